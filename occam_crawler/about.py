@@ -1,0 +1,5 @@
+"""What the crawler calls itself."""
+
+NAME = "occam_crawler"
+VERSION = "0.1.0"
+USER_AGENT = f"{NAME}/{VERSION}"

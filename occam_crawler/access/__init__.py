@@ -1,0 +1,1 @@
+"""Pure judgement: what came back, and what to do next."""

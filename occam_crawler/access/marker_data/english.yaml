@@ -1,0 +1,222 @@
+languages:
+  en:
+    captcha:
+      says:
+        - (complete|solve|pass|enter|fill in|fill out) (the|this|a)( following)? (re|h)?captcha
+        - complete (the|this) (security check|challenge|puzzle|verification|action below)
+        - (type|enter) the (characters|letters|text|code|numbers|symbols) (you see|below|shown|above|(in|from) the (image|picture|box))
+        - (prove|confirm|verify|show us|let us know|tell us) (that )?you('re| are) (a |an )?(human|real person|person|not a (ro)?bot)
+        - i('m| am) (not a robot|human)
+        - press (&|and) hold
+        - (slide|drag)~ to (verify|complete the puzzle)
+        - select all (images|squares)
+        - (click|check|tick) the (box|checkbox) (below )?to
+      titles:
+        - (re|h)?captcha( (check|required|challenge|verification|page))?
+        - are you (a )?(human|(ro)?bot|real person|person)( or a robot)?
+        - (human|bot|robot) (verification|check|test)
+        - robot or human
+        - prove your humanity
+        - one more step
+        - verification required
+      hints:
+        - (re|h)?captcha
+    challenge:
+      says:
+        - (checking|verifying|validating) (that )?your (browser|connection|device|request)
+        - (checking|verifying) (if|that|whether) (the site connection is secure|you('re| are))
+        - verifying you('re| are) (a )?(human|not)
+        - (we|while we) (need to |must |have to )?(check|verify|validate) (that )?your (browser|connection|device)
+        - your (browser|request|connection) is being (checked|verified|validated)
+        - needs to review the security of your connection
+        - enable javascript and cookies to continue
+        - enable js and disable any ad ?blocker
+        - making sure (that )?you('re| are) (not a (ro)?bot|human)
+        - this process is automatic
+        - you will be connected to~ (moment|shortly)
+        - you will be connected to \S+ in just a moment
+        - performing (a )?security (check|verification)
+        - (ddos|bot) protection by
+        - you are (now )?in (line|the queue)
+      titles:
+        - just a (moment|second|sec)
+        - one moment
+        - (browser|security|connection) (verification|checkpoint|integrity check|validation)
+        - browser check
+        - client challenge
+        - challenge validation
+        - robot challenge screen
+      hints:
+        - security check
+        - please wait
+        - ray id
+        - enable cookies
+    block:
+      says:
+        - your~ (request|access|ip|address|connection|visit|browser|session|traffic|network)~ (has|have|was|is|were)( been| being)?( temporarily| permanently| automatically| now)? (blocked|denied|rejected|banned|restricted|refused|suspended|limited|flagged|blacklisted|declined|stopped|paused|throttled)
+        - your (request|access|ip|ip address|connection|visit|browser|session|traffic|network) (has|was|is)( been| being)?( temporarily| permanently| automatically)? (blocked|denied|rejected|banned|restricted|refused|suspended|limited|flagged|blacklisted|declined|stopped|paused|throttled)
+        - (this|the) (request|requested url|url you requested) (has been|was|is) (blocked|denied|rejected|refused)
+        - you('ve| have| are|'re)( been| being)?( temporarily| permanently)? (blocked|banned|rate[- ]limited|denied access|locked out)
+        - access to (this|the|our)~ (has been|was|is)( temporarily| currently)? (denied|blocked|restricted|forbidden|limited|prohibited|not allowed|paused)
+        - you (don't|do not) have (the )?(permission|authori[sz]ation|access) to (access|view|see|this)
+        - you('re| are) (not (allowed|authori[sz]ed|permitted)|unable) to (access|view|see)
+        - (detected|noticed|seen|seeing|observed|spotted|received|receiving|identified)~ (unusual|suspicious|automated|abnormal|irregular|excessive|malicious|atypical)~ (traffic|activity|requests|behaviou?r|access|patterns?)
+        - (unusual|suspicious|automated|abnormal|irregular) (traffic|activity|requests|behaviou?r|queries)~ (from|on) your
+        - (you|your [a-z]+( [a-z]+)?|this (visit|request|session|connection|browser|traffic))~ (looks?|looked|seems?|seemed|appears?|appeared|resembles?|resembled|behaves?|may be|might be|could be|suggests?)~ (automated|automatic|automation|(ro)?bots?|scripted|a script|scraper|crawler|non-human)
+        - (you|your [a-z]+) (looks?|seems?|appears?|resembles?|may be|might be)~ (automated|automation|(ro)?bots?|scripted|a script|scraper|crawler|non-human)
+        - (think|believe|suspect|thinks|believes|suggests|flagged|identified|mistaken|mistook)~ (you|your)~ (automated|automation|(ro)?bot|script|scraper|crawler)
+        - (requests?|traffic|activity|visits?) from your~ (automated|automation|(ro)?bots?|script|software|program)
+        - (automated|bot|robot|scripted) (access|requests|traffic|tools|visitors|clients|browsing)~ (not (allowed|permitted|welcome)|prohibited|blocked|forbidden)
+        - we (do not|don't|cannot|can't) (allow|permit|serve|accept) (automated|bots|robots|scrap)[a-z]*
+        - we('ve| have| had to)?( had to| temporarily)? (block|blocked|pause|paused|restrict|restricted|limit|limited|suspend|suspended) (your|this) (access|request|visit|ip|connection|session)
+        - (we|we're|we are) (can't|cannot|unable to|not able to|won't be able to) (let you|give you access|show you (this|the) (page|site|content))
+        - (you|your [a-z]+) (have |has |are |is )?(sent|made|sending|making|exceeded)~ (too many requests|rate limit|request limit)
+        - too many requests from your
+        - (not available|unavailable|not accessible|isn't available)~ (in|from) (your|most european) (country|countries|region|location|area|territory)
+        - not available to~ outside
+        - (owner|administrator) of this (web)?site~ (banned|blocked)
+        - using a security service to protect itself
+        - incapsula incident id
+        - your support id is
+        - (blocked|denied|rejected) (by|due to|because of|for)~ (firewall|waf|security (polic[a-z]+|rules?|service|reasons|system)|mod_?security)
+      titles:
+        - access (is |has been )?(temporarily )?(denied|blocked|restricted|forbidden|limited|not allowed)
+        - (request|ip|ip address|page|web page) (was |is )?(blocked|rejected|denied|unsuccessful|banned)
+        - 403\W*(error\W*)?forbidden
+        - (error|http|http status) 403
+        - (unusual|suspicious) (traffic|activity)( detected)?
+        - (bot|automated (access|traffic)) detected
+        - attention required
+        - pardon (our|the) interruption
+        - too many requests
+        - rate limit (exceeded|reached)
+        - the request could not be satisfied
+        - unauthori[sz]ed (access|request|activity)( (blocked|detected))?
+      hints:
+        - forbidden
+        - blocked
+        - "403"
+        - not acceptable
+        - automated
+        - (reference|incident|support|request|event|block|error) (id|number|code)
+        - 'reference #'
+        - your ip
+        - (vpn|proxy)
+        - (in error|a mistake|by mistake)
+    login:
+      says:
+        - (log|sign) ?(in|on)( or [a-z]+( [a-z]+){0,2})? to (continue|view|see|read|access|proceed|keep reading)
+        - you (must|need to|have to|will need to|'ll need to) (be )?(log(ged)?|sign(ed)?)[ -]?(in|on)
+        - (subscribe|register) to (continue|keep) reading
+        - (this|the) (page|content|article|area|story|post|site) is~ (members|subscribers|registered users|logged[ -]in users)
+        - (this|the) (page|content|post|site|store) is (password[ -]protected|private)
+        - your session has (expired|timed out|ended)
+      titles:
+        - (log|sign)[ -]?(in|on) (is )?required
+        - (authentication|authori[sz]ation) required
+        - 401\W*unauthori[sz]ed
+        - (members|subscribers) only
+      hints:
+        - (log|sign)[ -]?(in|on)
+        - forgot(ten)? (your )?password
+        - (remember me|stay signed in|keep me (signed|logged) in)
+        - (continue|sign in|log in) with (google|apple|microsoft|facebook|github|sso|email)
+    consent:
+      says:
+        - (to continue|to proceed|before you continue|before continuing|to (access|view|use|enter) (this|our|the))~ (accept|agree|consent)
+        - (accept|agree|consent)~ (cookies|terms|privacy|tracking)~ to (continue|proceed|access|view|enter|read)
+        - (accept|allow) (all )?cookies to (continue|proceed|access|view|enter|read)
+        - we and our( [0-9]+)? partners~ (store|use|process)
+        - (you must be|are you|confirm (that )?you are) (at least |over )?(18|19|21|of legal)
+      titles:
+        - before you continue( to [a-z.]+( [a-z]+)?)?
+        - we (value|respect|care about) your privacy
+        - your privacy( choices| matters)?
+        - (cookie|privacy) (consent|wall|gate)
+        - consent required
+        - age (verification|gate|check)
+      hints:
+        - (we|this (web)?site) uses? cookies
+        - (accept|reject|allow|decline) all
+        - manage (cookies|preferences|options|privacy settings)
+    not_found:
+      says:
+        - (page|file|article|document|url|content|resource|product|post|item|link|address)~ (you('re| are| were)? (looking for|requested|asked for|tried to [a-z]+|trying to [a-z]+)|you have requested)~ (not|n't|cannot|no longer|removed|moved|deleted|unavailable|missing|gone|doesn't|can't|couldn't|isn't|wasn't)
+        - (this|that|the|the requested|requested) (page|url|article|product|post|resource|content|file|listing|video|item|job)( \S+)? (does not|doesn't|no longer|could not be|couldn't be|cannot be|can't be|can not be|was not|wasn't|is not|is no longer|isn't) (exists?|found|located|available)
+        - (can't|cannot|couldn't|could not|unable to|didn't|did not)( seem to)? (find|locate) (the|that|this|what) (page|article|product|post|file|content|requested|you)
+        - (this|that|the) (page|article|post|listing|content|link|video) has (been (removed|deleted)|expired)
+        - there is no (such )?page (at|with|here)
+        - nothing (was )?found at this location
+      titles:
+        - (404\W*)?((page|file|article|product|post|content|document|object|resource|site|url) )?not found
+        - (error|http|http status) 404
+        - 404 (error|page)
+        - page (does not exist|doesn't exist|unavailable|missing|cannot be found|not available)
+        - no such page
+        - nothing (found|here)
+      hints:
+        - "404"
+        - (back|return|go) to (the |our )?home ?(page)?
+    parked:
+      says:
+        - (this|the) (domain|website)( name)?( \S+)? (is|may be|might be) (for sale|parked|available for (sale|purchase))
+        - \S+\.[a-z]+ (is|may be) for sale
+        - (buy|purchase|get|inquire about) this domain
+        - (this|the) domain( name)? (has expired|is expired|(has been|was)( recently| just)? registered)
+        - (page|domain) is parked
+        - this account has been suspended
+        - if you see this page, the nginx web server is successfully installed
+        - this is the default (welcome|web|index) page
+      titles:
+        - (domain (is )?(for sale|parked|expired)|parked domain)
+        - account suspended
+        - welcome to nginx
+        - apache2? [a-z]+ default page
+        - default web ?site page
+      hints:
+        - related searches
+    error:
+      says:
+        - (site|website|service|server|page|system|store) is (currently |temporarily )+(unavailable|down|offline|not available|overloaded|undergoing)
+        - (down|offline|closed|unavailable) for (scheduled |planned |routine )?maintenance
+        - (we are|we're|is) (currently )?(undergoing|performing|doing) (some )?(scheduled |planned |routine )?maintenance
+        - (we are|we're) (currently )?(experiencing|having) (some )?technical (difficulties|problems|issues)
+        - server (encountered|has encountered) an (internal |unexpected )?error
+        - an (unexpected |internal |unknown )?error (has )?occurred
+        - error establishing a database connection
+        - there has been a critical error on
+        - something went wrong on our (end|side)
+        - "(fatal|parse) error ?:~ (in|on line)"
+        - "application error: a (client|server)-side exception"
+      titles:
+        - (50[0-9]\W*)?(internal )?server error
+        - (50[0-9]\W*)?service (is )?(temporarily )?unavailable
+        - (50[0-9]\W*)?(bad gateway|gateway time-?out)
+        - (error|http|http status) 5[0-9][0-9]
+        - something went wrong
+        - (database|application|runtime|unexpected) error
+        - (site |website )?(under|down for) (maintenance|construction)
+        - maintenance mode
+        - we('ll| will) be (right )?back( soon| shortly)?
+        - temporarily unavailable
+        - web server is down
+      hints:
+        - error ?(page)?
+        - maintenance
+        - try again later
+        - apologi[sz]e for (the|this|any) inconvenience
+    shell:
+      says:
+        - (enable|turn on|activate|allow) javascript
+        - (requires?|needs?) javascript
+        - javascript (is|must be|seems to be|appears to be|needs to be) (required|disabled|enabled|turned (on|off)|not (enabled|available|supported))
+        - (work|run|function)( properly)? without javascript
+        - (browser|you) (is not supported|is unsupported|does not support (javascript|frames))
+        - you (are being|will be) (automatically )?redirected
+        - if you('re| are) not (automatically )?redirected
+        - (please wait|hang on|hold on|hang tight) while
+      hints:
+        - loading
+        - redirecting
+        - (initiali[sz]ing|fetching)
+        - please wait

@@ -1,0 +1,40 @@
+"""Counting and comparing text in any script."""
+
+import re
+import unicodedata
+
+# Scripts written without spaces, each with the usual number of characters in a word.
+_UNSPACED = (
+    (re.compile(r"[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]+"), 1.7),  # Han
+    (re.compile(r"[\u3040-\u30ff\uff66-\uff9f]+"), 3.0),  # Hiragana, Katakana
+    (re.compile(r"[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]+"), 4.5),  # Thai to Khmer
+)
+_ANY_UNSPACED = re.compile("[" + "".join(script.pattern[1:-2] for script, _ in _UNSPACED) + "]")
+_LETTER = re.compile(r"[^\W_]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_SHORT = 400
+
+
+def count_words(text: str) -> int:
+    """Estimate the words in a text. In a short one, lone punctuation does not count."""
+    words = 0.0
+    if not text.isascii() and _ANY_UNSPACED.search(text):
+        for script, length in _UNSPACED:
+            words += sum(max(1.0, len(run) / length) for run in script.findall(text))
+            text = script.sub(" ", text)
+    tokens = text.split()
+    if words or len(tokens) < _SHORT:
+        return round(words) + sum(1 for token in tokens if token.isalnum() or _LETTER.search(token))
+    return len(tokens)
+
+
+def fold(text: str) -> str:
+    """Return the spelling in which markers are matched: lower case, plain spaces and quotes."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("İ", "i")
+    return " ".join(text.lower().split())
+
+
+def printable(text: str) -> str:
+    """Drop the control characters that a terminal would act on. Tabs and newlines stay."""
+    return _CONTROLS.sub("", text)

@@ -1,0 +1,1 @@
+"""Everything that users write, checked once and handed on as typed objects."""

@@ -1,0 +1,37 @@
+"""The four layers, weakest first: defaults, domain playbook, run config, command line."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from occam_crawler.access.plan import AccessPlan, HostSettings
+from occam_crawler.config.playbooks import Playbook
+from occam_crawler.scope.hosts import covering_domain
+from occam_crawler.scope.paths import PathPatterns
+from occam_crawler.scope.urls import host_of, path_of
+
+
+class Plans:
+    """Resolves the plan for any URL. `overrides` holds the two strongest layers."""
+
+    def __init__(self, playbooks: Mapping[str, Playbook], overrides: Playbook | None = None) -> None:
+        self._playbooks = playbooks
+        self._overrides = overrides or Playbook()
+        self._resolved: dict[str | None, tuple[AccessPlan, PathPatterns]] = {}
+
+    def for_url(self, url: str) -> AccessPlan:
+        plan, public = self._resolve(host_of(url))
+        is_public = public.match_every_reading(path_of(url))
+        return replace(plan, public_reference=True) if is_public else plan
+
+    def for_host(self, host: str) -> AccessPlan:
+        return self._resolve(host)[0]
+
+    def _resolve(self, host: str) -> tuple[AccessPlan, PathPatterns]:
+        domain = covering_domain(host, self._playbooks)
+        if domain not in self._resolved:
+            keys = self._overrides.over(self._playbooks[domain] if domain else Playbook()).given()
+            public = PathPatterns(keys.pop("public_reference", ()))
+            if "settings" in keys:
+                keys["settings"] = HostSettings(**keys["settings"].given())
+            self._resolved[domain] = AccessPlan(**keys), public
+        return self._resolved[domain]

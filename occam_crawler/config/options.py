@@ -1,0 +1,38 @@
+"""The product's own settings, OCCAM_*."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, ConfigDict
+
+from occam_crawler.config.validation import Commas, Duration, Model, Positive
+from occam_crawler.scope.addresses import AddressRules
+
+_PREFIX = "OCCAM_"
+
+
+def _private_hosts(entries: tuple[str, ...]) -> tuple[str, ...]:
+    AddressRules(entries)
+    return entries
+
+
+class Options(Model):
+    model_config = ConfigDict(alias_generator=lambda name: _PREFIX + name.upper())
+    key_noun = "setting"
+
+    playbooks: Path | None = None
+    state_dir: Path | None = None
+    fetch_timeout: Duration = 45.0
+    lease_seconds: Duration = 300.0
+    max_in_flight: Positive | None = None
+    allow_private: Annotated[Commas[str], AfterValidator(_private_hosts)] = ()
+    browser_path: Path | None = None
+
+    @classmethod
+    def read(cls, settings: Mapping[str, Any], environment: Mapping[str, str]) -> "Options":
+        """Take each from Scrapy's settings, or else from the environment variable of its name."""
+        known = {field.alias for field in cls.model_fields.values()}
+        values: dict[str, Any] = {name: environment[name] for name in environment.keys() & known}
+        values |= {name: settings[name] for name in settings if name.startswith(_PREFIX)}
+        return cls.parse({name: value for name, value in values.items() if value != ""}, "settings")

@@ -1,0 +1,127 @@
+"""Playbooks: the access keys for a domain."""
+
+import re
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, TypeAdapter
+
+from occam_crawler.access.plan import BackendPolicy, EscalationMode
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.config.files import parse_yaml, read_text
+from occam_crawler.config.validation import (
+    Commas,
+    Count,
+    Duration,
+    Many,
+    Model,
+    PathPattern,
+    Positive,
+    Seconds,
+    Selector,
+    Text,
+    Tier,
+    by_domain,
+    one_of,
+    validate,
+)
+
+BUNDLED = "access_playbooks.yaml"
+
+
+def _header_name(name: str) -> str:
+    if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+        raise ValueError(f"{name!r} is not a header name")
+    return name.title()
+
+
+def _header_value(value: str) -> str:
+    if not value.strip().isprintable():
+        raise ValueError("a header's value must be one line of text")
+    return value.strip()
+
+
+def _everywhere(value: Any) -> Any:
+    return (["/**"] if value else []) if isinstance(value, bool) else value
+
+
+HeaderName = Annotated[str, AfterValidator(_header_name)]
+HeaderValue = Annotated[str, AfterValidator(_header_value)]
+Rung = Annotated[Strategy, BeforeValidator(lambda name: Strategy.parse(str(name)))]
+Backend = Annotated[BackendPolicy, one_of(BackendPolicy)]
+Mode = Annotated[EscalationMode, one_of(EscalationMode)]
+
+
+class ScrapySettings(Model):
+    """The Scrapy settings that can differ from domain to domain."""
+
+    model_config = ConfigDict(alias_generator=str.upper, coerce_numbers_to_str=True)
+    key_noun = "per-domain setting"
+
+    download_delay: Seconds | None = None
+    download_delay_jitter: Seconds | None = None
+    concurrent_requests_per_domain: Positive | None = None
+    user_agent: HeaderValue | None = None
+    default_request_headers: dict[HeaderName, HeaderValue] | None = None
+    download_timeout: Duration | None = None
+    download_verify_certificates: bool | None = None
+
+
+class Playbook(Model):
+    """One layer of access keys. Their defaults and meanings are AccessPlan's."""
+
+    preferred_start_strategy: Rung | None = None
+    max_strategy: Rung | None = None
+    max_attempts: Positive | None = None
+    max_escalations: Count | None = None
+    delay_seconds: Seconds | None = None
+    backend_policy: Backend | None = None
+    escalation_mode: Mode | None = None
+    patient_mode: bool | None = None
+    patient_on_block: bool | None = None
+    allow_stealth: bool | None = None
+    allow_visible: bool | None = None
+    skip_playwright_on_block: bool | None = None
+    public_reference: Annotated[Commas[PathPattern], BeforeValidator(_everywhere)] | None = None
+    max_rate_limit_waits: Count | None = None
+    max_wait_seconds: Seconds | None = None
+    part_budget: Positive | None = None
+    site_budget: Positive | None = None
+    tier: Tier | None = None
+    wait_for: Selector | None = None
+    content_selector: Selector | None = None
+    skip_selectors: Many[Selector] | None = None
+    block_markers: Many[Text] | None = None
+    settings: ScrapySettings | None = None
+
+    def over(self, weaker: "Playbook") -> "Playbook":
+        """Lay this layer over a weaker one, key by key, and so too within settings and headers."""
+        keys = weaker.given()
+        if self.backend_policy is BackendPolicy.BROWSER and weaker.max_strategy is Strategy.HTTP:
+            del keys["max_strategy"]
+        keys |= self.given()
+        if self.settings and weaker.settings:
+            settings = weaker.settings.given() | self.settings.given()
+            settings["default_request_headers"] = (
+                weaker.settings.default_request_headers or {}
+            ) | (self.settings.default_request_headers or {})
+            keys["settings"] = ScrapySettings().model_copy(update=settings)
+        return Playbook().model_copy(update=keys)
+
+
+_FILE: TypeAdapter[dict[str, Playbook]] = TypeAdapter(
+    Annotated[dict[str, Playbook], BeforeValidator(by_domain)]
+)
+
+
+def load_playbooks(overlay: Path | None = None) -> Mapping[str, Playbook]:
+    """Return the bundled playbooks by domain, with a user's file laid over them."""
+    bundled = files("occam_crawler.profiles").joinpath(BUNDLED).read_text("utf-8-sig")
+    playbooks = validate(_FILE, parse_yaml(bundled, BUNDLED), BUNDLED)
+    if overlay:
+        own = validate(_FILE, parse_yaml(read_text(overlay), overlay), overlay)
+        for domain, playbook in own.items():
+            playbooks[domain] = playbook.over(playbooks.get(domain, Playbook()))
+    return playbooks

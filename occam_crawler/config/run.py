@@ -1,0 +1,112 @@
+"""One crawl's configuration: the spider's arguments laid over the run config."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from occam_crawler.config.files import parse_yaml, read_text
+from occam_crawler.config.playbooks import Backend, Mode, Playbook
+from occam_crawler.config.seeds import Seed, read_seeds
+from occam_crawler.config.validation import (
+    Commas,
+    Count,
+    Many,
+    Model,
+    PathPattern,
+    Positive,
+    Text,
+    by_domain,
+)
+from occam_crawler.errors import BadInput
+from occam_crawler.scope.paths import PathRules
+from occam_crawler.scope.sites import Scope
+
+DEFAULT_MAX_PAGES = 1000
+
+
+class DomainRules(Model):
+    allow_paths: Commas[PathPattern] = ()
+    deny_paths: Commas[PathPattern] = ()
+
+
+def _domains(data: Any) -> Any:
+    if isinstance(data, list | str):
+        names = [name for name in data if isinstance(name, str)] if isinstance(data, list) else [data]
+        example = ", ".join(f"{name}: {{}}" for name in names[:3] or ["example.org"])
+        raise ValueError(
+            f"this is a mapping, not a list; write `allowed_domains: {{{example}}}`, with any "
+            "allow_paths and deny_paths inside a domain's braces"
+        )
+    return by_domain(data)
+
+
+class RunFile(Model):
+    seeds: Many[Text] = ()
+    allowed_domains: Annotated[dict[str, DomainRules], BeforeValidator(_domains)] = {}
+    max_pages: Positive = DEFAULT_MAX_PAGES
+    max_depth: Count | None = None
+    access: Playbook | None = None
+
+
+class Arguments(DomainRules):
+    key_noun = "argument"
+
+    seeds: Any = None
+    config: Path | None = None
+    out: Path | None = None
+    max_pages: Positive | None = None
+    max_depth: Count | None = None
+    backend_policy: Backend | None = None
+    access_max_attempts: Positive | None = None
+    access_escalation_mode: Mode | None = None
+
+    def access(self) -> Playbook:
+        keys = {name.removeprefix("access_"): value for name, value in self.given().items()}
+        return Playbook(**{name: keys[name] for name in keys.keys() & Playbook.model_fields.keys()})
+
+
+@dataclass(frozen=True)
+class RunConfig:
+    seeds: list[Seed]
+    domains: Mapping[str, PathRules]
+    rules: PathRules
+    max_pages: int
+    max_depth: int | None
+    access: Playbook
+    out: Path | None
+
+    def scope(self, max_url_length: int) -> Scope:
+        return Scope(self.domains, self.rules, max_url_length)
+
+
+def load_run(arguments: Mapping[str, Any]) -> RunConfig:
+    """Check the spider's arguments and all that they name. Raise BadInput for the first fault."""
+    given = Arguments.parse({name: value for name, value in arguments.items() if value != ""}, "-a")
+    file = RunFile()
+    if given.config:
+        file = RunFile.parse(parse_yaml(read_text(given.config), given.config), given.config)
+    seeds = read_seeds(str(given.seeds) if isinstance(given.seeds, Path) else given.seeds or ())
+    if not seeds and given.config:
+        try:
+            seeds = read_seeds(file.seeds, given.config.parent)
+        except BadInput as error:
+            raise BadInput(f"{given.config}: {error}") from error
+    if not seeds:
+        raise BadInput("no seeds; give -a seeds=URL[,URL...] or a file, or list seeds in a config")
+    return RunConfig(
+        seeds=seeds,
+        domains={
+            domain: PathRules(
+                given.allow_paths or rules.allow_paths, given.deny_paths + rules.deny_paths
+            )
+            for domain, rules in file.allowed_domains.items()
+        },
+        rules=PathRules(given.allow_paths, given.deny_paths),
+        max_pages=given.max_pages or file.max_pages,
+        max_depth=file.max_depth if given.max_depth is None else given.max_depth,
+        access=given.access().over(file.access or Playbook()),
+        out=given.out and given.out.expanduser(),
+    )

@@ -1,0 +1,127 @@
+"""Strict models whose errors are one line, and the kinds of value that they share."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Annotated, Any, ClassVar, Self, TypeVar
+
+import turbohtml
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
+
+from occam_crawler.errors import BadInput, nearest
+from occam_crawler.scope.hosts import parse_host
+from occam_crawler.scope.paths import check_pattern
+
+T = TypeVar("T")
+
+
+class Model(BaseModel):
+    """An unknown key is an error, and a key with no value counts as absent."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+    key_noun: ClassVar[str] = "key"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, data: Any) -> Any:
+        if data is None or isinstance(data, cls):
+            return data or {}
+        if not isinstance(data, Mapping):
+            raise ValueError(f"expected `key: value` lines, not {_describe(data)}")
+        valid = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in data:
+            if key not in valid:
+                meant = nearest(str(key), valid)
+                raise ValueError(f"unknown {cls.key_noun} {key!r}; did you mean {meant!r}?")
+        return {key: value for key, value in data.items() if value is not None}
+
+    @classmethod
+    def parse(cls, data: Any, source: object) -> Self:
+        return validate(TypeAdapter(cls), data, source)
+
+    def given(self) -> dict[str, Any]:
+        """Return the fields that the user wrote."""
+        return {name: getattr(self, name) for name in self.model_fields_set}
+
+
+def validate(adapter: TypeAdapter[T], data: Any, source: object) -> T:
+    try:
+        return adapter.validate_python(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        message = first["msg"].removeprefix("Value error, ")
+        if first["type"] != "value_error":
+            message = f"{message[0].lower()}{message[1:]}, not {_describe(first['input'])}"
+        place = [str(step) for step in first["loc"] if isinstance(step, str) and step != "[key]"]
+        raise BadInput(": ".join((str(source), *place, message))) from error
+
+
+def one_of(choices: type[StrEnum]) -> BeforeValidator:
+    def check(value: Any) -> StrEnum:
+        if str(value).strip().lower() not in tuple(choices):
+            raise ValueError(f"{value!r} is not valid; valid ones are {', '.join(choices)}")
+        return choices(str(value).strip().lower())
+
+    return BeforeValidator(check)
+
+
+def by_domain(data: Any) -> Any:
+    """Respell a mapping's keys as host names, refusing two spellings of one."""
+    if not isinstance(data, Mapping):
+        raise ValueError(f"expected a mapping with domains as its keys, not {_describe(data)}")
+    hosts: dict[str, Any] = {}
+    for key, value in data.items():
+        if (host := parse_host(str(key))) in hosts:
+            raise ValueError(f"the domain {host!r} is given twice")
+        hosts[host] = value
+    return hosts
+
+
+def _describe(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "a mapping"
+    return repr(value)[:80]
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _split(value: Any) -> Any:
+    return [s.strip() for s in value.split(",") if s.strip()] if isinstance(value, str) else value
+
+
+def _selector(selector: str) -> str:
+    try:
+        turbohtml.Element("div").select(selector)
+    except ValueError as error:
+        raise ValueError(f"{selector!r} is not a CSS selector ({error})") from error
+    return selector
+
+
+def _number(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"expected a number, not {str(value).lower()}")
+    return value
+
+
+Many = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+"""A list, or one value in its place."""
+Commas = Annotated[tuple[T, ...], BeforeValidator(_split)]
+"""A list, or its values in one string with commas between them."""
+Count = Annotated[int, BeforeValidator(_number), Field(ge=0)]
+Positive = Annotated[int, BeforeValidator(_number), Field(ge=1)]
+Seconds = Annotated[float, BeforeValidator(_number), Field(ge=0)]
+Duration = Annotated[float, BeforeValidator(_number), Field(gt=0)]
+Tier = Annotated[int, BeforeValidator(_number), Field(ge=1, le=3)]
+Text = Annotated[str, Field(pattern=r"\S")]
+PathPattern = Annotated[str, AfterValidator(check_pattern)]
+Selector = Annotated[str, AfterValidator(_selector)]

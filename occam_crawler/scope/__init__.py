@@ -1,0 +1,1 @@
+"""Pure rules on which URLs and addresses a crawl may ask for."""

@@ -1,0 +1,115 @@
+"""URLs: one spelling for each, and the pieces that other rules look at."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from string import ascii_letters, digits
+
+import ada_url
+
+_UNRESERVED = frozenset(ascii_letters + digits + "-._~")
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_PIECES = re.compile(
+    r"(?P<scheme>https?://)(?:[^/?#]*@)?(?P<host>\[[^\]]*\]|[^/?#:]*)(?P<port>:\d*)?"
+    r"(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?(?:#(?P<fragment>.*))?",
+    re.DOTALL | re.IGNORECASE,
+)
+_TRACKING = re.compile(
+    r"(utm_\w+|[dg]clid|gclsrc|[gw]braid|gad_source|gad_campaignid|srsltid|_ga|_gl|fbclid|igshid"
+    r"|msclkid|twclid|ttclid|yclid|li_fat_id|mc_[ce]id|_hsenc|_hsmi|__hs(tc|sc|fp)|hsctatracking"
+    r"|mkt_tok|vero_(id|conv)|oly_(anon|enc)_id|(pk|mtm)_(campaign|kwd|keyword|source|medium))"
+    r"(=|$)",
+    re.IGNORECASE,
+)
+
+
+def resolve(href: str, base: str | None = None) -> str | None:
+    """Return the URL that a browser would ask for, or None unless it is valid http or https."""
+    try:
+        url = ada_url.join_url(base, href) if base else ada_url.normalize_url(href)
+    except ValueError:
+        return None
+    return url if url.startswith(("http://", "https://")) else None
+
+
+@lru_cache(maxsize=2**15)
+def normalise(href: str, base: str | None = None) -> str | None:
+    """Return the crawl's spelling of a link, or None unless it is valid http or https.
+
+    Beyond `resolve`: no credentials, needless escapes or tracking parameters, and no fragment
+    unless it is an app's route.
+    """
+    url = resolve(href, base)
+    if url is None:
+        return None
+    scheme, host, port, path, query, fragment = _pieces(url).groups("")
+    kept = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
+    url = _ESCAPE.sub(_plainest, f"{path}?{kept}" if kept else path)
+    route = f"#{fragment}" if fragment.startswith(("/", "!")) and fragment != "!" else ""
+    return f"{scheme}{host.removesuffix('.')}{port}{url}{route}"
+
+
+def normalise_links(hrefs: Iterable[str], base: str) -> list[str]:
+    """Normalise a page's links, keeping their order and dropping repeats."""
+    if resolve(base) is None:
+        return []
+    # Giving each link the least of the base that it needs lets pages share the cache.
+    origin = origin_of(base) + "/"
+    links = (
+        normalise(href, origin if href.startswith(("/", "http://", "https://")) else base)
+        for href in dict.fromkeys(hrefs)
+    )
+    return [link for link in dict.fromkeys(links) if link]
+
+
+def identity(url: str) -> str:
+    """Return what tells a normalised URL from others: the order of parameters does not."""
+    if "&" not in url:
+        return url
+    pieces = _pieces(url)
+    if not pieces["query"]:
+        return url
+    pairs = sorted(pieces["query"].split("&"), key=lambda pair: pair.partition("=")[0])
+    return url[: pieces.start("query")] + "&".join(pairs) + url[pieces.end("query") :]
+
+
+def host_of(url: str) -> str:
+    """Return the host name: lower case, with no port or brackets."""
+    return _pieces(url)["host"].strip("[]").lower().removesuffix(".")
+
+
+def origin_of(url: str) -> str:
+    return "".join(_pieces(url).groups("")[:3])
+
+
+def path_of(url: str) -> str:
+    return _pieces(url)["path"] or "/"
+
+
+def query_of(url: str) -> str:
+    return _pieces(url)["query"] or ""
+
+
+def part_of(url: str) -> str:
+    """Return the part of its site that a URL lies in: the host and the first directory."""
+    directory, slash, _ = path_of(url)[1:].partition("/")
+    return f"{host_of(url)}/{directory}/" if slash else f"{host_of(url)}/"
+
+
+def is_app_route(url: str) -> bool:
+    """Say whether the fragment names a view that only a browser can draw."""
+    fragment = url.partition("#")[2]
+    return fragment.startswith(("/", "!")) and fragment not in ("/", "!")
+
+
+@lru_cache(maxsize=1024)
+def _pieces(url: str) -> re.Match[str]:
+    pieces = _PIECES.fullmatch(url)
+    if pieces is None:
+        raise ValueError(f"not an http or https URL: {url[:200]!r}")
+    return pieces
+
+
+def _plainest(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if character in _UNRESERVED else escape[0].upper()

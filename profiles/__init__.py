@@ -1,0 +1,1 @@
+"""The bundled playbooks. This folder is installed as `occam_crawler.profiles`."""
