@@ -8,6 +8,10 @@ class BadInput(ValueError):
     """The user gave something unusable. The message is one line that names the cause."""
 
 
+class StorageError(Exception):
+    """Something could not be written or read back, as when the disk is full."""
+
+
 def nearest(word: str, valid: Iterable[str]) -> str:
     """Return the valid word that `word` most likely meant."""
     spellings = {option.lower(): option for option in valid}

@@ -27,6 +27,7 @@ class Reason(StrEnum):
 
     REFUSAL = "refusal"
     CONSENT_WALL = "consent_wall"
+    REPEATED_TEXT = "repeated_text"
 
     JS_CHALLENGE = "js_challenge"
     CAPTCHA = "captcha"

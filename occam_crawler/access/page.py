@@ -16,7 +16,7 @@ from occam_crawler.access.markdown import to_markdown
 from occam_crawler.access.media import is_html, media_type
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.words import printable
-from occam_crawler.scope.urls import normalise_links
+from occam_crawler.scope.urls import normalise, normalise_links
 
 MAX_TAGS = 2_000_000
 MAX_LINKS = 100_000
@@ -37,6 +37,7 @@ class Markup:
     encoding: str
     title: str
     base_url: str
+    canonical: str | None
     hrefs: Sequence[str]
     refresh: tuple[float, str] | None
     scripts: Sequence[turbohtml.Element]
@@ -82,6 +83,7 @@ class Page:
     def markup(self) -> Markup:
         document = self._parse()
         title = document.select_one("title:not(svg title)")
+        canonical = document.select_one("link[rel=canonical i][href]")
         hrefs = _strings(document, _LINKS)
         if self.rendered:
             hrefs = _without_route_anchors(hrefs, document)
@@ -89,6 +91,7 @@ class Page:
             encoding=(document.encoding or "utf-8").lower(),
             title=" ".join(printable(title.text).split()) if title else "",
             base_url=document.base_url(self.url),
+            canonical=normalise(canonical.attr("href"), self.url) if canonical else None,
             hrefs=hrefs,
             refresh=document.meta_refresh(self.url),
             scripts=document.select("script:not([type*=json])"),

@@ -77,6 +77,10 @@ class Budget:
     """The URL's part of the site has no budget left."""
     known_wall: bool = False
     """A sibling met the last attempt's wall, and no rung got past it."""
+    known_rung: Strategy = Strategy.HTTP
+    """The rung that the URL's siblings have needed."""
+    clearance: bool = False
+    """Since the last attempt, a browser has passed the site's script check."""
     display: bool = False
     jitter: float = 0.0
     """A random number from 0 to 1."""
@@ -120,11 +124,14 @@ def _step(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -
         move = Move.LEAP
     if move is Move.REPEAT:
         return _go(last.strategy, attempts, plan, budget)
+    if budget.clearance and left > 1 and len(attempts) == 1 and last.strategy is Strategy.HTTP:
+        return Decision(Action.RETRY, "a browser has passed the site's check", Strategy.HTTP)
     if cause := _ceiling(attempts, plan):
         return _give_up(cause)
     above = [rung for rung in plan.rungs if rung.height > last.strategy.height]
     if move is Move.LEAP and plan.skip_playwright_on_block:
         above = [rung for rung in above if rung.is_stealth] or above
+    above = [rung for rung in above if rung.height >= budget.known_rung.height] or above
     return _go(above[0], attempts, plan, budget)
 
 

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, ConfigDict
+from platformdirs import user_state_path
+from pydantic import AfterValidator, ConfigDict, Field
 
+from occam_crawler.about import NAME
 from occam_crawler.config.validation import Commas, Duration, Model, Positive
 from occam_crawler.scope.addresses import AddressRules
 
@@ -22,12 +24,16 @@ class Options(Model):
     key_noun = "setting"
 
     playbooks: Path | None = None
-    state_dir: Path | None = None
+    markers: Path | None = None
+    state_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
+        default_factory=lambda: user_state_path(NAME)
+    )
     fetch_timeout: Duration = 45.0
     lease_seconds: Duration = 300.0
     max_in_flight: Positive | None = None
     allow_private: Annotated[Commas[str], AfterValidator(_private_hosts)] = ()
     browser_path: Path | None = None
+    browser_idle_seconds: Duration = 30.0
 
     @classmethod
     def read(cls, settings: Mapping[str, Any], environment: Mapping[str, str]) -> "Options":

@@ -78,6 +78,11 @@ def host_of(url: str) -> str:
     return _pieces(url)["host"].strip("[]").lower().removesuffix(".")
 
 
+def server_of(url: str) -> str:
+    """Return the host with its port, if the URL gives one."""
+    return "".join(_pieces(url).groups("")[1:3])
+
+
 def origin_of(url: str) -> str:
     return "".join(_pieces(url).groups("")[:3])
 
@@ -93,7 +98,7 @@ def query_of(url: str) -> str:
 def part_of(url: str) -> str:
     """Return the part of its site that a URL lies in: the host and the first directory."""
     directory, slash, _ = path_of(url)[1:].partition("/")
-    return f"{host_of(url)}/{directory}/" if slash else f"{host_of(url)}/"
+    return f"{server_of(url)}/{directory}/" if slash else f"{server_of(url)}/"
 
 
 def is_app_route(url: str) -> bool:

@@ -1,0 +1,64 @@
+"""The pace that one host has asked for."""
+
+from dataclasses import dataclass
+
+_FIRST_SLOWDOWN = 0.2
+_MAX_SLOWDOWN = 8.0
+_ANSWERS_TO_SPEED_UP = 10
+_GIVEN_UP_TO_CLOSE = 2
+
+
+@dataclass
+class Pace:
+    """Times are seconds since the epoch."""
+
+    max_wait: float
+    crawl_delay: float = 0.0
+    slowdown: float = 0.0
+    """Seconds between requests: doubled by each rate limit, and eased by good answers."""
+    paused_until: float = 0.0
+    closed_until: float = 0.0
+    """Until then the host's URLs end as rate-limited, without a request."""
+    _slowed_at: float = 0.0
+    _limited_since: float | None = None
+    _answers: int = 0
+    _given_up: int = 0
+
+    @property
+    def delay(self) -> float:
+        return max(self.slowdown, self.crawl_delay if self.crawl_delay <= self.max_wait else 0.0)
+
+    def is_closed(self, now: float) -> bool:
+        return now < self.closed_until or self.crawl_delay > self.max_wait
+
+    def slow_down(self, sent_at: float, now: float) -> None:
+        """Lengthen the delay, once for all the requests that were in flight together."""
+        if sent_at >= self._slowed_at:
+            self.slowdown = min(max(_FIRST_SLOWDOWN, 2 * self.slowdown), _MAX_SLOWDOWN)
+            self._slowed_at = now
+        self._answers = 0
+
+    def pause(self, wait: float, now: float, *, fresh_url: bool) -> None:
+        """Pause for a rate limit, or close the host if waiting has stopped being worth it.
+
+        That is when the wait passes `max_wait`, alone or with those since the last good answer, or
+        when URLs have used up their waits and a `fresh_url` fares no better.
+        """
+        if self._limited_since is None:
+            self._limited_since = now
+        too_long = now + wait - self._limited_since > self.max_wait
+        if too_long or (fresh_url and self._given_up >= _GIVEN_UP_TO_CLOSE):
+            self.closed_until = max(self.closed_until, now + max(wait, self.max_wait))
+            self._limited_since, self._given_up = None, 0
+        else:
+            self.paused_until = max(self.paused_until, now + wait)
+
+    def gave_up(self) -> None:
+        """Take note of a URL that was still rate-limited after all its waits."""
+        self._given_up += 1
+
+    def answered(self) -> None:
+        self._limited_since, self._given_up = None, 0
+        self._answers += 1
+        if self.slowdown and self._answers % _ANSWERS_TO_SPEED_UP == 0:
+            self.slowdown = self.slowdown * 0.7 if self.slowdown > _FIRST_SLOWDOWN / 4 else 0.0

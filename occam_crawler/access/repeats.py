@@ -1,0 +1,71 @@
+"""The same short text at many URLs of a site: a wall or a soft 404, whatever its words."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from hashlib import blake2b
+from urllib.parse import unquote
+
+from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
+from occam_crawler.access.page import Page
+from occam_crawler.access.words import fold
+from occam_crawler.scope.urls import path_of
+
+MAX_WORDS = 150
+COPIES = 5
+
+# What differs from one showing of a wall to the next. A bare number or code is kept, since it
+# may be all that tells two real pages apart.
+_INCIDENTAL = re.compile(
+    r"\b(ref(erence)?|incident|ray|trace|ticket|case|request|support|event|correlation)"
+    r"( ?(id|no|number|code))?( is)?\W{1,4}(?=[\w.:-]*\d)[\w.:-]{4,}"
+    r"|\b\d{1,3}(\.\d{1,3}){3}\b|\d\d:\d\d:\d\d(\.\d+)?"
+    r"|\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
+)
+_INDEX_FILE = re.compile(r"(/(index|default))?(\.(html?|php|aspx?))?/*$")
+
+
+def fingerprint(page: Page) -> str | None:
+    """Return what is the same in every copy of a short page, or None for a longer one."""
+    content = page.content
+    if content.words > MAX_WORDS:
+        return None
+    text = _INCIDENTAL.sub("", fold(content.text))
+    if len(path := path_of(page.url).lower()) > 1:
+        text = text.replace(path, "").replace(unquote(path), "")
+    # A gallery's pages share their words and differ in their pictures; a listing's, in its links.
+    pictures = [e.attr("data-src") or e.attr("src") for e in content.root.select("img, video")]
+    links = [(e.attr("href") or "").partition("?")[0] for e in content.root.select("a[href]")]
+    return blake2b(repr((page.markup.title, text, pictures, links)).encode(), digest_size=12).hexdigest()
+
+
+def alias_group(url: str, canonical: str | None = None) -> str:
+    """Return what the aliases of one page share: its path, however it is spelt."""
+    route = url.partition("#")[2].partition("?")[0]
+    return _INDEX_FILE.sub("", path_of(canonical or url).lower().partition(";")[0], count=1) + route
+
+
+def as_repeat(outcome: AccessOutcome) -> AccessOutcome:
+    return replace(
+        outcome,
+        outcome=Outcome.SOFT_BLOCK,
+        reason=Reason.REPEATED_TEXT,
+        detected_markers=("site:same_text_at_many_urls",),
+    )
+
+
+class Repeats:
+    """The short texts of one site, and where each was seen."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, set[str]] = defaultdict(set)
+        self.condemned: set[str] = set()
+
+    def see(self, text: str, group: str) -> bool:
+        """Count a page by its fingerprint and alias group. Say whether its text is a repeat."""
+        if text not in self.condemned:
+            self._places[text].add(group)
+            if len(self._places[text]) >= COPIES:
+                self.condemned.add(text)
+                del self._places[text]
+        return text in self.condemned

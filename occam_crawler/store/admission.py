@@ -1,0 +1,102 @@
+"""From found to queued: which of a site's URLs its limits let in, and in what order."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+
+from occam_crawler.scope.urls import host_of, part_of
+from occam_crawler.store.database import Transaction
+from occam_crawler.store.work import Limits, Link, Origin, url_key
+
+MAX_SITEMAPS = 1000
+_SITEMAPS_AT_ONCE = 4
+_ANY_DEPTH = 2**30
+
+
+def positions() -> Iterator[int]:
+    """Yield rising numbers that put rows in order of arrival, across processes too."""
+    return count(time.time_ns())
+
+
+def add_links(transaction: Transaction, links: Iterable[Link]) -> None:
+    """Store new URLs as found, and give known ones the shortest way to them."""
+    by_site: dict[str, list[tuple[str, Link]]] = defaultdict(list)
+    for link in links:
+        by_site[link.site].append((url_key(link.url), link))
+    order = positions()
+    for site, keyed in sorted(by_site.items()):
+        added = transaction.run_many(
+            "INSERT INTO urls (key, position, url, site, host, part, seed, depth, origin, state)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'found') ON CONFLICT DO NOTHING",
+            [
+                (key, next(order), x.url, site, host_of(x.url), part_of(x.url), x.seed, x.depth, int(x.origin))
+                for key, x in keyed
+            ],
+        )
+        if added < len(keyed):
+            transaction.run_many(
+                "UPDATE urls SET depth = ?, origin = 0, seed = ?"
+                " WHERE key = ? AND state IN ('found', 'queued') AND origin < 2"
+                " AND (depth > ? OR (origin = 1 AND state = 'found' AND depth = ?))",
+                [(x.depth, x.seed, key, x.depth, x.depth) for key, x in keyed if not x.origin],
+            )
+        transaction.run(
+            "INSERT INTO sites (site, known) VALUES (?, ?)"
+            " ON CONFLICT (site) DO UPDATE SET known = sites.known + excluded.known",
+            [site, added],
+        )
+
+
+def admit(transaction: Transaction, site: str, limits: Limits) -> set[str]:
+    """Queue what the limits let in now, and return the hosts that gained URLs.
+
+    Seeds always get in. Linked pages go breadth first; a sitemap's pages wait until no linked one
+    is left, and a sitemap is fetched only when there is room for what it may list.
+    """
+    counts = transaction.run("SELECT known, admitted, sitemaps FROM sites WHERE site = ?", [site])
+    known, admitted, sitemaps = counts[0] if counts else (0, 0, 0)
+    if known == admitted + sitemaps:
+        return set()
+    nearest = _least_depth(transaction, "state = 'found' AND origin = 0", site)
+    if nearest == 0:
+        seeds = _promote(transaction, site, Origin.LINK, 0, known)
+        return seeds | admit(transaction, site, limits)
+    room = limits.max_pages - admitted
+    max_depth = _ANY_DEPTH if limits.max_depth is None else limits.max_depth
+    if room <= 0 or max_depth == 0:
+        return set()
+    busy = _least_depth(transaction, "state IN ('queued', 'leased')", site)
+    if nearest is not None and nearest <= max_depth:
+        # While a limit is near, no level gets in before all that could add to the one above it is
+        # done. Far from any limit the order makes no difference, and nothing waits.
+        if limits.max_depth is not None or 2 * known > limits.max_pages:
+            max_depth = min(max_depth, 1 + min(nearest, _ANY_DEPTH if busy is None else busy))
+        return _promote(transaction, site, Origin.LINK, max_depth, room)
+    if busy is not None:
+        return set()
+    sitemap_room = min(_SITEMAPS_AT_ONCE, MAX_SITEMAPS - sitemaps)
+    return _promote(transaction, site, Origin.LISTED, max_depth, room) or _promote(
+        transaction, site, Origin.SITEMAP, _ANY_DEPTH, sitemap_room
+    )
+
+
+def _least_depth(transaction: Transaction, condition: str, site: str) -> int | None:
+    sql = f"SELECT depth FROM urls WHERE {condition} AND site = ? ORDER BY depth LIMIT 1"
+    rows = transaction.run(sql, [site])
+    return rows[0][0] if rows else None
+
+
+def _promote(
+    transaction: Transaction, site: str, origin: Origin, max_depth: int, room: int
+) -> set[str]:
+    hosts: Sequence[tuple[str, ...]] = transaction.run(
+        "UPDATE urls SET state = 'queued' WHERE key IN ("
+        " SELECT key FROM urls WHERE state = 'found' AND site = ? AND origin = ? AND depth <= ?"
+        " ORDER BY depth, position LIMIT ?) RETURNING host",
+        [site, int(origin), max_depth, room],
+    )
+    if hosts:
+        column = "sitemaps" if origin is Origin.SITEMAP else "admitted"
+        transaction.run(f"UPDATE sites SET {column} = {column} + ? WHERE site = ?", [len(hosts), site])
+    return {host for (host,) in hosts}

@@ -1,0 +1,227 @@
+"""The leased frontier.
+
+Every URL is one row. It is claimed with a token and an expiry, and finished in the transaction
+that stores its record and its links, so at any instant it is either still to do or done whole.
+"""
+
+import json
+import secrets
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict
+
+from occam_crawler.config.seeds import Seed
+from occam_crawler.store import admission
+from occam_crawler.store.database import Database, Row, Transaction, marks
+from occam_crawler.store.work import (
+    Claim,
+    Lease,
+    Limits,
+    Link,
+    Origin,
+    Progress,
+    Unit,
+    Want,
+    digest,
+    to_json,
+    url_key,
+)
+
+SCHEMA = "crawl"
+VERSION = 1
+
+_COLUMNS = "key, url, site, seed, depth, origin, progress, part"
+_HELD = "key = ? AND token = ? AND state = 'leased'"
+
+
+class Frontier:
+    """Times are seconds since the epoch, and always the caller's."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def add_seeds(self, seeds: Sequence[tuple[str, Seed]]) -> None:
+        """Store (site, seed) pairs. A seed that is known already stays as it is."""
+
+        def work(transaction: Transaction) -> None:
+            order = admission.positions()
+            transaction.run_many(
+                "INSERT INTO seeds VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                [(url_key(s.url), next(order), site, to_json(asdict(s))) for site, s in seeds],
+            )
+            links = [Link(seed.url, site, url_key(seed.url), 0) for site, seed in seeds]
+            transaction.run_many(
+                "UPDATE urls SET origin = 0 WHERE key = ? AND state = 'found'",
+                [[link.seed] for link in links],
+            )
+            admission.add_links(transaction, links)
+
+        await self._database.transact(work)
+
+    async def seeds(self) -> list[tuple[str, Seed]]:
+        sql = "SELECT site, seed FROM seeds ORDER BY position"
+        rows = await self._database.transact(lambda transaction: transaction.run(sql))
+        return [(site, Seed(**json.loads(seed))) for site, seed in rows]
+
+    async def admit(self, sites: Iterable[str], limits: Limits) -> set[tuple[str, str]]:
+        """Queue the URLs that the limits let in now. Return each (site, host) that gained some."""
+        ordered = sorted(sites)
+        return await self._database.transact(
+            lambda transaction: {
+                (site, host) for site in ordered for host in admission.admit(transaction, site, limits)
+            }
+        )
+
+    async def hosts(self, sites: Collection[str]) -> set[tuple[str, str]]:
+        """Return each (site, host) that has queued URLs."""
+        sql = "SELECT DISTINCT site, host FROM urls WHERE state = 'queued' AND site = ?"
+        return await self._database.transact(
+            lambda transaction: {row for site in sites for row in transaction.run(sql, [site])}
+        )
+
+    async def claim(self, wants: Sequence[Want], now: float, until: float) -> list[Claim]:
+        """Lease the URLs that are due, nearest the seeds first. One claim answers each want."""
+        return await self._database.transact(
+            lambda transaction: [_claim(transaction, want, now, until) for want in wants]
+        )
+
+    async def reclaim(self, sites: Collection[str], expired_by: float, until: float) -> list[Lease]:
+        """Take over the sites' expired leases, after which their holders' results are ignored."""
+
+        def work(transaction: Transaction) -> list[Lease]:
+            sql = f"SELECT {_COLUMNS} FROM urls WHERE state = 'leased' AND due <= ?"
+            rows = [row for row in transaction.run(sql, [expired_by]) if row[2] in sites]
+            still = f"{sql} AND key = ?{transaction.skip_locked}"
+            rows = [held for row in rows for held in transaction.run(still, [expired_by, row[0]])]
+            return _lease(transaction, rows, until)
+
+        return await self._database.transact(work)
+
+    async def renew(self, expiries: Mapping[Lease, float]) -> None:
+        rows = [(until, lease.key, lease.token) for lease, until in expiries.items()]
+        sql = f"UPDATE urls SET due = ? WHERE {_HELD}"
+        await self._database.transact(lambda transaction: transaction.run_many(sql, rows))
+
+    async def commit(self, units: Sequence[Unit]) -> list[bool]:
+        """Store units in one transaction. One whose lease has lapsed is ignored, and is False."""
+
+        def work(transaction: Transaction) -> list[bool]:
+            accepted = [_settle(transaction, unit) for unit in units]
+            _store(transaction, [unit for unit, ok in zip(units, accepted, strict=True) if ok])
+            return accepted
+
+        return await self._database.transact(work)
+
+    async def reopen(self, urls: Mapping[str, Progress]) -> list[str]:
+        """Queue finished URLs again, each from the given progress, and drop their records.
+
+        Return the saved pages that no record refers to any more.
+        """
+
+        def work(transaction: Transaction) -> list[str]:
+            paths: set[str] = set()
+            for url, progress in urls.items():
+                key = url_key(url)
+                dropped = transaction.run("DELETE FROM records WHERE key = ? RETURNING html_path", [key])
+                paths.update(path for (path,) in dropped if path)
+                transaction.run(
+                    "UPDATE urls SET state = 'queued', due = 0, progress = ?"
+                    " WHERE key = ? AND state = 'done'",
+                    [progress.dump(), key],
+                )
+            shared = "SELECT 1 FROM records WHERE html_path = ? LIMIT 1"
+            return [path for path in sorted(paths) if not transaction.run(shared, [path])]
+
+        return await self._database.transact(work)
+
+
+def _claim(transaction: Transaction, want: Want, now: float, until: float) -> Claim:
+    queued = "FROM urls WHERE state = 'queued' AND site = ? AND host = ?"
+    lane = [want.site, want.host]
+    leases: list[Lease] = []
+    for url in want.climbers:
+        if len(leases) < want.limit:
+            sql = f"SELECT {_COLUMNS} FROM urls WHERE key = ? AND state = 'queued' AND due <= ?"
+            rows = transaction.run(sql + transaction.skip_locked, [url_key(url), now])
+            leases += _lease(transaction, rows, until)
+    given: Counter[str] = Counter()
+    full: list[str] = []
+    while wanted := want.limit - len(leases):
+        rows = transaction.run(
+            f"SELECT {_COLUMNS} {queued} AND due <= ? AND part NOT IN {marks(full)}"
+            f" ORDER BY depth, position LIMIT ?{transaction.skip_locked}",
+            [*lane, now, *full, wanted],
+        )
+        fitting = []
+        for row in rows:
+            part = row[-1]
+            if want.room is None or given[part] < want.room(part):
+                given[part] += 1
+                fitting.append(row)
+            elif part not in full:
+                full.append(part)
+        leases += _lease(transaction, fitting, until)
+        if len(rows) < wanted:
+            waiting = transaction.run(f"SELECT min(due) {queued} AND due > ?", [*lane, now])
+            return Claim(leases, waiting[0][0])
+    return Claim(leases, None)
+
+
+def _lease(transaction: Transaction, rows: Sequence[Row], until: float) -> list[Lease]:
+    if not rows:
+        return []
+    token = secrets.token_hex(8)
+    transaction.run_many(
+        "UPDATE urls SET state = 'leased', token = ?, due = ? WHERE key = ?",
+        [(token, until, row[0]) for row in rows],
+    )
+    return [
+        Lease(key, token, Link(url, site, seed, depth, Origin(origin)), Progress.load(progress))
+        for key, url, site, seed, depth, origin, progress, _ in rows
+    ]
+
+
+def _settle(transaction: Transaction, unit: Unit) -> bool:
+    if unit.lease is None:
+        return True
+    state, progress, due = "done", None, 0.0
+    if unit.deferred:
+        state, progress, due = "queued", unit.deferred[0].dump(), unit.deferred[1]
+    sql = f"UPDATE urls SET state = ?, progress = ?, due = ?, token = NULL WHERE {_HELD} RETURNING 1"
+    return bool(transaction.run(sql, [state, progress, due, unit.lease.key, unit.lease.token]))
+
+
+def _store(transaction: Transaction, units: Sequence[Unit]) -> None:
+    order = admission.positions()
+    records = [
+        (
+            unit.lease.key,
+            next(order),
+            unit.lease.link.site,
+            unit.record.json,
+            unit.record.monkey and to_json(unit.record.monkey),
+            unit.record.line.get("html_path"),
+            unit.record.fingerprint,
+            unit.record.alias,
+        )
+        for unit in units
+        if unit.lease and unit.record
+    ]
+    filtered = [(site, digest(url), why) for unit in units for site, url, why in unit.filtered]
+    notes = [
+        (note.site, note.kind, digest(note.name), note.name, to_json(note.value))
+        for unit in units
+        for note in unit.notes
+    ]
+    for sql, rows in (
+        ("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", records),
+        ("INSERT INTO filtered VALUES (?, ?, ?) ON CONFLICT DO NOTHING", filtered),
+        (
+            "INSERT INTO notes VALUES (?, ?, ?, ?, ?)"
+            " ON CONFLICT (site, kind, key) DO UPDATE SET value = excluded.value",
+            notes,
+        ),
+    ):
+        if rows:
+            transaction.run_many(sql, rows)
+    admission.add_links(transaction, (link for unit in units for link in unit.links))

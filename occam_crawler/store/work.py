@@ -1,0 +1,142 @@
+"""The things that pass between a crawl and its store."""
+
+import json
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from hashlib import blake2b
+from typing import Any
+
+from occam_crawler.access.attempts import AccessAttempt, attempt_from_json, attempt_to_json
+from occam_crawler.scope.urls import identity
+
+
+def digest(text: str) -> str:
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
+
+
+def url_key(url: str) -> str:
+    """Return a URL's key, which unlike a URL fits any index."""
+    return digest(identity(url))
+
+
+def to_json(data: Any) -> str:
+    """Serialise to one line, by any reader's idea of a line."""
+    text = json.dumps(data, ensure_ascii=False)
+    if text.isascii():
+        return text
+    return text.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
+
+
+class Origin(IntEnum):
+    """How a URL was found, in the order in which URLs are admitted."""
+
+    LINK = 0
+    LISTED = 1
+    """A page that a sitemap lists."""
+    SITEMAP = 2
+    """A sitemap itself. It has no record, and its depth is its nesting."""
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    url: str
+    site: str
+    seed: str
+    """The key of the seed that led here."""
+    depth: int
+    origin: Origin = Origin.LINK
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a URL has come on the ladder."""
+
+    attempts: tuple[AccessAttempt, ...] = ()
+    fetch_url: str | None = None
+    """The spelling of a bare domain that answered."""
+
+    def dump(self) -> str:
+        attempts = list(map(attempt_to_json, self.attempts))
+        return to_json({"attempts": attempts, "fetch_url": self.fetch_url})
+
+    @classmethod
+    def load(cls, text: str | None) -> "Progress":
+        if text is None:
+            return cls()
+        data = json.loads(text)
+        return cls(tuple(map(attempt_from_json, data["attempts"])), data["fetch_url"])
+
+
+@dataclass(frozen=True, eq=False)
+class Lease:
+    """The right to finish or defer one URL. It lapses when the URL is claimed anew."""
+
+    key: str
+    token: str
+    link: Link
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_pages: int
+    max_depth: int | None = None
+
+
+@dataclass(frozen=True)
+class Want:
+    """A claim for up to `limit` URLs of one host of a site."""
+
+    site: str
+    host: str
+    limit: int
+    room: Callable[[str], int] | None = None
+    """How many URLs a part may be given."""
+    climbers: Collection[str] = ()
+    """URLs that are given whatever their part's room."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    leases: list[Lease]
+    next_due: float | None
+    """When the claim fell short: the time at which a waiting URL of the host falls due."""
+
+
+@dataclass(frozen=True)
+class Record:
+    line: Mapping[str, Any]
+    monkey: Mapping[str, Any] | None = None
+    fingerprint: str | None = None
+    alias: str | None = None
+
+    @cached_property
+    def json(self) -> str:
+        return to_json(self.line)
+
+
+@dataclass(frozen=True)
+class Note:
+    site: str
+    kind: str
+    name: str
+    value: Any
+
+
+@dataclass(eq=False)
+class Unit:
+    """A unit of work: all that one result changes, stored whole or not at all.
+
+    With `deferred` the URL goes back to the queue; otherwise it is finished. A unit with no lease
+    only adds to the crawl.
+    """
+
+    lease: Lease | None = None
+    record: Record | None = None
+    deferred: tuple[Progress, float] | None = None
+    links: list[Link] = field(default_factory=list)
+    filtered: list[tuple[str, str, str]] = field(default_factory=list)
+    """(site, URL, reason)"""
+    notes: list[Note] = field(default_factory=list)
