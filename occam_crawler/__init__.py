@@ -1,5 +1,33 @@
 """A Scrapy crawler whose success can be believed."""
 
-from occam_crawler.addon import Addon
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["Addon"]
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.outcomes import AccessOutcome, Outcome
+from occam_crawler.addon import Addon
+from occam_crawler.errors import BadInput
+from occam_crawler.reader import ReadFailure, ReadResult, read
+
+if TYPE_CHECKING:
+    from occam_crawler.runtime.exceptions import AccessFailed
+
+__all__ = [
+    "AccessAttempt",
+    "AccessFailed",
+    "AccessOutcome",
+    "Addon",
+    "BadInput",
+    "Outcome",
+    "ReadFailure",
+    "ReadResult",
+    "read",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # It derives from a class of Scrapy's, which the pure packages can be used without.
+    if name == "AccessFailed":
+        from occam_crawler.runtime.exceptions import AccessFailed
+
+        return AccessFailed
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,1 +1,91 @@
-class Addon: ...
+"""The add-on that wires the ladder into a Scrapy project."""
+
+from __future__ import annotations
+
+import logging
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scrapy.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+_OURS = "occam_crawler.middlewares."
+_SCRAPYS = "scrapy.downloadermiddlewares."
+
+# Requests pass from low to high, and responses from high to low. The classifier has to come after
+# decompression (590) and redirects (600), and before the meta refresh and the policy.
+_MIDDLEWARES = {
+    "start.StartMiddleware": 45,
+    "scope.ScopeMiddleware": 60,
+    "identity.IdentityMiddleware": 340,
+    "policy.PolicyMiddleware": 583,
+    "classifier.ClassifierMiddleware": 585,
+    "pacing.PacingMiddleware": 950,
+}
+# Scrapy's own, each with its stand-in, which takes its priority unless one is given here.
+_REPLACED = {
+    "robotstxt.RobotsTxtMiddleware": ("robots.RobotsMiddleware", None),
+    "retry.RetryMiddleware": ("retry.RetryMiddleware", None),
+    "redirect.MetaRefreshMiddleware": ("redirects.MetaRefreshMiddleware", 584),
+    "redirect.RedirectMiddleware": ("redirects.RedirectMiddleware", None),
+    "httpcompression.HttpCompressionMiddleware": ("compression.CompressionMiddleware", None),
+    "httpcache.HttpCacheMiddleware": ("cache.CacheMiddleware", None),
+}
+_EXTENSIONS = ("timers.Timers", "handover.Handover")
+_DEFAULTS = {
+    "ROBOTSTXT_OBEY": True,
+    "DOWNLOAD_VERIFY_CERTIFICATES": True,
+    "TELNETCONSOLE_ENABLED": False,
+    "REMOTE_CONTROL_ENABLED": False,
+}
+_HANDLER = "occam_crawler.browser.handler.LadderDownloadHandler"
+
+
+class Addon:
+    """Enable with `ADDONS = {"occam_crawler.Addon": 500}`. A project's own settings win."""
+
+    def update_settings(self, settings: Settings) -> None:
+        # Imported here so that importing the package does not import Scrapy.
+        from scrapy.utils.misc import load_object
+
+        from occam_crawler.compat import use_bundled_suffix_list
+
+        use_bundled_suffix_list()
+        settings.setdict(_DEFAULTS, "addon")
+        for path in _EXTENSIONS:
+            settings.setdefault_in_component_priority_dict(
+                "EXTENSIONS", load_object(_OURS + path), 0
+            )
+
+        name = "DOWNLOADER_MIDDLEWARES"
+        enabled = {
+            load_object(key): order
+            for key, order in settings.getwithbase(name).items()
+            if order is not None
+        }
+        for path, order in _MIDDLEWARES.items():
+            settings.setdefault_in_component_priority_dict(name, load_object(_OURS + path), order)
+        for theirs, (ours, place) in _REPLACED.items():
+            built_in = load_object(_SCRAPYS + theirs)
+            if built_in in enabled:
+                settings[name][_SCRAPYS + theirs] = None
+                settings.set_in_component_priority_dict(name, built_in, None)
+                settings.setdefault_in_component_priority_dict(
+                    name, load_object(_OURS + ours), place or enabled[built_in]
+                )
+        self._set_handlers(settings)
+
+    def _set_handlers(self, settings: Settings) -> None:
+        for scheme in ("http", "https"):
+            current = settings.getwithbase("DOWNLOAD_HANDLERS")[scheme]
+            name = getattr(current, "__name__", str(current)).rpartition(".")[2]
+            if name == "HTTP11DownloadHandler":
+                settings["DOWNLOAD_HANDLERS"][scheme] = _HANDLER
+            elif current and name != _HANDLER.rpartition(".")[2]:
+                logger.warning(
+                    "DOWNLOAD_HANDLERS keeps %s for %s, so those requests are classified but get "
+                    "no browser, deadline or address guard",
+                    name,
+                    scheme,
+                )

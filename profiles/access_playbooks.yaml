@@ -33,3 +33,16 @@ kubernetes.io:
 docs.python.org:
   public_reference: [/**]
   settings: {DOWNLOAD_DELAY: 0.5, CONCURRENT_REQUESTS_PER_DOMAIN: 2}
+
+# Package pages that are drawn by scripts or kept behind a wall, while the registry offers the same
+# facts to programs. npm's registry is the one that your npm is configured with, unless you give
+# source.base_url.
+
+npmjs.com:
+  source: {adapter: npm}
+  public_reference: [/package/**]
+
+crates.io:
+  source: {adapter: crates}
+  public_reference: [/crates/*]
+  settings: {DOWNLOAD_DELAY: 1, CONCURRENT_REQUESTS_PER_DOMAIN: 1}

@@ -43,6 +43,14 @@ class AccessAttempt:
     retry_after: float | None = None
     decision: Decision | None = None
     evidence_path: str | None = None
+    source: str | None = None
+    """The adapter, if the page came from a public source."""
+    with_clearance: bool = False
+    """A plain request carried the cookies and agent of a browser that had passed a check."""
+
+    @property
+    def backend(self) -> str:
+        return self.source or self.strategy.value
 
 
 def timestamp(seconds: float) -> str:

@@ -17,7 +17,9 @@ def backoff(base: float, failures: int, jitter: float = 0.0) -> float:
     return round(min(doubled * (1 + _JITTER * jitter), MAX_BACKOFF), 3)
 
 
-def parse_retry_after(value: str | None, now: float, server_date: str | None = None) -> float | None:
+def parse_retry_after(
+    value: str | None, now: float, server_date: str | None = None
+) -> float | None:
     """Return a Retry-After header as seconds from now, or None if it is absent or unreadable.
 
     A date is measured against the response's own Date, so that a wrong clock does no harm.

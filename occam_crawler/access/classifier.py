@@ -69,7 +69,9 @@ def classify(page: Page, hints: Hints | None = None) -> AccessOutcome:
     outcome, reason = _verdict(page, hints, evidence, case)
     found: list[str] = []
     if outcome is not Outcome.SUCCESS:
-        found = list(dict.fromkeys((case.markers if case else []) + evidence.markers))[:_MAX_MARKERS]
+        found = list(dict.fromkeys((case.markers if case else []) + evidence.markers))[
+            :_MAX_MARKERS
+        ]
     if outcome is Outcome.THIN_CONTENT and hints.request_refused:
         found.append(Flag.REQUEST_REFUSED)
     content = page.content
@@ -97,7 +99,11 @@ def _verdict(page: Page, hints: Hints, evidence: Evidence, case: Case | None) ->
     thin = thin_reason(page, evidence.cases[Wall.SHELL])
     if case and not (case.wall is Wall.CONSENT and thin is Reason.JS_SHELL):
         return _WALL_VERDICTS[case.wall]
-    if hints.redirected and looks_like_sign_in(page.url) and _could_be_sign_in(page, evidence, thin):
+    if (
+        hints.redirected
+        and looks_like_sign_in(page.url)
+        and _could_be_sign_in(page, evidence, thin)
+    ):
         return _WALL_VERDICTS[Wall.LOGIN]
     if is_app_route(page.url) and not page.rendered:
         return Outcome.THIN_CONTENT, Reason.JS_SHELL

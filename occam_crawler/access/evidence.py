@@ -105,7 +105,9 @@ class Evidence:
         if not phrases:
             return
         if not any(headings):
-            headings = [fold(line) for line, _ in zip(content.root.stripped_strings, range(2), strict=False)]
+            headings = [
+                fold(line) for line, _ in zip(content.root.stripped_strings, range(2), strict=False)
+            ]
         self._read_headlines(_TITLE_SEPARATOR.split(title), phrases)
         self._read_headlines(headings, phrases)
         self._read_body(text, headings, phrases)
@@ -165,8 +167,14 @@ class Evidence:
                     self._add_structure(wall, _SIGNATURE_POINTS, f"{vendor.name}:{text}")
                     self.cases[wall].vendor = vendor.name
         # Beside other fields a CAPTCHA guards a form; alone, it guards the page.
-        if widget and len(page.content.root.select(_TEXT_FIELDS)) < 2 and not self._has_message_box():
-            is_alone = page.content.words <= _POINTS_NEEDED[0][0] and not page.content.has(_TEXT_FIELDS)
+        if (
+            widget
+            and len(page.content.root.select(_TEXT_FIELDS)) < 2
+            and not self._has_message_box()
+        ):
+            is_alone = page.content.words <= _POINTS_NEEDED[0][0] and not page.content.has(
+                _TEXT_FIELDS
+            )
             self._add_structure(Wall.CAPTCHA, 3 if is_alone else 1, f"{widget}:widget")
         elif not self.cases[Wall.CAPTCHA].structural and page.content.has("form") and widget:
             self.cases[Wall.CAPTCHA].points = 0
@@ -220,7 +228,9 @@ def _is_mention(text: str, start: int) -> bool:
     """Say whether the phrase at `start` is quoted or reported."""
     sentence = _SENTENCE_END.split(text[max(0, start - 70) : start])[-1]
     is_quoted = sentence.rstrip().endswith(tuple(_QUOTES)) or sentence.count('"') % 2 == 1
-    return is_quoted or sentence.count("“") > sentence.count("”") or bool(_REPORTING.search(sentence))
+    return (
+        is_quoted or sentence.count("“") > sentence.count("”") or bool(_REPORTING.search(sentence))
+    )
 
 
 def _is_sentence(text: str, found: re.Match[str]) -> bool:

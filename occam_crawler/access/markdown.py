@@ -44,7 +44,11 @@ def _unwrap_layout_tables(root: Element) -> None:
         cells = table.select(":scope > * > tr > *")
         has_header = any(cell.tag == "th" for cell in cells)
         holds_blocks = table.select_one(_BLOCKS) is not None
-        if table.attr("role") == "presentation" or len(cells) < 2 or (holds_blocks and not has_header):
+        if (
+            table.attr("role") == "presentation"
+            or len(cells) < 2
+            or (holds_blocks and not has_header)
+        ):
             for element in (*cells, *table.select(":scope > *, :scope > * > tr"), table):
                 element.tag = "div"
 
@@ -90,7 +94,9 @@ def _name_language(block: Element) -> None:
         if not isinstance(element, Element):
             continue
         named = _LANGUAGE.search(element.attr("class") or "")
-        language = element.attr("data-lang") or element.attr("data-language") or (named and named[1])
+        language = (
+            element.attr("data-lang") or element.attr("data-language") or (named and named[1])
+        )
         if language and language not in _NO_LANGUAGE:
             (code or block).attrs["class"] = f"language-{language}"
             return

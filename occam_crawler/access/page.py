@@ -16,7 +16,7 @@ from occam_crawler.access.markdown import to_markdown
 from occam_crawler.access.media import is_html, media_type
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.words import printable
-from occam_crawler.scope.urls import normalise, normalise_links
+from occam_crawler.scope.urls import normalise, normalise_links, resolve
 
 MAX_TAGS = 2_000_000
 MAX_LINKS = 100_000
@@ -24,6 +24,8 @@ MAX_LINKS = 100_000
 MAX_OVERNESTED = 10_000
 _COUNT_OVERNESTED = "count(" + "/*" * 512 + ")"
 
+_MAX_REFRESH_SECONDS = 30
+_SIGNPOST_WORDS = 60
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
 _LINKS = "//a/@href | //area/@href | //frame/@src"
 _START_TAG = re.compile(rb"<[a-z][^<>]*>")
@@ -109,6 +111,12 @@ class Page:
     def content(self) -> Content:
         return self.markup.content
 
+    @property
+    def title(self) -> str | None:
+        """The <title>, or else the first heading."""
+        headings = (" ".join(printable(heading).split()) for heading in self.content.headings)
+        return self.markup.title or next(filter(None, headings), None)
+
     @cached_property
     def inline_script(self) -> str:
         return "\n".join(script.text for script in self.markup.scripts)
@@ -119,6 +127,16 @@ class Page:
         tags = b"".join(_START_TAG.findall(self.body.lower())).decode("latin-1")
         return tags + self.inline_script.lower()
 
+    @property
+    def forwards_to(self) -> str | None:
+        """The URL that the page is only a signpost to, if its <meta> refresh makes it one."""
+        refresh = self.markup.refresh if self.is_html and 200 <= self.status < 300 else None
+        if refresh is None or refresh[0] > _MAX_REFRESH_SECONDS:
+            return None
+        target = resolve(refresh[1], self.url)
+        is_elsewhere = target and target.partition("#")[0] != self.url.partition("#")[0]
+        return target if is_elsewhere and self.content.words <= _SIGNPOST_WORDS else None
+
     def links(self) -> list[str]:
         """Return the normalised URLs that the page links to."""
         hrefs = self.markup.hrefs
@@ -127,6 +145,17 @@ class Page:
         links = normalise_links(hrefs, self.markup.base_url)
         # Outside an app, href="#/" is a way to write a link that goes nowhere.
         return links if "#" in self.url else [link.removesuffix("#/") for link in links]
+
+    def labelled_links(self) -> list[tuple[str, str]]:
+        """Return each link's URL and label, also in menus that are hidden. This parses anew."""
+        anchors = self._parse().select("a[href]")
+        pairs = ((normalise(a.attr("href"), self.markup.base_url), a) for a in anchors)
+        labels = ("title", "aria-label", "id")
+        return [
+            (url, " ".join((*a.text.split(), *(a.attr(name) or "" for name in labels))))
+            for url, a in pairs
+            if url
+        ]
 
     @cached_property
     def markdown(self) -> str:

@@ -21,6 +21,17 @@ class EscalationMode(StrEnum):
     STATIC = "static"
 
 
+class Adapter(StrEnum):
+    NPM = "npm"
+    CRATES = "crates"
+
+
+@dataclass(frozen=True)
+class Source:
+    adapter: Adapter
+    base_url: str | None = None
+
+
 @dataclass(frozen=True)
 class HostSettings:
     """A playbook's Scrapy settings. None leaves the crawl-wide setting in force."""
@@ -58,6 +69,8 @@ class AccessPlan:
     content_selector: str | None = None
     skip_selectors: tuple[str, ...] = ()
     block_markers: tuple[str, ...] = ()
+    session: str | None = None
+    source: Source | None = None
     settings: HostSettings = field(default_factory=HostSettings)
 
     @property

@@ -66,7 +66,11 @@ TABLE: dict[tuple[Outcome, str | None], Row] = {
 
 
 def row_for(outcome: AccessOutcome) -> Row:
-    return TABLE.get((outcome.outcome, outcome.reason)) or TABLE[outcome.outcome, None]
+    return row_of(outcome.outcome, outcome.reason)
+
+
+def row_of(outcome: Outcome, reason: str | None) -> Row:
+    return TABLE.get((outcome, reason)) or TABLE[outcome, None]
 
 
 @dataclass(frozen=True)

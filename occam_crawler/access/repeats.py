@@ -36,7 +36,9 @@ def fingerprint(page: Page) -> str | None:
     # A gallery's pages share their words and differ in their pictures; a listing's, in its links.
     pictures = [e.attr("data-src") or e.attr("src") for e in content.root.select("img, video")]
     links = [(e.attr("href") or "").partition("?")[0] for e in content.root.select("a[href]")]
-    return blake2b(repr((page.markup.title, text, pictures, links)).encode(), digest_size=12).hexdigest()
+    return blake2b(
+        repr((page.markup.title, text, pictures, links)).encode(), digest_size=12
+    ).hexdigest()
 
 
 def alias_group(url: str, canonical: str | None = None) -> str:

@@ -45,7 +45,10 @@ def _awaits_script(page: Page, shell: Case) -> bool:
         return not page.rendered or words <= _A_FEW_SENTENCES
     if shell.points and words <= _A_SENTENCE:
         return True
-    if not content.has("pre, code") and len(_UNFILLED_TEMPLATE.findall(content.text)) * 10 > words > 0:
+    if (
+        not content.has("pre, code")
+        and len(_UNFILLED_TEMPLATE.findall(content.text)) * 10 > words > 0
+    ):
         return True
     if page.rendered:
         # The scripts have had their turn, so an element that is still empty awaits nothing.
@@ -62,7 +65,10 @@ def _awaits_script(page: Page, shell: Case) -> bool:
 
 def _has_empty(page: Page, selector: str) -> bool:
     root = page.content.root
-    return any(len(element.text.split()) < 3 and not element.select_one("img, a") for element in root.select(selector))
+    return any(
+        len(element.text.split()) < 3 and not element.select_one("img, a")
+        for element in root.select(selector)
+    )
 
 
 def _script_fills_element(page: Page) -> bool:
@@ -74,4 +80,6 @@ def _script_fills_element(page: Page) -> bool:
         return True
     # What an outside script does cannot be seen, but a bare container is there to be filled.
     is_loaded = any(element.attr("src") for element in page.markup.scripts)
-    return is_loaded and bool(names) and page.content.words - page.content.heading_words < _A_SENTENCE
+    return (
+        is_loaded and bool(names) and page.content.words - page.content.heading_words < _A_SENTENCE
+    )

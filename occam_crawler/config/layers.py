@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from occam_crawler.access.plan import AccessPlan, HostSettings
+from occam_crawler.access.plan import AccessPlan, HostSettings, Source
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.scope.hosts import covering_domain
 from occam_crawler.scope.paths import PathPatterns
@@ -13,7 +13,9 @@ from occam_crawler.scope.urls import host_of, path_of
 class Plans:
     """Resolves the plan for any URL. `overrides` holds the two strongest layers."""
 
-    def __init__(self, playbooks: Mapping[str, Playbook], overrides: Playbook | None = None) -> None:
+    def __init__(
+        self, playbooks: Mapping[str, Playbook], overrides: Playbook | None = None
+    ) -> None:
         self._playbooks = playbooks
         self._overrides = overrides or Playbook()
         self._resolved: dict[str | None, tuple[AccessPlan, PathPatterns]] = {}
@@ -33,5 +35,7 @@ class Plans:
             public = PathPatterns(keys.pop("public_reference", ()))
             if "settings" in keys:
                 keys["settings"] = HostSettings(**keys["settings"].given())
+            if "source" in keys:
+                keys["source"] = Source(**keys["source"].given())
             self._resolved[domain] = AccessPlan(**keys), public
         return self._resolved[domain]

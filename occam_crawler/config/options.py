@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from platformdirs import user_state_path
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field, SecretStr
 
 from occam_crawler.about import NAME
 from occam_crawler.config.validation import Commas, Duration, Model, Positive
@@ -33,6 +33,8 @@ class Options(Model):
     max_in_flight: Positive | None = None
     allow_private: Annotated[Commas[str], AfterValidator(_private_hosts)] = ()
     browser_path: Path | None = None
+    frontier_url: SecretStr | None = None
+    warc: bool = False
     browser_idle_seconds: Duration = 30.0
 
     @classmethod

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, TypeAdapter
 
-from occam_crawler.access.plan import BackendPolicy, EscalationMode
+from occam_crawler.access.plan import Adapter, BackendPolicy, EscalationMode
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.files import parse_yaml, read_text
 from occam_crawler.config.validation import (
@@ -27,6 +27,7 @@ from occam_crawler.config.validation import (
     one_of,
     validate,
 )
+from occam_crawler.scope.urls import normalise
 
 BUNDLED = "access_playbooks.yaml"
 
@@ -41,6 +42,13 @@ def _header_value(value: str) -> str:
     if not value.strip().isprintable():
         raise ValueError("a header's value must be one line of text")
     return value.strip()
+
+
+def _base_url(text: str) -> str:
+    url = normalise(text.removeprefix("sparse+"))
+    if url is None:
+        raise ValueError("expected an http or https URL")
+    return url
 
 
 def _everywhere(value: Any) -> Any:
@@ -69,6 +77,11 @@ class ScrapySettings(Model):
     download_verify_certificates: bool | None = None
 
 
+class SourceKeys(Model):
+    adapter: Annotated[Adapter, one_of(Adapter)]
+    base_url: Annotated[str, AfterValidator(_base_url)] | None = None
+
+
 class Playbook(Model):
     """One layer of access keys. Their defaults and meanings are AccessPlan's."""
 
@@ -94,6 +107,8 @@ class Playbook(Model):
     content_selector: Selector | None = None
     skip_selectors: Many[Selector] | None = None
     block_markers: Many[Text] | None = None
+    session: Text | None = None
+    source: SourceKeys | None = None
     settings: ScrapySettings | None = None
 
     def over(self, weaker: "Playbook") -> "Playbook":

@@ -34,7 +34,9 @@ class DomainRules(Model):
 
 def _domains(data: Any) -> Any:
     if isinstance(data, list | str):
-        names = [name for name in data if isinstance(name, str)] if isinstance(data, list) else [data]
+        names = (
+            [name for name in data if isinstance(name, str)] if isinstance(data, list) else [data]
+        )
         example = ", ".join(f"{name}: {{}}" for name in names[:3] or ["example.org"])
         raise ValueError(
             f"this is a mapping, not a list; write `allowed_domains: {{{example}}}`, with any "
@@ -60,6 +62,8 @@ class Arguments(DomainRules):
     max_pages: Positive | None = None
     max_depth: Count | None = None
     backend_policy: Backend | None = None
+    session: Text | None = None
+    crawl_id: Text | None = None
     access_max_attempts: Positive | None = None
     access_escalation_mode: Mode | None = None
 
@@ -77,24 +81,28 @@ class RunConfig:
     max_depth: int | None
     access: Playbook
     out: Path | None
+    crawl_id: str | None
 
     def scope(self, max_url_length: int) -> Scope:
         return Scope(self.domains, self.rules, max_url_length)
 
 
-def load_run(arguments: Mapping[str, Any]) -> RunConfig:
-    """Check the spider's arguments and all that they name. Raise BadInput for the first fault."""
+def load_run(arguments: Mapping[str, Any], *, has_seeds: bool = False) -> RunConfig:
+    """Check the spider's arguments and all that they name. Raise BadInput for the first fault.
+
+    `has_seeds` says that the crawl exists already, and needs no more.
+    """
     given = Arguments.parse({name: value for name, value in arguments.items() if value != ""}, "-a")
     file = RunFile()
     if given.config:
         file = RunFile.parse(parse_yaml(read_text(given.config), given.config), given.config)
     seeds = read_seeds(str(given.seeds) if isinstance(given.seeds, Path) else given.seeds or ())
-    if not seeds and given.config:
+    if not seeds and given.config and not has_seeds:
         try:
             seeds = read_seeds(file.seeds, given.config.parent)
         except BadInput as error:
             raise BadInput(f"{given.config}: {error}") from error
-    if not seeds:
+    if not (seeds or has_seeds or given.crawl_id):
         raise BadInput("no seeds; give -a seeds=URL[,URL...] or a file, or list seeds in a config")
     return RunConfig(
         seeds=seeds,
@@ -109,4 +117,5 @@ def load_run(arguments: Mapping[str, Any]) -> RunConfig:
         max_depth=file.max_depth if given.max_depth is None else given.max_depth,
         access=given.access().over(file.access or Playbook()),
         out=given.out and given.out.expanduser(),
+        crawl_id=given.crawl_id,
     )

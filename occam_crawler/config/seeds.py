@@ -48,7 +48,11 @@ def read_seeds(entries: str | Sequence[str], folder: Path = Path()) -> list[Seed
     seeds: dict[str, Seed] = {}
     for entry in entries:
         is_file = _is_file(entry, folder) or _is_file_name(entry)
-        for seed in _read_file(folder / Path(entry).expanduser()) if is_file else [_seed(entry, "seeds")]:
+        for seed in (
+            _read_file(folder / Path(entry).expanduser())
+            if is_file
+            else [parse_seed(entry, "seeds")]
+        ):
             seeds.setdefault(seed.url, seed)
     return list(seeds.values())
 
@@ -86,7 +90,7 @@ def _starts_entry(piece: str) -> bool:
     return bool(re.match(rf"\w+://|\.*/|({host})([:/]|\s*$)", piece) or " " in piece.strip())
 
 
-def _seed(text: str, place: str) -> Seed:
+def parse_seed(text: str, place: str) -> Seed:
     text = _INVISIBLE.sub("", text).strip()
     scheme = _SCHEME.match(text)
     if scheme and scheme[1].lower() not in ("http", "https"):
@@ -111,7 +115,11 @@ def _read_file(path: Path) -> list[Seed]:
         raise BadInput(f"{path}: not UTF-8 text; save it as UTF-8")
     lines = io.StringIO(text, newline=None).readlines()
     try:
-        seeds = list(_read_table(path, lines, *header) if (header := _find_header(lines)) else _read_list(path, lines))
+        seeds = list(
+            _read_table(path, lines, *header)
+            if (header := _find_header(lines))
+            else _read_list(path, lines)
+        )
     except csv.Error as error:
         raise BadInput(f"{path}: not valid CSV ({error}); look for a stray quote") from error
     if not seeds:
@@ -125,7 +133,9 @@ def _find_header(lines: Sequence[str]) -> tuple[int, str] | None:
     for index, line in enumerate(lines[:100]):
         if line.lstrip().startswith("#") and not re.match(r"#[,;\t|]", line):
             continue
-        rows = {d: next(csv.reader([line], delimiter=d, skipinitialspace=True), []) for d in _DELIMITERS}
+        rows = {
+            d: next(csv.reader([line], delimiter=d, skipinitialspace=True), []) for d in _DELIMITERS
+        }
         fitting = [d for d, row in rows.items() if set(_ADDRESS_COLUMNS) & set(map(_name, row))]
         if fitting:
             # A title can be the one word "Domain", so a header right below it is the real one.
@@ -170,7 +180,7 @@ def _row_seed(row: Mapping[str, str], place: str) -> Seed:
     if tier and tier not in _TIERS:
         raise BadInput(f"{place}: tier must be 1, 2 or 3, not {named['tier']!r}")
     columns = {c: v for c, v in row.items() if _name(c) not in (address, "url", "tier", "")}
-    return replace(_seed(named[address], place), tier=_TIERS.get(tier), columns=columns)
+    return replace(parse_seed(named[address], place), tier=_TIERS.get(tier), columns=columns)
 
 
 def _read_list(path: Path, lines: Iterable[str]) -> Iterator[Seed]:
@@ -185,6 +195,6 @@ def _read_list(path: Path, lines: Iterable[str]) -> Iterator[Seed]:
                 path.suffix.lower() == ".csv" and re.search(r"[,;]", entry) and '"' not in line
             ):
                 raise BadInput(f"{place}: {entry[:100]!r} has several cells")
-            yield _seed(entry, place)
+            yield parse_seed(entry, place)
         except BadInput as error:
             raise BadInput(f"{error}{advice}") from error

@@ -58,7 +58,9 @@ def validate(adapter: TypeAdapter[T], data: Any, source: object) -> T:
     except ValidationError as error:
         first = error.errors()[0]
         message = first["msg"].removeprefix("Value error, ")
-        if first["type"] != "value_error":
+        if first["type"] == "missing":
+            message = "this key is required"
+        elif first["type"] != "value_error":
             message = f"{message[0].lower()}{message[1:]}, not {_describe(first['input'])}"
         place = [str(step) for step in first["loc"] if isinstance(step, str) and step != "[key]"]
         raise BadInput(": ".join((str(source), *place, message))) from error

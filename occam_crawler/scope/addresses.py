@@ -6,7 +6,9 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_add
 from occam_crawler.scope.hosts import covering_domain, is_address, is_localhost, parse_host
 
 # IPv6 ranges whose last 32 bits are an IPv4 address: mapped, compatible, translated and NAT64.
-_CARRY_IPV4 = [IPv6Network(f"{net}/96") for net in ("::ffff:0:0", "::", "::ffff:0:0:0", "64:ff9b::")]
+_CARRY_IPV4 = [
+    IPv6Network(f"{net}/96") for net in ("::ffff:0:0", "::", "::ffff:0:0:0", "64:ff9b::")
+]
 # Not public, though some Python versions say that they are.
 _NOT_PUBLIC = [ip_network(net) for net in ("192.0.0.0/24", "64:ff9b:1::/48", "fec0::/10")]
 

@@ -45,3 +45,9 @@ def covering_domain(host: str, domains: Container[str]) -> str | None:
     while host and host not in domains:
         host = host.partition(".")[2]
     return host or None
+
+
+def same_site(url: str, other: str) -> bool:
+    """Say whether one URL's host is the other's or lies under it, www. apart."""
+    first, second = (host_of(each).removeprefix("www.") for each in (url, other))
+    return bool(covering_domain(first, {second}) or covering_domain(second, {first}))

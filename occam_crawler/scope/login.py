@@ -13,9 +13,20 @@ _SIGN_IN = re.compile(
     r"(?:\.\w{2,6})?(?=/|;|$)",
     re.IGNORECASE,
 )
+_SIGN_OUT = re.compile(
+    r"(?<![a-z])(user|account|customer|do|wp-)?(log|sign)(ged)?([-_ ]me)?[-_ +]?(out|off)(?![a-z])"
+    r"|end[-_]?session|sessions?/(destroy|delete|end)\b|abmeld|ausloggen|d[ée]connex|d[ée]connecter"
+    r"|cerrar[-_ ]sesi[oó]n|uitloggen|wyloguj|выйти|выход|ログアウト|退出|登出|注销|로그아웃",
+    re.IGNORECASE,
+)
 _SIGN_IN_HOST = re.compile(r"(login|signin|sso|auth|accounts|idp)\.[^.]+\.")
 _FRONT_CONTROLLER = re.compile(r"(^|/(index|default|main)\.\w+)$", re.IGNORECASE)
 _ROUTING_PARAMETERS = frozenset({"action", "do", "mode", "page", "route", "title", "view", "r"})
+
+
+def looks_like_sign_out(text: str) -> bool:
+    """Say whether a URL's path and query, or a link's label, would end a session."""
+    return _SIGN_OUT.search(unquote(text)) is not None
 
 
 def looks_like_sign_in(url: str) -> bool:

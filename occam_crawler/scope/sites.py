@@ -18,6 +18,7 @@ class Filter(StrEnum):
     DENIED = "deny_paths"
     NOT_ALLOWED = "allow_paths"
     LOGIN_TRAP = "login_trap"
+    SIGN_OUT = "sign_out"
     TOO_LONG = "url_too_long"
 
 

@@ -30,7 +30,17 @@ def add_links(transaction: Transaction, links: Iterable[Link]) -> None:
             "INSERT INTO urls (key, position, url, site, host, part, seed, depth, origin, state)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'found') ON CONFLICT DO NOTHING",
             [
-                (key, next(order), x.url, site, host_of(x.url), part_of(x.url), x.seed, x.depth, int(x.origin))
+                (
+                    key,
+                    next(order),
+                    x.url,
+                    site,
+                    host_of(x.url),
+                    part_of(x.url),
+                    x.seed,
+                    x.depth,
+                    int(x.origin),
+                )
                 for key, x in keyed
             ],
         )
@@ -42,8 +52,8 @@ def add_links(transaction: Transaction, links: Iterable[Link]) -> None:
                 [(x.depth, x.seed, key, x.depth, x.depth) for key, x in keyed if not x.origin],
             )
         transaction.run(
-            "INSERT INTO sites (site, known) VALUES (?, ?)"
-            " ON CONFLICT (site) DO UPDATE SET known = sites.known + excluded.known",
+            "INSERT INTO sites (site, known) VALUES (?, ?) ON CONFLICT (site)"
+            " DO UPDATE SET known = sites.known + excluded.known, settled = 0",
             [site, added],
         )
 
@@ -55,7 +65,27 @@ def admit(transaction: Transaction, site: str, limits: Limits) -> set[str]:
     is left, and a sitemap is fetched only when there is room for what it may list.
     """
     counts = transaction.run("SELECT known, admitted, sitemaps FROM sites WHERE site = ?", [site])
-    known, admitted, sitemaps = counts[0] if counts else (0, 0, 0)
+    if not counts:
+        return set()
+    busy = _least_depth(transaction, "state IN ('queued', 'leased')", site)
+    hosts = _admit(transaction, site, limits, busy, *counts[0])
+    if busy is None and not hosts:
+        # Unless another worker has found the site more URLs in the meantime.
+        sql = "UPDATE sites SET settled = 1 WHERE site = ? AND known = ?"
+        transaction.run(sql, [site, counts[0][0]])
+    return hosts
+
+
+def _admit(
+    transaction: Transaction,
+    site: str,
+    limits: Limits,
+    busy: int | None,
+    known: int,
+    admitted: int,
+    sitemaps: int,
+) -> set[str]:
+    """`busy` is the least depth among the URLs that are admitted and unfinished."""
     if known == admitted + sitemaps:
         return set()
     nearest = _least_depth(transaction, "state = 'found' AND origin = 0", site)
@@ -66,7 +96,6 @@ def admit(transaction: Transaction, site: str, limits: Limits) -> set[str]:
     max_depth = _ANY_DEPTH if limits.max_depth is None else limits.max_depth
     if room <= 0 or max_depth == 0:
         return set()
-    busy = _least_depth(transaction, "state IN ('queued', 'leased')", site)
     if nearest is not None and nearest <= max_depth:
         # While a limit is near, no level gets in before all that could add to the one above it is
         # done. Far from any limit the order makes no difference, and nothing waits.
@@ -98,5 +127,7 @@ def _promote(
     )
     if hosts:
         column = "sitemaps" if origin is Origin.SITEMAP else "admitted"
-        transaction.run(f"UPDATE sites SET {column} = {column} + ? WHERE site = ?", [len(hosts), site])
+        transaction.run(
+            f"UPDATE sites SET {column} = {column} + ? WHERE site = ?", [len(hosts), site]
+        )
     return {host for (host,) in hosts}

@@ -6,11 +6,26 @@ CREATE TABLE seeds (
 );
 
 -- known: every page ever found. admitted: those that count against max_pages.
+-- settled: 1 when the site has nothing left to do under the limits.
 CREATE TABLE sites (
     site TEXT PRIMARY KEY,
     known BIGINT NOT NULL DEFAULT 0,
     admitted BIGINT NOT NULL DEFAULT 0,
-    sitemaps BIGINT NOT NULL DEFAULT 0
+    sitemaps BIGINT NOT NULL DEFAULT 0,
+    settled INTEGER NOT NULL DEFAULT 0
+);
+
+-- In a fleet, a site is one worker's until expires_at, by the database's clock.
+CREATE TABLE site_leases (
+    site TEXT PRIMARY KEY,
+    worker TEXT,
+    expires_at DOUBLE PRECISION NOT NULL
+);
+
+CREATE TABLE workers (
+    worker TEXT PRIMARY KEY,
+    has_room INTEGER NOT NULL,
+    seen_at DOUBLE PRECISION NOT NULL
 );
 
 -- state goes found -> queued <-> leased -> done.

@@ -23,6 +23,9 @@ class Transaction(Protocol):
     def run_many(self, sql: str, parameters: Iterable[Sequence[Any]]) -> int:
         """Return the number of rows changed."""
 
+    def lock(self, name: str) -> None:
+        """Wait until no other transaction holds the lock of this name, and hold it to the end."""
+
 
 class Database(Protocol):
     async def transact(self, work: Callable[[Transaction], T]) -> T:
@@ -89,6 +92,9 @@ class SQLite:
 
     def run_many(self, sql: str, parameters: Iterable[Sequence[Any]]) -> int:
         return self._connection.executemany(sql, parameters).rowcount
+
+    def lock(self, name: str) -> None:
+        """Every transaction has the whole database to itself already."""
 
     def close(self) -> None:
         self._connection.close()

@@ -1,12 +1,13 @@
 """A crawl's output folder."""
 
+import json
 import os
 from collections.abc import AsyncIterable, Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
 
@@ -15,13 +16,18 @@ from occam_crawler.store.names import PAGE_NAME, page_stem
 
 DATABASE = "crawl.db"
 MANIFEST = "manifest.jsonl"
-_DEFAULT_PARENT = Path("crawls")
+ABOUT = "crawl.json"
+ABOUT_VERSION = 1
+_WARC_PIECES = ".warc"
+DEFAULT_PARENT = Path("crawls")
 
 
 class CrawlFolder:
     """One process holds a folder at a time. A file in it is either whole or absent."""
 
-    def __init__(self, path: Path | None, label: str = "crawl") -> None:
+    def __init__(self, path: Path | None, label: str = "crawl", *, durable: bool = False) -> None:
+        """`durable` has pages reach the disk itself, for records that are kept on another machine."""
+        self._durable = durable
         try:
             self.path = (path or _new_folder(label)).absolute()
             self.path.mkdir(parents=True, exist_ok=True)
@@ -31,7 +37,9 @@ class CrawlFolder:
             raise BadInput(f"{self.path} is in use by another crawl that is running") from error
         except OSError as error:
             cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
-            raise BadInput(f"{path or _DEFAULT_PARENT} cannot be the output folder: {cause}") from error
+            raise BadInput(
+                f"{path or DEFAULT_PARENT} cannot be the output folder: {cause}"
+            ) from error
         self._scratch = self.path / ".partial"
         self._folders: set[str] = set()
         self._manifest: BinaryIO | None = None
@@ -51,15 +59,38 @@ class CrawlFolder:
                 self.write(html_path, html)
         return html_path, markdown_path, sha256(html).hexdigest()
 
-    def save_evidence(self, url: str, attempt_index: int, html: bytes) -> str:
-        path = f"rejected/{page_stem(url)}.{attempt_index}.html"
-        self.write(path, html)
+    def save_evidence(self, url: str, attempt_index: int, is_html: bool, body: bytes) -> str:
+        path = f"rejected/{page_stem(url)}.{attempt_index}.{'html' if is_html else 'txt'}"
+        self.write(path, body)
         return path
+
+    def page_to_evidence(self, html_path: str, url: str, attempt_index: int) -> str | None:
+        """Copy a saved page to the evidence, unless it is with another worker."""
+        with self._storing(), suppress(FileNotFoundError):
+            return self.save_evidence(
+                url, attempt_index, True, (self.path / html_path).read_bytes()
+            )
+        return None
 
     def remove_page(self, html_path: str) -> None:
         with self._storing():
             (self.path / html_path).unlink(missing_ok=True)
             (self.path / html_path).with_suffix(".md").unlink(missing_ok=True)
+            (self.path / _warc_piece(html_path)).unlink(missing_ok=True)
+
+    def save_warc_piece(self, html_path: str, records: bytes) -> None:
+        self.write(_warc_piece(html_path), records)
+
+    def join_warc(self, name: str, head: bytes) -> None:
+        """Join the pages' pieces into one file.
+
+        Keeping a piece for each page is what lets the WARC follow the manifest through a kill, a
+        resume and a reopened URL, with no torn or repeated record.
+        """
+        with self._replacing(name) as file:
+            file.write(head)
+            for piece in sorted(self.path.glob(f"{_WARC_PIECES}/*/*")):
+                file.write(piece.read_bytes())
 
     def remove_pages_except(self, html_paths: Container[str]) -> None:
         """Remove the pages that were saved by a process that died before it could record them."""
@@ -107,6 +138,9 @@ class CrawlFolder:
             try:
                 with open(scratch, "wb") as file:  # noqa: PTH123
                     yield file
+                    if self._durable:
+                        file.flush()
+                        os.fsync(file.fileno())
                 os.replace(scratch, f"{self.path}/{name}")  # noqa: PTH105
             except OSError:
                 Path(scratch).unlink(missing_ok=True)
@@ -120,13 +154,32 @@ class CrawlFolder:
             raise StorageError(f"{self.path}: {error.strerror or error}") from error
 
 
+def _warc_piece(html_path: str) -> str:
+    return f"{_WARC_PIECES}/{html_path.removeprefix('pages/').removesuffix('.html')}.gz"
+
+
+def read_about(folder: Path) -> dict[str, Any] | None:
+    """Return how the crawl in a folder was started, or None if the folder holds no crawl."""
+    path = folder / ABOUT
+    if not path.is_file():
+        return None
+    try:
+        about: dict[str, Any] = json.loads(path.read_bytes())
+        version = about["version"]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise BadInput(f"{path} is not a crawl's description; choose another folder") from error
+    if version != ABOUT_VERSION:
+        raise BadInput(f"{path} has format version {version}; upgrade occam_crawler")
+    return about
+
+
 def _new_folder(label: str) -> Path:
-    _DEFAULT_PARENT.mkdir(exist_ok=True)
+    DEFAULT_PARENT.mkdir(exist_ok=True)
     name = f"{datetime.now():%Y%m%d-%H%M%S}-{label}"
-    path, number = _DEFAULT_PARENT / name, 1
+    path, number = DEFAULT_PARENT / name, 1
     while True:
         with suppress(FileExistsError):
             path.mkdir()
             return path
         number += 1
-        path = _DEFAULT_PARENT / f"{name}-{number}"
+        path = DEFAULT_PARENT / f"{name}-{number}"

@@ -27,9 +27,6 @@ from occam_crawler.store.work import (
     url_key,
 )
 
-SCHEMA = "crawl"
-VERSION = 1
-
 _COLUMNS = "key, url, site, seed, depth, origin, progress, part"
 _HELD = "key = ? AND token = ? AND state = 'leased'"
 
@@ -44,6 +41,7 @@ class Frontier:
         """Store (site, seed) pairs. A seed that is known already stays as it is."""
 
         def work(transaction: Transaction) -> None:
+            transaction.lock("seeds")
             order = admission.positions()
             transaction.run_many(
                 "INSERT INTO seeds VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
@@ -55,6 +53,8 @@ class Frontier:
                 [[link.seed] for link in links],
             )
             admission.add_links(transaction, links)
+            # The limits may be higher than those under which a site came to rest.
+            transaction.run("UPDATE sites SET settled = 0 WHERE known > admitted + sitemaps")
 
         await self._database.transact(work)
 
@@ -68,7 +68,9 @@ class Frontier:
         ordered = sorted(sites)
         return await self._database.transact(
             lambda transaction: {
-                (site, host) for site in ordered for host in admission.admit(transaction, site, limits)
+                (site, host)
+                for site in ordered
+                for host in admission.admit(transaction, site, limits)
             }
         )
 
@@ -112,6 +114,12 @@ class Frontier:
 
         return await self._database.transact(work)
 
+    async def forget(self, sites: Collection[str], kinds: Collection[str]) -> None:
+        """Drop the sites' notes of some kinds."""
+        rows = [(site, kind) for site in sites for kind in kinds]
+        sql = "DELETE FROM notes WHERE site = ? AND kind = ?"
+        await self._database.transact(lambda transaction: transaction.run_many(sql, rows))
+
     async def reopen(self, urls: Mapping[str, Progress]) -> list[str]:
         """Queue finished URLs again, each from the given progress, and drop their records.
 
@@ -122,13 +130,17 @@ class Frontier:
             paths: set[str] = set()
             for url, progress in urls.items():
                 key = url_key(url)
-                dropped = transaction.run("DELETE FROM records WHERE key = ? RETURNING html_path", [key])
+                dropped = transaction.run(
+                    "DELETE FROM records WHERE key = ? RETURNING html_path", [key]
+                )
                 paths.update(path for (path,) in dropped if path)
                 transaction.run(
                     "UPDATE urls SET state = 'queued', due = 0, progress = ?"
                     " WHERE key = ? AND state = 'done'",
                     [progress.dump(), key],
                 )
+                wake = "UPDATE sites SET settled = 0 WHERE site = (SELECT site FROM urls WHERE key = ?)"
+                transaction.run(wake, [key])
             shared = "SELECT 1 FROM records WHERE html_path = ? LIMIT 1"
             return [path for path in sorted(paths) if not transaction.run(shared, [path])]
 
@@ -163,7 +175,7 @@ def _claim(transaction: Transaction, want: Want, now: float, until: float) -> Cl
         leases += _lease(transaction, fitting, until)
         if len(rows) < wanted:
             waiting = transaction.run(f"SELECT min(due) {queued} AND due > ?", [*lane, now])
-            return Claim(leases, waiting[0][0])
+            return Claim(leases, waiting[0][0], held=bool(full))
     return Claim(leases, None)
 
 
@@ -187,7 +199,9 @@ def _settle(transaction: Transaction, unit: Unit) -> bool:
     state, progress, due = "done", None, 0.0
     if unit.deferred:
         state, progress, due = "queued", unit.deferred[0].dump(), unit.deferred[1]
-    sql = f"UPDATE urls SET state = ?, progress = ?, due = ?, token = NULL WHERE {_HELD} RETURNING 1"
+    sql = (
+        f"UPDATE urls SET state = ?, progress = ?, due = ?, token = NULL WHERE {_HELD} RETURNING 1"
+    )
     return bool(transaction.run(sql, [state, progress, due, unit.lease.key, unit.lease.token]))
 
 
@@ -209,7 +223,7 @@ def _store(transaction: Transaction, units: Sequence[Unit]) -> None:
     ]
     filtered = [(site, digest(url), why) for unit in units for site, url, why in unit.filtered]
     notes = [
-        (note.site, note.kind, digest(note.name), note.name, to_json(note.value))
+        (note.site, note.kind.value, digest(note.name), note.name, to_json(note.value))
         for unit in units
         for note in unit.notes
     ]

@@ -6,10 +6,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from occam_crawler.access.attempts import AccessAttempt, attempt_to_json, outcome_to_json
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.policy import row_for
+from occam_crawler.access.ranking import final_attempt
 from occam_crawler.store.database import Database, Transaction
 from occam_crawler.store.work import to_json, url_key
 
 WHOLLY_BLOCKED_AT = 3
+_NEVER_TRIED = (Reason.SITE_BUDGET_EXHAUSTED, Reason.MANUAL)
 
 Item = Mapping[str, Any]
 
@@ -24,34 +29,69 @@ class QueuedSite:
     site: str
     blocked: bool
     items: list[dict[str, Any]]
-    """Nearest the seeds first. Each also has `id`, and `crawl`: the folder that it came from."""
+    """Those that were tried first, then by tier and depth. Each also has `id`, and `crawl`: the folder that it came from."""
 
     @property
     def tier(self) -> int:
         return int(min(item["tier"] for item in self.items))
 
 
+def queue_item(
+    url: str, site: str, tier: int, depth: int, attempts: Sequence[AccessAttempt]
+) -> dict[str, Any] | None:
+    """Return the item for a URL that has ended, or None if it needs no person."""
+    final = final_attempt(attempts)
+    if not row_for(final.outcome).queues:
+        return None
+    verdict, decision = outcome_to_json(final.outcome), attempts[-1].decision
+    markers = (str(marker) for attempt in attempts for marker in attempt.outcome.detected_markers)
+    evidence = (attempt.evidence_path for attempt in (final, *reversed(attempts)))
+    tried = (a.strategy.value for a in attempts if a.outcome.reason not in _NEVER_TRIED)
+    return {
+        "url": url,
+        "site": site,
+        "tier": tier,
+        "depth": depth,
+        **{
+            key: verdict[key]
+            for key in ("outcome", "reason", "http_status", "waf_hint", "final_url")
+        },
+        "detected_markers": list(dict.fromkeys(markers)),
+        "strategies_tried": list(dict.fromkeys(tried)),
+        "cause": decision.cause if decision else None,
+        "evidence_path": next(filter(None, evidence), None),
+        "attempts": list(map(attempt_to_json, attempts)),
+    }
+
+
 class MonkeyQueue:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._queued: set[str] | None = None
 
-    async def update(
-        self, add: Sequence[Item], remove: Iterable[str], crawl: str | None, now: float
-    ) -> None:
-        """Queue items, each in place of an earlier one for its URL, and take URLs off."""
-        added = [(url_key(item["url"]), item["site"], to_json(item), crawl, now) for item in add]
-        removed = [[url_key(url)] for url in remove]
-
-        def work(transaction: Transaction) -> None:
-            transaction.run_many("DELETE FROM monkey WHERE key = ?", removed)
-            transaction.run_many(
+    async def settle(self, url: str, item: Item | None, crawl: str | None, now: float) -> None:
+        """Queue a URL in place of any earlier item for it or, with no item, take it off."""
+        if self._queued is None:
+            # Read once, so that a page that was never queued costs no write.
+            rows = await self._database.transact(lambda t: t.run("SELECT key FROM monkey"))
+            self._queued = {key for (key,) in rows}
+        key = url_key(url)
+        if item is not None:
+            self._queued.add(key)
+            sql = (
                 "INSERT INTO monkey VALUES (?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET"
                 " site = excluded.site, item = excluded.item,"
-                " crawl = coalesce(excluded.crawl, monkey.crawl)",
-                added,
+                " crawl = coalesce(excluded.crawl, monkey.crawl)"
             )
+            row = [key, item["site"], to_json(item), crawl, now]
+            await self._database.transact(lambda transaction: transaction.run(sql, row))
+        elif key in self._queued:
+            await self.remove([url])
 
-        await self._database.transact(work)
+    async def remove(self, urls: Iterable[str]) -> None:
+        keys = [[url_key(url)] for url in urls]
+        sql = "DELETE FROM monkey WHERE key = ?"
+        await self._database.transact(lambda transaction: transaction.run_many(sql, keys))
 
     async def flag(self, crawled: Collection[str], blocked: Collection[str]) -> None:
         """Record which of the sites that a crawl covered it found blocked as a whole."""
@@ -73,11 +113,14 @@ class MonkeyQueue:
         )
         items: dict[str, list[dict[str, Any]]] = defaultdict(list)
         for site, key, item, crawl, _ in rows:
-            items[site].append({"id": key[:8], **json.loads(item), "crawl": crawl})
+            item = {"id": key[:8], **json.loads(item), "crawl": crawl}
+            if crawl and item["evidence_path"]:
+                item["evidence_path"] = f"{crawl}/{item['evidence_path']}"
+            items[site].append(item)
         flagged = {site for site, *_, is_flagged in rows if is_flagged}
         sites = []
         for site, own in items.items():
             blocked = site in flagged or len(own) >= WHOLLY_BLOCKED_AT
-            own.sort(key=lambda item: item["depth"])
+            own.sort(key=lambda item: (item["reason"] in _NEVER_TRIED, item["tier"], item["depth"]))
             sites.append(QueuedSite(site, blocked, [i | {"site_blocked": blocked} for i in own]))
         return sorted(sites, key=lambda queued: (not queued.blocked, queued.tier))

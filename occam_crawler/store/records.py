@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from occam_crawler.store.database import Database, Row
-from occam_crawler.store.work import Note, url_key
+from occam_crawler.store.work import Note, NoteKind
 
 _PAGE = 1000
 
 
 @dataclass(frozen=True)
 class StoredRecord:
-    site: str
     json: str
     monkey: str | None
+    html_path: str | None
 
 
 @dataclass(frozen=True)
@@ -37,17 +37,13 @@ class Records:
         """Yield every record in the order of finishing, holding few in memory."""
         after: Sequence[Any] = (0, "")
         while rows := await self._select(
-            "SELECT position, key, site, line, monkey FROM records"
+            "SELECT position, key, line, monkey, html_path FROM records"
             " WHERE (position, key) > (?, ?) ORDER BY position, key LIMIT ?",
             [*after, _PAGE],
         ):
-            for _, _, site, line, monkey in rows:
-                yield StoredRecord(site, line, monkey)
+            for row in rows:
+                yield StoredRecord(*row[2:])
             after = rows[-1][:2]
-
-    async def line(self, url: str) -> dict[str, Any] | None:
-        rows = await self._select("SELECT line FROM records WHERE key = ?", [url_key(url)])
-        return json.loads(rows[0][0]) if rows else None
 
     async def short_pages(self, sites: Collection[str]) -> list[Row]:
         """Return the (site, fingerprint, alias group) of each short page that was accepted."""
@@ -61,7 +57,9 @@ class Records:
 
     async def notes(self) -> list[Note]:
         rows = await self._select("SELECT site, kind, name, value FROM notes ORDER BY name")
-        return [Note(site, kind, name, json.loads(value)) for site, kind, name, value in rows]
+        return [
+            Note(site, NoteKind(kind), name, json.loads(value)) for site, kind, name, value in rows
+        ]
 
     async def filtered_counts(self) -> dict[str, dict[str, int]]:
         counts: dict[str, dict[str, int]] = defaultdict(dict)
@@ -77,6 +75,14 @@ class Records:
             " WHERE state IN ('queued', 'leased') AND urls.site = sites.site) FROM sites"
         )
         return {site: Backlog(unfinished, kept_out) for site, kept_out, unfinished in rows}
+
+    async def progress(self) -> tuple[int, int]:
+        """Return how many URLs are done, and how many are admitted and still to do."""
+        ((admitted, waiting),) = await self._select(
+            "SELECT (SELECT coalesce(sum(admitted + sitemaps), 0) FROM sites),"
+            " (SELECT count(*) FROM urls WHERE state IN ('queued', 'leased'))"
+        )
+        return int(admitted) - waiting, waiting
 
     async def _select(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         return await self._database.transact(lambda transaction: transaction.run(sql, parameters))

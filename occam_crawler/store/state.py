@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from occam_crawler.config.options import Options
 from occam_crawler.errors import BadInput
-from occam_crawler.store.database import SQLite
+from occam_crawler.store.database import Database, SQLite
 
 SCHEMA = "state"
 VERSION = 1
@@ -17,5 +18,10 @@ def make_state_folder(folder: Path) -> Path:
     return folder
 
 
-def open_state(folder: Path) -> SQLite:
-    return SQLite(make_state_folder(folder) / "state.db", SCHEMA, VERSION)
+def open_state(options: Options) -> Database:
+    """Open the fleet's shared state if there is a fleet, and else the state folder's."""
+    if options.frontier_url:
+        from occam_crawler.store.postgres import Postgres  # Its driver takes a while to import.
+
+        return Postgres(options.frontier_url, "occam_state", SCHEMA, VERSION)
+    return SQLite(make_state_folder(options.state_dir) / "state.db", SCHEMA, VERSION)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from functools import cached_property
 from hashlib import blake2b
 from typing import Any
@@ -103,6 +103,8 @@ class Claim:
     leases: list[Lease]
     next_due: float | None
     """When the claim fell short: the time at which a waiting URL of the host falls due."""
+    held: bool = False
+    """URLs were passed over because their part had no room."""
 
 
 @dataclass(frozen=True)
@@ -117,10 +119,25 @@ class Record:
         return to_json(self.line)
 
 
+class NoteKind(StrEnum):
+    ALIAS = "alias"
+    """A host that a seed redirected to."""
+    RECON = "recon"
+    PAUSE = "pause"
+    BUDGET = "budget"
+    LOGIN_RULE = "login_rule"
+    REPEAT = "repeat"
+
+    @classmethod
+    def of_refusals(cls) -> list[str]:
+        """The kinds that would end a retried URL before it had its chance."""
+        return [cls.BUDGET.value, cls.LOGIN_RULE.value]
+
+
 @dataclass(frozen=True)
 class Note:
     site: str
-    kind: str
+    kind: NoteKind
     name: str
     value: Any
 

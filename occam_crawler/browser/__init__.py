@@ -1,0 +1,1 @@
+"""The download handler, and the browser behind its upper rungs."""

@@ -1,0 +1,106 @@
+"""One running Chromium, with its driver and guards. It is scrapy-playwright's browser provider."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import Browser, BrowserContext, CDPSession, Playwright, async_playwright
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotSupported
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+
+from occam_crawler.browser.guard import RequestGuard
+from occam_crawler.browser.proxy import GuardProxy
+from occam_crawler.runtime.shared import Runtime
+
+CLEANUP_SECONDS = 5.0
+
+_DISABLED_FEATURES = (
+    # Playwright's own list, which a second --disable-features would otherwise replace.
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,"
+    "HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,PaintHolding,Translate,"
+    "ThirdPartyStoragePartitioning,AvoidCorsURLLoaderRestartOnRedirect,OptimizationHints,"
+    # Renderers for Chromium's own interface, and spare ones.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,"
+    "InitialWebUI,WebUIReloadButton,SpareRendererForSitePerProcess,RenderDocument,"
+    # Requests that no page asked for.
+    "AutofillServerCommunication,NetworkTimeServiceQuerying,Prerender2,NoStatePrefetchHoldback"
+)
+_ARGUMENTS = (
+    f"--disable-features={_DISABLED_FEATURES}",
+    # UDP would go around the guard's proxy.
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
+_THROUGH_PROXY = "<-loopback>"
+
+
+class Chromium:
+    browser: Browser
+    guard: RequestGuard
+    _session: CDPSession
+
+    def __init__(self, crawler: Crawler, path: str, *, headless: bool) -> None:
+        self._runtime = Runtime.of(crawler)
+        self._path = path
+        self._headless = headless
+        self._playwright: Playwright | None = None
+        self._port = 0
+        self.proxy = GuardProxy(self._runtime.dialler)
+        self.handler = ScrapyPlaywrightDownloadHandler(crawler)
+        self.handler.browser_provider = self
+        self.handler.process_request_headers = None
+        # The ladder has its own deadline, retries and limit on pages.
+        self.handler.config.navigation_timeout_ms = 0
+        self.handler.config.target_closed_max_retries = 0
+        self.handler.config.max_pages_per_context = 10**6
+        self.handler.config.restart_disconnected_browser = False
+
+    @property
+    def guard_proxy(self) -> dict[str, str]:
+        return {"server": f"socks5://127.0.0.1:{self._port}", "bypass": _THROUGH_PROXY}
+
+    async def start(self) -> None:
+        self._port = await self.proxy.start()
+        self._playwright = await async_playwright().start()
+        own = self.handler.config.launch_options
+        options: dict[str, Any] = own | {
+            "executable_path": self._path,
+            "headless": self._headless,
+            "args": [*_ARGUMENTS, *own.get("args", ())],
+            # Pages live in contexts that have a proxy of their own. This one gets the browser's
+            # calls to its maker, and since the guard speaks no HTTP they go nowhere.
+            "proxy": {"server": f"http://127.0.0.1:{self._port}", "bypass": _THROUGH_PROXY},
+            # Ctrl-C reaches the driver too, and the pages in flight are to be finished.
+            "handle_sigint": False,
+        }
+        self.browser = await self._playwright.chromium.launch(**options)
+        self._session = await self.browser.new_browser_cdp_session()
+        self.guard = RequestGuard(self._runtime, self._session)
+        await self.guard.start()
+
+    async def launch_browser(self) -> Browser:
+        return self.browser
+
+    async def launch_persistent_context(self, context_kwargs: dict[str, Any]) -> BrowserContext:
+        raise NotSupported("the ladder uses no persistent context")
+
+    async def is_alive(self) -> bool:
+        try:
+            await asyncio.wait_for(self._session.send("Browser.getVersion"), 2 * CLEANUP_SECONDS)
+        except Exception:  # A dead driver raises a bare Exception.
+            return False
+        return True
+
+    async def close(self) -> None:
+        """Stop whatever was started, in whatever state it is."""
+        if hasattr(self, "guard"):
+            self.guard.close()
+        if hasattr(self, "browser"):
+            with suppress(Exception):
+                await asyncio.wait_for(self.browser.close(), CLEANUP_SECONDS)
+        if self._playwright:
+            with suppress(Exception):
+                await asyncio.wait_for(self._playwright.stop(), CLEANUP_SECONDS)
+        self.proxy.close()

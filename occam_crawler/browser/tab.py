@@ -1,0 +1,149 @@
+"""A browser tab, opened and navigated through scrapy-playwright, and used for one visit at a time."""
+
+import asyncio
+import time
+from contextlib import suppress
+from importlib.resources import files
+from typing import Any
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Page as BrowserPage
+from scrapy import Request
+from scrapy.http import Response
+
+from occam_crawler.access.outcomes import Outcome, Reason
+from occam_crawler.browser.chromium import CLEANUP_SECONDS, Chromium
+from occam_crawler.browser.contexts import NO_AUTOMATION_FLAG, Context
+from occam_crawler.browser.visit import NavigationFailed, Visit
+from occam_crawler.runtime.exceptions import Fault, NotYet
+from occam_crawler.runtime.faults import as_fault, describe
+from occam_crawler.scope.urls import host_of, origin_of
+
+_PROBE = files(__package__).joinpath("probe.js").read_text()
+
+
+class Tab:
+    def __init__(self, chromium: Chromium, context: Context, host: str, *, with_jar: bool) -> None:
+        """`with_jar` gives the browser the cookies that Scrapy has for each request."""
+        self.chromium = chromium
+        self.context = context
+        self.host = host
+        self.is_reusable = False
+        self.idle_since = 0.0
+        self._with_jar = with_jar
+        self._page: BrowserPage | None = None
+        self._frame_id = ""
+        self._visit: Visit | None = None
+
+    async def visit(self, visit: Visit, seconds: float) -> Response:
+        """Load a page and wait for it. Raise a Fault for whatever goes wrong."""
+        self._visit, self.is_reusable = visit, False
+        loading = asyncio.create_task(self._load(visit, seconds))
+        try:
+            await asyncio.wait((loading, visit.interrupted), return_when=asyncio.FIRST_COMPLETED)
+            if visit.interrupted.done():
+                visit.interrupted.result()
+                return await visit.bodiless_response()
+            response = loading.result()
+            self.is_reusable = not self.context.window
+            return response
+        except (Fault, NotYet):
+            raise
+        except Exception as error:
+            raise self._explain(error) from error
+        finally:
+            self._visit, self.idle_since = None, time.monotonic()
+            if self._frame_id:
+                self.chromium.guard.tabs[self._frame_id] = None
+            loading.cancel()
+            loading.add_done_callback(lambda task: task.cancelled() or task.exception())
+
+    async def is_responsive(self) -> bool:
+        """Say whether the last page has left the tab fit for use. It may have begun to spin."""
+        try:
+            return bool(self._page and await asyncio.wait_for(self._page.evaluate("true"), 1))
+        except Exception:
+            return False
+
+    async def close(self) -> None:
+        if self._page:
+            with suppress(Exception):
+                await asyncio.wait_for(self._page.close(), CLEANUP_SECONDS)
+        self.chromium.guard.tabs.pop(self._frame_id, None)
+
+    async def _load(self, visit: Visit, seconds: float) -> Response:
+        url, started = visit.request.url, time.monotonic()
+        if self._page and self._page.url.partition("#")[0] == url.partition("#")[0]:
+            # A change of fragment alone would leave the last view standing, and load nothing.
+            await self._page.goto("about:blank")
+        meta = {
+            "playwright": True,
+            "playwright_context": self.context.name,
+            "playwright_context_kwargs": self.context.options(self.chromium),
+            "playwright_page": self._page,
+            "playwright_include_page": True,
+            "playwright_page_init_callback": self._prepare,
+            "playwright_page_goto_kwargs": {"wait_until": "commit"},
+        }
+        try:
+            await self.chromium.handler.download_request(Request(url, meta=meta))
+        except PlaywrightError as error:
+            # A page that navigates at once upsets the handler, and is no failure.
+            if visit.document is None or "net::" in error.message:
+                await asyncio.wait([visit.interrupted], timeout=1)
+                raise
+        assert self._page
+        response = await visit.settle(self._page, seconds - (time.monotonic() - started))
+        visit.request.meta["download_latency"] = visit.latency
+        return response
+
+    async def _prepare(self, page: BrowserPage, request: Request) -> None:
+        visit = self._visit
+        if visit is None:
+            await page.close()
+            return
+        if page is not self._page:
+            await self._adopt(page)
+        self.chromium.guard.tabs[self._frame_id] = visit
+        if not self.chromium.handler.abort_request:
+            # The guard sees every request already, and a route turns the browser's cache off.
+            await page.unroute_all()
+        if self._with_jar and (header := visit.request.headers.get("Cookie")):
+            pairs = (pair.partition("=") for pair in header.decode("latin-1").split("; "))
+            known = {cookie["name"] for cookie in await page.context.cookies(request.url)}
+            root = origin_of(request.url)
+            await page.context.add_cookies(
+                [{"name": n, "value": v, "url": root} for n, _, v in pairs if n not in known]
+            )
+
+    async def _adopt(self, page: BrowserPage) -> None:
+        self._page = page
+        page.on("request", lambda request: self._tell("on_request", request))
+        page.on("requestfinished", lambda request: self._tell("on_request_ended", request))
+        page.on("requestfailed", lambda request: self._tell("on_request_ended", request))
+        page.on("response", lambda response: self._tell("on_response", response))
+        page.on("crash", lambda _: self._tell("interrupt", _crashed("the renderer crashed")))
+        if not self.context.window:
+            page.on("popup", _close_popup)
+        await page.add_init_script(_PROBE + (NO_AUTOMATION_FLAG if self.context.desktop else ""))
+        session = await page.context.new_cdp_session(page)
+        self._frame_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+        await session.detach()
+
+    def _tell(self, method: str, argument: Any) -> None:
+        if self._visit:
+            getattr(self._visit, method)(argument)
+
+    def _explain(self, error: Exception) -> Fault:
+        if isinstance(error, NavigationFailed) and "ERR_SOCKS" in str(error):
+            return self.chromium.proxy.faults.get(host_of(error.url)) or as_fault(error)
+        return as_fault(error) if "net::" in str(error) else _crashed(describe(error))
+
+
+def _crashed(message: str) -> Fault:
+    return Fault(Outcome.NETWORK_ERROR, Reason.BROWSER_CRASHED, message)
+
+
+async def _close_popup(popup: BrowserPage) -> None:
+    with suppress(PlaywrightError):
+        await popup.close()

@@ -1,0 +1,120 @@
+"""A command whose errors are one line."""
+
+import argparse
+import asyncio
+import inspect
+import json
+import os
+import sys
+from abc import abstractmethod
+from collections.abc import Callable, Coroutine, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any, ClassVar, TypeVar
+
+from scrapy import Spider
+from scrapy.commands import ScrapyCommand, ScrapyHelpFormatter
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from twisted.internet.error import ReactorNotRunning
+
+from occam_crawler.access.words import printable
+from occam_crawler.config.options import Options
+from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.report.text import Screen
+
+T = TypeVar("T")
+
+INTERRUPTED = 130
+
+
+@contextmanager
+def one_line_errors(command: ScrapyCommand) -> Iterator[None]:
+    try:
+        yield
+    except (BadInput, StorageError) as error:
+        advice = "" if isinstance(error, BadInput) else "; mend that and run the same command again"
+        print(f"error: {' '.join(printable(str(error)).split())}{advice}", file=sys.stderr)
+        command.exitcode = 2 if isinstance(error, BadInput) else 1
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class OccamCommand(ScrapyCommand):
+    """Its docstring is its help: a summary, a blank line, and the examples."""
+
+    requires_crawler_process = False
+    usage: ClassVar[str]
+
+    def syntax(self) -> str:
+        return self.usage
+
+    def short_desc(self) -> str:
+        return str(self.__doc__).partition("\n")[0].rstrip(".")
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--json", action="store_true", help="print JSON, for programs")
+        parser.epilog = inspect.cleandoc(str(self.__doc__)).partition("\n\n")[2].replace("%", "%%")
+        parser.formatter_class = _Formatter
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        self.screen = Screen()
+        with one_line_errors(self):
+            if unknown := next((arg for arg in args if arg.startswith("--")), None):
+                raise BadInput(f"unknown option {unknown}; see --help")
+            self.execute(args, opts)
+
+    @abstractmethod
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        """Do the work. Raise BadInput for exit status 2."""
+
+    @property
+    def options(self) -> Options:
+        assert self.settings
+        return Options.read(self.settings, os.environ)
+
+    def dispatch(self, args: list[str], actions: Mapping[str, Callable[..., None]]) -> None:
+        """Call the action that the first argument names. A key is its usage: `show [WHICH]`."""
+        forms = {form.split()[0]: form for form in actions}
+        if not args or args[0] not in forms:
+            given = f", not {args[0]!r}" if args else ""
+            raise BadInput(f"expected one of {', '.join(forms)}{given}; see --help")
+        form = forms[args[0]]
+        if not len(form.partition("[")[0].split()) <= len(args) <= len(form.split()):
+            raise BadInput(f"expected `{form}`; see --help")
+        actions[form](*args[1:])
+
+    def fail(self, message: str, opts: argparse.Namespace) -> None:
+        """End with exit status 1: the input was good, and the work did not succeed."""
+        self.exitcode = 1
+        print(printable(message), file=sys.stderr)
+        if opts.json:
+            self.print_json({"ok": False, "message": message})
+
+    def print_json(self, data: Any) -> None:
+        print(json.dumps(data))
+
+    def with_reactor(self, work: Coroutine[Any, Any, T]) -> T:
+        """Run a coroutine that crawls. A process can do this once."""
+        assert self.settings
+        process = self.crawler_process = AsyncCrawlerProcess(self.settings)
+        from twisted.internet import reactor
+
+        task = asyncio.get_event_loop().create_task(work)
+        task.add_done_callback(lambda _: reactor.running and reactor.stop())
+        with suppress(ReactorNotRunning):
+            process.start(stop_after_crawl=False)
+        if not task.done():
+            sys.exit(INTERRUPTED)
+        return task.result()
+
+    async def crawl(self, spider: type[Spider], **arguments: Any) -> Crawler:
+        assert isinstance(self.crawler_process, AsyncCrawlerProcess)
+        crawler = self.crawler_process.create_crawler(spider)
+        await self.crawler_process.crawl(crawler, **arguments)
+        if crawler.stats.get_value("finish_reason") == "shutdown":
+            await asyncio.Future()  # Ctrl-C is stopping the reactor.
+        return crawler
+
+
+class _Formatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):
+    pass

@@ -1,0 +1,48 @@
+"""Opening a window for a person, and keeping the session that they make in it."""
+
+import sys
+
+from occam_crawler.access.plan import BackendPolicy, EscalationMode
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.cli.base import OccamCommand
+from occam_crawler.config.playbooks import Playbook
+from occam_crawler.errors import BadInput
+from occam_crawler.runtime.shared import WINDOW_SECONDS, Runtime, has_display
+from occam_crawler.spiders.single import SinglePageSpider
+
+_IN_A_WINDOW = Playbook(
+    preferred_start_strategy=Strategy.VISIBLE,
+    backend_policy=BackendPolicy.BROWSER,
+    escalation_mode=EscalationMode.STATIC,
+)
+
+
+def require_display() -> None:
+    if not has_display():
+        raise BadInput(
+            "there is no display to open a window on; sign in with your own browser, export its "
+            "cookies, and run `scrapy session import NAME FILE`"
+        )
+
+
+async def hand_over(command: OccamCommand, url: str, name: str, *, awaits_wall: bool) -> str | None:
+    """Show a URL until it has real content. Return why no session was saved, or None if one was."""
+    print(
+        f"Opening {url} in a window. Sign in or pass the check there; the window closes by itself "
+        f"once the page shows real content, or after {WINDOW_SECONDS / 60:.0f} minutes.",
+        file=sys.stderr,
+    )
+    crawler = await command.crawl(
+        SinglePageSpider,
+        url=url,
+        access=_IN_A_WINDOW,
+        trusted=True,
+        in_window=True,
+        awaits_wall=awaits_wall,
+        save_session_as=name,
+    )
+    if name in Runtime.of(crawler).sessions.saved:
+        return None
+    assert isinstance(crawler.spider, SinglePageSpider)
+    last = crawler.spider.climb.attempts[-1]
+    return last.capture_error or f"the page was still {last.outcome.label}"

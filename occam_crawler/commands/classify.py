@@ -1,0 +1,50 @@
+"""`scrapy classify`"""
+
+import argparse
+from pathlib import Path
+
+from occam_crawler.access.attempts import outcome_to_json
+from occam_crawler.access.classifier import Hints, classify
+from occam_crawler.access.page import Page
+from occam_crawler.cli.base import OccamCommand, one_line_errors
+from occam_crawler.config.files import read_bytes
+from occam_crawler.config.markers import load_markers
+from occam_crawler.errors import BadInput
+
+_NO_URL = "http://saved.invalid/"
+
+
+class Command(OccamCommand):
+    """Judge saved pages as a crawl would.
+
+    Examples:
+      scrapy classify page.html
+      scrapy classify crawls/x/rejected/*/*.html --status 403 --json
+    """
+
+    usage = "FILE... [--status N] [--json]"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--status", metavar="N", default="200", help="the HTTP status (200)")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        if not args:
+            raise BadInput("name at least one saved page, as in `scrapy classify page.html`")
+        if not (opts.status.isdecimal() and 100 <= int(opts.status) <= 999):
+            raise BadInput(f"--status takes an HTTP status such as 403, not {opts.status!r}")
+        hints = Hints(markers=load_markers(self.options.markers))
+        rows = []
+        for name in args:
+            with one_line_errors(self):  # One file that cannot be read does not stop the rest.
+                page = Page(
+                    _NO_URL, read_bytes(Path(name)), int(opts.status), {"content-type": "text/html"}
+                )
+                verdict = classify(page, hints)
+                if opts.json:
+                    self.print_json({"file": name, **outcome_to_json(verdict), "final_url": None})
+                else:
+                    markers = "; ".join(verdict.detected_markers[:3])
+                    rows.append((name, verdict.label, verdict.word_count_estimate, markers))
+        if rows:
+            self.screen.table(("File", "Outcome", "Words", "Markers"), rows)

@@ -1,0 +1,48 @@
+"""`scrapy crawl`, with one line and exit status 2 for bad input."""
+
+import argparse
+
+from scrapy.commands import crawl
+from twisted.internet.defer import Deferred
+from twisted.python.failure import Failure
+
+from occam_crawler.cli.base import INTERRUPTED, one_line_errors
+from occam_crawler.crawl.state import Crawl
+from occam_crawler.errors import BadInput
+
+
+class Command(crawl.Command):
+    def long_desc(self) -> str:
+        return (
+            "Run a spider. Example: scrapy crawl site -a seeds=https://example.org -a max_pages=50. "
+            "The site spider's arguments are seeds, config, out, max_pages, max_depth, allow_paths, "
+            "deny_paths, backend_policy, access_max_attempts, access_escalation_mode, session and "
+            "crawl_id."
+        )
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        with one_line_errors(self):
+            self._run(args, opts)
+
+    def _run(self, args: list[str], opts: argparse.Namespace) -> None:
+        process = self.crawler_process
+        assert process
+        names = process.spider_loader.list()
+        if len(args) != 1 or args[0] not in names:
+            given = f", not {' '.join(args)!r}" if args else ""
+            raise BadInput(
+                f"name one spider ({', '.join(names)}){given}; put -a before each argument"
+            )
+        crawler = process.create_crawler(args[0])
+        running = process.crawl(crawler, **opts.spargs)
+        failures: list[Failure] = []
+        deferred = running if isinstance(running, Deferred) else Deferred.fromFuture(running)  # type: ignore[arg-type]
+        deferred.addErrback(failures.append)
+        process.start()
+        if failures:
+            failures[0].raiseException()
+        state = getattr(crawler.spider, "crawl", None)
+        if isinstance(state, Crawl) and state.failure:
+            raise state.failure
+        if crawler.stats.get_value("finish_reason") in ("shutdown", None):
+            self.exitcode = INTERRUPTED

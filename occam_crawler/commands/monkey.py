@@ -1,0 +1,196 @@
+"""`scrapy monkey`"""
+
+import argparse
+import asyncio
+import sys
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing, redirect_stdout
+from typing import Any
+
+from occam_crawler.access.attempts import AccessAttempt, Action, Decision, timestamp
+from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.cli.base import OccamCommand
+from occam_crawler.cli.retry import retry_items
+from occam_crawler.cli.window import hand_over, require_display
+from occam_crawler.config.seeds import parse_seed
+from occam_crawler.errors import BadInput
+from occam_crawler.report.advice import next_step
+from occam_crawler.report.metrics import label
+from occam_crawler.report.text import counts, show_attempts
+from occam_crawler.scope.urls import host_of, normalise, server_of
+from occam_crawler.store.monkey import MonkeyQueue, QueuedSite, queue_item
+from occam_crawler.store.sessions import SessionStore, session_name
+from occam_crawler.store.state import open_state
+
+_URLS_SHOWN = 5
+
+Item = dict[str, Any]
+
+
+class Command(OccamCommand):
+    """See what the ladder gave up on, get past it, and fetch it again.
+
+    WHICH is an item's id, its URL, or a site. Without it, show and solve take the
+    head of the queue, and list and retry take all of it.
+
+    Examples:
+      scrapy monkey list
+      scrapy monkey next
+      scrapy monkey show https://example.org/pricing
+      scrapy monkey solve example.org
+      scrapy monkey retry example.org --session example
+      scrapy monkey add https://example.org/members --tier 1
+      scrapy monkey dismiss example.org
+    """
+
+    usage = "list|next|show|add|solve|retry|dismiss [WHICH] [--session NAME] [--json]"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--session", metavar="NAME", help="the session to retry with, or to save"
+        )
+        parser.add_argument("--tier", type=int, choices=(1, 2, 3), default=2, help="for add (2)")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        self._opts = opts
+        actions = {
+            "list [WHICH]": self._list,
+            "next": self._show,
+            "show [WHICH]": self._show,
+            "add URL": self._add,
+            "solve [WHICH]": self._solve,
+            "retry [WHICH]": self._retry,
+            "dismiss WHICH": self._dismiss,
+        }
+        with closing(open_state(self.options)) as database:
+            self._queue = MonkeyQueue(database)
+            self._sites = asyncio.run(self._queue.sites())
+            self.dispatch(args, actions)
+
+    def _list(self, which: str | None = None) -> None:
+        items = self._find(which)
+        if self._opts.json:
+            self.print_json(items)
+        elif not items:
+            self.screen.say("The monkey queue is empty.")
+        else:
+            for site in self._sites:
+                if own := [item for item in items if item["site"] == site.site]:
+                    self._list_site(site, own, len(own) if which else _URLS_SHOWN)
+            self.screen.say(
+                "`scrapy monkey next` explains the first; `scrapy monkey solve` opens it."
+            )
+
+    def _list_site(self, site: QueuedSite, items: Sequence[Item], shown: int) -> None:
+        state = ", blocked as a whole" if site.blocked else ""
+        self.screen.say(f"{site.site} (tier {site.tier}{state})", "bold")
+        self.screen.say(f"  {counts(Counter(map(label, items)), ', ')}")
+        for item in items[:shown]:
+            self.screen.say(f"  {item['id']}  {item['url']}")
+        if len(items) > shown:
+            self.screen.say(f"  and {len(items) - shown} more: scrapy monkey list {site.site}")
+        self.screen.say()
+
+    def _show(self, which: str | None = None) -> None:
+        item = next(iter(self._find(which)), None)
+        if item:
+            item["next_step"] = next_step(item["url"], item["outcome"], item["reason"])
+        if self._opts.json:
+            self.print_json(item)
+            return
+        if item is None:
+            self.screen.say("The monkey queue is empty.")
+            return
+        self.screen.say(item["url"], "bold")
+        facts = {
+            "Id": item["id"],
+            "Outcome": label(item),
+            "Vendor": item["waf_hint"],
+            "Markers": "; ".join(item["detected_markers"]),
+            "Evidence": item["evidence_path"],
+            "Crawl": item["crawl"],
+        }
+        for name, fact in facts.items():
+            if fact:
+                self.screen.say(f"{name}: {fact}")
+        self.screen.say("Attempts:")
+        show_attempts(self.screen, item["attempts"])
+        self.screen.say(f"Try next: {item['next_step']}")
+
+    def _add(self, text: str) -> None:
+        url = parse_seed(text, "add").url
+        if not any(item["url"] == url for item in self._find(None)):
+            verdict = AccessOutcome(Outcome.UNKNOWN_FAILURE, Reason.MANUAL, final_url=url)
+            attempt = AccessAttempt(1, Strategy.VISIBLE, timestamp(time.time()), 0, verdict)
+            attempt.decision = Decision(Action.STOP, "added by hand")
+            item = queue_item(url, host_of(url), self._opts.tier, 0, [attempt])
+            asyncio.run(self._queue.settle(url, item, None, time.time()))
+        self._tell({"added": url}, f"Queued {url}")
+
+    def _dismiss(self, which: str) -> None:
+        urls = [item["url"] for item in self._find(which)]
+        asyncio.run(self._queue.remove(urls))
+        self._tell({"dismissed": urls}, f"Dismissed {len(urls)} URL(s).")
+
+    def _solve(self, which: str | None = None) -> None:
+        require_display()
+        first = next(iter(self._find(which)), None)
+        if first is None:
+            raise BadInput("the monkey queue is empty; add a URL with `scrapy monkey add URL`")
+        name = self._opts.session or session_name(first["site"])
+        SessionStore(self.options.state_dir).path(name)
+
+        async def solve() -> None:
+            if problem := await hand_over(self, first["url"], name, awaits_wall=False):
+                self.fail(f"Not solved: {problem}.", self._opts)
+            else:
+                print(f"Saved the session {name}.", file=sys.stderr)
+                await self._fetch(self._find(first["site"]), name)
+
+        self.with_reactor(solve())
+
+    def _retry(self, which: str | None = None) -> None:
+        self.with_reactor(self._fetch(self._find(which), self._opts.session))
+
+    async def _fetch(self, items: Sequence[Item], session: str | None) -> None:
+        with redirect_stdout(sys.stderr if self._opts.json else sys.stdout):
+            folders = await retry_items(self, items, session)
+        queued = {item["url"] for site in await self._queue.sites() for item in site.items}
+        left = [item["url"] for item in items if item["url"] in queued]
+        result = {
+            "retried": len(items),
+            "still_queued": left,
+            "session": session,
+            "crawls": folders,
+        }
+        self._tell(result, f"{len(items) - len(left)} of {len(items)} URL(s) have left the queue.")
+
+    def _find(self, which: str | None) -> list[Item]:
+        """Return the items that an id, a URL or a site names, in the queue's order."""
+        items = [item for site in self._sites for item in site.items]
+        if which is None:
+            return items
+        urls = (
+            [normalise(which)]
+            if "://" in which
+            else [normalise(f"{s}://{which}") for s in ("https", "http")]
+        )
+        found = [item for item in items if which.lower() in (item["id"], item["site"])]
+        found = found or [item for item in items if item["url"] in urls]
+        found = found or [
+            item
+            for item in items
+            if which.lower() in (host_of(item["url"]), server_of(item["url"]))
+        ]
+        if not found:
+            raise BadInput(
+                f"nothing in the monkey queue matches {which!r}; see `scrapy monkey list`"
+            )
+        return found
+
+    def _tell(self, data: Any, text: str) -> None:
+        self.print_json(data) if self._opts.json else self.screen.say(text)

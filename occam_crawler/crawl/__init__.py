@@ -1,0 +1,1 @@
+"""One run of the `site` spider: its folder, its store, and what it has in flight."""

@@ -1,0 +1,95 @@
+"""From the spider's arguments to a crawl that is ready to run. All bad input surfaces here."""
+
+import json
+import os
+import socket
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from scrapy.crawler import Crawler
+from scrapy.settings import SETTINGS_PRIORITIES
+
+from occam_crawler.config.run import RunConfig, load_run
+from occam_crawler.crawl.state import Crawl
+from occam_crawler.errors import BadInput
+from occam_crawler.runtime.shared import Ownership, Runtime
+from occam_crawler.scope.urls import host_of
+from occam_crawler.store.crawls import open_crawl_database
+from occam_crawler.store.folder import ABOUT, ABOUT_VERSION, DEFAULT_PARENT, CrawlFolder, read_about
+from occam_crawler.store.names import host_name
+
+# Kept with a crawl, so that `-a out=DIR` alone, or the monkey queue, can take it up as it was.
+_KEPT_SETTINGS = (
+    "AUTOTHROTTLE_ENABLED",
+    "CONCURRENT_REQUESTS",
+    "CONCURRENT_REQUESTS_PER_DOMAIN",
+    "DOWNLOAD_DELAY",
+    "DOWNLOAD_VERIFY_CERTIFICATES",
+    "ROBOTSTXT_USER_AGENT",
+    "USER_AGENT",
+)
+_KEPT_OPTIONS = {"allow_private", "browser_path", "fetch_timeout", "markers", "playbooks", "warc"}
+
+
+def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> Crawl:
+    """`job` is Scrapyd's id, which names the output folder unless `out` does."""
+    arguments = dict(arguments)
+    if job and not arguments.get("out"):
+        arguments["out"] = DEFAULT_PARENT / host_name(job)
+    about = read_about(Path(arguments["out"]).expanduser()) if arguments.get("out") else None
+    takes_up = about is not None and not (arguments.get("seeds") or arguments.get("config"))
+    if about and takes_up:
+        arguments = about["arguments"] | arguments
+        crawler.settings.setdict(about["settings"], "spider")
+    config = load_run(arguments, has_seeds=takes_up)
+    scope = config.scope(crawler.settings.getint("URLLENGTH_LIMIT"))
+    runtime = Runtime.of(crawler, Ownership(scope, config.access))
+    _check(config, runtime, about)
+
+    options = runtime.options
+    label = host_name(
+        config.crawl_id or (host_of(config.seeds[0].url) if config.seeds else "crawl")
+    )
+    folder = CrawlFolder(config.out, label, durable=options.frontier_url is not None)
+    try:
+        database = open_crawl_database(folder.path, options, config.crawl_id)
+        folder.write(
+            ABOUT, json.dumps(_about(crawler, runtime, arguments), indent=2, default=str).encode()
+        )
+    except Exception:
+        folder.close()
+        raise
+    worker = f"{socket.gethostname()}:{folder.path}" if options.frontier_url else None
+    return Crawl(crawler, config, folder, database, worker)
+
+
+def _check(config: RunConfig, runtime: Runtime, about: Mapping[str, Any] | None) -> None:
+    if runtime.options.frontier_url and not config.crawl_id:
+        raise BadInput("OCCAM_FRONTIER_URL needs -a crawl_id=NAME, the same for every worker")
+    if config.crawl_id and not runtime.options.frontier_url:
+        raise BadInput("crawl_id names a shared crawl, which needs OCCAM_FRONTIER_URL")
+    if about and about["arguments"].get("crawl_id") != config.crawl_id:
+        raise BadInput(
+            f"{config.out} belongs to another crawl; give each crawl a folder of its own"
+        )
+    hosts = {host_of(seed.url) for seed in config.seeds}
+    names = {runtime.plans.for_host(host).session for host in hosts} | {config.access.session}
+    for name in filter(None, names):
+        runtime.sessions.require(name)
+
+
+def _about(crawler: Crawler, runtime: Runtime, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    kept = {name: value for name, value in arguments.items() if name not in ("seeds", "out")}
+    if kept.get("config"):
+        kept["config"] = str(Path(kept["config"]).expanduser().absolute())
+    options = runtime.options.model_dump(include=_KEPT_OPTIONS, exclude_unset=True, by_alias=True)
+    settings = {name: crawler.settings[name] for name in _KEPT_SETTINGS if _is_set(crawler, name)}
+    for name, value in options.items():
+        is_path = isinstance(value, Path) and (value.expanduser().exists() or os.sep in str(value))
+        settings[name] = str(value.expanduser().absolute()) if is_path else value
+    return {"version": ABOUT_VERSION, "arguments": kept, "settings": settings}
+
+
+def _is_set(crawler: Crawler, name: str) -> bool:
+    return (crawler.settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["addon"]

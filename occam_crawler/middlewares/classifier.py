@@ -1,0 +1,88 @@
+"""Stamps meta["access_outcome"] on every response and every download error."""
+
+from dataclasses import replace
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest, StopDownload
+from scrapy.http import Headers, Response
+
+from occam_crawler.access.classifier import classify
+from occam_crawler.access.media import is_file
+from occam_crawler.access.outcomes import AccessOutcome
+from occam_crawler.access.page import Page
+from occam_crawler.access.repeats import alias_group, as_repeat, fingerprint
+from occam_crawler.middlewares.base import Component
+from occam_crawler.runtime.climb import OUTCOME, PAGE, Climb, climb_of
+from occam_crawler.runtime.exceptions import Fault
+from occam_crawler.runtime.faults import as_fault
+
+# Reading a small file to its end costs less than a new connection does.
+_SMALL_FILE = 64 * 1024
+
+
+class ClassifierMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        crawler.signals.connect(self._skip_file, signals.headers_received)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        climb = climb_of(request)
+        if climb is None:
+            return response
+        if climb.current.error:
+            stamp_error(request, climb, climb.current.error, response.status)
+            return response
+        page = Page(
+            url=response.url,
+            body=response.body,
+            status=response.status,
+            headers={
+                name.decode("latin-1").lower(): b", ".join(values).decode("latin-1")
+                for name, values in response.headers.items()
+            },
+            rendered="playwright" in response.flags,
+            content_selector=climb.plan.content_selector,
+            skip_selectors=climb.plan.skip_selectors,
+        )
+        verdict = classify(page, self.runtime.hints(climb))
+        request.meta[PAGE] = page
+        request.meta[OUTCOME] = self._against_site(climb, page, verdict)
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        climb = climb_of(request)
+        # Any other IgnoreRequest is a decision not to fetch, and no attempt.
+        if climb and (isinstance(exception, Fault) or not isinstance(exception, IgnoreRequest)):
+            stamp_error(request, climb, exception)
+
+    def _against_site(self, climb: Climb, page: Page, verdict: AccessOutcome) -> AccessOutcome:
+        if not verdict.ok or self.runtime.scope is None or page.forwards_to:
+            return verdict
+        text = fingerprint(page)
+        if text is None:
+            return verdict
+        alias = alias_group(page.url, page.markup.canonical)
+        climb.current.short_text = (text, alias)
+        return as_repeat(verdict) if self.runtime.repeats[climb.site].see(text, alias) else verdict
+
+    def _skip_file(self, headers: Headers, body_length: int | str, request: Request) -> None:
+        climb = climb_of(request)
+        if climb is None or climb.wants_file:
+            return
+        is_small = isinstance(body_length, int) and body_length <= _SMALL_FILE
+        if not is_small and is_file((headers.get("Content-Type") or b"").decode("latin-1")):
+            raise StopDownload(fail=False)
+
+
+def stamp_error(
+    request: Request, climb: Climb, error: Exception, status: int | None = None
+) -> None:
+    fault = climb.current.error = as_fault(error)
+    verdict = fault.verdict
+    request.meta.pop(PAGE, None)
+    request.meta[OUTCOME] = replace(
+        verdict,
+        final_url=verdict.final_url or request.url,
+        http_status=verdict.http_status or status,
+    )

@@ -1,0 +1,89 @@
+"""Who a request says it is: a playbook's agent and headers, a session, or a browser's clearance."""
+
+import logging
+from typing import Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.middlewares.base import Component
+from occam_crawler.runtime.climb import Climb, climb_of
+from occam_crawler.runtime.sessions import fill_jar
+from occam_crawler.scope.urls import host_of, server_of
+
+logger = logging.getLogger(__name__)
+
+HOST_HEADERS = "access_host_headers"
+"""The headers that were set for one host, and must not follow a redirect to another."""
+
+
+class IdentityMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._filled: set[tuple[Any, str]] = set()
+
+    def process_request(self, request: Request) -> None:
+        for name in request.meta.pop(HOST_HEADERS, ()):
+            request.headers.pop(name, None)
+        if not request.url.startswith(("http://", "https://")):
+            return
+        settings = self.runtime.plans.for_host(host_of(request.url)).settings
+        climb = climb_of(request)
+        headers = dict(settings.default_request_headers)
+        if settings.user_agent:
+            headers["User-Agent"] = settings.user_agent
+        if climb:
+            headers = {name: value for name, value in headers.items() if name not in climb.headers}
+            headers |= self._session(request, climb) | self._clearance(request, climb)
+        if headers:
+            request.headers.update(headers)
+            request.meta[HOST_HEADERS] = list(headers)
+        if settings.download_timeout:
+            request.meta.setdefault("download_timeout", settings.download_timeout)
+
+    def _session(self, request: Request, climb: Climb) -> dict[str, str]:
+        """Put the plan's session in the request's jar, which decides which hosts get what."""
+        session = self.runtime.sessions.get(climb.plan.session)
+        if session is None:
+            return {}
+        jar = request.meta.setdefault("cookiejar", f"session {session.name}")
+        request.meta["dont_cache"] = True  # The cache would store the request's cookies.
+        if (jar, session.name) not in self._filled:
+            self._filled.add((jar, session.name))
+            if cookies := self.crawler.get_downloader_middleware(CookiesMiddleware):
+                cookies.debug = False
+                fill_jar(cookies.jars[jar], session)
+            else:
+                logger.warning(
+                    "Cookies are disabled, so plain requests go without %s", session.name
+                )
+        is_own_host = session.covers(host_of(request.url))
+        return {"User-Agent": session.agent} if session.agent and is_own_host else {}
+
+    def _clearance(self, request: Request, climb: Climb) -> dict[str, str]:
+        """Put the cookies of a browser that passed the site's check in the request's jar."""
+        clearance = self.runtime.knowledge.server(climb.url).clearance
+        if not clearance or climb.strategy is not Strategy.HTTP:
+            return {}
+        if clearance.server != server_of(request.url):
+            return {}
+        climb.current.clearance = clearance
+        if (jar := request.meta.get("cookiejar")) not in clearance.jars:
+            clearance.jars.add(jar)
+            add_cookies(request, clearance.cookies)
+        return {"User-Agent": clearance.agent}
+
+
+def add_cookies(request: Request, cookies: list[Any]) -> None:
+    """Add cookies in Playwright's form, where only a leading dot lets one reach subdomains."""
+    own = request.cookies
+    given: list[Any] = (
+        [{"name": n, "value": v} for n, v in own.items()] if isinstance(own, dict) else list(own)
+    )
+    request.cookies = given + [
+        {key: cookie[key] for key in ("name", "value", "path", "secure")}
+        | ({"domain": cookie["domain"]} if cookie["domain"].startswith(".") else {})
+        for cookie in cookies
+    ]

@@ -1,0 +1,74 @@
+"""Keeps every hop of an attempt, and all that a browser loads for it, inside the crawl's scope."""
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
+
+from occam_crawler.access.outcomes import Outcome, Reason
+from occam_crawler.middlewares.base import Component
+from occam_crawler.runtime.climb import Climb, climb_of
+from occam_crawler.runtime.exceptions import Fault
+from occam_crawler.runtime.shared import Load
+from occam_crawler.scope.login import looks_like_sign_in, looks_like_sign_out
+from occam_crawler.scope.sites import Filter, Scope
+from occam_crawler.scope.urls import origin_of
+
+
+class ScopeMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.runtime.checks.append(self._check_browser)
+
+    def process_request(self, request: Request) -> None:
+        climb = climb_of(request)
+        if climb:
+            _keep_signed_in(climb, request.url)
+        if climb and self.runtime.scope:
+            check_scope(self.runtime.scope, climb, request.url)
+
+    async def _check_browser(self, climb: Climb, url: str, load: Load) -> None:
+        if not url.partition("?")[0].endswith((".js", ".css")):
+            _keep_signed_in(climb, url)
+        scope = self.runtime.scope
+        if scope and load is Load.PAGE:
+            check_scope(scope, climb, url)
+        elif scope and (why := scope.forbids(url)) and why is not Filter.TOO_LONG:
+            raise _refusal(why, url, is_hop=True)
+        elif load is Load.PAGE and not climb.dont_filter and self._is_offsite(url):
+            raise _refusal(Filter.OFFSITE, url, is_hop=True)
+
+    def _is_offsite(self, url: str) -> bool:
+        offsite = self.crawler.get_downloader_middleware(OffsiteMiddleware)
+        assert self.crawler.spider
+        return offsite is not None and not offsite.should_follow(Request(url), self.crawler.spider)
+
+
+def _keep_signed_in(climb: Climb, url: str) -> None:
+    if climb.plan.session and looks_like_sign_out(url.removeprefix(origin_of(url))):
+        raise _refusal(Filter.SIGN_OUT, url, is_hop=url != climb.fetch_url)
+
+
+def check_scope(scope: Scope, climb: Climb, url: str) -> None:
+    is_hop = climb.current.redirected or climb.current.hop_started_at is not None
+    is_hop &= url != climb.fetch_url
+    if climb.is_seed and not is_hop:
+        return
+    if climb.is_sitemap:
+        why = scope.forbids(url)  # It may be kept anywhere, and allow lists are about pages.
+    else:
+        why = scope.filter_seed_hop(url) if climb.is_seed else scope.filter(url)
+    if why:
+        raise _refusal(why, url, is_hop=is_hop)
+
+
+def _refusal(why: Filter, url: str, *, is_hop: bool) -> Fault:
+    shown = url[:200]
+    if why is Filter.TOO_LONG:
+        return Fault(Outcome.UNKNOWN_FAILURE, Reason.URL_TOO_LONG, f"past URLLENGTH_LIMIT: {shown}")
+    if why is Filter.LOGIN_TRAP or (is_hop and looks_like_sign_in(url)):
+        message = f"{'redirects to' if is_hop else 'not requested:'} the sign-in page {shown}"
+        return Fault(Outcome.HARD_BLOCK, Reason.LOGIN_REQUIRED, message, url=url)
+    if is_hop:
+        message = f"redirects to {shown}, which is filtered ({why})"
+        return Fault(Outcome.UNKNOWN_FAILURE, Reason.REDIRECT_OUT_OF_SCOPE, message, url=url)
+    return Fault(Outcome.UNKNOWN_FAILURE, Reason.OUT_OF_SCOPE, f"not requested: filtered ({why})")

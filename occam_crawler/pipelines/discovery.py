@@ -1,0 +1,94 @@
+"""Discovery: the links of real and thin pages, filtered before any is queued."""
+
+import logging
+from collections.abc import Iterable
+from typing import Any
+
+from scrapy import Request
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.outcomes import Outcome
+from occam_crawler.access.page import Page
+from occam_crawler.crawl.state import FLIGHT, Crawl, Flight
+from occam_crawler.pipelines.base import Pipeline
+from occam_crawler.runtime.signals import attempt_finished
+from occam_crawler.scope.login import looks_like_sign_out
+from occam_crawler.scope.sitemaps import read_sitemap
+from occam_crawler.scope.sites import Filter
+from occam_crawler.scope.urls import host_of, normalise_links, origin_of
+from occam_crawler.store.work import Link, Origin
+
+logger = logging.getLogger(__name__)
+
+MAX_SITEMAP_NESTING = 5
+_MAX_REMEMBERED = 500_000
+_MAX_LABEL = 40
+
+
+class DiscoveryPipeline(Pipeline):
+    def __init__(self, crawl: Crawl) -> None:
+        super().__init__(crawl)
+        self._sign_out: set[str] = set()
+        crawl.crawler.signals.connect(self._on_attempt, attempt_finished)
+
+    def process_item(self, item: Any) -> Any:
+        flight = self.flight_of(item)
+        if flight.page and flight.climb.attempts[-1].outcome.ok:
+            self._offer_links(flight, flight.page)
+        return item
+
+    def _on_attempt(self, request: Request, attempt: AccessAttempt, page: Page | None) -> None:
+        """Take the links that reach no item: a thin page's before it climbs, and a sitemap's."""
+        flight: Flight | None = request.meta.get(FLIGHT)
+        if flight is None or page is None or not 200 <= page.status < 300:
+            return
+        outcome = attempt.outcome.outcome
+        is_mislabelled = (
+            page.body[:200].lstrip().startswith((b"<?xml", b"<urlset", b"<sitemapindex"))
+        )
+        if flight.climb.wants_file and (outcome is Outcome.NON_HTML or is_mislabelled):
+            self._offer_sitemap(flight, page)
+        elif outcome is Outcome.THIN_CONTENT and not flight.climb.is_sitemap:
+            self._offer_links(flight, page)
+
+    def _offer_links(self, flight: Flight, page: Page) -> None:
+        if flight.climb.plan.session:
+            self._sign_out.update(
+                url
+                for url, label in page.labelled_links()
+                if len(label) <= _MAX_LABEL and looks_like_sign_out(label) and url != page.url
+            )
+        self._offer(flight, page.links(), flight.lease.link.depth + 1, Origin.LINK)
+
+    def _offer_sitemap(self, flight: Flight, page: Page) -> None:
+        try:
+            sitemap = read_sitemap(page.body)
+        except ValueError as error:
+            logger.warning("The sitemap %s was not read: %s", page.url, error)
+            return
+        link, scope = flight.lease.link, self.crawl.scope
+        self._offer(flight, normalise_links(sitemap.pages, page.url), 1, Origin.LISTED)
+        if link.depth < MAX_SITEMAP_NESTING:
+            flight.unit.links += [
+                Link(url, link.site, link.seed, link.depth + 1, Origin.SITEMAP)
+                for url in normalise_links(sitemap.sitemaps, page.url)
+                if not scope.forbids(url)
+            ]
+
+    def _offer(self, flight: Flight, urls: Iterable[str], depth: int, origin: Origin) -> None:
+        crawl, source, unit = self.crawl, flight.lease.link, flight.unit
+        if len(crawl.seen) > _MAX_REMEMBERED:
+            crawl.seen.clear()
+        for url in urls:
+            if crawl.seen.get(url, depth + 1) <= depth:
+                continue
+            if why := crawl.scope.filter(url) or self._signs_out(url):
+                unit.filtered.append((source.site, url, why.value))
+            elif site := crawl.scope.site_of(url):
+                unit.links.append(Link(url, site, source.seed, depth, origin))
+
+    def _signs_out(self, url: str) -> Filter | None:
+        if not self.crawl.runtime.plans.for_host(host_of(url)).session:
+            return None
+        is_exit = url in self._sign_out or looks_like_sign_out(url.removeprefix(origin_of(url)))
+        return Filter.SIGN_OUT if is_exit else None

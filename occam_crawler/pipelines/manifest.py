@@ -1,0 +1,54 @@
+"""The manifest: saved pages, the evidence for failed verdicts, and each URL's record."""
+
+from contextlib import suppress
+from typing import Any
+
+from itemadapter import ItemAdapter
+from scrapy import Request
+from scrapy.exceptions import DropItem
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.page import Page
+from occam_crawler.crawl.state import FLIGHT, Crawl
+from occam_crawler.pipelines.base import Pipeline, late
+from occam_crawler.runtime.signals import attempt_finished
+from occam_crawler.scope.urls import normalise
+from occam_crawler.store.work import Record
+
+
+class ManifestPipeline(Pipeline):
+    def __init__(self, crawl: Crawl) -> None:
+        super().__init__(crawl)
+        crawl.crawler.signals.connect(self._keep_evidence, attempt_finished)
+
+    async def process_item(self, item: Any) -> Any:
+        flight, line = self.flight_of(item), ItemAdapter(item)
+        short_text = None
+        if flight.page and flight.climb.attempts[-1].outcome.ok:
+            with self.storing():
+                self._save(flight.page, line)
+            short_text = flight.climb.current.short_text
+        flight.unit.record = Record(dict(line), flight.monkey, *short_text or ())
+        if not await self.crawl.commit(flight.unit):
+            raise late()
+        return item
+
+    def _save(self, page: Page, line: ItemAdapter) -> None:
+        folder, url = self.crawl.folder, normalise(page.url) or page.url
+        html_path, markdown_path, sha256 = folder.save_page(url, page.utf8_html(), page.markdown)
+        line.update(html_path=html_path, markdown_path=markdown_path, content_hash=sha256)
+        if self.crawl.runtime.options.warc:
+            from occam_crawler.store.warc import warc_records
+
+            folder.save_warc_piece(html_path, warc_records(page, line))
+
+    def _keep_evidence(self, request: Request, attempt: AccessAttempt, page: Page | None) -> None:
+        flight = request.meta.get(FLIGHT)
+        if attempt.outcome.ok or page is None or not (flight and self.crawl.is_current(flight)):
+            return
+        is_readable = page.is_html and not page.limit_passed
+        if page.body and (is_readable or page.status >= 400) and not flight.climb.is_sitemap:
+            html = page.utf8_html() if is_readable else page.body
+            with suppress(DropItem), self.storing():
+                name = flight.climb.url, attempt.attempt_index, is_readable
+                attempt.evidence_path = self.crawl.folder.save_evidence(*name, html)

@@ -1,0 +1,1 @@
+"""The access report: figures from manifest lines, and their renderings."""

@@ -1,0 +1,146 @@
+"""Tables and stories for a terminal."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TextIO
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from occam_crawler.access.words import printable
+from occam_crawler.report.metrics import Line, Report, label
+
+_PIPE_WIDTH = 400
+_RATES = (
+    "access_effective_success_rate",
+    "soft_block_rate",
+    "hard_block_rate",
+    "challenge_clear_rate",
+    "manual_queue_rate",
+)
+
+
+class Screen:
+    """Prints crawled text as text: no markup in it is read, and no control character is passed."""
+
+    def __init__(self, stream: TextIO | None = None) -> None:
+        self.console = Console(file=stream, markup=False, highlight=False, emoji=False)
+        if not self.console.is_terminal:
+            self.console.width = _PIPE_WIDTH
+
+    def say(self, text: str = "", style: str | None = None) -> None:
+        self.console.print(printable(text), style=style, soft_wrap=True)
+
+    def table(self, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        rows = list(rows)
+        for index, column in enumerate(columns):
+            is_number = all(isinstance(row[index], int) for row in rows)
+            table.add_column(column, justify="right" if is_number else "left", overflow="fold")
+        for row in rows:
+            table.add_row(*(Text(printable(str(cell))) for cell in row))
+        self.console.print(table)
+
+
+def counts(counted: Mapping[Any, int], separator: str = "\n") -> str:
+    return separator.join(f"{number} {name}" for name, number in counted.items()) or "-"
+
+
+def percent(rate: float | None) -> str:
+    return "-" if rate is None else f"{rate:.1%}"
+
+
+def show_sites(screen: Screen, summaries: Mapping[str, Mapping[str, Any]]) -> None:
+    screen.table(
+        ("Site", "Captured", "Failed", "Rungs used"),
+        (
+            (site, s["captured"], counts(s["failure_counts"]), counts(s["rung_counts"]))
+            for site, s in summaries.items()
+        ),
+    )
+    screen.say()
+    for site, summary in summaries.items():
+        if limit := summary["limit_reached"]:
+            screen.say(
+                f"{site}: the {limit} limit left out {summary['urls_not_admitted']} URL(s). Run "
+                f"again with the same out and a higher {limit} to go on.",
+                "yellow",
+            )
+
+
+def show_report(screen: Screen, report: Report) -> None:
+    data = report.to_json()
+    attempts = data["average_attempts_per_success"]
+    climbs = {f"x {steps}": urls for steps, urls in data["escalation_distribution"].items()}
+    screen.table(
+        ("Figure", "Value"),
+        (
+            (
+                "captured",
+                f"{data['captured']} of {data['counted_urls']} that count, {data['urls']} in all",
+            ),
+            *((name, percent(data[name])) for name in _RATES),
+            ("average_attempts_per_success", "-" if attempts is None else f"{attempts:.2f}"),
+            ("escalation_distribution (URLs x climbs)", counts(climbs, ", ")),
+        ),
+    )
+    for heading, tallies in (("Domain", report.sites), ("Tier", report.tiers)):
+        screen.say()
+        screen.table(
+            (heading, "Success", "Outcomes"),
+            (
+                (
+                    str(key),
+                    percent(t.figures()["access_effective_success_rate"]),
+                    counts(t.outcomes),
+                )
+                for key, t in sorted(tallies.items())
+            ),
+        )
+    if markers := data["top_block_markers"]:
+        screen.say()
+        screen.table(("Top block markers", "URLs"), ((m["marker"], m["urls"]) for m in markers))
+    if failing := data["domains_with_repeated_terminal_failures"]:
+        screen.say()
+        rows = ((domain["domain"], counts(domain["outcomes"])) for domain in failing)
+        screen.table(("Repeated terminal failures", "URLs"), rows)
+    if data["suggested_playbooks"]:
+        screen.say("\n# To save attempts, add this to the file that OCCAM_PLAYBOOKS names:", "bold")
+        screen.say(data["suggested_playbooks"])
+
+
+def show_attempts(screen: Screen, attempts: Sequence[Mapping[str, Any]]) -> None:
+    for attempt in attempts:
+        verdict, decision = attempt["outcome"], attempt["decision"]
+        status = f"status {verdict['http_status']}" if verdict["http_status"] else "no response"
+        screen.say(
+            f"  {attempt['attempt_index']}. {attempt['source'] or attempt['strategy']}: "
+            f"{label(verdict)} ({status}, {attempt['duration_ms']} ms, at {attempt['started_at']})"
+        )
+        details = {
+            "markers": "; ".join(verdict["detected_markers"]),
+            "error": attempt["capture_error"],
+            "evidence": attempt["evidence_path"],
+            "decision": decision and _decision(decision),
+        }
+        for name, text in details.items():
+            if text:
+                screen.say(f"     {name}: {text}")
+
+
+def show_story(screen: Screen, line: Line) -> None:
+    screen.say(line["url"], "bold")
+    show_attempts(screen, line["attempts"])
+    screen.say(f"  Result: {label(line['final_access_outcome'])} on {line['backend']}")
+    if line["final_url"] != line["url"]:
+        screen.say(f"  Final URL: {line['final_url']}")
+    if line["markdown_path"]:
+        holder = f" on {line['worker']}" if line["worker"] else ""
+        screen.say(f"  Saved as {line['markdown_path']}{holder}")
+
+
+def _decision(decision: Mapping[str, Any]) -> str:
+    rung, delay = decision["next_strategy"], decision["delay_seconds"]
+    step = f" on {rung}" + (f" after {delay:g} s" if delay else "") if rung else ""
+    return f"{decision['action']}{step}, because: {decision['cause']}"

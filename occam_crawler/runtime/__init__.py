@@ -1,0 +1,1 @@
+"""What the middlewares and the download handler of one crawler share."""

@@ -1,0 +1,242 @@
+"""The `site` spider's scheduler: the bridge between Scrapy's engine and the leased frontier.
+
+Scrapy asks for requests synchronously and the frontier answers asynchronously, so one task goes
+round: commit what has finished, admit what that found, and claim what can start now.
+"""
+
+import asyncio
+import logging
+import time
+from collections import deque
+from contextlib import suppress
+from typing import Self
+
+from scrapy import Request, Spider
+from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import Crawler
+from scrapy.utils.defer import deferred_from_coro
+from twisted.internet.defer import Deferred
+
+from occam_crawler import compat
+from occam_crawler.crawl.crew import Crew, Solo
+from occam_crawler.crawl.journal import Journal
+from occam_crawler.crawl.lanes import Lanes
+from occam_crawler.crawl.leases import renewals, take_off
+from occam_crawler.crawl.outputs import rebuild_manifest
+from occam_crawler.crawl.state import FLIGHT, Crawl, Flight
+from occam_crawler.errors import StorageError
+from occam_crawler.runtime.climb import NOT_BEFORE
+from occam_crawler.scope.sites import Filter
+from occam_crawler.scope.urls import host_of
+from occam_crawler.store.work import NoteKind, Origin, Progress, Unit
+
+logger = logging.getLogger(__name__)
+
+_FOREVER = float("inf")
+
+
+class FrontierScheduler(BaseScheduler):
+    holds_delayed_requests = True
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Crawl.of(crawler))
+
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl = crawl
+        self._lease_seconds = crawl.runtime.options.lease_seconds
+        self._journal = Journal(crawl)
+        self._lanes = Lanes(crawl)
+        self._crew = Crew(crawl, self._lanes) if crawl.worker else Solo(crawl)
+        self._ready: deque[Request] = deque()
+        self._changed_sites: set[str] = set()
+        self._leases_checked_at = 0.0
+        self._is_working = True
+        self._is_closing = False
+        self._task: asyncio.Future[None] | None = None
+
+    def open(self, spider: Spider) -> None:
+        self._task = asyncio.ensure_future(self._run())
+
+    def close(self, reason: str) -> Deferred[None]:
+        return deferred_from_coro(self._close())
+
+    def has_pending_requests(self) -> bool:
+        crawl = self._crawl
+        has_work = self._ready or self._lanes or crawl.flights or crawl.pending
+        return not crawl.failure and bool(
+            has_work or self._is_working or self._crew.others_have_work
+        )
+
+    def next_request(self) -> Request | None:
+        return self._ready.popleft() if self._ready and not self._crawl.failure else None
+
+    def enqueue_request(self, request: Request) -> bool:
+        """Take a leased URL's next attempt back into the frontier. A hop keeps its lease."""
+        flight: Flight | None = request.meta.get(FLIGHT)
+        if flight and not self._crawl.is_current(flight):
+            return False
+        if flight and NOT_BEFORE in request.meta:
+            self._defer(flight, request.meta[NOT_BEFORE])
+        else:
+            self._ready.append(request)
+        return True
+
+    async def _run(self) -> None:
+        crawl, loop = self._crawl, asyncio.get_running_loop()
+        try:
+            await self._start()
+            while not (self._is_closing or crawl.failure):
+                self._is_working = True
+                crawl.wake.clear()
+                await self._round()
+                self._is_working = False
+                if self._ready or not self.has_pending_requests():
+                    compat.wake(crawl.crawler.engine)
+                alarm = loop.call_later(max(0.0, self._next_time() - time.time()), crawl.wake.set)
+                await crawl.wake.wait()
+                alarm.cancel()
+        except Exception as error:
+            if not isinstance(error, StorageError):
+                logger.exception("The frontier failed")
+            crawl.fail(error)
+        compat.wake(crawl.crawler.engine)
+
+    async def _start(self) -> None:
+        crawl = self._crawl
+        await crawl.load_seeds()
+        await crawl.frontier.add_seeds(
+            [(crawl.scope.add_seed(s.url), s) for s in crawl.config.seeds]
+        )
+        await crawl.load_seeds()
+        if crawl.retry_urls:
+            await crawl.frontier.reopen(dict.fromkeys(crawl.retry_urls, Progress()))
+            await crawl.frontier.forget(crawl.sites, NoteKind.of_refusals())
+        await rebuild_manifest(crawl)
+
+    async def _round(self) -> None:
+        await self._commit()
+        if self._crew.next_time is not None and self._crew.next_time <= time.time():
+            await self._change_sites()
+        if reopened := await self._journal.judge_again():
+            self._lanes.add(await self._crawl.frontier.hosts(reopened))
+        changed, self._changed_sites = self._changed_sites & self._crew.sites, set()
+        if changed:
+            self._lanes.add(await self._crawl.frontier.admit(changed, self._crawl.limits))
+            self._lanes.stir(changed)
+        if time.time() >= self._leases_checked_at + self._lease_seconds / 4:
+            await self._tend_leases()
+        while await self._claim():
+            pass
+
+    def _next_time(self) -> float:
+        times = (self._lanes.next_time, self._crew.next_time)
+        return min(
+            self._leases_checked_at + self._lease_seconds / 4, *(t or _FOREVER for t in times)
+        )
+
+    async def _commit(self) -> None:
+        crawl = self._crawl
+        batch = list(crawl.pending)
+        if not batch:
+            return
+        accepted = await crawl.frontier.commit([unit for unit, _ in batch])
+        del crawl.pending[: len(batch)]
+        for (unit, stored), ok in zip(batch, accepted, strict=True):
+            self._land(unit, ok)
+            if not stored.done():
+                stored.set_result(ok)
+        records = [unit.record for (unit, _), ok in zip(batch, accepted, strict=True) if ok]
+        if any(records):
+            crawl.folder.append_manifest(record.json for record in records if record)
+
+    def _land(self, unit: Unit, accepted: bool) -> None:
+        crawl = self._crawl
+        self._changed_sites.update(link.site for link in unit.links)
+        if accepted:
+            crawl.seen.update((x.url, x.depth) for x in unit.links if x.origin is Origin.LINK)
+            # An offsite host may yet join the scope, as the one that a seed redirects to.
+            crawl.seen.update((url, 0) for _, url, why in unit.filtered if why != Filter.OFFSITE)
+        if unit.lease is None:
+            return
+        link = unit.lease.link
+        if (flight := crawl.flights.get(link.url)) and flight.lease is unit.lease:
+            del crawl.flights[link.url]
+        self._changed_sites.add(link.site)
+        crawl.manifest_is_stale |= not accepted
+        if unit.deferred and link.site in self._crew.sites:
+            self._lanes.add([(link.site, host_of(link.url))])
+        if accepted and unit.record and unit.record.fingerprint and unit.record.alias is not None:
+            self._journal.saw_short_page(link.site, unit.record.fingerprint, unit.record.alias)
+
+    async def _change_sites(self) -> None:
+        crawl, before = self._crawl, set(self._crew.sites)
+        await self._crew.check_in()
+        for site in before - self._crew.sites:
+            self._lanes.drop(site)
+        # Another worker may have found links to any of them.
+        self._changed_sites |= self._crew.sites
+        if gained := self._crew.sites - before:
+            await crawl.load_seeds()
+            await self._journal.restore(gained)
+            self._lanes.add(await crawl.frontier.hosts(gained))
+            # The sites are this process's alone, so a lease on one is a dead process's.
+            await self._reclaim(gained, _FOREVER)
+
+    async def _tend_leases(self) -> None:
+        crawl, now = self._crawl, time.time()
+        self._leases_checked_at = now
+        requests = (*self._ready, *crawl.crawler.engine.downloader.active)
+        waiting = {request.meta[FLIGHT] for request in requests if FLIGHT in request.meta}
+        if changes := renewals(crawl, now, waiting):
+            await crawl.frontier.renew(changes)
+        await self._reclaim(self._crew.sites, now)
+
+    async def _reclaim(self, sites: set[str], expired_by: float) -> None:
+        crawl, until = self._crawl, time.time() + self._lease_seconds
+        for lease in await crawl.frontier.reclaim(sites, expired_by, until):
+            await self._know_seed(lease.link.seed)
+            self._ready.append(take_off(crawl, lease, until, expired=True))
+
+    async def _claim(self) -> bool:
+        """Claim what can start now. Return whether another round of claims may find more."""
+        crawl, now = self._crawl, time.time()
+        wants = self._lanes.wants(now, self._crew.draining)
+        if not wants or not self._crew.holds_sites:
+            return False
+        until = now + self._lease_seconds
+        claims = await crawl.frontier.claim(wants, now, until)
+        for lease in (lease for claim in claims for lease in claim.leases):
+            await self._know_seed(lease.link.seed)
+            request = take_off(crawl, lease, until)
+            if self._crew.holds_sites:
+                self._ready.append(request)
+            else:
+                self._defer(request.meta[FLIGHT], now)
+        return self._lanes.settle(wants, claims, now)
+
+    async def _know_seed(self, key: str) -> None:
+        if key not in self._crawl.seeds:  # A worker that joined later brought it.
+            await self._crawl.load_seeds()
+
+    def _defer(self, flight: Flight, not_before: float) -> None:
+        climb = flight.climb
+        flight.downloading = False
+        fetch_url = climb.fetch_url if climb.fetch_url != climb.url else None
+        flight.unit.deferred = (Progress(tuple(climb.attempts), fetch_url), not_before)
+        self._crawl.commit(flight.unit)
+
+    async def _close(self) -> None:
+        """Give back, at no cost in attempts, the leases that a graceful stop left unused."""
+        crawl = self._crawl
+        self._is_closing = True
+        crawl.wake.set()
+        if self._task:
+            await self._task
+        with suppress(StorageError):
+            await self._commit()
+            units = [
+                Unit(f.lease, deferred=(f.lease.progress, 0.0)) for f in crawl.flights.values()
+            ]
+            await crawl.frontier.commit(units)
+            await self._crew.leave()

@@ -1,0 +1,104 @@
+"""`scrapy crawl site -a seeds=...`"""
+
+from collections.abc import AsyncIterator, Collection
+from typing import Any, Self
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+from twisted.python.failure import Failure
+
+from occam_crawler.access.attempts import attempt_to_json
+from occam_crawler.access.ranking import final_attempt
+from occam_crawler.crawl.launch import launch
+from occam_crawler.crawl.state import FLIGHT, Crawl, Flight
+from occam_crawler.items import PageItem
+from occam_crawler.middlewares.referee import end_unjudged
+from occam_crawler.runtime.climb import PAGE, climb_of
+from occam_crawler.spiders.defaults import apply_defaults
+
+# Before any of a user's own, which may then change or drop items without losing a record.
+_PIPELINES = {
+    "occam_crawler.pipelines.discovery.DiscoveryPipeline": 10,
+    "occam_crawler.pipelines.monkey.MonkeyPipeline": 20,
+    "occam_crawler.pipelines.manifest.ManifestPipeline": 30,
+}
+# The frontier makes every request, and the ladder has judged every response.
+_UNUSED_SPIDER_MIDDLEWARES = (
+    "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware",
+    "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware",
+    "scrapy.spidermiddlewares.depth.DepthMiddleware",
+    "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware",
+)
+
+
+class SiteSpider(Spider):
+    """Crawls sites from their seeds into a folder. docs/reference.md lists its arguments."""
+
+    name = "site"
+    crawl: Crawl
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        apply_defaults(settings)
+        settings.set("SCHEDULER", "occam_crawler.scheduler.FrontierScheduler", "spider")
+        settings["FEED_EXPORTERS"].setdefault("csv", "occam_crawler.exporters.TextCsvExporter")
+        settings["EXTENSIONS"].setdefault("occam_crawler.crawl.terminal.Terminal", 0)
+        for path, order in _PIPELINES.items():
+            settings["ITEM_PIPELINES"].setdefault(path, order)
+        for path in _UNUSED_SPIDER_MIDDLEWARES:
+            settings["SPIDER_MIDDLEWARES"].setdefault(path, None)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        """Raise BadInput before anything is fetched. Arguments that start with _ are Scrapyd's."""
+        private = {name: value for name, value in kwargs.items() if name.startswith("_")}
+        spider = super().from_crawler(crawler, *args, **private)
+        arguments = {name: value for name, value in kwargs.items() if name not in private}
+        spider.crawl = launch(crawler, arguments, private.get("_job"))
+        retry_urls: Collection[str] = private.get("_retry", ())
+        spider.crawl.retry_urls = retry_urls
+        return spider
+
+    async def start(self) -> AsyncIterator[Request]:
+        """Yield nothing: the seeds go to the frontier, which makes every request."""
+        return
+        yield
+
+    def parse(self, response: Response, **kwargs: Any) -> PageItem | None:
+        assert response.request
+        return self._item(response.request)
+
+    def failed(self, failure: Failure) -> PageItem | None:
+        request = failure.request  # type: ignore[attr-defined]
+        if climb := climb_of(request):
+            end_unjudged(self.crawler, request, climb, failure.value)
+        return self._item(request)
+
+    def _item(self, request: Request) -> PageItem | None:
+        flight: Flight = request.meta[FLIGHT]
+        if not self.crawl.is_current(flight):
+            return None
+        flight.downloading = False
+        climb, link = flight.climb, flight.lease.link
+        if climb.is_sitemap:
+            self.crawl.commit(flight.unit)
+            return None
+        final, seed = final_attempt(climb.attempts), self.crawl.seeds[link.seed]
+        page = flight.page = request.meta.get(PAGE)
+        attempts = list(map(attempt_to_json, climb.attempts))
+        return PageItem(
+            url=link.url,
+            site=link.site,
+            seed={"url": seed.url, **seed.columns},
+            depth=link.depth,
+            tier=climb.plan.tier,
+            backend=final.backend,
+            final_url=final.outcome.final_url,
+            final_access_outcome=attempts[final.attempt_index - 1]["outcome"],
+            attempts=attempts,
+            title=page.title if page and final.outcome.ok else None,
+            worker=self.crawl.worker,
+        )

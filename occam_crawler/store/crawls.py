@@ -1,0 +1,68 @@
+"""Where a crawl's frontier and records are kept."""
+
+import json
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from occam_crawler.config.options import Options
+from occam_crawler.errors import BadInput
+from occam_crawler.store.database import Database, SQLite
+from occam_crawler.store.folder import DATABASE, MANIFEST, read_about
+from occam_crawler.store.records import Records
+from occam_crawler.store.work import digest
+
+SCHEMA = "crawl"
+VERSION = 1
+
+
+def open_crawl_database(folder: Path, options: Options, crawl_id: str | None) -> Database:
+    """Open the folder's crawl.db or, for a shared crawl, its own schema in PostgreSQL."""
+    if options.frontier_url and crawl_id:
+        from occam_crawler.store.postgres import Postgres  # Its driver takes a while to import.
+
+        return Postgres(options.frontier_url, namespace(crawl_id), SCHEMA, VERSION)
+    return SQLite(folder / DATABASE, SCHEMA, VERSION)
+
+
+def namespace(crawl_id: str) -> str:
+    readable = "".join(c if c.isascii() and c.isalnum() else "_" for c in crawl_id.lower())
+    return f"occam_crawl_{readable[:30]}_{digest(crawl_id)[:8]}"
+
+
+async def stored_lines(
+    folders: Sequence[Path], options: Options
+) -> AsyncIterator[tuple[dict[str, Any], Path]]:
+    """Yield the manifest lines of some crawls, each with its folder, and each crawl once.
+
+    A shared crawl is read from its database if that is set, and else from its workers' manifests.
+    """
+    read_whole: set[str] = set()
+    seen: set[tuple[str, str]] = set()
+    for folder in dict.fromkeys(folder.resolve() for folder in folders):
+        about = read_about(folder)
+        crawl_id = about and about["arguments"].get("crawl_id")
+        if crawl_id in read_whole:
+            continue
+        if options.frontier_url if crawl_id else (folder / DATABASE).is_file():
+            read_whole.update(filter(None, [crawl_id]))
+            with closing(open_crawl_database(folder, options, crawl_id)) as database:
+                async for record in Records(database).all():
+                    yield json.loads(record.json), folder
+            continue
+        for line in _manifest_lines(folder):
+            if not crawl_id or (crawl_id, line["url"]) not in seen:
+                seen.update([(crawl_id, line["url"])] if crawl_id else [])
+                yield line, folder
+
+
+def _manifest_lines(folder: Path) -> Iterator[dict[str, Any]]:
+    try:
+        with (folder / MANIFEST).open("rb") as file:
+            # A process that was killed can leave its last line unfinished.
+            yield from (json.loads(line) for line in file if line.endswith(b"\n") and line.strip())
+    except OSError as error:
+        raise BadInput(f"{folder} is not a crawl's output folder") from error
+    except ValueError as error:
+        raise BadInput(f"{folder / MANIFEST} holds a line that is not JSON") from error
