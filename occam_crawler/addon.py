@@ -59,17 +59,13 @@ class Addon:
             )
 
         name = "DOWNLOADER_MIDDLEWARES"
-        enabled = {
-            load_object(key): order
-            for key, order in settings.getwithbase(name).items()
-            if order is not None
-        }
+        in_use = settings.get_component_priority_dict_with_base(name)
+        enabled = {load_object(key): order for key, order in in_use.items()}
         for path, order in _MIDDLEWARES.items():
             settings.setdefault_in_component_priority_dict(name, load_object(_OURS + path), order)
         for theirs, (ours, place) in _REPLACED.items():
             built_in = load_object(_SCRAPYS + theirs)
             if built_in in enabled:
-                settings[name][_SCRAPYS + theirs] = None
                 settings.set_in_component_priority_dict(name, built_in, None)
                 settings.setdefault_in_component_priority_dict(
                     name, load_object(_OURS + ours), place or enabled[built_in]

@@ -51,7 +51,8 @@ def http_handler(
     handler = HTTP11DownloadHandler(crawler)
     policy: Any = handler._contextFactory
     policy._verify_certificates = verify
-    tls = handler._contextFactory = _OncePerHost(policy)
+    tls: Any = _OncePerHost(policy)
+    handler._contextFactory = tls
     if endpoints:
         pool: Any = handler._pool
         connect = pool._newConnection

@@ -8,7 +8,6 @@ import asyncio
 import logging
 import time
 from collections import deque
-from contextlib import suppress
 from typing import Self
 
 from scrapy import Request, Spider
@@ -22,7 +21,7 @@ from occam_crawler.crawl.crew import Crew, Solo
 from occam_crawler.crawl.journal import Journal
 from occam_crawler.crawl.lanes import Lanes
 from occam_crawler.crawl.leases import renewals, take_off
-from occam_crawler.crawl.outputs import rebuild_manifest
+from occam_crawler.crawl.outputs import rebuild_manifest, write_outputs
 from occam_crawler.crawl.state import FLIGHT, Crawl, Flight
 from occam_crawler.errors import StorageError
 from occam_crawler.runtime.climb import NOT_BEFORE
@@ -233,10 +232,14 @@ class FrontierScheduler(BaseScheduler):
         crawl.wake.set()
         if self._task:
             await self._task
-        with suppress(StorageError):
+        try:
             await self._commit()
             units = [
                 Unit(f.lease, deferred=(f.lease.progress, 0.0)) for f in crawl.flights.values()
             ]
             await crawl.frontier.commit(units)
             await self._crew.leave()
+            if not crawl.failure:
+                crawl.summaries = await write_outputs(crawl)
+        except StorageError as error:
+            crawl.fail(error)

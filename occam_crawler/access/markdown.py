@@ -64,9 +64,9 @@ def _tidy_links(root: Element) -> None:
             link.unwrap()
     # Markdown has no link around blocks, so a card's link moves into its heading.
     for heading in root.select("a[href] :is(h1, h2, h3, h4, h5, h6)"):
-        if link := heading.closest("a[href]"):
-            heading.wrap_children(Element("a", {"href": link.attr("href")}))
-            link.tag = "div"
+        if card := heading.closest("a[href]"):
+            heading.wrap_children(Element("a", {"href": card.attr("href")}))
+            card.tag = "div"
 
 
 def _tidy_image(image: Element) -> None:

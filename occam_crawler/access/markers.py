@@ -93,7 +93,9 @@ class Markers:
         vendors = (
             Vendor(
                 name,
-                *(_lower(entry.get(key, ())) for key in ("headers", "sensors", "widgets")),
+                _lower(entry.get("headers", ())),
+_lower(entry.get("sensors", ())),
+_lower(entry.get("widgets", ())),
                 {wall: _lower(entry[wall]) for wall in Wall if entry.get(wall)},
             )
             for name, entry in data.get("vendors", {}).items()

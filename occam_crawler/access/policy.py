@@ -130,8 +130,8 @@ def _step(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -
         return _go(last.strategy, attempts, plan, budget)
     if budget.clearance and left > 1 and len(attempts) == 1 and last.strategy is Strategy.HTTP:
         return Decision(Action.RETRY, "a browser has passed the site's check", Strategy.HTTP)
-    if cause := _ceiling(attempts, plan):
-        return _give_up(cause)
+    if ceiling := _ceiling(attempts, plan):
+        return _give_up(ceiling)
     above = [rung for rung in plan.rungs if rung.height > last.strategy.height]
     if move is Move.LEAP and plan.skip_playwright_on_block:
         above = [rung for rung in above if rung.is_stealth] or above

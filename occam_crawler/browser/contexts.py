@@ -45,9 +45,9 @@ class Context:
         return cls(
             desktop=desktop,
             window=climb.strategy is Strategy.VISIBLE,
-            agent=(session and session.agent) or own_agent,
+            agent=(session.agent if session else None) or own_agent,
             session=session,
-            session_name=session and session.name,
+            session_name=session.name if session else None,
             verify=runtime.verifies_certificates(climb.plan),
             proxy=request.meta.get("proxy"),
             proxy_authorization=request.headers.get("Proxy-Authorization"),

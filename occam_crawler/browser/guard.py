@@ -121,7 +121,7 @@ def _with_own_headers(visit: Visit, request: Mapping[str, Any]) -> dict[str, str
         return None
     named = {name.lower() for name in visit.climb.plan.settings.default_request_headers}
     extra = {
-        name: value
+        str(name): value
         for name, value in own.headers.to_unicode_dict().items()
         if name.lower() not in _BROWSERS_OWN | {"referer"} or name.lower() in named - {"user-agent"}
     }

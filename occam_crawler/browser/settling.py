@@ -16,8 +16,6 @@ _SHORT_PAGE_WORDS = 60
 class Activity:
     """What a page is doing. All times are in seconds."""
 
-    parsed: bool
-    quiet_for: float
     next_timer: float | None
     has_interval: bool
     requests: int

@@ -15,6 +15,7 @@ from occam_crawler.access.outcomes import Outcome, Reason
 from occam_crawler.browser.chromium import CLEANUP_SECONDS, Chromium
 from occam_crawler.browser.contexts import NO_AUTOMATION_FLAG, Context
 from occam_crawler.browser.visit import NavigationFailed, Visit
+from occam_crawler.browser.watch import Watch
 from occam_crawler.runtime.exceptions import Fault, NotYet
 from occam_crawler.runtime.faults import as_fault, describe
 from occam_crawler.scope.urls import host_of, origin_of
@@ -93,7 +94,7 @@ class Tab:
                 await asyncio.wait([visit.interrupted], timeout=1)
                 raise
         assert self._page
-        response = await visit.settle(self._page, seconds - (time.monotonic() - started))
+        response = await Watch(visit, self._page).until_settled(seconds - (time.monotonic() - started))
         visit.request.meta["download_latency"] = visit.latency
         return response
 

@@ -97,12 +97,9 @@ class OccamCommand(ScrapyCommand):
         """Run a coroutine that crawls. A process can do this once."""
         assert self.settings
         process = self.crawler_process = AsyncCrawlerProcess(self.settings)
-        from twisted.internet import reactor
-
         task = asyncio.get_event_loop().create_task(work)
-        task.add_done_callback(lambda _: reactor.running and reactor.stop())
-        with suppress(ReactorNotRunning):
-            process.start(stop_after_crawl=False)
+        task.add_done_callback(lambda _: _stop_reactor())
+        process.start(stop_after_crawl=False)
         if not task.done():
             sys.exit(INTERRUPTED)
         return task.result()
@@ -114,6 +111,14 @@ class OccamCommand(ScrapyCommand):
         if crawler.stats.get_value("finish_reason") == "shutdown":
             await asyncio.Future()  # Ctrl-C is stopping the reactor.
         return crawler
+
+
+def _stop_reactor() -> None:
+    from twisted.internet import reactor
+
+    running: Any = reactor
+    with suppress(ReactorNotRunning):
+        running.stop()
 
 
 class _Formatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):

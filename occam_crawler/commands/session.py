@@ -3,6 +3,7 @@
 import argparse
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ class Command(OccamCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         self._store = SessionStore(self.options.state_dir)
         self._opts = opts
-        actions = {
+        actions: dict[str, Callable[..., None]] = {
             "login URL": self._login,
             "import NAME FILE": self._import,
             "list": self._list,

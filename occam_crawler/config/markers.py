@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from occam_crawler.access.markers import Markers, bundled_markers
 from occam_crawler.config.files import parse_yaml, read_text
@@ -57,8 +57,8 @@ class _Vendor(Model):
 
 
 class MarkerFile(Model):
-    languages: dict[str, _Language] = {}
-    vendors: dict[str, _Vendor] = {}
+    languages: dict[str, _Language] = Field(default_factory=dict)
+    vendors: dict[str, _Vendor] = Field(default_factory=dict)
 
 
 def load_markers(path: Path | None) -> Markers:

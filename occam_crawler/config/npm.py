@@ -13,9 +13,8 @@ def configured_registry(package: str) -> str | None:
     config = _config()
     scope = package.partition("/")[0] if package.startswith("@") else ""
     registry = config.get(f"{scope}:registry") or config.get("registry")
-    return (
-        registry or os.environ.get("npm_config_registry") or os.environ.get("NPM_CONFIG_REGISTRY")
-    )  # noqa: SIM112
+    from_environment = (v for name, v in os.environ.items() if name.lower() == "npm_config_registry")
+    return registry or next(from_environment, None)
 
 
 @cache

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from occam_crawler.config.files import parse_yaml, read_text
 from occam_crawler.config.playbooks import Backend, Mode, Playbook
@@ -47,7 +47,7 @@ def _domains(data: Any) -> Any:
 
 class RunFile(Model):
     seeds: Many[Text] = ()
-    allowed_domains: Annotated[dict[str, DomainRules], BeforeValidator(_domains)] = {}
+    allowed_domains: Annotated[dict[str, DomainRules], BeforeValidator(_domains)] = Field(default_factory=dict)
     max_pages: Positive = DEFAULT_MAX_PAGES
     max_depth: Count | None = None
     access: Playbook | None = None

@@ -108,14 +108,18 @@ class Journal:
         elif verdict.reason == Reason.LOGIN_REQUIRED and url != climb.fetch_url:
             self._deny_sign_in_page(climb, attempt, url)
         elif climb.is_seed and verdict.has_links_to_follow and not attempt.source:
-            if self._crawl.scope.follows_seeds and self._crawl.scope.site_of(url) is None:
-                self._crawl.scope.add_seed(url, site)
-                self._note(site, NoteKind.ALIAS, host_of(url), url)
-        if (site, NoteKind.RECON, "") not in self._noted:
-            if recon := self._runtime.knowledge.server(climb.url).recon:
-                self._note(site, NoteKind.RECON, "", asdict(recon))
+            self._follow_seed(site, url)
+        recon = self._runtime.knowledge.server(climb.url).recon
+        if recon and (site, NoteKind.RECON, "") not in self._noted:
+            self._note(site, NoteKind.RECON, "", asdict(recon))
         if self._named_sitemaps and verdict.outcome is not Outcome.NETWORK_ERROR:
             self._offer_sitemaps(request.meta[FLIGHT].lease.link, climb, url)
+
+    def _follow_seed(self, site: str, final_url: str) -> None:
+        scope = self._crawl.scope
+        if scope.follows_seeds and scope.site_of(final_url) is None:
+            scope.add_seed(final_url, site)
+            self._note(site, NoteKind.ALIAS, host_of(final_url), final_url)
 
     def _on_end(self, climb: Climb) -> None:
         had_walls = (climb.site, NoteKind.BUDGET, "") in self._noted
@@ -151,7 +155,7 @@ class Journal:
 
     def _note(self, site: str, kind: NoteKind, name: str, value: Any) -> bool:
         """Store a note unless it is stored already. Return whether it was new."""
-        is_new = self._noted.get((site, kind, name)) != value
+        is_new: bool = self._noted.get((site, kind, name)) != value
         if is_new:
             self._noted[site, kind, name] = value
             self._crawl.commit(Unit(notes=[Note(site, kind, name, value)]))

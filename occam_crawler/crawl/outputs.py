@@ -17,11 +17,11 @@ WARC = "pages.warc.gz"
 
 async def rebuild_manifest(crawl: Crawl) -> None:
     """Make the manifest and pages/ agree with the records."""
-    saved: set[str | None] = set()
+    saved: set[str] = set()
 
     async def lines() -> AsyncIterator[str]:
         async for record in crawl.records.all():
-            saved.add(record.html_path)
+            saved.add(record.html_path or "")
             yield record.json
 
     await crawl.folder.rewrite_manifest(lines())

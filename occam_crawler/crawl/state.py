@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
@@ -80,6 +81,9 @@ class Crawl:
         self.failure: Exception | None = None
         self.retry_urls: Collection[str] = ()
         self.manifest_is_stale = False
+        self.summaries: dict[str, dict[str, Any]] | None = None
+        """By site, once the crawl has ended and its files are written."""
+        crawler.signals.connect(self._close, signals.engine_stopped)
 
     async def load_seeds(self) -> None:
         """Take in every seed that the crawl has ever been given."""
@@ -111,3 +115,7 @@ class Crawl:
         while self.pending:
             if not (stored := self.pending.pop()[1]).done():
                 stored.set_result(False)
+
+    def _close(self) -> None:
+        self.database.close()
+        self.folder.close()

@@ -14,7 +14,6 @@ from scrapy.crawler import Crawler
 
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.policy import row_for
-from occam_crawler.crawl.outputs import write_outputs
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import StorageError
 from occam_crawler.report.text import Screen, counts, show_sites
@@ -81,14 +80,8 @@ class Terminal:
             self._progress.cancel()
             with suppress(asyncio.CancelledError, StorageError):
                 await self._progress
-        try:
-            if not crawl.failure:
-                self._summarise(await write_outputs(crawl))
-        except StorageError as error:
-            crawl.fail(error)
-        finally:
-            crawl.database.close()
-            crawl.folder.close()
+        if crawl.summaries is not None:
+            self._summarise(crawl.summaries)
 
     def _summarise(self, summaries: dict[str, dict[str, Any]]) -> None:
         crawl = self._crawl

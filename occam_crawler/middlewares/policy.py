@@ -73,10 +73,9 @@ class PolicyMiddleware(Component):
         unreachable = verdict.reason in (*UNREACHABLE, Reason.DEADLINE, Reason.CONNECTION_RESET)
         if climb.first_error is None and not (climb.fallbacks and unreachable):
             return None
-        if not unreachable or climb.current.redirected:
-            if verdict.reason != Reason.ADDRESS_REFUSED:
-                climb.fallbacks, climb.first_error = [], None
-                return None
+        has_answered = not unreachable or climb.current.redirected
+        if has_answered and verdict.reason != Reason.ADDRESS_REFUSED:
+            return None
         climb.first_error = climb.first_error or (verdict, climb.current.error)
         if climb.fallbacks:
             climb.fetch_url = climb.fallbacks.pop(0)

@@ -11,9 +11,9 @@ class RetryMiddleware(retry.RetryMiddleware):
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
         return response if _is_ladders(request) else super().process_response(request, response)
 
-    def process_exception(
+    def process_exception(  # type: ignore[override]
         self, request: Request, exception: Exception
-    ) -> Request | Response | None:  # type: ignore[override]
+    ) -> Request | Response | None:
         return None if _is_ladders(request) else super().process_exception(request, exception)
 
 

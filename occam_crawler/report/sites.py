@@ -12,7 +12,7 @@ async def site_summaries(
     report: Report, records: Records, limits: Limits, blocked: Container[str]
 ) -> dict[str, dict[str, Any]]:
     filtered = await records.filtered_counts()
-    summaries = {}
+    summaries: dict[str, dict[str, Any]] = {}
     for site, backlog in sorted((await records.backlog()).items()):
         tally = report.sites.get(site) or Tally()
         limit = None

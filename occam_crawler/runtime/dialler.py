@@ -40,7 +40,7 @@ class Dialler:
                 raise
 
     def endpoint(self, host: str, port: int, tls: Any, bind_address: Any) -> Any:
-        endpoint = _Endpoint(self, host, port, bind_address)
+        endpoint: Any = _Endpoint(self, host, port, bind_address)
         return wrapClientTLS(tls, endpoint) if tls else endpoint
 
     async def _resolve(self, host: str) -> list[str]:

@@ -67,7 +67,7 @@ class Knowledge:
         rung = plan.initial_strategy
         if rung is Strategy.VISIBLE:
             return rung
-        wanted = [rung]
+        wanted: list[Strategy] = [rung]
         if is_app_route(climb.url):
             wanted.append(Strategy.PLAYWRIGHT)
         # A layer that names the first rung has the last word on it.

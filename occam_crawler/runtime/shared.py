@@ -79,7 +79,7 @@ class Runtime:
         """The spider is someone else's, and has its own use for files and cookies."""
         self.scope = ownership.scope if ownership else None
         self.plans = Plans(
-            load_playbooks(self.options.playbooks), ownership and ownership.overrides
+            load_playbooks(self.options.playbooks), ownership.overrides if ownership else None
         )
         self.markers = load_markers(self.options.markers)
         self.addresses = AddressRules(self.options.allow_private)

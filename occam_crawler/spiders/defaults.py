@@ -1,6 +1,9 @@
 """The Scrapy settings of this project's own spiders. Any that a user sets wins."""
 
-from scrapy.settings import BaseSettings
+from collections.abc import Mapping
+from typing import Any
+
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from occam_crawler.about import USER_AGENT
 from occam_crawler.scope.sites import MAX_URL_LENGTH
@@ -23,6 +26,12 @@ _DEFAULTS = {
 
 def apply_defaults(settings: BaseSettings) -> None:
     settings.setdict(_DEFAULTS, "addon")
-    settings["ADDONS"].setdefault("occam_crawler.Addon", 500)
-    for scheme in ("data", "file", "ftp", "s3"):
-        settings["DOWNLOAD_HANDLERS"].setdefault(scheme, None)
+    add_entries(settings, "ADDONS", {"occam_crawler.Addon": 500})
+    add_entries(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(("data", "file", "ftp", "s3")))
+
+
+def add_entries(settings: BaseSettings, name: str, entries: Mapping[str, Any]) -> None:
+    """Add to a dictionary setting, keeping the user's own entries at whatever priority."""
+    # Above the priority that it has, or a runner would lay its own copy over this one.
+    priority = max((settings.getpriority(name) or 0) + 1, SETTINGS_PRIORITIES["spider"])
+    settings.set(name, {**entries, **settings.getdict(name)}, priority)

@@ -32,7 +32,7 @@ class SinglePageSpider(Spider):
         settings.set("HTTPERROR_ALLOW_ALL", True, "spider")
 
     @classmethod
-    def from_crawler(  # type: ignore[override]
+    def from_crawler(
         cls, crawler: Crawler, url: str, access: Playbook, trusted: bool = False, **climb: Any
     ) -> Self:
         """A `trusted` URL is the user's own, and may name a private address as a seed may."""

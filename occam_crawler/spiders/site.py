@@ -16,7 +16,7 @@ from occam_crawler.crawl.state import FLIGHT, Crawl, Flight
 from occam_crawler.items import PageItem
 from occam_crawler.middlewares.referee import end_unjudged
 from occam_crawler.runtime.climb import PAGE, climb_of
-from occam_crawler.spiders.defaults import apply_defaults
+from occam_crawler.spiders.defaults import add_entries, apply_defaults
 
 # Before any of a user's own, which may then change or drop items without losing a record.
 _PIPELINES = {
@@ -44,12 +44,10 @@ class SiteSpider(Spider):
         super().update_settings(settings)
         apply_defaults(settings)
         settings.set("SCHEDULER", "occam_crawler.scheduler.FrontierScheduler", "spider")
-        settings["FEED_EXPORTERS"].setdefault("csv", "occam_crawler.exporters.TextCsvExporter")
-        settings["EXTENSIONS"].setdefault("occam_crawler.crawl.terminal.Terminal", 0)
-        for path, order in _PIPELINES.items():
-            settings["ITEM_PIPELINES"].setdefault(path, order)
-        for path in _UNUSED_SPIDER_MIDDLEWARES:
-            settings["SPIDER_MIDDLEWARES"].setdefault(path, None)
+        add_entries(settings, "FEED_EXPORTERS", {"csv": "occam_crawler.exporters.TextCsvExporter"})
+        add_entries(settings, "EXTENSIONS", {"occam_crawler.crawl.terminal.Terminal": 0})
+        add_entries(settings, "ITEM_PIPELINES", _PIPELINES)
+        add_entries(settings, "SPIDER_MIDDLEWARES", dict.fromkeys(_UNUSED_SPIDER_MIDDLEWARES))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:

@@ -42,7 +42,7 @@ async def stored_lines(
     seen: set[tuple[str, str]] = set()
     for folder in dict.fromkeys(folder.resolve() for folder in folders):
         about = read_about(folder)
-        crawl_id = about and about["arguments"].get("crawl_id")
+        crawl_id = about["arguments"].get("crawl_id") if about else None
         if crawl_id in read_whole:
             continue
         if options.frontier_url if crawl_id else (folder / DATABASE).is_file():

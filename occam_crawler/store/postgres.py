@@ -22,7 +22,7 @@ T = TypeVar("T")
 OUTAGE_SECONDS = 600
 """How long a database that has gone away is waited for."""
 
-_CONNECTION = {
+_CONNECTION: dict[str, Any] = {
     "connect_timeout": 10,
     "keepalives_idle": 20,
     "keepalives_interval": 5,

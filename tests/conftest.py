@@ -1,0 +1,78 @@
+import logging
+import os
+import ssl
+
+import pytest
+import trustme
+from twisted.internet import defer, error
+from twisted.internet.interfaces import IResolverSimple
+from zope.interface import implementer
+
+from tests.support.crawling import Workplace
+from tests.support.system import require_browser
+from tests.support.web import Site
+
+
+@implementer(IResolverSimple)
+class Names(dict):
+    """The only DNS that a crawl in this process has, so no test can look up a real name."""
+
+    def getHostByName(self, name, timeout=()):
+        return defer.succeed(self[name]) if name in self else defer.fail(error.DNSLookupError(name))
+
+
+@pytest.fixture(autouse=True)
+def names(monkeypatch):
+    from twisted.internet import reactor
+
+    for name in os.environ:
+        is_ours = name.startswith("OCCAM_") and name != "OCCAM_BROWSER_PATH"
+        if is_ours or name.lower().endswith("_proxy") or name in ("DISPLAY", "WAYLAND_DISPLAY"):
+            monkeypatch.delenv(name)
+    reactor.installResolver(table := Names())
+    return table
+
+
+@pytest.fixture(autouse=True)
+def no_logged_errors(caplog):
+    yield
+    errors = [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
+    assert not errors, caplog.text
+
+
+@pytest.fixture
+def web():
+    sites = []
+
+    def serve(routes, address="127.0.0.1", **options):
+        sites.append(Site(routes, address, **options))
+        return sites[-1]
+
+    yield serve
+    for site in sites:
+        site.close()
+
+
+@pytest.fixture
+def place(tmp_path):
+    return Workplace(tmp_path)
+
+
+@pytest.fixture
+def browser():
+    return require_browser()
+
+
+@pytest.fixture
+def tls(tmp_path, monkeypatch):
+    """Return a maker of server contexts, whose authority the http rung trusts."""
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+
+    def context(*hosts, trusted=True):
+        server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        (authority if trusted else trustme.CA()).issue_cert(*hosts).configure_cert(server)
+        return server
+
+    return context

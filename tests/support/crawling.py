@@ -1,0 +1,136 @@
+"""Running crawls, in this process and as the real command, and reading what they leave."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+from scrapy.crawler import CrawlerRunner
+from scrapy.settings import Settings
+
+ROOT = Path(__file__).parents[2]
+BIN = Path(sys.executable).parent
+
+
+class Output:
+    def __init__(self, path, crawler=None, process=None):
+        self.path, self.crawler, self.process = Path(path), crawler, process
+
+    @property
+    def lines(self):
+        return self.jsonl("manifest.jsonl")
+
+    @property
+    def monkey(self):
+        return self.jsonl("monkey.jsonl")
+
+    def jsonl(self, name):
+        return [json.loads(line) for line in (self.path / name).read_text().splitlines()]
+
+    def line(self, url):
+        (found,) = (line for line in self.lines if line["url"] == url)
+        return found
+
+    def verdict(self, url):
+        return label(self.line(url))
+
+    def rungs(self, url):
+        return [attempt["strategy"] for attempt in self.line(url)["attempts"]]
+
+    def markdown(self, url):
+        return (self.path / self.line(url)["markdown_path"]).read_text()
+
+    def site(self, host):
+        return json.loads((self.path / "sites" / f"{host}.json").read_text())
+
+    def files(self, folder):
+        return sorted(path for path in (self.path / folder).rglob("*") if path.is_file())
+
+    def captured(self):
+        return {line["url"] for line in self.lines if line["html_path"]}
+
+
+def label(line):
+    verdict = line["final_access_outcome"]
+    return "/".join(filter(None, (verdict["outcome"], verdict["reason"])))
+
+
+class Workplace:
+    """A scratch folder with its own state, in which crawls wait only briefly."""
+
+    def __init__(self, path):
+        self.path = path
+        self.state = path / "state"
+        self._count = 0
+
+    def write(self, name, content):
+        text = content if isinstance(content, str) else yaml.safe_dump(content)
+        (self.path / name).write_text(text)
+        return self.path / name
+
+    def settings(self, settings=None, playbooks=None):
+        base = {"DOWNLOAD_DELAY": 0, "OCCAM_STATE_DIR": str(self.state)}
+        if playbooks:
+            base["OCCAM_PLAYBOOKS"] = str(self.write("playbooks.yaml", playbooks))
+        return base | (settings or {})
+
+    def arguments(self, seeds, access=None, config=None, **arguments):
+        self._count += 1
+        run = (config or {}) | {"access": {"delay_seconds": 0.05} | (access or {})}
+        return {
+            "seeds": seeds if isinstance(seeds, str) else ",".join(seeds),
+            "config": self.write(f"run{self._count}.yaml", run),
+            "out": self.path / f"out{self._count}",
+        } | arguments
+
+    async def crawl(self, seeds, settings=None, playbooks=None, **arguments):
+        project = Settings()
+        project.setmodule("occam_crawler.settings", "project")
+        project.setdict(self.settings(settings, playbooks), "cmdline")
+        runner = CrawlerRunner(project)
+        crawler = runner.create_crawler("site")
+        arguments = self.arguments(seeds, **arguments)
+        await runner.crawl(crawler, **arguments)
+        assert crawler.spider.crawl.failure is None
+        return Output(arguments["out"], crawler)
+
+    def crawl_command(self, seeds, settings=None, playbooks=None, **arguments):
+        """Return the command line of a crawl, and its Output."""
+        arguments = self.arguments(seeds, **arguments)
+        command = ["crawl", "site", *(f"-a{name}={value}" for name, value in arguments.items())]
+        return command + self.flags(settings, playbooks), Output(arguments["out"])
+
+    def flags(self, settings=None, playbooks=None):
+        return [f"-s{name}={value}" for name, value in self.settings(settings, playbooks).items()]
+
+    def start(self, *arguments, env=None, **options):
+        environment = {
+            **os.environ,
+            "SCRAPY_SETTINGS_MODULE": "occam_crawler.settings",
+            "OCCAM_STATE_DIR": str(self.state),
+            **(env or {}),
+        }
+        return subprocess.Popen(
+            [BIN / "scrapy", *map(str, arguments)],
+            cwd=self.path,
+            env={name: value for name, value in environment.items() if value is not None},
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options,
+        )
+
+    def scrapy(self, *arguments, status=0, **options):
+        return finish(self.start(*arguments, **options), status)
+
+    def json(self, *arguments, **options):
+        return json.loads(self.scrapy(*arguments, "--json", **options).stdout)
+
+
+def finish(process, status=0):
+    try:
+        stdout, stderr = process.communicate(timeout=150)
+    finally:
+        process.kill()
+    assert process.returncode == status, stderr
+    assert "Traceback" not in stderr, stderr
+    return subprocess.CompletedProcess(process.args, status, stdout, stderr)

@@ -1,0 +1,64 @@
+"""The pages that test sites are made of."""
+
+import json
+from html import escape
+
+PROSE = (
+    "The harbour keeps its own calendar, set by tides and by the boats that come in before dawn. "
+    "Nets are mended on the quay, crates are stacked by weight, and the auction begins when the "
+    "last hold is empty. Visitors who stay a week learn to read the weather from the gulls. "
+)
+
+
+def anchors(links):
+    return "".join(f'<li><a href="{escape(link)}">{escape(link)}</a></li>' for link in links)
+
+
+def article_body(title, links=(), paragraphs=4):
+    text = f"<p>{PROSE}</p>" * paragraphs
+    return f"<main><h1>{escape(title)}</h1>{text}<ul>{anchors(links)}</ul></main>"
+
+
+def document(title, body, head=""):
+    return (
+        f"<!doctype html><html><head><title>{escape(title)}</title>{head}</head>"
+        f"<body>{body}</body></html>"
+    )
+
+
+def article(title="Harbour", links=(), head=""):
+    return document(title, article_body(title, links), head)
+
+
+def script_text(text):
+    return json.dumps(text).replace("</", "<\\/")
+
+
+def shell(title="Harbour", links=(), delay_ms=0):
+    """An app shell that draws an article."""
+    draw = f"document.getElementById('root').innerHTML = {script_text(article_body(title, links))}"
+    return document("App", f"<div id=root></div><script>setTimeout(() => {{{draw}}}, {delay_ms})</script>")
+
+
+def script_check(delay_ms=50):
+    return document(
+        "",
+        "<script>setTimeout(() => {document.cookie = 'cleared=yes; path=/'; location.reload()},"
+        f" {delay_ms})</script>",
+    )
+
+
+SOFT_BLOCK = document(
+    "Notice", "<h1>Sorry</h1><p>Your request has been blocked. Contact us if this is a mistake.</p>"
+)
+FORBIDDEN = document("403 Forbidden", "<h1>403 Forbidden</h1>")
+CAPTCHA = document(
+    "One more step",
+    '<h1>Verify you are human</h1><form><div class="g-recaptcha" data-sitekey="k"></div></form>',
+)
+LOGIN = document(
+    "Sign in",
+    '<h1>Sign in</h1><form method="post"><input name="user" autofocus>'
+    '<input type="password" name="password"><button>Go</button></form>',
+)
+SPIN = document("App", "<div id=root></div><script>setTimeout(() => { while (true) {} }, 50)</script>")
