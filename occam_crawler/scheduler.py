@@ -151,7 +151,10 @@ class FrontierScheduler(BaseScheduler):
 
     def _land(self, unit: Unit, accepted: bool) -> None:
         crawl = self._crawl
-        self._changed_sites.update(link.site for link in unit.links)
+        linked = {link.site for link in unit.links}
+        self._changed_sites |= linked
+        if not linked <= self._crew.sites and not crawl.worker:
+            self._crew.next_time = 0.0  # A link has led to another of the allowed domains.
         if accepted:
             crawl.seen.update((x.url, x.depth) for x in unit.links if x.origin is Origin.LINK)
             # An offsite host may yet join the scope, as the one that a seed redirects to.

@@ -9,6 +9,7 @@ from twisted.internet.interfaces import IResolverSimple
 from zope.interface import implementer
 
 from tests.support.crawling import Workplace
+from tests.support.postgres import postgres_server
 from tests.support.system import require_browser
 from tests.support.web import Site
 
@@ -18,6 +19,8 @@ class Names(dict):
     """The only DNS that a crawl in this process has, so no test can look up a real name."""
 
     def getHostByName(self, name, timeout=()):
+        if name.startswith("127."):
+            return defer.succeed(name)
         return defer.succeed(self[name]) if name in self else defer.fail(error.DNSLookupError(name))
 
 
@@ -76,3 +79,9 @@ def tls(tmp_path, monkeypatch):
         return server
 
     return context
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as server:
+        yield server

@@ -66,7 +66,10 @@ class Page:
 
     @cached_property
     def header_lines(self) -> str:
-        return "".join(f"{name}: {value}\n" for name, value in self.headers.items()).lower()
+        lines = "".join(f"{name}: {value}\n" for name, value in self.headers.items())
+        # Each proxy on the way may have added a Server header of its own.
+        servers = self.headers.get("server", "").split(", ")[1:]
+        return (lines + "".join(f"server: {server}\n" for server in servers)).lower()
 
     @property
     def is_html(self) -> bool:

@@ -1,6 +1,8 @@
 """One running Chromium, with its driver and guards. It is scrapy-playwright's browser provider."""
 
 import asyncio
+import logging
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -34,6 +36,16 @@ _ARGUMENTS = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
 _THROUGH_PROXY = "<-loopback>"
+
+
+def _is_not_about_a_dead_browser(record: logging.LogRecord) -> bool:
+    """Drop asyncio's complaints of Playwright's own futures, which fail unawaited when it dies."""
+    error = record.exc_info[1] if record.exc_info else None
+    is_closed = re.search(r"Connection closed|has been closed", str(error))
+    return not (is_closed and "never retrieved" in str(record.msg))
+
+
+logging.getLogger("asyncio").addFilter(_is_not_about_a_dead_browser)
 
 
 class Chromium:

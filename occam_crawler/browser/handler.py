@@ -55,12 +55,17 @@ class LadderDownloadHandler:
         if climb.strategy is Strategy.HTTP:
             async with self._clocked(request, climb) as seconds:
                 return await _within(seconds, self._fetch(request, plan))
+        slot = self._crawler.engine.downloader.slots[request.meta["download_slot"]]
+        sent_at = slot.lastseen
         # Starting a browser and waiting for a free tab are not the site's doing.
-        async with (
-            self._pool().tab_for(request, climb) as visit,
-            self._clocked(request, climb) as seconds,
-        ):
-            return await _within(seconds, visit(seconds))
+        async with self._pool().tab_for(request, climb, slot) as visit:
+            if slot.delay:
+                # The slot took the request for sent long ago, and may have sent others since.
+                turn = slot.lastseen + slot.delay if slot.lastseen != sent_at else 0.0
+                slot.lastseen = max(turn, time.monotonic())
+                await asyncio.sleep(slot.lastseen - time.monotonic())
+            async with self._clocked(request, climb) as seconds:
+                return await _within(seconds, visit(seconds))
 
     async def close(self) -> None:
         browsers, self._browsers = self._browsers, None

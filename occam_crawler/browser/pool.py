@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from scrapy import Request
+from scrapy.core.downloader import Slot
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
@@ -57,7 +58,7 @@ class BrowserPool:
 
     @asynccontextmanager
     async def tab_for(
-        self, request: Request, climb: Climb
+        self, request: Request, climb: Climb, slot: Slot
     ) -> AsyncIterator[Callable[[float], Awaitable[Response]]]:
         """Wait for a tab, and yield the call that makes the visit within some seconds.
 
@@ -72,7 +73,7 @@ class BrowserPool:
             tab = None
             try:
                 tab = await self._take(context, host_of(request.url))
-                yield partial(tab.visit, Visit(self._runtime, request, climb, max_size))
+                yield partial(tab.visit, Visit(self._runtime, request, climb, slot, max_size))
             finally:
                 if tab and tab.is_reusable:
                     self._idle.append(tab)

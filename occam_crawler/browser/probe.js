@@ -7,7 +7,17 @@
   let changes = 0;
   let changedAt = now();
 
+  // Chromium fetches what speculation rules name without passing the request guard. It reads them
+  // in a microtask, which comes after this observer's.
+  const scripts = document.getElementsByTagName("script");
+  const dropSpeculation = () => {
+    for (const script of [...scripts]) {
+      if (script.type.trim().toLowerCase() === "speculationrules") script.remove();
+    }
+  };
+
   new MutationObserver(() => {
+    dropSpeculation();
     changes += 1;
     changedAt = now();
   }).observe(document, { subtree: true, childList: true, characterData: true });

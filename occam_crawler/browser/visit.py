@@ -7,6 +7,7 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Request as BrowserRequest
 from playwright.async_api import Response as BrowserResponse
 from scrapy import Request
+from scrapy.core.downloader import Slot
 from scrapy.http import Headers, Response
 
 from occam_crawler.access.classifier import classify
@@ -29,7 +30,8 @@ _ANSWERED = ("ERR_HTTP_RESPONSE_CODE_FAILURE", "ERR_INVALID_AUTH_CREDENTIALS")
 
 
 class Visit:
-    def __init__(self, runtime: Runtime, request: Request, climb: Climb, max_size: int) -> None:
+    def __init__(self, runtime: Runtime, request: Request, climb: Climb, slot: Slot, max_size: int) -> None:
+        self._slot = slot
         self.request = request
         self.climb = climb
         self.loads = 0
@@ -81,6 +83,8 @@ class Visit:
             refused = status in _REFUSALS and response.request.resource_type in _CARRIES_CONTENT
             self.climb.current.request_refused |= refused
             return
+        # The host's delay counts from here, and not from when the tab was asked for.
+        self._slot.lastseen = max(self._slot.lastseen, time.monotonic())
         if status in _REDIRECTS and "location" in headers:
             self.climb.current.redirected = True
             return

@@ -1,0 +1,107 @@
+"""The project installed from a wheel or a git URL, and deployed to a real Scrapyd."""
+
+import json
+import os
+import shutil
+import site as site_packages
+import subprocess
+import sys
+from urllib.parse import urlencode
+from urllib.request import urlopen
+
+import pytest
+
+from tests.support import pages
+from tests.support.crawling import BIN, ROOT, Output
+from tests.support.system import require, running, wait_until
+from tests.support.web import free_port, slow
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def source(place):
+    """A copy of the project, with a playbook for the test's server added to the bundled ones."""
+    copy = place.path / "source"
+    for folder in ("occam_crawler", "profiles"):
+        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "scrapy.cfg", "README.md"):
+        shutil.copy(ROOT / name, copy)
+    with (copy / "profiles/access_playbooks.yaml").open("a") as playbooks:
+        playbooks.write("127.0.0.1: {settings: {USER_AGENT: bundled, DOWNLOAD_DELAY: 0}}\n")
+    return copy
+
+
+@pytest.fixture
+def environment(place):
+    """A new virtual environment that sees this one's dependencies, but not the checkout."""
+    folder = place.path / "env"
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
+    (next(folder.glob("lib/*/site-packages")) / "dependencies.pth").write_text(site_packages.getsitepackages()[0])
+    return folder / "bin"
+
+
+@pytest.mark.parametrize("kind", ["wheel", "git"])
+def test_the_installed_command_works_in_an_empty_folder(web, place, source, environment, kind):
+    pip = [environment / "python", "-m", "pip"]
+    if kind == "wheel":
+        run(*pip, "wheel", "--no-deps", "-w", place.path, source)
+        (package,) = place.path.glob("*.whl")
+    else:
+        git = [require("git"), "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+        for step in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+            run(*git, *step)
+        package = f"git+{source.as_uri()}"
+    run(*pip, "install", "--no-deps", "--ignore-installed", package)
+    shutil.rmtree(source)
+
+    site, empty = web({"/": pages.article()}), place.path / "empty"
+    empty.mkdir()
+    run(environment / "occam", "crawl", "site", "-a", f"seeds={site.url()}", *place.flags(), cwd=empty)
+    (folder,) = (empty / "crawls").iterdir()
+    assert Output(folder).captured() == {site.url()}
+    assert {hit.agent for hit in site.log} == {"bundled"}
+    assert "100.0%" in run(environment / "occam", "report", folder, cwd=empty)
+
+
+def test_scrapyd_runs_jobs_from_an_egg_and_resumes_a_cancelled_one(web, place, browser, source, environment):
+    port, home = free_port(), place.path / "scrapyd"
+    home.mkdir()
+    (home / "scrapyd.conf").write_text(f"[scrapyd]\nhttp_port = {port}\nbind_address = 127.0.0.1\npoll_interval = 0.1\n")
+    with (source / "scrapy.cfg").open("a") as config:
+        config.write(f"\n[deploy:test]\nurl = http://127.0.0.1:{port}/\n")
+
+    def call(name, **data):
+        query = urlencode({"project": "occam_crawler", **data})
+        url = f"http://127.0.0.1:{port}/{name}.json"
+        with urlopen(url, query.encode()) if data else urlopen(f"{url}?{query}") as answer:
+            result = json.load(answer)
+        assert result["status"] == "ok", result
+        return result
+
+    def finished(count):
+        wait_until(lambda: len(call("listjobs")["finished"]) == count)
+
+    app = web({"/": pages.shell()})
+    chain = web({"*": lambda hit: slow(0.1, pages.article(hit.path, [f"/{len(hit.path) * 'x'}"]))}, "127.0.0.2")
+    server = [environment / "python", "-m", "scrapyd", "--pidfile="]
+    with running(server, port, cwd=home, env=os.environ | {"OCCAM_STATE_DIR": str(place.state)}):
+        run(BIN / "scrapyd-deploy", "test", cwd=source)
+        rendered = call("schedule", spider="site", seeds=app.url())["jobid"]
+        long_job = {"spider": "site", "seeds": chain.url(), "max_pages": 20, "jobid": "chain"}
+        call("schedule", **long_job)
+        wait_until(lambda: len(chain.hits()) >= 3)
+        call("cancel", job="chain")
+        finished(2)
+        assert len(Output(home / "crawls/chain").lines) < 20
+        call("schedule", **long_job)
+        finished(3)
+
+    assert Output(home / "crawls" / rendered).rungs(app.url()) == ["http", "playwright"]
+    assert Output(home / "crawls" / rendered).captured() == {app.url()}
+    assert {hit.agent for hit in app.log} == {"bundled"}
+    assert len(Output(home / "crawls/chain").captured()) == len(chain.hits()) == 20
