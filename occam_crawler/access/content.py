@@ -1,8 +1,9 @@
 """What a reader would see of a page, and which of it is the page's own."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from turbohtml import Document, Element, Node
 
@@ -28,10 +29,12 @@ _FURNITURE_NAMES = frozenset(
     nav navbar navigation mainnav topnav sitenav sidenav globalnav navheader navfooter menu mainmenu
     topmenu topbar menubar header siteheader masthead footer sitefooter pagefooter colophon sidebar
     sphinxsidebar breadcrumb breadcrumbs skiplink skiptocontent skipnav sronly visuallyhidden
-    screenreadertext modal cookiebanner cookiebar cookienotice cookieconsent cookielawinfobar
-    cookiepopup consentbanner onetrustconsentsdk cybotcookiebotdialog didomihost ccwindow
+    screenreadertext modal onetrustconsentsdk cybotcookiebotdialog didomihost ccwindow
     sharebuttons socialshare sharedaddy advertisement adsbygoogle mweditsection mwjumplink
     """.split()  # noqa: SIM905
+)
+_COOKIE_BANNER = re.compile(
+    r"\w{0,8}(cookies?|consent|gdpr)\w{0,8}(banner|bar|box|consent|dialog|modal|notice|overlay|popup)"
 )
 _CONTROLS = "select, button, textarea, label"
 _PICTURES = "img[src], img[data-src], img[srcset], video, audio"
@@ -152,7 +155,13 @@ def _looks_like_furniture(element: Element) -> bool:
     if element.tag in _LANDMARKS or element.attr("role") in _ROLES:
         return True
     names = f"{element.attr('class') or ''} {element.attr('id') or ''}"
-    return not _FURNITURE_NAMES.isdisjoint(names.lower().replace("-", "").replace("_", "").split())
+    return _is_furniture_name(names)
+
+
+@lru_cache(maxsize=8192)
+def _is_furniture_name(names: str) -> bool:
+    plain = names.lower().replace("-", "").replace("_", "").split()
+    return not _FURNITURE_NAMES.isdisjoint(plain) or any(map(_COOKIE_BANNER.fullmatch, plain))
 
 
 def _holds_content(element: Element, page_size: int) -> bool:

@@ -14,6 +14,8 @@ _GROUP = re.compile(r"\([^()]*\)|\[[^\]]*\]")
 _NOT_LITERAL = re.compile(r"\\.|.[?*]|.\{[\d,]*\}|[.^$+~\0]")
 # Scripts that put spaces around words, so that a phrase has to start and end with one.
 _SPACED = r"a-z0-9\u00df-\u024f\u0370-\u052f"
+_INSIDE_WORD = re.compile(f"[{_SPACED}]{{2}}")
+_MAX_LEAD = 300
 _GAP = r"[^.!?。]{0,60}?"
 
 
@@ -57,10 +59,18 @@ class Phrase:
         return "" if "|" in bare else max(_NOT_LITERAL.split(bare), key=len)
 
     @cached_property
-    def regex(self) -> re.Pattern[str]:
-        start = rf"(?:(?<![{_SPACED}])|(?![{_SPACED}]))"
+    def _regex(self) -> re.Pattern[str]:
         end = rf"(?:(?![{_SPACED}])|(?<![{_SPACED}]))"
-        return re.compile(f"{start}(?:{self.pattern.replace('~', _GAP)}){end}")
+        return re.compile(f"(?:{self.pattern.replace('~', _GAP)}){end}")
+
+    def search(self, text: str) -> re.Match[str] | None:
+        # The start is checked here because a look-behind in front makes a search ten times slower.
+        position = max(0, text.find(self.anchor) - _MAX_LEAD)
+        while found := self._regex.search(text, position):
+            if not (found.start() and _INSIDE_WORD.match(text, found.start() - 1)):
+                return found
+            position = found.start() + 1
+        return None
 
 
 @dataclass(frozen=True)

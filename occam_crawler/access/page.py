@@ -44,6 +44,8 @@ class Markup:
     refresh: tuple[float, str] | None
     scripts: Sequence[turbohtml.Element]
     noscript_text: str
+    template_names: str
+    """The classes and ids of the elements that enclose the whole page."""
     overnested: int
     content: Content
 
@@ -101,6 +103,10 @@ class Page:
             refresh=document.meta_refresh(self.url),
             scripts=document.select("script:not([type*=json])"),
             noscript_text=" ".join(element.text for element in document.select("noscript")),
+            template_names=" ".join(
+                f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
+                for element in document.select("html, body, main")
+            ),
             overnested=int(_number(document, _COUNT_OVERNESTED)),
             content=extract_content(
                 document,

@@ -84,7 +84,7 @@ class Budget:
     known_rung: Strategy = Strategy.HTTP
     """The rung that the URL's siblings have needed."""
     clearance: bool = False
-    """Since the last attempt, a browser has passed the site's script check."""
+    """Since the last attempt, a browser has got past its wall, and left cookies to try."""
     display: bool = False
     jitter: float = 0.0
     """A random number from 0 to 1."""
@@ -108,6 +108,8 @@ def decide(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) 
 def _step(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -> Decision:
     last = attempts[-1]
     move = _move(attempts)
+    if budget.clearance and _may_repeat_http(attempts, plan):
+        return Decision(Action.RETRY, "a browser has got past the site's wall", Strategy.HTTP)
     if move is Move.FINAL:
         return Decision(Action.STOP, f"{last.outcome.label} is final")
     if plan.escalation_mode is EscalationMode.STATIC:
@@ -128,8 +130,6 @@ def _step(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -
         move = Move.LEAP
     if move is Move.REPEAT:
         return _go(last.strategy, attempts, plan, budget)
-    if budget.clearance and left > 1 and len(attempts) == 1 and last.strategy is Strategy.HTTP:
-        return Decision(Action.RETRY, "a browser has passed the site's check", Strategy.HTTP)
     if ceiling := _ceiling(attempts, plan):
         return _give_up(ceiling)
     above = [rung for rung in plan.rungs if rung.height > last.strategy.height]
@@ -208,6 +208,12 @@ def _window_may_help(last: AccessAttempt, plan: AccessPlan, budget: Budget) -> b
         and plan.escalation_mode is EscalationMode.ADAPTIVE
         and not plan.public_reference
     )
+
+
+def _may_repeat_http(attempts: Sequence[AccessAttempt], plan: AccessPlan) -> bool:
+    """Say whether a second try on http would still leave an attempt for the browser."""
+    is_first = len(attempts) == 1 and attempts[0].strategy is Strategy.HTTP
+    return is_first and plan.max_attempts > 2 and plan.escalation_mode is EscalationMode.ADAPTIVE
 
 
 def _lost_a_rung(attempts: Sequence[AccessAttempt]) -> bool:

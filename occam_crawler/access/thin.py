@@ -23,16 +23,19 @@ def thin_reason(page: Page, shell: Case) -> Reason | None:
     `shell` holds the wording that asks for scripts or promises content to come.
     """
     content = page.content
-    if content.words > 2 * _A_PARAGRAPH:
-        return None
     scripted = bool(page.markup.scripts)
+    if content.words > 2 * _A_PARAGRAPH:
+        # Menus that are not marked as such can surround an empty app with many words.
+        is_all_links = scripted and not page.rendered and content.prose_words <= _A_FEW_SENTENCES
+        return Reason.JS_SHELL if is_all_links and _has_empty(page, _MOUNT_POINTS) else None
     if scripted and _awaits_script(page, shell):
         return Reason.JS_SHELL
     if content.has_picture and (content.heading_words or not (scripted or content.furniture)):
         return None
     body_words = content.words - content.heading_words
     has_surroundings = scripted or bool(content.furniture_text.strip())
-    if content.words == 0 or (has_surroundings and body_words <= 0):
+    leads_nowhere = content.link_words == content.words and not content.has("a[href]:not([href^='#'])")
+    if leads_nowhere or (has_surroundings and body_words <= 0):
         is_app = scripted and not content.furniture_text.strip()
         return Reason.JS_SHELL if is_app else Reason.BOILERPLATE_ONLY
     return None

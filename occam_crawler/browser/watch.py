@@ -129,7 +129,8 @@ class Watch:
         if look.verdict.ok and (self._saw_check or visit.was_reloaded or visit.is_watched):
             agent = visit.document.request.headers["user-agent"]
             if cookies := await context.cookies(page.url):
-                self._climb.current.clearance = Clearance(server_of(page.url), agent, list(cookies))
+                earned = Clearance(server_of(page.url), agent, list(cookies), visit.is_watched)
+                self._climb.current.clearance = earned
             if visit.is_watched and not self._climb.awaits_wall:
                 self._climb.current.storage = {**await context.storage_state(), "agent": agent}
         headers = await visit.headers()

@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 
 from occam_crawler.access.attempts import AccessAttempt, Decision, timestamp
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
-from occam_crawler.access.policy import Budget, decide
+from occam_crawler.access.policy import Budget, decide, row_for
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.runtime.climb import ATTEMPTS, CLIMB, OUTCOME, Climb
 from occam_crawler.runtime.exceptions import AccessFailed
@@ -29,14 +29,16 @@ def decide_now(runtime: Runtime, climb: Climb) -> Decision:
     site = runtime.budgets.get(climb.site)
     known_rung = runtime.knowledge.known_rung(climb)
     clearance = runtime.knowledge.server(climb.url).clearance
-    is_fresh = clearance is not None and not last.with_clearance
+    may_pass = clearance is not None and (
+        row_for(last.outcome).wall if clearance.by_person else last.outcome.reason == Reason.JS_CHALLENGE
+    )
     budget = Budget(
         spent=bool(site and site.is_spent(climb.url)),
         # A wall below the rung that siblings need is expected, and says nothing of this URL.
         known_wall=bool(site and site.is_known_wall(climb.url, last))
         and last.strategy.height >= known_rung.height,
         known_rung=known_rung,
-        clearance=is_fresh and last.outcome.reason == Reason.JS_CHALLENGE,
+        clearance=may_pass and not last.with_clearance,
         display=runtime.has_display,
         jitter=random.random(),
     )

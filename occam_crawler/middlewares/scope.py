@@ -22,13 +22,13 @@ class ScopeMiddleware(Component):
     def process_request(self, request: Request) -> None:
         climb = climb_of(request)
         if climb:
-            _keep_signed_in(climb, request.url)
+            self._keep_signed_in(climb, request.url)
         if climb and self.runtime.scope:
             check_scope(self.runtime.scope, climb, request.url)
 
     async def _check_browser(self, climb: Climb, url: str, load: Load) -> None:
         if not url.partition("?")[0].endswith((".js", ".css")):
-            _keep_signed_in(climb, url)
+            self._keep_signed_in(climb, url)
         scope = self.runtime.scope
         if scope and load is Load.PAGE:
             check_scope(scope, climb, url)
@@ -42,10 +42,10 @@ class ScopeMiddleware(Component):
         assert self.crawler.spider
         return offsite is not None and not offsite.should_follow(Request(url), self.crawler.spider)
 
-
-def _keep_signed_in(climb: Climb, url: str) -> None:
-    if climb.plan.session and looks_like_sign_out(url.removeprefix(origin_of(url))):
-        raise _refusal(Filter.SIGN_OUT, url, is_hop=url != climb.fetch_url)
+    def _keep_signed_in(self, climb: Climb, url: str) -> None:
+        is_signed_in = self.runtime.sessions.is_signed_in(climb.plan)
+        if is_signed_in and looks_like_sign_out(url.removeprefix(origin_of(url))):
+            raise _refusal(Filter.SIGN_OUT, url, is_hop=url != climb.fetch_url)
 
 
 def check_scope(scope: Scope, climb: Climb, url: str) -> None:

@@ -52,7 +52,7 @@ class DiscoveryPipeline(Pipeline):
             self._offer_links(flight, page)
 
     def _offer_links(self, flight: Flight, page: Page) -> None:
-        if flight.climb.plan.session:
+        if self.crawl.runtime.sessions.is_signed_in(flight.climb.plan):
             self._sign_out.update(
                 url
                 for url, label in page.labelled_links()
@@ -88,7 +88,8 @@ class DiscoveryPipeline(Pipeline):
                 unit.links.append(Link(url, site, source.seed, depth, origin))
 
     def _signs_out(self, url: str) -> Filter | None:
-        if not self.crawl.runtime.plans.for_host(host_of(url)).session:
+        runtime = self.crawl.runtime
+        if not runtime.sessions.is_signed_in(runtime.plans.for_host(host_of(url))):
             return None
         is_exit = url in self._sign_out or looks_like_sign_out(url.removeprefix(origin_of(url)))
         return Filter.SIGN_OUT if is_exit else None

@@ -34,6 +34,7 @@ class Clearance:
     server: str
     agent: str
     cookies: list[Any] = field(repr=False)
+    by_person: bool = False
     worked: bool = False
     jars: set[Any] = field(default_factory=set)
     """The cookie jars that have been given the cookies."""

@@ -7,7 +7,9 @@ from typing import Any
 
 from scrapy.http.cookies import CookieJar
 
+from occam_crawler.access.plan import AccessPlan
 from occam_crawler.errors import BadInput
+from occam_crawler.scope.urls import host_of
 from occam_crawler.store.sessions import Session, SessionStore
 
 logger = logging.getLogger(__name__)
@@ -38,8 +40,12 @@ class Sessions:
             logger.warning("%s", error)
         return self._loaded[name]
 
+    def is_signed_in(self, plan: AccessPlan) -> bool:
+        """Say whether a plan's requests may carry a sign-in, saved earlier or made in this crawl."""
+        return bool(plan.session or self.saved)
+
     def report_refused(self, name: str, url: str) -> None:
-        if session := self.get(name):
+        if (session := self.get(name)) and session.covers(host_of(url)):
             self._expire(session, f"{url} asks for a sign-in")
 
     def _expire(self, session: Session, sign: str) -> None:

@@ -120,7 +120,7 @@ def _promote(
     transaction: Transaction, site: str, origin: Origin, max_depth: int, room: int
 ) -> set[str]:
     hosts: Sequence[tuple[str, ...]] = transaction.run(
-        "UPDATE urls SET state = 'queued' WHERE key IN ("
+        "UPDATE urls SET state = 'queued' WHERE state = 'found' AND key IN ("
         " SELECT key FROM urls WHERE state = 'found' AND site = ? AND origin = ? AND depth <= ?"
         " ORDER BY depth, position LIMIT ?) RETURNING host",
         [site, int(origin), max_depth, room],

@@ -67,7 +67,9 @@ class SQLite:
     def __init__(self, path: Path, schema: str, version: int) -> None:
         self._path = path
         try:
-            self._connection = sqlite3.connect(path, timeout=30, isolation_level=None)
+            self._connection = sqlite3.connect(
+                path, timeout=30, isolation_level=None, check_same_thread=False
+            )
             self._use_wal()
             self._connection.execute("PRAGMA synchronous = normal")
             self.transact_now(lambda transaction: create_schema(transaction, schema, version, path))

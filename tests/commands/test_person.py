@@ -144,7 +144,7 @@ def test_a_crawl_says_when_its_session_has_expired(web, place):
 
 
 def test_the_queue_is_ordered_explained_and_emptied(web, place):
-    wall = Reply(pages.SOFT_BLOCK.replace("Your request", "Your \x1b[2J[bold]request"), 200)
+    wall = Reply(pages.SOFT_BLOCK.replace("Your request", "Your \x1b[2J[bold] request"), 200)
     mostly_open = {"/": pages.article(links=["/a", "/wall"]), "/a": pages.article("A"), "/wall": wall}
     minor, major, shut = (web(r, f"127.0.0.{n}") for n, r in enumerate([mostly_open, mostly_open, {"/": wall}], 1))
     seeds = place.write("seeds.csv", f"url,tier\n{minor.url()},3\n{major.url()},1\n{shut.url()},2\n")

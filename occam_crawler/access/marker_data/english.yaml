@@ -66,6 +66,8 @@ languages:
         - (you|your [a-z]+) (looks?|seems?|appears?|resembles?|may be|might be)~ (automated|automation|(ro)?bots?|scripted|a script|scraper|crawler|non-human)
         - (think|believe|suspect|thinks|believes|suggests|flagged|identified|mistaken|mistook)~ (you|your)~ (automated|automation|(ro)?bot|script|scraper|crawler)
         - (requests?|traffic|activity|visits?) from your~ (automated|automation|(ro)?bots?|script|software|program)
+        - (this|these|your|the) (visit|requests?|traffic|activity|session|connection)~ (is|are|was|be|being|came|comes?|coming) (probably |likely |most likely )?(automated|from (an? )?(automated|(ro)?bot|script))
+        - (appears?|seems?|looks?) (to|like)~ (from|using|be) (an? )?(automated (tool|program|software|client|visitor|browser|system|script)|(ro)?bot)
         - (automated|bot|robot|scripted) (access|requests|traffic|tools|visitors|clients|browsing)~ (not (allowed|permitted|welcome)|prohibited|blocked|forbidden)
         - we (do not|don't|cannot|can't) (allow|permit|serve|accept) (automated|bots|robots|scrap)[a-z]*
         - we('ve| have| had to)?( had to| temporarily)? (block|blocked|pause|paused|restrict|restricted|limit|limited|suspend|suspended) (your|this) (access|request|visit|ip|connection|session)
@@ -97,7 +99,17 @@ languages:
         - blocked
         - "403"
         - not acceptable
-        - automated
+        - (automated|automation|automatically generated)
+        - ((ro)?bots?|scrapers?|crawlers?|a script|scripted|non-human)
+        - (your|this|these) (visit|requests?|traffic|connection|browser|session|network|activity)
+        - (unusual|suspicious|abnormal)
+        - (cannot|can't|unable to|could not|couldn't|won't) (show|serve|display|let|give|allow|tell|confirm|verify)
+        - (paused|restricted|limited|suspended|denied|declined) (this|your|access|the page)
+        - (you('re| are)|is) (a |an )?(real |actual |genuine )?(person|human|visitor)
+        - (try again|come back) (later|in|shortly)
+        - (contact|write to|email|reach out to|get in touch with)~ (support|administrator|webmaster|help ?desk)
+        - (we('re| are)( very| so)? sorry|we apologi[sz]e)
+        - (?<![0-9.])[0-9]{1,3}(\.[0-9]{1,3}){3}
         - (reference|incident|support|request|event|block|error) (id|number|code)
         - 'reference #'
         - your ip
@@ -137,7 +149,9 @@ languages:
         - age (verification|gate|check)
       hints:
         - (we|this (web)?site) uses? cookies
-        - (accept|reject|allow|decline) all
+        - (accept|agree|allow all|got it)
+        - (reject|decline|refuse)
+        - (cookies|consent)
         - manage (cookies|preferences|options|privacy settings)
     not_found:
       says:
@@ -145,7 +159,9 @@ languages:
         - (this|that|the|the requested|requested) (page|url|article|product|post|resource|content|file|listing|video|item|job)( \S+)? (does not|doesn't|no longer|could not be|couldn't be|cannot be|can't be|can not be|was not|wasn't|is not|is no longer|isn't) (exists?|found|located|available)
         - (can't|cannot|couldn't|could not|unable to|didn't|did not)( seem to)? (find|locate) (the|that|this|what) (page|article|product|post|file|content|requested|you)
         - (this|that|the) (page|article|post|listing|content|link|video) has (been (removed|deleted)|expired)
-        - there is no (such )?page (at|with|here)
+        - there( is|'s) (no (such )?page|nothing) (at|with|here)
+        - we (looked|searched) (everywhere|high and low)
+        - (link|url) you (followed|clicked)~ (broken|removed)
         - nothing (was )?found at this location
       titles:
         - (404\W*)?((page|file|article|product|post|content|document|object|resource|site|url) )?not found
@@ -157,6 +173,8 @@ languages:
       hints:
         - "404"
         - (back|return|go) to (the |our )?home ?(page)?
+        - (mistyped|misspell?[a-z]+|typed the (address|url)|check the (url|address|spelling)|broken link)
+        - (may|might) have been (moved|removed|deleted)
     parked:
       says:
         - (this|the) (domain|website)( name)?( \S+)? (is|may be|might be) (for sale|parked|available for (sale|purchase))

@@ -1,0 +1,110 @@
+"""What a page's title, headings and text say, as points for each kind of wall."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from occam_crawler.access.markers import Markers, Phrase, Strength, Wall
+from occam_crawler.access.words import count_words
+
+_TITLE_SEPARATOR = re.compile(r" [-–—:/»›>]+ |\s*[|·•_]\s*")
+_EXCLAMATION = re.compile(r"\b(o+ps|whoops|uh[ -]oh|oh no|sorry|please|error|http)\b")
+_FILLER = re.compile(r"\b(page|the|this|that|is|we|we're|are|it|looks like|\d+)\b")
+_SENTENCE_END = re.compile(r"[.!?。](?:\s|$)|\n")
+_QUOTES = tuple("\"“‘«„「『`'")
+# Words after which a wall's phrase is being talked about, and not said to the visitor.
+_REPORTING = re.compile(
+    r"\b(if|when|whenever|why|whether|says?|saying|said|reads?|reading|such as|phrases?|wording"
+    r"|messages?|tells?|telling|told|asks?|asking|asked|wants?|claims?|claiming|announc\w+|means?"
+    r"|wenn|falls|lorsque|cuando|если)\b"
+)
+_SAYS_POINTS = 3
+_MAX_SAYS_POINTS = 6
+
+
+@dataclass(frozen=True)
+class Sign:
+    wall: Wall
+    points: int
+    text: str
+    is_addressed: bool = False
+    """It is a sentence to the visitor."""
+
+
+def title_signs(title: str, markers: Markers) -> list[Sign]:
+    return headline_signs(_TITLE_SEPARATOR.split(title), markers)
+
+
+def headline_signs(lines: Sequence[str], markers: Markers) -> list[Sign]:
+    """Return one sign for each wall, from the line that names it best."""
+    best: dict[Wall, Sign] = {}
+    for line in lines:
+        matches = ((phrase, phrase.search(line)) for phrase in markers.phrases_in(line))
+        hits = [(p, found) for p, found in matches if found and not _is_mention(line, found.start())]
+        for phrase, found in hits:
+            # "Error 404: page not found" says one thing twice, and nothing else.
+            rest = line
+            for other, its in hits:
+                if other is phrase or (other.wall is phrase.wall and other.strength is not Strength.HINTS):
+                    rest = rest.replace(its[0], " ", 1)
+            points = _headline_points(phrase.strength, found[0], rest)
+            if points > (best[phrase.wall].points if phrase.wall in best else 0):
+                best[phrase.wall] = Sign(phrase.wall, points, found[0].strip())
+    return list(best.values())
+
+
+class Body:
+    """The signs in running text."""
+
+    def __init__(self, text: str, markers: Markers, max_hint_points: int) -> None:
+        self.mentions = 0
+        """Wall phrases that are quoted or reported, as in an article about walls."""
+        self.signs = list(self._read(text, markers, max_hint_points))
+
+    def _read(self, text: str, markers: Markers, max_hint_points: int) -> Iterator[Sign]:
+        earned: dict[tuple[Wall, bool], int] = defaultdict(int)
+        taken: dict[Wall, list[tuple[int, int]]] = defaultdict(list)
+        for phrase in sorted(markers.phrases_in(text), key=lambda p: p.strength is not Strength.SAYS):
+            found = phrase.search(text)
+            if found is None:
+                continue
+            if phrase.strength is not Strength.HINTS and _is_mention(text, found.start()):
+                self.mentions += 1
+                continue
+            says = phrase.strength is Strength.SAYS or (
+                phrase.strength is Strength.TITLES and _is_sentence(text, found)
+            )
+            room = (_MAX_SAYS_POINTS if says else max_hint_points) - earned[phrase.wall, says]
+            is_counted = any(found.start() < end and start < found.end() for start, end in taken[phrase.wall])
+            points = 0 if is_counted else min(_SAYS_POINTS if says else 1, room)
+            earned[phrase.wall, says] += points
+            taken[phrase.wall].append(found.span())
+            yield Sign(phrase.wall, points, found[0].strip(), says)
+
+
+def _headline_points(strength: Strength, name: str, rest: str) -> int:
+    rest = _EXCLAMATION.sub(" ", rest)
+    if strength is Strength.HINTS:
+        # No filler is forgiven here: "Page 404" may well be the page after "Page 403".
+        if name.isdigit():
+            return 0 if count_words(rest) else 3
+        return {0: 2, 1: 1, 2: 1, 3: 1}.get(count_words(rest), 0)
+    other_words = count_words(_FILLER.sub(" ", rest))
+    if strength is Strength.SAYS:
+        return 4 if other_words <= 2 else 3 if other_words <= 6 else 0
+    return 4 if other_words == 0 else 2 if other_words <= 2 else 0
+
+
+def _is_mention(text: str, start: int) -> bool:
+    """Say whether the phrase at `start` is quoted or reported."""
+    before = _SENTENCE_END.split(text[max(0, start - 70) : start])[-1]
+    is_quoted = before.endswith(_QUOTES) or before.count('"') % 2 == 1
+    return is_quoted or before.count("“") > before.count("”") or bool(_REPORTING.search(before))
+
+
+def _is_sentence(text: str, found: re.Match[str]) -> bool:
+    """Say whether a phrase is all of its sentence."""
+    before = _SENTENCE_END.split(text[max(0, found.start() - 40) : found.start()])[-1]
+    after = _SENTENCE_END.split(text[found.end() : found.end() + 40])[0]
+    return count_words(_FILLER.sub(" ", _EXCLAMATION.sub(" ", f"{before} {after}"))) == 0

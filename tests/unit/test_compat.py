@@ -1,0 +1,36 @@
+"""The private names that occam_crawler.compat leans on, and the purity of the core."""
+
+import subprocess
+import sys
+
+from scrapy import Spider
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.core.engine import _Slot
+from scrapy.downloadermiddlewares import cookies
+from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
+from scrapy.utils.test import get_crawler
+
+from occam_crawler import compat
+
+
+def test_scrapy_still_has_the_private_names():
+    handler = HTTP11DownloadHandler(get_crawler(Spider))
+    assert handler._contextFactory._verify_certificates is False
+    assert callable(handler._pool._newConnection)
+    assert {"nextcall", "closing"} <= set(_Slot.__init__.__code__.co_names)
+    assert {"_redirect", "_redirect_request_using_get"} <= vars(BaseRedirectMiddleware).keys()
+
+
+def test_cookies_use_the_bundled_suffix_list():
+    compat.use_bundled_suffix_list()
+    assert cookies._split_domain.suffix_list_urls == ()
+    assert "_split_domain" in cookies._is_public_domain.__code__.co_names
+    assert cookies._is_public_domain("co.uk")
+
+
+def test_the_core_can_be_used_without_scrapy_or_playwright():
+    check = (
+        "import sys, occam_crawler.access.classifier, occam_crawler.access.policy;"
+        "sys.exit(bool({'scrapy', 'playwright', 'twisted'} & sys.modules.keys()))"
+    )
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
