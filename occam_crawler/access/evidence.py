@@ -30,14 +30,19 @@ _NAVIGATES = re.compile(
 _NOINDEX = re.compile(r"<meta[^>]{0,80}noindex")
 # What templates call themselves, in any language.
 _TEMPLATE_NAMES = {
-    Wall.NOT_FOUND: re.compile(r"(?<!\S)((error|template|page)[-_]*404|404[-_]*page|(page[-_]*)?not[-_]*found)(?!\S)"),
-    Wall.ERROR: re.compile(r"(?<!\S)(error[-_]*page|page[-_]*error|maintenance([-_]*(page|mode))?)(?!\S)"),
+    Wall.NOT_FOUND: re.compile(
+        r"(?<!\S)((error|template|page)[-_]*404|404[-_]*page|(page[-_]*)?not[-_]*found)(?!\S)"
+    ),
+    Wall.ERROR: re.compile(
+        r"(?<!\S)(error[-_]*page|page[-_]*error|maintenance([-_]*(page|mode))?)(?!\S)"
+    ),
 }
 _MESSAGE_BOX = "textarea:not([name*=captcha i])"
 _TEXT_FIELDS = (
     "input:is(:not([type]), [type=text i], [type=email i], [type=tel i], [type=password i])"
     ":not([name*=captcha i])"
 )
+_SEARCH_BOX = "[name=q], [name=s], [name*=search i], [name*=query i]"
 _PASSWORD = "input[type=password i]"
 
 
@@ -51,9 +56,11 @@ class Case:
     vendor: str | None = None
     structural: bool = False
     """Machinery, and not wording alone, speaks for it."""
+    strongest_sign: int = 0
 
     def add(self, points: int, marker: str) -> None:
         self.points += points
+        self.strongest_sign = max(self.strongest_sign, points)
         marker = printable(marker)[:120]
         if marker not in self.markers:
             self.markers.append(marker)
@@ -83,7 +90,7 @@ class Evidence:
     def strongest(self, walls: Iterable[Wall]) -> Case | None:
         """Return the best case among `walls`, if it has the points."""
         best = max((self.cases[wall] for wall in walls), key=lambda case: case.points)
-        if not self._needed or best.points < self._needed:
+        if not self._needed or best.points < self._needed + (best.strongest_sign < 2):
             return None
         return best if best.points >= self._needed + self._article_points(best) else None
 
@@ -96,7 +103,9 @@ class Evidence:
     def _headings(self) -> list[str]:
         """The top headings or, on a page that has none, its first lines."""
         headings = [heading for heading in self._content.headings if heading.strip()]
-        return [fold(line[:300]) for line in headings or islice(self._content.root.stripped_strings, 2)]
+        return [
+            fold(line[:300]) for line in headings or islice(self._content.root.stripped_strings, 2)
+        ]
 
     def _read_headlines(self) -> None:
         self._credit(title_signs(fold(self._page.markup.title[:300]), self._markers))
@@ -110,7 +119,11 @@ class Evidence:
                 text = text.replace(text_of(sample), " ")
         if content.words < _NEAR_EMPTY:
             text += " " + markup.noscript_text[:_MAX_TEXT]
-        if self._prose <= content.heading_words and content.link_words < _NEAR_EMPTY and not content.has_picture:
+        if (
+            self._prose <= content.heading_words
+            and content.link_words < _NEAR_EMPTY
+            and not content.has_picture
+        ):
             # With nothing of its own to say, a page is whatever its dialogs and banners say.
             text += " " + content.furniture_text[:_MAX_TEXT]
         text = fold(text)
@@ -145,7 +158,9 @@ class Evidence:
                 if text := next((text for text in texts if text in machinery), None):
                     self._add_structure(wall, _SIGNATURE_POINTS, f"{vendor.name}:{text}")
                     self.cases[wall].vendor = vendor.name
-        if widget:
+        # A script may put the widget in later, which leaves a form with only the word in its tags.
+        is_bare_form = len(self._page.markup.hrefs) <= _DEAD_END_LINKS and self._content.has("form")
+        if widget := widget or ("captcha" if is_bare_form and "captcha" in machinery else None):
             self._read_captcha(widget)
         if self._content.words <= _TINY and self._sets_cookie_and_reloads():
             is_bare = len(self._page.markup.hrefs) <= 3 and not self._content.has("button")
@@ -157,9 +172,13 @@ class Evidence:
     def _read_captcha(self, widget: str) -> None:
         """Beside other fields a CAPTCHA guards a form; alone, it guards the page."""
         content, captcha = self._content, self.cases[Wall.CAPTCHA]
-        fields = len(content.root.select(_TEXT_FIELDS))
+        fields = len([f for f in content.root.select(_TEXT_FIELDS) if not f.matches(_SEARCH_BOX)])
         if fields < 2 and not content.has(_MESSAGE_BOX):
-            is_alone = content.words <= _TINY and not fields and not (content.has_picture and content.furniture)
+            is_alone = (
+                content.words <= _TINY
+                and not fields
+                and not (content.has_picture and content.furniture)
+            )
             self._add_structure(Wall.CAPTCHA, 3 if is_alone else 1, f"{widget}:widget")
         elif not captcha.structural:
             captcha.points = 0
@@ -175,10 +194,16 @@ class Evidence:
             forms = [password.closest("form") for password in passwords]
             # A form that asks for a password twice is setting one.
             signs_in = any(forms.count(form) == 1 for form in forms[:10])
-            is_all_there_is = content.words <= _SHORT and not self._paragraphs(_TINY)
+            # Unmarked menus add words, so with a title that speaks of it only prose counts.
+            size = self._prose if login.points else content.words
+            is_all_there_is = size <= _SHORT and not self._paragraphs(_TINY)
             if signs_in or login.points >= 2:
-                self._add_structure(Wall.LOGIN, 3 if is_all_there_is or login.points >= 2 else 1, "form:password")
-        elif login.points >= 2 and content.has("input[type=email i], input[name*=user i], input[name*=login i]"):
+                self._add_structure(
+                    Wall.LOGIN, 3 if is_all_there_is or login.points >= 2 else 1, "form:password"
+                )
+        elif login.points >= 2 and content.has(
+            "input[type=email i], input[name*=user i], input[name*=login i]"
+        ):
             # The first step of a sign-in asks for a name alone, as a newsletter's form does.
             login.points += 1
 

@@ -104,10 +104,12 @@ WALLS = {
         pages.CAPTCHA,
         '<div class="cf-turnstile"></div>' + APP,
         '<script src="https://ct.captcha-delivery.com/c.js"></script>',
+        "<p>Un momento.</p><form action=/das_captcha><div id=box></div></form>" + APP,
         "<p>Confirmez que vous n’êtes pas un robot.</p>",
     ],
     "hard_block/login_required": [
         pages.LOGIN,
+        document("Customer login page", f"<ul>{anchors([f'/{n}' for n in range(300)])}</ul><input type=password>"),
         f"{NAV}<h1>Sign in</h1><form><input type=email><button>Next</button></form>",
         f"{NAV}<p>You must be logged in to view this page.</p>",
         '<form><input name=u><input type=password><div class="g-recaptcha"></div></form>',

@@ -110,7 +110,7 @@ languages:
         - (contact|write to|email|reach out to|get in touch with)~ (support|administrator|webmaster|help ?desk)
         - (we('re| are)( very| so)? sorry|we apologi[sz]e)
         - (?<![0-9.])[0-9]{1,3}(\.[0-9]{1,3}){3}
-        - (reference|incident|support|request|event|block|error) (id|number|code)
+        - (reference|incident|support|request|event|block) (id|number|code)
         - 'reference #'
         - your ip
         - (vpn|proxy)
@@ -172,6 +172,7 @@ languages:
         - nothing (found|here)
       hints:
         - "404"
+        - "(code|status|error) ?:? ?404"
         - (back|return|go) to (the |our )?home ?(page)?
         - (mistyped|misspell?[a-z]+|typed the (address|url)|check the (url|address|spelling)|broken link)
         - (may|might) have been (moved|removed|deleted)

@@ -1,0 +1,62 @@
+"""Running a crawler, and counting what its whole process tree used and what it really got."""
+
+import ctypes
+import os
+import re
+import subprocess
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+_SET_CHILD_SUBREAPER = 36
+_TOKEN = re.compile(rb"tok[0-9a-f]{16}")
+
+
+@dataclass
+class Run:
+    wall: float
+    cpu: float
+    peak_mb: float
+    """Of the crawler's own process."""
+    real: int = 0
+    """Pages whose token is in a saved file."""
+    false: int = 0
+    """Saved files that show no token."""
+
+    def __str__(self):
+        return f"{self.wall:6.1f} s wall {self.cpu:6.1f} s CPU {self.peak_mb:4.0f} MB {self.real:6} real {self.false:3} false"
+
+
+def measure(commands, folders, tokens, cwd):
+    """Run commands at once. `folders` hold the pages that they say they captured."""
+    # Orphans become this process's children, so that a browser's helpers are counted too.
+    ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    others = {child.pid for child in psutil.Process().children()}
+    started = time.monotonic()
+    with Path(cwd, "log").open("ab") as log:
+        processes = [subprocess.Popen(list(map(str, c)), cwd=cwd, stdout=log, stderr=log) for c in commands]
+    usages, peak = [], 0
+    for process in processes:
+        # The kernel's own peak would count this process's memory, from before the exec.
+        while not (waited := os.wait4(process.pid, os.WNOHANG))[0]:
+            with suppress(psutil.Error):
+                peak = max(peak, psutil.Process(process.pid).memory_info().rss)
+            time.sleep(0.03)
+        assert waited[1] == 0, Path(cwd, "log").read_text()[-3000:]
+        usages.append(waited[2])
+    wall = time.monotonic() - started
+    for orphan in psutil.Process().children():
+        if orphan.pid not in others:
+            orphan.kill()
+            usages.append(os.wait4(orphan.pid, 0)[2])
+    run = Run(wall, sum(usage.ru_utime + usage.ru_stime for usage in usages), peak / 2**20)
+    found = set()
+    for path in (path for folder in folders for path in Path(folder).rglob("*.html")):
+        shown = _TOKEN.findall(re.sub(rb"(?s)<script.*?</script>", b"", path.read_bytes()))
+        found.update(match.decode() for match in shown)
+        run.false += not shown
+    run.real = len(found & tokens)
+    return run

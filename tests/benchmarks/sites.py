@@ -1,0 +1,120 @@
+"""The benchmarks' sites. Each real page holds a token, which is what a crawler is scored by."""
+
+import asyncio
+import random
+import threading
+import time
+from collections import Counter
+from hashlib import sha256
+
+from tests.support import pages
+from tests.support.web import Reply, Site, free_port, text
+
+WORDS = pages.PROSE.lower().replace(",", "").replace(".", "").split()
+KINDS = ("open", "script-only", "soft block", "script check", "no headless", "captcha", "rate limit", "flaky", "robots")
+MIXED_PAGES = 20
+
+
+def token(host, number):
+    return "tok" + sha256(f"{host} {number}".encode()).hexdigest()[:16]
+
+
+def body(host, number, count, links=40, paragraphs=36):
+    """A page's body of about 25 KB, with furniture, and links that reach the whole site."""
+    chance = random.Random(f"{host} {number}")
+    targets = [(2 * number + 1) % count, (2 * number + 2) % count]
+    targets += [chance.randrange(count) for _ in range(links - 12)]
+    prose = "".join(f"<p>{' '.join(chance.choices(WORDS, k=110))}.</p>" for _ in range(paragraphs))
+    return (
+        f"<nav><ul>{pages.anchors(f'/p/{n}' for n in range(min(10, count)))}</ul></nav>"
+        f"<main><h1>Harbour notes {number}</h1><p>{token(host, number)}</p>{prose}"
+        f"<ul>{pages.anchors(f'/p/{n}' for n in targets)}</ul></main><footer>Harbour Ltd</footer>"
+    )
+
+
+class OpenSites:
+    """Open pages on several hosts, from a server that is light enough not to be the limit."""
+
+    def __init__(self, hosts, pages_each, latency=0.0):
+        self._latency = latency
+        self._port = free_port()
+        addresses = [f"127.0.1.{n + 1}" for n in range(hosts)]
+        self.seeds = [f"http://{address}:{self._port}/p/0" for address in addresses]
+        self.tokens = {token(address, n) for address in addresses for n in range(pages_each)}
+        self._pages = {
+            (address, f"/p/{n}"): pages.document(f"Notes {n}", body(address, n, pages_each)).encode()
+            for address in addresses
+            for n in range(pages_each)
+        }
+        self._loop = asyncio.new_event_loop()
+        self._server = self._loop.run_until_complete(asyncio.start_server(self._serve, addresses, self._port))
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+
+    def close(self):
+        self._loop.call_soon_threadsafe(self._server.close)
+
+    async def _serve(self, reader, writer):
+        address = writer.get_extra_info("sockname")[0]
+        try:
+            while True:
+                path = (await reader.readuntil(b"\r\n\r\n")).split()[1].decode()
+                page = self._pages.get((address, path), b"")
+                if self._latency:
+                    await asyncio.sleep(self._latency)
+                status = "200 OK" if page else "404 Not Found"
+                head = f"HTTP/1.1 {status}\r\nContent-Type: text/html; charset=utf-8\r\n"
+                writer.write(f"{head}Content-Length: {len(page)}\r\n\r\n".encode() + page)
+        except (EOFError, OSError):
+            writer.close()
+
+
+class MixedSites:
+    """Nine sites of twenty pages, one of each kind. The CAPTCHA's pages cannot be had."""
+
+    def __init__(self):
+        self._asked = Counter()
+        self.sites = {kind: self._site(kind, f"127.0.2.{n + 1}") for n, kind in enumerate(KINDS)}
+        self.seeds = [site.url("/") for site in self.sites.values()]
+        self.tokens = {
+            token(site.host, n)
+            for kind, site in self.sites.items()
+            for n in range(MIXED_PAGES)
+            if n == 0 or not (kind == "captcha" or (kind == "robots" and n >= 15))
+        }
+
+    def close(self):
+        for site in self.sites.values():
+            site.close()
+
+    def _site(self, kind, host):
+        def answer(hit):
+            number = int(hit.path.rpartition("/")[2] or 0)
+            content = body(host, number, MIXED_PAGES).replace('"/p/0"', '"/"')
+            if number == 0:
+                content += pages.anchors(f"/p/{n}" for n in range(1, MIXED_PAGES))
+            self._asked[host, number] += 1
+            return self._gate(kind, hit, number, self._asked[host, number], content)
+
+        denied = "".join(f"Disallow: /p/{n}\n" for n in range(15, MIXED_PAGES)) if kind == "robots" else ""
+        routes = {"/": answer, "/robots.txt": text(f"User-agent: *\n{denied}")}
+        return Site(routes | {f"/p/{n}": answer for n in range(1, MIXED_PAGES)}, host)
+
+    def _gate(self, kind, hit, number, asked, content):
+        if kind == "script-only":
+            draw = f"root.innerHTML = {pages.script_text(content)}"
+            return pages.document("App", f"<div id=root></div><script>{draw}</script>")
+        if kind == "soft block" and not hit.from_browser:
+            return pages.SOFT_BLOCK
+        if kind == "script check" and not ("cleared=yes" in hit.cookie and "Chrome/" in hit.agent):
+            return Reply(pages.script_check(), 403)
+        if kind == "no headless" and not hit.from_desktop:
+            return Reply(pages.FORBIDDEN, 403)
+        if kind == "captcha" and number:
+            return pages.CAPTCHA
+        if kind == "rate limit" and number == 7 and asked == 1:
+            self._limited_until = time.time() + 1
+        if kind == "rate limit" and time.time() < getattr(self, "_limited_until", 0):
+            return Reply("Slow down", 429, {"Retry-After": "1"})
+        if kind == "flaky" and number % 5 == 3 and asked == 1:
+            return Reply("<h1>Bad gateway</h1>", 502)
+        return pages.document(f"Notes {number}", content)
