@@ -1,13 +1,13 @@
 """What a reader would see of a page, and which of it is the page's own."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from turbohtml import Document, Element, Node
 
-from occam_crawler.access.words import count_words
+from occam_crawler.access.words import count_words, ink_size
 
 _NEVER_TEXT = "script, style, template, svg, iframe, object, canvas, datalist, noembed, noframes"
 _HIDDEN = (
@@ -141,7 +141,7 @@ def _take_furniture(body: Element) -> list[Element]:
     suspects = [element for element in candidates if _looks_like_furniture(element)]
     if not suspects:
         return []
-    page_size = _prose_size(body)
+    page_size = cache(lambda: _prose_size(body))
     furniture = _outermost([e for e in suspects if not _holds_content(e, page_size)])
     for element in furniture:
         heading = element.select_one("h1")
@@ -164,7 +164,7 @@ def _is_furniture_name(names: str) -> bool:
     return not _FURNITURE_NAMES.isdisjoint(plain) or any(map(_COOKIE_BANNER.fullmatch, plain))
 
 
-def _holds_content(element: Element, page_size: int) -> bool:
+def _holds_content(element: Element, page_size: Callable[[], int]) -> bool:
     """Say whether an element that is marked as furniture is nonetheless part of the content."""
     if element.matches(_MAIN) or element.select_one(_MAIN) or element.closest("pre, code"):
         return True
@@ -181,14 +181,17 @@ def _holds_content(element: Element, page_size: int) -> bool:
         return bool(is_index) and len(element.select("li a")) > 2
     if element.tag in _LANDMARKS or element.attr("role") in _ROLES:
         # An unclosed <header> swallows the page.
-        return element.select_one("h1") is not None and _prose_size(element) > max(
-            page_size * 0.6, 25 * _FEW_WORDS
-        )
+        return element.select_one("h1") is not None and _is_most(element, page_size, 25 * _FEW_WORDS)
     # A name is weaker evidence than a tag: `menu` is also a restaurant's, and a section's anchor.
     if element.matches("section[id], h1, h2, h3, h4, h5, h6, dt, tr, td, th") and inside:
         return True
     has_heading = element.select_one("h1, h2") is not None
-    return _prose_size(element) > max(page_size * 0.6, (5 if has_heading else 40) * _FEW_WORDS)
+    return _is_most(element, page_size, (5 if has_heading else 40) * _FEW_WORDS)
+
+
+def _is_most(element: Element, page_size: Callable[[], int], at_least: int) -> bool:
+    size = _prose_size(element)
+    return size > at_least and size > 0.6 * page_size()
 
 
 def _narrow(body: Element) -> Element:
@@ -198,14 +201,16 @@ def _narrow(body: Element) -> Element:
         if len(marked) != 1:
             continue
         root = marked[0]
-        outside = _prose_size(body) - _prose_size(root)
+        place = Element("span")
+        root.replace_with(place)
+        outside = _prose_size(body)
         # An empty <main> with little around it is an app shell, and has to be seen as one.
-        little_outside = selector == _MAIN and outside < 25 * _FEW_WORDS and not root.text.strip()
-        if little_outside or outside <= (1 - share) * _prose_size(body):
-            root.extract()
+        is_shell = selector == _MAIN and outside < 25 * _FEW_WORDS and not root.text.strip()
+        if not outside or is_shell or share * outside <= (1 - share) * _prose_size(root):
             if not root.select_one("h1") and (heading := body.select_one("h1")):
                 root.insert(0, heading)
             return root
+        place.replace_with(root)
     return body
 
 
@@ -217,13 +222,9 @@ def _outermost(elements: Sequence[Element]) -> list[Element]:
 
 
 def _prose_size(element: Element) -> int:
-    """Return the bytes of text outside links, which compares fairly across scripts."""
+    """Return the size of the text outside links."""
     links = "".join(link.text for link in element.select("a[href]"))
-    return _ink(element.text) - _ink(links)
-
-
-def _ink(text: str) -> int:
-    return len(text.encode(errors="replace").translate(None, b" \t\r\n"))
+    return ink_size(element.text) - ink_size(links)
 
 
 def _words(elements: Iterable[Element]) -> int:

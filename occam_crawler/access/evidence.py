@@ -20,6 +20,7 @@ from occam_crawler.access.words import count_words, fold, printable
 _NEAR_EMPTY, _TINY, _SHORT, _MEDIUM, _LONG = 15, 40, 130, 250, 600
 _POINTS_NEEDED = ((_TINY, 3), (_SHORT, 4), (_MEDIUM, 6), (_LONG, 8))
 _SIGNATURE_POINTS = 4
+_WEAK_SIGNS_NEEDED = 4
 _MAX_TEXT = 8000
 _DEAD_END_LINKS = 8
 
@@ -90,7 +91,8 @@ class Evidence:
     def strongest(self, walls: Iterable[Wall]) -> Case | None:
         """Return the best case among `walls`, if it has the points."""
         best = max((self.cases[wall] for wall in walls), key=lambda case: case.points)
-        if not self._needed or best.points < self._needed + (best.strongest_sign < 2):
+        weak = _WEAK_SIGNS_NEEDED if best.strongest_sign < 2 else 0
+        if not self._needed or best.points < max(self._needed, weak):
             return None
         return best if best.points >= self._needed + self._article_points(best) else None
 

@@ -1,4 +1,4 @@
-"""Markers: the wording and machinery of walls, as data. The format is in docs/outcomes.md."""
+"""Markers: the wording and machinery of walls, as data. The format is in docs/configuration.md."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -104,8 +104,8 @@ class Markers:
             Vendor(
                 name,
                 _lower(entry.get("headers", ())),
-_lower(entry.get("sensors", ())),
-_lower(entry.get("widgets", ())),
+                _lower(entry.get("sensors", ())),
+                _lower(entry.get("widgets", ())),
                 {wall: _lower(entry[wall]) for wall in Wall if entry.get(wall)},
             )
             for name, entry in data.get("vendors", {}).items()

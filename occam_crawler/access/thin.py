@@ -34,7 +34,9 @@ def thin_reason(page: Page, shell: Case) -> Reason | None:
         return None
     body_words = content.words - content.heading_words
     has_surroundings = scripted or bool(content.furniture_text.strip())
-    leads_nowhere = content.link_words == content.words and not content.has("a[href]:not([href^='#'])")
+    leads_nowhere = content.link_words == content.words and not content.has(
+        "a[href]:not([href^='#'])"
+    )
     if leads_nowhere or (has_surroundings and body_words <= 0):
         is_app = scripted and not content.furniture_text.strip()
         return Reason.JS_SHELL if is_app else Reason.BOILERPLATE_ONLY

@@ -41,12 +41,16 @@ def headline_signs(lines: Sequence[str], markers: Markers) -> list[Sign]:
     best: dict[Wall, Sign] = {}
     for line in lines:
         matches = ((phrase, phrase.search(line)) for phrase in markers.phrases_in(line))
-        hits = [(p, found) for p, found in matches if found and not _is_mention(line, found.start())]
+        hits = [
+            (p, found) for p, found in matches if found and not _is_mention(line, found.start())
+        ]
         for phrase, found in hits:
             # "Error 404: page not found" says one thing twice, and nothing else.
             rest = line
             for other, its in hits:
-                if other is phrase or (other.wall is phrase.wall and other.strength is not Strength.HINTS):
+                if other is phrase or (
+                    other.wall is phrase.wall and other.strength is not Strength.HINTS
+                ):
                     rest = rest.replace(its[0], " ", 1)
             points = _headline_points(phrase.strength, found[0], rest)
             if points > (best[phrase.wall].points if phrase.wall in best else 0):
@@ -65,7 +69,9 @@ class Body:
     def _read(self, text: str, markers: Markers, max_hint_points: int) -> Iterator[Sign]:
         earned: dict[tuple[Wall, bool], int] = defaultdict(int)
         taken: dict[Wall, list[tuple[int, int]]] = defaultdict(list)
-        for phrase in sorted(markers.phrases_in(text), key=lambda p: p.strength is not Strength.SAYS):
+        for phrase in sorted(
+            markers.phrases_in(text), key=lambda p: p.strength is not Strength.SAYS
+        ):
             found = phrase.search(text)
             if found is None:
                 continue
@@ -76,7 +82,9 @@ class Body:
                 phrase.strength is Strength.TITLES and _is_sentence(text, found)
             )
             room = (_MAX_SAYS_POINTS if says else max_hint_points) - earned[phrase.wall, says]
-            is_counted = any(found.start() < end and start < found.end() for start, end in taken[phrase.wall])
+            is_counted = any(
+                found.start() < end and start < found.end() for start, end in taken[phrase.wall]
+            )
             points = 0 if is_counted else min(_SAYS_POINTS if says else 1, room)
             earned[phrase.wall, says] += points
             taken[phrase.wall].append(found.span())

@@ -12,6 +12,8 @@ _UNSPACED = (
 _ANY_UNSPACED = re.compile("[" + "".join(script.pattern[1:-2] for script, _ in _UNSPACED) + "]")
 _LETTER = re.compile(r"[^\W_]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
+_INK_OR_SPACE = bytes(ord(" ") if byte <= ord(" ") else ord("x") for byte in range(256))
 _SHORT = 400
 
 
@@ -22,10 +24,19 @@ def count_words(text: str) -> int:
         for script, length in _UNSPACED:
             words += sum(max(1.0, len(run) / length) for run in script.findall(text))
             text = script.sub(" ", text)
-    tokens = text.split()
-    if words or len(tokens) < _SHORT:
-        return round(words) + sum(1 for token in tokens if token.isalnum() or _LETTER.search(token))
-    return len(tokens)
+    # Counting the starts of words is ten times as fast as splitting them off.
+    if not words and (starts := _ink(f" {text}").count(b" x")) >= _SHORT:
+        return starts
+    return round(words) + sum(1 for token in text.split() if token.isalnum() or _LETTER.search(token))
+
+
+def ink_size(text: str) -> int:
+    """Return a text's bytes without its white space, which compares fairly across scripts."""
+    return _ink(text).count(b"x")
+
+
+def _ink(text: str) -> bytes:
+    return text.encode(errors="replace").translate(_INK_OR_SPACE)
 
 
 def fold(text: str) -> str:
@@ -37,4 +48,6 @@ def fold(text: str) -> str:
 
 def printable(text: str) -> str:
     """Drop the control characters that a terminal would act on. Tabs and newlines stay."""
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_CONTROLS).decode()
     return _CONTROLS.sub("", text)

@@ -94,7 +94,9 @@ class Tab:
                 await asyncio.wait([visit.interrupted], timeout=1)
                 raise
         assert self._page
-        response = await Watch(visit, self._page).until_settled(seconds - (time.monotonic() - started))
+        response = await Watch(visit, self._page).until_settled(
+            seconds - (time.monotonic() - started)
+        )
         visit.request.meta["download_latency"] = visit.latency
         return response
 

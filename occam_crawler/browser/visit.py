@@ -30,7 +30,9 @@ _ANSWERED = ("ERR_HTTP_RESPONSE_CODE_FAILURE", "ERR_INVALID_AUTH_CREDENTIALS")
 
 
 class Visit:
-    def __init__(self, runtime: Runtime, request: Request, climb: Climb, slot: Slot, max_size: int) -> None:
+    def __init__(
+        self, runtime: Runtime, request: Request, climb: Climb, slot: Slot, max_size: int
+    ) -> None:
         self._slot = slot
         self.request = request
         self.climb = climb
@@ -161,5 +163,3 @@ def _is_navigation(request: BrowserRequest) -> bool:
         return request.is_navigation_request() and request.frame.parent_frame is None
     except PlaywrightError:  # Its frame does not exist yet, so it is not the page's own.
         return False
-
-

@@ -63,7 +63,12 @@ class Watch:
             if not is_due and (activity.requests or activity.idle_for < QUIET):
                 pause = QUIET if activity.requests else QUIET - activity.idle_for
                 continue
-            if look and not is_due and look.version == version and not self._is_done(look, activity):
+            if (
+                look
+                and not is_due
+                and look.version == version
+                and not self._is_done(look, activity)
+            ):
                 continue
             look = await self._look(version, look)
             if look and (now >= end or self._is_done(look, activity)):
@@ -101,7 +106,12 @@ class Watch:
         document = visit.document
         has_awaited_element = not plan.wait_for or await _has(self._page, plan.wait_for)
         url, html = await _evaluate(self._page, _HTML) or ("", None)
-        if html is None or not url.startswith("http") or not document or document is not visit.document:
+        if (
+            html is None
+            or not url.startswith("http")
+            or not document
+            or document is not visit.document
+        ):
             return None
         if len(html) > visit.max_size > 0:
             raise visit.too_large()

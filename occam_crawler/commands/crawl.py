@@ -1,6 +1,7 @@
 """`scrapy crawl`, with one line and exit status 2 for bad input."""
 
 import argparse
+import gc
 
 from scrapy.commands import crawl
 from twisted.internet.defer import Deferred
@@ -38,6 +39,9 @@ class Command(crawl.Command):
         failures: list[Failure] = []
         deferred = running if isinstance(running, Deferred) else Deferred.fromFuture(running)  # type: ignore[arg-type]
         deferred.addErrback(failures.append)
+        # What has been imported stays, so the collector need not go through it again and again.
+        gc.freeze()
+        gc.set_threshold(20_000)
         process.start()
         if failures:
             failures[0].raiseException()

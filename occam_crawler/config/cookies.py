@@ -119,7 +119,9 @@ def _flag(value: Any) -> bool:
 
 def _expiry(cookie: Mapping[str, Any], place: str) -> float:
     """Return seconds since the epoch, or -1 for a cookie that has no date."""
-    given: Any = next((cookie[k] for k in ("expires", "expirationDate", "expiry") if cookie.get(k)), 0)
+    given: Any = next(
+        (cookie[k] for k in ("expires", "expirationDate", "expiry") if cookie.get(k)), 0
+    )
     try:
         is_date = isinstance(given, str) and "T" in given
         seconds = datetime.fromisoformat(given).timestamp() if is_date else float(given)

@@ -13,7 +13,9 @@ def configured_registry(package: str) -> str | None:
     config = _config()
     scope = package.partition("/")[0] if package.startswith("@") else ""
     registry = config.get(f"{scope}:registry") or config.get("registry")
-    from_environment = (v for name, v in os.environ.items() if name.lower() == "npm_config_registry")
+    from_environment = (
+        v for name, v in os.environ.items() if name.lower() == "npm_config_registry"
+    )
     return registry or next(from_environment, None)
 
 

@@ -47,7 +47,9 @@ def _domains(data: Any) -> Any:
 
 class RunFile(Model):
     seeds: Many[Text] = ()
-    allowed_domains: Annotated[dict[str, DomainRules], BeforeValidator(_domains)] = Field(default_factory=dict)
+    allowed_domains: Annotated[dict[str, DomainRules], BeforeValidator(_domains)] = Field(
+        default_factory=dict
+    )
     max_pages: Positive = DEFAULT_MAX_PAGES
     max_depth: Count | None = None
     access: Playbook | None = None

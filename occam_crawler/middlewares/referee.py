@@ -30,7 +30,9 @@ def decide_now(runtime: Runtime, climb: Climb) -> Decision:
     known_rung = runtime.knowledge.known_rung(climb)
     clearance = runtime.knowledge.server(climb.url).clearance
     may_pass = clearance is not None and (
-        row_for(last.outcome).wall if clearance.by_person else last.outcome.reason == Reason.JS_CHALLENGE
+        row_for(last.outcome).wall
+        if clearance.by_person
+        else last.outcome.reason == Reason.JS_CHALLENGE
     )
     budget = Budget(
         spent=bool(site and site.is_spent(climb.url)),

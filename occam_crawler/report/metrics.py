@@ -1,4 +1,4 @@
-"""The figures of the access report. docs/report.md defines each."""
+"""The figures of the access report. docs/output.md defines each."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping

@@ -22,11 +22,19 @@ _DEFAULTS = {
     # There is one item to a response, and the default starts a hundred tasks for it.
     "CONCURRENT_ITEMS": 1,
 }
+# They are off unless a user turns them on, and importing them takes a tenth of the start.
+_LISTENERS = {
+    "TELNETCONSOLE_ENABLED": "scrapy.extensions.telnet.TelnetConsole",
+    "REMOTE_CONTROL_ENABLED": "scrapy.extensions.remote_control.RemoteControl",
+}
 
 
 def apply_defaults(settings: BaseSettings) -> None:
     settings.setdict(_DEFAULTS, "addon")
     add_entries(settings, "ADDONS", {"occam_crawler.Addon": 500})
+    for switch, extension in _LISTENERS.items():
+        if not (settings.getbool(switch) and settings.getpriority(switch)):
+            add_entries(settings, "EXTENSIONS", {extension: None})
     add_entries(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(("data", "file", "ftp", "s3")))
 
 
