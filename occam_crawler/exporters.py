@@ -11,7 +11,7 @@ _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 class TextCsvExporter(CsvItemExporter):
-    """Writes nested fields as JSON, and leads with ' what a spreadsheet would take for a formula."""
+    """Writes nested fields as JSON, and puts ' before what a spreadsheet would compute."""
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
         if isinstance(value, dict | list):

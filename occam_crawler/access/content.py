@@ -181,7 +181,9 @@ def _holds_content(element: Element, page_size: Callable[[], int]) -> bool:
         return bool(is_index) and len(element.select("li a")) > 2
     if element.tag in _LANDMARKS or element.attr("role") in _ROLES:
         # An unclosed <header> swallows the page.
-        return element.select_one("h1") is not None and _is_most(element, page_size, 25 * _FEW_WORDS)
+        return element.select_one("h1") is not None and _is_most(
+            element, page_size, 25 * _FEW_WORDS
+        )
     # A name is weaker evidence than a tag: `menu` is also a restaurant's, and a section's anchor.
     if element.matches("section[id], h1, h2, h3, h4, h5, h6, dt, tr, td, th") and inside:
         return True

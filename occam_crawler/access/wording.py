@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from occam_crawler.access.markers import Markers, Phrase, Strength, Wall
+from occam_crawler.access.markers import Markers, Strength, Wall
 from occam_crawler.access.words import count_words
 
 _TITLE_SEPARATOR = re.compile(r" [-–—:/»›>]+ |\s*[|·•_]\s*")

@@ -27,7 +27,9 @@ def count_words(text: str) -> int:
     # Counting the starts of words is ten times as fast as splitting them off.
     if not words and (starts := _ink(f" {text}").count(b" x")) >= _SHORT:
         return starts
-    return round(words) + sum(1 for token in text.split() if token.isalnum() or _LETTER.search(token))
+    return round(words) + sum(
+        1 for token in text.split() if token.isalnum() or _LETTER.search(token)
+    )
 
 
 def ink_size(text: str) -> int:

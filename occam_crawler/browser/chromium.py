@@ -35,6 +35,13 @@ _ARGUMENTS = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
+# Headless Chromium still paints its own window, which nobody sees. Pages keep a scale of 1.
+_UNSEEN_WINDOW = (
+    "--force-device-scale-factor=0.5",
+    "--animation-duration-scale=0",
+    "--wm-window-animations-disabled",
+    "--num-raster-threads=1",
+)
 _THROUGH_PROXY = "<-loopback>"
 
 
@@ -80,7 +87,11 @@ class Chromium:
         options: dict[str, Any] = own | {
             "executable_path": self._path,
             "headless": self._headless,
-            "args": [*_ARGUMENTS, *own.get("args", ())],
+            "args": [
+                *_ARGUMENTS,
+                *(_UNSEEN_WINDOW if self._headless else ()),
+                *own.get("args", ()),
+            ],
             # Pages live in contexts that have a proxy of their own. This one gets the browser's
             # calls to its maker, and since the guard speaks no HTTP they go nowhere.
             "proxy": {"server": f"http://127.0.0.1:{self._port}", "bypass": _THROUGH_PROXY},

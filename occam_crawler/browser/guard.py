@@ -61,7 +61,7 @@ class RequestGuard:
             await self._session.send(method, answer)
 
     def _visit_for(self, event: Mapping[str, Any]) -> Visit | None:
-        """Return the visit that a request serves. A frame or worker names no tab, only a referrer."""
+        """Return the visit that a request serves. A frame or worker gives only a referrer."""
         if event["frameId"] in self.tabs:
             return self.tabs[event["frameId"]]
         visits = [visit for visit in self.tabs.values() if visit]

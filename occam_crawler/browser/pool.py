@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import partial
@@ -15,6 +16,7 @@ from scrapy.http import Response
 from occam_crawler.access.outcomes import Outcome, Reason
 from occam_crawler.browser.chromium import Chromium
 from occam_crawler.browser.contexts import Context
+from occam_crawler.browser.lines import Line
 from occam_crawler.browser.locate import HOW_TO_INSTALL, find_browser
 from occam_crawler.browser.tab import Tab
 from occam_crawler.browser.visit import Visit
@@ -26,7 +28,7 @@ from occam_crawler.scope.urls import host_of
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_MAX_TABS = 4
+_MAX_VISITS = 4
 _LAUNCH_SECONDS = 60
 _LAUNCH_TRIES = 2
 # The last page's scripts run on in an idle tab.
@@ -40,10 +42,10 @@ class BrowserPool:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._runtime = Runtime.of(crawler)
-        self._max_tabs = (
-            crawler.settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT") or DEFAULT_MAX_TABS
-        )
-        self._turns = asyncio.Semaphore(self._max_tabs)
+        limit = crawler.settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT")
+        self._max_tabs = limit or 2 * _MAX_VISITS
+        self._turns = asyncio.Semaphore(limit or _MAX_VISITS)
+        self._lines: dict[tuple[Context, str], Line] = defaultdict(Line)
         self._window_turn = asyncio.Semaphore(1)
         self._lock = asyncio.Lock()
         self._running: dict[Build, Chromium] = {}
@@ -68,12 +70,20 @@ class BrowserPool:
         max_size = request.meta.get(
             "download_maxsize", self._crawler.settings.getint("DOWNLOAD_MAXSIZE")
         )
-        async with self._window_turn if context.window else self._turns:
+        host = host_of(request.url)
+        line, turns = (
+            self._lines[context, host],
+            self._window_turn if context.window else self._turns,
+        )
+        async with line.turn() as ticket, turns:
             self._busy += 1
             tab = None
             try:
-                tab = await self._take(context, host_of(request.url))
-                yield partial(tab.visit, Visit(self._runtime, request, climb, slot, max_size))
+                tab = await self._take(context, host)
+                began = partial(line.begin, ticket)
+                yield partial(
+                    tab.visit, Visit(self._runtime, request, climb, slot, max_size), began
+                )
             finally:
                 if tab and tab.is_reusable:
                     self._idle.append(tab)

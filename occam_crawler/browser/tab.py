@@ -1,7 +1,8 @@
-"""A browser tab, opened and navigated through scrapy-playwright, and used for one visit at a time."""
+"""A browser tab, opened through scrapy-playwright and then used for one visit at a time."""
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from importlib.resources import files
 from typing import Any
@@ -35,10 +36,11 @@ class Tab:
         self._page: BrowserPage | None = None
         self._frame_id = ""
         self._visit: Visit | None = None
+        self._began: Callable[[], None] = lambda: None
 
-    async def visit(self, visit: Visit, seconds: float) -> Response:
-        """Load a page and wait for it. Raise a Fault for whatever goes wrong."""
-        self._visit, self.is_reusable = visit, False
+    async def visit(self, visit: Visit, began: Callable[[], None], seconds: float) -> Response:
+        """Load a page and wait for it, calling `began` once the tab is open. Raise a Fault."""
+        self._visit, self._began, self.is_reusable = visit, began, False
         loading = asyncio.create_task(self._load(visit, seconds))
         try:
             await asyncio.wait((loading, visit.interrupted), return_when=asyncio.FIRST_COMPLETED)
@@ -74,20 +76,8 @@ class Tab:
 
     async def _load(self, visit: Visit, seconds: float) -> Response:
         url, started = visit.request.url, time.monotonic()
-        if self._page and self._page.url.partition("#")[0] == url.partition("#")[0]:
-            # A change of fragment alone would leave the last view standing, and load nothing.
-            await self._page.goto("about:blank")
-        meta = {
-            "playwright": True,
-            "playwright_context": self.context.name,
-            "playwright_context_kwargs": self.context.options(self.chromium),
-            "playwright_page": self._page,
-            "playwright_include_page": True,
-            "playwright_page_init_callback": self._prepare,
-            "playwright_page_goto_kwargs": {"wait_until": "commit"},
-        }
         try:
-            await self.chromium.handler.download_request(Request(url, meta=meta))
+            await (self._go(self._page, url) if self._page else self._open(url))
         except PlaywrightError as error:
             # A page that navigates at once upsets the handler, and is no failure.
             if visit.document is None or "net::" in error.message:
@@ -100,17 +90,33 @@ class Tab:
         visit.request.meta["download_latency"] = visit.latency
         return response
 
-    async def _prepare(self, page: BrowserPage, request: Request) -> None:
+    async def _open(self, url: str) -> None:
+        meta = {
+            "playwright": True,
+            "playwright_context": self.context.name,
+            "playwright_context_kwargs": self.context.options(self.chromium),
+            "playwright_include_page": True,
+            "playwright_page_init_callback": self._adopt,
+            "playwright_page_goto_kwargs": {"wait_until": "commit"},
+        }
+        await self.chromium.handler.download_request(Request(url, meta=meta))
+
+    async def _go(self, page: BrowserPage, url: str) -> None:
+        """Navigate an open tab. The handler would add ten calls to the browser, all for nothing."""
+        if page.url.partition("#")[0] == url.partition("#")[0]:
+            # A change of fragment alone would leave the last view standing, and load nothing.
+            await page.goto("about:blank")
+        await self._prepare(page)
+        await page.goto(url, wait_until="commit", timeout=0)
+
+    async def _prepare(self, page: BrowserPage) -> None:
         visit = self._visit
         if visit is None:
             await page.close()
             return
-        if page is not self._page:
-            await self._adopt(page)
+        request = visit.request
         self.chromium.guard.tabs[self._frame_id] = visit
-        if not self.chromium.handler.abort_request:
-            # The guard sees every request already, and a route turns the browser's cache off.
-            await page.unroute_all()
+        self._began()
         if self._with_jar and (header := visit.request.headers.get("Cookie")):
             pairs = (pair.partition("=") for pair in header.decode("latin-1").split("; "))
             known = {cookie["name"] for cookie in await page.context.cookies(request.url)}
@@ -119,7 +125,7 @@ class Tab:
                 [{"name": n, "value": v, "url": root} for n, _, v in pairs if n not in known]
             )
 
-    async def _adopt(self, page: BrowserPage) -> None:
+    async def _adopt(self, page: BrowserPage, _: Request) -> None:
         self._page = page
         page.on("request", lambda request: self._tell("on_request", request))
         page.on("requestfinished", lambda request: self._tell("on_request_ended", request))
@@ -132,6 +138,10 @@ class Tab:
         session = await page.context.new_cdp_session(page)
         self._frame_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
         await session.detach()
+        if not self.chromium.handler.abort_request:
+            # The guard sees every request already, and a route turns the browser's cache off.
+            await page.unroute_all()
+        await self._prepare(page)
 
     def _tell(self, method: str, argument: Any) -> None:
         if self._visit:

@@ -50,7 +50,7 @@ class Watch:
         limit = min(PATIENCE * self._patience, 0.8 * seconds)
         end = started + (seconds - 5 if self._visit.is_watched else limit)
         look: _Look | None = None
-        pause = 0.0
+        pause = 2 * QUIET  # A page that is drawn at once has then been quiet for long enough.
         while True:
             await asyncio.sleep(pause)
             pause = QUIET if look is None or look.verdict.ok else 2 * QUIET

@@ -15,8 +15,10 @@ from occam_crawler.errors import BadInput
 class Command(crawl.Command):
     def long_desc(self) -> str:
         return (
-            "Run a spider. Example: scrapy crawl site -a seeds=https://example.org -a max_pages=50. "
-            "The site spider's arguments are seeds, config, out, max_pages, max_depth, allow_paths, "
+            "Run a spider. Example: scrapy crawl site -a seeds=https://example.org "
+            "-a max_pages=50. "
+            "The site spider's arguments are seeds, config, out, max_pages, "
+            "max_depth, allow_paths, "
             "deny_paths, backend_policy, access_max_attempts, access_escalation_mode, session and "
             "crawl_id."
         )

@@ -1,4 +1,4 @@
-"""What a crawl shows: its progress while it runs, and at its end a table and where the files are."""
+"""What a crawl shows: its progress while it runs, and at its end a table and its folder."""
 
 import asyncio
 import sys

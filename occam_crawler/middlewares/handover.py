@@ -1,4 +1,4 @@
-"""Where the ladder meets a person: it queues what a guest spider lost, and keeps what a person won."""
+"""Where the ladder meets a person: a guest spider's monkey queue, and the window's sessions."""
 
 import asyncio
 import logging

@@ -12,7 +12,7 @@ from occam_crawler.runtime.climb import NOT_BEFORE
 
 
 class Timers(Component):
-    """Takes a delayed request on its way to the scheduler: it holds no slot, and calls no errback."""
+    """Takes a delayed request on its way to the scheduler, so it holds no slot, nor fails."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)

@@ -23,15 +23,21 @@ _NEXT_STEPS: dict[str, str] = {
     f"true` in its playbook. {_SOLVE}.",
     Reason.REPEATED_TEXT: "Many URLs show this same text. Look at the evidence: if it is the site's "
     f'"not found", dismiss it. {_SOLVE} if it is a wall.',
-    Reason.RATE_LIMITED: "It is rate-limited. Try later, with a larger DOWNLOAD_DELAY in its playbook.",
+    Reason.RATE_LIMITED: (
+        "It is rate-limited. Try later, with a larger DOWNLOAD_DELAY in its playbook."
+    ),
     Reason.LEGAL: "It is withheld for legal reasons. Look for another source.",
     Reason.SITE_BUDGET_EXHAUSTED: "It was not requested, because its siblings were refused. Solve "
     "one of them, and it is fetched too.",
     Reason.BROWSER_UNAVAILABLE: "It needs a browser. Install Chromium, or set OCCAM_BROWSER_PATH.",
-    Reason.LEASE_EXPIRED: "The crawler died or stalled on it. Try again, or raise OCCAM_LEASE_SECONDS.",
+    Reason.LEASE_EXPIRED: (
+        "The crawler died or stalled on it. Try again, or raise OCCAM_LEASE_SECONDS."
+    ),
     Reason.MANUAL: f"It was left to a person. {_SOLVE}.",
     Reason.NOT_FOUND: "There is no such page. Check the URL.",
-    Reason.ADDRESS_REFUSED: "Its address is private. If it is yours, list it in OCCAM_ALLOW_PRIVATE.",
+    Reason.ADDRESS_REFUSED: (
+        "Its address is private. If it is yours, list it in OCCAM_ALLOW_PRIVATE."
+    ),
     Reason.DNS_FAILURE: "There is no such host. Check the name.",
     Reason.BAD_CERTIFICATE: "Its certificate is not trusted. Trust its authority, or set "
     "DOWNLOAD_VERIFY_CERTIFICATES: false in its playbook.",

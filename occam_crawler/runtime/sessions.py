@@ -41,7 +41,7 @@ class Sessions:
         return self._loaded[name]
 
     def is_signed_in(self, plan: AccessPlan) -> bool:
-        """Say whether a plan's requests may carry a sign-in, saved earlier or made in this crawl."""
+        """Say whether a plan's requests may carry a sign-in, saved or made in this crawl."""
         return bool(plan.session or self.saved)
 
     def report_refused(self, name: str, url: str) -> None:

@@ -1,4 +1,4 @@
-"""A spider for one URL, behind `scrapy read` and the window of `session login` and `monkey solve`."""
+"""A spider for one URL, behind `scrapy read`, `session login` and `monkey solve`."""
 
 from collections.abc import AsyncIterator
 from typing import Any, Self

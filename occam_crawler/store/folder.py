@@ -26,7 +26,7 @@ class CrawlFolder:
     """One process holds a folder at a time. A file in it is either whole or absent."""
 
     def __init__(self, path: Path | None, label: str = "crawl", *, durable: bool = False) -> None:
-        """`durable` has pages reach the disk itself, for records that are kept on another machine."""
+        """`durable` syncs each file to the disk, for records that are on another machine."""
         self._durable = durable
         try:
             self.path = (path or _new_folder(label)).absolute()

@@ -139,7 +139,10 @@ class Frontier:
                     " WHERE key = ? AND state = 'done'",
                     [progress.dump(), key],
                 )
-                wake = "UPDATE sites SET settled = 0 WHERE site = (SELECT site FROM urls WHERE key = ?)"
+                wake = (
+                    "UPDATE sites SET settled = 0 WHERE site = (SELECT site FROM urls "
+                    "WHERE key = ?)"
+                )
                 transaction.run(wake, [key])
             shared = "SELECT 1 FROM records WHERE html_path = ? LIMIT 1"
             return [path for path in sorted(paths) if not transaction.run(shared, [path])]

@@ -29,7 +29,7 @@ class QueuedSite:
     site: str
     blocked: bool
     items: list[dict[str, Any]]
-    """Those that were tried first, then by tier and depth. Each also has `id`, and `crawl`: the folder that it came from."""
+    """Tried ones first, then by tier and depth. Each has its `id`, and its `crawl`'s folder."""
 
     @property
     def tier(self) -> int:

@@ -109,7 +109,10 @@ class Postgres:
 
 
 def _parse(url: str) -> dict[str, Any]:
-    advice = "expected postgresql://USER:PASSWORD@HOST/DATABASE, with any @, / or % in the password escaped"
+    advice = (
+        "expected postgresql://USER:PASSWORD@HOST/DATABASE, with any @, / or % in the "
+        "password escaped"
+    )
     try:
         parameters = conninfo_to_dict(url)
     except psycopg.Error:

@@ -40,7 +40,14 @@ def our_command(seeds, out, *extra, concurrency=CONCURRENCY):
         "OCCAM_STATE_DIR": out / "state",
     }
     arguments = [f"-aseeds={seeds}", f"-aout={out}", "-amax_pages=100000"]
-    return [BIN / "occam", "crawl", "site", *arguments, *(f"-s{k}={v}" for k, v in settings.items()), *extra]
+    return [
+        BIN / "occam",
+        "crawl",
+        "site",
+        *arguments,
+        *(f"-s{k}={v}" for k, v in settings.items()),
+        *extra,
+    ]
 
 
 def ours(sites, *extra, seeds=None, out=None):
@@ -56,7 +63,15 @@ def peer(name, sites, *extra):
         subprocess.run([environment / "bin/pip", "install", "-q", *PEERS[name]], check=True)
         (environment / "ready").touch()
     out, script = new_folder(), Path(__file__).with_name("peers") / f"{name}_peer.py"
-    command = [environment / "bin/python", script, out, ",".join(sites.seeds), CONCURRENCY, PER_HOST, *extra]
+    command = [
+        environment / "bin/python",
+        script,
+        out,
+        ",".join(sites.seeds),
+        CONCURRENCY,
+        PER_HOST,
+        *extra,
+    ]
     return measure([command], [out], sites.tokens, SCRATCH)
 
 
@@ -94,7 +109,9 @@ def accuracy():
 def open_pages():
     """2,000 open pages on 8 hosts"""
     with closing(OpenSites(8, 250)) as sites:
-        own, stock = compare({"occam_crawler": lambda: ours(sites), "stock Scrapy": lambda: peer("scrapy", sites)})
+        own, stock = compare(
+            {"occam_crawler": lambda: ours(sites), "stock Scrapy": lambda: peer("scrapy", sites)}
+        )
     print(f"  {stock.wall / own.wall:.2f} times the speed, at {own.cpu / stock.cpu:.2f} of the CPU")
 
 
@@ -115,9 +132,14 @@ def mixed():
         "occam_crawler, headless shell": lambda sites: ours(sites, f"-sOCCAM_BROWSER_PATH={shell}"),
         "scrapy-playwright, headless shell": lambda sites: peer("scrapy", sites, shell),
     }
-    own, playwright, scrapling, *_ = compare({n: on_mixed_sites(c) for n, c in contenders.items()}, rounds=1)
+    own, playwright, scrapling, *_ = compare(
+        {n: on_mixed_sites(c) for n, c in contenders.items()}, rounds=1
+    )
     for name, other in (("scrapy-playwright", playwright), ("Scrapling", scrapling)):
-        print(f"  against {name}: {own.cpu / other.cpu:.2f} of the CPU, {own.wall / other.wall:.2f} of the wall time")
+        print(
+            f"  against {name}: {own.cpu / other.cpu:.2f} of the CPU, "
+            f"{own.wall / other.wall:.2f} of the wall time"
+        )
 
 
 def modes():
@@ -129,8 +151,14 @@ def modes():
             seeds.write_text("url,tier\n" + "".join(rows))
             run = ours(sites, f"-aaccess_escalation_mode={mode}", seeds=seeds, out=out)
         report = json.loads((out / "report.json").read_text())
-        rates = report["access_effective_success_rate"], report["access_effective_success_rate_by_tier"]["1"]
-        print(f"  {mode:10}{run}; of {report['counted_urls']} URLs {rates[0]:.1%}, tier 1 {rates[1]:.1%}")
+        rates = (
+            report["access_effective_success_rate"],
+            report["access_effective_success_rate_by_tier"]["1"],
+        )
+        print(
+            f"  {mode:10}{run}; of {report['counted_urls']} URLs {rates[0]:.1%}, tier "
+            f"1 {rates[1]:.1%}"
+        )
 
 
 def fleet():
@@ -143,7 +171,9 @@ def fleet():
         return measure(commands, [out / "pages" for out in outs], sites.tokens, SCRATCH)
 
     with postgres_server() as server, closing(OpenSites(8, 100, latency=0.5)) as sites:
-        one, two = compare({"one worker": lambda: crawl(1), "two workers": lambda: crawl(2)}, rounds=1)
+        one, two = compare(
+            {"one worker": lambda: crawl(1), "two workers": lambda: crawl(2)}, rounds=1
+        )
     print(f"  {one.wall / two.wall:.2f} times as fast")
 
 
@@ -153,7 +183,11 @@ def claims():
         for name, url in (("SQLite", ""), ("PostgreSQL", server.url)):
             for queued in (10_000, 1_000_000):
                 claim, commit = claim_cost(new_folder(), url, queued)
-                print(f"  {name:11}{queued:>10,} queued: {claim:.2f} ms to claim {BATCH}, {commit:.2f} ms to finish them", flush=True)
+                print(
+                    f"  {name:11}{queued:>10,} queued: {claim:.2f} ms to claim "
+                    f"{BATCH}, {commit:.2f} ms to finish them",
+                    flush=True,
+                )
 
 
 BENCHMARKS = {f.__name__: f for f in (accuracy, open_pages, scale, mixed, modes, fleet, claims)}

@@ -17,7 +17,9 @@ BATCH = 8
 def claim_cost(folder, url, queued):
     """Return the median milliseconds to claim a batch, and to finish it and admit what follows."""
     folder.mkdir()
-    database = open_crawl_database(folder, Options.read({"OCCAM_FRONTIER_URL": url}, {}), folder.name)
+    database = open_crawl_database(
+        folder, Options.read({"OCCAM_FRONTIER_URL": url}, {}), folder.name
+    )
     try:
         return asyncio.run(_measure(database, queued))
     finally:
@@ -29,7 +31,9 @@ async def _measure(database, queued):
     await frontier.add_seeds([(site, Seed(f"http://{site}/")) for site in SITES])
     for site in SITES:
         seed = url_key(f"http://{site}/")
-        links = [Link(f"http://{site}/{n % 50}/{n}", site, seed, 1) for n in range(queued // len(SITES))]
+        links = [
+            Link(f"http://{site}/{n % 50}/{n}", site, seed, 1) for n in range(queued // len(SITES))
+        ]
         await frontier.commit([Unit(links=links)])
     await frontier.admit(SITES, limits)
     claims, commits = [], []
@@ -37,7 +41,9 @@ async def _measure(database, queued):
         site, started = SITES[turn % len(SITES)], time.perf_counter()
         (claim,) = await frontier.claim([Want(site, site, BATCH)], 1, 2)
         claimed = time.perf_counter()
-        await frontier.commit([Unit(lease, Record({"url": lease.link.url})) for lease in claim.leases])
+        await frontier.commit(
+            [Unit(lease, Record({"url": lease.link.url})) for lease in claim.leases]
+        )
         await frontier.admit([site], limits)
         assert len(claim.leases) == BATCH
         claims.append(claimed - started)

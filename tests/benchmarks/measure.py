@@ -27,7 +27,8 @@ class Run:
     """Saved files that show no token."""
 
     def __str__(self):
-        return f"{self.wall:6.1f} s wall {self.cpu:6.1f} s CPU {self.peak_mb:4.0f} MB {self.real:6} real {self.false:3} false"
+        return f"{self.wall:6.1f} s wall {self.cpu:6.1f} s CPU {self.peak_mb:4.0f} MB "
+        f"{self.real:6} real {self.false:3} false"
 
 
 def measure(commands, folders, tokens, cwd):
@@ -37,7 +38,9 @@ def measure(commands, folders, tokens, cwd):
     others = {child.pid for child in psutil.Process().children()}
     started = time.monotonic()
     with Path(cwd, "log").open("ab") as log:
-        processes = [subprocess.Popen(list(map(str, c)), cwd=cwd, stdout=log, stderr=log) for c in commands]
+        processes = [
+            subprocess.Popen(list(map(str, c)), cwd=cwd, stdout=log, stderr=log) for c in commands
+        ]
     usages, peak = [], 0
     for process in processes:
         # The kernel's own peak would count this process's memory, from before the exec.

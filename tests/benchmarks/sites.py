@@ -11,7 +11,17 @@ from tests.support import pages
 from tests.support.web import Reply, Site, free_port, text
 
 WORDS = pages.PROSE.lower().replace(",", "").replace(".", "").split()
-KINDS = ("open", "script-only", "soft block", "script check", "no headless", "captcha", "rate limit", "flaky", "robots")
+KINDS = (
+    "open",
+    "script-only",
+    "soft block",
+    "script check",
+    "no headless",
+    "captcha",
+    "rate limit",
+    "flaky",
+    "robots",
+)
 MIXED_PAGES = 20
 
 
@@ -42,12 +52,16 @@ class OpenSites:
         self.seeds = [f"http://{address}:{self._port}/p/0" for address in addresses]
         self.tokens = {token(address, n) for address in addresses for n in range(pages_each)}
         self._pages = {
-            (address, f"/p/{n}"): pages.document(f"Notes {n}", body(address, n, pages_each)).encode()
+            (address, f"/p/{n}"): pages.document(
+                f"Notes {n}", body(address, n, pages_each)
+            ).encode()
             for address in addresses
             for n in range(pages_each)
         }
         self._loop = asyncio.new_event_loop()
-        self._server = self._loop.run_until_complete(asyncio.start_server(self._serve, addresses, self._port))
+        self._server = self._loop.run_until_complete(
+            asyncio.start_server(self._serve, addresses, self._port)
+        )
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
 
     def close(self):
@@ -95,7 +109,11 @@ class MixedSites:
             self._asked[host, number] += 1
             return self._gate(kind, hit, number, self._asked[host, number], content)
 
-        denied = "".join(f"Disallow: /p/{n}\n" for n in range(15, MIXED_PAGES)) if kind == "robots" else ""
+        denied = (
+            "".join(f"Disallow: /p/{n}\n" for n in range(15, MIXED_PAGES))
+            if kind == "robots"
+            else ""
+        )
         routes = {"/": answer, "/robots.txt": text(f"User-agent: *\n{denied}")}
         return Site(routes | {f"/p/{n}": answer for n in range(1, MIXED_PAGES)}, host)
 

@@ -51,7 +51,9 @@ def test_the_terminal_is_quiet_and_no_port_listens(web, place):
     assert listening == []
 
     site.routes["/"] = pages.article()
-    debug = place.scrapy("crawl", "site", "-a", f"seeds={site.url()}", "-L", "DEBUG", "-o", "-:jsonl")
+    debug = place.scrapy(
+        "crawl", "site", "-a", f"seeds={site.url()}", "-L", "DEBUG", "-o", "-:jsonl"
+    )
     assert "attempt 1 on http: success_real_content -> accept" in debug.stderr
     assert json.loads(debug.stdout)["url"] == site.url()
 
@@ -76,9 +78,18 @@ def test_bad_input_gets_one_line_and_status_2(place, arguments, cause):
 
 
 def test_a_crawl_that_is_killed_again_and_again_ends_as_an_unbroken_one(web, place):
-    odd = {"/70": Reply("", 404), "/110": pages.SOFT_BLOCK, "/130": redirect("/3"), "/150": text("x")}
+    odd = {
+        "/70": Reply("", 404),
+        "/110": pages.SOFT_BLOCK,
+        "/130": redirect("/3"),
+        "/150": text("x"),
+    }
     site = web(odd | {"*": binary_tree(200, 0.02)})
-    options = {"backend_policy": "http", "access_max_attempts": 5, "settings": {"OCCAM_MAX_IN_FLIGHT": 6}}
+    options = {
+        "backend_policy": "http",
+        "access_max_attempts": 5,
+        "settings": {"OCCAM_MAX_IN_FLIGHT": 6},
+    }
     command, unbroken = place.crawl_command(site.url(), **options)
     place.scrapy(*command)
     requests = len(site.hits())
@@ -121,8 +132,12 @@ def test_child_sitemaps_that_were_pending_are_fetched_by_the_next_run(web, place
     def child(hit):
         return slow(0.1, text(site.url(hit.path.replace(".xml", "/page"))))
 
-    site = web({f"/map{n}.xml": child for n in range(12)} | {"*": lambda hit: pages.article(hit.path)})
-    entries = "".join(f"<sitemap><loc>{site.url(f'/map{n}.xml')}</loc></sitemap>" for n in range(12))
+    site = web(
+        {f"/map{n}.xml": child for n in range(12)} | {"*": lambda hit: pages.article(hit.path)}
+    )
+    entries = "".join(
+        f"<sitemap><loc>{site.url(f'/map{n}.xml')}</loc></sitemap>" for n in range(12)
+    )
     site.routes["/sitemap.xml"] = text(f"<sitemapindex>{entries}</sitemapindex>", "text/xml")
     command, out = place.crawl_command(site.url("/sitemap.xml"))
     process = place.start(*command)
@@ -165,7 +180,10 @@ def test_progress_is_live_on_a_terminal_and_plain_in_a_pipe(web, place):
 
 
 def test_classify_judges_saved_pages(place):
-    files = [place.write(name, page) for name, page in (("a.html", pages.article()), ("b", pages.CAPTCHA))]
+    files = [
+        place.write(name, page)
+        for name, page in (("a.html", pages.article()), ("b", pages.CAPTCHA))
+    ]
     done = place.scrapy("classify", *files, "gone.html", "--json", status=2)
     lines = list(map(json.loads, done.stdout.splitlines()))
     assert [(line["file"], line["outcome"]) for line in lines] == [

@@ -41,7 +41,9 @@ def environment(place):
     """A new virtual environment that sees this one's dependencies, but not the checkout."""
     folder = place.path / "env"
     run(sys.executable, "-m", "venv", "--without-pip", folder)
-    (next(folder.glob("lib/*/site-packages")) / "dependencies.pth").write_text(site_packages.getsitepackages()[0])
+    (next(folder.glob("lib/*/site-packages")) / "dependencies.pth").write_text(
+        site_packages.getsitepackages()[0]
+    )
     return folder / "bin"
 
 
@@ -52,7 +54,15 @@ def test_the_installed_command_works_in_an_empty_folder(web, place, source, envi
         run(*pip, "wheel", "--no-deps", "-w", place.path, source)
         (package,) = place.path.glob("*.whl")
     else:
-        git = [require("git"), "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+        git = [
+            require("git"),
+            "-C",
+            source,
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.org",
+        ]
         for step in (["init"], ["add", "."], ["commit", "-m", "Start"]):
             run(*git, *step)
         package = f"git+{source.as_uri()}"
@@ -61,17 +71,29 @@ def test_the_installed_command_works_in_an_empty_folder(web, place, source, envi
 
     site, empty = web({"/": pages.article()}), place.path / "empty"
     empty.mkdir()
-    run(environment / "occam", "crawl", "site", "-a", f"seeds={site.url()}", *place.flags(), cwd=empty)
+    run(
+        environment / "occam",
+        "crawl",
+        "site",
+        "-a",
+        f"seeds={site.url()}",
+        *place.flags(),
+        cwd=empty,
+    )
     (folder,) = (empty / "crawls").iterdir()
     assert Output(folder).captured() == {site.url()}
     assert {hit.agent for hit in site.log} == {"bundled"}
     assert "100.0%" in run(environment / "occam", "report", folder, cwd=empty)
 
 
-def test_scrapyd_runs_jobs_from_an_egg_and_resumes_a_cancelled_one(web, place, browser, source, environment):
+def test_scrapyd_runs_jobs_from_an_egg_and_resumes_a_cancelled_one(
+    web, place, browser, source, environment
+):
     port, home = free_port(), place.path / "scrapyd"
     home.mkdir()
-    (home / "scrapyd.conf").write_text(f"[scrapyd]\nhttp_port = {port}\nbind_address = 127.0.0.1\npoll_interval = 0.1\n")
+    (home / "scrapyd.conf").write_text(
+        f"[scrapyd]\nhttp_port = {port}\nbind_address = 127.0.0.1\npoll_interval = 0.1\n"
+    )
     with (source / "scrapy.cfg").open("a") as config:
         config.write(f"\n[deploy:test]\nurl = http://127.0.0.1:{port}/\n")
 
@@ -87,7 +109,10 @@ def test_scrapyd_runs_jobs_from_an_egg_and_resumes_a_cancelled_one(web, place, b
         wait_until(lambda: len(call("listjobs")["finished"]) == count)
 
     app = web({"/": pages.shell()})
-    chain = web({"*": lambda hit: slow(0.1, pages.article(hit.path, [f"/{len(hit.path) * 'x'}"]))}, "127.0.0.2")
+    chain = web(
+        {"*": lambda hit: slow(0.1, pages.article(hit.path, [f"/{len(hit.path) * 'x'}"]))},
+        "127.0.0.2",
+    )
     server = [environment / "python", "-m", "scrapyd", "--pidfile="]
     with running(server, port, cwd=home, env=os.environ | {"OCCAM_STATE_DIR": str(place.state)}):
         run(BIN / "scrapyd-deploy", "test", cwd=source)

@@ -18,7 +18,9 @@ def serve(web, count, gate=lambda: True):
     def page(hit):
         if hit.path == f"/{PAGES - 2}":
             wait_until(gate)
-        return slow(0.1, pages.article(hit.headers["Host"] + hit.path, [f"/{n}" for n in range(1, PAGES)]))
+        return slow(
+            0.1, pages.article(hit.headers["Host"] + hit.path, [f"/{n}" for n in range(1, PAGES)])
+        )
 
     return [web({"*": page}, f"127.0.0.{n + 1}") for n in range(count)]
 
@@ -44,7 +46,11 @@ def agents(sites):
 def assert_whole(out, sites):
     assert len(out.lines) == len(out.captured()) == len(sites) * PAGES
     for line in out.lines:
-        assert (Path(line["worker"].partition(":")[2]) / line["html_path"]).read_text().endswith("</html>")
+        assert (
+            (Path(line["worker"].partition(":")[2]) / line["html_path"])
+            .read_text()
+            .endswith("</html>")
+        )
 
 
 def test_three_workers_share_a_crawl_and_one_is_killed(web, place, postgres):
@@ -61,10 +67,16 @@ def test_three_workers_share_a_crawl_and_one_is_killed(web, place, postgres):
     assert len({line["worker"] for line in workers["b"][1].lines}) == 3
     assert agents(sites).total() <= 6 * PAGES + 3
     report = place.json("report", workers["a"][1].path, env={"OCCAM_FRONTIER_URL": postgres.url})
-    assert report == place.json("report", *(out.path for _, out in workers.values())) | {"top_block_markers": []}
+    assert report == place.json("report", *(out.path for _, out in workers.values())) | {
+        "top_block_markers": []
+    }
     assert report["captured"] == 6 * PAGES
     stored = [path.read_bytes() for path in place.path.rglob("*") if path.is_file()]
-    assert not [data for data in (*stored, str(printed[0].stdout + printed[0].stderr).encode()) if PASSWORD.encode() in data]
+    assert not [
+        data
+        for data in (*stored, str(printed[0].stdout + printed[0].stderr).encode())
+        if PASSWORD.encode() in data
+    ]
 
 
 def test_a_late_worker_gets_its_share_and_each_site_keeps_one_pace(web, place, postgres):
@@ -92,8 +104,17 @@ def test_a_restart_of_the_database_loses_nothing(web, place):
     assert "Waiting for the database" in (place.path / "only.log").read_text()
 
 
-@pytest.mark.parametrize("password", ["wrong-s3cret", "un@escaped-s3cret", "un/escaped@s3cret", "100%s3cret"])
+@pytest.mark.parametrize(
+    "password", ["wrong-s3cret", "un@escaped-s3cret", "un/escaped@s3cret", "100%s3cret"]
+)
 def test_a_database_that_refuses_gets_one_line_without_the_password(place, postgres, password):
     url = postgres.url.replace(PASSWORD, password)
-    done = place.scrapy("crawl", "site", "-aseeds=localhost", "-acrawl_id=x", f"-sOCCAM_FRONTIER_URL={url}", status=2)
+    done = place.scrapy(
+        "crawl",
+        "site",
+        "-aseeds=localhost",
+        "-acrawl_id=x",
+        f"-sOCCAM_FRONTIER_URL={url}",
+        status=2,
+    )
     assert len(done.stderr.splitlines()) == 1 and "s3cret" not in done.stderr

@@ -21,7 +21,16 @@ PASSWORD = "pa55word-s3cret"
 def display(browser):
     """A virtual screen, as the environment that puts a window on it."""
     reading, writing = os.pipe()
-    xvfb = [require("Xvfb", "xvfb"), "-displayfd", writing, "-nolisten", "tcp", "-screen", 0, "1280x900x24"]
+    xvfb = [
+        require("Xvfb", "xvfb"),
+        "-displayfd",
+        writing,
+        "-nolisten",
+        "tcp",
+        "-screen",
+        0,
+        "1280x900x24",
+    ]
     with running(xvfb, pass_fds=[writing]), os.fdopen(reading) as number:
         yield {"DISPLAY": f":{number.readline().strip()}"}
 
@@ -29,11 +38,15 @@ def display(browser):
 def sign_in_by_hand(display, title, user):
     def xdotool(*arguments):
         command = [require("xdotool"), *arguments]
-        return subprocess.run(command, env=os.environ | display, capture_output=True, text=True).stdout
+        return subprocess.run(
+            command, env=os.environ | display, capture_output=True, text=True
+        ).stdout
 
     window = wait_until(lambda: xdotool("search", "--onlyvisible", "--name", title).split())[0]
     time.sleep(1.5)
-    xdotool("windowfocus", "--sync", window, "mousemove", "--window", window, "20", "600", "click", "1")
+    xdotool(
+        "windowfocus", "--sync", window, "mousemove", "--window", window, "20", "600", "click", "1"
+    )
     xdotool("key", "F5")
     time.sleep(1.5)
     xdotool("type", "--delay", "30", f"{user}\t{PASSWORD}\n")
@@ -56,7 +69,11 @@ def members_site(web, address="127.0.0.1", count=14):
 
 
 def assert_no_secret(place, *texts):
-    files = [p for p in place.path.rglob("*") if p.is_file() and p.parent.name != "sessions" and p.name != "cookies.txt"]
+    files = [
+        p
+        for p in place.path.rglob("*")
+        if p.is_file() and p.parent.name != "sessions" and p.name != "cookies.txt"
+    ]
     for data in (*(text.encode() for text in texts), *(path.read_bytes() for path in files)):
         assert SECRET.encode() not in data and PASSWORD.encode() not in data
 
@@ -96,11 +113,15 @@ def test_a_django_admin_site_is_crawled_after_one_sign_in(place, display):
     subprocess.run([sys.executable, "-m", "django", "startproject", "shop", project], check=True)
     subprocess.run([*manage, "migrate", "-v0"], check=True)
     account = ["createsuperuser", "--noinput", "--username=ada", "--email=ada@example.org"]
-    subprocess.run([*manage, *account], env=os.environ | {"DJANGO_SUPERUSER_PASSWORD": PASSWORD}, check=True)
+    subprocess.run(
+        [*manage, *account], env=os.environ | {"DJANGO_SUPERUSER_PASSWORD": PASSWORD}, check=True
+    )
     admin = f"http://127.0.0.1:{port}/admin/"
     with running([*manage, "runserver", "--noreload", f"127.0.0.1:{port}"], port):
         place.scrapy(*place.crawl_command(admin)[0])
-        assert [(i["url"], i["reason"]) for i in place.json("monkey", "list")] == [(admin, "login_required")]
+        assert [(i["url"], i["reason"]) for i in place.json("monkey", "list")] == [
+            (admin, "login_required")
+        ]
 
         login = place.start("session", "login", admin, "--name", "shop", env=display)
         sign_in_by_hand(display, "Log in", "ada")
@@ -109,7 +130,12 @@ def test_a_django_admin_site_is_crawled_after_one_sign_in(place, display):
         done = place.scrapy(*command)
         again = place.scrapy("read", admin, "--session", "shop", "-sOCCAM_ALLOW_PRIVATE=127.0.0.1")
 
-    assert {admin, f"{admin}auth/user/", f"{admin}auth/user/1/change/", f"{admin}password_change/"} <= out.captured()
+    assert {
+        admin,
+        f"{admin}auth/user/",
+        f"{admin}auth/user/1/change/",
+        f"{admin}password_change/",
+    } <= out.captured()
     assert "ada@example.org" in out.markdown(f"{admin}auth/user/")
     assert "expired" not in done.stdout + done.stderr
     assert "Site administration" in again.stdout
@@ -119,23 +145,40 @@ def test_a_django_admin_site_is_crawled_after_one_sign_in(place, display):
 @pytest.mark.parametrize("policy", ["http", "browser"])
 def test_an_imported_session_serves_its_own_host_on_every_rung(web, place, browser, policy):
     site = members_site(web, count=2)
-    hosts = [f"http://{name}:{site.port}" for name in ("a.localhost", "sub.a.localhost", "b.localhost")]
-    cookies = place.write("cookies.txt", f"#HttpOnly_a.localhost\tFALSE\t/\tFALSE\t0\tsid\t{SECRET}\n")
+    hosts = [
+        f"http://{name}:{site.port}" for name in ("a.localhost", "sub.a.localhost", "b.localhost")
+    ]
+    cookies = place.write(
+        "cookies.txt", f"#HttpOnly_a.localhost\tFALSE\t/\tFALSE\t0\tsid\t{SECRET}\n"
+    )
     imported = place.scrapy("session", "import", "club", cookies)
     settings = {"LOG_LEVEL": "DEBUG", "COOKIES_DEBUG": True, "HTTPCACHE_ENABLED": True}
-    command, out = place.crawl_command([f"{h}/members/0" for h in hosts], settings, session="club", backend_policy=policy)
+    command, out = place.crawl_command(
+        [f"{h}/members/0" for h in hosts], settings, session="club", backend_policy=policy
+    )
     done = place.scrapy(*command)
 
     assert out.captured() == {f"{hosts[0]}/members/0", f"{hosts[0]}/members/more"}
-    assert {hit.headers["Host"].partition(":")[0] for hit in site.log if SECRET in hit.cookie} == {"a.localhost"}
+    assert {hit.headers["Host"].partition(":")[0] for hit in site.log if SECRET in hit.cookie} == {
+        "a.localhost"
+    }
     assert "expired" not in done.stdout
-    assert_no_secret(place, imported.stdout, done.stdout, done.stderr, place.scrapy("session", "list").stdout)
+    assert_no_secret(
+        place, imported.stdout, done.stdout, done.stderr, place.scrapy("session", "list").stdout
+    )
 
 
 def test_a_crawl_says_when_its_session_has_expired(web, place):
     site = members_site(web, count=2)
-    place.scrapy("session", "import", "club", place.write("c.json", '[{"domain": "127.0.0.1", "name": "sid", "value": "old"}]'))
-    done = place.scrapy(*place.crawl_command(site.url(), playbooks={"127.0.0.1": {"session": "club"}})[0])
+    place.scrapy(
+        "session",
+        "import",
+        "club",
+        place.write("c.json", '[{"domain": "127.0.0.1", "name": "sid", "value": "old"}]'),
+    )
+    done = place.scrapy(
+        *place.crawl_command(site.url(), playbooks={"127.0.0.1": {"session": "club"}})[0]
+    )
     assert done.stderr.count("'club' has expired") == 1
     assert [session["name"] for session in place.json("session", "list")] == ["club"]
     place.scrapy("session", "remove", "club")
@@ -145,16 +188,33 @@ def test_a_crawl_says_when_its_session_has_expired(web, place):
 
 def test_the_queue_is_ordered_explained_and_emptied(web, place):
     wall = Reply(pages.SOFT_BLOCK.replace("Your request", "Your \x1b[2J[bold] request"), 200)
-    mostly_open = {"/": pages.article(links=["/a", "/wall"]), "/a": pages.article("A"), "/wall": wall}
-    minor, major, shut = (web(r, f"127.0.0.{n}") for n, r in enumerate([mostly_open, mostly_open, {"/": wall}], 1))
-    seeds = place.write("seeds.csv", f"url,tier\n{minor.url()},3\n{major.url()},1\n{shut.url()},2\n")
+    mostly_open = {
+        "/": pages.article(links=["/a", "/wall"]),
+        "/a": pages.article("A"),
+        "/wall": wall,
+    }
+    minor, major, shut = (
+        web(r, f"127.0.0.{n}") for n, r in enumerate([mostly_open, mostly_open, {"/": wall}], 1)
+    )
+    seeds = place.write(
+        "seeds.csv", f"url,tier\n{minor.url()},3\n{major.url()},1\n{shut.url()},2\n"
+    )
     command, out = place.crawl_command(str(seeds), backend_policy="http")
     place.scrapy(*command)
 
-    assert [item["site"] for item in place.json("monkey", "list")] == [shut.host, major.host, minor.host]
+    assert [item["site"] for item in place.json("monkey", "list")] == [
+        shut.host,
+        major.host,
+        minor.host,
+    ]
     assert place.json("monkey", "next")["url"] == shut.url()
     shown = place.scrapy("monkey", "show", major.url("/wall")).stdout
-    assert all(part in shown for part in ("soft_block", "1. http", f"{out.path}/rejected/", "Try next")) and "\x1b" not in shown
+    assert (
+        all(
+            part in shown for part in ("soft_block", "1. http", f"{out.path}/rejected/", "Try next")
+        )
+        and "\x1b" not in shown
+    )
     assert "session import" in place.scrapy("monkey", "solve", status=2).stderr
 
     shut.routes["/"] = major.routes["/wall"] = pages.article("Open")

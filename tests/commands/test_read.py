@@ -36,7 +36,10 @@ def test_a_page_is_printed_and_a_refusal_says_what_to_do(web, place, browser):
 
     refusal = place.json("read", site.url("/wall"), "--backend-policy", "http", *flags, status=1)
     assert refusal.keys() == {"ok", "backend", "url", "attempts", "failure"}
-    assert (refusal["failure"]["code"], refusal["failure"]["outcome"]) == ("login_required", "hard_block")
+    assert (refusal["failure"]["code"], refusal["failure"]["outcome"]) == (
+        "login_required",
+        "hard_block",
+    )
     assert "scrapy session login" in refusal["failure"]["message"]
 
 
@@ -47,7 +50,9 @@ def test_the_function_does_the_same_and_trusts_no_private_address(web, place):
     assert "OCCAM_ALLOW_PRIVATE" in refused.failure.message and site.connections == 0
 
     result = occam_crawler.read(site.url(), settings=place.settings(PRIVATE))
-    assert result.ok and "harbour" in result.markdown and result.attempts[0].outcome.http_status == 200
+    assert (
+        result.ok and "harbour" in result.markdown and result.attempts[0].outcome.http_status == 200
+    )
     with pytest.raises(occam_crawler.BadInput, match="not an http or https URL"):
         occam_crawler.read("file:///etc/hostname", settings=place.settings())
 
@@ -60,9 +65,20 @@ def test_npm_permalinks_come_from_the_registry(web, place):
         "/broken/latest": text("<html>"),
     }
     registry = web(routes, "127.0.0.2")
-    playbook = {"source": {"adapter": "npm", "base_url": registry.url()}, "public_reference": ["/**"]}
-    paths = ["/package/left-pad", "/package/@a/b", "/package/gone", "/package/broken", "/package/left-pad/v/1.0.0"]
-    command, out = place.crawl_command(list(map(site.url, paths)), playbooks={"127.0.0.1": playbook})
+    playbook = {
+        "source": {"adapter": "npm", "base_url": registry.url()},
+        "public_reference": ["/**"],
+    }
+    paths = [
+        "/package/left-pad",
+        "/package/@a/b",
+        "/package/gone",
+        "/package/broken",
+        "/package/left-pad/v/1.0.0",
+    ]
+    command, out = place.crawl_command(
+        list(map(site.url, paths)), playbooks={"127.0.0.1": playbook}
+    )
     place.scrapy(*command)
 
     line = out.line(site.url(paths[0]))
@@ -74,14 +90,19 @@ def test_npm_permalinks_come_from_the_registry(web, place):
     assert len(registry.hits()) == 4
 
     flags = place.flags(playbooks={"127.0.0.1": playbook})
-    assert place.json("read", registry.url("/x"), *flags, status=1)["failure"]["code"] == "address_refused"
+    assert (
+        place.json("read", registry.url("/x"), *flags, status=1)["failure"]["code"]
+        == "address_refused"
+    )
 
 
 def test_without_base_url_the_registry_is_npms_own(web, place):
     require("npm")
     site = web({"*": pages.shell()})
     registry = web({"/left-pad/latest": as_json(LEFT_PAD)}, "127.0.0.2")
-    flags = place.flags(PRIVATE, {"127.0.0.1": {"source": {"adapter": "npm"}, "backend_policy": "http"}})
+    flags = place.flags(
+        PRIVATE, {"127.0.0.1": {"source": {"adapter": "npm"}, "backend_policy": "http"}}
+    )
     read = ["read", site.url("/package/left-pad"), *flags]
     unset = {"npm_config_registry": None, "NPM_CONFIG_REGISTRY": None}
     config = {"npm_config_userconfig": str(place.write("npmrc", f"registry={registry.url()}\n"))}
@@ -93,7 +114,12 @@ def test_without_base_url_the_registry_is_npms_own(web, place):
 
 def test_a_crate_comes_from_the_readme_of_its_highest_version(web, place):
     def index(*versions):
-        return text("\n".join(json.dumps({"name": "Serde", "vers": v.rstrip("!"), "yanked": "!" in v}) for v in versions))
+        return text(
+            "\n".join(
+                json.dumps({"name": "Serde", "vers": v.rstrip("!"), "yanked": "!" in v})
+                for v in versions
+            )
+        )
 
     site = web({"*": pages.shell()})
     source = web(
@@ -110,7 +136,10 @@ def test_a_crate_comes_from_the_readme_of_its_highest_version(web, place):
     flags = place.flags(PRIVATE, {"127.0.0.1": playbook})
 
     result = place.json("read", site.url("/crates/serde"), *flags)
-    assert (result["backend"], result["url"]["finalUrl"]) == ("crates", source.url("/readmes/serde.html"))
+    assert (result["backend"], result["url"]["finalUrl"]) == (
+        "crates",
+        source.url("/readmes/serde.html"),
+    )
     assert result["markdown"].startswith("# Serde")
     assert min(b.at - a.at for a, b in pairwise(source.hits())) > 0.9
     failure = place.json("read", site.url("/crates/old"), *flags, status=1)["failure"]

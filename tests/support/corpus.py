@@ -20,9 +20,20 @@ def scores():
         rows = sorted(csv.DictReader(labels, delimiter="\t"), key=lambda row: row["file"])
     judged = {"tuning": [], "held out": []}
     for index, row in enumerate(rows):
-        page = Page("http://saved.invalid/", (FOLDER / row["file"]).read_bytes(), headers={"content-type": "text/html"})
-        judged["held out" if index % 3 == 2 else "tuning"].append((row["label"] == "content", classify(page).ok))
+        page = Page(
+            "http://saved.invalid/",
+            (FOLDER / row["file"]).read_bytes(),
+            headers={"content-type": "text/html"},
+        )
+        judged["held out" if index % 3 == 2 else "tuning"].append(
+            (row["label"] == "content", classify(page).ok)
+        )
     return {
-        name: (len(pairs), sum(real for real, _ in pairs), pairs.count((True, True)), pairs.count((False, True)))
+        name: (
+            len(pairs),
+            sum(real for real, _ in pairs),
+            pairs.count((True, True)),
+            pairs.count((False, True)),
+        )
         for name, pairs in judged.items()
     }

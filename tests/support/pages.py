@@ -37,7 +37,9 @@ def script_text(text):
 def shell(title="Harbour", links=(), delay_ms=0):
     """An app shell that draws an article."""
     draw = f"document.getElementById('root').innerHTML = {script_text(article_body(title, links))}"
-    return document("App", f"<div id=root></div><script>setTimeout(() => {{{draw}}}, {delay_ms})</script>")
+    return document(
+        "App", f"<div id=root></div><script>setTimeout(() => {{{draw}}}, {delay_ms})</script>"
+    )
 
 
 def script_check(delay_ms=50):
@@ -61,4 +63,6 @@ LOGIN = document(
     '<h1>Sign in</h1><form method="post"><input name="user" autofocus>'
     '<input type="password" name="password"><button>Go</button></form>',
 )
-SPIN = document("App", "<div id=root></div><script>setTimeout(() => { while (true) {} }, 50)</script>")
+SPIN = document(
+    "App", "<div id=root></div><script>setTimeout(() => { while (true) {} }, 50)</script>"
+)

@@ -24,7 +24,9 @@ class Server:
         (folder / "password").write_text(PASSWORD)
         if self._user:
             shutil.chown(folder, self._user)
-        self._run("initdb", "-U", "occam", "-A", "scram-sha-256", "--pwfile=password", "-N", "-E", "UTF8")
+        self._run(
+            "initdb", "-U", "occam", "-A", "scram-sha-256", "--pwfile=password", "-N", "-E", "UTF8"
+        )
 
     def control(self, action):
         options = f"-p {self.port} -h 127.0.0.1 -k {self._folder}"

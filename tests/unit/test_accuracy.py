@@ -5,7 +5,9 @@ import pytest
 from tests.support import corpus
 
 
-@pytest.mark.skipif(not corpus.FOLDER.is_dir(), reason="no folder of labelled pages; see LABELLED_PAGES")
+@pytest.mark.skipif(
+    not corpus.FOLDER.is_dir(), reason="no folder of labelled pages; see LABELLED_PAGES"
+)
 def test_few_successes_are_false_and_real_pages_are_kept():
     for _, real, kept, false in corpus.scores().values():
         assert false / (kept + false) < 0.05

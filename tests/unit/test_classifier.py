@@ -14,15 +14,18 @@ FOOTER = "<footer>Copyright Harbour Ltd. All rights reserved. <a href=/terms>Ter
 APP = "<script src=/app.js></script>"
 SENSOR = "<script src=https://js.datadome.co/tags.js></script>"
 ABOUT_WALLS = (
-    "<p>Anyone who collects pages meets walls sooner or later. One site says access denied, the next "
+    "<p>Anyone who collects pages meets walls sooner or later. One site says access "
+    "denied, the next "
     "says your request has been blocked, and a third wants you to verify you are human first.</p>"
-    '<p>Messages such as "unusual traffic" or "enable JavaScript and cookies to continue" come with '
+    '<p>Messages such as "unusual traffic" or "enable JavaScript and cookies to '
+    'continue" come with '
     "a Ray ID, and the security check behind them is nearly always automated.</p>"
 )
 POLITE = (
     "<h1>Thanks for stopping by</h1><p>We are always glad to see new faces here, and we work hard "
     "to keep this place fast and pleasant for everyone who reads it. {} We are sorry about that, "
-    "and we know it can be frustrating. If you are a person, please come back in a little while, or "
+    "and we know it can be frustrating. If you are a person, please come back in a "
+    "little while, or "
     "write to our friendly support team and we will gladly sort things out together. Thank you for "
     "your patience and understanding, and have a lovely day.</p>"
 )
@@ -30,31 +33,67 @@ POLITE = (
 
 def verdict(body, title="Harbour", status=200, headers=None, url="http://a.test/page", **hints):
     html = body if body.startswith("<!doctype") else document(title, body)
-    return classify(Page(url, html.encode(), status, {"content-type": "text/html"} | (headers or {})), Hints(**hints))
+    return classify(
+        Page(url, html.encode(), status, {"content-type": "text/html"} | (headers or {})),
+        Hints(**hints),
+    )
 
 
 REAL = {
     "one sentence": "<p>Closed on Mondays.</p>",
     "short, with analytics": f"{NAV}<h1>Hours</h1><p>Open nine to five.</p>{FOOTER}{APP}",
     "mostly links": f"<h1>Index</h1><ul>{anchors(['/a', '/b'])}</ul>",
-    "an index inside nav": f"{NAV}<main><h1>Guides</h1><nav><ul>{anchors(['/a', '/b', '/c'])}</ul></nav></main>",
+    "an index inside nav": (
+        f"{NAV}<main><h1>Guides</h1><nav><ul>{anchors(['/a', '/b', '/c'])}</ul></nav></main>"
+    ),
     "a picture with a heading": f"{NAV}<main><h1>Dawn</h1><img src=dawn.jpg></main>{APP}",
     "a vendor's script": pages.article_body("Tides") + SENSOR,
-    "a contact form's CAPTCHA": '<h1>Contact</h1><form><input name=name><input type=email><textarea></textarea><div class="g-recaptcha"></div>Please complete the CAPTCHA.</form>',
-    "a newsletter's CAPTCHA": f'<h1>News</h1><p>{PROSE}</p><form><input type=email><div class="h-captcha"></div></form>',
+    "a contact form's CAPTCHA": (
+        "<h1>Contact</h1><form><input name=name><input type=email><textarea></textarea>"
+        '<div class="g-recaptcha"></div>Please complete the CAPTCHA.</form>'
+    ),
+    "a newsletter's CAPTCHA": (
+        f'<h1>News</h1><p>{PROSE}</p><form><input type=email><div class="h-captcha"></div></form>'
+    ),
     "a sign-in box beside it": f"<aside><input type=password></aside><h1>News</h1><p>{PROSE}</p>",
-    "an unmarked sign-in box": f"<div><form>Log in <input name=user><input type=password></form></div><h1>News</h1><p>{PROSE * 2}</p>",
-    "a form for a new password": "<h1>Add user</h1><form><input name=user><input type=password><input type=password></form>",
-    "a cookie banner": f"<div class=cookie-banner>We value your privacy. Accept all cookies to continue.</div><p>{PROSE}</p>",
-    "a banner's script": "<p>Open nine to five.</p><button>OK</button><script>b.onclick=()=>{document.cookie='a=1';location.reload()}</script>",
+    "an unmarked sign-in box": (
+        "<div><form>Log in <input name=user><input type=password></form></div><h1>"
+        f"News</h1><p>{PROSE * 2}</p>"
+    ),
+    "a form for a new password": (
+        "<h1>Add user</h1><form><input name=user><input type=password><input type=password></form>"
+    ),
+    "a cookie banner": (
+        "<div class=cookie-banner>We value your privacy. Accept all cookies to "
+        f"continue.</div><p>{PROSE}</p>"
+    ),
+    "a banner's script": (
+        "<p>Open nine to five.</p><button>OK</button><script>b.onclick=()=>"
+        "{document.cookie='a=1';location.reload()}</script>"
+    ),
     "about walls": f"<h1>Why crawlers get blocked</h1>{ABOUT_WALLS}",
-    "about walls, under a wall's name": f"<article><h1>Access denied</h1>{ABOUT_WALLS}<p>{PROSE * 2}</p></article>",
-    "about a status": f"<h1>404 Not Found</h1><p>The 404 status code means that a server has nothing at an address. {PROSE}</p><pre>HTTP/1.1 404 Not Found</pre>",
+    "about walls, under a wall's name": (
+        f"<article><h1>Access denied</h1>{ABOUT_WALLS}<p>{PROSE * 2}</p></article>"
+    ),
+    "about a status": (
+        "<h1>404 Not Found</h1><p>The 404 status code means that a server has nothing at "
+        f"an address. {PROSE}</p><pre>HTTP/1.1 404 Not Found</pre>"
+    ),
     "a wall's word in a name": "<h1>Forbidden City</h1><p>Photographs from a winter visit.</p>",
-    "about signing in": f"<h1>Login tips</h1><p>If you must sign in to continue, use a password manager. {PROSE}</p>",
-    "a search with no results": "<h1>Search</h1><p>No products match your filters. Try fewer of them.</p>",
-    "a bug report": f"<article><h1>Your request has been blocked after upgrade</h1><time>May</time><p>{PROSE}</p><p>{PROSE}</p></article>",
-    "a noscript note": f"<noscript>Please enable JavaScript.</noscript><h1>News</h1><p>{PROSE}</p>{APP}",
+    "about signing in": (
+        "<h1>Login tips</h1><p>If you must sign in to continue, use a password manager. "
+        f"{PROSE}</p>"
+    ),
+    "a search with no results": (
+        "<h1>Search</h1><p>No products match your filters. Try fewer of them.</p>"
+    ),
+    "a bug report": (
+        "<article><h1>Your request has been blocked after upgrade</h1><time>May</time><p>"
+        f"{PROSE}</p><p>{PROSE}</p></article>"
+    ),
+    "a noscript note": (
+        f"<noscript>Please enable JavaScript.</noscript><h1>News</h1><p>{PROSE}</p>{APP}"
+    ),
     "all in noscript": f"<div id=app></div><noscript>{pages.article_body('Forum')}</noscript>{APP}",
     "no spaces": "<p>港の暦は潮で決まります。夜明け前に船が戻り、競りが始まります。</p>" + APP,
 }
@@ -72,30 +111,46 @@ WALLS = {
         f"{NAV}<div id=app>Loading...</div>{FOOTER}{APP}",
         f"{NAV}<main></main>{FOOTER}{APP}",
         "<p>This site needs JavaScript to work properly.</p>" + APP,
-        "<h1>Products</h1><p>Our range, kept up to date.</p><ul id=list></ul><script>fill('list')</script>",
+        "<h1>Products</h1><p>Our range, kept up to date.</p><ul id=list></ul><script>"
+        "fill('list')</script>",
         "<h1>{{ title }}</h1><p>{{ body }} by {{ author }}</p>" + APP,
     ],
-    "thin_content/boilerplate_only": ["", "<a href=#main>Skip to main content</a><div>...</div>", NAV + FOOTER, f"{NAV}<main><h1>News</h1></main>{FOOTER}"],
+    "thin_content/boilerplate_only": [
+        "",
+        "<a href=#main>Skip to main content</a><div>...</div>",
+        NAV + FOOTER,
+        f"{NAV}<main><h1>News</h1></main>{FOOTER}",
+    ],
     "soft_block/refusal": [
         pages.SOFT_BLOCK,
         f"{NAV}<main><h1>Access denied</h1></main>{FOOTER}",
         POLITE.format("Unfortunately, your visit looks automated to us."),
         POLITE.format("Something about the way you browse makes us think you might be a bot."),
-        POLITE.format("Our systems noticed activity that appears to come from an automated tool, so we have paused this page."),
-        POLITE.format("It seems that this traffic is automated, so we cannot show the page right now."),
-        POLITE.format("We could not tell that a person, and not a script, is behind these requests."),
+        POLITE.format(
+            "Our systems noticed activity that appears to come from an automated "
+            "tool, so we have paused this page."
+        ),
+        POLITE.format(
+            "It seems that this traffic is automated, so we cannot show the page right now."
+        ),
+        POLITE.format(
+            "We could not tell that a person, and not a script, is behind these requests."
+        ),
         "<h1>Zugriff verweigert</h1><p>Bitte wenden Sie sich an uns.</p>",
         "<p>Ваш запрос был заблокирован.</p>",
         "<p>お客様のアクセスは制限されています。</p>",
     ],
     "soft_block/consent_wall": [
         f"<h1>Before you continue</h1><p>We use cookies. {PROSE}</p><button>Accept all</button>",
-        "<div role=dialog><p>We and our 812 partners store data on your device.</p><button>Accept all</button></div>",
-        "<h1>Cookies</h1><p>We use cookies to improve this site. Please accept them.</p><form><button>Accept</button><button>Decline</button></form>",
+        "<div role=dialog><p>We and our 812 partners store data on your device.</p>"
+        "<button>Accept all</button></div>",
+        "<h1>Cookies</h1><p>We use cookies to improve this site. Please accept "
+        "them.</p><form><button>Accept</button><button>Decline</button></form>",
     ],
     "challenge_not_cleared/js_challenge": [
         pages.script_check(),
-        "<h1>a.test</h1><p>Verify you are human by completing the action below.</p><script>window._cf_chl_opt={}</script>",
+        "<h1>a.test</h1><p>Verify you are human by completing the action below.</p>"
+        "<script>window._cf_chl_opt={}</script>",
         "<p>Checking your browser before accessing a.test.</p>" + APP,
         "<script>window.gokuProps={}</script>",
         "<script src='/x/y/ips.js?KP_UIDz=1'></script>",
@@ -109,7 +164,10 @@ WALLS = {
     ],
     "hard_block/login_required": [
         pages.LOGIN,
-        document("Customer login page", f"<ul>{anchors([f'/{n}' for n in range(300)])}</ul><input type=password>"),
+        document(
+            "Customer login page",
+            f"<ul>{anchors([f'/{n}' for n in range(300)])}</ul><input type=password>",
+        ),
         f"{NAV}<h1>Sign in</h1><form><input type=email><button>Next</button></form>",
         f"{NAV}<p>You must be logged in to view this page.</p>",
         '<form><input name=u><input type=password><div class="g-recaptcha"></div></form>',
@@ -119,7 +177,9 @@ WALLS = {
         f"{NAV}<h1>Sorry, we can't find that page</h1><p>{PROSE}</p>{FOOTER}",
         "<p>お探しのページは見つかりませんでした。</p>",
     ],
-    "unknown_failure/parked_domain": ["<h1>a.test</h1><p>This domain is for sale. Make an offer.</p>"],
+    "unknown_failure/parked_domain": [
+        "<h1>a.test</h1><p>This domain is for sale. Make an offer.</p>"
+    ],
     "network_error/error_page": [
         "<h1>Error establishing a database connection</h1>",
         f"{NAV}<h1>We'll be back soon!</h1><p>We are performing some maintenance.</p>",
@@ -127,7 +187,9 @@ WALLS = {
 }
 
 
-@pytest.mark.parametrize(("label", "body"), [(label, body) for label, bodies in WALLS.items() for body in bodies])
+@pytest.mark.parametrize(
+    ("label", "body"), [(label, body) for label, bodies in WALLS.items() for body in bodies]
+)
 def test_what_is_no_content_despite_status_200(label, body):
     assert verdict(body).label == label
 
@@ -148,7 +210,12 @@ def test_what_is_no_content_despite_status_200(label, body):
         (202, {"x-amzn-waf-action": "challenge"}, "", "challenge_not_cleared/js_challenge"),
         (200, {"server": "cloudflare", "cf-ray": "1"}, pages.article(), "success_real_content"),
         (200, {"content-type": "Image/PNG; x=\x1b"}, "", "non_html/image/png"),
-        (200, {"content-type": "text/html; charset=nonsense"}, pages.article(), "success_real_content"),
+        (
+            200,
+            {"content-type": "text/html; charset=nonsense"},
+            pages.article(),
+            "success_real_content",
+        ),
     ],
 )
 def test_status_headers_and_body_are_judged_together(status, headers, body, label):
@@ -160,7 +227,11 @@ def test_a_redirect_to_a_sign_in_path_is_judged_by_the_page_too():
         return verdict(body, url=f"http://a.test{path}", redirected=True).label
 
     assert landing("/login", "<div id=root></div>" + APP) == "hard_block/login_required"
-    assert landing("/docs/login", pages.article()) == landing("/login-tips", "<p>Be brief.</p>") == "success_real_content"
+    assert (
+        landing("/docs/login", pages.article())
+        == landing("/login-tips", "<p>Be brief.</p>")
+        == "success_real_content"
+    )
 
 
 def test_words_are_counted_in_any_script():
@@ -172,5 +243,8 @@ def test_words_are_counted_in_any_script():
 def test_every_bundled_phrase_compiles_and_every_named_vendor_is_covered():
     markers = bundled_markers()
     assert all(phrase.search("") is None for phrase in markers.phrases)
-    named = "cloudflare akamai datadome human imperva aws_waf sucuri kasada f5 stackpath ddos_guard anubis"
+    named = (
+        "cloudflare akamai datadome human imperva aws_waf sucuri kasada f5 stackpath "
+        "ddos_guard anubis"
+    )
     assert set(named.split()) <= {vendor.name for vendor in markers.vendors if vendor.walls}

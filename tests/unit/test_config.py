@@ -33,7 +33,8 @@ def file(tmp_path):
         "url,tier,Name\nhttp://a.test/,1,Café\ndocs.b.test,,\n",
         "\ufeffURL,Tier,Name\r\nhttp://a.test/,1,Café\r\n,,\r\n\r\ndocs.b.test\r\n",
         "sep=;\nOur domains, 2026;;\n\nName; Domain ;TIER;\nCafé;http://a.test/;1,0;\n;docs.b.test;;\n",
-        'Domain\n# as of May\n"url"\t"tier"\t"Name"\r"http://a.test/"\t"Tier 1"\t"Café"\rdocs.b.test\r',
+        'Domain\n# as of May\n"url"\t"tier"\t"Name"\r"http://a.test/"\t"Tier '
+        '1"\t"Café"\rdocs.b.test\r',
     ],
 )
 def test_a_seed_table_as_people_save_it(file, content):
@@ -45,8 +46,13 @@ def test_a_seed_table_as_people_save_it(file, content):
 
 
 def test_seed_lists_and_the_command_line(file):
-    listed = file("\ufeff# Mine\r\n\r\n a.test  # first\r\nhttp://b.test/#/app\r\na.test\r\n", "seeds.txt")
-    assert [seed.url for seed in read_seeds(str(listed))] == ["https://a.test/", "http://b.test/#/app"]
+    listed = file(
+        "\ufeff# Mine\r\n\r\n a.test  # first\r\nhttp://b.test/#/app\r\na.test\r\n", "seeds.txt"
+    )
+    assert [seed.url for seed in read_seeds(str(listed))] == [
+        "https://a.test/",
+        "http://b.test/#/app",
+    ]
     typed = "http://a.test/map?at=1,2,b.test, localhost:8000,http://c.test/x,y.html,"
     assert [seed.url for seed in read_seeds(typed)] == [
         "http://a.test/map?at=1,2",
@@ -82,9 +88,15 @@ def test_a_bad_seed_file_names_its_cause(file, content, cause):
     [
         ("allowed_domains: [a.test]", "write `allowed_domains: {a.test: {}}`"),
         ("allowed_domains: {'https://a.test': {}}", "is not a host name"),
-        ("allowed_domains: {a.test: {alow_paths: [/]}}", "a.test: unknown key 'alow_paths'; did you mean 'allow_paths'?"),
+        (
+            "allowed_domains: {a.test: {alow_paths: [/]}}",
+            "a.test: unknown key 'alow_paths'; did you mean 'allow_paths'?",
+        ),
         ("allowed_domains: {a.test: {deny_paths: [docs]}}", "must start with /"),
-        ("access: {max_attempts: 0}", "access: max_attempts: input should be greater than or equal to 1"),
+        (
+            "access: {max_attempts: 0}",
+            "access: max_attempts: input should be greater than or equal to 1",
+        ),
         ("access: {max_strategy: turbo}", "valid ones are http, playwright"),
         ("access: {wait_for: 'a >'}", "not a CSS selector"),
         ("access: {settings: {download_delay: 1}}", "did you mean 'DOWNLOAD_DELAY'?"),
@@ -116,7 +128,11 @@ def test_each_layer_beats_the_one_below(file):
     assert plan.initial_strategy == "playwright"
     assert (plans.for_host("x.deep.a.test").tier, plans.for_host("nota.test").tier) == (3, 2)
     wiki = plans.for_url("https://en.wikipedia.org/wiki/Tide")
-    assert (wiki.public_reference, wiki.settings.user_agent, wiki.settings.download_delay) == (True, "mine", 1)
+    assert (wiki.public_reference, wiki.settings.user_agent, wiki.settings.download_delay) == (
+        True,
+        "mine",
+        1,
+    )
 
 
 def test_what_is_bundled():
@@ -129,7 +145,10 @@ def test_what_is_bundled():
     ]
     assert all(plans.for_url(f"https://{url}").public_reference for url in references)
     assert not plans.for_url("https://kubernetes.io/blog/").public_reference
-    assert [plans.for_host(host).source.adapter for host in ("www.npmjs.com", "crates.io")] == ["npm", "crates"]
+    assert [plans.for_host(host).source.adapter for host in ("www.npmjs.com", "crates.io")] == [
+        "npm",
+        "crates",
+    ]
     assert load_run({"config": ROOT / "profiles/example_run.yaml"}).max_pages == 50
 
 
@@ -137,7 +156,11 @@ def test_settings_beat_the_environment_and_a_misspelt_one_is_refused():
     environment = {"OCCAM_FETCH_TIMEOUT": "5", "OCCAM_ALLOW_PRIVATE": "a.test, 10.0.0.0/8"}
     options = Options.read({"OCCAM_FETCH_TIMEOUT": "7"}, environment)
     assert (options.fetch_timeout, options.allow_private) == (7, ("a.test", "10.0.0.0/8"))
-    for name, value in {"OCCAM_TIMEOUT": 1, "OCCAM_ALLOW_PRIVATE": "10.0.0.0/99", "OCCAM_LEASE_SECONDS": "0"}.items():
+    for name, value in {
+        "OCCAM_TIMEOUT": 1,
+        "OCCAM_ALLOW_PRIVATE": "10.0.0.0/99",
+        "OCCAM_LEASE_SECONDS": "0",
+    }.items():
         with pytest.raises(BadInput, match=name):
             Options.read({name: value}, {})
 
@@ -151,15 +174,25 @@ def test_users_can_add_markers(file):
         load_markers(file("languages: {en: {block: {says: ['(']}}}", "markers.yaml"))
 
 
-COOKIE = {"name": "sid", "value": "v", "domain": ".a.test", "path": "/", "httpOnly": True, "secure": True}
+COOKIE = {
+    "name": "sid",
+    "value": "v",
+    "domain": ".a.test",
+    "path": "/",
+    "httpOnly": True,
+    "secure": True,
+}
 
 
 @pytest.mark.parametrize(
     "content",
     [
-        "\ufeff# Netscape HTTP Cookie File\r\n\r\n#HttpOnly_.a.test\tTRUE\t/\tTRUE\t4000000000\tsid\tv\r\n",
+        "\ufeff# Netscape HTTP Cookie "
+        "File\r\n\r\n#HttpOnly_.a.test\tTRUE\t/\tTRUE\t4000000000\tsid\tv\r\n",
         "#HttpOnly_a.test  TRUE  /  TRUE  4000000000000  sid  v",
-        json.dumps([COOKIE | {"expirationDate": 4e9, "hostOnly": False, "sameSite": "unspecified"}]),
+        json.dumps(
+            [COOKIE | {"expirationDate": 4e9, "hostOnly": False, "sameSite": "unspecified"}]
+        ),
         json.dumps({"cookies": [COOKIE | {"expires": 4e9, "sameSite": "Lax"}], "origins": []}),
     ],
 )
@@ -167,7 +200,9 @@ def test_every_kind_of_cookie_file_gives_the_same_cookie(file, content):
     assert read_cookie_file(file(content)) == ([COOKIE | {"expires": 4e9, "sameSite": "Lax"}], [])
 
 
-@pytest.mark.parametrize("content", ["", "sid=s3cret", '[{"name": "sid", "value": "s3cret"}]', '{"s3cret', "[1]"])
+@pytest.mark.parametrize(
+    "content", ["", "sid=s3cret", '[{"name": "sid", "value": "s3cret"}]', '{"s3cret', "[1]"]
+)
 def test_a_bad_cookie_file_is_refused_without_quoting_it(file, content):
     with pytest.raises(BadInput, match=r"file\.csv") as caught:
         read_cookie_file(file(content))

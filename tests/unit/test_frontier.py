@@ -180,7 +180,9 @@ def test_workers_that_start_and_claim_together_never_share_a_url(open_database):
 
     with ThreadPoolExecutor(4) as threads:
         results = list(threads.map(lambda _: asyncio.run(work()), range(4)))
-    assert Counter(url for claimed in results for url in claimed) == {seed.url: 1 for _, seed in seeds}
+    assert Counter(url for claimed in results for url in claimed) == {
+        seed.url: 1 for _, seed in seeds
+    }
 
 
 def test_a_database_of_another_version_is_refused_untouched(tmp_path):

@@ -33,7 +33,11 @@ def test_structure_is_kept_and_furniture_is_not():
     [
         ("<a href=x>Go</a>", "<base href=//b.test/base/>", "[Go](http://b.test/base/x)"),
         ('<a href=" java\nscript:x()">Go</a> &lt;script>', "", "Go \\<script>"),
-        ("<table><tr><td><h2>Left</h2><p>Text</p></td><td>Right</td></tr></table>", "", "## Left\n\nText\n\nRight"),
+        (
+            "<table><tr><td><h2>Left</h2><p>Text</p></td><td>Right</td></tr></table>",
+            "",
+            "## Left\n\nText\n\nRight",
+        ),
         ("<a href=/c><h2>Card</h2><p>Blurb</p></a>", "", "## [Card](http://a.test/c)\n\nBlurb"),
         ("<header><h1>Title</h1><nav>Menu</nav></header><p>Text</p>", "", "# Title\n\nText"),
         ("<article><p>One</p></article><article><p>Two</p></article>", "", "One\n\nTwo"),

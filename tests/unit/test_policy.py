@@ -34,7 +34,9 @@ def climb(outcomes, plan, budgets=None):
         index = len(attempts)
         assert index < 50
         budget = budgets[min(index, len(budgets) - 1)]
-        attempts.append(AccessAttempt(index + 1, rung, "", 0, outcomes[min(index, len(outcomes) - 1)]))
+        attempts.append(
+            AccessAttempt(index + 1, rung, "", 0, outcomes[min(index, len(outcomes) - 1)])
+        )
         attempts[-1].decision = decide(attempts, plan, budget)
         assert decide(attempts, plan, budget) == attempts[-1].decision
         rung = attempts[-1].decision.next_strategy
@@ -70,7 +72,11 @@ def test_the_rungs_that_outcomes_lead_through(outcomes, plan, rungs):
 
 def test_the_window_comes_last_once_and_only_with_a_display():
     plan = AccessPlan(allow_visible=True, max_escalations=1)
-    assert [a.strategy for a in climb([CAPTCHA], plan, [Budget(display=True)])] == ["http", "playwright", "visible"]
+    assert [a.strategy for a in climb([CAPTCHA], plan, [Budget(display=True)])] == [
+        "http",
+        "playwright",
+        "visible",
+    ]
     assert len(climb([CAPTCHA], plan)) == 2
     assert len(climb([GONE], plan, [Budget(display=True)])) == 1
 
@@ -96,7 +102,11 @@ def test_backoff_doubles_is_longer_when_patient_and_is_capped():
     def delays(outcome, **plan):
         return [a.decision.delay_seconds for a in climb([outcome], AccessPlan(**plan))[:-1]]
 
-    assert (delays(SOFT), delays(SOFT, patient_mode=True), delays(STARVED)) == ([3, 6], [9, 18], [0, 0])
+    assert (delays(SOFT), delays(SOFT, patient_mode=True), delays(STARVED)) == (
+        [3, 6],
+        [9, 18],
+        [0, 0],
+    )
     assert (backoff(3, 1, jitter=1), backoff(3, 5000)) == (3.75, MAX_BACKOFF)
 
 
@@ -137,7 +147,14 @@ any_plan = st.builds(
     backend_policy=st.sampled_from(BackendPolicy),
     escalation_mode=st.sampled_from([EscalationMode.ADAPTIVE] * 5 + [EscalationMode.STATIC]),
     **dict.fromkeys(
-        ("patient_mode", "patient_on_block", "allow_stealth", "allow_visible", "skip_playwright_on_block", "public_reference"),
+        (
+            "patient_mode",
+            "patient_on_block",
+            "allow_stealth",
+            "allow_visible",
+            "skip_playwright_on_block",
+            "public_reference",
+        ),
         st.booleans(),
     ),
 )
@@ -154,8 +171,14 @@ any_budget = st.builds(
 
 
 @settings(max_examples=1000, derandomize=True, deadline=None)
-@given(st.lists(any_outcome, min_size=1, max_size=12), any_plan, st.lists(any_budget, min_size=1, max_size=4))
-def test_any_climb_is_deterministic_never_steps_down_and_ends_within_its_budget(outcomes, plan, budgets):
+@given(
+    st.lists(any_outcome, min_size=1, max_size=12),
+    any_plan,
+    st.lists(any_budget, min_size=1, max_size=4),
+)
+def test_any_climb_is_deterministic_never_steps_down_and_ends_within_its_budget(
+    outcomes, plan, budgets
+):
     attempts = climb(outcomes, plan, budgets)
     heights = [attempt.strategy.height for attempt in attempts]
     automatic = [attempt for attempt in attempts if attempt.strategy is not Strategy.VISIBLE]
@@ -173,6 +196,9 @@ def test_any_climb_is_deterministic_never_steps_down_and_ends_within_its_budget(
     assert all(0 <= attempt.decision.delay_seconds <= MAX_BACKOFF for attempt in attempts)
     assert not any(attempt.outcome.ok for attempt in attempts[:-1])
     for attempt in attempts:
-        assert attempt.outcome.reason != Reason.RATE_LIMITED or attempt.decision.action is not Action.CLIMB
+        assert (
+            attempt.outcome.reason != Reason.RATE_LIMITED
+            or attempt.decision.action is not Action.CLIMB
+        )
     assert final_attempt(attempts).outcome.ok == attempts[-1].outcome.ok
     assert not (row_for(final_attempt(attempts).outcome).queues and attempts[-1].outcome.ok)

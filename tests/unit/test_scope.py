@@ -29,7 +29,10 @@ BASE = "http://a.test/dir/page"
         ("#!route", "http://a.test/dir/page#!route"),
         ("#!", BASE),
         ("http:sibling", "http://a.test/dir/sibling"),
-        *((href, None) for href in ("mailto:a@a.test", "javascript:go()", "file:///etc/x", "http://[")),
+        *(
+            (href, None)
+            for href in ("mailto:a@a.test", "javascript:go()", "file:///etc/x", "http://[")
+        ),
     ],
 )
 def test_links_get_one_spelling(href, url):
@@ -37,7 +40,13 @@ def test_links_get_one_spelling(href, url):
 
 
 @settings(derandomize=True, max_examples=300)
-@given(st.lists(st.sampled_from(["/", "..", "%2e", "%", "25", "2F", "\\", "?", "&", "#", "é", "a", " ", ":"])).map("".join))
+@given(
+    st.lists(
+        st.sampled_from(
+            ["/", "..", "%2e", "%", "25", "2F", "\\", "?", "&", "#", "é", "a", " ", ":"]
+        )
+    ).map("".join)
+)
 def test_normalising_is_final_and_any_url_has_a_safe_name(href):
     if url := normalise(href, BASE):
         assert normalise(url) == url
@@ -46,7 +55,9 @@ def test_normalising_is_final_and_any_url_has_a_safe_name(href):
 
 
 def test_a_part_is_a_host_and_first_directory():
-    parts = [part_of(f"http://a.test{path}") for path in ("/", "/page", "/docs/", "/docs/a/b?c=/d/")]
+    parts = [
+        part_of(f"http://a.test{path}") for path in ("/", "/page", "/docs/", "/docs/a/b?c=/d/")
+    ]
     assert parts == ["a.test/", "a.test/", "a.test/docs/", "a.test/docs/"]
 
 
@@ -69,10 +80,24 @@ def test_patterns_are_exact_but_for_their_wildcards(pattern, matches, others):
 
 
 def test_sign_in_and_sign_out_are_whole_words():
-    sign_ins = ["/login", "/users/sign_in", "/wp-login.php", "/index.php?title=Special:UserLogin", "/#/login"]
+    sign_ins = [
+        "/login",
+        "/users/sign_in",
+        "/wp-login.php",
+        "/index.php?title=Special:UserLogin",
+        "/#/login",
+    ]
     assert all(looks_like_sign_in(f"http://a.test{path}") for path in sign_ins)
-    assert not any(looks_like_sign_in(f"http://a.test{path}") for path in ("/login-tips", "/blogin", "/?q=login"))
-    assert all(map(looks_like_sign_out, ("/logout/", "/a?do=sign_out", "Log out", "/Account/LogOff", "Abmelden")))
+    assert not any(
+        looks_like_sign_in(f"http://a.test{path}")
+        for path in ("/login-tips", "/blogin", "/?q=login")
+    )
+    assert all(
+        map(
+            looks_like_sign_out,
+            ("/logout/", "/a?do=sign_out", "Log out", "/Account/LogOff", "Abmelden"),
+        )
+    )
     assert not any(map(looks_like_sign_out, ("/catalog-outlet", "/blog-office", "/design-outline")))
 
 
@@ -81,7 +106,11 @@ def test_sign_in_and_sign_out_are_whole_words():
     [
         ("/login?next=/a", "/login /login/ /login/forgot /login?next=/b", "/login-tips /"),
         ("/account?from=/a", "/account", "/account/orders"),
-        ("/index.php?action=login&to=/a", "/index.php?to=/b&action=login", "/index.php?action=view /index.php"),
+        (
+            "/index.php?action=login&to=/a",
+            "/index.php?to=/b&action=login",
+            "/index.php?action=view /index.php",
+        ),
         ("/?next=/a", "/?next=/b", "/ /?page=2"),
     ],
 )
@@ -99,7 +128,12 @@ PRIVATE = """0.0.0.0 10.1.2.3 100.64.0.1 127.9.9.9 169.254.0.7 172.16.0.1 172.31
 
 def test_which_addresses_are_public():
     assert [address for address in PRIVATE.split() if is_public(address)] == []
-    assert all(map(is_public, ("8.8.8.8", "172.32.0.1", "2606:4700::1", "::ffff:8.8.8.8", "64:ff9b::8.8.8.8")))
+    assert all(
+        map(
+            is_public,
+            ("8.8.8.8", "172.32.0.1", "2606:4700::1", "::ffff:8.8.8.8", "64:ff9b::8.8.8.8"),
+        )
+    )
 
 
 def test_only_what_the_user_named_is_excepted():
@@ -108,7 +142,12 @@ def test_only_what_the_user_named_is_excepted():
         rules.trust_seed(seed)
     permitted = [("a.wiki.corp", "172.16.0.1"), ("x.test", "10.1.2.3"), ("x.test", "fd00::5")]
     permitted += [("192.168.0.9", "192.168.0.9"), ("a.localhost", "127.0.0.1")]
-    refused = [("public.test", "10.2.0.1"), ("x.test", "192.168.0.9"), ("127.0.0.1", "127.0.0.1"), ("notwiki.corp", "::1")]
+    refused = [
+        ("public.test", "10.2.0.1"),
+        ("x.test", "192.168.0.9"),
+        ("127.0.0.1", "127.0.0.1"),
+        ("notwiki.corp", "::1"),
+    ]
     assert all(rules.permits(*pair) for pair in permitted)
     assert not any(rules.permits(*pair) for pair in refused)
 

@@ -44,7 +44,9 @@ class Peer(Spider):
         return request
 
     async def parse(self, response):
-        Path(out, f"{sha1(response.url.encode()).hexdigest()}.html").write_text(response.html_content)
+        Path(out, f"{sha1(response.url.encode()).hexdigest()}.html").write_text(
+            response.html_content
+        )
         for href in response.css("a::attr(href)").getall():
             yield response.follow(href, sid="http")
 

@@ -1,6 +1,6 @@
 """Stock Scrapy following links and saving the HTML, with or without scrapy-playwright.
 
-Arguments: the output folder, the seeds, both concurrencies, and a browser's path if it is to be used.
+Arguments: the output folder, the seeds, both concurrencies, and perhaps a browser's path.
 """
 
 import sys
@@ -13,7 +13,10 @@ from scrapy.crawler import CrawlerProcess
 from scrapy.linkextractors import LinkExtractor
 
 out, seeds, concurrency, per_host, *browser = sys.argv[1:]
-AGENT = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"
+AGENT = (
+    "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) "
+    "Chrome/140.0.0.0 Safari/537.36"
+)
 settings = {
     "CONCURRENT_REQUESTS": int(concurrency),
     "CONCURRENT_REQUESTS_PER_DOMAIN": int(per_host),
@@ -36,7 +39,9 @@ if browser:
         "COOKIES_ENABLED": False,
         "PLAYWRIGHT_PROCESS_REQUEST_HEADERS": None,
         "PLAYWRIGHT_CONTEXTS": {"default": {"user_agent": AGENT}},
-        "PLAYWRIGHT_ABORT_REQUEST": lambda request: request.resource_type in ("image", "media", "font"),
+        "PLAYWRIGHT_ABORT_REQUEST": lambda request: (
+            request.resource_type in ("image", "media", "font")
+        ),
         "PLAYWRIGHT_LAUNCH_OPTIONS": {
             "executable_path": browser[0],
             "args": [
