@@ -8,9 +8,9 @@ import asyncio
 import logging
 import time
 from collections import deque
-from typing import Self
+from typing import Any, Self
 
-from scrapy import Request, Spider
+from scrapy import Request, Spider, signals
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
@@ -53,6 +53,8 @@ class FrontierScheduler(BaseScheduler):
         self._is_working = True
         self._is_closing = False
         self._task: asyncio.Future[None] | None = None
+        crawl.crawler.signals.connect(self._on_lost_item, signals.item_error)
+        crawl.crawler.signals.connect(self._on_lost_item, signals.item_dropped)
 
     def open(self, spider: Spider) -> None:
         self._task = asyncio.ensure_future(self._run())
@@ -80,6 +82,13 @@ class FrontierScheduler(BaseScheduler):
         else:
             self._ready.append(request)
         return True
+
+    def _on_lost_item(self, item: Any) -> None:
+        """Let a lease lapse now if its item will never reach the pipeline that commits it."""
+        flight = self._crawl.flights.get(getattr(item, "url", ""))
+        if flight and not (flight.downloading or flight.unit.record or flight.unit.deferred):
+            flight.is_lost, self._leases_checked_at = True, 0.0
+            self._crawl.wake.set()
 
     async def _run(self) -> None:
         crawl, loop = self._crawl, asyncio.get_running_loop()

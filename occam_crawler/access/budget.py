@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.outcomes import Outcome
+from occam_crawler.access.outcomes import Outcome, Reason
 from occam_crawler.access.plan import AccessPlan
 from occam_crawler.access.policy import row_for
 from occam_crawler.access.strategies import Strategy
@@ -81,7 +81,8 @@ class SiteBudget:
     def charge(self, url: str, attempt: AccessAttempt) -> None:
         """Count a request's answer. Only walls spend, and real content restores the budget."""
         part = self._parts[part_of(url)]
-        if row_for(attempt.outcome).wall:
+        # A repeated text may as well be the site's "not found", and dead links spend nothing.
+        if row_for(attempt.outcome).wall and attempt.outcome.reason != Reason.REPEATED_TEXT:
             part.spent += 1
             self._spent += 1
         elif attempt.outcome.outcome is not Outcome.THIN_CONTENT:

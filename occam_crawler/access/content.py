@@ -143,9 +143,10 @@ def _take_furniture(body: Element) -> list[Element]:
         return []
     page_size = cache(lambda: _prose_size(body))
     furniture = _outermost([e for e in suspects if not _holds_content(e, page_size)])
+    has_one_heading = len(body.select("h1")) == 1
     for element in furniture:
-        heading = element.select_one("h1")
-        if heading and len(body.select("h1")) == 1 and not heading.select_one("a, img"):
+        heading = element.select_one("h1") if has_one_heading else None
+        if heading and not heading.select_one("a, img"):
             element.insert_before(heading)
         element.extract()
     return furniture
@@ -177,8 +178,9 @@ def _holds_content(element: Element, page_size: Callable[[], int]) -> bool:
             return True
     elif element.tag == "nav" or element.attr("role") == "navigation":
         # The list of links on an index page is all that the page has to say.
-        is_index = inside and inside.select_one("h1") and _prose_size(inside) < 5 * _FEW_WORDS
-        return bool(is_index) and len(element.select("li a")) > 2
+        if not inside or len(element.select("li a")) <= 2 or not inside.select_one("h1"):
+            return False
+        return page_size() < 25 * _FEW_WORDS and _prose_size(inside) < 5 * _FEW_WORDS
     if element.tag in _LANDMARKS or element.attr("role") in _ROLES:
         # An unclosed <header> swallows the page.
         return element.select_one("h1") is not None and _is_most(

@@ -24,6 +24,10 @@ def is_html(media: str) -> bool:
     return media in _HTML_TYPES
 
 
+def is_xml(content_type: str | None) -> bool:
+    return declared_type(content_type) in ("application/xml", "text/xml")
+
+
 def is_file(content_type: str | None) -> bool:
     """Say whether the header alone shows that a response is no web page."""
     declared = declared_type(content_type)

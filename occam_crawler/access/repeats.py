@@ -11,7 +11,7 @@ from occam_crawler.access.page import Page
 from occam_crawler.access.words import fold
 from occam_crawler.scope.urls import path_of
 
-MAX_WORDS = 150
+MAX_WORDS = 120
 COPIES = 5
 
 # What differs from one showing of a wall to the next. A bare number or code is kept, since it
@@ -20,8 +20,8 @@ _INCIDENTAL = re.compile(
     r"\b(ref(erence)?|incident|ray|trace|ticket|case|request|support|event|correlation)"
     r"( ?(id|no|number|code))?( is)?\W{1,4}(?=[\w.:-]*\d)[\w.:-]{4,}"
     r"|\b\d{1,3}(\.\d{1,3}){3}\b|\d\d:\d\d:\d\d(\.\d+)?"
-    r"|\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
 )
+_AROUND_A_PATH = "\"'“”‘’()<>.,:;"
 _INDEX_FILE = re.compile(r"(/(index|default))?(\.(html?|php|aspx?))?/*$")
 
 
@@ -31,13 +31,14 @@ def fingerprint(page: Page) -> str | None:
     if content.words > MAX_WORDS:
         return None
     text = _INCIDENTAL.sub("", fold(content.text))
-    if len(path := path_of(page.url).lower()) > 1:
-        text = text.replace(path, "").replace(unquote(path), "")
+    path = path_of(page.url).lower()
+    echoes = (path, unquote(path), page.url.lower())
+    text = " ".join(word for word in text.split() if word.strip(_AROUND_A_PATH) not in echoes)
     # A gallery's pages share their words and differ in their pictures; a listing's, in its links.
     pictures = [e.attr("data-src") or e.attr("src") for e in content.root.select("img, video")]
     links = [(e.attr("href") or "").partition("?")[0] for e in content.root.select("a[href]")]
     return blake2b(
-        repr((page.markup.title, text, pictures, links)).encode(), digest_size=12
+        repr((page.markup.title, content.headings, text, pictures, links)).encode(), digest_size=12
     ).hexdigest()
 
 

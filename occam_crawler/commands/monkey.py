@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing, redirect_stdout
+from pathlib import Path
 from typing import Any
 
 from occam_crawler.access.attempts import AccessAttempt, Action, Decision, timestamp
@@ -21,6 +22,7 @@ from occam_crawler.report.advice import next_step
 from occam_crawler.report.metrics import label
 from occam_crawler.report.text import counts, show_attempts
 from occam_crawler.scope.urls import host_of, normalise, server_of
+from occam_crawler.store.folder import read_about
 from occam_crawler.store.monkey import MonkeyQueue, QueuedSite, queue_item
 from occam_crawler.store.sessions import SessionStore, session_name
 from occam_crawler.store.state import open_state
@@ -143,6 +145,9 @@ class Command(OccamCommand):
             raise BadInput("the monkey queue is empty; add a URL with `scrapy monkey add URL`")
         name = self._opts.session or session_name(first["site"])
         SessionStore(self.options.state_dir).path(name)
+        if self.settings and (about := first["crawl"] and read_about(Path(first["crawl"]))):
+            # The window needs the crawl's playbooks, browser and private hosts as well.
+            self.settings.setdict(about["settings"], "command")
 
         async def solve() -> None:
             if problem := await hand_over(self, first["url"], name, awaits_wall=False):

@@ -1,6 +1,7 @@
 """From the spider's arguments to a crawl that is ready to run. All bad input surfaces here."""
 
 import json
+import logging
 import os
 import socket
 from collections.abc import Mapping
@@ -14,10 +15,13 @@ from occam_crawler.config.run import RunConfig, load_run
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import BadInput
 from occam_crawler.runtime.shared import Ownership, Runtime
+from occam_crawler.scope.hosts import covering_domain
 from occam_crawler.scope.urls import host_of
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.folder import ABOUT, ABOUT_VERSION, DEFAULT_PARENT, CrawlFolder, read_about
 from occam_crawler.store.names import host_name
+
+logger = logging.getLogger(__name__)
 
 # Kept with a crawl, so that `-a out=DIR` alone, or the monkey queue, can take it up as it was.
 _KEPT_SETTINGS = (
@@ -74,6 +78,10 @@ def _check(config: RunConfig, runtime: Runtime, about: Mapping[str, Any] | None)
             f"{config.out} belongs to another crawl; give each crawl a folder of its own"
         )
     hosts = {host_of(seed.url) for seed in config.seeds}
+    if config.domains and (
+        outside := sorted(h for h in hosts if not covering_domain(h, config.domains))
+    ):
+        logger.warning("%s is not in allowed_domains, so no link to it is followed", outside[0])
     names = {runtime.plans.for_host(host).session for host in hosts} | {config.access.session}
     for name in filter(None, names):
         runtime.sessions.require(name)

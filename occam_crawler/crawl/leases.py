@@ -57,13 +57,16 @@ def renewals(crawl: Crawl, now: float, waiting: set[Flight]) -> dict[Lease, floa
     turn, behind robots.txt, a delay or the browser's other pages, and that is no fault of its own.
     """
     seconds = crawl.runtime.options.lease_seconds
+    storing = {unit for unit, _ in crawl.pending}
     changes = {}
     for flight in crawl.flights.values():
         started_at = flight.climb.current.hop_started_at
-        if started_at is not None and flight.climb.strategy is not Strategy.VISIBLE:
+        if flight.is_lost:
+            changes[flight.lease] = until = 0.0
+        elif started_at is not None and flight.climb.strategy is not Strategy.VISIBLE:
             until = started_at + seconds
         else:
-            until = now + seconds if flight in waiting or not flight.downloading else 0.0
+            until = now + seconds if flight in waiting or flight.unit in storing else 0.0
         if until > flight.expires_at:
             flight.expires_at = changes[flight.lease] = until
     return changes

@@ -36,6 +36,8 @@ class Flight:
     page: Page | None = None
     monkey: dict[str, Any] | None = None
     downloading: bool = True
+    is_lost: bool = False
+    """A component dropped its item, so no result will come."""
 
     def __post_init__(self) -> None:
         self.host = host_of(self.lease.link.url)

@@ -8,7 +8,7 @@ from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Headers, Response
 
 from occam_crawler.access.classifier import classify
-from occam_crawler.access.media import is_file
+from occam_crawler.access.media import is_file, is_xml
 from occam_crawler.access.outcomes import AccessOutcome
 from occam_crawler.access.page import Page
 from occam_crawler.access.repeats import alias_group, as_repeat, fingerprint
@@ -70,8 +70,10 @@ class ClassifierMiddleware(Component):
         climb = climb_of(request)
         if climb is None or climb.wants_file:
             return
+        content_type = (headers.get("Content-Type") or b"").decode("latin-1")
         is_small = isinstance(body_length, int) and body_length <= _SMALL_FILE
-        if not is_small and is_file((headers.get("Content-Type") or b"").decode("latin-1")):
+        may_be_sitemap = climb.is_seed and is_xml(content_type)
+        if is_file(content_type) and not (is_small or may_be_sitemap):
             raise StopDownload(fail=False)
 
 

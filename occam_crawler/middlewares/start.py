@@ -82,7 +82,11 @@ class StartMiddleware(Component):
 
     def _rung(self, request: Request, climb: Climb) -> Strategy:
         if not climb.attempts:
-            return Strategy.HTTP if climb.is_sitemap else self.runtime.knowledge.first_rung(climb)
+            return (
+                Strategy.HTTP
+                if climb.is_sitemap or (climb.is_seed and climb.wants_file)
+                else self.runtime.knowledge.first_rung(climb)
+            )
         last = climb.attempts[-1]
         if climb.current.error:
             return (last.decision and last.decision.next_strategy) or last.strategy

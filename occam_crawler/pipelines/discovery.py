@@ -7,6 +7,7 @@ from typing import Any
 from scrapy import Request
 
 from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.media import is_xml
 from occam_crawler.access.outcomes import Outcome
 from occam_crawler.access.page import Page
 from occam_crawler.crawl.state import FLIGHT, Crawl, Flight
@@ -46,7 +47,10 @@ class DiscoveryPipeline(Pipeline):
         is_mislabelled = (
             page.body[:200].lstrip().startswith((b"<?xml", b"<urlset", b"<sitemapindex"))
         )
-        if flight.climb.wants_file and (outcome is Outcome.NON_HTML or is_mislabelled):
+        may_be_sitemap = flight.climb.wants_file or (
+            flight.climb.is_seed and is_xml(page.media_type)
+        )
+        if may_be_sitemap and (outcome is Outcome.NON_HTML or is_mislabelled):
             self._offer_sitemap(flight, page)
         elif outcome is Outcome.THIN_CONTENT and not flight.climb.is_sitemap:
             self._offer_links(flight, page)

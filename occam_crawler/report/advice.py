@@ -19,10 +19,14 @@ _NEXT_STEPS: dict[str, str] = {
     Reason.LOGIN_REQUIRED: "It needs a sign-in. Run `scrapy session login {url}` (or `scrapy "
     "session import`), then use that session.",
     Reason.CAPTCHA: f"It asks for a CAPTCHA. {_SOLVE}{_OR_IMPORT}",
-    Reason.JS_CHALLENGE: "Its script check did not clear. Allow a browser, try `patient_on_block: "
-    f"true` in its playbook. {_SOLVE}.",
-    Reason.REPEATED_TEXT: "Many URLs show this same text. Look at the evidence: if it is the site's "
-    f'"not found", dismiss it. {_SOLVE} if it is a wall.',
+    Reason.JS_CHALLENGE: (
+        "Its script check did not clear. Allow a browser if none was tried, or set "
+        f"`patient_on_block: true` in its playbook. {_SOLVE}."
+    ),
+    Reason.REPEATED_TEXT: (
+        "Many URLs show this same text. Look at the evidence, and dismiss it if it is the site's "
+        f'"not found". {_SOLVE} if it is a wall.'
+    ),
     Reason.RATE_LIMITED: (
         "It is rate-limited. Try later, with a larger DOWNLOAD_DELAY in its playbook."
     ),

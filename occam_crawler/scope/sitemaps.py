@@ -14,7 +14,7 @@ from occam_crawler.scope.urls import path_of
 MAX_BYTES = 64 * 2**20
 MAX_ENTRIES = 200_000
 
-_NAME = re.compile(r"site_?-?map|\.xml(\.gz)?$", re.IGNORECASE)
+_NAME = re.compile(r"site[_-]?map[^/]*\.(txt|gz)$|\.xml(\.gz)?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

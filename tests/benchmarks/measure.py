@@ -27,8 +27,8 @@ class Run:
     """Saved files that show no token."""
 
     def __str__(self):
-        return f"{self.wall:6.1f} s wall {self.cpu:6.1f} s CPU {self.peak_mb:4.0f} MB "
-        f"{self.real:6} real {self.false:3} false"
+        used = f"{self.wall:6.1f} s wall {self.cpu:6.1f} s CPU {self.peak_mb:4.0f} MB"
+        return f"{used} {self.real:6} real {self.false:3} false"
 
 
 def measure(commands, folders, tokens, cwd):
