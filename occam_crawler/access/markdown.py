@@ -54,6 +54,9 @@ def _unwrap_layout_tables(root: Element) -> None:
 
 
 def _tidy_links(root: Element) -> None:
+    for link in root.select("a[title]"):
+        if link.text.strip():  # Beside a label, a tooltip is only noise.
+            del link.attrs["title"]
     for link in root.select("a[href*=':']:not([href^='http://'], [href^='https://'])"):
         if not _is_safe(link.attr("href") or ""):
             del link.attrs["href"]

@@ -41,6 +41,8 @@ def parse_yaml(text: str, source: object) -> Any:
         problem = " ".join(filter(None, (error.context, error.problem)))
         if "'\\t'" in problem:
             problem += "; indent with spaces, not tabs"
+        elif "\xa0" in text:
+            problem += "; replace the file's no-break spaces with plain ones"
         elif "alias" in problem:
             problem += "; put quotes around a value that starts with *"
         raise BadInput(f"{source}{line}: {problem}") from error

@@ -19,7 +19,7 @@ _COMMENT = re.compile(r"(^|\s)#.*")
 _INVISIBLE = re.compile(r"[\u200b-\u200f\u2060\ufeff]")
 _ADDRESS_COLUMNS = ("url", "domain")
 _DELIMITERS = ",;\t|"
-_TIERS = {"1": 1, "2": 2, "3": 3}
+_TIERS = {1.0: 1, 2.0: 2, 3.0: 3}
 
 
 @dataclass(frozen=True)
@@ -150,8 +150,7 @@ def _name(cell: str) -> str:
 
 
 def _read_table(path: Path, lines: Sequence[str], start: int, delimiter: str) -> Iterator[Seed]:
-    kept = ("\n" if line.startswith("#") and n else line for n, line in enumerate(lines[start:]))
-    rows = csv.reader(kept, delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     header = [cell.strip() for cell in next(rows)]
     names = list(map(_name, header))
     if repeated := next((name for name in names if name and names.count(name) > 1), None):
@@ -159,7 +158,7 @@ def _read_table(path: Path, lines: Sequence[str], start: int, delimiter: str) ->
     for row in rows:
         place = f"{path}, line {start + rows.line_num}"
         cells = [cell.strip() for cell in row]
-        if not any(cells) or list(map(_name, cells)) == names:
+        if not any(cells) or list(map(_name, cells)) == names or _is_comment(cells, names):
             continue
         if len(header) == 1:
             cells = [_COMMENT.sub("", delimiter.join(row)).strip().rstrip(delimiter)]
@@ -171,16 +170,27 @@ def _read_table(path: Path, lines: Sequence[str], start: int, delimiter: str) ->
         yield _row_seed(dict(zip(header, cells + [""] * len(header), strict=False)), place)
 
 
+def _is_comment(cells: Sequence[str], names: Sequence[str]) -> bool:
+    """Say whether a row is a comment, and not data that starts with a rank such as "#1"."""
+    addresses = (cell for name, cell in zip(names, cells, strict=False) if name in _ADDRESS_COLUMNS)
+    return cells[0].startswith("#") and not any(re.fullmatch(r"[^#\s]+\.\S+", a) for a in addresses)
+
+
 def _row_seed(row: Mapping[str, str], place: str) -> Seed:
     named = {_name(column): value for column, value in row.items()}
     address = next((name for name in _ADDRESS_COLUMNS if named.get(name)), None)
     if address is None:
         raise BadInput(f"{place}: the row has no url or domain")
-    tier = re.sub(r"^tier\s*|[.,]0+$", "", named.get("tier", "").lower())
-    if tier and tier not in _TIERS:
-        raise BadInput(f"{place}: tier must be 1, 2 or 3, not {named['tier']!r}")
+    try:
+        tier = _tier(named.get("tier", ""))
+    except (ValueError, KeyError):
+        raise BadInput(f"{place}: tier must be 1, 2 or 3, not {named['tier']!r}") from None
     columns = {c: v for c, v in row.items() if _name(c) not in (address, "url", "tier", "")}
-    return replace(parse_seed(named[address], place), tier=_TIERS.get(tier), columns=columns)
+    return replace(parse_seed(named[address], place), tier=tier, columns=columns)
+
+
+def _tier(cell: str) -> int | None:
+    return _TIERS[float(cell.lower().removeprefix("tier").replace(",", "."))] if cell else None
 
 
 def _read_list(path: Path, lines: Iterable[str]) -> Iterator[Seed]:

@@ -1,6 +1,7 @@
 """Tables and stories for a terminal."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from io import TextIOWrapper
 from typing import Any, TextIO
 
 from rich import box
@@ -26,6 +27,8 @@ class Screen:
 
     def __init__(self, stream: TextIO | None = None) -> None:
         self.console = Console(file=stream, markup=False, highlight=False, emoji=False)
+        if isinstance(self.console.file, TextIOWrapper):
+            self.console.file.reconfigure(errors="replace")
         if not self.console.is_terminal:
             self.console.width = _PIPE_WIDTH
 

@@ -45,6 +45,11 @@ def test_a_seed_table_as_people_save_it(file, content):
     ]
 
 
+def test_a_row_that_starts_with_a_hash_is_a_comment_unless_it_has_an_address(file):
+    seeds = read_seeds(str(file("rank,domain\n# by size, roughly\n#1,a.test\n")))
+    assert [(seed.url, seed.columns) for seed in seeds] == [("https://a.test/", {"rank": "#1"})]
+
+
 def test_seed_lists_and_the_command_line(file):
     listed = file(
         "\ufeff# Mine\r\n\r\n a.test  # first\r\nhttp://b.test/#/app\r\na.test\r\n", "seeds.txt"
