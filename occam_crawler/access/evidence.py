@@ -20,7 +20,9 @@ from occam_crawler.access.words import count_words, fold, printable
 _NEAR_EMPTY, _TINY, _SHORT, _MEDIUM, _LONG = 15, 40, 130, 250, 600
 _POINTS_NEEDED = ((_TINY, 3), (_SHORT, 4), (_MEDIUM, 6), (_LONG, 8))
 _SIGNATURE_POINTS = 4
-_WEAK_SIGNS_NEEDED = 4
+_STRONG_SIGN = 3
+_WEAK_POINTS_NEEDED = 4
+_BARE = 6
 _MAX_TEXT = 8000
 _DEAD_END_LINKS = 8
 
@@ -28,9 +30,17 @@ _SETS_COOKIE = re.compile(r"""document(\.cookie|\[["']cookie["']\])\s*=(?!=)""")
 _NAVIGATES = re.compile(
     r"location\s*(\.\s*(reload|replace|assign)\s*\(|(\.\s*href\s*)?=(?!=))|history\.go\(|\.submit\("
 )
+_STATUS_NUMBER = re.compile(
+    r"(?:^|(?:\b(?:chyba|fel|feil|fejl|virhe|hiba|eroare|hata|viga|klaida|kļūda|greška|napaka|lỗi"
+    r"|erro|kesalahan|помилка|грешка|σφάλμα|שגיאה|خطأ|خطای)|错误|錯誤|エラー|오류)\W*)(40[34])(?![\d.,]\d|\w*\d)"
+    r"(?= ?[-–:|!(]| ?[^\x00-\x7f]|$)"
+)
 _NOINDEX = re.compile(r"<meta[^>]{0,80}noindex")
 # What templates call themselves, in any language.
 _TEMPLATE_NAMES = {
+    Wall.LOGIN: re.compile(
+        r"(?<!\S)([\w-]*(account|customers?|page|user)[-_]+)?(log|sign)-?in([-_]page)?(?!\S)"
+    ),
     Wall.NOT_FOUND: re.compile(
         r"(?<!\S)((error|template|page)[-_]*404|404[-_]*page|(page[-_]*)?not[-_]*found)(?!\S)"
     ),
@@ -81,6 +91,7 @@ class Evidence:
         if not self._needed:
             return
         self._read_headlines()
+        self._read_status_numbers()
         self._read_template_name()
         self._read_forms()
         # Running text alone cannot condemn a page of some length, so it is not searched.
@@ -89,12 +100,9 @@ class Evidence:
             self._read_machinery()
 
     def strongest(self, walls: Iterable[Wall]) -> Case | None:
-        """Return the best case among `walls`, if it has the points."""
-        best = max((self.cases[wall] for wall in walls), key=lambda case: case.points)
-        weak = _WEAK_SIGNS_NEEDED if best.strongest_sign < 2 else 0
-        if not self._needed or best.points < max(self._needed, weak):
-            return None
-        return best if best.points >= self._needed + self._article_points(best) else None
+        """Return the best case among `walls` that has the points."""
+        proven = (self.cases[wall] for wall in walls if self._is_proven(self.cases[wall]))
+        return max(proven, key=lambda case: case.points, default=None)
 
     @property
     def markers(self) -> list[str]:
@@ -145,8 +153,18 @@ class Evidence:
 
     def _read_template_name(self) -> None:
         for wall, pattern in _TEMPLATE_NAMES.items():
-            if name := pattern.search(self._page.markup.template_names):
+            name = pattern.search(self._page.markup.template_names)
+            # Some sites call a visitor who has signed in "login".
+            if name and (wall is not Wall.LOGIN or self._content.has(_PASSWORD)):
                 self._add_structure(wall, _SIGNATURE_POINTS, f"template:{name[0]}")
+
+    def _read_status_numbers(self) -> None:
+        """A status in a short title means the same in any language, unless it numbers the page."""
+        for line in (fold(self._page.markup.title[:300]), *self._headings[:1]):
+            found = _STATUS_NUMBER.search(line)
+            if found and found[1] not in self._page.url and count_words(line) <= 8:
+                case = self.cases[Wall.NOT_FOUND if found[1] == "404" else Wall.BLOCK]
+                case.add(_STRONG_SIGN if case.points < _SIGNATURE_POINTS else 0, found[1])
 
     def _read_machinery(self) -> None:
         machinery = self._page.header_lines + self._page.machinery
@@ -207,7 +225,7 @@ class Evidence:
             "input[type=email i], input[name*=user i], input[name*=login i]"
         ):
             # The first step of a sign-in asks for a name alone, as a newsletter's form does.
-            login.points += 1
+            self._add_structure(Wall.LOGIN, 1, "form:user_name")
 
     def _credit(self, signs: Iterable[Sign]) -> None:
         for sign in signs:
@@ -216,6 +234,22 @@ class Evidence:
     def _add_structure(self, wall: Wall, points: int, marker: str) -> None:
         self.cases[wall].add(points, marker)
         self.cases[wall].structural = True
+
+    def _is_proven(self, case: Case) -> bool:
+        if not self._needed or case.points < self._needed:
+            return False
+        is_weak = case.strongest_sign < _STRONG_SIGN and not case.structural
+        if is_weak and not self._weak_signs_suffice(case):
+            return False
+        return case.points >= self._needed + self._article_points(case)
+
+    def _weak_signs_suffice(self, case: Case) -> bool:
+        """A page can be about cookies or robots, and then says that one word over and over."""
+        content = self._content
+        if content.words - content.heading_words <= _BARE and not content.has_picture:
+            return case.strongest_sign >= 2
+        asks = case.wall is not Wall.CONSENT or content.has("button, input[type=submit i]")
+        return asks and len(case.markers) >= 3 and case.points >= _WEAK_POINTS_NEEDED
 
     def _article_points(self, case: Case) -> int:
         """Return the points that a wall needs on top, for as far as the page is like an article."""

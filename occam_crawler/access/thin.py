@@ -28,8 +28,10 @@ def thin_reason(page: Page, shell: Case) -> Reason | None:
         # Menus that are not marked as such can surround an empty app with many words.
         is_all_links = scripted and not page.rendered and content.prose_words <= _A_FEW_SENTENCES
         return Reason.JS_SHELL if is_all_links and _has_empty(page, _MOUNT_POINTS) else None
-    if scripted and _awaits_script(page, shell):
+    if (scripted or shell.strongest_sign >= 3) and _awaits_script(page, shell):
         return Reason.JS_SHELL
+    if page.forwards_to:
+        return Reason.BOILERPLATE_ONLY
     if content.has_picture and (content.heading_words or not (scripted or content.furniture)):
         return None
     body_words = content.words - content.heading_words

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from occam_crawler.access.markers import Markers, Strength, Wall
 from occam_crawler.access.words import count_words
 
-_TITLE_SEPARATOR = re.compile(r" [-–—:/»›>]+ |\s*[|·•_]\s*")
+_TITLE_SEPARATOR = re.compile(r" [-–—:/»›>]+ |\s*[|·•]\s*|(?<=[^\x00-\x7f])[-_]")
 _EXCLAMATION = re.compile(r"\b(o+ps|whoops|uh[ -]oh|oh no|sorry|please|error|http)\b")
 _FILLER = re.compile(r"\b(page|the|this|that|is|we|we're|are|it|looks like|\d+)\b")
 _SENTENCE_END = re.compile(r"[.!?。](?:\s|$)|\n")

@@ -176,7 +176,7 @@ def test_a_code_host_with_endless_views_ends_by_itself(cgit, place):
         summary["urls_not_admitted"],
     )
     assert (len(out.lines), summary["limit_reached"]) == (1000, "max_pages")
-    assert summary["effective_success_rate"] > 0.97
+    assert summary["effective_success_rate"] > 0.99
 
 
 def test_a_filtered_code_host_is_asked_for_nothing_that_is_denied(cgit, place):

@@ -32,7 +32,7 @@ POLITE = (
 
 
 def verdict(body, title="Harbour", status=200, headers=None, url="http://a.test/page", **hints):
-    html = body if body.startswith("<!doctype") else document(title, body)
+    html = body if body.startswith(("<!doctype", "{")) else document(title, body)
     return classify(
         Page(url, html.encode(), status, {"content-type": "text/html"} | (headers or {})),
         Hints(**hints),
@@ -80,6 +80,17 @@ REAL = {
         f"an address. {PROSE}</p><pre>HTTP/1.1 404 Not Found</pre>"
     ),
     "a wall's word in a name": "<h1>Forbidden City</h1><p>Photographs from a winter visit.</p>",
+    "a topic that walls mention": document(
+        "Robots", "<h1>Robots</h1><p>Our robots weld, paint and lift, in three sizes.</p>"
+    ),
+    "a cookie policy": document(
+        "Cookies",
+        "<h1>Cookies</h1><p>We use cookies only with your consent, and you may refuse.</p>",
+    ),
+    "a number in a title": document(
+        "404 recipes for winter", "<h1>404 recipes for winter</h1><p>Soup.</p>"
+    ),
+    "a numbered page": document("Page 404", "<h1>Page 404</h1><p>The harbour.</p>"),
     "about signing in": (
         "<h1>Login tips</h1><p>If you must sign in to continue, use a password manager. "
         f"{PROSE}</p>"
@@ -110,7 +121,7 @@ WALLS = {
         SENSOR,
         f"{NAV}<div id=app>Loading...</div>{FOOTER}{APP}",
         f"{NAV}<main></main>{FOOTER}{APP}",
-        "<p>This site needs JavaScript to work properly.</p>" + APP,
+        "<p>This site needs JavaScript to work properly.</p>",
         "<h1>Products</h1><p>Our range, kept up to date.</p><ul id=list></ul><script>"
         "fill('list')</script>",
         "<h1>{{ title }}</h1><p>{{ body }} by {{ author }}</p>" + APP,
@@ -175,6 +186,8 @@ WALLS = {
     "unknown_failure/not_found": [
         f"{NAV}<h1>404</h1><p>Let us get you back on track.</p>{FOOTER}",
         f"{NAV}<h1>Sorry, we can't find that page</h1><p>{PROSE}</p>{FOOTER}",
+        document("Viga 404", "<p>Seda lehte meil kahjuks ei ole.</p>"),
+        "<body class=error404><h1>Ups</h1><p>Seda lehte meil kahjuks ei ole.</p>",
         "<p>お探しのページは見つかりませんでした。</p>",
     ],
     "unknown_failure/parked_domain": [
@@ -208,6 +221,7 @@ def test_what_is_no_content_despite_status_200(label, body):
         (406, {}, pages.SOFT_BLOCK, "hard_block/forbidden"),
         (404, {}, pages.LOGIN, "unknown_failure/not_found"),
         (202, {"x-amzn-waf-action": "challenge"}, "", "challenge_not_cleared/js_challenge"),
+        (200, {}, '{"error": "no"}', "non_html/application/json"),
         (200, {"server": "cloudflare", "cf-ray": "1"}, pages.article(), "success_real_content"),
         (200, {"content-type": "Image/PNG; x=\x1b"}, "", "non_html/image/png"),
         (

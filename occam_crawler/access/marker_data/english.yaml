@@ -79,6 +79,15 @@ languages:
         - (owner|administrator) of this (web)?site~ (banned|blocked)
         - using a security service to protect itself
         - incapsula incident id
+        - (access|visit)[a-z]*~ from a country belonging to
+        - (access|content|site|service|website|page) (is |has been )?(currently )?(restricted|blocked|disabled|denied) (in|from|for) your
+        - (disable|turn off|pause) your ad ?blocker~ to (continue|access|view|read)
+        - (enable|allow) cookies~ to (continue|access|view|proceed)
+        - (disable|turn off) your (vpn|proxy)
+        - (large|high) (volume|number) of requests from your
+        - (have been|was|were) (identified|detected|flagged) as (a |an )?((ro)?bot|automated|malicious|spam|potential)
+        - (potential|possible) (attack|threat|security risk)~ (detected|blocked)
+        - (triggered|tripped)~ (security|firewall|bot detection)
         - your support id is
         - (blocked|denied|rejected) (by|due to|because of|for)~ (firewall|waf|security (polic[a-z]+|rules?|service|reasons|system)|mod_?security)
       titles:
@@ -90,6 +99,10 @@ languages:
         - (bot|automated (access|traffic)) detected
         - attention required
         - pardon (our|the) interruption
+        - (451\W*)?unavailable for legal reasons
+        - (406\W*)not acceptable
+        - permission denied
+        - (site|website|content) (is )?(blocked|restricted)
         - too many requests
         - rate limit (exceeded|reached)
         - the request could not be satisfied
@@ -205,6 +218,8 @@ languages:
         - error establishing a database connection
         - there has been a critical error on
         - something went wrong on our (end|side)
+        - something (has gone|went) wrong~ (try again|reload|refresh)
+        - (unable to|could not|cannot) (service|process|complete|handle) your request
         - "(fatal|parse) error ?:~ (in|on line)"
         - "application error: a (client|server)-side exception"
       titles:
@@ -219,6 +234,13 @@ languages:
         - we('ll| will) be (right )?back( soon| shortly)?
         - temporarily unavailable
         - web server is down
+        - whitelabel error page
+        - server error in '.*' application
+        - (400\W*)?bad request
+        - (proxy|connection|origin dns|configuration|system|service|internal|technical) (error|failure)
+        - (connection|request) timed out
+        - (bandwidth|resource) limit (is )?(exceeded|reached)
+        - (site|website) (is )?(offline|unavailable|temporarily closed)
       hints:
         - error ?(page)?
         - maintenance
