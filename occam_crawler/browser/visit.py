@@ -18,6 +18,7 @@ from occam_crawler.access.strategies import Strategy
 from occam_crawler.runtime.climb import Climb
 from occam_crawler.runtime.exceptions import Fault
 from occam_crawler.runtime.shared import Runtime
+from occam_crawler.scope.login import looks_like_sign_in
 
 MAX_LOADS = 6
 """Navigations in one visit, redirects apart. A check that fails tends to reload for ever."""
@@ -67,6 +68,9 @@ class Visit:
     def on_request(self, request: BrowserRequest) -> None:
         if request.resource_type in _CARRIES_CONTENT:
             self._pending.add(request)
+        if self.climb.awaits_wall and _is_navigation(request):
+            # A sign-in can be over before the page has been looked at.
+            self.climb.awaits_wall = request.method == "GET" and not looks_like_sign_in(request.url)
 
     def on_request_ended(self, request: BrowserRequest) -> None:
         if request in self._pending:
@@ -123,7 +127,9 @@ class Visit:
         """Return the document's headers, less those that are not true of its DOM."""
         assert self.document
         headers = Headers()
-        for header in await self.document.headers_array():
+        for header in (
+            [] if self.document.frame.page.is_closed() else await self.document.headers_array()
+        ):
             if header["name"].lower() not in ("content-encoding", "content-length", "location"):
                 headers.appendlist(header["name"], header["value"])
         return headers

@@ -40,11 +40,22 @@ class Watch:
         self._visit = visit
         self._climb = visit.climb
         self._page = page
+        self._last: _Look | None = None
         self._patience = 1 if visit.is_watched else visit.climb.plan.patience(visit.climb.strategy)
         self._saw_check = any(a.outcome.reason == Reason.JS_CHALLENGE for a in visit.climb.attempts)
 
     async def until_settled(self, seconds: float) -> Response:
         """Wait for content, or for a check to clear, for as long as the page shows signs of it."""
+        try:
+            return await self._response(await self._settled_look(seconds))
+        except PlaywrightError:
+            # Closing the window on real content is a person's way to say that they are done.
+            last = self._last
+            if self._visit.is_watched and self._page.is_closed() and last and last.verdict.ok:
+                return await self._response(last)
+            raise
+
+    async def _settled_look(self, seconds: float) -> _Look:
         started = time.monotonic()
         # The verdict on a page that keeps busy says more than a timeout would.
         limit = min(PATIENCE * self._patience, 0.8 * seconds)
@@ -72,7 +83,7 @@ class Watch:
                 continue
             look = await self._look(version, look)
             if look and (now >= end or self._is_done(look, activity)):
-                return await self._response(look)
+                return look
 
     def _activity(self, state: dict[str, Any], now: float) -> Activity:
         requests, active_at = self._visit.activity
@@ -130,7 +141,8 @@ class Watch:
         self._climb.awaits_wall &= verdict.has_links_to_follow
         now = time.monotonic()
         since = last.since if last and last.verdict.label == verdict.label else now
-        return _Look(page, verdict, version, has_awaited_element, now, since)
+        self._last = _Look(page, verdict, version, has_awaited_element, now, since)
+        return self._last
 
     async def _response(self, look: _Look) -> Response:
         visit, page, context = self._visit, look.page, self._page.context
@@ -141,7 +153,7 @@ class Watch:
             if cookies := await context.cookies(page.url):
                 earned = Clearance(server_of(page.url), agent, list(cookies), visit.is_watched)
                 self._climb.current.clearance = earned
-            if visit.is_watched and not self._climb.awaits_wall:
+            if visit.is_watched:
                 self._climb.current.storage = {**await context.storage_state(), "agent": agent}
         headers = await visit.headers()
         return HtmlResponse(

@@ -102,6 +102,7 @@ class Report:
         self.sites: dict[str, Tally] = defaultdict(Tally)
         self.tiers: dict[int, Tally] = defaultdict(Tally)
         self.markers: Counter[str] = Counter()
+        self.workers: Counter[str] = Counter()
         self.advice = Advice()
         self._failures: dict[bool, list[tuple[Line, Path]]] = {True: [], False: []}
 
@@ -109,6 +110,8 @@ class Report:
         for tally in (self.total, self.sites[line["site"]], self.tiers[line["tier"]]):
             tally.add(line)
         self.advice.add(line)
+        if line["worker"] and line["html_path"]:
+            self.workers[line["worker"]] += 1
         verdicts = [attempt["outcome"] for attempt in line["attempts"]]
         walls = (v for v in verdicts if row_of(v["outcome"], v["reason"]).wall)
         self.markers.update(dict.fromkeys((m for v in walls for m in v["detected_markers"]), 1))
@@ -143,6 +146,7 @@ class Report:
                 for site, tally in failing
                 if tally.queued >= _REPEATED
             ],
+            "pages_by_worker": dict(sorted(self.workers.items())),
             "suggested_playbooks": self.advice.to_yaml(),
         }
 

@@ -108,6 +108,9 @@ def show_report(screen: Screen, report: Report) -> None:
         screen.say()
         rows = ((domain["domain"], counts(domain["outcomes"])) for domain in failing)
         screen.table(("Repeated terminal failures", "URLs"), rows)
+    if report.workers:
+        screen.say()
+        screen.table(("Worker", "Pages held"), data["pages_by_worker"].items())
     if data["suggested_playbooks"]:
         screen.say("\n# To save attempts, add this to the file that OCCAM_PLAYBOOKS names:", "bold")
         screen.say(data["suggested_playbooks"])

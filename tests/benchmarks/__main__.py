@@ -20,6 +20,7 @@ from tests.support.postgres import postgres_server
 
 CONCURRENCY, PER_HOST = 16, 8
 ROUNDS = int(os.environ.get("ROUNDS", "3"))
+PEER_SECONDS = 90
 PEERS = {
     "scrapy": ["scrapy==2.19.*", "scrapy-playwright==0.0.48"],
     "scrapling": ["scrapling[fetchers]==0.5"],
@@ -72,7 +73,7 @@ def peer(name, sites, *extra):
         PER_HOST,
         *extra,
     ]
-    return measure([command], [out], sites.tokens, SCRATCH)
+    return measure([command], [out], sites.tokens, SCRATCH, PEER_SECONDS)
 
 
 def compare(contenders, rounds=ROUNDS):
@@ -80,7 +81,8 @@ def compare(contenders, rounds=ROUNDS):
     runs = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, run in contenders.items():
-            runs[name].append(run())
+            # scrapy-playwright now and then hangs on a page that navigates. That is not counted.
+            runs[name].append(run() or print(f"  {name} hung, and is run again") or run())
     medians = {}
     for name, own in runs.items():
         wall = statistics.median_low(run.wall for run in own)

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+import signal
 import subprocess
 import time
 from contextlib import suppress
@@ -31,8 +32,11 @@ class Run:
         return f"{used} {self.real:6} real {self.false:3} false"
 
 
-def measure(commands, folders, tokens, cwd):
-    """Run commands at once. `folders` hold the pages that they say they captured."""
+def measure(commands, folders, tokens, cwd, limit=600):
+    """Run commands at once. `folders` hold the pages that they say they captured.
+
+    Return None if they are not done within `limit` seconds.
+    """
     # Orphans become this process's children, so that a browser's helpers are counted too.
     ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     others = {child.pid for child in psutil.Process().children()}
@@ -47,14 +51,20 @@ def measure(commands, folders, tokens, cwd):
         while not (waited := os.wait4(process.pid, os.WNOHANG))[0]:
             with suppress(psutil.Error):
                 peak = max(peak, psutil.Process(process.pid).memory_info().rss)
+            if time.monotonic() - started > limit:
+                os.kill(process.pid, signal.SIGKILL)
             time.sleep(0.03)
-        assert waited[1] == 0, Path(cwd, "log").read_text()[-3000:]
+        assert waited[1] == 0 or time.monotonic() - started > limit, Path(cwd, "log").read_text()[
+            -3000:
+        ]
         usages.append(waited[2])
     wall = time.monotonic() - started
     for orphan in psutil.Process().children():
         if orphan.pid not in others:
             orphan.kill()
             usages.append(os.wait4(orphan.pid, 0)[2])
+    if wall > limit:
+        return None
     run = Run(wall, sum(usage.ru_utime + usage.ru_stime for usage in usages), peak / 2**20)
     found = set()
     for path in (path for folder in folders for path in Path(folder).rglob("*.html")):

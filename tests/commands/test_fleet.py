@@ -67,10 +67,8 @@ def test_three_workers_share_a_crawl_and_one_is_killed(web, place, postgres):
     assert len({line["worker"] for line in workers["b"][1].lines}) == 3
     assert agents(sites).total() <= 6 * PAGES + 3
     report = place.json("report", workers["a"][1].path, env={"OCCAM_FRONTIER_URL": postgres.url})
-    assert report == place.json("report", *(out.path for _, out in workers.values())) | {
-        "top_block_markers": []
-    }
-    assert report["captured"] == 6 * PAGES
+    assert report == place.json("report", *(out.path for _, out in workers.values()))
+    assert report["captured"] == sum(report["pages_by_worker"].values()) == 6 * PAGES
     stored = [path.read_bytes() for path in place.path.rglob("*") if path.is_file()]
     assert not [
         data

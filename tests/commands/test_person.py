@@ -106,6 +106,17 @@ def test_allow_visible_opens_the_window_during_a_crawl(web, place, display):
     assert not {"/leave", "/account/sign-out"} & set(site.paths)
 
 
+def test_closing_the_window_on_real_content_saves_the_session(web, place, display):
+    closes = "<script>document.cookie = 'sid=1'; setTimeout(() => fetch('/seen'), 2500)</script>"
+    site = web({"/": pages.article(head=closes)})
+    login = place.start("session", "login", site.url(), "--json", env=display)
+    wait_until(lambda: site.hits("/seen"))
+    xdotool = [require("xdotool"), "search", "--onlyvisible", "--name", "Harbour", "windowfocus"]
+    subprocess.run([*xdotool, "--sync"], env=os.environ | display, check=True)
+    subprocess.run([xdotool[0], "key", "ctrl+w"], env=os.environ | display, check=True)
+    assert json.loads(finish(login).stdout)["cookies"] == 1
+
+
 def test_a_django_admin_site_is_crawled_after_one_sign_in(place, display):
     project, port = place.path / "django", free_port()
     project.mkdir()
