@@ -1,0 +1,136 @@
+"""The add-on in someone else's spider, under Scrapy's own scheduler."""
+
+import json
+
+import scrapy
+from pytest_twisted import ensureDeferred
+from scrapy.crawler import CrawlerRunner
+
+from occam_crawler import AccessFailed
+from tests.support import pages
+from tests.support.web import Reply, in_turn, redirect, text
+
+
+class Guest(scrapy.Spider):
+    name = "guest"
+
+    async def start(self):
+        self.got, self.lost = {}, {}
+        for url, options in self.requests.items():
+            yield scrapy.Request(url, errback=self.failed, cb_kwargs={"asked": url}, **options)
+
+    def parse(self, response, asked):
+        self.got[asked] = response
+
+    def failed(self, failure):
+        assert failure.request.cb_kwargs["asked"] not in self.lost
+        self.lost[failure.request.cb_kwargs["asked"]] = failure.value
+
+
+async def run(place, requests, settings=None, **attributes):
+    playbooks = {f"127.0.0.{n}": {"delay_seconds": 0.05} for n in (1, 2)}
+    runner = CrawlerRunner(
+        place.settings(settings, playbooks) | {"ADDONS": {"occam_crawler.Addon": 500}}
+    )
+    crawler = runner.create_crawler(Guest)
+    await runner.crawl(crawler, requests=requests, **attributes)
+    return crawler.spider
+
+
+@ensureDeferred
+async def test_callbacks_get_real_content_and_errbacks_the_attempts(web, place, browser):
+    def members(hit):
+        return (
+            pages.article() if hit.from_browser and "member=7" in hit.cookie else pages.SOFT_BLOCK
+        )
+
+    site = web({"/a/": redirect("/a/in"), "/a/in": members, "/b/": pages.CAPTCHA})
+    climbing = {"meta": {"mine": 1, "cookiejar": 7}, "priority": 5, "cookies": {"member": "7"}}
+    spider = await run(
+        place, {site.url("/a/"): climbing, site.url("/b/"): {}, site.url("/gone"): {}}
+    )
+
+    (response,) = spider.got.values()
+    assert response.meta["access_outcome"].outcome == "success_real_content"
+    assert (
+        response.meta["mine"],
+        response.meta["cookiejar"],
+        response.meta["access_strategy"],
+    ) == (1, 7, "playwright")
+    assert response.request.priority >= 5 and response.css("h1::text").get() == "Harbour"
+    assert {type(error) for error in spider.lost.values()} == {AccessFailed}
+    assert [attempt.strategy for attempt in spider.lost[site.url("/b/")].attempts] == [
+        "http",
+        "playwright",
+        "stealth",
+    ]
+    stats = spider.crawler.stats.get_stats()
+    assert (stats["access/escalations"], stats["access/rung/stealth"]) == (3, 1)
+    assert stats["access/outcome/challenge_not_cleared"] == 3
+    assert [item["url"] for item in place.json("monkey", "list")] == [site.url("/b/")]
+
+
+@ensureDeferred
+async def test_files_forms_and_requests_that_opt_out_pass_through(web, place):
+    image = b"\x89PNG" + bytes(200_000)
+    site = web(
+        {
+            "/data": text('{"error": "access denied"}', "application/json"),
+            "/image": text(image, "image/png"),
+            "/order": Reply(pages.SOFT_BLOCK, 503, {"Retry-After": "0"}),
+            "/ack": "",
+            "/raw": in_turn(Reply("", 500), pages.SOFT_BLOCK),
+            "/handled": Reply("", 404),
+        }
+    )
+    post = {"method": "POST", "body": "n=1"}
+    requests = {
+        "/data": {},
+        "/image": {},
+        "/order": post,
+        "/ack": post,
+        "/raw": {"meta": {"access_skip": True}},
+    }
+    requests["/handled"] = {"meta": {"handle_httpstatus_list": [404]}}
+    spider = await run(place, {site.url(path): options for path, options in requests.items()})
+
+    assert spider.got[site.url("/data")].json() == {"error": "access denied"}
+    assert spider.got[site.url("/image")].body == image
+    assert "has been blocked" in spider.got[site.url("/raw")].text
+    assert spider.got[site.url("/handled")].status == 404
+    assert list(spider.lost) == [site.url("/order")] and len(site.hits("/order")) == 1
+
+
+@ensureDeferred
+async def test_the_users_settings_and_offsite_filter_still_hold(web, place):
+    other = web({"*": pages.article()}, "127.0.0.2")
+    flaky = in_turn(Reply("", 500), redirect(other.url()))
+    site = web(
+        {"/robots.txt": text("User-agent: *\nDisallow: /"), "/": pages.article(), "/flaky": flaky}
+    )
+    settings = {"ROBOTSTXT_OBEY": False, "USER_AGENT": "mine", "OCCAM_ALLOW_PRIVATE": "127.0.0.2"}
+    spider = await run(
+        place, {site.url(): {}, site.url("/flaky"): {}}, settings, allowed_domains=["127.0.0.1"]
+    )
+    assert list(spider.got) == [site.url()]
+    assert {hit.agent for hit in site.log} == {"mine"}
+    assert len(site.hits("/flaky")) == 2 and other.log == []
+
+
+def test_it_works_from_custom_settings_under_runspider(web, place, browser):
+    site = web({"/": pages.shell(links=["/next"]), "/next": pages.article("Next")})
+    spider = place.write(
+        "lone.py",
+        f"""import scrapy
+class Lone(scrapy.Spider):
+    name = "lone"
+    start_urls = [{site.url()!r}]
+    custom_settings = {{"ADDONS": {{"occam_crawler.Addon": 500}}}}
+    def parse(self, response):
+        yield {{"heading": response.css("h1::text").get()}}
+        yield from response.follow_all(css="a")
+""",
+    )
+    done = place.scrapy("runspider", spider, "-o", "-:json", env={"SCRAPY_SETTINGS_MODULE": None})
+    assert json.loads(done.stdout) == [{"heading": "Harbour"}, {"heading": "Next"}]
+    assert "Warning" not in done.stderr
