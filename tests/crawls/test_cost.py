@@ -101,10 +101,14 @@ async def test_recon_costs_no_request_and_only_a_wall_raises_the_rung(web, place
 
 @ensureDeferred
 async def test_pictures_and_fonts_are_loaded_only_for_a_check(web, place, browser):
-    assets = "<img src=/photo.png><style>@font-face{font-family:f;src:url(/f.woff)}p{font-family:f}</style>"
+    assets = (
+        "<img src=/photo.png><style>"
+        "@font-face{font-family:f;src:url(/f.woff)}p{font-family:f}</style>"
+    )
     check = pages.document(
         "Just a moment...",
-        "<p>Checking your browser.</p><img src=/beacon.svg onload=\"document.cookie='ok=1';location.reload()\">"
+        "<p>Checking your browser.</p><img src=/beacon.svg "
+        "onload=\"document.cookie='ok=1';location.reload()\">"
         "<script src=/check.js></script>",
     )
     site = web(

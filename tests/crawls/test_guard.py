@@ -55,8 +55,10 @@ async def test_nothing_that_a_page_loads_reaches_a_private_address(web, place, b
         <iframe src={url}></iframe><img src={url}><script src=/hop></script>
         <script>
         fetch('{url}', {{mode: 'no-cors'}}); navigator.sendBeacon('{url}'); open('{url}');
-        new WebSocket('{url.replace("http", "ws")}'); new Worker('/worker.js'); new SharedWorker('/worker.js');
-        const peer = new RTCPeerConnection({{iceServers: [{{urls: 'stun:127.0.0.2:{datagrams.getsockname()[1]}'}}]}});
+        new WebSocket('{url.replace("http", "ws")}');
+        new Worker('/worker.js'); new SharedWorker('/worker.js');
+        const peer = new RTCPeerConnection(
+            {{iceServers: [{{urls: 'stun:127.0.0.2:{datagrams.getsockname()[1]}'}}]}});
         peer.createDataChannel('x'); peer.setLocalDescription();
         setTimeout(() => document.body.append('All were tried.'), 250);
         </script></main>"""

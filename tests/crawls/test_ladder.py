@@ -83,7 +83,10 @@ async def test_each_wall_is_passed_by_the_cheapest_rung_that_can(web, place, bro
 @ensureDeferred
 async def test_stealth_alone_hides_the_automation_flag(web, place, browser):
     real = pages.script_text(pages.article_body("Harbour"))
-    script = f"<script>if (!navigator.webdriver && devicePixelRatio == 1) document.body.innerHTML = {real}</script>"
+    script = (
+        "<script>if (!navigator.webdriver && devicePixelRatio == 1) "
+        f"document.body.innerHTML = {real}</script>"
+    )
     site = web({"/": pages.SOFT_BLOCK.replace("</body>", f"{script}</body>")})
     out = await place.crawl(site.url())
     assert (out.verdict(site.url()), out.rungs(site.url())) == (
