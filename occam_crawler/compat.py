@@ -1,4 +1,4 @@
-"""Every use of another library's private name. tests/test_compat.py fails when one changes."""
+"""Every use of another library's private name. test_compat.py fails when one changes."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache

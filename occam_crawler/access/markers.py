@@ -58,15 +58,11 @@ class Phrase:
             bare, changed = _GROUP.subn("\0", bare)
         return "" if "|" in bare else max(_NOT_LITERAL.split(bare), key=len)
 
-    @cached_property
-    def _regex(self) -> re.Pattern[str]:
-        end = rf"(?:(?![{_SPACED}])|(?<![{_SPACED}]))"
-        return re.compile(f"(?:{self.pattern.replace('~', _GAP)}){end}")
-
     def search(self, text: str) -> re.Match[str] | None:
         # The start is checked here because a look-behind in front makes a search ten times slower.
         position = max(0, text.find(self.anchor) - _MAX_LEAD)
-        while found := self._regex.search(text, position):
+        regex = _compile(self.pattern, is_ascii=text.isascii())
+        while found := regex.search(text, position):
             if not (found.start() and _INSIDE_WORD.match(text, found.start() - 1)):
                 return found
             position = found.start() + 1
@@ -143,6 +139,13 @@ def bundled_markers() -> Markers:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     sources = sorted(files(__package__).joinpath("marker_data").iterdir(), key=str)
     return sum((Markers.from_data(yaml.load(s.read_bytes(), loader)) for s in sources), Markers())
+
+
+@cache
+def _compile(pattern: str, *, is_ascii: bool) -> re.Pattern[str]:
+    # A character class that goes past Latin-1 takes milliseconds to compile.
+    letters, gap = ("a-z0-9", _GAP.replace("。", "")) if is_ascii else (_SPACED, _GAP)
+    return re.compile(f"(?:{pattern.replace('~', gap)})(?:(?![{letters}])|(?<![{letters}]))")
 
 
 def _lower(texts: Iterable[str]) -> tuple[str, ...]:

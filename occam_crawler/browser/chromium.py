@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from playwright.async_api import Browser, BrowserContext, CDPSession, Playwright, async_playwright
+from playwright.async_api import Error as PlaywrightError
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotSupported
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
@@ -22,6 +23,7 @@ _DISABLED_FEATURES = (
     "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,"
     "HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,PaintHolding,Translate,"
     "ThirdPartyStoragePartitioning,AvoidCorsURLLoaderRestartOnRedirect,OptimizationHints,"
+    "SuppressFullscreenFromUnfocusedView,TcpPortRandomizationWin,AimEnabled,PreconnectToSearch,"
     # Renderers for Chromium's own interface, and spare ones.
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,"
     "InitialWebUI,WebUIReloadButton,SpareRendererForSitePerProcess,RenderDocument,"
@@ -108,6 +110,16 @@ class Chromium:
 
     async def launch_persistent_context(self, context_kwargs: dict[str, Any]) -> BrowserContext:
         raise NotSupported("the ladder uses no persistent context")
+
+    async def hide_toolbars(self, target_id: str) -> None:
+        """Make an unseen window full-screen: painting its toolbars is a fifth of a page's cost."""
+        if self._headless:
+            with suppress(PlaywrightError):  # It saves work and nothing else.
+                window = await self._session.send(
+                    "Browser.getWindowForTarget", {"targetId": target_id}
+                )
+                bounds = {"windowId": window["windowId"], "bounds": {"windowState": "fullscreen"}}
+                await self._session.send("Browser.setWindowBounds", bounds)
 
     async def is_alive(self) -> bool:
         try:

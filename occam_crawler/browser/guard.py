@@ -14,7 +14,7 @@ from playwright.async_api import CDPSession
 from occam_crawler.browser.visit import MAX_LOADS, Visit
 from occam_crawler.runtime.exceptions import Fault, NotYet
 from occam_crawler.runtime.shared import Load, Runtime
-from occam_crawler.scope.urls import host_of, origin_of
+from occam_crawler.scope.urls import host_of, is_web, origin_of
 
 logger = logging.getLogger(__name__)
 
@@ -48,17 +48,24 @@ class RequestGuard:
         task.add_done_callback(self._tasks.discard)
 
     async def _answer(self, event: dict[str, Any]) -> None:
-        visit = self._visit_for(event)
-        answer: dict[str, Any] = {"requestId": event["requestId"]}
-        if visit and await self._permits(visit, event):
-            method = "Fetch.continueRequest"
-            if headers := _with_own_headers(visit, event["request"]):
-                answer["headers"] = [{"name": name, "value": v} for name, v in headers.items()]
-        else:
-            # Unlike any other reason, this one leaves the current document in place.
-            method, answer["errorReason"] = "Fetch.failRequest", "Aborted"
+        changes = await self._changes_to_pass(event)
+        # Unlike any other reason, "Aborted" leaves the current document in place.
+        method = "Fetch.failRequest" if changes is None else "Fetch.continueRequest"
+        answer = {"errorReason": "Aborted"} if changes is None else changes
         with suppress(Exception):  # The page, the browser or its driver has gone in the meantime.
-            await self._session.send(method, answer)
+            await self._session.send(method, {"requestId": event["requestId"], **answer})
+
+    async def _changes_to_pass(self, event: Mapping[str, Any]) -> dict[str, Any] | None:
+        """Return what to change in a request that may go on, or None if it may not."""
+        if "responseStatusCode" in event or "responseErrorReason" in event:
+            return None if _holds_speculation_rules(event) else {}
+        visit = self._visit_for(event)
+        if not (visit and await self._permits(visit, event)):
+            return None
+        changes: dict[str, Any] = {"interceptResponse": event["resourceType"] == "Other"}
+        if headers := _with_own_headers(visit, event["request"]):
+            changes["headers"] = [{"name": name, "value": v} for name, v in headers.items()]
+        return changes
 
     def _visit_for(self, event: Mapping[str, Any]) -> Visit | None:
         """Return the visit that a request serves. A frame or worker gives only a referrer."""
@@ -72,7 +79,7 @@ class RequestGuard:
     async def _permits(self, visit: Visit, event: Mapping[str, Any]) -> bool:
         request, kind = event["request"], event["resourceType"]
         url = request["url"] + request.get("urlFragment", "")
-        if not url.startswith(("http://", "https://")):
+        if not is_web(url):
             return False
         load = Load.RESOURCE
         if kind == "Document":
@@ -97,9 +104,9 @@ class RequestGuard:
             for check in self._runtime.checks:
                 await check(visit.climb, url, load)
         except (Fault, NotYet):
-            # Sites disallow their check's own scripts, and then demand that they be run.
             if load is not Load.RESOURCE or not await visit.is_check():
                 raise
+            await self._check(visit, url, Load.PART_OF_CHECK)
 
 
 async def _is_needed(visit: Visit, event: Mapping[str, Any], load: Load) -> bool:
@@ -110,7 +117,15 @@ async def _is_needed(visit: Visit, event: Mapping[str, Any], load: Load) -> bool
     if load is Load.PAGE and "redirectedRequestId" not in event:
         visit.loads += 1
         return visit.loads <= MAX_LOADS
-    return kind not in _ASSETS or await visit.is_check()
+    return kind not in _ASSETS or await visit.needs_assets()
+
+
+def _holds_speculation_rules(response: Mapping[str, Any]) -> bool:
+    """Chromium would fetch what they name without passing here. They must come with this type."""
+    return any(
+        header["name"].lower() == "content-type" and "speculationrules" in header["value"].lower()
+        for header in response.get("responseHeaders", ())
+    )
 
 
 def _with_own_headers(visit: Visit, request: Mapping[str, Any]) -> dict[str, str] | None:

@@ -33,6 +33,7 @@ _LAUNCH_SECONDS = 60
 _LAUNCH_TRIES = 2
 # The last page's scripts run on in an idle tab.
 _IDLE_TAB_SECONDS = 8
+_LEFT_SECONDS = 1
 
 Build = tuple[str, bool]
 """An executable, and whether it runs headless."""
@@ -98,10 +99,9 @@ class BrowserPool:
             await self._close_browsers()
 
     async def _take(self, context: Context, host: str) -> Tab:
-        # A tab that stays on its host keeps its renderer.
-        fitting = [tab for tab in self._idle if (tab.context, tab.host) == (context, host)]
-        if fitting:
-            self._idle.remove(tab := fitting[-1])
+        if tab := self._idle_tab(context, host):
+            self._idle.remove(tab)
+            tab.host = host
             if await tab.is_responsive():
                 return tab
             await tab.close()
@@ -109,6 +109,14 @@ class BrowserPool:
         while self._idle and len(self._idle) + self._busy > self._max_tabs:
             await self._idle.pop(0).close()
         return Tab(chromium, context, host, with_jar=self._runtime.is_guest)
+
+    def _idle_tab(self, context: Context, host: str) -> Tab | None:
+        """Return the host's own tab, which keeps its renderer, or one that its host has left."""
+        tabs = [tab for tab in self._idle if tab.context == context]
+        own = (tab for tab in reversed(tabs) if tab.host == host)
+        is_full = len(self._idle) + self._busy > self._max_tabs
+        left = (tab for tab in tabs if is_full or tab.idle_for > _LEFT_SECONDS)
+        return next(own, None) or next(left, None)
 
     async def _chromium(self, context: Context) -> Chromium:
         path = (self._full if context.desktop else None) or self._light
@@ -151,9 +159,7 @@ class BrowserPool:
         while True:
             await asyncio.sleep(min(idle_seconds, _IDLE_TAB_SECONDS) / 4)
             async with self._lock:
-                while (
-                    self._idle and time.monotonic() - self._idle[0].idle_since > _IDLE_TAB_SECONDS
-                ):
+                while self._idle and self._idle[0].idle_for > _IDLE_TAB_SECONDS:
                     await self._idle.pop(0).close()
                 if not self._busy and time.monotonic() - self._used_at > idle_seconds:
                     await self._close_browsers()

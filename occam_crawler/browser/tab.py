@@ -4,8 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.resources import files
-from typing import Any
+from typing import TypeVar
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page as BrowserPage
@@ -15,13 +14,15 @@ from scrapy.http import Response
 from occam_crawler.access.outcomes import Outcome, Reason
 from occam_crawler.browser.chromium import CLEANUP_SECONDS, Chromium
 from occam_crawler.browser.contexts import NO_AUTOMATION_FLAG, Context
+from occam_crawler.browser.probe import SCRIPT, Probe
+from occam_crawler.browser.settling import QUIET
 from occam_crawler.browser.visit import NavigationFailed, Visit
 from occam_crawler.browser.watch import Watch
 from occam_crawler.runtime.exceptions import Fault, NotYet
 from occam_crawler.runtime.faults import as_fault, describe
 from occam_crawler.scope.urls import host_of, origin_of
 
-_PROBE = files(__package__).joinpath("probe.js").read_text()
+T = TypeVar("T")
 
 
 class Tab:
@@ -31,9 +32,10 @@ class Tab:
         self.context = context
         self.host = host
         self.is_reusable = False
-        self.idle_since = 0.0
+        self._idle_since = 0.0
         self._with_jar = with_jar
         self._page: BrowserPage | None = None
+        self._probe: Probe | None = None
         self._frame_id = ""
         self._visit: Visit | None = None
         self._began: Callable[[], None] = lambda: None
@@ -55,16 +57,22 @@ class Tab:
         except Exception as error:
             raise self._explain(error) from error
         finally:
-            self._visit, self.idle_since = None, time.monotonic()
+            self._visit, self._idle_since = None, time.monotonic()
             if self._frame_id:
                 self.chromium.guard.tabs[self._frame_id] = None
             loading.cancel()
             loading.add_done_callback(lambda task: task.cancelled() or task.exception())
 
+    @property
+    def idle_for(self) -> float:
+        return time.monotonic() - self._idle_since
+
     async def is_responsive(self) -> bool:
         """Say whether the last page has left the tab fit for use. It may have begun to spin."""
+        if self.idle_for < QUIET:
+            return True  # It has only just answered.
         try:
-            return bool(self._page and await asyncio.wait_for(self._page.evaluate("true"), 1))
+            return bool(self._probe and await asyncio.wait_for(self._probe.state(), 1))
         except Exception:
             return False
 
@@ -83,8 +91,8 @@ class Tab:
             if visit.document is None or "net::" in error.message:
                 await asyncio.wait([visit.interrupted], timeout=1)
                 raise
-        assert self._page
-        response = await Watch(visit, self._page).until_settled(
+        assert self._page and self._probe
+        response = await Watch(visit, self._page, self._probe).until_settled(
             seconds - (time.monotonic() - started)
         )
         visit.request.meta["download_latency"] = visit.latency
@@ -127,30 +135,35 @@ class Tab:
 
     async def _adopt(self, page: BrowserPage, _: Request) -> None:
         self._page = page
-        page.on("request", lambda request: self._tell("on_request", request))
-        page.on("requestfinished", lambda request: self._tell("on_request_ended", request))
-        page.on("requestfailed", lambda request: self._tell("on_request_ended", request))
-        page.on("response", lambda response: self._tell("on_response", response))
-        page.on("crash", lambda _: self._tell("interrupt", _crashed("the renderer crashed")))
+        page.on("request", self._to_visit(Visit.on_request))
+        page.on("requestfinished", self._to_visit(Visit.on_request_ended))
+        page.on("requestfailed", self._to_visit(Visit.on_request_ended))
+        page.on("response", self._to_visit(Visit.on_response))
+        page.on("crash", self._to_visit(_on_crash))
         if not self.context.window:
             page.on("popup", _close_popup)
-        await page.add_init_script(_PROBE + (NO_AUTOMATION_FLAG if self.context.desktop else ""))
+        await page.add_init_script(SCRIPT + (NO_AUTOMATION_FLAG if self.context.desktop else ""))
         session = await page.context.new_cdp_session(page)
         self._frame_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
-        await session.detach()
+        self._probe = Probe(session)
+        await self.chromium.hide_toolbars(self._frame_id)
         if not self.chromium.handler.abort_request:
             # The guard sees every request already, and a route turns the browser's cache off.
             await page.unroute_all()
         await self._prepare(page)
 
-    def _tell(self, method: str, argument: Any) -> None:
-        if self._visit:
-            getattr(self._visit, method)(argument)
+    def _to_visit(self, handle: Callable[[Visit, T], None]) -> Callable[[T], None]:
+        """Return a listener that serves whichever visit the tab is making."""
+        return lambda event: handle(self._visit, event) if self._visit else None
 
     def _explain(self, error: Exception) -> Fault:
         if isinstance(error, NavigationFailed) and "ERR_SOCKS" in str(error):
             return self.chromium.proxy.faults.get(host_of(error.url)) or as_fault(error)
         return as_fault(error) if "net::" in str(error) else _crashed(describe(error))
+
+
+def _on_crash(visit: Visit, _: BrowserPage) -> None:
+    visit.interrupt(_crashed("the renderer crashed"))
 
 
 def _crashed(message: str) -> Fault:

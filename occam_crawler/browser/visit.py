@@ -12,20 +12,21 @@ from scrapy.http import Headers, Response
 
 from occam_crawler.access.classifier import classify
 from occam_crawler.access.media import is_file
-from occam_crawler.access.outcomes import Outcome, Reason
+from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.runtime.climb import Climb
 from occam_crawler.runtime.exceptions import Fault
+from occam_crawler.runtime.judging import RENDERED
 from occam_crawler.runtime.shared import Runtime
 from occam_crawler.scope.login import looks_like_sign_in
+from occam_crawler.scope.urls import REDIRECT_STATUSES
 
 MAX_LOADS = 6
 """Navigations in one visit, redirects apart. A check that fails tends to reload for ever."""
 
 _CARRIES_CONTENT = frozenset({"document", "script", "xhr", "fetch"})
 _REFUSALS = frozenset({401, 403, 429, 503})
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
 # Chromium shows a page of its own for these, though the server did answer.
 _ANSWERED = ("ERR_HTTP_RESPONSE_CODE_FAILURE", "ERR_INVALID_AUTH_CREDENTIALS")
 
@@ -47,7 +48,7 @@ class Visit:
         self._first: BrowserResponse | None = None
         self._pending: set[BrowserRequest] = set()
         self._active_at = time.monotonic()
-        self._is_check: asyncio.Task[bool] | None = None
+        self._as_served: asyncio.Task[AccessOutcome | None] | None = None
 
     @property
     def is_watched(self) -> bool:
@@ -91,13 +92,13 @@ class Visit:
             return
         # The host's delay counts from here, and not from when the tab was asked for.
         self._slot.lastseen = max(self._slot.lastseen, time.monotonic())
-        if status in _REDIRECTS and "location" in headers:
+        if status in REDIRECT_STATUSES and "location" in headers:
             self.climb.current.redirected = True
             return
         # The requests of a document that was navigated away from never report their end.
         self._pending = {response.request}
         self._first = self._first or response
-        self.document, self._is_check = response, None
+        self.document, self._as_served = response, None
         length = headers.get("content-length", "")
         is_download = headers.get("content-disposition", "").lower().startswith("attachment")
         if is_file(headers.get("content-type")) or is_download or status in (204, 205):
@@ -107,11 +108,17 @@ class Visit:
             self.interrupt(self.too_large())
 
     async def is_check(self) -> bool:
-        """Say whether the current document is a script check, which must get all it asks for."""
-        if self.is_watched or self.document is None:
-            return self.is_watched
-        self._is_check = self._is_check or asyncio.create_task(self._judge_source(self.document))
-        return await asyncio.shield(self._is_check)
+        """Say whether the current document, as it was served, is a script check."""
+        verdict = await self._verdict_as_served()
+        return verdict is not None and verdict.reason == Reason.JS_CHALLENGE
+
+    async def needs_assets(self) -> bool:
+        """Say whether the current document may be waiting for a picture or a font."""
+        verdict = await self._verdict_as_served()
+        if verdict is None or verdict.ok or verdict.reason == Reason.CAPTCHA:
+            return False
+        # An unknown check looks like an empty page or a refusal, and gets its chance on stealth.
+        return verdict.reason == Reason.JS_CHALLENGE or self.climb.strategy.is_stealth
 
     @property
     def activity(self) -> tuple[int, float]:
@@ -139,19 +146,20 @@ class Visit:
         headers = await self.headers()
         if self.document.status == 200 and not is_file(self.document.headers.get("content-type")):
             headers["Content-Type"] = "application/octet-stream"
-        return Response(self.document.url, self.document.status, headers, flags=["playwright"])
+        return Response(self.document.url, self.document.status, headers, flags=[RENDERED])
 
-    async def _judge_source(self, document: BrowserResponse) -> bool:
+    async def _verdict_as_served(self) -> AccessOutcome | None:
+        if self.document is None:
+            return None
+        self._as_served = self._as_served or asyncio.create_task(self._judge_source(self.document))
+        return await asyncio.shield(self._as_served)
+
+    async def _judge_source(self, document: BrowserResponse) -> AccessOutcome | None:
         try:
             page = Page(document.url, await document.body(), document.status, document.headers)
         except PlaywrightError:
-            return False
-        verdict = classify(page, self.runtime.hints(self.climb))
-        # An unknown check looks like an empty page or a refusal, and gets its chance on stealth.
-        may_be = (
-            self.climb.strategy.is_stealth and not verdict.ok and verdict.reason != Reason.CAPTCHA
-        )
-        return verdict.reason == Reason.JS_CHALLENGE or may_be
+            return None
+        return classify(page, self.runtime.hints(self.climb))
 
     def too_large(self) -> Fault:
         message = f"larger than DOWNLOAD_MAXSIZE ({self.max_size:,} bytes)"

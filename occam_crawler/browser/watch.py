@@ -9,25 +9,21 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page as BrowserPage
 from scrapy.http import HtmlResponse, Response
 
-from occam_crawler.access.classifier import classify
-from occam_crawler.access.outcomes import AccessOutcome, Reason
-from occam_crawler.access.page import Page
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.browser.probe import Probe
 from occam_crawler.browser.settling import PATIENCE, QUIET, Activity, is_settled
 from occam_crawler.browser.visit import MAX_LOADS, Visit
-from occam_crawler.runtime.climb import Clearance
+from occam_crawler.runtime.climb import Clearance, Judged
+from occam_crawler.runtime.judging import RENDERED, judge
 from occam_crawler.scope.hosts import same_site
-from occam_crawler.scope.urls import server_of
+from occam_crawler.scope.urls import is_web, server_of
 
-_STATE = "window[Symbol.for('probe')]?.state()"
-_HTML = "[location.href, window[Symbol.for('probe')]?.html()]"
 # Not every change is a mutation that the probe hears of, and some pages are never quiet.
 _LOOK_AT_LEAST_EVERY = 1.0
 
 
 @dataclass(frozen=True)
-class _Look:
-    page: Page
-    verdict: AccessOutcome
+class _Look(Judged):
     version: str
     has_awaited_element: bool
     at: float
@@ -36,10 +32,11 @@ class _Look:
 
 
 class Watch:
-    def __init__(self, visit: Visit, page: BrowserPage) -> None:
+    def __init__(self, visit: Visit, page: BrowserPage, probe: Probe) -> None:
         self._visit = visit
         self._climb = visit.climb
         self._page = page
+        self._probe = probe
         self._last: _Look | None = None
         self._patience = 1 if visit.is_watched else visit.climb.plan.patience(visit.climb.strategy)
         self._saw_check = any(a.outcome.reason == Reason.JS_CHALLENGE for a in visit.climb.attempts)
@@ -65,7 +62,7 @@ class Watch:
         while True:
             await asyncio.sleep(pause)
             pause = QUIET if look is None or look.verdict.ok else 2 * QUIET
-            state = await _evaluate(self._page, _STATE)
+            state = await self._probe.state()
             if not state or not state["parsed"]:
                 continue
             now, version = time.monotonic(), state.pop("version")
@@ -116,32 +113,23 @@ class Watch:
         visit, plan = self._visit, self._climb.plan
         document = visit.document
         has_awaited_element = not plan.wait_for or await _has(self._page, plan.wait_for)
-        url, html = await _evaluate(self._page, _HTML) or ("", None)
-        if (
-            html is None
-            or not url.startswith("http")
-            or not document
-            or document is not visit.document
-        ):
+        url, html = await self._probe.snapshot() or ("", "")
+        if not is_web(url) or not document or document is not visit.document:
             return None
         if len(html) > visit.max_size > 0:
             raise visit.too_large()
         self._climb.current.redirected |= url != visit.request.url
-        page = Page(
-            url=url,
-            body=html.encode(errors="replace"),
-            status=document.status,
-            headers=document.headers,
-            rendered=True,
-            content_selector=plan.content_selector,
-            skip_selectors=plan.skip_selectors,
+        body, headers = html.encode(errors="replace"), await visit.headers()
+        response = HtmlResponse(
+            url, document.status, headers, body, encoding="utf-8", flags=[RENDERED]
         )
-        verdict = classify(page, visit.runtime.hints(self._climb))
+        judged = judge(visit.runtime, self._climb, response)
+        verdict = judged.verdict
         self._saw_check |= verdict.reason == Reason.JS_CHALLENGE
         self._climb.awaits_wall &= verdict.has_links_to_follow
         now = time.monotonic()
         since = last.since if last and last.verdict.label == verdict.label else now
-        self._last = _Look(page, verdict, version, has_awaited_element, now, since)
+        self._last = _Look(response, judged.page, verdict, version, has_awaited_element, now, since)
         return self._last
 
     async def _response(self, look: _Look) -> Response:
@@ -155,20 +143,8 @@ class Watch:
                 self._climb.current.clearance = earned
             if visit.is_watched:
                 self._climb.current.storage = {**await context.storage_state(), "agent": agent}
-        headers = await visit.headers()
-        return HtmlResponse(
-            page.url, page.status, headers, page.body, encoding="utf-8", flags=["playwright"]
-        )
-
-
-async def _evaluate(page: BrowserPage, expression: str) -> Any:
-    """Return the expression's value, or None if a navigation got in the way."""
-    try:
-        return await page.evaluate(expression)
-    except PlaywrightError as error:
-        if page.is_closed() or "context was destroyed" not in error.message:
-            raise
-        return None
+        self._climb.current.judged = look
+        return look.response
 
 
 async def _has(page: BrowserPage, selector: str) -> bool:

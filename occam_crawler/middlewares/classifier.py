@@ -7,7 +7,6 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Headers, Response
 
-from occam_crawler.access.classifier import classify
 from occam_crawler.access.media import is_file, is_xml
 from occam_crawler.access.outcomes import AccessOutcome
 from occam_crawler.access.page import Page
@@ -16,6 +15,7 @@ from occam_crawler.middlewares.base import Component
 from occam_crawler.runtime.climb import OUTCOME, PAGE, Climb, climb_of
 from occam_crawler.runtime.exceptions import Fault
 from occam_crawler.runtime.faults import as_fault
+from occam_crawler.runtime.judging import judge
 
 # Reading a small file to its end costs less than a new connection does.
 _SMALL_FILE = 64 * 1024
@@ -33,21 +33,9 @@ class ClassifierMiddleware(Component):
         if climb.current.error:
             stamp_error(request, climb, climb.current.error, response.status)
             return response
-        page = Page(
-            url=response.url,
-            body=response.body,
-            status=response.status,
-            headers={
-                name.decode("latin-1").lower(): b", ".join(values).decode("latin-1")
-                for name, values in response.headers.items()
-            },
-            rendered="playwright" in response.flags,
-            content_selector=climb.plan.content_selector,
-            skip_selectors=climb.plan.skip_selectors,
-        )
-        verdict = classify(page, self.runtime.hints(climb))
-        request.meta[PAGE] = page
-        request.meta[OUTCOME] = self._against_site(climb, page, verdict)
+        judged = judge(self.runtime, climb, response)
+        request.meta[PAGE] = judged.page
+        request.meta[OUTCOME] = self._against_site(climb, judged.page, judged.verdict)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:

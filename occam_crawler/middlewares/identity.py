@@ -11,7 +11,7 @@ from occam_crawler.access.strategies import Strategy
 from occam_crawler.middlewares.base import Component
 from occam_crawler.runtime.climb import Climb, climb_of
 from occam_crawler.runtime.sessions import fill_jar
-from occam_crawler.scope.urls import host_of, server_of
+from occam_crawler.scope.urls import host_of, is_web, server_of
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ class IdentityMiddleware(Component):
     def process_request(self, request: Request) -> None:
         for name in request.meta.pop(HOST_HEADERS, ()):
             request.headers.pop(name, None)
-        if not request.url.startswith(("http://", "https://")):
+        if not is_web(request.url):
             return
         settings = self.runtime.plans.for_host(host_of(request.url)).settings
         climb = climb_of(request)

@@ -12,7 +12,7 @@ from occam_crawler.access.classifier import is_rate_limit
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.middlewares.base import Component
 from occam_crawler.runtime.climb import climb_of
-from occam_crawler.scope.urls import host_of
+from occam_crawler.scope.urls import host_of, is_web
 
 
 class PacingMiddleware(Component):
@@ -24,11 +24,11 @@ class PacingMiddleware(Component):
         crawler.signals.connect(self._on_response, signals.response_downloaded)
 
     def process_request(self, request: Request) -> None:
-        if request.url.startswith(("http://", "https://")):
+        if is_web(request.url):
             self._apply(host_of(request.url))
 
     def _on_response(self, response: Response, request: Request) -> None:
-        if not request.url.startswith(("http://", "https://")):
+        if not is_web(request.url):
             return
         host, now = host_of(response.url), time.time()
         pace, climb = self.runtime.pace(host), climb_of(request)

@@ -10,14 +10,12 @@ from occam_crawler.compat import follow_refresh
 from occam_crawler.middlewares.classifier import stamp_error
 from occam_crawler.runtime.climb import OUTCOME, PAGE, Climb, climb_of
 from occam_crawler.runtime.exceptions import Fault
-from occam_crawler.scope.urls import host_of, resolve
-
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+from occam_crawler.scope.urls import REDIRECT_STATUSES, host_of, resolve
 
 
 class RedirectMiddleware(redirect.RedirectMiddleware):
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
-        if response.status not in _REDIRECTS:
+        if response.status not in REDIRECT_STATUSES:
             return response
         climb = climb_of(request)
         try:

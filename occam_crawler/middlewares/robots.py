@@ -26,7 +26,7 @@ from occam_crawler.runtime.shared import Load
 from occam_crawler.runtime.signals import sitemaps_named
 from occam_crawler.scope.hosts import same_site
 from occam_crawler.scope.login import looks_like_sign_in
-from occam_crawler.scope.urls import host_of, origin_of, path_of
+from occam_crawler.scope.urls import host_of, is_web, origin_of, path_of
 
 MAX_BYTES = 2 * 2**20
 _LIFETIME = 24 * 3600
@@ -57,7 +57,7 @@ class RobotsMiddleware(Component):
 
     async def process_request(self, request: Request) -> None:
         url = request.url
-        if request.meta.get("dont_obey_robotstxt") or not url.startswith(("http://", "https://")):
+        if request.meta.get("dont_obey_robotstxt") or not is_web(url):
             return
         way = {key: request.meta[key] for key in ("proxy", TRUSTED_HOST) if request.meta.get(key)}
         await self._check(url, climb_of(request), way)
@@ -65,7 +65,8 @@ class RobotsMiddleware(Component):
     async def _check_browser(self, climb: Climb, url: str, load: Load) -> None:
         scope = self.runtime.scope
         is_own = same_site(url, climb.fetch_url) or (scope and scope.site_of(url))
-        if load is Load.RESOURCE and not is_own:
+        # Sites disallow their check's own scripts, and then demand that they be run.
+        if load is Load.PART_OF_CHECK or (load is Load.RESOURCE and not is_own):
             return
         # The page holds its host's download slot, and may hold the only place in it.
         await self._check(url, climb, {"download_slot": f"robots.txt of {host_of(url)}"})

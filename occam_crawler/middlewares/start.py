@@ -14,7 +14,7 @@ from occam_crawler.middlewares.referee import decide_now, end_climb, failure, is
 from occam_crawler.runtime.climb import CLIMB, STRATEGY, Climb, climb_of, is_exempt
 from occam_crawler.runtime.exceptions import Fault, NotYet
 from occam_crawler.runtime.pacing import check_pace
-from occam_crawler.scope.urls import host_of
+from occam_crawler.scope.urls import host_of, is_web
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ class StartMiddleware(Component):
     def _trust(self, request: Request) -> None:
         climb = climb_of(request)
         url = climb.url if climb else request.meta.get("redirect_urls", [request.url])[0]
-        if url.startswith(("http://", "https://")):
+        if is_web(url):
             self.runtime.addresses.trust_seed(host_of(url))
 
     def _open(self, request: Request) -> Climb:

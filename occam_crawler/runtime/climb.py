@@ -9,8 +9,10 @@ from scrapy.http.request import NO_CALLBACK
 
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.outcomes import AccessOutcome
+from occam_crawler.access.page import Page
 from occam_crawler.access.plan import AccessPlan
 from occam_crawler.access.strategies import Strategy
+from occam_crawler.scope.urls import is_web
 
 # Public: see docs/deployment.md.
 STRATEGY = "access_strategy"
@@ -40,6 +42,13 @@ class Clearance:
     """The cookie jars that have been given the cookies."""
 
 
+@dataclass(frozen=True)
+class Judged:
+    response: Response
+    page: Page
+    verdict: AccessOutcome
+
+
 @dataclass
 class Try:
     """What is gathered during one attempt, over all its redirects."""
@@ -57,6 +66,8 @@ class Try:
     """Earned by a browser, or carried by a plain request."""
     storage: dict[str, Any] | None = field(default=None, repr=False)
     """The cookies and storage of a window in which a person got through."""
+    judged: Judged | None = field(default=None, repr=False)
+    """What a browser's page settled on."""
     short_text: tuple[str, str] | None = None
     """A short page's fingerprint and alias group."""
     cache_writes: list[tuple[Request, Response]] = field(default_factory=list)
@@ -100,5 +111,6 @@ def climb_of(request: Request) -> Climb | None:
 
 def is_exempt(request: Request) -> bool:
     """Say whether a request opted out, or is a component's own and has no callback to reach."""
-    is_web = request.url.startswith(("http://", "https://"))
-    return bool(request.meta.get(SKIP)) or request.callback is NO_CALLBACK or not is_web
+    return (
+        bool(request.meta.get(SKIP)) or request.callback is NO_CALLBACK or not is_web(request.url)
+    )

@@ -44,6 +44,8 @@ class Load(Enum):
     PAGE = auto()
     FRAME = auto()
     RESOURCE = auto()
+    PART_OF_CHECK = auto()
+    """A resource that a script check demands."""
 
 
 Check = Callable[[Climb, str, Load], Awaitable[None]]

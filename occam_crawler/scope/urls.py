@@ -7,6 +7,8 @@ from string import ascii_letters, digits
 
 import ada_url
 
+REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+
 _UNRESERVED = frozenset(ascii_letters + digits + "-._~")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _PIECES = re.compile(
@@ -23,13 +25,17 @@ _TRACKING = re.compile(
 )
 
 
+def is_web(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
 def resolve(href: str, base: str | None = None) -> str | None:
     """Return the URL that a browser would ask for, or None unless it is valid http or https."""
     try:
         url = ada_url.join_url(base, href) if base else ada_url.normalize_url(href)
     except ValueError:
         return None
-    return url if url.startswith(("http://", "https://")) else None
+    return url if is_web(url) else None
 
 
 @lru_cache(maxsize=2**15)

@@ -5,6 +5,7 @@ from html import escape
 from typing import Any
 from urllib.parse import quote
 
+from occam_crawler.scope.urls import is_web
 from occam_crawler.sources.base import Document, SourceError, Steps, json_object
 
 PUBLIC_INDEX = "https://index.crates.io"
@@ -31,7 +32,7 @@ def fetch(name: str, index: str) -> Steps:
     index = index.removeprefix("sparse+").rstrip("/")
     config = yield f"{index}/config.json"
     api = config.json_object().get("api")
-    if not isinstance(api, str) or not api.startswith(("http://", "https://")):
+    if not isinstance(api, str) or not is_web(api):
         raise SourceError(f"{config.url} names no api")
     listing = yield f"{index}/{index_path(name)}"
     releases = [

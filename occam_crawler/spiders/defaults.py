@@ -34,7 +34,8 @@ def apply_defaults(settings: BaseSettings) -> None:
     add_entries(settings, "ADDONS", {"occam_crawler.Addon": 500})
     for switch, extension in _LISTENERS.items():
         if not (settings.getbool(switch) and settings.getpriority(switch)):
-            add_entries(settings, "EXTENSIONS", {extension: None})
+            # Scrapy imports an extension that is set to None, to compare it with the others.
+            settings["EXTENSIONS_BASE"].pop(extension, None)
     add_entries(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(("data", "file", "ftp", "s3")))
 
 

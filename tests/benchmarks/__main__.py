@@ -20,7 +20,7 @@ from tests.support.postgres import postgres_server
 
 CONCURRENCY, PER_HOST = 16, 8
 ROUNDS = int(os.environ.get("ROUNDS", "3"))
-PEER_SECONDS = 90
+PEER_SECONDS, PEER_TRIES = 90, 6
 PEERS = {
     "scrapy": ["scrapy==2.19.*", "scrapy-playwright==0.0.48"],
     "scrapling": ["scrapling[fetchers]==0.5"],
@@ -76,13 +76,21 @@ def peer(name, sites, *extra):
     return measure([command], [out], sites.tokens, SCRATCH, PEER_SECONDS)
 
 
+def until_it_ends(name, run):
+    """scrapy-playwright often hangs on a page that navigates. Such a run is not counted."""
+    for _ in range(PEER_TRIES):
+        if finished := run():
+            return finished
+        print(f"  {name} hung, and is run again", flush=True)
+    sys.exit(f"{name} hung {PEER_TRIES} times in a row")
+
+
 def compare(contenders, rounds=ROUNDS):
     """Run each in turn for some rounds, and print and return the run with its median wall time."""
     runs = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, run in contenders.items():
-            # scrapy-playwright now and then hangs on a page that navigates. That is not counted.
-            runs[name].append(run() or print(f"  {name} hung, and is run again") or run())
+            runs[name].append(until_it_ends(name, run))
     medians = {}
     for name, own in runs.items():
         wall = statistics.median_low(run.wall for run in own)
@@ -134,9 +142,7 @@ def mixed():
         "occam_crawler, headless shell": lambda sites: ours(sites, f"-sOCCAM_BROWSER_PATH={shell}"),
         "scrapy-playwright, headless shell": lambda sites: peer("scrapy", sites, shell),
     }
-    own, playwright, scrapling, *_ = compare(
-        {n: on_mixed_sites(c) for n, c in contenders.items()}, rounds=1
-    )
+    own, playwright, scrapling, *_ = compare({n: on_mixed_sites(c) for n, c in contenders.items()})
     for name, other in (("scrapy-playwright", playwright), ("Scrapling", scrapling)):
         print(
             f"  against {name}: {own.cpu / other.cpu:.2f} of the CPU, "

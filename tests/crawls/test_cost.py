@@ -126,6 +126,27 @@ async def test_pictures_and_fonts_are_loaded_only_for_a_check(web, place, browse
 
 
 @ensureDeferred
+async def test_hosts_take_turns_in_a_tab_that_draws_frames_and_runs_workers(web, place, browser):
+    article = pages.script_text(pages.article_body("Up"))
+    draw = (
+        "new Worker('/worker.js').onmessage = event => requestAnimationFrame(() => {"
+        f" event.target.terminate(); root.innerHTML = {article};"
+        " root.firstChild.append(history.length) })"
+    )
+    routes = {
+        "/": pages.document("App", f"<div id=root></div><script>{draw}</script>"),
+        "/worker.js": text("postMessage(1)", "text/javascript"),
+    }
+    sites = [web(routes, f"127.0.0.{n}") for n in (1, 2, 3)]
+    out = await place.crawl(
+        [site.url() for site in sites],
+        {"PLAYWRIGHT_MAX_PAGES_PER_CONTEXT": 1},
+        access={"preferred_start_strategy": "stealth"},
+    )
+    assert len({out.markdown(site.url()).split()[-1] for site in sites}) == 3
+
+
+@ensureDeferred
 async def test_an_idle_browser_is_closed(web, place, browser):
     def once_the_browser_is_gone(hit):
         deadline = time.time() + 20

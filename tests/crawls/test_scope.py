@@ -68,7 +68,13 @@ async def test_a_browser_keeps_to_the_filters_and_to_robots(web, place, browser)
             "/a": going("location = '/no/script'"),
             "/b": going("location = '/hop'"),
             "/hop": redirect("/denied/page"),
-            "/c": pages.article().replace("</body>", side_doors),
+            "/c": Reply(
+                pages.shell(delay_ms=700).replace("</body>", side_doors),
+                headers={"Speculation-Rules": '"/rules.json"'},
+            ),
+            "/rules.json": text(
+                '{"prefetch": [{"urls": ["/no/header"]}]}', "application/speculationrules+json"
+            ),
         }
     )
     for rung in ("playwright", "stealth"):
@@ -80,7 +86,28 @@ async def test_a_browser_keeps_to_the_filters_and_to_robots(web, place, browser)
         assert out.verdict(site.url("/a")) == "robots_denied/disallowed"
         assert out.verdict(site.url("/b")) == "unknown_failure/redirect_out_of_scope"
         assert out.verdict(site.url("/c")) == OK
-        assert set(site.paths) == {"/a", "/b", "/hop", "/c"}
+        # A page that is not yet content gets its pictures on stealth.
+        pictures = {"/picture.png"} if rung == "stealth" else set()
+        assert set(site.paths) == {"/a", "/b", "/hop", "/c", "/rules.json"} | pictures
+
+
+@ensureDeferred
+async def test_a_script_check_gets_past_robots_txt_and_not_past_deny_paths(web, place, browser):
+    check = pages.document(
+        "Just a moment...",
+        "<p>Checking your browser.</p><script src=/denied/a.js></script>"
+        "<script src=/no/check.js></script>",
+    )
+    site = web(
+        {
+            "/robots.txt": text("User-agent: *\nDisallow: /no/"),
+            "/": lambda hit: pages.article() if "ok=1" in hit.cookie else check,
+            "/no/check.js": text("document.cookie = 'ok=1'; location.reload()", "text/javascript"),
+        }
+    )
+    out = await place.crawl(site.url(), backend_policy="browser", deny_paths="/denied/**")
+    assert out.verdict(site.url()) == OK
+    assert set(site.paths) == {"/", "/no/check.js"}
 
 
 @ensureDeferred

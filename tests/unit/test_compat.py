@@ -28,6 +28,17 @@ def test_cookies_use_the_bundled_suffix_list():
     assert cookies._is_public_domain("co.uk")
 
 
+def test_a_crawl_does_not_import_the_listeners_that_are_off():
+    check = (
+        "import sys; from scrapy.settings import Settings;"
+        "from occam_crawler.spiders.site import SiteSpider;"
+        "SiteSpider.update_settings(settings := Settings());"
+        "settings.get_component_priority_dict_with_base('EXTENSIONS');"
+        "sys.exit('aiohttp' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
 def test_the_core_can_be_used_without_scrapy_or_playwright():
     check = (
         "import sys, occam_crawler.access.classifier, occam_crawler.access.policy;"

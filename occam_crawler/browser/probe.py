@@ -1,0 +1,41 @@
+"""Asking a tab's page what it is doing and what it shows. probe.js is the half inside the page."""
+
+import re
+from importlib.resources import files
+from typing import Any
+
+from playwright.async_api import CDPSession
+from playwright.async_api import Error as PlaywrightError
+
+SCRIPT = files(__package__).joinpath("probe.js").read_text()
+
+_PROBE = "window[Symbol.for('probe')]"
+_BETWEEN_DOCUMENTS = re.compile(r"context was destroyed|target navigated|Cannot find .*context")
+
+
+class Probe:
+    """It speaks DevTools itself, because `page.evaluate` compiles a helper in every document."""
+
+    def __init__(self, session: CDPSession) -> None:
+        self._session = session
+
+    async def state(self) -> dict[str, Any] | None:
+        """Return the page's activity, or None if it is between two documents."""
+        state: dict[str, Any] | None = await self._evaluate(f"{_PROBE}?.state()")
+        return state
+
+    async def snapshot(self) -> tuple[str, str] | None:
+        """Return the page's URL and HTML, or None if it is between two documents."""
+        url, html = await self._evaluate(f"[location.href, {_PROBE}?.html()]") or ("", None)
+        return None if html is None else (url, html)
+
+    async def _evaluate(self, expression: str) -> Any:
+        try:
+            answer = await self._session.send(
+                "Runtime.evaluate", {"expression": expression, "returnByValue": True}
+            )
+        except PlaywrightError as error:
+            if _BETWEEN_DOCUMENTS.search(error.message):
+                return None
+            raise
+        return answer["result"].get("value")
