@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from occam_crawler.access.evidence import Case, Evidence
+from occam_crawler.access.forms import PASSWORD
 from occam_crawler.access.markers import Markers, Wall, bundled_markers
 from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.access.page import Page
@@ -163,4 +164,4 @@ def _own_marker(page: Page, hints: Hints) -> Case | None:
 def _could_be_sign_in(page: Page, evidence: Evidence, thin: Reason | None) -> bool:
     is_short = page.content.prose_words <= _SIGN_IN_PAGE_WORDS
     has_signs = evidence.cases[Wall.LOGIN].points > 0 or page.content.has("form")
-    return bool(thin) or page.content.has("input[type=password i]") or (is_short and has_signs)
+    return bool(thin) or page.content.has(PASSWORD) or (is_short and has_signs)

@@ -1,7 +1,7 @@
 """What a reader would see of a page, and which of it is the page's own."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
@@ -79,6 +79,15 @@ class Content:
     @property
     def has_picture(self) -> bool:
         return self.has(_PICTURES)
+
+    def paragraphs(self, words: int) -> int:
+        """Count the paragraphs that have at least so many words."""
+        return sum(count_words(text_of(p)) >= words for p in self.root.select("p"))
+
+    def lines(self) -> Iterator[str]:
+        """Yield the runs of text that are not links."""
+        links = {link.text.strip() for link in self.root.select("a[href]")}
+        return (line for line in self.root.stripped_strings if line not in links)
 
     def has(self, selector: str) -> bool:
         return self.root.select_one(selector) is not None
@@ -176,6 +185,9 @@ def _holds_content(element: Element, page_size: Callable[[], int]) -> bool:
     elif element.tag == "aside":
         if element.matches("[role*=note], [class*=note], [class*=admonition], [class*=callout]"):
             return True
+        # Shops put a product's description in one, beside its picture.
+        if inside and _is_most(element, lambda: _prose_size(inside), 10 * _FEW_WORDS):
+            return inside.select_one("h1") is not None
     elif element.tag == "nav" or element.attr("role") == "navigation":
         # The list of links on an index page is all that the page has to say.
         if not inside or len(element.select("li a")) <= 2 or not inside.select_one("h1"):

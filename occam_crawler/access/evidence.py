@@ -4,57 +4,37 @@ No single sign proves anything. Each earns points for one kind of wall, and the 
 has of its own, and the more it is shaped like an article, the more points a wall needs.
 """
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
 from occam_crawler.access.content import text_of
+from occam_crawler.access.forms import has_form_to_fill, sign_in_signs
+from occam_crawler.access.machinery import Machinery, template_signs
 from occam_crawler.access.markers import Markers, Wall
 from occam_crawler.access.page import Page
-from occam_crawler.access.wording import Body, Sign, headline_signs, title_signs
+from occam_crawler.access.signs import (
+    DEAD_END_LINKS,
+    LONG,
+    MEDIUM,
+    NEAR_EMPTY,
+    SHORT,
+    SIGNATURE,
+    STRONG,
+    TINY,
+    VERY_LONG,
+    WEAK,
+    Sign,
+)
+from occam_crawler.access.wording import Body, headline_signs, status_sign, title_signs
 from occam_crawler.access.words import count_words, fold, printable
 
-# Words of the page's own prose. One with more than _LONG is never a wall.
-_NEAR_EMPTY, _TINY, _SHORT, _MEDIUM, _LONG = 15, 40, 130, 250, 600
-_POINTS_NEEDED = ((_TINY, 3), (_SHORT, 4), (_MEDIUM, 6), (_LONG, 8))
-_SIGNATURE_POINTS = 4
-_STRONG_SIGN = 3
+# By the words of the page's own prose. One with more is never a wall.
+_POINTS_NEEDED = ((TINY, 3), (SHORT, 4), (MEDIUM, 6), (LONG, 8), (VERY_LONG, 12))
 _WEAK_POINTS_NEEDED = 4
 _BARE = 6
 _MAX_TEXT = 8000
-_DEAD_END_LINKS = 8
-
-_SETS_COOKIE = re.compile(r"""document(\.cookie|\[["']cookie["']\])\s*=(?!=)""")
-_NAVIGATES = re.compile(
-    r"location\s*(\.\s*(reload|replace|assign)\s*\(|(\.\s*href\s*)?=(?!=))|history\.go\(|\.submit\("
-)
-_STATUS_NUMBER = re.compile(
-    r"(?:^|(?:\b(?:chyba|fel|feil|fejl|virhe|hiba|eroare|hata|viga|klaida|kļūda|greška|napaka|lỗi"
-    r"|erro|kesalahan|помилка|грешка|σφάλμα|שגיאה|خطأ|خطای)|错误|錯誤|エラー|오류)\W*)(40[34])(?![\d.,]\d|\w*\d)"
-    r"(?= ?[-–:|!(]| ?[^\x00-\x7f]|$)"
-)
-_NOINDEX = re.compile(r"<meta[^>]{0,80}noindex")
-# What templates call themselves, in any language.
-_TEMPLATE_NAMES = {
-    Wall.LOGIN: re.compile(
-        r"(?<!\S)([\w-]*(account|customers?|page|user)[-_]+)?(log|sign)-?in([-_]page)?(?!\S)"
-    ),
-    Wall.NOT_FOUND: re.compile(
-        r"(?<!\S)((error|template|page)[-_]*404|404[-_]*page|(page[-_]*)?not[-_]*found)(?!\S)"
-    ),
-    Wall.ERROR: re.compile(
-        r"(?<!\S)(error[-_]*page|page[-_]*error|maintenance([-_]*(page|mode))?)(?!\S)"
-    ),
-}
-_MESSAGE_BOX = "textarea:not([name*=captcha i])"
-_TEXT_FIELDS = (
-    "input:is(:not([type]), [type=text i], [type=email i], [type=tel i], [type=password i])"
-    ":not([name*=captcha i])"
-)
-_SEARCH_BOX = "[name=q], [name=s], [name*=search i], [name*=query i]"
-_PASSWORD = "input[type=password i]"
 
 
 @dataclass
@@ -69,10 +49,12 @@ class Case:
     """Machinery, and not wording alone, speaks for it."""
     strongest_sign: int = 0
 
-    def add(self, points: int, marker: str) -> None:
-        self.points += points
-        self.strongest_sign = max(self.strongest_sign, points)
-        marker = printable(marker)[:120]
+    def add(self, sign: Sign) -> None:
+        self.points += sign.points
+        self.strongest_sign = max(self.strongest_sign, sign.points)
+        self.structural |= sign.structural
+        self.vendor = sign.vendor or self.vendor
+        marker = printable(sign.text)[:120]
         if marker not in self.markers:
             self.markers.append(marker)
 
@@ -91,11 +73,9 @@ class Evidence:
         if not self._needed:
             return
         self._read_headlines()
-        self._read_status_numbers()
-        self._read_template_name()
-        self._read_forms()
+        self._credit(template_signs(page))
         # Running text alone cannot condemn a page of some length, so it is not searched.
-        if self._prose <= _MEDIUM or any(case.points >= 2 for case in self.cases.values()):
+        if self._prose <= MEDIUM or any(case.points >= WEAK for case in self.cases.values()):
             self._read_body()
             self._read_machinery()
 
@@ -112,133 +92,79 @@ class Evidence:
     @cached_property
     def _headings(self) -> list[str]:
         """The top headings or, on a page that has none, its first lines."""
-        headings = [heading for heading in self._content.headings if heading.strip()]
-        return [
-            fold(line[:300]) for line in headings or islice(self._content.root.stripped_strings, 2)
-        ]
+        lines: Iterable[str] = [heading for heading in self._content.headings if heading.strip()]
+        return [fold(line[:300]) for line in lines or islice(self._content.lines(), 2)]
+
+    @property
+    def _is_dead_end(self) -> bool:
+        return self._content.words <= SHORT and len(self._page.markup.hrefs) <= DEAD_END_LINKS
 
     def _read_headlines(self) -> None:
-        self._credit(title_signs(fold(self._page.markup.title[:300]), self._markers))
-        self._credit(headline_signs(self._headings, self._markers))
+        title = fold(self._page.markup.title[:300])
+        in_title = title_signs(title, self._markers)
+        in_headings = headline_signs(self._headings, self._markers)
+        self._credit(in_title + in_headings)
+        for line in (title, *self._headings[:1]):
+            sign = status_sign(line, self._page.url)
+            if sign and self.cases[sign.wall].points < SIGNATURE:
+                self._credit([sign])
+        as_title, as_heading = _login_points(in_title), _login_points(in_headings)
+        if as_heading and len(tops := self._content.root.select("h1")) == 1:
+            # A page's one top heading names it as a title does.
+            top = headline_signs([fold(text_of(tops[0])[:300])], self._markers)
+            as_title = max(as_title, _login_points(top))
+        self._credit(sign_in_signs(self._content, as_title, as_heading))
 
     def _read_body(self) -> None:
-        content, markup = self._content, self._page.markup
+        # On a dead end, weak signs can add up to a verdict.
+        adds_up = self._is_dead_end and self._content.words > NEAR_EMPTY
+        body = Body(self._running_text(), self._markers, max_hint_points=4 if adds_up else 2)
+        self._mentions = body.mentions
+        self._credit(body.signs)
+        if self._prose <= SHORT:
+            # A refusal that is addressed to the visitor needs no second sign on a page this short,
+            # nor does any other notice on a dead end.
+            for wall in {sign.wall for sign in body.signs if sign.is_addressed} - {Wall.SHELL}:
+                is_refusal = wall in (Wall.BLOCK, Wall.CHALLENGE, Wall.CAPTCHA)
+                self.cases[wall].points += is_refusal or (adds_up and wall is not Wall.LOGIN)
+
+    def _running_text(self) -> str:
+        content = self._content
         text = content.text[:_MAX_TEXT]
-        if content.words > _TINY:
+        if content.words > TINY:
             for sample in content.root.select("pre")[:20]:
                 text = text.replace(text_of(sample), " ")
-        if content.words < _NEAR_EMPTY:
-            text += " " + markup.noscript_text[:_MAX_TEXT]
-        if (
-            self._prose <= content.heading_words
-            and content.link_words < _NEAR_EMPTY
-            and not content.has_picture
-        ):
+        if content.words < NEAR_EMPTY:
+            text += " " + self._page.markup.noscript_text[:_MAX_TEXT]
+        has_own_words = self._prose > content.heading_words or content.link_words >= NEAR_EMPTY
+        if not (has_own_words or content.has_picture):
             # With nothing of its own to say, a page is whatever its dialogs and banners say.
             text += " " + content.furniture_text[:_MAX_TEXT]
         text = fold(text)
         for heading in self._headings:
             if count_words(heading) <= 8:
                 text = text.replace(heading, "\n", 1)
-        # A wall stands apart from its site. On such a page, weak signs can add up to a verdict.
-        is_dead_end = _NEAR_EMPTY < content.words <= _SHORT and len(markup.hrefs) <= _DEAD_END_LINKS
-        body = Body(text, self._markers, max_hint_points=4 if is_dead_end else 2)
-        self._mentions = body.mentions
-        self._credit(body.signs)
-        if self._prose <= _SHORT:
-            # A refusal that is addressed to the visitor needs no second sign on a page this short.
-            addressed = {sign.wall for sign in body.signs if sign.is_addressed}
-            for wall in addressed & {Wall.BLOCK, Wall.CHALLENGE, Wall.CAPTCHA}:
-                self.cases[wall].points += 1
-
-    def _read_template_name(self) -> None:
-        for wall, pattern in _TEMPLATE_NAMES.items():
-            name = pattern.search(self._page.markup.template_names)
-            # Some sites call a visitor who has signed in "login".
-            if name and (wall is not Wall.LOGIN or self._content.has(_PASSWORD)):
-                self._add_structure(wall, _SIGNATURE_POINTS, f"template:{name[0]}")
-
-    def _read_status_numbers(self) -> None:
-        """A status in a short title means the same in any language, unless it numbers the page."""
-        for line in (fold(self._page.markup.title[:300]), *self._headings[:1]):
-            found = _STATUS_NUMBER.search(line)
-            if found and found[1] not in self._page.url and count_words(line) <= 8:
-                case = self.cases[Wall.NOT_FOUND if found[1] == "404" else Wall.BLOCK]
-                case.add(_STRONG_SIGN if case.points < _SIGNATURE_POINTS else 0, found[1])
+        return text
 
     def _read_machinery(self) -> None:
-        machinery = self._page.header_lines + self._page.machinery
-        widget = None
-        for vendor in self._markers.vendors:
-            if any(text in machinery for text in vendor.sensors):
-                self.sensor = self.sensor or vendor.name
-            if any(text in machinery for text in vendor.widgets):
-                widget = widget or vendor.name
-            for wall, texts in vendor.walls.items():
-                if text := next((text for text in texts if text in machinery), None):
-                    self._add_structure(wall, _SIGNATURE_POINTS, f"{vendor.name}:{text}")
-                    self.cases[wall].vendor = vendor.name
-        # A script may put the widget in later, which leaves a form with only the word in its tags.
-        is_bare_form = len(self._page.markup.hrefs) <= _DEAD_END_LINKS and self._content.has("form")
-        if widget := widget or ("captcha" if is_bare_form and "captcha" in machinery else None):
-            self._read_captcha(widget)
-        if self._content.words <= _TINY and self._sets_cookie_and_reloads():
-            is_bare = len(self._page.markup.hrefs) <= 3 and not self._content.has("button")
-            self._add_structure(Wall.CHALLENGE, 4 if is_bare else 1, "script:cookie_and_reload")
-        if _NOINDEX.search(machinery):
+        machinery = Machinery(self._page, self._markers)
+        self.sensor = machinery.sensor
+        self._credit(machinery.signs())
+        captcha = self.cases[Wall.CAPTCHA]
+        if captcha.points and not captcha.structural and has_form_to_fill(self._content):
+            captcha.points = 0  # It guards that form.
+        if machinery.is_noindex:
             for case in self.cases.values():
-                case.points += case.points >= 2 and case.wall is not Wall.SHELL
-
-    def _read_captcha(self, widget: str) -> None:
-        """Beside other fields a CAPTCHA guards a form; alone, it guards the page."""
-        content, captcha = self._content, self.cases[Wall.CAPTCHA]
-        fields = len([f for f in content.root.select(_TEXT_FIELDS) if not f.matches(_SEARCH_BOX)])
-        if fields < 2 and not content.has(_MESSAGE_BOX):
-            is_alone = (
-                content.words <= _TINY
-                and not fields
-                and not (content.has_picture and content.furniture)
-            )
-            self._add_structure(Wall.CAPTCHA, 3 if is_alone else 1, f"{widget}:widget")
-        elif not captcha.structural:
-            captcha.points = 0
-
-    def _sets_cookie_and_reloads(self) -> bool:
-        script = self._page.inline_script
-        reloads = self._page.markup.refresh or _NAVIGATES.search(script)
-        return bool(reloads and _SETS_COOKIE.search(script))
-
-    def _read_forms(self) -> None:
-        content, login = self._content, self.cases[Wall.LOGIN]
-        if passwords := content.root.select(_PASSWORD):
-            forms = [password.closest("form") for password in passwords]
-            # A form that asks for a password twice is setting one.
-            signs_in = any(forms.count(form) == 1 for form in forms[:10])
-            # Unmarked menus add words, so with a title that speaks of it only prose counts.
-            size = self._prose if login.points else content.words
-            is_all_there_is = size <= _SHORT and not self._paragraphs(_TINY)
-            if signs_in or login.points >= 2:
-                self._add_structure(
-                    Wall.LOGIN, 3 if is_all_there_is or login.points >= 2 else 1, "form:password"
-                )
-        elif login.points >= 2 and content.has(
-            "input[type=email i], input[name*=user i], input[name*=login i]"
-        ):
-            # The first step of a sign-in asks for a name alone, as a newsletter's form does.
-            self._add_structure(Wall.LOGIN, 1, "form:user_name")
+                case.points += case.points >= WEAK and case.wall is not Wall.SHELL
 
     def _credit(self, signs: Iterable[Sign]) -> None:
         for sign in signs:
-            self.cases[sign.wall].add(sign.points, sign.text)
-
-    def _add_structure(self, wall: Wall, points: int, marker: str) -> None:
-        self.cases[wall].add(points, marker)
-        self.cases[wall].structural = True
+            self.cases[sign.wall].add(sign)
 
     def _is_proven(self, case: Case) -> bool:
         if not self._needed or case.points < self._needed:
             return False
-        is_weak = case.strongest_sign < _STRONG_SIGN and not case.structural
+        is_weak = case.strongest_sign < STRONG and not case.structural
         if is_weak and not self._weak_signs_suffice(case):
             return False
         return case.points >= self._needed + self._article_points(case)
@@ -247,16 +173,18 @@ class Evidence:
         """A page can be about cookies or robots, and then says that one word over and over."""
         content = self._content
         if content.words - content.heading_words <= _BARE and not content.has_picture:
-            return case.strongest_sign >= 2
+            return case.strongest_sign >= WEAK
+        if case.wall is Wall.ERROR and self._is_dead_end and not content.has("pre, code"):
+            return case.strongest_sign >= WEAK and len(case.markers) >= 2
         asks = case.wall is not Wall.CONSENT or content.has("button, input[type=submit i]")
         return asks and len(case.markers) >= 3 and case.points >= _WEAK_POINTS_NEEDED
 
     def _article_points(self, case: Case) -> int:
         """Return the points that a wall needs on top, for as far as the page is like an article."""
         content = self._content
-        if self._prose <= _TINY or case.vendor:
+        if self._prose <= TINY or case.vendor:
             return 0
-        paragraphs = self._paragraphs(25)
+        paragraphs = content.paragraphs(25)
         is_marked = content.root.tag == "article" or content.has("article, time, [rel=author]")
         signs = (
             self._mentions >= 2,
@@ -269,5 +197,6 @@ class Evidence:
         )
         return 4 * sum(signs)
 
-    def _paragraphs(self, words: int) -> int:
-        return sum(count_words(text_of(p)) >= words for p in self._content.root.select("p"))
+
+def _login_points(signs: Iterable[Sign]) -> int:
+    return sum(sign.points for sign in signs if sign.wall is Wall.LOGIN)

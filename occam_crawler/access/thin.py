@@ -12,6 +12,7 @@ _MOUNT_POINTS = (
 )
 _PLACEHOLDERS = "[aria-busy=true], [class*=skeleton i], [class*=spinner i], [role=progressbar]"
 _UNFILLED_TEMPLATE = re.compile(r"\{\{[^{}]{1,60}\}\}")
+_A_FEW_TILES = 6
 _A_SENTENCE = 8
 _A_FEW_SENTENCES = 25
 _A_PARAGRAPH = 60
@@ -64,6 +65,9 @@ def _awaits_script(page: Page, shell: Case) -> bool:
         return True
     if content.words == 0 and (content.root.tag != "body" or content.has("div")):
         return True
+    # A contact form and a wall of tiles are whole pages of few words, with room kept for messages.
+    if content.has("form textarea") or len(content.root.select("a[href] img")) >= _A_FEW_TILES:
+        return False
     if words <= _A_FEW_SENTENCES and (content.has(_PLACEHOLDERS) or _script_fills_element(page)):
         return True
     # A stray word or two, with no heading or paragraph: the labels of a carousel or a skip link.

@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from occam_crawler.access.markers import Markers, Strength, Wall
+from occam_crawler.access.signs import STRONG, Sign
 from occam_crawler.access.words import count_words
 
 _TITLE_SEPARATOR = re.compile(r" [-–—:/»›>]+ |\s*[|·•]\s*|(?<=[^\x00-\x7f])[-_]")
@@ -19,21 +19,26 @@ _REPORTING = re.compile(
     r"|messages?|tells?|telling|told|asks?|asking|asked|wants?|claims?|claiming|announc\w+|means?"
     r"|wenn|falls|lorsque|cuando|если)\b"
 )
-_SAYS_POINTS = 3
+_STATUS_NUMBER = re.compile(
+    r"(?:^|(?:\b(?:chyba|fel|feil|fejl|virhe|hiba|eroare|hata|viga|klaida|kļūda|greška|napaka|lỗi"
+    r"|erro|kesalahan|помилка|грешка|σφάλμα|שגיאה|خطأ|خطای)|错误|錯誤|エラー|오류)\W*)(40[34])(?![\d.,]\d|\w*\d)"
+    r"(?= ?[-–:|!(]| ?[^\x00-\x7f]|$)"
+)
 _MAX_SAYS_POINTS = 6
 
 
-@dataclass(frozen=True)
-class Sign:
-    wall: Wall
-    points: int
-    text: str
-    is_addressed: bool = False
-    """It is a sentence to the visitor."""
-
-
 def title_signs(title: str, markers: Markers) -> list[Sign]:
-    return headline_signs(_TITLE_SEPARATOR.split(title), markers)
+    # Before a colon stands a site's name or an article's subject, so only what follows one counts.
+    after_colon = title.split(": ", 1)[1:]
+    return headline_signs([*_TITLE_SEPARATOR.split(title), *after_colon], markers)
+
+
+def status_sign(line: str, url: str) -> Sign | None:
+    """A status in a short headline means the same in any language, unless it numbers the page."""
+    found = _STATUS_NUMBER.search(line)
+    if not found or found[1] in url or count_words(line) > 8:
+        return None
+    return Sign(Wall.NOT_FOUND if found[1] == "404" else Wall.BLOCK, STRONG, found[1])
 
 
 def headline_signs(lines: Sequence[str], markers: Markers) -> list[Sign]:
@@ -85,7 +90,7 @@ class Body:
             is_counted = any(
                 found.start() < end and start < found.end() for start, end in taken[phrase.wall]
             )
-            points = 0 if is_counted else min(_SAYS_POINTS if says else 1, room)
+            points = 0 if is_counted else min(STRONG if says else 1, room)
             earned[phrase.wall, says] += points
             taken[phrase.wall].append(found.span())
             yield Sign(phrase.wall, points, found[0].strip(), says)

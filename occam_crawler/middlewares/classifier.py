@@ -34,6 +34,7 @@ class ClassifierMiddleware(Component):
             stamp_error(request, climb, climb.current.error, response.status)
             return response
         judged = judge(self.runtime, climb, response)
+        climb.current.judged = None
         request.meta[PAGE] = judged.page
         request.meta[OUTCOME] = self._against_site(climb, judged.page, judged.verdict)
         return response

@@ -52,6 +52,30 @@ REAL = {
         "<h1>Contact</h1><form><input name=name><input type=email><textarea></textarea>"
         '<div class="g-recaptcha"></div>Please complete the CAPTCHA.</form>'
     ),
+    "a contact form's riddle": (
+        "<h1>Contact</h1><form><input name=name><textarea></textarea>"
+        "Please prove that you are human: 3 + 4 = <input name=sum></form>"
+    ),
+    "a contact form with room for its answer": (
+        f"{NAV}<h1>Contact</h1><form>Your message <textarea></textarea></form><p id=sent></p>{APP}"
+    ),
+    "a product described in an aside": (
+        f"{NAV}<main><h1>Rope</h1><div id=gallery></div><aside><p>{PROSE}</p></aside></main>{APP}"
+    ),
+    "a wall of tiles": (
+        "<h1>New in</h1><div id=offers></div>"
+        + "".join(f"<a href=/{n}><img src=/{n}.jpg></a>" for n in range(8))
+        + APP
+    ),
+    "a sign-in box with a heading": (
+        f"<h1>News</h1><p>{PROSE * 3}</p><h2>Log in</h2><form><input type=password></form>"
+    ),
+    "a link to sign in, above all else": (
+        f"<a href=/login>Log in</a><form><input type=password></form><div>{PROSE * 3}</div>"
+    ),
+    "a clinic's waiting room": document(
+        "Waiting room", "<h1>Waiting room</h1><p>It has twelve seats, toys and a water cooler.</p>"
+    ),
     "a newsletter's CAPTCHA": (
         f'<h1>News</h1><p>{PROSE}</p><form><input type=email><div class="h-captcha"></div></form>'
     ),
@@ -150,6 +174,8 @@ WALLS = {
         "<h1>Zugriff verweigert</h1><p>Bitte wenden Sie sich an uns.</p>",
         "<p>Ваш запрос был заблокирован.</p>",
         "<p>お客様のアクセスは制限されています。</p>",
+        f"<p>{PROSE} We are not able to serve customers outside Canada.</p>",
+        "<p>Cookies must be enabled to use this shop.</p>",
     ],
     "soft_block/consent_wall": [
         f"<h1>Before you continue</h1><p>We use cookies. {PROSE}</p><button>Accept all</button>",
@@ -164,6 +190,7 @@ WALLS = {
         "<script>window._cf_chl_opt={}</script>",
         "<p>Checking your browser before accessing a.test.</p>" + APP,
         "<script>window.gokuProps={}</script>",
+        "<h1>It is busy here</h1><p>We have saved your place in line.</p>",
         "<script src='/x/y/ips.js?KP_UIDz=1'></script>",
     ],
     "challenge_not_cleared/captcha": [
@@ -175,6 +202,8 @@ WALLS = {
     ],
     "hard_block/login_required": [
         pages.LOGIN,
+        document("Shop: Sign in", f"<div>{PROSE * 14}</div><form><input type=password></form>"),
+        f"<h1>Log in</h1><form><input type=password></form><div>{PROSE * 4}</div>",
         document(
             "Customer login page",
             f"<ul>{anchors([f'/{n}' for n in range(300)])}</ul><input type=password>",
@@ -189,12 +218,16 @@ WALLS = {
         document("Viga 404", "<p>Seda lehte meil kahjuks ei ole.</p>"),
         "<body class=error404><h1>Ups</h1><p>Seda lehte meil kahjuks ei ole.</p>",
         "<p>お探しのページは見つかりませんでした。</p>",
+        "<img src=/static/404.png><p>Ua nalowale kēia ʻaoʻao.</p>",
+        document("Aloha", "<p>Ua nalowale kēia.</p>", "<link rel=canonical href=/not-found>"),
+        document("Aloha", "<p>Ua nalowale.</p>", "<meta name=prerender-status-code content=404>"),
     ],
     "unknown_failure/parked_domain": [
         "<h1>a.test</h1><p>This domain is for sale. Make an offer.</p>"
     ],
     "network_error/error_page": [
         "<h1>Error establishing a database connection</h1>",
+        document("Error Page", "<img src=/logo.png><p>Ua hewa kekahi mea.</p>"),
         f"{NAV}<h1>We'll be back soon!</h1><p>We are performing some maintenance.</p>",
     ],
 }

@@ -38,6 +38,9 @@ languages:
         - performing (a )?security (check|verification)
         - (ddos|bot) protection by
         - you are (now )?in (line|the queue)
+        - (saved|holding|hold|keep|lose) your (place|spot) in (line|the queue)
+        - you('ve| have| are|'re)~ (placed|put|waiting|now) in (a|the|our)( virtual)? (queue|line|waiting room)
+        - (due to|because of)~ (heavy|high|increased)~ (traffic|demand|volume)~ (wait|queue|try again)
       titles:
         - just a (moment|second|sec)
         - one moment
@@ -46,11 +49,13 @@ languages:
         - client challenge
         - challenge validation
         - robot challenge screen
+        - virtual waiting room
       hints:
         - security check
         - please wait
         - ray id
         - enable cookies
+        - (estimated wait|waiting room|in the queue)
     block:
       says:
         - your~ (request|access|ip|address|connection|visit|browser|session|traffic|network)~ (has|have|was|is|were)( been| being)?( temporarily| permanently| automatically| now)? (blocked|denied|rejected|banned|restricted|refused|suspended|limited|flagged|blacklisted|declined|stopped|paused|throttled)
@@ -90,6 +95,13 @@ languages:
         - (triggered|tripped)~ (security|firewall|bot detection)
         - your support id is
         - (blocked|denied|rejected) (by|due to|because of|for)~ (firewall|waf|security (polic[a-z]+|rules?|service|reasons|system)|mod_?security)
+        - (not able|unable) to (serve|service|offer|provide|support)~ (customers|visitors|users|readers)~ (outside|in the e[eu]|in europe|from)
+        - (site|website|content|service) is~ (only (available|accessible)|(available|accessible) only) (in|to|from|within)
+        - (site|website|content|service) is~ (not available|unavailable|not accessible)~ (outside|in (the )?(eu|eea|europe)|to (eu|european|international))
+        - (browser|you)~ (not|n't) (support|accept|allow)[a-z]* cookies
+        - cookies (must be|need to be|are not|have been|are) (enabled|disabled|turned off)~ (to|please|in order)
+        - \d{1,2}\.[0-9a-f]{6,8}\.1\d{9}\.[0-9a-f]{4,8}
+        - (not|don't|doesn't|isn't|aren't|unable to)~ (accessible|operate|do business)~ (in|from) your (country|region|location|area|territory)
       titles:
         - access (is |has been )?(temporarily )?(denied|blocked|restricted|forbidden|limited|not allowed)
         - (request|ip|ip address|page|web page) (was |is )?(blocked|rejected|denied|unsuccessful|banned)
@@ -107,10 +119,14 @@ languages:
         - rate limit (exceeded|reached)
         - the request could not be satisfied
         - unauthori[sz]ed (access|request|activity)( (blocked|detected))?
+        - cookies (are )?(required|disabled)
+        - (not available|unavailable) in your (country|region)
+        - (you are )?not authori[sz]ed
+        - (security|firewall) (violation|block)
       hints:
         - forbidden
         - blocked
-        - "403"
+        - '403'
         - not acceptable
         - (automated|automation|automatically generated)
         - ((ro)?bots?|scrapers?|crawlers?|a script|scripted|non-human)
@@ -128,6 +144,7 @@ languages:
         - your ip
         - (vpn|proxy)
         - (in error|a mistake|by mistake)
+        - (getting|seeing|received|receiving|reached) this (message|page|error)
     login:
       says:
         - (log|sign) ?(in|on)( or [a-z]+( [a-z]+){0,2})? to (continue|view|see|read|access|proceed|keep reading)
@@ -136,6 +153,7 @@ languages:
         - (this|the) (page|content|article|area|story|post|site) is~ (members|subscribers|registered users|logged[ -]in users)
         - (this|the) (page|content|post|site|store) is (password[ -]protected|private)
         - your session has (expired|timed out|ended)
+        - (please|kindly) (log|sign)[ -]?(in|on) (first|below)
       titles:
         - (log|sign)[ -]?(in|on) (is )?required
         - (authentication|authori[sz]ation) required
@@ -146,6 +164,10 @@ languages:
         - forgot(ten)? (your )?password
         - (remember me|stay signed in|keep me (signed|logged) in)
         - (continue|sign in|log in) with (google|apple|microsoft|facebook|github|sso|email)
+        - (account|admin|client|customer|member|secure|staff|user)s? (log|sign)[ -]?(in|on)
+        - (log|sign)[ -]?(in|on)(to| to| with)( your| my)? [\w.]+( account)?
+        - (log|sign)[ -]?in ?(/|or|&) ?(register|sign[ -]?up|create( an)? account)
+        - (lost|reset) (your )?password
     consent:
       says:
         - (to continue|to proceed|before you continue|before continuing|to (access|view|use|enter) (this|our|the))~ (accept|agree|consent)
@@ -176,6 +198,13 @@ languages:
         - we (looked|searched) (everywhere|high and low)
         - (link|url) you (followed|clicked)~ (broken|removed)
         - nothing (was )?found at this location
+        - (page|url|file|link)~ (you('re| are| were| have)? (looking|searching|trying|seeking|attempting|requested|entered|typed))~ (not|n't|cannot|no longer|removed|moved|missing)
+        - (page|url)~ (seems|appears) to (be missing|have (moved|gone|disappeared|vanished))
+        - (this|that|the) page (is|has gone) missing
+        - (can't|cannot|couldn't|could not|unable to)( seem to)? (find|locate) (a|any|your) (page|match for that)
+        - you('ve| have)? (found|reached|hit|followed|landed on) a (broken link|dead end|dead link|page that (does not|doesn't|no longer))
+        - (requested|specified) (page|url|file|resource|document|object)~ (not|n't|cannot)~ (found|exist|available)
+        - no (web ?)?(page|site) (was |is )?(found|configured) (at|for)
       titles:
         - (404\W*)?((page|file|article|product|post|content|document|object|resource|site|url) )?not found
         - (error|http|http status) 404
@@ -183,12 +212,15 @@ languages:
         - page (does not exist|doesn't exist|unavailable|missing|cannot be found|not available)
         - no such page
         - nothing (found|here)
+        - (page|file) (can't|could not|couldn't|can not) be (found|displayed)
+        - (invalid|unknown|missing) (page|url)
       hints:
-        - "404"
-        - "(code|status|error) ?:? ?404"
+        - '404'
+        - (code|status|error) ?:? ?404
         - (back|return|go) to (the |our )?home ?(page)?
         - (mistyped|misspell?[a-z]+|typed the (address|url)|check the (url|address|spelling)|broken link)
         - (may|might) have been (moved|removed|deleted)
+        - (looks like|seems) you('re| are)? lost
     parked:
       says:
         - (this|the) (domain|website)( name)?( \S+)? (is|may be|might be) (for sale|parked|available for (sale|purchase))
@@ -199,12 +231,18 @@ languages:
         - this account has been suspended
         - if you see this page, the nginx web server is successfully installed
         - this is the default (welcome|web|index) page
+        - (site|website|page|domain) is (currently |still )?(under construction|coming soon)
+        - future home of
+        - (site|website|blog|store|account) (has been|is|was)( temporarily)? (suspended|deactivated|disabled|archived or suspended)
       titles:
         - (domain (is )?(for sale|parked|expired)|parked domain)
         - account suspended
         - welcome to nginx
         - apache2? [a-z]+ default page
         - default web ?site page
+        - (web ?site|site) (coming soon|expired|suspended)
+        - iis windows( server)?
+        - test page for the [a-z0-9 ]+ server( on [a-z ]+)?
       hints:
         - related searches
     error:
@@ -220,8 +258,13 @@ languages:
         - something went wrong on our (end|side)
         - something (has gone|went) wrong~ (try again|reload|refresh)
         - (unable to|could not|cannot) (service|process|complete|handle) your request
-        - "(fatal|parse) error ?:~ (in|on line)"
-        - "application error: a (client|server)-side exception"
+        - (fatal|parse) error ?:~ (in|on line)
+        - 'application error: a (client|server)-side exception'
+        - (problem|error|issue|difficulty|trouble)( occurred)?( while| in| with)? (processing|loading|displaying|serving|handling) (your|this|the) (request|page)
+        - (site|website|page|service|system|application) (you|is|will)~ (temporarily|currently|presently) (unavailable|down|offline|not available|being (updated|upgraded))
+        - (we are|we're) (currently )?(updating|upgrading|making (some )?(improvements|updates) to) (our|the|this) (site|website|system)
+        - (your|the) request (could not|cannot|can't|couldn't) be (processed|completed|fulfilled|served)
+        - (we('ve| have)?|system has|application has) (encountered|experienced|run into|hit) (an?|some) (unexpected |technical |temporary )?(error|problem|issue|snag)
       titles:
         - (50[0-9]\W*)?(internal )?server error
         - (50[0-9]\W*)?service (is )?(temporarily )?unavailable
@@ -241,11 +284,17 @@ languages:
         - (connection|request) timed out
         - (bandwidth|resource) limit (is )?(exceeded|reached)
         - (site|website) (is )?(offline|unavailable|temporarily closed)
+        - (generic |general |custom )?error page
+        - (page|system|service) (is )?(currently |temporarily )?(unavailable|not available)
+        - technical difficulties
       hints:
         - error ?(page)?
         - maintenance
         - try again later
         - apologi[sz]e for (the|this|any) inconvenience
+        - sorry for (the|any) inconvenience
+        - (system|site) administrator
+        - (scheduled|planned|system|site|website) (maintenance|outage|downtime)
     shell:
       says:
         - (enable|turn on|activate|allow) javascript

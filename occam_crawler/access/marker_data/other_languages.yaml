@@ -17,6 +17,8 @@ languages:
       titles:
         - (nur )?einen (moment|augenblick)
         - sicherheits(über)?prüfung
+      hints:
+        - warte(raum|schlange)
     block:
       says:
         - (ihre?|deine?) (anfrage|zugriff|zugang|ip|ip-adresse)~ (blockiert|gesperrt|abgelehnt|abgewiesen|verweigert|unzulässig)
@@ -34,6 +36,7 @@ languages:
       hints:
         - (anmelden|anmeldung|einloggen)
         - passwort vergessen
+        - (kunden|benutzer|mitglieder)-?(login|anmeldung)
     consent:
       says:
         - wir und unsere( [0-9]+)? partner
@@ -48,6 +51,8 @@ languages:
     not_found:
       says:
         - seite~ (nicht gefunden|existiert (leider )?nicht|gibt es (leider )?nicht|nicht (mehr )?(vorhanden|verfügbar|finden))
+        - (seite|url|adresse|dokument|inhalt|datei)~ (konnte|kann|wurde)~ nicht (gefunden|angezeigt|aufgerufen)
+        - (konnten|können)~ seite~ nicht finden
       titles:
         - (seite )?(wurde )?nicht gefunden
         - fehler 404
@@ -59,9 +64,14 @@ languages:
       says:
         - (vorübergehend|derzeit|zurzeit|momentan) (leider )?nicht (erreichbar|verfügbar)
         - ein (unerwarteter |technischer )?fehler (ist )?aufgetreten
+        - (wegen|aufgrund)~ wartungsarbeiten
+        - (etwas (ist )?schief ?(gelaufen|gegangen)|technische (störung|probleme))
       titles:
         - wartungs(arbeiten|modus)
         - (interner )?serverfehler
+        - fehlerseite
+      hints:
+        - fehler
     shell:
       says:
         - (aktivieren sie|aktiviere)( bitte)? javascript
@@ -83,6 +93,8 @@ languages:
       titles:
         - un instant
         - vérification (en cours|de sécurité)
+      hints:
+        - (salle|file) d'attente
     block:
       says:
         - votre (requête|demande|accès|adresse ip|ip|connexion)~ (bloquée?|refusée?|rejetée?|bannie?|restreinte?)
@@ -101,6 +113,7 @@ languages:
       hints:
         - (connexion|se connecter|s'identifier|identification|connectez-vous|identifiez-vous)
         - mot de passe oublié
+        - (authentification|identifiant oublié)
     consent:
       says:
         - (nous et nos|avec nos)( [0-9]+)? partenaires
@@ -114,6 +127,7 @@ languages:
     not_found:
       says:
         - page~ (n'existe (pas|plus)|est introuvable|n'a pas été trouvée|n'est plus disponible|pas pu être trouvée)
+        - (pas|impossible de|pouvons|parvenons)~ trouv(er|é)~ page
       titles:
         - page (non trouvée|introuvable|inexistante)
         - erreur 404
@@ -124,10 +138,15 @@ languages:
       says:
         - (temporairement|momentanément|actuellement) (indisponible|inaccessible|en maintenance)
         - une erreur~ (est survenue|s'est produite)
+        - (en cours de|pour|opération de) maintenance
+        - (problème|incident) technique
       titles:
         - site en (maintenance|construction)
         - erreur (interne du )?serveur
         - service indisponible
+        - page d'erreur
+      hints:
+        - erreur
     shell:
       says:
         - (activer|activez) (le )?javascript
@@ -148,6 +167,8 @@ languages:
       titles:
         - un momento
         - verificación de seguridad
+      hints:
+        - sala de espera
     block:
       says:
         - (tu|su) (solicitud|petición|acceso|ip|dirección ip)~ (bloquead|denegad|rechazad|restringid)[oa]
@@ -167,6 +188,7 @@ languages:
         - (iniciar?|inicio de) sesión
         - (acceder|ingresar)
         - olvid[a-zó]+ (tu|su|la|mi) contraseña
+        - (identif[ií]cate|identificarse|identificación|acceso( de)? (usuarios|clientes))
     consent:
       says:
         - nosotros y nuestros( [0-9]+)? socios
@@ -181,6 +203,7 @@ languages:
         - página~ (no existe|no (se ha|ha sido|fue|pudo ser) encontrad[oa]|no se (encuentra|encontró|puede encontrar)|ya no (existe|está disponible))
         - no (hemos podido|pudimos|podemos|se puede|se pudo) encontrar la página
         - no (encontramos|se encontró|se ha encontrado) la página
+        - (página|recurso|contenido|url)~ (solicitad[oa]|que (buscas?|estás? buscando))~ no
       titles:
         - (página )?no encontrad[oa]
     parked:
@@ -191,10 +214,13 @@ languages:
         - (temporalmente|momentáneamente) (no disponible|fuera de servicio)
         - no está disponible temporalmente
         - (se ha producido|ha ocurrido|ocurrió) un error
+        - (estamos|se encuentra|está)~ (en|de) mantenimiento
+        - (algo (salió|ha salido|ha ido) mal|problemas técnicos)
       titles:
         - (sitio )?en (mantenimiento|construcción)
         - error (interno )?del servidor
         - servicio no disponible
+        - página de error
     shell:
       says:
         - (habilita|habilite|activa|active|habilitar|activar) javascript
@@ -229,6 +255,7 @@ languages:
       hints:
         - (entrar|iniciar sessão)
         - esquec[a-z-]+ (a |da |sua |minha )*(senha|palavra-passe)
+        - (autenticação|identificação|acessar conta)
     consent:
       says:
         - nós e os nossos( [0-9]+)? parceiros
@@ -239,6 +266,7 @@ languages:
       says:
         - página~ (não existe|não (foi|pôde ser|pode ser) encontrada|não está mais disponível)
         - não (encontramos|conseguimos encontrar|foi possível encontrar) (a|esta|essa) página
+        - página~ (solicitada|que (você )?(procura|está procurando|tentou))~ não
       titles:
         - (página )?não encontrad[oa]
         - erro 404
@@ -249,10 +277,15 @@ languages:
       says:
         - temporariamente indisponível
         - ocorreu um erro
+        - (estamos|está|encontra-se) em manutenção
+        - algo (deu errado|correu mal)
       titles:
         - (site )?em (manutenção|construção)
         - erro interno (do|no) servidor
         - serviço indisponível
+        - página de erro
+      hints:
+        - erro
     shell:
       says:
         - (ative|habilite|ativar|habilitar) o javascript
@@ -298,6 +331,7 @@ languages:
       says:
         - pagina~ (non esiste|non è (stata trovata|più disponibile|disponibile))
         - (impossibile|riusciamo a) trovare la pagina
+        - pagina~ (richiesta|cercata|che (stai|sta|stavi) cercando)~ non
       titles:
         - pagina non trovata
         - errore 404
@@ -308,9 +342,13 @@ languages:
       says:
         - (temporaneamente|momentaneamente) non (disponibile|raggiungibile)
         - si è verificato un errore
+        - qualcosa è andato storto
       titles:
         - sito in (manutenzione|costruzione)
         - errore (interno )?del server
+        - pagina di errore
+      hints:
+        - errore
     shell:
       says:
         - (abilita|attiva|abilitare|attivare) javascript
@@ -361,9 +399,16 @@ languages:
       says:
         - tijdelijk niet (beschikbaar|bereikbaar)
         - er is (een fout opgetreden|iets misgegaan)
+        - (bezig met|wegens|vanwege) onderhoud
+      titles:
+        - foutpagina
+      hints:
+        - fout
     shell:
       says:
         - (schakel javascript in|javascript inschakelen)
+      hints:
+        - (laden|bezig met laden)
   pl:
     captcha:
       says:
@@ -395,6 +440,7 @@ languages:
     not_found:
       says:
         - stron[ay]~ (nie istnieje|nie została (z|od)naleziona)
+        - (nie (udało się|można|możemy) (z|od)naleźć|nie ma takiej)~ strony
       titles:
         - nie (z|od)naleziono( strony)?
         - błąd 404
@@ -405,8 +451,11 @@ languages:
       says:
         - (chwilowo|tymczasowo) niedostępn[ya]
         - wystąpił (nieoczekiwany )?błąd
+        - (prace (techniczne|konserwacyjne|serwisowe)|coś poszło nie tak)
       titles:
         - przerwa techniczna
+      hints:
+        - błąd
     shell:
       says:
         - włącz(yć)? (obsługę )?javascript
@@ -417,6 +466,9 @@ languages:
       says:
         - (potvrďte|ověřte),? že (jste člověk|nejste robot)
         - nejsem robot
+    challenge:
+      says:
+        - (kontrola|ověřování|kontrolujeme) (vašeho |váš )?prohlížeče?
     block:
       says:
         - (váš|vaše) (požadavek|přístup|ip)~ (zablokován|zamítnut|odepřen)a?
@@ -430,6 +482,7 @@ languages:
     not_found:
       says:
         - stránka~ (neexistuje|nebyla nalezena|nebola nájdená|sa nenašla)
+        - stránk[au]~ (nepodařilo najít|nelze (najít|nalézt)|nenašli)
       titles:
         - stránka (nenalezena|nenájdená)
         - chyba 404
@@ -437,6 +490,8 @@ languages:
       says:
         - dočasně nedostupn[ýáé]
         - došlo k chybě
+      hints:
+        - chyba
     shell:
       hints:
         - načítání
@@ -445,6 +500,9 @@ languages:
       says:
         - (bekräfta|verifiera) att du (är en människa|inte är en robot)
         - jag är inte en robot
+    challenge:
+      says:
+        - kontrollerar din webbläsare
     block:
       says:
         - din (begäran|förfrågan|åtkomst)~ (blockerats|nekats|blockerad)
@@ -457,6 +515,7 @@ languages:
     not_found:
       says:
         - sidan~ (finns inte|(kunde|kan) inte hittas|hittades inte)
+        - (kunde inte hitta|hittar inte|kan inte hitta) sidan
     error:
       says:
         - tillfälligt otillgänglig
@@ -465,7 +524,10 @@ languages:
     captcha:
       says:
         - jeg er ikke en robot
+        - (bekræft|bekreft),? at du er et menneske
     block:
+      says:
+        - (din|dit) (anmodning|forespørsel|adgang|tilgang|ip)~ (blokeret|blokkert|afvist|avvist)
       titles:
         - (adgang nægtet|ingen tilgang|tilgang nektet)
     login:
@@ -475,11 +537,17 @@ languages:
       says:
         - siden~ (findes ikke|finnes ikke|blev ikke fundet|ble ikke funnet|kunne ikke findes)
         - (fant|finner) ikke siden
+        - (kunne|kan) ikke (finde|finne) siden
+    error:
+      says:
+        - (der (opstod|er opstået|er sket) en fejl|det (oppstod|har oppstått) en feil|no[eg]+t? gik+ galt)
   fi:
     captcha:
       says:
         - en ole robotti
     block:
+      says:
+        - (pyyntösi|pääsysi)~ (estetty|hylätty)
       titles:
         - pääsy (estetty|kielletty|evätty)
     login:
@@ -488,11 +556,16 @@ languages:
     not_found:
       says:
         - sivua ei (löydy|löytynyt|ole olemassa)
+    error:
+      says:
+        - (tapahtui virhe|jotain meni (pieleen|vikaan))
   hu:
     captcha:
       says:
         - nem vagyok robot
     block:
+      says:
+        - (kérés|hozzáférés)[a-zé]*~ (letilt|blokkol|elutasít)[a-záéí]+
       titles:
         - hozzáférés megtagadva
     login:
@@ -501,11 +574,16 @@ languages:
     not_found:
       says:
         - oldal~ nem (található|létezik)
+    error:
+      says:
+        - (hiba történt|karbantartás (miatt|alatt))
   ro:
     captcha:
       says:
         - nu (sunt|ești|sunteți) (un )?robot
     block:
+      says:
+        - (cererea|accesul|solicitarea)~ (blocat|respins|restricționat)ă?
       titles:
         - acces (interzis|refuzat|blocat|respins)
     login:
@@ -514,19 +592,25 @@ languages:
     not_found:
       says:
         - pagina~ (nu a fost găsită|nu a fost gasita|nu (mai )?există)
+    error:
+      says:
+        - (a apărut o eroare|temporar indisponibilă?)
   el:
-    block:
-      titles:
-        - (δεν επιτρέπεται|απαγορεύεται) η πρόσβαση
     captcha:
       says:
         - δεν (είμαι|είστε) ρομπότ
+    block:
+      titles:
+        - (δεν επιτρέπεται|απαγορεύεται) η πρόσβαση
     login:
       hints:
         - (σύνδεση|είσοδος)
     not_found:
       says:
         - σελίδα~ δεν (βρέθηκε|υπάρχει)
+    error:
+      says:
+        - (παρουσιάστηκε|προέκυψε)( ένα)? σφάλμα
   tr:
     captcha:
       says:
@@ -549,15 +633,20 @@ languages:
       hints:
         - (giriş( yap)?|oturum aç)
         - şifremi unuttum
+        - (üye|kullanıcı) girişi
     not_found:
       says:
         - sayfa~ (bulunamadı|bulunamıyor|mevcut değil|bulunmamaktadır)
+        - aradığınız sayfa~ (ulaşıl|bulun|kaldırıl|taşın)[a-zışğ]+
       titles:
         - sayfa bulunamadı
     error:
       says:
         - bir hata oluştu
         - geçici olarak (kullanılamıyor|hizmet dışı)
+        - bakım (çalışması|yapılmakta)[a-zı]*
+      hints:
+        - hata
     shell:
       hints:
         - yükleniyor
@@ -596,10 +685,12 @@ languages:
       hints:
         - (вход|войти|авторизация)
         - забыли пароль
+        - вход (на сайт|в (систему|личный кабинет|аккаунт))
     not_found:
       says:
         - страниц[аы]~ (не найдена|не существует|удалена)
         - такой страницы нет
+        - (не (удалось|можем|смогли) найти|нет такой)~ страниц[уы]
       titles:
         - (страница не найдена|ничего не найдено)
         - ошибка 404
@@ -612,9 +703,12 @@ languages:
         - временно недоступ[а-я]+
         - произошла ошибка
         - (ведутся|проводятся) технические работы
+        - что-то пошло не так
       titles:
         - технические работы
         - (внутренняя )?ошибка сервера
+      hints:
+        - ошибка
     shell:
       says:
         - включит[еь] (поддержку )?javascript
@@ -624,7 +718,12 @@ languages:
     captcha:
       says:
         - підтвердіть,? що ви (не робот|людина)
+    challenge:
+      says:
+        - перевір(ка|яємо) (вашого |ваш )?браузера?
     block:
+      says:
+        - (ваш|вашу) (запит|доступ|ip)~ (заблоковано|відхилено|обмежено)
       titles:
         - доступ (заборонено|обмежено|заблоковано)
     login:
@@ -633,6 +732,9 @@ languages:
     not_found:
       says:
         - сторінк[ауи]~ не (знайден[оа]|існує)
+    error:
+      says:
+        - (сталася помилка|тимчасово недоступн[а-яі]+|щось пішло не так)
   bg:
     block:
       titles:
@@ -640,6 +742,9 @@ languages:
     not_found:
       says:
         - страница(та)?~ не (е намерена|съществува|беше намерена)
+    error:
+      says:
+        - възникна грешка
   ar:
     captcha:
       says:
@@ -667,6 +772,7 @@ languages:
     error:
       says:
         - حدث خطأ
+        - (الموقع|الخدمة)~ (تحت الصيانة|غير (متاح|متوفر)ة? (حاليا|مؤقتا))
     shell:
       hints:
         - جاري? التحميل
@@ -683,6 +789,9 @@ languages:
     not_found:
       says:
         - صفحه~ (یافت نشد|پیدا نشد|وجود ندارد)
+    error:
+      says:
+        - خطایی رخ داد
   he:
     captcha:
       says:
@@ -696,6 +805,9 @@ languages:
     not_found:
       says:
         - (הדף|העמוד)~ (לא נמצא|אינו קיים|לא קיים)
+    error:
+      says:
+        - (אירעה|ארעה) שגיאה
   hi:
     captcha:
       says:
@@ -703,9 +815,15 @@ languages:
     block:
       titles:
         - (पहुंच|पहुँच|प्रवेश) (अस्वीकृत|निषेध)
+    login:
+      hints:
+        - (लॉग ?इन|साइन इन)
     not_found:
       says:
         - (पृष्ठ|पेज) नहीं मिला
+    error:
+      says:
+        - (सर्वर|सर्व्हर) (त्रुटि|त्रुटी|दोष)
   id:
     captcha:
       says:
@@ -730,6 +848,7 @@ languages:
     error:
       says:
         - terjadi kesalahan
+        - sedang (dalam )?(perbaikan|pemeliharaan)
   vi:
     captcha:
       says:
@@ -749,6 +868,7 @@ languages:
     error:
       says:
         - đã (xảy ra lỗi|có lỗi xảy ra)
+        - đang (bảo trì|nâng cấp)
     shell:
       hints:
         - đang tải
@@ -770,6 +890,7 @@ languages:
     error:
       says:
         - เกิดข้อผิดพลาด
+        - (ปิดปรับปรุง|ไม่สามารถให้บริการ)
   zh:
     captcha:
       says:
@@ -808,10 +929,13 @@ languages:
       hints:
         - (登录|登入|登錄|登陆)
         - 忘(记|記)密(码|碼)
+        - (用户|会员|會員|账号|帳號)(登录|登入|登陆)
     not_found:
       says:
         - (页面|頁面|网页|網頁|内容|內容|文章|链接|連結|文件|资源)~(不存在|未找到|找不到|删除|刪除|移除|已过期|已過期|已失效|丢失)
         - (找不到|无法找到|無法找到|没有找到|沒有找到|查無)~(页|頁|文件|檔案|目录|资源)
+        - (访问|訪問|请求|請求|查找|要找|瀏覽|浏览)的~(页面|頁面|网页|網頁|网址|網址|地址)~(无法|無法|有误|有誤|错误|錯誤|走丢|不见)
+        - (页面|頁面|网页|網頁)(走丢|不见|不見|飞走)
       titles:
         - (页面|頁面|网页|網頁)(不存在|未找到|没有找到)
     parked:
@@ -821,6 +945,7 @@ languages:
       says:
         - (系统|系統|网站|網站|服务器|伺服器)(正在)?(维护|維護|升级|繁忙|忙碌)
         - (服务|服務)(暂时|暫時)(不可用|無法使用)
+        - (发生|發生|出现|出現)了?(错误|錯誤|异常)
       titles:
         - (服务器|伺服器|系统|系統)(内部)?(错误|錯誤)
         - 出错了
@@ -858,9 +983,11 @@ languages:
       hints:
         - (ログイン|サインイン)
         - パスワードを(お)?忘れ
+        - (会員|ユーザー?)ログイン
     not_found:
       says:
         - (ページ|記事|ファイル|商品)(が|は|を)~(見つかりません|見つけられません|見つけることができません|存在しません|削除された)
+        - (url|アドレス)(が|に)~(間違|誤り|変更)~可能性
       titles:
         - (お探しの|指定された)?ページ(が|は)見つかりません(でした)?
     parked:
@@ -871,9 +998,12 @@ languages:
         - (ただいま|只今|現在)~メンテナンス(中|を)
         - エラーが発生しました
         - アクセスが集中し
+        - (一時的に|現在)~(ご利用いただけません|アクセスでき(ない|ません)|表示できません)
       titles:
         - メンテナンス中
         - (システム|サーバー)エラー
+      hints:
+        - エラー(ページ)?
     shell:
       says:
         - javascript ?を有効に
@@ -907,12 +1037,67 @@ languages:
       says:
         - 페이지(를|가)~(찾을 수 ?(가 )?없|존재하지 않)
         - 존재하지 않는 (페이지|게시)
+        - (주소|url)(가|이)~ (잘못|변경|삭제)
     error:
       says:
         - (서비스|시스템|서버) 점검 ?중
         - 오류가 발생(했|하였)
+        - (요청|서비스)~ (처리|수행|이용)(할|하실) 수 없
+      hints:
+        - (오류|에러)( ?페이지)?
     shell:
       says:
         - (자바스크립트|javascript)를 (활성화|사용)
       hints:
         - 로딩 ?중
+  hr:
+    block:
+      titles:
+        - pristup (odbijen|zabranjen)
+    login:
+      hints:
+        - prijava
+    not_found:
+      says:
+        - stranica~ (nije (pronađena|nađena)|ne postoji)
+    error:
+      says:
+        - došlo je do (greške|pogreške)
+  sr:
+    not_found:
+      says:
+        - страница~ (није пронађена|не постоји)
+  sl:
+    not_found:
+      says:
+        - (strani ni (bilo )?mogoče najti|stran ne obstaja)
+  sk:
+    block:
+      titles:
+        - prístup (zamietnutý|odmietnutý|zakázaný)
+  lt:
+    login:
+      hints:
+        - (prisijungti|prisijungimas)
+    not_found:
+      says:
+        - puslapis~ (nerastas|neegzistuoja)
+  lv:
+    not_found:
+      says:
+        - lapa~ (nav atrasta|netika atrasta|neeksistē)
+  et:
+    login:
+      hints:
+        - (logi sisse|sisselogimine)
+    not_found:
+      says:
+        - (lehte|lehekülge) ei (leitud|leita|eksisteeri)
+  ca:
+    not_found:
+      says:
+        - (no s'ha (trobat|pogut trobar) la pàgina|pàgina no trobada)
+  bn:
+    not_found:
+      says:
+        - (পৃষ্ঠা|পাতা|পেজ)~ পাওয়া যা
