@@ -27,7 +27,13 @@ from occam_crawler.access.signs import (
     WEAK,
     Sign,
 )
-from occam_crawler.access.wording import Body, headline_signs, status_sign, title_signs
+from occam_crawler.access.wording import (
+    Body,
+    headline_signs,
+    notice_signs,
+    status_sign,
+    title_signs,
+)
 from occam_crawler.access.words import count_words, fold, printable
 
 # By the words of the page's own prose. One with more is never a wall.
@@ -78,6 +84,10 @@ class Evidence:
         if self._prose <= MEDIUM or any(case.points >= WEAK for case in self.cases.values()):
             self._read_body()
             self._read_machinery()
+        # This names the wall least well, so it is left until nothing else has.
+        if self._may_be_notice and not self.strongest(Wall):
+            text = f"{page.markup.title[:300]}. {self._content.text[:_MAX_TEXT]}"
+            self._credit(notice_signs(fold(text), markers))
 
     def strongest(self, walls: Iterable[Wall]) -> Case | None:
         """Return the best case among `walls` that has the points."""
@@ -98,6 +108,14 @@ class Evidence:
     @property
     def _is_dead_end(self) -> bool:
         return self._content.words <= SHORT and len(self._page.markup.hrefs) <= DEAD_END_LINKS
+
+    @property
+    def _may_be_notice(self) -> bool:
+        content = self._content
+        is_brief = self._is_dead_end or (content.words <= TINY and not content.has_picture)
+        return is_brief and not (
+            content.has("pre, code, article, time") or has_form_to_fill(content)
+        )
 
     def _read_headlines(self) -> None:
         title = fold(self._page.markup.title[:300])
@@ -125,7 +143,7 @@ class Evidence:
             # A refusal that is addressed to the visitor needs no second sign on a page this short,
             # nor does any other notice on a dead end.
             for wall in {sign.wall for sign in body.signs if sign.is_addressed} - {Wall.SHELL}:
-                is_refusal = wall in (Wall.BLOCK, Wall.CHALLENGE, Wall.CAPTCHA)
+                is_refusal = wall in (Wall.BLOCK, Wall.CHALLENGE, Wall.CAPTCHA, Wall.NOT_FOUND)
                 self.cases[wall].points += is_refusal or (adds_up and wall is not Wall.LOGIN)
 
     def _running_text(self) -> str:

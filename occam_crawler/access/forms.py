@@ -1,10 +1,13 @@
 """What a page's forms say: a password or a CAPTCHA can guard the page, or only sit on it."""
 
+import re
+
 from turbohtml import Element
 
 from occam_crawler.access.content import Content
 from occam_crawler.access.markers import Wall
 from occam_crawler.access.signs import SHORT, STRONG, TINY, WEAK, Sign
+from occam_crawler.access.words import count_words
 
 PASSWORD = "input[type=password i]"
 
@@ -14,6 +17,10 @@ _TEXT_FIELDS = (
     ":not([name*=captcha i], [name=q], [name=s], [name*=search i], [name*=query i])"
 )
 _USER_NAME = "input[type=email i], input[name*=user i], input[name*=login i]"
+# Where a site keeps the sign-in box that all its pages have.
+_BOX_NAME = re.compile(
+    r"head|(?<![a-z])top|pop-?up|overlay|dialog|drop-?down|lightbox", re.IGNORECASE
+)
 _MAX_SIGN_IN_FIELDS = 4
 _DECISIVE = 10
 
@@ -56,6 +63,8 @@ def _password_points(
     # A heading may be that of a box in a column, but the title is the whole page's.
     if single and (in_title >= WEAK or (in_title and in_headings >= WEAK)):
         return _DECISIVE
+    if all(_is_in_box(password, content) for password in passwords[:10]):
+        return 0
     if named >= WEAK:
         return STRONG
     if all(form and len(form.select(_TEXT_FIELDS)) > _MAX_SIGN_IN_FIELDS for form in single):
@@ -64,3 +73,13 @@ def _password_points(
     size = content.prose_words if named else content.words
     has_more = size > SHORT or content.paragraphs(TINY) or content.has(_MESSAGE_BOX)
     return 1 if has_more else STRONG
+
+
+def _is_in_box(field: Element, content: Content) -> bool:
+    """Say whether a field is in a header or a pop-up that is the lesser part of the page."""
+    return any(
+        _BOX_NAME.search(f"{around.attr('id') or ''} {around.attr('class') or ''}")
+        and 2 * count_words(around.text) < content.words
+        for around in field.ancestors
+        if isinstance(around, Element)
+    )

@@ -52,6 +52,11 @@ def template_signs(page: Page) -> Iterator[Sign]:
             return
 
 
+def navigates(page: Page) -> bool:
+    """Say whether the page has a refresh, or a script that can take the browser elsewhere."""
+    return bool(page.markup.refresh or _NAVIGATES.search(page.inline_script))
+
+
 class Machinery:
     """The signs in a page's headers, tags and scripts."""
 
@@ -97,6 +102,4 @@ class Machinery:
         return named or (self._find(("captcha",)) if is_bare_form else None)
 
     def _sets_cookie_and_reloads(self) -> bool:
-        script = self._page.inline_script
-        reloads = self._page.markup.refresh or _NAVIGATES.search(script)
-        return bool(reloads and _SETS_COOKIE.search(script))
+        return navigates(self._page) and bool(_SETS_COOKIE.search(self._page.inline_script))

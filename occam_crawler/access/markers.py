@@ -40,6 +40,8 @@ class Strength(StrEnum):
     """A name that, as a whole title or heading, is a wall's."""
     HINTS = "hints"
     """A word that walls use, and honest pages too."""
+    REGRETS = "regrets"
+    """An apology, or advice to try again. Beside a hint it makes a notice of a short page."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 
 from occam_crawler.access.evidence import Case
+from occam_crawler.access.machinery import navigates
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.page import Page
 
@@ -52,6 +53,8 @@ def _awaits_script(page: Page, shell: Case) -> bool:
     if shell.points >= 3 and content.prose_words <= _A_FEW_SENTENCES + 10 * (not page.rendered):
         return not page.rendered or words <= _A_FEW_SENTENCES
     if shell.points and words <= _A_SENTENCE:
+        return True
+    if shell.points and words <= _A_FEW_SENTENCES and navigates(page):
         return True
     if (
         not content.has("pre, code")

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from occam_crawler.access.markers import Markers, Strength, Wall
+from occam_crawler.access.markers import Markers, Phrase, Strength, Wall
 from occam_crawler.access.signs import STRONG, Sign
 from occam_crawler.access.words import count_words
 
@@ -45,7 +45,7 @@ def headline_signs(lines: Sequence[str], markers: Markers) -> list[Sign]:
     """Return one sign for each wall, from the line that names it best."""
     best: dict[Wall, Sign] = {}
     for line in lines:
-        matches = ((phrase, phrase.search(line)) for phrase in markers.phrases_in(line))
+        matches = ((phrase, phrase.search(line)) for phrase in _naming_walls(markers, line))
         hits = [
             (p, found) for p, found in matches if found and not _is_mention(line, found.start())
         ]
@@ -75,7 +75,7 @@ class Body:
         earned: dict[tuple[Wall, bool], int] = defaultdict(int)
         taken: dict[Wall, list[tuple[int, int]]] = defaultdict(list)
         for phrase in sorted(
-            markers.phrases_in(text), key=lambda p: p.strength is not Strength.SAYS
+            _naming_walls(markers, text), key=lambda p: p.strength is not Strength.SAYS
         ):
             found = phrase.search(text)
             if found is None:
@@ -87,13 +87,39 @@ class Body:
                 phrase.strength is Strength.TITLES and _is_sentence(text, found)
             )
             room = (_MAX_SAYS_POINTS if says else max_hint_points) - earned[phrase.wall, says]
-            is_counted = any(
-                found.start() < end and start < found.end() for start, end in taken[phrase.wall]
-            )
+            is_counted = any(_overlap(found.span(), span) for span in taken[phrase.wall])
             points = 0 if is_counted else min(STRONG if says else 1, room)
             earned[phrase.wall, says] += points
             taken[phrase.wall].append(found.span())
             yield Sign(phrase.wall, points, found[0].strip(), says)
+
+
+def notice_signs(text: str, markers: Markers) -> list[Sign]:
+    """Return a sign for each wall that the text both hints at and apologises for.
+
+    Sites word their notices in endless ways, but nearly all say that something has failed, and
+    then either "sorry" or what to do about it.
+    """
+    phrases = list(markers.phrases_in(text))
+    signs = []
+    for wall in dict.fromkeys(p.wall for p in phrases if p.strength is Strength.REGRETS):
+        matches = ((p, p.search(text)) for p in phrases if p.wall is wall)
+        hits = [
+            (p, found) for p, found in matches if found and not _is_mention(text, found.start())
+        ]
+        regrets = [found for p, found in hits if p.strength is Strength.REGRETS]
+        pairs = ((a, b) for a in regrets for _, b in hits if not _overlap(a.span(), b.span()))
+        if pair := next(pairs, None):
+            signs.append(Sign(wall, STRONG, f"{pair[0][0]} + {pair[1][0]}"))
+    return signs
+
+
+def _naming_walls(markers: Markers, text: str) -> Iterator[Phrase]:
+    return (p for p in markers.phrases_in(text) if p.strength is not Strength.REGRETS)
+
+
+def _overlap(span: tuple[int, int], other: tuple[int, int]) -> bool:
+    return span[0] < other[1] and other[0] < span[1]
 
 
 def _headline_points(strength: Strength, name: str, rest: str) -> int:

@@ -28,6 +28,7 @@ class _Phrases(Model):
     says: Patterns = ()
     titles: Patterns = ()
     hints: Patterns = ()
+    regrets: Patterns = ()
 
 
 class _Language(Model):

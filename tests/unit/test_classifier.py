@@ -73,6 +73,14 @@ REAL = {
     "a link to sign in, above all else": (
         f"<a href=/login>Log in</a><form><input type=password></form><div>{PROSE * 3}</div>"
     ),
+    "a sign-in box in an unmarked header": (
+        "<div id=head><h2>Log in</h2><form><input type=password> Remember me</form></div>"
+        f"<div>{PROSE}</div>"
+    ),
+    "an apology": "<h1>Hours</h1><p>Sorry, we are closed on Mondays.</p>",
+    "advice about errors": (
+        "<h1>Help</h1><p>If the printer shows an error, wait a minute and try again.</p>"
+    ),
     "a clinic's waiting room": document(
         "Waiting room", "<h1>Waiting room</h1><p>It has twelve seats, toys and a water cooler.</p>"
     ),
@@ -146,6 +154,7 @@ WALLS = {
         f"{NAV}<div id=app>Loading...</div>{FOOTER}{APP}",
         f"{NAV}<main></main>{FOOTER}{APP}",
         "<p>This site needs JavaScript to work properly.</p>",
+        "<p>Please wait, our shop will open here in a second.</p><script>location = '/b'</script>",
         "<h1>Products</h1><p>Our range, kept up to date.</p><ul id=list></ul><script>"
         "fill('list')</script>",
         "<h1>{{ title }}</h1><p>{{ body }} by {{ author }}</p>" + APP,
@@ -227,6 +236,8 @@ WALLS = {
     ],
     "network_error/error_page": [
         "<h1>Error establishing a database connection</h1>",
+        "<p>Dear visitor, sorry! Our till has a problem today.</p>",
+        "<p>Das ging leider nicht. Bitte versuchen Sie es später.</p>",
         document("Error Page", "<img src=/logo.png><p>Ua hewa kekahi mea.</p>"),
         f"{NAV}<h1>We'll be back soon!</h1><p>We are performing some maintenance.</p>",
     ],

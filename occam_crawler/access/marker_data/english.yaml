@@ -102,6 +102,8 @@ languages:
         - cookies (must be|need to be|are not|have been|are) (enabled|disabled|turned off)~ (to|please|in order)
         - \d{1,2}\.[0-9a-f]{6,8}\.1\d{9}\.[0-9a-f]{4,8}
         - (not|don't|doesn't|isn't|aren't|unable to)~ (accessible|operate|do business)~ (in|from) your (country|region|location|area|territory)
+        - (accessing|visiting|connecting)~ from a (country|region|location|jurisdiction|territory) (that|where|which|in which)
+        - (site|website|[a-z]+\.com)~ (intended|meant)( only)? for (customers|residents|users|visitors|people) (in|of)
       titles:
         - access (is |has been )?(temporarily )?(denied|blocked|restricted|forbidden|limited|not allowed)
         - (request|ip|ip address|page|web page) (was |is )?(blocked|rejected|denied|unsuccessful|banned)
@@ -295,6 +297,16 @@ languages:
         - sorry for (the|any) inconvenience
         - (system|site) administrator
         - (scheduled|planned|system|site|website) (maintenance|outage|downtime)
+        - (unavailable|(not|isn't) (currently )?(available|accessible|working)|only available|offline)
+        - (unable to|cannot|can't|could not|couldn't|failed to) (be )?(access|load|display|process|complete|connect|reach|open|serve|show|handle)(e?d)?
+        - (a|some|the) (technical |temporary )?(problem|glitch|hiccup|outage|malfunction|failure)
+        - (went|gone) wrong
+        - inconvenience
+      regrets:
+        - (sorry|apologi[sz]e|apologies|we regret|o+ps|whoops|uh[ -]oh)
+        - (try|retry|check back|come back)( it| this| your request)? (again|later|soon|shortly|after some time|in a (few|little|moment))
+        - (contact|notify|inform|consult)~ (administrator|webmaster|help ?desk|technical support)
+        - (thank you|thanks) for your patience
     shell:
       says:
         - (enable|turn on|activate|allow) javascript

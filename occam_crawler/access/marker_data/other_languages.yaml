@@ -72,6 +72,10 @@ languages:
         - fehlerseite
       hints:
         - fehler
+        - (nicht (erreichbar|möglich)|störung|wartung)
+      regrets:
+        - (leider|entschuldig[a-z]+|tut uns leid|hoppla)
+        - versuche(n sie)? es~ (erneut|später|noch einmal|nochmal)
     shell:
       says:
         - (aktivieren sie|aktiviere)( bitte)? javascript
@@ -147,6 +151,10 @@ languages:
         - page d'erreur
       hints:
         - erreur
+        - (indisponible|inaccessible|un problème|impossible de)
+      regrets:
+        - (désolée?s?|oups|nous excuser|nos excuses)
+        - (réessayer|réessayez|ressayer|revenir (plus tard|ultérieurement))
     shell:
       says:
         - (activer|activez) (le )?javascript
@@ -221,6 +229,11 @@ languages:
         - error (interno )?del servidor
         - servicio no disponible
         - página de error
+      hints:
+        - (no (está )?disponible|un problema|no (se puede|se pudo|podemos|ha sido posible))
+      regrets:
+        - (lo sentimos|lamentamos|disculp[a-z]+|ups)
+        - (inténtalo|inténtelo|intente|intenta|vuelv[ae] a intentar[a-z]*)~ (de nuevo|nuevamente|más tarde)
     shell:
       says:
         - (habilita|habilite|activa|active|habilitar|activar) javascript
@@ -286,6 +299,10 @@ languages:
         - página de erro
       hints:
         - erro
+        - (indisponível|um problema|não foi possível)
+      regrets:
+        - (desculp[a-z]+|lamentamos|pedimos desculpas?)
+        - (tente|tentar)~ (novamente|mais tarde)
     shell:
       says:
         - (ative|habilite|ativar|habilitar) o javascript
@@ -349,6 +366,10 @@ languages:
         - pagina di errore
       hints:
         - errore
+        - (non (è )?disponibile|un problema|impossibile)
+      regrets:
+        - (spiacenti|ci (dispiace|scusiamo))
+        - riprova(re)?
     shell:
       says:
         - (abilita|attiva|abilitare|attivare) javascript
@@ -404,6 +425,10 @@ languages:
         - foutpagina
       hints:
         - fout
+        - (niet (beschikbaar|bereikbaar)|storing|onderhoud)
+      regrets:
+        - (helaas|excuses|oeps)
+        - probeer het~ (opnieuw|later|nog eens)
     shell:
       says:
         - (schakel javascript in|javascript inschakelen)
@@ -456,6 +481,9 @@ languages:
         - przerwa techniczna
       hints:
         - błąd
+        - (niedostępn[yae]|nie udało się|awaria)
+      regrets:
+        - (przepraszamy|spróbuj (ponownie|później))
     shell:
       says:
         - włącz(yć)? (obsługę )?javascript
@@ -492,6 +520,9 @@ languages:
         - došlo k chybě
       hints:
         - chyba
+        - (nedostupn[ýáé]|nepodařilo)
+      regrets:
+        - (omlouváme se|ospravedlňujeme sa|zkuste to~ (znovu|později))
     shell:
       hints:
         - načítání
@@ -520,6 +551,10 @@ languages:
       says:
         - tillfälligt otillgänglig
         - (något gick fel|ett fel har (uppstått|inträffat))
+      hints:
+        - (ett fel|otillgänglig|inte tillgänglig)
+      regrets:
+        - (tyvärr|beklagar|ber om ursäkt|försök igen)
   da:
     captcha:
       says:
@@ -541,6 +576,10 @@ languages:
     error:
       says:
         - (der (opstod|er opstået|er sket) en fejl|det (oppstod|har oppstått) en feil|no[eg]+t? gik+ galt)
+      hints:
+        - (fejl|feil)
+      regrets:
+        - (beklager|prøv (igen|igjen))
   fi:
     captcha:
       says:
@@ -559,6 +598,10 @@ languages:
     error:
       says:
         - (tapahtui virhe|jotain meni (pieleen|vikaan))
+      hints:
+        - virhe
+      regrets:
+        - (pahoittelemme|yritä~ uudelleen)
   hu:
     captcha:
       says:
@@ -577,6 +620,10 @@ languages:
     error:
       says:
         - (hiba történt|karbantartás (miatt|alatt))
+      hints:
+        - (hiba|nem elérhető)
+      regrets:
+        - (sajnáljuk|elnézését|próbálja~ (újra|később))
   ro:
     captcha:
       says:
@@ -595,6 +642,10 @@ languages:
     error:
       says:
         - (a apărut o eroare|temporar indisponibilă?)
+      hints:
+        - (eroare|indisponibilă?)
+      regrets:
+        - (ne pare rău|ne cerem scuze|încercați~ (din nou|mai târziu))
   el:
     captcha:
       says:
@@ -611,6 +662,10 @@ languages:
     error:
       says:
         - (παρουσιάστηκε|προέκυψε)( ένα)? σφάλμα
+      hints:
+        - σφάλμα
+      regrets:
+        - (λυπούμαστε|δοκιμάστε~ (ξανά|αργότερα))
   tr:
     captcha:
       says:
@@ -647,6 +702,9 @@ languages:
         - bakım (çalışması|yapılmakta)[a-zı]*
       hints:
         - hata
+        - (kullanılamıyor|ulaşılamıyor|bir sorun)
+      regrets:
+        - (üzgünüz|özür dileriz|tekrar dene[a-z]*)
     shell:
       hints:
         - yükleniyor
@@ -709,6 +767,10 @@ languages:
         - (внутренняя )?ошибка сервера
       hints:
         - ошибка
+        - (недоступ(ен|на|но)|не удалось|сбой)
+      regrets:
+        - (извините|к сожалению|приносим~ извинения)
+        - (попробуйте|повторите)~ (позже|позднее|снова|ещ[её] раз)
     shell:
       says:
         - включит[еь] (поддержку )?javascript
@@ -735,6 +797,10 @@ languages:
     error:
       says:
         - (сталася помилка|тимчасово недоступн[а-яі]+|щось пішло не так)
+      hints:
+        - (помилка|недоступн[а-яі]+)
+      regrets:
+        - (вибачте|на жаль|спробуйте~ (пізніше|ще раз))
   bg:
     block:
       titles:
@@ -745,6 +811,10 @@ languages:
     error:
       says:
         - възникна грешка
+      hints:
+        - грешка
+      regrets:
+        - (съжаляваме|опитайте~ (отново|по-късно))
   ar:
     captcha:
       says:
@@ -773,6 +843,10 @@ languages:
       says:
         - حدث خطأ
         - (الموقع|الخدمة)~ (تحت الصيانة|غير (متاح|متوفر)ة? (حاليا|مؤقتا))
+      hints:
+        - (خطأ|غير (متاح|متوفر))
+      regrets:
+        - (عذرا|عفوا|نعتذر|نأسف|المحاولة (مرة أخرى|لاحقا))
     shell:
       hints:
         - جاري? التحميل
@@ -792,6 +866,11 @@ languages:
     error:
       says:
         - خطایی رخ داد
+        - کد خطا
+      hints:
+        - خطا
+      regrets:
+        - (متاسفانه|متأسفانه|پوزش|تلاش (کنید|نمایید))
   he:
     captcha:
       says:
@@ -808,6 +887,10 @@ languages:
     error:
       says:
         - (אירעה|ארעה) שגיאה
+      hints:
+        - שגיאה
+      regrets:
+        - (מצטערים|נס[הו] שוב)
   hi:
     captcha:
       says:
@@ -824,6 +907,10 @@ languages:
     error:
       says:
         - (सर्वर|सर्व्हर) (त्रुटि|त्रुटी|दोष)
+      hints:
+        - त्रुटि
+      regrets:
+        - (क्षमा करें|खेद है|(पुनः|फिर से) (प्रयास|कोशिश))
   id:
     captcha:
       says:
@@ -849,6 +936,10 @@ languages:
       says:
         - terjadi kesalahan
         - sedang (dalam )?(perbaikan|pemeliharaan)
+      hints:
+        - (kesalahan|gangguan|tidak tersedia)
+      regrets:
+        - (maaf|coba (lagi|kembali|beberapa saat))
   vi:
     captcha:
       says:
@@ -869,6 +960,10 @@ languages:
       says:
         - đã (xảy ra lỗi|có lỗi xảy ra)
         - đang (bảo trì|nâng cấp)
+      hints:
+        - (có lỗi|sự cố|không khả dụng)
+      regrets:
+        - (xin lỗi|rất tiếc|thử lại)
     shell:
       hints:
         - đang tải
@@ -891,6 +986,10 @@ languages:
       says:
         - เกิดข้อผิดพลาด
         - (ปิดปรับปรุง|ไม่สามารถให้บริการ)
+      hints:
+        - (ข้อผิดพลาด|ไม่สามารถ|ขัดข้อง)
+      regrets:
+        - (ขออภัย|ลอง(ใหม่)?อีกครั้ง)
   zh:
     captcha:
       says:
@@ -952,6 +1051,10 @@ languages:
       hints:
         - (请|請)稍(后|後)(再试|再試|重试)
         - (错误|錯誤)(提示|页面)?
+        - (无法(访问|显示|打开)|無法(存取|顯示|開啟)|异常|異常|故障|出错|失败|失敗)
+      regrets:
+        - (抱歉|对不起|對不起|敬请谅解|敬請見諒)
+        - (稍(后|後|候)(再|重)(试|試)|(联系|聯絡|聯繫)(网站|網站|系统|系統)?管理(员|員))
     shell:
       says:
         - (启用|啟用|开启|開啟) ?javascript
@@ -988,6 +1091,7 @@ languages:
       says:
         - (ページ|記事|ファイル|商品)(が|は|を)~(見つかりません|見つけられません|見つけることができません|存在しません|削除された)
         - (url|アドレス)(が|に)~(間違|誤り|変更)~可能性
+        - ページ(が|は)みつかりません
       titles:
         - (お探しの|指定された)?ページ(が|は)見つかりません(でした)?
     parked:
@@ -1004,6 +1108,10 @@ languages:
         - (システム|サーバー)エラー
       hints:
         - エラー(ページ)?
+        - (障害|メンテナンス|(表示|アクセス|利用|処理)でき(ません|ない))
+      regrets:
+        - (申し訳(ございません|ありません|ございませんが)|ご迷惑をおかけ|お手数ですが)
+        - (時間をおいて|しばらく(して|経って|たって)から|再度(アクセス|お試し))
     shell:
       says:
         - javascript ?を有効に
@@ -1045,6 +1153,9 @@ languages:
         - (요청|서비스)~ (처리|수행|이용)(할|하실) 수 없
       hints:
         - (오류|에러)( ?페이지)?
+        - (장애|점검|할 수 없습니다)
+      regrets:
+        - (죄송합니다|양해 (부탁|바랍)|다시 (시도|이용|접속))
     shell:
       says:
         - (자바스크립트|javascript)를 (활성화|사용)
