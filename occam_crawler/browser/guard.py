@@ -25,6 +25,15 @@ _BROWSERS_OWN = frozenset(
     {"accept", "accept-encoding", "accept-language", "cookie", "proxy-authorization", "user-agent"}
 )
 
+Answer = tuple[str, Mapping[str, Any]]
+"""A DevTools method, and its parameters."""
+
+_CONTINUE = "Fetch.continueRequest"
+# Unlike any other reason, this one leaves the current document in place.
+_REFUSE: Answer = ("Fetch.failRequest", {"errorReason": "Aborted"})
+# Chromium remembers an icon that is not found, and asks again at every page for one that failed.
+_NOT_FOUND: Answer = ("Fetch.fulfillRequest", {"responseCode": 404, "body": ""})
+
 
 class RequestGuard:
     def __init__(self, runtime: Runtime, session: CDPSession) -> None:
@@ -48,24 +57,23 @@ class RequestGuard:
         task.add_done_callback(self._tasks.discard)
 
     async def _answer(self, event: dict[str, Any]) -> None:
-        changes = await self._changes_to_pass(event)
-        # Unlike any other reason, "Aborted" leaves the current document in place.
-        method = "Fetch.failRequest" if changes is None else "Fetch.continueRequest"
-        answer = {"errorReason": "Aborted"} if changes is None else changes
+        method, parameters = await self._decide(event)
         with suppress(Exception):  # The page, the browser or its driver has gone in the meantime.
-            await self._session.send(method, {"requestId": event["requestId"], **answer})
+            await self._session.send(method, {"requestId": event["requestId"], **parameters})
 
-    async def _changes_to_pass(self, event: Mapping[str, Any]) -> dict[str, Any] | None:
-        """Return what to change in a request that may go on, or None if it may not."""
+    async def _decide(self, event: Mapping[str, Any]) -> Answer:
         if "responseStatusCode" in event or "responseErrorReason" in event:
-            return None if _holds_speculation_rules(event) else {}
+            return _REFUSE if _holds_speculation_rules(event) else (_CONTINUE, {})
+        request, is_other = event["request"], event["resourceType"] == "Other"
+        if is_other and request["url"].endswith("/favicon.ico"):
+            return _NOT_FOUND
         visit = self._visit_for(event)
         if not (visit and await self._permits(visit, event)):
-            return None
-        changes: dict[str, Any] = {"interceptResponse": event["resourceType"] == "Other"}
-        if headers := _with_own_headers(visit, event["request"]):
+            return _REFUSE
+        changes: dict[str, Any] = {"interceptResponse": is_other}
+        if headers := _with_own_headers(visit, request):
             changes["headers"] = [{"name": name, "value": v} for name, v in headers.items()]
-        return changes
+        return _CONTINUE, changes
 
     def _visit_for(self, event: Mapping[str, Any]) -> Visit | None:
         """Return the visit that a request serves. A frame or worker gives only a referrer."""
@@ -112,7 +120,7 @@ class RequestGuard:
 async def _is_needed(visit: Visit, event: Mapping[str, Any], load: Load) -> bool:
     request, kind = event["request"], event["resourceType"]
     is_speculative = any(name.lower().endswith("purpose") for name in request["headers"])
-    if kind in _NEVER_NEEDED or is_speculative or request["url"].endswith("/favicon.ico"):
+    if kind in _NEVER_NEEDED or is_speculative:
         return False
     if load is Load.PAGE and "redirectedRequestId" not in event:
         visit.loads += 1
