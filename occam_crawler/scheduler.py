@@ -22,6 +22,8 @@ from occam_crawler.crawl.journal import Journal
 from occam_crawler.crawl.lanes import Lanes
 from occam_crawler.crawl.leases import renewals, take_off
 from occam_crawler.crawl.outputs import rebuild_manifest, write_outputs
+from occam_crawler.crawl.rejudging import Rejudging
+from occam_crawler.crawl.sitemaps import NamedSitemaps
 from occam_crawler.crawl.state import FLIGHT, Crawl, Flight
 from occam_crawler.errors import StorageError
 from occam_crawler.runtime.climb import NOT_BEFORE
@@ -44,7 +46,9 @@ class FrontierScheduler(BaseScheduler):
     def __init__(self, crawl: Crawl) -> None:
         self._crawl = crawl
         self._lease_seconds = crawl.runtime.options.lease_seconds
-        self._journal = Journal(crawl)
+        self._rejudging = Rejudging(crawl)
+        self._journal = Journal(crawl, self._rejudging)
+        self._sitemaps = NamedSitemaps(crawl)
         self._lanes = Lanes(crawl)
         self._crew = Crew(crawl, self._lanes) if crawl.worker else Solo(crawl)
         self._ready: deque[Request] = deque()
@@ -126,7 +130,7 @@ class FrontierScheduler(BaseScheduler):
         await self._commit()
         if self._crew.next_time is not None and self._crew.next_time <= time.time():
             await self._change_sites()
-        if reopened := await self._journal.judge_again():
+        if reopened := await self._rejudging.reopen_copies():
             self._lanes.add(await self._crawl.frontier.hosts(reopened))
         changed, self._changed_sites = self._changed_sites & self._crew.sites, set()
         if changed:
@@ -178,7 +182,7 @@ class FrontierScheduler(BaseScheduler):
         if unit.deferred and link.site in self._crew.sites:
             self._lanes.add([(link.site, host_of(link.url))])
         if accepted and unit.record and unit.record.fingerprint and unit.record.alias is not None:
-            self._journal.saw_short_page(link.site, unit.record.fingerprint, unit.record.alias)
+            self._rejudging.saw_short_page(link.site, unit.record.fingerprint, unit.record.alias)
 
     async def _change_sites(self) -> None:
         crawl, before = self._crawl, set(self._crew.sites)

@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
-from itertools import pairwise
 from typing import Any
 
 from occam_crawler.access.outcomes import AccessOutcome, Outcome
-from occam_crawler.access.strategies import Strategy
+from occam_crawler.access.strategies import Strategy, climbs
 
 
 class Action(StrEnum):
@@ -58,7 +57,7 @@ def timestamp(seconds: float) -> str:
 
 
 def escalations(attempts: Sequence[AccessAttempt]) -> int:
-    return sum(b.strategy.height > a.strategy.height for a, b in pairwise(attempts))
+    return climbs(attempt.strategy for attempt in attempts)
 
 
 def outcome_to_json(outcome: AccessOutcome) -> dict[str, Any]:

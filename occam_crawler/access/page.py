@@ -11,7 +11,8 @@ from urllib.parse import quote, unquote
 import turbohtml
 import turbohtml.detect  # registers the whatwg-* codecs
 
-from occam_crawler.access.content import Content, extract_content
+from occam_crawler.access.content import Content
+from occam_crawler.access.extraction import extract_content
 from occam_crawler.access.markdown import to_markdown
 from occam_crawler.access.media import is_html, media_type
 from occam_crawler.access.outcomes import Reason

@@ -1,6 +1,8 @@
 """The rungs of the ladder."""
 
+from collections.abc import Iterable
 from enum import StrEnum
+from itertools import pairwise
 
 
 class Strategy(StrEnum):
@@ -27,6 +29,11 @@ class Strategy(StrEnum):
         if name not in _NAMES:
             raise ValueError(f"{name!r} is not a strategy; valid ones are {', '.join(cls)}")
         return _NAMES[name]
+
+
+def climbs(rungs: Iterable[Strategy]) -> int:
+    """Count the steps up in a series of rungs."""
+    return sum(later.height > earlier.height for earlier, later in pairwise(rungs))
 
 
 _HEIGHTS = {strategy: height for height, strategy in enumerate(Strategy)}

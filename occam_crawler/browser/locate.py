@@ -34,19 +34,19 @@ def find_browser(configured: Path | None, *, light: bool = False) -> str | None:
     and gives its name away to scripts.
     """
     if configured:
-        return shutil.which(configured.expanduser())
+        return shutil.which(os.path.expanduser(configured))
     system = (*_SHELLS, *_ON_PATH, *_INSTALLED) if light else (*_ON_PATH, *_INSTALLED)
     own = (*_PLAYWRIGHT_SHELL, *_PLAYWRIGHT_FULL) if light else _PLAYWRIGHT_FULL
     return next(filter(None, map(shutil.which, (*system, *_playwright_builds(own)))), None)
 
 
-def _playwright_builds(patterns: tuple[str, ...]) -> Iterator[Path]:
+def _playwright_builds(patterns: tuple[str, ...]) -> Iterator[str]:
     caches = {"darwin": "~/Library/Caches", "win32": os.environ.get("LOCALAPPDATA", "~")}
     cache = caches.get(sys.platform) or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     folder = Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or f"{cache}/ms-playwright")
     for pattern in patterns:
-        builds = folder.expanduser().glob(pattern)
-        yield from sorted(builds, key=lambda path: [*map(int, re.findall(r"\d+", str(path)))])[::-1]
+        builds = map(str, folder.expanduser().glob(pattern))
+        yield from sorted(builds, key=lambda path: [*map(int, re.findall(r"\d+", path))])[::-1]
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 
 QUIET = 0.1
 """Seconds without a change to the DOM after which a page is worth a look."""
-PATIENCE = 20.0
+MAX_WAIT = 20.0
 """The most seconds that any page is waited for, before a patient plan multiplies it."""
 
 _SHORT_PAGE_WORDS = 60
@@ -38,8 +38,8 @@ class _Wait:
 
 _CONTENT = _Wait(timers=0.3, requests=5, churn=1.5)
 _MAY_CHANGE = _Wait(timers=3, requests=8, churn=4)
-_SHELL = _Wait(timers=10, requests=PATIENCE, churn=12, idle=1.5)
-_CHECK = _Wait(timers=PATIENCE, requests=PATIENCE, churn=PATIENCE, idle=4)
+_SHELL = _Wait(timers=10, requests=MAX_WAIT, churn=12, idle=1.5)
+_CHECK = _Wait(timers=MAX_WAIT, requests=MAX_WAIT, churn=MAX_WAIT, idle=4)
 
 
 def is_settled(verdict: AccessOutcome, activity: Activity, waited: float, patience: int) -> bool:

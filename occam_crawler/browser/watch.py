@@ -11,7 +11,7 @@ from scrapy.http import HtmlResponse, Response
 
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.browser.probe import Probe
-from occam_crawler.browser.settling import PATIENCE, QUIET, Activity, is_settled
+from occam_crawler.browser.settling import MAX_WAIT, QUIET, Activity, is_settled
 from occam_crawler.browser.visit import MAX_LOADS, Visit
 from occam_crawler.runtime.climb import Clearance, Judged
 from occam_crawler.runtime.judging import RENDERED, judge
@@ -55,7 +55,7 @@ class Watch:
     async def _settled_look(self, seconds: float) -> _Look:
         started = time.monotonic()
         # The verdict on a page that keeps busy says more than a timeout would.
-        limit = min(PATIENCE * self._patience, 0.8 * seconds)
+        limit = min(MAX_WAIT * self._patience, 0.8 * seconds)
         end = started + (seconds - 5 if self._visit.is_watched else limit)
         look: _Look | None = None
         pause = 2 * QUIET  # A page that is drawn at once has then been quiet for long enough.

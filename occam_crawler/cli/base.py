@@ -57,7 +57,7 @@ class OccamCommand(ScrapyCommand):
         parser.formatter_class = _Formatter
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        self.screen = Screen()
+        self.screen, self.opts = Screen(), opts
         with one_line_errors(self):
             if unknown := next((arg for arg in args if arg.startswith("--")), None):
                 raise BadInput(f"unknown option {unknown}; see --help")
@@ -83,12 +83,19 @@ class OccamCommand(ScrapyCommand):
             raise BadInput(f"expected `{form}`; see --help")
         actions[form](*args[1:])
 
-    def fail(self, message: str, opts: argparse.Namespace) -> None:
+    def fail(self, message: str) -> None:
         """End with exit status 1: the input was good, and the work did not succeed."""
         self.exitcode = 1
         print(printable(message), file=sys.stderr)
-        if opts.json:
+        if self.opts.json:
             self.print_json({"ok": False, "message": message})
+
+    def tell(self, data: Any, text: str) -> None:
+        """Print the data if --json was given, and else the text."""
+        if self.opts.json:
+            self.print_json(data)
+        else:
+            self.screen.say(text)
 
     def print_json(self, data: Any) -> None:
         print(json.dumps(data))

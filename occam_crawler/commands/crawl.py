@@ -8,6 +8,7 @@ from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
 from occam_crawler.cli.base import INTERRUPTED, one_line_errors
+from occam_crawler.config.run import Arguments
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import BadInput
 
@@ -15,12 +16,8 @@ from occam_crawler.errors import BadInput
 class Command(crawl.Command):
     def long_desc(self) -> str:
         return (
-            "Run a spider. Example: scrapy crawl site -a seeds=https://example.org "
-            "-a max_pages=50. "
-            "The site spider's arguments are seeds, config, out, max_pages, "
-            "max_depth, allow_paths, "
-            "deny_paths, backend_policy, access_max_attempts, access_escalation_mode, session and "
-            "crawl_id."
+            "Run a spider. Example: scrapy crawl site -a seeds=example.org -a max_pages=50. "
+            f"The site spider's arguments are {', '.join(sorted(Arguments.model_fields))}."
         )
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:

@@ -18,8 +18,8 @@ from occam_crawler.cli.retry import retry_items
 from occam_crawler.cli.window import hand_over, require_display
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
-from occam_crawler.report.advice import next_step
 from occam_crawler.report.metrics import label
+from occam_crawler.report.remedies import next_step
 from occam_crawler.report.text import counts, show_attempts
 from occam_crawler.scope.urls import host_of, normalise, server_of
 from occam_crawler.store.folder import read_about
@@ -30,6 +30,7 @@ from occam_crawler.store.state import open_state
 _URLS_SHOWN = 5
 
 Item = dict[str, Any]
+_EMPTY = "The monkey queue is empty."
 
 
 class Command(OccamCommand):
@@ -58,7 +59,6 @@ class Command(OccamCommand):
         parser.add_argument("--tier", type=int, choices=(1, 2, 3), default=2, help="for add (2)")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        self._opts = opts
         actions = {
             "list [WHICH]": self._list,
             "next": self._show,
@@ -75,10 +75,10 @@ class Command(OccamCommand):
 
     def _list(self, which: str | None = None) -> None:
         items = self._find(which)
-        if self._opts.json:
+        if self.opts.json:
             self.print_json(items)
         elif not items:
-            self.screen.say("The monkey queue is empty.")
+            self.screen.say(_EMPTY)
         else:
             for site in self._sites:
                 if own := [item for item in items if item["site"] == site.site]:
@@ -101,11 +101,11 @@ class Command(OccamCommand):
         item = next(iter(self._find(which)), None)
         if item:
             item["next_step"] = next_step(item["url"], item["outcome"], item["reason"])
-        if self._opts.json:
+        if self.opts.json:
             self.print_json(item)
             return
         if item is None:
-            self.screen.say("The monkey queue is empty.")
+            self.screen.say(_EMPTY)
             return
         self.screen.say(item["url"], "bold")
         facts = {
@@ -129,21 +129,21 @@ class Command(OccamCommand):
             verdict = AccessOutcome(Outcome.UNKNOWN_FAILURE, Reason.MANUAL, final_url=url)
             attempt = AccessAttempt(1, Strategy.VISIBLE, timestamp(time.time()), 0, verdict)
             attempt.decision = Decision(Action.STOP, "added by hand")
-            item = queue_item(url, host_of(url), self._opts.tier, 0, [attempt])
+            item = queue_item(url, host_of(url), self.opts.tier, 0, [attempt])
             asyncio.run(self._queue.settle(url, item, None, time.time()))
-        self._tell({"added": url}, f"Queued {url}")
+        self.tell({"added": url}, f"Queued {url}")
 
     def _dismiss(self, which: str) -> None:
         urls = [item["url"] for item in self._find(which)]
         asyncio.run(self._queue.remove(urls))
-        self._tell({"dismissed": urls}, f"Dismissed {len(urls)} URL(s).")
+        self.tell({"dismissed": urls}, f"Dismissed {len(urls)} URL(s).")
 
     def _solve(self, which: str | None = None) -> None:
         require_display()
         first = next(iter(self._find(which)), None)
         if first is None:
             raise BadInput("the monkey queue is empty; add a URL with `scrapy monkey add URL`")
-        name = self._opts.session or session_name(first["site"])
+        name = self.opts.session or session_name(first["site"])
         SessionStore(self.options.state_dir).path(name)
         if self.settings and (about := first["crawl"] and read_about(Path(first["crawl"]))):
             # The window needs the crawl's playbooks, browser and private hosts as well.
@@ -151,7 +151,7 @@ class Command(OccamCommand):
 
         async def solve() -> None:
             if problem := await hand_over(self, first["url"], name, awaits_wall=False):
-                self.fail(f"Not solved: {problem}.", self._opts)
+                self.fail(f"Not solved: {problem}.")
             else:
                 print(f"Saved the session {name}.", file=sys.stderr)
                 await self._fetch(self._find(first["site"]), name)
@@ -159,10 +159,10 @@ class Command(OccamCommand):
         self.with_reactor(solve())
 
     def _retry(self, which: str | None = None) -> None:
-        self.with_reactor(self._fetch(self._find(which), self._opts.session))
+        self.with_reactor(self._fetch(self._find(which), self.opts.session))
 
     async def _fetch(self, items: Sequence[Item], session: str | None) -> None:
-        with redirect_stdout(sys.stderr if self._opts.json else sys.stdout):
+        with redirect_stdout(sys.stderr if self.opts.json else sys.stdout):
             folders = await retry_items(self, items, session)
         queued = {item["url"] for site in await self._queue.sites() for item in site.items}
         left = [item["url"] for item in items if item["url"] in queued]
@@ -172,7 +172,7 @@ class Command(OccamCommand):
             "session": session,
             "crawls": folders,
         }
-        self._tell(result, f"{len(items) - len(left)} of {len(items)} URL(s) have left the queue.")
+        self.tell(result, f"{len(items) - len(left)} of {len(items)} URL(s) have left the queue.")
 
     def _find(self, which: str | None) -> list[Item]:
         """Return the items that an id, a URL or a site names, in the queue's order."""
@@ -196,6 +196,3 @@ class Command(OccamCommand):
                 f"nothing in the monkey queue matches {which!r}; see `scrapy monkey list`"
             )
         return found
-
-    def _tell(self, data: Any, text: str) -> None:
-        self.print_json(data) if self._opts.json else self.screen.say(text)

@@ -11,7 +11,7 @@ from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
-from occam_crawler.report.advice import next_step
+from occam_crawler.report.remedies import next_step
 from occam_crawler.spiders.single import SinglePageSpider
 
 # Whoever asked is waiting for the answer.

@@ -35,7 +35,6 @@ class Command(OccamCommand):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         self._store = SessionStore(self.options.state_dir)
-        self._opts = opts
         actions: dict[str, Callable[..., None]] = {
             "login URL": self._login,
             "import NAME FILE": self._import,
@@ -46,11 +45,11 @@ class Command(OccamCommand):
 
     def _login(self, text: str) -> None:
         url = parse_seed(text, "login").url
-        name = self._opts.name or session_name(host_of(url))
+        name = self.opts.name or session_name(host_of(url))
         self._store.path(name)
         require_display()
         if problem := self.with_reactor(hand_over(self, url, name, awaits_wall=True)):
-            self.fail(f"No session was saved: {problem}.", self._opts)
+            self.fail(f"No session was saved: {problem}.")
         else:
             self._saved(self._store.load(name))
 
@@ -63,7 +62,7 @@ class Command(OccamCommand):
 
     def _list(self) -> None:
         sessions = [_describe(self._store.load(name)) for name in self._store.names()]
-        if self._opts.json:
+        if self.opts.json:
             self.print_json(sessions)
         elif sessions:
             self.screen.table(
@@ -84,18 +83,14 @@ class Command(OccamCommand):
 
     def _remove(self, name: str) -> None:
         self._store.remove(name)
-        self.print_json({"removed": name}) if self._opts.json else self.screen.say(
-            f"Removed {name}."
-        )
+        self.tell({"removed": name}, f"Removed {name}.")
 
     def _saved(self, session: Session) -> None:
-        if self._opts.json:
-            self.print_json(_describe(session))
-        else:
-            self.screen.say(
-                f"Saved the session {session.name}: {len(session.cookies)} cookie(s) for "
-                f"{', '.join(session.hosts) or 'no host'}. Use it with -a session={session.name}"
-            )
+        self.tell(
+            _describe(session),
+            f"Saved the session {session.name}: {len(session.cookies)} cookie(s) for "
+            f"{', '.join(session.hosts) or 'no host'}. Use it with -a session={session.name}",
+        )
 
 
 def _describe(session: Session) -> dict[str, Any]:

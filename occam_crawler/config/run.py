@@ -9,7 +9,8 @@ from pydantic import BeforeValidator, Field
 
 from occam_crawler.config.files import parse_yaml, read_text
 from occam_crawler.config.playbooks import Backend, Mode, Playbook
-from occam_crawler.config.seeds import Seed, read_seeds
+from occam_crawler.config.seed_lists import read_seeds
+from occam_crawler.config.seeds import Seed
 from occam_crawler.config.validation import (
     Commas,
     Count,

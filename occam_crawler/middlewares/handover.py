@@ -1,7 +1,6 @@
 """Where the ladder meets a person: a guest spider's monkey queue, and the window's sessions."""
 
 import asyncio
-import logging
 import time
 
 from scrapy import signals
@@ -14,8 +13,6 @@ from occam_crawler.runtime.climb import Climb
 from occam_crawler.runtime.signals import attempt_finished, climb_ended
 from occam_crawler.store.monkey import queue_item
 from occam_crawler.store.sessions import Session, session_name
-
-logger = logging.getLogger(__name__)
 
 
 class Handover(Component):

@@ -14,8 +14,7 @@ class MonkeyPipeline(Pipeline):
         flight, line = self.flight_of(item), ItemAdapter(item)
         url, attempts = line["url"], flight.climb.attempts
         flight.monkey = queue_item(url, line["site"], line["tier"], line["depth"], attempts)
-        # The queue that outlives the crawl comes first: if the process dies now, this is done
-        # again.
+        # The queue that outlives the crawl comes first: if the process dies, this is done again.
         with self.storing():
             folder = str(self.crawl.folder.path)
             await self.crawl.runtime.monkey.settle(url, flight.monkey, folder, time.time())

@@ -12,8 +12,8 @@ from occam_crawler.access.outcomes import Outcome
 from occam_crawler.access.page import Page
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.access.words import printable
-from occam_crawler.report.advice import next_step
 from occam_crawler.report.metrics import Line, Report, label
+from occam_crawler.report.remedies import next_step
 from occam_crawler.report.text import percent
 
 _EXCERPT = 600

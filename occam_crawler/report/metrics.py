@@ -3,13 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from occam_crawler.access.outcomes import Outcome
 from occam_crawler.access.policy import row_of
-from occam_crawler.access.strategies import Strategy
+from occam_crawler.access.strategies import Strategy, climbs
 from occam_crawler.report.advice import Advice
 
 VERSION = 1
@@ -64,7 +63,7 @@ class Tally:
         self.outcomes[outcome] += 1
         self.challenged += met_challenge
         self.cleared += met_challenge and ok
-        self.climbs[sum(Strategy(b).height > Strategy(a).height for a, b in pairwise(rungs))] += 1
+        self.climbs[climbs(map(Strategy, rungs))] += 1
         for rung in set(rungs):
             self.rungs[rung] += 1
         if row.counts:

@@ -139,11 +139,8 @@ class Frontier:
                     " WHERE key = ? AND state = 'done'",
                     [progress.dump(), key],
                 )
-                wake = (
-                    "UPDATE sites SET settled = 0 WHERE site = (SELECT site FROM urls "
-                    "WHERE key = ?)"
-                )
-                transaction.run(wake, [key])
+                site = "SELECT site FROM urls WHERE key = ?"
+                transaction.run(f"UPDATE sites SET settled = 0 WHERE site = ({site})", [key])
             shared = "SELECT 1 FROM records WHERE html_path = ? LIMIT 1"
             return [path for path in sorted(paths) if not transaction.run(shared, [path])]
 

@@ -6,11 +6,9 @@ import time
 from pytest_twisted import ensureDeferred
 
 from tests.support import pages
-from tests.support.crawling import label
+from tests.support.crawling import OK, label
 from tests.support.system import descendants
 from tests.support.web import Reply, text
-
-OK = "success_real_content"
 
 
 def hub(part, count):

@@ -12,11 +12,9 @@ from scrapy.exceptions import DropItem
 
 from occam_crawler.browser.pool import BrowserPool
 from tests.support import pages
-from tests.support.crawling import label
+from tests.support.crawling import OK, label
 from tests.support.system import descendants
 from tests.support.web import RESET, Reply, in_turn, redirect, slow, text
-
-OK = "success_real_content"
 
 
 def drip(hit):

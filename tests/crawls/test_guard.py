@@ -1,12 +1,13 @@
 """Whole crawls: the address guard. Every address here is a server of the test's own."""
 
 import socket
+from base64 import b64encode
 
 import pytest
 from pytest_twisted import ensureDeferred
 
 from tests.support import pages
-from tests.support.web import redirect, text
+from tests.support.web import Reply, redirect, text
 
 REFUSED = "unknown_failure/address_refused"
 LENIENT = {"DOWNLOAD_VERIFY_CERTIFICATES": False}
@@ -115,3 +116,20 @@ async def test_a_users_own_proxy_is_used_on_every_rung(
     assert out.captured() == {"http://far.test/"}
     assert out.verdict("http://far.test/inward") == REFUSED
     assert set(proxy.paths) == set(routes)
+
+
+@pytest.mark.parametrize("policy", ["http", "browser"])
+@ensureDeferred
+async def test_a_proxys_credentials_are_sent_on_every_rung(
+    web, place, browser, monkeypatch, policy
+):
+    def for_members(hit):
+        if hit.headers["Proxy-Authorization"] == f"Basic {b64encode(b'ada:s3cret').decode()}":
+            return pages.article()
+        return Reply("", 407, {"Proxy-Authenticate": "Basic realm=proxy"})
+
+    proxy = web({"*": for_members}, "127.0.0.2")
+    monkeypatch.setenv("http_proxy", proxy.origin.replace("//", "//ada:s3cret@"))
+    out = await place.crawl("http://far.test/", backend_policy=policy)
+    assert out.captured() == {"http://far.test/"}
+    assert "s3cret" not in str(out.lines)

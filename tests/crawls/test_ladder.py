@@ -7,10 +7,9 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from tests.support import pages
+from tests.support.crawling import OK
 from tests.support.system import descendants, require
 from tests.support.web import Reply, free_port, in_turn, redirect, slow, text
-
-OK = "success_real_content"
 
 
 def soft_block(hit):
@@ -306,57 +305,3 @@ async def test_the_ladder_works_over_https(web, place, browser, tls, monkeypatch
     out = await place.crawl(bad.url("/a/"), {"ROBOTSTXT_OBEY": False}, backend_policy="browser")
     assert out.verdict(bad.url("/a/")) == "network_error/bad_certificate"
     assert bad.log == []
-
-
-@ensureDeferred
-async def test_a_bad_certificate_is_a_network_error_unless_a_playbook_allows_it(web, place, tls):
-    routes = {"/": pages.article()}
-    unknown = web(routes, "127.0.0.1", tls=tls("127.0.0.1", trusted=False))
-    wrong_name = web(routes, "127.0.0.2", tls=tls("other.test"))
-    allowed = web(routes, "127.0.0.3", tls=tls("127.0.0.3", trusted=False))
-    playbooks = {"127.0.0.3": {"settings": {"DOWNLOAD_VERIFY_CERTIFICATES": False}}}
-    out = await place.crawl([unknown.url(), wrong_name.url(), allowed.url()], playbooks=playbooks)
-
-    for site in (unknown, wrong_name):
-        assert out.verdict(site.url()) == "network_error/bad_certificate"
-        assert out.rungs(site.url()) == ["http", "http"]
-        assert site.log == []
-    assert out.captured() == {allowed.url()}
-
-
-@ensureDeferred
-async def test_a_wall_is_never_served_from_the_cache(web, place):
-    site = web({"/": in_turn(pages.SOFT_BLOCK, pages.article())})
-    cache = {"HTTPCACHE_ENABLED": True, "HTTPCACHE_DIR": str(place.path / "cache")}
-    outs = [await place.crawl(site.url(), cache, backend_policy="http") for _ in range(3)]
-    assert [out.verdict(site.url()) for out in outs] == ["soft_block/refusal", OK, OK]
-    assert site.paths == ["/", "/"]
-
-
-@ensureDeferred
-async def test_with_the_cache_on_a_block_and_then_content_take_two_requests(web, place, browser):
-    site = web({"/": in_turn(pages.SOFT_BLOCK, pages.article())})
-    cache = {"HTTPCACHE_ENABLED": True, "HTTPCACHE_DIR": str(place.path / "cache")}
-    out = await place.crawl(site.url(), cache)
-    assert (out.verdict(site.url()), site.paths) == (OK, ["/", "/"])
-
-
-@ensureDeferred
-async def test_a_meta_refresh_is_followed_only_from_a_signpost(web, place):
-    def refresh(to):
-        return f'<meta http-equiv="refresh" content="0; url={to}">'
-
-    site = web(
-        {
-            "/old": pages.document("Moved", "Redirecting...", refresh("/new")),
-            "/new": pages.article("New"),
-            "/wall": Reply(pages.CAPTCHA.replace("</head>", refresh("/trap") + "</head>"), 403),
-            "/live": pages.article("Live", head=refresh("/trap")),
-        }
-    )
-    out = await place.crawl(
-        [site.url(p) for p in ("/old", "/wall", "/live")], backend_policy="http"
-    )
-    assert out.line(site.url("/old"))["final_url"] == site.url("/new")
-    assert out.captured() == {site.url("/old"), site.url("/live")}
-    assert "/trap" not in site.paths

@@ -9,10 +9,8 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from tests.support import pages
-from tests.support.crawling import label
+from tests.support.crawling import OK, label
 from tests.support.web import RESET, Reply, free_port, in_turn, redirect, slow, text
-
-OK = "success_real_content"
 
 
 def anything(hit):

@@ -7,9 +7,8 @@ from pytest_twisted import ensureDeferred
 from scrapy.core.downloader import Downloader
 
 from tests.support import pages
+from tests.support.crawling import OK
 from tests.support.web import Reply, redirect, slow, text
-
-OK = "success_real_content"
 
 
 def anything(hit):

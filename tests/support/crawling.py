@@ -12,6 +12,7 @@ from scrapy.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
+OK = "success_real_content"
 
 
 class Output:

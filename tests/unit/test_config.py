@@ -13,7 +13,7 @@ from occam_crawler.config.markers import load_markers
 from occam_crawler.config.options import Options
 from occam_crawler.config.playbooks import load_playbooks
 from occam_crawler.config.run import load_run
-from occam_crawler.config.seeds import read_seeds
+from occam_crawler.config.seed_lists import read_seeds
 from occam_crawler.errors import BadInput
 from tests.support.crawling import ROOT
 

@@ -1,10 +1,9 @@
-"""Recon and its lifetime, and the pace that a host has asked for."""
+"""Recon and its lifetime."""
 
 import pytest
 from pytest_twisted import ensureDeferred
 
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
-from occam_crawler.access.pace import Pace
 from occam_crawler.access.recon import DAY, recon
 from occam_crawler.config.options import Options
 from occam_crawler.store.memory import SiteMemory
@@ -23,26 +22,3 @@ async def test_recon_is_kept_for_a_week_or_a_day(tmp_path, first, tier, days):
     assert await memory.recall("a.test", days * DAY - 1) == ({}, found)
     assert await memory.recall("a.test", days * DAY + 1) == ({}, None)
     database.close()
-
-
-def test_a_burst_of_limits_slows_a_host_once_and_good_answers_ease_it():
-    pace = Pace(max_wait=300)
-    for _ in range(8):
-        pace.slow_down(sent_at=1, now=2)
-    assert pace.delay == 0.2
-    pace.slow_down(sent_at=3, now=4)
-    assert pace.delay == 0.4
-    for _ in range(100):
-        pace.answered()
-    assert pace.delay == 0
-
-
-def test_a_host_that_stays_limited_is_closed():
-    by_time, by_urls = Pace(max_wait=300), Pace(max_wait=300)
-    for now in (0, 120):
-        by_time.pause(120, now, fresh_url=False)
-        by_urls.gave_up()
-    assert not by_time.is_closed(240) and not by_urls.is_closed(0)
-    by_time.pause(120, 240, fresh_url=False)
-    by_urls.pause(1, 0, fresh_url=True)
-    assert by_time.is_closed(241) and by_urls.is_closed(299) and not by_urls.is_closed(301)

@@ -1,0 +1,26 @@
+"""The pace that a host has asked for."""
+
+from occam_crawler.access.pace import Pace
+
+
+def test_a_burst_of_limits_slows_a_host_once_and_good_answers_ease_it():
+    pace = Pace(max_wait=300)
+    for _ in range(8):
+        pace.slow_down(sent_at=1, now=2)
+    assert pace.delay == 0.2
+    pace.slow_down(sent_at=3, now=4)
+    assert pace.delay == 0.4
+    for _ in range(100):
+        pace.answered()
+    assert pace.delay == 0
+
+
+def test_a_host_that_stays_limited_is_closed():
+    by_time, by_urls = Pace(max_wait=300), Pace(max_wait=300)
+    for now in (0, 120):
+        by_time.pause(120, now, fresh_url=False)
+        by_urls.gave_up()
+    assert not by_time.is_closed(240) and not by_urls.is_closed(0)
+    by_time.pause(120, 240, fresh_url=False)
+    by_urls.pause(1, 0, fresh_url=True)
+    assert by_time.is_closed(241) and by_urls.is_closed(299) and not by_urls.is_closed(301)
