@@ -34,7 +34,7 @@ def find_browser(configured: Path | None, *, light: bool = False) -> str | None:
     and gives its name away to scripts.
     """
     if configured:
-        return shutil.which(os.path.expanduser(configured))
+        return shutil.which(str(configured.expanduser()))
     system = (*_SHELLS, *_ON_PATH, *_INSTALLED) if light else (*_ON_PATH, *_INSTALLED)
     own = (*_PLAYWRIGHT_SHELL, *_PLAYWRIGHT_FULL) if light else _PLAYWRIGHT_FULL
     return next(filter(None, map(shutil.which, (*system, *_playwright_builds(own)))), None)
