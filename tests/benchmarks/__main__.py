@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -12,7 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from tests.benchmarks.frontier import BATCH, claim_cost
-from tests.benchmarks.measure import measure
+from tests.benchmarks.measure import measure, summary
 from tests.benchmarks.sites import MixedSites, OpenSites
 from tests.support import corpus
 from tests.support.crawling import BIN, ROOT
@@ -86,17 +85,15 @@ def until_it_ends(name, run):
 
 
 def compare(contenders, rounds=ROUNDS):
-    """Run each in turn for some rounds, and print and return the run with its median wall time."""
+    """Run each in turn for some rounds, and print and return each one's summary."""
     runs = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, run in contenders.items():
             runs[name].append(until_it_ends(name, run))
-    medians = {}
     for name, own in runs.items():
-        wall = statistics.median_low(run.wall for run in own)
-        medians[name] = next(run for run in own if run.wall == wall)
-        print(f"  {name:32}{medians[name]}", flush=True)
-    return medians.values()
+        each = ", ".join(f"{run.cpu:.1f}" for run in own)
+        print(f"  {name:34}{summary(own)}; CPU by round: {each}", flush=True)
+    return map(summary, runs.values())
 
 
 def on_mixed_sites(crawl):

@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -30,6 +31,17 @@ class Run:
     def __str__(self):
         used = f"{self.wall:6.1f} s wall {self.cpu:6.1f} s CPU {self.peak_mb:4.0f} MB"
         return f"{used} {self.real:6} real {self.false:3} false"
+
+
+def summary(runs):
+    """Return the median times of some runs, and the worst of their other figures."""
+    return Run(
+        wall=median(run.wall for run in runs),
+        cpu=median(run.cpu for run in runs),
+        peak_mb=max(run.peak_mb for run in runs),
+        real=min(run.real for run in runs),
+        false=max(run.false for run in runs),
+    )
 
 
 def measure(commands, folders, tokens, cwd, limit=600):
