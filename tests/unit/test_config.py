@@ -179,6 +179,20 @@ def test_users_can_add_markers(file):
         load_markers(file("languages: {en: {block: {says: ['(']}}}", "markers.yaml"))
 
 
+def test_a_users_apology_counts_only_beside_a_failure(file):
+    text = "languages: {haw: {error: {hints: [pilikia], regrets: [e kala mai]}}}"
+    hints = Hints(markers=load_markers(file(text, "markers.yaml")))
+
+    def label(opening, subject):
+        html = f"<p>{opening}, aia kekahi {subject} ma ka ʻaoʻao i kēia manawa a me ka lā.</p>"
+        return classify(Page("http://a.test/", html.encode()), hints).label
+
+    assert label("E kala mai", "pilikia") == "network_error/error_page"
+    assert (
+        label("E kala mai", "mele") == label("Aloha nui loa", "pilikia") == "success_real_content"
+    )
+
+
 COOKIE = {
     "name": "sid",
     "value": "v",
