@@ -30,7 +30,7 @@ _PLAYWRIGHT_SHELL = ("chromium_headless_shell-*/*/*headless?shell",)
 def find_browser(configured: Path | None, *, light: bool = False) -> str | None:
     """Return the configured browser, or else the system's, or else Playwright's.
 
-    With `light`, the headless shell comes first: it costs a third of the CPU, but has no window
+    With `light`, the headless shell comes first: it costs less CPU, but has no window
     and gives its name away to scripts.
     """
     if configured:

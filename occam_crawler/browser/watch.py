@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -81,6 +82,13 @@ class Watch:
             look = await self._look(version, look)
             if look and (now >= end or self._is_done(look, activity)):
                 return look
+            if not self._visit.is_watched:
+                await self._show()
+
+    async def _show(self) -> None:
+        """A document that loaded behind another tab gets one frame a second until it is shown."""
+        with suppress(PlaywrightError):  # It is between two documents, or the probe will say why.
+            await self._page.bring_to_front()
 
     def _activity(self, state: dict[str, Any], now: float) -> Activity:
         requests, active_at = self._visit.activity

@@ -142,7 +142,7 @@ def mixed():
     own, playwright, scrapling, *_ = compare({n: on_mixed_sites(c) for n, c in contenders.items()})
     for name, other in (("scrapy-playwright", playwright), ("Scrapling", scrapling)):
         print(
-            f"  against {name}: {own.cpu / other.cpu:.2f} of the CPU, "
+            f"  against {name}: {own.cpu / other.cpu:.3f} of the CPU, "
             f"{own.wall / other.wall:.2f} of the wall time"
         )
 

@@ -3,6 +3,7 @@
 import os
 import time
 
+import pytest
 from pytest_twisted import ensureDeferred
 
 from tests.support import pages
@@ -142,6 +143,21 @@ async def test_hosts_take_turns_in_a_tab_that_draws_frames_and_runs_workers(web,
         access={"preferred_start_strategy": "stealth"},
     )
     assert len({out.markdown(site.url()).split()[-1] for site in sites}) == 3
+
+
+@pytest.mark.parametrize("rung", ["playwright", "stealth"])
+@ensureDeferred
+async def test_tabs_that_are_open_at_once_all_draw_frames(web, place, browser, rung):
+    script = (
+        "let frames = 0; const step = () => ++frames < 30 ? requestAnimationFrame(step) : draw();"
+        f"const draw = () => root.innerHTML = {pages.script_text(pages.article_body('Up'))};"
+        "new IntersectionObserver(step).observe(root); setTimeout(() => {}, 8000)"
+    )
+    # The timer keeps the crawler waiting for long enough on a busy machine.
+    page = pages.document("App", f"<div id=root></div><script>{script}</script>")
+    urls = [web({"/": page}, f"127.0.0.{n}").url() for n in (1, 2, 3)]
+    out = await place.crawl(urls, access={"preferred_start_strategy": rung})
+    assert [(out.verdict(url), out.rungs(url)) for url in urls] == [(OK, [rung])] * 3
 
 
 @ensureDeferred
