@@ -105,8 +105,12 @@ def _take_furniture(body: Element) -> list[Element]:
     return furniture
 
 
+def _is_landmark(element: Element) -> bool:
+    return element.tag in _LANDMARKS or element.attr("role") in _ROLES
+
+
 def _looks_like_furniture(element: Element) -> bool:
-    if element.tag in _LANDMARKS or element.attr("role") in _ROLES:
+    if _is_landmark(element):
         return True
     names = f"{element.attr('class') or ''} {element.attr('id') or ''}"
     return _is_furniture_name(names)
@@ -137,7 +141,7 @@ def _holds_content(element: Element, page_size: Callable[[], int]) -> bool:
         if not inside or len(element.select("li a")) <= 2 or not inside.select_one("h1"):
             return False
         return page_size() < 25 * _FEW_WORDS and _prose_size(inside) < 5 * _FEW_WORDS
-    if element.tag in _LANDMARKS or element.attr("role") in _ROLES:
+    if _is_landmark(element):
         # An unclosed <header> swallows the page.
         return element.select_one("h1") is not None and _is_most(
             element, page_size, 25 * _FEW_WORDS

@@ -61,10 +61,10 @@ class OccamCommand(ScrapyCommand):
         with one_line_errors(self):
             if unknown := next((arg for arg in args if arg.startswith("--")), None):
                 raise BadInput(f"unknown option {unknown}; see --help")
-            self.execute(args, opts)
+            self.execute(args)
 
     @abstractmethod
-    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+    def execute(self, args: list[str]) -> None:
         """Do the work. Raise BadInput for exit status 2."""
 
     @property

@@ -28,20 +28,23 @@ class Command(OccamCommand):
         super().add_options(parser)
         parser.add_argument("--status", metavar="N", default="200", help="the HTTP status (200)")
 
-    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+    def execute(self, args: list[str]) -> None:
         if not args:
             raise BadInput("name at least one saved page, as in `scrapy classify page.html`")
-        if not (opts.status.isdecimal() and 100 <= int(opts.status) <= 999):
-            raise BadInput(f"--status takes an HTTP status such as 403, not {opts.status!r}")
+        if not (self.opts.status.isdecimal() and 100 <= int(self.opts.status) <= 999):
+            raise BadInput(f"--status takes an HTTP status such as 403, not {self.opts.status!r}")
         hints = Hints(markers=load_markers(self.options.markers))
         rows = []
         for name in args:
             with one_line_errors(self):  # One file that cannot be read does not stop the rest.
                 page = Page(
-                    _NO_URL, read_bytes(Path(name)), int(opts.status), {"content-type": "text/html"}
+                    _NO_URL,
+                    read_bytes(Path(name)),
+                    int(self.opts.status),
+                    {"content-type": "text/html"},
                 )
                 verdict = classify(page, hints)
-                if opts.json:
+                if self.opts.json:
                     self.print_json({"file": name, **outcome_to_json(verdict), "final_url": None})
                 else:
                     markers = "; ".join(verdict.detected_markers[:3])

@@ -58,7 +58,7 @@ class Command(OccamCommand):
         )
         parser.add_argument("--tier", type=int, choices=(1, 2, 3), default=2, help="for add (2)")
 
-    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+    def execute(self, args: list[str]) -> None:
         actions = {
             "list [WHICH]": self._list,
             "next": self._show,

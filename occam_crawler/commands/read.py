@@ -35,11 +35,11 @@ class Command(OccamCommand):
         )
         parser.add_argument("--session", metavar="NAME", help="a saved session to read with")
 
-    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+    def execute(self, args: list[str]) -> None:
         if len(args) != 1:
             raise BadInput("give one URL, as in `scrapy read https://example.org/`")
         seed = parse_seed(args[0], "read")
-        keys = {"backend_policy": opts.backend_policy, "session": opts.session}
+        keys = {"backend_policy": self.opts.backend_policy, "session": self.opts.session}
         access = Playbook.parse(keys | {"max_wait_seconds": _MAX_WAIT_SECONDS}, "read")
         reading = self.crawl(
             SinglePageSpider, url=seed.url, access=access, fallbacks=seed.fallbacks
@@ -48,7 +48,7 @@ class Command(OccamCommand):
         assert isinstance(spider, SinglePageSpider)
         result = _result(args[0], spider)
         self.exitcode = 0 if result["ok"] else 1
-        if opts.json:
+        if self.opts.json:
             self.print_json(result)
         elif result["ok"]:
             sys.stdout.buffer.write(result["markdown"].encode(errors="replace"))

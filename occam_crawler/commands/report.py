@@ -35,26 +35,24 @@ class Command(OccamCommand):
         )
         parser.add_argument("--url", help="tell each attempt, verdict and decision for this URL")
 
-    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+    def execute(self, args: list[str]) -> None:
         if not args:
             raise BadInput("name a crawl's output folder, as in `scrapy report crawls/NAME`")
-        floor = None if opts.fail_under is None else _rate(opts.fail_under)
+        floor = None if self.opts.fail_under is None else _rate(self.opts.fail_under)
         lines = stored_lines([Path(arg).expanduser() for arg in args], self.options)
-        if opts.url:
-            asyncio.run(self._tell_story(lines, opts))
+        if self.opts.url:
+            asyncio.run(self._tell_story(lines))
             return
         report = asyncio.run(_report(lines))
         data = report.to_json()
-        self.print_json(data) if opts.json else show_report(self.screen, report)
+        self.print_json(data) if self.opts.json else show_report(self.screen, report)
         rate = data["access_effective_success_rate"]
         if floor is not None and (rate or 0) < floor:
             print(f"The success rate, {percent(rate)}, is under {percent(floor)}.", file=sys.stderr)
             self.exitcode = 1
 
-    async def _tell_story(
-        self, lines: AsyncIterator[tuple[Line, Path]], opts: argparse.Namespace
-    ) -> None:
-        seed = parse_seed(opts.url, "--url")
+    async def _tell_story(self, lines: AsyncIterator[tuple[Line, Path]]) -> None:
+        seed = parse_seed(self.opts.url, "--url")
         keys = set(map(url_key, (seed.url, *seed.fallbacks)))
         asked, reached = [], []
         async for line, _ in lines:
@@ -67,7 +65,7 @@ class Command(OccamCommand):
                 f"{seed.url} has no record there: it was filtered, not found or not admitted"
             )
         for line in asked or reached:
-            self.print_json(line) if opts.json else show_story(self.screen, line)
+            self.print_json(line) if self.opts.json else show_story(self.screen, line)
 
 
 async def _report(lines: AsyncIterator[tuple[Line, Path]]) -> Report:

@@ -33,7 +33,7 @@ class Command(OccamCommand):
         super().add_options(parser)
         parser.add_argument("--name", help="the name to save a login under (the URL's host)")
 
-    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+    def execute(self, args: list[str]) -> None:
         self._store = SessionStore(self.options.state_dir)
         actions: dict[str, Callable[..., None]] = {
             "login URL": self._login,

@@ -90,10 +90,11 @@ def compare(contenders, rounds=ROUNDS):
     for _ in range(rounds):
         for name, run in contenders.items():
             runs[name].append(until_it_ends(name, run))
+    summaries = {name: summary(own) for name, own in runs.items()}
     for name, own in runs.items():
         each = ", ".join(f"{run.cpu:.1f}" for run in own)
-        print(f"  {name:34}{summary(own)}; CPU by round: {each}", flush=True)
-    return map(summary, runs.values())
+        print(f"  {name:34}{summaries[name]}; CPU by round: {each}", flush=True)
+    return summaries.values()
 
 
 def on_mixed_sites(crawl):
