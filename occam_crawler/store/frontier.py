@@ -174,8 +174,10 @@ def _claim(transaction: Transaction, want: Want, now: float, until: float) -> Cl
                 full.append(part)
         leases += _lease(transaction, fitting, until)
         if len(rows) < wanted:
-            waiting = transaction.run(f"SELECT min(due) {queued} AND due > ?", [*lane, now])
-            return Claim(leases, waiting[0][0], held=bool(full))
+            # What is due and still queued is in a full part, or locked by another worker.
+            sql = f"SELECT min(CASE WHEN due > ? THEN due END), min(due) <= ? {queued}"
+            next_due, held = transaction.run(sql, [now, now, *lane])[0]
+            return Claim(leases, next_due, held=bool(held))
     return Claim(leases, None)
 
 

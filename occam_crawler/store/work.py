@@ -104,7 +104,7 @@ class Claim:
     next_due: float | None
     """When the claim fell short: the time at which a waiting URL of the host falls due."""
     held: bool = False
-    """URLs were passed over because their part had no room."""
+    """URLs were passed over: their part had no room, or another worker had locked them."""
 
 
 @dataclass(frozen=True)

@@ -185,6 +185,26 @@ def test_workers_that_start_and_claim_together_never_share_a_url(open_database):
     }
 
 
+def test_a_url_that_another_worker_has_locked_is_held_and_not_forgotten(postgres, tmp_path):
+    options, name = Options.read({"OCCAM_FRONTIER_URL": postgres.url}, {}), uuid.uuid4().hex
+    mine, other = (open_crawl_database(tmp_path, options, name) for _ in range(2))
+    frontier, site = Frontier(mine), SITES[0]
+    run(frontier.add_seeds([(site, Seed(f"http://{site}/"))]))
+    run(frontier.admit([site], LIMITS))
+
+    def claim():
+        return run(frontier.claim([Want(site, site, 2)], 0, LEASE))[0]
+
+    def claim_while_locked(transaction):
+        transaction.run("SELECT 1 FROM urls FOR UPDATE")
+        return claim()
+
+    claims = [run(other.transact(claim_while_locked)), claim()]
+    assert [(len(claim.leases), claim.held) for claim in claims] == [(0, True), (1, False)]
+    mine.close()
+    other.close()
+
+
 def test_a_database_of_another_version_is_refused_untouched(tmp_path):
     options = Options.read({}, {})
     open_crawl_database(tmp_path, options, None).close()
