@@ -1,0 +1,114 @@
+"""What an earlier release stored opens whole: crawl folders, state and sessions."""
+
+import json
+import os
+
+import pytest
+
+from tests.support import pages
+from tests.support.crawling import OK, label
+from tests.support.postgres import postgres_server
+from tests.support.releases import contains
+from tests.support.system import wait_until
+from tests.support.web import Reply, redirect, text
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def store(request):
+    """The environment, and the crawl's arguments, that choose a back end."""
+    if request.param == "sqlite":
+        yield {}, {}
+        return
+    # A server of its own, since all the crawls on one share their state's schema.
+    with postgres_server() as server:
+        yield {"OCCAM_FRONTIER_URL": server.url, "OCCAM_LEASE_SECONDS": "3"}, {"crawl_id": "old"}
+
+
+def contents(out):
+    return {path: path.read_bytes() for name in ("pages", "rejected") for path in out.files(name)}
+
+
+def test_a_finished_crawl_its_queue_its_memory_and_a_session(web, place, browser, release, store):
+    env, arguments = store
+    paths = ["/app/", "/gone", "/file", "/members/", "/no/", "/short", "/last"]
+    site = web(
+        {
+            "/robots.txt": text("User-agent: *\nDisallow: /no/"),
+            "/": pages.article("Home", [*paths, "http://elsewhere.test/"]),
+            "/app/": pages.shell("App"),
+            "/app/more": pages.shell("More"),
+            "/file": text("%PDF-", "application/pdf"),
+            "/members/": lambda hit: (
+                pages.article("Members") if "member=7" in hit.cookie else redirect("/login")
+            ),
+            "/login": pages.LOGIN,
+            "/short": pages.document("Shop", "<h1>Shop</h1><p>Rope is in stock today.</p>"),
+            "/last": pages.article("Last"),
+        }
+    )
+    cookies = place.write("cookies.txt", "127.0.0.1\tFALSE\t/\tFALSE\t0\tmember\t7\n")
+    command, out = place.crawl_command(site.url(), {"OCCAM_WARC": 1}, max_pages=7, **arguments)
+    place.scrapy("session", "import", "mine", cookies, env=release)
+    place.scrapy(*command, env=env | release)
+    questions = (["report", out.path], ["monkey", "list"], ["session", "list"])
+    answers = [place.json(*question, env=env | release) for question in questions]
+    lines, files, summary, queue = out.lines, contents(out), out.site(site.host), out.monkey
+    warc = (out.path / "pages.warc.gz").stat().st_size
+    assert len(lines) == 7 and len(queue) == 1 and summary["login_deny_rules"]
+    site.log.clear()
+
+    assert contains([place.json(*question, env=env) for question in questions], answers)
+    place.scrapy("crawl", "site", f"-aout={out.path}", env=env)
+    assert site.log == [] and contents(out) == files
+    assert contains([out.lines, out.site(site.host), out.monkey], [lines, summary, queue])
+    assert contains(json.loads((out.path / "report.json").read_text()), answers[0])
+    assert (out.path / "pages.warc.gz").stat().st_size == pytest.approx(warc, abs=20)
+
+    place.scrapy("crawl", "site", f"-aout={out.path}", "-amax_pages=20", env=env)
+    assert place.json("monkey", "retry", "--session", "mine", env=env)["still_queued"] == []
+    assert site.paths == ["/last", "/members/"]
+    assert (out.verdict(site.url("/members/")), len(out.lines)) == (OK, 8)
+
+    private = env | {"OCCAM_ALLOW_PRIVATE": site.host}
+    remembered = place.json("read", site.url("/app/more"), env=private)
+    assert [attempt["strategy"] for attempt in remembered["attempts"]] == ["playwright"]
+
+
+def test_a_crawl_that_was_killed_with_urls_leased_waiting_and_queued(web, place, release, store):
+    env, arguments = store
+    killed = []
+
+    def held(hit):
+        wait_until(lambda: killed)
+        return pages.article(hit.path)
+
+    rest = [f"/rest/{n}" for n in range(10)]
+    site = web(
+        {
+            "/": pages.article("Home", ["/flaky", "/first", "/held/1", "/held/2", *rest]),
+            "/flaky": lambda hit: pages.article("Flaky") if killed else Reply("", 500),
+            "/held/1": held,
+            "/held/2": held,
+            "*": lambda hit: pages.article(hit.path),
+        }
+    )
+    settings, access = {"CONCURRENT_REQUESTS_PER_DOMAIN": 2}, {"delay_seconds": 2}
+    command, out = place.crawl_command(site.url(), settings, access=access, **arguments)
+    process = place.start(*command, env=env | release)
+    wait_until(lambda: site.hits("/held/1") and site.hits("/held/2") and len(out.lines) == 2)
+    process.kill()
+    killed.append(process.communicate())
+    lines, files = out.lines, contents(out)
+    orphan = out.path / "pages" / site.host / f"orphan-{os.urandom(8).hex()}.html"
+    orphan.write_text("saved, and never recorded")
+
+    place.scrapy("crawl", "site", f"-aout={out.path}", env=env)
+    assert [label(line) for line in out.lines] == [OK] * 15
+    assert contains(out.lines[:2], lines) and files.items() <= contents(out).items()
+    reasons = {
+        path: [attempt["outcome"]["reason"] for attempt in out.line(site.url(path))["attempts"]]
+        for path in ("/flaky", "/held/1")
+    }
+    assert reasons == {"/flaky": ["http_500", None], "/held/1": ["lease_expired", None]}
+    assert [len(site.hits(path)) for path in ("/", "/first", *rest)] == [1] * 12
+    assert not orphan.exists()
