@@ -25,21 +25,24 @@ _MIDDLEWARES = {
 }
 # Scrapy's own, each with its stand-in, which takes its priority unless one is given here.
 _REPLACED = {
-    "robotstxt.RobotsTxtMiddleware": ("robots.RobotsMiddleware", None),
-    "retry.RetryMiddleware": ("retry.RetryMiddleware", None),
-    "redirect.MetaRefreshMiddleware": ("redirects.MetaRefreshMiddleware", 584),
-    "redirect.RedirectMiddleware": ("redirects.RedirectMiddleware", None),
-    "httpcompression.HttpCompressionMiddleware": ("compression.CompressionMiddleware", None),
-    "httpcache.HttpCacheMiddleware": ("cache.CacheMiddleware", None),
+    "robotstxt.RobotsTxtMiddleware": ("overrides.robots.RobotsMiddleware", None),
+    "retry.RetryMiddleware": ("overrides.retry.RetryMiddleware", None),
+    "redirect.MetaRefreshMiddleware": ("overrides.redirects.MetaRefreshMiddleware", 584),
+    "redirect.RedirectMiddleware": ("overrides.redirects.RedirectMiddleware", None),
+    "httpcompression.HttpCompressionMiddleware": (
+        "overrides.compression.CompressionMiddleware",
+        None,
+    ),
+    "httpcache.HttpCacheMiddleware": ("overrides.cache.CacheMiddleware", None),
 }
-_EXTENSIONS = ("timers.Timers", "handover.Handover")
+_EXTENSIONS = ("delayed_requests.DelayedRequests", "monkey_queue.Handover")
 _DEFAULTS = {
     "ROBOTSTXT_OBEY": True,
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
 }
-_HANDLER = "occam_crawler.browser.handler.LadderDownloadHandler"
+_HANDLER = "occam_crawler.download.handler.LadderDownloadHandler"
 
 
 class Addon:
@@ -55,7 +58,7 @@ class Addon:
         settings.setdict(_DEFAULTS, "addon")
         for path in _EXTENSIONS:
             settings.setdefault_in_component_priority_dict(
-                "EXTENSIONS", load_object(_OURS + path), 0
+                "EXTENSIONS", load_object(f"occam_crawler.extensions.{path}"), 0
             )
 
         name = "DOWNLOADER_MIDDLEWARES"

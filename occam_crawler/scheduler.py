@@ -17,19 +17,19 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 
 from occam_crawler import compat
-from occam_crawler.crawl.crew import Crew, Solo
-from occam_crawler.crawl.journal import Journal
-from occam_crawler.crawl.lanes import Lanes
-from occam_crawler.crawl.leases import renewals, take_off
+from occam_crawler.crawl.backpressure import Backpressure
+from occam_crawler.crawl.leases import renewals, request_for
 from occam_crawler.crawl.outputs import rebuild_manifest, write_outputs
 from occam_crawler.crawl.rejudging import Rejudging
+from occam_crawler.crawl.site_assignment import FleetAssignment, SiteAssignment
+from occam_crawler.crawl.site_checkpoints import SiteCheckpoints
 from occam_crawler.crawl.sitemaps import NamedSitemaps
-from occam_crawler.crawl.state import FLIGHT, Crawl, Flight
+from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
 from occam_crawler.errors import StorageError
-from occam_crawler.runtime.climb import NOT_BEFORE
+from occam_crawler.ladder.climb import NOT_BEFORE
 from occam_crawler.scope.sites import Filter
 from occam_crawler.scope.urls import host_of
-from occam_crawler.store.work import NoteKind, Origin, Progress, Unit
+from occam_crawler.store.work import NoteKind, Origin, Progress, UnitOfWork
 
 logger = logging.getLogger(__name__)
 
@@ -47,10 +47,12 @@ class FrontierScheduler(BaseScheduler):
         self._crawl = crawl
         self._lease_seconds = crawl.runtime.options.lease_seconds
         self._rejudging = Rejudging(crawl)
-        self._journal = Journal(crawl, self._rejudging)
+        self._checkpoints = SiteCheckpoints(crawl, self._rejudging)
         self._sitemaps = NamedSitemaps(crawl)
-        self._lanes = Lanes(crawl)
-        self._crew = Crew(crawl, self._lanes) if crawl.worker else Solo(crawl)
+        self._lanes = Backpressure(crawl)
+        self._assignment = (
+            FleetAssignment(crawl, self._lanes) if crawl.worker else SiteAssignment(crawl)
+        )
         self._ready: deque[Request] = deque()
         self._changed_sites: set[str] = set()
         self._leases_checked_at = 0.0
@@ -68,9 +70,9 @@ class FrontierScheduler(BaseScheduler):
 
     def has_pending_requests(self) -> bool:
         crawl = self._crawl
-        has_work = self._ready or self._lanes or crawl.flights or crawl.pending
+        has_work = self._ready or self._lanes or crawl.leased_urls or crawl.pending
         return not crawl.failure and bool(
-            has_work or self._is_working or self._crew.others_have_work
+            has_work or self._is_working or self._assignment.others_have_work
         )
 
     def next_request(self) -> Request | None:
@@ -78,20 +80,20 @@ class FrontierScheduler(BaseScheduler):
 
     def enqueue_request(self, request: Request) -> bool:
         """Take a leased URL's next attempt back into the frontier. A hop keeps its lease."""
-        flight: Flight | None = request.meta.get(FLIGHT)
-        if flight and not self._crawl.is_current(flight):
+        leased: LeasedUrl | None = request.meta.get(LEASED_URL)
+        if leased and not self._crawl.is_current(leased):
             return False
-        if flight and NOT_BEFORE in request.meta:
-            self._defer(flight, request.meta[NOT_BEFORE])
+        if leased and NOT_BEFORE in request.meta:
+            self._defer(leased, request.meta[NOT_BEFORE])
         else:
             self._ready.append(request)
         return True
 
     def _on_lost_item(self, item: Any) -> None:
         """Let a lease lapse now if its item will never reach the pipeline that commits it."""
-        flight = self._crawl.flights.get(getattr(item, "url", ""))
-        if flight and not (flight.downloading or flight.unit.record or flight.unit.deferred):
-            flight.is_lost, self._leases_checked_at = True, 0.0
+        leased = self._crawl.leased_urls.get(getattr(item, "url", ""))
+        if leased and not (leased.downloading or leased.unit.record or leased.unit.deferred):
+            leased.is_lost, self._leases_checked_at = True, 0.0
             self._crawl.wake.set()
 
     async def _run(self) -> None:
@@ -128,11 +130,11 @@ class FrontierScheduler(BaseScheduler):
 
     async def _round(self) -> None:
         await self._commit()
-        if self._crew.next_time is not None and self._crew.next_time <= time.time():
+        if self._assignment.next_time is not None and self._assignment.next_time <= time.time():
             await self._change_sites()
         if reopened := await self._rejudging.reopen_copies():
             self._lanes.add(await self._crawl.frontier.hosts(reopened))
-        changed, self._changed_sites = self._changed_sites & self._crew.sites, set()
+        changed, self._changed_sites = self._changed_sites & self._assignment.sites, set()
         if changed:
             self._lanes.add(await self._crawl.frontier.admit(changed, self._crawl.limits))
             self._lanes.stir(changed)
@@ -142,7 +144,7 @@ class FrontierScheduler(BaseScheduler):
             pass
 
     def _next_time(self) -> float:
-        times = (self._lanes.next_time, self._crew.next_time)
+        times = (self._lanes.next_time, self._assignment.next_time)
         return min(
             self._leases_checked_at + self._lease_seconds / 4, *(t or _FOREVER for t in times)
         )
@@ -162,12 +164,12 @@ class FrontierScheduler(BaseScheduler):
         if any(records):
             crawl.folder.append_manifest(record.json for record in records if record)
 
-    def _land(self, unit: Unit, accepted: bool) -> None:
+    def _land(self, unit: UnitOfWork, accepted: bool) -> None:
         crawl = self._crawl
         linked = {link.site for link in unit.links}
         self._changed_sites |= linked
-        if not linked <= self._crew.sites and not crawl.worker:
-            self._crew.next_time = 0.0  # A link has led to another of the allowed domains.
+        if not linked <= self._assignment.sites and not crawl.worker:
+            self._assignment.next_time = 0.0  # A link has led to another of the allowed domains.
         if accepted:
             crawl.seen.update((x.url, x.depth) for x in unit.links if x.origin is Origin.LINK)
             # An offsite host may yet join the scope, as the one that a seed redirects to.
@@ -175,25 +177,25 @@ class FrontierScheduler(BaseScheduler):
         if unit.lease is None:
             return
         link = unit.lease.link
-        if (flight := crawl.flights.get(link.url)) and flight.lease is unit.lease:
-            del crawl.flights[link.url]
+        if (leased := crawl.leased_urls.get(link.url)) and leased.lease is unit.lease:
+            del crawl.leased_urls[link.url]
         self._changed_sites.add(link.site)
         crawl.manifest_is_stale |= not accepted
-        if unit.deferred and link.site in self._crew.sites:
+        if unit.deferred and link.site in self._assignment.sites:
             self._lanes.add([(link.site, host_of(link.url))])
         if accepted and unit.record and unit.record.fingerprint and unit.record.alias is not None:
             self._rejudging.saw_short_page(link.site, unit.record.fingerprint, unit.record.alias)
 
     async def _change_sites(self) -> None:
-        crawl, before = self._crawl, set(self._crew.sites)
-        await self._crew.check_in()
-        for site in before - self._crew.sites:
+        crawl, before = self._crawl, set(self._assignment.sites)
+        await self._assignment.check_in()
+        for site in before - self._assignment.sites:
             self._lanes.drop(site)
         # Another worker may have found links to any of them.
-        self._changed_sites |= self._crew.sites
-        if gained := self._crew.sites - before:
+        self._changed_sites |= self._assignment.sites
+        if gained := self._assignment.sites - before:
             await crawl.load_seeds()
-            await self._journal.restore(gained)
+            await self._checkpoints.restore(gained)
             self._lanes.add(await crawl.frontier.hosts(gained))
             # The sites are this process's alone, so a lease on one is a dead process's.
             await self._reclaim(gained, _FOREVER)
@@ -202,44 +204,44 @@ class FrontierScheduler(BaseScheduler):
         crawl, now = self._crawl, time.time()
         self._leases_checked_at = now
         requests = (*self._ready, *crawl.crawler.engine.downloader.active)
-        waiting = {request.meta[FLIGHT] for request in requests if FLIGHT in request.meta}
+        waiting = {request.meta[LEASED_URL] for request in requests if LEASED_URL in request.meta}
         if changes := renewals(crawl, now, waiting):
             await crawl.frontier.renew(changes)
-        await self._reclaim(self._crew.sites, now)
+        await self._reclaim(self._assignment.sites, now)
 
     async def _reclaim(self, sites: set[str], expired_by: float) -> None:
         crawl, until = self._crawl, time.time() + self._lease_seconds
         for lease in await crawl.frontier.reclaim(sites, expired_by, until):
             await self._know_seed(lease.link.seed)
-            self._ready.append(take_off(crawl, lease, until, expired=True))
+            self._ready.append(request_for(crawl, lease, until, expired=True))
 
     async def _claim(self) -> bool:
         """Claim what can start now. Return whether another round of claims may find more."""
         crawl, now = self._crawl, time.time()
-        wants = self._lanes.wants(now, self._crew.draining)
-        if not wants or not self._crew.holds_sites:
+        wants = self._lanes.wants(now, self._assignment.draining)
+        if not wants or not self._assignment.holds_sites:
             return False
         until = now + self._lease_seconds
         claims = await crawl.frontier.claim(wants, now, until)
         for lease in (lease for claim in claims for lease in claim.leases):
             await self._know_seed(lease.link.seed)
-            request = take_off(crawl, lease, until)
-            if self._crew.holds_sites:
+            request = request_for(crawl, lease, until)
+            if self._assignment.holds_sites:
                 self._ready.append(request)
             else:
-                self._defer(request.meta[FLIGHT], now)
+                self._defer(request.meta[LEASED_URL], now)
         return self._lanes.settle(wants, claims, now)
 
     async def _know_seed(self, key: str) -> None:
         if key not in self._crawl.seeds:  # A worker that joined later brought it.
             await self._crawl.load_seeds()
 
-    def _defer(self, flight: Flight, not_before: float) -> None:
-        climb = flight.climb
-        flight.downloading = False
+    def _defer(self, leased: LeasedUrl, not_before: float) -> None:
+        climb = leased.climb
+        leased.downloading = False
         fetch_url = climb.fetch_url if climb.fetch_url != climb.url else None
-        flight.unit.deferred = (Progress(tuple(climb.attempts), fetch_url), not_before)
-        self._crawl.commit(flight.unit)
+        leased.unit.deferred = (Progress(tuple(climb.attempts), fetch_url), not_before)
+        self._crawl.commit(leased.unit)
 
     async def _close(self) -> None:
         """Give back, at no cost in attempts, the leases that a graceful stop left unused."""
@@ -251,10 +253,11 @@ class FrontierScheduler(BaseScheduler):
         try:
             await self._commit()
             units = [
-                Unit(f.lease, deferred=(f.lease.progress, 0.0)) for f in crawl.flights.values()
+                UnitOfWork(f.lease, deferred=(f.lease.progress, 0.0))
+                for f in crawl.leased_urls.values()
             ]
             await crawl.frontier.commit(units)
-            await self._crew.leave()
+            await self._assignment.leave()
             if not crawl.failure:
                 crawl.summaries = await write_outputs(crawl)
         except StorageError as error:

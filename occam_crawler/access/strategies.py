@@ -1,46 +1,68 @@
-"""The rungs of the ladder."""
+"""The rungs of the ladder. A new one is one member of `Strategy`, in its place by cost."""
 
 from collections.abc import Iterable
-from enum import StrEnum
+from enum import Flag, StrEnum, auto
 from itertools import pairwise
+from typing import Self
+
+
+class Trait(Flag):
+    """How a rung fetches. Plans and the browser go by these, and not by a rung's name."""
+
+    NONE = 0
+    BROWSER = auto()
+    STEALTH = auto()
+    """The browser presents itself as an ordinary desktop one."""
+    PATIENT = auto()
+    WINDOW = auto()
+    """A person is at the browser."""
 
 
 class Strategy(StrEnum):
-    """Cheapest first."""
+    """Cheapest first, each with its traits and the other names that it is accepted by."""
 
-    HTTP = "http"
-    PLAYWRIGHT = "playwright"
-    STEALTH = "stealth"
-    STEALTH_PATIENT = "stealth_patient"
-    VISIBLE = "visible"
+    height: int
+    traits: Trait
+    aliases: tuple[str, ...]
+
+    def __new__(cls, value: str, traits: Trait = Trait.NONE, *aliases: str) -> Self:
+        member = str.__new__(cls, value)
+        member._value_, member.traits, member.aliases = value, traits, aliases
+        member.height = len(cls.__members__)
+        return member
+
+    HTTP = "http", Trait.NONE, "requests"
+    PLAYWRIGHT = "playwright", Trait.BROWSER, "js", "browser"
+    STEALTH = "stealth", Trait.BROWSER | Trait.STEALTH
+    STEALTH_PATIENT = "stealth_patient", Trait.BROWSER | Trait.STEALTH | Trait.PATIENT
+    VISIBLE = "visible", Trait.BROWSER | Trait.WINDOW, "headed", "manual"
 
     @property
-    def height(self) -> int:
-        return _HEIGHTS[self]
+    def uses_browser(self) -> bool:
+        return Trait.BROWSER in self.traits
 
     @property
     def is_stealth(self) -> bool:
-        return self in (Strategy.STEALTH, Strategy.STEALTH_PATIENT)
+        return Trait.STEALTH in self.traits
+
+    @property
+    def is_patient(self) -> bool:
+        return Trait.PATIENT in self.traits
+
+    @property
+    def needs_person(self) -> bool:
+        return Trait.WINDOW in self.traits
 
     @classmethod
     def parse(cls, name: str) -> "Strategy":
         """Accept a rung's name or an alias. Raise ValueError with the valid names."""
         name = name.strip().lower()
-        if name not in _NAMES:
-            raise ValueError(f"{name!r} is not a strategy; valid ones are {', '.join(cls)}")
-        return _NAMES[name]
+        for rung in cls:
+            if name == rung or name in rung.aliases:
+                return rung
+        raise ValueError(f"{name!r} is not a strategy; valid ones are {', '.join(cls)}")
 
 
 def climbs(rungs: Iterable[Strategy]) -> int:
     """Count the steps up in a series of rungs."""
     return sum(later.height > earlier.height for earlier, later in pairwise(rungs))
-
-
-_HEIGHTS = {strategy: height for height, strategy in enumerate(Strategy)}
-_NAMES = {strategy.value: strategy for strategy in Strategy} | {
-    "requests": Strategy.HTTP,
-    "js": Strategy.PLAYWRIGHT,
-    "browser": Strategy.PLAYWRIGHT,
-    "headed": Strategy.VISIBLE,
-    "manual": Strategy.VISIBLE,
-}

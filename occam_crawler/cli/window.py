@@ -2,12 +2,12 @@
 
 import sys
 
-from occam_crawler.access.plan import BackendPolicy, EscalationMode
+from occam_crawler.access.policy.plan import BackendPolicy, EscalationMode
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.errors import BadInput
-from occam_crawler.runtime.shared import WINDOW_SECONDS, Runtime, has_display
+from occam_crawler.ladder.shared import WINDOW_SECONDS, Runtime, has_display
 from occam_crawler.spiders.single import SinglePageSpider
 
 _IN_A_WINDOW = Playbook(

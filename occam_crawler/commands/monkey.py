@@ -12,6 +12,7 @@ from typing import Any
 
 from occam_crawler.access.attempts import AccessAttempt, Action, Decision, timestamp
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
+from occam_crawler.access.reasons import next_step
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.cli.retry import retry_items
@@ -19,7 +20,6 @@ from occam_crawler.cli.window import hand_over, require_display
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
 from occam_crawler.report.metrics import label
-from occam_crawler.report.remedies import next_step
 from occam_crawler.report.text import counts, show_attempts
 from occam_crawler.scope.urls import host_of, normalise, server_of
 from occam_crawler.store.folder import read_about

@@ -5,13 +5,13 @@ import sys
 from typing import Any
 
 from occam_crawler.access.attempts import attempt_to_json
-from occam_crawler.access.ranking import final_attempt
+from occam_crawler.access.policy.ranking import final_attempt
+from occam_crawler.access.reasons import next_step
 from occam_crawler.access.words import printable
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
-from occam_crawler.report.remedies import next_step
 from occam_crawler.spiders.single import SinglePageSpider
 
 # Whoever asked is waiting for the answer.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from occam_crawler.access.plan import AccessPlan, HostSettings, Source
+from occam_crawler.access.policy.plan import AccessPlan, HostSettings, Source
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.scope.hosts import covering_domain
 from occam_crawler.scope.paths import PathPatterns

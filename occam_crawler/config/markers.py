@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from occam_crawler.access.markers import Markers, bundled_markers
+from occam_crawler.access.classifier.markers import Markers, bundled_markers
 from occam_crawler.config.files import parse_yaml, read_text
 from occam_crawler.config.validation import Many, Model, Text
 

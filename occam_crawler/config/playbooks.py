@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, TypeAdapter
 
-from occam_crawler.access.plan import Adapter, BackendPolicy, EscalationMode
+from occam_crawler.access.policy.plan import BackendPolicy, EscalationMode
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.files import parse_yaml, read_text
 from occam_crawler.config.validation import (
@@ -28,6 +28,7 @@ from occam_crawler.config.validation import (
     validate,
 )
 from occam_crawler.scope.urls import normalise
+from occam_crawler.sources.adapters import Adapter
 
 BUNDLED = "access_playbooks.yaml"
 

@@ -14,7 +14,7 @@ from scrapy.settings import SETTINGS_PRIORITIES
 from occam_crawler.config.run import RunConfig, load_run
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import BadInput
-from occam_crawler.runtime.shared import Ownership, Runtime
+from occam_crawler.ladder.shared import Ownership, Runtime
 from occam_crawler.scope.hosts import covering_domain
 from occam_crawler.scope.urls import host_of
 from occam_crawler.store.crawls import open_crawl_database

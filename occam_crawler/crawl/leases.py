@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from scrapy import Request
 
-from occam_crawler.access.outcomes import Outcome, Reason
+from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.strategies import Strategy
-from occam_crawler.crawl.state import FLIGHT, Crawl, Flight
-from occam_crawler.runtime.climb import CLIMB, Climb
-from occam_crawler.runtime.exceptions import Fault
+from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
+from occam_crawler.ladder.climb import CLIMB, Climb
+from occam_crawler.ladder.exceptions import Fault
 from occam_crawler.scope import sitemaps
-from occam_crawler.store.work import Lease, Origin, Unit
+from occam_crawler.store.work import Lease, Origin, UnitOfWork
 
 
-def take_off(crawl: Crawl, lease: Lease, expires_at: float, *, expired: bool = False) -> Request:
-    """Register a lease's flight and return its request.
+def request_for(crawl: Crawl, lease: Lease, expires_at: float, *, expired: bool = False) -> Request:
+    """Register a lease's leased and return its request.
 
     With `expired`, the request fetches nothing, and takes the lost attempt through the policy.
     """
@@ -41,17 +41,17 @@ def take_off(crawl: Crawl, lease: Lease, expires_at: float, *, expired: bool = F
         del climb.fallbacks[: climb.fallbacks.index(climb.fetch_url) + 1]
     if expired:
         message = "the lease ran out: the process died, or took longer than OCCAM_LEASE_SECONDS"
-        climb.current.error = Fault(Outcome.UNKNOWN_FAILURE, Reason.LEASE_EXPIRED, message)
-    flight = crawl.flights[link.url] = Flight(lease, climb, Unit(lease), expires_at)
-    meta = {FLIGHT: flight, CLIMB: climb, "depth": link.depth}
+        climb.current.error = Fault(Reason.LEASE_EXPIRED, message)
+    leased = crawl.leased_urls[link.url] = LeasedUrl(lease, climb, UnitOfWork(lease), expires_at)
+    meta = {LEASED_URL: leased, CLIMB: climb, "depth": link.depth}
     if climb.wants_file:
         meta |= {"download_maxsize": sitemaps.MAX_BYTES, "download_warnsize": 0}
     spider = crawl.crawler.spider
     return Request(climb.fetch_url, errback=getattr(spider, "failed"), meta=meta, dont_filter=True)  # noqa: B009
 
 
-def renewals(crawl: Crawl, now: float, waiting: set[Flight]) -> dict[Lease, float]:
-    """Extend the flights' leases as far as they have earned, and return the changes.
+def renewals(crawl: Crawl, now: float, waiting: set[LeasedUrl]) -> dict[Lease, float]:
+    """Extend the leased_urls' leases as far as they have earned, and return the changes.
 
     A lease's clock runs from the start of the download. Until then the URL is only `waiting` its
     turn, behind robots.txt, a delay or the browser's other pages, and that is no fault of its own.
@@ -59,14 +59,14 @@ def renewals(crawl: Crawl, now: float, waiting: set[Flight]) -> dict[Lease, floa
     seconds = crawl.runtime.options.lease_seconds
     storing = {unit for unit, _ in crawl.pending}
     changes = {}
-    for flight in crawl.flights.values():
-        started_at = flight.climb.current.hop_started_at
-        if flight.is_lost:
-            changes[flight.lease] = until = 0.0
-        elif started_at is not None and flight.climb.strategy is not Strategy.VISIBLE:
+    for leased in crawl.leased_urls.values():
+        started_at = leased.climb.current.hop_started_at
+        if leased.is_lost:
+            changes[leased.lease] = until = 0.0
+        elif started_at is not None and leased.climb.strategy is not Strategy.VISIBLE:
             until = started_at + seconds
         else:
-            until = now + seconds if flight in waiting or flight.unit in storing else 0.0
-        if until > flight.expires_at:
-            flight.expires_at = changes[flight.lease] = until
+            until = now + seconds if leased in waiting or leased.unit in storing else 0.0
+        if until > leased.expires_at:
+            leased.expires_at = changes[leased.lease] = until
     return changes

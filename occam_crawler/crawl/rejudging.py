@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from occam_crawler.access.attempts import attempt_from_json
-from occam_crawler.access.repeats import as_repeat
+from occam_crawler.access.sites.repeats import as_repeat
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.store.work import Progress
 

@@ -4,15 +4,15 @@ from scrapy import Request
 
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.outcomes import Outcome
-from occam_crawler.crawl.state import FLIGHT, Crawl
-from occam_crawler.runtime.climb import Climb
-from occam_crawler.runtime.signals import attempt_finished, sitemaps_named
+from occam_crawler.crawl.state import LEASED_URL, Crawl
+from occam_crawler.ladder.climb import Climb
+from occam_crawler.ladder.signals import attempt_finished, sitemaps_named
 from occam_crawler.scope.urls import normalise, origin_of
-from occam_crawler.store.work import Link, Origin, Unit
+from occam_crawler.store.work import Link, Origin, UnitOfWork
 
 
 class NamedSitemaps:
-    """Made after the Journal, which takes the host that a seed redirects to into the scope."""
+    """Made after SiteCheckpoints, which takes the host that a seed redirects to into the scope."""
 
     def __init__(self, crawl: Crawl) -> None:
         self._crawl = crawl
@@ -25,15 +25,15 @@ class NamedSitemaps:
             self._by_origin[origin] = urls
 
     def _on_attempt(self, request: Request, climb: Climb, attempt: AccessAttempt) -> None:
-        verdict, flight = attempt.outcome, request.meta.get(FLIGHT)
-        if not (self._by_origin and flight) or verdict.outcome is Outcome.NETWORK_ERROR:
+        verdict, leased = attempt.outcome, request.meta.get(LEASED_URL)
+        if not (self._by_origin and leased) or verdict.outcome is Outcome.NETWORK_ERROR:
             return
         for origin in {origin_of(climb.fetch_url), origin_of(verdict.final_url or climb.url)}:
             if origin in self._by_origin and self._crawl.scope.site_of(origin):
-                self._queue(origin, flight.lease.link)
+                self._queue(origin, leased.lease.link)
 
     def _queue(self, origin: str, page: Link) -> None:
         urls = filter(None, (normalise(url, origin) for url in self._by_origin.pop(origin)))
         allowed = (url for url in urls if not self._crawl.scope.forbids(url))
         links = [Link(url, page.site, page.seed, 1, Origin.SITEMAP) for url in allowed]
-        self._crawl.commit(Unit(links=links))
+        self._crawl.commit(UnitOfWork(links=links))

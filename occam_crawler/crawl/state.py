@@ -12,26 +12,26 @@ from scrapy.exceptions import NotConfigured
 from occam_crawler.access.page import Page
 from occam_crawler.config.run import RunConfig
 from occam_crawler.config.seeds import Seed
-from occam_crawler.runtime.climb import Climb
-from occam_crawler.runtime.shared import Runtime
+from occam_crawler.ladder.climb import Climb
+from occam_crawler.ladder.shared import Runtime
 from occam_crawler.scope.urls import host_of, part_of
 from occam_crawler.store.database import Database
 from occam_crawler.store.folder import CrawlFolder
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.records import Records
-from occam_crawler.store.work import Lease, Limits, Unit, url_key
+from occam_crawler.store.work import Lease, Limits, UnitOfWork, url_key
 
-FLIGHT = "access_flight"
-"""The meta key of a request's Flight."""
+LEASED_URL = "access_flight"
+"""The meta key of a request's LeasedUrl."""
 
 
 @dataclass(eq=False)
-class Flight:
+class LeasedUrl:
     """A leased URL, from its claim until its unit of work is committed."""
 
     lease: Lease
     climb: Climb
-    unit: Unit
+    unit: UnitOfWork
     expires_at: float
     page: Page | None = None
     monkey: dict[str, Any] | None = None
@@ -74,11 +74,11 @@ class Crawl:
         self.records = Records(database)
         self.seeds: dict[str, Seed] = {}
         self.sites: set[str] = set()
-        self.flights: dict[str, Flight] = {}
+        self.leased_urls: dict[str, LeasedUrl] = {}
         """By URL."""
         self.seen: dict[str, int] = {}
         """The least depth at which each link has been stored. A known link costs one look-up."""
-        self.pending: list[tuple[Unit, asyncio.Future[bool]]] = []
+        self.pending: list[tuple[UnitOfWork, asyncio.Future[bool]]] = []
         self.wake = asyncio.Event()
         self.failure: Exception | None = None
         self.retry_urls: Collection[str] = ()
@@ -95,7 +95,7 @@ class Crawl:
             self.scope.add_seed(seed.url, site)
             self.runtime.addresses.trust_seed(host_of(seed.url))
 
-    def commit(self, unit: Unit) -> asyncio.Future[bool]:
+    def commit(self, unit: UnitOfWork) -> asyncio.Future[bool]:
         """Store a unit of work with the next batch. The future says whether it was accepted."""
         stored: asyncio.Future[bool] = asyncio.get_event_loop().create_future()
         if self.failure:
@@ -105,9 +105,9 @@ class Crawl:
             self.wake.set()
         return stored
 
-    def is_current(self, flight: Flight) -> bool:
-        """Say whether a flight still holds its URL's lease."""
-        return self.flights.get(flight.lease.link.url) is flight and self.failure is None
+    def is_current(self, leased: LeasedUrl) -> bool:
+        """Say whether a leased still holds its URL's lease."""
+        return self.leased_urls.get(leased.lease.link.url) is leased and self.failure is None
 
     def fail(self, error: Exception) -> None:
         """Stop the crawl, leaving the store as its last commit left it."""

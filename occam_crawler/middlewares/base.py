@@ -4,7 +4,7 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
-from occam_crawler.runtime.shared import Runtime
+from occam_crawler.ladder.shared import Runtime
 
 
 class Component:

@@ -7,15 +7,15 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Headers, Response
 
-from occam_crawler.access.media import is_file, is_xml
 from occam_crawler.access.outcomes import AccessOutcome
 from occam_crawler.access.page import Page
-from occam_crawler.access.repeats import alias_group, as_repeat, fingerprint
+from occam_crawler.access.page.media import is_file, is_xml
+from occam_crawler.access.sites.repeats import alias_group, as_repeat, fingerprint
+from occam_crawler.ladder.climb import OUTCOME, PAGE, Climb, climb_of
+from occam_crawler.ladder.exceptions import Fault
+from occam_crawler.ladder.faults import as_fault
+from occam_crawler.ladder.judging import judge
 from occam_crawler.middlewares.base import Component
-from occam_crawler.runtime.climb import OUTCOME, PAGE, Climb, climb_of
-from occam_crawler.runtime.exceptions import Fault
-from occam_crawler.runtime.faults import as_fault
-from occam_crawler.runtime.judging import judge
 
 # Reading a small file to its end costs less than a new connection does.
 _SMALL_FILE = 64 * 1024

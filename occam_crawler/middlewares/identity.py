@@ -8,9 +8,9 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 
 from occam_crawler.access.strategies import Strategy
+from occam_crawler.ladder.climb import Climb, climb_of
+from occam_crawler.ladder.sessions import fill_jar
 from occam_crawler.middlewares.base import Component
-from occam_crawler.runtime.climb import Climb, climb_of
-from occam_crawler.runtime.sessions import fill_jar
 from occam_crawler.scope.urls import host_of, is_web, server_of
 
 logger = logging.getLogger(__name__)

@@ -7,11 +7,11 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from occam_crawler.access.backoff import backoff, parse_retry_after
 from occam_crawler.access.classifier import is_rate_limit
 from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.policy.backoff import backoff, parse_retry_after
+from occam_crawler.ladder.climb import climb_of
 from occam_crawler.middlewares.base import Component
-from occam_crawler.runtime.climb import climb_of
 from occam_crawler.scope.urls import host_of, is_web
 
 

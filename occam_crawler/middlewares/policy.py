@@ -11,14 +11,22 @@ from scrapy.http import HtmlResponse, Response
 from occam_crawler.access.attempts import AccessAttempt, Action, Decision, timestamp
 from occam_crawler.access.outcomes import UNREACHABLE, Flag, Outcome, Reason
 from occam_crawler.access.strategies import Strategy
+from occam_crawler.ladder.climb import (
+    NOT_BEFORE,
+    OUTCOME,
+    PAGE,
+    STRATEGY,
+    AttemptState,
+    Climb,
+    climb_of,
+)
+from occam_crawler.ladder.controller import decide_now, end_climb, failure, is_trial
+from occam_crawler.ladder.exceptions import Fault, NotYet
+from occam_crawler.ladder.faults import describe
+from occam_crawler.ladder.passthrough import is_wanted
+from occam_crawler.ladder.public_sources import Sources
+from occam_crawler.ladder.signals import attempt_finished
 from occam_crawler.middlewares.base import Component
-from occam_crawler.middlewares.guest import is_wanted
-from occam_crawler.middlewares.referee import decide_now, end_climb, failure, is_trial
-from occam_crawler.middlewares.sources import Sources
-from occam_crawler.runtime.climb import NOT_BEFORE, OUTCOME, PAGE, STRATEGY, Climb, Try, climb_of
-from occam_crawler.runtime.exceptions import Fault, NotYet
-from occam_crawler.runtime.faults import describe
-from occam_crawler.runtime.signals import attempt_finished
 from occam_crawler.scope.urls import host_of
 from occam_crawler.sources.base import SourceError
 
@@ -117,10 +125,10 @@ class PolicyMiddleware(Component):
         page, verdict = await self._sources.fetch(climb)
         cause = f"{failed.outcome.label}; asking the public source"
         self._announce(request, climb, Decision(Action.RETRY, cause, Strategy.HTTP))
-        climb.current = Try(started_at=started_at, seconds=time.time() - started_at)
+        climb.current = AttemptState(started_at=started_at, seconds=time.time() - started_at)
         request.meta.update({PAGE: page, OUTCOME: verdict})
         attempt = self._record(request, climb, len(page.body))
-        attempt.source = climb.plan.source.adapter.value
+        attempt.source = str(climb.plan.source.adapter)
         if site := self.runtime.budgets.get(climb.site):
             site.charge(climb.url, attempt)
         self._announce(request, climb, decide_now(self.runtime, climb))
@@ -203,7 +211,7 @@ class PolicyMiddleware(Component):
             meta[NOT_BEFORE] = not_before
         # After a form's redirect it is the page that waits, for the form must not be sent again.
         is_answer = climb.method != "GET" and climb.current.redirected
-        climb.current, climb.rescheduled = Try(redirected=is_answer), True
+        climb.current, climb.rescheduled = AttemptState(redirected=is_answer), True
         if is_answer:
             return request.replace(meta=meta, dont_filter=True)
         return request.replace(

@@ -4,11 +4,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
 
-from occam_crawler.access.outcomes import Outcome, Reason
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.ladder.climb import Climb, climb_of
+from occam_crawler.ladder.exceptions import Fault
+from occam_crawler.ladder.shared import Load
 from occam_crawler.middlewares.base import Component
-from occam_crawler.runtime.climb import Climb, climb_of
-from occam_crawler.runtime.exceptions import Fault
-from occam_crawler.runtime.shared import Load
 from occam_crawler.scope.login import looks_like_sign_in, looks_like_sign_out
 from occam_crawler.scope.sites import Filter, Scope
 from occam_crawler.scope.urls import origin_of
@@ -64,11 +64,11 @@ def check_scope(scope: Scope, climb: Climb, url: str) -> None:
 def _refusal(why: Filter, url: str, *, is_hop: bool) -> Fault:
     shown = url[:200]
     if why is Filter.TOO_LONG:
-        return Fault(Outcome.UNKNOWN_FAILURE, Reason.URL_TOO_LONG, f"past URLLENGTH_LIMIT: {shown}")
+        return Fault(Reason.URL_TOO_LONG, f"past URLLENGTH_LIMIT: {shown}")
     if why is Filter.LOGIN_TRAP or (is_hop and looks_like_sign_in(url)):
         message = f"{'redirects to' if is_hop else 'not requested:'} the sign-in page {shown}"
-        return Fault(Outcome.HARD_BLOCK, Reason.LOGIN_REQUIRED, message, url=url)
+        return Fault(Reason.LOGIN_REQUIRED, message, url=url)
     if is_hop:
         message = f"redirects to {shown}, which is filtered ({why})"
-        return Fault(Outcome.UNKNOWN_FAILURE, Reason.REDIRECT_OUT_OF_SCOPE, message, url=url)
-    return Fault(Outcome.UNKNOWN_FAILURE, Reason.OUT_OF_SCOPE, f"not requested: filtered ({why})")
+        return Fault(Reason.REDIRECT_OUT_OF_SCOPE, message, url=url)
+    return Fault(Reason.OUT_OF_SCOPE, f"not requested: filtered ({why})")

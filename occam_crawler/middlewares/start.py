@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from scrapy import Request
 
-from occam_crawler.access.outcomes import Outcome, Reason
-from occam_crawler.access.plan import BackendPolicy
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.policy.plan import BackendPolicy
 from occam_crawler.access.strategies import Strategy
+from occam_crawler.ladder.climb import CLIMB, STRATEGY, Climb, climb_of, is_exempt
+from occam_crawler.ladder.controller import decide_now, end_climb, failure, is_trial
+from occam_crawler.ladder.exceptions import Fault, NotYet
+from occam_crawler.ladder.pacing import check_pace
 from occam_crawler.middlewares.base import Component
-from occam_crawler.middlewares.referee import decide_now, end_climb, failure, is_trial
-from occam_crawler.runtime.climb import CLIMB, STRATEGY, Climb, climb_of, is_exempt
-from occam_crawler.runtime.exceptions import Fault, NotYet
-from occam_crawler.runtime.pacing import check_pace
 from occam_crawler.scope.urls import host_of, is_web
 
 logger = logging.getLogger(__name__)
@@ -78,7 +78,7 @@ class StartMiddleware(Component):
             self._admit(climb)
         if climb.strategy is not Strategy.HTTP and not self.runtime.serves_browser:
             message = "the project's own DOWNLOAD_HANDLERS keep the ladder from its browser"
-            raise Fault(Outcome.UNKNOWN_FAILURE, Reason.BROWSER_UNAVAILABLE, message)
+            raise Fault(Reason.BROWSER_UNAVAILABLE, message)
 
     def _rung(self, request: Request, climb: Climb) -> Strategy:
         if not climb.attempts:
@@ -106,8 +106,8 @@ class StartMiddleware(Component):
 
     def _admit(self, climb: Climb) -> None:
         if climb.strategy is Strategy.VISIBLE and not climb.in_window:
-            raise Fault(Outcome.UNKNOWN_FAILURE, Reason.MANUAL, "not requested: left to a person")
+            raise Fault(Reason.MANUAL, "not requested: left to a person")
         site = self.runtime.budgets.get(climb.site)
         if site and site.is_spent(climb.url):
             message = "not requested: this part of the site has refused too often"
-            raise Fault(Outcome.UNKNOWN_FAILURE, Reason.SITE_BUDGET_EXHAUSTED, message)
+            raise Fault(Reason.SITE_BUDGET_EXHAUSTED, message)

@@ -8,7 +8,7 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from occam_crawler.crawl.state import Crawl, Flight
+from occam_crawler.crawl.state import Crawl, LeasedUrl
 from occam_crawler.errors import StorageError
 
 
@@ -20,11 +20,11 @@ class Pipeline:
     def __init__(self, crawl: Crawl) -> None:
         self.crawl = crawl
 
-    def flight_of(self, item: Any) -> Flight:
-        flight = self.crawl.flights.get(ItemAdapter(item)["url"])
-        if flight is None or flight.downloading or self.crawl.failure:
+    def flight_of(self, item: Any) -> LeasedUrl:
+        leased = self.crawl.leased_urls.get(ItemAdapter(item)["url"])
+        if leased is None or leased.downloading or self.crawl.failure:
             raise late()
-        return flight
+        return leased
 
     @contextmanager
     def storing(self) -> Iterator[None]:

@@ -7,12 +7,12 @@ from typing import Any
 from scrapy import Request
 
 from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.media import is_xml
 from occam_crawler.access.outcomes import Outcome
 from occam_crawler.access.page import Page
-from occam_crawler.crawl.state import FLIGHT, Crawl, Flight
+from occam_crawler.access.page.media import is_xml
+from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
+from occam_crawler.ladder.signals import attempt_finished
 from occam_crawler.pipelines.base import Pipeline
-from occam_crawler.runtime.signals import attempt_finished
 from occam_crawler.scope.login import looks_like_sign_out
 from occam_crawler.scope.sitemaps import read_sitemap
 from occam_crawler.scope.sites import Filter
@@ -33,54 +33,54 @@ class DiscoveryPipeline(Pipeline):
         crawl.crawler.signals.connect(self._on_attempt, attempt_finished)
 
     def process_item(self, item: Any) -> Any:
-        flight = self.flight_of(item)
-        if flight.page and flight.climb.attempts[-1].outcome.ok:
-            self._offer_links(flight, flight.page)
+        leased = self.flight_of(item)
+        if leased.page and leased.climb.attempts[-1].outcome.ok:
+            self._offer_links(leased, leased.page)
         return item
 
     def _on_attempt(self, request: Request, attempt: AccessAttempt, page: Page | None) -> None:
         """Take the links that reach no item: a thin page's before it climbs, and a sitemap's."""
-        flight: Flight | None = request.meta.get(FLIGHT)
-        if flight is None or page is None or not 200 <= page.status < 300:
+        leased: LeasedUrl | None = request.meta.get(LEASED_URL)
+        if leased is None or page is None or not 200 <= page.status < 300:
             return
         outcome = attempt.outcome.outcome
         is_mislabelled = (
             page.body[:200].lstrip().startswith((b"<?xml", b"<urlset", b"<sitemapindex"))
         )
-        may_be_sitemap = flight.climb.wants_file or (
-            flight.climb.is_seed and is_xml(page.media_type)
+        may_be_sitemap = leased.climb.wants_file or (
+            leased.climb.is_seed and is_xml(page.media_type)
         )
         if may_be_sitemap and (outcome is Outcome.NON_HTML or is_mislabelled):
-            self._offer_sitemap(flight, page)
-        elif outcome is Outcome.THIN_CONTENT and not flight.climb.is_sitemap:
-            self._offer_links(flight, page)
+            self._offer_sitemap(leased, page)
+        elif outcome is Outcome.THIN_CONTENT and not leased.climb.is_sitemap:
+            self._offer_links(leased, page)
 
-    def _offer_links(self, flight: Flight, page: Page) -> None:
-        if self.crawl.runtime.sessions.is_signed_in(flight.climb.plan):
+    def _offer_links(self, leased: LeasedUrl, page: Page) -> None:
+        if self.crawl.runtime.sessions.is_signed_in(leased.climb.plan):
             self._sign_out.update(
                 url
                 for url, label in page.labelled_links()
                 if len(label) <= _MAX_LABEL and looks_like_sign_out(label) and url != page.url
             )
-        self._offer(flight, page.links(), flight.lease.link.depth + 1, Origin.LINK)
+        self._offer(leased, page.links(), leased.lease.link.depth + 1, Origin.LINK)
 
-    def _offer_sitemap(self, flight: Flight, page: Page) -> None:
+    def _offer_sitemap(self, leased: LeasedUrl, page: Page) -> None:
         try:
             sitemap = read_sitemap(page.body)
         except ValueError as error:
             logger.warning("The sitemap %s was not read: %s", page.url, error)
             return
-        link, scope = flight.lease.link, self.crawl.scope
-        self._offer(flight, normalise_links(sitemap.pages, page.url), 1, Origin.LISTED)
+        link, scope = leased.lease.link, self.crawl.scope
+        self._offer(leased, normalise_links(sitemap.pages, page.url), 1, Origin.LISTED)
         if link.depth < MAX_SITEMAP_NESTING:
-            flight.unit.links += [
+            leased.unit.links += [
                 Link(url, link.site, link.seed, link.depth + 1, Origin.SITEMAP)
                 for url in normalise_links(sitemap.sitemaps, page.url)
                 if not scope.forbids(url)
             ]
 
-    def _offer(self, flight: Flight, urls: Iterable[str], depth: int, origin: Origin) -> None:
-        crawl, source, unit = self.crawl, flight.lease.link, flight.unit
+    def _offer(self, leased: LeasedUrl, urls: Iterable[str], depth: int, origin: Origin) -> None:
+        crawl, source, unit = self.crawl, leased.lease.link, leased.unit
         if len(crawl.seen) > _MAX_REMEMBERED:
             crawl.seen.clear()
         for url in urls:

@@ -9,9 +9,9 @@ from scrapy.exceptions import DropItem
 
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.page import Page
-from occam_crawler.crawl.state import FLIGHT, Crawl
+from occam_crawler.crawl.state import LEASED_URL, Crawl
+from occam_crawler.ladder.signals import attempt_finished
 from occam_crawler.pipelines.base import Pipeline, late
-from occam_crawler.runtime.signals import attempt_finished
 from occam_crawler.scope.urls import normalise
 from occam_crawler.store.work import Record
 
@@ -22,14 +22,14 @@ class ManifestPipeline(Pipeline):
         crawl.crawler.signals.connect(self._keep_evidence, attempt_finished)
 
     async def process_item(self, item: Any) -> Any:
-        flight, line = self.flight_of(item), ItemAdapter(item)
+        leased, line = self.flight_of(item), ItemAdapter(item)
         short_text = None
-        if flight.page and flight.climb.attempts[-1].outcome.ok:
+        if leased.page and leased.climb.attempts[-1].outcome.ok:
             with self.storing():
-                self._save(flight.page, line)
-            short_text = flight.climb.current.short_text
-        flight.unit.record = Record(dict(line), flight.monkey, *short_text or ())
-        if not await self.crawl.commit(flight.unit):
+                self._save(leased.page, line)
+            short_text = leased.climb.current.short_text
+        leased.unit.record = Record(dict(line), leased.monkey, *short_text or ())
+        if not await self.crawl.commit(leased.unit):
             raise late()
         return item
 
@@ -43,12 +43,12 @@ class ManifestPipeline(Pipeline):
             folder.save_warc_piece(html_path, warc_records(page, line))
 
     def _keep_evidence(self, request: Request, attempt: AccessAttempt, page: Page | None) -> None:
-        flight = request.meta.get(FLIGHT)
-        if attempt.outcome.ok or page is None or not (flight and self.crawl.is_current(flight)):
+        leased = request.meta.get(LEASED_URL)
+        if attempt.outcome.ok or page is None or not (leased and self.crawl.is_current(leased)):
             return
         is_readable = page.is_html and not page.limit_passed
-        if page.body and (is_readable or page.status >= 400) and not flight.climb.is_sitemap:
+        if page.body and (is_readable or page.status >= 400) and not leased.climb.is_sitemap:
             html = page.utf8_html() if is_readable else page.body
             with suppress(DropItem), self.storing():
-                name = flight.climb.url, attempt.attempt_index, is_readable
+                name = leased.climb.url, attempt.attempt_index, is_readable
                 attempt.evidence_path = self.crawl.folder.save_evidence(*name, html)

@@ -10,10 +10,10 @@ from jinja2 import Environment, StrictUndefined
 
 from occam_crawler.access.outcomes import Outcome
 from occam_crawler.access.page import Page
+from occam_crawler.access.reasons import next_step
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.access.words import printable
 from occam_crawler.report.metrics import Line, Report, label
-from occam_crawler.report.remedies import next_step
 from occam_crawler.report.text import percent
 
 _EXCERPT = 600

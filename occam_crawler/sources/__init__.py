@@ -1,1 +1,1 @@
-"""Public source adapters: pure maps from a presentation page to its sanctioned source."""
+"""Public source adapters: maps from a presentation page to its sanctioned source."""

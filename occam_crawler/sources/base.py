@@ -1,7 +1,7 @@
 """What an adapter is: a generator that yields the URLs it needs, and is sent each answer."""
 
 import json
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +33,22 @@ class Document:
 
 
 Steps = Generator[str, Answer, Document]
+
+
+@dataclass(frozen=True)
+class SourceAdapter:
+    name_in: Callable[[str], str | None]
+    """Return the name that a page's path holds, or None if the source does not cover the page."""
+    fetch: Callable[[str, str], Steps]
+    """Takes that name, and the source's base URL."""
+    configured_url: Callable[[str], str | None] | None = None
+    """Return the base URL that the user's own tools have for a name. It may block."""
+    public_url: str | None = None
+    """The base URL where the user has named none."""
+    delay: float = 0.0
+    """Seconds between the requests to the source."""
+    is_judged: bool = True
+    """Whether its document can be a wall."""
 
 
 def json_object(text: str, url: str) -> dict[str, Any]:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.utils.misc import load_object
 
-from occam_crawler.about import USER_AGENT
+from occam_crawler.about import NAME, USER_AGENT
 from occam_crawler.scope.sites import MAX_URL_LENGTH
 
 MAX_BODY_BYTES = 32 * 2**20
@@ -43,4 +44,12 @@ def add_entries(settings: BaseSettings, name: str, entries: Mapping[str, Any]) -
     """Add to a dictionary setting, keeping the user's own entries at whatever priority."""
     # Above the priority that it has, or a runner would lay its own copy over this one.
     priority = max((settings.getpriority(name) or 0) + 1, SETTINGS_PRIORITIES["spider"])
-    settings.set(name, {**entries, **settings.getdict(name)}, priority)
+    own = settings.getdict(name)
+    named = set(map(_component, own))
+    missing = {key: value for key, value in entries.items() if _component(key) not in named}
+    settings.set(name, missing | own, priority)
+
+
+def _component(key: Any) -> Any:
+    """Return what a key stands for. Some of this package's components have two paths."""
+    return load_object(key) if isinstance(key, str) and key.startswith(f"{NAME}.") else key

@@ -11,9 +11,9 @@ from twisted.python.failure import Failure
 
 from occam_crawler.access.page import Page
 from occam_crawler.config.playbooks import Playbook
-from occam_crawler.middlewares.referee import end_unjudged
-from occam_crawler.runtime.climb import CLIMB, PAGE, Climb, climb_of
-from occam_crawler.runtime.shared import Ownership, Runtime
+from occam_crawler.ladder.climb import CLIMB, PAGE, Climb, climb_of
+from occam_crawler.ladder.controller import end_unjudged
+from occam_crawler.ladder.shared import Ownership, Runtime
 from occam_crawler.scope.urls import host_of
 from occam_crawler.spiders.defaults import apply_defaults
 

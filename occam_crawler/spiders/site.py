@@ -10,12 +10,12 @@ from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from occam_crawler.access.attempts import attempt_to_json
-from occam_crawler.access.ranking import final_attempt
+from occam_crawler.access.policy.ranking import final_attempt
 from occam_crawler.crawl.launch import launch
-from occam_crawler.crawl.state import FLIGHT, Crawl, Flight
+from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
 from occam_crawler.items import PageItem
-from occam_crawler.middlewares.referee import end_unjudged
-from occam_crawler.runtime.climb import PAGE, climb_of
+from occam_crawler.ladder.climb import PAGE, climb_of
+from occam_crawler.ladder.controller import end_unjudged
 from occam_crawler.spiders.defaults import add_entries, apply_defaults
 
 # Before any of a user's own, which may then change or drop items without losing a record.
@@ -45,7 +45,7 @@ class SiteSpider(Spider):
         apply_defaults(settings)
         settings.set("SCHEDULER", "occam_crawler.scheduler.FrontierScheduler", "spider")
         add_entries(settings, "FEED_EXPORTERS", {"csv": "occam_crawler.exporters.TextCsvExporter"})
-        add_entries(settings, "EXTENSIONS", {"occam_crawler.crawl.terminal.Terminal": 0})
+        add_entries(settings, "EXTENSIONS", {"occam_crawler.extensions.terminal.Terminal": 0})
         add_entries(settings, "ITEM_PIPELINES", _PIPELINES)
         add_entries(settings, "SPIDER_MIDDLEWARES", dict.fromkeys(_UNUSED_SPIDER_MIDDLEWARES))
 
@@ -76,16 +76,16 @@ class SiteSpider(Spider):
         return self._item(request)
 
     def _item(self, request: Request) -> PageItem | None:
-        flight: Flight = request.meta[FLIGHT]
-        if not self.crawl.is_current(flight):
+        leased: LeasedUrl = request.meta[LEASED_URL]
+        if not self.crawl.is_current(leased):
             return None
-        flight.downloading = False
-        climb, link = flight.climb, flight.lease.link
+        leased.downloading = False
+        climb, link = leased.climb, leased.lease.link
         if climb.is_sitemap:
-            self.crawl.commit(flight.unit)
+            self.crawl.commit(leased.unit)
             return None
         final, seed = final_attempt(climb.attempts), self.crawl.seeds[link.seed]
-        page = flight.page = request.meta.get(PAGE)
+        page = leased.page = request.meta.get(PAGE)
         attempts = list(map(attempt_to_json, climb.attempts))
         return PageItem(
             url=link.url,

@@ -15,13 +15,13 @@ from occam_crawler.store import admission
 from occam_crawler.store.database import Database, Row, Transaction, marks
 from occam_crawler.store.work import (
     Claim,
+    ClaimRequest,
     Lease,
     Limits,
     Link,
     Origin,
     Progress,
-    Unit,
-    Want,
+    UnitOfWork,
     digest,
     to_json,
     url_key,
@@ -81,7 +81,7 @@ class Frontier:
             lambda transaction: {row for site in sites for row in transaction.run(sql, [site])}
         )
 
-    async def claim(self, wants: Sequence[Want], now: float, until: float) -> list[Claim]:
+    async def claim(self, wants: Sequence[ClaimRequest], now: float, until: float) -> list[Claim]:
         """Lease the URLs that are due, nearest the seeds first. One claim answers each want."""
         return await self._database.transact(
             lambda transaction: [_claim(transaction, want, now, until) for want in wants]
@@ -104,7 +104,7 @@ class Frontier:
         sql = f"UPDATE urls SET due = ? WHERE {_HELD}"
         await self._database.transact(lambda transaction: transaction.run_many(sql, rows))
 
-    async def commit(self, units: Sequence[Unit]) -> list[bool]:
+    async def commit(self, units: Sequence[UnitOfWork]) -> list[bool]:
         """Store units in one transaction. One whose lease has lapsed is ignored, and is False."""
 
         def work(transaction: Transaction) -> list[bool]:
@@ -147,7 +147,7 @@ class Frontier:
         return await self._database.transact(work)
 
 
-def _claim(transaction: Transaction, want: Want, now: float, until: float) -> Claim:
+def _claim(transaction: Transaction, want: ClaimRequest, now: float, until: float) -> Claim:
     queued = "FROM urls WHERE state = 'queued' AND site = ? AND host = ?"
     lane = [want.site, want.host]
     leases: list[Lease] = []
@@ -195,7 +195,7 @@ def _lease(transaction: Transaction, rows: Sequence[Row], until: float) -> list[
     ]
 
 
-def _settle(transaction: Transaction, unit: Unit) -> bool:
+def _settle(transaction: Transaction, unit: UnitOfWork) -> bool:
     if unit.lease is None:
         return True
     state, progress, due = "done", None, 0.0
@@ -207,7 +207,7 @@ def _settle(transaction: Transaction, unit: Unit) -> bool:
     return bool(transaction.run(sql, [state, progress, due, unit.lease.key, unit.lease.token]))
 
 
-def _store(transaction: Transaction, units: Sequence[Unit]) -> None:
+def _store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
     order = admission.positions()
     records = [
         (

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from occam_crawler.access.recon import DAY, Recon
+from occam_crawler.access.sites.recon import DAY, Recon
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.store.database import Database, Transaction
 from occam_crawler.store.work import digest, to_json

@@ -9,7 +9,7 @@ from typing import Any
 from occam_crawler.access.attempts import AccessAttempt, attempt_to_json, outcome_to_json
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.policy import row_for
-from occam_crawler.access.ranking import final_attempt
+from occam_crawler.access.policy.ranking import final_attempt
 from occam_crawler.store.database import Database, Transaction
 from occam_crawler.store.work import to_json, url_key
 

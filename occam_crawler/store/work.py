@@ -86,7 +86,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Want:
+class ClaimRequest:
     """A claim for up to `limit` URLs of one host of a site."""
 
     site: str
@@ -143,7 +143,7 @@ class Note:
 
 
 @dataclass(eq=False)
-class Unit:
+class UnitOfWork:
     """A unit of work: all that one result changes, stored whole or not at all.
 
     With `deferred` the URL goes back to the queue; otherwise it is finished. A unit with no lease

@@ -8,7 +8,7 @@ from occam_crawler.config.options import Options
 from occam_crawler.config.seeds import Seed
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.frontier import Frontier
-from occam_crawler.store.work import Limits, Link, Record, Unit, Want, url_key
+from occam_crawler.store.work import ClaimRequest, Limits, Link, Record, UnitOfWork, url_key
 
 SITES = [f"site{n}.test" for n in range(10)]
 BATCH = 8
@@ -34,15 +34,15 @@ async def _measure(database, queued):
         links = [
             Link(f"http://{site}/{n % 50}/{n}", site, seed, 1) for n in range(queued // len(SITES))
         ]
-        await frontier.commit([Unit(links=links)])
+        await frontier.commit([UnitOfWork(links=links)])
     await frontier.admit(SITES, limits)
     claims, commits = [], []
     for turn in range(300):
         site, started = SITES[turn % len(SITES)], time.perf_counter()
-        (claim,) = await frontier.claim([Want(site, site, BATCH)], 1, 2)
+        (claim,) = await frontier.claim([ClaimRequest(site, site, BATCH)], 1, 2)
         claimed = time.perf_counter()
         await frontier.commit(
-            [Unit(lease, Record({"url": lease.link.url})) for lease in claim.leases]
+            [UnitOfWork(lease, Record({"url": lease.link.url})) for lease in claim.leases]
         )
         await frontier.admit([site], limits)
         assert len(claim.leases) == BATCH

@@ -10,7 +10,7 @@ import pytest
 from pytest_twisted import ensureDeferred
 from scrapy.exceptions import DropItem
 
-from occam_crawler.browser.pool import BrowserPool
+from occam_crawler.download.browser.pool import BrowserPool
 from tests.support import pages
 from tests.support.crawling import OK, label
 from tests.support.system import descendants

@@ -10,6 +10,16 @@ import sys
 from importlib import import_module
 
 import scrapy
+from occam_crawler.access.content import Content
+from occam_crawler.access.markers import Markers, Phrase, Strength, Vendor, Wall, bundled_markers
+from occam_crawler.access.plan import (
+    AccessPlan,
+    Adapter,
+    BackendPolicy,
+    EscalationMode,
+    HostSettings,
+    Source,
+)
 from scrapy.crawler import CrawlerProcess
 from scrapy.settings import Settings
 from scrapy.utils.misc import load_object
@@ -28,18 +38,8 @@ from occam_crawler import (
 )
 from occam_crawler.access.attempts import Action, Decision
 from occam_crawler.access.classifier import Hints, classify
-from occam_crawler.access.content import Content
-from occam_crawler.access.markers import Markers, Phrase, Strength, Vendor, Wall, bundled_markers
 from occam_crawler.access.outcomes import Flag, Reason
 from occam_crawler.access.page import Markup, Page
-from occam_crawler.access.plan import (
-    AccessPlan,
-    Adapter,
-    BackendPolicy,
-    EscalationMode,
-    HostSettings,
-    Source,
-)
 from occam_crawler.access.policy import TABLE, Budget, Move, Row, decide, row_for
 from occam_crawler.access.strategies import Strategy
 

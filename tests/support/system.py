@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from occam_crawler.browser.locate import find_browser
+from occam_crawler.download.browser.locate import find_browser
 
 
 def missing(what):

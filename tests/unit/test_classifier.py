@@ -3,7 +3,7 @@
 import pytest
 
 from occam_crawler.access.classifier import Hints, classify
-from occam_crawler.access.markers import bundled_markers
+from occam_crawler.access.classifier.markers import bundled_markers
 from occam_crawler.access.page import Page
 from occam_crawler.access.words import count_words
 from tests.support import pages

@@ -23,7 +23,7 @@ from occam_crawler.errors import BadInput
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.records import Records
-from occam_crawler.store.work import Limits, Link, Progress, Record, Unit, Want
+from occam_crawler.store.work import ClaimRequest, Limits, Link, Progress, Record, UnitOfWork
 
 SITES = ("a.test", "b.test")
 LEASE = 10
@@ -83,7 +83,9 @@ class Contract(RuleBasedStateMachine):
     @rule(site=st.sampled_from(SITES), limit=st.integers(1, 5))
     def claim(self, site, limit):
         run(self.frontier.admit([site], LIMITS))
-        (claim,) = run(self.frontier.claim([Want(site, site, limit)], self.now, self.now + LEASE))
+        (claim,) = run(
+            self.frontier.claim([ClaimRequest(site, site, limit)], self.now, self.now + LEASE)
+        )
         ready = {url for url, due in self.due.items() if due <= self.now and site_of(url) == site}
         assert len(claim.leases) == min(limit, len(ready))
         for lease in claim.leases:
@@ -96,7 +98,7 @@ class Contract(RuleBasedStateMachine):
     def finish(self, data, found):
         lease = data.draw(st.sampled_from(self.ever_leased[::-1]))
         links = [Link(url, site_of(url), lease.link.seed, lease.link.depth + 1) for url in found]
-        unit = Unit(lease, Record({"url": lease.link.url, "token": lease.token}), links=links)
+        unit = UnitOfWork(lease, Record({"url": lease.link.url, "token": lease.token}), links=links)
         assert run(self.frontier.commit([unit, unit])) == [self.holds(lease), False]
         if self.holds(lease):
             del self.leased[lease.link.url]
@@ -108,7 +110,7 @@ class Contract(RuleBasedStateMachine):
     @rule(data=st.data(), wait=st.integers(0, 15))
     def defer(self, data, wait):
         lease = data.draw(st.sampled_from(self.ever_leased[::-1]))
-        unit = Unit(lease, deferred=(Progress(), self.now + wait))
+        unit = UnitOfWork(lease, deferred=(Progress(), self.now + wait))
         assert run(self.frontier.commit([unit])) == [self.holds(lease)]
         if self.holds(lease):
             del self.leased[lease.link.url]
@@ -152,7 +154,9 @@ class Contract(RuleBasedStateMachine):
         """No URL is lost: all that is unfinished can still be had."""
         run(self.frontier.admit(SITES, LIMITS))
         leases = run(self.frontier.reclaim(SITES, 1e9, 2e9))
-        for claim in run(self.frontier.claim([Want(site, site, 99) for site in SITES], 1e9, 2e9)):
+        for claim in run(
+            self.frontier.claim([ClaimRequest(site, site, 99) for site in SITES], 1e9, 2e9)
+        ):
             leases += claim.leases
         self.database.close()
         assert sorted(lease.link.url for lease in leases) == sorted([*self.due, *self.leased])
@@ -172,7 +176,7 @@ def test_workers_that_start_and_claim_together_never_share_a_url(open_database):
         frontier, claimed = Frontier(database), []
         await frontier.add_seeds(seeds)
         await frontier.admit([site], LIMITS)
-        while leases := (await frontier.claim([Want(site, site, 3)], 0, LEASE))[0].leases:
+        while leases := (await frontier.claim([ClaimRequest(site, site, 3)], 0, LEASE))[0].leases:
             claimed += [lease.link.url for lease in leases]
         assert (await Records(database).progress()) == (0, 200)
         database.close()
@@ -193,7 +197,7 @@ def test_a_url_that_another_worker_has_locked_is_held_and_not_forgotten(postgres
     run(frontier.admit([site], LIMITS))
 
     def claim():
-        return run(frontier.claim([Want(site, site, 2)], 0, LEASE))[0]
+        return run(frontier.claim([ClaimRequest(site, site, 2)], 0, LEASE))[0]
 
     def claim_while_locked(transaction):
         transaction.run("SELECT 1 FROM urls FOR UPDATE")

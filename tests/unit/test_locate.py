@@ -1,6 +1,6 @@
 """Finding Chromium."""
 
-from occam_crawler.browser.locate import find_browser
+from occam_crawler.download.browser.locate import find_browser
 
 
 def test_the_setting_comes_first_then_the_system_then_playwrights_newest(tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
-from occam_crawler.access.recon import DAY, recon
+from occam_crawler.access.sites.recon import DAY, recon
 from occam_crawler.config.options import Options
 from occam_crawler.store.memory import SiteMemory
 from occam_crawler.store.state import open_state

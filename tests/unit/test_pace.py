@@ -1,6 +1,6 @@
 """The pace that a host has asked for."""
 
-from occam_crawler.access.pace import Pace
+from occam_crawler.access.sites.pace import Pace
 
 
 def test_a_burst_of_limits_slows_a_host_once_and_good_answers_ease_it():

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from occam_crawler.access.attempts import AccessAttempt, Action, escalations
-from occam_crawler.access.backoff import MAX_BACKOFF, backoff, parse_retry_after
 from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
-from occam_crawler.access.plan import AccessPlan, BackendPolicy, EscalationMode
 from occam_crawler.access.policy import TABLE, Budget, decide, row_for
-from occam_crawler.access.ranking import final_attempt
+from occam_crawler.access.policy.backoff import MAX_BACKOFF, backoff, parse_retry_after
+from occam_crawler.access.policy.plan import AccessPlan, BackendPolicy, EscalationMode
+from occam_crawler.access.policy.ranking import final_attempt
 from occam_crawler.access.strategies import Strategy
 
 OK = AccessOutcome(Outcome.SUCCESS)

@@ -1,0 +1,99 @@
+"""Telling an empty app shell, or bare site furniture, from a page that is merely short."""
+
+import re
+
+from occam_crawler.access.classifier.evidence import Case
+from occam_crawler.access.classifier.markup_signals import navigates
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.page import Page
+
+_MOUNT_POINTS = (
+    "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #react-root, #app-root, #q-app, #mount,"
+    "app-root, [data-reactroot], [ng-view], [ui-view], router-outlet"
+)
+_PLACEHOLDERS = "[aria-busy=true], [class*=skeleton i], [class*=spinner i], [role=progressbar]"
+_UNFILLED_TEMPLATE = re.compile(r"\{\{[^{}]{1,60}\}\}")
+_A_FEW_TILES = 6
+_A_SENTENCE = 8
+_A_FEW_SENTENCES = 25
+_A_PARAGRAPH = 60
+
+
+def thin_reason(page: Page, shell: Case) -> Reason | None:
+    """Return why the page has nothing of its own to show, or None if it has something.
+
+    `shell` holds the wording that asks for scripts or promises content to come.
+    """
+    content = page.content
+    scripted = bool(page.markup.scripts)
+    if content.words > 2 * _A_PARAGRAPH:
+        # Menus that are not marked as such can surround an empty app with many words.
+        is_all_links = scripted and not page.rendered and content.prose_words <= _A_FEW_SENTENCES
+        return Reason.JS_SHELL if is_all_links and _has_empty(page, _MOUNT_POINTS) else None
+    if (scripted or shell.strongest_signal >= 3) and _awaits_script(page, shell):
+        return Reason.JS_SHELL
+    if page.forwards_to:
+        return Reason.BOILERPLATE_ONLY
+    if content.has_picture and (content.heading_words or not (scripted or content.furniture)):
+        return None
+    body_words = content.words - content.heading_words
+    has_surroundings = scripted or bool(content.furniture_text.strip())
+    leads_nowhere = content.link_words == content.words and not content.has(
+        "a[href]:not([href^='#'])"
+    )
+    if leads_nowhere or (has_surroundings and body_words <= 0):
+        is_app = scripted and not content.furniture_text.strip()
+        return Reason.JS_SHELL if is_app else Reason.BOILERPLATE_ONLY
+    return None
+
+
+def _awaits_script(page: Page, shell: Case) -> bool:
+    content = page.content
+    words = content.words - content.heading_words
+    if shell.points >= 3 and content.prose_words <= _A_FEW_SENTENCES + 10 * (not page.rendered):
+        return not page.rendered or words <= _A_FEW_SENTENCES
+    if shell.points and words <= _A_SENTENCE:
+        return True
+    if shell.points and words <= _A_FEW_SENTENCES and navigates(page):
+        return True
+    if (
+        not content.has("pre, code")
+        and len(_UNFILLED_TEMPLATE.findall(content.text)) * 10 > words > 0
+    ):
+        return True
+    if page.rendered:
+        # The scripts have had their turn, so an element that is still empty awaits nothing.
+        return words < _A_SENTENCE and content.has(_PLACEHOLDERS) and not content.has_picture
+    if words <= _A_PARAGRAPH and _has_empty(page, _MOUNT_POINTS):
+        return True
+    if content.words == 0 and (content.root.tag != "body" or content.has("div")):
+        return True
+    # A contact form and a wall of tiles are whole pages of few words, with room kept for messages.
+    if content.has("form textarea") or len(content.root.select("a[href] img")) >= _A_FEW_TILES:
+        return False
+    if words <= _A_FEW_SENTENCES and (content.has(_PLACEHOLDERS) or _script_fills_element(page)):
+        return True
+    # A stray word or two, with no heading or paragraph: the labels of a carousel or a skip link.
+    return words < 4 and not content.has("p, li, h1, h2, h3, pre, td")
+
+
+def _has_empty(page: Page, selector: str) -> bool:
+    root = page.content.root
+    return any(
+        len(element.text.split()) < 3 and not element.select_one("img, a")
+        for element in root.select(selector)
+    )
+
+
+def _script_fills_element(page: Page) -> bool:
+    """Say whether a script names an element that is all but empty."""
+    containers = page.content.root.select(":is(div, section, article, ul, tbody, main, p)[id]")
+    names = [element.attr("id") for element in containers if len(element.text.split()) < 3]
+    script = page.inline_script
+    if any(re.search(rf"""["'#]{re.escape(name or "")}["']""", script) for name in names[:20]):
+        return True
+    # What an outside script does cannot be seen, but a bare container is there to be filled.
+    is_loaded = any(element.attr("src") for element in page.markup.scripts)
+    return (
+        is_loaded and bool(names) and page.content.words - page.content.heading_words < _A_SENTENCE
+    )

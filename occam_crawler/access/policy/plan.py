@@ -1,0 +1,102 @@
+"""How one URL is to be fetched, once every layer of configuration has had its say."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from occam_crawler.access.strategies import Strategy
+
+PATIENCE = 3
+"""How many times longer every wait is for a patient plan or rung."""
+
+
+class BackendPolicy(StrEnum):
+    HTTP_THEN_BROWSER = "http_then_browser"
+    HTTP = "http"
+    BROWSER = "browser"
+
+
+class EscalationMode(StrEnum):
+    ADAPTIVE = "adaptive"
+    STATIC = "static"
+
+
+@dataclass(frozen=True)
+class Source:
+    adapter: str
+    """A key of `sources.adapters.ADAPTERS`."""
+    base_url: str | None = None
+
+
+@dataclass(frozen=True)
+class HostSettings:
+    """A playbook's Scrapy settings. None leaves the crawl-wide setting in force."""
+
+    download_delay: float | None = None
+    download_delay_jitter: float | None = None
+    concurrent_requests_per_domain: int | None = None
+    user_agent: str | None = None
+    default_request_headers: Mapping[str, str] = field(default_factory=dict)
+    download_timeout: float | None = None
+    download_verify_certificates: bool | None = None
+
+
+@dataclass(frozen=True)
+class AccessPlan:
+    preferred_start_strategy: Strategy | None = None
+    max_strategy: Strategy = Strategy.VISIBLE
+    max_attempts: int = 3
+    max_escalations: int = 3
+    delay_seconds: float = 3.0
+    backend_policy: BackendPolicy = BackendPolicy.HTTP_THEN_BROWSER
+    escalation_mode: EscalationMode = EscalationMode.ADAPTIVE
+    patient_mode: bool = False
+    patient_on_block: bool = False
+    allow_stealth: bool = True
+    allow_visible: bool = False
+    skip_playwright_on_block: bool = True
+    public_reference: bool = False
+    max_rate_limit_waits: int = 3
+    max_wait_seconds: float = 300.0
+    part_budget: int = 10
+    site_budget: int = 60
+    tier: int = 2
+    wait_for: str | None = None
+    content_selector: str | None = None
+    skip_selectors: tuple[str, ...] = ()
+    block_markers: tuple[str, ...] = ()
+    session: str | None = None
+    source: Source | None = None
+    settings: HostSettings = field(default_factory=HostSettings)
+
+    @property
+    def rungs(self) -> list[Strategy]:
+        """The automatic rungs that this plan permits, cheapest first. Never empty."""
+        ladder = [
+            rung
+            for rung in Strategy
+            if rung.height <= self.max_strategy.height
+            and not rung.needs_person
+            and (self.allow_stealth or not rung.is_stealth)
+            and not (rung.uses_browser and self.backend_policy is BackendPolicy.HTTP)
+        ]
+        if self.patient_on_block and any(rung.is_patient for rung in ladder):
+            ladder = [rung for rung in ladder if rung.is_patient or not rung.is_stealth]
+        if self.backend_policy is BackendPolicy.BROWSER:
+            return [rung for rung in ladder if rung.uses_browser] or ladder
+        return ladder
+
+    @property
+    def initial_strategy(self) -> Strategy:
+        if self.preferred_start_strategy is Strategy.VISIBLE:
+            return Strategy.VISIBLE
+        return self.rung_for(self.preferred_start_strategy or Strategy.HTTP)
+
+    def rung_for(self, wanted: Strategy) -> Strategy:
+        """Return the first permitted rung at or above `wanted`, or else the highest."""
+        rungs = self.rungs
+        return next((rung for rung in rungs if rung.height >= wanted.height), rungs[-1])
+
+    def patience(self, strategy: Strategy) -> int:
+        """Return the factor by which waits are lengthened on a rung."""
+        return PATIENCE if self.patient_mode or strategy.is_patient else 1

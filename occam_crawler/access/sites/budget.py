@@ -1,0 +1,134 @@
+"""Site budgets: how much a site that refuses is still asked.
+
+When a part of a site refuses, one URL (the climber) goes up the ladder while its siblings wait.
+If it is given up, the same wall ends a sibling at once, and when the part has refused
+`part_budget` requests in a row the rest are not asked for at all.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.outcomes import Outcome, Reason
+from occam_crawler.access.policy import row_for
+from occam_crawler.access.policy.plan import AccessPlan
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.scope.urls import part_of
+
+# A part starts with this many requests at once and earns one more with each answer that is no
+# wall, so that a wall is not met by the whole concurrency before anyone knows of it.
+FIRST_WINDOW = 4
+_UNLIMITED = 10**6
+_MAX_CLIMBERS = 4
+_MAX_THIN_CLIMBS = 2
+
+
+@dataclass
+class _Part:
+    answers: int = 0
+    successes: int = 0
+    spent: int = 0
+    walls: set[str] = field(default_factory=set)
+    climber: str | None = None
+    waiting: set[str] = field(default_factory=set)
+    released: set[str] = field(default_factory=set)
+    thin_climbs: int = 0
+
+
+class SiteBudget:
+    """The state of one site's parts."""
+
+    def __init__(self, plan: AccessPlan) -> None:
+        self._plan = plan
+        self._parts: dict[str, _Part] = defaultdict(_Part)
+        self._spent = 0
+        self._gave_up = False
+        self.climbers: set[str] = set()
+
+    def window(self, name: str) -> int:
+        """Return how many of a part's URLs, apart from its climber, may be in flight."""
+        part = self._parts.get(name) or _Part()
+        if self._is_spent(part):
+            return _UNLIMITED  # They end without a request.
+        if part.climber or (len(self.climbers) >= _MAX_CLIMBERS and not part.successes):
+            return 0
+        window = FIRST_WINDOW + part.answers
+        return min(window, self._plan.part_budget - part.spent) if part.walls else window
+
+    def is_spent(self, url: str) -> bool:
+        return url not in self.climbers and self._is_spent(self._parts[part_of(url)])
+
+    def is_known_wall(self, url: str, attempt: AccessAttempt) -> bool:
+        return url not in self.climbers and _wall(attempt) in self._parts[part_of(url)].walls
+
+    def take_turn(self, url: str, last: AccessAttempt) -> bool:
+        """Say whether a URL may make its next attempt now, making it the climber if it must be."""
+        part = self._parts[part_of(url)]
+        if part.climber == url or url in part.released:
+            return True
+        if part.climber:
+            part.waiting.add(url)
+            return False
+        is_thin = last.outcome.outcome is Outcome.THIN_CONTENT and last.strategy is Strategy.HTTP
+        if row_for(last.outcome).wall or (is_thin and part.thin_climbs < _MAX_THIN_CLIMBS):
+            part.climber = url
+            part.thin_climbs += is_thin
+            self.climbers.add(url)
+        return True
+
+    def charge(self, url: str, attempt: AccessAttempt) -> None:
+        """Count a request's answer. Only walls spend, and real content restores the budget."""
+        part = self._parts[part_of(url)]
+        # A repeated text may as well be the site's "not found", and dead links spend nothing.
+        if row_for(attempt.outcome).wall and attempt.outcome.reason != Reason.REPEATED_TEXT:
+            part.spent += 1
+            self._spent += 1
+        elif attempt.outcome.outcome is not Outcome.THIN_CONTENT:
+            part.answers += 1
+        if attempt.outcome.ok:
+            part.successes += 1
+            part.spent = self._spent = 0
+
+    def settle(self, url: str, attempts: Sequence[AccessAttempt]) -> None:
+        """Take note that a URL has ended, and let its siblings go on."""
+        part = self._parts[part_of(url)]
+        walls = {_wall(attempt) for attempt in attempts if row_for(attempt.outcome).wall}
+        last = attempts[-1].outcome
+        if last.ok:
+            part.walls -= walls
+        elif walls and row_for(last).wall:
+            part.walls |= walls
+            self._gave_up = True
+        part.waiting.discard(url)
+        part.released.discard(url)
+        if part.climber == url:
+            part.climber = None
+            self.climbers.remove(url)
+            if last.has_links_to_follow:
+                part.released |= part.waiting
+            part.waiting.clear()
+
+    def to_json(self) -> dict[str, Any]:
+        """Return what a resumed crawl must not forget: the walls, and what they have cost."""
+        walled = {
+            name: {"spent": part.spent, "walls": sorted(part.walls)}
+            for name, part in self._parts.items()
+            if part.walls
+        }
+        return {"spent": self._spent, "parts": walled}
+
+    def restore(self, data: dict[str, Any]) -> None:
+        self._spent, self._gave_up = data["spent"], bool(data["parts"])
+        for name, part in data["parts"].items():
+            self._parts[name] = _Part(spent=part["spent"], walls=set(part["walls"]))
+
+    def _is_spent(self, part: _Part) -> bool:
+        if part.walls and part.spent >= self._plan.part_budget:
+            return True
+        return self._gave_up and self._spent >= self._plan.site_budget and not part.successes
+
+
+def _wall(attempt: AccessAttempt) -> str:
+    return f"{attempt.strategy} {attempt.outcome.label}"

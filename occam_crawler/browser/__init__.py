@@ -1,1 +1,0 @@
-"""The download handler, and the browser behind its upper rungs."""

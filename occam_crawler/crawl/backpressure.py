@@ -1,0 +1,152 @@
+"""Backpressure: which hosts can start a request now, and how many."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import ceil
+
+from occam_crawler.crawl.state import Crawl
+from occam_crawler.scope.urls import host_of
+from occam_crawler.store.work import Claim, ClaimRequest
+
+Lane = tuple[str, str]
+"""A site, and one of its hosts."""
+
+_LOOK_AGAIN = 0.05
+_HELD_RECHECK = 1.0
+_SOON = 5.0
+
+
+class Backpressure:
+    """The lanes that have queued URLs, each with the time at which to ask it again."""
+
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl = crawl
+        self._settings = crawl.crawler.settings
+        self._due: dict[Lane, float] = {}
+        self._held: set[Lane] = set()
+        self.per_host = self._settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        self.concurrency = self._settings.getint("CONCURRENT_REQUESTS") or 1000
+        # A URL is also in flight from its download's end to its commit.
+        self._max_in_flight = (
+            crawl.runtime.options.max_in_flight or self.concurrency + self.concurrency // 2
+        )
+        self.next_time: float | None = None
+        """When a lane that cannot start a request now will be able to."""
+        self.spare = self.concurrency
+        """The downloads that the last round of claims left unused."""
+
+    def __bool__(self) -> bool:
+        return bool(self._due)
+
+    def add(self, lanes: Iterable[Lane]) -> None:
+        self._due.update(dict.fromkeys(lanes, 0.0))
+
+    def drop(self, site: str) -> None:
+        self._due = {lane: due for lane, due in self._due.items() if lane[0] != site}
+
+    def stir(self, sites: Iterable[str]) -> None:
+        """Have the sites' held lanes asked again, since something there has ended."""
+        stirred = {lane for lane in self._held if lane[0] in sites}
+        self._held -= stirred
+        self.add(stirred & self._due.keys())
+
+    def wants(self, now: float, draining: Iterable[str] = ()) -> list[ClaimRequest]:
+        """Share out the free downloads, the least busy lane first."""
+        leased_urls = self._crawl.leased_urls.values()
+        downloading = [leased for leased in leased_urls if leased.downloading]
+        room = min(self._max_in_flight - len(leased_urls), self.concurrency - len(downloading))
+        self.next_time, self.spare = None, room
+        if room <= 0:
+            return []
+        by_site = Counter(leased.climb.site for leased in downloading)
+        by_host = Counter(leased.host for leased in downloading)
+        by_part = Counter(leased.part for leased in downloading)
+        unsent = {leased.host for leased in downloading if leased.climb.current.started_at is None}
+        # No site may take the places that another is about to need: it may hold them for long.
+        active = {site for (site, _), due in self._due.items() if due <= now + _SOON}
+        share = ceil(
+            min(self.concurrency, self._max_in_flight) / (len(active | by_site.keys()) or 1)
+        )
+        wants = []
+        for lane in sorted(self._due, key=lambda lane: (by_site[lane[0]], self._due[lane])):
+            site, host = lane
+            if self._due[lane] > now:
+                self._look_at(self._due[lane])
+            elif room > 0 and site not in draining:
+                limit = min(
+                    room,
+                    share - by_site[site],
+                    self._places(lane, now, by_host[host], host in unsent),
+                )
+                if limit > 0:
+                    wants.append(self._want(lane, limit, by_part))
+                    room -= limit
+                    by_site[site] += limit
+                    by_host[host] += limit
+        self.spare = room
+        return wants
+
+    def settle(self, wants: Sequence[ClaimRequest], claims: Sequence[Claim], now: float) -> bool:
+        """Take in what was claimed. Return whether a lane fell short, leaving room for others."""
+        fell_short = False
+        for want, claim in zip(wants, claims, strict=True):
+            lane = (want.site, want.host)
+            if len(claim.leases) == want.limit:
+                self._due[lane] = now
+                if self.delay(want.host):
+                    self._look_at(now + _LOOK_AGAIN)
+                continue
+            fell_short = True
+            due = claim.next_due
+            if claim.held:
+                self._held.add(lane)
+                due = min(due or float("inf"), now + _HELD_RECHECK)
+            if due is None:
+                del self._due[lane]
+            else:
+                self._due[lane] = due
+        return fell_short
+
+    def delay(self, host: str) -> float:
+        """Return the seconds that the host's slot leaves between requests."""
+        slot = self._crawl.crawler.engine.downloader.slots.get(host)
+        return slot.delay if slot else self._settings.getfloat("DOWNLOAD_DELAY")
+
+    def _places(self, lane: Lane, now: float, busy: int, has_unsent: bool) -> int:
+        """Return how many requests the host would send at once."""
+        host = lane[1]
+        pace = self._crawl.runtime.pace(host)
+        if pace.is_closed(now):
+            return self.concurrency  # Its URLs end without a request.
+        if pace.paused_until > now:
+            self._due[lane] = pace.paused_until
+            self._look_at(pace.paused_until)
+            return 0
+        slot = self._crawl.crawler.engine.downloader.slots.get(host)
+        if slot and not slot.delay:
+            return slot.concurrency - busy
+        if has_unsent:
+            self._look_at(now + _LOOK_AGAIN)
+            return 0
+        if slot is None:
+            # Its pace is not known before its robots.txt is.
+            self._look_at(now + _LOOK_AGAIN)
+            return 1
+        wait = slot.lastseen + slot.delay * max(0.0, 1 - slot.jitter) - time.monotonic()
+        if wait > _LOOK_AGAIN:
+            self._due[lane] = now + wait - _LOOK_AGAIN
+            self._look_at(self._due[lane])
+            return 0
+        return min(ceil(_LOOK_AGAIN / slot.delay), slot.concurrency - busy)
+
+    def _want(self, lane: Lane, limit: int, by_part: Counter[str]) -> ClaimRequest:
+        site, host = lane
+        budget = self._crawl.runtime.budgets[site]
+        climbers = [url for url in budget.climbers if host_of(url) == host]
+        return ClaimRequest(
+            site, host, limit, lambda part: budget.window(part) - by_part[part], climbers
+        )
+
+    def _look_at(self, when: float) -> None:
+        self.next_time = min(when, self.next_time or when)

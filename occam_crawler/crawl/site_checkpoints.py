@@ -1,0 +1,112 @@
+"""What a crawl learns about its sites: noted as it happens, and restored on a resume."""
+
+from collections.abc import Collection
+from dataclasses import asdict
+from typing import Any
+
+from scrapy import Request
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.policy import row_for
+from occam_crawler.access.sites.budget import SiteBudget
+from occam_crawler.crawl.rejudging import Rejudging
+from occam_crawler.crawl.state import LEASED_URL, Crawl
+from occam_crawler.ladder.climb import Climb
+from occam_crawler.ladder.signals import attempt_finished, climb_ended
+from occam_crawler.scope.login import LoginRule, looks_like_sign_in
+from occam_crawler.scope.urls import host_of
+from occam_crawler.store.work import Note, NoteKind, UnitOfWork
+
+
+class SiteCheckpoints:
+    def __init__(self, crawl: Crawl, rejudging: Rejudging) -> None:
+        self._crawl = crawl
+        self._rejudging = rejudging
+        self._runtime = crawl.runtime
+        self._noted: dict[tuple[str, NoteKind, str], Any] = {}
+        crawl.crawler.signals.connect(self._on_attempt, attempt_finished)
+        crawl.crawler.signals.connect(self._on_end, climb_ended)
+
+    async def restore(self, sites: Collection[str]) -> None:
+        """Take up some sites where they were left, and every site's scope."""
+        runtime = self._runtime
+        for site in sites:
+            runtime.budgets[site] = SiteBudget(runtime.plans.for_host(site))
+        for note in await self._crawl.records.notes():
+            self._noted[note.site, note.kind, note.name] = note.value
+            if note.kind is NoteKind.ALIAS:
+                self._crawl.scope.add_seed(note.value, note.site)
+            elif note.kind is NoteKind.LOGIN_RULE:
+                host, path, parameters = note.value.values()
+                self._crawl.scope.add_login_rule(
+                    LoginRule(host, path, tuple(map(tuple, parameters)))
+                )
+            elif note.site in sites:
+                self._restore(note)
+        for site, text, alias in await self._crawl.records.short_pages(sites):
+            self._rejudging.saw_short_page(site, text, alias)
+
+    def _restore(self, note: Note) -> None:
+        if note.kind is NoteKind.BUDGET:
+            self._runtime.budgets[note.site].restore(note.value)
+        elif note.kind is NoteKind.REPEAT:
+            self._runtime.repeats[note.site].condemned.add(note.name)
+        elif note.kind is NoteKind.PAUSE:
+            pace = self._runtime.pace(note.name)
+            pace.paused_until, pace.closed_until, pace.slowdown = note.value
+
+    def _on_attempt(self, request: Request, climb: Climb, attempt: AccessAttempt) -> None:
+        verdict, site = attempt.outcome, climb.site
+        url = verdict.final_url or climb.url
+        if LEASED_URL not in request.meta:
+            return
+        if verdict.reason == Reason.RATE_LIMITED:
+            pace = self._runtime.pace(host_of(url))
+            self._note(
+                site,
+                NoteKind.PAUSE,
+                host_of(url),
+                [pace.paused_until, pace.closed_until, pace.slowdown],
+            )
+        elif verdict.reason == Reason.REPEATED_TEXT and climb.current.short_text:
+            if self._note(site, NoteKind.REPEAT, climb.current.short_text[0], True):
+                self._rejudging.add(site, climb.current.short_text[0])
+        elif verdict.reason == Reason.LOGIN_REQUIRED and url != climb.fetch_url:
+            self._deny_sign_in_page(climb, attempt, url)
+        elif climb.is_seed and verdict.has_links_to_follow and not attempt.source:
+            self._follow_seed(site, url)
+        recon = self._runtime.knowledge.server(climb.url).recon
+        if recon and (site, NoteKind.RECON, "") not in self._noted:
+            self._note(site, NoteKind.RECON, "", asdict(recon))
+
+    def _follow_seed(self, site: str, final_url: str) -> None:
+        scope = self._crawl.scope
+        if scope.follows_seeds and scope.site_of(final_url) is None:
+            scope.add_seed(final_url, site)
+            self._note(site, NoteKind.ALIAS, host_of(final_url), final_url)
+
+    def _on_end(self, climb: Climb) -> None:
+        had_walls = (climb.site, NoteKind.BUDGET, "") in self._noted
+        if had_walls or row_for(climb.attempts[-1].outcome).wall:
+            self._note(climb.site, NoteKind.BUDGET, "", self._runtime.budgets[climb.site].to_json())
+
+    def _deny_sign_in_page(self, climb: Climb, attempt: AccessAttempt, url: str) -> None:
+        """Add a rule for a sign-in page that a redirect led to.
+
+        A page that merely gained a slash or a scheme on the way, or answers 401, is locked itself,
+        and is not where the site sends its visitors.
+        """
+        rule = LoginRule.for_page(url)
+        is_sign_in = looks_like_sign_in(url) or attempt.outcome.http_status != 401
+        if rule and is_sign_in and not rule.covers(climb.fetch_url):
+            self._crawl.scope.add_login_rule(rule)
+            self._note(climb.site, NoteKind.LOGIN_RULE, str(rule), asdict(rule))
+
+    def _note(self, site: str, kind: NoteKind, name: str, value: Any) -> bool:
+        """Store a note unless it is stored already. Return whether it was new."""
+        is_new: bool = self._noted.get((site, kind, name)) != value
+        if is_new:
+            self._noted[site, kind, name] = value
+            self._crawl.commit(UnitOfWork(notes=[Note(site, kind, name, value)]))
+        return is_new

@@ -1,0 +1,162 @@
+"""Watching a page until it has settled, and making a Response of what it then shows."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Page as BrowserPage
+from scrapy.http import HtmlResponse, Response
+
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.download.browser.probe import Probe
+from occam_crawler.download.browser.settling import MAX_WAIT, QUIET, Activity, is_settled
+from occam_crawler.download.browser.visit import MAX_LOADS, Visit
+from occam_crawler.ladder.climb import Clearance, Judged
+from occam_crawler.ladder.judging import RENDERED, judge
+from occam_crawler.scope.hosts import same_site
+from occam_crawler.scope.urls import is_web, server_of
+
+# Not every change is a mutation that the probe hears of, and some pages are never quiet.
+_LOOK_AT_LEAST_EVERY = 1.0
+
+
+@dataclass(frozen=True)
+class _Look(Judged):
+    version: str
+    has_awaited_element: bool
+    at: float
+    since: float
+    """When the page first had this verdict."""
+
+
+class PageWatcher:
+    def __init__(self, visit: Visit, page: BrowserPage, probe: Probe) -> None:
+        self._visit = visit
+        self._climb = visit.climb
+        self._page = page
+        self._probe = probe
+        self._last: _Look | None = None
+        self._patience = 1 if visit.is_watched else visit.climb.plan.patience(visit.climb.strategy)
+        self._saw_check = any(a.outcome.reason == Reason.JS_CHALLENGE for a in visit.climb.attempts)
+
+    async def until_settled(self, seconds: float) -> Response:
+        """Wait for content, or for a check to clear, for as long as the page shows signs of it."""
+        try:
+            return await self._response(await self._settled_look(seconds))
+        except PlaywrightError:
+            # Closing the window on real content is a person's way to say that they are done.
+            last = self._last
+            if self._visit.is_watched and self._page.is_closed() and last and last.verdict.ok:
+                return await self._response(last)
+            raise
+
+    async def _settled_look(self, seconds: float) -> _Look:
+        started = time.monotonic()
+        # The verdict on a page that keeps busy says more than a timeout would.
+        limit = min(MAX_WAIT * self._patience, 0.8 * seconds)
+        end = started + (seconds - 5 if self._visit.is_watched else limit)
+        look: _Look | None = None
+        pause = 2 * QUIET  # A page that is drawn at once has then been quiet for long enough.
+        while True:
+            await asyncio.sleep(pause)
+            pause = QUIET if look is None or look.verdict.ok else 2 * QUIET
+            state = await self._probe.state()
+            if not state or not state["parsed"]:
+                continue
+            now, version = time.monotonic(), state.pop("version")
+            activity = self._activity(state, now)
+            is_due = now >= min(end, (look.at if look else started) + _LOOK_AT_LEAST_EVERY)
+            if not is_due and (activity.requests or activity.idle_for < QUIET):
+                pause = QUIET if activity.requests else QUIET - activity.idle_for
+                continue
+            if (
+                look
+                and not is_due
+                and look.version == version
+                and not self._is_done(look, activity)
+            ):
+                continue
+            look = await self._look(version, look)
+            if look and (now >= end or self._is_done(look, activity)):
+                return look
+            if not self._visit.is_watched:
+                await self._show()
+
+    async def _show(self) -> None:
+        """A document that loaded behind another tab gets one frame a second until it is shown."""
+        with suppress(PlaywrightError):  # It is between two documents, or the probe will say why.
+            await self._page.bring_to_front()
+
+    def _activity(self, state: dict[str, Any], now: float) -> Activity:
+        requests, active_at = self._visit.activity
+        return Activity(
+            next_timer=state["next_timer"],
+            has_interval=state["has_interval"],
+            requests=requests + len(self._page.workers),
+            idle_for=min(state["quiet_for"], now - active_at),
+        )
+
+    def _is_done(self, look: _Look, activity: Activity) -> bool:
+        verdict, markup, waited = look.verdict, look.page.markup, time.monotonic() - look.since
+        if self._visit.is_watched:
+            # A sign-in provider's pages have real content too.
+            is_home = same_site(look.page.url, self._visit.request.url)
+            if not (verdict.ok and is_home) or self._climb.awaits_wall:
+                return False
+        elif self._visit.loads > MAX_LOADS:
+            return True
+        elif verdict.has_links_to_follow and not look.has_awaited_element:
+            return False
+        if markup.refresh and (not verdict.ok or look.page.forwards_to):
+            activity = replace(activity, next_timer=max(0.0, markup.refresh[0] - waited))
+        elif not (markup.scripts or activity.requests or activity.next_timer):
+            return True
+        return is_settled(verdict, activity, waited, self._patience)
+
+    async def _look(self, version: str, last: _Look | None) -> _Look | None:
+        """Judge what the page shows now. Return None if it is between two documents."""
+        visit, plan = self._visit, self._climb.plan
+        document = visit.document
+        has_awaited_element = not plan.wait_for or await _has(self._page, plan.wait_for)
+        url, html = await self._probe.snapshot() or ("", "")
+        if not is_web(url) or not document or document is not visit.document:
+            return None
+        if len(html) > visit.max_size > 0:
+            raise visit.too_large()
+        self._climb.current.redirected |= url != visit.request.url
+        body, headers = html.encode(errors="replace"), await visit.headers()
+        response = HtmlResponse(
+            url, document.status, headers, body, encoding="utf-8", flags=[RENDERED]
+        )
+        judged = judge(visit.runtime, self._climb, response)
+        verdict = judged.verdict
+        self._saw_check |= verdict.reason == Reason.JS_CHALLENGE
+        self._climb.awaits_wall &= verdict.has_links_to_follow
+        now = time.monotonic()
+        since = last.since if last and last.verdict.label == verdict.label else now
+        self._last = _Look(response, judged.page, verdict, version, has_awaited_element, now, since)
+        return self._last
+
+    async def _response(self, look: _Look) -> Response:
+        visit, page, context = self._visit, look.page, self._page.context
+        assert visit.document
+        # A check can come and go between two looks, and then shows as a reload.
+        if look.verdict.ok and (self._saw_check or visit.was_reloaded or visit.is_watched):
+            agent = visit.document.request.headers["user-agent"]
+            if cookies := await context.cookies(page.url):
+                earned = Clearance(server_of(page.url), agent, list(cookies), visit.is_watched)
+                self._climb.current.clearance = earned
+            if visit.is_watched:
+                self._climb.current.storage = {**await context.storage_state(), "agent": agent}
+        self._climb.current.judged = look
+        return look.response
+
+
+async def _has(page: BrowserPage, selector: str) -> bool:
+    try:
+        return await page.locator(f"css={selector}").count() > 0
+    except PlaywrightError:
+        return False

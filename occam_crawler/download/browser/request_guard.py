@@ -1,0 +1,155 @@
+"""Every request that the browser makes, stopped and checked: each redirect hop, frame and worker.
+
+It listens on the browser's own DevTools session, because a page's route misses redirect hops.
+"""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import CDPSession
+
+from occam_crawler.download.browser.visit import MAX_LOADS, Visit
+from occam_crawler.ladder.exceptions import Fault, NotYet
+from occam_crawler.ladder.shared import Load, Runtime
+from occam_crawler.scope.urls import host_of, is_web, origin_of
+
+logger = logging.getLogger(__name__)
+
+_ASSETS = frozenset({"Image", "Media", "Font"})
+_NEVER_NEEDED = frozenset({"Prefetch", "Ping", "Manifest", "CSPViolationReport", "TextTrack"})
+# The browser sets these itself, and would give itself away with Scrapy's.
+_BROWSERS_OWN = frozenset(
+    {"accept", "accept-encoding", "accept-language", "cookie", "proxy-authorization", "user-agent"}
+)
+
+Answer = tuple[str, Mapping[str, Any]]
+"""A DevTools method, and its parameters."""
+
+_CONTINUE = "Fetch.continueRequest"
+# Unlike any other reason, this one leaves the current document in place.
+_REFUSE: Answer = ("Fetch.failRequest", {"errorReason": "Aborted"})
+# Chromium remembers an icon that is not found, and asks again at every page for one that failed.
+_NOT_FOUND: Answer = ("Fetch.fulfillRequest", {"responseCode": 404, "body": ""})
+
+
+class RequestGuard:
+    def __init__(self, runtime: Runtime, session: CDPSession) -> None:
+        self._runtime = runtime
+        self._session = session
+        self._tasks: set[asyncio.Task[None]] = set()
+        self.tabs: dict[str, Visit | None] = {}
+        """The visit in each tab, by the id of its main frame. None while the tab is idle."""
+
+    async def start(self) -> None:
+        self._session.on("Fetch.requestPaused", self._on_paused)
+        await self._session.send("Fetch.enable")
+
+    def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def _on_paused(self, event: dict[str, Any]) -> None:
+        task = asyncio.create_task(self._answer(event))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _answer(self, event: dict[str, Any]) -> None:
+        method, parameters = await self._decide(event)
+        with suppress(Exception):  # The page, the browser or its driver has gone in the meantime.
+            await self._session.send(method, {"requestId": event["requestId"], **parameters})
+
+    async def _decide(self, event: Mapping[str, Any]) -> Answer:
+        if "responseStatusCode" in event or "responseErrorReason" in event:
+            return _REFUSE if _holds_speculation_rules(event) else (_CONTINUE, {})
+        request, is_other = event["request"], event["resourceType"] == "Other"
+        if is_other and request["url"].endswith("/favicon.ico"):
+            return _NOT_FOUND
+        visit = self._visit_for(event)
+        if not (visit and await self._permits(visit, event)):
+            return _REFUSE
+        changes: dict[str, Any] = {"interceptResponse": is_other}
+        if headers := _with_own_headers(visit, request):
+            changes["headers"] = [{"name": name, "value": v} for name, v in headers.items()]
+        return _CONTINUE, changes
+
+    def _visit_for(self, event: Mapping[str, Any]) -> Visit | None:
+        """Return the visit that a request serves. A frame or worker gives only a referrer."""
+        if event["frameId"] in self.tabs:
+            return self.tabs[event["frameId"]]
+        visits = [visit for visit in self.tabs.values() if visit]
+        referrer = event["request"]["headers"].get("Referer", "")
+        near = [visit for visit in visits if referrer.startswith(origin_of(visit.request.url))]
+        return next(iter(near or visits), None)
+
+    async def _permits(self, visit: Visit, event: Mapping[str, Any]) -> bool:
+        request, kind = event["request"], event["resourceType"]
+        url = request["url"] + request.get("urlFragment", "")
+        if not is_web(url):
+            return False
+        load = Load.RESOURCE
+        if kind == "Document":
+            load = Load.PAGE if event["frameId"] in self.tabs else Load.FRAME
+        if not visit.is_watched and not await _is_needed(visit, event, load):
+            return False
+        try:
+            if visit.request.meta.get("proxy"):
+                await self._runtime.address_guard.check_name(host_of(url))
+            await self._check(visit, url, load)
+        except (Fault, NotYet) as refusal:
+            logger.debug("The browser may not load %s: %s", url, refusal)
+            if load is Load.PAGE:
+                visit.interrupt(refusal)
+            return False
+        return True
+
+    async def _check(self, visit: Visit, url: str, load: Load) -> None:
+        if visit.is_watched:
+            return  # Where a person goes is their own affair.
+        try:
+            for check in self._runtime.checks:
+                await check(visit.climb, url, load)
+        except (Fault, NotYet):
+            if load is not Load.RESOURCE or not await visit.is_check():
+                raise
+            await self._check(visit, url, Load.PART_OF_CHECK)
+
+
+async def _is_needed(visit: Visit, event: Mapping[str, Any], load: Load) -> bool:
+    request, kind = event["request"], event["resourceType"]
+    is_speculative = any(name.lower().endswith("purpose") for name in request["headers"])
+    if kind in _NEVER_NEEDED or is_speculative:
+        return False
+    if load is Load.PAGE and "redirectedRequestId" not in event:
+        visit.loads += 1
+        return visit.loads <= MAX_LOADS
+    return kind not in _ASSETS or await visit.needs_assets()
+
+
+def _holds_speculation_rules(response: Mapping[str, Any]) -> bool:
+    """Chromium would fetch what they name without passing here. They must come with this type."""
+    return any(
+        header["name"].lower() == "content-type" and "speculationrules" in header["value"].lower()
+        for header in response.get("responseHeaders", ())
+    )
+
+
+def _with_own_headers(visit: Visit, request: Mapping[str, Any]) -> dict[str, str] | None:
+    """Add the Scrapy request's headers, which may be secrets, for its own origin alone."""
+    own, url = visit.request, request["url"]
+    home = origin_of(own.url)
+    if origin_of(url) not in (home, home.replace("http://", "https://", 1)):
+        return None
+    named = {name.lower() for name in visit.climb.plan.settings.default_request_headers}
+    extra = {
+        str(name): value
+        for name, value in own.headers.to_unicode_dict().items()
+        if name.lower() not in _BROWSERS_OWN | {"referer"} or name.lower() in named - {"user-agent"}
+    }
+    if not extra:
+        return None
+    replaced = {name.lower() for name in extra}
+    kept = {name: v for name, v in request["headers"].items() if name.lower() not in replaced}
+    return kept | {name.title(): value for name, value in extra.items()}

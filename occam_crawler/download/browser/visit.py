@@ -1,0 +1,179 @@
+"""One attempt in one tab: what the browser reports of its navigations and requests."""
+
+import asyncio
+import time
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Request as BrowserRequest
+from playwright.async_api import Response as BrowserResponse
+from scrapy import Request
+from scrapy.core.downloader import Slot
+from scrapy.http import Headers, Response
+
+from occam_crawler.access.classifier import classify
+from occam_crawler.access.outcomes import AccessOutcome, Reason
+from occam_crawler.access.page import Page
+from occam_crawler.access.page.media import is_file
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.ladder.climb import Climb
+from occam_crawler.ladder.exceptions import Fault
+from occam_crawler.ladder.judging import RENDERED
+from occam_crawler.ladder.shared import Runtime
+from occam_crawler.scope.login import looks_like_sign_in
+from occam_crawler.scope.urls import REDIRECT_STATUSES
+
+MAX_LOADS = 6
+"""Navigations in one visit, redirects apart. A check that fails tends to reload for ever."""
+
+_CARRIES_CONTENT = frozenset({"document", "script", "xhr", "fetch"})
+_REFUSALS = frozenset({401, 403, 429, 503})
+# Chromium shows a page of its own for these, though the server did answer.
+_ANSWERED = ("ERR_HTTP_RESPONSE_CODE_FAILURE", "ERR_INVALID_AUTH_CREDENTIALS")
+
+
+class Visit:
+    def __init__(
+        self, runtime: Runtime, request: Request, climb: Climb, slot: Slot, max_size: int
+    ) -> None:
+        self._slot = slot
+        self.request = request
+        self.climb = climb
+        self.loads = 0
+        self.interrupted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        """Done when there is no page to wait for: with an error, or for a bodiless answer."""
+        self.document: BrowserResponse | None = None
+        """The last navigation's response. Its status and headers are the ones to judge."""
+        self.runtime = runtime
+        self.max_size = max_size
+        self._first: BrowserResponse | None = None
+        self._pending: set[BrowserRequest] = set()
+        self._active_at = time.monotonic()
+        self._as_served: asyncio.Task[AccessOutcome | None] | None = None
+
+    @property
+    def is_watched(self) -> bool:
+        """Whether a person is at the window."""
+        return self.climb.strategy is Strategy.VISIBLE
+
+    @property
+    def latency(self) -> float:
+        """The seconds until the last document's first byte, which is what AutoThrottle goes by."""
+        return (
+            max(0.0, self.document.request.timing["responseStart"] / 1000) if self.document else 0
+        )
+
+    def interrupt(self, error: Exception | None = None) -> None:
+        if not self.interrupted.done():
+            self.interrupted.set_exception(error) if error else self.interrupted.set_result(None)
+
+    def on_request(self, request: BrowserRequest) -> None:
+        if request.resource_type in _CARRIES_CONTENT:
+            self._pending.add(request)
+        if self.climb.awaits_wall and _is_navigation(request):
+            # A sign-in can be over before the page has been looked at.
+            self.climb.awaits_wall = request.method == "GET" and not looks_like_sign_in(request.url)
+
+    def on_request_ended(self, request: BrowserRequest) -> None:
+        if request in self._pending:
+            self._pending.remove(request)
+            self._active_at = time.monotonic()
+        failure = request.failure
+        if failure and "ERR_ABORTED" not in failure and _is_navigation(request):
+            if any(code in failure for code in _ANSWERED) and self.document:
+                self.interrupt()
+            elif not (self.is_watched and self.document):
+                self.interrupt(NavigationFailed(request.url, failure))
+
+    def on_response(self, response: BrowserResponse) -> None:
+        status, headers = response.status, response.headers
+        if not _is_navigation(response.request):
+            refused = status in _REFUSALS and response.request.resource_type in _CARRIES_CONTENT
+            self.climb.current.request_refused |= refused
+            return
+        # The host's delay counts from here, and not from when the tab was asked for.
+        self._slot.lastseen = max(self._slot.lastseen, time.monotonic())
+        if status in REDIRECT_STATUSES and "location" in headers:
+            self.climb.current.redirected = True
+            return
+        # The requests of a document that was navigated away from never report their end.
+        self._pending = {response.request}
+        self._first = self._first or response
+        self.document, self._as_served = response, None
+        length = headers.get("content-length", "")
+        is_download = headers.get("content-disposition", "").lower().startswith("attachment")
+        if is_file(headers.get("content-type")) or is_download or status in (204, 205):
+            if not self.is_watched:
+                self.interrupt()
+        elif length.isdecimal() and int(length) > self.max_size > 0:
+            self.interrupt(self.too_large())
+
+    async def is_check(self) -> bool:
+        """Say whether the current document, as it was served, is a script check."""
+        verdict = await self._verdict_as_served()
+        return verdict is not None and verdict.reason == Reason.JS_CHALLENGE
+
+    async def needs_assets(self) -> bool:
+        """Say whether the current document may be waiting for a picture or a font."""
+        verdict = await self._verdict_as_served()
+        if verdict is None or verdict.ok or verdict.reason == Reason.CAPTCHA:
+            return False
+        # An unknown check looks like an empty page or a refusal, and gets its chance on stealth.
+        return verdict.reason == Reason.JS_CHALLENGE or self.climb.strategy.is_stealth
+
+    @property
+    def activity(self) -> tuple[int, float]:
+        """How many scripts and data the page is waiting for, and when the last arrived."""
+        return len(self._pending), self._active_at
+
+    @property
+    def was_reloaded(self) -> bool:
+        first, last = self._first, self.document
+        return bool(first and last and first is not last and first.url == last.url)
+
+    async def headers(self) -> Headers:
+        """Return the document's headers, less those that are not true of its DOM."""
+        assert self.document
+        headers = Headers()
+        for header in (
+            [] if self.document.frame.page.is_closed() else await self.document.headers_array()
+        ):
+            if header["name"].lower() not in ("content-encoding", "content-length", "location"):
+                headers.appendlist(header["name"], header["value"])
+        return headers
+
+    async def bodiless_response(self) -> Response:
+        assert self.document
+        headers = await self.headers()
+        if self.document.status == 200 and not is_file(self.document.headers.get("content-type")):
+            headers["Content-Type"] = "application/octet-stream"
+        return Response(self.document.url, self.document.status, headers, flags=[RENDERED])
+
+    async def _verdict_as_served(self) -> AccessOutcome | None:
+        if self.document is None:
+            return None
+        self._as_served = self._as_served or asyncio.create_task(self._judge_source(self.document))
+        return await asyncio.shield(self._as_served)
+
+    async def _judge_source(self, document: BrowserResponse) -> AccessOutcome | None:
+        try:
+            page = Page(document.url, await document.body(), document.status, document.headers)
+        except PlaywrightError:
+            return None
+        return classify(page, self.runtime.hints(self.climb))
+
+    def too_large(self) -> Fault:
+        message = f"larger than DOWNLOAD_MAXSIZE ({self.max_size:,} bytes)"
+        return Fault(Reason.TOO_LARGE, message)
+
+
+class NavigationFailed(Exception):
+    def __init__(self, url: str, failure: str) -> None:
+        super().__init__(failure)
+        self.url = url
+
+
+def _is_navigation(request: BrowserRequest) -> bool:
+    try:
+        return request.is_navigation_request() and request.frame.parent_frame is None
+    except PlaywrightError:  # Its frame does not exist yet, so it is not the page's own.
+        return False

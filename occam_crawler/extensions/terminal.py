@@ -1,0 +1,101 @@
+"""What a crawl shows: its progress while it runs, and at its end a table and its folder."""
+
+import asyncio
+import sys
+import time
+from collections import Counter
+from contextlib import suppress
+from typing import Any, Self
+
+from rich.live import Live
+from rich.text import Text
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.policy import row_for
+from occam_crawler.crawl.state import Crawl
+from occam_crawler.errors import StorageError
+from occam_crawler.ladder.signals import attempt_finished
+from occam_crawler.report.text import Screen, counts, show_sites
+
+_LIVE_EVERY = 0.5
+_LINE_EVERY = 5.0
+_SLOWEST_LINES = 60.0
+
+
+class Terminal:
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Crawl.of(crawler))
+
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl = crawl
+        self._started = time.monotonic()
+        self._done = 0
+        self._walls = 0
+        self._rungs: Counter[str] = Counter()
+        self._progress: asyncio.Future[None] | None = None
+        connect = crawl.crawler.signals.connect
+        connect(self._open, signals.spider_opened)
+        connect(self._count, attempt_finished)
+        connect(self._close, signals.spider_closed)
+
+    def _open(self) -> None:
+        settings = self._crawl.crawler.settings
+        is_chatty = settings["LOG_LEVEL"] in ("DEBUG", "INFO") and not settings["LOG_FILE"]
+        if settings.getbool("LOG_ENABLED"):
+            screen = Screen(sys.stderr)
+            is_live = screen.console.is_interactive and not is_chatty
+            self._progress = asyncio.ensure_future((self._live if is_live else self._lines)(screen))
+
+    def _count(self, attempt: AccessAttempt) -> None:
+        self._rungs[attempt.backend] += 1
+        self._walls += row_for(attempt.outcome).wall
+        self._done += bool(attempt.decision and attempt.decision.next_strategy is None)
+
+    async def _live(self, screen: Screen) -> None:
+        with Live(console=screen.console, auto_refresh=False, transient=True) as live:
+            while True:
+                await asyncio.sleep(_LIVE_EVERY)
+                live.update(Text(await self._status()), refresh=True)
+
+    async def _lines(self, screen: Screen) -> None:
+        while True:
+            elapsed = time.monotonic() - self._started
+            await asyncio.sleep(min(max(_LINE_EVERY, elapsed / 4), _SLOWEST_LINES))
+            screen.say(await self._status())
+
+    async def _status(self) -> str:
+        done, queued = await self._crawl.records.progress()
+        rate = self._done / (time.monotonic() - self._started)
+        return (
+            f"{done} done | {queued} queued | {rate:.1f} pages/s | "
+            f"rungs: {counts(self._rungs, ', ')} | {self._walls} walls"
+        )
+
+    async def _close(self) -> None:
+        crawl = self._crawl
+        if self._progress:
+            self._progress.cancel()
+            with suppress(asyncio.CancelledError, StorageError):
+                await self._progress
+        if crawl.summaries is not None:
+            self._summarise(crawl.summaries)
+
+    def _summarise(self, summaries: dict[str, dict[str, Any]]) -> None:
+        crawl = self._crawl
+        feeds_stdout = any(
+            str(uri).startswith("stdout:") for uri in crawl.crawler.settings["FEEDS"]
+        )
+        screen = Screen(sys.stderr if feeds_stdout else sys.stdout)
+        show_sites(screen, summaries)
+        if queued := sum(summary["queued"] for summary in summaries.values()):
+            screen.say(f"{queued} URL(s) wait for a person: see `scrapy monkey list`.", "yellow")
+        for name in sorted(crawl.runtime.sessions.expired):
+            screen.say(f"The session {name!r} has expired or was not accepted.", "yellow")
+        if unfinished := sum(summary["urls_unfinished"] for summary in summaries.values()):
+            screen.say(
+                f"Stopped with {unfinished} URL(s) to do; resume with -a out={crawl.folder.path}"
+            )
+        screen.say(f"Output: {crawl.folder.path}", "bold")

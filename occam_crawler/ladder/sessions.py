@@ -1,0 +1,93 @@
+"""The sessions that a crawler is using."""
+
+import logging
+import time
+from http.cookiejar import Cookie, DefaultCookiePolicy
+from typing import Any
+
+from scrapy.http.cookies import CookieJar
+
+from occam_crawler.access.policy.plan import AccessPlan
+from occam_crawler.errors import BadInput
+from occam_crawler.scope.urls import host_of
+from occam_crawler.store.sessions import Session, SessionStore
+
+logger = logging.getLogger(__name__)
+
+
+class Sessions:
+    def __init__(self, store: SessionStore) -> None:
+        self.store = store
+        self.expired: set[str] = set()
+        self.saved: list[str] = []
+        self._loaded: dict[str, Session | None] = {}
+
+    def require(self, name: str) -> None:
+        """Load a session. Raise BadInput if there is none of that name."""
+        if name not in self._loaded:
+            session = self._loaded[name] = self.store.load(name)
+            if session.has_expired(time.time()):
+                self._expire(session, "all its cookies are past their date")
+
+    def get(self, name: str | None) -> Session | None:
+        """Return a session, saying once if it is missing. A crawl under way goes on without."""
+        if name is None:
+            return None
+        try:
+            self.require(name)
+        except BadInput as error:
+            self._loaded[name] = None
+            logger.warning("%s", error)
+        return self._loaded[name]
+
+    def is_signed_in(self, plan: AccessPlan) -> bool:
+        """Say whether a plan's requests may carry a sign-in, saved or made in this crawl."""
+        return bool(plan.session or self.saved)
+
+    def report_refused(self, name: str, url: str) -> None:
+        if (session := self.get(name)) and session.covers(host_of(url)):
+            self._expire(session, f"{url} asks for a sign-in")
+
+    def _expire(self, session: Session, sign: str) -> None:
+        if session.name not in self.expired:
+            self.expired.add(session.name)
+            logger.warning(
+                "The session %r has expired or does not apply: %s. Renew it with "
+                "`scrapy session login URL --name %s`, or import it again.",
+                session.name,
+                sign,
+                session.name,
+            )
+
+
+def fill_jar(jar: CookieJar, session: Session) -> None:
+    """Give a jar a session's cookies, under a browser's rule on which hosts get each."""
+    # By default Python sends a host's own cookie to its subdomains too.
+    jar.policy.strict_ns_domain = DefaultCookiePolicy.DomainStrictNonDomain  # type: ignore[attr-defined]
+    for cookie in session.live_cookies(time.time()):
+        jar.set_cookie(_cookie(cookie))
+
+
+def _cookie(cookie: dict[str, Any]) -> Cookie:
+    domain = cookie["domain"]
+    is_wide = domain.startswith(".") and "." in domain[1:]
+    if "." not in domain.lstrip("."):
+        domain = f"{domain.lstrip('.')}.local"  # as http.cookiejar spells a name with no dot
+    return Cookie(
+        version=0,
+        name=cookie["name"],
+        value=cookie["value"],
+        port=None,
+        port_specified=False,
+        domain=domain,
+        domain_specified=is_wide,
+        domain_initial_dot=is_wide,
+        path=cookie["path"],
+        path_specified=True,
+        secure=cookie["secure"],
+        expires=int(cookie["expires"]) if cookie["expires"] > 0 else None,
+        discard=False,
+        comment=None,
+        comment_url=None,
+        rest={},
+    )

@@ -1,0 +1,1 @@
+"""The middlewares that take the place of Scrapy's own."""

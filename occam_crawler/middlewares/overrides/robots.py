@@ -1,0 +1,148 @@
+"""robots.txt as RFC 9309 has it, for every request, redirect hop and browser load.
+
+It stands in for Scrapy's own middleware, which lets requests through while the file is loading
+and takes a failure to mean that all is allowed.
+"""
+
+import asyncio
+import time
+from dataclasses import dataclass
+
+from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest, NotConfigured
+from scrapy.http.request import NO_CALLBACK
+
+from occam_crawler.about import NAME
+from occam_crawler.access.outcomes import Flag, Outcome, Reason
+from occam_crawler.access.policy.backoff import backoff
+from occam_crawler.ladder.climb import TRUSTED_HOST, Climb, climb_of
+from occam_crawler.ladder.exceptions import Fault, NotYet
+from occam_crawler.ladder.faults import as_fault
+from occam_crawler.ladder.pacing import check_pace
+from occam_crawler.ladder.shared import Load
+from occam_crawler.ladder.signals import sitemaps_named
+from occam_crawler.middlewares.base import Component
+from occam_crawler.scope.hosts import same_site
+from occam_crawler.scope.login import looks_like_sign_in
+from occam_crawler.scope.urls import host_of, is_web, origin_of, path_of
+
+MAX_BYTES = 2 * 2**20
+_LIFETIME = 24 * 3600
+_TRIES = 3
+_FAILURE_LIFETIME = 600
+
+
+@dataclass(frozen=True)
+class _Answer:
+    expires_at: float
+    rules: Protego | None = None
+    """None allows all, unless there is a fault."""
+    fault: Fault | None = None
+    failures: int = 0
+
+
+class RobotsMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
+            raise NotConfigured
+        super().__init__(crawler)
+        # Never the request's own agent, or a browser's would escape the rules that name us.
+        own = crawler.settings["USER_AGENT"] if self.runtime.is_guest else None
+        self._name: str = crawler.settings["ROBOTSTXT_USER_AGENT"] or own or NAME
+        self._answers: dict[str, _Answer] = {}
+        self._loading: dict[str, asyncio.Task[None]] = {}
+        self.runtime.checks.append(self._check_browser)
+
+    async def process_request(self, request: Request) -> None:
+        url = request.url
+        if request.meta.get("dont_obey_robotstxt") or not is_web(url):
+            return
+        way = {key: request.meta[key] for key in ("proxy", TRUSTED_HOST) if request.meta.get(key)}
+        await self._check(url, climb_of(request), way)
+
+    async def _check_browser(self, climb: Climb, url: str, load: Load) -> None:
+        scope = self.runtime.scope
+        is_own = same_site(url, climb.fetch_url) or (scope and scope.site_of(url))
+        # Sites disallow their check's own scripts, and then demand that they be run.
+        if load is Load.PART_OF_CHECK or (load is Load.RESOURCE and not is_own):
+            return
+        # The page holds its host's download slot, and may hold the only place in it.
+        await self._check(url, climb, {"download_slot": f"robots.txt of {host_of(url)}"})
+        if load is Load.PAGE:
+            check_pace(self.runtime, url)
+
+    async def _check(self, url: str, climb: Climb | None, meta: dict[str, str]) -> None:
+        origin = origin_of(url)
+        if origin not in self._answers or self._answers[origin].expires_at <= time.time():
+            if origin not in self._loading:
+                self._loading[origin] = asyncio.create_task(self._load(origin, meta))
+            await asyncio.shield(self._loading[origin])
+        answer = self._answers[origin]
+        if fault := answer.fault:
+            if (
+                climb
+                and fault.verdict.outcome is Outcome.ROBOTS_DENIED
+                and answer.failures < _TRIES
+            ):
+                raise NotYet(answer.expires_at, str(fault))
+            raise fault.with_traceback(None)
+        if answer.rules and path_of(url) != "/robots.txt" and not self._allows(answer.rules, url):
+            self.crawler.stats.inc_value("robotstxt/forbidden")
+            if climb and url != climb.fetch_url and looks_like_sign_in(url):
+                message = f"redirects to the sign-in page {url[:200]}"
+                raise Fault(Reason.LOGIN_REQUIRED, message, url=url)
+            raise Fault(Reason.DISALLOWED, "Forbidden by robots.txt", url=url)
+
+    def _allows(self, rules: Protego, url: str) -> bool:
+        return rules.can_fetch(url.partition("#")[0], self._name)
+
+    async def _load(self, origin: str, meta: dict[str, str]) -> None:
+        try:
+            self._answers[origin] = _Answer(
+                time.time() + _LIFETIME, await self._fetch(origin, meta)
+            )
+        except Exception as error:
+            self._answers[origin] = self._failed(origin, as_fault(error))
+        finally:
+            del self._loading[origin]
+
+    async def _fetch(self, origin: str, meta: dict[str, str]) -> Protego | None:
+        own = {
+            "dont_obey_robotstxt": True,
+            "dont_cache": True,
+            "allow_offsite": True,
+            "dont_retry": True,
+        }
+        request = Request(f"{origin}/robots.txt", NO_CALLBACK, meta=own | meta)
+        try:
+            response = await self.crawler.engine.download_async(request)
+        except IgnoreRequest as error:
+            if isinstance(error, Fault) and error.verdict.reason != Reason.REDIRECT_LOOP:
+                raise
+            return None
+        if response.status >= 500:
+            message = f"status {response.status}"
+            raise Fault(Reason.ROBOTS_UNAVAILABLE, message)
+        if response.status >= 300:
+            return None
+        rules = Protego.parse(response.body[:MAX_BYTES].decode("utf-8-sig", errors="replace"))
+        pace = self.runtime.pace(host_of(origin))
+        pace.crawl_delay = max(pace.crawl_delay, rules.crawl_delay(self._name) or 0)
+        self.crawler.signals.send_catch_log(
+            sitemaps_named, origin=origin, urls=list(rules.sitemaps)
+        )
+        return rules
+
+    def _failed(self, origin: str, cause: Fault) -> _Answer:
+        earlier = self._answers.get(origin, _Answer(0))
+        if earlier.rules:  # The RFC lets a copy serve for as long as the file cannot be reached.
+            return _Answer(time.time() + _FAILURE_LIFETIME, earlier.rules)
+        failures = earlier.failures + 1
+        # Shorter than the policy's backoff, so that a URL's next attempt asks again.
+        wait = backoff(self.runtime.plans.for_host(host_of(origin)).delay_seconds, failures) * 0.9
+        message = f"not requested: {origin}/robots.txt failed: {cause}"
+        fault = Fault(cause.reason, message, markers=(Flag.ROBOTS_TXT,))
+        lifetime = wait if failures < _TRIES else _FAILURE_LIFETIME
+        return _Answer(time.time() + lifetime, None, fault, failures)

@@ -1,0 +1,1 @@
+"""Reading single pages, for programs."""

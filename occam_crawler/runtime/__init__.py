@@ -1,1 +1,0 @@
-"""What the middlewares and the download handler of one crawler share."""
