@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from occam_crawler.access.classifier.markers import Markers, bundled_markers
+from occam_crawler.access.classifier.markers import Markers, bundled_markers, compile_phrase
 from occam_crawler.config.files import parse_yaml, read_text
 from occam_crawler.config.validation import Many, Model, Text
 
@@ -16,7 +16,8 @@ def _pattern(pattern: str) -> str:
     pattern = re.sub(r"\\.|[^\\]+", lambda m: m[0] if m[0][0] == "\\" else m[0].lower(), pattern)
     try:
         re.compile(pattern)
-    except re.error as error:
+        compile_phrase(pattern, is_ascii=True)
+    except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"{pattern!r} is not a regular expression ({error})") from error
     return pattern
 
@@ -62,9 +63,12 @@ class MarkerFile(Model):
     vendors: dict[str, _Vendor] = Field(default_factory=dict)
 
 
+def load_own_markers(path: Path | None) -> Markers:
+    if path is None:
+        return Markers()
+    return Markers.from_data(MarkerFile.parse(parse_yaml(read_text(path), path), path).model_dump())
+
+
 def load_markers(path: Path | None) -> Markers:
     """Return the bundled markers, with those of a user's file added."""
-    if path is None:
-        return bundled_markers()
-    own = MarkerFile.parse(parse_yaml(read_text(path), path), path)
-    return Markers.from_data(own.model_dump()) + bundled_markers()
+    return load_own_markers(path) + bundled_markers()

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
-import turbohtml
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -16,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from occam_crawler.access.page.selectors import check_selector
 from occam_crawler.errors import BadInput, nearest
 from occam_crawler.scope.hosts import parse_host
 from occam_crawler.scope.paths import check_pattern
@@ -101,14 +101,6 @@ def _split(value: Any) -> Any:
     return [s.strip() for s in value.split(",") if s.strip()] if isinstance(value, str) else value
 
 
-def _selector(selector: str) -> str:
-    try:
-        turbohtml.Element("div").select(selector)
-    except ValueError as error:
-        raise ValueError(f"{selector!r} is not a CSS selector ({error})") from error
-    return selector
-
-
 def _number(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError(f"expected a number, not {str(value).lower()}")
@@ -126,4 +118,4 @@ Duration = Annotated[float, BeforeValidator(_number), Field(gt=0)]
 Tier = Annotated[int, BeforeValidator(_number), Field(ge=1, le=3)]
 Text = Annotated[str, Field(pattern=r"\S")]
 PathPattern = Annotated[str, AfterValidator(check_pattern)]
-Selector = Annotated[str, AfterValidator(_selector)]
+Selector = Annotated[str, AfterValidator(check_selector)]

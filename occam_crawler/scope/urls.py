@@ -16,6 +16,12 @@ _PIECES = re.compile(
     r"(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?(?:#(?P<fragment>.*))?",
     re.DOTALL | re.IGNORECASE,
 )
+# Most links are spelt so plainly that parsing them would change nothing.
+_PLAIN_LINK = re.compile(
+    r"(?P<origin>https?://(?:[a-z0-9]+(?:-[a-z0-9]+)*\.)+[a-z]+)?"
+    r"(?P<path>/(?:[\w~-][\w~.-]*(?:/|(?=#)|\Z))*)(?:#[\w-]*)?",
+    re.ASCII,
+)
 _TRACKING = re.compile(
     r"(utm_\w+|[dg]clid|gclsrc|[gw]braid|gad_source|gad_campaignid|srsltid|_ga|_gl|fbclid|igshid"
     r"|msclkid|twclid|ttclid|yclid|li_fat_id|mc_[ce]id|_hsenc|_hsmi|__hs(tc|sc|fp)|hsctatracking"
@@ -38,7 +44,7 @@ def resolve(href: str, base: str | None = None) -> str | None:
     return url if is_web(url) else None
 
 
-@lru_cache(maxsize=2**15)
+@lru_cache(maxsize=2**13)
 def normalise(href: str, base: str | None = None) -> str | None:
     """Return the crawl's spelling of a link, or None unless it is valid http or https.
 
@@ -57,14 +63,19 @@ def normalise(href: str, base: str | None = None) -> str | None:
 
 def normalise_links(hrefs: Iterable[str], base: str) -> list[str]:
     """Normalise a page's links, keeping their order and dropping repeats."""
-    if resolve(base) is None:
+    resolved = resolve(base)
+    if resolved is None:
         return []
     # Giving each link the least of the base that it needs lets pages share the cache.
-    origin = origin_of(base) + "/"
-    links = (
-        normalise(href, origin if href.startswith(("/", "http://", "https://")) else base)
-        for href in dict.fromkeys(hrefs)
-    )
+    root = normalise(origin_of(resolved) + "/")
+    assert root
+    links = []
+    for href in dict.fromkeys(hrefs):
+        if plain := _PLAIN_LINK.fullmatch(href):
+            link: str | None = (plain["origin"] or root[:-1]) + plain["path"]
+        else:
+            link = normalise(href, root if href.startswith(("/", "http://", "https://")) else base)
+        links.append(link)
     return [link for link in dict.fromkeys(links) if link]
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from occam_crawler.access.classifier import Hints, classify
-from occam_crawler.access.classifier.markers import bundled_markers
+from occam_crawler.access.classifier.markers import bundled_markers, compile_phrase
 from occam_crawler.access.page import Page
 from occam_crawler.access.words import count_words
 from tests.support import pages
@@ -300,7 +300,8 @@ def test_words_are_counted_in_any_script():
 
 def test_every_bundled_phrase_compiles_and_every_named_vendor_is_covered():
     markers = bundled_markers()
-    assert all(phrase.search("") is None for phrase in markers.phrases)
+    compiled = [compile_phrase(phrase.pattern, is_ascii=False) for phrase in markers.phrases]
+    assert not any(regex.search("") for regex in compiled)
     named = (
         "cloudflare akamai datadome human imperva aws_waf sucuri kasada f5 stackpath "
         "ddos_guard anubis"

@@ -33,7 +33,6 @@ from occam_crawler.access.classifier.text_signals import (
     title_signals,
 )
 from occam_crawler.access.page import Page
-from occam_crawler.access.page.content import text_of
 from occam_crawler.access.words import count_words, fold, printable
 
 # By the words of the page's own prose. One with more is never a wall.
@@ -127,9 +126,9 @@ class Evidence:
             if signal and self.cases[signal.wall].points < SIGNATURE:
                 self._credit([signal])
         as_title, as_heading = _login_points(in_title), _login_points(in_headings)
-        if as_heading and len(tops := self._content.root.select("h1")) == 1:
+        if as_heading and len(tops := list(self._content.texts("h1"))) == 1:
             # A page's one top heading names it as a title does.
-            top = headline_signals([fold(text_of(tops[0])[:300])], self._markers)
+            top = headline_signals([fold(tops[0][:300])], self._markers)
             as_title = max(as_title, _login_points(top))
         self._credit(sign_in_signals(self._content, as_title, as_heading))
 
@@ -152,8 +151,8 @@ class Evidence:
         content = self._content
         text = content.text[:_MAX_TEXT]
         if content.words > TINY:
-            for sample in content.root.select("pre")[:20]:
-                text = text.replace(text_of(sample), " ")
+            for sample in islice(content.texts("pre"), 20):
+                text = text.replace(sample, " ")
         if content.words < NEAR_EMPTY:
             text += " " + self._page.markup.noscript_text[:_MAX_TEXT]
         has_own_words = self._prose > content.heading_words or content.link_words >= NEAR_EMPTY
@@ -205,7 +204,7 @@ class Evidence:
         if self._prose <= TINY or case.vendor:
             return 0
         paragraphs = content.paragraphs(25)
-        is_marked = content.root.tag == "article" or content.has("article, time, [rel=author]")
+        is_marked = content.tag == "article" or content.has("article, time, [rel=author]")
         signals = (
             self._mentions >= 2,
             self._mentions >= 4,

@@ -1,33 +1,19 @@
 """What a page's forms say: a password or a CAPTCHA can guard the page, or only sit on it."""
 
-import re
-
-from turbohtml import Element
-
 from occam_crawler.access.classifier.markers import Wall
 from occam_crawler.access.classifier.signals import SHORT, STRONG, TINY, WEAK, Signal
 from occam_crawler.access.page.content import Content
-from occam_crawler.access.words import count_words
-
-PASSWORD = "input[type=password i]"
+from occam_crawler.access.page.forms import PASSWORD, TEXT_FIELDS, PasswordField, password_fields
 
 _MESSAGE_BOX = "textarea:not([name*=captcha i])"
-_TEXT_FIELDS = (
-    "input:is(:not([type]), [type=text i], [type=email i], [type=tel i], [type=password i])"
-    ":not([name*=captcha i], [name=q], [name=s], [name*=search i], [name*=query i])"
-)
 _USER_NAME = "input[type=email i], input[name*=user i], input[name*=login i]"
-# Where a site keeps the sign-in box that all its pages have.
-_BOX_NAME = re.compile(
-    r"head|(?<![a-z])top|pop-?up|overlay|dialog|drop-?down|lightbox", re.IGNORECASE
-)
 _MAX_SIGN_IN_FIELDS = 4
 _DECISIVE = 10
 
 
 def has_form_to_fill(content: Content) -> bool:
     """Say whether the page asks for a message, or for several fields."""
-    return content.has(_MESSAGE_BOX) or len(content.root.select(_TEXT_FIELDS)) >= 2
+    return content.has(_MESSAGE_BOX) or content.count(TEXT_FIELDS) >= 2
 
 
 def widget_signals(content: Content, vendor: str) -> list[Signal]:
@@ -35,15 +21,15 @@ def widget_signals(content: Content, vendor: str) -> list[Signal]:
     if has_form_to_fill(content):
         return []
     is_illustrated = content.has_picture and content.furniture
-    is_alone = content.words <= TINY and not (content.has(_TEXT_FIELDS) or is_illustrated)
+    is_alone = content.words <= TINY and not (content.has(TEXT_FIELDS) or is_illustrated)
     return [Signal(Wall.CAPTCHA, STRONG if is_alone else 1, f"{vendor}:widget", structural=True)]
 
 
 def sign_in_signals(content: Content, in_title: int, in_headings: int) -> list[Signal]:
     """Weigh the page's sign-in form, given the points that its title and headings have for one."""
-    if passwords := content.root.select(PASSWORD):
+    if passwords := password_fields(content):
         points = _password_points(content, passwords, in_title, in_headings)
-    elif in_title >= WEAK and any(part.select_one(PASSWORD) for part in content.furniture):
+    elif in_title >= WEAK and content.furniture_has(PASSWORD):
         points = STRONG
     elif max(in_title, in_headings) >= WEAK and content.has(_USER_NAME):
         # The first step of a sign-in asks for a name alone, as a newsletter's form does.
@@ -54,32 +40,21 @@ def sign_in_signals(content: Content, in_title: int, in_headings: int) -> list[S
 
 
 def _password_points(
-    content: Content, passwords: list[Element], in_title: int, in_headings: int
+    content: Content, passwords: list[PasswordField], in_title: int, in_headings: int
 ) -> int:
-    forms = [password.closest("form") for password in passwords]
     # A form that asks for a password twice is setting one.
-    single = [form for form in forms[:10] if forms.count(form) == 1]
+    single = [password for password in passwords if password.is_single]
     named = in_title + in_headings
     # A heading may be that of a box in a column, but the title is the whole page's.
     if single and (in_title >= WEAK or (in_title and in_headings >= WEAK)):
         return _DECISIVE
-    if all(_is_in_box(password, content) for password in passwords[:10]):
+    if all(password.is_in_box for password in passwords):
         return 0
     if named >= WEAK:
         return STRONG
-    if all(form and len(form.select(_TEXT_FIELDS)) > _MAX_SIGN_IN_FIELDS for form in single):
+    if all(password.form_fields > _MAX_SIGN_IN_FIELDS for password in single):
         return 0
     # Unmarked menus add words, so with a title that speaks of it only prose counts.
     size = content.prose_words if named else content.words
     has_more = size > SHORT or content.paragraphs(TINY) or content.has(_MESSAGE_BOX)
     return 1 if has_more else STRONG
-
-
-def _is_in_box(field: Element, content: Content) -> bool:
-    """Say whether a field is in a header or a pop-up that is the lesser part of the page."""
-    return any(
-        _BOX_NAME.search(f"{around.attr('id') or ''} {around.attr('class') or ''}")
-        and 2 * count_words(around.text) < content.words
-        for around in field.ancestors
-        if isinstance(around, Element)
-    )

@@ -10,8 +10,9 @@ from typing import Any
 
 import yaml
 
-_GROUP = re.compile(r"\([^()]*\)|\[[^\]]*\]")
-_NOT_LITERAL = re.compile(r"\\.|.[?*]|.\{[\d,]*\}|[.^$+~\0]")
+from occam_crawler.access.classifier.anchors import anchors_of
+
+_LEADING_FLAGS = re.compile(r"\(\?([a-z]+)\)")
 # Scripts that put spaces around words, so that a phrase has to start and end with one.
 _SPACED = r"a-z0-9\u00df-\u024f\u0370-\u052f"
 _INSIDE_WORD = re.compile(f"[{_SPACED}]{{2}}")
@@ -53,17 +54,17 @@ class Phrase:
     pattern: str
 
     @cached_property
-    def anchor(self) -> str:
-        """Text that every match holds. Looking for it first spares nearly all the searches."""
-        bare, changed = self.pattern, 1
-        while changed:
-            bare, changed = _GROUP.subn("\0", bare)
-        return "" if "|" in bare else max(_NOT_LITERAL.split(bare), key=len)
+    def anchors(self) -> tuple[str, ...]:
+        """Every match holds one of these texts."""
+        return anchors_of(_with_scoped_flags(self.pattern))
 
     def search(self, text: str) -> re.Match[str] | None:
+        places = [place for place in map(text.find, self.anchors) if place >= 0]
+        if not places:
+            return None
+        position = max(0, min(places) - _MAX_LEAD)
+        regex = compile_phrase(self.pattern, is_ascii=text.isascii())
         # The start is checked here because a look-behind in front makes a search ten times slower.
-        position = max(0, text.find(self.anchor) - _MAX_LEAD)
-        regex = _compile(self.pattern, is_ascii=text.isascii())
         while found := regex.search(text, position):
             if not (found.start() and _INSIDE_WORD.match(text, found.start() - 1)):
                 return found
@@ -115,21 +116,28 @@ class Markers:
 
     def phrases_in(self, text: str) -> Iterator[Phrase]:
         """Yield the phrases that may occur in folded text."""
-        for anchor, phrase in self._ascii_anchors if text.isascii() else self._anchors:
-            if anchor in text:
-                yield phrase
+        anchors = self._ascii_anchors if text.isascii() else self._anchors
+        found = {
+            index for anchor in filter(text.__contains__, anchors) for index in anchors[anchor]
+        }
+        return (self.phrases[index] for index in sorted(found))
 
     def vendor_in_headers(self, header_lines: str) -> str | None:
         """Return the vendor that the headers name, a bot defence before a mere CDN."""
         return next((name for text, name in self._headers if text in header_lines), None)
 
     @cached_property
-    def _anchors(self) -> list[tuple[str, Phrase]]:
-        return [(phrase.anchor, phrase) for phrase in self.phrases]
+    def _anchors(self) -> dict[str, list[int]]:
+        """The places in `phrases` of those that have each anchor."""
+        places: dict[str, list[int]] = {}
+        for index, phrase in enumerate(self.phrases):
+            for anchor in phrase.anchors:
+                places.setdefault(anchor, []).append(index)
+        return places
 
     @cached_property
-    def _ascii_anchors(self) -> list[tuple[str, Phrase]]:
-        return [(anchor, phrase) for anchor, phrase in self._anchors if anchor.isascii()]
+    def _ascii_anchors(self) -> dict[str, list[int]]:
+        return {anchor: places for anchor, places in self._anchors.items() if anchor.isascii()}
 
     @cached_property
     def _headers(self) -> list[tuple[str, str]]:
@@ -144,10 +152,17 @@ def bundled_markers() -> Markers:
 
 
 @cache
-def _compile(pattern: str, *, is_ascii: bool) -> re.Pattern[str]:
+def compile_phrase(pattern: str, *, is_ascii: bool) -> re.Pattern[str]:
     # A character class that goes past Latin-1 takes milliseconds to compile.
     letters, gap = ("a-z0-9", _GAP.replace("。", "")) if is_ascii else (_SPACED, _GAP)
-    return re.compile(f"(?:{pattern.replace('~', gap)})(?:(?![{letters}])|(?<![{letters}]))")
+    pattern = _with_scoped_flags(pattern).replace("~", gap)
+    return re.compile(f"(?:{pattern})(?:(?![{letters}])|(?<![{letters}]))")
+
+
+def _with_scoped_flags(pattern: str) -> str:
+    """Turn `(?i)text` into `(?i:text)`, since global flags may stand only at the very start."""
+    flags = _LEADING_FLAGS.match(pattern)
+    return f"(?{flags[1]}:{_with_scoped_flags(pattern[flags.end() :])})" if flags else pattern
 
 
 def _lower(texts: Iterable[str]) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from occam_crawler.access.classifier.form_signals import PASSWORD, widget_signals
+from occam_crawler.access.classifier.form_signals import widget_signals
 from occam_crawler.access.classifier.markers import Markers, Wall
 from occam_crawler.access.classifier.signals import (
     DEAD_END_LINKS,
@@ -14,6 +14,7 @@ from occam_crawler.access.classifier.signals import (
     Signal,
 )
 from occam_crawler.access.page import Page
+from occam_crawler.access.page.forms import PASSWORD
 from occam_crawler.scope.urls import path_of
 
 _SETS_COOKIE = re.compile(r"""document(\.cookie|\[["']cookie["']\])\s*=(?!=)""")
@@ -52,9 +53,9 @@ def template_signals(page: Page) -> Iterator[Signal]:
         return  # The page is about one, or is number 404 of a series.
     if name := _NOT_FOUND_FILE.search(path_of(page.markup.canonical or page.url)):
         yield Signal(Wall.NOT_FOUND, SIGNATURE, f"canonical:{name[0]}", structural=True)
-    for picture in content.root.select("img[src*='404'], img[src*=found i]")[:5]:
-        if name := _NOT_FOUND_FILE.search((picture.attr("src") or "").partition("?")[0]):
-            points = STRONG if len(content.root.select("img")) <= 3 else WEAK
+    for source in content.attributes("img[src*='404'], img[src*=found i]", "src")[:5]:
+        if name := _NOT_FOUND_FILE.search((source or "").partition("?")[0]):
+            points = STRONG if content.count("img") <= 3 else WEAK
             yield Signal(Wall.NOT_FOUND, points, f"picture:{name[0]}")
             return
 

@@ -29,7 +29,7 @@ def thin_reason(page: Page, shell: Case) -> Reason | None:
     if content.words > 2 * _A_PARAGRAPH:
         # Menus that are not marked as such can surround an empty app with many words.
         is_all_links = scripted and not page.rendered and content.prose_words <= _A_FEW_SENTENCES
-        return Reason.JS_SHELL if is_all_links and _has_empty(page, _MOUNT_POINTS) else None
+        return Reason.JS_SHELL if is_all_links and content.has_empty(_MOUNT_POINTS) else None
     if (scripted or shell.strongest_signal >= 3) and _awaits_script(page, shell):
         return Reason.JS_SHELL
     if page.forwards_to:
@@ -64,12 +64,12 @@ def _awaits_script(page: Page, shell: Case) -> bool:
     if page.rendered:
         # The scripts have had their turn, so an element that is still empty awaits nothing.
         return words < _A_SENTENCE and content.has(_PLACEHOLDERS) and not content.has_picture
-    if words <= _A_PARAGRAPH and _has_empty(page, _MOUNT_POINTS):
+    if words <= _A_PARAGRAPH and content.has_empty(_MOUNT_POINTS):
         return True
-    if content.words == 0 and (content.root.tag != "body" or content.has("div")):
+    if content.words == 0 and (content.tag != "body" or content.has("div")):
         return True
     # A contact form and a wall of tiles are whole pages of few words, with room kept for messages.
-    if content.has("form textarea") or len(content.root.select("a[href] img")) >= _A_FEW_TILES:
+    if content.has("form textarea") or content.count("a[href] img") >= _A_FEW_TILES:
         return False
     if words <= _A_FEW_SENTENCES and (content.has(_PLACEHOLDERS) or _script_fills_element(page)):
         return True
@@ -77,23 +77,14 @@ def _awaits_script(page: Page, shell: Case) -> bool:
     return words < 4 and not content.has("p, li, h1, h2, h3, pre, td")
 
 
-def _has_empty(page: Page, selector: str) -> bool:
-    root = page.content.root
-    return any(
-        len(element.text.split()) < 3 and not element.select_one("img, a")
-        for element in root.select(selector)
-    )
-
-
 def _script_fills_element(page: Page) -> bool:
     """Say whether a script names an element that is all but empty."""
-    containers = page.content.root.select(":is(div, section, article, ul, tbody, main, p)[id]")
-    names = [element.attr("id") for element in containers if len(element.text.split()) < 3]
+    names = page.content.ids_of_empty(":is(div, section, article, ul, tbody, main, p)[id]")
     script = page.inline_script
-    if any(re.search(rf"""["'#]{re.escape(name or "")}["']""", script) for name in names[:20]):
+    if any(re.search(rf"""["'#]{re.escape(name)}["']""", script) for name in names[:20]):
         return True
     # What an outside script does cannot be seen, but a bare container is there to be filled.
-    is_loaded = any(element.attr("src") for element in page.markup.scripts)
+    is_loaded = page.loads_scripts
     return (
         is_loaded and bool(names) and page.content.words - page.content.heading_words < _A_SENTENCE
     )

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from occam_crawler.access.classifier.evidence import Case, Evidence
-from occam_crawler.access.classifier.form_signals import PASSWORD
 from occam_crawler.access.classifier.markers import Markers, Wall, bundled_markers
 from occam_crawler.access.classifier.thin import thin_reason
 from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.access.page import Page
+from occam_crawler.access.page.forms import PASSWORD
 from occam_crawler.access.words import fold
 from occam_crawler.scope.login import looks_like_sign_in
 from occam_crawler.scope.urls import is_app_route

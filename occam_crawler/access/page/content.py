@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 from turbohtml import Element, Node
 
@@ -46,6 +47,11 @@ class Content:
         return " ".join(map(text_of, self.furniture))
 
     @property
+    def tag(self) -> str:
+        """The name of the element that holds the content."""
+        return self.root.tag
+
+    @property
     def has_picture(self) -> bool:
         return self.has(_PICTURES)
 
@@ -61,9 +67,46 @@ class Content:
     def has(self, selector: str) -> bool:
         return self.root.select_one(selector) is not None
 
+    def furniture_has(self, selector: str) -> bool:
+        return any(part.select_one(selector) for part in self.furniture)
+
+    def count(self, selector: str) -> int:
+        return len(self.root.select(selector))
+
+    def texts(self, selector: str) -> Iterator[str]:
+        return map(text_of, self.root.select(selector))
+
+    def attributes(self, selector: str, *names: str) -> list[str | None]:
+        """Return, for each element that matches, the first of some attributes that it has."""
+        *preferred, last = names
+        return [
+            next(filter(None, map(element.attr, preferred)), element.attr(last))
+            for element in self.root.select(selector)
+        ]
+
+    def has_empty(self, selector: str) -> bool:
+        """Say whether an element that matches is all but empty, with no picture or link."""
+        return any(
+            _is_all_but_empty(element) and not element.select_one("img, a")
+            for element in self.root.select(selector)
+        )
+
+    def ids_of_empty(self, selector: str) -> list[str]:
+        """Return the ids of the elements that match, and have all but no text."""
+        return [e.attr("id") or "" for e in self.root.select(selector) if _is_all_but_empty(e)]
+
 
 def text_of(node: Node) -> str:
     return " ".join(node.strings)
+
+
+def strings_at(node: Node, xpath: str) -> list[str]:
+    """Return the values of the attributes that an XPath selects."""
+    return cast("list[str]", node.xpath(xpath))
+
+
+def _is_all_but_empty(element: Element) -> bool:
+    return len(element.text.split(None, 2)) < 3
 
 
 def words_in(elements: Iterable[Element]) -> int:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 
 from turbohtml import Document, Element
 
-from occam_crawler.access.page.content import Content, text_of, words_in
+from occam_crawler.access.page.content import Content, strings_at, text_of, words_in
+from occam_crawler.access.page.selectors import select
 from occam_crawler.access.words import ink_size
 
 _NEVER_TEXT = "script, style, template, svg, iframe, object, canvas, datalist, noembed, noframes"
@@ -23,6 +24,7 @@ _LANDMARKS = frozenset({"nav", "header", "footer", "aside", "dialog"})
 _ROLES = frozenset(
     {"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "alertdialog"}
 )
+_LANDMARK_SELECTOR = ", ".join((*_LANDMARKS, *(f"[role={role}]" for role in _ROLES)))
 # Whole class names and ids, compared without their dashes and underscores.
 _FURNITURE_NAMES = frozenset(
     """
@@ -50,9 +52,10 @@ def extract_content(
     """
     body = document.select_one("body") or Element("body")
     for unwanted in skip:
-        body.remove(unwanted)
+        for element in select(body, unwanted):
+            element.extract()
     _drop_unseen(body, rendered)
-    chosen = _outermost(body.select(selector)) if selector else []
+    chosen = _outermost(select(body, selector)) if selector else []
     headings = body.select("h1")[:4]
     if chosen:
         root = Element("div", children=chosen)
@@ -90,8 +93,7 @@ def _is_whole_page(element: Element) -> bool:
 
 
 def _take_furniture(body: Element) -> list[Element]:
-    candidates = body.select("nav, header, footer, aside, dialog, [role], [id], [class]")
-    suspects = [element for element in candidates if _looks_like_furniture(element)]
+    suspects = body.select(", ".join((_LANDMARK_SELECTOR, *_named_as_furniture(body))))
     if not suspects:
         return []
     page_size = cache(lambda: _prose_size(body))
@@ -109,17 +111,20 @@ def _is_landmark(element: Element) -> bool:
     return element.tag in _LANDMARKS or element.attr("role") in _ROLES
 
 
-def _looks_like_furniture(element: Element) -> bool:
-    if _is_landmark(element):
-        return True
-    names = f"{element.attr('class') or ''} {element.attr('id') or ''}"
-    return _is_furniture_name(names)
-
-
-@lru_cache(maxsize=8192)
-def _is_furniture_name(names: str) -> bool:
-    plain = names.lower().replace("-", "").replace("_", "").split()
-    return not _FURNITURE_NAMES.isdisjoint(plain) or any(map(_COOKIE_BANNER.fullmatch, plain))
+def _named_as_furniture(body: Element) -> list[str]:
+    """Return a selector for each class name and id in use that is one of furniture's."""
+    selectors = []
+    for attribute in ("class", "id"):
+        # Each distinct name is looked at once, and the parser finds its elements.
+        names = " ".join(set(" ".join(strings_at(body, f".//@{attribute}")).split()))
+        plain = names.lower().replace("-", "").replace("_", "")
+        may_be_banner = "cookie" in plain or "consent" in plain or "gdpr" in plain
+        selectors += [
+            f'[{attribute}~="{name}"]'
+            for name, bare in zip(names.split(" "), plain.split(" "), strict=True)
+            if bare in _FURNITURE_NAMES or (may_be_banner and _COOKIE_BANNER.fullmatch(bare))
+        ]
+    return selectors
 
 
 def _holds_content(element: Element, page_size: Callable[[], int]) -> bool:

@@ -1,6 +1,5 @@
 """A response, parsed once for its verdict, its links and its Markdown."""
 
-import codecs
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -9,13 +8,14 @@ from functools import cached_property
 from urllib.parse import quote, unquote
 
 import turbohtml
-import turbohtml.detect  # registers the whatwg-* codecs
 
 from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.page.content import Content
+from occam_crawler.access.page.content import Content, strings_at
+from occam_crawler.access.page.encoding import as_utf8, declared_charset
 from occam_crawler.access.page.extraction import extract_content
 from occam_crawler.access.page.markdown import to_markdown
 from occam_crawler.access.page.media import is_html, media_type
+from occam_crawler.access.page.metadata import DECLARATIONS, Metadata, read_metadata
 from occam_crawler.access.words import printable
 from occam_crawler.scope.urls import normalise, normalise_links, resolve
 
@@ -27,7 +27,6 @@ _COUNT_OVERNESTED = "count(" + "/*" * 512 + ")"
 
 _MAX_REFRESH_SECONDS = 30
 _SIGNPOST_WORDS = 60
-_CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
 _LINKS = "//a/@href | //area/@href | //frame/@src"
 _START_TAG = re.compile(rb"<[a-z][^<>]*>")
 _ROUTE_ANCHOR = re.compile(r"(#/[^?]*)\?id=([^&]+)$")
@@ -49,11 +48,15 @@ class Markup:
     """The classes and ids of the elements that enclose the whole page."""
     overnested: int
     content: Content
+    declarations: Sequence[turbohtml.Element] = ()
 
 
 @dataclass(eq=False)
 class Page:
-    """`headers` has lower-case names. `rendered` says that the body is a browser's DOM."""
+    """Nothing is parsed until it is asked for.
+
+    `headers` has lower-case names. `rendered` says that the body is a browser's DOM.
+    """
 
     url: str
     body: bytes
@@ -92,7 +95,7 @@ class Page:
         document = self._parse()
         title = document.select_one("title:not(svg title)")
         canonical = document.select_one("link[rel=canonical i][href]")
-        hrefs = _strings(document, _LINKS)
+        hrefs = strings_at(document, _LINKS)
         if self.rendered:
             hrefs = _without_route_anchors(hrefs, document)
         return Markup(
@@ -109,6 +112,7 @@ class Page:
                 for element in document.select("html, body, main")
             ),
             overnested=int(_number(document, _COUNT_OVERNESTED)),
+            declarations=document.select(DECLARATIONS),
             content=extract_content(
                 document,
                 rendered=self.rendered,
@@ -126,6 +130,14 @@ class Page:
         """The <title>, or else the first heading."""
         headings = (" ".join(printable(heading).split()) for heading in self.content.headings)
         return self.markup.title or next(filter(None, headings), None)
+
+    @property
+    def metadata(self) -> Metadata:
+        return read_metadata(self.markup.declarations, self.markup.canonical)
+
+    @property
+    def loads_scripts(self) -> bool:
+        return any(script.attr("src") for script in self.markup.scripts)
 
     @cached_property
     def inline_script(self) -> str:
@@ -173,19 +185,12 @@ class Page:
 
     def utf8_html(self) -> bytes:
         """Return the HTML in UTF-8, led by a byte order mark if its <meta> may say otherwise."""
-        encoding = self.markup.encoding
-        html = self.body
-        if encoding != "utf-8" and not html.isascii():
-            html = html.decode(f"whatwg-{encoding}").removeprefix("\ufeff").encode()
-        declared = _CHARSET.search(html[:4096].decode("latin-1"))
-        if declared and declared[1].lower() != "utf-8" and not html.isascii():
-            return codecs.BOM_UTF8 + html.removeprefix(codecs.BOM_UTF8)
-        return html
+        return as_utf8(self.body, self.markup.encoding)
 
     def _parse(self) -> turbohtml.Document:
-        declared = _CHARSET.search(self.headers.get("content-type", ""))
+        declared = declared_charset(self.headers.get("content-type", ""))
         with suppress(LookupError):  # The HTML standard has an unknown label ignored.
-            return self._parse_as("utf-8" if self.rendered else declared and declared[1])
+            return self._parse_as("utf-8" if self.rendered else declared)
         return self._parse_as(None)
 
     def _parse_as(self, encoding: str | None) -> turbohtml.Document:
@@ -198,12 +203,6 @@ class Page:
         )
 
 
-def _strings(document: turbohtml.Document, xpath: str) -> list[str]:
-    found = document.xpath(xpath)
-    assert isinstance(found, list)
-    return list(map(str, found))
-
-
 def _number(document: turbohtml.Document, xpath: str) -> float:
     found = document.xpath(xpath)
     assert isinstance(found, float)
@@ -212,7 +211,7 @@ def _number(document: turbohtml.Document, xpath: str) -> float:
 
 def _without_route_anchors(hrefs: list[str], document: turbohtml.Document) -> list[str]:
     """Undo the `#/page?id=heading` that apps write because the fragment is already taken."""
-    ids = set(_strings(document, "//@id"))
+    ids = set(strings_at(document, "//@id"))
     anchors = ((href, _ROUTE_ANCHOR.search(href)) for href in hrefs)
     return [
         href[: anchor.end(1)] if anchor and unquote(anchor[2]) in ids else href

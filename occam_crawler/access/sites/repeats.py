@@ -35,8 +35,8 @@ def fingerprint(page: Page) -> str | None:
     echoes = (path, unquote(path), page.url.lower())
     text = " ".join(word for word in text.split() if word.strip(_AROUND_A_PATH) not in echoes)
     # A gallery's pages share their words and differ in their pictures; a listing's, in its links.
-    pictures = [e.attr("data-src") or e.attr("src") for e in content.root.select("img, video")]
-    links = [(e.attr("href") or "").partition("?")[0] for e in content.root.select("a[href]")]
+    pictures = content.attributes("img, video", "data-src", "src")
+    links = [(href or "").partition("?")[0] for href in content.attributes("a[href]", "href")]
     return blake2b(
         repr((page.markup.title, content.headings, text, pictures, links)).encode(), digest_size=12
     ).hexdigest()

@@ -1,0 +1,96 @@
+"""From a response's bytes to its analysis. Crawls and `judge_page` both come through `analyse`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from enum import IntEnum
+from hashlib import sha256
+from typing import Any
+
+from occam_crawler.access.classifier import Hints, classify
+from occam_crawler.access.page import Page
+from occam_crawler.access.page.analysis import PageAnalysis, ShortText
+from occam_crawler.access.sites.repeats import alias_group, fingerprint
+from occam_crawler.errors import BadInput
+from occam_crawler.scope.login import looks_like_sign_out
+from occam_crawler.scope.urls import resolve
+
+_MAX_LABEL = 40
+
+
+class Detail(IntEnum):
+    """How much of a page is wanted. Each has all that the one before has."""
+
+    VERDICT = 1
+    CONTENT = 2
+    SIGN_OUT_LINKS = 3
+
+
+def judge_page(
+    body: bytes | str, url: str, *, status: int = 200, headers: Mapping[Any, Any] | None = None
+) -> PageAnalysis:
+    """Judge a response that was fetched by any means, and give its Markdown if it is real content.
+
+    `body` is decompressed, and `url` is the one after any redirects. It makes no request and keeps
+    no state. Raise BadInput for an argument that cannot be used.
+    """
+    final_url = resolve(str(url))
+    if final_url is None:
+        raise BadInput(f"{str(url)[:100]!r} is not an http or https URL")
+    if not isinstance(body, bytes | bytearray | memoryview | str):
+        raise BadInput(f"the body must be bytes, not {type(body).__name__}")
+    if not isinstance(status, int) or not 100 <= status <= 999:
+        raise BadInput(f"the status must be a number such as 200, not {status!r}")
+    named = plain_headers(headers or {})
+    if isinstance(body, str):
+        # It has been decoded, so what it or its headers say of its encoding is no longer true.
+        media_type = named.get("content-type", "text/html").partition(";")[0]
+        named["content-type"] = f"{media_type}; charset=utf-8"
+        body = body.encode(errors="replace")
+    return analyse(Page(final_url, bytes(body), status, named), Hints(), Detail.CONTENT)
+
+
+def plain_headers(headers: Mapping[Any, Any]) -> dict[str, str]:
+    """Return any client's headers as text under lower-case names, a repeated one joined."""
+    return {_header_text(name).lower(): _header_text(value) for name, value in headers.items()}
+
+
+def analyse(page: Page, hints: Hints, detail: Detail) -> PageAnalysis:
+    verdict = classify(page, hints)
+    if not page.is_html or page.limit_passed:
+        return PageAnalysis(verdict)
+    markup = page.markup
+    analysis = PageAnalysis(
+        verdict,
+        page.title,
+        encoding=markup.encoding,
+        has_scripts=bool(markup.scripts),
+        refresh_seconds=markup.refresh[0] if markup.refresh else None,
+        forwards_to=page.forwards_to,
+    )
+    if detail is Detail.VERDICT or not verdict.has_links_to_follow:
+        return analysis
+    text = fingerprint(page) if verdict.ok and not analysis.forwards_to else None
+    markdown = page.markdown if verdict.ok else None
+    return replace(
+        analysis,
+        markdown=markdown,
+        links=page.links(),
+        metadata=page.metadata,
+        text_hash=markdown and sha256(markdown.encode(errors="replace")).hexdigest(),
+        short_text=ShortText(text, alias_group(page.url, markup.canonical)) if text else None,
+        sign_out_links=_sign_out_links(page) if detail is Detail.SIGN_OUT_LINKS else [],
+    )
+
+
+def _sign_out_links(page: Page) -> list[str]:
+    return [
+        url
+        for url, label in page.labelled_links()
+        if len(label) <= _MAX_LABEL and looks_like_sign_out(label) and url != page.url
+    ]
+
+
+def _header_text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_header_text, value))
+    return value.decode("latin-1") if isinstance(value, bytes) else str(value)

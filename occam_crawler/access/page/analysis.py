@@ -1,0 +1,37 @@
+"""All that is learnt from one response, as plain data that can pass between processes."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from occam_crawler.access.outcomes import AccessOutcome
+from occam_crawler.access.page.metadata import Metadata, read_metadata
+
+
+class ShortText(NamedTuple):
+    """What tells one short text at many URLs from many short pages."""
+
+    fingerprint: str
+    alias_group: str
+
+
+@dataclass(frozen=True)
+class PageAnalysis:
+    outcome: AccessOutcome
+    title: str | None = None
+    markdown: str | None = field(default=None, repr=False)
+    """None unless the page is real content."""
+    links: list[str] = field(default_factory=list, repr=False)
+    """Absolute and normalised. A wall has none, since its links lead into the wall."""
+    metadata: Metadata = field(default_factory=read_metadata)
+    text_hash: str | None = None
+    """The SHA-256 of the Markdown in UTF-8."""
+
+    # The rest is what a crawl goes by.
+    encoding: str | None = None
+    """None if the body was not read: it is a file, or is past a limit."""
+    has_scripts: bool = False
+    refresh_seconds: float | None = None
+    forwards_to: str | None = None
+    """The URL that the page is only a signpost to."""
+    short_text: ShortText | None = None
+    sign_out_links: list[str] = field(default_factory=list)

@@ -1,0 +1,23 @@
+"""A page's encoding: the one that it declares, and its HTML in UTF-8."""
+
+import codecs
+import re
+
+import turbohtml.detect  # noqa: F401  (it registers the whatwg-* codecs)
+
+_CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
+
+
+def declared_charset(text: str) -> str | None:
+    found = _CHARSET.search(text)
+    return found[1] if found else None
+
+
+def as_utf8(html: bytes, encoding: str) -> bytes:
+    """Return HTML in UTF-8, led by a byte order mark if its <meta> may say otherwise."""
+    if encoding != "utf-8" and not html.isascii():
+        html = html.decode(f"whatwg-{encoding}").removeprefix("\ufeff").encode()
+    declared = declared_charset(html[:4096].decode("latin-1"))
+    if declared and declared.lower() != "utf-8" and not html.isascii():
+        return codecs.BOM_UTF8 + html.removeprefix(codecs.BOM_UTF8)
+    return html
