@@ -35,7 +35,11 @@ _REPLACED = {
     ),
     "httpcache.HttpCacheMiddleware": ("overrides.cache.CacheMiddleware", None),
 }
-_EXTENSIONS = ("delayed_requests.DelayedRequests", "monkey_queue.Handover")
+_DELAYS = "occam_crawler.extensions.delayed_requests.DelayedRequests"
+_TO_A_PERSON = (
+    "occam_crawler.extensions.monkey_queue.MonkeyQueueWriter",
+    "occam_crawler.extensions.session_saver.SessionSaver",
+)
 _DEFAULTS = {
     "ROBOTSTXT_OBEY": True,
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
@@ -53,13 +57,15 @@ class Addon:
         from scrapy.utils.misc import load_object
 
         from occam_crawler.compat import use_bundled_suffix_list
+        from occam_crawler.extensions.handover import Handover
 
         use_bundled_suffix_list()
         settings.setdict(_DEFAULTS, "addon")
-        for path in _EXTENSIONS:
-            settings.setdefault_in_component_priority_dict(
-                "EXTENSIONS", load_object(f"occam_crawler.extensions.{path}"), 0
-            )
+        names_both = any(
+            load_object(key) is Handover for key in settings["EXTENSIONS"] if "Handover" in str(key)
+        )
+        for path in (_DELAYS, *(() if names_both else _TO_A_PERSON)):
+            settings.setdefault_in_component_priority_dict("EXTENSIONS", load_object(path), 0)
 
         name = "DOWNLOADER_MIDDLEWARES"
         in_use = settings.get_component_priority_dict_with_base(name)

@@ -1,27 +1,125 @@
-"""Every use of another library's private name. test_compat.py fails when one changes."""
+"""Every use of a name that Scrapy, Twisted or scrapy-playwright keep private or undocumented.
 
-from collections.abc import Callable
+tests/unit/test_compat.py fails when one of them changes, or when one is used anywhere else.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from functools import cache, lru_cache
+from http.cookiejar import Cookie, DefaultCookiePolicy
+from time import monotonic
 from typing import Any
 
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.core.downloader.handlers.http11 import TunnelError as TunnelError
 from scrapy.core.engine import ExecutionEngine
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies
+from scrapy.downloadermiddlewares.httpcache import HttpCacheMiddleware
 from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
 from scrapy.http import Request, Response
 from tldextract import TLDExtract
+from twisted.internet.interfaces import ISSLTransport
+from twisted.web.client import HTTPConnectionPool
 from twisted.web.iweb import IPolicyForHTTPS
 from zope.interface import implementer
 
 # (host, port, TLS options or None, bind address) -> a Twisted client endpoint
 EndpointFactory = Callable[[str, int, Any, Any], Any]
 
+on_connected: ContextVar[Callable[[], None] | None] = ContextVar("on_connected", default=None)
+"""Called when the http download that this task makes has its connection."""
+
+
+# The engine and the downloader.
+
+
+def attachments(crawler: Crawler) -> dict[Any, Any]:
+    """Return a place on the crawler. Its extensions cannot be had before all are built."""
+    found: dict[Any, Any] = vars(crawler).setdefault("occam_attachments", {})
+    return found
+
+
+def is_closing(engine: ExecutionEngine) -> bool:
+    return engine._slot is None or engine._slot.closing is not None
+
 
 def wake(engine: ExecutionEngine) -> None:
     """Have the engine ask the scheduler now. Left alone, it asks every five seconds."""
     if engine._slot and not engine._slot.closing:
         engine._slot.nextcall.schedule()
+
+
+def requests_in_downloader(crawler: Crawler) -> Iterable[Request]:
+    return crawler.engine.downloader.active
+
+
+class DownloadSlots:
+    """The downloader's slots, by key. Scrapy has settings for them, but no way to change one."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+
+    def names(self) -> Iterable[str]:
+        return self._slots.keys()
+
+    def exists(self, key: str) -> bool:
+        return key in self._slots
+
+    def delay(self, key: str) -> float:
+        slot = self._slots.get(key)
+        return slot.delay if slot else self._crawler.settings.getfloat("DOWNLOAD_DELAY")
+
+    def concurrency(self, key: str) -> int:
+        return int(self._slots[key].concurrency)
+
+    def least_gap(self, key: str) -> float:
+        """Return the delay at the short end of its jitter."""
+        slot = self._slots.get(key)
+        return slot.delay * max(0.0, 1 - slot.jitter) if slot else 0.0
+
+    def wait(self, key: str) -> float:
+        """Return the seconds until the slot may send again, at the soonest."""
+        slot = self._slots.get(key)
+        return slot.lastseen + self.least_gap(key) - monotonic() if slot else 0.0
+
+    def is_idle(self, key: str) -> bool:
+        slot = self._slots.get(key)
+        return not slot or not (slot.active or monotonic() < slot.lastseen + slot.delay)
+
+    def restart_delay(self, key: str) -> None:
+        if slot := self._slots.get(key):
+            slot.lastseen = monotonic()
+
+    def lengthen_delay(self, key: str, at_least: float) -> None:
+        if slot := self._slots.get(key):
+            slot.delay = max(slot.delay, at_least)
+
+    def configure(self, key: str, settings: Mapping[str, Any]) -> None:
+        """Set a slot as DOWNLOAD_SLOTS does: the live one, and any that takes its place."""
+        self._crawler.engine.downloader.per_slot_settings[key] = dict(settings)
+        if slot := self._slots.get(key):
+            slot.delay = settings.get("delay", self._crawler.settings.getfloat("DOWNLOAD_DELAY"))
+            slot.jitter = settings.get("jitter", slot.jitter)
+
+    def configured(self, key: str) -> Mapping[str, Any]:
+        return self._crawler.engine.downloader.per_slot_settings.get(key, {})
+
+    def drop(self, key: str, settings: Mapping[str, Any]) -> None:
+        """Close an idle slot, and leave `settings` for any that takes its place."""
+        if key in self._slots:
+            self._slots.pop(key).close()
+        if settings:
+            self.configure(key, settings)
+        else:
+            self._crawler.engine.downloader.per_slot_settings.pop(key, None)
+
+    @property
+    def _slots(self) -> dict[str, Any]:
+        return self._crawler.engine.downloader.slots
+
+
+# Scrapy's middlewares.
 
 
 @cache
@@ -32,6 +130,33 @@ def use_bundled_suffix_list() -> None:
     )
 
 
+def fill_cookie_jar(crawler: Crawler, key: Any, given: Iterable[Cookie]) -> bool:
+    """Give a jar secret cookies, under a browser's rule on which hosts get each.
+
+    Return False if cookies are disabled.
+    """
+    middleware: Any = crawler.get_downloader_middleware(cookies.CookiesMiddleware)
+    if middleware:
+        middleware.debug = False
+        jar = middleware.jars[key]
+        # By default Python sends a host's own cookie to its subdomains too.
+        jar.policy.strict_ns_domain = DefaultCookiePolicy.DomainStrictNonDomain
+        for cookie in given:
+            jar.set_cookie(cookie)
+    return middleware is not None
+
+
+def drop_cookies(crawler: Crawler, domain: str) -> None:
+    """Take the cookies of exactly one domain out of the default jar."""
+    middleware: Any = crawler.get_downloader_middleware(cookies.CookiesMiddleware)
+    if middleware:
+        middleware.jars[None].jar._cookies.pop(domain, None)
+
+
+def wrap_cache_storage(middleware: HttpCacheMiddleware, wrap: Callable[[Any], Any]) -> None:
+    middleware.storage = wrap(middleware.storage)
+
+
 def follow_refresh(
     middleware: BaseRedirectMiddleware, request: Request, response: Response, url: str
 ) -> Request:
@@ -40,38 +165,107 @@ def follow_refresh(
     return middleware._redirect(hop, request, "meta refresh")
 
 
+def request_of(failure: Any) -> Request:
+    """Return the request that Scrapy hangs on the failure which it gives an errback."""
+    request: Request = failure.request
+    return request
+
+
+# Plain downloads.
+
+
 def http_handler(
-    crawler: Crawler, *, verify: bool, endpoints: EndpointFactory | None
+    crawler: Crawler, *, verify: bool, endpoints: EndpointFactory | None, max_idle: int
 ) -> HTTP11DownloadHandler:
     """Return Scrapy's http handler, dialling through `endpoints` if they are given.
 
-    Scrapy has one certificate setting for all hosts, and no hook between resolving a name and
-    dialling the answer, which is where an address has to be judged.
+    Scrapy has one certificate setting for all hosts, no limit on idle connections, and no hook
+    between resolving a name and dialling the answer, which is where an address has to be judged.
     """
     handler = HTTP11DownloadHandler(crawler)
     policy: Any = handler._contextFactory
     policy._verify_certificates = verify
-    tls: Any = _OncePerHost(policy)
+    tls: Any = _SharedTrustStore(policy)
     handler._contextFactory = tls
-    if endpoints:
-        pool: Any = handler._pool
-        connect = pool._newConnection
-
-        def dial(key: tuple[bytes, bytes, int, Any], _: object) -> Any:
-            scheme, host, port, bind_address = key
-            options = tls.creatorForNetloc(host, port) if scheme == b"https" else None
-            return connect(key, endpoints(host.decode().strip("[]"), port, options, bind_address))
-
-        pool._newConnection = dial
+    handler._pool = _ConnectionPool(handler._pool, tls, endpoints, max_idle)
     return handler
 
 
 @implementer(IPolicyForHTTPS)
-class _OncePerHost:
+class _SharedTrustStore:
     """Twisted asks for TLS options at every request, and each set loads the trust store anew."""
 
     def __init__(self, policy: Any) -> None:
-        self._options = lru_cache(maxsize=128)(policy.creatorForNetloc)
+        self._policy = policy
+        self._options = lru_cache(maxsize=128)(self._make)
+        self._first: Any = None
 
     def creatorForNetloc(self, hostname: bytes, port: int) -> Any:
         return self._options(hostname, port)
+
+    def _make(self, hostname: bytes, port: int) -> Any:
+        # A project's own policy may differ from host to host.
+        if self._first is None or not type(self._policy).__module__.startswith("scrapy."):
+            self._first = self._policy.creatorForNetloc(hostname, port)
+            return self._first
+        # The name is checked on the connection, so the context holds nothing of one host.
+        return type(self._first)(self._first._createConnection, hostname.decode("ascii"))
+
+
+class _ConnectionPool(HTTPConnectionPool):
+    def __init__(
+        self, stock: Any, tls: Any, endpoints: EndpointFactory | None, max_idle: int
+    ) -> None:
+        vars(self).update(vars(stock))
+        self._tls = tls
+        self._endpoints = endpoints
+        self._max_idle = max_idle
+
+    def getConnection(self, key: Any, endpoint: Any) -> Any:
+        connecting = super().getConnection(key, endpoint)
+        if not self._connections.get(key, True):
+            del self._connections[key]
+        if notify := on_connected.get():
+            connecting.addCallback(lambda connection: (notify(), connection)[1])
+        return connecting
+
+    def _newConnection(self, key: Any, endpoint: Any) -> Any:
+        if self._endpoints:
+            scheme, host, port, bind_address = key
+            options = self._tls.creatorForNetloc(host, port) if scheme == b"https" else None
+            endpoint = self._endpoints(host.decode().strip("[]"), port, options, bind_address)
+        return super()._newConnection(key, endpoint)
+
+    def _putConnection(self, key: Any, connection: Any) -> None:
+        super()._putConnection(key, connection)  # type: ignore[no-untyped-call]
+        if len(self._timeouts) > self._max_idle:
+            oldest_timeout = next(iter(self._timeouts.values()))
+            arguments = oldest_timeout.args
+            oldest_timeout.cancel()
+            self._removeConnection(*arguments)
+
+    def _removeConnection(self, key: Any, connection: Any) -> None:
+        super()._removeConnection(key, connection)  # type: ignore[no-untyped-call]
+        if ISSLTransport.providedBy(connection.transport):
+            # Or the socket would stay open until the server answers the goodbye.
+            connection.transport.abortConnection()
+        if not self._connections[key]:
+            del self._connections[key]
+
+
+# scrapy-playwright.
+
+
+def playwright_handler(crawler: Crawler, provider: Any) -> tuple[Any, dict[str, Any]]:
+    """Return its handler, on a browser that is ours, and the project's launch options."""
+    from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+
+    handler = ScrapyPlaywrightDownloadHandler(crawler)
+    handler.browser_provider = provider
+    handler.process_request_headers = None
+    # The ladder has its own deadline, retries and limit on pages.
+    handler.config.navigation_timeout_ms = 0
+    handler.config.target_closed_max_retries = 0
+    handler.config.max_pages_per_context = 10**6
+    handler.config.restart_disconnected_browser = False
+    return handler, handler.config.launch_options

@@ -1,7 +1,8 @@
 """The item that the `site` spider yields for each URL."""
 
 from dataclasses import dataclass
-from typing import Any
+
+from occam_crawler.access.attempts import AttemptRecord, OutcomeRecord
 
 
 @dataclass
@@ -15,8 +16,8 @@ class PageItem:
     tier: int
     backend: str
     final_url: str | None
-    final_access_outcome: dict[str, Any]
-    attempts: list[dict[str, Any]]
+    final_access_outcome: OutcomeRecord
+    attempts: list[AttemptRecord]
     title: str | None = None
     html_path: str | None = None
     markdown_path: str | None = None

@@ -23,7 +23,7 @@ MODULES: Mapping[str, str | None] = {
     "crawl.terminal": "extensions.terminal",
     "middlewares.cache": "middlewares.overrides.cache",
     "middlewares.compression": "middlewares.overrides.compression",
-    "middlewares.handover": "extensions.monkey_queue",
+    "middlewares.handover": "extensions.handover",
     "middlewares.redirects": "middlewares.overrides.redirects",
     "middlewares.retry": "middlewares.overrides.retry",
     "middlewares.robots": "middlewares.overrides.robots",

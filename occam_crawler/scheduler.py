@@ -26,7 +26,10 @@ from occam_crawler.crawl.site_checkpoints import SiteCheckpoints
 from occam_crawler.crawl.sitemaps import NamedSitemaps
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
 from occam_crawler.errors import StorageError
+from occam_crawler.ladder import wiring
 from occam_crawler.ladder.climb import NOT_BEFORE
+from occam_crawler.ladder.hosts import HostRegistry
+from occam_crawler.ladder.sites import SiteState
 from occam_crawler.scope.sites import Filter
 from occam_crawler.scope.urls import host_of
 from occam_crawler.store.work import NoteKind, Origin, Progress, UnitOfWork
@@ -41,17 +44,21 @@ class FrontierScheduler(BaseScheduler):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Crawl.of(crawler))
+        return cls(
+            Crawl.of(crawler), wiring.hosts_of(crawler), wiring.site_accounts_of(crawler).open
+        )
 
-    def __init__(self, crawl: Crawl) -> None:
+    def __init__(self, crawl: Crawl, hosts: HostRegistry, sites: dict[str, SiteState]) -> None:
         self._crawl = crawl
-        self._lease_seconds = crawl.runtime.options.lease_seconds
-        self._rejudging = Rejudging(crawl)
-        self._checkpoints = SiteCheckpoints(crawl, self._rejudging)
+        self._lease_seconds = crawl.options.lease_seconds
+        self._rejudging = Rejudging(crawl, sites)
+        self._checkpoints = SiteCheckpoints(crawl, hosts, sites, self._rejudging)
         self._sitemaps = NamedSitemaps(crawl)
-        self._lanes = Backpressure(crawl)
+        self._backpressure = Backpressure(crawl, hosts, sites)
         self._assignment = (
-            FleetAssignment(crawl, self._lanes) if crawl.worker else SiteAssignment(crawl)
+            FleetAssignment(crawl, self._backpressure, hosts)
+            if crawl.worker
+            else SiteAssignment(crawl, self._backpressure)
         )
         self._ready: deque[Request] = deque()
         self._changed_sites: set[str] = set()
@@ -70,9 +77,9 @@ class FrontierScheduler(BaseScheduler):
 
     def has_pending_requests(self) -> bool:
         crawl = self._crawl
-        has_work = self._ready or self._lanes or crawl.leased_urls or crawl.pending
+        has_work = self._ready or self._backpressure or crawl.leased_urls or crawl.pending
         return not crawl.failure and bool(
-            has_work or self._is_working or self._assignment.others_have_work
+            has_work or self._is_working or self._assignment.has_other_work
         )
 
     def next_request(self) -> Request | None:
@@ -118,14 +125,11 @@ class FrontierScheduler(BaseScheduler):
 
     async def _start(self) -> None:
         crawl = self._crawl
-        await crawl.load_seeds()
-        await crawl.frontier.add_seeds(
-            [(crawl.scope.add_seed(s.url), s) for s in crawl.config.seeds]
-        )
-        await crawl.load_seeds()
+        await crawl.add_seeds()
         if crawl.retry_urls:
             await crawl.frontier.reopen(dict.fromkeys(crawl.retry_urls, Progress()))
-            await crawl.frontier.forget(crawl.sites, NoteKind.of_refusals())
+            await crawl.frontier.forget(NoteKind.of_refusals())
+        await self._checkpoints.restore_scope()
         await rebuild_manifest(crawl)
 
     async def _round(self) -> None:
@@ -133,18 +137,18 @@ class FrontierScheduler(BaseScheduler):
         if self._assignment.next_time is not None and self._assignment.next_time <= time.time():
             await self._change_sites()
         if reopened := await self._rejudging.reopen_copies():
-            self._lanes.add(await self._crawl.frontier.hosts(reopened))
+            self._backpressure.add(await self._crawl.frontier.hosts(reopened))
         changed, self._changed_sites = self._changed_sites & self._assignment.sites, set()
         if changed:
-            self._lanes.add(await self._crawl.frontier.admit(changed, self._crawl.limits))
-            self._lanes.stir(changed)
+            self._backpressure.add(await self._crawl.frontier.admit(changed, self._crawl.limits))
+            self._backpressure.recheck(changed)
         if time.time() >= self._leases_checked_at + self._lease_seconds / 4:
             await self._tend_leases()
         while await self._claim():
             pass
 
     def _next_time(self) -> float:
-        times = (self._lanes.next_time, self._assignment.next_time)
+        times = (self._backpressure.next_time, self._assignment.next_time)
         return min(
             self._leases_checked_at + self._lease_seconds / 4, *(t or _FOREVER for t in times)
         )
@@ -168,8 +172,7 @@ class FrontierScheduler(BaseScheduler):
         crawl = self._crawl
         linked = {link.site for link in unit.links}
         self._changed_sites |= linked
-        if not linked <= self._assignment.sites and not crawl.worker:
-            self._assignment.next_time = 0.0  # A link has led to another of the allowed domains.
+        self._assignment.saw_links_to(linked)
         if accepted:
             crawl.seen.update((x.url, x.depth) for x in unit.links if x.origin is Origin.LINK)
             # An offsite host may yet join the scope, as the one that a seed redirects to.
@@ -182,28 +185,29 @@ class FrontierScheduler(BaseScheduler):
         self._changed_sites.add(link.site)
         crawl.manifest_is_stale |= not accepted
         if unit.deferred and link.site in self._assignment.sites:
-            self._lanes.add([(link.site, host_of(link.url))])
+            self._backpressure.add([(link.site, host_of(link.url))])
         if accepted and unit.record and unit.record.fingerprint and unit.record.alias is not None:
             self._rejudging.saw_short_page(link.site, unit.record.fingerprint, unit.record.alias)
 
     async def _change_sites(self) -> None:
         crawl, before = self._crawl, set(self._assignment.sites)
-        await self._assignment.check_in()
-        for site in before - self._assignment.sites:
-            self._lanes.drop(site)
-        # Another worker may have found links to any of them.
-        self._changed_sites |= self._assignment.sites
+        self._changed_sites |= await self._assignment.check_in()
+        if lost := before - self._assignment.sites:
+            self._backpressure.drop(lost)
+            self._checkpoints.close(lost)
         if gained := self._assignment.sites - before:
-            await crawl.load_seeds()
-            await self._checkpoints.restore(gained)
-            self._lanes.add(await crawl.frontier.hosts(gained))
+            if crawl.worker:  # The others may have widened the scope, or narrowed it.
+                await crawl.load_seeds()
+                await self._checkpoints.restore_scope()
+            await self._checkpoints.open(sorted(gained))
+            self._backpressure.add(await crawl.frontier.hosts(gained))
             # The sites are this process's alone, so a lease on one is a dead process's.
             await self._reclaim(gained, _FOREVER)
 
     async def _tend_leases(self) -> None:
         crawl, now = self._crawl, time.time()
         self._leases_checked_at = now
-        requests = (*self._ready, *crawl.crawler.engine.downloader.active)
+        requests = (*self._ready, *compat.requests_in_downloader(crawl.crawler))
         waiting = {request.meta[LEASED_URL] for request in requests if LEASED_URL in request.meta}
         if changes := renewals(crawl, now, waiting):
             await crawl.frontier.renew(changes)
@@ -212,29 +216,23 @@ class FrontierScheduler(BaseScheduler):
     async def _reclaim(self, sites: set[str], expired_by: float) -> None:
         crawl, until = self._crawl, time.time() + self._lease_seconds
         for lease in await crawl.frontier.reclaim(sites, expired_by, until):
-            await self._know_seed(lease.link.seed)
-            self._ready.append(request_for(crawl, lease, until, expired=True))
+            self._ready.append(await request_for(crawl, lease, until, expired=True))
 
     async def _claim(self) -> bool:
         """Claim what can start now. Return whether another round of claims may find more."""
         crawl, now = self._crawl, time.time()
-        wants = self._lanes.wants(now, self._assignment.draining)
-        if not wants or not self._assignment.holds_sites:
+        wanted = self._backpressure.claim_requests(now, self._assignment.draining)
+        if not wanted or not self._assignment.holds_sites:
             return False
         until = now + self._lease_seconds
-        claims = await crawl.frontier.claim(wants, now, until)
+        claims = await crawl.frontier.claim(wanted, now, until)
         for lease in (lease for claim in claims for lease in claim.leases):
-            await self._know_seed(lease.link.seed)
-            request = request_for(crawl, lease, until)
+            request = await request_for(crawl, lease, until)
             if self._assignment.holds_sites:
                 self._ready.append(request)
             else:
                 self._defer(request.meta[LEASED_URL], now)
-        return self._lanes.settle(wants, claims, now)
-
-    async def _know_seed(self, key: str) -> None:
-        if key not in self._crawl.seeds:  # A worker that joined later brought it.
-            await self._crawl.load_seeds()
+        return self._backpressure.settle(wanted, claims, now)
 
     def _defer(self, leased: LeasedUrl, not_before: float) -> None:
         climb = leased.climb
@@ -259,6 +257,6 @@ class FrontierScheduler(BaseScheduler):
             await crawl.frontier.commit(units)
             await self._assignment.leave()
             if not crawl.failure:
-                crawl.summaries = await write_outputs(crawl)
+                crawl.totals = await write_outputs(crawl)
         except StorageError as error:
             crawl.fail(error)

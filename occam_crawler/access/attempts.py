@@ -1,10 +1,10 @@
 """The record of one attempt, and of what the policy made of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from occam_crawler.access.outcomes import AccessOutcome, Outcome
 from occam_crawler.access.strategies import Strategy, climbs
@@ -52,6 +52,42 @@ class AccessAttempt:
         return self.source or self.strategy.value
 
 
+class OutcomeRecord(TypedDict):
+    """An AccessOutcome as it is stored. So too the next two, for a Decision and an attempt."""
+
+    outcome: str
+    reason: str | None
+    http_status: int | None
+    detected_markers: list[str]
+    waf_hint: str | None
+    challenge_detected: bool
+    word_count_estimate: int
+    link_density_estimate: float
+    final_url: str | None
+
+
+class DecisionRecord(TypedDict):
+    action: str
+    cause: str
+    next_strategy: str | None
+    delay_seconds: float
+
+
+class AttemptRecord(TypedDict):
+    attempt_index: int
+    strategy: str
+    started_at: str
+    duration_ms: int
+    outcome: OutcomeRecord
+    capture_error: str | None
+    html_size_bytes: int
+    retry_after: float | None
+    decision: DecisionRecord | None
+    evidence_path: str | None
+    source: str | None
+    with_clearance: bool
+
+
 def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
 
@@ -60,33 +96,36 @@ def escalations(attempts: Sequence[AccessAttempt]) -> int:
     return climbs(attempt.strategy for attempt in attempts)
 
 
-def outcome_to_json(outcome: AccessOutcome) -> dict[str, Any]:
-    return _fields(outcome) | {"detected_markers": list(map(str, outcome.detected_markers))}
+def outcome_to_json(outcome: AccessOutcome) -> OutcomeRecord:
+    markers = list(map(str, outcome.detected_markers))
+    return cast("OutcomeRecord", _fields(outcome) | {"detected_markers": markers})
 
 
-def attempt_to_json(attempt: AccessAttempt) -> dict[str, Any]:
-    return _fields(attempt) | {
+def attempt_to_json(attempt: AccessAttempt) -> AttemptRecord:
+    nested = {
         "outcome": outcome_to_json(attempt.outcome),
         "decision": attempt.decision and _fields(attempt.decision),
     }
+    return cast("AttemptRecord", _fields(attempt) | nested)
 
 
-def attempt_from_json(data: Mapping[str, Any]) -> AccessAttempt:
-    attempt = AccessAttempt(**data)
-    attempt.strategy = Strategy(data["strategy"])
-    outcome, decision = data["outcome"], data["decision"]
-    attempt.outcome = AccessOutcome(
-        **outcome
-        | {
-            "outcome": Outcome(outcome["outcome"]),
-            "detected_markers": tuple(outcome["detected_markers"]),
-        }
-    )
-    if decision:
-        rung = decision["next_strategy"] and Strategy(decision["next_strategy"])
-        action = Action(decision["action"])
-        attempt.decision = Decision(action, decision["cause"], rung, decision["delay_seconds"])
-    return attempt
+def attempt_from_json(data: AttemptRecord) -> AccessAttempt:
+    verdict, step = data["outcome"], data["decision"]
+    outcome: dict[str, Any] = {
+        **verdict,
+        "outcome": Outcome(verdict["outcome"]),
+        "detected_markers": tuple(verdict["detected_markers"]),
+    }
+    fields: dict[str, Any] = {
+        **data,
+        "strategy": Strategy(data["strategy"]),
+        "outcome": AccessOutcome(**outcome),
+    }
+    if step:
+        rung = Strategy(step["next_strategy"]) if step["next_strategy"] else None
+        action = Action(step["action"])
+        fields["decision"] = Decision(action, step["cause"], rung, step["delay_seconds"])
+    return AccessAttempt(**fields)
 
 
 def _fields(record: AccessOutcome | AccessAttempt | Decision) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from occam_crawler.access.classifier import Hints, classify
+from occam_crawler.access.outcomes import AccessOutcome, Outcome
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis, ShortText
 from occam_crawler.access.sites.repeats import alias_group, fingerprint
@@ -54,10 +55,16 @@ def plain_headers(headers: Mapping[Any, Any]) -> dict[str, str]:
     return {_header_text(name).lower(): _header_text(value) for name, value in headers.items()}
 
 
-def analyse(page: Page, hints: Hints, detail: Detail) -> PageAnalysis:
+def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = False) -> PageAnalysis:
+    """A page that `is_trusted` is of our own making, and is content whatever it says."""
     verdict = classify(page, hints)
     if not page.is_html or page.limit_passed:
         return PageAnalysis(verdict)
+    if is_trusted:
+        words = verdict.word_count_estimate
+        verdict = AccessOutcome(
+            Outcome.SUCCESS, None, page.status, word_count_estimate=words, final_url=page.url
+        )
     markup = page.markup
     analysis = PageAnalysis(
         verdict,

@@ -1,7 +1,7 @@
 """Fetching queued URLs again, each into the crawl that it came from."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,11 @@ from occam_crawler.cli.base import OccamCommand
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.spiders.site import SiteSpider
 from occam_crawler.store.folder import read_about
+from occam_crawler.store.lines import ListedItem
 
 
 async def retry_items(
-    command: OccamCommand, items: Sequence[Mapping[str, Any]], session: str | None
+    command: OccamCommand, items: Sequence[ListedItem], session: str | None
 ) -> list[str]:
     """Return the folders that were written. URLs whose crawl is gone get a new one."""
     by_crawl: dict[str | None, list[str]] = defaultdict(list)

@@ -6,8 +6,11 @@ from occam_crawler.access.policy.plan import BackendPolicy, EscalationMode
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.playbooks import Playbook
+from occam_crawler.config.seeds import Seed
 from occam_crawler.errors import BadInput
-from occam_crawler.ladder.shared import WINDOW_SECONDS, Runtime, has_display
+from occam_crawler.ladder.climb import Window
+from occam_crawler.ladder.config import WINDOW_SECONDS, has_display
+from occam_crawler.ladder.wiring import sessions_of
 from occam_crawler.spiders.single import SinglePageSpider
 
 _IN_A_WINDOW = Playbook(
@@ -33,15 +36,9 @@ async def hand_over(command: OccamCommand, url: str, name: str, *, awaits_wall: 
         file=sys.stderr,
     )
     crawler = await command.crawl(
-        SinglePageSpider,
-        url=url,
-        access=_IN_A_WINDOW,
-        trusted=True,
-        in_window=True,
-        awaits_wall=awaits_wall,
-        save_session_as=name,
+        SinglePageSpider, seed=Seed(url), access=_IN_A_WINDOW, window=Window(name, awaits_wall)
     )
-    if name in Runtime.of(crawler).sessions.saved:
+    if name in sessions_of(crawler).saved:
         return None
     assert isinstance(crawler.spider, SinglePageSpider)
     last = crawler.spider.climb.attempts[-1]

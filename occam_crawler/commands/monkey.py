@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing, redirect_stdout
 from pathlib import Path
-from typing import Any
 
 from occam_crawler.access.attempts import AccessAttempt, Action, Decision, timestamp
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
@@ -23,13 +22,13 @@ from occam_crawler.report.metrics import label
 from occam_crawler.report.text import counts, show_attempts
 from occam_crawler.scope.urls import host_of, normalise, server_of
 from occam_crawler.store.folder import read_about
+from occam_crawler.store.lines import ListedItem
 from occam_crawler.store.monkey import MonkeyQueue, QueuedSite, queue_item
 from occam_crawler.store.sessions import SessionStore, session_name
 from occam_crawler.store.state import open_state
 
 _URLS_SHOWN = 5
 
-Item = dict[str, Any]
 _EMPTY = "The monkey queue is empty."
 
 
@@ -87,7 +86,7 @@ class Command(OccamCommand):
                 "`scrapy monkey next` explains the first; `scrapy monkey solve` opens it."
             )
 
-    def _list_site(self, site: QueuedSite, items: Sequence[Item], shown: int) -> None:
+    def _list_site(self, site: QueuedSite, items: Sequence[ListedItem], shown: int) -> None:
         state = ", blocked as a whole" if site.blocked else ""
         self.screen.say(f"{site.site} (tier {site.tier}{state})", "bold")
         self.screen.say(f"  {counts(Counter(map(label, items)), ', ')}")
@@ -145,7 +144,7 @@ class Command(OccamCommand):
             raise BadInput("the monkey queue is empty; add a URL with `scrapy monkey add URL`")
         name = self.opts.session or session_name(first["site"])
         SessionStore(self.options.state_dir).path(name)
-        if self.settings and (about := first["crawl"] and read_about(Path(first["crawl"]))):
+        if self.settings and first["crawl"] and (about := read_about(Path(first["crawl"]))):
             # The window needs the crawl's playbooks, browser and private hosts as well.
             self.settings.setdict(about["settings"], "command")
 
@@ -161,7 +160,7 @@ class Command(OccamCommand):
     def _retry(self, which: str | None = None) -> None:
         self.with_reactor(self._fetch(self._find(which), self.opts.session))
 
-    async def _fetch(self, items: Sequence[Item], session: str | None) -> None:
+    async def _fetch(self, items: Sequence[ListedItem], session: str | None) -> None:
         with redirect_stdout(sys.stderr if self.opts.json else sys.stdout):
             folders = await retry_items(self, items, session)
         queued = {item["url"] for site in await self._queue.sites() for item in site.items}
@@ -174,7 +173,7 @@ class Command(OccamCommand):
         }
         self.tell(result, f"{len(items) - len(left)} of {len(items)} URL(s) have left the queue.")
 
-    def _find(self, which: str | None) -> list[Item]:
+    def _find(self, which: str | None) -> list[ListedItem]:
         """Return the items that an id, a URL or a site names, in the queue's order."""
         items = [item for site in self._sites for item in site.items]
         if which is None:

@@ -41,9 +41,7 @@ class Command(OccamCommand):
         seed = parse_seed(args[0], "read")
         keys = {"backend_policy": self.opts.backend_policy, "session": self.opts.session}
         access = Playbook.parse(keys | {"max_wait_seconds": _MAX_WAIT_SECONDS}, "read")
-        reading = self.crawl(
-            SinglePageSpider, url=seed.url, access=access, fallbacks=seed.fallbacks
-        )
+        reading = self.crawl(SinglePageSpider, seed=seed, access=access)
         spider = self.with_reactor(reading).spider
         assert isinstance(spider, SinglePageSpider)
         result = _result(args[0], spider)
@@ -65,8 +63,8 @@ def _result(requested: str, spider: SinglePageSpider) -> dict[str, Any]:
         "url": {"requested": requested, "finalUrl": verdict.final_url},
         "attempts": list(map(attempt_to_json, climb.attempts)),
     }
-    if verdict.ok and spider.page:
-        return {"ok": True, "markdown": spider.page.markdown, **common}
+    if verdict.ok and climb.current.analysis:
+        return {"ok": True, "markdown": climb.current.analysis.markdown, **common}
     errors = dict.fromkeys(filter(None, (attempt.capture_error for attempt in climb.attempts)))
     cause = f" ({'; '.join(errors)})" if errors else ""
     advice = next_step(climb.url, verdict.outcome, verdict.reason)

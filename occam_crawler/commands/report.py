@@ -9,9 +9,10 @@ from pathlib import Path
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
-from occam_crawler.report.metrics import Line, Report
+from occam_crawler.report.metrics import Report
 from occam_crawler.report.text import percent, show_report, show_story
 from occam_crawler.store.crawls import stored_lines
+from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import url_key
 
 
@@ -51,7 +52,7 @@ class Command(OccamCommand):
             print(f"The success rate, {percent(rate)}, is under {percent(floor)}.", file=sys.stderr)
             self.exitcode = 1
 
-    async def _tell_story(self, lines: AsyncIterator[tuple[Line, Path]]) -> None:
+    async def _tell_story(self, lines: AsyncIterator[tuple[ManifestLine, Path]]) -> None:
         seed = parse_seed(self.opts.url, "--url")
         keys = set(map(url_key, (seed.url, *seed.fallbacks)))
         asked, reached = [], []
@@ -68,7 +69,7 @@ class Command(OccamCommand):
             self.print_json(line) if self.opts.json else show_story(self.screen, line)
 
 
-async def _report(lines: AsyncIterator[tuple[Line, Path]]) -> Report:
+async def _report(lines: AsyncIterator[tuple[ManifestLine, Path]]) -> Report:
     report = Report()
     async for line, folder in lines:
         report.add(line, folder)

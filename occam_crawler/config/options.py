@@ -8,7 +8,7 @@ from platformdirs import user_state_path
 from pydantic import AfterValidator, ConfigDict, Field, SecretStr
 
 from occam_crawler.about import NAME
-from occam_crawler.config.validation import Commas, Duration, Model, Positive
+from occam_crawler.config.validation import Commas, Count, Duration, Model, Positive
 from occam_crawler.scope.addresses import AddressRules
 
 _PREFIX = "OCCAM_"
@@ -31,6 +31,7 @@ class Options(Model):
     fetch_timeout: Duration = 45.0
     lease_seconds: Duration = 300.0
     max_in_flight: Positive | None = None
+    workers: Count | None = None
     allow_private: Annotated[Commas[str], AfterValidator(_private_hosts)] = ()
     browser_path: Path | None = None
     frontier_url: SecretStr | None = None

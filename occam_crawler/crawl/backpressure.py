@@ -1,16 +1,18 @@
 """Backpressure: which hosts can start a request now, and how many."""
 
-import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from math import ceil
 
+from occam_crawler.compat import DownloadSlots
 from occam_crawler.crawl.state import Crawl
+from occam_crawler.ladder.hosts import HostRegistry
+from occam_crawler.ladder.sites import SiteState
 from occam_crawler.scope.urls import host_of
 from occam_crawler.store.work import Claim, ClaimRequest
 
 Lane = tuple[str, str]
-"""A site, and one of its hosts."""
+"""A site and one of its hosts, whose queued URLs are claimed together."""
 
 _LOOK_AGAIN = 0.05
 _HELD_RECHECK = 1.0
@@ -20,8 +22,11 @@ _SOON = 5.0
 class Backpressure:
     """The lanes that have queued URLs, each with the time at which to ask it again."""
 
-    def __init__(self, crawl: Crawl) -> None:
+    def __init__(self, crawl: Crawl, hosts: HostRegistry, sites: dict[str, SiteState]) -> None:
         self._crawl = crawl
+        self._hosts = hosts
+        self._sites = sites
+        self._slots = DownloadSlots(crawl.crawler)
         self._settings = crawl.crawler.settings
         self._due: dict[Lane, float] = {}
         self._held: set[Lane] = set()
@@ -29,7 +34,7 @@ class Backpressure:
         self.concurrency = self._settings.getint("CONCURRENT_REQUESTS") or 1000
         # A URL is also in flight from its download's end to its commit.
         self._max_in_flight = (
-            crawl.runtime.options.max_in_flight or self.concurrency + self.concurrency // 2
+            crawl.options.max_in_flight or self.concurrency + self.concurrency // 2
         )
         self.next_time: float | None = None
         """When a lane that cannot start a request now will be able to."""
@@ -42,16 +47,17 @@ class Backpressure:
     def add(self, lanes: Iterable[Lane]) -> None:
         self._due.update(dict.fromkeys(lanes, 0.0))
 
-    def drop(self, site: str) -> None:
-        self._due = {lane: due for lane, due in self._due.items() if lane[0] != site}
+    def drop(self, sites: Container[str]) -> None:
+        self._due = {lane: due for lane, due in self._due.items() if lane[0] not in sites}
+        self._held &= self._due.keys()
 
-    def stir(self, sites: Iterable[str]) -> None:
+    def recheck(self, sites: Container[str]) -> None:
         """Have the sites' held lanes asked again, since something there has ended."""
-        stirred = {lane for lane in self._held if lane[0] in sites}
-        self._held -= stirred
-        self.add(stirred & self._due.keys())
+        freed = {lane for lane in self._held if lane[0] in sites}
+        self._held -= freed
+        self.add(freed & self._due.keys())
 
-    def wants(self, now: float, draining: Iterable[str] = ()) -> list[ClaimRequest]:
+    def claim_requests(self, now: float, draining: Iterable[str] = ()) -> list[ClaimRequest]:
         """Share out the free downloads, the least busy lane first."""
         leased_urls = self._crawl.leased_urls.values()
         downloading = [leased for leased in leased_urls if leased.downloading]
@@ -68,7 +74,7 @@ class Backpressure:
         share = ceil(
             min(self.concurrency, self._max_in_flight) / (len(active | by_site.keys()) or 1)
         )
-        wants = []
+        requests = []
         for lane in sorted(self._due, key=lambda lane: (by_site[lane[0]], self._due[lane])):
             site, host = lane
             if self._due[lane] > now:
@@ -80,21 +86,21 @@ class Backpressure:
                     self._places(lane, now, by_host[host], host in unsent),
                 )
                 if limit > 0:
-                    wants.append(self._want(lane, limit, by_part))
+                    requests.append(self._request(lane, limit, by_part))
                     room -= limit
                     by_site[site] += limit
                     by_host[host] += limit
         self.spare = room
-        return wants
+        return requests
 
-    def settle(self, wants: Sequence[ClaimRequest], claims: Sequence[Claim], now: float) -> bool:
+    def settle(self, requests: Sequence[ClaimRequest], claims: Sequence[Claim], now: float) -> bool:
         """Take in what was claimed. Return whether a lane fell short, leaving room for others."""
         fell_short = False
-        for want, claim in zip(wants, claims, strict=True):
-            lane = (want.site, want.host)
-            if len(claim.leases) == want.limit:
+        for request, claim in zip(requests, claims, strict=True):
+            lane = (request.site, request.host)
+            if len(claim.leases) == request.limit:
                 self._due[lane] = now
-                if self.delay(want.host):
+                if self._slots.delay(request.host):
                     self._look_at(now + _LOOK_AGAIN)
                 continue
             fell_short = True
@@ -108,41 +114,36 @@ class Backpressure:
                 self._due[lane] = due
         return fell_short
 
-    def delay(self, host: str) -> float:
-        """Return the seconds that the host's slot leaves between requests."""
-        slot = self._crawl.crawler.engine.downloader.slots.get(host)
-        return slot.delay if slot else self._settings.getfloat("DOWNLOAD_DELAY")
-
     def _places(self, lane: Lane, now: float, busy: int, has_unsent: bool) -> int:
         """Return how many requests the host would send at once."""
         host = lane[1]
-        pace = self._crawl.runtime.pace(host)
+        pace = self._hosts.pace(host)
         if pace.is_closed(now):
             return self.concurrency  # Its URLs end without a request.
         if pace.paused_until > now:
             self._due[lane] = pace.paused_until
             self._look_at(pace.paused_until)
             return 0
-        slot = self._crawl.crawler.engine.downloader.slots.get(host)
-        if slot and not slot.delay:
-            return slot.concurrency - busy
+        slots = self._slots
+        if slots.exists(host) and not slots.delay(host):
+            return slots.concurrency(host) - busy
         if has_unsent:
             self._look_at(now + _LOOK_AGAIN)
             return 0
-        if slot is None:
+        if not slots.exists(host):
             # Its pace is not known before its robots.txt is.
             self._look_at(now + _LOOK_AGAIN)
             return 1
-        wait = slot.lastseen + slot.delay * max(0.0, 1 - slot.jitter) - time.monotonic()
+        wait = slots.wait(host)
         if wait > _LOOK_AGAIN:
             self._due[lane] = now + wait - _LOOK_AGAIN
             self._look_at(self._due[lane])
             return 0
-        return min(ceil(_LOOK_AGAIN / slot.delay), slot.concurrency - busy)
+        return min(ceil(_LOOK_AGAIN / slots.delay(host)), slots.concurrency(host) - busy)
 
-    def _want(self, lane: Lane, limit: int, by_part: Counter[str]) -> ClaimRequest:
+    def _request(self, lane: Lane, limit: int, by_part: Counter[str]) -> ClaimRequest:
         site, host = lane
-        budget = self._crawl.runtime.budgets[site]
+        budget = self._sites[site].budget
         climbers = [url for url in budget.climbers if host_of(url) == host]
         return ClaimRequest(
             site, host, limit, lambda part: budget.window(part) - by_part[part], climbers

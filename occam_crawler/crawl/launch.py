@@ -1,6 +1,5 @@
 """From the spider's arguments to a crawl that is ready to run. All bad input surfaces here."""
 
-import json
 import logging
 import os
 import socket
@@ -11,14 +10,18 @@ from typing import Any
 from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES
 
+from occam_crawler.config.options import Options
 from occam_crawler.config.run import RunConfig, load_run
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import BadInput
-from occam_crawler.ladder.shared import Ownership, Runtime
+from occam_crawler.ladder import wiring
+from occam_crawler.ladder.config import LadderConfig
+from occam_crawler.ladder.sessions import Sessions
 from occam_crawler.scope.hosts import covering_domain
 from occam_crawler.scope.urls import host_of
 from occam_crawler.store.crawls import open_crawl_database
-from occam_crawler.store.folder import ABOUT, ABOUT_VERSION, DEFAULT_PARENT, CrawlFolder, read_about
+from occam_crawler.store.folder import DEFAULT_PARENT, CrawlFolder, read_about
+from occam_crawler.store.lines import About
 from occam_crawler.store.names import host_name
 
 logger = logging.getLogger(__name__)
@@ -48,30 +51,31 @@ def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> C
         crawler.settings.setdict(about["settings"], "spider")
     config = load_run(arguments, has_seeds=takes_up)
     scope = config.scope(crawler.settings.getint("URLLENGTH_LIMIT"))
-    runtime = Runtime.of(crawler, Ownership(scope, config.access))
-    _check(config, runtime, about)
+    ladder = wiring.configure(crawler, config.access, scope)
+    _check(config, ladder, wiring.sessions_of(crawler), about)
+    wiring.monkey_queue_of(crawler)  # A state folder that cannot be used is bad input too.
 
-    options = runtime.options
+    options = ladder.options
     label = host_name(
         config.crawl_id or (host_of(config.seeds[0].url) if config.seeds else "crawl")
     )
     folder = CrawlFolder(config.out, label, durable=options.frontier_url is not None)
     try:
         database = open_crawl_database(folder.path, options, config.crawl_id)
-        folder.write(
-            ABOUT, json.dumps(_about(crawler, runtime, arguments), indent=2, default=str).encode()
-        )
+        folder.write_about(_about(crawler, options, arguments))
     except Exception:
         folder.close()
         raise
     worker = f"{socket.gethostname()}:{folder.path}" if options.frontier_url else None
-    return Crawl(crawler, config, folder, database, worker)
+    return Crawl(crawler, config, scope, folder, database, worker)
 
 
-def _check(config: RunConfig, runtime: Runtime, about: Mapping[str, Any] | None) -> None:
-    if runtime.options.frontier_url and not config.crawl_id:
+def _check(
+    config: RunConfig, ladder: LadderConfig, sessions: Sessions, about: About | None
+) -> None:
+    if ladder.options.frontier_url and not config.crawl_id:
         raise BadInput("OCCAM_FRONTIER_URL needs -a crawl_id=NAME, the same for every worker")
-    if config.crawl_id and not runtime.options.frontier_url:
+    if config.crawl_id and not ladder.options.frontier_url:
         raise BadInput("crawl_id names a shared crawl, which needs OCCAM_FRONTIER_URL")
     if about and about["arguments"].get("crawl_id") != config.crawl_id:
         raise BadInput(
@@ -82,21 +86,21 @@ def _check(config: RunConfig, runtime: Runtime, about: Mapping[str, Any] | None)
         outside := sorted(h for h in hosts if not covering_domain(h, config.domains))
     ):
         logger.warning("%s is not in allowed_domains, so no link to it is followed", outside[0])
-    names = {runtime.plans.for_host(host).session for host in hosts} | {config.access.session}
+    names = {ladder.plans.for_host(host).session for host in hosts} | {config.access.session}
     for name in filter(None, names):
-        runtime.sessions.require(name)
+        sessions.require(name)
 
 
-def _about(crawler: Crawler, runtime: Runtime, arguments: Mapping[str, Any]) -> dict[str, Any]:
+def _about(crawler: Crawler, options: Options, arguments: Mapping[str, Any]) -> About:
     kept = {name: value for name, value in arguments.items() if name not in ("seeds", "out")}
     if kept.get("config"):
         kept["config"] = str(Path(kept["config"]).expanduser().absolute())
-    options = runtime.options.model_dump(include=_KEPT_OPTIONS, exclude_unset=True, by_alias=True)
+    own = options.model_dump(include=_KEPT_OPTIONS, exclude_unset=True, by_alias=True)
     settings = {name: crawler.settings[name] for name in _KEPT_SETTINGS if _is_set(crawler, name)}
-    for name, value in options.items():
+    for name, value in own.items():
         is_path = isinstance(value, Path) and (value.expanduser().exists() or os.sep in str(value))
         settings[name] = str(value.expanduser().absolute()) if is_path else value
-    return {"version": ABOUT_VERSION, "arguments": kept, "settings": settings}
+    return {"arguments": kept, "settings": settings}
 
 
 def _is_set(crawler: Crawler, name: str) -> bool:

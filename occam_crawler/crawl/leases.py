@@ -5,65 +5,63 @@ from dataclasses import replace
 from scrapy import Request
 
 from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.strategies import Strategy
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
-from occam_crawler.ladder.climb import CLIMB, Climb
+from occam_crawler.ladder.climb import CLIMB, AttemptState, Climb, Target
 from occam_crawler.ladder.exceptions import Fault
 from occam_crawler.scope import sitemaps
 from occam_crawler.store.work import Lease, Origin, UnitOfWork
 
 
-def request_for(crawl: Crawl, lease: Lease, expires_at: float, *, expired: bool = False) -> Request:
-    """Register a lease's leased and return its request.
+async def request_for(
+    crawl: Crawl, lease: Lease, expires_at: float, *, expired: bool = False
+) -> Request:
+    """Register a leased URL, and return its request.
 
     With `expired`, the request fetches nothing, and takes the lost attempt through the policy.
     """
     link, progress = lease.link, lease.progress
-    seed = crawl.seeds[link.seed]
+    seed = await crawl.seed(link.seed)
     is_seed, is_sitemap = link.depth == 0, link.origin is Origin.SITEMAP
-    plan = crawl.runtime.plans.for_url(link.url)
+    plan = crawl.plans.for_url(link.url)
     if seed.tier:
         plan = replace(plan, tier=seed.tier)
     if is_sitemap:
         plan = replace(plan, public_reference=True, source=None)
-    climb = Climb(
-        url=link.url,
-        fetch_url=progress.fetch_url or link.url,
-        plan=plan,
-        site=link.site,
-        attempts=list(progress.attempts),
+    target = Target(
+        link.url,
+        link.site,
+        plan,
         is_seed=is_seed,
         is_sitemap=is_sitemap,
         wants_file=is_sitemap or (is_seed and sitemaps.is_named_like_sitemap(link.url)),
-        fallbacks=seed.fallbacks if is_seed and not progress.attempts else [],
+        fallbacks=tuple(seed.fallbacks) if is_seed else (),
     )
-    if progress.fetch_url in climb.fallbacks:
-        del climb.fallbacks[: climb.fallbacks.index(climb.fetch_url) + 1]
-    if expired:
-        message = "the lease ran out: the process died, or took longer than OCCAM_LEASE_SECONDS"
-        climb.current.error = Fault(Reason.LEASE_EXPIRED, message)
-    leased = crawl.leased_urls[link.url] = LeasedUrl(lease, climb, UnitOfWork(lease), expires_at)
+    message = "the lease ran out: the process died, or took longer than OCCAM_LEASE_SECONDS"
+    current = AttemptState(error=Fault(Reason.LEASE_EXPIRED, message) if expired else None)
+    climb = Climb(target, progress.fetch_url or link.url, list(progress.attempts), current)
+    leased = LeasedUrl(lease, climb, UnitOfWork(lease), expires_at, seed)
+    crawl.leased_urls[link.url] = leased
     meta = {LEASED_URL: leased, CLIMB: climb, "depth": link.depth}
-    if climb.wants_file:
+    if climb.target.wants_file:
         meta |= {"download_maxsize": sitemaps.MAX_BYTES, "download_warnsize": 0}
     spider = crawl.crawler.spider
     return Request(climb.fetch_url, errback=getattr(spider, "failed"), meta=meta, dont_filter=True)  # noqa: B009
 
 
 def renewals(crawl: Crawl, now: float, waiting: set[LeasedUrl]) -> dict[Lease, float]:
-    """Extend the leased_urls' leases as far as they have earned, and return the changes.
+    """Extend the leases as far as they have earned, and return the changes.
 
     A lease's clock runs from the start of the download. Until then the URL is only `waiting` its
     turn, behind robots.txt, a delay or the browser's other pages, and that is no fault of its own.
     """
-    seconds = crawl.runtime.options.lease_seconds
+    seconds = crawl.options.lease_seconds
     storing = {unit for unit, _ in crawl.pending}
     changes = {}
     for leased in crawl.leased_urls.values():
         started_at = leased.climb.current.hop_started_at
         if leased.is_lost:
             changes[leased.lease] = until = 0.0
-        elif started_at is not None and leased.climb.strategy is not Strategy.VISIBLE:
+        elif started_at is not None and not leased.climb.strategy.needs_person:
             until = started_at + seconds
         else:
             until = now + seconds if leased in waiting or leased.unit in storing else 0.0

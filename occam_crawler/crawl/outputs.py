@@ -1,15 +1,18 @@
-"""The files that are made from a crawl's records."""
+"""The files that are made from a crawl's records, which pass through a page at a time."""
 
 import json
-from collections.abc import AsyncIterator
+from contextlib import closing
+from itertools import chain, islice
 from typing import Any
 
-from occam_crawler.crawl.state import Crawl
+from occam_crawler.crawl.state import Crawl, Totals
 from occam_crawler.report.html import render_html
 from occam_crawler.report.metrics import Report
 from occam_crawler.report.sites import site_summaries
 from occam_crawler.store.monkey import is_wholly_blocked
 from occam_crawler.store.names import host_name
+from occam_crawler.store.records import PAGE
+from occam_crawler.store.scratch import ScratchTable
 from occam_crawler.store.work import to_json
 
 WARC = "pages.warc.gz"
@@ -17,45 +20,52 @@ WARC = "pages.warc.gz"
 
 async def rebuild_manifest(crawl: Crawl) -> None:
     """Make the manifest and pages/ agree with the records."""
-    saved: set[str] = set()
-
-    async def lines() -> AsyncIterator[str]:
-        async for record in crawl.records.all():
-            saved.add(record.html_path or "")
-            yield record.json
-
-    await crawl.folder.rewrite_manifest(lines())
-    crawl.folder.remove_pages_except(saved)
+    await crawl.folder.rewrite_manifest(record.json async for record in crawl.records.all())
+    # A process may have saved a page, and died before it could record it.
+    saved = crawl.folder.saved_pages()
+    while paths := list(islice(saved, PAGE)):
+        for path in await crawl.records.unrecorded(paths):
+            crawl.folder.remove_page(path)
     crawl.manifest_is_stale = False
 
 
-async def write_outputs(crawl: Crawl) -> dict[str, dict[str, Any]]:
-    """Write all that waits for a crawl's end, and return each site's summary."""
-    folder = crawl.folder
+async def write_outputs(crawl: Crawl) -> Totals:
+    """Write all that waits for a crawl's end."""
+    folder, report, totals = crawl.folder, Report(), Totals()
     if crawl.manifest_is_stale or crawl.worker:
         await rebuild_manifest(crawl)
-    report, items = Report(), []
-    async for record in crawl.records.all():
-        report.add(json.loads(record.json), folder.path)
-        if record.monkey:
-            items.append(json.loads(record.monkey))
-    blocked = {site for site, t in report.sites.items() if is_wholly_blocked(t.queued, t.counted)}
-    await crawl.runtime.monkey.flag(report.sites, blocked)
-    items.sort(key=lambda i: (i["site"] not in blocked, i["tier"], i["site"], i["depth"]))
-    queue = (to_json(item | {"site_blocked": item["site"] in blocked}) for item in items)
-    folder.write("monkey.jsonl", "".join(f"{line}\n" for line in queue).encode())
+    with closing(ScratchTable("tier, site, depth, item")) as queue:
+        async for record in crawl.records.all():
+            report.add(record.line, folder.path)
+            if item := record.monkey:
+                row = [item["tier"], item["site"], item["depth"], record.monkey_json]
+                queue.run("INSERT INTO scratch VALUES (?, ?, ?, ?)", row)
+        blocked = {s for s, t in report.sites.items() if is_wholly_blocked(t.queued, t.counted)}
+        await crawl.monkey.flag(report.sites.keys(), blocked)
+        _write_queue(crawl, queue, blocked)
 
-    summaries = await site_summaries(report, crawl.records, crawl.limits, blocked)
-    for site, summary in summaries.items():
-        folder.write(f"sites/{host_name(site)}.json", _pretty(summary))
-    folder.write("report.json", _pretty(report.to_json()))
-    folder.write("report.html", render_html(report).encode(errors="replace"))
-    if crawl.runtime.options.warc:
+    async for summary in site_summaries(report, crawl.records, crawl.limits, blocked):
+        _write_json(crawl, f"sites/{host_name(summary['site'])}.json", summary)
+        totals.add(summary)
+    _write_json(crawl, "report.json", report.to_json())
+    folder.write_text("report.html", [render_html(report)])
+    if crawl.options.warc:
         from occam_crawler.store.warc import warcinfo
 
-        folder.join_warc(WARC, warcinfo(WARC))
-    return summaries
+        await folder.join_warc(WARC, warcinfo(WARC), crawl.records.html_paths())
+    return totals
 
 
-def _pretty(data: Any) -> bytes:
-    return (json.dumps(data, indent=2) + "\n").encode()
+def _write_queue(crawl: Crawl, queue: ScratchTable, blocked: set[str]) -> None:
+    queue.run("CREATE TABLE blocked (site PRIMARY KEY)")
+    for site in blocked:
+        queue.run("INSERT INTO blocked VALUES (?)", [site])
+    rows = queue.run(
+        "SELECT item, site FROM scratch ORDER BY site NOT IN blocked, tier, site, depth, rowid"
+    )
+    items = (json.loads(item) | {"site_blocked": site in blocked} for item, site in rows)
+    crawl.folder.write_text("monkey.jsonl", (f"{to_json(item)}\n" for item in items))
+
+
+def _write_json(crawl: Crawl, name: str, data: Any) -> None:
+    crawl.folder.write_text(name, chain(json.JSONEncoder(indent=2).iterencode(data), "\n"))

@@ -1,6 +1,6 @@
 """What a crawl learns about its sites: noted as it happens, and restored on a resume."""
 
-from collections.abc import Collection
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -13,71 +13,84 @@ from occam_crawler.access.sites.budget import SiteBudget
 from occam_crawler.crawl.rejudging import Rejudging
 from occam_crawler.crawl.state import LEASED_URL, Crawl
 from occam_crawler.ladder.climb import Climb
+from occam_crawler.ladder.hosts import HostRegistry
 from occam_crawler.ladder.signals import attempt_finished, climb_ended
+from occam_crawler.ladder.sites import SiteState
 from occam_crawler.scope.login import LoginRule, looks_like_sign_in
 from occam_crawler.scope.urls import host_of
 from occam_crawler.store.work import Note, NoteKind, UnitOfWork
 
 
 class SiteCheckpoints:
-    def __init__(self, crawl: Crawl, rejudging: Rejudging) -> None:
+    def __init__(
+        self, crawl: Crawl, hosts: HostRegistry, sites: dict[str, SiteState], rejudging: Rejudging
+    ) -> None:
         self._crawl = crawl
+        self._hosts = hosts
+        self._sites = sites
         self._rejudging = rejudging
-        self._runtime = crawl.runtime
-        self._noted: dict[tuple[str, NoteKind, str], Any] = {}
+        self._noted: dict[str, dict[tuple[NoteKind, str], Any]] = {}
+        """For each open site."""
         crawl.crawler.signals.connect(self._on_attempt, attempt_finished)
         crawl.crawler.signals.connect(self._on_end, climb_ended)
 
-    async def restore(self, sites: Collection[str]) -> None:
-        """Take up some sites where they were left, and every site's scope."""
-        runtime = self._runtime
-        for site in sites:
-            runtime.budgets[site] = SiteBudget(runtime.plans.for_host(site))
-        for note in await self._crawl.records.notes():
-            self._noted[note.site, note.kind, note.name] = note.value
+    async def restore_scope(self) -> None:
+        """Take in the hosts that seeds led to, and the sign-in pages, of every site."""
+        for note in await self._crawl.records.notes_of_scope():
             if note.kind is NoteKind.ALIAS:
                 self._crawl.scope.add_seed(note.value, note.site)
-            elif note.kind is NoteKind.LOGIN_RULE:
+            else:
                 host, path, parameters = note.value.values()
-                self._crawl.scope.add_login_rule(
-                    LoginRule(host, path, tuple(map(tuple, parameters)))
-                )
-            elif note.site in sites:
-                self._restore(note)
-        for site, text, alias in await self._crawl.records.short_pages(sites):
-            self._rejudging.saw_short_page(site, text, alias)
+                rule = LoginRule(host, path, tuple(map(tuple, parameters)))
+                self._crawl.scope.add_login_rule(rule)
+
+    async def open(self, sites: Sequence[str]) -> None:
+        """Take up some sites where they were left."""
+        for site in sites:
+            self._sites[site] = SiteState(SiteBudget(self._crawl.plans.for_host(site)))
+            self._noted[site] = {}
+        for note in await self._crawl.records.notes(sites):
+            self._noted[note.site][note.kind, note.name] = note.value
+            self._restore(note)
+        await self._rejudging.restore(sites)
+
+    def close(self, sites: Iterable[str]) -> None:
+        for site in sites:
+            del self._sites[site], self._noted[site]
 
     def _restore(self, note: Note) -> None:
         if note.kind is NoteKind.BUDGET:
-            self._runtime.budgets[note.site].restore(note.value)
+            self._sites[note.site].budget.restore(note.value)
         elif note.kind is NoteKind.REPEAT:
-            self._runtime.repeats[note.site].condemned.add(note.name)
+            self._sites[note.site].repeats.condemned.add(note.name)
+            self._rejudging.add(note.site, note.name)
         elif note.kind is NoteKind.PAUSE:
-            pace = self._runtime.pace(note.name)
+            pace = self._hosts.pace(note.name)
             pace.paused_until, pace.closed_until, pace.slowdown = note.value
 
     def _on_attempt(self, request: Request, climb: Climb, attempt: AccessAttempt) -> None:
         verdict, site = attempt.outcome, climb.site
         url = verdict.final_url or climb.url
-        if LEASED_URL not in request.meta:
+        text = climb.current.analysis and climb.current.analysis.short_text
+        if LEASED_URL not in request.meta or site not in self._sites:
             return
         if verdict.reason == Reason.RATE_LIMITED:
-            pace = self._runtime.pace(host_of(url))
+            pace = self._hosts.pace(host_of(url))
             self._note(
                 site,
                 NoteKind.PAUSE,
                 host_of(url),
                 [pace.paused_until, pace.closed_until, pace.slowdown],
             )
-        elif verdict.reason == Reason.REPEATED_TEXT and climb.current.short_text:
-            if self._note(site, NoteKind.REPEAT, climb.current.short_text[0], True):
-                self._rejudging.add(site, climb.current.short_text[0])
+        elif verdict.reason == Reason.REPEATED_TEXT and text:
+            if self._note(site, NoteKind.REPEAT, text.fingerprint, True):
+                self._rejudging.add(site, text.fingerprint)
         elif verdict.reason == Reason.LOGIN_REQUIRED and url != climb.fetch_url:
             self._deny_sign_in_page(climb, attempt, url)
-        elif climb.is_seed and verdict.has_links_to_follow and not attempt.source:
+        elif climb.target.is_seed and verdict.has_links_to_follow and not attempt.source:
             self._follow_seed(site, url)
-        recon = self._runtime.knowledge.server(climb.url).recon
-        if recon and (site, NoteKind.RECON, "") not in self._noted:
+        recon = self._hosts.server(climb.url).recon
+        if recon and (NoteKind.RECON, "") not in self._noted[site]:
             self._note(site, NoteKind.RECON, "", asdict(recon))
 
     def _follow_seed(self, site: str, final_url: str) -> None:
@@ -87,9 +100,10 @@ class SiteCheckpoints:
             self._note(site, NoteKind.ALIAS, host_of(final_url), final_url)
 
     def _on_end(self, climb: Climb) -> None:
-        had_walls = (climb.site, NoteKind.BUDGET, "") in self._noted
-        if had_walls or row_for(climb.attempts[-1].outcome).wall:
-            self._note(climb.site, NoteKind.BUDGET, "", self._runtime.budgets[climb.site].to_json())
+        state = self._sites.get(climb.site)
+        had_walls = state and (NoteKind.BUDGET, "") in self._noted[climb.site]
+        if state and (had_walls or row_for(climb.attempts[-1].outcome).wall):
+            self._note(climb.site, NoteKind.BUDGET, "", state.budget.to_json())
 
     def _deny_sign_in_page(self, climb: Climb, attempt: AccessAttempt, url: str) -> None:
         """Add a rule for a sign-in page that a redirect led to.
@@ -105,8 +119,8 @@ class SiteCheckpoints:
 
     def _note(self, site: str, kind: NoteKind, name: str, value: Any) -> bool:
         """Store a note unless it is stored already. Return whether it was new."""
-        is_new: bool = self._noted.get((site, kind, name)) != value
+        is_new: bool = self._noted[site].get((kind, name)) != value
         if is_new:
-            self._noted[site, kind, name] = value
+            self._noted[site][kind, name] = value
             self._crawl.commit(UnitOfWork(notes=[Note(site, kind, name, value)]))
         return is_new

@@ -6,8 +6,8 @@ from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.outcomes import Outcome
 from occam_crawler.crawl.state import LEASED_URL, Crawl
 from occam_crawler.ladder.climb import Climb
-from occam_crawler.ladder.signals import attempt_finished, sitemaps_named
-from occam_crawler.scope.urls import normalise, origin_of
+from occam_crawler.ladder.signals import attempt_finished, host_evicted, sitemaps_named
+from occam_crawler.scope.urls import host_of, normalise, origin_of
 from occam_crawler.store.work import Link, Origin, UnitOfWork
 
 
@@ -19,6 +19,12 @@ class NamedSitemaps:
         self._by_origin: dict[str, list[str]] = {}
         crawl.crawler.signals.connect(self._on_named, sitemaps_named)
         crawl.crawler.signals.connect(self._on_attempt, attempt_finished)
+        crawl.crawler.signals.connect(self._forget, host_evicted)
+
+    def _forget(self, host: str) -> None:
+        """If the host comes back, its robots.txt is read again and names them anew."""
+        for origin in [origin for origin in self._by_origin if host_of(origin) == host]:
+            del self._by_origin[origin]
 
     def _on_named(self, origin: str, urls: list[str]) -> None:
         if urls:

@@ -2,27 +2,30 @@
 
 import asyncio
 from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from occam_crawler.access.page import Page
 from occam_crawler.config.run import RunConfig
 from occam_crawler.config.seeds import Seed
+from occam_crawler.ladder import wiring
 from occam_crawler.ladder.climb import Climb
-from occam_crawler.ladder.shared import Runtime
+from occam_crawler.scope.sites import Scope
 from occam_crawler.scope.urls import host_of, part_of
 from occam_crawler.store.database import Database
 from occam_crawler.store.folder import CrawlFolder
 from occam_crawler.store.frontier import Frontier
+from occam_crawler.store.lines import QueueItem, SiteSummary
 from occam_crawler.store.records import Records
-from occam_crawler.store.work import Lease, Limits, UnitOfWork, url_key
+from occam_crawler.store.work import Lease, Limits, UnitOfWork
 
 LEASED_URL = "access_flight"
 """The meta key of a request's LeasedUrl."""
+
+_SEEDS_HELD = 1000
+_SITES_SHOWN = 200
 
 
 @dataclass(eq=False)
@@ -33,8 +36,8 @@ class LeasedUrl:
     climb: Climb
     unit: UnitOfWork
     expires_at: float
-    page: Page | None = None
-    monkey: dict[str, Any] | None = None
+    seed: Seed
+    monkey: QueueItem | None = None
     downloading: bool = True
     is_lost: bool = False
     """A component dropped its item, so no result will come."""
@@ -42,6 +45,27 @@ class LeasedUrl:
     def __post_init__(self) -> None:
         self.host = host_of(self.lease.link.url)
         self.part = part_of(self.lease.link.url)
+
+
+@dataclass
+class Totals:
+    """What is shown of a crawl at its end."""
+
+    first_sites: list[SiteSummary] = field(default_factory=list)
+    sites: int = 0
+    captured: int = 0
+    queued: int = 0
+    unfinished: int = 0
+    sites_cut_short: int = 0
+
+    def add(self, summary: SiteSummary) -> None:
+        if len(self.first_sites) < _SITES_SHOWN:
+            self.first_sites.append(summary)
+        self.sites += 1
+        self.captured += summary["captured"]
+        self.queued += summary["queued"]
+        self.unfinished += summary["urls_unfinished"]
+        self.sites_cut_short += summary["limit_reached"] is not None
 
 
 class Crawl:
@@ -56,44 +80,66 @@ class Crawl:
         self,
         crawler: Crawler,
         config: RunConfig,
+        scope: Scope,
         folder: CrawlFolder,
         database: Database,
         worker: str | None,
     ) -> None:
         """`worker` names this process in a shared crawl."""
         self.crawler = crawler
-        self.runtime = Runtime.of(crawler)
-        assert self.runtime.scope
-        self.scope = self.runtime.scope
-        self.config = config
+        self.options = wiring.config_of(crawler).options
+        self.plans = wiring.config_of(crawler).plans
+        self.monkey = wiring.monkey_queue_of(crawler)
+        self._addresses = wiring.address_rules_of(crawler)
+        self.scope = scope
+        self._new_seeds = config.seeds
         self.limits = Limits(config.max_pages, config.max_depth)
         self.folder = folder
         self.database = database
         self.worker = worker
         self.frontier = Frontier(database)
         self.records = Records(database)
-        self.seeds: dict[str, Seed] = {}
-        self.sites: set[str] = set()
+        self._seeds: dict[str, Seed] = {}
+        self._seeds_in_scope = 0
         self.leased_urls: dict[str, LeasedUrl] = {}
         """By URL."""
         self.seen: dict[str, int] = {}
-        """The least depth at which each link has been stored. A known link costs one look-up."""
+        """The least depth at which recent links were stored, so that a known one costs no write."""
         self.pending: list[tuple[UnitOfWork, asyncio.Future[bool]]] = []
         self.wake = asyncio.Event()
         self.failure: Exception | None = None
         self.retry_urls: Collection[str] = ()
         self.manifest_is_stale = False
-        self.summaries: dict[str, dict[str, Any]] | None = None
-        """By site, once the crawl has ended and its files are written."""
+        self.totals: Totals | None = None
+        """Set once the crawl has ended and its files are written."""
         crawler.signals.connect(self._close, signals.engine_stopped)
 
+    async def add_seeds(self) -> None:
+        """Store this run's seeds."""
+        await self.load_seeds()  # A host keeps the site that an earlier run gave it.
+        seeds, self._new_seeds = self._new_seeds, []
+        await self.frontier.add_seeds([(self.scope.add_seed(seed.url), seed) for seed in seeds])
+        await self.load_seeds()
+
     async def load_seeds(self) -> None:
-        """Take in every seed that the crawl has ever been given."""
-        for site, seed in await self.frontier.seeds():
-            self.seeds[url_key(seed.url)] = seed
-            self.sites.add(site)
-            self.scope.add_seed(seed.url, site)
-            self.runtime.addresses.trust_seed(host_of(seed.url))
+        """Take the hosts of all the seeds into the scope, also those that other workers brought."""
+        if (count := await self.records.seed_count()) > self._seeds_in_scope:
+            self._seeds_in_scope = count
+            async for site, seed in self.records.seeds():
+                self._take_in(site, seed)
+
+    async def seed(self, key: str) -> Seed:
+        if key not in self._seeds:
+            site, seed = await self.records.seed(key)
+            self._take_in(site, seed)
+            if len(self._seeds) >= _SEEDS_HELD:
+                del self._seeds[next(iter(self._seeds))]
+            self._seeds[key] = seed
+        return self._seeds[key]
+
+    def _take_in(self, site: str, seed: Seed) -> None:
+        self.scope.add_seed(seed.url, site)
+        self._addresses.trust_seed(host_of(seed.url))
 
     def commit(self, unit: UnitOfWork) -> asyncio.Future[bool]:
         """Store a unit of work with the next batch. The future says whether it was accepted."""
@@ -106,7 +152,7 @@ class Crawl:
         return stored
 
     def is_current(self, leased: LeasedUrl) -> bool:
-        """Say whether a leased still holds its URL's lease."""
+        """Say whether this process still holds the lease."""
         return self.leased_urls.get(leased.lease.link.url) is leased and self.failure is None
 
     def fail(self, error: Exception) -> None:

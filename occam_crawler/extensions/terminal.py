@@ -5,7 +5,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import suppress
-from typing import Any, Self
+from typing import Self
 
 from rich.live import Live
 from rich.text import Text
@@ -14,9 +14,11 @@ from scrapy.crawler import Crawler
 
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.policy import row_for
-from occam_crawler.crawl.state import Crawl
+from occam_crawler.crawl.state import Crawl, Totals
 from occam_crawler.errors import StorageError
+from occam_crawler.ladder.sessions import Sessions
 from occam_crawler.ladder.signals import attempt_finished
+from occam_crawler.ladder.wiring import sessions_of
 from occam_crawler.report.text import Screen, counts, show_sites
 
 _LIVE_EVERY = 0.5
@@ -27,10 +29,11 @@ _SLOWEST_LINES = 60.0
 class Terminal:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Crawl.of(crawler))
+        return cls(Crawl.of(crawler), sessions_of(crawler))
 
-    def __init__(self, crawl: Crawl) -> None:
+    def __init__(self, crawl: Crawl, sessions: Sessions) -> None:
         self._crawl = crawl
+        self._sessions = sessions
         self._started = time.monotonic()
         self._done = 0
         self._walls = 0
@@ -80,21 +83,26 @@ class Terminal:
             self._progress.cancel()
             with suppress(asyncio.CancelledError, StorageError):
                 await self._progress
-        if crawl.summaries is not None:
-            self._summarise(crawl.summaries)
+        if crawl.totals is not None:
+            self._summarise(crawl.totals)
 
-    def _summarise(self, summaries: dict[str, dict[str, Any]]) -> None:
+    def _summarise(self, totals: Totals) -> None:
         crawl = self._crawl
         feeds_stdout = any(
             str(uri).startswith("stdout:") for uri in crawl.crawler.settings["FEEDS"]
         )
         screen = Screen(sys.stderr if feeds_stdout else sys.stdout)
-        show_sites(screen, summaries)
-        if queued := sum(summary["queued"] for summary in summaries.values()):
+        show_sites(screen, totals.first_sites)
+        if totals.sites > len(totals.first_sites):
+            screen.say(
+                f"These are the first of {totals.sites} sites, which gave {totals.captured} "
+                f"page(s); a limit cut {totals.sites_cut_short} short. Each has a file in sites/."
+            )
+        if queued := totals.queued:
             screen.say(f"{queued} URL(s) wait for a person: see `scrapy monkey list`.", "yellow")
-        for name in sorted(crawl.runtime.sessions.expired):
+        for name in sorted(self._sessions.expired):
             screen.say(f"The session {name!r} has expired or was not accepted.", "yellow")
-        if unfinished := sum(summary["urls_unfinished"] for summary in summaries.values()):
+        if unfinished := totals.unfinished:
             screen.say(
                 f"Stopped with {unfinished} URL(s) to do; resume with -a out={crawl.folder.path}"
             )

@@ -1,17 +1,18 @@
-"""One URL's way up the ladder, and the meta keys that carry it."""
+"""One URL's way up the ladder, and the meta keys that carry it. Only the controller changes it."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 from scrapy import Request
-from scrapy.http import Headers, Response
+from scrapy.http import Headers
 from scrapy.http.request import NO_CALLBACK
 
 from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.outcomes import AccessOutcome
 from occam_crawler.access.page import Page
+from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.access.strategies import Strategy
+from occam_crawler.ladder.exceptions import Fault
 from occam_crawler.scope.urls import is_web
 
 # Public: see docs/deployment.md.
@@ -29,6 +30,42 @@ TRUSTED_HOST = "access_trusted_host"
 """A host that the user named as a source. This request alone may reach it, if it is private."""
 
 
+@dataclass(frozen=True)
+class Window:
+    """A person has asked for the window, so a start on `visible` opens it."""
+
+    session_name: str
+    awaits_wall: bool
+    """Content counts only after a wall: the person has yet to find the sign-in."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """What is asked for."""
+
+    url: str
+    site: str
+    plan: AccessPlan
+    is_seed: bool = False
+    is_sitemap: bool = False
+    wants_file: bool = False
+    """The body is wanted even if it is no web page."""
+    fallbacks: tuple[str, ...] = ()
+    """A bare domain's other spellings, to try in turn if it cannot be reached."""
+    window: Window | None = None
+
+
+@dataclass(frozen=True)
+class OriginalRequest:
+    """What each attempt's request starts from, before any middleware has added to it."""
+
+    method: str = "GET"
+    headers: Headers = field(default_factory=Headers, repr=False)
+    cookies: Any = field(default=None, repr=False)
+    priority: int = 0
+    dont_filter: bool = True
+
+
 @dataclass(eq=False)
 class Clearance:
     """What a browser was given for passing a script check."""
@@ -37,76 +74,77 @@ class Clearance:
     agent: str
     cookies: list[Any] = field(repr=False)
     by_person: bool = False
-    worked: bool = False
-    jars: set[Any] = field(default_factory=set)
-    """The cookie jars that have been given the cookies."""
 
 
 @dataclass(frozen=True)
-class Judged:
-    response: Response
-    page: Page
-    verdict: AccessOutcome
+class BrowserResult:
+    """What a browser reports beside its response."""
+
+    analysis: PageAnalysis | None = None
+    """Of the page as it settled, so that it is not judged a second time."""
+    clearance: Clearance | None = None
+    storage: dict[str, Any] | None = field(default=None, repr=False)
+    """The cookies and storage of a window in which a person got through."""
 
 
-@dataclass
+@dataclass(eq=False)
 class AttemptState:
     """What is gathered during one attempt, over all its redirects."""
 
-    begun: bool = False
+    strategy: Strategy | None = None
+    """None until the attempt has begun."""
+    is_rescheduled: bool = False
     started_at: float | None = None
+    hop_started_at: float | None = None
+    """Set while a download is under way."""
     seconds: float = 0.0
     """Spent downloading. Waiting for a turn does not count."""
-    hop_started_at: float | None = None
-    error: Exception | None = None
     redirected: bool = False
-    request_refused: bool = False
-    retry_after: float | None = None
     clearance: Clearance | None = None
-    """Earned by a browser, or carried by a plain request."""
-    storage: dict[str, Any] | None = field(default=None, repr=False)
-    """The cookies and storage of a window in which a person got through."""
-    judged: Judged | None = field(default=None, repr=False)
-    """What a browser's page settled on."""
-    short_text: tuple[str, str] | None = None
-    """A short page's fingerprint and alias group."""
-    cache_writes: list[tuple[Request, Response]] = field(default_factory=list)
+    """Carried by a plain request."""
+    browser: BrowserResult = field(default_factory=BrowserResult)
+    error: Fault | None = None
+    page: Page | None = field(default=None, repr=False)
+    analysis: PageAnalysis | None = field(default=None, repr=False)
 
 
-@dataclass
+@dataclass(eq=False)
 class Climb:
-    url: str
-    """As asked for."""
+    target: Target
     fetch_url: str
-    """Where each attempt starts. It differs from `url` once a fallback has answered."""
-    plan: AccessPlan
-    site: str
+    """Where each attempt starts. It differs from `url` once a fallback is being tried."""
     attempts: list[AccessAttempt] = field(default_factory=list)
-    strategy: Strategy = Strategy.HTTP
     current: AttemptState = field(default_factory=AttemptState)
-    is_seed: bool = False
-    wants_file: bool = False
-    """The body is wanted even if it is no web page."""
-    fallbacks: list[str] = field(default_factory=list)
-    first_error: tuple[AccessOutcome, Exception | None] | None = None
+    original: OriginalRequest = field(default_factory=OriginalRequest)
+    first_error: Fault | None = None
     """How the URL as asked for failed, while its fallbacks are being tried."""
-    headers: Headers = field(default_factory=Headers, repr=False)
-    cookies: Any = field(default=None, repr=False)
-    priority: int = 0
-    dont_filter: bool = True
-    rescheduled: bool = False
-    method: str = "GET"
-    is_sitemap: bool = False
-    save_session_as: str | None = None
-    in_window: bool = False
-    """A person asked for the window, so a start on `visible` opens it."""
-    awaits_wall: bool = False
-    """In the window, content counts only after a wall: the person has yet to find the sign-in."""
+
+    @property
+    def url(self) -> str:
+        return self.target.url
+
+    @property
+    def site(self) -> str:
+        return self.target.site
+
+    @property
+    def plan(self) -> AccessPlan:
+        return self.target.plan
+
+    @property
+    def strategy(self) -> Strategy:
+        return self.current.strategy or Strategy.HTTP
+
+    @property
+    def next_fallback(self) -> str | None:
+        spellings = (self.url, *self.target.fallbacks)
+        untried = spellings[spellings.index(self.fetch_url) + 1 :] if not self.attempts else ()
+        return next(iter(untried), None)
 
 
 def climb_of(request: Request) -> Climb | None:
-    climb: Climb | None = request.meta.get(CLIMB)
-    return climb
+    climb = request.meta.get(CLIMB)
+    return climb if isinstance(climb, Climb) else None
 
 
 def is_exempt(request: Request) -> bool:

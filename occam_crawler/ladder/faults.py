@@ -2,13 +2,13 @@
 
 import re
 
-from scrapy.core.downloader.handlers.http11 import TunnelError
 from scrapy.exceptions import (
     CannotResolveHostError,
     DownloadCancelledError,
     DownloadConnectionRefusedError,
     DownloadFailedError,
     DownloadTimeoutError,
+    IgnoreRequest,
     ResponseDataLossError,
 )
 from twisted.internet import error as tcp
@@ -16,6 +16,7 @@ from twisted.web.client import RequestTransmissionFailed
 
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.words import printable
+from occam_crawler.compat import TunnelError
 from occam_crawler.ladder.exceptions import Fault
 
 _BY_TYPE: tuple[tuple[tuple[type[BaseException], ...], Reason], ...] = (
@@ -45,6 +46,11 @@ _BY_TEXT = (
     (r"ERR_INVALID|ERR_CONTENT_DECODING|ERR_RESPONSE_HEADERS|ParseError", Reason.BAD_RESPONSE),
     (r"net::ERR_", Reason.CONNECTION_RESET),
 )
+
+
+def is_attempts_error(error: BaseException) -> bool:
+    """Any IgnoreRequest but a Fault is a decision not to fetch, and no attempt."""
+    return isinstance(error, Fault) or not isinstance(error, IgnoreRequest)
 
 
 def as_fault(error: BaseException) -> Fault:

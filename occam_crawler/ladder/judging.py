@@ -1,31 +1,55 @@
-"""From a Scrapy response to its page and its verdict."""
+"""From a Scrapy response to its analysis, by the one call that reaches the workers."""
 
 from scrapy.http import Response
 
-from occam_crawler.access.classifier import classify
+from occam_crawler.access.judging import Detail, plain_headers
 from occam_crawler.access.page import Page
-from occam_crawler.ladder.climb import Climb, Judged
-from occam_crawler.ladder.shared import Runtime
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.access.policy.plan import AccessPlan
+from occam_crawler.ladder.analysis_workers import AnalysisWorkers
+from occam_crawler.ladder.climb import Climb
+from occam_crawler.ladder.sessions import Sessions
+from occam_crawler.ladder.worker_process import AnalysisJob
 
 RENDERED = "playwright"
 """The flag on a response that a browser got, as scrapy-playwright has it."""
 
 
-def judge(runtime: Runtime, climb: Climb, response: Response) -> Judged:
-    """Classify a response, unless the browser did so while it waited for that very one."""
-    earlier = climb.current.judged
-    if earlier and earlier.response is response:
-        return earlier
-    page = Page(
+def page_of(response: Response, plan: AccessPlan) -> Page:
+    return Page(
         url=response.url,
         body=response.body,
         status=response.status,
-        headers={
-            name.decode("latin-1").lower(): b", ".join(values).decode("latin-1")
-            for name, values in response.headers.items()
-        },
+        headers=plain_headers(response.headers),
         rendered=RENDERED in response.flags,
-        content_selector=climb.plan.content_selector,
-        skip_selectors=climb.plan.skip_selectors,
+        content_selector=plan.content_selector,
+        skip_selectors=plan.skip_selectors,
     )
-    return Judged(response, page, classify(page, runtime.hints(climb)))
+
+
+class Judge:
+    def __init__(self, workers: AnalysisWorkers, sessions: Sessions, *, is_guest: bool) -> None:
+        self._workers = workers
+        self._sessions = sessions
+        self._is_guest = is_guest
+
+    async def analyse(
+        self,
+        climb: Climb,
+        page: Page,
+        *,
+        redirected: bool = False,
+        request_refused: bool = False,
+        verdict_only: bool = False,
+        is_trusted: bool = False,
+    ) -> PageAnalysis:
+        """Raise a Fault if the worker dies, hangs or fails."""
+        detail = Detail.CONTENT
+        if verdict_only or self._is_guest:  # Someone else's spider reads the response itself.
+            detail = Detail.VERDICT
+        elif self._sessions.is_signed_in(climb.plan):
+            detail = Detail.SIGN_OUT_LINKS
+        job = AnalysisJob(
+            page, detail, climb.plan.block_markers, redirected, request_refused, is_trusted
+        )
+        return await self._workers.run(job)

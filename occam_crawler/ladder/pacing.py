@@ -2,16 +2,19 @@
 
 import time
 
+from scrapy.http import Response
+
 from occam_crawler.access.outcomes import Flag, Reason
+from occam_crawler.access.policy.backoff import parse_retry_after
 from occam_crawler.ladder.exceptions import Fault, NotYet
-from occam_crawler.ladder.shared import Runtime
+from occam_crawler.ladder.hosts import HostRegistry
 from occam_crawler.scope.urls import host_of
 
 
-def check_pace(runtime: Runtime, url: str) -> None:
+def check_pace(hosts: HostRegistry, url: str) -> None:
     """Raise NotYet while the URL's host is paused, and a Fault while it is closed."""
     host, now = host_of(url), time.time()
-    pace = runtime.pace(host)
+    pace = hosts.pace(host)
     if pace.is_closed(now):
         raise Fault(
             Reason.RATE_LIMITED,
@@ -21,3 +24,13 @@ def check_pace(runtime: Runtime, url: str) -> None:
         )
     if now < pace.paused_until:
         raise NotYet(pace.paused_until, f"{host} is paused")
+
+
+def retry_after_of(response: Response) -> float | None:
+    """Return the seconds that a 429 or a 503 asks to be left alone for, if it says."""
+    if response.status not in (429, 503):
+        return None
+    value, date = (
+        (response.headers.get(name) or b"").decode("latin-1") for name in ("Retry-After", "Date")
+    )
+    return parse_retry_after(value, time.time(), date)

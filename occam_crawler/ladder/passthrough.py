@@ -5,18 +5,18 @@ from scrapy.crawler import Crawler
 
 from occam_crawler.access.outcomes import Outcome
 from occam_crawler.access.policy import row_for
-from occam_crawler.ladder.climb import OUTCOME, PAGE, Climb
+from occam_crawler.ladder.climb import OUTCOME, Climb
 
 
 def is_wanted(crawler: Crawler, request: Request, climb: Climb) -> bool:
-    page, verdict = request.meta.get(PAGE), request.meta[OUTCOME]
+    page, verdict = climb.current.page, request.meta[OUTCOME]
     if page is None or verdict.ok:
         return False
     if page.status >= 300:
         is_wall = page.is_html and row_for(verdict).wall
         return not is_wall and _handles(crawler, request, page.status)
     # The answer to a form or a HEAD is often empty.
-    is_bare_answer = climb.method != "GET" and verdict.outcome is Outcome.THIN_CONTENT
+    is_bare_answer = climb.original.method != "GET" and verdict.outcome is Outcome.THIN_CONTENT
     return not page.is_html or page.status in (204, 205) or is_bare_answer
 
 

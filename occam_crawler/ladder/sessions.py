@@ -2,10 +2,8 @@
 
 import logging
 import time
-from http.cookiejar import Cookie, DefaultCookiePolicy
+from http.cookiejar import Cookie
 from typing import Any
-
-from scrapy.http.cookies import CookieJar
 
 from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.errors import BadInput
@@ -60,26 +58,25 @@ class Sessions:
             )
 
 
-def fill_jar(jar: CookieJar, session: Session) -> None:
-    """Give a jar a session's cookies, under a browser's rule on which hosts get each."""
-    # By default Python sends a host's own cookie to its subdomains too.
-    jar.policy.strict_ns_domain = DefaultCookiePolicy.DomainStrictNonDomain  # type: ignore[attr-defined]
-    for cookie in session.live_cookies(time.time()):
-        jar.set_cookie(_cookie(cookie))
+def jar_cookies(session: Session) -> list[Cookie]:
+    return list(map(_cookie, session.live_cookies(time.time())))
+
+
+def jar_domain(domain: str) -> str:
+    """Return a cookie's domain as http.cookiejar spells it, which differs if it has no dot."""
+    return domain if "." in domain.lstrip(".") else f"{domain.lstrip('.')}.local"
 
 
 def _cookie(cookie: dict[str, Any]) -> Cookie:
     domain = cookie["domain"]
     is_wide = domain.startswith(".") and "." in domain[1:]
-    if "." not in domain.lstrip("."):
-        domain = f"{domain.lstrip('.')}.local"  # as http.cookiejar spells a name with no dot
     return Cookie(
         version=0,
         name=cookie["name"],
         value=cookie["value"],
         port=None,
         port_specified=False,
-        domain=domain,
+        domain=jar_domain(domain),
         domain_specified=is_wide,
         domain_initial_dot=is_wide,
         path=cookie["path"],

@@ -8,3 +8,6 @@ climb_ended = object()
 
 sitemaps_named = object()
 """A robots.txt names sitemaps. Arguments: origin, urls."""
+
+host_evicted = object()
+"""An idle host has left the host registry, so what is kept for it can go. Arguments: host."""

@@ -1,1 +1,1 @@
-"""The ladder as downloader middlewares. They serve any spider; addon.py gives their order."""
+"""Thin adapters from Scrapy onto the ladder. They serve any spider; addon.py gives their order."""

@@ -1,10 +1,8 @@
-"""What the ladder's middlewares have in common."""
+"""What the ladder's middlewares and extensions have in common."""
 
 from typing import Self
 
 from scrapy.crawler import Crawler
-
-from occam_crawler.ladder.shared import Runtime
 
 
 class Component:
@@ -14,4 +12,3 @@ class Component:
 
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
-        self.runtime = Runtime.of(crawler)

@@ -2,14 +2,17 @@
 
 import logging
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 
+from occam_crawler import compat
 from occam_crawler.access.strategies import Strategy
-from occam_crawler.ladder.climb import Climb, climb_of
-from occam_crawler.ladder.sessions import fill_jar
+from occam_crawler.ladder.climb import Clearance, Climb, climb_of
+from occam_crawler.ladder.sessions import jar_cookies, jar_domain
+from occam_crawler.ladder.signals import host_evicted
+from occam_crawler.ladder.wiring import config_of, controller_of, hosts_of, sessions_of
 from occam_crawler.middlewares.base import Component
 from occam_crawler.scope.urls import host_of, is_web, server_of
 
@@ -23,19 +26,29 @@ class IdentityMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._filled: set[tuple[Any, str]] = set()
+        self._cleared_jars: WeakKeyDictionary[Clearance, set[Any]] = WeakKeyDictionary()
+        config = config_of(crawler)
+        self._plans = config.plans
+        self._controller = controller_of(crawler)
+        self._hosts = hosts_of(crawler)
+        self._sessions = sessions_of(crawler)
+        if not config.is_guest:
+            crawler.signals.connect(self._drop_cookies, host_evicted)
 
     def process_request(self, request: Request) -> None:
         for name in request.meta.pop(HOST_HEADERS, ()):
             request.headers.pop(name, None)
         if not is_web(request.url):
             return
-        settings = self.runtime.plans.for_host(host_of(request.url)).settings
+        settings = self._plans.for_host(host_of(request.url)).settings
         climb = climb_of(request)
         headers = dict(settings.default_request_headers)
         if settings.user_agent:
             headers["User-Agent"] = settings.user_agent
         if climb:
-            headers = {name: value for name, value in headers.items() if name not in climb.headers}
+            headers = {
+                name: value for name, value in headers.items() if name not in climb.original.headers
+            }
             headers |= self._session(request, climb) | self._clearance(request, climb)
         if headers:
             request.headers.update(headers)
@@ -45,17 +58,14 @@ class IdentityMiddleware(Component):
 
     def _session(self, request: Request, climb: Climb) -> dict[str, str]:
         """Put the plan's session in the request's jar, which decides which hosts get what."""
-        session = self.runtime.sessions.get(climb.plan.session)
+        session = self._sessions.get(climb.plan.session)
         if session is None:
             return {}
         jar = request.meta.setdefault("cookiejar", f"session {session.name}")
         request.meta["dont_cache"] = True  # The cache would store the request's cookies.
         if (jar, session.name) not in self._filled:
             self._filled.add((jar, session.name))
-            if cookies := self.crawler.get_downloader_middleware(CookiesMiddleware):
-                cookies.debug = False
-                fill_jar(cookies.jars[jar], session)
-            else:
+            if not compat.fill_cookie_jar(self.crawler, jar, jar_cookies(session)):
                 logger.warning(
                     "Cookies are disabled, so plain requests go without %s", session.name
                 )
@@ -64,16 +74,21 @@ class IdentityMiddleware(Component):
 
     def _clearance(self, request: Request, climb: Climb) -> dict[str, str]:
         """Put the cookies of a browser that passed the site's check in the request's jar."""
-        clearance = self.runtime.knowledge.server(climb.url).clearance
+        clearance = self._hosts.server(climb.url).clearance
         if not clearance or climb.strategy is not Strategy.HTTP:
             return {}
         if clearance.server != server_of(request.url):
             return {}
-        climb.current.clearance = clearance
-        if (jar := request.meta.get("cookiejar")) not in clearance.jars:
-            clearance.jars.add(jar)
+        self._controller.note_clearance(climb, clearance)
+        jars = self._cleared_jars.setdefault(clearance, set())
+        if (jar := request.meta.get("cookiejar")) not in jars:
+            jars.add(jar)
             add_cookies(request, clearance.cookies)
         return {"User-Agent": clearance.agent}
+
+    def _drop_cookies(self, host: str) -> None:
+        for domain in {jar_domain(host), f".{host}", f".{host.removeprefix('www.')}"}:
+            compat.drop_cookies(self.crawler, domain)
 
 
 def add_cookies(request: Request, cookies: list[Any]) -> None:

@@ -1,6 +1,8 @@
 """Each host's delay and concurrency: from its playbook, its Crawl-delay and its rate limits."""
 
 import time
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from scrapy import Request, signals
@@ -9,19 +11,35 @@ from scrapy.http import Response
 
 from occam_crawler.access.classifier import is_rate_limit
 from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.policy.backoff import backoff, parse_retry_after
+from occam_crawler.access.policy.backoff import backoff
+from occam_crawler.compat import DownloadSlots
 from occam_crawler.ladder.climb import climb_of
+from occam_crawler.ladder.pacing import retry_after_of
+from occam_crawler.ladder.signals import host_evicted
+from occam_crawler.ladder.wiring import config_of, hosts_of
 from occam_crawler.middlewares.base import Component
 from occam_crawler.scope.urls import host_of, is_web
+
+
+@dataclass(slots=True)
+class _SlotSettings:
+    from_project: Mapping[str, Any]
+    """Its entry in DOWNLOAD_SLOTS."""
+    configured: Mapping[str, Any]
+    """That, laid over its playbook's."""
+    least_delay: float | None = None
 
 
 class PacingMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._configured: dict[str, dict[str, Any]] = {}
-        self._floors: dict[str, float] = {}
+        self._plans = config_of(crawler).plans
+        self._hosts = hosts_of(crawler)
+        self._slots = DownloadSlots(crawler)
+        self._settings: dict[str, _SlotSettings] = {}
         # This signal comes before the slot sends its next request; a middleware's turn comes after.
         crawler.signals.connect(self._on_response, signals.response_downloaded)
+        crawler.signals.connect(self._drop_slot, host_evicted)
 
     def process_request(self, request: Request) -> None:
         if is_web(request.url):
@@ -31,51 +49,41 @@ class PacingMiddleware(Component):
         if not is_web(request.url):
             return
         host, now = host_of(response.url), time.time()
-        pace, climb = self.runtime.pace(host), climb_of(request)
-        if response.status in (429, 503):
-            header, date = (_header(response, name) for name in ("Retry-After", "Date"))
-            retry_after = parse_retry_after(header, now, date)
-            if climb:
-                climb.current.retry_after = retry_after
-            elif retry_after is not None and is_rate_limit(response.status, True):
-                pace.pause(retry_after, now, fresh_url=False)
-            if climb and is_rate_limit(response.status, header is not None):
-                earlier = sum(a.outcome.reason == Reason.RATE_LIMITED for a in climb.attempts)
-                base = climb.plan.delay_seconds * climb.plan.patience(climb.strategy)
-                wait = backoff(base, earlier + 1) if retry_after is None else retry_after
-                pace.pause(wait, now, fresh_url=not earlier)
-                pace.slow_down(climb.current.started_at or now, now)
-        elif climb:
+        pace, climb, wait = self._hosts.pace(host), climb_of(request), retry_after_of(response)
+        if climb is None:
+            if wait is not None:
+                pace.pause(wait, now, fresh_url=False)
+        elif is_rate_limit(response.status, "Retry-After" in response.headers):
+            earlier = sum(a.outcome.reason == Reason.RATE_LIMITED for a in climb.attempts)
+            base = climb.plan.delay_seconds * climb.plan.patience(climb.strategy)
+            wait = backoff(base, earlier + 1) if wait is None else wait
+            pace.pause(wait, now, fresh_url=not earlier)
+            pace.slow_down(climb.current.started_at or now, now)
+        elif response.status != 503:
             pace.answered()
         self._apply(host)
 
     def _apply(self, host: str) -> None:
-        """Set the host's slot, in the settings that outlive an idle slot and in the live one."""
-        downloader = self.crawler.engine.downloader
-        if host not in self._configured:
-            self._configured[host] = self._from_playbook(host) | downloader.per_slot_settings.get(
-                host, {}
-            )
-        configured, asked = self._configured[host], self.runtime.pace(host).delay
-        floor = max(asked, configured.get("delay", 0.0))
-        slot = downloader.slots.get(host)
-        if floor == self._floors.get(host):
-            if slot and slot.delay < floor:  # AutoThrottle knows only the crawl-wide floor.
-                slot.delay = floor
+        asked = self._hosts.pace(host).delay
+        if host not in self._settings:
+            own = self._slots.configured(host)
+            self._settings[host] = _SlotSettings(own, self._from_playbook(host) | dict(own))
+        slot = self._settings[host]
+        least = max(asked, slot.configured.get("delay", 0.0))
+        if least == slot.least_delay:
+            self._slots.lengthen_delay(host, least)  # AutoThrottle knows only the crawl-wide least.
             return
-        self._floors[host] = floor
-        settings = self.crawler.settings
-        wanted = dict(configured)
-        if asked:
-            usual = configured.get("delay", settings.getfloat("DOWNLOAD_DELAY"))
-            wanted |= {"delay": max(asked, usual), "jitter": 0.0}
-        downloader.per_slot_settings[host] = wanted
-        if slot:
-            slot.delay = wanted.get("delay", settings.getfloat("DOWNLOAD_DELAY"))
-            slot.jitter = wanted.get("jitter", slot.jitter)
+        slot.least_delay = least
+        usual = slot.configured.get("delay", self.crawler.settings.getfloat("DOWNLOAD_DELAY"))
+        slower = {"delay": max(asked, usual), "jitter": 0.0} if asked else {}
+        self._slots.configure(host, {**slot.configured, **slower})
+
+    def _drop_slot(self, host: str) -> None:
+        if slot := self._settings.pop(host, None):
+            self._slots.drop(host, slot.from_project)
 
     def _from_playbook(self, host: str) -> dict[str, Any]:
-        own = self.runtime.plans.for_host(host).settings
+        own = self._plans.for_host(host).settings
         jitter = own.download_delay_jitter
         if jitter is None and own.download_delay:
             jitter = 0.0  # A delay that is set for one site is a promise to it.
@@ -85,8 +93,3 @@ class PacingMiddleware(Component):
             "concurrency": own.concurrent_requests_per_domain,
         }
         return {key: value for key, value in keys.items() if value is not None}
-
-
-def _header(response: Response, name: str) -> str | None:
-    value = response.headers.get(name)
-    return None if value is None else value.decode("latin-1")

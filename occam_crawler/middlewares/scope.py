@@ -5,9 +5,10 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
 
 from occam_crawler.access.outcomes import Reason
+from occam_crawler.ladder.browser_checks import Load
 from occam_crawler.ladder.climb import Climb, climb_of
 from occam_crawler.ladder.exceptions import Fault
-from occam_crawler.ladder.shared import Load
+from occam_crawler.ladder.wiring import browser_checks_of, scope_of, sessions_of
 from occam_crawler.middlewares.base import Component
 from occam_crawler.scope.login import looks_like_sign_in, looks_like_sign_out
 from occam_crawler.scope.sites import Filter, Scope
@@ -17,24 +18,26 @@ from occam_crawler.scope.urls import origin_of
 class ScopeMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self.runtime.checks.append(self._check_browser)
+        self._scope = scope_of(crawler)
+        self._sessions = sessions_of(crawler)
+        browser_checks_of(crawler).append(self._check_browser)
 
     def process_request(self, request: Request) -> None:
         climb = climb_of(request)
         if climb:
             self._keep_signed_in(climb, request.url)
-        if climb and self.runtime.scope:
-            check_scope(self.runtime.scope, climb, request.url)
+        if climb and self._scope:
+            check_scope(self._scope, climb, request.url)
 
     async def _check_browser(self, climb: Climb, url: str, load: Load) -> None:
         if not url.partition("?")[0].endswith((".js", ".css")):
             self._keep_signed_in(climb, url)
-        scope = self.runtime.scope
+        scope = self._scope
         if scope and load is Load.PAGE:
             check_scope(scope, climb, url)
         elif scope and (why := scope.forbids(url)) and why is not Filter.TOO_LONG:
             raise _refusal(why, url, is_hop=True)
-        elif load is Load.PAGE and not climb.dont_filter and self._is_offsite(url):
+        elif load is Load.PAGE and not climb.original.dont_filter and self._is_offsite(url):
             raise _refusal(Filter.OFFSITE, url, is_hop=True)
 
     def _is_offsite(self, url: str) -> bool:
@@ -43,7 +46,7 @@ class ScopeMiddleware(Component):
         return offsite is not None and not offsite.should_follow(Request(url), self.crawler.spider)
 
     def _keep_signed_in(self, climb: Climb, url: str) -> None:
-        is_signed_in = self.runtime.sessions.is_signed_in(climb.plan)
+        is_signed_in = self._sessions.is_signed_in(climb.plan)
         if is_signed_in and looks_like_sign_out(url.removeprefix(origin_of(url))):
             raise _refusal(Filter.SIGN_OUT, url, is_hop=url != climb.fetch_url)
 
@@ -51,12 +54,12 @@ class ScopeMiddleware(Component):
 def check_scope(scope: Scope, climb: Climb, url: str) -> None:
     is_hop = climb.current.redirected or climb.current.hop_started_at is not None
     is_hop &= url != climb.fetch_url
-    if climb.is_seed and not is_hop:
+    if climb.target.is_seed and not is_hop:
         return
-    if climb.is_sitemap:
+    if climb.target.is_sitemap:
         why = scope.forbids(url)  # It may be kept anywhere, and allow lists are about pages.
     else:
-        why = scope.filter_seed_hop(url) if climb.is_seed else scope.filter(url)
+        why = scope.filter_seed_hop(url) if climb.target.is_seed else scope.filter(url)
     if why:
         raise _refusal(why, url, is_hop=is_hop)
 

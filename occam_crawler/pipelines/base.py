@@ -20,7 +20,7 @@ class Pipeline:
     def __init__(self, crawl: Crawl) -> None:
         self.crawl = crawl
 
-    def flight_of(self, item: Any) -> LeasedUrl:
+    def leased_url(self, item: Any) -> LeasedUrl:
         leased = self.crawl.leased_urls.get(ItemAdapter(item)["url"])
         if leased is None or leased.downloading or self.crawl.failure:
             raise late()

@@ -12,6 +12,7 @@ from occam_crawler.access.page import Page
 from occam_crawler.access.page.media import is_xml
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
 from occam_crawler.ladder.signals import attempt_finished
+from occam_crawler.ladder.wiring import sessions_of
 from occam_crawler.pipelines.base import Pipeline
 from occam_crawler.scope.login import looks_like_sign_out
 from occam_crawler.scope.sitemaps import read_sitemap
@@ -22,20 +23,20 @@ from occam_crawler.store.work import Link, Origin
 logger = logging.getLogger(__name__)
 
 MAX_SITEMAP_NESTING = 5
-_MAX_REMEMBERED = 500_000
-_MAX_LABEL = 40
+_MAX_REMEMBERED = 100_000
 
 
 class DiscoveryPipeline(Pipeline):
     def __init__(self, crawl: Crawl) -> None:
         super().__init__(crawl)
+        self._sessions = sessions_of(crawl.crawler)
         self._sign_out: set[str] = set()
         crawl.crawler.signals.connect(self._on_attempt, attempt_finished)
 
     def process_item(self, item: Any) -> Any:
-        leased = self.flight_of(item)
-        if leased.page and leased.climb.attempts[-1].outcome.ok:
-            self._offer_links(leased, leased.page)
+        leased = self.leased_url(item)
+        if leased.climb.attempts[-1].outcome.ok:
+            self._offer_links(leased)
         return item
 
     def _on_attempt(self, request: Request, attempt: AccessAttempt, page: Page | None) -> None:
@@ -47,22 +48,20 @@ class DiscoveryPipeline(Pipeline):
         is_mislabelled = (
             page.body[:200].lstrip().startswith((b"<?xml", b"<urlset", b"<sitemapindex"))
         )
-        may_be_sitemap = leased.climb.wants_file or (
-            leased.climb.is_seed and is_xml(page.media_type)
+        may_be_sitemap = leased.climb.target.wants_file or (
+            leased.climb.target.is_seed and is_xml(page.media_type)
         )
         if may_be_sitemap and (outcome is Outcome.NON_HTML or is_mislabelled):
             self._offer_sitemap(leased, page)
-        elif outcome is Outcome.THIN_CONTENT and not leased.climb.is_sitemap:
-            self._offer_links(leased, page)
+        elif outcome is Outcome.THIN_CONTENT and not leased.climb.target.is_sitemap:
+            self._offer_links(leased)
 
-    def _offer_links(self, leased: LeasedUrl, page: Page) -> None:
-        if self.crawl.runtime.sessions.is_signed_in(leased.climb.plan):
-            self._sign_out.update(
-                url
-                for url, label in page.labelled_links()
-                if len(label) <= _MAX_LABEL and looks_like_sign_out(label) and url != page.url
-            )
-        self._offer(leased, page.links(), leased.lease.link.depth + 1, Origin.LINK)
+    def _offer_links(self, leased: LeasedUrl) -> None:
+        if analysis := leased.climb.current.analysis:
+            if len(self._sign_out) > _MAX_REMEMBERED:
+                self._sign_out.clear()
+            self._sign_out.update(analysis.sign_out_links)
+            self._offer(leased, analysis.links, leased.lease.link.depth + 1, Origin.LINK)
 
     def _offer_sitemap(self, leased: LeasedUrl, page: Page) -> None:
         try:
@@ -92,8 +91,7 @@ class DiscoveryPipeline(Pipeline):
                 unit.links.append(Link(url, site, source.seed, depth, origin))
 
     def _signs_out(self, url: str) -> Filter | None:
-        runtime = self.crawl.runtime
-        if not runtime.sessions.is_signed_in(runtime.plans.for_host(host_of(url))):
+        if not self._sessions.is_signed_in(self.crawl.plans.for_host(host_of(url))):
             return None
         is_exit = url in self._sign_out or looks_like_sign_out(url.removeprefix(origin_of(url)))
         return Filter.SIGN_OUT if is_exit else None

@@ -11,11 +11,11 @@ from occam_crawler.store.monkey import queue_item
 
 class MonkeyPipeline(Pipeline):
     async def process_item(self, item: Any) -> Any:
-        leased, line = self.flight_of(item), ItemAdapter(item)
+        leased, line = self.leased_url(item), ItemAdapter(item)
         url, attempts = line["url"], leased.climb.attempts
         leased.monkey = queue_item(url, line["site"], line["tier"], line["depth"], attempts)
         # The queue that outlives the crawl comes first: if the process dies, this is done again.
         with self.storing():
             folder = str(self.crawl.folder.path)
-            await self.crawl.runtime.monkey.settle(url, leased.monkey, folder, time.time())
+            await self.crawl.monkey.settle(url, leased.monkey, folder, time.time())
         return item

@@ -54,7 +54,7 @@ def read(
     command = [sys.executable, "-P", "-m", "occam_crawler", "read", "--json", url]
     command += [f"{name}={value}" for name, value in options.items() if value is not None]
     environment = dict(os.environ)
-    for name, value in (settings or {}).items():
+    for name, value in (_checked(settings) if settings else {}).items():
         text = ",".join(value) if isinstance(value, list | tuple) else str(value)
         if name.startswith("OCCAM_"):  # A command line can be read by anyone on the machine.
             environment[name] = text
@@ -77,3 +77,17 @@ def read(
         failure=failure
         and ReadFailure(failure["code"], Outcome(failure["outcome"]), failure["message"]),
     )
+
+
+def _checked(settings: Mapping[str, object]) -> dict[str, object]:
+    """Return the settings that have a value. Raise BadInput for one that cannot be passed on."""
+    from occam_crawler.config.options import Options  # Few callers give any, and it loads slowly.
+
+    if not isinstance(settings, Mapping) or not all(isinstance(name, str) for name in settings):
+        raise BadInput("settings: expected a mapping from the settings' names to their values")
+    for name, value in settings.items():
+        if isinstance(value, list | tuple) and not all(isinstance(item, str) for item in value):
+            raise BadInput(f"settings: {name}: write each item of a list as a string")
+    # The process would pass over a misspelt name, since it gets these through its environment.
+    Options.read(settings, {})
+    return {name: value for name, value in settings.items() if value is not None}

@@ -1,18 +1,17 @@
 """The playbook lines that would have saved attempts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import yaml
 
 from occam_crawler.access.outcomes import Outcome, Reason
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.scope.urls import host_of
+from occam_crawler.store.lines import ManifestLine
 
 
-@dataclass
+@dataclass(slots=True)
 class _Host:
     captured: Counter[Strategy] = field(default_factory=Counter)
     failed_below: Counter[Strategy] = field(default_factory=Counter)
@@ -26,10 +25,20 @@ class _Host:
 class Advice:
     def __init__(self) -> None:
         self._hosts: dict[str, _Host] = defaultdict(_Host)
+        self._at_once: Counter[str] = Counter()
+        """Pages that one plain request got. Most hosts need no more than this number."""
 
-    def add(self, line: Mapping[str, Any]) -> None:
-        host, attempts = self._hosts[host_of(line["url"])], line["attempts"]
+    def add(self, line: ManifestLine) -> None:
+        name, attempts = host_of(line["url"]), line["attempts"]
         verdict, last = line["final_access_outcome"], Strategy(attempts[-1]["strategy"])
+        if (
+            len(attempts) == 1
+            and last is Strategy.HTTP
+            and verdict["reason"] != Reason.RATE_LIMITED
+        ):
+            self._at_once[name] += verdict["outcome"] == Outcome.SUCCESS
+            return
+        host = self._hosts[name]
         if verdict["outcome"] == Outcome.SUCCESS:
             host.captured[last] += 1
         elif verdict["reason"] == Reason.CAPTCHA:
@@ -44,7 +53,9 @@ class Advice:
 
     def to_yaml(self) -> str:
         """Return playbooks that can be pasted into the file that OCCAM_PLAYBOOKS names."""
-        blocks = ((name, _lines(host)) for name, host in sorted(self._hosts.items()))
+        blocks = (
+            (name, _lines(host, self._at_once[name])) for name, host in sorted(self._hosts.items())
+        )
         return "".join(
             yaml.safe_dump({name: None}).replace(" null", "") + "".join(f"  {x}\n" for x in lines)
             for name, lines in blocks
@@ -52,11 +63,11 @@ class Advice:
         )
 
 
-def _lines(host: _Host) -> list[str]:
-    lines = []
-    rung, pages = next(iter(host.captured.most_common(1)), (Strategy.HTTP, 0))
+def _lines(host: _Host, at_once: int) -> list[str]:
+    lines, captured = [], Counter({Strategy.HTTP: at_once}) + host.captured
+    rung, pages = next(iter(captured.most_common(1)), (Strategy.HTTP, 0))
     saved = sum(n for below, n in host.failed_below.items() if below.height < rung.height)
-    if saved and 2 * pages > host.captured.total() and rung is not Strategy.VISIBLE:
+    if saved and 2 * pages > captured.total() and rung is not Strategy.VISIBLE:
         lines.append(f"preferred_start_strategy: {rung}  # saves {saved} failed attempt(s)")
     if host.hopeless and not host.captured.keys() - {Strategy.HTTP}:
         lines.append(f"max_strategy: http  # saves {host.hopeless} attempt(s) at a CAPTCHA")

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from hashlib import sha256
+from heapq import nsmallest
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,9 @@ from occam_crawler.access.page import Page
 from occam_crawler.access.reasons import next_step
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.access.words import printable
-from occam_crawler.report.metrics import Line, Report, label
+from occam_crawler.report.metrics import Report, label
 from occam_crawler.report.text import percent
+from occam_crawler.store.lines import ManifestLine
 
 _EXCERPT = 600
 _EVIDENCE_BYTES = 2**20
@@ -28,11 +30,13 @@ def render_html(report: Report) -> str:
     script = resources.joinpath("filter.js").read_text("utf-8")
     total = report.total
     rungs = [rung for rung in Strategy if total.rungs[rung]]
-    sites = sorted(report.sites.items(), key=lambda item: (-item[1].queued, -item[1].urls, item[0]))
+    sites = nsmallest(
+        _MAX_SITES, report.sites.items(), key=lambda item: (-item[1].queued, -item[1].urls, item[0])
+    )
     return environment.from_string(resources.joinpath("report.html").read_text("utf-8")).render(
         data=report.to_json(),
-        sites=sites[:_MAX_SITES],
-        site_count=len(sites),
+        sites=sites,
+        site_count=len(report.sites),
         outcomes=[outcome for outcome in Outcome if total.outcomes[outcome]],
         rungs=[(rung, total.rungs[rung], total.backends[rung]) for rung in rungs],
         failures=[_failure(line, folder) for line, folder in report.failures],
@@ -42,7 +46,7 @@ def render_html(report: Report) -> str:
     )
 
 
-def _failure(line: Line, folder: Path) -> dict[str, Any]:
+def _failure(line: ManifestLine, folder: Path) -> dict[str, Any]:
     verdict = line["final_access_outcome"]
     with_evidence = [attempt for attempt in line["attempts"] if attempt["evidence_path"]]
     deciding = [attempt for attempt in with_evidence if attempt["outcome"] == verdict]

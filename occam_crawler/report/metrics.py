@@ -1,23 +1,52 @@
 """The figures of the access report. docs/output.md defines each."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self, TypeVar
 
+from occam_crawler.access.attempts import OutcomeRecord
 from occam_crawler.access.outcomes import Outcome
 from occam_crawler.access.policy import row_of
 from occam_crawler.access.strategies import Strategy, climbs
 from occam_crawler.report.advice import Advice
+from occam_crawler.store.formats import REPORT
+from occam_crawler.store.lines import ManifestLine, QueueItem
 
-VERSION = 1
 MAX_FAILURES = 2000
 """The most failures that a report keeps whole, for its table."""
 _REPEATED = 2
 _TOP_MARKERS = 10
+_MAX_MARKERS = 20_000
 
-Line = Mapping[str, Any]
+K = TypeVar("K", str, int)
+
+
+class Ending(NamedTuple):
+    """All that the figures need of a manifest line. Most URLs of a site have the same."""
+
+    outcome: str
+    reason: str | None
+    backend: str
+    rungs: tuple[str, ...]
+    """Of each attempt."""
+    met_challenge: bool
+
+
+_shared = lru_cache(maxsize=1024)(Ending)
+
+
+def ending_of(line: ManifestLine) -> Ending:
+    verdict, attempts = line["final_access_outcome"], line["attempts"]
+    return _shared(
+        verdict["outcome"],
+        verdict["reason"],
+        line["backend"],
+        tuple(attempt["strategy"] for attempt in attempts),
+        any(attempt["outcome"]["outcome"] == Outcome.CHALLENGE for attempt in attempts),
+    )
 
 
 @dataclass
@@ -52,31 +81,35 @@ class Tally:
     def escalations(self) -> int:
         return sum(steps * urls for steps, urls in self.climbs.items())
 
-    def add(self, line: Line) -> None:
-        verdict, attempts = line["final_access_outcome"], line["attempts"]
-        outcome, row = verdict["outcome"], row_of(verdict["outcome"], verdict["reason"])
-        ok = outcome == Outcome.SUCCESS
-        rungs = [attempt["strategy"] for attempt in attempts]
-        met_challenge = any(a["outcome"]["outcome"] == Outcome.CHALLENGE for a in attempts)
-        self.urls += 1
-        self.attempts += len(attempts)
-        self.outcomes[outcome] += 1
-        self.challenged += met_challenge
-        self.cleared += met_challenge and ok
-        self.climbs[climbs(map(Strategy, rungs))] += 1
-        for rung in set(rungs):
-            self.rungs[rung] += 1
+    @classmethod
+    def of(cls, endings: Mapping[Ending, int]) -> Self:
+        tally = cls()
+        for ending, urls in endings.items():
+            tally._add(ending, urls)
+        return tally
+
+    def _add(self, ending: Ending, urls: int) -> None:
+        outcome, reason, backend, rungs, met_challenge = ending
+        row, ok = row_of(outcome, reason), outcome == Outcome.SUCCESS
+        failure = "/".join(filter(None, (outcome, reason)))
+        self.urls += urls
+        self.attempts += len(rungs) * urls
+        self.outcomes[outcome] += urls
+        self.challenged += met_challenge * urls
+        self.cleared += (met_challenge and ok) * urls
+        self.climbs[climbs(map(Strategy, rungs))] += urls
+        self.rungs.update(dict.fromkeys(rungs, urls))
         if row.counts:
-            self.counted += 1
-            self.counted_outcomes[outcome] += 1
+            self.counted += urls
+            self.counted_outcomes[outcome] += urls
         if ok:
-            self.success_attempts += len(attempts)
-            self.backends[line["backend"]] += 1
+            self.success_attempts += len(rungs) * urls
+            self.backends[backend] += urls
         else:
-            self.failures[label(verdict)] += 1
+            self.failures[failure] += urls
         if row.queues:
-            self.queued += 1
-            self.given_up[label(verdict)] += 1
+            self.queued += urls
+            self.given_up[failure] += urls
 
     def figures(self) -> dict[str, Any]:
         return {
@@ -95,25 +128,53 @@ class Tally:
         }
 
 
+class Tallies(Mapping[K, Tally]):
+    """Each is made when it is asked for, since a crawl can have very many sites."""
+
+    def __init__(self) -> None:
+        self._endings: dict[K, dict[Ending, int]] = {}
+
+    def add(self, key: K, ending: Ending) -> None:
+        counts = self._endings.setdefault(key, {})
+        counts[ending] = counts.get(ending, 0) + 1
+
+    def __getitem__(self, key: K) -> Tally:
+        return Tally.of(self._endings[key])
+
+    def __iter__(self) -> Iterator[K]:
+        return iter(sorted(self._endings))
+
+    def __len__(self) -> int:
+        return len(self._endings)
+
+
 class Report:
     def __init__(self) -> None:
-        self.total = Tally()
-        self.sites: dict[str, Tally] = defaultdict(Tally)
-        self.tiers: dict[int, Tally] = defaultdict(Tally)
+        self._endings: Counter[Ending] = Counter()
+        self.sites: Tallies[str] = Tallies()
+        self.tiers: Tallies[int] = Tallies()
         self.markers: Counter[str] = Counter()
         self.workers: Counter[str] = Counter()
         self.advice = Advice()
-        self._failures: dict[bool, list[tuple[Line, Path]]] = {True: [], False: []}
+        self._failures: dict[bool, list[tuple[ManifestLine, Path]]] = {True: [], False: []}
 
-    def add(self, line: Line, folder: Path) -> None:
-        for tally in (self.total, self.sites[line["site"]], self.tiers[line["tier"]]):
-            tally.add(line)
+    @property
+    def total(self) -> Tally:
+        return Tally.of(self._endings)
+
+    def add(self, line: ManifestLine, folder: Path) -> None:
+        ending = ending_of(line)
+        self._endings[ending] += 1
+        self.sites.add(line["site"], ending)
+        self.tiers.add(line["tier"], ending)
         self.advice.add(line)
         if line["worker"] and line["html_path"]:
             self.workers[line["worker"]] += 1
         verdicts = [attempt["outcome"] for attempt in line["attempts"]]
         walls = (v for v in verdicts if row_of(v["outcome"], v["reason"]).wall)
         self.markers.update(dict.fromkeys((m for v in walls for m in v["detected_markers"]), 1))
+        if len(self.markers) > _MAX_MARKERS:  # Nearly all are then reference numbers, seen once.
+            self.markers = Counter(dict(self.markers.most_common(_MAX_MARKERS // 2)))
         verdict = line["final_access_outcome"]
         if verdict["outcome"] != Outcome.SUCCESS:
             kept = self._failures[row_of(verdict["outcome"], verdict["reason"]).queues]
@@ -121,18 +182,21 @@ class Report:
                 kept.append((line, folder))
 
     @property
-    def failures(self) -> list[tuple[Line, Path]]:
+    def failures(self) -> list[tuple[ManifestLine, Path]]:
         """Failed lines with their folders, those that need a person first."""
         return (self._failures[True] + self._failures[False])[:MAX_FAILURES]
 
     def to_json(self) -> dict[str, Any]:
-        sites, tiers = dict(sorted(self.sites.items())), dict(sorted(self.tiers.items()))
-        failing = sorted(sites.items(), key=lambda item: -item[1].queued)
+        by_domain, failing, tiers = {}, [], self.tiers
+        for site, tally in self.sites.items():
+            by_domain[site] = dict(tally.outcomes)
+            if tally.queued >= _REPEATED:
+                failing.append((site, tally.queued, dict(tally.given_up)))
         return {
-            "version": VERSION,
+            "version": REPORT.version,
             **self.total.figures(),
             "outcome_counts_by_tier": {str(n): dict(t.outcomes) for n, t in tiers.items()},
-            "outcome_counts_by_domain": {site: dict(t.outcomes) for site, t in sites.items()},
+            "outcome_counts_by_domain": by_domain,
             "access_effective_success_rate_by_tier": {
                 str(n): ratio(t.captured, t.counted) for n, t in tiers.items()
             },
@@ -141,16 +205,15 @@ class Report:
                 for marker, urls in self.markers.most_common(_TOP_MARKERS)
             ],
             "domains_with_repeated_terminal_failures": [
-                {"domain": site, "failures": tally.queued, "outcomes": dict(tally.given_up)}
-                for site, tally in failing
-                if tally.queued >= _REPEATED
+                {"domain": site, "failures": queued, "outcomes": outcomes}
+                for site, queued, outcomes in sorted(failing, key=lambda each: -each[1])
             ],
             "pages_by_worker": dict(sorted(self.workers.items())),
             "suggested_playbooks": self.advice.to_yaml(),
         }
 
 
-def label(verdict: Mapping[str, Any]) -> str:
+def label(verdict: OutcomeRecord | QueueItem) -> str:
     return "/".join(filter(None, (verdict["outcome"], verdict["reason"])))
 
 

@@ -9,8 +9,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from occam_crawler.access.attempts import AttemptRecord, DecisionRecord
 from occam_crawler.access.words import printable
-from occam_crawler.report.metrics import Line, Report, label
+from occam_crawler.report.metrics import Report, label
+from occam_crawler.store.lines import ManifestLine, SiteSummary
 
 _PIPE_WIDTH = 400
 _RATES = (
@@ -54,20 +56,20 @@ def percent(rate: float | None) -> str:
     return "-" if rate is None else f"{rate:.1%}"
 
 
-def show_sites(screen: Screen, summaries: Mapping[str, Mapping[str, Any]]) -> None:
+def show_sites(screen: Screen, summaries: Sequence[SiteSummary]) -> None:
     screen.table(
         ("Site", "Captured", "Failed", "Rungs used"),
         (
-            (site, s["captured"], counts(s["failure_counts"]), counts(s["rung_counts"]))
-            for site, s in summaries.items()
+            (s["site"], s["captured"], counts(s["failure_counts"]), counts(s["rung_counts"]))
+            for s in summaries
         ),
     )
     screen.say()
-    for site, summary in summaries.items():
+    for summary in summaries:
         if limit := summary["limit_reached"]:
             screen.say(
-                f"{site}: the {limit} limit left out {summary['urls_not_admitted']} URL(s). Run "
-                f"again with the same out and a higher {limit} to go on.",
+                f"{summary['site']}: the {limit} limit left out {summary['urls_not_admitted']} "
+                f"URL(s). Run again with the same out and a higher {limit} to go on.",
                 "yellow",
             )
 
@@ -98,7 +100,7 @@ def show_report(screen: Screen, report: Report) -> None:
                     percent(t.figures()["access_effective_success_rate"]),
                     counts(t.outcomes),
                 )
-                for key, t in sorted(tallies.items())
+                for key, t in tallies.items()
             ),
         )
     if markers := data["top_block_markers"]:
@@ -116,7 +118,7 @@ def show_report(screen: Screen, report: Report) -> None:
         screen.say(data["suggested_playbooks"])
 
 
-def show_attempts(screen: Screen, attempts: Sequence[Mapping[str, Any]]) -> None:
+def show_attempts(screen: Screen, attempts: Sequence[AttemptRecord]) -> None:
     for attempt in attempts:
         verdict, decision = attempt["outcome"], attempt["decision"]
         status = f"status {verdict['http_status']}" if verdict["http_status"] else "no response"
@@ -135,7 +137,7 @@ def show_attempts(screen: Screen, attempts: Sequence[Mapping[str, Any]]) -> None
                 screen.say(f"     {name}: {text}")
 
 
-def show_story(screen: Screen, line: Line) -> None:
+def show_story(screen: Screen, line: ManifestLine) -> None:
     screen.say(line["url"], "bold")
     show_attempts(screen, line["attempts"])
     screen.say(f"  Result: {label(line['final_access_outcome'])} on {line['backend']}")
@@ -146,7 +148,7 @@ def show_story(screen: Screen, line: Line) -> None:
         screen.say(f"  Saved as {line['markdown_path']}{holder}")
 
 
-def _decision(decision: Mapping[str, Any]) -> str:
+def _decision(decision: DecisionRecord) -> str:
     rung, delay = decision["next_strategy"], decision["delay_seconds"]
     step = f" on {rung}" + (f" after {delay:g} s" if delay else "") if rung else ""
     return f"{decision['action']}{step}, because: {decision['cause']}"

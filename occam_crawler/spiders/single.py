@@ -9,11 +9,12 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from occam_crawler.access.page import Page
+from occam_crawler.compat import request_of
 from occam_crawler.config.playbooks import Playbook
-from occam_crawler.ladder.climb import CLIMB, PAGE, Climb, climb_of
-from occam_crawler.ladder.controller import end_unjudged
-from occam_crawler.ladder.shared import Ownership, Runtime
+from occam_crawler.config.seeds import Seed
+from occam_crawler.ladder import wiring
+from occam_crawler.ladder.climb import CLIMB, Climb, Target, Window, climb_of
+from occam_crawler.ladder.controller import LadderController
 from occam_crawler.scope.urls import host_of
 from occam_crawler.spiders.defaults import apply_defaults
 
@@ -22,7 +23,7 @@ class SinglePageSpider(Spider):
     """It has no name, so `scrapy list` and Scrapyd do not offer it."""
 
     climb: Climb
-    page: Page | None = None
+    _controller: LadderController
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -33,27 +34,27 @@ class SinglePageSpider(Spider):
 
     @classmethod
     def from_crawler(
-        cls, crawler: Crawler, url: str, access: Playbook, trusted: bool = False, **climb: Any
+        cls, crawler: Crawler, seed: Seed, access: Playbook, window: Window | None = None
     ) -> Self:
-        """A `trusted` URL is the user's own, and may name a private address as a seed may."""
+        """The URL of a window is the user's own, and may name a private address as a seed may."""
         spider = super().from_crawler(crawler, name="page")
-        runtime = Runtime.of(crawler, Ownership(overrides=access))
-        plan = runtime.plans.for_url(url)
+        url, host = seed.url, host_of(seed.url)
+        plan = wiring.configure(crawler, access).plans.for_url(url)
         if plan.session:
-            runtime.sessions.require(plan.session)
-        if trusted:
-            runtime.addresses.trust_seed(host_of(url))
-        spider.climb = Climb(url, url, plan, host_of(url), **climb)
+            wiring.sessions_of(crawler).require(plan.session)
+        if window:
+            wiring.address_rules_of(crawler).trust_seed(host)
+        target = Target(url, host, plan, fallbacks=tuple(seed.fallbacks), window=window)
+        spider.climb, spider._controller = Climb(target, url), wiring.controller_of(crawler)
         return spider
 
     async def start(self) -> AsyncIterator[Request]:
-        meta = {CLIMB: self.climb, "dont_obey_robotstxt": self.climb.in_window}
+        meta = {CLIMB: self.climb, "dont_obey_robotstxt": self.climb.target.window is not None}
         yield Request(self.climb.url, errback=self._failed, meta=meta, dont_filter=True)
 
     def parse(self, response: Response, **kwargs: Any) -> None:
-        self.page = response.meta[PAGE]
+        """Do nothing: the climb has the result."""
 
     def _failed(self, failure: Failure) -> None:
-        request = failure.request  # type: ignore[attr-defined]
-        if climb_of(request):
-            end_unjudged(self.crawler, request, self.climb, failure.value)
+        if climb_of(request := request_of(failure)):
+            self._controller.end_unjudged(request, self.climb, failure.value)

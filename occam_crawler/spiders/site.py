@@ -11,11 +11,13 @@ from twisted.python.failure import Failure
 
 from occam_crawler.access.attempts import attempt_to_json
 from occam_crawler.access.policy.ranking import final_attempt
+from occam_crawler.compat import request_of
 from occam_crawler.crawl.launch import launch
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
 from occam_crawler.items import PageItem
-from occam_crawler.ladder.climb import PAGE, climb_of
-from occam_crawler.ladder.controller import end_unjudged
+from occam_crawler.ladder.climb import climb_of
+from occam_crawler.ladder.controller import LadderController
+from occam_crawler.ladder.wiring import controller_of
 from occam_crawler.spiders.defaults import add_entries, apply_defaults
 
 # Before any of a user's own, which may then change or drop items without losing a record.
@@ -38,6 +40,7 @@ class SiteSpider(Spider):
 
     name = "site"
     crawl: Crawl
+    _controller: LadderController
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -56,6 +59,7 @@ class SiteSpider(Spider):
         spider = super().from_crawler(crawler, *args, **private)
         arguments = {name: value for name, value in kwargs.items() if name not in private}
         spider.crawl = launch(crawler, arguments, private.get("_job"))
+        spider._controller = controller_of(crawler)  # Its first worker starts beside Scrapy.
         retry_urls: Collection[str] = private.get("_retry", ())
         spider.crawl.retry_urls = retry_urls
         return spider
@@ -70,9 +74,9 @@ class SiteSpider(Spider):
         return self._item(response.request)
 
     def failed(self, failure: Failure) -> PageItem | None:
-        request = failure.request  # type: ignore[attr-defined]
+        request = request_of(failure)
         if climb := climb_of(request):
-            end_unjudged(self.crawler, request, climb, failure.value)
+            self._controller.end_unjudged(request, climb, failure.value)
         return self._item(request)
 
     def _item(self, request: Request) -> PageItem | None:
@@ -81,11 +85,11 @@ class SiteSpider(Spider):
             return None
         leased.downloading = False
         climb, link = leased.climb, leased.lease.link
-        if climb.is_sitemap:
+        if climb.target.is_sitemap:
             self.crawl.commit(leased.unit)
             return None
-        final, seed = final_attempt(climb.attempts), self.crawl.seeds[link.seed]
-        page = leased.page = request.meta.get(PAGE)
+        final, seed = final_attempt(climb.attempts), leased.seed
+        analysis = climb.current.analysis
         attempts = list(map(attempt_to_json, climb.attempts))
         return PageItem(
             url=link.url,
@@ -97,6 +101,6 @@ class SiteSpider(Spider):
             final_url=final.outcome.final_url,
             final_access_outcome=attempts[final.attempt_index - 1]["outcome"],
             attempts=attempts,
-            title=page.title if page and final.outcome.ok else None,
+            title=analysis.title if analysis and final.outcome.ok else None,
             worker=self.crawl.worker,
         )

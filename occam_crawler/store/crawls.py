@@ -4,17 +4,16 @@ import json
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from occam_crawler.config.options import Options
 from occam_crawler.errors import BadInput
 from occam_crawler.store.database import Database, SQLite
 from occam_crawler.store.folder import DATABASE, MANIFEST, read_about
+from occam_crawler.store.formats import CRAWL_DB
+from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.records import Records
+from occam_crawler.store.scratch import ScratchTable
 from occam_crawler.store.work import digest
-
-SCHEMA = "crawl"
-VERSION = 1
 
 
 def open_crawl_database(folder: Path, options: Options, crawl_id: str | None) -> Database:
@@ -22,8 +21,8 @@ def open_crawl_database(folder: Path, options: Options, crawl_id: str | None) ->
     if options.frontier_url and crawl_id:
         from occam_crawler.store.postgres import Postgres  # Its driver takes a while to import.
 
-        return Postgres(options.frontier_url, namespace(crawl_id), SCHEMA, VERSION)
-    return SQLite(folder / DATABASE, SCHEMA, VERSION)
+        return Postgres(options.frontier_url, namespace(crawl_id), CRAWL_DB)
+    return SQLite(folder / DATABASE, CRAWL_DB)
 
 
 def namespace(crawl_id: str) -> str:
@@ -33,13 +32,14 @@ def namespace(crawl_id: str) -> str:
 
 async def stored_lines(
     folders: Sequence[Path], options: Options
-) -> AsyncIterator[tuple[dict[str, Any], Path]]:
+) -> AsyncIterator[tuple[ManifestLine, Path]]:
     """Yield the manifest lines of some crawls, each with its folder, and each crawl once.
 
     A shared crawl is read from its database if that is set, and else from its workers' manifests.
     """
     read_whole: set[str] = set()
-    seen: set[tuple[str, str]] = set()
+    seen = ScratchTable("crawl_id TEXT, url TEXT, PRIMARY KEY (crawl_id, url)")
+    add = "INSERT INTO scratch VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING 1"
     for folder in dict.fromkeys(folder.resolve() for folder in folders):
         about = read_about(folder)
         crawl_id = about["arguments"].get("crawl_id") if about else None
@@ -49,15 +49,15 @@ async def stored_lines(
             read_whole.update(filter(None, [crawl_id]))
             with closing(open_crawl_database(folder, options, crawl_id)) as database:
                 async for record in Records(database).all():
-                    yield json.loads(record.json), folder
+                    yield record.line, folder
             continue
         for line in _manifest_lines(folder):
-            if not crawl_id or (crawl_id, line["url"]) not in seen:
-                seen.update([(crawl_id, line["url"])] if crawl_id else [])
+            if not crawl_id or list(seen.run(add, [crawl_id, line["url"]])):
                 yield line, folder
+    seen.close()
 
 
-def _manifest_lines(folder: Path) -> Iterator[dict[str, Any]]:
+def _manifest_lines(folder: Path) -> Iterator[ManifestLine]:
     try:
         with (folder / MANIFEST).open("rb") as file:
             # A process that was killed can leave its last line unfinished.

@@ -2,11 +2,11 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.store.formats import SqlFormat, check_version
 
 T = TypeVar("T")
 Row = tuple[Any, ...]
@@ -34,19 +34,18 @@ class Database(Protocol):
     def close(self) -> None: ...
 
 
-def create_schema(transaction: Transaction, name: str, version: int, source: object) -> None:
-    """Make the tables of `name`.sql if they are not there. Refuse a format that is not ours."""
+def migrate(transaction: Transaction, schema: SqlFormat, source: object) -> None:
+    """Take the steps that a database lacks, all or none. Raise BadInput if it is a newer one."""
     transaction.run("CREATE TABLE IF NOT EXISTS formats (name TEXT PRIMARY KEY, version INTEGER)")
-    stored = transaction.run("SELECT version FROM formats WHERE name = ?", [name])
-    if not stored:
-        for statement in files(__package__).joinpath(f"{name}.sql").read_text().split(";\n"):
-            if statement.strip():
-                transaction.run(statement)
-        transaction.run("INSERT INTO formats VALUES (?, ?)", [name, version])
-    elif stored[0][0] != version:
-        raise BadInput(
-            f"{source} has format version {stored[0][0]}, and this release reads version "
-            f"{version}; upgrade occam_crawler"
+    stored = transaction.run("SELECT version FROM formats WHERE name = ?", [schema.name])
+    version = check_version(stored[0][0], schema.version, source) if stored else 0
+    if version < schema.version:
+        for statement in schema.statements_after(version):
+            transaction.run(statement)
+        transaction.run(
+            "INSERT INTO formats VALUES (?, ?)"
+            " ON CONFLICT (name) DO UPDATE SET version = excluded.version",
+            [schema.name, schema.version],
         )
 
 
@@ -64,7 +63,7 @@ class SQLite:
 
     skip_locked = ""
 
-    def __init__(self, path: Path, schema: str, version: int) -> None:
+    def __init__(self, path: Path, schema: SqlFormat) -> None:
         self._path = path
         try:
             self._connection = sqlite3.connect(
@@ -72,7 +71,7 @@ class SQLite:
             )
             self._use_wal()
             self._connection.execute("PRAGMA synchronous = normal")
-            self.transact_now(lambda transaction: create_schema(transaction, schema, version, path))
+            self.transact_now(lambda transaction: migrate(transaction, schema, path))
         except sqlite3.OperationalError as error:
             raise StorageError(f"{path}: {error}") from error
         except sqlite3.DatabaseError as error:

@@ -2,22 +2,23 @@
 
 import json
 import os
-from collections.abc import AsyncIterable, Container, Iterable, Iterator
+from collections.abc import AsyncIterable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
 from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.store.formats import CRAWL_JSON
+from occam_crawler.store.lines import About
 from occam_crawler.store.names import PAGE_NAME, page_stem
 
 DATABASE = "crawl.db"
 MANIFEST = "manifest.jsonl"
 ABOUT = "crawl.json"
-ABOUT_VERSION = 1
 _WARC_PIECES = ".warc"
 DEFAULT_PARENT = Path("crawls")
 
@@ -40,8 +41,7 @@ class CrawlFolder:
             raise BadInput(
                 f"{path or DEFAULT_PARENT} cannot be the output folder: {cause}"
             ) from error
-        self._scratch = self.path / ".partial"
-        self._folders: set[str] = set()
+        self._scratch = f"{self.path}/.partial"
         self._manifest: BinaryIO | None = None
 
     def save_page(self, url: str, html: bytes, markdown: str) -> tuple[str, str, str]:
@@ -53,7 +53,7 @@ class CrawlFolder:
         html_path, markdown_path = f"{stem}.html", f"{stem}.md"
         with self._storing():
             try:
-                html = (self.path / html_path).read_bytes()
+                html = Path(f"{self.path}/{html_path}").read_bytes()
             except FileNotFoundError:
                 self.write(markdown_path, markdown.encode(errors="replace"))
                 self.write(html_path, html)
@@ -81,7 +81,7 @@ class CrawlFolder:
     def save_warc_piece(self, html_path: str, records: bytes) -> None:
         self.write(_warc_piece(html_path), records)
 
-    def join_warc(self, name: str, head: bytes) -> None:
+    async def join_warc(self, name: str, head: bytes, html_paths: AsyncIterable[str]) -> None:
         """Join the pages' pieces into one file.
 
         Keeping a piece for each page is what lets the WARC follow the manifest through a kill, a
@@ -89,15 +89,25 @@ class CrawlFolder:
         """
         with self._replacing(name) as file:
             file.write(head)
-            for piece in sorted(self.path.glob(f"{_WARC_PIECES}/*/*")):
-                file.write(piece.read_bytes())
+            async for html_path in html_paths:
+                with suppress(FileNotFoundError):  # It is with another worker.
+                    file.write((self.path / _warc_piece(html_path)).read_bytes())
 
-    def remove_pages_except(self, html_paths: Container[str]) -> None:
-        """Remove the pages that were saved by a process that died before it could record them."""
-        for file in list(self.path.glob("pages/*/*")):
-            html_path = file.with_suffix(".html").relative_to(self.path).as_posix()
-            if PAGE_NAME.fullmatch(file.name) and html_path not in html_paths:
-                self.remove_page(html_path)
+    def saved_pages(self) -> Iterator[str]:
+        """Yield the HTML's path for each file under pages/, holding no list of them."""
+        with self._storing(), suppress(FileNotFoundError), os.scandir(self.path / "pages") as hosts:
+            for host in filter(os.DirEntry.is_dir, hosts):
+                with os.scandir(host) as files:
+                    for file in files:
+                        if PAGE_NAME.fullmatch(file.name):
+                            yield f"pages/{host.name}/{file.name.partition('.')[0]}.html"
+
+    def write_about(self, about: About) -> None:
+        self.write(ABOUT, json.dumps(CRAWL_JSON.stamp(about), indent=2, default=str).encode())
+
+    def write_text(self, name: str, pieces: Iterable[str]) -> None:
+        with self._replacing(name) as file:
+            file.writelines(piece.encode(errors="replace") for piece in pieces)
 
     def write(self, name: str, data: bytes) -> None:
         with self._replacing(name) as file:
@@ -130,9 +140,6 @@ class CrawlFolder:
     @contextmanager
     def _replacing(self, name: str) -> Iterator[BinaryIO]:
         with self._storing():
-            if (parent := name.rpartition("/")[0]) not in self._folders:
-                (self.path / parent).mkdir(parents=True, exist_ok=True)
-                self._folders.add(parent)
             # The manifest is written across awaits, during which pages may be.
             scratch = f"{self._scratch}-manifest" if name == MANIFEST else self._scratch
             try:
@@ -141,7 +148,7 @@ class CrawlFolder:
                     if self._durable:
                         file.flush()
                         os.fsync(file.fileno())
-                os.replace(scratch, f"{self.path}/{name}")  # noqa: PTH105
+                _move(scratch, f"{self.path}/{name}")
             except OSError:
                 Path(scratch).unlink(missing_ok=True)
                 raise
@@ -154,23 +161,28 @@ class CrawlFolder:
             raise StorageError(f"{self.path}: {error.strerror or error}") from error
 
 
+def _move(source: str, target: str) -> None:
+    try:
+        os.replace(source, target)  # noqa: PTH105
+    except FileNotFoundError:
+        Path(target).parent.mkdir(parents=True, exist_ok=True)
+        Path(source).replace(target)
+
+
 def _warc_piece(html_path: str) -> str:
     return f"{_WARC_PIECES}/{html_path.removeprefix('pages/').removesuffix('.html')}.gz"
 
 
-def read_about(folder: Path) -> dict[str, Any] | None:
+def read_about(folder: Path) -> About | None:
     """Return how the crawl in a folder was started, or None if the folder holds no crawl."""
     path = folder / ABOUT
     if not path.is_file():
         return None
     try:
-        about: dict[str, Any] = json.loads(path.read_bytes())
-        version = about["version"]
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        data = CRAWL_JSON.read(json.loads(path.read_bytes()), path)
+        return About(arguments=data["arguments"], settings=data["settings"])
+    except (OSError, UnicodeError, json.JSONDecodeError, KeyError) as error:
         raise BadInput(f"{path} is not a crawl's description; choose another folder") from error
-    if version != ABOUT_VERSION:
-        raise BadInput(f"{path} has format version {version}; upgrade occam_crawler")
-    return about
 
 
 def _new_folder(label: str) -> Path:

@@ -4,10 +4,9 @@ Every URL is one row. It is claimed with a token and an expiry, and finished in 
 that stores its record and its links, so at any instant it is either still to do or done whole.
 """
 
-import json
 import secrets
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 from occam_crawler.config.seeds import Seed
@@ -28,6 +27,7 @@ from occam_crawler.store.work import (
 )
 
 _COLUMNS = "key, url, site, seed, depth, origin, progress, part"
+_SEEDS_AT_ONCE = 500
 _HELD = "key = ? AND token = ? AND state = 'leased'"
 
 
@@ -43,25 +43,24 @@ class Frontier:
         def work(transaction: Transaction) -> None:
             transaction.lock("seeds")
             order = admission.positions()
-            transaction.run_many(
-                "INSERT INTO seeds VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                [(url_key(s.url), next(order), site, to_json(asdict(s))) for site, s in seeds],
-            )
-            links = [Link(seed.url, site, url_key(seed.url), 0) for site, seed in seeds]
-            transaction.run_many(
-                "UPDATE urls SET origin = 0 WHERE key = ? AND state = 'found'",
-                [[link.seed] for link in links],
-            )
-            admission.add_links(transaction, links)
+            for start in range(0, len(seeds), _SEEDS_AT_ONCE):
+                _add_seeds(transaction, seeds[start : start + _SEEDS_AT_ONCE], order)
             # The limits may be higher than those under which a site came to rest.
             transaction.run("UPDATE sites SET settled = 0 WHERE known > admitted + sitemaps")
 
         await self._database.transact(work)
 
-    async def seeds(self) -> list[tuple[str, Seed]]:
-        sql = "SELECT site, seed FROM seeds ORDER BY position"
-        rows = await self._database.transact(lambda transaction: transaction.run(sql))
-        return [(site, Seed(**json.loads(seed))) for site, seed in rows]
+    async def unsettled(self, held: Collection[str], room: int) -> tuple[set[str], list[str]]:
+        """Return which of some sites still have work, and up to `room` others that have some."""
+        sites, sql = list(held), "SELECT site FROM sites WHERE settled = 0 AND site"
+
+        def work(transaction: Transaction) -> tuple[set[str], list[str]]:
+            still = transaction.run(f"{sql} IN {marks(sites)}", sites)
+            others = f"{sql} NOT IN {marks(sites)} ORDER BY site LIMIT ?"
+            more = transaction.run(others, [*sites, room])
+            return {site for (site,) in still}, [site for (site,) in more]
+
+        return await self._database.transact(work)
 
     async def admit(self, sites: Iterable[str], limits: Limits) -> set[tuple[str, str]]:
         """Queue the URLs that the limits let in now. Return each (site, host) that gained some."""
@@ -114,11 +113,10 @@ class Frontier:
 
         return await self._database.transact(work)
 
-    async def forget(self, sites: Collection[str], kinds: Collection[str]) -> None:
-        """Drop the sites' notes of some kinds."""
-        rows = [(site, kind) for site in sites for kind in kinds]
-        sql = "DELETE FROM notes WHERE site = ? AND kind = ?"
-        await self._database.transact(lambda transaction: transaction.run_many(sql, rows))
+    async def forget(self, kinds: Sequence[str]) -> None:
+        """Drop the notes of some kinds."""
+        sql = f"DELETE FROM notes WHERE kind IN {marks(kinds)}"
+        await self._database.transact(lambda transaction: transaction.run(sql, kinds))
 
     async def reopen(self, urls: Mapping[str, Progress]) -> list[str]:
         """Queue finished URLs again, each from the given progress, and drop their records.
@@ -145,6 +143,21 @@ class Frontier:
             return [path for path in sorted(paths) if not transaction.run(shared, [path])]
 
         return await self._database.transact(work)
+
+
+def _add_seeds(
+    transaction: Transaction, seeds: Sequence[tuple[str, Seed]], order: Iterator[int]
+) -> None:
+    transaction.run_many(
+        "INSERT INTO seeds VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        [(url_key(s.url), next(order), site, to_json(asdict(s))) for site, s in seeds],
+    )
+    links = [Link(seed.url, site, url_key(seed.url), 0) for site, seed in seeds]
+    transaction.run_many(
+        "UPDATE urls SET origin = 0 WHERE key = ? AND state = 'found'",
+        [[link.seed] for link in links],
+    )
+    admission.add_links(transaction, links)
 
 
 def _claim(transaction: Transaction, want: ClaimRequest, now: float, until: float) -> Claim:

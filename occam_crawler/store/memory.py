@@ -1,27 +1,38 @@
 """Site memory: what earlier crawls learnt about a server."""
 
+import asyncio
 import json
-from collections.abc import Mapping
+import logging
+import time
+from collections.abc import Awaitable, Mapping
 from dataclasses import asdict
 
 from occam_crawler.access.sites.recon import DAY, Recon
 from occam_crawler.access.strategies import Strategy
+from occam_crawler.errors import StorageError
 from occam_crawler.store.database import Database, Transaction
 from occam_crawler.store.work import digest, to_json
 
+logger = logging.getLogger(__name__)
+
 RUNG_LIFETIME = 30 * DAY
+_SECONDS_BETWEEN_WRITES = 0.1
+
+Recalled = tuple[dict[str, Strategy], Recon | None]
 
 
 class SiteMemory:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def recall(self, server: str, now: float) -> tuple[dict[str, Strategy], Recon | None]:
+    async def recall(self, server: str, now: float, max_parts: int = 2**30) -> Recalled:
         """Return the rung of each part, and the recon, as far as they have not expired."""
 
-        def work(transaction: Transaction) -> tuple[dict[str, Strategy], Recon | None]:
+        def work(transaction: Transaction) -> Recalled:
             fresh = "WHERE server = ? AND expires_at > ?"
-            rungs = transaction.run(f"SELECT part, rung FROM rungs {fresh}", [server, now])
+            rungs = transaction.run(
+                f"SELECT part, rung FROM rungs {fresh} LIMIT ?", [server, now, max_parts]
+            )
             recon = transaction.run(f"SELECT recon FROM recon {fresh}", [server, now])
             return (
                 {part: Strategy(rung) for part, rung in rungs},
@@ -33,7 +44,7 @@ class SiteMemory:
     async def remember(
         self, rungs: Mapping[str, Mapping[str, Strategy]], recon: Mapping[str, Recon], now: float
     ) -> None:
-        """Store what was learnt, both by server, and forget what has expired."""
+        """Store what was learnt, both by server."""
 
         def work(transaction: Transaction) -> None:
             transaction.run_many(
@@ -50,7 +61,61 @@ class SiteMemory:
                 " DO UPDATE SET recon = excluded.recon, expires_at = excluded.expires_at",
                 sorted((server, to_json(asdict(r)), r.expires_at) for server, r in recon.items()),
             )
+
+        await self._database.transact(work)
+
+    async def forget_expired(self, now: float) -> None:
+        def work(transaction: Transaction) -> None:
             for table in ("rungs", "recon"):
                 transaction.run(f"DELETE FROM {table} WHERE expires_at <= ?", [now])
 
         await self._database.transact(work)
+
+
+class BufferedSiteMemory(SiteMemory):
+    """Writes what a crawl learns as it goes, in batches, and holds no request up for it."""
+
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self._rungs: dict[str, dict[str, Strategy]] = {}
+        self._recon: dict[str, Recon] = {}
+        self._writer: asyncio.Future[None] | None = None
+        self._has_failed = False
+
+    async def recall(self, server: str, now: float, max_parts: int = 2**30) -> Recalled:
+        if server in self._rungs:
+            await self.flush()
+        return await super().recall(server, now, max_parts)
+
+    def remember_soon(
+        self, server: str, rungs: Mapping[str, Strategy], recon: Recon | None
+    ) -> None:
+        self._rungs.setdefault(server, {}).update(rungs)
+        if recon:
+            self._recon[server] = recon
+        if self._writer is None or self._writer.done():
+            self._writer = asyncio.ensure_future(self._keep_writing())
+
+    async def flush(self) -> None:
+        rungs, recon, self._rungs, self._recon = self._rungs, self._recon, {}, {}
+        if rungs:
+            await self._warn_if_failing(self.remember(rungs, recon, time.time()))
+
+    async def close(self) -> None:
+        await self.flush()
+        await self._warn_if_failing(self.forget_expired(time.time()))
+        if self._writer:
+            self._writer.cancel()
+
+    async def _keep_writing(self) -> None:
+        while self._rungs:
+            await self.flush()
+            await asyncio.sleep(_SECONDS_BETWEEN_WRITES)
+
+    async def _warn_if_failing(self, writing: Awaitable[None]) -> None:
+        try:
+            await writing
+        except StorageError as error:
+            if not self._has_failed:
+                logger.warning("What this crawl learns about its sites is not saved: %s", error)
+            self._has_failed = True

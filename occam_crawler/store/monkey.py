@@ -2,21 +2,21 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
 from occam_crawler.access.attempts import AccessAttempt, attempt_to_json, outcome_to_json
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.policy import row_for
 from occam_crawler.access.policy.ranking import final_attempt
 from occam_crawler.store.database import Database, Transaction
+from occam_crawler.store.lines import ListedItem, QueueItem
 from occam_crawler.store.work import to_json, url_key
 
 WHOLLY_BLOCKED_AT = 3
 _NEVER_TRIED = (Reason.SITE_BUDGET_EXHAUSTED, Reason.MANUAL)
-
-Item = Mapping[str, Any]
+_KEYS_HELD = 10_000
 
 
 def is_wholly_blocked(queued: int, counted: int) -> bool:
@@ -28,17 +28,17 @@ def is_wholly_blocked(queued: int, counted: int) -> bool:
 class QueuedSite:
     site: str
     blocked: bool
-    items: list[dict[str, Any]]
+    items: list[ListedItem]
     """Tried ones first, then by tier and depth. Each has its `id`, and its `crawl`'s folder."""
 
     @property
     def tier(self) -> int:
-        return int(min(item["tier"] for item in self.items))
+        return min(item["tier"] for item in self.items)
 
 
 def queue_item(
     url: str, site: str, tier: int, depth: int, attempts: Sequence[AccessAttempt]
-) -> dict[str, Any] | None:
+) -> QueueItem | None:
     """Return the item for a URL that has ended, or None if it needs no person."""
     final = final_attempt(attempts)
     if not row_for(final.outcome).queues:
@@ -52,10 +52,11 @@ def queue_item(
         "site": site,
         "tier": tier,
         "depth": depth,
-        **{
-            key: verdict[key]
-            for key in ("outcome", "reason", "http_status", "waf_hint", "final_url")
-        },
+        "outcome": verdict["outcome"],
+        "reason": verdict["reason"],
+        "http_status": verdict["http_status"],
+        "waf_hint": verdict["waf_hint"],
+        "final_url": verdict["final_url"],
         "detected_markers": list(dict.fromkeys(markers)),
         "strategies_tried": list(dict.fromkeys(tried)),
         "cause": decision.cause if decision else None,
@@ -69,15 +70,19 @@ class MonkeyQueue:
         self._database = database
         self._queued: set[str] | None = None
 
-    async def settle(self, url: str, item: Item | None, crawl: str | None, now: float) -> None:
+    async def settle(self, url: str, item: QueueItem | None, crawl: str | None, now: float) -> None:
         """Queue a URL in place of any earlier item for it or, with no item, take it off."""
         if self._queued is None:
-            # Read once, so that a page that was never queued costs no write.
-            rows = await self._database.transact(lambda t: t.run("SELECT key FROM monkey"))
+            # Read once, so that a page that was never queued costs no write
+            # unless the queue is too long to hold.
+            rows = await self._database.transact(
+                lambda t: t.run("SELECT key FROM monkey LIMIT ?", [_KEYS_HELD])
+            )
             self._queued = {key for (key,) in rows}
         key = url_key(url)
         if item is not None:
-            self._queued.add(key)
+            if len(self._queued) < _KEYS_HELD:
+                self._queued.add(key)
             sql = (
                 "INSERT INTO monkey VALUES (?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET"
                 " site = excluded.site, item = excluded.item,"
@@ -85,7 +90,7 @@ class MonkeyQueue:
             )
             row = [key, item["site"], to_json(item), crawl, now]
             await self._database.transact(lambda transaction: transaction.run(sql, row))
-        elif key in self._queued:
+        elif key in self._queued or len(self._queued) == _KEYS_HELD:
             await self.remove([url])
 
     async def remove(self, urls: Iterable[str]) -> None:
@@ -111,9 +116,9 @@ class MonkeyQueue:
                 " FROM monkey ORDER BY queued_at, key"
             )
         )
-        items: dict[str, list[dict[str, Any]]] = defaultdict(list)
-        for site, key, item, crawl, _ in rows:
-            item = {"id": key[:8], **json.loads(item), "crawl": crawl}
+        items: dict[str, list[ListedItem]] = defaultdict(list)
+        for site, key, stored, crawl, _ in rows:
+            item = cast("ListedItem", {"id": key[:8], **json.loads(stored), "crawl": crawl})
             if crawl and item["evidence_path"]:
                 item["evidence_path"] = f"{crawl}/{item['evidence_path']}"
             items[site].append(item)
@@ -122,5 +127,7 @@ class MonkeyQueue:
         for site, own in items.items():
             blocked = site in flagged or len(own) >= WHOLLY_BLOCKED_AT
             own.sort(key=lambda item: (item["reason"] in _NEVER_TRIED, item["tier"], item["depth"]))
-            sites.append(QueuedSite(site, blocked, [i | {"site_blocked": blocked} for i in own]))
+            for item in own:
+                item["site_blocked"] = blocked
+            sites.append(QueuedSite(site, blocked, own))
         return sorted(sites, key=lambda queued: (not queued.blocked, queued.tier))

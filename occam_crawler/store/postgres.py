@@ -13,7 +13,8 @@ from psycopg.conninfo import conninfo_to_dict
 from pydantic import SecretStr
 
 from occam_crawler.errors import BadInput, StorageError
-from occam_crawler.store.database import Row, Transaction, create_schema
+from occam_crawler.store.database import Row, Transaction, migrate
+from occam_crawler.store.formats import SqlFormat
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ class Postgres:
 
     skip_locked = " FOR UPDATE SKIP LOCKED"
 
-    def __init__(self, url: SecretStr, namespace: str, schema: str, version: int) -> None:
+    def __init__(self, url: SecretStr, namespace: str, schema: SqlFormat) -> None:
         """Raise BadInput if the database cannot be used. No message holds the password."""
         self._parameters = _parse(url.get_secret_value())
         self._namespace = namespace
@@ -54,7 +55,7 @@ class Postgres:
             with self._connection.transaction():
                 self.lock("schema")
                 self.run(f"CREATE SCHEMA IF NOT EXISTS {namespace}")
-                create_schema(self, schema, version, f"the schema {namespace}")
+                migrate(self, schema, f"the schema {namespace}")
         except psycopg.Error as error:
             raise BadInput(f"OCCAM_FRONTIER_URL: {self._describe(error)}") from None
 

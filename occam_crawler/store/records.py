@@ -1,31 +1,43 @@
-"""Reading back what a crawl has stored."""
+"""Reading back what a crawl has stored. What grows with the crawl comes a page at a time."""
 
 import json
 from collections import defaultdict
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from occam_crawler.store.database import Database, Row
+from occam_crawler.config.seeds import Seed
+from occam_crawler.store.database import Database, Row, marks
+from occam_crawler.store.lines import ManifestLine, QueueItem
 from occam_crawler.store.work import Note, NoteKind
 
-_PAGE = 1000
+PAGE = 500
+_NOTES = "SELECT site, kind, name, value FROM notes"
 
 
 @dataclass(frozen=True)
 class StoredRecord:
     json: str
-    monkey: str | None
-    html_path: str | None
+    monkey_json: str | None
+
+    @property
+    def line(self) -> ManifestLine:
+        line: ManifestLine = json.loads(self.json)
+        return line
+
+    @property
+    def monkey(self) -> QueueItem | None:
+        return json.loads(self.monkey_json) if self.monkey_json else None
 
 
 @dataclass(frozen=True)
 class Backlog:
     """A site's URLs that have no record."""
 
-    unfinished: int = 0
-    """Admitted, and still to do."""
-    kept_out: int = 0
+    site: str
+    unfinished: int
+    """Admitted, or seeds, and still to do."""
+    kept_out: int
     """Found, but not admitted."""
 
 
@@ -34,55 +46,111 @@ class Records:
         self._database = database
 
     async def all(self) -> AsyncIterator[StoredRecord]:
-        """Yield every record in the order of finishing, holding few in memory."""
-        after: Sequence[Any] = (0, "")
-        while rows := await self._select(
-            "SELECT position, key, line, monkey, html_path FROM records"
-            " WHERE (position, key) > (?, ?) ORDER BY position, key LIMIT ?",
-            [*after, _PAGE],
-        ):
-            for row in rows:
-                yield StoredRecord(*row[2:])
-            after = rows[-1][:2]
+        """Yield every record in the order of finishing."""
+        async for row in self._in_order("records", "line, monkey"):
+            yield StoredRecord(*row)
 
-    async def short_pages(self, sites: Collection[str]) -> list[Row]:
-        """Return the (site, fingerprint, alias group) of each short page that was accepted."""
-        sql = "SELECT site, fingerprint, alias FROM records WHERE fingerprint IS NOT NULL"
-        return [row for row in await self._select(sql) if row[0] in sites]
+    async def seeds(self) -> AsyncIterator[tuple[str, Seed]]:
+        """Yield every seed that the crawl has ever been given, with its site."""
+        async for site, seed in self._in_order("seeds", "site, seed"):
+            yield site, Seed(**json.loads(seed))
 
-    async def copies(self, site: str, fingerprint: str) -> list[dict[str, Any]]:
+    async def seed_count(self) -> int:
+        return int((await self._select("SELECT count(*) FROM seeds"))[0][0])
+
+    async def seed(self, key: str) -> tuple[str, Seed]:
+        ((site, seed),) = await self._select("SELECT site, seed FROM seeds WHERE key = ?", [key])
+        return site, Seed(**json.loads(seed))
+
+    async def html_paths(self) -> AsyncIterator[str]:
+        """Yield the path of each saved page once."""
+        sql = (
+            "SELECT DISTINCT html_path FROM records WHERE html_path > ? ORDER BY html_path LIMIT ?"
+        )
+        after = ""
+        while rows := await self._select(sql, [after, PAGE]):
+            for (after,) in rows:
+                yield after
+
+    async def unrecorded(self, html_paths: Sequence[str]) -> set[str]:
+        """Return those of some paths that no record refers to."""
+        sql = f"SELECT html_path FROM records WHERE html_path IN {marks(html_paths)}"
+        return set(html_paths) - {path for (path,) in await self._select(sql, html_paths)}
+
+    async def short_pages(self, sites: Sequence[str], limit: int) -> list[Row]:
+        """Return the (site, fingerprint, alias group) of up to `limit` accepted pages a site."""
+        sql = (
+            "SELECT DISTINCT site, fingerprint, alias FROM records"
+            " WHERE fingerprint IS NOT NULL AND site = ? LIMIT ?"
+        )
+        return await self._database.transact(
+            lambda transaction: [row for s in sites for row in transaction.run(sql, [s, limit])]
+        )
+
+    async def alias_groups(self, site: str, fingerprint: str) -> list[str]:
+        """Return where the accepted pages that have one text are."""
+        sql = "SELECT DISTINCT alias FROM records WHERE site = ? AND fingerprint = ?"
+        return [alias for (alias,) in await self._select(sql, [site, fingerprint])]
+
+    async def copies(self, site: str, fingerprint: str) -> list[ManifestLine]:
         """Return the manifest lines of the accepted pages that have one text."""
         sql = "SELECT line FROM records WHERE site = ? AND fingerprint = ?"
         return [json.loads(line) for (line,) in await self._select(sql, [site, fingerprint])]
 
-    async def notes(self) -> list[Note]:
-        rows = await self._select("SELECT site, kind, name, value FROM notes ORDER BY name")
-        return [
-            Note(site, NoteKind(kind), name, json.loads(value)) for site, kind, name, value in rows
-        ]
+    async def notes(self, sites: Sequence[str]) -> list[Note]:
+        return await self._notes(f"site IN {marks(sites)}", sites)
 
-    async def filtered_counts(self) -> dict[str, dict[str, int]]:
+    async def notes_of_scope(self) -> list[Note]:
+        return await self._notes("kind IN ('alias', 'login_rule')")
+
+    async def filtered_counts(self, sites: Sequence[str]) -> dict[str, dict[str, int]]:
         counts: dict[str, dict[str, int]] = defaultdict(dict)
-        sql = "SELECT site, reason, count(*) FROM filtered GROUP BY site, reason ORDER BY reason"
-        for site, reason, number in await self._select(sql):
+        sql = (
+            f"SELECT site, reason, count(*) FROM filtered WHERE site IN {marks(sites)}"
+            " GROUP BY site, reason ORDER BY reason"
+        )
+        for site, reason, number in await self._select(sql, sites):
             counts[site][reason] = number
         return counts
 
-    async def backlog(self) -> dict[str, Backlog]:
-        """Return the backlog of every site, also of those that have none."""
-        rows = await self._select(
-            "SELECT site, known - admitted - sitemaps, (SELECT count(*) FROM urls"
-            " WHERE state IN ('queued', 'leased') AND urls.site = sites.site) FROM sites"
+    async def backlogs(self) -> AsyncIterator[list[Backlog]]:
+        """Yield the backlogs of all the sites, also of those that have none."""
+        own = "SELECT count(*) FROM urls WHERE urls.site = sites.site AND"
+        sql = (
+            f"SELECT site, known - admitted - sitemaps, ({own} state IN ('queued', 'leased')),"
+            f" ({own} state = 'found' AND origin = 0 AND depth = 0)"
+            " FROM sites WHERE site > ? ORDER BY site LIMIT ?"
         )
-        return {site: Backlog(unfinished, kept_out) for site, kept_out, unfinished in rows}
+        after = ""
+        while rows := await self._select(sql, [after, PAGE]):
+            yield [Backlog(site, busy + seeds, found - seeds) for site, found, busy, seeds in rows]
+            after = rows[-1][0]
 
     async def progress(self) -> tuple[int, int]:
         """Return how many URLs are done, and how many are admitted and still to do."""
-        ((admitted, waiting),) = await self._select(
+        ((admitted, waiting, untouched),) = await self._select(
             "SELECT (SELECT coalesce(sum(admitted + sitemaps), 0) FROM sites),"
-            " (SELECT count(*) FROM urls WHERE state IN ('queued', 'leased'))"
+            " (SELECT count(*) FROM urls WHERE state IN ('queued', 'leased')),"
+            " (SELECT coalesce(sum(known), 0) FROM sites WHERE settled = 0 AND admitted = 0)"
         )
-        return int(admitted) - waiting, waiting
+        return int(admitted) - waiting, waiting + int(untouched)
+
+    async def _in_order(self, table: str, columns: str) -> AsyncIterator[Row]:
+        sql = (
+            f"SELECT position, key, {columns} FROM {table}"
+            " WHERE (position, key) > (?, ?) ORDER BY position, key LIMIT ?"
+        )
+        after: Sequence[Any] = (0, "")
+        while rows := await self._select(sql, [*after, PAGE]):
+            for row in rows:
+                yield row[2:]
+            after = rows[-1][:2]
+
+    async def _notes(self, condition: str, parameters: Sequence[Any] = ()) -> list[Note]:
+        rows = await self._select(f"{_NOTES} WHERE {condition} ORDER BY name", parameters)
+        return [
+            Note(site, NoteKind(kind), name, json.loads(value)) for site, kind, name, value in rows
+        ]
 
     async def _select(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         return await self._database.transact(lambda transaction: transaction.run(sql, parameters))

@@ -12,10 +12,10 @@ from typing import Any, Self
 
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.scope.hosts import covering_domain
+from occam_crawler.store.formats import SESSION
 from occam_crawler.store.names import host_name
 from occam_crawler.store.state import make_state_folder
 
-VERSION = 1
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}", re.ASCII)
 
 
@@ -67,14 +67,13 @@ class SessionStore:
     def load(self, name: str) -> Session:
         path = self._existing(name)
         try:
-            data = json.loads(path.read_bytes())
-            version = data.pop("version")
-            session = Session(**data | {"name": name}) if version == VERSION else None
-        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+            data = SESSION.read(json.loads(path.read_bytes()), path)
+            data["name"] = name
+            return Session(**data)
+        except BadInput:
+            raise
+        except (OSError, ValueError, TypeError):
             raise BadInput(f"{path} cannot be read as a session; sign in or import anew") from None
-        if session is None:
-            raise BadInput(f"{path} has format version {version}; upgrade occam_crawler")
-        return session
 
     def save(self, session: Session) -> None:
         path = self.path(session.name)
@@ -84,7 +83,7 @@ class SessionStore:
             # A temporary file is private from its first byte.
             handle, scratch = tempfile.mkstemp(dir=self._folder, suffix=".partial")
             with os.fdopen(handle, "w") as file:
-                json.dump({"version": VERSION, **asdict(session)}, file)
+                json.dump(SESSION.stamp(asdict(session)), file)
             Path(scratch).replace(path)
         except OSError as error:
             raise StorageError(f"{path}: {error.strerror}") from error

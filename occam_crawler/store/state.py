@@ -5,9 +5,7 @@ from pathlib import Path
 from occam_crawler.config.options import Options
 from occam_crawler.errors import BadInput
 from occam_crawler.store.database import Database, SQLite
-
-SCHEMA = "state"
-VERSION = 1
+from occam_crawler.store.formats import STATE_DB
 
 
 def make_state_folder(folder: Path) -> Path:
@@ -23,5 +21,5 @@ def open_state(options: Options) -> Database:
     if options.frontier_url:
         from occam_crawler.store.postgres import Postgres  # Its driver takes a while to import.
 
-        return Postgres(options.frontier_url, "occam_state", SCHEMA, VERSION)
-    return SQLite(make_state_folder(options.state_dir) / "state.db", SCHEMA, VERSION)
+        return Postgres(options.frontier_url, "occam_state", STATE_DB)
+    return SQLite(make_state_folder(options.state_dir) / "state.db", STATE_DB)

@@ -1,15 +1,14 @@
 """Captured pages as WARC records, each followed by its verdict."""
 
-from collections.abc import Mapping
 from http import HTTPStatus
 from io import BytesIO
-from typing import Any
 
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
 from occam_crawler.about import USER_AGENT
 from occam_crawler.access.page import Page
+from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import to_json
 
 # Listed, and not filtered, because a site can put a token in a header of any name.
@@ -24,7 +23,7 @@ def warcinfo(file_name: str) -> bytes:
     return bytes(writer.get_contents())
 
 
-def warc_records(page: Page, line: Mapping[str, Any]) -> bytes:
+def warc_records(page: Page, line: ManifestLine) -> bytes:
     """Return a page's response and metadata records, each a gzip member of its own."""
     writer = BufferWARCWriter(gzip=True, warc_version="1.1")
     content_type = page.headers.get("content-type", "text/html")
@@ -42,7 +41,11 @@ def warc_records(page: Page, line: Mapping[str, Any]) -> bytes:
         http_headers=StatusAndHeaders(status, headers, protocol="HTTP/1.1"),
     )
     verdict = to_json(
-        {key: line[key] for key in ("url", "backend", "final_access_outcome")}
+        {
+            "url": line["url"],
+            "backend": line["backend"],
+            "final_access_outcome": line["final_access_outcome"],
+        }
     ).encode()
     metadata = writer.create_warc_record(
         page.url,

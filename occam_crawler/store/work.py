@@ -1,7 +1,7 @@
 """The things that pass between a crawl and its store."""
 
 import json
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from functools import cached_property
@@ -10,6 +10,7 @@ from typing import Any
 
 from occam_crawler.access.attempts import AccessAttempt, attempt_from_json, attempt_to_json
 from occam_crawler.scope.urls import identity
+from occam_crawler.store.lines import ManifestLine, QueueItem
 
 
 def digest(text: str) -> str:
@@ -109,8 +110,8 @@ class Claim:
 
 @dataclass(frozen=True)
 class Record:
-    line: Mapping[str, Any]
-    monkey: Mapping[str, Any] | None = None
+    line: ManifestLine
+    monkey: QueueItem | None = None
     fingerprint: str | None = None
     alias: str | None = None
 

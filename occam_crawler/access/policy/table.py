@@ -14,5 +14,7 @@ def row_for(outcome: AccessOutcome) -> Row:
     return row_of(outcome.outcome, outcome.reason)
 
 
-def row_of(outcome: Outcome, reason: str | None) -> Row:
+def row_of(outcome: str, reason: str | None) -> Row:
+    """Take an outcome as it is stored, too."""
+    outcome = Outcome(outcome)
     return TABLE.get((outcome, reason)) or TABLE[outcome, None]

@@ -5,7 +5,6 @@ If it is given up, the same wall ends a sibling at once, and when the part has r
 `part_budget` requests in a row the rest are not asked for at all.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,9 +22,10 @@ FIRST_WINDOW = 4
 _UNLIMITED = 10**6
 _MAX_CLIMBERS = 4
 _MAX_THIN_CLIMBS = 2
+_MAX_PARTS = 2000
 
 
-@dataclass
+@dataclass(slots=True)
 class _Part:
     answers: int = 0
     successes: int = 0
@@ -42,7 +42,7 @@ class SiteBudget:
 
     def __init__(self, plan: AccessPlan) -> None:
         self._plan = plan
-        self._parts: dict[str, _Part] = defaultdict(_Part)
+        self._parts: dict[str, _Part] = {}
         self._spent = 0
         self._gave_up = False
         self.climbers: set[str] = set()
@@ -58,14 +58,14 @@ class SiteBudget:
         return min(window, self._plan.part_budget - part.spent) if part.walls else window
 
     def is_spent(self, url: str) -> bool:
-        return url not in self.climbers and self._is_spent(self._parts[part_of(url)])
+        return url not in self.climbers and self._is_spent(self._part(url))
 
     def is_known_wall(self, url: str, attempt: AccessAttempt) -> bool:
-        return url not in self.climbers and _wall(attempt) in self._parts[part_of(url)].walls
+        return url not in self.climbers and _wall(attempt) in self._part(url).walls
 
     def take_turn(self, url: str, last: AccessAttempt) -> bool:
         """Say whether a URL may make its next attempt now, making it the climber if it must be."""
-        part = self._parts[part_of(url)]
+        part = self._part(url)
         if part.climber == url or url in part.released:
             return True
         if part.climber:
@@ -80,7 +80,7 @@ class SiteBudget:
 
     def charge(self, url: str, attempt: AccessAttempt) -> None:
         """Count a request's answer. Only walls spend, and real content restores the budget."""
-        part = self._parts[part_of(url)]
+        part = self._part(url)
         # A repeated text may as well be the site's "not found", and dead links spend nothing.
         if row_for(attempt.outcome).wall and attempt.outcome.reason != Reason.REPEATED_TEXT:
             part.spent += 1
@@ -93,7 +93,7 @@ class SiteBudget:
 
     def settle(self, url: str, attempts: Sequence[AccessAttempt]) -> None:
         """Take note that a URL has ended, and let its siblings go on."""
-        part = self._parts[part_of(url)]
+        part = self._part(url)
         walls = {_wall(attempt) for attempt in attempts if row_for(attempt.outcome).wall}
         last = attempts[-1].outcome
         if last.ok:
@@ -123,6 +123,16 @@ class SiteBudget:
         self._spent, self._gave_up = data["spent"], bool(data["parts"])
         for name, part in data["parts"].items():
             self._parts[name] = _Part(spent=part["spent"], walls=set(part["walls"]))
+
+    def _part(self, url: str) -> _Part:
+        """Some sites have a part for every page, so quiet ones that met no wall are forgotten."""
+        name = part_of(url)
+        part = self._parts[name] = self._parts.pop(name) if name in self._parts else _Part()
+        if len(self._parts) > _MAX_PARTS:
+            oldest = self._parts.pop(first := next(iter(self._parts)))
+            if oldest.walls or oldest.climber or oldest.released:
+                self._parts[first] = oldest
+        return part
 
     def _is_spent(self, part: _Part) -> bool:
         if part.walls and part.spent >= self._plan.part_budget:

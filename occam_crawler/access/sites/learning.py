@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from occam_crawler.access.strategies import Strategy
 
+MAX_PARTS = 2000
+"""Of one host. Some sites have a part for every page."""
+
 _FIRST_TRIAL = 3
 _MAX_TRIAL_GAP = 50
 _MISSES_TO_MOVE_UP = 3
@@ -35,8 +38,6 @@ class HostHabits:
         self._parts = {part: _Habit(rung) for part, rung in (rungs or {}).items()}
         self._votes = Counter((rungs or {}).values())
         self._newcomers = _Habit(Strategy.HTTP)
-        self.confirmed: dict[str, Strategy] = {}
-        """The rungs that this crawl has seen work."""
 
     def rung(self, part: str) -> Strategy | None:
         """Return the part's rung, or else the one that most parts have, the cheaper on a tie."""
@@ -56,8 +57,11 @@ class HostHabits:
         if part in self._parts and self._parts[part].rung is rung:
             self._parts[part].misses += 1
 
-    def worked(self, part: str, rung: Strategy, *, climbed: bool) -> None:
-        """Take note of real content. One odd page does not move a part that has been doing well."""
+    def worked(self, part: str, rung: Strategy, *, climbed: bool) -> bool:
+        """Take note of real content. Say whether it is the first that the part's rung has given.
+
+        One odd page does not move a part that has been doing well.
+        """
         habit = self._parts.get(part)
         if habit is None:
             moves = climbed or rung is Strategy.HTTP
@@ -69,7 +73,11 @@ class HostHabits:
             self._votes.subtract([habit.rung] if habit else [])
             self._votes[rung] += 1
             habit = self._parts[part] = _Habit(rung)
-        if habit and habit.rung is rung:
-            habit.hits += 1
-            habit.misses = 0
-            self.confirmed[part] = rung
+        if habit is None or habit.rung is not rung:
+            return False
+        habit.hits += 1
+        habit.misses = 0
+        self._parts[part] = self._parts.pop(part)
+        if len(self._parts) > MAX_PARTS:
+            self._votes[self._parts.pop(next(iter(self._parts))).rung] -= 1
+        return habit.hits == 1

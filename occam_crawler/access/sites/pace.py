@@ -31,6 +31,10 @@ class Pace:
     def is_closed(self, now: float) -> bool:
         return now < self.closed_until or self.crawl_delay > self.max_wait
 
+    def is_holding(self, now: float) -> bool:
+        """Say whether a wait that the host asked for is still running."""
+        return now < max(self.paused_until, self.closed_until)
+
     def slow_down(self, sent_at: float, now: float) -> None:
         """Lengthen the delay, once for all the requests that were in flight together."""
         if sent_at >= self._slowed_at:

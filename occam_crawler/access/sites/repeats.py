@@ -13,6 +13,8 @@ from occam_crawler.scope.urls import path_of
 
 MAX_WORDS = 120
 COPIES = 5
+MAX_TEXTS = 2000
+"""How many of a site's short texts are counted in memory."""
 
 # What differs from one showing of a wall to the next. A bare number or code is kept, since it
 # may be all that tells two real pages apart.
@@ -63,6 +65,8 @@ class Repeats:
     def __init__(self) -> None:
         self._places: dict[str, set[str]] = defaultdict(set)
         self.condemned: set[str] = set()
+        self.is_complete = True
+        """False once a text has been forgotten, after which the store has to be asked too."""
 
     def see(self, text: str, group: str) -> bool:
         """Count a page by its fingerprint and alias group. Say whether its text is a repeat."""
@@ -71,4 +75,7 @@ class Repeats:
             if len(self._places[text]) >= COPIES:
                 self.condemned.add(text)
                 del self._places[text]
+            elif len(self._places) > MAX_TEXTS:
+                del self._places[next(iter(self._places))]
+                self.is_complete = False
         return text in self.condemned

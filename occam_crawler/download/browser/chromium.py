@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,11 +11,12 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, Playwright
 from playwright.async_api import Error as PlaywrightError
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotSupported
-from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
+from occam_crawler import compat
+from occam_crawler.download.address_guard import AddressGuard
 from occam_crawler.download.browser.request_guard import RequestGuard
 from occam_crawler.download.browser.socks_proxy import GuardProxy
-from occam_crawler.ladder.shared import Runtime
+from occam_crawler.ladder.browser_checks import BrowserCheck
 
 CLEANUP_SECONDS = 5.0
 
@@ -62,21 +64,25 @@ class Chromium:
     guard: RequestGuard
     _session: CDPSession
 
-    def __init__(self, crawler: Crawler, path: str, *, headless: bool) -> None:
-        self._runtime = Runtime.of(crawler)
+    def __init__(
+        self,
+        crawler: Crawler,
+        addresses: AddressGuard,
+        checks: Sequence[BrowserCheck],
+        path: str,
+        *,
+        headless: bool,
+    ) -> None:
+        self._addresses = addresses
+        self._checks = checks
         self._path = path
         self._headless = headless
         self._playwright: Playwright | None = None
         self._port = 0
-        self.proxy = GuardProxy(self._runtime.address_guard)
-        self.handler = ScrapyPlaywrightDownloadHandler(crawler)
-        self.handler.browser_provider = self
-        self.handler.process_request_headers = None
-        # The ladder has its own deadline, retries and limit on pages.
-        self.handler.config.navigation_timeout_ms = 0
-        self.handler.config.target_closed_max_retries = 0
-        self.handler.config.max_pages_per_context = 10**6
-        self.handler.config.restart_disconnected_browser = False
+        self.proxy = GuardProxy(addresses)
+        self.handler, self._own_options = compat.playwright_handler(crawler, self)
+        self.has_route = bool(crawler.settings["PLAYWRIGHT_ABORT_REQUEST"])
+        """The project has a use for scrapy-playwright's route."""
 
     @property
     def guard_proxy(self) -> dict[str, str]:
@@ -85,7 +91,7 @@ class Chromium:
     async def start(self) -> None:
         self._port = await self.proxy.start()
         self._playwright = await async_playwright().start()
-        own = self.handler.config.launch_options
+        own = self._own_options
         options: dict[str, Any] = own | {
             "executable_path": self._path,
             "headless": self._headless,
@@ -102,7 +108,7 @@ class Chromium:
         }
         self.browser = await self._playwright.chromium.launch(**options)
         self._session = await self.browser.new_browser_cdp_session()
-        self.guard = RequestGuard(self._runtime, self._session)
+        self.guard = RequestGuard(self._session, self._addresses, self._checks)
         await self.guard.start()
 
     async def launch_browser(self) -> Browser:

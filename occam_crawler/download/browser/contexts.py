@@ -10,7 +10,6 @@ from scrapy import Request
 
 from occam_crawler.download.browser.chromium import Chromium
 from occam_crawler.ladder.climb import Climb
-from occam_crawler.ladder.shared import Runtime
 from occam_crawler.store.sessions import Session
 
 _PLATFORMS = {
@@ -37,9 +36,10 @@ class Context:
     session_name: str | None
 
     @classmethod
-    def for_request(cls, runtime: Runtime, request: Request, climb: Climb) -> "Context":
+    def for_request(
+        cls, request: Request, climb: Climb, session: Session | None, *, verify: bool
+    ) -> "Context":
         desktop = climb.strategy.is_stealth or climb.strategy.needs_person
-        session = runtime.sessions.get(climb.plan.session)
         own_agent = None if desktop else climb.plan.settings.user_agent
         return cls(
             desktop=desktop,
@@ -47,7 +47,7 @@ class Context:
             agent=(session.agent if session else None) or own_agent,
             session=session,
             session_name=session.name if session else None,
-            verify=runtime.verifies_certificates(climb.plan),
+            verify=verify,
             proxy=request.meta.get("proxy"),
             proxy_authorization=request.headers.get("Proxy-Authorization"),
             jar=request.meta.get("cookiejar"),

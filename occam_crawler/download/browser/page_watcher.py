@@ -10,12 +10,14 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page as BrowserPage
 from scrapy.http import HtmlResponse, Response
 
-from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.outcomes import AccessOutcome, Reason
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.access.page.selectors import as_xpath
 from occam_crawler.download.browser.probe import Probe
 from occam_crawler.download.browser.settling import MAX_WAIT, QUIET, Activity, is_settled
 from occam_crawler.download.browser.visit import MAX_LOADS, Visit
-from occam_crawler.ladder.climb import Clearance, Judged
-from occam_crawler.ladder.judging import RENDERED, judge
+from occam_crawler.ladder.climb import BrowserResult, Clearance
+from occam_crawler.ladder.judging import RENDERED, page_of
 from occam_crawler.scope.hosts import same_site
 from occam_crawler.scope.urls import is_web, server_of
 
@@ -24,12 +26,18 @@ _LOOK_AT_LEAST_EVERY = 1.0
 
 
 @dataclass(frozen=True)
-class _Look(Judged):
+class _Look:
+    response: Response
+    analysis: PageAnalysis
     version: str
     has_awaited_element: bool
     at: float
     since: float
     """When the page first had this verdict."""
+
+    @property
+    def verdict(self) -> AccessOutcome:
+        return self.analysis.outcome
 
 
 class PageWatcher:
@@ -100,19 +108,19 @@ class PageWatcher:
         )
 
     def _is_done(self, look: _Look, activity: Activity) -> bool:
-        verdict, markup, waited = look.verdict, look.page.markup, time.monotonic() - look.since
+        verdict, page, waited = look.verdict, look.analysis, time.monotonic() - look.since
         if self._visit.is_watched:
             # A sign-in provider's pages have real content too.
-            is_home = same_site(look.page.url, self._visit.request.url)
-            if not (verdict.ok and is_home) or self._climb.awaits_wall:
+            is_home = same_site(look.response.url, self._visit.request.url)
+            if not (verdict.ok and is_home) or self._visit.awaits_wall:
                 return False
         elif self._visit.loads > MAX_LOADS:
             return True
         elif verdict.has_links_to_follow and not look.has_awaited_element:
             return False
-        if markup.refresh and (not verdict.ok or look.page.forwards_to):
-            activity = replace(activity, next_timer=max(0.0, markup.refresh[0] - waited))
-        elif not (markup.scripts or activity.requests or activity.next_timer):
+        if page.refresh_seconds is not None and (not verdict.ok or page.forwards_to):
+            activity = replace(activity, next_timer=max(0.0, page.refresh_seconds - waited))
+        elif not (page.has_scripts or activity.requests or activity.next_timer):
             return True
         return is_settled(verdict, activity, waited, self._patience)
 
@@ -126,37 +134,38 @@ class PageWatcher:
             return None
         if len(html) > visit.max_size > 0:
             raise visit.too_large()
-        self._climb.current.redirected |= url != visit.request.url
+        visit.redirected |= url != visit.request.url
         body, headers = html.encode(errors="replace"), await visit.headers()
         response = HtmlResponse(
             url, document.status, headers, body, encoding="utf-8", flags=[RENDERED]
         )
-        judged = judge(visit.runtime, self._climb, response)
-        verdict = judged.verdict
+        analysis = await visit.analyse(page_of(response, plan))
+        verdict = analysis.outcome
         self._saw_check |= verdict.reason == Reason.JS_CHALLENGE
-        self._climb.awaits_wall &= verdict.has_links_to_follow
+        self._visit.awaits_wall &= verdict.has_links_to_follow
         now = time.monotonic()
         since = last.since if last and last.verdict.label == verdict.label else now
-        self._last = _Look(response, judged.page, verdict, version, has_awaited_element, now, since)
+        self._last = _Look(response, analysis, version, has_awaited_element, now, since)
         return self._last
 
     async def _response(self, look: _Look) -> Response:
-        visit, page, context = self._visit, look.page, self._page.context
+        visit, url, context = self._visit, look.response.url, self._page.context
         assert visit.document
+        clearance = storage = None
         # A check can come and go between two looks, and then shows as a reload.
         if look.verdict.ok and (self._saw_check or visit.was_reloaded or visit.is_watched):
             agent = visit.document.request.headers["user-agent"]
-            if cookies := await context.cookies(page.url):
-                earned = Clearance(server_of(page.url), agent, list(cookies), visit.is_watched)
-                self._climb.current.clearance = earned
+            if cookies := await context.cookies(url):
+                clearance = Clearance(server_of(url), agent, list(cookies), visit.is_watched)
             if visit.is_watched:
-                self._climb.current.storage = {**await context.storage_state(), "agent": agent}
-        self._climb.current.judged = look
+                storage = {**await context.storage_state(), "agent": agent}
+        visit.result = BrowserResult(look.analysis, clearance, storage)
         return look.response
 
 
 async def _has(page: BrowserPage, selector: str) -> bool:
+    xpath = as_xpath(selector)
     try:
-        return await page.locator(f"css={selector}").count() > 0
+        return await page.locator(f"xpath={xpath}" if xpath else f"css={selector}").count() > 0
     except PlaywrightError:
         return False

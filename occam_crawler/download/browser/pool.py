@@ -3,88 +3,72 @@
 import asyncio
 import logging
 import time
-from collections import defaultdict
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import lru_cache, partial
 
-from scrapy import Request
-from scrapy.core.downloader import Slot
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from occam_crawler.access.outcomes import Reason
+from occam_crawler.download.address_guard import AddressGuard
 from occam_crawler.download.browser.chromium import Chromium
 from occam_crawler.download.browser.contexts import Context
-from occam_crawler.download.browser.locate import HOW_TO_INSTALL, find_browser
+from occam_crawler.download.browser.launcher import Build, Launcher
 from occam_crawler.download.browser.tab import Tab
-from occam_crawler.download.browser.tab_queue import Line
+from occam_crawler.download.browser.tab_queue import TabQueue
 from occam_crawler.download.browser.visit import Visit
-from occam_crawler.ladder.climb import Climb
-from occam_crawler.ladder.exceptions import Fault
-from occam_crawler.ladder.faults import describe
-from occam_crawler.ladder.shared import Runtime
-from occam_crawler.scope.urls import host_of
+from occam_crawler.ladder.browser_checks import BrowserCheck
+from occam_crawler.ladder.config import LadderConfig
 
 logger = logging.getLogger(__name__)
 
 _MAX_VISITS = 4
-_LAUNCH_SECONDS = 60
-_LAUNCH_TRIES = 2
+_QUEUES_KEPT = 256
 # The last page's scripts run on in an idle tab.
 _IDLE_TAB_SECONDS = 8
 _LEFT_SECONDS = 1
 
-Build = tuple[str, bool]
-"""An executable, and whether it runs headless."""
-
 
 class BrowserPool:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._runtime = Runtime.of(crawler)
+    def __init__(
+        self,
+        crawler: Crawler,
+        config: LadderConfig,
+        addresses: AddressGuard,
+        checks: Sequence[BrowserCheck],
+    ) -> None:
+        self._config = config
+        self._launcher = Launcher(
+            config.options.browser_path,
+            lambda build: Chromium(crawler, addresses, checks, build.path, headless=build.headless),
+        )
         limit = crawler.settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT")
         self._max_tabs = limit or 2 * _MAX_VISITS
         self._turns = asyncio.Semaphore(limit or _MAX_VISITS)
-        self._lines: dict[tuple[Context, str], Line] = defaultdict(Line)
+        self._queue_for = lru_cache(_QUEUES_KEPT)(lambda context, host: TabQueue())
         self._window_turn = asyncio.Semaphore(1)
         self._lock = asyncio.Lock()
         self._running: dict[Build, Chromium] = {}
-        self._unavailable: dict[Build | None, str] = {}
         self._idle: list[Tab] = []
         self._busy = 0
         self._used_at = time.monotonic()
         self._janitor = asyncio.create_task(self._close_idle())
-        configured = self._runtime.options.browser_path
-        self._full = find_browser(configured)
-        self._light = find_browser(configured, light=True)
 
     @asynccontextmanager
     async def tab_for(
-        self, request: Request, climb: Climb, slot: Slot
-    ) -> AsyncIterator[Callable[[float], Awaitable[Response]]]:
-        """Wait for a tab, and yield the call that makes the visit within some seconds.
+        self, context: Context, host: str
+    ) -> AsyncIterator[Callable[[Visit, float], Awaitable[Response]]]:
+        """Wait for a tab, and yield the call that makes a visit within some seconds.
 
         However the visit ends, the tab is then closed, or kept if it is fit for the next.
         """
-        context = Context.for_request(self._runtime, request, climb)
-        max_size = request.meta.get(
-            "download_maxsize", self._crawler.settings.getint("DOWNLOAD_MAXSIZE")
-        )
-        host = host_of(request.url)
-        line, turns = (
-            self._lines[context, host],
-            self._window_turn if context.window else self._turns,
-        )
-        async with line.turn() as ticket, turns:
+        queue = self._queue_for(context, host)
+        async with queue.turn() as ticket, self._window_turn if context.window else self._turns:
             self._busy += 1
             tab = None
             try:
                 tab = await self._take(context, host)
-                began = partial(line.begin, ticket)
-                yield partial(
-                    tab.visit, Visit(self._runtime, request, climb, slot, max_size), began
-                )
+                yield partial(tab.visit, partial(queue.begin, ticket))
             finally:
                 if tab and tab.is_reusable:
                     self._idle.append(tab)
@@ -108,7 +92,7 @@ class BrowserPool:
         chromium = await self._chromium(context)
         while self._idle and len(self._idle) + self._busy > self._max_tabs:
             await self._idle.pop(0).close()
-        return Tab(chromium, context, host, with_jar=self._runtime.is_guest)
+        return Tab(chromium, context, host, with_jar=self._config.is_guest)
 
     def _idle_tab(self, context: Context, host: str) -> Tab | None:
         """Return the host's own tab, which keeps its renderer, or one that its host has left."""
@@ -119,43 +103,17 @@ class BrowserPool:
         return next(own, None) or next(left, None)
 
     async def _chromium(self, context: Context) -> Chromium:
-        path = (self._full if context.desktop else None) or self._light
-        if path is None:
-            configured = self._runtime.options.browser_path
-            missing = f"OCCAM_BROWSER_PATH ({configured}) is no executable" if configured else None
-            raise self._give_up(None, missing or "no browser was found")
-        build = (path, not context.window)
+        build = self._launcher.build_for(context)
         async with self._lock:
-            if build in self._unavailable:
-                raise self._give_up(build, "")
             if build in self._running and not await self._running[build].is_alive():
                 logger.warning("The browser died; starting another")
                 await self._running.pop(build).close()
             if build not in self._running:
-                self._running[build] = await self._launch(build)
+                self._running[build] = await self._launcher.launch(build)
             return self._running[build]
 
-    async def _launch(self, build: Build) -> Chromium:
-        for _ in range(_LAUNCH_TRIES):
-            chromium = Chromium(self._crawler, build[0], headless=build[1])
-            try:
-                await asyncio.wait_for(chromium.start(), _LAUNCH_SECONDS)
-            except Exception as error:
-                logger.debug("%s did not start", build[0], exc_info=True)
-                cause = f"{build[0]} did not start ({describe(error)})"
-                await chromium.close()
-            else:
-                return chromium
-        raise self._give_up(build, cause)
-
-    def _give_up(self, build: Build | None, cause: str) -> Fault:
-        if build not in self._unavailable:
-            self._unavailable[build] = f"{cause}; {HOW_TO_INSTALL}"
-            logger.warning("Some pages need a browser, but %s", self._unavailable[build])
-        return Fault(Reason.BROWSER_UNAVAILABLE, self._unavailable[build])
-
     async def _close_idle(self) -> None:
-        idle_seconds = self._runtime.options.browser_idle_seconds
+        idle_seconds = self._config.options.browser_idle_seconds
         while True:
             await asyncio.sleep(min(idle_seconds, _IDLE_TAB_SECONDS) / 4)
             async with self._lock:

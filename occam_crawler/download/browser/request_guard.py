@@ -5,15 +5,16 @@ It listens on the browser's own DevTools session, because a page's route misses 
 
 import asyncio
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from playwright.async_api import CDPSession
 
+from occam_crawler.download.address_guard import AddressGuard
 from occam_crawler.download.browser.visit import MAX_LOADS, Visit
+from occam_crawler.ladder.browser_checks import BrowserCheck, Load
 from occam_crawler.ladder.exceptions import Fault, NotYet
-from occam_crawler.ladder.shared import Load, Runtime
 from occam_crawler.scope.urls import host_of, is_web, origin_of
 
 logger = logging.getLogger(__name__)
@@ -36,8 +37,11 @@ _NOT_FOUND: Answer = ("Fetch.fulfillRequest", {"responseCode": 404, "body": ""})
 
 
 class RequestGuard:
-    def __init__(self, runtime: Runtime, session: CDPSession) -> None:
-        self._runtime = runtime
+    def __init__(
+        self, session: CDPSession, addresses: AddressGuard, checks: Sequence[BrowserCheck]
+    ) -> None:
+        self._addresses = addresses
+        self._checks = checks
         self._session = session
         self._tasks: set[asyncio.Task[None]] = set()
         self.tabs: dict[str, Visit | None] = {}
@@ -96,20 +100,22 @@ class RequestGuard:
             return False
         try:
             if visit.request.meta.get("proxy"):
-                await self._runtime.address_guard.check_name(host_of(url))
+                await self._addresses.check_name(host_of(url))
             await self._check(visit, url, load)
         except (Fault, NotYet) as refusal:
             logger.debug("The browser may not load %s: %s", url, refusal)
             if load is Load.PAGE:
                 visit.interrupt(refusal)
             return False
+        if load is Load.PAGE:
+            visit.on_sent()
         return True
 
     async def _check(self, visit: Visit, url: str, load: Load) -> None:
         if visit.is_watched:
             return  # Where a person goes is their own affair.
         try:
-            for check in self._runtime.checks:
+            for check in self._checks:
                 await check(visit.climb, url, load)
         except (Fault, NotYet):
             if load is not Load.RESOURCE or not await visit.is_check():

@@ -16,6 +16,7 @@ _VERSION, _CONNECT = 5, 1
 _IPV4, _NAME, _IPV6 = 1, 3, 4
 _SUCCEEDED = b"\x05\x00\x00\x01" + bytes(6)
 _FAILED = b"\x05\x01\x00\x01" + bytes(6)
+_FAULTS_KEPT = 256
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -68,7 +69,10 @@ class GuardProxy:
                 )
             except OSError as error:
                 errors.append(error)
+        self.faults.pop(host, None)
         self.faults[host] = as_fault(errors[0])
+        if len(self.faults) > _FAULTS_KEPT:
+            del self.faults[next(iter(self.faults))]
         return None
 
 

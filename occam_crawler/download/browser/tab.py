@@ -40,7 +40,7 @@ class Tab:
         self._visit: Visit | None = None
         self._began: Callable[[], None] = lambda: None
 
-    async def visit(self, visit: Visit, began: Callable[[], None], seconds: float) -> Response:
+    async def visit(self, began: Callable[[], None], visit: Visit, seconds: float) -> Response:
         """Load a page and wait for it, calling `began` once the tab is open. Raise a Fault."""
         self._visit, self._began, self.is_reusable = visit, began, False
         loading = asyncio.create_task(self._load(visit, seconds))
@@ -147,7 +147,7 @@ class Tab:
         self._frame_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
         self._probe = Probe(session)
         await self.chromium.hide_toolbars(self._frame_id)
-        if not self.chromium.handler.abort_request:
+        if not self.chromium.has_route:
             # The guard sees every request already, and a route turns the browser's cache off.
             await page.unroute_all()
         await self._prepare(page)

@@ -9,7 +9,7 @@ SLOW_SECONDS = 1.5
 """A new tab costs the CPU of several visits, so it pays only beside a visit this slow."""
 
 
-class Line:
+class TabQueue:
     """The requests for one host in one context."""
 
     def __init__(self) -> None:
@@ -20,7 +20,7 @@ class Line:
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[object]:
-        """Wait until the line's visits have ended or shown themselves slow, and yield a ticket."""
+        """Wait until the queue's visits have ended or shown themselves slow, and yield a ticket."""
         while (patience := self._patience()) > 0:
             self._changed.clear()
             with suppress(TimeoutError):

@@ -2,23 +2,21 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Request as BrowserRequest
 from playwright.async_api import Response as BrowserResponse
 from scrapy import Request
-from scrapy.core.downloader import Slot
 from scrapy.http import Headers, Response
 
-from occam_crawler.access.classifier import classify
 from occam_crawler.access.outcomes import AccessOutcome, Reason
 from occam_crawler.access.page import Page
+from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.page.media import is_file
-from occam_crawler.access.strategies import Strategy
-from occam_crawler.ladder.climb import Climb
+from occam_crawler.ladder.climb import BrowserResult, Climb
 from occam_crawler.ladder.exceptions import Fault
-from occam_crawler.ladder.judging import RENDERED
-from occam_crawler.ladder.shared import Runtime
+from occam_crawler.ladder.judging import RENDERED, Judge
 from occam_crawler.scope.login import looks_like_sign_in
 from occam_crawler.scope.urls import REDIRECT_STATUSES
 
@@ -33,17 +31,29 @@ _ANSWERED = ("ERR_HTTP_RESPONSE_CODE_FAILURE", "ERR_INVALID_AUTH_CREDENTIALS")
 
 class Visit:
     def __init__(
-        self, runtime: Runtime, request: Request, climb: Climb, slot: Slot, max_size: int
+        self,
+        request: Request,
+        climb: Climb,
+        judge: Judge,
+        max_size: int,
+        on_sent: Callable[[], None],
+        on_answer: Callable[[], None],
     ) -> None:
-        self._slot = slot
+        """`on_sent` and `on_answer` are called as each navigation leaves, and is answered."""
         self.request = request
         self.climb = climb
+        self.on_sent = on_sent
+        self._on_answer = on_answer
+        self._judge = judge
+        self.result = BrowserResult()
+        self.redirected = False
+        self.awaits_wall = bool(climb.target.window and climb.target.window.awaits_wall)
+        self._request_refused = False
         self.loads = 0
         self.interrupted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         """Done when there is no page to wait for: with an error, or for a bodiless answer."""
         self.document: BrowserResponse | None = None
         """The last navigation's response. Its status and headers are the ones to judge."""
-        self.runtime = runtime
         self.max_size = max_size
         self._first: BrowserResponse | None = None
         self._pending: set[BrowserRequest] = set()
@@ -53,7 +63,7 @@ class Visit:
     @property
     def is_watched(self) -> bool:
         """Whether a person is at the window."""
-        return self.climb.strategy is Strategy.VISIBLE
+        return self.climb.strategy.needs_person
 
     @property
     def latency(self) -> float:
@@ -69,9 +79,9 @@ class Visit:
     def on_request(self, request: BrowserRequest) -> None:
         if request.resource_type in _CARRIES_CONTENT:
             self._pending.add(request)
-        if self.climb.awaits_wall and _is_navigation(request):
+        if self.awaits_wall and _is_navigation(request):
             # A sign-in can be over before the page has been looked at.
-            self.climb.awaits_wall = request.method == "GET" and not looks_like_sign_in(request.url)
+            self.awaits_wall = request.method == "GET" and not looks_like_sign_in(request.url)
 
     def on_request_ended(self, request: BrowserRequest) -> None:
         if request in self._pending:
@@ -88,12 +98,11 @@ class Visit:
         status, headers = response.status, response.headers
         if not _is_navigation(response.request):
             refused = status in _REFUSALS and response.request.resource_type in _CARRIES_CONTENT
-            self.climb.current.request_refused |= refused
+            self._request_refused |= refused
             return
-        # The host's delay counts from here, and not from when the tab was asked for.
-        self._slot.lastseen = max(self._slot.lastseen, time.monotonic())
+        self._on_answer()
         if status in REDIRECT_STATUSES and "location" in headers:
-            self.climb.current.redirected = True
+            self.redirected = True
             return
         # The requests of a document that was navigated away from never report their end.
         self._pending = {response.request}
@@ -106,6 +115,15 @@ class Visit:
                 self.interrupt()
         elif length.isdecimal() and int(length) > self.max_size > 0:
             self.interrupt(self.too_large())
+
+    async def analyse(self, page: Page, *, verdict_only: bool = False) -> PageAnalysis:
+        return await self._judge.analyse(
+            self.climb,
+            page,
+            redirected=self.redirected,
+            request_refused=self._request_refused,
+            verdict_only=verdict_only,
+        )
 
     async def is_check(self) -> bool:
         """Say whether the current document, as it was served, is a script check."""
@@ -157,9 +175,9 @@ class Visit:
     async def _judge_source(self, document: BrowserResponse) -> AccessOutcome | None:
         try:
             page = Page(document.url, await document.body(), document.status, document.headers)
-        except PlaywrightError:
+            return (await self.analyse(page, verdict_only=True)).outcome
+        except (PlaywrightError, Fault):
             return None
-        return classify(page, self.runtime.hints(self.climb))
 
     def too_large(self) -> Fault:
         message = f"larger than DOWNLOAD_MAXSIZE ({self.max_size:,} bytes)"

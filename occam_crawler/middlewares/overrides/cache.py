@@ -1,6 +1,7 @@
 """Scrapy's HTTP cache, made to keep a response only once it has been judged to be no wall."""
 
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
@@ -10,7 +11,8 @@ from scrapy.http import Response
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.outcomes import Outcome
 from occam_crawler.access.strategies import Strategy
-from occam_crawler.ladder.climb import Climb, climb_of
+from occam_crawler.compat import wrap_cache_storage
+from occam_crawler.ladder.climb import CLIMB, AttemptState, Climb, climb_of
 from occam_crawler.ladder.signals import attempt_finished
 
 
@@ -18,7 +20,7 @@ class CacheMiddleware(httpcache.HttpCacheMiddleware):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         middleware = super().from_crawler(crawler)
-        middleware.storage = _JudgedStorage(middleware.storage, crawler)
+        wrap_cache_storage(middleware, lambda storage: _JudgedStorage(storage, crawler))
         return middleware
 
 
@@ -26,6 +28,8 @@ class _JudgedStorage:
     def __init__(self, storage: Any, crawler: Crawler) -> None:
         self._storage = storage
         self._crawler = crawler
+        self._unjudged: WeakKeyDictionary[AttemptState, list[tuple[Request, Response]]]
+        self._unjudged = WeakKeyDictionary()
         crawler.signals.connect(self._store_if_good, attempt_finished)
 
     def __getattr__(self, name: str) -> Any:
@@ -43,9 +47,15 @@ class _JudgedStorage:
         if climb is None:
             self._storage.store_response(spider, request, response)
         elif climb.strategy is Strategy.HTTP and "download_stopped" not in response.flags:
-            climb.current.cache_writes.append((request, response.copy()))
+            # Without its climb, through which it would keep the attempt's state alive.
+            hop = (
+                request.replace(meta={k: v for k, v in request.meta.items() if k != CLIMB}),
+                response.replace(request=None),
+            )
+            self._unjudged.setdefault(climb.current, []).append(hop)
 
     def _store_if_good(self, climb: Climb, attempt: AccessAttempt) -> None:
+        hops = self._unjudged.pop(climb.current, ())
         if attempt.outcome.outcome in (Outcome.SUCCESS, Outcome.NON_HTML):
-            for request, response in climb.current.cache_writes:
+            for request, response in hops:
                 self._storage.store_response(self._crawler.spider, request, response)

@@ -1,17 +1,30 @@
 """Scrapy's decompression, made to fail an attempt where it would drop the request unclassified."""
 
+from typing import Self
+
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import httpcompression
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.ladder.climb import climb_of
+from occam_crawler.ladder.controller import LadderController
 from occam_crawler.ladder.exceptions import Fault
 from occam_crawler.ladder.faults import describe
+from occam_crawler.ladder.wiring import controller_of
 
 
 class CompressionMiddleware(httpcompression.HttpCompressionMiddleware):
+    _controller: LadderController
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        middleware = super().from_crawler(crawler)
+        middleware._controller = controller_of(crawler)
+        return middleware
+
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
         if b"Content-Encoding" not in response.headers or "download_stopped" in response.flags:
             return response
@@ -25,5 +38,5 @@ class CompressionMiddleware(httpcompression.HttpCompressionMiddleware):
         climb = climb_of(request)
         if climb is None:
             raise fault
-        climb.current.error = fault
+        self._controller.note_fault(climb, fault)
         return response

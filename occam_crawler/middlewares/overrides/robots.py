@@ -6,10 +6,11 @@ and takes a failure to mean that all is allowed.
 
 import asyncio
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
 from protego import Protego
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, NotConfigured
 from scrapy.http.request import NO_CALLBACK
@@ -17,16 +18,19 @@ from scrapy.http.request import NO_CALLBACK
 from occam_crawler.about import NAME
 from occam_crawler.access.outcomes import Flag, Outcome, Reason
 from occam_crawler.access.policy.backoff import backoff
+from occam_crawler.errors import StorageError
+from occam_crawler.ladder.browser_checks import Load
 from occam_crawler.ladder.climb import TRUSTED_HOST, Climb, climb_of
 from occam_crawler.ladder.exceptions import Fault, NotYet
 from occam_crawler.ladder.faults import as_fault
 from occam_crawler.ladder.pacing import check_pace
-from occam_crawler.ladder.shared import Load
-from occam_crawler.ladder.signals import sitemaps_named
+from occam_crawler.ladder.signals import host_evicted, sitemaps_named
+from occam_crawler.ladder.wiring import browser_checks_of, config_of, hosts_of, scope_of
 from occam_crawler.middlewares.base import Component
 from occam_crawler.scope.hosts import same_site
 from occam_crawler.scope.login import looks_like_sign_in
 from occam_crawler.scope.urls import host_of, is_web, origin_of, path_of
+from occam_crawler.store.scratch import ScratchTable
 
 MAX_BYTES = 2 * 2**20
 _LIFETIME = 24 * 3600
@@ -48,12 +52,21 @@ class RobotsMiddleware(Component):
         if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
             raise NotConfigured
         super().__init__(crawler)
+        config = config_of(crawler)
+        self._plans = config.plans
+        self._hosts = hosts_of(crawler)
+        self._scope = scope_of(crawler)
         # Never the request's own agent, or a browser's would escape the rules that name us.
-        own = crawler.settings["USER_AGENT"] if self.runtime.is_guest else None
+        own = crawler.settings["USER_AGENT"] if config.is_guest else None
         self._name: str = crawler.settings["ROBOTSTXT_USER_AGENT"] or own or NAME
-        self._answers: dict[str, _Answer] = {}
-        self._loading: dict[str, asyncio.Task[None]] = {}
-        self.runtime.checks.append(self._check_browser)
+        self._answers: dict[str, dict[str, _Answer]] = {}
+        """By host, and then by origin."""
+        self._files = ScratchTable("origin TEXT PRIMARY KEY, expires_at REAL, body BLOB")
+        """So that a host which comes back after its eviction is not asked again."""
+        self._loading: dict[str, asyncio.Task[_Answer]] = {}
+        browser_checks_of(crawler).append(self._check_browser)
+        crawler.signals.connect(self._forget, host_evicted)
+        crawler.signals.connect(self._files.close, signals.engine_stopped)
 
     async def process_request(self, request: Request) -> None:
         url = request.url
@@ -63,7 +76,7 @@ class RobotsMiddleware(Component):
         await self._check(url, climb_of(request), way)
 
     async def _check_browser(self, climb: Climb, url: str, load: Load) -> None:
-        scope = self.runtime.scope
+        scope = self._scope
         is_own = same_site(url, climb.fetch_url) or (scope and scope.site_of(url))
         # Sites disallow their check's own scripts, and then demand that they be run.
         if load is Load.PART_OF_CHECK or (load is Load.RESOURCE and not is_own):
@@ -71,15 +84,15 @@ class RobotsMiddleware(Component):
         # The page holds its host's download slot, and may hold the only place in it.
         await self._check(url, climb, {"download_slot": f"robots.txt of {host_of(url)}"})
         if load is Load.PAGE:
-            check_pace(self.runtime, url)
+            check_pace(self._hosts, url)
 
     async def _check(self, url: str, climb: Climb | None, meta: dict[str, str]) -> None:
         origin = origin_of(url)
-        if origin not in self._answers or self._answers[origin].expires_at <= time.time():
+        answer = self._known(origin)
+        if answer.expires_at <= time.time():
             if origin not in self._loading:
                 self._loading[origin] = asyncio.create_task(self._load(origin, meta))
-            await asyncio.shield(self._loading[origin])
-        answer = self._answers[origin]
+            answer = await asyncio.shield(self._loading[origin])
         if fault := answer.fault:
             if (
                 climb
@@ -98,17 +111,41 @@ class RobotsMiddleware(Component):
     def _allows(self, rules: Protego, url: str) -> bool:
         return rules.can_fetch(url.partition("#")[0], self._name)
 
-    async def _load(self, origin: str, meta: dict[str, str]) -> None:
+    def _known(self, origin: str) -> _Answer:
+        return self._answers.get(host_of(origin), {}).get(origin) or _Answer(0)
+
+    def _forget(self, host: str) -> None:
+        self._answers.pop(host, None)
+
+    async def _load(self, origin: str, meta: dict[str, str]) -> _Answer:
+        host = host_of(origin)
         try:
-            self._answers[origin] = _Answer(
-                time.time() + _LIFETIME, await self._fetch(origin, meta)
-            )
+            expires_at, body = await self._file(origin, meta)
+            text = body.decode("utf-8-sig", errors="replace")
+            answer = _Answer(expires_at, Protego.parse(text) if text else None)
         except Exception as error:
-            self._answers[origin] = self._failed(origin, as_fault(error))
+            answer = self._failed(origin, as_fault(error))
         finally:
             del self._loading[origin]
+        pace = self._hosts.pace(host)
+        if answer.rules:
+            pace.crawl_delay = max(pace.crawl_delay, answer.rules.crawl_delay(self._name) or 0)
+            urls = list(answer.rules.sitemaps)
+            self.crawler.signals.send_catch_log(sitemaps_named, origin=origin, urls=urls)
+        self._answers.setdefault(host, {})[origin] = answer
+        return answer
 
-    async def _fetch(self, origin: str, meta: dict[str, str]) -> Protego | None:
+    async def _file(self, origin: str, meta: dict[str, str]) -> tuple[float, bytes]:
+        """Return until when the origin's robots.txt holds, and its body. Empty, it allows all."""
+        sql = "SELECT expires_at, body FROM scratch WHERE origin = ? AND expires_at > ?"
+        for expires_at, body in list(self._files.run(sql, [origin, time.time()])):
+            return expires_at, body
+        body, expires_at = await self._fetch(origin, meta), time.time() + _LIFETIME
+        with suppress(StorageError):  # Then it is only asked for again.
+            self._files.run("REPLACE INTO scratch VALUES (?, ?, ?)", [origin, expires_at, body])
+        return expires_at, body
+
+    async def _fetch(self, origin: str, meta: dict[str, str]) -> bytes:
         own = {
             "dont_obey_robotstxt": True,
             "dont_cache": True,
@@ -121,27 +158,19 @@ class RobotsMiddleware(Component):
         except IgnoreRequest as error:
             if isinstance(error, Fault) and error.verdict.reason != Reason.REDIRECT_LOOP:
                 raise
-            return None
+            return b""
         if response.status >= 500:
             message = f"status {response.status}"
             raise Fault(Reason.ROBOTS_UNAVAILABLE, message)
-        if response.status >= 300:
-            return None
-        rules = Protego.parse(response.body[:MAX_BYTES].decode("utf-8-sig", errors="replace"))
-        pace = self.runtime.pace(host_of(origin))
-        pace.crawl_delay = max(pace.crawl_delay, rules.crawl_delay(self._name) or 0)
-        self.crawler.signals.send_catch_log(
-            sitemaps_named, origin=origin, urls=list(rules.sitemaps)
-        )
-        return rules
+        return response.body[:MAX_BYTES] if response.status < 300 else b""
 
     def _failed(self, origin: str, cause: Fault) -> _Answer:
-        earlier = self._answers.get(origin, _Answer(0))
+        earlier = self._known(origin)
         if earlier.rules:  # The RFC lets a copy serve for as long as the file cannot be reached.
             return _Answer(time.time() + _FAILURE_LIFETIME, earlier.rules)
         failures = earlier.failures + 1
         # Shorter than the policy's backoff, so that a URL's next attempt asks again.
-        wait = backoff(self.runtime.plans.for_host(host_of(origin)).delay_seconds, failures) * 0.9
+        wait = backoff(self._plans.for_host(host_of(origin)).delay_seconds, failures) * 0.9
         message = f"not requested: {origin}/robots.txt failed: {cause}"
         fault = Fault(cause.reason, message, markers=(Flag.ROBOTS_TXT,))
         lifetime = wait if failures < _TRIES else _FAILURE_LIFETIME

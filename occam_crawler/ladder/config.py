@@ -1,0 +1,67 @@
+"""The ladder's configuration. It is read once, and nothing changes it."""
+
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from occam_crawler.access.classifier.markers import Markers
+from occam_crawler.access.policy.plan import AccessPlan
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.config.layers import Plans
+from occam_crawler.config.markers import load_own_markers
+from occam_crawler.config.options import Options
+from occam_crawler.config.playbooks import Playbook, load_playbooks
+
+WINDOW_SECONDS = 280.0
+
+
+@dataclass(frozen=True)
+class LadderConfig:
+    options: Options
+    plans: Plans
+    own_markers: Markers
+    is_guest: bool
+    """The spider is someone else's, and has its own use for files and cookies."""
+    has_display: bool
+
+    @classmethod
+    def read(cls, settings: Mapping[str, Any], overrides: Playbook | None = None) -> Self:
+        """Only this package's own spiders give `overrides`. Raise BadInput."""
+        options = Options.read(settings, os.environ)
+        plans = Plans(load_playbooks(options.playbooks), overrides)
+        markers = load_own_markers(options.markers)
+        return cls(options, plans, markers, overrides is None, has_display())
+
+    def deadline(self, plan: AccessPlan, strategy: Strategy) -> float:
+        """Return the seconds that one attempt may take.
+
+        A set OCCAM_FETCH_TIMEOUT is never exceeded. Its default gives way to a playbook's timeout
+        and to patience.
+        """
+        own, limit = plan.settings.download_timeout, self.options.fetch_timeout
+        if strategy.needs_person:
+            return WINDOW_SECONDS
+        if self._has_set_timeout:
+            return min(limit, own or limit)
+        return own or limit * plan.patience(strategy)
+
+    def seconds_left(
+        self, plan: AccessPlan, strategy: Strategy, spent: float, download_timeout: float | None
+    ) -> float:
+        """Return the seconds that an attempt's next hop may take, given its request's timeout."""
+        left = self.deadline(plan, strategy) - spent
+        if not download_timeout or strategy.needs_person:
+            return left
+        is_lenient = self.is_guest and not (strategy.uses_browser or self._has_set_timeout)
+        return download_timeout if is_lenient else min(left, download_timeout)
+
+    @property
+    def _has_set_timeout(self) -> bool:
+        return "fetch_timeout" in self.options.model_fields_set
+
+
+def has_display() -> bool:
+    is_desktop = sys.platform in ("darwin", "win32")
+    return is_desktop or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

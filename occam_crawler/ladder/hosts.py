@@ -1,0 +1,90 @@
+"""The host registry: all that is kept of each host while it is in use."""
+
+import time
+from collections import OrderedDict
+from dataclasses import dataclass, field
+
+from scrapy.crawler import Crawler
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.sites.learning import MAX_PARTS, HostHabits
+from occam_crawler.access.sites.pace import Pace
+from occam_crawler.compat import DownloadSlots
+from occam_crawler.config.layers import Plans
+from occam_crawler.ladder.climb import Climb
+from occam_crawler.ladder.server_knowledge import ServerKnowledge
+from occam_crawler.ladder.signals import host_evicted
+from occam_crawler.scope.urls import host_of, part_of, server_of
+from occam_crawler.store.memory import BufferedSiteMemory
+
+MAX_IDLE_HOSTS = 500
+_LOOKS_PER_HOST = 8
+
+
+@dataclass
+class _Host:
+    pace: Pace
+    servers: dict[str, ServerKnowledge] = field(default_factory=dict)
+    """By the host with its port."""
+
+
+class HostRegistry:
+    """Past MAX_IDLE_HOSTS, the idle hosts that were used longest ago are evicted.
+
+    A component that keeps something for a host drops it at the `host_evicted` signal. What was
+    learnt is in site memory by then, and comes back if the host does.
+    """
+
+    def __init__(self, crawler: Crawler, plans: Plans, memory: BufferedSiteMemory) -> None:
+        self._signals = crawler.signals
+        self._slots = DownloadSlots(crawler)
+        self._plans = plans
+        self._memory = memory
+        self._hosts: OrderedDict[str, _Host] = OrderedDict()
+
+    def __len__(self) -> int:
+        return len(self._hosts)
+
+    def pace(self, host: str) -> Pace:
+        return self._host(host).pace
+
+    def server(self, url: str) -> ServerKnowledge:
+        """Return what is known of a URL's server, which is nothing until it is recalled."""
+        return self._host(host_of(url)).servers.get(server_of(url)) or ServerKnowledge()
+
+    async def recall(self, url: str) -> None:
+        """Load what site memory has on a URL's server, unless that is done."""
+        host, server = host_of(url), server_of(url)
+        if server not in self._host(host).servers:
+            rungs, recon = await self._memory.recall(server, time.time(), MAX_PARTS)
+            self._host(host).servers.setdefault(server, ServerKnowledge(HostHabits(rungs), recon))
+
+    def learn(self, climb: Climb, attempt: AccessAttempt) -> None:
+        recon, rung = self.server(climb.url).learn(climb, attempt)
+        if recon or rung:
+            rungs = {part_of(climb.url): rung} if rung else {}
+            self._memory.remember_soon(server_of(climb.url), rungs, recon)
+
+    async def save(self) -> None:
+        """Wait until all that has been learnt is in site memory."""
+        await self._memory.flush()
+
+    def _host(self, name: str) -> _Host:
+        if name in self._hosts:
+            self._hosts.move_to_end(name)
+        else:
+            self._make_room()
+            self._hosts[name] = _Host(Pace(self._plans.for_host(name).max_wait_seconds))
+        return self._hosts[name]
+
+    def _make_room(self) -> None:
+        now = time.time()
+        for _ in range(_LOOKS_PER_HOST):
+            if len(self._hosts) < MAX_IDLE_HOSTS:
+                return
+            name, host = next(iter(self._hosts.items()))
+            if host.pace.is_holding(now) or not self._slots.is_idle(name):
+                self._hosts.move_to_end(name)
+            else:
+                del self._hosts[name]
+                self._signals.send_catch_log(host_evicted, host=name)

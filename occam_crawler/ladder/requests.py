@@ -1,0 +1,84 @@
+"""Between requests and climbs: the climb that a spider's request opens, and each next request."""
+
+from dataclasses import replace
+
+from scrapy import Request
+
+from occam_crawler.access.policy.plan import BackendPolicy
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.ladder.climb import (
+    NOT_BEFORE,
+    OUTCOME,
+    PAGE,
+    STRATEGY,
+    Climb,
+    OriginalRequest,
+    Target,
+)
+from occam_crawler.ladder.config import LadderConfig
+from occam_crawler.scope.urls import host_of
+
+_OF_ONE_ATTEMPT = (
+    OUTCOME,
+    PAGE,
+    "download_latency",
+    "redirect_reasons",
+    "redirect_times",
+    "redirect_ttl",
+    "redirect_urls",
+)
+
+
+def new_climb(request: Request, config: LadderConfig) -> Climb:
+    plan = config.plans.for_url(request.url)
+    if wanted := request.meta.get(STRATEGY):
+        plan = replace(plan, preferred_start_strategy=Strategy.parse(wanted))
+    if request.method != "GET":
+        # Sending it again could order twice, and a browser would not send it at all.
+        plan = replace(
+            plan,
+            backend_policy=BackendPolicy.HTTP,
+            preferred_start_strategy=None,
+            max_attempts=1,
+            max_rate_limit_waits=0,
+        )
+    target = Target(request.url, host_of(request.url), plan, wants_file=config.is_guest)
+    original = OriginalRequest(
+        request.method,
+        request.headers.copy(),
+        request.cookies,
+        request.priority,
+        request.dont_filter,
+    )
+    return Climb(target, request.url, original=original)
+
+
+def is_forms_answer(climb: Climb) -> bool:
+    """After a form's redirect it is the page that is asked for again, and never the form."""
+    return climb.original.method != "GET" and climb.current.redirected
+
+
+def next_request(
+    request: Request, climb: Climb, rung: Strategy, not_before: float | None
+) -> Request:
+    """Return a copy of the request as it was first made, for the scheduler to hold back."""
+    meta = {key: value for key, value in request.meta.items() if key not in _OF_ONE_ATTEMPT}
+    if meta.get("download_slot") == host_of(request.url):
+        del meta["download_slot"]
+    meta[STRATEGY] = rung.value
+    if not_before is not None:
+        meta[NOT_BEFORE] = not_before
+    if is_forms_answer(climb):
+        return request.replace(meta=meta, dont_filter=True)
+    headers = climb.original.headers.copy()
+    if authorization := request.headers.get("Proxy-Authorization"):
+        # Scrapy moved it there from meta["proxy"], which now names the proxy alone.
+        headers["Proxy-Authorization"] = authorization
+    return request.replace(
+        url=climb.fetch_url,
+        headers=headers,
+        cookies=climb.original.cookies,
+        priority=climb.original.priority,
+        meta=meta,
+        dont_filter=True,
+    )

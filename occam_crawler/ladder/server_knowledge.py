@@ -1,0 +1,88 @@
+"""What is known of one server: its recon, its parts' rungs, and a clearance if it has one."""
+
+import time
+from dataclasses import dataclass, field
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.outcomes import Flag, Outcome, Reason
+from occam_crawler.access.policy import Move, row_for
+from occam_crawler.access.policy.plan import AccessPlan, EscalationMode
+from occam_crawler.access.sites.learning import HostHabits
+from occam_crawler.access.sites.recon import Recon, recon
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.ladder.climb import Clearance, Climb
+from occam_crawler.scope.urls import is_app_route, part_of
+
+_NEEDS_MORE = (Move.RENDER, Move.CLIMB, Move.LEAP)
+
+
+@dataclass
+class ServerKnowledge:
+    habits: HostHabits = field(default_factory=HostHabits)
+    recon: Recon | None = None
+    recon_is_new: bool = False
+    clearance: Clearance | None = None
+    _clearance_worked: bool = False
+    _rejects_clearance: bool = False
+
+    def known_rung(self, climb: Climb) -> Strategy:
+        """Return the rung that the URL's siblings have needed."""
+        rung = self.habits.rung(part_of(climb.url)) if _adapts(climb.plan) else None
+        return climb.plan.rung_for(rung) if rung else Strategy.HTTP
+
+    def first_rung(self, climb: Climb) -> Strategy:
+        plan = climb.plan
+        wanted: list[Strategy] = [plan.initial_strategy]
+        if wanted[0].needs_person:
+            return wanted[0]
+        if is_app_route(climb.url):
+            wanted.append(Strategy.PLAYWRIGHT)
+        # A layer that names the first rung has the last word on it.
+        if _adapts(plan) and plan.preferred_start_strategy is None and not self.clearance:
+            defended = self.recon and self.recon.needs_browser and not self.recon_is_new
+            guess = Strategy.PLAYWRIGHT if defended else Strategy.HTTP
+            wanted.append(self.habits.start(part_of(climb.url), guess))
+        return plan.rung_for(max(wanted, key=lambda strategy: strategy.height))
+
+    def learn(self, climb: Climb, attempt: AccessAttempt) -> tuple[Recon | None, Strategy | None]:
+        """Take in an attempt that reached the server, or tried to.
+
+        Return what is new and worth remembering: the recon, and the rung of the URL's part.
+        """
+        found = None
+        if self.recon is None and attempt.outcome.outcome is not Outcome.ROBOTS_DENIED:
+            found = self.recon = recon(attempt.outcome, climb.plan.tier, time.time())
+            self.recon_is_new = True
+        return found, attempt.strategy if self._confirms_rung(climb, attempt) else None
+
+    def _confirms_rung(self, climb: Climb, attempt: AccessAttempt) -> bool:
+        verdict, part = attempt.outcome, part_of(climb.url)
+        if Flag.ROBOTS_TXT in verdict.detected_markers or not _adapts(climb.plan):
+            return False
+        if self._track_clearance(climb, attempt) or is_app_route(climb.url):
+            return False
+        if row_for(verdict).move in _NEEDS_MORE:
+            self.habits.missed(part, attempt.strategy)
+        elif verdict.ok and not attempt.strategy.needs_person:
+            climbed = any(row_for(a.outcome).move in _NEEDS_MORE for a in climb.attempts)
+            return self.habits.worked(part, attempt.strategy, climbed=climbed)
+        return False
+
+    def _track_clearance(self, climb: Climb, attempt: AccessAttempt) -> bool:
+        """Return whether a browser has just earned a clearance, so that http is worth a try."""
+        earned, verdict = climb.current.browser.clearance, attempt.outcome
+        if earned and verdict.ok and not self._rejects_clearance:
+            self.clearance, self._clearance_worked = earned, False
+            return True
+        if self.clearance and climb.current.clearance is self.clearance:
+            self._clearance_worked |= verdict.ok
+            refusals = (Reason.JS_CHALLENGE, Reason.FORBIDDEN, Reason.REFUSAL, Reason.JS_SHELL)
+            useless = not self._clearance_worked and verdict.reason in refusals
+            if useless or verdict.reason == Reason.JS_CHALLENGE:
+                # One that used to work has expired, and the next will work too.
+                self.clearance, self._rejects_clearance = None, useless
+        return False
+
+
+def _adapts(plan: AccessPlan) -> bool:
+    return plan.escalation_mode is EscalationMode.ADAPTIVE and not plan.public_reference

@@ -1,0 +1,125 @@
+"""Where the parts that a crawler's components share are made, each once, and closed.
+
+Scrapy builds every component from the crawler alone. So a component names here, as it is built,
+the parts that it needs, and keeps those and no others.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from occam_crawler.compat import attachments
+from occam_crawler.config.playbooks import Playbook
+from occam_crawler.ladder.analysis_workers import AnalysisWorkers, default_count
+from occam_crawler.ladder.browser_checks import BrowserCheck
+from occam_crawler.ladder.config import LadderConfig
+from occam_crawler.ladder.controller import LadderController
+from occam_crawler.ladder.hosts import HostRegistry
+from occam_crawler.ladder.judging import Judge
+from occam_crawler.ladder.sessions import Sessions
+from occam_crawler.ladder.sites import SiteAccounts
+from occam_crawler.scope.addresses import AddressRules
+from occam_crawler.scope.sites import Scope
+from occam_crawler.store.database import Database
+from occam_crawler.store.memory import BufferedSiteMemory
+from occam_crawler.store.monkey import MonkeyQueue
+from occam_crawler.store.sessions import SessionStore
+from occam_crawler.store.state import open_state
+
+T = TypeVar("T")
+
+
+def once_per_crawler(make: Callable[[Crawler], T]) -> Callable[[Crawler], T]:
+    @wraps(make)
+    def get(crawler: Crawler) -> T:
+        made = attachments(crawler)
+        if get not in made:
+            made[get] = make(crawler)
+        part: T = made[get]
+        return part
+
+    return get
+
+
+def configure(crawler: Crawler, overrides: Playbook, scope: Scope | None = None) -> LadderConfig:
+    """Set the ladder up for one of this package's own spiders. Raise BadInput."""
+    config = LadderConfig.read(crawler.settings, overrides)
+    attachments(crawler).update({config_of: config, scope_of: scope})
+    return config
+
+
+@once_per_crawler
+def config_of(crawler: Crawler) -> LadderConfig:
+    return LadderConfig.read(crawler.settings)
+
+
+@once_per_crawler
+def scope_of(crawler: Crawler) -> Scope | None:
+    """Only the `site` spider has one."""
+    return None
+
+
+@once_per_crawler
+def address_rules_of(crawler: Crawler) -> AddressRules:
+    return AddressRules(config_of(crawler).options.allow_private)
+
+
+@once_per_crawler
+def browser_checks_of(crawler: Crawler) -> list[BrowserCheck]:
+    return []
+
+
+@once_per_crawler
+def sessions_of(crawler: Crawler) -> Sessions:
+    return Sessions(SessionStore(config_of(crawler).options.state_dir))
+
+
+@once_per_crawler
+def monkey_queue_of(crawler: Crawler) -> MonkeyQueue:
+    return MonkeyQueue(_state_of(crawler)[0])
+
+
+@once_per_crawler
+def hosts_of(crawler: Crawler) -> HostRegistry:
+    return HostRegistry(crawler, config_of(crawler).plans, _state_of(crawler)[1])
+
+
+@once_per_crawler
+def site_accounts_of(crawler: Crawler) -> SiteAccounts:
+    return SiteAccounts(hosts_of(crawler), has_display=config_of(crawler).has_display)
+
+
+@once_per_crawler
+def judge_of(crawler: Crawler) -> Judge:
+    config = config_of(crawler)
+    count = default_count() if config.options.workers is None else config.options.workers
+    workers = AnalysisWorkers(count, config.own_markers, config.options.fetch_timeout)
+    _at_the_end(crawler, lambda: workers.close())
+    return Judge(workers, sessions_of(crawler), is_guest=config.is_guest)
+
+
+@once_per_crawler
+def controller_of(crawler: Crawler) -> LadderController:
+    hosts, sites = hosts_of(crawler), site_accounts_of(crawler)
+    return LadderController(crawler, config_of(crawler), hosts, sites, judge_of(crawler))
+
+
+@once_per_crawler
+def _state_of(crawler: Crawler) -> tuple[Database, BufferedSiteMemory]:
+    database = open_state(config_of(crawler).options)
+    memory = BufferedSiteMemory(database)
+
+    async def close() -> None:
+        await memory.close()
+        database.close()
+
+    _at_the_end(crawler, close)
+    return database, memory
+
+
+def _at_the_end(crawler: Crawler, close: Callable[[], Any]) -> None:
+    attachments(crawler)[close] = close  # A signal holds its receivers weakly.
+    crawler.signals.connect(close, signals.engine_stopped)

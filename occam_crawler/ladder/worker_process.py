@@ -1,0 +1,74 @@
+"""An analysis worker's own side: it reads jobs from its input, and writes their analyses.
+
+It imports neither Scrapy nor the configuration, so that it starts fast and stays small.
+"""
+
+import gc
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from math import ceil
+
+from occam_crawler.access.classifier import Hints
+from occam_crawler.access.classifier.markers import Markers, bundled_markers
+from occam_crawler.access.judging import Detail, analyse
+from occam_crawler.access.page import Page
+from occam_crawler.access.page.analysis import PageAnalysis
+
+READY = b"\nready\n"
+_SET_PARENT_DEATH_SIGNAL = 1
+
+
+@dataclass(frozen=True)
+class AnalysisJob:
+    page: Page
+    detail: Detail
+    block_markers: Sequence[str] = ()
+    redirected: bool = False
+    request_refused: bool = False
+    is_trusted: bool = False
+
+    def run(self, markers: Markers) -> PageAnalysis | str:
+        """Return the analysis, or else what went wrong."""
+        hints = Hints(self.block_markers, self.redirected, self.request_refused, markers)
+        try:
+            return analyse(self.page, hints, self.detail, is_trusted=self.is_trusted)
+        except Exception as error:
+            return f"{type(error).__name__}: {error}"
+
+
+def main() -> None:
+    """Read the user's markers, and then pairs of a job and its seconds, until the input ends."""
+    _die_with_parent()
+    jobs, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        markers = pickle.load(jobs) + bundled_markers()
+        gc.freeze()
+        results.write(READY)
+        while True:
+            results.flush()
+            job, seconds = pickle.load(jobs)
+            _die_after(2 * seconds)
+            result = job.run(markers)
+            _die_after(0)
+            del job  # Its tree is far larger than the result, of which pickle makes a copy.
+            pickle.dump(result, results, pickle.HIGHEST_PROTOCOL)
+    os._exit(0)
+
+
+def _die_with_parent() -> None:
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+
+
+def _die_after(seconds: float) -> None:
+    """On other systems, this is what ends a worker that hangs after its crawl was killed."""
+    if sys.platform not in ("linux", "win32"):
+        signal.alarm(ceil(seconds))
