@@ -1,6 +1,6 @@
 """Every use of a name that Scrapy, Twisted or scrapy-playwright keep private or undocumented.
 
-tests/unit/test_compat.py fails when one of them changes, or when one is used anywhere else.
+test_compat.py fails when one of them changes, and test_structure.py when one is used elsewhere.
 """
 
 from collections.abc import Callable, Iterable, Mapping

@@ -14,6 +14,15 @@ from tests.support.system import require_browser
 from tests.support.web import Site
 
 
+def pytest_collection_modifyitems(items):
+    """Mark the tests by their fixtures. One that starts a server another way marks itself."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker("browser")
+        if {"web", "postgres"} & set(item.fixturenames):
+            item.add_marker("server")
+
+
 @implementer(IResolverSimple)
 class Names(dict):
     """The only DNS that a crawl in this process has, so no test can look up a real name."""

@@ -33,6 +33,8 @@ class Plans:
         if domain not in self._resolved:
             keys = self._overrides.over(self._playbooks[domain] if domain else Playbook()).given()
             public = PathPatterns(keys.pop("public_reference", ()))
+            # A wall has not asked for a wait, so there is one only where the user has.
+            keys.setdefault("backoff_before_climb", "delay_seconds" in keys)
             if "settings" in keys:
                 keys["settings"] = HostSettings(**keys["settings"].given())
             if "source" in keys:

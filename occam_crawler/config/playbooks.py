@@ -91,6 +91,7 @@ class Playbook(Model):
     max_attempts: Positive | None = None
     max_escalations: Count | None = None
     delay_seconds: Seconds | None = None
+    backoff_before_climb: bool | None = None
     backend_policy: Backend | None = None
     escalation_mode: Mode | None = None
     patient_mode: bool | None = None

@@ -47,7 +47,7 @@ class Judge:
         detail = Detail.CONTENT
         if verdict_only or self._is_guest:  # Someone else's spider reads the response itself.
             detail = Detail.VERDICT
-        elif self._sessions.is_signed_in(climb.plan):
+        elif self._sessions.is_signed_in(climb.plan) or climb.strategy.needs_person:
             detail = Detail.SIGN_OUT_LINKS
         job = AnalysisJob(
             page, detail, climb.plan.block_markers, redirected, request_refused, is_trusted

@@ -7,12 +7,14 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 from tests.benchmarks.frontier import BATCH, claim_cost
+from tests.benchmarks.large_pages import memory_around_large_pages
 from tests.benchmarks.measure import measure, summary
-from tests.benchmarks.sites import MixedSites, OpenSites
+from tests.benchmarks.sites import BroadSites, MixedSites, OpenSites, RealSites
 from tests.support import corpus
 from tests.support.crawling import BIN, ROOT
 from tests.support.postgres import postgres_server
@@ -20,8 +22,9 @@ from tests.support.postgres import postgres_server
 CONCURRENCY, PER_HOST = 16, 8
 ROUNDS = int(os.environ.get("ROUNDS", "3"))
 PEER_SECONDS, PEER_TRIES = 90, 6
+REAL_PAGES = os.environ.get("WCXB")
 PEERS = {
-    "scrapy": ["scrapy==2.19.*", "scrapy-playwright==0.0.48"],
+    "scrapy": ["scrapy==2.19.*", "scrapy-playwright==0.0.48", "trafilatura==2.4.0"],
     "scrapling": ["scrapling[fetchers]==0.5"],
 }
 SCRATCH = Path(tempfile.mkdtemp(prefix="occam-benchmarks-"))
@@ -56,12 +59,13 @@ def ours(sites, *extra, seeds=None, out=None):
     return measure([command], [out / "pages"], sites.tokens, SCRATCH)
 
 
-def peer(name, sites, *extra):
+def peer(name, sites, *extra, limit=PEER_SECONDS):
     environment = ROOT / ".venv/peers" / name
-    if not (environment / "ready").exists():
+    ready = environment / "ready"
+    if not ready.exists() or ready.read_text() != str(PEERS[name]):
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
         subprocess.run([environment / "bin/pip", "install", "-q", *PEERS[name]], check=True)
-        (environment / "ready").touch()
+        ready.write_text(str(PEERS[name]))
     out, script = new_folder(), Path(__file__).with_name("peers") / f"{name}_peer.py"
     command = [
         environment / "bin/python",
@@ -72,7 +76,7 @@ def peer(name, sites, *extra):
         PER_HOST,
         *extra,
     ]
-    return measure([command], [out], sites.tokens, SCRATCH, PEER_SECONDS)
+    return measure([command], [out], sites.tokens, SCRATCH, limit)
 
 
 def until_it_ends(name, run):
@@ -123,11 +127,69 @@ def open_pages():
     print(f"  {stock.wall / own.wall:.2f} times the speed, at {own.cpu / stock.cpu:.2f} of the CPU")
 
 
-def scale():
-    """20,000 open pages beside 2,000"""
-    with closing(OpenSites(8, 250)) as few, closing(OpenSites(8, 2500)) as many:
-        small, large = compare({"2,000": lambda: ours(few), "20,000": lambda: ours(many)}, rounds=1)
-    print(f"  {small.wall / 2:.2f} ms and {large.wall / 20:.2f} ms a page")
+def real_pages():
+    """1,000 real pages on 8 hosts, saved as HTML and as Markdown"""
+    if not REAL_PAGES:
+        print("  skipped: set WCXB")
+        return
+    # No browser, since these pages would call their own hosts. One attempt, as the peer makes.
+    limits = "-amax_depth=1", "-abackend_policy=http", "-aaccess_max_attempts=1"
+    with closing(RealSites(Path(REAL_PAGES), 1000)) as sites:
+        own, stock = compare(
+            {
+                "occam_crawler": lambda: ours(sites, *limits),
+                "Scrapy with Trafilatura": lambda: peer("scrapy", sites, "markdown", limit=600),
+            }
+        )
+    print(f"  {stock.wall / own.wall:.2f} times the speed, at {own.cpu / stock.cpu:.2f} of the CPU")
+
+
+def start():
+    """A crawl of one page"""
+    with closing(OpenSites(1, 1)) as site:
+        runs = {"occam_crawler": (), "with no workers": ("-sOCCAM_WORKERS=0",)}
+        compare({name: partial(ours, site, *flags) for name, flags in runs.items()}, rounds=9)
+
+
+def scale(*shared):
+    """200,000 open pages of 5 KB beside 20,000"""
+
+    def crawl(pages_each):
+        with closing(OpenSites(8, pages_each, paragraphs=4)) as sites:
+            return ours(sites, *shared, *[f"-acrawl_id={pages_each}"] * bool(shared))
+
+    runs = {"20,000": partial(crawl, 2500), "200,000": partial(crawl, 25_000)}
+    small, large = compare(runs, rounds=1)
+    print(
+        f"  {small.wall / 20:.2f} ms and {large.wall / 200:.2f} ms a page; "
+        f"{large.peak_mb / small.peak_mb:.2f} times the memory"
+    )
+
+
+def fleet_scale():
+    """The same, by one worker of a fleet"""
+    with postgres_server() as server:
+        scale(f"-sOCCAM_FRONTIER_URL={server.url}")
+
+
+def broad():
+    """10,000 hosts of two pages beside 1,000, under `ulimit -n 512`"""
+
+    def crawl(hosts):
+        out, seeds = new_folder(), SCRATCH / "seeds.txt"
+        with closing(BroadSites(hosts)) as sites:
+            seeds.write_text("\n".join(sites.seeds))
+            command = ["prlimit", "--nofile=512", *our_command(seeds, out)]
+            return measure([command], [out / "pages"], sites.tokens, SCRATCH)
+
+    few, many = compare({f"{n:,}": partial(crawl, n) for n in (1000, 10_000)}, rounds=1)
+    print(f"  {many.peak_mb / few.peak_mb:.2f} times the memory")
+
+
+def large_pages():
+    """One very large page, and then small ones"""
+    for name, (peak, after) in memory_around_large_pages(our_command, new_folder):
+        print(f"  {name:34}{peak:4.0f} MB at the peak, {after:4.0f} MB afterwards", flush=True)
 
 
 def mixed():
@@ -196,7 +258,23 @@ def claims():
                 )
 
 
-BENCHMARKS = {f.__name__: f for f in (accuracy, open_pages, scale, mixed, modes, fleet, claims)}
+BENCHMARKS = {
+    f.__name__: f
+    for f in (
+        accuracy,
+        start,
+        real_pages,
+        open_pages,
+        mixed,
+        modes,
+        large_pages,
+        broad,
+        scale,
+        fleet_scale,
+        fleet,
+        claims,
+    )
+}
 
 if __name__ == "__main__":
     try:

@@ -22,7 +22,7 @@ class Run:
     wall: float
     cpu: float
     peak_mb: float
-    """Of the crawler's own process."""
+    """Of the crawler's own process and its analysis workers, without any browser."""
     real: int = 0
     """Pages whose token is in a saved file."""
     false: int = 0
@@ -31,6 +31,13 @@ class Run:
     def __str__(self):
         used = f"{self.wall:6.1f} s wall {self.cpu:6.1f} s CPU {self.peak_mb:4.0f} MB"
         return f"{used} {self.real:6} real {self.false:3} false"
+
+
+def crawler_memory(pid):
+    children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
+    own, *others = map(psutil.Process, (pid, *map(int, children.split())))
+    workers = [p for p in others if "worker_process" in " ".join(p.cmdline()[:3])]
+    return sum(process.memory_info().rss for process in (own, *workers))
 
 
 def summary(runs):
@@ -44,7 +51,7 @@ def summary(runs):
     )
 
 
-def measure(commands, folders, tokens, cwd, limit=600):
+def measure(commands, folders, tokens, cwd, limit=1800):
     """Run commands at once. `folders` hold the pages that they say they captured.
 
     Return None if they are not done within `limit` seconds.
@@ -61,11 +68,11 @@ def measure(commands, folders, tokens, cwd, limit=600):
     for process in processes:
         # The kernel's own peak would count this process's memory, from before the exec.
         while not (waited := os.wait4(process.pid, os.WNOHANG))[0]:
-            with suppress(psutil.Error):
-                peak = max(peak, psutil.Process(process.pid).memory_info().rss)
+            with suppress(psutil.Error, OSError):
+                peak = max(peak, crawler_memory(process.pid))
             if time.monotonic() - started > limit:
                 os.kill(process.pid, signal.SIGKILL)
-            time.sleep(0.03)
+            time.sleep(0.05)
         assert waited[1] == 0 or time.monotonic() - started > limit, Path(cwd, "log").read_text()[
             -3000:
         ]

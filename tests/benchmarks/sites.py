@@ -1,10 +1,13 @@
 """The benchmarks' sites. Each real page holds a token, which is what a crawler is scored by."""
 
 import asyncio
+import gzip
 import random
+import re
 import threading
 import time
 from collections import Counter
+from functools import cache
 from hashlib import sha256
 
 from tests.support import pages
@@ -42,27 +45,19 @@ def body(host, number, count, links=40, paragraphs=36):
     )
 
 
-class OpenSites:
-    """Open pages on several hosts, from a server that is light enough not to be the limit."""
+class LightServer:
+    """Pages on many hosts, from a server that is light enough not to be the limit.
 
-    def __init__(self, hosts, pages_each, latency=0.0):
-        self._latency = latency
-        self._port = free_port()
-        addresses = [f"127.0.1.{n + 1}" for n in range(hosts)]
-        self.seeds = [f"http://{address}:{self._port}/p/0" for address in addresses]
-        self.tokens = {token(address, n) for address in addresses for n in range(pages_each)}
-        self._pages = {
-            (address, f"/p/{n}"): pages.document(
-                f"Notes {n}", body(address, n, pages_each)
-            ).encode()
-            for address in addresses
-            for n in range(pages_each)
-        }
+    It keeps every connection open. `page(address, path)` gives a body, or None.
+    """
+
+    def __init__(self, addresses, page, latency=0.0):
+        self._page, self._latency = page, latency
+        self.port = free_port()
         self._loop = asyncio.new_event_loop()
-        self._server = self._loop.run_until_complete(
-            asyncio.start_server(self._serve, addresses, self._port)
-        )
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        starting = asyncio.start_server(self._serve, addresses, self.port)
+        self._server = asyncio.run_coroutine_threadsafe(starting, self._loop).result()
 
     def close(self):
         self._loop.call_soon_threadsafe(self._server.close)
@@ -71,15 +66,71 @@ class OpenSites:
         address = writer.get_extra_info("sockname")[0]
         try:
             while True:
-                path = (await reader.readuntil(b"\r\n\r\n")).split()[1].decode()
-                page = self._pages.get((address, path), b"")
+                head = (await reader.readuntil(b"\r\n\r\n")).decode()
+                name = re.search(r"(?i)\nhost: ([^:]+)", head)[1]
+                page = self._page(name if name.endswith(".localhost") else address, head.split()[1])
                 if self._latency:
                     await asyncio.sleep(self._latency)
-                status = "200 OK" if page else "404 Not Found"
+                status, page = ("200 OK", page) if page else ("404 Not Found", b"")
                 head = f"HTTP/1.1 {status}\r\nContent-Type: text/html; charset=utf-8\r\n"
                 writer.write(f"{head}Content-Length: {len(page)}\r\n\r\n".encode() + page)
         except (EOFError, OSError):
             writer.close()
+
+
+def addresses(count):
+    return [f"127.0.1.{n + 1}" for n in range(count)]
+
+
+class OpenSites(LightServer):
+    def __init__(self, hosts, pages_each, latency=0.0, paragraphs=36):
+        @cache
+        def page(address, path):
+            if path.startswith("/p/"):
+                number = int(path[3:])
+                content = body(address, number, pages_each, paragraphs=paragraphs)
+                return pages.document(f"Notes {number}", content).encode()
+            return None
+
+        numbered = [(address, n) for address in addresses(hosts) for n in range(pages_each)]
+        self.tokens = {token(*each) for each in numbered}
+        for address, number in numbered:
+            page(address, f"/p/{number}")
+        super().__init__(addresses(hosts), page, latency)
+        self.seeds = [f"http://{address}:{self.port}/p/0" for address in addresses(hosts)]
+
+
+class BroadSites(LightServer):
+    """Many hosts under .localhost, each with a home page and one more."""
+
+    def __init__(self, hosts):
+        def page(name, path):
+            number = {"/": 0, "/p/1": 1}.get(path)
+            if number is None:
+                return b"User-agent: *\nDisallow: /private/\n"
+            return pages.article(token(name, number), ["/p/1"]).encode()
+
+        super().__init__(["127.0.0.1"], page)
+        names = [f"site{n}.localhost" for n in range(hosts)]
+        self.tokens = {token(name, n) for name in names for n in (0, 1)}
+        self.seeds = [f"http://{name}:{self.port}/" for name in names]
+
+
+class RealSites(LightServer):
+    """Saved pages on 8 hosts, each with a token added, under an index that links to them."""
+
+    def __init__(self, folder, count):
+        served, self.tokens = {}, set()
+        files = sorted(folder.glob("html/*.html.gz"))[:count]
+        for host, address in enumerate(addresses(8)):
+            own = dict(enumerate(files[host::8]))
+            served[address, "/"] = pages.article("Index", [f"/p/{n}" for n in own]).encode()
+            for number, path in own.items():
+                self.tokens.add(token(address, number))
+                mark = f"<!-- {token(address, number)} -->".encode()
+                served[address, f"/p/{number}"] = gzip.decompress(path.read_bytes()) + mark
+        super().__init__(addresses(8), lambda address, path: served.get((address, path)))
+        self.seeds = [f"http://{address}:{self.port}/" for address in addresses(8)]
 
 
 class MixedSites:

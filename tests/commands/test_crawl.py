@@ -5,10 +5,14 @@ import os
 import random
 import resource
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import psutil
 import pytest
+from scrapy.cmdline import execute
+from scrapy.settings import Settings
 
 from tests.support import pages
 from tests.support.crawling import finish, label
@@ -128,6 +132,22 @@ def test_ctrl_c_costs_no_attempt_and_a_second_process_is_refused(web, place):
     assert {len(line["attempts"]) for line in out.lines} == {1}
 
 
+@pytest.mark.parametrize("newer", ["crawl.json", "crawl.db"])
+def test_a_folder_that_a_newer_release_wrote_is_refused_untouched(web, place, newer):
+    command, out = place.crawl_command(web({"/": pages.article()}).url())
+    place.scrapy(*command)
+    if newer == "crawl.json":
+        (out.path / newer).write_text('{"version": 99}')
+    else:
+        with closing(sqlite3.connect(out.path / newer, isolation_level=None)) as database:
+            database.execute("UPDATE formats SET version = 99")
+    before = {path: path.read_bytes() for path in out.files("")}
+    for refused in (command, ["report", out.path]):
+        (line,) = place.scrapy(*refused, status=2).stderr.splitlines()
+        assert f"{newer} has format version 99, from a newer release" in line
+    assert {path: path.read_bytes() for path in out.files("")} == before
+
+
 def test_child_sitemaps_that_were_pending_are_fetched_by_the_next_run(web, place):
     def child(hit):
         return slow(0.1, text(site.url(hit.path.replace(".xml", "/page"))))
@@ -195,5 +215,9 @@ def test_classify_judges_saved_pages(place):
 
 
 @pytest.mark.parametrize("command", ["crawl", "classify", "monkey", "read", "report", "session"])
-def test_every_command_has_help_with_an_example(place, command):
-    assert "Example" in place.scrapy(command, "--help").stdout
+def test_every_command_has_help_with_an_example(capsys, command):
+    settings = Settings()
+    settings.setmodule("occam_crawler.settings")
+    with pytest.raises(SystemExit, match="0"):
+        execute(["scrapy", command, "--help"], settings)
+    assert "Example" in capsys.readouterr().out

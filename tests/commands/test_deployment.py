@@ -13,7 +13,7 @@ import pytest
 
 from tests.support import pages
 from tests.support.crawling import BIN, ROOT, Output
-from tests.support.system import require, running, wait_until
+from tests.support.system import analysis_workers, require, running, wait_until
 from tests.support.web import free_port, slow
 
 
@@ -114,12 +114,15 @@ def test_scrapyd_runs_jobs_from_an_egg_and_resumes_a_cancelled_one(
         "127.0.0.2",
     )
     server = [environment / "python", "-m", "scrapyd", "--pidfile="]
-    with running(server, port, cwd=home, env=os.environ | {"OCCAM_STATE_DIR": str(place.state)}):
+    with running(
+        server, port, cwd=home, env=os.environ | {"OCCAM_STATE_DIR": str(place.state)}
+    ) as scrapyd:
         run(BIN / "scrapyd-deploy", "test", cwd=source)
         rendered = call("schedule", spider="site", seeds=app.url())["jobid"]
         long_job = {"spider": "site", "seeds": chain.url(), "max_pages": 20, "jobid": "chain"}
         call("schedule", **long_job)
         wait_until(lambda: len(chain.hits()) >= 3)
+        assert analysis_workers(scrapyd.pid)
         call("cancel", job="chain")
         finished(2)
         assert len(Output(home / "crawls/chain").lines) < 20

@@ -16,6 +16,8 @@ from tests.support.crawling import ROOT, label
 from tests.support.system import require, require_path, running
 from tests.support.web import Reply, free_port
 
+pytestmark = pytest.mark.server
+
 
 def static_server(folder, port):
     return running(

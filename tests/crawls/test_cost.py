@@ -6,10 +6,13 @@ import time
 import pytest
 from pytest_twisted import ensureDeferred
 
+from occam_crawler.config.options import Options
+from occam_crawler.store.memory import SiteMemory
+from occam_crawler.store.state import open_state
 from tests.support import pages
 from tests.support.crawling import OK, label
-from tests.support.system import descendants
-from tests.support.web import Reply, text
+from tests.support.system import descendants, run, wait_until
+from tests.support.web import Reply, slow, text
 
 
 def hub(part, count):
@@ -206,3 +209,35 @@ async def test_one_short_text_at_many_urls_is_a_wall_and_its_earlier_copies_too(
     assert {label(out.line(site.url(path))) for path in walls} == {"soft_block/repeated_text"}
     assert len(out.files("pages")) == 2 * 19
     assert len(out.files("rejected")) == len(out.monkey) == 7
+
+
+@ensureDeferred
+async def test_only_the_climbs_that_were_made_are_counted(web, place, browser):
+    site = web({"/": hub("/in/", 4), "*": pages.CAPTCHA})
+    out = await place.crawl(site.url())
+    assert out.crawler.stats.get_value("access/escalations") == 2
+    assert out.site(site.host)["escalations_used"] == 2
+
+
+def test_what_a_killed_crawl_had_learnt_is_kept(web, place, browser):
+    site = web({"/hold": slow(60, ""), "*": lambda hit: pages.shell(hit.path, ["/hold"])})
+    memory = SiteMemory(open_state(Options.read({"OCCAM_STATE_DIR": place.state}, {})))
+    process = place.start(*place.crawl_command(site.url())[0])
+    wait_until(lambda: site.hits("/hold"))
+    wait_until(lambda: run(memory.recall(site.origin.removeprefix("http://"), time.time()))[0], 10)
+    process.kill()
+    process.communicate()
+    command, out = place.crawl_command(site.url("/next"), max_depth=0)
+    place.scrapy(*command)
+    assert out.rungs(site.url("/next")) == ["playwright"]
+
+
+@ensureDeferred
+async def test_a_browser_waits_for_a_selector_in_parsels_dialect(web, place, browser):
+    late = (
+        "<script>setTimeout(() => document.querySelector('p').append(' Sold out.'), 1200)</script>"
+    )
+    site = web({"/": pages.article(head=late)})
+    playbooks = {site.host: {"wait_for": "p:contains('Sold out')", "backend_policy": "browser"}}
+    out = await place.crawl(site.url(), playbooks=playbooks)
+    assert "Sold out" in out.markdown(site.url())

@@ -13,7 +13,7 @@ from scrapy.exceptions import DropItem
 from occam_crawler.download.browser.pool import BrowserPool
 from tests.support import pages
 from tests.support.crawling import OK, label
-from tests.support.system import descendants
+from tests.support.system import descendants, wait_until
 from tests.support.web import RESET, Reply, in_turn, redirect, slow, text
 
 
@@ -192,3 +192,22 @@ async def test_an_item_that_never_reaches_the_store_does_not_hold_the_crawl(web,
     out = await place.crawl(site.url(), {"ITEM_PIPELINES": {DropsOnce: 1}})
     reasons = [attempt["outcome"]["reason"] for attempt in out.line(site.url())["attempts"]]
     assert reasons == ["lease_expired", None]
+
+
+@pytest.mark.parametrize(("failures", "lost"), [(2, []), (3, ["/a/"])])
+@ensureDeferred
+async def test_a_browser_that_fails_to_start_is_tried_again(web, place, browser, failures, lost):
+    tries = place.write("tries", "")
+    script = (
+        f'#!/bin/sh\necho >>{tries}\n[ $(wc -l <{tries}) -gt {failures} ] && exec {browser} "$@"'
+    )
+    (wrapper := place.write("chromium", script)).chmod(0o755)
+
+    def a_while_after_the_first_tries(hit):
+        wait_until(lambda: len(tries.read_text()) >= 3)
+        return slow(3, pages.shell("Later"))
+
+    site = web({"/a/": pages.shell(), "/b/": a_while_after_the_first_tries})
+    out = await place.crawl([site.url("/a/"), site.url("/b/")], {"OCCAM_BROWSER_PATH": wrapper})
+    unavailable = [x["url"] for x in out.lines if label(x) == "unknown_failure/browser_unavailable"]
+    assert unavailable == list(map(site.url, lost)) and len(out.captured()) == 2 - len(lost)

@@ -1,6 +1,7 @@
 """The add-on in someone else's spider, under Scrapy's own scheduler."""
 
 import json
+import signal
 
 import scrapy
 from pytest_twisted import ensureDeferred
@@ -8,6 +9,8 @@ from scrapy.crawler import CrawlerRunner
 
 from occam_crawler import AccessFailed
 from tests.support import pages
+from tests.support.crawling import finish
+from tests.support.system import wait_until
 from tests.support.web import Reply, in_turn, redirect, text
 
 
@@ -134,3 +137,36 @@ class Lone(scrapy.Spider):
     done = place.scrapy("runspider", spider, "-o", "-:json", env={"SCRAPY_SETTINGS_MODULE": None})
     assert json.loads(done.stdout) == [{"heading": "Harbour"}, {"heading": "Next"}]
     assert "Warning" not in done.stderr
+
+
+def test_under_jobdir_a_url_that_is_waiting_at_ctrl_c_is_fetched_by_the_next_run(web, place):
+    site = web(
+        {
+            "/": pages.article(links=["/flaky"]),
+            "/flaky": in_turn(Reply("", 500), pages.article("Back")),
+        }
+    )
+    spider = place.write(
+        "lone.py",
+        f"""import scrapy
+class Lone(scrapy.Spider):
+    name = "lone"
+    start_urls = [{site.url()!r}]
+    custom_settings = {{"ADDONS": {{"occam_crawler.Addon": 500}}, "JOBDIR": "job"}}
+    def parse(self, response):
+        yield from response.follow_all(css="a", callback=self.found, cb_kwargs={{"n": 7}})
+    def found(self, response, n):
+        yield {{"n": n, "attempts": len(response.meta["access_attempts"])}}
+""",
+    )
+    flags = place.flags(playbooks={site.host: {"delay_seconds": 4}})
+    command, env = ["runspider", spider, "-o", "-:json", *flags], {"SCRAPY_SETTINGS_MODULE": None}
+    process = place.start(*command, env=env)
+    wait_until(lambda: site.hits("/flaky"))
+    process.send_signal(signal.SIGINT)
+    assert json.loads(finish(process).stdout) == []
+
+    runs = [json.loads(place.scrapy(*command, env=env).stdout) for _ in range(2)]
+    assert runs == [[{"n": 7, "attempts": 2}], []]
+    first, second = site.hits("/flaky")
+    assert second.at - first.at >= 4

@@ -1,7 +1,12 @@
-"""Whole crawls: certificates, the HTTP cache and meta refreshes."""
+"""Whole crawls: certificates, delays, the HTTP cache and meta refreshes."""
 
+import time
+from itertools import pairwise
+
+import pytest
 from pytest_twisted import ensureDeferred
 
+from occam_crawler.download.address_guard import AddressGuard
 from tests.support import pages
 from tests.support.crawling import OK
 from tests.support.web import Reply, in_turn
@@ -21,6 +26,34 @@ async def test_a_bad_certificate_is_a_network_error_unless_a_playbook_allows_it(
         assert out.rungs(site.url()) == ["http", "http"]
         assert site.log == []
     assert out.captured() == {allowed.url()}
+
+
+@ensureDeferred
+async def test_one_hosts_good_certificate_is_no_good_for_the_next(web, place, tls):
+    certificate = tls("127.0.0.1")
+    borrower = web({"/": pages.article()}, "127.0.0.2", tls=certificate)
+    second = web({"/": pages.article(links=[borrower.url()])}, "127.0.0.3", tls=tls("127.0.0.3"))
+    owner = web({"/": pages.article(links=[second.url()])}, tls=certificate)
+    config = {"allowed_domains": {f"127.0.0.{n}": {} for n in (1, 2, 3)}}
+    out = await place.crawl(owner.url(), {"OCCAM_ALLOW_PRIVATE": "127.0.0.0/24"}, config=config)
+    assert out.captured() == {owner.url(), second.url()}
+    assert out.verdict(borrower.url()) == "network_error/bad_certificate"
+
+
+@pytest.mark.parametrize("concurrency", [1, 4])
+@ensureDeferred
+async def test_a_stall_before_one_request_does_not_shorten_the_gap_to_the_next(
+    web, place, monkeypatch, concurrency
+):
+    resolve, stalls = AddressGuard.resolve, [0, 0, 0.5, 0, 0]
+    monkeypatch.setattr(
+        AddressGuard, "resolve", lambda *given: time.sleep(stalls.pop(0)) or resolve(*given)
+    )
+    closing = {"Connection": "close"}
+    site = web({"/robots.txt": Reply("", 404, closing), "*": Reply(pages.article(), 200, closing)})
+    pace = {"DOWNLOAD_DELAY": 0.3, "CONCURRENT_REQUESTS_PER_DOMAIN": concurrency}
+    await place.crawl([site.url(f"/{n}") for n in range(4)], None, {site.host: {"settings": pace}})
+    assert stalls == [] and min(b.at - a.at for a, b in pairwise(site.log)) > 0.2
 
 
 @ensureDeferred

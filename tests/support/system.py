@@ -1,10 +1,12 @@
 """Programs of the system that tests need, and the processes that tests start."""
 
+import asyncio
 import os
 import shutil
 import socket
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -34,6 +36,12 @@ def require_browser():
     return find_browser(configured and Path(configured)) or missing("Chromium")
 
 
+def run(coroutine):
+    # On a thread of its own, because the reactor's loop may be running on this one.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()
+
+
 def wait_until(condition, seconds=90):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
@@ -55,6 +63,10 @@ def descendants(pid=None):
             if child.status() != psutil.STATUS_ZOMBIE:
                 found[child.pid] = " ".join(child.cmdline())
     return found
+
+
+def analysis_workers(pid=None):
+    return [pid for pid, command in descendants(pid).items() if "worker_process" in command]
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from occam_crawler import read
 from occam_crawler.access.classifier import Hints, classify
 from occam_crawler.access.page import Page
 from occam_crawler.config.cookies import read_cookie_file
@@ -177,6 +178,34 @@ def test_users_can_add_markers(file):
     assert classify(page, Hints(markers=own)).label == "soft_block/refusal"
     with pytest.raises(BadInput, match="not a regular expression"):
         load_markers(file("languages: {en: {block: {says: ['(']}}}", "markers.yaml"))
+
+
+@pytest.mark.parametrize("flags", ["(?i)", "(?is)", "(?i)(?s)", "(?x) "])
+def test_a_users_marker_may_start_with_flags(file, flags):
+    page = Page("http://a.test/", "<h1>Aloha</h1><p>Ua pāpā ʻia kou komo ʻana.</p>".encode())
+    own = file(f"languages: {{haw: {{block: {{says: ['{flags}Ua.pāpā~komo']}}}}}}", "markers.yaml")
+    assert classify(page, Hints(markers=load_markers(own))).label == "soft_block/refusal"
+
+
+@pytest.mark.parametrize("pattern", ["a(?i)b", "(?x)a # why", "~{2}", "(?<=a~)b", "a{99999999999}"])
+def test_a_marker_that_could_not_be_searched_for_is_bad_input(file, pattern):
+    with pytest.raises(BadInput, match="not a regular expression"):
+        load_markers(file(f"languages: {{en: {{block: {{says: ['{pattern}']}}}}}}", "markers.yaml"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"OCCAM_FETCH_TIMEOT": 5}, "did you mean 'OCCAM_FETCH_TIMEOUT'"),
+        ({"OCCAM_WORKERS": -1}, "OCCAM_WORKERS"),
+        ({"OCCAM_ALLOW_PRIVATE": [127, 1]}, "OCCAM_ALLOW_PRIVATE: write each item"),
+        ({"RETRY_HTTP_CODES": (500,)}, "RETRY_HTTP_CODES: write each item"),
+        (["OCCAM_WARC=1"], "expected a mapping"),
+    ],
+)
+def test_reads_settings_are_checked_before_anything_starts(settings, cause):
+    with pytest.raises(BadInput, match=cause):
+        read("http://localhost/", settings=settings)
 
 
 def test_a_users_apology_counts_only_beside_a_failure(file):

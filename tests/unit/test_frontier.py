@@ -1,12 +1,10 @@
-"""The frontier's contract. A back end runs it by adding itself to the `open_database` fixture."""
+"""The frontier's contract. A back end runs it by adding itself to the `back_end` fixture."""
 
 import asyncio
-import sqlite3
 import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -19,11 +17,11 @@ from hypothesis.stateful import (
 
 from occam_crawler.config.options import Options
 from occam_crawler.config.seeds import Seed
-from occam_crawler.errors import BadInput
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.records import Records
 from occam_crawler.store.work import ClaimRequest, Limits, Link, Progress, Record, UnitOfWork
+from tests.support.system import run
 
 SITES = ("a.test", "b.test")
 LEASE = 10
@@ -31,27 +29,8 @@ LIMITS = Limits(max_pages=1000)
 urls = st.builds("http://{}/{}".format, st.sampled_from(SITES), st.integers(0, 12))
 
 
-def run(coroutine):
-    # On a thread of its own, because the reactor's loop may be running on this one.
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, coroutine).result()
-
-
 def site_of(url):
     return url.split("/")[2]
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def open_database(request, tmp_path):
-    """Return a function that opens a crawl's database by name, making it on first use."""
-    url = request.getfixturevalue("postgres").url if request.param == "postgresql" else ""
-    options = Options.read({"OCCAM_FRONTIER_URL": url}, {})
-
-    def opened(name):
-        (tmp_path / name).mkdir(exist_ok=True)
-        return open_crawl_database(tmp_path / name, options, name)
-
-    return opened
 
 
 class Contract(RuleBasedStateMachine):
@@ -207,12 +186,3 @@ def test_a_url_that_another_worker_has_locked_is_held_and_not_forgotten(postgres
     assert [(len(claim.leases), claim.held) for claim in claims] == [(0, True), (1, False)]
     mine.close()
     other.close()
-
-
-def test_a_database_of_another_version_is_refused_untouched(tmp_path):
-    options = Options.read({}, {})
-    open_crawl_database(tmp_path, options, None).close()
-    with sqlite3.connect(tmp_path / "crawl.db") as connection:
-        connection.execute("UPDATE formats SET version = 99")
-    with pytest.raises(BadInput, match="format version 99"):
-        open_crawl_database(tmp_path, options, None)

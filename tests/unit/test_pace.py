@@ -24,3 +24,26 @@ def test_a_host_that_stays_limited_is_closed():
     by_time.pause(120, 240, fresh_url=False)
     by_urls.pause(1, 0, fresh_url=True)
     assert by_time.is_closed(241) and by_urls.is_closed(299) and not by_urls.is_closed(301)
+
+
+def test_a_pause_is_never_shortened_and_holds_the_host():
+    pace = Pace(max_wait=300)
+    pace.pause(60, 0, fresh_url=True)
+    pace.pause(5, 1, fresh_url=True)
+    assert pace.paused_until == 60 and pace.is_holding(59) and not pace.is_holding(60)
+
+
+def test_a_good_answer_starts_the_count_of_waits_anew():
+    pace = Pace(max_wait=300)
+    pace.pause(200, 0, fresh_url=False)
+    pace.answered()
+    pace.pause(200, 200, fresh_url=False)
+    assert not pace.is_closed(201)
+
+
+def test_crawl_delay_is_the_least_delay_unless_it_is_past_the_cap():
+    slow, absurd = Pace(300, crawl_delay=10), Pace(300, crawl_delay=301)
+    for now in range(20):
+        slow.slow_down(now, now)
+    assert (slow.slowdown, slow.delay, slow.is_closed(0)) == (8, 10, False)
+    assert absurd.is_closed(0)

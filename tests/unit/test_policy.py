@@ -10,7 +10,11 @@ from occam_crawler.access.policy import TABLE, Budget, decide, row_for
 from occam_crawler.access.policy.backoff import MAX_BACKOFF, backoff, parse_retry_after
 from occam_crawler.access.policy.plan import AccessPlan, BackendPolicy, EscalationMode
 from occam_crawler.access.policy.ranking import final_attempt
+from occam_crawler.access.reasons import next_step
 from occam_crawler.access.strategies import Strategy
+from occam_crawler.config.layers import Plans
+from occam_crawler.config.playbooks import Playbook
+from tests.support.crawling import ROOT
 
 OK = AccessOutcome(Outcome.SUCCESS)
 THIN = AccessOutcome(Outcome.THIN_CONTENT, Reason.JS_SHELL)
@@ -96,6 +100,29 @@ def test_the_window_comes_last_once_and_only_with_a_display():
 )
 def test_which_attempt_speaks_for_the_url(outcomes, speaks):
     assert final_attempt(climb(outcomes, AccessPlan())).attempt_index == speaks
+
+
+@pytest.mark.parametrize(
+    ("keys", "outcome", "delays"),
+    [
+        ({}, SOFT, [0, 0]),
+        ({}, ERROR, [3, 6]),
+        ({}, LIMITED, [3, 6, 12]),
+        ({"delay_seconds": 2}, SOFT, [2, 4]),
+        ({"backoff_before_climb": True}, SOFT, [3, 6]),
+        ({"delay_seconds": 2, "backoff_before_climb": False}, SOFT, [0, 0]),
+        ({"patient_mode": True}, SOFT, [9, 18]),
+    ],
+)
+def test_a_climb_past_a_wall_waits_only_where_the_user_asks(keys, outcome, delays):
+    plan = Plans({"a.test": Playbook(**keys)}).for_host("a.test")
+    assert [attempt.decision.delay_seconds for attempt in climb([outcome], plan)[:-1]] == delays
+
+
+def test_every_failure_has_a_remedy_and_a_place_in_the_manual():
+    manual = (ROOT / "docs/outcomes.md").read_text()
+    assert all(next_step("http://a.test/", reason.outcome, reason) for reason in Reason)
+    assert [name for name in (*Outcome, *Reason, *Strategy) if f"`{name}`" not in manual] == []
 
 
 def test_backoff_doubles_is_longer_when_patient_and_is_capped():

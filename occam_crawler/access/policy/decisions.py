@@ -128,7 +128,9 @@ def _go(
 ) -> Decision:
     last = attempts[-1]
     delay = 0.0
-    if last.outcome.outcome is not Outcome.THIN_CONTENT:
+    passes_wall = rung is not last.strategy and row_for(last.outcome).wall
+    is_at_once = passes_wall and not (plan.backoff_before_climb or plan.patience(rung) > 1)
+    if last.outcome.outcome is not Outcome.THIN_CONTENT and not is_at_once:
         failures = sum(attempt.outcome.outcome is not Outcome.THIN_CONTENT for attempt in attempts)
         delay = backoff(plan.delay_seconds * plan.patience(rung), failures, budget.jitter)
     action = Action.RETRY if rung is last.strategy else Action.CLIMB

@@ -68,6 +68,8 @@ class AccessPlan:
     session: str | None = None
     source: Source | None = None
     settings: HostSettings = field(default_factory=HostSettings)
+    backoff_before_climb: bool = True
+    """Whether a wall's backoff also comes before a higher rung. config/layers.py sets it."""
 
     @property
     def rungs(self) -> list[Strategy]:

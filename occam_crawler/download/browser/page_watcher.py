@@ -67,17 +67,18 @@ class PageWatcher:
         limit = min(MAX_WAIT * self._patience, 0.8 * seconds)
         end = started + (seconds - 5 if self._visit.is_watched else limit)
         look: _Look | None = None
-        pause = 2 * QUIET  # A page that is drawn at once has then been quiet for long enough.
+        pause = 0.0
         while True:
             await asyncio.sleep(pause)
             pause = QUIET if look is None or look.verdict.ok else 2 * QUIET
-            state = await self._probe.state()
+            state = await self._probe.state_at_rest(QUIET, 2 * QUIET)
             if not state or not state["parsed"]:
                 continue
             now, version = time.monotonic(), state.pop("version")
             activity = self._activity(state, now)
             is_due = now >= min(end, (look.at if look else started) + _LOOK_AT_LEAST_EVERY)
-            if not is_due and (activity.requests or activity.idle_for < QUIET):
+            is_stirring = activity.idle_for < QUIET and not state["is_inert"]
+            if not is_due and (activity.requests or is_stirring):
                 pause = QUIET if activity.requests else QUIET - activity.idle_for
                 continue
             if (

@@ -2,6 +2,7 @@
 // changed, and which of the page's timers are still to fire.
 (() => {
   const now = performance.now.bind(performance);
+  const later = window.setTimeout.bind(window);
   const timers = new Map();
   const intervals = new Set();
   let changes = 0;
@@ -53,8 +54,27 @@
       quiet_for: (time - changedAt) / 1000,
       next_timer: nextTimer,
       has_interval: intervals.size > 0,
+      is_inert: isInert(),
     };
   };
+
+  // Nothing in such a document can run a script, so it will not change.
+  const isInert = () =>
+    document.readyState === "complete" &&
+    !document.querySelector("script:not([type*=json]), [onload], [onerror], iframe, frame");
+
+  // Gives the state once the DOM has been still for `quiet` seconds, or after `limit` at most.
+  const rest = (quiet, limit) =>
+    new Promise((resolve) => {
+      const end = now() + limit * 1000;
+      const check = () => {
+        const stillAt = document.readyState === "loading" ? now() + 20 : changedAt + quiet * 1000;
+        if (isInert() || now() >= Math.min(stillAt, end)) resolve(state());
+        else later(check, Math.ceil(Math.min(stillAt, end) - now()));
+      };
+      addEventListener("pageshow", check, { once: true });
+      check();
+    });
 
   // Unlike outerHTML, this includes what web components have drawn in open shadow roots.
   const html = () => {
@@ -72,5 +92,5 @@
     return `${doctype}${start}${top.getHTML({ shadowRoots })}</html>`;
   };
 
-  Object.defineProperty(window, Symbol.for("probe"), { value: { state, html } });
+  Object.defineProperty(window, Symbol.for("probe"), { value: { state, rest, html } });
 })();

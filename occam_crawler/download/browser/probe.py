@@ -10,7 +10,9 @@ from playwright.async_api import Error as PlaywrightError
 SCRIPT = files(__package__).joinpath("probe.js").read_text()
 
 _PROBE = "window[Symbol.for('probe')]"
-_BETWEEN_DOCUMENTS = re.compile(r"context was destroyed|target navigated|Cannot find .*context")
+_BETWEEN_DOCUMENTS = re.compile(
+    r"context was destroyed|target navigated|Promise was collected|Cannot find .*context"
+)
 
 
 class Probe:
@@ -24,6 +26,11 @@ class Probe:
         state: dict[str, Any] | None = await self._evaluate(f"{_PROBE}?.state()")
         return state
 
+    async def state_at_rest(self, quiet: float, limit: float) -> dict[str, Any] | None:
+        """Likewise, once the DOM has been still for `quiet` seconds, or after `limit` at most."""
+        state: dict[str, Any] | None = await self._evaluate(f"{_PROBE}?.rest({quiet}, {limit})")
+        return state
+
     async def snapshot(self) -> tuple[str, str] | None:
         """Return the page's URL and HTML, or None if it is between two documents."""
         url, html = await self._evaluate(f"[location.href, {_PROBE}?.html()]") or ("", None)
@@ -32,7 +39,8 @@ class Probe:
     async def _evaluate(self, expression: str) -> Any:
         try:
             answer = await self._session.send(
-                "Runtime.evaluate", {"expression": expression, "returnByValue": True}
+                "Runtime.evaluate",
+                {"expression": expression, "returnByValue": True, "awaitPromise": True},
             )
         except PlaywrightError as error:
             if _BETWEEN_DOCUMENTS.search(error.message):

@@ -1,6 +1,7 @@
 """Stock Scrapy following links and saving the HTML, with or without scrapy-playwright.
 
-Arguments: the output folder, the seeds, both concurrencies, and perhaps a browser's path.
+Arguments: the output folder, the seeds, both concurrencies, and perhaps a browser's path, or the
+word `markdown` to save what Trafilatura makes of each page as well.
 """
 
 import sys
@@ -13,6 +14,11 @@ from scrapy.crawler import CrawlerProcess
 from scrapy.linkextractors import LinkExtractor
 
 out, seeds, concurrency, per_host, *browser = sys.argv[1:]
+writes_markdown = browser == ["markdown"]
+if writes_markdown:
+    import trafilatura
+
+    browser = []
 AGENT = (
     "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) "
     "Chrome/140.0.0.0 Safari/537.36"
@@ -62,7 +68,15 @@ class Peer(scrapy.Spider):
             yield scrapy.Request(seed, meta=meta)
 
     def parse(self, response):
-        Path(out, f"{sha1(response.url.encode()).hexdigest()}.html").write_bytes(response.body)
+        name = sha1(response.url.encode()).hexdigest()
+        Path(out, f"{name}.html").write_bytes(response.body)
+        if writes_markdown:
+            markdown = trafilatura.extract(
+                response.text, response.url, output_format="markdown", include_links=True
+            )
+            Path(out, f"{name}.md").write_text(markdown or "")
+        if writes_markdown and "/p/" in response.url:
+            return  # The real pages' own links lead off the benchmark's sites.
         for link in self.links.extract_links(response):
             yield scrapy.Request(link.url, meta=meta)
 

@@ -1,0 +1,53 @@
+"""The shortcuts that make a page cheap to read give what the long way gives."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from occam_crawler.access.classifier.anchors import anchors_of
+from occam_crawler.scope.urls import normalise, normalise_links
+
+QUICK = settings(max_examples=200, derandomize=True, deadline=None)
+ATOMS = ("ab", "c", " ", "é", ".", r"\d", r"\.", r"\x41", "[)|a]", "[^]b]", "(?<!x)", "(?:)")
+QUANTIFIERS = ("", "", "?", "*", "+", "{0,2}", "{2}", "*?")
+
+patterns = st.recursive(
+    st.sampled_from(ATOMS),
+    lambda inner: (
+        st.lists(inner, min_size=2, max_size=3).map("".join)
+        | st.builds("({}|{}){}".format, inner, inner, st.sampled_from(QUANTIFIERS))
+        | st.builds("{}d{}".format, inner, st.sampled_from(QUANTIFIERS))
+        | st.builds("{}|{}".format, inner, inner)
+    ),
+    max_leaves=6,
+)
+
+
+@QUICK
+@given(patterns, st.data())
+def test_every_match_of_a_pattern_holds_an_anchor(pattern, data):
+    text = data.draw(st.from_regex(pattern, fullmatch=True, alphabet="abcdAé .|)1"))
+    assert any(anchor in text for anchor in anchors_of(pattern))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "anchors"),
+    [
+        ("access (is )?denied", ("access ",)),
+        ("(blocked|refused) ~ (you|ip)", ("blocked", "refused")),
+        ("(?i:robots?)", ("",)),
+    ],
+)
+def test_the_rarest_texts_are_chosen(pattern, anchors):
+    assert anchors_of(pattern) == anchors
+
+
+PIECES = ("/", "/", "a", "B", ".", "..", "#", "!", "?", "%7e", "~", "-", "é", " ", "1", "\n")
+STARTS = ("", "/", "http://a.test", "https://xn--a.b", "http://A.test", "http://1.2", "http://a.0x")
+
+
+@settings(QUICK, max_examples=1000)
+@given(st.sampled_from(STARTS), st.lists(st.sampled_from(PIECES), max_size=6))
+def test_a_plain_link_is_spelt_as_the_parser_would(start, pieces):
+    href, base = start + "".join(pieces), "HTTP://user@Base.test.:80/x/y"
+    assert normalise_links([href], base) == list(filter(None, [normalise(href, base)]))
