@@ -16,6 +16,7 @@ from occam_crawler.scope.login import looks_like_sign_out
 from occam_crawler.scope.urls import resolve
 
 _MAX_LABEL = 40
+_MIB = 2**20
 
 
 class Detail(IntEnum):
@@ -83,10 +84,17 @@ def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = Fals
         markdown=markdown,
         links=page.links(),
         metadata=page.metadata,
-        text_hash=markdown and sha256(markdown.encode(errors="replace")).hexdigest(),
+        text_hash=markdown and _sha256(markdown),
         short_text=ShortText(text, alias_group(page.url, markup.canonical)) if text else None,
         sign_out_links=_sign_out_links(page) if detail is Detail.SIGN_OUT_LINKS else [],
     )
+
+
+def _sha256(text: str) -> str:
+    digest = sha256()
+    for start in range(0, len(text), _MIB):  # A very large page is not to be copied whole.
+        digest.update(text[start : start + _MIB].encode(errors="replace"))
+    return digest.hexdigest()
 
 
 def _sign_out_links(page: Page) -> list[str]:

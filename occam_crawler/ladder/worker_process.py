@@ -20,10 +20,12 @@ from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
 
 READY = b"\nready\n"
+LENGTH_BYTES = 8
+"""Each result is its pickle's length, and then that pickle."""
 _SET_PARENT_DEATH_SIGNAL = 1
 
 
-@dataclass(frozen=True)
+@dataclass
 class AnalysisJob:
     page: Page
     detail: Detail
@@ -42,22 +44,26 @@ class AnalysisJob:
 
 
 def main() -> None:
-    """Read the user's markers, and then pairs of a job and its seconds, until the input ends."""
+    """Read the user's markers with the seconds for a job, and then jobs until the input ends."""
     _die_with_parent()
-    jobs, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    jobs, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb", buffering=2**20)
     os.dup2(2, 1)
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
-        markers = pickle.load(jobs) + bundled_markers()
+        bundled = bundled_markers()
+        own, seconds = pickle.load(jobs)
+        markers = own + bundled
         gc.freeze()
+        gc.enable()
         results.write(READY)
         while True:
             results.flush()
-            job, seconds = pickle.load(jobs)
+            job = pickle.load(jobs)
             _die_after(2 * seconds)
             result = job.run(markers)
             _die_after(0)
             del job  # Its tree is far larger than the result, of which pickle makes a copy.
-            pickle.dump(result, results, pickle.HIGHEST_PROTOCOL)
+            result = pickle.dumps(result, pickle.HIGHEST_PROTOCOL)
+            results.writelines((len(result).to_bytes(LENGTH_BYTES), result))
     os._exit(0)
 
 
@@ -70,5 +76,5 @@ def _die_with_parent() -> None:
 
 def _die_after(seconds: float) -> None:
     """On other systems, this is what ends a worker that hangs after its crawl was killed."""
-    if sys.platform not in ("linux", "win32"):
+    if sys.platform != "linux":
         signal.alarm(ceil(seconds))

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from occam_crawler import judge_page
 from occam_crawler.access.classifier.anchors import anchors_of
+from occam_crawler.access.page import Page, parsing, pieces
 from occam_crawler.scope.urls import normalise, normalise_links
 
 QUICK = settings(max_examples=200, derandomize=True, deadline=None)
@@ -51,3 +53,28 @@ STARTS = ("", "/", "http://a.test", "https://xn--a.b", "http://A.test", "http://
 def test_a_plain_link_is_spelt_as_the_parser_would(start, pieces):
     href, base = start + "".join(pieces), "HTTP://user@Base.test.:80/x/y"
     assert normalise_links([href], base) == list(filter(None, [normalise(href, base)]))
+
+
+ROW = "<tr><td>{0}<td>a|b <a href=/{0}>&lt;{0}&gt;</a>"
+BULK = {
+    "prose": "<div>Lead " + "<h2>Été</h2><p>One <b>two</b></p>three <i>four</i> " * 150 + "</div>",
+    "code": "<section>" + "<pre>\n\n  x = 1\n</pre><ol><li>a<li>b</ol>" * 150,
+    "table": "<table><caption>Catch</caption><thead><tr><th>n<th>name</thead><tbody>"
+    + "".join(map(ROW.format, range(300))),
+    "bare table": f"<table>{''.join(map(ROW.format, range(300)))}</table>After",
+    "layout table": "<table>" + "<tr><td><h2>News</h2><p>Text" * 150,
+    "list": "<ol>" + "<li><p>Item</p>" * 150,
+}
+
+
+@pytest.mark.parametrize("bulk", BULK)
+def test_a_page_that_is_read_in_pieces_gives_the_same(monkeypatch, bulk):
+    body = f"<nav>Menu</nav><main><h1>Log</h1><aside>Aside</aside><script>x</script>{BULK[bulk]}"
+    whole = judge_page(body, "http://a.test/")
+    monkeypatch.setattr(parsing, "LARGE_PAGE", 0)
+    monkeypatch.setattr(pieces, "_PIECE", 1000)
+    in_pieces = judge_page(body, "http://a.test/")
+    assert (in_pieces.markdown, in_pieces.links) == (whole.markdown, whole.links)
+    assert len(list(pieces.pieces(Page("http://a.test/", body.encode()).content.root))) > 1 or (
+        bulk in ("layout table", "list")
+    )

@@ -7,6 +7,7 @@ from typing import cast
 
 from turbohtml import Element, Node
 
+from occam_crawler.access.page.pieces import pieces
 from occam_crawler.access.words import count_words
 
 _CONTROLS = "select, button, textarea, label"
@@ -27,7 +28,7 @@ class Content:
 
     @cached_property
     def words(self) -> int:
-        return count_words(self.text)
+        return sum(count_words(text_of(piece.root)) for piece in pieces(self.root))
 
     @cached_property
     def link_words(self) -> int:

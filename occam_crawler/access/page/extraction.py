@@ -7,6 +7,7 @@ from functools import cache
 from turbohtml import Document, Element
 
 from occam_crawler.access.page.content import Content, strings_at, text_of, words_in
+from occam_crawler.access.page.pieces import pieces
 from occam_crawler.access.page.selectors import select
 from occam_crawler.access.words import ink_size
 
@@ -174,7 +175,11 @@ def _narrow(body: Element) -> Element:
         root.replace_with(place)
         outside = _prose_size(body)
         # An empty <main> with little around it is an app shell, and has to be seen as one.
-        is_shell = selector == _MAIN and outside < 25 * _FEW_WORDS and not root.text.strip()
+        is_shell = (
+            selector == _MAIN
+            and outside < 25 * _FEW_WORDS
+            and not any(piece.root.text.strip() for piece in pieces(root))
+        )
         if not outside or is_shell or share * outside <= (1 - share) * _prose_size(root):
             if not root.select_one("h1") and (heading := body.select_one("h1")):
                 root.insert(0, heading)
@@ -193,4 +198,8 @@ def _outermost(elements: Sequence[Element]) -> list[Element]:
 def _prose_size(element: Element) -> int:
     """Return the size of the text outside links."""
     links = "".join(link.text for link in element.select("a[href]"))
-    return ink_size(element.text) - ink_size(links)
+    return _size(element) - ink_size(links)
+
+
+def _size(element: Element) -> int:
+    return sum(ink_size(piece.root.text) for piece in pieces(element))

@@ -6,6 +6,7 @@ import re
 from turbohtml import Element, Markdown, Text
 
 from occam_crawler.access.page.content import Content
+from occam_crawler.access.page.pieces import BLOCKS, pieces
 from occam_crawler.access.words import printable
 
 _OPTIONS = Markdown(tables=Markdown.Tables(cell_blocks="text"))
@@ -15,7 +16,7 @@ _CLUTTER = (
     "img[width='1'][height='1']"
 )
 _PERMALINK_TEXT = frozenset({"", "#", "¶", "§", "🔗", "\u200b"})
-_BLOCKS = "table, h1, h2, h3, h4, pre, blockquote"
+_RULE = re.compile(r"^\|( -+ \|)+\n", re.MULTILINE)
 _SCHEME = re.compile(r"[\x00-\x20]*([a-z][a-z0-9+.\t\r\n-]*):", re.IGNORECASE)
 _SAFE_SCHEMES = frozenset({"http", "https", "mailto", "tel", "ftp"})
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*)([\w+#-]+)")
@@ -24,7 +25,17 @@ _NO_LANGUAGE = frozenset({"default", "none", "text", "plaintext"})
 
 def to_markdown(content: Content, base_url: str) -> str:
     """Render headings, lists, tables, code and links, with every link absolute."""
-    root = copy.copy(content.root)
+    parts = []
+    for root, repeats_first_row in pieces(content.root):
+        text = _render(copy.copy(root), base_url)
+        if repeats_first_row:
+            parts += ["\n", _RULE.split(text, maxsplit=1)[-1]]
+        elif text:
+            parts += ["\n\n", text]
+    return "".join((*parts[1:], "\n"))
+
+
+def _render(root: Element, base_url: str) -> str:
     root.remove(_CLUTTER)
     _unwrap_layout_tables(root)
     _tidy_links(root)
@@ -35,7 +46,7 @@ def to_markdown(content: Content, base_url: str) -> str:
     for block in root.select("pre"):
         _name_language(block)
     root.resolve_links(base_url)
-    return printable(root.to_markdown(_OPTIONS)) + "\n"
+    return printable(root.to_markdown(_OPTIONS))
 
 
 def _unwrap_layout_tables(root: Element) -> None:
@@ -43,7 +54,7 @@ def _unwrap_layout_tables(root: Element) -> None:
     for table in root.select("table"):
         cells = table.select(":scope > * > tr > *")
         has_header = any(cell.tag == "th" for cell in cells)
-        holds_blocks = table.select_one(_BLOCKS) is not None
+        holds_blocks = table.select_one(BLOCKS) is not None
         if (
             table.attr("role") == "presentation"
             or len(cells) < 2

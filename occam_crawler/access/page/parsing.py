@@ -16,6 +16,7 @@ from occam_crawler.access.page.extraction import extract_content
 from occam_crawler.access.page.markdown import to_markdown
 from occam_crawler.access.page.media import is_html, media_type
 from occam_crawler.access.page.metadata import DECLARATIONS, Metadata, read_metadata
+from occam_crawler.access.page.pieces import LARGE_PAGE, mark_bulky
 from occam_crawler.access.words import printable
 from occam_crawler.scope.urls import normalise, normalise_links, resolve
 
@@ -93,6 +94,8 @@ class Page:
     @cached_property
     def markup(self) -> Markup:
         document = self._parse()
+        if len(self.body) > LARGE_PAGE:
+            mark_bulky(document)
         title = document.select_one("title:not(svg title)")
         canonical = document.select_one("link[rel=canonical i][href]")
         hrefs = strings_at(document, _LINKS)
