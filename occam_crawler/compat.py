@@ -8,21 +8,23 @@ from contextvars import ContextVar
 from functools import cache, lru_cache
 from http.cookiejar import Cookie, DefaultCookiePolicy
 from time import monotonic
-from typing import Any
+from typing import Any, cast
 
-from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
-from scrapy.core.downloader.handlers.http11 import TunnelError as TunnelError
+from scrapy.core.downloader.handlers import DownloadHandlerProtocol
 from scrapy.core.engine import ExecutionEngine
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares import cookies
 from scrapy.downloadermiddlewares.httpcache import HttpCacheMiddleware
 from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
 from scrapy.http import Request, Response
-from tldextract import TLDExtract
+from scrapy.utils.misc import load_object
 from twisted.internet.interfaces import ISSLTransport
 from twisted.web.client import HTTPConnectionPool
 from twisted.web.iweb import IPolicyForHTTPS
 from zope.interface import implementer
+
+# These load slowly, and the more so the deeper the import that asks for them.
+_COOKIES = "scrapy.downloadermiddlewares.cookies.CookiesMiddleware"
+_HTTP11 = "scrapy.core.downloader.handlers.http11"
 
 # (host, port, TLS options or None, bind address) -> a Twisted client endpoint
 EndpointFactory = Callable[[str, int, Any, Any], Any]
@@ -125,9 +127,16 @@ class DownloadSlots:
 @cache
 def use_bundled_suffix_list() -> None:
     """Keep the first cookie from downloading the Public Suffix List, with the reactor blocked."""
+    from scrapy.downloadermiddlewares import cookies
+    from tldextract import TLDExtract
+
     cookies._split_domain = TLDExtract(
         suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True
     )
+
+
+def _cookies_middleware(crawler: Crawler) -> Any:
+    return crawler.get_downloader_middleware(load_object(_COOKIES))
 
 
 def fill_cookie_jar(crawler: Crawler, key: Any, given: Iterable[Cookie]) -> bool:
@@ -135,7 +144,7 @@ def fill_cookie_jar(crawler: Crawler, key: Any, given: Iterable[Cookie]) -> bool
 
     Return False if cookies are disabled.
     """
-    middleware: Any = crawler.get_downloader_middleware(cookies.CookiesMiddleware)
+    middleware = _cookies_middleware(crawler)
     if middleware:
         middleware.debug = False
         jar = middleware.jars[key]
@@ -148,7 +157,7 @@ def fill_cookie_jar(crawler: Crawler, key: Any, given: Iterable[Cookie]) -> bool
 
 def drop_cookies(crawler: Crawler, domain: str) -> None:
     """Take the cookies of exactly one domain out of the default jar."""
-    middleware: Any = crawler.get_downloader_middleware(cookies.CookiesMiddleware)
+    middleware = _cookies_middleware(crawler)
     if middleware:
         middleware.jars[None].jar._cookies.pop(domain, None)
 
@@ -176,19 +185,24 @@ def request_of(failure: Any) -> Request:
 
 def http_handler(
     crawler: Crawler, *, verify: bool, endpoints: EndpointFactory | None, max_idle: int
-) -> HTTP11DownloadHandler:
+) -> DownloadHandlerProtocol:
     """Return Scrapy's http handler, dialling through `endpoints` if they are given.
 
     Scrapy has one certificate setting for all hosts, no limit on idle connections, and no hook
     between resolving a name and dialling the answer, which is where an address has to be judged.
     """
-    handler = HTTP11DownloadHandler(crawler)
-    policy: Any = handler._contextFactory
+    handler = load_object(f"{_HTTP11}.HTTP11DownloadHandler")(crawler)
+    policy = handler._contextFactory
     policy._verify_certificates = verify
-    tls: Any = _SharedTrustStore(policy)
+    tls = _SharedTrustStore(policy)
     handler._contextFactory = tls
     handler._pool = _ConnectionPool(handler._pool, tls, endpoints, max_idle)
-    return handler
+    return cast("DownloadHandlerProtocol", handler)
+
+
+def is_tunnel_error(error: BaseException) -> bool:
+    """Say whether a proxy has refused to connect."""
+    return isinstance(error, load_object(f"{_HTTP11}.TunnelError"))
 
 
 @implementer(IPolicyForHTTPS)

@@ -22,13 +22,19 @@ class Strategy(StrEnum):
     """Cheapest first, each with its traits and the other names that it is accepted by."""
 
     height: int
-    traits: Trait
     aliases: tuple[str, ...]
+    uses_browser: bool
+    is_stealth: bool
+    is_patient: bool
+    needs_person: bool
 
     def __new__(cls, value: str, traits: Trait = Trait.NONE, *aliases: str) -> Self:
         member = str.__new__(cls, value)
-        member._value_, member.traits, member.aliases = value, traits, aliases
-        member.height = len(cls.__members__)
+        member._value_, member.aliases, member.height = value, aliases, len(cls.__members__)
+        member.uses_browser = Trait.BROWSER in traits
+        member.is_stealth = Trait.STEALTH in traits
+        member.is_patient = Trait.PATIENT in traits
+        member.needs_person = Trait.WINDOW in traits
         return member
 
     HTTP = "http", Trait.NONE, "requests"
@@ -36,22 +42,6 @@ class Strategy(StrEnum):
     STEALTH = "stealth", Trait.BROWSER | Trait.STEALTH
     STEALTH_PATIENT = "stealth_patient", Trait.BROWSER | Trait.STEALTH | Trait.PATIENT
     VISIBLE = "visible", Trait.BROWSER | Trait.WINDOW, "headed", "manual"
-
-    @property
-    def uses_browser(self) -> bool:
-        return Trait.BROWSER in self.traits
-
-    @property
-    def is_stealth(self) -> bool:
-        return Trait.STEALTH in self.traits
-
-    @property
-    def is_patient(self) -> bool:
-        return Trait.PATIENT in self.traits
-
-    @property
-    def needs_person(self) -> bool:
-        return Trait.WINDOW in self.traits
 
     @classmethod
     def parse(cls, name: str) -> "Strategy":

@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import logging
 
 from scrapy.commands import crawl
 from twisted.internet.defer import Deferred
@@ -34,6 +35,9 @@ class Command(crawl.Command):
                 f"name one spider ({', '.join(names)}){given}; put -a before each argument"
             )
         crawler = process.create_crawler(args[0])
+        if crawler.settings["LOG_LEVEL"] in ("INFO", "WARNING", "ERROR", "CRITICAL"):
+            # Scrapy filters in its handler, by when it has made three records for every page.
+            logging.disable(logging.DEBUG)
         running = process.crawl(crawler, **opts.spargs)
         failures: list[Failure] = []
         deferred = running if isinstance(running, Deferred) else Deferred.fromFuture(running)  # type: ignore[arg-type]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from scrapy import Request
-from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.core.downloader.handlers import DownloadHandlerProtocol
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
@@ -18,7 +18,7 @@ class HttpDownloads:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         # A handler for each kind, so that no request is given a connection that it could not make.
-        self._handlers: dict[tuple[bool, AddressGuard | None], HTTP11DownloadHandler] = {}
+        self._handlers: dict[tuple[bool, AddressGuard | None], DownloadHandlerProtocol] = {}
 
     async def download(
         self, request: Request, guard: AddressGuard, on_sent: Callable[[], None], *, verify: bool

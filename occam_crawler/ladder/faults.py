@@ -16,7 +16,7 @@ from twisted.web.client import RequestTransmissionFailed
 
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.words import printable
-from occam_crawler.compat import TunnelError
+from occam_crawler.compat import is_tunnel_error
 from occam_crawler.ladder.exceptions import Fault
 
 _BY_TYPE: tuple[tuple[tuple[type[BaseException], ...], Reason], ...] = (
@@ -24,7 +24,6 @@ _BY_TYPE: tuple[tuple[tuple[type[BaseException], ...], Reason], ...] = (
     ((CannotResolveHostError,), Reason.DNS_FAILURE),
     ((DownloadConnectionRefusedError, ConnectionRefusedError), Reason.CONNECTION_REFUSED),
     ((DownloadCancelledError,), Reason.TOO_LARGE),
-    ((TunnelError,), Reason.PROXY_ERROR),
     (
         (DownloadFailedError, RequestTransmissionFailed, ResponseDataLossError, ConnectionError),
         Reason.CONNECTION_RESET,
@@ -58,6 +57,8 @@ def as_fault(error: BaseException) -> Fault:
         return error
     message = describe(error)
     reason = next((reason for pattern, reason in _BY_TEXT if re.search(pattern, message)), None)
+    if reason is None and is_tunnel_error(error):
+        reason = Reason.PROXY_ERROR
     reason = reason or next(
         (reason for types, reason in _BY_TYPE if isinstance(error, types)), Reason.UNEXPECTED_ERROR
     )

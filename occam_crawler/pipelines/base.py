@@ -1,6 +1,6 @@
 """What the pipelines have in common."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableMapping
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -10,6 +10,7 @@ from scrapy.exceptions import DropItem
 
 from occam_crawler.crawl.state import Crawl, LeasedUrl
 from occam_crawler.errors import StorageError
+from occam_crawler.items import PageItem
 
 
 class Pipeline:
@@ -21,7 +22,7 @@ class Pipeline:
         self.crawl = crawl
 
     def leased_url(self, item: Any) -> LeasedUrl:
-        leased = self.crawl.leased_urls.get(ItemAdapter(item)["url"])
+        leased = self.crawl.leased_urls.get(fields_of(item)["url"])
         if leased is None or leased.downloading or self.crawl.failure:
             raise late()
         return leased
@@ -34,6 +35,11 @@ class Pipeline:
         except StorageError as error:
             self.crawl.fail(error)
             raise late() from error
+
+
+def fields_of(item: Any) -> MutableMapping[str, Any]:
+    """A user's pipeline may have made another kind of item of it, which takes longer to adapt."""
+    return vars(item) if type(item) is PageItem else ItemAdapter(item)
 
 
 def late() -> DropItem:

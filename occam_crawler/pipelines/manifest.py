@@ -1,9 +1,9 @@
 """The manifest: saved pages, the evidence for failed verdicts, and each URL's record."""
 
+from collections.abc import MutableMapping
 from contextlib import suppress
 from typing import Any, cast
 
-from itemadapter import ItemAdapter
 from scrapy import Request
 from scrapy.exceptions import DropItem
 
@@ -13,7 +13,7 @@ from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.page.encoding import as_utf8
 from occam_crawler.crawl.state import LEASED_URL, Crawl
 from occam_crawler.ladder.signals import attempt_finished
-from occam_crawler.pipelines.base import Pipeline, late
+from occam_crawler.pipelines.base import Pipeline, fields_of, late
 from occam_crawler.scope.urls import normalise
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import Record
@@ -25,7 +25,7 @@ class ManifestPipeline(Pipeline):
         crawl.crawler.signals.connect(self._keep_evidence, attempt_finished)
 
     async def process_item(self, item: Any) -> Any:
-        leased, line = self.leased_url(item), ItemAdapter(item)
+        leased, line = self.leased_url(item), fields_of(item)
         page, analysis, short_text = leased.climb.current.page, leased.climb.current.analysis, None
         if page and analysis and analysis.outcome.ok:
             with self.storing():
@@ -36,7 +36,7 @@ class ManifestPipeline(Pipeline):
             raise late()
         return item
 
-    def _save(self, page: Page, analysis: PageAnalysis, line: ItemAdapter) -> None:
+    def _save(self, page: Page, analysis: PageAnalysis, line: MutableMapping[str, Any]) -> None:
         assert analysis.encoding and analysis.markdown is not None
         html = as_utf8(page.body, analysis.encoding)
         folder, url = self.crawl.folder, normalise(page.url) or page.url
@@ -60,5 +60,5 @@ class ManifestPipeline(Pipeline):
                 attempt.evidence_path = self.crawl.folder.save_evidence(*name, html)
 
 
-def _as_line(item: ItemAdapter) -> ManifestLine:
+def _as_line(item: MutableMapping[str, Any]) -> ManifestLine:
     return cast("ManifestLine", dict(item))

@@ -3,15 +3,13 @@
 import time
 from typing import Any
 
-from itemadapter import ItemAdapter
-
-from occam_crawler.pipelines.base import Pipeline
+from occam_crawler.pipelines.base import Pipeline, fields_of
 from occam_crawler.store.monkey import queue_item
 
 
 class MonkeyPipeline(Pipeline):
     async def process_item(self, item: Any) -> Any:
-        leased, line = self.leased_url(item), ItemAdapter(item)
+        leased, line = self.leased_url(item), fields_of(item)
         url, attempts = line["url"], leased.climb.attempts
         leased.monkey = queue_item(url, line["site"], line["tier"], line["depth"], attempts)
         # The queue that outlives the crawl comes first: if the process dies, this is done again.

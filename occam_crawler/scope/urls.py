@@ -90,6 +90,7 @@ def identity(url: str) -> str:
     return url[: pieces.start("query")] + "&".join(pairs) + url[pieces.end("query") :]
 
 
+@lru_cache(maxsize=1024)
 def host_of(url: str) -> str:
     """Return the host name: lower case, with no port or brackets."""
     return _pieces(url)["host"].strip("[]").lower().removesuffix(".")
@@ -112,6 +113,7 @@ def query_of(url: str) -> str:
     return _pieces(url)["query"] or ""
 
 
+@lru_cache(maxsize=1024)
 def part_of(url: str) -> str:
     """Return the part of its site that a URL lies in: the host and the first directory."""
     directory, slash, _ = path_of(url)[1:].partition("/")

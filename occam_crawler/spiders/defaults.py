@@ -33,10 +33,12 @@ _LISTENERS = {
 def apply_defaults(settings: BaseSettings) -> None:
     settings.setdict(_DEFAULTS, "addon")
     add_entries(settings, "ADDONS", {"occam_crawler.Addon": 500})
+    # Scrapy imports an extension that is set to None, to compare it with the others.
+    extensions = dict(settings["EXTENSIONS_BASE"])
     for switch, extension in _LISTENERS.items():
         if not (settings.getbool(switch) and settings.getpriority(switch)):
-            # Scrapy imports an extension that is set to None, to compare it with the others.
-            settings["EXTENSIONS_BASE"].pop(extension, None)
+            extensions.pop(extension, None)
+    settings.set("EXTENSIONS_BASE", extensions, "spider")
     add_entries(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(("data", "file", "ftp", "s3")))
 
 

@@ -51,12 +51,12 @@ class CrawlFolder:
         """
         stem = f"pages/{page_stem(url)}"
         html_path, markdown_path = f"{stem}.html", f"{stem}.md"
-        with self._storing():
-            try:
-                html = Path(f"{self.path}/{html_path}").read_bytes()
-            except FileNotFoundError:
-                self.write(markdown_path, markdown.encode(errors="replace"))
-                self.write(html_path, html)
+        if os.path.exists(f"{self.path}/{html_path}"):  # noqa: PTH110
+            with self._storing():
+                html = (self.path / html_path).read_bytes()
+        else:
+            self.write(markdown_path, markdown.encode(errors="replace"))
+            self.write(html_path, html)
         return html_path, markdown_path, sha256(html).hexdigest()
 
     def save_evidence(self, url: str, attempt_index: int, is_html: bool, body: bytes) -> str:

@@ -48,9 +48,10 @@ def test_cookies_use_the_bundled_suffix_list():
 
 def test_a_crawl_does_not_import_the_listeners_that_are_off():
     check = (
-        "import sys; from scrapy.settings import Settings;"
+        "import sys; from scrapy.crawler import CrawlerRunner;"
         "from occam_crawler.spiders.site import SiteSpider;"
-        "SiteSpider.update_settings(settings := Settings());"
+        "runner = CrawlerRunner();"
+        "settings = runner.create_crawler(runner.create_crawler(SiteSpider)).settings;"
         "settings.get_component_priority_dict_with_base('EXTENSIONS');"
         "sys.exit('aiohttp' in sys.modules)"
     )
