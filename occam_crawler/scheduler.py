@@ -37,6 +37,8 @@ from occam_crawler.store.work import NoteKind, Origin, Progress, UnitOfWork
 logger = logging.getLogger(__name__)
 
 _FOREVER = float("inf")
+_IDLE_TURN = 0.0002
+_MAX_GATHERING = 0.1
 
 
 class FrontierScheduler(BaseScheduler):
@@ -117,11 +119,25 @@ class FrontierScheduler(BaseScheduler):
                 alarm = loop.call_later(max(0.0, self._next_time() - time.time()), crawl.wake.set)
                 await crawl.wake.wait()
                 alarm.cancel()
+                await self._let_results_gather()
         except Exception as error:
             if not isinstance(error, StorageError):
                 logger.exception("The frontier failed")
             crawl.fail(error)
         compat.wake(crawl.crawler.engine)
+
+    async def _let_results_gather(self) -> None:
+        """Put a round off while the event loop has other work, up to half of what is in flight.
+
+        A round costs much the same for twelve URLs as for one, and an idle loop loses no time.
+        """
+        crawl, idle_turns, end = self._crawl, 0, time.monotonic() + _MAX_GATHERING
+        while idle_turns < 2 and 2 * len(crawl.pending) < len(crawl.leased_urls):
+            before = time.monotonic()
+            await asyncio.sleep(0)
+            idle_turns = idle_turns + 1 if time.monotonic() - before < _IDLE_TURN else 0
+            if before > end:
+                return
 
     async def _start(self) -> None:
         crawl = self._crawl

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from occam_crawler.access.outcomes import AccessOutcome
-from occam_crawler.access.page.metadata import Metadata, read_metadata
+from occam_crawler.access.page.metadata import Metadata, no_metadata
 
 
 class ShortText(NamedTuple):
@@ -22,7 +22,7 @@ class PageAnalysis:
     """None unless the page is real content."""
     links: list[str] = field(default_factory=list, repr=False)
     """Absolute and normalised. A wall has none, since its links lead into the wall."""
-    metadata: Metadata = field(default_factory=read_metadata)
+    metadata: Metadata = field(default_factory=no_metadata)
     text_hash: str | None = None
     """The SHA-256 of the Markdown in UTF-8."""
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 from turbohtml import Element
 
@@ -35,7 +35,11 @@ class Metadata(TypedDict):
     site_name: str | None
 
 
-def read_metadata(declarations: Sequence[Element] = (), canonical: str | None = None) -> Metadata:
+def no_metadata() -> Metadata:
+    return cast("Metadata", dict.fromkeys(Metadata.__annotations__))
+
+
+def read_metadata(declarations: Sequence[Element], canonical: str | None) -> Metadata:
     """`declarations` are the elements that DECLARATIONS selects."""
     named: dict[str, str] = {}
     things: list[Mapping[str, Any]] = []
@@ -48,21 +52,11 @@ def read_metadata(declarations: Sequence[Element] = (), canonical: str | None = 
             name = element.attr("name") or element.attr("property") or element.attr("itemprop")
             name = (name or element.attr("http-equiv") or "").lower()
             named[name] = named.get(name) or element.attr("content") or ""
-
-    def field(key: str) -> str | None:
-        names, schema_name = _SOURCES[key]
+    fields = {}
+    for key, (names, schema_name) in _SOURCES.items():
         values = (*map(named.get, names), *(thing.get(schema_name) for thing in things))
-        return next(filter(None, map(_text, values)), None)
-
-    return Metadata(
-        author=field("author"),
-        published=field("published"),
-        modified=field("modified"),
-        language=field("language"),
-        description=field("description"),
-        canonical=canonical,
-        site_name=field("site_name"),
-    )
+        fields[key] = next(filter(None, map(_text, filter(None, values))), None)
+    return cast("Metadata", fields | {"canonical": canonical})
 
 
 def _things(source: str) -> Iterator[Mapping[str, Any]]:
