@@ -3,11 +3,14 @@
 test_compat.py fails when one of them changes, and test_structure.py when one is used elsewhere.
 """
 
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from functools import cache, lru_cache
 from http.cookiejar import Cookie, DefaultCookiePolicy
+from importlib import import_module
 from time import monotonic
+from types import FrameType, ModuleType, SimpleNamespace
 from typing import Any, cast
 
 from scrapy.core.downloader.handlers import DownloadHandlerProtocol
@@ -16,15 +19,14 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.httpcache import HttpCacheMiddleware
 from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
 from scrapy.http import Request, Response
+from scrapy.utils import deprecate
 from scrapy.utils.misc import load_object
 from twisted.internet.interfaces import ISSLTransport
 from twisted.web.client import HTTPConnectionPool
 from twisted.web.iweb import IPolicyForHTTPS
 from zope.interface import implementer
 
-# These load slowly, and the more so the deeper the import that asks for them.
 _COOKIES = "scrapy.downloadermiddlewares.cookies.CookiesMiddleware"
-_HTTP11 = "scrapy.core.downloader.handlers.http11"
 
 # (host, port, TLS options or None, bind address) -> a Twisted client endpoint
 EndpointFactory = Callable[[str, int, Any, Any], Any]
@@ -191,7 +193,7 @@ def http_handler(
     Scrapy has one certificate setting for all hosts, no limit on idle connections, and no hook
     between resolving a name and dialling the answer, which is where an address has to be judged.
     """
-    handler = load_object(f"{_HTTP11}.HTTP11DownloadHandler")(crawler)
+    handler = _http11().HTTP11DownloadHandler(crawler)
     policy = handler._contextFactory
     policy._verify_certificates = verify
     tls = _SharedTrustStore(policy)
@@ -200,9 +202,29 @@ def http_handler(
     return cast("DownloadHandlerProtocol", handler)
 
 
+@cache
+def _http11() -> ModuleType:
+    """Import the handler without the fifth of a second that its deprecated aliases take.
+
+    Each asks for the whole stack with its source, only to learn the name of its own module.
+    """
+    helpers: Any = deprecate
+    inspect = helpers.inspect
+    quick = {"stack": lambda: [None, [sys._getframe(2)]], "getmodule": _module_of}
+    helpers.inspect = SimpleNamespace(**vars(inspect) | quick)
+    try:
+        return import_module("scrapy.core.downloader.handlers.http11")
+    finally:
+        helpers.inspect = inspect
+
+
+def _module_of(frame: FrameType) -> ModuleType:
+    return sys.modules[frame.f_globals["__name__"]]
+
+
 def is_tunnel_error(error: BaseException) -> bool:
     """Say whether a proxy has refused to connect."""
-    return isinstance(error, load_object(f"{_HTTP11}.TunnelError"))
+    return isinstance(error, _http11().TunnelError)
 
 
 @implementer(IPolicyForHTTPS)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any, TypedDict, cast
+from typing import Any, TypedDict
 
 from occam_crawler.access.outcomes import AccessOutcome, Outcome
 from occam_crawler.access.strategies import Strategy, climbs
@@ -97,16 +97,35 @@ def escalations(attempts: Sequence[AccessAttempt]) -> int:
 
 
 def outcome_to_json(outcome: AccessOutcome) -> OutcomeRecord:
-    markers = list(map(str, outcome.detected_markers))
-    return cast("OutcomeRecord", _fields(outcome) | {"detected_markers": markers})
+    # Enums become plain strings, which every feed exporter can write.
+    return {
+        "outcome": str(outcome.outcome),
+        "reason": outcome.reason and str(outcome.reason),
+        "http_status": outcome.http_status,
+        "detected_markers": list(map(str, outcome.detected_markers)),
+        "waf_hint": outcome.waf_hint,
+        "challenge_detected": outcome.challenge_detected,
+        "word_count_estimate": outcome.word_count_estimate,
+        "link_density_estimate": outcome.link_density_estimate,
+        "final_url": outcome.final_url,
+    }
 
 
 def attempt_to_json(attempt: AccessAttempt) -> AttemptRecord:
-    nested = {
+    return {
+        "attempt_index": attempt.attempt_index,
+        "strategy": str(attempt.strategy),
+        "started_at": attempt.started_at,
+        "duration_ms": attempt.duration_ms,
         "outcome": outcome_to_json(attempt.outcome),
-        "decision": attempt.decision and _fields(attempt.decision),
+        "capture_error": attempt.capture_error,
+        "html_size_bytes": attempt.html_size_bytes,
+        "retry_after": attempt.retry_after,
+        "decision": _decision_to_json(attempt.decision) if attempt.decision else None,
+        "evidence_path": attempt.evidence_path,
+        "source": attempt.source,
+        "with_clearance": attempt.with_clearance,
     }
-    return cast("AttemptRecord", _fields(attempt) | nested)
 
 
 def attempt_from_json(data: AttemptRecord) -> AccessAttempt:
@@ -128,7 +147,10 @@ def attempt_from_json(data: AttemptRecord) -> AccessAttempt:
     return AccessAttempt(**fields)
 
 
-def _fields(record: AccessOutcome | AccessAttempt | Decision) -> dict[str, Any]:
-    # Enums become plain strings, which every feed exporter can write.
-    values = ((name, getattr(record, name)) for name in record.__slots__)
-    return {name: value.value if isinstance(value, StrEnum) else value for name, value in values}
+def _decision_to_json(decision: Decision) -> DecisionRecord:
+    return {
+        "action": str(decision.action),
+        "cause": decision.cause,
+        "next_strategy": str(decision.next_strategy) if decision.next_strategy else None,
+        "delay_seconds": decision.delay_seconds,
+    }

@@ -11,7 +11,6 @@ from functools import cached_property
 from occam_crawler.access.classifier.markers import Markers, bundled_markers
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.page.pieces import LARGE_PAGE
 from occam_crawler.ladder.exceptions import Fault
 from occam_crawler.ladder.worker_pipe import Pending, WorkerPipe
 from occam_crawler.ladder.worker_process import AnalysisJob
@@ -23,6 +22,7 @@ _LEAST_SECONDS = 5.0
 _START_SECONDS = 60.0
 _START_TRIES = 3
 _WATCH_EVERY = 0.1
+_HUGE_PAGE = 8 * 2**20
 _JOBS_AHEAD = 8
 """A worker is sent this many, so that it need not wait for the event loop between two."""
 _HELD_UP_SECONDS = 0.25
@@ -90,7 +90,7 @@ class AnalysisWorkers:
                 return
 
     def _can_take_more(self, worker: WorkerPipe) -> bool:
-        if not worker.is_ready or worker.largest_page > LARGE_PAGE:
+        if not worker.is_ready or worker.largest_page > _HUGE_PAGE:
             return False
         if not worker.sent:
             return worker.status is None  # One that has died idle is to cost no attempt.
@@ -100,7 +100,7 @@ class AnalysisWorkers:
         if worker.has_ended:
             self._workers.remove(worker)
             self._settle_losses(worker)
-        elif worker.largest_page > LARGE_PAGE and not worker.sent:
+        elif worker.largest_page > _HUGE_PAGE and not worker.sent:
             worker.kill()  # It is the one sure way to give the memory back.
         self._dispatch()
 

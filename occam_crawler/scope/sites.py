@@ -52,16 +52,14 @@ class Scope:
         self._login_rules.setdefault(rule.host, set()).add(rule)
 
     def site_of(self, url: str) -> str | None:
-        host = host_of(url)
-        if self._domains:
-            return covering_domain(host, self._domains)
-        return self._seed_sites.get(host.removeprefix("www."))
+        return self._site_of_host(host_of(url))
 
     def filter(self, url: str) -> Filter | None:
         """Return why a link may not be followed, or None if it may."""
-        if refusal := self.forbids(url):
+        host = host_of(url)
+        site = self._site_of_host(host)
+        if refusal := self._forbids(url, host, site):
             return refusal
-        site = self.site_of(url)
         if site is None:
             return Filter.OFFSITE
         allowed = self._domains.get(site, self._rules).allows(path_of(url))
@@ -76,10 +74,17 @@ class Scope:
 
     def forbids(self, url: str) -> Filter | None:
         """Return the rule that names this URL as one never to ask for, even in a frame."""
+        return self._forbids(url, host_of(url), self.site_of(url))
+
+    def _site_of_host(self, host: str) -> str | None:
+        if self._domains:
+            return covering_domain(host, self._domains)
+        return self._seed_sites.get(host.removeprefix("www."))
+
+    def _forbids(self, url: str, host: str, site: str | None) -> Filter | None:
         if 0 < self._max_url_length < len(url):
             return Filter.TOO_LONG
-        if any(rule.covers(url) for rule in self._login_rules.get(host_of(url), ())):
+        if host in self._login_rules and any(rule.covers(url) for rule in self._login_rules[host]):
             return Filter.LOGIN_TRAP
-        site = self.site_of(url)
         denied = site and self._domains.get(site, self._rules).denies(path_of(url))
         return Filter.DENIED if denied else None

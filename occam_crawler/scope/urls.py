@@ -90,10 +90,10 @@ def identity(url: str) -> str:
     return url[: pieces.start("query")] + "&".join(pairs) + url[pieces.end("query") :]
 
 
-@lru_cache(maxsize=1024)
 def host_of(url: str) -> str:
     """Return the host name: lower case, with no port or brackets."""
-    return _pieces(url)["host"].strip("[]").lower().removesuffix(".")
+    # What comes before the path is the same in most of a crawl's URLs.
+    return _host_at(url[: url.find("/", 8) + 1] or url)
 
 
 def server_of(url: str) -> str:
@@ -132,6 +132,11 @@ def _pieces(url: str) -> re.Match[str]:
     if pieces is None:
         raise ValueError(f"not an http or https URL: {url[:200]!r}")
     return pieces
+
+
+@lru_cache(maxsize=1024)
+def _host_at(origin: str) -> str:
+    return _pieces(origin)["host"].strip("[]").lower().removesuffix(".")
 
 
 def _plainest(escape: re.Match[str]) -> str:

@@ -71,6 +71,8 @@ class SQLite:
             )
             self._use_wal()
             self._connection.execute("PRAGMA synchronous = normal")
+            # A checkpoint syncs the disk, and writes a page once however often it has changed.
+            self._connection.execute("PRAGMA wal_autocheckpoint = 8000")
             self.transact_now(lambda transaction: migrate(transaction, schema, path))
         except sqlite3.OperationalError as error:
             raise StorageError(f"{path}: {error}") from error

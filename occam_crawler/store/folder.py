@@ -110,8 +110,10 @@ class CrawlFolder:
             file.writelines(piece.encode(errors="replace") for piece in pieces)
 
     def write(self, name: str, data: bytes) -> None:
-        with self._replacing(name) as file:
-            file.write(data)
+        with self._replacing(name, buffering=0) as file:
+            rest = memoryview(data)
+            while rest:
+                rest = rest[file.write(rest) :]
 
     async def rewrite_manifest(self, lines: AsyncIterable[str]) -> None:
         self._close_manifest()
@@ -138,18 +140,18 @@ class CrawlFolder:
             self._manifest = None
 
     @contextmanager
-    def _replacing(self, name: str) -> Iterator[BinaryIO]:
-        with self._storing():
-            # The manifest is written across awaits, during which pages may be.
-            scratch = f"{self._scratch}-manifest" if name == MANIFEST else self._scratch
-            try:
-                with open(scratch, "wb") as file:  # noqa: PTH123
-                    yield file
-                    if self._durable:
-                        file.flush()
-                        os.fsync(file.fileno())
-                _move(scratch, f"{self.path}/{name}")
-            except OSError:
+    def _replacing(self, name: str, buffering: int = -1) -> Iterator[BinaryIO]:
+        # The manifest is written across awaits, during which pages may be.
+        scratch = f"{self._scratch}-manifest" if name == MANIFEST else self._scratch
+        try:
+            with open(scratch, "wb", buffering) as file:  # noqa: PTH123
+                yield file
+                if self._durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            _move(scratch, f"{self.path}/{name}")
+        except OSError:
+            with self._storing():
                 Path(scratch).unlink(missing_ok=True)
                 raise
 

@@ -1,6 +1,7 @@
 """File names that are safe for any URL on any file system."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
 from occam_crawler.scope.urls import host_of, path_of
@@ -13,6 +14,7 @@ _MAX_SLUG = 60
 PAGE_NAME = re.compile(r"[a-z0-9-]+-[0-9a-f]{16}\.(html|md)")
 
 
+@lru_cache(maxsize=256)
 def host_name(host: str) -> str:
     """Return a host as one path segment."""
     name = re.sub(r"[^a-z0-9.-]|^\.|\.$", "_", host.lower())

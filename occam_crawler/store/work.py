@@ -12,6 +12,8 @@ from occam_crawler.access.attempts import AccessAttempt, attempt_from_json, atte
 from occam_crawler.scope.urls import identity
 from occam_crawler.store.lines import ManifestLine, QueueItem
 
+_JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False)
+
 
 def digest(text: str) -> str:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
@@ -24,7 +26,7 @@ def url_key(url: str) -> str:
 
 def to_json(data: Any) -> str:
     """Serialise to one line, by any reader's idea of a line."""
-    text = json.dumps(data, ensure_ascii=False)
+    text = _JSON.encode(data)
     if text.isascii():
         return text
     return text.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")

@@ -124,7 +124,8 @@ class RealSites(LightServer):
         files = sorted(folder.glob("html/*.html.gz"))[:count]
         for host, address in enumerate(addresses(8)):
             own = dict(enumerate(files[host::8]))
-            served[address, "/"] = pages.article("Index", [f"/p/{n}" for n in own]).encode()
+            index = pages.article(token(address, "index"), [f"/p/{n}" for n in own])
+            served[address, "/"] = index.encode()
             for number, path in own.items():
                 self.tokens.add(token(address, number))
                 mark = f"<!-- {token(address, number)} -->".encode()

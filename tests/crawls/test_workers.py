@@ -91,7 +91,7 @@ async def test_a_worker_is_replaced_after_a_very_large_page(web, place):
     def noting(page):
         return lambda hit: seen.append(analysis_workers()) or page
 
-    large = pages.document("Large", pages.article_body("Large", ["/small"], 20_000))
+    large = pages.document("Large", pages.article_body("Large", ["/small"], 40_000))
     site = web(
         {
             "/": pages.article(links=["/large"]),
@@ -101,7 +101,7 @@ async def test_a_worker_is_replaced_after_a_very_large_page(web, place):
         }
     )
     out = await place.crawl(site.url(), {"OCCAM_WORKERS": 1})
-    assert out.markdown(site.url("/large")).count("The harbour keeps") == 20_000
+    assert out.markdown(site.url("/large")).count("The harbour keeps") == 40_000
     assert list(map(len, seen)) == [1, 1] and seen[0] != seen[1]
 
 

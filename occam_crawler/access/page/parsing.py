@@ -149,7 +149,7 @@ class Page:
     @cached_property
     def machinery(self) -> str:
         """The page's tags and scripts in lower case: all of it but the text that it shows."""
-        tags = b"".join(_START_TAG.findall(self.body.lower())).decode("latin-1")
+        tags = b"".join(dict.fromkeys(_START_TAG.findall(self.body.lower()))).decode("latin-1")
         return tags + self.inline_script.lower()
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from occam_crawler.access.strategies import Strategy
 
@@ -71,7 +72,7 @@ class AccessPlan:
     backoff_before_climb: bool = True
     """Whether a wall's backoff also comes before a higher rung. config/layers.py sets it."""
 
-    @property
+    @cached_property
     def rungs(self) -> list[Strategy]:
         """The automatic rungs that this plan permits, cheapest first. Never empty."""
         ladder = [
