@@ -29,7 +29,6 @@ _PIPELINES = {
 # The frontier makes every request, and the ladder has judged every response.
 _UNUSED_SPIDER_MIDDLEWARES = (
     "scrapy.spidermiddlewares.start.StartSpiderMiddleware",
-    "scrapy.spidermiddlewares.referer.RefererMiddleware",
     "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware",
     "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware",
     "scrapy.spidermiddlewares.depth.DepthMiddleware",
