@@ -21,10 +21,13 @@ from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
 from scrapy.http import Request, Response
 from scrapy.utils import deprecate
 from scrapy.utils.misc import load_object
+from twisted.internet.error import ConnectionLost
 from twisted.internet.interfaces import ISSLTransport
 from twisted.web.client import HTTPConnectionPool
 from twisted.web.iweb import IPolicyForHTTPS
 from zope.interface import implementer
+
+from occam_crawler import sloppy_http
 
 _COOKIES = "scrapy.downloadermiddlewares.cookies.CookiesMiddleware"
 
@@ -199,6 +202,7 @@ def http_handler(
     tls = _SharedTrustStore(policy)
     handler._contextFactory = tls
     handler._pool = _ConnectionPool(handler._pool, tls, endpoints, max_idle)
+    handler._pool._factory = _tolerant_factory()
     return cast("DownloadHandlerProtocol", handler)
 
 
@@ -220,6 +224,71 @@ def _http11() -> ModuleType:
 
 def _module_of(frame: FrameType) -> ModuleType:
     return sys.modules[frame.f_globals["__name__"]]
+
+
+@cache
+def _tolerant_factory() -> type:
+    """Return a maker of connections that read a response as a browser would."""
+    http11: Any = _http11()
+
+    class Chunks(sloppy_http.ChunkReader):
+        dataReceived = sloppy_http.ChunkReader.feed
+
+        def noMoreData(self) -> None:
+            if not self.has_all_data:
+                raise http11._DataLoss
+
+    class Parser(http11._LenientHTTPClientParser):  # type: ignore[misc]
+        MAX_LENGTH = sloppy_http.MAX_HEADER_BYTES
+        _transferDecoders = {b"chunked": Chunks}  # noqa: RUF012
+        tail = b""
+
+        def lineReceived(self, line: bytes) -> None:
+            if self.state != "STATUS":
+                super().lineReceived(line)
+            elif line.strip():
+                super().lineReceived(sloppy_http.tidy_status(line))
+
+        def headerReceived(self, name: bytes, value: bytes) -> None:
+            if header := sloppy_http.tidy_header(name, value):
+                super().headerReceived(*header)
+
+        def rawDataReceived(self, data: bytes) -> None:
+            self.tail = (self.tail + data[-1000:])[-1000:]
+            super().rawDataReceived(data)
+
+        def connectionLost(self, reason: Any = None) -> None:
+            """Twisted takes a reset for the end of a body that has no length."""
+            has_no_length = getattr(self.bodyDecoder, "contentLength", 0) is None
+            if has_no_length and reason.check(ConnectionLost) and not self.may_be_whole():
+                self.bodyDecoder.contentLength = 1
+            super().connectionLost(reason)
+
+        def may_be_whole(self) -> bool:
+            """Under TLS a reset looks the same as a server that closes with no goodbye."""
+            is_plain_html = not self.headers.hasHeader(b"content-encoding") and (
+                b"html" in b"".join(self.headers.getRawHeaders(b"content-type", ()))
+            )
+            is_tls = self.request.absoluteURI.startswith(b"https")
+            return sloppy_http.ends_a_page(self.tail) or (is_tls and not is_plain_html)
+
+    class Protocol(http11._LenientHTTP11ClientProtocol):  # type: ignore[misc]
+        def request(self, request: Any) -> Any:
+            answer = super().request(request)
+            self._parser.__class__ = Parser
+            return answer
+
+    class Factory(http11._LenientHTTP11ClientFactory):  # type: ignore[misc]
+        def buildProtocol(self, addr: Any) -> Any:
+            return Protocol(self._quiescentCallback)
+
+    return Factory
+
+
+def codecs() -> tuple[Any, Any]:
+    """Return the brotli and zstd modules, which Scrapy picks by the interpreter."""
+    chosen: Any = import_module("scrapy.utils._compression")
+    return chosen.brotli, chosen.zstd
 
 
 def is_tunnel_error(error: BaseException) -> bool:

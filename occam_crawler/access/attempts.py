@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from occam_crawler.access.outcomes import AccessOutcome, Outcome
 from occam_crawler.access.strategies import Strategy, climbs
@@ -64,6 +64,8 @@ class OutcomeRecord(TypedDict):
     word_count_estimate: int
     link_density_estimate: float
     final_url: str | None
+    confidence: NotRequired[float | None]
+    signals: NotRequired[list[str]]
 
 
 class DecisionRecord(TypedDict):
@@ -108,6 +110,8 @@ def outcome_to_json(outcome: AccessOutcome) -> OutcomeRecord:
         "word_count_estimate": outcome.word_count_estimate,
         "link_density_estimate": outcome.link_density_estimate,
         "final_url": outcome.final_url,
+        "confidence": outcome.confidence,
+        "signals": list(outcome.signals),
     }
 
 
@@ -134,6 +138,8 @@ def attempt_from_json(data: AttemptRecord) -> AccessAttempt:
         **verdict,
         "outcome": Outcome(verdict["outcome"]),
         "detected_markers": tuple(verdict["detected_markers"]),
+        "confidence": verdict.get("confidence"),
+        "signals": tuple(verdict.get("signals", ())),
     }
     fields: dict[str, Any] = {
         **data,

@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from occam_crawler.access.classifier import Hints, classify
+from occam_crawler.access.classifier.unfilled import is_loading
 from occam_crawler.access.outcomes import AccessOutcome, Outcome
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis, ShortText
@@ -74,6 +75,7 @@ def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = Fals
         has_scripts=bool(markup.scripts),
         refresh_seconds=markup.refresh[0] if markup.refresh else None,
         forwards_to=page.forwards_to,
+        is_loading=page.rendered and verdict.ok and is_loading(page),
     )
     if detail is Detail.VERDICT or not verdict.has_links_to_follow:
         return analysis

@@ -17,6 +17,10 @@ class Flag(StrEnum):
     """It was robots.txt that failed, so the URL itself was not asked for."""
     HOST_CLOSED = "fetch:host_closed"
     """The host wants a longer wait than the plan allows, so the URL was not asked for."""
+    DAMAGED = "fetch:damaged"
+    """The body is cut short or is no text. A browser would show it all the same."""
+    PROBE = "fetch:probe"
+    """The page would pass as it is. It climbs only to learn whether a browser adds to it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,10 @@ class AccessOutcome:
     word_count_estimate: int = 0
     link_density_estimate: float = 0.0
     final_url: str | None = None
+    confidence: float | None = 1.0
+    """The chance that it is right to pass the page, or to refuse it. Old records have None."""
+    signals: tuple[str, ...] = ()
+    """What decided, the weightiest first."""
 
     @property
     def ok(self) -> bool:

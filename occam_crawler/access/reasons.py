@@ -123,9 +123,29 @@ class Reason(StrEnum):
 
     JS_SHELL = "js_shell", Outcome.THIN_CONTENT
     BOILERPLATE_ONLY = "boilerplate_only", Outcome.THIN_CONTENT
+    PARTIAL = (
+        "partial",
+        Outcome.THIN_CONTENT,
+        None,
+        "Scripts or a frame have yet to fill a part of it. Allow a browser, or leave that part out "
+        "with `skip_selectors` in its playbook.",
+    )
+    EXPECTED_MISSING = (
+        "expected_missing",
+        Outcome.THIN_CONTENT,
+        Row(Move.CLIMB),
+        "Its `expect` selector matches nothing. Check the selector against the evidence.",
+    )
 
     REFUSAL = "refusal", Outcome.SOFT_BLOCK
     CONSENT_WALL = "consent_wall", Outcome.SOFT_BLOCK
+    PAYWALL = (
+        "paywall",
+        Outcome.SOFT_BLOCK,
+        _TO_A_PERSON,
+        "It is for subscribers. If you are one, run `scrapy session login {url}` (or `scrapy "
+        "session import`), then use that session.",
+    )
     REPEATED_TEXT = (
         "repeated_text",
         Outcome.SOFT_BLOCK,

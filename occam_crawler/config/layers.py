@@ -37,6 +37,7 @@ class Plans:
             keys.setdefault("backoff_before_climb", "delay_seconds" in keys)
             if "settings" in keys:
                 keys["settings"] = HostSettings(**keys["settings"].given())
+            keys["actions"] = tuple(step.action() for step in keys.get("actions", ()))
             if "source" in keys:
                 keys["source"] = Source(**keys["source"].given())
             self._resolved[domain] = AccessPlan(**keys), public

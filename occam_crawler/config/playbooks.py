@@ -4,11 +4,18 @@ import re
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, TypeAdapter
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    model_validator,
+)
 
-from occam_crawler.access.policy.plan import BackendPolicy, EscalationMode
+from occam_crawler.access.policy.plan import BackendPolicy, EscalationMode, PageAction
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.files import parse_yaml, read_text
 from occam_crawler.config.validation import (
@@ -31,6 +38,8 @@ from occam_crawler.scope.urls import normalise
 from occam_crawler.sources.adapters import Adapter
 
 BUNDLED = "access_playbooks.yaml"
+MAX_ACTIONS = 20
+MAX_REPEATS = 50
 
 
 def _header_name(name: str) -> str:
@@ -56,6 +65,13 @@ def _everywhere(value: Any) -> Any:
     return (["/**"] if value else []) if isinstance(value, bool) else value
 
 
+def _until_done(value: Any) -> Any:
+    if isinstance(value, bool):
+        return MAX_REPEATS if value else 1
+    return MAX_REPEATS if value == "bottom" else value
+
+
+Times = Annotated[int, Field(ge=1, le=MAX_REPEATS), BeforeValidator(_until_done)]
 HeaderName = Annotated[str, AfterValidator(_header_name)]
 HeaderValue = Annotated[str, AfterValidator(_header_value)]
 Rung = Annotated[Strategy, BeforeValidator(lambda name: Strategy.parse(str(name)))]
@@ -83,6 +99,32 @@ class SourceKeys(Model):
     base_url: Annotated[str, AfterValidator(_base_url)] | None = None
 
 
+class ActionKeys(Model):
+    click: Selector | None = None
+    scroll: Times | None = None
+    wait_for: Selector | None = None
+    repeat: Times | None = None
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        if len(self.given().keys() - {"repeat"}) != 1:
+            raise ValueError("each action has one of `click`, `scroll` and `wait_for`")
+        if self.repeat and self.wait_for:
+            raise ValueError("`repeat` goes with `click` or `scroll`")
+        return self
+
+    def action(self) -> PageAction:
+        scroll = self.scroll and (self.repeat or self.scroll)
+        return PageAction(self.click, scroll or 0, self.wait_for, self.repeat or 1)
+
+
+def _actions(value: Any) -> Any:
+    steps = value if isinstance(value, list) else [value]
+    if len(steps) > MAX_ACTIONS:
+        raise ValueError(f"at most {MAX_ACTIONS} actions are allowed, not {len(steps)}")
+    return [{"scroll": True} if step in ("scroll", {"scroll": None}) else step for step in steps]
+
+
 class Playbook(Model):
     """One layer of access keys. Their defaults and meanings are AccessPlan's."""
 
@@ -106,6 +148,8 @@ class Playbook(Model):
     site_budget: Positive | None = None
     tier: Tier | None = None
     wait_for: Selector | None = None
+    expect: Selector | None = None
+    actions: Annotated[tuple[ActionKeys, ...], BeforeValidator(_actions)] | None = None
     content_selector: Selector | None = None
     skip_selectors: Many[Selector] | None = None
     block_markers: Many[Text] | None = None

@@ -1,4 +1,4 @@
-"""Queueing the sitemaps that robots.txt names, once a page has shown whose they are."""
+"""Queueing the sitemaps that robots.txt names, or else /sitemap.xml, once a page has answered."""
 
 from scrapy import Request
 
@@ -32,14 +32,18 @@ class NamedSitemaps:
 
     def _on_attempt(self, request: Request, climb: Climb, attempt: AccessAttempt) -> None:
         verdict, leased = attempt.outcome, request.meta.get(LEASED_URL)
-        if not (self._by_origin and leased) or verdict.outcome is Outcome.NETWORK_ERROR:
+        if not leased or verdict.outcome is Outcome.NETWORK_ERROR:
             return
-        for origin in {origin_of(climb.fetch_url), origin_of(verdict.final_url or climb.url)}:
-            if origin in self._by_origin and self._crawl.scope.site_of(origin):
+        last = origin_of(verdict.final_url or climb.url)
+        if climb.target.is_seed and verdict.ok and self._crawl.limits.max_depth != 0:
+            self._by_origin.setdefault(last, [f"{last}/sitemap.xml"])
+        for origin in {origin_of(climb.fetch_url), last}:
+            if self._by_origin.get(origin) and self._crawl.scope.site_of(origin):
                 self._queue(origin, leased.lease.link)
 
     def _queue(self, origin: str, page: Link) -> None:
-        urls = filter(None, (normalise(url, origin) for url in self._by_origin.pop(origin)))
+        named, self._by_origin[origin] = self._by_origin[origin], []
+        urls = filter(None, (normalise(url, origin) for url in named))
         allowed = (url for url in urls if not self._crawl.scope.forbids(url))
         links = [Link(url, page.site, page.seed, 1, Origin.SITEMAP) for url in allowed]
         self._crawl.commit(UnitOfWork(links=links))

@@ -21,6 +21,7 @@ OUTCOME = "access_outcome"
 ATTEMPTS = "access_attempts"
 PAGE = "access_page"
 SKIP = "access_skip"
+EXPECT = "access_expect"
 NOT_BEFORE = "access_not_before"
 """The whole interface for delays: a request that is scheduled with this key, a time in seconds
 since the epoch, is held back by the frontier or else by a timer."""

@@ -49,6 +49,7 @@ from occam_crawler.sources.base import SourceError
 
 logger = logging.getLogger(__name__)
 
+_PROBE_PAUSE = 0.3
 _NO_ANSWER = (*UNREACHABLE, Reason.DEADLINE, Reason.CONNECTION_RESET)
 
 
@@ -102,6 +103,8 @@ class LadderController:
         if planned is None or decision.next_strategy is not planned.next_strategy:
             last.decision = replace(decision, delay_seconds=planned.delay_seconds if planned else 0)
             logger.debug("%s: %s (%s)", climb.url, decision.action, decision.cause)
+        if decision.next_strategy.uses_browser and not self._sites.take_probes_turn(climb):
+            raise NotYet(time.time() + _PROBE_PAUSE, "a sibling is finding out what a browser adds")
         if not self._sites.take_turn(climb):
             raise NotYet(time.time(), "a sibling is climbing")
         return decision.next_strategy
@@ -157,7 +160,10 @@ class LadderController:
             if current.error:
                 raise current.error
             analysis = current.browser.analysis or await self._judge.analyse(
-                climb, page, redirected=current.redirected
+                climb,
+                page,
+                redirected=current.redirected,
+                probes=self._hosts.server(climb.url).probes,
             )
         except Fault as fault:
             self.judge_error(request, climb, fault, response.status)

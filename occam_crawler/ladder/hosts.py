@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.sites.learning import MAX_PARTS, HostHabits
 from occam_crawler.access.sites.pace import Pace
+from occam_crawler.access.sites.probes import MAX_SIGNS, Probes
 from occam_crawler.compat import DownloadSlots
 from occam_crawler.config.layers import Plans
 from occam_crawler.ladder.climb import Climb
@@ -57,7 +58,17 @@ class HostRegistry:
         host, server = host_of(url), server_of(url)
         if server not in self._host(host).servers:
             rungs, recon = await self._memory.recall(server, time.time(), MAX_PARTS)
-            self._host(host).servers.setdefault(server, ServerKnowledge(HostHabits(rungs), recon))
+            idle = (
+                await self._memory.idle_signs(server, time.time(), MAX_SIGNS)
+                if rungs or recon
+                else ()
+            )
+            known = ServerKnowledge(HostHabits(rungs), recon, Probes(idle))
+            self._host(host).servers.setdefault(server, known)
+
+    def compare_with_plain(self, climb: Climb) -> None:
+        if idle := self.server(climb.url).compare_with_plain(climb):
+            self._memory.remember_soon(server_of(climb.url), {}, None, idle)
 
     def learn(self, climb: Climb, attempt: AccessAttempt) -> None:
         recon, rung = self.server(climb.url).learn(climb, attempt)

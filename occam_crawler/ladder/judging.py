@@ -6,6 +6,7 @@ from occam_crawler.access.judging import Detail, plain_headers
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.policy.plan import AccessPlan
+from occam_crawler.access.sites.probes import Probes
 from occam_crawler.ladder.analysis_workers import AnalysisWorkers
 from occam_crawler.ladder.climb import Climb
 from occam_crawler.ladder.sessions import Sessions
@@ -24,6 +25,7 @@ def page_of(response: Response, plan: AccessPlan) -> Page:
         rendered=RENDERED in response.flags,
         content_selector=plan.content_selector,
         skip_selectors=plan.skip_selectors,
+        expect=plan.expect,
     )
 
 
@@ -42,6 +44,7 @@ class Judge:
         request_refused: bool = False,
         verdict_only: bool = False,
         is_trusted: bool = False,
+        probes: Probes | None = None,
     ) -> PageAnalysis:
         """Raise a Fault if the worker dies, hangs or fails."""
         detail = Detail.CONTENT
@@ -52,4 +55,7 @@ class Judge:
         job = AnalysisJob(
             page, detail, climb.plan.block_markers, redirected, request_refused, is_trusted
         )
+        if probes:
+            may_probe = climb.plan.allows_probes and not (self._is_guest or climb.attempts)
+            job.idle_signs, job.probes = probes.idle, may_probe and probes.wants_weak_signs
         return await self._workers.run(job)

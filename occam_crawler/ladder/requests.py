@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from scrapy import Request
 
+from occam_crawler.access.page.selectors import check_selector
 from occam_crawler.access.policy.plan import BackendPolicy
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.ladder.climb import (
+    EXPECT,
     NOT_BEFORE,
     OUTCOME,
     PAGE,
@@ -33,6 +35,8 @@ def new_climb(request: Request, config: LadderConfig) -> Climb:
     plan = config.plans.for_url(request.url)
     if wanted := request.meta.get(STRATEGY):
         plan = replace(plan, preferred_start_strategy=Strategy.parse(wanted))
+    if expected := request.meta.get(EXPECT):
+        plan = replace(plan, expect=check_selector(expected))
     if request.method != "GET":
         # Sending it again could order twice, and a browser would not send it at all.
         plan = replace(

@@ -8,6 +8,7 @@ from occam_crawler.access.outcomes import Flag, Outcome, Reason
 from occam_crawler.access.policy import Move, row_for
 from occam_crawler.access.policy.plan import AccessPlan, EscalationMode
 from occam_crawler.access.sites.learning import HostHabits
+from occam_crawler.access.sites.probes import Probes
 from occam_crawler.access.sites.recon import Recon, recon
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.ladder.climb import Clearance, Climb
@@ -20,6 +21,7 @@ _NEEDS_MORE = (Move.RENDER, Move.CLIMB, Move.LEAP)
 class ServerKnowledge:
     habits: HostHabits = field(default_factory=HostHabits)
     recon: Recon | None = None
+    probes: Probes = field(default_factory=Probes)
     recon_is_new: bool = False
     clearance: Clearance | None = None
     _clearance_worked: bool = False
@@ -55,16 +57,32 @@ class ServerKnowledge:
             self.recon_is_new = True
         return found, attempt.strategy if self._confirms_rung(climb, attempt) else None
 
+    def compare_with_plain(self, climb: Climb) -> frozenset[str]:
+        """Learn from a partial page and its next attempt. Return the signs that proved idle."""
+        first, last = climb.attempts[0], climb.attempts[-1]
+        page, idle = climb.current.analysis, self.probes.idle
+        if first.outcome.reason != Reason.PARTIAL:
+            return frozenset()
+        if last is first:
+            self.probes.saw_partial(climb.url, page.links if page else ())
+        elif last.strategy.uses_browser and self.probes.saw_rendered(
+            climb.url, first, last.outcome, page
+        ):
+            self.habits.missed(part_of(climb.url), first.strategy)
+        # A browser that failed has shown nothing that a later crawl should go by.
+        return self.probes.idle - idle if last.outcome.ok else frozenset()
+
     def _confirms_rung(self, climb: Climb, attempt: AccessAttempt) -> bool:
         verdict, part = attempt.outcome, part_of(climb.url)
         if Flag.ROBOTS_TXT in verdict.detected_markers or not _adapts(climb.plan):
             return False
         if self._track_clearance(climb, attempt) or is_app_route(climb.url):
             return False
-        if row_for(verdict).move in _NEEDS_MORE:
+        if _needed_more(attempt):
             self.habits.missed(part, attempt.strategy)
         elif verdict.ok and not attempt.strategy.needs_person:
-            climbed = any(row_for(a.outcome).move in _NEEDS_MORE for a in climb.attempts)
+            climbed = any(map(_needed_more, climb.attempts))
+            climbed |= self.probes.is_useful(climb.attempts[0].outcome)
             return self.habits.worked(part, attempt.strategy, climbed=climbed)
         return False
 
@@ -82,6 +100,11 @@ class ServerKnowledge:
                 # One that used to work has expired, and the next will work too.
                 self.clearance, self._rejects_clearance = None, useless
         return False
+
+
+def _needed_more(attempt: AccessAttempt) -> bool:
+    """Whether a partial page did is known only once a browser has seen it."""
+    return row_for(attempt.outcome).move in _NEEDS_MORE and attempt.outcome.reason != Reason.PARTIAL
 
 
 def _adapts(plan: AccessPlan) -> bool:

@@ -58,6 +58,7 @@ class SiteAccounts:
             clearance=may_pass and not last.with_clearance,
             display=self._has_display,
             jitter=random.random(),
+            browser_adds_nothing=server.probes.is_idle(last.outcome),
         )
         return decide(climb.attempts, climb.plan, budget)
 
@@ -68,7 +69,16 @@ class SiteAccounts:
     def take_turn(self, climb: Climb) -> bool:
         """Say whether the URL may make another attempt now, or must wait for a sibling."""
         site = self._budget(climb)
-        return not site or self._is_trial(climb) or site.take_turn(climb.url, climb.attempts[-1])
+        last = climb.attempts[-1]
+        is_free = last.outcome.reason == Reason.PARTIAL or self._is_trial(climb)
+        return not site or is_free or site.take_turn(climb.url, last)
+
+    def take_probes_turn(self, climb: Climb) -> bool:
+        """Say whether the URL may go to a browser now, or waits to hear what a sibling finds."""
+        verdict = climb.attempts[-1].outcome
+        if verdict.reason != Reason.PARTIAL or self._is_trial(climb):
+            return True
+        return self._hosts.server(climb.url).probes.take_turn(climb.url, verdict, time.time())
 
     def is_repeat(self, climb: Climb, text: ShortText) -> bool:
         site = self.open.get(climb.site)
@@ -77,6 +87,7 @@ class SiteAccounts:
     def charge(self, climb: Climb) -> None:
         """Tell the site's budget, pace and memory of the last attempt, if it was sent."""
         attempt, sent_at = climb.attempts[-1], climb.current.started_at
+        self._hosts.compare_with_plain(climb)
         verdict = attempt.outcome
         was_sent = sent_at is not None or Flag.ROBOTS_TXT in verdict.detected_markers
         if climb.target.is_sitemap or not was_sent or row_for(verdict).move is Move.REPEAT:
@@ -95,6 +106,7 @@ class SiteAccounts:
         """Take note that a URL has ended."""
         if site := self._budget(climb):
             site.settle(climb.url, climb.attempts)
+        self._hosts.server(climb.url).probes.end_turn(climb.url)
         verdict = climb.attempts[-1].outcome
         if verdict.reason == Reason.RATE_LIMITED and verdict.http_status:
             self._hosts.pace(host_of(verdict.final_url or climb.url)).gave_up()

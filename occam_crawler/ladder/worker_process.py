@@ -8,7 +8,7 @@ import os
 import pickle
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import ceil
@@ -33,10 +33,19 @@ class AnalysisJob:
     redirected: bool = False
     request_refused: bool = False
     is_trusted: bool = False
+    idle_signs: Collection[str] = ()
+    probes: bool = False
 
     def run(self, markers: Markers) -> PageAnalysis | str:
         """Return the analysis, or else what went wrong."""
-        hints = Hints(self.block_markers, self.redirected, self.request_refused, markers)
+        hints = Hints(
+            self.block_markers,
+            self.redirected,
+            self.request_refused,
+            markers,
+            self.idle_signs,
+            self.probes,
+        )
         try:
             return analyse(self.page, hints, self.detail, is_trusted=self.is_trusted)
         except Exception as error:
@@ -48,6 +57,10 @@ def main() -> None:
     _die_with_parent()
     jobs, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb", buffering=2**20)
     os.dup2(2, 1)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The models are small, and each core has a worker.
+    from occam_crawler.access.page.pruning import bundled_model
+
+    bundled_model()
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         bundled = bundled_markers()
         own, seconds = pickle.load(jobs)

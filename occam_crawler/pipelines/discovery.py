@@ -46,7 +46,9 @@ class DiscoveryPipeline(Pipeline):
             return
         outcome = attempt.outcome.outcome
         is_mislabelled = (
-            page.body[:200].lstrip().startswith((b"<?xml", b"<urlset", b"<sitemapindex"))
+            page.body[:200]
+            .lstrip()
+            .startswith((b"<?xml", b"<urlset", b"<sitemapindex", b"<rss", b"<feed"))
         )
         may_be_sitemap = leased.climb.target.wants_file or (
             leased.climb.target.is_seed and is_xml(page.media_type)

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from occam_crawler.access.attempts import AttemptRecord, DecisionRecord
+from occam_crawler.access.attempts import AttemptRecord, DecisionRecord, OutcomeRecord
 from occam_crawler.access.words import printable
 from occam_crawler.report.metrics import Report, label
 from occam_crawler.store.lines import ManifestLine, SiteSummary
@@ -128,6 +128,7 @@ def show_attempts(screen: Screen, attempts: Sequence[AttemptRecord]) -> None:
         )
         details = {
             "markers": "; ".join(verdict["detected_markers"]),
+            "decided by": explanation(verdict),
             "error": attempt["capture_error"],
             "evidence": attempt["evidence_path"],
             "decision": decision and _decision(decision),
@@ -135,6 +136,12 @@ def show_attempts(screen: Screen, attempts: Sequence[AttemptRecord]) -> None:
         for name, text in details.items():
             if text:
                 screen.say(f"     {name}: {text}")
+
+
+def explanation(verdict: OutcomeRecord) -> str:
+    """Return the signals that decided a verdict, with its confidence."""
+    signals = "; ".join(verdict.get("signals", ()))
+    return signals and f"{signals} (confidence {verdict.get('confidence') or 0:.2f})"
 
 
 def show_story(screen: Screen, line: ManifestLine) -> None:

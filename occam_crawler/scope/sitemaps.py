@@ -1,10 +1,11 @@
-"""Sitemaps, as sitemaps.org defines them: URL sets, indexes and plain lists, gzipped or not."""
+"""Sitemaps, as sitemaps.org defines them: URL sets, indexes, feeds and lists, gzipped or not."""
 
 import re
 import zlib
 from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import islice
+from typing import Any
 
 from lxml import etree
 
@@ -14,7 +15,8 @@ from occam_crawler.scope.urls import path_of
 MAX_BYTES = 64 * 2**20
 MAX_ENTRIES = 200_000
 
-_NAME = re.compile(r"site[_-]?map[^/]*\.(txt|gz)$|\.xml(\.gz)?$", re.IGNORECASE)
+_NAME = re.compile(r"site[_-]?map[^/]*\.(txt|gz)$|\.xml(\.gz)?$|\.(rss|atom)$", re.IGNORECASE)
+_ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 
 
 @dataclass(frozen=True)
@@ -53,14 +55,20 @@ def _read_list(body: bytes) -> Sitemap:
 
 def _read_xml(body: bytes) -> Sitemap:
     sitemap = Sitemap()
-    entries = etree.iterparse(
-        BytesIO(body), tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False
-    )
+    entries = etree.iterparse(BytesIO(body), tag=_ENTRIES, recover=True, resolve_entities=False)
     try:
         for _, entry in islice(entries, MAX_ENTRIES + 1):
-            if location := (entry.findtext("{*}loc") or "").strip():
-                (sitemap.pages if entry.tag.endswith("url") else sitemap.sitemaps).append(location)
+            if location := _location(entry).strip():
+                is_index = entry.tag.endswith("sitemap")
+                (sitemap.sitemaps if is_index else sitemap.pages).append(location)
             entry.clear()
     except etree.XMLSyntaxError:
         pass  # What came before the damage still counts.
     return sitemap
+
+
+def _location(entry: Any) -> str:
+    """Return the URL of a sitemap's entry, an RSS item or an Atom entry."""
+    links = (link for link in entry.iterfind("{*}link") if link.get("rel") in (None, "alternate"))
+    targets = (link.get("href") or link.text for link in links)
+    return str(entry.findtext("{*}loc") or next(filter(None, targets), ""))

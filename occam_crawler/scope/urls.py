@@ -29,6 +29,11 @@ _TRACKING = re.compile(
     r"(=|$)",
     re.IGNORECASE,
 )
+_SESSION = re.compile(
+    r"(jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)=.*|sid=[0-9a-f]{32}",
+    re.IGNORECASE,
+)
+_SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid)=[^;/]*", re.IGNORECASE)
 
 
 def is_web(url: str) -> bool:
@@ -48,14 +53,16 @@ def resolve(href: str, base: str | None = None) -> str | None:
 def normalise(href: str, base: str | None = None) -> str | None:
     """Return the crawl's spelling of a link, or None unless it is valid http or https.
 
-    Beyond `resolve`: no credentials, needless escapes or tracking parameters, and no fragment
-    unless it is an app's route.
+    Beyond `resolve`: no credentials, needless escapes, session ids or tracking parameters, and no
+    fragment unless it is an app's route.
     """
     url = resolve(href, base)
     if url is None:
         return None
     scheme, host, port, path, query, fragment = _pieces(url).groups("")
-    kept = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
+    pairs = (pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
+    kept = "&".join(pair for pair in pairs if not _SESSION.fullmatch(pair))
+    path = _SESSION_IN_PATH.sub("", path)
     url = _ESCAPE.sub(_plainest, f"{path}?{kept}" if kept else path)
     route = f"#{fragment}" if fragment.startswith(("/", "!")) and fragment != "!" else ""
     return f"{scheme}{host.removesuffix('.')}{port}{url}{route}"

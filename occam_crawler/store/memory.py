@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 import time
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Iterable, Mapping
 from dataclasses import asdict
 
 from occam_crawler.access.sites.recon import DAY, Recon
@@ -16,6 +16,7 @@ from occam_crawler.store.work import digest, to_json
 logger = logging.getLogger(__name__)
 
 RUNG_LIFETIME = 30 * DAY
+_IDLE_SIGN_LIFETIME = 7 * DAY
 _SECONDS_BETWEEN_WRITES = 0.1
 
 Recalled = tuple[dict[str, Strategy], Recon | None]
@@ -64,9 +65,23 @@ class SiteMemory:
 
         await self._database.transact(work)
 
+    async def idle_signs(self, server: str, now: float, limit: int) -> list[str]:
+        query = "SELECT sign FROM idle_signs WHERE server = ? AND expires_at > ? LIMIT ?"
+        rows = await self._database.transact(lambda t: t.run(query, [server, now, limit]))
+        return [sign for (sign,) in rows]
+
+    async def remember_idle(self, signs: Iterable[tuple[str, str]], now: float) -> None:
+        """Store pairs of a server and a sign."""
+        statement = (
+            "INSERT INTO idle_signs VALUES (?, ?, ?) ON CONFLICT (server, sign)"
+            " DO UPDATE SET expires_at = excluded.expires_at"
+        )
+        rows = sorted((server, sign, now + _IDLE_SIGN_LIFETIME) for server, sign in signs)
+        await self._database.transact(lambda t: t.run_many(statement, rows))
+
     async def forget_expired(self, now: float) -> None:
         def work(transaction: Transaction) -> None:
-            for table in ("rungs", "recon"):
+            for table in ("rungs", "recon", "idle_signs"):
                 transaction.run(f"DELETE FROM {table} WHERE expires_at <= ?", [now])
 
         await self._database.transact(work)
@@ -79,6 +94,7 @@ class BufferedSiteMemory(SiteMemory):
         super().__init__(database)
         self._rungs: dict[str, dict[str, Strategy]] = {}
         self._recon: dict[str, Recon] = {}
+        self._idle: set[tuple[str, str]] = set()
         self._writer: asyncio.Future[None] | None = None
         self._has_failed = False
 
@@ -88,8 +104,13 @@ class BufferedSiteMemory(SiteMemory):
         return await super().recall(server, now, max_parts)
 
     def remember_soon(
-        self, server: str, rungs: Mapping[str, Strategy], recon: Recon | None
+        self,
+        server: str,
+        rungs: Mapping[str, Strategy],
+        recon: Recon | None,
+        idle: Iterable[str] = (),
     ) -> None:
+        self._idle.update((server, sign) for sign in idle)
         self._rungs.setdefault(server, {}).update(rungs)
         if recon:
             self._recon[server] = recon
@@ -98,8 +119,11 @@ class BufferedSiteMemory(SiteMemory):
 
     async def flush(self) -> None:
         rungs, recon, self._rungs, self._recon = self._rungs, self._recon, {}, {}
+        idle, self._idle = self._idle, set()
         if rungs:
             await self._warn_if_failing(self.remember(rungs, recon, time.time()))
+        if idle:
+            await self._warn_if_failing(self.remember_idle(idle, time.time()))
 
     async def close(self) -> None:
         await self.flush()

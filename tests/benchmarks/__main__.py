@@ -114,8 +114,8 @@ def accuracy():
     if not corpus.FOLDER.is_dir():
         print("  skipped: set LABELLED_PAGES")
         return
-    for name, (pages, real, kept, false) in corpus.scores().items():
-        print(f"  {name}: {pages} pages; {kept} of {real} real ones kept; {false} false successes")
+    pages, real, kept, false = corpus.scores()
+    print(f"  {pages} pages; {kept} of {real} real ones kept; {false} false successes")
 
 
 def open_pages():

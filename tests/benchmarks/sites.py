@@ -107,7 +107,7 @@ class BroadSites(LightServer):
         def page(name, path):
             number = {"/": 0, "/p/1": 1}.get(path)
             if number is None:
-                return b"User-agent: *\nDisallow: /private/\n"
+                return b"User-agent: *\nDisallow: /private/\n" if path == "/robots.txt" else None
             return pages.article(token(name, number), ["/p/1"]).encode()
 
         super().__init__(["127.0.0.1"], page)

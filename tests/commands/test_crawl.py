@@ -212,6 +212,9 @@ def test_classify_judges_saved_pages(place):
     ]
     assert "gone.html" in done.stderr
     assert "hard_block/forbidden" in place.scrapy("classify", files[0], "--status", "403").stdout
+    wall = place.write("c.html", "<p>We only serve home connections, and yours is not one.</p>")
+    explained = place.scrapy("classify", wall, "--explain").stdout
+    assert "soft_block/refusal" in explained and "meaning:block +" in explained
 
 
 @pytest.mark.parametrize("command", ["crawl", "classify", "monkey", "read", "report", "session"])

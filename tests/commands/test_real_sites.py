@@ -1,5 +1,6 @@
 """Crawls of real programs' sites. Each prints the figures that docs/benchmarks.md quotes."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -23,6 +24,39 @@ def static_server(folder, port):
     return running(
         [sys.executable, "-m", "http.server", port, "-b", "127.0.0.1", "-d", folder], port
     )
+
+
+def with_npm_package(folder, name, version):
+    folder.mkdir()
+    command = [require("npm"), "pack", f"{name}@{version}"]
+    pack = subprocess.run(command, cwd=folder, capture_output=True)
+    assert pack.returncode == 0, pack.stderr
+    shutil.unpack_archive(folder / f"{name}-{version}.tgz", folder)
+    return folder
+
+
+def test_swagger_ui_gives_its_description_and_its_operations(place, browser):
+    folder = with_npm_package(place.path / "site", "swagger-ui-dist", "5.17.14")
+    operation = {"tags": ["ports"], "summary": "List the tides", "responses": {}}
+    info = {"title": "Tide tables", "version": "1.0", "description": pages.PROSE}
+    spec = {"openapi": "3.0.0", "info": info, "paths": {"/ports/{id}/tides": {"get": operation}}}
+    (folder / "spec.json").write_text(json.dumps(spec))
+    (folder / "index.html").write_text(
+        pages.document(
+            "API",
+            "<div id=ui></div><script src=package/swagger-ui-bundle.js charset=utf-8></script>"
+            "<script>SwaggerUIBundle({url: '/spec.json', dom_id: '#ui'})</script>",
+        )
+    )
+    origin = f"http://127.0.0.1:{(port := free_port())}/"
+    command, out = place.crawl_command(origin)
+    with static_server(folder, port):
+        place.scrapy(*command)
+
+    markdown = out.markdown(origin)
+    assert pages.PROSE.strip() in markdown
+    assert "#### `GET /ports/{id}/tides`\n\nList the tides" in markdown
+    assert label(out.line(f"{origin}spec.json")) == "non_html/application/json"
 
 
 def test_the_python_docs_are_captured_as_far_as_wget_reaches(place):
@@ -56,13 +90,7 @@ def test_the_python_docs_are_captured_as_far_as_wget_reaches(place):
 
 
 def test_every_page_in_a_docsify_sidebar_is_captured(place, browser):
-    folder = place.path / "site"
-    folder.mkdir()
-    pack = subprocess.run(
-        [require("npm"), "pack", "docsify@4.13.1"], cwd=folder, capture_output=True
-    )
-    assert pack.returncode == 0, pack.stderr
-    shutil.unpack_archive(folder / "docsify-4.13.1.tgz", folder)
+    folder = with_npm_package(place.path / "site", "docsify", "4.13.1")
     names = [
         "tides",
         "boats",

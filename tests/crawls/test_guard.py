@@ -109,6 +109,7 @@ async def test_a_users_own_proxy_is_used_on_every_rung(
         "http://far.test/": pages.article(),
         "http://far.test/inward": redirect(inner.url()),
         "http://far.test/robots.txt": text(""),
+        "http://far.test/sitemap.xml": text(""),
     }
     proxy = web(routes, "127.0.0.2")
     monkeypatch.setenv("http_proxy", proxy.origin)

@@ -170,3 +170,13 @@ class Lone(scrapy.Spider):
     assert runs == [[{"n": 7, "attempts": 2}], []]
     first, second = site.hits("/flaky")
     assert second.at - first.at >= 4
+
+
+@ensureDeferred
+async def test_one_request_can_say_what_it_expects(web, place, browser):
+    draw = "<script>document.querySelector('main').id = 'drawn'</script>"
+    site = web({"*": pages.document("Harbour", pages.article_body("Harbour") + draw)})
+    requests = {site.url("/a/"): {}, site.url("/b/"): {"meta": {"access_expect": "#drawn"}}}
+    spider = await run(place, requests)
+    rungs = {url: response.meta["access_strategy"] for url, response in spider.got.items()}
+    assert rungs == {site.url("/a/"): "http", site.url("/b/"): "playwright"}

@@ -37,7 +37,12 @@ async def test_nothing_slips_past_a_robots_txt_that_is_still_loading(web, place)
     playbooks = {"127.0.0.1": {"settings": {"USER_AGENT": "someone else"}}}
     out = await place.crawl([site.url(path) for path in paths], playbooks=playbooks)
 
-    assert sorted(hit.path for hit in site.log) == ["/hop", "/no/but", "/robots.txt"]
+    assert sorted(hit.path for hit in site.log) == [
+        "/hop",
+        "/no/but",
+        "/robots.txt",
+        "/sitemap.xml",
+    ]
     assert out.site("127.0.0.1")["outcome_counts"] == {"robots_denied": 9, OK: 1}
     assert out.monkey == []
 

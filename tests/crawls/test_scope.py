@@ -246,7 +246,7 @@ async def test_a_waiting_url_and_a_slow_site_hold_up_nobody(web, place):
     settings = {"CONCURRENT_REQUESTS": 4, "CONCURRENT_REQUESTS_PER_DOMAIN": 4}
     out = await place.crawl([stalled.url(), quick.url()], settings)
     assert len(out.captured()) == 40
-    assert sum(hit.at < quick.log[-1].at for hit in stalled.hits()) <= 3
+    assert sum(hit.at < quick.hits()[-1].at for hit in stalled.hits()) <= 3
 
 
 @ensureDeferred

@@ -88,8 +88,9 @@ class Site:
         return self.origin + path
 
     def hits(self, path=None):
-        """Return the requests for a path, or for all but robots.txt."""
-        return [h for h in self.log if (h.path == path if path else h.path != "/robots.txt")]
+        """Return the requests for a path, or for all but robots.txt and the guess at a sitemap."""
+        unasked = {"/robots.txt"} | {"/sitemap.xml"} - self.routes.keys()
+        return [h for h in self.log if (h.path == path if path else h.path not in unasked)]
 
     @property
     def paths(self):
@@ -125,7 +126,7 @@ class _Handler(BaseHTTPRequestHandler):
         site.active += 1
         hit = Hit(self.command, self.path, self.headers, body, time.time(), site.active)
         site.log.append(hit)
-        fallback = None if self.path == "/robots.txt" else site.routes.get("*")
+        fallback = None if self.path in ("/robots.txt", "/sitemap.xml") else site.routes.get("*")
         reply = site.routes.get(self.path, site.routes.get(self.path.partition("?")[0], fallback))
         try:
             while callable(reply):

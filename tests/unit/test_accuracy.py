@@ -9,6 +9,6 @@ from tests.support import corpus
     not corpus.FOLDER.is_dir(), reason="no folder of labelled pages; see LABELLED_PAGES"
 )
 def test_few_successes_are_false_and_real_pages_are_kept():
-    for _, real, kept, false in corpus.scores().values():
-        assert false / (kept + false) < 0.05
-        assert kept / real >= 0.97
+    _, real, kept, false = corpus.scores()
+    assert false / (kept + false) < 0.05
+    assert kept / real >= 0.97

@@ -1,5 +1,7 @@
 """The policy's table, its ceilings, and what holds for any outcomes under any plan."""
 
+from itertools import pairwise
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -211,7 +213,9 @@ def test_any_climb_is_deterministic_never_steps_down_and_ends_within_its_budget(
     automatic = [attempt for attempt in attempts if attempt.strategy is not Strategy.VISIBLE]
     waits = sum(attempt.outcome.reason == Reason.RATE_LIMITED for attempt in automatic)
 
-    assert heights == sorted(heights)
+    steps_down = [after for before, after in pairwise(heights) if after < before]
+    was_probe = Flag.PROBE in attempts[0].outcome.detected_markers
+    assert steps_down in ([], [0] * was_probe), "only a failed probe goes back, once, to http"
     assert len(attempts) - len(automatic) <= plan.allow_visible
     assert len(automatic) - waits <= plan.max_attempts
     assert len(automatic) <= plan.max_attempts + plan.max_rate_limit_waits

@@ -1,7 +1,7 @@
-"""Weighing the signals that a page is a wall against how much the page has to say.
+"""Gathering the signals that a page is a wall, as a case for each kind.
 
-No single signal proves anything. Each earns points for one kind of wall, and the more prose a page
-has of its own, and the more it is shaped like an article, the more points a wall needs.
+Each signal earns points. The more prose a page has of its own, and the more it is shaped like an
+article, the more points a case needs. Only machinery and users' markers prove one outright.
 """
 
 from collections.abc import Iterable
@@ -17,6 +17,7 @@ from occam_crawler.access.classifier.signals import (
     LONG,
     MEDIUM,
     NEAR_EMPTY,
+    QUOTATIONS,
     SHORT,
     SIGNATURE,
     STRONG,
@@ -51,13 +52,26 @@ class Case:
     markers: list[str] = field(default_factory=list)
     vendor: str | None = None
     structural: bool = False
-    """MarkupSignals, and not wording alone, speaks for it."""
+    """Machinery, and not wording alone, speaks for it."""
     strongest_signal: int = 0
+    is_users: bool = False
+    is_addressed: bool = False
+    is_titled: bool = False
+    """The page's title calls it a sign-in."""
+
+    @property
+    def is_rule(self) -> bool:
+        """It needs no model. A password field does, unless the title says what it is for."""
+        is_sure = self.wall is not Wall.LOGIN or self.is_titled
+        is_machinery = self.structural and is_sure
+        return self.is_users or self.vendor is not None or is_machinery
 
     def add(self, signal: Signal) -> None:
         self.points += signal.points
         self.strongest_signal = max(self.strongest_signal, signal.points)
         self.structural |= signal.structural
+        self.is_addressed |= signal.is_addressed
+        self.is_users |= signal.is_users
         self.vendor = signal.vendor or self.vendor
         marker = printable(signal.text)[:120]
         if marker not in self.markers:
@@ -69,13 +83,17 @@ class Evidence:
         self._page = page
         self._content = page.content
         self._markers = markers
-        self._mentions = 0
+        self.mentions = 0
+        """Wall phrases that the page quotes or reports."""
+        self.is_noindex = False
         self.cases = {wall: Case(wall) for wall in Wall}
         self.sensor: str | None = None
         """A vendor whose script the page loads."""
         self._prose = page.content.prose_words
-        self._needed = next((points for words, points in _POINTS_NEEDED if self._prose <= words), 0)
-        if not self._needed:
+        self.points_needed = next(
+            (points for words, points in _POINTS_NEEDED if self._prose <= words), 0
+        )
+        if not self.points_needed:
             return
         self._read_headlines()
         self._credit(template_signals(page))
@@ -130,13 +148,14 @@ class Evidence:
             # A page's one top heading names it as a title does.
             top = headline_signals([fold(tops[0][:300])], self._markers)
             as_title = max(as_title, _login_points(top))
+        self.cases[Wall.LOGIN].is_titled = as_title >= WEAK
         self._credit(sign_in_signals(self._content, as_title, as_heading))
 
     def _read_body(self) -> None:
         # On a dead end, weak signals can add up to a verdict.
         adds_up = self._is_dead_end and self._content.words > NEAR_EMPTY
         body = Body(self._running_text(), self._markers, max_hint_points=4 if adds_up else 2)
-        self._mentions = body.mentions
+        self.mentions = body.mentions
         self._credit(body.signals)
         if self._prose <= SHORT:
             # A refusal that is addressed to the visitor needs no more on a page this short,
@@ -150,9 +169,10 @@ class Evidence:
     def _running_text(self) -> str:
         content = self._content
         text = content.text[:_MAX_TEXT]
-        if content.words > TINY:
-            for sample in islice(content.texts("pre"), 20):
-                text = text.replace(sample, " ")
+        # A server's own short error is often in a <pre>.
+        quoted = f"pre, {QUOTATIONS}" if content.words > TINY else QUOTATIONS
+        for sample in filter(str.strip, islice(content.texts(quoted), 20)):
+            text = text.replace(sample[:_MAX_TEXT], " ")
         if content.words < NEAR_EMPTY:
             text += " " + self._page.markup.noscript_text[:_MAX_TEXT]
         has_own_words = self._prose > content.heading_words or content.link_words >= NEAR_EMPTY
@@ -172,7 +192,8 @@ class Evidence:
         captcha = self.cases[Wall.CAPTCHA]
         if captcha.points and not captcha.structural and has_form_to_fill(self._content):
             captcha.points = 0  # It guards that form.
-        if machinery.is_noindex:
+        self.is_noindex = machinery.is_noindex
+        if self.is_noindex:
             for case in self.cases.values():
                 case.points += case.points >= WEAK and case.wall is not Wall.SHELL
 
@@ -181,12 +202,12 @@ class Evidence:
             self.cases[signal.wall].add(signal)
 
     def _is_proven(self, case: Case) -> bool:
-        if not self._needed or case.points < self._needed:
+        if not self.points_needed or case.points < self.points_needed:
             return False
         is_weak = case.strongest_signal < STRONG and not case.structural
         if is_weak and not self._weak_signs_suffice(case):
             return False
-        return case.points >= self._needed + self._article_points(case)
+        return case.points >= self.points_needed + self._article_points(case)
 
     def _weak_signs_suffice(self, case: Case) -> bool:
         """A page can be about cookies or robots, and then says that one word over and over."""
@@ -206,8 +227,8 @@ class Evidence:
         paragraphs = content.paragraphs(25)
         is_marked = content.tag == "article" or content.has("article, time, [rel=author]")
         signals = (
-            self._mentions >= 2,
-            self._mentions >= 4,
+            self.mentions >= 2,
+            self.mentions >= 4,
             paragraphs >= 1 and content.has("pre"),
             paragraphs >= 2 and content.has("pre"),
             paragraphs >= 2 and is_marked,

@@ -16,6 +16,7 @@ _LEADING_FLAGS = re.compile(r"\(\?([a-z]+)\)")
 # Scripts that put spaces around words, so that a phrase has to start and end with one.
 _SPACED = r"a-z0-9\u00df-\u024f\u0370-\u052f"
 _INSIDE_WORD = re.compile(f"[{_SPACED}]{{2}}")
+_HEADER_LINE = re.compile(r"[a-z0-9-]+:( |$)")
 _MAX_LEAD = 300
 _GAP = r"[^.!?。]{0,60}?"
 
@@ -27,6 +28,7 @@ class Wall(StrEnum):
     CHALLENGE = "challenge"
     BLOCK = "block"
     LOGIN = "login"
+    PAYWALL = "paywall"
     CONSENT = "consent"
     NOT_FOUND = "not_found"
     PARKED = "parked"
@@ -52,6 +54,8 @@ class Phrase:
     wall: Wall
     strength: Strength
     pattern: str
+    is_bundled: bool = field(default=False, compare=False)
+    """What a user's own phrases prove stands. The bundled ones only inform the model."""
 
     @cached_property
     def anchors(self) -> tuple[str, ...]:
@@ -83,6 +87,8 @@ class Vendor:
     """A CAPTCHA that can as well sit in an honest page's form."""
     walls: Mapping[Wall, tuple[str, ...]] = field(default_factory=dict)
     """Found only in the headers, tags and scripts of the vendor's own interstitials."""
+    checks: tuple[str, ...] = ()
+    """A script that honest pages load too, so that it is a challenge only on an empty one."""
 
 
 @dataclass(frozen=True)
@@ -91,9 +97,9 @@ class Markers:
     vendors: tuple[Vendor, ...] = ()
 
     @classmethod
-    def from_data(cls, data: Mapping[str, Any]) -> "Markers":
+    def from_data(cls, data: Mapping[str, Any], *, is_bundled: bool = False) -> "Markers":
         phrases = (
-            Phrase(Wall(wall), Strength(strength), pattern)
+            Phrase(Wall(wall), Strength(strength), pattern, is_bundled)
             for walls in data.get("languages", {}).values()
             for wall, strengths in walls.items()
             for strength, patterns in strengths.items()
@@ -106,6 +112,7 @@ class Markers:
                 _lower(entry.get("sensors", ())),
                 _lower(entry.get("widgets", ())),
                 {wall: _lower(entry[wall]) for wall in Wall if entry.get(wall)},
+                _lower(entry.get("checks", ())),
             )
             for name, entry in data.get("vendors", {}).items()
         )
@@ -125,6 +132,21 @@ class Markers:
     def vendor_in_headers(self, header_lines: str) -> str | None:
         """Return the vendor that the headers name, a bot defence before a mere CDN."""
         return next((name for text, name in self._headers if text in header_lines), None)
+
+    def wall_in_headers(self, header_lines: str) -> tuple[str, Wall, str] | None:
+        """Return the vendor, the wall and the line, if a vendor says that it has put one up."""
+        lines = f"\n{header_lines}"
+        return next((each for each in self._wall_headers if f"\n{each[2]}" in lines), None)
+
+    @cached_property
+    def _wall_headers(self) -> list[tuple[str, Wall, str]]:
+        return [
+            (vendor.name, wall, text)
+            for vendor in self.vendors
+            for wall, texts in vendor.walls.items()
+            for text in texts
+            if _HEADER_LINE.match(text)
+        ]
 
     @cached_property
     def _anchors(self) -> dict[str, list[int]]:
@@ -148,7 +170,8 @@ class Markers:
 def bundled_markers() -> Markers:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     sources = sorted(files(__package__).joinpath("marker_data").iterdir(), key=str)
-    return sum((Markers.from_data(yaml.load(s.read_bytes(), loader)) for s in sources), Markers())
+    loaded = (yaml.load(source.read_bytes(), loader) for source in sources)
+    return sum((Markers.from_data(data, is_bundled=True) for data in loaded), Markers())
 
 
 @cache

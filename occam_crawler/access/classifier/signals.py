@@ -9,6 +9,8 @@ NEAR_EMPTY, TINY, SHORT, MEDIUM, LONG, VERY_LONG = 15, 40, 130, 250, 600, 1500
 # Points. A weak signal is a word that honest pages use too; a signature is found on walls alone.
 WEAK, STRONG, SIGNATURE = 2, 3, 4
 
+QUOTATIONS = "blockquote, q, ins, del, samp, [class~=diff], [class*=diff-]"
+
 DEAD_END_LINKS = 8
 """A wall stands apart from its site, and has no more links than this."""
 
@@ -23,3 +25,5 @@ class Signal:
     structural: bool = False
     """It is machinery, and not wording."""
     vendor: str | None = None
+    is_users: bool = False
+    """It is one of the user's own phrases."""

@@ -59,7 +59,7 @@ def headline_signals(lines: Sequence[str], markers: Markers) -> list[Signal]:
                     rest = rest.replace(its[0], " ", 1)
             points = _headline_points(phrase.strength, found[0], rest)
             if points > (best[phrase.wall].points if phrase.wall in best else 0):
-                best[phrase.wall] = Signal(phrase.wall, points, found[0].strip())
+                best[phrase.wall] = _signal(phrase, points, found, phrase.strength is Strength.SAYS)
     return list(best.values())
 
 
@@ -91,7 +91,7 @@ class Body:
             points = 0 if is_counted else min(STRONG if says else 1, room)
             earned[phrase.wall, says] += points
             taken[phrase.wall].append(found.span())
-            yield Signal(phrase.wall, points, found[0].strip(), says)
+            yield _signal(phrase, points, found, says)
 
 
 def notice_signals(text: str, markers: Markers) -> list[Signal]:
@@ -109,9 +109,14 @@ def notice_signals(text: str, markers: Markers) -> list[Signal]:
         ]
         regrets = [found for p, found in hits if p.strength is Strength.REGRETS]
         pairs = ((a, b) for a in regrets for _, b in hits if not _overlap(a.span(), b.span()))
+        is_users = not all(phrase.is_bundled for phrase, _ in hits)
         if pair := next(pairs, None):
-            signals.append(Signal(wall, STRONG, f"{pair[0][0]} + {pair[1][0]}"))
+            signals.append(Signal(wall, STRONG, f"{pair[0][0]} + {pair[1][0]}", is_users=is_users))
     return signals
+
+
+def _signal(phrase: Phrase, points: int, found: re.Match[str], says: bool) -> Signal:
+    return Signal(phrase.wall, points, found[0].strip(), says, is_users=not phrase.is_bundled)
 
 
 def _naming_walls(markers: Markers, text: str) -> Iterator[Phrase]:

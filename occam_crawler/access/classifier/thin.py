@@ -7,11 +7,11 @@ from occam_crawler.access.classifier.markup_signals import navigates
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.page import Page
 
-_MOUNT_POINTS = (
+MOUNT_POINTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #react-root, #app-root, #q-app, #mount,"
     "app-root, [data-reactroot], [ng-view], [ui-view], router-outlet"
 )
-_PLACEHOLDERS = "[aria-busy=true], [class*=skeleton i], [class*=spinner i], [role=progressbar]"
+PLACEHOLDERS = "[aria-busy=true], [class*=skeleton i], [class*=spinner i], [role=progressbar]"
 _UNFILLED_TEMPLATE = re.compile(r"\{\{[^{}]{1,60}\}\}")
 _A_FEW_TILES = 6
 _A_SENTENCE = 8
@@ -26,10 +26,12 @@ def thin_reason(page: Page, shell: Case) -> Reason | None:
     """
     content = page.content
     scripted = bool(page.markup.scripts)
+    if content.is_all_controls:
+        return Reason.JS_SHELL if scripted else Reason.BOILERPLATE_ONLY
     if content.words > 2 * _A_PARAGRAPH:
         # Menus that are not marked as such can surround an empty app with many words.
         is_all_links = scripted and not page.rendered and content.prose_words <= _A_FEW_SENTENCES
-        return Reason.JS_SHELL if is_all_links and content.has_empty(_MOUNT_POINTS) else None
+        return Reason.JS_SHELL if is_all_links and content.has_empty(MOUNT_POINTS) else None
     if (scripted or shell.strongest_signal >= 3) and _awaits_script(page, shell):
         return Reason.JS_SHELL
     if page.forwards_to:
@@ -63,15 +65,15 @@ def _awaits_script(page: Page, shell: Case) -> bool:
         return True
     if page.rendered:
         # The scripts have had their turn, so an element that is still empty awaits nothing.
-        return words < _A_SENTENCE and content.has(_PLACEHOLDERS) and not content.has_picture
-    if words <= _A_PARAGRAPH and content.has_empty(_MOUNT_POINTS):
+        return words < _A_SENTENCE and content.has(PLACEHOLDERS) and not content.has_picture
+    if words <= _A_PARAGRAPH and content.has_empty(MOUNT_POINTS):
         return True
     if content.words == 0 and (content.tag != "body" or content.has("div")):
         return True
     # A contact form and a wall of tiles are whole pages of few words, with room kept for messages.
     if content.has("form textarea") or content.count("a[href] img") >= _A_FEW_TILES:
         return False
-    if words <= _A_FEW_SENTENCES and (content.has(_PLACEHOLDERS) or _script_fills_element(page)):
+    if words <= _A_FEW_SENTENCES and (content.has(PLACEHOLDERS) or _script_fills_element(page)):
         return True
     # A stray word or two, with no heading or paragraph: the labels of a carousel or a skip link.
     return words < 4 and not content.has("p, li, h1, h2, h3, pre, td")

@@ -1,11 +1,22 @@
 """The verdict on a response."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+from occam_crawler.access.classifier.damage import damage
 from occam_crawler.access.classifier.evidence import Case, Evidence
+from occam_crawler.access.classifier.features import WALLS, is_doubtful, is_settled
 from occam_crawler.access.classifier.markers import Markers, Wall, bundled_markers
+from occam_crawler.access.classifier.statuses import (
+    WALL_REASONS,
+    by_status,
+    overrule_status,
+    verdict_of,
+)
+from occam_crawler.access.classifier.teaser import teaser_notice
 from occam_crawler.access.classifier.thin import thin_reason
+from occam_crawler.access.classifier.unfilled import signs_of_more
 from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.forms import PASSWORD
@@ -13,30 +24,11 @@ from occam_crawler.access.words import fold
 from occam_crawler.scope.login import looks_like_sign_in
 from occam_crawler.scope.urls import is_app_route
 
-Verdict = tuple[Outcome, str | None]
-
-_WALL_REASONS = {
-    Wall.CAPTCHA: Reason.CAPTCHA,
-    Wall.CHALLENGE: Reason.JS_CHALLENGE,
-    Wall.BLOCK: Reason.REFUSAL,
-    Wall.LOGIN: Reason.LOGIN_REQUIRED,
-    Wall.CONSENT: Reason.CONSENT_WALL,
-    Wall.NOT_FOUND: Reason.NOT_FOUND,
-    Wall.PARKED: Reason.PARKED_DOMAIN,
-    Wall.ERROR: Reason.ERROR_PAGE,
-}
-_STATUS_REASONS = {
-    401: Reason.LOGIN_REQUIRED,
-    404: Reason.NOT_FOUND,
-    410: Reason.NOT_FOUND,
-    429: Reason.RATE_LIMITED,
-    451: Reason.LEGAL,
-}
-_WALL_VERDICTS: dict[Wall, Verdict] = {wall: (r.outcome, r) for wall, r in _WALL_REASONS.items()}
-_STATUS_VERDICTS: dict[int, Verdict] = {n: (r.outcome, r) for n, r in _STATUS_REASONS.items()}
-_FORBIDDEN: Verdict = (Outcome.HARD_BLOCK, Reason.FORBIDDEN)
+WALL_ABOVE = 0.5
 _MAX_MARKERS = 12
 _SIGN_IN_PAGE_WORDS = 80
+# How often each rule is right, on the labelled pages: see docs/models.md.
+_BY_RULE, _BY_LENGTH, _BY_THINNESS = 0.99, 0.99, 0.9
 
 
 @dataclass(frozen=True)
@@ -49,6 +41,18 @@ class Hints:
     request_refused: bool = False
     """A browser was refused a script or data that the page asked for."""
     markers: Markers = field(default_factory=bundled_markers)
+    idle_signs: Collection[str] = ()
+    """The signs of more to come that, on this site, a browser has shown to mean nothing."""
+    probes: bool = False
+    """A weak sign of more is worth a browser's look too."""
+
+
+class _Finding(NamedTuple):
+    reason: Reason | None
+    """None for real content."""
+    confidence: float
+    signals: Sequence[str]
+    case: Case | None = None
 
 
 def classify(page: Page, hints: Hints | None = None) -> AccessOutcome:
@@ -60,92 +64,121 @@ def classify(page: Page, hints: Hints | None = None) -> AccessOutcome:
         waf_hint=hints.markers.vendor_in_headers(page.header_lines),
         final_url=page.url,
     )
+    if declared := hints.markers.wall_in_headers(page.header_lines):
+        vendor, wall, line = declared
+        marker = f"{vendor}:{line}"
+        case = Case(wall, markers=[marker], vendor=vendor, structural=True)
+        seen = replace(seen, waf_hint=vendor, detected_markers=(marker,))
+        return _as(seen, *overrule_status(page, case) or verdict_of(WALL_REASONS[wall]), marker)
+    failure = by_status(page)
     if not page.is_html:
-        outcome, reason = _by_status(page) or (Outcome.NON_HTML, page.media_type)
-        return replace(seen, outcome=outcome, reason=reason)
+        return _as(seen, *failure or (Outcome.NON_HTML, page.media_type), _status(page))
     if page.limit_passed:
-        outcome, reason = _by_status(page) or (Outcome.UNKNOWN_FAILURE, page.limit_passed)
-        return replace(seen, outcome=outcome, reason=reason)
+        return _as(seen, *failure or (Outcome.UNKNOWN_FAILURE, page.limit_passed), _status(page))
+    if not failure and (wrong := damage(page)):
+        seen = replace(seen, detected_markers=(Flag.DAMAGED,))
+        return _as(seen, Outcome.NETWORK_ERROR, Reason.BAD_RESPONSE, wrong)
+    return _judge_content(page, hints, seen)
 
-    evidence = Evidence(page, hints.markers)
+
+def _judge_content(page: Page, hints: Hints, seen: AccessOutcome) -> AccessOutcome:
+    evidence, content = Evidence(page, hints.markers), page.content
     case = _own_marker(page, hints) or _wall(evidence)
-    outcome, reason = _verdict(page, hints, evidence, case)
+    if failure := overrule_status(page, case):
+        verdict = _as(seen, *failure, _status(page), *(case.markers[:3] if case else ()))
+    else:
+        finding = _find(page, hints, evidence, case)
+        case, reason = finding.case, finding.reason
+        verdict = _as(seen, reason.outcome if reason else Outcome.SUCCESS, reason, *finding.signals)
+        verdict = replace(verdict, confidence=round(finding.confidence, 3))
     found: list[str] = []
-    if outcome is not Outcome.SUCCESS:
-        found = list(dict.fromkeys((case.markers if case else []) + evidence.markers))[
-            :_MAX_MARKERS
-        ]
-    if outcome is Outcome.THIN_CONTENT and hints.request_refused:
+    if not verdict.ok:
+        own = list(verdict.signals) if verdict.reason == Reason.PARTIAL else evidence.markers
+        found = list(dict.fromkeys((case.markers if case else []) + own))[:_MAX_MARKERS]
+    if verdict.outcome is Outcome.THIN_CONTENT and hints.request_refused:
         found.append(Flag.REQUEST_REFUSED)
-    content = page.content
-    return AccessOutcome(
-        outcome=outcome,
-        reason=reason,
-        http_status=page.status,
+    return replace(
+        verdict,
         detected_markers=tuple(found),
         waf_hint=(case and case.vendor) or seen.waf_hint or evidence.sensor,
-        challenge_detected=outcome is Outcome.CHALLENGE,
         word_count_estimate=content.words,
         link_density_estimate=round(content.link_words / max(content.words, 1), 3),
-        final_url=page.url,
     )
 
 
-def is_rate_limit(status: int, has_retry_after: bool) -> bool:
-    return status == 429 or (status == 503 and has_retry_after)
+def _as(seen: AccessOutcome, outcome: Outcome, reason: str | None, *signals: str) -> AccessOutcome:
+    is_challenge = outcome is Outcome.CHALLENGE
+    shown = tuple(map(str, signals))
+    return replace(
+        seen, outcome=outcome, reason=reason, challenge_detected=is_challenge, signals=shown
+    )
 
 
-def _verdict(page: Page, hints: Hints, evidence: Evidence, case: Case | None) -> Verdict:
-    by_status = _by_status(page)
-    if by_status:
-        return _overrule_status(by_status, case)
+def _status(page: Page) -> str:
+    return f"status:{page.status}"
+
+
+def _find(page: Page, hints: Hints, evidence: Evidence, case: Case | None) -> _Finding:
+    """Judge a page whose status promises content: by the rules, and then by the model."""
     thin = thin_reason(page, evidence.cases[Wall.SHELL])
-    if case and not (case.wall is Wall.CONSENT and thin is Reason.JS_SHELL):
-        return _WALL_VERDICTS[case.wall]
-    if (
-        hints.redirected
-        and looks_like_sign_in(page.url)
-        and _could_be_sign_in(page, evidence, thin)
-    ):
-        return _WALL_VERDICTS[Wall.LOGIN]
+    is_banner = case and case.wall is Wall.CONSENT and thin is Reason.JS_SHELL
+    if case and (thin or is_settled(page, case)) and not is_banner:
+        return _Finding(WALL_REASONS[case.wall], _BY_RULE, case.markers[:4], case)
+    is_sign_in_url = hints.redirected and looks_like_sign_in(page.url)
+    if is_sign_in_url and _could_be_sign_in(page, evidence, thin):
+        return _Finding(Reason.LOGIN_REQUIRED, _BY_RULE, ["redirect:sign_in"], case)
     if is_app_route(page.url) and not page.rendered:
-        return Outcome.THIN_CONTENT, Reason.JS_SHELL
-    return (Outcome.THIN_CONTENT, thin) if thin else (Outcome.SUCCESS, None)
+        return _Finding(Reason.JS_SHELL, _BY_RULE, ["url:app_route"])
+    words = f"words:{page.content.words}"
+    if thin:
+        return _Finding(thin, _BY_THINNESS, [words, *evidence.cases[Wall.SHELL].markers[:3]], case)
+    finding = _Finding(None, _BY_LENGTH, [words])
+    if is_doubtful(page, evidence):
+        finding = _by_model(page, evidence, case)
+    if finding.reason in (None, Reason.LOGIN_REQUIRED) and (notice := teaser_notice(page)):
+        text, chance = notice
+        return _Finding(Reason.PAYWALL, chance, ["teaser"], Case(Wall.PAYWALL, markers=[text]))
+    return finding if finding.reason else _if_not_whole(page, hints) or finding
 
 
-def _by_status(page: Page) -> Verdict | None:
-    """Return what the status alone says, or None if it promises a page."""
-    status = page.status
-    if is_rate_limit(status, "retry-after" in page.headers):
-        return _STATUS_VERDICTS[429]
-    if status == 403:
-        return _FORBIDDEN
-    if status in _STATUS_VERDICTS:
-        return _STATUS_VERDICTS[status]
-    if 500 <= status < 600:
-        return Outcome.NETWORK_ERROR, f"http_{status}"
-    if 200 <= status < 300 and status not in (204, 205):
+def _by_model(page: Page, evidence: Evidence, case: Case | None) -> _Finding:
+    # NumPy is slow to import, and the process of a crawl with workers never needs it.
+    from occam_crawler.access.classifier.weighing import weigh
+
+    weighing = weigh(page, evidence)
+    if weighing.chance <= WALL_ABOVE:
+        return _Finding(None, 1 - weighing.chance, weighing.signals)
+    if case is None and weighing.wall is Wall.CONSENT and _only_tells_of_cookies(page):
+        return _Finding(None, _BY_THINNESS, ["cookies:no_button"])
+    if case is None or weighing.wall is Wall.PAYWALL:
+        case = Case(weighing.wall, markers=[f"meaning:{weighing.wall}"])
+    return _Finding(WALL_REASONS[case.wall], weighing.chance, weighing.signals, case)
+
+
+def _only_tells_of_cookies(page: Page) -> bool:
+    return "cookie" in page.content.text.lower() and not page.content.has("button, input, a")
+
+
+def _if_not_whole(page: Page, hints: Hints) -> _Finding | None:
+    if not page.markup.has_expected:
+        return _Finding(Reason.EXPECTED_MISSING, 1.0, [f"expect:{page.expect}"])
+    signs = [] if page.rendered else signs_of_more(page, weak_too=hints.probes)
+    signs = [sign for sign in signs if sign.name not in hints.idle_signs]
+    if not signs:
         return None
-    return Outcome.UNKNOWN_FAILURE, f"http_{status}"
-
-
-def _overrule_status(by_status: Verdict, case: Case | None) -> Verdict:
-    """Let a wall in the body of a failed response say more than its status does."""
-    if case is None:
-        return by_status
-    if case.wall is Wall.CHALLENGE and case.structural:
-        return _WALL_VERDICTS[case.wall]
-    if by_status in _STATUS_VERDICTS.values():
-        return by_status
-    if case.wall in (Wall.CAPTCHA, Wall.CHALLENGE, Wall.LOGIN):
-        return _WALL_VERDICTS[case.wall]
-    return _FORBIDDEN if case.wall is Wall.BLOCK else by_status
+    names = [sign.name for sign in signs]
+    if signs[0].is_strong:
+        return _Finding(Reason.PARTIAL, _BY_THINNESS, names)
+    return _Finding(Reason.PARTIAL, 0.5, [*names, Flag.PROBE])
 
 
 def _wall(evidence: Evidence) -> Case | None:
-    case = evidence.strongest(_WALL_VERDICTS)
+    case = evidence.strongest(WALLS)
     if case is None or case.wall not in (Wall.BLOCK, Wall.CAPTCHA, Wall.CHALLENGE):
         return case
+    # A vendor's refusal is often made from the template of its check.
+    if evidence.cases[Wall.BLOCK].vendor and not evidence.cases[Wall.CAPTCHA].vendor:
+        return evidence.cases[Wall.BLOCK]
     # These three share their wording, so machinery decides among them: a page that offers a way
     # through is no plain refusal, and a script check may well ask to "verify you are human".
     offers = [evidence.cases[Wall.CAPTCHA], evidence.cases[Wall.CHALLENGE]]
@@ -160,7 +193,7 @@ def _own_marker(page: Page, hints: Hints) -> Case | None:
         return None
     text = fold(f"{page.markup.title} {page.content.text} {page.content.furniture_text}")
     found = [marker for marker in hints.block_markers if fold(marker) in text]
-    return Case(Wall.BLOCK, markers=found) if found else None
+    return Case(Wall.BLOCK, markers=found, is_users=True) if found else None
 
 
 def _could_be_sign_in(page: Page, evidence: Evidence, thin: Reason | None) -> bool:

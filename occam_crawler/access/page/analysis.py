@@ -33,5 +33,7 @@ class PageAnalysis:
     refresh_seconds: float | None = None
     forwards_to: str | None = None
     """The URL that the page is only a signpost to."""
+    is_loading: bool = False
+    """A browser's page that has content, and also a part that its scripts have yet to fill."""
     short_text: ShortText | None = None
     sign_out_links: list[str] = field(default_factory=list)

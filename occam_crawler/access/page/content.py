@@ -1,8 +1,10 @@
 """What a reader would see of a page, and which of it is the page's own."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import cast
 
 from turbohtml import Element, Node
@@ -12,6 +14,14 @@ from occam_crawler.access.words import count_words
 
 _CONTROLS = "select, button, textarea, label"
 _PICTURES = "img[src], img[data-src], img[srcset], video, audio"
+_PICTURES_WITH_ADDRESS = (
+    "img[src]:not([src^='data:'], [src=''], [width='1']), img[data-src], img[srcset], "
+    "img[alt]:not([alt='']), :is(video, audio, source)[src]"
+)
+_LINE = "p, div, li, h1, h2, h3, h4, h5, section, td, pre"
+_SHOWN = "img, video, audio, input, select, textarea, button, hr"
+_SHORT_LEAVES = ".//*[text()[string-length() < 200][normalize-space()]][string-length() < 200]"
+_NO_PLACEHOLDER = "pre, code, a, button, h1, h2, h3, h4, h5, h6, th, dt, option, label"
 
 
 @dataclass(frozen=True)
@@ -21,6 +31,8 @@ class Content:
     furniture: Sequence[Element]
     headings: Sequence[str]
     """The page's top headings, also those in a banner."""
+    is_exact: bool = False
+    """The user or the page's generator has said where the content is."""
 
     @cached_property
     def text(self) -> str:
@@ -56,14 +68,49 @@ class Content:
     def has_picture(self) -> bool:
         return self.has(_PICTURES)
 
+    @property
+    def is_all_controls(self) -> bool:
+        """It has only what Markdown leaves out: fields, and pictures with no address or label."""
+        fields = self.root.select("select, textarea")
+        if (not fields and self.words) or self.words > count_words(" ".join(map(text_of, fields))):
+            return False
+        return bool(fields or self.has(_PICTURES)) and not self.has(_PICTURES_WITH_ADDRESS)
+
     def paragraphs(self, words: int) -> int:
         """Count the paragraphs that have at least so many words."""
         return sum(count_words(text_of(p)) >= words for p in self.root.select("p"))
 
-    def lines(self) -> Iterator[str]:
-        """Yield the runs of text that are not links."""
-        links = {link.text.strip() for link in self.root.select("a[href]")}
-        return (line for line in self.root.stripped_strings if line not in links)
+    def names_of_empty(self, selector: str) -> list[str]:
+        """Name the first of the elements that match and show nothing, as `#id`, `.class` or tag."""
+        found = self.root.select(f":is({selector}):not(:has({_SHOWN}), pre *, form *)")
+        return list(islice((_name(element) for element in found if not element.text.strip()), 40))
+
+    def names_of_empty_menus(self) -> list[str]:
+        menus = (part for part in self.furniture if part.matches("nav, [id*=nav i], [id*=menu i]"))
+        return [_name(menu) for menu in menus if not (menu.text.strip() or menu.select_one("a"))]
+
+    def names_around(self, line: re.Pattern[str]) -> Iterator[str]:
+        """Name each element whose whole text is a line that matches."""
+        for element in self.root.xpath_iter(_SHORT_LEAVES):
+            assert isinstance(element, Element)
+            if line.fullmatch(element.text.strip()) and not element.closest(_NO_PLACEHOLDER):
+                yield _name(element.closest("[id]") or element)
+
+    def lines(self, outside: str = "a[href]") -> Iterator[str]:
+        """Yield the runs of text, less those that the elements of a selector have."""
+        others = {line for each in self.root.select(outside) for line in each.stripped_strings}
+        return (line for line in self.root.stripped_strings if line not in others)
+
+    def tail(self, lines: int) -> list[str]:
+        """Return the last lines, each the text of one block."""
+        blocks = self.root.select(f":is({_LINE}):not(:has({_LINE}))")[-4 * lines :]
+        texts = (" ".join(text_of(block).split()) for block in blocks)
+        return list(filter(None, texts))[-lines:]
+
+    def texts_anywhere(self, selector: str) -> Iterator[str]:
+        """Like `texts`, but also in the furniture."""
+        for part in (self.root, *self.furniture):
+            yield from map(text_of, [part] if part.matches(selector) else part.select(selector))
 
     def has(self, selector: str) -> bool:
         return self.root.select_one(selector) is not None
@@ -104,6 +151,20 @@ def text_of(node: Node) -> str:
 def strings_at(node: Node, xpath: str) -> list[str]:
     """Return the values of the attributes that an XPath selects."""
     return cast("list[str]", node.xpath(xpath))
+
+
+def outermost(elements: Sequence[Element]) -> list[Element]:
+    if len(elements) < 2:
+        return list(elements)
+    given = set(elements)
+    return [element for element in elements if given.isdisjoint(element.ancestors)]
+
+
+def _name(element: Element) -> str:
+    if element_id := element.attr("id"):
+        return f"#{element_id}"
+    classes = (element.attr("class") or "").split()
+    return f".{classes[0]}" if classes and element.tag not in ("table", "tbody") else element.tag
 
 
 def _is_all_but_empty(element: Element) -> bool:

@@ -6,20 +6,14 @@ from functools import cache
 
 from turbohtml import Document, Element
 
-from occam_crawler.access.page.content import Content, strings_at, text_of, words_in
+from occam_crawler.access.page.content import Content, outermost, strings_at, text_of
+from occam_crawler.access.page.generators import rewrite_generated
+from occam_crawler.access.page.maths import replace_formulas
 from occam_crawler.access.page.pieces import pieces
 from occam_crawler.access.page.selectors import select
+from occam_crawler.access.page.visibility import drop_unseen
 from occam_crawler.access.words import ink_size
 
-_NEVER_TEXT = "script, style, template, svg, iframe, object, canvas, datalist, noembed, noframes"
-_HIDDEN = (
-    "[hidden], dialog:not([open]), [style*='display:none' i], [style*='display: none' i],"
-    "[style*='visibility:hidden' i], [style*='visibility: hidden' i]"
-)
-# Hidden only until the reader picks a tab or opens a section.
-_FOLDED = (
-    "[role=tabpanel], [hidden=until-found], [class*=tab-pane], [class*=accordion], [role=region]"
-)
 _MAIN = "main, [role=main]"
 _LANDMARKS = frozenset({"nav", "header", "footer", "aside", "dialog"})
 _ROLES = frozenset(
@@ -41,7 +35,6 @@ _COOKIE_BANNER = re.compile(
 )
 
 _FEW_WORDS = 20
-_LATENT_PAGE_WORDS = 80
 
 
 def extract_content(
@@ -55,8 +48,11 @@ def extract_content(
     for unwanted in skip:
         for element in select(body, unwanted):
             element.extract()
-    _drop_unseen(body, rendered)
-    chosen = _outermost(select(body, selector)) if selector else []
+    replace_formulas(body)
+    drop_unseen(body, rendered=rendered)
+    chosen = outermost(select(body, selector)) if selector else []
+    generated = outermost(rewrite_generated(document, body))
+    chosen = chosen or generated
     headings = body.select("h1")[:4]
     if chosen:
         root = Element("div", children=chosen)
@@ -67,30 +63,7 @@ def extract_content(
         if root is not body:
             furniture.append(body)
     headings += root.select("h2, h3")[: 1 if headings else 2]
-    return Content(root, furniture, [text_of(heading) for heading in headings])
-
-
-def _drop_unseen(body: Element, rendered: bool) -> None:
-    for shadow in reversed(body.select("template[shadowrootmode]")):
-        shadow.replace_with(*shadow.children[0].children)
-    body.remove(_NEVER_TEXT)
-    unseen = [
-        element
-        for element in body.select(f"noscript, {_HIDDEN}")
-        if element.tag == "noscript" or not element.matches(_FOLDED)
-    ]
-    if not rendered:
-        # Some sites send the whole page hidden until their script runs, or inside <noscript>.
-        whole_pages = [element for element in unseen if _is_whole_page(element)]
-        if whole_pages and words_in([body]) - words_in(_outermost(unseen)) < _FEW_WORDS / 2:
-            unseen = [element for element in unseen if element not in whole_pages]
-    for element in unseen:
-        element.extract()
-
-
-def _is_whole_page(element: Element) -> bool:
-    has_outline = element.select_one(f"h1, article, {_MAIN}") is not None
-    return has_outline and words_in([element]) >= _LATENT_PAGE_WORDS
+    return Content(root, furniture, [text_of(h) for h in headings], is_exact=bool(chosen))
 
 
 def _take_furniture(body: Element) -> list[Element]:
@@ -98,7 +71,7 @@ def _take_furniture(body: Element) -> list[Element]:
     if not suspects:
         return []
     page_size = cache(lambda: _prose_size(body))
-    furniture = _outermost([e for e in suspects if not _holds_content(e, page_size)])
+    furniture = outermost([e for e in suspects if not _holds_content(e, page_size)])
     has_one_heading = len(body.select("h1")) == 1
     for element in furniture:
         heading = element.select_one("h1") if has_one_heading else None
@@ -167,7 +140,7 @@ def _is_most(element: Element, page_size: Callable[[], int], at_least: int) -> b
 def _narrow(body: Element) -> Element:
     """Detach and return the element that the page marks as its content, or else the body."""
     for selector, share in ((_MAIN, 0.2), ("article", 0.6)):
-        marked = _outermost(body.select(selector))
+        marked = outermost(body.select(selector))
         if len(marked) != 1:
             continue
         root = marked[0]
@@ -186,13 +159,6 @@ def _narrow(body: Element) -> Element:
             return root
         place.replace_with(root)
     return body
-
-
-def _outermost(elements: Sequence[Element]) -> list[Element]:
-    if len(elements) < 2:
-        return list(elements)
-    given = set(elements)
-    return [element for element in elements if given.isdisjoint(element.ancestors)]
 
 
 def _prose_size(element: Element) -> int:

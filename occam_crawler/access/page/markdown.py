@@ -2,32 +2,35 @@
 
 import copy
 import re
+from contextlib import suppress
 
 from turbohtml import Element, Markdown, Text
 
-from occam_crawler.access.page.content import Content
-from occam_crawler.access.page.pieces import BLOCKS, pieces
+from occam_crawler.access.page.code_blocks import tidy_code
+from occam_crawler.access.page.maths import TEX
+from occam_crawler.access.page.pieces import pieces
+from occam_crawler.access.page.tables import CELL_BREAK, tidy_tables
 from occam_crawler.access.words import printable
 
-_OPTIONS = Markdown(tables=Markdown.Tables(cell_blocks="text"))
 _CLUTTER = (
     "a.headerlink, a.hash-link, a.anchorjs-link, button.copy, button[class*=copy i], "
-    "pre button, .linenos, .linenodiv, td.gutter, select, textarea, "
-    "img[width='1'][height='1']"
+    "button[id*=copy i], button[title*=copy i], button[aria-label*=copy i], pre button, "
+    "select, textarea, img[width='1'][height='1']"
 )
 _PERMALINK_TEXT = frozenset({"", "#", "¶", "§", "🔗", "\u200b"})
 _RULE = re.compile(r"^\|( -+ \|)+\n", re.MULTILINE)
 _SCHEME = re.compile(r"[\x00-\x20]*([a-z][a-z0-9+.\t\r\n-]*):", re.IGNORECASE)
 _SAFE_SCHEMES = frozenset({"http", "https", "mailto", "tel", "ftp"})
-_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*)([\w+#-]+)")
-_NO_LANGUAGE = frozenset({"default", "none", "text", "plaintext"})
+_BREAKS = re.compile(rf"(\| )? *{CELL_BREAK}[ {CELL_BREAK}]*(\|)?")
+_AS_WRITTEN = re.compile(r"st|nd|rd|th|er|re|ème|[®™℠©*†‡°ºª+]+|\\?\[.*|")
+_MASKED_ADDRESS = "/cdn-cgi/l/email-protection#"
 
 
-def to_markdown(content: Content, base_url: str) -> str:
-    """Render headings, lists, tables, code and links, with every link absolute."""
+def to_markdown(root: Element, base_url: str) -> str:
+    """Render headings, lists, tables, code, formulas and links, with every link absolute."""
     parts = []
-    for root, repeats_first_row in pieces(content.root):
-        text = _render(copy.copy(root), base_url)
+    for piece, repeats_first_row in pieces(root):
+        text = _render(copy.copy(piece), base_url)
         if repeats_first_row:
             parts += ["\n", _RULE.split(text, maxsplit=1)[-1]]
         elif text:
@@ -37,31 +40,46 @@ def to_markdown(content: Content, base_url: str) -> str:
 
 def _render(root: Element, base_url: str) -> str:
     root.remove(_CLUTTER)
-    _unwrap_layout_tables(root)
+    _unmask_addresses(root)
+    tidy_code(root)
+    _plain_spaces(root)
+    tidy_tables(root)
     _tidy_links(root)
     for image in root.select("img"):
         _tidy_image(image)
     for media in root.select("video, audio"):
         _link_media(media)
-    for block in root.select("pre"):
-        _name_language(block)
+    for control in root.select("button, label, [role=tab]"):  # Styles keep them apart.
+        control.insert_after(Text(" "))
     root.resolve_links(base_url)
-    return printable(root.to_markdown(_OPTIONS))
+    text = printable(root.to_markdown(_OPTIONS))
+    return _BREAKS.sub(_cell_break, text) if CELL_BREAK in text else text
 
 
-def _unwrap_layout_tables(root: Element) -> None:
-    """Turn tables that lay out a page into plain blocks, since a Markdown cell is one line."""
-    for table in root.select("table"):
-        cells = table.select(":scope > * > tr > *")
-        has_header = any(cell.tag == "th" for cell in cells)
-        holds_blocks = table.select_one(BLOCKS) is not None
-        if (
-            table.attr("role") == "presentation"
-            or len(cells) < 2
-            or (holds_blocks and not has_header)
-        ):
-            for element in (*cells, *table.select(":scope > *, :scope > * > tr"), table):
-                element.tag = "div"
+def _cell_break(found: re.Match[str]) -> str:
+    return f"{found[1] or ''}{' |' if found[2] else ''}" or "<br>"
+
+
+def _plain_spaces(root: Element) -> None:
+    if "\xa0" in root.text:
+        for parent in root.xpath_iter("descendant-or-self::*[text()[contains(., '\xa0')]]"):
+            assert isinstance(parent, Element)
+            for node in parent:
+                if isinstance(node, Text):
+                    node.data = node.data.replace("\xa0", " ")
+
+
+def _unmask_addresses(root: Element) -> None:
+    """Show the addresses that Cloudflare masks: in hex, each byte XORed with the first."""
+    for element in root.select(f"[data-cfemail], a[href*='{_MASKED_ADDRESS}']"):
+        shown = element.attr("data-cfemail")
+        with suppress(ValueError):
+            key, *masked = bytes.fromhex(shown or (element.attr("href") or "").rpartition("#")[2])
+            address = bytes(byte ^ key for byte in masked).decode()
+            if shown:
+                element.replace_with(Text(address))
+            else:
+                element.attrs["href"] = f"mailto:{address}"
 
 
 def _tidy_links(root: Element) -> None:
@@ -75,6 +93,9 @@ def _tidy_links(root: Element) -> None:
         if link.text.strip() in _PERMALINK_TEXT:
             link.extract()
         elif (link.attr("href") or "").startswith("#"):
+            link.unwrap()
+    for link in root.select("a:not(:has(img, video, audio))"):
+        if not link.text.strip():
             link.unwrap()
     # Markdown has no link around blocks, so a card's link moves into its heading.
     for heading in root.select("a[href] :is(h1, h2, h3, h4, h5, h6)"):
@@ -100,22 +121,30 @@ def _link_media(media: Element) -> None:
         media.replace_with(Element("a", {"href": href}, [Text(media.attr("title") or media.tag)]))
 
 
-def _name_language(block: Element) -> None:
-    """Put a code block's language, wherever its highlighter wrote it, where Markdown finds it."""
-    code = block.select_one("code")
-    wrappers = [parent for _, parent in zip(range(2), block.ancestors, strict=False)]
-    for element in (code, block, *wrappers):
-        if not isinstance(element, Element):
-            continue
-        named = _LANGUAGE.search(element.attr("class") or "")
-        language = (
-            element.attr("data-lang") or element.attr("data-language") or (named and named[1])
-        )
-        if language and language not in _NO_LANGUAGE:
-            (code or block).attrs["class"] = f"language-{language}"
-            return
+def _script(element: Element, text: str) -> str:
+    """Write a power as x^2 and an index as x_2. A footnote's link and an ordinal need no mark."""
+    bare = text.strip().replace("\\-", "-")
+    if _AS_WRITTEN.fullmatch(bare):
+        return text
+    mark = "^" if element.tag == "sup" else "_"
+    after = element.next_sibling.text[:1] if element.next_sibling else ""
+    is_one_term = bare.removeprefix("-").removeprefix("−").isalnum()
+    runs_on = after.isalnum() and not (bare.isdigit() and after.isalpha())
+    return f"{mark}{bare}" if is_one_term and not runs_on else f"{mark}({bare})"
+
+
+def _formula(element: Element, _: str) -> str:
+    """Leave TeX unescaped, but for what would start a tag or a link, or end a table's cell."""
+    tex = re.sub(r"<(?=[a-zA-Z/!?])", "< ", element.text).replace("](", "] (")
+    return tex.replace("|", r"\vert ") if element.closest("td, th") else tex
 
 
 def _is_safe(url: str) -> bool:
     scheme = _SCHEME.match(url)
     return scheme is None or scheme[1].lower() in _SAFE_SCHEMES
+
+
+_OPTIONS = Markdown(
+    tables=Markdown.Tables(cell_blocks="text"),
+    converters={"sup": _script, "sub": _script, TEX: _formula},
+)

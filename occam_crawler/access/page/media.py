@@ -4,6 +4,7 @@ import json
 import re
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
+_XML_TYPES = ("application/xml", "text/xml", "application/rss+xml", "application/atom+xml")
 _MEDIA_TYPE = re.compile(r"\s*([a-z0-9][\w.+-]{0,60}/[\w.+-]{1,100})", re.ASCII)
 _HTML_START = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<[a-z!]", re.IGNORECASE)
 _SIGNATURES = {
@@ -26,7 +27,7 @@ def is_html(media: str) -> bool:
 
 
 def is_xml(content_type: str | None) -> bool:
-    return declared_type(content_type) in ("application/xml", "text/xml")
+    return declared_type(content_type) in _XML_TYPES
 
 
 def is_file(content_type: str | None) -> bool:

@@ -5,18 +5,33 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from urllib.parse import quote, unquote
+from html import escape
 
 import turbohtml
 
 from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.page.content import Content, strings_at
+from occam_crawler.access.page.bylines import Credits, read_credits
+from occam_crawler.access.page.content import Content
 from occam_crawler.access.page.encoding import as_utf8, declared_charset
 from occam_crawler.access.page.extraction import extract_content
+from occam_crawler.access.page.frames import frame_sources, inline_frames
+from occam_crawler.access.page.links import (
+    hrefs_in,
+    next_in_header,
+    with_legacy_query,
+    without_route_anchors,
+)
 from occam_crawler.access.page.markdown import to_markdown
 from occam_crawler.access.page.media import is_html, media_type
-from occam_crawler.access.page.metadata import DECLARATIONS, Metadata, read_metadata
+from occam_crawler.access.page.metadata import (
+    DECLARATIONS,
+    Metadata,
+    Subject,
+    declared_kinds,
+    read_metadata,
+)
 from occam_crawler.access.page.pieces import LARGE_PAGE, mark_bulky
+from occam_crawler.access.page.selectors import select
 from occam_crawler.access.words import printable
 from occam_crawler.scope.urls import normalise, normalise_links, resolve
 
@@ -28,9 +43,7 @@ _COUNT_OVERNESTED = "count(" + "/*" * 512 + ")"
 
 _MAX_REFRESH_SECONDS = 30
 _SIGNPOST_WORDS = 60
-_LINKS = "//a/@href | //area/@href | //frame/@src"
 _START_TAG = re.compile(rb"<[a-z][^<>]*>")
-_ROUTE_ANCHOR = re.compile(r"(#/[^?]*)\?id=([^&]+)$")
 
 
 @dataclass(frozen=True)
@@ -50,6 +63,10 @@ class Markup:
     overnested: int
     content: Content
     declarations: Sequence[turbohtml.Element] = ()
+    frames: list[str] = field(default_factory=list)
+    """The sources of the frames that show in the content."""
+    has_expected: bool = True
+    credits: Credits = field(default_factory=Credits)
 
 
 @dataclass(eq=False)
@@ -66,6 +83,7 @@ class Page:
     rendered: bool = False
     content_selector: str | None = None
     skip_selectors: Sequence[str] = ()
+    expect: str | None = None
 
     @cached_property
     def media_type(self) -> str:
@@ -94,20 +112,21 @@ class Page:
     @cached_property
     def markup(self) -> Markup:
         document = self._parse()
+        inline_frames(document)
         if len(self.body) > LARGE_PAGE:
             mark_bulky(document)
         title = document.select_one("title:not(svg title)")
         canonical = document.select_one("link[rel=canonical i][href]")
-        hrefs = strings_at(document, _LINKS)
+        hrefs = hrefs_in(document)
         if self.rendered:
-            hrefs = _without_route_anchors(hrefs, document)
+            hrefs = without_route_anchors(hrefs, document)
         return Markup(
             encoding=(document.encoding or "utf-8").lower(),
             title=" ".join(printable(title.text).split()) if title else "",
             base_url=document.base_url(self.url),
             canonical=normalise(canonical.attr("href"), self.url) if canonical else None,
             hrefs=hrefs,
-            refresh=document.meta_refresh(self.url),
+            refresh=self._refresh_header() or document.meta_refresh(self.url),
             scripts=document.select("script:not([type*=json])"),
             noscript_text=" ".join(element.text for element in document.select("noscript")),
             template_names=" ".join(
@@ -116,6 +135,10 @@ class Page:
             ),
             overnested=int(_number(document, _COUNT_OVERNESTED)),
             declarations=document.select(DECLARATIONS),
+            credits=read_credits(document),
+            frames=frame_sources(document, self.skip_selectors),
+            has_expected=not self.expect
+            or bool(document.root and select(document.root, self.expect)),
             content=extract_content(
                 document,
                 rendered=self.rendered,
@@ -134,17 +157,25 @@ class Page:
         headings = (" ".join(printable(heading).split()) for heading in self.content.headings)
         return self.markup.title or next(filter(None, headings), None)
 
-    @property
+    @cached_property
     def metadata(self) -> Metadata:
-        return read_metadata(self.markup.declarations, self.markup.canonical)
+        return read_metadata(self.markup.declarations, self.markup.canonical, self.markup.credits)
 
     @property
     def loads_scripts(self) -> bool:
-        return any(script.attr("src") for script in self.markup.scripts)
+        return bool(self.script_sources)
+
+    @property
+    def script_sources(self) -> list[str]:
+        return [source for script in self.markup.scripts if (source := script.attr("src"))]
+
+    @cached_property
+    def inline_scripts(self) -> list[str]:
+        return [script.text for script in self.markup.scripts]
 
     @cached_property
     def inline_script(self) -> str:
-        return "\n".join(script.text for script in self.markup.scripts)
+        return "\n".join(self.inline_scripts)
 
     @cached_property
     def machinery(self) -> str:
@@ -154,7 +185,7 @@ class Page:
 
     @property
     def forwards_to(self) -> str | None:
-        """The URL that the page is only a signpost to, if its <meta> refresh makes it one."""
+        """The URL that the page is only a signpost to, if its refresh makes it one."""
         refresh = self.markup.refresh if self.is_html and 200 <= self.status < 300 else None
         if refresh is None or refresh[0] > _MAX_REFRESH_SECONDS:
             return None
@@ -164,9 +195,9 @@ class Page:
 
     def links(self) -> list[str]:
         """Return the normalised URLs that the page links to."""
-        hrefs = self.markup.hrefs
+        hrefs = [*self.markup.hrefs, *next_in_header(self.headers.get("link", ""))]
         if not self.markup.encoding.startswith("utf-"):
-            hrefs = [_with_legacy_query(href, self.markup.encoding) for href in hrefs]
+            hrefs = [with_legacy_query(href, self.markup.encoding) for href in hrefs]
         links = normalise_links(hrefs, self.markup.base_url)
         # Outside an app, href="#/" is a way to write a link that goes nowhere.
         return links if "#" in self.url else [link.removesuffix("#/") for link in links]
@@ -184,11 +215,28 @@ class Page:
 
     @cached_property
     def markdown(self) -> str:
-        return to_markdown(self.content, self.markup.base_url)
+        # NumPy is slow to import, and the process of a crawl with workers never needs it.
+        from occam_crawler.access.page.pruning import bundled_model, main_content
+
+        root = main_content(self.content, self.subject, bundled_model())
+        return to_markdown(root, self.markup.base_url)
+
+    @property
+    def subject(self) -> Subject:
+        markup = self.markup
+        kinds = " ".join((*declared_kinds(markup.declarations), markup.template_names[:500]))
+        return Subject(markup.title, self.metadata["description"] or "", kinds)
 
     def utf8_html(self) -> bytes:
         """Return the HTML in UTF-8, led by a byte order mark if its <meta> may say otherwise."""
         return as_utf8(self.body, self.markup.encoding)
+
+    def _refresh_header(self) -> tuple[float, str] | None:
+        """The HTML standard gives the header the meaning of the <meta> tag."""
+        if "refresh" not in self.headers:
+            return None
+        tag = f'<meta http-equiv=refresh content="{escape(self.headers["refresh"])}">'
+        return turbohtml.parse(tag).meta_refresh(self.url)
 
     def _parse(self) -> turbohtml.Document:
         declared = declared_charset(self.headers.get("content-type", ""))
@@ -210,23 +258,3 @@ def _number(document: turbohtml.Document, xpath: str) -> float:
     found = document.xpath(xpath)
     assert isinstance(found, float)
     return found
-
-
-def _without_route_anchors(hrefs: list[str], document: turbohtml.Document) -> list[str]:
-    """Undo the `#/page?id=heading` that apps write because the fragment is already taken."""
-    ids = set(strings_at(document, "//@id"))
-    anchors = ((href, _ROUTE_ANCHOR.search(href)) for href in hrefs)
-    return [
-        href[: anchor.end(1)] if anchor and unquote(anchor[2]) in ids else href
-        for href, anchor in anchors
-    ]
-
-
-def _with_legacy_query(href: str, encoding: str) -> str:
-    """Escape a link's query in the page's own encoding, as browsers do."""
-    if href.isascii():
-        return href
-    path, mark, query = href.partition("?")
-    with suppress(LookupError, UnicodeError):
-        query = quote(query, safe="%&=+/?:@,;#", encoding=encoding)
-    return path + mark + query

@@ -1,5 +1,6 @@
 """Users' selectors: standard CSS, and what parsel adds to it, such as `:contains(text)`."""
 
+import re
 from functools import lru_cache
 
 from turbohtml import Element
@@ -7,6 +8,8 @@ from turbohtml import Element
 
 def check_selector(selector: str) -> str:
     """Return the selector. Raise ValueError if it is none."""
+    if "\xa0" in re.sub(r"\(.*?\)|\[.*?\]", "", selector):  # CSS would read it as part of a name.
+        raise ValueError(f"{selector!r} has a no-break space; replace it with a plain one")
     as_xpath(selector)
     return selector
 

@@ -27,13 +27,15 @@ class Budget:
     display: bool = False
     jitter: float = 0.0
     """A random number from 0 to 1."""
+    browser_adds_nothing: bool = False
+    """The last attempt was partial, and a sibling has since shown that its signs mean nothing."""
 
 
 def decide(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -> Decision:
     """Return what follows the last of a URL's attempts.
 
-    The next rung is never a lower one, and a URL gets at most `max_attempts` attempts, plus
-    `max_rate_limit_waits` for rate limits, plus one in a window.
+    The next rung is never a lower one, except after a probe that failed. A URL gets at most
+    `max_attempts` attempts, plus `max_rate_limit_waits` for rate limits, plus one in a window.
     """
     last = attempts[-1]
     if last.outcome.ok:
@@ -49,6 +51,10 @@ def _step(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -
     move = _move(attempts)
     if budget.clearance and _may_repeat_http(attempts, plan):
         return Decision(Action.RETRY, "a browser has got past the site's wall", Strategy.HTTP)
+    if budget.browser_adds_nothing and _may_repeat_http(attempts, plan):
+        return Decision(Action.RETRY, "a browser adds nothing to such pages", Strategy.HTTP)
+    if plan.allows_probes and _is_failed_probe(attempts) and move is not Move.WAIT:
+        return Decision(Action.RETRY, "the page will do without a browser", Strategy.HTTP)
     if move is Move.FINAL:
         return Decision(Action.STOP, f"{last.outcome.label} is final")
     if plan.escalation_mode is EscalationMode.STATIC:
@@ -95,8 +101,8 @@ def _move(attempts: Sequence[AccessAttempt]) -> Move:
     )
     if not repeated:
         return Move.REPEAT
-    # Every rung needs robots.txt first, so none can get past its failure.
-    final = move is Move.REPEAT_THEN_FINAL or Flag.ROBOTS_TXT in flags
+    # Every rung needs robots.txt first, so none can get past its failure, nor mend a body.
+    final = move is Move.REPEAT_THEN_FINAL or Flag.ROBOTS_TXT in flags or Flag.DAMAGED in flags
     return Move.FINAL if final else Move.CLIMB
 
 
@@ -155,6 +161,12 @@ def _may_repeat_http(attempts: Sequence[AccessAttempt], plan: AccessPlan) -> boo
     """Say whether a second try on http would still leave an attempt for the browser."""
     is_first = len(attempts) == 1 and attempts[0].strategy is Strategy.HTTP
     return is_first and plan.max_attempts > 2 and plan.escalation_mode is EscalationMode.ADAPTIVE
+
+
+def _is_failed_probe(attempts: Sequence[AccessAttempt]) -> bool:
+    first, *later = attempts
+    is_probe = first.strategy is Strategy.HTTP and Flag.PROBE in first.outcome.detected_markers
+    return is_probe and bool(later) and all(attempt.strategy.uses_browser for attempt in later)
 
 
 def _lost_a_rung(attempts: Sequence[AccessAttempt]) -> bool:

@@ -30,6 +30,18 @@ class Source:
 
 
 @dataclass(frozen=True)
+class PageAction:
+    """One step that a browser takes before the page is judged. It has one of the first three."""
+
+    click: str | None = None
+    scroll: int = 0
+    """The most times to scroll to the bottom, for as long as the page grows."""
+    wait_for: str | None = None
+    repeat: int = 1
+    """The most times to click, for as long as there is something to."""
+
+
+@dataclass(frozen=True)
 class HostSettings:
     """A playbook's Scrapy settings. None leaves the crawl-wide setting in force."""
 
@@ -71,6 +83,8 @@ class AccessPlan:
     settings: HostSettings = field(default_factory=HostSettings)
     backoff_before_climb: bool = True
     """Whether a wall's backoff also comes before a higher rung. config/layers.py sets it."""
+    expect: str | None = None
+    actions: tuple[PageAction, ...] = ()
 
     @cached_property
     def rungs(self) -> list[Strategy]:
@@ -93,7 +107,19 @@ class AccessPlan:
     def initial_strategy(self) -> Strategy:
         if self.preferred_start_strategy is Strategy.VISIBLE:
             return Strategy.VISIBLE
-        return self.rung_for(self.preferred_start_strategy or Strategy.HTTP)
+        first = Strategy.PLAYWRIGHT if self.actions else Strategy.HTTP
+        return self.rung_for(self.preferred_start_strategy or first)
+
+    @property
+    def allows_probes(self) -> bool:
+        """Whether a page may go to a browser and, if that fails, still be fetched once more."""
+        return (
+            self.escalation_mode is EscalationMode.ADAPTIVE
+            and self.rungs[-1].uses_browser
+            and self.max_attempts > 2
+            and self.max_escalations > 0
+            and not self.public_reference
+        )
 
     def rung_for(self, wanted: Strategy) -> Strategy:
         """Return the first permitted rung at or above `wanted`, or else the highest."""

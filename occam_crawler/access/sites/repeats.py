@@ -23,6 +23,7 @@ _INCIDENTAL = re.compile(
     r"( ?(id|no|number|code))?( is)?\W{1,4}(?=[\w.:-]*\d)[\w.:-]{4,}"
     r"|\b\d{1,3}(\.\d{1,3}){3}\b|\d\d:\d\d:\d\d(\.\d+)?"
 )
+_MARKER = "site:same_text_at_many_urls"
 _AROUND_A_PATH = "\"'“”‘’()<>.,:;"
 _INDEX_FILE = re.compile(r"(/(index|default))?(\.(html?|php|aspx?))?/*$")
 
@@ -55,7 +56,9 @@ def as_repeat(outcome: AccessOutcome) -> AccessOutcome:
         outcome,
         outcome=Outcome.SOFT_BLOCK,
         reason=Reason.REPEATED_TEXT,
-        detected_markers=("site:same_text_at_many_urls",),
+        detected_markers=(_MARKER,),
+        signals=(_MARKER,),
+        confidence=None,
     )
 
 

@@ -12,9 +12,16 @@ from scrapy.http import HtmlResponse, Response
 
 from occam_crawler.access.outcomes import AccessOutcome, Reason
 from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.page.selectors import as_xpath
+from occam_crawler.download.browser.actions import locate, perform
+from occam_crawler.download.browser.frames import copy_frames
 from occam_crawler.download.browser.probe import Probe
-from occam_crawler.download.browser.settling import MAX_WAIT, QUIET, Activity, is_settled
+from occam_crawler.download.browser.settling import (
+    MAX_WAIT,
+    QUIET,
+    Activity,
+    is_at_rest,
+    is_settled,
+)
 from occam_crawler.download.browser.visit import MAX_LOADS, Visit
 from occam_crawler.ladder.climb import BrowserResult, Clearance
 from occam_crawler.ladder.judging import RENDERED, page_of
@@ -23,6 +30,7 @@ from occam_crawler.scope.urls import is_web, server_of
 
 # Not every change is a mutation that the probe hears of, and some pages are never quiet.
 _LOOK_AT_LEAST_EVERY = 1.0
+_QUIET_AFTER_ACTION = 5.0
 
 
 @dataclass(frozen=True)
@@ -47,19 +55,48 @@ class PageWatcher:
         self._page = page
         self._probe = probe
         self._last: _Look | None = None
+        self._awaits_actions = bool(visit.climb.plan.actions) and not visit.is_watched
         self._patience = 1 if visit.is_watched else visit.climb.plan.patience(visit.climb.strategy)
         self._saw_check = any(a.outcome.reason == Reason.JS_CHALLENGE for a in visit.climb.attempts)
 
     async def until_settled(self, seconds: float) -> Response:
         """Wait for content, or for a check to clear, for as long as the page shows signs of it."""
         try:
-            return await self._response(await self._settled_look(seconds))
+            end = time.monotonic() + seconds
+            look = await self._settled_look(seconds)
+            is_bare = not (look.analysis.title or look.analysis.has_scripts)
+            if is_bare and (file := await self._visit.as_file()):
+                return file
+            if self._has_actions_for(look.verdict):
+                look = await self._look_after_actions(end)
+            return await self._response(look)
         except PlaywrightError:
             # Closing the window on real content is a person's way to say that they are done.
             last = self._last
             if self._visit.is_watched and self._page.is_closed() and last and last.verdict.ok:
                 return await self._response(last)
             raise
+
+    def _has_actions_for(self, verdict: AccessOutcome) -> bool:
+        """Nothing is clicked on a check, a CAPTCHA, a sign-in or a paywall."""
+        is_open = verdict.has_links_to_follow or verdict.reason == Reason.CONSENT_WALL
+        return self._awaits_actions and is_open
+
+    async def _look_after_actions(self, end: float) -> _Look:
+        await self._show()
+        left = end - time.monotonic()
+        await perform(self._page, self._climb.plan.actions, self._until_quiet, end - left / 4)
+        self._awaits_actions = False
+        return await self._settled_look(end - time.monotonic())
+
+    async def _until_quiet(self) -> None:
+        end = time.monotonic() + _QUIET_AFTER_ACTION * self._patience
+        while time.monotonic() < end:
+            await asyncio.sleep(QUIET)
+            state = await self._probe.state_at_rest(QUIET, 2 * QUIET)
+            activity = state and self._activity(state, time.monotonic())
+            if activity and is_at_rest(activity):
+                return
 
     async def _settled_look(self, seconds: float) -> _Look:
         started = time.monotonic()
@@ -117,19 +154,29 @@ class PageWatcher:
                 return False
         elif self._visit.loads > MAX_LOADS:
             return True
-        elif verdict.has_links_to_follow and not look.has_awaited_element:
+        elif self._awaits_actions and verdict.reason == Reason.EXPECTED_MISSING:
+            return True  # The actions are what is to bring it.
+        elif verdict.has_links_to_follow and not (look.has_awaited_element or self._awaits_actions):
             return False
         if page.refresh_seconds is not None and (not verdict.ok or page.forwards_to):
             activity = replace(activity, next_timer=max(0.0, page.refresh_seconds - waited))
         elif not (page.has_scripts or activity.requests or activity.next_timer):
             return True
-        return is_settled(verdict, activity, waited, self._patience)
+        is_loading = page.is_loading or (verdict.ok and self._shows_no_more(verdict))
+        return is_settled(verdict, activity, waited, self._patience, is_loading=is_loading)
+
+    def _shows_no_more(self, verdict: AccessOutcome) -> bool:
+        """Say whether the page came here as a partial one, and has not grown yet."""
+        plain = self._climb.attempts[0].outcome if self._climb.attempts else verdict
+        has_grown = verdict.word_count_estimate > plain.word_count_estimate
+        return plain.reason == Reason.PARTIAL and not has_grown
 
     async def _look(self, version: str, last: _Look | None) -> _Look | None:
         """Judge what the page shows now. Return None if it is between two documents."""
         visit, plan = self._visit, self._climb.plan
         document = visit.document
         has_awaited_element = not plan.wait_for or await _has(self._page, plan.wait_for)
+        await copy_frames(self._page.main_frame, visit.max_size)
         url, html = await self._probe.snapshot() or ("", "")
         if not is_web(url) or not document or document is not visit.document:
             return None
@@ -165,8 +212,7 @@ class PageWatcher:
 
 
 async def _has(page: BrowserPage, selector: str) -> bool:
-    xpath = as_xpath(selector)
     try:
-        return await page.locator(f"xpath={xpath}" if xpath else f"css={selector}").count() > 0
+        return await locate(page, selector).count() > 0
     except PlaywrightError:
         return False

@@ -42,9 +42,16 @@ _SHELL = _Wait(timers=10, requests=MAX_WAIT, churn=12, idle=1.5)
 _CHECK = _Wait(timers=MAX_WAIT, requests=MAX_WAIT, churn=MAX_WAIT, idle=4)
 
 
-def is_settled(verdict: AccessOutcome, activity: Activity, waited: float, patience: int) -> bool:
+def is_settled(
+    verdict: AccessOutcome,
+    activity: Activity,
+    waited: float,
+    patience: int,
+    *,
+    is_loading: bool = False,
+) -> bool:
     """Say whether to stop waiting, `waited` seconds after the page first had this verdict."""
-    wait = _wait_for(verdict)
+    wait = _MAY_CHANGE if is_loading else _wait_for(verdict)
     if wait is None:
         return True
     if activity.requests and waited < wait.requests * patience:
@@ -57,6 +64,12 @@ def is_settled(verdict: AccessOutcome, activity: Activity, waited: float, patien
     # An interval may be a countdown or may be a clock, so it only stretches the idle time.
     idle = wait.idle * patience * (3 if activity.has_interval else 1)
     return not timer_is_near and activity.idle_for >= max(QUIET, idle)
+
+
+def is_at_rest(activity: Activity) -> bool:
+    """Say whether a page has done what a click or a scroll set off."""
+    timer_is_near = activity.next_timer is not None and activity.next_timer <= 1
+    return not (activity.requests or timer_is_near) and activity.idle_for >= QUIET
 
 
 def _wait_for(verdict: AccessOutcome) -> _Wait | None:

@@ -10,7 +10,7 @@ from playwright.async_api import Response as BrowserResponse
 from scrapy import Request
 from scrapy.http import Headers, Response
 
-from occam_crawler.access.outcomes import AccessOutcome, Reason
+from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.page.media import is_file
@@ -165,6 +165,14 @@ class Visit:
         if self.document.status == 200 and not is_file(self.document.headers.get("content-type")):
             headers["Content-Type"] = "application/octet-stream"
         return Response(self.document.url, self.document.status, headers, flags=[RENDERED])
+
+    async def as_file(self) -> Response | None:
+        """Return the document as it was served, if only its body shows that it is no page."""
+        document, verdict = self.document, await self._verdict_as_served()
+        if not (document and verdict and verdict.outcome is Outcome.NON_HTML):
+            return None
+        headers, body = await self.headers(), await document.body()
+        return Response(document.url, document.status, headers, body, [RENDERED])
 
     async def _verdict_as_served(self) -> AccessOutcome | None:
         if self.document is None:

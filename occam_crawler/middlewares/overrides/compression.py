@@ -1,4 +1,4 @@
-"""Scrapy's decompression, made to fail an attempt where it would drop the request unclassified."""
+"""Scrapy's decompression, made to fail an attempt where it would drop it or keep half a page."""
 
 from typing import Self
 
@@ -6,37 +6,56 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import httpcompression
 from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
+from scrapy.http import Response, TextResponse
+from scrapy.responsetypes import responsetypes
 
-from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.outcomes import Flag, Reason
 from occam_crawler.ladder.climb import climb_of
 from occam_crawler.ladder.controller import LadderController
 from occam_crawler.ladder.exceptions import Fault
 from occam_crawler.ladder.faults import describe
 from occam_crawler.ladder.wiring import controller_of
+from occam_crawler.middlewares.overrides.decompression import CODINGS, TooLarge, decompress
 
 
 class CompressionMiddleware(httpcompression.HttpCompressionMiddleware):
     _controller: LadderController
+    _crawler: Crawler
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         middleware = super().from_crawler(crawler)
-        middleware._controller = controller_of(crawler)
+        middleware._controller, middleware._crawler = controller_of(crawler), crawler
         return middleware
 
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
         if b"Content-Encoding" not in response.headers or "download_stopped" in response.flags:
             return response
+        climb = climb_of(request)
         try:
+            if climb and request.method != "HEAD":
+                return self._decompressed(request, response)
             return super().process_response(request, response)
-        except IgnoreRequest:
+        except (IgnoreRequest, TooLarge):
             message = "larger than DOWNLOAD_MAXSIZE once decompressed"
             fault = Fault(Reason.TOO_LARGE, message)
         except Exception as error:  # Each codec has an exception of its own.
-            fault = Fault(Reason.BAD_RESPONSE, describe(error))
-        climb = climb_of(request)
+            fault = Fault(Reason.BAD_RESPONSE, describe(error), markers=(Flag.DAMAGED,))
         if climb is None:
             raise fault
         self._controller.note_fault(climb, fault)
         return response
+
+    def _decompressed(self, request: Request, response: Response) -> Response:
+        """Like a browser, pass over a coding that does not exist, such as `none`."""
+        crawler, body = self._crawler, response.body
+        max_size = request.meta.get("download_maxsize", crawler.settings.getint("DOWNLOAD_MAXSIZE"))
+        named = b",".join(response.headers.getlist("Content-Encoding")).lower().split(b",")
+        for coding in reversed([name for name in map(bytes.strip, named) if name in CODINGS]):
+            body = decompress(body, coding, max_size)
+        crawler.stats.inc_value("httpcompression/response_bytes", len(body))
+        crawler.stats.inc_value("httpcompression/response_count")
+        del response.headers["Content-Encoding"]
+        kind = responsetypes.from_args(headers=response.headers, url=response.url, body=body)
+        encoding = {"encoding": None} if issubclass(kind, TextResponse) else {}
+        return response.replace(cls=kind, body=body, **encoding)

@@ -302,11 +302,6 @@ languages:
         - (a|some|the) (technical |temporary )?(problem|glitch|hiccup|outage|malfunction|failure)
         - (went|gone) wrong
         - inconvenience
-      regrets:
-        - (sorry|apologi[sz]e|apologies|we regret|o+ps|whoops|uh[ -]oh)
-        - (try|retry|check back|come back)( it| this| your request)? (again|later|soon|shortly|after some time|in a (few|little|moment))
-        - (contact|notify|inform|consult)~ (administrator|webmaster|help ?desk|technical support)
-        - (thank you|thanks) for your patience
     shell:
       says:
         - (enable|turn on|activate|allow) javascript

@@ -73,9 +73,6 @@ languages:
       hints:
         - fehler
         - (nicht (erreichbar|möglich)|störung|wartung)
-      regrets:
-        - (leider|entschuldig[a-z]+|tut uns leid|hoppla)
-        - versuche(n sie)? es~ (erneut|später|noch einmal|nochmal)
     shell:
       says:
         - (aktivieren sie|aktiviere)( bitte)? javascript
@@ -152,9 +149,6 @@ languages:
       hints:
         - erreur
         - (indisponible|inaccessible|un problème|impossible de)
-      regrets:
-        - (désolée?s?|oups|nous excuser|nos excuses)
-        - (réessayer|réessayez|ressayer|revenir (plus tard|ultérieurement))
     shell:
       says:
         - (activer|activez) (le )?javascript
@@ -231,9 +225,6 @@ languages:
         - página de error
       hints:
         - (no (está )?disponible|un problema|no (se puede|se pudo|podemos|ha sido posible))
-      regrets:
-        - (lo sentimos|lamentamos|disculp[a-z]+|ups)
-        - (inténtalo|inténtelo|intente|intenta|vuelv[ae] a intentar[a-z]*)~ (de nuevo|nuevamente|más tarde)
     shell:
       says:
         - (habilita|habilite|activa|active|habilitar|activar) javascript
@@ -300,9 +291,6 @@ languages:
       hints:
         - erro
         - (indisponível|um problema|não foi possível)
-      regrets:
-        - (desculp[a-z]+|lamentamos|pedimos desculpas?)
-        - (tente|tentar)~ (novamente|mais tarde)
     shell:
       says:
         - (ative|habilite|ativar|habilitar) o javascript
@@ -367,9 +355,6 @@ languages:
       hints:
         - errore
         - (non (è )?disponibile|un problema|impossibile)
-      regrets:
-        - (spiacenti|ci (dispiace|scusiamo))
-        - riprova(re)?
     shell:
       says:
         - (abilita|attiva|abilitare|attivare) javascript
@@ -426,9 +411,6 @@ languages:
       hints:
         - fout
         - (niet (beschikbaar|bereikbaar)|storing|onderhoud)
-      regrets:
-        - (helaas|excuses|oeps)
-        - probeer het~ (opnieuw|later|nog eens)
     shell:
       says:
         - (schakel javascript in|javascript inschakelen)
@@ -482,8 +464,6 @@ languages:
       hints:
         - błąd
         - (niedostępn[yae]|nie udało się|awaria)
-      regrets:
-        - (przepraszamy|spróbuj (ponownie|później))
     shell:
       says:
         - włącz(yć)? (obsługę )?javascript
@@ -521,8 +501,6 @@ languages:
       hints:
         - chyba
         - (nedostupn[ýáé]|nepodařilo)
-      regrets:
-        - (omlouváme se|ospravedlňujeme sa|zkuste to~ (znovu|později))
     shell:
       hints:
         - načítání
@@ -553,8 +531,6 @@ languages:
         - (något gick fel|ett fel har (uppstått|inträffat))
       hints:
         - (ett fel|otillgänglig|inte tillgänglig)
-      regrets:
-        - (tyvärr|beklagar|ber om ursäkt|försök igen)
   da:
     captcha:
       says:
@@ -578,8 +554,6 @@ languages:
         - (der (opstod|er opstået|er sket) en fejl|det (oppstod|har oppstått) en feil|no[eg]+t? gik+ galt)
       hints:
         - (fejl|feil)
-      regrets:
-        - (beklager|prøv (igen|igjen))
   fi:
     captcha:
       says:
@@ -600,8 +574,6 @@ languages:
         - (tapahtui virhe|jotain meni (pieleen|vikaan))
       hints:
         - virhe
-      regrets:
-        - (pahoittelemme|yritä~ uudelleen)
   hu:
     captcha:
       says:
@@ -622,8 +594,6 @@ languages:
         - (hiba történt|karbantartás (miatt|alatt))
       hints:
         - (hiba|nem elérhető)
-      regrets:
-        - (sajnáljuk|elnézését|próbálja~ (újra|később))
   ro:
     captcha:
       says:
@@ -644,8 +614,6 @@ languages:
         - (a apărut o eroare|temporar indisponibilă?)
       hints:
         - (eroare|indisponibilă?)
-      regrets:
-        - (ne pare rău|ne cerem scuze|încercați~ (din nou|mai târziu))
   el:
     captcha:
       says:
@@ -664,8 +632,6 @@ languages:
         - (παρουσιάστηκε|προέκυψε)( ένα)? σφάλμα
       hints:
         - σφάλμα
-      regrets:
-        - (λυπούμαστε|δοκιμάστε~ (ξανά|αργότερα))
   tr:
     captcha:
       says:
@@ -703,8 +669,6 @@ languages:
       hints:
         - hata
         - (kullanılamıyor|ulaşılamıyor|bir sorun)
-      regrets:
-        - (üzgünüz|özür dileriz|tekrar dene[a-z]*)
     shell:
       hints:
         - yükleniyor
@@ -768,9 +732,6 @@ languages:
       hints:
         - ошибка
         - (недоступ(ен|на|но)|не удалось|сбой)
-      regrets:
-        - (извините|к сожалению|приносим~ извинения)
-        - (попробуйте|повторите)~ (позже|позднее|снова|ещ[её] раз)
     shell:
       says:
         - включит[еь] (поддержку )?javascript
@@ -799,8 +760,6 @@ languages:
         - (сталася помилка|тимчасово недоступн[а-яі]+|щось пішло не так)
       hints:
         - (помилка|недоступн[а-яі]+)
-      regrets:
-        - (вибачте|на жаль|спробуйте~ (пізніше|ще раз))
   bg:
     block:
       titles:
@@ -813,8 +772,6 @@ languages:
         - възникна грешка
       hints:
         - грешка
-      regrets:
-        - (съжаляваме|опитайте~ (отново|по-късно))
   ar:
     captcha:
       says:
@@ -845,8 +802,6 @@ languages:
         - (الموقع|الخدمة)~ (تحت الصيانة|غير (متاح|متوفر)ة? (حاليا|مؤقتا))
       hints:
         - (خطأ|غير (متاح|متوفر))
-      regrets:
-        - (عذرا|عفوا|نعتذر|نأسف|المحاولة (مرة أخرى|لاحقا))
     shell:
       hints:
         - جاري? التحميل
@@ -869,8 +824,6 @@ languages:
         - کد خطا
       hints:
         - خطا
-      regrets:
-        - (متاسفانه|متأسفانه|پوزش|تلاش (کنید|نمایید))
   he:
     captcha:
       says:
@@ -889,8 +842,6 @@ languages:
         - (אירעה|ארעה) שגיאה
       hints:
         - שגיאה
-      regrets:
-        - (מצטערים|נס[הו] שוב)
   hi:
     captcha:
       says:
@@ -909,8 +860,6 @@ languages:
         - (सर्वर|सर्व्हर) (त्रुटि|त्रुटी|दोष)
       hints:
         - त्रुटि
-      regrets:
-        - (क्षमा करें|खेद है|(पुनः|फिर से) (प्रयास|कोशिश))
   id:
     captcha:
       says:
@@ -938,8 +887,6 @@ languages:
         - sedang (dalam )?(perbaikan|pemeliharaan)
       hints:
         - (kesalahan|gangguan|tidak tersedia)
-      regrets:
-        - (maaf|coba (lagi|kembali|beberapa saat))
   vi:
     captcha:
       says:
@@ -962,8 +909,6 @@ languages:
         - đang (bảo trì|nâng cấp)
       hints:
         - (có lỗi|sự cố|không khả dụng)
-      regrets:
-        - (xin lỗi|rất tiếc|thử lại)
     shell:
       hints:
         - đang tải
@@ -988,8 +933,6 @@ languages:
         - (ปิดปรับปรุง|ไม่สามารถให้บริการ)
       hints:
         - (ข้อผิดพลาด|ไม่สามารถ|ขัดข้อง)
-      regrets:
-        - (ขออภัย|ลอง(ใหม่)?อีกครั้ง)
   zh:
     captcha:
       says:
@@ -1052,9 +995,6 @@ languages:
         - (请|請)稍(后|後)(再试|再試|重试)
         - (错误|錯誤)(提示|页面)?
         - (无法(访问|显示|打开)|無法(存取|顯示|開啟)|异常|異常|故障|出错|失败|失敗)
-      regrets:
-        - (抱歉|对不起|對不起|敬请谅解|敬請見諒)
-        - (稍(后|後|候)(再|重)(试|試)|(联系|聯絡|聯繫)(网站|網站|系统|系統)?管理(员|員))
     shell:
       says:
         - (启用|啟用|开启|開啟) ?javascript
@@ -1109,9 +1049,6 @@ languages:
       hints:
         - エラー(ページ)?
         - (障害|メンテナンス|(表示|アクセス|利用|処理)でき(ません|ない))
-      regrets:
-        - (申し訳(ございません|ありません|ございませんが)|ご迷惑をおかけ|お手数ですが)
-        - (時間をおいて|しばらく(して|経って|たって)から|再度(アクセス|お試し))
     shell:
       says:
         - javascript ?を有効に
@@ -1154,8 +1091,6 @@ languages:
       hints:
         - (오류|에러)( ?페이지)?
         - (장애|점검|할 수 없습니다)
-      regrets:
-        - (죄송합니다|양해 (부탁|바랍)|다시 (시도|이용|접속))
     shell:
       says:
         - (자바스크립트|javascript)를 (활성화|사용)

@@ -30,6 +30,7 @@ vendors:
   anubis:
     headers: [anubis-auth, anubis-cookie]
     challenge: [anubis_challenge, /.within.website/x/cmd/anubis]
+    block: [/anubis/static/img/reject.]
   aws_waf:
     headers: [x-amzn-waf-, aws-waf-token]
     sensors: [awswaf.com, awswafintegration]
@@ -70,11 +71,24 @@ vendors:
   vercel:
     challenge: ["x-vercel-mitigated: challenge", .well-known/vercel/security]
   fastly:
-    challenge: ["/_fs-ch-"]
+    checks: ["/_fs-ch-"]
+  bunny:
+    headers: [bunny_shield, "server: bunnycdn"]
+    sensors: [/.bunny-shield/]
+    challenge: [/.bunny-shield/assets/shield-challenge, /.bunny-shield/assets/challenge, shield-templates-prod.b-cdn.net]
+  azure_waf:
+    headers: [azwaf_jsclearance, "x-azure-ref:", "server: microsoft-azure-application-gateway"]
+    challenge: [/.azwaf/jsc/, azure waf js challenge]
+    captcha: [/.azwaf/captcha/]
+  alibaba:
+    headers: ["acw_tc=", "acw_sc__v", "aliyungf_tc="]
+    challenge: [acw_sc__v2, aliyun_waf_aa]
+    block: [errors.aliyun.com]
   akamai:
     headers: ["server: akamai", "_abck=", "ak_bmsc=", "bm_sz=", "akamai-grn:", x-akamai-]
     sensors: [/akam/1, bazadebezolkohpepadr]
-    challenge: [sec-if-cpt-container, sec-cpt-if, /_sec/cp_challenge, "bm-verify=", /_sec/verify]
+    challenge: [sec-if-cpt-container, sec-cpt-if, "bm-verify=", /_sec/verify]
+    checks: [/_sec/cp_challenge]
   cloudflare:
     headers: ["cf-ray:", "server: cloudflare"]
     sensors: [/cdn-cgi/challenge-platform/]
@@ -90,6 +104,8 @@ vendors:
     captcha: [/cdn-cgi/l/chk_captcha, __cf_chl_captcha_tk__, cf-captcha-container]
     block: ['data-translate="block_headline"', 'data-translate="blocked_why_headline"']
     error: [cf-browser-status, cf-host-status]
+  cloudfront:
+    headers: ["x-amz-cf-id:", "server: cloudfront", from cloudfront]
   google:
     captcha: [/sorry/image, 'action="captcharedirect"', solvesimplechallenge]
     challenge: [/httpservice/retry/enablejs]

@@ -1,0 +1,30 @@
+"""Telling a body that is no whole text from a page."""
+
+import re
+
+from occam_crawler.access.page import Page
+
+_SAMPLE = 4096
+# The bytes by which the MIME Sniffing standard tells binary data from text.
+_BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_ASCII_TAG = re.compile(rb"</?[a-zA-Z]{1,10}[ >]")
+_WHOLE_RANGE = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
+
+
+def damage(page: Page) -> str | None:
+    """Return what is wrong with an HTML body, if anything is."""
+    if page.status == 206:
+        given = _WHOLE_RANGE.match(page.headers.get("content-range", ""))
+        if not (given and int(given[1]) + 1 == int(given[2])):
+            return "body:range"
+    start = page.body[:_SAMPLE]
+    if page.markup.encoding.startswith("utf-16"):
+        is_ascii = _ASCII_TAG.search(start) or (start.isascii() and b"\0" not in start)
+        return "body:not_utf16" if start and is_ascii else None
+    # Of random bytes, one in ten is such a one.
+    ends = start + page.body[_SAMPLE:][-_SAMPLE:].rstrip(b"\0")
+    if len(_BINARY.findall(ends)) > max(2, len(ends) / 30):
+        return "body:binary"
+    text = page.content.text[:_SAMPLE] if page.content.words < 20_000 else ""
+    garbled = text.count("\ufffd")
+    return "body:undecodable" if garbled > 10 and garbled > len("".join(text.split())) / 2 else None

@@ -1,0 +1,81 @@
+"""A page as the verdict model sees it: a short text for its meaning, and some named numbers."""
+
+import re
+from itertools import islice
+from math import log
+
+from occam_crawler.access.classifier.evidence import Case, Evidence
+from occam_crawler.access.classifier.form_signals import has_form_to_fill
+from occam_crawler.access.classifier.markers import Wall
+from occam_crawler.access.classifier.signals import (
+    DEAD_END_LINKS,
+    MEDIUM,
+    QUOTATIONS,
+    SHORT,
+    TINY,
+)
+from occam_crawler.access.page import Page
+from occam_crawler.access.page.forms import PASSWORD
+
+WALLS = tuple(wall for wall in Wall if wall is not Wall.SHELL)
+
+_STATUS = re.compile(r"\b[45]\d\d\b")
+"""Whether such a number is a status or a page's number is for the phrases to say."""
+_SURE = 7.0
+_A_FEW_WORDS = 4
+_QUOTED = f"pre, {QUOTATIONS}"
+_NOT_SAID = f"a[href], {_QUOTED}, form:has(textarea:not([name*=captcha i]))"
+
+
+def is_settled(page: Page, case: Case) -> bool:
+    """Say whether a proven case needs no model, since no honest look-alike could have made it."""
+    content = page.content
+    says_no_more = content.words - content.heading_words <= _A_FEW_WORDS and not content.has_picture
+    # A longer page needs many points, and its meaning is mostly that of what surrounds the wall.
+    is_long = content.prose_words > SHORT and not content.has(_QUOTED)
+    return case.is_rule or says_no_more or is_long
+
+
+def is_doubtful(page: Page, evidence: Evidence) -> bool:
+    """Only such a page pays for the model: a short one, or one that phrases would condemn."""
+    return page.content.prose_words <= MEDIUM or evidence.strongest(WALLS) is not None
+
+
+def text_of(page: Page) -> str:
+    """Return what the page itself says first: not its links, its quotations or a contact form."""
+    content = page.content
+    said = list(islice(content.lines(_NOT_SAID), 60)) or list(islice(content.lines(), 60))
+    lines = (page.markup.title[:120], *content.headings[:2], *said)
+    text = " . ".join(dict.fromkeys(filter(None, (line.strip()[:1000] for line in lines))))
+    return _STATUS.sub("", text)
+
+
+def features_of(page: Page, evidence: Evidence, honest: float, likeness: float) -> dict[str, float]:
+    """Each speaks for a wall if it is above zero, and against one if below.
+
+    `honest` is the chance that the text means no wall, and `likeness` a second opinion.
+    """
+    content, prose = page.content, page.content.prose_words
+    meaning = max(-_SURE, min(_SURE, log((1 - honest + 1e-9) / (honest + 1e-9)))) / 3
+    best = max((evidence.cases[wall] for wall in WALLS), key=lambda case: case.points)
+    is_proven = evidence.strongest(WALLS) is not None
+    return {
+        "meaning": meaning * (not is_proven),
+        "meaning_of_a_tiny_page": meaning * (prose <= TINY),
+        "like_known_walls": 4 * (likeness - 0.5) * (not is_proven),
+        "like_known_walls_besides_phrases": 4 * (likeness - 0.5) * is_proven,
+        "phrases": min(best.points, 10) / 4,
+        "phrases_suffice": is_proven,
+        "phrases_address_the_visitor": is_proven and best.is_addressed,
+        "noindex": evidence.is_noindex,
+        "dead_end": len(page.markup.hrefs) <= DEAD_END_LINKS,
+        "phrases_quoted": -min(evidence.mentions, 2),
+        "sign_in_box": -content.has(PASSWORD),
+        "length": -min(max(0, prose - SHORT) / TINY, 3),
+        "subheadings": -min(content.count("h2, h3"), 6) / 3,
+        "pictures": -min(content.count("img"), 8) / 4,
+        "quotations": -content.has(_QUOTED),
+        "article_markup": -(content.tag == "article" or content.has("article, time, [rel=author]")),
+        "definitions": -content.has("dl, dfn, cite, ol, th"),
+        "form_to_fill": -(has_form_to_fill(content) and not content.has(PASSWORD)),
+    }

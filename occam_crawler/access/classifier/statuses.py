@@ -1,0 +1,67 @@
+"""What a response's status says, and when a wall in its body says more."""
+
+from occam_crawler.access.classifier.evidence import Case
+from occam_crawler.access.classifier.markers import Wall
+from occam_crawler.access.outcomes import Outcome, Reason
+from occam_crawler.access.page import Page
+
+Verdict = tuple[Outcome, str | None]
+
+WALL_REASONS = {
+    Wall.CAPTCHA: Reason.CAPTCHA,
+    Wall.CHALLENGE: Reason.JS_CHALLENGE,
+    Wall.BLOCK: Reason.REFUSAL,
+    Wall.LOGIN: Reason.LOGIN_REQUIRED,
+    Wall.PAYWALL: Reason.PAYWALL,
+    Wall.CONSENT: Reason.CONSENT_WALL,
+    Wall.NOT_FOUND: Reason.NOT_FOUND,
+    Wall.PARKED: Reason.PARKED_DOMAIN,
+    Wall.ERROR: Reason.ERROR_PAGE,
+    Wall.SHELL: Reason.JS_SHELL,
+}
+_STATUS_REASONS = {
+    401: Reason.LOGIN_REQUIRED,
+    404: Reason.NOT_FOUND,
+    410: Reason.NOT_FOUND,
+    429: Reason.RATE_LIMITED,
+    451: Reason.LEGAL,
+}
+
+
+def is_rate_limit(status: int, has_retry_after: bool) -> bool:
+    return status == 429 or (status == 503 and has_retry_after)
+
+
+def by_status(page: Page) -> Verdict | None:
+    """Return what the status alone says, or None if it promises a page."""
+    status = page.status
+    if is_rate_limit(status, "retry-after" in page.headers):
+        return verdict_of(Reason.RATE_LIMITED)
+    if status == 403:
+        return verdict_of(Reason.FORBIDDEN)
+    if status in _STATUS_REASONS:
+        return verdict_of(_STATUS_REASONS[status])
+    if 500 <= status < 600:
+        return Outcome.NETWORK_ERROR, f"http_{status}"
+    if 200 <= status < 300 and status not in (204, 205):
+        return None
+    return Outcome.UNKNOWN_FAILURE, f"http_{status}"
+
+
+def overrule_status(page: Page, case: Case | None) -> Verdict | None:
+    """Like `by_status`, but a wall in a failed response may say more than its status does."""
+    failure = by_status(page)
+    if failure is None or case is None:
+        return failure
+    is_vendors_captcha = case.wall is Wall.CAPTCHA and case.vendor and page.status == 401
+    if is_vendors_captcha or (case.wall is Wall.CHALLENGE and case.structural):
+        return verdict_of(WALL_REASONS[case.wall])
+    if failure[1] in _STATUS_REASONS.values():
+        return failure
+    if case.wall in (Wall.CAPTCHA, Wall.CHALLENGE, Wall.LOGIN, Wall.PAYWALL):
+        return verdict_of(WALL_REASONS[case.wall])
+    return verdict_of(Reason.FORBIDDEN) if case.wall is Wall.BLOCK else failure
+
+
+def verdict_of(reason: Reason) -> Verdict:
+    return reason.outcome, reason

@@ -1,0 +1,124 @@
+"""The signs that scripts or frames will add to a page that already has some content."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from zlib import crc32
+
+from occam_crawler.access.classifier.thin import MOUNT_POINTS, PLACEHOLDERS
+from occam_crawler.access.page import Page
+from occam_crawler.access.words import printable
+from occam_crawler.scope.hosts import same_site
+from occam_crawler.scope.urls import part_of, resolve
+
+SIGN = "unfilled:"
+"""It starts the marker of each sign."""
+
+_SHORT_PAGE = 120
+_LONGEST = 50_000
+_A_FEW_WORDS = 12
+_MAX_SIGNS = 6
+_LOADING = re.compile(
+    r"(?i)\W*(?:(?:now |still )?(?:loading|fetching)(?:(?: [\w,]+){0,4} ?(?:\.\.+|…))?|please wait"
+    r"|(?:wird geladen|lädt|laden|chargement|cargando|caricamento|carregando|a carregar|laddar"
+    r"|ładowanie|načítání|yükleniyor|загрузка|завантаження)(?:(?: \w+){0,3} ?(?:\.\.+|…))?"
+    r"|(?:正在)?(?:加载|載入)中?|読み込み中|로딩 ?중|جاري التحميل)\W*"
+)
+_CONTAINERS = "div, section, main, article, ul, ol, dl, table, tbody, nav, p[id], pre[id], span[id]"
+_FILLS = re.compile(
+    r"innerHTML|insertAdjacent|\.append\w*\(|replaceChildren|\.html\(|\.load\(|\.mount\(|render\w*\("
+    r"|textContent ?=|innerText ?=|insertRow|DataTable\("
+)
+_BUILDS = re.compile(r"""insertAdjacentHTML|createElement\(["'](?:a|p|li|tr|h\d|article)["']""")
+_WRITES = re.compile(
+    r"document\.write(?:ln)?\((?!.{0,40}?(?:<scr|%3Cscr|<img|<link|Date\(|Year\())"
+)
+_FORWARDS = re.compile(r"location(?:\.href)? ?=(?!=)|location\.(?:replace|assign)\(")
+_HOLDS_CONTENT = re.compile(
+    r"content|list|results|items|products|posts|articles|table|grid|feed|comments|reviews|prices"
+)
+_HOLDS_NO_CONTENT = re.compile(
+    r"(?<![a-z])ads?(?![a-z])|advert|gpt|banner|captcha|cookie|consent|modal|overlay|popup|toast"
+    r"|share|social|map|video|player|icon|spacer|clear|error|message|status|anchor|top|search"
+)
+
+
+class Sign(NamedTuple):
+    name: str
+    """The same on every page of one template."""
+    is_strong: bool = False
+    """On a short page, it is reason enough not to call that page whole."""
+
+
+def signs_of_more(page: Page, *, weak_too: bool) -> list[Sign]:
+    is_short = page.content.prose_words <= _SHORT_PAGE
+    if not (is_short or weak_too) or page.content.words > _LONGEST:
+        return []
+    found = {
+        Sign(SIGN + printable(re.sub(r"\d+", "0", name[:60])), is_strong and is_short): None
+        for name, is_strong in _signs(page)
+    }
+    signs = sorted(found, key=lambda sign: not sign.is_strong)
+    return [sign for sign in signs if weak_too or sign.is_strong][:_MAX_SIGNS]
+
+
+def is_loading(page: Page) -> bool:
+    """Say whether a page whose scripts are running still has a part for them to fill."""
+    kinds = ("placeholder", "empty")
+    signs = _signs(page) if page.content.words <= _LONGEST else ()
+    return any(sign.is_strong and sign.name.startswith(kinds) for sign in signs)
+
+
+def _signs(page: Page) -> Iterator[Sign]:
+    markup, content = page.markup, page.content
+    for frame in _own(page, markup.frames):
+        yield Sign(f"frame {part_of(frame).partition('/')[2] or '/'}", True)
+    if not markup.scripts:
+        return
+    for name in content.names_around(_LOADING):
+        yield Sign(f"placeholder {name}", True)
+    loads_own_script = any(_own(page, page.script_sources))
+    scripts = [script for script in page.inline_scripts if len(script) < 200_000]
+    filling = "\n".join(filter(_FILLS.search, scripts))
+    for name in content.names_of_empty(PLACEHOLDERS):
+        yield Sign(f"placeholder {name}")
+    if filling or loads_own_script:
+        yield from _containers(page, filling, loads_own_script)
+    for script in scripts:
+        if _WRITES.search(script):
+            yield Sign(f"write {_hash(script)}", len(script) > 100 or content.prose_words < 25)
+        elif _BUILDS.search(script):
+            yield Sign(f"script {_hash(script)}")
+        elif len(script) < 400 and content.words <= _SHORT_PAGE and _FORWARDS.search(script):
+            yield Sign(f"redirect {_hash(script)}", not re.search("click|change|submit|if", script))
+    if loads_own_script and content.words < _A_FEW_WORDS and not content.has_picture:
+        yield Sign("few words")
+
+
+def _containers(page: Page, filling: str, loads_own_script: bool) -> Iterator[Sign]:
+    content = page.content
+    for name in content.names_of_empty(_CONTAINERS):
+        label = name.lower()
+        if _HOLDS_NO_CONTENT.search(label):
+            continue
+        spellings = (f'"{name[1:]}"', f"'{name[1:]}'") if name.startswith("#") else ()
+        if name[0] in "#." and any(s in filling for s in (*spellings, f'{name}"', f"{name}'")):
+            yield Sign(f"empty {name}", True)
+        elif name in ("tbody", "table") or (
+            loads_own_script and (name.startswith("#") or _HOLDS_CONTENT.search(label))
+        ):
+            yield Sign(f"empty {name}")
+    fetching = f"{MOUNT_POINTS}, [hx-get], turbo-frame[src], include-fragment, div[data-url]"
+    for name in (*content.names_of_empty(fetching), *content.names_of_empty_menus()):
+        yield Sign(f"empty {name}")
+
+
+def _own(page: Page, sources: list[str]) -> Iterator[str]:
+    urls = (resolve(source, page.markup.base_url) for source in sources if source.strip())
+    return (url for url in urls if url and url != page.url and same_site(url, page.url))
+
+
+def _hash(script: str) -> str:
+    """Name a script by how it starts. Letters, since a sign's digits are all made the same."""
+    number = crc32(re.sub(r"""(["']).*?(\1|$)|\d+|\s+""", "", script[:60]).encode(errors="replace"))
+    return str(number)[-6:].translate(str.maketrans("0123456789", "abcdefghij"))

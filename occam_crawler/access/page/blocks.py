@@ -1,0 +1,118 @@
+"""The main content cut into blocks of text, with the elements that enclose each."""
+
+from dataclasses import dataclass, field
+
+from turbohtml import Element, Node, Text
+
+BLOCK_TAGS = frozenset(
+    """
+    address article aside blockquote body caption center dd details dialog div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li main menu nav noscript
+    ol p pre section summary table tbody tfoot thead tr td th ul
+    """.split()  # noqa: SIM905
+)
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+_ANY_BLOCK = ", ".join(sorted(BLOCK_TAGS))
+
+
+@dataclass(slots=True)
+class Box:
+    """An element that is a block, or holds one."""
+
+    element: Element
+    tag: str
+    parent: int
+    """Its place among the boxes. The root is its own parent."""
+    depth: int
+    start: int
+    end: int = 0
+    """It holds the blocks from `start` up to this one."""
+
+
+@dataclass(slots=True)
+class Block:
+    """A run of text and inline elements."""
+
+    box: int
+    nodes: list[Node]
+    text: str
+    link_chars: int = 0
+    links: int = 0
+    pictures: int = 0
+    controls: int = 0
+    stressed_chars: int = 0
+
+
+@dataclass
+class Layout:
+    boxes: list[Box] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+    """In the order of the document."""
+
+
+def cut_into_blocks(root: Element) -> Layout:
+    """A row of plain cells and a code block are each one block."""
+    layout, holders = Layout(), {root}
+    for element in root.select(_ANY_BLOCK):
+        parent = element.parent
+        while element.tag not in ("td", "th") and parent not in holders:
+            assert isinstance(parent, Element)
+            holders.add(parent)
+            parent = parent.parent
+    boxes = layout.boxes
+    boxes.append(Box(root, root.tag, 0, 0, 0))
+    open_boxes, run = [(0, iter(root))], list[Node]()
+    while open_boxes:
+        index, children = open_boxes[-1]
+        for child in children:
+            if type(child) is Text:
+                if run or not child.data.isspace():
+                    run.append(child)
+            elif type(child) is Element:
+                tag = child.tag
+                if tag not in BLOCK_TAGS and child not in holders:
+                    run.append(child)
+                    continue
+                if run:
+                    _add_block(layout, index, run)
+                    run = []
+                box = Box(child, tag, index, len(open_boxes), len(layout.blocks))
+                boxes.append(box)
+                if child in holders and tag != "pre":
+                    open_boxes.append((len(boxes) - 1, iter(child)))
+                    break
+                _add_block(layout, len(boxes) - 1, list(child))
+                box.end = len(layout.blocks)
+                if box.end == box.start:
+                    boxes.pop()
+        else:
+            if run:
+                _add_block(layout, index, run)
+                run = []
+            boxes[index].end = len(layout.blocks)
+            open_boxes.pop()
+    return layout
+
+
+def _add_block(layout: Layout, box: int, nodes: list[Node]) -> None:
+    block, texts = Block(box, nodes, ""), []
+    for node in nodes:
+        if type(node) is Text:
+            texts.append(node.data)
+        elif type(node) is Element:
+            texts += node.strings
+            for element in node.iter_elements(include_self=True):
+                tag = element.tag
+                if tag == "a":
+                    block.links += 1
+                    block.link_chars += len(element.text.strip())
+                elif tag in ("img", "video", "audio"):
+                    block.pictures += 1
+                elif tag in ("button", "label", "input", "select"):
+                    block.controls += 1
+                elif tag in ("b", "strong", "em", "i", "code"):
+                    block.stressed_chars += len(element.text)
+    block.text = " ".join(" ".join(texts).split())
+    if block.text or block.pictures:
+        layout.blocks.append(block)

@@ -1,0 +1,87 @@
+"""The author and the date that a page shows to its reader."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice, pairwise
+from typing import NamedTuple
+
+from turbohtml import Document, Element, Text
+
+from occam_crawler.access.words import printable
+
+_BYLINES = (
+    "[itemprop~=author], [rel~=author], [class*=author i], [class*=byline i], a[href*='/author/'], "
+    "a.username"
+)
+_DATELINES = (
+    "time, [itemprop~=datePublished], [class*=date i], [class*=publish i], [class*=posted i]"
+)
+_NOT_THE_PAGES = "[class*=comment i]:not(body, article, main), [class*=related i], nav, footer, li"
+_BY = re.compile(r"(?i)^(?:(?:written|posted|words|story) )?(?:by|von|par|por|author)\b:? ?")
+_AFTER_NAME = re.compile(r"(?i) ?[|•·–—/(]| - | (?:on|in|updated|published|posted|last)\b|,? \d")
+_NO_NAME = re.compile(r"(?i)(about|view|sign|log|topic)\b")
+_DATE = re.compile(
+    r"[A-Z][a-z]{2,8}\.? \d\d?(?:st|nd|rd|th)?,? [12]\d{3}"
+    r"|\b\d\d?(?:st|nd|rd|th|\.)? [^\W\d]{3,9},? [12]\d{3}"
+    r"|[12]\d{3}[-/.年]\d\d?[-/.月]\d\d?|\b\d\d?[./]\d\d?[./][12]\d{3}"
+)
+_MAX_NAME_WORDS = 6
+_LINES_AFTER_HEADING = 10
+_LONGEST_LINE = 80
+
+
+class Credits(NamedTuple):
+    author: str | None = None
+    date: str | None = None
+
+
+def read_credits(document: Document) -> Credits:
+    """Read what is marked as a byline or a date, or else the lines under the top heading."""
+
+    def own(selector: str) -> Iterator[Element]:
+        found = document.select(selector)[:12]
+        return (each for each in found if each.tag != "body" and not each.closest(_NOT_THE_PAGES))
+
+    lines = list(islice(_under_heading(document), _LINES_AFTER_HEADING))
+    marked = (each.select_one("[itemprop=name], a") or each for each in own(_BYLINES))
+    bylines = chain(
+        (" ".join(each.strings) for each in marked),
+        (_BY.sub("", line) or after for line, after in pairwise([*lines, ""]) if _BY.match(line)),
+    )
+    stamps = (
+        each.attr("datetime") or each.attr("content") or each.text for each in own(_DATELINES)
+    )
+    dates = chain(
+        (
+            text
+            for text in map(str.strip, stamps)
+            if len(text) < _LONGEST_LINE and re.search(r"\d{4}", text)
+        ),
+        (found[0] for found in map(_DATE.search, lines) if found),
+    )
+    return Credits(next(filter(None, map(_name, bylines)), None), next(dates, None))
+
+
+def as_author(declared: str) -> str | None:
+    """Templates leave "By" in what they declare, or a number, or a comma with no name before it."""
+    name = _BY.sub("", declared)
+    return None if name.isdigit() or name.startswith(",") else name
+
+
+def _under_heading(document: Document) -> Iterator[str]:
+    heading = document.select_one("h1")
+    for node in islice(heading.following, 300) if heading else ():
+        if isinstance(node, Text) and (line := node.data.strip()):
+            yield (
+                " ".join(line.split())
+                if len(line) < 3 * _LONGEST_LINE and line.count(" ") < 14
+                else ""
+            )
+
+
+def _name(byline: str) -> str | None:
+    line = _BY.sub("", " ".join(printable(byline[:200]).split()))
+    name = _AFTER_NAME.split(line, 1)[0].strip(" ,:")
+    words = name.split()
+    is_name = 1 <= len(words) <= _MAX_NAME_WORDS and len(name) > 1 and not _NO_NAME.match(name)
+    return name if is_name and name[0].isalpha() and not words[-1][0].islower() else None

@@ -1,0 +1,174 @@
+"""The markup of documentation generators, rewritten as the HTML that it stands for.
+
+A new generator is a row of `_GENERATORS`.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from turbohtml import Document, Element, Text
+
+_JAVADOC_COLUMNS = {"two": 2, "three": 3, "four": 4}
+
+
+class _Generator(NamedTuple):
+    signature: str
+    """Matches on all of its pages, and on no others."""
+    content: str
+    """Where it puts a page's own content. If nothing matches, that is found as on any page."""
+    clutter: str = ""
+    rewrite: Callable[[Element], None] | None = None
+
+
+def rewrite_generated(document: Document, body: Element) -> list[Element]:
+    """Return the elements that hold the content, if a known generator made the page."""
+    found = document.select_one(_ANY_SIGNATURE)
+    if found is None:
+        return []
+    generator = next(each for each in _GENERATORS if found.matches(each.signature))
+    if generator.clutter:
+        body.remove(generator.clutter)
+    if generator.rewrite:
+        generator.rewrite(body)
+    return body.select(generator.content)
+
+
+def _doxygen(body: Element) -> None:
+    _retag(body, ".headertitle > .title", "h1")
+    _retag(body, "h2.memtitle", "h3")
+    for listing in body.select("div.fragment:has(> .line)"):
+        lines = [line.remove(".lineno").text for line in listing.select("div.line")]
+        if all(line.startswith("\xa0") for line in lines):  # It follows each line's number.
+            lines = [line[1:] for line in lines]
+        listing.replace_with(_code("\n".join(line.rstrip() for line in lines)))
+    for signature in body.select(".memproto"):
+        parts = signature.select(".memtemplate, table.memname td, .mlabel")
+        signature.replace_with(_code(_spaced(" ".join(part.text for part in parts))))
+    for members in body.select("table.memberdecls"):
+        members.replace_with(*_doxygen_members(members))
+
+
+def _doxygen_members(table: Element) -> list[Element]:
+    """Each member has a row, and its summary the next one."""
+    items, blocks = Element("ul"), []
+    for row in table.select("tr"):
+        kind = row.attr("class") or ""
+        if heading := row.select_one("h2, .groupHeader"):
+            items = Element("ul")
+            blocks += [Element("h2", children=list(heading)), items]
+        elif row.text.strip():
+            if not (kind.startswith("memdesc") and len(items)):
+                items.append(Element("li"))
+            item = items[len(items) - 1]
+            assert isinstance(item, Element)
+            item.append(Text("— " if len(item) else ""))
+            for cell in row.select(":scope > td"):
+                item.extend([*cell, Text(" ")] if cell.text.strip() else [])
+    return blocks or [items]
+
+
+def _javadoc(body: Element) -> None:
+    for name, width in _JAVADOC_COLUMNS.items():
+        for grid in body.select(f"div.{name}-column-summary"):
+            cells = grid.select(":scope > div")
+            _as_table(grid, (cells[n : n + width] for n in range(0, len(cells), width)))
+    _retag(body, ".member-signature, .type-signature", "pre")
+    sections = ":is(ul.summary-list, ul.details-list, ul.member-list)"
+    _retag(body, f"{sections} > li, {sections}", "div")
+
+
+def _rustdoc(body: Element) -> None:
+    for grid in body.select("div.item-table:has(> .item-row)"):
+        rows = [row.select(":scope > div") for row in grid.select(":scope > .item-row")]
+        header = [Element("th", children=[Text(name)]) for name in ("Item", "Summary")]
+        _as_table(grid, [header, *rows])
+    for label in body.select("span.stab, :is(h3, h4) span.where"):
+        label.insert_before(Text(" "))
+
+
+def _swagger_ui(body: Element) -> None:
+    for operation in body.select(".opblock-summary"):
+        parts = ".opblock-summary-method, [class^=opblock-summary-path]:not([class*=wrapper])"
+        line = " ".join(part.text.replace("\u200b", "") for part in operation.select(parts))
+        summary = (Text(part.text) for part in operation.select(".opblock-summary-description"))
+        operation.replace_with(
+            Element("h4", children=[Element("code", children=[Text(line)])]),
+            Element("p", children=list(summary)),
+        )
+    for label in body.select(".title small, .opblock-tag small"):
+        label.insert_before(Text(" "))
+
+
+def _sphinx(body: Element) -> None:
+    for signature in body.select("dt.sig, dt:has(> .descname)"):
+        line = " ".join(signature.text.split())
+        signature.clear()
+        signature.append(Element("code", children=[Text(line)]))
+
+
+def _docbook(body: Element) -> None:
+    _retag(body, "table.simplelist tr", "li")
+    _retag(body, "table.simplelist :is(td, tbody)", "span")
+    _retag(body, "table.simplelist", "ul")
+
+
+def _retag(body: Element, selector: str, tag: str) -> None:
+    for element in body.select(selector):
+        element.tag = tag
+
+
+def _as_table(grid: Element, rows: Iterable[Sequence[Element]]) -> None:
+    table = Element("tbody")
+    for number, cells in enumerate(rows):
+        row = [Element("td" if number else "th", children=list(cell)) for cell in cells]
+        table.append(Element("tr", children=row))
+    grid.replace_with(Element("table", children=[table]))
+
+
+def _code(text: str) -> Element:
+    return Element("pre", children=[Text(text)])
+
+
+def _spaced(signature: str) -> str:
+    return " ".join(signature.split()).replace(" ( ", "(").replace(" )", ")").replace(" ,", ",")
+
+
+_GENERATORS = (
+    _Generator(
+        "meta[name=generator][content^=Doxygen], link[href$='doxygen.css']",
+        ".headertitle, div.contents",
+        ".ttc, .permalink, .levels, .icona, .arrow, .dynheader img",
+        _doxygen,
+    ),
+    _Generator("meta[name=generator][content^=javadoc]", "main", ".table-tabs", _javadoc),
+    _Generator(
+        "meta[name=generator][content=rustdoc]",
+        "#main-content, section#main",
+        ".out-of-band, .sub-heading, .rightside, .srclink, a.src, .test-arrow, summary.hideme, "
+        ".notable-traits, .tooltip, .line-numbers, .src-line-numbers, rustdoc-toolbar, button",
+        _rustdoc,
+    ),
+    _Generator(
+        "div.swagger-ui",
+        "div.swagger-ui",
+        ".topbar, .scheme-container, .try-out, .expand-operation, .authorization__btn",
+        _swagger_ui,
+    ),
+    _Generator(
+        "meta[name=generator][content^=DocBook]",
+        "body > div:not(.navheader, .navfooter)[class]:has(> .titlepage, > .refnamediv)",
+        rewrite=_docbook,
+    ),
+    _Generator(
+        "script[src*='documentation_options.js'], link[href*='_static/pygments.css']",
+        "div.body[role=main], [itemprop=articleBody], article[role=main], article.bd-article",
+        ".viewcode-link, dt > .headerlink",
+        _sphinx,
+    ),
+    _Generator(
+        "meta[name=generator][content^=mkdocs], #mkdocs-search-query",
+        "article.md-content__inner, div[role=main]",
+        ".md-content__button",
+    ),
+)
+_ANY_SIGNATURE = ", ".join(generator.signature for generator in _GENERATORS)

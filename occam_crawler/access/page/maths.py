@@ -1,0 +1,78 @@
+"""Formulas, each once and as TeX."""
+
+from collections.abc import Callable
+
+from turbohtml import Element, Text
+
+TEX = "occam-tex"
+"""The element that holds a formula's TeX, with its dollar signs."""
+
+_FORMULAS = "math, script[type^='math/tex'], span.math, div.math"
+# What draws the formula a second time, around or beside its source.
+_WRAPPERS = ".katex-display, .mwe-math-element, mjx-container, .katex"
+_DRAWINGS = ".MathJax_Preview, .MathJax_Display, span.MathJax, .MathJax_CHTML, .MathJax_SVG"
+_DELIMITERS = {r"\(": (r"\)", False), r"\[": (r"\]", True)}
+_MAX_DEPTH = 100
+_LAYOUTS: dict[tuple[str, int], Callable[..., str]] = {
+    ("msup", 2): "{}^{{{}}}".format,
+    ("msub", 2): "{}_{{{}}}".format,
+    ("msubsup", 3): "{}_{{{}}}^{{{}}}".format,
+    ("munderover", 3): "{}_{{{}}}^{{{}}}".format,
+    ("munder", 2): r"\underset{{{1}}}{{{0}}}".format,
+    ("mover", 2): r"\overset{{{1}}}{{{0}}}".format,
+    ("mfrac", 2): r"\frac{{{}}}{{{}}}".format,
+    ("mroot", 2): r"\sqrt[{1}]{{{0}}}".format,
+}
+
+
+def replace_formulas(body: Element) -> None:
+    """This comes before scripts and hidden elements go, since those hold the sources."""
+    formulas = body.select(_FORMULAS)
+    if any(formula.tag == "script" for formula in formulas):
+        body.remove(_DRAWINGS)
+    for formula in formulas:
+        tex, is_block = _source(formula)
+        if not tex.strip():
+            continue
+        wrappers = (e for e in formula.ancestors if isinstance(e, Element) and e.matches(_WRAPPERS))
+        whole = [formula, *wrappers][-1]
+        if whole.parent is not None:
+            mark = "$$" if is_block or whole.has_class("katex-display") else "$"
+            text = Text(f"{mark}{' '.join(tex.split())}{mark}")
+            tex_element = Element(TEX, children=[text])
+            whole.replace_with(Element("div" if mark == "$$" else "span", children=[tex_element]))
+
+
+def _source(formula: Element) -> tuple[str, bool]:
+    """Return a formula's TeX, and whether it stands on a line of its own."""
+    if formula.tag == "script":
+        return formula.text, "display" in (formula.attr("type") or "")
+    if formula.tag == "math":
+        written = formula.select_one("annotation[encoding*=tex i]")
+        tex = written.text if written else formula.attr("alttext") or _as_tex(formula, 0)
+        return tex, formula.attr("display") == "block"
+    text = formula.text.strip()
+    end, is_block = _DELIMITERS.get(text[:2], (None, False))
+    return text[2:-2] if end and text.endswith(end) else "", is_block
+
+
+def _as_tex(element: Element, depth: int) -> str:
+    children = [child for child in element if isinstance(child, Element)]
+    tag = element.tag
+    if tag.startswith("annotation") or tag == "mphantom":
+        return ""
+    if not children or depth > _MAX_DEPTH:
+        text = element.text.strip().translate({ord(c): f"\\{c}" for c in "{}$%#&_"})
+        text = text.strip("\u2061\u2062\u2063\u2064")  # Operators that show nothing.
+        is_words = tag == "mtext" or (tag == "mi" and len(text) > 1 and text.isalpha())
+        return rf"\text{{{text}}}" if is_words else text
+    parts = [_as_tex(child, depth + 1) for child in children]
+    if layout := _LAYOUTS.get((tag, len(parts))):
+        is_compound = len(children[0].select("*")) > 1 and tag.startswith("msu")
+        return layout(f"{{{parts[0]}}}" if is_compound else parts[0], *parts[1:])
+    if tag == "mtable":
+        return r"\begin{matrix}" + r" \\ ".join(parts) + r"\end{matrix}"
+    if tag == "mfenced":
+        return f"{element.attr('open', '(')}{','.join(parts)}{element.attr('close', ')')}"
+    joined = (" & " if tag == "mtr" else "").join(parts)
+    return rf"\sqrt{{{joined}}}" if tag == "msqrt" else joined

@@ -1,0 +1,20 @@
+"""The second opinion on a text's meaning: kernel ridge regression on known texts' mean vectors."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from occam_crawler.access.classifier.markers import Wall
+from occam_crawler.access.classifier.meaning import nearness
+
+_RIDGE = 0.15
+_SCALE = np.float32(1 / 100)
+
+
+def fit(gists: Any, kinds: Sequence[Wall | None]) -> dict[str, Any]:
+    whole = (gists / _SCALE).round().astype(np.int8)
+    kernel = nearness(whole * _SCALE, whole * _SCALE)
+    kernel[np.diag_indices(len(kernel))] += _RIDGE
+    pulls = np.linalg.solve(kernel, np.array([[k is w for w in Wall] for k in kinds], np.float32))
+    return {"gists": whole, "scale": _SCALE, "pulls": pulls}

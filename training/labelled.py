@@ -1,0 +1,37 @@
+"""Folders of real pages, each with a labels.tsv whose columns include `file` and `label`."""
+
+import csv
+import gzip
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from occam_crawler.access.classifier.markers import Wall
+from occam_crawler.access.page import Page
+
+_OTHER_NAMES = {"content": None, "server_error": Wall.ERROR}
+
+
+@dataclass(frozen=True)
+class LabelledPage:
+    path: Path
+    kind: Wall | None
+    site: str
+
+    def page(self) -> Page:
+        body = self.path.read_bytes()
+        body = gzip.decompress(body) if self.path.suffix == ".gz" else body
+        return Page("http://saved.invalid/", body, headers={"content-type": "text/html"})
+
+
+def labelled_pages(folders: Iterable[Path]) -> list[LabelledPage]:
+    """A page's site is the name that it was saved under, in the column `path` if there is one."""
+    pages = []
+    for folder in folders:
+        with (folder / "labels.tsv").open(encoding="utf-8") as labels:
+            for row in csv.DictReader(labels, delimiter="\t"):
+                label, name = row["label"], Path(row.get("path") or row["file"]).name
+                kind = _OTHER_NAMES[label] if label in _OTHER_NAMES else Wall(label)
+                site = name.lower().removeprefix("www.").replace("_", ".").partition(".")[0]
+                pages.append(LabelledPage(folder / row["file"], kind, site))
+    return pages

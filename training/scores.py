@@ -1,0 +1,95 @@
+"""Scoring the models on pages that they were not trained on."""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import trafilatura
+
+from occam_crawler.access.classifier import classify
+from occam_crawler.access.outcomes import AccessOutcome
+from occam_crawler.access.page.markdown import to_markdown
+from occam_crawler.access.page.pruning import ContentModel, main_content
+from training.labelled import LabelledPage
+from training.saving import SEED
+from training.texts import WrittenText
+from training.verdict import shows_its_content
+from training.wcxb import Sample, markdown_words, score, words_of
+from training.written_pages import page_of
+
+_BANDS = (0.5, 0.7, 0.9, 0.98, 1.001)
+
+
+def report_content(samples: Iterable[Sample], models: Mapping[int, ContentModel]) -> None:
+    """`models` has, for each fold, one that has not seen it."""
+    rows = defaultdict(list)
+    for sample in samples:
+        page, truth = sample.page(), words_of(sample.text)
+        root = main_content(page.content, page.subject, models[sample.fold])
+        texts = (to_markdown(each, page.url) for each in (root, page.content.root))
+        row = [score(markdown_words(text), truth) for text in texts]
+        for group in (sample.kind, f"fold {sample.fold}", "all"):
+            rows[group].append(row)
+    print("Main content: pages; precision, recall and F1; F1 of the rules alone")
+    for group, scores in sorted(rows.items()):
+        ours, rules = np.mean(scores, 0)
+        print(f"  {group:14}{len(scores):5}", *(f"{n:.3f}" for n in (*ours, rules[2])))
+
+
+def report_verdicts(
+    labelled: Sequence[LabelledPage], samples: Sequence[Sample], written: Sequence[WrittenText]
+) -> None:
+    chance = random.Random(SEED)
+    honest = (page for each in samples if shows_its_content(each, page := each.page()))
+    groups: dict[str, list[tuple[bool, AccessOutcome]]] = {
+        "labelled pages": [(each.kind is None, classify(each.page())) for each in labelled],
+        "WCXB": [(True, classify(page)) for page in honest],
+        "written texts": [(t.kind is None, classify(page_of(t, chance))) for t in written],
+    }
+    for name, judged in groups.items():
+        walls = [verdict.ok for is_real, verdict in judged if not is_real]
+        real = [not verdict.ok for is_real, verdict in judged if is_real]
+        print(
+            f"Verdicts on {name}: {sum(walls)} of {len(walls)} walls called a success, "
+            f"{sum(real)} of {len(real)} honest pages refused"
+        )
+    pairs = [(v.confidence or 0, v.ok == real) for group in groups.values() for real, v in group]
+    for low, high in pairwise(_BANDS):
+        if band := [pair for pair in pairs if low <= pair[0] < high]:
+            said, right = np.mean(band, 0)
+            print(
+                f"  {len(band):4} verdicts with a mean confidence of {said:.2f}: {right:.2f} right"
+            )
+
+
+def report_metadata(samples: Sequence[Sample]) -> None:
+    """A title or an author is right if one's words hold the other's, and a date if the day is."""
+
+    def has_words(found: str, true: str) -> bool:
+        return bool(words_of(found)) and 1.0 in score(words_of(found), words_of(true))[:2]
+
+    tests: dict[str, Callable[[str, str], bool]] = {
+        "title": has_words,
+        "exact title": lambda found, true: words_of(found) == words_of(true),
+        "author": has_words,
+        "date": lambda found, true: found[:10] == true[:10],
+    }
+    results: dict[str, list[Any]] = defaultdict(list)
+    for sample in samples:
+        page = sample.page()
+        peer = trafilatura.extract_metadata(page.body, sample.url)
+        found = {
+            "title": (sample.title, page.title, peer.title),
+            "author": (sample.author, page.metadata["author"], peer.author),
+            "date": (sample.published, page.metadata["published"], peer.date),
+        }
+        for name, is_right in tests.items():
+            true, *answers = found[name.split()[-1]]
+            if true:
+                results[name].append([is_right(answer or "", true) for answer in answers])
+    for name, rows in results.items():
+        ours, theirs = np.mean(rows, 0)
+        print(f"The {name}, on {len(rows)} pages: {ours:.1%} right; Trafilatura {theirs:.1%}")
