@@ -12,6 +12,7 @@ _UNSPACED = (
 _ANY_UNSPACED = re.compile("[" + "".join(script.pattern[1:-2] for script, _ in _UNSPACED) + "]")
 _LETTER = re.compile(r"[^\W_]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_ASCII = bytes(range(128))
 _ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
 _INK_OR_SPACE = bytes(ord(" ") if byte <= ord(" ") else ord("x") for byte in range(256))
 _SHORT = 400
@@ -20,7 +21,7 @@ _SHORT = 400
 def count_words(text: str) -> int:
     """Estimate the words in a text. In a short one, lone punctuation does not count."""
     words = 0.0
-    if not text.isascii() and _ANY_UNSPACED.search(text):
+    if not text.isascii() and _ANY_UNSPACED.search(_without_ascii(text)):
         for script, length in _UNSPACED:
             words += sum(max(1.0, len(run) / length) for run in script.findall(text))
             text = script.sub(" ", text)
@@ -35,6 +36,11 @@ def count_words(text: str) -> int:
 def ink_size(text: str) -> int:
     """Return a text's bytes without its white space, which compares fairly across scripts."""
     return _ink(text).count(b"x")
+
+
+def _without_ascii(text: str) -> str:
+    """Most of a text is ASCII, and to delete that is far faster than to search it."""
+    return text.encode(errors="replace").translate(None, _ASCII).decode()
 
 
 def _ink(text: str) -> bytes:

@@ -66,6 +66,7 @@ def main() -> None:
         own, seconds = pickle.load(jobs)
         markers = own + bundled
         gc.freeze()
+        gc.set_threshold(50_000)
         gc.enable()
         results.write(READY)
         while True:

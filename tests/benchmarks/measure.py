@@ -8,6 +8,7 @@ import subprocess
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -64,12 +65,13 @@ def measure(commands, folders, tokens, cwd, limit=1800):
         processes = [
             subprocess.Popen(list(map(str, c)), cwd=cwd, stdout=log, stderr=log) for c in commands
         ]
-    usages, peak = [], 0
+    usages, peak, turns = [], 0, count()
     for process in processes:
         # The kernel's own peak would count this process's memory, from before the exec.
         while not (waited := os.wait4(process.pid, os.WNOHANG))[0]:
             with suppress(psutil.Error, OSError):
-                peak = max(peak, crawler_memory(process.pid))
+                if next(turns) % 4 == 0:  # Looking takes from the cores that the crawler has.
+                    peak = max(peak, crawler_memory(process.pid))
             if time.monotonic() - started > limit:
                 os.kill(process.pid, signal.SIGKILL)
             time.sleep(0.05)

@@ -1,14 +1,15 @@
 """What the main-content model is told of each block."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, repeat
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
+from turbohtml import Element
 
 from occam_crawler.access.page.blocks import HEADINGS, Box, Layout
 from occam_crawler.access.page.metadata import Subject
@@ -21,7 +22,9 @@ _NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}")
 _SIGNS = "©|$€£%?:»→…"
 _NO_WORD = b"!\"#&'()*+,-./;<=>@[\\]^_`{}~"
 _PLAIN = bytes.maketrans(b"123456789" + _NO_WORD, b"0" * 9 + b" " * len(_NO_WORD))
+_NUMBERS = ["0" * digits for digits in range(1, 7)]
 _FIRST_CHARS, _FIRST_WORDS = 100, 14
+_LABELS = ("class", "id", "itemprop", "role")
 _MAX_NAMES, _MAX_PAGE_NAMES = 12, 24
 _KINDS = (("p",), ("h1",), ("h2",), HEADINGS[2:], ("li", "dd", "dt"), ("tr", "td"), ("pre",))
 _KIND_OF = {tag: number for number, tags in enumerate(_KINDS, 1) for tag in tags}
@@ -39,10 +42,13 @@ class Bags(NamedTuple):
     def of(cls, bags: Sequence[Sequence[Any]]) -> "Bags":
         return cls(list(chain.from_iterable(bags)), np.cumsum([0, *map(len, bags)]))
 
-    def count_in(self, others: Iterable[Any]) -> Any:
-        """Count the words of each bag that are among the others."""
-        is_among = np.fromiter(map(set(others).__contains__, self.words), np.int32)
-        return np.diff(np.append(0, is_among.cumsum())[self.ends])
+    def count_in(self, *groups: Iterable[Any]) -> Any:
+        """Count, for each group, the words of each bag that are in it."""
+        bits: dict[Any, int] = {}
+        for number, group in enumerate(groups):
+            bits |= {word: bits.get(word, 0) | 1 << number for word in group}
+        found = np.fromiter(map(bits.get, ["", *self.words], repeat(0)), np.int32)
+        return np.diff((found >> np.arange(len(groups))[:, None] & 1).cumsum(1)[:, self.ends])
 
 
 @dataclass
@@ -52,7 +58,9 @@ class BlockFeatures:
     words: Bags
     """The first few of each block."""
     names: Bags
-    """For each box, its tag and the words in its class and id. The root has the page's too."""
+    """A box's tag and the words in its class and id, once for all that are named alike."""
+    naming: Any
+    """For each box, its place among the names. The root has the page's kinds too."""
     box: Any
     """For each block, its box."""
     parent: Any
@@ -67,21 +75,20 @@ class BlockFeatures:
 
 def block_features(layout: Layout, subject: Subject) -> BlockFeatures:
     blocks, boxes = layout.blocks, layout.boxes
-    words = Bags.of(
-        [first[:_FIRST_WORDS] for first in _words(b.text[:_FIRST_CHARS] for b in blocks)]
-    )
-    own = _own_numbers(layout, words, subject)
-    box = np.array([block.box for block in blocks])
-    parent, depth, starts, ends = np.array([(b.parent, b.depth, b.start, b.end) for b in boxes]).T
+    texts = [block.text for block in blocks]
+    words = Bags.of(_words([text[:_FIRST_CHARS] for text in texts], _FIRST_WORDS))
+    own = _own_numbers(layout, texts, words, subject)
+    box = _column(blocks, "box")
+    parent, depth, starts, ends = (_column(boxes, n) for n in ("parent", "depth", "start", "end"))
     extent = np.stack([starts, ends], 1)
-    names = [_names(each.tag, *_labels(each)) for each in boxes]
+    names, naming = _names_of(boxes)
     kinds = dict.fromkeys(f"@{name.lower()}" for name in _NAME_PART.findall(subject.kinds))
     names[0] += tuple(kinds)[:_MAX_PAGE_NAMES]
     sizes, linked = own[:, 0], own[:, 1]
     prose = sizes * (1 - linked) * np.minimum(sizes / 20, 1)
     sums = np.stack([sizes, sizes * linked, prose, own[:, 2], own[:, 3], own[:, 5]], 1)
     sums = np.vstack([np.zeros(6), sums.cumsum(0)])
-    of_boxes = _box_numbers(sums, extent, _twins(boxes, names))
+    of_boxes = _box_numbers(sums, extent, _twins(depth, names, naming))
     around = np.array([_enclosing(parent, ends - starts >= scale) for scale in SCALES])[:, box]
     columns: list[Any] = [
         np.log1p(own[:, :1]) / 2,
@@ -91,52 +98,49 @@ def block_features(layout: Layout, subject: Subject) -> BlockFeatures:
         *(of_boxes[each] for each in around),
         ((depth[box] - depth[around]) / 4).clip(max=3).T,
     ]
-    numbers = np.hstack(columns).astype(np.float32)
-    return BlockFeatures(numbers, words, Bags.of(names), box, parent, extent, around, sizes)
+    numbers = np.hstack(columns, dtype=np.float32)
+    return BlockFeatures(numbers, words, Bags.of(names), naming, box, parent, extent, around, sizes)
 
 
-def _words(lines: Iterable[str]) -> list[list[str]]:
+def _column(rows: Sequence[Any], name: str) -> Any:
+    return _each(attrgetter(name), rows)
+
+
+def _each(function: Callable[..., Any], *arguments: Iterable[Any]) -> Any:
+    return np.fromiter(map(function, *arguments), np.int64)
+
+
+def _words(lines: Iterable[str], most: int) -> list[list[str]]:
     """Split all the lines in one go, which is several times as fast as one by one."""
     text = "\n".join(lines).lower()
     for sign in _SIGNS:
         text = text.replace(sign, f" {sign} ")
     plain = text.encode(errors="replace").translate(_PLAIN).decode()
-    return [line.split() for line in plain.split("\n")]
+    return [line.split(None, most)[:most] for line in plain.split("\n")]
 
 
-def _own_numbers(layout: Layout, words: Bags, subject: Subject) -> Any:
+def _own_numbers(layout: Layout, texts: list[str], words: Bags, subject: Subject) -> Any:
     """Return for each block its words, share of links, pictures, controls, kind, and the rest."""
-    texts = [block.text for block in layout.blocks]
-    places = {text: place for place, text in reversed(list(enumerate(texts)))}
-    counted = [
-        (
-            len(text := block.text),
-            text.count(" "),
-            block.link_chars,
-            block.pictures,
-            block.controls,
-            block.links,
-            block.stressed_chars,
-            _KIND_OF.get(layout.boxes[block.box].tag, 0),
-            _ENDING_OF.get("…" if text.endswith("..") else text[-1:], 0),
-            text.count(",") + text.count("，") + text.count("、"),
-            text.count(". ") + text.count("。"),
-            text.isupper(),
-            text.istitle(),
-            places[text],
-        )
-        for block in layout.blocks
-    ]
-    length, spaces, linked, pictures, controls, links, stressed, kind, ending, *rest = np.array(
-        counted
-    ).T
-    commas, stops, is_upper, is_title, first_copy = rest
-    sizes, has_text, first_words = spaces + (length > 0), length > 0, np.diff(words.ends)
+    blocks, boxes = layout.blocks, layout.boxes
+    linked, pictures, controls, links, stressed = (
+        _column(blocks, name)
+        for name in ("link_chars", "pictures", "controls", "links", "stressed_chars")
+    )
+    kind = [_KIND_OF.get(boxes[block.box].tag, 0) for block in blocks]
+    ending = [_ENDING_OF.get("…" if text[-2:] == ".." else text[-1:], 0) for text in texts]
+    first_copy = _each({}.setdefault, texts, range(len(texts)))
+    whole = "".join(texts)
+
+    def count(*marks: str) -> Any:
+        found = (_each(str.count, texts, repeat(mark)) for mark in marks if mark in whole)
+        return sum(found, np.zeros(len(texts), np.int64))
+
+    length, commas, stops = _each(len, texts), count(",", "，", "、"), count(". ", "。")
+    sizes, has_text, first_words = count(" ") + (length > 0), length > 0, np.diff(words.ends)
     for place in np.flatnonzero(length > 12 * sizes):  # It may be in a script without spaces.
         sizes[place] = max(1, count_words(texts[place]))
-    title, description = _words(
-        " ".join(text.split()) for text in (subject.title, subject.description)
-    )
+    lines = (" ".join(text.split()) for text in (subject.title, subject.description))
+    numbers, in_title, in_description = words.count_in(_NUMBERS, *_words(lines, 1000))
     columns = (
         sizes,
         np.minimum(1, linked / (length + 0.1)),
@@ -146,13 +150,13 @@ def _own_numbers(layout: Layout, words: Bags, subject: Subject) -> Any:
         *np.eye(1 + len(_ENDINGS))[ending].T[1:],
         *np.minimum([links, commas, stops], 6) / 3,
         np.minimum(1, stressed / (length + 0.1)),
-        words.count_in("0" * digits for digits in range(1, 7)) / (first_words + 1),
-        is_upper,
-        is_title,
+        numbers / (first_words + 1),
+        _each(str.isupper, texts),
+        _each(str.istitle, texts),
         has_text & (np.bincount(first_copy)[first_copy] > 1),
         has_text & (first_copy < np.arange(len(texts))),
-        words.count_in(title) / (first_words + 1),
-        words.count_in(description) / (first_words + 3),
+        in_title / (first_words + 1),
+        in_description / (first_words + 3),
     )
     return np.array(columns, np.float32).T
 
@@ -178,7 +182,7 @@ def _place_numbers(sums: Any, prose: Any, is_title: Any, depth: Any) -> Any:
     return np.stack(columns, 1)
 
 
-def _box_numbers(sums: Any, extent: Any, twins: list[int]) -> Any:
+def _box_numbers(sums: Any, extent: Any, twins: Any) -> Any:
     words, linked, prose, pictures, controls, titles = (sums[extent[:, 1]] - sums[extent[:, 0]]).T
     count = (extent[:, 1] - extent[:, 0]).clip(min=1)
     columns = (
@@ -195,11 +199,12 @@ def _box_numbers(sums: Any, extent: Any, twins: list[int]) -> Any:
     return np.stack(columns, 1)
 
 
-def _twins(boxes: list[Box], names: list[tuple[str, ...]]) -> list[int]:
+def _twins(depth: Any, names: list[tuple[str, ...]], naming: Any) -> Any:
     """Count, for each box, those at its depth that have its names: cards and posts repeat."""
-    keys = [(box.depth, name[:3]) for box, name in zip(boxes, names, strict=True)]
-    counts = Counter(keys)
-    return [counts[key] for key in keys]
+    family = _each({}.setdefault, (name[:3] for name in names), range(len(names)))
+    keys = family[naming] + depth * len(names)
+    _, places, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    return counts[places]
 
 
 def _enclosing(parent: Any, is_wanted: Any) -> Any:
@@ -210,12 +215,18 @@ def _enclosing(parent: Any, is_wanted: Any) -> Any:
     return found
 
 
-def _labels(box: Box) -> tuple[str | None, ...]:
-    attribute = box.element.attr
-    return attribute("class"), attribute("id"), attribute("itemprop") or attribute("role")
+def _names_of(boxes: list[Box]) -> tuple[list[tuple[str, ...]], Any]:
+    """Return the root's names and the others' distinct ones, and each box's place among them."""
+    elements = [box.element for box in boxes]
+    values = (map(Element.attr, elements, repeat(name)) for name in _LABELS)
+    root, *others = zip([box.tag for box in boxes], *values, strict=True)
+    places: dict[tuple[str | None, ...], int] = {}
+    naming = [0, *(places.setdefault(labels, len(places) + 1) for labels in others)]
+    return [_names(*labels) for labels in (root, *places)], np.array(naming)
 
 
 @lru_cache(maxsize=4096)
-def _names(tag: str, classes: str | None, *others: str | None) -> tuple[str, ...]:
-    parts = _NAME_PART.findall(" ".join(label[:200] for label in (classes, *others) if label))
+def _names(tag: str, classes: str, element_id: str, itemprop: str, role: str) -> tuple[str, ...]:
+    labels = (classes, element_id, itemprop or role)
+    parts = _NAME_PART.findall(" ".join([label[:200] for label in labels if label]))
     return f"<{tag}>", *list(dict.fromkeys(map(str.lower, parts)))[:_MAX_NAMES]

@@ -39,6 +39,7 @@ def inputs_for(page: BlockFeatures, words: Mapping[str, int], names: Mapping[str
     count = len(page.box)
     place, (starts, ends) = np.arange(count), page.extent.T
     by_end = ends.argsort(kind="stable")
+    name_ids, name_ranges = _bags(page.names, names)
     contexts = [
         *((starts[boxes], ends[boxes]) for boxes in page.around),
         (place * 0, place),
@@ -49,7 +50,8 @@ def inputs_for(page: BlockFeatures, words: Mapping[str, int], names: Mapping[str
     return Inputs(
         page.numbers,
         *_bags(page.words, words),
-        *_bags(page.names, names),
+        name_ids,
+        name_ranges[:, page.naming],
         boxes=np.vstack([page.box, page.parent[page.box], page.around]),
         entered=starts.searchsorted(place, "right"),
         left=ends[by_end].searchsorted(place, "right"),
@@ -70,7 +72,9 @@ def scores(
 
     def bags(table: Any, ids: Any, ranges: Any) -> Any:
         sums = running(table[ids])
-        return (sums[ranges[1]] - sums[ranges[0]]) / (ranges[1] - ranges[0] + 1)[:, None] ** 0.5
+        means = sums[ranges[1]] - sums[ranges[0]]
+        means /= (ranges[1] - ranges[0] + 1)[:, None] ** 0.5  # In place, it stays 32 bits wide.
+        return means
 
     def layer(name: str, rows: Any) -> Any:
         return rows @ model[name] + model[f"{name}_bias"]

@@ -13,7 +13,7 @@ BLOCK_TAGS = frozenset(
 )
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
-_ANY_BLOCK = ", ".join(sorted(BLOCK_TAGS))
+_MAKE_HOLDERS = BLOCK_TAGS - {"td", "th"}
 
 
 @dataclass(slots=True)
@@ -54,9 +54,9 @@ class Layout:
 def cut_into_blocks(root: Element) -> Layout:
     """A row of plain cells and a code block are each one block."""
     layout, holders = Layout(), {root}
-    for element in root.select(_ANY_BLOCK):
+    for element in root.iter_elements(_MAKE_HOLDERS):
         parent = element.parent
-        while element.tag not in ("td", "th") and parent not in holders:
+        while parent not in holders:
             assert isinstance(parent, Element)
             holders.add(parent)
             parent = parent.parent
@@ -82,7 +82,7 @@ def cut_into_blocks(root: Element) -> Layout:
                 if child in holders and tag != "pre":
                     open_boxes.append((len(boxes) - 1, iter(child)))
                     break
-                _add_block(layout, len(boxes) - 1, list(child))
+                _add_block(layout, len(boxes) - 1, [child])
                 box.end = len(layout.blocks)
                 if box.end == box.start:
                     boxes.pop()

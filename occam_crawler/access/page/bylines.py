@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import chain, islice, pairwise
-from typing import NamedTuple
 
 from turbohtml import Document, Element, Text
 
@@ -30,36 +29,24 @@ _LINES_AFTER_HEADING = 10
 _LONGEST_LINE = 80
 
 
-class Credits(NamedTuple):
-    author: str | None = None
-    date: str | None = None
-
-
-def read_credits(document: Document) -> Credits:
-    """Read what is marked as a byline or a date, or else the lines under the top heading."""
-
-    def own(selector: str) -> Iterator[Element]:
-        found = document.select(selector)[:12]
-        return (each for each in found if each.tag != "body" and not each.closest(_NOT_THE_PAGES))
-
-    lines = list(islice(_under_heading(document), _LINES_AFTER_HEADING))
-    marked = (each.select_one("[itemprop=name], a") or each for each in own(_BYLINES))
+def shown_author(document: Document) -> str | None:
+    """Read what is marked as a byline, or else the lines under the top heading."""
+    marked = (each.select_one("[itemprop=name], a") or each for each in _own(document, _BYLINES))
+    lines = pairwise(chain(_under_heading(document), [""]))
     bylines = chain(
         (" ".join(each.strings) for each in marked),
-        (_BY.sub("", line) or after for line, after in pairwise([*lines, ""]) if _BY.match(line)),
+        (_BY.sub("", line) or after for line, after in lines if _BY.match(line)),
     )
-    stamps = (
-        each.attr("datetime") or each.attr("content") or each.text for each in own(_DATELINES)
-    )
-    dates = chain(
-        (
-            text
-            for text in map(str.strip, stamps)
-            if len(text) < _LONGEST_LINE and re.search(r"\d{4}", text)
-        ),
-        (found[0] for found in map(_DATE.search, lines) if found),
-    )
-    return Credits(next(filter(None, map(_name, bylines)), None), next(dates, None))
+    return next(filter(None, map(_name, bylines)), None)
+
+
+def shown_date(document: Document) -> str | None:
+    """Read what is marked as a date, or else the lines under the top heading."""
+    for each in _own(document, _DATELINES):
+        text = (each.attr("datetime") or each.attr("content") or each.text).strip()
+        if len(text) < _LONGEST_LINE and re.search(r"\d{4}", text):
+            return text
+    return next((found[0] for found in map(_DATE.search, _under_heading(document)) if found), None)
 
 
 def as_author(declared: str) -> str | None:
@@ -68,15 +55,19 @@ def as_author(declared: str) -> str | None:
     return None if name.isdigit() or name.startswith(",") else name
 
 
+def _own(document: Document, selector: str) -> Iterator[Element]:
+    found = document.select(selector)[:12]
+    return (each for each in found if each.tag != "body" and not each.closest(_NOT_THE_PAGES))
+
+
 def _under_heading(document: Document) -> Iterator[str]:
+    """Yield the first lines, each long one as an empty one."""
     heading = document.select_one("h1")
-    for node in islice(heading.following, 300) if heading else ():
-        if isinstance(node, Text) and (line := node.data.strip()):
-            yield (
-                " ".join(line.split())
-                if len(line) < 3 * _LONGEST_LINE and line.count(" ") < 14
-                else ""
-            )
+    nodes = islice(heading.following, 300) if heading else ()
+    lines = filter(None, (node.data.strip() for node in nodes if isinstance(node, Text)))
+    for line in islice(lines, _LINES_AFTER_HEADING):
+        is_short = len(line) < 3 * _LONGEST_LINE and line.count(" ") < 14
+        yield " ".join(line.split()) if is_short else ""
 
 
 def _name(byline: str) -> str | None:

@@ -17,9 +17,10 @@ def as_utf8(html: bytes, encoding: str) -> bytes:
     """Return HTML in UTF-8, led by a byte order mark if its <meta> may say otherwise."""
     if html.isascii() and not encoding.startswith(("iso-2022", "utf-16")):
         return html
-    codec = encoding if encoding == "utf-8" else f"whatwg-{encoding}"
-    text = html.decode(codec, "replace")
-    html = (text if encoding == "utf-8" else text.removeprefix("\ufeff")).encode()
+    if encoding != "utf-8":
+        html = html.decode(f"whatwg-{encoding}", "replace").removeprefix("\ufeff").encode()
+    elif "\ufffd" in (text := html.decode(errors="replace")):
+        html = text.encode()
     declared = declared_charset(html[:4096].decode("latin-1"))
     if declared and declared.lower() != "utf-8":
         return codecs.BOM_UTF8 + html.removeprefix(codecs.BOM_UTF8)

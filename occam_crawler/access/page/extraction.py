@@ -90,7 +90,7 @@ def _named_as_furniture(body: Element) -> list[str]:
     selectors = []
     for attribute in ("class", "id"):
         # Each distinct name is looked at once, and the parser finds its elements.
-        names = " ".join(set(" ".join(strings_at(body, f".//@{attribute}")).split()))
+        names = " ".join(set(" ".join(set(strings_at(body, f".//@{attribute}"))).split()))
         plain = names.lower().replace("-", "").replace("_", "")
         may_be_banner = "cookie" in plain or "consent" in plain or "gdpr" in plain
         selectors += [

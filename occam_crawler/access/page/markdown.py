@@ -62,7 +62,7 @@ def _cell_break(found: re.Match[str]) -> str:
 
 def _plain_spaces(root: Element) -> None:
     if "\xa0" in root.text:
-        for parent in root.xpath_iter("descendant-or-self::*[text()[contains(., '\xa0')]]"):
+        for parent in root.xpath_iter("descendant::text()[contains(., '\xa0')]/.."):
             assert isinstance(parent, Element)
             for node in parent:
                 if isinstance(node, Text):

@@ -8,10 +8,10 @@ from datetime import date
 from html import escape
 from typing import Any, NamedTuple, TypedDict, cast
 
-from turbohtml import Element
+from turbohtml import Document, Element
 from turbohtml.extract import DateExtraction, dates
 
-from occam_crawler.access.page.bylines import Credits, as_author
+from occam_crawler.access.page.bylines import as_author, shown_author, shown_date
 from occam_crawler.access.words import printable
 
 DECLARATIONS = "html[lang], meta[content], script[type='application/ld+json' i]"
@@ -77,7 +77,7 @@ def declared_kinds(declarations: Sequence[Element]) -> Iterator[str]:
 
 
 def read_metadata(
-    declarations: Sequence[Element], canonical: str | None, shown: Credits
+    document: Document, declarations: Sequence[Element], canonical: str | None
 ) -> Metadata:
     """`declarations` are the elements that DECLARATIONS selects."""
     named: dict[str, str] = {}
@@ -100,9 +100,11 @@ def read_metadata(
         values = linked + tags if key == "author" else tags + linked
         fields[key] = next(filter(None, (_text(v, by_id) for v in values if v)), None)
     in_url = _DATE_IN_URL.search(canonical or "")
-    published = fields["published"] or shown.date or (in_url and "-".join(in_url.groups()))
+    published = (
+        fields["published"] or shown_date(document) or (in_url and "-".join(in_url.groups()))
+    )
     found = {
-        "author": as_author(fields["author"] or "") or shown.author,
+        "author": as_author(fields["author"] or "") or shown_author(document),
         "published": _iso_date(published),
         "modified": _iso_date(fields["modified"]),
         "canonical": canonical,

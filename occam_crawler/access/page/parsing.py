@@ -10,7 +10,6 @@ from html import escape
 import turbohtml
 
 from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.page.bylines import Credits, read_credits
 from occam_crawler.access.page.content import Content
 from occam_crawler.access.page.encoding import as_utf8, declared_charset
 from occam_crawler.access.page.extraction import extract_content
@@ -28,6 +27,7 @@ from occam_crawler.access.page.metadata import (
     Metadata,
     Subject,
     declared_kinds,
+    no_metadata,
     read_metadata,
 )
 from occam_crawler.access.page.pieces import LARGE_PAGE, mark_bulky
@@ -43,7 +43,7 @@ _COUNT_OVERNESTED = "count(" + "/*" * 512 + ")"
 
 _MAX_REFRESH_SECONDS = 30
 _SIGNPOST_WORDS = 60
-_START_TAG = re.compile(rb"<[a-z][^<>]*>")
+_START_TAG = re.compile(rb"<[a-zA-Z][^<>]*>")
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Markup:
     frames: list[str] = field(default_factory=list)
     """The sources of the frames that show in the content."""
     has_expected: bool = True
-    credits: Credits = field(default_factory=Credits)
+    metadata: Metadata = field(default_factory=no_metadata)
 
 
 @dataclass(eq=False)
@@ -116,7 +116,9 @@ class Page:
         if len(self.body) > LARGE_PAGE:
             mark_bulky(document)
         title = document.select_one("title:not(svg title)")
-        canonical = document.select_one("link[rel=canonical i][href]")
+        link = document.select_one("link[rel=canonical i][href]")
+        canonical = normalise(link.attr("href"), self.url) if link else None
+        declarations = document.select(DECLARATIONS)
         hrefs = hrefs_in(document)
         if self.rendered:
             hrefs = without_route_anchors(hrefs, document)
@@ -124,7 +126,7 @@ class Page:
             encoding=(document.encoding or "utf-8").lower(),
             title=" ".join(printable(title.text).split()) if title else "",
             base_url=document.base_url(self.url),
-            canonical=normalise(canonical.attr("href"), self.url) if canonical else None,
+            canonical=canonical,
             hrefs=hrefs,
             refresh=self._refresh_header() or document.meta_refresh(self.url),
             scripts=document.select("script:not([type*=json])"),
@@ -134,8 +136,8 @@ class Page:
                 for element in document.select("html, body, main")
             ),
             overnested=int(_number(document, _COUNT_OVERNESTED)),
-            declarations=document.select(DECLARATIONS),
-            credits=read_credits(document),
+            declarations=declarations,
+            metadata=read_metadata(document, declarations, canonical),
             frames=frame_sources(document, self.skip_selectors),
             has_expected=not self.expect
             or bool(document.root and select(document.root, self.expect)),
@@ -157,9 +159,9 @@ class Page:
         headings = (" ".join(printable(heading).split()) for heading in self.content.headings)
         return self.markup.title or next(filter(None, headings), None)
 
-    @cached_property
+    @property
     def metadata(self) -> Metadata:
-        return read_metadata(self.markup.declarations, self.markup.canonical, self.markup.credits)
+        return self.markup.metadata
 
     @property
     def loads_scripts(self) -> bool:
@@ -180,7 +182,7 @@ class Page:
     @cached_property
     def machinery(self) -> str:
         """The page's tags and scripts in lower case: all of it but the text that it shows."""
-        tags = b"".join(dict.fromkeys(_START_TAG.findall(self.body.lower()))).decode("latin-1")
+        tags = b"".join(dict.fromkeys(_START_TAG.findall(self.body))).lower().decode("latin-1")
         return tags + self.inline_script.lower()
 
     @property
@@ -248,7 +250,7 @@ class Page:
         return turbohtml.parse(
             self.body,
             encoding=encoding,
-            detect_encoding=True,
+            detect_encoding=encoding is None,
             positions=False,
             allow_declarative_shadow_roots=False,
         )

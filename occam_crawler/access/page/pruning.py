@@ -49,10 +49,9 @@ def bundled_model() -> ContentModel:
 def main_content(content: Content, subject: Subject, model: ContentModel) -> Element:
     """Return a copy of the content without its furniture, or its root if all is to be kept."""
     root = content.root
-    is_huge = root.xpath(f"boolean(descendant::*[{_MAX_ELEMENTS}])")
-    if content.is_exact or is_huge or not _ALL_KEPT_WORDS < content.words < _MAX_WORDS:
+    if content.is_exact or not _ALL_KEPT_WORDS < content.words < _MAX_WORDS:
         return root
-    if not content.has(_CONTAINERS):
+    if not content.has(_CONTAINERS) or root.xpath(f"count(descendant::*) >= {_MAX_ELEMENTS}"):
         return root
     layout = cut_into_blocks(own := copy.copy(root))
     if len(layout.blocks) < 3:
@@ -109,11 +108,11 @@ def _wholes(layout: Layout) -> Iterator[Box]:
 def _keep_what_belongs(layout: Layout, sizes: Any, keep: Any) -> None:
     """Keep the title, code, a picture or a table amid the content, and each section's heading."""
     boxes, texts = layout.boxes, np.flatnonzero(sizes)
-    for place in np.flatnonzero(sizes == 0):
-        after = texts.searchsorted(place)
-        keep[place] = keep[texts[max(after - 1, 0) : after + 1]].all()
+    pictures = np.flatnonzero(sizes == 0)
+    beside = (texts.searchsorted(pictures) - [[1], [0]]).clip(0, len(texts) - 1)
+    keep[pictures] = keep[texts[beside]].all(0)
     first, last = np.flatnonzero(keep)[[0, -1]]
-    for box in boxes:
+    for box in (box for box in boxes if box.tag in ("pre", "table")):
         is_amid = first <= box.start and box.end <= last + 2
         if box.tag == "pre" or (box.tag == "table" and is_amid and box.element.select_one("th")):
             keep[box.start : box.end] = True

@@ -1,6 +1,8 @@
 """Reducing a document to what a reader can see or unfold."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 
 from turbohtml import Comment, Element, Node
 
@@ -41,7 +43,7 @@ def drop_unseen(body: Element, *, rendered: bool) -> None:
     candidates = body.select(f"noscript, {_HIDDEN}")
     if not candidates:
         return
-    toggled = {name.lstrip("#") for ids in strings_at(body, _TOGGLED_IDS) for name in ids.split()}
+    toggled = cache(lambda: _toggled_ids(body))
     folded = dict.fromkeys(e for e in candidates if e.tag != "noscript" and _is_folded(e, toggled))
     unseen = [element for element in candidates if element not in folded]
     latent = () if rendered else _latent_pages(body, unseen)
@@ -99,12 +101,18 @@ def _fallback_after(mark: Element) -> list[Node]:
     return []
 
 
-def _is_folded(element: Element, toggled: set[str]) -> bool:
+def _toggled_ids(body: Element) -> set[str]:
+    return {name.lstrip("#") for ids in strings_at(body, _TOGGLED_IDS) for name in ids.split()}
+
+
+def _is_folded(element: Element, toggled: Callable[[], set[str]]) -> bool:
     """Say whether a hidden element is only waiting for the reader to pick its tab, or open it."""
     names = f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
     if _NO_PANEL_NAME.search(names) or element.matches(_NO_PANEL):
         return False
-    if element.matches(_PANEL) or _PANEL_NAME.search(names) or element.attr("id") in toggled:
+    if element.matches(_PANEL) or _PANEL_NAME.search(names):
+        return True
+    if (own_id := element.attr("id")) and own_id in toggled():
         return True
     before = next((e for e in element.previous_siblings if isinstance(e, Element)), None)
     return before is not None and (before.matches(_TOGGLE) or bool(before.select_one(_TOGGLE)))
