@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache, cached_property
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any
 
 import yaml
@@ -89,6 +90,7 @@ class Vendor:
     """Found only in the headers, tags and scripts of the vendor's own interstitials."""
     checks: tuple[str, ...] = ()
     """A script that honest pages load too, so that it is a challenge only on an empty one."""
+    is_bundled: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,7 @@ class Markers:
                 _lower(entry.get("widgets", ())),
                 {wall: _lower(entry[wall]) for wall in Wall if entry.get(wall)},
                 _lower(entry.get("checks", ())),
+                is_bundled,
             )
             for name, entry in data.get("vendors", {}).items()
         )
@@ -123,10 +126,8 @@ class Markers:
 
     def phrases_in(self, text: str) -> Iterator[Phrase]:
         """Yield the phrases that may occur in folded text."""
-        anchors = self._ascii_anchors if text.isascii() else self._anchors
-        found = {
-            index for anchor in filter(text.__contains__, anchors) for index in anchors[anchor]
-        }
+        keys = self._anchors.keys() & {(), *zip(text), *pairwise(text)}
+        found = {index for key in keys for anchor, index in self._anchors[key] if anchor in text}
         return (self.phrases[index] for index in sorted(found))
 
     def vendor_in_headers(self, header_lines: str) -> str | None:
@@ -149,17 +150,14 @@ class Markers:
         ]
 
     @cached_property
-    def _anchors(self) -> dict[str, list[int]]:
-        """The places in `phrases` of those that have each anchor."""
-        places: dict[str, list[int]] = {}
+    def _anchors(self) -> dict[tuple[str, ...], list[tuple[str, int]]]:
+        """Each anchor with its phrase's place, under two of its characters that few texts have."""
+        anchors: dict[tuple[str, ...], list[tuple[str, int]]] = {}
         for index, phrase in enumerate(self.phrases):
             for anchor in phrase.anchors:
-                places.setdefault(anchor, []).append(index)
-        return places
-
-    @cached_property
-    def _ascii_anchors(self) -> dict[str, list[int]]:
-        return {anchor: places for anchor, places in self._anchors.items() if anchor.isascii()}
+                key = max(pairwise(anchor), key=max, default=tuple(anchor))
+                anchors.setdefault(key, []).append((anchor, index))
+        return anchors
 
     @cached_property
     def _headers(self) -> list[tuple[str, str]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from occam_crawler.access.classifier.form_signals import widget_signals
-from occam_crawler.access.classifier.markers import Markers, Wall
+from occam_crawler.access.classifier.markers import Markers, Vendor, Wall
 from occam_crawler.access.classifier.signals import (
     DEAD_END_LINKS,
     NEAR_EMPTY,
@@ -18,6 +18,10 @@ from occam_crawler.access.page import Page
 from occam_crawler.access.page.forms import PASSWORD
 from occam_crawler.scope.urls import path_of
 
+_MUCH_MARKUP, _END = 100_000, 2000
+_VENDORS_TAG = re.compile(
+    rb"<(?:html|body|meta|script|link|iframe|form|input|img|div|[a-z]+-)[^<>]{0,400}", re.IGNORECASE
+)
 _SETS_COOKIE = re.compile(r"""document(\.cookie|\[["']cookie["']\])\s*=(?!=)""")
 _NAVIGATES = re.compile(
     r"location\s*(\.\s*(reload|replace|assign)\s*\(|(\.\s*href\s*)?=(?!=))|history\.go\(|\.submit\("
@@ -71,21 +75,29 @@ def navigates(page: Page) -> bool:
     return bool(page.markup.refresh or _NAVIGATES.search(page.inline_script))
 
 
+def _in_brief(page: Page) -> str:
+    """Return the page's machinery or, if there is much, the parts that the bundled vendors use."""
+    if len(page.body) <= _MUCH_MARKUP:
+        return page.machinery
+    tags = b"".join(dict.fromkeys(_VENDORS_TAG.findall(page.body))).decode("latin-1")
+    ends = (s if len(s) <= 2 * _END else f"{s[:_END]}\n{s[-_END:]}" for s in page.inline_scripts)
+    return "\n".join((tags, *ends)).lower()
+
+
 class MarkupSignals:
     """The signs in a page's headers, tags and scripts."""
 
     def __init__(self, page: Page, markers: Markers) -> None:
         self._page = page
         self._vendors = markers.vendors
-        self._text = page.header_lines + page.machinery
+        self._text = page.header_lines + _in_brief(page)
 
     @property
     def sensor(self) -> str | None:
         """A vendor whose script the page loads, or that has signed it."""
         if signed := _SIGNED.search(self._page.content.text[-600:]):
             return signed.lastgroup
-        loaded = (vendor for vendor in self._vendors if self._find(vendor.sensors + vendor.checks))
-        return next((vendor.name for vendor in loaded), None)
+        return next((v.name for v in self._vendors if self._find(v, v.sensors + v.checks)), None)
 
     @property
     def is_noindex(self) -> bool:
@@ -95,10 +107,10 @@ class MarkupSignals:
         page = self._page
         for vendor in self._vendors:
             for wall, texts in vendor.walls.items():
-                if text := self._find(texts):
+                if text := self._find(vendor, texts):
                     name = vendor.name
                     yield Signal(wall, SIGNATURE, f"{name}:{text}", structural=True, vendor=name)
-            if text := self._find(vendor.checks):
+            if text := self._find(vendor, vendor.checks):
                 is_empty = page.content.words <= NEAR_EMPTY and not page.content.has_picture
                 marker = f"{vendor.name}:{text}"
                 if is_empty or "challenge" in page.markup.title.lower():
@@ -113,15 +125,17 @@ class MarkupSignals:
             points = SIGNATURE if is_bare else 1
             yield Signal(Wall.CHALLENGE, points, "script:cookie_and_reload", structural=True)
 
-    def _find(self, texts: tuple[str, ...]) -> str | None:
-        return next((text for text in texts if text in self._text), None)
+    def _find(self, vendor: Vendor, texts: tuple[str, ...]) -> str | None:
+        page = self._page
+        within = self._text if vendor.is_bundled else page.header_lines + page.machinery
+        return next(filter(within.__contains__, texts), None)
 
     def _widget(self) -> str | None:
         page = self._page
-        named = next((vendor.name for vendor in self._vendors if self._find(vendor.widgets)), None)
+        named = next((v.name for v in self._vendors if self._find(v, v.widgets)), None)
         # A script may put the widget in later, which leaves a form with only the word in its tags.
         is_bare_form = len(page.markup.hrefs) <= DEAD_END_LINKS and page.content.has("form")
-        return named or (self._find(("captcha",)) if is_bare_form else None)
+        return named or ("captcha" if is_bare_form and "captcha" in self._text else None)
 
     def _sets_cookie_and_reloads(self) -> bool:
         return navigates(self._page) and bool(_SETS_COOKIE.search(self._page.inline_script))

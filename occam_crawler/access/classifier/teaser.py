@@ -23,7 +23,7 @@ def teaser_notice(page: Page) -> tuple[str, float] | None:
     A long page has one only if it says that it is not free: its rest may be hidden by styles.
     """
     is_short = page.content.prose_words <= _LONGEST_TEASER
-    is_marked = any(_NOT_FREE.search(each.text) for each in page.markup.declarations)
+    is_marked = any(_NOT_FREE.search(e.text) for e in page.markup.declarations if e.tag == "script")
     if not (is_short or is_marked) or (page.content.is_exact and not page.content_selector):
         return None
     from occam_crawler.access.classifier.meaning import bundled_meaning
