@@ -54,6 +54,7 @@ class PathRules:
     def __init__(self, allow: Iterable[str] = (), deny: Iterable[str] = ()) -> None:
         self._allow = PathPatterns(allow)
         self._deny = PathPatterns(deny)
+        self.is_empty = not (self._allow or self._deny)
 
     def denies(self, path: str) -> bool:
         return self._deny.match_some_reading(path)

@@ -62,8 +62,8 @@ class Scope:
             return refusal
         if site is None:
             return Filter.OFFSITE
-        allowed = self._domains.get(site, self._rules).allows(path_of(url))
-        return None if allowed else Filter.NOT_ALLOWED
+        rules = self._domains.get(site, self._rules)
+        return None if rules.is_empty or rules.allows(path_of(url)) else Filter.NOT_ALLOWED
 
     def filter_seed_hop(self, url: str) -> Filter | None:
         """Return why a seed's redirect may not be followed. Allow lists do not bind a seed."""
@@ -86,5 +86,6 @@ class Scope:
             return Filter.TOO_LONG
         if host in self._login_rules and any(rule.covers(url) for rule in self._login_rules[host]):
             return Filter.LOGIN_TRAP
-        denied = site and self._domains.get(site, self._rules).denies(path_of(url))
-        return Filter.DENIED if denied else None
+        if not site or (rules := self._domains.get(site, self._rules)).is_empty:
+            return None
+        return Filter.DENIED if rules.denies(path_of(url)) else None

@@ -120,11 +120,11 @@ def query_of(url: str) -> str:
     return _pieces(url)["query"] or ""
 
 
-@lru_cache(maxsize=1024)
 def part_of(url: str) -> str:
     """Return the part of its site that a URL lies in: the host and the first directory."""
-    directory, slash, _ = path_of(url)[1:].partition("/")
-    return f"{server_of(url)}/{directory}/" if slash else f"{server_of(url)}/"
+    _, host, port, path, _, _ = _pieces(url).groups("")
+    directory, slash, _ = path[1:].partition("/")
+    return f"{host}{port}/{directory}/" if slash else f"{host}{port}/"
 
 
 def is_app_route(url: str) -> bool:

@@ -14,6 +14,8 @@ BLOCK_TAGS = frozenset(
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _MAKE_HOLDERS = BLOCK_TAGS - {"td", "th"}
+_PICTURES, _CONTROLS = ("img", "video", "audio"), ("button", "label", "input", "select")
+_COUNTED = frozenset(("a", "b", "strong", "em", "i", "code", *_PICTURES, *_CONTROLS))
 
 
 @dataclass(slots=True)
@@ -77,15 +79,15 @@ def cut_into_blocks(root: Element) -> Layout:
                 if run:
                     _add_block(layout, index, run)
                     run = []
-                box = Box(child, tag, index, len(open_boxes), len(layout.blocks))
-                boxes.append(box)
+                start = len(layout.blocks)
                 if child in holders and tag != "pre":
+                    boxes.append(Box(child, tag, index, len(open_boxes), start))
                     open_boxes.append((len(boxes) - 1, iter(child)))
                     break
-                _add_block(layout, len(boxes) - 1, [child])
-                box.end = len(layout.blocks)
-                if box.end == box.start:
-                    boxes.pop()
+                if len(child):
+                    _add_block(layout, len(boxes), [child])
+                if len(layout.blocks) > start:
+                    boxes.append(Box(child, tag, index, len(open_boxes), start, start + 1))
         else:
             if run:
                 _add_block(layout, index, run)
@@ -102,16 +104,18 @@ def _add_block(layout: Layout, box: int, nodes: list[Node]) -> None:
             texts.append(node.data)
         elif type(node) is Element:
             texts += node.strings
-            for element in node.iter_elements(include_self=True):
+            for element in node.iter_elements(None, True):
                 tag = element.tag
+                if tag not in _COUNTED:
+                    continue
                 if tag == "a":
                     block.links += 1
                     block.link_chars += len(element.text.strip())
-                elif tag in ("img", "video", "audio"):
+                elif tag in _PICTURES:
                     block.pictures += 1
-                elif tag in ("button", "label", "input", "select"):
+                elif tag in _CONTROLS:
                     block.controls += 1
-                elif tag in ("b", "strong", "em", "i", "code"):
+                else:
                     block.stressed_chars += len(element.text)
     block.text = " ".join(" ".join(texts).split())
     if block.text or block.pictures:

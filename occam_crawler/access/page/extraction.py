@@ -19,7 +19,8 @@ _LANDMARKS = frozenset({"nav", "header", "footer", "aside", "dialog"})
 _ROLES = frozenset(
     {"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "alertdialog"}
 )
-_LANDMARK_SELECTOR = ", ".join((*_LANDMARKS, *(f"[role={role}]" for role in _ROLES)))
+_ANY_ROLE = ", ".join(f"[role={role}]" for role in _ROLES)
+_LANDMARK_SELECTOR = ", ".join((*_LANDMARKS, f"[role]:is({_ANY_ROLE})"))
 # Whole class names and ids, compared without their dashes and underscores.
 _FURNITURE_NAMES = frozenset(
     """

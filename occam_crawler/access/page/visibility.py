@@ -120,7 +120,8 @@ def _is_folded(element: Element, toggled: Callable[[], set[str]]) -> bool:
 
 def _latent_pages(body: Element, unseen: list[Element]) -> set[Element]:
     """Some sites send the whole page hidden until their script runs, or inside <noscript>."""
-    large = {e: words for e in unseen if (words := words_in([e])) >= _NOSCRIPT_WORDS}
+    pages = (e for e in unseen if e.tag == "noscript" or e.select_one(_OUTLINE))
+    large = {e: words for e in pages if (words := words_in([e])) >= _NOSCRIPT_WORDS}
     if not large:
         return set()
     tops = outermost(unseen)
