@@ -52,6 +52,7 @@ class FrontierScheduler(BaseScheduler):
 
     def __init__(self, crawl: Crawl, hosts: HostRegistry, sites: dict[str, SiteState]) -> None:
         self._crawl = crawl
+        self._workers = wiring.workers_of(crawl.crawler)
         self._lease_seconds = crawl.options.lease_seconds
         self._rejudging = Rejudging(crawl, sites)
         self._checkpoints = SiteCheckpoints(crawl, hosts, sites, self._rejudging)
@@ -127,14 +128,14 @@ class FrontierScheduler(BaseScheduler):
         compat.wake(crawl.crawler.engine)
 
     async def _let_results_gather(self) -> None:
-        """Put a round off while the event loop has other work, up to half of what is in flight.
+        """Put a round off while the event loop or the analysis workers have other work.
 
-        A round costs much the same for twelve URLs as for one, and an idle loop loses no time.
+        A round costs much the same for twelve URLs as for one, and an idle crawl loses no time.
         """
         crawl, idle_turns, end = self._crawl, 0, time.monotonic() + _MAX_GATHERING
         while idle_turns < 2 and 2 * len(crawl.pending) < len(crawl.leased_urls):
             before = time.monotonic()
-            await asyncio.sleep(0)
+            await asyncio.sleep(_MAX_GATHERING / 10 if self._workers.is_behind else 0)
             idle_turns = idle_turns + 1 if time.monotonic() - before < _IDLE_TURN else 0
             if before > end:
                 return

@@ -49,6 +49,12 @@ class AnalysisWorkers:
         self._watch: asyncio.TimerHandle | None = None
         self._add_worker()
 
+    @property
+    def is_behind(self) -> bool:
+        """The workers have pages enough to go on with for a while."""
+        jobs = len(self._waiting) + sum(len(worker.sent) for worker in self._workers)
+        return jobs > _JOBS_AHEAD / 2 * len(self._workers)
+
     async def run(self, job: AnalysisJob) -> PageAnalysis:
         """Raise a Fault if the worker dies, hangs or fails."""
         result, loop = None, asyncio.get_running_loop()

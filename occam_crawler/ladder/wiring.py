@@ -93,12 +93,17 @@ def site_accounts_of(crawler: Crawler) -> SiteAccounts:
 
 
 @once_per_crawler
-def judge_of(crawler: Crawler) -> Judge:
+def workers_of(crawler: Crawler) -> AnalysisWorkers:
     config = config_of(crawler)
     count = default_count() if config.options.workers is None else config.options.workers
     workers = AnalysisWorkers(count, config.own_markers, config.options.fetch_timeout)
     _at_the_end(crawler, lambda: workers.close())
-    return Judge(workers, sessions_of(crawler), is_guest=config.is_guest)
+    return workers
+
+
+@once_per_crawler
+def judge_of(crawler: Crawler) -> Judge:
+    return Judge(workers_of(crawler), sessions_of(crawler), is_guest=config_of(crawler).is_guest)
 
 
 @once_per_crawler

@@ -40,7 +40,8 @@ class Content:
 
     @cached_property
     def words(self) -> int:
-        return sum(count_words(text_of(piece.root)) for piece in pieces(self.root))
+        parts = (piece.root for piece in pieces(self.root))
+        return sum(count_words(self.text if p is self.root else text_of(p)) for p in parts)
 
     @cached_property
     def link_words(self) -> int:

@@ -1,6 +1,7 @@
 """Dropping the blocks that the main-content model takes for furniture, with structure kept."""
 
 import copy
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
@@ -117,12 +118,13 @@ def _keep_what_belongs(layout: Layout, sizes: Any, keep: Any) -> None:
         if box.tag == "pre" or (box.tag == "table" and is_amid and box.element.select_one("th")):
             keep[box.start : box.end] = True
     headings = [box for box in boxes if box.tag in HEADINGS and box.end > box.start]
+    places = texts.tolist()
     for box in reversed(headings):
-        after = texts.searchsorted(box.end)
-        leads = keep[texts[after : after + 1]].any()
-        follower = boxes[layout.blocks[texts[after]].box].tag if leads else ""
-        if leads and not (follower in HEADINGS and follower <= box.tag):
-            keep[box.start : box.end] = True
+        after = bisect_left(places, box.end)
+        if after < len(places) and keep[places[after]]:
+            follower = boxes[layout.blocks[places[after]].box].tag
+            if not (follower in HEADINGS and follower <= box.tag):
+                keep[box.start : box.end] = True
     titles = [box for box in headings if box.tag == "h1"]
     if titles and not any(keep[box.start] for box in titles):
         keep[titles[0].start : titles[0].end] = True
