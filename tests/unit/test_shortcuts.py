@@ -5,7 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from occam_crawler import judge_page
+from occam_crawler.access.classifier import Hints, classify
 from occam_crawler.access.classifier.anchors import anchors_of
+from occam_crawler.access.classifier.markers import Markers, bundled_markers
 from occam_crawler.access.page import Page, parsing, pieces
 from occam_crawler.scope.urls import normalise, normalise_links
 
@@ -42,6 +44,37 @@ def test_every_match_of_a_pattern_holds_an_anchor(pattern, data):
 )
 def test_the_rarest_texts_are_chosen(pattern, anchors):
     assert anchors_of(pattern) == anchors
+
+
+ANCHORS = sorted({anchor for phrase in bundled_markers().phrases for anchor in phrase.anchors})
+
+
+@QUICK
+@given(st.lists(st.sampled_from(ANCHORS) | st.text(max_size=3), max_size=5).map("".join))
+def test_the_phrases_that_are_tried_are_those_with_an_anchor_in_the_text(text):
+    markers = bundled_markers()
+    slowly = [each for each in markers.phrases if any(anchor in text for anchor in each.anchors)]
+    assert list(markers.phrases_in(text)) == slowly
+
+
+CODE = "var a = 1;" * 20_000
+
+
+@pytest.mark.parametrize(
+    ("markup", "vendor"),
+    [
+        (f"<script>{CODE}</script><DIV id=px-captcha></div>", "human"),
+        (f"<script>window._cf_chl_opt = 1; {CODE}</script>", "cloudflare"),
+        (f"<script>{CODE} acme_check() {CODE}</script>", "acme"),
+        (f"<script>{CODE} show('px-captcha') {CODE}</script>", None),
+    ],
+    ids=["in a tag", "as a script starts", "a user's, anywhere", "amid an app's code"],
+)
+def test_a_vendors_signature_on_a_large_page(markup, vendor):
+    own = Markers.from_data({"vendors": {"acme": {"challenge": ["acme_check"]}}})
+    page = Page("http://a.test/", f"<html><body>{markup}".encode())
+    verdict = classify(page, Hints(markers=own + bundled_markers()))
+    assert (verdict.waf_hint, verdict.challenge_detected) == (vendor, vendor is not None)
 
 
 PIECES = ("/", "/", "a", "B", ".", "..", "#", "!", "?", "%7e", "~", "-", "é", " ", "1", "\n")
