@@ -151,3 +151,18 @@ async def test_a_file_that_a_browser_is_sent_to(web, place, browser):
     out = await place.crawl(site.url())
     assert [out.verdict(site.url(p))[:8] for p in ("/spec.json", "/bare.json")] == ["non_html"] * 2
     assert out.monkey == []
+
+
+@ensureDeferred
+async def test_a_file_that_the_browser_has_cached_keeps_its_type(web, place, browser):
+    def spec(hit):
+        if hit.headers.get("If-None-Match"):
+            return Reply("", 304, {"Content-Type": None})
+        headers = {"Content-Type": "application/json", "ETag": '"1"', "Cache-Control": "no-cache"}
+        return Reply('{"openapi": "3.0.0"}', headers=headers)
+
+    app = pages.shell(links=["/spec.json"]) + "<script>fetch('/spec.json')</script>"
+    site = web({"/": app, "/spec.json": spec})
+    out = await place.crawl(site.url(), access={"preferred_start_strategy": "playwright"})
+    assert any(hit.headers.get("If-None-Match") for hit in site.hits())
+    assert out.verdict(site.url("/spec.json")) == "non_html/application/json"

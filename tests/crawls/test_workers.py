@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -62,7 +63,9 @@ async def test_a_worker_that_hangs_is_replaced_and_one_that_died_idle_costs_noth
         def answer(hit):
             (worker,) = analysis_workers()
             os.kill(worker, sent)
-            wait_until(lambda: sent == signal.SIGSTOP or not analysis_workers())
+            if sent == signal.SIGKILL:
+                with suppress(ChildProcessError):  # The crawl has seen its end already.
+                    os.waitid(os.P_PID, worker, os.WEXITED | os.WNOWAIT)
             return pages.article(links=["/stop"])
 
         return answer

@@ -151,12 +151,16 @@ class Visit:
     async def headers(self) -> Headers:
         """Return the document's headers, less those that are not true of its DOM."""
         assert self.document
+        document = self.document
+        sent = [] if document.frame.page.is_closed() else await document.headers_array()
         headers = Headers()
-        for header in (
-            [] if self.document.frame.page.is_closed() else await self.document.headers_array()
-        ):
-            if header["name"].lower() not in ("content-encoding", "content-length", "location"):
-                headers.appendlist(header["name"], header["value"])
+        for header in sent:
+            headers.appendlist(header["name"], header["value"])
+        # What was sent may be only a 304, for a document in the browser's cache.
+        for name, value in document.headers.items():
+            headers.setdefault(name, value)
+        for name in ("content-encoding", "content-length", "location"):
+            headers.pop(name, None)
         return headers
 
     async def bodiless_response(self) -> Response:
