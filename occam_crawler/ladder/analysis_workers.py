@@ -7,6 +7,7 @@ import sys
 from collections import deque
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 from occam_crawler.access.classifier.markers import Markers, bundled_markers
 from occam_crawler.access.outcomes import Reason
@@ -23,6 +24,8 @@ _START_SECONDS = 60.0
 _START_TRIES = 3
 _WATCH_EVERY = 0.1
 _HUGE_PAGE = 8 * 2**20
+_BACKLOG = 2**19
+"""The bytes of HTML that keep a worker busy for some 30 ms."""
 _JOBS_AHEAD = 8
 """A worker is sent this many, so that it need not wait for the event loop between two."""
 _HELD_UP_SECONDS = 0.25
@@ -52,8 +55,8 @@ class AnalysisWorkers:
     @property
     def is_behind(self) -> bool:
         """The workers have pages enough to go on with for a while."""
-        jobs = len(self._waiting) + sum(len(worker.sent) for worker in self._workers)
-        return jobs > _JOBS_AHEAD / 2 * len(self._workers)
+        jobs = chain(self._waiting, *(worker.sent for worker in self._workers))
+        return sum(len(each.job.page.body) for each in jobs) > _BACKLOG * len(self._workers)
 
     async def run(self, job: AnalysisJob) -> PageAnalysis:
         """Raise a Fault if the worker dies, hangs or fails."""
