@@ -23,6 +23,8 @@ _LEAST_SECONDS = 5.0
 _START_SECONDS = 60.0
 _START_TRIES = 3
 _WATCH_EVERY = 0.1
+_LOOKS_BEFORE_ANOTHER = 6
+"""A worker takes about that long to start, so a shorter burst of small pages is not worth one."""
 _HUGE_PAGE = 8 * 2**20
 _BACKLOG = 2**19
 """The bytes of HTML that keep a worker busy for some 30 ms."""
@@ -49,6 +51,7 @@ class AnalysisWorkers:
         self._waiting: deque[Pending] = deque()
         self._workers: list[WorkerPipe] = []
         self._failed_starts = 0
+        self._looks_short = 0
         self._watch: asyncio.TimerHandle | None = None
         self._add_worker()
 
@@ -129,7 +132,9 @@ class AnalysisWorkers:
             elif worker.busy_for > _HELD_UP_SECONDS and self._limit > 1:
                 self._waiting += worker.take_back()
         self._dispatch()
-        if self._waiting and all(worker.is_ready for worker in self._workers):
+        is_short = self._waiting and all(worker.is_ready for worker in self._workers)
+        self._looks_short = self._looks_short + 1 if is_short else 0
+        if self._looks_short >= _LOOKS_BEFORE_ANOTHER or (is_short and self.is_behind):
             self._add_worker()
         has_jobs = self._waiting or any(worker.sent for worker in self._workers)
         loop = asyncio.get_running_loop()
