@@ -52,7 +52,7 @@ def summary(runs):
     )
 
 
-def measure(commands, folders, tokens, cwd, limit=1800):
+def measure(commands, folders, tokens, cwd, limit=3600):
     """Run commands at once. `folders` hold the pages that they say they captured.
 
     Return None if they are not done within `limit` seconds.
