@@ -13,7 +13,7 @@ _LONGEST_NOTICE = 70
 _LAST_LINES = 5
 _NAMES = ("paywall", "regwall", "pay-wall", "subscription-wall", "content-gate", "piano-offer")
 _NAMED = ", ".join(f"[class*={name} i], [id*={name} i]" for name in _NAMES)
-_NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?(?i:false)')
+_NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
 _SURE, _LIKELY = 0.65, 0.5
 
 
