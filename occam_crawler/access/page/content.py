@@ -154,9 +154,9 @@ def strings_at(node: Node, xpath: str) -> list[str]:
     return cast("list[str]", node.xpath(xpath))
 
 
-def select_each(node: Node, selectors: str) -> list[Element]:
+def select_each(node: Node, *selectors: str) -> list[Element]:
     """Select for each of some selectors in turn. One that names a tag needs no walk of the tree."""
-    return [element for selector in selectors.split(", ") for element in node.select(selector)]
+    return [element for selector in selectors for element in node.select(selector)]
 
 
 def outermost(elements: Sequence[Element]) -> list[Element]:

@@ -29,7 +29,7 @@ def frame_sources(document: Document, skip: Sequence[str]) -> list[str]:
 
 
 def inline_frames(document: Document, depth: int = 0) -> None:
-    frames = select_each(document, f"iframe:is([srcdoc],[{FRAME_HTML}]), frame[{FRAME_HTML}]")
+    frames = select_each(document, f"iframe:is([srcdoc], [{FRAME_HTML}])", f"frame[{FRAME_HTML}]")
     for frame in frames if depth < _MAX_DEPTH else ():
         html = frame.attr(FRAME_HTML) or frame.attr("srcdoc") or ""
         inner = turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)

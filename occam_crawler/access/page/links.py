@@ -9,7 +9,7 @@ from turbohtml import Document
 from occam_crawler.access.page.content import select_each, strings_at
 
 _LINKS = "//a/@href | //area/@href | //frame/@src"
-_OTHER_LINKS = "link:is([rel~=next i],[rel~=prev i]), [onclick]"
+_OTHER_LINKS = ("link:is([rel~=next i], [rel~=prev i])", "[onclick]")
 _IN_HANDLER = re.compile(
     r"""(?:location(?:\.href)?\s*=|location\.(?:assign|replace)\(|window\.open\()"""
     r"""\s*(["'])([^"'\s]+)\1\s*(?:[;,)]|$)"""
@@ -21,7 +21,7 @@ _ROUTE_ANCHOR = re.compile(r"(#/[^?]*)\?id=([^&]+)$")
 def hrefs_in(document: Document) -> list[str]:
     """Return the targets of links, of a series' next pages, and of clicks that only navigate."""
     hrefs = strings_at(document, _LINKS)
-    for element in select_each(document, _OTHER_LINKS):
+    for element in select_each(document, *_OTHER_LINKS):
         if element.tag == "link":
             hrefs += filter(None, [element.attr("href")])
         elif not element.closest("form") and "confirm(" not in (

@@ -14,7 +14,7 @@ from turbohtml.extract import DateExtraction, dates
 from occam_crawler.access.page.bylines import as_author, shown_author, shown_date
 from occam_crawler.access.words import printable
 
-DECLARATIONS = "html[lang], meta[content], script[type='application/ld+json' i]"
+DECLARATIONS = ("html[lang]", "meta[content]", "script[type='application/ld+json' i]")
 
 # For each field: the <meta> names that give it, best first, and its schema.org property.
 _SOURCES = {

@@ -118,7 +118,7 @@ class Page:
         title = document.select_one("title:not(svg title)")
         link = document.select_one("link[rel=canonical i][href]")
         canonical = normalise(link.attr("href"), self.url) if link else None
-        declarations = select_each(document, DECLARATIONS)
+        declarations = select_each(document, *DECLARATIONS)
         hrefs = hrefs_in(document)
         if self.rendered:
             hrefs = without_route_anchors(hrefs, document)
@@ -133,7 +133,7 @@ class Page:
             noscript_text=" ".join(element.text for element in document.select("noscript")),
             template_names=" ".join(
                 f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
-                for element in select_each(document, "html, body, main")
+                for element in select_each(document, "html", "body", "main")
             ),
             overnested=int(_number(document, _COUNT_OVERNESTED)),
             declarations=declarations,
