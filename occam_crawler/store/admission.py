@@ -22,7 +22,7 @@ def positions() -> Iterator[int]:
 def add_links(transaction: Transaction, links: Iterable[Link]) -> None:
     """Store new URLs as found, and give known ones the shortest way to them."""
     by_site: dict[str, list[tuple[str, Link]]] = defaultdict(list)
-    for link in links:
+    for link in _nearest(links):
         by_site[link.site].append((url_key(link.url), link))
     order = positions()
     for site, keyed in sorted(by_site.items()):
@@ -56,6 +56,16 @@ def add_links(transaction: Transaction, links: Iterable[Link]) -> None:
             " DO UPDATE SET known = sites.known + excluded.known, settled = 0",
             [site, added],
         )
+
+
+def _nearest(links: Iterable[Link]) -> Iterable[Link]:
+    """Return each URL once. Pages that finish together share most of their links."""
+    best: dict[str, Link] = {}
+    for link in links:
+        other = best.setdefault(link.url, link)
+        if other is not link and not link.origin and (link.depth, 0) < (other.depth, other.origin):
+            best[link.url] = other if other.origin is Origin.SITEMAP else link
+    return best.values()
 
 
 def admit(transaction: Transaction, site: str, limits: Limits) -> set[str]:

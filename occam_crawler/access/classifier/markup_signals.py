@@ -81,7 +81,8 @@ def _in_brief(page: Page) -> str:
         return page.machinery
     tags = b"".join(dict.fromkeys(_VENDORS_TAG.findall(page.body))).decode("latin-1")
     ends = (s if len(s) <= 2 * _END else f"{s[:_END]}\n{s[-_END:]}" for s in page.inline_scripts)
-    return "\n".join((tags, *ends)).lower()
+    # The signatures are ASCII, and one wide character would make the whole text slow to search.
+    return "\n".join((tags, *ends)).encode("ascii", "replace").lower().decode()
 
 
 class MarkupSignals:

@@ -24,9 +24,9 @@ _NO_WORD = b"!\"#&'()*+,-./;<=>@[\\]^_`{}~"
 _PLAIN = bytes.maketrans(b"123456789" + _NO_WORD, b"0" * 9 + b" " * len(_NO_WORD))
 _NUMBERS = ["0" * digits for digits in range(1, 7)]
 _FIRST_CHARS, _FIRST_WORDS = 100, 14
-_LABELS = ("class", "id", "itemprop", "role")
 _MAX_NAMES, _MAX_PAGE_NAMES = 12, 24
-_KINDS = (("p",), ("h1",), ("h2",), HEADINGS[2:], ("li", "dd", "dt"), ("tr", "td"), ("pre",))
+_LISTED = ("ul", "ol", "li", "dd", "dt")
+_KINDS = (("p",), ("h1",), ("h2",), HEADINGS[2:], _LISTED, ("tr", "td"), ("pre",))
 _KIND_OF = {tag: number for number, tags in enumerate(_KINDS, 1) for tag in tags}
 _ENDINGS = ('.!。”"।', "?？", ":：", "…]")
 _ENDING_OF = {mark: number for number, marks in enumerate(_ENDINGS, 1) for mark in marks}
@@ -218,15 +218,17 @@ def _enclosing(parent: Any, is_wanted: Any) -> Any:
 def _names_of(boxes: list[Box]) -> tuple[list[tuple[str, ...]], Any]:
     """Return the root's names and the others' distinct ones, and each box's place among them."""
     elements = [box.element for box in boxes]
-    values = (map(Element.attr, elements, repeat(name)) for name in _LABELS)
-    root, *others = zip([box.tag for box in boxes], *values, strict=True)
+    values = (map(Element.attr, elements, repeat(name)) for name in ("class", "id"))
+    # Few elements have a role, and the parser finds those faster than each can be asked.
+    rare = elements[0], *elements[0].select("[itemprop], [role]")
+    roles = {each: each.attr("itemprop") or each.attr("role") for each in rare}
+    root, *others = zip([box.tag for box in boxes], *values, map(roles.get, elements), strict=True)
     places: dict[tuple[str | None, ...], int] = {}
     naming = [0, *(places.setdefault(labels, len(places) + 1) for labels in others)]
     return [_names(*labels) for labels in (root, *places)], np.array(naming)
 
 
 @lru_cache(maxsize=4096)
-def _names(tag: str, classes: str, element_id: str, itemprop: str, role: str) -> tuple[str, ...]:
-    labels = (classes, element_id, itemprop or role)
+def _names(tag: str, *labels: str | None) -> tuple[str, ...]:
     parts = _NAME_PART.findall(" ".join([label[:200] for label in labels if label]))
-    return f"<{tag}>", *list(dict.fromkeys(map(str.lower, parts)))[:_MAX_NAMES]
+    return f"<{tag}>", *list(dict.fromkeys(" ".join(parts).lower().split()))[:_MAX_NAMES]

@@ -13,7 +13,7 @@ BLOCK_TAGS = frozenset(
 )
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
-_MAKE_HOLDERS = BLOCK_TAGS - {"td", "th"}
+_MAKE_HOLDERS = BLOCK_TAGS - {"td", "th", "li"}
 _PICTURES, _CONTROLS = ("img", "video", "audio"), ("button", "label", "input", "select")
 _COUNTED = frozenset(("a", "b", "strong", "em", "i", "code", *_PICTURES, *_CONTROLS))
 
@@ -54,7 +54,7 @@ class Layout:
 
 
 def cut_into_blocks(root: Element) -> Layout:
-    """A row of plain cells and a code block are each one block."""
+    """A row of plain cells, a list of plain items and a code block are each one block."""
     layout, holders = Layout(), {root}
     for element in root.iter_elements(_MAKE_HOLDERS):
         parent = element.parent

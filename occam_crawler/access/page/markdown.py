@@ -26,11 +26,11 @@ _AS_WRITTEN = re.compile(r"st|nd|rd|th|er|re|ème|[®™℠©*†‡°ºª+]+|\\
 _MASKED_ADDRESS = "/cdn-cgi/l/email-protection#"
 
 
-def to_markdown(root: Element, base_url: str) -> str:
+def to_markdown(root: Element, base_url: str, *, is_copy: bool = False) -> str:
     """Render headings, lists, tables, code, formulas and links, with every link absolute."""
     parts = []
     for piece, repeats_first_row in pieces(root):
-        text = _render(copy.copy(piece), base_url)
+        text = _render(piece if is_copy else copy.copy(piece), base_url)
         if repeats_first_row:
             parts += ["\n", _RULE.split(text, maxsplit=1)[-1]]
         elif text:

@@ -221,7 +221,7 @@ class Page:
         from occam_crawler.access.page.pruning import bundled_model, main_content
 
         root = main_content(self.content, self.subject, bundled_model())
-        return to_markdown(root, self.markup.base_url)
+        return to_markdown(root, self.markup.base_url, is_copy=root is not self.content.root)
 
     @property
     def subject(self) -> Subject:
