@@ -6,6 +6,7 @@ import re
 import turbohtml.detect  # noqa: F401  (it registers the whatwg-* codecs)
 
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
+_PIECE = 2**13
 
 
 def declared_charset(text: str) -> str | None:
@@ -19,9 +20,15 @@ def as_utf8(html: bytes, encoding: str) -> bytes:
         return html
     if encoding != "utf-8":
         html = html.decode(f"whatwg-{encoding}", "replace").removeprefix("\ufeff").encode()
-    elif "\ufffd" in (text := html.decode(errors="replace")):
-        html = text.encode()
+    elif not _is_utf8(html):
+        html = html.decode(errors="replace").encode()
     declared = declared_charset(html[:4096].decode("latin-1"))
     if declared and declared.lower() != "utf-8":
         return codecs.BOM_UTF8 + html.removeprefix(codecs.BOM_UTF8)
     return html
+
+
+def _is_utf8(data: bytes) -> bool:
+    """In pieces, of which most are ASCII: one wide character would slow the whole page down."""
+    pieces = (data[start : start + _PIECE] for start in range(0, len(data), _PIECE))
+    return not any("\ufffd" in text for text in codecs.iterdecode(pieces, "utf-8", "replace"))
