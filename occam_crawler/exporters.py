@@ -5,7 +5,7 @@ from typing import Any
 
 from scrapy.exporters import CsvItemExporter
 
-from occam_crawler.store.work import to_json
+from occam_crawler.store.lines import to_json
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 

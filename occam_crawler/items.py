@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 from occam_crawler.access.attempts import AttemptRecord, OutcomeRecord
+from occam_crawler.access.page.metadata import Metadata
+from occam_crawler.access.usage import Usage
+from occam_crawler.store.lines import LastGood
 
 
 @dataclass
@@ -23,3 +26,14 @@ class PageItem:
     markdown_path: str | None = None
     content_hash: str | None = None
     worker: str | None = None
+    change: str | None = None
+    fetched_at: str | None = None
+    changed_at: str | None = None
+    text_hash: str | None = None
+    content_type: str | None = None
+    metadata: Metadata | None = None
+    referrer: str | None = None
+    duplicate_of: str | None = None
+    document_path: str | None = None
+    usage: Usage | None = None
+    last_good: LastGood | None = None

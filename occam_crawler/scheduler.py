@@ -19,7 +19,8 @@ from twisted.internet.defer import Deferred
 from occam_crawler import compat
 from occam_crawler.crawl.backpressure import Backpressure
 from occam_crawler.crawl.leases import renewals, request_for
-from occam_crawler.crawl.outputs import rebuild_manifest, write_outputs
+from occam_crawler.crawl.outputs import write_outputs
+from occam_crawler.crawl.passes import begin_run
 from occam_crawler.crawl.rejudging import Rejudging
 from occam_crawler.crawl.site_assignment import FleetAssignment, SiteAssignment
 from occam_crawler.crawl.site_checkpoints import SiteCheckpoints
@@ -32,7 +33,7 @@ from occam_crawler.ladder.hosts import HostRegistry
 from occam_crawler.ladder.sites import SiteState
 from occam_crawler.scope.sites import Filter
 from occam_crawler.scope.urls import host_of
-from occam_crawler.store.work import NoteKind, Origin, Progress, UnitOfWork
+from occam_crawler.store.work import Origin, Progress, UnitOfWork
 
 logger = logging.getLogger(__name__)
 
@@ -143,11 +144,8 @@ class FrontierScheduler(BaseScheduler):
     async def _start(self) -> None:
         crawl = self._crawl
         await crawl.add_seeds()
-        if crawl.retry_urls:
-            await crawl.frontier.reopen(dict.fromkeys(crawl.retry_urls, Progress()))
-            await crawl.frontier.forget(NoteKind.of_refusals())
+        await begin_run(crawl)
         await self._checkpoints.restore_scope()
-        await rebuild_manifest(crawl)
 
     async def _round(self) -> None:
         await self._commit()
@@ -181,9 +179,12 @@ class FrontierScheduler(BaseScheduler):
             self._land(unit, ok)
             if not stored.done():
                 stored.set_result(ok)
-        records = [unit.record for (unit, _), ok in zip(batch, accepted, strict=True) if ok]
-        if any(records):
-            crawl.folder.append_manifest(record.json for record in records if record)
+        ended = [unit for (unit, _), ok in zip(batch, accepted, strict=True) if ok and unit.record]
+        # The manifest has one line for a URL, so one that replaces another waits for the end.
+        first = [u.record.json for u in ended if u.record and u.lease and not u.lease.previous]
+        crawl.manifest_is_stale |= len(first) < len(ended)
+        if first:
+            crawl.folder.append_manifest(first)
 
     def _land(self, unit: UnitOfWork, accepted: bool) -> None:
         crawl = self._crawl

@@ -132,21 +132,24 @@ def attempt_to_json(attempt: AccessAttempt) -> AttemptRecord:
     }
 
 
-def attempt_from_json(data: AttemptRecord) -> AccessAttempt:
-    verdict, step = data["outcome"], data["decision"]
-    outcome: dict[str, Any] = {
-        **verdict,
-        "outcome": Outcome(verdict["outcome"]),
-        "detected_markers": tuple(verdict["detected_markers"]),
-        "confidence": verdict.get("confidence"),
-        "signals": tuple(verdict.get("signals", ())),
+def outcome_from_json(data: OutcomeRecord) -> AccessOutcome:
+    fields: dict[str, Any] = {
+        **data,
+        "outcome": Outcome(data["outcome"]),
+        "detected_markers": tuple(data["detected_markers"]),
+        "confidence": data.get("confidence"),
+        "signals": tuple(data.get("signals", ())),
     }
+    return AccessOutcome(**fields)
+
+
+def attempt_from_json(data: AttemptRecord) -> AccessAttempt:
     fields: dict[str, Any] = {
         **data,
         "strategy": Strategy(data["strategy"]),
-        "outcome": AccessOutcome(**outcome),
+        "outcome": outcome_from_json(data["outcome"]),
     }
-    if step:
+    if step := data["decision"]:
         rung = Strategy(step["next_strategy"]) if step["next_strategy"] else None
         action = Action(step["action"])
         fields["decision"] = Decision(action, step["cause"], rung, step["delay_seconds"])

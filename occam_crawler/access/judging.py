@@ -3,21 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from enum import IntEnum
-from hashlib import sha256
 from typing import Any
 
 from occam_crawler.access.classifier import Hints, classify
+from occam_crawler.access.classifier.damage import cut_short
+from occam_crawler.access.classifier.notices import notice_in
 from occam_crawler.access.classifier.unfilled import is_loading
-from occam_crawler.access.outcomes import AccessOutcome, Outcome
+from occam_crawler.access.document_analysis import analyse_document
+from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis, ShortText
+from occam_crawler.access.page.metadata import declared_directives
 from occam_crawler.access.sites.repeats import alias_group, fingerprint
+from occam_crawler.access.text_hashes import text_hash, text_key
 from occam_crawler.errors import BadInput
 from occam_crawler.scope.login import looks_like_sign_out
 from occam_crawler.scope.urls import resolve
 
 _MAX_LABEL = 40
-_MIB = 2**20
 
 
 class Detail(IntEnum):
@@ -59,18 +62,20 @@ def plain_headers(headers: Mapping[Any, Any]) -> dict[str, str]:
 
 def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = False) -> PageAnalysis:
     """A page that `is_trusted` is of our own making, and is content whatever it says."""
-    verdict = classify(page, hints)
     if not page.is_html or page.limit_passed:
-        return PageAnalysis(verdict)
+        return _analyse_file(page, hints, is_trusted=is_trusted)
     if is_trusted:
-        words = verdict.word_count_estimate
+        words = page.content.words
         verdict = AccessOutcome(
             Outcome.SUCCESS, None, page.status, word_count_estimate=words, final_url=page.url
         )
+    else:
+        verdict = classify(page, hints)
     markup = page.markup
     analysis = PageAnalysis(
         verdict,
         page.title,
+        content_type=page.media_type,
         encoding=markup.encoding,
         has_scripts=bool(markup.scripts),
         refresh_seconds=markup.refresh[0] if markup.refresh else None,
@@ -86,17 +91,24 @@ def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = Fals
         markdown=markdown,
         links=page.links(),
         metadata=page.metadata,
-        text_hash=markdown and _sha256(markdown),
+        text_hash=markdown and text_hash(markdown),
+        text_key=markdown and text_key(markdown, page.url),
+        directives=tuple(declared_directives(markup.declarations)),
         short_text=ShortText(text, alias_group(page.url, markup.canonical)) if text else None,
         sign_out_links=_sign_out_links(page) if detail is Detail.SIGN_OUT_LINKS else [],
     )
 
 
-def _sha256(text: str) -> str:
-    digest = sha256()
-    for start in range(0, len(text), _MIB):  # A very large page is not to be copied whole.
-        digest.update(text[start : start + _MIB].encode(errors="replace"))
-    return digest.hexdigest()
+def _analyse_file(page: Page, hints: Hints, *, is_trusted: bool) -> PageAnalysis:
+    verdict, kind = classify(page, hints), page.document_type
+    if not kind or kind.name not in page.documents or verdict.outcome is not Outcome.NON_HTML:
+        return PageAnalysis(verdict, content_type=page.media_type)
+    if notice := not is_trusted and notice_in(page, kind, hints):
+        return PageAnalysis(notice, content_type=page.media_type)
+    if damage := cut_short(page):
+        cut = replace(verdict, outcome=Outcome.NETWORK_ERROR, reason=Reason.BAD_RESPONSE)
+        return PageAnalysis(replace(cut, detected_markers=(Flag.DAMAGED,), signals=(damage,)))
+    return analyse_document(page, kind, verdict)
 
 
 def _sign_out_links(page: Page) -> list[str]:

@@ -86,7 +86,8 @@ class Outcome(StrEnum):
     NON_HTML = (
         "non_html",
         _NOT_A_PAGE,
-        "It is a file and not a web page. Download it with another tool.",
+        "It is a file and not a web page. A crawl keeps documents with `-a documents=all`; "
+        "download any other with another tool.",
     )
     ROBOTS_DENIED = (
         "robots_denied",
@@ -207,6 +208,22 @@ class Reason(StrEnum):
     PROXY_ERROR = "proxy_error", Outcome.NETWORK_ERROR
 
     DEADLINE = "deadline", Outcome.TIMEOUT
+
+    NO_TEXT = "no_text", Outcome.NON_HTML, None, "It holds no text. If it is a scan, it needs OCR."
+    LOCKED = "locked", Outcome.NON_HTML, None, "It is encrypted. Open it with its password."
+    BROKEN = "broken", Outcome.NON_HTML, None, "It cannot be read as the type that it claims to be."
+    DOCUMENT_TOO_LARGE = (
+        "document_too_large",
+        Outcome.NON_HTML,
+        None,
+        "It is past a limit of size or pages. DOWNLOAD_MAXSIZE raises the one on its download.",
+    )
+    CONVERSION_FAILED = (
+        "conversion_failed",
+        Outcome.NON_HTML,
+        None,
+        "Its conversion ran out of time or memory. OCCAM_FETCH_TIMEOUT gives it more time.",
+    )
 
     DISALLOWED = "disallowed", Outcome.ROBOTS_DENIED
     ROBOTS_UNAVAILABLE = "robots_unavailable", Outcome.ROBOTS_DENIED

@@ -17,6 +17,7 @@ _IN_A_WINDOW = Playbook(
     preferred_start_strategy=Strategy.VISIBLE,
     backend_policy=BackendPolicy.BROWSER,
     escalation_mode=EscalationMode.STATIC,
+    documents=("all",),  # What lies behind the wall may be a file.
 )
 
 

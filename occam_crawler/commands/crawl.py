@@ -23,18 +23,22 @@ class Command(crawl.Command):
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         with one_line_errors(self):
-            self._run(args, opts)
+            self.crawl(self._spider_in(args), opts)
 
-    def _run(self, args: list[str], opts: argparse.Namespace) -> None:
-        process = self.crawler_process
-        assert process
-        names = process.spider_loader.list()
+    def _spider_in(self, args: list[str]) -> str:
+        assert self.crawler_process
+        names = self.crawler_process.spider_loader.list()
         if len(args) != 1 or args[0] not in names:
             given = f", not {' '.join(args)!r}" if args else ""
             raise BadInput(
                 f"name one spider ({', '.join(names)}){given}; put -a before each argument"
             )
-        crawler = process.create_crawler(args[0])
+        return args[0]
+
+    def crawl(self, spider: str, opts: argparse.Namespace) -> None:
+        process = self.crawler_process
+        assert process
+        crawler = process.create_crawler(spider)
         if crawler.settings["LOG_LEVEL"] in ("INFO", "WARNING", "ERROR", "CRITICAL"):
             # Scrapy filters in its handler, by when it has made three records for every page.
             logging.disable(logging.DEBUG)

@@ -11,7 +11,7 @@ from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
 from occam_crawler.report.metrics import Report
 from occam_crawler.report.text import percent, show_report, show_story
-from occam_crawler.store.crawls import stored_lines
+from occam_crawler.store.crawls import one_of_each_crawl, stored_lines
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import url_key
 
@@ -40,11 +40,14 @@ class Command(OccamCommand):
         if not args:
             raise BadInput("name a crawl's output folder, as in `scrapy report crawls/NAME`")
         floor = None if self.opts.fail_under is None else _rate(self.opts.fail_under)
-        lines = stored_lines([Path(arg).expanduser() for arg in args], self.options)
+        folders = [Path(arg).expanduser() for arg in args]
+        lines = stored_lines(folders, self.options)
         if self.opts.url:
             asyncio.run(self._tell_story(lines))
             return
         report = asyncio.run(_report(lines))
+        for folder in one_of_each_crawl(folders):
+            report.changes.add(folder)
         data = report.to_json()
         self.print_json(data) if self.opts.json else show_report(self.screen, report)
         rate = data["access_effective_success_rate"]

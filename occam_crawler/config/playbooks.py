@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from occam_crawler.access.page.documents import BY_EXTENSION, DOCUMENT_TYPES
 from occam_crawler.access.policy.plan import BackendPolicy, EscalationMode, PageAction
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.files import parse_yaml, read_text
@@ -65,12 +66,32 @@ def _everywhere(value: Any) -> Any:
     return (["/**"] if value else []) if isinstance(value, bool) else value
 
 
+def _all_or_none(value: Any) -> Any:
+    word = str(value).strip().lower()
+    return (
+        "all"
+        if word in ("1", "true", "yes")
+        else ()
+        if word in ("0", "false", "no", "none")
+        else value
+    )
+
+
+def _document_types(names: tuple[str, ...]) -> tuple[str, ...]:
+    given = [name.strip().lower().lstrip(".") for name in names]
+    if unknown := [name for name in given if name not in (*BY_EXTENSION, "all")]:
+        valid = ", ".join(DOCUMENT_TYPES)
+        raise ValueError(f"{unknown[0]!r} is no type of document; give `all`, or some of {valid}")
+    return tuple(DOCUMENT_TYPES if "all" in given else (BY_EXTENSION[n].name for n in given))
+
+
 def _until_done(value: Any) -> Any:
     if isinstance(value, bool):
         return MAX_REPEATS if value else 1
     return MAX_REPEATS if value == "bottom" else value
 
 
+Documents = Annotated[Commas[str], BeforeValidator(_all_or_none), AfterValidator(_document_types)]
 Times = Annotated[int, Field(ge=1, le=MAX_REPEATS), BeforeValidator(_until_done)]
 HeaderName = Annotated[str, AfterValidator(_header_name)]
 HeaderValue = Annotated[str, AfterValidator(_header_value)]
@@ -153,6 +174,7 @@ class Playbook(Model):
     content_selector: Selector | None = None
     skip_selectors: Many[Selector] | None = None
     block_markers: Many[Text] | None = None
+    documents: Documents | None = None
     session: Text | None = None
     source: SourceKeys | None = None
     settings: ScrapySettings | None = None

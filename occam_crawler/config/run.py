@@ -8,10 +8,11 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from occam_crawler.config.files import parse_yaml, read_text
-from occam_crawler.config.playbooks import Backend, Mode, Playbook
+from occam_crawler.config.playbooks import Backend, Documents, Mode, Playbook
 from occam_crawler.config.seed_lists import read_seeds
 from occam_crawler.config.seeds import Seed
 from occam_crawler.config.validation import (
+    Age,
     Commas,
     Count,
     Many,
@@ -69,6 +70,9 @@ class Arguments(DomainRules):
     crawl_id: Text | None = None
     access_max_attempts: Positive | None = None
     access_escalation_mode: Mode | None = None
+    documents: Documents | None = None
+    refresh: bool = False
+    older_than: Age | None = None
 
     def access(self) -> Playbook:
         keys = {name.removeprefix("access_"): value for name, value in self.given().items()}
@@ -85,9 +89,15 @@ class RunConfig:
     access: Playbook
     out: Path | None
     crawl_id: str | None
+    refresh: bool = False
+    older_than: float = 0.0
 
     def scope(self, max_url_length: int) -> Scope:
         return Scope(self.domains, self.rules, max_url_length)
+
+
+def is_refresh(arguments: Mapping[str, Any]) -> bool:
+    return Arguments.parse({"refresh": arguments.get("refresh") or None}, "-a").refresh
 
 
 def load_run(arguments: Mapping[str, Any], *, has_seeds: bool = False) -> RunConfig:
@@ -96,6 +106,8 @@ def load_run(arguments: Mapping[str, Any], *, has_seeds: bool = False) -> RunCon
     `has_seeds` says that the crawl exists already, and needs no more.
     """
     given = Arguments.parse({name: value for name, value in arguments.items() if value != ""}, "-a")
+    if given.older_than is not None and not given.refresh:
+        raise BadInput("older_than goes with -a refresh=1")
     file = RunFile()
     if given.config:
         file = RunFile.parse(parse_yaml(read_text(given.config), given.config), given.config)
@@ -106,6 +118,8 @@ def load_run(arguments: Mapping[str, Any], *, has_seeds: bool = False) -> RunCon
         except BadInput as error:
             raise BadInput(f"{given.config}: {error}") from error
     if not (seeds or has_seeds or given.crawl_id):
+        if given.refresh:
+            raise BadInput("there is no crawl to refresh; name its folder with -a out=DIR")
         raise BadInput("no seeds; give -a seeds=URL[,URL...] or a file, or list seeds in a config")
     return RunConfig(
         seeds=seeds,
@@ -121,4 +135,6 @@ def load_run(arguments: Mapping[str, Any], *, has_seeds: bool = False) -> RunCon
         access=given.access().over(file.access or Playbook()),
         out=given.out and given.out.expanduser(),
         crawl_id=given.crawl_id,
+        refresh=given.refresh,
+        older_than=given.older_than or 0.0,
     )

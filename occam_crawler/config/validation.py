@@ -1,5 +1,6 @@
 """Strict models whose errors are one line, and the kinds of value that they share."""
 
+import re
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import Annotated, Any, ClassVar, Self, TypeVar
@@ -21,6 +22,12 @@ from occam_crawler.scope.hosts import parse_host
 from occam_crawler.scope.paths import check_pattern
 
 T = TypeVar("T")
+
+_UNITS = {
+    spelling: seconds
+    for unit, seconds in dict(second=1, minute=60, hour=3600, day=86_400, week=604_800).items()  # noqa: C408
+    for spelling in (unit[0], unit[:3], unit, f"{unit}s")
+}
 
 
 class Model(BaseModel):
@@ -107,6 +114,13 @@ def _number(value: Any) -> Any:
     return value
 
 
+def _seconds(value: Any) -> float:
+    found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([a-z]*)", str(value).strip().lower())
+    if found and (found[2] in _UNITS or not float(found[1])):
+        return float(found[1]) * _UNITS.get(found[2], 0)
+    raise ValueError(f"expected a number with a unit, as in 30m, 12h, 7d or 2w, not {value!r}")
+
+
 Many = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 """A list, or one value in its place."""
 Commas = Annotated[tuple[T, ...], BeforeValidator(_split)]
@@ -115,6 +129,7 @@ Count = Annotated[int, BeforeValidator(_number), Field(ge=0)]
 Positive = Annotated[int, BeforeValidator(_number), Field(ge=1)]
 Seconds = Annotated[float, BeforeValidator(_number), Field(ge=0)]
 Duration = Annotated[float, BeforeValidator(_number), Field(gt=0)]
+Age = Annotated[float, BeforeValidator(_seconds)]
 Tier = Annotated[int, BeforeValidator(_number), Field(ge=1, le=3)]
 Text = Annotated[str, Field(pattern=r"\S")]
 PathPattern = Annotated[str, AfterValidator(check_pattern)]

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import socket
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES
 
 from occam_crawler.config.options import Options
-from occam_crawler.config.run import RunConfig, load_run
+from occam_crawler.config.run import RunConfig, is_refresh, load_run
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import BadInput
 from occam_crawler.ladder import wiring
@@ -36,6 +35,7 @@ _KEPT_SETTINGS = (
     "ROBOTSTXT_USER_AGENT",
     "USER_AGENT",
 )
+_OF_ONE_RUN = ("seeds", "out", "refresh", "older_than")
 _KEPT_OPTIONS = {"allow_private", "browser_path", "fetch_timeout", "markers", "playbooks", "warc"}
 
 
@@ -45,13 +45,13 @@ def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> C
     if job and not arguments.get("out"):
         arguments["out"] = DEFAULT_PARENT / host_name(job)
     about = read_about(Path(arguments["out"]).expanduser()) if arguments.get("out") else None
-    takes_up = about is not None and not (arguments.get("seeds") or arguments.get("config"))
-    if about and takes_up:
+    has_own_seeds = bool(arguments.get("seeds") or arguments.get("config"))
+    if about and (is_refresh(arguments) or not has_own_seeds):
         arguments = about["arguments"] | arguments
         crawler.settings.setdict(about["settings"], "spider")
-    config = load_run(arguments, has_seeds=takes_up)
+    config = load_run(arguments, has_seeds=about is not None and not has_own_seeds)
     scope = config.scope(crawler.settings.getint("URLLENGTH_LIMIT"))
-    ladder = wiring.configure(crawler, config.access, scope)
+    ladder = wiring.configure(crawler, config.access, scope, is_refresh=config.refresh)
     _check(config, ladder, wiring.sessions_of(crawler), about)
     wiring.monkey_queue_of(crawler)  # A state folder that cannot be used is bad input too.
 
@@ -66,8 +66,7 @@ def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> C
     except Exception:
         folder.close()
         raise
-    worker = f"{socket.gethostname()}:{folder.path}" if options.frontier_url else None
-    return Crawl(crawler, config, scope, folder, database, worker)
+    return Crawl(crawler, config, scope, folder, database)
 
 
 def _check(
@@ -92,7 +91,7 @@ def _check(
 
 
 def _about(crawler: Crawler, options: Options, arguments: Mapping[str, Any]) -> About:
-    kept = {name: value for name, value in arguments.items() if name not in ("seeds", "out")}
+    kept = {name: value for name, value in arguments.items() if name not in _OF_ONE_RUN}
     if kept.get("config"):
         kept["config"] = str(Path(kept["config"]).expanduser().absolute())
     own = options.model_dump(include=_KEPT_OPTIONS, exclude_unset=True, by_alias=True)

@@ -4,11 +4,14 @@ from dataclasses import replace
 
 from scrapy import Request
 
+from occam_crawler.access.attempts import outcome_from_json
 from occam_crawler.access.outcomes import Reason
+from occam_crawler.crawl.reanalysis import rung_of
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
-from occam_crawler.ladder.climb import CLIMB, AttemptState, Climb, Target
+from occam_crawler.ladder.climb import CLIMB, AttemptState, Climb, LastCapture, Target
 from occam_crawler.ladder.exceptions import Fault
 from occam_crawler.scope import sitemaps
+from occam_crawler.store.captures import Capture
 from occam_crawler.store.work import Lease, Origin, UnitOfWork
 
 
@@ -26,7 +29,11 @@ async def request_for(
     if seed.tier:
         plan = replace(plan, tier=seed.tier)
     if is_sitemap:
-        plan = replace(plan, public_reference=True, source=None)
+        plan = replace(plan, public_reference=True, source=None, documents=())
+    capture = lease.capture
+    rung = rung_of(capture) if capture else None
+    if rung and not (rung.needs_person or plan.preferred_start_strategy):
+        plan = replace(plan, preferred_start_strategy=rung)
     target = Target(
         link.url,
         link.site,
@@ -35,6 +42,7 @@ async def request_for(
         is_sitemap=is_sitemap,
         wants_file=is_sitemap or (is_seed and sitemaps.is_named_like_sitemap(link.url)),
         fallbacks=tuple(seed.fallbacks) if is_seed else (),
+        last_capture=_last_capture(capture) if capture else None,
     )
     message = "the lease ran out: the process died, or took longer than OCCAM_LEASE_SECONDS"
     current = AttemptState(error=Fault(Reason.LEASE_EXPIRED, message) if expired else None)
@@ -44,8 +52,15 @@ async def request_for(
     meta = {LEASED_URL: leased, CLIMB: climb, "depth": link.depth}
     if climb.target.wants_file:
         meta |= {"download_maxsize": sitemaps.MAX_BYTES, "download_warnsize": 0}
+    if crawl.is_later_pass:
+        meta["dont_cache"] = True
     spider = crawl.crawler.spider
     return Request(climb.fetch_url, errback=getattr(spider, "failed"), meta=meta, dont_filter=True)  # noqa: B009
+
+
+def _last_capture(capture: Capture) -> LastCapture:
+    verdict = outcome_from_json(capture.line["final_access_outcome"])
+    return LastCapture(verdict, {} if capture.is_lost else capture.conditions)
 
 
 def renewals(crawl: Crawl, now: float, waiting: set[LeasedUrl]) -> dict[Lease, float]:

@@ -2,43 +2,39 @@
 
 import json
 from contextlib import closing
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
+from occam_crawler.corpus.change_lists import write_changes
+from occam_crawler.corpus.duplicates import mark_duplicates
 from occam_crawler.crawl.state import Crawl, Totals
 from occam_crawler.report.html import render_html
 from occam_crawler.report.metrics import Report
 from occam_crawler.report.sites import site_summaries
+from occam_crawler.store.folder import QUEUE
+from occam_crawler.store.lines import to_json
 from occam_crawler.store.monkey import is_wholly_blocked
 from occam_crawler.store.names import host_name
-from occam_crawler.store.records import PAGE
 from occam_crawler.store.scratch import ScratchTable
-from occam_crawler.store.work import to_json
 
 WARC = "pages.warc.gz"
-
-
-async def rebuild_manifest(crawl: Crawl) -> None:
-    """Make the manifest and pages/ agree with the records."""
-    await crawl.folder.rewrite_manifest(record.json async for record in crawl.records.all())
-    # A process may have saved a page, and died before it could record it.
-    saved = crawl.folder.saved_pages()
-    while paths := list(islice(saved, PAGE)):
-        for path in await crawl.records.unrecorded(paths):
-            crawl.folder.remove_page(path)
-    crawl.manifest_is_stale = False
 
 
 async def write_outputs(crawl: Crawl) -> Totals:
     """Write all that waits for a crawl's end."""
     folder, report, totals = crawl.folder, Report(), Totals()
-    if crawl.manifest_is_stale or crawl.worker:
-        await rebuild_manifest(crawl)
+    corpus = crawl.corpus
+    if await mark_duplicates(corpus) or crawl.manifest_is_stale or crawl.worker:
+        await corpus.rewrite_manifest()
+    totals.pass_number = (await corpus.history.latest()).number
+    totals.unchanged = await write_changes(corpus, totals.pass_number)
+    totals.changes = report.changes
+    report.changes.add(folder.path)
     with closing(ScratchTable("tier, site, depth, item")) as queue:
-        async for record in crawl.records.all():
-            report.add(record.line, folder.path)
-            if item := record.monkey:
-                row = [item["tier"], item["site"], item["depth"], record.monkey_json]
+        async for stored in crawl.records.all():
+            report.add(stored.record.line, folder.path)
+            if item := stored.record.monkey:
+                row = [item["tier"], item["site"], item["depth"], stored.monkey_json]
                 queue.run("INSERT INTO scratch VALUES (?, ?, ?, ?)", row)
         blocked = {s for s, t in report.sites.items() if is_wholly_blocked(t.queued, t.counted)}
         await crawl.monkey.flag(report.sites.keys(), blocked)
@@ -52,7 +48,9 @@ async def write_outputs(crawl: Crawl) -> Totals:
     if crawl.options.warc:
         from occam_crawler.store.warc import warcinfo
 
-        await folder.join_warc(WARC, warcinfo(WARC), crawl.records.html_paths())
+        await corpus.files.join_warc(WARC, warcinfo(WARC), crawl.records.files_keys())
+    if not totals.unfinished:
+        await corpus.history.finish(totals.pass_number)
     return totals
 
 
@@ -64,7 +62,7 @@ def _write_queue(crawl: Crawl, queue: ScratchTable, blocked: set[str]) -> None:
         "SELECT item, site FROM scratch ORDER BY site NOT IN blocked, tier, site, depth, rowid"
     )
     items = (json.loads(item) | {"site_blocked": site in blocked} for item, site in rows)
-    crawl.folder.write_text("monkey.jsonl", (f"{to_json(item)}\n" for item in items))
+    crawl.folder.write_text(QUEUE, (f"{to_json(item)}\n" for item in items))
 
 
 def _write_json(crawl: Crawl, name: str, data: Any) -> None:

@@ -8,8 +8,10 @@ from occam_crawler.access.attempts import attempt_from_json
 from occam_crawler.access.sites.repeats import MAX_TEXTS, as_repeat
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.ladder.sites import SiteState
+from occam_crawler.store.captures import Earlier, StoredRecord
 from occam_crawler.store.lines import ManifestLine
-from occam_crawler.store.work import Progress
+from occam_crawler.store.names import files_key
+from occam_crawler.store.work import Progress, Withdrawal
 
 
 class Rejudging:
@@ -41,11 +43,11 @@ class Rejudging:
         crawl, sites = self._crawl, set()
         for site, text in due:
             if await self._is_repeat(site, text) and (
-                lines := await crawl.records.copies(site, text)
+                copies := await crawl.records.copies(site, text)
             ):
-                rejected = {line["url"]: self._rejected(line) for line in lines}
-                for path in await crawl.frontier.reopen(rejected):
-                    crawl.folder.remove_page(path)
+                # Copies can share their files, so the evidence is taken before any is touched.
+                rejected = [(each, self._rejected(each.record.line)) for each in copies]
+                await crawl.frontier.take_back([await self._withdraw(*each) for each in rejected])
                 crawl.manifest_is_stale = True
                 sites.add(site)
         return sites
@@ -56,6 +58,24 @@ class Rejudging:
             for alias in await self._crawl.records.alias_groups(site, text):
                 state.repeats.see(text, alias)
         return bool(state and text in state.repeats.condemned)
+
+    async def _withdraw(self, wrong: StoredRecord, progress: Progress) -> Withdrawal:
+        """Put back the files of the page that the wall replaced, if there was one."""
+        corpus, record = self._crawl.corpus, wrong.record
+        text = await corpus.markdown(wrong)
+        assert record.capture
+        walled, before = record.capture.text_key, Earlier(None)
+        for earlier in await corpus.history.of(wrong.key):
+            capture = earlier.record.capture if earlier.record else None
+            if capture is None or capture.text_key != walled:
+                before = earlier
+        good = before.record
+        if good and good.capture and good.saved["worker"] == corpus.worker:
+            is_lost = not corpus.files.restore(good.saved)
+            before = replace(before, record=good.with_capture(is_lost=is_lost))
+        elif key := files_key(record.line):
+            corpus.files.remove(key)
+        return Withdrawal(wrong, text, before, progress)
 
     def _rejected(self, line: ManifestLine) -> Progress:
         *earlier, last = map(attempt_from_json, line["attempts"])

@@ -10,15 +10,16 @@ from scrapy.exceptions import NotConfigured
 
 from occam_crawler.config.run import RunConfig
 from occam_crawler.config.seeds import Seed
+from occam_crawler.corpus.stored import Corpus
 from occam_crawler.ladder import wiring
 from occam_crawler.ladder.climb import Climb
+from occam_crawler.report.changes import Changes
 from occam_crawler.scope.sites import Scope
 from occam_crawler.scope.urls import host_of, part_of
 from occam_crawler.store.database import Database
 from occam_crawler.store.folder import CrawlFolder
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.lines import QueueItem, SiteSummary
-from occam_crawler.store.records import Records
 from occam_crawler.store.work import Lease, Limits, UnitOfWork
 
 LEASED_URL = "access_flight"
@@ -57,6 +58,10 @@ class Totals:
     queued: int = 0
     unfinished: int = 0
     sites_cut_short: int = 0
+    files_left_out: int = 0
+    pass_number: int = 1
+    unchanged: int = 0
+    changes: Changes = field(default_factory=Changes)
 
     def add(self, summary: SiteSummary) -> None:
         if len(self.first_sites) < _SITES_SHOWN:
@@ -66,6 +71,7 @@ class Totals:
         self.queued += summary["queued"]
         self.unfinished += summary["urls_unfinished"]
         self.sites_cut_short += summary["limit_reached"] is not None
+        self.files_left_out += summary["files_left_out"]
 
 
 class Crawl:
@@ -83,9 +89,7 @@ class Crawl:
         scope: Scope,
         folder: CrawlFolder,
         database: Database,
-        worker: str | None,
     ) -> None:
-        """`worker` names this process in a shared crawl."""
         self.crawler = crawler
         self.options = wiring.config_of(crawler).options
         self.plans = wiring.config_of(crawler).plans
@@ -96,9 +100,13 @@ class Crawl:
         self.limits = Limits(config.max_pages, config.max_depth)
         self.folder = folder
         self.database = database
-        self.worker = worker
+        self.corpus = Corpus(folder, database, is_shared=self.options.frontier_url is not None)
+        self.worker = self.corpus.worker
+        self.refresh_age = config.older_than if config.refresh else None
+        """For a refresh, the seconds that must have passed since a URL was last fetched."""
+        self.is_later_pass = False
         self.frontier = Frontier(database)
-        self.records = Records(database)
+        self.records = self.corpus.records
         self._seeds: dict[str, Seed] = {}
         self._seeds_in_scope = 0
         self.leased_urls: dict[str, LeasedUrl] = {}

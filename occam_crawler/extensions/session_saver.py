@@ -3,7 +3,7 @@
 from scrapy.crawler import Crawler
 
 from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.outcomes import Outcome, Reason
 from occam_crawler.ladder.climb import Climb
 from occam_crawler.ladder.signals import attempt_finished
 from occam_crawler.ladder.wiring import sessions_of
@@ -23,7 +23,7 @@ class SessionSaver(Component):
             climb.target.window,
             climb.current.browser.storage,
         )
-        if storage and attempt.outcome.ok:
+        if storage and attempt.outcome.outcome in (Outcome.SUCCESS, Outcome.NON_HTML):
             name = window.session_name if window else name or session_name(climb.site)
             self._sessions.store.save(Session.from_browser(name, storage, climb.url))
             self._sessions.saved.append(name)

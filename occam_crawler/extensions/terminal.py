@@ -5,6 +5,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import suppress
+from shlex import quote
 from typing import Self
 
 from rich.live import Live
@@ -19,7 +20,7 @@ from occam_crawler.errors import StorageError
 from occam_crawler.ladder.sessions import Sessions
 from occam_crawler.ladder.signals import attempt_finished
 from occam_crawler.ladder.wiring import sessions_of
-from occam_crawler.report.text import Screen, counts, show_sites
+from occam_crawler.report.text import Screen, counts, show_changes, show_sites
 
 _LIVE_EVERY = 0.5
 _LINE_EVERY = 5.0
@@ -98,6 +99,12 @@ class Terminal:
                 f"These are the first of {totals.sites} sites, which gave {totals.captured} "
                 f"page(s); a limit cut {totals.sites_cut_short} short. Each has a file in sites/."
             )
+        self._tell_of_pass(screen, totals)
+        if totals.files_left_out:
+            screen.say(
+                f"{totals.files_left_out} file(s) were left out. To keep documents (PDF, Office, "
+                "text, CSV, JSON), add -a documents=all to a new crawl or to `scrapy refresh`."
+            )
         if queued := totals.queued:
             screen.say(f"{queued} URL(s) wait for a person: see `scrapy monkey list`.", "yellow")
         for name in sorted(self._sessions.expired):
@@ -107,3 +114,16 @@ class Terminal:
                 f"Stopped with {unfinished} URL(s) to do; resume with -a out={crawl.folder.path}"
             )
         screen.say(f"Output: {crawl.folder.path}", "bold")
+
+    def _tell_of_pass(self, screen: Screen, totals: Totals) -> None:
+        crawl = self._crawl
+        if crawl.refresh_age is None and not (self._rungs or totals.unfinished):
+            screen.say(
+                "This run fetched nothing, since the crawl had nothing left to do. To see what "
+                f"has changed, run `scrapy refresh {quote(str(crawl.folder.path))}`.",
+                "yellow",
+            )
+        elif totals.pass_number > 1:
+            found = totals.changes.counts | {"unchanged": totals.unchanged}
+            screen.say(f"Pass {totals.pass_number}: {counts(found, ', ')}", "bold")
+            show_changes(screen, totals.changes)

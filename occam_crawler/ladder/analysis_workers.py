@@ -10,7 +10,8 @@ from functools import cached_property
 from itertools import chain
 
 from occam_crawler.access.classifier.markers import Markers, bundled_markers
-from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.document_analysis import without_text
+from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.ladder.exceptions import Fault
 from occam_crawler.ladder.worker_pipe import Pending, WorkerPipe
@@ -42,8 +43,13 @@ def default_count() -> int:
 class AnalysisWorkers:
     """One starts at once, and more, up to `limit`, while pages wait for them."""
 
-    def __init__(self, limit: int, own_markers: Markers, seconds: float) -> None:
-        """A worker that takes more than `seconds` over a page is taken to hang."""
+    def __init__(
+        self, limit: int, own_markers: Markers, seconds: float, *, is_lazy: bool = False
+    ) -> None:
+        """A worker that takes more than `seconds` over a page is taken to hang.
+
+        With `is_lazy`, the first one waits for the first page.
+        """
         # The event loop that Twisted needs on Windows cannot wait for a pipe.
         self._limit = 0 if sys.platform == "win32" else limit
         self._own_markers = own_markers
@@ -53,7 +59,8 @@ class AnalysisWorkers:
         self._failed_starts = 0
         self._looks_short = 0
         self._watch: asyncio.TimerHandle | None = None
-        self._add_worker()
+        if not is_lazy:
+            self._add_worker()
 
     @property
     def is_behind(self) -> bool:
@@ -64,12 +71,22 @@ class AnalysisWorkers:
     async def run(self, job: AnalysisJob) -> PageAnalysis:
         """Raise a Fault if the worker dies, hangs or fails."""
         result, loop = None, asyncio.get_running_loop()
-        if self._limit and job.page.is_html:  # A file is judged by its headers alone.
+        # A file that is not to be kept is judged by its headers alone.
+        if self._limit and (job.page.documents or job.page.is_html):
             pending = Pending(job, loop.create_future())
             self._waiting.append(pending)
             self._dispatch()
             self._watch = self._watch or loop.call_later(_WATCH_EVERY, self._tend)
-            result = await pending.result
+            try:
+                result = await pending.result
+            except Fault as fault:
+                if not (kind := job.page.document_type):
+                    raise
+                # It is the file that passed a limit, and it would again.
+                seen = AccessOutcome(
+                    Outcome.NON_HTML, None, job.page.status, final_url=job.page.url
+                )
+                result = without_text(kind, seen, Reason.CONVERSION_FAILED, str(fault))
         if result is None:
             # On a copy, so that the page in the request's meta does not keep the tree.
             result = replace(job, page=replace(job.page)).run(self._markers)

@@ -1,5 +1,6 @@
 """One URL's way up the ladder, and the meta keys that carry it. Only the controller changes it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +9,7 @@ from scrapy.http import Headers
 from scrapy.http.request import NO_CALLBACK
 
 from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.outcomes import AccessOutcome
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.policy.plan import AccessPlan
@@ -41,6 +43,18 @@ class Window:
 
 
 @dataclass(frozen=True)
+class LastCapture:
+    """The verdict on a URL when it last had real content."""
+
+    verdict: AccessOutcome
+    conditions: Mapping[str, str]
+    """The headers that ask the verdict's final URL whether it is still the same."""
+
+    def conditions_for(self, url: str, rung: Strategy) -> Mapping[str, str]:
+        return self.conditions if rung is Strategy.HTTP and url == self.verdict.final_url else {}
+
+
+@dataclass(frozen=True)
 class Target:
     """What is asked for."""
 
@@ -54,6 +68,7 @@ class Target:
     fallbacks: tuple[str, ...] = ()
     """A bare domain's other spellings, to try in turn if it cannot be reached."""
     window: Window | None = None
+    last_capture: LastCapture | None = None
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from occam_crawler.config.layers import Plans
 from occam_crawler.config.markers import load_own_markers
 from occam_crawler.config.options import Options
 from occam_crawler.config.playbooks import Playbook, load_playbooks
+from occam_crawler.ladder.analysis_workers import AnalysisWorkers, default_count
 
 WINDOW_SECONDS = 280.0
 
@@ -25,6 +26,8 @@ class LadderConfig:
     is_guest: bool
     """The spider is someone else's, and has its own use for files and cookies."""
     has_display: bool
+    is_refresh: bool = False
+    """There may be no page to analyse at all."""
 
     @classmethod
     def read(cls, settings: Mapping[str, Any], overrides: Playbook | None = None) -> Self:
@@ -33,6 +36,12 @@ class LadderConfig:
         plans = Plans(load_playbooks(options.playbooks), overrides)
         markers = load_own_markers(options.markers)
         return cls(options, plans, markers, overrides is None, has_display())
+
+    def new_workers(self) -> AnalysisWorkers:
+        options = self.options
+        count = default_count() if options.workers is None else options.workers
+        seconds = options.fetch_timeout
+        return AnalysisWorkers(count, self.own_markers, seconds, is_lazy=self.is_refresh)
 
     def deadline(self, plan: AccessPlan, strategy: Strategy) -> float:
         """Return the seconds that one attempt may take.

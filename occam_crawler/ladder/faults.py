@@ -72,3 +72,7 @@ def describe(error: BaseException) -> str:
         error = inner[0].value
     text = printable(str(error).strip().partition("\n")[0])
     return (text if isinstance(error, Fault) else f"{type(error).__name__}: {text}")[:500]
+
+
+def document_too_large(max_size: int) -> Fault:
+    return Fault(Reason.DOCUMENT_TOO_LARGE, f"larger than DOWNLOAD_MAXSIZE ({max_size:,} bytes)")

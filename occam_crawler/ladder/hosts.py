@@ -10,6 +10,7 @@ from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.sites.learning import MAX_PARTS, HostHabits
 from occam_crawler.access.sites.pace import Pace
 from occam_crawler.access.sites.probes import MAX_SIGNS, Probes
+from occam_crawler.access.usage import ContentSignals
 from occam_crawler.compat import DownloadSlots
 from occam_crawler.config.layers import Plans
 from occam_crawler.ladder.climb import Climb
@@ -27,6 +28,8 @@ class _Host:
     pace: Pace
     servers: dict[str, ServerKnowledge] = field(default_factory=dict)
     """By the host with its port."""
+    content_signals: dict[str, ContentSignals] = field(default_factory=dict)
+    """By origin."""
 
 
 class HostRegistry:
@@ -48,6 +51,9 @@ class HostRegistry:
 
     def pace(self, host: str) -> Pace:
         return self._host(host).pace
+
+    def content_signals(self, host: str) -> dict[str, ContentSignals]:
+        return self._host(host).content_signals
 
     def server(self, url: str) -> ServerKnowledge:
         """Return what is known of a URL's server, which is nothing until it is recalled."""

@@ -1,5 +1,7 @@
 """From a Scrapy response to its analysis, by the one call that reaches the workers."""
 
+from dataclasses import replace
+
 from scrapy.http import Response
 
 from occam_crawler.access.judging import Detail, plain_headers
@@ -12,8 +14,11 @@ from occam_crawler.ladder.climb import Climb
 from occam_crawler.ladder.sessions import Sessions
 from occam_crawler.ladder.worker_process import AnalysisJob
 
+NOT_MODIFIED = 304
 RENDERED = "playwright"
 """The flag on a response that a browser got, as scrapy-playwright has it."""
+STOPPED = "download_stopped"
+"""Scrapy's flag on a response whose body was not read to its end."""
 
 
 def page_of(response: Response, plan: AccessPlan) -> Page:
@@ -26,6 +31,7 @@ def page_of(response: Response, plan: AccessPlan) -> Page:
         content_selector=plan.content_selector,
         skip_selectors=plan.skip_selectors,
         expect=plan.expect,
+        documents=() if STOPPED in response.flags else plan.documents,
     )
 
 
@@ -47,6 +53,9 @@ class Judge:
         probes: Probes | None = None,
     ) -> PageAnalysis:
         """Raise a Fault if the worker dies, hangs or fails."""
+        last = climb.target.last_capture
+        if page.status == NOT_MODIFIED and last and last.conditions_for(page.url, climb.strategy):
+            return PageAnalysis(replace(last.verdict, http_status=304, signals=("status:304",)))
         detail = Detail.CONTENT
         if verdict_only or self._is_guest:  # Someone else's spider reads the response itself.
             detail = Detail.VERDICT
@@ -56,6 +65,8 @@ class Judge:
             page, detail, climb.plan.block_markers, redirected, request_refused, is_trusted
         )
         if probes:
-            may_probe = climb.plan.allows_probes and not (self._is_guest or climb.attempts)
+            may_probe = climb.plan.allows_probes and not (
+                self._is_guest or climb.attempts or climb.target.last_capture
+            )
             job.idle_signs, job.probes = probes.idle, may_probe and probes.wants_weak_signs
         return await self._workers.run(job)

@@ -5,6 +5,7 @@ the parts that it needs, and keeps those and no others.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -13,7 +14,7 @@ from scrapy.crawler import Crawler
 
 from occam_crawler.compat import attachments
 from occam_crawler.config.playbooks import Playbook
-from occam_crawler.ladder.analysis_workers import AnalysisWorkers, default_count
+from occam_crawler.ladder.analysis_workers import AnalysisWorkers
 from occam_crawler.ladder.browser_checks import BrowserCheck
 from occam_crawler.ladder.config import LadderConfig
 from occam_crawler.ladder.controller import LadderController
@@ -44,9 +45,11 @@ def once_per_crawler(make: Callable[[Crawler], T]) -> Callable[[Crawler], T]:
     return get
 
 
-def configure(crawler: Crawler, overrides: Playbook, scope: Scope | None = None) -> LadderConfig:
+def configure(
+    crawler: Crawler, overrides: Playbook, scope: Scope | None = None, *, is_refresh: bool = False
+) -> LadderConfig:
     """Set the ladder up for one of this package's own spiders. Raise BadInput."""
-    config = LadderConfig.read(crawler.settings, overrides)
+    config = replace(LadderConfig.read(crawler.settings, overrides), is_refresh=is_refresh)
     attachments(crawler).update({config_of: config, scope_of: scope})
     return config
 
@@ -94,9 +97,7 @@ def site_accounts_of(crawler: Crawler) -> SiteAccounts:
 
 @once_per_crawler
 def workers_of(crawler: Crawler) -> AnalysisWorkers:
-    config = config_of(crawler)
-    count = default_count() if config.options.workers is None else config.options.workers
-    workers = AnalysisWorkers(count, config.own_markers, config.options.fetch_timeout)
+    workers = config_of(crawler).new_workers()
     _at_the_end(crawler, lambda: workers.close())
     return workers
 

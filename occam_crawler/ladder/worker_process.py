@@ -8,8 +8,8 @@ import os
 import pickle
 import signal
 import sys
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from math import ceil
 
@@ -19,6 +19,7 @@ from occam_crawler.access.judging import Detail, analyse
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
 
+MAX_DOCUMENT_MEMORY = 2**30
 READY = b"\nready\n"
 LENGTH_BYTES = 8
 """Each result is its pickle's length, and then that pickle."""
@@ -57,7 +58,8 @@ def main() -> None:
     _die_with_parent()
     jobs, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb", buffering=2**20)
     os.dup2(2, 1)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The models are small, and each core has a worker.
+    # Each core has a worker.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", RAYON_NUM_THREADS="1")
     from occam_crawler.access.page.pruning import bundled_model
 
     bundled_model()
@@ -73,12 +75,31 @@ def main() -> None:
             results.flush()
             job = pickle.load(jobs)
             _die_after(2 * seconds)
-            result = job.run(markers)
+            with _memory_limit(job.page):
+                result = job.run(markers)
             _die_after(0)
             del job  # Its tree is far larger than the result, of which pickle makes a copy.
             result = pickle.dumps(result, pickle.HIGHEST_PROTOCOL)
             results.writelines((len(result).to_bytes(LENGTH_BYTES), result))
     os._exit(0)
+
+
+@contextmanager
+def _memory_limit(page: Page) -> Iterator[None]:
+    """A small document can unpack to any size. Past the limit, its converter fails or aborts."""
+    if not page.document_type:
+        yield
+        return
+    import resource
+
+    soft, hard = before = resource.getrlimit(resource.RLIMIT_DATA)
+    limits = (each for each in (MAX_DOCUMENT_MEMORY, soft) if each != resource.RLIM_INFINITY)
+    with suppress(ValueError):  # macOS refuses it.
+        resource.setrlimit(resource.RLIMIT_DATA, (min(limits), hard))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)
 
 
 def _die_with_parent() -> None:

@@ -50,6 +50,8 @@ class IdentityMiddleware(Component):
                 name: value for name, value in headers.items() if name not in climb.original.headers
             }
             headers |= self._session(request, climb) | self._clearance(request, climb)
+            if last := climb.target.last_capture:
+                headers |= last.conditions_for(request.url, climb.strategy)
         if headers:
             request.headers.update(headers)
             request.meta[HOST_HEADERS] = list(headers)

@@ -90,7 +90,7 @@ class DiscoveryPipeline(Pipeline):
             if why := crawl.scope.filter(url) or self._signs_out(url):
                 unit.filtered.append((source.site, url, why.value))
             elif site := crawl.scope.site_of(url):
-                unit.links.append(Link(url, site, source.seed, depth, origin))
+                unit.links.append(Link(url, site, source.seed, depth, origin, source.url))
 
     def _signs_out(self, url: str) -> Filter | None:
         if not self._sessions.is_signed_in(self.crawl.plans.for_host(host_of(url))):

@@ -40,7 +40,8 @@ def render_html(report: Report) -> str:
         outcomes=[outcome for outcome in Outcome if total.outcomes[outcome]],
         rungs=[(rung, total.rungs[rung], total.backends[rung]) for rung in rungs],
         failures=[_failure(line, folder) for line, folder in report.failures],
-        failure_count=total.urls - total.captured,
+        failure_count=total.urls - total.captured - total.files_left_out,
+        changes=report.changes.shown,
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )

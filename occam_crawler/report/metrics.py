@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 from occam_crawler.access.attempts import OutcomeRecord
-from occam_crawler.access.outcomes import Outcome
+from occam_crawler.access.outcomes import Outcome, Reason
 from occam_crawler.access.policy import row_of
 from occam_crawler.access.strategies import Strategy, climbs
 from occam_crawler.report.advice import Advice
+from occam_crawler.report.changes import Changes
 from occam_crawler.store.formats import REPORT
 from occam_crawler.store.lines import ManifestLine, QueueItem
 
@@ -76,6 +77,10 @@ class Tally:
     @property
     def captured(self) -> int:
         return self.outcomes[Outcome.SUCCESS]
+
+    @property
+    def files_left_out(self) -> int:
+        return sum(urls for failure, urls in self.failures.items() if is_left_out(failure))
 
     @property
     def escalations(self) -> int:
@@ -156,6 +161,8 @@ class Report:
         self.markers: Counter[str] = Counter()
         self.workers: Counter[str] = Counter()
         self.advice = Advice()
+        self.changes = Changes()
+        self.dead_links: list[dict[str, str | None]] = []
         self._failures: dict[bool, list[tuple[ManifestLine, Path]]] = {True: [], False: []}
 
     @property
@@ -176,7 +183,9 @@ class Report:
         if len(self.markers) > _MAX_MARKERS:  # Nearly all are then reference numbers, seen once.
             self.markers = Counter(dict(self.markers.most_common(_MAX_MARKERS // 2)))
         verdict = line["final_access_outcome"]
-        if verdict["outcome"] != Outcome.SUCCESS:
+        if verdict["reason"] == Reason.NOT_FOUND and len(self.dead_links) < MAX_FAILURES:
+            self.dead_links.append({"url": line["url"], "referrer": line["referrer"]})
+        if verdict["outcome"] != Outcome.SUCCESS and not is_left_out(label(verdict)):
             kept = self._failures[row_of(verdict["outcome"], verdict["reason"]).queues]
             if len(kept) < MAX_FAILURES:
                 kept.append((line, folder))
@@ -210,11 +219,19 @@ class Report:
             ],
             "pages_by_worker": dict(sorted(self.workers.items())),
             "suggested_playbooks": self.advice.to_yaml(),
+            "files_left_out": self.total.files_left_out,
+            "dead_links": self.dead_links,
+            "change_counts": self.changes.counts,
         }
 
 
 def label(verdict: OutcomeRecord | QueueItem) -> str:
     return "/".join(filter(None, (verdict["outcome"], verdict["reason"])))
+
+
+def is_left_out(failure: str) -> bool:
+    """Say whether a label is of a file that was not wanted, whose reason is its media type."""
+    return failure.startswith(f"{Outcome.NON_HTML}/") and failure.count("/") > 1
 
 
 def ratio(part: int, whole: int) -> float | None:

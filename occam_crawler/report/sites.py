@@ -54,4 +54,5 @@ def _summary(backlog: Backlog, tally: Tally, limits: Limits, is_blocked: bool) -
         "limit_reached": limit,
         "urls_not_admitted": backlog.kept_out,
         "urls_unfinished": backlog.unfinished,
+        "files_left_out": tally.files_left_out,
     }

@@ -1,6 +1,6 @@
 """Tables and stories for a terminal."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from io import TextIOWrapper
 from typing import Any, TextIO
 
@@ -11,10 +11,13 @@ from rich.text import Text
 
 from occam_crawler.access.attempts import AttemptRecord, DecisionRecord, OutcomeRecord
 from occam_crawler.access.words import printable
-from occam_crawler.report.metrics import Report, label
+from occam_crawler.corpus.diffs import equal_start
+from occam_crawler.report.changes import Changes
+from occam_crawler.report.metrics import Report, is_left_out, label
 from occam_crawler.store.lines import ManifestLine, SiteSummary
 
 _PIPE_WIDTH = 400
+_CHANGES_SHOWN, _EDITS_SHOWN, _EDIT_LENGTH = 20, 4, 100
 _RATES = (
     "access_effective_success_rate",
     "soft_block_rate",
@@ -60,7 +63,7 @@ def show_sites(screen: Screen, summaries: Sequence[SiteSummary]) -> None:
     screen.table(
         ("Site", "Captured", "Failed", "Rungs used"),
         (
-            (s["site"], s["captured"], counts(s["failure_counts"]), counts(s["rung_counts"]))
+            (s["site"], s["captured"], counts(_failures(s)), counts(s["rung_counts"]))
             for s in summaries
         ),
     )
@@ -72,6 +75,33 @@ def show_sites(screen: Screen, summaries: Sequence[SiteSummary]) -> None:
                 f"URL(s). Run again with the same out and a higher {limit} to go on.",
                 "yellow",
             )
+
+
+def show_changes(screen: Screen, changes: Changes) -> None:
+    for each in changes.shown[:_CHANGES_SHOWN]:
+        screen.say(f"  {each.line['change']:12}{each.line['url']}")
+        edits = [text for text in each.diff() if text.startswith(("+", "-")) and text[1:].strip()]
+        for text in _where_they_differ(edits[:_EDITS_SHOWN]):
+            screen.say(f"      {text}", "green" if text.startswith("+") else "red")
+        if each.line["diff_path"]:
+            screen.say(f"      {each.line['diff_path']}", "dim")
+    if (more := sum(changes.counts.values()) - _CHANGES_SHOWN) > 0:
+        screen.say(f"  and {more} more, in changes.jsonl")
+
+
+def _where_they_differ(edits: Sequence[str]) -> Iterator[str]:
+    """Shorten a diff's lines. A paragraph is one line, and may have changed near its end."""
+    for text in edits:
+        others = (other[1:] for other in edits if other[0] != text[0])
+        alike = max((equal_start(text[1:], other) for other in others), default=0)
+        start = max(0, alike - _EDIT_LENGTH // 3) if len(text) > _EDIT_LENGTH else 0
+        rest = text[1 + start :]
+        cut = "…" if len(rest) > _EDIT_LENGTH else ""
+        yield f"{text[0]} {'…' if start else ''}{rest[:_EDIT_LENGTH]}{cut}"
+
+
+def _failures(summary: SiteSummary) -> dict[str, int]:
+    return {name: urls for name, urls in summary["failure_counts"].items() if not is_left_out(name)}
 
 
 def show_report(screen: Screen, report: Report) -> None:
@@ -110,6 +140,12 @@ def show_report(screen: Screen, report: Report) -> None:
         screen.say()
         rows = ((domain["domain"], counts(domain["outcomes"])) for domain in failing)
         screen.table(("Repeated terminal failures", "URLs"), rows)
+    if dead := data["dead_links"]:
+        screen.say()
+        screen.table(("Dead link", "Linked from"), ((d["url"], d["referrer"] or "-") for d in dead))
+    if changes := data["change_counts"]:
+        screen.say(f"\nThe last refresh found: {counts(changes, ', ')}", "bold")
+        show_changes(screen, report.changes)
     if report.workers:
         screen.say()
         screen.table(("Worker", "Pages held"), data["pages_by_worker"].items())
@@ -150,6 +186,10 @@ def show_story(screen: Screen, line: ManifestLine) -> None:
     screen.say(f"  Result: {label(line['final_access_outcome'])} on {line['backend']}")
     if line["final_url"] != line["url"]:
         screen.say(f"  Final URL: {line['final_url']}")
+    if line["referrer"]:
+        screen.say(f"  Linked from {line['referrer']}")
+    if good := line["last_good"]:
+        screen.say(f"  Its last good copy, of {good['fetched_at']}, is {good['markdown_path']}")
     if line["markdown_path"]:
         holder = f" on {line['worker']}" if line["worker"] else ""
         screen.say(f"  Saved as {line['markdown_path']}{holder}")

@@ -104,4 +104,7 @@ class SiteSpider(Spider):
             attempts=attempts,
             title=analysis.title if analysis and final.outcome.ok else None,
             worker=self.crawl.worker,
+            fetched_at=climb.attempts[-1].started_at,
+            content_type=analysis.content_type if analysis else None,
+            referrer=link.referrer,
         )

@@ -27,8 +27,8 @@ def add_links(transaction: Transaction, links: Iterable[Link]) -> None:
     order = positions()
     for site, keyed in sorted(by_site.items()):
         added = transaction.run_many(
-            "INSERT INTO urls (key, position, url, site, host, part, seed, depth, origin, state)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'found') ON CONFLICT DO NOTHING",
+            "INSERT INTO urls (key, position, url, site, host, part, seed, depth, origin, referrer,"
+            " state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'found') ON CONFLICT DO NOTHING",
             [
                 (
                     key,
@@ -40,16 +40,21 @@ def add_links(transaction: Transaction, links: Iterable[Link]) -> None:
                     x.seed,
                     x.depth,
                     int(x.origin),
+                    x.referrer,
                 )
                 for key, x in keyed
             ],
         )
         if added < len(keyed):
             transaction.run_many(
-                "UPDATE urls SET depth = ?, origin = 0, seed = ?"
+                "UPDATE urls SET depth = ?, origin = 0, seed = ?, referrer = ?"
                 " WHERE key = ? AND state IN ('found', 'queued') AND origin < 2"
                 " AND (depth > ? OR (origin = 1 AND state = 'found' AND depth = ?))",
-                [(x.depth, x.seed, key, x.depth, x.depth) for key, x in keyed if not x.origin],
+                [
+                    (x.depth, x.seed, x.referrer, key, x.depth, x.depth)
+                    for key, x in keyed
+                    if not x.origin
+                ],
             )
         transaction.run(
             "INSERT INTO sites (site, known) VALUES (?, ?) ON CONFLICT (site)"

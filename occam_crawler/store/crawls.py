@@ -10,7 +10,7 @@ from occam_crawler.errors import BadInput
 from occam_crawler.store.database import Database, SQLite
 from occam_crawler.store.folder import DATABASE, MANIFEST, read_about
 from occam_crawler.store.formats import CRAWL_DB
-from occam_crawler.store.lines import ManifestLine
+from occam_crawler.store.lines import ManifestLine, completed
 from occam_crawler.store.records import Records
 from occam_crawler.store.scratch import ScratchTable
 from occam_crawler.store.work import digest
@@ -48,8 +48,8 @@ async def stored_lines(
         if options.frontier_url if crawl_id else (folder / DATABASE).is_file():
             read_whole.update(filter(None, [crawl_id]))
             with closing(open_crawl_database(folder, options, crawl_id)) as database:
-                async for record in Records(database).all():
-                    yield record.line, folder
+                async for stored in Records(database).all():
+                    yield stored.record.line, folder
             continue
         for line in _manifest_lines(folder):
             if not crawl_id or list(seen.run(add, [crawl_id, line["url"]])):
@@ -57,11 +57,17 @@ async def stored_lines(
     seen.close()
 
 
+def one_of_each_crawl(folders: Sequence[Path]) -> list[Path]:
+    abouts = ((folder.resolve(), read_about(folder)) for folder in folders)
+    return list({(a and a["arguments"].get("crawl_id")) or f: f for f, a in abouts}.values())
+
+
 def _manifest_lines(folder: Path) -> Iterator[ManifestLine]:
     try:
         with (folder / MANIFEST).open("rb") as file:
             # A process that was killed can leave its last line unfinished.
-            yield from (json.loads(line) for line in file if line.endswith(b"\n") and line.strip())
+            whole = (line for line in file if line.endswith(b"\n") and line.strip())
+            yield from (completed(json.loads(line)) for line in whole)
     except OSError as error:
         raise BadInput(f"{folder} is not a crawl's output folder") from error
     except ValueError as error:

@@ -5,7 +5,6 @@ import os
 from collections.abc import AsyncIterable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,12 +13,14 @@ from filelock import FileLock, Timeout
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.store.formats import CRAWL_JSON
 from occam_crawler.store.lines import About
-from occam_crawler.store.names import PAGE_NAME, page_stem
+from occam_crawler.store.names import page_stem
 
 DATABASE = "crawl.db"
 MANIFEST = "manifest.jsonl"
 ABOUT = "crawl.json"
-_WARC_PIECES = ".warc"
+CHANGES = "changes.jsonl"
+QUEUE = "monkey.jsonl"
+PASSES = "passes"
 DEFAULT_PARENT = Path("crawls")
 
 
@@ -44,21 +45,6 @@ class CrawlFolder:
         self._scratch = f"{self.path}/.partial"
         self._manifest: BinaryIO | None = None
 
-    def save_page(self, url: str, html: bytes, markdown: str) -> tuple[str, str, str]:
-        """Return the HTML's path, the Markdown's path and the HTML's SHA-256.
-
-        URLs that redirect to one target share its files, and the first to arrive writes them.
-        """
-        stem = f"pages/{page_stem(url)}"
-        html_path, markdown_path = f"{stem}.html", f"{stem}.md"
-        if os.path.exists(f"{self.path}/{html_path}"):  # noqa: PTH110
-            with self._storing():
-                html = (self.path / html_path).read_bytes()
-        else:
-            self.write(markdown_path, markdown.encode(errors="replace"))
-            self.write(html_path, html)
-        return html_path, markdown_path, sha256(html).hexdigest()
-
     def save_evidence(self, url: str, attempt_index: int, is_html: bool, body: bytes) -> str:
         path = f"rejected/{page_stem(url)}.{attempt_index}.{'html' if is_html else 'txt'}"
         self.write(path, body)
@@ -66,64 +52,36 @@ class CrawlFolder:
 
     def page_to_evidence(self, html_path: str, url: str, attempt_index: int) -> str | None:
         """Copy a saved page to the evidence, unless it is with another worker."""
-        with self._storing(), suppress(FileNotFoundError):
+        with self.storing(), suppress(FileNotFoundError):
             return self.save_evidence(
                 url, attempt_index, True, (self.path / html_path).read_bytes()
             )
         return None
 
-    def remove_page(self, html_path: str) -> None:
-        with self._storing():
-            (self.path / html_path).unlink(missing_ok=True)
-            (self.path / html_path).with_suffix(".md").unlink(missing_ok=True)
-            (self.path / _warc_piece(html_path)).unlink(missing_ok=True)
-
-    def save_warc_piece(self, html_path: str, records: bytes) -> None:
-        self.write(_warc_piece(html_path), records)
-
-    async def join_warc(self, name: str, head: bytes, html_paths: AsyncIterable[str]) -> None:
-        """Join the pages' pieces into one file.
-
-        Keeping a piece for each page is what lets the WARC follow the manifest through a kill, a
-        resume and a reopened URL, with no torn or repeated record.
-        """
-        with self._replacing(name) as file:
-            file.write(head)
-            async for html_path in html_paths:
-                with suppress(FileNotFoundError):  # It is with another worker.
-                    file.write((self.path / _warc_piece(html_path)).read_bytes())
-
-    def saved_pages(self) -> Iterator[str]:
-        """Yield the HTML's path for each file under pages/, holding no list of them."""
-        with self._storing(), suppress(FileNotFoundError), os.scandir(self.path / "pages") as hosts:
-            for host in filter(os.DirEntry.is_dir, hosts):
-                with os.scandir(host) as files:
-                    for file in files:
-                        if PAGE_NAME.fullmatch(file.name):
-                            yield f"pages/{host.name}/{file.name.partition('.')[0]}.html"
-
     def write_about(self, about: About) -> None:
-        self.write(ABOUT, json.dumps(CRAWL_JSON.stamp(about), indent=2, default=str).encode())
+        self.write(
+            ABOUT, json.dumps(CRAWL_JSON.stamp(about), indent=2, default=str).encode(), sync=True
+        )
 
     def write_text(self, name: str, pieces: Iterable[str]) -> None:
-        with self._replacing(name) as file:
+        with self.replacing(name) as file:
             file.writelines(piece.encode(errors="replace") for piece in pieces)
 
-    def write(self, name: str, data: bytes) -> None:
-        with self._replacing(name, buffering=0) as file:
+    def write(self, name: str, data: bytes, *, sync: bool = False) -> None:
+        with self.replacing(name, buffering=0, sync=sync) as file:
             rest = memoryview(data)
             while rest:
                 rest = rest[file.write(rest) :]
 
     async def rewrite_manifest(self, lines: AsyncIterable[str]) -> None:
         self._close_manifest()
-        with self._replacing(MANIFEST) as file:
+        with self.replacing(MANIFEST) as file:
             async for line in lines:
                 file.write(f"{line}\n".encode())
 
     def append_manifest(self, lines: Iterable[str]) -> None:
         data = "".join(f"{line}\n" for line in lines).encode()
-        with self._storing():
+        with self.storing():
             self._manifest = self._manifest or (self.path / MANIFEST).open("ab", buffering=0)
             end = self._manifest.tell()
             if self._manifest.write(data) < len(data):
@@ -140,23 +98,25 @@ class CrawlFolder:
             self._manifest = None
 
     @contextmanager
-    def _replacing(self, name: str, buffering: int = -1) -> Iterator[BinaryIO]:
-        # The manifest is written across awaits, during which pages may be.
-        scratch = f"{self._scratch}-manifest" if name == MANIFEST else self._scratch
+    def replacing(
+        self, name: str, buffering: int = -1, *, sync: bool = False
+    ) -> Iterator[BinaryIO]:
+        # A buffered file may be written across awaits, during which others are.
+        scratch = f"{self._scratch}-{name.replace('/', '-')}" if buffering else self._scratch
         try:
             with open(scratch, "wb", buffering) as file:  # noqa: PTH123
                 yield file
-                if self._durable:
+                if sync or self._durable:
                     file.flush()
                     os.fsync(file.fileno())
             _move(scratch, f"{self.path}/{name}")
         except OSError:
-            with self._storing():
+            with self.storing():
                 Path(scratch).unlink(missing_ok=True)
                 raise
 
     @contextmanager
-    def _storing(self) -> Iterator[None]:
+    def storing(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
@@ -171,8 +131,11 @@ def _move(source: str, target: str) -> None:
         Path(source).replace(target)
 
 
-def _warc_piece(html_path: str) -> str:
-    return f"{_WARC_PIECES}/{html_path.removeprefix('pages/').removesuffix('.html')}.gz"
+def is_own_file(folder: Path, path: Path) -> bool:
+    """Say whether a path is that of one of the JSON Lines files of a crawl."""
+    own, path = folder.resolve(), path.resolve()
+    is_named = path.parent == own and path.name in (MANIFEST, CHANGES, QUEUE)
+    return is_named or path.parent == own / PASSES
 
 
 def read_about(folder: Path) -> About | None:

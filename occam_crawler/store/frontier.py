@@ -5,13 +5,16 @@ that stores its record and its links, so at any instant it is either still to do
 """
 
 import secrets
+import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 from occam_crawler.config.seeds import Seed
-from occam_crawler.store import admission
+from occam_crawler.store import admission, history
+from occam_crawler.store.captures import StoredRecord
 from occam_crawler.store.database import Database, Row, Transaction, marks
+from occam_crawler.store.lines import Change, to_json
 from occam_crawler.store.work import (
     Claim,
     ClaimRequest,
@@ -21,12 +24,12 @@ from occam_crawler.store.work import (
     Origin,
     Progress,
     UnitOfWork,
+    Withdrawal,
     digest,
-    to_json,
     url_key,
 )
 
-_COLUMNS = "key, url, site, seed, depth, origin, progress, part"
+_COLUMNS = "key, url, site, seed, depth, origin, referrer, progress, part"
 _SEEDS_AT_ONCE = 500
 _HELD = "key = ? AND token = ? AND state = 'leased'"
 
@@ -118,31 +121,31 @@ class Frontier:
         sql = f"DELETE FROM notes WHERE kind IN {marks(kinds)}"
         await self._database.transact(lambda transaction: transaction.run(sql, kinds))
 
-    async def reopen(self, urls: Mapping[str, Progress]) -> list[str]:
-        """Queue finished URLs again, each from the given progress, and drop their records.
+    async def reopen(self, urls: Iterable[str]) -> None:
+        """Queue finished URLs again. Each keeps its record until it has a new one."""
 
-        Return the saved pages that no record refers to any more.
-        """
+        def work(transaction: Transaction) -> None:
+            for url in urls:
+                _reopen(transaction, url_key(url), Progress())
 
-        def work(transaction: Transaction) -> list[str]:
-            paths: set[str] = set()
-            for url, progress in urls.items():
-                key = url_key(url)
-                dropped = transaction.run(
-                    "DELETE FROM records WHERE key = ? RETURNING html_path", [key]
-                )
-                paths.update(path for (path,) in dropped if path)
-                transaction.run(
-                    "UPDATE urls SET state = 'queued', due = 0, progress = ?"
-                    " WHERE key = ? AND state = 'done'",
-                    [progress.dump(), key],
-                )
-                site = "SELECT site FROM urls WHERE key = ?"
-                transaction.run(f"UPDATE sites SET settled = 0 WHERE site = ({site})", [key])
-            shared = "SELECT 1 FROM records WHERE html_path = ? LIMIT 1"
-            return [path for path in sorted(paths) if not transaction.run(shared, [path])]
+        await self._database.transact(work)
 
-        return await self._database.transact(work)
+    async def take_back(self, withdrawals: Sequence[Withdrawal]) -> None:
+        """Undo the records of pages that have proved to be walls, and queue their URLs again."""
+
+        def work(transaction: Transaction) -> None:
+            for each in withdrawals:
+                history.take_back(transaction, each.wrong, each.markdown, each.before)
+                _reopen(transaction, each.wrong.key, each.progress)
+
+        await self._database.transact(work)
+
+
+def _reopen(transaction: Transaction, key: str, progress: Progress) -> None:
+    sql = "UPDATE urls SET state = 'queued', due = 0, progress = ? WHERE key = ? AND state = 'done'"
+    transaction.run(sql, [progress.dump(), key])
+    site = "SELECT site FROM urls WHERE key = ?"
+    transaction.run(f"UPDATE sites SET settled = 0 WHERE site = ({site})", [key])
 
 
 def _add_seeds(
@@ -202,16 +205,25 @@ def _lease(transaction: Transaction, rows: Sequence[Row], until: float) -> list[
         "UPDATE urls SET state = 'leased', token = ?, due = ? WHERE key = ?",
         [(token, until, row[0]) for row in rows],
     )
+    keys = [row[0] for row in rows]
+    sql = f"SELECT {StoredRecord.SELECTED} FROM records WHERE key IN {marks(keys)}"
+    previous = {row[0]: StoredRecord.of(row) for row in transaction.run(sql, keys)}
     return [
-        Lease(key, token, Link(url, site, seed, depth, Origin(origin)), Progress.load(progress))
-        for key, url, site, seed, depth, origin, progress, _ in rows
+        Lease(
+            key,
+            token,
+            Link(url, site, seed, depth, Origin(origin), referrer),
+            Progress.load(progress),
+            previous.get(key),
+        )
+        for key, url, site, seed, depth, origin, referrer, progress, _ in rows
     ]
 
 
 def _settle(transaction: Transaction, unit: UnitOfWork) -> bool:
     if unit.lease is None:
         return True
-    state, progress, due = "done", None, 0.0
+    state, progress, due = "done", None, time.time()
     if unit.deferred:
         state, progress, due = "queued", unit.deferred[0].dump(), unit.deferred[1]
     sql = (
@@ -220,22 +232,35 @@ def _settle(transaction: Transaction, unit: UnitOfWork) -> bool:
     return bool(transaction.run(sql, [state, progress, due, unit.lease.key, unit.lease.token]))
 
 
-def _store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
-    order = admission.positions()
-    records = [
-        (
-            unit.lease.key,
-            next(order),
-            unit.lease.link.site,
-            unit.record.json,
-            unit.record.monkey and to_json(unit.record.monkey),
-            unit.record.line.get("html_path"),
-            unit.record.fingerprint,
-            unit.record.alias,
-        )
+def _mark_duplicates(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
+    """Of the new pages that have one text, the first is the original."""
+    new = [
+        (unit, unit.record, capture.text_key)
         for unit in units
-        if unit.lease and unit.record
+        if unit.record
+        and (capture := unit.record.standing)
+        and capture.line["change"] == Change.NEW
     ]
+    keys = [key for _, _, key in new]
+    sql = (
+        "SELECT records.site, text_key, url FROM records JOIN urls USING (key)"
+        f" WHERE text_key IS NOT NULL AND duplicate_of IS NULL AND text_key IN {marks(keys)}"
+    )
+    originals = {row[:2]: row[2] for row in transaction.run(sql, keys)} if new else {}
+    for unit, record, key in new:
+        url = record.line["url"]
+        if (original := originals.setdefault((record.line["site"], key), url)) != url:
+            unit.record = record.with_saved(duplicate_of=original)
+
+
+def _store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
+    _mark_duplicates(transaction, units)
+    if ended := [(unit.lease, unit.record, unit) for unit in units if unit.lease and unit.record]:
+        latest = history.latest_pass(transaction)
+        earlier = [(lease.key, unit.earlier) for lease, _, unit in ended if unit.earlier]
+        history.keep_earlier(transaction, latest.next_to_tell, earlier)
+        records = ((lease.key, lease.link.site, r, unit.markdown) for lease, r, unit in ended)
+        history.store_records(transaction, latest.number, records)
     filtered = [(site, digest(url), why) for unit in units for site, url, why in unit.filtered]
     notes = [
         (note.site, note.kind.value, digest(note.name), note.name, to_json(note.value))
@@ -243,7 +268,6 @@ def _store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
         for note in unit.notes
     ]
     for sql, rows in (
-        ("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", records),
         ("INSERT INTO filtered VALUES (?, ?, ?) ON CONFLICT DO NOTHING", filtered),
         (
             "INSERT INTO notes VALUES (?, ?, ?, ?, ?)"

@@ -1,8 +1,30 @@
 """The JSON that a crawl stores, field by field. docs/output.md explains each."""
 
-from typing import Any, NotRequired, TypedDict
+import json
+from enum import StrEnum
+from typing import Any, NotRequired, TypedDict, cast
 
 from occam_crawler.access.attempts import AttemptRecord, OutcomeRecord
+from occam_crawler.access.outcomes import Outcome
+from occam_crawler.access.page.metadata import Metadata
+from occam_crawler.access.usage import Usage
+
+_JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False)
+
+
+class Change(StrEnum):
+    CHANGED = "changed"
+    NEW = "new"
+    GONE = "gone"
+    UNREACHABLE = "unreachable"
+    UNCHANGED = "unchanged"
+
+
+class LastGood(TypedDict):
+    html_path: str | None
+    markdown_path: str | None
+    fetched_at: str
+    document_path: NotRequired[str]
 
 
 class ManifestLine(TypedDict):
@@ -20,6 +42,31 @@ class ManifestLine(TypedDict):
     markdown_path: str | None
     content_hash: str | None
     worker: str | None
+    change: str | None
+    fetched_at: str
+    changed_at: str | None
+    text_hash: str | None
+    content_type: str | None
+    metadata: Metadata | None
+    referrer: str | None
+    duplicate_of: str | None
+    document_path: str | None
+    usage: Usage | None
+    last_good: LastGood | None
+
+
+# `pass` is a keyword.
+ChangeLine = TypedDict(
+    "ChangeLine",
+    {
+        "url": str,
+        "change": str,
+        "markdown_path": str | None,
+        "diff_path": str | None,
+        "changed_at": str | None,
+        "pass": int,
+    },
+)
 
 
 class QueueItem(TypedDict):
@@ -70,6 +117,7 @@ class SiteSummary(TypedDict):
     limit_reached: str | None
     urls_not_admitted: int
     urls_unfinished: int
+    files_left_out: int
 
 
 class About(TypedDict):
@@ -77,3 +125,28 @@ class About(TypedDict):
 
     arguments: dict[str, Any]
     settings: dict[str, Any]
+
+
+def to_json(data: Any) -> str:
+    """Serialise to one line, by any reader's idea of a line."""
+    text = _JSON.encode(data)
+    if text.isascii():
+        return text
+    return text.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
+
+
+def is_captured(line: ManifestLine) -> bool:
+    return line["final_access_outcome"]["outcome"] == Outcome.SUCCESS
+
+
+def completed(line: Any) -> ManifestLine:
+    """Give a line that a crawl.db of version 1 or 2 holds the fields that it lacks."""
+    if "change" not in line:
+        verdict, at = line["final_access_outcome"], line["attempts"][-1]["started_at"]
+        line |= {name: None for name in ManifestLine.__annotations__ if name not in line}
+        line["fetched_at"] = at
+        if is_captured(line):
+            line.update(change=Change.NEW.value, changed_at=at, content_type="text/html")
+        elif verdict["outcome"] == Outcome.NON_HTML:
+            line["content_type"] = verdict["reason"]
+    return cast("ManifestLine", line)

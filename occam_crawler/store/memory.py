@@ -11,7 +11,8 @@ from occam_crawler.access.sites.recon import DAY, Recon
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.errors import StorageError
 from occam_crawler.store.database import Database, Transaction
-from occam_crawler.store.work import digest, to_json
+from occam_crawler.store.lines import to_json
+from occam_crawler.store.work import digest
 
 logger = logging.getLogger(__name__)
 

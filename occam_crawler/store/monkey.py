@@ -11,8 +11,8 @@ from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.policy import row_for
 from occam_crawler.access.policy.ranking import final_attempt
 from occam_crawler.store.database import Database, Transaction
-from occam_crawler.store.lines import ListedItem, QueueItem
-from occam_crawler.store.work import to_json, url_key
+from occam_crawler.store.lines import ListedItem, QueueItem, to_json
+from occam_crawler.store.work import url_key
 
 WHOLLY_BLOCKED_AT = 3
 _NEVER_TRIED = (Reason.SITE_BUDGET_EXHAUSTED, Reason.MANUAL)

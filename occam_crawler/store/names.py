@@ -5,13 +5,14 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from occam_crawler.scope.urls import host_of, path_of
+from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import digest, url_key
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 _MAX_HOST = 100
 _MAX_SLUG = 60
 
-PAGE_NAME = re.compile(r"[a-z0-9-]+-[0-9a-f]{16}\.(html|md)")
+PAGE_NAME = re.compile(r"([a-z0-9-]+-[0-9a-f]{16})\.([a-z]+)")
 
 
 @lru_cache(maxsize=256)
@@ -29,3 +30,10 @@ def page_stem(url: str) -> str:
     words = re.sub(r"\.(html?|php|aspx?) ", " ", words)
     slug = "-".join(re.findall(r"[a-z0-9]+", words))[-_MAX_SLUG:].strip("-") or "index"
     return f"{host_name(host_of(url))}/{slug}-{url_key(url)[:16]}"
+
+
+def files_key(line: ManifestLine) -> str | None:
+    """Return what a line's files go by: the path of their HTML, also for a document."""
+    if document := line["document_path"]:
+        return f"pages/{document.removeprefix('documents/').rpartition('.')[0]}.html"
+    return line["html_path"]

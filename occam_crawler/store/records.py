@@ -7,27 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from occam_crawler.config.seeds import Seed
+from occam_crawler.store.captures import StoredRecord
 from occam_crawler.store.database import Database, Row, marks
-from occam_crawler.store.lines import ManifestLine, QueueItem
 from occam_crawler.store.work import Note, NoteKind
 
 PAGE = 500
 _NOTES = "SELECT site, kind, name, value FROM notes"
-
-
-@dataclass(frozen=True)
-class StoredRecord:
-    json: str
-    monkey_json: str | None
-
-    @property
-    def line(self) -> ManifestLine:
-        line: ManifestLine = json.loads(self.json)
-        return line
-
-    @property
-    def monkey(self) -> QueueItem | None:
-        return json.loads(self.monkey_json) if self.monkey_json else None
 
 
 @dataclass(frozen=True)
@@ -47,8 +32,41 @@ class Records:
 
     async def all(self) -> AsyncIterator[StoredRecord]:
         """Yield every record in the order of finishing."""
-        async for row in self._in_order("records", "line, monkey"):
-            yield StoredRecord(*row)
+        async for row in self._in_order("records", StoredRecord.SELECTED):
+            yield StoredRecord.of(row)
+
+    async def get(self, key: str) -> StoredRecord | None:
+        return next(iter(await self._records("key = ?", [key])), None)
+
+    async def markdown(self, key: str) -> str | None:
+        """Return a fleet's copy."""
+        rows = await self._select("SELECT markdown FROM records WHERE key = ?", [key])
+        return rows[0][0] if rows else None
+
+    async def last_stored_at(self) -> int:
+        return int((await self._select("SELECT max(position) FROM records"))[0][0] or 0)
+
+    async def sharing(self, files_key: str) -> list[StoredRecord]:
+        return await self._records("html_path = ?", [files_key])
+
+    async def doubled_texts(self) -> AsyncIterator[tuple[str, str]]:
+        """Yield each (site, text key) that several pages have, or that one is marked for."""
+        sql = (
+            "SELECT site, text_key FROM records WHERE text_key IS NOT NULL"
+            " AND (site, text_key) > (?, ?) GROUP BY site, text_key"
+            " HAVING count(*) > 1 OR count(duplicate_of) > 0 ORDER BY site, text_key LIMIT ?"
+        )
+        after: Row = ("", "")
+        while rows := await self._select(sql, [*after, PAGE]):
+            for after in rows:
+                yield after
+
+    async def with_text(self, site: str, text_key: str) -> AsyncIterator[StoredRecord]:
+        condition, after = "site = ? AND text_key = ? AND key > ? ORDER BY key LIMIT ?", ""
+        while page := await self._records(condition, [site, text_key, after, PAGE]):
+            for stored in page:
+                yield stored
+            after = page[-1].key
 
     async def seeds(self) -> AsyncIterator[tuple[str, Seed]]:
         """Yield every seed that the crawl has ever been given, with its site."""
@@ -62,8 +80,8 @@ class Records:
         ((site, seed),) = await self._select("SELECT site, seed FROM seeds WHERE key = ?", [key])
         return site, Seed(**json.loads(seed))
 
-    async def html_paths(self) -> AsyncIterator[str]:
-        """Yield the path of each saved page once."""
+    async def files_keys(self) -> AsyncIterator[str]:
+        """Yield the key of each saved page or document once."""
         sql = (
             "SELECT DISTINCT html_path FROM records WHERE html_path > ? ORDER BY html_path LIMIT ?"
         )
@@ -72,10 +90,10 @@ class Records:
             for (after,) in rows:
                 yield after
 
-    async def unrecorded(self, html_paths: Sequence[str]) -> set[str]:
-        """Return those of some paths that no record refers to."""
-        sql = f"SELECT html_path FROM records WHERE html_path IN {marks(html_paths)}"
-        return set(html_paths) - {path for (path,) in await self._select(sql, html_paths)}
+    async def unrecorded(self, keys: Sequence[str]) -> set[str]:
+        """Return those of some files' keys that no record refers to."""
+        sql = f"SELECT html_path FROM records WHERE html_path IN {marks(keys)}"
+        return set(keys) - {key for (key,) in await self._select(sql, keys)}
 
     async def short_pages(self, sites: Sequence[str], limit: int) -> list[Row]:
         """Return the (site, fingerprint, alias group) of up to `limit` accepted pages a site."""
@@ -92,10 +110,9 @@ class Records:
         sql = "SELECT DISTINCT alias FROM records WHERE site = ? AND fingerprint = ?"
         return [alias for (alias,) in await self._select(sql, [site, fingerprint])]
 
-    async def copies(self, site: str, fingerprint: str) -> list[ManifestLine]:
-        """Return the manifest lines of the accepted pages that have one text."""
-        sql = "SELECT line FROM records WHERE site = ? AND fingerprint = ?"
-        return [json.loads(line) for (line,) in await self._select(sql, [site, fingerprint])]
+    async def copies(self, site: str, fingerprint: str) -> list[StoredRecord]:
+        """Return the accepted pages that have one text."""
+        return await self._records("site = ? AND fingerprint = ?", [site, fingerprint])
 
     async def notes(self, sites: Sequence[str]) -> list[Note]:
         return await self._notes(f"site IN {marks(sites)}", sites)
@@ -138,13 +155,17 @@ class Records:
     async def _in_order(self, table: str, columns: str) -> AsyncIterator[Row]:
         sql = (
             f"SELECT position, key, {columns} FROM {table}"
-            " WHERE (position, key) > (?, ?) ORDER BY position, key LIMIT ?"
+            " WHERE (position, key) > (?, ?) ORDER BY 1, 2 LIMIT ?"
         )
         after: Sequence[Any] = (0, "")
         while rows := await self._select(sql, [*after, PAGE]):
             for row in rows:
                 yield row[2:]
             after = rows[-1][:2]
+
+    async def _records(self, condition: str, parameters: Sequence[Any]) -> list[StoredRecord]:
+        sql = f"SELECT {StoredRecord.SELECTED} FROM records WHERE {condition}"
+        return list(map(StoredRecord.of, await self._select(sql, parameters)))
 
     async def _notes(self, condition: str, parameters: Sequence[Any] = ()) -> list[Note]:
         rows = await self._select(f"{_NOTES} WHERE {condition} ORDER BY name", parameters)

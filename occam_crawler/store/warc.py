@@ -8,8 +8,7 @@ from warcio.warcwriter import BufferWARCWriter
 
 from occam_crawler.about import USER_AGENT
 from occam_crawler.access.page import Page
-from occam_crawler.store.lines import ManifestLine
-from occam_crawler.store.work import to_json
+from occam_crawler.store.lines import ManifestLine, to_json
 
 # Listed, and not filtered, because a site can put a token in a header of any name.
 _KEPT_HEADERS = ("content-language", "date", "etag", "last-modified", "server", "x-robots-tag")
@@ -27,8 +26,9 @@ def warc_records(page: Page, line: ManifestLine) -> bytes:
     """Return a page's response and metadata records, each a gzip member of its own."""
     writer = BufferWARCWriter(gzip=True, warc_version="1.1")
     content_type = page.headers.get("content-type", "text/html")
+    is_dom = page.rendered and not line["document_path"]
     headers = [
-        ("Content-Type", "text/html; charset=utf-8" if page.rendered else content_type),
+        ("Content-Type", "text/html; charset=utf-8" if is_dom else content_type),
         ("Content-Length", str(len(page.body))),
         *((name.title(), page.headers[name]) for name in _KEPT_HEADERS if name in page.headers),
     ]

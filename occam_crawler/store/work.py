@@ -4,15 +4,13 @@ import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
-from functools import cached_property
 from hashlib import blake2b
 from typing import Any
 
 from occam_crawler.access.attempts import AccessAttempt, attempt_from_json, attempt_to_json
 from occam_crawler.scope.urls import identity
-from occam_crawler.store.lines import ManifestLine, QueueItem
-
-_JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False)
+from occam_crawler.store.captures import Capture, Earlier, Record, StoredRecord
+from occam_crawler.store.lines import to_json
 
 
 def digest(text: str) -> str:
@@ -22,14 +20,6 @@ def digest(text: str) -> str:
 def url_key(url: str) -> str:
     """Return a URL's key, which unlike a URL fits any index."""
     return digest(identity(url))
-
-
-def to_json(data: Any) -> str:
-    """Serialise to one line, by any reader's idea of a line."""
-    text = _JSON.encode(data)
-    if text.isascii():
-        return text
-    return text.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
 
 
 class Origin(IntEnum):
@@ -50,6 +40,8 @@ class Link:
     """The key of the seed that led here."""
     depth: int
     origin: Origin = Origin.LINK
+    referrer: str | None = None
+    """The page or sitemap on which it was found."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +72,11 @@ class Lease:
     token: str
     link: Link
     progress: Progress
+    previous: StoredRecord | None = None
+
+    @property
+    def capture(self) -> Capture | None:
+        return self.previous.record.capture if self.previous else None
 
 
 @dataclass(frozen=True)
@@ -111,15 +108,13 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Record:
-    line: ManifestLine
-    monkey: QueueItem | None = None
-    fingerprint: str | None = None
-    alias: str | None = None
+class Withdrawal:
+    """A page that was accepted in error, what stood before it, and how its URL is to go on."""
 
-    @cached_property
-    def json(self) -> str:
-        return to_json(self.line)
+    wrong: StoredRecord
+    markdown: str | None
+    before: Earlier
+    progress: Progress
 
 
 class NoteKind(StrEnum):
@@ -160,3 +155,6 @@ class UnitOfWork:
     filtered: list[tuple[str, str, str]] = field(default_factory=list)
     """(site, URL, reason)"""
     notes: list[Note] = field(default_factory=list)
+    earlier: Earlier | None = None
+    markdown: str | None = None
+    """For a fleet's copy of it."""

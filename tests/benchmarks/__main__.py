@@ -3,102 +3,21 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
-import tempfile
 from contextlib import closing
 from functools import partial
-from itertools import count
 from pathlib import Path
 
+from tests.benchmarks.corpus import documents, export, refresh
 from tests.benchmarks.frontier import BATCH, claim_cost
 from tests.benchmarks.large_pages import memory_around_large_pages
-from tests.benchmarks.measure import measure, summary
+from tests.benchmarks.measure import measure
+from tests.benchmarks.running import SCRATCH, compare, new_folder, our_command, ours, peer
 from tests.benchmarks.sites import BroadSites, MixedSites, OpenSites, RealSites
 from tests.support import corpus
-from tests.support.crawling import BIN, ROOT
 from tests.support.postgres import postgres_server
 
-CONCURRENCY, PER_HOST = 16, 8
-ROUNDS = int(os.environ.get("ROUNDS", "3"))
-PEER_SECONDS, PEER_TRIES = 90, 6
 REAL_PAGES = os.environ.get("WCXB")
-PEERS = {
-    "scrapy": ["scrapy==2.19.*", "scrapy-playwright==0.0.48", "trafilatura==2.4.0"],
-    "scrapling": ["scrapling[fetchers]==0.5"],
-}
-SCRATCH = Path(tempfile.mkdtemp(prefix="occam-benchmarks-"))
-_numbers = count()
-
-
-def new_folder():
-    return SCRATCH / f"run{next(_numbers)}"
-
-
-def our_command(seeds, out, *extra, concurrency=CONCURRENCY):
-    settings = {
-        "CONCURRENT_REQUESTS": concurrency,
-        "CONCURRENT_REQUESTS_PER_DOMAIN": PER_HOST,
-        "DOWNLOAD_DELAY": 0,
-        "OCCAM_STATE_DIR": out / "state",
-    }
-    arguments = [f"-aseeds={seeds}", f"-aout={out}", "-amax_pages=100000"]
-    return [
-        BIN / "occam",
-        "crawl",
-        "site",
-        *arguments,
-        *(f"-s{k}={v}" for k, v in settings.items()),
-        *extra,
-    ]
-
-
-def ours(sites, *extra, seeds=None, out=None):
-    out = out or new_folder()
-    command = our_command(seeds or ",".join(sites.seeds), out, *extra)
-    return measure([command], [out / "pages"], sites.tokens, SCRATCH)
-
-
-def peer(name, sites, *extra, limit=PEER_SECONDS):
-    environment = ROOT / ".venv/peers" / name
-    ready = environment / "ready"
-    if not ready.exists() or ready.read_text() != str(PEERS[name]):
-        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-        subprocess.run([environment / "bin/pip", "install", "-q", *PEERS[name]], check=True)
-        ready.write_text(str(PEERS[name]))
-    out, script = new_folder(), Path(__file__).with_name("peers") / f"{name}_peer.py"
-    command = [
-        environment / "bin/python",
-        script,
-        out,
-        ",".join(sites.seeds),
-        CONCURRENCY,
-        PER_HOST,
-        *extra,
-    ]
-    return measure([command], [out], sites.tokens, SCRATCH, limit)
-
-
-def until_it_ends(name, run):
-    """scrapy-playwright often hangs on a page that navigates. Such a run is not counted."""
-    for _ in range(PEER_TRIES):
-        if finished := run():
-            return finished
-        print(f"  {name} hung, and is run again", flush=True)
-    sys.exit(f"{name} hung {PEER_TRIES} times in a row")
-
-
-def compare(contenders, rounds=ROUNDS):
-    """Run each in turn for some rounds, and print and return each one's summary."""
-    runs = {name: [] for name in contenders}
-    for _ in range(rounds):
-        for name, run in contenders.items():
-            runs[name].append(until_it_ends(name, run))
-    summaries = {name: summary(own) for name, own in runs.items()}
-    for name, own in runs.items():
-        each = ", ".join(f"{run.cpu:.1f}" for run in own)
-        print(f"  {name:34}{summaries[name]}; CPU by round: {each}", flush=True)
-    return summaries.values()
 
 
 def on_mixed_sites(crawl):
@@ -273,6 +192,9 @@ BENCHMARKS = {
         fleet_scale,
         fleet,
         claims,
+        refresh,
+        export,
+        documents,
     )
 }
 

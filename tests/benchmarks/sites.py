@@ -48,11 +48,13 @@ def body(host, number, count, links=40, paragraphs=36):
 class LightServer:
     """Pages on many hosts, from a server that is light enough not to be the limit.
 
-    It keeps every connection open. `page(address, path)` gives a body, or None.
+    It keeps every connection open. `page(address, path)` gives a body, or None. A page's ETag is its
+    length.
     """
 
     def __init__(self, addresses, page, latency=0.0):
         self._page, self._latency = page, latency
+        self.bytes_sent = 0
         self.port = free_port()
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
@@ -72,8 +74,13 @@ class LightServer:
                 if self._latency:
                     await asyncio.sleep(self._latency)
                 status, page = ("200 OK", page) if page else ("404 Not Found", b"")
+                tag = f'"{len(page)}"'
+                if page and f"If-None-Match: {tag}" in head:
+                    status, page = "304 Not Modified", b""
                 head = f"HTTP/1.1 {status}\r\nContent-Type: text/html; charset=utf-8\r\n"
-                writer.write(f"{head}Content-Length: {len(page)}\r\n\r\n".encode() + page)
+                head += f"ETag: {tag}\r\nContent-Length: {len(page)}\r\n\r\n"
+                self.bytes_sent += len(head) + len(page)
+                writer.write(head.encode() + page)
         except (EOFError, OSError):
             writer.close()
 

@@ -128,8 +128,13 @@ def test_scrapyd_runs_jobs_from_an_egg_and_resumes_a_cancelled_one(
         assert len(Output(home / "crawls/chain").lines) < 20
         call("schedule", **long_job)
         finished(3)
+        first_pass = len(chain.hits())
+        chain.routes["/x"] = pages.article("Edited", ["/xx"])
+        call("schedule", spider="site", out="crawls/chain", refresh=1)
+        finished(4)
 
     assert Output(home / "crawls" / rendered).rungs(app.url()) == ["http", "playwright"]
     assert Output(home / "crawls" / rendered).captured() == {app.url()}
     assert {hit.agent for hit in app.log} == {"bundled"}
-    assert len(Output(home / "crawls/chain").captured()) == len(chain.hits()) == 20
+    assert len(Output(home / "crawls/chain").captured()) == first_pass == 20
+    assert Output(home / "crawls/chain").changes == {"/x": "changed"}

@@ -14,7 +14,7 @@ import pytest
 
 from tests.support import pages
 from tests.support.crawling import ROOT, label
-from tests.support.system import require, require_path, running
+from tests.support.system import nginx, require, require_path, running
 from tests.support.web import Reply, free_port
 
 pytestmark = pytest.mark.server
@@ -134,23 +134,13 @@ def test_nginx_with_limit_req_gives_every_page_to_a_crawler_that_slows_down(plac
     port, folder = free_port(), place.path
     for n in range(40):
         place.write(f"{n}.html", pages.article(f"Page {n}", [f"/{m}.html" for m in range(40)]))
-    temporary = "".join(
-        f"{kind}_temp_path {folder};"
-        for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    )
-    config = place.write(
-        "nginx.conf",
-        f"""daemon off; master_process off; pid {folder}/pid; events {{}}
-        http {{ {temporary} default_type text/html;
-            log_format brief '$msec $status'; access_log {folder}/access.log brief;
-            limit_req_zone $binary_remote_addr zone=one:1m rate=4r/s; limit_req_status {status};
-            server {{ listen 127.0.0.1:{port}; root {folder};
-                limit_req zone=one burst=2 nodelay; }} }}""",
-    )
+    http = f"""default_type text/html;
+        log_format brief '$msec $status'; access_log {folder}/access.log brief;
+        limit_req_zone $binary_remote_addr zone=one:1m rate=4r/s; limit_req_status {status};"""
     command, out = place.crawl_command(
         f"http://127.0.0.1:{port}/0.html", access={"delay_seconds": 3}
     )
-    with running([require("nginx", "nginx-light"), "-e", folder / "error.log", "-c", config], port):
+    with nginx(place, port, f"root {folder}; limit_req zone=one burst=2 nodelay;", http):
         place.scrapy(*command)
 
     log = [

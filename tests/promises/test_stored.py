@@ -112,3 +112,28 @@ def test_a_crawl_that_was_killed_with_urls_leased_waiting_and_queued(web, place,
     assert reasons == {"/flaky": ["http_500", None], "/held/1": ["lease_expired", None]}
     assert [len(site.hits(path)) for path in ("/", "/first", *rest)] == [1] * 12
     assert not orphan.exists()
+
+
+def test_a_refresh_finds_only_what_the_site_has_changed(web, place, release, store):
+    env, arguments = store
+    # Today's extractor writes a power otherwise.
+    power = "The area is r<sup>2</sup>."
+    paths = ["/same", "/edited", "/gone", "/walled"]
+    site = web({path: pages.noted(path, power) for path in paths})
+    site.routes["/"] = site.routes["/index.html"] = pages.article("Home", [*paths, "/index.html"])
+    command, out = place.crawl_command(site.url(), backend_policy="http", **arguments)
+    place.scrapy(*command, env=env | release)
+    same = out.markdown(site.url("/same"))
+    assert "r^2" not in same
+    assert place.json("export", out.path, "--to=all.jsonl", env=env)["rows"] == 5
+
+    site.routes["/edited"] = pages.noted("/edited", f"{power}</p><p>More.")
+    site.routes |= {"/gone": None, "/walled": pages.CAPTCHA}
+    place.scrapy("refresh", out.path, env=env)
+    assert out.changes == {"/edited": "changed", "/gone": "gone", "/walled": "unreachable"}
+    edits = [x for x in out.diff(site.url("/edited")).split("\n")[2:] if x.startswith(("+", "-"))]
+    assert set(edits) == {"+More.", "+"} and out.markdown(site.url("/same")) == same
+    assert len(out.jsonl("passes/0001.jsonl")) == 6
+    out.assert_sound()
+    place.scrapy("rebuild", out.path, env=env)
+    assert "r^2" in out.markdown(site.url("/same"))

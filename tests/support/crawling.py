@@ -4,7 +4,9 @@ import json
 import os
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import yaml
 from scrapy.crawler import CrawlerRunner
@@ -49,6 +51,25 @@ class Output:
     def files(self, folder):
         return sorted(path for path in (self.path / folder).rglob("*") if path.is_file())
 
+    @property
+    def changes(self):
+        """The latest pass's list, by each URL's path."""
+        return {urlsplit(x["url"]).path: x["change"] for x in self.jsonl("changes.jsonl")}
+
+    def diff(self, url):
+        (path,) = (x["diff_path"] for x in self.jsonl("changes.jsonl") if x["url"] == url)
+        return (self.path / path).read_text()
+
+    def assert_sound(self):
+        """Each URL has one line, and each file that a line names is the one that it means."""
+        lines = self.lines
+        assert len({line["url"] for line in lines}) == len(lines)
+        for line in lines:
+            source = line["html_path"] or line["document_path"]
+            named = {source: line["content_hash"], line["markdown_path"]: line["text_hash"]}
+            for path in filter(None, named):
+                assert sha256((self.path / path).read_bytes()).hexdigest() == named[path]
+
     def captured(self):
         return {line["url"] for line in self.lines if line["html_path"]}
 
@@ -87,12 +108,20 @@ class Workplace:
         } | arguments
 
     async def crawl(self, seeds, settings=None, playbooks=None, **arguments):
+        return await self._run(
+            self.settings(settings, playbooks), self.arguments(seeds, **arguments)
+        )
+
+    async def refresh(self, out, settings=None, playbooks=None, **arguments):
+        arguments = {"out": out.path, "refresh": "1"} | arguments
+        return await self._run(self.settings(settings, playbooks), arguments)
+
+    async def _run(self, settings, arguments):
         project = Settings()
         project.setmodule("occam_crawler.settings", "project")
-        project.setdict(self.settings(settings, playbooks), "cmdline")
+        project.setdict(settings, "cmdline")
         runner = CrawlerRunner(project)
         crawler = runner.create_crawler("site")
-        arguments = self.arguments(seeds, **arguments)
         await runner.crawl(crawler, **arguments)
         assert crawler.spider.crawl.failure is None
         return Output(arguments["out"], crawler)

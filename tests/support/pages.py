@@ -30,6 +30,11 @@ def article(title="Harbour", links=(), head=""):
     return document(title, article_body(title, links), head)
 
 
+def noted(title, note, links=()):
+    """An article with one more paragraph, for a test to edit."""
+    return article(title, links).replace("<ul>", f"<p>{note}</p><ul>")
+
+
 def script_text(text):
     return json.dumps(text).replace("</", "<\\/")
 

@@ -82,3 +82,18 @@ def running(command, port=None, **options):
     finally:
         process.terminate()
         process.wait(30)
+
+
+def nginx(place, port, server, http=""):
+    """Run nginx for the length of the block, with some lines for its two contexts."""
+    folder, kinds = place.path, ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    temporary = "".join(f"{kind}_temp_path {folder};" for kind in kinds)
+    config = place.write(
+        "nginx.conf",
+        f"""daemon off; master_process off; pid {folder}/pid; events {{}}
+        http {{ {temporary} {http or "access_log off;"}
+            server {{ listen 127.0.0.1:{port}; {server} }} }}""",
+    )
+    return running(
+        [require("nginx", "nginx-light"), "-e", folder / "error.log", "-c", config], port
+    )

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from zlib import crc32
 
 
 @dataclass
@@ -27,6 +28,18 @@ def redirect(location, status=302, **headers):
 
 def text(body, content_type="text/plain", status=200):
     return Reply(body, status, {"Content-Type": content_type})
+
+
+def tagged(body, content_type="text/html; charset=utf-8"):
+    """Answer with an ETag, and with 304 to a request that has it."""
+    tag = f'"{crc32(body.encode() if isinstance(body, str) else body)}"'
+
+    def answer(hit):
+        is_known = hit.headers["If-None-Match"] == tag
+        headers = {"ETag": tag, "Content-Type": content_type}
+        return Reply("", 304, headers) if is_known else Reply(body, 200, headers)
+
+    return answer
 
 
 def in_turn(*replies):

@@ -17,10 +17,12 @@ from hypothesis.stateful import (
 
 from occam_crawler.config.options import Options
 from occam_crawler.config.seeds import Seed
+from occam_crawler.store.captures import Record
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.frontier import Frontier
+from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.records import Records
-from occam_crawler.store.work import ClaimRequest, Limits, Link, Progress, Record, UnitOfWork
+from occam_crawler.store.work import ClaimRequest, Limits, Link, Progress, UnitOfWork
 from tests.support.system import run
 
 SITES = ("a.test", "b.test")
@@ -77,10 +79,12 @@ class Contract(RuleBasedStateMachine):
     def finish(self, data, found):
         lease = data.draw(st.sampled_from(self.ever_leased[::-1]))
         links = [Link(url, site_of(url), lease.link.seed, lease.link.depth + 1) for url in found]
-        unit = UnitOfWork(lease, Record({"url": lease.link.url, "token": lease.token}), links=links)
+        line = dict.fromkeys(ManifestLine.__annotations__) | {"title": lease.token}
+        unit = UnitOfWork(lease, Record(line), links=links)
         assert run(self.frontier.commit([unit, unit])) == [self.holds(lease), False]
         if self.holds(lease):
             del self.leased[lease.link.url]
+            assert (lease.previous and lease.previous.json) == self.done.get(lease.link.url)
             self.done[lease.link.url] = unit.record.json
             known = self.due.keys() | self.leased.keys() | self.done.keys()
             self.due |= dict.fromkeys(set(found) - known, 0.0)
@@ -113,9 +117,9 @@ class Contract(RuleBasedStateMachine):
 
     @rule(url=urls)
     def reopen(self, url):
-        run(self.frontier.reopen({url: Progress()}))
-        if self.done.pop(url, None):
-            self.due[url] = 0.0
+        run(self.frontier.reopen([url]))
+        if url in self.done and url not in self.leased:
+            self.due.setdefault(url, 0.0)
 
     @rule()
     def restart(self):

@@ -108,3 +108,9 @@ def test_a_vendors_wall(status, headers, body, reason, vendor):
 def test_the_models_are_small():
     models = [m for m in files("occam_crawler.access.models").iterdir() if m.name.endswith(".npz")]
     assert len(models) == 5 and sum(len(model.read_bytes()) for model in models) < 10**7
+
+
+def test_the_names_in_a_folders_listing_say_nothing_of_a_wall():
+    names = ["../", "browser/", "address_guard.py", "handler.py", "http.py", "send_turns.py"]
+    body = f"<h2>/src/download</h2><ul>{anchors(names)}</ul>"
+    assert verdict(document("/src/download", body)).ok

@@ -69,7 +69,10 @@ def test_all_that_is_imported_is_declared(nodes):
     def plain(name):
         return re.sub(r"[-_.]", "", re.match(r"[\w.-]+", name)[0]).lower()
 
-    declared, owners = set(map(plain, PROJECT["project"]["dependencies"])), packages_distributions()
+    project, owners = PROJECT["project"], packages_distributions()
+    declared = set(
+        map(plain, project["dependencies"] + project["optional-dependencies"]["parquet"])
+    )
     assert [name for name in outside if declared.isdisjoint(map(plain, owners[name]))] == []
 
 

@@ -11,12 +11,16 @@ _ASCII_TAG = re.compile(rb"</?[a-zA-Z]{1,10}[ >]")
 _WHOLE_RANGE = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
 
 
+def cut_short(page: Page) -> str | None:
+    given = _WHOLE_RANGE.match(page.headers.get("content-range", ""))
+    is_whole = page.status != 206 or (given and int(given[1]) + 1 == int(given[2]))
+    return None if is_whole else "body:range"
+
+
 def damage(page: Page) -> str | None:
     """Return what is wrong with an HTML body, if anything is."""
-    if page.status == 206:
-        given = _WHOLE_RANGE.match(page.headers.get("content-range", ""))
-        if not (given and int(given[1]) + 1 == int(given[2])):
-            return "body:range"
+    if wrong := cut_short(page):
+        return wrong
     start = page.body[:_SAMPLE]
     if page.markup.encoding.startswith("utf-16"):
         is_ascii = _ASCII_TAG.search(start) or (start.isascii() and b"\0" not in start)

@@ -38,7 +38,8 @@ def is_settled(page: Page, case: Case) -> bool:
 
 def is_doubtful(page: Page, evidence: Evidence) -> bool:
     """Only such a page pays for the model: a short one, or one that phrases would condemn."""
-    return page.content.prose_words <= MEDIUM or evidence.strongest(WALLS) is not None
+    is_short = page.content.prose_words <= MEDIUM and not page.content.is_list_of_files
+    return is_short or evidence.strongest(WALLS) is not None
 
 
 def text_of(page: Page) -> str:

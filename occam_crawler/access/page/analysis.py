@@ -1,5 +1,6 @@
 """All that is learnt from one response, as plain data that can pass between processes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ class PageAnalysis:
     metadata: Metadata = field(default_factory=no_metadata)
     text_hash: str | None = None
     """The SHA-256 of the Markdown in UTF-8."""
+    content_type: str | None = None
+    """The media type that the body really has."""
 
     # The rest is what a crawl goes by.
     encoding: str | None = None
@@ -37,3 +40,9 @@ class PageAnalysis:
     """A browser's page that has content, and also a part that its scripts have yet to fill."""
     short_text: ShortText | None = None
     sign_out_links: list[str] = field(default_factory=list)
+    document_type: str | None = None
+    """Set for a file that is to be kept, also if it gave no text."""
+    text_key: str | None = None
+    """The same at each of a page's URLs."""
+    directives: Sequence[str] = ()
+    """Those of its <meta> tags that limit its use."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import cast
+from urllib.parse import unquote
 
 from turbohtml import Element, Node
 
@@ -21,6 +22,7 @@ _PICTURES_WITH_ADDRESS = (
 _LINE = "p, div, li, h1, h2, h3, h4, h5, section, td, pre"
 _SHOWN = "img, video, audio, input, select, textarea, button, hr"
 _SHORT_LEAVES = ".//*[text()[string-length() < 200][normalize-space()]][string-length() < 200]"
+_FILE_NAME = re.compile(r"[^/@:]*(\.\w{1,8}|/)")
 _NO_PLACEHOLDER = "pre, code, a, button, h1, h2, h3, h4, h5, h6, th, dt, option, label"
 
 
@@ -76,6 +78,16 @@ class Content:
         if (not fields and self.words) or self.words > count_words(" ".join(map(text_of, fields))):
             return False
         return bool(fields or self.has(_PICTURES)) and not self.has(_PICTURES_WITH_ADDRESS)
+
+    @property
+    def is_list_of_files(self) -> bool:
+        """It is a server's listing of a folder, whose words are names that mean nothing."""
+        links = self.root.select("a[href]")
+        labels = ((link.text.strip(), unquote(link.attr("href") or "")) for link in links)
+        own = ((name, href) for name, href in labels if "//" not in href)
+        names = [name for name, href in own if f"/{href}".endswith(f"/{name}")]
+        files = sum(bool(_FILE_NAME.fullmatch(name)) for name in names)
+        return files >= 3 and 2 * files > len(links)
 
     def paragraphs(self, words: int) -> int:
         """Count the paragraphs that have at least so many words."""

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 
 import turbohtml.detect  # noqa: F401  (it registers the whatwg-* codecs)
 
@@ -12,6 +13,14 @@ _PIECE = 2**13
 def declared_charset(text: str) -> str | None:
     found = _CHARSET.search(text)
     return found[1] if found else None
+
+
+def known_charset(content_type: str) -> str | None:
+    """The Encoding standard has an unknown label ignored."""
+    with suppress(LookupError):
+        charset = declared_charset(content_type)
+        return charset and codecs.lookup(f"whatwg-{charset}") and charset
+    return None
 
 
 def as_utf8(html: bytes, encoding: str) -> bytes:

@@ -44,14 +44,16 @@ def media_type(content_type: str | None, body: bytes) -> str:
     for signature, media in _SIGNATURES.items():
         if body.startswith(signature):
             return media
-    if body[:1] in (b"{", b"[") and _is_json(body):
+    if is_json(body):
         return "application/json"
     if declared or not body or _HTML_START.match(body):
         return declared or "text/html"
     return "application/octet-stream"
 
 
-def _is_json(body: bytes) -> bool:
+def is_json(body: bytes) -> bool:
+    if body[:1] not in (b"{", b"["):
+        return False
     try:
         json.loads(body)
     except (ValueError, RecursionError):

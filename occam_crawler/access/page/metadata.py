@@ -11,7 +11,9 @@ from typing import Any, NamedTuple, TypedDict, cast
 from turbohtml import Document, Element
 from turbohtml.extract import DateExtraction, dates
 
+from occam_crawler.about import NAME
 from occam_crawler.access.page.bylines import as_author, shown_author, shown_date
+from occam_crawler.access.usage import directives_in
 from occam_crawler.access.words import printable
 
 DECLARATIONS = ("html[lang]", "meta[content]", "script[type='application/ld+json' i]")
@@ -74,6 +76,15 @@ def declared_kinds(declarations: Sequence[Element]) -> Iterator[str]:
             yield from _TYPE.findall(element.text)
         elif element.attr("property") == "og:type":
             yield element.attr("content") or ""
+
+
+def declared_directives(declarations: Sequence[Element]) -> Iterator[str]:
+    for element in declarations:
+        name = (element.attr("name") or "").lower()
+        if name in ("robots", NAME):
+            yield from directives_in(element.attr("content") or "")
+        elif name == "tdm-reservation" and element.attr("content") == "1":
+            yield name
 
 
 def read_metadata(

@@ -11,6 +11,7 @@ import turbohtml
 
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.page.content import Content, select_each
+from occam_crawler.access.page.documents import DocumentType, identify, is_mislabelled_page
 from occam_crawler.access.page.encoding import as_utf8, declared_charset
 from occam_crawler.access.page.extraction import extract_content
 from occam_crawler.access.page.frames import frame_sources, inline_frames
@@ -84,9 +85,19 @@ class Page:
     content_selector: str | None = None
     skip_selectors: Sequence[str] = ()
     expect: str | None = None
+    documents: Sequence[str] = ()
+    """The names of the types of document that are to be kept."""
+
+    @cached_property
+    def document_type(self) -> DocumentType | None:
+        return identify(self.body, self.headers, self.url) if self.documents else None
 
     @cached_property
     def media_type(self) -> str:
+        if self.document_type:
+            return self.document_type.media_types[0]
+        if self.documents and is_mislabelled_page(self.body):
+            return "text/html"  # A wall in place of a file may have kept the file's label.
         return media_type(self.headers.get("content-type"), self.body)
 
     @cached_property

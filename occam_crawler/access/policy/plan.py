@@ -85,6 +85,8 @@ class AccessPlan:
     """Whether a wall's backoff also comes before a higher rung. config/layers.py sets it."""
     expect: str | None = None
     actions: tuple[PageAction, ...] = ()
+    documents: tuple[str, ...] = ()
+    """The types of file to keep, as keys of `access.page.documents.DOCUMENT_TYPES`."""
 
     @cached_property
     def rungs(self) -> list[Strategy]:

@@ -23,10 +23,10 @@ from occam_crawler.download.browser.settling import (
     is_settled,
 )
 from occam_crawler.download.browser.visit import MAX_LOADS, Visit
-from occam_crawler.ladder.climb import BrowserResult, Clearance
+from occam_crawler.ladder.climb import BrowserResult
 from occam_crawler.ladder.judging import RENDERED, page_of
 from occam_crawler.scope.hosts import same_site
-from occam_crawler.scope.urls import is_web, server_of
+from occam_crawler.scope.urls import is_web
 
 # Not every change is a mutation that the probe hears of, and some pages are never quiet.
 _LOOK_AT_LEAST_EVERY = 1.0
@@ -57,7 +57,6 @@ class PageWatcher:
         self._last: _Look | None = None
         self._awaits_actions = bool(visit.climb.plan.actions) and not visit.is_watched
         self._patience = 1 if visit.is_watched else visit.climb.plan.patience(visit.climb.strategy)
-        self._saw_check = any(a.outcome.reason == Reason.JS_CHALLENGE for a in visit.climb.attempts)
 
     async def until_settled(self, seconds: float) -> Response:
         """Wait for content, or for a check to clear, for as long as the page shows signs of it."""
@@ -189,7 +188,7 @@ class PageWatcher:
         )
         analysis = await visit.analyse(page_of(response, plan))
         verdict = analysis.outcome
-        self._saw_check |= verdict.reason == Reason.JS_CHALLENGE
+        visit.saw_check |= verdict.reason == Reason.JS_CHALLENGE
         self._visit.awaits_wall &= verdict.has_links_to_follow
         now = time.monotonic()
         since = last.since if last and last.verdict.label == verdict.label else now
@@ -197,17 +196,12 @@ class PageWatcher:
         return self._last
 
     async def _response(self, look: _Look) -> Response:
-        visit, url, context = self._visit, look.response.url, self._page.context
+        visit = self._visit
         assert visit.document
-        clearance = storage = None
-        # A check can come and go between two looks, and then shows as a reload.
-        if look.verdict.ok and (self._saw_check or visit.was_reloaded or visit.is_watched):
+        visit.result = BrowserResult(look.analysis)
+        if look.verdict.ok:
             agent = visit.document.request.headers["user-agent"]
-            if cookies := await context.cookies(url):
-                clearance = Clearance(server_of(url), agent, list(cookies), visit.is_watched)
-            if visit.is_watched:
-                storage = {**await context.storage_state(), "agent": agent}
-        visit.result = BrowserResult(look.analysis, clearance, storage)
+            await visit.keep_clearance(self._page.context, look.response.url, agent)
         return look.response
 
 

@@ -11,10 +11,13 @@ from typing import Any
 
 from playwright.async_api import CDPSession
 
+from occam_crawler.access.outcomes import Reason
 from occam_crawler.download.address_guard import AddressGuard
+from occam_crawler.download.browser.files import is_wanted_file, take_file
 from occam_crawler.download.browser.visit import MAX_LOADS, Visit
 from occam_crawler.ladder.browser_checks import BrowserCheck, Load
 from occam_crawler.ladder.exceptions import Fault, NotYet
+from occam_crawler.ladder.faults import describe
 from occam_crawler.scope.urls import host_of, is_web, origin_of
 
 logger = logging.getLogger(__name__)
@@ -67,17 +70,36 @@ class RequestGuard:
 
     async def _decide(self, event: Mapping[str, Any]) -> Answer:
         if "responseStatusCode" in event or "responseErrorReason" in event:
-            return _REFUSE if _holds_speculation_rules(event) else (_CONTINUE, {})
+            return await self._decide_on_response(event)
         request, is_other = event["request"], event["resourceType"] == "Other"
         if is_other and request["url"].endswith("/favicon.ico"):
             return _NOT_FOUND
         visit = self._visit_for(event)
         if not (visit and await self._permits(visit, event)):
             return _REFUSE
-        changes: dict[str, Any] = {"interceptResponse": is_other}
+        changes: dict[str, Any] = {"interceptResponse": is_other or self._seeks_file(event)}
         if headers := _with_own_headers(visit, request):
             changes["headers"] = [{"name": name, "value": v} for name, v in headers.items()]
         return _CONTINUE, changes
+
+    async def _decide_on_response(self, event: Mapping[str, Any]) -> Answer:
+        visit = self.tabs.get(event["frameId"])
+        if not (visit and self._seeks_file(event) and is_wanted_file(visit, event)):
+            return _REFUSE if _holds_speculation_rules(event) else (_CONTINUE, {})
+        try:
+            if page := await take_file(self._session, visit, event):
+                return "Fetch.fulfillRequest", page
+        except Fault as fault:
+            visit.interrupt(fault)
+        except Exception as error:  # A dead driver raises a bare Exception.
+            visit.interrupt(
+                Fault(Reason.CONNECTION_RESET, f"the download failed: {describe(error)}")
+            )
+        return _REFUSE
+
+    def _seeks_file(self, event: Mapping[str, Any]) -> bool:
+        visit = self.tabs.get(event["frameId"])
+        return bool(visit and visit.climb.plan.documents) and event["resourceType"] == "Document"
 
     def _visit_for(self, event: Mapping[str, Any]) -> Visit | None:
         """Return the visit that a request serves. A frame or worker gives only a referrer."""

@@ -48,7 +48,8 @@ class Tab:
             await asyncio.wait((loading, visit.interrupted), return_when=asyncio.FIRST_COMPLETED)
             if visit.interrupted.done():
                 visit.interrupted.result()
-                return await visit.bodiless_response()
+                assert self._page
+                return await visit.response_without_page(self._page.context)
             response = loading.result()
             self.is_reusable = not self.context.window
             return response

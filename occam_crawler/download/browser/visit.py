@@ -3,7 +3,9 @@
 import asyncio
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
+from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Request as BrowserRequest
 from playwright.async_api import Response as BrowserResponse
@@ -14,11 +16,11 @@ from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.page.media import is_file
-from occam_crawler.ladder.climb import BrowserResult, Climb
+from occam_crawler.ladder.climb import BrowserResult, Clearance, Climb
 from occam_crawler.ladder.exceptions import Fault
-from occam_crawler.ladder.judging import RENDERED, Judge
+from occam_crawler.ladder.judging import RENDERED, STOPPED, Judge
 from occam_crawler.scope.login import looks_like_sign_in
-from occam_crawler.scope.urls import REDIRECT_STATUSES
+from occam_crawler.scope.urls import REDIRECT_STATUSES, server_of
 
 MAX_LOADS = 6
 """Navigations in one visit, redirects apart. A check that fails tends to reload for ever."""
@@ -55,6 +57,8 @@ class Visit:
         self.document: BrowserResponse | None = None
         """The last navigation's response. Its status and headers are the ones to judge."""
         self.max_size = max_size
+        self.saw_check = any(a.outcome.reason == Reason.JS_CHALLENGE for a in climb.attempts)
+        self._file: tuple[Response, str] | None = None
         self._first: BrowserResponse | None = None
         self._pending: set[BrowserRequest] = set()
         self._active_at = time.monotonic()
@@ -116,6 +120,25 @@ class Visit:
         elif length.isdecimal() and int(length) > self.max_size > 0:
             self.interrupt(self.too_large())
 
+    def on_file(self, response: Response, agent: str) -> None:
+        self._on_answer()
+        self.redirected |= response.url != self.request.url
+        self.saw_check |= self.loads > 1
+        self._file = response, agent
+        self.interrupt()
+
+    async def keep_clearance(self, context: BrowserContext, url: str, agent: str) -> None:
+        """Add to the result what the browser was given on its way past a wall."""
+        # A check can come and go between two looks, and then shows as a reload.
+        if not (self.saw_check or self._was_reloaded or self.is_watched):
+            return
+        if cookies := await context.cookies(url):
+            clearance = Clearance(server_of(url), agent, list(cookies), self.is_watched)
+            self.result = replace(self.result, clearance=clearance)
+        if self.is_watched:
+            storage = {**await context.storage_state(), "agent": agent}
+            self.result = replace(self.result, storage=storage)
+
     async def analyse(self, page: Page, *, verdict_only: bool = False) -> PageAnalysis:
         return await self._judge.analyse(
             self.climb,
@@ -144,7 +167,7 @@ class Visit:
         return len(self._pending), self._active_at
 
     @property
-    def was_reloaded(self) -> bool:
+    def _was_reloaded(self) -> bool:
         first, last = self._first, self.document
         return bool(first and last and first is not last and first.url == last.url)
 
@@ -163,12 +186,17 @@ class Visit:
             headers.pop(name, None)
         return headers
 
-    async def bodiless_response(self) -> Response:
+    async def response_without_page(self, context: BrowserContext) -> Response:
+        if self._file:
+            response, agent = self._file
+            await self.keep_clearance(context, response.url, agent)
+            return response
         assert self.document
         headers = await self.headers()
         if self.document.status == 200 and not is_file(self.document.headers.get("content-type")):
             headers["Content-Type"] = "application/octet-stream"
-        return Response(self.document.url, self.document.status, headers, flags=[RENDERED])
+        flags = [RENDERED, STOPPED]
+        return Response(self.document.url, self.document.status, headers, flags=flags)
 
     async def as_file(self) -> Response | None:
         """Return the document as it was served, if only its body shows that it is no page."""

@@ -13,6 +13,7 @@ from occam_crawler.access.outcomes import Outcome
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.compat import wrap_cache_storage
 from occam_crawler.ladder.climb import CLIMB, AttemptState, Climb, climb_of
+from occam_crawler.ladder.judging import STOPPED
 from occam_crawler.ladder.signals import attempt_finished
 
 
@@ -46,7 +47,7 @@ class _JudgedStorage:
         climb = climb_of(request)
         if climb is None:
             self._storage.store_response(spider, request, response)
-        elif climb.strategy is Strategy.HTTP and "download_stopped" not in response.flags:
+        elif climb.strategy is Strategy.HTTP and STOPPED not in response.flags:
             # Without its climb, through which it would keep the attempt's state alive.
             hop = (
                 request.replace(meta={k: v for k, v in request.meta.items() if k != CLIMB}),

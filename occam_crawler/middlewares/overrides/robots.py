@@ -18,6 +18,7 @@ from scrapy.http.request import NO_CALLBACK
 from occam_crawler.about import NAME
 from occam_crawler.access.outcomes import Flag, Outcome, Reason
 from occam_crawler.access.policy.backoff import backoff
+from occam_crawler.access.usage import content_signals
 from occam_crawler.errors import StorageError
 from occam_crawler.ladder.browser_checks import Load
 from occam_crawler.ladder.climb import TRUSTED_HOST, Climb, climb_of
@@ -123,6 +124,7 @@ class RobotsMiddleware(Component):
             expires_at, body = await self._file(origin, meta)
             text = body.decode("utf-8-sig", errors="replace")
             answer = _Answer(expires_at, Protego.parse(text) if text else None)
+            self._hosts.content_signals(host)[origin] = content_signals(text, self._name)
         except Exception as error:
             answer = self._failed(origin, as_fault(error))
         finally:

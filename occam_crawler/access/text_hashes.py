@@ -1,0 +1,34 @@
+"""What tells one Markdown text from another."""
+
+import re
+from collections.abc import Iterator
+from hashlib import sha256
+
+from occam_crawler.scope.urls import origin_of
+
+_MIB = 2**20
+_INDEX_FILE = re.compile(r"/(?:index|default)\.(?:html?|php|aspx?)(?=[#?)]|$)")
+
+
+def text_hash(markdown: str) -> str:
+    """Return the SHA-256 of its UTF-8."""
+    return _hash(_in_pieces(markdown))
+
+
+def text_key(markdown: str, url: str) -> str:
+    """Return what one page has at all its URLs, though its links are resolved against each."""
+    own, origin = _INDEX_FILE.sub("/", url.partition("#")[0]), origin_of(url)
+    pieces = (_INDEX_FILE.sub("/", piece) for piece in _in_pieces(markdown))
+    return _hash(piece.replace(f"({own}#", "(#").replace(origin, "") for piece in pieces)[:24]
+
+
+def _in_pieces(text: str) -> Iterator[str]:
+    """A very large page is not to be copied whole."""
+    return (text[start : start + _MIB] for start in range(0, len(text), _MIB))
+
+
+def _hash(pieces: Iterator[str]) -> str:
+    digest = sha256()
+    for piece in pieces:
+        digest.update(piece.encode(errors="replace"))
+    return digest.hexdigest()

@@ -1,0 +1,75 @@
+"""What a site asks about the use of a page: Content-Signal in robots.txt, and robots directives."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from occam_crawler.about import NAME
+
+PURPOSES = ("search", "ai-input", "ai-train")
+
+Usage = dict[str, Any]
+"""True or False for each purpose that the site names, and any `directives` as it wrote them."""
+ContentSignals = Sequence[tuple[str, Mapping[str, bool]]]
+"""Each a path prefix with what holds under it, the shortest first."""
+
+# With the purposes that each declines.
+_DIRECTIVES = {
+    "noindex": ("search",),
+    "none": ("search",),
+    "noai": ("ai-input", "ai-train"),
+    "noml": ("ai-train",),
+    "tdm-reservation": ("ai-train",),
+    "nosnippet": (),
+    "noarchive": (),
+    "noimageai": (),
+}
+_WITH_A_VALUE = ("max-", "unavailable_after")
+_SIGNAL = re.compile(rf"(?<![\w-])({'|'.join(PURPOSES)})\s*=\s*(yes|no)\b", re.IGNORECASE)
+
+
+def content_signals(robots_txt: str, agent: str) -> ContentSignals:
+    """Read the groups that name the agent or, if those have no signal, the ones for all."""
+    if "content-signal" not in robots_txt.lower():
+        return ()
+    own: dict[str, dict[str, bool]] = {}
+    general: dict[str, dict[str, bool]] = {}
+    agents, is_in_rules = ["*"], True
+    for line in robots_txt.splitlines():
+        name, _, value = (part.strip() for part in line.partition("#")[0].partition(":"))
+        if name.lower() == "user-agent":
+            agents, is_in_rules = [*([] if is_in_rules else agents), value.lower()], False
+        elif name:
+            is_in_rules = True
+        is_named = any(each not in ("", "*") and each in agent.lower() for each in agents)
+        if name.lower() == "content-signal" and (is_named or "*" in agents):
+            path = value.split()[0].rstrip("*") if value.startswith("/") else "/"
+            said = {key.lower(): answer.lower() == "yes" for key, answer in _SIGNAL.findall(value)}
+            (own if is_named else general).setdefault(path, {}).update(said)
+    return sorted((own or general).items(), key=lambda each: len(each[0]))
+
+
+def directives_in(text: str) -> Iterator[str]:
+    """Read a <meta> tag's content or a header, in which `NAME:` starts one crawler's own."""
+    is_ours = True
+    for part in text.lower().split(","):
+        agent, colon, rest = part.strip().partition(":")
+        if colon and not agent.startswith(_WITH_A_VALUE) and " " not in agent:
+            is_ours, part = agent in (NAME, "*", "robots"), rest
+        yield from (word for word in part.split() if is_ours and word in _DIRECTIVES)
+
+
+def directives_in_headers(headers: Mapping[str, str]) -> list[str]:
+    reserved = ["tdm-reservation"] if headers.get("tdm-reservation", "").strip() == "1" else []
+    return [*directives_in(headers.get("x-robots-tag", "")), *reserved]
+
+
+def usage_of(signals: ContentSignals, path: str, directives: Iterable[str]) -> Usage | None:
+    """Return None if the site asks nothing. A page's own refusal beats its site's consent."""
+    usage: Usage = {}
+    for prefix, said in signals:
+        usage |= said if path.startswith(prefix) else {}
+    if written := sorted(set(directives)):
+        usage |= {purpose: False for each in written for purpose in _DIRECTIVES[each]}
+        usage["directives"] = written
+    return usage or None

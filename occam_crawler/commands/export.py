@@ -1,0 +1,126 @@
+"""`scrapy export`"""
+
+import argparse
+import asyncio
+import sys
+from collections import Counter
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from occam_crawler.access.usage import PURPOSES
+from occam_crawler.cli.base import OccamCommand
+from occam_crawler.corpus.stored import Corpus, open_corpus
+from occam_crawler.corpus.upkeep import make_ready
+from occam_crawler.errors import BadInput
+from occam_crawler.store.folder import is_own_file
+from occam_crawler.store.history import PASSES_KEPT
+
+if TYPE_CHECKING:
+    from occam_crawler.corpus.rows import Row, RowOptions
+
+
+class Command(OccamCommand):
+    """Write a crawl's distinct pages, or their chunks, to a file that an index can load.
+
+    Examples:
+      scrapy export crawls/docs --to docs.jsonl
+      scrapy export crawls/docs --to chunks.parquet --chunk-chars 2000 --no-links
+      scrapy export crawls/docs --to tonight.jsonl --chunk-chars 2000 --changed
+    """
+
+    usage = "DIR --to FILE [--chunk-chars N] [--no-links] [--changed | --since PASS] [--purpose P]"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--to", metavar="FILE", help="a .jsonl or .parquet file")
+        parser.add_argument("--chunk-chars", metavar="N", help="a row for each chunk of at most N")
+        parser.add_argument("--no-links", action="store_true", help="leave out links' targets")
+        parser.add_argument(
+            "--changed", action="store_true", help="only the latest pass's upserts and deletions"
+        )
+        parser.add_argument("--since", metavar="PASS", help="those of all the passes after this")
+        parser.add_argument(
+            "--purpose", help=f"leave out the pages that decline one of {', '.join(PURPOSES)}"
+        )
+
+    def execute(self, args: list[str]) -> None:
+        # Every command is imported at each start, and only this one needs the Markdown parser.
+        from occam_crawler.corpus.rows import RowOptions
+        from occam_crawler.corpus.writers import writer_for
+
+        opts = self.opts
+        if len(args) != 1 or not opts.to:
+            raise BadInput("expected `export DIR --to FILE.jsonl`; see --help")
+        if opts.purpose not in (None, *PURPOSES):
+            raise BadInput(f"--purpose takes one of {', '.join(PURPOSES)}, not {opts.purpose!r}")
+        folder, path = Path(args[0]).expanduser(), Path(opts.to).expanduser()
+        writer_for(path)
+        if is_own_file(folder, path):
+            raise BadInput(f"{path} is one of the crawl's own files; choose another name")
+        size, since = (
+            _number("--chunk-chars", opts.chunk_chars, 1),
+            _number("--since", opts.since, 0),
+        )
+        with open_corpus(folder, self.options) as corpus:
+            options = RowOptions(size, not opts.no_links, opts.purpose)
+            result = asyncio.run(self._export(corpus, path, options, since))
+        self.tell(result, _summary(result))
+        if result["lost"]:
+            self.exitcode = 1
+            print(
+                f"The text of {result['lost']} page(s) is missing or damaged, so the export is "
+                "incomplete. Run `scrapy refresh`, and then export all the pages.",
+                file=sys.stderr,
+            )
+
+    async def _export(
+        self, corpus: Corpus, path: Path, options: "RowOptions", since: int | None
+    ) -> dict[str, Any]:
+        from occam_crawler.corpus.rows import Rows
+        from occam_crawler.corpus.writers import write_rows
+
+        latest = await corpus.history.latest()
+        if since is None and self.opts.changed:
+            since = latest.number - 1
+        if since and not latest.number - PASSES_KEPT <= since <= latest.number:
+            raise BadInput(
+                f"--since {since}: the latest pass is {latest.number}, and changes are kept for "
+                f"{PASSES_KEPT}; export all the pages instead"
+            )
+        await make_ready(corpus)
+        if (await corpus.records.progress())[1]:
+            print("The latest pass has not ended, so more may follow.", file=sys.stderr)
+        rows, written = Rows(corpus, options), Counter[str]()
+
+        async def counted() -> AsyncIterator["Row"]:
+            async for row in rows.all() if since is None else rows.changed_since(since):
+                written[row.get("op", "upsert")] += 1
+                yield row
+
+        columns = ["id", "url", "title", "markdown", "metadata", "content_type"]
+        columns += ["page_id", "headings", "anchor"] if options.chunk_chars else []
+        await write_rows(counted(), path, columns if since is None else ["op", *columns])
+        return {
+            "file": str(path),
+            "pass": latest.number,
+            "rows": written.total(),
+            "deletions": written["delete"],
+            **{name: rows.counts[name] for name in ("pages", "duplicates", "declined", "lost")},
+        }
+
+
+def _number(option: str, text: str | None, least: int) -> int | None:
+    if text is not None and not (text.isdecimal() and len(text) < 19 and int(text) >= least):
+        raise BadInput(f"{option} takes a whole number of at least {least}, not {text!r}")
+    return None if text is None else int(text)
+
+
+def _summary(result: dict[str, Any]) -> str:
+    text = "Wrote {rows} row(s) for {pages} page(s), as of pass {pass}, to {file}."
+    notes = {
+        "deletions": " {deletions} are deletions.",
+        "duplicates": " Left out {duplicates} duplicate(s).",
+        "declined": " Left out {declined} page(s) that decline the purpose.",
+    }
+    return "".join((text, *(note for name, note in notes.items() if result[name]))).format(**result)

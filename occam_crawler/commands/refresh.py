@@ -1,0 +1,44 @@
+"""`scrapy refresh`"""
+
+import argparse
+from pathlib import Path
+
+from occam_crawler.cli.base import one_line_errors
+from occam_crawler.commands import crawl
+from occam_crawler.corpus.stored import require_about
+from occam_crawler.errors import BadInput
+
+
+class Command(crawl.Command):
+    def syntax(self) -> str:
+        return "DIR [--older-than AGE] [options]"
+
+    def short_desc(self) -> str:
+        return "Make a new pass over a crawl, and list what has changed"
+
+    def long_desc(self) -> str:
+        return (
+            f"{self.short_desc()}. Example: scrapy refresh crawls/docs --older-than 7d. It takes "
+            "the site spider's arguments too, as in -a max_pages=5000."
+        )
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--older-than",
+            metavar="AGE",
+            help="ask only for the URLs that were last fetched this long ago: 30m, 12h, 7d, 2w",
+        )
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        with one_line_errors(self):
+            if unknown := next((arg for arg in args if arg.startswith("--")), None):
+                raise BadInput(f"unknown option {unknown}; see --help")
+            if len(args) != 1:
+                raise BadInput("name one crawl's output folder, as in `scrapy refresh crawls/NAME`")
+            if "crawl_id" not in opts.spargs:  # A worker may join a fleet with a new folder.
+                require_about(Path(args[0]).expanduser())
+            opts.spargs |= {"out": args[0], "refresh": True}
+            if opts.older_than is not None:
+                opts.spargs["older_than"] = opts.older_than
+            self.crawl("site", opts)

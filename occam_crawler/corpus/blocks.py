@@ -1,0 +1,72 @@
+"""The blocks of a Markdown text, by their lines, and the text without its links."""
+
+import re
+from dataclasses import dataclass, field
+
+from markdown_it import MarkdownIt
+
+_BLOCKS = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+_INLINES = MarkdownIt("commonmark")
+_CODE = ("fence", "code_block")
+_TARGET = r"\((?:<[^<>\n]*>|(?:\\.|[^\s()\\]|\([^\s()]*\))*+)(?: +\"(?:\\.|[^\"\\\n])*+\")?\)"
+_LINK_OR_CODE = re.compile(
+    r"\\.|(?P<ticks>`++)[^\n]{1,2000}?(?<!`)(?P=ticks)(?!`)"
+    rf"|!?\[(?P<label>(?:\\.|[^\[\]\\]|\[(?:\\.|[^\[\]\\])*+\])*+)\]{_TARGET}"
+)
+
+
+@dataclass(slots=True)
+class Block:
+    kind: str
+    start: int
+    end: int
+    markup: str = ""
+    """A code block's fence."""
+    level: int = 0
+    """Of a heading."""
+    source: str = ""
+    """A heading's text."""
+    children: list["Block"] = field(default_factory=list)
+
+
+def blocks_of(markdown: str) -> list[Block]:
+    """A table has no children."""
+    open_blocks = [Block("", 0, 0)]
+    for token in _BLOCKS.parse(markdown):
+        parent = open_blocks[-1]
+        if token.nesting < 0:
+            if token.type == f"{parent.kind}_close":
+                open_blocks.pop()
+        elif token.type == "inline":
+            parent.source = token.content if parent.level else ""
+        elif token.map and parent.kind != "table":
+            kind = token.type.removesuffix("_open")
+            level = int(token.tag[1]) if kind == "heading" else 0
+            parent.children.append(Block(kind, token.map[0], token.map[1], token.markup, level))
+            open_blocks += parent.children[-1:] * token.nesting
+    return open_blocks[0].children
+
+
+def plain_text(inline: str) -> str:
+    (line,) = _INLINES.parseInline(inline)
+    words = (each.content or " " * ("break" in each.type) for each in line.children or ())
+    return " ".join("".join(words).split())
+
+
+def without_links(markdown: str) -> str:
+    """Leave each link's label and each picture's description. Code stays as it is."""
+    if "](" not in markdown:
+        return markdown
+    lines, parts, done = markdown.split("\n"), list[str](), 0
+    for token in _BLOCKS.parse(markdown):
+        if token.type in _CODE and token.map:
+            start, end = token.map
+            parts += [_labels("\n".join(lines[done:start]))] if start > done else []
+            parts += lines[start:end]
+            done = end
+    parts += [_labels("\n".join(lines[done:]))] if done < len(lines) else []
+    return "\n".join(parts)
+
+
+def _labels(text: str) -> str:
+    return _LINK_OR_CODE.sub(lambda m: m[0] if m["label"] is None else _labels(m["label"]), text)

@@ -1,0 +1,48 @@
+"""A pass's list of changes, with its diffs. Both are made from the records, as often as need be."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from shutil import copyfileobj
+
+from occam_crawler.corpus.stored import Corpus
+from occam_crawler.store.captures import StoredRecord
+from occam_crawler.store.folder import CHANGES, PASSES
+from occam_crawler.store.lines import Change, ChangeLine, to_json
+from occam_crawler.store.names import page_stem
+
+
+async def write_changes(corpus: Corpus, number: int) -> int:
+    """Write the latest pass's list, and return how many URLs it leaves out as unchanged."""
+    folder, unchanged, name = corpus.folder, 0, f"{PASSES}/{number:04}.jsonl"
+    with folder.replacing(name) as file:
+        async for stored in corpus.records.all():
+            change = stored.is_of_latest_pass and stored.record.line["change"]
+            if change == Change.UNCHANGED:
+                unchanged += 1
+            elif change:
+                file.write(f"{to_json(await _entry(corpus, stored, number))}\n".encode())
+    with folder.replacing(CHANGES) as file, (folder.path / name).open("rb") as written:
+        copyfileobj(written, file)
+    return unchanged
+
+
+def read_changes(folder: Path) -> Iterator[ChangeLine]:
+    with suppress(OSError, ValueError), (folder / CHANGES).open("rb") as file:
+        yield from map(json.loads, file)
+
+
+async def _entry(corpus: Corpus, stored: StoredRecord, number: int) -> ChangeLine:
+    line, path = stored.record.line, None
+    if line["change"] == Change.CHANGED and (diff := await corpus.history.diff(stored.key)):
+        path = f"{PASSES}/{number:04}/{page_stem(line['url'])}.diff"
+        corpus.folder.write(path, diff.encode(errors="replace"))
+    return {
+        "url": line["url"],
+        "change": str(line["change"]),
+        "markdown_path": line["markdown_path"],
+        "diff_path": path,
+        "changed_at": line["changed_at"],
+        "pass": number,
+    }

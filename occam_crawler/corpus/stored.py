@@ -1,0 +1,67 @@
+"""A crawl's records together with its files."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from socket import gethostname
+
+from occam_crawler.config.options import Options
+from occam_crawler.errors import BadInput
+from occam_crawler.store.captures import StoredRecord
+from occam_crawler.store.crawls import open_crawl_database
+from occam_crawler.store.database import Database
+from occam_crawler.store.folder import DATABASE, CrawlFolder, read_about
+from occam_crawler.store.history import History
+from occam_crawler.store.lines import About
+from occam_crawler.store.page_files import PageFiles
+from occam_crawler.store.records import PAGE, Records
+
+
+class Corpus:
+    def __init__(self, folder: CrawlFolder, database: Database, *, is_shared: bool) -> None:
+        self.folder = folder
+        self.files = PageFiles(folder)
+        self.records = Records(database)
+        self.history = History(database)
+        self.worker = f"{gethostname()}:{folder.path}" if is_shared else None
+        """This folder's name in a fleet."""
+
+    async def markdown(self, stored: StoredRecord) -> str | None:
+        """Return the text of a URL's last capture, unless it is lost."""
+        line = stored.record.saved
+        text = self.files.markdown_of(line)
+        if text is None and self.worker:
+            text = await self.records.markdown(stored.key)
+        return text
+
+    async def rewrite_manifest(self) -> None:
+        """Make the manifest and the saved files agree with the records."""
+        await self.folder.rewrite_manifest(stored.json async for stored in self.records.all())
+        # A process may have saved a page, and died before it could record it.
+        saved = self.files.keys()
+        while keys := list(islice(saved, PAGE)):
+            for key in await self.records.unrecorded(keys):
+                self.files.remove(key)
+
+
+def require_about(path: Path) -> About:
+    about = read_about(path)
+    if about is None:
+        raise BadInput(f"{path} is not a crawl's output folder")
+    return about
+
+
+@contextmanager
+def open_corpus(path: Path, options: Options) -> Iterator[Corpus]:
+    """Hold a crawl's folder as a crawl does, with no crawl. Raise BadInput."""
+    crawl_id = require_about(path)["arguments"].get("crawl_id")
+    if crawl_id and not options.frontier_url:
+        raise BadInput(f"{path} is part of a shared crawl, so OCCAM_FRONTIER_URL is needed")
+    if not crawl_id and not (path / DATABASE).is_file():
+        raise BadInput(f"{path} has no {DATABASE}")
+    with (
+        closing(CrawlFolder(path)) as folder,
+        closing(open_crawl_database(folder.path, options, crawl_id)) as database,
+    ):
+        yield Corpus(folder, database, is_shared=bool(crawl_id))

@@ -1,0 +1,76 @@
+"""Writing rows to a file, which appears only once it is whole."""
+
+from collections.abc import AsyncIterable, Awaitable, Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import BinaryIO
+
+from occam_crawler.access.page.metadata import no_metadata
+from occam_crawler.corpus.rows import Row
+from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.store.lines import to_json
+
+_GROUP_ROWS, _GROUP_CHARS = 10_000, 2**22
+
+Writer = Callable[[AsyncIterable[Row], BinaryIO, list[str]], Awaitable[None]]
+
+
+async def _jsonl(rows: AsyncIterable[Row], file: BinaryIO, columns: list[str]) -> None:
+    async for row in rows:
+        file.write(f"{to_json(row)}\n".encode(errors="replace"))
+
+
+async def _parquet(rows: AsyncIterable[Row], file: BinaryIO, columns: list[str]) -> None:
+    import pyarrow
+    from pyarrow.parquet import ParquetWriter
+
+    text = pyarrow.string()
+    nested = {
+        "metadata": pyarrow.struct([(name, text) for name in no_metadata()]),
+        "headings": pyarrow.list_(text),
+    }
+    schema = pyarrow.schema([(name, nested.get(name, text)) for name in columns])
+    # Statistics of the text would be held for every group until the end.
+    with ParquetWriter(file, schema, compression="zstd", write_statistics=False) as writer:
+        group: list[Row] = []
+        size = 0
+        async for row in rows:
+            group.append(row)
+            size += len(row.get("markdown", ""))
+            if len(group) >= _GROUP_ROWS or size >= _GROUP_CHARS:
+                writer.write_table(pyarrow.Table.from_pylist(group, schema))
+                group, size = [], 0
+        if group:
+            writer.write_table(pyarrow.Table.from_pylist(group, schema))
+
+
+_WRITERS: dict[str, Writer] = {".jsonl": _jsonl, ".ndjson": _jsonl, ".parquet": _parquet}
+
+
+def writer_for(path: Path) -> Writer:
+    """Raise BadInput."""
+    writer = _WRITERS.get(path.suffix.lower())
+    if writer is None:
+        raise BadInput(f"--to takes a file that ends in .jsonl or .parquet, not {str(path)!r}")
+    if writer is _parquet and not find_spec("pyarrow"):
+        raise BadInput("Parquet needs an extra: pip install 'occam_crawler[parquet]'")
+    if path.is_dir():
+        raise BadInput(f"{path} is a folder")
+    return writer
+
+
+async def write_rows(rows: AsyncIterable[Row], path: Path, columns: list[str]) -> None:
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = partial.open("wb")
+    except OSError as error:
+        raise BadInput(f"{path} cannot be written: {error.strerror}") from error
+    try:
+        with file:
+            await writer_for(path)(rows, file, columns)
+        partial.replace(path)
+    except OSError as error:
+        raise StorageError(f"{path}: {error.strerror or error}") from error
+    finally:
+        partial.unlink(missing_ok=True)

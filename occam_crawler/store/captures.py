@@ -1,0 +1,123 @@
+"""A URL's record: its latest outcome, and its last real content, which a failure leaves alone."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+from occam_crawler.store.lines import ManifestLine, QueueItem, completed, is_captured, to_json
+
+COLUMNS = "line, monkey, capture, fingerprint, alias"
+
+
+@dataclass(frozen=True)
+class Capture:
+    line: ManifestLine
+    text_key: str | None = None
+    conditions: Mapping[str, str] = field(default_factory=dict)
+    """The headers of a conditional request for it."""
+    charset: str | None = None
+    """Of a document, which is saved as it came."""
+    has_warc: bool = False
+    equal_hash: str | None = None
+    """The hash of the same page's Markdown under a later extractor or playbook."""
+    is_gone: bool = False
+    """Since then the URL has been a dead link, whatever it is now."""
+    is_lost: bool = False
+    """Its files are missing or damaged."""
+
+
+@dataclass(frozen=True)
+class Record:
+    line: ManifestLine
+    monkey: QueueItem | None = None
+    fingerprint: str | None = None
+    alias: str | None = None
+    capture: Capture | None = None
+
+    @cached_property
+    def json(self) -> str:
+        return to_json(self.line)
+
+    @property
+    def saved(self) -> ManifestLine:
+        """The line that names the files which are kept for the URL."""
+        return self.capture.line if self.capture else self.line
+
+    @property
+    def standing(self) -> Capture | None:
+        """The capture that belongs in an index."""
+        return self.capture if self.capture and not self.capture.is_gone else None
+
+    def with_saved(self, **fields: Any) -> Self:
+        """Return a copy in which the captured line has other values."""
+        assert self.capture
+        line: Any = {**self.capture.line, **fields}
+        latest = line if self.capture.line is self.line else self.line
+        return replace(self, line=latest, capture=replace(self.capture, line=line))
+
+    def with_capture(self, **fields: Any) -> Self:
+        assert self.capture
+        return replace(self, capture=replace(self.capture, **fields))
+
+    def dump(self) -> tuple[str | None, ...]:
+        """Return the values of COLUMNS."""
+        capture = None
+        if self.capture:
+            own = vars(self.capture).items()
+            capture = to_json({key: v for key, v in own if v and v is not self.line})
+        monkey = to_json(self.monkey) if self.monkey else None
+        return self.json, monkey, capture, self.fingerprint, self.alias
+
+    @classmethod
+    def load(
+        cls,
+        text: str,
+        monkey: str | None,
+        capture: str | None,
+        fingerprint: str | None,
+        alias: str | None,
+    ) -> Self:
+        line, last = completed(json.loads(text)), None
+        if capture or is_captured(line):
+            last = Capture(**{"line": line, **json.loads(capture or "{}")})
+        return cls(line, json.loads(monkey) if monkey else None, fingerprint, alias, last)
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What a record replaces, where that makes a difference to an index."""
+
+    record: Record | None
+    markdown: str | None = None
+    """Its text, if that is replaced too."""
+    diff: str | None = None
+
+
+@dataclass(frozen=True)
+class StoredRecord:
+    key: str
+    position: int
+    """When it was stored, in nanoseconds."""
+    is_of_latest_pass: bool
+    row: tuple[Any, ...]
+    """The values of COLUMNS."""
+
+    SELECTED = f"key, position, pass = (SELECT max(number) FROM passes), {COLUMNS}"
+
+    @classmethod
+    def of(cls, selected: tuple[Any, ...]) -> Self:
+        return cls(selected[0], selected[1], bool(selected[2]), selected[3:])
+
+    @property
+    def json(self) -> str:
+        return str(self.row[0])
+
+    @property
+    def monkey_json(self) -> str | None:
+        return self.row[1]  # type: ignore[no-any-return]
+
+    @cached_property
+    def record(self) -> Record:
+        return Record.load(*self.row)

@@ -1,0 +1,199 @@
+"""A crawl's passes, and the earlier records from which an index is told what to change."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from occam_crawler.store.admission import positions
+from occam_crawler.store.captures import COLUMNS, Earlier, Record, StoredRecord
+from occam_crawler.store.database import Database, Transaction, marks
+from occam_crawler.store.names import files_key
+from occam_crawler.store.work import NoteKind
+
+PASSES_KEPT = 30
+"""How far back earlier records go."""
+
+_PAGE = 50
+_DERIVED = "html_path, text_key, duplicate_of"
+_REPLACED = f"position, pass, {COLUMNS}, {_DERIVED}"
+
+
+class Pass(NamedTuple):
+    number: int
+    is_finished: bool
+
+    @property
+    def next_to_tell(self) -> int:
+        """A finished pass may have been exported, so what comes after it is also the next one's."""
+        return self.number + self.is_finished
+
+
+@dataclass(frozen=True)
+class Amendment:
+    """A change to a record that no request led to."""
+
+    stored: StoredRecord
+    record: Record
+    markdown: str | None = None
+    """For a fleet's copy of it."""
+    earlier: Earlier | None = None
+
+
+class History:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def latest(self) -> Pass:
+        return await self._database.transact(latest_pass)
+
+    async def begin_after(self, last: Pass, finished_before: float) -> None:
+        """Queue the URLs that were finished before a time, unless another worker just has."""
+
+        def work(transaction: Transaction) -> None:
+            transaction.lock("seeds")
+            if latest_pass(transaction).number != last.number:
+                return
+            transaction.run("INSERT INTO passes VALUES (?, 0)", [last.number + 1])
+            transaction.run(
+                "UPDATE urls SET state = 'queued', due = 0, progress = NULL"
+                " WHERE state = 'done' AND due <= ?",
+                [finished_before],
+            )
+            transaction.run("UPDATE sites SET settled = 0")
+            kinds = NoteKind.of_refusals()
+            transaction.run(f"DELETE FROM notes WHERE kind IN {marks(kinds)}", kinds)
+            transaction.run("DELETE FROM earlier WHERE pass <= ?", [last.number + 1 - PASSES_KEPT])
+
+        await self._database.transact(work)
+
+    async def finish(self, number: int) -> None:
+        sql = "UPDATE passes SET finished = 1 WHERE number = ?"
+        await self._database.transact(lambda transaction: transaction.run(sql, [number]))
+
+    async def amend(self, amendments: Sequence[Amendment]) -> None:
+        """A record that was replaced meanwhile is left alone. Only a pass's first state is kept."""
+
+        def work(transaction: Transaction) -> None:
+            to_tell = latest_pass(transaction).next_to_tell
+            for each in amendments:
+                key = each.stored.key
+                is_current = transaction.run(
+                    f"UPDATE records SET ({COLUMNS}, {_DERIVED}) = (?, ?, ?, ?, ?, ?, ?, ?),"
+                    " markdown = coalesce(?, markdown) WHERE key = ? AND position = ? RETURNING 1",
+                    [*_values(each.record), each.markdown, key, each.stored.position],
+                )
+                if is_current and each.earlier:
+                    _keep_first(transaction, to_tell, key, each.earlier)
+
+        await self._database.transact(work)
+
+    async def diff(self, key: str) -> str | None:
+        sql = "SELECT diff FROM earlier WHERE key = ? AND diff IS NOT NULL ORDER BY position DESC"
+        rows = await self._database.transact(lambda t: t.run(f"{sql} LIMIT 1", [key]))
+        return rows[0][0] if rows else None
+
+    async def of(self, key: str) -> list[Earlier]:
+        """Return a URL's earlier records, the oldest first."""
+        return (await self._database.transact(lambda t: _earlier(t, [key], 0)))[key]
+
+    async def since(self, number: int) -> AsyncIterator[tuple[str, list[Earlier]]]:
+        """Yield the key of each URL that has news after a pass, with what it has been since."""
+        sql = "SELECT DISTINCT key FROM earlier WHERE key > ? AND pass > ? ORDER BY key LIMIT ?"
+        after = ""
+
+        def work(transaction: Transaction) -> dict[str, list[Earlier]]:
+            keys = [key for (key,) in transaction.run(sql, [after, number, _PAGE])]
+            return _earlier(transaction, keys, number)
+
+        while page := await self._database.transact(work):
+            for each in page.items():
+                yield each
+            after = next(reversed(page))
+
+
+def latest_pass(transaction: Transaction) -> Pass:
+    sql = "SELECT number, finished FROM passes ORDER BY number DESC LIMIT 1"
+    number, finished = transaction.run(sql)[0]
+    return Pass(number, bool(finished))
+
+
+def store_records(
+    transaction: Transaction, number: int, rows: Iterable[tuple[str, str, Record, str | None]]
+) -> None:
+    """Store each (key, site, record, Markdown) for a pass, in place of the URL's last record."""
+    order = positions()
+    transaction.run_many(
+        f"INSERT INTO records (key, site, markdown, {_REPLACED})"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET"
+        + "".join(f" {name} = excluded.{name}," for name in _REPLACED.split(", "))
+        + " markdown = coalesce(excluded.markdown, records.markdown)",
+        [(key, site, text, next(order), number, *_values(r)) for key, site, r, text in rows],
+    )
+
+
+def keep_earlier(
+    transaction: Transaction, to_tell: int, rows: Sequence[tuple[str, Earlier]]
+) -> None:
+    """Nothing is kept for the first pass, in which every page is new."""
+    if to_tell > 1 and rows:
+        order = positions()
+        transaction.run_many(
+            f"INSERT INTO earlier (key, position, pass, {COLUMNS}, markdown, diff)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                (
+                    key,
+                    next(order),
+                    to_tell,
+                    *(e.record.dump() if e.record else [None] * 5),
+                    e.markdown,
+                    e.diff,
+                )
+                for key, e in rows
+            ],
+        )
+
+
+def take_back(
+    transaction: Transaction, wrong: StoredRecord, text: str | None, before: Earlier
+) -> None:
+    """Put an earlier record in place of one whose text, which is given, has proved to be a wall."""
+    latest = latest_pass(transaction)
+    if wrong.is_of_latest_pass and not latest.is_finished:
+        transaction.run(
+            "DELETE FROM earlier WHERE key = ? AND pass = ?", [wrong.key, latest.number]
+        )
+    else:
+        keep_earlier(transaction, latest.next_to_tell, [(wrong.key, Earlier(wrong.record, text))])
+    if record := before.record:
+        is_shared = transaction.run("SELECT markdown FROM records WHERE key = ?", [wrong.key])[0][0]
+        row = wrong.key, record.line["site"], record, is_shared and before.markdown
+        store_records(transaction, 0, [row])
+    else:
+        transaction.run("DELETE FROM records WHERE key = ?", [wrong.key])
+
+
+def _values(record: Record) -> tuple[str | None, ...]:
+    """Return those of COLUMNS, and of the columns that are derived from them."""
+    capture = record.standing
+    texts = (capture.text_key, capture.line["duplicate_of"]) if capture else (None, None)
+    return *record.dump(), files_key(record.saved), *texts
+
+
+def _keep_first(transaction: Transaction, to_tell: int, key: str, earlier: Earlier) -> None:
+    sql = "SELECT markdown IS NOT NULL OR line IS NULL FROM earlier WHERE key = ? AND pass = ?"
+    kept = [has_text for (has_text,) in transaction.run(sql, [key, to_tell])]
+    if not kept or (earlier.markdown and not any(kept)):
+        keep_earlier(transaction, to_tell, [(key, earlier)])
+
+
+def _earlier(transaction: Transaction, keys: Sequence[str], after: int) -> dict[str, list[Earlier]]:
+    found: dict[str, list[Earlier]] = defaultdict(list)
+    for key, markdown, *row in transaction.run(
+        f"SELECT key, markdown, {COLUMNS} FROM earlier WHERE key IN {marks(keys)} AND pass > ?"
+        " ORDER BY key, position",
+        [*keys, after],
+    ):
+        found[key].append(Earlier(Record.load(*row) if row[0] else None, markdown))
+    return found

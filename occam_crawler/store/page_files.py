@@ -1,0 +1,187 @@
+"""The files of captured pages and documents.
+
+A file that is replaced is first set aside under its hash, until the next pass begins. So whatever
+stops a pass, the copy that a record names can be put back.
+"""
+
+import os
+import shutil
+from collections.abc import AsyncIterable, Iterator
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from occam_crawler.access.page.documents import DOCUMENT_TYPES
+from occam_crawler.store.folder import CrawlFolder
+from occam_crawler.store.lines import ManifestLine
+from occam_crawler.store.names import PAGE_NAME, files_key, page_stem
+
+_SET_ASIDE = ".replaced"
+_WARC_PIECES = ".warc"
+_FRESH_HELD = 20_000
+_KINDS = (
+    ("html_path", "content_hash"),
+    ("document_path", "content_hash"),
+    ("markdown_path", "text_hash"),
+)
+
+
+class PageFiles:
+    def __init__(self, folder: CrawlFolder) -> None:
+        self._folder = folder
+        self._root = str(folder.path)
+        self._fresh: dict[str, None] = {}
+        """The keys of the files that were saved last."""
+
+    def save(
+        self,
+        url: str,
+        source: bytes,
+        markdown: str | None,
+        *,
+        document_type: str | None = None,
+        may_replace: bool = False,
+    ) -> tuple[dict[str, Any], bool]:
+        """Return the manifest's fields for a final URL's files, and whether these were written.
+
+        URLs that redirect to one target share its files, and the first to arrive writes them.
+        """
+        stem = page_stem(url)
+        key = f"pages/{stem}.html"
+        path = f"documents/{stem}.{document_type}" if document_type else key
+        files = {f"pages/{stem}.md": markdown.encode(errors="replace")} if markdown else {}
+        files[path] = source
+        there = [name for name in files if os.path.exists(f"{self._root}/{name}")]  # noqa: PTH110
+        is_first = len(there) < len(files) or (may_replace and key not in self._fresh)
+        with self._folder.storing():
+            if is_first:
+                self._replace(files, there, key)
+            else:
+                files = {name: Path(self._root, name).read_bytes() for name in files}
+        self._fresh[key] = None
+        if len(self._fresh) > _FRESH_HELD:
+            del self._fresh[next(iter(self._fresh))]
+        fields = {"document_path" if document_type else "html_path": path}
+        fields["content_hash"] = _hash(files.pop(path))
+        for name, data in files.items():
+            fields |= {"markdown_path": name, "text_hash": _hash(data)}
+        return fields, is_first
+
+    def replace_markdown(self, path: str, markdown: str) -> None:
+        with self._folder.storing():
+            self._set_aside(path, sync=False)
+        self._folder.write(path, markdown.encode(errors="replace"))
+
+    def has_files_of(self, line: ManifestLine) -> bool:
+        return all(self.stat(path) for path, _ in named_by(line))
+
+    def stat(self, path: str) -> os.stat_result | None:
+        """Return None if the file is missing."""
+        with self._folder.storing(), suppress(FileNotFoundError, NotADirectoryError):
+            return os.stat(f"{self._root}/{path}")  # noqa: PTH116
+        return None
+
+    def read(self, path: str | None, digest: str | None, holder: str | None = None) -> bytes | None:
+        """Return the copy with a hash: ours, one set aside, or its holder's if that is in reach."""
+        if path is None:
+            return None
+        places = [f"{self._root}/{path}", f"{self._root}/{_SET_ASIDE}/{digest}"]
+        for place in places + ([f"{holder.partition(':')[2]}/{path}"] if holder else []):
+            with suppress(OSError), open(place, "rb") as file:  # noqa: PTH123
+                if (data := file.read()) and digest in (None, _hash(data)):
+                    return data
+        return None
+
+    def source_of(self, line: ManifestLine) -> bytes | None:
+        path = line["html_path"] or line["document_path"]
+        return self.read(path, line["content_hash"], line["worker"])
+
+    def markdown_of(self, line: ManifestLine) -> str | None:
+        data = self.read(line["markdown_path"], line["text_hash"], line["worker"])
+        return data.decode(errors="replace") if data else None
+
+    def is_intact(self, line: ManifestLine) -> bool:
+        return all(digest in (None, self._hash_at(path)) for path, digest in named_by(line))
+
+    def restore(self, line: ManifestLine) -> bool:
+        """Put back the files that a line names. Say whether they are all there now."""
+        key = files_key(line)
+        self._fresh.pop(key or "", None)
+        for path, digest in named_by(line):
+            if digest == self._hash_at(path):
+                continue
+            if (data := self.read(path, digest)) is None:
+                return False
+            self._folder.write(path, data, sync=True)
+            with self._folder.storing(), suppress(FileNotFoundError):
+                piece = Path(self._root, _SET_ASIDE, f"{digest}.gz").read_bytes()
+                self._folder.write(warc_piece(key or path), piece, sync=True)
+        return True
+
+    def forget_replaced(self) -> None:
+        shutil.rmtree(f"{self._root}/{_SET_ASIDE}", ignore_errors=True)
+
+    def remove(self, key: str) -> None:
+        stem = key.removeprefix("pages/").removesuffix(".html")
+        documents = (f"documents/{stem}.{name}" for name in DOCUMENT_TYPES)
+        with self._folder.storing():
+            for name in (key, f"pages/{stem}.md", warc_piece(key), *documents):
+                Path(self._root, name).unlink(missing_ok=True)
+
+    def keys(self) -> Iterator[str]:
+        """Yield the key of each file, holding no list of them."""
+        for top in ("pages", "documents"):
+            path = self._folder.path / top
+            with self._folder.storing(), suppress(FileNotFoundError), os.scandir(path) as hosts:
+                for host in filter(os.DirEntry.is_dir, hosts):
+                    with os.scandir(host) as files:
+                        for found in filter(None, (PAGE_NAME.fullmatch(f.name) for f in files)):
+                            if top == "documents" or found[2] in ("html", "md"):
+                                yield f"pages/{host.name}/{found[1]}.html"
+
+    async def join_warc(self, name: str, head: bytes, keys: AsyncIterable[str]) -> None:
+        """Join the pages' pieces into one file.
+
+        Keeping a piece for each page is what lets the WARC follow the manifest through a kill, a
+        resume and a reopened URL, with no torn or repeated record.
+        """
+        with self._folder.replacing(name) as file:
+            file.write(head)
+            async for key in keys:
+                with suppress(FileNotFoundError):  # It is with another worker.
+                    file.write(Path(self._root, warc_piece(key)).read_bytes())
+
+    def _replace(self, files: dict[str, bytes], there: list[str], key: str) -> None:
+        for name in there:
+            digest = self._set_aside(name, sync=True)
+            if name != f"{key.removesuffix('.html')}.md" and self.stat(warc_piece(key)):
+                piece = Path(self._root, warc_piece(key)).read_bytes()
+                self._folder.write(f"{_SET_ASIDE}/{digest}.gz", piece, sync=True)
+        for name, data in files.items():
+            self._folder.write(name, data, sync=name in there)
+
+    def _set_aside(self, path: str, *, sync: bool) -> str | None:
+        with suppress(FileNotFoundError):
+            data = Path(self._root, path).read_bytes()
+            self._folder.write(f"{_SET_ASIDE}/{(digest := _hash(data))}", data, sync=sync)
+            return digest
+        return None
+
+    def _hash_at(self, path: str) -> str | None:
+        with self._folder.storing(), suppress(FileNotFoundError, NotADirectoryError):
+            return _hash(Path(self._root, path).read_bytes())
+        return None
+
+
+def named_by(line: Any) -> list[tuple[str, str | None]]:
+    """Return the path and the hash of each of a manifest line's files."""
+    return [(line[path], line[digest]) for path, digest in _KINDS if line[path]]
+
+
+def warc_piece(key: str) -> str:
+    return f"{_WARC_PIECES}/{key.removeprefix('pages/').removesuffix('.html')}.gz"
+
+
+def _hash(data: bytes) -> str:
+    return sha256(data).hexdigest()
