@@ -13,19 +13,19 @@ from occam_crawler.store.lines import Change, ChangeLine, to_json
 from occam_crawler.store.names import page_stem
 
 
-async def write_changes(corpus: Corpus, number: int) -> int:
-    """Write the latest pass's list, and return how many URLs it leaves out as unchanged."""
-    folder, unchanged, name = corpus.folder, 0, f"{PASSES}/{number:04}.jsonl"
-    with folder.replacing(name) as file:
-        async for stored in corpus.records.all():
-            change = stored.is_of_latest_pass and stored.record.line["change"]
-            if change == Change.UNCHANGED:
-                unchanged += 1
-            elif change:
+def list_name(number: int) -> str:
+    return f"{PASSES}/{number:04}.jsonl"
+
+
+async def write_changes(corpus: Corpus, number: int) -> None:
+    """`number` is the latest pass's."""
+    folder, name = corpus.folder, list_name(number)
+    with folder.replacing(name, sync=True) as file:
+        async for stored in corpus.records.changes(number):
+            if stored.record.line["change"]:
                 file.write(f"{to_json(await _entry(corpus, stored, number))}\n".encode())
     with folder.replacing(CHANGES) as file, (folder.path / name).open("rb") as written:
         copyfileobj(written, file)
-    return unchanged
 
 
 def read_changes(folder: Path) -> Iterator[ChangeLine]:

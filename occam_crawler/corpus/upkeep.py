@@ -26,7 +26,9 @@ async def check_files(corpus: Corpus) -> list[str]:
 
     Return the URLs whose files are lost, which their records now say too.
     """
-    recent = await corpus.records.last_stored_at() - _UNSYNCED_NANOSECONDS
+    recent = await corpus.records.last_stored_at()
+    if not (await corpus.history.latest()).is_finished:
+        recent -= _UNSYNCED_NANOSECONDS
     lost, amendments = [], []
     async for stored in corpus.records.all():
         record = stored.record
@@ -48,7 +50,7 @@ async def check_files(corpus: Corpus) -> list[str]:
 
 
 async def _is_whole(corpus: Corpus, stored: StoredRecord, recent: int) -> bool:
-    """Only a file that is recent, or newer than its record, is read."""
+    """Files are read only if they are recent, newer than their record, or of another size."""
     files, line, capture = corpus.files, stored.record.saved, stored.record.capture
     key = files_key(line)
     if key is None:
@@ -62,7 +64,8 @@ async def _is_whole(corpus: Corpus, stored: StoredRecord, recent: int) -> bool:
     found = [files.stat(path) for path, _ in named_by(line)]
     if all(each and each.st_size for each in found):
         newest = max(each.st_mtime_ns for each in found if each)
-        if newest < min(stored.position, recent) or files.is_intact(line):
+        has_size = capture and capture.size == sum(each.st_size for each in found if each)
+        if (has_size and newest <= min(stored.position, recent)) or files.is_intact(line):
             return True
         # Another URL that leads to the same page may have brought a later copy.
         if any(files.is_intact(each.record.saved) for each in await corpus.records.sharing(key)):
@@ -79,5 +82,7 @@ def _upgrade(corpus: Corpus, stored: StoredRecord) -> Amendment | None:
     if markdown is None:  # It is with another worker.
         return None
     key = text_key(markdown, record.saved["final_url"] or record.saved["url"])
-    record = record.with_saved(text_hash=text_hash(markdown)).with_capture(text_key=key)
+    record = record.with_saved(text_hash=text_hash(markdown)).with_capture(
+        text_key=key, size=corpus.files.size_of(record.saved)
+    )
     return Amendment(stored, record, corpus.worker and markdown)

@@ -31,9 +31,6 @@ async def request_for(
     if is_sitemap:
         plan = replace(plan, public_reference=True, source=None, documents=())
     capture = lease.capture
-    rung = rung_of(capture) if capture else None
-    if rung and not (rung.needs_person or plan.preferred_start_strategy):
-        plan = replace(plan, preferred_start_strategy=rung)
     target = Target(
         link.url,
         link.site,
@@ -60,7 +57,7 @@ async def request_for(
 
 def _last_capture(capture: Capture) -> LastCapture:
     verdict = outcome_from_json(capture.line["final_access_outcome"])
-    return LastCapture(verdict, {} if capture.is_lost else capture.conditions)
+    return LastCapture(verdict, rung_of(capture), {} if capture.is_lost else capture.conditions)
 
 
 def renewals(crawl: Crawl, now: float, waiting: set[LeasedUrl]) -> dict[Lease, float]:

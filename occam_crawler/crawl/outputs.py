@@ -27,7 +27,8 @@ async def write_outputs(crawl: Crawl) -> Totals:
     if await mark_duplicates(corpus) or crawl.manifest_is_stale or crawl.worker:
         await corpus.rewrite_manifest()
     totals.pass_number = (await corpus.history.latest()).number
-    totals.unchanged = await write_changes(corpus, totals.pass_number)
+    totals.unchanged = await corpus.records.unchanged(totals.pass_number)
+    await write_changes(corpus, totals.pass_number)
     totals.changes = report.changes
     report.changes.add(folder.path)
     with closing(ScratchTable("tier, site, depth, item")) as queue:

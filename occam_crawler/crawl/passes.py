@@ -3,7 +3,7 @@
 import logging
 import time
 
-from occam_crawler.corpus.change_lists import write_changes
+from occam_crawler.corpus.change_lists import list_name, write_changes
 from occam_crawler.corpus.duplicates import mark_duplicates
 from occam_crawler.corpus.upkeep import check_files
 from occam_crawler.crawl.state import Crawl
@@ -21,7 +21,10 @@ async def begin_run(crawl: Crawl) -> None:
     if crawl.refresh_age is not None and (last.is_finished or last.number == 1):
         if not last.is_finished:
             await mark_duplicates(corpus)
-        await write_changes(corpus, last.number)
+        # The first pass's list is long, and has no diffs that a power cut could have taken.
+        listed = corpus.files.stat(list_name(last.number))
+        if not (last == (1, True) and listed and listed.st_size):
+            await write_changes(corpus, last.number)
         corpus.files.forget_replaced()
         await corpus.history.begin_after(last, time.time() - crawl.refresh_age)
     crawl.is_later_pass = crawl.refresh_age is not None or last.number > 1

@@ -63,7 +63,9 @@ async def _rebuild_one(
     if not is_same or capture.is_lost:
         corpus.files.replace_markdown(line["markdown_path"], new.markdown)
     record = old.with_saved(text_hash=new.text_hash, title=new.title, metadata=new.metadata)
-    record = record.with_capture(text_key=new.text_key, equal_hash=None, is_lost=False)
+    record = record.with_capture(
+        text_key=new.text_key, size=corpus.files.size_of(line), equal_hash=None, is_lost=False
+    )
     if record != old:
         is_news = not is_same or new.title != line["title"]
         earlier = Earlier(old, before) if is_news else None

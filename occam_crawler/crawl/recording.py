@@ -161,7 +161,7 @@ class Recorder:
             self._corpus.folder.write(piece, warc_records(page, saved))
         leased.unit.markdown = self._corpus.worker and markdown
         charset = analysis.document_type and known_charset(page.headers.get("content-type", ""))
-        return Capture(saved, key, charset=charset, has_warc=self._crawl.options.warc)
+        return Capture(saved, key, {}, charset, files.size_of(saved), self._crawl.options.warc)
 
     def _usage(self, page: Page, directives: Any) -> Usage | None:
         signals = self._hosts.content_signals(host_of(page.url)).get(origin_of(page.url), ())

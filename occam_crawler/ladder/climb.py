@@ -47,6 +47,8 @@ class LastCapture:
     """The verdict on a URL when it last had real content."""
 
     verdict: AccessOutcome
+    rung: Strategy | None
+    """None if a public source gave it."""
     conditions: Mapping[str, str]
     """The headers that ask the verdict's final URL whether it is still the same."""
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from scrapy.http import Response
 
 from occam_crawler.access.judging import Detail, plain_headers
+from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.policy.plan import AccessPlan
@@ -56,6 +57,9 @@ class Judge:
         last = climb.target.last_capture
         if page.status == NOT_MODIFIED and last and last.conditions_for(page.url, climb.strategy):
             return PageAnalysis(replace(last.verdict, http_status=304, signals=("status:304",)))
+        if page.status == 404 and climb.target.is_sitemap:  # It is not worth starting a worker.
+            seen = AccessOutcome(Outcome.UNKNOWN_FAILURE, Reason.NOT_FOUND, 404, final_url=page.url)
+            return PageAnalysis(seen)
         detail = Detail.CONTENT
         if verdict_only or self._is_guest:  # Someone else's spider reads the response itself.
             detail = Detail.VERDICT

@@ -40,7 +40,10 @@ class ServerKnowledge:
         if is_app_route(climb.url):
             wanted.append(Strategy.PLAYWRIGHT)
         # A layer that names the first rung has the last word on it.
-        if _adapts(plan) and plan.preferred_start_strategy is None and not self.clearance:
+        last, is_open = climb.target.last_capture, plan.preferred_start_strategy is None
+        if is_open and last and last.rung and not last.rung.needs_person:
+            wanted.append(last.rung)  # On another, the same page might come out otherwise.
+        elif is_open and _adapts(plan) and not self.clearance:
             defended = self.recon and self.recon.needs_browser and not self.recon_is_new
             guess = Strategy.PLAYWRIGHT if defended else Strategy.HTTP
             wanted.append(self.habits.start(part_of(climb.url), guess))

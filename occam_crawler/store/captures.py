@@ -19,6 +19,8 @@ class Capture:
     """The headers of a conditional request for it."""
     charset: str | None = None
     """Of a document, which is saved as it came."""
+    size: int = 0
+    """The bytes of its files together."""
     has_warc: bool = False
     equal_hash: str | None = None
     """The hash of the same page's Markdown under a later extractor or playbook."""

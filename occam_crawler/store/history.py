@@ -15,7 +15,7 @@ PASSES_KEPT = 30
 """How far back earlier records go."""
 
 _PAGE = 50
-_DERIVED = "html_path, text_key, duplicate_of"
+_DERIVED = "change, html_path, text_key, duplicate_of"
 _REPLACED = f"position, pass, {COLUMNS}, {_DERIVED}"
 
 
@@ -79,7 +79,7 @@ class History:
             for each in amendments:
                 key = each.stored.key
                 is_current = transaction.run(
-                    f"UPDATE records SET ({COLUMNS}, {_DERIVED}) = (?, ?, ?, ?, ?, ?, ?, ?),"
+                    f"UPDATE records SET ({COLUMNS}, {_DERIVED}) = (?, ?, ?, ?, ?, ?, ?, ?, ?),"
                     " markdown = coalesce(?, markdown) WHERE key = ? AND position = ? RETURNING 1",
                     [*_values(each.record), each.markdown, key, each.stored.position],
                 )
@@ -125,7 +125,7 @@ def store_records(
     order = positions()
     transaction.run_many(
         f"INSERT INTO records (key, site, markdown, {_REPLACED})"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET"
         + "".join(f" {name} = excluded.{name}," for name in _REPLACED.split(", "))
         + " markdown = coalesce(excluded.markdown, records.markdown)",
         [(key, site, text, next(order), number, *_values(r)) for key, site, r, text in rows],
@@ -178,7 +178,7 @@ def _values(record: Record) -> tuple[str | None, ...]:
     """Return those of COLUMNS, and of the columns that are derived from them."""
     capture = record.standing
     texts = (capture.text_key, capture.line["duplicate_of"]) if capture else (None, None)
-    return *record.dump(), files_key(record.saved), *texts
+    return *record.dump(), record.line["change"], files_key(record.saved), *texts
 
 
 def _keep_first(transaction: Transaction, to_tell: int, key: str, earlier: Earlier) -> None:

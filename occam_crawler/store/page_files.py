@@ -76,6 +76,9 @@ class PageFiles:
     def has_files_of(self, line: ManifestLine) -> bool:
         return all(self.stat(path) for path, _ in named_by(line))
 
+    def size_of(self, line: ManifestLine) -> int:
+        return sum(found.st_size for path, _ in named_by(line) if (found := self.stat(path)))
+
     def stat(self, path: str) -> os.stat_result | None:
         """Return None if the file is missing."""
         with self._folder.storing(), suppress(FileNotFoundError, NotADirectoryError):

@@ -9,6 +9,7 @@ from typing import Any
 from occam_crawler.config.seeds import Seed
 from occam_crawler.store.captures import StoredRecord
 from occam_crawler.store.database import Database, Row, marks
+from occam_crawler.store.lines import Change
 from occam_crawler.store.work import Note, NoteKind
 
 PAGE = 500
@@ -34,6 +35,16 @@ class Records:
         """Yield every record in the order of finishing."""
         async for row in self._in_order("records", StoredRecord.SELECTED):
             yield StoredRecord.of(row)
+
+    async def changes(self, number: int) -> AsyncIterator[StoredRecord]:
+        """Yield a pass's records but for the unchanged. Some may have no `change` at all."""
+        condition = f"pass = {number} AND coalesce(change, '') <> '{Change.UNCHANGED}'"
+        async for row in self._in_order("records", StoredRecord.SELECTED, condition):
+            yield StoredRecord.of(row)
+
+    async def unchanged(self, number: int) -> int:
+        sql = "SELECT count(*) FROM records WHERE pass = ? AND change = ?"
+        return int((await self._select(sql, [number, Change.UNCHANGED.value]))[0][0])
 
     async def get(self, key: str) -> StoredRecord | None:
         return next(iter(await self._records("key = ?", [key])), None)
@@ -152,10 +163,12 @@ class Records:
         )
         return int(admitted) - waiting, waiting + int(untouched)
 
-    async def _in_order(self, table: str, columns: str) -> AsyncIterator[Row]:
+    async def _in_order(
+        self, table: str, columns: str, condition: str = "true"
+    ) -> AsyncIterator[Row]:
         sql = (
             f"SELECT position, key, {columns} FROM {table}"
-            " WHERE (position, key) > (?, ?) ORDER BY 1, 2 LIMIT ?"
+            f" WHERE (position, key) > (?, ?) AND {condition} ORDER BY 1, 2 LIMIT ?"
         )
         after: Sequence[Any] = (0, "")
         while rows := await self._select(sql, [*after, PAGE]):

@@ -32,7 +32,7 @@ def words(text):
 
 
 def samples(folder):
-    """Yield each file with its true words: a PDF's from its HTML edition, the rest from their XML."""
+    """Yield each file with its true words: a PDF's from its HTML edition, others' from XML."""
     subprocess.run(["apt-get", "download", "-qq", *PACKAGES], cwd=folder, check=True)
     for package in folder.glob("*.deb"):
         subprocess.run(["dpkg", "-x", package, folder / "x"], check=True)

@@ -48,8 +48,8 @@ def body(host, number, count, links=40, paragraphs=36):
 class LightServer:
     """Pages on many hosts, from a server that is light enough not to be the limit.
 
-    It keeps every connection open. `page(address, path)` gives a body, or None. A page's ETag is its
-    length.
+    It keeps every connection open. `page(address, path)` gives a body, or None. A page's ETag is
+    its length.
     """
 
     def __init__(self, addresses, page, latency=0.0):

@@ -18,6 +18,8 @@ ALTER TABLE records ADD COLUMN pass INTEGER NOT NULL DEFAULT 1;
 -- The URL's last real content: see store/captures.py. html_path now names that capture's files.
 ALTER TABLE records ADD COLUMN capture TEXT;
 
+ALTER TABLE records ADD COLUMN change TEXT;
+
 ALTER TABLE records ADD COLUMN text_key TEXT;
 
 ALTER TABLE records ADD COLUMN duplicate_of TEXT;
