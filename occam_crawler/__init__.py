@@ -14,9 +14,10 @@ if TYPE_CHECKING:
     from occam_crawler.addon import Addon as Addon
     from occam_crawler.errors import BadInput as BadInput
     from occam_crawler.ladder.exceptions import AccessFailed as AccessFailed
-    from occam_crawler.reading.read import ReadFailure as ReadFailure
-    from occam_crawler.reading.read import ReadResult as ReadResult
     from occam_crawler.reading.read import read as read
+    from occam_crawler.reading.reader import Reader as Reader
+    from occam_crawler.reading.results import ReadFailure as ReadFailure
+    from occam_crawler.reading.results import ReadResult as ReadResult
 
 # Each is imported on first use, so that judging a page needs no Scrapy and a worker starts fast.
 _MODULES = {
@@ -27,8 +28,9 @@ _MODULES = {
     "BadInput": "errors",
     "Outcome": "access.outcomes",
     "PageAnalysis": "access.page.analysis",
-    "ReadFailure": "reading.read",
-    "ReadResult": "reading.read",
+    "ReadFailure": "reading.results",
+    "ReadResult": "reading.results",
+    "Reader": "reading.reader",
     "judge_page": "access.judging",
     "read": "reading.read",
 }

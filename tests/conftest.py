@@ -8,6 +8,7 @@ from twisted.internet import defer, error
 from twisted.internet.interfaces import IResolverSimple
 from zope.interface import implementer
 
+from occam_crawler.reading.read import close_engines
 from tests.support.crawling import Workplace
 from tests.support.postgres import postgres_server
 from tests.support.system import require_browser
@@ -50,6 +51,12 @@ def no_logged_errors(caplog):
     yield
     errors = [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
     assert not errors, caplog.text
+
+
+@pytest.fixture(autouse=True)
+def no_warm_engines():
+    yield
+    close_engines()
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import json
 import os
 import sys
 from abc import abstractmethod
-from collections.abc import Callable, Coroutine, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, ClassVar, TypeVar
 
@@ -18,8 +18,10 @@ from twisted.internet.error import ReactorNotRunning
 
 from occam_crawler.access.words import printable
 from occam_crawler.config.options import Options
+from occam_crawler.config.playbooks import Playbook
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.report.text import Screen
+from occam_crawler.spiders.reading import ReadingSpider
 
 T = TypeVar("T")
 
@@ -118,6 +120,15 @@ class OccamCommand(ScrapyCommand):
         if crawler.stats.get_value("finish_reason") == "shutdown":
             await asyncio.Future()  # Ctrl-C is stopping the reactor.
         return crawler
+
+    async def with_ladder(
+        self, access: Playbook, work: Callable[[ReadingSpider], Awaitable[T]]
+    ) -> T:
+        """Return what `work` does, with a spider that fetches what it is asked."""
+        spider = (await self.crawl(ReadingSpider, access=access, work=work)).spider
+        assert isinstance(spider, ReadingSpider) and spider.done
+        result: T = spider.done.result()
+        return result
 
 
 def _stop_reactor() -> None:

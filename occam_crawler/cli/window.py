@@ -11,7 +11,7 @@ from occam_crawler.errors import BadInput
 from occam_crawler.ladder.climb import Window
 from occam_crawler.ladder.config import WINDOW_SECONDS, has_display
 from occam_crawler.ladder.wiring import sessions_of
-from occam_crawler.spiders.single import SinglePageSpider
+from occam_crawler.spiders.reading import ReadingSpider
 
 _IN_A_WINDOW = Playbook(
     preferred_start_strategy=Strategy.VISIBLE,
@@ -36,11 +36,13 @@ async def hand_over(command: OccamCommand, url: str, name: str, *, awaits_wall: 
         f"once the page shows real content, or after {WINDOW_SECONDS / 60:.0f} minutes.",
         file=sys.stderr,
     )
-    crawler = await command.crawl(
-        SinglePageSpider, seed=Seed(url), access=_IN_A_WINDOW, window=Window(name, awaits_wall)
-    )
-    if name in sessions_of(crawler).saved:
-        return None
-    assert isinstance(crawler.spider, SinglePageSpider)
-    last = crawler.spider.climb.attempts[-1]
-    return last.capture_error or f"the page was still {last.outcome.label}"
+
+    async def show(spider: ReadingSpider) -> str | None:
+        climb = spider.new_climb(Seed(url), window=Window(name, awaits_wall))
+        await spider.fetch(climb)
+        if name in sessions_of(spider.crawler).saved:
+            return None
+        last = climb.attempts[-1]
+        return last.capture_error or f"the page was still {last.outcome.label}"
+
+    return await command.with_ladder(_IN_A_WINDOW, show)

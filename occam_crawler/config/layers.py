@@ -20,6 +20,9 @@ class Plans:
         self._overrides = overrides or Playbook()
         self._resolved: dict[str | None, tuple[AccessPlan, PathPatterns]] = {}
 
+    def under(self, stronger: Playbook) -> "Plans":
+        return Plans(self._playbooks, stronger.over(self._overrides))
+
     def for_url(self, url: str) -> AccessPlan:
         plan, public = self._resolve(host_of(url))
         is_public = public.match_every_reading(path_of(url))

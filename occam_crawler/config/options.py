@@ -36,6 +36,8 @@ class Options(Model):
     browser_path: Path | None = None
     frontier_url: SecretStr | None = None
     warc: bool = False
+    trust_seeds: bool = True
+    mcp_token: SecretStr | None = None
     browser_idle_seconds: Duration = 30.0
 
     @classmethod

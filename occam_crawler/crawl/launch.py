@@ -36,7 +36,15 @@ _KEPT_SETTINGS = (
     "USER_AGENT",
 )
 _OF_ONE_RUN = ("seeds", "out", "refresh", "older_than")
-_KEPT_OPTIONS = {"allow_private", "browser_path", "fetch_timeout", "markers", "playbooks", "warc"}
+_KEPT_OPTIONS = {
+    "allow_private",
+    "browser_path",
+    "fetch_timeout",
+    "markers",
+    "playbooks",
+    "trust_seeds",
+    "warc",
+}
 
 
 def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> Crawl:

@@ -147,7 +147,8 @@ class Crawl:
 
     def _take_in(self, site: str, seed: Seed) -> None:
         self.scope.add_seed(seed.url, site)
-        self._addresses.trust_seed(host_of(seed.url))
+        if self.options.trust_seeds:
+            self._addresses.trust_seed(host_of(seed.url))
 
     def commit(self, unit: UnitOfWork) -> asyncio.Future[bool]:
         """Store a unit of work with the next batch. The future says whether it was accepted."""

@@ -50,7 +50,14 @@ class LadderDownloadHandler:
         self._browsers: BrowserPool | None = None
 
     async def download_request(self, request: Request) -> Response:
-        climb, host = climb_of(request), host_of(request.url)
+        climb = climb_of(request)
+        if climb is None:
+            return await self._download(request, None)
+        async with self._controller.downloads.of(climb):
+            return await self._download(request, climb)
+
+    async def _download(self, request: Request, climb: Climb | None) -> Response:
+        host = host_of(request.url)
         guard = self._no_guard if request.meta.get(TRUSTED_HOST) == host else self._guard
         if request.meta.get("proxy"):
             await guard.check_name(host)

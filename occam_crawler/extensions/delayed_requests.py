@@ -12,7 +12,7 @@ from scrapy.exceptions import DontCloseSpider, IgnoreRequest
 from scrapy.utils.request import request_from_dict
 
 from occam_crawler.compat import is_closing
-from occam_crawler.ladder.climb import NOT_BEFORE
+from occam_crawler.ladder.climb import NOT_BEFORE, climb_of
 from occam_crawler.middlewares.base import Component
 from occam_crawler.store.formats import DELAYED_REQUESTS
 
@@ -62,7 +62,7 @@ class DelayedRequests(Component):
             self.crawler.engine.crawl(request)
 
     def _keep_open(self) -> None:
-        if self._waiting:
+        if not all((climb := climb_of(each)) and climb.is_cancelled for each in self._waiting):
             raise DontCloseSpider
 
     def _close(self, spider: Spider) -> None:

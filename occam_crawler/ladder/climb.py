@@ -71,6 +71,7 @@ class Target:
     """A bare domain's other spellings, to try in turn if it cannot be reached."""
     window: Window | None = None
     last_capture: LastCapture | None = None
+    wants_screenshot: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,8 @@ class Clearance:
     agent: str
     cookies: list[Any] = field(repr=False)
     by_person: bool = False
+    session: str | None = None
+    """The one that the browser had, whose cookies are among these."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +106,7 @@ class BrowserResult:
     clearance: Clearance | None = None
     storage: dict[str, Any] | None = field(default=None, repr=False)
     """The cookies and storage of a window in which a person got through."""
+    screenshot: bytes | None = field(default=None, repr=False)
 
 
 @dataclass(eq=False)
@@ -136,6 +140,7 @@ class Climb:
     original: OriginalRequest = field(default_factory=OriginalRequest)
     first_error: Fault | None = None
     """How the URL as asked for failed, while its fallbacks are being tried."""
+    is_cancelled: bool = False
 
     @property
     def url(self) -> str:

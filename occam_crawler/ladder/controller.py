@@ -36,7 +36,7 @@ from occam_crawler.ladder.climb import (
     is_exempt,
 )
 from occam_crawler.ladder.config import LadderConfig
-from occam_crawler.ladder.exceptions import AccessFailed, Fault, NotYet
+from occam_crawler.ladder.exceptions import AccessFailed, Cancelled, Fault, NotYet
 from occam_crawler.ladder.faults import as_fault, describe, is_attempts_error
 from occam_crawler.ladder.hosts import HostRegistry
 from occam_crawler.ladder.judging import Judge, page_of
@@ -45,6 +45,7 @@ from occam_crawler.ladder.passthrough import is_wanted
 from occam_crawler.ladder.requests import is_forms_answer, new_climb, next_request
 from occam_crawler.ladder.signals import climb_ended
 from occam_crawler.ladder.sites import SiteAccounts
+from occam_crawler.ladder.stopping import StoppableDownloads
 from occam_crawler.sources.base import SourceError
 
 logger = logging.getLogger(__name__)
@@ -67,6 +68,7 @@ class LadderController:
         self._hosts = hosts
         self._sites = sites
         self._judge = judge
+        self.downloads = StoppableDownloads()
         self.has_browser = False
         """Set by the ladder's download handler, which a project may have replaced."""
 
@@ -78,6 +80,8 @@ class LadderController:
             request.meta.pop(CLIMB, None)
             return
         climb = request.meta[CLIMB] = climb_of(request) or new_climb(request, self._config)
+        if climb.is_cancelled:
+            raise Cancelled
         # Being rescheduled needs dont_filter, which would also turn the offsite filter off.
         request.dont_filter = climb.original.dont_filter
         await self._hosts.recall(climb.url)
@@ -228,6 +232,12 @@ class LadderController:
         self._record(request, climb).decision = Decision(Action.STOP, "it was not judged")
         self._end(request, climb)
 
+    def cancel(self, climb: Climb) -> None:
+        """Stop a climb's download, and let it make no other. It never ends."""
+        climb.is_cancelled = True
+        self.downloads.stop(climb)
+        self._sites.settle(climb)
+
     def _fall_back(self, request: Request, climb: Climb) -> bool:
         """Move on to a bare domain's next spelling. If none answers, the first error stands."""
         reason, fallback = request.meta[OUTCOME].reason, climb.next_fallback
@@ -268,7 +278,7 @@ class LadderController:
         """Return the next attempt's request or a public source's response, or else end the URL."""
         attempt = climb.attempts[-1]
         self._sites.charge(climb)
-        if not wanted and public_sources.applies(climb):
+        if not (wanted or climb.is_cancelled) and public_sources.applies(climb):
             try:
                 return await self._from_source(request, climb)
             except SourceError as error:

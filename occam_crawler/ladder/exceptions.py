@@ -34,6 +34,10 @@ class NotYet(IgnoreRequest):
         self.not_before = not_before
 
 
+class Cancelled(IgnoreRequest):
+    """Nobody waits for the URL any more."""
+
+
 class AccessFailed(IgnoreRequest):
     """The ladder ended without real content. This is what reaches a request's errback."""
 

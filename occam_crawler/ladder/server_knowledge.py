@@ -27,6 +27,11 @@ class ServerKnowledge:
     _clearance_worked: bool = False
     _rejects_clearance: bool = False
 
+    def clearance_for(self, climb: Climb) -> Clearance | None:
+        """What a signed-in browser was given must not sign in a read that has no such session."""
+        clearance = self.clearance
+        return clearance if clearance and clearance.session == climb.plan.session else None
+
     def known_rung(self, climb: Climb) -> Strategy:
         """Return the rung that the URL's siblings have needed."""
         rung = self.habits.rung(part_of(climb.url)) if _adapts(climb.plan) else None
@@ -43,7 +48,7 @@ class ServerKnowledge:
         last, is_open = climb.target.last_capture, plan.preferred_start_strategy is None
         if is_open and last and last.rung and not last.rung.needs_person:
             wanted.append(last.rung)  # On another, the same page might come out otherwise.
-        elif is_open and _adapts(plan) and not self.clearance:
+        elif is_open and _adapts(plan) and not self.clearance_for(climb):
             defended = self.recon and self.recon.needs_browser and not self.recon_is_new
             guess = Strategy.PLAYWRIGHT if defended else Strategy.HTTP
             wanted.append(self.habits.start(part_of(climb.url), guess))

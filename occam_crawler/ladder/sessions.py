@@ -27,6 +27,14 @@ class Sessions:
             if session.has_expired(time.time()):
                 self._expire(session, "all its cookies are past their date")
 
+    def reload(self, name: str) -> None:
+        """Like `require`, but take it as it is stored now."""
+        stored, known = self.store.load(name), self._loaded.get(name)
+        if stored != known:
+            self._loaded.pop(name, None)
+            self.expired.discard(name)
+            self.require(name)
+
     def get(self, name: str | None) -> Session | None:
         """Return a session, saying once if it is missing. A crawl under way goes on without."""
         if name is None:

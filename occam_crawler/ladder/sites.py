@@ -44,9 +44,10 @@ class SiteAccounts:
             return decide(climb.attempts, climb.plan, Budget())
         site, server = self._budget(climb), self._hosts.server(climb.url)
         known_rung = server.known_rung(climb)
-        may_pass = server.clearance is not None and (
+        clearance = server.clearance_for(climb)
+        may_pass = clearance is not None and (
             row_for(last.outcome).wall
-            if server.clearance.by_person
+            if clearance.by_person
             else last.outcome.reason == Reason.JS_CHALLENGE
         )
         budget = Budget(
@@ -104,9 +105,11 @@ class SiteAccounts:
 
     def settle(self, climb: Climb) -> None:
         """Take note that a URL has ended."""
+        self._hosts.server(climb.url).probes.end_turn(climb.url)
+        if climb.is_cancelled:
+            return
         if site := self._budget(climb):
             site.settle(climb.url, climb.attempts)
-        self._hosts.server(climb.url).probes.end_turn(climb.url)
         verdict = climb.attempts[-1].outcome
         if verdict.reason == Reason.RATE_LIMITED and verdict.http_status:
             self._hosts.pace(host_of(verdict.final_url or climb.url)).gave_up()

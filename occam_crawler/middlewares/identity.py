@@ -63,10 +63,10 @@ class IdentityMiddleware(Component):
         session = self._sessions.get(climb.plan.session)
         if session is None:
             return {}
-        jar = request.meta.setdefault("cookiejar", f"session {session.name}")
+        jar = request.meta.setdefault("cookiejar", session.key)
         request.meta["dont_cache"] = True  # The cache would store the request's cookies.
-        if (jar, session.name) not in self._filled:
-            self._filled.add((jar, session.name))
+        if (jar, session.key) not in self._filled:
+            self._filled.add((jar, session.key))
             if not compat.fill_cookie_jar(self.crawler, jar, jar_cookies(session)):
                 logger.warning(
                     "Cookies are disabled, so plain requests go without %s", session.name
@@ -76,7 +76,7 @@ class IdentityMiddleware(Component):
 
     def _clearance(self, request: Request, climb: Climb) -> dict[str, str]:
         """Put the cookies of a browser that passed the site's check in the request's jar."""
-        clearance = self._hosts.server(climb.url).clearance
+        clearance = self._hosts.server(climb.url).clearance_for(climb)
         if not clearance or climb.strategy is not Strategy.HTTP:
             return {}
         if clearance.server != server_of(request.url):

@@ -14,10 +14,11 @@ class StartMiddleware(Component):
         super().__init__(crawler)
         self._controller = controller_of(crawler)
         self._addresses = address_rules_of(crawler)
-        self._is_guest = config_of(crawler).is_guest
+        config = config_of(crawler)
+        self._trusts_starts = config.is_guest and config.options.trust_seeds
 
     async def process_request(self, request: Request) -> None:
-        if self._is_guest and request.meta.get("is_start_request"):
+        if self._trusts_starts and request.meta.get("is_start_request"):
             self._trust(request)
         await self._controller.begin_attempt(request)
 

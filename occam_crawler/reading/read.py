@@ -1,93 +1,108 @@
-"""Reading one page from Python."""
+"""Reading one page with one call, through an engine that is kept warm for the next."""
 
-import json
+import atexit
 import os
-import subprocess
-import sys
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+import threading
+import time
+from collections.abc import Hashable, Mapping
+from contextlib import suppress
+from pathlib import Path
 
-from occam_crawler.access.attempts import AccessAttempt, attempt_from_json
-from occam_crawler.access.outcomes import Outcome
-from occam_crawler.errors import BadInput
+from occam_crawler.reading.engine import Engine
+from occam_crawler.reading.reader import as_on_a_command_line, new_job
+from occam_crawler.reading.results import Policy, ReadFailure, ReadResult
 
+__all__ = ["ReadFailure", "ReadResult", "read"]
 
-@dataclass(frozen=True)
-class ReadFailure:
-    code: str
-    """The outcome's reason."""
-    outcome: Outcome
-    message: str
-    """What happened, and what to do next."""
+IDLE_SECONDS = 120
+_MAX_ENGINES = 2
 
 
-@dataclass(frozen=True)
-class ReadResult:
-    """When `ok` there is `markdown`, and otherwise a `failure`."""
+class _WarmEngines:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self._engines: dict[Hashable, tuple[Engine, float]] = {}
+        """Each with the time of its last use, in that order."""
+        self._has_janitor = False
 
-    ok: bool
-    markdown: str | None
-    backend: str
-    requested_url: str
-    final_url: str | None
-    attempts: list[AccessAttempt]
-    failure: ReadFailure | None
+    def get(self, settings: dict[str, str]) -> Engine:
+        """Call it with the lock. A changed file or environment gets another engine."""
+        files = (settings.get(n) or os.environ.get(n) for n in ("OCCAM_PLAYBOOKS", "OCCAM_MARKERS"))
+        key = (
+            frozenset(settings.items()),
+            frozenset(os.environ.items()),
+            Path.cwd(),
+            *map(_version, files),
+        )
+        engine = self._engines.pop(key)[0] if key in self._engines else Engine(settings)
+        self._engines[key] = engine, time.monotonic()
+        if not self._has_janitor:
+            self._has_janitor = True
+            threading.Thread(target=self._tend, daemon=True).start()
+        return engine
+
+    def close(self) -> None:
+        with self.lock:
+            engines, self._engines = self._engines, {}
+        for engine, _ in engines.values():
+            engine.close()
+
+    def _tend(self) -> None:
+        has_engines = True
+        while has_engines:
+            time.sleep(0.5)
+            with self.lock:
+                surplus, end = list(self._engines)[:-_MAX_ENGINES], time.monotonic() - IDLE_SECONDS
+                unused = [
+                    self._engines.pop(key)[0]
+                    for key, (engine, used_at) in list(self._engines.items())
+                    if engine.is_idle and (key in surplus or used_at < end)
+                ]
+                has_engines = self._has_janitor = bool(self._engines)
+            for engine in unused:
+                engine.close()
+
+
+_warm = _WarmEngines()
 
 
 def read(
     url: str,
     *,
-    backend_policy: Literal["http_then_browser", "http", "browser"] | None = None,
+    backend_policy: Policy | None = None,
     session: str | None = None,
     settings: Mapping[str, object] | None = None,
 ) -> ReadResult:
-    """Return a page as Markdown, or the reason why it cannot be had, as `scrapy read` does.
+    """Return a page or a document as Markdown, or the reason why it cannot be had.
 
-    It runs in a process of its own, since Twisted's reactor starts only once in each, and so it can
-    be called any number of times and from any thread. `settings` are as for `-s`. Raise BadInput
-    for an argument that cannot be used.
+    It can be called any number of times and from any thread, and calls with the same `settings`,
+    which are as for `-s`, share what a Reader's do. Raise BadInput for an unusable argument.
     """
-    if url.lstrip().startswith("-"):
-        raise BadInput(f"{url!r} is neither a URL nor a domain")
-    options = {"--backend-policy": backend_policy, "--session": session}
-    command = [sys.executable, "-P", "-m", "occam_crawler", "read", "--json", url]
-    command += [f"{name}={value}" for name, value in options.items() if value is not None]
-    environment = dict(os.environ)
-    for name, value in (_checked(settings) if settings else {}).items():
-        text = ",".join(value) if isinstance(value, list | tuple) else str(value)
-        if name.startswith("OCCAM_"):  # A command line can be read by anyone on the machine.
-            environment[name] = text
-        else:
-            command.append(f"--set={name}={json.dumps(value) if isinstance(value, dict) else text}")
-    done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
-    if done.returncode == 2:
-        raise BadInput(done.stderr.strip().splitlines()[-1].removeprefix("error: "))
-    if not done.stdout:
-        raise RuntimeError(f"reading {url} failed:\n{done.stderr}")
-    result = json.loads(done.stdout)
-    failure = result.get("failure")
-    return ReadResult(
-        ok=result["ok"],
-        markdown=result.get("markdown"),
-        backend=result["backend"],
-        requested_url=result["url"]["requested"],
-        final_url=result["url"]["finalUrl"],
-        attempts=list(map(attempt_from_json, result["attempts"])),
-        failure=failure
-        and ReadFailure(failure["code"], Outcome(failure["outcome"]), failure["message"]),
-    )
+    job, texts = new_job(url, backend_policy, session), as_on_a_command_line(settings)
+    with _warm.lock:
+        result = _warm.get(texts).submit(job)
+    try:
+        return result.result()
+    finally:
+        result.cancel()
 
 
-def _checked(settings: Mapping[str, object]) -> dict[str, object]:
-    """Return the settings that have a value. Raise BadInput for one that cannot be passed on."""
-    from occam_crawler.config.options import Options  # Few callers give any, and it loads slowly.
+@atexit.register
+def close_engines() -> None:
+    _warm.close()
 
-    if not isinstance(settings, Mapping) or not all(isinstance(name, str) for name in settings):
-        raise BadInput("settings: expected a mapping from the settings' names to their values")
-    for name, value in settings.items():
-        if isinstance(value, list | tuple) and not all(isinstance(item, str) for item in value):
-            raise BadInput(f"settings: {name}: write each item of a list as a string")
-    # The process would pass over a misspelt name, since it gets these through its environment.
-    Options.read(settings, {})
-    return {name: value for name, value in settings.items() if value is not None}
+
+def _version(path: str | None) -> Hashable:
+    with suppress(OSError):
+        return path and ((found := Path(path).expanduser().stat()).st_mtime_ns, found.st_size)
+    return None
+
+
+def _start_afresh() -> None:
+    """A forked child has the pipes of its parent's engines, and none of their threads."""
+    global _warm
+    _warm = _WarmEngines()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_afresh)

@@ -51,7 +51,7 @@ async def stored_lines(
                 async for stored in Records(database).all():
                     yield stored.record.line, folder
             continue
-        for line in _manifest_lines(folder):
+        for line in manifest_lines(folder):
             if not crawl_id or list(seen.run(add, [crawl_id, line["url"]])):
                 yield line, folder
     seen.close()
@@ -62,7 +62,7 @@ def one_of_each_crawl(folders: Sequence[Path]) -> list[Path]:
     return list({(a and a["arguments"].get("crawl_id")) or f: f for f, a in abouts}.values())
 
 
-def _manifest_lines(folder: Path) -> Iterator[ManifestLine]:
+def manifest_lines(folder: Path) -> Iterator[ManifestLine]:
     try:
         with (folder / MANIFEST).open("rb") as file:
             # A process that was killed can leave its last line unfinished.

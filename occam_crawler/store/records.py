@@ -145,7 +145,8 @@ class Records:
         """Yield the backlogs of all the sites, also of those that have none."""
         own = "SELECT count(*) FROM urls WHERE urls.site = sites.site AND"
         sql = (
-            f"SELECT site, known - admitted - sitemaps, ({own} state IN ('queued', 'leased')),"
+            f"SELECT site, known - admitted - sitemaps - ({own} state = 'found' AND origin = 2),"
+            f" ({own} state IN ('queued', 'leased')),"
             f" ({own} state = 'found' AND origin = 0 AND depth = 0)"
             " FROM sites WHERE site > ? ORDER BY site LIMIT ?"
         )

@@ -36,6 +36,11 @@ class Session:
         return cls(name, storage["cookies"], storage["origins"], storage["agent"], url)
 
     @property
+    def key(self) -> str:
+        """It differs for one that is saved again under the same name."""
+        return f"session {self.name} {self.saved_at}"
+
+    @property
     def hosts(self) -> list[str]:
         return sorted({cookie["domain"].lstrip(".") for cookie in self.cookies})
 

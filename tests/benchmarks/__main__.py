@@ -12,6 +12,7 @@ from tests.benchmarks.corpus import documents, export, refresh
 from tests.benchmarks.frontier import BATCH, claim_cost
 from tests.benchmarks.large_pages import memory_around_large_pages
 from tests.benchmarks.measure import measure
+from tests.benchmarks.reading import many_reads, reads_at_once, warm_reads
 from tests.benchmarks.running import SCRATCH, compare, new_folder, our_command, ours, peer
 from tests.benchmarks.sites import BroadSites, MixedSites, OpenSites, RealSites
 from tests.support import corpus
@@ -195,6 +196,9 @@ BENCHMARKS = {
         refresh,
         export,
         documents,
+        warm_reads,
+        reads_at_once,
+        many_reads,
     )
 }
 

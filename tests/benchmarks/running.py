@@ -14,7 +14,8 @@ CONCURRENCY, PER_HOST = 16, 8
 ROUNDS = int(os.environ.get("ROUNDS", "3"))
 PEER_SECONDS, PEER_TRIES = 90, 6
 PEERS = {
-    "scrapy": ["scrapy==2.19.*", "scrapy-playwright==0.0.48", "trafilatura==2.4.0"],
+    "scrapy": ["scrapy==2.19.*", "scrapy-playwright==0.0.48", "trafilatura==2.4.0", "httpx"],
+    "crawl4ai": ["crawl4ai"],
     "scrapling": ["scrapling[fetchers]==0.5"],
 }
 SCRATCH = Path(tempfile.mkdtemp(prefix="occam-benchmarks-"))
@@ -49,16 +50,21 @@ def ours(sites, *extra, seeds=None, out=None):
     return measure([command], [out / "pages"], sites.tokens, SCRATCH)
 
 
-def peer(name, sites, *extra, limit=PEER_SECONDS):
+def python_of(name):
+    """Return the interpreter of a peer's own environment."""
     environment = ROOT / ".venv/peers" / name
     ready = environment / "ready"
     if not ready.exists() or ready.read_text() != str(PEERS[name]):
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
         subprocess.run([environment / "bin/pip", "install", "-q", *PEERS[name]], check=True)
         ready.write_text(str(PEERS[name]))
+    return environment / "bin/python"
+
+
+def peer(name, sites, *extra, limit=PEER_SECONDS):
     out, script = new_folder(), Path(__file__).with_name("peers") / f"{name}_peer.py"
     command = [
-        environment / "bin/python",
+        python_of(name),
         script,
         out,
         ",".join(sites.seeds),

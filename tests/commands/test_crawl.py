@@ -8,12 +8,14 @@ import signal
 import sqlite3
 import subprocess
 from contextlib import closing
+from pkgutil import iter_modules
 
 import psutil
 import pytest
 from scrapy.cmdline import execute
 from scrapy.settings import Settings
 
+from occam_crawler import commands
 from tests.support import pages
 from tests.support.crawling import finish, label
 from tests.support.system import wait_until
@@ -217,7 +219,7 @@ def test_classify_judges_saved_pages(place):
     assert "soft_block/refusal" in explained and "meaning:block +" in explained
 
 
-@pytest.mark.parametrize("command", ["crawl", "classify", "monkey", "read", "report", "session"])
+@pytest.mark.parametrize("command", [found.name for found in iter_modules(commands.__path__)])
 def test_every_command_has_help_with_an_example(capsys, command):
     settings = Settings()
     settings.setmodule("occam_crawler.settings")

@@ -33,7 +33,7 @@ class Context:
     proxy_authorization: bytes | None
     jar: Any
     session: Session | None = field(compare=False)
-    session_name: str | None
+    session_key: str | None
 
     @classmethod
     def for_request(
@@ -46,7 +46,7 @@ class Context:
             window=climb.strategy.needs_person,
             agent=(session.agent if session else None) or own_agent,
             session=session,
-            session_name=session.name if session else None,
+            session_key=session.key if session else None,
             verify=verify,
             proxy=request.meta.get("proxy"),
             proxy_authorization=request.headers.get("Proxy-Authorization"),

@@ -31,6 +31,7 @@ from occam_crawler.scope.urls import is_web
 # Not every change is a mutation that the probe hears of, and some pages are never quiet.
 _LOOK_AT_LEAST_EVERY = 1.0
 _QUIET_AFTER_ACTION = 5.0
+_MAX_HEIGHT = 8000
 
 
 @dataclass(frozen=True)
@@ -195,10 +196,21 @@ class PageWatcher:
         self._last = _Look(response, analysis, version, has_awaited_element, now, since)
         return self._last
 
+    async def _screenshot(self) -> bytes | None:
+        page = self._page
+        with suppress(PlaywrightError):  # Then it shows the pictures that have come.
+            await page.wait_for_load_state(timeout=2000)
+        with suppress(PlaywrightError):
+            width = page.viewport_size["width"] if page.viewport_size else _MAX_HEIGHT
+            clip: Any = {"x": 0, "y": 0, "width": width, "height": _MAX_HEIGHT}
+            return await page.screenshot(full_page=True, clip=clip, timeout=10_000)
+        return None
+
     async def _response(self, look: _Look) -> Response:
         visit = self._visit
         assert visit.document
-        visit.result = BrowserResult(look.analysis)
+        picture = await self._screenshot() if self._climb.target.wants_screenshot else None
+        visit.result = BrowserResult(look.analysis, screenshot=picture)
         if look.verdict.ok:
             agent = visit.document.request.headers["user-agent"]
             await visit.keep_clearance(self._page.context, look.response.url, agent)

@@ -67,7 +67,7 @@ class BrowserPool:
             self._busy += 1
             tab = None
             try:
-                tab = await self._take(context, host)
+                tab = await self._take_whatever_happens(context, host)
                 yield partial(tab.visit, partial(queue.begin, ticket))
             finally:
                 if tab and tab.is_reusable:
@@ -81,6 +81,20 @@ class BrowserPool:
         async with self._lock:
             self._janitor.cancel()
             await self._close_browsers()
+
+    async def _take_whatever_happens(self, context: Context, host: str) -> Tab:
+        """A read that is cancelled must not leave a browser half started, or lose a tab."""
+
+        def keep(taken: asyncio.Future[Tab]) -> None:
+            if not (taken.cancelled() or taken.exception()):
+                self._idle.append(taken.result())
+
+        taking = asyncio.ensure_future(self._take(context, host))
+        try:
+            return await asyncio.shield(taking)
+        except asyncio.CancelledError:
+            taking.add_done_callback(keep)
+            raise
 
     async def _take(self, context: Context, host: str) -> Tab:
         if tab := self._idle_tab(context, host):

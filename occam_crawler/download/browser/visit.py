@@ -133,7 +133,9 @@ class Visit:
         if not (self.saw_check or self._was_reloaded or self.is_watched):
             return
         if cookies := await context.cookies(url):
-            clearance = Clearance(server_of(url), agent, list(cookies), self.is_watched)
+            clearance = Clearance(
+                server_of(url), agent, list(cookies), self.is_watched, self.climb.plan.session
+            )
             self.result = replace(self.result, clearance=clearance)
         if self.is_watched:
             storage = {**await context.storage_state(), "agent": agent}
@@ -155,6 +157,8 @@ class Visit:
 
     async def needs_assets(self) -> bool:
         """Say whether the current document may be waiting for a picture or a font."""
+        if self.climb.target.wants_screenshot:
+            return True
         verdict = await self._verdict_as_served()
         if verdict is None or verdict.ok or verdict.reason == Reason.CAPTCHA:
             return False

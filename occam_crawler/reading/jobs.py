@@ -1,0 +1,78 @@
+"""One read, inside the process that has the ladder."""
+
+import asyncio
+import time
+from dataclasses import replace
+
+from occam_crawler.access.page.encoding import as_utf8
+from occam_crawler.access.policy.ranking import final_attempt
+from occam_crawler.access.reasons import Outcome, next_step
+from occam_crawler.config.playbooks import Playbook
+from occam_crawler.config.seeds import parse_seed
+from occam_crawler.errors import BadInput
+from occam_crawler.ladder.climb import Climb
+from occam_crawler.reading.results import ReadFailure, ReadJob, ReadResult, timed_out
+from occam_crawler.spiders.reading import ReadingSpider
+
+_NO_DOCUMENT = "It is neither a page nor a document. Download it with another tool."
+
+
+def reading_access() -> Playbook:
+    # Whoever asked is waiting for the answer.
+    return Playbook(max_wait_seconds=30, documents=("all",))
+
+
+def climb_for(spider: ReadingSpider, job: ReadJob) -> Climb:
+    """Raise BadInput."""
+    keys = {"backend_policy": job.backend_policy, "session": job.session}
+    if job.screenshot and job.backend_policy == "http":
+        raise BadInput("a screenshot needs a browser, which the policy `http` rules out")
+    access = Playbook.parse(
+        keys | ({"backend_policy": "browser"} if job.screenshot else {}), "read"
+    )
+    return spider.new_climb(parse_seed(job.url, "read"), access, wants_screenshot=job.screenshot)
+
+
+async def run(spider: ReadingSpider, job: ReadJob, climb: Climb) -> ReadResult:
+    try:
+        async with asyncio.timeout(job.deadline and job.deadline - time.time()):
+            await spider.fetch(climb)
+    except TimeoutError:
+        return timed_out(job.url, list(climb.attempts))
+    final, page, analysis = (
+        final_attempt(climb.attempts),
+        climb.current.page,
+        climb.current.analysis,
+    )
+    result = ReadResult(
+        final.outcome.ok,
+        None,
+        final.backend,
+        job.url,
+        final.outcome.final_url,
+        climb.attempts,
+        None,
+        content_type=analysis.content_type if analysis else None,
+        screenshot=climb.current.browser.screenshot,
+    )
+    if not (result.ok and page and analysis):
+        return replace(result, failure=_failure(climb))
+    encoding = analysis.encoding
+    return replace(
+        result,
+        markdown=analysis.markdown,
+        title=analysis.title,
+        html=as_utf8(page.body, encoding).decode("utf-8-sig", "replace") if encoding else None,
+        links=analysis.links,
+        metadata=analysis.metadata,
+    )
+
+
+def _failure(climb: Climb) -> ReadFailure:
+    verdict = final_attempt(climb.attempts).outcome
+    errors = dict.fromkeys(filter(None, (attempt.capture_error for attempt in climb.attempts)))
+    cause = f" ({'; '.join(errors)})" if errors else ""
+    advice = next_step(climb.url, verdict.outcome, verdict.reason)
+    advice = _NO_DOCUMENT if advice == Outcome.NON_HTML.remedy else advice
+    message = f"{climb.url} is {verdict.label}{cause}. {advice}"
+    return ReadFailure(str(verdict.reason), verdict.outcome, message)

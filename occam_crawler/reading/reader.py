@@ -1,0 +1,136 @@
+"""Reading many pages through one warm ladder."""
+
+import asyncio
+import json
+import time
+import weakref
+from collections.abc import AsyncIterator, Iterable, Mapping
+from itertools import islice
+from typing import Any, Self
+
+from occam_crawler.access.outcomes import Outcome
+from occam_crawler.config.seeds import parse_seed
+from occam_crawler.errors import BadInput
+from occam_crawler.reading.engine import Engine
+from occam_crawler.reading.results import Policy, ReadFailure, ReadJob, ReadResult, timed_out
+
+MAX_URL_CHARS = 100_000
+_GRACE_SECONDS = 0.25
+"""The engine keeps the time, since it can say what the read has met. This is for when it cannot."""
+
+
+class Reader:
+    """Its reads share one browser, robots.txt, pace, cookies and site memory.
+
+    It belongs to no event loop, so several loops and threads can use one Reader.
+    """
+
+    def __init__(self, settings: Mapping[str, object] | None = None) -> None:
+        """`settings` are as for `-s`. Raise BadInput."""
+        self._engine = Engine(as_on_a_command_line(settings))
+        self.close = weakref.finalize(self, self._engine.close)
+        """Stop the reads that are under way, and return once the Reader's processes have ended."""
+
+    def warm_up(self) -> None:
+        """Begin to start, so that the first read need not wait for that."""
+        self._engine.start()
+
+    async def __aenter__(self) -> Self:
+        try:
+            await asyncio.wrap_future(self._engine.start())
+        except BaseException:
+            await self.aclose()
+            raise
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        await asyncio.to_thread(self.close)
+
+    async def read(
+        self,
+        url: str,
+        *,
+        timeout: float | None = None,
+        backend_policy: Policy | None = None,
+        session: str | None = None,
+        screenshot: bool = False,
+    ) -> ReadResult:
+        """Return a page or a document as Markdown, or the reason why it cannot be had.
+
+        After `timeout` seconds the result is a failure. That, or cancelling this, stops the
+        requests. Raise BadInput for an argument that cannot be used.
+        """
+        if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
+            raise BadInput(f"the timeout must be a positive number of seconds, not {timeout!r}")
+        job = new_job(url, backend_policy, session, screenshot, timeout and time.time() + timeout)
+        try:
+            async with asyncio.timeout(timeout and timeout + _GRACE_SECONDS):
+                return await asyncio.wrap_future(self._engine.submit(job))
+        except TimeoutError:
+            return timed_out(job.url, [])
+
+    async def read_many(
+        self, urls: Iterable[str], *, concurrency: int = 32, **options: Any
+    ) -> AsyncIterator[ReadResult]:
+        """Yield the results as they come. `options` are `read`'s, and hold for each URL.
+
+        A URL that is not valid gives a failure, so that it costs the others nothing.
+        """
+        if isinstance(urls, str) or concurrency < 1:
+            raise BadInput("read_many takes a list of URLs, and a concurrency of at least 1")
+        waiting, running = iter(urls), set[asyncio.Task[ReadResult]]()
+        try:
+            while True:
+                for url in islice(waiting, concurrency - len(running)):
+                    running.add(asyncio.create_task(self._read_or_refuse(url, options)))
+                if not running:
+                    return
+                done, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+                for task in done:
+                    running.remove(task)
+                    yield task.result()
+        finally:
+            for task in running:
+                task.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
+
+    async def _read_or_refuse(self, url: str, options: Mapping[str, Any]) -> ReadResult:
+        try:
+            parse_seed(str(url)[:MAX_URL_CHARS], "read")
+        except BadInput as error:
+            failure = ReadFailure("invalid_url", Outcome.UNKNOWN_FAILURE, str(error))
+            return ReadResult(False, None, "http", str(url), None, [], failure)
+        return await self.read(url, **options)
+
+
+def new_job(
+    url: object,
+    backend_policy: str | None,
+    session: str | None,
+    screenshot: bool = False,
+    deadline: float | None = None,
+) -> ReadJob:
+    if not isinstance(url, str) or url.lstrip().startswith("-") or len(url) > MAX_URL_CHARS:
+        raise BadInput(f"{str(url)[:100]!r} is neither a URL nor a domain")
+    policy, name = (None if each is None else str(each) for each in (backend_policy, session))
+    return ReadJob(str(url), policy, name, bool(screenshot), deadline)
+
+
+def as_on_a_command_line(settings: Mapping[str, object] | None) -> dict[str, str]:
+    """Return the settings that have a value. Raise BadInput for one that cannot be passed on."""
+    if not settings:
+        return {}
+    if not isinstance(settings, Mapping) or not all(isinstance(name, str) for name in settings):
+        raise BadInput("settings: expected a mapping from the settings' names to their values")
+    texts = {}
+    for name, value in settings.items():
+        if isinstance(value, list | tuple) and not all(isinstance(item, str) for item in value):
+            raise BadInput(f"settings: {name}: write each item of a list as a string")
+        if isinstance(value, list | tuple):
+            texts[name] = ",".join(value)
+        elif value is not None:
+            texts[name] = json.dumps(value, default=str) if isinstance(value, dict) else str(value)
+    return texts

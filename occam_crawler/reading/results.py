@@ -1,0 +1,58 @@
+"""What a read asks for, and what it gives."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.outcomes import Outcome, Reason
+from occam_crawler.access.page.metadata import Metadata
+
+Policy = Literal["http_then_browser", "http", "browser"]
+
+
+@dataclass(frozen=True)
+class ReadJob:
+    url: str
+    backend_policy: str | None = None
+    session: str | None = None
+    screenshot: bool = False
+    deadline: float | None = None
+    """In seconds since the epoch."""
+
+
+@dataclass(frozen=True)
+class ReadFailure:
+    code: str
+    """The outcome's reason."""
+    outcome: Outcome
+    message: str
+    """What happened, and what to do next."""
+
+
+@dataclass(frozen=True)
+class ReadResult:
+    """When `ok` there is `markdown`, and otherwise a `failure`."""
+
+    ok: bool
+    markdown: str | None
+    backend: str
+    requested_url: str
+    final_url: str | None
+    attempts: list[AccessAttempt]
+    failure: ReadFailure | None
+    title: str | None = None
+    html: str | None = field(default=None, repr=False)
+    """None for a document."""
+    links: list[str] = field(default_factory=list, repr=False)
+    metadata: Metadata | None = None
+    content_type: str | None = None
+    screenshot: bytes | None = field(default=None, repr=False)
+    """A PNG."""
+
+
+def timed_out(url: str, attempts: list[AccessAttempt]) -> ReadResult:
+    last = attempts[-1] if attempts else None
+    so_far = f", when it had been {last.outcome.label}" if last else ""
+    message = f"{url} was not read before the timeout{so_far}. Try again, or allow more time."
+    failure = ReadFailure(Reason.DEADLINE.value, Outcome.TIMEOUT, message)
+    return ReadResult(False, None, last.backend if last else "http", url, None, attempts, failure)

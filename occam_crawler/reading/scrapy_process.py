@@ -1,0 +1,112 @@
+"""The far side of a ScrapyProcess. It ends when its input does, so it never outlives its parent."""
+
+import asyncio
+import gc
+import logging
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, BinaryIO
+
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.settings import Settings
+
+from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.reading import jobs
+from occam_crawler.reading.process import READY, START
+from occam_crawler.reading.results import ReadJob
+from occam_crawler.spiders.reading import ReadingSpider
+from occam_crawler.spiders.site import SiteSpider
+
+_SECONDS_TO_STOP = 4
+
+
+class _Server:
+    """Takes (number, job) to read and (number, None) to cancel, and answers (number, result)."""
+
+    def __init__(self, output: BinaryIO) -> None:
+        self.messages: asyncio.Queue[tuple[int, ReadJob | None] | None] = asyncio.Queue()
+        self._output = output
+        self._reads: dict[int, asyncio.Task[None]] = {}
+
+    async def serve(self, spider: ReadingSpider) -> None:
+        gc.freeze()
+        self.send(START, None)
+        while message := await self.messages.get():
+            number, job = message
+            if job:
+                task = self._reads[number] = asyncio.create_task(self._read(spider, number, job))
+                task.add_done_callback(partial(self._reads.pop, number))
+            elif number in self._reads:
+                self._reads[number].cancel()
+        for task in self._reads.values():
+            task.cancel()
+
+    def send(self, number: int, result: object) -> None:
+        with suppress(OSError):
+            self._output.write(pickle.dumps((number, result), pickle.HIGHEST_PROTOCOL))
+            self._output.flush()
+
+    async def _read(self, spider: ReadingSpider, number: int, job: ReadJob) -> None:
+        try:
+            self.send(number, await jobs.run(spider, job, jobs.climb_for(spider, job)))
+        except Exception as error:
+            self.send(number, _for_the_parent(error))
+
+
+def main() -> None:
+    """The first message has the settings, and a crawl's arguments or else None."""
+    messages, output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    output.write(READY)
+    server, settings = _Server(output), Settings()
+    try:
+        given, arguments = pickle.load(messages)
+        settings.setmodule("occam_crawler.settings", "project")
+        settings.setdict(given, "cmdline")
+        process = AsyncCrawlerProcess(settings)
+        if settings["LOG_LEVEL"] != "DEBUG":
+            logging.disable(logging.DEBUG)
+        crawler = process.create_crawler(SiteSpider if arguments else ReadingSpider)
+        own = arguments or {"access": jobs.reading_access(), "work": server.serve}
+        running = process.crawl(crawler, **own)
+        loop = running.get_loop()
+        deliver = partial(loop.call_soon_threadsafe, partial(_deliver, server, crawler))
+        threading.Thread(target=_listen, args=(messages, deliver), daemon=True).start()
+        process.start()
+        running.result()
+        if isinstance(crawler.spider, SiteSpider) and crawler.spider.crawl.failure:
+            raise crawler.spider.crawl.failure
+    except Exception as error:
+        server.send(START, _for_the_parent(error))
+        os._exit(1)
+    sys.stderr.flush()
+    os._exit(0)
+
+
+def _listen(messages: BinaryIO, deliver: Callable[[Any], object]) -> None:
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        while message := pickle.load(messages):
+            deliver(message)
+    with suppress(RuntimeError):
+        deliver(None)
+    threading.Event().wait(_SECONDS_TO_STOP)
+    os._exit(1)  # The workers and the browser end with it.
+
+
+def _deliver(server: _Server, crawler: Crawler, message: Any) -> None:
+    server.messages.put_nowait(message)
+    if message is None and isinstance(crawler.spider, SiteSpider):
+        asyncio.ensure_future(crawler.stop_async())  # noqa: RUF006
+
+
+def _for_the_parent(error: Exception) -> Exception:
+    if isinstance(error, BadInput | StorageError):
+        return type(error)(str(error))
+    logging.getLogger(__name__).error("Unexpected error", exc_info=error)
+    return RuntimeError(f"{type(error).__name__}: {error}")

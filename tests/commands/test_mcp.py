@@ -1,0 +1,164 @@
+"""`occam mcp`, with the SDK's own client."""
+
+import os
+import sys
+from contextlib import asynccontextmanager
+
+import httpx2
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
+
+from tests.support import documents, pages
+from tests.support.crawling import BIN
+from tests.support.system import descendants, run, running, wait_until
+from tests.support.web import free_port, redirect, slow, text
+
+TOKEN = "a-long-secret"
+SECTIONS = "".join(f"<h2>Part {n}</h2>" + f"<p>{n}. {pages.PROSE}</p>" * 5 for n in range(30))
+LONG = pages.document("Manual", f"<main><h1>Manual</h1>{SECTIONS}</main>")
+
+
+def command(place, *options):
+    flags = place.flags({"OCCAM_ALLOW_PRIVATE": "127.0.0.1"})
+    return [str(BIN / "occam"), "mcp", *flags, *map(str, options)]
+
+
+@asynccontextmanager
+async def connected(place, transport, *options):
+    before = descendants().keys()
+    if transport == "stdio":
+        program, *arguments = command(place, *options)
+        server = StdioServerParameters(command=program, args=arguments, cwd=place.path)
+        async with Client(stdio_client(server, sys.__stderr__)) as client:
+            yield client
+    else:
+        port, env = free_port(), os.environ | {"OCCAM_MCP_TOKEN": TOKEN}
+        with running(command(place, "--http", "--port", port, *options), port, env=env):
+            http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {TOKEN}"}, timeout=60)
+            url = f"http://127.0.0.1:{port}/mcp"
+            async with http, Client(streamable_http_client(url, http_client=http)) as client:
+                yield client
+    wait_until(lambda: descendants().keys() <= before, 10)
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    return result.structured_content
+
+
+async def refusal(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error
+    return result.content[0].text
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+def test_an_agent_reads_in_parts_and_searches_a_crawl(web, place, transport):
+    site = web(
+        {
+            "/": pages.article("Home", ["/docs/ferry", "/docs/t.pdf", "/docs/wall", "/shop"]),
+            "/long": LONG,
+            "/docs/ferry": pages.noted("Ferry", "Bicycles travel free. 港口每天六点开放。"),
+            "/docs/t.pdf": text(documents.pdf("Dogs travel on deck."), "application/pdf"),
+            "/docs/wall": pages.LOGIN,
+        }
+    )
+
+    async def main():
+        async with connected(place, transport) as client:
+            tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+            assert tools.keys() == {"read", "crawl", "crawl_status", "crawl_search"}
+            assert tools["read"].input_schema["properties"].keys() == {"url", "offset", "max_chars"}
+
+            parts = [await call(client, "read", url=site.url("/long"), max_chars=5000)]
+            while offset := parts[-1]["next_offset"]:
+                parts.append(
+                    await call(client, "read", url=site.url("/long"), offset=offset, max_chars=5000)
+                )
+            whole = "".join(part["markdown"] for part in parts)
+            assert len(whole) == parts[0]["total_chars"] and len(site.hits("/long")) == 1
+            assert all(p["markdown"][0] == "#" and len(p["markdown"]) <= 5000 for p in parts)
+            assert len(parts[0]["outline"]) == 31
+            assert all(
+                whole[h["offset"] :].lstrip("# ").startswith(h["text"]) for h in parts[0]["outline"]
+            )
+            assert "past the end" in await refusal(
+                client, "read", url=site.url("/long"), offset=10**6
+            )
+            refused = await refusal(client, "read", url=site.url("/docs/wall"))
+            assert all(
+                word in refused for word in ("hard_block", "login_required", "session login")
+            )
+
+            name = (await call(client, "crawl", seeds=[site.url()], allow_paths=["/docs/**"]))["id"]
+            status = await call(client, "crawl_status", id=name, wait_seconds=50)
+            assert (status["state"], status["captured"]) == ("finished", 3)
+            assert [failure["reason"] for failure in status["failures"]] == ["login_required"]
+            for query, paths in {
+                "travelling bicycle": ["/docs/ferry"],
+                "dogs zeppelin": ["/docs/t.pdf"],
+                "港口": ["/docs/ferry"],
+                '"free bicycles"': [],
+                'NEAR( x* " url:y -': [],
+            }.items():
+                found = (await call(client, "crawl_search", id=name, query=query))["passages"]
+                assert [passage["url"] for passage in found] == list(map(site.url, paths))
+
+    run(main())
+    assert site.hits("/shop") == []
+
+
+def test_an_agents_arguments_reach_no_private_address_or_file_and_pass_no_cap(web, place):
+    private = web({"*": pages.article("Secret")}, "127.0.0.2")
+    chain = lambda hit: slow(0.3, pages.article(hit.path, [f"{hit.path}x"]))  # noqa: E731
+    site = web({"/away": redirect(private.url()), "*": chain})
+    listed = place.write("seeds.txt", site.url("/listed"))
+
+    async def main():
+        async with connected(place, "stdio", "--max-pages=4", "--max-crawls=1") as client:
+            for url in (private.url(), site.url("/away")):
+                assert "address_refused" in await refusal(client, "read", url=url)
+            assert "not an http" in await refusal(client, "read", url=listed.as_uri())
+            assert "neither a URL" in await refusal(client, "crawl", seeds=[str(listed)])
+            assert "no crawl has the id" in await refusal(client, "crawl_status", id="../state")
+
+            name = (await call(client, "crawl", seeds=[private.url(), site.url("/away")]))["id"]
+            assert name in await refusal(client, "crawl", seeds=[site.url()])
+            status = await call(client, "crawl_status", id=name, wait_seconds=50)
+            assert status["not_captured"] == {"unknown_failure/address_refused": 2}
+
+            started = await call(client, "crawl", seeds=[site.url("/a,b")], max_pages=10**6)
+            status = await call(client, "crawl_status", id=started["id"], wait_seconds=50)
+            assert (started["max_pages"], status["captured"], status["urls_left_out"]) == (4, 4, 1)
+            await call(client, "crawl", seeds=[site.url("/left-running")])
+
+    run(main())
+    assert private.connections == 0 and site.hits("/listed") == []
+
+
+@pytest.mark.server
+def test_http_checks_the_host_the_origin_and_the_token(place):
+    assert "OCCAM_MCP_TOKEN" in place.scrapy("mcp", "--http", "--host=0.0.0.0", status=2).stderr
+    port, env = free_port(), os.environ | {"OCCAM_MCP_TOKEN": TOKEN}
+    hello = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "t", "version": "1"},
+    }
+
+    def status(**headers):
+        own = {"Authorization": f"Bearer {TOKEN}", "Accept": "application/json, text/event-stream"}
+        body = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+        url = f"http://127.0.0.1:{port}/mcp"
+        return httpx2.post(url, json=body, headers=own | headers, timeout=30).status_code
+
+    with running(
+        command(place, "--http", "--port", port, "--allow-host=tools.test"), port, env=env
+    ):
+        assert [status(), status(Host="tools.test")] == [200, 200]
+        assert status(Authorization="Bearer wrong") == 401
+        assert [status(Host="evil.test"), status(Origin="http://evil.test")] == [421, 403]
+        assert "cannot listen" in place.scrapy("mcp", "--http", "--port", port, status=2).stderr
