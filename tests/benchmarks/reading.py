@@ -73,7 +73,7 @@ def warm_reads():
             urls = [f"{seed}p/{n}" for n in range(0, 125, 8) for seed in sites.seeds][:125]
             in_turn("httpx with Trafilatura", urls)
     with closing(MixedSites()) as sites:
-        urls = [sites.sites["script-only"].url(f"/p/{n % 19 + 1}?{n}") for n in range(40)]
+        urls = [sites.sites["script-only"].url(f"/p/{n % 19 + 1}") for n in range(40)]
         in_turn("Crawl4AI", urls, shutil.which("chromium"))
 
 
