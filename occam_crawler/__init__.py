@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from occam_crawler.moved import keep_importable
+from occam_crawler.scrapyd_egg import give_way_to_egg
 
 if TYPE_CHECKING:
     from occam_crawler.access.attempts import AccessAttempt as AccessAttempt
@@ -36,7 +36,8 @@ _MODULES = {
 }
 __all__ = list(_MODULES)
 
-keep_importable()
+if not give_way_to_egg(__name__, __file__):
+    import_module(f"{__name__}.moved").keep_importable()
 
 
 def __getattr__(name: str) -> Any:

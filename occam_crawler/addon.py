@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -11,13 +12,14 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _OURS = "occam_crawler.middlewares."
-_SCRAPYS = "scrapy.downloadermiddlewares."
 
 # Requests pass from low to high, and responses from high to low. The classifier has to come after
 # decompression (590) and redirects (600), and before the meta refresh and the policy.
 _MIDDLEWARES = {
+    "gate.GateMiddleware": 1,
     "start.StartMiddleware": 45,
     "scope.ScopeMiddleware": 60,
+    "proxy.ProxyMiddleware": 70,
     "identity.IdentityMiddleware": 340,
     "policy.PolicyMiddleware": 583,
     "classifier.ClassifierMiddleware": 585,
@@ -25,16 +27,14 @@ _MIDDLEWARES = {
 }
 # Scrapy's own, each with its stand-in, which takes its priority unless one is given here.
 _REPLACED = {
-    "robotstxt.RobotsTxtMiddleware": ("overrides.robots.RobotsMiddleware", None),
-    "retry.RetryMiddleware": ("overrides.retry.RetryMiddleware", None),
-    "redirect.MetaRefreshMiddleware": ("overrides.redirects.MetaRefreshMiddleware", 584),
-    "redirect.RedirectMiddleware": ("overrides.redirects.RedirectMiddleware", None),
-    "httpcompression.HttpCompressionMiddleware": (
-        "overrides.compression.CompressionMiddleware",
-        None,
-    ),
-    "httpcache.HttpCacheMiddleware": ("overrides.cache.CacheMiddleware", None),
+    "robotstxt.RobotsTxtMiddleware": ("robots.RobotsMiddleware", None),
+    "retry.RetryMiddleware": ("retry.RetryMiddleware", None),
+    "redirect.MetaRefreshMiddleware": ("redirects.MetaRefreshMiddleware", 584),
+    "redirect.RedirectMiddleware": ("redirects.RedirectMiddleware", None),
+    "httpcompression.HttpCompressionMiddleware": ("compression.CompressionMiddleware", None),
+    "httpcache.HttpCacheMiddleware": ("cache.CacheMiddleware", None),
 }
+_REPLACED_FOR_SPIDERS = {"httperror.HttpErrorMiddleware": ("http_errors.HttpErrorMiddleware", None)}
 _DELAYS = "occam_crawler.extensions.delayed_requests.DelayedRequests"
 _TO_A_PERSON = (
     "occam_crawler.extensions.monkey_queue.MonkeyQueueWriter",
@@ -47,6 +47,7 @@ _DEFAULTS = {
     "REMOTE_CONTROL_ENABLED": False,
 }
 _HANDLER = "occam_crawler.download.handler.LadderDownloadHandler"
+_COVERED_BY_OURS = ("HTTP11DownloadHandler", "ScrapyPlaywrightDownloadHandler")
 
 
 class Addon:
@@ -54,11 +55,17 @@ class Addon:
 
     def update_settings(self, settings: Settings) -> None:
         # Imported here so that importing the package does not import Scrapy.
+        from scrapy.exceptions import NotConfigured
         from scrapy.utils.misc import load_object
 
         from occam_crawler.compat import use_bundled_suffix_list
         from occam_crawler.extensions.handover import Handover
 
+        reactor = settings["TWISTED_REACTOR"]
+        if not settings.getbool("TWISTED_REACTOR_ENABLED") or "asyncio" not in (
+            reactor or "asyncio"
+        ):
+            raise NotConfigured("it needs Twisted's asyncio reactor, so no response is judged")
         use_bundled_suffix_list()
         settings.setdict(_DEFAULTS, "addon")
         names_both = any(
@@ -68,29 +75,43 @@ class Addon:
             settings.setdefault_in_component_priority_dict("EXTENSIONS", load_object(path), 0)
 
         name = "DOWNLOADER_MIDDLEWARES"
-        in_use = settings.get_component_priority_dict_with_base(name)
-        enabled = {load_object(key): order for key, order in in_use.items()}
         for path, order in _MIDDLEWARES.items():
             settings.setdefault_in_component_priority_dict(name, load_object(_OURS + path), order)
-        for theirs, (ours, place) in _REPLACED.items():
-            built_in = load_object(_SCRAPYS + theirs)
-            if built_in in enabled:
+        self._replace(settings, name, "scrapy.downloadermiddlewares.", _REPLACED)
+        self._replace(
+            settings, "SPIDER_MIDDLEWARES", "scrapy.spidermiddlewares.", _REPLACED_FOR_SPIDERS
+        )
+        self._set_handlers(settings)
+
+    def _replace(
+        self,
+        settings: Settings,
+        name: str,
+        package: str,
+        table: Mapping[str, tuple[str, int | None]],
+    ) -> None:
+        from scrapy.utils.misc import load_object
+
+        in_use = settings.get_component_priority_dict_with_base(name)
+        enabled = {load_object(key): order for key, order in in_use.items()}
+        for theirs, (ours, place) in table.items():
+            built_in = load_object(package + theirs)
+            if enabled.get(built_in) is not None:
                 settings.set_in_component_priority_dict(name, built_in, None)
                 settings.setdefault_in_component_priority_dict(
-                    name, load_object(_OURS + ours), place or enabled[built_in]
+                    name, load_object(f"{_OURS}overrides.{ours}"), place or enabled[built_in]
                 )
-        self._set_handlers(settings)
 
     def _set_handlers(self, settings: Settings) -> None:
         for scheme in ("http", "https"):
             current = settings.getwithbase("DOWNLOAD_HANDLERS")[scheme]
             name = getattr(current, "__name__", str(current)).rpartition(".")[2]
-            if name == "HTTP11DownloadHandler":
+            if name in _COVERED_BY_OURS:
                 settings["DOWNLOAD_HANDLERS"][scheme] = _HANDLER
             elif current and name != _HANDLER.rpartition(".")[2]:
                 logger.warning(
                     "DOWNLOAD_HANDLERS keeps %s for %s, so those requests are classified but get "
-                    "no browser, deadline or address guard",
+                    "no browser, signature, deadline or address guard",
                     name,
                     scheme,
                 )

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from functools import cache, lru_cache
+from http import cookiejar
 from http.cookiejar import Cookie, DefaultCookiePolicy
 from importlib import import_module
 from time import monotonic
@@ -144,20 +145,44 @@ def _cookies_middleware(crawler: Crawler) -> Any:
     return crawler.get_downloader_middleware(load_object(_COOKIES))
 
 
-def fill_cookie_jar(crawler: Crawler, key: Any, given: Iterable[Cookie]) -> bool:
-    """Give a jar secret cookies, under a browser's rule on which hosts get each.
+class _SecretsPolicy(DefaultCookiePolicy):
+    """Python sends a host's own cookie to its subdomains too. For secrets, this does not."""
 
-    Return False if cookies are disabled.
+    def __init__(self) -> None:
+        super().__init__()
+        self.secrets: set[tuple[str, str]] = set()
+
+    def return_ok_domain(self, cookie: Cookie, request: Any) -> bool:
+        if (cookie.domain, cookie.name) in self.secrets and not cookie.domain_specified:
+            return cookie.domain in cookiejar.eff_request_host(request)  # type: ignore[attr-defined]
+        return super().return_ok_domain(cookie, request)
+
+
+def fill_cookie_jar(
+    crawler: Crawler, key: Any, given: Iterable[Cookie], *, replaces_own: bool = True
+) -> bool:
+    """Give a jar secret cookies. Return False if cookies are disabled.
+
+    `replaces_own` lets them take the place of those that the jar has got by itself.
     """
     middleware = _cookies_middleware(crawler)
-    if middleware:
-        middleware.debug = False
-        jar = middleware.jars[key]
-        # By default Python sends a host's own cookie to its subdomains too.
-        jar.policy.strict_ns_domain = DefaultCookiePolicy.DomainStrictNonDomain
-        for cookie in given:
+    if middleware is None:
+        return False
+    middleware.debug, jar = False, middleware.jars[key]
+    if not isinstance(jar.policy, _SecretsPolicy):
+        jar.policy = _SecretsPolicy()
+        jar.set_policy(jar.policy)
+    for cookie in given:
+        is_there = cookie.name in jar._cookies.get(cookie.domain, {}).get(cookie.path, ())
+        if replaces_own or not is_there or (cookie.domain, cookie.name) in jar.policy.secrets:
+            jar.policy.secrets.add((cookie.domain, cookie.name))
             jar.set_cookie(cookie)
-    return middleware is not None
+    return True
+
+
+def cookies_in_jar(crawler: Crawler, key: Any) -> Iterable[Cookie]:
+    middleware = _cookies_middleware(crawler)
+    return middleware.jars[key] if middleware else ()
 
 
 def drop_cookies(crawler: Crawler, domain: str) -> None:
@@ -359,6 +384,22 @@ class _ConnectionPool(HTTPConnectionPool):
 
 
 # scrapy-playwright.
+
+
+async def started_playwright_handler(crawler: Crawler, chromium: str | None) -> Any:
+    """Return its handler, started after the engine, on `chromium` if the project names none."""
+    from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+
+    handler = ScrapyPlaywrightDownloadHandler(crawler)
+    config = handler.config
+    if (
+        chromium
+        and config.browser_type_name == "chromium"
+        and "channel" not in config.launch_options
+    ):
+        config.launch_options = {"executable_path": chromium, **config.launch_options}
+    await handler._maybe_launch_in_thread()
+    return handler
 
 
 def playwright_handler(crawler: Crawler, provider: Any) -> tuple[Any, dict[str, Any]]:

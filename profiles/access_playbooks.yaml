@@ -41,6 +41,7 @@ docs.python.org:
 npmjs.com:
   source: {adapter: npm}
   public_reference: [/package/**]
+  settings: {DOWNLOAD_DELAY: 1, CONCURRENT_REQUESTS_PER_DOMAIN: 1}
 
 crates.io:
   source: {adapter: crates}

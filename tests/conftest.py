@@ -1,6 +1,7 @@
 import logging
 import os
 import ssl
+import subprocess
 
 import pytest
 import trustme
@@ -11,7 +12,7 @@ from zope.interface import implementer
 from occam_crawler.reading.read import close_engines
 from tests.support.crawling import Workplace
 from tests.support.postgres import postgres_server
-from tests.support.system import require_browser
+from tests.support.system import require, require_browser
 from tests.support.web import Site
 
 
@@ -95,6 +96,17 @@ def tls(tmp_path, monkeypatch):
         return server
 
     return context
+
+
+@pytest.fixture
+def trusting_browser(browser, tls, tmp_path, monkeypatch):
+    """Have Chromium trust that authority too."""
+    certutil, store = require("certutil", "libnss3-tools"), tmp_path / "home/.pki/nssdb"
+    store.mkdir(parents=True)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    subprocess.run([certutil, "-d", f"sql:{store}", "-N", "--empty-password"], check=True)
+    trust = ["-A", "-t", "C,,", "-n", "test", "-i", tmp_path / "ca.pem"]
+    subprocess.run([certutil, "-d", f"sql:{store}", *trust], check=True)
 
 
 @pytest.fixture(scope="session")

@@ -19,6 +19,8 @@ class Flag(StrEnum):
     """The host wants a longer wait than the plan allows, so the URL was not asked for."""
     DAMAGED = "fetch:damaged"
     """The body is cut short or is no text. A browser would show it all the same."""
+    DATA = "fetch:data"
+    """The refusal is an API's, in JSON. A browser would get the same."""
     PROBE = "fetch:probe"
     """The page would pass as it is. It climbs only to learn whether a browser adds to it."""
 
@@ -47,6 +49,17 @@ class AccessOutcome:
     def has_links_to_follow(self) -> bool:
         """Real and thin pages do; a wall's links lead into the wall."""
         return self.outcome in (Outcome.SUCCESS, Outcome.THIN_CONTENT)
+
+    @property
+    def is_wall(self) -> bool:
+        """Whether the site put something in the page's way that a browser or a person may pass."""
+        refusals = (Outcome.SOFT_BLOCK, Outcome.CHALLENGE, Outcome.HARD_BLOCK)
+        return self.outcome in refusals and self.reason not in (Reason.RATE_LIMITED, Reason.LEGAL)
+
+    @property
+    def has_content(self) -> bool:
+        """A page or a file."""
+        return self.outcome in (Outcome.SUCCESS, Outcome.NON_HTML)
 
     @property
     def label(self) -> str:

@@ -3,10 +3,13 @@
 A new reason is one member of `Reason`. The policy's TABLE and the reports are made from these.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from shlex import quote
 from typing import Self
+
+from occam_crawler.access.basic_auth import realm_in
 
 
 class Move(Enum):
@@ -41,6 +44,10 @@ _TO_A_PERSON = Row(Move.FINAL)
 
 _SOLVE = "Run `scrapy monkey solve` or `scrapy session login {url}` to get past it in a window"
 _SOLVE_OR_IMPORT = f"{_SOLVE}, or give it your browser's cookies with `scrapy session import`."
+_BASIC = (
+    f"It asks for a user and password by HTTP Basic. {_SOLVE}, or put an Authorization header in "
+    "its playbook's DEFAULT_REQUEST_HEADERS."
+)
 _LATER = "Check that the site is up, and try again later."
 
 
@@ -205,7 +212,12 @@ class Reason(StrEnum):
         "DOWNLOAD_VERIFY_CERTIFICATES: false in its playbook.",
     )
     TLS_ERROR = "tls_error", Outcome.NETWORK_ERROR, _UNREACHABLE
-    PROXY_ERROR = "proxy_error", Outcome.NETWORK_ERROR
+    PROXY_ERROR = (
+        "proxy_error",
+        Outcome.NETWORK_ERROR,
+        None,
+        "The proxy refused, or could not be reached. Check its address, user and password.",
+    )
 
     DEADLINE = "deadline", Outcome.TIMEOUT
 
@@ -289,6 +301,7 @@ UNREACHABLE = frozenset(reason for reason in Reason if reason.row is _UNREACHABL
 _OWN_REMEDIES: dict[str | None, str] = {reason: reason.remedy for reason in Reason}
 
 
-def next_step(url: str, outcome: str, reason: str | None) -> str:
+def next_step(url: str, outcome: str, reason: str | None, markers: Iterable[str] = ()) -> str:
     """Return what a person can do about a failure."""
-    return (_OWN_REMEDIES.get(reason) or Outcome(outcome).remedy).format(url=quote(url))
+    remedy = _OWN_REMEDIES.get(reason) or Outcome(outcome).remedy
+    return (remedy if realm_in(markers) is None else _BASIC).format(url=quote(url))

@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import inspect
 import json
+import logging
 import os
 import sys
 from abc import abstractmethod
@@ -17,9 +18,11 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from twisted.internet.error import ReactorNotRunning
 
 from occam_crawler.access.words import printable
+from occam_crawler.cli.other_projects import for_own_spiders
 from occam_crawler.config.options import Options
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.extensions.log_file import to_log_file
 from occam_crawler.report.text import Screen
 from occam_crawler.spiders.reading import ReadingSpider
 
@@ -34,7 +37,9 @@ def one_line_errors(command: ScrapyCommand) -> Iterator[None]:
         yield
     except (BadInput, StorageError) as error:
         advice = "" if isinstance(error, BadInput) else "; mend that and run the same command again"
-        print(f"error: {' '.join(printable(str(error)).split())}{advice}", file=sys.stderr)
+        line = f"error: {' '.join(printable(str(error)).split())}{advice}"
+        print(line, file=sys.stderr)
+        to_log_file(line, logging.ERROR)
         command.exitcode = 2 if isinstance(error, BadInput) else 1
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -59,7 +64,8 @@ class OccamCommand(ScrapyCommand):
         parser.formatter_class = _Formatter
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        self.screen, self.opts = Screen(), opts
+        assert self.settings
+        self.screen, self.opts, self.settings = Screen(), opts, for_own_spiders(self.settings)
         with one_line_errors(self):
             if unknown := next((arg for arg in args if arg.startswith("--")), None):
                 raise BadInput(f"unknown option {unknown}; see --help")

@@ -29,8 +29,13 @@ def require_display() -> None:
         )
 
 
-async def hand_over(command: OccamCommand, url: str, name: str, *, awaits_wall: bool) -> str | None:
-    """Show a URL until it has real content. Return why no session was saved, or None if one was."""
+async def hand_over(
+    command: OccamCommand, url: str, name: str, *, awaits_wall: bool, adds: bool = False
+) -> str | None:
+    """Show a URL until it has real content. Return why no session was saved, or None if one was.
+
+    With `adds`, the window starts with the session of that name, and so keeps what is in it.
+    """
     print(
         f"Opening {url} in a window. Sign in or pass the check there; the window closes by itself "
         f"once the page shows real content, or after {WINDOW_SECONDS / 60:.0f} minutes.",
@@ -38,7 +43,9 @@ async def hand_over(command: OccamCommand, url: str, name: str, *, awaits_wall: 
     )
 
     async def show(spider: ReadingSpider) -> str | None:
-        climb = spider.new_climb(Seed(url), window=Window(name, awaits_wall))
+        climb = spider.new_climb(
+            Seed(url), Playbook(session=name) if adds else None, window=Window(name, awaits_wall)
+        )
         await spider.fetch(climb)
         if name in sessions_of(spider.crawler).saved:
             return None

@@ -11,7 +11,8 @@ from twisted.python.failure import Failure
 from occam_crawler.cli.base import INTERRUPTED, one_line_errors
 from occam_crawler.config.run import Arguments
 from occam_crawler.crawl.state import Crawl
-from occam_crawler.errors import BadInput
+from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.extensions.log_file import to_log_file
 
 
 class Command(crawl.Command):
@@ -51,6 +52,8 @@ class Command(crawl.Command):
         gc.set_threshold(20_000)
         process.start()
         if failures:
+            if not isinstance(failures[0].value, BadInput | StorageError):
+                to_log_file(failures[0].getTraceback(), logging.ERROR)
             failures[0].raiseException()
         state = getattr(crawler.spider, "crawl", None)
         if isinstance(state, Crawl) and state.failure:

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from occam_crawler.access.attempts import AccessAttempt, Action, Decision, timestamp
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
-from occam_crawler.access.reasons import next_step
 from occam_crawler.access.strategies import Strategy
+from occam_crawler.access.words import printable
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.cli.retry import retry_items
 from occam_crawler.cli.window import hand_over, require_display
@@ -26,6 +26,7 @@ from occam_crawler.store.lines import ListedItem
 from occam_crawler.store.monkey import MonkeyQueue, QueuedSite, queue_item
 from occam_crawler.store.sessions import SessionStore, session_name
 from occam_crawler.store.state import open_state
+from occam_crawler.store.walls import QueuedWall, is_walled
 
 _URLS_SHOWN = 5
 
@@ -80,26 +81,32 @@ class Command(OccamCommand):
             self.screen.say(_EMPTY)
         else:
             for site in self._sites:
-                if own := [item for item in items if item["site"] == site.site]:
-                    self._list_site(site, own, len(own) if which else _URLS_SHOWN)
+                if walls := _walls_with(site, items):
+                    self._list_site(site, walls, len(items) if which else _URLS_SHOWN)
             self.screen.say(
                 "`scrapy monkey next` explains the first; `scrapy monkey solve` opens it."
             )
 
-    def _list_site(self, site: QueuedSite, items: Sequence[ListedItem], shown: int) -> None:
-        state = ", blocked as a whole" if site.blocked else ""
-        self.screen.say(f"{site.site} (tier {site.tier}{state})", "bold")
-        self.screen.say(f"  {counts(Counter(map(label, items)), ', ')}")
-        for item in items[:shown]:
-            self.screen.say(f"  {item['id']}  {item['url']}")
-        if len(items) > shown:
-            self.screen.say(f"  and {len(items) - shown} more: scrapy monkey list {site.site}")
-        self.screen.say()
+    def _list_site(self, site: QueuedSite, walls: Sequence[QueuedWall], shown: int) -> None:
+        say, state = self.screen.say, ", blocked as a whole" if site.blocked else ""
+        several = sum(is_walled(wall.items[0]) for wall in site.walls)
+        say(
+            f"{site.site} (tier {site.tier}{f', {several} walls' if several > 1 else state})",
+            "bold",
+        )
+        for wall in walls:
+            say(f"  {wall.name}: {counts(Counter(map(label, wall.items)), ', ')}")
+            for item in wall.items[:shown]:
+                say(f"    {item['id']}  {item['url']}")
+            if len(wall.items) > shown:
+                say(f"    and {len(wall.items) - shown} more: scrapy monkey list {site.site}")
+            if wall.screenshot_path:
+                say(f"    Screenshot: {wall.screenshot_path}")
+            say(f"    {wall.remedy}")
+        say()
 
     def _show(self, which: str | None = None) -> None:
         item = next(iter(self._find(which)), None)
-        if item:
-            item["next_step"] = next_step(item["url"], item["outcome"], item["reason"])
         if self.opts.json:
             self.print_json(item)
             return
@@ -110,9 +117,11 @@ class Command(OccamCommand):
         facts = {
             "Id": item["id"],
             "Outcome": label(item),
+            "Wall": item["wall"],
             "Vendor": item["waf_hint"],
             "Markers": "; ".join(item["detected_markers"]),
             "Evidence": item["evidence_path"],
+            "Screenshot": item["screenshot_path"],
             "Crawl": item["crawl"],
         }
         for name, fact in facts.items():
@@ -139,35 +148,73 @@ class Command(OccamCommand):
 
     def _solve(self, which: str | None = None) -> None:
         require_display()
-        first = next(iter(self._find(which)), None)
-        if first is None:
+        named = self._find(which)
+        if not named:
             raise BadInput("the monkey queue is empty; add a URL with `scrapy monkey add URL`")
+        first = named[0]
         name = self.opts.session or session_name(first["site"])
         SessionStore(self.options.state_dir).path(name)
         if self.settings and first["crawl"] and (about := read_about(Path(first["crawl"]))):
             # The window needs the crawl's playbooks, browser and private hosts as well.
             self.settings.setdict(about["settings"], "command")
 
-        async def solve() -> None:
-            if problem := await hand_over(self, first["url"], name, awaits_wall=False):
-                self.fail(f"Not solved: {problem}.")
-            else:
-                print(f"Saved the session {name}.", file=sys.stderr)
-                await self._fetch(self._find(first["site"]), name)
+        site = next(site for site in self._sites if site.site == first["site"])
+        self.with_reactor(self._solve_walls(site, _walls_with(site, named), name))
 
-        self.with_reactor(solve())
+    async def _solve_walls(self, site: QueuedSite, walls: Sequence[QueuedWall], name: str) -> None:
+        """Open each wall in turn, and after each fetch what is queued, which may lift the next."""
+        left, folders, problems = site.items, dict[str, None](), []
+        for wall in walls:
+            queued = {item["url"] for item in left}
+            item = next((item for item in wall.items if item["url"] in queued), None)
+            if item is None or not (wall is walls[0] or is_walled(item)):
+                continue
+            print(f"The wall is {wall.name}.", file=sys.stderr)
+            adds = name in SessionStore(self.options.state_dir).names()
+            if problem := await hand_over(self, item["url"], name, awaits_wall=False, adds=adds):
+                problems.append(f"Not solved: {item['url']}: {problem}.")
+                continue
+            print(f"Saved the session {name}.", file=sys.stderr)
+            written, left = await self._fetch(left, name)
+            folders |= dict.fromkeys(written)
+        if not folders:
+            self.fail("\n".join(problems))
+            return
+        self._tell_of(site.items, left, name, list(folders))
+        if not site.items[0]["crawl"]:
+            print(
+                f"A spider of your own uses it with `session: {name}` in a playbook.",
+                file=sys.stderr,
+            )
+        for problem in problems:
+            self.exitcode = 1
+            print(printable(problem), file=sys.stderr)
 
     def _retry(self, which: str | None = None) -> None:
-        self.with_reactor(self._fetch(self._find(which), self.opts.session))
+        items, session = self._find(which), self.opts.session
+        folders, left = self.with_reactor(self._fetch(items, session))
+        self._tell_of(items, left, session, folders)
 
-    async def _fetch(self, items: Sequence[ListedItem], session: str | None) -> None:
+    async def _fetch(
+        self, items: Sequence[ListedItem], session: str | None
+    ) -> tuple[list[str], list[ListedItem]]:
+        """Return the folders that were written, and the items that are still queued."""
         with redirect_stdout(sys.stderr if self.opts.json else sys.stdout):
             folders = await retry_items(self, items, session)
         queued = {item["url"] for site in await self._queue.sites() for item in site.items}
-        left = [item["url"] for item in items if item["url"] in queued]
+        return folders, [item for item in items if item["url"] in queued]
+
+    def _tell_of(
+        self,
+        items: Sequence[ListedItem],
+        left: Sequence[ListedItem],
+        session: str | None,
+        folders: list[str],
+    ) -> None:
+        urls = [item["url"] for item in left]
         result = {
             "retried": len(items),
-            "still_queued": left,
+            "still_queued": urls,
             "session": session,
             "crawls": folders,
         }
@@ -195,3 +242,10 @@ class Command(OccamCommand):
                 f"nothing in the monkey queue matches {which!r}; see `scrapy monkey list`"
             )
         return found
+
+
+def _walls_with(site: QueuedSite, items: Sequence[ListedItem]) -> list[QueuedWall]:
+    """Return the site's walls, narrowed to some items."""
+    urls = {item["url"] for item in items}
+    walls = (QueuedWall(w.name, [i for i in w.items if i["url"] in urls]) for w in site.walls)
+    return [wall for wall in walls if wall.items]

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from platformdirs import user_state_path
 from pydantic import AfterValidator, ConfigDict, Field, SecretStr
 
 from occam_crawler.about import NAME
+from occam_crawler.config.identity import Contact, SignatureAgent
 from occam_crawler.config.validation import Commas, Count, Duration, Model, Positive
 from occam_crawler.scope.addresses import AddressRules
 
@@ -38,6 +39,11 @@ class Options(Model):
     warc: bool = False
     trust_seeds: bool = True
     mcp_token: SecretStr | None = None
+    contact: Contact | None = None
+    signing_key: SecretStr | None = None
+    """A path. It is held as a secret, in case the key itself was put there."""
+    signature_agent: SignatureAgent | None = None
+    signature_format: Literal["string", "dictionary"] = "string"
     browser_idle_seconds: Duration = 30.0
 
     @classmethod

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Self
+from urllib.parse import quote
 
 from pydantic import (
     AfterValidator,
@@ -60,6 +61,20 @@ def _base_url(text: str) -> str:
     if url is None:
         raise ValueError("expected an http or https URL")
     return url
+
+
+def _proxy(value: Any) -> str:
+    """No message repeats the value, which may hold a password."""
+    text = str(value).strip()
+    if text.lower() in ("none", "false", "direct"):
+        return ""
+    url = text if "://" in text else f"http://{text}"
+    if not re.fullmatch(r"http://(\S+@)?(\[[\da-f:]+\]|[\w.-]+)(:\d{1,5})?/?", url, re.IGNORECASE):
+        raise ValueError("expected http://HOST:PORT, http://USER:PASSWORD@HOST:PORT or `none`")
+    if value is True:
+        raise ValueError("expected the proxy's URL, not true")
+    credentials, at, server = url[7:].rpartition("@")
+    return f"http://{quote(credentials, safe=':%')}{at}{server.rstrip('/')}"
 
 
 def _everywhere(value: Any) -> Any:
@@ -176,6 +191,7 @@ class Playbook(Model):
     block_markers: Many[Text] | None = None
     documents: Documents | None = None
     session: Text | None = None
+    proxy: Annotated[str, BeforeValidator(_proxy)] | None = Field(default=None, repr=False)
     source: SourceKeys | None = None
     settings: ScrapySettings | None = None
 

@@ -29,6 +29,7 @@ class Backpressure:
         self._slots = DownloadSlots(crawl.crawler)
         self._settings = crawl.crawler.settings
         self._due: dict[Lane, float] = {}
+        self._backoffs: dict[Lane, float | None] = {}
         self._held: set[Lane] = set()
         self.per_host = self._settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self.concurrency = self._settings.getint("CONCURRENT_REQUESTS") or 1000
@@ -40,6 +41,12 @@ class Backpressure:
         """When a lane that cannot start a request now will be able to."""
         self.spare = self.concurrency
         """The downloads that the last round of claims left unused."""
+        crawl.soonest_host = self.soonest_host
+
+    def soonest_host(self) -> tuple[str, float] | None:
+        """A held lane only looks in now and then, while a sibling's backoff runs."""
+        lane = min(self._due, key=lambda lane: (lane in self._held, self._due[lane]), default=None)
+        return (lane[1], self._backoffs.get(lane) or self._due[lane]) if lane else None
 
     def __bool__(self) -> bool:
         return bool(self._due)
@@ -105,7 +112,9 @@ class Backpressure:
                 continue
             fell_short = True
             due = claim.next_due
+            self._backoffs.pop(lane, None)
             if claim.held:
+                self._backoffs[lane] = due
                 self._held.add(lane)
                 due = min(due or float("inf"), now + _HELD_RECHECK)
             if due is None:

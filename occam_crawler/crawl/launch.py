@@ -9,6 +9,7 @@ from typing import Any
 from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES
 
+from occam_crawler.config.identity import key_path
 from occam_crawler.config.options import Options
 from occam_crawler.config.run import RunConfig, is_refresh, load_run
 from occam_crawler.crawl.state import Crawl
@@ -39,9 +40,12 @@ _OF_ONE_RUN = ("seeds", "out", "refresh", "older_than")
 _KEPT_OPTIONS = {
     "allow_private",
     "browser_path",
+    "contact",
     "fetch_timeout",
     "markers",
     "playbooks",
+    "signature_agent",
+    "signature_format",
     "trust_seeds",
     "warc",
 }
@@ -107,6 +111,8 @@ def _about(crawler: Crawler, options: Options, arguments: Mapping[str, Any]) -> 
     for name, value in own.items():
         is_path = isinstance(value, Path) and (value.expanduser().exists() or os.sep in str(value))
         settings[name] = str(value.expanduser().absolute()) if is_path else value
+    if options.signing_key:  # It has been read by now, so it is a path.
+        settings["OCCAM_SIGNING_KEY"] = str(key_path(options.signing_key).absolute())
     return {"arguments": kept, "settings": settings}
 
 

@@ -39,6 +39,7 @@ async def request_for(
         is_sitemap=is_sitemap,
         wants_file=is_sitemap or (is_seed and sitemaps.is_named_like_sitemap(link.url)),
         fallbacks=tuple(seed.fallbacks) if is_seed else (),
+        wants_wall_screenshot=True,
         last_capture=_last_capture(capture) if capture else None,
     )
     message = "the lease ran out: the process died, or took longer than OCCAM_LEASE_SECONDS"

@@ -16,6 +16,7 @@ from occam_crawler.store.lines import to_json
 from occam_crawler.store.monkey import is_wholly_blocked
 from occam_crawler.store.names import host_name
 from occam_crawler.store.scratch import ScratchTable
+from occam_crawler.store.walls import is_walled, wall_of
 
 WARC = "pages.warc.gz"
 
@@ -31,13 +32,20 @@ async def write_outputs(crawl: Crawl) -> Totals:
     await write_changes(corpus, totals.pass_number)
     totals.changes = report.changes
     report.changes.add(folder.path)
-    with closing(ScratchTable("tier, site, depth, item")) as queue:
+    with closing(ScratchTable("tier, site, depth, item, wall")) as queue:
         async for stored in crawl.records.all():
             report.add(stored.record.line, folder.path)
             if item := stored.record.monkey:
-                row = [item["tier"], item["site"], item["depth"], stored.monkey_json]
-                queue.run("INSERT INTO scratch VALUES (?, ?, ?, ?)", row)
-        blocked = {s for s, t in report.sites.items() if is_wholly_blocked(t.queued, t.counted)}
+                wall = wall_of(item) if is_walled(item) else None
+                row = [item["tier"], item["site"], item["depth"], stored.monkey_json, wall]
+                queue.run("INSERT INTO scratch VALUES (?, ?, ?, ?, ?)", row)
+        sql = "SELECT site FROM scratch GROUP BY site HAVING count(DISTINCT wall) > 1"
+        several = {site for (site,) in queue.run(sql)}
+        blocked = {
+            site
+            for site, tally in report.sites.items()
+            if is_wholly_blocked(tally.queued, tally.counted, has_several_walls=site in several)
+        }
         await crawl.monkey.flag(report.sites.keys(), blocked)
         _write_queue(crawl, queue, blocked)
 

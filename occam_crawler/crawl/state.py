@@ -1,7 +1,7 @@
 """What the spider, the scheduler and the pipelines of one crawl share."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from scrapy import signals
@@ -115,6 +115,8 @@ class Crawl:
         """The least depth at which recent links were stored, so that a known one costs no write."""
         self.pending: list[tuple[UnitOfWork, asyncio.Future[bool]]] = []
         self.wake = asyncio.Event()
+        self.soonest_host: Callable[[], tuple[str, float] | None] = lambda: None
+        """Returns the host whose queued URLs are due first, and when."""
         self.failure: Exception | None = None
         self.retry_urls: Collection[str] = ()
         self.manifest_is_stale = False

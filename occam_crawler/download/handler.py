@@ -1,7 +1,8 @@
 """The download handler for http and https: it sends each request to its rung, under a deadline."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Self
 
 from scrapy import Request
@@ -14,9 +15,11 @@ from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.download.address_guard import AddressGuard
 from occam_crawler.download.http import HttpDownloads
+from occam_crawler.download.projects_browser import ProjectsBrowser
 from occam_crawler.download.send_turns import SendTurns
 from occam_crawler.ladder import wiring
 from occam_crawler.ladder.climb import TRUSTED_HOST, Climb, climb_of
+from occam_crawler.ladder.requests import is_for_own_browser
 from occam_crawler.scope.addresses import AddressRules
 from occam_crawler.scope.urls import host_of
 
@@ -47,6 +50,7 @@ class LadderDownloadHandler:
         self._slots = compat.DownloadSlots(crawler)
         self._turns = SendTurns(self._slots)
         self._http = HttpDownloads(crawler)
+        self._own_browser = ProjectsBrowser(crawler, self._config.options.browser_path)
         self._browsers: BrowserPool | None = None
 
     async def download_request(self, request: Request) -> Response:
@@ -59,28 +63,37 @@ class LadderDownloadHandler:
     async def _download(self, request: Request, climb: Climb | None) -> Response:
         host = host_of(request.url)
         guard = self._no_guard if request.meta.get(TRUSTED_HOST) == host else self._guard
-        if request.meta.get("proxy"):
+        if request.meta.get("proxy") or is_for_own_browser(request):
             await guard.check_name(host)
-        if climb and climb.strategy.uses_browser:
+        if climb and climb.strategy.uses_browser and not is_for_own_browser(request):
             return await self._render(request, climb)
         plan = self._config.plans.for_host(host)
-        verify = self._verifies(plan)
+        usual = None if self._config.is_guest else self._config.deadline(plan, Strategy.HTTP)
         async with self._turns.turn(request.meta.get("download_slot", host)) as on_sent:
-            if climb is None:
-                seconds = (
-                    None if self._config.is_guest else self._config.deadline(plan, Strategy.HTTP)
-                )
-                return await _within(
-                    seconds, self._http.download(request, guard, on_sent, verify=verify)
-                )
-            with self._controller.downloading(request, climb) as seconds:
-                return await _within(
-                    seconds, self._http.download(request, guard, on_sent, verify=verify)
-                )
+            timing = self._controller.downloading(request, climb) if climb else nullcontext(usual)
+            with timing as seconds, self._signed(request):
+                if is_for_own_browser(request):
+                    on_sent()
+                    return await self._own_browser.download(request)
+                download = self._http.download(request, guard, on_sent, verify=self._verifies(plan))
+                return await _within(seconds, download)
+
+    @contextmanager
+    def _signed(self, request: Request) -> Iterator[None]:
+        """Sign a request as it leaves. No copy of it, in a redirect or a cache, has the headers."""
+        signer = self._config.signer
+        headers = signer.request_headers(request.url) if signer else {}
+        request.headers.update(headers)
+        try:
+            yield
+        finally:
+            for name in headers:
+                request.headers.pop(name, None)
 
     async def close(self) -> None:
         browsers, self._browsers = self._browsers, None
         await self._http.close()
+        await self._own_browser.close()
         if browsers:
             await browsers.close()
 

@@ -5,10 +5,13 @@ from collections.abc import Callable
 from scrapy import Request
 from scrapy.core.downloader.handlers import DownloadHandlerProtocol
 from scrapy.crawler import Crawler
+from scrapy.exceptions import CannotResolveHostError
 from scrapy.http import Response
 
 from occam_crawler import compat
+from occam_crawler.access.outcomes import Reason
 from occam_crawler.download.address_guard import AddressGuard
+from occam_crawler.ladder.exceptions import Fault
 
 _SPARE_CONNECTIONS = 64
 """How many more idle connections are kept than there may be requests at once."""
@@ -32,7 +35,12 @@ class HttpDownloads:
                 max_idle=self._crawler.settings.getint("CONCURRENT_REQUESTS") + _SPARE_CONNECTIONS,
             )
         compat.on_connected.set(on_sent)
-        return await self._handlers[kind].download_request(request)
+        try:
+            return await self._handlers[kind].download_request(request)
+        except Fault as fault:
+            if fault.reason == Reason.DNS_FAILURE:  # In Scrapy's words, for retries and errbacks.
+                raise CannotResolveHostError(str(fault)) from None
+            raise
 
     async def close(self) -> None:
         while self._handlers:

@@ -69,6 +69,8 @@ class DelayedRequests(Component):
         for timer in self._waiting.values():
             timer.cancel()
         if self._file is None:
+            for request in self._waiting:
+                logger.info("Dropped %s: the spider closed while it was waiting", request)
             return
         for request in self._waiting:
             try:

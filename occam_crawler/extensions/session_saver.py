@@ -1,9 +1,12 @@
 """Saves the session that a person makes in the window, and says when one is refused."""
 
+from dataclasses import replace
+
 from scrapy.crawler import Crawler
 
 from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.outcomes import Outcome, Reason
+from occam_crawler.access.basic_auth import realm_in
+from occam_crawler.access.outcomes import Reason
 from occam_crawler.ladder.climb import Climb
 from occam_crawler.ladder.signals import attempt_finished
 from occam_crawler.ladder.wiring import sessions_of
@@ -23,9 +26,13 @@ class SessionSaver(Component):
             climb.target.window,
             climb.current.browser.storage,
         )
-        if storage and attempt.outcome.outcome in (Outcome.SUCCESS, Outcome.NON_HTML):
+        if storage and attempt.outcome.has_content:
             name = window.session_name if window else name or session_name(climb.site)
-            self._sessions.store.save(Session.from_browser(name, storage, climb.url))
+            session = Session.from_browser(name, storage, climb.url)
+            if earlier := self._sessions.get(climb.plan.session):
+                session = replace(session, credentials=earlier.credentials | session.credentials)
+            self._sessions.store.save(session)
             self._sessions.saved.append(name)
         elif name and attempt.outcome.reason == Reason.LOGIN_REQUIRED and not window:
-            self._sessions.report_refused(name, climb.url)
+            is_basic = realm_in(attempt.outcome.detected_markers) is not None
+            self._sessions.report_refused(name, climb.url, is_basic=is_basic)

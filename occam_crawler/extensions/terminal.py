@@ -5,6 +5,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import suppress
+from io import StringIO
 from shlex import quote
 from typing import Self
 
@@ -16,14 +17,17 @@ from scrapy.crawler import Crawler
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.policy import row_for
 from occam_crawler.crawl.state import Crawl, Totals
+from occam_crawler.crawl.waiting import waiting_for
 from occam_crawler.errors import StorageError
+from occam_crawler.extensions.log_file import to_log_file
 from occam_crawler.ladder.sessions import Sessions
 from occam_crawler.ladder.signals import attempt_finished
-from occam_crawler.ladder.wiring import sessions_of
+from occam_crawler.ladder.wiring import hosts_of, sessions_of
 from occam_crawler.report.text import Screen, counts, show_changes, show_sites
 
 _LIVE_EVERY = 0.5
 _LINE_EVERY = 5.0
+_QUIET_SECONDS = 2.0
 _SLOWEST_LINES = 60.0
 
 
@@ -33,9 +37,10 @@ class Terminal:
         return cls(Crawl.of(crawler), sessions_of(crawler))
 
     def __init__(self, crawl: Crawl, sessions: Sessions) -> None:
+        self._hosts = hosts_of(crawl.crawler)
         self._crawl = crawl
         self._sessions = sessions
-        self._started = time.monotonic()
+        self._started = self._active_at = time.monotonic()
         self._done = 0
         self._walls = 0
         self._rungs: Counter[str] = Counter()
@@ -54,6 +59,7 @@ class Terminal:
             self._progress = asyncio.ensure_future((self._live if is_live else self._lines)(screen))
 
     def _count(self, attempt: AccessAttempt) -> None:
+        self._active_at = time.monotonic()
         self._rungs[attempt.backend] += 1
         self._walls += row_for(attempt.outcome).wall
         self._done += bool(attempt.decision and attempt.decision.next_strategy is None)
@@ -68,15 +74,18 @@ class Terminal:
         while True:
             elapsed = time.monotonic() - self._started
             await asyncio.sleep(min(max(_LINE_EVERY, elapsed / 4), _SLOWEST_LINES))
-            screen.say(await self._status())
+            screen.say(status := await self._status())
+            to_log_file(status)
 
     async def _status(self) -> str:
         done, queued = await self._crawl.records.progress()
         rate = self._done / (time.monotonic() - self._started)
+        is_quiet = time.monotonic() - self._active_at > _QUIET_SECONDS
+        cause = waiting_for(self._crawl, self._hosts, time.time()) if is_quiet else None
         return (
             f"{done} done | {queued} queued | {rate:.1f} pages/s | "
             f"rungs: {counts(self._rungs, ', ')} | {self._walls} walls"
-        )
+        ) + (f" | waiting for {cause}" if cause else "")
 
     async def _close(self) -> None:
         crawl = self._crawl
@@ -85,14 +94,15 @@ class Terminal:
             with suppress(asyncio.CancelledError, StorageError):
                 await self._progress
         if crawl.totals is not None:
-            self._summarise(crawl.totals)
+            feeds = crawl.crawler.settings["FEEDS"]
+            feeds_stdout = any(str(uri).startswith("stdout:") for uri in feeds)
+            self._summarise(Screen(sys.stderr if feeds_stdout else sys.stdout), crawl.totals)
+            if crawl.crawler.settings["LOG_FILE"]:
+                self._summarise(Screen(text := StringIO()), crawl.totals)
+                to_log_file(f"The crawl has ended.\n{text.getvalue().rstrip()}")
 
-    def _summarise(self, totals: Totals) -> None:
+    def _summarise(self, screen: Screen, totals: Totals) -> None:
         crawl = self._crawl
-        feeds_stdout = any(
-            str(uri).startswith("stdout:") for uri in crawl.crawler.settings["FEEDS"]
-        )
-        screen = Screen(sys.stderr if feeds_stdout else sys.stdout)
         show_sites(screen, totals.first_sites)
         if totals.sites > len(totals.first_sites):
             screen.say(

@@ -1,6 +1,6 @@
 """One URL's way up the ladder, and the meta keys that carry it. Only the controller changes it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,6 +29,8 @@ NOT_BEFORE = "access_not_before"
 since the epoch, is held back by the frontier or else by a timer."""
 
 CLIMB = "access_climb"
+FIRST_BYTES = "access_first_bytes"
+"""Only so much of the body is wanted, however long it is."""
 TRUSTED_HOST = "access_trusted_host"
 """A host that the user named as a source. This request alone may reach it, if it is private."""
 
@@ -65,6 +67,8 @@ class Target:
     plan: AccessPlan
     is_seed: bool = False
     is_sitemap: bool = False
+    is_robots: bool = False
+    """A robots.txt behind a wall. It gets one attempt, which is judged and not recorded."""
     wants_file: bool = False
     """The body is wanted even if it is no web page."""
     fallbacks: tuple[str, ...] = ()
@@ -72,6 +76,8 @@ class Target:
     window: Window | None = None
     last_capture: LastCapture | None = None
     wants_screenshot: bool = False
+    wants_wall_screenshot: bool = False
+    """For the person who gets the URL, if it ends at a wall."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +101,13 @@ class Clearance:
     by_person: bool = False
     session: str | None = None
     """The one that the browser had, whose cookies are among these."""
+    may_sign_in: bool = False
+    """Then it lasts only for this crawl: a later one is signed in only by naming a session."""
+    credentials: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """For HTTP Basic, as a session has them."""
+    jar: Any = None
+    """The key of the cookie jar whose request earned it."""
+    is_restored: bool = False
 
 
 @dataclass(frozen=True)
@@ -138,6 +151,8 @@ class Climb:
     attempts: list[AccessAttempt] = field(default_factory=list)
     current: AttemptState = field(default_factory=AttemptState)
     original: OriginalRequest = field(default_factory=OriginalRequest)
+    earlier: Sequence[AccessAttempt] = ()
+    """The attempts before Scrapy's last retry of the request."""
     first_error: Fault | None = None
     """How the URL as asked for failed, while its fallbacks are being tried."""
     is_cancelled: bool = False
@@ -170,8 +185,13 @@ def climb_of(request: Request) -> Climb | None:
     return climb if isinstance(climb, Climb) else None
 
 
-def is_exempt(request: Request) -> bool:
-    """Say whether a request opted out, or is a component's own and has no callback to reach."""
-    return (
-        bool(request.meta.get(SKIP)) or request.callback is NO_CALLBACK or not is_web(request.url)
-    )
+def is_exempt(request: Request, *, is_guest: bool) -> bool:
+    """Say whether a request opted out, or is a component's own and has no callback to reach.
+
+    In someone else's project, those that fetch files or are awaited inline can meet a wall too.
+    """
+    meta = request.meta
+    if meta.get(SKIP) or not is_web(request.url):
+        return True
+    is_components = request.callback is NO_CALLBACK and CLIMB not in meta
+    return is_components and (not is_guest or request.url.endswith("/robots.txt"))

@@ -9,10 +9,14 @@ from typing import Any, Self
 from occam_crawler.access.classifier.markers import Markers
 from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.access.strategies import Strategy
+from occam_crawler.config.identity import key_path
 from occam_crawler.config.layers import Plans
 from occam_crawler.config.markers import load_own_markers
 from occam_crawler.config.options import Options
 from occam_crawler.config.playbooks import Playbook, load_playbooks
+from occam_crawler.errors import BadInput
+from occam_crawler.identity.keys import load_key
+from occam_crawler.identity.signing import Signer
 from occam_crawler.ladder.analysis_workers import AnalysisWorkers, default_count
 
 WINDOW_SECONDS = 280.0
@@ -26,6 +30,7 @@ class LadderConfig:
     is_guest: bool
     """The spider is someone else's, and has its own use for files and cookies."""
     has_display: bool
+    signer: Signer | None
     is_refresh: bool = False
     """There may be no page to analyse at all."""
 
@@ -35,7 +40,7 @@ class LadderConfig:
         options = Options.read(settings, os.environ)
         plans = Plans(load_playbooks(options.playbooks), overrides)
         markers = load_own_markers(options.markers)
-        return cls(options, plans, markers, overrides is None, has_display())
+        return cls(options, plans, markers, overrides is None, has_display(), signer_for(options))
 
     def new_workers(self) -> AnalysisWorkers:
         options = self.options
@@ -69,6 +74,17 @@ class LadderConfig:
     @property
     def _has_set_timeout(self) -> bool:
         return "fetch_timeout" in self.options.model_fields_set
+
+
+def signer_for(options: Options) -> Signer | None:
+    """Raise BadInput."""
+    if options.signing_key and options.signature_agent:
+        key = load_key(key_path(options.signing_key), "OCCAM_SIGNING_KEY")
+        as_dictionary = options.signature_format == "dictionary"
+        return Signer(key, options.signature_agent, as_dictionary=as_dictionary)
+    if options.signing_key or options.signature_agent:
+        raise BadInput("to sign requests, set both OCCAM_SIGNING_KEY and OCCAM_SIGNATURE_AGENT")
+    return None
 
 
 def has_display() -> bool:

@@ -4,6 +4,7 @@ Nothing else changes a Climb or its AttemptState: the middlewares and the downlo
 here what they see.
 """
 
+import asyncio
 import logging
 import time
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ from occam_crawler.ladder.announcements import announce_attempt
 from occam_crawler.ladder.climb import (
     ATTEMPTS,
     CLIMB,
+    NOT_BEFORE,
     OUTCOME,
     PAGE,
     STRATEGY,
@@ -36,13 +38,17 @@ from occam_crawler.ladder.climb import (
     is_exempt,
 )
 from occam_crawler.ladder.config import LadderConfig
-from occam_crawler.ladder.exceptions import AccessFailed, Cancelled, Fault, NotYet
-from occam_crawler.ladder.faults import as_fault, describe, is_attempts_error
+from occam_crawler.ladder.exceptions import AccessFailed, Cancelled, Fault, GivenUp, NotYet
+from occam_crawler.ladder.faults import as_fault, budget_exhausted, describe, is_attempts_error
 from occam_crawler.ladder.hosts import HostRegistry
 from occam_crawler.ladder.judging import Judge, page_of
 from occam_crawler.ladder.pacing import check_pace, retry_after_of
-from occam_crawler.ladder.passthrough import is_wanted
-from occam_crawler.ladder.requests import is_forms_answer, new_climb, next_request
+from occam_crawler.ladder.requests import (
+    is_for_own_browser,
+    is_forms_answer,
+    new_climb,
+    next_request,
+)
 from occam_crawler.ladder.signals import climb_ended
 from occam_crawler.ladder.sites import SiteAccounts
 from occam_crawler.ladder.stopping import StoppableDownloads
@@ -76,8 +82,11 @@ class LadderController:
 
     async def begin_attempt(self, request: Request) -> None:
         """Choose the rung, unless this is a later hop. Raise NotYet, a Fault or AccessFailed."""
-        if is_exempt(request):
-            request.meta.pop(CLIMB, None)
+        if not_before := request.meta.pop(NOT_BEFORE, None):
+            await asyncio.sleep(not_before - time.time())  # It has come by no scheduler.
+        if is_exempt(request, is_guest=self._config.is_guest):
+            for key in (CLIMB, ATTEMPTS):
+                request.meta.pop(key, None)
             return
         climb = request.meta[CLIMB] = climb_of(request) or new_climb(request, self._config)
         if climb.is_cancelled:
@@ -88,7 +97,7 @@ class LadderController:
         if climb.current.strategy is None:
             rung = climb.current.strategy = self._rung(request, climb)
             request.meta[STRATEGY] = rung.value
-            self._admit(climb)
+            self._admit(request, climb)
         check_pace(self._hosts, request.url)
 
     def _rung(self, request: Request, climb: Climb) -> Strategy:
@@ -102,8 +111,7 @@ class LadderController:
         decision = self._sites.decide(climb)
         if decision.next_strategy is None:
             last.decision = decision
-            self._end(request, climb)
-            raise self._failure(request, climb)
+            raise GivenUp
         if planned is None or decision.next_strategy is not planned.next_strategy:
             last.decision = replace(decision, delay_seconds=planned.delay_seconds if planned else 0)
             logger.debug("%s: %s (%s)", climb.url, decision.action, decision.cause)
@@ -113,15 +121,14 @@ class LadderController:
             raise NotYet(time.time(), "a sibling is climbing")
         return decision.next_strategy
 
-    def _admit(self, climb: Climb) -> None:
+    def _admit(self, request: Request, climb: Climb) -> None:
         if climb.current.error:
             raise climb.current.error
         if not climb.attempts and climb.strategy.needs_person and not climb.target.window:
             raise Fault(Reason.MANUAL, "not requested: left to a person")
         if not climb.attempts and self._sites.is_spent(climb):
-            message = "not requested: this part of the site has refused too often"
-            raise Fault(Reason.SITE_BUDGET_EXHAUSTED, message)
-        if climb.strategy.uses_browser and not self.has_browser:
+            raise budget_exhausted()
+        if climb.strategy.uses_browser and not (self.has_browser or is_for_own_browser(request)):
             message = "the project's own DOWNLOAD_HANDLERS keep the ladder from its browser"
             raise Fault(Reason.BROWSER_UNAVAILABLE, message)
 
@@ -199,12 +206,13 @@ class LadderController:
     ) -> Request | Response:
         """Return the response if it is wanted, or the next request. Raise AccessFailed."""
         verdict = request.meta[OUTCOME]
-        wanted = self._config.is_guest and is_wanted(self._crawler, request, climb)
+        if climb.target.is_robots:
+            return response
         self._record(request, climb, len(response.body), retry_after_of(response))
-        if instead := await self._go_on(request, climb, wanted=wanted):
+        if instead := await self._go_on(request, climb):
             return instead
         is_file = climb.target.wants_file and verdict.outcome is Outcome.NON_HTML
-        if verdict.ok or wanted or is_file:
+        if verdict.ok or is_file:
             return response
         raise self._failure(request, climb)
 
@@ -215,7 +223,10 @@ class LadderController:
         if isinstance(error, NotYet):
             logger.debug("%s waits: %s", climb.url, error)
             return self._again(request, climb, climb.strategy, error.not_before)
-        if not is_attempts_error(error):
+        if isinstance(error, GivenUp):
+            self._end(request, climb)
+            raise self._failure(request, climb)
+        if climb.target.is_robots or not is_attempts_error(error):
             return None
         if self._fall_back(request, climb):
             return self._again(request, climb, climb.strategy, None)
@@ -258,7 +269,7 @@ class LadderController:
     ) -> AccessAttempt:
         current = climb.current
         attempt = AccessAttempt(
-            attempt_index=len(climb.attempts) + 1,
+            attempt_index=len(climb.earlier) + len(climb.attempts) + 1,
             strategy=climb.strategy,
             started_at=timestamp(current.started_at or time.time()),
             duration_ms=round(current.seconds * 1000),
@@ -272,21 +283,17 @@ class LadderController:
         climb.first_error = None
         return attempt
 
-    async def _go_on(
-        self, request: Request, climb: Climb, *, wanted: bool = False
-    ) -> Request | Response | None:
+    async def _go_on(self, request: Request, climb: Climb) -> Request | Response | None:
         """Return the next attempt's request or a public source's response, or else end the URL."""
         attempt = climb.attempts[-1]
         self._sites.charge(climb)
-        if not (wanted or climb.is_cancelled) and public_sources.applies(climb):
+        if not climb.is_cancelled and public_sources.applies(climb):
             try:
                 return await self._from_source(request, climb)
             except SourceError as error:
                 note = f"the public source failed too: {error}"
                 attempt.capture_error = "; ".join(filter(None, (attempt.capture_error, note)))
-        decision = attempt.decision = (
-            Decision(Action.STOP, "the spider wants it") if wanted else self._sites.decide(climb)
-        )
+        decision = attempt.decision = self._sites.decide(climb)
         announce_attempt(self._crawler, request, climb)
         if decision.next_strategy is None:
             self._end(request, climb)
@@ -320,7 +327,7 @@ class LadderController:
     def _end(self, request: Request, climb: Climb) -> None:
         """Settle the accounts, and leave in meta only what is safe to copy into another request."""
         self._sites.settle(climb)
-        request.meta[ATTEMPTS] = climb.attempts
+        request.meta[ATTEMPTS] = [*climb.earlier, *climb.attempts]
         del request.meta[CLIMB]
         self._crawler.signals.send_catch_log(climb_ended, request=request, climb=climb)
 

@@ -1,6 +1,7 @@
 """The exceptions of the ladder. Each is an IgnoreRequest, so Scrapy logs no error for it."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from scrapy.exceptions import IgnoreRequest
 
@@ -38,6 +39,10 @@ class Cancelled(IgnoreRequest):
     """Nobody waits for the URL any more."""
 
 
+class GivenUp(IgnoreRequest):
+    """While the URL waited for its next attempt, a sibling showed that it would be in vain."""
+
+
 class AccessFailed(IgnoreRequest):
     """The ladder ended without real content. This is what reaches a request's errback."""
 
@@ -45,4 +50,21 @@ class AccessFailed(IgnoreRequest):
         self.url = url
         self.attempts = list(attempts)
         self.outcome = final_attempt(attempts).outcome
-        super().__init__(f"{url}: {self.outcome.label} after {len(attempts)} attempt(s)")
+        error = final_attempt(attempts).capture_error
+        message = f"{url}: {self.outcome.label} after {len(attempts)} attempt(s)"
+        super().__init__(f"{message} ({error})" if error else message)
+
+    def joined_with(self, error: Exception) -> Exception:
+        """Return Scrapy's exception as one that an errback can also match as an AccessFailed."""
+        kind = _with_access_failed(type(error))  # type: ignore[arg-type]
+        both: Exception = kind.__new__(kind)
+        both.args, both.__cause__ = error.args, error.__cause__
+        vars(both).update(vars(self) | vars(error))
+        return both.with_traceback(error.__traceback__)
+
+
+@cache
+def _with_access_failed(kind: type[Exception]) -> type[Exception]:
+    if issubclass(AccessFailed, kind):
+        return AccessFailed
+    return type(kind.__name__, (kind, AccessFailed), {"__module__": kind.__module__})

@@ -74,5 +74,10 @@ def describe(error: BaseException) -> str:
     return (text if isinstance(error, Fault) else f"{type(error).__name__}: {text}")[:500]
 
 
+def budget_exhausted() -> Fault:
+    message = "not requested: this part of the site has refused too often"
+    return Fault(Reason.SITE_BUDGET_EXHAUSTED, message)
+
+
 def document_too_large(max_size: int) -> Fault:
     return Fault(Reason.DOCUMENT_TOO_LARGE, f"larger than DOWNLOAD_MAXSIZE ({max_size:,} bytes)")

@@ -13,10 +13,11 @@ from occam_crawler.access.sites.probes import MAX_SIGNS, Probes
 from occam_crawler.access.usage import ContentSignals
 from occam_crawler.compat import DownloadSlots
 from occam_crawler.config.layers import Plans
-from occam_crawler.ladder.climb import Climb
+from occam_crawler.ladder.climb import Clearance, Climb
 from occam_crawler.ladder.server_knowledge import ServerKnowledge
 from occam_crawler.ladder.signals import host_evicted
 from occam_crawler.scope.urls import host_of, part_of, server_of
+from occam_crawler.store.clearances import ClearanceStore
 from occam_crawler.store.memory import BufferedSiteMemory
 
 MAX_IDLE_HOSTS = 500
@@ -39,7 +40,10 @@ class HostRegistry:
     learnt is in site memory by then, and comes back if the host does.
     """
 
-    def __init__(self, crawler: Crawler, plans: Plans, memory: BufferedSiteMemory) -> None:
+    def __init__(
+        self, crawler: Crawler, plans: Plans, memory: BufferedSiteMemory, clearances: ClearanceStore
+    ) -> None:
+        self._clearances = clearances
         self._signals = crawler.signals
         self._slots = DownloadSlots(crawler)
         self._plans = plans
@@ -70,6 +74,8 @@ class HostRegistry:
                 else ()
             )
             known = ServerKnowledge(HostHabits(rungs), recon, Probes(idle))
+            if kept := self._clearances.load(server, time.time()):
+                known.clearance = Clearance(server, *kept, is_restored=True)
             self._host(host).servers.setdefault(server, known)
 
     def compare_with_plain(self, climb: Climb) -> None:
@@ -77,10 +83,25 @@ class HostRegistry:
             self._memory.remember_soon(server_of(climb.url), {}, None, idle)
 
     def learn(self, climb: Climb, attempt: AccessAttempt) -> None:
-        recon, rung = self.server(climb.url).learn(climb, attempt)
+        server = self.server(climb.url)
+        before = server.clearance
+        recon, rung = server.learn(climb, attempt)
+        if server.clearance is not before:
+            self._store(server.clearance, before)
         if recon or rung:
             rungs = {part_of(climb.url): rung} if rung else {}
             self._memory.remember_soon(server_of(climb.url), rungs, recon)
+
+    def _store(self, new: Clearance | None, old: Clearance | None) -> None:
+        if new and not (new.session or new.may_sign_in):
+            self._clearances.save(new.server, new.agent, new.cookies, new.by_person, time.time())
+        elif old and not new:
+            self._clearances.remove(old.server)
+
+    def paused(self, now: float) -> dict[str, float]:
+        """Return the seconds left of each pause that a host has asked for."""
+        left = ((name, host.pace.paused_until - now) for name, host in self._hosts.items())
+        return {name: seconds for name, seconds in left if seconds > 0}
 
     async def save(self) -> None:
         """Wait until all that has been learnt is in site memory."""

@@ -27,8 +27,8 @@ def check_pace(hosts: HostRegistry, url: str) -> None:
 
 
 def retry_after_of(response: Response) -> float | None:
-    """Return the seconds that a 429 or a 503 asks to be left alone for, if it says."""
-    if response.status not in (429, 503):
+    """Return the seconds that a 403, 429 or 503 asks to be left alone for, if it says."""
+    if response.status not in (403, 429, 503):
         return None
     value, date = (
         (response.headers.get(name) or b"").decode("latin-1") for name in ("Retry-After", "Date")

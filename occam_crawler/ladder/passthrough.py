@@ -1,31 +1,78 @@
-"""What someone else's spider gets as it is, though it is not a web page's real content."""
+"""In someone else's project: what the ladder acts on, and what it leaves to Scrapy."""
+
+import re
+from pathlib import PurePosixPath
 
 from scrapy import Request
-from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
 
-from occam_crawler.access.outcomes import Outcome
-from occam_crawler.access.policy import row_for
-from occam_crawler.ladder.climb import OUTCOME, Climb
+from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.ladder.climb import ATTEMPTS, OUTCOME, Climb
+from occam_crawler.ladder.exceptions import AccessFailed
+from occam_crawler.ladder.judging import STOPPED
+from occam_crawler.scope.login import looks_like_sign_in
+from occam_crawler.scope.urls import path_of
+
+LEFT_TO_SCRAPY = "it is left to Scrapy"
+CLIMBED = "access_climbed"
+"""The flag on a response that the ladder tried to get past, and could not."""
+WITHHELD = "access_withheld"
+"""The flag on a response that middlewares may see, and that must not reach a callback."""
+
+_A_FEW_WORDS = 5
+_PAGE_SUFFIXES = ("", ".htm", ".html", ".xhtml")
+_NAMES_A_SIGN_IN = re.compile(
+    r"(log|sign)[-_]?(in|on|up)|/(auth|sessions?|register)(\.\w+)?/?$", re.IGNORECASE
+)
 
 
-def is_wanted(crawler: Crawler, request: Request, climb: Climb) -> bool:
-    page, verdict = climb.current.page, request.meta[OUTCOME]
-    if page is None or verdict.ok:
+def is_for_the_ladder(request: Request, climb: Climb, response: Response) -> bool:
+    """Say whether a response is a wall or a shell."""
+    page, analysis, verdict = climb.current.page, climb.current.analysis, request.meta[OUTCOME]
+    if not (page and analysis) or STOPPED in response.flags:
         return False
-    if page.status >= 300:
-        is_wall = page.is_html and row_for(verdict).wall
-        return not is_wall and _handles(crawler, request, page.status)
-    # The answer to a form or a HEAD is often empty.
-    is_bare_answer = climb.original.method != "GET" and verdict.outcome is Outcome.THIN_CONTENT
-    return not page.is_html or page.status in (204, 205) or is_bare_answer
+    if not page.is_html:
+        return bool(verdict.outcome is Outcome.CHALLENGE)
+    if verdict.is_wall:
+        return not (_was_asked_for(climb, verdict) or _is_a_guess(analysis))
+    if verdict.outcome is not Outcome.THIN_CONTENT:
+        return False
+    if verdict.reason == Reason.EXPECTED_MISSING:
+        return True
+    if request.callback is NO_CALLBACK and not is_for_a_file(request, climb):
+        return False
+    may_fill = analysis.has_scripts or verdict.reason == Reason.PARTIAL
+    return may_fill and climb.original.method == "GET"
 
 
-def _handles(crawler: Crawler, request: Request, status: int) -> bool:
-    """Say whether the spider has asked for responses with a status, in any of Scrapy's ways."""
-    meta, settings = request.meta, crawler.settings
+def is_for_a_file(request: Request, climb: Climb) -> bool:
+    """Say whether a media pipeline asks for what its name shows to be no page."""
+    suffix = PurePosixPath(path_of(climb.url)).suffix.lower()
+    return request.callback is NO_CALLBACK and suffix not in _PAGE_SUFFIXES
+
+
+def failure_of(request: Request) -> AccessFailed | None:
+    """Return the attempts of a request whose climb has ended, as an exception."""
+    attempts, url = request.meta.get(ATTEMPTS), request.meta.get("redirect_urls", [request.url])[0]
+    return AccessFailed(url, attempts) if attempts else None
+
+
+def _is_a_guess(analysis: PageAnalysis) -> bool:
+    """The meaning of a few words, with no other sign, is too little to take a response away."""
+    verdict = analysis.outcome
+    markers = verdict.detected_markers
+    is_by_meaning = bool(markers) and all(marker.startswith("meaning:") for marker in markers)
     return (
-        meta.get("handle_httpstatus_all", settings.getbool("HTTPERROR_ALLOW_ALL"))
-        or status in meta.get("handle_httpstatus_list", ())
-        or status in getattr(crawler.spider, "handle_httpstatus_list", ())
-        or status in map(int, settings.getlist("HTTPERROR_ALLOWED_CODES"))
+        is_by_meaning and verdict.word_count_estimate <= _A_FEW_WORDS and not analysis.has_scripts
     )
+
+
+def _was_asked_for(climb: Climb, verdict: AccessOutcome) -> bool:
+    """A spider asks for a sign-in page to fill it in, and reads the answer to see how it fared."""
+    is_sign_in = looks_like_sign_in(climb.url) or bool(_NAMES_A_SIGN_IN.search(path_of(climb.url)))
+    is_answer = climb.original.method != "GET"
+    if verdict.reason == Reason.LOGIN_REQUIRED:
+        return is_sign_in or is_answer
+    return is_sign_in and is_answer and verdict.reason == Reason.REFUSAL and not verdict.waf_hint

@@ -15,7 +15,7 @@ from occam_crawler.access.policy import Move, row_for
 from occam_crawler.access.policy.plan import EscalationMode, Source
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.compat import DownloadSlots
-from occam_crawler.ladder.climb import TRUSTED_HOST, Climb
+from occam_crawler.ladder.climb import SKIP, TRUSTED_HOST, Climb
 from occam_crawler.ladder.exceptions import Fault
 from occam_crawler.ladder.faults import describe
 from occam_crawler.ladder.judging import Judge
@@ -69,7 +69,7 @@ async def _download(crawler: Crawler, source: Source, path: str) -> Document:
     base_url = own_url or adapter.public_url
     if not base_url:
         raise SourceError("no registry is known; set source.base_url in the playbook")
-    meta: dict[str, Any] = {"allow_offsite": True, "dont_cache": True}
+    meta: dict[str, Any] = {SKIP: True, "allow_offsite": True, "dont_cache": True}
     if own_url:
         meta[TRUSTED_HOST] = host_of(own_url)
     if adapter.delay:

@@ -5,9 +5,10 @@ from dataclasses import replace
 from scrapy import Request
 
 from occam_crawler.access.page.selectors import check_selector
-from occam_crawler.access.policy.plan import BackendPolicy
+from occam_crawler.access.policy.plan import AccessPlan, BackendPolicy, EscalationMode
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.ladder.climb import (
+    ATTEMPTS,
     EXPECT,
     NOT_BEFORE,
     OUTCOME,
@@ -20,7 +21,7 @@ from occam_crawler.ladder.climb import (
 from occam_crawler.ladder.config import LadderConfig
 from occam_crawler.scope.urls import host_of
 
-_OF_ONE_ATTEMPT = (
+OF_ONE_ATTEMPT = (
     OUTCOME,
     PAGE,
     "download_latency",
@@ -33,20 +34,25 @@ _OF_ONE_ATTEMPT = (
 
 def new_climb(request: Request, config: LadderConfig) -> Climb:
     plan = config.plans.for_url(request.url)
-    if wanted := request.meta.get(STRATEGY):
+    # These keys are there if the meta was copied from a request that has ended.
+    ended = request.meta.pop(ATTEMPTS, ())
+    wanted = request.meta.get(STRATEGY)
+    if wanted and wanted not in (attempt.strategy for attempt in ended):
         plan = replace(plan, preferred_start_strategy=Strategy.parse(wanted))
     if expected := request.meta.get(EXPECT):
         plan = replace(plan, expect=check_selector(expected))
-    if request.method != "GET":
+    if is_for_own_browser(request):
+        plan = on_one_rung(plan, Strategy.PLAYWRIGHT)
+    elif request.method != "GET":
         # Sending it again could order twice, and a browser would not send it at all.
-        plan = replace(
-            plan,
-            backend_policy=BackendPolicy.HTTP,
-            preferred_start_strategy=None,
-            max_attempts=1,
-            max_rate_limit_waits=0,
-        )
-    target = Target(request.url, host_of(request.url), plan, wants_file=config.is_guest)
+        plan = on_one_rung(plan, Strategy.HTTP)
+    target = Target(
+        request.url,
+        host_of(request.url),
+        plan,
+        wants_file=config.is_guest,
+        wants_wall_screenshot=True,
+    )
     original = OriginalRequest(
         request.method,
         request.headers.copy(),
@@ -54,7 +60,26 @@ def new_climb(request: Request, config: LadderConfig) -> Climb:
         request.priority,
         request.dont_filter,
     )
-    return Climb(target, request.url, original=original)
+    is_retry = "retry_times" in request.meta and ended
+    is_same = is_retry and ended[-1].outcome.final_url == request.url
+    return Climb(target, request.url, original=original, earlier=ended if is_same else ())
+
+
+def is_for_own_browser(request: Request) -> bool:
+    """Say whether a request asks for scrapy-playwright, on the project's own terms."""
+    return bool(request.meta.get("playwright"))
+
+
+def on_one_rung(plan: AccessPlan, rung: Strategy) -> AccessPlan:
+    """Return a plan of one attempt."""
+    return replace(
+        plan,
+        backend_policy=BackendPolicy.BROWSER if rung.uses_browser else BackendPolicy.HTTP,
+        escalation_mode=EscalationMode.STATIC,
+        preferred_start_strategy=rung,
+        max_strategy=rung,
+        actions=(),
+    )
 
 
 def is_forms_answer(climb: Climb) -> bool:
@@ -66,7 +91,7 @@ def next_request(
     request: Request, climb: Climb, rung: Strategy, not_before: float | None
 ) -> Request:
     """Return a copy of the request as it was first made, for the scheduler to hold back."""
-    meta = {key: value for key, value in request.meta.items() if key not in _OF_ONE_ATTEMPT}
+    meta = {key: value for key, value in request.meta.items() if key not in OF_ONE_ATTEMPT}
     if meta.get("download_slot") == host_of(request.url):
         del meta["download_slot"]
     meta[STRATEGY] = rung.value

@@ -97,16 +97,18 @@ class ServerKnowledge:
     def _track_clearance(self, climb: Climb, attempt: AccessAttempt) -> bool:
         """Return whether a browser has just earned a clearance, so that http is worth a try."""
         earned, verdict = climb.current.browser.clearance, attempt.outcome
-        if earned and verdict.ok and not self._rejects_clearance:
+        if earned and verdict.has_content and not self._rejects_clearance:
             self.clearance, self._clearance_worked = earned, False
             return True
         if self.clearance and climb.current.clearance is self.clearance:
-            self._clearance_worked |= verdict.ok
+            self._clearance_worked |= verdict.has_content
             refusals = (Reason.JS_CHALLENGE, Reason.FORBIDDEN, Reason.REFUSAL, Reason.JS_SHELL)
             useless = not self._clearance_worked and verdict.reason in refusals
-            if useless or verdict.reason == Reason.JS_CHALLENGE:
+            is_stale = self.clearance.is_restored and verdict.challenge_detected
+            if useless or is_stale or verdict.reason == Reason.JS_CHALLENGE:
                 # One that used to work has expired, and the next will work too.
-                self.clearance, self._rejects_clearance = None, useless
+                self._rejects_clearance = useless and not self.clearance.is_restored
+                self.clearance = None
         return False
 
 

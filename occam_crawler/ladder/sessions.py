@@ -2,15 +2,19 @@
 
 import logging
 import time
-from http.cookiejar import Cookie
+from collections.abc import Iterable
 from typing import Any
 
 from occam_crawler.access.policy.plan import AccessPlan
-from occam_crawler.errors import BadInput
+from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.scope.hosts import covering_domain
 from occam_crawler.scope.urls import host_of
-from occam_crawler.store.sessions import Session, SessionStore
+from occam_crawler.store.sessions import Session, SessionStore, cookie_key
 
 logger = logging.getLogger(__name__)
+
+Held = dict[tuple[str, str, str], tuple[str, int]]
+"""What one cookie jar or browser context was last seen to hold of a session."""
 
 
 class Sessions:
@@ -50,8 +54,36 @@ class Sessions:
         """Say whether a plan's requests may carry a sign-in, saved or made in this crawl."""
         return bool(plan.session or self.saved)
 
-    def report_refused(self, name: str, url: str) -> None:
-        if (session := self.get(name)) and session.covers(host_of(url)):
+    def news_for(self, name: str, held: Held) -> list[dict[str, Any]]:
+        """Return the cookies that a jar or a browser lacks. Another may have had them renewed."""
+        session = self.get(name)
+        return _unlike(held, session.live_cookies(time.time())) if session else []
+
+    def renew(self, name: str, held: Held, cookies: Iterable[dict[str, Any]]) -> None:
+        """Take what the session's own hosts have set in a jar or a browser, and write it back."""
+        session = self.get(name)
+        if session is None:
+            return
+        hosts = session.hosts
+        own = (
+            c for c in cookies if any(covering_domain(h, [c["domain"].lstrip(".")]) for h in hosts)
+        )
+        if not (renewed := _unlike(held, own)):
+            return
+        self._loaded[name] = session.with_cookies(renewed)
+        try:
+            # One that was removed or made anew in the meantime is the person's later word.
+            if name in self.store.names() and (stored := self.store.load(name)).key == session.key:
+                self.store.save(stored.with_cookies(renewed))
+        except (BadInput, StorageError) as error:
+            logger.warning("The renewed cookies of %r are not saved: %s", name, error)
+
+    def report_refused(self, name: str, url: str, *, is_basic: bool) -> None:
+        """A session has not expired for meeting a kind of wall that it was never made for."""
+        session = self.get(name)
+        if session is None or not session.covers(host_of(url)):
+            return
+        if any(map(url.startswith, session.credentials)) if is_basic else session.cookies:
             self._expire(session, f"{url} asks for a sign-in")
 
     def _expire(self, session: Session, sign: str) -> None:
@@ -66,33 +98,9 @@ class Sessions:
             )
 
 
-def jar_cookies(session: Session) -> list[Cookie]:
-    return list(map(_cookie, session.live_cookies(time.time())))
-
-
-def jar_domain(domain: str) -> str:
-    """Return a cookie's domain as http.cookiejar spells it, which differs if it has no dot."""
-    return domain if "." in domain.lstrip(".") else f"{domain.lstrip('.')}.local"
-
-
-def _cookie(cookie: dict[str, Any]) -> Cookie:
-    domain = cookie["domain"]
-    is_wide = domain.startswith(".") and "." in domain[1:]
-    return Cookie(
-        version=0,
-        name=cookie["name"],
-        value=cookie["value"],
-        port=None,
-        port_specified=False,
-        domain=jar_domain(domain),
-        domain_specified=is_wide,
-        domain_initial_dot=is_wide,
-        path=cookie["path"],
-        path_specified=True,
-        secure=cookie["secure"],
-        expires=int(cookie["expires"]) if cookie["expires"] > 0 else None,
-        discard=False,
-        comment=None,
-        comment_url=None,
-        rest={},
-    )
+def _unlike(held: Held, cookies: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Return the cookies that differ from those held, which they then replace."""
+    states = ((cookie, (cookie["value"], int(cookie["expires"]))) for cookie in cookies)
+    new = [(cookie, state) for cookie, state in states if held.get(cookie_key(cookie)) != state]
+    held.update((cookie_key(cookie), state) for cookie, state in new)
+    return [cookie for cookie, _ in new]

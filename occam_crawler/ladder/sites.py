@@ -33,6 +33,8 @@ class SiteAccounts:
 
     def first_rung(self, climb: Climb) -> Strategy:
         target = climb.target
+        if target.is_robots:
+            return climb.plan.initial_strategy
         if target.is_sitemap or (target.is_seed and target.wants_file):
             return Strategy.HTTP
         return self._hosts.server(climb.url).first_rung(climb)
@@ -65,7 +67,7 @@ class SiteAccounts:
 
     def is_spent(self, climb: Climb) -> bool:
         site = self._budget(climb)
-        return bool(site and site.is_spent(climb.url))
+        return bool(site and not climb.target.is_robots and site.is_spent(climb.url))
 
     def take_turn(self, climb: Climb) -> bool:
         """Say whether the URL may make another attempt now, or must wait for a sibling."""

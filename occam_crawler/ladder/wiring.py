@@ -18,12 +18,16 @@ from occam_crawler.ladder.analysis_workers import AnalysisWorkers
 from occam_crawler.ladder.browser_checks import BrowserCheck
 from occam_crawler.ladder.config import LadderConfig
 from occam_crawler.ladder.controller import LadderController
+from occam_crawler.ladder.guest_controller import GuestController
+from occam_crawler.ladder.guest_sites import GuestSiteAccounts
 from occam_crawler.ladder.hosts import HostRegistry
 from occam_crawler.ladder.judging import Judge
 from occam_crawler.ladder.sessions import Sessions
+from occam_crawler.ladder.signals import host_evicted
 from occam_crawler.ladder.sites import SiteAccounts
 from occam_crawler.scope.addresses import AddressRules
 from occam_crawler.scope.sites import Scope
+from occam_crawler.store.clearances import ClearanceStore
 from occam_crawler.store.database import Database
 from occam_crawler.store.memory import BufferedSiteMemory
 from occam_crawler.store.monkey import MonkeyQueue
@@ -87,12 +91,19 @@ def monkey_queue_of(crawler: Crawler) -> MonkeyQueue:
 
 @once_per_crawler
 def hosts_of(crawler: Crawler) -> HostRegistry:
-    return HostRegistry(crawler, config_of(crawler).plans, _state_of(crawler)[1])
+    config = config_of(crawler)
+    clearances = ClearanceStore(config.options.state_dir)
+    return HostRegistry(crawler, config.plans, _state_of(crawler)[1], clearances)
 
 
 @once_per_crawler
 def site_accounts_of(crawler: Crawler) -> SiteAccounts:
-    return SiteAccounts(hosts_of(crawler), has_display=config_of(crawler).has_display)
+    hosts, config = hosts_of(crawler), config_of(crawler)
+    if not config.is_guest:
+        return SiteAccounts(hosts, has_display=config.has_display)
+    accounts = GuestSiteAccounts(hosts, has_display=config.has_display)
+    crawler.signals.connect(accounts.close, host_evicted)
+    return accounts
 
 
 @once_per_crawler
@@ -110,7 +121,8 @@ def judge_of(crawler: Crawler) -> Judge:
 @once_per_crawler
 def controller_of(crawler: Crawler) -> LadderController:
     hosts, sites = hosts_of(crawler), site_accounts_of(crawler)
-    return LadderController(crawler, config_of(crawler), hosts, sites, judge_of(crawler))
+    kind = GuestController if config_of(crawler).is_guest else LadderController
+    return kind(crawler, config_of(crawler), hosts, sites, judge_of(crawler))
 
 
 @once_per_crawler

@@ -6,12 +6,17 @@ from weakref import WeakKeyDictionary
 
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.http import Headers
 
 from occam_crawler import compat
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.basic_auth import authorization_for
 from occam_crawler.access.strategies import Strategy
+from occam_crawler.config.identity import with_contact
 from occam_crawler.ladder.climb import Clearance, Climb, climb_of
-from occam_crawler.ladder.sessions import jar_cookies, jar_domain
-from occam_crawler.ladder.signals import host_evicted
+from occam_crawler.ladder.cookies import for_jar, from_jar, jar_domain
+from occam_crawler.ladder.sessions import Held
+from occam_crawler.ladder.signals import attempt_finished, host_evicted
 from occam_crawler.ladder.wiring import config_of, controller_of, hosts_of, sessions_of
 from occam_crawler.middlewares.base import Component
 from occam_crawler.scope.urls import host_of, is_web, server_of
@@ -25,13 +30,16 @@ HOST_HEADERS = "access_host_headers"
 class IdentityMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._filled: set[tuple[Any, str]] = set()
+        self._held: dict[tuple[Any, str], Held] = {}
+        """By jar and session."""
         self._cleared_jars: WeakKeyDictionary[Clearance, set[Any]] = WeakKeyDictionary()
         config = config_of(crawler)
         self._plans = config.plans
+        self._contact = config.options.contact
         self._controller = controller_of(crawler)
         self._hosts = hosts_of(crawler)
         self._sessions = sessions_of(crawler)
+        crawler.signals.connect(self._renew_session, attempt_finished)
         if not config.is_guest:
             crawler.signals.connect(self._drop_cookies, host_evicted)
 
@@ -49,6 +57,11 @@ class IdentityMiddleware(Component):
             headers = {
                 name: value for name, value in headers.items() if name not in climb.original.headers
             }
+        if self._contact and not (climb and climb.strategy.uses_browser):
+            headers["User-Agent"] = with_contact(
+                self._agent(request, climb, headers), self._contact
+            )
+        if climb:
             headers |= self._session(request, climb) | self._clearance(request, climb)
             if last := climb.target.last_capture:
                 headers |= last.conditions_for(request.url, climb.strategy)
@@ -58,6 +71,14 @@ class IdentityMiddleware(Component):
         if settings.download_timeout:
             request.meta.setdefault("download_timeout", settings.download_timeout)
 
+    def _agent(self, request: Request, climb: Climb | None, headers: dict[str, str]) -> str:
+        """Return the User-Agent that the request would go out with."""
+        own = (climb.original.headers if climb else request.headers).get("User-Agent") or b""
+        settings = self.crawler.settings
+        by_default = Headers(settings.getdict("DEFAULT_REQUEST_HEADERS")).get("User-Agent") or b""
+        given = headers.get("User-Agent") or (own or by_default).decode("latin-1")
+        return given or settings["USER_AGENT"] or ""
+
     def _session(self, request: Request, climb: Climb) -> dict[str, str]:
         """Put the plan's session in the request's jar, which decides which hosts get what."""
         session = self._sessions.get(climb.plan.session)
@@ -65,42 +86,51 @@ class IdentityMiddleware(Component):
             return {}
         jar = request.meta.setdefault("cookiejar", session.key)
         request.meta["dont_cache"] = True  # The cache would store the request's cookies.
-        if (jar, session.key) not in self._filled:
-            self._filled.add((jar, session.key))
-            if not compat.fill_cookie_jar(self.crawler, jar, jar_cookies(session)):
+        is_first = (jar, session.key) not in self._held
+        held = self._held.setdefault((jar, session.key), {})
+        if is_first or jar == session.key:
+            cookies = map(for_jar, self._sessions.news_for(session.name, held))
+            if not compat.fill_cookie_jar(self.crawler, jar, cookies) and is_first:
                 logger.warning(
                     "Cookies are disabled, so plain requests go without %s", session.name
                 )
-        is_own_host = session.covers(host_of(request.url))
-        return {"User-Agent": session.agent} if session.agent and is_own_host else {}
+        headers = {}
+        if session.agent and session.covers(host_of(request.url)):
+            headers["User-Agent"] = session.agent
+        # In a window it would override what the person types.
+        if not climb.strategy.needs_person:
+            headers |= authorization_for(session.credentials, request.url)
+        return headers
+
+    def _renew_session(self, climb: Climb, attempt: AccessAttempt) -> None:
+        """A project's own jars are left out, since each may be another account's."""
+        session = self._sessions.get(climb.plan.session)
+        held = self._held.get((session.key, session.key)) if session else None
+        if session and held is not None and not attempt.outcome.is_wall:
+            spellings = {jar_domain(c["domain"]): c["domain"] for c in session.cookies}
+            cookies = compat.cookies_in_jar(self.crawler, session.key)
+            self._sessions.renew(session.name, held, (from_jar(c, spellings) for c in cookies))
 
     def _clearance(self, request: Request, climb: Climb) -> dict[str, str]:
         """Put the cookies of a browser that passed the site's check in the request's jar."""
         clearance = self._hosts.server(climb.url).clearance_for(climb)
-        if not clearance or climb.strategy is not Strategy.HTTP:
+        if (
+            not clearance
+            or clearance.server != server_of(request.url)
+            or climb.strategy.needs_person
+        ):
             return {}
-        if clearance.server != server_of(request.url):
-            return {}
+        authorization = authorization_for(clearance.credentials, request.url)
+        if climb.strategy is not Strategy.HTTP:
+            return authorization
         self._controller.note_clearance(climb, clearance)
         jars = self._cleared_jars.setdefault(clearance, set())
         if (jar := request.meta.get("cookiejar")) not in jars:
             jars.add(jar)
-            add_cookies(request, clearance.cookies)
-        return {"User-Agent": clearance.agent}
+            cookies = map(for_jar, clearance.cookies)
+            compat.fill_cookie_jar(self.crawler, jar, cookies, replaces_own=jar == clearance.jar)
+        return {"User-Agent": clearance.agent, **authorization}
 
     def _drop_cookies(self, host: str) -> None:
         for domain in {jar_domain(host), f".{host}", f".{host.removeprefix('www.')}"}:
             compat.drop_cookies(self.crawler, domain)
-
-
-def add_cookies(request: Request, cookies: list[Any]) -> None:
-    """Add cookies in Playwright's form, where only a leading dot lets one reach subdomains."""
-    own = request.cookies
-    given: list[Any] = (
-        [{"name": n, "value": v} for n, v in own.items()] if isinstance(own, dict) else list(own)
-    )
-    request.cookies = given + [
-        {key: cookie[key] for key in ("name", "value", "path", "secure")}
-        | ({"domain": cookie["domain"]} if cookie["domain"].startswith(".") else {})
-        for cookie in cookies
-    ]

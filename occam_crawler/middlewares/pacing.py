@@ -54,7 +54,8 @@ class PacingMiddleware(Component):
             if wait is not None:
                 pace.pause(wait, now, fresh_url=False)
         elif is_rate_limit(response.status, "Retry-After" in response.headers):
-            earlier = sum(a.outcome.reason == Reason.RATE_LIMITED for a in climb.attempts)
+            attempts = (*climb.earlier, *climb.attempts)
+            earlier = sum(a.outcome.reason == Reason.RATE_LIMITED for a in attempts)
             base = climb.plan.delay_seconds * climb.plan.patience(climb.strategy)
             wait = backoff(base, earlier + 1) if wait is None else wait
             pace.pause(wait, now, fresh_url=not earlier)

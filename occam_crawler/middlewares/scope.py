@@ -26,12 +26,14 @@ class ScopeMiddleware(Component):
         climb = climb_of(request)
         if climb:
             self._keep_signed_in(climb, request.url)
-        if climb and self._scope:
+        if climb and self._scope and not climb.target.is_robots:
             check_scope(self._scope, climb, request.url)
 
     async def _check_browser(self, climb: Climb, url: str, load: Load) -> None:
         if not url.partition("?")[0].endswith((".js", ".css")):
             self._keep_signed_in(climb, url)
+        if climb.target.is_robots:
+            return
         scope = self._scope
         if scope and load is Load.PAGE:
             check_scope(scope, climb, url)

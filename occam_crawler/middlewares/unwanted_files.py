@@ -9,7 +9,7 @@ from scrapy.http import Headers
 
 from occam_crawler.access.page.documents import claimed_type, may_be_document, may_start_document
 from occam_crawler.access.page.media import is_file, is_xml
-from occam_crawler.ladder.climb import Climb, climb_of
+from occam_crawler.ladder.climb import FIRST_BYTES, Climb, climb_of
 from occam_crawler.ladder.controller import LadderController
 from occam_crawler.ladder.faults import document_too_large
 
@@ -24,10 +24,15 @@ class UnwantedFiles:
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self._unseen: WeakKeyDictionary[Request, str] = WeakKeyDictionary()
         """The requests whose first bytes are awaited, each with its Content-Type."""
+        self._room: WeakKeyDictionary[Request, int] = WeakKeyDictionary()
+        """How much more is wanted of the bodies whose start is enough."""
         crawler.signals.connect(self._on_headers, signals.headers_received)
 
     def _on_headers(self, headers: Headers, body_length: int | str, request: Request) -> None:
-        climb = climb_of(request)
+        climb, enough = climb_of(request), request.meta.get(FIRST_BYTES)
+        if enough and not (isinstance(body_length, int) and body_length <= enough):
+            self._room[request] = enough
+            self._signals.connect(self._on_bytes, signals.bytes_received)
         if climb is None or climb.target.wants_file:
             return
         content_type = (headers.get("Content-Type") or b"").decode("latin-1")
@@ -50,6 +55,10 @@ class UnwantedFiles:
         raise StopDownload(fail=False)
 
     def _on_bytes(self, data: bytes, request: Request) -> None:
+        if request in self._room:
+            self._room[request] -= len(data)
+            if self._room[request] < 0:
+                raise StopDownload(fail=False)
         content_type, climb = self._unseen.pop(request, None), climb_of(request)
         if (
             content_type

@@ -14,6 +14,9 @@ class MonkeyPipeline(Pipeline):
         leased.monkey = queue_item(url, line["site"], line["tier"], line["depth"], attempts)
         # The queue that outlives the crawl comes first: if the process dies, this is done again.
         with self.storing():
+            if leased.monkey and (picture := leased.climb.current.browser.screenshot):
+                path = self.crawl.folder.save_screenshot(url, len(attempts), picture)
+                leased.monkey["screenshot_path"] = path
             folder = str(self.crawl.folder.path)
             await self.crawl.monkey.settle(url, leased.monkey, folder, time.time())
         return item

@@ -72,7 +72,7 @@ def _failure(climb: Climb) -> ReadFailure:
     verdict = final_attempt(climb.attempts).outcome
     errors = dict.fromkeys(filter(None, (attempt.capture_error for attempt in climb.attempts)))
     cause = f" ({'; '.join(errors)})" if errors else ""
-    advice = next_step(climb.url, verdict.outcome, verdict.reason)
+    advice = next_step(climb.url, verdict.outcome, verdict.reason, verdict.detected_markers)
     advice = _NO_DOCUMENT if advice == Outcome.NON_HTML.remedy else advice
     message = f"{climb.url} is {verdict.label}{cause}. {advice}"
     return ReadFailure(str(verdict.reason), verdict.outcome, message)

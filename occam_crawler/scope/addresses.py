@@ -10,12 +10,16 @@ _CARRY_IPV4 = [
     IPv6Network(f"{net}/96") for net in ("::ffff:0:0", "::", "::ffff:0:0:0", "64:ff9b::")
 ]
 # Not public, though some Python versions say that they are.
-_NOT_PUBLIC = [ip_network(net) for net in ("192.0.0.0/24", "64:ff9b:1::/48", "fec0::/10")]
+_NOT_PUBLIC = [ip_network(net) for net in ("192.0.0.0/24", "192.88.99.0/24", "3fff::/20")]
+# All of IPv6 that IANA gives out. What it reserves next, as it did 5f00::/16, is mostly outside.
+_GLOBAL_UNICAST = IPv6Network("2000::/3")
 
 
 def is_public(address: str) -> bool:
     """Say whether an address is on the open internet, seeing through IPv4 wrapped in IPv6."""
     ip = _unwrapped(address)
+    if ip.version == 6 and ip not in _GLOBAL_UNICAST:
+        return False
     return ip.is_global and not ip.is_multicast and not any(ip in net for net in _NOT_PUBLIC)
 
 

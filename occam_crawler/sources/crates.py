@@ -1,10 +1,11 @@
-"""crates: a crate's page, from the rendered README of its highest version that is not yanked."""
+"""crates: a crate's page, from the rendered README of its highest stable version, if it has one."""
 
 import re
 from html import escape
 from typing import Any
 from urllib.parse import quote
 
+from occam_crawler.access.page.media import is_json
 from occam_crawler.scope.urls import is_web
 from occam_crawler.sources.base import Document, SourceError, Steps, json_object
 
@@ -46,15 +47,17 @@ def fetch(name: str, index: str) -> Steps:
     if str(release.get("name")).lower() == name.lower():
         name = release["name"]
     readme = yield f"{api.rstrip('/')}/api/v1/crates/{name}/{quote(version, safe='+')}/readme"
-    if not readme.text().lstrip().startswith("<"):
+    # A README that is not Markdown comes as escaped text, with <br> between its lines.
+    html = readme.text()
+    if not html.strip() or is_json(readme.body):
         raise SourceError(f"{readme.url} is not a rendered README")
-    return Document(readme.url, f"<title>{escape(name)} {escape(version)}</title>{readme.text()}")
+    return Document(readme.url, f"<title>{escape(name)} {escape(version)}</title>{html}")
 
 
 def _precedence(version: str) -> tuple[Any, ...]:
-    """Order as Semantic Versioning does: a pre-release before its release, numbers before words."""
+    """Put every pre-release first, and otherwise order as Semantic Versioning does."""
     parts = _SEMVER.fullmatch(version)
     assert parts
     labels = parts[4].split(".") if parts[4] else []
     pre_release = [(0, int(label), "") if label.isdigit() else (1, 0, label) for label in labels]
-    return (*map(int, parts.group(1, 2, 3)), not labels, pre_release)
+    return (not labels, *map(int, parts.group(1, 2, 3)), pre_release)

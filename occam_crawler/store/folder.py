@@ -50,6 +50,11 @@ class CrawlFolder:
         self.write(path, body)
         return path
 
+    def save_screenshot(self, url: str, attempt_index: int, picture: bytes) -> str:
+        path = f"screenshots/{page_stem(url)}.{attempt_index}.png"
+        self.write(path, picture)
+        return path
+
     def page_to_evidence(self, html_path: str, url: str, attempt_index: int) -> str | None:
         """Copy a saved page to the evidence, unless it is with another worker."""
         with self.storing(), suppress(FileNotFoundError):

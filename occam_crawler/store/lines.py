@@ -85,6 +85,7 @@ class QueueItem(TypedDict):
     strategies_tried: list[str]
     cause: str | None
     evidence_path: str | None
+    screenshot_path: NotRequired[str | None]
     attempts: list[AttemptRecord]
 
 
@@ -94,7 +95,8 @@ class ListedItem(QueueItem):
     id: str
     crawl: str | None
     site_blocked: bool
-    next_step: NotRequired[str]
+    wall: str
+    next_step: str
 
 
 class SiteSummary(TypedDict):

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import cast
 
 from occam_crawler.access.attempts import AccessAttempt, attempt_to_json, outcome_to_json
@@ -12,6 +13,7 @@ from occam_crawler.access.policy import row_for
 from occam_crawler.access.policy.ranking import final_attempt
 from occam_crawler.store.database import Database, Transaction
 from occam_crawler.store.lines import ListedItem, QueueItem, to_json
+from occam_crawler.store.walls import QueuedWall, by_wall, is_walled, remedy_for
 from occam_crawler.store.work import url_key
 
 WHOLLY_BLOCKED_AT = 3
@@ -19,8 +21,10 @@ _NEVER_TRIED = (Reason.SITE_BUDGET_EXHAUSTED, Reason.MANUAL)
 _KEYS_HELD = 10_000
 
 
-def is_wholly_blocked(queued: int, counted: int) -> bool:
+def is_wholly_blocked(queued: int, counted: int, *, has_several_walls: bool = False) -> bool:
     """Say whether a site is blocked as a whole, given its queued URLs and all that count."""
+    if has_several_walls:  # Each is then in front of a part.
+        return queued >= counted
     return queued >= WHOLLY_BLOCKED_AT or 2 * queued > counted
 
 
@@ -30,6 +34,7 @@ class QueuedSite:
     blocked: bool
     items: list[ListedItem]
     """Tried ones first, then by tier and depth. Each has its `id`, and its `crawl`'s folder."""
+    walls: list[QueuedWall]
 
     @property
     def tier(self) -> int:
@@ -61,6 +66,7 @@ def queue_item(
         "strategies_tried": list(dict.fromkeys(tried)),
         "cause": decision.cause if decision else None,
         "evidence_path": next(filter(None, evidence), None),
+        "screenshot_path": None,
         "attempts": list(map(attempt_to_json, attempts)),
     }
 
@@ -121,13 +127,19 @@ class MonkeyQueue:
             item = cast("ListedItem", {"id": key[:8], **json.loads(stored), "crawl": crawl})
             if crawl and item["evidence_path"]:
                 item["evidence_path"] = f"{crawl}/{item['evidence_path']}"
+            picture = item.get("screenshot_path")
+            item["screenshot_path"] = picture and str(Path(crawl or "", picture))
             items[site].append(item)
         flagged = {site for site, *_, is_flagged in rows if is_flagged}
         sites = []
         for site, own in items.items():
-            blocked = site in flagged or len(own) >= WHOLLY_BLOCKED_AT
             own.sort(key=lambda item: (item["reason"] in _NEVER_TRIED, item["tier"], item["depth"]))
-            for item in own:
-                item["site_blocked"] = blocked
-            sites.append(QueuedSite(site, blocked, own))
+            walls = by_wall(own)
+            has_one_wall = sum(is_walled(wall.items[0]) for wall in walls) <= 1
+            blocked = site in flagged or (has_one_wall and len(own) >= WHOLLY_BLOCKED_AT)
+            for wall in walls:
+                for item in wall.items:
+                    item["site_blocked"], item["wall"] = blocked, wall.name
+                    item["next_step"] = remedy_for(item)
+            sites.append(QueuedSite(site, blocked, own, walls))
         return sorted(sites, key=lambda queued: (not queued.blocked, queued.tier))

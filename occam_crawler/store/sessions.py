@@ -1,20 +1,19 @@
 """Saved sessions: one file each in the state folder, readable by their owner alone."""
 
 import json
-import os
 import re
-import tempfile
 import time
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.errors import BadInput
 from occam_crawler.scope.hosts import covering_domain
+from occam_crawler.scope.urls import host_of
 from occam_crawler.store.formats import SESSION
 from occam_crawler.store.names import host_name
-from occam_crawler.store.state import make_state_folder
+from occam_crawler.store.state import write_secret
 
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}", re.ASCII)
 
@@ -30,10 +29,13 @@ class Session:
     """The browser's, if one made the session. Sites tie a passed check to it."""
     url: str | None = None
     saved_at: float = field(default_factory=time.time)
+    credentials: dict[str, str] = field(default_factory=dict, repr=False)
+    """The Authorization header of HTTP Basic, by the URL of the directory that took it."""
 
     @classmethod
     def from_browser(cls, name: str, storage: Mapping[str, Any], url: str) -> Self:
-        return cls(name, storage["cookies"], storage["origins"], storage["agent"], url)
+        kept = storage["cookies"], storage["origins"], storage["agent"]
+        return cls(name, *kept, url, credentials=storage["credentials"])
 
     @property
     def key(self) -> str:
@@ -42,18 +44,31 @@ class Session:
 
     @property
     def hosts(self) -> list[str]:
-        return sorted({cookie["domain"].lstrip(".") for cookie in self.cookies})
+        domains = {cookie["domain"].lstrip(".") for cookie in self.cookies}
+        return sorted(domains.union(map(host_of, self.credentials)))
+
+    def with_cookies(self, renewed: Iterable[dict[str, Any]]) -> Self:
+        cookies = {cookie_key(cookie): cookie for cookie in self.cookies}
+        for cookie in renewed:
+            cookies[cookie_key(cookie)] = cookies.get(cookie_key(cookie), {}) | cookie
+        return replace(self, cookies=list(cookies.values()))
 
     def live_cookies(self, now: float) -> list[dict[str, Any]]:
         return [cookie for cookie in self.cookies if not 0 <= cookie["expires"] <= now]
 
     def has_expired(self, now: float) -> bool:
-        return bool(self.cookies) and not self.live_cookies(now)
+        return bool(self.cookies) and not self.credentials and not self.live_cookies(now)
 
     def covers(self, host: str) -> bool:
-        domains = {cookie["domain"] for cookie in self.cookies}
+        domains = {cookie["domain"] for cookie in self.cookies}.union(
+            map(host_of, self.credentials)
+        )
         wide = {domain[1:] for domain in domains if domain.startswith(".")}
         return host in domains or covering_domain(host, wide) is not None
+
+
+def cookie_key(cookie: Mapping[str, Any]) -> tuple[str, str, str]:
+    return cookie["domain"], cookie["path"], cookie["name"]
 
 
 def session_name(site: str) -> str:
@@ -63,7 +78,6 @@ def session_name(site: str) -> str:
 
 class SessionStore:
     def __init__(self, state_folder: Path) -> None:
-        self._state_folder = state_folder
         self._folder = state_folder / "sessions"
 
     def names(self) -> list[str]:
@@ -81,17 +95,7 @@ class SessionStore:
             raise BadInput(f"{path} cannot be read as a session; sign in or import anew") from None
 
     def save(self, session: Session) -> None:
-        path = self.path(session.name)
-        make_state_folder(self._state_folder)
-        try:
-            self._folder.mkdir(mode=0o700, exist_ok=True)
-            # A temporary file is private from its first byte.
-            handle, scratch = tempfile.mkstemp(dir=self._folder, suffix=".partial")
-            with os.fdopen(handle, "w") as file:
-                json.dump(SESSION.stamp(asdict(session)), file)
-            Path(scratch).replace(path)
-        except OSError as error:
-            raise StorageError(f"{path}: {error.strerror}") from error
+        write_secret(self.path(session.name), SESSION.stamp(asdict(session)))
 
     def remove(self, name: str) -> None:
         self._existing(name).unlink()

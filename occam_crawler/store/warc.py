@@ -53,7 +53,10 @@ def warc_records(page: Page, line: ManifestLine) -> bytes:
         payload=BytesIO(verdict),
         length=len(verdict),
         warc_content_type="application/json",
-        warc_headers_dict={"WARC-Concurrent-To": response.rec_headers["WARC-Record-ID"]},
+        warc_headers_dict={
+            "WARC-Concurrent-To": response.rec_headers["WARC-Record-ID"],
+            "WARC-Date": response.rec_headers["WARC-Date"],
+        },
     )
     writer.write_record(response)
     writer.write_record(metadata)

@@ -16,6 +16,20 @@ from tests.support.crawling import BIN, ROOT, Output
 from tests.support.system import analysis_workers, require, running, wait_until
 from tests.support.web import free_port, slow
 
+SHOP_SETTINGS = """
+ADDONS = {"occam_crawler.Addon": 500}
+USER_AGENT, DOWNLOAD_DELAY = "shop", 0
+FEEDS = {"titles.jsonl": {"format": "jsonlines"}}
+"""
+SHOP_SPIDER = """import scrapy
+class Titles(scrapy.Spider):
+    name = "titles"
+    async def start(self):
+        yield scrapy.Request(self.url)
+    def parse(self, response):
+        yield {"title": response.css("h1::text").get()}
+"""
+
 
 def run(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
@@ -86,16 +100,58 @@ def test_the_installed_command_works_in_an_empty_folder(web, place, source, envi
     assert "100.0%" in run(environment / "occam", "report", folder, cwd=empty)
 
 
+@pytest.fixture
+def shop(place):
+    """Another project, which uses the add-on."""
+    folder = place.path / "shop"
+    run(BIN / "scrapy", "startproject", "shop", folder, cwd=place.path)
+    with (folder / "shop/settings.py").open("a") as settings:
+        settings.write(SHOP_SETTINGS)
+    (folder / "shop/spiders/titles.py").write_text(SHOP_SPIDER)
+    return folder
+
+
+def test_a_project_with_the_add_on_gains_the_commands(web, place, shop):
+    site = web({"/": pages.LOGIN})
+    env = os.environ | {"OCCAM_STATE_DIR": str(place.state), "OCCAM_ALLOW_PRIVATE": site.host}
+
+    def scrapy(*arguments):
+        return run(BIN / "scrapy", *arguments, cwd=shop, env=env)
+
+    scrapy("crawl", "titles", "-a", f"url={site.url()}", "-s", "FEEDS={}")
+    assert site.url() in scrapy("monkey", "list")
+    site.routes["/"] = pages.article()
+    (folder,) = json.loads(scrapy("monkey", "retry", "--json"))["crawls"]
+    assert "100.0%" in scrapy("report", folder) and "No sessions" in scrapy("session", "list")
+    assert scrapy("read", site.url()).startswith("# Harbour")
+    assert {hit.agent for hit in site.log} == {"shop"} and not (shop / "titles.jsonl").exists()
+
+
+@pytest.mark.parametrize("is_installed", [True, False])
 def test_scrapyd_runs_jobs_from_an_egg_and_resumes_a_cancelled_one(
-    web, place, browser, source, environment
+    web, place, browser, source, environment, shop, is_installed
 ):
+    if is_installed:
+        run(
+            environment / "python",
+            "-m",
+            "pip",
+            "install",
+            "--no-deps",
+            "--ignore-installed",
+            source,
+        )
+        playbooks = source / "profiles/access_playbooks.yaml"
+        playbooks.write_text(playbooks.read_text().replace("bundled, ", "deployed, "))
+        shutil.rmtree(source / "build")
     port, home = free_port(), place.path / "scrapyd"
     home.mkdir()
     (home / "scrapyd.conf").write_text(
         f"[scrapyd]\nhttp_port = {port}\nbind_address = 127.0.0.1\npoll_interval = 0.1\n"
     )
-    with (source / "scrapy.cfg").open("a") as config:
-        config.write(f"\n[deploy:test]\nurl = http://127.0.0.1:{port}/\n")
+    for project in (source, shop):
+        with (project / "scrapy.cfg").open("a") as config:
+            config.write(f"\n[deploy:test]\nurl = http://127.0.0.1:{port}/\n")
 
     def call(name, **data):
         query = urlencode({"project": "occam_crawler", **data})
@@ -107,6 +163,9 @@ def test_scrapyd_runs_jobs_from_an_egg_and_resumes_a_cancelled_one(
 
     def finished(count):
         wait_until(lambda: len(call("listjobs")["finished"]) == count)
+
+    def log_of(job):
+        return "".join(path.read_text() for path in home.glob(f"logs/*/*/{job}.log"))
 
     app = web({"/": pages.shell()})
     chain = web(
@@ -131,10 +190,18 @@ def test_scrapyd_runs_jobs_from_an_egg_and_resumes_a_cancelled_one(
         first_pass = len(chain.hits())
         chain.routes["/x"] = pages.article("Edited", ["/xx"])
         call("schedule", spider="site", out="crawls/chain", refresh=1)
-        finished(4)
+        call("schedule", spider="site", seeds=app.url(), max_page=3, jobid="mistyped")
+        finished(5)
+        agents = {hit.agent for hit in app.log}
+        if is_installed:
+            run(BIN / "scrapyd-deploy", "test", "-p", "shop", cwd=shop)
+            call("schedule", project="shop", spider="titles", url=app.url(), jobid="side")
+            wait_until(lambda: "Spider closed" in log_of("side"))
+            assert json.loads((home / "titles.jsonl").read_text()) == {"title": "Harbour"}
 
     assert Output(home / "crawls" / rendered).rungs(app.url()) == ["http", "playwright"]
     assert Output(home / "crawls" / rendered).captured() == {app.url()}
-    assert {hit.agent for hit in app.log} == {"bundled"}
+    assert agents == {"deployed" if is_installed else "bundled"}
+    assert "Rungs used" in log_of(rendered) and "did you mean 'max_pages'" in log_of("mistyped")
     assert len(Output(home / "crawls/chain").captured()) == first_pass == 20
     assert Output(home / "crawls/chain").changes == {"/x": "changed"}

@@ -5,12 +5,14 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
 from tests.support import pages
 from tests.support.crawling import finish
 from tests.support.system import require, running, wait_until
+from tests.support.walls import behind_basic_auth
 from tests.support.web import Reply, free_port, redirect
 
 SECRET = "c00kie-s3cret-value"
@@ -35,21 +37,31 @@ def display(browser):
         yield {"DISPLAY": f":{number.readline().strip()}"}
 
 
-def sign_in_by_hand(display, title, user):
-    def xdotool(*arguments):
-        command = [require("xdotool"), *arguments]
-        return subprocess.run(
-            command, env=os.environ | display, capture_output=True, text=True
-        ).stdout
+def xdotool(display, *arguments):
+    command = [require("xdotool"), *arguments]
+    return subprocess.run(command, env=os.environ | display, capture_output=True, text=True).stdout
 
-    window = wait_until(lambda: xdotool("search", "--onlyvisible", "--name", title).split())[0]
+
+def window_of(display, title):
+    found = wait_until(lambda: xdotool(display, "search", "--onlyvisible", "--name", title).split())
     time.sleep(1.5)
-    xdotool(
-        "windowfocus", "--sync", window, "mousemove", "--window", window, "20", "600", "click", "1"
-    )
-    xdotool("key", "F5")
+    return found[0]
+
+
+def sign_in_by_hand(display, title, user):
+    window = window_of(display, title)
+    click = "mousemove", "--window", window, "20", "600", "click", "1"
+    xdotool(display, "windowfocus", "--sync", window, *click)
+    xdotool(display, "key", "F5")
     time.sleep(1.5)
-    xdotool("type", "--delay", "30", f"{user}\t{PASSWORD}\n")
+    xdotool(display, "type", "--delay", "30", f"{user}\t{PASSWORD}\n")
+
+
+def answer_basic_auth(display, user):
+    xdotool(display, "windowfocus", "--sync", window_of(display, "Sign in to"))
+    for password in ("mistyped", PASSWORD):
+        time.sleep(1.5)
+        xdotool(display, "type", "--delay", "30", f"{user}\t{password}\n")
 
 
 def members_site(web, address="127.0.0.1", count=14):
@@ -95,6 +107,77 @@ def test_a_person_solves_a_wall_and_the_queued_pages_are_captured(web, place, di
     assert_no_secret(place, done.stdout, done.stderr)
 
 
+def test_solve_goes_through_each_of_a_sites_walls(web, place, display):
+    site = members_site(web, count=3)
+    staff = [f"/staff/{n}" for n in range(3)]
+    site.routes |= dict.fromkeys(staff, behind_basic_auth(pages.article("Staff"), "ada", PASSWORD))
+    site.routes["/staff/app"] = behind_basic_auth(pages.shell("Rota"), "ada", PASSWORD)
+    site.routes["/shut/"] = Reply(pages.FORBIDDEN, 403)
+    site.routes["/"] = pages.article(
+        "Home", ["/members/0", "/members/1", *staff, "/staff/app", "/shut/"]
+    )
+    command, out = place.crawl_command(site.url())
+    place.scrapy(*command)
+
+    items = place.json("monkey", "list")
+    walls = {item["url"].split("/")[3]: (item["wall"], item["next_step"]) for item in items}
+    assert len({item["wall"] for item in items}) == len({step for _, step in walls.values()}) == 3
+    assert 'HTTP Basic "Staff"' in walls["staff"][0] and walls["members"][0].endswith("/login")
+    assert not any(item["site_blocked"] for item in items)
+    (picture,) = filter(None, (item["screenshot_path"] for item in items))
+    assert Path(picture).read_bytes().startswith(b"\x89PNG")
+    listing = place.scrapy("monkey", "list").stdout
+    assert "3 walls" in listing and picture in listing
+
+    solving = place.start("monkey", "solve", site.host, "--json", env=display)
+    for wall in dict.fromkeys(item["wall"] for item in items):
+        while wall not in (line := solving.stderr.readline()):
+            assert line and "expired" not in line
+        if wall == walls["members"][0]:
+            sign_in_by_hand(display, "Sign in", "ada")
+        elif wall == walls["staff"][0]:
+            answer_basic_auth(display, "ada")
+        else:
+            xdotool(display, "windowfocus", "--sync", window_of(display, "403"), "key", "ctrl+w")
+    done = finish(solving, status=1)
+    assert json.loads(done.stdout)["still_queued"] == [site.url("/shut/")]
+    assert "expired" not in done.stderr and "Rota" in out.markdown(site.url("/staff/app"))
+
+    command, again = place.crawl_command(site.url(), session=site.host)
+    done = place.scrapy(*command)
+    assert again.captured() == out.captured() and "expired" not in done.stdout
+    assert_no_secret(place, done.stdout, done.stderr)
+
+
+def test_cookies_that_a_site_renews_serve_every_rung_and_the_next_crawl(web, place, browser):
+    valid = [0]
+
+    def renewing(page):
+        def answer(hit):
+            if hit.cookie != f"sid={valid[0]}":
+                return pages.LOGIN
+            valid[0] += 1
+            return Reply(page, headers={"Set-Cookie": f"sid={valid[0]}; Path=/; Max-Age=600"})
+
+        return answer
+
+    chain = {"/": pages.article(links=["/app/"]), "/app/": pages.shell(links=["/end/"])}
+    site = web(
+        {path: renewing(page) for path, page in (chain | {"/end/": pages.article()}).items()}
+    )
+    cookies = place.write("c.json", '[{"domain": "127.0.0.1", "name": "sid", "value": "0"}]')
+    place.scrapy("session", "import", "club", cookies)
+    for _ in range(2):
+        command, out = place.crawl_command(site.url(), session="club")
+        place.scrapy(*command)
+        assert len(out.captured()) == 3
+    file = place.state / "sessions/club.json"
+    assert [cookie["value"] for cookie in json.loads(file.read_text())["cookies"]] == [
+        str(valid[0])
+    ]
+    assert file.stat().st_mode & 0o077 == 0
+
+
 def test_allow_visible_opens_the_window_during_a_crawl(web, place, display):
     site = members_site(web, count=4)
     command, out = place.crawl_command(site.url(), access={"allow_visible": True})
@@ -111,9 +194,7 @@ def test_closing_the_window_on_real_content_saves_the_session(web, place, displa
     site = web({"/": pages.article(head=closes)})
     login = place.start("session", "login", site.url(), "--json", env=display)
     wait_until(lambda: site.hits("/seen"))
-    xdotool = [require("xdotool"), "search", "--onlyvisible", "--name", "Harbour", "windowfocus"]
-    subprocess.run([*xdotool, "--sync"], env=os.environ | display, check=True)
-    subprocess.run([xdotool[0], "key", "ctrl+w"], env=os.environ | display, check=True)
+    xdotool(display, "windowfocus", "--sync", window_of(display, "Harbour"), "key", "ctrl+w")
     assert json.loads(finish(login).stdout)["cookies"] == 1
 
 

@@ -112,7 +112,7 @@ def test_without_base_url_the_registry_is_npms_own(web, place):
     assert failure["code"] == "js_shell" and "base_url" in failure["message"]
 
 
-def test_a_crate_comes_from_the_readme_of_its_highest_version(web, place):
+def test_a_crate_comes_from_the_readme_of_its_highest_stable_version(web, place):
     def index(*versions):
         return text(
             "\n".join(
@@ -124,7 +124,9 @@ def test_a_crate_comes_from_the_readme_of_its_highest_version(web, place):
     site = web({"*": pages.shell()})
     source = web(
         {
-            "/se/rd/serde": index("1.9.0", "1.10.0", "1.10.0-rc.1", "2.0.0!", "1.2.0"),
+            "/se/rd/serde": index("1.9.0", "1.10.0", "1.10.0-rc.1", "2.0.0!", "3.0.0-a"),
+            "/3/t/txt": index("0.1.0-rc.1", "0.1.0-rc.2"),
+            "/api/v1/crates/txt/0.1.0-rc.2/readme": f"Plain &lt;text&gt;<br>\n{pages.PROSE}",
             "/3/o/old": index("1.0.0!"),
             "/api/v1/crates/Serde/1.10.0/readme": redirect("/readmes/serde.html"),
             "/readmes/serde.html": f"<h1>Serde</h1><p>{pages.PROSE}</p>",
@@ -142,5 +144,6 @@ def test_a_crate_comes_from_the_readme_of_its_highest_version(web, place):
     )
     assert result["markdown"].startswith("# Serde")
     assert min(b.at - a.at for a, b in pairwise(source.hits())) > 0.9
+    assert "text" in place.json("read", site.url("/crates/txt"), *flags)["markdown"].split("\n")[0]
     failure = place.json("read", site.url("/crates/old"), *flags, status=1)["failure"]
     assert failure["code"] == "js_shell" and "not yanked" in failure["message"]

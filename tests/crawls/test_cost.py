@@ -1,6 +1,7 @@
 """Whole crawls: what the crawler learns about a site, and the requests that this saves."""
 
 import os
+import shutil
 import time
 
 import pytest
@@ -92,6 +93,7 @@ async def test_recon_costs_no_request_and_only_a_wall_raises_the_rung(web, place
     ]
     assert cdn.paths == ["/"]
 
+    shutil.rmtree(place.state / "clearances")  # As when it has expired.
     out = await place.crawl([cdn.url("/new/"), walled.url("/new/")])
     assert (out.rungs(cdn.url("/new/")), out.rungs(walled.url("/new/"))) == (
         ["http"],

@@ -2,42 +2,16 @@
 
 import json
 import signal
+from pathlib import Path
 
-import scrapy
 from pytest_twisted import ensureDeferred
-from scrapy.crawler import CrawlerRunner
 
 from occam_crawler import AccessFailed
 from tests.support import pages
 from tests.support.crawling import finish
+from tests.support.guests import run
 from tests.support.system import wait_until
 from tests.support.web import Reply, in_turn, redirect, text
-
-
-class Guest(scrapy.Spider):
-    name = "guest"
-
-    async def start(self):
-        self.got, self.lost = {}, {}
-        for url, options in self.requests.items():
-            yield scrapy.Request(url, errback=self.failed, cb_kwargs={"asked": url}, **options)
-
-    def parse(self, response, asked):
-        self.got[asked] = response
-
-    def failed(self, failure):
-        assert failure.request.cb_kwargs["asked"] not in self.lost
-        self.lost[failure.request.cb_kwargs["asked"]] = failure.value
-
-
-async def run(place, requests, settings=None, **attributes):
-    playbooks = {f"127.0.0.{n}": {"delay_seconds": 0.05} for n in (1, 2)}
-    runner = CrawlerRunner(
-        place.settings(settings, playbooks) | {"ADDONS": {"occam_crawler.Addon": 500}}
-    )
-    crawler = runner.create_crawler(Guest)
-    await runner.crawl(crawler, requests=requests, **attributes)
-    return crawler.spider
 
 
 @ensureDeferred
@@ -61,7 +35,7 @@ async def test_callbacks_get_real_content_and_errbacks_the_attempts(web, place, 
         response.meta["access_strategy"],
     ) == (1, 7, "playwright")
     assert response.request.priority >= 5 and response.css("h1::text").get() == "Harbour"
-    assert {type(error) for error in spider.lost.values()} == {AccessFailed}
+    assert [isinstance(error, AccessFailed) for error in spider.lost.values()] == [True, True]
     assert [attempt.strategy for attempt in spider.lost[site.url("/b/")].attempts] == [
         "http",
         "playwright",
@@ -71,6 +45,7 @@ async def test_callbacks_get_real_content_and_errbacks_the_attempts(web, place, 
     assert (stats["access/escalations"], stats["access/rung/stealth"]) == (3, 1)
     assert stats["access/outcome/challenge_not_cleared"] == 3
     assert [item["url"] for item in place.json("monkey", "list")] == [site.url("/b/")]
+    assert Path(place.json("monkey", "next")["screenshot_path"]).read_bytes().startswith(b"\x89PNG")
 
 
 @ensureDeferred
@@ -80,7 +55,7 @@ async def test_files_forms_and_requests_that_opt_out_pass_through(web, place):
         {
             "/data": text('{"error": "access denied"}', "application/json"),
             "/image": text(image, "image/png"),
-            "/order": Reply(pages.SOFT_BLOCK, 503, {"Retry-After": "0"}),
+            "/order": pages.SOFT_BLOCK,
             "/ack": "",
             "/raw": in_turn(Reply("", 500), pages.SOFT_BLOCK),
             "/handled": Reply("", 404),
@@ -105,9 +80,9 @@ async def test_files_forms_and_requests_that_opt_out_pass_through(web, place):
 
 
 @ensureDeferred
-async def test_the_users_settings_and_offsite_filter_still_hold(web, place):
+async def test_the_users_settings_and_offsite_filter_still_hold(web, place, browser):
     other = web({"*": pages.article()}, "127.0.0.2")
-    flaky = in_turn(Reply("", 500), redirect(other.url()))
+    flaky = in_turn(pages.SOFT_BLOCK, redirect(other.url()))
     site = web(
         {"/robots.txt": text("User-agent: *\nDisallow: /"), "/": pages.article(), "/flaky": flaky}
     )
@@ -116,7 +91,7 @@ async def test_the_users_settings_and_offsite_filter_still_hold(web, place):
         place, {site.url(): {}, site.url("/flaky"): {}}, settings, allowed_domains=["127.0.0.1"]
     )
     assert list(spider.got) == [site.url()]
-    assert {hit.agent for hit in site.log} == {"mine"}
+    assert {hit.agent for hit in site.log if not hit.from_browser} == {"mine"}
     assert len(site.hits("/flaky")) == 2 and other.log == []
 
 

@@ -1,14 +1,14 @@
 """Whole crawls: each kind of answer takes the ladder as far as it should, and no further."""
 
 import os
-import subprocess
 
 import pytest
 from pytest_twisted import ensureDeferred
 
 from tests.support import pages
 from tests.support.crawling import OK
-from tests.support.system import descendants, require
+from tests.support.system import descendants
+from tests.support.walls import checked
 from tests.support.web import Reply, free_port, in_turn, redirect, slow, text
 
 
@@ -18,14 +18,6 @@ def soft_block(hit):
 
 def desktops_only(hit):
     return pages.article() if hit.from_desktop else Reply(pages.FORBIDDEN, 403)
-
-
-def checked(status, page=None):
-    return lambda hit: (
-        (page or pages.article())
-        if "cleared=yes" in hit.cookie
-        else Reply(pages.script_check(), status)
-    )
 
 
 @ensureDeferred
@@ -286,14 +278,7 @@ async def test_without_a_browser_the_crawl_runs_and_says_so_once(web, place, cap
 
 
 @ensureDeferred
-async def test_the_ladder_works_over_https(web, place, browser, tls, monkeypatch):
-    certutil = require("certutil", "libnss3-tools")
-    store = place.path / "home/.pki/nssdb"
-    store.mkdir(parents=True)
-    monkeypatch.setenv("HOME", str(place.path / "home"))
-    subprocess.run([certutil, "-d", f"sql:{store}", "-N", "--empty-password"], check=True)
-    trust = ["-A", "-t", "C,,", "-n", "test", "-i", place.path / "ca.pem"]
-    subprocess.run([certutil, "-d", f"sql:{store}", *trust], check=True)
+async def test_the_ladder_works_over_https(web, place, tls, trusting_browser):
     routes = {"/a/": pages.article(), "/b/": soft_block, "/c/": desktops_only, "/d/": checked(403)}
     good = web(routes, tls=tls("localhost"), name="localhost")
     bad = web(routes, "127.0.0.2", tls=tls("127.0.0.2", trusted=False))

@@ -93,7 +93,7 @@ async def test_crawl_delay_paces_its_own_host_and_one_past_the_cap_ends_it(web, 
     assert out.verdict(absurd.url()) == "hard_block/rate_limited"
 
 
-@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize("status", [403, 429, 503])
 @ensureDeferred
 async def test_retry_after_pauses_only_its_host(web, place, status):
     opens_at = []

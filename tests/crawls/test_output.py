@@ -177,6 +177,9 @@ async def test_the_warc_holds_each_page_once_with_its_verdict_and_no_secret(web,
             )
             for r in ArchiveIterator(file)
         ]
+    with warc.open("rb") as file:
+        dates = [r.rec_headers["WARC-Date"] for r in ArchiveIterator(file)][1:]
+    assert dates[::2] == dates[1::2]
     assert sorted(url for kind, url, *_ in records if kind == "response") == sorted(out.captured())
     verdicts = [
         json.loads(body)["final_access_outcome"] for kind, *_, body in records if kind == "metadata"

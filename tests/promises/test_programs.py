@@ -25,7 +25,9 @@ def test_a_program_that_uses_every_released_name(web, place, release):
     def output(name, environment):
         command = [sys.executable, "-P", program, site.origin, place.path / name]
         done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
-        assert (done.returncode, done.stderr) == (0, "")
+        dropped = f"WARNING: Dropped {site.url('/members/')}: "
+        assert done.returncode == 0, done.stderr
+        assert [line for line in done.stderr.splitlines() if dropped not in line] == []
         queue = place.json("monkey", "list", env={"OCCAM_STATE_DIR": f"{place.path}/{name}/state"})
         return json.loads(done.stdout) | {"queue": queue}
 

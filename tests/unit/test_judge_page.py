@@ -84,3 +84,9 @@ def test_selectors_take_parsels_contains():
     body = b"<div><p>Rope<p>Sponsored: nets<p>sponsored walks</div><div><p>Other things</div>"
     page = Page(URL, body, 200, {}, False, "div:contains('Rope')", ["body p:contains(Sponsored)"])
     assert page.markdown == "Rope\n\nsponsored walks\n"
+
+
+@pytest.mark.parametrize("body", ["ok", "pong", "<a href=/1>follow 1</a> <a href=/2>follow 2</a>"])
+def test_a_page_that_says_next_to_nothing_is_no_wall(body):
+    assert judge_page(body, URL).outcome.ok
+    assert judge_page("Forbidden", URL).outcome.is_wall

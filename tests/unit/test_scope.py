@@ -127,7 +127,8 @@ PRIVATE = """0.0.0.0 10.1.2.3 100.64.0.1 127.9.9.9 169.254.0.7 172.16.0.1 172.31
 
 
 def test_which_addresses_are_public():
-    assert [address for address in PRIVATE.split() if is_public(address)] == []
+    reserved = ["3fff::1", "3fff:fff::1", "5f00::1", "100:0:0:1::1", "192.88.99.1"]
+    assert [address for address in PRIVATE.split() + reserved if is_public(address)] == []
     assert all(
         map(
             is_public,

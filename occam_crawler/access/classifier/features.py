@@ -39,7 +39,14 @@ def is_settled(page: Page, case: Case) -> bool:
 def is_doubtful(page: Page, evidence: Evidence) -> bool:
     """Only such a page pays for the model: a short one, or one that phrases would condemn."""
     is_short = page.content.prose_words <= MEDIUM and not page.content.is_list_of_files
-    return is_short or evidence.strongest(WALLS) is not None
+    return (is_short and not _says_nothing(page, evidence)) or evidence.strongest(WALLS) is not None
+
+
+def _says_nothing(page: Page, evidence: Evidence) -> bool:
+    """A bare "ok", or a bare list of links, gives the model nothing to go by."""
+    content, markup = page.content, page.markup
+    is_bare = not (markup.title or markup.scripts or any(evidence.cases[w].points for w in WALLS))
+    return is_bare and content.words - content.link_words <= 1
 
 
 def text_of(page: Page) -> str:

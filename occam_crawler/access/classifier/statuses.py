@@ -22,6 +22,7 @@ WALL_REASONS = {
 _STATUS_REASONS = {
     401: Reason.LOGIN_REQUIRED,
     404: Reason.NOT_FOUND,
+    407: Reason.PROXY_ERROR,
     410: Reason.NOT_FOUND,
     429: Reason.RATE_LIMITED,
     451: Reason.LEGAL,
@@ -29,7 +30,7 @@ _STATUS_REASONS = {
 
 
 def is_rate_limit(status: int, has_retry_after: bool) -> bool:
-    return status == 429 or (status == 503 and has_retry_after)
+    return status == 429 or (status in (403, 503) and has_retry_after)
 
 
 def by_status(page: Page) -> Verdict | None:
@@ -41,7 +42,7 @@ def by_status(page: Page) -> Verdict | None:
         return verdict_of(Reason.FORBIDDEN)
     if status in _STATUS_REASONS:
         return verdict_of(_STATUS_REASONS[status])
-    if 500 <= status < 600:
+    if 500 <= status < 600 or status == 408:
         return Outcome.NETWORK_ERROR, f"http_{status}"
     if 200 <= status < 300 and status not in (204, 205):
         return None

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from occam_crawler.access.basic_auth import basic_auth_marker
 from occam_crawler.access.classifier.damage import damage
 from occam_crawler.access.classifier.evidence import Case, Evidence
 from occam_crawler.access.classifier.features import WALLS, is_doubtful, is_settled
@@ -57,7 +58,13 @@ class _Finding(NamedTuple):
 
 def classify(page: Page, hints: Hints | None = None) -> AccessOutcome:
     """Judge a response by its status, its headers and what a reader would see of it."""
-    hints = hints or Hints()
+    verdict = _classify(page, hints or Hints())
+    if page.status == 401 and (asked := basic_auth_marker(page.headers)):
+        return replace(verdict, detected_markers=(asked, *verdict.detected_markers))
+    return verdict
+
+
+def _classify(page: Page, hints: Hints) -> AccessOutcome:
     seen = AccessOutcome(
         Outcome.UNKNOWN_FAILURE,
         http_status=page.status,
@@ -72,6 +79,8 @@ def classify(page: Page, hints: Hints | None = None) -> AccessOutcome:
         return _as(seen, *overrule_status(page, case) or verdict_of(WALL_REASONS[wall]), marker)
     failure = by_status(page)
     if not page.is_html:
+        if failure == verdict_of(Reason.FORBIDDEN) and page.media_type.endswith("json"):
+            seen = replace(seen, detected_markers=(Flag.DATA,))
         return _as(seen, *failure or (Outcome.NON_HTML, page.media_type), _status(page))
     if page.limit_passed:
         return _as(seen, *failure or (Outcome.UNKNOWN_FAILURE, page.limit_passed), _status(page))

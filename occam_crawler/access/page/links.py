@@ -1,26 +1,36 @@
 """Where a page links to."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from urllib.parse import quote, unquote
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
 from occam_crawler.access.page.content import select_each, strings_at
 
 _LINKS = "//a/@href | //area/@href | //frame/@src"
+_NOFOLLOW = "a[rel~=nofollow i]"
 _OTHER_LINKS = ("link:is([rel~=next i], [rel~=prev i])", "[onclick]")
 _IN_HANDLER = re.compile(
     r"""(?:location(?:\.href)?\s*=|location\.(?:assign|replace)\(|window\.open\()"""
     r"""\s*(["'])([^"'\s]+)\1\s*(?:[;,)]|$)"""
 )
 _IN_HEADER = re.compile(r"""<([^<>]*)>[^<]*?;\s*rel="?(?:next|prev)\b""", re.IGNORECASE)
+_UNSEEN = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*hidden|(?:left|top|indent)\s*:\s*-\d{3}"
+    r"|(?<![\w-])(?:opacity|font-size|width|height)\s*:\s*0(?![.\d])",
+    re.IGNORECASE,
+)
 _ROUTE_ANCHOR = re.compile(r"(#/[^?]*)\?id=([^&]+)$")
 
 
 def hrefs_in(document: Document) -> list[str]:
     """Return the targets of links, of a series' next pages, and of clicks that only navigate."""
     hrefs = strings_at(document, _LINKS)
+    if traps := Counter(a.attr("href") for a in document.select(_NOFOLLOW) if _is_unseen(a)):
+        uses = Counter(hrefs)
+        hrefs = [href for href in hrefs if uses[href] > traps[href]]
     for element in select_each(document, *_OTHER_LINKS):
         if element.tag == "link":
             hrefs += filter(None, [element.attr("href")])
@@ -28,7 +38,17 @@ def hrefs_in(document: Document) -> list[str]:
             click := element.attr("onclick") or ""
         ):
             hrefs += (found[2] for found in _IN_HANDLER.finditer(click))
-    return hrefs
+    # The address of Cloudflare's maze for bots.
+    return [href for href in hrefs if "/cdn-cgi/content" not in href]
+
+
+def _is_unseen(link: Element) -> bool:
+    """A link that no reader can see, and that robots are asked not to follow, is a trap."""
+    return link.closest("[hidden], [aria-hidden=true]") is not None or any(
+        _UNSEEN.search(element.attr("style") or "")
+        for element in (link, link.closest("[style]:not(a)"))
+        if element is not None
+    )
 
 
 def next_in_header(link_header: str) -> list[str]:

@@ -88,7 +88,7 @@ def _move(attempts: Sequence[AccessAttempt]) -> Move:
     """Narrow the last attempt's row to the move that it asks for this time."""
     last = attempts[-1]
     move, flags = row_for(last.outcome).move, last.outcome.detected_markers
-    if Flag.HOST_CLOSED in flags:
+    if Flag.HOST_CLOSED in flags or Flag.DATA in flags:
         return Move.FINAL
     if move is Move.RENDER and last.strategy is not Strategy.HTTP:
         return move if Flag.REQUEST_REFUSED in flags else Move.FINAL

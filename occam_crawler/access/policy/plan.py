@@ -87,6 +87,8 @@ class AccessPlan:
     actions: tuple[PageAction, ...] = ()
     documents: tuple[str, ...] = ()
     """The types of file to keep, as keys of `access.page.documents.DOCUMENT_TYPES`."""
+    proxy: str | None = field(default=None, repr=False)
+    """Empty for none, and None to leave it to the environment. It may hold a password."""
 
     @cached_property
     def rungs(self) -> list[Strategy]:

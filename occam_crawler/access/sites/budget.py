@@ -101,14 +101,24 @@ class SiteBudget:
         elif walls and row_for(last).wall:
             part.walls |= walls
             self._gave_up = True
+        if part.climber == url and last.has_links_to_follow:
+            part.released |= part.waiting
+        self.release(url)
+
+    def release(self, url: str) -> None:
+        """End a URL's turn, or its wait for one."""
+        part = self._part(url)
         part.waiting.discard(url)
         part.released.discard(url)
         if part.climber == url:
             part.climber = None
             self.climbers.remove(url)
-            if last.has_links_to_follow:
-                part.released |= part.waiting
             part.waiting.clear()
+
+    def climber_before(self, url: str) -> str | None:
+        """Return the sibling that a URL has to wait for."""
+        part = self._part(url)
+        return None if part.climber == url or url in part.released else part.climber
 
     def to_json(self) -> dict[str, Any]:
         """Return what a resumed crawl must not forget: the walls, and what they have cost."""

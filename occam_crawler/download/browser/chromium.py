@@ -14,9 +14,12 @@ from scrapy.exceptions import NotSupported
 
 from occam_crawler import compat
 from occam_crawler.download.address_guard import AddressGuard
+from occam_crawler.download.browser.cookies import ContextCookies
 from occam_crawler.download.browser.request_guard import RequestGuard
+from occam_crawler.download.browser.sandbox import launch_in_sandbox
 from occam_crawler.download.browser.socks_proxy import GuardProxy
 from occam_crawler.ladder.browser_checks import BrowserCheck
+from occam_crawler.ladder.wiring import config_of, sessions_of
 
 CLEANUP_SECONDS = 5.0
 
@@ -76,11 +79,14 @@ class Chromium:
         self._addresses = addresses
         self._checks = checks
         self._path = path
+        config = config_of(crawler)
+        self._signer = config.signer
         self._headless = headless
         self._playwright: Playwright | None = None
         self._port = 0
         self.proxy = GuardProxy(addresses)
         self.handler, self._own_options = compat.playwright_handler(crawler, self)
+        self.cookies = ContextCookies(sessions_of(crawler), with_jar=config.is_guest)
         self.has_route = bool(crawler.settings["PLAYWRIGHT_ABORT_REQUEST"])
         """The project has a use for scrapy-playwright's route."""
 
@@ -106,9 +112,9 @@ class Chromium:
             # Ctrl-C reaches the driver too, and the pages in flight are to be finished.
             "handle_sigint": False,
         }
-        self.browser = await self._playwright.chromium.launch(**options)
+        self.browser = await launch_in_sandbox(self._playwright.chromium, options)
         self._session = await self.browser.new_browser_cdp_session()
-        self.guard = RequestGuard(self._session, self._addresses, self._checks)
+        self.guard = RequestGuard(self._session, self._addresses, self._checks, self._signer)
         await self.guard.start()
 
     async def launch_browser(self) -> Browser:

@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from playwright.async_api import CDPSession
-from scrapy.http import Headers, Response
+from scrapy.http import Headers
+from scrapy.responsetypes import responsetypes
 
 from occam_crawler.access.page.documents import may_be_document, may_start_document
 from occam_crawler.access.page.media import is_file, is_html, media_type
 from occam_crawler.download.browser.visit import Visit
+from occam_crawler.ladder.climb import FIRST_BYTES
 from occam_crawler.ladder.faults import document_too_large
 from occam_crawler.ladder.judging import RENDERED, STOPPED
 from occam_crawler.scope.hosts import same_site
@@ -34,10 +36,10 @@ async def take_file(
             if len(body) > visit.max_size > 0:
                 raise document_too_large(visit.max_size)
             wanted = visit.climb.plan.documents
-            if (
-                is_first
-                and is_file(content_type)
-                and not may_start_document(bytes(body), content_type, wanted)
+            is_in_doubt = is_first and is_file(content_type) and not visit.climb.target.wants_file
+            is_enough = len(body) > visit.request.meta.get(FIRST_BYTES, len(body))
+            if is_enough or (
+                is_in_doubt and not may_start_document(bytes(body), content_type, wanted)
             ):
                 flags.append(STOPPED)
     finally:
@@ -50,7 +52,8 @@ async def take_file(
             "body": b64encode(body).decode(),
         }
     request = event["request"]
-    response = Response(request["url"], status, headers, bytes(body), flags)
+    kind = responsetypes.from_args(headers, request["url"], body=bytes(body[:5000]))
+    response = kind(request["url"], status, headers, bytes(body), flags=flags)
     visit.on_file(response, request["headers"].get("User-Agent", ""))
     return None
 
@@ -65,9 +68,8 @@ def is_wanted_file(visit: Visit, event: Mapping[str, Any]) -> bool:
     headers = _headers(event)
     content_type = _text(headers, "Content-Type")
     is_download = _text(headers, "Content-Disposition").lower().startswith("attachment")
-    return (is_download or is_file(content_type) or not content_type) and may_be_document(
-        content_type
-    )
+    is_wanted = visit.climb.target.wants_file or may_be_document(content_type)
+    return is_wanted and (is_download or is_file(content_type) or not content_type)
 
 
 def _headers(event: Mapping[str, Any]) -> Headers:

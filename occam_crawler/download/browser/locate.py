@@ -40,6 +40,10 @@ def find_browser(configured: Path | None, *, light: bool = False) -> str | None:
     return next(filter(None, map(shutil.which, (*system, *_playwright_builds(own)))), None)
 
 
+def has_playwrights_own() -> bool:
+    return any(_playwright_builds((*_PLAYWRIGHT_SHELL, *_PLAYWRIGHT_FULL)))
+
+
 def _playwright_builds(patterns: tuple[str, ...]) -> Iterator[str]:
     caches = {"darwin": "~/Library/Caches", "win32": os.environ.get("LOCALAPPDATA", "~")}
     cache = caches.get(sys.platform) or os.environ.get("XDG_CACHE_HOME") or "~/.cache"

@@ -12,6 +12,8 @@ from scrapy.http import HtmlResponse, Response
 
 from occam_crawler.access.outcomes import AccessOutcome, Reason
 from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.access.policy import Move, row_for
+from occam_crawler.access.policy.plan import EscalationMode
 from occam_crawler.download.browser.actions import locate, perform
 from occam_crawler.download.browser.frames import copy_frames
 from occam_crawler.download.browser.probe import Probe
@@ -32,6 +34,7 @@ from occam_crawler.scope.urls import is_web
 _LOOK_AT_LEAST_EVERY = 1.0
 _QUIET_AFTER_ACTION = 5.0
 _MAX_HEIGHT = 8000
+_WALL_SCREENSHOT_MS = 3000
 
 
 @dataclass(frozen=True)
@@ -190,6 +193,8 @@ class PageWatcher:
         analysis = await visit.analyse(page_of(response, plan))
         verdict = analysis.outcome
         visit.saw_check |= verdict.reason == Reason.JS_CHALLENGE
+        if verdict.is_wall:
+            visit.walls_seen.add(verdict.outcome)
         self._visit.awaits_wall &= verdict.has_links_to_follow
         now = time.monotonic()
         since = last.since if last and last.verdict.label == verdict.label else now
@@ -206,10 +211,24 @@ class PageWatcher:
             return await page.screenshot(full_page=True, clip=clip, timeout=10_000)
         return None
 
+    def _may_end_at(self, verdict: AccessOutcome) -> bool:
+        climb = self._climb
+        return verdict.is_wall and (
+            row_for(verdict).move is Move.FINAL
+            or climb.strategy.height >= climb.plan.rungs[-1].height
+            or len(climb.attempts) + 1 >= climb.plan.max_attempts
+            or climb.plan.escalation_mode is EscalationMode.STATIC
+        )
+
     async def _response(self, look: _Look) -> Response:
         visit = self._visit
         assert visit.document
-        picture = await self._screenshot() if self._climb.target.wants_screenshot else None
+        picture = None
+        if self._climb.target.wants_screenshot:
+            picture = await self._screenshot()
+        elif self._climb.target.wants_wall_screenshot and self._may_end_at(look.verdict):
+            with suppress(PlaywrightError):
+                picture = await self._page.screenshot(timeout=_WALL_SCREENSHOT_MS)
         visit.result = BrowserResult(look.analysis, screenshot=picture)
         if look.verdict.ok:
             agent = visit.document.request.headers["user-agent"]

@@ -106,7 +106,7 @@ class BrowserPool:
         chromium = await self._chromium(context)
         while self._idle and len(self._idle) + self._busy > self._max_tabs:
             await self._idle.pop(0).close()
-        return Tab(chromium, context, host, with_jar=self._config.is_guest)
+        return Tab(chromium, context, host)
 
     def _idle_tab(self, context: Context, host: str) -> Tab | None:
         """Return the host's own tab, which keeps its renderer, or one that its host has left."""

@@ -11,10 +11,13 @@ from typing import Any
 
 from playwright.async_api import CDPSession
 
+from occam_crawler.access.basic_auth import authorization_for
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.download.address_guard import AddressGuard
+from occam_crawler.download.browser.basic_auth import FORM_URL
 from occam_crawler.download.browser.files import is_wanted_file, take_file
 from occam_crawler.download.browser.visit import MAX_LOADS, Visit
+from occam_crawler.identity.signing import Signer
 from occam_crawler.ladder.browser_checks import BrowserCheck, Load
 from occam_crawler.ladder.exceptions import Fault, NotYet
 from occam_crawler.ladder.faults import describe
@@ -32,17 +35,22 @@ _BROWSERS_OWN = frozenset(
 Answer = tuple[str, Mapping[str, Any]]
 """A DevTools method, and its parameters."""
 
-_CONTINUE = "Fetch.continueRequest"
+_CONTINUE, _FULFIL = "Fetch.continueRequest", "Fetch.fulfillRequest"
 # Unlike any other reason, this one leaves the current document in place.
 _REFUSE: Answer = ("Fetch.failRequest", {"errorReason": "Aborted"})
 # Chromium remembers an icon that is not found, and asks again at every page for one that failed.
-_NOT_FOUND: Answer = ("Fetch.fulfillRequest", {"responseCode": 404, "body": ""})
+_NOT_FOUND: Answer = (_FULFIL, {"responseCode": 404, "body": ""})
 
 
 class RequestGuard:
     def __init__(
-        self, session: CDPSession, addresses: AddressGuard, checks: Sequence[BrowserCheck]
+        self,
+        session: CDPSession,
+        addresses: AddressGuard,
+        checks: Sequence[BrowserCheck],
+        signer: Signer | None,
     ) -> None:
+        self._signer = signer
         self._addresses = addresses
         self._checks = checks
         self._session = session
@@ -75,20 +83,35 @@ class RequestGuard:
         if is_other and request["url"].endswith("/favicon.ico"):
             return _NOT_FOUND
         visit = self._visit_for(event)
+        if visit and visit.is_watched and request["url"] == FORM_URL:
+            return _FULFIL, visit.prompt.answer(request)
         if not (visit and await self._permits(visit, event)):
             return _REFUSE
-        changes: dict[str, Any] = {"interceptResponse": is_other or self._seeks_file(event)}
-        if headers := _with_own_headers(visit, request):
+        may_ask = visit.is_watched and event["resourceType"] == "Document"
+        changes: dict[str, Any] = {
+            "interceptResponse": is_other or may_ask or self._seeks_file(event)
+        }
+        url = request["url"]
+        extra = _own_headers(visit, url) | authorization_for(visit.prompt.credentials, url)
+        if extra := extra | (self._signer.request_headers(url) if self._signer else {}):
+            headers = {name.title(): v for name, v in (request["headers"] | extra).items()}
             changes["headers"] = [{"name": name, "value": v} for name, v in headers.items()]
         return _CONTINUE, changes
 
     async def _decide_on_response(self, event: Mapping[str, Any]) -> Answer:
         visit = self.tabs.get(event["frameId"])
+        if (
+            visit
+            and visit.is_watched
+            and event["resourceType"] == "Document"
+            and (form := visit.prompt.form_for(event))
+        ):
+            return _FULFIL, form
         if not (visit and self._seeks_file(event) and is_wanted_file(visit, event)):
             return _REFUSE if _holds_speculation_rules(event) else (_CONTINUE, {})
         try:
             if page := await take_file(self._session, visit, event):
-                return "Fetch.fulfillRequest", page
+                return _FULFIL, page
         except Fault as fault:
             visit.interrupt(fault)
         except Exception as error:  # A dead driver raises a bare Exception.
@@ -99,7 +122,7 @@ class RequestGuard:
 
     def _seeks_file(self, event: Mapping[str, Any]) -> bool:
         visit = self.tabs.get(event["frameId"])
-        return bool(visit and visit.climb.plan.documents) and event["resourceType"] == "Document"
+        return bool(visit and visit.takes_files) and event["resourceType"] == "Document"
 
     def _visit_for(self, event: Mapping[str, Any]) -> Visit | None:
         """Return the visit that a request serves. A frame or worker gives only a referrer."""
@@ -164,20 +187,15 @@ def _holds_speculation_rules(response: Mapping[str, Any]) -> bool:
     )
 
 
-def _with_own_headers(visit: Visit, request: Mapping[str, Any]) -> dict[str, str] | None:
-    """Add the Scrapy request's headers, which may be secrets, for its own origin alone."""
-    own, url = visit.request, request["url"]
+def _own_headers(visit: Visit, url: str) -> dict[str, str]:
+    """Return the Scrapy request's headers, which may be secrets, for its own origin alone."""
+    own = visit.request
     home = origin_of(own.url)
     if origin_of(url) not in (home, home.replace("http://", "https://", 1)):
-        return None
+        return {}
     named = {name.lower() for name in visit.climb.plan.settings.default_request_headers}
-    extra = {
+    return {
         str(name): value
         for name, value in own.headers.to_unicode_dict().items()
         if name.lower() not in _BROWSERS_OWN | {"referer"} or name.lower() in named - {"user-agent"}
     }
-    if not extra:
-        return None
-    replaced = {name.lower() for name in extra}
-    kept = {name: v for name, v in request["headers"].items() if name.lower() not in replaced}
-    return kept | {name.title(): value for name, value in extra.items()}

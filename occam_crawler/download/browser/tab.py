@@ -20,20 +20,18 @@ from occam_crawler.download.browser.settling import QUIET
 from occam_crawler.download.browser.visit import NavigationFailed, Visit
 from occam_crawler.ladder.exceptions import Fault, NotYet
 from occam_crawler.ladder.faults import as_fault, describe
-from occam_crawler.scope.urls import host_of, origin_of
+from occam_crawler.scope.urls import host_of
 
 T = TypeVar("T")
 
 
 class Tab:
-    def __init__(self, chromium: Chromium, context: Context, host: str, *, with_jar: bool) -> None:
-        """`with_jar` gives the browser the cookies that Scrapy has for each request."""
+    def __init__(self, chromium: Chromium, context: Context, host: str) -> None:
         self.chromium = chromium
         self.context = context
         self.host = host
         self.is_reusable = False
         self._idle_since = 0.0
-        self._with_jar = with_jar
         self._page: BrowserPage | None = None
         self._probe: Probe | None = None
         self._frame_id = ""
@@ -96,6 +94,9 @@ class Tab:
         response = await PageWatcher(visit, self._page, self._probe).until_settled(
             seconds - (time.monotonic() - started)
         )
+        analysis = visit.result.analysis
+        if not (visit.is_watched or (analysis and analysis.outcome.is_wall)):
+            await self.chromium.cookies.after(self._page.context, visit.climb.plan.session)
         visit.request.meta["download_latency"] = visit.latency
         return response
 
@@ -126,13 +127,7 @@ class Tab:
         request = visit.request
         self.chromium.guard.tabs[self._frame_id] = visit
         self._began()
-        if self._with_jar and (header := visit.request.headers.get("Cookie")):
-            pairs = (pair.partition("=") for pair in header.decode("latin-1").split("; "))
-            known = {cookie["name"] for cookie in await page.context.cookies(request.url)}
-            root = origin_of(request.url)
-            await page.context.add_cookies(
-                [{"name": n, "value": v, "url": root} for n, _, v in pairs if n not in known]
-            )
+        await self.chromium.cookies.before(page.context, request, visit.climb.plan.session)
 
     async def _adopt(self, page: BrowserPage, _: Request) -> None:
         self._page = page

@@ -16,6 +16,8 @@ from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.page.media import is_file
+from occam_crawler.download.browser.basic_auth import BasicAuthPrompt
+from occam_crawler.download.browser.cookies import cookies_of
 from occam_crawler.ladder.climb import BrowserResult, Clearance, Climb
 from occam_crawler.ladder.exceptions import Fault
 from occam_crawler.ladder.judging import RENDERED, STOPPED, Judge
@@ -58,6 +60,8 @@ class Visit:
         """The last navigation's response. Its status and headers are the ones to judge."""
         self.max_size = max_size
         self.saw_check = any(a.outcome.reason == Reason.JS_CHALLENGE for a in climb.attempts)
+        self.walls_seen: set[Outcome] = set()
+        self.prompt = BasicAuthPrompt()
         self._file: tuple[Response, str] | None = None
         self._first: BrowserResponse | None = None
         self._pending: set[BrowserRequest] = set()
@@ -68,6 +72,10 @@ class Visit:
     def is_watched(self) -> bool:
         """Whether a person is at the window."""
         return self.climb.strategy.needs_person
+
+    @property
+    def takes_files(self) -> bool:
+        return self.climb.target.wants_file or bool(self.climb.plan.documents)
 
     @property
     def latency(self) -> float:
@@ -132,13 +140,25 @@ class Visit:
         # A check can come and go between two looks, and then shows as a reload.
         if not (self.saw_check or self._was_reloaded or self.is_watched):
             return
-        if cookies := await context.cookies(url):
+        is_only_a_check = self.walls_seen == {Outcome.CHALLENGE}
+        # Those that a project's jar gave may be a sign-in, which is not for its other jars.
+        given = cookies_of(self.request) if self.climb.target.wants_file else {}
+        cookies = [c for c in await context.cookies(url) if given.get(c["name"]) != c["value"]]
+        if (credentials := self.prompt.credentials) or cookies:
             clearance = Clearance(
-                server_of(url), agent, list(cookies), self.is_watched, self.climb.plan.session
+                server_of(url),
+                agent,
+                cookies,
+                self.is_watched,
+                self.climb.plan.session,
+                may_sign_in=self.is_watched and (bool(credentials) or not is_only_a_check),
+                credentials=credentials,
+                jar=self.request.meta.get("cookiejar"),
             )
             self.result = replace(self.result, clearance=clearance)
         if self.is_watched:
             storage = {**await context.storage_state(), "agent": agent}
+            storage["credentials"] = credentials
             self.result = replace(self.result, storage=storage)
 
     async def analyse(self, page: Page, *, verdict_only: bool = False) -> PageAnalysis:

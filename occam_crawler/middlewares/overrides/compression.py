@@ -10,26 +10,34 @@ from scrapy.http import Response, TextResponse
 from scrapy.responsetypes import responsetypes
 
 from occam_crawler.access.outcomes import Flag, Reason
-from occam_crawler.ladder.climb import climb_of
+from occam_crawler.ladder.climb import FIRST_BYTES, climb_of
 from occam_crawler.ladder.controller import LadderController
 from occam_crawler.ladder.exceptions import Fault
 from occam_crawler.ladder.faults import describe
-from occam_crawler.ladder.wiring import controller_of
+from occam_crawler.ladder.wiring import config_of, controller_of
 from occam_crawler.middlewares.overrides.decompression import CODINGS, TooLarge, decompress
 
 
 class CompressionMiddleware(httpcompression.HttpCompressionMiddleware):
     _controller: LadderController
     _crawler: Crawler
+    _is_guest: bool
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         middleware = super().from_crawler(crawler)
         middleware._controller, middleware._crawler = controller_of(crawler), crawler
+        middleware._is_guest = config_of(crawler).is_guest
         return middleware
 
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
-        if b"Content-Encoding" not in response.headers or "download_stopped" in response.flags:
+        if b"Content-Encoding" not in response.headers:
+            return response
+        if FIRST_BYTES in request.meta:
+            return _first_bytes(response, request.meta[FIRST_BYTES])
+        if self._is_guest:
+            return super().process_response(request, response)
+        if "download_stopped" in response.flags:
             return response
         climb = climb_of(request)
         try:
@@ -50,8 +58,7 @@ class CompressionMiddleware(httpcompression.HttpCompressionMiddleware):
         """Like a browser, pass over a coding that does not exist, such as `none`."""
         crawler, body = self._crawler, response.body
         max_size = request.meta.get("download_maxsize", crawler.settings.getint("DOWNLOAD_MAXSIZE"))
-        named = b",".join(response.headers.getlist("Content-Encoding")).lower().split(b",")
-        for coding in reversed([name for name in map(bytes.strip, named) if name in CODINGS]):
+        for coding in _codings(response):
             body = decompress(body, coding, max_size)
         crawler.stats.inc_value("httpcompression/response_bytes", len(body))
         crawler.stats.inc_value("httpcompression/response_count")
@@ -59,3 +66,18 @@ class CompressionMiddleware(httpcompression.HttpCompressionMiddleware):
         kind = responsetypes.from_args(headers=response.headers, url=response.url, body=body)
         encoding = {"encoding": None} if issubclass(kind, TextResponse) else {}
         return response.replace(cls=kind, body=body, **encoding)
+
+
+def _codings(response: Response) -> list[bytes]:
+    """In the order in which to undo them."""
+    named = b",".join(response.headers.getlist("Content-Encoding")).lower().split(b",")
+    return [name for name in map(bytes.strip, reversed(named)) if name in CODINGS]
+
+
+def _first_bytes(response: Response, size: int) -> Response:
+    """The body may have been stopped in the middle of its stream."""
+    body = response.body
+    for coding in _codings(response):
+        body = body and CODINGS[coding](body, size + 1)[0]
+    del response.headers["Content-Encoding"]
+    return response.replace(body=body)

@@ -1,5 +1,6 @@
 """Scrapy's redirect middlewares, made to tell the controller of their hops and their failures."""
 
+import re
 from typing import Self
 
 from scrapy import Request
@@ -14,22 +15,29 @@ from occam_crawler.ladder.climb import PAGE, Climb, climb_of
 from occam_crawler.ladder.controller import LadderController
 from occam_crawler.ladder.exceptions import Fault
 from occam_crawler.ladder.judging import RENDERED
-from occam_crawler.ladder.wiring import controller_of
+from occam_crawler.ladder.passthrough import CLIMBED
+from occam_crawler.ladder.requests import is_for_own_browser
+from occam_crawler.ladder.wiring import config_of, controller_of
 from occam_crawler.scope.urls import REDIRECT_STATUSES, host_of, resolve
+
+_HIDES_PATH = re.compile(r"/(\.|%2e)|\\|%5c", re.IGNORECASE)
 
 
 class _Reporting(redirect.BaseRedirectMiddleware):
     _controller: LadderController
+    _is_guest: bool
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         middleware = super().from_crawler(crawler)
         middleware._controller = controller_of(crawler)
+        middleware._is_guest = config_of(crawler).is_guest
         return middleware
 
     def _as_hop(self, hop: Request, request: Request, climb: Climb | None) -> Request | None:
         # Filters must see the URL as the server will, with its dot segments resolved.
-        url = resolve(hop.url)
+        is_plain = self._is_guest and not _HIDES_PATH.search(hop.url)
+        url = hop.url if is_plain else resolve(hop.url)
         if url is None:
             return None
         if hop.meta.get("download_slot") == host_of(request.url):
@@ -56,14 +64,14 @@ class RedirectMiddleware(_Reporting, redirect.RedirectMiddleware):
         try:
             result = super().process_response(request, response)
         except (IgnoreRequest, ValueError) as error:
-            if climb is None:
+            if climb is None or (self._is_guest and isinstance(error, ValueError)):
                 raise
             fault = self._loop() if isinstance(error, IgnoreRequest) else fault
         else:
             if isinstance(result, Request):
                 if hop := self._as_hop(result, request, climb):
                     return hop
-            elif resolve(location, request.url):
+            elif self._is_guest or resolve(location, request.url):
                 return result  # The request has asked that it not be followed.
         if climb:
             self._controller.note_fault(climb, fault)
@@ -71,13 +79,25 @@ class RedirectMiddleware(_Reporting, redirect.RedirectMiddleware):
 
 
 class MetaRefreshMiddleware(_Reporting, redirect.MetaRefreshMiddleware):
-    """Follows a refresh only from a page that is a mere signpost, and never from a wall."""
+    """Never follows a wall's refresh, and for our own spiders only that of a mere signpost."""
 
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
         climb = climb_of(request)
         if climb is None:
-            return super().process_response(request, response)
+            return (
+                response
+                if CLIMBED in response.flags
+                else super().process_response(request, response)
+            )
         analysis = climb.current.analysis
+        if self._is_guest:
+            is_wall = analysis and analysis.outcome.is_wall
+            is_ladders = climb.strategy.uses_browser and not is_for_own_browser(request)
+            return (
+                response
+                if is_wall or is_ladders
+                else self._as_scrapy_does(request, climb, response)
+            )
         if not (analysis and analysis.forwards_to and analysis.outcome.has_links_to_follow):
             return response
         if RENDERED in response.flags or request.meta.get("dont_redirect"):
@@ -89,3 +109,13 @@ class MetaRefreshMiddleware(_Reporting, redirect.MetaRefreshMiddleware):
             return response
         del hop.meta[PAGE]
         return self._as_hop(hop, request, climb) or response
+
+    def _as_scrapy_does(
+        self, request: Request, climb: Climb, response: Response
+    ) -> Request | Response:
+        try:
+            hop = super().process_response(request, response)
+        except IgnoreRequest:
+            self._controller.judge_error(request, climb, self._loop(), response.status)
+            return response
+        return (isinstance(hop, Request) and self._as_hop(hop, request, climb)) or response

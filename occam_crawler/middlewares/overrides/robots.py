@@ -8,35 +8,45 @@ import asyncio
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from protego import Protego
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest, NotConfigured
-from scrapy.http.request import NO_CALLBACK
+from scrapy.exceptions import NotConfigured
 
 from occam_crawler.about import NAME
-from occam_crawler.access.outcomes import Flag, Outcome, Reason
+from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.access.policy.backoff import backoff
+from occam_crawler.access.policy.plan import AccessPlan
+from occam_crawler.access.strategies import Strategy
 from occam_crawler.access.usage import content_signals
 from occam_crawler.errors import StorageError
 from occam_crawler.ladder.browser_checks import Load
-from occam_crawler.ladder.climb import TRUSTED_HOST, Climb, climb_of
+from occam_crawler.ladder.climb import TRUSTED_HOST, Clearance, Climb, climb_of
 from occam_crawler.ladder.exceptions import Fault, NotYet
 from occam_crawler.ladder.faults import as_fault
 from occam_crawler.ladder.pacing import check_pace
+from occam_crawler.ladder.robots_files import RobotsFile, RobotsFiles
 from occam_crawler.ladder.signals import host_evicted, sitemaps_named
-from occam_crawler.ladder.wiring import browser_checks_of, config_of, hosts_of, scope_of
+from occam_crawler.ladder.wiring import browser_checks_of, config_of, hosts_of, judge_of, scope_of
 from occam_crawler.middlewares.base import Component
 from occam_crawler.scope.hosts import same_site
 from occam_crawler.scope.login import looks_like_sign_in
 from occam_crawler.scope.urls import host_of, is_web, origin_of, path_of
 from occam_crawler.store.scratch import ScratchTable
 
-MAX_BYTES = 2 * 2**20
 _LIFETIME = 24 * 3600
 _TRIES = 3
 _FAILURE_LIFETIME = 600
+
+
+class _Means(NamedTuple):
+    """All that can get a request past a wall."""
+
+    rung: Strategy = Strategy.HTTP
+    session: str | None = None
+    clearance: Clearance | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,9 @@ class _Answer:
     """None allows all, unless there is a fault."""
     fault: Fault | None = None
     failures: int = 0
+    wall: AccessOutcome | None = None
+    """The file is behind it. All is allowed until a page has other means than those tried."""
+    tried: frozenset[_Means] = frozenset()
 
 
 class RobotsMiddleware(Component):
@@ -57,6 +70,8 @@ class RobotsMiddleware(Component):
         self._plans = config.plans
         self._hosts = hosts_of(crawler)
         self._scope = scope_of(crawler)
+        self._is_guest = config.is_guest
+        self._source = RobotsFiles(crawler, judge_of(crawler))
         # Never the request's own agent, or a browser's would escape the rules that name us.
         own = crawler.settings["USER_AGENT"] if config.is_guest else None
         self._name: str = crawler.settings["ROBOTSTXT_USER_AGENT"] or own or NAME
@@ -74,9 +89,31 @@ class RobotsMiddleware(Component):
         if request.meta.get("dont_obey_robotstxt") or not is_web(url):
             return
         way = {key: request.meta[key] for key in ("proxy", TRUSTED_HOST) if request.meta.get(key)}
-        await self._check(url, climb_of(request), way)
+        if climb := climb_of(request):
+            await self._read_behind_wall(origin_of(url), climb, way)
+        await self._check(url, climb, way)
+
+    async def _read_behind_wall(self, origin: str, climb: Climb, meta: dict[str, str]) -> None:
+        """Have the file read, if it can be, before a page goes past the wall in front of both."""
+        while wall := (answer := await self._answer(origin, meta)).wall:
+            clearance = self._hosts.server(climb.url).clearance_for(climb)
+            means = _Means(climb.strategy, climb.plan.session, clearance)
+            if (
+                means == _Means()
+                and wall.reason == Reason.JS_CHALLENGE
+                and climb.plan.allows_probes
+            ):
+                means = _Means(climb.plan.rung_for(Strategy.PLAYWRIGHT))
+            if origin not in self._loading:
+                if means in answer.tried or means.rung.needs_person:
+                    return
+                again = self._load_again(origin, meta, climb.plan, means)
+                self._loading[origin] = asyncio.create_task(again)
+            await asyncio.shield(self._loading[origin])
 
     async def _check_browser(self, climb: Climb, url: str, load: Load) -> None:
+        if climb.target.is_robots:
+            return
         scope = self._scope
         is_own = same_site(url, climb.fetch_url) or (scope and scope.site_of(url))
         # Sites disallow their check's own scripts, and then demand that they be run.
@@ -88,12 +125,7 @@ class RobotsMiddleware(Component):
             check_pace(self._hosts, url)
 
     async def _check(self, url: str, climb: Climb | None, meta: dict[str, str]) -> None:
-        origin = origin_of(url)
-        answer = self._known(origin)
-        if answer.expires_at <= time.time():
-            if origin not in self._loading:
-                self._loading[origin] = asyncio.create_task(self._load(origin, meta))
-            answer = await asyncio.shield(self._loading[origin])
+        answer = await self._answer(origin_of(url), meta)
         if fault := answer.fault:
             if (
                 climb
@@ -109,6 +141,14 @@ class RobotsMiddleware(Component):
                 raise Fault(Reason.LOGIN_REQUIRED, message, url=url)
             raise Fault(Reason.DISALLOWED, "Forbidden by robots.txt", url=url)
 
+    async def _answer(self, origin: str, meta: dict[str, str]) -> _Answer:
+        answer = self._known(origin)
+        if answer.expires_at > time.time():
+            return answer
+        if origin not in self._loading:
+            self._loading[origin] = asyncio.create_task(self._load(origin, meta))
+        return await asyncio.shield(self._loading[origin])
+
     def _allows(self, rules: Protego, url: str) -> bool:
         return rules.can_fetch(url.partition("#")[0], self._name)
 
@@ -119,52 +159,63 @@ class RobotsMiddleware(Component):
         self._answers.pop(host, None)
 
     async def _load(self, origin: str, meta: dict[str, str]) -> _Answer:
-        host = host_of(origin)
+        sql = "SELECT expires_at, body FROM scratch WHERE origin = ? AND expires_at > ?"
         try:
-            expires_at, body = await self._file(origin, meta)
-            text = body.decode("utf-8-sig", errors="replace")
-            answer = _Answer(expires_at, Protego.parse(text) if text else None)
-            self._hosts.content_signals(host)[origin] = content_signals(text, self._name)
+            for expires_at, body in list(self._files.run(sql, [origin, time.time()])):
+                return self._take(origin, body, expires_at)
+            plan = self._plans.for_host(host_of(origin))
+            return self._keep(
+                origin, await self._source.fetch(origin, meta, plan, None), {_Means()}
+            )
         except Exception as error:
-            answer = self._failed(origin, as_fault(error))
+            if self._is_guest and not (isinstance(error, Fault) or self._known(origin).rules):
+                raise  # The request fails with it, and Scrapy's retry asks for the file again.
+            fault = as_fault(error)
+            if self._is_guest and fault.reason == Reason.PROXY_ERROR:
+                return _Answer(
+                    0
+                )  # The request gets the same status, which is the project's affair.
+            return self._remember(origin, self._failed(origin, fault))
         finally:
             del self._loading[origin]
-        pace = self._hosts.pace(host)
+
+    async def _load_again(
+        self, origin: str, meta: dict[str, str], plan: AccessPlan, means: _Means
+    ) -> _Answer:
+        walled = self._known(origin)
+        try:
+            file = await self._source.fetch(origin, meta, plan, means.rung)
+        except Exception:  # Whatever stopped it is for the page's own attempt to meet and report.
+            file = RobotsFile(wall=walled.wall)
+        finally:
+            del self._loading[origin]
+        return self._keep(origin, file, {*walled.tried, means})
+
+    def _keep(self, origin: str, file: RobotsFile, tried: set[_Means]) -> _Answer:
+        expires_at = time.time() + _LIFETIME
+        if file.wall:
+            rules = self._known(origin).rules
+            answer = _Answer(expires_at, rules, wall=file.wall, tried=frozenset(tried))
+            return self._remember(origin, answer)
+        with suppress(StorageError):  # Then it is only asked for again.
+            self._files.run(
+                "REPLACE INTO scratch VALUES (?, ?, ?)", [origin, expires_at, file.body]
+            )
+        return self._take(origin, file.body, expires_at)
+
+    def _take(self, origin: str, body: bytes, expires_at: float) -> _Answer:
+        host, text = host_of(origin), body.decode("utf-8-sig", errors="replace")
+        self._hosts.content_signals(host)[origin] = content_signals(text, self._name)
+        return self._remember(origin, _Answer(expires_at, Protego.parse(text) if text else None))
+
+    def _remember(self, origin: str, answer: _Answer) -> _Answer:
+        pace = self._hosts.pace(host_of(origin))
         if answer.rules:
             pace.crawl_delay = max(pace.crawl_delay, answer.rules.crawl_delay(self._name) or 0)
             urls = list(answer.rules.sitemaps)
             self.crawler.signals.send_catch_log(sitemaps_named, origin=origin, urls=urls)
-        self._answers.setdefault(host, {})[origin] = answer
+        self._answers.setdefault(host_of(origin), {})[origin] = answer
         return answer
-
-    async def _file(self, origin: str, meta: dict[str, str]) -> tuple[float, bytes]:
-        """Return until when the origin's robots.txt holds, and its body. Empty, it allows all."""
-        sql = "SELECT expires_at, body FROM scratch WHERE origin = ? AND expires_at > ?"
-        for expires_at, body in list(self._files.run(sql, [origin, time.time()])):
-            return expires_at, body
-        body, expires_at = await self._fetch(origin, meta), time.time() + _LIFETIME
-        with suppress(StorageError):  # Then it is only asked for again.
-            self._files.run("REPLACE INTO scratch VALUES (?, ?, ?)", [origin, expires_at, body])
-        return expires_at, body
-
-    async def _fetch(self, origin: str, meta: dict[str, str]) -> bytes:
-        own = {
-            "dont_obey_robotstxt": True,
-            "dont_cache": True,
-            "allow_offsite": True,
-            "dont_retry": True,
-        }
-        request = Request(f"{origin}/robots.txt", NO_CALLBACK, meta=own | meta)
-        try:
-            response = await self.crawler.engine.download_async(request)
-        except IgnoreRequest as error:
-            if isinstance(error, Fault) and error.verdict.reason != Reason.REDIRECT_LOOP:
-                raise
-            return b""
-        if response.status >= 500:
-            message = f"status {response.status}"
-            raise Fault(Reason.ROBOTS_UNAVAILABLE, message)
-        return response.body[:MAX_BYTES] if response.status < 300 else b""
 
     def _failed(self, origin: str, cause: Fault) -> _Answer:
         earlier = self._known(origin)

@@ -1,0 +1,14 @@
+"""What a terminal shows, for a job that has only its LOG_FILE, as under Scrapyd."""
+
+import logging
+
+from scrapy.utils.log import get_scrapy_root_handler
+
+from occam_crawler.about import NAME
+
+
+def to_log_file(text: str, level: int = logging.INFO) -> None:
+    """Write to LOG_FILE, if there is one, whatever LOG_LEVEL is."""
+    handler = get_scrapy_root_handler()
+    if isinstance(handler, logging.FileHandler):
+        handler.handle(logging.LogRecord(NAME, level, "", 0, text, None, None))

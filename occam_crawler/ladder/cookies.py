@@ -1,0 +1,45 @@
+"""Between the two forms of a cookie: Playwright's, which is stored, and that of Scrapy's jars."""
+
+from collections.abc import Mapping
+from http.cookiejar import Cookie
+from typing import Any
+
+
+def jar_domain(domain: str) -> str:
+    """Return a cookie's domain as http.cookiejar spells it, which differs if it has no dot."""
+    return domain if "." in domain.lstrip(".") else f"{domain.lstrip('.')}.local"
+
+
+def from_jar(cookie: Cookie, spellings: Mapping[str, str]) -> dict[str, Any]:
+    """`spellings` undoes `jar_domain`."""
+    return {
+        "name": cookie.name,
+        "value": cookie.value or "",
+        "domain": spellings.get(cookie.domain, cookie.domain),
+        "path": cookie.path,
+        "secure": cookie.secure,
+        "expires": cookie.expires or -1,
+    }
+
+
+def for_jar(cookie: dict[str, Any]) -> Cookie:
+    domain = cookie["domain"]
+    is_wide = domain.startswith(".") and "." in domain[1:]
+    return Cookie(
+        version=0,
+        name=cookie["name"],
+        value=cookie["value"],
+        port=None,
+        port_specified=False,
+        domain=jar_domain(domain),
+        domain_specified=is_wide,
+        domain_initial_dot=is_wide,
+        path=cookie["path"],
+        path_specified=True,
+        secure=cookie["secure"],
+        expires=int(cookie["expires"]) if cookie["expires"] > 0 else None,
+        discard=False,
+        comment=None,
+        comment_url=None,
+        rest={},
+    )

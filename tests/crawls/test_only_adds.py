@@ -1,0 +1,209 @@
+"""The add-on only adds: a project gets with it what it got without, and gets no wall."""
+
+import logging
+from collections import Counter
+
+import pytest
+import scrapy
+from pytest_twisted import ensureDeferred
+from scrapy.crawler import CrawlerRunner
+from scrapy.exceptions import CannotResolveHostError
+from scrapy.http.request import NO_CALLBACK
+from scrapy.spidermiddlewares.httperror import HttpError
+from scrapy_playwright.page import PageMethod
+
+from occam_crawler import AccessFailed
+from occam_crawler.compat import use_bundled_suffix_list
+from tests.support import pages, shop
+from tests.support.guests import ADDON, run
+from tests.support.walls import checked
+from tests.support.web import Reply, redirect, text
+
+PLAYWRIGHT = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
+
+
+async def crawl(spider, settings, **attributes):
+    use_bundled_suffix_list()
+    quiet = {"TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False}
+    runner = CrawlerRunner(quiet | settings)
+    crawler = runner.create_crawler(spider)
+    await runner.crawl(crawler, **attributes)
+    return crawler
+
+
+@pytest.mark.parametrize("cached", [False, True])
+@ensureDeferred
+async def test_a_varied_project_gets_the_same_with_it_and_without(web, place, caplog, cached):
+    async def story(name, addons):
+        site, runs = web(shop.routes()), []
+        cache = {"HTTPCACHE_ENABLED": cached, "HTTPCACHE_DIR": str(place.path / name / "cache")}
+        for number in range(1 + cached):
+            files = {"FILES_STORE": str(place.path / name / str(number))}
+            settings = place.settings(cache | files | addons)
+            crawler = await crawl(shop.Shop, settings, origin=site.origin)
+            stats = crawler.stats.get_stats().items()
+            own = {k: v for k, v in stats if k.startswith(("retry/", "httperror/", "file_"))}
+            errors = Counter(r.name for r in caplog.records if r.levelno >= logging.ERROR)
+            runs += [crawler.spider.seen, own, errors]
+            caplog.clear()
+        # Twisted sends a request again by itself if the connection that was reset was an old one.
+        return runs, Counter((h.method, h.path, h.body) for h in site.hits() if h.path != "/reset")
+
+    without, with_it = await story("without", {}), await story("with", ADDON)
+    assert sum(without[0][0].values()) > 30 and "Account sid=1" in str(without[0][0])
+    for then, now in zip([*without[0], without[1]], [*with_it[0], with_it[1]], strict=True):
+        assert now == then
+
+
+@ensureDeferred
+async def test_no_wall_reaches_a_callback_and_each_drop_is_logged(web, place, browser, caplog):
+    saw = []
+
+    class Watch:
+        def process_response(self, request, response):
+            saw.append(response.url)
+            return response
+
+    site = web(
+        {
+            "/robots.txt": text("User-agent: *\nDisallow: /e/"),
+            "/a/": pages.SOFT_BLOCK,
+            "/b/": redirect("/login"),
+            "/login": pages.LOGIN,
+            "/c/": Reply(pages.CAPTCHA, 403),
+            "/d/": redirect("http://10.0.0.1/"),
+        }
+    )
+    urls = [site.url(f"/{part}/") for part in "abcde"]
+    requests = {url: {} for url in (*urls, "http://nowhere.test/")}
+    settings = {"DOWNLOADER_MIDDLEWARES": {Watch: 543}, "RETRY_ENABLED": False}
+    spider = await run(place, requests, settings)
+
+    assert spider.got == {} and len(spider.lost) == 6
+    assert all(isinstance(error, AccessFailed) for error in spider.lost.values())
+    forbidden, unknown = spider.lost[site.url("/c/")], spider.lost["http://nowhere.test/"]
+    assert isinstance(forbidden, HttpError) and forbidden.response.status == 403
+    assert (forbidden.outcome.reason, len(forbidden.attempts)) == ("captcha", 3)
+    assert isinstance(unknown, CannotResolveHostError) and unknown.outcome.reason == "dns_failure"
+    assert {site.url("/a/"), site.url("/login"), site.url("/c/")} <= set(saw)
+    warnings = [r.getMessage() for r in caplog.records if r.levelno == logging.WARNING]
+    assert [url for url in urls if not any(url in line for line in warnings)] == []
+
+
+@pytest.mark.parametrize("has_browser", [True, False])
+@ensureDeferred
+async def test_a_shell_that_no_browser_fills_comes_as_it_was_served(
+    web, place, browser, has_browser
+):
+    state = '<div id=root></div><script id=state>var state = {"price": 7}</script>'
+    site = web({"/": redirect("/app"), "/app": pages.document("App", state)})
+    settings = {} if has_browser else {"OCCAM_BROWSER_PATH": str(place.path / "none")}
+    (response,) = (await run(place, {site.url(): {}}, settings)).got.values()
+    assert (response.url, response.text) == (site.url("/app"), site.routes["/app"])
+    assert response.meta["redirect_urls"] == [site.url()]
+    assert response.meta["access_outcome"].outcome == "thin_content"
+
+
+@ensureDeferred
+async def test_a_media_pipeline_gets_the_file_or_a_failure(web, place, browser):
+    class Files(scrapy.Spider):
+        name = "files"
+
+        async def start(self):
+            yield {"file_urls": [site.url("/a/report.pdf"), other.url("/b/report.pdf")]}
+            request = scrapy.Request(other.url("/inline"), NO_CALLBACK)
+            self.page = await self.crawler.engine.download_async(request)
+
+    site = web({"*": checked(200, text(shop.PDF, "application/pdf"))})
+    other = web({"/inline": checked(403), "*": pages.CAPTCHA}, "127.0.0.2")
+    settings = {
+        "ITEM_PIPELINES": {"scrapy.pipelines.files.FilesPipeline": 1},
+        "FILES_STORE": str(place.path / "files"),
+        "OCCAM_ALLOW_PRIVATE": "127.0.0.0/24",
+    }
+    crawler = await crawl(Files, place.settings(settings | ADDON))
+    assert [path.read_bytes() for path in place.path.glob("files/*/*")] == [shop.PDF]
+    assert crawler.spider.page.css("h1::text").get() == "Harbour"
+
+
+@pytest.mark.parametrize("handlers", [{}, {"http": PLAYWRIGHT}])
+@ensureDeferred
+async def test_scrapy_playwrights_meta_works_beside_the_ladder(web, place, browser, handlers):
+    class Clicks(scrapy.Spider):
+        name = "clicks"
+
+        async def start(self):
+            self.got = {}
+            methods = [PageMethod("click", "button"), PageMethod("evaluate", "6 * 7")]
+            meta = {"playwright": True, "playwright_include_page": True}
+            yield scrapy.Request(site.url(), meta=meta | {"playwright_page_methods": methods})
+            yield scrapy.Request(site.url("/wall"), meta={"playwright": True})
+            yield scrapy.Request(site.url("/app/"))
+
+        async def parse(self, response):
+            self.got[response.url] = response.css("h1::text").get()
+            if page := response.meta.get("playwright_page"):
+                self.got["page"] = (
+                    await page.title(),
+                    response.meta["playwright_page_methods"][1].result,
+                )
+                await page.close()
+
+    button = "<button onclick=\"document.querySelector('h1').innerText = 'Clicked'\">Go</button>"
+    page = pages.article().replace("</main>", f"{button}</main>")
+    site = web({"/": page, "/wall": pages.SOFT_BLOCK, "/app/": pages.shell("Drawn")})
+    settings = {
+        "DOWNLOAD_HANDLERS": handlers,
+        "PLAYWRIGHT_LAUNCH_OPTIONS": {"executable_path": browser},
+    }
+    crawler = await crawl(Clicks, place.settings(settings | ADDON))
+    assert crawler.spider.got == {
+        site.url(): "Clicked",
+        "page": ("Harbour", 42),
+        site.url("/app/"): "Drawn",
+    }
+
+
+@ensureDeferred
+async def test_a_rendered_page_is_cached_and_a_wall_is_not(web, place, browser):
+    site = web({"/a/": redirect("/a/app"), "/a/app": pages.shell(), "/b/": pages.LOGIN})
+    cache = {"HTTPCACHE_ENABLED": True, "HTTPCACHE_DIR": str(place.path / "cache")}
+    for _ in range(2):
+        site.log.clear()
+        spider = await run(place, {site.url("/a/"): {}, site.url("/b/"): {}}, cache)
+        assert [r.css("h1::text").get() for r in spider.got.values()] == ["Harbour"]
+    assert site.paths == ["/b/"]
+
+
+@ensureDeferred
+async def test_a_walled_part_spends_its_budget_and_an_apis_refusals_do_not(web, place, browser):
+    def answer(hit):
+        if hit.path.startswith("/api/"):
+            return shop.as_json({"error": "forbidden"}, 403)
+        return pages.CAPTCHA if hit.path.startswith("/shut/") else pages.article()
+
+    site = web({"*": answer})
+    requests = {site.url(f"/{part}/{n}"): {} for part in ("shut", "api", "open") for n in range(60)}
+    spider = await run(place, requests, {"CONCURRENT_REQUESTS": 8})
+    asked = Counter(hit.path.split("/")[1] for hit in site.hits())
+    assert (asked["api"], asked["open"], len(spider.got)) == (60, 60, 60)
+    assert asked["shut"] <= 20 and len([hit for hit in site.log if hit.from_browser]) == 2
+    assert len(place.json("monkey", "list")) == 60
+
+
+@ensureDeferred
+async def test_a_browser_has_the_cookies_that_the_project_has_now(web, place, browser):
+    class Member(scrapy.Spider):
+        name = "member"
+
+        async def start(self):
+            self.got = []
+            for value in ("guest", "ada"):
+                request = scrapy.Request(site.url(f"/{value}"), cookies={"sid": value})
+                response = await self.crawler.engine.download_async(request)
+                self.got.append(response.css("h1::text").get())
+            yield {}
+
+    site = web({"*": lambda hit: pages.shell(hit.cookie)})
+    crawler = await crawl(Member, place.settings(ADDON | {"OCCAM_ALLOW_PRIVATE": site.host}))
+    assert crawler.spider.got == ["sid=guest", "sid=ada"]
