@@ -63,8 +63,16 @@ class AccessFailed(IgnoreRequest):
         return both.with_traceback(error.__traceback__)
 
 
+class _NotIgnored(type):
+    """Keeps IgnoreRequest out of a class's ancestors, so that Scrapy still logs it as an error."""
+
+    def mro(cls) -> list[type]:
+        return [each for each in super().mro() if each is not IgnoreRequest]
+
+
 @cache
 def _with_access_failed(kind: type[Exception]) -> type[Exception]:
-    if issubclass(AccessFailed, kind):
-        return AccessFailed
-    return type(kind.__name__, (kind, AccessFailed), {"__module__": kind.__module__})
+    if issubclass(AccessFailed, kind) or type(kind) is not type:
+        return kind
+    make = type if issubclass(kind, IgnoreRequest) else _NotIgnored
+    return make(kind.__name__, (kind, AccessFailed), {"__module__": kind.__module__})

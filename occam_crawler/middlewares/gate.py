@@ -49,8 +49,7 @@ class GateMiddleware(Component):
         failed = None if climb_of(request) else failure_of(request)
         if isinstance(exception, Fault) and failed:
             raise self._dropped(request, failed) from exception
-        if failed and request.errback:
-            # With no errback, Scrapy is to log the error, which it would not for an AccessFailed.
+        if failed:
             raise failed.joined_with(exception)
         if isinstance(exception, Fault) and not request.meta.get("dont_obey_robotstxt"):
             logger.warning("Dropped %s: %s", request, exception)

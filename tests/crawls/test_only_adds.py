@@ -7,7 +7,7 @@ import pytest
 import scrapy
 from pytest_twisted import ensureDeferred
 from scrapy.crawler import CrawlerRunner
-from scrapy.exceptions import CannotResolveHostError
+from scrapy.exceptions import CannotResolveHostError, IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy_playwright.page import PageMethod
@@ -85,6 +85,7 @@ async def test_no_wall_reaches_a_callback_and_each_drop_is_logged(web, place, br
     assert isinstance(forbidden, HttpError) and forbidden.response.status == 403
     assert (forbidden.outcome.reason, len(forbidden.attempts)) == ("captcha", 3)
     assert isinstance(unknown, CannotResolveHostError) and unknown.outcome.reason == "dns_failure"
+    assert not isinstance(unknown, IgnoreRequest)
     assert {site.url("/a/"), site.url("/login"), site.url("/c/")} <= set(saw)
     warnings = [r.getMessage() for r in caplog.records if r.levelno == logging.WARNING]
     assert [url for url in urls if not any(url in line for line in warnings)] == []

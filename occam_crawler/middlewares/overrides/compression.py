@@ -21,7 +21,7 @@ from occam_crawler.middlewares.overrides.decompression import CODINGS, TooLarge,
 class CompressionMiddleware(httpcompression.HttpCompressionMiddleware):
     _controller: LadderController
     _crawler: Crawler
-    _is_guest: bool
+    _is_guest = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
