@@ -79,6 +79,7 @@ def test_the_manual_gives_the_present_versions():
         "`state.db`": formats.STATE_DB,
         "`crawl.json`": formats.CRAWL_JSON,
         "A session": formats.SESSION,
+        "A clearance": formats.CLEARANCE,
         "A site's summary": formats.SITE_SUMMARY,
         "`report.json`": formats.REPORT,
     }
