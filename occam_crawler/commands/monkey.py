@@ -95,7 +95,9 @@ class Command(OccamCommand):
             "bold",
         )
         for wall in walls:
-            say(f"  {wall.name}: {counts(Counter(map(label, wall.items)), ', ')}")
+            labels = Counter(map(label, wall.items))
+            detail = f" ({counts(labels, ', ')})" if len(labels) > 1 else ""
+            say(f"  {wall.name}: {len(wall.items)} URL(s){detail}")
             for item in wall.items[:shown]:
                 say(f"    {item['id']}  {item['url']}")
             if len(wall.items) > shown:

@@ -30,7 +30,9 @@ class SessionSaver(Component):
             name = window.session_name if window else name or session_name(climb.site)
             session = Session.from_browser(name, storage, climb.url)
             if earlier := self._sessions.get(climb.plan.session):
-                session = replace(session, credentials=earlier.credentials | session.credentials)
+                credentials = earlier.credentials | session.credentials
+                signs_in = earlier.signs_in or session.signs_in
+                session = replace(session, credentials=credentials, signs_in=signs_in)
             self._sessions.store.save(session)
             self._sessions.saved.append(name)
         elif name and attempt.outcome.reason == Reason.LOGIN_REQUIRED and not window:

@@ -126,11 +126,14 @@ class LadderController:
             raise climb.current.error
         if not climb.attempts and climb.strategy.needs_person and not climb.target.window:
             raise Fault(Reason.MANUAL, "not requested: left to a person")
-        if not climb.attempts and self._sites.is_spent(climb):
+        if not climb.attempts and self._is_spent(request, climb):
             raise budget_exhausted()
         if climb.strategy.uses_browser and not (self.has_browser or is_for_own_browser(request)):
             message = "the project's own DOWNLOAD_HANDLERS keep the ladder from its browser"
             raise Fault(Reason.BROWSER_UNAVAILABLE, message)
+
+    def _is_spent(self, request: Request, climb: Climb) -> bool:
+        return self._sites.is_spent(climb)
 
     # During the download.
 

@@ -29,6 +29,7 @@ from occam_crawler.ladder.passthrough import (
     WITHHELD,
     is_for_a_file,
     is_for_the_ladder,
+    reads_refusals,
 )
 from occam_crawler.ladder.requests import OF_ONE_ATTEMPT, is_for_own_browser
 
@@ -59,10 +60,13 @@ class GuestController(LadderController):
         request.meta.pop(_WAITS_SINCE, None)
         return super()._rung(request, climb)
 
+    def _is_spent(self, request: Request, climb: Climb) -> bool:
+        return self._sites.is_spent(climb) and not reads_refusals(self._crawler, request)
+
     @contextmanager
     def downloading(self, request: Request, climb: Climb) -> Iterator[float]:
         # The budget may have run out while the request was in its slot's queue.
-        if not (climb.attempts or climb.current.redirected) and self._sites.is_spent(climb):
+        if not (climb.attempts or climb.current.redirected) and self._is_spent(request, climb):
             raise budget_exhausted()
         with super().downloading(request, climb) as seconds:
             yield seconds
@@ -112,6 +116,8 @@ class GuestController(LadderController):
         attempt = climb.attempts[-1]
         if attempt.outcome.has_content and not is_for_own_browser(request):
             self._sites.charge(climb)
+        if 200 <= (attempt.outcome.http_status or 0) < 300:  # To a project, JSON is content too.
+            self._sites.replenish(climb)
         attempt.decision = (
             self._sites.decide(climb)
             if attempt.outcome.ok

@@ -31,6 +31,10 @@ class GuestSiteAccounts(SiteAccounts):
         if site := self._budget(climb):
             site.release(climb.url)
 
+    def replenish(self, climb: Climb) -> None:
+        if site := self._budget(climb):
+            site.replenish(climb.url)
+
     def charge(self, climb: Climb) -> None:
         if not _needs_sign_in(climb):
             super().charge(climb)

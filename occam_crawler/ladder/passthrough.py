@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
@@ -51,6 +52,14 @@ def is_for_a_file(request: Request, climb: Climb) -> bool:
     """Say whether a media pipeline asks for what its name shows to be no page."""
     suffix = PurePosixPath(path_of(climb.url)).suffix.lower()
     return request.callback is NO_CALLBACK and suffix not in _PAGE_SUFFIXES
+
+
+def reads_refusals(crawler: Crawler, request: Request) -> bool:
+    """Say whether the spider has named 403 as a status that its callback is to get."""
+    allowed = crawler.settings.getlist("HTTPERROR_ALLOWED_CODES")
+    allowed = getattr(crawler.spider, "handle_httpstatus_list", allowed)
+    named = request.meta.get("handle_httpstatus_list", allowed)
+    return request.callback is not NO_CALLBACK and 403 in named
 
 
 def failure_of(request: Request) -> AccessFailed | None:

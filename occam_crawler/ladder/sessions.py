@@ -83,7 +83,7 @@ class Sessions:
         session = self.get(name)
         if session is None or not session.covers(host_of(url)):
             return
-        if any(map(url.startswith, session.credentials)) if is_basic else session.cookies:
+        if any(map(url.startswith, session.credentials)) if is_basic else session.signs_in:
             self._expire(session, f"{url} asks for a sign-in")
 
     def _expire(self, session: Session, sign: str) -> None:

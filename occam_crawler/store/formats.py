@@ -70,7 +70,7 @@ def check_version(found: object, own: int, source: object) -> int:
 CRAWL_DB = SqlFormat.bundled("crawl")
 STATE_DB = SqlFormat.bundled("state")
 CRAWL_JSON = JsonFormat()
-SESSION = JsonFormat([lambda session: {**session, "credentials": {}}])
+SESSION = JsonFormat([lambda session: {**session, "credentials": {}, "signs_in": True}])
 CLEARANCE = JsonFormat()
 DELAYED_REQUESTS = JsonFormat()
 # These two are made anew from crawl.db at the end of every run, so their steps only number them.

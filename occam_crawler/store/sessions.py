@@ -31,11 +31,15 @@ class Session:
     saved_at: float = field(default_factory=time.time)
     credentials: dict[str, str] = field(default_factory=dict, repr=False)
     """The Authorization header of HTTP Basic, by the URL of the directory that took it."""
+    signs_in: bool = True
+    """False if it was made only at other walls than a sign-in form."""
 
     @classmethod
     def from_browser(cls, name: str, storage: Mapping[str, Any], url: str) -> Self:
         kept = storage["cookies"], storage["origins"], storage["agent"]
-        return cls(name, *kept, url, credentials=storage["credentials"])
+        return cls(
+            name, *kept, url, credentials=storage["credentials"], signs_in=storage["signs_in"]
+        )
 
     @property
     def key(self) -> str:

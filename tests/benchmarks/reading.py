@@ -56,7 +56,10 @@ def in_turn(label, urls, browser=None):
         (listed := new_folder()).write_text("\n".join(urls))
         script = Path(__file__).with_name("peers") / "reading_peer.py"
         command = [python_of("crawl4ai" if browser else "scrapy"), script, listed]
-        env = os.environ | {"CRAWL4_AI_BASE_DIRECTORY": str(new_folder())}
+        env = os.environ | {
+            "CRAWL4_AI_BASE_DIRECTORY": str(new_folder()),
+            "CRAWL4AI_NO_CLOUD_NOTICE": "1",
+        }
         output = subprocess.check_output(command + [browser] * bool(browser), env=env)
         return json.loads(output.splitlines()[-1])
 

@@ -149,6 +149,26 @@ def test_solve_goes_through_each_of_a_sites_walls(web, place, display):
     assert_no_secret(place, done.stdout, done.stderr)
 
 
+def test_a_session_made_at_one_wall_has_not_expired_at_another(web, place, display):
+    site = members_site(web, count=2)
+    page = Reply(
+        pages.article("Staff", ["/members/0"]), headers={"Set-Cookie": "theme=dark; Path=/"}
+    )
+    site.routes["/staff/"] = behind_basic_auth(page, "ada", PASSWORD)
+    login = place.start("session", "login", site.url("/staff/"), "--name", "staff", env=display)
+    answer_basic_auth(display, "ada")
+    finish(login)
+    command, out = place.crawl_command(site.url("/staff/"), session="staff")
+    assert "expired" not in place.scrapy(*command).stdout
+    assert out.captured() == {site.url("/staff/")} and len(out.lines) == 2
+
+    site.routes["/staff/"] = behind_basic_auth(page, "ada", "changed")
+    assert (
+        "expired"
+        in place.scrapy(*place.crawl_command(site.url("/staff/"), session="staff")[0]).stdout
+    )
+
+
 def test_cookies_that_a_site_renews_serve_every_rung_and_the_next_crawl(web, place, browser):
     valid = [0]
 

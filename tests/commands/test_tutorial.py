@@ -17,7 +17,9 @@ def test_the_tutorial_can_be_followed(place, browser):
     steps = "".join(block for language, block in blocks if language == "sh")
     script = f"trap 'kill $server 2>/dev/null || true' EXIT\n{steps}"
     env = os.environ | {"lesson": str(place.path)}
-    done = subprocess.run(["bash", "-ec", script], cwd=ROOT, env=env, capture_output=True, text=True)
+    done = subprocess.run(
+        ["bash", "-ec", script], cwd=ROOT, env=env, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stdout + done.stderr
 
     printed = [line.split() for line in done.stdout.splitlines()]

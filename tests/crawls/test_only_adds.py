@@ -193,6 +193,20 @@ async def test_a_walled_part_spends_its_budget_and_an_apis_refusals_do_not(web, 
 
 
 @ensureDeferred
+async def test_refusals_among_answers_or_that_a_spider_reads_cost_it_no_request(
+    web, place, browser
+):
+    refusal = Reply(pages.FORBIDDEN, 403)
+    site = web({"*": lambda hit: shop.as_json({}) if hit.path.endswith("-0") else refusal})
+    requests = {site.url(f"/some/{n}-{n % 2}"): {} for n in range(40)}
+    requests |= {
+        site.url(f"/all/{n}"): {"meta": {"handle_httpstatus_list": [403]}} for n in range(20)
+    }
+    spider = await run(place, requests, {"CONCURRENT_REQUESTS": 2})
+    assert Counter(response.status for response in spider.got.values()) == {200: 20, 403: 20}
+
+
+@ensureDeferred
 async def test_a_browser_has_the_cookies_that_the_project_has_now(web, place, browser):
     class Member(scrapy.Spider):
         name = "member"

@@ -49,7 +49,7 @@ def test_only_compat_uses_other_libraries_private_names(nodes):
             and ast.unparse(node) not in ("self." + node.attr, "os._exit")
         )
     }
-    assert users == {"compat.py"}
+    assert {path.partition("/")[0] for path in users} == {"compat"}
 
 
 def test_only_access_page_touches_a_tree(nodes):

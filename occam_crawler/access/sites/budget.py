@@ -88,8 +88,12 @@ class SiteBudget:
         elif attempt.outcome.outcome is not Outcome.THIN_CONTENT:
             part.answers += 1
         if attempt.outcome.ok:
-            part.successes += 1
-            part.spent = self._spent = 0
+            self.replenish(url)
+
+    def replenish(self, url: str) -> None:
+        part = self._part(url)
+        part.successes += 1
+        part.spent = self._spent = 0
 
     def settle(self, url: str, attempts: Sequence[AccessAttempt]) -> None:
         """Take note that a URL has ended, and let its siblings go on."""

@@ -31,6 +31,10 @@ class BasicAuthPrompt:
         """As a session keeps them."""
         self._asked_for: str | None = None
 
+    @property
+    def is_shown(self) -> bool:
+        return self._asked_for is not None
+
     def form_for(self, event: Mapping[str, Any]) -> dict[str, Any] | None:
         """Return the response that is to stand for a paused one, if that asks for Basic."""
         named = ((h["name"].lower(), h["value"]) for h in event.get("responseHeaders", ()))

@@ -193,7 +193,7 @@ class PageWatcher:
         analysis = await visit.analyse(page_of(response, plan))
         verdict = analysis.outcome
         visit.saw_check |= verdict.reason == Reason.JS_CHALLENGE
-        if verdict.is_wall:
+        if verdict.is_wall and not visit.prompt.is_shown:
             visit.walls_seen.add(verdict.outcome)
         self._visit.awaits_wall &= verdict.has_links_to_follow
         now = time.monotonic()

@@ -140,25 +140,29 @@ class Visit:
         # A check can come and go between two looks, and then shows as a reload.
         if not (self.saw_check or self._was_reloaded or self.is_watched):
             return
-        is_only_a_check = self.walls_seen == {Outcome.CHALLENGE}
+        credentials = self.prompt.credentials
+        # A sign-in can be over before the page has been looked at, so no wall at all may mean one.
+        signs_in = self.walls_seen != {Outcome.CHALLENGE} and bool(
+            self.walls_seen or not credentials
+        )
         # Those that a project's jar gave may be a sign-in, which is not for its other jars.
         given = cookies_of(self.request) if self.climb.target.wants_file else {}
         cookies = [c for c in await context.cookies(url) if given.get(c["name"]) != c["value"]]
-        if (credentials := self.prompt.credentials) or cookies:
+        if credentials or cookies:
             clearance = Clearance(
                 server_of(url),
                 agent,
                 cookies,
                 self.is_watched,
                 self.climb.plan.session,
-                may_sign_in=self.is_watched and (bool(credentials) or not is_only_a_check),
+                may_sign_in=self.is_watched and (signs_in or bool(credentials)),
                 credentials=credentials,
                 jar=self.request.meta.get("cookiejar"),
             )
             self.result = replace(self.result, clearance=clearance)
         if self.is_watched:
             storage = {**await context.storage_state(), "agent": agent}
-            storage["credentials"] = credentials
+            storage |= {"credentials": credentials, "signs_in": signs_in}
             self.result = replace(self.result, storage=storage)
 
     async def analyse(self, page: Page, *, verdict_only: bool = False) -> PageAnalysis:
