@@ -7,6 +7,7 @@ from occam_crawler.compat.engine import (
     DownloadSlots,
     attachments,
     is_closing,
+    is_interactive,
     requests_in_downloader,
     wake,
 )
@@ -32,6 +33,7 @@ __all__ = [
     "follow_refresh",
     "http_handler",
     "is_closing",
+    "is_interactive",
     "is_tunnel_error",
     "on_connected",
     "playwright_handler",

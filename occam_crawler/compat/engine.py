@@ -19,6 +19,11 @@ def is_closing(engine: ExecutionEngine) -> bool:
     return engine._slot is None or engine._slot.closing is not None
 
 
+def is_interactive(engine: ExecutionEngine) -> bool:
+    """Say whether this is `scrapy shell`, the one caller that keeps an idle spider open."""
+    return engine._slot is not None and not engine._slot.close_if_idle
+
+
 def wake(engine: ExecutionEngine) -> None:
     """Have the engine ask the scheduler now. Left alone, it asks every five seconds."""
     if engine._slot and not engine._slot.closing:

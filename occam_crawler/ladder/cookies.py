@@ -4,6 +4,16 @@ from collections.abc import Mapping
 from http.cookiejar import Cookie
 from typing import Any
 
+_LAST_DATE = 253_402_300_799
+_MAX_SIZE = 4096
+
+
+def suits_a_browser(cookie: Cookie) -> bool:
+    """A jar takes any cookie, but one that Chromium refuses makes it refuse the whole session."""
+    pair = f"{cookie.name}{cookie.value or ''}"
+    is_secure_enough = cookie.secure or not cookie.name.lower().startswith(("__secure-", "__host-"))
+    return len(pair.encode()) <= _MAX_SIZE and pair.isprintable() and is_secure_enough
+
 
 def jar_domain(domain: str) -> str:
     """Return a cookie's domain as http.cookiejar spells it, which differs if it has no dot."""
@@ -18,7 +28,7 @@ def from_jar(cookie: Cookie, spellings: Mapping[str, str]) -> dict[str, Any]:
         "domain": spellings.get(cookie.domain, cookie.domain),
         "path": cookie.path,
         "secure": cookie.secure,
-        "expires": cookie.expires or -1,
+        "expires": min(cookie.expires or -1, _LAST_DATE),
     }
 
 

@@ -78,7 +78,7 @@ class GuestController(LadderController):
             return response
         is_ours, verdict = is_for_the_ladder(request, climb, response), request.meta[OUTCOME]
         self._record(request, climb, len(response.body), retry_after_of(response))
-        if not is_ours and (verdict.has_content or _is_as_asked(request, climb)):
+        if not is_ours and (verdict.has_content or verdict.is_wall or _is_as_asked(request, climb)):
             self._leave_to_scrapy(request, climb)
             return (
                 _flagged(response, WITHHELD) if verdict.reason == Reason.REDIRECT_LOOP else response
@@ -86,7 +86,8 @@ class GuestController(LadderController):
         first = request.meta.setdefault(_FIRST, _hold(request, response))
         if instead := await self._go_on(request, climb):
             return instead
-        is_past_wall = first.meta[OUTCOME].is_wall and not is_ours and response.status >= 300
+        is_answer = climb.current.page and not (is_ours or verdict.has_links_to_follow)
+        is_past_wall = is_answer and first.meta[OUTCOME].is_wall
         return response if is_past_wall else self._first_again(request, climb, first)
 
     async def finish_with_error(
@@ -114,7 +115,8 @@ class GuestController(LadderController):
 
     def _leave_to_scrapy(self, request: Request, climb: Climb) -> None:
         attempt = climb.attempts[-1]
-        if attempt.outcome.has_content and not is_for_own_browser(request):
+        has_passed = attempt.outcome.has_content or climb.current.browser.clearance
+        if has_passed and not is_for_own_browser(request):
             self._sites.charge(climb)
         if 200 <= (attempt.outcome.http_status or 0) < 300:  # To a project, JSON is content too.
             self._sites.replenish(climb)

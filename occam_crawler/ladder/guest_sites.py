@@ -38,6 +38,8 @@ class GuestSiteAccounts(SiteAccounts):
     def charge(self, climb: Climb) -> None:
         if not _needs_sign_in(climb):
             super().charge(climb)
+        elif climb.current.browser.clearance:  # The form's POST is to pass the same check.
+            self._hosts.learn(climb, climb.attempts[-1])
 
     def settle(self, climb: Climb) -> None:
         decision = climb.attempts[-1].decision

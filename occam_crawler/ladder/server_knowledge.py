@@ -97,7 +97,11 @@ class ServerKnowledge:
     def _track_clearance(self, climb: Climb, attempt: AccessAttempt) -> bool:
         """Return whether a browser has just earned a clearance, so that http is worth a try."""
         earned, verdict = climb.current.browser.clearance, attempt.outcome
-        if earned and verdict.has_content and not self._rejects_clearance:
+        if (
+            earned
+            and (verdict.has_content or verdict.reason == Reason.LOGIN_REQUIRED)
+            and not self._rejects_clearance
+        ):
             self.clearance, self._clearance_worked = earned, False
             return True
         if self.clearance and climb.current.clearance is self.clearance:

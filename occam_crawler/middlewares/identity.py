@@ -14,7 +14,7 @@ from occam_crawler.access.basic_auth import authorization_for
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.identity import with_contact
 from occam_crawler.ladder.climb import Clearance, Climb, climb_of
-from occam_crawler.ladder.cookies import for_jar, from_jar, jar_domain
+from occam_crawler.ladder.cookies import for_jar, from_jar, jar_domain, suits_a_browser
 from occam_crawler.ladder.sessions import Held
 from occam_crawler.ladder.signals import attempt_finished, host_evicted
 from occam_crawler.ladder.wiring import config_of, controller_of, hosts_of, sessions_of
@@ -108,7 +108,7 @@ class IdentityMiddleware(Component):
         held = self._held.get((session.key, session.key)) if session else None
         if session and held is not None and not attempt.outcome.is_wall:
             spellings = {jar_domain(c["domain"]): c["domain"] for c in session.cookies}
-            cookies = compat.cookies_in_jar(self.crawler, session.key)
+            cookies = filter(suits_a_browser, compat.cookies_in_jar(self.crawler, session.key))
             self._sessions.renew(session.name, held, (from_jar(c, spellings) for c in cookies))
 
     def _clearance(self, request: Request, climb: Climb) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from occam_crawler.compat import is_interactive
 from occam_crawler.ladder.climb import climb_of
 from occam_crawler.ladder.wiring import address_rules_of, config_of, controller_of
 from occam_crawler.middlewares.base import Component
@@ -18,7 +19,9 @@ class StartMiddleware(Component):
         self._trusts_starts = config.is_guest and config.options.trust_seeds
 
     async def process_request(self, request: Request) -> None:
-        if self._trusts_starts and request.meta.get("is_start_request"):
+        if self._trusts_starts and (
+            request.meta.get("is_start_request") or is_interactive(self.crawler.engine)
+        ):
             self._trust(request)
         await self._controller.begin_attempt(request)
 

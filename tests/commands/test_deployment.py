@@ -113,7 +113,7 @@ def shop(place):
 
 def test_a_project_with_the_add_on_gains_the_commands(web, place, shop):
     site = web({"/": pages.LOGIN})
-    env = os.environ | {"OCCAM_STATE_DIR": str(place.state), "OCCAM_ALLOW_PRIVATE": site.host}
+    env = os.environ | {"OCCAM_STATE_DIR": str(place.state)}
 
     def scrapy(*arguments):
         return run(BIN / "scrapy", *arguments, cwd=shop, env=env)
@@ -123,8 +123,9 @@ def test_a_project_with_the_add_on_gains_the_commands(web, place, shop):
     site.routes["/"] = pages.article()
     (folder,) = json.loads(scrapy("monkey", "retry", "--json"))["crawls"]
     assert "100.0%" in scrapy("report", folder) and "No sessions" in scrapy("session", "list")
-    assert scrapy("read", site.url()).startswith("# Harbour")
+    assert scrapy("read", site.url(), f"-sOCCAM_ALLOW_PRIVATE={site.host}").startswith("# Harbour")
     assert {hit.agent for hit in site.log} == {"shop"} and not (shop / "titles.jsonl").exists()
+    assert scrapy("shell", site.url(), "-c", "response.status") == "200\n"
 
 
 @pytest.mark.parametrize("is_installed", [True, False])

@@ -1,172 +1,32 @@
-"""What a person does: the monkey queue, sessions and the window."""
+"""What a person does with no window: the monkey queue, and imported sessions."""
 
 import json
-import os
-import subprocess
-import sys
-import time
-from pathlib import Path
 
 import pytest
 
 from tests.support import pages
-from tests.support.crawling import finish
-from tests.support.system import require, running, wait_until
-from tests.support.walls import behind_basic_auth
-from tests.support.web import Reply, free_port, redirect
-
-SECRET = "c00kie-s3cret-value"
-PASSWORD = "pa55word-s3cret"
+from tests.support.members import SECRET, assert_no_secret, members_site
+from tests.support.web import Reply
 
 
-@pytest.fixture
-def display(browser):
-    """A virtual screen, as the environment that puts a window on it."""
-    reading, writing = os.pipe()
-    xvfb = [
-        require("Xvfb", "xvfb"),
-        "-displayfd",
-        writing,
-        "-nolisten",
-        "tcp",
-        "-screen",
-        0,
-        "1280x900x24",
+def test_odd_cookies_from_a_plain_response_do_not_spoil_a_session(web, place, browser):
+    odd = [
+        "new=1; Max-Age=99999999999999",
+        f"big={'x' * 5000}",
+        "__Secure-a=1",
+        'quoted="a b"',
+        "bare",
     ]
-    with running(xvfb, pass_fds=[writing]), os.fdopen(reading) as number:
-        yield {"DISPLAY": f":{number.readline().strip()}"}
-
-
-def xdotool(display, *arguments):
-    command = [require("xdotool"), *arguments]
-    return subprocess.run(command, env=os.environ | display, capture_output=True, text=True).stdout
-
-
-def window_of(display, title):
-    found = wait_until(lambda: xdotool(display, "search", "--onlyvisible", "--name", title).split())
-    time.sleep(1.5)
-    return found[0]
-
-
-def sign_in_by_hand(display, title, user):
-    window = window_of(display, title)
-    click = "mousemove", "--window", window, "20", "600", "click", "1"
-    xdotool(display, "windowfocus", "--sync", window, *click)
-    xdotool(display, "key", "F5")
-    time.sleep(1.5)
-    xdotool(display, "type", "--delay", "30", f"{user}\t{PASSWORD}\n")
-
-
-def answer_basic_auth(display, user):
-    xdotool(display, "windowfocus", "--sync", window_of(display, "Sign in to"))
-    for password in ("mistyped", PASSWORD):
-        time.sleep(1.5)
-        xdotool(display, "type", "--delay", "30", f"{user}\t{password}\n")
-
-
-def members_site(web, address="127.0.0.1", count=14):
-    def login(hit):
-        if hit.method == "POST" and f"password={PASSWORD}" in hit.body.decode():
-            return redirect("/members/0", **{"Set-Cookie": f"sid={SECRET}; Path=/; HttpOnly"})
-        return pages.LOGIN
-
-    def member(hit):
-        if SECRET not in hit.cookie:
-            return redirect(f"/login?next={hit.path}")
-        leave = '<a href="/leave">Log out</a><a href="/account/sign-out">x</a></main>'
-        return pages.article(hit.path, ["/members/more"]).replace("</main>", leave)
-
-    home = pages.article("Home", [f"/members/{n}" for n in range(count)])
-    return web({"/": home, "/login": login, "*": member}, address)
-
-
-def assert_no_secret(place, *texts):
-    files = [
-        p
-        for p in place.path.rglob("*")
-        if p.is_file() and p.parent.name != "sessions" and p.name != "cookies.txt"
-    ]
-    for data in (*(text.encode() for text in texts), *(path.read_bytes() for path in files)):
-        assert SECRET.encode() not in data and PASSWORD.encode() not in data
-
-
-def test_a_person_solves_a_wall_and_the_queued_pages_are_captured(web, place, display):
-    site = members_site(web)
-    command, out = place.crawl_command(site.url())
+    routes = {
+        f"/{n}": Reply(pages.article(str(n)), headers={"Set-Cookie": c}) for n, c in enumerate(odd)
+    }
+    site = web(routes | {"/app/": pages.shell()})
+    cookies = place.write("c.json", '[{"domain": "127.0.0.1", "name": "sid", "value": "0"}]')
+    place.scrapy("session", "import", "club", cookies)
+    place.scrapy(*place.crawl_command(list(map(site.url, routes)), session="club")[0])
+    command, out = place.crawl_command(site.url("/app/"), session="club")
     place.scrapy(*command)
-    assert len(place.json("monkey", "list")) == 14
-
-    solving = place.start("monkey", "solve", "-L", "DEBUG", env=display)
-    sign_in_by_hand(display, "Sign in", "ada")
-    done = finish(solving)
-
-    assert len(out.captured()) == len(out.lines) == 16
-    assert place.json("monkey", "list") == out.monkey == []
-    assert not {"/leave", "/account/sign-out"} & set(site.paths)
-    assert (place.state / "sessions/127.0.0.1.json").stat().st_mode & 0o077 == 0
-    assert_no_secret(place, done.stdout, done.stderr)
-
-
-def test_solve_goes_through_each_of_a_sites_walls(web, place, display):
-    site = members_site(web, count=3)
-    staff = [f"/staff/{n}" for n in range(3)]
-    site.routes |= dict.fromkeys(staff, behind_basic_auth(pages.article("Staff"), "ada", PASSWORD))
-    site.routes["/staff/app"] = behind_basic_auth(pages.shell("Rota"), "ada", PASSWORD)
-    site.routes["/shut/"] = Reply(pages.FORBIDDEN, 403)
-    site.routes["/"] = pages.article(
-        "Home", ["/members/0", "/members/1", *staff, "/staff/app", "/shut/"]
-    )
-    command, out = place.crawl_command(site.url())
-    place.scrapy(*command)
-
-    items = place.json("monkey", "list")
-    walls = {item["url"].split("/")[3]: (item["wall"], item["next_step"]) for item in items}
-    assert len({item["wall"] for item in items}) == len({step for _, step in walls.values()}) == 3
-    assert 'HTTP Basic "Staff"' in walls["staff"][0] and walls["members"][0].endswith("/login")
-    assert not any(item["site_blocked"] for item in items)
-    (picture,) = filter(None, (item["screenshot_path"] for item in items))
-    assert Path(picture).read_bytes().startswith(b"\x89PNG")
-    listing = place.scrapy("monkey", "list").stdout
-    assert "3 walls" in listing and picture in listing
-
-    solving = place.start("monkey", "solve", site.host, "--json", env=display)
-    for wall in dict.fromkeys(item["wall"] for item in items):
-        while wall not in (line := solving.stderr.readline()):
-            assert line and "expired" not in line
-        if wall == walls["members"][0]:
-            sign_in_by_hand(display, "Sign in", "ada")
-        elif wall == walls["staff"][0]:
-            answer_basic_auth(display, "ada")
-        else:
-            xdotool(display, "windowfocus", "--sync", window_of(display, "403"), "key", "ctrl+w")
-    done = finish(solving, status=1)
-    assert json.loads(done.stdout)["still_queued"] == [site.url("/shut/")]
-    assert "expired" not in done.stderr and "Rota" in out.markdown(site.url("/staff/app"))
-
-    command, again = place.crawl_command(site.url(), session=site.host)
-    done = place.scrapy(*command)
-    assert again.captured() == out.captured() and "expired" not in done.stdout
-    assert_no_secret(place, done.stdout, done.stderr)
-
-
-def test_a_session_made_at_one_wall_has_not_expired_at_another(web, place, display):
-    site = members_site(web, count=2)
-    page = Reply(
-        pages.article("Staff", ["/members/0"]), headers={"Set-Cookie": "theme=dark; Path=/"}
-    )
-    site.routes["/staff/"] = behind_basic_auth(page, "ada", PASSWORD)
-    login = place.start("session", "login", site.url("/staff/"), "--name", "staff", env=display)
-    answer_basic_auth(display, "ada")
-    finish(login)
-    command, out = place.crawl_command(site.url("/staff/"), session="staff")
-    assert "expired" not in place.scrapy(*command).stdout
-    assert out.captured() == {site.url("/staff/")} and len(out.lines) == 2
-
-    site.routes["/staff/"] = behind_basic_auth(page, "ada", "changed")
-    assert (
-        "expired"
-        in place.scrapy(*place.crawl_command(site.url("/staff/"), session="staff")[0]).stdout
-    )
+    assert out.captured() == {site.url("/app/")} and "new=1" in site.hits("/app/")[-1].cookie
 
 
 def test_cookies_that_a_site_renews_serve_every_rung_and_the_next_crawl(web, place, browser):
@@ -196,62 +56,6 @@ def test_cookies_that_a_site_renews_serve_every_rung_and_the_next_crawl(web, pla
         str(valid[0])
     ]
     assert file.stat().st_mode & 0o077 == 0
-
-
-def test_allow_visible_opens_the_window_during_a_crawl(web, place, display):
-    site = members_site(web, count=4)
-    command, out = place.crawl_command(site.url(), access={"allow_visible": True})
-    crawling = place.start(*command, env=display)
-    sign_in_by_hand(display, "Sign in", "ada")
-    finish(crawling)
-    assert len(out.captured()) == len(out.lines)
-    assert [line["backend"] for line in out.lines].count("visible") == 1
-    assert not {"/leave", "/account/sign-out"} & set(site.paths)
-
-
-def test_closing_the_window_on_real_content_saves_the_session(web, place, display):
-    closes = "<script>document.cookie = 'sid=1'; setTimeout(() => fetch('/seen'), 2500)</script>"
-    site = web({"/": pages.article(head=closes)})
-    login = place.start("session", "login", site.url(), "--json", env=display)
-    wait_until(lambda: site.hits("/seen"))
-    xdotool(display, "windowfocus", "--sync", window_of(display, "Harbour"), "key", "ctrl+w")
-    assert json.loads(finish(login).stdout)["cookies"] == 1
-
-
-def test_a_django_admin_site_is_crawled_after_one_sign_in(place, display):
-    project, port = place.path / "django", free_port()
-    project.mkdir()
-    manage = [sys.executable, project / "manage.py"]
-    subprocess.run([sys.executable, "-m", "django", "startproject", "shop", project], check=True)
-    subprocess.run([*manage, "migrate", "-v0"], check=True)
-    account = ["createsuperuser", "--noinput", "--username=ada", "--email=ada@example.org"]
-    subprocess.run(
-        [*manage, *account], env=os.environ | {"DJANGO_SUPERUSER_PASSWORD": PASSWORD}, check=True
-    )
-    admin = f"http://127.0.0.1:{port}/admin/"
-    with running([*manage, "runserver", "--noreload", f"127.0.0.1:{port}"], port):
-        place.scrapy(*place.crawl_command(admin)[0])
-        assert [(i["url"], i["reason"]) for i in place.json("monkey", "list")] == [
-            (admin, "login_required")
-        ]
-
-        login = place.start("session", "login", admin, "--name", "shop", env=display)
-        sign_in_by_hand(display, "Log in", "ada")
-        finish(login)
-        command, out = place.crawl_command(admin, session="shop", max_pages=60)
-        done = place.scrapy(*command)
-        again = place.scrapy("read", admin, "--session", "shop", "-sOCCAM_ALLOW_PRIVATE=127.0.0.1")
-
-    assert {
-        admin,
-        f"{admin}auth/user/",
-        f"{admin}auth/user/1/change/",
-        f"{admin}password_change/",
-    } <= out.captured()
-    assert "ada@example.org" in out.markdown(f"{admin}auth/user/")
-    assert "expired" not in done.stdout + done.stderr
-    assert "Site administration" in again.stdout
-    assert place.json("monkey", "list") == []
 
 
 @pytest.mark.parametrize("policy", ["http", "browser"])

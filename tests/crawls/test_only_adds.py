@@ -207,6 +207,26 @@ async def test_refusals_among_answers_or_that_a_spider_reads_cost_it_no_request(
 
 
 @ensureDeferred
+async def test_a_sign_in_form_behind_a_check_can_be_filled_in(web, place, browser):
+    class Member(scrapy.Spider):
+        name = "member"
+
+        async def start(self):
+            yield scrapy.Request(site.url("/login"), self.sign_in)
+
+        def sign_in(self, response):
+            field = response.css("[type=password]::attr(name)").get()
+            yield scrapy.Request(response.url, method="POST", body=f"{field}=right")
+
+        def parse(self, response):
+            self.heading = response.css("h1::text").get()
+
+    site = web({path: checked(403, page) for path, page in shop.routes().items()})
+    crawler = await crawl(Member, place.settings(ADDON))
+    assert crawler.spider.heading == "Account cleared=yes; sid=1"
+
+
+@ensureDeferred
 async def test_a_browser_has_the_cookies_that_the_project_has_now(web, place, browser):
     class Member(scrapy.Spider):
         name = "member"

@@ -27,7 +27,7 @@ def test_scrapy_still_has_the_private_names():
     assert {"active", "concurrency", "delay", "jitter", "lastseen"} <= set(Slot.__slots__)
     assert {"active", "slots", "per_slot_settings"} <= set(Downloader.__init__.__code__.co_names)
     assert cookies.CookiesMiddleware().jars[None].jar._cookies == {}
-    assert {"nextcall", "closing"} <= set(_Slot.__init__.__code__.co_names)
+    assert {"nextcall", "closing", "close_if_idle"} <= set(_Slot.__init__.__code__.co_names)
     assert {"_redirect", "_redirect_request_using_get"} <= vars(BaseRedirectMiddleware).keys()
 
 

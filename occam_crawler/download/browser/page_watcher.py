@@ -230,7 +230,8 @@ class PageWatcher:
             with suppress(PlaywrightError):
                 picture = await self._page.screenshot(timeout=_WALL_SCREENSHOT_MS)
         visit.result = BrowserResult(look.analysis, screenshot=picture)
-        if look.verdict.ok:
+        is_sign_in = look.verdict.reason == Reason.LOGIN_REQUIRED and not visit.is_watched
+        if look.verdict.ok or is_sign_in:
             agent = visit.document.request.headers["user-agent"]
             await visit.keep_clearance(self._page.context, look.response.url, agent)
         return look.response
