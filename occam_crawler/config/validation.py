@@ -23,6 +23,7 @@ from occam_crawler.scope.paths import check_pattern
 
 T = TypeVar("T")
 
+_SECRET = re.compile(r"[^\s'\"/]+:\S+(?=@)|(?<=PRIVATE KEY-----).*")
 _UNITS = {
     spelling: seconds
     for unit, seconds in dict(second=1, minute=60, hour=3600, day=86_400, week=604_800).items()  # noqa: C408
@@ -97,7 +98,7 @@ def by_domain(data: Any) -> Any:
 def _describe(value: Any) -> str:
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "a mapping"
-    return repr(value)[:80]
+    return _SECRET.sub("...", repr(value)[:500])[:80]
 
 
 def _listed(value: Any) -> Any:

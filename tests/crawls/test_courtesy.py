@@ -9,6 +9,7 @@ from itertools import chain, repeat
 import pytest
 from pytest_twisted import ensureDeferred
 
+from occam_crawler.download.browser import sandbox
 from tests.support import pages
 from tests.support.crawling import OK
 from tests.support.system import descendants
@@ -145,3 +146,26 @@ def test_the_progress_line_says_what_a_quiet_crawl_waits_for(web, place):
     first, second = (p.communicate()[1] for p in [place.start(*command) for command in commands])
     assert "waiting for the rate limit of 127.0.0.1" in first
     assert "waiting for the delay or backoff of 127.0.0.2" in second
+
+
+@pytest.mark.parametrize("is_allowed", [True, False])
+@ensureDeferred
+async def test_only_a_system_that_refuses_the_sandbox_goes_without(
+    web, place, browser, monkeypatch, caplog, is_allowed
+):
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    monkeypatch.setattr(sandbox, "_without_sandbox", set())
+    refusal = "true" if is_allowed else "echo 'No usable sandbox!' >&2; exit 1"
+    launcher = place.write(
+        "chromium",
+        f"""#!/bin/sh
+        case "$*" in *--no-sandbox*) echo off >> "$0.log";; *) echo on >> "$0.log"; {refusal};; esac
+        exec {browser} --no-sandbox "$@"
+        """,
+    )
+    launcher.chmod(0o755)
+    site = web({"/": pages.shell()})
+    out = await place.crawl(site.url(), {"OCCAM_BROWSER_PATH": str(launcher)})
+    assert out.captured() == {site.url()}
+    assert launcher.with_suffix(".log").read_text().split() == ["on", "off"][: 2 - is_allowed]
+    assert ("without its sandbox" in caplog.text) != is_allowed

@@ -79,7 +79,9 @@ async def test_a_playbook_can_go_without_the_environments_proxy(web, place, prox
     assert out.captured() == {site.url()}
 
 
-def test_a_proxy_that_cannot_be_used_is_refused_without_its_password(place):
-    flags = place.flags(playbooks={"a.test": {"proxy": "socks5://ada:s3cret@127.0.0.1:1"}})
-    error = place.scrapy("read", "http://127.0.0.1:1/", *flags, status=2).stderr
-    assert "proxy: expected http://HOST:PORT" in error and "s3cret" not in error
+@pytest.mark.parametrize("line", ["proxy: socks5://ada:s3cret@b:1", "proxy:http://ada:s3cret@b:1"])
+def test_a_proxy_that_cannot_be_used_is_refused_without_its_password(place, line):
+    playbooks = place.write("mistyped.yaml", f"a.test:\n  {line}\n")
+    read = "read", "http://127.0.0.1:1/", f"-sOCCAM_PLAYBOOKS={playbooks}"
+    error = place.scrapy(*read, status=2).stderr
+    assert "a.test" in error and "expected" in error and "s3cret" not in error

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 from typing import Any
 
@@ -10,6 +11,7 @@ from playwright.async_api import Error as PlaywrightError
 
 logger = logging.getLogger(__name__)
 
+_OF_THE_SANDBOX = re.compile(r"sandbox|namespace|zygote|seccomp", re.IGNORECASE)
 _without_sandbox: set[str] = set()
 """The executables that have started only without it."""
 
@@ -22,8 +24,7 @@ async def launch_in_sandbox(chromium: BrowserType, options: dict[str, Any]) -> B
         try:
             return await chromium.launch(**options, chromium_sandbox=True)
         except PlaywrightError as error:
-            # The command line in the message does not have the word, while the sandbox is on.
-            if "sandbox" not in error.message.lower():
+            if not _OF_THE_SANDBOX.search(error.message):
                 raise
     browser = await chromium.launch(**options, chromium_sandbox=False)
     if not _without_sandbox:
