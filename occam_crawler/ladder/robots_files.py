@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
 from occam_crawler.access.outcomes import AccessOutcome, Reason
@@ -14,7 +14,7 @@ from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.ladder.climb import CLIMB, FIRST_BYTES, SKIP, Climb, Target
 from occam_crawler.ladder.exceptions import Fault
-from occam_crawler.ladder.judging import Judge, page_of
+from occam_crawler.ladder.judging import RENDERED, Judge, page_of
 from occam_crawler.ladder.requests import on_one_rung
 from occam_crawler.scope.urls import host_of
 
@@ -63,6 +63,12 @@ class RobotsFiles:
             return RobotsFile()
         if wall := await self._wall_in(response, climb):
             return RobotsFile(wall=wall)
+        if (
+            RENDERED in response.flags
+            and isinstance(response, HtmlResponse)
+            and response.status < 300
+        ):
+            raise Fault(Reason.BAD_RESPONSE, "the check led to a page, and not to the file")
         if response.status == 407:
             raise Fault(Reason.PROXY_ERROR, "the proxy answered with status 407")
         if response.status >= 500 or response.status == 408:

@@ -31,6 +31,19 @@ async def test_a_robots_txt_behind_a_check_is_read_before_any_page(web, place, b
 
 
 @ensureDeferred
+async def test_a_check_that_leads_home_leaves_robots_txt_to_its_clearance(web, place, browser):
+    check = Reply(pages.script_check().replace("location.reload()", "location.href = '/'"), 403)
+    site = web(
+        {
+            "/robots.txt": lambda hit: text(RULES) if "cleared" in hit.cookie else check,
+            "*": checked(403, pages.article(links=["/private", "/open"])),
+        }
+    )
+    out = await place.crawl(site.url())
+    assert out.captured() == {site.url(), site.url("/open")} and "/private" not in site.paths
+
+
+@ensureDeferred
 async def test_a_robots_txt_that_is_refused_is_read_on_the_rung_that_passes(web, place, browser):
     def desktops_only(page):
         return lambda hit: page if hit.from_desktop else Reply(pages.FORBIDDEN, 403)

@@ -164,17 +164,15 @@ class RobotsMiddleware(Component):
             for expires_at, body in list(self._files.run(sql, [origin, time.time()])):
                 return self._take(origin, body, expires_at)
             plan = self._plans.for_host(host_of(origin))
-            return self._keep(
-                origin, await self._source.fetch(origin, meta, plan, None), {_Means()}
-            )
+            file = await self._source.fetch(origin, meta, plan, None)
+            return self._keep(origin, file, {_Means()})
         except Exception as error:
             if self._is_guest and not (isinstance(error, Fault) or self._known(origin).rules):
                 raise  # The request fails with it, and Scrapy's retry asks for the file again.
             fault = as_fault(error)
             if self._is_guest and fault.reason == Reason.PROXY_ERROR:
-                return _Answer(
-                    0
-                )  # The request gets the same status, which is the project's affair.
+                # The request gets the same status, which is the project's affair.
+                return _Answer(0)
             return self._remember(origin, self._failed(origin, fault))
         finally:
             del self._loading[origin]
