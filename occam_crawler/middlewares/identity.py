@@ -20,6 +20,7 @@ from occam_crawler.ladder.signals import attempt_finished, host_evicted
 from occam_crawler.ladder.wiring import config_of, controller_of, hosts_of, sessions_of
 from occam_crawler.middlewares.base import Component
 from occam_crawler.scope.urls import host_of, is_web, server_of
+from occam_crawler.store.sessions import cookie_key
 
 logger = logging.getLogger(__name__)
 
@@ -127,7 +128,10 @@ class IdentityMiddleware(Component):
         jars = self._cleared_jars.setdefault(clearance, set())
         if (jar := request.meta.get("cookiejar")) not in jars:
             jars.add(jar)
-            cookies = map(for_jar, clearance.cookies)
+            # The session has its own cookies as they are now, unless a person has signed in anew.
+            session = None if clearance.by_person else self._sessions.get(clearance.session)
+            own = set(map(cookie_key, session.cookies if session else ()))
+            cookies = (for_jar(c) for c in clearance.cookies if cookie_key(c) not in own)
             compat.fill_cookie_jar(self.crawler, jar, cookies, replaces_own=jar == clearance.jar)
         return {"User-Agent": clearance.agent, **authorization}
 

@@ -159,11 +159,11 @@ def test_a_session_is_taken_as_it_is_now_and_signs_in_no_other_read(web, place, 
 
     site = web({"/": members, "/login": pages.LOGIN})
     results = []
-    for number in (7, 8):
+    for number in (7, 8, 9, 8):
         cookies = place.write("cookies.txt", f"127.0.0.1\tFALSE\t/\tFALSE\t0\tmember\t{number}\n")
         place.scrapy("session", "import", "mine", cookies)
         results.append(run(reader.read(site.url(), session="mine")).ok)
-    assert results == [False, True]
+    assert results == [False, True, False, True]
     assert run(reader.read(site.url())).failure.code == "login_required"
 
 

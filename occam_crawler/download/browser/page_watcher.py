@@ -230,8 +230,9 @@ class PageWatcher:
             with suppress(PlaywrightError):
                 picture = await self._page.screenshot(timeout=_WALL_SCREENSHOT_MS)
         visit.result = BrowserResult(look.analysis, screenshot=picture)
-        is_sign_in = look.verdict.reason == Reason.LOGIN_REQUIRED and not visit.is_watched
-        if look.verdict.ok or is_sign_in:
+        # Someone else's spider may have come for the form, and has yet to send it.
+        is_form = look.verdict.reason == Reason.LOGIN_REQUIRED and self._climb.target.wants_file
+        if look.verdict.ok or (is_form and not visit.is_watched):
             agent = visit.document.request.headers["user-agent"]
             await visit.keep_clearance(self._page.context, look.response.url, agent)
         return look.response
