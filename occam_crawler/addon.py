@@ -6,6 +6,9 @@ import logging
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from occam_crawler.about import NAME
+from occam_crawler.masking import mask_logs
+
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
@@ -32,6 +35,7 @@ _REPLACED = {
     "redirect.MetaRefreshMiddleware": ("redirects.MetaRefreshMiddleware", 584),
     "redirect.RedirectMiddleware": ("redirects.RedirectMiddleware", None),
     "httpcompression.HttpCompressionMiddleware": ("compression.CompressionMiddleware", None),
+    "stats.DownloaderStats": ("stats.DownloaderStats", None),
     "httpcache.HttpCacheMiddleware": ("cache.CacheMiddleware", None),
 }
 _REPLACED_FOR_SPIDERS = {"httperror.HttpErrorMiddleware": ("http_errors.HttpErrorMiddleware", None)}
@@ -67,6 +71,7 @@ class Addon:
         ):
             raise NotConfigured("it needs Twisted's asyncio reactor, so no response is judged")
         use_bundled_suffix_list()
+        mask_logs(NAME)
         settings.setdict(_DEFAULTS, "addon")
         names_both = any(
             load_object(key) is Handover for key in settings["EXTENSIONS"] if "Handover" in str(key)

@@ -3,12 +3,21 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from occam_crawler.masking import mask
 
-class BadInput(ValueError):
+
+class MaskedError(Exception):
+    """An exception whose message holds no secret."""
+
+    def __init__(self, message: object = "") -> None:
+        super().__init__(mask(str(message)))
+
+
+class BadInput(MaskedError, ValueError):
     """The user gave something unusable. The message is one line that names the cause."""
 
 
-class StorageError(Exception):
+class StorageError(MaskedError):
     """Something could not be written or read back, as when the disk is full."""
 
 

@@ -37,3 +37,8 @@ class PageItem:
     document_path: str | None = None
     usage: Usage | None = None
     last_good: LastGood | None = None
+    held_back: str | None = None
+
+
+class SettledItem(PageItem):
+    """The item of a URL whose result waited for the end of the pass. It is stored already."""

@@ -17,6 +17,7 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 
 from occam_crawler import compat
+from occam_crawler.corpus.upkeep import conclude
 from occam_crawler.crawl.backpressure import Backpressure
 from occam_crawler.crawl.leases import renewals, request_for
 from occam_crawler.crawl.outputs import write_outputs
@@ -26,7 +27,7 @@ from occam_crawler.crawl.site_assignment import FleetAssignment, SiteAssignment
 from occam_crawler.crawl.site_checkpoints import SiteCheckpoints
 from occam_crawler.crawl.sitemaps import NamedSitemaps
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
-from occam_crawler.errors import StorageError
+from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.ladder import wiring
 from occam_crawler.ladder.climb import NOT_BEFORE
 from occam_crawler.ladder.hosts import HostRegistry
@@ -80,11 +81,12 @@ class FrontierScheduler(BaseScheduler):
         return deferred_from_coro(self._close())
 
     def has_pending_requests(self) -> bool:
+        return not self._crawl.failure and (self._is_working or self._has_work())
+
+    def _has_work(self) -> bool:
         crawl = self._crawl
-        has_work = self._ready or self._backpressure or crawl.leased_urls or crawl.pending
-        return not crawl.failure and bool(
-            has_work or self._is_working or self._assignment.has_other_work
-        )
+        has_own = self._ready or self._backpressure or crawl.leased_urls or crawl.pending
+        return bool(has_own or self._assignment.has_other_work)
 
     def next_request(self) -> Request | None:
         return self._ready.popleft() if self._ready and not self._crawl.failure else None
@@ -115,6 +117,9 @@ class FrontierScheduler(BaseScheduler):
                 self._is_working = True
                 crawl.wake.clear()
                 await self._round()
+                if not (self._has_work() or crawl.is_drained.is_set()):
+                    await conclude(crawl.corpus)
+                    crawl.is_drained.set()
                 self._is_working = False
                 if self._ready or not self.has_pending_requests():
                     compat.wake(crawl.crawler.engine)
@@ -123,9 +128,11 @@ class FrontierScheduler(BaseScheduler):
                 alarm.cancel()
                 await self._let_results_gather()
         except Exception as error:
-            if not isinstance(error, StorageError):
+            if not isinstance(error, BadInput | StorageError):
                 logger.exception("The frontier failed")
             crawl.fail(error)
+        if crawl.failure:
+            crawl.is_drained.set()
         compat.wake(crawl.crawler.engine)
 
     async def _let_results_gather(self) -> None:

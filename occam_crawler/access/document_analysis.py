@@ -33,7 +33,7 @@ def analyse_document(page: Page, kind: DocumentType, seen: AccessOutcome) -> Pag
         return without_text(kind, seen, error.reason, str(error))
     except MemoryError:
         return without_text(kind, seen, Reason.CONVERSION_FAILED, "out of memory")
-    markdown = _plain(text).strip("\n").rstrip() + "\n"
+    markdown = page.masked(_plain(text)).strip("\n").rstrip() + "\n"
     fields = {name: " ".join(_plain(v[:_MAX_FACT]).split()) for name, v in facts.items() if v}
     heading = _HEADING.search(markdown, 0, 5000) if kind.name != "txt" else None
     file_name = _plain(unquote(path_of(page.url).rpartition("/")[2]))

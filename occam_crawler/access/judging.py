@@ -7,12 +7,14 @@ from typing import Any
 
 from occam_crawler.access.classifier import Hints, classify
 from occam_crawler.access.classifier.damage import cut_short
+from occam_crawler.access.classifier.evidence import has_sign_in_box
 from occam_crawler.access.classifier.notices import notice_in
 from occam_crawler.access.classifier.unfilled import is_loading
 from occam_crawler.access.document_analysis import analyse_document
 from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis, ShortText
+from occam_crawler.access.page.documents import DOCUMENT_TYPES
 from occam_crawler.access.page.metadata import declared_directives
 from occam_crawler.access.sites.repeats import alias_group, fingerprint
 from occam_crawler.access.text_hashes import text_hash, text_key
@@ -57,7 +59,9 @@ def judge_page(
 
 def plain_headers(headers: Mapping[Any, Any]) -> dict[str, str]:
     """Return any client's headers as text under lower-case names, a repeated one joined."""
-    return {_header_text(name).lower(): _header_text(value) for name, value in headers.items()}
+    # An X-Robots-Tag can be addressed to one crawler, and that ends where the header does.
+    names = ((_header_text(name).lower(), value) for name, value in headers.items())
+    return {n: _header_text(value, "\n" if n == "x-robots-tag" else ", ") for n, value in names}
 
 
 def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = False) -> PageAnalysis:
@@ -81,6 +85,7 @@ def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = Fals
         refresh_seconds=markup.refresh[0] if markup.refresh else None,
         forwards_to=page.forwards_to,
         is_loading=page.rendered and verdict.ok and is_loading(page),
+        has_sign_in_box=verdict.is_wall and has_sign_in_box(page, hints.markers),
     )
     if detail is Detail.VERDICT or not verdict.has_links_to_follow:
         return analysis
@@ -101,6 +106,10 @@ def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = Fals
 
 def _analyse_file(page: Page, hints: Hints, *, is_trusted: bool) -> PageAnalysis:
     verdict, kind = classify(page, hints), page.document_type
+    is_text = page.media_type in ("text/plain", "application/json")
+    if verdict.reason == Reason.NOT_FOUND and is_text:
+        said = notice_in(page, DOCUMENT_TYPES["txt"], hints)
+        verdict = said if said and said.is_wall else verdict
     if not kind or kind.name not in page.documents or verdict.outcome is not Outcome.NON_HTML:
         return PageAnalysis(verdict, content_type=page.media_type)
     if notice := not is_trusted and notice_in(page, kind, hints):
@@ -119,7 +128,7 @@ def _sign_out_links(page: Page) -> list[str]:
     ]
 
 
-def _header_text(value: Any) -> str:
+def _header_text(value: Any, joiner: str = ", ") -> str:
     if isinstance(value, list | tuple):
-        return ", ".join(map(_header_text, value))
+        return joiner.join(map(_header_text, value))
     return value.decode("latin-1") if isinstance(value, bytes) else str(value)

@@ -20,7 +20,7 @@ class Flag(StrEnum):
     DAMAGED = "fetch:damaged"
     """The body is cut short or is no text. A browser would show it all the same."""
     DATA = "fetch:data"
-    """The refusal is an API's, in JSON. A browser would get the same."""
+    """The refusal is an API's, in JSON, or is of a picture. It is not worth a browser."""
     PROBE = "fetch:probe"
     """The page would pass as it is. It climbs only to learn whether a browser adds to it."""
 

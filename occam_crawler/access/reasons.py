@@ -162,6 +162,13 @@ class Reason(StrEnum):
         f'"not found". {_SOLVE} if it is a wall.',
     )
 
+    HELD_BACK = (
+        "held_back",
+        Outcome.SOFT_BLOCK,
+        Row(Move.FINAL, queues=False),
+        "It looks like a notice in place of the page, so the last good copy is kept. If it is the "
+        "page now, run `scrapy refresh` with `--accept-loss HOST`.",
+    )
     JS_CHALLENGE = (
         "js_challenge",
         Outcome.CHALLENGE,
@@ -238,7 +245,13 @@ class Reason(StrEnum):
     )
 
     DISALLOWED = "disallowed", Outcome.ROBOTS_DENIED
-    ROBOTS_UNAVAILABLE = "robots_unavailable", Outcome.ROBOTS_DENIED
+    ROBOTS_UNAVAILABLE = (
+        "robots_unavailable",
+        Outcome.ROBOTS_DENIED,
+        None,
+        "Its robots.txt could not be read, and nothing is fetched without it. Try again soon. If "
+        "the site shows a wall, pass it with `scrapy session login {url}` and use that session.",
+    )
 
     NOT_FOUND = (
         "not_found",

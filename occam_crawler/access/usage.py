@@ -1,8 +1,10 @@
 """What a site asks about the use of a page: Content-Signal in robots.txt, and robots directives."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import Any
+from urllib.parse import unquote
 
 from occam_crawler.about import NAME
 
@@ -11,7 +13,7 @@ PURPOSES = ("search", "ai-input", "ai-train")
 Usage = dict[str, Any]
 """True or False for each purpose that the site names, and any `directives` as it wrote them."""
 ContentSignals = Sequence[tuple[str, Mapping[str, bool]]]
-"""Each a path prefix with what holds under it, the shortest first."""
+"""Each a path pattern with what holds under it, the shortest first."""
 
 # With the purposes that each declines.
 _DIRECTIVES = {
@@ -28,8 +30,8 @@ _WITH_A_VALUE = ("max-", "unavailable_after")
 _SIGNAL = re.compile(rf"(?<![\w-])({'|'.join(PURPOSES)})\s*=\s*(yes|no)\b", re.IGNORECASE)
 
 
-def content_signals(robots_txt: str, agent: str) -> ContentSignals:
-    """Read the groups that name the agent or, if those have no signal, the ones for all."""
+def content_signals(robots_txt: str, groups: Collection[str]) -> ContentSignals:
+    """Read our own groups or, if those have no signal, the one for all."""
     if "content-signal" not in robots_txt.lower():
         return ()
     own: dict[str, dict[str, bool]] = {}
@@ -41,9 +43,9 @@ def content_signals(robots_txt: str, agent: str) -> ContentSignals:
             agents, is_in_rules = [*([] if is_in_rules else agents), value.lower()], False
         elif name:
             is_in_rules = True
-        is_named = any(each not in ("", "*") and each in agent.lower() for each in agents)
+        is_named = any(each != "*" and each in groups for each in agents)
         if name.lower() == "content-signal" and (is_named or "*" in agents):
-            path = value.split()[0].rstrip("*") if value.startswith("/") else "/"
+            path = value.split()[0].rstrip("*") if value.startswith(("/", "*")) else "/"
             said = {key.lower(): answer.lower() == "yes" for key, answer in _SIGNAL.findall(value)}
             (own if is_named else general).setdefault(path, {}).update(said)
     return sorted((own or general).items(), key=lambda each: len(each[0]))
@@ -51,8 +53,13 @@ def content_signals(robots_txt: str, agent: str) -> ContentSignals:
 
 def directives_in(text: str) -> Iterator[str]:
     """Read a <meta> tag's content or a header, in which `NAME:` starts one crawler's own."""
+    for header in text.lower().split("\n"):
+        yield from _directives_in_one(header)
+
+
+def _directives_in_one(text: str) -> Iterator[str]:
     is_ours = True
-    for part in text.lower().split(","):
+    for part in text.split(","):
         agent, colon, rest = part.strip().partition(":")
         if colon and not agent.startswith(_WITH_A_VALUE) and " " not in agent:
             is_ours, part = agent in (NAME, "*", "robots"), rest
@@ -67,9 +74,26 @@ def directives_in_headers(headers: Mapping[str, str]) -> list[str]:
 def usage_of(signals: ContentSignals, path: str, directives: Iterable[str]) -> Usage | None:
     """Return None if the site asks nothing. A page's own refusal beats its site's consent."""
     usage: Usage = {}
-    for prefix, said in signals:
-        usage |= said if path.startswith(prefix) else {}
+    for pattern, said in signals:
+        usage |= said if _matches(pattern, path) else {}
     if written := sorted(set(directives)):
         usage |= {purpose: False for each in written for purpose in _DIRECTIVES[each]}
         usage["directives"] = written
     return usage or None
+
+
+def signals_behind(usage: Usage | None) -> ContentSignals:
+    """Return what robots.txt must have said for a page, going by its usage."""
+    usage = usage or {}
+    by_page = {purpose for each in usage.get("directives", ()) for purpose in _DIRECTIVES[each]}
+    return [("/", {p: usage[p] for p in PURPOSES if p in usage and p not in by_page})]
+
+
+def declined(usage: Usage | None) -> frozenset[str]:
+    return frozenset(purpose for purpose in PURPOSES if (usage or {}).get(purpose) is False)
+
+
+def _matches(pattern: str, path: str) -> bool:
+    """Match as robots.txt does: a prefix, in which `*` is any text and a last `$` is the end."""
+    literal = re.sub(r"[?\[]", r"[\g<0>]", unquote(pattern))
+    return fnmatchcase(unquote(path), literal[:-1] if pattern.endswith("$") else f"{literal}*")

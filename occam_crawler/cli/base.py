@@ -23,6 +23,7 @@ from occam_crawler.config.options import Options
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.extensions.log_file import to_log_file
+from occam_crawler.masking import mask, mask_data
 from occam_crawler.report.text import Screen
 from occam_crawler.spiders.reading import ReadingSpider
 
@@ -94,9 +95,12 @@ class OccamCommand(ScrapyCommand):
     def fail(self, message: str) -> None:
         """End with exit status 1: the input was good, and the work did not succeed."""
         self.exitcode = 1
-        print(printable(message), file=sys.stderr)
+        self.warn(message)
         if self.opts.json:
             self.print_json({"ok": False, "message": message})
+
+    def warn(self, message: str) -> None:
+        print(mask(printable(message)), file=sys.stderr)
 
     def tell(self, data: Any, text: str) -> None:
         """Print the data if --json was given, and else the text."""
@@ -106,7 +110,7 @@ class OccamCommand(ScrapyCommand):
             self.screen.say(text)
 
     def print_json(self, data: Any) -> None:
-        print(json.dumps(data))
+        print(json.dumps(mask_data(data)))
 
     def with_reactor(self, work: Coroutine[Any, Any, T]) -> T:
         """Run a coroutine that crawls. A process can do this once."""

@@ -3,7 +3,7 @@
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
 _OWN_SPIDERS = "occam_crawler.spiders"
-_OF_FETCHING = (
+OF_FETCHING = (
     "AUTOTHROTTLE_",
     "CONCURRENT_REQUESTS",
     "DEFAULT_REQUEST_HEADERS",
@@ -26,7 +26,7 @@ def for_own_spiders(settings: Settings) -> Settings:
     for name in settings:
         priority = settings.getpriority(name) or 0
         if priority >= SETTINGS_PRIORITIES["cmdline"] or (
-            priority and name.startswith(_OF_FETCHING)
+            priority and name.startswith(OF_FETCHING)
         ):
             own.set(name, settings[name], priority)
     return own

@@ -1,7 +1,5 @@
 """Opening a window for a person, and keeping the session that they make in it."""
 
-import sys
-
 from occam_crawler.access.policy.plan import BackendPolicy, EscalationMode
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.cli.base import OccamCommand
@@ -36,10 +34,9 @@ async def hand_over(
 
     With `adds`, the window starts with the session of that name, and so keeps what is in it.
     """
-    print(
+    command.warn(
         f"Opening {url} in a window. Sign in or pass the check there; the window closes by itself "
-        f"once the page shows real content, or after {WINDOW_SECONDS / 60:.0f} minutes.",
-        file=sys.stderr,
+        f"once the page shows real content, or after {WINDOW_SECONDS / 60:.0f} minutes."
     )
 
     async def show(spider: ReadingSpider) -> str | None:

@@ -12,6 +12,7 @@ from occam_crawler.config.files import read_bytes
 from occam_crawler.config.markers import load_markers
 from occam_crawler.errors import BadInput
 from occam_crawler.report.text import explanation
+from occam_crawler.store.evidence import as_served
 
 _NO_URL = "http://saved.invalid/"
 
@@ -42,7 +43,7 @@ class Command(OccamCommand):
             with one_line_errors(self):  # One file that cannot be read does not stop the rest.
                 page = Page(
                     _NO_URL,
-                    read_bytes(Path(name)),
+                    as_served(read_bytes(Path(name))),
                     int(self.opts.status),
                     {"content-type": "text/html"},
                 )

@@ -2,9 +2,11 @@
 
 import argparse
 import asyncio
+import json
 import sys
 from collections import Counter
 from collections.abc import AsyncIterator
+from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +15,7 @@ from occam_crawler.cli.base import OccamCommand
 from occam_crawler.corpus.stored import Corpus, open_corpus
 from occam_crawler.corpus.upkeep import make_ready
 from occam_crawler.errors import BadInput
+from occam_crawler.store.exports import Ledger
 from occam_crawler.store.folder import is_own_file
 from occam_crawler.store.history import PASSES_KEPT
 
@@ -37,7 +40,7 @@ class Command(OccamCommand):
         parser.add_argument("--chunk-chars", metavar="N", help="a row for each chunk of at most N")
         parser.add_argument("--no-links", action="store_true", help="leave out links' targets")
         parser.add_argument(
-            "--changed", action="store_true", help="only the latest pass's upserts and deletions"
+            "--changed", action="store_true", help="only what is new since FILE was last written"
         )
         parser.add_argument("--since", metavar="PASS", help="those of all the passes after this")
         parser.add_argument(
@@ -70,19 +73,18 @@ class Command(OccamCommand):
             self.exitcode = 1
             print(
                 f"The text of {result['lost']} page(s) is missing or damaged, so the export is "
-                "incomplete. Run `scrapy refresh`, and then export all the pages.",
+                "incomplete. Run `scrapy refresh`, and the next export has them.",
                 file=sys.stderr,
             )
 
     async def _export(
         self, corpus: Corpus, path: Path, options: "RowOptions", since: int | None
     ) -> dict[str, Any]:
+        from occam_crawler.corpus.export import Export
         from occam_crawler.corpus.rows import Rows
         from occam_crawler.corpus.writers import write_rows
 
         latest = await corpus.history.latest()
-        if since is None and self.opts.changed:
-            since = latest.number - 1
         if since and not latest.number - PASSES_KEPT <= since <= latest.number:
             raise BadInput(
                 f"--since {since}: the latest pass is {latest.number}, and changes are kept for "
@@ -91,16 +93,26 @@ class Command(OccamCommand):
         await make_ready(corpus)
         if (await corpus.records.progress())[1]:
             print("The latest pass has not ended, so more may follow.", file=sys.stderr)
-        rows, written = Rows(corpus, options), Counter[str]()
+        rows, written, ledger = Rows(options), Counter[str](), None
+        if since is None:
+            ledger = await Ledger.begin(
+                corpus.database, json.dumps(astuple(options)), str(path.resolve())
+            )
+            source = Export(corpus, rows).tracked(ledger, only_changes=self.opts.changed)
+        else:
+            source = Export(corpus, rows).since(since)
 
         async def counted() -> AsyncIterator["Row"]:
-            async for row in rows.all() if since is None else rows.changed_since(since):
+            async for row in source:
                 written[row.get("op", "upsert")] += 1
                 yield row
 
         columns = ["id", "url", "title", "markdown", "metadata", "content_type"]
         columns += ["page_id", "headings", "anchor"] if options.chunk_chars else []
-        await write_rows(counted(), path, columns if since is None else ["op", *columns])
+        has_ops = self.opts.changed or since is not None
+        await write_rows(counted(), path, ["op", *columns] if has_ops else columns)
+        if ledger:
+            await ledger.finish()
         return {
             "file": str(path),
             "pass": latest.number,

@@ -1,7 +1,7 @@
 """`occam identity`"""
 
 import argparse
-import json
+import sys
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.identity import key_path
 from occam_crawler.errors import BadInput
-from occam_crawler.identity.keys import create_key, load_key, public_jwk
+from occam_crawler.identity.keys import create_key, directory_of, load_key, public_jwk
 from occam_crawler.identity.signing import DIRECTORY_PATH, Signer
 
 _NAME = "signing-key.pem"
@@ -57,7 +57,7 @@ class Command(OccamCommand):
         if self.opts.headers:
             self._headers(key)
         else:
-            print(json.dumps({"keys": [public_jwk(key)]}, indent=None if self.opts.json else 2))
+            sys.stdout.buffer.write(directory_of(key))
 
     def _headers(self, key: Ed25519PrivateKey) -> None:
         agent, days = self.options.signature_agent, self.opts.days

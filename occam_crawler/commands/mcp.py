@@ -39,7 +39,7 @@ class Command(OccamCommand):
             action="append",
             default=[],
             metavar="NAME",
-            help="a name of this server",
+            help="another name of this server; it needs OCCAM_MCP_TOKEN",
         )
         add("--session", metavar="NAME", help="a saved session, for every read and crawl")
         add(
@@ -67,7 +67,9 @@ class Command(OccamCommand):
         if opts.session:
             SessionStore(options.state_dir).load(opts.session)
         token = options.mcp_token.get_secret_value().strip() if options.mcp_token else None
-        listener = server.listen(opts.host, opts.port, token) if opts.http else None
+        listener = (
+            server.listen(opts.host, opts.port, opts.allow_host, token) if opts.http else None
+        )
         with ExitStack() as stack:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="occam-mcp-"))
             reader = Reader(settings)

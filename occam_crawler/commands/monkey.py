@@ -12,15 +12,16 @@ from pathlib import Path
 from occam_crawler.access.attempts import AccessAttempt, Action, Decision, timestamp
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.strategies import Strategy
-from occam_crawler.access.words import printable
 from occam_crawler.cli.base import OccamCommand
+from occam_crawler.cli.other_projects import OF_FETCHING
 from occam_crawler.cli.retry import retry_items
 from occam_crawler.cli.window import hand_over, require_display
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
+from occam_crawler.masking import mask_urls
 from occam_crawler.report.metrics import label
 from occam_crawler.report.text import counts, show_attempts
-from occam_crawler.scope.urls import host_of, normalise, server_of
+from occam_crawler.scope.urls import Keep, host_of, normalise, server_of
 from occam_crawler.store.folder import read_about
 from occam_crawler.store.lines import ListedItem
 from occam_crawler.store.monkey import MonkeyQueue, QueuedSite, queue_item
@@ -158,7 +159,10 @@ class Command(OccamCommand):
         SessionStore(self.options.state_dir).path(name)
         if self.settings and first["crawl"] and (about := read_about(Path(first["crawl"]))):
             # The window needs the crawl's playbooks, browser and private hosts as well.
-            self.settings.setdict(about["settings"], "command")
+            remembered = about["weak_settings"] | about["settings"]
+            self.settings.setdict(
+                {k: v for k, v in remembered.items() if k.startswith(OF_FETCHING)}, "command"
+            )
 
         site = next(site for site in self._sites if site.site == first["site"])
         self.with_reactor(self._solve_walls(site, _walls_with(site, named), name))
@@ -171,7 +175,7 @@ class Command(OccamCommand):
             item = next((item for item in wall.items if item["url"] in queued), None)
             if item is None or not (wall is walls[0] or is_walled(item)):
                 continue
-            print(f"The wall is {wall.name}.", file=sys.stderr)
+            self.warn(f"The wall is {wall.name}.")
             adds = name in SessionStore(self.options.state_dir).names()
             if problem := await hand_over(self, item["url"], name, awaits_wall=False, adds=adds):
                 problems.append(f"Not solved: {item['url']}: {problem}.")
@@ -190,7 +194,7 @@ class Command(OccamCommand):
             )
         for problem in problems:
             self.exitcode = 1
-            print(printable(problem), file=sys.stderr)
+            self.warn(problem)
 
     def _retry(self, which: str | None = None) -> None:
         items, session = self._find(which), self.opts.session
@@ -228,12 +232,12 @@ class Command(OccamCommand):
         if which is None:
             return items
         urls = (
-            [normalise(which)]
-            if "://" in which
-            else [normalise(f"{s}://{which}") for s in ("https", "http")]
+            normalise(url, keeps=Keep.SESSION_IDS)
+            for url in ([which] if "://" in which else [f"https://{which}", f"http://{which}"])
         )
+        spellings = set(urls)  # A URL may have been copied from a list, where it is masked.
         found = [item for item in items if which.lower() in (item["id"], item["site"])]
-        found = found or [item for item in items if item["url"] in urls]
+        found = found or [i for i in items if spellings & {i["url"], mask_urls(i["url"])}]
         found = found or [
             item
             for item in items

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from occam_crawler.access.attempts import attempt_to_json
-from occam_crawler.access.words import printable
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.masking import mask_urls
 from occam_crawler.reading import jobs
 from occam_crawler.reading.results import ReadJob, ReadResult
 from occam_crawler.spiders.reading import ReadingSpider
@@ -66,10 +66,10 @@ class Command(OccamCommand):
         if self.opts.json or self.opts.full:
             self.print_json(_as_json(result, is_full=self.opts.full))
         elif result.failure:
-            print(printable(result.failure.message), file=sys.stderr)
+            self.warn(result.failure.message)
         else:
             text = (
-                f"<!-- {result.final_url} -->\n\n{result.markdown}\n"
+                f"<!-- {mask_urls(str(result.final_url))} -->\n\n{result.markdown}\n"
                 if is_one_of_many
                 else result.markdown
             )

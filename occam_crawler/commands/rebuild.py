@@ -10,6 +10,7 @@ from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.run import load_run
 from occam_crawler.corpus.stored import open_corpus, require_about
 from occam_crawler.crawl.rebuilding import rebuild
+from occam_crawler.crawl.remembered import recall
 from occam_crawler.errors import BadInput
 from occam_crawler.ladder.config import LadderConfig
 
@@ -41,7 +42,7 @@ class Command(OccamCommand):
         assert self.settings
         folder = Path(args[0]).expanduser()
         about = require_about(folder)
-        self.settings.setdict(about["settings"], "spider")
+        recall(self.settings, about)
         run = load_run(about["arguments"] | arglist_to_dict(self.opts.arguments), has_seeds=True)
         config = LadderConfig.read(self.settings, run.access)
         with open_corpus(folder, config.options) as corpus:

@@ -11,7 +11,7 @@ from occam_crawler.errors import BadInput
 
 class Command(crawl.Command):
     def syntax(self) -> str:
-        return "DIR [--older-than AGE] [options]"
+        return "DIR [--older-than AGE] [--full] [--accept-loss HOST] [options]"
 
     def short_desc(self) -> str:
         return "Make a new pass over a crawl, and list what has changed"
@@ -29,6 +29,13 @@ class Command(crawl.Command):
             metavar="AGE",
             help="ask only for the URLs that were last fetched this long ago: 30m, 12h, 7d, 2w",
         )
+        parser.add_argument("--full", action="store_true", help="send no conditional request")
+        parser.add_argument(
+            "--accept-loss",
+            action="append",
+            metavar="HOST",
+            help="believe that this host's pages are gone or replaced; `all` is for every host",
+        )
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         with one_line_errors(self):
@@ -39,6 +46,10 @@ class Command(crawl.Command):
             if "crawl_id" not in opts.spargs:  # A worker may join a fleet with a new folder.
                 require_about(Path(args[0]).expanduser())
             opts.spargs |= {"out": args[0], "refresh": True}
-            if opts.older_than is not None:
-                opts.spargs["older_than"] = opts.older_than
+            options = {
+                "older_than": opts.older_than,
+                "full": opts.full or None,
+                "accept_loss": opts.accept_loss and ",".join(opts.accept_loss),
+            }
+            opts.spargs |= {name: value for name, value in options.items() if value is not None}
             self.crawl("site", opts)

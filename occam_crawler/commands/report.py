@@ -9,6 +9,7 @@ from pathlib import Path
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
+from occam_crawler.masking import mask_urls
 from occam_crawler.report.metrics import Report
 from occam_crawler.report.text import percent, show_report, show_story
 from occam_crawler.store.crawls import one_of_each_crawl, stored_lines
@@ -57,12 +58,13 @@ class Command(OccamCommand):
 
     async def _tell_story(self, lines: AsyncIterator[tuple[ManifestLine, Path]]) -> None:
         seed = parse_seed(self.opts.url, "--url")
-        keys = set(map(url_key, (seed.url, *seed.fallbacks)))
+        urls = (seed.url, *seed.fallbacks)
+        keys = set(map(url_key, map(mask_urls, urls)))
         asked, reached = [], []
         async for line, _ in lines:
-            if url_key(line["url"]) in keys:
+            if url_key(mask_urls(line["url"])) in keys:
                 asked.append(line)
-            elif line["final_url"] and url_key(line["final_url"]) in keys:
+            elif line["final_url"] and url_key(mask_urls(line["final_url"])) in keys:
                 reached.append(line)
         if not asked + reached:
             raise BadInput(

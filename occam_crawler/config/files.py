@@ -45,7 +45,7 @@ def parse_yaml(text: str, source: object) -> Any:
             problem += "; replace the file's no-break spaces with plain ones"
         elif "alias" in problem:
             problem += "; put quotes around a value that starts with *"
-        raise BadInput(f"{source}{line}: {problem}") from error
+        raise BadInput(f"{source}{line}: {problem}") from None  # Its cause quotes the line.
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise BadInput(f"{source}: {str(error).splitlines()[0]}") from error
     return {} if data is None else data

@@ -20,7 +20,7 @@ def _contact(text: str) -> str:
 
 def _agent(text: str) -> str:
     url = resolve(text.strip().strip('"'))
-    if url is None or re.search(r'["\\@]', url):
+    if url is None or not url.startswith("https://") or re.search(r'["\\@]', url):
         raise ValueError("expected the https URL of the site that publishes your key directory")
     return origin_of(url) if path_of(url) == "/" and not text.strip(' "').endswith("/") else url
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from occam_crawler.access.policy.plan import AccessPlan, HostSettings, Source
 from occam_crawler.config.playbooks import Playbook
+from occam_crawler.masking import remember_secret_headers
 from occam_crawler.scope.hosts import covering_domain
 from occam_crawler.scope.paths import PathPatterns
 from occam_crawler.scope.urls import host_of, path_of
@@ -40,6 +41,7 @@ class Plans:
             keys.setdefault("backoff_before_climb", "delay_seconds" in keys)
             if "settings" in keys:
                 keys["settings"] = HostSettings(**keys["settings"].given())
+                remember_secret_headers(keys["settings"].default_request_headers)
             keys["actions"] = tuple(step.action() for step in keys.get("actions", ()))
             if "source" in keys:
                 keys["source"] = Source(**keys["source"].given())

@@ -1,5 +1,6 @@
 """Playbooks: the access keys for a domain."""
 
+import json
 import re
 from collections.abc import Mapping
 from importlib.resources import files
@@ -36,6 +37,7 @@ from occam_crawler.config.validation import (
     one_of,
     validate,
 )
+from occam_crawler.errors import BadInput
 from occam_crawler.scope.urls import normalise
 from occam_crawler.sources.adapters import Adapter
 
@@ -46,7 +48,7 @@ MAX_REPEATS = 50
 
 def _header_name(name: str) -> str:
     if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
-        raise ValueError(f"{name!r} is not a header name")
+        raise ValueError("not a header name")
     return name.title()
 
 
@@ -224,3 +226,15 @@ def load_playbooks(overlay: Path | None = None) -> Mapping[str, Playbook]:
         for domain, playbook in own.items():
             playbooks[domain] = playbook.over(playbooks.get(domain, Playbook()))
     return playbooks
+
+
+def check_headers(headers: Any) -> None:
+    """Raise BadInput for crawl-wide headers that cannot be sent. The message quotes none."""
+    try:
+        names = list(json.loads(headers or "{}") if isinstance(headers, str) else headers or {})
+        for name in names:
+            _header_name(name.decode() if isinstance(name, bytes) else name)
+    except (ValueError, TypeError):
+        raise BadInput(
+            'DEFAULT_REQUEST_HEADERS: expected JSON, as in {"Accept-Language": "de"}'
+        ) from None

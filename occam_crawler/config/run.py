@@ -27,6 +27,7 @@ from occam_crawler.scope.paths import PathRules
 from occam_crawler.scope.sites import Scope
 
 DEFAULT_MAX_PAGES = 1000
+OF_A_REFRESH = ("older_than", "full", "accept_loss")
 
 
 class DomainRules(Model):
@@ -73,6 +74,8 @@ class Arguments(DomainRules):
     documents: Documents | None = None
     refresh: bool = False
     older_than: Age | None = None
+    full: bool = False
+    accept_loss: Commas[Text] = ()
 
     def access(self) -> Playbook:
         keys = {name.removeprefix("access_"): value for name, value in self.given().items()}
@@ -91,6 +94,8 @@ class RunConfig:
     crawl_id: str | None
     refresh: bool = False
     older_than: float = 0.0
+    full: bool = False
+    accept_loss: tuple[str, ...] = ()
 
     def scope(self, max_url_length: int) -> Scope:
         return Scope(self.domains, self.rules, max_url_length)
@@ -106,8 +111,8 @@ def load_run(arguments: Mapping[str, Any], *, has_seeds: bool = False) -> RunCon
     `has_seeds` says that the crawl exists already, and needs no more.
     """
     given = Arguments.parse({name: value for name, value in arguments.items() if value != ""}, "-a")
-    if given.older_than is not None and not given.refresh:
-        raise BadInput("older_than goes with -a refresh=1")
+    if not given.refresh and (lone := [name for name in OF_A_REFRESH if name in given.given()]):
+        raise BadInput(f"{lone[0]} goes with -a refresh=1")
     file = RunFile()
     if given.config:
         file = RunFile.parse(parse_yaml(read_text(given.config), given.config), given.config)
@@ -137,4 +142,6 @@ def load_run(arguments: Mapping[str, Any], *, has_seeds: bool = False) -> RunCon
         crawl_id=given.crawl_id,
         refresh=given.refresh,
         older_than=given.older_than or 0.0,
+        full=given.full,
+        accept_loss=given.accept_loss,
     )

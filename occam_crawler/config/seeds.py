@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from occam_crawler.errors import BadInput
+from occam_crawler.masking import mask
 from occam_crawler.scope.hosts import is_address, is_localhost, is_valid
-from occam_crawler.scope.urls import host_of, normalise
+from occam_crawler.scope.urls import Keep, host_of, normalise
 
 SCHEME = re.compile(r"([a-z][a-z0-9+-]*):(?!\d+(/|$))", re.IGNORECASE)
 INVISIBLE = re.compile(r"[\u200b-\u200f\u2060\ufeff]")
@@ -31,20 +32,21 @@ class Seed:
         return [f"https://www.{rest}", f"http://{rest}", f"http://www.{rest}"]
 
 
-def parse_seed(text: str, place: str) -> Seed:
+def parse_seed(text: str, place: str, keeps: Keep = Keep.SESSION_IDS) -> Seed:
+    """A parameter that looks like a session id stays, since it may name the page."""
     text = INVISIBLE.sub("", text).strip()
     scheme = SCHEME.match(text)
     if scheme and scheme[1].lower() not in ("http", "https"):
-        raise BadInput(f"{place}: {text[:100]!r} is not an http or https URL")
+        raise BadInput(f"{place}: {mask(text[:5000])[:100]!r} is not an http or https URL")
     authority = re.split(r"[/?#]", text[scheme.end() :].lstrip("/") if scheme else text)[0]
     if "@" in authority:
         raise BadInput(
             f"{place}: a seed for {authority.rpartition('@')[2]!r} holds a user name; give "
             "credentials as an Authorization header in the domain's playbook"
         )
-    url = normalise(text if scheme else f"https://{text}")
+    url = normalise(text if scheme else f"https://{text}", keeps=keeps)
     host = host_of(url) if url else ""
     is_lone_word = not (scheme or "." in authority or ":" in authority or is_localhost(host))
     if url is None or is_lone_word or not is_valid(host) or re.search(r"\shttps?://|\t", text):
-        raise BadInput(f"{place}: {text[:100]!r} is neither a URL nor a domain")
+        raise BadInput(f"{place}: {mask(text[:5000])[:100]!r} is neither a URL nor a domain")
     return Seed(url, bare=not scheme)

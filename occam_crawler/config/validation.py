@@ -18,12 +18,13 @@ from pydantic import (
 
 from occam_crawler.access.page.selectors import check_selector
 from occam_crawler.errors import BadInput, nearest
+from occam_crawler.masking import mask
 from occam_crawler.scope.hosts import parse_host
 from occam_crawler.scope.paths import check_pattern
 
 T = TypeVar("T")
 
-_SECRET = re.compile(r"[^\s'\"/]+:\S+(?=@)|(?<=PRIVATE KEY-----).*")
+_HEADERS = "DEFAULT_REQUEST_HEADERS"
 _UNITS = {
     spelling: seconds
     for unit, seconds in dict(second=1, minute=60, hour=3600, day=86_400, week=604_800).items()  # noqa: C408
@@ -71,7 +72,10 @@ def validate(adapter: TypeAdapter[T], data: Any, source: object) -> T:
         elif first["type"] != "value_error":
             message = f"{message[0].lower()}{message[1:]}, not {_describe(first['input'])}"
         place = [str(step) for step in first["loc"] if isinstance(step, str) and step != "[key]"]
-        raise BadInput(": ".join((str(source), *place, message))) from error
+        if _HEADERS in place:  # Any part of a mistyped header may be its secret.
+            del place[place.index(_HEADERS) + 1 :]
+            message = "expected `Name: value` lines, each with a header's name and one line of text"
+        raise BadInput(": ".join((str(source), *place, message))) from None
 
 
 def one_of(choices: type[StrEnum]) -> BeforeValidator:
@@ -98,7 +102,7 @@ def by_domain(data: Any) -> Any:
 def _describe(value: Any) -> str:
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "a mapping"
-    return _SECRET.sub("...", repr(value)[:500])[:80]
+    return mask(repr(value)[:5000])[:80]
 
 
 def _listed(value: Any) -> Any:

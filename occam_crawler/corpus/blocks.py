@@ -4,8 +4,28 @@ import re
 from dataclasses import dataclass, field
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, table
+
+
+def _table_without_cells(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Find a table's lines. The stock rule makes tokens that take 100 times a cell's size."""
+    first = len(state.tokens)
+    if not (is_table := table(state, start, min(end, start + 2), silent)) or silent:
+        return is_table
+    enders, line = state.md.block.ruler.getRules("blockquote"), start + 2
+    while (
+        line < end
+        and state.sCount[line] >= state.blkIndent
+        and not (state.isEmpty(line) or state.is_code_block(line))
+        and not any(starts_block(state, line, end, True) for starts_block in enders)
+    ):
+        line += 1
+    state.tokens[first].map, state.line = [start, line], line
+    return True
+
 
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+_BLOCKS.block.ruler.at("table", _table_without_cells, {"alt": ["paragraph", "reference"]})
 _INLINES = MarkdownIt("commonmark")
 _CODE = ("fence", "code_block")
 _TARGET = r"\((?:<[^<>\n]*>|(?:\\.|[^\s()\\]|\([^\s()]*\))*+)(?: +\"(?:\\.|[^\"\\\n])*+\")?\)"

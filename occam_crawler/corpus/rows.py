@@ -1,16 +1,17 @@
-"""A corpus as rows for an index: all of them, or what has to change in it."""
+"""A page as rows for an index."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
 from occam_crawler.access.page.heading_ids import heading_ids, letters_of
+from occam_crawler.access.usage import declined
 from occam_crawler.corpus.blocks import without_links
 from occam_crawler.corpus.chunks import Chunk, chunks_of
-from occam_crawler.corpus.stored import Corpus
-from occam_crawler.store.captures import Earlier, Record, StoredRecord
+from occam_crawler.masking import mask_data, mask_urls, mask_values, secrets_in
+from occam_crawler.store.captures import Earlier, Record
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import digest
 
@@ -26,98 +27,75 @@ class RowOptions:
 
 
 class Rows:
-    def __init__(self, corpus: Corpus, options: RowOptions) -> None:
-        self._corpus = corpus
-        self._options = options
+    """Makes a page's rows."""
+
+    def __init__(self, options: RowOptions) -> None:
+        self.options = options
         self.counts: Counter[str] = Counter()
         """Of `pages` with a row, and of those left out as `duplicates`, `declined` and `lost`."""
 
-    async def all(self) -> AsyncIterator[Row]:
-        async for stored in self._corpus.records.all():
-            if line := self._indexed(stored.record, self.counts):
-                text = await self._corpus.markdown(stored)
-                self.counts["lost" if text is None else "pages"] += 1
-                for row in self._rows(stored.key, line, text, has_anchors=True) if text else ():
-                    yield row
-
-    async def changed_since(self, number: int) -> AsyncIterator[Row]:
-        """Yield what takes an index from any state that it can have had since a pass to today's."""
-        if number == 0:
-            async for row in self.all():
-                yield {"op": "upsert", **row}
-            return
-        async for key, earlier in self._corpus.history.since(number):
-            stored = await self._corpus.records.get(key)
-            rows = await self._changes(key, stored, earlier)
-            self.counts["pages"] += bool(rows)
-            for row in rows:
-                yield row
-
-    async def _changes(
-        self, key: str, stored: StoredRecord | None, earlier: Sequence[Earlier]
-    ) -> list[Row]:
-        texts = {
-            e.record.saved["text_hash"]: e.markdown for e in earlier if e.record and e.markdown
-        }
-        if stored and stored.record.capture and (text := await self._corpus.markdown(stored)):
-            texts[stored.record.saved["text_hash"]] = text
-        now = self._indexed(stored.record if stored else None, self.counts)
-        lines = [self._indexed(each.record, Counter()) for each in earlier]
-        needed = [now, *lines] if self._options.chunk_chars else [now]
-        self.counts["lost"] += any(line and line["text_hash"] not in texts for line in needed)
-        if now and now["text_hash"] not in texts:
-            return []
-
-        def rows_of(line: ManifestLine | None, *, has_anchors: bool = False) -> dict[str, Row]:
-            text = texts.get(line["text_hash"], "") if line else ""
-            rows = self._rows(key, line, text, has_anchors=has_anchors) if line else ()
-            return {row["id"]: row for row in rows}
-
-        current, states = rows_of(now, has_anchors=True), list(map(rows_of, lines))
-        stale = {i: row["url"] for state in states for i, row in state.items() if i not in current}
-        return [{"op": "delete", "id": i, "url": url} for i, url in stale.items()] + [
-            {"op": "upsert", **row}
-            for i, row in current.items()
-            if not all(_is_same(row, state.get(i)) for state in states)
-        ]
-
-    def _indexed(self, record: Record | None, left_out: Counter[str]) -> ManifestLine | None:
+    def indexed(self, record: Record | None, *, is_counted: bool = True) -> ManifestLine | None:
+        """Return the line of a record's capture, if that belongs in the index."""
         capture = record.standing if record else None
         if capture is None:
             return None
         if capture.line["duplicate_of"]:
-            left_out["duplicates"] += 1
-        elif (capture.line["usage"] or {}).get(self._options.purpose or "") is False:
-            left_out["declined"] += 1
+            self.counts["duplicates"] += is_counted
+        elif self.options.purpose in declined(capture.line["usage"]):
+            self.counts["declined"] += is_counted
         else:
             return capture.line
         return None
 
-    def _rows(self, key: str, line: ManifestLine, text: str, *, has_anchors: bool) -> Iterator[Row]:
-        text = text if self._options.has_links else without_links(text)
-        page = {
-            "id": key,
-            "url": line["url"],
-            "title": line["title"],
-            "markdown": text,
-            "metadata": line["metadata"],
-            "content_type": line["content_type"],
-        }
-        if not self._options.chunk_chars:
-            yield page
-            return
-        html = self._corpus.files.source_of(line) if has_anchors and line["html_path"] else None
-        anchors, repeats = _Anchors(html), Counter[str]()
-        for chunk in chunks_of(text, self._options.chunk_chars):
+    def of(self, key: str, line: ManifestLine, text: str, html: bytes | None) -> dict[str, Row]:
+        """Return the rows by id. Without `html`, no anchor is an element's id."""
+        text = mask_values(
+            text, secrets_in(line["url"], line["final_url"] or "", line["seed"]["url"])
+        )
+        text = text if self.options.has_links else without_links(text)
+        page = mask_data(
+            {
+                "id": key,
+                "url": line["url"],
+                "title": line["title"],
+                "markdown": text,
+                "metadata": line["metadata"],
+                "content_type": line["content_type"],
+            }
+        )
+        if not self.options.chunk_chars:
+            return {key: page}
+        rows, anchors, repeats = {}, _Anchors(html), Counter[str]()
+        for chunk in chunks_of(text, self.options.chunk_chars):
             own = digest(chunk.text)[:16]
             repeats[own] += 1
-            yield page | {
-                "id": f"{key}-{own}" + (f"-{repeats[own]}" if repeats[own] > 1 else ""),
+            row_id = f"{key}-{own}" + (f"-{repeats[own]}" if repeats[own] > 1 else "")
+            rows[row_id] = page | {
+                "id": row_id,
                 "markdown": chunk.text,
                 "page_id": key,
                 "headings": list(chunk.headings),
                 "anchor": anchors.of(chunk),
             }
+        return rows
+
+    def of_earlier(
+        self, key: str, earlier: Sequence[Earlier], now: Record | None, text: str | None
+    ) -> list[dict[str, Row]]:
+        """Return the rows of each of a page's earlier states. `text` is that of the present one."""
+        texts = {
+            e.record.saved["text_hash"]: e.markdown for e in earlier if e.record and e.markdown
+        }
+        texts |= {now.saved["text_hash"]: text} if now and text else {}
+        lines = (self.indexed(each.record, is_counted=False) for each in earlier)
+        return [
+            self.of(key, line, texts.get(line["text_hash"], ""), None) if line else {}
+            for line in lines
+        ]
+
+
+def deletion(row_id: str, url: str) -> Row:
+    return {"op": "delete", "id": row_id, "url": mask_urls(url)}
 
 
 class _Anchors:
@@ -135,8 +113,3 @@ class _Anchors:
             by_text = f":~:text={quote(heading, safe='').replace('-', '%2D')}" if heading else None
             self._last = chunk.section, (ids.pop(0) if ids else None) or by_text
         return self._last[1]
-
-
-def _is_same(row: Row, other: Row | None) -> bool:
-    """An earlier state has no HTML to give its anchors."""
-    return other is not None and all(other[k] == v for k, v in row.items() if k != "anchor")

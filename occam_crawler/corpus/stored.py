@@ -11,6 +11,7 @@ from occam_crawler.errors import BadInput
 from occam_crawler.store.captures import StoredRecord
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.database import Database
+from occam_crawler.store.doubts import Doubts
 from occam_crawler.store.folder import DATABASE, CrawlFolder, read_about
 from occam_crawler.store.history import History
 from occam_crawler.store.lines import About
@@ -26,6 +27,8 @@ class Corpus:
         self.history = History(database)
         self.worker = f"{gethostname()}:{folder.path}" if is_shared else None
         """This folder's name in a fleet."""
+        self.database = database
+        self.doubts = Doubts(database, self.worker)
 
     async def markdown(self, stored: StoredRecord) -> str | None:
         """Return the text of a URL's last capture, unless it is lost."""

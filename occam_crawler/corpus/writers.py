@@ -1,5 +1,6 @@
 """Writing rows to a file, which appears only once it is whole."""
 
+import os
 from collections.abc import AsyncIterable, Awaitable, Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -69,6 +70,8 @@ async def write_rows(rows: AsyncIterable[Row], path: Path, columns: list[str]) -
     try:
         with file:
             await writer_for(path)(rows, file, columns)
+            file.flush()
+            os.fsync(file.fileno())  # The export's cursor moves next.
         partial.replace(path)
     except OSError as error:
         raise StorageError(f"{path}: {error.strerror or error}") from error

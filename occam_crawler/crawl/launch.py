@@ -1,17 +1,14 @@
 """From the spider's arguments to a crawl that is ready to run. All bad input surfaces here."""
 
 import logging
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from scrapy.crawler import Crawler
-from scrapy.settings import SETTINGS_PRIORITIES
 
-from occam_crawler.config.identity import key_path
-from occam_crawler.config.options import Options
 from occam_crawler.config.run import RunConfig, is_refresh, load_run
+from occam_crawler.crawl.remembered import describe, recall, require_secrets
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import BadInput
 from occam_crawler.ladder import wiring
@@ -26,30 +23,6 @@ from occam_crawler.store.names import host_name
 
 logger = logging.getLogger(__name__)
 
-# Kept with a crawl, so that `-a out=DIR` alone, or the monkey queue, can take it up as it was.
-_KEPT_SETTINGS = (
-    "AUTOTHROTTLE_ENABLED",
-    "CONCURRENT_REQUESTS",
-    "CONCURRENT_REQUESTS_PER_DOMAIN",
-    "DOWNLOAD_DELAY",
-    "DOWNLOAD_VERIFY_CERTIFICATES",
-    "ROBOTSTXT_USER_AGENT",
-    "USER_AGENT",
-)
-_OF_ONE_RUN = ("seeds", "out", "refresh", "older_than")
-_KEPT_OPTIONS = {
-    "allow_private",
-    "browser_path",
-    "contact",
-    "fetch_timeout",
-    "markers",
-    "playbooks",
-    "signature_agent",
-    "signature_format",
-    "trust_seeds",
-    "warc",
-}
-
 
 def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> Crawl:
     """`job` is Scrapyd's id, which names the output folder unless `out` does."""
@@ -60,7 +33,8 @@ def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> C
     has_own_seeds = bool(arguments.get("seeds") or arguments.get("config"))
     if about and (is_refresh(arguments) or not has_own_seeds):
         arguments = about["arguments"] | arguments
-        crawler.settings.setdict(about["settings"], "spider")
+        require_secrets(crawler.settings, about)
+        recall(crawler.settings, about)
     config = load_run(arguments, has_seeds=about is not None and not has_own_seeds)
     scope = config.scope(crawler.settings.getint("URLLENGTH_LIMIT"))
     ladder = wiring.configure(crawler, config.access, scope, is_refresh=config.refresh)
@@ -74,7 +48,7 @@ def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> C
     folder = CrawlFolder(config.out, label, durable=options.frontier_url is not None)
     try:
         database = open_crawl_database(folder.path, options, config.crawl_id)
-        folder.write_about(_about(crawler, options, arguments))
+        folder.write_about(describe(crawler.settings, options, arguments))
     except Exception:
         folder.close()
         raise
@@ -100,21 +74,3 @@ def _check(
     names = {ladder.plans.for_host(host).session for host in hosts} | {config.access.session}
     for name in filter(None, names):
         sessions.require(name)
-
-
-def _about(crawler: Crawler, options: Options, arguments: Mapping[str, Any]) -> About:
-    kept = {name: value for name, value in arguments.items() if name not in _OF_ONE_RUN}
-    if kept.get("config"):
-        kept["config"] = str(Path(kept["config"]).expanduser().absolute())
-    own = options.model_dump(include=_KEPT_OPTIONS, exclude_unset=True, by_alias=True)
-    settings = {name: crawler.settings[name] for name in _KEPT_SETTINGS if _is_set(crawler, name)}
-    for name, value in own.items():
-        is_path = isinstance(value, Path) and (value.expanduser().exists() or os.sep in str(value))
-        settings[name] = str(value.expanduser().absolute()) if is_path else value
-    if options.signing_key:  # It has been read by now, so it is a path.
-        settings["OCCAM_SIGNING_KEY"] = str(key_path(options.signing_key).absolute())
-    return {"arguments": kept, "settings": settings}
-
-
-def _is_set(crawler: Crawler, name: str) -> bool:
-    return (crawler.settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["addon"]

@@ -4,14 +4,12 @@ from dataclasses import replace
 
 from scrapy import Request
 
-from occam_crawler.access.attempts import outcome_from_json
 from occam_crawler.access.outcomes import Reason
-from occam_crawler.crawl.reanalysis import rung_of
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
-from occam_crawler.ladder.climb import CLIMB, AttemptState, Climb, LastCapture, Target
+from occam_crawler.ladder.climb import CLIMB, AttemptState, Climb, Target
 from occam_crawler.ladder.exceptions import Fault
+from occam_crawler.masking import secrets_in
 from occam_crawler.scope import sitemaps
-from occam_crawler.store.captures import Capture
 from occam_crawler.store.work import Lease, Origin, UnitOfWork
 
 
@@ -36,11 +34,14 @@ async def request_for(
         link.site,
         plan,
         is_seed=is_seed,
+        # A seed that has been a page of the site may only be redirecting for the night.
+        extends_scope=is_seed and (not capture or crawl.accepts_loss(link)),
         is_sitemap=is_sitemap,
         wants_file=is_sitemap or (is_seed and sitemaps.is_named_like_sitemap(link.url)),
         fallbacks=tuple(seed.fallbacks) if is_seed else (),
         wants_wall_screenshot=True,
-        last_capture=_last_capture(capture) if capture else None,
+        secrets=secrets_in(seed.url),
+        last_capture=crawl.revalidation.last_capture(capture, plan) if capture else None,
     )
     message = "the lease ran out: the process died, or took longer than OCCAM_LEASE_SECONDS"
     current = AttemptState(error=Fault(Reason.LEASE_EXPIRED, message) if expired else None)
@@ -54,11 +55,6 @@ async def request_for(
         meta["dont_cache"] = True
     spider = crawl.crawler.spider
     return Request(climb.fetch_url, errback=getattr(spider, "failed"), meta=meta, dont_filter=True)  # noqa: B009
-
-
-def _last_capture(capture: Capture) -> LastCapture:
-    verdict = outcome_from_json(capture.line["final_access_outcome"])
-    return LastCapture(verdict, rung_of(capture), {} if capture.is_lost else capture.conditions)
 
 
 def renewals(crawl: Crawl, now: float, waiting: set[LeasedUrl]) -> dict[Lease, float]:

@@ -6,7 +6,8 @@ from itertools import chain
 from typing import Any
 
 from occam_crawler.corpus.change_lists import write_changes
-from occam_crawler.corpus.duplicates import mark_duplicates
+from occam_crawler.corpus.upkeep import conclude
+from occam_crawler.corpus.warc_file import write_warc
 from occam_crawler.crawl.state import Crawl, Totals
 from occam_crawler.report.html import render_html
 from occam_crawler.report.metrics import Report
@@ -18,19 +19,19 @@ from occam_crawler.store.names import host_name
 from occam_crawler.store.scratch import ScratchTable
 from occam_crawler.store.walls import is_walled, wall_of
 
-WARC = "pages.warc.gz"
-
 
 async def write_outputs(crawl: Crawl) -> Totals:
     """Write all that waits for a crawl's end."""
     folder, report, totals = crawl.folder, Report(), Totals()
     corpus = crawl.corpus
-    if await mark_duplicates(corpus) or crawl.manifest_is_stale or crawl.worker:
+    if not crawl.is_drained.is_set():
+        await conclude(corpus)
+    if corpus.history.has_amended or crawl.manifest_is_stale or crawl.is_later_pass or crawl.worker:
         await corpus.rewrite_manifest()
     totals.pass_number = (await corpus.history.latest()).number
     totals.unchanged = await corpus.records.unchanged(totals.pass_number)
     await write_changes(corpus, totals.pass_number)
-    totals.changes = report.changes
+    totals.changes, totals.held_back = report.changes, report.held_back
     report.changes.add(folder.path)
     with closing(ScratchTable("tier, site, depth, item, wall")) as queue:
         async for stored in crawl.records.all():
@@ -55,9 +56,7 @@ async def write_outputs(crawl: Crawl) -> Totals:
     _write_json(crawl, "report.json", report.to_json())
     folder.write_text("report.html", [render_html(report)])
     if crawl.options.warc:
-        from occam_crawler.store.warc import warcinfo
-
-        await corpus.files.join_warc(WARC, warcinfo(WARC), crawl.records.files_keys())
+        await write_warc(corpus)
     if not totals.unfinished:
         await corpus.history.finish(totals.pass_number)
     return totals

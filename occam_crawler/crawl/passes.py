@@ -2,12 +2,16 @@
 
 import logging
 import time
+from collections.abc import AsyncIterator
 
+from occam_crawler.corpus.brake import is_accepted
 from occam_crawler.corpus.change_lists import list_name, write_changes
-from occam_crawler.corpus.duplicates import mark_duplicates
-from occam_crawler.corpus.upkeep import check_files
+from occam_crawler.corpus.upkeep import check_files, conclude
 from occam_crawler.crawl.state import Crawl
-from occam_crawler.store.work import NoteKind
+from occam_crawler.errors import BadInput
+from occam_crawler.scope.sites import Filter
+from occam_crawler.scope.urls import host_of, resolve
+from occam_crawler.store.work import Note, NoteKind, UnitOfWork
 
 logger = logging.getLogger(__name__)
 
@@ -15,20 +19,68 @@ logger = logging.getLogger(__name__)
 async def begin_run(crawl: Crawl) -> None:
     """A refresh that finds an earlier one unfinished goes on with that."""
     corpus = crawl.corpus
+    accepted = await _accepted_losses(crawl)
     if lost := await check_files(corpus):
         logger.warning("%d saved page(s) are missing or damaged, and are fetched again", len(lost))
     last = await corpus.history.latest()
     if crawl.refresh_age is not None and (last.is_finished or last.number == 1):
         if not last.is_finished:
-            await mark_duplicates(corpus)
+            await conclude(corpus)
         # The first pass's list is long, and has no diffs that a power cut could have taken.
         listed = corpus.files.stat(list_name(last.number))
         if not (last == (1, True) and listed and listed.st_size):
             await write_changes(corpus, last.number)
         corpus.files.forget_replaced()
+        await _drop_lapsed_aliases(crawl)
         await corpus.history.begin_after(last, time.time() - crawl.refresh_age)
+        if crawl.refresh_age:
+            await crawl.frontier.reopen([url async for url in _newly_filtered(crawl)])
+    await crawl.frontier.commit([UnitOfWork(notes=accepted)])
+    for note in accepted:
+        held = await corpus.doubts.held_urls(note.site)
+        await crawl.frontier.reopen(url for url in held if is_accepted(url, note.site, [note.name]))
     crawl.is_later_pass = crawl.refresh_age is not None or last.number > 1
     await crawl.frontier.reopen([*lost, *crawl.retry_urls])
     if crawl.retry_urls:
         await crawl.frontier.forget(NoteKind.of_refusals())
     await corpus.rewrite_manifest()
+
+
+async def _accepted_losses(crawl: Crawl) -> list[Note]:
+    """Return a note for each host that `accept_loss` names. Raise BadInput if one is unknown."""
+    hosts: dict[str, str] = {}
+    for text in crawl.accept_loss:
+        if text.strip().lower() == "all":
+            hosts |= {site: site async for site, _ in crawl.records.seeds()}
+            continue
+        url = resolve(text.strip() if "://" in text else f"http://{text.strip()}")
+        aliases = (n for n in await crawl.records.notes_of_scope() if n.kind is NoteKind.ALIAS)
+        site = url and (
+            crawl.scope.site_of(url)
+            or next((n.site for n in aliases if n.name == host_of(url)), None)
+        )
+        if not (url and site):
+            raise BadInput(f"--accept-loss: {text!r} is not a host of this crawl")
+        hosts[host_of(url).removeprefix("www.")] = site
+    return [Note(site, NoteKind.ACCEPTED_LOSS, host, True) for host, site in hosts.items()]
+
+
+async def _drop_lapsed_aliases(crawl: Crawl) -> None:
+    """Take out of the scope each host that a seed once redirected to, and no longer does."""
+    for note in await crawl.records.notes_of_scope():
+        if note.kind is NoteKind.ALIAS:
+            records = [stored.record for stored in await crawl.records.of_seeds(note.site)]
+            if all(
+                r.capture and host_of(r.saved["final_url"] or r.saved["url"]) != note.name
+                for r in records
+            ):
+                await crawl.frontier.forget_note(note)
+
+
+async def _newly_filtered(crawl: Crawl) -> AsyncIterator[str]:
+    """Yield the captured URLs that the path rules now keep out. They go without a request."""
+    async for stored in crawl.records.all():
+        url = stored.record.line["url"]
+        is_filtered = crawl.scope.filter(url) in (Filter.DENIED, Filter.NOT_ALLOWED)
+        if is_filtered and stored.record.standing and stored.record.line["depth"]:
+            yield url

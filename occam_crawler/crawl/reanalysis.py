@@ -9,6 +9,7 @@ from occam_crawler.access.strategies import Strategy
 from occam_crawler.ladder.analysis_workers import AnalysisWorkers
 from occam_crawler.ladder.exceptions import Fault
 from occam_crawler.ladder.worker_process import AnalysisJob
+from occam_crawler.masking import secrets_in
 from occam_crawler.store.captures import Capture
 
 
@@ -18,14 +19,11 @@ def rung_of(capture: Capture) -> Strategy | None:
     return None if last["source"] else Strategy(last["strategy"])
 
 
-async def reanalyse(
-    workers: AnalysisWorkers, capture: Capture, source: bytes, plan: AccessPlan
-) -> PageAnalysis | None:
-    """Its verdict stands. Return None if it gives no Markdown now."""
+def saved_page(capture: Capture, source: bytes, plan: AccessPlan) -> Page:
     line, rung = capture.line, rung_of(capture)
     is_document = line["document_path"] is not None
     charset = capture.charset if is_document else "utf-8"
-    page = Page(
+    return Page(
         line["final_url"] or line["url"],
         source,
         headers={"content-type": f"{line['content_type']}; charset={charset or ''}"},
@@ -33,7 +31,15 @@ async def reanalyse(
         content_selector=plan.content_selector if rung else None,
         skip_selectors=plan.skip_selectors if rung else (),
         documents=tuple(DOCUMENT_TYPES) if is_document else (),
+        secrets=secrets_in(line["url"], line["seed"]["url"]),
     )
+
+
+async def reanalyse(
+    workers: AnalysisWorkers, capture: Capture, source: bytes, plan: AccessPlan
+) -> PageAnalysis | None:
+    """Its verdict stands. Return None if it gives no Markdown now."""
+    page = saved_page(capture, source, plan)
     try:
         analysis = await workers.run(AnalysisJob(page, Detail.CONTENT, is_trusted=True))
     except Fault:

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from occam_crawler.corpus.duplicates import mark_duplicates
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.corpus.upkeep import check_files
+from occam_crawler.corpus.upkeep import check_files, conclude
 from occam_crawler.crawl.reanalysis import reanalyse
 from occam_crawler.ladder.analysis_workers import AnalysisWorkers
 from occam_crawler.ladder.config import LadderConfig
@@ -19,6 +19,7 @@ _AT_ONCE = 32
 async def rebuild(corpus: Corpus, config: LadderConfig) -> Counter[str]:
     """Return how many pages came out `different` and the `same`, `failed`, or are `elsewhere`."""
     await check_files(corpus)
+    await conclude(corpus)
     counts = Counter[str]()
     running: set[asyncio.Task[str]] = set()
 
@@ -64,10 +65,14 @@ async def _rebuild_one(
         corpus.files.replace_markdown(line["markdown_path"], new.markdown)
     record = old.with_saved(text_hash=new.text_hash, title=new.title, metadata=new.metadata)
     record = record.with_capture(
-        text_key=new.text_key, size=corpus.files.size_of(line), equal_hash=None, is_lost=False
+        text_key=new.text_key,
+        size=corpus.files.size_of(line),
+        equal_hash=None,
+        is_lost=False,
+        is_edited=False,
     )
     if record != old:
-        is_news = not is_same or new.title != line["title"]
+        is_news = not is_same or (new.title, new.metadata) != (line["title"], line["metadata"])
         earlier = Earlier(old, before) if is_news else None
         await corpus.history.amend(
             [Amendment(stored, record, corpus.worker and new.markdown, earlier)]

@@ -1,28 +1,35 @@
-"""From a URL's last attempt to its files and its record, in the light of its last capture."""
+"""From a URL's last attempt to its record, in the light of its last capture."""
 
 import asyncio
-from collections.abc import Mapping, MutableMapping
-from dataclasses import replace
-from typing import Any, cast
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
-from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.comparison import Difference, difference, without_noise
+from occam_crawler.access.outcomes import Outcome, Reason
 from occam_crawler.access.page import Page
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.page.encoding import as_utf8, known_charset
-from occam_crawler.access.text_hashes import text_key
-from occam_crawler.access.usage import Usage, directives_in_headers, usage_of
+from occam_crawler.access.usage import Usage, directives_in_headers, signals_behind, usage_of
+from occam_crawler.access.words import fold
 from occam_crawler.corpus.diffs import diff_of
+from occam_crawler.crawl.doubting import (
+    GONE,
+    GONE_IF_ACCEPTED,
+    MOST,
+    doubt_of_failure,
+    doubt_of_page,
+)
 from occam_crawler.crawl.reanalysis import reanalyse
+from occam_crawler.crawl.revalidation import conditions_in
+from occam_crawler.crawl.saving import Fetched
 from occam_crawler.crawl.state import Crawl, LeasedUrl
 from occam_crawler.ladder import wiring
 from occam_crawler.ladder.judging import NOT_MODIFIED
-from occam_crawler.scope.urls import host_of, normalise, origin_of, path_of
-from occam_crawler.store.captures import Capture, Earlier, Record
-from occam_crawler.store.lines import Change, LastGood, ManifestLine
-from occam_crawler.store.names import files_key, page_stem
-from occam_crawler.store.page_files import warc_piece
-
-Fields = MutableMapping[str, Any]
+from occam_crawler.scope.sites import Filter
+from occam_crawler.scope.urls import host_of, origin_of, path_of
+from occam_crawler.store.captures import Capture, Doubt, Earlier, Record, Result
+from occam_crawler.store.lines import Change, LastGood, Loss, ManifestLine
+from occam_crawler.store.work import digest
 
 _OF_THE_FILES = (
     "html_path",
@@ -34,7 +41,15 @@ _OF_THE_FILES = (
     "duplicate_of",
 )
 _OF_THE_BODY = ("title", "metadata", "content_type")
-_GONE = (Reason.NOT_FOUND, Reason.DISALLOWED)
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    is_same: bool = False
+    """The site says what it said. Our Markdown may differ all the same."""
+    saved_text: str | None = None
+    diff: str | None = None
+    difference: Difference | None = None
 
 
 class Recorder:
@@ -43,158 +58,269 @@ class Recorder:
         self._corpus = crawl.corpus
         self._hosts = wiring.hosts_of(crawl.crawler)
         self._workers = wiring.workers_of(crawl.crawler)
+        self._sessions = wiring.sessions_of(crawl.crawler)
 
-    async def record(self, leased: LeasedUrl, line: Fields) -> None:
-        """Fill in the item and its unit of work, unless the lease lapses. Raise StorageError."""
-        page, analysis = leased.climb.current.page, leased.climb.current.analysis
-        previous = leased.lease.previous.record if leased.lease.previous else None
+    async def record(self, leased: LeasedUrl, line: Any) -> None:
+        """Fill in the URL's unit of work, unless its lease lapses. Raise StorageError."""
+        unit, page, analysis = leased.unit, leased.climb.current.page, leased.climb.current.analysis
         if not (page and analysis and analysis.outcome.ok):
-            record = self._without_content(leased, line)
+            result, doubt = await self._without_content(leased, line)
         elif page.status == NOT_MODIFIED:
-            record = self._unmodified(leased, line, page)
-        elif found := await self._with_content(leased, line, page, analysis):
-            record = found
+            result, doubt = self._unmodified(leased, line, page), None
         else:
-            return
-        leased.unit.record = record
-        if not leased.unit.earlier and _as_indexed(previous) != _as_indexed(record):
-            leased.unit.earlier = Earlier(previous)
+            fetched = Fetched(self._crawl, leased, page, analysis)
+            comparison = await self._compare(leased, fetched)
+            if not self._crawl.is_current(leased):
+                return
+            doubt = self._doubt(leased, line, fetched, comparison)
+            result = self._with_content(leased, line, fetched, comparison, doubt)
+        unit.result = _with_earlier(leased, result)
+        if doubt:
+            unit.doubt, unit.proposal = doubt, unit.result
+            unit.result = Result(_undecided(leased, line))
 
-    def _without_content(self, leased: LeasedUrl, line: Fields) -> Record:
-        page, analysis, old = (
-            leased.climb.current.page,
-            leased.climb.current.analysis,
-            leased.lease.capture,
+    async def _without_content(self, leased: LeasedUrl, line: Any) -> tuple[Result, Doubt | None]:
+        current, previous = leased.climb.current, _previous(leased)
+        if not (previous and previous.capture):
+            if current.page and current.analysis and current.analysis.document_type:
+                saved = Fetched(self._crawl, leased, current.page, current.analysis).save(line)
+                return replace(saved, record=Record(saved.record.line, leased.monkey)), None
+            return Result(Record(line, leased.monkey)), None
+
+        reason, doubt = line["final_access_outcome"]["reason"], None
+        is_accepted = self._crawl.accepts_loss(leased.lease.link)
+        is_filtered = self._is_filtered(line, previous.capture)
+        if previous.standing and not (is_accepted or is_filtered):
+            doubt = doubt_of_failure(line, previous, has_session=bool(leased.climb.plan.session))
+            if doubt and self._has_lost_session(leased):
+                doubt = replace(doubt, loss=Loss.SESSION, is_certain=True)
+        is_gone = is_filtered or reason in (*GONE, Reason.OUT_OF_SCOPE)
+        is_gone |= is_accepted and reason in GONE_IF_ACCEPTED
+        old, text, earlier = previous.capture, None, None
+        if (own := previous.before_redirect) and own.capture and not (is_gone or doubt):
+            text = self._corpus.files.markdown_of(own.saved)
+            if text:
+                assert leased.lease.previous
+                old = own.capture
+                earlier = Earlier(previous, await self._corpus.markdown(leased.lease.previous))
+        record = _failed(leased, line, old, is_gone=is_gone)
+        if self._was_a_wall(leased, line, old):
+            record = record.with_capture(is_gone=True)
+        return Result(record, earlier, self._corpus.worker and text), doubt
+
+    def _is_filtered(self, line: ManifestLine, old: Capture) -> bool:
+        """Say whether the user's own path rules now keep the page out."""
+        verdict = line["final_access_outcome"]
+        is_same_target = verdict["final_url"] == old.line["final_url"]
+        is_refused = verdict["reason"] == Reason.OUT_OF_SCOPE or (
+            verdict["reason"] == Reason.REDIRECT_OUT_OF_SCOPE and is_same_target
         )
-        if old is None:
-            if page and analysis and analysis.document_type:
-                self._save(leased, line, page, analysis)
-            return Record(_as_line(line), leased.monkey)
-        is_gone = line["final_access_outcome"]["reason"] in _GONE
-        assert leased.lease.previous
-        changed_at = leased.lease.previous.record.line["changed_at"]
-        line["change"] = (Change.GONE if is_gone else Change.UNREACHABLE).value
-        line["changed_at"] = line["fetched_at"] if is_gone and not old.is_gone else changed_at
-        line["last_good"] = None if old.is_lost else _last_good(old.line)
-        capture = replace(old, is_gone=old.is_gone or is_gone)
-        return Record(_as_line(line), leased.monkey, capture=capture)
+        why = self._crawl.scope.filter(verdict["final_url"] or line["url"]) if is_refused else None
+        is_unlisted = why is Filter.OFFSITE and not self._crawl.scope.follows_seeds
+        return is_unlisted or why in (Filter.DENIED, Filter.NOT_ALLOWED)
 
-    def _unmodified(self, leased: LeasedUrl, line: Fields, page: Page) -> Record:
-        old, previous = leased.lease.capture, leased.lease.previous
-        assert old and previous
-        _take(line, old.line, *_OF_THE_FILES, *_OF_THE_BODY)
-        line["usage"] = self._usage(page, (old.line["usage"] or {}).get("directives", ()))
-        _note_change(leased, line, is_same=True)
-        capture = replace(old, line=_as_line(line), is_gone=False)
-        return Record(
-            capture.line, None, previous.record.fingerprint, previous.record.alias, capture
+    def _was_a_wall(self, leased: LeasedUrl, line: ManifestLine, old: Capture) -> bool:
+        """Say whether the saved copy has a phrase that the user has since named as a wall's."""
+        seen = line["final_access_outcome"]["detected_markers"]
+        markers = [marker for marker in leased.climb.plan.block_markers if marker in seen]
+        text = fold(self._corpus.files.markdown_of(old.line) or "") if markers else ""
+        return any(fold(marker) in text for marker in markers)
+
+    def _has_lost_session(self, leased: LeasedUrl) -> bool:
+        name = leased.climb.plan.session
+        session = self._sessions.get(name)
+        return bool(name) and (session is None or session.has_expired(time.time()))
+
+    def _unmodified(self, leased: LeasedUrl, line: Any, page: Page) -> Result:
+        previous = _previous(leased)
+        assert previous and previous.capture
+        old = previous.capture
+        line = (
+            line
+            | _fields(old.line, *_OF_THE_FILES, *_OF_THE_BODY)
+            | _change(leased, line, is_same=True)
         )
+        line["usage"] = self._usage(leased, page, (old.line["usage"] or {}).get("directives", ()))
+        capture = replace(old, line=line, is_gone=False, before_redirect=())
+        return Result(Record(line, None, previous.fingerprint, previous.alias, capture))
 
-    async def _with_content(
-        self, leased: LeasedUrl, line: Fields, page: Page, analysis: PageAnalysis
-    ) -> Record | None:
-        old, previous, markdown = leased.lease.capture, leased.lease.previous, analysis.markdown
-        assert markdown is not None
-        is_same = bool(old and analysis.text_hash in (old.line["text_hash"], old.equal_hash))
-        before = diff = None
-        if old and previous and analysis.text_hash != old.line["text_hash"]:
-            before = await self._corpus.markdown(previous)
-            if not is_same:
-                is_same, diff = await self._compare(leased, old, before, markdown)
-        if not self._crawl.is_current(leased):
-            return None
-        line["metadata"], line["usage"] = analysis.metadata, self._usage(page, analysis.directives)
-        if old and is_same and self._has_files(old, page):
-            _take(line, old.line, *_OF_THE_FILES)
-            equal_hash = analysis.text_hash if analysis.text_hash != line["text_hash"] else None
-            capture = replace(old, equal_hash=equal_hash, is_gone=False)
-        else:
-            capture = self._save(leased, line, page, analysis)
-            if old:  # Copies tend to change together, and the end of the run sets it right.
-                _take(line, old.line, "duplicate_of")
-            if previous and old and (diff or old.line["text_hash"] != line["text_hash"]):
-                leased.unit.earlier = Earlier(previous.record, before, diff)
-        _note_change(leased, line, is_same=is_same)
-        is_shell = page.rendered and not analysis.document_type
-        has_conditions = not (is_shell or leased.climb.attempts[-1].source)
-        conditions = _conditions(page.headers) if has_conditions else {}
-        capture = replace(capture, line=_as_line(line), conditions=conditions)
-        fingerprint, alias = analysis.short_text or (None, None)
-        return Record(capture.line, None, fingerprint, alias, capture)
-
-    async def _compare(
-        self, leased: LeasedUrl, old: Capture, before: str | None, markdown: str
-    ) -> tuple[bool, str | None]:
+    async def _compare(self, leased: LeasedUrl, fetched: Fetched) -> _Comparison:
         """Set today's reading of the saved page beside the new text, lest we see our own change."""
+        old, stored, analysis = leased.lease.capture, leased.lease.previous, fetched.analysis
+        if not (old and stored) or analysis.text_hash == old.line["text_hash"]:
+            return _Comparison(is_same=old is not None)
+        saved = before = await self._corpus.markdown(stored)
+        if analysis.text_hash == old.equal_hash or fetched.has_bytes_of(old.line):
+            return _Comparison(True, saved)
         if source := self._corpus.files.source_of(old.line):
             again = await reanalyse(self._workers, old, source, leased.climb.plan)
             before = again.markdown if again else before
-        if before is None or before == markdown:
-            return before is not None, None
-        return False, await asyncio.to_thread(diff_of, before, markdown, leased.climb.url)
+        if before is None:
+            return _Comparison()
+        after, url = analysis.markdown or "", leased.climb.url
+        found = await asyncio.to_thread(_compare_texts, before, after, url)
+        return replace(found, saved_text=saved)
 
-    def _has_files(self, old: Capture, page: Page) -> bool:
-        is_in_place = files_key(old.line) == f"pages/{page_stem(_final_url(page))}.html"
-        is_complete = (
-            old.text_key and not old.is_lost and (old.has_warc or not self._crawl.options.warc)
+    def _doubt(
+        self, leased: LeasedUrl, line: Any, fetched: Fetched, comparison: _Comparison
+    ) -> Doubt | None:
+        old, crawl = leased.lease.capture, self._crawl
+        if (
+            comparison.is_same
+            or not (old or crawl.is_later_pass)
+            or crawl.accepts_loss(leased.lease.link)
+        ):
+            return None
+        standing = old if old and not old.is_gone else None
+        has_new_failure = bool(old and set(_failed_requests(leased)) - set(old.failed_requests))
+        doubt = doubt_of_page(
+            line, fetched.analysis, standing, comparison.difference, has_new_failure=has_new_failure
         )
-        return bool(is_complete and is_in_place) and self._corpus.files.has_files_of(old.line)
+        if standing and self._has_lost_session(leased):
+            return Doubt(line["url"], Loss.SESSION, standing.text_key, is_certain=True)
+        return doubt
 
-    def _save(self, leased: LeasedUrl, line: Fields, page: Page, analysis: PageAnalysis) -> Capture:
-        files, markdown, key = self._corpus.files, analysis.markdown, analysis.text_key
-        fields, is_first = files.save(
-            _final_url(page),
-            as_utf8(page.body, analysis.encoding) if analysis.encoding else page.body,
-            markdown,
-            document_type=analysis.document_type,
-            may_replace=self._crawl.is_later_pass or leased.lease.previous is not None,
+    def _with_content(
+        self,
+        leased: LeasedUrl,
+        line: Any,
+        fetched: Fetched,
+        comparison: _Comparison,
+        doubt: Doubt | None,
+    ) -> Result:
+        previous, old = _previous(leased), leased.lease.capture
+        page, analysis = fetched.page, fetched.analysis
+        rules = self._crawl.revalidation.rules_for(leased.climb.plan)
+        line = line | _change(leased, line, is_same=comparison.is_same)
+        line |= {
+            "metadata": analysis.metadata,
+            "usage": self._usage(leased, page, analysis.directives),
+        }
+        if old and comparison.is_same and _may_keep_files(old, fetched, rules.extracted_with):
+            line |= _fields(old.line, *_OF_THE_FILES)
+            equal_hash = analysis.text_hash if analysis.text_hash != line["text_hash"] else None
+            is_behind = not fetched.has_bytes_of(line)
+            capture = replace(old, equal_hash=equal_hash, is_behind=is_behind, before_redirect=())
+            result = Result(Record(line, capture=capture))
+        else:
+            if old and not old.is_gone:  # Copies change together. The end of the run sets it right.
+                line["duplicate_of"] = old.line["duplicate_of"]
+            result = fetched.save(line, is_staged=doubt is not None)
+            if old and (
+                comparison.diff or old.line["text_hash"] != result.record.line["text_hash"]
+            ):
+                result = replace(
+                    result, earlier=Earlier(previous, comparison.saved_text, comparison.diff)
+                )
+
+        is_shell = page.rendered and not analysis.document_type
+        has_conditions = not (is_shell or leased.climb.attempts[-1].source)
+        record = result.record.with_capture(
+            line=result.record.line,
+            is_gone=False,
+            conditions=conditions_in(page.headers) if has_conditions else {},
+            failed_requests=_failed_requests(leased),
+            **rules._asdict(),
         )
-        line.update(fields)
-        saved = _as_line(line)
-        if markdown and line["text_hash"] != analysis.text_hash:
-            markdown = files.markdown_of(saved) or markdown
-            key = text_key(markdown, page.url)
-        piece = warc_piece(files_key(saved) or "")
-        if self._crawl.options.warc and (is_first or not files.stat(piece)):
-            from occam_crawler.store.warc import warc_records
+        is_elsewhere = doubt and doubt.loss == Loss.REDIRECT and comparison.difference
+        if (
+            is_elsewhere
+            and previous
+            and comparison.difference
+            and comparison.difference.kept < MOST
+        ):
+            record = record.with_capture(
+                before_redirect=(previous.before_redirect or previous).dump()
+            )
+        fingerprint, alias = analysis.short_text or (None, None)
+        return replace(result, record=replace(record, fingerprint=fingerprint, alias=alias))
 
-            self._corpus.folder.write(piece, warc_records(page, saved))
-        leased.unit.markdown = self._corpus.worker and markdown
-        charset = analysis.document_type and known_charset(page.headers.get("content-type", ""))
-        return Capture(saved, key, {}, charset, files.size_of(saved), self._crawl.options.warc)
-
-    def _usage(self, page: Page, directives: Any) -> Usage | None:
-        signals = self._hosts.content_signals(host_of(page.url)).get(origin_of(page.url), ())
+    def _usage(self, leased: LeasedUrl, page: Page, directives: Iterable[str]) -> Usage | None:
+        """While robots.txt cannot be read, what it last said holds."""
+        origin, old = origin_of(page.url), leased.lease.capture
+        noted = self._crawl.content_signals.get(leased.climb.site, {}).get(origin)
+        signals = self._hosts.content_signals(host_of(page.url)).get(origin, noted)
+        if signals is None:
+            signals = signals_behind(old.line["usage"] if old else None)
         all_directives = (*directives, *directives_in_headers(page.headers))
         return usage_of(signals, path_of(page.url), all_directives)
 
 
-def _note_change(leased: LeasedUrl, line: Fields, *, is_same: bool) -> None:
+def _previous(leased: LeasedUrl) -> Record | None:
+    return leased.lease.previous.record if leased.lease.previous else None
+
+
+def _compare_texts(before: str, after: str, url: str) -> _Comparison:
+    if before == after or without_noise(before) == without_noise(after):
+        return _Comparison(is_same=True)
+    return _Comparison(False, None, diff_of(before, after, url), difference(before, after, url))
+
+
+def _may_keep_files(old: Capture, fetched: Fetched, extracted_with: str) -> bool:
+    """An unchanged page is saved anew only if its files would otherwise give something else."""
+    analysis = fetched.analysis
+    is_same_text = analysis.text_hash == (
+        old.equal_hash if old.is_edited else old.line["text_hash"]
+    )
+    is_current = is_same_text or old.extracted_with == extracted_with
+    is_named_alike = (analysis.title, analysis.metadata) == (
+        old.line["title"],
+        old.line["metadata"],
+    )
+    return is_current and (is_named_alike or old.is_edited) and fetched.fits_files_of(old)
+
+
+def _failed(leased: LeasedUrl, line: Any, old: Capture, *, is_gone: bool) -> Record:
+    previous = _previous(leased)
+    assert previous
+    is_news = is_gone and not old.is_gone
+    line = line | {
+        "change": (Change.GONE if is_gone else Change.UNREACHABLE).value,
+        "changed_at": line["fetched_at"] if is_news else previous.line["changed_at"],
+        "last_good": None if old.is_lost else _last_good(old.line),
+    }
+    return Record(line, leased.monkey, capture=replace(old, is_gone=old.is_gone or is_gone))
+
+
+def _undecided(leased: LeasedUrl, line: Any) -> Record:
+    """Return the record that stands while a result is doubted, and for good if it is held back."""
+    line, verdict = line | {"held_back": Loss.UNDECIDED.value}, line["final_access_outcome"]
+    if verdict["outcome"] == Outcome.SUCCESS:
+        held = {"outcome": Outcome.SOFT_BLOCK.value, "reason": Reason.HELD_BACK.value}
+        line |= {"title": None, "final_access_outcome": verdict | held | {"confidence": None}}
+    old = leased.lease.capture
+    return _failed(leased, line, old, is_gone=False) if old else Record(line)
+
+
+def _change(leased: LeasedUrl, line: ManifestLine, *, is_same: bool) -> dict[str, str | None]:
     old, previous = leased.lease.capture, leased.lease.previous
-    change, changed_at = Change.NEW.value, line["fetched_at"]
-    if old and previous and not old.is_gone:
-        change = (Change.UNCHANGED if is_same else Change.CHANGED).value
-        changed_at = old.line["changed_at"] if is_same else changed_at
-        # A URL that is fetched twice in a pass keeps what the first time found.
-        first = previous.record.line["change"] if previous.is_of_latest_pass else None
-        change = first if first in (Change.NEW, Change.CHANGED) and first else change
-    elif old:
-        line["duplicate_of"] = None
-    line["change"], line["changed_at"] = change, changed_at
+    if not (old and previous) or old.is_gone:
+        return {"change": Change.NEW.value, "changed_at": line["fetched_at"], "duplicate_of": None}
+    change = (Change.UNCHANGED if is_same else Change.CHANGED).value
+    # A URL that is fetched twice in a pass keeps what the first time found.
+    first = previous.record.line["change"] if previous.is_of_latest_pass else None
+    return {
+        "change": first if first in (Change.NEW, Change.CHANGED) else change,
+        "changed_at": old.line["changed_at"] if is_same else line["fetched_at"],
+    }
 
 
-def _conditions(headers: Mapping[str, str]) -> dict[str, str]:
-    """A date proves nothing if the page could still change within that second."""
-    tag, date = headers.get("etag", ""), headers.get("last-modified", "")
-    both = {"If-None-Match": tag, "If-Modified-Since": "" if date == headers.get("date") else date}
-    return {name: v for name, v in both.items() if v and v.isascii() and v.isprintable()}
+def _with_earlier(leased: LeasedUrl, result: Result) -> Result:
+    previous = _previous(leased)
+    if result.earlier or _as_indexed(previous) == _as_indexed(result.record):
+        return result
+    return replace(result, earlier=Earlier(previous))
 
 
-def _as_indexed(record: Record | None) -> tuple[Any, ...] | None:
+def _as_indexed(record: Record | None) -> dict[str, Any] | None:
     capture = record.standing if record else None
     if capture is None or capture.line["duplicate_of"]:
         return None
-    return capture.line["text_hash"], capture.line["title"], capture.line["usage"]
+    return _fields(capture.line, "text_hash", "usage", *_OF_THE_BODY)
+
+
+def _failed_requests(leased: LeasedUrl) -> list[str]:
+    return sorted(digest(url)[:8] for url in leased.climb.current.browser.failed_requests)
 
 
 def _last_good(line: ManifestLine) -> LastGood:
@@ -208,13 +334,5 @@ def _last_good(line: ManifestLine) -> LastGood:
     return good
 
 
-def _take(line: Fields, source: Mapping[str, Any], *names: str) -> None:
-    line.update({name: source[name] for name in names})
-
-
-def _final_url(page: Page) -> str:
-    return normalise(page.url) or page.url
-
-
-def _as_line(item: Fields) -> ManifestLine:
-    return cast("ManifestLine", dict(item))
+def _fields(source: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: source[name] for name in names}

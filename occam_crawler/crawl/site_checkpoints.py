@@ -17,7 +17,7 @@ from occam_crawler.ladder.hosts import HostRegistry
 from occam_crawler.ladder.signals import attempt_finished, climb_ended
 from occam_crawler.ladder.sites import SiteState
 from occam_crawler.scope.login import LoginRule, looks_like_sign_in
-from occam_crawler.scope.urls import host_of
+from occam_crawler.scope.urls import host_of, origin_of
 from occam_crawler.store.work import Note, NoteKind, UnitOfWork
 
 
@@ -48,7 +48,7 @@ class SiteCheckpoints:
         """Take up some sites where they were left."""
         for site in sites:
             self._sites[site] = SiteState(SiteBudget(self._crawl.plans.for_host(site)))
-            self._noted[site] = {}
+            self._noted[site], self._crawl.content_signals[site] = {}, {}
         for note in await self._crawl.records.notes(sites):
             self._noted[note.site][note.kind, note.name] = note.value
             self._restore(note)
@@ -56,7 +56,7 @@ class SiteCheckpoints:
 
     def close(self, sites: Iterable[str]) -> None:
         for site in sites:
-            del self._sites[site], self._noted[site]
+            del self._sites[site], self._noted[site], self._crawl.content_signals[site]
 
     def _restore(self, note: Note) -> None:
         if note.kind is NoteKind.BUDGET:
@@ -64,6 +64,10 @@ class SiteCheckpoints:
         elif note.kind is NoteKind.REPEAT:
             self._sites[note.site].repeats.condemned.add(note.name)
             self._rejudging.add(note.site, note.name)
+        elif note.kind is NoteKind.ACCEPTED_LOSS:
+            self._crawl.accepted_hosts.add(note.name)
+        elif note.kind is NoteKind.CONTENT_SIGNALS:
+            self._crawl.content_signals[note.site][note.name] = note.value
         elif note.kind is NoteKind.PAUSE:
             pace = self._hosts.pace(note.name)
             pace.paused_until, pace.closed_until, pace.slowdown = note.value
@@ -89,9 +93,17 @@ class SiteCheckpoints:
             self._deny_sign_in_page(climb, attempt, url)
         elif climb.target.is_seed and verdict.has_links_to_follow and not attempt.source:
             self._follow_seed(site, url)
+        self._note_content_signals(site, origin_of(url))
         recon = self._hosts.server(climb.url).recon
         if recon and (NoteKind.RECON, "") not in self._noted[site]:
             self._note(site, NoteKind.RECON, "", asdict(recon))
+
+    def _note_content_signals(self, site: str, origin: str) -> None:
+        signals = self._hosts.content_signals(host_of(origin)).get(origin)
+        known = self._crawl.content_signals[site]
+        if signals or (signals is not None and origin in known):
+            known[origin] = signals
+            self._note(site, NoteKind.CONTENT_SIGNALS, origin, [list(each) for each in signals])
 
     def _follow_seed(self, site: str, final_url: str) -> None:
         scope = self._crawl.scope

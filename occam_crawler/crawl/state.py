@@ -8,19 +8,23 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
+from occam_crawler.access.usage import ContentSignals
 from occam_crawler.config.run import RunConfig
 from occam_crawler.config.seeds import Seed
+from occam_crawler.corpus.brake import is_accepted
 from occam_crawler.corpus.stored import Corpus
+from occam_crawler.crawl.revalidation import Revalidation
 from occam_crawler.ladder import wiring
 from occam_crawler.ladder.climb import Climb
 from occam_crawler.report.changes import Changes
+from occam_crawler.report.held_back import HeldBack
 from occam_crawler.scope.sites import Scope
 from occam_crawler.scope.urls import host_of, part_of
 from occam_crawler.store.database import Database
 from occam_crawler.store.folder import CrawlFolder
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.lines import QueueItem, SiteSummary
-from occam_crawler.store.work import Lease, Limits, UnitOfWork
+from occam_crawler.store.work import Lease, Limits, Link, UnitOfWork
 
 LEASED_URL = "access_flight"
 """The meta key of a request's LeasedUrl."""
@@ -62,6 +66,7 @@ class Totals:
     pass_number: int = 1
     unchanged: int = 0
     changes: Changes = field(default_factory=Changes)
+    held_back: HeldBack = field(default_factory=HeldBack)
 
     def add(self, summary: SiteSummary) -> None:
         if len(self.first_sites) < _SITES_SHOWN:
@@ -105,6 +110,21 @@ class Crawl:
         self.refresh_age = config.older_than if config.refresh else None
         """For a refresh, the seconds that must have passed since a URL was last fetched."""
         self.is_later_pass = False
+        self.accept_loss = config.accept_loss
+        self.accepted_hosts: set[str] = set()
+        """The hosts whose losses count in this pass, whichever worker was told so."""
+        self.content_signals: dict[str, dict[str, ContentSignals]] = {}
+        """For each open site, by origin: what its robots.txt said when it could last be read."""
+        self.revalidation = Revalidation(
+            crawler.settings,
+            self.options,
+            scope,
+            wiring.sessions_of(crawler),
+            self.corpus.files,
+            is_full=config.full,
+        )
+        self.is_drained = asyncio.Event()
+        """Set once nothing is left to fetch, and the pass's doubts are settled."""
         self.frontier = Frontier(database)
         self.records = self.corpus.records
         self._seeds: dict[str, Seed] = {}
@@ -150,7 +170,7 @@ class Crawl:
     def _take_in(self, site: str, seed: Seed) -> None:
         self.scope.add_seed(seed.url, site)
         if self.options.trust_seeds:
-            self._addresses.trust_seed(host_of(seed.url))
+            self._addresses.trust_seed(seed.url)
 
     def commit(self, unit: UnitOfWork) -> asyncio.Future[bool]:
         """Store a unit of work with the next batch. The future says whether it was accepted."""
@@ -161,6 +181,9 @@ class Crawl:
             self.pending.append((unit, stored))
             self.wake.set()
         return stored
+
+    def accepts_loss(self, link: Link) -> bool:
+        return is_accepted(link.url, link.site, self.accepted_hosts)
 
     def is_current(self, leased: LeasedUrl) -> bool:
         """Say whether this process still holds the lease."""

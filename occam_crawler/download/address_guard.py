@@ -15,6 +15,7 @@ from occam_crawler.access.outcomes import Reason
 from occam_crawler.ladder.exceptions import Fault
 from occam_crawler.scope.addresses import AddressRules
 from occam_crawler.scope.hosts import is_address, is_localhost
+from occam_crawler.scope.urls import host_of, port_of
 
 logger = logging.getLogger(__name__)
 
@@ -27,14 +28,14 @@ class AddressGuard:
         self._rules = rules
         self._refused: set[str] = set()
 
-    def resolve(self, host: str) -> Deferred[list[str]]:
+    def resolve(self, host: str, port: int) -> Deferred[list[str]]:
         """Return the host's addresses that may be dialled. Fail with a Fault if it has none."""
-        return Deferred.fromCoroutine(self._resolve(host.lower().removesuffix(".")))
+        return Deferred.fromCoroutine(self._resolve(host.lower().removesuffix("."), port))
 
-    async def check_name(self, host: str) -> None:
+    async def check_url(self, url: str) -> None:
         """Refuse a private host on behalf of a proxy, which resolves names and dials by itself."""
         try:
-            await self.resolve(host).asFuture(asyncio.get_running_loop())
+            await self.resolve(host_of(url), port_of(url)).asFuture(asyncio.get_running_loop())
         except Fault as fault:
             if fault.verdict.reason != Reason.DNS_FAILURE:
                 raise
@@ -43,15 +44,18 @@ class AddressGuard:
         endpoint: Any = _Endpoint(self, host, port, bind_address)
         return wrapClientTLS(tls, endpoint) if tls else endpoint
 
-    async def _resolve(self, host: str) -> list[str]:
+    async def _resolve(self, host: str, port: int) -> list[str]:
         addresses = await _look_up(host)
         if not addresses:
             raise Fault(Reason.DNS_FAILURE, f"no such host: {host}")
-        permitted = [address for address in addresses if self._rules.permits(host, address)]
+        permitted = [address for address in addresses if self._rules.permits(host, port, address)]
         if permitted:
             return permitted
         shown = host if is_address(host) else f"{host} ({addresses[0]})"
-        message = f"{shown} is not a public address; to allow it, add it to OCCAM_ALLOW_PRIVATE"
+        message = (
+            f"{shown} is not a public address, nor a seed's on port {port}; to allow it, add it "
+            "to OCCAM_ALLOW_PRIVATE"
+        )
         if host not in self._refused and len(self._refused) < _MAX_WARNINGS:
             self._refused.add(host)
             logger.warning("%s", message)
@@ -103,7 +107,7 @@ class _Endpoint:
         from twisted.internet import reactor
 
         errors = []
-        for address in await self._guard.resolve(self._host):
+        for address in await self._guard.resolve(self._host, self._port):
             kind = TCP6ClientEndpoint if ":" in address else TCP4ClientEndpoint
             try:
                 endpoint = kind(reactor, address, self._port, CONNECT_TIMEOUT, self._bind_address)

@@ -21,7 +21,7 @@ from occam_crawler.ladder import wiring
 from occam_crawler.ladder.climb import TRUSTED_HOST, Climb, climb_of
 from occam_crawler.ladder.requests import is_for_own_browser
 from occam_crawler.scope.addresses import AddressRules
-from occam_crawler.scope.urls import host_of
+from occam_crawler.scope.urls import host_of, server_of
 
 if TYPE_CHECKING:
     from occam_crawler.download.browser.pool import BrowserPool
@@ -62,9 +62,13 @@ class LadderDownloadHandler:
 
     async def _download(self, request: Request, climb: Climb | None) -> Response:
         host = host_of(request.url)
-        guard = self._no_guard if request.meta.get(TRUSTED_HOST) == host else self._guard
+        guard = (
+            self._no_guard
+            if request.meta.get(TRUSTED_HOST) == server_of(request.url)
+            else self._guard
+        )
         if request.meta.get("proxy") or is_for_own_browser(request):
-            await guard.check_name(host)
+            await guard.check_url(request.url)
         if climb and climb.strategy.uses_browser and not is_for_own_browser(request):
             return await self._render(request, climb)
         plan = self._config.plans.for_host(host)
@@ -128,9 +132,9 @@ class LadderDownloadHandler:
                     response = await _within(seconds, load(visit, seconds))
             finally:
                 if visit.redirected:
-                    self._controller.note_redirect(climb)
+                    self._controller.note_redirect(climb, visit.hops)
         self._controller.note_browser_result(climb, visit.result)
-        return response
+        return self._controller.completed(request, response)
 
     def _verifies(self, plan: AccessPlan) -> bool:
         own = plan.settings.download_verify_certificates

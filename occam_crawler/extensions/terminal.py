@@ -23,7 +23,7 @@ from occam_crawler.extensions.log_file import to_log_file
 from occam_crawler.ladder.sessions import Sessions
 from occam_crawler.ladder.signals import attempt_finished
 from occam_crawler.ladder.wiring import hosts_of, sessions_of
-from occam_crawler.report.text import Screen, counts, show_changes, show_sites
+from occam_crawler.report.text import Screen, counts, show_changes, show_held_back, show_sites
 
 _LIVE_EVERY = 0.5
 _LINE_EVERY = 5.0
@@ -103,6 +103,7 @@ class Terminal:
 
     def _summarise(self, screen: Screen, totals: Totals) -> None:
         crawl = self._crawl
+        show_held_back(screen, totals.held_back)
         show_sites(screen, totals.first_sites)
         if totals.sites > len(totals.first_sites):
             screen.say(

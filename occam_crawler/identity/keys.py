@@ -61,5 +61,10 @@ def public_jwk(key: Ed25519PrivateKey) -> dict[str, str]:
     return {**jwk, "kid": _base64url(thumbprint)}
 
 
+def directory_of(key: Ed25519PrivateKey) -> bytes:
+    """Return the file to publish. It has one spelling, since its digest is signed."""
+    return f"{json.dumps({'keys': [public_jwk(key)]})}\n".encode()
+
+
 def _base64url(data: bytes) -> str:
     return urlsafe_b64encode(data).rstrip(b"=").decode()

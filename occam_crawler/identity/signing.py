@@ -4,10 +4,11 @@ import secrets
 import time
 from base64 import b64encode
 from collections.abc import Mapping
+from hashlib import sha256
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from occam_crawler.identity.keys import public_jwk
+from occam_crawler.identity.keys import directory_of, public_jwk
 from occam_crawler.scope.urls import resolve, server_of
 
 DIRECTORY_PATH = "/.well-known/http-message-signatures-directory"
@@ -38,10 +39,11 @@ class Signer:
         return {"Signature-Agent": header, **self._sign(covered, "web-bot-auth", _REQUEST_SECONDS)}
 
     def directory_headers(self, seconds: int) -> dict[str, str]:
-        """Return the directory's response headers, which bind the key to the agent's host."""
-        covered = {'"@authority";req': _authority(self._agent)}
+        """Return the directory's response headers, which bind its bytes to the agent's host."""
+        digest = f"sha-256=:{b64encode(sha256(directory_of(self._key)).digest()).decode()}:"
+        covered = {'"@authority";req': _authority(self._agent), '"content-digest"': digest}
         signature = self._sign(covered, "http-message-signatures-directory", seconds)
-        return {"Content-Type": DIRECTORY_TYPE, **signature}
+        return {"Content-Type": DIRECTORY_TYPE, "Content-Digest": digest, **signature}
 
     def _sign(self, covered: Mapping[str, str], tag: str, seconds: int) -> dict[str, str]:
         now, nonce = int(time.time()), b64encode(secrets.token_bytes(_NONCE_BYTES)).decode()

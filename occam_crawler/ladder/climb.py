@@ -1,6 +1,6 @@
 """One URL's way up the ladder, and the meta keys that carry it. Only the controller changes it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,7 +32,7 @@ CLIMB = "access_climb"
 FIRST_BYTES = "access_first_bytes"
 """Only so much of the body is wanted, however long it is."""
 TRUSTED_HOST = "access_trusted_host"
-"""A host that the user named as a source. This request alone may reach it, if it is private."""
+"""A host and port that the user named as a source. This request alone may reach it."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ class LastCapture:
     """None if a public source gave it."""
     conditions: Mapping[str, str]
     """The headers that ask the verdict's final URL whether it is still the same."""
+    saved: Page | None = None
+    """The saved page, if it is to be read again by other rules when the server answers 304."""
 
     def conditions_for(self, url: str, rung: Strategy) -> Mapping[str, str]:
         return self.conditions if rung is Strategy.HTTP and url == self.verdict.final_url else {}
@@ -66,6 +68,8 @@ class Target:
     site: str
     plan: AccessPlan
     is_seed: bool = False
+    extends_scope: bool = False
+    """It is a seed whose redirect may take another host into the crawl."""
     is_sitemap: bool = False
     is_robots: bool = False
     """A robots.txt behind a wall. It gets one attempt, which is judged and not recorded."""
@@ -75,6 +79,8 @@ class Target:
     """A bare domain's other spellings, to try in turn if it cannot be reached."""
     window: Window | None = None
     last_capture: LastCapture | None = None
+    secrets: tuple[str, ...] = ()
+    """Those of the seed that led here."""
     wants_screenshot: bool = False
     wants_wall_screenshot: bool = False
     """For the person who gets the URL, if it ends at a wall."""
@@ -120,6 +126,8 @@ class BrowserResult:
     storage: dict[str, Any] | None = field(default=None, repr=False)
     """The cookies and storage of a window in which a person got through."""
     screenshot: bytes | None = field(default=None, repr=False)
+    failed_requests: Collection[str] = ()
+    """The scripts and data that could not be loaded, each URL without its query."""
 
 
 @dataclass(eq=False)
@@ -135,6 +143,8 @@ class AttemptState:
     seconds: float = 0.0
     """Spent downloading. Waiting for a turn does not count."""
     redirected: bool = False
+    hops: list[Page] = field(default_factory=list, repr=False)
+    """The responses that redirected."""
     clearance: Clearance | None = None
     """Carried by a plain request."""
     browser: BrowserResult = field(default_factory=BrowserResult)

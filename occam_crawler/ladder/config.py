@@ -13,7 +13,7 @@ from occam_crawler.config.identity import key_path
 from occam_crawler.config.layers import Plans
 from occam_crawler.config.markers import load_own_markers
 from occam_crawler.config.options import Options
-from occam_crawler.config.playbooks import Playbook, load_playbooks
+from occam_crawler.config.playbooks import Playbook, check_headers, load_playbooks
 from occam_crawler.errors import BadInput
 from occam_crawler.identity.keys import load_key
 from occam_crawler.identity.signing import Signer
@@ -38,6 +38,8 @@ class LadderConfig:
     def read(cls, settings: Mapping[str, Any], overrides: Playbook | None = None) -> Self:
         """Only this package's own spiders give `overrides`. Raise BadInput."""
         options = Options.read(settings, os.environ)
+        if overrides is not None:
+            check_headers(settings.get("DEFAULT_REQUEST_HEADERS"))
         plans = Plans(load_playbooks(options.playbooks), overrides)
         markers = load_own_markers(options.markers)
         return cls(options, plans, markers, overrides is None, has_display(), signer_for(options))

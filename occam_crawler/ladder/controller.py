@@ -7,7 +7,7 @@ here what they see.
 import asyncio
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -41,7 +41,7 @@ from occam_crawler.ladder.config import LadderConfig
 from occam_crawler.ladder.exceptions import AccessFailed, Cancelled, Fault, GivenUp, NotYet
 from occam_crawler.ladder.faults import as_fault, budget_exhausted, describe, is_attempts_error
 from occam_crawler.ladder.hosts import HostRegistry
-from occam_crawler.ladder.judging import Judge, page_of
+from occam_crawler.ladder.judging import Judge, page_of, saved_if_unmodified
 from occam_crawler.ladder.pacing import check_pace, retry_after_of
 from occam_crawler.ladder.requests import (
     is_for_own_browser,
@@ -154,12 +154,17 @@ class LadderController:
     def note_clearance(self, climb: Climb, clearance: Clearance) -> None:
         climb.current.clearance = clearance
 
-    def note_redirect(self, climb: Climb) -> None:
+    def note_redirect(self, climb: Climb, hops: Iterable[Page] = ()) -> None:
         climb.current.redirected = True
+        climb.current.hops += hops
         climb.current.page = climb.current.analysis = None
 
     def note_browser_result(self, climb: Climb, result: BrowserResult) -> None:
         climb.current.browser = result
+
+    def completed(self, request: Request, rendered: Response) -> Response:
+        """Return a browser's response as the spider is to get it."""
+        return rendered
 
     def note_fault(self, climb: Climb, fault: Fault) -> None:
         """Fail an attempt whose response is still on its way up through the middlewares."""
@@ -168,7 +173,7 @@ class LadderController:
     # The verdict.
 
     async def judge_response(self, request: Request, climb: Climb, response: Response) -> None:
-        current, page = climb.current, page_of(response, climb.plan)
+        current, page = climb.current, saved_if_unmodified(page_of(response, climb), climb)
         await self._hosts.recall(climb.url)  # It may have been evicted, after a redirect.
         try:
             if current.error:
@@ -182,6 +187,10 @@ class LadderController:
         except Fault as fault:
             self.judge_error(request, climb, fault, response.status)
             return
+        if page.status != response.status:
+            analysis = replace(
+                analysis, outcome=replace(analysis.outcome, http_status=response.status)
+            )
         if analysis.short_text and self._sites.is_repeat(climb, analysis.short_text):
             analysis = replace(analysis, outcome=as_repeat(analysis.outcome))
         self._stamp(request, climb, page, analysis)

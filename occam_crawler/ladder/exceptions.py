@@ -1,16 +1,31 @@
 """The exceptions of the ladder. Each is an IgnoreRequest, so Scrapy logs no error for it."""
 
+import copyreg
 from collections.abc import Sequence
 from functools import cache
+from typing import Any, cast
 
 from scrapy.exceptions import IgnoreRequest
 
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.outcomes import AccessOutcome, Reason
 from occam_crawler.access.policy.ranking import final_attempt
+from occam_crawler.masking import mask
 
 
-class Fault(IgnoreRequest):
+class _LadderError(IgnoreRequest):
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Let it be pickled and copied, though its constructor does not take its `args`."""
+        return _restored, (type(self), self.args), vars(self)
+
+
+def _restored(kind: type[Exception], args: tuple[Any, ...]) -> Exception:
+    error = kind.__new__(kind)
+    error.args = args
+    return error
+
+
+class Fault(_LadderError):
     """Ends an attempt with a verdict that needs no page."""
 
     def __init__(
@@ -22,12 +37,12 @@ class Fault(IgnoreRequest):
         status: int | None = None,
         markers: tuple[str, ...] = (),
     ) -> None:
-        super().__init__(message)
+        super().__init__(mask(message))
         self.reason = reason
         self.verdict = AccessOutcome(reason.outcome, reason, status, markers, final_url=url)
 
 
-class NotYet(IgnoreRequest):
+class NotYet(_LadderError):
     """The request has to wait, which costs it no attempt."""
 
     def __init__(self, not_before: float, cause: str) -> None:
@@ -43,7 +58,7 @@ class GivenUp(IgnoreRequest):
     """While the URL waited for its next attempt, a sibling showed that it would be in vain."""
 
 
-class AccessFailed(IgnoreRequest):
+class AccessFailed(_LadderError):
     """The ladder ended without real content. This is what reaches a request's errback."""
 
     def __init__(self, url: str, attempts: Sequence[AccessAttempt]) -> None:
@@ -52,27 +67,33 @@ class AccessFailed(IgnoreRequest):
         self.outcome = final_attempt(attempts).outcome
         error = final_attempt(attempts).capture_error
         message = f"{url}: {self.outcome.label} after {len(attempts)} attempt(s)"
-        super().__init__(f"{message} ({error})" if error else message)
+        super().__init__(mask(f"{message} ({error})" if error else message))
 
     def joined_with(self, error: Exception) -> Exception:
         """Return Scrapy's exception as one that an errback can also match as an AccessFailed."""
         kind = _with_access_failed(type(error))  # type: ignore[arg-type]
-        both: Exception = kind.__new__(kind)
-        both.args, both.__cause__ = error.args, error.__cause__
+        both = _restored(kind, error.args)
+        both.__cause__ = error.__cause__
         vars(both).update(vars(self) | vars(error))
         return both.with_traceback(error.__traceback__)
 
 
-class _NotIgnored(type):
-    """Keeps IgnoreRequest out of a class's ancestors, so that Scrapy still logs it as an error."""
+class _Joined(type):
+    """The type of a class that is both one of Scrapy's exceptions and an AccessFailed."""
 
     def mro(cls) -> list[type]:
-        return [each for each in super().mro() if each is not IgnoreRequest]
+        """Leave IgnoreRequest out if Scrapy's class is none, so that Scrapy still logs an error."""
+        is_ignored = issubclass(cls.__bases__[0], IgnoreRequest)
+        return [each for each in super().mro() if is_ignored or each is not IgnoreRequest]
 
 
 @cache
 def _with_access_failed(kind: type[Exception]) -> type[Exception]:
     if issubclass(AccessFailed, kind) or type(kind) is not type:
         return kind
-    make = type if issubclass(kind, IgnoreRequest) else _NotIgnored
-    return make(kind.__name__, (kind, AccessFailed), {"__module__": kind.__module__})
+    members = {"__module__": kind.__module__, "__reduce__": _LadderError.__reduce__}
+    return cast("type[Exception]", _Joined(kind.__name__, (kind, AccessFailed), members))
+
+
+# Such a class cannot be found by its name, so a pickle says how to make it again.
+copyreg.pickle(_Joined, lambda joined: (_with_access_failed, joined.__bases__[:1]))  # type: ignore[arg-type, return-value]

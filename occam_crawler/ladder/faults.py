@@ -18,6 +18,7 @@ from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.words import printable
 from occam_crawler.compat import is_tunnel_error
 from occam_crawler.ladder.exceptions import Fault
+from occam_crawler.masking import mask
 
 _BY_TYPE: tuple[tuple[tuple[type[BaseException], ...], Reason], ...] = (
     ((TimeoutError, DownloadTimeoutError), Reason.DEADLINE),
@@ -70,7 +71,7 @@ def describe(error: BaseException) -> str:
     inner = getattr(error.__cause__ or error, "reasons", None)
     if inner:
         error = inner[0].value
-    text = printable(str(error).strip().partition("\n")[0])
+    text = mask(printable(str(error).strip().partition("\n")[0]))
     return (text if isinstance(error, Fault) else f"{type(error).__name__}: {text}")[:500]
 
 

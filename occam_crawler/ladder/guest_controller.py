@@ -10,11 +10,12 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from scrapy import Request
-from scrapy.http import Response
+from scrapy.http import Response, TextResponse
 from scrapy.utils.response import response_from_dict
 
 from occam_crawler.access.attempts import Action, Decision
 from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.page.embedded_data import with_embedded_data
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.ladder.announcements import announce_attempt
 from occam_crawler.ladder.climb import OUTCOME, STRATEGY, Climb
@@ -70,6 +71,16 @@ class GuestController(LadderController):
             raise budget_exhausted()
         with super().downloading(request, climb) as seconds:
             yield seconds
+
+    def completed(self, request: Request, rendered: Response) -> Response:
+        """The spider may have come for the JSON in the shell, and not for what is drawn from it."""
+        first = request.meta.get(_FIRST)
+        if not (first and first.meta[OUTCOME].has_links_to_follow):
+            return rendered
+        shell = response_from_dict(first.response)
+        if not (isinstance(shell, TextResponse) and isinstance(rendered, TextResponse)):
+            return rendered
+        return rendered.replace(body=with_embedded_data(rendered.text, shell.text))
 
     async def finish_with_response(
         self, request: Request, climb: Climb, response: Response

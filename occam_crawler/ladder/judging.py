@@ -8,12 +8,13 @@ from occam_crawler.access.judging import Detail, plain_headers
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.access.sites.probes import Probes
 from occam_crawler.ladder.analysis_workers import AnalysisWorkers
 from occam_crawler.ladder.climb import Climb
 from occam_crawler.ladder.sessions import Sessions
 from occam_crawler.ladder.worker_process import AnalysisJob
+from occam_crawler.masking import secrets_in
+from occam_crawler.scope.urls import without_credentials
 
 NOT_MODIFIED = 304
 RENDERED = "playwright"
@@ -22,9 +23,10 @@ STOPPED = "download_stopped"
 """Scrapy's flag on a response whose body was not read to its end."""
 
 
-def page_of(response: Response, plan: AccessPlan) -> Page:
+def page_of(response: Response, climb: Climb) -> Page:
+    plan = climb.plan
     return Page(
-        url=response.url,
+        url=without_credentials(response.url),
         body=response.body,
         status=response.status,
         headers=plain_headers(response.headers),
@@ -33,7 +35,22 @@ def page_of(response: Response, plan: AccessPlan) -> Page:
         skip_selectors=plan.skip_selectors,
         expect=plan.expect,
         documents=() if STOPPED in response.flags else plan.documents,
+        secrets=(*climb.target.secrets, *secrets_in(climb.url, response.url)),
     )
+
+
+def saved_if_unmodified(page: Page, climb: Climb) -> Page:
+    """Put the saved bytes in the place of a 304's, if they are to be read by other rules."""
+    last = climb.target.last_capture
+    if not (page.status == NOT_MODIFIED and last and last.saved):
+        return page
+    if not last.conditions_for(page.url, climb.strategy):
+        return page
+    saved = last.saved
+    headers = {**saved.headers, **page.headers, "content-type": saved.headers["content-type"]}
+    for name in ("content-length", "content-encoding"):
+        headers.pop(name, None)
+    return replace(page, status=200, body=saved.body, headers=headers)
 
 
 class Judge:

@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
+from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.ladder.climb import ATTEMPTS, OUTCOME, Climb
 from occam_crawler.ladder.exceptions import AccessFailed
@@ -27,6 +27,12 @@ _PAGE_SUFFIXES = ("", ".htm", ".html", ".xhtml")
 _NAMES_A_SIGN_IN = re.compile(
     r"(log|sign)[-_]?(in|on|up)|/(auth|sessions?|register)(\.\w+)?/?$", re.IGNORECASE
 )
+_NAMES_AN_ACCOUNT = re.compile(
+    r"/((wp-)?admin\w*|(my|your)?[-_]?(accounts?|profile)|members?\w*|users?|customers?|clients?"
+    r"|dashboard|portal|backend|manage\w*|console|c?panel|secure|my|(mein-?)?konto|(mon-)?compte"
+    r"|(mi-)?cuenta)([-_](area|portal|only))?(/(index|home))?(\.\w+)?/?$",
+    re.IGNORECASE,
+)
 
 
 def is_for_the_ladder(request: Request, climb: Climb, response: Response) -> bool:
@@ -37,7 +43,8 @@ def is_for_the_ladder(request: Request, climb: Climb, response: Response) -> boo
     if not page.is_html:
         return bool(verdict.outcome is Outcome.CHALLENGE)
     if verdict.is_wall:
-        return not (_was_asked_for(climb, verdict) or _is_a_guess(analysis))
+        is_wanted = _was_asked_for(climb, verdict) or _is_a_box(climb, analysis)
+        return not (is_wanted or _is_a_guess(analysis) or _is_refused_file(request, climb, verdict))
     if verdict.outcome is not Outcome.THIN_CONTENT:
         return False
     if verdict.reason == Reason.EXPECTED_MISSING:
@@ -68,6 +75,24 @@ def failure_of(request: Request) -> AccessFailed | None:
     return AccessFailed(url, attempts) if attempts else None
 
 
+def _is_a_box(climb: Climb, analysis: PageAnalysis) -> bool:
+    """Say whether a sign-in only stands for a part of a page, such as a product's price."""
+    is_sign_in = analysis.outcome.reason in (Reason.LOGIN_REQUIRED, Reason.PAYWALL)
+    is_in_place = analysis.outcome.http_status == 200 and not climb.current.redirected
+    return is_sign_in and is_in_place and analysis.has_sign_in_box
+
+
+def _is_refused_file(request: Request, climb: Climb, verdict: AccessOutcome) -> bool:
+    """Say whether a picture met a plain 403, as one does that is private or was removed."""
+    meta = request.meta
+    is_pipelines = request.callback is NO_CALLBACK and (
+        "handle_httpstatus_list" in meta or "handle_httpstatus_all" in meta
+    )
+    is_unnamed = is_pipelines and not is_for_a_file(request, climb)
+    is_picture = is_unnamed or Flag.DATA in verdict.detected_markers
+    return verdict.reason == Reason.FORBIDDEN and is_picture
+
+
 def _is_a_guess(analysis: PageAnalysis) -> bool:
     """The meaning of a few words, with no other sign, is too little to take a response away."""
     verdict = analysis.outcome
@@ -83,5 +108,5 @@ def _was_asked_for(climb: Climb, verdict: AccessOutcome) -> bool:
     is_sign_in = looks_like_sign_in(climb.url) or bool(_NAMES_A_SIGN_IN.search(path_of(climb.url)))
     is_answer = climb.original.method != "GET"
     if verdict.reason == Reason.LOGIN_REQUIRED:
-        return is_sign_in or is_answer
+        return is_sign_in or is_answer or bool(_NAMES_AN_ACCOUNT.search(path_of(climb.url)))
     return is_sign_in and is_answer and verdict.reason == Reason.REFUSAL and not verdict.waf_hint

@@ -19,7 +19,7 @@ from occam_crawler.ladder.climb import SKIP, TRUSTED_HOST, Climb
 from occam_crawler.ladder.exceptions import Fault
 from occam_crawler.ladder.faults import describe
 from occam_crawler.ladder.judging import Judge
-from occam_crawler.scope.urls import host_of, normalise, path_of, query_of
+from occam_crawler.scope.urls import path_of, query_of, server_of
 from occam_crawler.sources.adapters import ADAPTERS
 from occam_crawler.sources.base import Answer, Document, SourceError, Steps
 
@@ -64,14 +64,12 @@ async def _download(crawler: Crawler, source: Source, path: str) -> Document:
     adapter, own_url = ADAPTERS[source.adapter], source.base_url
     name = adapter.name_in(path)
     assert name
-    if not own_url and adapter.configured_url:
-        own_url = normalise(await asyncio.to_thread(adapter.configured_url, name) or "")
-    base_url = own_url or adapter.public_url
+    base_url = own_url or await asyncio.to_thread(adapter.public_url)
     if not base_url:
         raise SourceError("no registry is known; set source.base_url in the playbook")
     meta: dict[str, Any] = {SKIP: True, "allow_offsite": True, "dont_cache": True}
     if own_url:
-        meta[TRUSTED_HOST] = host_of(own_url)
+        meta[TRUSTED_HOST] = server_of(own_url)
     if adapter.delay:
         slot = f"{source.adapter} source"
         pace = {"delay": adapter.delay, "jitter": 0.0, "concurrency": 1}

@@ -7,6 +7,7 @@ from typing import Any
 
 from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.masking import remember
 from occam_crawler.scope.hosts import covering_domain
 from occam_crawler.scope.urls import host_of
 from occam_crawler.store.sessions import Session, SessionStore, cookie_key
@@ -28,6 +29,7 @@ class Sessions:
         """Load a session. Raise BadInput if there is none of that name."""
         if name not in self._loaded:
             session = self._loaded[name] = self.store.load(name)
+            remember([*(c["value"] for c in session.cookies), *session.credentials.values()])
             if session.has_expired(time.time()):
                 self._expire(session, "all its cookies are past their date")
 
@@ -71,6 +73,7 @@ class Sessions:
         if not (renewed := _unlike(held, own)):
             return
         self._loaded[name] = session.with_cookies(renewed)
+        remember(cookie["value"] for cookie in renewed)
         try:
             # One that was removed or made anew in the meantime is the person's later word.
             if name in self.store.names() and (stored := self.store.load(name)).key == session.key:

@@ -18,6 +18,7 @@ from occam_crawler.ladder.cookies import for_jar, from_jar, jar_domain, suits_a_
 from occam_crawler.ladder.sessions import Held
 from occam_crawler.ladder.signals import attempt_finished, host_evicted
 from occam_crawler.ladder.wiring import config_of, controller_of, hosts_of, sessions_of
+from occam_crawler.masking import remember, remember_secret_headers
 from occam_crawler.middlewares.base import Component
 from occam_crawler.scope.urls import host_of, is_web, server_of
 from occam_crawler.store.sessions import cookie_key
@@ -35,6 +36,7 @@ class IdentityMiddleware(Component):
         """By jar and session."""
         self._cleared_jars: WeakKeyDictionary[Clearance, set[Any]] = WeakKeyDictionary()
         config = config_of(crawler)
+        remember_secret_headers(crawler.settings.getdict("DEFAULT_REQUEST_HEADERS"))
         self._plans = config.plans
         self._contact = config.options.contact
         self._controller = controller_of(crawler)
@@ -122,6 +124,9 @@ class IdentityMiddleware(Component):
         ):
             return {}
         authorization = authorization_for(clearance.credentials, request.url)
+        if authorization:  # What a password opens is not for a crawl that has none.
+            request.meta["dont_cache"] = True
+            remember(authorization.values())
         if climb.strategy is not Strategy.HTTP:
             return authorization
         self._controller.note_clearance(climb, clearance)

@@ -61,7 +61,9 @@ def check_scope(scope: Scope, climb: Climb, url: str) -> None:
     if climb.target.is_sitemap:
         why = scope.forbids(url)  # It may be kept anywhere, and allow lists are about pages.
     else:
-        why = scope.filter_seed_hop(url) if climb.target.is_seed else scope.filter(url)
+        why = scope.filter(url)
+        if climb.target.is_seed:
+            why = scope.filter_seed_hop(url, may_leave=climb.target.extends_scope)
     if why:
         raise _refusal(why, url, is_hop=is_hop)
 

@@ -7,7 +7,7 @@ from occam_crawler.compat import is_interactive
 from occam_crawler.ladder.climb import climb_of
 from occam_crawler.ladder.wiring import address_rules_of, config_of, controller_of
 from occam_crawler.middlewares.base import Component
-from occam_crawler.scope.urls import host_of, is_web
+from occam_crawler.scope.urls import is_web
 
 
 class StartMiddleware(Component):
@@ -29,4 +29,4 @@ class StartMiddleware(Component):
         climb = climb_of(request)
         url = climb.url if climb else request.meta.get("redirect_urls", [request.url])[0]
         if is_web(url):
-            self._addresses.trust_seed(host_of(url))
+            self._addresses.trust_seed(url)

@@ -10,7 +10,7 @@ from scrapy.exceptions import DropItem
 
 from occam_crawler.crawl.state import Crawl, LeasedUrl
 from occam_crawler.errors import StorageError
-from occam_crawler.items import PageItem
+from occam_crawler.items import PageItem, SettledItem
 
 
 class Pipeline:
@@ -21,7 +21,15 @@ class Pipeline:
     def __init__(self, crawl: Crawl) -> None:
         self.crawl = crawl
 
-    def leased_url(self, item: Any) -> LeasedUrl:
+    async def process_item(self, item: Any) -> Any:
+        if not isinstance(item, SettledItem):
+            await self.process(self._leased_url(item), fields_of(item))
+        return item
+
+    async def process(self, leased: LeasedUrl, line: MutableMapping[str, Any]) -> None:
+        raise NotImplementedError
+
+    def _leased_url(self, item: Any) -> LeasedUrl:
         leased = self.crawl.leased_urls.get(fields_of(item)["url"])
         if leased is None or leased.downloading or self.crawl.failure:
             raise late()

@@ -1,7 +1,7 @@
 """Discovery: the links of real and thin pages, filtered before any is queued."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, MutableMapping
 from typing import Any
 
 from scrapy import Request
@@ -33,11 +33,9 @@ class DiscoveryPipeline(Pipeline):
         self._sign_out: set[str] = set()
         crawl.crawler.signals.connect(self._on_attempt, attempt_finished)
 
-    def process_item(self, item: Any) -> Any:
-        leased = self.leased_url(item)
+    async def process(self, leased: LeasedUrl, line: MutableMapping[str, Any]) -> None:
         if leased.climb.attempts[-1].outcome.ok:
             self._offer_links(leased)
-        return item
 
     def _on_attempt(self, request: Request, attempt: AccessAttempt, page: Page | None) -> None:
         """Take the links that reach no item: a thin page's before it climbs, and a sitemap's."""

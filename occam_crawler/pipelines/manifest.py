@@ -1,5 +1,6 @@
 """The manifest: saved pages, the evidence for failed verdicts, and each URL's record."""
 
+from collections.abc import MutableMapping
 from contextlib import suppress
 from typing import Any
 
@@ -11,9 +12,10 @@ from occam_crawler.access.outcomes import Outcome
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.encoding import as_utf8
 from occam_crawler.crawl.recording import Recorder
-from occam_crawler.crawl.state import LEASED_URL, Crawl
+from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
 from occam_crawler.ladder.signals import attempt_finished
-from occam_crawler.pipelines.base import Pipeline, fields_of, late
+from occam_crawler.masking import mask_data, mask_urls
+from occam_crawler.pipelines.base import Pipeline, late
 
 
 class ManifestPipeline(Pipeline):
@@ -22,14 +24,16 @@ class ManifestPipeline(Pipeline):
         self._recorder = Recorder(crawl)
         crawl.crawler.signals.connect(self._keep_evidence, attempt_finished)
 
-    async def process_item(self, item: Any) -> Any:
-        leased = self.leased_url(item)
+    async def process(self, leased: LeasedUrl, line: MutableMapping[str, Any]) -> None:
+        unit = leased.unit
         with self.storing():
-            await self._recorder.record(leased, fields_of(item))
-        if not (leased.unit.record and await self.crawl.commit(leased.unit)):
+            await self._recorder.record(leased, dict(line))
+        if not (unit.record and await self.crawl.commit(unit)):
             raise late()
-        fields_of(item)["duplicate_of"] = leased.unit.record.line["duplicate_of"]
-        return item
+        if unit.doubt:
+            raise DropItem("its result waits for the end of the pass", log_level="DEBUG")
+        has_secrets = mask_urls(unit.record.json) != unit.record.json
+        line.update(mask_data(unit.record.line) if has_secrets else unit.record.line)
 
     def _keep_evidence(self, request: Request, attempt: AccessAttempt, page: Page | None) -> None:
         leased = request.meta.get(LEASED_URL)

@@ -1,15 +1,16 @@
 """The monkey queue: an item for each URL that the ladder gave up on."""
 
 import time
+from collections.abc import MutableMapping
 from typing import Any
 
-from occam_crawler.pipelines.base import Pipeline, fields_of
+from occam_crawler.crawl.state import LeasedUrl
+from occam_crawler.pipelines.base import Pipeline
 from occam_crawler.store.monkey import queue_item
 
 
 class MonkeyPipeline(Pipeline):
-    async def process_item(self, item: Any) -> Any:
-        leased, line = self.leased_url(item), fields_of(item)
+    async def process(self, leased: LeasedUrl, line: MutableMapping[str, Any]) -> None:
         url, attempts = line["url"], leased.climb.attempts
         leased.monkey = queue_item(url, line["site"], line["tier"], line["depth"], attempts)
         # The queue that outlives the crawl comes first: if the process dies, this is done again.
@@ -19,4 +20,3 @@ class MonkeyPipeline(Pipeline):
                 leased.monkey["screenshot_path"] = path
             folder = str(self.crawl.folder.path)
             await self.crawl.monkey.settle(url, leased.monkey, folder, time.time())
-        return item

@@ -12,6 +12,7 @@ from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
 from occam_crawler.ladder.climb import Climb
 from occam_crawler.reading.results import ReadFailure, ReadJob, ReadResult, timed_out
+from occam_crawler.scope.urls import Keep
 from occam_crawler.spiders.reading import ReadingSpider
 
 _NO_DOCUMENT = "It is neither a page nor a document. Download it with another tool."
@@ -30,7 +31,8 @@ def climb_for(spider: ReadingSpider, job: ReadJob) -> Climb:
     access = Playbook.parse(
         keys | ({"backend_policy": "browser"} if job.screenshot else {}), "read"
     )
-    return spider.new_climb(parse_seed(job.url, "read"), access, wants_screenshot=job.screenshot)
+    seed = parse_seed(job.url, "read", Keep.EVERY_PARAMETER)
+    return spider.new_climb(seed, access, wants_screenshot=job.screenshot)
 
 
 async def run(spider: ReadingSpider, job: ReadJob, climb: Climb) -> ReadResult:

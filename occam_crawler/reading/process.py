@@ -15,6 +15,8 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
+from occam_crawler.masking import mask
+
 READY = b"\nready\n"
 START = 0
 """The number of the message that says that it has started, or why it could not go on."""
@@ -88,4 +90,6 @@ class ScrapyProcess:
             with self._log as log:
                 log.seek(max(0, log.seek(0, os.SEEK_END) - 2000))
                 last_words = log.read()
-        on_end(self, (status and f"status {status}. {last_words.decode(errors='replace')}") or "")
+        on_end(
+            self, (status and f"status {status}. {mask(last_words.decode(errors='replace'))}") or ""
+        )

@@ -11,6 +11,7 @@ from typing import Any, Self
 from occam_crawler.access.outcomes import Outcome
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
+from occam_crawler.masking import mask
 from occam_crawler.reading.engine import Engine
 from occam_crawler.reading.results import Policy, ReadFailure, ReadJob, ReadResult, timed_out
 
@@ -114,7 +115,7 @@ def new_job(
     deadline: float | None = None,
 ) -> ReadJob:
     if not isinstance(url, str) or url.lstrip().startswith("-") or len(url) > MAX_URL_CHARS:
-        raise BadInput(f"{str(url)[:100]!r} is neither a URL nor a domain")
+        raise BadInput(f"{mask(str(url)[:5000])[:100]!r} is neither a URL nor a domain")
     policy, name = (None if each is None else str(each) for each in (backend_policy, session))
     return ReadJob(str(url), policy, name, bool(screenshot), deadline)
 

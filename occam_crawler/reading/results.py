@@ -6,6 +6,7 @@ from typing import Literal
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.outcomes import Outcome, Reason
 from occam_crawler.access.page.metadata import Metadata
+from occam_crawler.masking import mask
 
 Policy = Literal["http_then_browser", "http", "browser"]
 
@@ -27,6 +28,9 @@ class ReadFailure:
     outcome: Outcome
     message: str
     """What happened, and what to do next."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "message", mask(self.message))
 
 
 @dataclass(frozen=True)

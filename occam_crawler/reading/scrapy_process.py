@@ -16,6 +16,7 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
 from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.masking import mask
 from occam_crawler.reading import jobs
 from occam_crawler.reading.process import READY, START
 from occam_crawler.reading.results import ReadJob
@@ -109,4 +110,4 @@ def _for_the_parent(error: Exception) -> Exception:
     if isinstance(error, BadInput | StorageError):
         return type(error)(str(error))
     logging.getLogger(__name__).error("Unexpected error", exc_info=error)
-    return RuntimeError(f"{type(error).__name__}: {error}")
+    return RuntimeError(mask(f"{type(error).__name__}: {error}"))

@@ -16,6 +16,7 @@ from occam_crawler.access.strategies import Strategy
 from occam_crawler.access.words import printable
 from occam_crawler.report.metrics import Report, label
 from occam_crawler.report.text import percent
+from occam_crawler.store.evidence import as_served
 from occam_crawler.store.lines import ManifestLine
 
 _EXCERPT = 600
@@ -41,6 +42,7 @@ def render_html(report: Report) -> str:
         rungs=[(rung, total.rungs[rung], total.backends[rung]) for rung in rungs],
         failures=[_failure(line, folder) for line, folder in report.failures],
         failure_count=total.urls - total.captured - total.files_left_out,
+        held_back=list(report.held_back.sentences()),
         changes=report.changes.shown,
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
@@ -64,7 +66,7 @@ def _failure(line: ManifestLine, folder: Path) -> dict[str, Any]:
 def _excerpt(folder: Path, path: str) -> str | None:
     try:
         with (folder / path).open("rb") as file:
-            body = file.read(_EVIDENCE_BYTES)
+            body = as_served(file.read(_EVIDENCE_BYTES))
     except OSError:  # It is with another worker, or was deleted.
         return None
     page = Page(

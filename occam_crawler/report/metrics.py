@@ -13,6 +13,7 @@ from occam_crawler.access.policy import row_of
 from occam_crawler.access.strategies import Strategy, climbs
 from occam_crawler.report.advice import Advice
 from occam_crawler.report.changes import Changes
+from occam_crawler.report.held_back import HeldBack
 from occam_crawler.store.formats import REPORT
 from occam_crawler.store.lines import ManifestLine, QueueItem
 
@@ -162,6 +163,7 @@ class Report:
         self.workers: Counter[str] = Counter()
         self.advice = Advice()
         self.changes = Changes()
+        self.held_back = HeldBack()
         self.dead_links: list[dict[str, str | None]] = []
         self._failures: dict[bool, list[tuple[ManifestLine, Path]]] = {True: [], False: []}
 
@@ -175,6 +177,7 @@ class Report:
         self.sites.add(line["site"], ending)
         self.tiers.add(line["tier"], ending)
         self.advice.add(line)
+        self.held_back.add(line, folder)
         if line["worker"] and line["html_path"]:
             self.workers[line["worker"]] += 1
         verdicts = [attempt["outcome"] for attempt in line["attempts"]]
@@ -222,6 +225,7 @@ class Report:
             "files_left_out": self.total.files_left_out,
             "dead_links": self.dead_links,
             "change_counts": self.changes.counts,
+            "held_back": {site: dict(counts) for site, counts in self.held_back.counts.items()},
         }
 
 

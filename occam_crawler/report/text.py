@@ -12,7 +12,9 @@ from rich.text import Text
 from occam_crawler.access.attempts import AttemptRecord, DecisionRecord, OutcomeRecord
 from occam_crawler.access.words import printable
 from occam_crawler.corpus.diffs import equal_start
+from occam_crawler.masking import mask_urls
 from occam_crawler.report.changes import Changes
+from occam_crawler.report.held_back import HeldBack
 from occam_crawler.report.metrics import Report, is_left_out, label
 from occam_crawler.store.lines import ManifestLine, SiteSummary
 
@@ -38,7 +40,7 @@ class Screen:
             self.console.width = _PIPE_WIDTH
 
     def say(self, text: str = "", style: str | None = None) -> None:
-        self.console.print(printable(text), style=style, soft_wrap=True)
+        self.console.print(mask_urls(printable(text)), style=style, soft_wrap=True)
 
     def table(self, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
@@ -47,7 +49,7 @@ class Screen:
             is_number = all(isinstance(row[index], int) for row in rows)
             table.add_column(column, justify="right" if is_number else "left", overflow="fold")
         for row in rows:
-            table.add_row(*(Text(printable(str(cell))) for cell in row))
+            table.add_row(*(Text(mask_urls(printable(str(cell)))) for cell in row))
         self.console.print(table)
 
 
@@ -75,6 +77,11 @@ def show_sites(screen: Screen, summaries: Sequence[SiteSummary]) -> None:
                 f"URL(s). Run again with the same out and a higher {limit} to go on.",
                 "yellow",
             )
+
+
+def show_held_back(screen: Screen, held_back: HeldBack) -> None:
+    for sentence in held_back.sentences():
+        screen.say(f"{sentence}\n", "bold yellow")
 
 
 def show_changes(screen: Screen, changes: Changes) -> None:
@@ -105,6 +112,7 @@ def _failures(summary: SiteSummary) -> dict[str, int]:
 
 
 def show_report(screen: Screen, report: Report) -> None:
+    show_held_back(screen, report.held_back)
     data = report.to_json()
     attempts = data["average_attempts_per_success"]
     climbs = {f"x {steps}": urls for steps, urls in data["escalation_distribution"].items()}

@@ -52,8 +52,8 @@ class PathRules:
     """Deny beats allow, and no allow list allows all."""
 
     def __init__(self, allow: Iterable[str] = (), deny: Iterable[str] = ()) -> None:
-        self._allow = PathPatterns(allow)
-        self._deny = PathPatterns(deny)
+        self.patterns = sorted(allow), sorted(deny)
+        self._allow, self._deny = map(PathPatterns, self.patterns)
         self.is_empty = not (self._allow or self._deny)
 
     def denies(self, path: str) -> bool:

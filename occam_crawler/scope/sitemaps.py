@@ -16,6 +16,9 @@ MAX_BYTES = 64 * 2**20
 MAX_ENTRIES = 200_000
 
 _NAME = re.compile(r"site[_-]?map[^/]*\.(txt|gz)$|\.xml(\.gz)?$|\.(rss|atom)$", re.IGNORECASE)
+_BARE_AMPERSAND = re.compile(
+    rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)", re.DOTALL
+)
 _ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 
 
@@ -55,6 +58,8 @@ def _read_list(body: bytes) -> Sitemap:
 
 def _read_xml(body: bytes) -> Sitemap:
     sitemap = Sitemap()
+    if b"\0" not in body[:4]:  # UTF-16 is left as it is.
+        body = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body)
     entries = etree.iterparse(BytesIO(body), tag=_ENTRIES, recover=True, resolve_entities=False)
     try:
         for _, entry in islice(entries, MAX_ENTRIES + 1):

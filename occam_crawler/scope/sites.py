@@ -42,6 +42,12 @@ class Scope:
         """Whether the seeds, and the hosts that they redirect to, make the scope."""
         return not self._domains
 
+    @property
+    def rules(self) -> object:
+        """All that the user has configured, as plain data."""
+        domains = sorted((domain, rules.patterns) for domain, rules in self._domains.items())
+        return domains, self._rules.patterns, self._max_url_length
+
     def add_seed(self, url: str, site: str | None = None) -> str:
         """Take in a seed's host, or with `site` the host that it led to. Return the site."""
         host = host_of(url)
@@ -65,10 +71,10 @@ class Scope:
         rules = self._domains.get(site, self._rules)
         return None if rules.is_empty or rules.allows(path_of(url)) else Filter.NOT_ALLOWED
 
-    def filter_seed_hop(self, url: str) -> Filter | None:
+    def filter_seed_hop(self, url: str, *, may_leave: bool = True) -> Filter | None:
         """Return why a seed's redirect may not be followed. Allow lists do not bind a seed."""
         known = self.site_of(url) or host_of(url).removeprefix("www.") in self._seed_sites
-        if not known and not self.follows_seeds:
+        if not known and not (self.follows_seeds and may_leave):
             return Filter.OFFSITE
         return self.forbids(url) or (Filter.DENIED if self._rules.denies(path_of(url)) else None)
 

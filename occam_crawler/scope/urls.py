@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from enum import IntEnum
 from functools import lru_cache
 from string import ascii_letters, digits
 
@@ -30,7 +31,12 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 _SESSION = re.compile(
-    r"(jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)=.*|sid=[0-9a-f]{32}",
+    r"(jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)=.*|sid=[0-9a-f]{32}"
+    r"|sess(ion)?_?id=[0-9a-z]{24,}",
+    re.IGNORECASE,
+)
+_MEDIA = re.compile(
+    r"\.(a?png|avif|bmp|gif|ico|jpe?g|svg|tiff?|webp|mp[34]|m4[av]|mov|ogg|wav|webm|woff2?|[ot]tf)$",
     re.IGNORECASE,
 )
 _SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid)=[^;/]*", re.IGNORECASE)
@@ -49,8 +55,16 @@ def resolve(href: str, base: str | None = None) -> str | None:
     return url if is_web(url) else None
 
 
+class Keep(IntEnum):
+    """Which parameters `normalise` leaves in a URL."""
+
+    MEANINGFUL = 0
+    SESSION_IDS = 1
+    EVERY_PARAMETER = 2
+
+
 @lru_cache(maxsize=2**13)
-def normalise(href: str, base: str | None = None) -> str | None:
+def normalise(href: str, base: str | None = None, *, keeps: Keep = Keep.MEANINGFUL) -> str | None:
     """Return the crawl's spelling of a link, or None unless it is valid http or https.
 
     Beyond `resolve`: no credentials, needless escapes, session ids or tracking parameters, and no
@@ -60,10 +74,12 @@ def normalise(href: str, base: str | None = None) -> str | None:
     if url is None:
         return None
     scheme, host, port, path, query, fragment = _pieces(url).groups("")
-    pairs = (pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
-    kept = "&".join(pair for pair in pairs if not _SESSION.fullmatch(pair))
-    path = _SESSION_IN_PATH.sub("", path)
-    url = _ESCAPE.sub(_plainest, f"{path}?{kept}" if kept else path)
+    if keeps < Keep.EVERY_PARAMETER:
+        query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
+    if keeps < Keep.SESSION_IDS:
+        query = "&".join(pair for pair in query.split("&") if not _SESSION.fullmatch(pair))
+        path = _SESSION_IN_PATH.sub("", path)
+    url = _ESCAPE.sub(_plainest, f"{path}?{query}" if query else path)
     route = f"#{fragment}" if fragment.startswith(("/", "!")) and fragment != "!" else ""
     return f"{scheme}{host.removesuffix('.')}{port}{url}{route}"
 
@@ -108,6 +124,18 @@ def server_of(url: str) -> str:
     return "".join(_pieces(url).groups("")[1:3])
 
 
+def port_of(url: str) -> int:
+    scheme, _, port = _pieces(url).groups("")[:3]
+    return int(port[1:] or (443 if scheme.lower() == "https://" else 80))
+
+
+def without_credentials(url: str) -> str:
+    if "@" not in url or not is_web(url):
+        return url
+    pieces = _pieces(url)
+    return pieces["scheme"] + url[pieces.start("host") :]
+
+
 def origin_of(url: str) -> str:
     return "".join(_pieces(url).groups("")[:3])
 
@@ -125,6 +153,11 @@ def part_of(url: str) -> str:
     _, host, port, path, _, _ = _pieces(url).groups("")
     directory, slash, _ = path[1:].partition("/")
     return f"{host}{port}/{directory}/" if slash else f"{host}{port}/"
+
+
+def is_named_like_media(url: str) -> bool:
+    """Say whether the path names a picture, a sound, a video or a font."""
+    return _MEDIA.search(path_of(url)) is not None
 
 
 def is_app_route(url: str) -> bool:

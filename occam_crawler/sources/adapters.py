@@ -7,9 +7,9 @@ from occam_crawler.sources.base import SourceAdapter
 
 ADAPTERS = {
     # npm's page is of our own making, and a package may well be called "not-found".
-    "npm": SourceAdapter(npm.name_in, npm.fetch, npm_config.configured_registry, is_judged=False),
+    "npm": SourceAdapter(npm.name_in, npm.fetch, npm_config.public_registry, is_judged=False),
     # One request a second is what the registry asks of crawlers.
-    "crates": SourceAdapter(crates.name_in, crates.fetch, public_url=crates.PUBLIC_INDEX, delay=1),
+    "crates": SourceAdapter(crates.name_in, crates.fetch, lambda: crates.PUBLIC_INDEX, delay=1),
 }
 
 Adapter = StrEnum("Adapter", {name.upper(): name for name in ADAPTERS})  # type: ignore[misc]

@@ -41,10 +41,8 @@ class SourceAdapter:
     """Return the name that a page's path holds, or None if the source does not cover the page."""
     fetch: Callable[[str, str], Steps]
     """Takes that name, and the source's base URL."""
-    configured_url: Callable[[str], str | None] | None = None
-    """Return the base URL that the user's own tools have for a name. It may block."""
-    public_url: str | None = None
-    """The base URL where the user has named none."""
+    public_url: Callable[[], str | None]
+    """Return the base URL to use if the playbook names none. It may block."""
     delay: float = 0.0
     """Seconds between the requests to the source."""
     is_judged: bool = True

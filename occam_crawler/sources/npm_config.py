@@ -1,33 +1,32 @@
-"""The registry that the user's npm is configured with."""
+"""The public npm registry, as npm itself knows it."""
 
-import json
 import os
 import shutil
 import subprocess
+import tempfile
 from functools import cache
-from typing import Any
 
-
-def configured_registry(package: str) -> str | None:
-    """Return the registry that npm would ask for a package, or None if there is no npm to say."""
-    config = _config()
-    scope = package.partition("/")[0] if package.startswith("@") else ""
-    registry = config.get(f"{scope}:registry") or config.get("registry")
-    from_environment = (
-        v for name, v in os.environ.items() if name.lower() == "npm_config_registry"
-    )
-    return registry or next(from_environment, None)
+from occam_crawler.scope.urls import normalise
 
 
 @cache
-def _config() -> dict[str, Any]:
+def public_registry() -> str | None:
+    """Return npm's built-in default, or None if npm is not installed. It blocks.
+
+    The user's own configuration is shut out: it may name a private registry, whose packages are
+    not for whoever asks for a public page.
+    """
     npm = shutil.which("npm")
     if npm is None:
-        return {}
-    command = [npm, "config", "list", "--json", "--no-update-notifier"]
-    try:
-        return dict(
-            json.loads(subprocess.run(command, capture_output=True, timeout=30, check=True).stdout)
-        )
-    except (OSError, subprocess.SubprocessError, ValueError):
-        return {}
+        return None
+    environment = {k: v for k, v in os.environ.items() if not k.lower().startswith("npm_")}
+    with tempfile.TemporaryDirectory() as empty:
+        command = [npm, "config", "get", "registry", "--global", "--no-update-notifier"]
+        command += [f"--userconfig={empty}/user", f"--globalconfig={empty}/global"]
+        try:
+            answer = subprocess.check_output(
+                command, cwd=empty, env=environment, stderr=subprocess.DEVNULL, timeout=30
+            )
+        except (OSError, subprocess.SubprocessError):
+            return None
+    return normalise(answer.decode(errors="replace").strip())

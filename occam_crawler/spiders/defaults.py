@@ -7,6 +7,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.misc import load_object
 
 from occam_crawler.about import NAME, USER_AGENT
+from occam_crawler.masking import mask_logs
 from occam_crawler.scope.sites import MAX_URL_LENGTH
 
 MAX_BODY_BYTES = 32 * 2**20
@@ -31,6 +32,7 @@ _LISTENERS = {
 
 
 def apply_defaults(settings: BaseSettings) -> None:
+    mask_logs(NAME, "scrapy", "scrapy-playwright", "twisted", "asyncio", "py")
     settings.setdict(_DEFAULTS, "addon")
     add_entries(settings, "ADDONS", {"occam_crawler.Addon": 500})
     # Scrapy imports an extension that is set to None, to compare it with the others.

@@ -74,7 +74,7 @@ class ReadingSpider(Spider):
         if plan.session:
             self._sessions.reload(plan.session)
         if window:
-            self._addresses.trust_seed(host)
+            self._addresses.trust_seed(url)
         target = Target(
             url,
             host,

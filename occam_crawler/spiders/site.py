@@ -12,12 +12,15 @@ from twisted.python.failure import Failure
 from occam_crawler.access.attempts import attempt_to_json
 from occam_crawler.access.policy.ranking import final_attempt
 from occam_crawler.compat import request_of
+from occam_crawler.corpus.settling import settled_lines
 from occam_crawler.crawl.launch import launch
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
-from occam_crawler.items import PageItem
+from occam_crawler.errors import StorageError
+from occam_crawler.items import PageItem, SettledItem
 from occam_crawler.ladder.climb import climb_of
 from occam_crawler.ladder.controller import LadderController
 from occam_crawler.ladder.wiring import controller_of
+from occam_crawler.masking import mask_data
 from occam_crawler.spiders.defaults import add_entries, apply_defaults
 
 # Before any of a user's own, which may then change or drop items without losing a record.
@@ -65,10 +68,15 @@ class SiteSpider(Spider):
         spider.crawl.retry_urls = retry_urls
         return spider
 
-    async def start(self) -> AsyncIterator[Request]:
-        """Yield nothing: the seeds go to the frontier, which makes every request."""
-        return
-        yield
+    async def start(self) -> AsyncIterator[PageItem]:
+        """Yield the items that waited for the end of the pass. The frontier makes every request."""
+        await self.crawl.is_drained.wait()
+        try:
+            if not self.crawl.failure:
+                async for line in settled_lines(self.crawl.corpus):
+                    yield SettledItem(**mask_data(line))
+        except StorageError as error:
+            self.crawl.fail(error)
 
     def parse(self, response: Response, **kwargs: Any) -> PageItem | None:
         assert response.request

@@ -1,7 +1,7 @@
 """A URL's record: its latest outcome, and its last real content, which a failure leaves alone."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -28,6 +28,20 @@ class Capture:
     """Since then the URL has been a dead link, whatever it is now."""
     is_lost: bool = False
     """Its files are missing or damaged."""
+    is_edited: bool = False
+    """A person has changed its files. `equal_hash` is then that of the site's own text."""
+    is_behind: bool = False
+    """The server has since sent other bytes for the same text, and `conditions` are theirs."""
+    asked_with: str | None = None
+    """A hash of the session and the headers, on which the server's answer can depend."""
+    judged_with: str | None = None
+    """A hash of the rules by which it was judged and its links were followed."""
+    extracted_with: str | None = None
+    """A hash of the rules by which its Markdown was made."""
+    failed_requests: Sequence[str] = ()
+    """Hashes of the scripts and data that a browser could not load for it."""
+    before_redirect: Sequence[Any] = ()
+    """The dumped record of the URL's own page, for the first pass in which it leads to another."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +65,11 @@ class Record:
     def standing(self) -> Capture | None:
         """The capture that belongs in an index."""
         return self.capture if self.capture and not self.capture.is_gone else None
+
+    @property
+    def before_redirect(self) -> "Record | None":
+        dumped = self.capture and self.capture.before_redirect
+        return Record.load(*dumped) if dumped else None
 
     def with_saved(self, **fields: Any) -> Self:
         """Return a copy in which the captured line has other values."""
@@ -83,7 +102,8 @@ class Record:
     ) -> Self:
         line, last = completed(json.loads(text)), None
         if capture or is_captured(line):
-            last = Capture(**{"line": line, **json.loads(capture or "{}")})
+            fields = json.loads(capture or "{}")
+            last = Capture(**fields | {"line": completed(fields.get("line", line))})
         return cls(line, json.loads(monkey) if monkey else None, fingerprint, alias, last)
 
 
@@ -95,6 +115,35 @@ class Earlier:
     markdown: str | None = None
     """Its text, if that is replaced too."""
     diff: str | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    """A URL's new record, with all that is stored beside it."""
+
+    record: Record
+    earlier: Earlier | None = None
+    markdown: str | None = None
+    """For a fleet's copy of it."""
+    warc: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """What is known of a result that may be part of an outage, to set beside the site's others."""
+
+    url: str
+    loss: str
+    """A `Loss`."""
+    old_text: str | None
+    """The text key of the copy that it would replace. None if there is no such copy."""
+    likeness: str | None = None
+    """The same for pages that now show one text, or lead to one place."""
+    notice: str | None = None
+    """A hash of all its new text."""
+    fingerprint: str | None = None
+    is_certain: bool = False
+    """It is held back whatever the other pages show."""
 
 
 @dataclass(frozen=True)

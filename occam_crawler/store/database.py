@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -66,6 +67,8 @@ class SQLite:
     def __init__(self, path: Path, schema: SqlFormat) -> None:
         self._path = path
         try:
+            with suppress(OSError):  # It holds URLs whole, with any token. SQLite reports errors.
+                path.touch(0o600, exist_ok=False)
             self._connection = sqlite3.connect(
                 path, timeout=30, isolation_level=None, check_same_thread=False
             )

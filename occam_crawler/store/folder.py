@@ -6,11 +6,13 @@ from collections.abc import AsyncIterable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from filelock import FileLock, Timeout
 
 from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.masking import mask_urls, mask_values, remembered, secrets_in
+from occam_crawler.store.evidence import disarm
 from occam_crawler.store.formats import CRAWL_JSON
 from occam_crawler.store.lines import About
 from occam_crawler.store.names import page_stem
@@ -47,7 +49,8 @@ class CrawlFolder:
 
     def save_evidence(self, url: str, attempt_index: int, is_html: bool, body: bytes) -> str:
         path = f"rejected/{page_stem(url)}.{attempt_index}.{'html' if is_html else 'txt'}"
-        self.write(path, body)
+        body = mask_values(body, [*secrets_in(url), *remembered()])
+        self.write(path, disarm(body) if is_html else body)
         return path
 
     def save_screenshot(self, url: str, attempt_index: int, picture: bytes) -> str:
@@ -70,7 +73,7 @@ class CrawlFolder:
 
     def write_text(self, name: str, pieces: Iterable[str]) -> None:
         with self.replacing(name) as file:
-            file.writelines(piece.encode(errors="replace") for piece in pieces)
+            file.writelines(mask_urls(piece).encode(errors="replace") for piece in pieces)
 
     def write(self, name: str, data: bytes, *, sync: bool = False) -> None:
         with self.replacing(name, buffering=0, sync=sync) as file:
@@ -82,10 +85,10 @@ class CrawlFolder:
         self._close_manifest()
         with self.replacing(MANIFEST) as file:
             async for line in lines:
-                file.write(f"{line}\n".encode())
+                file.write(f"{mask_urls(line)}\n".encode())
 
     def append_manifest(self, lines: Iterable[str]) -> None:
-        data = "".join(f"{line}\n" for line in lines).encode()
+        data = "".join(f"{mask_urls(line)}\n" for line in lines).encode()
         with self.storing():
             self._manifest = self._manifest or (self.path / MANIFEST).open("ab", buffering=0)
             end = self._manifest.tell()
@@ -150,7 +153,7 @@ def read_about(folder: Path) -> About | None:
         return None
     try:
         data = CRAWL_JSON.read(json.loads(path.read_bytes()), path)
-        return About(arguments=data["arguments"], settings=data["settings"])
+        return cast("About", {name: data[name] for name in About.__annotations__})
     except (OSError, UnicodeError, json.JSONDecodeError, KeyError) as error:
         raise BadInput(f"{path} is not a crawl's description; choose another folder") from error
 

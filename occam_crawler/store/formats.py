@@ -69,7 +69,9 @@ def check_version(found: object, own: int, source: object) -> int:
 
 CRAWL_DB = SqlFormat.bundled("crawl")
 STATE_DB = SqlFormat.bundled("state")
-CRAWL_JSON = JsonFormat()
+CRAWL_JSON = JsonFormat(
+    [lambda about: {**about, "weak_settings": {}, "overruled": {}, "secrets": []}]
+)
 SESSION = JsonFormat([lambda session: {**session, "credentials": {}, "signs_in": True}])
 CLEARANCE = JsonFormat()
 DELAYED_REQUESTS = JsonFormat()

@@ -8,10 +8,10 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from occam_crawler.config.seeds import Seed
-from occam_crawler.store import admission, history
+from occam_crawler.store import admission, doubts, history
 from occam_crawler.store.captures import StoredRecord
 from occam_crawler.store.database import Database, Row, Transaction, marks
 from occam_crawler.store.lines import Change, to_json
@@ -21,6 +21,7 @@ from occam_crawler.store.work import (
     Lease,
     Limits,
     Link,
+    Note,
     Origin,
     Progress,
     UnitOfWork,
@@ -120,6 +121,11 @@ class Frontier:
         """Drop the notes of some kinds."""
         sql = f"DELETE FROM notes WHERE kind IN {marks(kinds)}"
         await self._database.transact(lambda transaction: transaction.run(sql, kinds))
+
+    async def forget_note(self, note: Note) -> None:
+        sql = "DELETE FROM notes WHERE site = ? AND kind = ? AND key = ?"
+        place = [note.site, note.kind.value, digest(note.name)]
+        await self._database.transact(lambda transaction: transaction.run(sql, place))
 
     async def reopen(self, urls: Iterable[str]) -> None:
         """Queue finished URLs again. Each keeps its record until it has a new one."""
@@ -249,18 +255,17 @@ def _mark_duplicates(transaction: Transaction, units: Sequence[UnitOfWork]) -> N
     originals = {row[:2]: row[2] for row in transaction.run(sql, keys)} if new else {}
     for unit, record, key in new:
         url = record.line["url"]
-        if (original := originals.setdefault((record.line["site"], key), url)) != url:
-            unit.record = record.with_saved(duplicate_of=original)
+        original = originals.setdefault((record.line["site"], key), url)
+        if unit.result and original != url:
+            unit.result = replace(unit.result, record=record.with_saved(duplicate_of=original))
 
 
 def _store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
     _mark_duplicates(transaction, units)
-    if ended := [(unit.lease, unit.record, unit) for unit in units if unit.lease and unit.record]:
+    if results := [(unit.lease.key, unit.result) for unit in units if unit.lease and unit.result]:
         latest = history.latest_pass(transaction)
-        earlier = [(lease.key, unit.earlier) for lease, _, unit in ended if unit.earlier]
-        history.keep_earlier(transaction, latest.next_to_tell, earlier)
-        records = ((lease.key, lease.link.site, r, unit.markdown) for lease, r, unit in ended)
-        history.store_records(transaction, latest.number, records)
+        history.store_results(transaction, latest, results)
+        doubts.replace_doubts(transaction, latest.number, units)
     filtered = [(site, digest(url), why) for unit in units for site, url, why in unit.filtered]
     notes = [
         (note.site, note.kind.value, digest(note.name), note.name, to_json(note.value))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from occam_crawler.store.admission import positions
-from occam_crawler.store.captures import COLUMNS, Earlier, Record, StoredRecord
+from occam_crawler.store.captures import COLUMNS, Earlier, Record, Result, StoredRecord
 from occam_crawler.store.database import Database, Transaction, marks
 from occam_crawler.store.names import files_key
 from occam_crawler.store.work import NoteKind
@@ -15,7 +15,7 @@ PASSES_KEPT = 30
 """How far back earlier records go."""
 
 _PAGE = 50
-_DERIVED = "change, html_path, text_key, duplicate_of"
+_DERIVED = "change, html_path, kept_path, text_key, duplicate_of"
 _REPLACED = f"position, pass, {COLUMNS}, {_DERIVED}"
 
 
@@ -43,6 +43,7 @@ class Amendment:
 class History:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.has_amended = False
 
     async def latest(self) -> Pass:
         return await self._database.transact(latest_pass)
@@ -61,7 +62,7 @@ class History:
                 [finished_before],
             )
             transaction.run("UPDATE sites SET settled = 0")
-            kinds = NoteKind.of_refusals()
+            kinds = [*NoteKind.of_refusals(), NoteKind.ACCEPTED_LOSS.value]
             transaction.run(f"DELETE FROM notes WHERE kind IN {marks(kinds)}", kinds)
             transaction.run("DELETE FROM earlier WHERE pass <= ?", [last.number + 1 - PASSES_KEPT])
 
@@ -72,19 +73,22 @@ class History:
         await self._database.transact(lambda transaction: transaction.run(sql, [number]))
 
     async def amend(self, amendments: Sequence[Amendment]) -> None:
-        """A record that was replaced meanwhile is left alone. Only a pass's first state is kept."""
+        """A record that was replaced meanwhile is left alone."""
+        if not amendments:
+            return
+        self.has_amended = True
 
         def work(transaction: Transaction) -> None:
             to_tell = latest_pass(transaction).next_to_tell
             for each in amendments:
                 key = each.stored.key
                 is_current = transaction.run(
-                    f"UPDATE records SET ({COLUMNS}, {_DERIVED}) = (?, ?, ?, ?, ?, ?, ?, ?, ?),"
+                    f"UPDATE records SET ({COLUMNS}, {_DERIVED}) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?),"
                     " markdown = coalesce(?, markdown) WHERE key = ? AND position = ? RETURNING 1",
                     [*_values(each.record), each.markdown, key, each.stored.position],
                 )
                 if is_current and each.earlier:
-                    _keep_first(transaction, to_tell, key, each.earlier)
+                    keep_earlier(transaction, to_tell, [(key, each.earlier)])
 
         await self._database.transact(work)
 
@@ -95,7 +99,10 @@ class History:
 
     async def of(self, key: str) -> list[Earlier]:
         """Return a URL's earlier records, the oldest first."""
-        return (await self._database.transact(lambda t: _earlier(t, [key], 0)))[key]
+        return (await self.of_each([key]))[key]
+
+    async def of_each(self, keys: Sequence[str]) -> dict[str, list[Earlier]]:
+        return await self._database.transact(lambda t: _earlier(t, keys, 0))
 
     async def since(self, number: int) -> AsyncIterator[tuple[str, list[Earlier]]]:
         """Yield the key of each URL that has news after a pass, with what it has been since."""
@@ -118,6 +125,23 @@ def latest_pass(transaction: Transaction) -> Pass:
     return Pass(number, bool(finished))
 
 
+def store_results(
+    transaction: Transaction, latest: Pass, results: Sequence[tuple[str, Result]]
+) -> None:
+    """Store each URL's result, by its key."""
+    earlier = [(key, result.earlier) for key, result in results if result.earlier]
+    keep_earlier(transaction, latest.next_to_tell, earlier)
+    records = ((key, r.record.line["site"], r.record, r.markdown) for key, r in results)
+    store_records(transaction, latest.number, records)
+    order = positions()
+    if pieces := [(next(order), key, _text_key(r.record), r.warc) for key, r in results if r.warc]:
+        transaction.run_many("INSERT INTO warc VALUES (?, ?, ?, ?)", pieces)
+
+
+def _text_key(record: Record) -> str | None:
+    return record.capture.text_key if record.capture else None
+
+
 def store_records(
     transaction: Transaction, number: int, rows: Iterable[tuple[str, str, Record, str | None]]
 ) -> None:
@@ -125,7 +149,7 @@ def store_records(
     order = positions()
     transaction.run_many(
         f"INSERT INTO records (key, site, markdown, {_REPLACED})"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET"
         + "".join(f" {name} = excluded.{name}," for name in _REPLACED.split(", "))
         + " markdown = coalesce(excluded.markdown, records.markdown)",
         [(key, site, text, next(order), number, *_values(r)) for key, site, r, text in rows],
@@ -160,6 +184,8 @@ def take_back(
 ) -> None:
     """Put an earlier record in place of one whose text, which is given, has proved to be a wall."""
     latest = latest_pass(transaction)
+    sql = "DELETE FROM warc WHERE key = ? AND text_key = ?"
+    transaction.run(sql, [wrong.key, _text_key(wrong.record)])
     if wrong.is_of_latest_pass and not latest.is_finished:
         transaction.run(
             "DELETE FROM earlier WHERE key = ? AND pass = ?", [wrong.key, latest.number]
@@ -178,14 +204,9 @@ def _values(record: Record) -> tuple[str | None, ...]:
     """Return those of COLUMNS, and of the columns that are derived from them."""
     capture = record.standing
     texts = (capture.text_key, capture.line["duplicate_of"]) if capture else (None, None)
-    return *record.dump(), record.line["change"], files_key(record.saved), *texts
-
-
-def _keep_first(transaction: Transaction, to_tell: int, key: str, earlier: Earlier) -> None:
-    sql = "SELECT markdown IS NOT NULL OR line IS NULL FROM earlier WHERE key = ? AND pass = ?"
-    kept = [has_text for (has_text,) in transaction.run(sql, [key, to_tell])]
-    if not kept or (earlier.markdown and not any(kept)):
-        keep_earlier(transaction, to_tell, [(key, earlier)])
+    own = record.before_redirect
+    files = files_key(record.saved), files_key(own.saved) if own else None
+    return *record.dump(), record.line["change"], *files, *texts
 
 
 def _earlier(transaction: Transaction, keys: Sequence[str], after: int) -> dict[str, list[Earlier]]:

@@ -20,6 +20,19 @@ class Change(StrEnum):
     UNCHANGED = "unchanged"
 
 
+class Loss(StrEnum):
+    """Why a result was held back, and did not replace a URL's last good copy."""
+
+    GONE = "gone"
+    SAME_TEXT = "same_text"
+    REDIRECT = "redirect"
+    SHRUNK = "shrunk"
+    REQUEST_FAILED = "request_failed"
+    SESSION = "session"
+    UNDECIDED = "undecided"
+    """The pass has not ended."""
+
+
 class LastGood(TypedDict):
     html_path: str | None
     markdown_path: str | None
@@ -53,6 +66,7 @@ class ManifestLine(TypedDict):
     document_path: str | None
     usage: Usage | None
     last_good: LastGood | None
+    held_back: str | None
 
 
 # `pass` is a keyword.
@@ -127,6 +141,13 @@ class About(TypedDict):
 
     arguments: dict[str, Any]
     settings: dict[str, Any]
+    """From the command line."""
+    weak_settings: dict[str, Any]
+    """From a project's settings or the environment."""
+    overruled: dict[str, str]
+    """The environment variables that a setting overruled."""
+    secrets: list[str]
+    """The settings that have to be given again."""
 
 
 def to_json(data: Any) -> str:
@@ -142,7 +163,8 @@ def is_captured(line: ManifestLine) -> bool:
 
 
 def completed(line: Any) -> ManifestLine:
-    """Give a line that a crawl.db of version 1 or 2 holds the fields that it lacks."""
+    """Give a line that an earlier version of crawl.db holds the fields that it lacks."""
+    line.setdefault("held_back", None)
     if "change" not in line:
         verdict, at = line["final_access_outcome"], line["attempts"][-1]["started_at"]
         line |= {name: None for name in ManifestLine.__annotations__ if name not in line}

@@ -127,8 +127,9 @@ class MonkeyQueue:
             item = cast("ListedItem", {"id": key[:8], **json.loads(stored), "crawl": crawl})
             if crawl and item["evidence_path"]:
                 item["evidence_path"] = f"{crawl}/{item['evidence_path']}"
-            picture = item.get("screenshot_path")
-            item["screenshot_path"] = picture and str(Path(crawl or "", picture))
+            picture = Path(crawl or "", item.get("screenshot_path") or "")
+            is_kept = item.get("screenshot_path") and (crawl or picture.exists())
+            item["screenshot_path"] = str(picture) if is_kept else None
             items[site].append(item)
         flagged = {site for site, *_, is_flagged in rows if is_flagged}
         sites = []

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
+from occam_crawler.masking import mask_urls
 from occam_crawler.scope.urls import host_of, path_of
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import digest, url_key
@@ -26,7 +27,7 @@ def host_name(host: str) -> str:
 
 def page_stem(url: str) -> str:
     """Return `HOST/SLUG-HASH`. The slug is for people; the hash alone keeps URLs apart."""
-    words = f"{unquote(path_of(url))} {url.partition('#')[2]}".lower()
+    words = f"{unquote(mask_urls(path_of(url)))} {mask_urls(url).partition('#')[2]}".lower()
     words = re.sub(r"\.(html?|php|aspx?) ", " ", words)
     slug = "-".join(re.findall(r"[a-z0-9]+", words))[-_MAX_SLUG:].strip("-") or "index"
     return f"{host_name(host_of(url))}/{slug}-{url_key(url)[:16]}"

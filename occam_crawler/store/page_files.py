@@ -1,12 +1,12 @@
 """The files of captured pages and documents.
 
 A file that is replaced is first set aside under its hash, until the next pass begins. So whatever
-stops a pass, the copy that a record names can be put back.
+stops a pass, the copy that a record names can be put back. A doubtful page waits in the same place.
 """
 
 import os
 import shutil
-from collections.abc import AsyncIterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -18,7 +18,8 @@ from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.names import PAGE_NAME, files_key, page_stem
 
 _SET_ASIDE = ".replaced"
-_WARC_PIECES = ".warc"
+_WRITTEN = ".written"
+EDITED = "edited"
 _FRESH_HELD = 20_000
 _KINDS = (
     ("html_path", "content_hash"),
@@ -47,31 +48,32 @@ class PageFiles:
 
         URLs that redirect to one target share its files, and the first to arrive writes them.
         """
-        stem = page_stem(url)
-        key = f"pages/{stem}.html"
-        path = f"documents/{stem}.{document_type}" if document_type else key
-        files = {f"pages/{stem}.md": markdown.encode(errors="replace")} if markdown else {}
-        files[path] = source
+        key, files, fields = _files_of(url, source, markdown, document_type)
         there = [name for name in files if os.path.exists(f"{self._root}/{name}")]  # noqa: PTH110
         is_first = len(there) < len(files) or (may_replace and key not in self._fresh)
-        with self._folder.storing():
-            if is_first:
-                self._replace(files, there, key)
-            else:
-                files = {name: Path(self._root, name).read_bytes() for name in files}
+        if is_first:
+            for name, data in files.items():
+                self._replace(name, data) if name in there else self._folder.write(name, data)
+        else:
+            fields |= {
+                digest: self.hash_at(fields[path]) for path, digest in _KINDS if path in fields
+            }
         self._fresh[key] = None
         if len(self._fresh) > _FRESH_HELD:
             del self._fresh[next(iter(self._fresh))]
-        fields = {"document_path" if document_type else "html_path": path}
-        fields["content_hash"] = _hash(files.pop(path))
-        for name, data in files.items():
-            fields |= {"markdown_path": name, "text_hash": _hash(data)}
         return fields, is_first
 
+    def stage(
+        self, url: str, source: bytes, markdown: str | None, *, document_type: str | None = None
+    ) -> dict[str, Any]:
+        """Like `save`, but leave the files aside until `restore` puts them in place."""
+        _, files, fields = _files_of(url, source, markdown, document_type)
+        for data in files.values():
+            self._folder.write(f"{_SET_ASIDE}/{_hash(data)}", data)
+        return fields
+
     def replace_markdown(self, path: str, markdown: str) -> None:
-        with self._folder.storing():
-            self._set_aside(path, sync=False)
-        self._folder.write(path, markdown.encode(errors="replace"))
+        self._replace(path, markdown.encode(errors="replace"), sync=False)
 
     def has_files_of(self, line: ManifestLine) -> bool:
         return all(self.stat(path) for path, _ in named_by(line))
@@ -105,22 +107,29 @@ class PageFiles:
         return data.decode(errors="replace") if data else None
 
     def is_intact(self, line: ManifestLine) -> bool:
-        return all(digest in (None, self._hash_at(path)) for path, digest in named_by(line))
+        return all(digest in (None, self.hash_at(path)) for path, digest in named_by(line))
 
     def restore(self, line: ManifestLine) -> bool:
         """Put back the files that a line names. Say whether they are all there now."""
-        key = files_key(line)
-        self._fresh.pop(key or "", None)
+        self._fresh.pop(files_key(line) or "", None)
         for path, digest in named_by(line):
-            if digest == self._hash_at(path):
+            if digest == self.hash_at(path):
                 continue
             if (data := self.read(path, digest)) is None:
                 return False
-            self._folder.write(path, data, sync=True)
-            with self._folder.storing(), suppress(FileNotFoundError):
-                piece = Path(self._root, _SET_ASIDE, f"{digest}.gz").read_bytes()
-                self._folder.write(warc_piece(key or path), piece, sync=True)
+            self._replace(path, data)
         return True
+
+    def is_own_write(self, digest: str) -> bool:
+        """Say whether a file with this hash is one that the crawler has written in this pass."""
+        return any(self.stat(f"{_SET_ASIDE}/{digest}{ending}") for ending in ("", _WRITTEN))
+
+    def keep_edit(self, path: str, data: bytes) -> str:
+        """Copy a file that a person has changed to where nothing replaces it. Return that path."""
+        stem, _, extension = path.partition("/")[2].rpartition(".")
+        copy = f"{EDITED}/{stem}.{_hash(data)[:8]}.{extension}"
+        self._folder.write(copy, data, sync=True)
+        return copy
 
     def forget_replaced(self) -> None:
         shutil.rmtree(f"{self._root}/{_SET_ASIDE}", ignore_errors=True)
@@ -129,7 +138,7 @@ class PageFiles:
         stem = key.removeprefix("pages/").removesuffix(".html")
         documents = (f"documents/{stem}.{name}" for name in DOCUMENT_TYPES)
         with self._folder.storing():
-            for name in (key, f"pages/{stem}.md", warc_piece(key), *documents):
+            for name in (key, f"pages/{stem}.md", *documents):
                 Path(self._root, name).unlink(missing_ok=True)
 
     def keys(self) -> Iterator[str]:
@@ -143,38 +152,17 @@ class PageFiles:
                             if top == "documents" or found[2] in ("html", "md"):
                                 yield f"pages/{host.name}/{found[1]}.html"
 
-    async def join_warc(self, name: str, head: bytes, keys: AsyncIterable[str]) -> None:
-        """Join the pages' pieces into one file.
-
-        Keeping a piece for each page is what lets the WARC follow the manifest through a kill, a
-        resume and a reopened URL, with no torn or repeated record.
-        """
-        with self._folder.replacing(name) as file:
-            file.write(head)
-            async for key in keys:
-                with suppress(FileNotFoundError):  # It is with another worker.
-                    file.write(Path(self._root, warc_piece(key)).read_bytes())
-
-    def _replace(self, files: dict[str, bytes], there: list[str], key: str) -> None:
-        for name in there:
-            digest = self._set_aside(name, sync=True)
-            if name != f"{key.removesuffix('.html')}.md" and self.stat(warc_piece(key)):
-                piece = Path(self._root, warc_piece(key)).read_bytes()
-                self._folder.write(f"{_SET_ASIDE}/{digest}.gz", piece, sync=True)
-        for name, data in files.items():
-            self._folder.write(name, data, sync=name in there)
-
-    def _set_aside(self, path: str, *, sync: bool) -> str | None:
-        with suppress(FileNotFoundError):
-            data = Path(self._root, path).read_bytes()
-            self._folder.write(f"{_SET_ASIDE}/{(digest := _hash(data))}", data, sync=sync)
-            return digest
-        return None
-
-    def _hash_at(self, path: str) -> str | None:
+    def hash_at(self, path: str) -> str | None:
         with self._folder.storing(), suppress(FileNotFoundError, NotADirectoryError):
             return _hash(Path(self._root, path).read_bytes())
         return None
+
+    def _replace(self, path: str, data: bytes, *, sync: bool = True) -> None:
+        with self._folder.storing(), suppress(FileNotFoundError):
+            old = Path(self._root, path).read_bytes()
+            self._folder.write(f"{_SET_ASIDE}/{_hash(old)}", old, sync=sync)
+            self._folder.write(f"{_SET_ASIDE}/{_hash(data)}{_WRITTEN}", b"")
+        self._folder.write(path, data, sync=sync)
 
 
 def named_by(line: Any) -> list[tuple[str, str | None]]:
@@ -182,8 +170,22 @@ def named_by(line: Any) -> list[tuple[str, str | None]]:
     return [(line[path], line[digest]) for path, digest in _KINDS if line[path]]
 
 
-def warc_piece(key: str) -> str:
-    return f"{_WARC_PIECES}/{key.removeprefix('pages/').removesuffix('.html')}.gz"
+def _files_of(
+    url: str, source: bytes, markdown: str | None, document_type: str | None
+) -> tuple[str, dict[str, bytes], dict[str, Any]]:
+    """Return the files' key, their contents by path, and the manifest's fields for them."""
+    stem = page_stem(url)
+    key = f"pages/{stem}.html"
+    path = f"documents/{stem}.{document_type}" if document_type else key
+    fields = {
+        "document_path" if document_type else "html_path": path,
+        "content_hash": _hash(source),
+    }
+    files = {path: source}
+    if markdown:
+        text = files[f"pages/{stem}.md"] = markdown.encode(errors="replace")
+        fields |= {"markdown_path": f"pages/{stem}.md", "text_hash": _hash(text)}
+    return key, files, fields
 
 
 def _hash(data: bytes) -> str:

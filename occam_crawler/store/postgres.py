@@ -13,6 +13,7 @@ from psycopg.conninfo import conninfo_to_dict
 from pydantic import SecretStr
 
 from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.masking import mask_values
 from occam_crawler.store.database import Row, Transaction, migrate
 from occam_crawler.store.formats import SqlFormat
 
@@ -106,7 +107,7 @@ class Postgres:
     def _describe(self, error: Exception) -> str:
         text = " ".join(str(error).split())
         password = self._parameters.get("password")
-        return text.replace(password, "***") if password else text
+        return mask_values(text, [password] if password else [])
 
 
 def _parse(url: str) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from occam_crawler.store.lines import Change
 from occam_crawler.store.work import Note, NoteKind
 
 PAGE = 500
+_WARC_PAGE = 8
 _NOTES = "SELECT site, kind, name, value FROM notes"
 
 
@@ -91,20 +92,41 @@ class Records:
         ((site, seed),) = await self._select("SELECT site, seed FROM seeds WHERE key = ?", [key])
         return site, Seed(**json.loads(seed))
 
-    async def files_keys(self) -> AsyncIterator[str]:
-        """Yield the key of each saved page or document once."""
+    async def each(self, keys: Sequence[str]) -> list[StoredRecord]:
+        return await self._records(f"key IN {marks(keys)}", keys)
+
+    async def with_shared_files(self) -> AsyncIterator[StoredRecord]:
+        """Yield the records of URLs that lead to the same page as another."""
         sql = (
-            "SELECT DISTINCT html_path FROM records WHERE html_path > ? ORDER BY html_path LIMIT ?"
+            "SELECT html_path FROM records WHERE html_path > ? GROUP BY html_path"
+            " HAVING count(*) > 1 ORDER BY html_path LIMIT ?"
         )
         after = ""
         while rows := await self._select(sql, [after, PAGE]):
             for (after,) in rows:
-                yield after
+                for stored in await self.sharing(after):
+                    yield stored
+
+    async def of_seeds(self, site: str) -> list[StoredRecord]:
+        return await self._records("key IN (SELECT key FROM seeds WHERE site = ?)", [site])
+
+    async def warc_pieces(self) -> AsyncIterator[bytes]:
+        """Yield every capture's WARC records, the oldest first."""
+        async for (data,) in self._in_order("warc", "data", size=_WARC_PAGE):
+            yield data
+
+    async def add_warc_piece(self, stored: StoredRecord, data: bytes) -> None:
+        text_key = stored.record.capture and stored.record.capture.text_key
+        sql = "INSERT INTO warc VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
+        await self._select(sql, [stored.position, stored.key, text_key, data])
 
     async def unrecorded(self, keys: Sequence[str]) -> set[str]:
         """Return those of some files' keys that no record refers to."""
-        sql = f"SELECT html_path FROM records WHERE html_path IN {marks(keys)}"
-        return set(keys) - {key for (key,) in await self._select(sql, keys)}
+        sql = " UNION ".join(
+            f"SELECT {column} FROM records WHERE {column} IN {marks(keys)}"
+            for column in ("html_path", "kept_path")
+        )
+        return set(keys) - {key for (key,) in await self._select(sql, [*keys, *keys])}
 
     async def short_pages(self, sites: Sequence[str], limit: int) -> list[Row]:
         """Return the (site, fingerprint, alias group) of up to `limit` accepted pages a site."""
@@ -165,14 +187,14 @@ class Records:
         return int(admitted) - waiting, waiting + int(untouched)
 
     async def _in_order(
-        self, table: str, columns: str, condition: str = "true"
+        self, table: str, columns: str, condition: str = "true", size: int = PAGE
     ) -> AsyncIterator[Row]:
         sql = (
             f"SELECT position, key, {columns} FROM {table}"
             f" WHERE (position, key) > (?, ?) AND {condition} ORDER BY 1, 2 LIMIT ?"
         )
         after: Sequence[Any] = (0, "")
-        while rows := await self._select(sql, [*after, PAGE]):
+        while rows := await self._select(sql, [*after, size]):
             for row in rows:
                 yield row[2:]
             after = rows[-1][:2]

@@ -13,6 +13,8 @@ from occam_crawler.store.database import Database, SQLite
 from occam_crawler.store.formats import STATE_DB
 from occam_crawler.store.work import url_key
 
+MAX_SCREENSHOTS = 100
+
 
 def make_state_folder(folder: Path) -> Path:
     try:
@@ -37,11 +39,13 @@ def write_secret(path: Path, data: Any) -> None:
 
 
 def save_screenshot(folder: Path, url: str, picture: bytes) -> str | None:
-    """Keep a wall's picture for a URL that has no crawl folder. Return its path, if it is kept."""
+    """Keep a wall's picture for a URL that has no crawl folder. Only the latest are kept."""
     path = folder.absolute() / "screenshots" / f"{url_key(url)}.png"
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.write_bytes(picture)
+        for old in sorted(path.parent.glob("*.png"), key=os.path.getmtime)[:-MAX_SCREENSHOTS]:
+            old.unlink(missing_ok=True)
         return str(path)
     return None
 

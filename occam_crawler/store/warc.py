@@ -1,63 +1,100 @@
-"""Captured pages as WARC records, each followed by its verdict."""
+"""Captured pages as WARC records: each redirect, the page, and its verdict."""
 
+from collections.abc import Iterable
 from http import HTTPStatus
 from io import BytesIO
+from typing import Any
 
+from warcio.archiveiterator import ArchiveIterator
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
-from occam_crawler.about import USER_AGENT
+from occam_crawler.about import NAME, USER_AGENT
 from occam_crawler.access.page import Page
+from occam_crawler.masking import mask_urls
+from occam_crawler.scope.urls import without_credentials
 from occam_crawler.store.lines import ManifestLine, to_json
 
 # Listed, and not filtered, because a site can put a token in a header of any name.
-_KEPT_HEADERS = ("content-language", "date", "etag", "last-modified", "server", "x-robots-tag")
+_KEPT_HEADERS = (
+    "content-language",
+    "date",
+    "etag",
+    "last-modified",
+    "location",
+    "refresh",
+    "server",
+    "x-robots-tag",
+)
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
+_VERDICT_OF = f"urn:{NAME}:verdict:"
+"""Under the page's own URL, a replay tool would serve the verdict in place of the page."""
 
 
 def warcinfo(file_name: str) -> bytes:
-    writer = BufferWARCWriter(gzip=True, warc_version="1.1")
+    writer = _new_writer()
     info = {"software": USER_AGENT, "format": "WARC File Format 1.1"}
     writer.write_record(writer.create_warcinfo_record(file_name, info))
     return bytes(writer.get_contents())
 
 
-def warc_records(page: Page, line: ManifestLine) -> bytes:
-    """Return a page's response and metadata records, each a gzip member of its own."""
-    writer = BufferWARCWriter(gzip=True, warc_version="1.1")
-    content_type = page.headers.get("content-type", "text/html")
-    is_dom = page.rendered and not line["document_path"]
+def warc_records(hops: Iterable[Page], page: Page | None, line: ManifestLine) -> bytes:
+    """Return one gzip member for each record. `page` is None if another URL has brought it."""
+    writer = _new_writer()
+    for hop in hops:
+        writer.write_record(_response(writer, hop, is_dom=False))
+    if page:
+        response = _response(writer, page, is_dom=page.rendered and not line["document_path"])
+        writer.write_record(response)
+        fields = {name: line[name] for name in ("url", "backend", "final_access_outcome")}
+        verdict = mask_urls(to_json(fields)).encode()
+        metadata = writer.create_warc_record(
+            _VERDICT_OF + response.rec_headers["WARC-Target-URI"],
+            "metadata",
+            payload=BytesIO(verdict),
+            length=len(verdict),
+            warc_content_type="application/json",
+            warc_headers_dict={
+                "WARC-Concurrent-To": response.rec_headers["WARC-Record-ID"],
+                "WARC-Date": response.rec_headers["WARC-Date"],
+            },
+        )
+        writer.write_record(metadata)
+    return bytes(writer.get_contents())
+
+
+def upgraded(piece: bytes) -> bytes:
+    """Return the records that crawl.db 3 kept in a file, with today's target URIs."""
+    writer = _new_writer()
+    for record in ArchiveIterator(BytesIO(piece)):
+        url = mask_urls(record.rec_headers["WARC-Target-URI"])
+        prefix = _VERDICT_OF if record.rec_type == "metadata" else ""
+        record.rec_headers.replace_header("WARC-Target-URI", prefix + url)
+        writer.write_record(record)
+    return bytes(writer.get_contents())
+
+
+def _new_writer() -> Any:
+    return BufferWARCWriter(gzip=True, warc_version="1.1")
+
+
+def _response(writer: Any, page: Page, *, is_dom: bool) -> Any:
+    body, content_type = page.masked(page.body), page.headers.get("content-type", "text/html")
+    kept = ((name, page.headers[name]) for name in _KEPT_HEADERS if name in page.headers)
     headers = [
         ("Content-Type", "text/html; charset=utf-8" if is_dom else content_type),
-        ("Content-Length", str(len(page.body))),
-        *((name.title(), page.headers[name]) for name in _KEPT_HEADERS if name in page.headers),
+        ("Content-Length", str(len(body))),
+        *((name.title(), _shown(line)) for name, value in kept for line in value.split("\n")),
     ]
     status = f"{page.status} {_PHRASES.get(page.status, 'OK')}"
-    response = writer.create_warc_record(
-        page.url,
+    return writer.create_warc_record(
+        _shown(page.url),
         "response",
-        payload=BytesIO(page.body),
-        length=len(page.body),
+        payload=BytesIO(body),
+        length=len(body),
         http_headers=StatusAndHeaders(status, headers, protocol="HTTP/1.1"),
     )
-    verdict = to_json(
-        {
-            "url": line["url"],
-            "backend": line["backend"],
-            "final_access_outcome": line["final_access_outcome"],
-        }
-    ).encode()
-    metadata = writer.create_warc_record(
-        page.url,
-        "metadata",
-        payload=BytesIO(verdict),
-        length=len(verdict),
-        warc_content_type="application/json",
-        warc_headers_dict={
-            "WARC-Concurrent-To": response.rec_headers["WARC-Record-ID"],
-            "WARC-Date": response.rec_headers["WARC-Date"],
-        },
-    )
-    writer.write_record(response)
-    writer.write_record(metadata)
-    return bytes(writer.get_contents())
+
+
+def _shown(url: str) -> str:
+    return mask_urls(without_credentials(url))

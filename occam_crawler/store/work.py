@@ -9,7 +9,7 @@ from typing import Any
 
 from occam_crawler.access.attempts import AccessAttempt, attempt_from_json, attempt_to_json
 from occam_crawler.scope.urls import identity
-from occam_crawler.store.captures import Capture, Earlier, Record, StoredRecord
+from occam_crawler.store.captures import Capture, Doubt, Earlier, Record, Result, StoredRecord
 from occam_crawler.store.lines import to_json
 
 
@@ -125,6 +125,10 @@ class NoteKind(StrEnum):
     BUDGET = "budget"
     LOGIN_RULE = "login_rule"
     REPEAT = "repeat"
+    CONTENT_SIGNALS = "content_signals"
+    """Those of an origin's robots.txt, for a pass in which it cannot be read."""
+    ACCEPTED_LOSS = "accepted_loss"
+    """A host whose losses count in this pass."""
 
     @classmethod
     def of_refusals(cls) -> list[str]:
@@ -149,12 +153,16 @@ class UnitOfWork:
     """
 
     lease: Lease | None = None
-    record: Record | None = None
+    result: Result | None = None
+    doubt: Doubt | None = None
+    proposal: Result | None = None
+    """With a doubt: what takes the place of `result` if the doubt is lifted."""
     deferred: tuple[Progress, float] | None = None
     links: list[Link] = field(default_factory=list)
     filtered: list[tuple[str, str, str]] = field(default_factory=list)
     """(site, URL, reason)"""
     notes: list[Note] = field(default_factory=list)
-    earlier: Earlier | None = None
-    markdown: str | None = None
-    """For a fleet's copy of it."""
+
+    @property
+    def record(self) -> Record | None:
+        return self.result.record if self.result else None

@@ -7,7 +7,7 @@ import tarfile
 from tests.support.crawling import ROOT
 from tests.support.system import missing, require
 
-RELEASES = ("3890b5a",)
+RELEASES = ("3890b5a", "4235a4d")
 
 
 def unpack(commit, folder):

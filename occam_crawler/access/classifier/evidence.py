@@ -34,6 +34,7 @@ from occam_crawler.access.classifier.text_signals import (
     title_signals,
 )
 from occam_crawler.access.page import Page
+from occam_crawler.access.page.forms import PASSWORD
 from occam_crawler.access.words import count_words, fold, printable
 
 # By the words of the page's own prose. One with more is never a wall.
@@ -236,6 +237,15 @@ class Evidence:
             paragraphs >= 4 and case.wall is not Wall.NOT_FOUND,
         )
         return 4 * sum(signals)
+
+
+def has_sign_in_box(page: Page, markers: Markers) -> bool:
+    """Say whether a page has a subject of its own, beside the sign-in that it offers."""
+    heading = fold(next(iter(page.content.texts("h1")), "")[:300])
+    names = headline_signals([heading], markers)
+    names += title_signals(fold(page.markup.title[:300]), markers)
+    offers = page.content.has(PASSWORD) or "price" in page.content.text.lower()
+    return bool(heading) and offers and not names
 
 
 def _login_points(signals: Iterable[Signal]) -> int:

@@ -23,11 +23,13 @@ from occam_crawler.access.page import Page
 from occam_crawler.access.page.forms import PASSWORD
 from occam_crawler.access.words import fold
 from occam_crawler.scope.login import looks_like_sign_in
-from occam_crawler.scope.urls import is_app_route
+from occam_crawler.scope.urls import is_app_route, is_named_like_media
 
 WALL_ABOVE = 0.5
 _MAX_MARKERS = 12
 _SIGN_IN_PAGE_WORDS = 80
+_KEEP_OUT = (Wall.BLOCK, Wall.CAPTCHA, Wall.CHALLENGE, Wall.LOGIN, Wall.PAYWALL)
+_REFUSALS = (Outcome.SOFT_BLOCK, Outcome.CHALLENGE, Outcome.HARD_BLOCK)
 # How often each rule is right, on the labelled pages: see docs/models.md.
 _BY_RULE, _BY_LENGTH, _BY_THINNESS = 0.99, 0.99, 0.9
 
@@ -61,6 +63,8 @@ def classify(page: Page, hints: Hints | None = None) -> AccessOutcome:
     verdict = _classify(page, hints or Hints())
     if page.status == 401 and (asked := basic_auth_marker(page.headers)):
         return replace(verdict, detected_markers=(asked, *verdict.detected_markers))
+    if verdict.reason == Reason.FORBIDDEN and is_named_like_media(page.url):
+        return replace(verdict, detected_markers=(*verdict.detected_markers, Flag.DATA))
     return verdict
 
 
@@ -93,7 +97,12 @@ def _classify(page: Page, hints: Hints) -> AccessOutcome:
 def _judge_content(page: Page, hints: Hints, seen: AccessOutcome) -> AccessOutcome:
     evidence, content = Evidence(page, hints.markers), page.content
     case = _own_marker(page, hints) or _wall(evidence)
-    if failure := overrule_status(page, case):
+    if disguised := _wall_under_404(page, hints, evidence, case):
+        case, reason = disguised.case, disguised.reason
+        assert reason
+        reason = Reason.FORBIDDEN if reason is Reason.REFUSAL else reason
+        verdict = _as(seen, reason.outcome, reason, _status(page), *disguised.signals)
+    elif failure := overrule_status(page, case):
         verdict = _as(seen, *failure, _status(page), *(case.markers[:3] if case else ()))
     else:
         finding = _find(page, hints, evidence, case)
@@ -113,6 +122,23 @@ def _judge_content(page: Page, hints: Hints, seen: AccessOutcome) -> AccessOutco
         word_count_estimate=content.words,
         link_density_estimate=round(content.link_words / max(content.words, 1), 3),
     )
+
+
+def _wall_under_404(
+    page: Page, hints: Hints, evidence: Evidence, case: Case | None
+) -> _Finding | None:
+    """Find a block page or a sign-in that is served as "not found", and so is no dead link."""
+    if page.status not in (404, 410):
+        return None
+    if hints.redirected and looks_like_sign_in(page.url):
+        return _Finding(Reason.LOGIN_REQUIRED, _BY_RULE, ["redirect:sign_in"], case)
+    if case and (case.is_users or case.vendor) and case.wall in _KEEP_OUT:
+        return _Finding(WALL_REASONS[case.wall], _BY_RULE, case.markers[:3], case)
+    if evidence.strongest([Wall.NOT_FOUND]) or not page.content.words:
+        return None
+    finding = _find(page, hints, evidence, case)
+    is_sure = finding.case and finding.case.wall in _KEEP_OUT and finding.confidence >= _BY_THINNESS
+    return finding if is_sure and finding.reason and finding.reason.outcome in _REFUSALS else None
 
 
 def _as(seen: AccessOutcome, outcome: Outcome, reason: str | None, *signals: str) -> AccessOutcome:

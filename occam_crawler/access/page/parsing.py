@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
+from typing import AnyStr
 
 import turbohtml
 
@@ -34,7 +35,8 @@ from occam_crawler.access.page.metadata import (
 from occam_crawler.access.page.pieces import LARGE_PAGE, mark_bulky
 from occam_crawler.access.page.selectors import select
 from occam_crawler.access.words import printable
-from occam_crawler.scope.urls import normalise, normalise_links, resolve
+from occam_crawler.masking import mask_values, secrets_in
+from occam_crawler.scope.urls import normalise, normalise_links, resolve, without_credentials
 
 MAX_TAGS = 2_000_000
 MAX_LINKS = 100_000
@@ -87,6 +89,8 @@ class Page:
     expect: str | None = None
     documents: Sequence[str] = ()
     """The names of the types of document that are to be kept."""
+    secrets: Sequence[str] = ()
+    """Those of the URLs that led to it, which its text is not to repeat."""
 
     @cached_property
     def document_type(self) -> DocumentType | None:
@@ -168,7 +172,7 @@ class Page:
     def title(self) -> str | None:
         """The <title>, or else the first heading."""
         headings = (" ".join(printable(heading).split()) for heading in self.content.headings)
-        return self.markup.title or next(filter(None, headings), None)
+        return self.masked(self.markup.title or next(filter(None, headings), "")) or None
 
     @property
     def metadata(self) -> Metadata:
@@ -232,7 +236,11 @@ class Page:
         from occam_crawler.access.page.pruning import bundled_model, main_content
 
         root = main_content(self.content, self.subject, bundled_model())
-        return to_markdown(root, self.markup.base_url, is_copy=root is not self.content.root)
+        base_url = without_credentials(self.markup.base_url)
+        return self.masked(to_markdown(root, base_url, is_copy=root is not self.content.root))
+
+    def masked(self, text: AnyStr) -> AnyStr:
+        return mask_values(text, [*self.secrets, *secrets_in(self.url)])
 
     @property
     def subject(self) -> Subject:

@@ -33,16 +33,21 @@ def fingerprint(page: Page) -> str | None:
     content = page.content
     if content.words > MAX_WORDS:
         return None
-    text = _INCIDENTAL.sub("", fold(content.text))
-    path = path_of(page.url).lower()
-    echoes = (path, unquote(path), page.url.lower())
-    text = " ".join(word for word in text.split() if word.strip(_AROUND_A_PATH) not in echoes)
+    text = without_incidentals(content.text, page.url)
     # A gallery's pages share their words and differ in their pictures; a listing's, in its links.
     pictures = content.attributes("img, video", "data-src", "src")
     links = [(href or "").partition("?")[0] for href in content.attributes("a[href]", "href")]
     return blake2b(
         repr((page.markup.title, content.headings, text, pictures, links)).encode(), digest_size=12
     ).hexdigest()
+
+
+def without_incidentals(text: str, url: str) -> str:
+    """Return a text in lower case, without its reference numbers, times and echoes of its URL."""
+    path = path_of(url).lower()
+    echoes = (path, unquote(path), url.lower())
+    words = _INCIDENTAL.sub("", fold(text)).split()
+    return " ".join(word for word in words if word.strip(_AROUND_A_PATH) not in echoes)
 
 
 def alias_group(url: str, canonical: str | None = None) -> str:

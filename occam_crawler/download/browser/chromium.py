@@ -19,7 +19,7 @@ from occam_crawler.download.browser.request_guard import RequestGuard
 from occam_crawler.download.browser.sandbox import launch_in_sandbox
 from occam_crawler.download.browser.socks_proxy import GuardProxy
 from occam_crawler.ladder.browser_checks import BrowserCheck
-from occam_crawler.ladder.wiring import config_of, sessions_of
+from occam_crawler.ladder.wiring import config_of, scope_of, sessions_of
 
 CLEANUP_SECONDS = 5.0
 
@@ -81,6 +81,7 @@ class Chromium:
         self._path = path
         config = config_of(crawler)
         self._signer = config.signer
+        self._scope = scope_of(crawler)
         self._headless = headless
         self._playwright: Playwright | None = None
         self._port = 0
@@ -114,7 +115,9 @@ class Chromium:
         }
         self.browser = await launch_in_sandbox(self._playwright.chromium, options)
         self._session = await self.browser.new_browser_cdp_session()
-        self.guard = RequestGuard(self._session, self._addresses, self._checks, self._signer)
+        self.guard = RequestGuard(
+            self._session, self._addresses, self._checks, self._signer, self._scope
+        )
         await self.guard.start()
 
     async def launch_browser(self) -> Browser:

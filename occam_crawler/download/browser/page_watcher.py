@@ -190,7 +190,7 @@ class PageWatcher:
         response = HtmlResponse(
             url, document.status, headers, body, encoding="utf-8", flags=[RENDERED]
         )
-        analysis = await visit.analyse(page_of(response, plan))
+        analysis = await visit.analyse(page_of(response, self._climb))
         verdict = analysis.outcome
         visit.saw_check |= verdict.reason == Reason.JS_CHALLENGE
         if verdict.is_wall and not visit.prompt.is_shown:
@@ -229,7 +229,9 @@ class PageWatcher:
         elif self._climb.target.wants_wall_screenshot and self._may_end_at(look.verdict):
             with suppress(PlaywrightError):
                 picture = await self._page.screenshot(timeout=_WALL_SCREENSHOT_MS)
-        visit.result = BrowserResult(look.analysis, screenshot=picture)
+        visit.result = BrowserResult(
+            look.analysis, screenshot=picture, failed_requests=visit.failed_requests
+        )
         # Someone else's spider may have come for the form, and has yet to send it.
         is_form = look.verdict.reason == Reason.LOGIN_REQUIRED and self._climb.target.wants_file
         if look.verdict.ok or (is_form and not visit.is_watched):

@@ -21,7 +21,9 @@ from occam_crawler.identity.signing import Signer
 from occam_crawler.ladder.browser_checks import BrowserCheck, Load
 from occam_crawler.ladder.exceptions import Fault, NotYet
 from occam_crawler.ladder.faults import describe
-from occam_crawler.scope.urls import host_of, is_web, origin_of
+from occam_crawler.scope.hosts import same_site
+from occam_crawler.scope.sites import Scope
+from occam_crawler.scope.urls import is_web, origin_of, server_of
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +51,9 @@ class RequestGuard:
         addresses: AddressGuard,
         checks: Sequence[BrowserCheck],
         signer: Signer | None,
+        scope: Scope | None,
     ) -> None:
+        self._scope = scope
         self._signer = signer
         self._addresses = addresses
         self._checks = checks
@@ -93,10 +97,22 @@ class RequestGuard:
         }
         url = request["url"]
         extra = _own_headers(visit, url) | authorization_for(visit.prompt.credentials, url)
-        if extra := extra | (self._signer.request_headers(url) if self._signer else {}):
+        if self._signer and self._is_ours(visit, event):
+            extra |= self._signer.request_headers(url)
+        if extra:
             headers = {name.title(): v for name, v in (request["headers"] | extra).items()}
             changes["headers"] = [{"name": name, "value": v} for name, v in headers.items()]
         return _CONTINUE, changes
+
+    def _is_ours(self, visit: Visit, event: Mapping[str, Any]) -> bool:
+        """Say whether to sign a request. A page must not send what it likes in our name."""
+        url, method = event["request"]["url"], event["request"]["method"]
+        pages = (visit.request.url, visit.document.url if visit.document else visit.request.url)
+        if method not in ("GET", "HEAD"):
+            return server_of(url) == server_of(pages[-1])
+        is_navigation = event["resourceType"] == "Document" and event["frameId"] in self.tabs
+        is_in_scope = self._scope is not None and self._scope.site_of(url) is not None
+        return is_navigation or is_in_scope or any(same_site(url, page) for page in pages)
 
     async def _decide_on_response(self, event: Mapping[str, Any]) -> Answer:
         visit = self.tabs.get(event["frameId"])
@@ -145,7 +161,7 @@ class RequestGuard:
             return False
         try:
             if visit.request.meta.get("proxy"):
-                await self._addresses.check_name(host_of(url))
+                await self._addresses.check_url(url)
             await self._check(visit, url, load)
         except (Fault, NotYet) as refusal:
             logger.debug("The browser may not load %s: %s", url, refusal)

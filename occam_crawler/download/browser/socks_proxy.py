@@ -59,7 +59,7 @@ class GuardProxy:
     async def _connect(self, host: str, port: int) -> Streams | None:
         errors: list[Exception] = []
         try:
-            addresses = await self._guard.resolve(host).asFuture(asyncio.get_running_loop())
+            addresses = await self._guard.resolve(host, port).asFuture(asyncio.get_running_loop())
         except Fault as fault:
             addresses, errors = [], [fault]
         for address in addresses:

@@ -28,6 +28,7 @@ MAX_LOADS = 6
 """Navigations in one visit, redirects apart. A check that fails tends to reload for ever."""
 
 _CARRIES_CONTENT = frozenset({"document", "script", "xhr", "fetch"})
+_MAX_FAILURES = 20
 _REFUSALS = frozenset({401, 403, 429, 503})
 # Chromium shows a page of its own for these, though the server did answer.
 _ANSWERED = ("ERR_HTTP_RESPONSE_CODE_FAILURE", "ERR_INVALID_AUTH_CREDENTIALS")
@@ -51,6 +52,8 @@ class Visit:
         self._judge = judge
         self.result = BrowserResult()
         self.redirected = False
+        self.hops: list[Page] = []
+        self.failed_requests: set[str] = set()
         self.awaits_wall = bool(climb.target.window and climb.target.window.awaits_wall)
         self._request_refused = False
         self.loads = 0
@@ -100,6 +103,8 @@ class Visit:
             self._pending.remove(request)
             self._active_at = time.monotonic()
         failure = request.failure
+        if failure and "ERR_ABORTED" not in failure:
+            self._note_failure(request)
         if failure and "ERR_ABORTED" not in failure and _is_navigation(request):
             if any(code in failure for code in _ANSWERED) and self.document:
                 self.interrupt()
@@ -111,10 +116,13 @@ class Visit:
         if not _is_navigation(response.request):
             refused = status in _REFUSALS and response.request.resource_type in _CARRIES_CONTENT
             self._request_refused |= refused
+            if status >= 400:
+                self._note_failure(response.request)
             return
         self._on_answer()
         if status in REDIRECT_STATUSES and "location" in headers:
             self.redirected = True
+            self.hops.append(Page(response.url, b"", status, headers))
             return
         # The requests of a document that was navigated away from never report their end.
         self._pending = {response.request}
@@ -127,6 +135,10 @@ class Visit:
                 self.interrupt()
         elif length.isdecimal() and int(length) > self.max_size > 0:
             self.interrupt(self.too_large())
+
+    def _note_failure(self, request: BrowserRequest) -> None:
+        if request.resource_type in _CARRIES_CONTENT and len(self.failed_requests) < _MAX_FAILURES:
+            self.failed_requests.add(request.url.partition("?")[0])
 
     def on_file(self, response: Response, agent: str) -> None:
         self._on_answer()

@@ -6,9 +6,10 @@ from weakref import WeakKeyDictionary
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import httpcache
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 
 from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.judging import plain_headers
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.compat import wrap_cache_storage
 from occam_crawler.ladder.climb import CLIMB, AttemptState, Climb, climb_of
@@ -17,6 +18,7 @@ from occam_crawler.ladder.passthrough import CLIMBED, LEFT_TO_SCRAPY
 from occam_crawler.ladder.requests import is_for_own_browser
 from occam_crawler.ladder.signals import attempt_finished
 from occam_crawler.ladder.wiring import config_of
+from occam_crawler.masking import is_secret, mask_urls, mask_values, remembered
 from occam_crawler.scope.urls import REDIRECT_STATUSES
 
 
@@ -56,7 +58,7 @@ class _JudgedStorage:
         # A project's redirect may lead to a request that is filtered, and so is never judged.
         is_projects_hop = self._is_guest and response.status in REDIRECT_STATUSES
         if (climb is None or is_projects_hop) and CLIMBED not in response.flags:
-            self._storage.store_response(spider, request, response)
+            self._store(request, response)
         elif climb and not climb.strategy.needs_person and STOPPED not in response.flags:
             # Without its climb, through which it would keep the attempt's state alive.
             hop = (
@@ -69,7 +71,24 @@ class _JudgedStorage:
         hops = self._unjudged.pop(climb.current, ())
         if attempt.outcome.has_content or (self._is_guest and _is_projects(attempt)):
             for request, response in hops:
-                self._storage.store_response(self._crawler.spider, request, response)
+                self._store(request, response)
+
+    def _store(self, request: Request, response: Response) -> None:
+        """Store no secret of ours. A project's own URLs and cookies are cached as Scrapy does."""
+        urls = request.url + " " + (response.headers.get("Location") or b"").decode("latin-1")
+        if not self._is_guest and mask_urls(urls) != urls:
+            return
+        if not self._is_guest or RENDERED in response.flags:
+            body = mask_values(response.body, remembered())
+            response = response.replace(headers=_without_secrets(response.headers), body=body)
+        request = request.replace(headers=_without_secrets(request.headers))
+        self._storage.store_response(self._crawler.spider, request, response)
+
+
+def _without_secrets(headers: Headers) -> Headers:
+    texts = plain_headers(headers)
+    secret = {name.encode("latin-1") for name, value in texts.items() if is_secret(name, value)}
+    return Headers({name: v for name, v in headers.items() if name.lower() not in secret})
 
 
 def _is_projects(attempt: AccessAttempt) -> bool:

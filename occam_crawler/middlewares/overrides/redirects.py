@@ -1,6 +1,7 @@
 """Scrapy's redirect middlewares, made to tell the controller of their hops and their failures."""
 
 import re
+from dataclasses import replace
 from typing import Self
 
 from scrapy import Request
@@ -10,17 +11,24 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.page import Page
 from occam_crawler.compat import follow_refresh
 from occam_crawler.ladder.climb import PAGE, Climb, climb_of
 from occam_crawler.ladder.controller import LadderController
 from occam_crawler.ladder.exceptions import Fault
-from occam_crawler.ladder.judging import RENDERED
+from occam_crawler.ladder.judging import RENDERED, page_of
 from occam_crawler.ladder.passthrough import CLIMBED
 from occam_crawler.ladder.requests import is_for_own_browser
 from occam_crawler.ladder.wiring import config_of, controller_of
-from occam_crawler.scope.urls import REDIRECT_STATUSES, host_of, resolve
+from occam_crawler.scope.urls import REDIRECT_STATUSES, host_of, resolve, without_credentials
 
 _HIDES_PATH = re.compile(r"/(\.|%2e)|\\|%5c", re.IGNORECASE)
+
+
+def _as_archived(response: Response, climb: Climb) -> Page:
+    """Keep a body only if that is what redirects. Any other may still be compressed."""
+    page = page_of(response, climb)
+    return replace(page, body=b"") if response.status in REDIRECT_STATUSES else page
 
 
 class _Reporting(redirect.BaseRedirectMiddleware):
@@ -34,16 +42,21 @@ class _Reporting(redirect.BaseRedirectMiddleware):
         middleware._is_guest = config_of(crawler).is_guest
         return middleware
 
-    def _as_hop(self, hop: Request, request: Request, climb: Climb | None) -> Request | None:
+    def _as_hop(
+        self, hop: Request, request: Request, response: Response, climb: Climb | None
+    ) -> Request | None:
         # Filters must see the URL as the server will, with its dot segments resolved.
         is_plain = self._is_guest and not _HIDES_PATH.search(hop.url)
         url = hop.url if is_plain else resolve(hop.url)
         if url is None:
             return None
+        url = url if self._is_guest else without_credentials(url)  # Scrapy would not send them.
         if hop.meta.get("download_slot") == host_of(request.url):
             del hop.meta["download_slot"]
         if climb:
-            self._controller.note_redirect(climb)
+            self._controller.note_redirect(
+                climb, [] if self._is_guest else [_as_archived(response, climb)]
+            )
             # The duplicate filter has seen this hop in an earlier attempt, and would drop it.
             hop.dont_filter |= climb.current.is_rescheduled
         return hop if url == hop.url else hop.replace(url=url)
@@ -69,7 +82,7 @@ class RedirectMiddleware(_Reporting, redirect.RedirectMiddleware):
             fault = self._loop() if isinstance(error, IgnoreRequest) else fault
         else:
             if isinstance(result, Request):
-                if hop := self._as_hop(result, request, climb):
+                if hop := self._as_hop(result, request, response, climb):
                     return hop
             elif self._is_guest or resolve(location, request.url):
                 return result  # The request has asked that it not be followed.
@@ -108,7 +121,7 @@ class MetaRefreshMiddleware(_Reporting, redirect.MetaRefreshMiddleware):
             self._controller.judge_error(request, climb, self._loop(), response.status)
             return response
         del hop.meta[PAGE]
-        return self._as_hop(hop, request, climb) or response
+        return self._as_hop(hop, request, response, climb) or response
 
     def _as_scrapy_does(
         self, request: Request, climb: Climb, response: Response
@@ -118,4 +131,6 @@ class MetaRefreshMiddleware(_Reporting, redirect.MetaRefreshMiddleware):
         except IgnoreRequest:
             self._controller.judge_error(request, climb, self._loop(), response.status)
             return response
-        return (isinstance(hop, Request) and self._as_hop(hop, request, climb)) or response
+        return (
+            isinstance(hop, Request) and self._as_hop(hop, request, response, climb)
+        ) or response

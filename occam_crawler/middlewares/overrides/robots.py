@@ -7,10 +7,9 @@ and takes a failure to mean that all is allowed.
 import asyncio
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from protego import Protego
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
@@ -19,15 +18,20 @@ from occam_crawler.about import NAME
 from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.access.policy.backoff import backoff
 from occam_crawler.access.policy.plan import AccessPlan
+from occam_crawler.access.robots import RobotsRules
 from occam_crawler.access.strategies import Strategy
-from occam_crawler.access.usage import content_signals
 from occam_crawler.errors import StorageError
 from occam_crawler.ladder.browser_checks import Load
 from occam_crawler.ladder.climb import TRUSTED_HOST, Clearance, Climb, climb_of
 from occam_crawler.ladder.exceptions import Fault, NotYet
 from occam_crawler.ladder.faults import as_fault
 from occam_crawler.ladder.pacing import check_pace
-from occam_crawler.ladder.robots_files import RobotsFile, RobotsFiles
+from occam_crawler.ladder.robots_files import (
+    RobotsFile,
+    RobotsFiles,
+    RobotsUnavailable,
+    says_try_later,
+)
 from occam_crawler.ladder.signals import host_evicted, sitemaps_named
 from occam_crawler.ladder.wiring import browser_checks_of, config_of, hosts_of, judge_of, scope_of
 from occam_crawler.middlewares.base import Component
@@ -39,6 +43,9 @@ from occam_crawler.store.scratch import ScratchTable
 _LIFETIME = 24 * 3600
 _TRIES = 3
 _FAILURE_LIFETIME = 600
+_WALL_LIFETIME = 60
+_REST_FACTOR = 10
+"""A host that was slow to fail is left alone for this many times as long as it took."""
 
 
 class _Means(NamedTuple):
@@ -52,12 +59,15 @@ class _Means(NamedTuple):
 @dataclass(frozen=True)
 class _Answer:
     expires_at: float
-    rules: Protego | None = None
+    rules: RobotsRules | None = None
     """None allows all, unless there is a fault."""
     fault: Fault | None = None
     failures: int = 0
     wall: AccessOutcome | None = None
-    """The file is behind it. All is allowed until a page has other means than those tried."""
+    """The file is behind it, and is asked for again when a page has other means than those tried.
+
+    Until then all is allowed, unless the wall's status says to try later.
+    """
     tried: frozenset[_Means] = frozenset()
 
 
@@ -73,8 +83,8 @@ class RobotsMiddleware(Component):
         self._is_guest = config.is_guest
         self._source = RobotsFiles(crawler, judge_of(crawler))
         # Never the request's own agent, or a browser's would escape the rules that name us.
-        own = crawler.settings["USER_AGENT"] if config.is_guest else None
-        self._name: str = crawler.settings["ROBOTSTXT_USER_AGENT"] or own or NAME
+        self._agent: str = crawler.settings["USER_AGENT"] or NAME
+        self._robots_agent: str | None = crawler.settings["ROBOTSTXT_USER_AGENT"]
         self._answers: dict[str, dict[str, _Answer]] = {}
         """By host, and then by origin."""
         self._files = ScratchTable("origin TEXT PRIMARY KEY, expires_at REAL, body BLOB")
@@ -98,12 +108,11 @@ class RobotsMiddleware(Component):
         while wall := (answer := await self._answer(origin, meta)).wall:
             clearance = self._hosts.server(climb.url).clearance_for(climb)
             means = _Means(climb.strategy, climb.plan.session, clearance)
-            if (
-                means == _Means()
-                and wall.reason == Reason.JS_CHALLENGE
-                and climb.plan.allows_probes
-            ):
+            is_check = wall.reason == Reason.JS_CHALLENGE and climb.plan.allows_probes
+            if is_check and means == _Means():
                 means = _Means(climb.plan.rung_for(Strategy.PLAYWRIGHT))
+            if is_check and answer.fault and means in answer.tried:  # No page will climb for it.
+                means = means._replace(rung=climb.plan.rung_for(Strategy.STEALTH))
             if origin not in self._loading:
                 if means in answer.tried or means.rung.needs_person:
                     return
@@ -134,7 +143,7 @@ class RobotsMiddleware(Component):
             ):
                 raise NotYet(answer.expires_at, str(fault))
             raise fault.with_traceback(None)
-        if answer.rules and path_of(url) != "/robots.txt" and not self._allows(answer.rules, url):
+        if answer.rules and path_of(url) != "/robots.txt" and not answer.rules.allows(url):
             self.crawler.stats.inc_value("robotstxt/forbidden")
             if climb and url != climb.fetch_url and looks_like_sign_in(url):
                 message = f"redirects to the sign-in page {url[:200]}"
@@ -149,8 +158,11 @@ class RobotsMiddleware(Component):
             self._loading[origin] = asyncio.create_task(self._load(origin, meta))
         return await asyncio.shield(self._loading[origin])
 
-    def _allows(self, rules: Protego, url: str) -> bool:
-        return rules.can_fetch(url.partition("#")[0], self._name)
+    def _agents(self, host: str) -> list[str]:
+        if self._robots_agent:
+            return [self._robots_agent]
+        own = self._plans.for_host(host).settings.user_agent or self._agent
+        return [own] if self._is_guest else [own, NAME]
 
     def _known(self, origin: str) -> _Answer:
         return self._answers.get(host_of(origin), {}).get(origin) or _Answer(0)
@@ -160,6 +172,7 @@ class RobotsMiddleware(Component):
 
     async def _load(self, origin: str, meta: dict[str, str]) -> _Answer:
         sql = "SELECT expires_at, body FROM scratch WHERE origin = ? AND expires_at > ?"
+        started_at = time.time()
         try:
             for expires_at, body in list(self._files.run(sql, [origin, time.time()])):
                 return self._take(origin, body, expires_at)
@@ -173,7 +186,7 @@ class RobotsMiddleware(Component):
             if self._is_guest and fault.reason == Reason.PROXY_ERROR:
                 # The request gets the same status, which is the project's affair.
                 return _Answer(0)
-            return self._remember(origin, self._failed(origin, fault))
+            return self._remember(origin, self._failed(origin, fault, time.time() - started_at))
         finally:
             del self._loading[origin]
 
@@ -191,10 +204,13 @@ class RobotsMiddleware(Component):
 
     def _keep(self, origin: str, file: RobotsFile, tried: set[_Means]) -> _Answer:
         expires_at = time.time() + _LIFETIME
-        if file.wall:
-            rules = self._known(origin).rules
-            answer = _Answer(expires_at, rules, wall=file.wall, tried=frozenset(tried))
-            return self._remember(origin, answer)
+        if file.wall or file.is_refused:
+            answer = _Answer(expires_at, self._known(origin).rules)
+            if file.wall and says_try_later(status := file.wall.http_status) and not answer.rules:
+                cause = RobotsUnavailable(f"status {status}, with a wall ({file.wall.label})")
+                failed = self._failed(origin, cause, 0)
+                answer = _Answer(time.time() + _WALL_LIFETIME, None, failed.fault, _TRIES)
+            return self._remember(origin, replace(answer, wall=file.wall, tried=frozenset(tried)))
         with suppress(StorageError):  # Then it is only asked for again.
             self._files.run(
                 "REPLACE INTO scratch VALUES (?, ?, ?)", [origin, expires_at, file.body]
@@ -203,26 +219,33 @@ class RobotsMiddleware(Component):
 
     def _take(self, origin: str, body: bytes, expires_at: float) -> _Answer:
         host, text = host_of(origin), body.decode("utf-8-sig", errors="replace")
-        self._hosts.content_signals(host)[origin] = content_signals(text, self._name)
-        return self._remember(origin, _Answer(expires_at, Protego.parse(text) if text else None))
+        rules = RobotsRules(text, self._agents(host)) if text else None
+        self._hosts.content_signals(host)[origin] = rules.content_signals if rules else ()
+        return self._remember(origin, _Answer(expires_at, rules))
 
     def _remember(self, origin: str, answer: _Answer) -> _Answer:
         pace = self._hosts.pace(host_of(origin))
         if answer.rules:
-            pace.crawl_delay = max(pace.crawl_delay, answer.rules.crawl_delay(self._name) or 0)
-            urls = list(answer.rules.sitemaps)
+            pace.crawl_delay = max(pace.crawl_delay, answer.rules.crawl_delay)
+            urls = answer.rules.sitemaps
             self.crawler.signals.send_catch_log(sitemaps_named, origin=origin, urls=urls)
         self._answers.setdefault(host_of(origin), {})[origin] = answer
         return answer
 
-    def _failed(self, origin: str, cause: Fault) -> _Answer:
+    def _failed(self, origin: str, cause: Fault, seconds: float) -> _Answer:
+        """URLs wait for the first tries. After those they fail at once, until the next try."""
         earlier = self._known(origin)
         if earlier.rules:  # The RFC lets a copy serve for as long as the file cannot be reached.
             return _Answer(time.time() + _FAILURE_LIFETIME, earlier.rules)
-        failures = earlier.failures + 1
+        plan = self._plans.for_host(host_of(origin))
+        asked = cause.retry_after if isinstance(cause, RobotsUnavailable) else 0.0
+        is_final = asked > plan.max_wait_seconds
+        failures = max(earlier.failures + 1, _TRIES * is_final)
         # Shorter than the policy's backoff, so that a URL's next attempt asks again.
-        wait = backoff(self._plans.for_host(host_of(origin)).delay_seconds, failures) * 0.9
+        wait = backoff(plan.delay_seconds, failures) * 0.9
+        if failures >= _TRIES:
+            rest = max(plan.delay_seconds, _REST_FACTOR * seconds)
+            wait = min(rest, _FAILURE_LIFETIME)
         message = f"not requested: {origin}/robots.txt failed: {cause}"
         fault = Fault(cause.reason, message, markers=(Flag.ROBOTS_TXT,))
-        lifetime = wait if failures < _TRIES else _FAILURE_LIFETIME
-        return _Answer(time.time() + lifetime, None, fault, failures)
+        return _Answer(time.time() + max(wait, asked), None, fault, failures)

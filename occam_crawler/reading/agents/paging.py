@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from occam_crawler.corpus.blocks import Block, blocks_of, plain_text
+from occam_crawler.masking import mask_urls
 from occam_crawler.reading.results import ReadResult
 
 _KEPT_CHARS = 40_000_000
@@ -24,7 +25,8 @@ class Heading(NamedTuple):
 
 class LongText:
     def __init__(self, result: ReadResult) -> None:
-        self.url, self.title, self.text = result.final_url, result.title, result.markdown or ""
+        self.url = mask_urls(result.final_url or "")
+        self.title, self.text = result.title, result.markdown or ""
         self.read_at = time.monotonic()
         starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
         blocks = blocks_of(self.text)

@@ -49,6 +49,8 @@ class SearchIndex:
             " ORDER BY bm25(passages, 2, 1) LIMIT ?"
         )
         pages = {x["url"]: x for x in lines if x["markdown_path"] and not x["duplicate_of"]}
+        if not pages:  # The crawl may not have made its folder yet.
+            return []
         with self._lock, closing(sqlite3.connect(self._folder / "search.db")) as index:
             with index:
                 self._update(index, pages)

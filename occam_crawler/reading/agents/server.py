@@ -22,6 +22,7 @@ _INSTRUCTIONS = (
     "URL. To find something on a site, use `crawl`, `crawl_status` and `crawl_search`."
 )
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
+_PROXY_HEADERS = (b"forwarded", b"via", b"x-forwarded-for", b"x-forwarded-host", b"x-real-ip")
 _MAX_REQUEST_BYTES = 2**18
 
 
@@ -37,8 +38,13 @@ def new_server(tools: Tools) -> MCPServer:
     return server
 
 
-def listen(host: str, port: int, token: str | None) -> socket.socket:
-    """Raise BadInput."""
+def listen(host: str, port: int, names: Sequence[str], token: str | None) -> socket.socket:
+    """Raise BadInput if others could reach it with no token, by its address or by its `names`."""
+    if not token and (others := [name for name in names if name not in _LOOPBACK_NAMES]):
+        raise BadInput(
+            f"--allow-host {others[0]} lets other machines in, so set a bearer token in "
+            "OCCAM_MCP_TOKEN"
+        )
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         if not (token or ip_address(address[0]).is_loopback):
@@ -63,7 +69,7 @@ async def serve_http(
         max_request_body_size=_MAX_REQUEST_BYTES,
     )
     config = uvicorn.Config(
-        _with_token(app, token) if token else app,
+        _with_token(app, token) if token else _unless_forwarded(app),
         log_config=None,
         access_log=False,
         timeout_graceful_shutdown=1,
@@ -77,5 +83,16 @@ def _with_token(app: ASGIApp, token: str) -> ASGIApp:
         is_known = scheme.lower() == b"bearer" and compare_digest(given, token.encode())
         refusal = PlainTextResponse("A bearer token is needed", 401, {"WWW-Authenticate": "Bearer"})
         await (app if is_known or scope["type"] == "lifespan" else refusal)(scope, receive, send)
+
+    return guarded
+
+
+def _unless_forwarded(app: ASGIApp) -> ASGIApp:
+    """A proxy can rewrite Host to a loopback name, but most say that they have passed it on."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        is_forwarded = any(name in _PROXY_HEADERS for name, _ in scope.get("headers", ()))
+        refusal = PlainTextResponse("Behind a proxy, the server needs OCCAM_MCP_TOKEN", 403)
+        await (refusal if is_forwarded else app)(scope, receive, send)
 
     return guarded

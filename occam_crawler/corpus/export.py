@@ -1,0 +1,133 @@
+"""An export's rows: all of them, or what has to change in an index."""
+
+import json
+from collections.abc import AsyncIterator, Sequence
+
+from occam_crawler.access.build import build_of
+from occam_crawler.corpus.rows import Row, Rows, deletion
+from occam_crawler.corpus.stored import Corpus
+from occam_crawler.masking import mask_urls
+from occam_crawler.store.captures import Earlier, StoredRecord
+from occam_crawler.store.exports import Entry, Ledger, PageRows
+from occam_crawler.store.lines import ManifestLine
+from occam_crawler.store.work import digest
+
+_BATCH_PAGES, _BATCH_BYTES = 100, 2**23
+_IN_A_ROW = ("url", "title", "metadata", "content_type", "text_hash", "content_hash")
+_UNSENT = ""
+"""In place of a row's hash, it makes the row news again as soon as its text can be read."""
+
+
+class Export:
+    def __init__(self, corpus: Corpus, rows: Rows) -> None:
+        self._corpus = corpus
+        self._rows = rows
+
+    async def tracked(self, ledger: Ledger, *, only_changes: bool) -> AsyncIterator[Row]:
+        """Yield every row, or only the upserts and deletions that are news to the ledger's file."""
+        async for batch in self._batches():
+            entries = await ledger.entries([stored.key for stored in batch])
+            first_seen = [stored.key for stored in batch if stored.key not in entries]
+            earlier = await self._corpus.history.of_each(first_seen)
+            pages, made = {}, {}
+            for stored in batch:
+                key, entry = stored.key, entries.get(stored.key, Entry())
+                line = self._rows.indexed(stored.record)
+                is_due = not only_changes or any(map(ledger.is_news, entry.rows.values()))
+                if entry.signature != _signature(line) or is_due or earlier.get(key):
+                    pages[key], made[key] = await self._read(
+                        stored, line, entry, earlier.get(key, ())
+                    )
+            for key, entry in (await ledger.update(pages)).items():
+                rows = _news(ledger, entry, made[key]) if only_changes else list(made[key].values())
+                self._rows.counts["pages"] += bool(rows)
+                for row in rows:
+                    yield row
+        left = await ledger.without_record()
+        emptied = await ledger.update({key: PageRows(e.url, None, {}) for key, e in left.items()})
+        for entry in emptied.values() if only_changes else ():
+            for row in _news(ledger, entry, {}):
+                yield row
+
+    async def since(self, number: int) -> AsyncIterator[Row]:
+        """Yield what takes an index from any state that it can have had since a pass to today's."""
+        if number == 0:
+            async for each in self._corpus.records.all():
+                for row in await self._changes(each.key, each, [Earlier(None)]):
+                    yield row
+            return
+        async for key, earlier in self._corpus.history.since(number):
+            for row in await self._changes(key, await self._corpus.records.get(key), earlier):
+                yield row
+
+    async def _batches(self) -> AsyncIterator[list[StoredRecord]]:
+        batch, size = [], 0
+        async for stored in self._corpus.records.all():
+            batch.append(stored)
+            size += stored.record.capture.size if stored.record.capture else 0
+            if len(batch) >= _BATCH_PAGES or size >= _BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+        yield batch
+
+    async def _read(
+        self,
+        stored: StoredRecord,
+        line: ManifestLine | None,
+        entry: Entry,
+        earlier: Sequence[Earlier],
+    ) -> tuple[PageRows, dict[str, Row]]:
+        url = mask_urls(stored.record.line["url"])
+        text = await self._corpus.markdown(stored) if line or earlier else None
+        if line and text is None:
+            self._rows.counts["lost"] += 1
+            return PageRows(
+                url, "", {i: _UNSENT for i, r in entry.rows.items() if r.hash is not None}
+            ), {}
+        rows = self._now(stored.key, line, text)
+        states = self._rows.of_earlier(stored.key, earlier, stored.record, text)
+        hashes: dict[str, str | None] = {row_id: None for state in states for row_id in state}
+        hashes |= {row_id: digest(json.dumps(row)) for row_id, row in rows.items()}
+        return PageRows(url, _signature(line), hashes), rows
+
+    async def _changes(
+        self, key: str, stored: StoredRecord | None, earlier: Sequence[Earlier]
+    ) -> list[Row]:
+        record = stored.record if stored else None
+        line = self._rows.indexed(record)
+        text = await self._corpus.markdown(stored) if stored and stored.record.capture else None
+        if line and text is None:
+            self._rows.counts["lost"] += 1
+            return []
+        now, states = self._now(key, line, text), self._rows.of_earlier(key, earlier, record, text)
+        stale = {i: row["url"] for state in states for i, row in state.items() if i not in now}
+        rows = [deletion(i, url) for i, url in stale.items()] + [
+            {"op": "upsert", **row}
+            for i, row in now.items()
+            if not all(_is_same(row, state.get(i)) for state in states)
+        ]
+        self._rows.counts["pages"] += bool(rows)
+        return rows
+
+    def _now(self, key: str, line: ManifestLine | None, text: str | None) -> dict[str, Row]:
+        if not (line and text):
+            return {}
+        has_anchors = self._rows.options.chunk_chars and line["html_path"]
+        return self._rows.of(
+            key, line, text, self._corpus.files.source_of(line) if has_anchors else None
+        )
+
+
+def _signature(line: ManifestLine | None) -> str | None:
+    return digest(json.dumps([build_of(__package__), *map(line.get, _IN_A_ROW)])) if line else None
+
+
+def _news(ledger: Ledger, entry: Entry, rows: dict[str, Row]) -> list[Row]:
+    news = {row_id: state for row_id, state in entry.rows.items() if ledger.is_news(state)}
+    deleted = [deletion(row_id, entry.url) for row_id, state in news.items() if state.hash is None]
+    return deleted + [{"op": "upsert", **row} for row_id, row in rows.items() if row_id in news]
+
+
+def _is_same(row: Row, other: Row | None) -> bool:
+    """An earlier state has no HTML to give its anchors."""
+    return other is not None and all(other[k] == v for k, v in row.items() if k != "anchor")

@@ -1,0 +1,53 @@
+"""The end of a pass: each doubtful result is released, or held back by the brake."""
+
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from typing import Any
+
+from occam_crawler.corpus.brake import held_back
+from occam_crawler.corpus.stored import Corpus
+from occam_crawler.store.captures import StoredRecord
+from occam_crawler.store.doubts import Decided
+from occam_crawler.store.history import Amendment
+from occam_crawler.store.lines import ManifestLine
+
+
+async def settle_doubts(corpus: Corpus) -> None:
+    """Do nothing while the pass has URLs left."""
+    if (await corpus.records.progress())[1]:
+        return
+    await corpus.doubts.decide(held_back)
+    async for page in corpus.doubts.to_hold():
+        decided = {each.key: each for each in page}
+        records = await corpus.records.each(list(decided))
+        await corpus.history.amend([_held(corpus, r, decided[r.key]) for r in records])
+    await corpus.doubts.release()
+    await put_released_in_place(corpus)
+
+
+async def put_released_in_place(corpus: Corpus) -> None:
+    """Give released pages their files. A run can stop between a release and this."""
+    async for keys in corpus.doubts.keys_in("released"):
+        for stored in await corpus.records.each(keys):
+            if stored.record.standing and stored.record.saved["worker"] == corpus.worker:
+                corpus.files.restore(stored.record.saved)
+        await corpus.doubts.mark_placed(keys)
+
+
+async def settled_lines(corpus: Corpus) -> AsyncIterator[ManifestLine]:
+    """Yield, once, the manifest lines of this worker's results that had to wait."""
+    async for keys in corpus.doubts.keys_in("held", "placed"):
+        for stored in await corpus.records.each(keys):
+            yield stored.record.line
+        await corpus.doubts.mark_delivered(keys)
+
+
+def _held(corpus: Corpus, stored: StoredRecord, decided: Decided) -> Amendment:
+    """Say why in the record, and keep the page that was not believed as evidence."""
+    line: Any = {**stored.record.line, "held_back": decided.loss}
+    shown = decided.proposal.record.line if decided.proposal else None
+    if shown and shown["html_path"] and (html := corpus.files.source_of(shown)):
+        *earlier, last = line["attempts"]
+        path = corpus.folder.save_evidence(line["url"], last["attempt_index"], True, html)
+        line["attempts"] = [*earlier, last | {"evidence_path": path}]
+    return Amendment(stored, replace(stored.record, line=line))

@@ -1,0 +1,188 @@
+"""Masking secrets. Everything that logs, reports, exports or raises does it through this module.
+
+There are three strengths, since the more is masked, the more honest text is hit:
+
+- `mask`, for messages: secrets in URLs, header lines, keys, and the values given to `remember`.
+- `mask_urls`, for data such as a manifest line: only secrets in URLs.
+- `mask_values`, for a page's text: only the given values, so a manual's examples stay as they are.
+"""
+
+import logging
+import re
+import traceback
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from hashlib import blake2b
+from typing import Any, AnyStr
+from urllib.parse import unquote
+
+MASK = "***"
+
+_SHORTEST_VALUE = 8
+"""A shorter value could be a word of the page's own."""
+_UNGUESSABLE = 20
+_MAX_REMEMBERED = 500
+
+_SECRET_NAME = re.compile(
+    r"token|secret|pass(word|wd|phrase)|credential|signature$|cookie$|jwt|bearer"
+    r"|(api|access|auth|private|subscription|license|app|secret)[_.-]?key|sess(ion)?[_.-]?(id|key)"
+    r"|(^|[_.-])(auth(ori[sz]ation|entication)?|pass|pwd?|sig|hmac)$|^x-.*(auth|key|session)",
+    re.IGNORECASE,
+)
+_PAGING_NAME = re.compile(r"page|next|prev|continuation|cursor|tokeni[sz]|tokens", re.IGNORECASE)
+_SECRET_IF_RANDOM = ("key", "code", "session", "ticket")
+_RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w.~+/=%-]{16,}", re.ASCII)
+
+_USERINFO = re.compile(r"""(?<=://)(?:([^\s/?#@:"'\\]*:)([^\s/?#"\\]+)|([\w.~%-]{16,}))(?=@)""")
+_PARAMETER = re.compile(
+    r"""(?:(?<=[?&;#])|^)([\w.-]{1,60})=((?:(?![?;][\w.-]{1,60}=)[^\s&#"'<>\\])*)"""
+)
+_NESTED_PARAMETER = re.compile(
+    r"""(?:(?<=%3F)|(?<=%26))([\w.-]{1,60})%3D((?:(?!%26)[^\s&#"'<>\\])*)""", re.IGNORECASE
+)
+_AFTER_A_URL = ".,:;)]"
+
+_NAMED_VALUE = re.compile(
+    r"""(?<![\w?&;#-])([a-zA-Z][\w-]{1,60})\\?["']?\s*[:=]\s*\[?b?\\?["']?([^"'\n\\]+)"""
+)
+_IN_A_MESSAGE = re.compile(
+    r"(\b(?:bearer|basic|token|authorization|x-[\w-]+|[\w-]*api-?key)[ \t]+)"
+    r"(?=[\w.~+/=-]*[\d_=-])[\w.~+/=-]{8,}"
+    r"|(PRIVATE KEY-----)(?s:.*)"
+    r"""|(?<![^\s'"])([\w.-]+:)(?!//)(?<!mailto:)[^\s'"]+(?=@)""",
+    re.IGNORECASE,
+)
+_COOKIE_NAME = re.compile(r"(set-)?cookie", re.IGNORECASE)
+_CONTENT_FIELDS = ("markdown", "text")
+
+_remembered: dict[str, None] = {}
+_masked_loggers: set[str] = set()
+
+
+def is_secret(name: str, value: str) -> bool:
+    """Say whether a header or a setting holds a secret, by its name or by its value."""
+    return bool(value) and (_is_secret_name(name) or mask(f"{name} {value}") != f"{name} {value}")
+
+
+def remember(values: Iterable[str]) -> None:
+    """Have `mask` hide these values wherever they turn up, as when a server echoes a header."""
+    for value in values:
+        for part in re.findall(r"[^\s;,=]{12,}", value):
+            _remembered[part] = None
+    while len(_remembered) > _MAX_REMEMBERED:
+        del _remembered[next(iter(_remembered))]
+
+
+def remember_secret_headers(headers: Mapping[str, Any]) -> None:
+    remember(str(value) for name, value in headers.items() if is_secret(name, str(value or "")))
+
+
+def remembered() -> list[str]:
+    return list(_remembered)
+
+
+def secrets_in(*urls: str) -> tuple[str, ...]:
+    """Return the passwords and tokens in some URLs, for `mask_values`."""
+    found = []
+    for url in urls:
+        if "@" in url:
+            found += [each[2] or each[3] for each in _USERINFO.finditer(url)]
+        for pattern in (_PARAMETER, _NESTED_PARAMETER) if "=" in url else ():
+            found += [v for name, v in pattern.findall(url) if _is_secret_parameter(name, v)]
+    spellings = {spelling for value in found for spelling in (value, unquote(value))}
+    return tuple(sorted(s for s in spellings if len(s) >= _SHORTEST_VALUE and MASK not in s))
+
+
+def mask_values(text: AnyStr, values: Iterable[str]) -> AnyStr:
+    for value in values:
+        if isinstance(text, bytes):
+            text = text.replace(value.encode(errors="replace"), _stand_in(value).encode())
+        else:
+            text = text.replace(value, _stand_in(value))
+    return text
+
+
+def mask_urls(text: str) -> str:
+    """Mask the passwords and tokens of the URLs in a text. JSON stays valid."""
+    if "@" in text:
+        text = _USERINFO.sub(lambda found: (found[1] or "") + MASK, text)
+    if "=" in text:
+        text = _PARAMETER.sub(_masked_parameter, text)
+        if "%3" in text:
+            text = _NESTED_PARAMETER.sub(_masked_parameter, text)
+    return text
+
+
+def mask_data(data: Any) -> Any:
+    """Return plain data with its URLs masked. The fields that hold a page's text are left alone."""
+    if isinstance(data, Mapping):
+        return {k: v if k in _CONTENT_FIELDS else mask_data(v) for k, v in data.items()}
+    if isinstance(data, list | tuple):
+        return [mask_data(each) for each in data]
+    return mask_urls(data) if isinstance(data, str) else data
+
+
+def mask(message: str) -> str:
+    """Mask all that may be a secret in a log line or an error."""
+    message = mask_values(mask_urls(message), remembered())
+    message = _IN_A_MESSAGE.sub(lambda found: "".join(found.groups("")) + MASK, message)
+    parts, start = [], 0
+    while found := _NAMED_VALUE.search(message, start):
+        is_hidden = _is_secret_line(found[1], found[2])
+        parts.append(message[start : found.start(2)] + MASK * is_hidden)
+        start = found.end() if is_hidden else found.start(2)
+    return "".join((*parts, message[start:]))
+
+
+def mask_logs(*loggers: str) -> None:
+    """Mask what some top-level loggers say, before any handler sees it."""
+    if not _masked_loggers:
+        make_record = logging.getLogRecordFactory()
+        logging.setLogRecordFactory(lambda *a, **kw: _masked_record(make_record(*a, **kw)))
+    _masked_loggers.update(loggers)
+
+
+def _masked_record(record: logging.LogRecord) -> logging.LogRecord:
+    if str(record.name).partition(".")[0] in _masked_loggers:
+        try:
+            message = record.getMessage()
+        except (TypeError, ValueError, KeyError):  # The handler reports a broken format.
+            return record
+        if (masked := mask(message)) != message:
+            record.msg, record.args = masked, ()
+        if record.exc_info and record.exc_info[1]:
+            lines = "".join(traceback.format_exception(*record.exc_info))
+            record.exc_text = mask(lines.removesuffix("\n"))
+    return record
+
+
+@lru_cache(maxsize=1024)
+def _is_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name)) and not _PAGING_NAME.search(name)
+
+
+def _is_secret_parameter(name: str, value: str) -> bool:
+    is_random = name.lower() in _SECRET_IF_RANDOM and _RANDOM.fullmatch(value)
+    return bool(value) and not value.startswith(MASK) and bool(_is_secret_name(name) or is_random)
+
+
+def _is_secret_line(name: str, value: str) -> bool:
+    """Tell `X-Api-Key: k3y` from a sentence such as `OCCAM_MCP_TOKEN: expected a string`."""
+    if _COOKIE_NAME.fullmatch(name):
+        return "=" in value
+    is_sentence = re.match(r"(?!bearer|basic|token)[a-z]+ ", value, re.IGNORECASE)
+    return _is_secret_name(name) and not is_sentence
+
+
+def _masked_parameter(found: re.Match[str]) -> str:
+    value = found[2].rstrip(_AFTER_A_URL)
+    if not _is_secret_parameter(found[1], value):
+        return found[0]
+    return f"{found[0].removesuffix(found[2])}{_stand_in(value)}{found[2][len(value) :]}"
+
+
+def _stand_in(value: str) -> str:
+    """A long value leaves a short tag, so that URLs which differ only in it stay distinct."""
+    if len(value) < _UNGUESSABLE:
+        return MASK
+    return MASK + blake2b(value.encode(errors="replace"), digest_size=3).hexdigest()

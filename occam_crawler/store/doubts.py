@@ -1,0 +1,192 @@
+"""The results that wait for the end of a pass, since they may be part of an outage.
+
+Until then the URL's record says `unreachable` and keeps its last capture, and the result is stored
+here as a proposal. So wherever a pass is stopped, no good copy has been given up.
+"""
+
+import json
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import NamedTuple
+
+from occam_crawler.store import history
+from occam_crawler.store.captures import Doubt, Earlier, Record, Result
+from occam_crawler.store.database import Database, Transaction, marks
+from occam_crawler.store.lines import Change, Loss, to_json
+from occam_crawler.store.work import NoteKind, UnitOfWork
+
+_PAGE = 50
+
+
+@dataclass(frozen=True)
+class SitePass:
+    """What one pass found on a site."""
+
+    site: str
+    doubts: dict[str, Doubt]
+    """By key."""
+    sound_urls: list[str]
+    """The distinct pages that were captured before, and answered as themselves."""
+    standing: int
+    """The distinct pages that the site has in an export, asked for or not."""
+    repeats: set[str]
+    """The fingerprints of short texts that stand at many URLs."""
+    accepted_hosts: set[str]
+
+
+Judge = Callable[[SitePass], dict[str, str]]
+"""Returns the keys of the doubts to hold back, each with its `Loss`."""
+
+
+class Decided(NamedTuple):
+    key: str
+    loss: str
+    proposal: Result | None
+
+
+class Doubts:
+    def __init__(self, database: Database, worker: str | None) -> None:
+        self._database = database
+        self._worker = worker or ""
+
+    async def decide(self, judge: Judge) -> None:
+        """Mark every open doubt as one to hold or to release. The first worker to come does it."""
+        sql = "SELECT DISTINCT site FROM doubts WHERE state = 'open'"
+        for (site,) in await self._database.transact(lambda t: t.run(sql)):
+            await self._database.transact(lambda t, site=site: _decide(t, site, judge))  # type: ignore[misc]
+
+    async def to_hold(self) -> AsyncIterator[list[Decided]]:
+        while page := await self._database.transact(lambda t: _decided(t, "to_hold")):
+            yield page
+            keys = [each.key for each in page]
+            await self._database.transact(lambda t, keys=keys: _close(t, keys, "held"))  # type: ignore[misc]
+
+    async def release(self) -> None:
+        """Put each proposal that is to be released in the place of its URL's record."""
+
+        def work(transaction: Transaction) -> bool:
+            transaction.lock("doubts")
+            page = _decided(transaction, "to_release")
+            results = [(each.key, each.proposal) for each in page if each.proposal]
+            history.store_results(transaction, history.latest_pass(transaction), results)
+            _close(transaction, [each.key for each in page], "released")
+            return bool(page)
+
+        while await self._database.transact(work):
+            pass
+
+    async def keys_in(self, *states: str) -> AsyncIterator[list[str]]:
+        """Yield the keys of this worker's doubts in some states, if no feed has had their items."""
+        sql = (
+            "SELECT key FROM doubts WHERE state = ? AND key > ? AND worker = ? AND is_delivered = 0"
+            " ORDER BY key LIMIT ?"
+        )
+        for state in states:
+            values = [state, "", self._worker, _PAGE]
+            while rows := await self._select(sql, values):
+                yield [key for (key,) in rows]
+                values[1] = rows[-1][0]
+
+    async def mark_placed(self, keys: Sequence[str]) -> None:
+        await self._database.transact(lambda transaction: _close(transaction, keys, "placed"))
+
+    async def mark_delivered(self, keys: Sequence[str]) -> None:
+        await self._select(f"UPDATE doubts SET is_delivered = 1 WHERE key IN {marks(keys)}", keys)
+
+    async def held_urls(self, site: str) -> list[str]:
+        rows = await self._select(
+            "SELECT doubt FROM doubts WHERE site = ? AND state IN ('open', 'held')", [site]
+        )
+        return [json.loads(doubt)["url"] for (doubt,) in rows]
+
+    async def _select(self, sql: str, values: Sequence[object]) -> list[tuple[str, ...]]:
+        return await self._database.transact(lambda transaction: transaction.run(sql, values))
+
+
+def replace_doubts(transaction: Transaction, number: int, units: Sequence[UnitOfWork]) -> None:
+    """Store the doubts of some finished URLs in the place of any that they had."""
+    ended = [(unit.lease.key, unit) for unit in units if unit.lease and unit.record]
+    before = {}
+    if keys := [key for key, unit in ended if unit.lease and unit.lease.previous]:
+        sql = f"DELETE FROM doubts WHERE key IN {marks(keys)} RETURNING key, state, doubt"
+        before = {key: _doubt(d) for key, state, d in transaction.run(sql, keys) if state == "held"}
+    rows = []
+    for key, unit in ended:
+        if (doubt := unit.doubt) and (record := unit.record):
+            # A notice is no more the page for being shown at fewer URLs than last time.
+            held = before.get(key)
+            if held and held.loss == doubt.loss == Loss.SAME_TEXT and held.notice == doubt.notice:
+                doubt = replace(doubt, is_certain=True)
+            line, proposal = record.line, unit.proposal
+            stored = (
+                to_json(asdict(doubt)),
+                proposal and _dump(proposal),
+                proposal and proposal.warc,
+            )
+            rows.append((key, line["site"], number, line["worker"] or "", *stored))
+    if rows:
+        transaction.run_many("INSERT INTO doubts VALUES (?, ?, ?, 'open', ?, 0, ?, ?, ?)", rows)
+
+
+def _decide(transaction: Transaction, site: str, judge: Judge) -> None:
+    transaction.lock("doubts")
+    number = history.latest_pass(transaction).number
+    sql = "SELECT key, state, doubt FROM doubts WHERE site = ? AND (pass = ? OR state = 'open')"
+    rows = transaction.run(sql, [site, number])
+    if not (open_keys := [key for key, state, _ in rows if state == "open"]):
+        return
+    doubts = {key: _doubt(doubt) for key, _, doubt in rows}
+    pages = "records.site = ? AND text_key IS NOT NULL AND duplicate_of IS NULL"
+    sound = transaction.run(
+        f"SELECT url FROM records JOIN urls USING (key) WHERE {pages}"
+        " AND pass = ? AND change IN (?, ?)",
+        [site, number, Change.UNCHANGED.value, Change.CHANGED.value],
+    )
+    standing = transaction.run(f"SELECT count(*) FROM records WHERE {pages}", [site])[0][0]
+
+    def noted(kind: NoteKind) -> set[str]:
+        sql = "SELECT name FROM notes WHERE site = ? AND kind = ?"
+        return {name for (name,) in transaction.run(sql, [site, kind.value])}
+
+    notes = noted(NoteKind.REPEAT), noted(NoteKind.ACCEPTED_LOSS)
+    held = judge(SitePass(site, doubts, [url for (url,) in sound], standing, *notes))
+    transaction.run_many(
+        "UPDATE doubts SET state = ?, doubt = ? WHERE key = ?",
+        [
+            (
+                "to_hold" if key in held else "to_release",
+                to_json(asdict(doubts[key]) | {"loss": held.get(key, doubts[key].loss)}),
+                key,
+            )
+            for key in open_keys
+        ],
+    )
+
+
+def _decided(transaction: Transaction, state: str) -> list[Decided]:
+    sql = "SELECT key, doubt, proposal, warc FROM doubts WHERE state = ? ORDER BY key LIMIT ?"
+    return [
+        Decided(key, _doubt(doubt).loss, _load(proposal, warc) if proposal else None)
+        for key, doubt, proposal, warc in transaction.run(sql, [state, _PAGE])
+    ]
+
+
+def _close(transaction: Transaction, keys: Sequence[str], state: str) -> None:
+    sql = f"UPDATE doubts SET state = ?, proposal = NULL, warc = NULL WHERE key IN {marks(keys)}"
+    transaction.run(sql, [state, *keys])
+
+
+def _doubt(text: str) -> Doubt:
+    return Doubt(**json.loads(text))
+
+
+def _dump(result: Result) -> str:
+    earlier = result.earlier
+    before = earlier and [earlier.record and earlier.record.dump(), earlier.markdown, earlier.diff]
+    return json.dumps([result.record.dump(), before, result.markdown])
+
+
+def _load(text: str, warc: bytes | None) -> Result:
+    record, before, markdown = json.loads(text)
+    earlier = before and Earlier(before[0] and Record.load(*before[0]), *before[1:])
+    return Result(Record.load(*record), earlier, markdown, warc)
