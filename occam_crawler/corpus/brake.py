@@ -50,7 +50,8 @@ def held_back(found: SitePass) -> dict[str, str]:
             doubt.loss == Loss.SAME_TEXT and alike[doubt.likeness] >= _PAGES_TO_PROVE_A_NOTICE
         )
         if doubt.is_certain or is_notice or is_down(doubt):
-            held[key] = doubt.loss
+            is_one_of_many = doubt.loss == Loss.SHRUNK and alike[doubt.likeness] > 1
+            held[key] = Loss.SAME_TEXT if is_one_of_many else doubt.loss
         elif is_signed_out:
             held[key] = Loss.SESSION
     # The notice is no page at any other URL either, such as one that used to be a dead link.

@@ -55,7 +55,8 @@ def doubt_of_page(
     if has_new_failure and kept < _NEARLY_ALL:
         return replace(doubt, loss=Loss.REQUEST_FAILED, is_certain=True)
     if difference and difference.has_shrunk:
-        return replace(doubt, loss=Loss.REDIRECT if has_moved else Loss.SHRUNK, is_certain=True)
+        loss = Loss.REDIRECT if has_moved else Loss.SHRUNK
+        return replace(doubt, loss=loss, likeness=difference.news, is_certain=True)
     if kept >= MOST and analysis.title == old.line["title"] and not has_moved:
         return None
     likeness = analysis.text_key

@@ -220,7 +220,7 @@ class Recorder:
             is_gone=False,
             conditions=conditions_in(page.headers) if has_conditions else {},
             failed_requests=_failed_requests(leased),
-            **rules._asdict(),
+            **vars(rules),
         )
         is_elsewhere = doubt and doubt.loss == Loss.REDIRECT and comparison.difference
         if (

@@ -1,9 +1,8 @@
 """What a 304 can vouch for. It says that the bytes are the same, and nothing about our rules."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple
 
 from scrapy.settings import BaseSettings
 
@@ -25,7 +24,8 @@ from occam_crawler.store.work import digest
 _VALIDATORS = {"If-None-Match": "etag", "If-Modified-Since": "last-modified"}
 
 
-class Rules(NamedTuple):
+@dataclass(frozen=True)
+class Rules:
     """Hashes of the configuration, as the fields of a `Capture` have them."""
 
     asked_with: str

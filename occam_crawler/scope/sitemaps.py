@@ -58,7 +58,7 @@ def _read_list(body: bytes) -> Sitemap:
 
 def _read_xml(body: bytes) -> Sitemap:
     sitemap = Sitemap()
-    if b"\0" not in body[:4]:  # UTF-16 is left as it is.
+    if b"\0" not in body[:4] and b"<!ENTITY" not in body:  # Not UTF-16, and not its own entities.
         body = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body)
     entries = etree.iterparse(BytesIO(body), tag=_ENTRIES, recover=True, resolve_entities=False)
     try:

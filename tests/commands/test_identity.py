@@ -3,11 +3,15 @@
 import json
 import shutil
 import subprocess
-from base64 import b64decode, urlsafe_b64encode
+from base64 import b64decode, b64encode, urlsafe_b64decode, urlsafe_b64encode
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from http_message_signatures import HTTPMessageVerifier, HTTPSignatureKeyResolver, InvalidSignature
+from http_message_signatures.algorithms import ED25519
+from requests import Request
 
 from occam_crawler.identity.signing import Signer
 from tests.support import pages
@@ -118,3 +122,61 @@ def test_the_drafts_dictionary_form_covers_its_member():
         f'"@signature-params": {headers["Signature-Input"].removeprefix("sig1=")}'
     )
     key.public_key().verify(b64decode(headers["Signature"][6:-1]), base.encode())
+
+
+class OneKey(HTTPSignatureKeyResolver):
+    def __init__(self, directory):
+        (self.jwk,) = directory["keys"]
+
+    def resolve_public_key(self, key_id):
+        assert key_id == self.jwk["kid"]
+        return Ed25519PublicKey.from_public_bytes(urlsafe_b64decode(self.jwk["x"] + "="))
+
+
+def test_another_rfc_9421_verifier_accepts_ours_and_a_page_signs_nothing_for_others(
+    web, place, browser
+):
+    key = place.json("identity", "create", "key.pem")["path"]
+    body = place.scrapy("identity", "directory", key).stdout
+    other = web({"*": "ok"}, "127.0.0.2")
+    calls = [
+        f"fetch('{url}', {{method: 'POST', mode: 'no-cors'}})"
+        for url in ("/own", other.url("/post"))
+    ]
+    calls.append(f"fetch('{other.url('/get')}', {{mode: 'no-cors'}})")
+    body_html = pages.script_text(pages.article_body("A"))
+    draw = f"Promise.all([{', '.join(calls)}]).then(() => root.innerHTML = {body_html})"
+    site = web(
+        {"/": pages.document("App", f"<div id=root></div><script>{draw}</script>"), "/own": "ok"}
+    )
+    settings = {
+        "OCCAM_SIGNING_KEY": key,
+        "OCCAM_SIGNATURE_AGENT": AGENT,
+        "OCCAM_ALLOW_PRIVATE": other.host,
+    }
+    place.scrapy(*place.crawl_command(site.url(), settings)[0])
+    assert [hit.headers["Signature"] for hit in other.hits()] == [None, None]
+
+    verifier = HTTPMessageVerifier(
+        signature_algorithm=ED25519, key_resolver=OneKey(json.loads(body))
+    )
+    assert {hit.method for hit in site.log} == {"GET", "POST"}
+    for hit in site.log:
+        (result,) = verifier.verify(
+            Request(hit.method, site.url(hit.path), dict(hit.headers)).prepare()
+        )
+        assert result.parameters["tag"] == "web-bot-auth"
+    with pytest.raises(InvalidSignature):
+        verifier.verify(Request("GET", other.url(), dict(site.log[-1].headers)).prepare())
+
+    directory = ["identity", "directory", key, "--headers"]
+    headers = place.json(*directory, f"-sOCCAM_SIGNATURE_AGENT={AGENT}")
+    assert (
+        headers["Content-Digest"]
+        == f"sha-256=:{b64encode(sha256(body.encode()).digest()).decode()}:"
+    )
+    assert '("@authority";req "content-digest")' in headers["Signature-Input"]
+    assert (
+        "https"
+        in place.scrapy(*directory, "-sOCCAM_SIGNATURE_AGENT=http://a.test", status=2).stderr
+    )

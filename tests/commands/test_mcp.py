@@ -94,6 +94,7 @@ def test_an_agent_reads_in_parts_and_searches_a_crawl(web, place, transport):
             )
 
             name = (await call(client, "crawl", seeds=[site.url()], allow_paths=["/docs/**"]))["id"]
+            assert (await call(client, "crawl_search", id=name, query="zeppelin"))["passages"] == []
             status = await call(client, "crawl_status", id=name, wait_seconds=50)
             assert (status["state"], status["captured"]) == ("finished", 3)
             assert [failure["reason"] for failure in status["failures"]] == ["login_required"]
@@ -141,7 +142,8 @@ def test_an_agents_arguments_reach_no_private_address_or_file_and_pass_no_cap(we
 
 @pytest.mark.server
 def test_http_checks_the_host_the_origin_and_the_token(place):
-    assert "OCCAM_MCP_TOKEN" in place.scrapy("mcp", "--http", "--host=0.0.0.0", status=2).stderr
+    for option in ("--host=0.0.0.0", "--allow-host=tools.test"):
+        assert "OCCAM_MCP_TOKEN" in place.scrapy("mcp", "--http", option, status=2).stderr
     port, env = free_port(), os.environ | {"OCCAM_MCP_TOKEN": TOKEN}
     hello = {
         "protocolVersion": "2025-06-18",
@@ -162,3 +164,5 @@ def test_http_checks_the_host_the_origin_and_the_token(place):
         assert status(Authorization="Bearer wrong") == 401
         assert [status(Host="evil.test"), status(Origin="http://evil.test")] == [421, 403]
         assert "cannot listen" in place.scrapy("mcp", "--http", "--port", port, status=2).stderr
+    with running(command(place, "--http", "--port", port), port):
+        assert [status(), status(**{"X-Forwarded-For": "203.0.113.9"})] == [200, 403]

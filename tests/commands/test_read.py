@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 
 import occam_crawler
+from occam_crawler.sources.npm_config import public_registry
 from tests.support import pages
 from tests.support.system import require
 from tests.support.web import Reply, redirect, text
@@ -96,19 +97,24 @@ def test_npm_permalinks_come_from_the_registry(web, place):
     )
 
 
-def test_without_base_url_the_registry_is_npms_own(web, place):
+def test_without_base_url_the_registry_is_never_the_users_own(web, place, monkeypatch):
     require("npm")
+    private = "https://private.test/"
+    npmrc = place.write(".npmrc", f"registry={private}\n")
+    place.write("package.json", "{}")
+    monkeypatch.chdir(place.path)
+    for name in ("npm_config_userconfig", "NPM_CONFIG_GLOBALCONFIG"):
+        monkeypatch.setenv(name, str(npmrc))
+    monkeypatch.setenv("NPM_CONFIG_REGISTRY", private)
+    registry = public_registry.__wrapped__()
+    assert registry.startswith("https://registry.") and "private" not in registry
+
     site = web({"*": pages.shell()})
-    registry = web({"/left-pad/latest": as_json(LEFT_PAD)}, "127.0.0.2")
     flags = place.flags(
         PRIVATE, {"127.0.0.1": {"source": {"adapter": "npm"}, "backend_policy": "http"}}
     )
     read = ["read", site.url("/package/left-pad"), *flags]
-    unset = {"npm_config_registry": None, "NPM_CONFIG_REGISTRY": None}
-    config = {"npm_config_userconfig": str(place.write("npmrc", f"registry={registry.url()}\n"))}
-
-    assert place.json(*read, env=unset | config)["backend"] == "npm"
-    failure = place.json(*read, env=unset | {"PATH": str(place.path)}, status=1)["failure"]
+    failure = place.json(*read, env={"PATH": str(place.path)}, status=1)["failure"]
     assert failure["code"] == "js_shell" and "base_url" in failure["message"]
 
 

@@ -66,7 +66,7 @@ def test_a_kill_between_a_files_replacement_and_its_record_loses_nothing(web, pl
         "dying.py",
         "import os\nfrom occam_crawler.store.frontier import Frontier\ncommit = Frontier.commit\n"
         "async def dying(self, units, done=[]):\n"
-        "    done += [unit.lease.link.url for unit in units if unit.earlier]\n"
+        "    done += [u.lease.link.url for u in units if u.result and u.result.earlier]\n"
         "    if len(done) > 8:\n"
         "        open('last', 'w').write(done[-1]) and os._exit(9)\n"
         "    return await commit(self, units)\n"
@@ -109,12 +109,12 @@ def test_files_that_a_power_cut_damaged_are_fetched_again(web, place):
     out = crawled(place, site, {"OCCAM_WARC": 1})
     edit(site)
     place.scrapy("refresh", out.path)
-    missing, empty, cut, _ = (out.line(site.url(path)) for path in PATHS[:4])
+    missing, empty, cut, zeros = (out.line(site.url(path)) for path in PATHS[:4])
     (out.path / missing["markdown_path"]).unlink()
     (out.path / empty["html_path"]).write_text("")
     (out.path / cut["markdown_path"]).write_text("# /p")
-    next(path for path in out.files(".warc") if path.name.startswith("p-3-")).write_text("")
-    for name in ("manifest.jsonl", "changes.jsonl", "report.json"):
+    (out.path / zeros["markdown_path"]).write_bytes(bytes(len(out.markdown(zeros["url"]))))
+    for name in ("manifest.jsonl", "changes.jsonl", "report.json", "pages.warc.gz"):
         (out.path / name).write_text("")
     shutil.rmtree(out.path / "passes/0002")
     site.log.clear()
@@ -122,7 +122,7 @@ def test_files_that_a_power_cut_damaged_are_fetched_again(web, place):
     assert "4 saved page(s)" in place.scrapy("crawl", "site", f"-aout={out.path}").stderr
     assert sorted(site.paths) == PATHS[:4]
     assert_edits_are_listed(out, site)
-    assert all(path.stat().st_size for path in out.files(".warc"))
+    assert {url for kind, url, _ in out.warc() if kind == "response"} == out.captured()
 
 
 def test_a_fleet_refreshes_pages_that_another_worker_holds(web, place, postgres):
@@ -130,6 +130,7 @@ def test_a_fleet_refreshes_pages_that_another_worker_holds(web, place, postgres)
     env, seeds = {"OCCAM_FRONTIER_URL": postgres.url}, [site.url() for site in sites]
     command, first = place.crawl_command(seeds, crawl_id="fresh")
     place.scrapy(*command, env=env)
+    place.export(first, to="new.jsonl", env=env)
     shutil.rmtree(first.path)  # As if it were on another machine.
 
     def held(hit):

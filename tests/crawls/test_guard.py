@@ -134,3 +134,18 @@ async def test_a_proxys_credentials_are_sent_on_every_rung(
     out = await place.crawl("http://far.test/", backend_policy=policy)
     assert out.captured() == {"http://far.test/"}
     assert "s3cret" not in str(out.lines)
+
+
+@ensureDeferred
+async def test_a_private_seed_opens_its_own_port_alone(web, place):
+    database = web({"*": pages.article()})
+    site = web(
+        {"/": pages.article(links=[database.url(), "/hop"]), "/hop": redirect(database.url("/a"))}
+    )
+    out = await place.crawl(site.url())
+    assert database.connections == 0
+    assert (
+        out.verdict(database.url())
+        == out.verdict(site.url("/hop"))
+        == "unknown_failure/address_refused"
+    )

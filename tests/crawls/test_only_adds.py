@@ -1,6 +1,8 @@
 """The add-on only adds: a project gets with it what it got without, and gets no wall."""
 
+import copy
 import logging
+import pickle
 from collections import Counter
 
 import pytest
@@ -11,13 +13,15 @@ from scrapy.exceptions import CannotResolveHostError, IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy_playwright.page import PageMethod
+from twisted.python.failure import Failure
 
 from occam_crawler import AccessFailed
 from occam_crawler.compat import use_bundled_suffix_list
+from occam_crawler.store.state import MAX_SCREENSHOTS, save_screenshot
 from tests.support import pages, shop
 from tests.support.guests import ADDON, run
 from tests.support.walls import checked
-from tests.support.web import Reply, redirect, text
+from tests.support.web import RESET, Reply, in_turn, redirect, text
 
 PLAYWRIGHT = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
 
@@ -242,3 +246,74 @@ async def test_a_browser_has_the_cookies_that_the_project_has_now(web, place, br
     site = web({"*": lambda hit: pages.shell(hit.cookie)})
     crawler = await crawl(Member, place.settings(ADDON | {"OCCAM_ALLOW_PRIVATE": site.host}))
     assert crawler.spider.got == ["sid=guest", "sid=ada"]
+
+
+@ensureDeferred
+async def test_a_form_that_the_spider_came_for_reaches_its_callback(web, place):
+    form = "<form method=post><input name=user><input type=password name=pw><button>Log in</button></form>"
+    product = pages.document("Rope | Chandler", f"<h1>Rope</h1><p>Log in to see prices.</p>{form}")
+    routes = {"/admin/": redirect("/admin/login/?next=/admin/"), "/rope": product}
+    site = web(routes | {"*": pages.LOGIN})
+    urls = list(map(site.url, ["/admin/", "/my-account/", "/members", "/rope"]))
+    spider = await run(place, {url: {} for url in urls})
+    assert spider.lost == {} and all(spider.got[url].css("form") for url in urls)
+
+
+@ensureDeferred
+async def test_the_json_in_a_shell_outlasts_its_rendering(web, place, browser):
+    data = '<script id=data type="application/json">{"price": 7}</script>'
+    data += """<div id=more data-page='{"n": 1}'></div>"""
+    draw = f"document.body.innerHTML = {pages.script_text(pages.article_body('Rope'))}"
+    site = web({"/": pages.document("App", f"<div id=root></div>{data}<script>{draw}</script>")})
+    (response,) = (await run(place, {site.url(): {}})).got.values()
+    assert response.css("h1::text").get() == "Rope"
+    assert response.css("#data::text, #more::attr(data-page)").getall() == [
+        '{"price": 7}',
+        '{"n": 1}',
+    ]
+
+
+@ensureDeferred
+async def test_a_refused_picture_starts_no_browser_and_waiting_is_no_exception(web, place, browser):
+    limited = in_turn(Reply("", 429, {"Retry-After": "1"}), pages.article())
+    site = web(
+        {"/robots.txt": text("User-agent: *\nDisallow: /no"), "/0": limited, "*": pages.article()}
+    )
+    site.routes["/a.png"] = Reply(pages.FORBIDDEN, 403)
+    urls = map(site.url, ["/a.png", "/no", *(f"/{n}" for n in range(20))])
+    spider = await run(place, {url: {} for url in urls}, {"CONCURRENT_REQUESTS_PER_DOMAIN": 1})
+    assert len(spider.got) == 20 and not any(hit.from_browser for hit in site.log)
+    stats = spider.crawler.stats.get_stats()
+    assert {name: n for name, n in stats.items() if "exception" in name or "robotstxt" in name} == {
+        "downloader/exception_count": 1,
+        "downloader/exception_type_count/scrapy.exceptions.IgnoreRequest": 1,
+        "robotstxt/forbidden": 1,
+        "robotstxt/request_count": 1,
+        "robotstxt/response_count": 1,
+        "robotstxt/response_status_count/200": 1,
+    }
+
+
+@ensureDeferred
+async def test_an_errbacks_failure_can_be_pickled_and_copied(web, place):
+    site = web({"/wall": pages.LOGIN, "/reset": RESET})
+    urls = [*map(site.url, ["/wall", "/reset", "/gone"]), "http://nowhere.test/"]
+    spider = await run(place, {url: {} for url in urls}, {"RETRY_ENABLED": False})
+    assert len(spider.lost) == 4
+    for error in spider.lost.values():
+        if isinstance(error, HttpError):  # Its request names a callback, which holds the spider.
+            error.response = error.response.replace(request=None)
+        for again in (
+            pickle.loads(pickle.dumps(Failure(error))).value,
+            copy.copy(error),
+            copy.deepcopy(error),
+        ):
+            assert type(again) is type(error) and again.outcome == error.outcome
+
+
+def test_only_the_latest_screenshots_are_kept(place):
+    paths = [
+        save_screenshot(place.state, f"http://a.test/{n}", b"png")
+        for n in range(MAX_SCREENSHOTS + 20)
+    ]
+    assert all(paths) and len(list(place.state.rglob("*.png"))) == MAX_SCREENSHOTS

@@ -106,14 +106,15 @@ async def test_a_wall_that_only_its_repetition_shows_replaces_no_copy(web, place
     site = web({"/": pages.article("Home", paths), "*": lambda hit: pages.article(hit.path)})
     settings = {"CONCURRENT_REQUESTS_PER_DOMAIN": 1, "OCCAM_MAX_IN_FLIGHT": 1, "OCCAM_WARC": 1}
     out = await place.crawl(site.url(), settings, access=HTTP_ONLY)
-    files, pieces = contents(out), [path.read_bytes() for path in out.files(".warc")]
+    files, archived = contents(out), out.warc()
+    place.scrapy("export", out.path, "--to=news.jsonl")
 
     site.routes["*"] = pages.document("Shop", "<h1>Shop</h1><p>Rope is in stock today.</p>")
     await place.refresh(out)
 
     assert out.changes == dict.fromkeys(paths, "unreachable")
     assert contents(out) == files
-    assert [path.read_bytes() for path in out.files(".warc")] == pieces
+    assert out.warc() == archived
     assert all(out.line(site.url(path))["last_good"] for path in paths)
     assert place.json("export", out.path, "--to=news.jsonl", "--changed")["rows"] == 0
 
@@ -167,7 +168,7 @@ async def test_conditions_go_to_the_final_url_alone_and_shared_files_follow_it(w
 
 
 @ensureDeferred
-async def test_a_new_playbook_alone_changes_nothing_and_is_in_no_diff(web, place):
+async def test_a_new_playbook_alone_is_no_change_and_is_in_no_diff(web, place):
     def page(note):
         return pages.noted("Home", note).replace("<ul>", "<p class=aside>See the ferry.</p><ul>")
 
@@ -175,7 +176,7 @@ async def test_a_new_playbook_alone_changes_nothing_and_is_in_no_diff(web, place
     out = await place.crawl(site.url())
     playbooks = {site.host: {"skip_selectors": [".aside"]}}
     await place.refresh(out, playbooks=playbooks)
-    assert out.changes == {} and "ferry" in out.markdown(site.url())
+    assert out.changes == {} and "ferry" not in out.markdown(site.url())
     out.assert_sound()
 
     site.routes["/"] = page("Two.")

@@ -154,7 +154,7 @@ class Shop(scrapy.Spider):
         for path, meta in (
             ("/", {"access_strategy": "http"}),
             ("/no/", {}),
-            ("/members/", {}),
+            ("/reports/", {}),
             ("/gone", {"access_skip": True, "handle_httpstatus_all": True}),
         ):
             yield scrapy.Request(origin + path, errback=self.failed, meta=meta)

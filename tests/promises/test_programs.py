@@ -17,7 +17,7 @@ def test_a_program_that_uses_every_released_name(web, place, release):
             "/robots.txt": text("User-agent: *\nDisallow: /no/"),
             "/": pages.article(),
             "/no/": pages.article("Fetched, since the project turns robots.txt off"),
-            "/members/": pages.LOGIN,
+            "/reports/": pages.LOGIN,
         }
     )
     program = Path(__file__).with_name("program_3890b5a.py")
@@ -25,7 +25,7 @@ def test_a_program_that_uses_every_released_name(web, place, release):
     def output(name, environment):
         command = [sys.executable, "-P", program, site.origin, place.path / name]
         done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
-        dropped = f"WARNING: Dropped {site.url('/members/')}: "
+        dropped = f"WARNING: Dropped {site.url('/reports/')}: "
         assert done.returncode == 0, done.stderr
         assert [line for line in done.stderr.splitlines() if dropped not in line] == []
         queue = place.json("monkey", "list", env={"OCCAM_STATE_DIR": f"{place.path}/{name}/state"})

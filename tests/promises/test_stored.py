@@ -53,7 +53,7 @@ def test_a_finished_crawl_its_queue_its_memory_and_a_session(web, place, browser
     questions = (["report", out.path], ["monkey", "list"], ["session", "list"])
     answers = [place.json(*question, env=env | release) for question in questions]
     lines, files, summary, queue = out.lines, contents(out), out.site(site.host), out.monkey
-    warc = (out.path / "pages.warc.gz").stat().st_size
+    warc = [record for record in out.warc() if record[0] == "response"]
     assert len(lines) == 7 and len(queue) == 1 and summary["login_deny_rules"]
     site.log.clear()
 
@@ -62,7 +62,8 @@ def test_a_finished_crawl_its_queue_its_memory_and_a_session(web, place, browser
     assert site.log == [] and contents(out) == files
     assert contains([out.lines, out.site(site.host), out.monkey], [lines, summary, queue])
     assert contains(json.loads((out.path / "report.json").read_text()), answers[0])
-    assert (out.path / "pages.warc.gz").stat().st_size == pytest.approx(warc, abs=20)
+    assert sorted(out.warc()[::2]) == sorted(warc) and not (out.path / ".warc").exists()
+    assert all(url.startswith("urn:") for _, url, _ in out.warc()[1::2])
 
     place.scrapy("crawl", "site", f"-aout={out.path}", "-amax_pages=20", env=env)
     assert place.json("monkey", "retry", "--session", "mine", env=env)["still_queued"] == []
@@ -116,15 +117,13 @@ def test_a_crawl_that_was_killed_with_urls_leased_waiting_and_queued(web, place,
 
 def test_a_refresh_finds_only_what_the_site_has_changed(web, place, release, store):
     env, arguments = store
-    # Today's extractor writes a power otherwise.
+    # The first release wrote a power otherwise.
     power = "The area is r<sup>2</sup>."
     paths = ["/same", "/edited", "/gone", "/walled"]
     site = web({path: pages.noted(path, power) for path in paths})
     site.routes["/"] = site.routes["/index.html"] = pages.article("Home", [*paths, "/index.html"])
     command, out = place.crawl_command(site.url(), backend_policy="http", **arguments)
     place.scrapy(*command, env=env | release)
-    same = out.markdown(site.url("/same"))
-    assert "r^2" not in same
     assert place.json("export", out.path, "--to=all.jsonl", env=env)["rows"] == 5
 
     site.routes["/edited"] = pages.noted("/edited", f"{power}</p><p>More.")
@@ -132,8 +131,26 @@ def test_a_refresh_finds_only_what_the_site_has_changed(web, place, release, sto
     place.scrapy("refresh", out.path, env=env)
     assert out.changes == {"/edited": "changed", "/gone": "gone", "/walled": "unreachable"}
     edits = [x for x in out.diff(site.url("/edited")).split("\n")[2:] if x.startswith(("+", "-"))]
-    assert set(edits) == {"+More.", "+"} and out.markdown(site.url("/same")) == same
+    assert set(edits) == {"+More.", "+"}
     assert len(out.jsonl("passes/0001.jsonl")) == 6
     out.assert_sound()
-    place.scrapy("rebuild", out.path, env=env)
     assert "r^2" in out.markdown(site.url("/same"))
+    assert place.json("rebuild", out.path, env=env)["failed"] == 0
+
+
+@pytest.mark.parametrize("release", ["4235a4d"], indirect=True)
+def test_an_index_that_a_release_fed_is_kept_current(web, place, release, store):
+    env, arguments = store
+    paths = [f"/{n}" for n in range(8)]
+    site = web({path: pages.distinct(path) for path in paths} | {"/": pages.article(links=paths)})
+    command, out = place.crawl_command(site.url(), backend_policy="http", **arguments)
+    place.scrapy(*command, env=env | release)
+    index = {row["id"]: row for row in place.export(out, "--chunk-chars=500", env=env | release)}
+    site.routes |= {"/1": None, "/2": pages.distinct("Rewritten")}
+    place.scrapy("refresh", out.path, env=env | release)  # Its export is missed.
+    site.routes["/3"] = None
+    place.scrapy("refresh", out.path, env=env)
+    for row in place.export(out, "--chunk-chars=500", "--changed", env=env):
+        index[row["id"]] = row if row.pop("op") == "upsert" else None
+    whole = {row["id"]: row for row in place.export(out, "--chunk-chars=500", env=env)}
+    assert {key: row for key, row in index.items() if row} == whole

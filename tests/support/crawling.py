@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import yaml
 from scrapy.crawler import CrawlerRunner
 from scrapy.settings import Settings
+from warcio import ArchiveIterator
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -59,6 +60,18 @@ class Output:
     def diff(self, url):
         (path,) = (x["diff_path"] for x in self.jsonl("changes.jsonl") if x["url"] == url)
         return (self.path / path).read_text()
+
+    def warc(self):
+        """The type, target URI and payload of each record after the first."""
+        with (self.path / "pages.warc.gz").open("rb") as file:
+            return [
+                (r.rec_type, r.rec_headers["WARC-Target-URI"], r.content_stream().read())
+                for r in ArchiveIterator(file)
+            ][1:]
+
+    @property
+    def held_back(self):
+        return {urlsplit(x["url"]).path: x["held_back"] for x in self.lines if x["held_back"]}
 
     def assert_sound(self):
         """Each URL has one line, and each file that a line names is the one that it means."""
@@ -135,7 +148,7 @@ class Workplace:
     def flags(self, settings=None, playbooks=None):
         return [f"-s{name}={value}" for name, value in self.settings(settings, playbooks).items()]
 
-    def start(self, *arguments, env=None, **options):
+    def start(self, *arguments, env=None, program=(BIN / "scrapy",), **options):
         environment = {
             **os.environ,
             "SCRAPY_SETTINGS_MODULE": "occam_crawler.settings",
@@ -143,7 +156,7 @@ class Workplace:
             **(env or {}),
         }
         return subprocess.Popen(
-            [BIN / "scrapy", *map(str, arguments)],
+            [*program, *map(str, arguments)],
             cwd=self.path,
             env={name: value for name, value in environment.items() if value is not None},
             **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options,
@@ -151,6 +164,10 @@ class Workplace:
 
     def scrapy(self, *arguments, status=0, **options):
         return finish(self.start(*arguments, **options), status)
+
+    def export(self, out, *options, to="rows.jsonl", **more):
+        self.scrapy("export", out.path, "--to", to, *options, **more)
+        return [json.loads(line) for line in (self.path / to).read_text().splitlines()]
 
     def json(self, *arguments, **options):
         return json.loads(self.scrapy(*arguments, "--json", **options).stdout)

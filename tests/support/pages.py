@@ -1,6 +1,7 @@
 """The pages that test sites are made of."""
 
 import json
+import random
 from html import escape
 
 PROSE = (
@@ -33,6 +34,34 @@ def article(title="Harbour", links=(), head=""):
 def noted(title, note, links=()):
     """An article with one more paragraph, for a test to edit."""
     return article(title, links).replace("<ul>", f"<p>{note}</p><ul>")
+
+
+def prose(seed, words=60):
+    """A paragraph that shares no run of words with that of another seed."""
+    chosen = random.Random(str(seed)).choices(PROSE.lower().replace(".", "").split(), k=words)
+    return f"{' '.join(chosen).capitalize()}."
+
+
+def distinct(name, note="", links=(), head=""):
+    """An article whose text is all its own."""
+    text = "".join(f"<p>{prose((name, n))}</p>" for n in range(5))
+    body = f"<main><h1>{escape(name)}</h1>{text}<p>{note}</p><ul>{anchors(links)}</ul></main>"
+    return document(name, body, head)
+
+
+def long_notice(path="/"):
+    """Some 200 words that no classifier takes for a wall, with what differs at each showing."""
+    text = "".join(f"<p>{prose(('notice', n), 50)}</p>" for n in range(4))
+    stamp = f"<p>You asked for {path} at 10:{len(path):02}:07, reference id {abs(hash(path))}.</p>"
+    return document("The works", f"<main><h1>The works</h1>{text}{stamp}</main>")
+
+
+NGINX_DEFAULT = document(
+    "Welcome to nginx!",
+    "<h1>Welcome to nginx!</h1><p>If you see this page, the nginx web server is successfully "
+    "installed and working. Further configuration is required.</p><p><em>Thank you for using "
+    "nginx.</em></p>",
+)
 
 
 def script_text(text):

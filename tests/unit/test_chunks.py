@@ -1,4 +1,5 @@
 import re
+import tracemalloc
 
 import pytest
 from hypothesis import given, settings
@@ -97,3 +98,14 @@ def test_the_diff_of_a_very_long_page_shows_what_lies_between_its_equal_ends():
     old = [f"row {n}" for n in range(30_000)]
     new = [*old[:100], "added", *old[100:]]
     assert diff_of("\n".join(old), "\n".join(new), "u").endswith("@@ -100,0 +101,1 @@\n+added\n")
+
+
+def test_a_long_table_is_chunked_in_memory_that_is_in_proportion_to_it():
+    table = (
+        "| a | b | c | d |\n| --- | --- | --- | --- |\n" + "| 12 | rope | 3.50 | yes |\n" * 20_000
+    )
+    tracemalloc.start()
+    count = sum(chunk.text.startswith("| a |") for chunk in chunks_of(without_links(table), 2000))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert count > 250 and peak < 20 * len(table)

@@ -17,7 +17,7 @@ from hypothesis.stateful import (
 
 from occam_crawler.config.options import Options
 from occam_crawler.config.seeds import Seed
-from occam_crawler.store.captures import Record
+from occam_crawler.store.captures import Record, Result
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.lines import ManifestLine
@@ -80,7 +80,7 @@ class Contract(RuleBasedStateMachine):
         lease = data.draw(st.sampled_from(self.ever_leased[::-1]))
         links = [Link(url, site_of(url), lease.link.seed, lease.link.depth + 1) for url in found]
         line = dict.fromkeys(ManifestLine.__annotations__) | {"title": lease.token}
-        unit = UnitOfWork(lease, Record(line), links=links)
+        unit = UnitOfWork(lease, Result(Record(line)), links=links)
         assert run(self.frontier.commit([unit, unit])) == [self.holds(lease), False]
         if self.holds(lease):
             del self.leased[lease.link.url]

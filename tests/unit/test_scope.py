@@ -139,8 +139,8 @@ def test_which_addresses_are_public():
 
 def test_only_what_the_user_named_is_excepted():
     rules = AddressRules(["Wiki.Corp", "10.1.0.0/16", "fd00::5"])
-    for seed in ("192.168.0.9", "localhost", "public.test"):
-        rules.trust_seed(seed)
+    for seed in ("192.168.0.9", "localhost", "public.test", "10.2.0.2:8000"):
+        rules.trust_seed(f"http://{seed}/")
     permitted = [("a.wiki.corp", "172.16.0.1"), ("x.test", "10.1.2.3"), ("x.test", "fd00::5")]
     permitted += [("192.168.0.9", "192.168.0.9"), ("a.localhost", "127.0.0.1")]
     refused = [
@@ -149,8 +149,20 @@ def test_only_what_the_user_named_is_excepted():
         ("127.0.0.1", "127.0.0.1"),
         ("notwiki.corp", "::1"),
     ]
-    assert all(rules.permits(*pair) for pair in permitted)
-    assert not any(rules.permits(*pair) for pair in refused)
+    assert all(rules.permits(host, 443, address) for host, address in permitted)
+    assert not any(rules.permits(host, 80, address) for host, address in refused)
+    assert [rules.permits("10.2.0.2", port, "10.2.0.2") for port in (8000, 5432, 80)] == [
+        True,
+        False,
+        False,
+    ]
+    assert not rules.permits("localhost", 5432, "127.0.0.1")
+
+
+def test_a_bare_ampersand_in_a_sitemap_spoils_no_url():
+    urls = ["http://a.test/?a=1&b=2", "http://a.test/?c=1&copy=2", "http://a.test/?d=1&amp;e=2"]
+    xml = f"<urlset>{''.join(f'<url><loc>{url}</loc></url>' for url in urls)}</urlset>"
+    assert read_sitemap(xml.encode()).pages == [url.replace("&amp;", "&") for url in urls]
 
 
 def test_a_sitemap_gives_its_pages_whatever_else_it_holds(tmp_path):

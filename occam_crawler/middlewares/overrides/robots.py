@@ -112,7 +112,7 @@ class RobotsMiddleware(Component):
             if is_check and means == _Means():
                 means = _Means(climb.plan.rung_for(Strategy.PLAYWRIGHT))
             if is_check and answer.fault and means in answer.tried:  # No page will climb for it.
-                means = means._replace(rung=climb.plan.rung_for(Strategy.STEALTH))
+                means = _Means(climb.plan.rung_for(Strategy.STEALTH), *means[1:])
             if origin not in self._loading:
                 if means in answer.tried or means.rung.needs_person:
                     return
