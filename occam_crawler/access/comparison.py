@@ -29,6 +29,7 @@ _RUN = 3
 _NOTICE_WORDS, _LONG_NOTICE_WORDS = 60, 150
 _LEAST_LOSS_WORDS = 40
 _A_PARAGRAPH = 25
+_NEXT_TO_NOTHING, _OPENING_CHARS = 0.1, 200
 _TROUBLE = re.compile(
     r"unavailable|maintenance|(not|n't) exist|no longer available|failed to|went wrong|try again"
     r"|could not be (loaded|found)|an error|be back"
@@ -64,8 +65,8 @@ def _steady(url: str, *, is_picture: bool) -> str:
 class Difference:
     kept: float
     """The share of the old text that the new one still has."""
-    has_shrunk: bool
-    """A page has become a notice of a few lines."""
+    is_notice: bool
+    """A page has shrunk to a few lines, or has given way to a text that starts with an apology."""
     news: str
     """A hash of the lines that are new. One notice gives the same at every URL."""
 
@@ -81,7 +82,9 @@ def difference(before: str, after: str, url: str) -> Difference:
     is_only_cut = not news and words >= _A_PARAGRAPH
     has_lost_most = old_words >= max(3 * words, words + _LEAST_LOSS_WORDS)
     has_shrunk = is_short and has_lost_most and not is_only_cut
-    return Difference(kept, has_shrunk, notice_key(news, url))
+    is_apology = kept < _NEXT_TO_NOTHING and _TROUBLE.search(news[:_OPENING_CHARS])
+    is_notice = has_shrunk or bool(is_apology and not _TROUBLE.search(fold(old[:_OPENING_CHARS])))
+    return Difference(kept, is_notice, notice_key(news, url))
 
 
 def notice_key(text: str, url: str) -> str:

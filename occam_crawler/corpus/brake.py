@@ -55,9 +55,9 @@ def held_back(found: SitePass) -> dict[str, str]:
         elif is_signed_out:
             held[key] = Loss.SESSION
     # The notice is no page at any other URL either, such as one that used to be a dead link.
-    notices = {doubts[key].notice for key in held} - {None}
+    notices = {doubts[key].notice for key in held} - {None} | found.repeats
     for key, doubt in doubts.items():
-        if doubt.is_certain or doubt.notice in notices or doubt.fingerprint in found.repeats:
+        if doubt.is_certain or not notices.isdisjoint((doubt.notice, doubt.fingerprint)):
             held.setdefault(key, doubt.loss)
     return held
 

@@ -50,11 +50,11 @@ def doubt_of_page(
     fingerprint = analysis.short_text.fingerprint if analysis.short_text else None
     doubt = Doubt(url, Loss.SAME_TEXT, old.text_key if old else None, None, notice, fingerprint)
     if old is None:
-        return doubt
+        return replace(doubt, is_certain=bool(difference and difference.is_notice))
     kept, has_moved = difference.kept if difference else 0.0, final_url != old.line["final_url"]
     if has_new_failure and kept < _NEARLY_ALL:
         return replace(doubt, loss=Loss.REQUEST_FAILED, is_certain=True)
-    if difference and difference.has_shrunk:
+    if difference and difference.is_notice:
         loss = Loss.REDIRECT if has_moved else Loss.SHRUNK
         return replace(doubt, loss=loss, likeness=difference.news, is_certain=True)
     if kept >= MOST and analysis.title == old.line["title"] and not has_moved:

@@ -15,6 +15,8 @@ from occam_crawler.store.work import Note, NoteKind, UnitOfWork
 
 logger = logging.getLogger(__name__)
 
+_FEW_DOUBTS = 100
+
 
 async def begin_run(crawl: Crawl) -> None:
     """A refresh that finds an earlier one unfinished goes on with that."""
@@ -35,6 +37,8 @@ async def begin_run(crawl: Crawl) -> None:
         await corpus.history.begin_after(last, time.time() - crawl.refresh_age)
         if crawl.refresh_age:
             await crawl.frontier.reopen([url async for url in _newly_filtered(crawl)])
+    elif (await corpus.records.progress())[1]:
+        await crawl.frontier.reopen(await _doubts_to_ask_again(crawl))
     await crawl.frontier.commit([UnitOfWork(notes=accepted)])
     for note in accepted:
         held = await corpus.doubts.held_urls(note.site)
@@ -63,6 +67,12 @@ async def _accepted_losses(crawl: Crawl) -> list[Note]:
             raise BadInput(f"--accept-loss: {text!r} is not a host of this crawl")
         hosts[host_of(url).removeprefix("www.")] = site
     return [Note(site, NoteKind.ACCEPTED_LOSS, host, True) for host, site in hosts.items()]
+
+
+async def _doubts_to_ask_again(crawl: Crawl) -> list[str]:
+    """An outage may have ended while the pass was stopped, leaving too few signs to prove it."""
+    doubts = await crawl.corpus.doubts.still_open()
+    return [doubt.url for doubt in doubts if doubt.old_text or len(doubts) <= _FEW_DOUBTS]
 
 
 async def _drop_lapsed_aliases(crawl: Crawl) -> None:

@@ -12,7 +12,7 @@ _WHAT_HAPPENED = {
     Loss.GONE: "are not found, or are disallowed",
     Loss.SAME_TEXT: "show one and the same text",
     Loss.REDIRECT: "redirect elsewhere",
-    Loss.SHRUNK: "have shrunk to a short notice",
+    Loss.SHRUNK: "have turned into a notice",
     Loss.REQUEST_FAILED: "could not load their data",
     Loss.SESSION: "may need the session to be renewed",
 }

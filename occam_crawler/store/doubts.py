@@ -5,8 +5,9 @@ here as a proposal. So wherever a pass is stopped, no good copy has been given u
 """
 
 import json
+from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from occam_crawler.store import history
@@ -30,7 +31,7 @@ class SitePass:
     standing: int
     """The distinct pages that the site has in an export, asked for or not."""
     repeats: set[str]
-    """The fingerprints of short texts that stand at many URLs."""
+    """The fingerprints of short texts at many URLs, and the notices of earlier outages."""
     accepted_hosts: set[str]
 
 
@@ -93,6 +94,10 @@ class Doubts:
     async def mark_delivered(self, keys: Sequence[str]) -> None:
         await self._select(f"UPDATE doubts SET is_delivered = 1 WHERE key IN {marks(keys)}", keys)
 
+    async def still_open(self) -> list[Doubt]:
+        sql = "SELECT doubt FROM doubts WHERE state = 'open' AND worker = ?"
+        return [_doubt(doubt) for (doubt,) in await self._select(sql, [self._worker])]
+
     async def held_urls(self, site: str) -> list[str]:
         rows = await self._select(
             "SELECT doubt FROM doubts WHERE site = ? AND state IN ('open', 'held')", [site]
@@ -106,17 +111,11 @@ class Doubts:
 def replace_doubts(transaction: Transaction, number: int, units: Sequence[UnitOfWork]) -> None:
     """Store the doubts of some finished URLs in the place of any that they had."""
     ended = [(unit.lease.key, unit) for unit in units if unit.lease and unit.record]
-    before = {}
     if keys := [key for key, unit in ended if unit.lease and unit.lease.previous]:
-        sql = f"DELETE FROM doubts WHERE key IN {marks(keys)} RETURNING key, state, doubt"
-        before = {key: _doubt(d) for key, state, d in transaction.run(sql, keys) if state == "held"}
+        transaction.run(f"DELETE FROM doubts WHERE key IN {marks(keys)}", keys)
     rows = []
     for key, unit in ended:
         if (doubt := unit.doubt) and (record := unit.record):
-            # A notice is no more the page for being shown at fewer URLs than last time.
-            held = before.get(key)
-            if held and held.loss == doubt.loss == Loss.SAME_TEXT and held.notice == doubt.notice:
-                doubt = replace(doubt, is_certain=True)
             line, proposal = record.line, unit.proposal
             stored = (
                 to_json(asdict(doubt)),
@@ -148,8 +147,13 @@ def _decide(transaction: Transaction, site: str, judge: Judge) -> None:
         sql = "SELECT name FROM notes WHERE site = ? AND kind = ?"
         return {name for (name,) in transaction.run(sql, [site, kind.value])}
 
-    notes = noted(NoteKind.REPEAT), noted(NoteKind.ACCEPTED_LOSS)
+    notes = noted(NoteKind.REPEAT) | noted(NoteKind.NOTICE), noted(NoteKind.ACCEPTED_LOSS)
     held = judge(SitePass(site, doubts, [url for (url,) in sound], standing, *notes))
+    notices = Counter(doubts[key].notice for key, loss in held.items() if loss != Loss.SESSION)
+    transaction.run_many(
+        "INSERT INTO notes VALUES (?, ?, ?, ?, 'true') ON CONFLICT DO NOTHING",
+        [(site, NoteKind.NOTICE.value, n, n) for n, pages in notices.items() if n and pages > 1],
+    )
     transaction.run_many(
         "UPDATE doubts SET state = ?, doubt = ? WHERE key = ?",
         [

@@ -125,6 +125,8 @@ class NoteKind(StrEnum):
     BUDGET = "budget"
     LOGIN_RULE = "login_rule"
     REPEAT = "repeat"
+    NOTICE = "notice"
+    """A text that stood in the place of many pages during an outage."""
     CONTENT_SIGNALS = "content_signals"
     """Those of an origin's robots.txt, for a pass in which it cannot be read."""
     ACCEPTED_LOSS = "accepted_loss"

@@ -152,6 +152,18 @@ def test_allow_visible_opens_the_window_during_a_crawl(web, place, display):
     assert not {"/leave", "/account/sign-out"} & set(site.paths)
 
 
+def test_a_password_that_is_typed_during_a_crawl_is_not_cached(web, place, display):
+    site = web({"/": pages.article(links=["/staff/1", "/staff/2", "/staff/3"])})
+    site.routes["*"] = behind_basic_auth(pages.article("Staff"), "ada", PASSWORD)
+    cache = {"HTTPCACHE_ENABLED": 1, "HTTPCACHE_DIR": place.path / "cache"}
+    command, out = place.crawl_command(site.url(), cache, access={"allow_visible": True})
+    crawling = place.start(*command, env=display)
+    answer_basic_auth(display, "ada")
+    done = finish(crawling)
+    assert len(out.captured()) == 4 and len(list(place.path.rglob("response_body"))) == 1
+    assert_no_secret(place, done.stdout, done.stderr)
+
+
 def test_closing_the_window_on_real_content_saves_the_session(web, place, display):
     closes = "<script>document.cookie = 'sid=1'; setTimeout(() => fetch('/seen'), 2500)</script>"
     site = web({"/": pages.article(head=closes)})

@@ -250,7 +250,7 @@ async def test_a_browser_has_the_cookies_that_the_project_has_now(web, place, br
 
 @ensureDeferred
 async def test_a_form_that_the_spider_came_for_reaches_its_callback(web, place):
-    form = "<form method=post><input name=user><input type=password name=pw><button>Log in</button></form>"
+    form = "<form method=post><input name=user><input type=password><button>Log in</button></form>"
     product = pages.document("Rope | Chandler", f"<h1>Rope</h1><p>Log in to see prices.</p>{form}")
     routes = {"/admin/": redirect("/admin/login/?next=/admin/"), "/rope": product}
     site = web(routes | {"*": pages.LOGIN})

@@ -89,12 +89,26 @@ async def test_a_few_deletions_count_at_once_and_a_directory_when_it_is_accepted
 
 
 @ensureDeferred
-async def test_a_notice_that_lingers_on_one_page_stays_out_until_it_is_accepted(web, place):
+async def test_an_outage_that_ends_while_the_pass_is_stopped_replaces_nothing(web, place):
+    site = harbour(web)
+    out = await place.crawl(site.url(), {"OCCAM_MAX_IN_FLIGHT": 1}, access=HTTP_ONLY)
+    routes, site.routes = site.routes, {"*": pages.long_notice()}
+    await place.refresh(out, {"CLOSESPIDER_PAGECOUNT": 2})
+    assert 0 < len(out.held_back) < 3 and set(out.held_back.values()) == {"undecided"}
+    site.routes = routes
+    await place.refresh(out)
+    assert out.changes == {} and out.held_back == {}
+
+
+@ensureDeferred
+async def test_a_notice_that_comes_back_on_one_page_stays_out_until_it_is_accepted(web, place):
     site = harbour(web)
     out = await place.crawl(site.url(), access=HTTP_ONLY)
     routes, site.routes = site.routes, {"*": pages.long_notice()}
     await place.refresh(out)
-    site.routes = routes | {"/p1": pages.long_notice()}
+    site.routes = routes
+    await place.refresh(out)
+    site.routes["/p1"] = pages.long_notice()
     await place.refresh(out)
     assert out.held_back == {"/p1": "same_text"}
     assert (
@@ -140,8 +154,9 @@ def test_a_fleet_holds_back_one_site_and_believes_another(web, place, postgres):
             "has written. If you have the right to, you may create it with the pencil.</p>",
         ),
         pages.document("/p1", "<h1>/p1</h1><p>The ferry office is being painted this week.</p>"),
+        pages.long_notice().replace("<h1>The works", "<h1>Down for maintenance"),
     ],
-    ids=["block", "form", "expired", "text", "sign-in is 404", "wiki", "short"],
+    ids=["block", "form", "expired", "text", "sign-in is 404", "wiki", "short", "long"],
 )
 @ensureDeferred
 async def test_a_notice_at_one_url_leaves_the_copy(web, place, reply):

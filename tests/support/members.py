@@ -1,6 +1,7 @@
 """A site with a sign-in, and the secrets that must not leak from it."""
 
 from tests.support import pages
+from tests.support.walls import basic
 from tests.support.web import redirect
 
 SECRET = "c00kie-s3cret-value"
@@ -31,3 +32,4 @@ def assert_no_secret(place, *texts):
     ]
     for data in (*(text.encode() for text in texts), *(path.read_bytes() for path in files)):
         assert SECRET.encode() not in data and PASSWORD.encode() not in data
+        assert basic("ada", PASSWORD).encode() not in data

@@ -80,6 +80,7 @@ class Contract(RuleBasedStateMachine):
         lease = data.draw(st.sampled_from(self.ever_leased[::-1]))
         links = [Link(url, site_of(url), lease.link.seed, lease.link.depth + 1) for url in found]
         line = dict.fromkeys(ManifestLine.__annotations__) | {"title": lease.token}
+        line["site"] = lease.link.site
         unit = UnitOfWork(lease, Result(Record(line)), links=links)
         assert run(self.frontier.commit([unit, unit])) == [self.holds(lease), False]
         if self.holds(lease):
