@@ -1,9 +1,11 @@
 """A Scrapy crawler whose success can be believed."""
 
+import os
+import sys
 from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
 from typing import TYPE_CHECKING, Any
-
-from occam_crawler.scrapyd_egg import give_way_to_egg
 
 if TYPE_CHECKING:
     from occam_crawler.access.attempts import AccessAttempt as AccessAttempt
@@ -11,9 +13,9 @@ if TYPE_CHECKING:
     from occam_crawler.access.outcomes import AccessOutcome as AccessOutcome
     from occam_crawler.access.outcomes import Outcome as Outcome
     from occam_crawler.access.page.analysis import PageAnalysis as PageAnalysis
-    from occam_crawler.addon import Addon as Addon
     from occam_crawler.errors import BadInput as BadInput
-    from occam_crawler.ladder.exceptions import AccessFailed as AccessFailed
+    from occam_crawler.fetch.addon import Addon as Addon
+    from occam_crawler.fetch.ladder.exceptions import AccessFailed as AccessFailed
     from occam_crawler.reading.read import read as read
     from occam_crawler.reading.reader import Reader as Reader
     from occam_crawler.reading.results import ReadFailure as ReadFailure
@@ -22,9 +24,9 @@ if TYPE_CHECKING:
 # Each is imported on first use, so that judging a page needs no Scrapy and a worker starts fast.
 _MODULES = {
     "AccessAttempt": "access.attempts",
-    "AccessFailed": "ladder.exceptions",
+    "AccessFailed": "fetch.ladder.exceptions",
     "AccessOutcome": "access.outcomes",
-    "Addon": "addon",
+    "Addon": "fetch.addon",
     "BadInput": "errors",
     "Outcome": "access.outcomes",
     "PageAnalysis": "access.page.analysis",
@@ -36,17 +38,29 @@ _MODULES = {
 }
 __all__ = list(_MODULES)
 
-if not give_way_to_egg(__name__, __file__):
-    import_module(f"{__name__}.moved").keep_importable()
-
 
 def __getattr__(name: str) -> Any:
     if name in _MODULES:
         return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
-    if name in ("access", "addon", "errors", "reader"):
-        return import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
     return [*globals(), *__all__]
+
+
+def _give_way_to_egg() -> None:
+    """Under Scrapyd, import a deployed egg of this project in place of the installed copy.
+
+    Scrapyd puts an egg last on sys.path, where the installed copy would hide it.
+    """
+    eggs = [path for path in sys.path if path.endswith(".egg")]
+    spec = PathFinder.find_spec(__name__, eggs) if "SCRAPY_PROJECT" in os.environ else None
+    if spec and spec.loader and spec.origin and spec.origin != __file__:
+        # The analysis workers go by sys.path.
+        sys.path.insert(0, next(path for path in eggs if spec.origin.startswith(path)))
+        sys.modules[__name__] = module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[__name__])
+
+
+_give_way_to_egg()

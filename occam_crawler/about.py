@@ -1,5 +1,5 @@
 """What the crawler calls itself."""
 
 NAME = "occam_crawler"
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 USER_AGENT = f"{NAME}/{VERSION}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 from occam_crawler.masking import mask
 
@@ -19,6 +20,12 @@ class BadInput(MaskedError, ValueError):
 
 class StorageError(MaskedError):
     """Something could not be written or read back, as when the disk is full."""
+
+
+def require_extra(extra: str, module: str, feature: str) -> None:
+    """Raise BadInput, with the command that installs an extra, if its module is missing."""
+    if not find_spec(module):
+        raise BadInput(f"{feature} needs an extra: pip install 'occam_crawler[{extra}]'")
 
 
 def nearest(word: str, valid: Iterable[str]) -> str:

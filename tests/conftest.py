@@ -2,6 +2,7 @@ import logging
 import os
 import ssl
 import subprocess
+import sys
 
 import pytest
 import trustme
@@ -12,6 +13,7 @@ from zope.interface import implementer
 from occam_crawler.reading.read import close_engines
 from tests.support.crawling import Workplace
 from tests.support.postgres import postgres_server
+from tests.support.releases import RELEASES, unpack
 from tests.support.system import require, require_browser
 from tests.support.web import Site
 
@@ -113,3 +115,13 @@ def trusting_browser(browser, tls, tmp_path, monkeypatch):
 def postgres():
     with postgres_server() as server:
         yield server
+
+
+@pytest.fixture(scope="session", params=RELEASES)
+def release(request, tmp_path_factory):
+    """The environment variables that make a command an earlier release's."""
+    folder = tmp_path_factory.mktemp("release")
+    environment = unpack(request.param, folder)
+    where = [sys.executable, "-P", "-c", "import occam_crawler; print(occam_crawler.__file__)"]
+    assert str(folder) in subprocess.check_output(where, env=os.environ | environment, text=True)
+    return environment

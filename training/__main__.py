@@ -9,8 +9,8 @@ from pathlib import Path
 
 import torch
 
+from occam_crawler.access.extraction.pruning import ContentModel
 from occam_crawler.access.models import load_model
-from occam_crawler.access.page.pruning import ContentModel
 from training import content, scores, verdict, words
 from training.labelled import labelled_pages
 from training.prose import honest_lines

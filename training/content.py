@@ -10,10 +10,15 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, dropout
 
+from occam_crawler.access.extraction.block_features import (
+    SCALES,
+    Bags,
+    BlockFeatures,
+    block_features,
+)
+from occam_crawler.access.extraction.block_network import LAYERS, Inputs, inputs_for, scores
+from occam_crawler.access.extraction.blocks import Layout, cut_into_blocks
 from occam_crawler.access.models import vocabulary
-from occam_crawler.access.page.block_features import SCALES, Bags, BlockFeatures, block_features
-from occam_crawler.access.page.block_network import LAYERS, Inputs, inputs_for, scores
-from occam_crawler.access.page.blocks import Layout, cut_into_blocks
 from training.saving import SEED, as_lines
 from training.wcxb import Sample, words_of
 

@@ -10,9 +10,9 @@ import numpy as np
 import trafilatura
 
 from occam_crawler.access.classifier import classify
+from occam_crawler.access.extraction.markdown import to_markdown
+from occam_crawler.access.extraction.pruning import ContentModel, main_content
 from occam_crawler.access.outcomes import AccessOutcome
-from occam_crawler.access.page.markdown import to_markdown
-from occam_crawler.access.page.pruning import ContentModel, main_content
 from training.labelled import LabelledPage
 from training.saving import SEED
 from training.texts import WrittenText

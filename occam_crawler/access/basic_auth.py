@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from occam_crawler.access.words import printable
-from occam_crawler.scope.urls import origin_of
+from occam_crawler.urls.parsing import origin_of
 
 _MARKER = "auth:basic:"
 _CHALLENGE = re.compile(r"""(?:^|[,\n])\s*basic\b(?:.*?\brealm="?([^",]{0,60}))?""", re.IGNORECASE)

@@ -10,17 +10,17 @@ from occam_crawler.access.classifier.damage import cut_short
 from occam_crawler.access.classifier.evidence import has_sign_in_box
 from occam_crawler.access.classifier.notices import notice_in
 from occam_crawler.access.classifier.unfilled import is_loading
-from occam_crawler.access.document_analysis import analyse_document
+from occam_crawler.access.documents.analysis import analyse_document
+from occam_crawler.access.documents.types import DOCUMENT_TYPES
+from occam_crawler.access.extraction.metadata import declared_directives
 from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis, ShortText
-from occam_crawler.access.page.documents import DOCUMENT_TYPES
-from occam_crawler.access.page.metadata import declared_directives
 from occam_crawler.access.sites.repeats import alias_group, fingerprint
 from occam_crawler.access.text_hashes import text_hash, text_key
 from occam_crawler.errors import BadInput
-from occam_crawler.scope.login import looks_like_sign_out
-from occam_crawler.scope.urls import resolve
+from occam_crawler.urls.login import looks_like_sign_out
+from occam_crawler.urls.parsing import resolve
 
 _MAX_LABEL = 40
 

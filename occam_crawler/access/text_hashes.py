@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from hashlib import sha256
 
-from occam_crawler.scope.urls import origin_of
+from occam_crawler.urls.parsing import origin_of
 
 _MIB = 2**20
 _INDEX_FILE = re.compile(r"/(?:index|default)\.(?:html?|php|aspx?)(?=[#?)]|$)")

@@ -21,11 +21,11 @@ from occam_crawler.access.words import printable
 from occam_crawler.cli.other_projects import for_own_spiders
 from occam_crawler.config.options import Options
 from occam_crawler.config.playbooks import Playbook
+from occam_crawler.corpus.report.text import Screen
+from occam_crawler.crawl.extensions.log_file import to_log_file
 from occam_crawler.errors import BadInput, StorageError
-from occam_crawler.extensions.log_file import to_log_file
 from occam_crawler.masking import mask, mask_data
-from occam_crawler.report.text import Screen
-from occam_crawler.spiders.reading import ReadingSpider
+from occam_crawler.reading.spider import ReadingSpider
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
-_OWN_SPIDERS = "occam_crawler.spiders"
+_OWN_SPIDERS = "occam_crawler.crawl.spider"
 OF_FETCHING = (
     "AUTOTHROTTLE_",
     "CONCURRENT_REQUESTS",

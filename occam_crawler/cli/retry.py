@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from occam_crawler.cli.base import OccamCommand
+from occam_crawler.crawl.spider import SiteSpider
 from occam_crawler.crawl.state import Crawl
-from occam_crawler.spiders.site import SiteSpider
 from occam_crawler.store.folder import read_about
 from occam_crawler.store.lines import ListedItem
 

@@ -3,13 +3,13 @@
 from occam_crawler.access.policy.plan import BackendPolicy, EscalationMode
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.cli.base import OccamCommand
+from occam_crawler.config.options import has_display
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.config.seeds import Seed
 from occam_crawler.errors import BadInput
-from occam_crawler.ladder.climb import Window
-from occam_crawler.ladder.config import WINDOW_SECONDS, has_display
-from occam_crawler.ladder.wiring import sessions_of
-from occam_crawler.spiders.reading import ReadingSpider
+from occam_crawler.fetch.ladder.climb import Window
+from occam_crawler.fetch.ladder.config import WINDOW_SECONDS
+from occam_crawler.reading.spider import ReadingSpider
 
 _IN_A_WINDOW = Playbook(
     preferred_start_strategy=Strategy.VISIBLE,
@@ -44,7 +44,7 @@ async def hand_over(
             Seed(url), Playbook(session=name) if adds else None, window=Window(name, awaits_wall)
         )
         await spider.fetch(climb)
-        if name in sessions_of(spider.crawler).saved:
+        if name in spider.sessions.saved:
             return None
         last = climb.attempts[-1]
         return last.capture_error or f"the page was still {last.outcome.label}"

@@ -11,7 +11,7 @@ from typing import Any
 
 from occam_crawler.config.files import read_text
 from occam_crawler.errors import BadInput
-from occam_crawler.scope.hosts import is_address, parse_host
+from occam_crawler.urls.hosts import is_address, parse_host
 
 _HTTP_ONLY = "#HttpOnly_"
 _SAME_SITE = {"strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None"}

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, SecretStr
 
-from occam_crawler.scope.urls import origin_of, path_of, resolve
+from occam_crawler.urls.parsing import origin_of, path_of, resolve
 
 
 def _contact(text: str) -> str:

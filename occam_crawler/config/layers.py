@@ -6,9 +6,9 @@ from dataclasses import replace
 from occam_crawler.access.policy.plan import AccessPlan, HostSettings, Source
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.masking import remember_secret_headers
-from occam_crawler.scope.hosts import covering_domain
-from occam_crawler.scope.paths import PathPatterns
-from occam_crawler.scope.urls import host_of, path_of
+from occam_crawler.urls.hosts import covering_domain
+from occam_crawler.urls.parsing import host_of, path_of
+from occam_crawler.urls.paths import PathPatterns
 
 
 class Plans:

@@ -1,5 +1,7 @@
 """The product's own settings, OCCAM_*."""
 
+import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,7 +12,7 @@ from pydantic import AfterValidator, ConfigDict, Field, SecretStr
 from occam_crawler.about import NAME
 from occam_crawler.config.identity import Contact, SignatureAgent
 from occam_crawler.config.validation import Commas, Count, Duration, Model, Positive
-from occam_crawler.scope.addresses import AddressRules
+from occam_crawler.urls.addresses import AddressRules
 
 _PREFIX = "OCCAM_"
 
@@ -53,3 +55,8 @@ class Options(Model):
         values: dict[str, Any] = {name: environment[name] for name in environment.keys() & known}
         values |= {name: settings[name] for name in settings if name.startswith(_PREFIX)}
         return cls.parse({name: value for name, value in values.items() if value != ""}, "settings")
+
+
+def has_display() -> bool:
+    is_desktop = sys.platform in ("darwin", "win32")
+    return is_desktop or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

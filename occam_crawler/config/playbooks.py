@@ -17,8 +17,9 @@ from pydantic import (
     model_validator,
 )
 
-from occam_crawler.access.page.documents import BY_EXTENSION, DOCUMENT_TYPES
+from occam_crawler.access.documents.types import BY_EXTENSION, DOCUMENT_TYPES
 from occam_crawler.access.policy.plan import BackendPolicy, EscalationMode, PageAction
+from occam_crawler.access.sources.adapters import Adapter
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.files import parse_yaml, read_text
 from occam_crawler.config.validation import (
@@ -38,8 +39,7 @@ from occam_crawler.config.validation import (
     validate,
 )
 from occam_crawler.errors import BadInput
-from occam_crawler.scope.urls import normalise
-from occam_crawler.sources.adapters import Adapter
+from occam_crawler.urls.parsing import normalise
 
 BUNDLED = "access_playbooks.yaml"
 MAX_ACTIONS = 20

@@ -23,8 +23,8 @@ from occam_crawler.config.validation import (
     by_domain,
 )
 from occam_crawler.errors import BadInput
-from occam_crawler.scope.paths import PathRules
-from occam_crawler.scope.sites import Scope
+from occam_crawler.urls.paths import PathRules
+from occam_crawler.urls.scope import Scope
 
 DEFAULT_MAX_PAGES = 1000
 OF_A_REFRESH = ("older_than", "full", "accept_loss")

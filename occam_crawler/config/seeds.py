@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import mask
-from occam_crawler.scope.hosts import is_address, is_localhost, is_valid
-from occam_crawler.scope.urls import Keep, host_of, normalise
+from occam_crawler.urls.hosts import is_address, is_localhost, is_valid
+from occam_crawler.urls.parsing import Keep, host_of, normalise
 
 SCHEME = re.compile(r"([a-z][a-z0-9+-]*):(?!\d+(/|$))", re.IGNORECASE)
 INVISIBLE = re.compile(r"[\u200b-\u200f\u2060\ufeff]")

@@ -16,11 +16,11 @@ from pydantic import (
     model_validator,
 )
 
-from occam_crawler.access.page.selectors import check_selector
+from occam_crawler.access.extraction.selectors import check_selector
 from occam_crawler.errors import BadInput, nearest
 from occam_crawler.masking import mask
-from occam_crawler.scope.hosts import parse_host
-from occam_crawler.scope.paths import check_pattern
+from occam_crawler.urls.hosts import parse_host
+from occam_crawler.urls.paths import check_pattern
 
 T = TypeVar("T")
 

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 
-from occam_crawler.scope.hosts import covering_domain
-from occam_crawler.scope.urls import host_of, path_of, server_of
 from occam_crawler.store.captures import Doubt
 from occam_crawler.store.doubts import SitePass
 from occam_crawler.store.lines import Loss
+from occam_crawler.urls.hosts import covering_domain
+from occam_crawler.urls.parsing import host_of, path_of, server_of
 
 _NEARLY_ALL = 0.75
 _LEAST_OF_A_SITE = 3

@@ -23,7 +23,7 @@ async def write_changes(corpus: Corpus, number: int) -> None:
     folder, name = corpus.folder, list_name(number)
     with folder.replacing(name, sync=True) as file:
         async for stored in corpus.records.changes(number):
-            if stored.record.line["change"]:
+            if stored.record.line.change:
                 line = to_json(await _entry(corpus, stored, number))
                 file.write(f"{mask_urls(line)}\n".encode())
     with folder.replacing(CHANGES) as file, (folder.path / name).open("rb") as written:
@@ -37,17 +37,15 @@ def read_changes(folder: Path) -> Iterator[ChangeLine]:
 
 async def _entry(corpus: Corpus, stored: StoredRecord, number: int) -> ChangeLine:
     line, path = stored.record.line, None
-    if line["change"] == Change.CHANGED and (diff := await corpus.history.diff(stored.key)):
-        path = f"{PASSES}/{number:04}/{page_stem(line['url'])}.diff"
-        diff = mask_values(
-            diff.replace(line["url"], mask_urls(line["url"]), 2), secrets_in(line["url"])
-        )
+    if line.change == Change.CHANGED and (diff := await corpus.history.diff(stored.key)):
+        path = f"{PASSES}/{number:04}/{page_stem(line.url)}.diff"
+        diff = mask_values(diff.replace(line.url, mask_urls(line.url), 2), secrets_in(line.url))
         corpus.folder.write(path, diff.encode(errors="replace"))
     return {
-        "url": line["url"],
-        "change": str(line["change"]),
-        "markdown_path": line["markdown_path"],
+        "url": line.url,
+        "change": str(line.change),
+        "markdown_path": line.markdown_path,
         "diff_path": path,
-        "changed_at": line["changed_at"],
+        "changed_at": line.changed_at,
         "pass": number,
     }

@@ -19,13 +19,13 @@ async def mark_duplicates(corpus: Corpus) -> None:
     async for text in corpus.records.doubled_texts():
         best: dict[frozenset[str], Rank] = {}
         async for stored in corpus.records.with_text(*text):
-            uses, rank = declined(stored.record.saved["usage"]), _rank(stored)
+            uses, rank = declined(stored.record.saved.usage), _rank(stored)
             best[uses] = min(rank, best.get(uses, rank))
         async for stored in corpus.records.with_text(*text):
-            record, own = stored.record, declined(stored.record.saved["usage"])
+            record, own = stored.record, declined(stored.record.saved.usage)
             *_, original = min(rank for uses, rank in best.items() if uses <= own)
-            right = None if record.line["url"] == original else original
-            if record.saved["duplicate_of"] != right:
+            right = None if record.line.url == original else original
+            if record.saved.duplicate_of != right:
                 marked = record.with_saved(duplicate_of=right)
                 amendments.append(Amendment(stored, marked, earlier=Earlier(record)))
             if len(amendments) >= PAGE:
@@ -37,13 +37,13 @@ async def mark_duplicates(corpus: Corpus) -> None:
 def _rank(stored: StoredRecord) -> Rank:
     """The page that has stood for the text goes on doing so, since an index has its ids."""
     line = stored.record.saved
-    is_newcomer = stored.is_of_latest_pass and line["change"] != Change.UNCHANGED
-    is_alias, is_marked = line["final_url"] != line["url"], line["duplicate_of"] is not None
+    is_newcomer = stored.is_of_latest_pass and line.change != Change.UNCHANGED
+    is_alias, is_marked = line.final_url != line.url, line.duplicate_of is not None
     return (
-        len(declined(line["usage"])),
+        len(declined(line.usage)),
         is_marked,
         is_newcomer,
         is_alias,
-        len(line["url"]),
-        line["url"],
+        len(line.url),
+        line.url,
     )

@@ -77,7 +77,7 @@ class Export:
         entry: Entry,
         earlier: Sequence[Earlier],
     ) -> tuple[PageRows, dict[str, Row]]:
-        url = mask_urls(stored.record.line["url"])
+        url = mask_urls(stored.record.line.url)
         text = await self._corpus.markdown(stored) if line or earlier else None
         if line and text is None:
             self._rows.counts["lost"] += 1
@@ -112,14 +112,16 @@ class Export:
     def _now(self, key: str, line: ManifestLine | None, text: str | None) -> dict[str, Row]:
         if not (line and text):
             return {}
-        has_anchors = self._rows.options.chunk_chars and line["html_path"]
+        has_anchors = self._rows.options.chunk_chars and line.html_path
         return self._rows.of(
             key, line, text, self._corpus.files.source_of(line) if has_anchors else None
         )
 
 
 def _signature(line: ManifestLine | None) -> str | None:
-    return digest(json.dumps([build_of(__package__), *map(line.get, _IN_A_ROW)])) if line else None
+    if line is None:
+        return None
+    return digest(json.dumps([build_of(__package__), *(getattr(line, n) for n in _IN_A_ROW)]))
 
 
 def _news(ledger: Ledger, entry: Entry, rows: dict[str, Row]) -> list[Row]:

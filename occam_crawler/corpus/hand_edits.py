@@ -35,10 +35,10 @@ def adopt_edits(corpus: Corpus, stored: StoredRecord) -> Amendment | None:
         if not capture or is_unmarked or not is_later or _is_damaged(corpus, record, path, data):
             continue
         logger.warning("%s was edited by hand. The edit is kept, with a copy in %s", path, copy)
-        if path == record.saved["markdown_path"]:
+        if path == record.saved.markdown_path:
             text = data.decode(errors="replace")
             record = record.with_saved(text_hash=found).with_capture(
-                text_key=text_key(text, record.saved["final_url"] or record.saved["url"]),
+                text_key=text_key(text, record.saved.final_url or record.saved.url),
                 equal_hash=capture.equal_hash or digest,
             )
         else:
@@ -53,17 +53,17 @@ def _is_damaged(corpus: Corpus, record: Record, path: str, data: bytes) -> bool:
     """Say whether a file is filled with zeros or cut short, as a power cut leaves it."""
     line, files = record.saved, corpus.files
     is_shorter = record.capture is not None and files.size_of(line) < record.capture.size
-    if path == line["document_path"]:
+    if path == line.document_path:
         return is_shorter
     if b"\0" in data:
         return True
-    if path == line["html_path"]:
+    if path == line.html_path:
         return is_shorter and not _END_OF_PAGE.search(data)
-    html = files.source_of(line) if line["html_path"] else None
+    html = files.source_of(line) if line.html_path else None
     if data.endswith(b"\n") or not (html and is_shorter):
         return False
     page = Page(
-        line["final_url"] or line["url"], html, headers={"content-type": "text/html; charset=utf-8"}
+        line.final_url or line.url, html, headers={"content-type": "text/html; charset=utf-8"}
     )
     whole = analyse(page, Hints(), Detail.CONTENT, is_trusted=True).markdown or ""
     return whole.encode(errors="replace").startswith(data)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from occam_crawler.access.page.heading_ids import heading_ids, letters_of
+from occam_crawler.access.extraction.heading_ids import heading_ids, letters_of
 from occam_crawler.access.usage import declined
 from occam_crawler.corpus.blocks import without_links
 from occam_crawler.corpus.chunks import Chunk, chunks_of
@@ -39,9 +39,9 @@ class Rows:
         capture = record.standing if record else None
         if capture is None:
             return None
-        if capture.line["duplicate_of"]:
+        if capture.line.duplicate_of:
             self.counts["duplicates"] += is_counted
-        elif self.options.purpose in declined(capture.line["usage"]):
+        elif self.options.purpose in declined(capture.line.usage):
             self.counts["declined"] += is_counted
         else:
             return capture.line
@@ -49,18 +49,16 @@ class Rows:
 
     def of(self, key: str, line: ManifestLine, text: str, html: bytes | None) -> dict[str, Row]:
         """Return the rows by id. Without `html`, no anchor is an element's id."""
-        text = mask_values(
-            text, secrets_in(line["url"], line["final_url"] or "", line["seed"]["url"])
-        )
+        text = mask_values(text, secrets_in(line.url, line.final_url or "", line.seed["url"]))
         text = text if self.options.has_links else without_links(text)
         page = mask_data(
             {
                 "id": key,
-                "url": line["url"],
-                "title": line["title"],
+                "url": line.url,
+                "title": line.title,
                 "markdown": text,
-                "metadata": line["metadata"],
-                "content_type": line["content_type"],
+                "metadata": line.metadata,
+                "content_type": line.content_type,
             }
         )
         if not self.options.chunk_chars:
@@ -83,13 +81,11 @@ class Rows:
         self, key: str, earlier: Sequence[Earlier], now: Record | None, text: str | None
     ) -> list[dict[str, Row]]:
         """Return the rows of each of a page's earlier states. `text` is that of the present one."""
-        texts = {
-            e.record.saved["text_hash"]: e.markdown for e in earlier if e.record and e.markdown
-        }
-        texts |= {now.saved["text_hash"]: text} if now and text else {}
+        texts = {e.record.saved.text_hash: e.markdown for e in earlier if e.record and e.markdown}
+        texts |= {now.saved.text_hash: text} if now and text else {}
         lines = (self.indexed(each.record, is_counted=False) for each in earlier)
         return [
-            self.of(key, line, texts.get(line["text_hash"], ""), None) if line else {}
+            self.of(key, line, texts.get(line.text_hash, ""), None) if line else {}
             for line in lines
         ]
 

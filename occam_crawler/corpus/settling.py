@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from dataclasses import replace
-from typing import Any
 
 from occam_crawler.corpus.brake import held_back
 from occam_crawler.corpus.stored import Corpus
@@ -29,7 +28,7 @@ async def put_released_in_place(corpus: Corpus) -> None:
     """Give released pages their files. A run can stop between a release and this."""
     async for keys in corpus.doubts.keys_in("released"):
         for stored in await corpus.records.each(keys):
-            if stored.record.standing and stored.record.saved["worker"] == corpus.worker:
+            if stored.record.standing and stored.record.saved.worker == corpus.worker:
                 corpus.files.restore(stored.record.saved)
         await corpus.doubts.mark_placed(keys)
 
@@ -44,10 +43,10 @@ async def settled_lines(corpus: Corpus) -> AsyncIterator[ManifestLine]:
 
 def _held(corpus: Corpus, stored: StoredRecord, decided: Decided) -> Amendment:
     """Say why in the record, and keep the page that was not believed as evidence."""
-    line: Any = {**stored.record.line, "held_back": decided.loss}
+    line = replace(stored.record.line, held_back=decided.loss)
     shown = decided.proposal.record.line if decided.proposal else None
-    if shown and shown["html_path"] and (html := corpus.files.source_of(shown)):
-        *earlier, last = line["attempts"]
-        path = corpus.folder.save_evidence(line["url"], last["attempt_index"], True, html)
-        line["attempts"] = [*earlier, last | {"evidence_path": path}]
+    if shown and shown.html_path and (html := corpus.files.source_of(shown)):
+        *earlier, last = line.attempts
+        path = corpus.folder.save_evidence(line.url, last["attempt_index"], True, html)
+        line.attempts = [*earlier, {**last, "evidence_path": path}]
     return Amendment(stored, replace(stored.record, line=line))

@@ -10,13 +10,13 @@ from occam_crawler.config.options import Options
 from occam_crawler.errors import BadInput
 from occam_crawler.store.captures import StoredRecord
 from occam_crawler.store.crawls import open_crawl_database
-from occam_crawler.store.database import Database
 from occam_crawler.store.doubts import Doubts
 from occam_crawler.store.folder import DATABASE, CrawlFolder, read_about
 from occam_crawler.store.history import History
 from occam_crawler.store.lines import About
 from occam_crawler.store.page_files import PageFiles
 from occam_crawler.store.records import PAGE, Records
+from occam_crawler.store.sql.database import Database
 
 
 class Corpus:

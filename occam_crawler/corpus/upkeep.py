@@ -10,7 +10,6 @@ from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.warc_file import import_warc_pieces
 from occam_crawler.store.captures import Earlier, StoredRecord
 from occam_crawler.store.history import Amendment
-from occam_crawler.store.lines import is_captured
 from occam_crawler.store.names import files_key
 from occam_crawler.store.page_files import named_by
 from occam_crawler.store.records import PAGE
@@ -34,7 +33,7 @@ async def conclude(corpus: Corpus) -> None:
     """Settle what could not be known page by page."""
     await settle_doubts(corpus)
     async for stored in corpus.records.with_shared_files():
-        is_stale = stored.record.saved["worker"] == corpus.worker and not corpus.files.is_intact(
+        is_stale = stored.record.saved.worker == corpus.worker and not corpus.files.is_intact(
             stored.record.saved
         )
         if is_stale and (amendment := await _later_copy(corpus, stored)):
@@ -56,14 +55,14 @@ async def check_files(corpus: Corpus) -> list[str]:
     async for stored in corpus.records.all():
         record = stored.record
         if record.capture and record.capture.is_lost:
-            lost += [record.line["url"]] if is_captured(record.line) else []
-        elif record.saved["worker"] != corpus.worker or _is_whole(corpus, stored, recent):
+            lost += [record.line.url] if record.line.is_captured else []
+        elif record.saved.worker != corpus.worker or _is_whole(corpus, stored, recent):
             amendments += filter(None, [_upgrade(corpus, stored)])
         else:
             mended = await _later_copy(corpus, stored) or adopt_edits(corpus, stored)
             record = mended.record if mended else record
             if not corpus.files.restore(record.saved):
-                lost.append(record.line["url"])
+                lost.append(record.line.url)
                 record = record.with_capture(is_lost=True) if record.capture else record
             amendments.append(replace(mended or Amendment(stored, record), record=record))
         if len(amendments) >= PAGE // 10:
@@ -91,7 +90,7 @@ async def _later_copy(corpus: Corpus, stored: StoredRecord) -> Amendment | None:
         later = other.record.capture
         if record.capture and later and corpus.files.is_intact(later.line):
             before = await corpus.markdown(stored)
-            record = record.with_saved(**{name: later.line[name] for name in _OF_ONE_COPY})  # type: ignore[literal-required]
+            record = record.with_saved(**{name: getattr(later.line, name) for name in _OF_ONE_COPY})
             record = record.with_capture(text_key=later.text_key, size=later.size, is_behind=True)
             text = corpus.worker and corpus.files.markdown_of(later.line)
             return Amendment(stored, record, text, Earlier(stored.record, before))
@@ -106,7 +105,7 @@ def _upgrade(corpus: Corpus, stored: StoredRecord) -> Amendment | None:
     markdown = corpus.files.markdown_of(record.saved)
     if markdown is None:  # It is with another worker.
         return None
-    key = text_key(markdown, record.saved["final_url"] or record.saved["url"])
+    key = text_key(markdown, record.saved.final_url or record.saved.url)
     record = record.with_saved(text_hash=text_hash(markdown)).with_capture(
         text_key=key, size=corpus.files.size_of(record.saved)
     )

@@ -39,6 +39,6 @@ async def import_warc_pieces(corpus: Corpus) -> None:
             is_whole = False
         if is_whole:
             await corpus.records.add_warc_piece(stored, upgraded(piece))
-        elif record.capture and record.saved["worker"] == corpus.worker:
+        elif record.capture and record.saved.worker == corpus.worker:
             await corpus.history.amend([Amendment(stored, record.with_capture(has_warc=False))])
     shutil.rmtree(folder, ignore_errors=True)

@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import AsyncIterable, Awaitable, Callable
-from importlib.util import find_spec
 from pathlib import Path
 from typing import BinaryIO
 
-from occam_crawler.access.page.metadata import no_metadata
+from occam_crawler.access.extraction.metadata import no_metadata
 from occam_crawler.corpus.rows import Row
-from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.errors import BadInput, StorageError, require_extra
 from occam_crawler.store.lines import to_json
 
 _GROUP_ROWS, _GROUP_CHARS = 10_000, 2**22
@@ -53,8 +52,8 @@ def writer_for(path: Path) -> Writer:
     writer = _WRITERS.get(path.suffix.lower())
     if writer is None:
         raise BadInput(f"--to takes a file that ends in .jsonl or .parquet, not {str(path)!r}")
-    if writer is _parquet and not find_spec("pyarrow"):
-        raise BadInput("Parquet needs an extra: pip install 'occam_crawler[parquet]'")
+    if writer is _parquet:
+        require_extra("parquet", "pyarrow", "Parquet")
     if path.is_dir():
         raise BadInput(f"{path} is a folder")
     return writer

@@ -11,15 +11,16 @@ from occam_crawler.config.run import RunConfig, is_refresh, load_run
 from occam_crawler.crawl.remembered import describe, recall, require_secrets
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import BadInput
-from occam_crawler.ladder import wiring
-from occam_crawler.ladder.config import LadderConfig
-from occam_crawler.ladder.sessions import Sessions
-from occam_crawler.scope.hosts import covering_domain
-from occam_crawler.scope.urls import host_of
+from occam_crawler.fetch.hosts.sessions import Sessions
+from occam_crawler.fetch.ladder.config import LadderConfig
+from occam_crawler.fetch.mode import SITE
+from occam_crawler.fetch.parts import Parts
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.folder import DEFAULT_PARENT, CrawlFolder, read_about
 from occam_crawler.store.lines import About
 from occam_crawler.store.names import host_name
+from occam_crawler.urls.hosts import covering_domain
+from occam_crawler.urls.parsing import host_of
 
 logger = logging.getLogger(__name__)
 
@@ -37,11 +38,10 @@ def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> C
         recall(crawler.settings, about)
     config = load_run(arguments, has_seeds=about is not None and not has_own_seeds)
     scope = config.scope(crawler.settings.getint("URLLENGTH_LIMIT"))
-    ladder = wiring.configure(crawler, config.access, scope, is_refresh=config.refresh)
-    _check(config, ladder, wiring.sessions_of(crawler), about)
-    wiring.monkey_queue_of(crawler)  # A state folder that cannot be used is bad input too.
+    parts = Parts(crawler, SITE, config.access, scope)
+    _check(config, parts.config, parts.sessions, about)
 
-    options = ladder.options
+    options = parts.options
     label = host_name(
         config.crawl_id or (host_of(config.seeds[0].url) if config.seeds else "crawl")
     )
@@ -52,7 +52,9 @@ def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> C
     except Exception:
         folder.close()
         raise
-    return Crawl(crawler, config, scope, folder, database)
+    if not config.refresh:  # A refresh may have no page to analyse at all.
+        parts.workers.warm_up()
+    return Crawl(parts, config, scope, folder, database)
 
 
 def _check(

@@ -6,18 +6,18 @@ from itertools import chain
 from typing import Any
 
 from occam_crawler.corpus.change_lists import write_changes
+from occam_crawler.corpus.report.html import render_html
+from occam_crawler.corpus.report.metrics import Report
+from occam_crawler.corpus.report.sites import site_summaries
 from occam_crawler.corpus.upkeep import conclude
 from occam_crawler.corpus.warc_file import write_warc
 from occam_crawler.crawl.state import Crawl, Totals
-from occam_crawler.report.html import render_html
-from occam_crawler.report.metrics import Report
-from occam_crawler.report.sites import site_summaries
 from occam_crawler.store.folder import QUEUE
 from occam_crawler.store.lines import to_json
-from occam_crawler.store.monkey import is_wholly_blocked
 from occam_crawler.store.names import host_name
-from occam_crawler.store.scratch import ScratchTable
-from occam_crawler.store.walls import is_walled, wall_of
+from occam_crawler.store.sql.scratch import ScratchTable
+from occam_crawler.store.state.monkey import is_wholly_blocked
+from occam_crawler.store.state.walls import is_walled, wall_of
 
 
 async def write_outputs(crawl: Crawl) -> Totals:
@@ -47,7 +47,7 @@ async def write_outputs(crawl: Crawl) -> Totals:
             for site, tally in report.sites.items()
             if is_wholly_blocked(tally.queued, tally.counted, has_several_walls=site in several)
         }
-        await crawl.monkey.flag(report.sites.keys(), blocked)
+        await crawl.parts.monkey.flag(report.sites.keys(), blocked)
         _write_queue(crawl, queue, blocked)
 
     async for summary in site_summaries(report, crawl.records, crawl.limits, blocked):

@@ -9,9 +9,9 @@ from occam_crawler.corpus.change_lists import list_name, write_changes
 from occam_crawler.corpus.upkeep import check_files, conclude
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import BadInput
-from occam_crawler.scope.sites import Filter
-from occam_crawler.scope.urls import host_of, resolve
 from occam_crawler.store.work import Note, NoteKind, UnitOfWork
+from occam_crawler.urls.parsing import host_of, resolve
+from occam_crawler.urls.scope import Filter
 
 logger = logging.getLogger(__name__)
 
@@ -81,7 +81,7 @@ async def _drop_lapsed_aliases(crawl: Crawl) -> None:
         if note.kind is NoteKind.ALIAS:
             records = [stored.record for stored in await crawl.records.of_seeds(note.site)]
             if all(
-                r.capture and host_of(r.saved["final_url"] or r.saved["url"]) != note.name
+                r.capture and host_of(r.saved.final_url or r.saved.url) != note.name
                 for r in records
             ):
                 await crawl.frontier.forget_note(note)
@@ -90,7 +90,7 @@ async def _drop_lapsed_aliases(crawl: Crawl) -> None:
 async def _newly_filtered(crawl: Crawl) -> AsyncIterator[str]:
     """Yield the captured URLs that the path rules now keep out. They go without a request."""
     async for stored in crawl.records.all():
-        url = stored.record.line["url"]
+        url = stored.record.line.url
         is_filtered = crawl.scope.filter(url) in (Filter.DENIED, Filter.NOT_ALLOWED)
-        if is_filtered and stored.record.standing and stored.record.line["depth"]:
+        if is_filtered and stored.record.standing and stored.record.line.depth:
             yield url

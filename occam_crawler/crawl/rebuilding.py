@@ -7,9 +7,9 @@ from contextlib import closing
 from occam_crawler.corpus.duplicates import mark_duplicates
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.upkeep import check_files, conclude
-from occam_crawler.crawl.reanalysis import reanalyse
-from occam_crawler.ladder.analysis_workers import AnalysisWorkers
-from occam_crawler.ladder.config import LadderConfig
+from occam_crawler.crawl.recording.reanalysis import reanalyse
+from occam_crawler.fetch.ladder.config import LadderConfig
+from occam_crawler.fetch.workers.pool import AnalysisWorkers
 from occam_crawler.store.captures import Earlier, StoredRecord
 from occam_crawler.store.history import Amendment
 
@@ -53,16 +53,16 @@ async def _rebuild_one(
     old, capture = stored.record, stored.record.capture
     assert capture
     line = capture.line
-    if line["worker"] != corpus.worker and not corpus.files.is_intact(line):
+    if line.worker != corpus.worker and not corpus.files.is_intact(line):
         return "elsewhere"
     source = corpus.files.source_of(line)
-    new = source and await reanalyse(workers, capture, source, config.plans.for_url(line["url"]))
-    if not (new and new.markdown and line["markdown_path"]):
+    new = source and await reanalyse(workers, capture, source, config.plans.for_url(line.url))
+    if not (new and new.markdown and line.markdown_path):
         return "failed"
-    is_same = new.text_hash == line["text_hash"]
+    is_same = new.text_hash == line.text_hash
     before = None if is_same else await corpus.markdown(stored)
     if not is_same or capture.is_lost:
-        corpus.files.replace_markdown(line["markdown_path"], new.markdown)
+        corpus.files.replace_markdown(line.markdown_path, new.markdown)
     record = old.with_saved(text_hash=new.text_hash, title=new.title, metadata=new.metadata)
     record = record.with_capture(
         text_key=new.text_key,
@@ -72,7 +72,7 @@ async def _rebuild_one(
         is_edited=False,
     )
     if record != old:
-        is_news = not is_same or (new.title, new.metadata) != (line["title"], line["metadata"])
+        is_news = not is_same or (new.title, new.metadata) != (line.title, line.metadata)
         earlier = Earlier(old, before) if is_news else None
         await corpus.history.amend(
             [Amendment(stored, record, corpus.worker and new.markdown, earlier)]

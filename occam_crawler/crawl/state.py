@@ -12,19 +12,19 @@ from occam_crawler.access.usage import ContentSignals
 from occam_crawler.config.run import RunConfig
 from occam_crawler.config.seeds import Seed
 from occam_crawler.corpus.brake import is_accepted
+from occam_crawler.corpus.report.changes import Changes
+from occam_crawler.corpus.report.held_back import HeldBack
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.crawl.revalidation import Revalidation
-from occam_crawler.ladder import wiring
-from occam_crawler.ladder.climb import Climb
-from occam_crawler.report.changes import Changes
-from occam_crawler.report.held_back import HeldBack
-from occam_crawler.scope.sites import Scope
-from occam_crawler.scope.urls import host_of, part_of
-from occam_crawler.store.database import Database
+from occam_crawler.crawl.recording.revalidation import Revalidation
+from occam_crawler.fetch.ladder.climb import Climb
+from occam_crawler.fetch.parts import Parts
 from occam_crawler.store.folder import CrawlFolder
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.lines import QueueItem, SiteSummary
+from occam_crawler.store.sql.database import Database
 from occam_crawler.store.work import Lease, Limits, Link, UnitOfWork
+from occam_crawler.urls.parsing import host_of, part_of
+from occam_crawler.urls.scope import Scope
 
 LEASED_URL = "access_flight"
 """The meta key of a request's LeasedUrl."""
@@ -89,17 +89,15 @@ class Crawl:
 
     def __init__(
         self,
-        crawler: Crawler,
+        parts: Parts,
         config: RunConfig,
         scope: Scope,
         folder: CrawlFolder,
         database: Database,
     ) -> None:
-        self.crawler = crawler
-        self.options = wiring.config_of(crawler).options
-        self.plans = wiring.config_of(crawler).plans
-        self.monkey = wiring.monkey_queue_of(crawler)
-        self._addresses = wiring.address_rules_of(crawler)
+        self.parts = parts
+        self.crawler = crawler = parts.crawler
+        self.options, self.plans = parts.options, parts.plans
         self.scope = scope
         self._new_seeds = config.seeds
         self.limits = Limits(config.max_pages, config.max_depth)
@@ -119,7 +117,7 @@ class Crawl:
             crawler.settings,
             self.options,
             scope,
-            wiring.sessions_of(crawler),
+            parts.sessions,
             self.corpus.files,
             is_full=config.full,
         )
@@ -170,7 +168,7 @@ class Crawl:
     def _take_in(self, site: str, seed: Seed) -> None:
         self.scope.add_seed(seed.url, site)
         if self.options.trust_seeds:
-            self._addresses.trust_seed(seed.url)
+            self.parts.addresses.trust_seed(seed.url)
 
     def commit(self, unit: UnitOfWork) -> asyncio.Future[bool]:
         """Store a unit of work with the next batch. The future says whether it was accepted."""

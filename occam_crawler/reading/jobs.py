@@ -4,16 +4,17 @@ import asyncio
 import time
 from dataclasses import replace
 
-from occam_crawler.access.page.encoding import as_utf8
+from occam_crawler.access.encoding import as_utf8
 from occam_crawler.access.policy.ranking import final_attempt
 from occam_crawler.access.reasons import Outcome, next_step
+from occam_crawler.access.results import result_fields
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
-from occam_crawler.ladder.climb import Climb
+from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.reading.results import ReadFailure, ReadJob, ReadResult, timed_out
-from occam_crawler.scope.urls import Keep
-from occam_crawler.spiders.reading import ReadingSpider
+from occam_crawler.reading.spider import ReadingSpider
+from occam_crawler.urls.parsing import Keep
 
 _NO_DOCUMENT = "It is neither a page nor a document. Download it with another tool."
 
@@ -41,33 +42,18 @@ async def run(spider: ReadingSpider, job: ReadJob, climb: Climb) -> ReadResult:
             await spider.fetch(climb)
     except TimeoutError:
         return timed_out(job.url, list(climb.attempts))
-    final, page, analysis = (
-        final_attempt(climb.attempts),
-        climb.current.page,
-        climb.current.analysis,
-    )
+    page, analysis = climb.current.page, climb.current.analysis
     result = ReadResult(
-        final.outcome.ok,
-        None,
-        final.backend,
-        job.url,
-        final.outcome.final_url,
-        climb.attempts,
-        None,
-        content_type=analysis.content_type if analysis else None,
+        requested_url=job.url,
+        attempts=climb.attempts,
         screenshot=climb.current.browser.screenshot,
+        **result_fields(climb.attempts, analysis),
     )
-    if not (result.ok and page and analysis):
+    if not (final_attempt(climb.attempts).outcome.ok and page and analysis):
         return replace(result, failure=_failure(climb))
     encoding = analysis.encoding
-    return replace(
-        result,
-        markdown=analysis.markdown,
-        title=analysis.title,
-        html=as_utf8(page.body, encoding).decode("utf-8-sig", "replace") if encoding else None,
-        links=analysis.links,
-        metadata=analysis.metadata,
-    )
+    html = as_utf8(page.body, encoding).decode("utf-8-sig", "replace") if encoding else None
+    return replace(result, ok=True, markdown=analysis.markdown, html=html, links=analysis.links)
 
 
 def _failure(climb: Climb) -> ReadFailure:

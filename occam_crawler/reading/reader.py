@@ -103,7 +103,7 @@ class Reader:
             parse_seed(str(url)[:MAX_URL_CHARS], "read")
         except BadInput as error:
             failure = ReadFailure("invalid_url", Outcome.UNKNOWN_FAILURE, str(error))
-            return ReadResult(False, None, "http", str(url), None, [], failure)
+            return ReadResult(requested_url=str(url), failure=failure)
         return await self.read(url, **options)
 
 

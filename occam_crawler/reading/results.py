@@ -5,7 +5,7 @@ from typing import Literal
 
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.outcomes import Outcome, Reason
-from occam_crawler.access.page.metadata import Metadata
+from occam_crawler.access.results import PageResult
 from occam_crawler.masking import mask
 
 Policy = Literal["http_then_browser", "http", "browser"]
@@ -33,23 +33,18 @@ class ReadFailure:
         object.__setattr__(self, "message", mask(self.message))
 
 
-@dataclass(frozen=True)
-class ReadResult:
-    """When `ok` there is `markdown`, and otherwise a `failure`."""
+@dataclass(kw_only=True)
+class ReadResult(PageResult):
+    """The result of a read: `markdown` if it is `ok`, and otherwise a `failure`."""
 
-    ok: bool
-    markdown: str | None
-    backend: str
+    ok: bool = False
     requested_url: str
-    final_url: str | None
-    attempts: list[AccessAttempt]
-    failure: ReadFailure | None
-    title: str | None = None
+    markdown: str | None = None
+    failure: ReadFailure | None = None
+    attempts: list[AccessAttempt] = field(default_factory=list)
     html: str | None = field(default=None, repr=False)
     """None for a document."""
     links: list[str] = field(default_factory=list, repr=False)
-    metadata: Metadata | None = None
-    content_type: str | None = None
     screenshot: bytes | None = field(default=None, repr=False)
     """A PNG."""
 
@@ -59,4 +54,9 @@ def timed_out(url: str, attempts: list[AccessAttempt]) -> ReadResult:
     so_far = f", when it had been {last.outcome.label}" if last else ""
     message = f"{url} was not read before the timeout{so_far}. Try again, or allow more time."
     failure = ReadFailure(Reason.DEADLINE.value, Outcome.TIMEOUT, message)
-    return ReadResult(False, None, last.backend if last else "http", url, None, attempts, failure)
+    return ReadResult(
+        requested_url=url,
+        backend=last.backend if last else "http",
+        attempts=attempts,
+        failure=failure,
+    )

@@ -4,24 +4,24 @@ import asyncio
 import gc
 import logging
 import os
-import pickle
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, BinaryIO
+from typing import Any
 
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
+from occam_crawler.crawl.spider import SiteSpider
 from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.fetch.workers.child import Parent
 from occam_crawler.masking import mask
 from occam_crawler.reading import jobs
-from occam_crawler.reading.process import READY, START
+from occam_crawler.reading.process import START
 from occam_crawler.reading.results import ReadJob
-from occam_crawler.spiders.reading import ReadingSpider
-from occam_crawler.spiders.site import SiteSpider
+from occam_crawler.reading.spider import ReadingSpider
 
 _SECONDS_TO_STOP = 4
 
@@ -29,9 +29,9 @@ _SECONDS_TO_STOP = 4
 class _Server:
     """Takes (number, job) to read and (number, None) to cancel, and answers (number, result)."""
 
-    def __init__(self, output: BinaryIO) -> None:
+    def __init__(self, parent: Parent) -> None:
         self.messages: asyncio.Queue[tuple[int, ReadJob | None] | None] = asyncio.Queue()
-        self._output = output
+        self._parent = parent
         self._reads: dict[int, asyncio.Task[None]] = {}
 
     async def serve(self, spider: ReadingSpider) -> None:
@@ -48,9 +48,7 @@ class _Server:
             task.cancel()
 
     def send(self, number: int, result: object) -> None:
-        with suppress(OSError):
-            self._output.write(pickle.dumps((number, result), pickle.HIGHEST_PROTOCOL))
-            self._output.flush()
+        self._parent.send((number, result))
 
     async def _read(self, spider: ReadingSpider, number: int, job: ReadJob) -> None:
         try:
@@ -61,13 +59,11 @@ class _Server:
 
 def main() -> None:
     """The first message has the settings, and a crawl's arguments or else None."""
-    messages, output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    output.write(READY)
-    server, settings = _Server(output), Settings()
+    gc.enable()
+    parent = Parent()
+    server, settings = _Server(parent), Settings()
     try:
-        given, arguments = pickle.load(messages)
+        given, arguments = parent.receive()
         settings.setmodule("occam_crawler.settings", "project")
         settings.setdict(given, "cmdline")
         process = AsyncCrawlerProcess(settings)
@@ -78,7 +74,7 @@ def main() -> None:
         running = process.crawl(crawler, **own)
         loop = running.get_loop()
         deliver = partial(loop.call_soon_threadsafe, partial(_deliver, server, crawler))
-        threading.Thread(target=_listen, args=(messages, deliver), daemon=True).start()
+        threading.Thread(target=_listen, args=(parent, deliver), daemon=True).start()
         process.start()
         running.result()
         if isinstance(crawler.spider, SiteSpider) and crawler.spider.crawl.failure:
@@ -90,10 +86,9 @@ def main() -> None:
     os._exit(0)
 
 
-def _listen(messages: BinaryIO, deliver: Callable[[Any], object]) -> None:
-    with suppress(EOFError, OSError, pickle.UnpicklingError):
-        while message := pickle.load(messages):
-            deliver(message)
+def _listen(parent: Parent, deliver: Callable[[Any], object]) -> None:
+    while message := parent.receive():
+        deliver(message)
     with suppress(RuntimeError):
         deliver(None)
     threading.Event().wait(_SECONDS_TO_STOP)

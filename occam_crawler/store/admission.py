@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
-from occam_crawler.scope.urls import host_of, part_of
-from occam_crawler.store.database import Transaction
+from occam_crawler.store.sql.database import Transaction
 from occam_crawler.store.work import Limits, Link, Origin, url_key
+from occam_crawler.urls.parsing import host_of, part_of
 
 MAX_SITEMAPS = 1000
 _SITEMAPS_AT_ONCE = 4

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-from occam_crawler.store.lines import ManifestLine, QueueItem, completed, is_captured, to_json
+from occam_crawler.store.lines import ManifestLine, QueueItem, to_json
 
 COLUMNS = "line, monkey, capture, fingerprint, alias"
 
@@ -74,7 +74,7 @@ class Record:
     def with_saved(self, **fields: Any) -> Self:
         """Return a copy in which the captured line has other values."""
         assert self.capture
-        line: Any = {**self.capture.line, **fields}
+        line = replace(self.capture.line, **fields)
         latest = line if self.capture.line is self.line else self.line
         return replace(self, line=latest, capture=replace(self.capture, line=line))
 
@@ -100,10 +100,12 @@ class Record:
         fingerprint: str | None,
         alias: str | None,
     ) -> Self:
-        line, last = completed(json.loads(text)), None
-        if capture or is_captured(line):
+        line, last = ManifestLine.load(json.loads(text)), None
+        if capture or line.is_captured:
             fields = json.loads(capture or "{}")
-            last = Capture(**fields | {"line": completed(fields.get("line", line))})
+            last = Capture(
+                **fields | {"line": ManifestLine.load(fields["line"]) if "line" in fields else line}
+            )
         return cls(line, json.loads(monkey) if monkey else None, fingerprint, alias, last)
 
 

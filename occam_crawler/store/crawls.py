@@ -7,21 +7,19 @@ from pathlib import Path
 
 from occam_crawler.config.options import Options
 from occam_crawler.errors import BadInput
-from occam_crawler.store.database import Database, SQLite
 from occam_crawler.store.folder import DATABASE, MANIFEST, read_about
 from occam_crawler.store.formats import CRAWL_DB
-from occam_crawler.store.lines import ManifestLine, completed
+from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.records import Records
-from occam_crawler.store.scratch import ScratchTable
+from occam_crawler.store.sql.database import Database, SQLite, open_postgres
+from occam_crawler.store.sql.scratch import ScratchTable
 from occam_crawler.store.work import digest
 
 
 def open_crawl_database(folder: Path, options: Options, crawl_id: str | None) -> Database:
     """Open the folder's crawl.db or, for a shared crawl, its own schema in PostgreSQL."""
     if options.frontier_url and crawl_id:
-        from occam_crawler.store.postgres import Postgres  # Its driver takes a while to import.
-
-        return Postgres(options.frontier_url, namespace(crawl_id), CRAWL_DB)
+        return open_postgres(options.frontier_url, namespace(crawl_id), CRAWL_DB)
     return SQLite(folder / DATABASE, CRAWL_DB)
 
 
@@ -52,7 +50,7 @@ async def stored_lines(
                     yield stored.record.line, folder
             continue
         for line in manifest_lines(folder):
-            if not crawl_id or list(seen.run(add, [crawl_id, line["url"]])):
+            if not crawl_id or list(seen.run(add, [crawl_id, line.url])):
                 yield line, folder
     seen.close()
 
@@ -67,7 +65,7 @@ def manifest_lines(folder: Path) -> Iterator[ManifestLine]:
         with (folder / MANIFEST).open("rb") as file:
             # A process that was killed can leave its last line unfinished.
             whole = (line for line in file if line.endswith(b"\n") and line.strip())
-            yield from (completed(json.loads(line)) for line in whole)
+            yield from (ManifestLine.load(json.loads(line)) for line in whole)
     except OSError as error:
         raise BadInput(f"{folder} is not a crawl's output folder") from error
     except ValueError as error:

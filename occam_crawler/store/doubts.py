@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from occam_crawler.store import history
 from occam_crawler.store.captures import Doubt, Earlier, Record, Result
-from occam_crawler.store.database import Database, Transaction, marks
 from occam_crawler.store.lines import Change, Loss, to_json
+from occam_crawler.store.sql.database import Database, Transaction, marks
 from occam_crawler.store.work import NoteKind, UnitOfWork
 
 _PAGE = 50
@@ -122,7 +122,7 @@ def replace_doubts(transaction: Transaction, number: int, units: Sequence[UnitOf
                 proposal and _dump(proposal),
                 proposal and proposal.warc,
             )
-            rows.append((key, line["site"], number, line["worker"] or "", *stored))
+            rows.append((key, line.site, number, line.worker or "", *stored))
     if rows:
         transaction.run_many("INSERT INTO doubts VALUES (?, ?, ?, 'open', ?, 0, ?, ?, ?)", rows)
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from occam_crawler.store.database import Database, Transaction, marks
+from occam_crawler.store.sql.database import Database, Transaction, marks
 from occam_crawler.store.work import digest
 
 

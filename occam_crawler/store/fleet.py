@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import ceil
 
-from occam_crawler.store.database import Database, Transaction
+from occam_crawler.store.sql.database import Database, Transaction
 
 _SEEN_WITHIN = 10.0
 _NOW = "SELECT extract(epoch FROM clock_timestamp())::float8"

@@ -44,7 +44,7 @@ class SqlFormat:
 
     @classmethod
     def bundled(cls, name: str) -> Self:
-        paths = (files(__package__).joinpath("schemas", f"{name}-{n}.sql") for n in count(1))
+        paths = (files(__package__).joinpath("sql", "schemas", f"{name}-{n}.sql") for n in count(1))
         return cls(name, [path.read_text() for path in takewhile(lambda p: p.is_file(), paths)])
 
     @property
@@ -74,7 +74,9 @@ CRAWL_JSON = JsonFormat(
 )
 SESSION = JsonFormat([lambda session: {**session, "credentials": {}, "signs_in": True}])
 CLEARANCE = JsonFormat()
-DELAYED_REQUESTS = JsonFormat()
+DELAYED_REQUESTS = JsonFormat([lambda requests: requests])
+"""In version 2 each request has a JOBDIR_META. store/jobdir.py reads those of version 1."""
+JOBDIR_META = JsonFormat()
 # These two are made anew from crawl.db at the end of every run, so their steps only number them.
 SITE_SUMMARY = JsonFormat()
 REPORT = JsonFormat()

@@ -13,8 +13,8 @@ from dataclasses import asdict, replace
 from occam_crawler.config.seeds import Seed
 from occam_crawler.store import admission, doubts, history
 from occam_crawler.store.captures import StoredRecord
-from occam_crawler.store.database import Database, Row, Transaction, marks
 from occam_crawler.store.lines import Change, to_json
+from occam_crawler.store.sql.database import Database, Row, Transaction, marks
 from occam_crawler.store.work import (
     Claim,
     ClaimRequest,
@@ -243,9 +243,7 @@ def _mark_duplicates(transaction: Transaction, units: Sequence[UnitOfWork]) -> N
     new = [
         (unit, unit.record, capture.text_key)
         for unit in units
-        if unit.record
-        and (capture := unit.record.standing)
-        and capture.line["change"] == Change.NEW
+        if unit.record and (capture := unit.record.standing) and capture.line.change == Change.NEW
     ]
     keys = [key for _, _, key in new]
     sql = (
@@ -254,8 +252,8 @@ def _mark_duplicates(transaction: Transaction, units: Sequence[UnitOfWork]) -> N
     )
     originals = {row[:2]: row[2] for row in transaction.run(sql, keys)} if new else {}
     for unit, record, key in new:
-        url = record.line["url"]
-        original = originals.setdefault((record.line["site"], key), url)
+        url = record.line.url
+        original = originals.setdefault((record.line.site, key), url)
         if unit.result and original != url:
             unit.result = replace(unit.result, record=record.with_saved(duplicate_of=original))
 

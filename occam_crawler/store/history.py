@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from occam_crawler.store.admission import positions
 from occam_crawler.store.captures import COLUMNS, Earlier, Record, Result, StoredRecord
-from occam_crawler.store.database import Database, Transaction, marks
 from occam_crawler.store.names import files_key
+from occam_crawler.store.sql.database import Database, Transaction, marks
 from occam_crawler.store.work import NoteKind
 
 PASSES_KEPT = 30
@@ -131,7 +131,7 @@ def store_results(
     """Store each URL's result, by its key."""
     earlier = [(key, result.earlier) for key, result in results if result.earlier]
     keep_earlier(transaction, latest.next_to_tell, earlier)
-    records = ((key, r.record.line["site"], r.record, r.markdown) for key, r in results)
+    records = ((key, r.record.line.site, r.record, r.markdown) for key, r in results)
     store_records(transaction, latest.number, records)
     order = positions()
     if pieces := [(next(order), key, _text_key(r.record), r.warc) for key, r in results if r.warc]:
@@ -194,7 +194,7 @@ def take_back(
         keep_earlier(transaction, latest.next_to_tell, [(wrong.key, Earlier(wrong.record, text))])
     if record := before.record:
         is_shared = transaction.run("SELECT markdown FROM records WHERE key = ?", [wrong.key])[0][0]
-        row = wrong.key, record.line["site"], record, is_shared and before.markdown
+        row = wrong.key, record.line.site, record, is_shared and before.markdown
         store_records(transaction, 0, [row])
     else:
         transaction.run("DELETE FROM records WHERE key = ?", [wrong.key])
@@ -203,10 +203,10 @@ def take_back(
 def _values(record: Record) -> tuple[str | None, ...]:
     """Return those of COLUMNS, and of the columns that are derived from them."""
     capture = record.standing
-    texts = (capture.text_key, capture.line["duplicate_of"]) if capture else (None, None)
+    texts = (capture.text_key, capture.line.duplicate_of) if capture else (None, None)
     own = record.before_redirect
     files = files_key(record.saved), files_key(own.saved) if own else None
-    return *record.dump(), record.line["change"], *files, *texts
+    return *record.dump(), record.line.change, *files, *texts
 
 
 def _earlier(transaction: Transaction, keys: Sequence[str], after: int) -> dict[str, list[Earlier]]:

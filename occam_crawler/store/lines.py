@@ -1,15 +1,16 @@
 """The JSON that a crawl stores, field by field. docs/output.md explains each."""
 
 import json
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any, NotRequired, TypedDict, cast
+from typing import Any, NotRequired, Self, TypedDict
 
 from occam_crawler.access.attempts import AttemptRecord, OutcomeRecord
 from occam_crawler.access.outcomes import Outcome
-from occam_crawler.access.page.metadata import Metadata
+from occam_crawler.access.results import PageResult
 from occam_crawler.access.usage import Usage
 
-_JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False)
+_JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=vars)
 
 
 class Change(StrEnum):
@@ -40,33 +41,60 @@ class LastGood(TypedDict):
     document_path: NotRequired[str]
 
 
-class ManifestLine(TypedDict):
+@dataclass(kw_only=True)
+class _Place:
+    """Where a URL stands in the crawl. As a base class, it puts `url` first in a line."""
+
     url: str
     site: str
     seed: dict[str, str]
     depth: int
     tier: int
-    backend: str
-    final_url: str | None
+
+
+@dataclass(kw_only=True)
+class ManifestLine(PageResult, _Place):
+    """One line of the manifest, which is also the item that the `site` spider yields."""
+
     final_access_outcome: OutcomeRecord
     attempts: list[AttemptRecord]
-    title: str | None
-    html_path: str | None
-    markdown_path: str | None
-    content_hash: str | None
-    worker: str | None
-    change: str | None
     fetched_at: str
-    changed_at: str | None
-    text_hash: str | None
-    content_type: str | None
-    metadata: Metadata | None
-    referrer: str | None
-    duplicate_of: str | None
-    document_path: str | None
-    usage: Usage | None
-    last_good: LastGood | None
-    held_back: str | None
+    html_path: str | None = None
+    markdown_path: str | None = None
+    document_path: str | None = None
+    content_hash: str | None = None
+    text_hash: str | None = None
+    worker: str | None = None
+    change: str | None = None
+    changed_at: str | None = None
+    referrer: str | None = None
+    duplicate_of: str | None = None
+    usage: Usage | None = None
+    last_good: LastGood | None = None
+    held_back: str | None = None
+
+    @classmethod
+    def load(cls, stored: dict[str, Any]) -> Self:
+        """Read a line of any version of crawl.db. Versions 1 and 2 lack `change` and its kin."""
+        if "change" in stored:
+            return cls(**stored)
+        line = cls(**stored, fetched_at=stored["attempts"][-1]["started_at"])
+        if line.is_captured:
+            line.change, line.changed_at, line.content_type = (
+                Change.NEW.value,
+                line.fetched_at,
+                "text/html",
+            )
+        elif line.final_access_outcome["outcome"] == Outcome.NON_HTML:
+            line.content_type = line.final_access_outcome["reason"]
+        return line
+
+    @property
+    def is_captured(self) -> bool:
+        return self.final_access_outcome["outcome"] == Outcome.SUCCESS
+
+    def with_fields_of(self, other: "ManifestLine", *names: str) -> Self:
+        return replace(self, **{name: getattr(other, name) for name in names})
 
 
 # `pass` is a keyword.
@@ -156,21 +184,3 @@ def to_json(data: Any) -> str:
     if text.isascii():
         return text
     return text.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
-
-
-def is_captured(line: ManifestLine) -> bool:
-    return line["final_access_outcome"]["outcome"] == Outcome.SUCCESS
-
-
-def completed(line: Any) -> ManifestLine:
-    """Give a line that an earlier version of crawl.db holds the fields that it lacks."""
-    line.setdefault("held_back", None)
-    if "change" not in line:
-        verdict, at = line["final_access_outcome"], line["attempts"][-1]["started_at"]
-        line |= {name: None for name in ManifestLine.__annotations__ if name not in line}
-        line["fetched_at"] = at
-        if is_captured(line):
-            line.update(change=Change.NEW.value, changed_at=at, content_type="text/html")
-        elif verdict["outcome"] == Outcome.NON_HTML:
-            line["content_type"] = verdict["reason"]
-    return cast("ManifestLine", line)

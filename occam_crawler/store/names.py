@@ -5,9 +5,9 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from occam_crawler.masking import mask_urls
-from occam_crawler.scope.urls import host_of, path_of
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import digest, url_key
+from occam_crawler.urls.parsing import host_of, path_of
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 _MAX_HOST = 100
@@ -35,6 +35,6 @@ def page_stem(url: str) -> str:
 
 def files_key(line: ManifestLine) -> str | None:
     """Return what a line's files go by: the path of their HTML, also for a document."""
-    if document := line["document_path"]:
+    if document := line.document_path:
         return f"pages/{document.removeprefix('documents/').rpartition('.')[0]}.html"
-    return line["html_path"]
+    return line.html_path

@@ -12,7 +12,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from occam_crawler.access.page.documents import DOCUMENT_TYPES
+from occam_crawler.access.documents.types import DOCUMENT_TYPES
 from occam_crawler.store.folder import CrawlFolder
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.names import PAGE_NAME, files_key, page_stem
@@ -99,11 +99,11 @@ class PageFiles:
         return None
 
     def source_of(self, line: ManifestLine) -> bytes | None:
-        path = line["html_path"] or line["document_path"]
-        return self.read(path, line["content_hash"], line["worker"])
+        path = line.html_path or line.document_path
+        return self.read(path, line.content_hash, line.worker)
 
     def markdown_of(self, line: ManifestLine) -> str | None:
-        data = self.read(line["markdown_path"], line["text_hash"], line["worker"])
+        data = self.read(line.markdown_path, line.text_hash, line.worker)
         return data.decode(errors="replace") if data else None
 
     def is_intact(self, line: ManifestLine) -> bool:
@@ -165,9 +165,9 @@ class PageFiles:
         self._folder.write(path, data, sync=sync)
 
 
-def named_by(line: Any) -> list[tuple[str, str | None]]:
+def named_by(line: ManifestLine) -> list[tuple[str, str | None]]:
     """Return the path and the hash of each of a manifest line's files."""
-    return [(line[path], line[digest]) for path, digest in _KINDS if line[path]]
+    return [(p, getattr(line, digest)) for name, digest in _KINDS if (p := getattr(line, name))]
 
 
 def _files_of(

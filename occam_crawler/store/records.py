@@ -8,8 +8,8 @@ from typing import Any
 
 from occam_crawler.config.seeds import Seed
 from occam_crawler.store.captures import StoredRecord
-from occam_crawler.store.database import Database, Row, marks
 from occam_crawler.store.lines import Change
+from occam_crawler.store.sql.database import Database, Row, marks
 from occam_crawler.store.work import Note, NoteKind
 
 PAGE = 500

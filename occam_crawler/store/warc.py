@@ -12,8 +12,8 @@ from warcio.warcwriter import BufferWARCWriter
 from occam_crawler.about import NAME, USER_AGENT
 from occam_crawler.access.page import Page
 from occam_crawler.masking import mask_urls
-from occam_crawler.scope.urls import without_credentials
 from occam_crawler.store.lines import ManifestLine, to_json
+from occam_crawler.urls.parsing import without_credentials
 
 # Listed, and not filtered, because a site can put a token in a header of any name.
 _KEPT_HEADERS = (
@@ -44,9 +44,9 @@ def warc_records(hops: Iterable[Page], page: Page | None, line: ManifestLine) ->
     for hop in hops:
         writer.write_record(_response(writer, hop, is_dom=False))
     if page:
-        response = _response(writer, page, is_dom=page.rendered and not line["document_path"])
+        response = _response(writer, page, is_dom=page.rendered and not line.document_path)
         writer.write_record(response)
-        fields = {name: line[name] for name in ("url", "backend", "final_access_outcome")}
+        fields = {name: getattr(line, name) for name in ("url", "backend", "final_access_outcome")}
         verdict = mask_urls(to_json(fields)).encode()
         metadata = writer.create_warc_record(
             _VERDICT_OF + response.rec_headers["WARC-Target-URI"],

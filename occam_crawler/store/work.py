@@ -8,9 +8,9 @@ from hashlib import blake2b
 from typing import Any
 
 from occam_crawler.access.attempts import AccessAttempt, attempt_from_json, attempt_to_json
-from occam_crawler.scope.urls import identity
 from occam_crawler.store.captures import Capture, Doubt, Earlier, Record, Result, StoredRecord
 from occam_crawler.store.lines import to_json
+from occam_crawler.urls.parsing import identity
 
 
 def digest(text: str) -> str:

@@ -10,7 +10,7 @@ from io import BytesIO
 from statistics import mean
 from zipfile import ZipFile
 
-from occam_crawler.access.page.documents import DOCUMENT_TYPES
+from occam_crawler.access.documents.types import DOCUMENT_TYPES
 from occam_crawler.corpus.blocks import without_links
 
 PACKAGES = (

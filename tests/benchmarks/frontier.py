@@ -9,11 +9,11 @@ from occam_crawler.config.seeds import Seed
 from occam_crawler.store.captures import Record, Result
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.frontier import Frontier
-from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import ClaimRequest, Limits, Link, UnitOfWork, url_key
+from tests.support.crawling import blank_line
 
 SITES = [f"site{n}.test" for n in range(10)]
-LINE = dict.fromkeys(ManifestLine.__annotations__)
+LINE = blank_line(site="a.test")
 BATCH = 8
 
 

@@ -6,15 +6,15 @@ A test that builds one of Scrapy's middlewares by hand gets the add-on's stand-i
 import pytest
 from scrapy.settings import default_settings
 
-from occam_crawler.middlewares.overrides import cache, compression, http_errors, redirects, retry
+from occam_crawler.fetch.passthrough import http_errors, middlewares
 
 STAND_INS = {
-    "HttpCacheMiddleware": cache.CacheMiddleware,
-    "HttpCompressionMiddleware": compression.CompressionMiddleware,
+    "HttpCacheMiddleware": middlewares.CacheMiddleware,
+    "HttpCompressionMiddleware": middlewares.CompressionMiddleware,
     "HttpErrorMiddleware": http_errors.HttpErrorMiddleware,
-    "MetaRefreshMiddleware": redirects.MetaRefreshMiddleware,
-    "RedirectMiddleware": redirects.RedirectMiddleware,
-    "RetryMiddleware": retry.RetryMiddleware,
+    "MetaRefreshMiddleware": middlewares.MetaRefreshMiddleware,
+    "RedirectMiddleware": middlewares.RedirectMiddleware,
+    "RetryMiddleware": middlewares.RetryMiddleware,
 }
 
 
@@ -22,7 +22,7 @@ STAND_INS = {
 def addon(request, monkeypatch, tmp_path_factory):
     monkeypatch.setattr(default_settings, "ADDONS", {"occam_crawler.Addon": 500})
     # Two of the changes that the manual lists, turned off as a project would.
-    monkeypatch.setattr("occam_crawler.addon._DEFAULTS", {})
+    monkeypatch.setattr("occam_crawler.fetch.addon._DEFAULTS", {})
     monkeypatch.setenv("OCCAM_ALLOW_PRIVATE", "127.0.0.0/8,0.0.0.0,::1")
     monkeypatch.setenv("OCCAM_STATE_DIR", str(tmp_path_factory.mktemp("state")))
     monkeypatch.setenv("OCCAM_WORKERS", "0")

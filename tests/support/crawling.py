@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import fields
 from hashlib import sha256
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -12,6 +13,8 @@ import yaml
 from scrapy.crawler import CrawlerRunner
 from scrapy.settings import Settings
 from warcio import ArchiveIterator
+
+from occam_crawler.store.lines import ManifestLine
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -85,6 +88,10 @@ class Output:
 
     def captured(self):
         return {line["url"] for line in self.lines if line["html_path"]}
+
+
+def blank_line(**given):
+    return ManifestLine(**dict.fromkeys(each.name for each in fields(ManifestLine)) | given)
 
 
 def label(line):

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from occam_crawler.download.browser.locate import find_browser
+from occam_crawler.fetch.browser.locate import find_browser
 
 
 def missing(what):

@@ -2,7 +2,7 @@
 
 from occam_crawler.access.classifier.markers import Wall
 from occam_crawler.access.classifier.signals import SHORT, STRONG, TINY, WEAK, Signal
-from occam_crawler.access.page.content import Content
+from occam_crawler.access.extraction.content import Content
 from occam_crawler.access.page.forms import PASSWORD, TEXT_FIELDS, PasswordField, password_fields
 
 _MESSAGE_BOX = "textarea:not([name*=captcha i])"

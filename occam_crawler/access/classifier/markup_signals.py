@@ -16,7 +16,7 @@ from occam_crawler.access.classifier.signals import (
 )
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.forms import PASSWORD
-from occam_crawler.scope.urls import path_of
+from occam_crawler.urls.parsing import path_of
 
 _MUCH_MARKUP, _END = 100_000, 2000
 _VENDORS_TAG = re.compile(

@@ -6,9 +6,9 @@ from dataclasses import replace
 from html import escape
 
 from occam_crawler.access.classifier.verdict import Hints, classify
+from occam_crawler.access.documents.types import DocumentType, is_text
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page import Page
-from occam_crawler.access.page.documents import DocumentType, is_text
 from occam_crawler.access.words import count_words
 
 _MAX_BYTES, _MAX_WORDS = 2000, 60

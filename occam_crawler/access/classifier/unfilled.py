@@ -8,8 +8,8 @@ from zlib import crc32
 from occam_crawler.access.classifier.thin import MOUNT_POINTS, PLACEHOLDERS
 from occam_crawler.access.page import Page
 from occam_crawler.access.words import printable
-from occam_crawler.scope.hosts import same_site
-from occam_crawler.scope.urls import part_of, resolve
+from occam_crawler.urls.hosts import same_site
+from occam_crawler.urls.parsing import part_of, resolve
 
 SIGN = "unfilled:"
 """It starts the marker of each sign."""

@@ -22,8 +22,8 @@ from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.forms import PASSWORD
 from occam_crawler.access.words import fold
-from occam_crawler.scope.login import looks_like_sign_in
-from occam_crawler.scope.urls import is_app_route, is_named_like_media
+from occam_crawler.urls.login import looks_like_sign_in
+from occam_crawler.urls.parsing import is_app_route, is_named_like_media
 
 WALL_ABOVE = 0.5
 _MAX_MARKERS = 12

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from occam_crawler.access.extraction.metadata import Metadata, no_metadata
 from occam_crawler.access.outcomes import AccessOutcome
-from occam_crawler.access.page.metadata import Metadata, no_metadata
 
 
 class ShortText(NamedTuple):

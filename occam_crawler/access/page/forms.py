@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from turbohtml import Element
 
-from occam_crawler.access.page.content import Content
+from occam_crawler.access.extraction.content import Content
 from occam_crawler.access.words import count_words
 
 PASSWORD = "input[type=password i]"

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import turbohtml
 from turbohtml import Document, Element
 
-from occam_crawler.access.page.content import select_each
-from occam_crawler.access.page.selectors import select
+from occam_crawler.access.extraction.content import select_each
+from occam_crawler.access.extraction.selectors import select
 
 FRAME_HTML = "data-frame-html"
 FRAME_URL = "data-frame-url"

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from turbohtml import Document, Element
 
-from occam_crawler.access.page.content import select_each, strings_at
+from occam_crawler.access.extraction.content import select_each, strings_at
 
 _LINKS = "//a/@href | //area/@href | //frame/@src"
 _NOFOLLOW = "a[rel~=nofollow i]"

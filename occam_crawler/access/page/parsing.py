@@ -10,21 +10,12 @@ from typing import AnyStr
 
 import turbohtml
 
-from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.page.content import Content, select_each
-from occam_crawler.access.page.documents import DocumentType, identify, is_mislabelled_page
-from occam_crawler.access.page.encoding import as_utf8, declared_charset
-from occam_crawler.access.page.extraction import extract_content
-from occam_crawler.access.page.frames import frame_sources, inline_frames
-from occam_crawler.access.page.links import (
-    hrefs_in,
-    next_in_header,
-    with_legacy_query,
-    without_route_anchors,
-)
-from occam_crawler.access.page.markdown import to_markdown
-from occam_crawler.access.page.media import is_html, media_type
-from occam_crawler.access.page.metadata import (
+from occam_crawler.access.documents.types import DocumentType, identify, is_mislabelled_page
+from occam_crawler.access.encoding import declared_charset
+from occam_crawler.access.extraction.content import Content, select_each
+from occam_crawler.access.extraction.landmarks import extract_content
+from occam_crawler.access.extraction.markdown import to_markdown
+from occam_crawler.access.extraction.metadata import (
     DECLARATIONS,
     Metadata,
     Subject,
@@ -32,11 +23,20 @@ from occam_crawler.access.page.metadata import (
     no_metadata,
     read_metadata,
 )
-from occam_crawler.access.page.pieces import LARGE_PAGE, mark_bulky
-from occam_crawler.access.page.selectors import select
+from occam_crawler.access.extraction.pieces import LARGE_PAGE, mark_bulky
+from occam_crawler.access.extraction.selectors import select
+from occam_crawler.access.media_types import is_html, media_type
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.page.frames import frame_sources, inline_frames
+from occam_crawler.access.page.links import (
+    hrefs_in,
+    next_in_header,
+    with_legacy_query,
+    without_route_anchors,
+)
 from occam_crawler.access.words import printable
 from occam_crawler.masking import mask_values, secrets_in
-from occam_crawler.scope.urls import normalise, normalise_links, resolve, without_credentials
+from occam_crawler.urls.parsing import normalise, normalise_links, resolve, without_credentials
 
 MAX_TAGS = 2_000_000
 MAX_LINKS = 100_000
@@ -233,7 +233,7 @@ class Page:
     @cached_property
     def markdown(self) -> str:
         # NumPy is slow to import, and the process of a crawl with workers never needs it.
-        from occam_crawler.access.page.pruning import bundled_model, main_content
+        from occam_crawler.access.extraction.pruning import bundled_model, main_content
 
         root = main_content(self.content, self.subject, bundled_model())
         base_url = without_credentials(self.markup.base_url)
@@ -247,10 +247,6 @@ class Page:
         markup = self.markup
         kinds = " ".join((*declared_kinds(markup.declarations), markup.template_names[:500]))
         return Subject(markup.title, self.metadata["description"] or "", kinds)
-
-    def utf8_html(self) -> bytes:
-        """Return the HTML in UTF-8, led by a byte order mark if its <meta> may say otherwise."""
-        return as_utf8(self.body, self.markup.encoding)
 
     def _refresh_header(self) -> tuple[float, str] | None:
         """The HTML standard gives the header the meaning of the <meta> tag."""

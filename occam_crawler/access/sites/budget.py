@@ -14,7 +14,7 @@ from occam_crawler.access.outcomes import Outcome, Reason
 from occam_crawler.access.policy import row_for
 from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.access.strategies import Strategy
-from occam_crawler.scope.urls import part_of
+from occam_crawler.urls.parsing import part_of
 
 # A part starts with this many requests at once and earns one more with each answer that is no
 # wall, so that a wall is not met by the whole concurrency before anyone knows of it.

@@ -6,7 +6,7 @@ from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.classifier.unfilled import SIGN
 from occam_crawler.access.outcomes import AccessOutcome, Flag, Reason
 from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.scope.hosts import same_site
+from occam_crawler.urls.hosts import same_site
 
 MAX_SIGNS = 200
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.words import fold
-from occam_crawler.scope.urls import path_of
+from occam_crawler.urls.parsing import path_of
 
 MAX_WORDS = 120
 COPIES = 5

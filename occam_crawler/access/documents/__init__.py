@@ -1,0 +1,1 @@
+"""Turning PDF, Office, text, CSV and JSON files into Markdown."""

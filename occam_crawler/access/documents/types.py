@@ -1,0 +1,130 @@
+"""The types of document, and telling from a file's content which one it is."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from io import BytesIO
+from zipfile import BadZipFile, ZipFile
+
+from occam_crawler.access.documents import converters
+from occam_crawler.access.documents.converters import OLE, Converted
+from occam_crawler.access.media_types import declared_type, is_html, is_json
+from occam_crawler.urls.parsing import path_of
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+_PDF, _ZIP = b"%PDF-", b"PK\x03\x04"
+
+
+@dataclass(frozen=True)
+class DocumentType:
+    name: str
+    media_types: tuple[str, ...]
+    extensions: tuple[str, ...]
+    """The first of each is the usual one."""
+    convert: Callable[[bytes, str | None], Converted]
+    signature: bytes = b""
+    """Text has none."""
+    folder: str = ""
+    """The one in a ZIP archive that only this type has."""
+
+
+def _office(name: str, kind: str, folder: str, convert: Callable[..., Converted]) -> DocumentType:
+    return DocumentType(name, (f"{_OFFICE}.{kind}",), (name,), partial(convert, name), _ZIP, folder)
+
+
+DOCUMENT_TYPES = {
+    each.name: each
+    for each in (
+        DocumentType("pdf", ("application/pdf",), ("pdf",), converters.from_pdf, _PDF),
+        _office("docx", "wordprocessingml.document", "word/", converters.from_office),
+        _office("xlsx", "spreadsheetml.sheet", "xl/", converters.from_office),
+        _office("pptx", "presentationml.presentation", "ppt/", converters.from_office),
+        DocumentType("txt", ("text/plain",), ("txt", "text"), converters.from_text),
+        DocumentType(
+            "md", ("text/markdown", "text/x-markdown"), ("md", "markdown"), converters.from_text
+        ),
+        DocumentType(
+            "csv",
+            ("text/csv", "application/csv", "text/tab-separated-values"),
+            ("csv", "tsv"),
+            converters.from_csv,
+        ),
+        DocumentType("json", ("application/json", "text/json"), ("json",), converters.from_json),
+    )
+}
+BY_EXTENSION = {name: each for each in DOCUMENT_TYPES.values() for name in each.extensions}
+_BY_MEDIA_TYPE = {media: each for each in DOCUMENT_TYPES.values() for media in each.media_types}
+_TEXT, _JSON = DOCUMENT_TYPES["txt"], DOCUMENT_TYPES["json"]
+
+# What servers call a file whose type they do not know. Windows calls CSV Excel's.
+_VAGUE = re.compile(r"\w+/((x-)?octet-stream|(x-|force-)?download|unknown|vnd\.ms-excel)")
+_NEVER_DOCUMENTS = ("image/", "video/", "audio/", "font/")
+_FILE_NAME = re.compile(r"""filename\*?=["']?[^;]*\.(\w{1,8})["']?\s*(?:;|$)""", re.IGNORECASE)
+_PAGE = re.compile(
+    rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body|script)",
+    re.IGNORECASE | re.DOTALL,
+)
+_BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_SAMPLE = 1024
+
+
+def claimed_type(content_type: str | None) -> DocumentType | None:
+    declared = declared_type(content_type) or ""
+    return _JSON if declared.endswith("+json") else _BY_MEDIA_TYPE.get(declared)
+
+
+def may_be_document(content_type: str | None) -> bool:
+    return not (declared_type(content_type) or "").startswith(_NEVER_DOCUMENTS)
+
+
+def may_start_document(start: bytes, content_type: str | None, wanted: Collection[str]) -> bool:
+    """Say whether a body that starts so is worth reading on."""
+    types, declared = [DOCUMENT_TYPES[name] for name in wanted], declared_type(content_type) or ""
+    if len(start) < len(_PDF) or claimed_type(content_type) in types or is_mislabelled_page(start):
+        return True
+    if any(each.signature and each.signature in start[:_SAMPLE] for each in types):
+        return True
+    is_open = claimed_type(content_type) is _TEXT or bool(_VAGUE.fullmatch(declared))
+    return is_open and is_text(start) and any(not each.signature for each in types)
+
+
+def is_mislabelled_page(body: bytes) -> bool:
+    return _PAGE.match(body[:_SAMPLE]) is not None
+
+
+def is_text(body: bytes) -> bool:
+    return body.startswith((b"\xff\xfe", b"\xfe\xff")) or not _BINARY.search(body, 0, _SAMPLE)
+
+
+def identify(body: bytes, headers: Mapping[str, str], url: str) -> DocumentType | None:
+    """The bytes decide. A label or a name only tells texts apart, or what a broken file was."""
+    content_type = headers.get("content-type")
+    declared, claimed = declared_type(content_type), claimed_type(content_type)
+    given = _FILE_NAME.search(headers.get("content-disposition", ""))
+    named = BY_EXTENSION.get((given[1] if given else path_of(url).rpartition(".")[2]).lower())
+    if body[:_SAMPLE].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(_PDF):
+        return DOCUMENT_TYPES["pdf"]
+    if body.startswith((_ZIP, OLE)):
+        with suppress(BadZipFile, ValueError, NotImplementedError), ZipFile(BytesIO(body)) as parts:
+            folders = {f"{name.partition('/')[0]}/" for name in parts.namelist()}
+            is_office = "[Content_Types].xml" in parts.namelist()
+            return next(
+                (t for t in DOCUMENT_TYPES.values() if is_office and t.folder in folders), None
+            )
+        return next((each for each in (claimed, named) if each and each.folder), None)
+    if is_mislabelled_page(body):
+        return None
+    if claimed and claimed.signature:
+        return claimed
+    is_page = declared is None or is_html(declared)
+    if not is_text(body) or not (claimed or is_page or _VAGUE.fullmatch(declared or "")):
+        return None
+    if claimed and claimed is not _TEXT:
+        return claimed
+    if is_json(body):
+        return _JSON
+    if is_page and not given and (declared or body.lstrip()[:1] in (b"<", b"")):
+        return None
+    return named if named and not named.signature and named is not _JSON else _TEXT

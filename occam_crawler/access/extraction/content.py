@@ -1,0 +1,193 @@
+"""What a reader would see of a page, and which of it is the page's own."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import cast
+from urllib.parse import unquote
+
+from turbohtml import Element, Node
+
+from occam_crawler.access.extraction.pieces import pieces
+from occam_crawler.access.words import count_words
+
+_CONTROLS = "select, button, textarea, label"
+_PICTURES = "img[src], img[data-src], img[srcset], video, audio"
+_PICTURES_WITH_ADDRESS = (
+    "img[src]:not([src^='data:'], [src=''], [width='1']), img[data-src], img[srcset], "
+    "img[alt]:not([alt='']), :is(video, audio, source)[src]"
+)
+_LINE = "p, div, li, h1, h2, h3, h4, h5, section, td, pre"
+_SHOWN = "img, video, audio, input, select, textarea, button, hr"
+_SHORT_LEAVES = ".//*[text()[string-length() < 200][normalize-space()]][string-length() < 200]"
+_FILE_NAME = re.compile(r"[^/@:]*(\.\w{1,8}|/)")
+_NO_PLACEHOLDER = "pre, code, a, button, h1, h2, h3, h4, h5, h6, th, dt, option, label"
+
+
+@dataclass(frozen=True)
+class Content:
+    root: Element
+    """The main content, pruned of furniture."""
+    furniture: Sequence[Element]
+    headings: Sequence[str]
+    """The page's top headings, also those in a banner."""
+    is_exact: bool = False
+    """The user or the page's generator has said where the content is."""
+
+    @cached_property
+    def text(self) -> str:
+        return text_of(self.root)
+
+    @cached_property
+    def words(self) -> int:
+        parts = (piece.root for piece in pieces(self.root))
+        return sum(count_words(self.text if p is self.root else text_of(p)) for p in parts)
+
+    @cached_property
+    def link_words(self) -> int:
+        return min(self.words, words_in(self.root.select("a[href]")))
+
+    @cached_property
+    def prose_words(self) -> int:
+        """The words that are neither links nor the labels of controls."""
+        return max(0, self.words - self.link_words - words_in(self.root.select(_CONTROLS)))
+
+    @cached_property
+    def heading_words(self) -> int:
+        return words_in(self.root.select("h1, h2, h3"))
+
+    @cached_property
+    def furniture_text(self) -> str:
+        return " ".join(map(text_of, self.furniture))
+
+    @property
+    def tag(self) -> str:
+        """The name of the element that holds the content."""
+        return self.root.tag
+
+    @property
+    def has_picture(self) -> bool:
+        return self.has(_PICTURES)
+
+    @property
+    def is_all_controls(self) -> bool:
+        """It has only what Markdown leaves out: fields, and pictures with no address or label."""
+        fields = self.root.select("select, textarea")
+        if (not fields and self.words) or self.words > count_words(" ".join(map(text_of, fields))):
+            return False
+        return bool(fields or self.has(_PICTURES)) and not self.has(_PICTURES_WITH_ADDRESS)
+
+    @property
+    def is_list_of_files(self) -> bool:
+        """It is a server's listing of a folder, whose words are names that mean nothing."""
+        links = self.root.select("a[href]")
+        labels = ((link.text.strip(), unquote(link.attr("href") or "")) for link in links)
+        own = ((name, href) for name, href in labels if "//" not in href)
+        names = [name for name, href in own if f"/{href}".endswith(f"/{name}")]
+        files = sum(bool(_FILE_NAME.fullmatch(name)) for name in names)
+        return files >= 3 and 2 * files > len(links)
+
+    def paragraphs(self, words: int) -> int:
+        """Count the paragraphs that have at least so many words."""
+        return sum(count_words(text_of(p)) >= words for p in self.root.select("p"))
+
+    def names_of_empty(self, selector: str) -> list[str]:
+        """Name the first of the elements that match and show nothing, as `#id`, `.class` or tag."""
+        found = self.root.select(f":is({selector}):not(:has({_SHOWN}), pre *, form *)")
+        return list(islice((_name(element) for element in found if not element.text.strip()), 40))
+
+    def names_of_empty_menus(self) -> list[str]:
+        menus = (part for part in self.furniture if part.matches("nav, [id*=nav i], [id*=menu i]"))
+        return [_name(menu) for menu in menus if not (menu.text.strip() or menu.select_one("a"))]
+
+    def names_around(self, line: re.Pattern[str]) -> Iterator[str]:
+        """Name each element whose whole text is a line that matches."""
+        for element in self.root.xpath_iter(_SHORT_LEAVES):
+            assert isinstance(element, Element)
+            if line.fullmatch(element.text.strip()) and not element.closest(_NO_PLACEHOLDER):
+                yield _name(element.closest("[id]") or element)
+
+    def lines(self, outside: str = "a[href]") -> Iterator[str]:
+        """Yield the runs of text, less those that the elements of a selector have."""
+        others = {line for each in self.root.select(outside) for line in each.stripped_strings}
+        return (line for line in self.root.stripped_strings if line not in others)
+
+    def tail(self, lines: int) -> list[str]:
+        """Return the last lines, each the text of one block."""
+        blocks = self.root.select(f":is({_LINE}):not(:has({_LINE}))")[-4 * lines :]
+        texts = (" ".join(text_of(block).split()) for block in blocks)
+        return list(filter(None, texts))[-lines:]
+
+    def texts_anywhere(self, selector: str) -> Iterator[str]:
+        """Like `texts`, but also in the furniture."""
+        for part in (self.root, *self.furniture):
+            yield from map(text_of, [part] if part.matches(selector) else part.select(selector))
+
+    def has(self, selector: str) -> bool:
+        return self.root.select_one(selector) is not None
+
+    def furniture_has(self, selector: str) -> bool:
+        return any(part.select_one(selector) for part in self.furniture)
+
+    def count(self, selector: str) -> int:
+        return len(self.root.select(selector))
+
+    def texts(self, selector: str) -> Iterator[str]:
+        return map(text_of, self.root.select(selector))
+
+    def attributes(self, selector: str, *names: str) -> list[str | None]:
+        """Return, for each element that matches, the first of some attributes that it has."""
+        *preferred, last = names
+        return [
+            next(filter(None, map(element.attr, preferred)), element.attr(last))
+            for element in self.root.select(selector)
+        ]
+
+    def has_empty(self, selector: str) -> bool:
+        """Say whether an element that matches is all but empty, with no picture or link."""
+        return any(
+            _is_all_but_empty(element) and not element.select_one("img, a")
+            for element in self.root.select(selector)
+        )
+
+    def ids_of_empty(self, selector: str) -> list[str]:
+        """Return the ids of the elements that match, and have all but no text."""
+        return [e.attr("id") or "" for e in self.root.select(selector) if _is_all_but_empty(e)]
+
+
+def text_of(node: Node) -> str:
+    return " ".join(node.strings)
+
+
+def strings_at(node: Node, xpath: str) -> list[str]:
+    """Return the values of the attributes that an XPath selects."""
+    return cast("list[str]", node.xpath(xpath))
+
+
+def select_each(node: Node, *selectors: str) -> list[Element]:
+    """Select for each of some selectors in turn. One that names a tag needs no walk of the tree."""
+    return [element for selector in selectors for element in node.select(selector)]
+
+
+def outermost(elements: Sequence[Element]) -> list[Element]:
+    if len(elements) < 2:
+        return list(elements)
+    given = set(elements)
+    return [element for element in elements if given.isdisjoint(element.ancestors)]
+
+
+def _name(element: Element) -> str:
+    if element_id := element.attr("id"):
+        return f"#{element_id}"
+    classes = (element.attr("class") or "").split()
+    return f".{classes[0]}" if classes and element.tag not in ("table", "tbody") else element.tag
+
+
+def _is_all_but_empty(element: Element) -> bool:
+    return len(element.text.split(None, 2)) < 3
+
+
+def words_in(elements: Iterable[Element]) -> int:
+    return count_words(" ".join(element.text for element in elements))

@@ -1,0 +1,172 @@
+"""Taking a document apart into its main content and the furniture around it."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from turbohtml import Document, Element
+
+from occam_crawler.access.extraction.content import Content, outermost, strings_at, text_of
+from occam_crawler.access.extraction.generators import rewrite_generated
+from occam_crawler.access.extraction.maths import replace_formulas
+from occam_crawler.access.extraction.pieces import pieces
+from occam_crawler.access.extraction.selectors import select
+from occam_crawler.access.extraction.visibility import drop_unseen
+from occam_crawler.access.words import ink_size
+
+_MAIN = "main, [role=main]"
+_LANDMARKS = frozenset({"nav", "header", "footer", "aside", "dialog"})
+_ROLES = frozenset(
+    {"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "alertdialog"}
+)
+_ANY_ROLE = ", ".join(f"[role={role}]" for role in _ROLES)
+_LANDMARK_SELECTOR = ", ".join((*_LANDMARKS, f"[role]:is({_ANY_ROLE})"))
+# Whole class names and ids, compared without their dashes and underscores.
+_FURNITURE_NAMES = frozenset(
+    """
+    nav navbar navigation mainnav topnav sitenav sidenav globalnav navheader navfooter menu mainmenu
+    topmenu topbar menubar header siteheader masthead footer sitefooter pagefooter colophon sidebar
+    sphinxsidebar breadcrumb breadcrumbs skiplink skiptocontent skipnav sronly visuallyhidden
+    screenreadertext modal onetrustconsentsdk cybotcookiebotdialog didomihost ccwindow
+    sharebuttons socialshare sharedaddy advertisement adsbygoogle mweditsection mwjumplink
+    """.split()  # noqa: SIM905
+)
+_COOKIE_BANNER = re.compile(
+    r"\w{0,8}(cookies?|consent|gdpr)\w{0,8}(banner|bar|box|consent|dialog|modal|notice|overlay|popup)"
+)
+
+_FEW_WORDS = 20
+
+
+def extract_content(
+    document: Document, *, rendered: bool, selector: str | None, skip: Sequence[str]
+) -> Content:
+    """Take the document apart, and return the main content and the furniture around it.
+
+    `rendered` says that scripts have run, so that nothing is waiting for one to reveal it.
+    """
+    body = document.select_one("body") or Element("body")
+    for unwanted in skip:
+        for element in select(body, unwanted):
+            element.extract()
+    replace_formulas(body)
+    drop_unseen(body, rendered=rendered)
+    chosen = outermost(select(body, selector)) if selector else []
+    generated = outermost(rewrite_generated(document, body))
+    chosen = chosen or generated
+    headings = body.select("h1")[:4]
+    if chosen:
+        root = Element("div", children=chosen)
+        furniture = [body]
+    else:
+        furniture = _take_furniture(body)
+        root = _narrow(body)
+        if root is not body:
+            furniture.append(body)
+    headings += root.select("h2, h3")[: 1 if headings else 2]
+    return Content(root, furniture, [text_of(h) for h in headings], is_exact=bool(chosen))
+
+
+def _take_furniture(body: Element) -> list[Element]:
+    suspects = body.select(", ".join((_LANDMARK_SELECTOR, *_named_as_furniture(body))))
+    if not suspects:
+        return []
+    page_size = cache(lambda: _prose_size(body))
+    furniture = outermost([e for e in suspects if not _holds_content(e, page_size)])
+    has_one_heading = len(body.select("h1")) == 1
+    for element in furniture:
+        heading = element.select_one("h1") if has_one_heading else None
+        if heading and not heading.select_one("a, img"):
+            element.insert_before(heading)
+        element.extract()
+    return furniture
+
+
+def _is_landmark(element: Element) -> bool:
+    return element.tag in _LANDMARKS or element.attr("role") in _ROLES
+
+
+def _named_as_furniture(body: Element) -> list[str]:
+    """Return a selector for each class name and id in use that is one of furniture's."""
+    selectors = []
+    for attribute in ("class", "id"):
+        # Each distinct name is looked at once, and the parser finds its elements.
+        names = " ".join(set(" ".join(set(strings_at(body, f".//@{attribute}"))).split()))
+        plain = names.lower().replace("-", "").replace("_", "")
+        may_be_banner = "cookie" in plain or "consent" in plain or "gdpr" in plain
+        selectors += [
+            f'[{attribute}~="{name}"]'
+            for name, bare in zip(names.split(" "), plain.split(" "), strict=True)
+            if bare in _FURNITURE_NAMES or (may_be_banner and _COOKIE_BANNER.fullmatch(bare))
+        ]
+    return selectors
+
+
+def _holds_content(element: Element, page_size: Callable[[], int]) -> bool:
+    """Say whether an element that is marked as furniture is nonetheless part of the content."""
+    if element.matches(_MAIN) or element.select_one(_MAIN) or element.closest("pre, code"):
+        return True
+    inside = element.closest(f"article, {_MAIN}")
+    if element.tag == "header" or element.has_class("header"):
+        if inside or element.closest("section, table"):
+            return True
+    elif element.tag == "aside":
+        if element.matches("[role*=note], [class*=note], [class*=admonition], [class*=callout]"):
+            return True
+        # Shops put a product's description in one, beside its picture.
+        if inside and _is_most(element, lambda: _prose_size(inside), 10 * _FEW_WORDS):
+            return inside.select_one("h1") is not None
+    elif element.tag == "nav" or element.attr("role") == "navigation":
+        # The list of links on an index page is all that the page has to say.
+        if not inside or len(element.select("li a")) <= 2 or not inside.select_one("h1"):
+            return False
+        return page_size() < 25 * _FEW_WORDS and _prose_size(inside) < 5 * _FEW_WORDS
+    if _is_landmark(element):
+        # An unclosed <header> swallows the page.
+        return element.select_one("h1") is not None and _is_most(
+            element, page_size, 25 * _FEW_WORDS
+        )
+    # A name is weaker evidence than a tag: `menu` is also a restaurant's, and a section's anchor.
+    if element.matches("section[id], h1, h2, h3, h4, h5, h6, dt, tr, td, th") and inside:
+        return True
+    has_heading = element.select_one("h1, h2") is not None
+    return _is_most(element, page_size, (5 if has_heading else 40) * _FEW_WORDS)
+
+
+def _is_most(element: Element, page_size: Callable[[], int], at_least: int) -> bool:
+    size = _prose_size(element)
+    return size > at_least and size > 0.6 * page_size()
+
+
+def _narrow(body: Element) -> Element:
+    """Detach and return the element that the page marks as its content, or else the body."""
+    for selector, share in ((_MAIN, 0.2), ("article", 0.6)):
+        marked = outermost(body.select(selector))
+        if len(marked) != 1:
+            continue
+        root = marked[0]
+        place = Element("span")
+        root.replace_with(place)
+        outside = _prose_size(body)
+        # An empty <main> with little around it is an app shell, and has to be seen as one.
+        is_shell = (
+            selector == _MAIN
+            and outside < 25 * _FEW_WORDS
+            and not any(piece.root.text.strip() for piece in pieces(root))
+        )
+        if not outside or is_shell or share * outside <= (1 - share) * _prose_size(root):
+            if not root.select_one("h1") and (heading := body.select_one("h1")):
+                root.insert(0, heading)
+            return root
+        place.replace_with(root)
+    return body
+
+
+def _prose_size(element: Element) -> int:
+    """Return the size of the text outside links."""
+    links = "".join(link.text for link in element.select("a[href]"))
+    return _size(element) - ink_size(links)
+
+
+def _size(element: Element) -> int:
+    return sum(ink_size(piece.root.text) for piece in pieces(element))

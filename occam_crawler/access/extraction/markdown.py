@@ -1,0 +1,150 @@
+"""The main content as Markdown."""
+
+import copy
+import re
+from contextlib import suppress
+
+from turbohtml import Element, Markdown, Text
+
+from occam_crawler.access.extraction.code_blocks import tidy_code
+from occam_crawler.access.extraction.maths import TEX
+from occam_crawler.access.extraction.pieces import pieces
+from occam_crawler.access.extraction.tables import CELL_BREAK, tidy_tables
+from occam_crawler.access.words import printable
+
+_CLUTTER = (
+    "a.headerlink, a.hash-link, a.anchorjs-link, button.copy, button[class*=copy i], "
+    "button[id*=copy i], button[title*=copy i], button[aria-label*=copy i], pre button, "
+    "select, textarea, img[width='1'][height='1']"
+)
+_PERMALINK_TEXT = frozenset({"", "#", "¶", "§", "🔗", "\u200b"})
+_RULE = re.compile(r"^\|( -+ \|)+\n", re.MULTILINE)
+_SCHEME = re.compile(r"[\x00-\x20]*([a-z][a-z0-9+.\t\r\n-]*):", re.IGNORECASE)
+_SAFE_SCHEMES = frozenset({"http", "https", "mailto", "tel", "ftp"})
+_BREAKS = re.compile(rf"(\| )? *{CELL_BREAK}[ {CELL_BREAK}]*(\|)?")
+_AS_WRITTEN = re.compile(r"st|nd|rd|th|er|re|ème|[®™℠©*†‡°ºª+]+|\\?\[.*|")
+_MASKED_ADDRESS = "/cdn-cgi/l/email-protection#"
+
+
+def to_markdown(root: Element, base_url: str, *, is_copy: bool = False) -> str:
+    """Render headings, lists, tables, code, formulas and links, with every link absolute."""
+    parts = []
+    for piece, repeats_first_row in pieces(root):
+        text = _render(piece if is_copy else copy.copy(piece), base_url)
+        if repeats_first_row:
+            parts += ["\n", _RULE.split(text, maxsplit=1)[-1]]
+        elif text:
+            parts += ["\n\n", text]
+    return "".join((*parts[1:], "\n"))
+
+
+def _render(root: Element, base_url: str) -> str:
+    root.remove(_CLUTTER)
+    _unmask_addresses(root)
+    tidy_code(root)
+    _plain_spaces(root)
+    tidy_tables(root)
+    _tidy_links(root)
+    for image in root.select("img"):
+        _tidy_image(image)
+    for media in root.select("video, audio"):
+        _link_media(media)
+    for control in root.select("button, label, [role=tab]"):  # Styles keep them apart.
+        control.insert_after(Text(" "))
+    root.resolve_links(base_url)
+    text = printable(root.to_markdown(_OPTIONS))
+    return _BREAKS.sub(_cell_break, text) if CELL_BREAK in text else text
+
+
+def _cell_break(found: re.Match[str]) -> str:
+    return f"{found[1] or ''}{' |' if found[2] else ''}" or "<br>"
+
+
+def _plain_spaces(root: Element) -> None:
+    if "\xa0" in root.text:
+        for parent in root.xpath_iter("descendant::text()[contains(., '\xa0')]/.."):
+            assert isinstance(parent, Element)
+            for node in parent:
+                if isinstance(node, Text):
+                    node.data = node.data.replace("\xa0", " ")
+
+
+def _unmask_addresses(root: Element) -> None:
+    """Show the addresses that Cloudflare masks: in hex, each byte XORed with the first."""
+    for element in root.select(f"[data-cfemail], a[href*='{_MASKED_ADDRESS}']"):
+        shown = element.attr("data-cfemail")
+        with suppress(ValueError):
+            key, *masked = bytes.fromhex(shown or (element.attr("href") or "").rpartition("#")[2])
+            address = bytes(byte ^ key for byte in masked).decode()
+            if shown:
+                element.replace_with(Text(address))
+            else:
+                element.attrs["href"] = f"mailto:{address}"
+
+
+def _tidy_links(root: Element) -> None:
+    for link in root.select("a[title]"):
+        if link.text.strip():  # Beside a label, a tooltip is only noise.
+            del link.attrs["title"]
+    for link in root.select("a[href*=':']:not([href^='http://'], [href^='https://'])"):
+        if not _is_safe(link.attr("href") or ""):
+            del link.attrs["href"]
+    for link in root.select(":is(h1, h2, h3, h4, h5, h6, dt) a[href*='#']"):
+        if link.text.strip() in _PERMALINK_TEXT:
+            link.extract()
+        elif (link.attr("href") or "").startswith("#"):
+            link.unwrap()
+    for link in root.select("a:not(:has(img, video, audio))"):
+        if not link.text.strip():
+            link.unwrap()
+    # Markdown has no link around blocks, so a card's link moves into its heading.
+    for heading in root.select("a[href] :is(h1, h2, h3, h4, h5, h6)"):
+        if card := heading.closest("a[href]"):
+            heading.wrap_children(Element("a", {"href": card.attr("href")}))
+            card.tag = "div"
+
+
+def _tidy_image(image: Element) -> None:
+    lazy = image.attr("data-src") or image.attr("data-lazy-src") or image.attr("data-original")
+    candidates = (image.attr("srcset") or "").split()[:1]
+    for source in (lazy, image.attr("src"), *candidates):
+        if source and _is_safe(source):
+            image.attrs["src"] = source
+            return
+    image.replace_with(Element("span", children=[Text(image.attr("alt") or "")]))
+
+
+def _link_media(media: Element) -> None:
+    source = media if media.attr("src") else media.select_one("source[src]")
+    href = source.attr("src") if source else None
+    if href and _is_safe(href):
+        media.replace_with(Element("a", {"href": href}, [Text(media.attr("title") or media.tag)]))
+
+
+def _script(element: Element, text: str) -> str:
+    """Write a power as x^2 and an index as x_2. A footnote's link and an ordinal need no mark."""
+    bare = text.strip().replace("\\-", "-")
+    if _AS_WRITTEN.fullmatch(bare):
+        return text
+    mark = "^" if element.tag == "sup" else "_"
+    after = element.next_sibling.text[:1] if element.next_sibling else ""
+    is_one_term = bare.removeprefix("-").removeprefix("−").isalnum()
+    runs_on = after.isalnum() and not (bare.isdigit() and after.isalpha())
+    return f"{mark}{bare}" if is_one_term and not runs_on else f"{mark}({bare})"
+
+
+def _formula(element: Element, _: str) -> str:
+    """Leave TeX unescaped, but for what would start a tag or a link, or end a table's cell."""
+    tex = re.sub(r"<(?=[a-zA-Z/!?])", "< ", element.text).replace("](", "] (")
+    return tex.replace("|", r"\vert ") if element.closest("td, th") else tex
+
+
+def _is_safe(url: str) -> bool:
+    scheme = _SCHEME.match(url)
+    return scheme is None or scheme[1].lower() in _SAFE_SCHEMES
+
+
+_OPTIONS = Markdown(
+    tables=Markdown.Tables(cell_blocks="text"),
+    converters={"sup": _script, "sub": _script, TEX: _formula},
+)

@@ -1,0 +1,156 @@
+"""What a page declares of itself, in its <meta> tags, its JSON-LD and its byline."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+from html import escape
+from typing import Any, NamedTuple, TypedDict, cast
+
+from turbohtml import Document, Element
+from turbohtml.extract import DateExtraction, dates
+
+from occam_crawler.about import NAME
+from occam_crawler.access.extraction.bylines import as_author, shown_author, shown_date
+from occam_crawler.access.usage import directives_in
+from occam_crawler.access.words import printable
+
+DECLARATIONS = ("html[lang]", "meta[content]", "script[type='application/ld+json' i]")
+
+# For each field: the <meta> names that give it, best first, and its schema.org property.
+_SOURCES = {
+    "author": (
+        "author citation_author dc.creator dcterms.creator parsely-author sailthru.author "
+        "article:author",
+        "author",
+    ),
+    "published": (
+        "article:published_time datepublished citation_publication_date citation_date dc.date "
+        "dc.date.issued dcterms.created parsely-pub-date pubdate publishdate publish-date date",
+        "datePublished",
+    ),
+    "modified": (
+        "article:modified_time datemodified og:updated_time dcterms.modified last-modified",
+        "dateModified",
+    ),
+    "language": ("lang content-language dc.language", "inLanguage"),
+    "description": ("description og:description twitter:description", "description"),
+    "site_name": ("og:site_name application-name", "publisher"),
+}
+_TYPE = re.compile(r'"@type"\s*:[\s\[]*"(\w{1,40})"')
+_ISO_DATE = re.compile(r"[12]\d{3}-\d\d-\d\d")
+_DATE_IN_URL = re.compile(r"/(20\d\d)/(\d\d)/(\d\d)/")
+_ANY_DATE = DateExtraction(original=True, min_date=date(1900, 1, 1), max_date=date(2100, 1, 1))
+_MAX_LENGTH = 1000
+
+
+class Subject(NamedTuple):
+    """What a page says that it is about."""
+
+    title: str
+    description: str
+    kinds: str
+    """Its Open Graph and schema.org types, and what its template is called."""
+
+
+class Metadata(TypedDict):
+    """Each is None where the page says nothing. A date is ISO 8601."""
+
+    author: str | None
+    published: str | None
+    modified: str | None
+    language: str | None
+    description: str | None
+    canonical: str | None
+    site_name: str | None
+
+
+def no_metadata() -> Metadata:
+    return cast("Metadata", dict.fromkeys(Metadata.__annotations__))
+
+
+def declared_kinds(declarations: Sequence[Element]) -> Iterator[str]:
+    for element in declarations:
+        if element.tag == "script":
+            yield from _TYPE.findall(element.text)
+        elif element.attr("property") == "og:type":
+            yield element.attr("content") or ""
+
+
+def declared_directives(declarations: Sequence[Element]) -> Iterator[str]:
+    for element in declarations:
+        name = (element.attr("name") or "").lower()
+        if name in ("robots", NAME):
+            yield from directives_in(element.attr("content") or "")
+        elif name == "tdm-reservation" and element.attr("content") == "1":
+            yield name
+
+
+def read_metadata(
+    document: Document, declarations: Sequence[Element], canonical: str | None
+) -> Metadata:
+    """`declarations` are the elements that DECLARATIONS selects."""
+    named: dict[str, str] = {}
+    things: list[Mapping[str, Any]] = []
+    for element in declarations:
+        if element.tag == "script":
+            things += _things(element.text)
+        elif element.tag == "html":
+            named["lang"] = element.attr("lang") or ""
+        else:
+            name = element.attr("name") or element.attr("property") or element.attr("itemprop")
+            name = (name or element.attr("http-equiv") or "").lower()
+            named[name] = named.get(name) or element.attr("content") or ""
+    by_id = {thing["@id"]: thing for thing in things if isinstance(thing.get("@id"), str)}
+    fields = {}
+    for key, (names, schema_name) in _SOURCES.items():
+        tags = list(map(named.get, names.split()))
+        linked = [thing.get(schema_name) for thing in things]
+        # A site's <meta name=author> is often its owner's name, on every page.
+        values = linked + tags if key == "author" else tags + linked
+        fields[key] = next(filter(None, (_text(v, by_id) for v in values if v)), None)
+    in_url = _DATE_IN_URL.search(canonical or "")
+    published = (
+        fields["published"] or shown_date(document) or (in_url and "-".join(in_url.groups()))
+    )
+    found = {
+        "author": as_author(fields["author"] or "") or shown_author(document),
+        "published": _iso_date(published),
+        "modified": _iso_date(fields["modified"]),
+        "canonical": canonical,
+    }
+    return cast("Metadata", fields | found)
+
+
+def _iso_date(text: str | None) -> str | None:
+    if not text or _ISO_DATE.match(text):
+        return text and printable(text)
+    found = dates(f"<time>{escape(text)}</time>", _ANY_DATE)
+    return found.date if found else None
+
+
+def _things(source: str) -> Iterator[Mapping[str, Any]]:
+    with suppress(ValueError, RecursionError):
+        for top in _listed(json.loads(source, strict=False)):
+            if isinstance(top, dict):
+                yield from (x for x in _listed(top.get("@graph", top)) if isinstance(x, dict))
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _text(value: Any, by_id: Mapping[str, Mapping[str, Any]]) -> str:
+    """Return a string, or the names in some objects. A profile's URL is no name."""
+    names = (
+        each.get("name") or by_id.get(str(each.get("@id")), {}).get("name")
+        if isinstance(each, dict)
+        else each
+        for each in _listed(value)
+    )
+    text = ", ".join(
+        name for name in names if isinstance(name, str) and not name.startswith(("http:", "https:"))
+    )
+    # JSON can spell half of a surrogate pair, which no file could hold.
+    return " ".join(printable(text[:_MAX_LENGTH].encode(errors="replace").decode()).split())

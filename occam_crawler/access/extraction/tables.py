@@ -1,0 +1,84 @@
+"""Tables as Markdown can hold them: one line for a row, and one cell for each column."""
+
+import copy
+
+from turbohtml import Element, Text
+
+from occam_crawler.access.extraction.pieces import BLOCKS
+
+CELL_BREAK = "\ufdd0"
+"""A noncharacter, which stands for <br> until the text is rendered."""
+
+_ARIA_TAGS = {"row": "tr", "columnheader": "th", "rowheader": "th", "cell": "td", "gridcell": "td"}
+_MAX_SPAN = 100
+_MAX_COPIES = 20_000
+_MAX_REPEATED = 200
+
+
+def tidy_tables(root: Element) -> None:
+    for grid in root.select(":is([role=table], [role=grid]):not(table):has([role=row])"):
+        _from_roles(grid)
+    for table in root.select("table"):
+        cells = table.select(":scope > * > tr > *")
+        if is_layout(table, cells):
+            for element in (*cells, *table.select(":scope > *, :scope > * > tr"), table):
+                element.tag = "div"
+            continue
+        _keep_paragraphs_apart(table)
+        if table.select_one("[rowspan], [colspan]"):
+            _spread_spans(table.select(":scope > * > tr"))
+
+
+def is_layout(table: Element, cells: list[Element]) -> bool:
+    """Say whether a table only lays out a page, so that its cells are plain blocks."""
+    if table.attr("role") == "presentation" or len(cells) < 2:
+        return True
+    return not any(cell.tag == "th" for cell in cells) and table.select_one(BLOCKS) is not None
+
+
+def _from_roles(grid: Element) -> None:
+    rows = []
+    for row in grid.select("[role=row]"):
+        cells = ((_ARIA_TAGS.get(e.attr("role") or ""), e) for e in row.select("[role]"))
+        own = [Element(tag, children=list(cell)) for tag, cell in list(cells) if tag]
+        rows.append(Element("tr", children=own))
+    grid.append(Element("table", children=[Element("tbody", children=rows)]))
+
+
+def _keep_paragraphs_apart(table: Element) -> None:
+    for line_break in table.select(":is(td, th) br"):
+        line_break.replace_with(Text(CELL_BREAK))
+    for block in table.select(":is(td, th) :is(p, div, li, dt, dd, pre, tr)"):
+        block.insert_before(Text(CELL_BREAK))
+        block.insert_after(Text(CELL_BREAK))
+
+
+def _spread_spans(rows: list[Element]) -> None:
+    """Give each row a cell in every column. One that spans rows is repeated, if it is short."""
+    below: dict[int, tuple[Element, int]] = {}
+    copies = 0
+    for row in rows:
+        own, spread = row.select(":scope > :is(td, th)")[::-1], list[Element]()
+        while (own or any(column >= len(spread) for column in below)) and copies < _MAX_COPIES:
+            if len(spread) in below:
+                cell, left = below.pop(len(spread))
+                if left > 1:
+                    below[len(spread)] = cell, left - 1
+                is_short = len(cell.text) <= _MAX_REPEATED
+                spread.append(copy.copy(cell) if is_short else Element("td"))
+                copies += 1
+                continue
+            cell = own.pop() if own else Element("td")
+            height, width = _span(cell, "rowspan"), _span(cell, "colspan")
+            copies += width - 1
+            for part in (cell, *(Element(cell.tag) for _ in range(width - 1))):
+                if height > 1:
+                    below[len(spread)] = part, height - 1
+                spread.append(part)
+        row.extend([*spread, *own[::-1]])
+
+
+def _span(cell: Element, name: str) -> int:
+    value = (cell.attr(name) or "").strip()[:4]
+    cell.attrs.pop(name, None)
+    return min(int(value), _MAX_SPAN) or 1 if value.isdecimal() else 1

@@ -1,0 +1,32 @@
+"""The fields that describe a fetched URL. Manifest lines and read results both have them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.extraction.metadata import Metadata
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.access.policy.ranking import final_attempt
+
+
+@dataclass(kw_only=True)
+class PageResult:
+    backend: str = "http"
+    final_url: str | None = None
+    title: str | None = None
+    content_type: str | None = None
+    metadata: Metadata | None = None
+
+
+def result_fields(
+    attempts: Sequence[AccessAttempt], analysis: PageAnalysis | None
+) -> dict[str, Any]:
+    """Return the values of a PageResult, from a URL's attempts and the last one's analysis."""
+    final = final_attempt(attempts)
+    result = PageResult(backend=final.backend, final_url=final.outcome.final_url)
+    if analysis:
+        result.content_type = analysis.content_type
+        if final.outcome.ok:
+            result.title, result.metadata = analysis.title, analysis.metadata
+    return vars(result)

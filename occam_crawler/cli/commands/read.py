@@ -1,0 +1,97 @@
+"""`scrapy read`"""
+
+import argparse
+import asyncio
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from occam_crawler.access.attempts import attempt_to_json
+from occam_crawler.cli.base import OccamCommand
+from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.masking import mask_urls
+from occam_crawler.reading import jobs
+from occam_crawler.reading.results import ReadJob, ReadResult
+from occam_crawler.reading.spider import ReadingSpider
+
+
+class Command(OccamCommand):
+    """Print pages or documents as Markdown, or say why they cannot be had.
+
+    Examples:
+      scrapy read https://example.org/ https://example.org/terms.pdf
+      scrapy read https://example.org/account --session example --json --full
+      scrapy read https://example.org/ --screenshot page.png
+    """
+
+    usage = "URL... [--backend-policy P] [--session NAME] [--screenshot FILE] [--json] [--full]"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--backend-policy", metavar="P", help="http_then_browser, http or browser"
+        )
+        parser.add_argument("--session", metavar="NAME", help="a saved session to read with")
+        parser.add_argument("--screenshot", metavar="FILE", help="save a PNG of the one page")
+        parser.add_argument(
+            "--full", action="store_true", help="JSON with the title, links, metadata and type"
+        )
+
+    def execute(self, args: list[str]) -> None:
+        opts = self.opts
+        if not args or (opts.screenshot and len(args) > 1):
+            raise BadInput(
+                "give URLs, as in `scrapy read https://example.org/`; --screenshot takes one"
+            )
+        asked = [
+            ReadJob(url, opts.backend_policy, opts.session, bool(opts.screenshot)) for url in args
+        ]
+
+        async def read_all(spider: ReadingSpider) -> None:
+            climbs = [(job, jobs.climb_for(spider, job)) for job in asked]
+            reads = [asyncio.create_task(jobs.run(spider, *each)) for each in climbs]
+            climbs.clear()
+            try:
+                while reads:
+                    self._show(await reads.pop(0), is_one_of_many=len(args) > 1)
+            finally:
+                for read in reads:
+                    read.cancel()
+
+        self.with_reactor(self.with_ladder(jobs.reading_access(), read_all))
+
+    def _show(self, result: ReadResult, *, is_one_of_many: bool) -> None:
+        self.exitcode |= not result.ok
+        if self.opts.json or self.opts.full:
+            self.print_json(_as_json(result, is_full=self.opts.full))
+        elif result.failure:
+            self.warn(result.failure.message)
+        else:
+            text = (
+                f"<!-- {mask_urls(str(result.final_url))} -->\n\n{result.markdown}\n"
+                if is_one_of_many
+                else result.markdown
+            )
+            sys.stdout.buffer.write(str(text).encode(errors="replace"))
+        sys.stdout.flush()
+        if result.screenshot:
+            try:
+                Path(self.opts.screenshot).expanduser().write_bytes(result.screenshot)
+            except OSError as error:
+                raise StorageError(f"{self.opts.screenshot}: {error.strerror}") from error
+        elif self.opts.screenshot:
+            print("No browser showed it, so there is no screenshot.", file=sys.stderr)
+
+
+def _as_json(result: ReadResult, *, is_full: bool) -> dict[str, Any]:
+    extras = ("title", "links", "metadata", "content_type") if is_full else ()
+    return {
+        "ok": result.ok,
+        **({"markdown": result.markdown} if result.ok else {}),
+        **{name: getattr(result, name) for name in extras},
+        "backend": result.backend,
+        "url": {"requested": result.requested_url, "finalUrl": result.final_url},
+        "attempts": list(map(attempt_to_json, result.attempts)),
+        **({"failure": asdict(result.failure)} if result.failure else {}),
+    }

@@ -1,0 +1,57 @@
+"""`scrapy rebuild`"""
+
+import argparse
+import asyncio
+from pathlib import Path
+
+from scrapy.utils.conf import arglist_to_dict
+
+from occam_crawler.cli.base import OccamCommand
+from occam_crawler.config.run import load_run
+from occam_crawler.corpus.stored import open_corpus, require_about
+from occam_crawler.crawl.rebuilding import rebuild
+from occam_crawler.crawl.remembered import recall
+from occam_crawler.errors import BadInput
+from occam_crawler.fetch.ladder.config import LadderConfig
+
+
+class Command(OccamCommand):
+    """Make a crawl's Markdown again from its saved files, with today's playbooks and no request.
+
+    Examples:
+      scrapy rebuild crawls/docs
+      scrapy rebuild crawls/docs -s OCCAM_PLAYBOOKS=trial.yaml
+    """
+
+    usage = "DIR [-a config=FILE] [--json]"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "-a",
+            dest="arguments",
+            action="append",
+            default=[],
+            metavar="config=FILE",
+            help="a run config in place of the crawl's own",
+        )
+
+    def execute(self, args: list[str]) -> None:
+        if len(args) != 1 or not all("=" in each for each in self.opts.arguments):
+            raise BadInput("expected `rebuild DIR`, with any -a as NAME=VALUE; see --help")
+        assert self.settings
+        folder = Path(args[0]).expanduser()
+        about = require_about(folder)
+        recall(self.settings, about)
+        run = load_run(about["arguments"] | arglist_to_dict(self.opts.arguments), has_seeds=True)
+        config = LadderConfig.read(self.settings, run.access)
+        with open_corpus(folder, config.options) as corpus:
+            counts = asyncio.run(rebuild(corpus, config))
+        result = {name: counts[name] for name in ("different", "same", "failed", "elsewhere")}
+        notes = {
+            "failed": " {failed} kept their old Markdown: the saved file is lost, or has no text.",
+            "elsewhere": " {elsewhere} are with other workers; run this in their folders too.",
+        }
+        text = "{different} page(s) came out different, and {same} the same."
+        text += "".join(note for name, note in notes.items() if result[name])
+        self.tell(result, text.format(**result))

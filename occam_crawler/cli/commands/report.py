@@ -1,0 +1,91 @@
+"""`scrapy report`"""
+
+import argparse
+import asyncio
+import sys
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from occam_crawler.cli.base import OccamCommand
+from occam_crawler.config.seeds import parse_seed
+from occam_crawler.corpus.report.metrics import Report
+from occam_crawler.corpus.report.text import percent, show_report, show_story
+from occam_crawler.errors import BadInput
+from occam_crawler.masking import mask_urls
+from occam_crawler.store.crawls import one_of_each_crawl, stored_lines
+from occam_crawler.store.lines import ManifestLine
+from occam_crawler.store.work import url_key
+
+
+class Command(OccamCommand):
+    """Show the access report of one or more crawls, or one URL's story.
+
+    Examples:
+      scrapy report crawls/20260102-030405-example.org
+      scrapy report crawls/* --fail-under 0.95
+      scrapy report crawls/x --url https://example.org/pricing
+    """
+
+    usage = "DIR... [--json] [--fail-under RATE] [--url URL]"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--fail-under",
+            metavar="RATE",
+            help="exit with 1 if the effective success rate is below this (0.95 or 95%%)",
+        )
+        parser.add_argument("--url", help="tell each attempt, verdict and decision for this URL")
+
+    def execute(self, args: list[str]) -> None:
+        if not args:
+            raise BadInput("name a crawl's output folder, as in `scrapy report crawls/NAME`")
+        floor = None if self.opts.fail_under is None else _rate(self.opts.fail_under)
+        folders = [Path(arg).expanduser() for arg in args]
+        lines = stored_lines(folders, self.options)
+        if self.opts.url:
+            asyncio.run(self._tell_story(lines))
+            return
+        report = asyncio.run(_report(lines))
+        for folder in one_of_each_crawl(folders):
+            report.changes.add(folder)
+        data = report.to_json()
+        self.print_json(data) if self.opts.json else show_report(self.screen, report)
+        rate = data["access_effective_success_rate"]
+        if floor is not None and (rate or 0) < floor:
+            print(f"The success rate, {percent(rate)}, is under {percent(floor)}.", file=sys.stderr)
+            self.exitcode = 1
+
+    async def _tell_story(self, lines: AsyncIterator[tuple[ManifestLine, Path]]) -> None:
+        seed = parse_seed(self.opts.url, "--url")
+        urls = (seed.url, *seed.fallbacks)
+        keys = set(map(url_key, map(mask_urls, urls)))
+        asked, reached = [], []
+        async for line, _ in lines:
+            if url_key(mask_urls(line.url)) in keys:
+                asked.append(line)
+            elif line.final_url and url_key(mask_urls(line.final_url)) in keys:
+                reached.append(line)
+        if not asked + reached:
+            raise BadInput(
+                f"{seed.url} has no record there: it was filtered, not found or not admitted"
+            )
+        for line in asked or reached:
+            self.print_json(vars(line)) if self.opts.json else show_story(self.screen, line)
+
+
+async def _report(lines: AsyncIterator[tuple[ManifestLine, Path]]) -> Report:
+    report = Report()
+    async for line, folder in lines:
+        report.add(line, folder)
+    return report
+
+
+def _rate(text: str) -> float:
+    try:
+        rate = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        rate = -1
+    if not 0 <= rate <= 1:
+        raise BadInput(f"--fail-under takes a rate from 0 to 1, as in 0.95 or 95%, not {text!r}")
+    return rate

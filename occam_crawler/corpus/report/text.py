@@ -1,0 +1,209 @@
+"""Tables and stories for a terminal."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from io import TextIOWrapper
+from typing import Any, TextIO
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from occam_crawler.access.attempts import AttemptRecord, DecisionRecord, OutcomeRecord
+from occam_crawler.access.words import printable
+from occam_crawler.corpus.diffs import equal_start
+from occam_crawler.corpus.report.changes import Changes
+from occam_crawler.corpus.report.held_back import HeldBack
+from occam_crawler.corpus.report.metrics import Report, is_left_out, label
+from occam_crawler.masking import mask_urls
+from occam_crawler.store.lines import ManifestLine, SiteSummary
+
+_PIPE_WIDTH = 400
+_CHANGES_SHOWN, _EDITS_SHOWN, _EDIT_LENGTH = 20, 4, 100
+_RATES = (
+    "access_effective_success_rate",
+    "soft_block_rate",
+    "hard_block_rate",
+    "challenge_clear_rate",
+    "manual_queue_rate",
+)
+
+
+class Screen:
+    """Prints crawled text as text: no markup in it is read, and no control character is passed."""
+
+    def __init__(self, stream: TextIO | None = None) -> None:
+        self.console = Console(file=stream, markup=False, highlight=False, emoji=False)
+        if isinstance(self.console.file, TextIOWrapper):
+            self.console.file.reconfigure(errors="replace")
+        if not self.console.is_terminal:
+            self.console.width = _PIPE_WIDTH
+
+    def say(self, text: str = "", style: str | None = None) -> None:
+        self.console.print(mask_urls(printable(text)), style=style, soft_wrap=True)
+
+    def table(self, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        rows = list(rows)
+        for index, column in enumerate(columns):
+            is_number = all(isinstance(row[index], int) for row in rows)
+            table.add_column(column, justify="right" if is_number else "left", overflow="fold")
+        for row in rows:
+            table.add_row(*(Text(mask_urls(printable(str(cell)))) for cell in row))
+        self.console.print(table)
+
+
+def counts(counted: Mapping[Any, int], separator: str = "\n") -> str:
+    return separator.join(f"{number} {name}" for name, number in counted.items()) or "-"
+
+
+def percent(rate: float | None) -> str:
+    return "-" if rate is None else f"{rate:.1%}"
+
+
+def show_sites(screen: Screen, summaries: Sequence[SiteSummary]) -> None:
+    screen.table(
+        ("Site", "Captured", "Failed", "Rungs used"),
+        (
+            (s["site"], s["captured"], counts(_failures(s)), counts(s["rung_counts"]))
+            for s in summaries
+        ),
+    )
+    screen.say()
+    for summary in summaries:
+        if limit := summary["limit_reached"]:
+            screen.say(
+                f"{summary['site']}: the {limit} limit left out {summary['urls_not_admitted']} "
+                f"URL(s). Run again with the same out and a higher {limit} to go on.",
+                "yellow",
+            )
+
+
+def show_held_back(screen: Screen, held_back: HeldBack) -> None:
+    for sentence in held_back.sentences():
+        screen.say(f"{sentence}\n", "bold yellow")
+
+
+def show_changes(screen: Screen, changes: Changes) -> None:
+    for each in changes.shown[:_CHANGES_SHOWN]:
+        screen.say(f"  {each.line['change']:12}{each.line['url']}")
+        edits = [text for text in each.diff() if text.startswith(("+", "-")) and text[1:].strip()]
+        for text in _where_they_differ(edits[:_EDITS_SHOWN]):
+            screen.say(f"      {text}", "green" if text.startswith("+") else "red")
+        if each.line["diff_path"]:
+            screen.say(f"      {each.line['diff_path']}", "dim")
+    if (more := sum(changes.counts.values()) - _CHANGES_SHOWN) > 0:
+        screen.say(f"  and {more} more, in changes.jsonl")
+
+
+def _where_they_differ(edits: Sequence[str]) -> Iterator[str]:
+    """Shorten a diff's lines. A paragraph is one line, and may have changed near its end."""
+    for text in edits:
+        others = (other[1:] for other in edits if other[0] != text[0])
+        alike = max((equal_start(text[1:], other) for other in others), default=0)
+        start = max(0, alike - _EDIT_LENGTH // 3) if len(text) > _EDIT_LENGTH else 0
+        rest = text[1 + start :]
+        cut = "…" if len(rest) > _EDIT_LENGTH else ""
+        yield f"{text[0]} {'…' if start else ''}{rest[:_EDIT_LENGTH]}{cut}"
+
+
+def _failures(summary: SiteSummary) -> dict[str, int]:
+    return {name: urls for name, urls in summary["failure_counts"].items() if not is_left_out(name)}
+
+
+def show_report(screen: Screen, report: Report) -> None:
+    show_held_back(screen, report.held_back)
+    data = report.to_json()
+    attempts = data["average_attempts_per_success"]
+    climbs = {f"x {steps}": urls for steps, urls in data["escalation_distribution"].items()}
+    screen.table(
+        ("Figure", "Value"),
+        (
+            (
+                "captured",
+                f"{data['captured']} of {data['counted_urls']} that count, {data['urls']} in all",
+            ),
+            *((name, percent(data[name])) for name in _RATES),
+            ("average_attempts_per_success", "-" if attempts is None else f"{attempts:.2f}"),
+            ("escalation_distribution (URLs x climbs)", counts(climbs, ", ")),
+        ),
+    )
+    for heading, tallies in (("Domain", report.sites), ("Tier", report.tiers)):
+        screen.say()
+        screen.table(
+            (heading, "Success", "Outcomes"),
+            (
+                (
+                    str(key),
+                    percent(t.figures()["access_effective_success_rate"]),
+                    counts(t.outcomes),
+                )
+                for key, t in tallies.items()
+            ),
+        )
+    if markers := data["top_block_markers"]:
+        screen.say()
+        screen.table(("Top block markers", "URLs"), ((m["marker"], m["urls"]) for m in markers))
+    if failing := data["domains_with_repeated_terminal_failures"]:
+        screen.say()
+        rows = ((domain["domain"], counts(domain["outcomes"])) for domain in failing)
+        screen.table(("Repeated terminal failures", "URLs"), rows)
+    if dead := data["dead_links"]:
+        screen.say()
+        screen.table(("Dead link", "Linked from"), ((d["url"], d["referrer"] or "-") for d in dead))
+    if changes := data["change_counts"]:
+        screen.say(f"\nThe last refresh found: {counts(changes, ', ')}", "bold")
+        show_changes(screen, report.changes)
+    if report.workers:
+        screen.say()
+        screen.table(("Worker", "Pages held"), data["pages_by_worker"].items())
+    if data["suggested_playbooks"]:
+        screen.say("\n# To save attempts, add this to the file that OCCAM_PLAYBOOKS names:", "bold")
+        screen.say(data["suggested_playbooks"])
+
+
+def show_attempts(screen: Screen, attempts: Sequence[AttemptRecord]) -> None:
+    for attempt in attempts:
+        verdict, decision = attempt["outcome"], attempt["decision"]
+        status = f"status {verdict['http_status']}" if verdict["http_status"] else "no response"
+        screen.say(
+            f"  {attempt['attempt_index']}. {attempt['source'] or attempt['strategy']}: "
+            f"{label(verdict)} ({status}, {attempt['duration_ms']} ms, at {attempt['started_at']})"
+        )
+        details = {
+            "markers": "; ".join(verdict["detected_markers"]),
+            "decided by": explanation(verdict),
+            "error": attempt["capture_error"],
+            "evidence": attempt["evidence_path"],
+            "decision": decision and _decision(decision),
+        }
+        for name, text in details.items():
+            if text:
+                screen.say(f"     {name}: {text}")
+
+
+def explanation(verdict: OutcomeRecord) -> str:
+    """Return the signals that decided a verdict, with its confidence."""
+    signals = "; ".join(verdict.get("signals", ()))
+    return signals and f"{signals} (confidence {verdict.get('confidence') or 0:.2f})"
+
+
+def show_story(screen: Screen, line: ManifestLine) -> None:
+    screen.say(line.url, "bold")
+    show_attempts(screen, line.attempts)
+    screen.say(f"  Result: {label(line.final_access_outcome)} on {line.backend}")
+    if line.final_url != line.url:
+        screen.say(f"  Final URL: {line.final_url}")
+    if line.referrer:
+        screen.say(f"  Linked from {line.referrer}")
+    if good := line.last_good:
+        screen.say(f"  Its last good copy, of {good['fetched_at']}, is {good['markdown_path']}")
+    if line.markdown_path:
+        holder = f" on {line.worker}" if line.worker else ""
+        screen.say(f"  Saved as {line.markdown_path}{holder}")
+
+
+def _decision(decision: DecisionRecord) -> str:
+    rung, delay = decision["next_strategy"], decision["delay_seconds"]
+    step = f" on {rung}" + (f" after {delay:g} s" if delay else "") if rung else ""
+    return f"{decision['action']}{step}, because: {decision['cause']}"

@@ -1,0 +1,144 @@
+"""What a crawl shows: its progress while it runs, and at its end a table and its folder."""
+
+import asyncio
+import sys
+import time
+from collections import Counter
+from contextlib import suppress
+from io import StringIO
+from shlex import quote
+from typing import Self
+
+from rich.live import Live
+from rich.text import Text
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.policy import row_for
+from occam_crawler.corpus.report.text import (
+    Screen,
+    counts,
+    show_changes,
+    show_held_back,
+    show_sites,
+)
+from occam_crawler.crawl.extensions.log_file import to_log_file
+from occam_crawler.crawl.scheduling.waiting import waiting_for
+from occam_crawler.crawl.state import Crawl, Totals
+from occam_crawler.errors import StorageError
+from occam_crawler.fetch.ladder.signals import attempt_finished
+
+_LIVE_EVERY = 0.5
+_LINE_EVERY = 5.0
+_QUIET_SECONDS = 2.0
+_SLOWEST_LINES = 60.0
+
+
+class Terminal:
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Crawl.of(crawler))
+
+    def __init__(self, crawl: Crawl) -> None:
+        self._hosts = crawl.parts.hosts
+        self._crawl = crawl
+        self._sessions = crawl.parts.sessions
+        self._started = self._active_at = time.monotonic()
+        self._done = 0
+        self._walls = 0
+        self._rungs: Counter[str] = Counter()
+        self._progress: asyncio.Future[None] | None = None
+        connect = crawl.crawler.signals.connect
+        connect(self._open, signals.spider_opened)
+        connect(self._count, attempt_finished)
+        connect(self._close, signals.spider_closed)
+
+    def _open(self) -> None:
+        settings = self._crawl.crawler.settings
+        is_chatty = settings["LOG_LEVEL"] in ("DEBUG", "INFO") and not settings["LOG_FILE"]
+        if settings.getbool("LOG_ENABLED"):
+            screen = Screen(sys.stderr)
+            is_live = screen.console.is_interactive and not is_chatty
+            self._progress = asyncio.ensure_future((self._live if is_live else self._lines)(screen))
+
+    def _count(self, attempt: AccessAttempt) -> None:
+        self._active_at = time.monotonic()
+        self._rungs[attempt.backend] += 1
+        self._walls += row_for(attempt.outcome).wall
+        self._done += bool(attempt.decision and attempt.decision.next_strategy is None)
+
+    async def _live(self, screen: Screen) -> None:
+        with Live(console=screen.console, auto_refresh=False, transient=True) as live:
+            while True:
+                await asyncio.sleep(_LIVE_EVERY)
+                live.update(Text(await self._status()), refresh=True)
+
+    async def _lines(self, screen: Screen) -> None:
+        while True:
+            elapsed = time.monotonic() - self._started
+            await asyncio.sleep(min(max(_LINE_EVERY, elapsed / 4), _SLOWEST_LINES))
+            screen.say(status := await self._status())
+            to_log_file(status)
+
+    async def _status(self) -> str:
+        done, queued = await self._crawl.records.progress()
+        rate = self._done / (time.monotonic() - self._started)
+        is_quiet = time.monotonic() - self._active_at > _QUIET_SECONDS
+        cause = waiting_for(self._crawl, self._hosts, time.time()) if is_quiet else None
+        return (
+            f"{done} done | {queued} queued | {rate:.1f} pages/s | "
+            f"rungs: {counts(self._rungs, ', ')} | {self._walls} walls"
+        ) + (f" | waiting for {cause}" if cause else "")
+
+    async def _close(self) -> None:
+        crawl = self._crawl
+        if self._progress:
+            self._progress.cancel()
+            with suppress(asyncio.CancelledError, StorageError):
+                await self._progress
+        if crawl.totals is not None:
+            feeds = crawl.crawler.settings["FEEDS"]
+            feeds_stdout = any(str(uri).startswith("stdout:") for uri in feeds)
+            self._summarise(Screen(sys.stderr if feeds_stdout else sys.stdout), crawl.totals)
+            if crawl.crawler.settings["LOG_FILE"]:
+                self._summarise(Screen(text := StringIO()), crawl.totals)
+                to_log_file(f"The crawl has ended.\n{text.getvalue().rstrip()}")
+
+    def _summarise(self, screen: Screen, totals: Totals) -> None:
+        crawl = self._crawl
+        show_held_back(screen, totals.held_back)
+        show_sites(screen, totals.first_sites)
+        if totals.sites > len(totals.first_sites):
+            screen.say(
+                f"These are the first of {totals.sites} sites, which gave {totals.captured} "
+                f"page(s); a limit cut {totals.sites_cut_short} short. Each has a file in sites/."
+            )
+        self._tell_of_pass(screen, totals)
+        if totals.files_left_out:
+            screen.say(
+                f"{totals.files_left_out} file(s) were left out. To keep documents (PDF, Office, "
+                "text, CSV, JSON), add -a documents=all to a new crawl or to `scrapy refresh`."
+            )
+        if queued := totals.queued:
+            screen.say(f"{queued} URL(s) wait for a person: see `scrapy monkey list`.", "yellow")
+        for name in sorted(self._sessions.expired):
+            screen.say(f"The session {name!r} has expired or was not accepted.", "yellow")
+        if unfinished := totals.unfinished:
+            screen.say(
+                f"Stopped with {unfinished} URL(s) to do; resume with -a out={crawl.folder.path}"
+            )
+        screen.say(f"Output: {crawl.folder.path}", "bold")
+
+    def _tell_of_pass(self, screen: Screen, totals: Totals) -> None:
+        crawl = self._crawl
+        if crawl.refresh_age is None and not (self._rungs or totals.unfinished):
+            screen.say(
+                "This run fetched nothing, since the crawl had nothing left to do. To see what "
+                f"has changed, run `scrapy refresh {quote(str(crawl.folder.path))}`.",
+                "yellow",
+            )
+        elif totals.pass_number > 1:
+            found = totals.changes.counts | {"unchanged": totals.unchanged}
+            screen.say(f"Pass {totals.pass_number}: {counts(found, ', ')}", "bold")
+            show_changes(screen, totals.changes)

@@ -1,0 +1,96 @@
+"""Discovery: the links of real and thin pages, filtered before any is queued."""
+
+import logging
+from collections.abc import Iterable
+
+from scrapy import Request
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.media_types import is_xml
+from occam_crawler.access.outcomes import Outcome
+from occam_crawler.access.page import Page
+from occam_crawler.crawl.pipelines.base import Pipeline
+from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
+from occam_crawler.fetch.ladder.signals import attempt_finished
+from occam_crawler.store.lines import ManifestLine
+from occam_crawler.store.work import Link, Origin
+from occam_crawler.urls.login import looks_like_sign_out
+from occam_crawler.urls.parsing import host_of, normalise_links, origin_of
+from occam_crawler.urls.scope import Filter
+from occam_crawler.urls.sitemaps import read_sitemap
+
+logger = logging.getLogger(__name__)
+
+MAX_SITEMAP_NESTING = 5
+_MAX_REMEMBERED = 100_000
+
+
+class DiscoveryPipeline(Pipeline):
+    def __init__(self, crawl: Crawl) -> None:
+        super().__init__(crawl)
+        self._sessions = crawl.parts.sessions
+        self._sign_out: set[str] = set()
+        crawl.crawler.signals.connect(self._on_attempt, attempt_finished)
+
+    async def process(self, leased: LeasedUrl, line: ManifestLine) -> None:
+        if leased.climb.attempts[-1].outcome.ok:
+            self._offer_links(leased)
+
+    def _on_attempt(self, request: Request, attempt: AccessAttempt, page: Page | None) -> None:
+        """Take the links that reach no item: a thin page's before it climbs, and a sitemap's."""
+        leased: LeasedUrl | None = request.meta.get(LEASED_URL)
+        if leased is None or page is None or not 200 <= page.status < 300:
+            return
+        outcome = attempt.outcome.outcome
+        is_mislabelled = (
+            page.body[:200]
+            .lstrip()
+            .startswith((b"<?xml", b"<urlset", b"<sitemapindex", b"<rss", b"<feed"))
+        )
+        may_be_sitemap = leased.climb.target.wants_file or (
+            leased.climb.target.is_seed and is_xml(page.media_type)
+        )
+        if may_be_sitemap and (outcome is Outcome.NON_HTML or is_mislabelled):
+            self._offer_sitemap(leased, page)
+        elif outcome is Outcome.THIN_CONTENT and not leased.climb.target.is_sitemap:
+            self._offer_links(leased)
+
+    def _offer_links(self, leased: LeasedUrl) -> None:
+        if analysis := leased.climb.current.analysis:
+            if len(self._sign_out) > _MAX_REMEMBERED:
+                self._sign_out.clear()
+            self._sign_out.update(analysis.sign_out_links)
+            self._offer(leased, analysis.links, leased.lease.link.depth + 1, Origin.LINK)
+
+    def _offer_sitemap(self, leased: LeasedUrl, page: Page) -> None:
+        try:
+            sitemap = read_sitemap(page.body)
+        except ValueError as error:
+            logger.warning("The sitemap %s was not read: %s", page.url, error)
+            return
+        link, scope = leased.lease.link, self.crawl.scope
+        self._offer(leased, normalise_links(sitemap.pages, page.url), 1, Origin.LISTED)
+        if link.depth < MAX_SITEMAP_NESTING:
+            leased.unit.links += [
+                Link(url, link.site, link.seed, link.depth + 1, Origin.SITEMAP)
+                for url in normalise_links(sitemap.sitemaps, page.url)
+                if not scope.forbids(url)
+            ]
+
+    def _offer(self, leased: LeasedUrl, urls: Iterable[str], depth: int, origin: Origin) -> None:
+        crawl, source, unit = self.crawl, leased.lease.link, leased.unit
+        if len(crawl.seen) > _MAX_REMEMBERED:
+            crawl.seen.clear()
+        for url in urls:
+            if crawl.seen.get(url, depth + 1) <= depth:
+                continue
+            if why := crawl.scope.filter(url) or self._signs_out(url):
+                unit.filtered.append((source.site, url, why.value))
+            elif site := crawl.scope.site_of(url):
+                unit.links.append(Link(url, site, source.seed, depth, origin, source.url))
+
+    def _signs_out(self, url: str) -> Filter | None:
+        if not self._sessions.is_signed_in(self.crawl.plans.for_host(host_of(url))):
+            return None
+        is_exit = url in self._sign_out or looks_like_sign_out(url.removeprefix(origin_of(url)))
+        return Filter.SIGN_OUT if is_exit else None

@@ -1,0 +1,52 @@
+"""The manifest: saved pages, the evidence for failed verdicts, and each URL's record."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from scrapy import Request
+from scrapy.exceptions import DropItem
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.encoding import as_utf8
+from occam_crawler.access.outcomes import Outcome
+from occam_crawler.access.page import Page
+from occam_crawler.crawl.pipelines.base import Pipeline, late
+from occam_crawler.crawl.recording.recorder import Recorder
+from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
+from occam_crawler.fetch.ladder.signals import attempt_finished
+from occam_crawler.masking import mask_data, mask_urls
+from occam_crawler.store.lines import ManifestLine
+
+
+class ManifestPipeline(Pipeline):
+    def __init__(self, crawl: Crawl) -> None:
+        super().__init__(crawl)
+        self._recorder = Recorder(
+            crawl, crawl.parts.hosts, crawl.parts.workers, crawl.parts.sessions
+        )
+        crawl.crawler.signals.connect(self._keep_evidence, attempt_finished)
+
+    async def process(self, leased: LeasedUrl, line: ManifestLine) -> None:
+        unit = leased.unit
+        with self.storing():
+            await self._recorder.record(leased, replace(line))
+        if not (unit.record and await self.crawl.commit(unit)):
+            raise late()
+        if unit.doubt:
+            raise DropItem("its result waits for the end of the pass", log_level="DEBUG")
+        has_secrets = mask_urls(unit.record.json) != unit.record.json
+        stored = vars(unit.record.line)
+        vars(line).update(mask_data(stored) if has_secrets else stored)
+
+    def _keep_evidence(self, request: Request, attempt: AccessAttempt, page: Page | None) -> None:
+        leased = request.meta.get(LEASED_URL)
+        if attempt.outcome.ok or page is None or not (leased and self.crawl.is_current(leased)):
+            return
+        encoding = leased.climb.current.analysis.encoding
+        is_readable = encoding is not None
+        is_refusal = attempt.outcome.outcome is not Outcome.NON_HTML
+        if page.body and (is_readable or is_refusal) and not leased.climb.target.is_sitemap:
+            html = as_utf8(page.body, encoding) if encoding else page.body
+            with suppress(DropItem), self.storing():
+                name = leased.climb.url, attempt.attempt_index, is_readable
+                attempt.evidence_path = self.crawl.folder.save_evidence(*name, html)

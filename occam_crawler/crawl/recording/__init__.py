@@ -1,0 +1,1 @@
+"""Turning a URL's last attempt into its files and its record."""

@@ -1,0 +1,335 @@
+"""From a URL's last attempt to its record, in the light of its last capture."""
+
+import asyncio
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from occam_crawler.access.comparison import Difference, difference, without_noise
+from occam_crawler.access.outcomes import Outcome, Reason
+from occam_crawler.access.page import Page
+from occam_crawler.access.usage import Usage, directives_in_headers, signals_behind, usage_of
+from occam_crawler.access.words import fold
+from occam_crawler.corpus.diffs import diff_of
+from occam_crawler.crawl.recording.doubting import (
+    GONE,
+    GONE_IF_ACCEPTED,
+    MOST,
+    doubt_of_failure,
+    doubt_of_page,
+)
+from occam_crawler.crawl.recording.reanalysis import reanalyse
+from occam_crawler.crawl.recording.revalidation import conditions_in
+from occam_crawler.crawl.recording.saving import Fetched
+from occam_crawler.crawl.state import Crawl, LeasedUrl
+from occam_crawler.fetch.hosts.registry import HostRegistry
+from occam_crawler.fetch.hosts.sessions import Sessions
+from occam_crawler.fetch.ladder.judging import NOT_MODIFIED
+from occam_crawler.fetch.workers.pool import AnalysisWorkers
+from occam_crawler.store.captures import Capture, Doubt, Earlier, Record, Result
+from occam_crawler.store.lines import Change, LastGood, Loss, ManifestLine
+from occam_crawler.store.work import digest
+from occam_crawler.urls.parsing import host_of, origin_of, path_of
+from occam_crawler.urls.scope import Filter
+
+_OF_THE_FILES = (
+    "html_path",
+    "document_path",
+    "markdown_path",
+    "content_hash",
+    "text_hash",
+    "worker",
+    "duplicate_of",
+)
+_OF_THE_BODY = ("title", "metadata", "content_type")
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    is_same: bool = False
+    """The site says what it said. Our Markdown may differ all the same."""
+    saved_text: str | None = None
+    diff: str | None = None
+    difference: Difference | None = None
+
+
+class Recorder:
+    def __init__(
+        self, crawl: Crawl, hosts: HostRegistry, workers: AnalysisWorkers, sessions: Sessions
+    ) -> None:
+        self._crawl, self._corpus = crawl, crawl.corpus
+        self._hosts, self._workers, self._sessions = hosts, workers, sessions
+
+    async def record(self, leased: LeasedUrl, line: ManifestLine) -> None:
+        """Fill in the URL's unit of work, unless its lease lapses. Raise StorageError."""
+        unit, page, analysis = leased.unit, leased.climb.current.page, leased.climb.current.analysis
+        if not (page and analysis and analysis.outcome.ok):
+            result, doubt = await self._without_content(leased, line)
+        elif page.status == NOT_MODIFIED:
+            result, doubt = self._unmodified(leased, line, page), None
+        else:
+            fetched = Fetched(self._crawl, leased, page, analysis)
+            comparison = await self._compare(leased, fetched)
+            if not self._crawl.is_current(leased):
+                return
+            doubt = self._doubt(leased, line, fetched, comparison)
+            result = self._with_content(leased, line, fetched, comparison, doubt)
+        unit.result = _with_earlier(leased, result)
+        if doubt:
+            unit.doubt, unit.proposal = doubt, unit.result
+            unit.result = Result(_undecided(leased, line))
+
+    async def _without_content(
+        self, leased: LeasedUrl, line: ManifestLine
+    ) -> tuple[Result, Doubt | None]:
+        current, previous = leased.climb.current, _previous(leased)
+        if not (previous and previous.capture):
+            if current.page and current.analysis and current.analysis.document_type:
+                saved = Fetched(self._crawl, leased, current.page, current.analysis).save(line)
+                return replace(saved, record=Record(saved.record.line, leased.monkey)), None
+            return Result(Record(line, leased.monkey)), None
+
+        reason, doubt = line.final_access_outcome["reason"], None
+        is_accepted = self._crawl.accepts_loss(leased.lease.link)
+        is_filtered = self._is_filtered(line, previous.capture)
+        if previous.standing and not (is_accepted or is_filtered):
+            doubt = doubt_of_failure(line, previous, has_session=bool(leased.climb.plan.session))
+            if doubt and self._has_lost_session(leased):
+                doubt = replace(doubt, loss=Loss.SESSION, is_certain=True)
+        is_gone = is_filtered or reason in (*GONE, Reason.OUT_OF_SCOPE)
+        is_gone |= is_accepted and reason in GONE_IF_ACCEPTED
+        old, text, earlier = previous.capture, None, None
+        if (own := previous.before_redirect) and own.capture and not (is_gone or doubt):
+            text = self._corpus.files.markdown_of(own.saved)
+            if text:
+                assert leased.lease.previous
+                old = own.capture
+                earlier = Earlier(previous, await self._corpus.markdown(leased.lease.previous))
+        record = _failed(leased, line, old, is_gone=is_gone)
+        if self._was_a_wall(leased, line, old):
+            record = record.with_capture(is_gone=True)
+        return Result(record, earlier, self._corpus.worker and text), doubt
+
+    def _is_filtered(self, line: ManifestLine, old: Capture) -> bool:
+        """Say whether the user's own path rules now keep the page out."""
+        verdict = line.final_access_outcome
+        is_same_target = verdict["final_url"] == old.line.final_url
+        is_refused = verdict["reason"] == Reason.OUT_OF_SCOPE or (
+            verdict["reason"] == Reason.REDIRECT_OUT_OF_SCOPE and is_same_target
+        )
+        why = self._crawl.scope.filter(verdict["final_url"] or line.url) if is_refused else None
+        is_unlisted = why is Filter.OFFSITE and not self._crawl.scope.follows_seeds
+        return is_unlisted or why in (Filter.DENIED, Filter.NOT_ALLOWED)
+
+    def _was_a_wall(self, leased: LeasedUrl, line: ManifestLine, old: Capture) -> bool:
+        """Say whether the saved copy has a phrase that the user has since named as a wall's."""
+        seen = line.final_access_outcome["detected_markers"]
+        markers = [marker for marker in leased.climb.plan.block_markers if marker in seen]
+        text = fold(self._corpus.files.markdown_of(old.line) or "") if markers else ""
+        return any(fold(marker) in text for marker in markers)
+
+    def _has_lost_session(self, leased: LeasedUrl) -> bool:
+        name = leased.climb.plan.session
+        session = self._sessions.get(name)
+        return bool(name) and (session is None or session.has_expired(time.time()))
+
+    def _unmodified(self, leased: LeasedUrl, line: ManifestLine, page: Page) -> Result:
+        previous = _previous(leased)
+        assert previous and previous.capture
+        old = previous.capture
+        line = _with_change(leased, line, is_same=True)
+        line = line.with_fields_of(old.line, *_OF_THE_FILES, *_OF_THE_BODY)
+        line.usage = self._usage(leased, page, (old.line.usage or {}).get("directives", ()))
+        capture = replace(old, line=line, is_gone=False, before_redirect=())
+        return Result(Record(line, None, previous.fingerprint, previous.alias, capture))
+
+    async def _compare(self, leased: LeasedUrl, fetched: Fetched) -> _Comparison:
+        """Set today's reading of the saved page beside the new text, lest we see our own change."""
+        old, stored, analysis = leased.lease.capture, leased.lease.previous, fetched.analysis
+        if not (old and stored) or analysis.text_hash == old.line.text_hash:
+            return _Comparison(is_same=old is not None)
+        saved = before = await self._corpus.markdown(stored)
+        if analysis.text_hash == old.equal_hash or fetched.has_bytes_of(old.line):
+            return _Comparison(True, saved)
+        if source := self._corpus.files.source_of(old.line):
+            again = await reanalyse(self._workers, old, source, leased.climb.plan)
+            before = again.markdown if again else before
+        if before is None:
+            return _Comparison()
+        after, url = analysis.markdown or "", leased.climb.url
+        found = await asyncio.to_thread(_compare_texts, before, after, url)
+        return replace(found, saved_text=saved)
+
+    def _doubt(
+        self, leased: LeasedUrl, line: ManifestLine, fetched: Fetched, comparison: _Comparison
+    ) -> Doubt | None:
+        old, crawl = leased.lease.capture, self._crawl
+        if (
+            comparison.is_same
+            or not (old or crawl.is_later_pass)
+            or crawl.accepts_loss(leased.lease.link)
+        ):
+            return None
+        standing = old if old and not old.is_gone else None
+        has_new_failure = bool(old and set(_failed_requests(leased)) - set(old.failed_requests))
+        doubt = doubt_of_page(
+            line, fetched.analysis, standing, comparison.difference, has_new_failure=has_new_failure
+        )
+        if standing and self._has_lost_session(leased):
+            return Doubt(line.url, Loss.SESSION, standing.text_key, is_certain=True)
+        return doubt
+
+    def _with_content(
+        self,
+        leased: LeasedUrl,
+        line: ManifestLine,
+        fetched: Fetched,
+        comparison: _Comparison,
+        doubt: Doubt | None,
+    ) -> Result:
+        previous, old = _previous(leased), leased.lease.capture
+        page, analysis = fetched.page, fetched.analysis
+        rules = self._crawl.revalidation.rules_for(leased.climb.plan)
+        line = _with_change(leased, line, is_same=comparison.is_same)
+        line.usage = self._usage(leased, page, analysis.directives)
+        if old and comparison.is_same and _may_keep_files(old, fetched, rules.extracted_with):
+            line = line.with_fields_of(old.line, *_OF_THE_FILES)
+            equal_hash = analysis.text_hash if analysis.text_hash != line.text_hash else None
+            is_behind = not fetched.has_bytes_of(line)
+            capture = replace(old, equal_hash=equal_hash, is_behind=is_behind, before_redirect=())
+            result = Result(Record(line, capture=capture))
+        else:
+            if old and not old.is_gone:  # Copies change together. The end of the run sets it right.
+                line.duplicate_of = old.line.duplicate_of
+            result = fetched.save(line, is_staged=doubt is not None)
+            if old and (comparison.diff or old.line.text_hash != result.record.line.text_hash):
+                result = replace(
+                    result, earlier=Earlier(previous, comparison.saved_text, comparison.diff)
+                )
+
+        is_shell = page.rendered and not analysis.document_type
+        has_conditions = not (is_shell or leased.climb.attempts[-1].source)
+        record = result.record.with_capture(
+            line=result.record.line,
+            is_gone=False,
+            conditions=conditions_in(page.headers) if has_conditions else {},
+            failed_requests=_failed_requests(leased),
+            **vars(rules),
+        )
+        is_elsewhere = doubt and doubt.loss == Loss.REDIRECT and comparison.difference
+        if (
+            is_elsewhere
+            and previous
+            and comparison.difference
+            and comparison.difference.kept < MOST
+        ):
+            record = record.with_capture(
+                before_redirect=(previous.before_redirect or previous).dump()
+            )
+        fingerprint, alias = analysis.short_text or (None, None)
+        return replace(result, record=replace(record, fingerprint=fingerprint, alias=alias))
+
+    def _usage(self, leased: LeasedUrl, page: Page, directives: Iterable[str]) -> Usage | None:
+        """While robots.txt cannot be read, what it last said holds."""
+        origin, old = origin_of(page.url), leased.lease.capture
+        noted = self._crawl.content_signals.get(leased.climb.site, {}).get(origin)
+        signals = self._hosts.content_signals(host_of(page.url)).get(origin, noted)
+        if signals is None:
+            signals = signals_behind(old.line.usage if old else None)
+        all_directives = (*directives, *directives_in_headers(page.headers))
+        return usage_of(signals, path_of(page.url), all_directives)
+
+
+def _previous(leased: LeasedUrl) -> Record | None:
+    return leased.lease.previous.record if leased.lease.previous else None
+
+
+def _compare_texts(before: str, after: str, url: str) -> _Comparison:
+    if before == after or without_noise(before) == without_noise(after):
+        return _Comparison(is_same=True)
+    return _Comparison(False, None, diff_of(before, after, url), difference(before, after, url))
+
+
+def _may_keep_files(old: Capture, fetched: Fetched, extracted_with: str) -> bool:
+    """An unchanged page is saved anew only if its files would otherwise give something else."""
+    analysis = fetched.analysis
+    is_same_text = analysis.text_hash == (old.equal_hash if old.is_edited else old.line.text_hash)
+    is_current = is_same_text or old.extracted_with == extracted_with
+    is_named_alike = (analysis.title, analysis.metadata) == (
+        old.line.title,
+        old.line.metadata,
+    )
+    return is_current and (is_named_alike or old.is_edited) and fetched.fits_files_of(old)
+
+
+def _failed(leased: LeasedUrl, line: ManifestLine, old: Capture, *, is_gone: bool) -> Record:
+    previous = _previous(leased)
+    assert previous
+    is_news = is_gone and not old.is_gone
+    line = replace(
+        line,
+        change=(Change.GONE if is_gone else Change.UNREACHABLE).value,
+        changed_at=line.fetched_at if is_news else previous.line.changed_at,
+        last_good=None if old.is_lost else _last_good(old.line),
+    )
+    return Record(line, leased.monkey, capture=replace(old, is_gone=old.is_gone or is_gone))
+
+
+def _undecided(leased: LeasedUrl, line: ManifestLine) -> Record:
+    """Return the record that stands while a result is doubted, and for good if it is held back."""
+    line = replace(line, held_back=Loss.UNDECIDED.value, title=None, metadata=None)
+    if line.is_captured:
+        outcome, reason = Outcome.SOFT_BLOCK.value, Reason.HELD_BACK.value
+        verdict = line.final_access_outcome
+        line.final_access_outcome = {
+            **verdict,
+            "outcome": outcome,
+            "reason": reason,
+            "confidence": None,
+        }
+    old = leased.lease.capture
+    return _failed(leased, line, old, is_gone=False) if old else Record(line)
+
+
+def _with_change(leased: LeasedUrl, line: ManifestLine, *, is_same: bool) -> ManifestLine:
+    old, previous = leased.lease.capture, leased.lease.previous
+    if not (old and previous) or old.is_gone:
+        return replace(line, change=Change.NEW.value, changed_at=line.fetched_at)
+    change = (Change.UNCHANGED if is_same else Change.CHANGED).value
+    # A URL that is fetched twice in a pass keeps what the first time found.
+    first = previous.record.line.change if previous.is_of_latest_pass else None
+    return replace(
+        line,
+        change=first if first in (Change.NEW, Change.CHANGED) else change,
+        changed_at=old.line.changed_at if is_same else line.fetched_at,
+    )
+
+
+def _with_earlier(leased: LeasedUrl, result: Result) -> Result:
+    previous = _previous(leased)
+    if result.earlier or _as_indexed(previous) == _as_indexed(result.record):
+        return result
+    return replace(result, earlier=Earlier(previous))
+
+
+def _as_indexed(record: Record | None) -> dict[str, Any] | None:
+    capture = record.standing if record else None
+    if capture is None or capture.line.duplicate_of:
+        return None
+    return {name: getattr(capture.line, name) for name in ("text_hash", "usage", *_OF_THE_BODY)}
+
+
+def _failed_requests(leased: LeasedUrl) -> list[str]:
+    return sorted(digest(url)[:8] for url in leased.climb.current.browser.failed_requests)
+
+
+def _last_good(line: ManifestLine) -> LastGood:
+    good = LastGood(
+        html_path=line.html_path,
+        markdown_path=line.markdown_path,
+        fetched_at=line.fetched_at,
+    )
+    if line.document_path:
+        good["document_path"] = line.document_path
+    return good

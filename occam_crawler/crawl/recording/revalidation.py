@@ -1,0 +1,105 @@
+"""What a 304 can vouch for. It says that the bytes are the same, and nothing about our rules."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from scrapy.settings import BaseSettings
+
+from occam_crawler import access
+from occam_crawler.access.attempts import outcome_from_json
+from occam_crawler.access.build import build_of
+from occam_crawler.access.page import Page
+from occam_crawler.access.policy.plan import AccessPlan
+from occam_crawler.config.files import read_text
+from occam_crawler.config.options import Options
+from occam_crawler.crawl.recording.reanalysis import rung_of, saved_page
+from occam_crawler.fetch.hosts.sessions import Sessions
+from occam_crawler.fetch.ladder.climb import LastCapture
+from occam_crawler.store.captures import Capture
+from occam_crawler.store.page_files import PageFiles
+from occam_crawler.store.work import digest
+from occam_crawler.urls.scope import Scope
+
+_VALIDATORS = {"If-None-Match": "etag", "If-Modified-Since": "last-modified"}
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Hashes of the configuration, as the fields of a `Capture` have them."""
+
+    asked_with: str
+    judged_with: str
+    extracted_with: str
+
+
+class Revalidation:
+    def __init__(
+        self,
+        settings: BaseSettings,
+        options: Options,
+        scope: Scope,
+        sessions: Sessions,
+        files: PageFiles,
+        *,
+        is_full: bool,
+    ) -> None:
+        self._sessions = sessions
+        self._files = files
+        self._is_full = is_full
+        self._needs_warc = options.warc
+        headers = sorted(settings.getdict("DEFAULT_REQUEST_HEADERS").items())
+        self._asking = repr((settings["USER_AGENT"], headers))
+        self._judging = digest(repr((scope.rules, options.markers and read_text(options.markers))))
+
+    def rules_for(self, plan: AccessPlan) -> Rules:
+        session, own = self._sessions.get(plan.session), plan.settings
+        headers = sorted(own.default_request_headers.items())
+        extracting = build_of(access.__name__), plan.content_selector, plan.skip_selectors
+        return Rules(
+            _hash(repr((self._asking, session and session.key, own.user_agent, headers))),
+            _hash(
+                repr((self._judging, extracting, plan.expect, plan.block_markers, plan.documents))
+            ),
+            _hash(repr(extracting)),
+        )
+
+    def last_capture(self, capture: Capture, plan: AccessPlan) -> LastCapture:
+        """Ask conditionally only if a 304 would leave us with all that a full answer gives."""
+        verdict, rules = (
+            outcome_from_json(capture.line.final_access_outcome),
+            self.rules_for(plan),
+        )
+        unconditional = LastCapture(verdict, rung_of(capture), {})
+        lacks_something = capture.is_lost or (self._needs_warc and not capture.has_warc)
+        if self._is_full or lacks_something or capture.asked_with != rules.asked_with:
+            return unconditional
+        if capture.judged_with == rules.judged_with or not capture.conditions:
+            return replace(unconditional, conditions=capture.conditions)
+        saved = self._saved(capture, plan)
+        return (
+            replace(unconditional, conditions=capture.conditions, saved=saved)
+            if saved
+            else unconditional
+        )
+
+    def _saved(self, capture: Capture, plan: AccessPlan) -> Page | None:
+        """Return the saved page with the headers that a 304 may leave out, if it is up to date."""
+        source = None if capture.is_behind else self._files.source_of(capture.line)
+        if source is None:
+            return None
+        page = saved_page(capture, source, plan)
+        headers = {_VALIDATORS[name]: value for name, value in capture.conditions.items()}
+        headers["x-robots-tag"] = ", ".join((capture.line.usage or {}).get("directives", ()))
+        return replace(page, headers={**page.headers, **headers})
+
+
+def conditions_in(headers: Mapping[str, str]) -> dict[str, str]:
+    """Return the headers of a conditional request for what a response gave."""
+    found = {name: headers.get(validator, "") for name, validator in _VALIDATORS.items()}
+    if found["If-Modified-Since"] == headers.get("date"):  # It could still change in that second.
+        del found["If-Modified-Since"]
+    return {name: v for name, v in found.items() if v and v.isascii() and v.isprintable()}
+
+
+_hash = lru_cache(maxsize=256)(digest)

@@ -1,0 +1,71 @@
+"""Writing a page's files, and its WARC records."""
+
+from dataclasses import replace
+from hashlib import sha256
+
+from occam_crawler.access.encoding import as_utf8, known_charset
+from occam_crawler.access.page import Page
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.access.text_hashes import text_key
+from occam_crawler.crawl.state import Crawl, LeasedUrl
+from occam_crawler.store.captures import Capture, Record, Result
+from occam_crawler.store.lines import ManifestLine
+from occam_crawler.store.names import files_key, page_stem
+from occam_crawler.urls.parsing import Keep, normalise
+
+
+class Fetched:
+    """What a URL's last attempt brought."""
+
+    def __init__(self, crawl: Crawl, leased: LeasedUrl, page: Page, analysis: PageAnalysis) -> None:
+        self._crawl = crawl
+        self._leased = leased
+        self._files = crawl.corpus.files
+        self.page = page
+        self.analysis = analysis
+        self._served = as_utf8(page.body, analysis.encoding) if analysis.encoding else page.body
+        # A seed's session id may be what names the page.
+        asked = leased.climb.url
+        keeps = Keep.MEANINGFUL if normalise(asked) == asked else Keep.SESSION_IDS
+        self._url = normalise(page.url, keeps=keeps) or page.url
+
+    def has_bytes_of(self, line: ManifestLine) -> bool:
+        return sha256(self._served).hexdigest() == line.content_hash
+
+    def fits_files_of(self, old: Capture) -> bool:
+        """Say whether a capture's files are all there, and where this page's would go."""
+        is_in_place = files_key(old.line) == f"pages/{page_stem(self._url)}.html"
+        is_complete = (
+            old.text_key and not old.is_lost and (old.has_warc or not self._crawl.options.warc)
+        )
+        return bool(is_complete and is_in_place) and self._files.has_files_of(old.line)
+
+    def save(self, line: ManifestLine, *, is_staged: bool = False) -> Result:
+        """With `is_staged`, the files wait aside and replace nothing."""
+        crawl, files, analysis = self._crawl, self._files, self.analysis
+        markdown, key, kind = analysis.markdown, analysis.text_key, analysis.document_type
+        source = self._served if kind else self.page.masked(self._served)
+        if is_staged:
+            fields, is_first = files.stage(self._url, source, markdown, document_type=kind), True
+        else:
+            may_replace = crawl.is_later_pass or self._leased.lease.previous is not None
+            fields, is_first = files.save(
+                self._url, source, markdown, document_type=kind, may_replace=may_replace
+            )
+        line = replace(line, **fields)
+        size = len(source) + len((markdown or "").encode(errors="replace"))
+        if not is_first:
+            size = files.size_of(line)
+            if markdown and line.text_hash != analysis.text_hash:
+                markdown = files.markdown_of(line) or markdown
+                key = text_key(markdown, self.page.url)
+        charset = kind and known_charset(self.page.headers.get("content-type", ""))
+        is_behind = not (is_first and source is self._served) and not self.has_bytes_of(line)
+        capture = Capture(line, key, {}, charset, size, crawl.options.warc, is_behind=is_behind)
+        warc = self._warc(line, has_page=is_first) if crawl.options.warc else None
+        return Result(Record(line, capture=capture), None, crawl.worker and markdown, warc)
+
+    def _warc(self, line: ManifestLine, *, has_page: bool) -> bytes:
+        from occam_crawler.store.warc import warc_records  # warcio is slow to import.
+
+        return warc_records(self._leased.climb.current.hops, self.page if has_page else None, line)

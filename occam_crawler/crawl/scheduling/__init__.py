@@ -1,0 +1,1 @@
+"""The `site` spider's scheduler, which decides what to fetch next."""

@@ -1,0 +1,79 @@
+"""From a lease to a request, and keeping leases true to what their requests are doing."""
+
+from dataclasses import replace
+
+from scrapy import Request
+
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
+from occam_crawler.fetch.ladder.climb import CLIMB, AttemptState, Climb, Target
+from occam_crawler.fetch.ladder.exceptions import Fault
+from occam_crawler.masking import secrets_in
+from occam_crawler.store.work import Lease, Origin, UnitOfWork
+from occam_crawler.urls import sitemaps
+
+
+async def request_for(
+    crawl: Crawl, lease: Lease, expires_at: float, *, expired: bool = False
+) -> Request:
+    """Register a leased URL, and return its request.
+
+    With `expired`, the request fetches nothing, and takes the lost attempt through the policy.
+    """
+    link, progress = lease.link, lease.progress
+    seed = await crawl.seed(link.seed)
+    is_seed, is_sitemap = link.depth == 0, link.origin is Origin.SITEMAP
+    plan = crawl.plans.for_url(link.url)
+    if seed.tier:
+        plan = replace(plan, tier=seed.tier)
+    if is_sitemap:
+        plan = replace(plan, public_reference=True, source=None, documents=())
+    capture = lease.capture
+    target = Target(
+        link.url,
+        link.site,
+        plan,
+        is_seed=is_seed,
+        # A seed that has been a page of the site may only be redirecting for the night.
+        extends_scope=is_seed and (not capture or crawl.accepts_loss(link)),
+        is_sitemap=is_sitemap,
+        wants_file=is_sitemap or (is_seed and sitemaps.is_named_like_sitemap(link.url)),
+        fallbacks=tuple(seed.fallbacks) if is_seed else (),
+        wants_wall_screenshot=True,
+        secrets=secrets_in(seed.url),
+        last_capture=crawl.revalidation.last_capture(capture, plan) if capture else None,
+    )
+    message = "the lease ran out: the process died, or took longer than OCCAM_LEASE_SECONDS"
+    current = AttemptState(error=Fault(Reason.LEASE_EXPIRED, message) if expired else None)
+    climb = Climb(target, progress.fetch_url or link.url, list(progress.attempts), current)
+    leased = LeasedUrl(lease, climb, UnitOfWork(lease), expires_at, seed)
+    crawl.leased_urls[link.url] = leased
+    meta = {LEASED_URL: leased, CLIMB: climb, "depth": link.depth}
+    if climb.target.wants_file:
+        meta |= {"download_maxsize": sitemaps.MAX_BYTES, "download_warnsize": 0}
+    if crawl.is_later_pass:
+        meta["dont_cache"] = True
+    spider = crawl.crawler.spider
+    return Request(climb.fetch_url, errback=getattr(spider, "failed"), meta=meta, dont_filter=True)  # noqa: B009
+
+
+def renewals(crawl: Crawl, now: float, waiting: set[LeasedUrl]) -> dict[Lease, float]:
+    """Extend the leases as far as they have earned, and return the changes.
+
+    A lease's clock runs from the start of the download. Until then the URL is only `waiting` its
+    turn, behind robots.txt, a delay or the browser's other pages, and that is no fault of its own.
+    """
+    seconds = crawl.options.lease_seconds
+    storing = {unit for unit, _ in crawl.pending}
+    changes = {}
+    for leased in crawl.leased_urls.values():
+        started_at = leased.climb.current.hop_started_at
+        if leased.is_lost:
+            changes[leased.lease] = until = 0.0
+        elif started_at is not None and not leased.climb.strategy.needs_person:
+            until = started_at + seconds
+        else:
+            until = now + seconds if leased in waiting or leased.unit in storing else 0.0
+        if until > leased.expires_at:
+            leased.expires_at = changes[leased.lease] = until
+    return changes

@@ -1,0 +1,85 @@
+"""Taking back the pages that were accepted before their text showed itself a repeat."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from occam_crawler.access.attempts import attempt_from_json
+from occam_crawler.access.sites.repeats import MAX_TEXTS, as_repeat
+from occam_crawler.crawl.state import Crawl
+from occam_crawler.fetch.hosts.sites import SiteState
+from occam_crawler.store.captures import Earlier, StoredRecord
+from occam_crawler.store.lines import ManifestLine
+from occam_crawler.store.names import files_key
+from occam_crawler.store.work import Progress, Withdrawal
+
+
+class Rejudging:
+    def __init__(self, crawl: Crawl, sites: dict[str, SiteState]) -> None:
+        self._crawl = crawl
+        self._sites = sites
+        self._due: set[tuple[str, str]] = set()
+        """Each a site, and the fingerprint of a text that is or may be a repeat."""
+
+    def add(self, site: str, text: str) -> None:
+        self._due.add((site, text))
+
+    def saw_short_page(self, site: str, text: str, alias: str) -> None:
+        """Take note of an accepted page, whose text may since have shown itself a repeat."""
+        state = self._sites.get(site)
+        if state and (state.repeats.see(text, alias) or not state.repeats.is_complete):
+            self.add(site, text)
+
+    async def restore(self, sites: Sequence[str]) -> None:
+        pages = await self._crawl.records.short_pages(sites, MAX_TEXTS)
+        for site, text, alias in pages:
+            self.saw_short_page(site, text, alias)
+        for site, count in Counter(site for site, _, _ in pages).items():
+            self._sites[site].repeats.is_complete = count < MAX_TEXTS
+
+    async def reopen_copies(self) -> set[str]:
+        """Reopen the accepted copies of texts that turned out to be repeats. Return their sites."""
+        due, self._due = self._due, set()
+        crawl, sites = self._crawl, set()
+        for site, text in due:
+            if await self._is_repeat(site, text) and (
+                copies := await crawl.records.copies(site, text)
+            ):
+                # Copies can share their files, so the evidence is taken before any is touched.
+                rejected = [(each, self._rejected(each.record.line)) for each in copies]
+                await crawl.frontier.take_back([await self._withdraw(*each) for each in rejected])
+                crawl.manifest_is_stale = True
+                sites.add(site)
+        return sites
+
+    async def _is_repeat(self, site: str, text: str) -> bool:
+        state = self._sites.get(site)
+        if state and text not in state.repeats.condemned:
+            for alias in await self._crawl.records.alias_groups(site, text):
+                state.repeats.see(text, alias)
+        return bool(state and text in state.repeats.condemned)
+
+    async def _withdraw(self, wrong: StoredRecord, progress: Progress) -> Withdrawal:
+        """Put back the files of the page that the wall replaced, if there was one."""
+        corpus, record = self._crawl.corpus, wrong.record
+        text = await corpus.markdown(wrong)
+        assert record.capture
+        walled, before = record.capture.text_key, Earlier(None)
+        for earlier in await corpus.history.of(wrong.key):
+            capture = earlier.record.capture if earlier.record else None
+            if capture is None or capture.text_key != walled:
+                before = earlier
+        good = before.record
+        if good and good.capture and good.saved.worker == corpus.worker:
+            is_lost = not corpus.files.restore(good.saved)
+            before = replace(before, record=good.with_capture(is_lost=is_lost))
+        elif key := files_key(record.line):
+            corpus.files.remove(key)
+        return Withdrawal(wrong, text, before, progress)
+
+    def _rejected(self, line: ManifestLine) -> Progress:
+        *earlier, last = map(attempt_from_json, line.attempts)
+        assert line.html_path
+        evidence = self._crawl.folder.page_to_evidence(line.html_path, line.url, last.attempt_index)
+        last = replace(last, outcome=as_repeat(last.outcome), decision=None, evidence_path=evidence)
+        return Progress((*earlier, last))

@@ -1,0 +1,283 @@
+"""The `site` spider's scheduler: the bridge between Scrapy's engine and the leased frontier.
+
+Scrapy asks for requests synchronously and the frontier answers asynchronously, so one task goes
+round: commit what has finished, admit what that found, and claim what can start now.
+"""
+
+import asyncio
+import logging
+import time
+from collections import deque
+from typing import Any, Self
+
+from scrapy import Request, Spider, signals
+from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import Crawler
+from scrapy.utils.defer import deferred_from_coro
+from twisted.internet.defer import Deferred
+
+from occam_crawler.corpus.upkeep import conclude
+from occam_crawler.crawl.outputs import write_outputs
+from occam_crawler.crawl.passes import begin_run
+from occam_crawler.crawl.scheduling.backpressure import Backpressure
+from occam_crawler.crawl.scheduling.leases import renewals, request_for
+from occam_crawler.crawl.scheduling.rejudging import Rejudging
+from occam_crawler.crawl.scheduling.site_assignment import FleetAssignment, SiteAssignment
+from occam_crawler.crawl.scheduling.site_checkpoints import SiteCheckpoints
+from occam_crawler.crawl.scheduling.sitemaps import NamedSitemaps
+from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
+from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.fetch.internals.engine import requests_in_downloader, wake
+from occam_crawler.fetch.ladder.climb import NOT_BEFORE
+from occam_crawler.store.work import Origin, Progress, UnitOfWork
+from occam_crawler.urls.parsing import host_of
+from occam_crawler.urls.scope import Filter
+
+logger = logging.getLogger(__name__)
+
+_FOREVER = float("inf")
+_IDLE_TURN = 0.0002
+_MAX_GATHERING = 0.1
+
+
+class FrontierScheduler(BaseScheduler):
+    holds_delayed_requests = True
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Crawl.of(crawler))
+
+    def __init__(self, crawl: Crawl) -> None:
+        hosts, sites = crawl.parts.hosts, crawl.parts.sites.open
+        self._crawl = crawl
+        self._workers = crawl.parts.workers
+        self._lease_seconds = crawl.options.lease_seconds
+        self._rejudging = Rejudging(crawl, sites)
+        self._checkpoints = SiteCheckpoints(crawl, hosts, sites, self._rejudging)
+        self._sitemaps = NamedSitemaps(crawl)
+        self._backpressure = Backpressure(crawl, hosts, sites)
+        self._assignment = (
+            FleetAssignment(crawl, self._backpressure, hosts)
+            if crawl.worker
+            else SiteAssignment(crawl, self._backpressure)
+        )
+        self._ready: deque[Request] = deque()
+        self._changed_sites: set[str] = set()
+        self._leases_checked_at = 0.0
+        self._is_working = True
+        self._is_closing = False
+        self._task: asyncio.Future[None] | None = None
+        crawl.crawler.signals.connect(self._on_lost_item, signals.item_error)
+        crawl.crawler.signals.connect(self._on_lost_item, signals.item_dropped)
+
+    def open(self, spider: Spider) -> None:
+        self._task = asyncio.ensure_future(self._run())
+
+    def close(self, reason: str) -> Deferred[None]:
+        return deferred_from_coro(self._close())
+
+    def has_pending_requests(self) -> bool:
+        return not self._crawl.failure and (self._is_working or self._has_work())
+
+    def _has_work(self) -> bool:
+        crawl = self._crawl
+        has_own = self._ready or self._backpressure or crawl.leased_urls or crawl.pending
+        return bool(has_own or self._assignment.has_other_work)
+
+    def next_request(self) -> Request | None:
+        return self._ready.popleft() if self._ready and not self._crawl.failure else None
+
+    def enqueue_request(self, request: Request) -> bool:
+        """Take a leased URL's next attempt back into the frontier. A hop keeps its lease."""
+        leased: LeasedUrl | None = request.meta.get(LEASED_URL)
+        if leased and not self._crawl.is_current(leased):
+            return False
+        if leased and NOT_BEFORE in request.meta:
+            self._defer(leased, request.meta[NOT_BEFORE])
+        else:
+            self._ready.append(request)
+        return True
+
+    def _on_lost_item(self, item: Any) -> None:
+        """Let a lease lapse now if its item will never reach the pipeline that commits it."""
+        leased = self._crawl.leased_urls.get(getattr(item, "url", ""))
+        if leased and not (leased.downloading or leased.unit.record or leased.unit.deferred):
+            leased.is_lost, self._leases_checked_at = True, 0.0
+            self._crawl.wake.set()
+
+    async def _run(self) -> None:
+        crawl, loop = self._crawl, asyncio.get_running_loop()
+        try:
+            await self._start()
+            while not (self._is_closing or crawl.failure):
+                self._is_working = True
+                crawl.wake.clear()
+                await self._round()
+                if not (self._has_work() or crawl.is_drained.is_set()):
+                    await conclude(crawl.corpus)
+                    crawl.is_drained.set()
+                self._is_working = False
+                if self._ready or not self.has_pending_requests():
+                    wake(crawl.crawler.engine)
+                alarm = loop.call_later(max(0.0, self._next_time() - time.time()), crawl.wake.set)
+                await crawl.wake.wait()
+                alarm.cancel()
+                await self._let_results_gather()
+        except Exception as error:
+            if not isinstance(error, BadInput | StorageError):
+                logger.exception("The frontier failed")
+            crawl.fail(error)
+        if crawl.failure:
+            crawl.is_drained.set()
+        wake(crawl.crawler.engine)
+
+    async def _let_results_gather(self) -> None:
+        """Put a round off while the event loop or the analysis workers have other work.
+
+        A round costs much the same for twelve URLs as for one, and an idle crawl loses no time.
+        """
+        crawl, idle_turns, end = self._crawl, 0, time.monotonic() + _MAX_GATHERING
+        while idle_turns < 2 and 2 * len(crawl.pending) < len(crawl.leased_urls):
+            before = time.monotonic()
+            await asyncio.sleep(_MAX_GATHERING / 10 if self._workers.is_behind else 0)
+            idle_turns = idle_turns + 1 if time.monotonic() - before < _IDLE_TURN else 0
+            if before > end:
+                return
+
+    async def _start(self) -> None:
+        crawl = self._crawl
+        await crawl.add_seeds()
+        await begin_run(crawl)
+        await self._checkpoints.restore_scope()
+
+    async def _round(self) -> None:
+        await self._commit()
+        if self._assignment.next_time is not None and self._assignment.next_time <= time.time():
+            await self._change_sites()
+        if reopened := await self._rejudging.reopen_copies():
+            self._backpressure.add(await self._crawl.frontier.hosts(reopened))
+        changed, self._changed_sites = self._changed_sites & self._assignment.sites, set()
+        if changed:
+            self._backpressure.add(await self._crawl.frontier.admit(changed, self._crawl.limits))
+            self._backpressure.recheck(changed)
+        if time.time() >= self._leases_checked_at + self._lease_seconds / 4:
+            await self._tend_leases()
+        while await self._claim():
+            pass
+
+    def _next_time(self) -> float:
+        times = (self._backpressure.next_time, self._assignment.next_time)
+        return min(
+            self._leases_checked_at + self._lease_seconds / 4, *(t or _FOREVER for t in times)
+        )
+
+    async def _commit(self) -> None:
+        crawl = self._crawl
+        batch = list(crawl.pending)
+        if not batch:
+            return
+        accepted = await crawl.frontier.commit([unit for unit, _ in batch])
+        del crawl.pending[: len(batch)]
+        for (unit, stored), ok in zip(batch, accepted, strict=True):
+            self._land(unit, ok)
+            if not stored.done():
+                stored.set_result(ok)
+        ended = [unit for (unit, _), ok in zip(batch, accepted, strict=True) if ok and unit.record]
+        # The manifest has one line for a URL, so one that replaces another waits for the end.
+        first = [u.record.json for u in ended if u.record and u.lease and not u.lease.previous]
+        crawl.manifest_is_stale |= len(first) < len(ended)
+        if first:
+            crawl.folder.append_manifest(first)
+
+    def _land(self, unit: UnitOfWork, accepted: bool) -> None:
+        crawl = self._crawl
+        linked = {link.site for link in unit.links}
+        self._changed_sites |= linked
+        self._assignment.saw_links_to(linked)
+        if accepted:
+            crawl.seen.update((x.url, x.depth) for x in unit.links if x.origin is Origin.LINK)
+            # An offsite host may yet join the scope, as the one that a seed redirects to.
+            crawl.seen.update((url, 0) for _, url, why in unit.filtered if why != Filter.OFFSITE)
+        if unit.lease is None:
+            return
+        link = unit.lease.link
+        if (leased := crawl.leased_urls.get(link.url)) and leased.lease is unit.lease:
+            del crawl.leased_urls[link.url]
+        self._changed_sites.add(link.site)
+        crawl.manifest_is_stale |= not accepted
+        if unit.deferred and link.site in self._assignment.sites:
+            self._backpressure.add([(link.site, host_of(link.url))])
+        if accepted and unit.record and unit.record.fingerprint and unit.record.alias is not None:
+            self._rejudging.saw_short_page(link.site, unit.record.fingerprint, unit.record.alias)
+
+    async def _change_sites(self) -> None:
+        crawl, before = self._crawl, set(self._assignment.sites)
+        self._changed_sites |= await self._assignment.check_in()
+        if lost := before - self._assignment.sites:
+            self._backpressure.drop(lost)
+            self._checkpoints.close(lost)
+        if gained := self._assignment.sites - before:
+            if crawl.worker:  # The others may have widened the scope, or narrowed it.
+                await crawl.load_seeds()
+                await self._checkpoints.restore_scope()
+            await self._checkpoints.open(sorted(gained))
+            self._backpressure.add(await crawl.frontier.hosts(gained))
+            # The sites are this process's alone, so a lease on one is a dead process's.
+            await self._reclaim(gained, _FOREVER)
+
+    async def _tend_leases(self) -> None:
+        crawl, now = self._crawl, time.time()
+        self._leases_checked_at = now
+        requests = (*self._ready, *requests_in_downloader(crawl.crawler))
+        waiting = {request.meta[LEASED_URL] for request in requests if LEASED_URL in request.meta}
+        if changes := renewals(crawl, now, waiting):
+            await crawl.frontier.renew(changes)
+        await self._reclaim(self._assignment.sites, now)
+
+    async def _reclaim(self, sites: set[str], expired_by: float) -> None:
+        crawl, until = self._crawl, time.time() + self._lease_seconds
+        for lease in await crawl.frontier.reclaim(sites, expired_by, until):
+            self._ready.append(await request_for(crawl, lease, until, expired=True))
+
+    async def _claim(self) -> bool:
+        """Claim what can start now. Return whether another round of claims may find more."""
+        crawl, now = self._crawl, time.time()
+        wanted = self._backpressure.claim_requests(now, self._assignment.draining)
+        if not wanted or not self._assignment.holds_sites:
+            return False
+        until = now + self._lease_seconds
+        claims = await crawl.frontier.claim(wanted, now, until)
+        for lease in (lease for claim in claims for lease in claim.leases):
+            request = await request_for(crawl, lease, until)
+            if self._assignment.holds_sites:
+                self._ready.append(request)
+            else:
+                self._defer(request.meta[LEASED_URL], now)
+        return self._backpressure.settle(wanted, claims, now)
+
+    def _defer(self, leased: LeasedUrl, not_before: float) -> None:
+        climb = leased.climb
+        leased.downloading = False
+        fetch_url = climb.fetch_url if climb.fetch_url != climb.url else None
+        leased.unit.deferred = (Progress(tuple(climb.attempts), fetch_url), not_before)
+        self._crawl.commit(leased.unit)
+
+    async def _close(self) -> None:
+        """Give back, at no cost in attempts, the leases that a graceful stop left unused."""
+        crawl = self._crawl
+        self._is_closing = True
+        crawl.wake.set()
+        if self._task:
+            await self._task
+        try:
+            await self._commit()
+            units = [
+                UnitOfWork(f.lease, deferred=(f.lease.progress, 0.0))
+                for f in crawl.leased_urls.values()
+            ]
+            await crawl.frontier.commit(units)
+            await self._assignment.leave()
+            if not crawl.failure:
+                crawl.totals = await write_outputs(crawl)
+        except StorageError as error:
+            crawl.fail(error)

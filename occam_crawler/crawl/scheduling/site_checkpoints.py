@@ -1,0 +1,138 @@
+"""What a crawl learns about its sites: noted as it happens, and restored on a resume."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from scrapy import Request
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.policy import row_for
+from occam_crawler.access.sites.budget import SiteBudget
+from occam_crawler.crawl.scheduling.rejudging import Rejudging
+from occam_crawler.crawl.state import LEASED_URL, Crawl
+from occam_crawler.fetch.hosts.registry import HostRegistry
+from occam_crawler.fetch.hosts.sites import SiteState
+from occam_crawler.fetch.ladder.climb import Climb
+from occam_crawler.fetch.ladder.signals import attempt_finished, climb_ended
+from occam_crawler.store.work import Note, NoteKind, UnitOfWork
+from occam_crawler.urls.login import LoginRule, looks_like_sign_in
+from occam_crawler.urls.parsing import host_of, origin_of
+
+
+class SiteCheckpoints:
+    def __init__(
+        self, crawl: Crawl, hosts: HostRegistry, sites: dict[str, SiteState], rejudging: Rejudging
+    ) -> None:
+        self._crawl = crawl
+        self._hosts = hosts
+        self._sites = sites
+        self._rejudging = rejudging
+        self._noted: dict[str, dict[tuple[NoteKind, str], Any]] = {}
+        """For each open site."""
+        crawl.crawler.signals.connect(self._on_attempt, attempt_finished)
+        crawl.crawler.signals.connect(self._on_end, climb_ended)
+
+    async def restore_scope(self) -> None:
+        """Take in the hosts that seeds led to, and the sign-in pages, of every site."""
+        for note in await self._crawl.records.notes_of_scope():
+            if note.kind is NoteKind.ALIAS:
+                self._crawl.scope.add_seed(note.value, note.site)
+            else:
+                host, path, parameters = note.value.values()
+                rule = LoginRule(host, path, tuple(map(tuple, parameters)))
+                self._crawl.scope.add_login_rule(rule)
+
+    async def open(self, sites: Sequence[str]) -> None:
+        """Take up some sites where they were left."""
+        for site in sites:
+            self._sites[site] = SiteState(SiteBudget(self._crawl.plans.for_host(site)))
+            self._noted[site], self._crawl.content_signals[site] = {}, {}
+        for note in await self._crawl.records.notes(sites):
+            self._noted[note.site][note.kind, note.name] = note.value
+            self._restore(note)
+        await self._rejudging.restore(sites)
+
+    def close(self, sites: Iterable[str]) -> None:
+        for site in sites:
+            del self._sites[site], self._noted[site], self._crawl.content_signals[site]
+
+    def _restore(self, note: Note) -> None:
+        if note.kind is NoteKind.BUDGET:
+            self._sites[note.site].budget.restore(note.value)
+        elif note.kind is NoteKind.REPEAT:
+            self._sites[note.site].repeats.condemned.add(note.name)
+            self._rejudging.add(note.site, note.name)
+        elif note.kind is NoteKind.ACCEPTED_LOSS:
+            self._crawl.accepted_hosts.add(note.name)
+        elif note.kind is NoteKind.CONTENT_SIGNALS:
+            self._crawl.content_signals[note.site][note.name] = note.value
+        elif note.kind is NoteKind.PAUSE:
+            pace = self._hosts.pace(note.name)
+            pace.paused_until, pace.closed_until, pace.slowdown = note.value
+
+    def _on_attempt(self, request: Request, climb: Climb, attempt: AccessAttempt) -> None:
+        verdict, site = attempt.outcome, climb.site
+        url = verdict.final_url or climb.url
+        text = climb.current.analysis and climb.current.analysis.short_text
+        if LEASED_URL not in request.meta or site not in self._sites:
+            return
+        if verdict.reason == Reason.RATE_LIMITED:
+            pace = self._hosts.pace(host_of(url))
+            self._note(
+                site,
+                NoteKind.PAUSE,
+                host_of(url),
+                [pace.paused_until, pace.closed_until, pace.slowdown],
+            )
+        elif verdict.reason == Reason.REPEATED_TEXT and text:
+            if self._note(site, NoteKind.REPEAT, text.fingerprint, True):
+                self._rejudging.add(site, text.fingerprint)
+        elif verdict.reason == Reason.LOGIN_REQUIRED and url != climb.fetch_url:
+            self._deny_sign_in_page(climb, attempt, url)
+        elif climb.target.is_seed and verdict.has_links_to_follow and not attempt.source:
+            self._follow_seed(site, url)
+        self._note_content_signals(site, origin_of(url))
+        recon = self._hosts.server(climb.url).recon
+        if recon and (NoteKind.RECON, "") not in self._noted[site]:
+            self._note(site, NoteKind.RECON, "", asdict(recon))
+
+    def _note_content_signals(self, site: str, origin: str) -> None:
+        signals = self._hosts.content_signals(host_of(origin)).get(origin)
+        known = self._crawl.content_signals[site]
+        if signals or (signals is not None and origin in known):
+            known[origin] = signals
+            self._note(site, NoteKind.CONTENT_SIGNALS, origin, [list(each) for each in signals])
+
+    def _follow_seed(self, site: str, final_url: str) -> None:
+        scope = self._crawl.scope
+        if scope.follows_seeds and scope.site_of(final_url) is None:
+            scope.add_seed(final_url, site)
+            self._note(site, NoteKind.ALIAS, host_of(final_url), final_url)
+
+    def _on_end(self, climb: Climb) -> None:
+        state = self._sites.get(climb.site)
+        had_walls = state and (NoteKind.BUDGET, "") in self._noted[climb.site]
+        if state and (had_walls or row_for(climb.attempts[-1].outcome).wall):
+            self._note(climb.site, NoteKind.BUDGET, "", state.budget.to_json())
+
+    def _deny_sign_in_page(self, climb: Climb, attempt: AccessAttempt, url: str) -> None:
+        """Add a rule for a sign-in page that a redirect led to.
+
+        A page that merely gained a slash or a scheme on the way, or answers 401, is locked itself,
+        and is not where the site sends its visitors.
+        """
+        rule = LoginRule.for_page(url)
+        is_sign_in = looks_like_sign_in(url) or attempt.outcome.http_status != 401
+        if rule and is_sign_in and not rule.covers(climb.fetch_url):
+            self._crawl.scope.add_login_rule(rule)
+            self._note(climb.site, NoteKind.LOGIN_RULE, str(rule), asdict(rule))
+
+    def _note(self, site: str, kind: NoteKind, name: str, value: Any) -> bool:
+        """Store a note unless it is stored already. Return whether it was new."""
+        is_new: bool = self._noted[site].get((kind, name)) != value
+        if is_new:
+            self._noted[site][kind, name] = value
+            self._crawl.commit(UnitOfWork(notes=[Note(site, kind, name, value)]))
+        return is_new

@@ -1,0 +1,49 @@
+"""Queueing the sitemaps that robots.txt names, or else /sitemap.xml, once a page has answered."""
+
+from scrapy import Request
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.outcomes import Outcome
+from occam_crawler.crawl.state import LEASED_URL, Crawl
+from occam_crawler.fetch.ladder.climb import Climb
+from occam_crawler.fetch.ladder.signals import attempt_finished, host_evicted, sitemaps_named
+from occam_crawler.store.work import Link, Origin, UnitOfWork
+from occam_crawler.urls.parsing import host_of, normalise, origin_of
+
+
+class NamedSitemaps:
+    """Made after SiteCheckpoints, which takes the host that a seed redirects to into the scope."""
+
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl = crawl
+        self._by_origin: dict[str, list[str]] = {}
+        crawl.crawler.signals.connect(self._on_named, sitemaps_named)
+        crawl.crawler.signals.connect(self._on_attempt, attempt_finished)
+        crawl.crawler.signals.connect(self._forget, host_evicted)
+
+    def _forget(self, host: str) -> None:
+        """If the host comes back, its robots.txt is read again and names them anew."""
+        for origin in [origin for origin in self._by_origin if host_of(origin) == host]:
+            del self._by_origin[origin]
+
+    def _on_named(self, origin: str, urls: list[str]) -> None:
+        if urls:
+            self._by_origin[origin] = urls
+
+    def _on_attempt(self, request: Request, climb: Climb, attempt: AccessAttempt) -> None:
+        verdict, leased = attempt.outcome, request.meta.get(LEASED_URL)
+        if not leased or verdict.outcome is Outcome.NETWORK_ERROR:
+            return
+        last = origin_of(verdict.final_url or climb.url)
+        if climb.target.is_seed and verdict.ok and self._crawl.limits.max_depth != 0:
+            self._by_origin.setdefault(last, [f"{last}/sitemap.xml"])
+        for origin in {origin_of(climb.fetch_url), last}:
+            if self._by_origin.get(origin) and self._crawl.scope.site_of(origin):
+                self._queue(origin, leased.lease.link)
+
+    def _queue(self, origin: str, page: Link) -> None:
+        named, self._by_origin[origin] = self._by_origin[origin], []
+        urls = filter(None, (normalise(url, origin) for url in named))
+        allowed = (url for url in urls if not self._crawl.scope.forbids(url))
+        links = [Link(url, page.site, page.seed, 1, Origin.SITEMAP) for url in allowed]
+        self._crawl.commit(UnitOfWork(links=links))

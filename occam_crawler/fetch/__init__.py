@@ -1,0 +1,1 @@
+"""The ladder as Scrapy components, which work in any Scrapy project."""

@@ -1,0 +1,65 @@
+"""A playbook's actions: the clicks, scrolls and waits that come before a page is judged."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Locator
+from playwright.async_api import Page as BrowserPage
+
+from occam_crawler.access.extraction.selectors import as_xpath
+from occam_crawler.access.policy.plan import PageAction
+
+logger = logging.getLogger(__name__)
+
+_CLICK_MS = 3000
+_WAIT_MS = 10_000
+_GROWTH_MS = 1500
+_TO_THE_BOTTOM = """() => {
+  const height = document.scrollingElement.scrollHeight;
+  scrollTo({top: height, behavior: "instant"});
+  return height;
+}"""
+_HAS_GROWN = "height => document.scrollingElement.scrollHeight > height"
+
+
+def locate(page: BrowserPage, selector: str) -> Locator:
+    xpath = as_xpath(selector)
+    return page.locator(f"xpath={xpath}" if xpath else f"css={selector}")
+
+
+async def perform(
+    page: BrowserPage,
+    actions: Sequence[PageAction],
+    until_quiet: Callable[[], Awaitable[None]],
+    end: float,
+) -> None:
+    """Take each step that can be taken, until the monotonic time `end`."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(end - time.monotonic()):
+            for action in actions:
+                try:
+                    await _perform(page, action, until_quiet)
+                except PlaywrightError as error:
+                    logger.debug("%s on %s ended: %s", action, page.url, error.message[:200])
+
+
+async def _perform(
+    page: BrowserPage, action: PageAction, until_quiet: Callable[[], Awaitable[None]]
+) -> None:
+    if action.wait_for:
+        await locate(page, action.wait_for).first.wait_for(state="attached", timeout=_WAIT_MS)
+    for _ in range(action.scroll):
+        height = await page.evaluate(_TO_THE_BOTTOM)
+        await until_quiet()
+        await page.wait_for_function(_HAS_GROWN, arg=height, timeout=_GROWTH_MS, polling=50)
+    for _ in range(action.repeat if action.click else 0):
+        assert action.click
+        shown = locate(page, action.click).filter(visible=True)
+        if not await shown.count():
+            return
+        await shown.first.click(timeout=_CLICK_MS)
+        await until_quiet()

@@ -1,0 +1,247 @@
+"""Watching a page until it has settled, and making a Response of what it then shows."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Page as BrowserPage
+from scrapy.http import HtmlResponse, Response
+
+from occam_crawler.access.outcomes import AccessOutcome, Reason
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.access.policy import Move, row_for
+from occam_crawler.access.policy.plan import EscalationMode
+from occam_crawler.fetch.browser.actions import locate, perform
+from occam_crawler.fetch.browser.frames import copy_frames
+from occam_crawler.fetch.browser.probe import Probe
+from occam_crawler.fetch.browser.settling import (
+    MAX_WAIT,
+    QUIET,
+    Activity,
+    is_at_rest,
+    is_settled,
+)
+from occam_crawler.fetch.browser.visit import MAX_LOADS, Visit
+from occam_crawler.fetch.ladder.climb import BrowserResult
+from occam_crawler.fetch.ladder.judging import RENDERED, page_of
+from occam_crawler.urls.hosts import same_site
+from occam_crawler.urls.parsing import is_web
+
+# Not every change is a mutation that the probe hears of, and some pages are never quiet.
+_LOOK_AT_LEAST_EVERY = 1.0
+_QUIET_AFTER_ACTION = 5.0
+_MAX_HEIGHT = 8000
+_WALL_SCREENSHOT_MS = 3000
+
+
+@dataclass(frozen=True)
+class _Look:
+    response: Response
+    analysis: PageAnalysis
+    version: str
+    has_awaited_element: bool
+    at: float
+    since: float
+    """When the page first had this verdict."""
+
+    @property
+    def verdict(self) -> AccessOutcome:
+        return self.analysis.outcome
+
+
+class PageWatcher:
+    def __init__(self, visit: Visit, page: BrowserPage, probe: Probe) -> None:
+        self._visit = visit
+        self._climb = visit.climb
+        self._page = page
+        self._probe = probe
+        self._last: _Look | None = None
+        self._awaits_actions = bool(visit.climb.plan.actions) and not visit.is_watched
+        self._patience = 1 if visit.is_watched else visit.climb.plan.patience(visit.climb.strategy)
+
+    async def until_settled(self, seconds: float) -> Response:
+        """Wait for content, or for a check to clear, for as long as the page shows signs of it."""
+        try:
+            end = time.monotonic() + seconds
+            look = await self._settled_look(seconds)
+            is_bare = not (look.analysis.title or look.analysis.has_scripts)
+            if is_bare and (file := await self._visit.as_file()):
+                return file
+            if self._has_actions_for(look.verdict):
+                look = await self._look_after_actions(end)
+            return await self._response(look)
+        except PlaywrightError:
+            # Closing the window on real content is a person's way to say that they are done.
+            last = self._last
+            if self._visit.is_watched and self._page.is_closed() and last and last.verdict.ok:
+                return await self._response(last)
+            raise
+
+    def _has_actions_for(self, verdict: AccessOutcome) -> bool:
+        """Nothing is clicked on a check, a CAPTCHA, a sign-in or a paywall."""
+        is_open = verdict.has_links_to_follow or verdict.reason == Reason.CONSENT_WALL
+        return self._awaits_actions and is_open
+
+    async def _look_after_actions(self, end: float) -> _Look:
+        await self._show()
+        left = end - time.monotonic()
+        await perform(self._page, self._climb.plan.actions, self._until_quiet, end - left / 4)
+        self._awaits_actions = False
+        return await self._settled_look(end - time.monotonic())
+
+    async def _until_quiet(self) -> None:
+        end = time.monotonic() + _QUIET_AFTER_ACTION * self._patience
+        while time.monotonic() < end:
+            await asyncio.sleep(QUIET)
+            state = await self._probe.state_at_rest(QUIET, 2 * QUIET)
+            activity = state and self._activity(state, time.monotonic())
+            if activity and is_at_rest(activity):
+                return
+
+    async def _settled_look(self, seconds: float) -> _Look:
+        started = time.monotonic()
+        # The verdict on a page that keeps busy says more than a timeout would.
+        limit = min(MAX_WAIT * self._patience, 0.8 * seconds)
+        end = started + (seconds - 5 if self._visit.is_watched else limit)
+        look: _Look | None = None
+        pause = 0.0
+        while True:
+            await asyncio.sleep(pause)
+            pause = QUIET if look is None or look.verdict.ok else 2 * QUIET
+            state = await self._probe.state_at_rest(QUIET, 2 * QUIET)
+            if not state or not state["parsed"]:
+                continue
+            now, version = time.monotonic(), state.pop("version")
+            activity = self._activity(state, now)
+            is_due = now >= min(end, (look.at if look else started) + _LOOK_AT_LEAST_EVERY)
+            is_stirring = activity.idle_for < QUIET and not state["is_inert"]
+            if not is_due and (activity.requests or is_stirring):
+                pause = QUIET if activity.requests else QUIET - activity.idle_for
+                continue
+            if (
+                look
+                and not is_due
+                and look.version == version
+                and not self._is_done(look, activity)
+            ):
+                continue
+            look = await self._look(version, look)
+            if look and (now >= end or self._is_done(look, activity)):
+                return look
+            if not self._visit.is_watched:
+                await self._show()
+
+    async def _show(self) -> None:
+        """A document that loaded behind another tab gets one frame a second until it is shown."""
+        with suppress(PlaywrightError):  # It is between two documents, or the probe will say why.
+            await self._page.bring_to_front()
+
+    def _activity(self, state: dict[str, Any], now: float) -> Activity:
+        requests, active_at = self._visit.activity
+        return Activity(
+            next_timer=state["next_timer"],
+            has_interval=state["has_interval"],
+            requests=requests + len(self._page.workers),
+            idle_for=min(state["quiet_for"], now - active_at),
+        )
+
+    def _is_done(self, look: _Look, activity: Activity) -> bool:
+        verdict, page, waited = look.verdict, look.analysis, time.monotonic() - look.since
+        if self._visit.is_watched:
+            # A sign-in provider's pages have real content too.
+            is_home = same_site(look.response.url, self._visit.request.url)
+            if not (verdict.ok and is_home) or self._visit.awaits_wall:
+                return False
+        elif self._visit.loads > MAX_LOADS:
+            return True
+        elif self._awaits_actions and verdict.reason == Reason.EXPECTED_MISSING:
+            return True  # The actions are what is to bring it.
+        elif verdict.has_links_to_follow and not (look.has_awaited_element or self._awaits_actions):
+            return False
+        if page.refresh_seconds is not None and (not verdict.ok or page.forwards_to):
+            activity = replace(activity, next_timer=max(0.0, page.refresh_seconds - waited))
+        elif not (page.has_scripts or activity.requests or activity.next_timer):
+            return True
+        is_loading = page.is_loading or (verdict.ok and self._shows_no_more(verdict))
+        return is_settled(verdict, activity, waited, self._patience, is_loading=is_loading)
+
+    def _shows_no_more(self, verdict: AccessOutcome) -> bool:
+        """Say whether the page came here as a partial one, and has not grown yet."""
+        plain = self._climb.attempts[0].outcome if self._climb.attempts else verdict
+        has_grown = verdict.word_count_estimate > plain.word_count_estimate
+        return plain.reason == Reason.PARTIAL and not has_grown
+
+    async def _look(self, version: str, last: _Look | None) -> _Look | None:
+        """Judge what the page shows now. Return None if it is between two documents."""
+        visit, plan = self._visit, self._climb.plan
+        document = visit.document
+        has_awaited_element = not plan.wait_for or await _has(self._page, plan.wait_for)
+        await copy_frames(self._page.main_frame, visit.max_size)
+        url, html = await self._probe.snapshot() or ("", "")
+        if not is_web(url) or not document or document is not visit.document:
+            return None
+        if len(html) > visit.max_size > 0:
+            raise visit.too_large()
+        visit.redirected |= url != visit.request.url
+        body, headers = html.encode(errors="replace"), await visit.headers()
+        response = HtmlResponse(
+            url, document.status, headers, body, encoding="utf-8", flags=[RENDERED]
+        )
+        analysis = await visit.analyse(page_of(response, self._climb))
+        verdict = analysis.outcome
+        visit.saw_check |= verdict.reason == Reason.JS_CHALLENGE
+        if verdict.is_wall and not visit.prompt.is_shown:
+            visit.walls_seen.add(verdict.outcome)
+        self._visit.awaits_wall &= verdict.has_links_to_follow
+        now = time.monotonic()
+        since = last.since if last and last.verdict.label == verdict.label else now
+        self._last = _Look(response, analysis, version, has_awaited_element, now, since)
+        return self._last
+
+    async def _screenshot(self) -> bytes | None:
+        page = self._page
+        with suppress(PlaywrightError):  # Then it shows the pictures that have come.
+            await page.wait_for_load_state(timeout=2000)
+        with suppress(PlaywrightError):
+            width = page.viewport_size["width"] if page.viewport_size else _MAX_HEIGHT
+            clip: Any = {"x": 0, "y": 0, "width": width, "height": _MAX_HEIGHT}
+            return await page.screenshot(full_page=True, clip=clip, timeout=10_000)
+        return None
+
+    def _may_end_at(self, verdict: AccessOutcome) -> bool:
+        climb = self._climb
+        return verdict.is_wall and (
+            row_for(verdict).move is Move.FINAL
+            or climb.strategy.height >= climb.plan.rungs[-1].height
+            or len(climb.attempts) + 1 >= climb.plan.max_attempts
+            or climb.plan.escalation_mode is EscalationMode.STATIC
+        )
+
+    async def _response(self, look: _Look) -> Response:
+        visit = self._visit
+        assert visit.document
+        picture = None
+        if self._climb.target.wants_screenshot:
+            picture = await self._screenshot()
+        elif self._climb.target.wants_wall_screenshot and self._may_end_at(look.verdict):
+            with suppress(PlaywrightError):
+                picture = await self._page.screenshot(timeout=_WALL_SCREENSHOT_MS)
+        visit.result = BrowserResult(
+            look.analysis, screenshot=picture, failed_requests=visit.failed_requests
+        )
+        # Someone else's spider may have come for the form, and has yet to send it.
+        is_form = look.verdict.reason == Reason.LOGIN_REQUIRED and self._climb.target.wants_file
+        if look.verdict.ok or (is_form and not visit.is_watched):
+            agent = visit.document.request.headers["user-agent"]
+            await visit.keep_clearance(self._page.context, look.response.url, agent)
+        return look.response
+
+
+async def _has(page: BrowserPage, selector: str) -> bool:
+    try:
+        return await locate(page, selector).count() > 0
+    except PlaywrightError:
+        return False

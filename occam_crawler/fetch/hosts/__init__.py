@@ -1,0 +1,1 @@
+"""What is known of each host and site while it is being fetched from."""

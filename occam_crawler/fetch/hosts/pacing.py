@@ -1,0 +1,36 @@
+"""Holding requests back from a host that has asked for a pause."""
+
+import time
+
+from scrapy.http import Response
+
+from occam_crawler.access.outcomes import Flag, Reason
+from occam_crawler.access.policy.backoff import parse_retry_after
+from occam_crawler.fetch.hosts.registry import HostRegistry
+from occam_crawler.fetch.ladder.exceptions import Fault, NotYet
+from occam_crawler.urls.parsing import host_of
+
+
+def check_pace(hosts: HostRegistry, url: str) -> None:
+    """Raise NotYet while the URL's host is paused, and a Fault while it is closed."""
+    host, now = host_of(url), time.time()
+    pace = hosts.pace(host)
+    if pace.is_closed(now):
+        raise Fault(
+            Reason.RATE_LIMITED,
+            f"not requested: {host} asks for a longer wait than max_wait_seconds "
+            f"({pace.max_wait:g}), or stays rate-limited",
+            markers=(Flag.HOST_CLOSED,),
+        )
+    if now < pace.paused_until:
+        raise NotYet(pace.paused_until, f"{host} is paused")
+
+
+def retry_after_of(response: Response) -> float | None:
+    """Return the seconds that a 403, 429 or 503 asks to be left alone for, if it says."""
+    if response.status not in (403, 429, 503):
+        return None
+    value, date = (
+        (response.headers.get(name) or b"").decode("latin-1") for name in ("Retry-After", "Date")
+    )
+    return parse_retry_after(value, time.time(), date)

@@ -1,0 +1,128 @@
+"""The host registry: all that is kept of each host while it is in use."""
+
+import time
+from collections import OrderedDict
+from dataclasses import dataclass, field
+
+from scrapy.crawler import Crawler
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.sites.learning import MAX_PARTS, HostHabits
+from occam_crawler.access.sites.pace import Pace
+from occam_crawler.access.sites.probes import MAX_SIGNS, Probes
+from occam_crawler.access.usage import ContentSignals
+from occam_crawler.config.layers import Plans
+from occam_crawler.fetch.hosts.server_knowledge import ServerKnowledge
+from occam_crawler.fetch.internals.engine import DownloadSlots
+from occam_crawler.fetch.ladder.climb import Clearance, Climb
+from occam_crawler.fetch.ladder.signals import host_evicted
+from occam_crawler.store.state.clearances import ClearanceStore
+from occam_crawler.store.state.memory import BufferedSiteMemory
+from occam_crawler.urls.parsing import host_of, part_of, server_of
+
+MAX_IDLE_HOSTS = 500
+_LOOKS_PER_HOST = 8
+
+
+@dataclass
+class _Host:
+    pace: Pace
+    servers: dict[str, ServerKnowledge] = field(default_factory=dict)
+    """By the host with its port."""
+    content_signals: dict[str, ContentSignals] = field(default_factory=dict)
+    """By origin."""
+
+
+class HostRegistry:
+    """Past MAX_IDLE_HOSTS, the idle hosts that were used longest ago are evicted.
+
+    A component that keeps something for a host drops it at the `host_evicted` signal. What was
+    learnt is in site memory by then, and comes back if the host does.
+    """
+
+    def __init__(
+        self, crawler: Crawler, plans: Plans, memory: BufferedSiteMemory, clearances: ClearanceStore
+    ) -> None:
+        self._clearances = clearances
+        self._signals = crawler.signals
+        self._slots = DownloadSlots(crawler)
+        self._plans = plans
+        self._memory = memory
+        self._hosts: OrderedDict[str, _Host] = OrderedDict()
+
+    def __len__(self) -> int:
+        return len(self._hosts)
+
+    def pace(self, host: str) -> Pace:
+        return self._host(host).pace
+
+    def content_signals(self, host: str) -> dict[str, ContentSignals]:
+        return self._host(host).content_signals
+
+    def server(self, url: str) -> ServerKnowledge:
+        """Return what is known of a URL's server, which is nothing until it is recalled."""
+        return self._host(host_of(url)).servers.get(server_of(url)) or ServerKnowledge()
+
+    async def recall(self, url: str) -> None:
+        """Load what site memory has on a URL's server, unless that is done."""
+        host, server = host_of(url), server_of(url)
+        if server not in self._host(host).servers:
+            rungs, recon = await self._memory.recall(server, time.time(), MAX_PARTS)
+            idle = (
+                await self._memory.idle_signs(server, time.time(), MAX_SIGNS)
+                if rungs or recon
+                else ()
+            )
+            known = ServerKnowledge(HostHabits(rungs), recon, Probes(idle))
+            if kept := self._clearances.load(server, time.time()):
+                known.clearance = Clearance(server, *kept, is_restored=True)
+            self._host(host).servers.setdefault(server, known)
+
+    def compare_with_plain(self, climb: Climb) -> None:
+        if idle := self.server(climb.url).compare_with_plain(climb):
+            self._memory.remember_soon(server_of(climb.url), {}, None, idle)
+
+    def learn(self, climb: Climb, attempt: AccessAttempt) -> None:
+        server = self.server(climb.url)
+        before = server.clearance
+        recon, rung = server.learn(climb, attempt)
+        if server.clearance is not before:
+            self._store(server.clearance, before)
+        if recon or rung:
+            rungs = {part_of(climb.url): rung} if rung else {}
+            self._memory.remember_soon(server_of(climb.url), rungs, recon)
+
+    def _store(self, new: Clearance | None, old: Clearance | None) -> None:
+        if new and not (new.session or new.may_sign_in):
+            self._clearances.save(new.server, new.agent, new.cookies, new.by_person, time.time())
+        elif old and not new:
+            self._clearances.remove(old.server)
+
+    def paused(self, now: float) -> dict[str, float]:
+        """Return the seconds left of each pause that a host has asked for."""
+        left = ((name, host.pace.paused_until - now) for name, host in self._hosts.items())
+        return {name: seconds for name, seconds in left if seconds > 0}
+
+    async def save(self) -> None:
+        """Wait until all that has been learnt is in site memory."""
+        await self._memory.flush()
+
+    def _host(self, name: str) -> _Host:
+        if name in self._hosts:
+            self._hosts.move_to_end(name)
+        else:
+            self._make_room()
+            self._hosts[name] = _Host(Pace(self._plans.for_host(name).max_wait_seconds))
+        return self._hosts[name]
+
+    def _make_room(self) -> None:
+        now = time.time()
+        for _ in range(_LOOKS_PER_HOST):
+            if len(self._hosts) < MAX_IDLE_HOSTS:
+                return
+            name, host = next(iter(self._hosts.items()))
+            if host.pace.is_holding(now) or not self._slots.is_idle(name):
+                self._hosts.move_to_end(name)
+            else:
+                del self._hosts[name]
+                self._signals.send_catch_log(host_evicted, host=name)

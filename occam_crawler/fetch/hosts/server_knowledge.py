@@ -1,0 +1,125 @@
+"""What is known of one server: its recon, its parts' rungs, and a clearance if it has one."""
+
+import time
+from dataclasses import dataclass, field
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.outcomes import Flag, Outcome, Reason
+from occam_crawler.access.policy import Move, row_for
+from occam_crawler.access.policy.plan import AccessPlan, EscalationMode
+from occam_crawler.access.sites.learning import HostHabits
+from occam_crawler.access.sites.probes import Probes
+from occam_crawler.access.sites.recon import Recon, recon
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.fetch.ladder.climb import Clearance, Climb
+from occam_crawler.urls.parsing import is_app_route, part_of
+
+_NEEDS_MORE = (Move.RENDER, Move.CLIMB, Move.LEAP)
+
+
+@dataclass
+class ServerKnowledge:
+    habits: HostHabits = field(default_factory=HostHabits)
+    recon: Recon | None = None
+    probes: Probes = field(default_factory=Probes)
+    recon_is_new: bool = False
+    clearance: Clearance | None = None
+    _clearance_worked: bool = False
+    _rejects_clearance: bool = False
+
+    def clearance_for(self, climb: Climb) -> Clearance | None:
+        """What a signed-in browser was given must not sign in a read that has no such session."""
+        clearance = self.clearance
+        return clearance if clearance and clearance.session == climb.plan.session else None
+
+    def known_rung(self, climb: Climb) -> Strategy:
+        """Return the rung that the URL's siblings have needed."""
+        rung = self.habits.rung(part_of(climb.url)) if _adapts(climb.plan) else None
+        return climb.plan.rung_for(rung) if rung else Strategy.HTTP
+
+    def first_rung(self, climb: Climb) -> Strategy:
+        plan = climb.plan
+        wanted: list[Strategy] = [plan.initial_strategy]
+        if wanted[0].needs_person:
+            return wanted[0]
+        if is_app_route(climb.url):
+            wanted.append(Strategy.PLAYWRIGHT)
+        # A layer that names the first rung has the last word on it.
+        last, is_open = climb.target.last_capture, plan.preferred_start_strategy is None
+        if is_open and last and last.rung and not last.rung.needs_person:
+            wanted.append(last.rung)  # On another, the same page might come out otherwise.
+        elif is_open and _adapts(plan) and not self.clearance_for(climb):
+            defended = self.recon and self.recon.needs_browser and not self.recon_is_new
+            guess = Strategy.PLAYWRIGHT if defended else Strategy.HTTP
+            wanted.append(self.habits.start(part_of(climb.url), guess))
+        return plan.rung_for(max(wanted, key=lambda strategy: strategy.height))
+
+    def learn(self, climb: Climb, attempt: AccessAttempt) -> tuple[Recon | None, Strategy | None]:
+        """Take in an attempt that reached the server, or tried to.
+
+        Return what is new and worth remembering: the recon, and the rung of the URL's part.
+        """
+        found = None
+        if self.recon is None and attempt.outcome.outcome is not Outcome.ROBOTS_DENIED:
+            found = self.recon = recon(attempt.outcome, climb.plan.tier, time.time())
+            self.recon_is_new = True
+        return found, attempt.strategy if self._confirms_rung(climb, attempt) else None
+
+    def compare_with_plain(self, climb: Climb) -> frozenset[str]:
+        """Learn from a partial page and its next attempt. Return the signs that proved idle."""
+        first, last = climb.attempts[0], climb.attempts[-1]
+        page, idle = climb.current.analysis, self.probes.idle
+        if first.outcome.reason != Reason.PARTIAL:
+            return frozenset()
+        if last is first:
+            self.probes.saw_partial(climb.url, page.links if page else ())
+        elif last.strategy.uses_browser and self.probes.saw_rendered(
+            climb.url, first, last.outcome, page
+        ):
+            self.habits.missed(part_of(climb.url), first.strategy)
+        # A browser that failed has shown nothing that a later crawl should go by.
+        return self.probes.idle - idle if last.outcome.ok else frozenset()
+
+    def _confirms_rung(self, climb: Climb, attempt: AccessAttempt) -> bool:
+        verdict, part = attempt.outcome, part_of(climb.url)
+        if Flag.ROBOTS_TXT in verdict.detected_markers or not _adapts(climb.plan):
+            return False
+        if self._track_clearance(climb, attempt) or is_app_route(climb.url):
+            return False
+        if _needed_more(attempt):
+            self.habits.missed(part, attempt.strategy)
+        elif verdict.ok and not attempt.strategy.needs_person:
+            climbed = any(map(_needed_more, climb.attempts))
+            climbed |= self.probes.is_useful(climb.attempts[0].outcome)
+            return self.habits.worked(part, attempt.strategy, climbed=climbed)
+        return False
+
+    def _track_clearance(self, climb: Climb, attempt: AccessAttempt) -> bool:
+        """Return whether a browser has just earned a clearance, so that http is worth a try."""
+        earned, verdict = climb.current.browser.clearance, attempt.outcome
+        if (
+            earned
+            and (verdict.has_content or verdict.reason == Reason.LOGIN_REQUIRED)
+            and not self._rejects_clearance
+        ):
+            self.clearance, self._clearance_worked = earned, False
+            return True
+        if self.clearance and climb.current.clearance is self.clearance:
+            self._clearance_worked |= verdict.has_content
+            refusals = (Reason.JS_CHALLENGE, Reason.FORBIDDEN, Reason.REFUSAL, Reason.JS_SHELL)
+            useless = not self._clearance_worked and verdict.reason in refusals
+            is_stale = self.clearance.is_restored and verdict.challenge_detected
+            if useless or is_stale or verdict.reason == Reason.JS_CHALLENGE:
+                # One that used to work has expired, and the next will work too.
+                self._rejects_clearance = useless and not self.clearance.is_restored
+                self.clearance = None
+        return False
+
+
+def _needed_more(attempt: AccessAttempt) -> bool:
+    """Whether a partial page did is known only once a browser has seen it."""
+    return row_for(attempt.outcome).move in _NEEDS_MORE and attempt.outcome.reason != Reason.PARTIAL
+
+
+def _adapts(plan: AccessPlan) -> bool:
+    return plan.escalation_mode is EscalationMode.ADAPTIVE and not plan.public_reference

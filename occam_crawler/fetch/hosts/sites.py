@@ -1,0 +1,131 @@
+"""Where a URL stands with its site: what its siblings have met, and what its attempts cost."""
+
+import random
+import time
+from dataclasses import dataclass, field
+
+from occam_crawler.access.attempts import Decision
+from occam_crawler.access.outcomes import Flag, Reason
+from occam_crawler.access.page.analysis import ShortText
+from occam_crawler.access.policy import Budget, Move, decide, row_for
+from occam_crawler.access.sites.budget import SiteBudget
+from occam_crawler.access.sites.repeats import Repeats
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.config.options import has_display
+from occam_crawler.fetch.hosts.registry import HostRegistry
+from occam_crawler.fetch.ladder.climb import Climb
+from occam_crawler.urls.parsing import host_of
+
+
+@dataclass
+class SiteState:
+    budget: SiteBudget
+    repeats: Repeats = field(default_factory=Repeats)
+
+
+class SiteAccounts:
+    """It reads climbs and never changes one."""
+
+    def __init__(self, hosts: HostRegistry) -> None:
+        self._hosts = hosts
+        self._has_display = has_display()
+        self.open: dict[str, SiteState] = {}
+        """The sites being worked on. Only a scheduler that can hold siblings back opens one."""
+
+    def forget_host(self, host: str) -> None:
+        """Do nothing: the scheduler closes each site."""
+
+    def first_rung(self, climb: Climb) -> Strategy:
+        target = climb.target
+        if target.is_robots:
+            return climb.plan.initial_strategy
+        if target.is_sitemap or (target.is_seed and target.wants_file):
+            return Strategy.HTTP
+        return self._hosts.server(climb.url).first_rung(climb)
+
+    def decide(self, climb: Climb) -> Decision:
+        """Decide what follows the climb's last attempt, by what is known at this moment."""
+        last = climb.attempts[-1]
+        if last.outcome.ok:
+            return decide(climb.attempts, climb.plan, Budget())
+        site, server = self._budget(climb), self._hosts.server(climb.url)
+        known_rung = server.known_rung(climb)
+        clearance = server.clearance_for(climb)
+        may_pass = clearance is not None and (
+            row_for(last.outcome).wall
+            if clearance.by_person
+            else last.outcome.reason == Reason.JS_CHALLENGE
+        )
+        budget = Budget(
+            spent=self.is_spent(climb),
+            # A wall below the rung that siblings need is expected, and says nothing of this URL.
+            known_wall=bool(site and site.is_known_wall(climb.url, last))
+            and last.strategy.height >= known_rung.height,
+            known_rung=known_rung,
+            clearance=may_pass and not last.with_clearance,
+            display=self._has_display,
+            jitter=random.random(),
+            browser_adds_nothing=server.probes.is_idle(last.outcome),
+        )
+        return decide(climb.attempts, climb.plan, budget)
+
+    def is_spent(self, climb: Climb) -> bool:
+        site = self._budget(climb)
+        return bool(site and not climb.target.is_robots and site.is_spent(climb.url))
+
+    def take_turn(self, climb: Climb) -> bool:
+        """Say whether the URL may make another attempt now, or must wait for a sibling."""
+        site = self._budget(climb)
+        last = climb.attempts[-1]
+        is_free = last.outcome.reason == Reason.PARTIAL or self._is_trial(climb)
+        return not site or is_free or site.take_turn(climb.url, last)
+
+    def take_probes_turn(self, climb: Climb) -> bool:
+        """Say whether the URL may go to a browser now, or waits to hear what a sibling finds."""
+        verdict = climb.attempts[-1].outcome
+        if verdict.reason != Reason.PARTIAL or self._is_trial(climb):
+            return True
+        return self._hosts.server(climb.url).probes.take_turn(climb.url, verdict, time.time())
+
+    def is_repeat(self, climb: Climb, text: ShortText) -> bool:
+        site = self.open.get(climb.site)
+        return bool(site and site.repeats.see(*text))
+
+    def charge(self, climb: Climb) -> None:
+        """Tell the site's budget, pace and memory of the last attempt, if it was sent."""
+        attempt, sent_at = climb.attempts[-1], climb.current.started_at
+        self._hosts.compare_with_plain(climb)
+        verdict = attempt.outcome
+        was_sent = sent_at is not None or Flag.ROBOTS_TXT in verdict.detected_markers
+        if climb.target.is_sitemap or not was_sent or row_for(verdict).move is Move.REPEAT:
+            return
+        site = self._budget(climb)
+        if site and (verdict.ok or not self._is_trial(climb)):
+            site.charge(climb.url, attempt)
+        if not attempt.source:
+            self._hosts.learn(climb, attempt)
+        if verdict.reason == "http_503" and sent_at:
+            # It names no wait, but it is how nginx says "too fast" unless told otherwise.
+            pace = self._hosts.pace(host_of(verdict.final_url or climb.url))
+            pace.slow_down(sent_at, time.time())
+
+    def settle(self, climb: Climb) -> None:
+        """Take note that a URL has ended."""
+        self._hosts.server(climb.url).probes.end_turn(climb.url)
+        if climb.is_cancelled:
+            return
+        if site := self._budget(climb):
+            site.settle(climb.url, climb.attempts)
+        verdict = climb.attempts[-1].outcome
+        if verdict.reason == Reason.RATE_LIMITED and verdict.http_status:
+            self._hosts.pace(host_of(verdict.final_url or climb.url)).gave_up()
+
+    def _budget(self, climb: Climb) -> SiteBudget | None:
+        site = self.open.get(climb.site)
+        return site.budget if site else None
+
+    def _is_trial(self, climb: Climb) -> bool:
+        """Say whether the last attempt only tried a rung below the one that siblings need."""
+        if len(climb.attempts) != 1 or climb.attempts[0].strategy is not Strategy.HTTP:
+            return False
+        return self._hosts.server(climb.url).known_rung(climb) is not Strategy.HTTP

@@ -1,0 +1,193 @@
+"""One URL's way up the ladder, and the meta keys that carry it. Only the controller changes it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import Headers
+
+from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.outcomes import AccessOutcome
+from occam_crawler.access.page import Page
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.access.policy.plan import AccessPlan
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.fetch.ladder.exceptions import Fault
+
+# Public: see docs/deployment.md.
+STRATEGY = "access_strategy"
+OUTCOME = "access_outcome"
+ATTEMPTS = "access_attempts"
+PAGE = "access_page"
+SKIP = "access_skip"
+EXPECT = "access_expect"
+NOT_BEFORE = "access_not_before"
+"""The whole interface for delays: a request that is scheduled with this key, a time in seconds
+since the epoch, is held back by the frontier or else by a timer."""
+
+CLIMB = "access_climb"
+FIRST_BYTES = "access_first_bytes"
+"""Only so much of the body is wanted, however long it is."""
+TRUSTED_HOST = "access_trusted_host"
+"""A host and port that the user named as a source. This request alone may reach it."""
+
+
+@dataclass(frozen=True)
+class Window:
+    """A person has asked for the window, so a start on `visible` opens it."""
+
+    session_name: str
+    awaits_wall: bool
+    """Content counts only after a wall: the person has yet to find the sign-in."""
+
+
+@dataclass(frozen=True)
+class LastCapture:
+    """The verdict on a URL when it last had real content."""
+
+    verdict: AccessOutcome
+    rung: Strategy | None
+    """None if a public source gave it."""
+    conditions: Mapping[str, str]
+    """The headers that ask the verdict's final URL whether it is still the same."""
+    saved: Page | None = None
+    """The saved page, if it is to be read again by other rules when the server answers 304."""
+
+    def conditions_for(self, url: str, rung: Strategy) -> Mapping[str, str]:
+        return self.conditions if rung is Strategy.HTTP and url == self.verdict.final_url else {}
+
+
+@dataclass(frozen=True)
+class Target:
+    """What is asked for."""
+
+    url: str
+    site: str
+    plan: AccessPlan
+    is_seed: bool = False
+    extends_scope: bool = False
+    """It is a seed whose redirect may take another host into the crawl."""
+    is_sitemap: bool = False
+    is_robots: bool = False
+    """A robots.txt behind a wall. It gets one attempt, which is judged and not recorded."""
+    wants_file: bool = False
+    """The body is wanted even if it is no web page."""
+    fallbacks: tuple[str, ...] = ()
+    """A bare domain's other spellings, to try in turn if it cannot be reached."""
+    window: Window | None = None
+    last_capture: LastCapture | None = None
+    secrets: tuple[str, ...] = ()
+    """Those of the seed that led here."""
+    wants_screenshot: bool = False
+    wants_wall_screenshot: bool = False
+    """For the person who gets the URL, if it ends at a wall."""
+
+
+@dataclass(frozen=True)
+class OriginalRequest:
+    """What each attempt's request starts from, before any middleware has added to it."""
+
+    method: str = "GET"
+    headers: Headers = field(default_factory=Headers, repr=False)
+    cookies: Any = field(default=None, repr=False)
+    priority: int = 0
+    dont_filter: bool = True
+
+
+@dataclass(eq=False)
+class Clearance:
+    """What a browser was given for passing a script check."""
+
+    server: str
+    agent: str
+    cookies: list[Any] = field(repr=False)
+    by_person: bool = False
+    session: str | None = None
+    """The one that the browser had, whose cookies are among these."""
+    may_sign_in: bool = False
+    """Then it lasts only for this crawl: a later one is signed in only by naming a session."""
+    credentials: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """For HTTP Basic, as a session has them."""
+    jar: Any = None
+    """The key of the cookie jar whose request earned it."""
+    is_restored: bool = False
+
+
+@dataclass(frozen=True)
+class BrowserResult:
+    """What a browser reports beside its response."""
+
+    analysis: PageAnalysis | None = None
+    """Of the page as it settled, so that it is not judged a second time."""
+    clearance: Clearance | None = None
+    storage: dict[str, Any] | None = field(default=None, repr=False)
+    """The cookies and storage of a window in which a person got through."""
+    screenshot: bytes | None = field(default=None, repr=False)
+    failed_requests: Collection[str] = ()
+    """The scripts and data that could not be loaded, each URL without its query."""
+
+
+@dataclass(eq=False)
+class AttemptState:
+    """What is gathered during one attempt, over all its redirects."""
+
+    strategy: Strategy | None = None
+    """None until the attempt has begun."""
+    is_rescheduled: bool = False
+    started_at: float | None = None
+    hop_started_at: float | None = None
+    """Set while a download is under way."""
+    seconds: float = 0.0
+    """Spent downloading. Waiting for a turn does not count."""
+    redirected: bool = False
+    hops: list[Page] = field(default_factory=list, repr=False)
+    """The responses that redirected."""
+    clearance: Clearance | None = None
+    """Carried by a plain request."""
+    browser: BrowserResult = field(default_factory=BrowserResult)
+    error: Fault | None = None
+    page: Page | None = field(default=None, repr=False)
+    analysis: PageAnalysis | None = field(default=None, repr=False)
+
+
+@dataclass(eq=False)
+class Climb:
+    target: Target
+    fetch_url: str
+    """Where each attempt starts. It differs from `url` once a fallback is being tried."""
+    attempts: list[AccessAttempt] = field(default_factory=list)
+    current: AttemptState = field(default_factory=AttemptState)
+    original: OriginalRequest = field(default_factory=OriginalRequest)
+    earlier: Sequence[AccessAttempt] = ()
+    """The attempts before Scrapy's last retry of the request."""
+    first_error: Fault | None = None
+    """How the URL as asked for failed, while its fallbacks are being tried."""
+    is_cancelled: bool = False
+
+    @property
+    def url(self) -> str:
+        return self.target.url
+
+    @property
+    def site(self) -> str:
+        return self.target.site
+
+    @property
+    def plan(self) -> AccessPlan:
+        return self.target.plan
+
+    @property
+    def strategy(self) -> Strategy:
+        return self.current.strategy or Strategy.HTTP
+
+    @property
+    def next_fallback(self) -> str | None:
+        spellings = (self.url, *self.target.fallbacks)
+        untried = spellings[spellings.index(self.fetch_url) + 1 :] if not self.attempts else ()
+        return next(iter(untried), None)
+
+
+def climb_of(request: Request) -> Climb | None:
+    climb = request.meta.get(CLIMB)
+    return climb if isinstance(climb, Climb) else None

@@ -1,0 +1,368 @@
+"""The ladder's controller. It begins each attempt, finishes it and ends the URL.
+
+Nothing else changes a Climb or its AttemptState: the middlewares and the download handler report
+here what they see.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
+from scrapy.http.request import NO_CALLBACK
+
+from occam_crawler.access.attempts import AccessAttempt, Action, Decision, timestamp
+from occam_crawler.access.outcomes import UNREACHABLE, Outcome, Reason
+from occam_crawler.access.page import Page
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.access.policy.plan import AccessPlan
+from occam_crawler.access.sites.repeats import as_repeat
+from occam_crawler.access.sources.base import SourceError
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.fetch.hosts.pacing import check_pace, retry_after_of
+from occam_crawler.fetch.hosts.registry import HostRegistry
+from occam_crawler.fetch.hosts.sites import SiteAccounts
+from occam_crawler.fetch.ladder import public_sources
+from occam_crawler.fetch.ladder.announcements import announce_attempt
+from occam_crawler.fetch.ladder.climb import (
+    ATTEMPTS,
+    CLIMB,
+    NOT_BEFORE,
+    OUTCOME,
+    PAGE,
+    SKIP,
+    STRATEGY,
+    AttemptState,
+    BrowserResult,
+    Clearance,
+    Climb,
+    climb_of,
+)
+from occam_crawler.fetch.ladder.config import LadderConfig
+from occam_crawler.fetch.ladder.exceptions import AccessFailed, Cancelled, Fault, GivenUp, NotYet
+from occam_crawler.fetch.ladder.faults import (
+    as_fault,
+    budget_exhausted,
+    describe,
+    is_attempts_error,
+)
+from occam_crawler.fetch.ladder.judging import Judge, page_of, saved_if_unmodified
+from occam_crawler.fetch.ladder.requests import (
+    is_for_own_browser,
+    is_forms_answer,
+    new_climb,
+    next_request,
+)
+from occam_crawler.fetch.ladder.signals import climb_ended
+from occam_crawler.fetch.ladder.stopping import StoppableDownloads
+from occam_crawler.urls.parsing import is_web
+
+logger = logging.getLogger(__name__)
+
+_PROBE_PAUSE = 0.3
+_NO_ANSWER = (*UNREACHABLE, Reason.DEADLINE, Reason.CONNECTION_RESET)
+
+
+class LadderController:
+    def __init__(
+        self,
+        crawler: Crawler,
+        config: LadderConfig,
+        hosts: HostRegistry,
+        sites: SiteAccounts,
+        judge: Judge,
+    ) -> None:
+        self._crawler = crawler
+        self._config = config
+        self._hosts = hosts
+        self._sites = sites
+        self._judge = judge
+        self.downloads = StoppableDownloads()
+        self.has_browser = False
+        """Set by the ladder's download handler, which a project may have replaced."""
+
+    # Before the download.
+
+    async def begin_attempt(self, request: Request) -> None:
+        """Choose the rung, unless this is a later hop. Raise NotYet, a Fault or AccessFailed."""
+        if not_before := request.meta.pop(NOT_BEFORE, None):
+            await asyncio.sleep(not_before - time.time())  # It has come by no scheduler.
+        if request.meta.get(SKIP) or not is_web(request.url) or self._is_components(request):
+            for key in (CLIMB, ATTEMPTS):
+                request.meta.pop(key, None)
+            return
+        climb = request.meta[CLIMB] = climb_of(request) or new_climb(request, self._config.plans)
+        if climb.is_cancelled:
+            raise Cancelled
+        # Being rescheduled needs dont_filter, which would also turn the offsite filter off.
+        request.dont_filter = climb.original.dont_filter
+        await self._hosts.recall(climb.url)
+        if climb.current.strategy is None:
+            rung = climb.current.strategy = self._rung(request, climb)
+            request.meta[STRATEGY] = rung.value
+            self._admit(request, climb)
+        check_pace(self._hosts, request.url)
+
+    def _is_components(self, request: Request) -> bool:
+        """Say whether a request is some component's own, and so is not judged."""
+        return request.callback is NO_CALLBACK and CLIMB not in request.meta
+
+    def _rung(self, request: Request, climb: Climb) -> Strategy:
+        if not climb.attempts:
+            return self._sites.first_rung(climb)
+        last = climb.attempts[-1]
+        planned = last.decision
+        if climb.current.error:
+            return (planned and planned.next_strategy) or last.strategy
+        # While the URL waited, a sibling may have got through or been given up.
+        decision = self._sites.decide(climb)
+        if decision.next_strategy is None:
+            last.decision = decision
+            raise GivenUp
+        if planned is None or decision.next_strategy is not planned.next_strategy:
+            last.decision = replace(decision, delay_seconds=planned.delay_seconds if planned else 0)
+            logger.debug("%s: %s (%s)", climb.url, decision.action, decision.cause)
+        if decision.next_strategy.uses_browser and not self._sites.take_probes_turn(climb):
+            raise NotYet(time.time() + _PROBE_PAUSE, "a sibling is finding out what a browser adds")
+        if not self._sites.take_turn(climb):
+            raise NotYet(time.time(), "a sibling is climbing")
+        return decision.next_strategy
+
+    def _admit(self, request: Request, climb: Climb) -> None:
+        if climb.current.error:
+            raise climb.current.error
+        if not climb.attempts and climb.strategy.needs_person and not climb.target.window:
+            raise Fault(Reason.MANUAL, "not requested: left to a person")
+        if not climb.attempts and self._is_spent(request, climb):
+            raise budget_exhausted()
+        if climb.strategy.uses_browser and not (self.has_browser or is_for_own_browser(request)):
+            message = "the project's own DOWNLOAD_HANDLERS keep the ladder from its browser"
+            raise Fault(Reason.BROWSER_UNAVAILABLE, message)
+
+    def _is_spent(self, request: Request, climb: Climb) -> bool:
+        return self._sites.is_spent(climb)
+
+    # During the download.
+
+    @contextmanager
+    def downloading(self, request: Request, climb: Climb) -> Iterator[float]:
+        """Time one hop of an attempt, and yield the seconds that are left to it."""
+        # A request can sit in its slot's queue while a sibling is told to back off.
+        check_pace(self._hosts, request.url)
+        current, now = climb.current, time.time()
+        current.hop_started_at, current.started_at = now, current.started_at or now
+        try:
+            yield self._seconds_left(climb, request.meta.get("download_timeout"))
+        finally:
+            current.seconds += time.time() - now
+            current.hop_started_at = None
+
+    def _seconds_left(self, climb: Climb, download_timeout: float | None) -> float:
+        left = self._config.deadline(climb.plan, climb.strategy) - climb.current.seconds
+        return left if climb.strategy.needs_person else min(left, download_timeout or left)
+
+    def deadline_if_unjudged(self, plan: AccessPlan) -> float | None:
+        """Return the seconds for a request that has no climb, such as one for robots.txt."""
+        return self._config.deadline(plan, Strategy.HTTP)
+
+    def note_clearance(self, climb: Climb, clearance: Clearance) -> None:
+        climb.current.clearance = clearance
+
+    def note_redirect(self, climb: Climb, hops: Iterable[Page] = ()) -> None:
+        climb.current.redirected = True
+        climb.current.hops += hops
+        climb.current.page = climb.current.analysis = None
+
+    def note_browser_result(self, climb: Climb, result: BrowserResult) -> None:
+        climb.current.browser = result
+
+    def completed(self, request: Request, rendered: Response) -> Response:
+        """Return a browser's response as the spider is to get it."""
+        return rendered
+
+    def note_fault(self, climb: Climb, fault: Fault) -> None:
+        """Fail an attempt whose response is still on its way up through the middlewares."""
+        climb.current.error = fault
+
+    # The verdict.
+
+    async def judge_response(self, request: Request, climb: Climb, response: Response) -> None:
+        current, page = climb.current, saved_if_unmodified(page_of(response, climb), climb)
+        await self._hosts.recall(climb.url)  # It may have been evicted, after a redirect.
+        try:
+            if current.error:
+                raise current.error
+            analysis = current.browser.analysis or await self._judge.analyse(
+                climb,
+                page,
+                redirected=current.redirected,
+                probes=self._hosts.server(climb.url).probes,
+            )
+        except Fault as fault:
+            self.judge_error(request, climb, fault, response.status)
+            return
+        if page.status != response.status:
+            analysis = replace(
+                analysis, outcome=replace(analysis.outcome, http_status=response.status)
+            )
+        if analysis.short_text and self._sites.is_repeat(climb, analysis.short_text):
+            analysis = replace(analysis, outcome=as_repeat(analysis.outcome))
+        self._stamp(request, climb, page, analysis)
+
+    def judge_error(
+        self, request: Request, climb: Climb, error: BaseException, status: int | None = None
+    ) -> None:
+        fault = climb.current.error = as_fault(error)
+        climb.current.page = climb.current.analysis = None
+        request.meta.pop(PAGE, None)
+        request.meta[OUTCOME] = replace(
+            fault.verdict,
+            final_url=fault.verdict.final_url or request.url,
+            http_status=fault.verdict.http_status or status,
+        )
+
+    def _stamp(self, request: Request, climb: Climb, page: Page, analysis: PageAnalysis) -> None:
+        climb.current.page, climb.current.analysis = page, analysis
+        request.meta.update({PAGE: page, OUTCOME: analysis.outcome})
+
+    # After the verdict.
+
+    async def finish_with_response(
+        self, request: Request, climb: Climb, response: Response
+    ) -> Request | Response:
+        """Return the response if it is wanted, or the next request. Raise AccessFailed."""
+        verdict = request.meta[OUTCOME]
+        if climb.target.is_robots:
+            return response
+        self._record(request, climb, len(response.body), retry_after_of(response))
+        if instead := await self._go_on(request, climb):
+            return instead
+        is_file = climb.target.wants_file and verdict.outcome is Outcome.NON_HTML
+        if verdict.ok or is_file:
+            return response
+        raise self._failure(request, climb)
+
+    async def finish_with_error(
+        self, request: Request, climb: Climb, error: Exception
+    ) -> Request | Response | None:
+        """Return the next request, or None for an error that is no attempt. Raise AccessFailed."""
+        if isinstance(error, NotYet):
+            logger.debug("%s waits: %s", climb.url, error)
+            return self._again(request, climb, climb.strategy, error.not_before)
+        if isinstance(error, GivenUp):
+            self._end(request, climb)
+            raise self._failure(request, climb)
+        if climb.target.is_robots or not is_attempts_error(error):
+            return None
+        if self._fall_back(request, climb):
+            return self._again(request, climb, climb.strategy, None)
+        self._record(request, climb)
+        if instead := await self._go_on(request, climb):
+            return instead
+        raise self._failure(request, climb) from error
+
+    def end_unjudged(self, request: Request, climb: Climb, error: BaseException | None) -> None:
+        """End a climb whose request a component outside the ladder dropped, or failed on."""
+        message = describe(error) if error else "dropped"
+        logger.warning("%s was not judged: %s", climb.url, message)
+        self.judge_error(request, climb, Fault(Reason.UNEXPECTED_ERROR, message))
+        self._record(request, climb).decision = Decision(Action.STOP, "it was not judged")
+        self._end(request, climb)
+
+    def cancel(self, climb: Climb) -> None:
+        """Stop a climb's download, and let it make no other. It never ends."""
+        climb.is_cancelled = True
+        self.downloads.stop(climb)
+        self._sites.settle(climb)
+
+    def _fall_back(self, request: Request, climb: Climb) -> bool:
+        """Move on to a bare domain's next spelling. If none answers, the first error stands."""
+        reason, fallback = request.meta[OUTCOME].reason, climb.next_fallback
+        if climb.first_error is None and not (fallback and reason in _NO_ANSWER):
+            return False
+        has_answered = reason not in _NO_ANSWER or climb.current.redirected
+        if has_answered and reason != Reason.ADDRESS_REFUSED:
+            return False
+        climb.first_error = climb.first_error or climb.current.error
+        climb.fetch_url = fallback or climb.url
+        if climb.first_error and not fallback:
+            self.judge_error(request, climb, climb.first_error)
+            request.meta[OUTCOME] = replace(request.meta[OUTCOME], final_url=climb.url)
+        return fallback is not None
+
+    def _record(
+        self, request: Request, climb: Climb, size: int = 0, retry_after: float | None = None
+    ) -> AccessAttempt:
+        current = climb.current
+        attempt = AccessAttempt(
+            attempt_index=len(climb.earlier) + len(climb.attempts) + 1,
+            strategy=climb.strategy,
+            started_at=timestamp(current.started_at or time.time()),
+            duration_ms=round(current.seconds * 1000),
+            outcome=request.meta[OUTCOME],
+            capture_error=describe(current.error) if current.error else None,
+            html_size_bytes=size,
+            retry_after=retry_after,
+            with_clearance=current.clearance is not None,
+        )
+        climb.attempts.append(attempt)
+        climb.first_error = None
+        return attempt
+
+    async def _go_on(self, request: Request, climb: Climb) -> Request | Response | None:
+        """Return the next attempt's request or a public source's response, or else end the URL."""
+        attempt = climb.attempts[-1]
+        self._sites.charge(climb)
+        if not climb.is_cancelled and public_sources.applies(climb):
+            try:
+                return await self._from_source(request, climb)
+            except SourceError as error:
+                note = f"the public source failed too: {error}"
+                attempt.capture_error = "; ".join(filter(None, (attempt.capture_error, note)))
+        decision = attempt.decision = self._sites.decide(climb)
+        announce_attempt(self._crawler, request, climb)
+        if decision.next_strategy is None:
+            self._end(request, climb)
+            return None
+        self._sites.take_turn(climb)
+        not_before = time.time() + decision.delay_seconds
+        return self._again(request, climb, decision.next_strategy, not_before)
+
+    async def _from_source(self, request: Request, climb: Climb) -> Response:
+        assert climb.plan.source
+        started_at, failed = time.time(), climb.attempts[-1]
+        page, analysis = await public_sources.fetch(self._crawler, self._judge, climb)
+        cause = f"{failed.outcome.label}; asking the public source"
+        failed.decision = Decision(Action.RETRY, cause, Strategy.HTTP)
+        announce_attempt(self._crawler, request, climb)
+        climb.current = AttemptState(started_at=started_at, seconds=time.time() - started_at)
+        self._stamp(request, climb, page, analysis)
+        adapter = self._record(request, climb, len(page.body)).source = str(
+            climb.plan.source.adapter
+        )
+        await self._go_on(request, climb)
+        return HtmlResponse(page.url, body=page.body, encoding="utf-8", flags=[adapter])
+
+    def _again(
+        self, request: Request, climb: Climb, rung: Strategy, not_before: float | None
+    ) -> Request:
+        following = next_request(request, climb, rung, not_before)
+        climb.current = AttemptState(is_rescheduled=True, redirected=is_forms_answer(climb))
+        return following
+
+    def _end(self, request: Request, climb: Climb) -> None:
+        """Settle the accounts, and leave in meta only what is safe to copy into another request."""
+        self._sites.settle(climb)
+        request.meta[ATTEMPTS] = [*climb.earlier, *climb.attempts]
+        del request.meta[CLIMB]
+        self._crawler.signals.send_catch_log(climb_ended, request=request, climb=climb)
+
+    def _failure(self, request: Request, climb: Climb) -> AccessFailed:
+        failed = AccessFailed(climb.url, climb.attempts)
+        request.meta[OUTCOME] = failed.outcome
+        return failed

@@ -1,0 +1,84 @@
+"""From a download's exception to a verdict."""
+
+import re
+
+from scrapy.exceptions import (
+    CannotResolveHostError,
+    DownloadCancelledError,
+    DownloadConnectionRefusedError,
+    DownloadFailedError,
+    DownloadTimeoutError,
+    IgnoreRequest,
+    ResponseDataLossError,
+)
+from twisted.internet import error as tcp
+from twisted.web.client import RequestTransmissionFailed
+
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.words import printable
+from occam_crawler.fetch.internals.http import is_tunnel_error
+from occam_crawler.fetch.ladder.exceptions import Fault
+from occam_crawler.masking import mask
+
+_BY_TYPE: tuple[tuple[tuple[type[BaseException], ...], Reason], ...] = (
+    ((TimeoutError, DownloadTimeoutError), Reason.DEADLINE),
+    ((CannotResolveHostError,), Reason.DNS_FAILURE),
+    ((DownloadConnectionRefusedError, ConnectionRefusedError), Reason.CONNECTION_REFUSED),
+    ((DownloadCancelledError,), Reason.TOO_LARGE),
+    (
+        (DownloadFailedError, RequestTransmissionFailed, ResponseDataLossError, ConnectionError),
+        Reason.CONNECTION_RESET,
+    ),
+    ((tcp.ConnectError, OSError), Reason.HOST_UNREACHABLE),
+)
+# Twisted and Chromium both tell these apart only in their messages. The first match counts.
+_BY_TEXT = (
+    (
+        r"certificate verify failed|VerificationError|CertificateError|ERR_CERT",
+        Reason.BAD_CERTIFICATE,
+    ),
+    (r"SSL routines|ERR_SSL|ERR_BAD_SSL", Reason.TLS_ERROR),
+    (r"ERR_TOO_MANY_REDIRECTS", Reason.REDIRECT_LOOP),
+    (r"ERR_UNSAFE_REDIRECT|ERR_UNKNOWN_URL_SCHEME", Reason.REDIRECT_OUT_OF_SCOPE),
+    (r"ERR_UNSAFE_PORT", Reason.BROWSER_UNAVAILABLE),
+    (r"ERR_(CONNECTION_)?TIMED_OUT", Reason.DEADLINE),
+    (r"ERR_(PROXY|TUNNEL)", Reason.PROXY_ERROR),
+    (r"ERR_INVALID|ERR_CONTENT_DECODING|ERR_RESPONSE_HEADERS|ParseError", Reason.BAD_RESPONSE),
+    (r"net::ERR_", Reason.CONNECTION_RESET),
+)
+
+
+def is_attempts_error(error: BaseException) -> bool:
+    """Any IgnoreRequest but a Fault is a decision not to fetch, and no attempt."""
+    return isinstance(error, Fault) or not isinstance(error, IgnoreRequest)
+
+
+def as_fault(error: BaseException) -> Fault:
+    if isinstance(error, Fault):
+        return error
+    message = describe(error)
+    reason = next((reason for pattern, reason in _BY_TEXT if re.search(pattern, message)), None)
+    if reason is None and is_tunnel_error(error):
+        reason = Reason.PROXY_ERROR
+    reason = reason or next(
+        (reason for types, reason in _BY_TYPE if isinstance(error, types)), Reason.UNEXPECTED_ERROR
+    )
+    return Fault(reason, message)
+
+
+def describe(error: BaseException) -> str:
+    """Return one line on an error, which for Twisted's wrappers is the error inside."""
+    inner = getattr(error.__cause__ or error, "reasons", None)
+    if inner:
+        error = inner[0].value
+    text = mask(printable(str(error).strip().partition("\n")[0]))
+    return (text if isinstance(error, Fault) else f"{type(error).__name__}: {text}")[:500]
+
+
+def budget_exhausted() -> Fault:
+    message = "not requested: this part of the site has refused too often"
+    return Fault(Reason.SITE_BUDGET_EXHAUSTED, message)
+
+
+def document_too_large(max_size: int) -> Fault:
+    return Fault(Reason.DOCUMENT_TOO_LARGE, f"larger than DOWNLOAD_MAXSIZE ({max_size:,} bytes)")

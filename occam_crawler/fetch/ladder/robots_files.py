@@ -1,0 +1,117 @@
+"""Fetching a robots.txt: plainly, or by the means with which a page is to pass the same wall."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import HtmlResponse, Response
+from scrapy.http.request import NO_CALLBACK
+
+from occam_crawler.access.outcomes import AccessOutcome, Reason
+from occam_crawler.access.policy.plan import AccessPlan
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.fetch.hosts.pacing import retry_after_of
+from occam_crawler.fetch.ladder.climb import CLIMB, FIRST_BYTES, SKIP, Climb, Target
+from occam_crawler.fetch.ladder.exceptions import Fault
+from occam_crawler.fetch.ladder.judging import RENDERED, Judge, page_of
+from occam_crawler.fetch.ladder.requests import on_one_rung
+from occam_crawler.urls.parsing import host_of
+
+MAX_BYTES = 2 * 2**20
+
+_META = {
+    "dont_obey_robotstxt": True,
+    "dont_cache": True,
+    "allow_offsite": True,
+    "dont_retry": True,
+    "download_maxsize": 0,
+    "download_warnsize": 0,
+    FIRST_BYTES: MAX_BYTES,
+}
+
+
+class RobotsFile(NamedTuple):
+    body: bytes = b""
+    """Empty, it allows all."""
+    wall: AccessOutcome | None = None
+    is_refused: bool = False
+    """The site neither gave the file nor said that there is none."""
+
+
+class RobotsUnavailable(Fault):
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(Reason.ROBOTS_UNAVAILABLE, message)
+        self.retry_after = retry_after or 0.0
+
+
+def says_try_later(status: int | None) -> bool:
+    """Say whether a status means that the file may exist, so that nothing is allowed without it."""
+    return status in (408, 429) or (status or 0) >= 500
+
+
+def _has_rules(body: bytes) -> bool:
+    return b"user-agent:" in body.lower()
+
+
+class RobotsFiles:
+    def __init__(self, crawler: Crawler, judge: Judge) -> None:
+        self._crawler = crawler
+        self._judge = judge
+
+    async def fetch(
+        self, origin: str, meta: dict[str, Any], plan: AccessPlan, rung: Strategy | None
+    ) -> RobotsFile:
+        """With a rung, the plan's session and the server's clearance go along. Raise its error."""
+        url = f"{origin}/robots.txt"
+        plan = replace(on_one_rung(plan, rung or Strategy.HTTP), expect=None, wait_for=None)
+        target = Target(
+            url, host_of(url), replace(plan, documents=()), is_robots=True, wants_file=True
+        )
+        climb = Climb(target, url)
+        own = _META | meta | ({CLIMB: climb} if rung else {SKIP: True})
+        stats = self._crawler.stats
+        stats.inc_value("robotstxt/request_count")
+        try:
+            response = await self._crawler.engine.download_async(
+                Request(url, NO_CALLBACK, meta=own)
+            )
+        except IgnoreRequest as error:
+            if isinstance(error, Fault) and error.verdict.reason != Reason.REDIRECT_LOOP:
+                raise
+            return RobotsFile(is_refused=True)
+        except Exception as error:
+            stats.inc_value(f"robotstxt/exception_count/{type(error)}")
+            raise
+        stats.inc_value("robotstxt/response_count")
+        stats.inc_value(f"robotstxt/response_status_count/{response.status}")
+        if wall := await self._wall_in(response, climb):
+            return RobotsFile(wall=wall)
+        if (
+            RENDERED in response.flags
+            and isinstance(response, HtmlResponse)
+            and response.status < 300
+        ):
+            raise Fault(Reason.BAD_RESPONSE, "the check led to a page, and not to the file")
+        if response.status == 407:
+            raise Fault(Reason.PROXY_ERROR, "the proxy answered with status 407")
+        if says_try_later(response.status):
+            raise RobotsUnavailable(f"status {response.status}", retry_after_of(response))
+        body = response.body
+        if response.status >= 300 or (body.lstrip().startswith(b"<") and not _has_rules(body)):
+            return RobotsFile(is_refused=response.status not in (404, 410))
+        # Half a line could name a shorter path, and so allow or forbid too much.
+        return RobotsFile(body if len(body) <= MAX_BYTES else body[:MAX_BYTES].rpartition(b"\n")[0])
+
+    async def _wall_in(self, response: Response, climb: Climb) -> AccessOutcome | None:
+        page = page_of(response, climb)
+        has_rules = page.status == 200 and _has_rules(page.body)
+        if has_rules or page.status in (404, 410) or not (page.body or page.status >= 400):
+            return None
+        analysis = climb.current.analysis or await self._judge.analyse(
+            climb, page, verdict_only=True
+        )
+        verdict = analysis.outcome
+        is_outage = says_try_later(page.status) and not verdict.challenge_detected
+        return verdict if verdict.is_wall and not is_outage else None

@@ -1,0 +1,26 @@
+"""Stamps meta["access_outcome"] on every response and every download error."""
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from occam_crawler.fetch.component import Component
+from occam_crawler.fetch.ladder.climb import climb_of
+from occam_crawler.fetch.ladder.controller import LadderController
+from occam_crawler.fetch.ladder.faults import is_attempts_error
+from occam_crawler.fetch.middlewares.unwanted_files import UnwantedFiles
+
+
+class ClassifierMiddleware(Component):
+    def __init__(self, crawler: Crawler, controller: LadderController) -> None:
+        self._controller = controller
+        self._files = UnwantedFiles(crawler, self._controller)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if climb := climb_of(request):
+            await self._controller.judge_response(request, climb, response)
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if (climb := climb_of(request)) and is_attempts_error(exception):
+            self._controller.judge_error(request, climb, exception)

@@ -1,0 +1,25 @@
+"""A playbook's `proxy`, put where Scrapy's own proxy middleware takes it from."""
+
+from scrapy import Request
+
+from occam_crawler.config.layers import Plans
+from occam_crawler.fetch.component import Component
+from occam_crawler.urls.parsing import host_of, is_web
+
+_FROM_PLAYBOOK = "access_proxy_from_playbook"
+_FROM_ENVIRONMENT = "_scheme_proxy"
+
+
+class ProxyMiddleware(Component):
+    """Each hop goes by its own host's playbook. A request that names a proxy keeps it."""
+
+    def __init__(self, plans: Plans) -> None:
+        self._plans = plans
+
+    def process_request(self, request: Request) -> None:
+        meta = request.meta
+        if meta.pop(_FROM_PLAYBOOK, False):
+            meta.pop("proxy", None)
+        proxy = self._plans.for_host(host_of(request.url)).proxy if is_web(request.url) else None
+        if proxy is not None and ("proxy" not in meta or meta.pop(_FROM_ENVIRONMENT, False)):
+            meta.update({"proxy": proxy or None, _FROM_PLAYBOOK: True})

@@ -1,0 +1,259 @@
+"""robots.txt as RFC 9309 has it, for every request, redirect hop and browser load.
+
+It stands in for Scrapy's own middleware, which lets requests through while the file is loading
+and takes a failure to mean that all is allowed.
+"""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from occam_crawler.about import NAME
+from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
+from occam_crawler.access.policy.backoff import backoff
+from occam_crawler.access.policy.plan import AccessPlan
+from occam_crawler.access.robots import RobotsRules
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.config.layers import Plans
+from occam_crawler.errors import StorageError
+from occam_crawler.fetch.component import Component
+from occam_crawler.fetch.hosts.pacing import check_pace
+from occam_crawler.fetch.hosts.registry import HostRegistry
+from occam_crawler.fetch.ladder.browser_checks import BrowserCheck, Load
+from occam_crawler.fetch.ladder.climb import TRUSTED_HOST, Clearance, Climb, climb_of
+from occam_crawler.fetch.ladder.exceptions import Fault, NotYet
+from occam_crawler.fetch.ladder.faults import as_fault
+from occam_crawler.fetch.ladder.judging import Judge
+from occam_crawler.fetch.ladder.robots_files import (
+    RobotsFile,
+    RobotsFiles,
+    RobotsUnavailable,
+    says_try_later,
+)
+from occam_crawler.fetch.ladder.signals import host_evicted, sitemaps_named
+from occam_crawler.store.sql.scratch import ScratchTable
+from occam_crawler.urls.hosts import same_site
+from occam_crawler.urls.login import looks_like_sign_in
+from occam_crawler.urls.parsing import host_of, is_web, origin_of, path_of
+from occam_crawler.urls.scope import Scope
+
+_LIFETIME = 24 * 3600
+_TRIES = 3
+_FAILURE_LIFETIME = 600
+_WALL_LIFETIME = 60
+_REST_FACTOR = 10
+"""A host that was slow to fail is left alone for this many times as long as it took."""
+
+
+class _Means(NamedTuple):
+    """All that can get a request past a wall."""
+
+    rung: Strategy = Strategy.HTTP
+    session: str | None = None
+    clearance: Clearance | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    expires_at: float
+    rules: RobotsRules | None = None
+    """None allows all, unless there is a fault."""
+    fault: Fault | None = None
+    failures: int = 0
+    wall: AccessOutcome | None = None
+    """The file is behind it, and is asked for again when a page has other means than those tried.
+
+    Until then all is allowed, unless the wall's status says to try later.
+    """
+    tried: frozenset[_Means] = frozenset()
+
+
+class RobotsMiddleware(Component):
+    own_names: tuple[str, ...] = (NAME,)
+    """The groups for these are obeyed whatever the User-Agent is."""
+
+    def __init__(
+        self,
+        crawler: Crawler,
+        plans: Plans,
+        hosts: HostRegistry,
+        scope: Scope | None,
+        judge: Judge,
+        browser_checks: list[BrowserCheck],
+    ) -> None:
+        if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
+            raise NotConfigured
+        self.crawler = crawler
+        self._plans = plans
+        self._hosts = hosts
+        self._scope = scope
+        self._source = RobotsFiles(crawler, judge)
+        # Never the request's own agent, or a browser's would escape the rules that name us.
+        self._agent: str = crawler.settings["USER_AGENT"] or NAME
+        self._robots_agent: str | None = crawler.settings["ROBOTSTXT_USER_AGENT"]
+        self._answers: dict[str, dict[str, Answer]] = {}
+        """By host, and then by origin."""
+        self._files = ScratchTable("origin TEXT PRIMARY KEY, expires_at REAL, body BLOB")
+        """So that a host which comes back after its eviction is not asked again."""
+        self._loading: dict[str, asyncio.Task[Answer]] = {}
+        browser_checks.append(self._check_browser)
+        crawler.signals.connect(self._forget, host_evicted)
+        crawler.signals.connect(self._files.close, signals.engine_stopped)
+
+    async def process_request(self, request: Request) -> None:
+        url = request.url
+        if request.meta.get("dont_obey_robotstxt") or not is_web(url):
+            return
+        way = {key: request.meta[key] for key in ("proxy", TRUSTED_HOST) if request.meta.get(key)}
+        if climb := climb_of(request):
+            await self._read_behind_wall(origin_of(url), climb, way)
+        await self._check(url, climb, way)
+
+    async def _read_behind_wall(self, origin: str, climb: Climb, meta: dict[str, str]) -> None:
+        """Have the file read, if it can be, before a page goes past the wall in front of both."""
+        while wall := (answer := await self._answer(origin, meta)).wall:
+            clearance = self._hosts.server(climb.url).clearance_for(climb)
+            means = _Means(climb.strategy, climb.plan.session, clearance)
+            is_check = wall.reason == Reason.JS_CHALLENGE and climb.plan.allows_probes
+            if is_check and means == _Means():
+                means = _Means(climb.plan.rung_for(Strategy.PLAYWRIGHT))
+            if is_check and answer.fault and means in answer.tried:  # No page will climb for it.
+                means = _Means(climb.plan.rung_for(Strategy.STEALTH), *means[1:])
+            if origin not in self._loading:
+                if means in answer.tried or means.rung.needs_person:
+                    return
+                again = self._load_again(origin, meta, climb.plan, means)
+                self._loading[origin] = asyncio.create_task(again)
+            await asyncio.shield(self._loading[origin])
+
+    async def _check_browser(self, climb: Climb, url: str, load: Load) -> None:
+        if climb.target.is_robots:
+            return
+        scope = self._scope
+        is_own = same_site(url, climb.fetch_url) or (scope and scope.site_of(url))
+        # Sites disallow their check's own scripts, and then demand that they be run.
+        if load is Load.PART_OF_CHECK or (load is Load.RESOURCE and not is_own):
+            return
+        # The page holds its host's download slot, and may hold the only place in it.
+        await self._check(url, climb, {"download_slot": f"robots.txt of {host_of(url)}"})
+        if load is Load.PAGE:
+            check_pace(self._hosts, url)
+
+    async def _check(self, url: str, climb: Climb | None, meta: dict[str, str]) -> None:
+        answer = await self._answer(origin_of(url), meta)
+        if fault := answer.fault:
+            if (
+                climb
+                and fault.verdict.outcome is Outcome.ROBOTS_DENIED
+                and answer.failures < _TRIES
+            ):
+                raise NotYet(answer.expires_at, str(fault))
+            raise fault.with_traceback(None)
+        if answer.rules and path_of(url) != "/robots.txt" and not answer.rules.allows(url):
+            self.crawler.stats.inc_value("robotstxt/forbidden")
+            if climb and url != climb.fetch_url and looks_like_sign_in(url):
+                message = f"redirects to the sign-in page {url[:200]}"
+                raise Fault(Reason.LOGIN_REQUIRED, message, url=url)
+            raise Fault(Reason.DISALLOWED, "Forbidden by robots.txt", url=url)
+
+    async def _answer(self, origin: str, meta: dict[str, str]) -> Answer:
+        answer = self._known(origin)
+        if answer.expires_at > time.time():
+            return answer
+        if origin not in self._loading:
+            self._loading[origin] = asyncio.create_task(self._load(origin, meta))
+        return await asyncio.shield(self._loading[origin])
+
+    def _agents(self, host: str) -> list[str]:
+        if self._robots_agent:
+            return [self._robots_agent]
+        return [self._plans.for_host(host).settings.user_agent or self._agent, *self.own_names]
+
+    def _known(self, origin: str) -> Answer:
+        return self._answers.get(host_of(origin), {}).get(origin) or Answer(0)
+
+    def _forget(self, host: str) -> None:
+        self._answers.pop(host, None)
+
+    async def _load(self, origin: str, meta: dict[str, str]) -> Answer:
+        sql = "SELECT expires_at, body FROM scratch WHERE origin = ? AND expires_at > ?"
+        started_at = time.time()
+        try:
+            for expires_at, body in list(self._files.run(sql, [origin, time.time()])):
+                return self._take(origin, body, expires_at)
+            plan = self._plans.for_host(host_of(origin))
+            file = await self._source.fetch(origin, meta, plan, None)
+            return self._keep(origin, file, {_Means()})
+        except Exception as error:
+            return self._after_error(origin, error, time.time() - started_at)
+        finally:
+            del self._loading[origin]
+
+    def _after_error(self, origin: str, error: Exception, seconds: float) -> Answer:
+        return self._remember(origin, self._failed(origin, as_fault(error), seconds))
+
+    async def _load_again(
+        self, origin: str, meta: dict[str, str], plan: AccessPlan, means: _Means
+    ) -> Answer:
+        walled = self._known(origin)
+        try:
+            file = await self._source.fetch(origin, meta, plan, means.rung)
+        except Exception:  # Whatever stopped it is for the page's own attempt to meet and report.
+            file = RobotsFile(wall=walled.wall)
+        finally:
+            del self._loading[origin]
+        return self._keep(origin, file, {*walled.tried, means})
+
+    def _keep(self, origin: str, file: RobotsFile, tried: set[_Means]) -> Answer:
+        expires_at = time.time() + _LIFETIME
+        if file.wall or file.is_refused:
+            answer = Answer(expires_at, self._known(origin).rules)
+            if file.wall and says_try_later(status := file.wall.http_status) and not answer.rules:
+                cause = RobotsUnavailable(f"status {status}, with a wall ({file.wall.label})")
+                failed = self._failed(origin, cause, 0)
+                answer = Answer(time.time() + _WALL_LIFETIME, None, failed.fault, _TRIES)
+            return self._remember(origin, replace(answer, wall=file.wall, tried=frozenset(tried)))
+        with suppress(StorageError):  # Then it is only asked for again.
+            self._files.run(
+                "REPLACE INTO scratch VALUES (?, ?, ?)", [origin, expires_at, file.body]
+            )
+        return self._take(origin, file.body, expires_at)
+
+    def _take(self, origin: str, body: bytes, expires_at: float) -> Answer:
+        host, text = host_of(origin), body.decode("utf-8-sig", errors="replace")
+        rules = RobotsRules(text, self._agents(host)) if text else None
+        self._hosts.content_signals(host)[origin] = rules.content_signals if rules else ()
+        return self._remember(origin, Answer(expires_at, rules))
+
+    def _remember(self, origin: str, answer: Answer) -> Answer:
+        pace = self._hosts.pace(host_of(origin))
+        if answer.rules:
+            pace.crawl_delay = max(pace.crawl_delay, answer.rules.crawl_delay)
+            urls = answer.rules.sitemaps
+            self.crawler.signals.send_catch_log(sitemaps_named, origin=origin, urls=urls)
+        self._answers.setdefault(host_of(origin), {})[origin] = answer
+        return answer
+
+    def _failed(self, origin: str, cause: Fault, seconds: float) -> Answer:
+        """URLs wait for the first tries. After those they fail at once, until the next try."""
+        earlier = self._known(origin)
+        if earlier.rules:  # The RFC lets a copy serve for as long as the file cannot be reached.
+            return Answer(time.time() + _FAILURE_LIFETIME, earlier.rules)
+        plan = self._plans.for_host(host_of(origin))
+        asked = cause.retry_after if isinstance(cause, RobotsUnavailable) else 0.0
+        is_final = asked > plan.max_wait_seconds
+        failures = max(earlier.failures + 1, _TRIES * is_final)
+        # Shorter than the policy's backoff, so that a URL's next attempt asks again.
+        wait = backoff(plan.delay_seconds, failures) * 0.9
+        if failures >= _TRIES:
+            rest = max(plan.delay_seconds, _REST_FACTOR * seconds)
+            wait = min(rest, _FAILURE_LIFETIME)
+        message = f"not requested: {origin}/robots.txt failed: {cause}"
+        fault = Fault(cause.reason, message, markers=(Flag.ROBOTS_TXT,))
+        return Answer(time.time() + max(wait, asked), None, fault, failures)

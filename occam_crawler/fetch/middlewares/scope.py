@@ -1,0 +1,87 @@
+"""Keeps every hop of an attempt, and all that a browser loads for it, inside the crawl's scope."""
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
+
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.fetch.component import Component
+from occam_crawler.fetch.hosts.sessions import Sessions
+from occam_crawler.fetch.ladder.browser_checks import BrowserCheck, Load
+from occam_crawler.fetch.ladder.climb import Climb, climb_of
+from occam_crawler.fetch.ladder.exceptions import Fault
+from occam_crawler.urls.login import looks_like_sign_in, looks_like_sign_out
+from occam_crawler.urls.parsing import origin_of
+from occam_crawler.urls.scope import Filter, Scope
+
+
+class ScopeMiddleware(Component):
+    def __init__(
+        self,
+        crawler: Crawler,
+        scope: Scope | None,
+        sessions: Sessions,
+        browser_checks: list[BrowserCheck],
+    ) -> None:
+        self.crawler = crawler
+        self._scope = scope
+        self._sessions = sessions
+        browser_checks.append(self._check_browser)
+
+    def process_request(self, request: Request) -> None:
+        climb = climb_of(request)
+        if climb:
+            self._keep_signed_in(climb, request.url)
+        if climb and self._scope and not climb.target.is_robots:
+            check_scope(self._scope, climb, request.url)
+
+    async def _check_browser(self, climb: Climb, url: str, load: Load) -> None:
+        if not url.partition("?")[0].endswith((".js", ".css")):
+            self._keep_signed_in(climb, url)
+        if climb.target.is_robots:
+            return
+        scope = self._scope
+        if scope and load is Load.PAGE:
+            check_scope(scope, climb, url)
+        elif scope and (why := scope.forbids(url)) and why is not Filter.TOO_LONG:
+            raise _refusal(why, url, is_hop=True)
+        elif load is Load.PAGE and not climb.original.dont_filter and self._is_offsite(url):
+            raise _refusal(Filter.OFFSITE, url, is_hop=True)
+
+    def _is_offsite(self, url: str) -> bool:
+        offsite = self.crawler.get_downloader_middleware(OffsiteMiddleware)
+        assert self.crawler.spider
+        return offsite is not None and not offsite.should_follow(Request(url), self.crawler.spider)
+
+    def _keep_signed_in(self, climb: Climb, url: str) -> None:
+        is_signed_in = self._sessions.is_signed_in(climb.plan)
+        if is_signed_in and looks_like_sign_out(url.removeprefix(origin_of(url))):
+            raise _refusal(Filter.SIGN_OUT, url, is_hop=url != climb.fetch_url)
+
+
+def check_scope(scope: Scope, climb: Climb, url: str) -> None:
+    is_hop = climb.current.redirected or climb.current.hop_started_at is not None
+    is_hop &= url != climb.fetch_url
+    if climb.target.is_seed and not is_hop:
+        return
+    if climb.target.is_sitemap:
+        why = scope.forbids(url)  # It may be kept anywhere, and allow lists are about pages.
+    else:
+        why = scope.filter(url)
+        if climb.target.is_seed:
+            why = scope.filter_seed_hop(url, may_leave=climb.target.extends_scope)
+    if why:
+        raise _refusal(why, url, is_hop=is_hop)
+
+
+def _refusal(why: Filter, url: str, *, is_hop: bool) -> Fault:
+    shown = url[:200]
+    if why is Filter.TOO_LONG:
+        return Fault(Reason.URL_TOO_LONG, f"past URLLENGTH_LIMIT: {shown}")
+    if why is Filter.LOGIN_TRAP or (is_hop and looks_like_sign_in(url)):
+        message = f"{'redirects to' if is_hop else 'not requested:'} the sign-in page {shown}"
+        return Fault(Reason.LOGIN_REQUIRED, message, url=url)
+    if is_hop:
+        message = f"redirects to {shown}, which is filtered ({why})"
+        return Fault(Reason.REDIRECT_OUT_OF_SCOPE, message, url=url)
+    return Fault(Reason.OUT_OF_SCOPE, f"not requested: filtered ({why})")

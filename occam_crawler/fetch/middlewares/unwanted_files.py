@@ -1,0 +1,68 @@
+"""Stopping the download of a file that is not to be kept, as soon as that can be told."""
+
+from weakref import WeakKeyDictionary
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import StopDownload
+from scrapy.http import Headers
+
+from occam_crawler.access.documents.types import claimed_type, may_be_document, may_start_document
+from occam_crawler.access.media_types import is_file, is_xml
+from occam_crawler.fetch.ladder.climb import FIRST_BYTES, Climb, climb_of
+from occam_crawler.fetch.ladder.controller import LadderController
+from occam_crawler.fetch.ladder.faults import document_too_large
+
+# Reading a small file to its end costs less than a new connection does.
+_SMALL_FILE = 64 * 1024
+
+
+class UnwantedFiles:
+    def __init__(self, crawler: Crawler, controller: LadderController) -> None:
+        self._signals = crawler.signals
+        self._controller = controller
+        self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+        self._unseen: WeakKeyDictionary[Request, str] = WeakKeyDictionary()
+        """The requests whose first bytes are awaited, each with its Content-Type."""
+        self._room: WeakKeyDictionary[Request, int] = WeakKeyDictionary()
+        """How much more is wanted of the bodies whose start is enough."""
+        crawler.signals.connect(self._on_headers, signals.headers_received)
+
+    def _on_headers(self, headers: Headers, body_length: int | str, request: Request) -> None:
+        climb, enough = climb_of(request), request.meta.get(FIRST_BYTES)
+        if enough and not (isinstance(body_length, int) and body_length <= enough):
+            self._room[request] = enough
+            self._signals.connect(self._on_bytes, signals.bytes_received)
+        if climb is None or climb.target.wants_file:
+            return
+        content_type = (headers.get("Content-Type") or b"").decode("latin-1")
+        is_small = isinstance(body_length, int) and body_length <= _SMALL_FILE
+        may_be_sitemap = climb.target.is_seed and is_xml(content_type)
+        if not is_file(content_type) or is_small or may_be_sitemap:
+            return
+        if not (climb.plan.documents and may_be_document(content_type)):
+            raise StopDownload(fail=False)
+        if isinstance(body_length, int) and body_length > self._max_size > 0:
+            self._refuse(climb, content_type)
+        if "Content-Encoding" not in headers:
+            self._unseen[request] = content_type
+            # Not before it is needed, since a receiver costs something for each piece of each page.
+            self._signals.connect(self._on_bytes, signals.bytes_received)
+
+    def _refuse(self, climb: Climb, content_type: str) -> None:
+        if (kind := claimed_type(content_type)) and kind.name in climb.plan.documents:
+            self._controller.note_fault(climb, document_too_large(self._max_size))
+        raise StopDownload(fail=False)
+
+    def _on_bytes(self, data: bytes, request: Request) -> None:
+        if request in self._room:
+            self._room[request] -= len(data)
+            if self._room[request] < 0:
+                raise StopDownload(fail=False)
+        content_type, climb = self._unseen.pop(request, None), climb_of(request)
+        if (
+            content_type
+            and climb
+            and not may_start_document(data, content_type, climb.plan.documents)
+        ):
+            raise StopDownload(fail=False)

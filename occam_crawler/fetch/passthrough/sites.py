@@ -1,0 +1,65 @@
+"""Site accounts in someone else's project: each host is a site, opened by its first request."""
+
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.policy.plan import EscalationMode
+from occam_crawler.access.sites.budget import SiteBudget
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.fetch.hosts.sites import SiteAccounts, SiteState
+from occam_crawler.fetch.ladder.climb import Climb
+from occam_crawler.fetch.passthrough.rules import LEFT_TO_SCRAPY
+
+
+class PassthroughSiteAccounts(SiteAccounts):
+    def first_rung(self, climb: Climb) -> Strategy:
+        """What siblings have needed must not change the bytes of a page that needs nothing."""
+        return climb.plan.initial_strategy
+
+    def take_turn(self, climb: Climb) -> bool:
+        return not climb.attempts[-1].outcome.is_wall or super().take_turn(climb)
+
+    def waits_for_climber(self, climb: Climb) -> bool:
+        site = self._budget(climb)
+        return bool(site and site.climber_before(climb.url))
+
+    def end_climbers_turn(self, climb: Climb) -> None:
+        if (site := self._budget(climb)) and (climber := site.climber_before(climb.url)):
+            site.release(climber)
+
+    def release(self, climb: Climb) -> None:
+        """Let a URL's siblings go on, with nothing learnt."""
+        self._hosts.server(climb.url).probes.end_turn(climb.url)
+        if site := self._budget(climb):
+            site.release(climb.url)
+
+    def replenish(self, climb: Climb) -> None:
+        if site := self._budget(climb):
+            site.replenish(climb.url)
+
+    def charge(self, climb: Climb) -> None:
+        if not _needs_sign_in(climb):
+            super().charge(climb)
+        elif climb.current.browser.clearance:  # The form's POST is to pass the same check.
+            self._hosts.learn(climb, climb.attempts[-1])
+
+    def settle(self, climb: Climb) -> None:
+        decision = climb.attempts[-1].decision
+        if _needs_sign_in(climb) or (decision and decision.cause == LEFT_TO_SCRAPY):
+            self.release(climb)
+        else:
+            super().settle(climb)
+
+    def forget_host(self, host: str) -> None:
+        self.open.pop(host, None)
+
+    def _budget(self, climb: Climb) -> SiteBudget | None:
+        """A request that cannot climb, such as a form's, is neither held back nor counted."""
+        if climb.plan.escalation_mode is EscalationMode.STATIC:
+            return None
+        if climb.site not in self.open:
+            self.open[climb.site] = SiteState(SiteBudget(climb.plan))
+        return self.open[climb.site].budget
+
+
+def _needs_sign_in(climb: Climb) -> bool:
+    """That spends no budget, since the project may be about to sign in and ask again."""
+    return climb.attempts[-1].outcome.reason == Reason.LOGIN_REQUIRED

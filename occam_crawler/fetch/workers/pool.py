@@ -1,0 +1,166 @@
+"""The processes that analyse pages, so that the event loop never waits for one."""
+
+import asyncio
+import logging
+import os
+import sys
+from collections import deque
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+
+from occam_crawler.access.classifier.markers import Markers, bundled_markers
+from occam_crawler.access.documents.analysis import without_text
+from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.fetch.ladder.exceptions import Fault
+from occam_crawler.fetch.workers.worker_pipe import Pending, WorkerPipe
+from occam_crawler.fetch.workers.worker_process import AnalysisJob
+
+logger = logging.getLogger(__name__)
+
+_MOST_BY_DEFAULT = 8
+_LEAST_SECONDS = 5.0
+_START_SECONDS = 60.0
+_START_TRIES = 3
+_WATCH_EVERY = 0.1
+_LOOKS_BEFORE_ANOTHER = 6
+"""A worker takes about that long to start, so a shorter burst of small pages is not worth one."""
+_HUGE_PAGE = 8 * 2**20
+_BACKLOG = 2**19
+"""The bytes of HTML that keep a worker busy for some 30 ms."""
+_JOBS_AHEAD = 8
+"""A worker is sent this many, so that it need not wait for the event loop between two."""
+_HELD_UP_SECONDS = 0.25
+"""The jobs behind one that has taken this long go to another worker."""
+
+
+def default_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_BY_DEFAULT)
+
+
+class AnalysisWorkers:
+    """A pool of worker processes, which grows up to `limit` while pages are waiting."""
+
+    def __init__(self, limit: int, own_markers: Markers, seconds: float) -> None:
+        """A worker that takes more than `seconds` over a page is taken to hang."""
+        # The event loop that Twisted needs on Windows cannot wait for a pipe.
+        self._limit = 0 if sys.platform == "win32" else limit
+        self._own_markers = own_markers
+        self._seconds = max(seconds, _LEAST_SECONDS)
+        self._waiting: deque[Pending] = deque()
+        self._workers: list[WorkerPipe] = []
+        self._failed_starts = 0
+        self._looks_short = 0
+        self._watch: asyncio.TimerHandle | None = None
+
+    def warm_up(self) -> None:
+        """Start the first worker now, so that the first page need not wait for it."""
+        self._add_worker()
+
+    @property
+    def is_behind(self) -> bool:
+        """The workers have pages enough to go on with for a while."""
+        jobs = chain(self._waiting, *(worker.sent for worker in self._workers))
+        return sum(len(each.job.page.body) for each in jobs) > _BACKLOG * len(self._workers)
+
+    async def run(self, job: AnalysisJob) -> PageAnalysis:
+        """Raise a Fault if the worker dies, hangs or fails."""
+        result, loop = None, asyncio.get_running_loop()
+        # A file that is not to be kept is judged by its headers alone.
+        if self._limit and (job.page.documents or job.page.is_html):
+            pending = Pending(job, loop.create_future())
+            self._waiting.append(pending)
+            self._dispatch()
+            self._watch = self._watch or loop.call_later(_WATCH_EVERY, self._tend)
+            try:
+                result = await pending.result
+            except Fault as fault:
+                if not (kind := job.page.document_type):
+                    raise
+                # It is the file that passed a limit, and it would again.
+                seen = AccessOutcome(
+                    Outcome.NON_HTML, None, job.page.status, final_url=job.page.url
+                )
+                result = without_text(kind, seen, Reason.CONVERSION_FAILED, str(fault))
+        if result is None:
+            # On a copy, so that the page in the request's meta does not keep the tree.
+            result = replace(job, page=replace(job.page)).run(self._markers)
+        if isinstance(result, str):
+            logger.warning("%s could not be judged: %s", job.page.url, result)
+            raise Fault(Reason.UNEXPECTED_ERROR, result)
+        return result
+
+    def close(self) -> None:
+        self._limit = 0
+        if self._watch:
+            self._watch.cancel()
+        for worker in self._workers:
+            worker.kill()
+
+    @cached_property
+    def _markers(self) -> Markers:
+        return self._own_markers + bundled_markers()
+
+    def _dispatch(self) -> None:
+        while self._waiting:
+            if not self._workers:
+                self._add_worker()
+            if not self._limit:
+                if not (result := self._waiting.popleft().result).done():
+                    result.set_result(None)
+            elif able := list(filter(self._can_take_more, self._workers)):
+                min(able, key=lambda worker: len(worker.sent)).send(self._waiting.popleft())
+            else:
+                return
+
+    def _can_take_more(self, worker: WorkerPipe) -> bool:
+        if not worker.is_ready or worker.largest_page > _HUGE_PAGE:
+            return False
+        if not worker.sent:
+            return worker.status is None  # One that has died idle is to cost no attempt.
+        return len(worker.sent) < _JOBS_AHEAD and worker.busy_for < _HELD_UP_SECONDS
+
+    def _on_change(self, worker: WorkerPipe) -> None:
+        if worker.has_ended:
+            self._workers.remove(worker)
+            self._settle_losses(worker)
+        elif worker.largest_page > _HUGE_PAGE and not worker.sent:
+            worker.kill()  # It is the one sure way to give the memory back.
+        self._dispatch()
+
+    def _settle_losses(self, worker: WorkerPipe) -> None:
+        """Fail the job that an ended worker was on. Those behind it only wait again."""
+        self._failed_starts = 0 if worker.is_ready else self._failed_starts + 1
+        is_late = worker.busy_for > self._seconds
+        if worker.sent and not (result := worker.sent.popleft().result).done():
+            cause = f"took over {self._seconds:g} s" if is_late else f"died ({worker.status})"
+            result.set_exception(Fault(Reason.ANALYSIS_FAILED, f"the analysis worker {cause}"))
+        self._waiting.extendleft(p for p in reversed(worker.sent) if not p.result.done())
+
+    def _tend(self) -> None:
+        for worker in self._workers:
+            if worker.busy_for > (self._seconds if worker.is_ready else _START_SECONDS):
+                worker.kill()
+            elif worker.busy_for > _HELD_UP_SECONDS and self._limit > 1:
+                self._waiting += worker.take_back()
+        self._dispatch()
+        is_short = self._waiting and all(worker.is_ready for worker in self._workers)
+        self._looks_short = self._looks_short + 1 if is_short else 0
+        if self._looks_short >= _LOOKS_BEFORE_ANOTHER or (is_short and self.is_behind):
+            self._add_worker()
+        has_jobs = self._waiting or any(worker.sent for worker in self._workers)
+        loop = asyncio.get_running_loop()
+        self._watch = loop.call_later(_WATCH_EVERY, self._tend) if has_jobs else None
+
+    def _add_worker(self) -> None:
+        while len(self._workers) < self._limit and self._failed_starts < _START_TRIES:
+            try:
+                self._workers.append(WorkerPipe(self._own_markers, self._seconds, self._on_change))
+                return
+            except OSError:
+                self._failed_starts += 1
+        if self._limit and not self._workers:
+            logger.warning("No analysis worker could be started; going on as with OCCAM_WORKERS=0")
+            self._limit = 0

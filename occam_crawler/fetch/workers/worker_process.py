@@ -1,0 +1,107 @@
+"""An analysis worker's own side: it reads jobs from its input, and writes their analyses.
+
+It imports neither Scrapy nor the configuration, so that it starts fast and stays small.
+"""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from math import ceil
+
+from occam_crawler.access.classifier import Hints
+from occam_crawler.access.classifier.markers import Markers, bundled_markers
+from occam_crawler.access.judging import Detail, analyse
+from occam_crawler.access.page import Page
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.fetch.workers.child import Parent
+
+MAX_DOCUMENT_MEMORY = 2**30
+_SET_PARENT_DEATH_SIGNAL = 1
+
+
+@dataclass
+class AnalysisJob:
+    page: Page
+    detail: Detail
+    block_markers: Sequence[str] = ()
+    redirected: bool = False
+    request_refused: bool = False
+    is_trusted: bool = False
+    idle_signs: Collection[str] = ()
+    probes: bool = False
+
+    def run(self, markers: Markers) -> PageAnalysis | str:
+        """Return the analysis, or else what went wrong."""
+        hints = Hints(
+            self.block_markers,
+            self.redirected,
+            self.request_refused,
+            markers,
+            self.idle_signs,
+            self.probes,
+        )
+        try:
+            return analyse(self.page, hints, self.detail, is_trusted=self.is_trusted)
+        except Exception as error:
+            return f"{type(error).__name__}: {error}"
+
+
+def main() -> None:
+    """Read the user's markers with the seconds for a job, and then jobs until the input ends."""
+    _die_with_parent()
+    parent = Parent()
+    # Each core has a worker.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", RAYON_NUM_THREADS="1")
+    from occam_crawler.access.extraction.pruning import bundled_model
+
+    bundled_model()
+    bundled = bundled_markers()
+    own, seconds = parent.receive() or os._exit(0)
+    markers = own + bundled
+    gc.freeze()
+    gc.set_threshold(50_000)
+    gc.enable()
+    parent.send("ready")
+    while job := parent.receive():
+        _die_after(2 * seconds)
+        with _memory_limit(job.page):
+            result = job.run(markers)
+        _die_after(0)
+        del job  # Its tree is far larger than the result, of which pickle makes a copy.
+        parent.send(result)
+    os._exit(0)
+
+
+@contextmanager
+def _memory_limit(page: Page) -> Iterator[None]:
+    """A small document can unpack to any size. Past the limit, its converter fails or aborts."""
+    if not page.document_type:
+        yield
+        return
+    import resource
+
+    soft, hard = before = resource.getrlimit(resource.RLIMIT_DATA)
+    limits = (each for each in (MAX_DOCUMENT_MEMORY, soft) if each != resource.RLIM_INFINITY)
+    with suppress(ValueError):  # macOS refuses it.
+        resource.setrlimit(resource.RLIMIT_DATA, (min(limits), hard))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)
+
+
+def _die_with_parent() -> None:
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+
+
+def _die_after(seconds: float) -> None:
+    """On other systems, this is what ends a worker that hangs after its crawl was killed."""
+    if sys.platform != "linux":
+        signal.alarm(ceil(seconds))

@@ -1,1 +1,0 @@
-"""The middlewares that take the place of Scrapy's own."""

@@ -1,0 +1,111 @@
+"""The spider behind `Reader`, `scrapy read` and a person's window: it fetches what it is asked."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import lru_cache
+from typing import Any, Self
+from weakref import WeakValueDictionary
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+from twisted.python.failure import Failure
+
+from occam_crawler.config.playbooks import Playbook
+from occam_crawler.config.seeds import Seed
+from occam_crawler.fetch.defaults import apply_defaults
+from occam_crawler.fetch.internals.middlewares import request_of
+from occam_crawler.fetch.ladder.climb import CLIMB, Climb, Target, Window, climb_of
+from occam_crawler.fetch.ladder.signals import climb_ended
+from occam_crawler.fetch.mode import READER
+from occam_crawler.fetch.parts import Parts
+from occam_crawler.urls.parsing import host_of
+
+Work = Callable[["ReadingSpider"], Awaitable[Any]]
+
+
+class ReadingSpider(Spider):
+    """It has no name, so `scrapy list` and Scrapyd do not offer it."""
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        apply_defaults(settings, READER)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, access: Playbook, work: Work) -> Self:
+        """The spider is open for as long as `work` runs. Raise BadInput."""
+        parts = Parts(crawler, READER, access)
+        parts.workers.warm_up()
+        return super().from_crawler(crawler, parts, work)
+
+    def __init__(self, parts: Parts, work: Work) -> None:
+        super().__init__(name="page")
+        crawler = parts.crawler
+        self._work = work
+        self._plans_under = lru_cache(64)(parts.plans.under)
+        self._controller, self._addresses = parts.controller, parts.addresses
+        self.sessions = parts.sessions
+        self._per_host = 2 * crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._ends: dict[Climb, asyncio.Event] = {}
+        self.done: asyncio.Future[Any] | None = None
+        """Of the work."""
+        crawler.signals.connect(self._on_end, climb_ended)
+
+    async def start(self) -> AsyncIterator[Request]:
+        self.done = asyncio.ensure_future(self._work(self))
+        await asyncio.wait([self.done])
+        return
+        yield
+
+    def new_climb(
+        self,
+        seed: Seed,
+        access: Playbook | None = None,
+        *,
+        window: Window | None = None,
+        wants_screenshot: bool = False,
+    ) -> Climb:
+        """The URL of a window is the user's own, and may be a private one. Raise BadInput."""
+        url, host = seed.url, host_of(seed.url)
+        plan = self._plans_under(access or Playbook()).for_url(url)
+        if plan.session:
+            self.sessions.reload(plan.session)
+        if window:
+            self._addresses.trust_seed(url)
+        target = Target(
+            url,
+            host,
+            plan,
+            fallbacks=tuple(seed.fallbacks),
+            window=window,
+            wants_screenshot=wants_screenshot,
+        )
+        return Climb(target, url)
+
+    async def fetch(self, climb: Climb) -> None:
+        """Return when the climb has ended. Cancelling this stops it."""
+        # Waiting here, and not in Scrapy's slot, leaves the downloads to the other hosts.
+        async with self._turns.setdefault(climb.site, asyncio.Semaphore(self._per_host)):
+            ended = self._ends[climb] = asyncio.Event()
+            meta = {CLIMB: climb, "dont_obey_robotstxt": climb.target.window is not None}
+            request = Request(climb.url, errback=self._failed, meta=meta, dont_filter=True)
+            self.crawler.engine.crawl(request)
+            try:
+                await ended.wait()
+            finally:
+                if self._ends.pop(climb, None):
+                    self._controller.cancel(climb)
+
+    def parse(self, response: Response, **kwargs: Any) -> None:
+        """Do nothing: the climb has the result."""
+
+    def _on_end(self, climb: Climb) -> None:
+        if ended := self._ends.pop(climb, None):
+            ended.set()
+
+    def _failed(self, failure: Failure) -> None:
+        if (climb := climb_of(request := request_of(failure))) and not climb.is_cancelled:
+            self._controller.end_unjudged(request, climb, failure.value)

@@ -1,0 +1,1 @@
+"""The servers that offer reading and crawling to other programs."""

@@ -1,1 +1,0 @@
-"""The spiders of this project."""

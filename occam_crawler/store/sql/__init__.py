@@ -1,0 +1,1 @@
+"""The SQL databases, and the migrations of their schemas."""

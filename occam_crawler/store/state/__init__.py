@@ -1,0 +1,1 @@
+"""What outlives a crawl: sessions, clearances, site memory and the monkey queue."""

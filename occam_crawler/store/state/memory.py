@@ -1,0 +1,146 @@
+"""Site memory: what earlier crawls learnt about a server."""
+
+import asyncio
+import json
+import logging
+import time
+from collections.abc import Awaitable, Iterable, Mapping
+from dataclasses import asdict
+
+from occam_crawler.access.sites.recon import DAY, Recon
+from occam_crawler.access.strategies import Strategy
+from occam_crawler.errors import StorageError
+from occam_crawler.store.lines import to_json
+from occam_crawler.store.sql.database import Database, Transaction
+from occam_crawler.store.work import digest
+
+logger = logging.getLogger(__name__)
+
+RUNG_LIFETIME = 30 * DAY
+_IDLE_SIGN_LIFETIME = 7 * DAY
+_SECONDS_BETWEEN_WRITES = 0.1
+
+Recalled = tuple[dict[str, Strategy], Recon | None]
+
+
+class SiteMemory:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def recall(self, server: str, now: float, max_parts: int = 2**30) -> Recalled:
+        """Return the rung of each part, and the recon, as far as they have not expired."""
+
+        def work(transaction: Transaction) -> Recalled:
+            fresh = "WHERE server = ? AND expires_at > ?"
+            rungs = transaction.run(
+                f"SELECT part, rung FROM rungs {fresh} LIMIT ?", [server, now, max_parts]
+            )
+            recon = transaction.run(f"SELECT recon FROM recon {fresh}", [server, now])
+            return (
+                {part: Strategy(rung) for part, rung in rungs},
+                Recon(**json.loads(recon[0][0])) if recon else None,
+            )
+
+        return await self._database.transact(work)
+
+    async def remember(
+        self, rungs: Mapping[str, Mapping[str, Strategy]], recon: Mapping[str, Recon], now: float
+    ) -> None:
+        """Store what was learnt, both by server."""
+
+        def work(transaction: Transaction) -> None:
+            transaction.run_many(
+                "INSERT INTO rungs VALUES (?, ?, ?, ?, ?) ON CONFLICT (server, key)"
+                " DO UPDATE SET rung = excluded.rung, expires_at = excluded.expires_at",
+                sorted(
+                    (server, digest(part), part, str(rung), now + RUNG_LIFETIME)
+                    for server, parts in rungs.items()
+                    for part, rung in parts.items()
+                ),
+            )
+            transaction.run_many(
+                "INSERT INTO recon VALUES (?, ?, ?) ON CONFLICT (server)"
+                " DO UPDATE SET recon = excluded.recon, expires_at = excluded.expires_at",
+                sorted((server, to_json(asdict(r)), r.expires_at) for server, r in recon.items()),
+            )
+
+        await self._database.transact(work)
+
+    async def idle_signs(self, server: str, now: float, limit: int) -> list[str]:
+        query = "SELECT sign FROM idle_signs WHERE server = ? AND expires_at > ? LIMIT ?"
+        rows = await self._database.transact(lambda t: t.run(query, [server, now, limit]))
+        return [sign for (sign,) in rows]
+
+    async def remember_idle(self, signs: Iterable[tuple[str, str]], now: float) -> None:
+        """Store pairs of a server and a sign."""
+        statement = (
+            "INSERT INTO idle_signs VALUES (?, ?, ?) ON CONFLICT (server, sign)"
+            " DO UPDATE SET expires_at = excluded.expires_at"
+        )
+        rows = sorted((server, sign, now + _IDLE_SIGN_LIFETIME) for server, sign in signs)
+        await self._database.transact(lambda t: t.run_many(statement, rows))
+
+    async def forget_expired(self, now: float) -> None:
+        def work(transaction: Transaction) -> None:
+            for table in ("rungs", "recon", "idle_signs"):
+                transaction.run(f"DELETE FROM {table} WHERE expires_at <= ?", [now])
+
+        await self._database.transact(work)
+
+
+class BufferedSiteMemory(SiteMemory):
+    """Writes what a crawl learns as it goes, in batches, and holds no request up for it."""
+
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self._rungs: dict[str, dict[str, Strategy]] = {}
+        self._recon: dict[str, Recon] = {}
+        self._idle: set[tuple[str, str]] = set()
+        self._writer: asyncio.Future[None] | None = None
+        self._has_failed = False
+
+    async def recall(self, server: str, now: float, max_parts: int = 2**30) -> Recalled:
+        if server in self._rungs:
+            await self.flush()
+        return await super().recall(server, now, max_parts)
+
+    def remember_soon(
+        self,
+        server: str,
+        rungs: Mapping[str, Strategy],
+        recon: Recon | None,
+        idle: Iterable[str] = (),
+    ) -> None:
+        self._idle.update((server, sign) for sign in idle)
+        self._rungs.setdefault(server, {}).update(rungs)
+        if recon:
+            self._recon[server] = recon
+        if self._writer is None or self._writer.done():
+            self._writer = asyncio.ensure_future(self._keep_writing())
+
+    async def flush(self) -> None:
+        rungs, recon, self._rungs, self._recon = self._rungs, self._recon, {}, {}
+        idle, self._idle = self._idle, set()
+        if rungs:
+            await self._warn_if_failing(self.remember(rungs, recon, time.time()))
+        if idle:
+            await self._warn_if_failing(self.remember_idle(idle, time.time()))
+
+    async def close(self) -> None:
+        await self.flush()
+        await self._warn_if_failing(self.forget_expired(time.time()))
+        if self._writer:
+            self._writer.cancel()
+
+    async def _keep_writing(self) -> None:
+        while self._rungs:
+            await self.flush()
+            await asyncio.sleep(_SECONDS_BETWEEN_WRITES)
+
+    async def _warn_if_failing(self, writing: Awaitable[None]) -> None:
+        try:
+            await writing
+        except StorageError as error:
+            if not self._has_failed:
+                logger.warning("What this crawl learns about its sites is not saved: %s", error)
+            self._has_failed = True

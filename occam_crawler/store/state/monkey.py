@@ -1,0 +1,146 @@
+"""The monkey queue across crawls: the URLs that wait for a person."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+from occam_crawler.access.attempts import AccessAttempt, attempt_to_json, outcome_to_json
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.policy import row_for
+from occam_crawler.access.policy.ranking import final_attempt
+from occam_crawler.store.lines import ListedItem, QueueItem, to_json
+from occam_crawler.store.sql.database import Database, Transaction
+from occam_crawler.store.state.walls import QueuedWall, by_wall, is_walled, remedy_for
+from occam_crawler.store.work import url_key
+
+WHOLLY_BLOCKED_AT = 3
+_NEVER_TRIED = (Reason.SITE_BUDGET_EXHAUSTED, Reason.MANUAL)
+_KEYS_HELD = 10_000
+
+
+def is_wholly_blocked(queued: int, counted: int, *, has_several_walls: bool = False) -> bool:
+    """Say whether a site is blocked as a whole, given its queued URLs and all that count."""
+    if has_several_walls:  # Each is then in front of a part.
+        return queued >= counted
+    return queued >= WHOLLY_BLOCKED_AT or 2 * queued > counted
+
+
+@dataclass(frozen=True)
+class QueuedSite:
+    site: str
+    blocked: bool
+    items: list[ListedItem]
+    """Tried ones first, then by tier and depth. Each has its `id`, and its `crawl`'s folder."""
+    walls: list[QueuedWall]
+
+    @property
+    def tier(self) -> int:
+        return min(item["tier"] for item in self.items)
+
+
+def queue_item(
+    url: str, site: str, tier: int, depth: int, attempts: Sequence[AccessAttempt]
+) -> QueueItem | None:
+    """Return the item for a URL that has ended, or None if it needs no person."""
+    final = final_attempt(attempts)
+    if not row_for(final.outcome).queues:
+        return None
+    verdict, decision = outcome_to_json(final.outcome), attempts[-1].decision
+    markers = (str(marker) for attempt in attempts for marker in attempt.outcome.detected_markers)
+    evidence = (attempt.evidence_path for attempt in (final, *reversed(attempts)))
+    tried = (a.strategy.value for a in attempts if a.outcome.reason not in _NEVER_TRIED)
+    return {
+        "url": url,
+        "site": site,
+        "tier": tier,
+        "depth": depth,
+        "outcome": verdict["outcome"],
+        "reason": verdict["reason"],
+        "http_status": verdict["http_status"],
+        "waf_hint": verdict["waf_hint"],
+        "final_url": verdict["final_url"],
+        "detected_markers": list(dict.fromkeys(markers)),
+        "strategies_tried": list(dict.fromkeys(tried)),
+        "cause": decision.cause if decision else None,
+        "evidence_path": next(filter(None, evidence), None),
+        "screenshot_path": None,
+        "attempts": list(map(attempt_to_json, attempts)),
+    }
+
+
+class MonkeyQueue:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._queued: set[str] | None = None
+
+    async def settle(self, url: str, item: QueueItem | None, crawl: str | None, now: float) -> None:
+        """Queue a URL in place of any earlier item for it or, with no item, take it off."""
+        if self._queued is None:
+            # Read once, so that a page that was never queued costs no write
+            # unless the queue is too long to hold.
+            rows = await self._database.transact(
+                lambda t: t.run("SELECT key FROM monkey LIMIT ?", [_KEYS_HELD])
+            )
+            self._queued = {key for (key,) in rows}
+        key = url_key(url)
+        if item is not None:
+            if len(self._queued) < _KEYS_HELD:
+                self._queued.add(key)
+            sql = (
+                "INSERT INTO monkey VALUES (?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET"
+                " site = excluded.site, item = excluded.item,"
+                " crawl = coalesce(excluded.crawl, monkey.crawl)"
+            )
+            row = [key, item["site"], to_json(item), crawl, now]
+            await self._database.transact(lambda transaction: transaction.run(sql, row))
+        elif key in self._queued or len(self._queued) == _KEYS_HELD:
+            await self.remove([url])
+
+    async def remove(self, urls: Iterable[str]) -> None:
+        keys = [[url_key(url)] for url in urls]
+        sql = "DELETE FROM monkey WHERE key = ?"
+        await self._database.transact(lambda transaction: transaction.run_many(sql, keys))
+
+    async def flag(self, crawled: Collection[str], blocked: Collection[str]) -> None:
+        """Record which of the sites that a crawl covered it found blocked as a whole."""
+
+        def work(transaction: Transaction) -> None:
+            transaction.run_many("DELETE FROM blocked_sites WHERE site = ?", [[s] for s in crawled])
+            sql = "INSERT INTO blocked_sites VALUES (?) ON CONFLICT DO NOTHING"
+            transaction.run_many(sql, [[site] for site in blocked])
+
+        await self._database.transact(work)
+
+    async def sites(self) -> list[QueuedSite]:
+        """Return the queue: wholly blocked sites first, then by tier, then the longest waiting."""
+        rows = await self._database.transact(
+            lambda transaction: transaction.run(
+                "SELECT site, key, item, crawl, site IN (SELECT site FROM blocked_sites)"
+                " FROM monkey ORDER BY queued_at, key"
+            )
+        )
+        items: dict[str, list[ListedItem]] = defaultdict(list)
+        for site, key, stored, crawl, _ in rows:
+            item = cast("ListedItem", {"id": key[:8], **json.loads(stored), "crawl": crawl})
+            if crawl and item["evidence_path"]:
+                item["evidence_path"] = f"{crawl}/{item['evidence_path']}"
+            picture = Path(crawl or "", item.get("screenshot_path") or "")
+            is_kept = item.get("screenshot_path") and (crawl or picture.exists())
+            item["screenshot_path"] = str(picture) if is_kept else None
+            items[site].append(item)
+        flagged = {site for site, *_, is_flagged in rows if is_flagged}
+        sites = []
+        for site, own in items.items():
+            own.sort(key=lambda item: (item["reason"] in _NEVER_TRIED, item["tier"], item["depth"]))
+            walls = by_wall(own)
+            has_one_wall = sum(is_walled(wall.items[0]) for wall in walls) <= 1
+            blocked = site in flagged or (has_one_wall and len(own) >= WHOLLY_BLOCKED_AT)
+            for wall in walls:
+                for item in wall.items:
+                    item["site_blocked"], item["wall"] = blocked, wall.name
+                    item["next_step"] = remedy_for(item)
+            sites.append(QueuedSite(site, blocked, own, walls))
+        return sorted(sites, key=lambda queued: (not queued.blocked, queued.tier))

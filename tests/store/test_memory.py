@@ -1,0 +1,24 @@
+"""Recon and its lifetime."""
+
+import pytest
+from pytest_twisted import ensureDeferred
+
+from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
+from occam_crawler.access.sites.recon import DAY, recon
+from occam_crawler.config.options import Options
+from occam_crawler.store.state.folder import open_state
+from occam_crawler.store.state.memory import SiteMemory
+
+OPEN = AccessOutcome(Outcome.SUCCESS, http_status=200)
+DOWN = AccessOutcome(Outcome.NETWORK_ERROR, Reason.CONNECTION_REFUSED)
+
+
+@pytest.mark.parametrize(("first", "tier", "days"), [(OPEN, 2, 7), (OPEN, 1, 1), (DOWN, 2, 1)])
+@ensureDeferred
+async def test_recon_is_kept_for_a_week_or_a_day(tmp_path, first, tier, days):
+    database = open_state(Options.read({"OCCAM_STATE_DIR": tmp_path}, {}))
+    memory, found = SiteMemory(database), recon(first, tier, now=0)
+    await memory.remember({}, {"a.test": found}, now=0)
+    assert await memory.recall("a.test", days * DAY - 1) == ({}, found)
+    assert await memory.recall("a.test", days * DAY + 1) == ({}, None)
+    database.close()

@@ -1,0 +1,36 @@
+"""A program that was written against an earlier release gets what it got then."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support import pages
+from tests.support.releases import contains
+from tests.support.web import text
+
+
+def test_a_program_that_uses_every_documented_name(web, place, release):
+    site = web(
+        {
+            "/robots.txt": text("User-agent: *\nDisallow: /no/"),
+            "/": pages.article(),
+            "/no/": pages.article("Fetched, since the project turns robots.txt off"),
+            "/reports/": pages.LOGIN,
+        }
+    )
+    program = Path(__file__).with_name("support") / "released_program.py"
+
+    def output(name, environment):
+        command = [sys.executable, "-P", program, site.origin, place.path / name]
+        done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+        dropped = f"WARNING: Dropped {site.url('/reports/')}: "
+        assert done.returncode == 0, done.stderr
+        assert [line for line in done.stderr.splitlines() if dropped not in line] == []
+        queue = place.json("monkey", "list", env={"OCCAM_STATE_DIR": f"{place.path}/{name}/state"})
+        return json.loads(done.stdout.splitlines()[-1]) | {"queue": queue}
+
+    then, now = output("then", release), output("now", {})
+    assert then["item"]["markdown_path"] and then[site.url("/no/")]
+    assert [name for name in then if not contains(now.get(name), then[name])] == []
