@@ -1,4 +1,4 @@
-"""The tutorial's commands, run as they stand, print what it shows."""
+"""The manual's links lead somewhere, and the tutorial's commands print what it shows."""
 
 import os
 import re
@@ -8,6 +8,30 @@ import pytest
 
 from tests.support.crawling import ROOT
 from tests.support.web import free_port
+
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_to_a_file_or_a_heading():
+    broken = []
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []
+
+
+def test_the_readme_leads_to_every_page_and_shows_the_tutorials_output():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in PAGES[1:] if f"{page.name})" not in readme] == []
+    (shown,) = re.findall(r"\n\n(```\n.*?```)", readme, re.DOTALL)
+    assert shown in (ROOT / "docs/tutorial.md").read_text()
 
 
 @pytest.mark.server

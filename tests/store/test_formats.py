@@ -82,6 +82,8 @@ def test_the_manual_gives_the_present_versions():
         "A clearance": formats.CLEARANCE,
         "A site's summary": formats.SITE_SUMMARY,
         "`report.json`": formats.REPORT,
+        "`access_delayed.pickle` in a `JOBDIR`": formats.DELAYED_REQUESTS,
+        "Our meta in a `JOBDIR` request": formats.JOBDIR_META,
     }
     assert [
         name for name, form in stored.items() if f"| {name} | {form.version} |" not in manual
