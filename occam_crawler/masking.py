@@ -1,6 +1,6 @@
 """Masking secrets. Everything that logs, reports, exports or raises does it through this module.
 
-There are three strengths, since the more is masked, the more honest text is hit:
+There are three strengths, since the more is masked, the more real text is hit:
 
 - `mask`, for messages: secrets in URLs, header lines, keys, and the values given to `remember`.
 - `mask_urls`, for data such as a manifest line: only secrets in URLs.
@@ -167,7 +167,7 @@ def _is_secret_parameter(name: str, value: str) -> bool:
 
 
 def _is_secret_line(name: str, value: str) -> bool:
-    """Tell `X-Api-Key: k3y` from a sentence such as `OCCAM_MCP_TOKEN: expected a string`."""
+    """Say whether a line is a secret header, unlike `OCCAM_MCP_TOKEN: expected a string`."""
     if _COOKIE_NAME.fullmatch(name):
         return "=" in value
     is_sentence = re.match(r"(?!bearer|basic|token)[a-z]+ ", value, re.IGNORECASE)
@@ -182,7 +182,7 @@ def _masked_parameter(found: re.Match[str]) -> str:
 
 
 def _stand_in(value: str) -> str:
-    """A long value leaves a short tag, so that URLs which differ only in it stay distinct."""
+    """Return the mask for a value. A long one keeps a short tag, so that URLs stay distinct."""
     if len(value) < _UNGUESSABLE:
         return MASK
     return MASK + blake2b(value.encode(errors="replace"), digest_size=3).hexdigest()

@@ -6,6 +6,7 @@ import shutil
 import site as site_packages
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import urlopen
 
@@ -13,7 +14,7 @@ import pytest
 
 from tests.support import pages
 from tests.support.crawling import BIN, ROOT, Output
-from tests.support.system import analysis_workers, require, running, wait_until
+from tests.support.system import analysis_workers, missing, require, running, wait_until
 from tests.support.web import free_port, slow
 
 SHOP_SETTINGS = """
@@ -61,9 +62,8 @@ def environment(place):
     return folder / "bin"
 
 
-@pytest.mark.parametrize("kind", ["wheel", "git"])
-def test_the_installed_command_works_in_an_empty_folder(web, place, source, environment, kind):
-    pip = [environment / "python", "-m", "pip"]
+def package_of(source, kind, place):
+    pip = [sys.executable, "-m", "pip"]
     if kind == "wheel":
         run(*pip, "wheel", "--no-deps", "-w", place.path, source)
         (package,) = place.path.glob("*.whl")
@@ -80,7 +80,46 @@ def test_the_installed_command_works_in_an_empty_folder(web, place, source, envi
         for step in (["init"], ["add", "."], ["commit", "-m", "Start"]):
             run(*git, *step)
         package = f"git+{source.as_uri()}"
-    run(*pip, "install", "--no-deps", "--ignore-installed", package)
+    return package
+
+
+@pytest.mark.slow
+@pytest.mark.server
+@pytest.mark.parametrize("kind", ["wheel", "git"])
+def test_an_install_with_no_extras_crawls_a_manual_and_names_what_it_lacks(place, source, kind):
+    manual = Path("/usr/share/doc/python3.11/html")
+    if not manual.is_dir():
+        missing("python3.11-doc")
+    folder, port = place.path / "bare", free_port()
+    run(sys.executable, "-m", "venv", folder)
+    run(folder / "bin/pip", "install", "--no-compile", package_of(source, kind, place))
+    shutil.rmtree(source)
+
+    def occam(*arguments):
+        command = [folder / "bin/occam", *arguments, *place.flags()]
+        return subprocess.run(command, cwd=place.path, capture_output=True, text=True)
+
+    crawl = ["crawl", "site", "-a", f"seeds=http://127.0.0.1:{port}/tutorial/"]
+    server = [sys.executable, "-m", "http.server", str(port), "-b", "127.0.0.1", "-d", manual]
+    with running(server, port):
+        done = occam(*crawl, "-a", "allow_paths=/tutorial/**", "-a", "out=manual")
+    assert done.returncode == 0, done.stderr
+    assert len(Output(place.path / "manual").captured()) > len(list(manual.glob("tutorial/*")))
+
+    fleet = ["-a", "crawl_id=x", "-s", f"OCCAM_FRONTIER_URL=postgresql://127.0.0.1:{port}/x"]
+    for extra, arguments in {
+        "servers": ["mcp"],
+        "postgres": [*crawl, *fleet],
+        "parquet": ["export", "manual", "--to", "rows.parquet"],
+    }.items():
+        refused = occam(*arguments)
+        assert refused.returncode == 2 and f"occam_crawler[{extra}]" in refused.stderr
+
+
+@pytest.mark.parametrize("kind", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
+def test_the_installed_command_works_in_an_empty_folder(web, place, source, environment, kind):
+    package = package_of(source, kind, place)
+    run(environment / "python", "-m", "pip", "install", "--no-deps", "--ignore-installed", package)
     shutil.rmtree(source)
 
     site, empty = web({"/": pages.article()}), place.path / "empty"
@@ -111,6 +150,7 @@ def shop(place):
     return folder
 
 
+@pytest.mark.slow
 def test_a_project_with_the_add_on_gains_the_commands(web, place, shop):
     site = web({"/": pages.LOGIN})
     env = os.environ | {"OCCAM_STATE_DIR": str(place.state)}
@@ -128,7 +168,7 @@ def test_a_project_with_the_add_on_gains_the_commands(web, place, shop):
     assert scrapy("shell", site.url(), "-c", "response.status") == "200\n"
 
 
-@pytest.mark.parametrize("is_installed", [True, False])
+@pytest.mark.parametrize("is_installed", [pytest.param(True, marks=pytest.mark.slow), False])
 def test_scrapyd_runs_jobs_from_an_egg_and_resumes_a_cancelled_one(
     web, place, browser, source, environment, shop, is_installed
 ):

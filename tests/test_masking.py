@@ -13,7 +13,7 @@ import occam_crawler
 from occam_crawler.config.playbooks import load_playbooks
 from occam_crawler.masking import mask, mask_urls
 from tests.support import pages
-from tests.support.guests import run
+from tests.support.own_spider import run
 from tests.support.walls import basic
 from tests.support.web import Reply, redirect
 
@@ -36,6 +36,7 @@ def assert_nowhere(place, *texts, given=()):
     assert [name for name, data in outputs.items() if any(mark in data for mark in marks)] == []
 
 
+@pytest.mark.slow
 def test_no_command_shows_or_caches_a_secret(web, place):
     edits = iter(range(100))
 

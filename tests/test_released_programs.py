@@ -6,11 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support import pages
 from tests.support.releases import contains
 from tests.support.web import text
 
 
+@pytest.mark.slow
 def test_a_program_that_uses_every_documented_name(web, place, release):
     site = web(
         {

@@ -28,7 +28,7 @@ def padded(wall: WrittenText, lines: list[str], chance: random.Random) -> Page:
 
 
 def page_of(written: WrittenText, chance: random.Random, beside: str = "") -> Page:
-    """Both kinds get the same furniture, so that only real pages teach what that is a sign of.
+    """Both kinds get the same boilerplate, so that only real pages teach what that is a sign of.
 
     `beside` is some more HTML for its content.
     """

@@ -1,1 +1,1 @@
-"""Pure judgement: what came back, and what to do next."""
+"""Classifying responses and deciding what to do next. Nothing here makes a request."""

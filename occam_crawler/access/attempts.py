@@ -1,4 +1,4 @@
-"""The record of one attempt, and of what the policy made of it."""
+"""The record of one attempt, and of the policy's decision about it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Decision:
 
 @dataclass(slots=True)
 class AccessAttempt:
-    """`attempt_index` counts from 1, `started_at` is ISO 8601 and `retry_after` is in seconds."""
+    """One try at a URL. `attempt_index` starts at 1, and `retry_after` is in seconds."""
 
     attempt_index: int
     strategy: Strategy
@@ -53,7 +53,7 @@ class AccessAttempt:
 
 
 class OutcomeRecord(TypedDict):
-    """An AccessOutcome as it is stored. So too the next two, for a Decision and an attempt."""
+    """The stored form of an AccessOutcome."""
 
     outcome: str
     reason: str | None
@@ -98,38 +98,26 @@ def escalations(attempts: Sequence[AccessAttempt]) -> int:
     return climbs(attempt.strategy for attempt in attempts)
 
 
+def _values(record: AccessOutcome | AccessAttempt | Decision) -> Any:
+    return {name: getattr(record, name) for name in record.__slots__}
+
+
 def outcome_to_json(outcome: AccessOutcome) -> OutcomeRecord:
     # Enums become plain strings, which every feed exporter can write.
-    return {
-        "outcome": str(outcome.outcome),
-        "reason": outcome.reason and str(outcome.reason),
-        "http_status": outcome.http_status,
-        "detected_markers": list(map(str, outcome.detected_markers)),
-        "waf_hint": outcome.waf_hint,
-        "challenge_detected": outcome.challenge_detected,
-        "word_count_estimate": outcome.word_count_estimate,
-        "link_density_estimate": outcome.link_density_estimate,
-        "final_url": outcome.final_url,
-        "confidence": outcome.confidence,
-        "signals": list(outcome.signals),
-    }
+    data: OutcomeRecord = _values(outcome)
+    data["outcome"], data["reason"] = str(outcome.outcome), outcome.reason and str(outcome.reason)
+    data["detected_markers"] = list(map(str, outcome.detected_markers))
+    data["signals"] = list(outcome.signals)
+    return data
 
 
 def attempt_to_json(attempt: AccessAttempt) -> AttemptRecord:
-    return {
-        "attempt_index": attempt.attempt_index,
-        "strategy": str(attempt.strategy),
-        "started_at": attempt.started_at,
-        "duration_ms": attempt.duration_ms,
-        "outcome": outcome_to_json(attempt.outcome),
-        "capture_error": attempt.capture_error,
-        "html_size_bytes": attempt.html_size_bytes,
-        "retry_after": attempt.retry_after,
-        "decision": _decision_to_json(attempt.decision) if attempt.decision else None,
-        "evidence_path": attempt.evidence_path,
-        "source": attempt.source,
-        "with_clearance": attempt.with_clearance,
-    }
+    data: AttemptRecord = _values(attempt)
+    data["strategy"], data["outcome"] = str(attempt.strategy), outcome_to_json(attempt.outcome)
+    if step := attempt.decision:
+        rung = step.next_strategy and str(step.next_strategy)
+        data["decision"] = _values(step) | {"action": str(step.action), "next_strategy": rung}
+    return data
 
 
 def outcome_from_json(data: OutcomeRecord) -> AccessOutcome:
@@ -154,12 +142,3 @@ def attempt_from_json(data: AttemptRecord) -> AccessAttempt:
         action = Action(step["action"])
         fields["decision"] = Decision(action, step["cause"], rung, step["delay_seconds"])
     return AccessAttempt(**fields)
-
-
-def _decision_to_json(decision: Decision) -> DecisionRecord:
-    return {
-        "action": str(decision.action),
-        "cause": decision.cause,
-        "next_strategy": str(decision.next_strategy) if decision.next_strategy else None,
-        "delay_seconds": decision.delay_seconds,
-    }

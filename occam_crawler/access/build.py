@@ -1,4 +1,4 @@
-"""What tells one build's analysis of a page from another's."""
+"""A fingerprint of the code that analyses pages."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -9,7 +9,7 @@ from importlib.resources.abc import Traversable
 
 @cache
 def build_of(package: str) -> str:
-    """Return a hash of a package's code and data. Unlike a version number, none can forget it."""
+    """Return a hash of a package's code and data, which needs no version number to be bumped."""
     digest = blake2b(digest_size=8)
     for file in _files_under(files(package)):
         digest.update(file.read_bytes())

@@ -16,7 +16,7 @@ def declared_charset(text: str) -> str | None:
 
 
 def known_charset(content_type: str) -> str | None:
-    """The Encoding standard has an unknown label ignored."""
+    """Return the charset if it is known. The Encoding standard ignores unknown labels."""
     with suppress(LookupError):
         charset = declared_charset(content_type)
         return charset and codecs.lookup(f"whatwg-{charset}") and charset
@@ -38,6 +38,6 @@ def as_utf8(html: bytes, encoding: str) -> bytes:
 
 
 def _is_utf8(data: bytes) -> bool:
-    """In pieces, of which most are ASCII: one wide character would slow the whole page down."""
+    """Check for UTF-8 in pieces, since one wide character would slow a whole page down."""
     pieces = (data[start : start + _PIECE] for start in range(0, len(data), _PIECE))
     return not any("\ufffd" in text for text in codecs.iterdecode(pieces, "utf-8", "replace"))

@@ -65,7 +65,7 @@ def plain_headers(headers: Mapping[Any, Any]) -> dict[str, str]:
 
 
 def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = False) -> PageAnalysis:
-    """A page that `is_trusted` is of our own making, and is content whatever it says."""
+    """Return a response's analysis. A page that `is_trusted` is ours, and always content."""
     if not page.is_html or page.limit_passed:
         return _analyse_file(page, hints, is_trusted=is_trusted)
     if is_trusted:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from occam_crawler.access.reasons import UNREACHABLE, Outcome, Reason
+from occam_crawler.access.reasons import UNREACHABLE, Outcome, Reason, Row, row_of
 
 __all__ = ["UNREACHABLE", "AccessOutcome", "Flag", "Outcome", "Reason"]
 
 
 class Flag(StrEnum):
-    """Markers that tell of the fetch and not of the page. The policy reads them."""
+    """Markers that describe the fetch rather than the page, for the policy."""
 
     REQUEST_REFUSED = "fetch:request_refused"
     """The browser was refused a script or data that the page asked for."""
@@ -47,7 +47,7 @@ class AccessOutcome:
 
     @property
     def has_links_to_follow(self) -> bool:
-        """Real and thin pages do; a wall's links lead into the wall."""
+        """Whether the page is real or thin. A wall's links only lead into the wall."""
         return self.outcome in (Outcome.SUCCESS, Outcome.THIN_CONTENT)
 
     @property
@@ -58,9 +58,14 @@ class AccessOutcome:
 
     @property
     def has_content(self) -> bool:
-        """A page or a file."""
+        """Whether the response is a real page or a file."""
         return self.outcome in (Outcome.SUCCESS, Outcome.NON_HTML)
 
     @property
     def label(self) -> str:
         return f"{self.outcome}/{self.reason}" if self.reason else str(self.outcome)
+
+    @property
+    def row(self) -> Row:
+        """What follows this verdict."""
+        return row_of(self.outcome, self.reason)

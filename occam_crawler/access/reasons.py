@@ -1,6 +1,6 @@
 """Every outcome and reason, each with what follows it and what a person can do about it.
 
-A new reason is one member of `Reason`. The policy's TABLE and the reports are made from these.
+A new reason is one member of `Reason`. TABLE and the reports are made from these.
 """
 
 from collections.abc import Iterable
@@ -52,7 +52,7 @@ _LATER = "Check that the site is up, and try again later."
 
 
 class Outcome(StrEnum):
-    """There are exactly ten classes; detail goes in the reason."""
+    """The ten classes of verdict. The reason gives the detail."""
 
     row: Row
     remedy: str
@@ -318,3 +318,16 @@ def next_step(url: str, outcome: str, reason: str | None, markers: Iterable[str]
     """Return what a person can do about a failure."""
     remedy = _OWN_REMEDIES.get(reason) or Outcome(outcome).remedy
     return (remedy if realm_in(markers) is None else _BASIC).format(url=quote(url))
+
+
+# A reason of None stands for every reason that has no row of its own.
+TABLE: dict[tuple[Outcome, str | None], Row] = {
+    **{(outcome, None): outcome.row for outcome in Outcome},
+    **{(reason.outcome, reason): reason.row for reason in Reason if reason.row},
+}
+
+
+def row_of(outcome: str, reason: str | None) -> Row:
+    """Return the table's row for an outcome, or for its stored form."""
+    outcome = Outcome(outcome)
+    return TABLE.get((outcome, reason)) or TABLE[outcome, None]

@@ -7,7 +7,7 @@ from typing import Self
 
 
 class Trait(Flag):
-    """How a rung fetches. Plans and the browser go by these, and not by a rung's name."""
+    """A property of a rung. Plans and the browser test these rather than its name."""
 
     NONE = 0
     BROWSER = auto()
@@ -19,7 +19,7 @@ class Trait(Flag):
 
 
 class Strategy(StrEnum):
-    """Cheapest first, each with its traits and the other names that it is accepted by."""
+    """The rungs, cheapest first, with their traits and aliases."""
 
     height: int
     aliases: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""What tells one Markdown text from another."""
+"""Hashes of Markdown."""
 
 import re
 from collections.abc import Iterator
@@ -16,14 +16,14 @@ def text_hash(markdown: str) -> str:
 
 
 def text_key(markdown: str, url: str) -> str:
-    """Return what one page has at all its URLs, though its links are resolved against each."""
+    """Return a hash that is the same at all of a page's URLs, however its links resolve."""
     own, origin = _INDEX_FILE.sub("/", url.partition("#")[0]), origin_of(url)
     pieces = (_INDEX_FILE.sub("/", piece) for piece in _in_pieces(markdown))
     return _hash(piece.replace(f"({own}#", "(#").replace(origin, "") for piece in pieces)[:24]
 
 
 def _in_pieces(text: str) -> Iterator[str]:
-    """A very large page is not to be copied whole."""
+    """Yield a text in pieces, to avoid copying a very large page."""
     return (text[start : start + _MIB] for start in range(0, len(text), _MIB))
 
 

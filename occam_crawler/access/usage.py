@@ -72,7 +72,7 @@ def directives_in_headers(headers: Mapping[str, str]) -> list[str]:
 
 
 def usage_of(signals: ContentSignals, path: str, directives: Iterable[str]) -> Usage | None:
-    """Return None if the site asks nothing. A page's own refusal beats its site's consent."""
+    """Return the uses allowed, or None if none is named. The page's "no" beats the site's "yes"."""
     usage: Usage = {}
     for pattern, said in signals:
         usage |= said if _matches(pattern, path) else {}

@@ -39,7 +39,7 @@ def ink_size(text: str) -> int:
 
 
 def _without_ascii(text: str) -> str:
-    """Most of a text is ASCII, and to delete that is far faster than to search it."""
+    """Remove the ASCII characters, which is far faster than searching past them."""
     return text.encode(errors="replace").translate(None, _ASCII).decode()
 
 

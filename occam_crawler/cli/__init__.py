@@ -1,1 +1,1 @@
-"""What the commands share. It is apart from them because Scrapy takes each module there for one."""
+"""The commands, and the code that they share."""

@@ -47,7 +47,7 @@ def one_line_errors(command: ScrapyCommand) -> Iterator[None]:
 
 
 class OccamCommand(ScrapyCommand):
-    """Its docstring is its help: a summary, a blank line, and the examples."""
+    """A command whose docstring is its help: a summary, a blank line, and examples."""
 
     requires_crawler_process = False
     usage: ClassVar[str]

@@ -18,7 +18,7 @@ OF_FETCHING = (
 
 
 def for_own_spiders(settings: Settings) -> Settings:
-    """Keep who the project is and how fast it goes, but not its pipelines, feeds or JOBDIR."""
+    """Keep the project's identity and delays, but not its pipelines, feeds or JOBDIR."""
     if _OWN_SPIDERS in settings.getlist("SPIDER_MODULES"):
         return settings
     own = Settings()

@@ -7,7 +7,6 @@ from typing import Any
 
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.crawl.spider import SiteSpider
-from occam_crawler.crawl.state import Crawl
 from occam_crawler.store.folder import read_about
 from occam_crawler.store.lines import ListedItem
 
@@ -25,8 +24,9 @@ async def retry_items(
         arguments: dict[str, Any] = {"out": folder} if folder else {"seeds": urls, "max_depth": 0}
         if session:
             arguments["session"] = session
-        crawl = Crawl.of(await command.crawl(SiteSpider, _retry=urls, **arguments))
-        if crawl.failure:
-            raise crawl.failure
-        folders.append(str(crawl.folder.path))
+        spider = (await command.crawl(SiteSpider, _retry=urls, **arguments)).spider
+        assert isinstance(spider, SiteSpider)
+        if spider.crawl.failure:
+            raise spider.crawl.failure
+        folders.append(str(spider.crawl.folder.path))
     return folders

@@ -1,12 +1,13 @@
 """A user's own markers, in the format of the bundled ones."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, create_model
 
-from occam_crawler.access.classifier.markers import Markers, bundled_markers, compile_phrase
+from occam_crawler.access.classifier.markers import Markers, Wall, bundled_markers, compile_phrase
 from occam_crawler.config.files import parse_yaml, read_text
 from occam_crawler.config.validation import Many, Model, Text
 
@@ -32,38 +33,19 @@ class _Phrases(Model):
     regrets: Patterns = ()
 
 
-class _Language(Model):
-    captcha: _Phrases = _Phrases()
-    challenge: _Phrases = _Phrases()
-    block: _Phrases = _Phrases()
-    login: _Phrases = _Phrases()
-    paywall: _Phrases = _Phrases()
-    consent: _Phrases = _Phrases()
-    not_found: _Phrases = _Phrases()
-    parked: _Phrases = _Phrases()
-    error: _Phrases = _Phrases()
-    shell: _Phrases = _Phrases()
+def _section(name: str, keys: Iterable[str], kind: Any, default: Any) -> Any:
+    fields: dict[str, Any] = dict.fromkeys(map(str, keys), (kind, default))
+    return create_model(name, __base__=Model, **fields)
 
 
-class _Vendor(Model):
-    headers: Many[Text] = ()
-    sensors: Many[Text] = ()
-    widgets: Many[Text] = ()
-    checks: Many[Text] = ()
-    captcha: Many[Text] = ()
-    challenge: Many[Text] = ()
-    block: Many[Text] = ()
-    login: Many[Text] = ()
-    paywall: Many[Text] = ()
-    consent: Many[Text] = ()
-    not_found: Many[Text] = ()
-    parked: Many[Text] = ()
-    error: Many[Text] = ()
+_Language = _section("Language", Wall, _Phrases, _Phrases())
+_VENDOR_KEYS = ("headers", "sensors", "widgets", "checks", *(w for w in Wall if w != Wall.SHELL))
+_Vendor = _section("Vendor", _VENDOR_KEYS, Many[Text], ())
 
 
 class MarkerFile(Model):
-    languages: dict[str, _Language] = Field(default_factory=dict)
-    vendors: dict[str, _Vendor] = Field(default_factory=dict)
+    languages: dict[str, _Language] = Field(default_factory=dict)  # type: ignore[valid-type]
+    vendors: dict[str, _Vendor] = Field(default_factory=dict)  # type: ignore[valid-type]
 
 
 def load_own_markers(path: Path | None) -> Markers:

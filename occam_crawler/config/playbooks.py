@@ -66,7 +66,7 @@ def _base_url(text: str) -> str:
 
 
 def _proxy(value: Any) -> str:
-    """No message repeats the value, which may hold a password."""
+    """Validate a proxy's URL without quoting it, since it may hold a password."""
     text = str(value).strip()
     if text.lower() in ("none", "false", "direct"):
         return ""

@@ -33,7 +33,7 @@ class Seed:
 
 
 def parse_seed(text: str, place: str, keeps: Keep = Keep.SESSION_IDS) -> Seed:
-    """A parameter that looks like a session id stays, since it may name the page."""
+    """Return a seed. It keeps what looks like a session id, which may name the page."""
     text = INVISIBLE.sub("", text).strip()
     scheme = SCHEME.match(text)
     if scheme and scheme[1].lower() not in ("http", "https"):

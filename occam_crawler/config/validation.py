@@ -33,7 +33,7 @@ _UNITS = {
 
 
 class Model(BaseModel):
-    """An unknown key is an error, and a key with no value counts as absent."""
+    """A model that rejects unknown keys, and treats a key with no value as absent."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
     key_noun: ClassVar[str] = "key"

@@ -1,1 +1,1 @@
-"""A finished or stopped crawl as a corpus: its files checked, its changes listed, its export."""
+"""Work on a stored crawl: checking its files, listing its changes, and exporting it."""

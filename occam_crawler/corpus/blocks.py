@@ -50,7 +50,7 @@ class Block:
 
 
 def blocks_of(markdown: str) -> list[Block]:
-    """A table has no children."""
+    """Return the blocks of a Markdown text. A table has no children."""
     open_blocks = [Block("", 0, 0)]
     for token in _BLOCKS.parse(markdown):
         parent = open_blocks[-1]

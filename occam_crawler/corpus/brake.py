@@ -1,4 +1,4 @@
-"""The brake on mass loss: which of a pass's doubtful results are held back as an outage."""
+"""Deciding which of a pass's suspect results to hold back as an outage."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable

@@ -19,7 +19,7 @@ def list_name(number: int) -> str:
 
 
 async def write_changes(corpus: Corpus, number: int) -> None:
-    """`number` is the latest pass's."""
+    """Write the change lists up to the latest pass, which is `number`."""
     folder, name = corpus.folder, list_name(number)
     with folder.replacing(name, sync=True) as file:
         async for stored in corpus.records.changes(number):

@@ -1,4 +1,4 @@
-"""Cutting Markdown into chunks. None spans two sections, so an edit moves only its own's cuts."""
+"""Splitting Markdown into chunks. None spans two sections, so an edit stays local."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +20,7 @@ class Chunk(NamedTuple):
 
 
 def chunks_of(markdown: str, limit: int) -> Iterator[Chunk]:
-    """A block is split only if it is longer than `limit` characters by itself."""
+    """Return a text's chunks. A block is split only if it alone exceeds `limit` characters."""
     lines = [f"{line}\n" for line in markdown.split("\n")]
     path: list[tuple[int, str]] = []
     parts: list[str] = []

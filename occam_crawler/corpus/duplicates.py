@@ -1,4 +1,4 @@
-"""Setting `duplicate_of` right, once pages have changed or gone."""
+"""Updating `duplicate_of` after pages have changed or gone."""
 
 from occam_crawler.access.usage import declined
 from occam_crawler.corpus.stored import Corpus
@@ -11,7 +11,7 @@ Rank = tuple[int, bool, bool, bool, int, str]
 
 
 async def mark_duplicates(corpus: Corpus) -> None:
-    """A page stands for another only if it allows every use that the other does.
+    """Mark each page whose text another has, if that one allows at least the same uses.
 
     Otherwise an export for some purpose could leave out both.
     """
@@ -35,15 +35,8 @@ async def mark_duplicates(corpus: Corpus) -> None:
 
 
 def _rank(stored: StoredRecord) -> Rank:
-    """The page that has stood for the text goes on doing so, since an index has its ids."""
+    """Rank the candidates for the original. The current one stays, as an index has its ids."""
     line = stored.record.saved
     is_newcomer = stored.is_of_latest_pass and line.change != Change.UNCHANGED
     is_alias, is_marked = line.final_url != line.url, line.duplicate_of is not None
-    return (
-        len(declined(line.usage)),
-        is_marked,
-        is_newcomer,
-        is_alias,
-        len(line.url),
-        line.url,
-    )
+    return (len(declined(line.usage)), is_marked, is_newcomer, is_alias, len(line.url), line.url)

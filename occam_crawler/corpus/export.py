@@ -131,5 +131,5 @@ def _news(ledger: Ledger, entry: Entry, rows: dict[str, Row]) -> list[Row]:
 
 
 def _is_same(row: Row, other: Row | None) -> bool:
-    """An earlier state has no HTML to give its anchors."""
+    """Compare rows, ignoring anchors, which an earlier state has no HTML to give."""
     return other is not None and all(other[k] == v for k, v in row.items() if k != "anchor")

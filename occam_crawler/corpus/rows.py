@@ -95,7 +95,7 @@ def deletion(row_id: str, url: str) -> Row:
 
 
 class _Anchors:
-    """Give it a page's chunks in order, since several headings can have one text."""
+    """Finds the anchors of a page's chunks. Pass them in order, as headings can repeat."""
 
     def __init__(self, html: bytes | None) -> None:
         self._ids = heading_ids(html) if html else {}

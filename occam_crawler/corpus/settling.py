@@ -1,4 +1,4 @@
-"""The end of a pass: each doubtful result is released, or held back by the brake."""
+"""Releasing or holding back each suspect result at the end of a pass."""
 
 from collections.abc import AsyncIterator
 from dataclasses import replace
@@ -12,7 +12,7 @@ from occam_crawler.store.lines import ManifestLine
 
 
 async def settle_doubts(corpus: Corpus) -> None:
-    """Do nothing while the pass has URLs left."""
+    """Release or hold back every doubt, once the pass has no URLs left."""
     if (await corpus.records.progress())[1]:
         return
     await corpus.doubts.decide(held_back)

@@ -57,7 +57,7 @@ def require_about(path: Path) -> About:
 
 @contextmanager
 def open_corpus(path: Path, options: Options) -> Iterator[Corpus]:
-    """Hold a crawl's folder as a crawl does, with no crawl. Raise BadInput."""
+    """Lock and open a crawl's folder without crawling. Raise BadInput."""
     crawl_id = require_about(path)["arguments"].get("crawl_id")
     if crawl_id and not options.frontier_url:
         raise BadInput(f"{path} is part of a shared crawl, so OCCAM_FRONTIER_URL is needed")

@@ -22,7 +22,7 @@ _OF_ONE_COPY = ("content_hash", "text_hash", "title", "metadata")
 
 
 async def make_ready(corpus: Corpus) -> None:
-    """Do for a reader what the end of a run does, since the last one may not have come to it."""
+    """Finish the end-of-run work before a read, in case the last run was cut short."""
     await check_files(corpus)
     await conclude(corpus)
     if corpus.history.has_amended or not (await corpus.history.latest()).is_finished:
@@ -30,7 +30,7 @@ async def make_ready(corpus: Corpus) -> None:
 
 
 async def conclude(corpus: Corpus) -> None:
-    """Settle what could not be known page by page."""
+    """Settle doubts and duplicates, which need the whole pass."""
     await settle_doubts(corpus)
     async for stored in corpus.records.with_shared_files():
         is_stale = stored.record.saved.worker == corpus.worker and not corpus.files.is_intact(
@@ -73,7 +73,7 @@ async def check_files(corpus: Corpus) -> list[str]:
 
 
 def _is_whole(corpus: Corpus, stored: StoredRecord, recent: int) -> bool:
-    """Files are read only if they are recent, newer than their record, or of another size."""
+    """Check a file. It is read only if it is recent, newer than its record, or resized."""
     files, line, capture = corpus.files, stored.record.saved, stored.record.capture
     found = [files.stat(path) for path, _ in named_by(line)]
     if not all(each and each.st_size for each in found):

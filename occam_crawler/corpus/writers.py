@@ -48,7 +48,7 @@ _WRITERS: dict[str, Writer] = {".jsonl": _jsonl, ".ndjson": _jsonl, ".parquet": 
 
 
 def writer_for(path: Path) -> Writer:
-    """Raise BadInput."""
+    """Return the writer for a path's extension. Raise BadInput."""
     writer = _WRITERS.get(path.suffix.lower())
     if writer is None:
         raise BadInput(f"--to takes a file that ends in .jsonl or .parquet, not {str(path)!r}")

@@ -1,1 +1,1 @@
-"""One run of the `site` spider: its folder, its store, and what it has in flight."""
+"""The `site` spider, with its scheduler, pipelines and extensions."""

@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 
 def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> Crawl:
-    """`job` is Scrapyd's id, which names the output folder unless `out` does."""
+    """Prepare a crawl. `job` is Scrapyd's id, which names the folder unless `out` does."""
     arguments = dict(arguments)
     if job and not arguments.get("out"):
         arguments["out"] = DEFAULT_PARENT / host_name(job)

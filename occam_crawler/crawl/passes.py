@@ -1,4 +1,4 @@
-"""The start of a run: the folder made sound, and for a refresh a new pass begun."""
+"""Starting a run: checking the folder and, for a refresh, beginning a pass."""
 
 import logging
 import time
@@ -19,7 +19,7 @@ _FEW_DOUBTS = 100
 
 
 async def begin_run(crawl: Crawl) -> None:
-    """A refresh that finds an earlier one unfinished goes on with that."""
+    """Check the files, and begin a pass or continue an unfinished one."""
     corpus = crawl.corpus
     accepted = await _accepted_losses(crawl)
     if lost := await check_files(corpus):
@@ -70,7 +70,7 @@ async def _accepted_losses(crawl: Crawl) -> list[Note]:
 
 
 async def _doubts_to_ask_again(crawl: Crawl) -> list[str]:
-    """An outage may have ended while the pass was stopped, leaving too few signs to prove it."""
+    """Return the doubts to fetch again, as an outage may have ended while the pass was stopped."""
     doubts = await crawl.corpus.doubts.still_open()
     return [doubt.url for doubt in doubts if doubt.old_text or len(doubts) <= _FEW_DOUBTS]
 

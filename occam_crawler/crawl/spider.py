@@ -62,7 +62,7 @@ class SiteSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        """Raise BadInput before anything is fetched. Arguments that start with _ are Scrapyd's."""
+        """Build the spider, or raise BadInput. Arguments that start with _ are Scrapyd's."""
         private = {name: value for name, value in kwargs.items() if name.startswith("_")}
         spider = super().from_crawler(crawler, *args, **private)
         arguments = {name: value for name, value in kwargs.items() if name not in private}

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -80,20 +81,8 @@ class Totals:
 
 
 class Crawl:
-    @classmethod
-    def of(cls, crawler: Crawler) -> "Crawl":
-        crawl = getattr(crawler.spider, "crawl", None)
-        if not isinstance(crawl, cls):
-            raise NotConfigured("this component belongs to the `site` spider")
-        return crawl
-
     def __init__(
-        self,
-        parts: Parts,
-        config: RunConfig,
-        scope: Scope,
-        folder: CrawlFolder,
-        database: Database,
+        self, parts: Parts, config: RunConfig, scope: Scope, folder: CrawlFolder, database: Database
     ) -> None:
         self.parts = parts
         self.crawler = crawler = parts.crawler
@@ -199,3 +188,17 @@ class Crawl:
     def _close(self) -> None:
         self.database.close()
         self.folder.close()
+
+
+class CrawlComponent:
+    """A Scrapy component that works only under the `site` spider, and is given its crawl."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        crawl = getattr(crawler.spider, "crawl", None)
+        if not isinstance(crawl, Crawl):
+            raise NotConfigured("this component belongs to the `site` spider")
+        return cls(crawl)
+
+    def __init__(self, crawl: Crawl) -> None:
+        self.crawl = crawl

@@ -20,12 +20,12 @@ logger = logging.getLogger(__name__)
 # Requests pass from low to high, and responses from high to low. The classifier has to come after
 # decompression (590) and redirects (600), and before the meta refresh and the policy.
 _MIDDLEWARES = {
-    "middlewares.start.StartMiddleware": 45,
+    "middlewares.attempts.StartMiddleware": 45,
     "middlewares.scope.ScopeMiddleware": 60,
     "middlewares.proxy.ProxyMiddleware": 70,
     "middlewares.identity.IdentityMiddleware": 340,
-    "middlewares.policy.PolicyMiddleware": 583,
-    "middlewares.classifier.ClassifierMiddleware": 585,
+    "middlewares.attempts.PolicyMiddleware": 583,
+    "middlewares.attempts.ClassifierMiddleware": 585,
     "middlewares.pacing.PacingMiddleware": 950,
 }
 # Scrapy's own, each with its replacement, which takes its priority unless one is given here.
@@ -42,7 +42,7 @@ _REPLACED = {
     "httpcache.HttpCacheMiddleware": ("middlewares.cache.CacheMiddleware", None),
 }
 _REPLACED_FOR_SPIDERS = {
-    "httperror.HttpErrorMiddleware": ("passthrough.http_errors.HttpErrorMiddleware", None)
+    "httperror.HttpErrorMiddleware": ("passthrough.middlewares.HttpErrorMiddleware", None)
 }
 _EXTENSIONS = ("delayed_requests.DelayedRequests", "session_saver.SessionSaver")
 _DEFAULTS = {

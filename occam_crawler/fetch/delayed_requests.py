@@ -11,16 +11,16 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider, IgnoreRequest
 from scrapy.utils.request import request_from_dict
 
-from occam_crawler.fetch.component import Component
 from occam_crawler.fetch.internals.engine import is_closing
 from occam_crawler.fetch.ladder.climb import NOT_BEFORE, climb_of
+from occam_crawler.fetch.parts import Component
 from occam_crawler.store.formats import DELAYED_REQUESTS
 
 logger = logging.getLogger(__name__)
 
 
 class DelayedRequests(Component):
-    """Takes a delayed request on its way to the scheduler, so it holds no slot, nor fails.
+    """Holds a delayed request outside the scheduler, so that it occupies no download slot.
 
     Under JOBDIR, those that are still waiting at the end are kept there for the next run.
     """

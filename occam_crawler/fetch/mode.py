@@ -42,13 +42,13 @@ ADDON = Mode(
     substitutes={
         f"middlewares.{module}.{name}": f"passthrough.middlewares.{name}"
         for module, name in (
+            ("attempts", "StartMiddleware"),
             ("cache", "CacheMiddleware"),
             ("compression", "CompressionMiddleware"),
             ("redirects", "MetaRefreshMiddleware"),
             ("redirects", "RedirectMiddleware"),
             ("retry", "RetryMiddleware"),
             ("robots", "RobotsMiddleware"),
-            ("start", "StartMiddleware"),
         )
     },
     middlewares={"passthrough.gate.GateMiddleware": 1},

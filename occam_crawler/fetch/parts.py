@@ -1,7 +1,7 @@
 """Builds the objects that one crawler's components share, and closes them at the end."""
 
 from inspect import signature
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -37,7 +37,7 @@ class Parts:
         access: Playbook | None = None,
         scope: Scope | None = None,
     ) -> None:
-        """`access` overrides the playbooks. Raise BadInput for a setting that cannot be used."""
+        """Build the parts, with `access` overriding the playbooks. Raise BadInput."""
         self.crawler, self.mode, self.scope = crawler, mode, scope
         self.config = config = LadderConfig.read(crawler.settings, access)
         self.options, self.plans = config.options, config.plans
@@ -81,3 +81,11 @@ def parts_of(crawler: Crawler) -> Parts:
         parts = Parts(crawler, ADDON)
         parts.workers.warm_up()
     return parts
+
+
+class Component:
+    """A middleware, extension or handler. It receives the parts that its constructor names."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return parts_of(crawler).build(cls)

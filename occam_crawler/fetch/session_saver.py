@@ -7,10 +7,10 @@ from scrapy.crawler import Crawler
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.basic_auth import realm_in
 from occam_crawler.access.outcomes import Reason
-from occam_crawler.fetch.component import Component
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.ladder.signals import attempt_finished
+from occam_crawler.fetch.parts import Component
 from occam_crawler.store.state.sessions import Session, session_name
 
 

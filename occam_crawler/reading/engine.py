@@ -24,7 +24,7 @@ class _Read:
 
 
 class Engine:
-    """Any thread may call it."""
+    """Runs reads in a child process. Any thread may call it."""
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self._settings = settings
@@ -40,7 +40,7 @@ class Engine:
         return not self._reads
 
     def start(self) -> Future[None]:
-        """The future fails with BadInput for a setting or a file that cannot be used."""
+        """Start the process. The future fails with BadInput for a bad setting or file."""
         with self._lock:
             if self._is_closed:
                 raise RuntimeError("the Reader is closed")
@@ -51,7 +51,7 @@ class Engine:
             return self._started
 
     def submit(self, job: ReadJob) -> Future[ReadResult]:
-        """Cancelling the future stops the read."""
+        """Start a read, and return its future. Cancelling that stops the read."""
         number, read = next(self._numbers), _Read(job, Future())
         with self._lock:
             self._send(number, read)
@@ -59,7 +59,7 @@ class Engine:
         return read.result
 
     def close(self) -> None:
-        """Return once its process has ended."""
+        """Stop the process, and wait for it to end."""
         with self._lock:
             process, self._process, self._is_closed = self._process, None, True
             self._fail_all(RuntimeError("the Reader was closed"))

@@ -25,7 +25,7 @@ def reading_access() -> Playbook:
 
 
 def climb_for(spider: ReadingSpider, job: ReadJob) -> Climb:
-    """Raise BadInput."""
+    """Return the climb for a read. Raise BadInput."""
     keys = {"backend_policy": job.backend_policy, "session": job.session}
     if job.screenshot and job.backend_policy == "http":
         raise BadInput("a screenshot needs a browser, which the policy `http` rules out")

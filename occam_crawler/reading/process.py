@@ -30,7 +30,7 @@ class ScrapyProcess:
         on_message: Callable[[int, Any], None],
         on_end: Callable[["ScrapyProcess", str], None],
     ) -> None:
-        """Without a `crawl`'s arguments it serves reads. Another thread makes the two calls."""
+        """Start a crawl or, without `crawl`, serve reads. Callbacks run on another thread."""
         is_heard = "LOG_LEVEL" in settings
         self._log = None if is_heard else tempfile.TemporaryFile()  # noqa: SIM115
         self._child = Child(f"{__package__}.scrapy_process", self._log)
@@ -46,7 +46,7 @@ class ScrapyProcess:
         self._outbox.put(message)
 
     def stop(self) -> None:
-        """Return once it has ended."""
+        """Stop the process, and wait for it to end."""
         self.send(None)
         self._listener.join(_SECONDS_TO_STOP)
         self._child.kill()

@@ -10,9 +10,7 @@ from pathlib import Path
 
 from occam_crawler.reading.engine import Engine
 from occam_crawler.reading.reader import as_on_a_command_line, new_job
-from occam_crawler.reading.results import Policy, ReadFailure, ReadResult
-
-__all__ = ["ReadFailure", "ReadResult", "read"]
+from occam_crawler.reading.results import Policy, ReadResult
 
 IDLE_SECONDS = 120
 _MAX_ENGINES = 2
@@ -26,7 +24,7 @@ class _WarmEngines:
         self._has_janitor = False
 
     def get(self, settings: dict[str, str]) -> Engine:
-        """Call it with the lock. A changed file or environment gets another engine."""
+        """Return the engine for the current files and environment. Hold the lock to call it."""
         files = (settings.get(n) or os.environ.get(n) for n in ("OCCAM_PLAYBOOKS", "OCCAM_MARKERS"))
         key = (
             frozenset(settings.items()),
@@ -99,7 +97,7 @@ def _version(path: str | None) -> Hashable:
 
 
 def _start_afresh() -> None:
-    """A forked child has the pipes of its parent's engines, and none of their threads."""
+    """Forget the engines in a forked child, which has their pipes but not their threads."""
     global _warm
     _warm = _WarmEngines()
 

@@ -21,13 +21,13 @@ _GRACE_SECONDS = 0.25
 
 
 class Reader:
-    """Its reads share one browser, robots.txt, pace, cookies and site memory.
+    """Reads many pages with one browser, and shared robots.txt, delays and cookies.
 
     It belongs to no event loop, so several loops and threads can use one Reader.
     """
 
     def __init__(self, settings: Mapping[str, object] | None = None) -> None:
-        """`settings` are as for `-s`. Raise BadInput."""
+        """Take `settings` as for `-s`. Raise BadInput."""
         self._engine = Engine(as_on_a_command_line(settings))
         self.close = weakref.finalize(self, self._engine.close)
         """Stop the reads that are under way, and return once the Reader's processes have ended."""

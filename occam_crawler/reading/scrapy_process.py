@@ -1,4 +1,4 @@
-"""The far side of a ScrapyProcess. It ends when its input does, so it never outlives its parent."""
+"""The child side of a ScrapyProcess. It exits when its input closes."""
 
 import asyncio
 import gc
@@ -58,7 +58,7 @@ class _Server:
 
 
 def main() -> None:
-    """The first message has the settings, and a crawl's arguments or else None."""
+    """Read the settings and any crawl's arguments from the parent, and then run."""
     gc.enable()
     parent = Parent()
     server, settings = _Server(parent), Settings()

@@ -26,7 +26,7 @@ Work = Callable[["ReadingSpider"], Awaitable[Any]]
 
 
 class ReadingSpider(Spider):
-    """It has no name, so `scrapy list` and Scrapyd do not offer it."""
+    """Fetches URLs on demand. It has no name, so `scrapy list` and Scrapyd omit it."""
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -35,7 +35,7 @@ class ReadingSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, access: Playbook, work: Work) -> Self:
-        """The spider is open for as long as `work` runs. Raise BadInput."""
+        """Build a spider that stays open while `work` runs. Raise BadInput."""
         parts = Parts(crawler, READER, access)
         parts.workers.warm_up()
         return super().from_crawler(crawler, parts, work)
@@ -68,7 +68,7 @@ class ReadingSpider(Spider):
         window: Window | None = None,
         wants_screenshot: bool = False,
     ) -> Climb:
-        """The URL of a window is the user's own, and may be a private one. Raise BadInput."""
+        """Return a climb. A window's URL is the user's own, and may be private. Raise BadInput."""
         url, host = seed.url, host_of(seed.url)
         plan = self._plans_under(access or Playbook()).for_url(url)
         if plan.session:

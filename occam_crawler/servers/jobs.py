@@ -9,8 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from occam_crawler.access.policy import row_of
-from occam_crawler.access.reasons import next_step
+from occam_crawler.access.reasons import next_step, row_of
 from occam_crawler.config.run import DomainRules
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
@@ -65,7 +64,7 @@ class AgentCrawl:
         }
 
     def _left_out(self) -> int:
-        """Count what the limits of pages and of time kept it from."""
+        """Count the URLs that the page and time limits excluded."""
         with suppress(OSError, ValueError):
             summaries = (json.loads(path.read_bytes()) for path in self.folder.glob("sites/*.json"))
             return sum(each["urls_not_admitted"] + each["urls_unfinished"] for each in summaries)
@@ -90,7 +89,7 @@ class AgentCrawls:
         self._crawls: dict[str, AgentCrawl] = {}
 
     def start(self, seeds: Sequence[str], allow_paths: Sequence[str], max_pages: int) -> str:
-        """Return its id. Raise BadInput."""
+        """Start a crawl, and return its id. Raise BadInput."""
         # With a scheme, none can be taken for a file's name.
         urls = list(dict.fromkeys(parse_seed(seed, "seeds").url for seed in seeds))
         DomainRules.parse({"allow_paths": allow_paths}, "crawl")

@@ -100,7 +100,7 @@ def _admit(
     admitted: int,
     sitemaps: int,
 ) -> set[str]:
-    """`busy` is the least depth among the URLs that are admitted and unfinished."""
+    """Admit a site's URLs. `busy` is the least depth of those admitted and unfinished."""
     if known == admitted + sitemaps:
         return set()
     nearest = _least_depth(transaction, "state = 'found' AND origin = 0", site)

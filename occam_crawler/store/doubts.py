@@ -1,4 +1,4 @@
-"""The results that wait for the end of a pass, since they may be part of an outage.
+"""Doubts: results that may be part of an outage, and so wait for the end of the pass.
 
 Until then the URL's record says `unreachable` and keeps its last capture, and the result is stored
 here as a proposal. So wherever a pass is stopped, no good copy has been given up.

@@ -1,4 +1,4 @@
-"""What exports have said, so that `export --changed` can say exactly what is new to each file.
+"""The ledger of what each export wrote, from which `export --changed` finds what is new.
 
 Exports with the same options share a ledger, which has every row that one of them has seen and the
 number of the export that saw it last change. A file's cursor is the number of its last export that

@@ -20,7 +20,7 @@ class Share:
 
 
 class Fleet:
-    """Site leases go by the database's clock, so the workers' own need not agree."""
+    """Leases sites to workers, by the database's clock, so theirs need not agree."""
 
     def __init__(self, database: Database, worker: str, lease_seconds: float) -> None:
         self._database = database

@@ -27,10 +27,10 @@ DEFAULT_PARENT = Path("crawls")
 
 
 class CrawlFolder:
-    """One process holds a folder at a time. A file in it is either whole or absent."""
+    """A crawl's folder, locked by one process. Each file is either whole or absent."""
 
     def __init__(self, path: Path | None, label: str = "crawl", *, durable: bool = False) -> None:
-        """`durable` syncs each file to the disk, for records that are on another machine."""
+        """Lock a folder. `durable` syncs each file, for records that are on another machine."""
         self._durable = durable
         try:
             self.path = (path or _new_folder(label)).absolute()

@@ -36,7 +36,7 @@ _HELD = "key = ? AND token = ? AND state = 'leased'"
 
 
 class Frontier:
-    """Times are seconds since the epoch, and always the caller's."""
+    """The URLs of a crawl. Times are the caller's, in seconds since the epoch."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -239,7 +239,7 @@ def _settle(transaction: Transaction, unit: UnitOfWork) -> bool:
 
 
 def _mark_duplicates(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
-    """Of the new pages that have one text, the first is the original."""
+    """Mark new pages that repeat a text. The first with that text is the original."""
     new = [
         (unit, unit.record, capture.text_key)
         for unit in units

@@ -25,7 +25,7 @@ class Pass(NamedTuple):
 
     @property
     def next_to_tell(self) -> int:
-        """A finished pass may have been exported, so what comes after it is also the next one's."""
+        """Return the pass to file a change under: the next, if this one may have been exported."""
         return self.number + self.is_finished
 
 
@@ -73,7 +73,7 @@ class History:
         await self._database.transact(lambda transaction: transaction.run(sql, [number]))
 
     async def amend(self, amendments: Sequence[Amendment]) -> None:
-        """A record that was replaced meanwhile is left alone."""
+        """Apply amendments, skipping any record that was replaced meanwhile."""
         if not amendments:
             return
         self.has_amended = True
@@ -159,7 +159,7 @@ def store_records(
 def keep_earlier(
     transaction: Transaction, to_tell: int, rows: Sequence[tuple[str, Earlier]]
 ) -> None:
-    """Nothing is kept for the first pass, in which every page is new."""
+    """Keep the records that are being replaced, except in the first pass."""
     if to_tell > 1 and rows:
         order = positions()
         transaction.run_many(

@@ -82,7 +82,7 @@ class PageFiles:
         return sum(found.st_size for path, _ in named_by(line) if (found := self.stat(path)))
 
     def stat(self, path: str) -> os.stat_result | None:
-        """Return None if the file is missing."""
+        """Return a file's status, or None if it is missing."""
         with self._folder.storing(), suppress(FileNotFoundError, NotADirectoryError):
             return os.stat(f"{self._root}/{path}")  # noqa: PTH116
         return None

@@ -149,7 +149,7 @@ def query_of(url: str) -> str:
 
 
 def part_of(url: str) -> str:
-    """Return the part of its site that a URL lies in: the host and the first directory."""
+    """Return a URL's host and first directory, the "part" that budgets and rungs apply to."""
     _, host, port, path, _, _ = _pieces(url).groups("")
     directory, slash, _ = path[1:].partition("/")
     return f"{host}{port}/{directory}/" if slash else f"{host}{port}/"

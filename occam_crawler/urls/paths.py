@@ -49,7 +49,7 @@ class PathPatterns:
 
 
 class PathRules:
-    """Deny beats allow, and no allow list allows all."""
+    """Allow and deny patterns. Deny wins, and an empty allow list allows everything."""
 
     def __init__(self, allow: Iterable[str] = (), deny: Iterable[str] = ()) -> None:
         self.patterns = sorted(allow), sorted(deny)

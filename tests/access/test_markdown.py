@@ -10,7 +10,7 @@ def markdown(body, head=""):
     return Page("http://a.test/dir/page", pages.document("T", body, head).encode()).markdown
 
 
-def test_structure_is_kept_and_furniture_is_not():
+def test_structure_is_kept_and_boilerplate_is_not():
     body = """<header><a href=/>Logo</a></header><nav><a href=/x>Menu</a></nav>
         <div id=cookie-banner>We use cookies</div>
         <main><h1>Tides<a class=headerlink href=#t>¶</a></h1>

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from occam_crawler.access.attempts import AccessAttempt, Action, escalations
 from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
-from occam_crawler.access.policy import TABLE, Budget, decide, row_for
 from occam_crawler.access.policy.backoff import MAX_BACKOFF, backoff, parse_retry_after
+from occam_crawler.access.policy.decisions import Budget, decide
 from occam_crawler.access.policy.plan import AccessPlan, BackendPolicy, EscalationMode
 from occam_crawler.access.policy.ranking import final_attempt
-from occam_crawler.access.reasons import next_step
+from occam_crawler.access.reasons import TABLE, next_step
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.layers import Plans
 from occam_crawler.config.playbooks import Playbook
@@ -232,4 +232,4 @@ def test_any_climb_is_deterministic_never_steps_down_and_ends_within_its_budget(
             or attempt.decision.action is not Action.CLIMB
         )
     assert final_attempt(attempts).outcome.ok == attempts[-1].outcome.ok
-    assert not (row_for(final_attempt(attempts).outcome).queues and attempts[-1].outcome.ok)
+    assert not (final_attempt(attempts).outcome.row.queues and attempts[-1].outcome.ok)

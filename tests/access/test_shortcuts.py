@@ -8,7 +8,8 @@ from occam_crawler import judge_page
 from occam_crawler.access.classifier import Hints, classify
 from occam_crawler.access.classifier.anchors import anchors_of
 from occam_crawler.access.classifier.markers import Markers, bundled_markers
-from occam_crawler.access.page import Page, parsing, pieces
+from occam_crawler.access.extraction import pieces
+from occam_crawler.access.page import Page, parsing
 from occam_crawler.urls.parsing import normalise, normalise_links
 
 QUICK = settings(max_examples=200, derandomize=True, deadline=None)

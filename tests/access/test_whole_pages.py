@@ -117,7 +117,7 @@ def test_a_damaged_body_is_no_success(body, options):
     assert verdict.label == "network_error/bad_response"
 
 
-def test_the_model_drops_furniture_that_no_rule_knows_and_keeps_structure():
+def test_the_model_drops_boilerplate_that_no_rule_knows_and_keeps_structure():
     rows = "".join(f"<tr><td><a href=/{n}>Port {n}</a><td>{n} m" for n in range(6))
     cards = "".join(
         f"<div class=card><img src={n}.jpg><h4><a href=/s{n}>Another story {n}</a></h4></div>"

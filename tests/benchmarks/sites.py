@@ -33,7 +33,7 @@ def token(host, number):
 
 
 def body(host, number, count, links=40, paragraphs=36):
-    """A page's body of about 25 KB, with furniture, and links that reach the whole site."""
+    """A page's body of about 25 KB, with boilerplate, and links that reach the whole site."""
     chance = random.Random(f"{host} {number}")
     targets = [(2 * number + 1) % count, (2 * number + 2) % count]
     targets += [chance.randrange(count) for _ in range(links - 12)]

@@ -37,6 +37,7 @@ def assert_pages_are_whole(out):
     assert all(path.read_text().endswith("</html>") for path in out.path.glob("pages/*/*.html"))
 
 
+@pytest.mark.slow
 def test_the_terminal_is_quiet_and_no_port_listens(web, place):
     listening = []
 
@@ -83,6 +84,7 @@ def test_bad_input_gets_one_line_and_status_2(place, arguments, cause):
     assert not (place.path / "crawls").exists()
 
 
+@pytest.mark.slow
 def test_a_crawl_that_is_killed_again_and_again_ends_as_an_unbroken_one(web, place):
     odd = {
         "/70": Reply("", 404),
@@ -134,6 +136,7 @@ def test_ctrl_c_costs_no_attempt_and_a_second_process_is_refused(web, place):
     assert {len(line["attempts"]) for line in out.lines} == {1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("newer", ["crawl.json", "crawl.db"])
 def test_a_folder_that_a_newer_release_wrote_is_refused_untouched(web, place, newer):
     command, out = place.crawl_command(web({"/": pages.article()}).url())
@@ -150,6 +153,7 @@ def test_a_folder_that_a_newer_release_wrote_is_refused_untouched(web, place, ne
     assert {path: path.read_bytes() for path in out.files("")} == before
 
 
+@pytest.mark.slow
 def test_child_sitemaps_that_were_pending_are_fetched_by_the_next_run(web, place):
     def child(hit):
         return slow(0.1, text(site.url(hit.path.replace(".xml", "/page"))))
@@ -170,6 +174,7 @@ def test_child_sitemaps_that_were_pending_are_fetched_by_the_next_run(web, place
     assert out.captured() == {site.url(f"/map{n}/page") for n in range(12)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("padding", [0, 900_000], ids=["the database", "a page"])
 def test_a_write_that_fails_stops_the_crawl_and_it_resumes(web, place, padding):
     def small_disk():
@@ -186,6 +191,7 @@ def test_a_write_that_fails_stops_the_crawl_and_it_resumes(web, place, padding):
     assert_pages_are_whole(out)
 
 
+@pytest.mark.slow
 def test_progress_is_live_on_a_terminal_and_plain_in_a_pipe(web, place):
     site = web({"/": pages.article(links=["/slow"]), "/slow": slow(5.5, pages.article("Slow"))})
     piped = place.start(*place.crawl_command(site.url())[0])

@@ -9,6 +9,7 @@ from tests.support.members import SECRET, assert_no_secret, members_site
 from tests.support.web import Reply
 
 
+@pytest.mark.slow
 def test_odd_cookies_from_a_plain_response_do_not_spoil_a_session(web, place, browser):
     odd = [
         "new=1; Max-Age=99999999999999",
@@ -29,6 +30,7 @@ def test_odd_cookies_from_a_plain_response_do_not_spoil_a_session(web, place, br
     assert out.captured() == {site.url("/app/")} and "new=1" in site.hits("/app/")[-1].cookie
 
 
+@pytest.mark.slow
 def test_cookies_that_a_site_renews_serve_every_rung_and_the_next_crawl(web, place, browser):
     valid = [0]
 
@@ -84,6 +86,7 @@ def test_an_imported_session_serves_its_own_host_on_every_rung(web, place, brows
     )
 
 
+@pytest.mark.slow
 def test_a_crawl_says_when_its_session_has_expired(web, place):
     site = members_site(web, count=2)
     place.scrapy(
@@ -102,6 +105,7 @@ def test_a_crawl_says_when_its_session_has_expired(web, place):
     assert place.json("session", "list") == []
 
 
+@pytest.mark.slow
 def test_the_queue_is_ordered_explained_and_emptied(web, place):
     wall = Reply(pages.SOFT_BLOCK.replace("Your request", "Your \x1b[2J[bold] request"), 200)
     mostly_open = {

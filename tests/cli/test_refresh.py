@@ -35,6 +35,7 @@ def crawled(place, site, settings=None):
     return out
 
 
+@pytest.mark.slow
 def test_a_finished_crawl_names_refresh_whose_summary_shows_the_diffs(web, place):
     site = harbour(web)
     command, out = place.crawl_command(site.url())
@@ -57,6 +58,7 @@ def test_a_finished_crawl_names_refresh_whose_summary_shows_the_diffs(web, place
     assert not (place.path / "nowhere").exists()
 
 
+@pytest.mark.slow
 def test_a_kill_between_a_files_replacement_and_its_record_loses_nothing(web, place):
     site = harbour(web)
     out = crawled(place, site)
@@ -88,6 +90,7 @@ def test_a_kill_between_a_files_replacement_and_its_record_loses_nothing(web, pl
     out.assert_sound()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("padding", [0, 900_000], ids=["the database", "a page"])
 def test_a_full_disk_stops_a_pass_and_it_resumes(web, place, padding):
     def small_disk():
@@ -104,6 +107,7 @@ def test_a_full_disk_stops_a_pass_and_it_resumes(web, place, padding):
     assert_edits_are_listed(out, site)
 
 
+@pytest.mark.slow
 def test_files_that_a_power_cut_damaged_are_fetched_again(web, place):
     site = harbour(web)
     out = crawled(place, site, {"OCCAM_WARC": 1})
@@ -125,6 +129,7 @@ def test_files_that_a_power_cut_damaged_are_fetched_again(web, place):
     assert {url for kind, url, _ in out.warc() if kind == "response"} == out.captured()
 
 
+@pytest.mark.slow
 def test_a_fleet_refreshes_pages_that_another_worker_holds(web, place, postgres):
     sites = [harbour(web, f"127.0.0.{n}") for n in (2, 3)]
     env, seeds = {"OCCAM_FRONTIER_URL": postgres.url}, [site.url() for site in sites]
@@ -157,6 +162,7 @@ def test_a_fleet_refreshes_pages_that_another_worker_holds(web, place, postgres)
     assert "OCCAM_FRONTIER_URL" in place.scrapy("rebuild", outs[0].path, status=2).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.server
 def test_the_python_docs_behind_nginx_give_exactly_the_list_of_what_was_done(place):
     root, port = place.path / "html", free_port()

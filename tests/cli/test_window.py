@@ -79,6 +79,7 @@ def test_a_person_solves_a_wall_and_the_queued_pages_are_captured(web, place, di
     assert_no_secret(place, done.stdout, done.stderr)
 
 
+@pytest.mark.slow
 def test_solve_goes_through_each_of_a_sites_walls(web, place, display):
     site = members_site(web, count=3)
     staff = [f"/staff/{n}" for n in range(3)]
@@ -121,6 +122,7 @@ def test_solve_goes_through_each_of_a_sites_walls(web, place, display):
     assert_no_secret(place, done.stdout, done.stderr)
 
 
+@pytest.mark.slow
 def test_a_session_made_at_one_wall_has_not_expired_at_another(web, place, display):
     site = members_site(web, count=2)
     page = Reply(
@@ -141,6 +143,7 @@ def test_a_session_made_at_one_wall_has_not_expired_at_another(web, place, displ
     )
 
 
+@pytest.mark.slow
 def test_allow_visible_opens_the_window_during_a_crawl(web, place, display):
     site = members_site(web, count=4)
     command, out = place.crawl_command(site.url(), access={"allow_visible": True})
@@ -152,6 +155,7 @@ def test_allow_visible_opens_the_window_during_a_crawl(web, place, display):
     assert not {"/leave", "/account/sign-out"} & set(site.paths)
 
 
+@pytest.mark.slow
 def test_a_password_that_is_typed_during_a_crawl_is_not_cached(web, place, display):
     site = web({"/": pages.article(links=["/staff/1", "/staff/2", "/staff/3"])})
     site.routes["*"] = behind_basic_auth(pages.article("Staff"), "ada", PASSWORD)
@@ -164,6 +168,7 @@ def test_a_password_that_is_typed_during_a_crawl_is_not_cached(web, place, displ
     assert_no_secret(place, done.stdout, done.stderr)
 
 
+@pytest.mark.slow
 def test_closing_the_window_on_real_content_saves_the_session(web, place, display):
     closes = "<script>document.cookie = 'sid=1'; setTimeout(() => fetch('/seen'), 2500)</script>"
     site = web({"/": pages.article(head=closes)})
@@ -173,6 +178,7 @@ def test_closing_the_window_on_real_content_saves_the_session(web, place, displa
     assert json.loads(finish(login).stdout)["cookies"] == 1
 
 
+@pytest.mark.slow
 def test_a_django_admin_site_is_crawled_after_one_sign_in(place, display):
     project, port = place.path / "django", free_port()
     project.mkdir()

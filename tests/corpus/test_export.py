@@ -73,6 +73,7 @@ def test_pages_and_chunks_as_jsonl_and_parquet(site, place, out):
     assert "incomplete" in place.scrapy("export", out.path, "--to=a.jsonl", status=1).stderr
 
 
+@pytest.mark.slow
 def test_the_manuals_nightly_job_keeps_an_index_current(site, place, out):
     text = (ROOT / "docs/corpus.md").read_text().partition("## An index that stays current")[2]
     first, nightly, loader = re.findall(r"```\w+\n(.*?)```", text, re.DOTALL)[:3]
@@ -127,6 +128,7 @@ def test_the_manuals_nightly_job_keeps_an_index_current(site, place, out):
         assert {key: text for key, text in state.items() if text} == current
 
 
+@pytest.mark.slow
 def test_rebuild_tries_a_selector_with_no_request_and_tells_the_index(site, place, out):
     url, before = site.url("/boats"), out.lines
     trial = place.write("trial.yaml", {site.host: {"content_selector": "#care"}})

@@ -128,9 +128,8 @@ class Nights:
         return process.returncode == 0
 
 
-@pytest.mark.parametrize(
-    "seed", [1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 6))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(1, 6))
 def test_an_index_fed_by_changes_equals_a_full_export_whatever_happens(web, place, seed):
     nights = Nights(web, place, seed)
     on_the_site = ["edit", "edit", "delete", "block", "redirect", "restore", "restore"]

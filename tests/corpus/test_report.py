@@ -36,6 +36,7 @@ with sync_playwright() as playwright:
 """
 
 
+@pytest.mark.slow
 def test_the_figures_the_story_the_advice_and_the_page(web, place, browser):
     def checked(hit):
         return pages.article() if "cleared" in hit.cookie else Reply(pages.script_check(), 403)

@@ -48,6 +48,7 @@ async def test_a_saved_wall_runs_nothing_when_it_is_opened(web, place, browser):
     assert place.json("classify", path, "--status=403")["reason"] == "forbidden"
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_the_warc_has_every_capture_and_each_redirect(web, place):
     site = web({"/": redirect("/new", 301), "/new": pages.distinct("New", "First.")})

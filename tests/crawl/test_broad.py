@@ -19,6 +19,7 @@ from tests.support.crawling import OK, label
 from tests.support.web import Reply, in_turn, text
 
 
+@pytest.mark.slow
 @pytest.mark.server
 def test_more_hosts_than_descriptors_that_all_keep_their_connections_open(place):
     def few_descriptors():
@@ -33,6 +34,7 @@ def test_more_hosts_than_descriptors_that_all_keep_their_connections_open(place)
     assert "the first of 700 sites, which gave 700 page(s)" in done.stdout
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_an_evicted_host_comes_back_with_its_rules_its_pace_and_its_rung(
     web, place, browser, monkeypatch
@@ -68,6 +70,7 @@ async def test_an_evicted_host_comes_back_with_its_rules_its_pace_and_its_rung(
     assert min(b.at - a.at for a, b in pairwise(home.log[1:])) > 0.2
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_sites_that_wait_make_room_for_others_and_a_paused_host_is_not_evicted(
     web, place, monkeypatch

@@ -85,6 +85,7 @@ def workbook_that_unpacks_to(size):
     return file.getvalue()
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_file_that_gives_no_text_says_why_and_a_wall_is_no_document(web, place):
     label = "application/pdf"
@@ -119,6 +120,7 @@ async def test_a_file_that_gives_no_text_says_why_and_a_wall_is_no_document(web,
     assert out.site(site.host)["files_left_out"] == 2
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_conversion_that_passes_the_memory_limit_costs_only_its_own_url(web, place):
     bomb = text(b"[" + b"[[]]," * 6_000_000 + b"0]", "application/json")
@@ -129,6 +131,7 @@ async def test_a_conversion_that_passes_the_memory_limit_costs_only_its_own_url(
     assert [out.verdict(site.url(path)) for path in ("/fine", "/page")] == [OK, OK]
 
 
+@pytest.mark.slow
 def test_only_the_named_types_are_read_and_the_rest_are_no_failures(web, place):
     sent = []
 
@@ -154,6 +157,7 @@ def test_only_the_named_types_are_read_and_the_rest_are_no_failures(web, place):
     assert "'rtf' is no type of document" in error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("build", ["chromium", "chromium-headless-shell"])
 @ensureDeferred
 async def test_a_document_that_only_a_browser_can_download(web, place, browser, build):
@@ -185,6 +189,7 @@ async def test_a_document_that_only_a_browser_can_download(web, place, browser, 
     assert out.line(site.url("/picky/b"))["final_url"] == site.url("/picky/file")
 
 
+@pytest.mark.slow
 def test_a_document_is_fetched_with_a_session(web, place):
     def members(hit):
         return text(documents.pdf(TIDES), BLOB) if "member=7" in hit.cookie else redirect("/login")

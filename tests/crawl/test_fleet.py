@@ -53,6 +53,7 @@ def assert_whole(out, sites):
         )
 
 
+@pytest.mark.slow
 def test_three_workers_share_a_crawl_and_one_is_killed(web, place, postgres):
     killed = []
     sites = serve(web, 6, lambda: killed)
@@ -91,6 +92,7 @@ def test_a_late_worker_gets_its_share_and_each_site_keeps_one_pace(web, place, p
     assert max(hit.concurrent for site in sites for hit in site.log) == 1
 
 
+@pytest.mark.slow
 def test_a_restart_of_the_database_loses_nothing(web, place):
     sites = serve(web, 2)
     with postgres_server() as server:
@@ -102,6 +104,7 @@ def test_a_restart_of_the_database_loses_nothing(web, place):
     assert "Waiting for the database" in (place.path / "only.log").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "password", ["wrong-s3cret", "un@escaped-s3cret", "un/escaped@s3cret", "100%s3cret"]
 )

@@ -35,6 +35,7 @@ OUTAGES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("outage", OUTAGES)
 @ensureDeferred
 async def test_an_outage_of_two_nights_loses_nothing(web, place, outage, capsys):
@@ -119,6 +120,7 @@ async def test_a_notice_that_comes_back_on_one_page_stays_out_until_it_is_accept
     assert out.changes == {"/p1": "changed"}
 
 
+@pytest.mark.slow
 def test_a_fleet_holds_back_one_site_and_believes_another(web, place, postgres):
     down, up = (harbour(web, address=f"127.0.0.{n}") for n in (2, 3))
     env = {"OCCAM_FRONTIER_URL": postgres.url}
@@ -140,6 +142,7 @@ def test_a_fleet_holds_back_one_site_and_believes_another(web, place, postgres):
     assert [row["op"] for row in place.export(out, "--changed", env=env)] == ["delete"] * 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "reply",
     [
@@ -180,6 +183,7 @@ async def test_a_404_under_a_session_that_has_run_out_is_no_deletion(web, place)
     assert out.held_back == {"/p1": "session", "/p2": "session"}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_an_app_whose_data_fails_keeps_its_copy(web, place, browser):
     draw = (
@@ -195,6 +199,7 @@ async def test_an_app_whose_data_fails_keeps_its_copy(web, place, browser):
     assert out.held_back == {"/": "request_failed"}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_seeds_redirect_takes_no_host_in_for_good(web, place):
     other, site = harbour(web, address="127.0.0.2"), harbour(web)
@@ -217,6 +222,7 @@ async def test_a_seeds_redirect_takes_no_host_in_for_good(web, place):
     assert other.hits() == []
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_url_that_redirects_for_one_pass_and_then_fails_keeps_its_own_copy(web, place):
     site = harbour(web, links=["/alias"])

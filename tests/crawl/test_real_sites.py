@@ -35,6 +35,7 @@ def with_npm_package(folder, name, version):
     return folder
 
 
+@pytest.mark.slow
 def test_swagger_ui_gives_its_description_and_its_operations(place, browser):
     folder = with_npm_package(place.path / "site", "swagger-ui-dist", "5.17.14")
     operation = {"tags": ["ports"], "summary": "List the tides", "responses": {}}
@@ -59,6 +60,7 @@ def test_swagger_ui_gives_its_description_and_its_operations(place, browser):
     assert label(out.line(f"{origin}spec.json")) == "non_html/application/json"
 
 
+@pytest.mark.slow
 def test_the_python_docs_are_captured_as_far_as_wget_reaches(place):
     docs = require_path("/usr/share/doc/python3.11/html", "python3.11-doc")
     port = free_port()
@@ -89,6 +91,7 @@ def test_the_python_docs_are_captured_as_far_as_wget_reaches(place):
     assert len(climbed) <= 0.01 * len(out.lines)
 
 
+@pytest.mark.slow
 def test_every_page_in_a_docsify_sidebar_is_captured(place, browser):
     folder = with_npm_package(place.path / "site", "docsify", "4.13.1")
     names = [
@@ -129,6 +132,7 @@ def test_every_page_in_a_docsify_sidebar_is_captured(place, browser):
     assert len(out.captured()) == len(out.lines) <= len(names) + 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [429, 503])
 def test_nginx_with_limit_req_gives_every_page_to_a_crawler_that_slows_down(place, status):
     port, folder = free_port(), place.path
@@ -184,6 +188,7 @@ def cgit(web, place):
     return web({"*": answer})
 
 
+@pytest.mark.slow
 def test_a_code_host_with_endless_views_ends_by_itself(cgit, place):
     command, out = place.crawl_command(cgit.url("/occam/"), access={"delay_seconds": 3})
     place.scrapy(*command)
@@ -199,6 +204,7 @@ def test_a_code_host_with_endless_views_ends_by_itself(cgit, place):
     assert summary["effective_success_rate"] > 0.99
 
 
+@pytest.mark.slow
 def test_a_filtered_code_host_is_asked_for_nothing_that_is_denied(cgit, place):
     denied = "/occam/tree/tests/**,/occam/tree/occam_crawler/*/*"
     command, out = place.crawl_command(

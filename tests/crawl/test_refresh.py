@@ -3,6 +3,7 @@
 import json
 from itertools import count
 
+import pytest
 from pytest_twisted import ensureDeferred
 
 from tests.support import pages
@@ -16,6 +17,7 @@ def contents(out):
     return {path: path.read_bytes() for path in out.files("pages")}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_each_kind_of_change_and_nothing_else_is_listed(web, place):
     visits = count()
@@ -100,6 +102,7 @@ async def test_each_kind_of_change_and_nothing_else_is_listed(web, place):
     out.assert_sound()
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_wall_that_only_its_repetition_shows_replaces_no_copy(web, place):
     paths = [f"/p{n}" for n in range(7)]
@@ -119,6 +122,7 @@ async def test_a_wall_that_only_its_repetition_shows_replaces_no_copy(web, place
     assert place.json("export", out.path, "--to=news.jsonl", "--changed")["rows"] == 0
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_an_apps_shell_is_never_asked_whether_it_has_changed(web, place, browser):
     draw = "fetch('/data').then(r => r.text()).then(t => root.innerHTML = t)"

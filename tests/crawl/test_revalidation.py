@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from pytest_twisted import ensureDeferred
 
 from tests.support import pages
@@ -15,6 +16,7 @@ def conditional(site):
     return [hit.path for hit in site.hits() if hit.headers["If-None-Match"]]
 
 
+@pytest.mark.slow
 def test_a_refresh_has_the_crawls_settings_and_asks_for_its_secrets(web, place):
     site = web({"/robots.txt": text("User-agent: *\nDisallow: /"), "/": pages.distinct("Home")})
     settings = {"ROBOTSTXT_OBEY": False, "DEFAULT_REQUEST_HEADERS": '{"X-Edition": "north"}'}
@@ -74,6 +76,7 @@ async def test_new_rules_take_effect_behind_a_304(web, place):
     assert out.changes == {"/blog/d": "gone"}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_session_is_not_hidden_by_a_tag_that_does_not_vary(web, place):
     def page(hit):
@@ -92,6 +95,7 @@ async def test_a_session_is_not_hidden_by_a_tag_that_does_not_vary(web, place):
     assert "Hello a=1" in out.markdown(site.url())
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_new_title_and_a_rebuild_that_is_undone_reach_the_index(web, place):
     site = web({"/": pages.distinct("Home", "<b>Offer.</b>")})
@@ -112,6 +116,7 @@ async def test_a_new_title_and_a_rebuild_that_is_undone_reach_the_index(web, pla
     assert place.export(out, "--changed") == []
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_page_that_declines_a_purpose_stays_out_of_its_export(web, place):
     robots = (

@@ -3,6 +3,7 @@
 import time
 from itertools import pairwise
 
+import pytest
 from pytest_twisted import ensureDeferred
 from scrapy.core.downloader import Downloader
 
@@ -50,6 +51,7 @@ async def test_no_spelling_gets_a_url_past_a_filter(web, place):
     }
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_browser_keeps_to_the_filters_and_to_robots(web, place, browser):
     def going(script):
@@ -185,6 +187,7 @@ async def test_pages_are_admitted_breadth_first_and_a_higher_limit_goes_on(web, 
     assert len((await place.crawl(site.url(), max_depth=0)).lines) == 1
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_each_host_keeps_its_own_playbook_also_after_a_pause(
     web, place, browser, monkeypatch

@@ -4,12 +4,13 @@ import json
 import signal
 from pathlib import Path
 
+import pytest
 from pytest_twisted import ensureDeferred
 
 from occam_crawler import AccessFailed
 from tests.support import pages
 from tests.support.crawling import finish
-from tests.support.guests import run
+from tests.support.own_spider import run
 from tests.support.system import wait_until
 from tests.support.web import Reply, in_turn, redirect, text
 
@@ -95,6 +96,7 @@ async def test_the_users_settings_and_offsite_filter_still_hold(web, place, brow
     assert len(site.hits("/flaky")) == 2 and other.log == []
 
 
+@pytest.mark.slow
 def test_it_works_from_custom_settings_under_runspider(web, place, browser):
     site = web({"/": pages.shell(links=["/next"]), "/next": pages.article("Next")})
     spider = place.write(
@@ -114,6 +116,7 @@ class Lone(scrapy.Spider):
     assert "Warning" not in done.stderr
 
 
+@pytest.mark.slow
 def test_under_jobdir_a_url_that_is_waiting_at_ctrl_c_is_fetched_by_the_next_run(web, place):
     site = web(
         {

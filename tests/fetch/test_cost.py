@@ -24,6 +24,7 @@ def plain(site):
     return [hit for hit in site.hits() if not hit.from_browser]
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_script_only_pages_teach_their_part_and_the_next_crawl(web, place, browser):
     site = web({"/": hub("/app/", 16), "*": lambda hit: pages.shell(hit.path)})
@@ -73,6 +74,7 @@ async def test_clearance_goes_back_to_http(web, place, browser):
     assert all("cleared=yes" in hit.cookie for hit in plain(site) if "Chrome/" in hit.agent)
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_the_browser_returns_when_its_clearance_does_not_travel(web, place, browser):
     site = web({"/": hub("/in/", 16), "*": behind_a_check(lambda hit: hit.from_browser)})
@@ -81,6 +83,7 @@ async def test_the_browser_returns_when_its_clearance_does_not_travel(web, place
     assert len(plain(site)) <= 14
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_recon_costs_no_request_and_only_a_wall_raises_the_rung(web, place, browser):
     cdn = web({"*": Reply(pages.article(), headers={"Server": "cloudflare", "CF-Ray": "1"})})
@@ -129,6 +132,7 @@ async def test_pictures_and_fonts_are_loaded_only_for_a_check(web, place, browse
     assert set(site.paths) == {"/", "/beacon.svg", "/check.js"}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_hosts_take_turns_in_a_tab_that_draws_frames_and_runs_workers(web, place, browser):
     article = pages.script_text(pages.article_body("Up"))
@@ -150,6 +154,7 @@ async def test_hosts_take_turns_in_a_tab_that_draws_frames_and_runs_workers(web,
     assert len({out.markdown(site.url()).split()[-1] for site in sites}) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rung", ["playwright", "stealth"])
 @ensureDeferred
 async def test_tabs_that_are_open_at_once_all_draw_frames(web, place, browser, rung):
@@ -213,6 +218,7 @@ async def test_one_short_text_at_many_urls_is_a_wall_and_its_earlier_copies_too(
     assert len(out.files("rejected")) == len(out.monkey) == 7
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_only_the_climbs_that_were_made_are_counted(web, place, browser):
     site = web({"/": hub("/in/", 4), "*": pages.CAPTCHA})
@@ -221,6 +227,7 @@ async def test_only_the_climbs_that_were_made_are_counted(web, place, browser):
     assert out.site(site.host)["escalations_used"] == 2
 
 
+@pytest.mark.slow
 def test_what_a_killed_crawl_had_learnt_is_kept(web, place, browser):
     site = web({"/hold": slow(60, ""), "*": lambda hit: pages.shell(hit.path, ["/hold"])})
     memory = SiteMemory(open_state(Options.read({"OCCAM_STATE_DIR": place.state}, {})))
@@ -234,6 +241,7 @@ def test_what_a_killed_crawl_had_learnt_is_kept(web, place, browser):
     assert out.rungs(site.url("/next")) == ["playwright"]
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_browser_waits_for_a_selector_in_parsels_dialect(web, place, browser):
     late = (

@@ -19,6 +19,7 @@ from tests.support.web import Reply, in_turn, text
 RULES = "User-agent: *\nDisallow: /private\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [200, 403, 503])
 @ensureDeferred
 async def test_a_robots_txt_behind_a_check_is_read_before_any_page(web, place, browser, status):
@@ -97,6 +98,7 @@ async def test_a_408_is_retried_and_an_apis_403_gets_no_browser(web, place):
     assert out.rungs(site.url("/api/")) == ["http"]
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_clearance_keeps_to_its_host_and_lasts_until_it_expires(web, place, browser):
     site = web({"/": checked(403, pages.article(links=["/next"])), "/next": checked(403)})
@@ -126,6 +128,7 @@ async def test_a_clearance_keeps_to_its_host_and_lasts_until_it_expires(web, pla
     assert (await rungs())[-1] == "playwright"
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_rendered_pages_are_cached(web, place, browser):
     site = web({"/": pages.shell()})
@@ -135,6 +138,7 @@ async def test_rendered_pages_are_cached(web, place, browser):
     assert site.paths == ["/", "/"]
 
 
+@pytest.mark.slow
 def test_chromium_has_its_sandbox_or_says_once_that_it_has_not(web, place, browser):
     commands = []
 
@@ -149,6 +153,7 @@ def test_chromium_has_its_sandbox_or_says_once_that_it_has_not(web, place, brows
     assert is_without or os.geteuid() != 0
 
 
+@pytest.mark.slow
 def test_the_progress_line_says_what_a_quiet_crawl_waits_for(web, place):
     limit = Reply("", 429, {"Retry-After": "9"})
     limited = web({"/": in_turn(limit, pages.article())})
@@ -161,6 +166,7 @@ def test_the_progress_line_says_what_a_quiet_crawl_waits_for(web, place):
     assert "waiting for the delay or backoff of 127.0.0.2" in second
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_allowed", [True, False])
 @ensureDeferred
 async def test_only_a_system_that_refuses_the_sandbox_goes_without(

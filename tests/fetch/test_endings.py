@@ -44,6 +44,7 @@ def stray_pages(monkeypatch):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", ["http", "browser"])
 @ensureDeferred
 async def test_the_deadline_ends_a_drip_a_silence_and_a_spin(
@@ -65,6 +66,7 @@ async def test_the_deadline_ends_a_drip_a_silence_and_a_spin(
     assert stray_pages == []
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_resets_use_up_no_browser_page(web, place, browser, stray_pages):
     broken, good = [f"/reset{n}" for n in range(5)], [f"/good{n}" for n in range(3)]
@@ -82,6 +84,7 @@ async def test_resets_use_up_no_browser_page(web, place, browser, stray_pages):
     assert stray_pages == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "run-driver"])
 @ensureDeferred
 async def test_a_dead_renderer_browser_or_driver_is_replaced(web, place, browser, victim):
@@ -194,6 +197,7 @@ async def test_an_item_that_never_reaches_the_store_does_not_hold_the_crawl(web,
     assert reasons == ["lease_expired", None]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("failures", "lost"), [(2, []), (3, ["/a/"])])
 @ensureDeferred
 async def test_a_browser_that_fails_to_start_is_tried_again(web, place, browser, failures, lost):

@@ -13,6 +13,7 @@ REFUSED = "unknown_failure/address_refused"
 LENIENT = {"DOWNLOAD_VERIFY_CERTIFICATES": False}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", ["http", "browser"])
 @pytest.mark.parametrize("secure", [False, True])
 @ensureDeferred
@@ -99,6 +100,7 @@ async def test_the_address_that_was_checked_is_the_one_dialled(web, place, names
     assert out.captured() == {site.url()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", ["http", "browser"])
 @ensureDeferred
 async def test_a_users_own_proxy_is_used_on_every_rung(

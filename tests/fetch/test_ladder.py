@@ -71,6 +71,7 @@ async def test_each_wall_is_passed_by_the_cheapest_rung_that_can(web, place, bro
     assert not [command for command in descendants().values() if "playwright" in command]
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_stealth_alone_hides_the_automation_flag(web, place, browser):
     real = pages.script_text(pages.article_body("Harbour"))
@@ -145,6 +146,7 @@ async def test_final_outcomes_take_one_attempt_and_open_no_browser(web, place):
     )
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_the_browser_gives_the_same_verdicts(web, place, browser):
     routes = {
@@ -189,6 +191,7 @@ async def test_errors_get_the_same_rung_once_and_then_the_next(web, place, brows
     assert len(out.captured()) == 2
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_the_most_informative_failure_is_the_final_one(web, place, browser):
     site = web({"/": in_turn(Reply(pages.FORBIDDEN, 403), Reply("<h1>Oh no</h1>", 500))})
@@ -200,6 +203,7 @@ async def test_the_most_informative_failure_is_the_final_one(web, place, browser
     )
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_thin_page_is_final_in_a_browser_unless_its_data_was_refused(web, place, browser):
     app = pages.document(
@@ -211,9 +215,9 @@ async def test_a_thin_page_is_final_in_a_browser_unless_its_data_was_refused(web
     def api(hit):
         return slow(0.4, pages.article_body("Data")) if hit.from_desktop else Reply("", 403)
 
-    furniture = pages.document("Site", "<nav><a href=/next>Next</a></nav><main></main>")
+    boilerplate = pages.document("Site", "<nav><a href=/next>Next</a></nav><main></main>")
     refused = web({"/": app, "/api": api})
-    empty = web({"/": furniture, "/next": pages.article()}, "127.0.0.2")
+    empty = web({"/": boilerplate, "/next": pages.article()}, "127.0.0.2")
     out = await place.crawl([refused.url(), empty.url()])
 
     assert (out.verdict(refused.url()), out.rungs(refused.url())[-1]) == (OK, "stealth")
@@ -222,6 +226,7 @@ async def test_a_thin_page_is_final_in_a_browser_unless_its_data_was_refused(web
     assert out.verdict(empty.url("/next")) == OK
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_check_that_reloads_for_ever_is_cut_short(web, place, browser):
     site = web({"/": Reply(pages.script_check(0), 503)})
@@ -230,6 +235,7 @@ async def test_a_check_that_reloads_for_ever_is_cut_short(web, place, browser):
     assert len(site.hits()) <= 8
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_the_browser_waits_for_a_playbooks_selector_and_reads_shadow_roots(
     web, place, browser
@@ -245,6 +251,7 @@ async def test_the_browser_waits_for_a_playbooks_selector_and_reads_shadow_roots
     assert "Arrived late." in out.markdown(site.url())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "rungs"),
     [
@@ -277,6 +284,7 @@ async def test_without_a_browser_the_crawl_runs_and_says_so_once(web, place, cap
     assert len(warnings) == 1 and "install Chromium" in warnings[0]
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_the_ladder_works_over_https(web, place, tls, trusting_browser):
     routes = {"/a/": pages.article(), "/b/": soft_block, "/c/": desktops_only, "/d/": checked(403)}

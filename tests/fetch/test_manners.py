@@ -93,6 +93,7 @@ async def test_crawl_delay_paces_its_own_host_and_one_past_the_cap_ends_it(web, 
     assert out.verdict(absurd.url()) == "hard_block/rate_limited"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [403, 429, 503])
 @ensureDeferred
 async def test_retry_after_pauses_only_its_host(web, place, status):
@@ -121,6 +122,7 @@ async def test_retry_after_pauses_only_its_host(web, place, status):
     assert out.line(limited.url("/0"))["attempts"][0]["retry_after"] == 1
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_rate_limit_with_a_full_page_is_no_success_and_never_climbs(web, place):
     site = web({"/": Reply(pages.article(), 429)})
@@ -172,6 +174,7 @@ async def test_sitemaps_feed_discovery_after_links_and_through_the_filters(web, 
         assert out.captured() == {listed[0], site.url("/docs/2")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sign_in", ["/login", "/gate"])
 @ensureDeferred
 async def test_a_login_flow_is_entered_once_even_across_a_resume(web, place, sign_in):

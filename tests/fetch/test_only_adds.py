@@ -19,7 +19,7 @@ from occam_crawler import AccessFailed
 from occam_crawler.fetch.internals.middlewares import use_bundled_suffix_list
 from occam_crawler.store.state.folder import MAX_SCREENSHOTS, save_screenshot
 from tests.support import pages, shop
-from tests.support.guests import ADDON, run
+from tests.support.own_spider import ADDON, run
 from tests.support.walls import checked
 from tests.support.web import RESET, Reply, in_turn, redirect, text
 
@@ -35,6 +35,7 @@ async def crawl(spider, settings, **attributes):
     return crawler
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cached", [False, True])
 @ensureDeferred
 async def test_a_varied_project_gets_the_same_with_it_and_without(web, place, caplog, cached):
@@ -95,6 +96,7 @@ async def test_no_wall_reaches_a_callback_and_each_drop_is_logged(web, place, br
     assert [url for url in urls if not any(url in line for line in warnings)] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_browser", [True, False])
 @ensureDeferred
 async def test_a_shell_that_no_browser_fills_comes_as_it_was_served(
@@ -131,6 +133,7 @@ async def test_a_media_pipeline_gets_the_file_or_a_failure(web, place, browser):
     assert crawler.spider.page.css("h1::text").get() == "Harbour"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("handlers", [{}, {"http": PLAYWRIGHT}])
 @ensureDeferred
 async def test_scrapy_playwrights_meta_works_beside_the_ladder(web, place, browser, handlers):
@@ -180,6 +183,7 @@ async def test_a_rendered_page_is_cached_and_a_wall_is_not(web, place, browser):
     assert site.paths == ["/b/"]
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_walled_part_spends_its_budget_and_an_apis_refusals_do_not(web, place, browser):
     def answer(hit):
@@ -230,6 +234,7 @@ async def test_a_sign_in_form_behind_a_check_can_be_filled_in(web, place, browse
     assert crawler.spider.heading == "Account cleared=yes; sid=1"
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_browser_has_the_cookies_that_the_project_has_now(web, place, browser):
     class Member(scrapy.Spider):

@@ -1,5 +1,6 @@
 """Whole crawls: pages that scripts, frames or a reader's actions add to."""
 
+import pytest
 from pytest_twisted import ensureDeferred
 
 from tests.support import pages
@@ -66,6 +67,7 @@ async def test_a_browser_that_adds_nothing_is_asked_once_and_then_remembered(web
     assert len(out.captured()) == len(site.hits()) == 13
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_site_that_needs_its_scripts_is_learnt(web, place, browser):
     site = web(
@@ -104,6 +106,7 @@ async def test_links_and_redirects_that_only_scripts_make(web, place, browser):
     assert out.line(site.url("/moved"))["final_url"] == site.url("/new")
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_expect_climbs_until_its_selector_matches(web, place, browser):
     site = web({"/": page(filled(TABLE), PROSE * 6), "/never": pages.article()})

@@ -51,6 +51,7 @@ async def test_each_host_goes_by_its_own_playbook_on_every_rung(
     assert out.verdict(forged.url()) == "network_error/bad_certificate" and forged.log == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", ["http", "browser"])
 @ensureDeferred
 async def test_a_wrong_password_is_a_proxy_error(web, place, tls, browser, proxy, policy):

@@ -45,6 +45,7 @@ async def test_its_retry_after_is_waited_out(web, place):
     assert out.verdict(site.url()) == OK and second.at - first.at >= 0.95
 
 
+@pytest.mark.slow
 def test_a_reader_gives_the_true_cause_and_tries_again_soon(web, place):
     site = web({"/robots.txt": Reply("", 503), "*": lambda hit: pages.distinct(hit.path)})
     settings = place.settings(

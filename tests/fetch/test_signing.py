@@ -93,6 +93,7 @@ def test_every_request_of_every_rung_is_signed_for_its_own_host(web, place, brow
     ]
 
 
+@pytest.mark.slow
 def test_a_key_is_never_replaced_nor_shown(place):
     key = Path(place.json("identity", "create")["path"])
     pem, directory = key.read_text(), place.json("identity", "directory")
@@ -133,6 +134,7 @@ class OneKey(HTTPSignatureKeyResolver):
         return Ed25519PublicKey.from_public_bytes(urlsafe_b64decode(self.jwk["x"] + "="))
 
 
+@pytest.mark.slow
 def test_another_rfc_9421_verifier_accepts_ours_and_a_page_signs_nothing_for_others(
     web, place, browser
 ):

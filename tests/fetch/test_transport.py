@@ -40,6 +40,7 @@ async def test_one_hosts_good_certificate_is_no_good_for_the_next(web, place, tl
     assert out.verdict(borrower.url()) == "network_error/bad_certificate"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("concurrency", [1, 4])
 @ensureDeferred
 async def test_a_stall_before_one_request_does_not_shorten_the_gap_to_the_next(

@@ -57,6 +57,7 @@ async def test_a_worker_that_dies_costs_one_attempt_and_other_hosts_go_on(web, p
     assert analysis_workers() == []
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_worker_that_hangs_is_replaced_and_one_that_died_idle_costs_nothing(web, place):
     def after(sent):

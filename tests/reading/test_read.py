@@ -97,6 +97,7 @@ def test_npm_permalinks_come_from_the_registry(web, place):
     )
 
 
+@pytest.mark.slow
 def test_without_base_url_the_registry_is_never_the_users_own(web, place, monkeypatch):
     require("npm")
     private = "https://private.test/"
@@ -118,6 +119,7 @@ def test_without_base_url_the_registry_is_never_the_users_own(web, place, monkey
     assert failure["code"] == "js_shell" and "base_url" in failure["message"]
 
 
+@pytest.mark.slow
 def test_a_crate_comes_from_the_readme_of_its_highest_stable_version(web, place):
     def index(*versions):
         return text(

@@ -103,6 +103,7 @@ def test_reads_from_many_threads_share_robots_txt_the_pace_and_a_clearance(web, 
     assert min(b.at - a.at for a, b in pairwise(site.log[before:])) > 0.15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", ["http", "browser"])
 def test_a_timeout_or_a_cancellation_stops_the_requests(web, reader, browser, policy):
     gone = threading.Event()
@@ -127,6 +128,7 @@ def test_a_timeout_or_a_cancellation_stops_the_requests(web, reader, browser, po
     assert (len(site.hits("/endless")), len(site.hits("/down"))) == (2, 1)
 
 
+@pytest.mark.slow
 def test_a_dead_browser_or_engine_is_replaced(web, reader, browser):
     def fatal(hit):
         if len(site.hits("/fatal")) == 1:
@@ -151,6 +153,7 @@ def is_alive(pid):
         return False
 
 
+@pytest.mark.slow
 def test_a_session_is_taken_as_it_is_now_and_signs_in_no_other_read(web, place, reader, browser):
     def members(hit):
         if "cleared=yes" not in hit.cookie:
@@ -178,6 +181,7 @@ def test_bad_settings_are_refused_at_the_start(place):
         occam_crawler.read("http://127.0.0.1:1/", settings=place.settings({"OCCAM_MARKERS": "x"}))
 
 
+@pytest.mark.slow
 def test_read_is_warm_until_its_playbooks_change(web, place):
     site = web({"/": pages.noted("Home", "<b>Aside</b>")})
     settings = place.settings(PRIVATE, {site.host: {"tier": 1}})
@@ -207,6 +211,7 @@ reactor.run()
     assert started and wait_until(lambda: not any(map(is_alive, started)), 15)
 
 
+@pytest.mark.slow
 def test_the_command_reads_several_urls_in_order(web, place):
     site = web({"/a": pages.article("A"), "/b.md": text("# B\n\nHigh water is at six.")})
     urls, flags = [site.url(path) for path in ("/a", "/none", "/b.md")], place.flags(PRIVATE)

@@ -6,12 +6,12 @@ A test that builds one of Scrapy's middlewares by hand gets the add-on's stand-i
 import pytest
 from scrapy.settings import default_settings
 
-from occam_crawler.fetch.passthrough import http_errors, middlewares
+from occam_crawler.fetch.passthrough import middlewares
 
 STAND_INS = {
     "HttpCacheMiddleware": middlewares.CacheMiddleware,
     "HttpCompressionMiddleware": middlewares.CompressionMiddleware,
-    "HttpErrorMiddleware": http_errors.HttpErrorMiddleware,
+    "HttpErrorMiddleware": middlewares.HttpErrorMiddleware,
     "MetaRefreshMiddleware": middlewares.MetaRefreshMiddleware,
     "RedirectMiddleware": middlewares.RedirectMiddleware,
     "RetryMiddleware": middlewares.RetryMiddleware,

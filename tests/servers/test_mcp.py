@@ -140,6 +140,7 @@ def test_an_agents_arguments_reach_no_private_address_or_file_and_pass_no_cap(we
     assert private.connections == 0 and site.hits("/listed") == []
 
 
+@pytest.mark.slow
 @pytest.mark.server
 def test_http_checks_the_host_the_origin_and_the_token(place):
     for option in ("--host=0.0.0.0", "--allow-host=tools.test"):

@@ -5,6 +5,7 @@ import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -145,6 +146,7 @@ class Contract(RuleBasedStateMachine):
         assert sorted(lease.link.url for lease in leases) == sorted([*self.due, *self.leased])
 
 
+@pytest.mark.slow
 def test_no_url_is_lost_finished_twice_or_leased_twice_at_once(open_database):
     budget = settings(max_examples=20, stateful_step_count=40, derandomize=True, deadline=None)
     run_state_machine_as_test(lambda: Contract(open_database), settings=budget)

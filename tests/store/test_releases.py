@@ -77,6 +77,7 @@ def test_a_finished_crawl_its_queue_its_memory_and_a_session(web, place, browser
     assert [attempt["strategy"] for attempt in remembered["attempts"]] == ["playwright"]
 
 
+@pytest.mark.slow
 def test_a_crawl_that_was_killed_with_urls_leased_waiting_and_queued(web, place, release, store):
     env, arguments = store
     killed = []
@@ -117,6 +118,7 @@ def test_a_crawl_that_was_killed_with_urls_leased_waiting_and_queued(web, place,
     assert not orphan.exists()
 
 
+@pytest.mark.slow
 def test_a_refresh_finds_only_what_the_site_has_changed(web, place, release, store):
     env, arguments = store
     # The first release wrote a power otherwise.
@@ -140,6 +142,7 @@ def test_a_refresh_finds_only_what_the_site_has_changed(web, place, release, sto
     assert place.json("rebuild", out.path, env=env)["failed"] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", ["4235a4d"], indirect=True)
 def test_an_index_that_a_release_fed_is_kept_current(web, place, release, store):
     env, arguments = store
@@ -214,9 +217,11 @@ def paused_and_resumed(web, place, environment):
     return stored
 
 
+@pytest.mark.slow
 def test_a_jobdir_that_a_release_paused_resumes(web, place, browser, release):
     assert b"occam_crawler" in paused_and_resumed(web, place, release)
 
 
+@pytest.mark.slow
 def test_todays_jobdir_names_no_class_of_ours(web, place, browser):
     assert b"occam_crawler." not in paused_and_resumed(web, place, {})

@@ -1,4 +1,4 @@
-"""Plain texts of which every match of a regular expression must hold one.
+"""Finding the literal texts that every match of a regular expression must contain.
 
 Looking for them spares nearly all of the searches, and the compiling of nearly all the phrases.
 """
@@ -20,7 +20,7 @@ _TOKEN = re.compile(
 
 
 def anchors_of(pattern: str) -> tuple[str, ...]:
-    """Return ANYWHERE if the pattern gives no such texts."""
+    """Return texts of which every match contains one, or ANYWHERE if there are none."""
     return _of_group(_TOKEN.finditer(pattern))[0]
 
 
@@ -46,5 +46,5 @@ def _of_group(tokens: Iterator[re.Match[str]]) -> tuple[tuple[str, ...], bool]:
 
 
 def _rarity(anchors: tuple[str, ...]) -> tuple[int, int]:
-    """By bytes, since a letter outside ASCII rules most pages out."""
+    """Score how rare a text is, by its bytes, since most pages lack non-ASCII letters."""
     return min(min(len(anchor.encode()) for anchor in anchors), 6), -len(anchors)

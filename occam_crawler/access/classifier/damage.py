@@ -1,4 +1,4 @@
-"""Telling a body that is no whole text from a page."""
+"""Detecting a body that is truncated or is not text."""
 
 import re
 

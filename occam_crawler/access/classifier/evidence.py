@@ -1,4 +1,4 @@
-"""Gathering the signals that a page is a wall, as a case for each kind.
+"""Collecting the evidence for each kind of wall.
 
 Each signal earns points. The more prose a page has of its own, and the more it is shaped like an
 article, the more points a case needs. Only machinery and users' markers prove one outright.
@@ -46,7 +46,7 @@ _MAX_TEXT = 8000
 
 @dataclass
 class Case:
-    """The case that a page is one kind of wall."""
+    """The evidence that a page is one kind of wall."""
 
     wall: Wall
     points: int = 0
@@ -62,7 +62,7 @@ class Case:
 
     @property
     def is_rule(self) -> bool:
-        """It needs no model. A password field does, unless the title says what it is for."""
+        """Whether the case needs no model. A password field needs one, unless titled as such."""
         is_sure = self.wall is not Wall.LOGIN or self.is_titled
         is_machinery = self.structural and is_sure
         return self.is_users or self.vendor is not None or is_machinery
@@ -119,7 +119,7 @@ class Evidence:
 
     @cached_property
     def _headings(self) -> list[str]:
-        """The top headings or, on a page that has none, its first lines."""
+        """Return the top headings or, on a page that has none, its first lines."""
         lines: Iterable[str] = [heading for heading in self._content.headings if heading.strip()]
         return [fold(line[:300]) for line in lines or islice(self._content.lines(), 2)]
 
@@ -179,7 +179,7 @@ class Evidence:
         has_own_words = self._prose > content.heading_words or content.link_words >= NEAR_EMPTY
         if not (has_own_words or content.has_picture):
             # With nothing of its own to say, a page is whatever its dialogs and banners say.
-            text += " " + content.furniture_text[:_MAX_TEXT]
+            text += " " + content.boilerplate_text[:_MAX_TEXT]
         text = fold(text)
         for heading in self._headings:
             if count_words(heading) <= 8:
@@ -211,7 +211,7 @@ class Evidence:
         return case.points >= self.points_needed + self._article_points(case)
 
     def _weak_signs_suffice(self, case: Case) -> bool:
-        """A page can be about cookies or robots, and then says that one word over and over."""
+        """Say whether hints alone count. An article on cookies repeats one hint many times."""
         content = self._content
         if content.words - content.heading_words <= _BARE and not content.has_picture:
             return case.strongest_signal >= WEAK
@@ -221,7 +221,7 @@ class Evidence:
         return asks and len(case.markers) >= 3 and case.points >= _WEAK_POINTS_NEEDED
 
     def _article_points(self, case: Case) -> int:
-        """Return the points that a wall needs on top, for as far as the page is like an article."""
+        """Return the extra points that a wall needs, by how much the page looks like an article."""
         content = self._content
         if self._prose <= TINY or case.vendor:
             return 0

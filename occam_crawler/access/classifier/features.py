@@ -28,7 +28,7 @@ _NOT_SAID = f"a[href], {_QUOTED}, form:has(textarea:not([name*=captcha i]))"
 
 
 def is_settled(page: Page, case: Case) -> bool:
-    """Say whether a proven case needs no model, since no honest look-alike could have made it."""
+    """Say whether a case needs no model, because no real page could have that evidence."""
     content = page.content
     says_no_more = content.words - content.heading_words <= _A_FEW_WORDS and not content.has_picture
     # A longer page needs many points, and its meaning is mostly that of what surrounds the wall.
@@ -37,13 +37,13 @@ def is_settled(page: Page, case: Case) -> bool:
 
 
 def is_doubtful(page: Page, evidence: Evidence) -> bool:
-    """Only such a page pays for the model: a short one, or one that phrases would condemn."""
+    """Say whether to run the model: the page is short, or has a wall's phrases."""
     is_short = page.content.prose_words <= MEDIUM and not page.content.is_list_of_files
     return (is_short and not _says_nothing(page, evidence)) or evidence.strongest(WALLS) is not None
 
 
 def _says_nothing(page: Page, evidence: Evidence) -> bool:
-    """A bare "ok", or a bare list of links, gives the model nothing to go by."""
+    """Say whether a page gives the model no text to use, like "ok" or a list of links."""
     content, markup = page.content, page.markup
     is_bare = not (markup.title or markup.scripts or any(evidence.cases[w].points for w in WALLS))
     return is_bare and content.words - content.link_words <= 1
@@ -59,7 +59,7 @@ def text_of(page: Page) -> str:
 
 
 def features_of(page: Page, evidence: Evidence, honest: float, likeness: float) -> dict[str, float]:
-    """Each speaks for a wall if it is above zero, and against one if below.
+    """Return the model's features. A positive value suggests a wall.
 
     `honest` is the chance that the text means no wall, and `likeness` a second opinion.
     """

@@ -20,7 +20,7 @@ def widget_signals(content: Content, vendor: str) -> list[Signal]:
     """Beside other fields a CAPTCHA guards a form; alone, it guards the page."""
     if has_form_to_fill(content):
         return []
-    is_illustrated = content.has_picture and content.furniture
+    is_illustrated = content.has_picture and content.boilerplate
     is_alone = content.words <= TINY and not (content.has(TEXT_FIELDS) or is_illustrated)
     return [Signal(Wall.CAPTCHA, STRONG if is_alone else 1, f"{vendor}:widget", structural=True)]
 
@@ -29,7 +29,7 @@ def sign_in_signals(content: Content, in_title: int, in_headings: int) -> list[S
     """Weigh the page's sign-in form, given the points that its title and headings have for one."""
     if passwords := password_fields(content):
         points = _password_points(content, passwords, in_title, in_headings)
-    elif in_title >= WEAK and content.furniture_has(PASSWORD):
+    elif in_title >= WEAK and content.boilerplate_has(PASSWORD):
         points = STRONG
     elif max(in_title, in_headings) >= WEAK and content.has(_USER_NAME):
         # The first step of a sign-in asks for a name alone, as a newsletter's form does.

@@ -1,4 +1,4 @@
-"""Markers: the wording and machinery of walls, as data. The format is in docs/configuration.md."""
+"""Markers: the phrases and markup that identify walls. See docs/configuration.md."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -43,7 +43,7 @@ class Strength(StrEnum):
     TITLES = "titles"
     """A name that, as a whole title or heading, is a wall's."""
     HINTS = "hints"
-    """A word that walls use, and honest pages too."""
+    """A word that walls use, and real pages too."""
     REGRETS = "regrets"
     """An apology, or advice to try again. Beside a hint it makes a notice of a short page."""
 
@@ -60,7 +60,7 @@ class Phrase:
 
     @cached_property
     def anchors(self) -> tuple[str, ...]:
-        """Every match holds one of these texts."""
+        """The texts of which every match contains at least one."""
         return anchors_of(_with_scoped_flags(self.pattern))
 
     def search(self, text: str) -> re.Match[str] | None:
@@ -85,11 +85,11 @@ class Vendor:
     sensors: tuple[str, ...] = ()
     """Likewise, in the tags and scripts of any page."""
     widgets: tuple[str, ...] = ()
-    """A CAPTCHA that can as well sit in an honest page's form."""
+    """A CAPTCHA that can as well sit in a real page's form."""
     walls: Mapping[Wall, tuple[str, ...]] = field(default_factory=dict)
     """Found only in the headers, tags and scripts of the vendor's own interstitials."""
     checks: tuple[str, ...] = ()
-    """A script that honest pages load too, so that it is a challenge only on an empty one."""
+    """A script that real pages load too, so that it is a challenge only on an empty one."""
     is_bundled: bool = field(default=False, compare=False)
 
 
@@ -151,7 +151,7 @@ class Markers:
 
     @cached_property
     def _anchors(self) -> dict[tuple[str, ...], list[tuple[str, int]]]:
-        """Each anchor with its phrase's place, under two of its characters that few texts have."""
+        """Index each phrase's anchors by their rarest pair of characters."""
         anchors: dict[tuple[str, ...], list[tuple[str, int]]] = {}
         for index, phrase in enumerate(self.phrases):
             for anchor in phrase.anchors:

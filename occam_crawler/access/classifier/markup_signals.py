@@ -76,7 +76,7 @@ def navigates(page: Page) -> bool:
 
 
 def _in_brief(page: Page) -> str:
-    """Return the page's machinery or, if there is much, the parts that the bundled vendors use."""
+    """Return the page's tags and scripts or, on a large page, those that vendors use."""
     if len(page.body) <= _MUCH_MARKUP:
         return page.machinery
     tags = b"".join(dict.fromkeys(_VENDORS_TAG.findall(page.body))).decode("latin-1")
@@ -95,7 +95,7 @@ class MarkupSignals:
 
     @property
     def sensor(self) -> str | None:
-        """A vendor whose script the page loads, or that has signed it."""
+        """The vendor whose script or signature is on the page."""
         if signed := _SIGNED.search(self._page.content.text[-600:]):
             return signed.lastgroup
         return next((v.name for v in self._vendors if self._find(v, v.sensors + v.checks)), None)

@@ -1,4 +1,4 @@
-"""What a short text means, in any common language: an honest page's words, or some kind of wall's.
+"""Classifying a short text by its meaning: real content, or some kind of wall.
 
 Each word has a vector, distilled from a multilingual sentence encoder, so that a word and its
 translations lie close together. A few small networks read those, three words at a time, and vote.
@@ -17,7 +17,7 @@ from occam_crawler.access.models import load_model, vocabulary
 from occam_crawler.access.words import fold
 
 KINDS: tuple[Wall | None, ...] = (None, *Wall)
-"""None is an honest page."""
+"""None is a real page."""
 MAX_TOKENS = 96
 
 _TOKEN = re.compile(r"[\w\u0900-\u0dff\u0e00-\u0eff]+(?:'[a-z]{1,2}\b)?|[.?!\":|=(%$€£]")
@@ -70,7 +70,7 @@ def log_odds(
 
 
 def nearness(gists: Any, known: Any) -> Any:
-    """A Gaussian kernel, for vectors of length 1."""
+    """Return the Gaussian kernel of vectors of length 1."""
     return np.exp(_SHARPNESS * (gists @ known.T - 1))
 
 

@@ -1,4 +1,4 @@
-"""Telling a wall or an error that is sent as plain text or JSON from a short document."""
+"""Detecting a wall or an error that is sent as plain text or JSON."""
 
 import json
 from contextlib import suppress

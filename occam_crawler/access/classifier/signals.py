@@ -6,7 +6,7 @@ from occam_crawler.access.classifier.markers import Wall
 
 # Words.
 NEAR_EMPTY, TINY, SHORT, MEDIUM, LONG, VERY_LONG = 15, 40, 130, 250, 600, 1500
-# Points. A weak signal is a word that honest pages use too; a signature is found on walls alone.
+# Points. A weak signal is a word that real pages use too; a signature is found on walls alone.
 WEAK, STRONG, SIGNATURE = 2, 3, 4
 
 QUOTATIONS = "blockquote, q, ins, del, samp, [class~=diff], [class*=diff-]"

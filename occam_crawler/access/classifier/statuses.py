@@ -1,4 +1,4 @@
-"""What a response's status says, and when a wall in its body says more."""
+"""Verdicts from the status code, and when a wall in the body overrides it."""
 
 from occam_crawler.access.classifier.evidence import Case
 from occam_crawler.access.classifier.markers import Wall

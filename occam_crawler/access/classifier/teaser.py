@@ -1,4 +1,4 @@
-"""Telling the start of an article, cut off by a paywall, from a short article."""
+"""Detecting an article that a paywall cuts off."""
 
 import re
 from collections.abc import Iterator

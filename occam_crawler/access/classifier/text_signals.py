@@ -34,7 +34,7 @@ def title_signals(title: str, markers: Markers) -> list[Signal]:
 
 
 def status_signal(line: str, url: str) -> Signal | None:
-    """A status in a short headline means the same in any language, unless it numbers the page."""
+    """Return a signal for a status code in a short headline, unless it is a page number."""
     found = _STATUS_NUMBER.search(line)
     if not found or found[1] in url or count_words(line) > 8:
         return None

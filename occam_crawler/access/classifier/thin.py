@@ -1,4 +1,4 @@
-"""Telling an empty app shell, or bare site furniture, from a page that is merely short."""
+"""Detecting an empty app shell, or a page with only boilerplate."""
 
 import re
 
@@ -36,15 +36,15 @@ def thin_reason(page: Page, shell: Case) -> Reason | None:
         return Reason.JS_SHELL
     if page.forwards_to:
         return Reason.BOILERPLATE_ONLY
-    if content.has_picture and (content.heading_words or not (scripted or content.furniture)):
+    if content.has_picture and (content.heading_words or not (scripted or content.boilerplate)):
         return None
     body_words = content.words - content.heading_words
-    has_surroundings = scripted or bool(content.furniture_text.strip())
+    has_surroundings = scripted or bool(content.boilerplate_text.strip())
     leads_nowhere = content.link_words == content.words and not content.has(
         "a[href]:not([href^='#'])"
     )
     if leads_nowhere or (has_surroundings and body_words <= 0):
-        is_app = scripted and not content.furniture_text.strip()
+        is_app = scripted and not content.boilerplate_text.strip()
         return Reason.JS_SHELL if is_app else Reason.BOILERPLATE_ONLY
     return None
 

@@ -63,7 +63,7 @@ def signs_of_more(page: Page, *, weak_too: bool) -> list[Sign]:
 
 
 def is_loading(page: Page) -> bool:
-    """Say whether a page whose scripts are running still has a part for them to fill."""
+    """Say whether a page's running scripts still have an element to fill."""
     kinds = ("placeholder", "empty")
     signs = _signs(page) if page.content.words <= _LONGEST else ()
     return any(sign.is_strong and sign.name.startswith(kinds) for sign in signs)
@@ -119,6 +119,6 @@ def _own(page: Page, sources: list[str]) -> Iterator[str]:
 
 
 def _hash(script: str) -> str:
-    """Name a script by how it starts. Letters, since a sign's digits are all made the same."""
+    """Hash the start of a script into letters, because a sign's digits are ignored."""
     number = crc32(re.sub(r"""(["']).*?(\1|$)|\d+|\s+""", "", script[:60]).encode(errors="replace"))
     return str(number)[-6:].translate(str.maketrans("0123456789", "abcdefghij"))

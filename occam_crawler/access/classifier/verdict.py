@@ -215,7 +215,7 @@ def _wall(evidence: Evidence) -> Case | None:
     if evidence.cases[Wall.BLOCK].vendor and not evidence.cases[Wall.CAPTCHA].vendor:
         return evidence.cases[Wall.BLOCK]
     # These three share their wording, so machinery decides among them: a page that offers a way
-    # through is no plain refusal, and a script check may well ask to "verify you are human".
+    # through is no plain refusal, and a JavaScript challenge may ask to "verify you are human".
     offers = [evidence.cases[Wall.CAPTCHA], evidence.cases[Wall.CHALLENGE]]
     proven = [offer for offer in offers if offer.structural and offer.points >= 3]
     if proven:
@@ -226,7 +226,7 @@ def _wall(evidence: Evidence) -> Case | None:
 def _own_marker(page: Page, hints: Hints) -> Case | None:
     if not hints.block_markers:
         return None
-    text = fold(f"{page.markup.title} {page.content.text} {page.content.furniture_text}")
+    text = fold(f"{page.markup.title} {page.content.text} {page.content.boilerplate_text}")
     found = [marker for marker in hints.block_markers if fold(marker) in text]
     return Case(Wall.BLOCK, markers=found, is_users=True) if found else None
 

@@ -24,7 +24,7 @@ _MAX_FACT = 1000
 
 
 def analyse_document(page: Page, kind: DocumentType, seen: AccessOutcome) -> PageAnalysis:
-    """`seen` is the verdict on its status and headers."""
+    """Convert a document. `seen` is the verdict on its status and headers."""
     try:
         text, facts = kind.convert(page.body, known_charset(page.headers.get("content-type", "")))
         if not _INK.search(text):
@@ -63,5 +63,5 @@ def without_text(
 
 
 def _plain(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which no file could hold."""
+    """Remove lone surrogates, which JSON can spell but UTF-8 cannot."""
     return printable(text.encode(errors="replace").decode())

@@ -99,7 +99,7 @@ def is_text(body: bytes) -> bool:
 
 
 def identify(body: bytes, headers: Mapping[str, str], url: str) -> DocumentType | None:
-    """The bytes decide. A label or a name only tells texts apart, or what a broken file was."""
+    """Return a document's type by its bytes. Its label only types texts and broken files."""
     content_type = headers.get("content-type")
     declared, claimed = declared_type(content_type), claimed_type(content_type)
     given = _FILE_NAME.search(headers.get("content-disposition", ""))

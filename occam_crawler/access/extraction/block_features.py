@@ -1,4 +1,4 @@
-"""What the main-content model is told of each block."""
+"""The features of each block, for the main-content model."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence

@@ -15,7 +15,7 @@ LAYERS = 2
 
 
 class Inputs(NamedTuple):
-    """A range is a pair of rows: where each of some runs starts, and where it ends."""
+    """The network's inputs. A range is two rows: the starts of some runs, and their ends."""
 
     numbers: Any
     word_ids: Any
@@ -96,6 +96,6 @@ def scores(
 
 
 def _bags(bags: Bags, ids: Mapping[str, int]) -> tuple[Any, Any]:
-    """An unknown word has id 0, and so has the one that is put first, lest there be none."""
+    """Return word ids and their ranges. Id 0 is for unknown words, and always comes first."""
     found = np.fromiter(map(ids.get, ["", *bags.words], repeat(0)), np.int64)
     return found, np.stack([bags.ends[:-1], bags.ends[1:]]) + 1

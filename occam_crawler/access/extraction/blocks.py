@@ -54,7 +54,7 @@ class Layout:
 
 
 def cut_into_blocks(root: Element) -> Layout:
-    """A row of plain cells, a list of plain items and a code block are each one block."""
+    """Split content into blocks. A plain row, a plain list and a code block are one each."""
     layout, holders = Layout(), {root}
     for element in root.iter_elements(_MAKE_HOLDERS):
         parent = element.parent

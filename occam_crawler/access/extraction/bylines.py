@@ -50,7 +50,7 @@ def shown_date(document: Document) -> str | None:
 
 
 def as_author(declared: str) -> str | None:
-    """Templates leave "By" in what they declare, or a number, or a comma with no name before it."""
+    """Return an author's name without a template's "By", number or stray comma."""
     name = _BY.sub("", declared)
     return None if name.isdigit() or name.startswith(",") else name
 

@@ -1,4 +1,4 @@
-"""What a reader would see of a page, and which of it is the page's own."""
+"""Queries on the visible content of a page."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,8 +29,8 @@ _NO_PLACEHOLDER = "pre, code, a, button, h1, h2, h3, h4, h5, h6, th, dt, option,
 @dataclass(frozen=True)
 class Content:
     root: Element
-    """The main content, pruned of furniture."""
-    furniture: Sequence[Element]
+    """The main content, pruned of boilerplate."""
+    boilerplate: Sequence[Element]
     headings: Sequence[str]
     """The page's top headings, also those in a banner."""
     is_exact: bool = False
@@ -59,8 +59,8 @@ class Content:
         return words_in(self.root.select("h1, h2, h3"))
 
     @cached_property
-    def furniture_text(self) -> str:
-        return " ".join(map(text_of, self.furniture))
+    def boilerplate_text(self) -> str:
+        return " ".join(map(text_of, self.boilerplate))
 
     @property
     def tag(self) -> str:
@@ -73,7 +73,7 @@ class Content:
 
     @property
     def is_all_controls(self) -> bool:
-        """It has only what Markdown leaves out: fields, and pictures with no address or label."""
+        """Whether it has only what Markdown leaves out: fields, and unlabelled empty images."""
         fields = self.root.select("select, textarea")
         if (not fields and self.words) or self.words > count_words(" ".join(map(text_of, fields))):
             return False
@@ -81,7 +81,7 @@ class Content:
 
     @property
     def is_list_of_files(self) -> bool:
-        """It is a server's listing of a folder, whose words are names that mean nothing."""
+        """Whether it is a directory listing, whose words are only file names."""
         links = self.root.select("a[href]")
         labels = ((link.text.strip(), unquote(link.attr("href") or "")) for link in links)
         own = ((name, href) for name, href in labels if "//" not in href)
@@ -99,7 +99,9 @@ class Content:
         return list(islice((_name(element) for element in found if not element.text.strip()), 40))
 
     def names_of_empty_menus(self) -> list[str]:
-        menus = (part for part in self.furniture if part.matches("nav, [id*=nav i], [id*=menu i]"))
+        menus = (
+            part for part in self.boilerplate if part.matches("nav, [id*=nav i], [id*=menu i]")
+        )
         return [_name(menu) for menu in menus if not (menu.text.strip() or menu.select_one("a"))]
 
     def names_around(self, line: re.Pattern[str]) -> Iterator[str]:
@@ -121,15 +123,15 @@ class Content:
         return list(filter(None, texts))[-lines:]
 
     def texts_anywhere(self, selector: str) -> Iterator[str]:
-        """Like `texts`, but also in the furniture."""
-        for part in (self.root, *self.furniture):
+        """Like `texts`, but including the boilerplate."""
+        for part in (self.root, *self.boilerplate):
             yield from map(text_of, [part] if part.matches(selector) else part.select(selector))
 
     def has(self, selector: str) -> bool:
         return self.root.select_one(selector) is not None
 
-    def furniture_has(self, selector: str) -> bool:
-        return any(part.select_one(selector) for part in self.furniture)
+    def boilerplate_has(self, selector: str) -> bool:
+        return any(part.select_one(selector) for part in self.boilerplate)
 
     def count(self, selector: str) -> int:
         return len(self.root.select(selector))

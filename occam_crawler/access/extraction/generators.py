@@ -49,7 +49,7 @@ def _doxygen(body: Element) -> None:
 
 
 def _doxygen_members(table: Element) -> list[Element]:
-    """Each member has a row, and its summary the next one."""
+    """Merge each Doxygen member's row with the next one, which holds its summary."""
     items, blocks = Element("ul"), []
     for row in table.select("tr"):
         kind = row.attr("class") or ""

@@ -7,7 +7,7 @@ import turbohtml
 from turbohtml import Element
 
 _NO_LETTER = re.compile(r"[\W_]+")
-_FURNITURE = "nav, aside, footer, [role=navigation]"
+_BOILERPLATE = "nav, aside, footer, [role=navigation]"
 _PERMALINK = "a.headerlink, a.hash-link, .mw-editsection"
 
 
@@ -20,14 +20,14 @@ def heading_ids(html: bytes) -> dict[str, list[str | None]]:
     """Return, by their letters, the ids of the headings that have them, in order."""
     found = defaultdict(list)
     for heading in turbohtml.parse(html, encoding="utf-8").select("h1, h2, h3, h4, h5, h6"):
-        if not heading.closest(_FURNITURE):
+        if not heading.closest(_BOILERPLATE):
             own = _id_of(heading)
             found[letters_of(heading.remove(_PERMALINK).text)].append(own)
     return found
 
 
 def _id_of(heading: Element) -> str | None:
-    """It may be its own, an anchor's in or before it, or that of the section which it opens."""
+    """Return a heading's id: its own, an adjacent anchor's, or that of its section."""
     before = [node for node in heading.previous_siblings if isinstance(node, Element)]
     is_first = not any(element.text.strip() for element in before)
     places = [heading, heading.select_one("[id], a[name]")]

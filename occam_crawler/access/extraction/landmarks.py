@@ -1,4 +1,4 @@
-"""Taking a document apart into its main content and the furniture around it."""
+"""Separating a page's main content from the boilerplate around it."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -22,7 +22,7 @@ _ROLES = frozenset(
 _ANY_ROLE = ", ".join(f"[role={role}]" for role in _ROLES)
 _LANDMARK_SELECTOR = ", ".join((*_LANDMARKS, f"[role]:is({_ANY_ROLE})"))
 # Whole class names and ids, compared without their dashes and underscores.
-_FURNITURE_NAMES = frozenset(
+_BOILERPLATE_NAMES = frozenset(
     """
     nav navbar navigation mainnav topnav sitenav sidenav globalnav navheader navfooter menu mainmenu
     topmenu topbar menubar header siteheader masthead footer sitefooter pagefooter colophon sidebar
@@ -41,7 +41,7 @@ _FEW_WORDS = 20
 def extract_content(
     document: Document, *, rendered: bool, selector: str | None, skip: Sequence[str]
 ) -> Content:
-    """Take the document apart, and return the main content and the furniture around it.
+    """Return a document's main content and its boilerplate. This changes the document.
 
     `rendered` says that scripts have run, so that nothing is waiting for one to reveal it.
     """
@@ -57,37 +57,37 @@ def extract_content(
     headings = body.select("h1")[:4]
     if chosen:
         root = Element("div", children=chosen)
-        furniture = [body]
+        boilerplate = [body]
     else:
-        furniture = _take_furniture(body)
+        boilerplate = _take_boilerplate(body)
         root = _narrow(body)
         if root is not body:
-            furniture.append(body)
+            boilerplate.append(body)
     headings += root.select("h2, h3")[: 1 if headings else 2]
-    return Content(root, furniture, [text_of(h) for h in headings], is_exact=bool(chosen))
+    return Content(root, boilerplate, [text_of(h) for h in headings], is_exact=bool(chosen))
 
 
-def _take_furniture(body: Element) -> list[Element]:
-    suspects = body.select(", ".join((_LANDMARK_SELECTOR, *_named_as_furniture(body))))
+def _take_boilerplate(body: Element) -> list[Element]:
+    suspects = body.select(", ".join((_LANDMARK_SELECTOR, *_named_as_boilerplate(body))))
     if not suspects:
         return []
     page_size = cache(lambda: _prose_size(body))
-    furniture = outermost([e for e in suspects if not _holds_content(e, page_size)])
+    boilerplate = outermost([e for e in suspects if not _holds_content(e, page_size)])
     has_one_heading = len(body.select("h1")) == 1
-    for element in furniture:
+    for element in boilerplate:
         heading = element.select_one("h1") if has_one_heading else None
         if heading and not heading.select_one("a, img"):
             element.insert_before(heading)
         element.extract()
-    return furniture
+    return boilerplate
 
 
 def _is_landmark(element: Element) -> bool:
     return element.tag in _LANDMARKS or element.attr("role") in _ROLES
 
 
-def _named_as_furniture(body: Element) -> list[str]:
-    """Return a selector for each class name and id in use that is one of furniture's."""
+def _named_as_boilerplate(body: Element) -> list[str]:
+    """Return a selector for each class and id on the page that suggests boilerplate."""
     selectors = []
     for attribute in ("class", "id"):
         # Each distinct name is looked at once, and the parser finds its elements.
@@ -97,13 +97,13 @@ def _named_as_furniture(body: Element) -> list[str]:
         selectors += [
             f'[{attribute}~="{name}"]'
             for name, bare in zip(names.split(" "), plain.split(" "), strict=True)
-            if bare in _FURNITURE_NAMES or (may_be_banner and _COOKIE_BANNER.fullmatch(bare))
+            if bare in _BOILERPLATE_NAMES or (may_be_banner and _COOKIE_BANNER.fullmatch(bare))
         ]
     return selectors
 
 
 def _holds_content(element: Element, page_size: Callable[[], int]) -> bool:
-    """Say whether an element that is marked as furniture is nonetheless part of the content."""
+    """Say whether an element that is marked as boilerplate is really content."""
     if element.matches(_MAIN) or element.select_one(_MAIN) or element.closest("pre, code"):
         return True
     inside = element.closest(f"article, {_MAIN}")

@@ -26,7 +26,7 @@ _LAYOUTS: dict[tuple[str, int], Callable[..., str]] = {
 
 
 def replace_formulas(body: Element) -> None:
-    """This comes before scripts and hidden elements go, since those hold the sources."""
+    """Replace formulas with TeX. Call it while scripts and hidden elements hold the sources."""
     formulas = body.select(_FORMULAS)
     if any(formula.tag == "script" for formula in formulas):
         body.remove(_DRAWINGS)

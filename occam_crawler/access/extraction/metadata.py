@@ -55,7 +55,7 @@ class Subject(NamedTuple):
 
 
 class Metadata(TypedDict):
-    """Each is None where the page says nothing. A date is ISO 8601."""
+    """A page's metadata, with None for what it does not say. Dates are ISO 8601."""
 
     author: str | None
     published: str | None
@@ -90,7 +90,7 @@ def declared_directives(declarations: Sequence[Element]) -> Iterator[str]:
 def read_metadata(
     document: Document, declarations: Sequence[Element], canonical: str | None
 ) -> Metadata:
-    """`declarations` are the elements that DECLARATIONS selects."""
+    """Return a page's metadata, from the elements that DECLARATIONS selects."""
     named: dict[str, str] = {}
     things: list[Mapping[str, Any]] = []
     for element in declarations:

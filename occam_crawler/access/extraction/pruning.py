@@ -1,4 +1,4 @@
-"""Dropping the blocks that the main-content model takes for furniture, with structure kept."""
+"""Removing the blocks that the main-content model scores as boilerplate."""
 
 import copy
 from bisect import bisect_left
@@ -18,10 +18,10 @@ from occam_crawler.access.extraction.tables import is_layout
 from occam_crawler.access.models import load_model, vocabulary
 
 KEEP_ABOVE = 0.2
-"""Less than a half, since dropping content is worse than keeping furniture."""
+"""Less than a half, since dropping content is worse than keeping boilerplate."""
 
 _CONTAINERS = "div, section, aside, form, table"
-"""Furniture comes in these. Without any, the content is one plain run of text."""
+"""Boilerplate comes in these. Without any, the content is one plain run of text."""
 _ALL_KEPT_WORDS = 80
 _MAX_ELEMENTS, _MAX_WORDS = 30_000, 300_000
 _LEAST_WORDS = 25
@@ -48,7 +48,7 @@ def bundled_model() -> ContentModel:
 
 
 def main_content(content: Content, subject: Subject, model: ContentModel) -> Element:
-    """Return a copy of the content without its furniture, or its root if all is to be kept."""
+    """Return a copy of the content without boilerplate, or its root if there is none."""
     root = content.root
     if content.is_exact or not _ALL_KEPT_WORDS < content.words < _MAX_WORDS:
         return root

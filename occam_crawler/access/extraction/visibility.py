@@ -34,7 +34,7 @@ _LATENT_PAGE_WORDS = 80
 
 
 def drop_unseen(body: Element, *, rendered: bool) -> None:
-    """`rendered` says that scripts have run, so that nothing is waiting for one to reveal it."""
+    """Remove what a reader cannot see. With `rendered`, scripts have revealed all they will."""
     for template in reversed(body.select("template[shadowrootmode]")):
         _flatten_shadow(template)
     if not rendered:
@@ -119,7 +119,7 @@ def _is_folded(element: Element, toggled: Callable[[], set[str]]) -> bool:
 
 
 def _latent_pages(body: Element, unseen: list[Element]) -> set[Element]:
-    """Some sites send the whole page hidden until their script runs, or inside <noscript>."""
+    """Find a whole page that is hidden until scripts run, or is inside <noscript>."""
     pages = (e for e in unseen if e.tag == "noscript" or e.select_one(_OUTLINE))
     large = {e: words for e in pages if (words := words_in([e])) >= _NOSCRIPT_WORDS}
     if not large:

@@ -1,4 +1,4 @@
-"""From bytes to what a page holds. No other package touches the parser or its tree."""
+"""Parsing a response into its content, links and forms."""
 
 from occam_crawler.access.page.parsing import Markup, Page
 

@@ -9,7 +9,7 @@ from occam_crawler.access.outcomes import AccessOutcome
 
 
 class ShortText(NamedTuple):
-    """What tells one short text at many URLs from many short pages."""
+    """The fingerprint by which one short text is recognised at many URLs."""
 
     fingerprint: str
     alias_group: str

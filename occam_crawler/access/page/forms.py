@@ -31,7 +31,7 @@ class PasswordField:
 
 
 def password_fields(content: Content) -> list[PasswordField]:
-    """Return the first few."""
+    """Return the first few password fields."""
     fields = content.root.select(PASSWORD)
     forms = [field.closest("form") for field in fields]
     return [

@@ -20,7 +20,7 @@ _UNSEEN = (
 
 
 def frame_sources(document: Document, skip: Sequence[str]) -> list[str]:
-    """Return the sources of the frames that are not filled in, and are not furniture."""
+    """Return the sources of the unfilled frames in the main content."""
     frames = [frame for frame in document.select("iframe[src]") if not frame.closest(_UNSEEN)]
     if frames and document.root:
         skipped = {element for selector in skip for element in select(document.root, selector)}

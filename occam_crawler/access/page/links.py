@@ -43,7 +43,7 @@ def hrefs_in(document: Document) -> list[str]:
 
 
 def _is_unseen(link: Element) -> bool:
-    """A link that no reader can see, and that robots are asked not to follow, is a trap."""
+    """Say whether a link is hidden and nofollow, which makes it a bot trap."""
     return link.closest("[hidden], [aria-hidden=true]") is not None or any(
         _UNSEEN.search(element.attr("style") or "")
         for element in (link, link.closest("[style]:not(a)"))

@@ -74,7 +74,7 @@ class Markup:
 
 @dataclass(eq=False)
 class Page:
-    """Nothing is parsed until it is asked for.
+    """A response, parsed on first use.
 
     `headers` has lower-case names. `rendered` says that the body is a browser's DOM.
     """
@@ -196,13 +196,13 @@ class Page:
 
     @cached_property
     def machinery(self) -> str:
-        """The page's tags and scripts in lower case: all of it but the text that it shows."""
+        """The page's tags and scripts in lower case, without its visible text."""
         tags = b"".join(dict.fromkeys(_START_TAG.findall(self.body))).lower().decode("latin-1")
         return tags + self.inline_script.lower()
 
     @property
     def forwards_to(self) -> str | None:
-        """The URL that the page is only a signpost to, if its refresh makes it one."""
+        """The target of the page's refresh, if the page has no other content."""
         refresh = self.markup.refresh if self.is_html and 200 <= self.status < 300 else None
         if refresh is None or refresh[0] > _MAX_REFRESH_SECONDS:
             return None
@@ -249,7 +249,7 @@ class Page:
         return Subject(markup.title, self.metadata["description"] or "", kinds)
 
     def _refresh_header(self) -> tuple[float, str] | None:
-        """The HTML standard gives the header the meaning of the <meta> tag."""
+        """Return the Refresh header, which means the same as the <meta> tag."""
         if "refresh" not in self.headers:
             return None
         tag = f'<meta http-equiv=refresh content="{escape(self.headers["refresh"])}">'

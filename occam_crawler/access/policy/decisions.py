@@ -7,14 +7,13 @@ from occam_crawler.access.attempts import AccessAttempt, Action, Decision, escal
 from occam_crawler.access.outcomes import Flag, Outcome
 from occam_crawler.access.policy.backoff import backoff
 from occam_crawler.access.policy.plan import AccessPlan, EscalationMode
-from occam_crawler.access.policy.table import row_for
 from occam_crawler.access.reasons import Move
 from occam_crawler.access.strategies import Strategy
 
 
 @dataclass(frozen=True)
 class Budget:
-    """What lies outside one URL's attempts and bears on its next step."""
+    """The state of a URL's site and host that affects its next step."""
 
     spent: bool = False
     """The URL's part of the site has no budget left."""
@@ -87,7 +86,7 @@ def _step(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -
 def _move(attempts: Sequence[AccessAttempt]) -> Move:
     """Narrow the last attempt's row to the move that it asks for this time."""
     last = attempts[-1]
-    move, flags = row_for(last.outcome).move, last.outcome.detected_markers
+    move, flags = last.outcome.row.move, last.outcome.detected_markers
     if Flag.HOST_CLOSED in flags or Flag.DATA in flags:
         return Move.FINAL
     if move is Move.RENDER and last.strategy is not Strategy.HTTP:
@@ -96,7 +95,7 @@ def _move(attempts: Sequence[AccessAttempt]) -> Move:
         return move
     repeated = any(
         earlier.strategy is last.strategy
-        and row_for(earlier.outcome).move in (Move.REPEAT_THEN_CLIMB, Move.REPEAT_THEN_FINAL)
+        and earlier.outcome.row.move in (Move.REPEAT_THEN_CLIMB, Move.REPEAT_THEN_FINAL)
         for earlier in attempts[:-1]
     )
     if not repeated:
@@ -134,7 +133,7 @@ def _go(
 ) -> Decision:
     last = attempts[-1]
     delay = 0.0
-    passes_wall = rung is not last.strategy and row_for(last.outcome).wall
+    passes_wall = rung is not last.strategy and last.outcome.row.wall
     is_at_once = passes_wall and not (plan.backoff_before_climb or plan.patience(rung) > 1)
     if last.outcome.outcome is not Outcome.THIN_CONTENT and not is_at_once:
         failures = sum(attempt.outcome.outcome is not Outcome.THIN_CONTENT for attempt in attempts)
@@ -148,7 +147,7 @@ def _window_may_help(last: AccessAttempt, plan: AccessPlan, budget: Budget) -> b
         plan.allow_visible
         and budget.display
         and not (budget.spent or budget.known_wall)
-        and row_for(last.outcome).wall
+        and last.outcome.row.wall
         and last.strategy is not Strategy.VISIBLE
         and plan.max_strategy is Strategy.VISIBLE
         and plan.rungs != [Strategy.HTTP]
@@ -172,17 +171,17 @@ def _is_failed_probe(attempts: Sequence[AccessAttempt]) -> bool:
 def _lost_a_rung(attempts: Sequence[AccessAttempt]) -> bool:
     """Say whether a lost attempt was one that a climb past a wall needs."""
     seen = [attempt for attempt in attempts if not _is_lost(attempt)]
-    climbing = bool(seen) and row_for(seen[-1].outcome).move is Move.CLIMB
+    climbing = bool(seen) and seen[-1].outcome.row.move is Move.CLIMB
     return climbing and len(seen) < len(attempts) and not attempts[-1].strategy.is_stealth
 
 
 def _is_lost(attempt: AccessAttempt) -> bool:
     """Say whether it was the crawler that failed, so that the attempt says nothing of the site."""
-    return row_for(attempt.outcome).move is Move.REPEAT
+    return attempt.outcome.row.move is Move.REPEAT
 
 
 def _is_rate_limit(attempt: AccessAttempt) -> bool:
-    return row_for(attempt.outcome).move is Move.WAIT
+    return attempt.outcome.row.move is Move.WAIT
 
 
 def _give_up(cause: str) -> Decision:

@@ -1,4 +1,4 @@
-"""How one URL is to be fetched, once every layer of configuration has had its say."""
+"""The plan for fetching one URL, with every layer of configuration applied."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ class EscalationMode(StrEnum):
 @dataclass(frozen=True)
 class Source:
     adapter: str
-    """A key of `sources.adapters.ADAPTERS`."""
+    """A key of `access.sources.adapters.ADAPTERS`."""
     base_url: str | None = None
 
 
@@ -86,7 +86,7 @@ class AccessPlan:
     expect: str | None = None
     actions: tuple[PageAction, ...] = ()
     documents: tuple[str, ...] = ()
-    """The types of file to keep, as keys of `access.page.documents.DOCUMENT_TYPES`."""
+    """The types of file to keep, as keys of `access.documents.types.DOCUMENT_TYPES`."""
     proxy: str | None = field(default=None, repr=False)
     """Empty for none, and None to leave it to the environment. It may hold a password."""
 

@@ -1,4 +1,4 @@
-"""Which attempt speaks for a URL."""
+"""Choosing the attempt that gives a URL its final outcome."""
 
 from collections.abc import Sequence
 

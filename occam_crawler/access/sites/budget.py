@@ -1,4 +1,4 @@
-"""Site budgets: how much a site that refuses is still asked.
+"""Site budgets, which limit the requests to a site that keeps blocking them.
 
 When a part of a site refuses, one URL (the climber) goes up the ladder while its siblings wait.
 If it is given up, the same wall ends a sibling at once, and when the part has refused
@@ -11,7 +11,6 @@ from typing import Any
 
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.outcomes import Outcome, Reason
-from occam_crawler.access.policy import row_for
 from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.urls.parsing import part_of
@@ -38,7 +37,7 @@ class _Part:
 
 
 class SiteBudget:
-    """The state of one site's parts."""
+    """The budget of one site, and of each of its first-level directories ("parts")."""
 
     def __init__(self, plan: AccessPlan) -> None:
         self._plan = plan
@@ -48,7 +47,7 @@ class SiteBudget:
         self.climbers: set[str] = set()
 
     def window(self, name: str) -> int:
-        """Return how many of a part's URLs, apart from its climber, may be in flight."""
+        """Return how many of a directory's URLs may be in flight, besides the one on a new rung."""
         part = self._parts.get(name) or _Part()
         if self._is_spent(part):
             return _UNLIMITED  # They end without a request.
@@ -64,7 +63,7 @@ class SiteBudget:
         return url not in self.climbers and _wall(attempt) in self._part(url).walls
 
     def take_turn(self, url: str, last: AccessAttempt) -> bool:
-        """Say whether a URL may make its next attempt now, making it the climber if it must be."""
+        """Say whether a URL may go now. One URL at a time tries a higher rung: the climber."""
         part = self._part(url)
         if part.climber == url or url in part.released:
             return True
@@ -72,17 +71,17 @@ class SiteBudget:
             part.waiting.add(url)
             return False
         is_thin = last.outcome.outcome is Outcome.THIN_CONTENT and last.strategy is Strategy.HTTP
-        if row_for(last.outcome).wall or (is_thin and part.thin_climbs < _MAX_THIN_CLIMBS):
+        if last.outcome.row.wall or (is_thin and part.thin_climbs < _MAX_THIN_CLIMBS):
             part.climber = url
             part.thin_climbs += is_thin
             self.climbers.add(url)
         return True
 
     def charge(self, url: str, attempt: AccessAttempt) -> None:
-        """Count a request's answer. Only walls spend, and real content restores the budget."""
+        """Count a response. Only walls spend the budget, and real content restores it."""
         part = self._part(url)
         # A repeated text may as well be the site's "not found", and dead links spend nothing.
-        if row_for(attempt.outcome).wall and attempt.outcome.reason != Reason.REPEATED_TEXT:
+        if attempt.outcome.row.wall and attempt.outcome.reason != Reason.REPEATED_TEXT:
             part.spent += 1
             self._spent += 1
         elif attempt.outcome.outcome is not Outcome.THIN_CONTENT:
@@ -96,13 +95,13 @@ class SiteBudget:
         part.spent = self._spent = 0
 
     def settle(self, url: str, attempts: Sequence[AccessAttempt]) -> None:
-        """Take note that a URL has ended, and let its siblings go on."""
+        """Record that a URL has ended, and release the others in its directory."""
         part = self._part(url)
-        walls = {_wall(attempt) for attempt in attempts if row_for(attempt.outcome).wall}
+        walls = {_wall(attempt) for attempt in attempts if attempt.outcome.row.wall}
         last = attempts[-1].outcome
         if last.ok:
             part.walls -= walls
-        elif walls and row_for(last).wall:
+        elif walls and last.row.wall:
             part.walls |= walls
             self._gave_up = True
         if part.climber == url and last.has_links_to_follow:
@@ -120,7 +119,7 @@ class SiteBudget:
             part.waiting.clear()
 
     def climber_before(self, url: str) -> str | None:
-        """Return the sibling that a URL has to wait for."""
+        """Return the URL in the same directory that this one has to wait for."""
         part = self._part(url)
         return None if part.climber == url or url in part.released else part.climber
 
@@ -139,7 +138,7 @@ class SiteBudget:
             self._parts[name] = _Part(spent=part["spent"], walls=set(part["walls"]))
 
     def _part(self, url: str) -> _Part:
-        """Some sites have a part for every page, so quiet ones that met no wall are forgotten."""
+        """Return a directory's state. Idle ones without walls are dropped to save memory."""
         name = part_of(url)
         part = self._parts[name] = self._parts.pop(name) if name in self._parts else _Part()
         if len(self._parts) > _MAX_PARTS:

@@ -1,4 +1,4 @@
-"""Learning the cheapest rung that works for each part of a host."""
+"""Learning the cheapest rung that works for each first-level directory of a host."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -32,7 +32,7 @@ class _Habit:
 
 
 class HostHabits:
-    """A part has a rung of its own once a cheaper one has failed there or http has worked."""
+    """A host's rungs. A directory gets its own once http works there, or a rung fails."""
 
     def __init__(self, rungs: Mapping[str, Strategy] | None = None) -> None:
         self._parts = {part: _Habit(rung) for part, rung in (rungs or {}).items()}
@@ -40,13 +40,13 @@ class HostHabits:
         self._newcomers = _Habit(Strategy.HTTP)
 
     def rung(self, part: str) -> Strategy | None:
-        """Return the part's rung, or else the one that most parts have, the cheaper on a tie."""
+        """Return the directory's rung, or else the most common one, the cheaper on a tie."""
         if part in self._parts:
             return self._parts[part].rung
         return max(+self._votes, key=lambda rung: (self._votes[rung], -rung.height), default=None)
 
     def start(self, part: str, otherwise: Strategy) -> Strategy:
-        """Return the rung for a part's next URL, which now and then is http again."""
+        """Return the rung for a directory's next URL, which is occasionally http again."""
         rung = self.rung(part) or otherwise
         if rung is not Strategy.HTTP and self._parts.get(part, self._newcomers).is_trial():
             return Strategy.HTTP
@@ -58,7 +58,7 @@ class HostHabits:
             self._parts[part].misses += 1
 
     def worked(self, part: str, rung: Strategy, *, climbed: bool) -> bool:
-        """Take note of real content. Say whether it is the first that the part's rung has given.
+        """Record real content. Say whether it is the first from the directory's rung.
 
         One odd page does not move a part that has been doing well.
         """

@@ -10,7 +10,7 @@ _GIVEN_UP_TO_CLOSE = 2
 
 @dataclass
 class Pace:
-    """Times are seconds since the epoch."""
+    """A host's delay and pauses. Times are seconds since the epoch."""
 
     max_wait: float
     crawl_delay: float = 0.0

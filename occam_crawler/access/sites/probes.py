@@ -1,4 +1,4 @@
-"""Learning which of a server's signs of more to come are worth a browser."""
+"""Learning which signs of a partial page are worth a browser, on one server."""
 
 from collections.abc import Iterable, Sequence
 
@@ -45,7 +45,7 @@ class Probes:
         return not self._useful.isdisjoint(signs_of(verdict))
 
     def take_turn(self, url: str, verdict: AccessOutcome, now: float) -> bool:
-        """One page at a time finds out what a sign is worth."""
+        """Say whether a page may be probed now. One page at a time tests a sign."""
         if self.is_useful(verdict):
             return True
         if self._turn[0] != url and now < self._turn[1]:
@@ -81,7 +81,7 @@ class Probes:
         return has_more
 
     def _has_new_links(self, url: str, links: Sequence[str]) -> bool:
-        """A menu that a script draws is new only once."""
+        """Say whether the browser found links that no earlier probe had found."""
         if url not in self._links_over_http or len(self._script_links) > _MAX_LINKS:
             return False
         own = {hash(link) for link in links[:_MAX_LINKS] if same_site(link, url)}

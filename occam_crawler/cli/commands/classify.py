@@ -1,4 +1,4 @@
-"""`scrapy classify`"""
+"""`scrapy classify`: judge saved pages."""
 
 import argparse
 from pathlib import Path

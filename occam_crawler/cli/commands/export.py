@@ -1,4 +1,4 @@
-"""`scrapy export`"""
+"""`scrapy export`: write a crawl as rows for an index."""
 
 import argparse
 import asyncio

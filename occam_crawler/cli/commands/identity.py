@@ -1,4 +1,4 @@
-"""`occam identity`"""
+"""`occam identity`: manage the key for signed requests."""
 
 import argparse
 import sys

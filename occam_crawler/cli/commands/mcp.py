@@ -1,4 +1,4 @@
-"""`occam mcp`"""
+"""`occam mcp`: serve agents."""
 
 import argparse
 import asyncio
@@ -103,12 +103,12 @@ class Command(OccamCommand):
 
 
 def _is_plain(value: object) -> bool:
-    """Tables of components are the reading process's own affair, unless -s gives one as JSON."""
+    """Say whether to pass a setting on. A table of components is, only as JSON from -s."""
     return isinstance(value, str | int | float | Path | list | tuple)
 
 
 def _on_signals(stack: ExitStack) -> None:
-    """A thread that waits for stdin cannot be stopped, so the process ends without it."""
+    """Exit at once on a signal, because a thread that waits for stdin cannot be stopped."""
 
     def end(number: int, frame: object) -> None:
         stack.close()

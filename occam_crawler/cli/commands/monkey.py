@@ -1,4 +1,4 @@
-"""`scrapy monkey`"""
+"""`scrapy monkey`: work through the URLs that need a person."""
 
 import argparse
 import asyncio

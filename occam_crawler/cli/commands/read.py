@@ -1,4 +1,4 @@
-"""`scrapy read`"""
+"""`scrapy read`: print pages as Markdown."""
 
 import argparse
 import asyncio

@@ -1,4 +1,4 @@
-"""`scrapy rebuild`"""
+"""`scrapy rebuild`: make a crawl's Markdown again."""
 
 import argparse
 import asyncio

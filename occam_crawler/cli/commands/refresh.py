@@ -1,4 +1,4 @@
-"""`scrapy refresh`"""
+"""`scrapy refresh`: make a new pass over a crawl."""
 
 import argparse
 from pathlib import Path

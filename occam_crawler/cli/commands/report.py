@@ -1,4 +1,4 @@
-"""`scrapy report`"""
+"""`scrapy report`: show the access report."""
 
 import argparse
 import asyncio

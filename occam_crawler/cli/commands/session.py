@@ -1,4 +1,4 @@
-"""`scrapy session`"""
+"""`scrapy session`: manage saved sign-ins."""
 
 import argparse
 import sys

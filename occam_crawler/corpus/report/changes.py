@@ -36,7 +36,7 @@ class Changes:
         self._shown: dict[str, list[ShownChange]] = {change: [] for change in Change}
 
     def add(self, folder: Path) -> None:
-        """A first pass is left out, since all its pages are new."""
+        """Count a crawl's changes. A first pass is skipped, since all its pages are new."""
         for line in read_changes(folder):
             if line["pass"] == 1:
                 return

@@ -72,5 +72,5 @@ def _excerpt(folder: Path, path: str) -> str | None:
     page = Page(
         "http://evidence.invalid/", body, headers={"content-type": "text/html; charset=utf-8"}
     )
-    text = page.content.text.strip() or page.content.furniture_text
+    text = page.content.text.strip() or page.content.boilerplate_text
     return " ".join(printable(f"{page.markup.title} {text}").split())[:_EXCERPT]

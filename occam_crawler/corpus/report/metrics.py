@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from occam_crawler.access.attempts import OutcomeRecord
 from occam_crawler.access.outcomes import Outcome, Reason
-from occam_crawler.access.policy import row_of
+from occam_crawler.access.reasons import row_of
 from occam_crawler.access.strategies import Strategy, climbs
 from occam_crawler.corpus.report.advice import Advice
 from occam_crawler.corpus.report.changes import Changes
@@ -27,7 +27,7 @@ K = TypeVar("K", str, int)
 
 
 class Ending(NamedTuple):
-    """All that the figures need of a manifest line. Most URLs of a site have the same."""
+    """The fields of a manifest line that the figures need. Most of a site's URLs share them."""
 
     outcome: str
     reason: str | None
@@ -135,7 +135,7 @@ class Tally:
 
 
 class Tallies(Mapping[K, Tally]):
-    """Each is made when it is asked for, since a crawl can have very many sites."""
+    """The tallies by site, each made on demand, since a crawl can have very many sites."""
 
     def __init__(self) -> None:
         self._endings: dict[K, dict[Ending, int]] = {}

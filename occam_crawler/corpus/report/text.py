@@ -1,4 +1,4 @@
-"""Tables and stories for a terminal."""
+"""Tables and URL histories for a terminal."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from io import TextIOWrapper

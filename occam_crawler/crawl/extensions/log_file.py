@@ -1,4 +1,4 @@
-"""What a terminal shows, for a job that has only its LOG_FILE, as under Scrapyd."""
+"""Writing the progress and summary to LOG_FILE, as a Scrapyd job needs."""
 
 import logging
 

@@ -7,15 +7,12 @@ from collections import Counter
 from contextlib import suppress
 from io import StringIO
 from shlex import quote
-from typing import Self
 
 from rich.live import Live
 from rich.text import Text
 from scrapy import signals
-from scrapy.crawler import Crawler
 
 from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.policy import row_for
 from occam_crawler.corpus.report.text import (
     Screen,
     counts,
@@ -25,7 +22,7 @@ from occam_crawler.corpus.report.text import (
 )
 from occam_crawler.crawl.extensions.log_file import to_log_file
 from occam_crawler.crawl.scheduling.waiting import waiting_for
-from occam_crawler.crawl.state import Crawl, Totals
+from occam_crawler.crawl.state import Crawl, CrawlComponent, Totals
 from occam_crawler.errors import StorageError
 from occam_crawler.fetch.ladder.signals import attempt_finished
 
@@ -35,11 +32,7 @@ _QUIET_SECONDS = 2.0
 _SLOWEST_LINES = 60.0
 
 
-class Terminal:
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Crawl.of(crawler))
-
+class Terminal(CrawlComponent):
     def __init__(self, crawl: Crawl) -> None:
         self._hosts = crawl.parts.hosts
         self._crawl = crawl
@@ -65,7 +58,7 @@ class Terminal:
     def _count(self, attempt: AccessAttempt) -> None:
         self._active_at = time.monotonic()
         self._rungs[attempt.backend] += 1
-        self._walls += row_for(attempt.outcome).wall
+        self._walls += attempt.outcome.row.wall
         self._done += bool(attempt.decision and attempt.decision.next_strategy is None)
 
     async def _live(self, screen: Screen) -> None:

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from typing import Any
 
-from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from occam_crawler.crawl.state import Crawl, LeasedUrl
+from occam_crawler.crawl.state import CrawlComponent, LeasedUrl
 from occam_crawler.errors import StorageError
 from occam_crawler.store.lines import ManifestLine
 
@@ -16,14 +15,7 @@ class SettledLine(ManifestLine):
     """The item of a URL whose result waited for the end of the pass. It is stored already."""
 
 
-class Pipeline:
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Crawl.of(crawler))
-
-    def __init__(self, crawl: Crawl) -> None:
-        self.crawl = crawl
-
+class Pipeline(CrawlComponent):
     async def process_item(self, item: Any) -> Any:
         if type(item) is ManifestLine:
             leased = self.crawl.leased_urls.get(item.url)

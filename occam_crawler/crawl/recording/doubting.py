@@ -1,4 +1,4 @@
-"""Which results are not believed at once, in the light of the URL's last capture."""
+"""Finding the results that may be an outage, by comparison with the last capture."""
 
 from dataclasses import replace
 
@@ -23,11 +23,7 @@ _NEARLY_ALL = 0.8
 def doubt_of_failure(line: ManifestLine, previous: Record, *, has_session: bool) -> Doubt | None:
     """Return the doubt about a captured URL that now gives no content, if it could be a loss."""
     assert previous.standing
-    url, reason, text = (
-        line.url,
-        line.final_access_outcome["reason"],
-        previous.standing.text_key,
-    )
+    url, reason, text = (line.url, line.final_access_outcome["reason"], previous.standing.text_key)
     was_signed_in = previous.line.is_captured or previous.line.held_back == Loss.SESSION
     if reason == Reason.LOGIN_REQUIRED and has_session and was_signed_in:
         return Doubt(url, Loss.SESSION, text, is_certain=True)

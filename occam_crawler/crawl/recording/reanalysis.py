@@ -14,7 +14,7 @@ from occam_crawler.store.captures import Capture
 
 
 def rung_of(capture: Capture) -> Strategy | None:
-    """Return None if a public source gave it."""
+    """Return the rung that captured a page, or None if a public source did."""
     last = capture.line.attempts[-1]
     return None if last["source"] else Strategy(last["strategy"])
 
@@ -38,7 +38,7 @@ def saved_page(capture: Capture, source: bytes, plan: AccessPlan) -> Page:
 async def reanalyse(
     workers: AnalysisWorkers, capture: Capture, source: bytes, plan: AccessPlan
 ) -> PageAnalysis | None:
-    """Its verdict stands. Return None if it gives no Markdown now."""
+    """Analyse a saved page, keeping its verdict. Return None if it gives no Markdown now."""
     page = saved_page(capture, source, plan)
     try:
         analysis = await workers.run(AnalysisJob(page, Detail.CONTENT, is_trusted=True))

@@ -1,4 +1,4 @@
-"""From a URL's last attempt to its record, in the light of its last capture."""
+"""Building a URL's record from its last attempt and its last capture."""
 
 import asyncio
 import time
@@ -145,7 +145,7 @@ class Recorder:
         return Result(Record(line, None, previous.fingerprint, previous.alias, capture))
 
     async def _compare(self, leased: LeasedUrl, fetched: Fetched) -> _Comparison:
-        """Set today's reading of the saved page beside the new text, lest we see our own change."""
+        """Compare the new text with the saved page re-extracted now, to ignore our own changes."""
         old, stored, analysis = leased.lease.capture, leased.lease.previous, fetched.analysis
         if not (old and stored) or analysis.text_hash == old.line.text_hash:
             return _Comparison(is_same=old is not None)
@@ -231,7 +231,7 @@ class Recorder:
         return replace(result, record=replace(record, fingerprint=fingerprint, alias=alias))
 
     def _usage(self, leased: LeasedUrl, page: Page, directives: Iterable[str]) -> Usage | None:
-        """While robots.txt cannot be read, what it last said holds."""
+        """Return the page's usage. While robots.txt is unreadable, its last signals apply."""
         origin, old = origin_of(page.url), leased.lease.capture
         noted = self._crawl.content_signals.get(leased.climb.site, {}).get(origin)
         signals = self._hosts.content_signals(host_of(page.url)).get(origin, noted)
@@ -252,14 +252,11 @@ def _compare_texts(before: str, after: str, url: str) -> _Comparison:
 
 
 def _may_keep_files(old: Capture, fetched: Fetched, extracted_with: str) -> bool:
-    """An unchanged page is saved anew only if its files would otherwise give something else."""
+    """Say whether an unchanged page's saved files still give the same result."""
     analysis = fetched.analysis
     is_same_text = analysis.text_hash == (old.equal_hash if old.is_edited else old.line.text_hash)
     is_current = is_same_text or old.extracted_with == extracted_with
-    is_named_alike = (analysis.title, analysis.metadata) == (
-        old.line.title,
-        old.line.metadata,
-    )
+    is_named_alike = (analysis.title, analysis.metadata) == (old.line.title, old.line.metadata)
     return is_current and (is_named_alike or old.is_edited) and fetched.fits_files_of(old)
 
 
@@ -326,9 +323,7 @@ def _failed_requests(leased: LeasedUrl) -> list[str]:
 
 def _last_good(line: ManifestLine) -> LastGood:
     good = LastGood(
-        html_path=line.html_path,
-        markdown_path=line.markdown_path,
-        fetched_at=line.fetched_at,
+        html_path=line.html_path, markdown_path=line.markdown_path, fetched_at=line.fetched_at
     )
     if line.document_path:
         good["document_path"] = line.document_path

@@ -1,4 +1,4 @@
-"""What a 304 can vouch for. It says that the bytes are the same, and nothing about our rules."""
+"""Conditional requests. A 304 says that the bytes are the same, but our rules may differ."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -65,7 +65,7 @@ class Revalidation:
         )
 
     def last_capture(self, capture: Capture, plan: AccessPlan) -> LastCapture:
-        """Ask conditionally only if a 304 would leave us with all that a full answer gives."""
+        """Return the last capture, with validators only if a 304 would lose nothing."""
         verdict, rules = (
             outcome_from_json(capture.line.final_access_outcome),
             self.rules_for(plan),

@@ -41,7 +41,7 @@ class Fetched:
         return bool(is_complete and is_in_place) and self._files.has_files_of(old.line)
 
     def save(self, line: ManifestLine, *, is_staged: bool = False) -> Result:
-        """With `is_staged`, the files wait aside and replace nothing."""
+        """Write a page's files. With `is_staged` they are set aside, and replace nothing yet."""
         crawl, files, analysis = self._crawl, self._files, self.analysis
         markdown, key, kind = analysis.markdown, analysis.text_key, analysis.document_type
         source = self._served if kind else self.page.masked(self._served)

@@ -44,7 +44,7 @@ class Backpressure:
         crawl.soonest_host = self.soonest_host
 
     def soonest_host(self) -> tuple[str, float] | None:
-        """A held lane only looks in now and then, while a sibling's backoff runs."""
+        """Return the host that is due first. A lane that waits for a backoff is only polled."""
         lane = min(self._due, key=lambda lane: (lane in self._held, self._due[lane]), default=None)
         return (lane[1], self._backoffs.get(lane) or self._due[lane]) if lane else None
 

@@ -1,4 +1,4 @@
-"""Taking back the pages that were accepted before their text showed itself a repeat."""
+"""Withdrawing accepted pages whose text turns out to be repeated across the site."""
 
 from collections import Counter
 from collections.abc import Sequence

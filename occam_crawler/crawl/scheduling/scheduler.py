@@ -8,11 +8,10 @@ import asyncio
 import logging
 import time
 from collections import deque
-from typing import Any, Self
+from typing import Any
 
 from scrapy import Request, Spider, signals
 from scrapy.core.scheduler import BaseScheduler
-from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 
@@ -25,7 +24,7 @@ from occam_crawler.crawl.scheduling.rejudging import Rejudging
 from occam_crawler.crawl.scheduling.site_assignment import FleetAssignment, SiteAssignment
 from occam_crawler.crawl.scheduling.site_checkpoints import SiteCheckpoints
 from occam_crawler.crawl.scheduling.sitemaps import NamedSitemaps
-from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
+from occam_crawler.crawl.state import LEASED_URL, Crawl, CrawlComponent, LeasedUrl
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.fetch.internals.engine import requests_in_downloader, wake
 from occam_crawler.fetch.ladder.climb import NOT_BEFORE
@@ -40,12 +39,8 @@ _IDLE_TURN = 0.0002
 _MAX_GATHERING = 0.1
 
 
-class FrontierScheduler(BaseScheduler):
+class FrontierScheduler(CrawlComponent, BaseScheduler):
     holds_delayed_requests = True
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Crawl.of(crawler))
 
     def __init__(self, crawl: Crawl) -> None:
         hosts, sites = crawl.parts.hosts, crawl.parts.sites.open

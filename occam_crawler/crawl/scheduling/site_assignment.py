@@ -17,7 +17,7 @@ _MAX_SITES = 5000
 
 
 class SiteAssignment:
-    """A broad crawl takes its sites a few hundred at a time, and so holds little of the others."""
+    """The sites that this process has open. A broad crawl opens a few hundred at a time."""
 
     def __init__(self, crawl: Crawl, backpressure: Backpressure) -> None:
         self._crawl = crawl
@@ -53,7 +53,7 @@ class SiteAssignment:
         pass
 
     def _unused_downloads(self) -> int:
-        """Sites that are slow or waiting leave some unused, as a new one does for a moment."""
+        """Return the number of downloads that slow, waiting or new sites leave unused."""
         spare = self._backpressure.spare
         self._idle_rounds = self._idle_rounds + 1 if spare > 0 else 0
         return spare if self._idle_rounds >= 3 else 0

@@ -8,7 +8,6 @@ from scrapy import Request
 
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.policy import row_for
 from occam_crawler.access.sites.budget import SiteBudget
 from occam_crawler.crawl.scheduling.rejudging import Rejudging
 from occam_crawler.crawl.state import LEASED_URL, Crawl
@@ -114,7 +113,7 @@ class SiteCheckpoints:
     def _on_end(self, climb: Climb) -> None:
         state = self._sites.get(climb.site)
         had_walls = state and (NoteKind.BUDGET, "") in self._noted[climb.site]
-        if state and (had_walls or row_for(climb.attempts[-1].outcome).wall):
+        if state and (had_walls or climb.attempts[-1].outcome.row.wall):
             self._note(climb.site, NoteKind.BUDGET, "", state.budget.to_json())
 
     def _deny_sign_in_page(self, climb: Climb, attempt: AccessAttempt, url: str) -> None:

@@ -12,7 +12,7 @@ from occam_crawler.urls.parsing import host_of, normalise, origin_of
 
 
 class NamedSitemaps:
-    """Made after SiteCheckpoints, which takes the host that a seed redirects to into the scope."""
+    """Queues sitemaps. Build it after SiteCheckpoints, which adds redirected seeds to the scope."""
 
     def __init__(self, crawl: Crawl) -> None:
         self._crawl = crawl
@@ -22,7 +22,7 @@ class NamedSitemaps:
         crawl.crawler.signals.connect(self._forget, host_evicted)
 
     def _forget(self, host: str) -> None:
-        """If the host comes back, its robots.txt is read again and names them anew."""
+        """Forget an evicted host. If it returns, its robots.txt names the sitemaps again."""
         for origin in [origin for origin in self._by_origin if host_of(origin) == host]:
             del self._by_origin[origin]
 

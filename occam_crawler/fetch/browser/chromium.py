@@ -51,7 +51,7 @@ _THROUGH_PROXY = "<-loopback>"
 
 
 def _is_not_about_a_dead_browser(record: logging.LogRecord) -> bool:
-    """Drop asyncio's complaints of Playwright's own futures, which fail unawaited when it dies."""
+    """Filter out asyncio's errors about Playwright's futures, which fail when it dies."""
     error = record.exc_info[1] if record.exc_info else None
     is_closed = re.search(r"Connection closed|has been closed", str(error))
     return not (is_closed and "never retrieved" in str(record.msg))

@@ -12,10 +12,7 @@ from occam_crawler.fetch.browser.chromium import Chromium
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.store.state.sessions import Session
 
-_PLATFORMS = {
-    "darwin": "Macintosh; Intel Mac OS X 10_15_7",
-    "win32": "Windows NT 10.0; Win64; x64",
-}
+_PLATFORMS = {"darwin": "Macintosh; Intel Mac OS X 10_15_7", "win32": "Windows NT 10.0; Win64; x64"}
 NO_AUTOMATION_FLAG = (
     "Object.defineProperty(Navigator.prototype, 'webdriver', "
     "{get: () => false, configurable: true, enumerable: true})"

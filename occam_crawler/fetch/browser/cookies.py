@@ -11,10 +11,10 @@ from occam_crawler.urls.parsing import origin_of
 
 
 class ContextCookies:
-    """Of one Chromium."""
+    """The cookies of one Chromium's contexts."""
 
     def __init__(self, sessions: Sessions, *, with_jar: bool) -> None:
-        """`with_jar` gives the browser the cookies that Scrapy has for each request."""
+        """With `with_jar`, also give the browser Scrapy's cookies for each request."""
         self._sessions = sessions
         self._with_jar = with_jar
         self._held: defaultdict[BrowserContext, Held] = defaultdict(dict)

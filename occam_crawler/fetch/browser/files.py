@@ -73,7 +73,7 @@ def is_wanted_file(visit: Visit, event: Mapping[str, Any]) -> bool:
 
 
 def _headers(event: Mapping[str, Any]) -> Headers:
-    """The browser has undone the encoding, and kept the cookies."""
+    """Return the headers without the encoding and cookies, which the browser has handled."""
     headers = Headers()
     for header in event.get("responseHeaders", ()):
         if header["name"].lower() not in ("content-encoding", "content-length", "set-cookie"):

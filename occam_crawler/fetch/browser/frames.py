@@ -21,7 +21,7 @@ _COPY = f"""(element, [html, url]) => {{
 
 
 async def copy_frames(top: Frame, max_size: int) -> None:
-    """Another site's frame is an advertisement or a player, and is left alone."""
+    """Copy same-site frames into the page. Other frames are advertisements or players."""
     frames = [top]
     for frame in frames:
         own = (child for child in frame.child_frames if _is_own(child, top))

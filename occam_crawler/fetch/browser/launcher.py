@@ -38,7 +38,7 @@ class Launcher:
         self._outages: dict[Build | None, _Outage] = {}
 
     def build_for(self, context: Context) -> Build:
-        """Raise a Fault if no browser is installed."""
+        """Return the Chromium build for a rung. Raise a Fault if none is installed."""
         if not self._paths.get(context.desktop):
             self._refuse_during_outage(None)
             full = find_browser(self._configured) if context.desktop else None
@@ -49,7 +49,7 @@ class Launcher:
         raise self._fail(None, wrong or "no browser was found")
 
     async def launch(self, build: Build) -> Chromium:
-        """Raise a Fault if it does not start, or failed a moment ago."""
+        """Start Chromium. Raise a Fault if that fails, or has just failed."""
         self._refuse_during_outage(build)
         for pause in (0,) if build in self._outages else _FIRST_PAUSES:
             await asyncio.sleep(pause)

@@ -12,18 +12,12 @@ from scrapy.http import HtmlResponse, Response
 
 from occam_crawler.access.outcomes import AccessOutcome, Reason
 from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.policy import Move, row_for
 from occam_crawler.access.policy.plan import EscalationMode
+from occam_crawler.access.reasons import Move
 from occam_crawler.fetch.browser.actions import locate, perform
 from occam_crawler.fetch.browser.frames import copy_frames
 from occam_crawler.fetch.browser.probe import Probe
-from occam_crawler.fetch.browser.settling import (
-    MAX_WAIT,
-    QUIET,
-    Activity,
-    is_at_rest,
-    is_settled,
-)
+from occam_crawler.fetch.browser.settling import MAX_WAIT, QUIET, Activity, is_at_rest, is_settled
 from occam_crawler.fetch.browser.visit import MAX_LOADS, Visit
 from occam_crawler.fetch.ladder.climb import BrowserResult
 from occam_crawler.fetch.ladder.judging import RENDERED, page_of
@@ -81,7 +75,7 @@ class PageWatcher:
             raise
 
     def _has_actions_for(self, verdict: AccessOutcome) -> bool:
-        """Nothing is clicked on a check, a CAPTCHA, a sign-in or a paywall."""
+        """Say whether to run the actions. They never run on a challenge, sign-in or paywall."""
         is_open = verdict.has_links_to_follow or verdict.reason == Reason.CONSENT_WALL
         return self._awaits_actions and is_open
 
@@ -135,7 +129,7 @@ class PageWatcher:
                 await self._show()
 
     async def _show(self) -> None:
-        """A document that loaded behind another tab gets one frame a second until it is shown."""
+        """Bring the tab to the front, as a background tab gets only one frame a second."""
         with suppress(PlaywrightError):  # It is between two documents, or the probe will say why.
             await self._page.bring_to_front()
 
@@ -214,7 +208,7 @@ class PageWatcher:
     def _may_end_at(self, verdict: AccessOutcome) -> bool:
         climb = self._climb
         return verdict.is_wall and (
-            row_for(verdict).move is Move.FINAL
+            verdict.row.move is Move.FINAL
             or climb.strategy.height >= climb.plan.rungs[-1].height
             or len(climb.attempts) + 1 >= climb.plan.max_attempts
             or climb.plan.escalation_mode is EscalationMode.STATIC

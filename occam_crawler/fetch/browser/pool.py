@@ -29,10 +29,7 @@ _LEFT_SECONDS = 1
 
 class BrowserPool:
     def __init__(
-        self,
-        crawler: Crawler,
-        config: LadderConfig,
-        new_chromium: Callable[[Build], Chromium],
+        self, crawler: Crawler, config: LadderConfig, new_chromium: Callable[[Build], Chromium]
     ) -> None:
         self._config = config
         self._launcher = Launcher(config.options.browser_path, new_chromium)
@@ -77,7 +74,7 @@ class BrowserPool:
             await self._close_browsers()
 
     async def _take_whatever_happens(self, context: Context, host: str) -> Tab:
-        """A read that is cancelled must not leave a browser half started, or lose a tab."""
+        """Take a tab even if cancelled, so that no browser is half started and no tab is lost."""
 
         def keep(taken: asyncio.Future[Tab]) -> None:
             if not (taken.cancelled() or taken.exception()):

@@ -16,7 +16,7 @@ _BETWEEN_DOCUMENTS = re.compile(
 
 
 class Probe:
-    """It speaks DevTools itself, because `page.evaluate` compiles a helper in every document."""
+    """Queries a page over DevTools, as `page.evaluate` compiles a helper in every document."""
 
     def __init__(self, session: CDPSession) -> None:
         self._session = session

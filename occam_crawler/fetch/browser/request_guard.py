@@ -196,7 +196,7 @@ async def _is_needed(visit: Visit, event: Mapping[str, Any], load: Load) -> bool
 
 
 def _holds_speculation_rules(response: Mapping[str, Any]) -> bool:
-    """Chromium would fetch what they name without passing here. They must come with this type."""
+    """Say whether a response has speculation rules, whose URLs Chromium fetches unchecked."""
     return any(
         header["name"].lower() == "content-type" and "speculationrules" in header["value"].lower()
         for header in response.get("responseHeaders", ())

@@ -1,4 +1,4 @@
-"""When a page in the browser has shown all that it is going to."""
+"""Deciding when a page in the browser has finished loading."""
 
 from dataclasses import dataclass
 

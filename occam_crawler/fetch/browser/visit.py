@@ -44,7 +44,7 @@ class Visit:
         on_sent: Callable[[], None],
         on_answer: Callable[[], None],
     ) -> None:
-        """`on_sent` and `on_answer` are called as each navigation leaves, and is answered."""
+        """Call `on_sent` as each navigation leaves, and `on_answer` when it is answered."""
         self.request = request
         self.climb = climb
         self.on_sent = on_sent
@@ -187,7 +187,7 @@ class Visit:
         )
 
     async def is_check(self) -> bool:
-        """Say whether the current document, as it was served, is a script check."""
+        """Say whether the current document was served as a JavaScript challenge."""
         verdict = await self._verdict_as_served()
         return verdict is not None and verdict.reason == Reason.JS_CHALLENGE
 

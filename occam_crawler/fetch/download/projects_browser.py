@@ -13,7 +13,7 @@ from occam_crawler.fetch.internals.playwright import started_playwright_handler
 
 
 class ProjectsBrowser:
-    """It starts with the first such request, and has nothing in common with the ladder's."""
+    """The project's own scrapy-playwright browser, started on its first request."""
 
     def __init__(self, crawler: Crawler, configured: Path | None) -> None:
         self._crawler = crawler

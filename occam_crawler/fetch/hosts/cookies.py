@@ -9,7 +9,7 @@ _MAX_SIZE = 4096
 
 
 def suits_a_browser(cookie: Cookie) -> bool:
-    """A jar takes any cookie, but one that Chromium refuses makes it refuse the whole session."""
+    """Say whether Chromium accepts a cookie. One bad cookie makes it reject a whole session."""
     pair = f"{cookie.name}{cookie.value or ''}"
     is_secure_enough = cookie.secure or not cookie.name.lower().startswith(("__secure-", "__host-"))
     return len(pair.encode()) <= _MAX_SIZE and pair.isprintable() and is_secure_enough
@@ -21,7 +21,7 @@ def jar_domain(domain: str) -> str:
 
 
 def from_jar(cookie: Cookie, spellings: Mapping[str, str]) -> dict[str, Any]:
-    """`spellings` undoes `jar_domain`."""
+    """Return a jar's cookie in Playwright's form. `spellings` undoes `jar_domain`."""
     return {
         "name": cookie.name,
         "value": cookie.value or "",

@@ -34,7 +34,7 @@ class _Host:
 
 
 class HostRegistry:
-    """Past MAX_IDLE_HOSTS, the idle hosts that were used longest ago are evicted.
+    """The state of each host. Past MAX_IDLE_HOSTS, the least recently used are evicted.
 
     A component that keeps something for a host drops it at the `host_evicted` signal. What was
     learnt is in site memory by then, and comes back if the host does.

@@ -1,12 +1,12 @@
-"""What is known of one server: its recon, its parts' rungs, and a clearance if it has one."""
+"""What is known of one server: its recon, its directories' rungs, and any clearance."""
 
 import time
 from dataclasses import dataclass, field
 
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.outcomes import Flag, Outcome, Reason
-from occam_crawler.access.policy import Move, row_for
 from occam_crawler.access.policy.plan import AccessPlan, EscalationMode
+from occam_crawler.access.reasons import Move
 from occam_crawler.access.sites.learning import HostHabits
 from occam_crawler.access.sites.probes import Probes
 from occam_crawler.access.sites.recon import Recon, recon
@@ -28,12 +28,12 @@ class ServerKnowledge:
     _rejects_clearance: bool = False
 
     def clearance_for(self, climb: Climb) -> Clearance | None:
-        """What a signed-in browser was given must not sign in a read that has no such session."""
+        """Return the clearance for a plan. One from a signed-in browser needs that same session."""
         clearance = self.clearance
         return clearance if clearance and clearance.session == climb.plan.session else None
 
     def known_rung(self, climb: Climb) -> Strategy:
-        """Return the rung that the URL's siblings have needed."""
+        """Return the rung that other URLs in the directory have needed."""
         rung = self.habits.rung(part_of(climb.url)) if _adapts(climb.plan) else None
         return climb.plan.rung_for(rung) if rung else Strategy.HTTP
 
@@ -117,8 +117,8 @@ class ServerKnowledge:
 
 
 def _needed_more(attempt: AccessAttempt) -> bool:
-    """Whether a partial page did is known only once a browser has seen it."""
-    return row_for(attempt.outcome).move in _NEEDS_MORE and attempt.outcome.reason != Reason.PARTIAL
+    """Say whether an attempt needed a higher rung. For a partial page, only a browser tells."""
+    return attempt.outcome.row.move in _NEEDS_MORE and attempt.outcome.reason != Reason.PARTIAL
 
 
 def _adapts(plan: AccessPlan) -> bool:

@@ -82,7 +82,7 @@ class Sessions:
             logger.warning("The renewed cookies of %r are not saved: %s", name, error)
 
     def report_refused(self, name: str, url: str, *, is_basic: bool) -> None:
-        """A session has not expired for meeting a kind of wall that it was never made for."""
+        """Warn that a session was refused, if it was made for this kind of wall."""
         session = self.get(name)
         if session is None or not session.covers(host_of(url)):
             return

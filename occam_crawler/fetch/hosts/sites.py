@@ -1,4 +1,4 @@
-"""Where a URL stands with its site: what its siblings have met, and what its attempts cost."""
+"""Applying a site's budget and learnt rungs to each of its URLs."""
 
 import random
 import time
@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from occam_crawler.access.attempts import Decision
 from occam_crawler.access.outcomes import Flag, Reason
 from occam_crawler.access.page.analysis import ShortText
-from occam_crawler.access.policy import Budget, Move, decide, row_for
+from occam_crawler.access.policy.decisions import Budget, decide
+from occam_crawler.access.reasons import Move
 from occam_crawler.access.sites.budget import SiteBudget
 from occam_crawler.access.sites.repeats import Repeats
 from occam_crawler.access.strategies import Strategy
@@ -24,7 +25,7 @@ class SiteState:
 
 
 class SiteAccounts:
-    """It reads climbs and never changes one."""
+    """The budgets of the open sites. It reads climbs and never changes one."""
 
     def __init__(self, hosts: HostRegistry) -> None:
         self._hosts = hosts
@@ -52,7 +53,7 @@ class SiteAccounts:
         known_rung = server.known_rung(climb)
         clearance = server.clearance_for(climb)
         may_pass = clearance is not None and (
-            row_for(last.outcome).wall
+            last.outcome.row.wall
             if clearance.by_person
             else last.outcome.reason == Reason.JS_CHALLENGE
         )
@@ -74,14 +75,14 @@ class SiteAccounts:
         return bool(site and not climb.target.is_robots and site.is_spent(climb.url))
 
     def take_turn(self, climb: Climb) -> bool:
-        """Say whether the URL may make another attempt now, or must wait for a sibling."""
+        """Say whether the URL may make another attempt now, or must wait for its directory."""
         site = self._budget(climb)
         last = climb.attempts[-1]
         is_free = last.outcome.reason == Reason.PARTIAL or self._is_trial(climb)
         return not site or is_free or site.take_turn(climb.url, last)
 
     def take_probes_turn(self, climb: Climb) -> bool:
-        """Say whether the URL may go to a browser now, or waits to hear what a sibling finds."""
+        """Say whether the URL may go to a browser now, or must wait for another URL's probe."""
         verdict = climb.attempts[-1].outcome
         if verdict.reason != Reason.PARTIAL or self._is_trial(climb):
             return True
@@ -97,7 +98,7 @@ class SiteAccounts:
         self._hosts.compare_with_plain(climb)
         verdict = attempt.outcome
         was_sent = sent_at is not None or Flag.ROBOTS_TXT in verdict.detected_markers
-        if climb.target.is_sitemap or not was_sent or row_for(verdict).move is Move.REPEAT:
+        if climb.target.is_sitemap or not was_sent or verdict.row.move is Move.REPEAT:
             return
         site = self._budget(climb)
         if site and (verdict.ok or not self._is_trial(climb)):
@@ -125,7 +126,7 @@ class SiteAccounts:
         return site.budget if site else None
 
     def _is_trial(self, climb: Climb) -> bool:
-        """Say whether the last attempt only tried a rung below the one that siblings need."""
+        """Say whether the last attempt only tested a rung below the directory's usual one."""
         if len(climb.attempts) != 1 or climb.attempts[0].strategy is not Strategy.HTTP:
             return False
         return self._hosts.server(climb.url).known_rung(climb) is not Strategy.HTTP

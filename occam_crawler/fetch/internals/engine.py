@@ -1,4 +1,4 @@
-"""Scrapy's engine and downloader."""
+"""Access to Scrapy's engine and downloader."""
 
 from collections.abc import Iterable, Mapping
 from time import monotonic

@@ -1,4 +1,4 @@
-"""Scrapy's http handler, and Twisted's client under it."""
+"""Access to Scrapy's http handler, and to Twisted's client under it."""
 
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -79,14 +79,14 @@ def _tolerant_factory() -> type:
             super().rawDataReceived(data)
 
         def connectionLost(self, reason: Any = None) -> None:
-            """Twisted takes a reset for the end of a body that has no length."""
+            """Fail on a reset, which Twisted takes for the end of a body that has no length."""
             has_no_length = getattr(self.bodyDecoder, "contentLength", 0) is None
             if has_no_length and reason.check(ConnectionLost) and not self.may_be_whole():
                 self.bodyDecoder.contentLength = 1
             super().connectionLost(reason)
 
         def may_be_whole(self) -> bool:
-            """Under TLS a reset looks the same as a server that closes with no goodbye."""
+            """Say whether the body may be whole. Under TLS a reset looks like an abrupt close."""
             is_plain_html = not self.headers.hasHeader(b"content-encoding") and (
                 b"html" in b"".join(self.headers.getRawHeaders(b"content-type", ()))
             )
@@ -119,7 +119,7 @@ def is_tunnel_error(error: BaseException) -> bool:
 
 @implementer(IPolicyForHTTPS)
 class _SharedTrustStore:
-    """Twisted asks for TLS options at every request, and each set loads the trust store anew."""
+    """Caches TLS options, since Twisted would reload the trust store for every request."""
 
     def __init__(self, policy: Any) -> None:
         self._policy = policy

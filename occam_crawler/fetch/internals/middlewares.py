@@ -1,4 +1,4 @@
-"""Scrapy's middlewares."""
+"""Access to the state of Scrapy's middlewares."""
 
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -31,7 +31,7 @@ def _cookies_middleware(crawler: Crawler) -> Any:
 
 
 class _SecretsPolicy(DefaultCookiePolicy):
-    """Python sends a host's own cookie to its subdomains too. For secrets, this does not."""
+    """A cookie policy that keeps a host-only secret from subdomains, unlike Python's."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""scrapy-playwright's handler."""
+"""Access to scrapy-playwright's handler."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Reading the sloppy HTTP/1 that browsers accept. compat.py puts it into Twisted's parser."""
+"""Parsing the malformed HTTP/1 that browsers accept. http.py installs it in Twisted."""
 
 import re
 from collections.abc import Callable
@@ -21,7 +21,7 @@ def tidy_status(line: bytes) -> bytes:
 
 
 def tidy_header(name: bytes, value: bytes) -> tuple[bytes, bytes] | None:
-    """Return None for a header that a browser would pass over."""
+    """Return a header in a form that Twisted accepts, or None if a browser would skip it."""
     name = name.strip().lower()
     if name == b"transfer-encoding":
         return (name, b"chunked") if b"chunked" in value.lower() else None
@@ -34,10 +34,10 @@ def ends_a_page(data: bytes) -> bool:
 
 
 class ChunkReader:
-    """It allows spaces after a chunk's size, and lines that end in LF alone."""
+    """Decodes chunks, allowing spaces after a size, and lines that end in LF alone."""
 
     def __init__(self, on_data: Callable[[bytes], None], on_end: Callable[[bytes], None]) -> None:
-        """`on_end` gets the bytes that follow the body."""
+        """Call `on_end` with the bytes that follow the body."""
         self._on_data, self._on_end = on_data, on_end
         self._buffer = b""
         self._left = 0
@@ -45,7 +45,7 @@ class ChunkReader:
         self.has_all_data = False
 
     def feed(self, data: bytes) -> None:
-        """Raise ValueError for what is no chunk."""
+        """Decode more bytes. Raise ValueError for a malformed chunk."""
         data, start = self._buffer + data, 0
         while start < len(data):
             if self._left:

@@ -1,1 +1,1 @@
-"""One URL's climb: its controller, its state, and what is known of its host."""
+"""Moving a URL up the ladder: the controller, and the state that it keeps."""

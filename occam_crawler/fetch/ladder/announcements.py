@@ -1,4 +1,4 @@
-"""Telling the stats, the log and all who listen of a finished attempt."""
+"""Reporting a finished attempt to the stats, the log and signal handlers."""
 
 import logging
 

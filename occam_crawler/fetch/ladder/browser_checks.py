@@ -13,7 +13,7 @@ class Load(Enum):
     FRAME = auto()
     RESOURCE = auto()
     PART_OF_CHECK = auto()
-    """A resource that a script check demands."""
+    """A resource that a JavaScript challenge demands."""
 
 
 BrowserCheck = Callable[[Climb, str, Load], Awaitable[None]]

@@ -15,7 +15,7 @@ from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.fetch.ladder.exceptions import Fault
 
-# Public: see docs/deployment.md.
+# Public: see docs/addon.md.
 STRATEGY = "access_strategy"
 OUTCOME = "access_outcome"
 ATTEMPTS = "access_attempts"
@@ -35,7 +35,7 @@ TRUSTED_HOST = "access_trusted_host"
 
 @dataclass(frozen=True)
 class Window:
-    """A person has asked for the window, so a start on `visible` opens it."""
+    """A person's request for a window, which a start on `visible` then opens."""
 
     session_name: str
     awaits_wall: bool
@@ -97,7 +97,7 @@ class OriginalRequest:
 
 @dataclass(eq=False)
 class Clearance:
-    """What a browser was given for passing a script check."""
+    """The cookies and user agent of a browser that passed a JavaScript challenge."""
 
     server: str
     agent: str

@@ -30,7 +30,7 @@ class LadderConfig:
 
     @classmethod
     def read(cls, settings: Mapping[str, Any], overrides: Playbook | None = None) -> Self:
-        """Only this package's own spiders give `overrides`. Raise BadInput."""
+        """Read the settings, with `overrides` from our own spiders. Raise BadInput."""
         options = Options.read(settings, os.environ)
         if overrides is not None:
             check_headers(settings.get("DEFAULT_REQUEST_HEADERS"))
@@ -62,7 +62,7 @@ class LadderConfig:
 
 
 def signer_for(options: Options) -> Signer | None:
-    """Raise BadInput."""
+    """Return the signer that the settings ask for, if any. Raise BadInput."""
     if options.signing_key and options.signature_agent:
         key = load_key(key_path(options.signing_key), "OCCAM_SIGNING_KEY")
         as_dictionary = options.signature_format == "dictionary"

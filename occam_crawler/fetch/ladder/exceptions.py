@@ -51,11 +51,11 @@ class NotYet(_LadderError):
 
 
 class Cancelled(IgnoreRequest):
-    """Nobody waits for the URL any more."""
+    """The caller no longer wants the URL."""
 
 
 class GivenUp(IgnoreRequest):
-    """While the URL waited for its next attempt, a sibling showed that it would be in vain."""
+    """Another URL in the directory showed that the next attempt would fail."""
 
 
 class AccessFailed(_LadderError):

@@ -49,7 +49,7 @@ _BY_TEXT = (
 
 
 def is_attempts_error(error: BaseException) -> bool:
-    """Any IgnoreRequest but a Fault is a decision not to fetch, and no attempt."""
+    """Say whether an error counts as an attempt. An IgnoreRequest does only if it is a Fault."""
     return isinstance(error, Fault) or not isinstance(error, IgnoreRequest)
 
 

@@ -74,7 +74,7 @@ class Judge:
         is_trusted: bool = False,
         probes: Probes | None = None,
     ) -> PageAnalysis:
-        """Raise a Fault if the worker dies, hangs or fails."""
+        """Return a response's analysis. Raise a Fault if the worker dies, hangs or fails."""
         last = climb.target.last_capture
         if page.status == NOT_MODIFIED and last and last.conditions_for(page.url, climb.strategy):
             return PageAnalysis(replace(last.verdict, http_status=304, signals=("status:304",)))

@@ -11,8 +11,8 @@ from scrapy.http.request import NO_CALLBACK
 from occam_crawler.access.outcomes import Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.policy import Move, row_for
 from occam_crawler.access.policy.plan import EscalationMode, Source
+from occam_crawler.access.reasons import Move
 from occam_crawler.access.sources.adapters import ADAPTERS
 from occam_crawler.access.sources.base import Answer, Document, SourceError, Steps
 from occam_crawler.access.strategies import Strategy
@@ -32,7 +32,7 @@ def applies(climb: Climb) -> bool:
     return (
         source is not None
         and attempt.strategy is Strategy.HTTP
-        and [a for a in climb.attempts if row_for(a.outcome).move is not Move.REPEAT] == [attempt]
+        and [a for a in climb.attempts if a.outcome.row.move is not Move.REPEAT] == [attempt]
         and climb.plan.escalation_mode is EscalationMode.ADAPTIVE
         and climb.original.method == "GET"
         and attempt.outcome.outcome not in (Outcome.SUCCESS, Outcome.ROBOTS_DENIED)

@@ -84,7 +84,7 @@ def on_one_rung(plan: AccessPlan, rung: Strategy) -> AccessPlan:
 
 
 def is_forms_answer(climb: Climb) -> bool:
-    """After a form's redirect it is the page that is asked for again, and never the form."""
+    """Say whether a response followed a form's redirect, so that a retry skips the form."""
     return climb.original.method != "GET" and climb.current.redirected
 
 

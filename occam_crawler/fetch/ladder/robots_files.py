@@ -63,7 +63,7 @@ class RobotsFiles:
     async def fetch(
         self, origin: str, meta: dict[str, Any], plan: AccessPlan, rung: Strategy | None
     ) -> RobotsFile:
-        """With a rung, the plan's session and the server's clearance go along. Raise its error."""
+        """Fetch robots.txt. With a rung, use the plan's session and the server's clearance."""
         url = f"{origin}/robots.txt"
         plan = replace(on_one_rung(plan, rung or Strategy.HTTP), expect=None, wait_for=None)
         target = Target(

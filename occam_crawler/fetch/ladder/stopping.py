@@ -14,7 +14,7 @@ class StoppableDownloads:
 
     @asynccontextmanager
     async def of(self, climb: Climb) -> AsyncIterator[None]:
-        """Raise Cancelled if the climb is, before the block or during it."""
+        """Make a block stoppable. Raise Cancelled if the climb is, before or during it."""
         if climb.is_cancelled:
             raise Cancelled
         try:

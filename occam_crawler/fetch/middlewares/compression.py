@@ -68,13 +68,13 @@ class CompressionMiddleware(httpcompression.HttpCompressionMiddleware):
 
 
 def _codings(response: Response) -> list[bytes]:
-    """In the order in which to undo them."""
+    """Return the content codings, in the order in which to undo them."""
     named = b",".join(response.headers.getlist("Content-Encoding")).lower().split(b",")
     return [name for name in map(bytes.strip, reversed(named)) if name in CODINGS]
 
 
 def _first_bytes(response: Response, size: int) -> Response:
-    """The body may have been stopped in the middle of its stream."""
+    """Decompress the start of a body, which may have been cut off mid-stream."""
     body = response.body
     for coding in _codings(response):
         body = body and CODINGS[coding](body, size + 1)[0]

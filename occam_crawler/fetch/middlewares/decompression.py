@@ -24,7 +24,7 @@ def _gzip(body: bytes, room: int) -> tuple[bytes, bool, bytes]:
 
 
 def _deflate(body: bytes, room: int) -> tuple[bytes, bool, bytes]:
-    """Some servers leave zlib's header out, which is two bytes that 31 divides."""
+    """Inflate a body, with or without zlib's header (two bytes that 31 divides)."""
     has_header = body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0
     return *_zlib(body, room, zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)[:2], b""
 
@@ -51,7 +51,7 @@ CODINGS: dict[bytes, Callable[[bytes, int], tuple[bytes, bool, bytes]]] = {
 
 
 def decompress(body: bytes, coding: bytes, max_size: int) -> bytes:
-    """Raise TooLarge, EOFError or the codec's own error. A `max_size` of 0 is no limit."""
+    """Decompress a body. Raise TooLarge, EOFError or the codec's error. 0 means no limit."""
     parts, room = [], (max_size or 2**40) + 1
     while body:
         data, is_whole, body = CODINGS[coding](body, room)

@@ -14,7 +14,6 @@ from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.identity import with_contact
 from occam_crawler.config.layers import Plans
 from occam_crawler.config.options import Options
-from occam_crawler.fetch.component import Component
 from occam_crawler.fetch.hosts.cookies import for_jar, from_jar, jar_domain, suits_a_browser
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sessions import Held, Sessions
@@ -23,6 +22,7 @@ from occam_crawler.fetch.ladder.climb import Clearance, Climb, climb_of
 from occam_crawler.fetch.ladder.controller import LadderController
 from occam_crawler.fetch.ladder.signals import attempt_finished, host_evicted
 from occam_crawler.fetch.mode import Mode
+from occam_crawler.fetch.parts import Component
 from occam_crawler.masking import remember, remember_secret_headers
 from occam_crawler.store.state.sessions import cookie_key
 from occam_crawler.urls.parsing import host_of, is_web, server_of
@@ -118,7 +118,7 @@ class IdentityMiddleware(Component):
         return headers
 
     def _renew_session(self, climb: Climb, attempt: AccessAttempt) -> None:
-        """A project's own jars are left out, since each may be another account's."""
+        """Save renewed cookies, but not from a project's own jars, which may be other accounts'."""
         session = self._sessions.get(climb.plan.session)
         held = self._held.get((session.key, session.key)) if session else None
         if session and held is not None and not attempt.outcome.is_wall:

@@ -13,12 +13,12 @@ from occam_crawler.access.classifier import is_rate_limit
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.policy.backoff import backoff
 from occam_crawler.config.layers import Plans
-from occam_crawler.fetch.component import Component
 from occam_crawler.fetch.hosts.pacing import retry_after_of
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.internals.engine import DownloadSlots
 from occam_crawler.fetch.ladder.climb import climb_of
 from occam_crawler.fetch.ladder.signals import host_evicted
+from occam_crawler.fetch.parts import Component
 from occam_crawler.urls.parsing import host_of, is_web
 
 

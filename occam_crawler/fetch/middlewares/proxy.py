@@ -3,7 +3,7 @@
 from scrapy import Request
 
 from occam_crawler.config.layers import Plans
-from occam_crawler.fetch.component import Component
+from occam_crawler.fetch.parts import Component
 from occam_crawler.urls.parsing import host_of, is_web
 
 _FROM_PLAYBOOK = "access_proxy_from_playbook"
@@ -11,7 +11,7 @@ _FROM_ENVIRONMENT = "_scheme_proxy"
 
 
 class ProxyMiddleware(Component):
-    """Each hop goes by its own host's playbook. A request that names a proxy keeps it."""
+    """Sets each hop's proxy from its host's playbook, unless the request names one."""
 
     def __init__(self, plans: Plans) -> None:
         self._plans = plans

@@ -22,7 +22,6 @@ from occam_crawler.access.robots import RobotsRules
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.layers import Plans
 from occam_crawler.errors import StorageError
-from occam_crawler.fetch.component import Component
 from occam_crawler.fetch.hosts.pacing import check_pace
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.ladder.browser_checks import BrowserCheck, Load
@@ -37,6 +36,7 @@ from occam_crawler.fetch.ladder.robots_files import (
     says_try_later,
 )
 from occam_crawler.fetch.ladder.signals import host_evicted, sitemaps_named
+from occam_crawler.fetch.parts import Component
 from occam_crawler.store.sql.scratch import ScratchTable
 from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.login import looks_like_sign_in
@@ -52,7 +52,7 @@ _REST_FACTOR = 10
 
 
 class _Means(NamedTuple):
-    """All that can get a request past a wall."""
+    """The rung, session and clearance with which a request can pass a wall."""
 
     rung: Strategy = Strategy.HTTP
     session: str | None = None
@@ -116,7 +116,7 @@ class RobotsMiddleware(Component):
         await self._check(url, climb, way)
 
     async def _read_behind_wall(self, origin: str, climb: Climb, meta: dict[str, str]) -> None:
-        """Have the file read, if it can be, before a page goes past the wall in front of both."""
+        """Read robots.txt by the means that a page is about to use to pass the same wall."""
         while wall := (answer := await self._answer(origin, meta)).wall:
             clearance = self._hosts.server(climb.url).clearance_for(climb)
             means = _Means(climb.strategy, climb.plan.session, clearance)
@@ -241,7 +241,7 @@ class RobotsMiddleware(Component):
         return answer
 
     def _failed(self, origin: str, cause: Fault, seconds: float) -> Answer:
-        """URLs wait for the first tries. After those they fail at once, until the next try."""
+        """Record a failed read. URLs wait for the first tries, and then fail until the next."""
         earlier = self._known(origin)
         if earlier.rules:  # The RFC lets a copy serve for as long as the file cannot be reached.
             return Answer(time.time() + _FAILURE_LIFETIME, earlier.rules)

@@ -5,11 +5,11 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
 
 from occam_crawler.access.outcomes import Reason
-from occam_crawler.fetch.component import Component
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.browser_checks import BrowserCheck, Load
 from occam_crawler.fetch.ladder.climb import Climb, climb_of
 from occam_crawler.fetch.ladder.exceptions import Fault
+from occam_crawler.fetch.parts import Component
 from occam_crawler.urls.login import looks_like_sign_in, looks_like_sign_out
 from occam_crawler.urls.parsing import origin_of
 from occam_crawler.urls.scope import Filter, Scope

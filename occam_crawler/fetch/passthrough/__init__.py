@@ -1,1 +1,1 @@
-"""The ladder in someone else's project, where it leaves all but walls and shells to Scrapy."""
+"""The add-on's behaviour, which acts on walls and shells and leaves the rest to Scrapy."""

@@ -1,4 +1,4 @@
-"""The controller in someone else's project, where the ladder only adds.
+"""The add-on's controller, which never takes away what Scrapy alone would give.
 
 It climbs for walls and shells. Anything else, and the first response if no rung does better, goes
 on through the project's middlewares as it would without the add-on.
@@ -43,7 +43,7 @@ class PassthroughController(LadderController):
     _sites: PassthroughSiteAccounts
 
     def _is_components(self, request: Request) -> bool:
-        """A media pipeline's request, or one that is awaited inline, can meet a wall too."""
+        """Say whether to skip a request. Media and inline requests are judged too."""
         return super()._is_components(request) and request.url.endswith("/robots.txt")
 
     def _seconds_left(self, climb: Climb, download_timeout: float | None) -> float:
@@ -52,10 +52,10 @@ class PassthroughController(LadderController):
         return super()._seconds_left(climb, download_timeout)
 
     def deadline_if_unjudged(self, plan: AccessPlan) -> None:
-        """The project's DOWNLOAD_TIMEOUT applies by itself."""
+        """Set no deadline, since the project's DOWNLOAD_TIMEOUT applies by itself."""
 
     def _rung(self, request: Request, climb: Climb) -> Strategy:
-        """Scrapy's scheduler cannot hold siblings back, so they look again at growing gaps."""
+        """Choose the rung. Waiting URLs poll, since Scrapy's scheduler cannot hold them."""
         now = time.time()
         if self._sites.waits_for_climber(climb):
             waited = now - request.meta.setdefault(_WAITS_SINCE, now)
@@ -78,7 +78,7 @@ class PassthroughController(LadderController):
             yield seconds
 
     def completed(self, request: Request, rendered: Response) -> Response:
-        """The spider may have come for the JSON in the shell, and not for what is drawn from it."""
+        """Return the rendered page with its shell's JSON, which the spider may want."""
         first = request.meta.get(FIRST_RESPONSE)
         if not (first and first["meta"][OUTCOME].has_links_to_follow):
             return rendered
@@ -149,7 +149,7 @@ class PassthroughController(LadderController):
         super()._end(request, climb)
 
     def _first_again(self, request: Request, climb: Climb, first: dict[str, Any]) -> Response:
-        """Its status, unless that promises a page, tells the project that it is none."""
+        """Return the first response, flagged to be dropped if it is a wall with status 2xx."""
         response = _flagged(response_from_dict(first["response"]), CLIMBED)
         for key in OF_ONE_ATTEMPT:
             request.meta.pop(key, None)

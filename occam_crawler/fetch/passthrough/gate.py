@@ -1,4 +1,4 @@
-"""The last word in someone else's project, after its own middlewares have had theirs."""
+"""The add-on's last middleware, which runs after the project's own."""
 
 import logging
 from typing import Any
@@ -10,10 +10,10 @@ from scrapy.settings import SETTINGS_PRIORITIES
 
 from occam_crawler.access.outcomes import Outcome, Reason
 from occam_crawler.access.reasons import next_step
-from occam_crawler.fetch.component import Component
 from occam_crawler.fetch.ladder.climb import OUTCOME, climb_of
 from occam_crawler.fetch.ladder.exceptions import AccessFailed, Fault
 from occam_crawler.fetch.ladder.judging import CLIMBED, WITHHELD
+from occam_crawler.fetch.parts import Component
 from occam_crawler.fetch.passthrough.rules import failure_of
 
 logger = logging.getLogger(__name__)

@@ -17,7 +17,6 @@ from occam_crawler.access.attempts import (
 from occam_crawler.access.page import Page
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.layers import Plans
-from occam_crawler.fetch.component import Component
 from occam_crawler.fetch.ladder.climb import (
     ATTEMPTS,
     CLIMB,
@@ -28,6 +27,7 @@ from occam_crawler.fetch.ladder.climb import (
     OriginalRequest,
 )
 from occam_crawler.fetch.ladder.requests import target_of
+from occam_crawler.fetch.parts import Component
 from occam_crawler.fetch.passthrough.rules import FIRST_RESPONSE
 from occam_crawler.store.formats import JOBDIR_META
 from occam_crawler.store.jobdir import accept_old_pickles, upgraded

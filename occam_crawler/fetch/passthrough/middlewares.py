@@ -8,6 +8,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import httpcompression, redirect
 from scrapy.http import Response
+from scrapy.spidermiddlewares import httperror
 
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.outcomes import Reason
@@ -22,17 +23,17 @@ from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.ladder.faults import as_fault
 from occam_crawler.fetch.ladder.judging import RENDERED
 from occam_crawler.fetch.ladder.requests import is_for_own_browser
-from occam_crawler.fetch.middlewares import cache, compression, redirects, retry, robots, start
+from occam_crawler.fetch.middlewares import attempts, cache, compression, redirects, retry, robots
 from occam_crawler.fetch.parts import parts_of
 from occam_crawler.fetch.passthrough.jobdir import revive
-from occam_crawler.fetch.passthrough.rules import LEFT_TO_SCRAPY
+from occam_crawler.fetch.passthrough.rules import LEFT_TO_SCRAPY, failure_of
 from occam_crawler.urls.addresses import AddressRules
 from occam_crawler.urls.parsing import REDIRECT_STATUSES, is_web, resolve
 
 _HIDES_PATH = re.compile(r"/(\.|%2e)|\\|%5c", re.IGNORECASE)
 
 
-class StartMiddleware(start.StartMiddleware):
+class StartMiddleware(attempts.StartMiddleware):
     """Trusts start requests, and what `scrapy shell` fetches, as it would seeds."""
 
     def __init__(
@@ -115,7 +116,7 @@ class CompressionMiddleware(compression.CompressionMiddleware):
 
 class _Storage(cache.JudgedStorage):
     def _skips_verdict(self, response: Response) -> bool:
-        """A redirect may lead to a request that is filtered, and so is never judged."""
+        """Say whether a response is never judged, as a redirect to a filtered request is not."""
         return response.status in REDIRECT_STATUSES
 
     def _is_worth_keeping(self, attempt: AccessAttempt) -> bool:
@@ -131,3 +132,14 @@ class _Storage(cache.JudgedStorage):
 
 class CacheMiddleware(cache.CacheMiddleware):
     wrapper = _Storage
+
+
+class HttpErrorMiddleware(httperror.HttpErrorMiddleware):
+    """Makes an HttpError carry the attempts too."""
+
+    def process_spider_input(self, response: Response) -> None:  # type: ignore[override]
+        try:
+            super().process_spider_input(response)
+        except httperror.HttpError as error:
+            failed = failure_of(response.request) if response.request else None
+            raise failed.joined_with(error) if failed else error from None

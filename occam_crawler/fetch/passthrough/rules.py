@@ -92,7 +92,7 @@ def _is_refused_file(request: Request, climb: Climb, verdict: AccessOutcome) -> 
 
 
 def _is_a_guess(analysis: PageAnalysis) -> bool:
-    """The meaning of a few words, with no other sign, is too little to take a response away."""
+    """Say whether only the model calls it a wall, which is too weak to drop a response."""
     verdict = analysis.outcome
     markers = verdict.detected_markers
     is_by_meaning = bool(markers) and all(marker.startswith("meaning:") for marker in markers)
@@ -102,7 +102,7 @@ def _is_a_guess(analysis: PageAnalysis) -> bool:
 
 
 def _was_asked_for(climb: Climb, verdict: AccessOutcome) -> bool:
-    """A spider asks for a sign-in page to fill it in, and reads the answer to see how it fared."""
+    """Say whether the spider asked for a sign-in page, or is reading a form's result."""
     is_sign_in = looks_like_sign_in(climb.url) or bool(_NAMES_A_SIGN_IN.search(path_of(climb.url)))
     is_answer = climb.original.method != "GET"
     if verdict.reason == Reason.LOGIN_REQUIRED:

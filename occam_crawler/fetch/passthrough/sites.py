@@ -11,7 +11,7 @@ from occam_crawler.fetch.passthrough.rules import LEFT_TO_SCRAPY
 
 class PassthroughSiteAccounts(SiteAccounts):
     def first_rung(self, climb: Climb) -> Strategy:
-        """What siblings have needed must not change the bytes of a page that needs nothing."""
+        """Return the first rung, ignoring learnt ones, which would change a plain page's bytes."""
         return climb.plan.initial_strategy
 
     def take_turn(self, climb: Climb) -> bool:
@@ -26,7 +26,7 @@ class PassthroughSiteAccounts(SiteAccounts):
             site.release(climber)
 
     def release(self, climb: Climb) -> None:
-        """Let a URL's siblings go on, with nothing learnt."""
+        """Release the other URLs in a directory, without learning anything."""
         self._hosts.server(climb.url).probes.end_turn(climb.url)
         if site := self._budget(climb):
             site.release(climb.url)
@@ -52,7 +52,7 @@ class PassthroughSiteAccounts(SiteAccounts):
         self.open.pop(host, None)
 
     def _budget(self, climb: Climb) -> SiteBudget | None:
-        """A request that cannot climb, such as a form's, is neither held back nor counted."""
+        """Return the budget for a request, or None if it cannot climb, as a form's cannot."""
         if climb.plan.escalation_mode is EscalationMode.STATIC:
             return None
         if climb.site not in self.open:
@@ -61,5 +61,5 @@ class PassthroughSiteAccounts(SiteAccounts):
 
 
 def _needs_sign_in(climb: Climb) -> bool:
-    """That spends no budget, since the project may be about to sign in and ask again."""
+    """Say whether it is a sign-in, which spends no budget, as the spider may sign in next."""
     return climb.attempts[-1].outcome.reason == Reason.LOGIN_REQUIRED

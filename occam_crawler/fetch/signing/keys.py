@@ -55,7 +55,7 @@ def load_key(path: Path, source: str) -> Ed25519PrivateKey:
 
 
 def public_jwk(key: Ed25519PrivateKey) -> dict[str, str]:
-    """Its `kid` is the thumbprint of RFC 7638, by which a signature names its key."""
+    """Return the public JSON Web Key. Its `kid` is the thumbprint of RFC 7638."""
     jwk = {"crv": "Ed25519", "kty": "OKP", "x": _base64url(key.public_key().public_bytes_raw())}
     thumbprint = sha256(json.dumps(jwk, separators=(",", ":")).encode()).digest()
     return {**jwk, "kid": _base64url(thumbprint)}

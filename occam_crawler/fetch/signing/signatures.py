@@ -23,7 +23,7 @@ _NONCE_BYTES = 64
 
 class Signer:
     def __init__(self, key: Ed25519PrivateKey, agent: str, *, as_dictionary: bool = False) -> None:
-        """`agent` is the URL at whose origin the key directory is published."""
+        """Sign with a key whose directory is published at the origin of `agent`."""
         self._key = key
         self._key_id = public_jwk(key)["kid"]
         self._agent = agent
@@ -58,5 +58,5 @@ class Signer:
 
 
 def _authority(url: str) -> str:
-    """In lower case and punycode, with no default port."""
+    """Return a URL's authority in lower case and punycode, with no default port."""
     return server_of(resolve(url) or url)

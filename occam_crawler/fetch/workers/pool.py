@@ -44,7 +44,7 @@ class AnalysisWorkers:
     """A pool of worker processes, which grows up to `limit` while pages are waiting."""
 
     def __init__(self, limit: int, own_markers: Markers, seconds: float) -> None:
-        """A worker that takes more than `seconds` over a page is taken to hang."""
+        """Make the pool. A worker that spends over `seconds` on a page counts as hung."""
         # The event loop that Twisted needs on Windows cannot wait for a pipe.
         self._limit = 0 if sys.platform == "win32" else limit
         self._own_markers = own_markers
@@ -61,12 +61,12 @@ class AnalysisWorkers:
 
     @property
     def is_behind(self) -> bool:
-        """The workers have pages enough to go on with for a while."""
+        """Whether the workers have enough pages queued for a while."""
         jobs = chain(self._waiting, *(worker.sent for worker in self._workers))
         return sum(len(each.job.page.body) for each in jobs) > _BACKLOG * len(self._workers)
 
     async def run(self, job: AnalysisJob) -> PageAnalysis:
-        """Raise a Fault if the worker dies, hangs or fails."""
+        """Analyse a page in a worker. Raise a Fault if the worker dies, hangs or fails."""
         result, loop = None, asyncio.get_running_loop()
         # A file that is not to be kept is judged by its headers alone.
         if self._limit and (job.page.documents or job.page.is_html):

@@ -27,7 +27,7 @@ class WorkerPipe(asyncio.Protocol):
     def __init__(
         self, markers: Markers, seconds: float, on_change: Callable[["WorkerPipe"], None]
     ) -> None:
-        """`on_change` is called when the worker is ready, has answered or has ended."""
+        """Start a worker, and call `on_change` when it is ready, has answered or has ended."""
         self._child = Child(AnalysisJob.__module__)
         self.sent: deque[Pending] = deque()
         """In the order in which they will be answered."""

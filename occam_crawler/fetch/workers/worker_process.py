@@ -78,7 +78,7 @@ def main() -> None:
 
 @contextmanager
 def _memory_limit(page: Page) -> Iterator[None]:
-    """A small document can unpack to any size. Past the limit, its converter fails or aborts."""
+    """Limit memory while converting, since a small document can unpack to any size."""
     if not page.document_type:
         yield
         return
@@ -102,6 +102,6 @@ def _die_with_parent() -> None:
 
 
 def _die_after(seconds: float) -> None:
-    """On other systems, this is what ends a worker that hangs after its crawl was killed."""
+    """Exit after a deadline. Outside Linux, this ends a hung worker whose crawl was killed."""
     if sys.platform != "linux":
         signal.alarm(ceil(seconds))

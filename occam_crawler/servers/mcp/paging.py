@@ -68,7 +68,7 @@ class LongTexts:
         self._texts: dict[str, LongText] = {}
 
     def get(self, url: str, offset: int) -> LongText | None:
-        """Starting over asks for the page as it is now, and going on for the same text."""
+        """Return a page's text: fetched again for the first part, and cached for later ones."""
         text = self._texts.pop(url, None)
         if text and time.monotonic() - text.read_at < (_KEPT_SECONDS if offset else _FRESH_SECONDS):
             return self._texts.setdefault(url, text)

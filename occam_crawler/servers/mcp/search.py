@@ -32,7 +32,7 @@ class Passage(TypedDict):
 
 
 class SearchIndex:
-    """It blocks, and any thread may call it."""
+    """A full-text index of a crawl. It blocks, and any thread may call it."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -39,7 +39,7 @@ def new_server(tools: Tools) -> MCPServer:
 
 
 def listen(host: str, port: int, names: Sequence[str], token: str | None) -> socket.socket:
-    """Raise BadInput if others could reach it with no token, by its address or by its `names`."""
+    """Open the socket. Raise BadInput if others could reach it without a token."""
     if not token and (others := [name for name in names if name not in _LOOPBACK_NAMES]):
         raise BadInput(
             f"--allow-host {others[0]} lets other machines in, so set a bearer token in "
@@ -57,7 +57,7 @@ def listen(host: str, port: int, names: Sequence[str], token: str | None) -> soc
 async def serve_http(
     server: MCPServer, listener: socket.socket, names: Sequence[str], token: str | None
 ) -> None:
-    """`names` are those that a client may know this machine by, besides loopback's."""
+    """Serve over HTTP, accepting `names` as hosts besides loopback."""
     bare = [
         *_LOOPBACK_NAMES,
         *(f"[{n}]" if n.count(":") > 1 and "[" not in n else n for n in names),
@@ -88,7 +88,7 @@ def _with_token(app: ASGIApp, token: str) -> ASGIApp:
 
 
 def _unless_forwarded(app: ASGIApp) -> ASGIApp:
-    """A proxy can rewrite Host to a loopback name, but most say that they have passed it on."""
+    """Refuse requests with a proxy's headers, since a proxy can rewrite Host to loopback."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         is_forwarded = any(name in _PROXY_HEADERS for name, _ in scope.get("headers", ()))

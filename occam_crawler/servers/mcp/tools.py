@@ -190,7 +190,7 @@ def _part(text: LongText, offset: int, size: int) -> CallToolResult:
 
 @contextmanager
 def _refusing() -> Iterator[None]:
-    """The SDK shows a model the text of no other exception."""
+    """Turn BadInput into the one exception whose text the SDK shows to a model."""
     try:
         yield
     except BadInput as error:

@@ -17,7 +17,7 @@ Row = tuple[Any, ...]
 
 
 class Transaction(Protocol):
-    """Statements use `?` for parameters, and only SQL that every back end understands."""
+    """A transaction. Statements use `?` for parameters, and SQL that every back end accepts."""
 
     skip_locked: str
     """What a SELECT ends with to take rows that no other worker is taking."""
@@ -59,7 +59,7 @@ def marks(values: Sequence[Any]) -> str:
 
 
 class SQLite:
-    """Runs on the event loop's own thread.
+    """A SQLite database, which runs on the event loop's own thread.
 
     A commit in WAL mode is a local write with no fsync, which takes less time than another thread
     would spend waiting for the interpreter lock. It survives a killed process.
@@ -103,7 +103,7 @@ class SQLite:
         return self._connection.executemany(sql, parameters).rowcount
 
     def lock(self, name: str) -> None:
-        """Every transaction has the whole database to itself already."""
+        """Do nothing, as every SQLite transaction already has the database to itself."""
 
     def close(self) -> None:
         self._connection.close()
@@ -119,7 +119,7 @@ class SQLite:
 
 
 def open_postgres(url: SecretStr, namespace: str, schema: SqlFormat) -> Database:
-    """Raise BadInput if the extra is not installed, or the database cannot be used."""
+    """Connect to PostgreSQL. Raise BadInput without the extra, or if that fails."""
     require_extra("postgres", "psycopg", "OCCAM_FRONTIER_URL")
     return cast(
         "Database", import_module(f"{__package__}.postgres").Postgres(url, namespace, schema)

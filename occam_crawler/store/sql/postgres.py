@@ -46,7 +46,7 @@ class Postgres:
     skip_locked = " FOR UPDATE SKIP LOCKED"
 
     def __init__(self, url: SecretStr, namespace: str, schema: SqlFormat) -> None:
-        """Raise BadInput if the database cannot be used. No message holds the password."""
+        """Connect, or raise BadInput with a message that omits the password."""
         self._parameters = _parse(url.get_secret_value())
         self._namespace = namespace
         self._thread = ThreadPoolExecutor(1, "postgres")

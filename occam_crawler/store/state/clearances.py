@@ -17,7 +17,7 @@ Cookies = list[dict[str, Any]]
 
 
 class ClearanceStore:
-    """A clearance can be earned again, so one that cannot be read or written is no error."""
+    """Stores clearances. Errors are ignored, since a clearance can be earned again."""
 
     def __init__(self, state_folder: Path) -> None:
         self._folder = state_folder / "clearances"

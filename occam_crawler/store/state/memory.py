@@ -28,7 +28,7 @@ class SiteMemory:
         self._database = database
 
     async def recall(self, server: str, now: float, max_parts: int = 2**30) -> Recalled:
-        """Return the rung of each part, and the recon, as far as they have not expired."""
+        """Return each directory's rung, and the recon, unless they have expired."""
 
         def work(transaction: Transaction) -> Recalled:
             fresh = "WHERE server = ? AND expires_at > ?"

@@ -9,7 +9,6 @@ from typing import cast
 
 from occam_crawler.access.attempts import AccessAttempt, attempt_to_json, outcome_to_json
 from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.policy import row_for
 from occam_crawler.access.policy.ranking import final_attempt
 from occam_crawler.store.lines import ListedItem, QueueItem, to_json
 from occam_crawler.store.sql.database import Database, Transaction
@@ -46,7 +45,7 @@ def queue_item(
 ) -> QueueItem | None:
     """Return the item for a URL that has ended, or None if it needs no person."""
     final = final_attempt(attempts)
-    if not row_for(final.outcome).queues:
+    if not final.outcome.row.queues:
         return None
     verdict, decision = outcome_to_json(final.outcome), attempts[-1].decision
     markers = (str(marker) for attempt in attempts for marker in attempt.outcome.detected_markers)

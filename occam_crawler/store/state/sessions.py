@@ -20,7 +20,7 @@ _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}", re.ASCII)
 
 @dataclass(frozen=True)
 class Session:
-    """`cookies` and `origins` are as in Playwright's storage state."""
+    """A saved sign-in. `cookies` and `origins` are as in Playwright's storage state."""
 
     name: str
     cookies: list[dict[str, Any]] = field(repr=False)
@@ -43,7 +43,7 @@ class Session:
 
     @property
     def key(self) -> str:
-        """It differs for one that is saved again under the same name."""
+        """An identifier that changes when the session is saved again under the same name."""
         return f"session {self.name} {self.saved_at}"
 
     @property

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from occam_crawler.access.basic_auth import realm_in
-from occam_crawler.access.policy.table import row_of
-from occam_crawler.access.reasons import Reason, next_step
+from occam_crawler.access.reasons import Reason, next_step, row_of
 from occam_crawler.store.lines import ListedItem, QueueItem
 from occam_crawler.urls.login import LoginRule
 from occam_crawler.urls.parsing import part_of, server_of
@@ -46,7 +45,7 @@ def wall_of(item: QueueItem) -> str:
 
 
 def by_wall(items: Sequence[ListedItem]) -> list[QueuedWall]:
-    """Group a site's items, tried ones first. One that was spared joins its siblings' wall."""
+    """Group a site's items by wall. A skipped URL joins the wall of its directory."""
     walls: dict[str, QueuedWall] = {}
     by_part: dict[str, str] = {}
     for item in items:

@@ -6,8 +6,8 @@ from scrapy.crawler import CrawlerRunner
 ADDON = {"ADDONS": {"occam_crawler.Addon": 500}}
 
 
-class Guest(scrapy.Spider):
-    name = "guest"
+class OwnSpider(scrapy.Spider):
+    name = "own"
 
     async def start(self):
         self.got, self.lost = {}, {}
@@ -25,6 +25,6 @@ class Guest(scrapy.Spider):
 async def run(place, requests, settings=None, **attributes):
     playbooks = {f"127.0.0.{n}": {"delay_seconds": 0.05} for n in (1, 2)}
     runner = CrawlerRunner(place.settings(settings, playbooks) | ADDON)
-    crawler = runner.create_crawler(Guest)
+    crawler = runner.create_crawler(OwnSpider)
     await runner.crawl(crawler, requests=requests, **attributes)
     return crawler.spider
