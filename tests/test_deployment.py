@@ -116,7 +116,8 @@ def test_an_install_with_no_extras_crawls_a_manual_and_names_what_it_lacks(place
         assert refused.returncode == 2 and f"occam_crawler[{extra}]" in refused.stderr
 
 
-@pytest.mark.parametrize("kind", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["wheel", "git"])
 def test_the_installed_command_works_in_an_empty_folder(web, place, source, environment, kind):
     package = package_of(source, kind, place)
     run(environment / "python", "-m", "pip", "install", "--no-deps", "--ignore-installed", package)

@@ -199,6 +199,7 @@ any_budget = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=1000, derandomize=True, deadline=None)
 @given(
     st.lists(any_outcome, min_size=1, max_size=12),

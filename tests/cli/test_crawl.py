@@ -65,6 +65,7 @@ def test_the_terminal_is_quiet_and_no_port_listens(web, place):
     assert json.loads(debug.stdout)["url"] == site.url()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

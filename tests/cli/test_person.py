@@ -60,6 +60,7 @@ def test_cookies_that_a_site_renews_serve_every_rung_and_the_next_crawl(web, pla
     assert file.stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", ["http", "browser"])
 def test_an_imported_session_serves_its_own_host_on_every_rung(web, place, browser, policy):
     site = members_site(web, count=2)

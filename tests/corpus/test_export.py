@@ -46,6 +46,7 @@ def rows(place, out, *options):
     return [json.loads(line) for line in (place.path / "rows.jsonl").read_text().splitlines()]
 
 
+@pytest.mark.slow
 def test_pages_and_chunks_as_jsonl_and_parquet(site, place, out):
     whole = {row["url"]: row for row in rows(place, out)}
     assert whole.keys() == out.captured() - {site.url("/copy")}

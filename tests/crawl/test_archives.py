@@ -15,6 +15,7 @@ from tests.support.system import running
 from tests.support.web import Reply, free_port, redirect
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_saved_wall_runs_nothing_when_it_is_opened(web, place, browser):
     spy = web({"*": "seen"})

@@ -62,6 +62,7 @@ async def test_an_outage_of_two_nights_loses_nothing(web, place, outage, capsys)
     assert out.changes == {} and out.held_back == {}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_few_deletions_count_at_once_and_a_directory_when_it_is_accepted(web, place):
     old = [f"/old/{n}" for n in range(6)]
@@ -171,6 +172,7 @@ async def test_a_notice_at_one_url_leaves_the_copy(web, place, reply):
     assert out.changes == {"/p1": "unreachable"} and contents(out) == files
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_404_under_a_session_that_has_run_out_is_no_deletion(web, place):
     place.scrapy(
@@ -272,6 +274,7 @@ async def test_what_differs_at_each_visit_is_no_change_and_what_matters_is(web, 
     assert out.changes == {"/link": "changed", "/picture": "changed"}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_file_that_was_edited_by_hand_is_kept(web, place):
     site = harbour(web)

@@ -15,6 +15,7 @@ from tests.support.system import wait_until
 from tests.support.web import Reply, in_turn, redirect, text
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_callbacks_get_real_content_and_errbacks_the_attempts(web, place, browser):
     def members(hit):

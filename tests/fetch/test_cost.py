@@ -170,6 +170,7 @@ async def test_tabs_that_are_open_at_once_all_draw_frames(web, place, browser, r
     assert [(out.verdict(url), out.rungs(url)) for url in urls] == [(OK, [rung])] * 3
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_an_idle_browser_is_closed(web, place, browser):
     def once_the_browser_is_gone(hit):

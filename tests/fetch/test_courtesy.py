@@ -31,6 +31,7 @@ async def test_a_robots_txt_behind_a_check_is_read_before_any_page(web, place, b
     assert [hit.path for hit in site.log[:3]] == ["/robots.txt"] * 3
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_check_that_leads_home_leaves_robots_txt_to_its_clearance(web, place, browser):
     check = Reply(pages.script_check().replace("location.reload()", "location.href = '/'"), 403)
@@ -44,6 +45,7 @@ async def test_a_check_that_leads_home_leaves_robots_txt_to_its_clearance(web, p
     assert out.captured() == {site.url(), site.url("/open")} and "/private" not in site.paths
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_robots_txt_that_is_refused_is_read_on_the_rung_that_passes(web, place, browser):
     def desktops_only(page):

@@ -44,6 +44,7 @@ async def test_no_redirect_or_sitemap_reaches_a_private_address(
         assert out.captured() == {by_name}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rung", ["playwright", "stealth"])
 @ensureDeferred
 async def test_nothing_that_a_page_loads_reaches_a_private_address(web, place, browser, rung):

@@ -111,6 +111,7 @@ async def test_a_shell_that_no_browser_fills_comes_as_it_was_served(
     assert response.meta["access_outcome"].outcome == "thin_content"
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_media_pipeline_gets_the_file_or_a_failure(web, place, browser):
     class Files(scrapy.Spider):
@@ -200,6 +201,7 @@ async def test_a_walled_part_spends_its_budget_and_an_apis_refusals_do_not(web, 
     assert len(place.json("monkey", "list")) == 60
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_refusals_among_answers_or_that_a_spider_reads_cost_it_no_request(
     web, place, browser
@@ -214,6 +216,7 @@ async def test_refusals_among_answers_or_that_a_spider_reads_cost_it_no_request(
     assert Counter(response.status for response in spider.got.values()) == {200: 20, 403: 20}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_sign_in_form_behind_a_check_can_be_filled_in(web, place, browser):
     class Member(scrapy.Spider):
@@ -264,6 +267,7 @@ async def test_a_form_that_the_spider_came_for_reaches_its_callback(web, place):
     assert spider.lost == {} and all(spider.got[url].css("form") for url in urls)
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_the_json_in_a_shell_outlasts_its_rendering(web, place, browser):
     data = '<script id=data type="application/json">{"price": 7}</script>'
@@ -278,6 +282,7 @@ async def test_the_json_in_a_shell_outlasts_its_rendering(web, place, browser):
     ]
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_refused_picture_starts_no_browser_and_waiting_is_no_exception(web, place, browser):
     limited = in_turn(Reply("", 429, {"Retry-After": "1"}), pages.article())

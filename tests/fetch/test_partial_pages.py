@@ -48,6 +48,7 @@ async def test_what_scripts_and_frames_add_is_saved(web, place, browser):
     assert out.verdict(site.url("/inner/more")) == OK
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_browser_that_adds_nothing_is_asked_once_and_then_remembered(web, place, browser):
     idle = "<div id=comments></div><script src=/site.js></script>"
@@ -81,6 +82,7 @@ async def test_a_site_that_needs_its_scripts_is_learnt(web, place, browser):
     assert len(site.hits()) - len(rendered(site)) <= 7
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_page_is_kept_though_its_probe_fails(web, place, browser):
     whole = page(filled(""), PROSE * 6)
@@ -142,6 +144,7 @@ async def test_actions_click_scroll_and_wait(web, place, browser):
     assert "- click 3\n- scroll 1\n- scroll 2\n- **last**" in out.markdown(site.url())
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_file_that_a_browser_is_sent_to(web, place, browser):
     site = web(
@@ -156,6 +159,7 @@ async def test_a_file_that_a_browser_is_sent_to(web, place, browser):
     assert out.monkey == []
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_file_that_the_browser_has_cached_keeps_its_type(web, place, browser):
     def spec(hit):

@@ -80,6 +80,7 @@ async def test_a_playbook_can_go_without_the_environments_proxy(web, place, prox
     assert out.captured() == {site.url()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", ["proxy: socks5://ada:s3cret@b:1", "proxy:http://ada:s3cret@b:1"])
 def test_a_proxy_that_cannot_be_used_is_refused_without_its_password(place, line):
     playbooks = place.write("mistyped.yaml", f"a.test:\n  {line}\n")

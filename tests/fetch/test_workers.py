@@ -80,6 +80,7 @@ async def test_a_worker_that_hangs_is_replaced_and_one_that_died_idle_costs_noth
     assert "took over 5 s" in out.line(site.url("/stop"))["attempts"][0]["capture_error"]
 
 
+@pytest.mark.slow
 def test_not_even_a_busy_worker_outlives_a_killed_crawl(web, place, endless):
     process = place.start(*place.crawl_command(web({"/": ENDLESS_PAGE}).url(), endless)[0])
     worker = wait_for_a_spinning_worker(process.pid)

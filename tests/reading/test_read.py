@@ -25,6 +25,7 @@ def as_json(data):
     return text(json.dumps(data), "application/json")
 
 
+@pytest.mark.slow
 def test_a_page_is_printed_and_a_refusal_says_what_to_do(web, place, browser):
     site = web({"/": redirect("/app"), "/app": pages.shell(), "/wall": pages.LOGIN})
     flags = place.flags(PRIVATE)
@@ -44,6 +45,7 @@ def test_a_page_is_printed_and_a_refusal_says_what_to_do(web, place, browser):
     assert "scrapy session login" in refusal["failure"]["message"]
 
 
+@pytest.mark.slow
 def test_the_function_does_the_same_and_trusts_no_private_address(web, place):
     site = web({"/": pages.article()})
     refused = occam_crawler.read(site.url(), settings=place.settings())

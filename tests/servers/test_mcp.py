@@ -112,6 +112,7 @@ def test_an_agent_reads_in_parts_and_searches_a_crawl(web, place, transport):
     assert site.hits("/shop") == []
 
 
+@pytest.mark.slow
 def test_an_agents_arguments_reach_no_private_address_or_file_and_pass_no_cap(web, place):
     private = web({"*": pages.article("Secret")}, "127.0.0.2")
     chain = lambda hit: slow(0.3, pages.article(hit.path, [f"{hit.path}x"]))  # noqa: E731

@@ -30,6 +30,7 @@ def contents(out):
     return {path: path.read_bytes() for name in ("pages", "rejected") for path in out.files(name)}
 
 
+@pytest.mark.slow
 def test_a_finished_crawl_its_queue_its_memory_and_a_session(web, place, browser, release, store):
     env, arguments = store
     paths = ["/app/", "/gone", "/file", "/members/", "/no/", "/short", "/last"]
@@ -142,7 +143,6 @@ def test_a_refresh_finds_only_what_the_site_has_changed(web, place, release, sto
     assert place.json("rebuild", out.path, env=env)["failed"] == 0
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("release", ["4235a4d"], indirect=True)
 def test_an_index_that_a_release_fed_is_kept_current(web, place, release, store):
     env, arguments = store

@@ -1,5 +1,6 @@
 """Earlier releases, taken from the repository's history and run as they were."""
 
+import compileall
 import io
 import subprocess
 import tarfile
@@ -22,6 +23,7 @@ def unpack(commit, folder):
         files.extractall(folder, filter="data")
     (folder / "profiles").rename(folder / "occam_crawler/profiles")
     _register(folder)
+    compileall.compile_dir(folder, quiet=1)
     return {"PYTHONPATH": str(folder)}
 
 
