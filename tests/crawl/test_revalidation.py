@@ -49,6 +49,7 @@ async def test_an_edit_outside_the_selector_is_seen_once_the_selector_is_widened
     assert out.changes == {"/": "changed"} and "Rope is 6." in out.markdown(site.url())
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_new_rules_take_effect_behind_a_304(web, place):
     notes = {"/docs/a": "", "/docs/b": "Kindly step aside.", "/docs/c": "", "/blog/d": ""}

@@ -24,6 +24,7 @@ def rendered(site):
     return [hit for hit in site.hits() if hit.from_browser and not hit.path.endswith(".js")]
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_what_scripts_and_frames_add_is_saved(web, place, browser):
     site = web(

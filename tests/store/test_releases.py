@@ -144,6 +144,9 @@ def test_a_refresh_finds_only_what_the_site_has_changed(web, place, release, sto
 
 
 @pytest.mark.parametrize("release", ["4235a4d"], indirect=True)
+@pytest.mark.parametrize(
+    "store", ["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)], indirect=True
+)
 def test_an_index_that_a_release_fed_is_kept_current(web, place, release, store):
     env, arguments = store
     paths = [f"/{n}" for n in range(8)]
