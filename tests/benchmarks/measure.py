@@ -37,7 +37,7 @@ class Run:
 def crawler_memory(pid):
     children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
     own, *others = map(psutil.Process, (pid, *map(int, children.split())))
-    workers = [p for p in others if "worker_process" in " ".join(p.cmdline()[:3])]
+    workers = [p for p in others if "worker_process" in " ".join(p.cmdline()[:4])]
     return sum(process.memory_info().rss for process in (own, *workers))
 
 
