@@ -3,6 +3,7 @@ import os
 import ssl
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import trustme
@@ -25,6 +26,8 @@ def pytest_collection_modifyitems(items):
             item.add_marker("browser")
         if {"web", "postgres"} & set(item.fixturenames):
             item.add_marker("server")
+    # The longest tests are the top folder's. Started last, they would leave the other workers idle.
+    items.sort(key=lambda item: item.path.parent != Path(__file__).parent)
 
 
 @implementer(IResolverSimple)

@@ -32,6 +32,8 @@ def test_a_program_that_uses_every_documented_name(web, place, release):
         assert done.returncode == 0, done.stderr
         assert [line for line in done.stderr.splitlines() if dropped not in line] == []
         queue = place.json("monkey", "list", env={"OCCAM_STATE_DIR": f"{place.path}/{name}/state"})
+        for attempt in (attempt for item in queue for attempt in item["attempts"]):
+            del attempt["started_at"], attempt["duration_ms"]
         return json.loads(done.stdout.splitlines()[-1]) | {"queue": queue}
 
     then, now = output("then", release), output("now", {})

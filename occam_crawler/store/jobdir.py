@@ -4,13 +4,12 @@ import sys
 from types import ModuleType
 from typing import Any
 
+# A request's meta can hold a climb with its plan and error, and a page with what was parsed of it.
 _OLD_MODULES = (
-    "access.plan",
-    "ladder.climb",
-    "ladder.exceptions",
-    "ladder.guest_controller",
-    "runtime.climb",
-    "runtime.exceptions",
+    *("access.plan", "sources.adapters", "ladder.guest_controller"),
+    *("ladder.climb", "ladder.exceptions", "runtime.climb", "runtime.exceptions"),
+    *("access.content", "access.page.content", "access.page.metadata"),
+    *("access.page.documents", "access.page.converters"),
 )
 
 
@@ -49,4 +48,9 @@ def upgraded(meta: dict[str, Any]) -> dict[str, Any]:
         meta["access_first_response"] = dict(zip(("response", "meta"), held.arguments, strict=True))
     if isinstance(climb := meta.get("access_climb"), Unpickled) and not hasattr(climb, "target"):
         del meta["access_climb"]
+    outcomes = [attempt.outcome for attempt in meta.get("access_attempts", ())]
+    for outcome in filter(None, (meta.get("access_outcome"), *outcomes)):
+        if not hasattr(outcome, "signals"):  # The first release's has two fields fewer.
+            object.__setattr__(outcome, "confidence", None)
+            object.__setattr__(outcome, "signals", ())
     return meta

@@ -221,8 +221,10 @@ def paused_and_resumed(web, place, environment):
 
 
 @pytest.mark.slow
-def test_a_jobdir_that_a_release_paused_resumes(web, place, browser, release):
-    assert b"occam_crawler" in paused_and_resumed(web, place, release)
+@pytest.mark.parametrize("workers", ["0", "1"])
+def test_a_jobdir_that_a_release_paused_resumes(web, place, browser, release, workers):
+    # With no workers, a request's page holds all that was parsed of it.
+    assert b"occam_crawler" in paused_and_resumed(web, place, release | {"OCCAM_WORKERS": workers})
 
 
 @pytest.mark.slow
