@@ -21,7 +21,8 @@ class SendTurns:
     async def turn(self, slot: str) -> AsyncIterator[Callable[[], None]]:
         """Wait out the delay after the slot's last request. Yield what to call on sending."""
         if not self._slots.least_gap(slot):
-            yield lambda: None
+            # The response may bring a delay, as robots.txt does, which counts from this request.
+            yield lambda: self._slots.restart_delay(slot)
             return
         lock, loop = self._locks.setdefault(slot, asyncio.Lock()), asyncio.get_running_loop()
         await lock.acquire()
