@@ -8,8 +8,10 @@ from pathlib import Path
 
 from occam_crawler.access.classifier.markers import Wall
 from occam_crawler.access.page import Page
+from training.wcxb import site_name
 
 _OTHER_NAMES = {"content": None, "server_error": Wall.ERROR}
+_CRAWLED_LABELS = Path(__file__).with_name("labels") / "crawled.tsv"
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,22 @@ def labelled_pages(folders: Iterable[Path]) -> list[LabelledPage]:
         with (folder / "labels.tsv").open(encoding="utf-8") as labels:
             for row in csv.DictReader(labels, delimiter="\t"):
                 label, name = row["label"], Path(row.get("path") or row["file"]).name
-                kind = _OTHER_NAMES[label] if label in _OTHER_NAMES else Wall(label)
                 site = name.lower().removeprefix("www.").replace("_", ".").partition(".")[0]
-                pages.append(LabelledPage(folder / row["file"], kind, site))
+                pages.append(LabelledPage(folder / row["file"], _kind(label), site))
     return pages
+
+
+def crawled_pages(folder: Path) -> list[LabelledPage]:
+    """Return the pages that labels/crawled.tsv is sure of. `folder` has them, and sources.tsv."""
+    with _CRAWLED_LABELS.open(encoding="utf-8") as file:
+        labels = {row["file"]: row["label"] for row in csv.DictReader(file, delimiter="\t")}
+    with (folder / "sources.tsv").open(encoding="utf-8") as file:
+        return [
+            LabelledPage(folder / row["file"], _kind(label), site_name(row["site"]) or row["repo"])
+            for row in csv.DictReader(file, delimiter="\t")
+            if (label := labels[row["file"]]) != "unsure"
+        ]
+
+
+def _kind(label: str) -> Wall | None:
+    return _OTHER_NAMES[label] if label in _OTHER_NAMES else Wall(label)

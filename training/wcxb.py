@@ -12,11 +12,14 @@ from urllib.parse import urlsplit
 
 from tldextract import TLDExtract
 
+from occam_crawler.access.extraction.page_types import PageType
 from occam_crawler.access.page import Page
 
 FOLDS = 5
 
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
+"""WCXB's `\\w+`, but for each Han character counting as a word."""
+_TYPES = {"collection": PageType.LISTING, "service": PageType.OTHER}
 _PICTURE = re.compile(r"!\[(?:[^\]\\]|\\.)*\]\((?:[^()\s]|\([^()]*\))*(?: \"[^\"]*\")?\)")
 _LINK_TARGET = re.compile(r"\]\((?:[^()\s]|\([^()]*\))*(?: \"[^\"]*\")?\)")
 _DOMAINS = TLDExtract(suffix_list_urls=(), cache_dir=None)
@@ -34,7 +37,11 @@ class Sample:
 
     @property
     def site(self) -> str:
-        return _DOMAINS(urlsplit(self.url).hostname or "").domain
+        return site_name(urlsplit(self.url).hostname or "")
+
+    @property
+    def page_type(self) -> PageType:
+        return _TYPES.get(self.kind) or PageType(self.kind)
 
     @property
     def fold(self) -> int:
@@ -43,6 +50,11 @@ class Sample:
     def page(self) -> Page:
         body = gzip.decompress(self.path.read_bytes())
         return Page(self.url, body, headers={"content-type": "text/html; charset=utf-8"})
+
+
+def site_name(host: str) -> str:
+    """Return what a site's hosts share, under any suffix."""
+    return _DOMAINS(host).domain
 
 
 def fold_of(name: str, folds: int = FOLDS) -> int:

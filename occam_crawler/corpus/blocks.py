@@ -88,5 +88,11 @@ def without_links(markdown: str) -> str:
     return "\n".join(parts)
 
 
+def link_spans(inline: str) -> list[tuple[int, int]]:
+    """Return where each link and picture starts and ends."""
+    found = _LINK_OR_CODE.finditer(inline) if "](" in inline else ()
+    return [each.span() for each in found if each["label"] is not None]
+
+
 def _labels(text: str) -> str:
     return _LINK_OR_CODE.sub(lambda m: m[0] if m["label"] is None else _labels(m["label"]), text)

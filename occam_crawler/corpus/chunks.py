@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from occam_crawler.corpus.blocks import Block, blocks_of, plain_text
+from occam_crawler.corpus.blocks import Block, blocks_of, link_spans, plain_text
 
 # Where a text may be cut, the best first: after a line, a sentence and a word.
-_BREAKS = tuple(map(re.compile, (r"(?<=\n)", r"(?<=[.!?] )|(?<=[。！？])", r"(?<= )")))
+_SENTENCE_END = r"(?<=[.!?।॥۔؟։።။។] )|(?<=[。！？])|(?<=[।॥۔؟])(?=[^\s।॥۔؟])"
+_BREAKS = tuple(map(re.compile, (r"(?<=\n)", _SENTENCE_END, r"(?<= )")))
 _LIST_MARK = re.compile(r"[^>\s]")
 
 
@@ -91,10 +93,33 @@ def _split(text: str, size: int, breaks: Sequence[re.Pattern[str]] = _BREAKS) ->
     if len(text) <= size:
         yield text
     elif breaks:
-        for part in breaks[0].split(text):
+        for part in _cut_between_links(text, breaks[0]):
             yield from _split(part, size, breaks[1:])
+    elif len(parts := _around_links(text)) > 1:
+        for part in parts:
+            yield from _split(part, size, ())
+    elif " " in text.strip():  # It is one link that is too long.
+        for part in _BREAKS[-1].split(text):
+            yield from _split(part, size, ())
     else:
         yield from (text[start : start + size] for start in range(0, len(text), size))
+
+
+def _cut_between_links(text: str, where: re.Pattern[str]) -> Iterator[str]:
+    links, start = iter(link_spans(text)), 0
+    link = next(links, None)
+    for cut in (found.start() for found in where.finditer(text)):
+        while link and link[1] <= cut:
+            link = next(links, None)
+        if not link or cut <= link[0] or where is _BREAKS[0]:
+            yield text[start:cut]
+            start = cut
+    yield text[start:]
+
+
+def _around_links(text: str) -> list[str]:
+    cuts = [0, *(edge for span in link_spans(text) for edge in span), len(text)]
+    return [text[start:end] for start, end in pairwise(cuts) if start < end]
 
 
 def _pack(parts: Iterable[str], size: int, *, exact: bool = False) -> Iterator[str]:

@@ -26,6 +26,8 @@ def thin_reason(page: Page, shell: Case) -> Reason | None:
     """
     content = page.content
     scripted = bool(page.markup.scripts)
+    if page.markup.is_viewer:
+        return Reason.BOILERPLATE_ONLY
     if content.is_all_controls:
         return Reason.JS_SHELL if scripted else Reason.BOILERPLATE_ONLY
     if content.words > 2 * _A_PARAGRAPH:

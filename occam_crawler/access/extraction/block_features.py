@@ -1,30 +1,25 @@
 """The features of each block, for the main-content model."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from turbohtml import Element
 
-from occam_crawler.access.extraction.blocks import HEADINGS, Box, Layout
+from occam_crawler.access.extraction.blocks import HEADINGS, NAME_PART, Layout
 from occam_crawler.access.extraction.metadata import Subject
-from occam_crawler.access.words import count_words
 
 SCALES = (2, 5, 15, 45)
 """A block is seen beside the nearest enclosing element that holds so many blocks."""
 
-_NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}")
 _SIGNS = "©|$€£%?:»→…"
 _NO_WORD = b"!\"#&'()*+,-./;<=>@[\\]^_`{}~"
 _PLAIN = bytes.maketrans(b"123456789" + _NO_WORD, b"0" * 9 + b" " * len(_NO_WORD))
 _NUMBERS = ["0" * digits for digits in range(1, 7)]
 _FIRST_CHARS, _FIRST_WORDS = 100, 14
-_MAX_NAMES, _MAX_PAGE_NAMES = 12, 24
+_MAX_PAGE_NAMES, _MAX_PATH_WORDS = 24, 3
 _LISTED = ("ul", "ol", "li", "dd", "dt")
 _KINDS = (("p",), ("h1",), ("h2",), HEADINGS[2:], _LISTED, ("tr", "td"), ("pre",))
 _KIND_OF = {tag: number for number, tags in enumerate(_KINDS, 1) for tag in tags}
@@ -81,18 +76,21 @@ def block_features(layout: Layout, subject: Subject) -> BlockFeatures:
     box = _column(blocks, "box")
     parent, depth, starts, ends = (_column(boxes, n) for n in ("parent", "depth", "start", "end"))
     extent = np.stack([starts, ends], 1)
-    names, naming = _names_of(boxes)
-    kinds = dict.fromkeys(f"@{name.lower()}" for name in _NAME_PART.findall(subject.kinds))
-    names[0] += tuple(kinds)[:_MAX_PAGE_NAMES]
+    names, naming = _names_of(layout)
+    kinds = dict.fromkeys(f"@{name.lower()}" for name in NAME_PART.findall(subject.kinds))
+    steps = dict.fromkeys(f"/{name.lower()}" for name in NAME_PART.findall(subject.path))
+    names[0] += (*tuple(kinds)[:_MAX_PAGE_NAMES], *tuple(steps)[:_MAX_PATH_WORDS])
+    marks = _marks(layout)
     sizes, linked = own[:, 0], own[:, 1]
     prose = sizes * (1 - linked) * np.minimum(sizes / 20, 1)
-    sums = np.stack([sizes, sizes * linked, prose, own[:, 2], own[:, 3], own[:, 5]], 1)
-    sums = np.vstack([np.zeros(6), sums.cumsum(0)])
+    summed = [sizes, sizes * linked, prose, own[:, 2], own[:, 3], own[:, 5], marks[:, 0]]
+    sums = np.vstack([np.zeros(len(summed)), np.stack(summed, 1).cumsum(0)])
     of_boxes = _box_numbers(sums, extent, _twins(depth, names, naming))
     around = np.array([_enclosing(parent, ends - starts >= scale) for scale in SCALES])[:, box]
     columns: list[Any] = [
         np.log1p(own[:, :1]) / 2,
         own[:, 1:],
+        marks,
         _place_numbers(sums, prose, own[:, 5], depth[box]),
         of_boxes[box, -1:],
         *(of_boxes[each] for each in around),
@@ -136,9 +134,7 @@ def _own_numbers(layout: Layout, texts: list[str], words: Bags, subject: Subject
         return sum(found, np.zeros(len(texts), np.int64))
 
     length, commas, stops = _each(len, texts), count(",", "，", "、"), count(". ", "。")
-    sizes, has_text, first_words = count(" ") + (length > 0), length > 0, np.diff(words.ends)
-    for place in np.flatnonzero(length > 12 * sizes):  # It may be in a script without spaces.
-        sizes[place] = max(1, count_words(texts[place]))
+    sizes, has_text, first_words = layout.sizes, length > 0, np.diff(words.ends)
     lines = (" ".join(text.split()) for text in (subject.title, subject.description))
     numbers, in_title, in_description = words.count_in(_NUMBERS, *_words(lines, 1000))
     columns = (
@@ -183,7 +179,8 @@ def _place_numbers(sums: Any, prose: Any, is_title: Any, depth: Any) -> Any:
 
 
 def _box_numbers(sums: Any, extent: Any, twins: Any) -> Any:
-    words, linked, prose, pictures, controls, titles = (sums[extent[:, 1]] - sums[extent[:, 0]]).T
+    inside = sums[extent[:, 1]] - sums[extent[:, 0]]
+    words, linked, prose, pictures, controls, titles, prices = inside.T
     count = (extent[:, 1] - extent[:, 0]).clip(min=1)
     columns = (
         np.log1p(words.clip(min=0)) / 4,
@@ -194,6 +191,7 @@ def _box_numbers(sums: Any, extent: Any, twins: Any) -> Any:
         pictures / count,
         controls / count,
         titles > 0.5,
+        np.log1p(prices.clip(min=0)) / 2,
         np.log(twins) / 2,
     )
     return np.stack(columns, 1)
@@ -215,20 +213,21 @@ def _enclosing(parent: Any, is_wanted: Any) -> Any:
     return found
 
 
-def _names_of(boxes: list[Box]) -> tuple[list[tuple[str, ...]], Any]:
+def _names_of(layout: Layout) -> tuple[list[tuple[str, ...]], Any]:
     """Return the root's names and the others' distinct ones, and each box's place among them."""
-    elements = [box.element for box in boxes]
-    values = (map(Element.attr, elements, repeat(name)) for name in ("class", "id"))
-    # Few elements have a role, and the parser finds those faster than each can be asked.
-    rare = elements[0], *elements[0].select("[itemprop], [role]")
-    roles = {each: each.attr("itemprop") or each.attr("role") for each in rare}
-    root, *others = zip([box.tag for box in boxes], *values, map(roles.get, elements), strict=True)
-    places: dict[tuple[str | None, ...], int] = {}
-    naming = [0, *(places.setdefault(labels, len(places) + 1) for labels in others)]
-    return [_names(*labels) for labels in (root, *places)], np.array(naming)
+    root, *others = layout.names
+    places: dict[tuple[str, ...], int] = {}
+    naming = [0, *(places.setdefault(names, len(places) + 1) for names in others)]
+    return [root, *places], np.array(naming)
 
 
-@lru_cache(maxsize=4096)
-def _names(tag: str, *labels: str | None) -> tuple[str, ...]:
-    parts = _NAME_PART.findall(" ".join([label[:200] for label in labels if label]))
-    return f"<{tag}>", *list(dict.fromkeys(" ".join(parts).lower().split()))[:_MAX_NAMES]
+def _marks(layout: Layout) -> Any:
+    """Say for each block if it has a price, is in a margin, and is in the densest prose."""
+    marks = np.zeros((len(layout.blocks), 4), np.float32)
+    marks[layout.priced, 0] = 1
+    marks[:, 1] = layout.in_margin
+    densest = layout.boxes[0].element.main_content()
+    if box := next((box for box in layout.boxes if box.element == densest), None):
+        marks[box.start : box.end, 2] = 1
+        marks[box.end :, 3] = 1
+    return marks

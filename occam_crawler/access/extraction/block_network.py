@@ -11,7 +11,7 @@ import numpy as np
 
 from occam_crawler.access.extraction.block_features import Bags, BlockFeatures
 
-LAYERS = 2
+LAYERS = 3
 
 
 class Inputs(NamedTuple):
@@ -33,6 +33,10 @@ class Inputs(NamedTuple):
     """Ranges of blocks: one for each scale, then all before, all after, and near on each side."""
     neighbours: Any
     weights: Any
+    pages: Any
+    """The range of each page's blocks. Training joins several pages."""
+    roots: Any
+    """Each page's outermost box."""
 
 
 def inputs_for(page: BlockFeatures, words: Mapping[str, int], names: Mapping[str, int]) -> Inputs:
@@ -59,20 +63,32 @@ def inputs_for(page: BlockFeatures, words: Mapping[str, int], names: Mapping[str
         contexts=np.array(contexts),
         neighbours=np.array([place - 1, place + 1]).clip(0, count - 1),
         weights=np.sqrt(page.sizes + 1)[:, None],
+        pages=np.array([[0], [count]]),
+        roots=np.array([0]),
     )
 
 
 def scores(
-    model: Mapping[str, Any], given: Inputs, join: Callable[..., Any], drop: Callable[[Any], Any]
-) -> Any:
-    """Return each block's log odds. `join` concatenates arrays, and `drop` is dropout."""
+    model: Mapping[str, Any],
+    given: Inputs,
+    join: Callable[..., Any] = np.concatenate,
+    at: Callable[[Any, Any], Any] = lambda rows, places: rows.take(places, 0),
+    drop: Callable[[Any], Any] = lambda rows: rows,
+) -> tuple[Any, Any]:
+    """Return each block's log odds of being content, and the page's of being of each type.
+
+    `join` concatenates arrays, `at` picks rows, and `drop` is dropout.
+    """
 
     def running(rows: Any) -> Any:
         return join([rows[:1] * 0, rows.cumsum(0)], 0)
 
+    def summed(rows: Any, starts: Any, ends: Any) -> Any:
+        sums = running(rows)
+        return at(sums, ends) - at(sums, starts)
+
     def bags(table: Any, ids: Any, ranges: Any) -> Any:
-        sums = running(table[ids])
-        means = sums[ranges[1]] - sums[ranges[0]]
+        means = summed(at(table, ids), *ranges)
         means /= (ranges[1] - ranges[0] + 1)[:, None] ** 0.5  # In place, it stays 32 bits wide.
         return means
 
@@ -81,18 +97,23 @@ def scores(
 
     words = bags(model["word_vectors"], given.word_ids, given.word_ranges)
     names = bags(model["name_vectors"], given.name_ids, given.name_ranges)
-    above = running(names)[given.entered] - running(names[given.by_end])[given.left]
-    named = drop(join([words, above / 2, *names[given.boxes]], 1))
+    above = at(running(names), given.entered) - at(running(at(names, given.by_end)), given.left)
+    named = drop(join([words, above / 2, *at(names, given.boxes)], 1))
     hidden = layer("first", join([given.numbers, named], 1)).clip(min=0)
-    mass = running(given.weights)
-    masses = mass[given.contexts[:, 1]] - mass[given.contexts[:, 0]] + 1
+    contexts = given.contexts[:, 0], given.contexts[:, 1]
+    masses = summed(given.weights, *contexts) + 1
     for number in range(LAYERS):
         told = layer(f"tell{number}", hidden)
-        sums = running(told * given.weights)
-        means = (sums[given.contexts[:, 1]] - sums[given.contexts[:, 0]]) / masses
-        heard = join([hidden, *told[given.neighbours], *means], 1)
+        means = summed(told * given.weights, *contexts) / masses
+        heard = join([hidden, *at(told, given.neighbours), *means], 1)
         hidden = hidden + layer(f"hear{number}", drop(heard)).clip(min=0)
-    return layer("last", hidden)[:, 0]
+    odds = layer("last", hidden)
+    weights = given.weights * (
+        (odds > 0) * given.weights.clip(max=1) + 0.1
+    )  # The content tells the type best.
+    whole = summed(hidden * weights, *given.pages) / (summed(weights, *given.pages) + 1)
+    types = layer("type", drop(join([whole, at(names, given.roots)], 1)))
+    return odds[:, 0], types
 
 
 def _bags(bags: Bags, ids: Mapping[str, int]) -> tuple[Any, Any]:

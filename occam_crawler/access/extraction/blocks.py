@@ -1,8 +1,17 @@
 """The main content cut into blocks of text, with the elements that enclose each."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import repeat
+from zlib import crc32
 
 from turbohtml import Element, Node, Text
+
+from occam_crawler.access.extraction.content import MARKED, is_root
+from occam_crawler.access.extraction.prices import has_price
+from occam_crawler.access.words import count_words
 
 BLOCK_TAGS = frozenset(
     """
@@ -12,7 +21,11 @@ BLOCK_TAGS = frozenset(
     """.split()  # noqa: SIM905
 )
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}")
 
+_MAX_NAMES = 12
+_A_LINE = 40
+_DIGIT = re.compile(r"[1-9]")
 _MAKE_HOLDERS = BLOCK_TAGS - {"td", "th", "li"}
 _PICTURES, _CONTROLS = ("img", "video", "audio"), ("button", "label", "input", "select")
 _COUNTED = frozenset(("a", "b", "strong", "em", "i", "code", *_PICTURES, *_CONTROLS))
@@ -45,12 +58,95 @@ class Block:
     controls: int = 0
     stressed_chars: int = 0
 
+    @property
+    def is_link(self) -> bool:
+        return 2 * self.link_chars > len(self.text)
+
 
 @dataclass
 class Layout:
     boxes: list[Box] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
     """In the order of the document."""
+
+    @cached_property
+    def names(self) -> list[tuple[str, ...]]:
+        """For each box, its tag and the words in its class, id and role."""
+        elements = [box.element for box in self.boxes]
+        values = (map(Element.attr, elements, repeat(name)) for name in ("class", "id"))
+        # Few elements have a role, and the parser finds those faster than each can be asked.
+        rare = elements[0], *elements[0].select("[itemprop], [role]")
+        roles = {each: each.attr("itemprop") or each.attr("role") for each in rare}
+        tags = [box.tag for box in self.boxes]
+        return list(map(_names, tags, *values, map(roles.get, elements)))
+
+    @cached_property
+    def slots(self) -> list[int]:
+        """For each box, a hash of its names and of those of the two boxes around it.
+
+        It is the same for one place on all the pages that a template makes.
+        """
+        own = [0, *map(_hash, self.names[1:])]
+        parents = [box.parent for box in self.boxes]
+        return [
+            (mine + 31 * own[parent] + 961 * own[parents[parent]]) & 0xFFFFFFFF
+            for mine, parent in zip(own, parents, strict=True)
+        ]
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        """For each block, its words."""
+        sizes = [block.text.count(" ") + bool(block.text) for block in self.blocks]
+        return [  # A long word may be a text in a script without spaces.
+            max(1, count_words(block.text)) if len(block.text) > 12 * size else size
+            for block, size in zip(self.blocks, sizes, strict=True)
+        ]
+
+    @cached_property
+    def priced(self) -> list[int]:
+        """The places of the blocks that have a price."""
+        return [place for place, block in enumerate(self.blocks) if self._has_price(block)]
+
+    @cached_property
+    def in_margin(self) -> list[bool]:
+        """For each block, whether the markup puts it outside the main content."""
+        root = self.boxes[0].element
+        found = [not is_root(root)] * len(self.blocks)
+        if marked := set(root.select(MARKED)):
+            for box in (box for box in self.boxes if box.element in marked):
+                found[box.start : box.end] = [not is_root(box.element)] * (box.end - box.start)
+        return found
+
+    def around(self, box: int) -> Iterator[int]:
+        """Yield a box and those that enclose it, but for the root."""
+        while box:
+            yield box
+            box = self.boxes[box].parent
+
+    def _has_price(self, block: Block) -> bool:
+        text = block.text
+        if not _DIGIT.search(text):
+            return False
+        if len(text) < _A_LINE:
+            is_named = "price" in self.names[block.box] or any(
+                type(node) is Element and "price" in (node.attr("class") or "").lower()
+                for node in block.nodes
+            )
+            if is_named:
+                return True
+        return has_price(text)
+
+
+@lru_cache(maxsize=4096)
+def _names(tag: str, *labels: str | None) -> tuple[str, ...]:
+    parts = NAME_PART.findall(" ".join([label[:200] for label in labels if label]))
+    return f"<{tag}>", *list(dict.fromkeys(" ".join(parts).lower().split()))[:_MAX_NAMES]
+
+
+@lru_cache(maxsize=4096)
+def _hash(names: tuple[str, ...]) -> int:
+    """Hash the first names. The later ones often differ from page to page."""
+    return crc32(" ".join(names[:3]).encode())
 
 
 def cut_into_blocks(root: Element) -> Layout:

@@ -1,4 +1,4 @@
-"""The author and the date that a page shows to its reader."""
+"""The author that a page shows to its reader."""
 
 import re
 from collections.abc import Iterator
@@ -12,18 +12,10 @@ _BYLINES = (
     "[itemprop~=author], [rel~=author], [class*=author i], [class*=byline i], a[href*='/author/'], "
     "a.username"
 )
-_DATELINES = (
-    "time, [itemprop~=datePublished], [class*=date i], [class*=publish i], [class*=posted i]"
-)
 _NOT_THE_PAGES = "[class*=comment i]:not(body, article, main), [class*=related i], nav, footer, li"
 _BY = re.compile(r"(?i)^(?:(?:written|posted|words|story) )?(?:by|von|par|por|author)\b:? ?")
 _AFTER_NAME = re.compile(r"(?i) ?[|•·–—/(]| - | (?:on|in|updated|published|posted|last)\b|,? \d")
 _NO_NAME = re.compile(r"(?i)(about|view|sign|log|topic)\b")
-_DATE = re.compile(
-    r"[A-Z][a-z]{2,8}\.? \d\d?(?:st|nd|rd|th)?,? [12]\d{3}"
-    r"|\b\d\d?(?:st|nd|rd|th|\.)? [^\W\d]{3,9},? [12]\d{3}"
-    r"|[12]\d{3}[-/.年]\d\d?[-/.月]\d\d?|\b\d\d?[./]\d\d?[./][12]\d{3}"
-)
 _MAX_NAME_WORDS = 6
 _LINES_AFTER_HEADING = 10
 _LONGEST_LINE = 80
@@ -31,7 +23,9 @@ _LONGEST_LINE = 80
 
 def shown_author(document: Document) -> str | None:
     """Read what is marked as a byline, or else the lines under the top heading."""
-    marked = (each.select_one("[itemprop=name], a") or each for each in _own(document, _BYLINES))
+    marked = (
+        each.select_one("[itemprop=name], a") or each for each in own_elements(document, _BYLINES)
+    )
     lines = pairwise(chain(_under_heading(document), [""]))
     bylines = chain(
         (" ".join(each.strings) for each in marked),
@@ -40,22 +34,13 @@ def shown_author(document: Document) -> str | None:
     return next(filter(None, map(_name, bylines)), None)
 
 
-def shown_date(document: Document) -> str | None:
-    """Read what is marked as a date, or else the lines under the top heading."""
-    for each in _own(document, _DATELINES):
-        text = (each.attr("datetime") or each.attr("content") or each.text).strip()
-        if len(text) < _LONGEST_LINE and re.search(r"\d{4}", text):
-            return text
-    return next((found[0] for found in map(_DATE.search, _under_heading(document)) if found), None)
-
-
 def as_author(declared: str) -> str | None:
     """Return an author's name without a template's "By", number or stray comma."""
     name = _BY.sub("", declared)
     return None if name.isdigit() or name.startswith(",") else name
 
 
-def _own(document: Document, selector: str) -> Iterator[Element]:
+def own_elements(document: Document, selector: str) -> Iterator[Element]:
     found = document.select(selector)[:12]
     return (each for each in found if each.tag != "body" and not each.closest(_NOT_THE_PAGES))
 

@@ -1,5 +1,6 @@
 """Queries on the visible content of a page."""
 
+import copy
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,9 @@ _SHOWN = "img, video, audio, input, select, textarea, button, hr"
 _SHORT_LEAVES = ".//*[text()[string-length() < 200][normalize-space()]][string-length() < 200]"
 _FILE_NAME = re.compile(r"[^/@:]*(\.\w{1,8}|/)")
 _NO_PLACEHOLDER = "pre, code, a, button, h1, h2, h3, h4, h5, h6, th, dt, option, label"
+_MENUS = "nav, [role=navigation], [role=search], footer, dialog"
+HOLE, ROOT_HOLE, _PART = "occam-margin", "occam-root", "data-occam-part"
+MARKED = f"[{_PART}]"
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,30 @@ class Content:
     """The page's top headings, also those in a banner."""
     is_exact: bool = False
     """The user or the page's generator has said where the content is."""
+    margins: Sequence[Element] = ()
+    """The boilerplate that can hold content, such as a sidebar. Each has left a HOLE."""
+    outside: Element | None = None
+    """The rest of the body, if the root was taken out of it."""
+    is_generated: bool = False
+    """A known documentation generator made the page."""
+
+    def with_margins(self) -> Element:
+        """Return a copy of the root amid its margins. MARKED selects each of them in it."""
+        tree = copy.copy(self.root)
+        tree.attrs[_PART] = "root"
+        if self.outside is not None:
+            tree, root = copy.copy(self.outside), tree
+            for hole in tree.select(ROOT_HOLE):
+                hole.replace_with(root)
+        for hole in tree.select(HOLE):
+            if (number := hole.attr(_PART) or "") in self._numbered_margins:
+                hole.append(copy.copy(self._numbered_margins[number]).remove(_MENUS))
+                hole.tag = "div"
+        return tree
+
+    @cached_property
+    def _numbered_margins(self) -> dict[str, Element]:
+        return {str(number): margin for number, margin in enumerate(self.margins)}
 
     @cached_property
     def text(self) -> str:
@@ -157,6 +185,14 @@ class Content:
     def ids_of_empty(self, selector: str) -> list[str]:
         """Return the ids of the elements that match, and have all but no text."""
         return [e.attr("id") or "" for e in self.root.select(selector) if _is_all_but_empty(e)]
+
+
+def hole_for(number: int) -> Element:
+    return Element(HOLE, {_PART: str(number)})
+
+
+def is_root(marked: Element) -> bool:
+    return marked.attr(_PART) == "root"
 
 
 def text_of(node: Node) -> str:

@@ -6,12 +6,21 @@ from functools import cache
 
 from turbohtml import Document, Element
 
-from occam_crawler.access.extraction.content import Content, outermost, strings_at, text_of
+from occam_crawler.access.extraction.content import (
+    ROOT_HOLE,
+    Content,
+    hole_for,
+    outermost,
+    strings_at,
+    text_of,
+)
 from occam_crawler.access.extraction.generators import rewrite_generated
 from occam_crawler.access.extraction.maths import replace_formulas
 from occam_crawler.access.extraction.pieces import pieces
+from occam_crawler.access.extraction.prices import has_price
 from occam_crawler.access.extraction.selectors import select
 from occam_crawler.access.extraction.visibility import drop_unseen
+from occam_crawler.access.extraction.widgets import read_widgets, show_widgets
 from occam_crawler.access.words import ink_size
 
 _MAIN = "main, [role=main]"
@@ -35,7 +44,11 @@ _COOKIE_BANNER = re.compile(
     r"\w{0,8}(cookies?|consent|gdpr)\w{0,8}(banner|bar|box|consent|dialog|modal|notice|overlay|popup)"
 )
 
+_SIDEBAR = "aside, [role=complementary], [class*=sidebar i], [id*=sidebar i]"
+_NEVER_CONTENT = "dialog, [role*=dialog], [class*=modal i], [class*=cookie i], [id*=cookie i]"
+
 _FEW_WORDS = 20
+_A_BOX = 600
 
 
 def extract_content(
@@ -50,24 +63,29 @@ def extract_content(
         for element in select(body, unwanted):
             element.extract()
     replace_formulas(body)
+    read_widgets(body)
     drop_unseen(body, rendered=rendered)
+    show_widgets(body)
     chosen = outermost(select(body, selector)) if selector else []
     generated = outermost(rewrite_generated(document, body))
     chosen = chosen or generated
     headings = body.select("h1")[:4]
+    margins: list[Element] = []
+    outside = None
     if chosen:
         root = Element("div", children=chosen)
         boilerplate = [body]
     else:
-        boilerplate = _take_boilerplate(body)
+        boilerplate = _take_boilerplate(body, margins)
         root = _narrow(body)
         if root is not body:
-            boilerplate.append(body)
+            boilerplate.append(outside := body)
     headings += root.select("h2, h3")[: 1 if headings else 2]
-    return Content(root, boilerplate, [text_of(h) for h in headings], is_exact=bool(chosen))
+    titles = list(map(text_of, headings))
+    return Content(root, boilerplate, titles, bool(chosen), margins, outside, bool(generated))
 
 
-def _take_boilerplate(body: Element) -> list[Element]:
+def _take_boilerplate(body: Element, margins: list[Element]) -> list[Element]:
     suspects = body.select(", ".join((_LANDMARK_SELECTOR, *_named_as_boilerplate(body))))
     if not suspects:
         return []
@@ -75,11 +93,25 @@ def _take_boilerplate(body: Element) -> list[Element]:
     boilerplate = outermost([e for e in suspects if not _holds_content(e, page_size)])
     has_one_heading = len(body.select("h1")) == 1
     for element in boilerplate:
+        is_margin = _is_margin(element)
         heading = element.select_one("h1") if has_one_heading else None
         if heading and not heading.select_one("a, img"):
             element.insert_before(heading)
+        if is_margin:
+            element.insert_before(hole_for(len(margins)))
+            margins.append(element)
         element.extract()
     return boilerplate
+
+
+def _is_margin(element: Element) -> bool:
+    """Say whether some boilerplate may hold content all the same, as a box with a price does."""
+    if element.matches(_SIDEBAR):
+        return True
+    if element.matches(_NEVER_CONTENT):
+        return False
+    text = element.text
+    return ink_size(text) < _A_BOX and has_price(" ".join(text.split()))
 
 
 def _is_landmark(element: Element) -> bool:
@@ -106,6 +138,8 @@ def _holds_content(element: Element, page_size: Callable[[], int]) -> bool:
     """Say whether an element that is marked as boilerplate is really content."""
     if element.matches(_MAIN) or element.select_one(_MAIN) or element.closest("pre, code"):
         return True
+    if element.tag == "span" and element.closest("td, th") and _is_for_screen_readers(element):
+        return True  # It says what the cell's icon means.
     inside = element.closest(f"article, {_MAIN}")
     if element.tag == "header" or element.has_class("header"):
         if inside or element.closest("section, table"):
@@ -133,6 +167,11 @@ def _holds_content(element: Element, page_size: Callable[[], int]) -> bool:
     return _is_most(element, page_size, (5 if has_heading else 40) * _FEW_WORDS)
 
 
+def _is_for_screen_readers(element: Element) -> bool:
+    names = (element.attr("class") or "").lower()
+    return any(name in names for name in ("sr-only", "hidden", "reader"))
+
+
 def _is_most(element: Element, page_size: Callable[[], int], at_least: int) -> bool:
     size = _prose_size(element)
     return size > at_least and size > 0.6 * page_size()
@@ -145,7 +184,7 @@ def _narrow(body: Element) -> Element:
         if len(marked) != 1:
             continue
         root = marked[0]
-        place = Element("span")
+        place = Element(ROOT_HOLE)
         root.replace_with(place)
         outside = _prose_size(body)
         # An empty <main> with little around it is an app shell, and has to be seen as one.

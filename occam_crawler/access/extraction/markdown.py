@@ -10,12 +10,14 @@ from occam_crawler.access.extraction.code_blocks import tidy_code
 from occam_crawler.access.extraction.maths import TEX
 from occam_crawler.access.extraction.pieces import pieces
 from occam_crawler.access.extraction.tables import CELL_BREAK, tidy_tables
+from occam_crawler.access.extraction.typography import tidy_typography
 from occam_crawler.access.words import printable
 
 _CLUTTER = (
     "a.headerlink, a.hash-link, a.anchorjs-link, button.copy, button[class*=copy i], "
     "button[id*=copy i], button[title*=copy i], button[aria-label*=copy i], pre button, "
-    "select, textarea, img[width='1'][height='1']"
+    "select, textarea, .copybutton, .copybtn, .line-numbers-wrapper, [class*=language-] > .lang, "
+    " img[width='1'][height='1']"
 )
 _PERMALINK_TEXT = frozenset({"", "#", "¶", "§", "🔗", "\u200b"})
 _RULE = re.compile(r"^\|( -+ \|)+\n", re.MULTILINE)
@@ -43,6 +45,7 @@ def _render(root: Element, base_url: str) -> str:
     _unmask_addresses(root)
     tidy_code(root)
     _plain_spaces(root)
+    tidy_typography(root)
     tidy_tables(root)
     _tidy_links(root)
     for image in root.select("img"):

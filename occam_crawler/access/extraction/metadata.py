@@ -4,17 +4,17 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from datetime import date
-from html import escape
 from typing import Any, NamedTuple, TypedDict, cast
 
 from turbohtml import Document, Element
-from turbohtml.extract import DateExtraction, dates
 
 from occam_crawler.about import NAME
-from occam_crawler.access.extraction.bylines import as_author, shown_author, shown_date
+from occam_crawler.access.extraction.bylines import as_author, shown_author
+from occam_crawler.access.extraction.dates import PageDates
+from occam_crawler.access.extraction.headlines import headline_of
 from occam_crawler.access.usage import directives_in
 from occam_crawler.access.words import printable
+from occam_crawler.urls.parsing import host_of
 
 DECLARATIONS = ("html[lang]", "meta[content]", "script[type='application/ld+json' i]")
 
@@ -27,7 +27,8 @@ _SOURCES = {
     ),
     "published": (
         "article:published_time datepublished citation_publication_date citation_date dc.date "
-        "dc.date.issued dcterms.created parsely-pub-date pubdate publishdate publish-date date",
+        "dc.date.issued dcterms.created parsely-pub-date pubdate publishdate publish-date "
+        "published published-date publish_date og:published_time sailthru.date date",
         "datePublished",
     ),
     "modified": (
@@ -39,9 +40,8 @@ _SOURCES = {
     "site_name": ("og:site_name application-name", "publisher"),
 }
 _TYPE = re.compile(r'"@type"\s*:[\s\[]*"(\w{1,40})"')
-_ISO_DATE = re.compile(r"[12]\d{3}-\d\d-\d\d")
+_NESTED_DATE = re.compile(r'"mainEntity"[^\[]{0,3000}?"date(?:Published|Created)"\s*:\s*"([^"]+)"')
 _DATE_IN_URL = re.compile(r"/(20\d\d)/(\d\d)/(\d\d)/")
-_ANY_DATE = DateExtraction(original=True, min_date=date(1900, 1, 1), max_date=date(2100, 1, 1))
 _MAX_LENGTH = 1000
 
 
@@ -52,6 +52,8 @@ class Subject(NamedTuple):
     description: str
     kinds: str
     """Its Open Graph and schema.org types, and what its template is called."""
+    path: str
+    headline: str
 
 
 class Metadata(TypedDict):
@@ -64,6 +66,10 @@ class Metadata(TypedDict):
     description: str | None
     canonical: str | None
     site_name: str | None
+    headline: str | None
+    """The title without the site's name."""
+    page_type: str | None
+    """A `PageType`, once the page is known to be real content."""
 
 
 def no_metadata() -> Metadata:
@@ -88,20 +94,21 @@ def declared_directives(declarations: Sequence[Element]) -> Iterator[str]:
 
 
 def read_metadata(
-    document: Document, declarations: Sequence[Element], canonical: str | None
+    document: Document, declarations: Sequence[Element], url: str, title: str, canonical: str | None
 ) -> Metadata:
     """Return a page's metadata, from the elements that DECLARATIONS selects."""
     named: dict[str, str] = {}
-    things: list[Mapping[str, Any]] = []
+    linked_data = []
     for element in declarations:
         if element.tag == "script":
-            things += _things(element.text)
+            linked_data.append(element.text)
         elif element.tag == "html":
             named["lang"] = element.attr("lang") or ""
         else:
             name = element.attr("name") or element.attr("property") or element.attr("itemprop")
             name = (name or element.attr("http-equiv") or "").lower()
             named[name] = named.get(name) or element.attr("content") or ""
+    things = [thing for script in linked_data for thing in _things(script)]
     by_id = {thing["@id"]: thing for thing in things if isinstance(thing.get("@id"), str)}
     fields = {}
     for key, (names, schema_name) in _SOURCES.items():
@@ -110,24 +117,25 @@ def read_metadata(
         # A site's <meta name=author> is often its owner's name, on every page.
         values = linked + tags if key == "author" else tags + linked
         fields[key] = next(filter(None, (_text(v, by_id) for v in values if v)), None)
-    in_url = _DATE_IN_URL.search(canonical or "")
-    published = (
-        fields["published"] or shown_date(document) or (in_url and "-".join(in_url.groups()))
-    )
+    titles = [_text(named.get("og:title") or "", by_id), _text(title, by_id)]
+    site_names = (fields["site_name"] or "", *host_of(url).removeprefix("www.").split(".")[:-1])
+    headings = document.select("h1") or document.select("h2")
+    headline, heading = headline_of(titles, headings[:6], site_names)
+    dates, in_url = PageDates(document, fields["language"]), _DATE_IN_URL.search(canonical or "")
+    modified = dates.read(fields["modified"])
+    nested = (day[1] for script in linked_data if (day := _NESTED_DATE.search(script)))
+    declared = dates.read(fields["published"] or next(nested, None))
     found = {
         "author": as_author(fields["author"] or "") or shown_author(document),
-        "published": _iso_date(published),
-        "modified": _iso_date(fields["modified"]),
+        "published": dates.published(declared, heading)
+        or (in_url and "-".join(in_url.groups()))
+        or modified,
+        "modified": modified,
         "canonical": canonical,
+        "headline": _text(headline, by_id) or None,
+        "page_type": None,
     }
     return cast("Metadata", fields | found)
-
-
-def _iso_date(text: str | None) -> str | None:
-    if not text or _ISO_DATE.match(text):
-        return text and printable(text)
-    found = dates(f"<time>{escape(text)}</time>", _ANY_DATE)
-    return found.date if found else None
 
 
 def _things(source: str) -> Iterator[Mapping[str, Any]]:

@@ -1,130 +1,80 @@
-"""Removing the blocks that the main-content model scores as boilerplate."""
+"""The main content of a page, by its own evidence and by its site's template."""
 
-import copy
-from bisect import bisect_left
-from collections.abc import Iterator, Mapping
-from functools import cache
-from typing import Any
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING
 
-import numpy as np
 from turbohtml import Element
 
-from occam_crawler.access.extraction.block_features import BlockFeatures, block_features
-from occam_crawler.access.extraction.block_network import inputs_for, scores
-from occam_crawler.access.extraction.blocks import HEADINGS, Box, Layout, cut_into_blocks
+from occam_crawler.access.extraction.blocks import Layout
 from occam_crawler.access.extraction.content import Content
 from occam_crawler.access.extraction.metadata import Subject
-from occam_crawler.access.extraction.tables import is_layout
-from occam_crawler.access.models import load_model, vocabulary
+from occam_crawler.access.extraction.page_types import PageType, declared_type, type_by_shape
+from occam_crawler.access.extraction.selection import can_be_cut, keep_what_belongs, select_blocks
+from occam_crawler.access.templates.outline import KEPT, LINKS, TITLE, Outline
+from occam_crawler.access.templates.parts import PageParts
+from occam_crawler.access.templates.template import Edits, Template
 
-KEEP_ABOVE = 0.2
-"""Less than a half, since dropping content is worse than keeping boilerplate."""
-
-_CONTAINERS = "div, section, aside, form, table"
-"""Boilerplate comes in these. Without any, the content is one plain run of text."""
-_ALL_KEPT_WORDS = 80
-_MAX_ELEMENTS, _MAX_WORDS = 30_000, 300_000
-_LEAST_WORDS = 25
-_LEAST_SHARE = 0.04
-_BLOCKS_IN_AN_ITEM = 3
-_PARAGRAPH_WORDS, _PARAGRAPH_ABOVE = 30, 0.03
+if TYPE_CHECKING:
+    from occam_crawler.access.extraction.content_model import ContentModel
 
 
-class ContentModel:
-    def __init__(self, arrays: Mapping[str, Any]) -> None:
-        self._arrays = arrays
-        self._words, self._names = vocabulary(arrays["words"]), vocabulary(arrays["names"])
+class MainContent:
+    root: Element
+    """The content's own root if nothing was cut, and else a copy."""
+    page_type: PageType
+    outline: Outline | None = None
+    edits = Edits()
+    left_out: Sequence[str] = ()
+    """The texts that are in neither the content nor the template, and are not links."""
+    own: Sequence[tuple[bool, str]] | None = None
+    """Of a page that is nearly all template, its other texts, and which of them is its title."""
 
-    def chances(self, page: BlockFeatures) -> Any:
-        """Return the chance, for each block, that it is content."""
-        given = inputs_for(page, self._words, self._names)
-        odds = scores(self._arrays, given, np.concatenate, lambda rows: rows)
-        return 1 / (1 + np.exp(-odds.clip(-30, 30)))
+    def __init__(
+        self,
+        content: Content,
+        subject: Subject,
+        template: Template,
+        model: "ContentModel | None" = None,
+    ) -> None:
+        if not can_be_cut(content):
+            self.root = content.root
+            self.page_type = declared_type(content, subject) or type_by_shape(content, subject)
+            return
+        selection = select_blocks(content, subject, model)
+        self.page_type, keep = selection.page_type, selection.keep
+        page = PageParts(selection, subject.headline)
+        if page.outline.parts:
+            self.outline, self.edits = page.outline, template.edits(page.outline)
+            self._set_apart(page, template)
+        if self.edits.dropped or self.edits.added:
+            for places, is_kept in ((self.edits.dropped, False), (self.edits.added, True)):
+                for start, end in map(page.spans.__getitem__, places):
+                    keep[start:end] = [is_kept] * (end - start)
+            keep_what_belongs(selection.structure, keep)
+        self.root = _pruned(selection.structure.layout, keep)
+
+    def _set_apart(self, page: PageParts, template: Template) -> None:
+        parts = list(enumerate(page.outline.parts))
+        own = [(n, part) for n, part in parts if part.flags & TITLE or not template.covers(part)]
+        rest = ((n, p) for n, p in own if not (p.flags & (KEPT | LINKS) or n in self.edits.added))
+        self.left_out = [page.text(place) for place, _ in rest]
+        if self.edits.is_bare:
+            said = [(n, p) for n, p in own if p.flags & KEPT or n in self.edits.added]
+            self.own = [(bool(part.flags & TITLE), page.text(n)) for n, part in said]
+            if not said and any(part.key not in template.texts for _, part in parts):
+                self.own = None  # Links or dropped text may be what it is there for.
 
 
-@cache
-def bundled_model() -> ContentModel:
-    return ContentModel(load_model("content"))
-
-
-def main_content(content: Content, subject: Subject, model: ContentModel) -> Element:
-    """Return a copy of the content without boilerplate, or its root if there is none."""
-    root = content.root
-    if content.is_exact or not _ALL_KEPT_WORDS < content.words < _MAX_WORDS:
-        return root
-    if not content.has(_CONTAINERS) or root.xpath(f"count(descendant::*) >= {_MAX_ELEMENTS}"):
-        return root
-    layout = cut_into_blocks(own := copy.copy(root))
-    if len(layout.blocks) < 3:
-        return root
-    features = block_features(layout, subject)
-    keep = blocks_to_keep(layout, features.sizes, model.chances(features))
-    kept = [0, *keep.cumsum().tolist()]
-    for box in layout.boxes[1:]:
+def _pruned(layout: Layout, keep: Sequence[bool]) -> Element:
+    kept = [0, *accumulate(keep)]
+    for box in layout.boxes[1:] if kept[-1] < len(keep) else ():
         parent = layout.boxes[box.parent]
         is_empty = kept[box.end] == kept[box.start] and box.end > box.start
         if is_empty and kept[parent.end] > kept[parent.start]:
             box.element.extract()
-    for block, is_kept in zip(layout.blocks, keep.tolist(), strict=True):
+    for block, is_kept in zip(layout.blocks, keep, strict=True):
         box = layout.boxes[block.box]
-        for node in block.nodes if kept[box.end] > kept[box.start] and not is_kept else ():
+        for node in block.nodes if not is_kept and kept[box.end] > kept[box.start] else ():
             node.extract()
-    return own
-
-
-def blocks_to_keep(layout: Layout, sizes: Any, chances: Any) -> Any:
-    weights, chances, is_paragraph = sizes + 1, chances.copy(), sizes >= _PARAGRAPH_WORDS
-    for box in _wholes(layout):
-        part = slice(box.start, box.end)
-        chances[part] = chances[part] @ weights[part] / weights[part].sum()
-        is_paragraph[part] = is_paragraph[part].any()
-    keep = chances > KEEP_ABOVE
-    if sizes[keep].sum() < max(_LEAST_WORDS, _LEAST_SHARE * sizes.sum()):
-        return keep | True
-    first, last = np.flatnonzero(keep)[[0, -1]]
-    # Amid the content, a paragraph goes only if the model is sure of it.
-    keep[first:last] |= (is_paragraph & (chances > _PARAGRAPH_ABOVE))[first:last]
-    _keep_what_belongs(layout, sizes, keep)
-    return keep
-
-
-def _wholes(layout: Layout) -> Iterator[Box]:
-    """Yield the tables and lists, less those that only lay out a page, its cards or its posts."""
-    end = 0
-    for box in layout.boxes:
-        count = box.end - box.start
-        if box.start < end or count < 2:
-            continue
-        if box.tag == "table":
-            is_whole = not is_layout(box.element, box.element.select(":scope > * > tr > *"))
-        elif box.tag in ("ul", "ol", "dl"):
-            is_whole = count <= _BLOCKS_IN_AN_ITEM * len(box.element.select("li, dt, dd"))
-        else:
-            is_whole = box.tag in ("blockquote", *HEADINGS)
-        if is_whole:
-            end = box.end
-            yield box
-
-
-def _keep_what_belongs(layout: Layout, sizes: Any, keep: Any) -> None:
-    """Keep the title, code, a picture or a table amid the content, and each section's heading."""
-    boxes, texts = layout.boxes, np.flatnonzero(sizes)
-    pictures = np.flatnonzero(sizes == 0)
-    beside = (texts.searchsorted(pictures) - [[1], [0]]).clip(0, len(texts) - 1)
-    keep[pictures] = keep[texts[beside]].all(0)
-    first, last = np.flatnonzero(keep)[[0, -1]]
-    for box in (box for box in boxes if box.tag in ("pre", "table")):
-        is_amid = first <= box.start and box.end <= last + 2
-        if box.tag == "pre" or (box.tag == "table" and is_amid and box.element.select_one("th")):
-            keep[box.start : box.end] = True
-    headings = [box for box in boxes if box.tag in HEADINGS and box.end > box.start]
-    places = texts.tolist()
-    for box in reversed(headings):
-        after = bisect_left(places, box.end)
-        if after < len(places) and keep[places[after]]:
-            follower = boxes[layout.blocks[places[after]].box].tag
-            if not (follower in HEADINGS and follower <= box.tag):
-                keep[box.start : box.end] = True
-    titles = [box for box in headings if box.tag == "h1"]
-    if titles and not any(keep[box.start] for box in titles):
-        keep[titles[0].start : titles[0].end] = True
+    return layout.boxes[0].element

@@ -9,15 +9,12 @@ from occam_crawler.access.extraction.pieces import BLOCKS
 CELL_BREAK = "\ufdd0"
 """A noncharacter, which stands for <br> until the text is rendered."""
 
-_ARIA_TAGS = {"row": "tr", "columnheader": "th", "rowheader": "th", "cell": "td", "gridcell": "td"}
 _MAX_SPAN = 100
 _MAX_COPIES = 20_000
 _MAX_REPEATED = 200
 
 
 def tidy_tables(root: Element) -> None:
-    for grid in root.select(":is([role=table], [role=grid]):not(table):has([role=row])"):
-        _from_roles(grid)
     for table in root.select("table"):
         cells = table.select(":scope > * > tr > *")
         if is_layout(table, cells):
@@ -34,15 +31,6 @@ def is_layout(table: Element, cells: list[Element]) -> bool:
     if table.attr("role") == "presentation" or len(cells) < 2:
         return True
     return not any(cell.tag == "th" for cell in cells) and table.select_one(BLOCKS) is not None
-
-
-def _from_roles(grid: Element) -> None:
-    rows = []
-    for row in grid.select("[role=row]"):
-        cells = ((_ARIA_TAGS.get(e.attr("role") or ""), e) for e in row.select("[role]"))
-        own = [Element(tag, children=list(cell)) for tag, cell in list(cells) if tag]
-        rows.append(Element("tr", children=own))
-    grid.append(Element("table", children=[Element("tbody", children=rows)]))
 
 
 def _keep_paragraphs_apart(table: Element) -> None:

@@ -24,9 +24,11 @@ from occam_crawler.access.extraction.metadata import (
     read_metadata,
 )
 from occam_crawler.access.extraction.pieces import LARGE_PAGE, mark_bulky
+from occam_crawler.access.extraction.pruning import MainContent
 from occam_crawler.access.extraction.selectors import select
 from occam_crawler.access.media_types import is_html, media_type
 from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.page.embedded_files import embedded_files, file_in, is_viewer
 from occam_crawler.access.page.frames import frame_sources, inline_frames
 from occam_crawler.access.page.links import (
     hrefs_in,
@@ -34,9 +36,16 @@ from occam_crawler.access.page.links import (
     with_legacy_query,
     without_route_anchors,
 )
+from occam_crawler.access.templates.template import load_template
 from occam_crawler.access.words import printable
 from occam_crawler.masking import mask_values, secrets_in
-from occam_crawler.urls.parsing import normalise, normalise_links, resolve, without_credentials
+from occam_crawler.urls.parsing import (
+    normalise,
+    normalise_links,
+    path_of,
+    resolve,
+    without_credentials,
+)
 
 MAX_TAGS = 2_000_000
 MAX_LINKS = 100_000
@@ -68,6 +77,8 @@ class Markup:
     declarations: Sequence[turbohtml.Element] = ()
     frames: list[str] = field(default_factory=list)
     """The sources of the frames that show in the content."""
+    is_viewer: bool = False
+    """It is there to show a file."""
     has_expected: bool = True
     metadata: Metadata = field(default_factory=no_metadata)
 
@@ -91,6 +102,8 @@ class Page:
     """The names of the types of document that are to be kept."""
     secrets: Sequence[str] = ()
     """Those of the URLs that led to it, which its text is not to repeat."""
+    template: str = ""
+    """Its site's, as `Template.dump` gives it."""
 
     @cached_property
     def document_type(self) -> DocumentType | None:
@@ -130,20 +143,23 @@ class Page:
         inline_frames(document)
         if len(self.body) > LARGE_PAGE:
             mark_bulky(document)
-        title = document.select_one("title:not(svg title)")
+        element = document.select_one("title:not(svg title)")
+        title = " ".join(printable(element.text).split()) if element else ""
         link = document.select_one("link[rel=canonical i][href]")
-        canonical = normalise(link.attr("href"), self.url) if link else None
+        base_url = document.base_url(self.url)
+        canonical = normalise(link.attr("href"), base_url) if link else None
         declarations = select_each(document, *DECLARATIONS)
-        hrefs = hrefs_in(document)
+        files = embedded_files(document)
+        hrefs = [*hrefs_in(document), *files]
         if self.rendered:
             hrefs = without_route_anchors(hrefs, document)
         return Markup(
             encoding=(document.encoding or "utf-8").lower(),
-            title=" ".join(printable(title.text).split()) if title else "",
-            base_url=document.base_url(self.url),
+            title=title,
+            base_url=base_url,
             canonical=canonical,
             hrefs=hrefs,
-            refresh=self._refresh_header() or document.meta_refresh(self.url),
+            refresh=self._refresh_header() or document.meta_refresh(base_url),
             scripts=document.select("script:not([type*=json])"),
             noscript_text=" ".join(element.text for element in document.select("noscript")),
             template_names=" ".join(
@@ -152,8 +168,9 @@ class Page:
             ),
             overnested=int(_number(document, _COUNT_OVERNESTED)),
             declarations=declarations,
-            metadata=read_metadata(document, declarations, canonical),
-            frames=frame_sources(document, self.skip_selectors),
+            metadata=read_metadata(document, declarations, self.url, title, canonical),
+            frames=[f for f in frame_sources(document, self.skip_selectors) if f not in files],
+            is_viewer=is_viewer(document),
             has_expected=not self.expect
             or bool(document.root and select(document.root, self.expect)),
             content=extract_content(
@@ -176,7 +193,8 @@ class Page:
 
     @property
     def metadata(self) -> Metadata:
-        return self.markup.metadata
+        headline = self.markup.metadata["headline"]
+        return self.markup.metadata | {"headline": headline and self.masked(headline)}
 
     @property
     def loads_scripts(self) -> bool:
@@ -202,8 +220,12 @@ class Page:
 
     @property
     def forwards_to(self) -> str | None:
-        """The target of the page's refresh, if the page has no other content."""
-        refresh = self.markup.refresh if self.is_html and 200 <= self.status < 300 else None
+        """The target of its refresh if the page has no other content, or a viewer's file."""
+        if not (self.is_html and 200 <= self.status < 300):
+            return None
+        if self.markup.is_viewer and (file := file_in(self.url)):
+            return resolve(file, self.url)
+        refresh = self.markup.refresh
         if refresh is None or refresh[0] > _MAX_REFRESH_SECONDS:
             return None
         target = resolve(refresh[1], self.url)
@@ -231,12 +253,12 @@ class Page:
         ]
 
     @cached_property
-    def markdown(self) -> str:
-        # NumPy is slow to import, and the process of a crawl with workers never needs it.
-        from occam_crawler.access.extraction.pruning import bundled_model, main_content
+    def main(self) -> MainContent:
+        return MainContent(self.content, self.subject, load_template(self.template))
 
-        root = main_content(self.content, self.subject, bundled_model())
-        base_url = without_credentials(self.markup.base_url)
+    @cached_property
+    def markdown(self) -> str:
+        root, base_url = self.main.root, without_credentials(self.markup.base_url)
         return self.masked(to_markdown(root, base_url, is_copy=root is not self.content.root))
 
     def masked(self, text: AnyStr) -> AnyStr:
@@ -246,7 +268,10 @@ class Page:
     def subject(self) -> Subject:
         markup = self.markup
         kinds = " ".join((*declared_kinds(markup.declarations), markup.template_names[:500]))
-        return Subject(markup.title, self.metadata["description"] or "", kinds)
+        description, headline = markup.metadata["description"], markup.metadata["headline"]
+        return Subject(
+            markup.title, description or "", kinds, path_of(self.url), headline or markup.title
+        )
 
     def _refresh_header(self) -> tuple[float, str] | None:
         """Return the Refresh header, which means the same as the <meta> tag."""

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from importlib.resources import files
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Locator
@@ -18,12 +19,8 @@ logger = logging.getLogger(__name__)
 _CLICK_MS = 3000
 _WAIT_MS = 10_000
 _GROWTH_MS = 1500
-_TO_THE_BOTTOM = """() => {
-  const height = document.scrollingElement.scrollHeight;
-  scrollTo({top: height, behavior: "instant"});
-  return height;
-}"""
-_HAS_GROWN = "height => document.scrollingElement.scrollHeight > height"
+_SCROLLER = files(__package__).joinpath("scrolling.js").read_text("utf-8")
+_RESTORE_SECONDS = 2
 
 
 def locate(page: BrowserPage, selector: str) -> Locator:
@@ -52,10 +49,8 @@ async def _perform(
 ) -> None:
     if action.wait_for:
         await locate(page, action.wait_for).first.wait_for(state="attached", timeout=_WAIT_MS)
-    for _ in range(action.scroll):
-        height = await page.evaluate(_TO_THE_BOTTOM)
-        await until_quiet()
-        await page.wait_for_function(_HAS_GROWN, arg=height, timeout=_GROWTH_MS, polling=50)
+    if action.scroll:
+        await _scroll(page, action.scroll, until_quiet)
     for _ in range(action.repeat if action.click else 0):
         assert action.click
         shown = locate(page, action.click).filter(visible=True)
@@ -63,3 +58,18 @@ async def _perform(
             return
         await shown.first.click(timeout=_CLICK_MS)
         await until_quiet()
+
+
+async def _scroll(
+    page: BrowserPage, times: int, until_quiet: Callable[[], Awaitable[None]]
+) -> None:
+    scroller = await page.evaluate_handle(_SCROLLER)
+    try:
+        for _ in range(times):
+            await scroller.evaluate("scroller => scroller.toTheBottom()")
+            await until_quiet()
+            has_grown = "scroller => scroller.hasGrown()"
+            await page.wait_for_function(has_grown, arg=scroller, timeout=_GROWTH_MS, polling=50)
+    finally:
+        async with asyncio.timeout(_RESTORE_SECONDS):
+            await scroller.evaluate("scroller => scroller.putRowsBack()")

@@ -56,7 +56,7 @@ def main() -> None:
     parent = Parent()
     # Each core has a worker.
     os.environ.update(OPENBLAS_NUM_THREADS="1", RAYON_NUM_THREADS="1")
-    from occam_crawler.access.extraction.pruning import bundled_model
+    from occam_crawler.access.extraction.content_model import bundled_model
 
     bundled_model()
     bundled = bundled_markers()

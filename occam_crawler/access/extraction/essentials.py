@@ -1,0 +1,124 @@
+"""What is never dropped on the model's word alone: prices, replies, figures and definitions.
+
+Such a block goes only if its markup speaks against it too: it is a link, or is in a card, a margin
+or a promotion. Each function yields places among the blocks.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+from occam_crawler.access.extraction.blocks import Box
+from occam_crawler.access.extraction.page_types import PageType
+from occam_crawler.access.extraction.structure import Structure
+
+_A_PRICE_TAG = 10
+"""The most words in a block that is there to show a price."""
+_A_NAME = 3
+_BLOCKS_IN_A_BOX = 8
+_BLOCKS_IN_A_PLAN = 40
+_REPLIES = frozenset({"reply", "answer"})
+_POSTS = _REPLIES | {"post", "message", "comment", "response"}
+_STOCK_NAMES = frozenset({"stock", "availability", "instock", "inventory"})
+_STOCK = re.compile(r"(?i)\b(in stock|out of stock|sold out|back.?order|(currently |un)available)")
+_FIGURE = re.compile(r"\d")
+
+
+def offer(page: Structure) -> Iterator[int]:
+    """Yield the page's own price, the short lines in its box, and those that tell of stock."""
+    layout, title = page.layout, page.title or 0
+    if not layout.priced:
+        return
+    listed = page.covered(box for group in _priced(page, page.cards) for box in group)
+    tags = [
+        place
+        for place in layout.priced
+        if layout.sizes[place] <= _A_PRICE_TAG
+        and not (listed[place] or page.in_promotion[place] or layout.blocks[place].is_link)
+    ]
+    if not tags:
+        return
+    yield (price := min(tags, key=lambda place: max(place - title, 3 * (title - place))))
+    boxes = (layout.boxes[box] for box in layout.around(layout.blocks[price].box))
+    small = [box for box in boxes if box.end - box.start <= _BLOCKS_IN_A_BOX]
+    near = range(max(0, price - _BLOCKS_IN_A_BOX), price + 3 * _BLOCKS_IN_A_BOX)
+    for place, block in zip(near, layout.blocks[near.start :], strict=False):
+        if block.text and layout.sizes[place] <= _A_PRICE_TAG and not listed[place]:
+            is_beside = small and small[-1].start <= place < small[-1].end
+            is_stock = _STOCK.search(block.text) or _STOCK_NAMES & set(layout.names[block.box])
+            if is_stock or (is_beside and not (block.is_link or block.controls)):
+                yield place
+
+
+def prices(page: Structure, keep: Sequence[bool]) -> Iterator[int]:
+    """Yield the other prices: a kept card's, each plan with all its features, and loose ones."""
+    layout = page.layout
+    if not layout.priced:
+        return
+    cards = [box for group in _priced(page, page.cards) for box in group]
+    listed = page.covered(cards)
+    shown = page.covered(box for box in cards if any(keep[box.start : box.end]))
+    for place in layout.priced:
+        is_tag = layout.sizes[place] <= _A_PRICE_TAG
+        is_loose = not (listed[place] or page.in_promotion[place] or layout.blocks[place].is_link)
+        is_aside = layout.in_margin[place] or page.in_card[place] or page.in_comments[place]
+        if shown[place] or (is_loose and (is_tag or not is_aside)):
+            yield place
+    for group in _priced(page, page.twins):
+        plans = [box for box in group if box.end - box.start <= _BLOCKS_IN_A_PLAN]
+        if any(2 * sum(keep[box.start : box.end]) > box.end - box.start for box in plans):
+            for plan in (box for box in plans if _is_main(page, box) and not listed[box.start]):
+                yield from range(plan.start, plan.end)
+
+
+def replies(page: Structure, keep: Sequence[bool], page_type: PageType) -> Iterator[int]:
+    """Yield the text of each post in a thread. An article's comments are no thread."""
+    layout, is_forum = page.layout, page_type is PageType.FORUM
+    posts = list(page.named(_POSTS if is_forum else _REPLIES))
+    if not posts:
+        return
+    repeated = {id(box) for group in page.twins for box in group}
+    slots = [layout.slots[block.box] for block in layout.blocks]
+    bodies = {slots[n] for n, size in enumerate(layout.sizes) if keep[n] and size > _A_PRICE_TAG}
+    end = 0
+    for post in posts:
+        is_comment = page_type is PageType.ARTICLE and any(page.in_comments[post.start : post.end])
+        if post.start < end or is_comment or (is_forum and id(post) not in repeated):
+            continue
+        end = post.end
+        said = [
+            place
+            for place, block in enumerate(layout.blocks[post.start : end], post.start)
+            if block.text and not (block.is_link or block.controls)
+            if not (page.in_promotion[place] or layout.in_margin[place])
+        ]
+        if in_body := [place for place in said if slots[place] in bodies]:
+            yield from in_body
+        elif not any(keep[place] and layout.sizes[place] > _A_NAME for place in said):
+            yield from said
+
+
+def figures_and_definitions(page: Structure, near: range) -> Iterator[int]:
+    """Yield the tables that have numbers, and the definition lists, that start in some blocks."""
+    for box in (box for box in page.wholes if box.start in near):
+        if box.tag in ("table", "dl") and _is_main(page, box) and page.link_share(box) < 0.3:
+            blocks = page.layout.blocks[box.start : box.end]
+            if box.tag == "dl":
+                is_essential = not page.in_card[box.start] and bool(box.element.select_one("dd"))
+            else:
+                is_essential = sum(bool(_FIGURE.search(block.text)) for block in blocks) > 1
+            if is_essential and not any(block.controls for block in blocks):
+                yield from range(box.start, box.end)
+
+
+def _is_main(page: Structure, box: Box) -> bool:
+    return not (page.layout.in_margin[box.start] or page.in_promotion[box.start])
+
+
+def _priced(page: Structure, groups: Sequence[Sequence[Box]]) -> Iterator[list[Box]]:
+    """Yield the boxes that have a price tag, of each group in which several do."""
+    tags = [place for place in page.layout.priced if page.layout.sizes[place] <= 2 * _A_PRICE_TAG]
+    for group in groups:
+        found = [box for box in group if bisect_left(tags, box.start) < bisect_left(tags, box.end)]
+        if len(found) > 1:
+            yield found

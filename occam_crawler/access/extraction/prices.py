@@ -1,0 +1,23 @@
+"""Recognising a price in text."""
+
+import re
+
+_SIGNS = "$€£¥￥₹₽₩₪₫₴₦₱฿₺"
+_CODES = (
+    "USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|RMB|INR|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|UAH|TRY|BRL|MXN"
+    "|ZAR|AED|SAR|QAR|KWD|EGP|ILS|SGD|HKD|TWD|KRW|THB|MYR|IDR|PHP|VND|PKR|BDT|NGN|KES|CLP|COP|ARS"
+)
+_BEFORE = (f"[{_SIGNS}]", _CODES, "Rs|Rp|RM|kr|Tk", r"Rs\.|Rp\.|kr\.|Fr\.|S/\.")
+_AFTER = "zł|kr|Kč|Ft|lei|лв|руб|грн|р\\.|TL|đ|kn|Dhs|ريال|درهم|تومان|جنيه|บาท|[Ee]uros?"
+# Starting at a digit lets the search skip nearly all of a text.
+_PRICE = re.compile(
+    r"\d(?:"
+    + "".join(rf"(?<=(?:{each})\d)|(?<=(?:{each}) \d)|" for each in _BEFORE)
+    + rf" ?(?:[{_SIGNS}円元원]|(?:{_CODES}|{_AFTER})(?!\w)|[,:]-(?!\d)))"
+)
+_NOT_ZERO = re.compile(r"[1-9]")
+
+
+def has_price(text: str) -> bool:
+    """Say whether a text has an amount of money. An empty basket's "$0.00" is none."""
+    return _PRICE.search(text) is not None and _NOT_ZERO.search(text) is not None
