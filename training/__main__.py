@@ -9,33 +9,36 @@ from pathlib import Path
 
 import torch
 
-from occam_crawler.access.extraction.pruning import ContentModel
+from occam_crawler.access.extraction.content_model import ContentModel
 from occam_crawler.access.models import load_model
-from training import content, scores, verdict, words
-from training.labelled import labelled_pages
+from training import content, content_scores, examples, scores, verdict, words
+from training.labelled import LabelledPage, crawled_pages, labelled_pages
 from training.prose import honest_lines
 from training.saving import save_model
 from training.texts import written_texts
 from training.wcxb import FOLDS, Sample, fold_of, samples
 
-_STEPS = ("words", "content", "verdict", "metadata")
+_STEPS = ("words", "content", "verdict", "scores")
 
 
-def rebuild_content(pages: list[Sample]) -> None:
-    examples = [(each.fold, found) for each in pages if (found := content.example_of(each))]
+def rebuild_content(pages: list[Sample], crawled: list[LabelledPage]) -> None:
+    found = [each for page in pages for each in examples.annotated(page)]
+    found += [each for page in crawled for each in examples.agreed(page)]
     models = {
-        fold: ContentModel(content.train([each for own, each in examples if own != fold]))
+        fold: ContentModel(content.train([each for each in found if fold_of(each.site) != fold]))
         for fold in range(FOLDS)
     }
-    scores.report_content(pages, models)
-    save_model("content", content.train([each for _, each in examples]))
+    content_scores.report_wcxb(pages, models)
+    save_model("content", content.train(found))
 
 
-def rebuild_verdict(pages: list[Sample], options: argparse.Namespace) -> None:
-    tuned, others = labelled_pages(options.tuned_pages), labelled_pages(options.pages)
-    sites = {each.site for each in tuned}
-    unseen = [each for each in others if each.site not in sites and fold_of(each.site, 2) == 0]
-    seen = tuned + [each for each in others if each not in unseen]
+def rebuild_verdict(
+    pages: list[Sample], crawled: list[LabelledPage], options: argparse.Namespace
+) -> None:
+    others = labelled_pages(options.pages)
+    sites = {each.site for each in others}
+    unseen = [each for each in crawled if fold_of(each.site, 2) and each.site not in sites]
+    seen = [*others, *(each for each in crawled if not fold_of(each.site, 2) or each.site in sites)]
     texts, vectors = written_texts(), load_model("words")
     kept, held = [each for each in pages if each.fold], [each for each in pages if not each.fold]
     real, lines = list(verdict.real_pages(seen, kept)), honest_lines(kept, options.handbook)
@@ -52,28 +55,32 @@ def rebuild_verdict(pages: list[Sample], options: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m training", description=__doc__)
     parser.add_argument("--wcxb", type=Path, required=True, help="truth.jsonl.gz and html/")
-    parser.add_argument("--pages", type=Path, nargs="+", default=[], help="labelled pages")
-    parser.add_argument(
-        "--tuned-pages", type=Path, nargs="+", default=[], help="those that the rules were tuned on"
-    )
+    parser.add_argument("--crawled", type=Path, required=True, help="the pages of crawled.tsv")
+    parser.add_argument("--pages", type=Path, nargs="+", default=[], help="other labelled pages")
+    parser.add_argument("--news", type=Path, help="only scored")
+    parser.add_argument("--products", type=Path, help="only scored")
     parser.add_argument("--handbook", type=Path, default="/usr/share/doc/debian-handbook/html")
     parser.add_argument("--only", choices=_STEPS, nargs="+", default=_STEPS)
     options = parser.parse_args()
-    needed = [options.wcxb, *options.pages, *options.tuned_pages]
-    for folder in needed + [options.handbook] * ("verdict" in options.only):
+    needed = [options.wcxb, options.crawled, *options.pages, options.news, options.products]
+    for folder in filter(None, needed + [options.handbook] * ("verdict" in options.only)):
         if not folder.is_dir():
             parser.error(f"{folder} is no folder")
     torch.set_num_threads(1)  # So that the sums come out the same on any number of cores.
-    pages = samples(options.wcxb)
+    pages, crawled = samples(options.wcxb), crawled_pages(options.crawled)
     if "words" in options.only:
         own = (f"{text.title} {text.text}" for text in written_texts() if text.fold)
         save_model("words", words.distil(own))
     if "content" in options.only:
-        rebuild_content(pages)
+        rebuild_content(pages, crawled)
     if "verdict" in options.only:
-        rebuild_verdict(pages, options)
-    if "metadata" in options.only:
+        rebuild_verdict(pages, crawled, options)
+    if "scores" in options.only:
         scores.report_metadata([each for each in pages if not each.fold])
+        if options.news:
+            content_scores.report_news(options.news)
+        if options.products:
+            content_scores.report_prices(options.products)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
-"""Scoring the models on pages that they were not trained on."""
+"""Scoring verdicts and metadata on pages that were held out."""
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -10,33 +10,15 @@ import numpy as np
 import trafilatura
 
 from occam_crawler.access.classifier import classify
-from occam_crawler.access.extraction.markdown import to_markdown
-from occam_crawler.access.extraction.pruning import ContentModel, main_content
-from occam_crawler.access.outcomes import AccessOutcome
+from occam_crawler.access.outcomes import AccessOutcome, Reason
 from training.labelled import LabelledPage
 from training.saving import SEED
 from training.texts import WrittenText
 from training.verdict import shows_its_content
-from training.wcxb import Sample, markdown_words, score, words_of
+from training.wcxb import Sample, score, words_of
 from training.written_pages import page_of
 
 _BANDS = (0.5, 0.7, 0.9, 0.98, 1.001)
-
-
-def report_content(samples: Iterable[Sample], models: Mapping[int, ContentModel]) -> None:
-    """`models` has, for each fold, one that has not seen it."""
-    rows = defaultdict(list)
-    for sample in samples:
-        page, truth = sample.page(), words_of(sample.text)
-        root = main_content(page.content, page.subject, models[sample.fold])
-        texts = (to_markdown(each, page.url) for each in (root, page.content.root))
-        row = [score(markdown_words(text), truth) for text in texts]
-        for group in (sample.kind, f"fold {sample.fold}", "all"):
-            rows[group].append(row)
-    print("Main content: pages; precision, recall and F1; F1 of the rules alone")
-    for group, scores in sorted(rows.items()):
-        ours, rules = np.mean(scores, 0)
-        print(f"  {group:14}{len(scores):5}", *(f"{n:.3f}" for n in (*ours, rules[2])))
 
 
 def report_verdicts(
@@ -51,12 +33,14 @@ def report_verdicts(
     }
     for name, judged in groups.items():
         walls = [verdict.ok for is_real, verdict in judged if not is_real]
-        real = [not verdict.ok for is_real, verdict in judged if is_real]
+        real = [verdict for is_real, verdict in judged if is_real]
+        partial = sum(verdict.reason == Reason.PARTIAL for verdict in real)
+        refused = sum(not verdict.ok for verdict in real) - partial
         print(
             f"Verdicts on {name}: {sum(walls)} of {len(walls)} walls called a success, "
-            f"{sum(real)} of {len(real)} honest pages refused"
+            f"{refused} of {len(real)} honest pages refused, and {partial} called partial"
         )
-    pairs = [(v.confidence or 0, v.ok == real) for group in groups.values() for real, v in group]
+    pairs = [(v.confidence or 0, v.ok == real) for real, v in groups["labelled pages"]]
     for low, high in pairwise(_BANDS):
         if band := [pair for pair in pairs if low <= pair[0] < high]:
             said, right = np.mean(band, 0)
@@ -73,21 +57,26 @@ def report_metadata(samples: Sequence[Sample]) -> None:
 
     tests: dict[str, Callable[[str, str], bool]] = {
         "title": has_words,
-        "exact title": lambda found, true: words_of(found) == words_of(true),
+        "headline": lambda found, true: words_of(found) == words_of(true),
         "author": has_words,
         "date": lambda found, true: found[:10] == true[:10],
+        "date, published or modified": lambda found, true: true[:10] in found,
     }
     results: dict[str, list[Any]] = defaultdict(list)
     for sample in samples:
         page = sample.page()
         peer = trafilatura.extract_metadata(page.body, sample.url)
+        metadata = page.metadata
+        either = f"{metadata['published']} {metadata['modified']}"
         found = {
             "title": (sample.title, page.title, peer.title),
-            "author": (sample.author, page.metadata["author"], peer.author),
-            "date": (sample.published, page.metadata["published"], peer.date),
+            "headline": (sample.title, metadata["headline"], peer.title),
+            "date, published or modified": (sample.published, either, peer.date),
+            "author": (sample.author, metadata["author"], peer.author),
+            "date": (sample.published, metadata["published"], peer.date),
         }
         for name, is_right in tests.items():
-            true, *answers = found[name.split()[-1]]
+            true, *answers = found[name]
             if true:
                 results[name].append([is_right(answer or "", true) for answer in answers])
     for name, rows in results.items():

@@ -60,7 +60,9 @@ class Judged:
 def judged(page: Page, group: str, kind: Wall | None, weight: float) -> Judged:
     evidence = Evidence(page, bundled_markers())
     case = evidence.strongest(WALLS)
-    by_rule = (case and is_settled(page, case)) or thin_reason(page, evidence.cases[Wall.SHELL])
+    by_rule = (case and is_settled(page, case, evidence)) or thin_reason(
+        page, evidence.cases[Wall.SHELL]
+    )
     is_asked = not by_rule and is_doubtful(page, evidence)
     if case and kind:
         weight = _REAL_WEIGHT  # Look-alikes that good are far rarer than among the written texts.
@@ -113,8 +115,7 @@ def train(
         for page in (*real, *made, *others, *mixed):
             if page.quarter == quarter and page.doubtful:
                 asked.append(page)
-                honest, likeness = model.chances(page.text)[None], model.likeness(page.text)
-                rows.append(features_of(*page.doubtful, honest, sum(likeness.values())))
+                rows.append(features_of(*page.doubtful, model))
     verdict, chances = _fit(rows, asked)
     models = {
         "meaning": _stacked(heads),

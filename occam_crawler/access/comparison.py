@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -21,6 +22,19 @@ _OF_A_SIGNED_URL = re.compile(r"s[ekptvr]\w{0,4}|o[eh]|e|t|ts|time(stamp)?", re.
 _SIGNED = re.compile(r"[?&](sig|signature|hmac|oh|st|md5|token)=", re.IGNORECASE)
 _RANDOM = re.compile(r"(?=.*\d)[\w%+/=.~-]{16,}")
 _IN_A_PATH = re.compile(r"/\(S\(\w+\)\)|/s--[\w-]{8,}--")
+_TICKING = re.compile(
+    r"(?i)\b(?:\d{1,4}|an?) ?(?:sec|min|h|d|w|mo|y)[a-z]*\.? ago\b|\bvor \d+ \w+|\bil y a \d+ \w+"
+    r"|\bhace \d+ \w+|\b\d{1,4} \w+ (?:назад|temu)"
+    r"|\d{1,4} ?(?:秒|分钟?|小时|時間|天|日)前|\b(?:just now|yesterday)"
+    r"|\d[\d,.]{0,12} ?[km]? (?:\w{1,12} )?"
+    r"(?:views?|visits?|visitors?|reads?|hits?|likes?|shares?|online|queries|viewing)\b"
+    r"|\b(?:views?|visits?|visitors?|reads?|hits?|likes?|shares?|online)\W{1,3}\d[\d,.]*"
+    r"|\d[\d.]{0,9} ?(?:ms|seconds?|secs?)\b|\b(?=\w{0,40}\d)\w{16,}"
+)
+_A_CLOCK = re.compile(
+    r"(?i)\d:\d\d:\d\d|\b(?:today is|it is currently|the time now|generated|rendered|served by)\b|©"
+)
+_A_STAMP = 120
 _JSON_BLOCK = "```json\n", "\n```\n"
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
@@ -44,6 +58,13 @@ def without_noise(markdown: str) -> str:
             return json.dumps(json.loads(markdown[len(start) : -len(end)]), sort_keys=True)
     markdown = _AUTOLINK.sub(lambda found: _steady(found[0], is_picture=False), markdown)
     return _TARGET.sub(lambda m: f"{m[1]}({_steady(m[2], is_picture=m[1] != ']')})", markdown)
+
+
+def steady_lines(texts: Iterable[str]) -> list[str]:
+    """Return the texts around a page's content, less their clocks, counters and tokens."""
+    lasting = (text for text in texts if len(text) > _A_STAMP or not _A_CLOCK.search(text))
+    lines = (" ".join(_TICKING.sub(" ", text).split()) for text in lasting)
+    return sorted(filter(None, lines))
 
 
 def _steady(url: str, *, is_picture: bool) -> str:

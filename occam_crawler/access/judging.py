@@ -8,7 +8,7 @@ from typing import Any
 from occam_crawler.access.classifier import Hints, classify
 from occam_crawler.access.classifier.damage import cut_short
 from occam_crawler.access.classifier.evidence import has_sign_in_box
-from occam_crawler.access.classifier.notices import notice_in
+from occam_crawler.access.classifier.notices import notice_in, notice_in_template
 from occam_crawler.access.classifier.unfilled import is_loading
 from occam_crawler.access.documents.analysis import analyse_document
 from occam_crawler.access.documents.types import DOCUMENT_TYPES
@@ -16,6 +16,7 @@ from occam_crawler.access.extraction.metadata import declared_directives
 from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis, ShortText
+from occam_crawler.access.page.links import is_nofollow
 from occam_crawler.access.sites.repeats import alias_group, fingerprint
 from occam_crawler.access.text_hashes import text_hash, text_key
 from occam_crawler.errors import BadInput
@@ -75,6 +76,9 @@ def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = Fals
         )
     else:
         verdict = classify(page, hints)
+    notice = notice_in_template(page, verdict, hints) if page.template and verdict.ok else None
+    if notice and not is_trusted:
+        verdict, notice = notice, None
     markup = page.markup
     analysis = PageAnalysis(
         verdict,
@@ -91,11 +95,22 @@ def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = Fals
         return analysis
     text = fingerprint(page) if verdict.ok and not analysis.forwards_to else None
     markdown = page.markdown if verdict.ok else None
+    if verdict.ok:
+        main = page.main
+        analysis = replace(
+            analysis,
+            outline=main.outline and main.outline.dump(),
+            edits=main.edits.checksum,
+            left_out=[page.masked(text) for text in main.left_out],
+            notice=notice,
+        )
     return replace(
         analysis,
         markdown=markdown,
         links=page.links(),
-        metadata=page.metadata,
+        unfollowed=page.unfollowed_links(),
+        is_nofollow=is_nofollow(markup.declarations, page.headers),
+        metadata=page.metadata | {"page_type": page.main.page_type.value if verdict.ok else None},
         text_hash=markdown and text_hash(markdown),
         text_key=markdown and text_key(markdown, page.url),
         directives=tuple(declared_directives(markup.declarations)),

@@ -52,18 +52,22 @@ def content_signals(robots_txt: str, groups: Collection[str]) -> ContentSignals:
 
 
 def directives_in(text: str) -> Iterator[str]:
+    return (word for word in robots_words(text) if word in _DIRECTIVES)
+
+
+def robots_words(text: str) -> Iterator[str]:
     """Read a <meta> tag's content or a header, in which `NAME:` starts one crawler's own."""
     for header in text.lower().split("\n"):
-        yield from _directives_in_one(header)
+        yield from _words_in_one(header)
 
 
-def _directives_in_one(text: str) -> Iterator[str]:
+def _words_in_one(text: str) -> Iterator[str]:
     is_ours = True
     for part in text.split(","):
         agent, colon, rest = part.strip().partition(":")
         if colon and not agent.startswith(_WITH_A_VALUE) and " " not in agent:
             is_ours, part = agent in (NAME, "*", "robots"), rest
-        yield from (word for word in part.split() if is_ours and word in _DIRECTIVES)
+        yield from part.split() if is_ours else ()
 
 
 def directives_in_headers(headers: Mapping[str, str]) -> list[str]:

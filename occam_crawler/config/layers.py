@@ -1,7 +1,7 @@
 """The four layers, weakest first: defaults, domain playbook, run config, command line."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 
 from occam_crawler.access.policy.plan import AccessPlan, HostSettings, Source
 from occam_crawler.config.playbooks import Playbook
@@ -9,6 +9,7 @@ from occam_crawler.masking import remember_secret_headers
 from occam_crawler.urls.hosts import covering_domain
 from occam_crawler.urls.parsing import host_of, path_of
 from occam_crawler.urls.paths import PathPatterns
+from occam_crawler.urls.rules import UrlRules
 
 
 class Plans:
@@ -23,6 +24,21 @@ class Plans:
 
     def under(self, stronger: Playbook) -> "Plans":
         return Plans(self._playbooks, stronger.over(self._overrides))
+
+    def add_domains(self, keys: Mapping[str, Playbook]) -> None:
+        """Lay a run's keys for some domains over their playbooks, and their subdomains'."""
+        books = dict(self._playbooks)
+        for domain, own in keys.items():
+            if own.given():
+                books.setdefault(
+                    domain, books.get(covering_domain(domain, books) or "", Playbook())
+                )
+                books |= {
+                    name: own.over(book)
+                    for name, book in books.items()
+                    if covering_domain(name, [domain])
+                }
+        self._playbooks, self._resolved = books, {}
 
     def for_url(self, url: str) -> AccessPlan:
         plan, public = self._resolve(host_of(url))
@@ -43,6 +59,7 @@ class Plans:
                 keys["settings"] = HostSettings(**keys["settings"].given())
                 remember_secret_headers(keys["settings"].default_request_headers)
             keys["actions"] = tuple(step.action() for step in keys.get("actions", ()))
+            keys["url_rules"] = UrlRules(*(keys.pop(each.name, ()) for each in fields(UrlRules)))
             if "source" in keys:
                 keys["source"] = Source(**keys["source"].given())
             self._resolved[domain] = AccessPlan(**keys), public

@@ -26,8 +26,10 @@ from occam_crawler.config.validation import (
     Commas,
     Count,
     Duration,
+    Expression,
     Many,
     Model,
+    Parameter,
     PathPattern,
     Positive,
     Seconds,
@@ -163,7 +165,19 @@ def _actions(value: Any) -> Any:
     return [{"scroll": True} if step in ("scroll", {"scroll": None}) else step for step in steps]
 
 
-class Playbook(Model):
+class UrlKeys(Model):
+    allow: Many[Expression] | None = None
+    deny: Many[Expression] | None = None
+    drop_parameters: Commas[Parameter] | None = None
+    avoid_traps: bool | None = None
+
+    def url_keys(self) -> "Playbook":
+        """Return these keys alone, as a layer."""
+        own = {name: value for name, value in self.given().items() if name in UrlKeys.model_fields}
+        return Playbook().model_copy(update=own)
+
+
+class Playbook(UrlKeys):
     """One layer of access keys. Their defaults and meanings are AccessPlan's."""
 
     preferred_start_strategy: Rung | None = None
@@ -198,11 +212,14 @@ class Playbook(Model):
     settings: ScrapySettings | None = None
 
     def over(self, weaker: "Playbook") -> "Playbook":
-        """Lay this layer over a weaker one, key by key, and so too within settings and headers."""
+        """Lay this layer over a weaker one, key by key, also within settings and headers."""
         keys = weaker.given()
         if self.backend_policy is BackendPolicy.BROWSER and weaker.max_strategy is Strategy.HTTP:
             del keys["max_strategy"]
         keys |= self.given()
+        for name in ("deny", "drop_parameters"):  # What one layer keeps out stays out.
+            if getattr(self, name) and getattr(weaker, name):
+                keys[name] = getattr(weaker, name) + getattr(self, name)
         if self.settings and weaker.settings:
             settings = weaker.settings.given() | self.settings.given()
             settings["default_request_headers"] = (

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from occam_crawler.config.files import parse_yaml, read_text
-from occam_crawler.config.playbooks import Backend, Documents, Mode, Playbook
+from occam_crawler.config.playbooks import Backend, Documents, Mode, Playbook, UrlKeys
 from occam_crawler.config.seed_lists import read_seeds
 from occam_crawler.config.seeds import Seed
 from occam_crawler.config.validation import (
@@ -16,7 +16,6 @@ from occam_crawler.config.validation import (
     Commas,
     Count,
     Many,
-    Model,
     PathPattern,
     Positive,
     Text,
@@ -30,7 +29,7 @@ DEFAULT_MAX_PAGES = 1000
 OF_A_REFRESH = ("older_than", "full", "accept_loss")
 
 
-class DomainRules(Model):
+class DomainRules(UrlKeys):
     allow_paths: Commas[PathPattern] = ()
     deny_paths: Commas[PathPattern] = ()
 
@@ -48,7 +47,7 @@ def _domains(data: Any) -> Any:
     return by_domain(data)
 
 
-class RunFile(Model):
+class RunFile(UrlKeys):
     seeds: Many[Text] = ()
     allowed_domains: Annotated[dict[str, DomainRules], BeforeValidator(_domains)] = Field(
         default_factory=dict
@@ -90,6 +89,8 @@ class RunConfig:
     max_pages: int
     max_depth: int | None
     access: Playbook
+    domain_keys: Mapping[str, Playbook]
+    """The `allow`, `deny` and the like of each of the `allowed_domains`."""
     out: Path | None
     crawl_id: str | None
     refresh: bool = False
@@ -137,7 +138,8 @@ def load_run(arguments: Mapping[str, Any], *, has_seeds: bool = False) -> RunCon
         rules=PathRules(given.allow_paths, given.deny_paths),
         max_pages=given.max_pages or file.max_pages,
         max_depth=file.max_depth if given.max_depth is None else given.max_depth,
-        access=given.access().over(file.access or Playbook()),
+        access=given.access().over(file.url_keys().over(file.access or Playbook())),
+        domain_keys={name: rules.url_keys() for name, rules in file.allowed_domains.items()},
         out=given.out and given.out.expanduser(),
         crawl_id=given.crawl_id,
         refresh=given.refresh,

@@ -21,6 +21,7 @@ from occam_crawler.errors import BadInput, nearest
 from occam_crawler.masking import mask
 from occam_crawler.urls.hosts import parse_host
 from occam_crawler.urls.paths import check_pattern
+from occam_crawler.urls.rules import check_expression, check_parameter
 
 T = TypeVar("T")
 
@@ -138,4 +139,6 @@ Age = Annotated[float, BeforeValidator(_seconds)]
 Tier = Annotated[int, BeforeValidator(_number), Field(ge=1, le=3)]
 Text = Annotated[str, Field(pattern=r"\S")]
 PathPattern = Annotated[str, AfterValidator(check_pattern)]
+Expression = Annotated[Text, AfterValidator(check_expression)]
+Parameter = Annotated[str, AfterValidator(check_parameter)]
 Selector = Annotated[str, AfterValidator(check_selector)]

@@ -4,10 +4,10 @@ from occam_crawler.access.usage import declined
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.store.captures import Earlier, StoredRecord
 from occam_crawler.store.history import Amendment
-from occam_crawler.store.lines import Change
+from occam_crawler.store.lines import Change, own_url
 from occam_crawler.store.records import PAGE
 
-Rank = tuple[int, bool, bool, bool, int, str]
+Rank = tuple[int, bool, bool, bool, bool, bool, bool, int, str]
 
 
 async def mark_duplicates(corpus: Corpus) -> None:
@@ -35,8 +35,14 @@ async def mark_duplicates(corpus: Corpus) -> None:
 
 
 def _rank(stored: StoredRecord) -> Rank:
-    """Rank the candidates for the original. The current one stays, as an index has its ids."""
+    """Rank the candidates for the original.
+
+    The page's own URL comes first. Among equals the current one stays, as an index has its ids.
+    """
     line = stored.record.saved
     is_newcomer = stored.is_of_latest_pass and line.change != Change.UNCHANGED
     is_alias, is_marked = line.final_url != line.url, line.duplicate_of is not None
-    return (len(declined(line.usage)), is_marked, is_newcomer, is_alias, len(line.url), line.url)
+    canonical = line.metadata and line.metadata["canonical"]
+    is_disowned = bool(canonical) and canonical != own_url(line)
+    is_worse = line.trap is not None, is_disowned, "?" in own_url(line), is_marked, is_newcomer
+    return len(declined(line.usage)), *is_worse, is_alias, len(line.url), line.url

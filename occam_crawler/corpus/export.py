@@ -9,11 +9,11 @@ from occam_crawler.corpus.stored import Corpus
 from occam_crawler.masking import mask_urls
 from occam_crawler.store.captures import Earlier, StoredRecord
 from occam_crawler.store.exports import Entry, Ledger, PageRows
-from occam_crawler.store.lines import ManifestLine
+from occam_crawler.store.lines import ManifestLine, own_url
 from occam_crawler.store.work import digest
 
 _BATCH_PAGES, _BATCH_BYTES = 100, 2**23
-_IN_A_ROW = ("url", "title", "metadata", "content_type", "text_hash", "content_hash")
+_IN_A_ROW = ("url", "final_url", "title", "metadata", "content_type", "text_hash", "content_hash")
 _UNSENT = ""
 """In place of a row's hash, it makes the row news again as soon as its text can be read."""
 
@@ -77,7 +77,9 @@ class Export:
         entry: Entry,
         earlier: Sequence[Earlier],
     ) -> tuple[PageRows, dict[str, Row]]:
-        url = mask_urls(stored.record.line.url)
+        url = mask_urls(
+            own_url(stored.record.saved) if stored.record.capture else stored.record.line.url
+        )
         text = await self._corpus.markdown(stored) if line or earlier else None
         if line and text is None:
             self._rows.counts["lost"] += 1

@@ -1,5 +1,6 @@
 """A page as rows for an index."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from occam_crawler.corpus.blocks import without_links
 from occam_crawler.corpus.chunks import Chunk, chunks_of
 from occam_crawler.masking import mask_data, mask_urls, mask_values, secrets_in
 from occam_crawler.store.captures import Earlier, Record
-from occam_crawler.store.lines import ManifestLine
+from occam_crawler.store.lines import ManifestLine, own_url
 from occam_crawler.store.work import digest
 
 Row = dict[str, Any]
@@ -24,6 +25,12 @@ class RowOptions:
     has_links: bool = True
     purpose: str | None = None
     """Pages that decline it are left out."""
+    skip_types: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """What the ledger knows these options by."""
+        return json.dumps([self.chunk_chars, self.has_links, self.purpose, *self.skip_types])
 
 
 class Rows:
@@ -32,18 +39,25 @@ class Rows:
     def __init__(self, options: RowOptions) -> None:
         self.options = options
         self.counts: Counter[str] = Counter()
-        """Of `pages` with a row, and of those left out as `duplicates`, `declined` and `lost`."""
+        """Of `pages` with a row, of those that were left out by their cause, and of `untyped`."""
 
     def indexed(self, record: Record | None, *, is_counted: bool = True) -> ManifestLine | None:
         """Return the line of a record's capture, if that belongs in the index."""
         capture = record.standing if record else None
         if capture is None:
             return None
+        page_type = capture.line.metadata and capture.line.metadata.get("page_type")
         if capture.line.duplicate_of:
             self.counts["duplicates"] += is_counted
         elif self.options.purpose in declined(capture.line.usage):
             self.counts["declined"] += is_counted
+        elif capture.line.trap:
+            self.counts["traps"] += is_counted
+        elif page_type in self.options.skip_types:
+            self.counts["skipped"] += is_counted
         else:
+            is_untyped = self.options.skip_types and capture.line.html_path and not page_type
+            self.counts["untyped"] += is_counted and bool(is_untyped)
             return capture.line
         return None
 
@@ -54,7 +68,7 @@ class Rows:
         page = mask_data(
             {
                 "id": key,
-                "url": line.url,
+                "url": own_url(line),
                 "title": line.title,
                 "markdown": text,
                 "metadata": line.metadata,

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,8 @@ def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> C
     config = load_run(arguments, has_seeds=about is not None and not has_own_seeds)
     scope = config.scope(crawler.settings.getint("URLLENGTH_LIMIT"))
     parts = Parts(crawler, SITE, config.access, scope)
+    parts.plans.add_domains(config.domain_keys)
+    scope.url_rules = lru_cache(1024)(lambda host: parts.plans.for_host(host).url_rules)
     _check(config, parts.config, parts.sessions, about)
 
     options = parts.options

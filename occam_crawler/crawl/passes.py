@@ -11,7 +11,7 @@ from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import BadInput
 from occam_crawler.store.work import Note, NoteKind, UnitOfWork
 from occam_crawler.urls.parsing import host_of, resolve
-from occam_crawler.urls.scope import Filter
+from occam_crawler.urls.scope import USERS_RULES
 
 logger = logging.getLogger(__name__)
 
@@ -91,6 +91,6 @@ async def _newly_filtered(crawl: Crawl) -> AsyncIterator[str]:
     """Yield the captured URLs that the path rules now keep out. They go without a request."""
     async for stored in crawl.records.all():
         url = stored.record.line.url
-        is_filtered = crawl.scope.filter(url) in (Filter.DENIED, Filter.NOT_ALLOWED)
+        is_filtered = crawl.scope.filter(url) in USERS_RULES
         if is_filtered and stored.record.standing and stored.record.line.depth:
             yield url

@@ -7,11 +7,12 @@ from contextlib import closing
 from occam_crawler.corpus.duplicates import mark_duplicates
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.upkeep import check_files, conclude
-from occam_crawler.crawl.recording.reanalysis import reanalyse
+from occam_crawler.crawl.recording.reanalysis import reanalyse, rewritten
+from occam_crawler.crawl.templating import Templates
 from occam_crawler.fetch.ladder.config import LadderConfig
 from occam_crawler.fetch.workers.pool import AnalysisWorkers
-from occam_crawler.store.captures import Earlier, StoredRecord
-from occam_crawler.store.history import Amendment
+from occam_crawler.store.captures import StoredRecord
+from occam_crawler.store.sql.scratch import ScratchTable
 
 _AT_ONCE = 32
 
@@ -20,6 +21,30 @@ async def rebuild(corpus: Corpus, config: LadderConfig) -> Counter[str]:
     """Return how many pages came out `different` and the `same`, `failed`, or are `elsewhere`."""
     await check_files(corpus)
     await conclude(corpus)
+    with closing(ScratchTable("key PRIMARY KEY, text_hash")) as before:
+        async for stored in corpus.records.all():
+            before.run("INSERT INTO scratch VALUES (?, ?)", _text_of(stored))
+        with closing(config.new_workers()) as workers:
+            counts = await _rebuild_each(corpus, config, workers)
+            await Templates(corpus, config.plans, workers).settle(keeps_verdicts=True)
+        async for stored in corpus.records.all():
+            sql = "SELECT 1 FROM scratch WHERE key = ? AND text_hash <> ?"
+            counts["different"] += len(list(before.run(sql, _text_of(stored))))
+    counts["same"] = counts.pop("read", 0) - counts["different"]
+    await mark_duplicates(corpus)
+    await corpus.rewrite_manifest()
+    if (await corpus.history.latest()).is_finished:
+        corpus.files.forget_replaced()
+    return counts
+
+
+def _text_of(stored: StoredRecord) -> list[str | None]:
+    return [stored.key, stored.record.saved.text_hash]
+
+
+async def _rebuild_each(
+    corpus: Corpus, config: LadderConfig, workers: AnalysisWorkers
+) -> Counter[str]:
     counts = Counter[str]()
     running: set[asyncio.Task[str]] = set()
 
@@ -29,21 +54,16 @@ async def rebuild(corpus: Corpus, config: LadderConfig) -> Counter[str]:
             running.difference_update(done)
             counts.update(await asyncio.gather(*done))
 
-    with closing(config.new_workers()) as workers:
-        try:
-            async for stored in corpus.records.all():
-                if stored.record.capture:
-                    running.add(asyncio.create_task(_rebuild_one(corpus, config, workers, stored)))
-                    await wait(_AT_ONCE)
-            await wait(0)
-        finally:
-            for task in running:
-                task.cancel()
-            await asyncio.gather(*running, return_exceptions=True)
-    await mark_duplicates(corpus)
-    await corpus.rewrite_manifest()
-    if (await corpus.history.latest()).is_finished:
-        corpus.files.forget_replaced()
+    try:
+        async for stored in corpus.records.all():
+            if stored.record.capture:
+                running.add(asyncio.create_task(_rebuild_one(corpus, config, workers, stored)))
+                await wait(_AT_ONCE)
+        await wait(0)
+    finally:
+        for task in running:
+            task.cancel()
+        await asyncio.gather(*running, return_exceptions=True)
     return counts
 
 
@@ -56,25 +76,11 @@ async def _rebuild_one(
     if line.worker != corpus.worker and not corpus.files.is_intact(line):
         return "elsewhere"
     source = corpus.files.source_of(line)
-    new = source and await reanalyse(workers, capture, source, config.plans.for_url(line.url))
+    plan, template = config.plans.for_url(line.url), await corpus.records.template(line.site)
+    new = source and await reanalyse(workers, capture, source, plan, template)
     if not (new and new.markdown and line.markdown_path):
         return "failed"
-    is_same = new.text_hash == line.text_hash
-    before = None if is_same else await corpus.markdown(stored)
-    if not is_same or capture.is_lost:
-        corpus.files.replace_markdown(line.markdown_path, new.markdown)
-    record = old.with_saved(text_hash=new.text_hash, title=new.title, metadata=new.metadata)
-    record = record.with_capture(
-        text_key=new.text_key,
-        size=corpus.files.size_of(line),
-        equal_hash=None,
-        is_lost=False,
-        is_edited=False,
-    )
-    if record != old:
-        is_news = not is_same or (new.title, new.metadata) != (line.title, line.metadata)
-        earlier = Earlier(old, before) if is_news else None
-        await corpus.history.amend(
-            [Amendment(stored, record, corpus.worker and new.markdown, earlier)]
-        )
-    return "same" if is_same else "different"
+    amendment = await rewritten(corpus, stored, new)
+    if amendment.record != old:
+        await corpus.history.amend([amendment])
+    return "read"

@@ -1,6 +1,7 @@
 """What the spider, the scheduler and the pipelines of one crawl share."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Self
@@ -64,6 +65,7 @@ class Totals:
     unfinished: int = 0
     sites_cut_short: int = 0
     files_left_out: int = 0
+    filtered: Counter[str] = field(default_factory=Counter)
     pass_number: int = 1
     unchanged: int = 0
     changes: Changes = field(default_factory=Changes)
@@ -73,6 +75,7 @@ class Totals:
         if len(self.first_sites) < _SITES_SHOWN:
             self.first_sites.append(summary)
         self.sites += 1
+        self.filtered.update(summary["filtered_counts"])
         self.captured += summary["captured"]
         self.queued += summary["queued"]
         self.unfinished += summary["urls_unfinished"]

@@ -20,7 +20,8 @@ from occam_crawler.fetch.ladder.climb import CLIMB, Climb, Target, Window, climb
 from occam_crawler.fetch.ladder.signals import climb_ended
 from occam_crawler.fetch.mode import READER
 from occam_crawler.fetch.parts import Parts
-from occam_crawler.urls.parsing import host_of
+from occam_crawler.reading.templates import ReadersTemplates
+from occam_crawler.urls.parsing import host_of, server_of
 
 Work = Callable[["ReadingSpider"], Awaitable[Any]]
 
@@ -49,6 +50,7 @@ class ReadingSpider(Spider):
         self.sessions = parts.sessions
         self._per_host = 2 * crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._templates = ReadersTemplates()
         self._ends: dict[Climb, asyncio.Event] = {}
         self.done: asyncio.Future[Any] | None = None
         """Of the work."""
@@ -81,6 +83,7 @@ class ReadingSpider(Spider):
             plan,
             fallbacks=tuple(seed.fallbacks),
             window=window,
+            template="" if window else self._templates.of((server_of(url), plan.session)),
             wants_screenshot=wants_screenshot,
         )
         return Climb(target, url)
@@ -103,6 +106,10 @@ class ReadingSpider(Spider):
         """Do nothing: the climb has the result."""
 
     def _on_end(self, climb: Climb) -> None:
+        page, analysis = climb.current.page, climb.current.analysis
+        if page and analysis and analysis.outline:
+            key = server_of(page.url), climb.plan.session
+            self._templates.add(key, page.url, analysis.outline)
         if ended := self._ends.pop(climb, None):
             ended.set()
 

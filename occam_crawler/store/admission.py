@@ -10,7 +10,8 @@ from occam_crawler.store.work import Limits, Link, Origin, url_key
 from occam_crawler.urls.parsing import host_of, part_of
 
 MAX_SITEMAPS = 1000
-_SITEMAPS_AT_ONCE = 4
+_SITEMAPS_AT_ONCE = _VARIANTS_AT_ONCE = 4
+_ON_TRIAL = "state = 'found' AND origin > 2"
 _ANY_DEPTH = 2**30
 
 
@@ -28,7 +29,8 @@ def add_links(transaction: Transaction, links: Iterable[Link]) -> None:
     for site, keyed in sorted(by_site.items()):
         added = transaction.run_many(
             "INSERT INTO urls (key, position, url, site, host, part, seed, depth, origin, referrer,"
-            " state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'found') ON CONFLICT DO NOTHING",
+            " shape, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'found')"
+            " ON CONFLICT DO NOTHING",
             [
                 (
                     key,
@@ -41,6 +43,7 @@ def add_links(transaction: Transaction, links: Iterable[Link]) -> None:
                     x.depth,
                     int(x.origin),
                     x.referrer,
+                    x.shape,
                 )
                 for key, x in keyed
             ],
@@ -56,11 +59,26 @@ def add_links(transaction: Transaction, links: Iterable[Link]) -> None:
                     if not x.origin
                 ],
             )
+            transaction.run_many(
+                f"UPDATE urls SET origin = ? WHERE key = ? AND {_ON_TRIAL}",
+                [
+                    (int(x.origin), key)
+                    for key, x in keyed
+                    if x.origin is Origin.LISTED or (x.shape and not x.origin)
+                ],
+            )
         transaction.run(
             "INSERT INTO sites (site, known) VALUES (?, ?) ON CONFLICT (site)"
             " DO UPDATE SET known = sites.known + excluded.known, settled = 0",
             [site, added],
         )
+
+
+def move_shapes(transaction: Transaction, moves: Sequence[tuple[str, str, Origin]]) -> None:
+    """Give the URLs that wait on their parameters' trial another origin, by site and shape."""
+    for site, shape, origin in moves:
+        sql = f"UPDATE urls SET origin = ? WHERE site = ? AND shape = ? AND {_ON_TRIAL}"
+        transaction.run(sql, [int(origin), site, shape])
 
 
 def _nearest(links: Iterable[Link]) -> Iterable[Link]:
@@ -77,7 +95,8 @@ def admit(transaction: Transaction, site: str, limits: Limits) -> set[str]:
     """Queue what the limits let in now, and return the hosts that gained URLs.
 
     Seeds always get in. Linked pages go breadth first; a sitemap's pages wait until no linked one
-    is left, and a sitemap is fetched only when there is room for what it may list.
+    is left, and a sitemap is fetched only when there is room for what it may list. Links that may
+    be traps come last, a few at a time.
     """
     counts = transaction.run("SELECT known, admitted, sitemaps FROM sites WHERE site = ?", [site])
     if not counts:
@@ -120,8 +139,11 @@ def _admit(
     if busy is not None:
         return set()
     sitemap_room = min(_SITEMAPS_AT_ONCE, MAX_SITEMAPS - sitemaps)
-    return _promote(transaction, site, Origin.LISTED, max_depth, room) or _promote(
-        transaction, site, Origin.SITEMAP, _ANY_DEPTH, sitemap_room
+    variant_room = min(room, max(_VARIANTS_AT_ONCE, admitted // 10))
+    return (
+        _promote(transaction, site, Origin.LISTED, max_depth, room)
+        or _promote(transaction, site, Origin.SITEMAP, _ANY_DEPTH, sitemap_room)
+        or _promote(transaction, site, Origin.VARIANT, max_depth, variant_room)
     )
 
 

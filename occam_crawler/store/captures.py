@@ -42,6 +42,11 @@ class Capture:
     """Hashes of the scripts and data that a browser could not load for it."""
     before_redirect: Sequence[Any] = ()
     """The dumped record of the URL's own page, for the first pass in which it leads to another."""
+    outline: str | None = None
+    edits: int = 0
+    """A checksum of what the site's template changed in its Markdown."""
+    left_out_hash: str | None = None
+    """A hash of the visible text that is in neither its Markdown nor the template."""
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ from occam_crawler.store.work import (
     url_key,
 )
 
-_COLUMNS = "key, url, site, seed, depth, origin, referrer, progress, part"
+_COLUMNS = "key, url, site, seed, depth, origin, referrer, shape, progress, part"
 _SEEDS_AT_ONCE = 500
 _HELD = "key = ? AND token = ? AND state = 'leased'"
 
@@ -218,11 +218,11 @@ def _lease(transaction: Transaction, rows: Sequence[Row], until: float) -> list[
         Lease(
             key,
             token,
-            Link(url, site, seed, depth, Origin(origin), referrer),
+            Link(url, site, seed, depth, Origin(origin), referrer, shape),
             Progress.load(progress),
             previous.get(key),
         )
-        for key, url, site, seed, depth, origin, referrer, progress, _ in rows
+        for key, url, site, seed, depth, origin, referrer, shape, progress, _ in rows
     ]
 
 
@@ -281,3 +281,4 @@ def _store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
         if rows:
             transaction.run_many(sql, rows)
     admission.add_links(transaction, (link for unit in units for link in unit.links))
+    admission.move_shapes(transaction, [moved for unit in units for moved in unit.shapes])

@@ -9,6 +9,7 @@ from occam_crawler.access.attempts import AttemptRecord, OutcomeRecord
 from occam_crawler.access.outcomes import Outcome
 from occam_crawler.access.results import PageResult
 from occam_crawler.access.usage import Usage
+from occam_crawler.urls.parsing import normalise
 
 _JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=vars)
 
@@ -72,6 +73,7 @@ class ManifestLine(PageResult, _Place):
     usage: Usage | None = None
     last_good: LastGood | None = None
     held_back: str | None = None
+    trap: str | None = None
 
     @classmethod
     def load(cls, stored: dict[str, Any]) -> Self:
@@ -95,6 +97,12 @@ class ManifestLine(PageResult, _Place):
 
     def with_fields_of(self, other: "ManifestLine", *names: str) -> Self:
         return replace(self, **{name: getattr(other, name) for name in names})
+
+
+def own_url(line: ManifestLine) -> str:
+    """Return the URL at which a page was found, after any redirects."""
+    is_own = line.final_url in (None, line.url) or line.attempts[-1]["source"]
+    return line.url if is_own else normalise(line.final_url or "") or line.url
 
 
 # `pass` is a keyword.

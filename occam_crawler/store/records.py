@@ -11,9 +11,11 @@ from occam_crawler.store.captures import StoredRecord
 from occam_crawler.store.lines import Change
 from occam_crawler.store.sql.database import Database, Row, marks
 from occam_crawler.store.work import Note, NoteKind
+from occam_crawler.urls.scope import Filter
 
 PAGE = 500
 _WARC_PAGE = 8
+_OUTLINED, _HAS_OUTLINE = "text_key IS NOT NULL AND capture LIKE ?", '%"outline": %'
 _NOTES = "SELECT site, kind, name, value FROM notes"
 
 
@@ -147,6 +149,26 @@ class Records:
         """Return the accepted pages that have one text."""
         return await self._records("site = ? AND fingerprint = ?", [site, fingerprint])
 
+    async def outlined_sites(self, least: int) -> AsyncIterator[str]:
+        """Yield the sites that have at least so many captures with an outline."""
+        sql = (
+            f"SELECT site FROM records WHERE {_OUTLINED} AND site > ?"
+            " GROUP BY site HAVING count(*) >= ? ORDER BY site LIMIT ?"
+        )
+        after = ""
+        while rows := await self._select(sql, [_HAS_OUTLINE, after, least, PAGE]):
+            for (after,) in rows:
+                yield after
+
+    async def outlined(self, site: str, limit: int, after: str = "") -> list[StoredRecord]:
+        """Return a site's captures that have an outline, in an order that no timing changes."""
+        condition = f"{_OUTLINED} AND site = ? AND key > ? ORDER BY key LIMIT ?"
+        return await self._records(condition, [_HAS_OUTLINE, site, after, limit])
+
+    async def template(self, site: str) -> str:
+        notes = await self._notes("site = ? AND kind = ?", [site, NoteKind.TEMPLATE.value])
+        return notes[0].value if notes else ""
+
     async def notes(self, sites: Sequence[str]) -> list[Note]:
         return await self._notes(f"site IN {marks(sites)}", sites)
 
@@ -161,13 +183,20 @@ class Records:
         )
         for site, reason, number in await self._select(sql, sites):
             counts[site][reason] = number
+        sql = (
+            "SELECT site, count(*) FROM urls WHERE state = 'found' AND origin > 2 AND origin = 4"
+            f" AND site IN {marks(sites)} GROUP BY site"
+        )
+        for site, number in await self._select(sql, sites):
+            counts[site][Filter.TRAP.value] = number
         return counts
 
     async def backlogs(self) -> AsyncIterator[list[Backlog]]:
         """Yield the backlogs of all the sites, also of those that have none."""
         own = "SELECT count(*) FROM urls WHERE urls.site = sites.site AND"
         sql = (
-            f"SELECT site, known - admitted - sitemaps - ({own} state = 'found' AND origin = 2),"
+            f"SELECT site, known - admitted - sitemaps"
+            f" - ({own} state = 'found' AND origin IN (2, 4)),"
             f" ({own} state IN ('queued', 'leased')),"
             f" ({own} state = 'found' AND origin = 0 AND depth = 0)"
             " FROM sites WHERE site > ? ORDER BY site LIMIT ?"

@@ -30,6 +30,10 @@ class Origin(IntEnum):
     """A page that a sitemap lists."""
     SITEMAP = 2
     """A sitemap itself. It has no record, and its depth is its nesting."""
+    VARIANT = 3
+    """A link whose parameters have yet to show that they lead to anything new."""
+    TRAP = 4
+    """One whose parameters have shown that they do not. It is never admitted."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +46,8 @@ class Link:
     origin: Origin = Origin.LINK
     referrer: str | None = None
     """The page or sitemap on which it was found."""
+    shape: str | None = None
+    """Its parameters, if they are on trial."""
 
 
 @dataclass(frozen=True)
@@ -129,6 +135,11 @@ class NoteKind(StrEnum):
     """A text that stood in the place of many pages during an outage."""
     CONTENT_SIGNALS = "content_signals"
     """Those of an origin's robots.txt, for a pass in which it cannot be read."""
+    TEMPLATE = "template"
+    PARAMETERS = "parameters"
+    """What the URLs of one shape have led to."""
+    BLANKET = "blanket"
+    """A robots directive that a seed has, and so says nothing of any one page."""
     ACCEPTED_LOSS = "accepted_loss"
     """A host whose losses count in this pass."""
 
@@ -164,6 +175,8 @@ class UnitOfWork:
     filtered: list[tuple[str, str, str]] = field(default_factory=list)
     """(site, URL, reason)"""
     notes: list[Note] = field(default_factory=list)
+    shapes: list[tuple[str, str, Origin]] = field(default_factory=list)
+    """(site, shape, the origin that its waiting URLs now have)"""
 
     @property
     def record(self) -> Record | None:

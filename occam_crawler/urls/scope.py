@@ -1,14 +1,16 @@
 """A crawl's scope: the site that each URL belongs to, and why one may not be asked for."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 
 from occam_crawler.urls.hosts import covering_domain
 from occam_crawler.urls.login import LoginRule
 from occam_crawler.urls.parsing import host_of, path_of
 from occam_crawler.urls.paths import PathRules
+from occam_crawler.urls.rules import UrlRules
 
 MAX_URL_LENGTH = 8192
+_NO_RULES = UrlRules()
 
 
 class Filter(StrEnum):
@@ -17,9 +19,16 @@ class Filter(StrEnum):
     OFFSITE = "offsite"
     DENIED = "deny_paths"
     NOT_ALLOWED = "allow_paths"
+    DENY = "deny"
+    ALLOW = "allow"
+    NOFOLLOW = "nofollow"
+    TRAP = "trap"
     LOGIN_TRAP = "login_trap"
     SIGN_OUT = "sign_out"
     TOO_LONG = "url_too_long"
+
+
+USERS_RULES = (Filter.DENIED, Filter.NOT_ALLOWED, Filter.DENY, Filter.ALLOW)
 
 
 class Scope:
@@ -35,6 +44,8 @@ class Scope:
         self._rules = rules
         self._max_url_length = max_url_length
         self._seed_sites: dict[str, str] = {}
+        self.url_rules: Callable[[str], UrlRules] = lambda host: _NO_RULES
+        """Returns those that the playbooks and the run's config have for a host."""
         self._login_rules: dict[str, set[LoginRule]] = {}
 
     @property
@@ -68,8 +79,19 @@ class Scope:
             return refusal
         if site is None:
             return Filter.OFFSITE
+        if not self.url_rules(host).allows(url):
+            return Filter.ALLOW
         rules = self._domains.get(site, self._rules)
         return None if rules.is_empty or rules.allows(path_of(url)) else Filter.NOT_ALLOWED
+
+    def without_dropped_parameters(self, url: str) -> str:
+        rules = self.url_rules(host_of(url))
+        return rules.without_dropped_parameters(url) if rules.drop_parameters else url
+
+    def exact_paths(self) -> list[str]:
+        """Return the `allow_paths` that have no wildcard, and so match one page each."""
+        rules = (self._rules, *self._domains.values())
+        return sorted({path for each in rules for path in each.patterns[0] if "*" not in path})
 
     def filter_seed_hop(self, url: str, *, may_leave: bool = True) -> Filter | None:
         """Return why a seed's redirect may not be followed. Allow lists do not bind a seed."""
@@ -92,6 +114,8 @@ class Scope:
             return Filter.TOO_LONG
         if host in self._login_rules and any(rule.covers(url) for rule in self._login_rules[host]):
             return Filter.LOGIN_TRAP
+        if site and (own := self.url_rules(host)).deny and own.denies(url):
+            return Filter.DENY
         if not site or (rules := self._domains.get(site, self._rules)).is_empty:
             return None
         return Filter.DENIED if rules.denies(path_of(url)) else None

@@ -3,7 +3,7 @@
 import pytest
 
 from occam_crawler import judge_page
-from tests.support.pages import document
+from tests.support.pages import document, prose
 from tests.support.system import require_path
 
 
@@ -46,6 +46,12 @@ from tests.support.system import require_path
             ["## CREATE INDEX\n", "```\nCREATE [ UNIQUE ] INDEX"],
             ["[Prev]"],
         ),
+        (
+            "r-doc-html",
+            "../R/doc/manual/R-data.html",
+            ["1.2 Export to text files\n", "There are a number of issues"],
+            ["Next: ["],
+        ),
     ],
 )
 def test_a_generated_page(package, path, kept, dropped):
@@ -66,3 +72,15 @@ def test_rustdoc():
     markdown = judge_page(html, "http://a.test/").markdown
     assert markdown.startswith("# Crate tides\n\n## Structs\n\n| Item | Summary |\n")
     assert markdown.count("| [Tide](http://a.test/Tide.html) | A high water. |") == 2
+
+
+def test_haddock():
+    body = (
+        "<div id=content><div id=module-header><p class=caption>Data.Tide</p></div>"
+        "<div id=interface><h1>Documentation</h1><p class=src><a class=def>height</a> :: Tide "
+        f"-&gt; Double <a class=link href=s.html>Source</a></p><div class=doc><p>{prose(1)}"
+    )
+    html = document("Data.Tide", body, "<script src=haddock-bundle.min.js></script>")
+    assert judge_page(html, "http://a.test/").markdown == (
+        f"# Data.Tide\n\n## Documentation\n\n```\nheight :: Tide -> Double\n```\n\n{prose(1)}\n"
+    )

@@ -68,6 +68,8 @@ def test_metadata_is_what_the_page_declares():
         "description": None,
         "canonical": "https://a.test/tides",
         "site_name": "The Harbour",
+        "headline": "Harbour",
+        "page_type": "article",
     }
 
 

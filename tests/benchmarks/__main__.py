@@ -8,6 +8,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from tests.benchmarks.completeness import completeness
 from tests.benchmarks.corpus import documents, export, refresh
 from tests.benchmarks.frontier import BATCH, claim_cost
 from tests.benchmarks.large_pages import memory_around_large_pages
@@ -182,6 +183,7 @@ BENCHMARKS = {
     f.__name__: f
     for f in (
         accuracy,
+        completeness,
         start,
         real_pages,
         open_pages,

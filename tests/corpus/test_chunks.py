@@ -109,3 +109,17 @@ def test_a_long_table_is_chunked_in_memory_that_is_in_proportion_to_it():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert count > 250 and peak < 20 * len(table)
+
+
+@pytest.mark.parametrize(
+    "sentence", ["नाव सुबह बंदरगाह से निकलती है।", "کشتی صبح بندرگاہ سے نکلتی ہے۔"]
+)
+def test_a_chunk_ends_with_a_sentence_in_any_script(sentence):
+    chunks = list(chunks_of(" ".join([sentence] * 20), 100))
+    assert {chunk.text[-1] for chunk in chunks} == {sentence[-1]}
+
+
+def test_no_link_is_cut():
+    link = "[St. Mary. The old quay](http://a.test/old.quay)"
+    chunks = [chunk.text for chunk in chunks_of(f"See {link} and{link}," * 30, 90)]
+    assert sum(chunk.count(link) for chunk in chunks) == 60

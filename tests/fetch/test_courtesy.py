@@ -87,7 +87,7 @@ async def test_links_that_are_set_as_traps_are_never_requested(web, place):
         <a href="/seen" rel="nofollow" style="line-height:0">Seen</a>
         <ul hidden><a href="/menu">Folded</a><a href="/seen" rel="nofollow">Also here</a></ul>"""
     site = web({"*": pages.article().replace("</body>", f"{links}</body>")})
-    await place.crawl(site.url())
+    await place.crawl(site.url(), avoid_traps="0")
     assert sorted(site.paths) == ["/", "/menu", "/seen"]
 
 

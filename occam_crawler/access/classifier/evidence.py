@@ -94,9 +94,11 @@ class Evidence:
         self.points_needed = next(
             (points for words, points in _POINTS_NEEDED if self._prose <= words), 0
         )
+        self.is_padded = False
+        """It is titled "not found", and its length comes from the site's menus and teasers."""
+        self._read_headlines()
         if not self.points_needed:
             return
-        self._read_headlines()
         self._credit(template_signals(page))
         # Running text alone cannot condemn a page of some length, so it is not searched.
         if self._prose <= MEDIUM or any(case.points >= WEAK for case in self.cases.values()):
@@ -124,6 +126,14 @@ class Evidence:
         return [fold(line[:300]) for line in lines or islice(self._content.lines(), 2)]
 
     @property
+    def _is_all_teasers(self) -> bool:
+        content = self._content
+        if content.has("pre, code"):
+            return False
+        teasers = content.count(":is(h2, h3, h4, h5) a[href], a[href] :is(h2, h3, h4, h5)")
+        return teasers > 2 or 4 * content.link_words > content.words
+
+    @property
     def _is_dead_end(self) -> bool:
         return self._content.words <= SHORT and len(self._page.markup.hrefs) <= DEAD_END_LINKS
 
@@ -140,6 +150,10 @@ class Evidence:
         in_title = title_signals(title, self._markers)
         in_headings = headline_signals(self._headings, self._markers)
         self._credit(in_title + in_headings)
+        if any(
+            s.wall is Wall.NOT_FOUND and s.points >= SIGNATURE for s in in_title + in_headings[:1]
+        ):
+            self.is_padded = self._prose > TINY and self._is_all_teasers
         for line in (title, *self._headings[:1]):
             signal = status_signal(line, self._page.url)
             if signal and self.cases[signal.wall].points < SIGNATURE:
@@ -203,6 +217,8 @@ class Evidence:
             self.cases[signal.wall].add(signal)
 
     def _is_proven(self, case: Case) -> bool:
+        if case.wall is Wall.NOT_FOUND and self.is_padded:
+            return True
         if not self.points_needed or case.points < self.points_needed:
             return False
         is_weak = case.strongest_signal < STRONG and not case.structural

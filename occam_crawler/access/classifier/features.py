@@ -3,19 +3,26 @@
 import re
 from itertools import islice
 from math import log
+from typing import TYPE_CHECKING
 
 from occam_crawler.access.classifier.evidence import Case, Evidence
 from occam_crawler.access.classifier.form_signals import has_form_to_fill
 from occam_crawler.access.classifier.markers import Wall
 from occam_crawler.access.classifier.signals import (
     DEAD_END_LINKS,
+    LONG,
     MEDIUM,
     QUOTATIONS,
     SHORT,
+    SIGNATURE,
     TINY,
+    WEAK,
 )
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.forms import PASSWORD
+
+if TYPE_CHECKING:
+    from occam_crawler.access.classifier.meaning import MeaningModel
 
 WALLS = tuple(wall for wall in Wall if wall is not Wall.SHELL)
 
@@ -27,19 +34,27 @@ _QUOTED = f"pre, {QUOTATIONS}"
 _NOT_SAID = f"a[href], {_QUOTED}, form:has(textarea:not([name*=captcha i]))"
 
 
-def is_settled(page: Page, case: Case) -> bool:
+def is_settled(page: Page, case: Case, evidence: Evidence) -> bool:
     """Say whether a case needs no model, because no real page could have that evidence."""
     content = page.content
+    if evidence.is_padded and case.wall is Wall.NOT_FOUND:
+        return True
     says_no_more = content.words - content.heading_words <= _A_FEW_WORDS and not content.has_picture
     # A longer page needs many points, and its meaning is mostly that of what surrounds the wall.
     is_long = content.prose_words > SHORT and not content.has(_QUOTED)
-    return case.is_rule or says_no_more or is_long
+    return case.is_rule or says_no_more or (is_long and case.points >= 2 * SIGNATURE)
 
 
 def is_doubtful(page: Page, evidence: Evidence) -> bool:
     """Say whether to run the model: the page is short, or has a wall's phrases."""
     is_short = page.content.prose_words <= MEDIUM and not page.content.is_list_of_files
-    return (is_short and not _says_nothing(page, evidence)) or evidence.strongest(WALLS) is not None
+    if is_short and not _says_nothing(page, evidence):
+        return True
+    # A long and polite refusal has few of the usual phrases, or else no way on into the site.
+    points = max(evidence.cases[wall].points for wall in WALLS)
+    is_dead_end = len(page.markup.hrefs) <= DEAD_END_LINKS and not page.content.has(_QUOTED)
+    is_suspect = points >= (WEAK if is_dead_end else SIGNATURE) and page.content.prose_words <= LONG
+    return is_suspect or evidence.strongest(WALLS) is not None
 
 
 def _says_nothing(page: Page, evidence: Evidence) -> bool:
@@ -58,18 +73,24 @@ def text_of(page: Page) -> str:
     return _STATUS.sub("", text)
 
 
-def features_of(page: Page, evidence: Evidence, honest: float, likeness: float) -> dict[str, float]:
-    """Return the model's features. A positive value suggests a wall.
+def opening_of(page: Page) -> str:
+    """Return its title and its heading, which is where a notice among menus names itself."""
+    lines = (page.markup.title[:120], *(heading[:120] for heading in page.content.headings[:1]))
+    return _STATUS.sub("", " . ".join(dict.fromkeys(filter(None, map(str.strip, lines)))))
 
-    `honest` is the chance that the text means no wall, and `likeness` a second opinion.
-    """
-    content, prose = page.content, page.content.prose_words
-    meaning = max(-_SURE, min(_SURE, log((1 - honest + 1e-9) / (honest + 1e-9)))) / 3
+
+def features_of(page: Page, evidence: Evidence, model: "MeaningModel") -> dict[str, float]:
+    """Return the model's features. A positive value suggests a wall."""
+    content, prose, text = page.content, page.content.prose_words, text_of(page)
+    meaning, likeness = _odds(model.chances(text)[None]), sum(model.likeness(text).values())
+    opening = _odds(model.chances(opening_of(page))[None])
     best = max((evidence.cases[wall] for wall in WALLS), key=lambda case: case.points)
     is_proven = evidence.strongest(WALLS) is not None
     return {
         "meaning": meaning * (not is_proven),
         "meaning_of_a_tiny_page": meaning * (prose <= TINY),
+        "meaning_besides_phrases": meaning * is_proven,
+        "title_sounds_real": min(0, opening),
         "like_known_walls": 4 * (likeness - 0.5) * (not is_proven),
         "like_known_walls_besides_phrases": 4 * (likeness - 0.5) * is_proven,
         "phrases": min(best.points, 10) / 4,
@@ -84,6 +105,10 @@ def features_of(page: Page, evidence: Evidence, honest: float, likeness: float) 
         "pictures": -min(content.count("img"), 8) / 4,
         "quotations": -content.has(_QUOTED),
         "article_markup": -(content.tag == "article" or content.has("article, time, [rel=author]")),
-        "definitions": -content.has("dl, dfn, cite, ol, th"),
+        "definitions": -content.has("dl, dfn, cite, th"),
         "form_to_fill": -(has_form_to_fill(content) and not content.has(PASSWORD)),
     }
+
+
+def _odds(honest: float) -> float:
+    return max(-_SURE, min(_SURE, log((1 - honest + 1e-9) / (honest + 1e-9)))) / 3

@@ -1,10 +1,11 @@
-"""Detecting a wall or an error that is sent as plain text or JSON."""
+"""Detecting a wall or an error that is sent as plain text or JSON, or in the site's template."""
 
 import json
 from contextlib import suppress
 from dataclasses import replace
 from html import escape
 
+from occam_crawler.access.classifier.signals import DEAD_END_LINKS
 from occam_crawler.access.classifier.verdict import Hints, classify
 from occam_crawler.access.documents.types import DocumentType, is_text
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
@@ -14,6 +15,8 @@ from occam_crawler.access.words import count_words
 _MAX_BYTES, _MAX_WORDS = 2000, 60
 _SURE = 0.8
 """A page's shape speaks too, and a file has none, so its words must leave less doubt."""
+_TEMPLATE = "site:only_the_template"
+_HTML = {"content-type": "text/html; charset=utf-8"}
 _MESSAGE_KEYS = ("error", "errors", "error_description", "message", "msg", "detail")
 
 
@@ -29,7 +32,7 @@ def notice_in(page: Page, kind: DocumentType, hints: Hints) -> AccessOutcome | N
     is_table = kind.name == "csv" and "\n" in text.strip()
     if is_table or not 0 < count_words(text) <= _MAX_WORDS:
         return None
-    headers = {**page.headers, "content-type": "text/html; charset=utf-8"}
+    headers = {**page.headers, **_HTML}
     shown = Page(page.url, f"<p>{escape(text)}</p>".encode(errors="replace"), page.status, headers)
     verdict = classify(shown, hints)
     if not verdict.has_links_to_follow and (verdict.confidence or 0) >= _SURE:
@@ -38,3 +41,21 @@ def notice_in(page: Page, kind: DocumentType, hints: Hints) -> AccessOutcome | N
         failure = {"outcome": Outcome.NETWORK_ERROR, "reason": Reason.ERROR_PAGE}
         return replace(verdict, **failure, signals=("json:error",), confidence=_SURE)  # type: ignore[arg-type]
     return None
+
+
+def notice_in_template(page: Page, whole: AccessOutcome, hints: Hints) -> AccessOutcome | None:
+    """Judge what a page says beside its site's template, if that is only a few lines."""
+    if (own := page.main.own) is None:
+        return None
+    if not own:
+        thin = {"outcome": Outcome.THIN_CONTENT, "reason": Reason.BOILERPLATE_ONLY}
+        return replace(whole, **thin, signals=(_TEMPLATE,), confidence=_SURE)  # type: ignore[arg-type]
+    tags = (("h1" if is_title else "p", escape(text)) for is_title, text in own)
+    body = "".join(f"<{tag}>{text}</{tag}>" for tag, text in tags)
+    menu = "<a href=/>.</a>" * (DEAD_END_LINKS + 1)
+    html = f"<title>{escape(page.markup.title)}</title><nav>{menu}</nav><main>{body}</main>"
+    shown = Page(page.url, html.encode(errors="replace"), headers=_HTML)
+    verdict = classify(shown, replace(hints, redirected=False))
+    if verdict.has_links_to_follow or (verdict.confidence or 0) < _SURE:
+        return None
+    return replace(verdict, http_status=whole.http_status, signals=(_TEMPLATE, *verdict.signals))

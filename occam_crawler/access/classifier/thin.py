@@ -13,6 +13,8 @@ MOUNT_POINTS = (
 )
 PLACEHOLDERS = "[aria-busy=true], [class*=skeleton i], [class*=spinner i], [role=progressbar]"
 _UNFILLED_TEMPLATE = re.compile(r"\{\{[^{}]{1,60}\}\}")
+_NAMED = 4
+"""The points of a title that says nothing else."""
 _A_FEW_TILES = 6
 _A_SENTENCE = 8
 _A_FEW_SENTENCES = 25
@@ -30,6 +32,8 @@ def thin_reason(page: Page, shell: Case) -> Reason | None:
         return Reason.BOILERPLATE_ONLY
     if content.is_all_controls:
         return Reason.JS_SHELL if scripted else Reason.BOILERPLATE_ONLY
+    if _is_frame_around_nothing(page):
+        return Reason.JS_SHELL
     if content.words > 2 * _A_PARAGRAPH:
         # Menus that are not marked as such can surround an empty app with many words.
         is_all_links = scripted and not page.rendered and content.prose_words <= _A_FEW_SENTENCES
@@ -51,6 +55,18 @@ def thin_reason(page: Page, shell: Case) -> Reason | None:
     return None
 
 
+def _is_frame_around_nothing(page: Page) -> bool:
+    """Say whether a page has only a few links, and a frame or a script to bring the rest."""
+    content = page.content
+    if page.rendered or content.prose_words > 0 or content.words > _A_FEW_SENTENCES:
+        return False
+    if content.count("a[href] img") >= _A_FEW_TILES or content.has("li a, :is(h1, h2, h3) a"):
+        return False
+    return bool(page.markup.frames and page.markup.scripts) or (
+        content.count("a[href]") == 1 and navigates(page)
+    )
+
+
 def _awaits_script(page: Page, shell: Case) -> bool:
     content = page.content
     words = content.words - content.heading_words
@@ -60,10 +76,10 @@ def _awaits_script(page: Page, shell: Case) -> bool:
         return True
     if shell.points and words <= _A_FEW_SENTENCES and navigates(page):
         return True
-    if (
-        not content.has("pre, code")
-        and len(_UNFILLED_TEMPLATE.findall(content.text)) * 10 > words > 0
-    ):
+    if shell.points >= _NAMED and content.prose_words <= _A_PARAGRAPH:
+        return True
+    unfilled = 0 if content.has("pre, code") else len(_UNFILLED_TEMPLATE.findall(content.text))
+    if unfilled * 10 > words > 0:
         return True
     if page.rendered:
         # The scripts have had their turn, so an element that is still empty awaits nothing.

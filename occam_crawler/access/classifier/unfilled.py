@@ -7,16 +7,16 @@ from zlib import crc32
 
 from occam_crawler.access.classifier.thin import MOUNT_POINTS, PLACEHOLDERS
 from occam_crawler.access.page import Page
-from occam_crawler.access.words import printable
+from occam_crawler.access.words import count_words, printable
 from occam_crawler.urls.hosts import same_site
-from occam_crawler.urls.parsing import part_of, resolve
+from occam_crawler.urls.parsing import part_of, path_of, resolve
 
 SIGN = "unfilled:"
 """It starts the marker of each sign."""
 
 _SHORT_PAGE = 120
 _LONGEST = 50_000
-_A_FEW_WORDS = 12
+_A_FEW_WORDS, _A_FEW_LINES = 12, 40
 _MAX_SIGNS = 6
 _LOADING = re.compile(
     r"(?i)\W*(?:(?:now |still )?(?:loading|fetching)(?:(?: [\w,]+){0,4} ?(?:\.\.+|…))?|please wait"
@@ -30,17 +30,26 @@ _FILLS = re.compile(
     r"|textContent ?=|innerText ?=|insertRow|DataTable\("
 )
 _BUILDS = re.compile(r"""insertAdjacentHTML|createElement\(["'](?:a|p|li|tr|h\d|article)["']""")
-_WRITES = re.compile(
-    r"document\.write(?:ln)?\((?!.{0,40}?(?:<scr|%3Cscr|<img|<link|Date\(|Year\())"
+_WRITES = re.compile(r"document\.write(?:ln)?\(")
+_TAG_OR_CODE = re.compile(r"<[^<>]*>|\\.")
+_STRING = re.compile(r""""((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`([^`]*)`""")
+_WRITES_DATA = re.compile(r"(?s)(?:\bfor ?\(|\.forEach\(|\.map\().{0,300}<(?:p|li|tr|div|a|h\d)\b")
+_EMBEDS = re.compile(
+    r"(?i)<(?:scr|ifr|link|style|object|embed)|%3Cscr|(?<![a-z])ads?(?![a-z])|advert|adserv|sponsor"
+    r"|banner|doubleclick|counter|mailto|Date\(|Year\(|fromCharCode"
 )
 _FORWARDS = re.compile(r"location(?:\.href)? ?=(?!=)|location\.(?:replace|assign)\(")
 _HOLDS_CONTENT = re.compile(
-    r"content|list|results|items|products|posts|articles|table|grid|feed|comments|reviews|prices"
+    r"content|list|results|items|products|posts|articles|table|grid|feed|comments|reviews|price"
+    r"|main|app|data|body|detail|out|text|story"
 )
 _HOLDS_NO_CONTENT = re.compile(
     r"(?<![a-z])ads?(?![a-z])|advert|gpt|banner|captcha|cookie|consent|modal|overlay|popup|toast"
     r"|share|social|map|video|player|icon|spacer|clear|error|message|status|anchor|top|search"
+    r"|fb-root|notif|notice|script|header|footer"
 )
+_HOLDS_EXTRAS = re.compile(r"comment|disqus|facebook|twitter|social|related|reload|more")
+_HOLDS_ADS = re.compile(r"(?<![a-z])(ads?|adv|reklam\w*|werbung|banners?|advert\w*)(?![a-z])")
 
 
 class Sign(NamedTuple):
@@ -72,11 +81,12 @@ def is_loading(page: Page) -> bool:
 def _signs(page: Page) -> Iterator[Sign]:
     markup, content = page.markup, page.content
     for frame in _own(page, markup.frames):
-        yield Sign(f"frame {part_of(frame).partition('/')[2] or '/'}", True)
+        if not _HOLDS_ADS.search(path_of(frame).lower()):
+            yield Sign(f"frame {part_of(frame).partition('/')[2] or '/'}", True)
     if not markup.scripts:
         return
     for name in content.names_around(_LOADING):
-        yield Sign(f"placeholder {name}", True)
+        yield Sign(f"placeholder {name}", not _HOLDS_EXTRAS.search(name.lower()))
     loads_own_script = any(_own(page, page.script_sources))
     scripts = [script for script in page.inline_scripts if len(script) < 200_000]
     filling = "\n".join(filter(_FILLS.search, scripts))
@@ -86,7 +96,8 @@ def _signs(page: Page) -> Iterator[Sign]:
         yield from _containers(page, filling, loads_own_script)
     for script in scripts:
         if _WRITES.search(script):
-            yield Sign(f"write {_hash(script)}", len(script) > 100 or content.prose_words < 25)
+            if _writes_content(script, content.prose_words):
+                yield Sign(f"write {_hash(script)}", True)
         elif _BUILDS.search(script):
             yield Sign(f"script {_hash(script)}")
         elif len(script) < 400 and content.words <= _SHORT_PAGE and _FORWARDS.search(script):
@@ -103,7 +114,8 @@ def _containers(page: Page, filling: str, loads_own_script: bool) -> Iterator[Si
             continue
         spellings = (f'"{name[1:]}"', f"'{name[1:]}'") if name.startswith("#") else ()
         if name[0] in "#." and any(s in filling for s in (*spellings, f'{name}"', f"{name}'")):
-            yield Sign(f"empty {name}", True)
+            is_bare = content.prose_words <= _A_FEW_LINES and content.link_words <= _A_FEW_LINES
+            yield Sign(f"empty {name}", is_bare or bool(_HOLDS_CONTENT.search(label)))
         elif name in ("tbody", "table") or (
             loads_own_script and (name.startswith("#") or _HOLDS_CONTENT.search(label))
         ):
@@ -111,6 +123,16 @@ def _containers(page: Page, filling: str, loads_own_script: bool) -> Iterator[Si
     fetching = f"{MOUNT_POINTS}, [hx-get], turbo-frame[src], include-fragment, div[data-url]"
     for name in (*content.names_of_empty(fetching), *content.names_of_empty_menus()):
         yield Sign(f"empty {name}")
+
+
+def _writes_content(script: str, prose_words: int) -> bool:
+    """Say whether a script writes text or rows of data, and not an advertisement or a clock."""
+    if _EMBEDS.search(script):
+        return False
+    strings = " ".join(map("".join, _STRING.findall(script[:_LONGEST])))
+    words = count_words(_TAG_OR_CODE.sub(" ", strings))
+    is_much = words >= max(_A_FEW_WORDS, prose_words / 3)
+    return is_much or bool(_WRITES_DATA.search(script[:_LONGEST])) or prose_words < _A_FEW_WORDS
 
 
 def _own(page: Page, sources: list[str]) -> Iterator[str]:

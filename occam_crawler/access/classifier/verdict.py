@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from occam_crawler.access.basic_auth import basic_auth_marker
+from occam_crawler.access.classifier.answers import is_an_answer
 from occam_crawler.access.classifier.damage import damage
 from occam_crawler.access.classifier.evidence import Case, Evidence
 from occam_crawler.access.classifier.features import WALLS, is_doubtful, is_settled
@@ -156,8 +157,10 @@ def _status(page: Page) -> str:
 def _find(page: Page, hints: Hints, evidence: Evidence, case: Case | None) -> _Finding:
     """Judge a page whose status promises content: by the rules, and then by the model."""
     thin = thin_reason(page, evidence.cases[Wall.SHELL])
+    if case and not case.is_rule and is_an_answer(page, case.wall):
+        return _Finding(None, _BY_THINNESS, ["answer"])
     is_banner = case and case.wall is Wall.CONSENT and thin is Reason.JS_SHELL
-    if case and (thin or is_settled(page, case)) and not is_banner:
+    if case and (thin or is_settled(page, case, evidence)) and not is_banner:
         return _Finding(WALL_REASONS[case.wall], _BY_RULE, case.markers[:4], case)
     is_sign_in_url = hints.redirected and looks_like_sign_in(page.url)
     if is_sign_in_url and _could_be_sign_in(page, evidence, thin):
@@ -183,6 +186,10 @@ def _by_model(page: Page, evidence: Evidence, case: Case | None) -> _Finding:
     weighing = weigh(page, evidence)
     if weighing.chance <= WALL_ABOVE:
         return _Finding(None, 1 - weighing.chance, weighing.signals)
+    if case is None and is_an_answer(
+        page, Wall.NOT_FOUND if weighing.wall is Wall.NOT_FOUND else None
+    ):
+        return _Finding(None, _BY_THINNESS, ["answer"])
     if case is None and weighing.wall is Wall.CONSENT and _only_tells_of_cookies(page):
         return _Finding(None, _BY_THINNESS, ["cookies:no_button"])
     if case is None or weighing.wall is Wall.PAYWALL:

@@ -28,7 +28,7 @@ def weigh(page: Page, evidence: Evidence) -> Weighing:
     model, text = bundled_meaning(), text_of(page)
     meanings, likeness = model.chances(text), model.likeness(text)
     weights, bias = _bundled_weights()
-    features = features_of(page, evidence, meanings[None], sum(likeness.values()))
+    features = features_of(page, evidence, model)
     odds = bias + sum(weights[name] * value for name, value in features.items())
     wall = max(
         Wall,

@@ -14,7 +14,11 @@ _MAYBE_NUMBERS = (
     ".ln, .lnum, .num, .gutter, [class*=line-num i], [class*=linenum i], [class*=line_num i], "
     "[class*=line-no i], [class*=lineno i], [aria-hidden=true], [style*='user-select' i]"
 )
-_LINES = "div, p, li, tr, .line, .code-line, .token-line"
+_BESIDE_CODE = ".line-numbers-wrapper, [class*=language-] > span.lang"
+_UNCOPIED = (
+    "pre :is([aria-hidden=true], [style*='user-select' i], [class*=diff-mark], [class*=diff-sign])"
+)
+_LINES = "div, p, li, tr, .line, [class*=code-line], .token-line"
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*)([\w+#-]+)")
 _NO_LANGUAGE = frozenset({"default", "none", "text", "plaintext"})
 _WRAPPERS = 2
@@ -23,6 +27,10 @@ _WRAPPERS = 2
 def tidy_code(root: Element) -> None:
     if not root.select_one("pre, td.gutter, td.blob-num"):
         return
+    root.remove(_BESIDE_CODE)
+    for mark in root.select(_UNCOPIED):
+        if mark.text.strip() in ("+", "-"):
+            mark.extract()
     for number in root.select(_LINE_NUMBERS):
         if not number.text.strip(" \t\r\n\xa00123456789:.|"):
             number.extract()
@@ -37,7 +45,10 @@ def tidy_code(root: Element) -> None:
             _break_lines(block)
         text = block.text.replace("\xa0", " ")
         block.clear()
-        if text.strip():
+        if block.closest("h1, h2, h3, h4, h5, h6, a[href]"):
+            block.tag = "code"
+            block.append(Text(text))
+        elif text.strip():
             attributes = {"class": f"language-{language}"} if language else {}
             block.append(Element("code", attributes, [Text(text)]))
         else:

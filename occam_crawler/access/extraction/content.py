@@ -43,8 +43,8 @@ class Content:
     """The boilerplate that can hold content, such as a sidebar. Each has left a HOLE."""
     outside: Element | None = None
     """The rest of the body, if the root was taken out of it."""
-    is_generated: bool = False
-    """A known documentation generator made the page."""
+    generated_as: str | None = None
+    """The type of page that its generator makes, if that is a known one."""
 
     def with_margins(self) -> Element:
         """Return a copy of the root amid its margins. MARKED selects each of them in it."""

@@ -7,24 +7,30 @@ or a promotion. Each function yields places among the blocks.
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import compress, groupby, islice
 
 from occam_crawler.access.extraction.blocks import Box
 from occam_crawler.access.extraction.page_types import PageType
-from occam_crawler.access.extraction.structure import Structure
+from occam_crawler.access.extraction.structure import LINKED_HEADING, Structure
 
 _A_PRICE_TAG = 10
 """The most words in a block that is there to show a price."""
 _A_NAME = 3
-_BLOCKS_IN_A_BOX = 8
+_BLOCKS_IN_A_BOX, _NEAR = 8, 30
 _BLOCKS_IN_A_PLAN = 40
+_A_LONG_RUN = 8
 _REPLIES = frozenset({"reply", "answer"})
 _POSTS = _REPLIES | {"post", "message", "comment", "response"}
 _STOCK_NAMES = frozenset({"stock", "availability", "instock", "inventory"})
 _STOCK = re.compile(r"(?i)\b(in stock|out of stock|sold out|back.?order|(currently |un)available)")
+_BYLINE = (
+    "time, [class*=author i], [class*=user i], [class*=poster i], a[href*=member], a[href*=user], "
+    "a[href*=profile]"
+)
 _FIGURE = re.compile(r"\d")
 
 
-def offer(page: Structure) -> Iterator[int]:
+def offer(page: Structure, page_type: PageType) -> Iterator[int]:
     """Yield the page's own price, the short lines in its box, and those that tell of stock."""
     layout, title = page.layout, page.title or 0
     if not layout.priced:
@@ -36,6 +42,9 @@ def offer(page: Structure) -> Iterator[int]:
         if layout.sizes[place] <= _A_PRICE_TAG
         and not (listed[place] or page.in_promotion[place] or layout.blocks[place].is_link)
     ]
+    if page_type is PageType.PRODUCT:  # The first after its name, whatever the markup around it.
+        first = (n for n in layout.priced if 0 <= n - title <= _NEAR and not page.in_promotion[n])
+        yield from islice((n for n in first if layout.sizes[n] <= 2 * _A_PRICE_TAG), 1)
     if not tags:
         return
     yield (price := min(tags, key=lambda place: max(place - title, 3 * (title - place))))
@@ -50,7 +59,7 @@ def offer(page: Structure) -> Iterator[int]:
                 yield place
 
 
-def prices(page: Structure, keep: Sequence[bool]) -> Iterator[int]:
+def prices(page: Structure, keep: Sequence[bool], page_type: PageType) -> Iterator[int]:
     """Yield the other prices: a kept card's, each plan with all its features, and loose ones."""
     layout = page.layout
     if not layout.priced:
@@ -66,15 +75,43 @@ def prices(page: Structure, keep: Sequence[bool]) -> Iterator[int]:
             yield place
     for group in _priced(page, page.twins):
         plans = [box for box in group if box.end - box.start <= _BLOCKS_IN_A_PLAN]
-        if any(2 * sum(keep[box.start : box.end]) > box.end - box.start for box in plans):
+        # On a product's page, they are more often its accessories.
+        is_kept = any(2 * sum(keep[box.start : box.end]) > box.end - box.start for box in plans)
+        if is_kept or page_type is not PageType.PRODUCT or not any(page.in_card):
             for plan in (box for box in plans if _is_main(page, box) and not listed[box.start]):
                 yield from range(plan.start, plan.end)
 
 
-def replies(page: Structure, keep: Sequence[bool], page_type: PageType) -> Iterator[int]:
+def thread(page: Structure, keep: Sequence[bool]) -> list[Box]:
+    """Return the posts, if the page's longest text is in one of several like boxes named so."""
+    layout = page.layout
+    longest = max(compress(range(len(keep)), keep), key=layout.sizes.__getitem__, default=None)
+    if longest is None:
+        return []
+    around = list(layout.around(layout.blocks[longest].box))
+    if not any(_POSTS.intersection(layout.names[box]) for box in around[:5]):
+        return []
+    slot, boxes = layout.slots[layout.blocks[longest].box], {id(layout.boxes[n]) for n in around}
+    for group in reversed(page.twins):
+        if any(id(box) in boxes for box in group):
+            posts = [
+                box
+                for box in group
+                if any(layout.slots[b.box] == slot for b in layout.blocks[box.start : box.end])
+                and not box.element.select_one(LINKED_HEADING)
+                and box.element.select_one(_BYLINE)
+            ]
+            if len(posts) > 1:
+                return posts
+    return []
+
+
+def replies(
+    page: Structure, keep: Sequence[bool], page_type: PageType, thread: Sequence[Box]
+) -> Iterator[int]:
     """Yield the text of each post in a thread. An article's comments are no thread."""
     layout, is_forum = page.layout, page_type is PageType.FORUM
-    posts = list(page.named(_POSTS if is_forum else _REPLIES))
+    posts = thread or list(page.named(_POSTS if is_forum else _REPLIES))
     if not posts:
         return
     repeated = {id(box) for group in page.twins for box in group}
@@ -96,6 +133,18 @@ def replies(page: Structure, keep: Sequence[bool], page_type: PageType) -> Itera
             yield from in_body
         elif not any(keep[place] and layout.sizes[place] > _A_NAME for place in said):
             yield from said
+
+
+def rows(page: Structure, keep: Sequence[bool]) -> Iterator[int]:
+    """Yield the rest of a long run of like lines, several of which are kept."""
+    layout = page.layout
+    places = ((layout.boxes[b.box].parent, layout.slots[b.box]) for b in layout.blocks)
+    start = 0
+    for _, run in groupby(places):
+        span = range(start, start := start + len(list(run)))
+        is_rows = len(span) >= _A_LONG_RUN and layout.boxes[layout.blocks[span[0]].box].tag != "p"
+        if is_rows and sum(keep[span.start : start]) >= _A_LONG_RUN / 2:
+            yield from span
 
 
 def figures_and_definitions(page: Structure, near: range) -> Iterator[int]:

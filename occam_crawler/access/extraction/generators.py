@@ -1,4 +1,4 @@
-"""The markup of documentation generators, rewritten as the HTML that it stands for.
+"""The markup of documentation generators and wikis, rewritten as the HTML that it stands for.
 
 A new generator is a row of `_GENERATORS`.
 """
@@ -18,19 +18,20 @@ class _Generator(NamedTuple):
     """Where it puts a page's own content. If nothing matches, that is found as on any page."""
     clutter: str = ""
     rewrite: Callable[[Element], None] | None = None
+    page_type: str = "documentation"
 
 
-def rewrite_generated(document: Document, body: Element) -> list[Element]:
-    """Return the elements that hold the content, if a known generator made the page."""
+def rewrite_generated(document: Document, body: Element) -> tuple[list[Element], str | None]:
+    """Return the elements that hold the content and the page's type, if its generator is known."""
     found = document.select_one(_ANY_SIGNATURE)
     if found is None:
-        return []
+        return [], None
     generator = next(each for each in _GENERATORS if found.matches(each.signature))
     if generator.clutter:
         body.remove(generator.clutter)
     if generator.rewrite:
         generator.rewrite(body)
-    return body.select(generator.content)
+    return body.select(generator.content), generator.page_type
 
 
 def _doxygen(body: Element) -> None:
@@ -112,6 +113,24 @@ def _docbook(body: Element) -> None:
     _retag(body, "table.simplelist", "ul")
 
 
+def _haddock(body: Element) -> None:
+    _retag(body, "#module-header > p.caption", "h1")
+    _retag(body, "#interface h1", "h2")
+    for signature in body.select("p.src"):
+        signature.replace_with(_code(" ".join(signature.text.split())))
+
+
+def _redoc(body: Element) -> None:
+    for verb in body.select("button > span.http-verb"):
+        if isinstance(button := verb.parent, Element):
+            line = " ".join(button.stripped_strings)
+            button.replace_with(Element("p", children=[Element("code", children=[Text(line)])]))
+
+
+def _texinfo(body: Element) -> None:
+    body.wrap_children(Element("div"))
+
+
 def _retag(body: Element, selector: str, tag: str) -> None:
     for element in body.select(selector):
         element.tag = tag
@@ -169,6 +188,35 @@ _GENERATORS = (
         "meta[name=generator][content^=mkdocs], #mkdocs-search-query",
         "article.md-content__inner, div[role=main]",
         ".md-content__button",
+    ),
+    _Generator(
+        "meta[name=generator i]:is([content=makeinfo], [content=texi2any], [content^=texi2html])",
+        "body > div",
+        "div.header, .nav-panel, a.copiable-anchor, a.copiable-link",
+        _texinfo,
+    ),
+    _Generator(
+        "script[src$='haddock-bundle.min.js'], script[src$='haddock-util.js']",
+        "#content",
+        "a.link, a.selflink, #synopsis",
+        _haddock,
+    ),
+    _Generator(
+        "meta[name=generator][content^=VitePress]",
+        "main .vp-doc",
+    ),
+    _Generator("div.redoc-wrap", ".api-content", rewrite=_redoc),
+    _Generator(
+        "meta[name=generator][content^=DokuWiki]",
+        "div.page",
+        "#dw__toc, .secedit",
+        page_type="article",
+    ),
+    _Generator(
+        "meta[name=generator][content^=MediaWiki]",
+        "#firstHeading, #mw-content-text",
+        ".mw-editsection, #toc, .printfooter, .navbox, .mw-cite-backlink",
+        page_type="article",
     ),
 )
 _ANY_SIGNATURE = ", ".join(generator.signature for generator in _GENERATORS)

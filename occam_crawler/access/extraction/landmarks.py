@@ -67,8 +67,8 @@ def extract_content(
     drop_unseen(body, rendered=rendered)
     show_widgets(body)
     chosen = outermost(select(body, selector)) if selector else []
-    generated = outermost(rewrite_generated(document, body))
-    chosen = chosen or generated
+    generated, generated_as = rewrite_generated(document, body)
+    chosen = chosen or outermost(generated)
     headings = body.select("h1")[:4]
     margins: list[Element] = []
     outside = None
@@ -82,7 +82,7 @@ def extract_content(
             boilerplate.append(outside := body)
     headings += root.select("h2, h3")[: 1 if headings else 2]
     titles = list(map(text_of, headings))
-    return Content(root, boilerplate, titles, bool(chosen), margins, outside, bool(generated))
+    return Content(root, boilerplate, titles, bool(chosen), margins, outside, generated_as)
 
 
 def _take_boilerplate(body: Element, margins: list[Element]) -> list[Element]:
@@ -110,7 +110,7 @@ def _is_margin(element: Element) -> bool:
         return True
     if element.matches(_NEVER_CONTENT):
         return False
-    text = element.text
+    text = text_of(element)
     return ink_size(text) < _A_BOX and has_price(" ".join(text.split()))
 
 

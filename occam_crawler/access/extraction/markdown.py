@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
 from turbohtml import Element, Markdown, Text
@@ -16,8 +17,7 @@ from occam_crawler.access.words import printable
 _CLUTTER = (
     "a.headerlink, a.hash-link, a.anchorjs-link, button.copy, button[class*=copy i], "
     "button[id*=copy i], button[title*=copy i], button[aria-label*=copy i], pre button, "
-    "select, textarea, .copybutton, .copybtn, .line-numbers-wrapper, [class*=language-] > .lang, "
-    " img[width='1'][height='1']"
+    "select, textarea, .copybutton, .copybtn,  img[width='1'][height='1']"
 )
 _PERMALINK_TEXT = frozenset({"", "#", "¶", "§", "🔗", "\u200b"})
 _RULE = re.compile(r"^\|( -+ \|)+\n", re.MULTILINE)
@@ -25,6 +25,11 @@ _SCHEME = re.compile(r"[\x00-\x20]*([a-z][a-z0-9+.\t\r\n-]*):", re.IGNORECASE)
 _SAFE_SCHEMES = frozenset({"http", "https", "mailto", "tel", "ftp"})
 _BREAKS = re.compile(rf"(\| )? *{CELL_BREAK}[ {CELL_BREAK}]*(\|)?")
 _AS_WRITTEN = re.compile(r"st|nd|rd|th|er|re|ème|[®™℠©*†‡°ºª+]+|\\?\[.*|")
+_RAW_STRESS = re.compile(r"</(?:em|strong|del)>")
+_GAP_OR_CODE = re.compile(
+    r"(?P<code>(?P<fence>`{3,})[^`\n]*\n.*?(?P=fence)(?=\n))|\n{3,}", re.DOTALL
+)
+_MARKS = {"strong": "**", "b": "**", "em": "*", "i": "*", "del": "~~", "s": "~~"}
 _MASKED_ADDRESS = "/cdn-cgi/l/email-protection#"
 
 
@@ -55,7 +60,12 @@ def _render(root: Element, base_url: str) -> str:
     for control in root.select("button, label, [role=tab]"):  # Styles keep them apart.
         control.insert_after(Text(" "))
     root.resolve_links(base_url)
-    text = printable(root.to_markdown(_OPTIONS))
+    text = root.to_markdown(_OPTIONS)
+    if _RAW_STRESS.search(text):  # The renderer falls back on HTML wherever it is unsure of a mark.
+        text = root.to_markdown(_WITH_OWN_STRESS)
+    text = printable(text)
+    if "\n\n\n" in text:
+        text = _GAP_OR_CODE.sub(lambda found: found["code"] or "\n\n", text)
     return _BREAKS.sub(_cell_break, text) if CELL_BREAK in text else text
 
 
@@ -86,6 +96,8 @@ def _unmask_addresses(root: Element) -> None:
 
 
 def _tidy_links(root: Element) -> None:
+    for link in root.select("a:is([href^=' '], [href$=' '], [href*='\\a '])"):
+        link.attrs["href"] = (link.attr("href") or "").strip()
     for link in root.select("a[title]"):
         if link.text.strip():  # Beside a label, a tooltip is only noise.
             del link.attrs["title"]
@@ -136,6 +148,25 @@ def _script(element: Element, text: str) -> str:
     return f"{mark}{bare}" if is_one_term and not runs_on else f"{mark}({bare})"
 
 
+def _stressed(element: Element, text: str) -> str:
+    """Mark stress or a deletion. Markdown cannot where punctuation meets a letter outside."""
+    mark, bare = _MARKS[element.tag], text.strip()
+    parent = element.parent
+    is_nested = isinstance(parent, Element) and parent.closest(element.tag) is not None
+    if not bare or "\n" in bare or is_nested:
+        return text
+    before = element.previous_sibling.text[-1:] if element.previous_sibling else ""
+    after = element.next_sibling.text[:1] if element.next_sibling else ""
+    own = element.text
+    lead, tail = (" " * edge.isspace() for edge in (own[:1], own[-1:]))
+    is_stuck = (before.isalnum() and not (lead or bare[0].isalnum())) or (
+        after.isalnum() and not (tail or bare[-1].isalnum())
+    )
+    if mark == "~~":
+        return f" {mark}{bare}{mark} "
+    return f"{lead}{bare}{tail}" if is_stuck else f"{lead}{mark}{bare}{mark}{tail}"
+
+
 def _formula(element: Element, _: str) -> str:
     """Leave TeX unescaped, but for what would start a tag or a link, or end a table's cell."""
     tex = re.sub(r"<(?=[a-zA-Z/!?])", "< ", element.text).replace("](", "] (")
@@ -147,7 +178,9 @@ def _is_safe(url: str) -> bool:
     return scheme is None or scheme[1].lower() in _SAFE_SCHEMES
 
 
-_OPTIONS = Markdown(
-    tables=Markdown.Tables(cell_blocks="text"),
-    converters={"sup": _script, "sub": _script, TEX: _formula},
-)
+def _options(**more: Callable[[Element, str], str]) -> Markdown:
+    converters = {"sup": _script, "sub": _script, TEX: _formula, **more}
+    return Markdown(tables=Markdown.Tables(cell_blocks="text"), converters=converters)
+
+
+_OPTIONS, _WITH_OWN_STRESS = _options(), _options(**dict.fromkeys(_MARKS, _stressed))

@@ -42,8 +42,8 @@ def declared_type(content: Content, subject: Subject) -> PageType | None:
     kinds = set(subject.kinds.lower().split())
     if found := next((kind for kind, names in _DECLARED if kinds & names), None):
         return found
-    if content.is_generated:
-        return PageType.DOCUMENTATION
+    if content.generated_as:
+        return PageType(content.generated_as)
     if {"blog", "hfeed"} <= kinds or {"blog", "home"} <= kinds:
         return PageType.LISTING
     is_indexed = _LISTING_PATH.search(subject.path)

@@ -9,10 +9,10 @@ from turbohtml import Element
 from occam_crawler.access.extraction.blocks import Layout
 from occam_crawler.access.extraction.content import Content
 from occam_crawler.access.extraction.metadata import Subject
+from occam_crawler.access.extraction.outlining import PageParts
 from occam_crawler.access.extraction.page_types import PageType, declared_type, type_by_shape
 from occam_crawler.access.extraction.selection import can_be_cut, keep_what_belongs, select_blocks
 from occam_crawler.access.templates.outline import KEPT, LINKS, TITLE, Outline
-from occam_crawler.access.templates.parts import PageParts
 from occam_crawler.access.templates.template import Edits, Template
 
 if TYPE_CHECKING:
@@ -60,7 +60,11 @@ class MainContent:
         rest = ((n, p) for n, p in own if not (p.flags & (KEPT | LINKS) or n in self.edits.added))
         self.left_out = [page.text(place) for place, _ in rest]
         if self.edits.is_bare:
-            said = [(n, p) for n, p in own if p.flags & KEPT or n in self.edits.added]
+            said = [
+                (n, part)
+                for n, part in own
+                if part.key not in template.texts and (part.flags & KEPT or n in self.edits.added)
+            ]
             self.own = [(bool(part.flags & TITLE), page.text(n)) for n, part in said]
             if not said and any(part.key not in template.texts for _, part in parts):
                 self.own = None  # Links or dropped text may be what it is there for.

@@ -57,7 +57,7 @@ def select_blocks(
 ) -> Selection:
     """Choose among the blocks of a copy of the content, by the bundled model unless given one."""
     page = Structure(layout := cut_into_blocks(content.with_margins()))
-    page_type = declared_type(content, subject)
+    page_type = declared = declared_type(content, subject)
     chances = [float(not is_outside) for is_outside in layout.in_margin]
     if content.words > _ALL_KEPT_WORDS and len(chances) > 2 and content.has(_CONTAINERS):
         # NumPy is slow to import, and the process of a crawl with workers never needs it.
@@ -68,14 +68,23 @@ def select_blocks(
         keep = _by_chance(page, chances, KEEP_ABOVE.get(page_type, _USUALLY_ABOVE))
     else:
         page_type, keep = page_type or type_by_shape(content, subject), list(map(bool, chances))
-    firm = {*essentials.offer(page), *_code(layout)}
+    posts = essentials.thread(page, keep) if page_type is not PageType.PRODUCT else []
+    if posts and not declared and not page.in_comments[posts[0].start]:
+        page_type = PageType.FORUM
+    firm = {*essentials.offer(page, page_type), *_code(layout)}
+    near = range(len(keep))
+    if page_type is PageType.ARTICLE and any(keep):
+        first, last = _span(keep)
+        near = range(first - _NEAR, last + _NEAR)
+    facts = set(essentials.figures_and_definitions(page, near))
+    firm |= {place for place in facts if keep[place]}
     if not all(keep):
-        near = range(len(keep))
-        if page_type is PageType.ARTICLE and any(keep):
-            first, last = _span(keep)
-            near = range(first - _NEAR, last + _NEAR)
-        facts = (*essentials.prices(page, keep), *essentials.figures_and_definitions(page, near))
-        for place in (*firm, *facts, *essentials.replies(page, keep, page_type)):
+        others = (
+            *essentials.prices(page, keep, page_type),
+            *essentials.replies(page, keep, page_type, posts),
+            *essentials.rows(page, keep),
+        )
+        for place in (*firm, *facts, *others):
             keep[place] = True
         keep_what_belongs(page, keep)
     return Selection(page, chances, keep, firm, page_type)

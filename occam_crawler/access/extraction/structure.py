@@ -8,6 +8,9 @@ from itertools import accumulate
 from occam_crawler.access.extraction.blocks import HEADINGS, Box, Layout
 from occam_crawler.access.extraction.tables import is_layout
 
+LINKED_HEADING = "a[href] :is(h2, h3, h4), :is(h2, h3, h4) a[href]:not([href*='#'])"
+"""It names another page, as a post's link to itself does not."""
+
 _BLOCKS_IN_AN_ITEM = 3
 _BLOCKS_IN_A_CARD = 15
 _ELSEWHERE = frozenset(
@@ -105,9 +108,5 @@ class Structure:
     def _is_card(self, box: Box) -> bool:
         if box.end - box.start > _BLOCKS_IN_A_CARD or self.has_title(box):
             return False
-        if self.link_share(box) > 0.3 or box.tag == "a":
-            return True
-        return (
-            box.element.select_one("a[href] :is(img, h2, h3, h4), :is(h2, h3, h4) a[href]")
-            is not None
-        )
+        is_link = self.link_share(box) > 0.3 or box.tag == "a"
+        return is_link or box.element.select_one(f"{LINKED_HEADING}, a[href] img") is not None

@@ -24,6 +24,7 @@ def tidy_tables(root: Element) -> None:
         _keep_paragraphs_apart(table)
         if table.select_one("[rowspan], [colspan]"):
             _spread_spans(table.select(":scope > * > tr"))
+        _even_out(table.select(":scope > * > tr"))
 
 
 def is_layout(table: Element, cells: list[Element]) -> bool:
@@ -31,6 +32,21 @@ def is_layout(table: Element, cells: list[Element]) -> bool:
     if table.attr("role") == "presentation" or len(cells) < 2:
         return True
     return not any(cell.tag == "th" for cell in cells) and table.select_one(BLOCKS) is not None
+
+
+def _even_out(rows: list[Element]) -> None:
+    """Fill up the short rows. The renderer would leave a ragged table as HTML."""
+    widths = [len(row.select(":scope > :is(td, th)")) for row in rows]
+    widest = max(widths, default=0)
+    if widest * len(rows) - sum(widths) > _MAX_COPIES:
+        for row in rows:
+            for element in (*row.select(":scope > *"), row, row.parent, row.closest("table")):
+                if isinstance(element, Element):
+                    element.tag = "div"
+        return
+    for row, width in zip(rows, widths, strict=True):
+        if 0 < width < widest:
+            row.extend([Element("td") for _ in range(widest - width)])
 
 
 def _keep_paragraphs_apart(table: Element) -> None:

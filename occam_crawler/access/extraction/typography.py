@@ -15,6 +15,7 @@ _OLD_PRICE = re.compile(
     r"|price[-_]*(old|was|previous|original|compare|before)",
     re.IGNORECASE,
 )
+_SEAM = re.compile(r"[a-z0-9][a-z0-9.]\|[A-Z].?|[a-z]{2}\|[\d$€£].?|\d\d\|[\d$€£].")
 _CENTS = re.compile(r"\s*[.,]?(\d\d)\s*")
 _NUMERALS = tuple(
     zip(
@@ -54,6 +55,17 @@ def tidy_typography(root: Element) -> None:
             _join_cents(element)
         else:
             _read_styles(element)
+    for label in root.select("span[class] + span[class]"):
+        _set_apart_if_glued(label)
+
+
+def _set_apart_if_glued(label: Element) -> None:
+    """Space two labels that only a style sheet keeps apart, as a card's brand and name."""
+    before = label.previous_sibling
+    if type(before) is Element and _SEAM.fullmatch(before.text[-2:] + "|" + label.text[:2]):
+        is_amount = label.closest("[class*=price i]") and label.text[0].isdigit()
+        if not (is_amount or label.closest("pre, code, dt, [class*=math], .textLayer")):
+            label.insert_before(Text(" "))
 
 
 def _read_styles(element: Element) -> None:

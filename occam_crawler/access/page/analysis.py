@@ -48,3 +48,14 @@ class PageAnalysis:
     """The same at each of a page's URLs."""
     directives: Sequence[str] = ()
     """Those of its <meta> tags that limit its use."""
+    unfollowed: Sequence[str] = field(default=(), repr=False)
+    """Those of its links that are marked `nofollow` wherever it has them."""
+    is_nofollow: bool = False
+    outline: str | None = field(default=None, repr=False)
+    """What its site's template is learnt from."""
+    edits: int = 0
+    """A checksum of what the template has changed in its Markdown."""
+    left_out: Sequence[str] = field(default=(), repr=False)
+    """The visible texts that are in neither its Markdown nor the template."""
+    notice: AccessOutcome | None = None
+    """For a saved page: the wall that it turns out to be, once its template is taken away."""

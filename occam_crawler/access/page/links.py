@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from urllib.parse import quote, unquote
 
 from turbohtml import Document, Element
 
+from occam_crawler.about import NAME
 from occam_crawler.access.extraction.content import select_each, strings_at
+from occam_crawler.access.usage import robots_words
 
 _LINKS = "//a/@href | //area/@href | //frame/@src"
 _NOFOLLOW = "a[rel~=nofollow i]"
@@ -40,6 +43,19 @@ def hrefs_in(document: Document) -> list[str]:
             hrefs += (found[2] for found in _IN_HANDLER.finditer(click))
     # The address of Cloudflare's maze for bots.
     return [href for href in hrefs if "/cdn-cgi/content" not in href]
+
+
+def unfollowed_in(document: Document, hrefs: Sequence[str]) -> list[str]:
+    """Return those of a page's targets that only `nofollow` links have."""
+    marked = Counter(a.attr("href") for a in document.select(f"{_NOFOLLOW}:not([rel~=next i])"))
+    return [href for href, uses in Counter(hrefs).items() if uses <= marked[href]] if marked else []
+
+
+def is_nofollow(declarations: Sequence[Element], headers: Mapping[str, str]) -> bool:
+    """Say whether a page asks that none of its links be followed."""
+    tags = (each for each in declarations if (each.attr("name") or "").lower() in ("robots", NAME))
+    said = (headers.get("x-robots-tag", ""), *(tag.attr("content") or "" for tag in tags))
+    return any(word in ("nofollow", "none") for text in said for word in robots_words(text))
 
 
 def _is_unseen(link: Element) -> bool:

@@ -33,12 +33,14 @@ from occam_crawler.access.page.frames import frame_sources, inline_frames
 from occam_crawler.access.page.links import (
     hrefs_in,
     next_in_header,
+    unfollowed_in,
     with_legacy_query,
     without_route_anchors,
 )
 from occam_crawler.access.templates.template import load_template
 from occam_crawler.access.words import printable
 from occam_crawler.masking import mask_values, secrets_in
+from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.parsing import (
     normalise,
     normalise_links,
@@ -77,6 +79,7 @@ class Markup:
     declarations: Sequence[turbohtml.Element] = ()
     frames: list[str] = field(default_factory=list)
     """The sources of the frames that show in the content."""
+    unfollowed: Sequence[str] = ()
     is_viewer: bool = False
     """It is there to show a file."""
     has_expected: bool = True
@@ -170,6 +173,7 @@ class Page:
             declarations=declarations,
             metadata=read_metadata(document, declarations, self.url, title, canonical),
             frames=[f for f in frame_sources(document, self.skip_selectors) if f not in files],
+            unfollowed=unfollowed_in(document, hrefs),
             is_viewer=is_viewer(document),
             has_expected=not self.expect
             or bool(document.root and select(document.root, self.expect)),
@@ -234,7 +238,16 @@ class Page:
 
     def links(self) -> list[str]:
         """Return the normalised URLs that the page links to."""
-        hrefs = [*self.markup.hrefs, *next_in_header(self.headers.get("link", ""))]
+        return self._urls([*self.markup.hrefs, *next_in_header(self.headers.get("link", ""))])
+
+    def unfollowed_links(self) -> list[str]:
+        """Return those of its links to its own site that it marks as `nofollow` everywhere."""
+        marked = self.markup.unfollowed
+        urls = [url for url in self._urls(marked) if same_site(url, self.url)] if marked else []
+        followed = set(self._urls(list({*self.markup.hrefs} - {*marked}))) if urls else set()
+        return [url for url in urls if url not in followed]
+
+    def _urls(self, hrefs: Sequence[str]) -> list[str]:
         if not self.markup.encoding.startswith("utf-"):
             hrefs = [with_legacy_query(href, self.markup.encoding) for href in hrefs]
         links = normalise_links(hrefs, self.markup.base_url)

@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from occam_crawler.access.strategies import Strategy
+from occam_crawler.urls.rules import UrlRules
 
 PATIENCE = 3
 """How many times longer every wait is for a patient plan or rung."""
@@ -87,6 +88,8 @@ class AccessPlan:
     actions: tuple[PageAction, ...] = ()
     documents: tuple[str, ...] = ()
     """The types of file to keep, as keys of `access.documents.types.DOCUMENT_TYPES`."""
+    url_rules: UrlRules = field(default_factory=UrlRules)
+    avoid_traps: bool = True
     proxy: str | None = field(default=None, repr=False)
     """Empty for none, and None to leave it to the environment. It may hold a password."""
 

@@ -3,6 +3,7 @@
 import struct
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
+from itertools import starmap
 from typing import NamedTuple, Self
 
 KEPT, SURE, FIRM, FIELD, LINKS, TITLE = (1 << bit for bit in range(6))
@@ -41,4 +42,4 @@ class Outline(NamedTuple):
     def load(cls, text: str) -> Self:
         data = b64decode(text)
         parts = _PART.iter_unpack(data[1 + 4 * data[0] :])
-        return cls(struct.unpack_from(f"<{data[0]}I", data, 1), list(map(Part._make, parts)))
+        return cls(struct.unpack_from(f"<{data[0]}I", data, 1), list(starmap(Part, parts)))

@@ -2,14 +2,13 @@
 
 import argparse
 import asyncio
-import json
 import sys
 from collections import Counter
 from collections.abc import AsyncIterator
-from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from occam_crawler.access.extraction.page_types import PageType
 from occam_crawler.access.usage import PURPOSES
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.corpus.stored import Corpus, open_corpus
@@ -22,6 +21,8 @@ from occam_crawler.store.history import PASSES_KEPT
 if TYPE_CHECKING:
     from occam_crawler.corpus.rows import Row, RowOptions
 
+_COUNTS = ("pages", "duplicates", "declined", "traps", "skipped", "untyped", "lost")
+
 
 class Command(OccamCommand):
     """Write a crawl's distinct pages, or their chunks, to a file that an index can load.
@@ -32,7 +33,10 @@ class Command(OccamCommand):
       scrapy export crawls/docs --to tonight.jsonl --chunk-chars 2000 --changed
     """
 
-    usage = "DIR --to FILE [--chunk-chars N] [--no-links] [--changed | --since PASS] [--purpose P]"
+    usage = (
+        "DIR --to FILE [--chunk-chars N] [--no-links] [--changed | --since PASS] [--purpose P] "
+        "[--skip-types TYPES]"
+    )
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -45,6 +49,9 @@ class Command(OccamCommand):
         parser.add_argument("--since", metavar="PASS", help="those of all the passes after this")
         parser.add_argument(
             "--purpose", help=f"leave out the pages that decline one of {', '.join(PURPOSES)}"
+        )
+        parser.add_argument(
+            "--skip-types", metavar="TYPES", default="", help="leave out such pages, as in listing"
         )
 
     def execute(self, args: list[str]) -> None:
@@ -66,7 +73,9 @@ class Command(OccamCommand):
             _number("--since", opts.since, 0),
         )
         with open_corpus(folder, self.options) as corpus:
-            options = RowOptions(size, not opts.no_links, opts.purpose)
+            options = RowOptions(
+                size, not opts.no_links, opts.purpose, _page_types(opts.skip_types)
+            )
             result = asyncio.run(self._export(corpus, path, options, since))
         self.tell(result, _summary(result))
         if result["lost"]:
@@ -95,9 +104,7 @@ class Command(OccamCommand):
             print("The latest pass has not ended, so more may follow.", file=sys.stderr)
         rows, written, ledger = Rows(options), Counter[str](), None
         if since is None:
-            ledger = await Ledger.begin(
-                corpus.database, json.dumps(astuple(options)), str(path.resolve())
-            )
+            ledger = await Ledger.begin(corpus.database, options.key, str(path.resolve()))
             source = Export(corpus, rows).tracked(ledger, only_changes=self.opts.changed)
         else:
             source = Export(corpus, rows).since(since)
@@ -118,8 +125,15 @@ class Command(OccamCommand):
             "pass": latest.number,
             "rows": written.total(),
             "deletions": written["delete"],
-            **{name: rows.counts[name] for name in ("pages", "duplicates", "declined", "lost")},
+            **{name: rows.counts[name] for name in _COUNTS},
         }
+
+
+def _page_types(text: str) -> tuple[str, ...]:
+    names = sorted(set(text.lower().replace(",", " ").split()))
+    if unknown := [name for name in names if name not in tuple(PageType)]:
+        raise BadInput(f"--skip-types takes some of {', '.join(PageType)}, not {unknown[0]!r}")
+    return tuple(names)
 
 
 def _number(option: str, text: str | None, least: int) -> int | None:
@@ -134,5 +148,8 @@ def _summary(result: dict[str, Any]) -> str:
         "deletions": " {deletions} are deletions.",
         "duplicates": " Left out {duplicates} duplicate(s).",
         "declined": " Left out {declined} page(s) that decline the purpose.",
+        "traps": " Left out {traps} view(s) of other pages, such as old revisions.",
+        "skipped": " Left out {skipped} page(s) by their type.",
+        "untyped": " Kept {untyped} page(s) that have no type; `scrapy rebuild` gives them one.",
     }
     return "".join((text, *(note for name, note in notes.items() if result[name]))).format(**result)

@@ -17,6 +17,7 @@ from occam_crawler.corpus.report.held_back import HeldBack
 from occam_crawler.corpus.report.metrics import Report, is_left_out, label
 from occam_crawler.masking import mask_urls
 from occam_crawler.store.lines import ManifestLine, SiteSummary
+from occam_crawler.urls.scope import Filter
 
 _PIPE_WIDTH = 400
 _CHANGES_SHOWN, _EDITS_SHOWN, _EDIT_LENGTH = 20, 4, 100
@@ -77,6 +78,17 @@ def show_sites(screen: Screen, summaries: Sequence[SiteSummary]) -> None:
                 f"URL(s). Run again with the same out and a higher {limit} to go on.",
                 "yellow",
             )
+
+
+def show_filtered(screen: Screen, filtered: Mapping[str, int], exact_paths: Sequence[str]) -> None:
+    """Say how many of the sites' own links were not followed, and why."""
+    if own := {why: number for why, number in filtered.items() if why != Filter.OFFSITE}:
+        screen.say(f"Links not followed: {counts(own, ', ')}.")
+    for path in exact_paths if Filter.NOT_ALLOWED in own else ():
+        wider = f"{path.rstrip('/')}/**"
+        screen.say(f"allow_paths: {path} matches one page. For all below it, use {wider}", "yellow")
+    if own.keys() & {Filter.NOFOLLOW, Filter.TRAP}:
+        screen.say("To follow `nofollow` links and suspected traps, add -a avoid_traps=0.", "dim")
 
 
 def show_held_back(screen: Screen, held_back: HeldBack) -> None:

@@ -17,6 +17,7 @@ from occam_crawler.corpus.report.text import (
     Screen,
     counts,
     show_changes,
+    show_filtered,
     show_held_back,
     show_sites,
 )
@@ -107,6 +108,7 @@ class Terminal(CrawlComponent):
                 f"These are the first of {totals.sites} sites, which gave {totals.captured} "
                 f"page(s); a limit cut {totals.sites_cut_short} short. Each has a file in sites/."
             )
+        show_filtered(screen, totals.filtered, crawl.scope.exact_paths())
         self._tell_of_pass(screen, totals)
         if totals.files_left_out:
             screen.say(

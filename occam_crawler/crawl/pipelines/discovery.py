@@ -9,8 +9,11 @@ from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.media_types import is_xml
 from occam_crawler.access.outcomes import Outcome
 from occam_crawler.access.page import Page
+from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.crawl.pipelines.base import Pipeline
+from occam_crawler.crawl.pipelines.traps import PageTraps
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
+from occam_crawler.fetch.ladder.judging import NOT_MODIFIED
 from occam_crawler.fetch.ladder.signals import attempt_finished
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import Link, Origin
@@ -33,8 +36,23 @@ class DiscoveryPipeline(Pipeline):
         crawl.crawler.signals.connect(self._on_attempt, attempt_finished)
 
     async def process(self, leased: LeasedUrl, line: ManifestLine) -> None:
-        if leased.climb.attempts[-1].outcome.ok:
-            self._offer_links(leased)
+        verdict, traps = leased.climb.attempts[-1].outcome, self._traps(leased)
+        if verdict.ok:
+            self._offer_links(leased, traps)
+        if traps and verdict.ok and verdict.http_status != NOT_MODIFIED:
+            seen = self.crawl.seen
+            traps.judge(line, [link.url for link in leased.unit.links if link.url not in seen])
+        elif traps and not verdict.ok:
+            traps.count_failure(verdict)
+        elif traps and leased.lease.capture:
+            line.trap = leased.lease.capture.line.trap
+
+    def _traps(self, leased: LeasedUrl) -> PageTraps | None:
+        site = self.crawl.parts.sites.open.get(leased.climb.site)
+        if not (site and leased.climb.plan.avoid_traps):
+            return None
+        analysis = leased.climb.current.analysis or PageAnalysis(leased.climb.attempts[-1].outcome)
+        return PageTraps(leased, analysis, site.parameters)
 
     def _on_attempt(self, request: Request, attempt: AccessAttempt, page: Page | None) -> None:
         """Take the links that reach no item: a thin page's before it climbs, and a sitemap's."""
@@ -53,14 +71,24 @@ class DiscoveryPipeline(Pipeline):
         if may_be_sitemap and (outcome is Outcome.NON_HTML or is_mislabelled):
             self._offer_sitemap(leased, page)
         elif outcome is Outcome.THIN_CONTENT and not leased.climb.target.is_sitemap:
-            self._offer_links(leased)
+            self._offer_links(leased, self._traps(leased))
 
-    def _offer_links(self, leased: LeasedUrl) -> None:
+    def _offer_links(self, leased: LeasedUrl, traps: PageTraps | None) -> None:
         if analysis := leased.climb.current.analysis:
             if len(self._sign_out) > _MAX_REMEMBERED:
                 self._sign_out.clear()
             self._sign_out.update(analysis.sign_out_links)
-            self._offer(leased, analysis.links, leased.lease.link.depth + 1, Origin.LINK)
+            link, canonical = leased.lease.link, analysis.metadata["canonical"]
+            # The page may be cited by its canonical URL, once that is seen to have the same text.
+            is_plainer = (
+                canonical and "?" in link.url and origin_of(canonical) == origin_of(link.url)
+            )
+            links = (
+                [canonical, *analysis.links]
+                if canonical and is_plainer and link.depth
+                else analysis.links
+            )
+            self._offer(leased, links, link.depth + 1, Origin.LINK, traps)
 
     def _offer_sitemap(self, leased: LeasedUrl, page: Page) -> None:
         try:
@@ -77,17 +105,29 @@ class DiscoveryPipeline(Pipeline):
                 if not scope.forbids(url)
             ]
 
-    def _offer(self, leased: LeasedUrl, urls: Iterable[str], depth: int, origin: Origin) -> None:
+    def _offer(
+        self,
+        leased: LeasedUrl,
+        urls: Iterable[str],
+        depth: int,
+        origin: Origin,
+        traps: PageTraps | None = None,
+    ) -> None:
         crawl, source, unit = self.crawl, leased.lease.link, leased.unit
         if len(crawl.seen) > _MAX_REMEMBERED:
             crawl.seen.clear()
-        for url in urls:
+        for link in urls:
+            url = crawl.scope.without_dropped_parameters(link) if "?" in link else link
             if crawl.seen.get(url, depth + 1) <= depth:
                 continue
-            if why := crawl.scope.filter(url) or self._signs_out(url):
-                unit.filtered.append((source.site, url, why.value))
+            why = crawl.scope.filter(url) or self._signs_out(url)
+            if why or (traps and traps.is_unfollowed(link) and url != source.url):
+                unit.filtered.append((source.site, url, (why or Filter.NOFOLLOW).value))
             elif site := crawl.scope.site_of(url):
-                unit.links.append(Link(url, site, source.seed, depth, origin, source.url))
+                place, shape = (
+                    traps.origin_of(url) if traps and site == source.site else (origin, None)
+                )
+                unit.links.append(Link(url, site, source.seed, depth, place, source.url, shape))
 
     def _signs_out(self, url: str) -> Filter | None:
         if not self._sessions.is_signed_in(self.crawl.plans.for_host(host_of(url))):

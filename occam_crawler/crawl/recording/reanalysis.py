@@ -1,16 +1,22 @@
 """What today's extractor and playbooks make of a saved page."""
 
+from dataclasses import replace
+from typing import Any
+
 from occam_crawler.access.documents.types import DOCUMENT_TYPES
 from occam_crawler.access.judging import Detail
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.access.strategies import Strategy
+from occam_crawler.corpus.stored import Corpus
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.workers.pool import AnalysisWorkers
 from occam_crawler.fetch.workers.worker_process import AnalysisJob
 from occam_crawler.masking import secrets_in
-from occam_crawler.store.captures import Capture
+from occam_crawler.store.captures import Capture, Earlier, StoredRecord
+from occam_crawler.store.history import Amendment
+from occam_crawler.store.work import digest
 
 
 def rung_of(capture: Capture) -> Strategy | None:
@@ -36,12 +42,49 @@ def saved_page(capture: Capture, source: bytes, plan: AccessPlan) -> Page:
 
 
 async def reanalyse(
-    workers: AnalysisWorkers, capture: Capture, source: bytes, plan: AccessPlan
+    workers: AnalysisWorkers, capture: Capture, source: bytes, plan: AccessPlan, template: str
 ) -> PageAnalysis | None:
     """Analyse a saved page, keeping its verdict. Return None if it gives no Markdown now."""
-    page = saved_page(capture, source, plan)
+    page = replace(saved_page(capture, source, plan), template=template if rung_of(capture) else "")
     try:
         analysis = await workers.run(AnalysisJob(page, Detail.CONTENT, is_trusted=True))
     except Fault:
         return None
     return analysis if analysis.markdown and not analysis.markdown.isspace() else None
+
+
+def extraction_fields(analysis: PageAnalysis) -> dict[str, Any]:
+    """Return what a capture keeps of how its Markdown was made."""
+    return {
+        "outline": analysis.outline,
+        "edits": analysis.edits,
+        "left_out_hash": left_out_hash(analysis),
+    }
+
+
+def left_out_hash(analysis: PageAnalysis) -> str | None:
+    return digest("\n".join(analysis.left_out)) if analysis.left_out else None
+
+
+async def rewritten(corpus: Corpus, stored: StoredRecord, new: PageAnalysis) -> Amendment:
+    """Write a saved page's new Markdown, and return the change to its record."""
+    old = stored.record
+    assert old.capture
+    assert old.saved.markdown_path
+    assert new.markdown
+    line, is_same = old.saved, new.text_hash == old.saved.text_hash
+    before = None if is_same else await corpus.markdown(stored)
+    if not is_same or old.capture.is_lost:
+        corpus.files.replace_markdown(old.saved.markdown_path, new.markdown)
+    record = old.with_saved(text_hash=new.text_hash, title=new.title, metadata=new.metadata)
+    record = record.with_capture(
+        text_key=new.text_key,
+        size=corpus.files.size_of(line),
+        equal_hash=None,
+        is_lost=False,
+        is_edited=False,
+        **extraction_fields(new),
+    )
+    is_news = not is_same or (new.title, new.metadata) != (line.title, line.metadata)
+    earlier = Earlier(old, before) if is_news else None
+    return Amendment(stored, record, corpus.worker and new.markdown, earlier)

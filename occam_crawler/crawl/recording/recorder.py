@@ -1,17 +1,15 @@
 """Building a URL's record from its last attempt and its last capture."""
 
-import asyncio
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from occam_crawler.access.comparison import Difference, difference, without_noise
 from occam_crawler.access.outcomes import Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.usage import Usage, directives_in_headers, signals_behind, usage_of
 from occam_crawler.access.words import fold
-from occam_crawler.corpus.diffs import diff_of
+from occam_crawler.crawl.recording.comparing import Comparison, compare
 from occam_crawler.crawl.recording.doubting import (
     GONE,
     GONE_IF_ACCEPTED,
@@ -19,7 +17,7 @@ from occam_crawler.crawl.recording.doubting import (
     doubt_of_failure,
     doubt_of_page,
 )
-from occam_crawler.crawl.recording.reanalysis import reanalyse
+from occam_crawler.crawl.recording.reanalysis import left_out_hash
 from occam_crawler.crawl.recording.revalidation import conditions_in
 from occam_crawler.crawl.recording.saving import Fetched
 from occam_crawler.crawl.state import Crawl, LeasedUrl
@@ -31,7 +29,7 @@ from occam_crawler.store.captures import Capture, Doubt, Earlier, Record, Result
 from occam_crawler.store.lines import Change, LastGood, Loss, ManifestLine
 from occam_crawler.store.work import digest
 from occam_crawler.urls.parsing import host_of, origin_of, path_of
-from occam_crawler.urls.scope import Filter
+from occam_crawler.urls.scope import USERS_RULES, Filter
 
 _OF_THE_FILES = (
     "html_path",
@@ -42,16 +40,7 @@ _OF_THE_FILES = (
     "worker",
     "duplicate_of",
 )
-_OF_THE_BODY = ("title", "metadata", "content_type")
-
-
-@dataclass(frozen=True)
-class _Comparison:
-    is_same: bool = False
-    """The site says what it said. Our Markdown may differ all the same."""
-    saved_text: str | None = None
-    diff: str | None = None
-    difference: Difference | None = None
+_OF_THE_BODY = ("title", "metadata", "content_type", "trap")
 
 
 class Recorder:
@@ -70,7 +59,7 @@ class Recorder:
             result, doubt = self._unmodified(leased, line, page), None
         else:
             fetched = Fetched(self._crawl, leased, page, analysis)
-            comparison = await self._compare(leased, fetched)
+            comparison = await compare(self._corpus, self._workers, leased, fetched)
             if not self._crawl.is_current(leased):
                 return
             doubt = self._doubt(leased, line, fetched, comparison)
@@ -120,7 +109,7 @@ class Recorder:
         )
         why = self._crawl.scope.filter(verdict["final_url"] or line.url) if is_refused else None
         is_unlisted = why is Filter.OFFSITE and not self._crawl.scope.follows_seeds
-        return is_unlisted or why in (Filter.DENIED, Filter.NOT_ALLOWED)
+        return is_unlisted or why in USERS_RULES
 
     def _was_a_wall(self, leased: LeasedUrl, line: ManifestLine, old: Capture) -> bool:
         """Say whether the saved copy has a phrase that the user has since named as a wall's."""
@@ -144,25 +133,8 @@ class Recorder:
         capture = replace(old, line=line, is_gone=False, before_redirect=())
         return Result(Record(line, None, previous.fingerprint, previous.alias, capture))
 
-    async def _compare(self, leased: LeasedUrl, fetched: Fetched) -> _Comparison:
-        """Compare the new text with the saved page re-extracted now, to ignore our own changes."""
-        old, stored, analysis = leased.lease.capture, leased.lease.previous, fetched.analysis
-        if not (old and stored) or analysis.text_hash == old.line.text_hash:
-            return _Comparison(is_same=old is not None)
-        saved = before = await self._corpus.markdown(stored)
-        if analysis.text_hash == old.equal_hash or fetched.has_bytes_of(old.line):
-            return _Comparison(True, saved)
-        if source := self._corpus.files.source_of(old.line):
-            again = await reanalyse(self._workers, old, source, leased.climb.plan)
-            before = again.markdown if again else before
-        if before is None:
-            return _Comparison()
-        after, url = analysis.markdown or "", leased.climb.url
-        found = await asyncio.to_thread(_compare_texts, before, after, url)
-        return replace(found, saved_text=saved)
-
     def _doubt(
-        self, leased: LeasedUrl, line: ManifestLine, fetched: Fetched, comparison: _Comparison
+        self, leased: LeasedUrl, line: ManifestLine, fetched: Fetched, comparison: Comparison
     ) -> Doubt | None:
         old, crawl = leased.lease.capture, self._crawl
         if (
@@ -185,7 +157,7 @@ class Recorder:
         leased: LeasedUrl,
         line: ManifestLine,
         fetched: Fetched,
-        comparison: _Comparison,
+        comparison: Comparison,
         doubt: Doubt | None,
     ) -> Result:
         previous, old = _previous(leased), leased.lease.capture
@@ -198,6 +170,9 @@ class Recorder:
             equal_hash = analysis.text_hash if analysis.text_hash != line.text_hash else None
             is_behind = not fetched.has_bytes_of(line)
             capture = replace(old, equal_hash=equal_hash, is_behind=is_behind, before_redirect=())
+            capture = replace(capture, left_out_hash=left_out_hash(analysis))
+            if old.extracted_with != rules.extracted_with:
+                capture = replace(capture, outline=analysis.outline, edits=analysis.edits)
             result = Result(Record(line, capture=capture))
         else:
             if old and not old.is_gone:  # Copies change together. The end of the run sets it right.
@@ -243,12 +218,6 @@ class Recorder:
 
 def _previous(leased: LeasedUrl) -> Record | None:
     return leased.lease.previous.record if leased.lease.previous else None
-
-
-def _compare_texts(before: str, after: str, url: str) -> _Comparison:
-    if before == after or without_noise(before) == without_noise(after):
-        return _Comparison(is_same=True)
-    return _Comparison(False, None, diff_of(before, after, url), difference(before, after, url))
 
 
 def _may_keep_files(old: Capture, fetched: Fetched, extracted_with: str) -> bool:

@@ -56,11 +56,10 @@ class Revalidation:
         session, own = self._sessions.get(plan.session), plan.settings
         headers = sorted(own.default_request_headers.items())
         extracting = build_of(access.__name__), plan.content_selector, plan.skip_selectors
+        following = plan.documents, plan.url_rules, plan.avoid_traps
         return Rules(
             _hash(repr((self._asking, session and session.key, own.user_agent, headers))),
-            _hash(
-                repr((self._judging, extracting, plan.expect, plan.block_markers, plan.documents))
-            ),
+            _hash(repr((self._judging, extracting, plan.expect, plan.block_markers, following))),
             _hash(repr(extracting)),
         )
 

@@ -7,6 +7,7 @@ from occam_crawler.access.encoding import as_utf8, known_charset
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.text_hashes import text_key
+from occam_crawler.crawl.recording.reanalysis import extraction_fields
 from occam_crawler.crawl.state import Crawl, LeasedUrl
 from occam_crawler.store.captures import Capture, Record, Result
 from occam_crawler.store.lines import ManifestLine
@@ -62,6 +63,8 @@ class Fetched:
         charset = kind and known_charset(self.page.headers.get("content-type", ""))
         is_behind = not (is_first and source is self._served) and not self.has_bytes_of(line)
         capture = Capture(line, key, {}, charset, size, crawl.options.warc, is_behind=is_behind)
+        if line.text_hash == analysis.text_hash:
+            capture = replace(capture, **extraction_fields(analysis))
         warc = self._warc(line, has_page=is_first) if crawl.options.warc else None
         return Result(Record(line, capture=capture), None, crawl.worker and markdown, warc)
 

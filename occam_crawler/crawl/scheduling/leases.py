@@ -28,7 +28,7 @@ async def request_for(
         plan = replace(plan, tier=seed.tier)
     if is_sitemap:
         plan = replace(plan, public_reference=True, source=None, documents=())
-    capture = lease.capture
+    capture, site = lease.capture, crawl.parts.sites.open.get(link.site)
     target = Target(
         link.url,
         link.site,
@@ -41,6 +41,7 @@ async def request_for(
         fallbacks=tuple(seed.fallbacks) if is_seed else (),
         wants_wall_screenshot=True,
         secrets=secrets_in(seed.url),
+        template=site.template if site else "",
         last_capture=crawl.revalidation.last_capture(capture, plan) if capture else None,
     )
     message = "the lease ran out: the process died, or took longer than OCCAM_LEASE_SECONDS"

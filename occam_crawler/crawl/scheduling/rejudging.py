@@ -1,17 +1,21 @@
-"""Withdrawing accepted pages whose text turns out to be repeated across the site."""
+"""Judging saved pages again by the site's others: by its repeated texts, and by its template."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from occam_crawler.access.attempts import attempt_from_json
+from occam_crawler.access.attempts import attempt_from_json, outcome_from_json
+from occam_crawler.access.outcomes import AccessOutcome
 from occam_crawler.access.sites.repeats import MAX_TEXTS, as_repeat
 from occam_crawler.crawl.state import Crawl
+from occam_crawler.crawl.templating import Notice, Templates
 from occam_crawler.fetch.hosts.sites import SiteState
 from occam_crawler.store.captures import Earlier, StoredRecord
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.names import files_key
 from occam_crawler.store.work import Progress, Withdrawal
+
+_LEARN_AT = (8, 32, 128, 512)
 
 
 class Rejudging:
@@ -20,6 +24,8 @@ class Rejudging:
         self._sites = sites
         self._due: set[tuple[str, str]] = set()
         """Each a site, and the fingerprint of a text that is or may be a repeat."""
+        self._templates = Templates(crawl.corpus, crawl.plans, crawl.parts.workers)
+        self._to_learn: set[str] = set()
 
     def add(self, site: str, text: str) -> None:
         self._due.add((site, text))
@@ -45,12 +51,46 @@ class Rejudging:
             if await self._is_repeat(site, text) and (
                 copies := await crawl.records.copies(site, text)
             ):
-                # Copies can share their files, so the evidence is taken before any is touched.
-                rejected = [(each, self._rejected(each.record.line)) for each in copies]
-                await crawl.frontier.take_back([await self._withdraw(*each) for each in rejected])
-                crawl.manifest_is_stale = True
+                verdicts = (outcome_from_json(c.record.line.final_access_outcome) for c in copies)
+                await self._take_back(list(zip(copies, map(as_repeat, verdicts), strict=True)))
                 sites.add(site)
         return sites
+
+    def saw_outline(self, site: str) -> None:
+        if state := self._sites.get(site):
+            state.new_outlines += 1
+            if state.new_outlines in _LEARN_AT and not self._crawl.is_later_pass:
+                self._to_learn.add(site)
+
+    async def learn_templates(self) -> None:
+        """Learn early, so that most of a site's pages are right when they are first saved."""
+        sites, self._to_learn = self._to_learn, set()
+        for site in sites:
+            await self._learn(site)
+
+    async def settle_templates(self) -> set[str]:
+        """Apply the final templates. Return the sites that have pages to be fetched again."""
+        corpus = self._crawl.corpus
+        notices = await self._templates.settle()
+        if self._templates.rewritten and (await corpus.history.latest()).number == 1:
+            corpus.files.forget_replaced()
+        await self._take_back(notices)
+        sites = {stored.record.line.site for stored, _ in notices}
+        for site in sites & self._sites.keys():
+            self._sites[site].template = await corpus.records.template(site)
+        return sites
+
+    async def _learn(self, site: str) -> None:
+        template = await self._templates.learn(site)
+        if state := self._sites.get(site):
+            state.template = template
+
+    async def _take_back(self, walls: Sequence[Notice]) -> None:
+        # Copies can share their files, so the evidence is taken before any is touched.
+        rejected = [(each, self._rejected(each.record.line, verdict)) for each, verdict in walls]
+        if rejected:
+            await self._crawl.frontier.take_back([await self._withdraw(*x) for x in rejected])
+            self._crawl.manifest_is_stale = True
 
     async def _is_repeat(self, site: str, text: str) -> bool:
         state = self._sites.get(site)
@@ -77,9 +117,9 @@ class Rejudging:
             corpus.files.remove(key)
         return Withdrawal(wrong, text, before, progress)
 
-    def _rejected(self, line: ManifestLine) -> Progress:
+    def _rejected(self, line: ManifestLine, verdict: AccessOutcome) -> Progress:
         *earlier, last = map(attempt_from_json, line.attempts)
         assert line.html_path
         evidence = self._crawl.folder.page_to_evidence(line.html_path, line.url, last.attempt_index)
-        last = replace(last, outcome=as_repeat(last.outcome), decision=None, evidence_path=evidence)
+        last = replace(last, outcome=verdict, decision=None, evidence_path=evidence)
         return Progress((*earlier, last))

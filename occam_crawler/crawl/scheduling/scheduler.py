@@ -37,6 +37,8 @@ logger = logging.getLogger(__name__)
 _FOREVER = float("inf")
 _IDLE_TURN = 0.0002
 _MAX_GATHERING = 0.1
+_UNLINKED = (Origin.LISTED, Origin.SITEMAP)
+_MAY_YET_BE_FOLLOWED = (Filter.OFFSITE, Filter.NOFOLLOW)
 
 
 class FrontierScheduler(CrawlComponent, BaseScheduler):
@@ -110,6 +112,8 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
                 await self._round()
                 if not (self._has_work() or crawl.is_drained.is_set()):
                     await conclude(crawl.corpus)
+                    if await self._settle_templates():
+                        continue
                     crawl.is_drained.set()
                 self._is_working = False
                 if self._ready or not self.has_pending_requests():
@@ -125,6 +129,13 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         if crawl.failure:
             crawl.is_drained.set()
         wake(crawl.crawler.engine)
+
+    async def _settle_templates(self) -> bool:
+        """Say whether any page has turned out to be a wall, and is queued again."""
+        if sites := await self._rejudging.settle_templates():
+            self._backpressure.add(await self._crawl.frontier.hosts(sites & self._assignment.sites))
+            self._assignment.next_time = 0.0
+        return bool(sites)
 
     async def _let_results_gather(self) -> None:
         """Put a round off while the event loop or the analysis workers have other work.
@@ -149,6 +160,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         await self._commit()
         if self._assignment.next_time is not None and self._assignment.next_time <= time.time():
             await self._change_sites()
+        await self._rejudging.learn_templates()
         if reopened := await self._rejudging.reopen_copies():
             self._backpressure.add(await self._crawl.frontier.hosts(reopened))
         changed, self._changed_sites = self._changed_sites & self._assignment.sites, set()
@@ -190,9 +202,10 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         self._changed_sites |= linked
         self._assignment.saw_links_to(linked)
         if accepted:
-            crawl.seen.update((x.url, x.depth) for x in unit.links if x.origin is Origin.LINK)
+            crawl.seen.update((x.url, x.depth) for x in unit.links if x.origin not in _UNLINKED)
             # An offsite host may yet join the scope, as the one that a seed redirects to.
-            crawl.seen.update((url, 0) for _, url, why in unit.filtered if why != Filter.OFFSITE)
+            final = (url for _, url, why in unit.filtered if why not in _MAY_YET_BE_FOLLOWED)
+            crawl.seen.update(dict.fromkeys(final, 0))
         if unit.lease is None:
             return
         link = unit.lease.link
@@ -202,6 +215,8 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         crawl.manifest_is_stale |= not accepted
         if unit.deferred and link.site in self._assignment.sites:
             self._backpressure.add([(link.site, host_of(link.url))])
+        if accepted and unit.record and unit.record.capture and unit.record.capture.outline:
+            self._rejudging.saw_outline(link.site)
         if accepted and unit.record and unit.record.fingerprint and unit.record.alias is not None:
             self._rejudging.saw_short_page(link.site, unit.record.fingerprint, unit.record.alias)
 
@@ -271,6 +286,8 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
                 for f in crawl.leased_urls.values()
             ]
             await crawl.frontier.commit(units)
+            if not (crawl.failure or crawl.is_drained.is_set()):
+                await self._rejudging.settle_templates()
             await self._assignment.leave()
             if not crawl.failure:
                 crawl.totals = await write_outputs(crawl)

@@ -63,6 +63,12 @@ class SiteCheckpoints:
         elif note.kind is NoteKind.REPEAT:
             self._sites[note.site].repeats.condemned.add(note.name)
             self._rejudging.add(note.site, note.name)
+        elif note.kind is NoteKind.TEMPLATE:
+            self._sites[note.site].template = note.value
+        elif note.kind is NoteKind.PARAMETERS:
+            self._sites[note.site].parameters.restore(note.name, note.value)
+        elif note.kind is NoteKind.BLANKET:
+            self._sites[note.site].parameters.blanket.add(note.name)
         elif note.kind is NoteKind.ACCEPTED_LOSS:
             self._crawl.accepted_hosts.add(note.name)
         elif note.kind is NoteKind.CONTENT_SIGNALS:

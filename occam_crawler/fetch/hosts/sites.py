@@ -10,6 +10,7 @@ from occam_crawler.access.page.analysis import ShortText
 from occam_crawler.access.policy.decisions import Budget, decide
 from occam_crawler.access.reasons import Move
 from occam_crawler.access.sites.budget import SiteBudget
+from occam_crawler.access.sites.parameters import ParameterTrials
 from occam_crawler.access.sites.repeats import Repeats
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.options import has_display
@@ -22,6 +23,10 @@ from occam_crawler.urls.parsing import host_of
 class SiteState:
     budget: SiteBudget
     repeats: Repeats = field(default_factory=Repeats)
+    template: str = ""
+    new_outlines: int = 0
+    """The pages that have been captured since the site was opened."""
+    parameters: ParameterTrials = field(default_factory=ParameterTrials)
 
 
 class SiteAccounts:

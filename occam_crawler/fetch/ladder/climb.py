@@ -79,6 +79,8 @@ class Target:
     last_capture: LastCapture | None = None
     secrets: tuple[str, ...] = ()
     """Those of the seed that led here."""
+    template: str = ""
+    """What is known of its site's template."""
     wants_screenshot: bool = False
     wants_wall_screenshot: bool = False
     """For the person who gets the URL, if it ends at a wall."""

@@ -150,7 +150,7 @@ languages:
     login:
       says:
         - (log|sign) ?(in|on)( or [a-z]+( [a-z]+){0,2})? to (continue|view|see|read|access|proceed|keep reading)
-        - you (must|need to|have to|will need to|'ll need to) (be )?(log(ged)?|sign(ed)?)[ -]?(in|on)
+        - you (must|need to|have to|will need to|'ll need to) (be )?(log(ged)?|sign(ed)?)[ -]?(in|on)(?! to (post|leave|comment|reply|add|write|rate|vote))
         - (subscribe|register) to (continue|keep) reading
         - (this|the) (page|content|article|area|story|post|site) is~ (members|subscribers|registered users|logged[ -]in users)
         - (this|the) (page|content|post|site|store) is (password[ -]protected|private)
@@ -207,6 +207,8 @@ languages:
         - you('ve| have)? (found|reached|hit|followed|landed on) a (broken link|dead end|dead link|page that (does not|doesn't|no longer))
         - (requested|specified) (page|url|file|resource|document|object)~ (not|n't|cannot)~ (found|exist|available)
         - no (web ?)?(page|site) (was |is )?(found|configured) (at|for)
+        - (news|article|story|post|page|account|profile|blog|journal) (was|has been) (deleted|removed|suspended)
+        - (user|account|profile|channel) (does not|doesn't) exist
       titles:
         - (404\W*)?((page|file|article|product|post|content|document|object|resource|site|url) )?not found
         - (error|http|http status) 404
@@ -257,6 +259,7 @@ languages:
         - an (unexpected |internal |unknown )?error (has )?occurred
         - error establishing a database connection
         - there has been a critical error on
+        - guru medi(t)?ation
         - something went wrong on our (end|side)
         - something (has gone|went) wrong~ (try again|reload|refresh)
         - (unable to|could not|cannot) (service|process|complete|handle) your request
@@ -289,6 +292,7 @@ languages:
         - (generic |general |custom )?error page
         - (page|system|service) (is )?(currently |temporarily )?(unavailable|not available)
         - technical difficulties
+        - (error )?50[0-9] (backend (fetch failed|is unhealthy|unavailable)|first byte timeout|service unavailable)
       hints:
         - error ?(page)?
         - maintenance
@@ -312,6 +316,15 @@ languages:
         - you (are being|will be) (automatically )?redirected
         - if you('re| are) not (automatically )?redirected
         - (please wait|hang on|hold on|hang tight) while
+        - (requires|needs) a (more (current|recent|modern)|newer|modern) (web )?browser
+        - (using|have) a (web )?browser that (is not|isn't) supported
+        - click here if~ (not redirected|blank|does not load|nothing happens)
+        - (document has|object) moved( to)? here
+      titles:
+        - (30[1278]\W*)?(moved (permanently|temporarily)|(object|document) moved|(temporary|permanent) redirect)
+        - (302\W*found|303\W*see other)
+        - (please )?(update|upgrade) your browser
+        - (unsupported browser|browser not supported)
       hints:
         - loading
         - redirecting

@@ -1,0 +1,60 @@
+"""Whether a page says what it said at its last capture."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from occam_crawler.access.comparison import Difference, difference, steady_lines, without_noise
+from occam_crawler.corpus.diffs import diff_of
+from occam_crawler.corpus.stored import Corpus
+from occam_crawler.crawl.recording.reanalysis import left_out_hash, reanalyse
+from occam_crawler.crawl.recording.saving import Fetched
+from occam_crawler.crawl.state import LeasedUrl
+from occam_crawler.fetch.workers.pool import AnalysisWorkers
+
+_OUTSIDE = "\n<!-- Outside the main content: -->\n"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    is_same: bool = False
+    """The site says what it said. Our Markdown may differ all the same."""
+    saved_text: str | None = None
+    diff: str | None = None
+    difference: Difference | None = None
+
+
+async def compare(
+    corpus: Corpus, workers: AnalysisWorkers, leased: LeasedUrl, fetched: Fetched
+) -> Comparison:
+    """Compare the new text with the saved page re-extracted now, to ignore our own changes."""
+    old, stored, analysis = leased.lease.capture, leased.lease.previous, fetched.analysis
+    if not (old and stored):
+        return Comparison()
+    is_rest_same = left_out_hash(analysis) == old.left_out_hash
+    if is_rest_same and analysis.text_hash == old.line.text_hash:
+        return Comparison(is_same=True)
+    saved = before = await corpus.markdown(stored)
+    if (is_rest_same and analysis.text_hash == old.equal_hash) or fetched.has_bytes_of(old.line):
+        return Comparison(True, saved)
+    rest, target = analysis.left_out, leased.climb.target
+    source = corpus.files.source_of(old.line)
+    if source and (again := await reanalyse(workers, old, source, target.plan, target.template)):
+        before, rest = again.markdown, again.left_out
+    if before is None:
+        return Comparison(is_same=analysis.text_hash == old.line.text_hash)
+    texts = before, rest, analysis.markdown or "", analysis.left_out
+    return replace(await asyncio.to_thread(_compare_texts, *texts, target.url), saved_text=saved)
+
+
+def _compare_texts(
+    before: str, old_rest: Sequence[str], after: str, new_rest: Sequence[str], url: str
+) -> Comparison:
+    is_rest_same = steady_lines(old_rest) == steady_lines(new_rest)
+    if is_rest_same and (before == after or without_noise(before) == without_noise(after)):
+        return Comparison(is_same=True)
+    shown = [
+        text if is_rest_same else text + _OUTSIDE + "\n".join(rest)
+        for text, rest in ((before, old_rest), (after, new_rest))
+    ]
+    return Comparison(False, None, diff_of(shown[0], shown[1], url), difference(before, after, url))

@@ -1,0 +1,129 @@
+"""Learning each site's template from its stored pages, and bringing their Markdown into line.
+
+A page's outline tells whether the template would change it, so only such pages are read again.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from occam_crawler.access.comparison import steady_lines, without_noise
+from occam_crawler.access.outcomes import AccessOutcome
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.access.templates.learning import LEAST_PAGES, SAMPLE, learn_template
+from occam_crawler.access.templates.outline import Outline
+from occam_crawler.access.templates.template import load_template
+from occam_crawler.config.layers import Plans
+from occam_crawler.corpus.duplicates import mark_duplicates
+from occam_crawler.corpus.stored import Corpus
+from occam_crawler.crawl.recording.reanalysis import left_out_hash, reanalyse, rewritten
+from occam_crawler.fetch.workers.pool import AnalysisWorkers
+from occam_crawler.store.captures import Capture, StoredRecord
+from occam_crawler.store.frontier import Frontier
+from occam_crawler.store.history import Amendment
+from occam_crawler.store.lines import Change
+from occam_crawler.store.work import Note, NoteKind, UnitOfWork
+
+Notice = tuple[StoredRecord, AccessOutcome]
+"""A saved page that has nothing but the template and a notice, with the verdict on that."""
+
+_AT_ONCE = 32
+
+
+class Templates:
+    def __init__(self, corpus: Corpus, plans: Plans, workers: AnalysisWorkers) -> None:
+        self._corpus, self._plans, self._workers = corpus, plans, workers
+        self.rewritten = 0
+        """How many pages' Markdown a template has changed."""
+
+    async def learn(self, site: str) -> str:
+        """Learn a site's template from the pages so far, and store it."""
+        return await self._learn(site, await self._corpus.records.outlined(site, SAMPLE))
+
+    async def settle(self, *, keeps_verdicts: bool = False) -> list[Notice]:
+        """Bring this folder's pages up to date, but for the notices, which are returned."""
+        records, before = self._corpus.records, self.rewritten
+        notices = list[Notice]()
+        async for site in records.outlined_sites(LEAST_PAGES):
+            pages = await records.outlined(site, SAMPLE)
+            template = await self._learn(site, pages)
+            while pages:
+                stale = [stored for stored in pages if self._is_stale(stored, template)]
+                for start in range(0, len(stale), _AT_ONCE):
+                    some = stale[start : start + _AT_ONCE]
+                    notices += await self._update(some, template, keeps_verdicts)
+                is_last = len(pages) < SAMPLE
+                pages = [] if is_last else await records.outlined(site, SAMPLE, pages[-1].key)
+        if self.rewritten > before:
+            await mark_duplicates(self._corpus)
+        return notices
+
+    async def _learn(self, site: str, pages: Sequence[StoredRecord]) -> str:
+        template = learn_template(list(map(_outline, pages))).dump()
+        if template != await self._corpus.records.template(site):
+            note = Note(site, NoteKind.TEMPLATE, "", template)
+            await Frontier(self._corpus.database).commit([UnitOfWork(notes=[note])])
+        return template
+
+    def _is_stale(self, stored: StoredRecord, template: str) -> bool:
+        capture = stored.record.capture
+        assert capture
+        if capture.is_edited or capture.is_lost or capture.line.worker != self._corpus.worker:
+            return False
+        edits = load_template(template).edits(_outline(stored)).checksum if template else 0
+        return edits != capture.edits
+
+    async def _update(
+        self, pages: Sequence[StoredRecord], template: str, keeps_verdicts: bool
+    ) -> list[Notice]:
+        analyses = await asyncio.gather(
+            *(self._read(each.record.capture, template) for each in pages)
+        )
+        notices, amendments = [], []
+        for stored, new in zip(pages, analyses, strict=True):
+            if new and new.notice and not keeps_verdicts and _is_news(stored):
+                notices.append((stored, new.notice))
+            elif new:
+                self.rewritten += new.text_hash != stored.record.saved.text_hash
+                amendment = await rewritten(self._corpus, stored, new)
+                amendments.append(
+                    await self._unless_only_the_template_changed(amendment, new, template)
+                )
+        await self._corpus.history.amend(amendments)
+        return notices
+
+    async def _read(self, capture: Capture | None, template: str) -> PageAnalysis | None:
+        if not capture or not (source := self._corpus.files.source_of(capture.line)):
+            return None
+        plan = self._plans.for_url(capture.line.url)
+        return await reanalyse(self._workers, capture, source, plan, template)
+
+    async def _unless_only_the_template_changed(
+        self, amendment: Amendment, new: PageAnalysis, template: str
+    ) -> Amendment:
+        """Take back a `changed` that was for a text which has turned out to be on every page."""
+        stored, history = amendment.stored, self._corpus.history
+        if stored.record.line.change != Change.CHANGED or (await history.latest()).is_finished:
+            return amendment
+        earlier = [each for each in await history.of(stored.key) if each.record and each.markdown]
+        old = earlier[-1].record.capture if earlier and earlier[-1].record else None
+        if not (stored.is_of_latest_pass and old):
+            return amendment
+        if without_noise(earlier[-1].markdown or "") != without_noise(new.markdown or ""):
+            return amendment
+        if old.left_out_hash != left_out_hash(new):
+            before = await self._read(old, template)
+            if not before or steady_lines(before.left_out) != steady_lines(new.left_out):
+                return amendment
+        same = {"change": Change.UNCHANGED.value, "changed_at": old.line.changed_at}
+        return replace(amendment, record=amendment.record.with_saved(**same))
+
+
+def _is_news(stored: StoredRecord) -> bool:
+    line = stored.record.line
+    return stored.is_of_latest_pass and line.is_captured and line.change != Change.UNCHANGED
+
+
+def _outline(stored: StoredRecord) -> Outline:
+    assert stored.record.capture
+    return Outline.load(stored.record.capture.outline or "")

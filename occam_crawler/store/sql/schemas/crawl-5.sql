@@ -1,0 +1,6 @@
+-- A site's template is learnt from the outlines in its first captures, by key.
+CREATE INDEX records_of_sites ON records (site, key) WHERE text_key IS NOT NULL;
+
+-- The parameters of a URL that may be a trap: see urls/traps.py. Its origin is then 3 or 4.
+ALTER TABLE urls ADD COLUMN shape TEXT;
+CREATE INDEX urls_shapes ON urls (site, shape) WHERE state = 'found' AND origin > 2;
