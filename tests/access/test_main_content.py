@@ -179,3 +179,12 @@ def test_page_types():
 def test_a_refresh_is_resolved_against_the_base():
     head = "<base href=/docs/v2/><meta http-equiv=refresh content='0; url=start.html'>"
     assert judge_page(document("", "", head), URL).forwards_to == "http://a.test/docs/v2/start.html"
+
+
+def test_a_small_page_keeps_all_of_its_main_element():
+    body = (
+        "<p>Quay Stores</p><x-view role=main><img src=/a.png alt=Map> The way to the quay</x-view>"
+    )
+    assert "![Map](http://a.test/a.png) The way to the quay" in markdown(body)
+    body = "<div><p>Quay Stores</p></div><main><p><img src=/a.png alt=Map><p>The way to the quay"
+    assert "![Map](http://a.test/a.png)\n\nThe way to the quay" in markdown(body)

@@ -10,10 +10,14 @@ _SEARCH_URL = re.compile(r"(?i)[?&](q|s|query|search\w*|keywords?|term)=|/(searc
 _SEARCH_TITLE = re.compile(
     r"(?i)\bsearch\b|\bresults? for\b|\bsuch(e|ergebnis)|recherche|búsqueda|ricerca|поиск|検索|搜索"
 )
-_NO_MATCH = re.compile(r"(?i)\bno (products?|results?|items?|matches)\b|\b0 (results|products)")
+_NO_MATCH = re.compile(
+    r"(?i)\bno (products?|results?|items?|matches)( were)? (found|match|available|in this)"
+    r"|\b(0|no) results\b"
+)
 _OF_THE_PAGE = re.compile(
-    r"(?i)\b(404|50[0-4])\b|\b(page|site|website|server|service|search) (was |is |could |can)?"
-    r"(not|n't|temporarily|currently|unavailable|error)|error occurred|went wrong|maintenance"
+    r"(?i)\b(404|50[0-4])\b|error occurred|went wrong|maintenance"
+    r"|\b(page|site|website|server|service|store|shop)\b[^.]{0,40}(not\b|n't|no longer|unavailable)"
+    r"|(find|locate) (the|that|this) page"
 )
 _OUT_OF_STOCK = re.compile(
     r"(?i)currently unavailable|out of stock|sold out|(temporarily|currently) not available"

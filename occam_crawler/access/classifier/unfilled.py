@@ -66,6 +66,8 @@ def signs_of_more(page: Page, *, weak_too: bool) -> list[Sign]:
     found = {
         Sign(SIGN + printable(re.sub(r"\d+", "0", name[:60])), is_strong and is_short): None
         for name, is_strong in _signs(page)
+        # A known generator's empty elements are anchors, and its scripts add only buttons.
+        if is_strong or not page.content.generated_as
     }
     signs = sorted(found, key=lambda sign: not sign.is_strong)
     return [sign for sign in signs if weak_too or sign.is_strong][:_MAX_SIGNS]
@@ -108,6 +110,7 @@ def _signs(page: Page) -> Iterator[Sign]:
 
 def _containers(page: Page, filling: str, loads_own_script: bool) -> Iterator[Sign]:
     content = page.content
+    anchors = content.names_of_empty("span[id]")
     for name in content.names_of_empty(_CONTAINERS):
         label = name.lower()
         if _HOLDS_NO_CONTENT.search(label):
@@ -117,7 +120,8 @@ def _containers(page: Page, filling: str, loads_own_script: bool) -> Iterator[Si
             is_bare = content.prose_words <= _A_FEW_LINES and content.link_words <= _A_FEW_LINES
             yield Sign(f"empty {name}", is_bare or bool(_HOLDS_CONTENT.search(label)))
         elif name in ("tbody", "table") or (
-            loads_own_script and (name.startswith("#") or _HOLDS_CONTENT.search(label))
+            loads_own_script
+            and ((name.startswith("#") and name not in anchors) or _HOLDS_CONTENT.search(label))
         ):
             yield Sign(f"empty {name}")
     fetching = f"{MOUNT_POINTS}, [hx-get], turbo-frame[src], include-fragment, div[data-url]"

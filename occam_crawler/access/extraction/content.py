@@ -51,6 +51,8 @@ class Content:
         tree = copy.copy(self.root)
         tree.attrs[_PART] = "root"
         if self.outside is not None:
+            if tree.tag not in ("main", "article", "section"):
+                tree.tag = "div"  # An inline element could not be told from the text around it.
             tree, root = copy.copy(self.outside), tree
             for hole in tree.select(ROOT_HOLE):
                 hole.replace_with(root)

@@ -104,12 +104,12 @@ def keep_what_belongs(page: Structure, keep: list[bool]) -> None:
     titles = [box for box in headings if box.tag == "h1"]
     if titles and not any(keep[box.start] for box in titles):
         keep[titles[0].start : titles[0].end] = [True] * (titles[0].end - titles[0].start)
+    texts = [place for place in texts if not layout.in_margin[place]]
     for place, size in enumerate(layout.sizes if texts else ()):
         if not size:
             after = bisect_left(texts, place)
             beside = texts[max(after - 1, 0)], texts[min(after, len(texts) - 1)]
-            is_amid = all(keep[each] for each in beside) and not layout.in_margin[place]
-            keep[place] = is_amid
+            keep[place] = all(keep[each] for each in beside) and not layout.in_margin[place]
 
 
 def _by_chance(page: Structure, chances: list[float], threshold: float) -> list[bool]:
