@@ -125,5 +125,5 @@ def _is_news(stored: StoredRecord) -> bool:
 
 
 def _outline(stored: StoredRecord) -> Outline:
-    assert stored.record.capture
-    return Outline.load(stored.record.capture.outline or "")
+    text = stored.record.capture and stored.record.capture.outline
+    return Outline.load(text) if text else Outline((), ())

@@ -51,8 +51,9 @@ def add_links(transaction: Transaction, links: Iterable[Link]) -> None:
         if added < len(keyed):
             transaction.run_many(
                 "UPDATE urls SET depth = ?, origin = 0, seed = ?, referrer = ?"
-                " WHERE key = ? AND state IN ('found', 'queued') AND origin < 2"
-                " AND (depth > ? OR (origin = 1 AND state = 'found' AND depth = ?))",
+                " WHERE key = ? AND state IN ('found', 'queued') AND origin <> 2"
+                " AND (depth > ? OR (origin = 1 AND state = 'found' AND depth = ?)"
+                f" OR {_ON_TRIAL})",
                 [
                     (x.depth, x.seed, x.referrer, key, x.depth, x.depth)
                     for key, x in keyed
@@ -60,12 +61,8 @@ def add_links(transaction: Transaction, links: Iterable[Link]) -> None:
                 ],
             )
             transaction.run_many(
-                f"UPDATE urls SET origin = ? WHERE key = ? AND {_ON_TRIAL}",
-                [
-                    (int(x.origin), key)
-                    for key, x in keyed
-                    if x.origin is Origin.LISTED or (x.shape and not x.origin)
-                ],
+                f"UPDATE urls SET origin = 1 WHERE key = ? AND {_ON_TRIAL}",
+                [[key] for key, x in keyed if x.origin is Origin.LISTED],
             )
         transaction.run(
             "INSERT INTO sites (site, known) VALUES (?, ?) ON CONFLICT (site)"

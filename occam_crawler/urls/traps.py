@@ -63,10 +63,9 @@ class Shape(NamedTuple):
         return bool(titles and self.names & _WIKI_TOOLS) and not is_missing
 
     @property
-    def is_view(self) -> bool:
-        """Whether it reads as another view of some page, and not as the name of one."""
-        is_verb = any("=" in name or ":" in name or name in _VIEWS for name in self.names)
-        return is_verb or self.path == ANY_PATH
+    def has_verb(self) -> bool:
+        """Whether it reads as something that is done with a page, and not as the name of one."""
+        return any("=" in name or ":" in name or name in _VIEWS for name in self.names)
 
 
 def is_paging(name: str) -> bool:

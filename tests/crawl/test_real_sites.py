@@ -13,6 +13,7 @@ from urllib.parse import unquote
 import pytest
 
 from tests.support import pages
+from tests.support.completeness import lost_text
 from tests.support.crawling import ROOT, label
 from tests.support.system import nginx, require, require_path, running
 from tests.support.web import Reply, free_port
@@ -220,3 +221,16 @@ def test_a_filtered_code_host_is_asked_for_nothing_that_is_denied(cgit, place):
         for p in paths
         if p.parts[3:4] == ("tests",) or (p.parts[3:4] == ("occam_crawler",) and len(p.parts) == 6)
     ]
+
+
+@pytest.mark.slow
+def test_a_sphinx_sites_anchors_send_no_page_to_the_browser(place):
+    docs, port = require_path("/usr/share/doc/python3.11/html", "python3.11-doc"), free_port()
+    seed = f"http://127.0.0.1:{port}/tutorial/index.html"
+    command, out = place.crawl_command(seed, allow_paths="/tutorial/**")
+    with static_server(docs, port):
+        place.scrapy(*command)
+    assert {attempt["strategy"] for line in out.lines for attempt in line["attempts"]} == {"http"}
+    for line in out.lines:
+        html, markdown = (out.path / line["html_path"]).read_bytes(), out.markdown(line["url"])
+        assert lost_text(html, markdown, "div.body", ".headerlink")[0] == []

@@ -156,3 +156,31 @@ def test_a_real_wiki_takes_a_few_dozen_requests(place, wiki, names):
     assert [name for name in names if pages.prose(name) not in text] == []
     assert wikis.OLD not in text
     assert out.monkey == []
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_new_pages_and_a_products_variants_are_no_traps(web, place):
+    def page(hit):
+        if "variant" in hit.path:
+            canonical = "<link rel=canonical href=/>"
+            return pages.distinct("home", f"${hit.path[10:]}.50", head=canonical)
+        if "id" in hit.path:  # DokuWiki marks a page so for its first five days.
+            return pages.distinct(hit.path, head=NOFOLLOW)
+        return pages.distinct("home", "$1.50", links)
+
+    links = [f"/?{name}={n}" for name in ("id", "variant") for n in range(2, 12)]
+    site = web({"/": page})
+    out = await place.crawl(site.url())
+    assert len(out.captured()) == 21
+    assert not any(line["trap"] for line in out.lines)
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_refresh_can_follow_what_was_taken_for_a_trap(web, place):
+    links = [f"/?ref={n}" for n in range(12)]
+    site = web({"/": pages.distinct("home", "<a href=/cart rel=nofollow>Cart</a>", links)})
+    out = await place.crawl(site.url())
+    assert len(out.lines) < 8
+    assert len((await place.refresh(out, avoid_traps="0")).lines) == 14

@@ -46,8 +46,7 @@ def tidy_code(root: Element) -> None:
         text = block.text.replace("\xa0", " ")
         block.clear()
         if block.closest("h1, h2, h3, h4, h5, h6, a[href]"):
-            block.tag = "code"
-            block.append(Text(text))
+            block.replace_with(Element("code", children=[Text(" ".join(text.split()))]))
         elif text.strip():
             attributes = {"class": f"language-{language}"} if language else {}
             block.append(Element("code", attributes, [Text(text)]))

@@ -19,6 +19,7 @@ _DATELINES = (
     "time, [itemprop~=datePublished], [class*=date i], [class*=publish i], [class*=posted i]"
 )
 _LABELLED = ".//text()[contains(., 'Published') or contains(., 'Posted') or contains(., 'pdated')]"
+_NOT_THE_PAGES = "script, style, nav, aside, li, [class*=comment i]:not(body)"
 _ISO = re.compile(r"[12]\d{3}-\d\d-\d\d")
 _NUMERIC = re.compile(r"(?<![\d./-])(\d\d?)([./-])(\d\d?)\2([12]\d{3})(?!\d)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -87,8 +88,7 @@ class PageDates:
     def _labelled(self) -> Iterator[_Shown]:
         body = self._document.select_one("body")
         for node in islice(body.xpath_iter(f"{_LABELLED}/.."), 12) if body else ():
-            assert isinstance(node, Element)
-            if not node.closest("script, style, nav, aside, li, [class*=comment i]:not(body)"):
+            if isinstance(node, Element) and not node.closest(_NOT_THE_PAGES):
                 line = " ".join([*node.strings, *islice(_lines(node.following), 1)])
                 found = self._shown("", " ".join(line[: 3 * _LONGEST_LINE].split()))
                 yield from (each for each in found if each.is_update or each.is_dateline)

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from zlib import crc32
 
+from occam_crawler.access.extraction.prices import has_price
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.words import count_words
 from occam_crawler.urls.parsing import host_of
-from occam_crawler.urls.traps import Shape, has_facets, is_variant
+from occam_crawler.urls.traps import ANY_PATH, Shape, has_facets, is_variant
 
 TRIAL_URLS = 3
 _FACET_STREAK = 4
@@ -108,10 +109,11 @@ class ParameterTrials:
 
     def is_disowned(self, url: str, shape: Shape, page: PageAnalysis) -> bool:
         """Say whether a `noindex` on a page marks it as only a view of another."""
-        if "noindex" in self.blanket:
+        canonical = page.metadata["canonical"]
+        if "noindex" in self.blanket or canonical == url:
             return False
-        is_copy = page.metadata["canonical"] not in (None, url)
-        return shape.is_view or is_copy or has_facets(url, page.links)
+        has_known_title = shape.path == ANY_PATH and hash(page.title or "") in self._lines
+        return shape.has_verb or has_known_title or bool(canonical) or has_facets(url, page.links)
 
     def find_in(self, url: str, page: PageAnalysis, new_links: Collection[str]) -> Find:
         """Return what a page adds to those that `remember` has been given."""
@@ -123,7 +125,8 @@ class ParameterTrials:
             words, all_words = (count_words(_MARKUP.sub(" ", " ".join(x))) for x in (new, lines))
             is_retitled = not is_facet and any(line.startswith("# ") for line in new)
             is_much = words >= _A_PARAGRAPH or (not is_facet and words > _A_LARGE_SHARE * all_words)
-            is_new = is_retitled or is_much
+            is_variant_of_a_product = any("![" in line or has_price(line) for line in new)
+            is_new = is_retitled or is_much or (is_variant_of_a_product and not is_facet)
         else:
             is_new = bool(new)
         has_links = any(

@@ -88,7 +88,9 @@ def show_filtered(screen: Screen, filtered: Mapping[str, int], exact_paths: Sequ
         wider = f"{path.rstrip('/')}/**"
         screen.say(f"allow_paths: {path} matches one page. For all below it, use {wider}", "yellow")
     if own.keys() & {Filter.NOFOLLOW, Filter.TRAP}:
-        screen.say("To follow `nofollow` links and suspected traps, add -a avoid_traps=0.", "dim")
+        screen.say(
+            "To follow `nofollow` links and traps too, refresh with -a avoid_traps=0.", "dim"
+        )
 
 
 def show_held_back(screen: Screen, held_back: HeldBack) -> None:
