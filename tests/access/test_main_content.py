@@ -111,6 +111,7 @@ def test_structures(html, expected):
         ("<ol type=a start=2><li>Rope<li>Lamp</ol>", "- (b) Rope\n- (c) Lamp"),
         ("<ol type=I start=4><li>Rope<li>Lamp</ol>", "- (IV) Rope\n- (V) Lamp"),
         ("<ol reversed><li>Rope<li>Lamp</ol>", "- (2) Rope\n- (1) Lamp"),
+        ("<h2><span style='white-space: pre-wrap'>Berths  A</span></h2>", "## Berths A"),
         ("<ol start=7><li>Rope<li>Lamp</ol>", "7. Rope\n8. Lamp"),
         (
             "<div class=language-js><button class=copy></button><span class=lang>js</span>"

@@ -18,6 +18,7 @@ _BESIDE_CODE = ".line-numbers-wrapper, [class*=language-] > span.lang"
 _UNCOPIED = (
     "pre :is([aria-hidden=true], [style*='user-select' i], [class*=diff-mark], [class*=diff-sign])"
 )
+_ONE_LINE = "h1, h2, h3, h4, h5, h6, a[href]"
 _LINES = "div, p, li, tr, .line, [class*=code-line], .token-line"
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*)([\w+#-]+)")
 _NO_LANGUAGE = frozenset({"default", "none", "text", "plaintext"})
@@ -25,6 +26,9 @@ _WRAPPERS = 2
 
 
 def tidy_code(root: Element) -> None:
+    for styled in root.select("[style*='white-space']"):
+        if styled.closest(_ONE_LINE):  # The renderer would write <pre> there.
+            del styled.attrs["style"]
     if not root.select_one("pre, td.gutter, td.blob-num"):
         return
     root.remove(_BESIDE_CODE)
@@ -45,7 +49,7 @@ def tidy_code(root: Element) -> None:
             _break_lines(block)
         text = block.text.replace("\xa0", " ")
         block.clear()
-        if block.closest("h1, h2, h3, h4, h5, h6, a[href]"):
+        if block.closest(_ONE_LINE):
             block.replace_with(Element("code", children=[Text(" ".join(text.split()))]))
         elif text.strip():
             attributes = {"class": f"language-{language}"} if language else {}
