@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from occam_crawler.access.reasons import UNREACHABLE, Outcome, Reason, Row, row_of
+from occam_crawler.access.documents.gaps import NEEDS_OCR, named_after
+from occam_crawler.access.reasons import UNREACHABLE, Move, Outcome, Reason, Row, row_of
 
 __all__ = ["UNREACHABLE", "AccessOutcome", "Flag", "Outcome", "Reason"]
 
@@ -59,7 +60,20 @@ class AccessOutcome:
     @property
     def has_content(self) -> bool:
         """Whether the response is a real page or a file."""
-        return self.outcome in (Outcome.SUCCESS, Outcome.NON_HTML)
+        return self.outcome in (Outcome.SUCCESS, Outcome.NON_HTML) or self.is_part_of_document
+
+    @property
+    def is_part_of_document(self) -> bool:
+        return self.reason == Reason.PARTIAL and self.row.move is Move.FINAL
+
+    @property
+    def is_unfilled(self) -> bool:
+        """Whether it is a page that a browser may add to."""
+        return self.reason == Reason.PARTIAL and not self.is_part_of_document
+
+    @property
+    def needs_ocr(self) -> bool:
+        return bool(named_after(NEEDS_OCR, self.signals))
 
     @property
     def label(self) -> str:
@@ -68,4 +82,4 @@ class AccessOutcome:
     @property
     def row(self) -> Row:
         """What follows this verdict."""
-        return row_of(self.outcome, self.reason)
+        return row_of(self.outcome, self.reason, self.detected_markers)

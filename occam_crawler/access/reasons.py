@@ -3,13 +3,14 @@
 A new reason is one member of `Reason`. TABLE and the reports are made from these.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from shlex import quote
 from typing import Self
 
 from occam_crawler.access.basic_auth import realm_in
+from occam_crawler.access.documents.gaps import MISSING, named_after, remedy_for_gaps
 
 
 class Move(Enum):
@@ -41,6 +42,7 @@ class Row:
 _NOT_A_PAGE = Row(Move.FINAL, queues=False, counts=False)
 _UNREACHABLE = Row(Move.REPEAT_THEN_FINAL)
 _TO_A_PERSON = Row(Move.FINAL)
+_PART_OF_A_DOCUMENT = Row(Move.FINAL, queues=False)
 
 _SOLVE = "Run `scrapy monkey solve` or `scrapy session login {url}` to get past it in a window"
 _SOLVE_OR_IMPORT = f"{_SOLVE}, or give it your browser's cookies with `scrapy session import`."
@@ -228,7 +230,7 @@ class Reason(StrEnum):
 
     DEADLINE = "deadline", Outcome.TIMEOUT
 
-    NO_TEXT = "no_text", Outcome.NON_HTML, None, "It holds no text. If it is a scan, it needs OCR."
+    NO_TEXT = "no_text", Outcome.NON_HTML, None, "It holds no text."
     LOCKED = "locked", Outcome.NON_HTML, None, "It is encrypted. Open it with its password."
     BROKEN = "broken", Outcome.NON_HTML, None, "It cannot be read as the type that it claims to be."
     DOCUMENT_TOO_LARGE = (
@@ -314,8 +316,10 @@ UNREACHABLE = frozenset(reason for reason in Reason if reason.row is _UNREACHABL
 _OWN_REMEDIES: dict[str | None, str] = {reason: reason.remedy for reason in Reason}
 
 
-def next_step(url: str, outcome: str, reason: str | None, markers: Iterable[str] = ()) -> str:
+def next_step(url: str, outcome: str, reason: str | None, markers: Collection[str] = ()) -> str:
     """Return what a person can do about a failure."""
+    if gaps := remedy_for_gaps(markers):
+        return gaps
     remedy = _OWN_REMEDIES.get(reason) or Outcome(outcome).remedy
     return (remedy if realm_in(markers) is None else _BASIC).format(url=quote(url))
 
@@ -327,7 +331,9 @@ TABLE: dict[tuple[Outcome, str | None], Row] = {
 }
 
 
-def row_of(outcome: str, reason: str | None) -> Row:
+def row_of(outcome: str, reason: str | None, markers: Collection[str] = ()) -> Row:
     """Return the table's row for an outcome, or for its stored form."""
+    if reason == Reason.PARTIAL and named_after(MISSING, markers):
+        return _PART_OF_A_DOCUMENT
     outcome = Outcome(outcome)
     return TABLE.get((outcome, reason)) or TABLE[outcome, None]

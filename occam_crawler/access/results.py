@@ -17,6 +17,7 @@ class PageResult:
     title: str | None = None
     content_type: str | None = None
     metadata: Metadata | None = None
+    page_count: int | None = None
 
 
 def result_fields(
@@ -27,6 +28,7 @@ def result_fields(
     result = PageResult(backend=final.backend, final_url=final.outcome.final_url)
     if analysis:
         result.content_type = analysis.content_type
-        if final.outcome.ok:
+        if final.outcome.ok or final.outcome.is_part_of_document:
             result.title, result.metadata = analysis.title, analysis.metadata
+            result.page_count = analysis.page_count
     return vars(result)

@@ -22,6 +22,11 @@ def _private_hosts(entries: tuple[str, ...]) -> tuple[str, ...]:
     return entries
 
 
+def _language_codes(entries: tuple[str, ...]) -> tuple[str, ...]:
+    """Tesseract's own way to list them is eng+deu."""
+    return tuple(entry.replace("-", "_") for entry in " ".join(entries).replace("+", " ").split())
+
+
 class Options(Model):
     model_config = ConfigDict(alias_generator=lambda name: _PREFIX + name.upper())
     key_noun = "setting"
@@ -39,6 +44,9 @@ class Options(Model):
     browser_path: Path | None = None
     frontier_url: SecretStr | None = None
     warc: bool = False
+    ocr: bool = True
+    ocr_languages: Annotated[Commas[str], AfterValidator(_language_codes)] = ()
+    ocr_seconds: Duration = 120.0
     trust_seeds: bool = True
     mcp_token: SecretStr | None = None
     contact: Contact | None = None

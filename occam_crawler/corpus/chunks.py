@@ -19,10 +19,16 @@ class Chunk(NamedTuple):
     """Those that it stands under, the outermost first."""
     section: int
     """How many headings the text has up to the last of those."""
+    page: int | None = None
 
 
-def chunks_of(markdown: str, limit: int) -> Iterator[Chunk]:
-    """Return a text's chunks. A block is split only if it alone exceeds `limit` characters."""
+def chunks_of(markdown: str, limit: int, page_count: int | None = None) -> Iterator[Chunk]:
+    """Return a text's chunks. A block is split only if it alone exceeds `limit` characters.
+
+    With a PDF's `page_count`, the rules between its pages end a chunk too.
+    """
+    blocks = blocks_of(markdown)
+    page = 1 if page_count == 1 + sum(block.kind == "hr" for block in blocks) else None
     lines = [f"{line}\n" for line in markdown.split("\n")]
     path: list[tuple[int, str]] = []
     parts: list[str] = []
@@ -30,9 +36,14 @@ def chunks_of(markdown: str, limit: int) -> Iterator[Chunk]:
 
     def finished() -> Iterator[Chunk]:
         headings = tuple(text for _, text in path)
-        return (Chunk(text, headings, section) for text in map(_trim, _pack(parts, limit)) if text)
+        texts = filter(None, map(_trim, _pack(parts, limit)))
+        return (Chunk(text, headings, section, page) for text in texts)
 
-    for block, start, end in _spans(blocks_of(markdown), 0, len(lines)):
+    for block, start, end in _spans(blocks, 0, len(lines)):
+        if page and block.kind == "hr":
+            yield from finished()
+            parts, has_body, page = [], False, page + 1
+            continue
         if block.level:
             # A heading with only a lower one after it goes with that one's text.
             if has_body or (path and block.level <= path[-1][0]):

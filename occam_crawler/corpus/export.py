@@ -13,7 +13,16 @@ from occam_crawler.store.lines import ManifestLine, own_url
 from occam_crawler.store.work import digest
 
 _BATCH_PAGES, _BATCH_BYTES = 100, 2**23
-_IN_A_ROW = ("url", "final_url", "title", "metadata", "content_type", "text_hash", "content_hash")
+_IN_A_ROW = (
+    "url",
+    "final_url",
+    "title",
+    "metadata",
+    "content_type",
+    "page_count",
+    "text_hash",
+    "content_hash",
+)
 _UNSENT = ""
 """In place of a row's hash, it makes the row news again as soon as its text can be read."""
 

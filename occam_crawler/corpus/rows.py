@@ -78,7 +78,7 @@ class Rows:
         if not self.options.chunk_chars:
             return {key: page}
         rows, anchors, repeats = {}, _Anchors(html), Counter[str]()
-        for chunk in chunks_of(text, self.options.chunk_chars):
+        for chunk in chunks_of(text, self.options.chunk_chars, line.page_count):
             own = digest(chunk.text)[:16]
             repeats[own] += 1
             row_id = f"{key}-{own}" + (f"-{repeats[own]}" if repeats[own] > 1 else "")
@@ -88,6 +88,7 @@ class Rows:
                 "page_id": key,
                 "headings": list(chunk.headings),
                 "anchor": anchors.of(chunk),
+                "page": chunk.page,
             }
         return rows
 
@@ -116,6 +117,8 @@ class _Anchors:
         self._last: tuple[int, str | None] = (0, None)
 
     def of(self, chunk: Chunk) -> str | None:
+        if chunk.page:
+            return f"page={chunk.page}"
         if chunk.section != self._last[0]:
             heading = chunk.headings[-1]
             ids = self._ids.get(letters_of(heading))

@@ -18,7 +18,7 @@ _UNSYNCED_NANOSECONDS = 120 * 10**9
 """A power cut can damage what was written this long before it. Linux waits for 30 s."""
 
 
-_OF_ONE_COPY = ("content_hash", "text_hash", "title", "metadata")
+_OF_ONE_COPY = ("content_hash", "text_hash", "title", "metadata", "page_count")
 
 
 async def make_ready(corpus: Corpus) -> None:

@@ -28,6 +28,7 @@ async def _parquet(rows: AsyncIterable[Row], file: BinaryIO, columns: list[str])
     nested = {
         "metadata": pyarrow.struct([(name, text) for name in no_metadata()]),
         "headings": pyarrow.list_(text),
+        "page": pyarrow.int32(),
     }
     schema = pyarrow.schema([(name, nested.get(name, text)) for name in columns])
     # Statistics of the text would be held for every group until the end.

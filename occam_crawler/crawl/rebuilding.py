@@ -4,14 +4,17 @@ import asyncio
 from collections import Counter
 from contextlib import closing
 
+from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.corpus.duplicates import mark_duplicates
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.upkeep import check_files, conclude
 from occam_crawler.crawl.recording.reanalysis import reanalyse, rewritten
+from occam_crawler.crawl.recording.reconverting import first_text, rejudged
 from occam_crawler.crawl.templating import Templates
 from occam_crawler.fetch.ladder.config import LadderConfig
-from occam_crawler.fetch.workers.pool import AnalysisWorkers
-from occam_crawler.store.captures import StoredRecord
+from occam_crawler.fetch.workers.ocr import Workers
+from occam_crawler.store.captures import Capture, StoredRecord
+from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.sql.scratch import ScratchTable
 
 _AT_ONCE = 32
@@ -28,7 +31,7 @@ async def rebuild(corpus: Corpus, config: LadderConfig) -> Counter[str]:
             counts = await _rebuild_each(corpus, config, workers)
             await Templates(corpus, config.plans, workers).settle(keeps_verdicts=True)
         async for stored in corpus.records.all():
-            sql = "SELECT 1 FROM scratch WHERE key = ? AND text_hash <> ?"
+            sql = "SELECT 1 FROM scratch WHERE key = ? AND text_hash IS NOT ?"
             counts["different"] += len(list(before.run(sql, _text_of(stored))))
     counts["same"] = counts.pop("read", 0) - counts["different"]
     await mark_duplicates(corpus)
@@ -42,9 +45,7 @@ def _text_of(stored: StoredRecord) -> list[str | None]:
     return [stored.key, stored.record.saved.text_hash]
 
 
-async def _rebuild_each(
-    corpus: Corpus, config: LadderConfig, workers: AnalysisWorkers
-) -> Counter[str]:
+async def _rebuild_each(corpus: Corpus, config: LadderConfig, workers: Workers) -> Counter[str]:
     counts = Counter[str]()
     running: set[asyncio.Task[str]] = set()
 
@@ -56,7 +57,7 @@ async def _rebuild_each(
 
     try:
         async for stored in corpus.records.all():
-            if stored.record.capture:
+            if stored.record.capture or stored.record.line.document_path:
                 running.add(asyncio.create_task(_rebuild_one(corpus, config, workers, stored)))
                 await wait(_AT_ONCE)
         await wait(0)
@@ -68,19 +69,30 @@ async def _rebuild_each(
 
 
 async def _rebuild_one(
-    corpus: Corpus, config: LadderConfig, workers: AnalysisWorkers, stored: StoredRecord
+    corpus: Corpus, config: LadderConfig, workers: Workers, stored: StoredRecord
 ) -> str:
-    old, capture = stored.record, stored.record.capture
-    assert capture
+    old, capture = stored.record, stored.record.capture or Capture(stored.record.line)
     line = capture.line
     if line.worker != corpus.worker and not corpus.files.is_intact(line):
         return "elsewhere"
     source = corpus.files.source_of(line)
     plan, template = config.plans.for_url(line.url), await corpus.records.template(line.site)
     new = source and await reanalyse(workers, capture, source, plan, template)
-    if not (new and new.markdown and line.markdown_path):
+    if not new:
         return "failed"
-    amendment = await rewritten(corpus, stored, new)
+    if not new.outcome.ok and _has_more(line, new):
+        return "failed"
+    if old.capture is None:
+        amendment = first_text(corpus, stored, new)
+    else:
+        amendment = await rewritten(corpus, stored, new)
+        amendment = rejudged(amendment, new) if line.document_path else amendment
     if amendment.record != old:
         await corpus.history.amend([amendment])
     return "read"
+
+
+def _has_more(line: ManifestLine, new: PageAnalysis) -> bool:
+    """Say whether OCR once read more of a document than it has now, with less time or no engine."""
+    words = line.final_access_outcome["word_count_estimate"]
+    return bool(line.page_count) and words > new.outcome.word_count_estimate

@@ -49,6 +49,8 @@ async def run(spider: ReadingSpider, job: ReadJob, climb: Climb) -> ReadResult:
         screenshot=climb.current.browser.screenshot,
         **result_fields(climb.attempts, analysis),
     )
+    if analysis and analysis.outcome.is_part_of_document:
+        result = replace(result, markdown=analysis.markdown, links=analysis.links)
     if not (final_attempt(climb.attempts).outcome.ok and page and analysis):
         return replace(result, failure=_failure(climb))
     encoding = analysis.encoding

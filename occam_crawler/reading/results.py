@@ -35,7 +35,10 @@ class ReadFailure:
 
 @dataclass(kw_only=True)
 class ReadResult(PageResult):
-    """The result of a read: `markdown` if it is `ok`, and otherwise a `failure`."""
+    """The result of a read: `markdown` if it is `ok`, and otherwise a `failure`.
+
+    A document that was read in part has both.
+    """
 
     ok: bool = False
     requested_url: str

@@ -127,5 +127,5 @@ def _failure(line: ManifestLine) -> dict[str, Any]:
         "url": url,
         "outcome": outcome,
         "reason": reason,
-        "remedy": next_step(url, outcome, reason),
+        "remedy": next_step(url, outcome, reason, verdict["detected_markers"]),
     }

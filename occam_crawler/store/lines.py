@@ -99,6 +99,15 @@ class ManifestLine(PageResult, _Place):
         return replace(self, **{name: getattr(other, name) for name in names})
 
 
+def last_good(line: ManifestLine) -> LastGood:
+    good = LastGood(
+        html_path=line.html_path, markdown_path=line.markdown_path, fetched_at=line.fetched_at
+    )
+    if line.document_path:
+        good["document_path"] = line.document_path
+    return good
+
+
 def own_url(line: ManifestLine) -> str:
     """Return the URL at which a page was found, after any redirects."""
     is_own = line.final_url in (None, line.url) or line.attempts[-1]["source"]

@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from tests.benchmarks.completeness import completeness
-from tests.benchmarks.corpus import documents, export, refresh
+from tests.benchmarks.corpus import export, refresh
+from tests.benchmarks.documents import office_files, pdf_tables, scans
 from tests.benchmarks.frontier import BATCH, claim_cost
 from tests.benchmarks.large_pages import memory_around_large_pages
 from tests.benchmarks.measure import measure
@@ -197,7 +198,9 @@ BENCHMARKS = {
         claims,
         refresh,
         export,
-        documents,
+        pdf_tables,
+        scans,
+        office_files,
         warm_reads,
         reads_at_once,
         many_reads,

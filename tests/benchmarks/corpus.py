@@ -1,10 +1,7 @@
-"""The benchmarks of refreshing, exporting and converting."""
+"""The benchmarks of refreshing and exporting."""
 
-import subprocess
-import sys
 from contextlib import closing
 
-from tests.benchmarks import converters
 from tests.benchmarks.measure import measure, summary
 from tests.benchmarks.running import ROUNDS, SCRATCH, new_folder, ours
 from tests.benchmarks.sites import OpenSites
@@ -41,13 +38,3 @@ def export():
         for name, *options in (["pages.jsonl"], ["chunks.parquet", "--chunk-chars=2000"]):
             run = command("export", out, "--to", out / name, *options)
             print(f"  {8 * pages_each:>7,} {' '.join((name, *options)):36}{run}", flush=True)
-
-
-def documents():
-    """Converters, on the files of some Debian packages"""
-    peers, folder = SCRATCH / "peers", new_folder()
-    subprocess.run([BIN / "pip", "install", "-q", "-t", peers, *converters.PEERS], check=True)
-    sys.path.append(str(peers))
-    folder.mkdir()
-    for line in converters.compare_converters(folder):
-        print(f"  {line}", flush=True)

@@ -1,1 +1,1 @@
-"""Turning PDF, Office, text, CSV and JSON files into Markdown."""
+"""Turning PDF, office, text, CSV and JSON files into Markdown."""

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import cast
 from urllib.parse import unquote
 
-from occam_crawler.access.documents.converters import NoText
+from occam_crawler.access.documents.conversion import NoText, Source, pages_named
+from occam_crawler.access.documents.gaps import MISSING, NEEDS_OCR, READ_BY_OCR
 from occam_crawler.access.documents.types import DocumentType
 from occam_crawler.access.encoding import known_charset
 from occam_crawler.access.extraction.metadata import Metadata, no_metadata
@@ -15,34 +16,53 @@ from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.page.parsing import MAX_LINKS
 from occam_crawler.access.text_hashes import text_hash, text_key
 from occam_crawler.access.words import count_words, printable
-from occam_crawler.urls.parsing import normalise_links, path_of
+from occam_crawler.urls.parsing import normalise_links, path_of, without_credentials
 
 _HEADING = re.compile(r"^# +(.+)", re.MULTILINE)
 _LINK = re.compile(r"(?<!!)\[[^\[\]\n]{0,500}(?<!\\)\]\(<?([^\s()<>]{1,2000})")
 _INK = re.compile(r"[^\W_]")
-_MAX_FACT = 1000
+_MAX_FACT, _MAX_MISSING = 1000, 20
 
 
 def analyse_document(page: Page, kind: DocumentType, seen: AccessOutcome) -> PageAnalysis:
     """Convert a document. `seen` is the verdict on its status and headers."""
+    charset = known_charset(page.headers.get("content-type", ""))
     try:
-        text, facts = kind.convert(page.body, known_charset(page.headers.get("content-type", "")))
-        if not _INK.search(text):
-            raise NoText(Reason.NO_TEXT)
+        converted = kind.convert(
+            Source(page.body, charset, without_credentials(page.url), page.ocr)
+        )
     except NoText as error:
         return without_text(kind, seen, error.reason, str(error))
     except MemoryError:
         return without_text(kind, seen, Reason.CONVERSION_FAILED, "out of memory")
+    text, facts, scans = converted.markdown, converted.facts, converted.scans
+    signals = [f"{MISSING}{_plain(name[:_MAX_FACT])}" for name in converted.missing[:_MAX_MISSING]]
+    if scans:
+        signals.append(f"{READ_BY_OCR if page.ocr else NEEDS_OCR}{pages_named(scans)}")
+    if not _INK.search(text):
+        is_damaged = converted.missing and not scans
+        return without_text(kind, seen, Reason.BROKEN if is_damaged else Reason.NO_TEXT, *signals)
     markdown = page.masked(_plain(text)).strip("\n").rstrip() + "\n"
     fields = {name: " ".join(_plain(v[:_MAX_FACT]).split()) for name, v in facts.items() if v}
     heading = _HEADING.search(markdown, 0, 5000) if kind.name != "txt" else None
     file_name = _plain(unquote(path_of(page.url).rpartition("/")[2]))
     title = fields.pop("title", None) or (heading[1].strip() if heading else file_name)
-    words, signal = count_words(markdown), f"document:{kind.name}"
+    verdict = replace(
+        seen,
+        outcome=Outcome.SUCCESS,
+        reason=None,
+        word_count_estimate=count_words(markdown),
+        signals=(f"document:{kind.name}", *signals),
+    )
+    if converted.missing:
+        verdict = replace(
+            verdict,
+            outcome=Outcome.THIN_CONTENT,
+            reason=Reason.PARTIAL,
+            detected_markers=tuple(signals),
+        )
     return PageAnalysis(
-        replace(
-            seen, outcome=Outcome.SUCCESS, reason=None, word_count_estimate=words, signals=(signal,)
-        ),
+        verdict,
         title[:_MAX_FACT] or None,
         markdown,
         normalise_links(_LINK.findall(markdown)[:MAX_LINKS], page.url),
@@ -51,14 +71,23 @@ def analyse_document(page: Page, kind: DocumentType, seen: AccessOutcome) -> Pag
         content_type=kind.media_types[0],
         document_type=kind.name,
         text_key=text_key(markdown, page.url),
+        page_count=converted.page_count,
     )
 
 
 def without_text(
-    kind: DocumentType, seen: AccessOutcome, reason: Reason, detail: str
+    kind: DocumentType, seen: AccessOutcome, reason: Reason, *details: str
 ) -> PageAnalysis:
-    signals = (f"document:{kind.name}", *filter(None, [_plain(detail[:200])]))
-    verdict = replace(seen, outcome=Outcome.NON_HTML, reason=reason, signals=signals)
+    said = tuple(filter(None, (_plain(detail[:200]) for detail in details)))
+    verdict = replace(
+        seen,
+        outcome=Outcome.NON_HTML,
+        reason=reason,
+        detected_markers=tuple(
+            each for each in said if each.startswith((MISSING, NEEDS_OCR, READ_BY_OCR))
+        ),
+        signals=(f"document:{kind.name}", *said),
+    )
     return PageAnalysis(verdict, content_type=kind.media_types[0], document_type=kind.name)
 
 

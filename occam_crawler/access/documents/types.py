@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
-from zipfile import BadZipFile, ZipFile
+from zipfile import is_zipfile
 
-from occam_crawler.access.documents import converters
-from occam_crawler.access.documents.converters import OLE, Converted
+from occam_crawler.access.documents import texts
+from occam_crawler.access.documents.conversion import Converted, Source
 from occam_crawler.access.media_types import declared_type, is_html, is_json
 from occam_crawler.urls.parsing import path_of
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
-_PDF, _ZIP = b"%PDF-", b"PK\x03\x04"
+_OPEN = "application/vnd.oasis.opendocument"
+_PDF, _ZIP, _OLE, _RTF = b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf"
 
 
 @dataclass(frozen=True)
@@ -23,35 +23,55 @@ class DocumentType:
     media_types: tuple[str, ...]
     extensions: tuple[str, ...]
     """The first of each is the usual one."""
-    convert: Callable[[bytes, str | None], Converted]
+    convert: Callable[[Source], Converted]
     signature: bytes = b""
     """Text has none."""
-    folder: str = ""
-    """The one in a ZIP archive that only this type has."""
 
 
-def _office(name: str, kind: str, folder: str, convert: Callable[..., Converted]) -> DocumentType:
-    return DocumentType(name, (f"{_OFFICE}.{kind}",), (name,), partial(convert, name), _ZIP, folder)
+# The converters' libraries are slow to import, and most crawls need none.
+def _from_pdf(source: Source) -> Converted:
+    from occam_crawler.access.documents.pdf.reading import from_pdf
+
+    return from_pdf(source)
+
+
+def _from_office(name: str, source: Source) -> Converted:
+    from occam_crawler.access.documents.office.reading import from_office
+
+    return from_office(name, source)
+
+
+def _office(extensions: str, signature: bytes, *media_types: str) -> DocumentType:
+    name, *others = extensions.split()
+    return DocumentType(name, media_types, (name, *others), partial(_from_office, name), signature)
 
 
 DOCUMENT_TYPES = {
     each.name: each
     for each in (
-        DocumentType("pdf", ("application/pdf",), ("pdf",), converters.from_pdf, _PDF),
-        _office("docx", "wordprocessingml.document", "word/", converters.from_office),
-        _office("xlsx", "spreadsheetml.sheet", "xl/", converters.from_office),
-        _office("pptx", "presentationml.presentation", "ppt/", converters.from_office),
-        DocumentType("txt", ("text/plain",), ("txt", "text"), converters.from_text),
+        DocumentType("pdf", ("application/pdf",), ("pdf",), _from_pdf, _PDF),
+        _office("docx docm", _ZIP, f"{_OFFICE}.wordprocessingml.document"),
+        _office("xlsx xlsm", _ZIP, f"{_OFFICE}.spreadsheetml.sheet"),
+        _office("pptx pptm ppsx", _ZIP, f"{_OFFICE}.presentationml.presentation"),
+        _office("doc", _OLE, "application/msword"),
+        _office("xls", _OLE, "application/vnd.ms-excel"),
+        _office("ppt pps", _OLE, "application/vnd.ms-powerpoint"),
+        _office("odt", _ZIP, f"{_OPEN}.text"),
+        _office("ods", _ZIP, f"{_OPEN}.spreadsheet"),
+        _office("odp", _ZIP, f"{_OPEN}.presentation"),
+        _office("rtf", _RTF, "application/rtf", "text/rtf"),
+        _office("epub", _ZIP, "application/epub+zip"),
+        DocumentType("txt", ("text/plain",), ("txt", "text"), texts.from_text),
         DocumentType(
-            "md", ("text/markdown", "text/x-markdown"), ("md", "markdown"), converters.from_text
+            "md", ("text/markdown", "text/x-markdown"), ("md", "markdown"), texts.from_text
         ),
         DocumentType(
             "csv",
             ("text/csv", "application/csv", "text/tab-separated-values"),
             ("csv", "tsv"),
-            converters.from_csv,
+            texts.from_csv,
         ),
-        DocumentType("json", ("application/json", "text/json"), ("json",), converters.from_json),
+        DocumentType("json", ("application/json", "text/json"), ("json",), texts.from_json),
     )
 }
 BY_EXTENSION = {name: each for each in DOCUMENT_TYPES.values() for name in each.extensions}
@@ -106,16 +126,12 @@ def identify(body: bytes, headers: Mapping[str, str], url: str) -> DocumentType 
     named = BY_EXTENSION.get((given[1] if given else path_of(url).rpartition(".")[2]).lower())
     if body[:_SAMPLE].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(_PDF):
         return DOCUMENT_TYPES["pdf"]
-    if body.startswith((_ZIP, OLE)):
-        with suppress(BadZipFile, ValueError, NotImplementedError), ZipFile(BytesIO(body)) as parts:
-            folders = {f"{name.partition('/')[0]}/" for name in parts.namelist()}
-            is_office = "[Content_Types].xml" in parts.namelist()
-            return next(
-                (t for t in DOCUMENT_TYPES.values() if is_office and t.folder in folders), None
-            )
-        return next((each for each in (claimed, named) if each and each.folder), None)
+    if body.startswith((_ZIP, _OLE, _RTF)):
+        return _office_type(body, claimed, named)
     if is_mislabelled_page(body):
         return None
+    if is_text(body) and _VAGUE.fullmatch(declared or ""):
+        claimed = None
     if claimed and claimed.signature:
         return claimed
     is_page = declared is None or is_html(declared)
@@ -128,3 +144,14 @@ def identify(body: bytes, headers: Mapping[str, str], url: str) -> DocumentType 
     if is_page and not given and (declared or body.lstrip()[:1] in (b"<", b"")):
         return None
     return named if named and not named.signature and named is not _JSON else _TEXT
+
+
+def _office_type(body: bytes, *labels: DocumentType | None) -> DocumentType | None:
+    import anydoc
+
+    name = anydoc.format_from_bytes(body)
+    if name == "xlsx" and body.startswith(_OLE):
+        return DOCUMENT_TYPES["xls"]
+    if name or is_zipfile(BytesIO(body)):
+        return DOCUMENT_TYPES.get(name or "")
+    return next((each for each in labels if each and each.signature in (_ZIP, _OLE)), None)

@@ -20,7 +20,7 @@ class PageAnalysis:
     outcome: AccessOutcome
     title: str | None = None
     markdown: str | None = field(default=None, repr=False)
-    """None unless the page is real content."""
+    """None unless the page is real content, or a document that was read in part."""
     links: list[str] = field(default_factory=list, repr=False)
     """Absolute and normalised. A wall has none, since its links lead into the wall."""
     metadata: Metadata = field(default_factory=no_metadata)
@@ -28,6 +28,8 @@ class PageAnalysis:
     """The SHA-256 of the Markdown in UTF-8."""
     content_type: str | None = None
     """The media type that the body really has."""
+    page_count: int | None = None
+    """Of a PDF."""
 
     # The rest is what a crawl goes by.
     encoding: str | None = None

@@ -10,6 +10,7 @@ from typing import AnyStr
 
 import turbohtml
 
+from occam_crawler.access.documents.ocr import Ocr
 from occam_crawler.access.documents.types import DocumentType, identify, is_mislabelled_page
 from occam_crawler.access.encoding import declared_charset
 from occam_crawler.access.extraction.content import Content, select_each
@@ -103,6 +104,7 @@ class Page:
     expect: str | None = None
     documents: Sequence[str] = ()
     """The names of the types of document that are to be kept."""
+    ocr: Ocr | None = None
     secrets: Sequence[str] = ()
     """Those of the URLs that led to it, which its text is not to repeat."""
     template: str = ""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.classifier.unfilled import SIGN
-from occam_crawler.access.outcomes import AccessOutcome, Flag, Reason
+from occam_crawler.access.outcomes import AccessOutcome, Flag
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.urls.hosts import same_site
 
@@ -38,7 +38,7 @@ class Probes:
     def is_idle(self, verdict: AccessOutcome) -> bool:
         """Say whether a page that was judged partial would by now be taken as it is."""
         is_unwanted = Flag.PROBE in verdict.detected_markers and not self.wants_weak_signs
-        return verdict.reason == Reason.PARTIAL and (is_unwanted or signs_of(verdict) <= self.idle)
+        return verdict.is_unfilled and (is_unwanted or signs_of(verdict) <= self.idle)
 
     def is_useful(self, verdict: AccessOutcome) -> bool:
         """Say whether a browser has added text to a page with this one's signs."""

@@ -115,7 +115,7 @@ class Command(OccamCommand):
                 yield row
 
         columns = ["id", "url", "title", "markdown", "metadata", "content_type"]
-        columns += ["page_id", "headings", "anchor"] if options.chunk_chars else []
+        columns += ["page_id", "headings", "anchor", "page"] if options.chunk_chars else []
         has_ops = self.opts.changed or since is not None
         await write_rows(counted(), path, ["op", *columns] if has_ops else columns)
         if ledger:

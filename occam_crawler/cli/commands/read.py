@@ -67,7 +67,7 @@ class Command(OccamCommand):
             self.print_json(_as_json(result, is_full=self.opts.full))
         elif result.failure:
             self.warn(result.failure.message)
-        else:
+        if result.markdown and not (self.opts.json or self.opts.full):
             text = (
                 f"<!-- {mask_urls(str(result.final_url))} -->\n\n{result.markdown}\n"
                 if is_one_of_many
@@ -88,7 +88,7 @@ def _as_json(result: ReadResult, *, is_full: bool) -> dict[str, Any]:
     extras = ("title", "links", "metadata", "content_type") if is_full else ()
     return {
         "ok": result.ok,
-        **({"markdown": result.markdown} if result.ok else {}),
+        **({"markdown": result.markdown} if result.markdown else {}),
         **{name: getattr(result, name) for name in extras},
         "backend": result.backend,
         "url": {"requested": result.requested_url, "finalUrl": result.final_url},

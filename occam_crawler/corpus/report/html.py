@@ -59,7 +59,9 @@ def _failure(line: ManifestLine, folder: Path) -> dict[str, Any]:
         "verdict": verdict,
         "evidence_path": path,
         "excerpt": _excerpt(folder, path) if path else None,
-        "next_step": next_step(line.url, verdict["outcome"], verdict["reason"]),
+        "next_step": next_step(
+            line.url, verdict["outcome"], verdict["reason"], verdict["detected_markers"]
+        ),
     }
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from occam_crawler.access.attempts import OutcomeRecord
 from occam_crawler.access.outcomes import Outcome, Reason
-from occam_crawler.access.reasons import row_of
+from occam_crawler.access.reasons import Row, row_of
 from occam_crawler.access.strategies import Strategy, climbs
 from occam_crawler.corpus.report.advice import Advice
 from occam_crawler.corpus.report.changes import Changes
@@ -35,6 +35,7 @@ class Ending(NamedTuple):
     rungs: tuple[str, ...]
     """Of each attempt."""
     met_challenge: bool
+    row: Row
 
 
 _shared = lru_cache(maxsize=1024)(Ending)
@@ -48,6 +49,7 @@ def ending_of(line: ManifestLine) -> Ending:
         line.backend,
         tuple(attempt["strategy"] for attempt in attempts),
         any(attempt["outcome"]["outcome"] == Outcome.CHALLENGE for attempt in attempts),
+        row_of(verdict["outcome"], verdict["reason"], verdict["detected_markers"]),
     )
 
 
@@ -95,8 +97,8 @@ class Tally:
         return tally
 
     def _add(self, ending: Ending, urls: int) -> None:
-        outcome, reason, backend, rungs, met_challenge = ending
-        row, ok = row_of(outcome, reason), outcome == Outcome.SUCCESS
+        outcome, reason, backend, rungs, met_challenge, row = ending
+        ok = outcome == Outcome.SUCCESS
         failure = "/".join(filter(None, (outcome, reason)))
         self.urls += urls
         self.attempts += len(rungs) * urls
@@ -189,7 +191,7 @@ class Report:
         if verdict["reason"] == Reason.NOT_FOUND and len(self.dead_links) < MAX_FAILURES:
             self.dead_links.append({"url": line.url, "referrer": line.referrer})
         if verdict["outcome"] != Outcome.SUCCESS and not is_left_out(label(verdict)):
-            kept = self._failures[row_of(verdict["outcome"], verdict["reason"]).queues]
+            kept = self._failures[ending.row.queues]
             if len(kept) < MAX_FAILURES:
                 kept.append((line, folder))
 

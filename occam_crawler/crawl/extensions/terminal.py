@@ -115,6 +115,8 @@ class Terminal(CrawlComponent):
                 f"{totals.files_left_out} file(s) were left out. To keep documents (PDF, Office, "
                 "text, CSV, JSON), add -a documents=all to a new crawl or to `scrapy refresh`."
             )
+        if count := totals.documents_with_gaps:
+            screen.say(f"{count} document(s) were not read whole. {totals.first_gap}", "yellow")
         if queued := totals.queued:
             screen.say(f"{queued} URL(s) wait for a person: see `scrapy monkey list`.", "yellow")
         for name in sorted(self._sessions.expired):

@@ -10,7 +10,7 @@ from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.recording.reanalysis import left_out_hash, reanalyse
 from occam_crawler.crawl.recording.saving import Fetched
 from occam_crawler.crawl.state import LeasedUrl
-from occam_crawler.fetch.workers.pool import AnalysisWorkers
+from occam_crawler.fetch.workers.ocr import Workers
 
 _OUTSIDE = "\n<!-- Outside the main content: -->\n"
 
@@ -25,7 +25,7 @@ class Comparison:
 
 
 async def compare(
-    corpus: Corpus, workers: AnalysisWorkers, leased: LeasedUrl, fetched: Fetched
+    corpus: Corpus, workers: Workers, leased: LeasedUrl, fetched: Fetched
 ) -> Comparison:
     """Compare the new text with the saved page re-extracted now, to ignore our own changes."""
     old, stored, analysis = leased.lease.capture, leased.lease.previous, fetched.analysis

@@ -11,7 +11,7 @@ from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.fetch.ladder.exceptions import Fault
-from occam_crawler.fetch.workers.pool import AnalysisWorkers
+from occam_crawler.fetch.workers.ocr import Workers
 from occam_crawler.fetch.workers.worker_process import AnalysisJob
 from occam_crawler.masking import secrets_in
 from occam_crawler.store.captures import Capture, Earlier, StoredRecord
@@ -42,12 +42,14 @@ def saved_page(capture: Capture, source: bytes, plan: AccessPlan) -> Page:
 
 
 async def reanalyse(
-    workers: AnalysisWorkers, capture: Capture, source: bytes, plan: AccessPlan, template: str
+    workers: Workers, capture: Capture, source: bytes, plan: AccessPlan, template: str
 ) -> PageAnalysis | None:
     """Analyse a saved page, keeping its verdict. Return None if it gives no Markdown now."""
     page = replace(saved_page(capture, source, plan), template=template if rung_of(capture) else "")
     try:
         analysis = await workers.run(AnalysisJob(page, Detail.CONTENT, is_trusted=True))
+        if workers.can_improve(analysis):
+            analysis = await workers.with_ocr(page, analysis)
     except Fault:
         return None
     return analysis if analysis.markdown and not analysis.markdown.isspace() else None
@@ -76,7 +78,9 @@ async def rewritten(corpus: Corpus, stored: StoredRecord, new: PageAnalysis) -> 
     before = None if is_same else await corpus.markdown(stored)
     if not is_same or old.capture.is_lost:
         corpus.files.replace_markdown(old.saved.markdown_path, new.markdown)
-    record = old.with_saved(text_hash=new.text_hash, title=new.title, metadata=new.metadata)
+    record = old.with_saved(
+        text_hash=new.text_hash, title=new.title, metadata=new.metadata, page_count=new.page_count
+    )
     record = record.with_capture(
         text_key=new.text_key,
         size=corpus.files.size_of(line),

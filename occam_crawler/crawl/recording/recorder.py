@@ -24,9 +24,9 @@ from occam_crawler.crawl.state import Crawl, LeasedUrl
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.judging import NOT_MODIFIED
-from occam_crawler.fetch.workers.pool import AnalysisWorkers
+from occam_crawler.fetch.workers.ocr import Workers
 from occam_crawler.store.captures import Capture, Doubt, Earlier, Record, Result
-from occam_crawler.store.lines import Change, LastGood, Loss, ManifestLine
+from occam_crawler.store.lines import Change, Loss, ManifestLine, last_good
 from occam_crawler.store.work import digest
 from occam_crawler.urls.parsing import host_of, origin_of, path_of
 from occam_crawler.urls.scope import USERS_RULES, Filter
@@ -40,12 +40,12 @@ _OF_THE_FILES = (
     "worker",
     "duplicate_of",
 )
-_OF_THE_BODY = ("title", "metadata", "content_type", "trap")
+_OF_THE_BODY = ("title", "metadata", "content_type", "page_count", "trap")
 
 
 class Recorder:
     def __init__(
-        self, crawl: Crawl, hosts: HostRegistry, workers: AnalysisWorkers, sessions: Sessions
+        self, crawl: Crawl, hosts: HostRegistry, workers: Workers, sessions: Sessions
     ) -> None:
         self._crawl, self._corpus = crawl, crawl.corpus
         self._hosts, self._workers, self._sessions = hosts, workers, sessions
@@ -237,7 +237,7 @@ def _failed(leased: LeasedUrl, line: ManifestLine, old: Capture, *, is_gone: boo
         line,
         change=(Change.GONE if is_gone else Change.UNREACHABLE).value,
         changed_at=line.fetched_at if is_news else previous.line.changed_at,
-        last_good=None if old.is_lost else _last_good(old.line),
+        last_good=None if old.is_lost else last_good(old.line),
     )
     return Record(line, leased.monkey, capture=replace(old, is_gone=old.is_gone or is_gone))
 
@@ -288,12 +288,3 @@ def _as_indexed(record: Record | None) -> dict[str, Any] | None:
 
 def _failed_requests(leased: LeasedUrl) -> list[str]:
     return sorted(digest(url)[:8] for url in leased.climb.current.browser.failed_requests)
-
-
-def _last_good(line: ManifestLine) -> LastGood:
-    good = LastGood(
-        html_path=line.html_path, markdown_path=line.markdown_path, fetched_at=line.fetched_at
-    )
-    if line.document_path:
-        good["document_path"] = line.document_path
-    return good

@@ -66,7 +66,7 @@ class Backpressure:
 
     def claim_requests(self, now: float, draining: Iterable[str] = ()) -> list[ClaimRequest]:
         """Share out the free downloads, the least busy lane first."""
-        leased_urls = self._crawl.leased_urls.values()
+        leased_urls = [u for u in self._crawl.leased_urls.values() if not u.climb.current.is_aside]
         downloading = [leased for leased in leased_urls if leased.downloading]
         room = min(self._max_in_flight - len(leased_urls), self.concurrency - len(downloading))
         self.next_time, self.spare = None, room

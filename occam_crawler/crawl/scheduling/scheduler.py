@@ -28,6 +28,7 @@ from occam_crawler.crawl.state import LEASED_URL, Crawl, CrawlComponent, LeasedU
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.fetch.internals.engine import requests_in_downloader, wake
 from occam_crawler.fetch.ladder.climb import NOT_BEFORE
+from occam_crawler.fetch.ladder.signals import download_freed
 from occam_crawler.store.work import Origin, Progress, UnitOfWork
 from occam_crawler.urls.parsing import host_of
 from occam_crawler.urls.scope import Filter
@@ -66,6 +67,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         self._task: asyncio.Future[None] | None = None
         crawl.crawler.signals.connect(self._on_lost_item, signals.item_error)
         crawl.crawler.signals.connect(self._on_lost_item, signals.item_dropped)
+        crawl.crawler.signals.connect(self._on_download_freed, download_freed)
 
     def open(self, spider: Spider) -> None:
         self._task = asyncio.ensure_future(self._run())
@@ -94,6 +96,10 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         else:
             self._ready.append(request)
         return True
+
+    def _on_download_freed(self) -> None:
+        self._backpressure.recheck(self._assignment.sites)
+        self._crawl.wake.set()
 
     def _on_lost_item(self, item: Any) -> None:
         """Let a lease lapse now if its item will never reach the pipeline that commits it."""

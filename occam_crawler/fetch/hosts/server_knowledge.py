@@ -69,7 +69,7 @@ class ServerKnowledge:
         """Learn from a partial page and its next attempt. Return the signs that proved idle."""
         first, last = climb.attempts[0], climb.attempts[-1]
         page, idle = climb.current.analysis, self.probes.idle
-        if first.outcome.reason != Reason.PARTIAL:
+        if not first.outcome.is_unfilled:
             return frozenset()
         if last is first:
             self.probes.saw_partial(climb.url, page.links if page else ())
@@ -118,7 +118,7 @@ class ServerKnowledge:
 
 def _needed_more(attempt: AccessAttempt) -> bool:
     """Say whether an attempt needed a higher rung. For a partial page, only a browser tells."""
-    return attempt.outcome.row.move in _NEEDS_MORE and attempt.outcome.reason != Reason.PARTIAL
+    return attempt.outcome.row.move in _NEEDS_MORE and not attempt.outcome.is_unfilled
 
 
 def _adapts(plan: AccessPlan) -> bool:

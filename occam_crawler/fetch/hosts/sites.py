@@ -83,13 +83,13 @@ class SiteAccounts:
         """Say whether the URL may make another attempt now, or must wait for its directory."""
         site = self._budget(climb)
         last = climb.attempts[-1]
-        is_free = last.outcome.reason == Reason.PARTIAL or self._is_trial(climb)
+        is_free = last.outcome.is_unfilled or self._is_trial(climb)
         return not site or is_free or site.take_turn(climb.url, last)
 
     def take_probes_turn(self, climb: Climb) -> bool:
         """Say whether the URL may go to a browser now, or must wait for another URL's probe."""
         verdict = climb.attempts[-1].outcome
-        if verdict.reason != Reason.PARTIAL or self._is_trial(climb):
+        if not verdict.is_unfilled or self._is_trial(climb):
             return True
         return self._hosts.server(climb.url).probes.take_turn(climb.url, verdict, time.time())
 

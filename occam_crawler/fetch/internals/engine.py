@@ -1,6 +1,7 @@
 """Access to Scrapy's engine and downloader."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from time import monotonic
 from typing import Any
 
@@ -32,6 +33,19 @@ def wake(engine: ExecutionEngine) -> None:
 
 def requests_in_downloader(crawler: Crawler) -> Iterable[Request]:
     return crawler.engine.downloader.active
+
+
+@contextmanager
+def one_more_download(crawler: Crawler) -> Iterator[None]:
+    """Raise CONCURRENT_REQUESTS by one, unless it is unlimited."""
+    downloader = crawler.engine.downloader
+    more = downloader.total_concurrency > 0
+    downloader.total_concurrency += more
+    wake(crawler.engine)
+    try:
+        yield
+    finally:
+        downloader.total_concurrency -= more
 
 
 class DownloadSlots:

@@ -142,6 +142,8 @@ class AttemptState:
     """Set while a download is under way."""
     seconds: float = 0.0
     """Spent downloading. Waiting for a turn does not count."""
+    is_aside: bool = False
+    """It waits for OCR, and takes no place among the downloads."""
     redirected: bool = False
     hops: list[Page] = field(default_factory=list, repr=False)
     """The responses that redirected."""

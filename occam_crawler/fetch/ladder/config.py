@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from occam_crawler.access.classifier.markers import Markers
+from occam_crawler.access.documents.ocr import Ocr, find_ocr
 from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.identity import key_path
@@ -16,7 +17,8 @@ from occam_crawler.config.playbooks import Playbook, check_headers, load_playboo
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.signing.keys import load_key
 from occam_crawler.fetch.signing.signatures import Signer
-from occam_crawler.fetch.workers.pool import AnalysisWorkers, default_count
+from occam_crawler.fetch.workers.ocr import Workers
+from occam_crawler.fetch.workers.pool import default_count
 
 WINDOW_SECONDS = 280.0
 
@@ -27,6 +29,7 @@ class LadderConfig:
     plans: Plans
     own_markers: Markers
     signer: Signer | None
+    ocr: Ocr | None
 
     @classmethod
     def read(cls, settings: Mapping[str, Any], overrides: Playbook | None = None) -> Self:
@@ -36,12 +39,13 @@ class LadderConfig:
             check_headers(settings.get("DEFAULT_REQUEST_HEADERS"))
         plans = Plans(load_playbooks(options.playbooks), overrides)
         markers = load_own_markers(options.markers)
-        return cls(options, plans, markers, signer_for(options))
+        ocr = find_ocr(options.ocr_languages, options.ocr_seconds) if options.ocr else None
+        return cls(options, plans, markers, signer_for(options), ocr)
 
-    def new_workers(self) -> AnalysisWorkers:
+    def new_workers(self) -> Workers:
         options = self.options
         count = default_count() if options.workers is None else options.workers
-        return AnalysisWorkers(count, self.own_markers, options.fetch_timeout)
+        return Workers(count, self.own_markers, options.fetch_timeout, self.ocr)
 
     def deadline(self, plan: AccessPlan, strategy: Strategy) -> float:
         """Return the seconds that one attempt may take.

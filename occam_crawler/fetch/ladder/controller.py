@@ -58,6 +58,7 @@ from occam_crawler.fetch.ladder.requests import (
     new_climb,
     next_request,
 )
+from occam_crawler.fetch.ladder.scans import WaitingScans
 from occam_crawler.fetch.ladder.signals import climb_ended
 from occam_crawler.fetch.ladder.stopping import StoppableDownloads
 from occam_crawler.urls.parsing import is_web
@@ -82,6 +83,7 @@ class LadderController:
         self._hosts = hosts
         self._sites = sites
         self._judge = judge
+        self._scans = WaitingScans(crawler)
         self.downloads = StoppableDownloads()
         self.has_browser = False
         """Set by the ladder's download handler, which a project may have replaced."""
@@ -203,6 +205,11 @@ class LadderController:
                 redirected=current.redirected,
                 probes=self._hosts.server(climb.url).probes,
             )
+            if self._judge.workers.can_improve(analysis):
+                with self._scans.aside(len(page.body)) as current.is_aside:
+                    analysis = await self._judge.workers.with_ocr(page, analysis)
+                current.is_aside = False
+                await self._hosts.recall(climb.url)
         except Fault as fault:
             self.judge_error(request, climb, fault, response.status)
             return

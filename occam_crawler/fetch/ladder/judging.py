@@ -11,7 +11,7 @@ from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.sites.probes import Probes
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.climb import Climb
-from occam_crawler.fetch.workers.pool import AnalysisWorkers
+from occam_crawler.fetch.workers.ocr import Workers
 from occam_crawler.fetch.workers.worker_process import AnalysisJob
 from occam_crawler.masking import secrets_in
 from occam_crawler.urls.parsing import without_credentials
@@ -59,8 +59,8 @@ def saved_if_unmodified(page: Page, climb: Climb) -> Page:
 
 
 class Judge:
-    def __init__(self, workers: AnalysisWorkers, sessions: Sessions, detail: Detail) -> None:
-        self._workers = workers
+    def __init__(self, workers: Workers, sessions: Sessions, detail: Detail) -> None:
+        self.workers = workers
         self._sessions = sessions
         self._detail = detail
 
@@ -96,4 +96,4 @@ class Judge:
                 and not (climb.attempts or last)
             )
             job.idle_signs, job.probes = probes.idle, may_probe and probes.wants_weak_signs
-        return await self._workers.run(job)
+        return await self.workers.run(job)

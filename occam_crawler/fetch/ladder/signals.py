@@ -11,3 +11,6 @@ sitemaps_named = object()
 
 host_evicted = object()
 """An idle host has left the host registry, so what is kept for it can go. Arguments: host."""
+
+download_freed = object()
+"""A request that is still in the downloader has given up its place."""

@@ -49,7 +49,7 @@ def is_for_the_ladder(request: Request, climb: Climb, response: Response) -> boo
         return True
     if request.callback is NO_CALLBACK and not is_for_a_file(request, climb):
         return False
-    may_fill = analysis.has_scripts or verdict.reason == Reason.PARTIAL
+    may_fill = analysis.has_scripts or verdict.is_unfilled
     return may_fill and climb.original.method == "GET"
 
 

@@ -67,6 +67,9 @@ def main() -> None:
     gc.enable()
     parent.send("ready")
     while job := parent.receive():
+        if job.page.ocr:  # Tesseract prints remarks of its own.
+            os.dup2(null := os.open(os.devnull, os.O_WRONLY), 2)
+            os.close(null)
         _die_after(2 * seconds)
         with _memory_limit(job.page):
             result = job.run(markers)

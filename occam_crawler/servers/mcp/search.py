@@ -69,7 +69,7 @@ class SearchIndex:
             title = pages[url].title
             with suppress(FileNotFoundError):
                 markdown = (self._folder / str(pages[url].markdown_path)).read_text("utf-8")
-                for text, path, _ in chunks_of(without_links(markdown), _PASSAGE_CHARS):
+                for text, path, *_ in chunks_of(without_links(markdown), _PASSAGE_CHARS):
                     headings = " > ".join(path)[:300]
                     row = (
                         _spaced(f"{title or ''} {headings}"),

@@ -1,0 +1,33 @@
+"""Writing text so that Markdown shows it as it is."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+_MARKUP = re.compile(r"[\\`*<\[\]]|(?<!\w)_|_(?!\w)")
+_STARTS_A_BLOCK = re.compile(r"^(?=#+(?: |$)|>|~~~|[-+](?: |$)|-[- ]+$)|^\d{1,9}(?=[.)](?: |$))")
+
+
+def escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def as_paragraph(inline: str) -> str:
+    """Keep a line from starting a list, a heading or any other block."""
+    return _STARTS_A_BLOCK.sub(r"\g<0>\\", inline.strip(), count=1)
+
+
+def as_table(rows: Sequence[Sequence[str]]) -> str:
+    """The cells are Markdown already, and the first row is the header."""
+    width = max(map(len, rows))
+    header = [*rows[0], *[""] * (width - len(rows[0]))]
+    return "\n".join(map(_row, (header, ["---"] * width, *rows[1:])))
+
+
+def as_code(text: str, language: str = "") -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall(r"(?m)^ *(`+)", text)), default=0))
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _row(cells: Iterable[str]) -> str:
+    texts = (cell.strip().replace("|", r"\|").replace("\n", "<br>") for cell in cells)
+    return f"| {' | '.join(texts)} |"

@@ -1,0 +1,78 @@
+"""An office file's Markdown, and which of its parts that lacks."""
+
+import re
+from collections.abc import Callable
+
+import anydoc
+
+from occam_crawler.access.documents.completeness import lacking
+from occam_crawler.access.documents.conversion import Converted, NoText, Source
+from occam_crawler.access.documents.office.archive import Archive
+from occam_crawler.access.documents.office.binary import prepare_doc, prepare_ppt
+from occam_crawler.access.documents.office.ooxml import prepare_docx, prepare_pptx
+from occam_crawler.access.documents.office.opendocument import package_of, prepare_epub, prepare_odf
+from occam_crawler.access.documents.office.prepared import Prepared
+from occam_crawler.access.documents.office.rendering import Html, with_note_marks
+from occam_crawler.access.documents.office.rtf import prepare_rtf
+from occam_crawler.access.documents.office.sheets import prepare_xls, prepare_xlsx
+from occam_crawler.access.extraction.fragments import markdown_of
+from occam_crawler.access.reasons import Reason
+
+_ZIPPED: dict[str, Callable[[Archive], Prepared]] = {
+    "docx": prepare_docx,
+    "xlsx": prepare_xlsx,
+    "pptx": prepare_pptx,
+    "epub": prepare_epub,
+    **dict.fromkeys(("odt", "ods", "odp"), prepare_odf),
+}
+_OTHERS = {"doc": prepare_doc, "xls": prepare_xls, "ppt": prepare_ppt, "rtf": prepare_rtf}
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_ONLY_SLIDE_NUMBERS = re.compile(r"(?:## Slide \d+\s*)+")
+_PROPERTIES = {
+    "title": "title",
+    "author": "creator",
+    "published": "created creation-date",
+    "modified": "modified",
+    "language": "language",
+    "description": "description",
+}
+
+
+def from_office(name: str, source: Source) -> Converted:
+    body, facts = source.body, {}
+    if not body.startswith(b"PK") and _ENCRYPTED in body:
+        raise NoText(Reason.LOCKED, "it has a password")
+    try:
+        if name in _ZIPPED:
+            archive = Archive(body)
+            prepared, facts = _ZIPPED[name](archive), _facts(archive)
+        else:
+            prepared = _OTHERS[name](body)
+        document = anydoc.to_document(prepared.body, anydoc.format_from_extension(name))
+    except (NoText, MemoryError):
+        raise
+    except anydoc.EncryptedError as error:
+        raise NoText(Reason.LOCKED, str(error)) from error
+    except anydoc.ResourceLimitError as error:
+        raise NoText(Reason.DOCUMENT_TOO_LARGE, str(error)) from error
+    except Exception as error:  # A damaged file fails in many ways.
+        raise NoText(Reason.BROKEN, str(error)) from error
+    html = Html(document, prepared, is_book=name in ("xlsx", "xls", "ods")).whole()
+    del document
+    markdown = with_note_marks(markdown_of(html, source.url))
+    if _ONLY_SLIDE_NUMBERS.fullmatch(markdown):
+        markdown = ""
+    return Converted(markdown, facts, lacking(prepared.parts, markdown))
+
+
+def _facts(archive: Archive) -> dict[str, str | None]:
+    nodes = [
+        node
+        for part in ("docProps/core.xml", "meta.xml", package_of(archive))
+        for node in archive.find(part, "*")
+    ]
+    texts = {node.tag.rpartition("}")[2]: node.text for node in reversed(nodes)}
+    return {
+        field: next(filter(None, map(texts.get, names.split())), None)
+        for field, names in _PROPERTIES.items()
+    }

@@ -1,0 +1,118 @@
+"""One page's blocks as Markdown.
+
+liteparse's own Markdown lets a page's text act as markup, and drops the indents of code and a link
+on part of a line.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from liteparse.types import AnnotationRect, LayoutBlock, ParsedPage, TextItem, WordBox
+
+from occam_crawler.access.documents.completeness import words_in
+from occam_crawler.access.documents.markup import as_code, as_paragraph, as_table, escaped
+from occam_crawler.access.documents.pdf.geometry import lines_of, within, words_on
+from occam_crawler.access.documents.pdf.links import Link
+from occam_crawler.access.documents.pdf.tables import with_whole_tables
+
+_MARGIN = 0.12
+_UNESCAPED = re.compile(r"[<\[\]]")
+_TYPOGRAPHIC = str.maketrans("‐‑‒–—―−‘’‚‛“”„‟", "-------''''" + '"' * 4)
+_TOKEN = re.compile(r"[^\s*_()\[\]\\|]+")
+_BULLET = re.compile(r"^[\uf000-\uf0ff] ")
+"""A glyph of a symbol font, which starts an item of a list."""
+_NUMBERED = re.compile(r"\d{1,9}[.)]")
+
+
+def page_markdown(page: ParsedPage, plain: str, links: Sequence[Link]) -> str:
+    """`plain` is the page's text as PDFium gives it."""
+    words, printed = words_on(page), _as_printed(plain)
+    blocks = with_whole_tables(page.blocks or [], words)
+    texts, unplaced = [], list(links)
+    for block in blocks:
+        text = _block(block, words)
+        if printed:
+            text = _TOKEN.sub(lambda found: printed.get(found[0], found[0]), text)
+        if (block.bbox and block.text is not None) or block.rows:
+            text = _linked(text, block, words, unplaced)
+        texts.append(text)
+    texts += _left_out(page, "".join(words_in(" ".join(texts))))
+    urls = dict.fromkeys(link.url for link in unplaced if _is_in_body(page, link.top))
+    texts += (f"[{escaped(url)}]({url})" for url in urls)
+    return "\n\n".join(filter(None, texts))
+
+
+def body_items(page: ParsedPage) -> list[TextItem]:
+    return [item for item in page.text_items if _is_in_body(page, item.y + item.height / 2)]
+
+
+def _is_in_body(page: ParsedPage, y: float) -> bool:
+    return _MARGIN * page.height < y < (1 - _MARGIN) * page.height
+
+
+def _block(block: LayoutBlock, words: Sequence[WordBox]) -> str:
+    if block.rows:
+        return as_table([[escaped(cell.text) for cell in row] for row in block.rows])
+    if block.lines:
+        return as_code("\n".join(_indented(block, words)), block.lang or "")
+    if not (text := " ".join((block.text or "").split())):
+        return ""
+    if block.kind == "heading":
+        return f"{'#' * (block.level or 1)} {escaped(text)}"
+    text = _UNESCAPED.sub(r"\\\g<0>", text)  # The rest is escaped already.
+    if block.kind != "list_item":
+        return f"- {text[2:]}" if _BULLET.match(text) else as_paragraph(text)
+    marker = block.marker or "-"
+    if not _NUMBERED.fullmatch(marker):
+        marker = f"- {escaped(marker)}" if block.ordered else "-"
+    return f"{marker} {as_paragraph(text)}"
+
+
+def _indented(block: LayoutBlock, words: Sequence[WordBox]) -> Sequence[str]:
+    assert block.lines
+    lines = lines_of(within(block.bbox, words)) if block.bbox and block.kind == "code" else []
+    if len(lines) != len(block.lines):
+        return block.lines
+    letter = median(word.width / len(word.text) for line in lines for word in line) or 1
+    left = min(line[0].x for line in lines)
+    indents = (min(80, round((line[0].x - left) / letter)) for line in lines)
+    return [" " * n + text.lstrip() for n, text in zip(indents, block.lines, strict=True)]
+
+
+def _as_printed(plain: str) -> dict[str, str]:
+    """Return the words whose dashes and quotation marks liteparse has made plain."""
+    if plain.isascii():
+        return {}
+    tokens = set(_TOKEN.findall(plain)) | {"-", "---"}  # These two are Markdown's own as well.
+    pairs = ((token.translate(_TYPOGRAPHIC), token) for token in sorted(tokens))
+    return {simple: token for simple, token in pairs if simple not in tokens}
+
+
+def _linked(text: str, block: LayoutBlock, words: Sequence[WordBox], links: list[Link]) -> str:
+    """Put links on their words, and take those out of the list."""
+    if not (links and block.bbox):
+        return text
+    own, done, rest = within(block.bbox, words), "", text
+    for link in sorted(links, key=lambda link: (round(link.bottom / 4), link.left)):
+        box = AnnotationRect(link.left, link.top, link.right - link.left, link.bottom - link.top)
+        if not (label := within(box, own)):
+            continue
+        pattern = re.compile(r"\s*".join(re.escape(escaped(word.text)) for word in label))
+        # The same words may come earlier in the block, unlinked.
+        earlier = " ".join(escaped(word.text) for word in own[: own.index(label[0])])
+        skipped = max(0, len(pattern.findall(earlier)) - len(pattern.findall(done)))
+        if found := list(pattern.finditer(rest))[: skipped + 1]:
+            start, end = found[-1].span()
+            before = re.sub(r"!$", r"\\!", rest[:start])
+            done, rest = f"{done}{before}[{rest[start:end]}]({link.url})", rest[end:]
+            links.remove(link)
+    return done + rest
+
+
+def _left_out(page: ParsedPage, letters: str) -> Iterator[str]:
+    """Yield the phrases that the layout has lost, but for running headers and footers."""
+    for item in body_items(page):
+        own = words_in(item.text)
+        if 2 * sum(word not in letters for word in own) > len(own):
+            yield as_paragraph(escaped(item.text))

@@ -1,0 +1,90 @@
+"""Giving a table back the rows that were taken for paragraphs, as its header often is."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from liteparse.types import AnnotationRect, LayoutBlock, LayoutCell, WordBox
+
+from occam_crawler.access.documents.pdf.geometry import lines_of, within
+
+_LINES_APART = 2.0
+
+
+def with_whole_tables(blocks: Sequence[LayoutBlock], words: Sequence[WordBox]) -> list[LayoutBlock]:
+    """Join to each table the blocks above and below it whose words stand in its columns."""
+    joined: list[LayoutBlock] = []
+    for block in blocks:
+        if block.kind == "table":
+            block.header, block.rows = None, [*filter(None, [block.header]), *(block.rows or ())]
+            while joined and (rows := _as_rows(joined[-1], block, words)):
+                block.rows[:0] = rows
+                _widen(block, joined.pop())
+        elif joined and joined[-1].rows and (rows := _as_rows(block, joined[-1], words)):
+            joined[-1].rows += rows
+            _widen(joined[-1], block)
+            continue
+        joined.append(block)
+    return joined
+
+
+def _as_rows(
+    block: LayoutBlock, table: LayoutBlock, words: Sequence[WordBox]
+) -> list[list[LayoutCell]] | None:
+    box, frame = block.bbox, table.bbox
+    if not (box and frame and table.rows and block.kind in ("heading", "paragraph", "list_item")):
+        return None
+    own = within(box, words)
+    said = "".join(filter(str.isalnum, f"{block.marker or ''}{block.text}"))
+    if not own or sum(sum(map(str.isalnum, word.text)) for word in own) != len(said):
+        return None
+    height = max(word.height for word in own)
+    gap = max(frame.y - box.y - box.height, box.y - frame.y - frame.height)
+    if not -height < gap <= _LINES_APART * height or not (columns := _columns(table.rows, words)):
+        return None
+    rows = [_cells(line, columns, height) for line in lines_of(own)]
+    filled = [sum(bool(cell.text) for cell in row) for row in rows]
+    return rows if min(filled) and max(filled) >= max(2, len(columns) / 2) else None
+
+
+def _columns(
+    rows: Sequence[Sequence[LayoutCell]], words: Sequence[WordBox]
+) -> list[tuple[float, float]]:
+    """Return where the text of each column starts and ends, by a row that has them all."""
+    for row in reversed(rows):
+        texts = [within(cell.bbox, words) if cell.bbox and cell.text else [] for cell in row]
+        if all(texts):
+            return [(min(w.x for w in own), max(w.x + w.width for w in own)) for own in texts]
+    return []
+
+
+def _cells(
+    line: Sequence[WordBox], columns: Sequence[tuple[float, float]], height: float
+) -> list[LayoutCell]:
+    """Put each phrase of a line in its column. Give no cells if one runs across two."""
+    phrases = [[line[0]]]
+    for before, word in pairwise(line):
+        if word.x - before.x - before.width > 0.6 * height:
+            phrases.append([])
+        phrases[-1].append(word)
+    cells = [LayoutCell("") for _ in columns]
+    for phrase in phrases:
+        left, right = phrase[0].x, phrase[-1].x + phrase[-1].width
+        overlaps = [min(right, end) - max(left, start) for start, end in columns]
+        best = overlaps.index(max(overlaps))
+        if (
+            sum(each > 0 for each in overlaps) > 1
+            or overlaps[best] < -2 * height
+            or cells[best].text
+        ):
+            return []
+        cells[best].text = " ".join(word.text for word in phrase)
+    return cells
+
+
+def _widen(table: LayoutBlock, block: LayoutBlock) -> None:
+    one, other = table.bbox, block.bbox
+    assert one and other
+    left, top = min(one.x, other.x), min(one.y, other.y)
+    right = max(one.x + one.width, other.x + other.width)
+    bottom = max(one.y + one.height, other.y + other.height)
+    table.bbox = AnnotationRect(left, top, right - left, bottom - top)

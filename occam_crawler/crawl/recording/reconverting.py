@@ -1,0 +1,61 @@
+"""A saved document's record, when converting it again gives another verdict."""
+
+from dataclasses import replace
+
+from occam_crawler.access.attempts import outcome_to_json
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.corpus.stored import Corpus
+from occam_crawler.store.captures import Capture, Earlier, Record, StoredRecord
+from occam_crawler.store.history import Amendment
+from occam_crawler.store.lines import Change, ManifestLine, last_good
+from occam_crawler.store.names import files_key
+
+
+def first_text(corpus: Corpus, stored: StoredRecord, new: PageAnalysis) -> Amendment:
+    """Write the Markdown of a document that was no success, and return the change to its record."""
+    assert new.markdown
+    line = stored.record.line
+    path = f"{(files_key(line) or '').removesuffix('.html')}.md"
+    corpus.files.replace_markdown(path, new.markdown)
+    line = replace(
+        _with_verdict(line, new),
+        markdown_path=path,
+        text_hash=new.text_hash,
+        title=new.title,
+        metadata=new.metadata,
+        page_count=new.page_count,
+    )
+    if not new.outcome.ok:
+        return Amendment(stored, Record(line))
+    line = replace(line, change=Change.NEW.value, changed_at=line.fetched_at)
+    record = Record(line, capture=Capture(line, new.text_key, size=corpus.files.size_of(line)))
+    return Amendment(stored, record, corpus.worker and new.markdown, Earlier(stored.record))
+
+
+def rejudged(amendment: Amendment, new: PageAnalysis) -> Amendment:
+    """Give a captured document its new verdict. One that is now partial stays as the last copy."""
+    record = amendment.record
+    assert record.capture
+    saved, was_partial = (
+        record.capture.line,
+        record.line.final_access_outcome["reason"] == "partial",
+    )
+    if not (
+        record.line.is_captured or (was_partial and record.line.fetched_at == saved.fetched_at)
+    ):
+        return amendment
+    line = _with_verdict(saved, new)
+    if new.outcome.ok:
+        record = replace(record, line=line).with_capture(line=line)
+    else:
+        files = ("document_path", "markdown_path", "content_hash", "text_hash")
+        line = replace(line, last_good=last_good(saved), **dict.fromkeys(files))  # type: ignore[arg-type]
+        record = replace(record, line=line)
+    return replace(amendment, record=record)
+
+
+def _with_verdict(line: ManifestLine, new: PageAnalysis) -> ManifestLine:
+    old = line.final_access_outcome
+    verdict = outcome_to_json(new.outcome)
+    verdict["http_status"], verdict["waf_hint"] = old["http_status"], old["waf_hint"]
+    return replace(line, final_access_outcome=verdict)

@@ -1,0 +1,54 @@
+"""OCR, in workers of its own, so that a long scan holds up no page."""
+
+import asyncio
+from dataclasses import replace
+
+from occam_crawler.access.classifier.markers import Markers
+from occam_crawler.access.documents.gaps import NEEDS_OCR, READ_BY_OCR
+from occam_crawler.access.documents.ocr import Ocr
+from occam_crawler.access.judging import Detail
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.page import Page
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.fetch.workers.pool import AnalysisWorkers
+from occam_crawler.fetch.workers.worker_process import AnalysisJob
+
+
+class Workers(AnalysisWorkers):
+    """The analysis workers, and half as many for OCR, which start when a scan first needs them."""
+
+    def __init__(self, limit: int, own_markers: Markers, seconds: float, ocr: Ocr | None) -> None:
+        super().__init__(limit, own_markers, seconds)
+        self._ocr = ocr
+        # OCR stops by itself when its time is up, but only between two pages.
+        seconds += ocr.seconds if ocr else 0
+        self._scanners = [AnalysisWorkers(1, own_markers, seconds) for _ in range(limit // 2 or 1)]
+        self._idle: asyncio.LifoQueue[AnalysisWorkers] = asyncio.LifoQueue()
+        for scanner in self._scanners:
+            self._idle.put_nowait(scanner)
+
+    def can_improve(self, analysis: PageAnalysis) -> bool:
+        return bool(self._ocr and analysis.document_type and analysis.outcome.needs_ocr)
+
+    async def with_ocr(self, page: Page, without: PageAnalysis) -> PageAnalysis:
+        """Analyse a document again. If OCR passes a limit, the text from `without` is kept."""
+        job = AnalysisJob(replace(page, ocr=self._ocr), Detail.CONTENT, is_trusted=True)
+        scanner = await self._idle.get()
+        try:
+            analysis = await scanner.run(job)
+        finally:
+            self._idle.put_nowait(scanner)
+        if analysis.outcome.reason != Reason.CONVERSION_FAILED:
+            return analysis
+        markers, signals = (
+            tuple(each.replace(NEEDS_OCR, READ_BY_OCR) for each in texts)
+            for texts in (without.outcome.detected_markers, without.outcome.signals)
+        )
+        signals += analysis.outcome.signals[1:]
+        verdict = replace(without.outcome, detected_markers=markers, signals=signals)
+        return replace(without, outcome=verdict)
+
+    def close(self) -> None:
+        super().close()
+        for scanner in self._scanners:
+            scanner.close()
