@@ -157,7 +157,8 @@ def test_a_book():
 )
 def test_a_damaged_part_is_named(body, part, edit, name):
     verdict = analysed(edited(body, part, edit)).outcome
-    assert (verdict.label, verdict.signals[1:]) == ("thin_content/partial", (f"missing:{name}",))
+    named = [signal.removesuffix(" (it is damaged)") for signal in verdict.signals[1:]]
+    assert (verdict.label, named) == ("thin_content/partial", [f"missing:{name}"])
 
 
 def test_a_formula_without_its_result_is_missing():
@@ -177,7 +178,7 @@ def test_text_that_a_converter_passes_over_is_noticed():
         (0.001, "mm:ss.0", "01:26.4"),
         (2.5, "[mm]", "3600"),
         (59, "DD.MM.YYYY", "28.02.1900"),
-        (45387, "[$-407]d. mmmm yyyy", None),
+        (45387, "[$-407]d. mmmm yyyy", "2024-04-05"),
         (-1, "h:mm", None),
     ],
 )

@@ -133,6 +133,22 @@ def test_a_table_keeps_a_row_that_starts_like_a_list_and_its_dashes():
     assert all(f"| {' | '.join(row)} |" in markdown for row in rows)
 
 
+def test_rows_between_two_rules_are_parted_and_a_header_above_the_rules_joins_them():
+    def draw(canvas):
+        rows = [["North\nSouth\nWest", "12\n14\n16", "3.5\n4.5\n5.5"], ["All", "42", "13.5"]]
+        table = Table(
+            [["Quay", "Berths", "Depth"], *rows], 90, style=[("GRID", (0, 1), (-1, -1), 1, "black")]
+        )
+        table.wrapOn(canvas, 400, 400)
+        table.drawOn(canvas, 72, 400)
+
+    markdown = analysed(drawn(both(typed(*PROSE), draw))).markdown
+    assert (
+        "| Quay | Berths | Depth |\n| --- | --- | --- |\n| North | 12 | 3.5 |\n| South |"
+        in markdown
+    )
+
+
 def test_text_that_looks_like_markup_stays_text():
     lines = ["<script>alert(1)</script> and [here](http://a.test/)", "---", "> *so* it goes"]
     parts = (typed(line, top=600 - 60 * number) for number, line in enumerate(lines))

@@ -4,6 +4,7 @@ Every second file, by name, was set aside before any tuning.
 """
 
 import csv
+import gc
 import os
 import re
 import subprocess
@@ -82,14 +83,20 @@ def pdf_tables():
     if "TABLES" not in os.environ:
         print("  skipped: set TABLES")
         return
-    os.environ["RAYON_NUM_THREADS"] = "1"
+
+    def by_inspector(body):  # As version 0.1.0 called it: first for the count of pages.
+        pdf_inspector.classify_pdf_bytes(body)
+        return pdf_inspector.process_pdf_bytes(body).markdown or ""
+
+    os.environ["RAYON_NUM_THREADS"] = "1"  # These two are as in an analysis worker.
+    gc.set_threshold(50_000)
     liteparse = LiteParse(ocr_enabled=False, output_format="markdown", quiet=True)
     files = sorted(Path(os.environ["TABLES"]).glob("*.pdf"))
     manuals = [path for path in debian_files() if path.suffix == ".pdf"]
     for name, convert in {
         "occam_crawler": lambda body: ours("pdf", body).markdown,
         "liteparse alone": lambda body: liteparse.parse(body).text,
-        "pdf-inspector": lambda body: pdf_inspector.process_pdf_bytes(body).markdown or "",
+        "pdf-inspector": by_inspector,
     }.items():
         convert(files[0].read_bytes())
         times = [time.process_time()]

@@ -2,13 +2,21 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from urllib.parse import quote
 
 _MARKUP = re.compile(r"[\\`*<\[\]]|(?<!\w)_|_(?!\w)")
+_HARMLESS = re.compile(r"(?i)https?://|mailto:|tel:|ftp://")
 _STARTS_A_BLOCK = re.compile(r"^(?=#+(?: |$)|>|~~~|[-+](?: |$)|-[- ]+$)|^\d{1,9}(?=[.)](?: |$))")
 
 
 def escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def link_target(url: str | bytes) -> str | None:
+    """Return a URL as a link may hold it, or None unless it is of a harmless kind."""
+    target = quote(url.strip(), safe="%/:?#@!$&'*+,;=~")
+    return target if _HARMLESS.match(target) else None
 
 
 def as_paragraph(inline: str) -> str:

@@ -1,1 +1,1 @@
-"""Office files, RTF and EPUB. anydoc reads them, once what it would misread has been mended."""
+"""Office files, RTF and EPUB. anydoc reads most, once what it would misread has been mended."""

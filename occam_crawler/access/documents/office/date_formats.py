@@ -1,4 +1,4 @@
-"""A date or a time as a spreadsheet's number format shows it. anydoc does the other formats."""
+"""A date or a time as a spreadsheet's number format shows it."""
 
 import re
 from datetime import datetime, timedelta
@@ -18,17 +18,20 @@ _FOREIGN = re.compile(r"(?i)\[\$[^\]]*-(?![0-9a-f]{0,2}09\]|en\b)")
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 
 
+@lru_cache(256)
 def is_date_format(pattern: str) -> bool:
     return any(map(_FIELD.fullmatch, _tokens(pattern)))
 
 
 def shown_date(serial: float, pattern: str, *, is_from_1904: bool = False) -> str | None:
-    """Return None if the format needs another language's names, or the number is no date."""
+    """Return None if the number is no date. One that needs another language's names is in ISO."""
     tokens = _tokens(pattern)
     lowered = [token.lower() for token in tokens]
     has_names = any(token.startswith(("mmm", "ddd")) for token in lowered)
-    if not 0 <= serial < 2_950_000 or (has_names and _FOREIGN.search(pattern)):
+    if not 0 <= serial < 2_950_000:
         return None
+    if has_names and _FOREIGN.search(pattern):
+        return shown_date(serial, BUILT_IN[22 if serial % 1 else 14], is_from_1904=is_from_1904)
     digits = max((len(token) - 1 for token in tokens if token.startswith(".0")), default=0)
     seconds = round(serial * 86400, min(digits, 3))
     # Excel counts a 29 February 1900.

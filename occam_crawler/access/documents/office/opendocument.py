@@ -19,7 +19,15 @@ from occam_crawler.access.documents.office.typefaces import LEVEL, LOWERED, RAIS
 from occam_crawler.access.extraction.fragments import plain_paragraphs
 from occam_crawler.access.reasons import Reason
 
-_NOT_SHOWN = ("annotation", "tracked-changes", "index-title-template", "notes", "desc", "title")
+_NOT_SHOWN = (
+    "annotation",
+    "tracked-changes",
+    "index-title-template",
+    "notes",
+    "desc",
+    "title",
+    "covered-table-cell",
+)
 _SPACES = ("s", "tab", "line-break", "note", "frame")
 _SCRIPT = re.compile(rb"(<su([pb])\b[^<>/]*>)([^<>]{1,40})(?=</su[pb]>)")
 

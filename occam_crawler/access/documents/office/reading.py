@@ -1,7 +1,8 @@
 """An office file's Markdown, and which of its parts that lacks."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import anydoc
 
@@ -14,18 +15,18 @@ from occam_crawler.access.documents.office.opendocument import package_of, prepa
 from occam_crawler.access.documents.office.prepared import Prepared
 from occam_crawler.access.documents.office.rendering import Html, with_note_marks
 from occam_crawler.access.documents.office.rtf import prepare_rtf
-from occam_crawler.access.documents.office.sheets import prepare_xls, prepare_xlsx
+from occam_crawler.access.documents.office.sheets import from_sheets
+from occam_crawler.access.documents.office.workbooks import xls_sheets, xlsx_sheets
 from occam_crawler.access.extraction.fragments import markdown_of
 from occam_crawler.access.reasons import Reason
 
 _ZIPPED: dict[str, Callable[[Archive], Prepared]] = {
     "docx": prepare_docx,
-    "xlsx": prepare_xlsx,
     "pptx": prepare_pptx,
     "epub": prepare_epub,
     **dict.fromkeys(("odt", "ods", "odp"), prepare_odf),
 }
-_OTHERS = {"doc": prepare_doc, "xls": prepare_xls, "ppt": prepare_ppt, "rtf": prepare_rtf}
+_OTHERS = {"doc": prepare_doc, "ppt": prepare_ppt, "rtf": prepare_rtf}
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _ONLY_SLIDE_NUMBERS = re.compile(r"(?:## Slide \d+\s*)+")
 _PROPERTIES = {
@@ -39,16 +40,35 @@ _PROPERTIES = {
 
 
 def from_office(name: str, source: Source) -> Converted:
-    body, facts = source.body, {}
+    body = source.body
     if not body.startswith(b"PK") and _ENCRYPTED in body:
         raise NoText(Reason.LOCKED, "it has a password")
-    try:
-        if name in _ZIPPED:
-            archive = Archive(body)
-            prepared, facts = _ZIPPED[name](archive), _facts(archive)
+    with _typed_refusals():
+        if name == "xls":
+            return from_sheets(xls_sheets(body))
+        if name in _OTHERS:
+            return _through_anydoc(name, _OTHERS[name](body), source.url)
+        archive = Archive(body)
+        if name == "xlsx":
+            converted = from_sheets(xlsx_sheets(archive))
         else:
-            prepared = _OTHERS[name](body)
-        document = anydoc.to_document(prepared.body, anydoc.format_from_extension(name))
+            converted = _through_anydoc(name, _ZIPPED[name](archive), source.url)
+        return Converted(converted.markdown, _facts(archive), converted.missing)
+
+
+def _through_anydoc(name: str, prepared: Prepared, url: str) -> Converted:
+    document = anydoc.to_document(prepared.body, anydoc.format_from_extension(name))
+    html = Html(document, prepared, is_book=name == "ods").whole()
+    del document
+    markdown = with_note_marks(markdown_of(html, url))
+    missing = lacking(prepared.parts, markdown)
+    return Converted("" if _ONLY_SLIDE_NUMBERS.fullmatch(markdown) else markdown, missing=missing)
+
+
+@contextmanager
+def _typed_refusals() -> Iterator[None]:
+    try:
+        yield
     except (NoText, MemoryError):
         raise
     except anydoc.EncryptedError as error:
@@ -57,12 +77,6 @@ def from_office(name: str, source: Source) -> Converted:
         raise NoText(Reason.DOCUMENT_TOO_LARGE, str(error)) from error
     except Exception as error:  # A damaged file fails in many ways.
         raise NoText(Reason.BROKEN, str(error)) from error
-    html = Html(document, prepared, is_book=name in ("xlsx", "xls", "ods")).whole()
-    del document
-    markdown = with_note_marks(markdown_of(html, source.url))
-    if _ONLY_SLIDE_NUMBERS.fullmatch(markdown):
-        markdown = ""
-    return Converted(markdown, facts, lacking(prepared.parts, markdown))
 
 
 def _facts(archive: Archive) -> dict[str, str | None]:

@@ -1,14 +1,12 @@
 """anydoc's blocks as HTML, so that a document's Markdown is written as a page's is."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 
 import anydoc
 
-from occam_crawler.access.documents.office.prepared import Prepared, Sheet
-from occam_crawler.access.documents.office.sheets import ISO_DATE
+from occam_crawler.access.documents.office.prepared import Prepared
 from occam_crawler.access.documents.office.typefaces import LEVEL, LOWERED, RAISED
 from occam_crawler.access.documents.texts import header_row
 from occam_crawler.access.extraction.maths import TEX
@@ -32,7 +30,6 @@ class Html:
         """`is_book` says that the tables are the sheets of a workbook."""
         self._document = document
         self._stand_ins: Mapping[int, str] = prepared.stand_ins
-        self._sheets = iter(prepared.sheets)
         self._is_book = is_book
         self._notes = {note.id: number for number, note in enumerate(document.notes, 1)}
 
@@ -89,7 +86,6 @@ class Html:
         texts = [[self._in_a_line(cell.blocks) if cell else "" for cell in row] for row in grid]
         titles = 0
         if self._is_book:
-            _complete(texts, next(self._sheets, Sheet()))
             titles = header_row(texts, 0)
             titles *= all(cell.row_span == 1 for row in grid[:titles] for cell in row if cell)
         rows = [
@@ -166,18 +162,3 @@ def _link(label: str, url: str) -> str:
 def _cell(cell: anydoc.Cell, html: str) -> str:
     height, width = cell.row_span, cell.col_span
     return f"<td>{html}" if height == width == 1 else f"<td rowspan={height} colspan={width}>{html}"
-
-
-def _complete(texts: list[list[str]], sheet: Sheet) -> None:
-    """Give cells their links, and dates their format if both readings find as many."""
-    dated = [(r, x) for r in texts if sheet.dates for x, t in enumerate(r) if ISO_DATE.fullmatch(t)]
-    if len(dated) == len(sheet.dates):
-        for (row, x), shown in zip(dated, sheet.dates, strict=True):
-            row[x] = escape(shown or row[x])
-    links = {escape(text, quote=False): urls for text, urls in sheet.links.items() if any(urls)}
-    seen = Counter[str]()
-    for row in texts if links else ():
-        for x, text in enumerate(row):
-            if seen[text] < len(links.get(text, ())):
-                row[x] = _link(text, links[text][seen[text]])
-                seen[text] += 1

@@ -1,166 +1,66 @@
-"""Reading the cells of Excel's files a second time, with their date formats and links."""
+"""A workbook's sheets as Markdown tables."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from io import StringIO
-from typing import Any, NamedTuple
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 
-import xlrd
+from occam_crawler.access.documents.completeness import Part, lacking
+from occam_crawler.access.documents.conversion import Converted
+from occam_crawler.access.documents.markup import as_paragraph, as_table, escaped, link_target
+from occam_crawler.access.documents.office.number_formats import shown_numbers
+from occam_crawler.access.documents.office.typefaces import LEVEL, LOWERED, RAISED
+from occam_crawler.access.documents.office.workbooks import Sheet
+from occam_crawler.access.documents.texts import header_row
 
-from occam_crawler.access.documents.completeness import Part
-from occam_crawler.access.documents.conversion import NoText
-from occam_crawler.access.documents.office.archive import DAMAGE, Archive, Node, attribute, local
-from occam_crawler.access.documents.office.date_formats import BUILT_IN, is_date_format, shown_date
-from occam_crawler.access.documents.office.ooxml import mend_rich_text
-from occam_crawler.access.documents.office.prepared import Prepared, Sheet
-from occam_crawler.access.reasons import Reason
-
-ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d)?|-?\d+:\d\d:\d\d")
-
-_BOOK, _STRINGS, _STYLES = "xl/workbook.xml", "xl/sharedStrings.xml", "xl/styles.xml"
-_MAY_NEED_MENDING = re.compile(rb"vertAlign|Symbol|Wingdings")
-_PLACE = re.compile(r"([A-Z]{1,3})(\d+)")
-_YES = ("1", "true")
+_SCRIPT = re.compile(f"([{RAISED}{LOWERED}])([^{LEVEL}]*){LEVEL}")
+_ORDINALS = ("st", "nd", "rd", "th")
+_ESCAPED = re.compile(r"_x([0-9A-F]{4})_")
+_MAX_REPEATED = 200
 
 
-class _Cell(NamedTuple):
-    place: tuple[int, int]
-    value: str | float | None
-    """None for a formula that was saved without its result."""
-    pattern: str = ""
+def from_sheets(sheets: Iterable[Sheet]) -> Converted:
+    texts, missing = [], []
+    for sheet in sheets:
+        own = "\n\n".join(_blocks(sheet))
+        words = [_unescaped(cell) for cell in sheet.cells.values() if isinstance(cell, str)]
+        if sheet.gap or lacking([Part("", words)], own):
+            missing.append(f"sheet {sheet.name} ({sheet.gap or 'some cells were lost'})")
+        texts += [f"## {escaped(sheet.name)}\n\n{own}"] if own else []
+    return Converted("\n\n".join(texts), missing=missing)
 
 
-def prepare_xlsx(archive: Archive) -> Prepared:
-    if _STRINGS in archive.names and _MAY_NEED_MENDING.search(archive.read(_STRINGS)):
-        archive.mend(_STRINGS, mend_rich_text)
-    has_strings = _STRINGS in archive.names
-    strings = [_text(node) for node in archive.stream(_STRINGS, "si")] if has_strings else []
-    own = {n.get("numFmtId"): n.get("formatCode", "") for n in archive.find(_STYLES, "numFmt")}
-    styles = (each for group in archive.find(_STYLES, "cellXfs") for each in group.iter("{*}xf"))
-    patterns = {
-        str(number): own.get(key := style.get("numFmtId", "0")) or BUILT_IN.get(int(key), "")
-        for number, style in enumerate(styles)
-    }
-    is_from_1904 = any(n.get("date1904") in _YES for n in archive.find(_BOOK, "workbookPr"))
-    targets, parts, sheets = archive.targets(_BOOK), [], list[Sheet]()
-    for entry in archive.find(_BOOK, "sheet"):
-        if entry.get("state", "visible") != "visible":
-            continue
-        name, path = f"sheet {entry.get('name')}", targets.get(attribute(entry, "id") or "", "")
-        links: dict[tuple[int, int], str] = {}
-        try:
-            cells = list(_xml_cells(archive, path, strings, patterns, links))
-        except (*DAMAGE, IndexError, ValueError):
-            parts.append(Part(name, None))
-            continue
-        parts.append(_part(name, cells))
-        sheets += _sheet(cells, links, is_from_1904=is_from_1904)
-    return Prepared(archive.mended(), parts, sheets)
+def _blocks(sheet: Sheet) -> Iterator[str]:
+    """Leave out the empty rows and columns. A cell that spans rows is repeated, if it is short."""
+    numbers = (cell for cell in sheet.cells.values() if not isinstance(cell, str))
+    shown = shown_numbers(numbers, is_from_1904=sheet.is_from_1904)
+    rows: dict[int, dict[int, str]] = {}
+    for (y, x), cell in sheet.cells.items():
+        if text := (_text(cell) if isinstance(cell, str) else escaped(shown[cell])).strip():
+            target = sheet.links and link_target(sheet.links.get((y, x), ""))
+            rows.setdefault(y, {})[x] = f"[{text}]({target})" if target else text
+    order = sorted(rows)
+    for (top, x), (bottom, _) in sheet.merged:
+        if 0 < len(text := rows.get(top, {}).get(x, "")) <= _MAX_REPEATED:
+            for y in order[bisect_left(order, top) : bisect_right(order, bottom)]:
+                rows[y].setdefault(x, text)
+    columns = sorted({x for row in rows.values() for x in row})
+    if table := [[rows[y].get(x, "") for x in columns] for y in order]:
+        start = header_row(table, 0)
+        yield from (as_paragraph(" ".join(row[0].split())) for row in table[:start])
+        yield as_table(table[start:])
 
 
-def prepare_xls(body: bytes) -> Prepared:
-    try:
-        book = xlrd.open_workbook(
-            file_contents=body,
-            logfile=StringIO(),
-            formatting_info=True,
-            ragged_rows=True,
-            ignore_workbook_corruption=True,
-        )
-    except xlrd.XLRDError as error:
-        is_locked = "encrypted" in str(error)
-        raise NoText(Reason.LOCKED if is_locked else Reason.BROKEN, str(error)) from error
-    formats = {key: each.format_str or "" for key, each in book.format_map.items()} | BUILT_IN
-    patterns = [formats.get(style.format_key, "") for style in book.xf_list]
-    parts, sheets = [], list[Sheet]()
-    for sheet in (each for each in book.sheets() if not each.visibility):
-        cells = list(_binary_cells(sheet, patterns))
-        links = {
-            k: link.url_or_path for k, link in sheet.hyperlink_map.items() if link.type == "url"
-        }
-        parts.append(_part(f"sheet {sheet.name}", cells))
-        sheets += _sheet(cells, links, is_from_1904=bool(book.datemode))
-    return Prepared(body, parts, sheets)
+def _text(cell: str) -> str:
+    text = escaped(_unescaped(cell))
+    return text if text.isascii() else _SCRIPT.sub(_script, text)
 
 
-def _xml_cells(
-    archive: Archive,
-    path: str,
-    strings: list[str],
-    patterns: Mapping[str, str],
-    links: dict[tuple[int, int], str],
-) -> Iterator[_Cell]:
-    """Yield the cells that are shown, and fill in `links`."""
-    hidden, targets = set[int](), archive.targets(path)
-    for node in archive.stream(path, "col", "row", "hyperlink"):
-        if local(node) == "hyperlink":
-            links[_place(node.get("ref"))] = targets.get(attribute(node, "id") or "", "")
-        elif node.get("hidden") in _YES:
-            hidden.update(range(int(node.get("min", 1)) - 1, min(int(node.get("max", 0)), 2**14)))
-        else:
-            for cell in node:
-                if len(cell) and (place := _place(cell.get("r")))[1] not in hidden:
-                    yield _Cell(place, _value(cell, strings), patterns.get(cell.get("s", "0"), ""))
+def _unescaped(cell: str) -> str:
+    """Undo the _x000D_ in which Excel writes a control character."""
+    text = _ESCAPED.sub(lambda found: chr(int(found[1], 16)), cell) if "_x" in cell else cell
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _value(cell: Node, strings: list[str]) -> str | float | None:
-    kind, written = cell.get("t", "n"), cell.findtext("{*}v")
-    if kind == "inlineStr":
-        return _text(cell)
-    if not written:
-        return None if kind == "n" and cell.find("{*}f") is not None else ""
-    if kind == "s":
-        return strings[int(written)]
-    return (
-        float(written)
-        if kind == "n"
-        else {"b": ("FALSE", "TRUE")[written == "1"]}.get(kind, written)
-    )
-
-
-def _binary_cells(sheet: Any, patterns: list[str]) -> Iterator[_Cell]:
-    rows, columns = (
-        {number for number, info in each.items() if info.hidden}
-        for each in (sheet.rowinfo_map, sheet.colinfo_map)
-    )
-    kinds = (xlrd.XL_CELL_TEXT, xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE)
-    for y, row in enumerate(sheet.get_rows()):
-        for x, cell in enumerate(row):
-            if cell.ctype in kinds and y not in rows and x not in columns:
-                yield _Cell((y, x), cell.value, patterns[cell.xf_index])
-
-
-def _part(name: str, cells: list[_Cell]) -> Part:
-    if any(cell.value is None for cell in cells):
-        return Part(f"{name} (its formulas were saved without their results)", None)
-    return Part(name, [cell.value for cell in cells if isinstance(cell.value, str)])
-
-
-def _sheet(
-    cells: list[_Cell], links: Mapping[tuple[int, int], str], *, is_from_1904: bool
-) -> Iterable[Sheet]:
-    dates: list[str | None] = []
-    for _, value, pattern in cells:
-        if isinstance(value, str):
-            dates += [None] if ISO_DATE.fullmatch(value.strip()) else []
-        elif value is not None and pattern and is_date_format(pattern):
-            dates.append(shown_date(value, pattern, is_from_1904=is_from_1904))
-    targets: dict[str, list[str]] = {}
-    for place, value, _ in cells if links else ():
-        if isinstance(value, str):
-            targets.setdefault(value.strip(), []).append(links.get(place, ""))
-    return [Sheet(dates, targets)] if any(c.value not in (None, "") for c in cells) else []
-
-
-def _text(node: Node) -> str:
-    """Return a string without the readings that Japanese ones have beside them."""
-    return "".join(t.text or "" for t in node.iter("{*}t") if local(t.getparent()) != "rPh")
-
-
-def _place(name: str | None) -> tuple[int, int]:
-    if not (found := _PLACE.match(name or "")):
-        return -1, -1
-    column = 0
-    for letter in found[1]:
-        column = 26 * column + ord(letter) - ord("A") + 1
-    return int(found[2]) - 1, column - 1
+def _script(found: re.Match[str]) -> str:
+    mark, text = "^" if found[1] == RAISED else "_", found[2].strip()
+    return text if text in _ORDINALS else f"{mark}{text}" if text.isalnum() else f"{mark}({text})"

@@ -1,39 +1,38 @@
 """Which words lie where on a page."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from typing import Protocol, TypeVar
+from functools import cached_property
 
-from liteparse.types import ParsedPage, WordBox
-
-
-class Box(Protocol):
-    x: float
-    y: float
-    width: float
-    height: float
+from liteparse.types import AnnotationRect, ParsedPage, WordBox
 
 
-B = TypeVar("B", bound=Box)
+class Words:
+    def __init__(self, page: ParsedPage) -> None:
+        self._page = page
 
+    @cached_property
+    def _words(self) -> list[WordBox]:
+        """What OCR has read has no words of its own, so each of its phrases counts as one."""
+        return [
+            word
+            for item in self._page.text_items
+            for word in item.words or [WordBox(item.text, item.x, item.y, item.width, item.height)]
+            if word.text.strip()
+        ]
 
-def words_on(page: ParsedPage) -> list[WordBox]:
-    """What OCR has read has no words of its own, so each of its phrases counts as one."""
-    return [
-        word
-        for item in page.text_items
-        for word in item.words or [WordBox(item.text, item.x, item.y, item.width, item.height)]
-        if word.text.strip()
-    ]
+    @cached_property
+    def _middles(self) -> list[tuple[float, float, int]]:
+        places = enumerate(self._words)
+        return sorted((word.y + word.height / 2, word.x + word.width / 2, n) for n, word in places)
 
-
-def within(box: Box, others: Iterable[B]) -> list[B]:
-    """Return those whose middle is in a box."""
-    left, top, right, bottom = box.x, box.y, box.x + box.width, box.y + box.height
-    return [
-        each
-        for each in others
-        if top <= each.y + each.height / 2 <= bottom and left <= each.x + each.width / 2 <= right
-    ]
+    def within(self, box: AnnotationRect) -> list[WordBox]:
+        """Return those whose middle is in a box, in the order in which they were drawn."""
+        start = bisect_left(self._middles, (box.y,))
+        end = bisect_right(self._middles, (box.y + box.height,))
+        right = box.x + box.width
+        numbers = [number for _, x, number in self._middles[start:end] if box.x <= x <= right]
+        return [self._words[number] for number in sorted(numbers)]
 
 
 def lines_of(words: Iterable[WordBox]) -> list[list[WordBox]]:

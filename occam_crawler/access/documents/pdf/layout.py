@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-from liteparse.types import AnnotationRect, LayoutBlock, ParsedPage, TextItem, WordBox
+from liteparse.types import AnnotationRect, LayoutBlock, ParsedPage, TextItem
 
 from occam_crawler.access.documents.completeness import words_in
 from occam_crawler.access.documents.markup import as_code, as_paragraph, as_table, escaped
-from occam_crawler.access.documents.pdf.geometry import lines_of, within, words_on
+from occam_crawler.access.documents.pdf.geometry import Words, lines_of
 from occam_crawler.access.documents.pdf.links import Link
 from occam_crawler.access.documents.pdf.tables import with_whole_tables
 
@@ -27,17 +27,17 @@ _NUMBERED = re.compile(r"\d{1,9}[.)]")
 
 def page_markdown(page: ParsedPage, plain: str, links: Sequence[Link]) -> str:
     """`plain` is the page's text as PDFium gives it."""
-    words, printed = words_on(page), _as_printed(plain)
+    words, printed = Words(page), _as_printed(plain)
     blocks = with_whole_tables(page.blocks or [], words)
     texts, unplaced = [], list(links)
     for block in blocks:
         text = _block(block, words)
-        if printed:
+        if any(token in text for token in printed):
             text = _TOKEN.sub(lambda found: printed.get(found[0], found[0]), text)
         if (block.bbox and block.text is not None) or block.rows:
             text = _linked(text, block, words, unplaced)
         texts.append(text)
-    texts += _left_out(page, "".join(words_in(" ".join(texts))))
+    texts += _left_out(page, " ".join(texts))
     urls = dict.fromkeys(link.url for link in unplaced if _is_in_body(page, link.top))
     texts += (f"[{escaped(url)}]({url})" for url in urls)
     return "\n\n".join(filter(None, texts))
@@ -51,7 +51,7 @@ def _is_in_body(page: ParsedPage, y: float) -> bool:
     return _MARGIN * page.height < y < (1 - _MARGIN) * page.height
 
 
-def _block(block: LayoutBlock, words: Sequence[WordBox]) -> str:
+def _block(block: LayoutBlock, words: Words) -> str:
     if block.rows:
         return as_table([[escaped(cell.text) for cell in row] for row in block.rows])
     if block.lines:
@@ -69,9 +69,9 @@ def _block(block: LayoutBlock, words: Sequence[WordBox]) -> str:
     return f"{marker} {as_paragraph(text)}"
 
 
-def _indented(block: LayoutBlock, words: Sequence[WordBox]) -> Sequence[str]:
+def _indented(block: LayoutBlock, words: Words) -> Sequence[str]:
     assert block.lines
-    lines = lines_of(within(block.bbox, words)) if block.bbox and block.kind == "code" else []
+    lines = lines_of(words.within(block.bbox)) if block.bbox and block.kind == "code" else []
     if len(lines) != len(block.lines):
         return block.lines
     letter = median(word.width / len(word.text) for line in lines for word in line) or 1
@@ -85,18 +85,20 @@ def _as_printed(plain: str) -> dict[str, str]:
     if plain.isascii():
         return {}
     tokens = set(_TOKEN.findall(plain)) | {"-", "---"}  # These two are Markdown's own as well.
-    pairs = ((token.translate(_TYPOGRAPHIC), token) for token in sorted(tokens))
+    pairs = (
+        (token.translate(_TYPOGRAPHIC), token) for token in sorted(tokens) if not token.isascii()
+    )
     return {simple: token for simple, token in pairs if simple not in tokens}
 
 
-def _linked(text: str, block: LayoutBlock, words: Sequence[WordBox], links: list[Link]) -> str:
+def _linked(text: str, block: LayoutBlock, words: Words, links: list[Link]) -> str:
     """Put links on their words, and take those out of the list."""
     if not (links and block.bbox):
         return text
-    own, done, rest = within(block.bbox, words), "", text
+    own, done, rest = words.within(block.bbox), "", text
     for link in sorted(links, key=lambda link: (round(link.bottom / 4), link.left)):
         box = AnnotationRect(link.left, link.top, link.right - link.left, link.bottom - link.top)
-        if not (label := within(box, own)):
+        if not (label := [word for word in words.within(box) if word in own]):
             continue
         pattern = re.compile(r"\s*".join(re.escape(escaped(word.text)) for word in label))
         # The same words may come earlier in the block, unlinked.
@@ -110,9 +112,11 @@ def _linked(text: str, block: LayoutBlock, words: Sequence[WordBox], links: list
     return done + rest
 
 
-def _left_out(page: ParsedPage, letters: str) -> Iterator[str]:
+def _left_out(page: ParsedPage, markdown: str) -> Iterator[str]:
     """Yield the phrases that the layout has lost, but for running headers and footers."""
-    for item in body_items(page):
+    doubtful = [item for item in body_items(page) if item.text.strip()[:-1] not in markdown]
+    letters = "".join(words_in(markdown)) if doubtful else ""
+    for item in doubtful:
         own = words_in(item.text)
         if 2 * sum(word not in letters for word in own) > len(own):
             yield as_paragraph(escaped(item.text))

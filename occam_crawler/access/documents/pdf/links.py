@@ -1,13 +1,12 @@
 """A PDF's link annotations."""
 
 import ctypes
-import re
 from typing import NamedTuple
-from urllib.parse import quote
 
 from pypdfium2 import PdfPage, raw
 
-_SAFE = re.compile(r"(?i)https?://|mailto:|tel:|ftp://")
+from occam_crawler.access.documents.markup import link_target
+
 _MAX_LINKS, _MAX_URL = 1000, 4000
 _FINE = 10
 
@@ -29,8 +28,7 @@ def links_on(page: PdfPage) -> list[Link]:
         target, box = ctypes.create_string_buffer(_MAX_URL), raw.FS_RECTF()
         if action := raw.FPDFLink_GetAction(link):
             raw.FPDFAction_GetURIPath(page.pdf, action, target, _MAX_URL)
-        url = quote(target.value.strip(), safe="%/:?#@!$&'*+,;=~")
-        if _SAFE.match(url) and raw.FPDFLink_GetAnnotRect(link, box):
+        if (url := link_target(target.value)) and raw.FPDFLink_GetAnnotRect(link, box):
             corners = _shown(page, box.left, box.top), _shown(page, box.right, box.bottom)
             (left, right), (top, bottom) = map(sorted, zip(*corners, strict=True))
             links.append(Link(url, left, top, right, bottom))

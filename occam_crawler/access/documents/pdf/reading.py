@@ -2,7 +2,6 @@
 
 import re
 import time
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from math import sqrt
@@ -32,7 +31,9 @@ _BATCH = 200
 """The pages that are in memory at once. Running headers are found among these."""
 _A_FEW_WORDS = 5
 _PICTURED = 0.3
+_DRAWN = frozenset({"vector-text", "garbled"})
 _UNMAPPED = re.compile(r"[\x00-\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+_NO_LETTERS = bytes(byte for byte in range(0xC0) if not chr(byte).isalnum() or byte > 0x7F)
 _DPI, _MAX_PIXELS = 300, 20_000_000
 _LEGIBLE = 0.7
 """The mean confidence of OCR. A page that is upside down or in another script gets about 0.55."""
@@ -53,11 +54,11 @@ def from_pdf(source: Source) -> Converted:
                     plain = same.get_textpage().get_text_range()
                     text = page_markdown(page, plain, links_on(same))
                 is_whole = not _lacks_text(text, plain)
-                if _is_scan(page, plain):
+                if _is_scan(body, page, plain):
                     scans.append(number)
                     read = source.ocr and _read_scan(body, page, source.ocr, deadline)
                     is_whole = read is not None
-                    text = read or ("" if _is_garbled(page, plain) else text)
+                    text = read or ("" if _is_garbled(plain) else text)
             texts.append(text)
             unread += [] if is_whole else [number]
         missing = [pages_named(unread)] if unread else []
@@ -92,7 +93,6 @@ def _parse(body: bytes, pages: str, **options: Any) -> Sequence[ParsedPage]:
         continue_on_page_error=True,
         extract_blocks=True,
         extract_links=False,
-        include_complexity=True,
         emit_word_boxes=True,
         image_mode="off",
         num_workers=1,
@@ -102,33 +102,32 @@ def _parse(body: bytes, pages: str, **options: Any) -> Sequence[ParsedPage]:
     return list(parser.parse(body).pages)
 
 
-def _is_scan(page: ParsedPage, plain: str) -> bool:
+def _is_scan(body: bytes, page: ParsedPage, plain: str) -> bool:
     """Say whether a page shows what its text layer lacks. A stamp in the margin is no layer."""
-    if _is_garbled(page, plain):
+    if _is_garbled(plain):
         return True
-    seen = page.complexity
-    assert seen
-    is_pictured = seen.full_page_image or seen.image_coverage >= _PICTURED
-    if not (is_pictured or "vector-text" in seen.reasons):
+    if len(words_in(" ".join(item.text for item in body_items(page)[:50]))) >= _A_FEW_WORDS:
         return False
-    return len(words_in(" ".join(item.text for item in body_items(page)))) < _A_FEW_WORDS
-
-
-def _is_garbled(page: ParsedPage, plain: str) -> bool:
-    """Say whether its fonts do not tell which letters they draw."""
-    ink = "".join(plain.split())
-    return len(_UNMAPPED.findall(ink)) > len(ink) / 2 or bool(
-        page.complexity
-        and page.complexity.is_garbled
-        and page.complexity.text_length < len(ink) / 2
+    parser = LiteParse(target_pages=str(page.page_num), max_pages=MAX_PAGES, quiet=True)
+    return any(
+        seen.full_page_image or seen.image_coverage >= _PICTURED or _DRAWN & set(seen.reasons)
+        for seen in parser.is_complex(body)
     )
 
 
+def _is_garbled(plain: str) -> bool:
+    """Say whether a page's fonts do not tell which letters they draw."""
+    return len(_UNMAPPED.findall(plain)) > len("".join(plain.split())) / 2
+
+
 def _lacks_text(markdown: str, plain: str) -> bool:
-    """Compare by letters, which order and hyphens leave alone. Running headers take up to 200."""
-    letters = Counter("".join(words_in(plain)))
-    lost = letters - Counter("".join(words_in(markdown)))
-    return lost.total() > max(200, letters.total() / 4)
+    """Count letters, which order and hyphens leave alone. Running headers take up to 200."""
+    found, written = (_letters(text) for text in (plain, markdown))
+    return found - written > max(200, found / 4)
+
+
+def _letters(text: str) -> int:
+    return len(text.encode(errors="replace").translate(None, _NO_LETTERS))
 
 
 def _read_scan(body: bytes, page: ParsedPage, ocr: Ocr, deadline: float) -> str | None:
