@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from occam_crawler.errors import BadInput as BadInput
     from occam_crawler.fetch.addon import Addon as Addon
     from occam_crawler.fetch.ladder.exceptions import AccessFailed as AccessFailed
+    from occam_crawler.reading.extract import extract as extract
     from occam_crawler.reading.read import read as read
     from occam_crawler.reading.reader import Reader as Reader
     from occam_crawler.reading.results import ReadFailure as ReadFailure
@@ -33,6 +34,7 @@ _MODULES = {
     "ReadFailure": "reading.results",
     "ReadResult": "reading.results",
     "Reader": "reading.reader",
+    "extract": "reading.extract",
     "judge_page": "access.judging",
     "read": "reading.read",
 }

@@ -42,6 +42,11 @@ def judge_page(
     `body` is decompressed, and `url` is the one after any redirects. It makes no request and keeps
     no state. Raise BadInput for an argument that cannot be used.
     """
+    return analyse(page_from(body, url, status, headers), Hints(), Detail.CONTENT)
+
+
+def page_from(body: bytes | str, url: str, status: int, headers: Mapping[Any, Any] | None) -> Page:
+    """Check a caller's arguments. Raise BadInput."""
     final_url = resolve(str(url))
     if final_url is None:
         raise BadInput(f"{str(url)[:100]!r} is not an http or https URL")
@@ -55,7 +60,7 @@ def judge_page(
         media_type = named.get("content-type", "text/html").partition(";")[0]
         named["content-type"] = f"{media_type}; charset=utf-8"
         body = body.encode(errors="replace")
-    return analyse(Page(final_url, bytes(body), status, named), Hints(), Detail.CONTENT)
+    return Page(final_url, bytes(body), status, named)
 
 
 def plain_headers(headers: Mapping[Any, Any]) -> dict[str, str]:

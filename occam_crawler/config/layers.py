@@ -40,6 +40,10 @@ class Plans:
                 }
         self._playbooks, self._resolved = books, {}
 
+    @property
+    def extract_records(self) -> bool:
+        return any(each.extract for each in (self._overrides, *self._playbooks.values()))
+
     def for_url(self, url: str) -> AccessPlan:
         plan, public = self._resolve(host_of(url))
         is_public = public.match_every_reading(path_of(url))

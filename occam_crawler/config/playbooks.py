@@ -13,12 +13,15 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainValidator,
     TypeAdapter,
+    ValidationInfo,
     model_validator,
 )
 
 from occam_crawler.access.documents.types import BY_EXTENSION, DOCUMENT_TYPES
 from occam_crawler.access.policy.plan import BackendPolicy, EscalationMode, PageAction
+from occam_crawler.access.records.schema import Schema
 from occam_crawler.access.sources.adapters import Adapter
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.files import parse_yaml, read_text
@@ -110,6 +113,14 @@ def _until_done(value: Any) -> Any:
     return MAX_REPEATS if value == "bottom" else value
 
 
+def _schema(value: Any, info: ValidationInfo) -> Schema:
+    """A path is taken from the folder of the file that gives it."""
+    from occam_crawler.config.schemas import load_schema  # Few crawls need its libraries.
+
+    return load_schema(value, info.context.parent if isinstance(info.context, Path) else None)
+
+
+Extract = Annotated[Schema, PlainValidator(_schema)]
 Documents = Annotated[Commas[str], BeforeValidator(_all_or_none), AfterValidator(_document_types)]
 Times = Annotated[int, Field(ge=1, le=MAX_REPEATS), BeforeValidator(_until_done)]
 HeaderName = Annotated[str, AfterValidator(_header_name)]
@@ -206,6 +217,7 @@ class Playbook(UrlKeys):
     skip_selectors: Many[Selector] | None = None
     block_markers: Many[Text] | None = None
     documents: Documents | None = None
+    extract: Extract | None = None
     session: Text | None = None
     proxy: Annotated[str, BeforeValidator(_proxy)] | None = Field(default=None, repr=False)
     source: SourceKeys | None = None

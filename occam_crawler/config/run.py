@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from occam_crawler.config.files import parse_yaml, read_text
-from occam_crawler.config.playbooks import Backend, Documents, Mode, Playbook, UrlKeys
+from occam_crawler.config.playbooks import Backend, Documents, Extract, Mode, Playbook, UrlKeys
 from occam_crawler.config.seed_lists import read_seeds
 from occam_crawler.config.seeds import Seed
 from occam_crawler.config.validation import (
@@ -71,6 +71,7 @@ class Arguments(DomainRules):
     access_max_attempts: Positive | None = None
     access_escalation_mode: Mode | None = None
     documents: Documents | None = None
+    extract: Extract | None = None
     refresh: bool = False
     older_than: Age | None = None
     full: bool = False

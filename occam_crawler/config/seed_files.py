@@ -25,7 +25,7 @@ def read_seed_file(path: Path) -> list[Seed]:
     try:
         seeds = list(
             _read_table(path, lines, *header)
-            if (header := _find_header(lines))
+            if (header := find_header(lines))
             else _read_list(path, lines)
         )
     except csv.Error as error:
@@ -35,7 +35,7 @@ def read_seed_file(path: Path) -> list[Seed]:
     return seeds
 
 
-def _find_header(lines: Sequence[str]) -> tuple[int, str] | None:
+def find_header(lines: Sequence[str]) -> tuple[int, str] | None:
     """Return the index of the header line and its delimiter."""
     found: tuple[int, str] | None = None
     for index, line in enumerate(lines[:100]):

@@ -64,7 +64,7 @@ class Model(BaseModel):
 
 def validate(adapter: TypeAdapter[T], data: Any, source: object) -> T:
     try:
-        return adapter.validate_python(data)
+        return adapter.validate_python(data, context=source)
     except ValidationError as error:
         first = error.errors()[0]
         message = first["msg"].removeprefix("Value error, ")

@@ -21,11 +21,15 @@ def list_name(number: int) -> str:
 async def write_changes(corpus: Corpus, number: int) -> None:
     """Write the change lists up to the latest pass, which is `number`."""
     folder, name = corpus.folder, list_name(number)
+    has_records = await corpus.extractions.are_any()
     with folder.replacing(name, sync=True) as file:
         async for stored in corpus.records.changes(number):
             if stored.record.line.change:
-                line = to_json(await _entry(corpus, stored, number))
-                file.write(f"{mask_urls(line)}\n".encode())
+                entry = await _entry(corpus, stored, number)
+                if has_records and entry["change"] == Change.CHANGED:
+                    for extraction in (await corpus.extractions.of([stored.key])).values():
+                        entry["fields"] = extraction.changes(number)
+                file.write(f"{mask_urls(to_json(entry))}\n".encode())
     with folder.replacing(CHANGES) as file, (folder.path / name).open("rb") as written:
         copyfileobj(written, file)
 

@@ -11,6 +11,7 @@ from occam_crawler.errors import BadInput
 from occam_crawler.store.captures import StoredRecord
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.doubts import Doubts
+from occam_crawler.store.extracted import Extractions
 from occam_crawler.store.folder import DATABASE, CrawlFolder, read_about
 from occam_crawler.store.history import History
 from occam_crawler.store.lines import About
@@ -24,6 +25,7 @@ class Corpus:
         self.folder = folder
         self.files = PageFiles(folder)
         self.records = Records(database)
+        self.extractions = Extractions(database)
         self.history = History(database)
         self.worker = f"{gethostname()}:{folder.path}" if is_shared else None
         """This folder's name in a fleet."""

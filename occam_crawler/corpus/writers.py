@@ -15,7 +15,7 @@ _GROUP_ROWS, _GROUP_CHARS = 10_000, 2**22
 Writer = Callable[[AsyncIterable[Row], BinaryIO, list[str]], Awaitable[None]]
 
 
-async def _jsonl(rows: AsyncIterable[Row], file: BinaryIO, columns: list[str]) -> None:
+async def jsonl(rows: AsyncIterable[Row], file: BinaryIO, columns: list[str]) -> None:
     async for row in rows:
         file.write(f"{to_json(row)}\n".encode(errors="replace"))
 
@@ -45,7 +45,7 @@ async def _parquet(rows: AsyncIterable[Row], file: BinaryIO, columns: list[str])
             writer.write_table(pyarrow.Table.from_pylist(group, schema))
 
 
-_WRITERS: dict[str, Writer] = {".jsonl": _jsonl, ".ndjson": _jsonl, ".parquet": _parquet}
+_WRITERS: dict[str, Writer] = {".jsonl": jsonl, ".ndjson": jsonl, ".parquet": _parquet}
 
 
 def writer_for(path: Path) -> Writer:
@@ -60,7 +60,9 @@ def writer_for(path: Path) -> Writer:
     return writer
 
 
-async def write_rows(rows: AsyncIterable[Row], path: Path, columns: list[str]) -> None:
+async def write_rows(
+    rows: AsyncIterable[Row], path: Path, columns: list[str], writer: Writer | None = None
+) -> None:
     partial = path.with_name(f".{path.name}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -69,7 +71,7 @@ async def write_rows(rows: AsyncIterable[Row], path: Path, columns: list[str]) -
         raise BadInput(f"{path} cannot be written: {error.strerror}") from error
     try:
         with file:
-            await writer_for(path)(rows, file, columns)
+            await (writer or writer_for(path))(rows, file, columns)
             file.flush()
             os.fsync(file.fileno())  # The export's cursor moves next.
         partial.replace(path)

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 from occam_crawler.corpus.change_lists import write_changes
+from occam_crawler.corpus.records import write_records
 from occam_crawler.corpus.report.html import render_html
 from occam_crawler.corpus.report.metrics import Report
 from occam_crawler.corpus.report.sites import site_summaries
@@ -31,6 +32,7 @@ async def write_outputs(crawl: Crawl) -> Totals:
     totals.pass_number = (await corpus.history.latest()).number
     totals.unchanged = await corpus.records.unchanged(totals.pass_number)
     await write_changes(corpus, totals.pass_number)
+    totals.records = await write_records(corpus) if crawl.plans.extract_records else None
     totals.changes, totals.held_back = report.changes, report.held_back
     report.changes.add(folder.path)
     with closing(ScratchTable("tier, site, depth, item, wall")) as queue:

@@ -12,7 +12,7 @@ from occam_crawler.crawl.recording.reanalysis import reanalyse, rewritten
 from occam_crawler.crawl.recording.reconverting import first_text, rejudged
 from occam_crawler.crawl.templating import Templates
 from occam_crawler.fetch.ladder.config import LadderConfig
-from occam_crawler.fetch.workers.ocr import Workers
+from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.store.captures import Capture, StoredRecord
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.sql.scratch import ScratchTable

@@ -14,6 +14,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.misc import load_object
 
 from occam_crawler.about import NAME
+from occam_crawler.access.records.schema import BUILT_IN
 from occam_crawler.config.identity import key_path
 from occam_crawler.config.options import Options
 from occam_crawler.config.run import OF_A_REFRESH
@@ -57,6 +58,13 @@ def describe(settings: BaseSettings, options: Options, arguments: Mapping[str, A
     kept = {name: value for name, value in arguments.items() if name not in _ARGUMENTS_OF_ONE_RUN}
     if kept.get("config"):
         kept["config"] = str(Path(kept["config"]).expanduser().absolute())
+    if (
+        isinstance(schema := kept.get("extract"), str | Path)
+        and Path(schema).expanduser().is_file()
+    ):
+        kept["extract"] = (
+            schema if schema in BUILT_IN else str(Path(schema).expanduser().absolute())
+        )
     about = About(arguments=kept, settings={}, weak_settings={}, overruled={}, secrets=[])
     own = _own_settings(options)
     for name in sorted(map(str, {*settings, *own})):

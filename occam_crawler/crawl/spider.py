@@ -71,13 +71,16 @@ class SiteSpider(Spider):
         spider.crawl.retry_urls = retry_urls
         return spider
 
-    async def start(self) -> AsyncIterator[ManifestLine]:
+    async def start(self) -> AsyncIterator[ManifestLine | dict[str, Any]]:
         """Yield the items that waited for the end of the pass. The frontier makes every request."""
         await self.crawl.is_drained.wait()
         try:
             if not self.crawl.failure:
                 async for line in settled_lines(self.crawl.corpus):
-                    yield SettledLine(**mask_data(vars(line)))
+                    if not self.crawl.plans.for_url(line.url).extract:
+                        yield SettledLine(**mask_data(vars(line)))
+                async for record in self.crawl.keeper.undelivered():
+                    yield record
         except StorageError as error:
             self.crawl.fail(error)
 

@@ -19,6 +19,7 @@ from occam_crawler.corpus.report.changes import Changes
 from occam_crawler.corpus.report.held_back import HeldBack
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.recording.revalidation import Revalidation
+from occam_crawler.crawl.records.keeping import RecordKeeper
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.parts import Parts
 from occam_crawler.masking import mask_urls
@@ -67,6 +68,7 @@ class Totals:
     unfinished: int = 0
     sites_cut_short: int = 0
     files_left_out: int = 0
+    records: int | None = None
     documents_with_gaps: int = 0
     first_gap: str = ""
     """What one of those lacks, and the remedy."""
@@ -107,6 +109,7 @@ class Crawl:
         self.database = database
         self.corpus = Corpus(folder, database, is_shared=self.options.frontier_url is not None)
         self.worker = self.corpus.worker
+        self.keeper = RecordKeeper(self.corpus, self.plans, parts.workers)
         self.refresh_age = config.older_than if config.refresh else None
         """For a refresh, the seconds that must have passed since a URL was last fetched."""
         self.is_later_pass = False
@@ -184,6 +187,11 @@ class Crawl:
 
     def accepts_loss(self, link: Link) -> bool:
         return is_accepted(link.url, link.site, self.accepted_hosts)
+
+    async def settle_records(self) -> None:
+        await self.keeper.settle(
+            {self.scope.site_of(f"http://{h}/") or h for h in self.accepted_hosts}
+        )
 
     def is_current(self, leased: LeasedUrl) -> bool:
         """Say whether this process still holds the lease."""

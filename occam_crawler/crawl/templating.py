@@ -17,7 +17,7 @@ from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.duplicates import mark_duplicates
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.recording.reanalysis import left_out_hash, reanalyse, rewritten
-from occam_crawler.fetch.workers.ocr import Workers
+from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.store.captures import Capture, StoredRecord
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.history import Amendment

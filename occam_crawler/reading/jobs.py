@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from occam_crawler.access.encoding import as_utf8
 from occam_crawler.access.policy.ranking import final_attempt
-from occam_crawler.access.reasons import Outcome, next_step
+from occam_crawler.access.reasons import Outcome, Reason, next_step
 from occam_crawler.access.results import result_fields
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.climb import Climb
+from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.reading.results import ReadFailure, ReadJob, ReadResult, timed_out
 from occam_crawler.reading.spider import ReadingSpider
 from occam_crawler.urls.parsing import Keep
@@ -47,12 +48,23 @@ async def run(spider: ReadingSpider, job: ReadJob, climb: Climb) -> ReadResult:
         requested_url=job.url,
         attempts=climb.attempts,
         screenshot=climb.current.browser.screenshot,
+        records=[] if job.schema else None,
         **result_fields(climb.attempts, analysis),
     )
     if analysis and analysis.outcome.is_part_of_document:
         result = replace(result, markdown=analysis.markdown, links=analysis.links)
     if not (final_attempt(climb.attempts).outcome.ok and page and analysis):
         return replace(result, failure=_failure(climb))
+    if job.schema:
+        try:
+            found = await spider.workers.records(
+                page, job.schema, analysis.metadata, analysis.markdown
+            )
+        except Fault as fault:
+            message = f"{climb.url} gave no records: {fault}"
+            failure = ReadFailure(Reason.ANALYSIS_FAILED.value, Outcome.UNKNOWN_FAILURE, message)
+            return replace(result, failure=failure)
+        result = replace(result, records=found)
     encoding = analysis.encoding
     html = as_utf8(page.body, encoding).decode("utf-8-sig", "replace") if encoding else None
     return replace(result, ok=True, markdown=analysis.markdown, html=html, links=analysis.links)

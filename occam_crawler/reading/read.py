@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from occam_crawler.reading.engine import Engine
-from occam_crawler.reading.reader import as_on_a_command_line, new_job
+from occam_crawler.reading.reader import GivenSchema, as_on_a_command_line, new_job
 from occam_crawler.reading.results import Policy, ReadResult
 
 IDLE_SECONDS = 120
@@ -70,13 +70,17 @@ def read(
     backend_policy: Policy | None = None,
     session: str | None = None,
     settings: Mapping[str, object] | None = None,
+    extract: GivenSchema | None = None,
 ) -> ReadResult:
     """Return a page or a document as Markdown, or the reason why it cannot be had.
 
     It can be called any number of times and from any thread, and calls with the same `settings`,
     which are as for `-s`, share what a Reader's do. Raise BadInput for an unusable argument.
     """
-    job, texts = new_job(url, backend_policy, session), as_on_a_command_line(settings)
+    job, texts = (
+        new_job(url, backend_policy, session, extract=extract),
+        as_on_a_command_line(settings),
+    )
     with _warm.lock:
         result = _warm.get(texts).submit(job)
     try:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import time
 import weakref
 from collections.abc import AsyncIterator, Iterable, Mapping
@@ -9,11 +10,14 @@ from itertools import islice
 from typing import Any, Self
 
 from occam_crawler.access.outcomes import Outcome
+from occam_crawler.access.records.schema import Schema
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import mask
 from occam_crawler.reading.engine import Engine
 from occam_crawler.reading.results import Policy, ReadFailure, ReadJob, ReadResult, timed_out
+
+GivenSchema = str | os.PathLike[str] | Mapping[str, Any] | Schema
 
 MAX_URL_CHARS = 100_000
 _GRACE_SECONDS = 0.25
@@ -58,6 +62,7 @@ class Reader:
         backend_policy: Policy | None = None,
         session: str | None = None,
         screenshot: bool = False,
+        extract: GivenSchema | None = None,
     ) -> ReadResult:
         """Return a page or a document as Markdown, or the reason why it cannot be had.
 
@@ -66,7 +71,9 @@ class Reader:
         """
         if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
             raise BadInput(f"the timeout must be a positive number of seconds, not {timeout!r}")
-        job = new_job(url, backend_policy, session, screenshot, timeout and time.time() + timeout)
+        job = new_job(
+            url, backend_policy, session, screenshot, timeout and time.time() + timeout, extract
+        )
         try:
             async with asyncio.timeout(timeout and timeout + _GRACE_SECONDS):
                 return await asyncio.wrap_future(self._engine.submit(job))
@@ -113,11 +120,20 @@ def new_job(
     session: str | None,
     screenshot: bool = False,
     deadline: float | None = None,
+    extract: GivenSchema | None = None,
 ) -> ReadJob:
     if not isinstance(url, str) or url.lstrip().startswith("-") or len(url) > MAX_URL_CHARS:
         raise BadInput(f"{mask(str(url)[:5000])[:100]!r} is neither a URL nor a domain")
     policy, name = (None if each is None else str(each) for each in (backend_policy, session))
-    return ReadJob(str(url), policy, name, bool(screenshot), deadline)
+    return ReadJob(str(url), policy, name, bool(screenshot), deadline, schema_of(extract))
+
+
+def schema_of(given: GivenSchema | None) -> Schema | None:
+    if given is None:
+        return None
+    from occam_crawler.config.schemas import load_schema
+
+    return load_schema(given)
 
 
 def as_on_a_command_line(settings: Mapping[str, object] | None) -> dict[str, str]:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.outcomes import Outcome, Reason
+from occam_crawler.access.records.schema import Record, Schema
 from occam_crawler.access.results import PageResult
 from occam_crawler.masking import mask
 
@@ -19,6 +20,7 @@ class ReadJob:
     screenshot: bool = False
     deadline: float | None = None
     """In seconds since the epoch."""
+    schema: Schema | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class ReadResult(PageResult):
     html: str | None = field(default=None, repr=False)
     """None for a document."""
     links: list[str] = field(default_factory=list, repr=False)
+    records: list[Record] | None = field(default=None, repr=False)
+    """If a schema was given. A wall has none."""
     screenshot: bytes | None = field(default=None, repr=False)
     """A PNG."""
 

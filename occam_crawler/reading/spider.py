@@ -47,7 +47,7 @@ class ReadingSpider(Spider):
         self._work = work
         self._plans_under = lru_cache(64)(parts.plans.under)
         self._controller, self._addresses = parts.controller, parts.addresses
-        self.sessions = parts.sessions
+        self.sessions, self.workers = parts.sessions, parts.workers
         self._per_host = 2 * crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._templates = ReadersTemplates()

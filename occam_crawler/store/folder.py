@@ -20,6 +20,7 @@ from occam_crawler.store.names import page_stem
 DATABASE = "crawl.db"
 MANIFEST = "manifest.jsonl"
 ABOUT = "crawl.json"
+RECORDS = "records.jsonl"
 CHANGES = "changes.jsonl"
 QUEUE = "monkey.jsonl"
 PASSES = "passes"
@@ -142,7 +143,7 @@ def _move(source: str, target: str) -> None:
 def is_own_file(folder: Path, path: Path) -> bool:
     """Say whether a path is that of one of the JSON Lines files of a crawl."""
     own, path = folder.resolve(), path.resolve()
-    is_named = path.parent == own and path.name in (MANIFEST, CHANGES, QUEUE)
+    is_named = path.parent == own and path.name in (MANIFEST, CHANGES, QUEUE, RECORDS)
     return is_named or path.parent == own / PASSES
 
 

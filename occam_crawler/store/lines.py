@@ -124,6 +124,7 @@ ChangeLine = TypedDict(
         "diff_path": str | None,
         "changed_at": str | None,
         "pass": int,
+        "fields": NotRequired[dict[str, list[Any]]],
     },
 )
 

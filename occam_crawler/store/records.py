@@ -169,6 +169,21 @@ class Records:
         notes = await self._notes("site = ? AND kind = ?", [site, NoteKind.TEMPLATE.value])
         return notes[0].value if notes else ""
 
+    async def repair(self, site: str, schema: str) -> str | None:
+        condition = "site = ? AND kind = ? AND name = ?"
+        notes = await self._notes(condition, [site, NoteKind.REPAIR.value, schema])
+        return notes[0].value if notes else None
+
+    async def batches(self, size: int) -> AsyncIterator[list[StoredRecord]]:
+        batch = []
+        async for stored in self.all():
+            batch.append(stored)
+            if len(batch) == size:
+                yield batch
+                batch = []
+        if batch:
+            yield batch
+
     async def notes(self, sites: Sequence[str]) -> list[Note]:
         return await self._notes(f"site IN {marks(sites)}", sites)
 

@@ -136,6 +136,8 @@ class NoteKind(StrEnum):
     CONTENT_SIGNALS = "content_signals"
     """Those of an origin's robots.txt, for a pass in which it cannot be read."""
     TEMPLATE = "template"
+    REPAIR = "repair"
+    """A schema as it was learnt again, by the hash of the user's."""
     PARAMETERS = "parameters"
     """What the URLs of one shape have led to."""
     BLANKET = "blanket"

@@ -15,6 +15,7 @@ from tests.benchmarks.frontier import BATCH, claim_cost
 from tests.benchmarks.large_pages import memory_around_large_pages
 from tests.benchmarks.measure import measure
 from tests.benchmarks.reading import many_reads, reads_at_once, warm_reads
+from tests.benchmarks.records import learnt_records, product_records, records_cost
 from tests.benchmarks.running import SCRATCH, compare, new_folder, our_command, ours, peer
 from tests.benchmarks.sites import BroadSites, MixedSites, OpenSites, RealSites
 from tests.support import corpus
@@ -201,6 +202,9 @@ BENCHMARKS = {
         pdf_tables,
         scans,
         office_files,
+        product_records,
+        learnt_records,
+        records_cost,
         warm_reads,
         reads_at_once,
         many_reads,

@@ -25,7 +25,7 @@ _SCHEME = re.compile(r"[\x00-\x20]*([a-z][a-z0-9+.\t\r\n-]*):", re.IGNORECASE)
 _SAFE_SCHEMES = frozenset({"http", "https", "mailto", "tel", "ftp"})
 _BREAKS = re.compile(rf"(\| )? *{CELL_BREAK}[ {CELL_BREAK}]*(\|)?")
 _AS_WRITTEN = re.compile(r"st|nd|rd|th|er|re|ème|[®™℠©*†‡°ºª+]+|\\?\[.*|")
-_RAW_STRESS = re.compile(r"</(?:em|strong|del)>")
+_RAW_STRESS = re.compile(r"</(?:em|strong|del|s|b|i)>")
 _GAP_OR_CODE = re.compile(
     r"(?P<code>(?P<fence>`{3,})[^`\n]*\n.*?(?P=fence)(?=\n))|\n{3,}", re.DOTALL
 )

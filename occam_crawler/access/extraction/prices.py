@@ -1,6 +1,7 @@
 """Recognising a price in text."""
 
 import re
+from collections.abc import Iterator
 
 _SIGNS = "$€£¥￥₹₽₩₪₫₴₦₱฿₺"
 _CODES = (
@@ -15,9 +16,23 @@ _PRICE = re.compile(
     + "".join(rf"(?<=(?:{each})\d)|(?<=(?:{each}) \d)|" for each in _BEFORE)
     + rf" ?(?:[{_SIGNS}円元원]|(?:{_CODES}|{_AFTER})(?!\w)|[,:]-(?!\d)))"
 )
+_AMOUNT = r"\d+(?:[., '’]\d{3}(?!\d)|,\d\d(?=,\d\d))*(?:[.,]\d+)?"
+_WHOLE_PRICE = re.compile(
+    rf"(?:(?:\b[A-Z]{{1,3}} ?)?[{_SIGNS}]|\b(?:{_CODES}"
+    rf"|(?:Rs|Rp|kr)\.?|RM|Tk|Fr\.|S/\.)) ?{_AMOUNT}"
+    rf"|(?<![\d.,]){_AMOUNT}(?: ?(?:[{_SIGNS}円元원](?! ?\d+[.,]\d)|(?:{_CODES}|{_AFTER})(?!\w))"
+    r"|[,:]-(?!\d))"
+)
 _NOT_ZERO = re.compile(r"[1-9]")
 
 
 def has_price(text: str) -> bool:
     """Say whether a text has an amount of money. An empty basket's "$0.00" is none."""
     return _PRICE.search(text) is not None and _NOT_ZERO.search(text) is not None
+
+
+def price_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Yield where each amount starts and ends, with its currency. Its spaces must be plain."""
+    return (
+        (found.span() for found in _WHOLE_PRICE.finditer(text)) if _PRICE.search(text) else iter(())
+    )

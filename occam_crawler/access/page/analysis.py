@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from occam_crawler.access.extraction.metadata import Metadata, no_metadata
 from occam_crawler.access.outcomes import AccessOutcome
@@ -59,5 +59,6 @@ class PageAnalysis:
     """A checksum of what the template has changed in its Markdown."""
     left_out: Sequence[str] = field(default=(), repr=False)
     """The visible texts that are in neither its Markdown nor the template."""
+    records: Sequence[dict[str, Any]] = field(default=(), repr=False)
     notice: AccessOutcome | None = None
     """For a saved page: the wall that it turns out to be, once its template is taken away."""

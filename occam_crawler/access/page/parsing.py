@@ -144,7 +144,7 @@ class Page:
 
     @cached_property
     def markup(self) -> Markup:
-        document = self._parse()
+        document = self.parse()
         inline_frames(document)
         if len(self.body) > LARGE_PAGE:
             mark_bulky(document)
@@ -258,7 +258,7 @@ class Page:
 
     def labelled_links(self) -> list[tuple[str, str]]:
         """Return each link's URL and label, also in menus that are hidden. This parses anew."""
-        anchors = self._parse().select("a[href]")
+        anchors = self.parse().select("a[href]")
         pairs = ((normalise(a.attr("href"), self.markup.base_url), a) for a in anchors)
         labels = ("title", "aria-label", "id")
         return [
@@ -295,7 +295,8 @@ class Page:
         tag = f'<meta http-equiv=refresh content="{escape(self.headers["refresh"])}">'
         return turbohtml.parse(tag).meta_refresh(self.url)
 
-    def _parse(self) -> turbohtml.Document:
+    def parse(self) -> turbohtml.Document:
+        """Return a new tree, from which nothing has been cut."""
         declared = declared_charset(self.headers.get("content-type", ""))
         with suppress(LookupError):  # The HTML standard has an unknown label ignored.
             return self._parse_as("utf-8" if self.rendered else declared)

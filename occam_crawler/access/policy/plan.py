@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
+from occam_crawler.access.records.schema import Schema
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.urls.rules import UrlRules
 
@@ -88,6 +89,7 @@ class AccessPlan:
     actions: tuple[PageAction, ...] = ()
     documents: tuple[str, ...] = ()
     """The types of file to keep, as keys of `access.documents.types.DOCUMENT_TYPES`."""
+    extract: Schema | None = None
     url_rules: UrlRules = field(default_factory=UrlRules)
     avoid_traps: bool = True
     proxy: str | None = field(default=None, repr=False)

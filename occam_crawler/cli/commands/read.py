@@ -12,6 +12,7 @@ from occam_crawler.cli.base import OccamCommand
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.masking import mask_urls
 from occam_crawler.reading import jobs
+from occam_crawler.reading.reader import schema_of
 from occam_crawler.reading.results import ReadJob, ReadResult
 from occam_crawler.reading.spider import ReadingSpider
 
@@ -25,7 +26,10 @@ class Command(OccamCommand):
       scrapy read https://example.org/ --screenshot page.png
     """
 
-    usage = "URL... [--backend-policy P] [--session NAME] [--screenshot FILE] [--json] [--full]"
+    usage = (
+        "URL... [--backend-policy P] [--session NAME]"
+        " [--screenshot FILE] [--extract SCHEMA] [--json] [--full]"
+    )
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -34,6 +38,7 @@ class Command(OccamCommand):
         )
         parser.add_argument("--session", metavar="NAME", help="a saved session to read with")
         parser.add_argument("--screenshot", metavar="FILE", help="save a PNG of the one page")
+        parser.add_argument("--extract", metavar="SCHEMA", help="print records, as JSON Lines")
         parser.add_argument(
             "--full", action="store_true", help="JSON with the title, links, metadata and type"
         )
@@ -44,9 +49,8 @@ class Command(OccamCommand):
             raise BadInput(
                 "give URLs, as in `scrapy read https://example.org/`; --screenshot takes one"
             )
-        asked = [
-            ReadJob(url, opts.backend_policy, opts.session, bool(opts.screenshot)) for url in args
-        ]
+        options = opts.backend_policy, opts.session, bool(opts.screenshot)
+        asked = [ReadJob(url, *options, schema=schema_of(opts.extract)) for url in args]
 
         async def read_all(spider: ReadingSpider) -> None:
             climbs = [(job, jobs.climb_for(spider, job)) for job in asked]
@@ -67,7 +71,11 @@ class Command(OccamCommand):
             self.print_json(_as_json(result, is_full=self.opts.full))
         elif result.failure:
             self.warn(result.failure.message)
-        if result.markdown and not (self.opts.json or self.opts.full):
+        is_plain = not (self.opts.json or self.opts.full)
+        if is_plain and result.records is not None:
+            for record in result.records:
+                self.print_json(record)
+        elif is_plain and result.markdown:
             text = (
                 f"<!-- {mask_urls(str(result.final_url))} -->\n\n{result.markdown}\n"
                 if is_one_of_many
@@ -90,6 +98,7 @@ def _as_json(result: ReadResult, *, is_full: bool) -> dict[str, Any]:
         "ok": result.ok,
         **({"markdown": result.markdown} if result.markdown else {}),
         **{name: getattr(result, name) for name in extras},
+        **({} if result.records is None else {"records": result.records}),
         "backend": result.backend,
         "url": {"requested": result.requested_url, "finalUrl": result.final_url},
         "attempts": list(map(attempt_to_json, result.attempts)),

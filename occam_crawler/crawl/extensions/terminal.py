@@ -115,6 +115,10 @@ class Terminal(CrawlComponent):
                 f"{totals.files_left_out} file(s) were left out. To keep documents (PDF, Office, "
                 "text, CSV, JSON), add -a documents=all to a new crawl or to `scrapy refresh`."
             )
+        if totals.records is not None:
+            screen.say(f"{totals.records} record(s) are in records.jsonl.")
+        for notice in crawl.keeper.notices:
+            screen.say(notice, "yellow")
         if count := totals.documents_with_gaps:
             screen.say(f"{count} document(s) were not read whole. {totals.first_gap}", "yellow")
         if queued := totals.queued:

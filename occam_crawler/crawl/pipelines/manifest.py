@@ -10,9 +10,11 @@ from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.encoding import as_utf8
 from occam_crawler.access.outcomes import Outcome
 from occam_crawler.access.page import Page
+from occam_crawler.access.records.schema import Schema
 from occam_crawler.crawl.pipelines.base import Pipeline, late
 from occam_crawler.crawl.recording.recorder import Recorder
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
+from occam_crawler.fetch.internals.engine import yield_item
 from occam_crawler.fetch.ladder.signals import attempt_finished
 from occam_crawler.masking import mask_data, mask_urls
 from occam_crawler.store.lines import ManifestLine
@@ -34,9 +36,26 @@ class ManifestPipeline(Pipeline):
             raise late()
         if unit.doubt:
             raise DropItem("its result waits for the end of the pass", log_level="DEBUG")
+        if schema := leased.climb.plan.extract:
+            await self._yield_records(leased, schema)
+            raise DropItem("its records are the items", log_level="DEBUG")
         has_secrets = mask_urls(unit.record.json) != unit.record.json
         stored = vars(unit.record.line)
         vars(line).update(mask_data(stored) if has_secrets else stored)
+
+    async def _yield_records(self, leased: LeasedUrl, schema: Schema) -> None:
+        record, page, crawl = leased.unit.record, leased.climb.current.page, self.crawl
+        capture = record.capture if record and record.line.is_captured else None
+        is_own = (
+            capture
+            and capture.line.html_path
+            and not (capture.line.trap or capture.line.duplicate_of)
+        )
+        if capture and page and is_own and not (crawl.is_later_pass or leased.lease.previous):
+            with self.storing():
+                records = await crawl.keeper.add(leased.lease.key, capture, page, schema)
+            for each in records:
+                await yield_item(crawl.crawler, each)
 
     def _keep_evidence(self, request: Request, attempt: AccessAttempt, page: Page | None) -> None:
         leased = request.meta.get(LEASED_URL)

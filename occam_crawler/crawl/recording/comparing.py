@@ -10,7 +10,7 @@ from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.recording.reanalysis import left_out_hash, reanalyse
 from occam_crawler.crawl.recording.saving import Fetched
 from occam_crawler.crawl.state import LeasedUrl
-from occam_crawler.fetch.workers.ocr import Workers
+from occam_crawler.fetch.workers.workers import Workers
 
 _OUTSIDE = "\n<!-- Outside the main content: -->\n"
 

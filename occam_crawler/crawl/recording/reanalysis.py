@@ -11,8 +11,8 @@ from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.fetch.ladder.exceptions import Fault
-from occam_crawler.fetch.workers.ocr import Workers
 from occam_crawler.fetch.workers.worker_process import AnalysisJob
+from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.masking import secrets_in
 from occam_crawler.store.captures import Capture, Earlier, StoredRecord
 from occam_crawler.store.history import Amendment

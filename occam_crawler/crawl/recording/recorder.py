@@ -24,7 +24,7 @@ from occam_crawler.crawl.state import Crawl, LeasedUrl
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.judging import NOT_MODIFIED
-from occam_crawler.fetch.workers.ocr import Workers
+from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.store.captures import Capture, Doubt, Earlier, Record, Result
 from occam_crawler.store.lines import Change, Loss, ManifestLine, last_good
 from occam_crawler.store.work import digest
@@ -165,7 +165,14 @@ class Recorder:
         rules = self._crawl.revalidation.rules_for(leased.climb.plan)
         line = _with_change(leased, line, is_same=comparison.is_same)
         line.usage = self._usage(leased, page, analysis.directives)
-        if old and comparison.is_same and _may_keep_files(old, fetched, rules.extracted_with):
+        # Records are read from the saved HTML, of which the Markdown is only a part.
+        needs_html = old and leased.climb.plan.extract and not fetched.has_bytes_of(old.line)
+        if (
+            old
+            and comparison.is_same
+            and not needs_html
+            and _may_keep_files(old, fetched, rules.extracted_with)
+        ):
             line = line.with_fields_of(old.line, *_OF_THE_FILES)
             equal_hash = analysis.text_hash if analysis.text_hash != line.text_hash else None
             is_behind = not fetched.has_bytes_of(line)

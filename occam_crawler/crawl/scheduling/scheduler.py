@@ -120,6 +120,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
                     await conclude(crawl.corpus)
                     if await self._settle_templates():
                         continue
+                    await crawl.settle_records()
                     crawl.is_drained.set()
                 self._is_working = False
                 if self._ready or not self.has_pending_requests():
@@ -294,6 +295,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
             await crawl.frontier.commit(units)
             if not (crawl.failure or crawl.is_drained.is_set()):
                 await self._rejudging.settle_templates()
+                await crawl.settle_records()
             await self._assignment.leave()
             if not crawl.failure:
                 crawl.totals = await write_outputs(crawl)

@@ -35,6 +35,11 @@ def requests_in_downloader(crawler: Crawler) -> Iterable[Request]:
     return crawler.engine.downloader.active
 
 
+async def yield_item(crawler: Crawler, item: Any) -> None:
+    """Send an item through the pipelines and to the feeds, as if a callback had yielded it."""
+    await crawler.engine.scraper.start_itemproc_async(item, response=None)
+
+
 @contextmanager
 def one_more_download(crawler: Crawler) -> Iterator[None]:
     """Raise CONCURRENT_REQUESTS by one, unless it is unlimited."""

@@ -17,8 +17,8 @@ from occam_crawler.config.playbooks import Playbook, check_headers, load_playboo
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.signing.keys import load_key
 from occam_crawler.fetch.signing.signatures import Signer
-from occam_crawler.fetch.workers.ocr import Workers
 from occam_crawler.fetch.workers.pool import default_count
+from occam_crawler.fetch.workers.workers import Workers
 
 WINDOW_SECONDS = 280.0
 

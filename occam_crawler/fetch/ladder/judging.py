@@ -11,8 +11,8 @@ from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.sites.probes import Probes
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.climb import Climb
-from occam_crawler.fetch.workers.ocr import Workers
 from occam_crawler.fetch.workers.worker_process import AnalysisJob
+from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.masking import secrets_in
 from occam_crawler.urls.parsing import without_credentials
 

@@ -15,7 +15,7 @@ from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.workers.worker_pipe import Pending, WorkerPipe
-from occam_crawler.fetch.workers.worker_process import AnalysisJob
+from occam_crawler.fetch.workers.worker_process import Job
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ class AnalysisWorkers:
         jobs = chain(self._waiting, *(worker.sent for worker in self._workers))
         return sum(len(each.job.page.body) for each in jobs) > _BACKLOG * len(self._workers)
 
-    async def run(self, job: AnalysisJob) -> PageAnalysis:
+    async def run(self, job: Job) -> PageAnalysis:
         """Analyse a page in a worker. Raise a Fault if the worker dies, hangs or fails."""
         result, loop = None, asyncio.get_running_loop()
         # A file that is not to be kept is judged by its headers alone.

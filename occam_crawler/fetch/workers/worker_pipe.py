@@ -11,14 +11,14 @@ from dataclasses import dataclass
 from occam_crawler.access.classifier.markers import Markers
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.fetch.workers.child import Child, encode
-from occam_crawler.fetch.workers.worker_process import AnalysisJob
+from occam_crawler.fetch.workers.worker_process import AnalysisJob, Job
 
 _PIPE_BYTES = 2**20
 
 
 @dataclass(eq=False)
 class Pending:
-    job: AnalysisJob
+    job: Job
     result: asyncio.Future[PageAnalysis | str | None]
     """A string says what went wrong, and None that no worker could be started."""
 

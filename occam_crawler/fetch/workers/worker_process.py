@@ -17,6 +17,7 @@ from occam_crawler.access.classifier.markers import Markers, bundled_markers
 from occam_crawler.access.judging import Detail, analyse
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.access.records.schema import Schema
 from occam_crawler.fetch.workers.child import Parent
 
 MAX_DOCUMENT_MEMORY = 2**30
@@ -48,6 +49,26 @@ class AnalysisJob:
             return analyse(self.page, hints, self.detail, is_trusted=self.is_trusted)
         except Exception as error:
             return f"{type(error).__name__}: {error}"
+
+
+@dataclass
+class RecordsJob:
+    page: Page
+    schema: Schema
+    known: PageAnalysis
+    """It needs only the page's metadata and, for some schemas, its Markdown."""
+
+    def run(self, markers: Markers) -> PageAnalysis | str:
+        from occam_crawler.access.records.extracting import records_of
+
+        try:
+            records = records_of(self.page, self.schema, self.known)
+        except Exception as error:
+            return f"{type(error).__name__}: {error}"
+        return PageAnalysis(self.known.outcome, records=records)
+
+
+Job = AnalysisJob | RecordsJob
 
 
 def main() -> None:

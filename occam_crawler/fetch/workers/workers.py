@@ -1,4 +1,4 @@
-"""OCR, in workers of its own, so that a long scan holds up no page."""
+"""What the workers are asked besides an analysis: records, and OCR in workers of its own."""
 
 import asyncio
 from dataclasses import replace
@@ -6,12 +6,14 @@ from dataclasses import replace
 from occam_crawler.access.classifier.markers import Markers
 from occam_crawler.access.documents.gaps import NEEDS_OCR, READ_BY_OCR
 from occam_crawler.access.documents.ocr import Ocr
+from occam_crawler.access.extraction.metadata import Metadata
 from occam_crawler.access.judging import Detail
-from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.access.records.schema import Record, Schema
 from occam_crawler.fetch.workers.pool import AnalysisWorkers
-from occam_crawler.fetch.workers.worker_process import AnalysisJob
+from occam_crawler.fetch.workers.worker_process import AnalysisJob, RecordsJob
 
 
 class Workers(AnalysisWorkers):
@@ -26,6 +28,15 @@ class Workers(AnalysisWorkers):
         self._idle: asyncio.LifoQueue[AnalysisWorkers] = asyncio.LifoQueue()
         for scanner in self._scanners:
             self._idle.put_nowait(scanner)
+
+    async def records(
+        self, page: Page, schema: Schema, metadata: Metadata, markdown: str | None
+    ) -> list[Record]:
+        """Return the records of a page that is real content. Raise a Fault."""
+        text = markdown if schema.needs_markdown else None
+        known = PageAnalysis(AccessOutcome(Outcome.SUCCESS), markdown=text, metadata=metadata)
+        job = RecordsJob(replace(page, template="", documents=()), schema, known)
+        return list((await self.run(job)).records) if page.is_html else []
 
     def can_improve(self, analysis: PageAnalysis) -> bool:
         return bool(self._ocr and analysis.document_type and analysis.outcome.needs_ocr)

@@ -1,0 +1,70 @@
+"""`scrapy extract`: write the typed records of a stored crawl."""
+
+import argparse
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import closing
+from pathlib import Path
+
+from occam_crawler.access.records.schema import Record, Schema
+from occam_crawler.cli.base import OccamCommand
+from occam_crawler.corpus.record_files import record_writer
+from occam_crawler.corpus.stored import Corpus, open_corpus
+from occam_crawler.corpus.upkeep import make_ready
+from occam_crawler.corpus.writers import write_rows
+from occam_crawler.crawl.records.saved import SavedPages
+from occam_crawler.errors import BadInput
+from occam_crawler.fetch.ladder.config import LadderConfig
+from occam_crawler.store.folder import is_own_file
+
+
+class Command(OccamCommand):
+    """Write the records that a schema finds in a crawl's saved pages, with no request.
+
+    Examples:
+      scrapy extract crawls/shop --schema product --to products.csv
+      scrapy extract crawls/shop --schema schema.yaml --to books.parquet
+    """
+
+    usage = "DIR --schema SCHEMA --to FILE"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--schema", help="product, article, job, or a schema file")
+        parser.add_argument("--to", metavar="FILE", help="a .jsonl, .csv or .parquet file")
+
+    def execute(self, args: list[str]) -> None:
+        from occam_crawler.config.schemas import load_schema
+
+        if len(args) != 1 or not (self.opts.schema and self.opts.to):
+            raise BadInput("expected `extract DIR --schema SCHEMA --to FILE`; see --help")
+        folder, path = Path(args[0]).expanduser(), Path(self.opts.to).expanduser()
+        schema = load_schema(self.opts.schema)
+        record_writer(path, schema.columns)
+        if is_own_file(folder, path):
+            raise BadInput(f"{path} is one of the crawl's own files; choose another name")
+        with open_corpus(folder, self.options) as corpus:
+            counts = asyncio.run(self._write(corpus, schema, path))
+        result = {"file": str(path), **{n: counts[n] for n in ("records", "pages", "unread")}}
+        self.tell(
+            result, "Wrote {records} record(s) from {pages} page(s) to {file}.".format(**result)
+        )
+        if counts["unread"]:
+            self.exitcode = 1
+            self.warn(f"{counts['unread']} page(s) could not be read, or are with other workers.")
+
+    async def _write(self, corpus: Corpus, schema: Schema, path: Path) -> Counter[str]:
+        assert self.settings
+        await make_ready(corpus)
+        counts = Counter[str]()
+        with closing(LadderConfig.read(self.settings).new_workers()) as workers:
+
+            async def counted() -> AsyncIterator[Record]:
+                async for record in SavedPages(corpus, workers).all(schema, counts):
+                    counts["records"] += 1
+                    yield record
+
+            writer = record_writer(path, schema.columns)
+            await write_rows(counted(), path, [*schema.columns, "evidence"], writer)
+        return counts

@@ -1,0 +1,108 @@
+"""Noticing that a site was redesigned, and learning its fields again from their stored values."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from occam_crawler.access.records.schema import Record, Schema
+from occam_crawler.corpus.stored import Corpus
+from occam_crawler.crawl.records.saved import page_of
+from occam_crawler.store.frontier import Frontier
+from occam_crawler.store.names import host_name
+from occam_crawler.store.work import Note, NoteKind, UnitOfWork
+
+KEPT = "kept from an earlier pass, as the field is broken"
+
+_LESSONS = 8
+
+
+class Repair:
+    """One site's fields, as a pass has found them."""
+
+    def __init__(self, site: str, key: str, schema: Schema) -> None:
+        self._site, self._key, self._schema = site, key, schema
+        self._had, self._lost, self._differs = Counter[str](), Counter[str](), Counter[str]()
+        self._lessons: dict[str, list[Record]] = {}
+        self._relearnt: list[str] = []
+
+    def see(self, key: str, before: list[Record], now: list[Record]) -> None:
+        for name in {name for record in before for name in record["evidence"]}:
+            values = [record[name] for record in now if record["evidence"].get(name, KEPT) != KEPT]
+            self._had[name] += 1
+            self._lost[name] += (is_lost := not values and before is not now)
+            self._differs[name] += values != [r[name] for r in before if name in r["evidence"]]
+            if is_lost and (len(self._lessons) < _LESSONS or self._lost[name] < _LESSONS / 2):
+                self._lessons[key] = before
+
+    @property
+    def lost(self) -> list[str]:
+        """The fields that most of their pages no longer have. One page alone proves nothing."""
+        names = (field.name for field in self._schema.fields)
+        return [name for name in names if self._lost[name] > max(1, self._had[name] / 2)]
+
+    async def run(self, corpus: Corpus) -> Schema:
+        """Return the schema with what could be repaired, and store that."""
+        from occam_crawler.access.records.extracting import source_of
+        from occam_crawler.access.records.teaching import Lesson, relearnt
+        from occam_crawler.config.schemas import dump_schema
+
+        lessons = []
+        for stored in await corpus.records.each(list(self._lessons)):
+            if stored.record.capture and (page := page_of(corpus, stored.record.capture)):
+                rows = [{n: r[n] for n in r["evidence"]} for r in self._lessons[stored.key]]
+                lessons.append(Lesson(source_of(page), rows))
+        # After a redesign, a rule that still matches may have found another element.
+        suspect = [name for name, pages in self._had.items() if 2 * self._differs[name] > pages]
+        old = self._schema
+        new = await asyncio.to_thread(relearnt, old, suspect, lessons) if lessons else old
+        self._relearnt = [one.name for one in new.fields if one not in old.fields]
+        if new != old:
+            note = Note(self._site, NoteKind.REPAIR, self._key, dump_schema(new))
+            await Frontier(corpus.database).commit([UnitOfWork(notes=[note])])
+            corpus.folder.write_text(self._file, [note.value])
+        return new
+
+    def notices(self, broken: Sequence[str]) -> Iterator[str]:
+        if mended := [n for n in dict.fromkeys((*self.lost, *self._relearnt)) if n not in broken]:
+            yield (
+                f"{self._site} was redesigned. These fields"
+                f" were repaired from their stored values: "
+                f"{', '.join(mended)}. The new rules are in {self._file}."
+            )
+        if broken:
+            yield (
+                f"{self._site}: these fields are broken, and keep their old values: "
+                f"{', '.join(broken)}. Run `scrapy learn` again or, if the site has dropped them, "
+                f"refresh with --accept-loss {self._site}."
+            )
+
+    @property
+    def _file(self) -> str:
+        return f"schemas/{host_name(self._site)}.yaml"
+
+
+def with_kept_values(
+    found: list[Record], earlier: list[Record], lost: Sequence[str], *, is_same_page: bool
+) -> list[Record]:
+    """Give records the old values of their broken fields, and those that an unchanged page kept."""
+    if lost and not any(record["evidence"] for record in found):
+        found = [old | dict.fromkeys(old["evidence"]) | {"evidence": {}} for old in earlier]
+    records: list[Record] = []
+    for record in found:
+        old = max(earlier, key=lambda each: _shared(each, record), default=None)
+        if not record["evidence"] and len(found) == len(earlier):
+            old = earlier[len(records)]
+        elif len(earlier) > 1 and old and not _shared(old, record):
+            old = None
+        kept = {
+            name: old[name]
+            for name, evidence in (old["evidence"].items() if old else ())
+            if old and record.get(name, "") is None
+            if name in lost or (is_same_page and evidence == KEPT)
+        }
+        records.append(record | kept | {"evidence": record["evidence"] | dict.fromkeys(kept, KEPT)})
+    return records
+
+
+def _shared(one: Record, other: Record) -> int:
+    return sum(one.get(name) == other[name] for name in other["evidence"])
