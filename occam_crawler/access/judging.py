@@ -16,6 +16,7 @@ from occam_crawler.access.extraction.metadata import declared_directives
 from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis, ShortText
+from occam_crawler.access.page.link_scores import link_scores
 from occam_crawler.access.page.links import is_nofollow
 from occam_crawler.access.sites.repeats import alias_group, fingerprint
 from occam_crawler.access.text_hashes import text_hash, text_key
@@ -113,6 +114,7 @@ def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = Fals
         analysis,
         markdown=markdown,
         links=page.links(),
+        link_scores=link_scores(page, page.query) if page.query else {},
         unfollowed=page.unfollowed_links(),
         is_nofollow=is_nofollow(markup.declarations, page.headers),
         metadata=page.metadata | {"page_type": page.main.page_type.value if verdict.ok else None},

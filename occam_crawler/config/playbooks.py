@@ -19,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from occam_crawler.access.documents.types import BY_EXTENSION, DOCUMENT_TYPES
+from occam_crawler.access.documents.types import BY_EXTENSION, CODE, DOCUMENT_TYPES
 from occam_crawler.access.policy.plan import BackendPolicy, EscalationMode, PageAction
 from occam_crawler.access.records.schema import Schema
 from occam_crawler.access.sources.adapters import Adapter
@@ -104,7 +104,8 @@ def _document_types(names: tuple[str, ...]) -> tuple[str, ...]:
     if unknown := [name for name in given if name not in (*BY_EXTENSION, "all")]:
         valid = ", ".join(DOCUMENT_TYPES)
         raise ValueError(f"{unknown[0]!r} is no type of document; give `all`, or some of {valid}")
-    return tuple(DOCUMENT_TYPES if "all" in given else (BY_EXTENSION[n].name for n in given))
+    usual = [name for name in DOCUMENT_TYPES if name != CODE] if "all" in given else []
+    return tuple(dict.fromkeys((*usual, *(BY_EXTENSION[n].name for n in given if n != "all"))))
 
 
 def _until_done(value: Any) -> Any:

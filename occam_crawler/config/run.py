@@ -72,6 +72,8 @@ class Arguments(DomainRules):
     access_escalation_mode: Mode | None = None
     documents: Documents | None = None
     extract: Extract | None = None
+    query: Text | None = None
+    sitemaps: bool = True
     refresh: bool = False
     older_than: Age | None = None
     full: bool = False
@@ -98,6 +100,8 @@ class RunConfig:
     older_than: float = 0.0
     full: bool = False
     accept_loss: tuple[str, ...] = ()
+    query: str = ""
+    sitemaps: bool = True
 
     def scope(self, max_url_length: int) -> Scope:
         return Scope(self.domains, self.rules, max_url_length)
@@ -147,4 +151,6 @@ def load_run(arguments: Mapping[str, Any], *, has_seeds: bool = False) -> RunCon
         older_than=given.older_than or 0.0,
         full=given.full,
         accept_loss=given.accept_loss,
+        query=given.query or "",
+        sitemaps=given.sitemaps,
     )

@@ -104,7 +104,8 @@ class Crawl:
         self.options, self.plans = parts.options, parts.plans
         self.scope = scope
         self._new_seeds = config.seeds
-        self.limits = Limits(config.max_pages, config.max_depth)
+        self.query, self.reads_sitemaps = config.query, config.sitemaps
+        self.limits = Limits(config.max_pages, config.max_depth, is_guided=bool(config.query))
         self.folder = folder
         self.database = database
         self.corpus = Corpus(folder, database, is_shared=self.options.frontier_url is not None)

@@ -10,7 +10,7 @@ from itertools import count
 from typing import Any
 
 from occam_crawler.reading.process import START, ScrapyProcess
-from occam_crawler.reading.results import ReadJob, ReadResult
+from occam_crawler.reading.results import Job
 
 _TRIES = 2
 """A read that has been in so many processes as they died may be what kills them."""
@@ -18,8 +18,8 @@ _TRIES = 2
 
 @dataclass
 class _Read:
-    job: ReadJob
-    result: Future[ReadResult]
+    job: Job
+    result: Future[Any]
     tries: int = 0
 
 
@@ -50,7 +50,7 @@ class Engine:
                 self._process = ScrapyProcess(self._settings, None, self._on_message, self._on_end)
             return self._started
 
-    def submit(self, job: ReadJob) -> Future[ReadResult]:
+    def submit(self, job: Job) -> Future[Any]:
         """Start a read, and return its future. Cancelling that stops the read."""
         number, read = next(self._numbers), _Read(job, Future())
         with self._lock:
@@ -73,7 +73,7 @@ class Engine:
         self._reads[number] = read
         self._process.send((number, read.job))
 
-    def _forget(self, number: int, result: Future[ReadResult]) -> None:
+    def _forget(self, number: int, result: Future[Any]) -> None:
         with self._lock:
             if self._reads.pop(number, None) and result.cancelled() and self._process:
                 self._process.send((number, None))

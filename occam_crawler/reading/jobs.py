@@ -2,32 +2,51 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from urllib.parse import quote
 
+from occam_crawler.access.attempts import AccessAttempt, timestamp
+from occam_crawler.access.documents.types import DOCUMENT_TYPES
 from occam_crawler.access.encoding import as_utf8
+from occam_crawler.access.judging import Detail
+from occam_crawler.access.page import Page
+from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.policy.ranking import final_attempt
 from occam_crawler.access.reasons import Outcome, Reason, next_step
 from occam_crawler.access.results import result_fields
+from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.ladder.exceptions import Fault
-from occam_crawler.reading.results import ReadFailure, ReadJob, ReadResult, timed_out
+from occam_crawler.fetch.workers.worker_process import AnalysisJob
+from occam_crawler.reading.mapping import SiteMap
+from occam_crawler.reading.results import (
+    FileJob,
+    MapJob,
+    MapResult,
+    ReadFailure,
+    ReadJob,
+    ReadResult,
+    timed_out,
+)
 from occam_crawler.reading.spider import ReadingSpider
-from occam_crawler.urls.parsing import Keep
+from occam_crawler.urls.parsing import Keep, is_app_route
 
 _NO_DOCUMENT = "It is neither a page nor a document. Download it with another tool."
 
 
 def reading_access() -> Playbook:
     # Whoever asked is waiting for the answer.
-    return Playbook(max_wait_seconds=30, documents=("all",))
+    return Playbook(max_wait_seconds=30, documents=("all", "code"))
 
 
 def climb_for(spider: ReadingSpider, job: ReadJob) -> Climb:
     """Return the climb for a read. Raise BadInput."""
-    keys = {"backend_policy": job.backend_policy, "session": job.session}
+    keys = {**job.access, "backend_policy": job.backend_policy, "session": job.session}
     if job.screenshot and job.backend_policy == "http":
         raise BadInput("a screenshot needs a browser, which the policy `http` rules out")
     access = Playbook.parse(
@@ -54,7 +73,7 @@ async def run(spider: ReadingSpider, job: ReadJob, climb: Climb) -> ReadResult:
     if analysis and analysis.outcome.is_part_of_document:
         result = replace(result, markdown=analysis.markdown, links=analysis.links)
     if not (final_attempt(climb.attempts).outcome.ok and page and analysis):
-        return replace(result, failure=_failure(climb))
+        return replace(result, failure=failure_of(climb.url, climb.attempts))
     if job.schema:
         try:
             found = await spider.workers.records(
@@ -65,16 +84,86 @@ async def run(spider: ReadingSpider, job: ReadJob, climb: Climb) -> ReadResult:
             failure = ReadFailure(Reason.ANALYSIS_FAILED.value, Outcome.UNKNOWN_FAILURE, message)
             return replace(result, failure=failure)
         result = replace(result, records=found)
+    return await _narrowed(spider, job, page, analysis, _with_content(result, page, analysis))
+
+
+async def convert(spider: ReadingSpider, job: FileJob) -> ReadResult:
+    """Convert a file as if it had been fetched. Raise BadInput."""
+    keys = Playbook.parse(job.access, "options")
+    page = Page(
+        f"http://upload.invalid/{quote(job.name, safe='')}",
+        job.body,
+        headers={"content-type": job.content_type},
+        content_selector=keys.content_selector,
+        skip_selectors=keys.skip_selectors or (),
+        documents=tuple(DOCUMENT_TYPES),
+    )
+    try:
+        analysis = await spider.workers.run(AnalysisJob(page, Detail.CONTENT))
+        if spider.workers.can_improve(analysis):
+            analysis = await spider.workers.with_ocr(page, analysis)
+    except Fault as fault:
+        analysis = PageAnalysis(fault.verdict)
+    attempt = AccessAttempt(1, Strategy.HTTP, timestamp(time.time()), 0, analysis.outcome)
+    result = ReadResult(
+        requested_url=job.name, attempts=[attempt], **result_fields([attempt], analysis)
+    )
+    if analysis.outcome.ok:
+        return _with_content(result, page, analysis)
+    return replace(result, failure=failure_of(job.name, [attempt]))
+
+
+async def map_site(spider: ReadingSpider, job: MapJob) -> MapResult:
+    """Return what has been found by the deadline. Raise BadInput."""
+    site, urls = SiteMap(spider, job), []
+    try:
+        async with asyncio.timeout(job.deadline and job.deadline - time.time()):
+            async for each in site.urls():
+                urls.append(each)
+    except TimeoutError:
+        return MapResult(urls, timed_out(job.url, []).failure)
+    return MapResult(urls, None if urls else why_empty(site))
+
+
+def why_empty(site: SiteMap) -> ReadFailure | None:
+    attempts = site.first.attempts if site.first else []
+    has_failed = attempts and not attempts[-1].outcome.has_content
+    return failure_of(site.seed.url, attempts) if has_failed else None
+
+
+def _with_content(result: ReadResult, page: Page, analysis: PageAnalysis) -> ReadResult:
     encoding = analysis.encoding
     html = as_utf8(page.body, encoding).decode("utf-8-sig", "replace") if encoding else None
     return replace(result, ok=True, markdown=analysis.markdown, html=html, links=analysis.links)
 
 
-def _failure(climb: Climb) -> ReadFailure:
-    verdict = final_attempt(climb.attempts).outcome
-    errors = dict.fromkeys(filter(None, (attempt.capture_error for attempt in climb.attempts)))
+async def _narrowed(
+    spider: ReadingSpider, job: ReadJob, page: Page, analysis: PageAnalysis, result: ReadResult
+) -> ReadResult:
+    is_named = job.wants_section and not is_app_route(job.url)
+    fragment = job.url.partition("#")[2].strip() if is_named else ""
+    if not (fragment or job.query):
+        return result
+    from occam_crawler.reading.excerpts import ExcerptJob  # It needs the Markdown parser.
+
+    whole = PageAnalysis(
+        analysis.outcome, markdown=analysis.markdown, page_count=analysis.page_count
+    )
+    with suppress(Fault):  # The whole page has the answer too.
+        part = await spider.workers.run(ExcerptJob(replace(page), whole, fragment, job.query))
+        if part.markdown is not None:
+            return replace(
+                result, markdown=part.markdown, excerpt="passages" if job.query else "section"
+            )
+    return result
+
+
+def failure_of(url: str, attempts: Sequence[AccessAttempt]) -> ReadFailure:
+    verdict = final_attempt(attempts).outcome
+    errors = dict.fromkeys(filter(None, (attempt.capture_error for attempt in attempts)))
     cause = f" ({'; '.join(errors)})" if errors else ""
-    advice = next_step(climb.url, verdict.outcome, verdict.reason, verdict.detected_markers)
+    advice = next_step(url, verdict.outcome, verdict.reason, verdict.detected_markers)
     advice = _NO_DOCUMENT if advice == Outcome.NON_HTML.remedy else advice
-    message = f"{climb.url} is {verdict.label}{cause}. {advice}"
-    return ReadFailure(str(verdict.reason), verdict.outcome, message)
+    return ReadFailure(
+        str(verdict.reason), verdict.outcome, f"{url} is {verdict.label}{cause}. {advice}"
+    )

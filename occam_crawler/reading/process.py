@@ -17,7 +17,8 @@ from occam_crawler.fetch.workers.child import Child, encode
 from occam_crawler.masking import mask
 
 START = 0
-"""The number of the message that says that it has started, or why it could not go on."""
+"""The number of the message that says that it has started, why it could not go on, or why
+its crawl ended."""
 
 _SECONDS_TO_STOP = 8
 

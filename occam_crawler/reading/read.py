@@ -5,12 +5,13 @@ import os
 import threading
 import time
 from collections.abc import Hashable, Mapping
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
 from occam_crawler.reading.engine import Engine
-from occam_crawler.reading.reader import GivenSchema, as_on_a_command_line, new_job
-from occam_crawler.reading.results import Policy, ReadResult
+from occam_crawler.reading.reader import GivenSchema, as_on_a_command_line, new_job, seconds_for
+from occam_crawler.reading.results import Policy, ReadResult, timed_out
 
 IDLE_SECONDS = 120
 _MAX_ENGINES = 2
@@ -70,21 +71,23 @@ def read(
     backend_policy: Policy | None = None,
     session: str | None = None,
     settings: Mapping[str, object] | None = None,
+    timeout: float | None = None,
     extract: GivenSchema | None = None,
+    query: str | None = None,
 ) -> ReadResult:
     """Return a page or a document as Markdown, or the reason why it cannot be had.
 
     It can be called any number of times and from any thread, and calls with the same `settings`,
     which are as for `-s`, share what a Reader's do. Raise BadInput for an unusable argument.
     """
-    job, texts = (
-        new_job(url, backend_policy, session, extract=extract),
-        as_on_a_command_line(settings),
-    )
+    job = new_job(url, backend_policy, session, False, timeout, extract, query)
+    texts = as_on_a_command_line(settings)
     with _warm.lock:
-        result = _warm.get(texts).submit(job)
+        result: Future[ReadResult] = _warm.get(texts).submit(job)
     try:
-        return result.result()
+        return result.result(seconds_for(job))
+    except TimeoutError:
+        return timed_out(job.url, [])
     finally:
         result.cancel()
 

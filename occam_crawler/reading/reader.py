@@ -63,22 +63,15 @@ class Reader:
         session: str | None = None,
         screenshot: bool = False,
         extract: GivenSchema | None = None,
+        query: str | None = None,
     ) -> ReadResult:
         """Return a page or a document as Markdown, or the reason why it cannot be had.
 
         After `timeout` seconds the result is a failure. That, or cancelling this, stops the
         requests. Raise BadInput for an argument that cannot be used.
         """
-        if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
-            raise BadInput(f"the timeout must be a positive number of seconds, not {timeout!r}")
-        job = new_job(
-            url, backend_policy, session, screenshot, timeout and time.time() + timeout, extract
-        )
-        try:
-            async with asyncio.timeout(timeout and timeout + _GRACE_SECONDS):
-                return await asyncio.wrap_future(self._engine.submit(job))
-        except TimeoutError:
-            return timed_out(job.url, [])
+        job = new_job(url, backend_policy, session, screenshot, timeout, extract, query)
+        return await read_through(self._engine, job)
 
     async def read_many(
         self, urls: Iterable[str], *, concurrency: int = 32, **options: Any
@@ -119,13 +112,30 @@ def new_job(
     backend_policy: str | None,
     session: str | None,
     screenshot: bool = False,
-    deadline: float | None = None,
+    timeout: float | None = None,
     extract: GivenSchema | None = None,
+    query: str | None = None,
 ) -> ReadJob:
     if not isinstance(url, str) or url.lstrip().startswith("-") or len(url) > MAX_URL_CHARS:
         raise BadInput(f"{mask(str(url)[:5000])[:100]!r} is neither a URL nor a domain")
+    if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
+        raise BadInput(f"the timeout must be a positive number of seconds, not {timeout!r}")
     policy, name = (None if each is None else str(each) for each in (backend_policy, session))
-    return ReadJob(str(url), policy, name, bool(screenshot), deadline, schema_of(extract))
+    deadline, words = timeout and time.time() + timeout, str(query or "").strip()
+    return ReadJob(str(url), policy, name, bool(screenshot), deadline, schema_of(extract), words)
+
+
+def seconds_for(job: ReadJob) -> float | None:
+    return job.deadline and job.deadline - time.time() + _GRACE_SECONDS
+
+
+async def read_through(engine: Engine, job: ReadJob) -> ReadResult:
+    try:
+        async with asyncio.timeout(seconds_for(job)):
+            result: ReadResult = await asyncio.wrap_future(engine.submit(job))
+    except TimeoutError:
+        return timed_out(job.url, [])
+    return result
 
 
 def schema_of(given: GivenSchema | None) -> Schema | None:

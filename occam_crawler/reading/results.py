@@ -1,13 +1,16 @@
 """What a read asks for, and what it gives."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+import sys
+from base64 import b64encode
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, TypedDict
 
-from occam_crawler.access.attempts import AccessAttempt
+from occam_crawler.access.attempts import AccessAttempt, attempt_to_json
 from occam_crawler.access.outcomes import Outcome, Reason
 from occam_crawler.access.records.schema import Record, Schema
 from occam_crawler.access.results import PageResult
-from occam_crawler.masking import mask
+from occam_crawler.masking import mask, mask_data
 
 Policy = Literal["http_then_browser", "http", "browser"]
 
@@ -21,6 +24,51 @@ class ReadJob:
     deadline: float | None = None
     """In seconds since the epoch."""
     schema: Schema | None = None
+    query: str = ""
+    access: Mapping[str, Any] = field(default_factory=dict)
+    """More of a playbook's keys."""
+    wants_section: bool = True
+    """The URL's fragment picks the part to give."""
+
+
+@dataclass(frozen=True)
+class FileJob:
+    """A file to convert, which nothing has to fetch."""
+
+    name: str
+    body: bytes
+    content_type: str
+    access: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class MapJob:
+    url: str
+    search: str = ""
+    limit: int = sys.maxsize
+    session: str | None = None
+    sitemap: str = "include"
+    """Or `skip`, or `only`."""
+    subdomains: bool = False
+    keeps_queries: bool = True
+    below: str = "/"
+    deadline: float | None = None
+
+
+Job = ReadJob | FileJob | MapJob
+
+
+class MappedUrl(TypedDict):
+    url: str
+    title: str | None
+    source: str
+
+
+@dataclass(frozen=True)
+class MapResult:
+    urls: list[MappedUrl]
+    failure: "ReadFailure | None" = None
+    """Why there are none, or why there may be more."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +83,7 @@ class ReadFailure:
         object.__setattr__(self, "message", mask(self.message))
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, repr=False)
 class ReadResult(PageResult):
     """The result of a read: `markdown` if it is `ok`, and otherwise a `failure`.
 
@@ -45,6 +93,8 @@ class ReadResult(PageResult):
     ok: bool = False
     requested_url: str
     markdown: str | None = None
+    excerpt: Literal["section", "passages"] | None = None
+    """What `markdown` is, if it is not the whole page."""
     failure: ReadFailure | None = None
     attempts: list[AccessAttempt] = field(default_factory=list)
     html: str | None = field(default=None, repr=False)
@@ -54,6 +104,22 @@ class ReadResult(PageResult):
     """If a schema was given. A wall has none."""
     screenshot: bytes | None = field(default=None, repr=False)
     """A PNG."""
+
+    def __repr__(self) -> str:
+        said = f"{self.failure.outcome}/{self.failure.code}" if self.failure else "ok"
+        size = len(self.markdown or "")
+        return f"<ReadResult {said} {mask(self.requested_url)[:200]!r}, {size:,} characters>"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return every field as plain data for JSON, with the screenshot in base64."""
+        failure = self.failure
+        plain = {
+            "failure": failure and asdict(failure) | {"outcome": failure.outcome.value},
+            "attempts": list(map(attempt_to_json, self.attempts)),
+            "screenshot": self.screenshot and b64encode(self.screenshot).decode(),
+        }
+        data: dict[str, Any] = mask_data(vars(self) | plain)
+        return data
 
 
 def timed_out(url: str, attempts: list[AccessAttempt]) -> ReadResult:

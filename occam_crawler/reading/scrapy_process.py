@@ -20,7 +20,7 @@ from occam_crawler.fetch.workers.child import Parent
 from occam_crawler.masking import mask
 from occam_crawler.reading import jobs
 from occam_crawler.reading.process import START
-from occam_crawler.reading.results import ReadJob
+from occam_crawler.reading.results import FileJob, Job, MapJob
 from occam_crawler.reading.spider import ReadingSpider
 
 _SECONDS_TO_STOP = 4
@@ -30,7 +30,7 @@ class _Server:
     """Takes (number, job) to read and (number, None) to cancel, and answers (number, result)."""
 
     def __init__(self, parent: Parent) -> None:
-        self.messages: asyncio.Queue[tuple[int, ReadJob | None] | None] = asyncio.Queue()
+        self.messages: asyncio.Queue[tuple[int, Job | None] | None] = asyncio.Queue()
         self._parent = parent
         self._reads: dict[int, asyncio.Task[None]] = {}
 
@@ -50,9 +50,14 @@ class _Server:
     def send(self, number: int, result: object) -> None:
         self._parent.send((number, result))
 
-    async def _read(self, spider: ReadingSpider, number: int, job: ReadJob) -> None:
+    async def _read(self, spider: ReadingSpider, number: int, job: Job) -> None:
         try:
-            self.send(number, await jobs.run(spider, job, jobs.climb_for(spider, job)))
+            if isinstance(job, MapJob):
+                self.send(number, await jobs.map_site(spider, job))
+            elif isinstance(job, FileJob):
+                self.send(number, await jobs.convert(spider, job))
+            else:
+                self.send(number, await jobs.run(spider, job, jobs.climb_for(spider, job)))
         except Exception as error:
             self.send(number, _for_the_parent(error))
 
@@ -79,6 +84,8 @@ def main() -> None:
         running.result()
         if isinstance(crawler.spider, SiteSpider) and crawler.spider.crawl.failure:
             raise crawler.spider.crawl.failure
+        if arguments:
+            server.send(START, crawler.stats.get_value("finish_reason"))
     except Exception as error:
         server.send(START, _for_the_parent(error))
         os._exit(1)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Self
 from weakref import WeakValueDictionary
@@ -12,15 +13,18 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
+from occam_crawler.access.robots import RobotsRules
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.config.seeds import Seed
 from occam_crawler.fetch.defaults import apply_defaults
 from occam_crawler.fetch.internals.middlewares import request_of
 from occam_crawler.fetch.ladder.climb import CLIMB, Climb, Target, Window, climb_of
 from occam_crawler.fetch.ladder.signals import climb_ended
+from occam_crawler.fetch.middlewares.robots import robots_agents
 from occam_crawler.fetch.mode import READER
 from occam_crawler.fetch.parts import Parts
 from occam_crawler.reading.templates import ReadersTemplates
+from occam_crawler.urls import sitemaps
 from occam_crawler.urls.parsing import host_of, server_of
 
 Work = Callable[["ReadingSpider"], Awaitable[Any]]
@@ -44,9 +48,9 @@ class ReadingSpider(Spider):
     def __init__(self, parts: Parts, work: Work) -> None:
         super().__init__(name="page")
         crawler = parts.crawler
-        self._work = work
+        self._work, self._plans = work, parts.plans
         self._plans_under = lru_cache(64)(parts.plans.under)
-        self._controller, self._addresses = parts.controller, parts.addresses
+        self._controller, self.addresses = parts.controller, parts.addresses
         self.sessions, self.workers = parts.sessions, parts.workers
         self._per_host = 2 * crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
@@ -76,7 +80,7 @@ class ReadingSpider(Spider):
         if plan.session:
             self.sessions.reload(plan.session)
         if window:
-            self._addresses.trust_seed(url)
+            self.addresses.trust_seed(url)
         target = Target(
             url,
             host,
@@ -88,12 +92,36 @@ class ReadingSpider(Spider):
         )
         return Climb(target, url)
 
+    async def get(self, seed: Seed, access: Playbook, *, as_file: bool = False) -> Climb:
+        """Fetch a page for its links or, with no browser, a file for its bytes."""
+        climb = self.new_climb(seed, access)
+        plan = replace(
+            climb.plan,
+            documents=(),
+            source=None,
+            public_reference=as_file or climb.plan.public_reference,
+        )
+        climb = Climb(
+            replace(climb.target, plan=plan, wants_file=as_file, is_sitemap=as_file), seed.url
+        )
+        await self.fetch(climb)
+        return climb
+
+    def robots_rules(self, body: bytes, origin: str) -> RobotsRules:
+        agents = robots_agents(self.settings, self._plans, host_of(origin))
+        return RobotsRules(body.decode("utf-8-sig", errors="replace"), agents)
+
     async def fetch(self, climb: Climb) -> None:
         """Return when the climb has ended. Cancelling this stops it."""
         # Waiting here, and not in Scrapy's slot, leaves the downloads to the other hosts.
         async with self._turns.setdefault(climb.site, asyncio.Semaphore(self._per_host)):
             ended = self._ends[climb] = asyncio.Event()
-            meta = {CLIMB: climb, "dont_obey_robotstxt": climb.target.window is not None}
+            meta: dict[str, Any] = {
+                CLIMB: climb,
+                "dont_obey_robotstxt": climb.target.window is not None,
+            }
+            if climb.target.wants_file:
+                meta |= {"download_maxsize": sitemaps.MAX_BYTES}
             request = Request(climb.url, errback=self._failed, meta=meta, dont_filter=True)
             self.crawler.engine.crawl(request)
             try:

@@ -1,131 +1,290 @@
-"""The crawls that agents have started, each in a process and a folder of its own."""
+"""The crawls that a server's clients have started, each in a process and a folder of its own."""
 
 import json
-import secrets
+import os
 import shutil
-from collections import Counter
+import threading
+import time
+import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from occam_crawler.access.reasons import next_step, row_of
-from occam_crawler.config.run import DomainRules
+import yaml
+from filelock import FileLock, Timeout
+
+from occam_crawler.config.run import Arguments, RunFile
 from occam_crawler.config.seeds import parse_seed
-from occam_crawler.errors import BadInput
+from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.reading.process import ScrapyProcess
-from occam_crawler.servers.mcp.search import SearchIndex
 from occam_crawler.store.crawls import manifest_lines
+from occam_crawler.store.folder import LOCK
+from occam_crawler.store.formats import check_version
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.urls.parsing import host_of
 
-MAX_KEPT = 20
-MAX_SECONDS = 1800
-_FAILURES_SHOWN = 20
+JOB, VERSION = "job.json", 1
+KEPT_SECONDS = 24 * 3600
+
+_TRIES = 3
+"""A crawl whose process has died so often may be what kills it."""
+_LOCK_SECONDS = 30
+_TEND_SECONDS = 2
+_OF_EVERY_JOB = {"OCCAM_TRUST_SEEDS": False, "OCCAM_FRONTIER_URL": ""}
+
+State = Literal["running", "finished", "failed", "cancelled"]
 
 
-class AgentCrawl:
-    def __init__(
-        self, folder: Path, settings: Mapping[str, Any], arguments: dict[str, Any]
-    ) -> None:
+class Busy(BadInput):
+    """A request is good, and a limit keeps it out for now."""
+
+
+class NoSuchJob(BadInput):
+    pass
+
+
+@dataclass
+class JobRecord:
+    """What job.json holds."""
+
+    arguments: dict[str, Any]
+    request: dict[str, Any] = field(default_factory=dict)
+    """What its server needs in order to give the results."""
+    state: State = "running"
+    error: str | None = None
+    ended_at: float | None = None
+    version: int = VERSION
+
+
+class CrawlJob:
+    def __init__(self, folder: Path, record: JobRecord, settings: Mapping[str, Any]) -> None:
+        self.id, self.record, self.out = folder.name, record, folder / "crawl"
         self.folder = folder
-        self.index = SearchIndex(folder)
-        self.is_running = True
-        self._error: str | None = None
-        own = {
-            "OCCAM_TRUST_SEEDS": False,
-            "OCCAM_FRONTIER_URL": "",
-            "CLOSESPIDER_TIMEOUT": MAX_SECONDS,
-        }
-        self.process = ScrapyProcess(
-            {**settings, **own}, arguments | {"out": str(folder)}, self._on_error, self._on_end
-        )
+        self.size = 0
+        self._settings = {**settings, **_OF_EVERY_JOB}
+        self._process: ScrapyProcess | None = None
+        self._runner = threading.Thread(target=self._run, daemon=True)
+        self._lock = threading.Lock()
+        self._is_stopping = False
+
+    @property
+    def is_running(self) -> bool:
+        return self.record.state == "running"
+
+    @property
+    def expires_at(self) -> float:
+        return (self.record.ended_at or time.time()) + KEPT_SECONDS
+
+    def start(self) -> None:
+        self._runner.start()
+
+    def end(self, state: State, error: str | None = None) -> None:
+        """Record the end, unless it has ended, and tell its process to stop."""
+        with self._lock:
+            if self.is_running:
+                self.record.state, self.record.error = state, error
+                self.record.ended_at = time.time()
+                with suppress(OSError):  # Then it is taken up again after a restart.
+                    self.save()
+        self.interrupt()
+
+    def interrupt(self) -> None:
+        """Tell its process to stop. A job that is running goes on after a restart."""
+        with self._lock:
+            self._is_stopping = True
+            if self._process:
+                self._process.send(None)
+
+    def wait(self) -> None:
+        if self._process:
+            self._process.stop()
+
+    def save(self) -> None:
+        partial = self.folder / f"{JOB}.partial"
+        with partial.open("w") as file:
+            json.dump(asdict(self.record), file)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(self.folder / JOB)
+
+    def measure(self) -> None:
+        size = 0
+        for folder, _, names in os.walk(self.folder):
+            for name in names:
+                with suppress(OSError):
+                    size += Path(folder, name).stat().st_size
+        self.size = size
 
     def lines(self) -> list[ManifestLine]:
+        """Return each URL's latest line."""
         with suppress(BadInput):  # It has no manifest yet.
-            return list(manifest_lines(self.folder))
+            return list({line.url: line for line in manifest_lines(self.out)}.values())
         return []
 
-    def status(self) -> dict[str, Any]:
-        state = "running" if self.is_running else "failed" if self._error else "finished"
-        lines = self.lines()
-        failed = [line for line in lines if not line.is_captured]
-        failures = sorted(
-            map(_failure, failed), key=lambda f: not row_of(f["outcome"], f["reason"]).counts
-        )
-        return {
-            "id": self.folder.name,
-            "state": state,
-            "error": self._error,
-            "captured": len(lines) - len(failed),
-            "not_captured": dict(Counter(f"{f['outcome']}/{f['reason']}" for f in failures)),
-            "failures": failures[:_FAILURES_SHOWN],
-            "urls_left_out": self._left_out(),
-        }
-
-    def _left_out(self) -> int:
+    def left_out(self) -> int:
         """Count the URLs that the page and time limits excluded."""
         with suppress(OSError, ValueError):
-            summaries = (json.loads(path.read_bytes()) for path in self.folder.glob("sites/*.json"))
+            summaries = (json.loads(path.read_bytes()) for path in self.out.glob("sites/*.json"))
             return sum(each["urls_not_admitted"] + each["urls_unfinished"] for each in summaries)
         return 0
 
-    def _on_error(self, number: int, error: Exception) -> None:
-        self._error = str(error)
+    def _run(self) -> None:
+        for _ in range(_TRIES):
+            said = self._run_once()
+            self.measure()
+            if self._is_stopping:
+                return
+            if said not in (None, "shutdown"):
+                break
+        else:
+            said = RuntimeError("the crawler's process died")
+        if isinstance(said, Exception):
+            self.end("failed", str(said))
+        else:
+            self.end("finished")
 
-    def _on_end(self, process: ScrapyProcess, cause: str) -> None:
-        self._error = self._error or ("the crawler's process died" if cause else None)
-        self.is_running = False
+    def _run_once(self) -> object:
+        """Return the crawl's finish reason or its error, or None if its process died."""
+        if (self.out / LOCK).exists():  # The process of a server that was killed may be ending.
+            with suppress(Timeout), FileLock(self.out / LOCK, _LOCK_SECONDS):
+                pass
+        said: dict[int, object] = {}
+        has_ended = threading.Event()
+        paths = {"out": str(self.out), "config": str(self.folder / "run.yaml")}
+        with self._lock:
+            if self._is_stopping:
+                return None
+            self._process = ScrapyProcess(
+                self._settings,
+                self.record.arguments | paths,
+                said.__setitem__,
+                lambda *_: has_ended.set(),
+            )
+        has_ended.wait()
+        return next(iter(said.values()), None)
 
 
-class AgentCrawls:
+@dataclass(frozen=True)
+class JobLimits:
+    pages: int
+    at_once: int
+    megabytes: int
+    kept: int | None = None
+    """Past this many jobs, the oldest that has ended is deleted."""
+
+
+class CrawlJobs:
     def __init__(
-        self, parent: Path, settings: Mapping[str, Any], session: str | None, at_once: int
+        self, folder: Path, settings: Mapping[str, Any], session: str | None, limits: JobLimits
     ) -> None:
-        self._parent = parent
-        self._settings = settings
-        self._session = session
-        self._at_once = at_once
-        self._crawls: dict[str, AgentCrawl] = {}
+        """Take up the jobs that the folder holds. Raise BadInput or StorageError."""
+        self.limits = limits
+        self._folder, self._settings, self._session = folder, settings, session
+        try:
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            self._lock = FileLock(folder / LOCK, thread_local=False)
+            self._lock.acquire(blocking=False)
+        except Timeout as error:
+            raise BadInput(f"another server uses {folder}; name another with --jobs") from error
+        except OSError as error:
+            raise BadInput(f"{folder} cannot hold jobs: {error.strerror}") from error
+        self._jobs = {job.id: job for job in map(self._load, sorted(folder.glob(f"*/{JOB}")))}
+        for job in self._jobs.values():
+            job.measure()
+            if job.is_running:
+                job.start()
+        self._is_closed = threading.Event()
+        threading.Thread(target=self._tend, daemon=True).start()
 
-    def start(self, seeds: Sequence[str], allow_paths: Sequence[str], max_pages: int) -> str:
-        """Start a crawl, and return its id. Raise BadInput."""
+    def start(
+        self,
+        seeds: Sequence[str],
+        max_pages: int,
+        arguments: Mapping[str, Any],
+        config: Mapping[str, Any] | None = None,
+        request: dict[str, Any] | None = None,
+    ) -> CrawlJob:
+        """Start a crawl, with the spider's arguments and a run config. Raise BadInput."""
         # With a scheme, none can be taken for a file's name.
         urls = list(dict.fromkeys(parse_seed(seed, "seeds").url for seed in seeds))
-        DomainRules.parse({"allow_paths": allow_paths}, "crawl")
         if len(urls) > max_pages:
-            raise BadInput(f"there are more seeds than max_pages ({max_pages})")
-        if len(running := [i for i, c in self._crawls.items() if c.is_running]) >= self._at_once:
-            raise BadInput(f"no more crawls may run at once; wait for {', '.join(running)} to end")
-        ended = [name for name, crawl in self._crawls.items() if not crawl.is_running]
-        for name in ended[: max(0, len(self._crawls) + 1 - MAX_KEPT)]:
-            shutil.rmtree(self._crawls.pop(name).folder, ignore_errors=True)
+            raise BadInput(f"there are more URLs than the limit of {max_pages} pages")
         # The spider's limit is for each site, and lets every seed in.
         sites = len({host_of(url).removeprefix("www.") for url in urls})
         each = max_pages if sites == 1 else (max_pages - len(urls)) // sites + 1
-        arguments = {"seeds": urls, "allow_paths": list(allow_paths), "max_pages": each}
-        name, own = secrets.token_hex(6), {"documents": "all", "session": self._session}
-        self._crawls[name] = AgentCrawl(self._parent / name, self._settings, arguments | own)
-        return name
+        own = {"seeds": urls, "max_pages": each, "documents": "all", "session": self._session}
+        record = JobRecord({**arguments, **own}, request or {})
+        Arguments.parse(record.arguments, "crawl")
+        RunFile.parse(config or {}, "crawl")
+        self._make_room()
+        job = CrawlJob(self._folder / str(uuid.uuid4()), record, self._settings)
+        try:
+            job.folder.mkdir()
+            (job.folder / "run.yaml").write_text(yaml.safe_dump(dict(config or {})))
+            job.save()
+        except OSError as error:
+            raise StorageError(f"the job could not be stored: {error.strerror}") from error
+        self._jobs[job.id] = job
+        job.start()
+        return job
 
-    def get(self, name: str) -> AgentCrawl:
-        if name not in self._crawls:
-            raise BadInput(f"no crawl has the id {name[:40]!r}; `crawl` returns one")
-        return self._crawls[name]
+    def get(self, name: str) -> CrawlJob:
+        if job := self._jobs.get(name):
+            return job
+        raise NoSuchJob(f"no crawl has the id {name[:40]!r}, or it has expired")
 
     def close(self) -> None:
-        for crawl in self._crawls.values():
-            crawl.process.send(None)
-        for crawl in self._crawls.values():
-            crawl.process.stop()
+        self._is_closed.set()
+        for job in self._all():
+            job.interrupt()
+        for job in self._all():
+            job.wait()
+        self._lock.release()
 
+    def _all(self) -> list[CrawlJob]:
+        return list(self._jobs.values())
 
-def _failure(line: ManifestLine) -> dict[str, Any]:
-    verdict, url = line.final_access_outcome, line.url[:500]
-    outcome, reason = verdict["outcome"], verdict["reason"]
-    return {
-        "url": url,
-        "outcome": outcome,
-        "reason": reason,
-        "remedy": next_step(url, outcome, reason, verdict["detected_markers"]),
-    }
+    def _load(self, path: Path) -> CrawlJob:
+        try:
+            stored = json.loads(path.read_bytes())
+            check_version(stored["version"], VERSION, str(path))
+            return CrawlJob(path.parent, JobRecord(**stored), self._settings)
+        except (OSError, json.JSONDecodeError, KeyError, TypeError) as error:
+            raise StorageError(f"{path} cannot be read ({error})") from error
+
+    def _make_room(self) -> None:
+        running = [job.id for job in self._all() if job.is_running]
+        if len(running) >= self.limits.at_once:
+            # Only the one client of a server that deletes old jobs may know their ids.
+            which = ", ".join(running) if self.limits.kept else "one"
+            raise Busy(f"no more crawls may run at once; wait for {which} to end")
+        ended = [job for job in self._all() if not job.is_running]
+        while ended and self.limits.kept and (len(self._jobs) >= self.limits.kept or self._is_full):
+            self._delete(ended.pop(0))
+        if self._is_full:
+            raise Busy(f"{self._disk_limit}; wait for some to expire")
+
+    @property
+    def _is_full(self) -> bool:
+        return sum(job.size for job in self._all()) >= self.limits.megabytes * 10**6
+
+    @property
+    def _disk_limit(self) -> str:
+        return f"the crawls fill the {self.limits.megabytes} MB that --max-disk allows"
+
+    def _delete(self, job: CrawlJob) -> None:
+        self._jobs.pop(job.id, None)
+        job.wait()
+        shutil.rmtree(job.folder, ignore_errors=True)
+
+    def _tend(self) -> None:
+        while not self._is_closed.wait(_TEND_SECONDS):
+            for job in self._all():
+                if job.is_running:
+                    job.measure()
+                    if self._is_full:
+                        job.end("failed", self._disk_limit)
+                elif job.expires_at < time.time():
+                    self._delete(job)

@@ -11,6 +11,7 @@ from occam_crawler.urls.parsing import host_of, part_of
 
 MAX_SITEMAPS = 1000
 _SITEMAPS_AT_ONCE = _VARIANTS_AT_ONCE = 4
+_GUIDED_AT_ONCE, _GUIDED_SITEMAPS = 2, 10
 _ON_TRIAL = "state = 'found' AND origin > 2"
 _ANY_DEPTH = 2**30
 
@@ -20,7 +21,7 @@ def positions() -> Iterator[int]:
     return count(time.time_ns())
 
 
-def add_links(transaction: Transaction, links: Iterable[Link]) -> None:
+def add_links(transaction: Transaction, links: Sequence[Link]) -> None:
     """Store new URLs as found, and give known ones the shortest way to them."""
     by_site: dict[str, list[tuple[str, Link]]] = defaultdict(list)
     for link in _nearest(links):
@@ -69,6 +70,10 @@ def add_links(transaction: Transaction, links: Iterable[Link]) -> None:
             " DO UPDATE SET known = sites.known + excluded.known, settled = 0",
             [site, added],
         )
+    # A score is kept as a position below zero, so that it comes before every time of arrival.
+    if scored := [(at := -round(x.score * 1e6), url_key(x.url), at) for x in links if x.score]:
+        sql = "UPDATE urls SET position = ? WHERE key = ? AND state = 'found' AND position > ?"
+        transaction.run_many(sql, scored)
 
 
 def move_shapes(transaction: Transaction, moves: Sequence[tuple[str, str, Origin]]) -> None:
@@ -127,6 +132,10 @@ def _admit(
     max_depth = _ANY_DEPTH if limits.max_depth is None else limits.max_depth
     if room <= 0 or max_depth == 0:
         return set()
+    if limits.is_guided and (hosts := _admit_best(transaction, site, max_depth, room, sitemaps)):
+        return hosts
+    if limits.is_guided and busy is not None:
+        return set()
     if nearest is not None and nearest <= max_depth:
         # While a limit is near, no level gets in before all that could add to the one above it is
         # done. Far from any limit the order makes no difference, and nothing waits.
@@ -144,6 +153,29 @@ def _admit(
     )
 
 
+def _admit_best(
+    transaction: Transaction, site: str, max_depth: int, room: int, sitemaps: int
+) -> set[str]:
+    """Admit only a few at a time, since each page may show better links than any so far."""
+    sql = "SELECT count(*) FROM urls WHERE state IN ('queued', 'leased') AND site = ?"
+    if (free := min(room, _GUIDED_AT_ONCE - transaction.run(sql, [site])[0][0])) <= 0:
+        return set()
+    if sitemaps < _GUIDED_SITEMAPS and (
+        hosts := _promote(transaction, site, Origin.SITEMAP, _ANY_DEPTH, 1)
+    ):
+        return hosts
+    best = transaction.run(
+        "SELECT origin FROM urls WHERE state = 'found' AND site = ? AND origin < 2 AND depth <= ?"
+        " ORDER BY position LIMIT 1",
+        [site, max_depth],
+    )
+    return (
+        _promote(transaction, site, Origin(best[0][0]), max_depth, free, "position")
+        if best
+        else set()
+    )
+
+
 def _least_depth(transaction: Transaction, condition: str, site: str) -> int | None:
     sql = f"SELECT depth FROM urls WHERE {condition} AND site = ? ORDER BY depth LIMIT 1"
     rows = transaction.run(sql, [site])
@@ -151,12 +183,17 @@ def _least_depth(transaction: Transaction, condition: str, site: str) -> int | N
 
 
 def _promote(
-    transaction: Transaction, site: str, origin: Origin, max_depth: int, room: int
+    transaction: Transaction,
+    site: str,
+    origin: Origin,
+    max_depth: int,
+    room: int,
+    order: str = "depth, position",
 ) -> set[str]:
     hosts: Sequence[tuple[str, ...]] = transaction.run(
         "UPDATE urls SET state = 'queued' WHERE state = 'found' AND key IN ("
         " SELECT key FROM urls WHERE state = 'found' AND site = ? AND origin = ? AND depth <= ?"
-        " ORDER BY depth, position LIMIT ?) RETURNING host",
+        f" ORDER BY {order} LIMIT ?) RETURNING host",
         [site, int(origin), max_depth, room],
     )
     if hosts:

@@ -24,6 +24,7 @@ RECORDS = "records.jsonl"
 CHANGES = "changes.jsonl"
 QUEUE = "monkey.jsonl"
 PASSES = "passes"
+LOCK = ".lock"
 DEFAULT_PARENT = Path("crawls")
 
 
@@ -36,7 +37,7 @@ class CrawlFolder:
         try:
             self.path = (path or _new_folder(label)).absolute()
             self.path.mkdir(parents=True, exist_ok=True)
-            self._lock = FileLock(self.path / ".lock", thread_local=False)
+            self._lock = FileLock(self.path / LOCK, thread_local=False)
             self._lock.acquire(blocking=False)
         except Timeout as error:
             raise BadInput(f"{self.path} is in use by another crawl that is running") from error

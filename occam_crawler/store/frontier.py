@@ -280,5 +280,5 @@ def _store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
     ):
         if rows:
             transaction.run_many(sql, rows)
-    admission.add_links(transaction, (link for unit in units for link in unit.links))
+    admission.add_links(transaction, [link for unit in units for link in unit.links])
     admission.move_shapes(transaction, [moved for unit in units for moved in unit.shapes])

@@ -48,6 +48,8 @@ class Link:
     """The page or sitemap on which it was found."""
     shape: str | None = None
     """Its parameters, if they are on trial."""
+    score: float = 0.0
+    """In a guided crawl, how promising it is."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,8 @@ class Lease:
 class Limits:
     max_pages: int
     max_depth: int | None = None
+    is_guided: bool = False
+    """The URLs with the highest scores go first, whatever their depth."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from tests.benchmarks.documents import office_files, pdf_tables, scans
 from tests.benchmarks.frontier import BATCH, claim_cost
 from tests.benchmarks.large_pages import memory_around_large_pages
 from tests.benchmarks.measure import measure
+from tests.benchmarks.questions import guided_crawls, precise_reads
 from tests.benchmarks.reading import many_reads, reads_at_once, warm_reads
 from tests.benchmarks.records import learnt_records, product_records, records_cost
 from tests.benchmarks.running import SCRATCH, compare, new_folder, our_command, ours, peer
@@ -205,6 +206,8 @@ BENCHMARKS = {
         product_records,
         learnt_records,
         records_cost,
+        precise_reads,
+        guided_crawls,
         warm_reads,
         reads_at_once,
         many_reads,

@@ -1,6 +1,8 @@
 """`occam mcp`, with the SDK's own client."""
 
+import asyncio
 import os
+import re
 import sys
 from contextlib import asynccontextmanager
 
@@ -10,6 +12,8 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
+from occam_crawler.access.reasons import Outcome, Reason
+from occam_crawler.servers.mcp.answers import failure
 from tests.support import documents, pages
 from tests.support.crawling import BIN
 from tests.support.system import descendants, run, running, wait_until
@@ -70,8 +74,19 @@ def test_an_agent_reads_in_parts_and_searches_a_crawl(web, place, transport):
     async def main():
         async with connected(place, transport) as client:
             tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-            assert tools.keys() == {"read", "crawl", "crawl_status", "crawl_search"}
-            assert tools["read"].input_schema["properties"].keys() == {"url", "offset", "max_chars"}
+            assert tools.keys() == {
+                "read",
+                "map",
+                "crawl",
+                *(f"crawl_{n}" for n in ("status", "search", "pages", "cancel")),
+            }
+            assert tools["read"].input_schema["properties"].keys() == {
+                "url",
+                "offset",
+                "max_chars",
+                "query",
+                "extract",
+            }
 
             parts = [await call(client, "read", url=site.url("/long"), max_chars=5000)]
             while offset := parts[-1]["next_offset"]:
@@ -89,17 +104,23 @@ def test_an_agent_reads_in_parts_and_searches_a_crawl(web, place, transport):
                 client, "read", url=site.url("/long"), offset=10**6
             )
             refused = await refusal(client, "read", url=site.url("/docs/wall"))
-            assert all(
-                word in refused for word in ("hard_block", "login_required", "session login")
-            )
+            assert all(word in refused for word in ("hard_block", "login_required", "the user"))
+            part = await call(client, "read", url=site.url("/long"), query="part 17")
+            assert part["markdown"].startswith("## Part 17")
+            schema = {"fields": {"name": {"css": "h1"}}}
+            records = (await call(client, "read", url=site.url("/long"), extract=schema))["records"]
+            assert records[0]["name"] == "Manual"
+            assert await refusal(client, "read", url=site.url("/long"), extract="schema.yaml")
 
             name = (await call(client, "crawl", seeds=[site.url()], allow_paths=["/docs/**"]))["id"]
             assert (await call(client, "crawl_search", id=name, query="zeppelin"))["passages"] == []
             status = await call(client, "crawl_status", id=name, wait_seconds=50)
             assert (status["state"], status["captured"]) == ("finished", 3)
             assert [failure["reason"] for failure in status["failures"]] == ["login_required"]
+            listed = await call(client, "crawl_pages", id=name, limit=2)
+            assert (len(listed["pages"]), listed["total"], listed["next_offset"]) == (2, 3, 2)
             for query, paths in {
-                "travelling bicycle": ["/docs/ferry"],
+                "travelling bicycle": ["/docs/ferry", "/docs/t.pdf"],
                 "dogs zeppelin": ["/docs/t.pdf"],
                 "港口": ["/docs/ferry"],
                 '"free bicycles"': [],
@@ -110,6 +131,34 @@ def test_an_agent_reads_in_parts_and_searches_a_crawl(web, place, transport):
 
     run(main())
     assert site.hits("/shop") == []
+
+
+def test_an_agent_maps_a_site_and_stops_a_guided_crawl(web, place):
+    links = [*(f"/news/{n}" for n in range(200)), "/ferry/timetable"]
+    site = web(
+        {"/": pages.article("Home", links), "*": lambda h: slow(0.2, pages.distinct(h.path))}
+    )
+
+    async def main():
+        async with connected(place, "stdio") as client:
+            found = await call(client, "map", url=site.url(), search="timetables")
+            assert [each["url"] for each in found["urls"]] == [site.url(links[-1])]
+            assert (await call(client, "map", url=site.url(), limit=5))["has_more"]
+            site.log.clear()
+            crawl = await call(client, "crawl", seeds=[site.url()], query="ferry", max_pages=500)
+            while len(found := (await call(client, "crawl_pages", id=crawl["id"]))["pages"]) < 9:
+                await asyncio.sleep(0.1)
+            assert site.url(links[-1]) in [each["url"] for each in found]
+            status = await call(client, "crawl_cancel", id=crawl["id"])
+            assert status["state"] == "cancelled" and 9 <= status["captured"] < 200
+
+    run(main())
+
+
+def test_no_remedy_names_a_command_or_a_setting():
+    remedies = [failure(outcome, None) for outcome in Outcome if outcome != Outcome.SUCCESS]
+    remedies += [failure(reason.outcome, reason) for reason in Reason]
+    assert not re.search(r"scrapy|playbook|[A-Z]_[A-Z]", str(remedies))
 
 
 @pytest.mark.slow

@@ -44,7 +44,7 @@ def analyse_document(page: Page, kind: DocumentType, seen: AccessOutcome) -> Pag
         return without_text(kind, seen, Reason.BROKEN if is_damaged else Reason.NO_TEXT, *signals)
     markdown = page.masked(_plain(text)).strip("\n").rstrip() + "\n"
     fields = {name: " ".join(_plain(v[:_MAX_FACT]).split()) for name, v in facts.items() if v}
-    heading = _HEADING.search(markdown, 0, 5000) if kind.name != "txt" else None
+    heading = _HEADING.search(markdown, 0, 5000) if kind.name not in ("txt", "code") else None
     file_name = _plain(unquote(path_of(page.url).rpartition("/")[2]))
     title = fields.pop("title", None) or (heading[1].strip() if heading else file_name)
     verdict = replace(
@@ -68,7 +68,7 @@ def analyse_document(page: Page, kind: DocumentType, seen: AccessOutcome) -> Pag
         normalise_links(_LINK.findall(markdown)[:MAX_LINKS], page.url),
         cast("Metadata", {name: fields.get(name) or None for name in no_metadata()}),
         text_hash(markdown),
-        content_type=kind.media_types[0],
+        content_type=page.media_type,
         document_type=kind.name,
         text_key=text_key(markdown, page.url),
         page_count=converted.page_count,

@@ -24,6 +24,10 @@ def from_text(source: Source) -> Converted:
     return Converted(decode(source))
 
 
+def from_code(source: Source) -> Converted:
+    return Converted(as_code(decode(source).rstrip("\n")))
+
+
 def from_json(source: Source) -> Converted:
     """Write a value to a line, so that a diff shows which one changed. Numbers stay as written."""
     as_written = _NUMBER_MARK.__add__

@@ -12,6 +12,9 @@ from occam_crawler.access.documents.conversion import Converted, Source
 from occam_crawler.access.media_types import declared_type, is_html, is_json
 from occam_crawler.urls.parsing import path_of
 
+CODE = "code"
+"""Feeds, YAML and source code. A crawl keeps these only if they are named, and not for `all`."""
+
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 _OPEN = "application/vnd.oasis.opendocument"
 _PDF, _ZIP, _OLE, _RTF = b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf"
@@ -72,6 +75,7 @@ DOCUMENT_TYPES = {
             texts.from_csv,
         ),
         DocumentType("json", ("application/json", "text/json"), ("json",), texts.from_json),
+        DocumentType(CODE, ("text/x-source",), (CODE,), texts.from_code),
     )
 }
 BY_EXTENSION = {name: each for each in DOCUMENT_TYPES.values() for name in each.extensions}
@@ -80,6 +84,10 @@ _TEXT, _JSON = DOCUMENT_TYPES["txt"], DOCUMENT_TYPES["json"]
 
 # What servers call a file whose type they do not know. Windows calls CSV Excel's.
 _VAGUE = re.compile(r"\w+/((x-)?octet-stream|(x-|force-)?download|unknown|vnd\.ms-excel)")
+_SOURCE = re.compile(
+    r"text/(?!html).+|application/(?!xhtml)((.+\+)?(xml|yaml|toml)|x-.+|(java|ecma|type)script"
+    r"|sql|graphql|jsonl|node)"
+)
 _NEVER_DOCUMENTS = ("image/", "video/", "audio/", "font/")
 _FILE_NAME = re.compile(r"""filename\*?=["']?[^;]*\.(\w{1,8})["']?\s*(?:;|$)""", re.IGNORECASE)
 _PAGE = re.compile(
@@ -106,12 +114,20 @@ def may_start_document(start: bytes, content_type: str | None, wanted: Collectio
         return True
     if any(each.signature and each.signature in start[:_SAMPLE] for each in types):
         return True
+    if CODE in wanted and _SOURCE.fullmatch(declared) and is_text(start):
+        return True
     is_open = claimed_type(content_type) is _TEXT or bool(_VAGUE.fullmatch(declared))
     return is_open and is_text(start) and any(not each.signature for each in types)
 
 
 def is_mislabelled_page(body: bytes) -> bool:
     return _PAGE.match(body[:_SAMPLE]) is not None
+
+
+def source_code(body: bytes, content_type: str | None) -> DocumentType | None:
+    is_labelled = _SOURCE.fullmatch(declared_type(content_type) or "")
+    is_code = is_labelled and is_text(body) and not is_mislabelled_page(body)
+    return DOCUMENT_TYPES[CODE] if is_code else None
 
 
 def is_text(body: bytes) -> bool:

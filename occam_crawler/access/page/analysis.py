@@ -1,6 +1,6 @@
 """All that is learnt from one response, as plain data that can pass between processes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -52,6 +52,7 @@ class PageAnalysis:
     """Those of its <meta> tags that limit its use."""
     unfollowed: Sequence[str] = field(default=(), repr=False)
     """Those of its links that are marked `nofollow` wherever it has them."""
+    link_scores: Mapping[str, float] = field(default_factory=dict, repr=False)
     is_nofollow: bool = False
     outline: str | None = field(default=None, repr=False)
     """What its site's template is learnt from."""

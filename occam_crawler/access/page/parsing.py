@@ -1,5 +1,6 @@
 """A response, parsed once for its verdict, its links and its Markdown."""
 
+import copy
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -11,7 +12,13 @@ from typing import AnyStr
 import turbohtml
 
 from occam_crawler.access.documents.ocr import Ocr
-from occam_crawler.access.documents.types import DocumentType, identify, is_mislabelled_page
+from occam_crawler.access.documents.types import (
+    CODE,
+    DocumentType,
+    identify,
+    is_mislabelled_page,
+    source_code,
+)
 from occam_crawler.access.encoding import declared_charset
 from occam_crawler.access.extraction.content import Content, select_each
 from occam_crawler.access.extraction.landmarks import extract_content
@@ -26,6 +33,7 @@ from occam_crawler.access.extraction.metadata import (
 )
 from occam_crawler.access.extraction.pieces import LARGE_PAGE, mark_bulky
 from occam_crawler.access.extraction.pruning import MainContent
+from occam_crawler.access.extraction.sections import section_at
 from occam_crawler.access.extraction.selectors import select
 from occam_crawler.access.media_types import is_html, media_type
 from occam_crawler.access.outcomes import Reason
@@ -107,16 +115,21 @@ class Page:
     ocr: Ocr | None = None
     secrets: Sequence[str] = ()
     """Those of the URLs that led to it, which its text is not to repeat."""
+    query: str = ""
+    """What a guided crawl is looking for."""
     template: str = ""
     """Its site's, as `Template.dump` gives it."""
 
     @cached_property
     def document_type(self) -> DocumentType | None:
-        return identify(self.body, self.headers, self.url) if self.documents else None
+        kind = identify(self.body, self.headers, self.url) if self.documents else None
+        if kind is None and CODE in self.documents:
+            return source_code(self.body, self.headers.get("content-type"))
+        return kind
 
     @cached_property
     def media_type(self) -> str:
-        if self.document_type:
+        if self.document_type and self.document_type.name != CODE:
             return self.document_type.media_types[0]
         if self.documents and is_mislabelled_page(self.body):
             return "text/html"  # A wall in place of a file may have kept the file's label.
@@ -275,6 +288,20 @@ class Page:
     def markdown(self) -> str:
         root, base_url = self.main.root, without_credentials(self.markup.base_url)
         return self.masked(to_markdown(root, base_url, is_copy=root is not self.content.root))
+
+    def section(self, name: str) -> str | None:
+        """Return the Markdown of the part that has an id. That may be outside the main content."""
+        for part in (self.content.root, *self.content.boilerplate):
+            if found := section_at(part, name):
+                text = to_markdown(found, without_credentials(self.markup.base_url), is_copy=True)
+                return self.masked(text) if text.strip() else None
+        return None
+
+    def main_html(self) -> str:
+        """Return the main content's HTML, with its links absolute."""
+        root = copy.copy(self.main.root)
+        root.resolve_links(without_credentials(self.markup.base_url))
+        return self.masked(root.html)
 
     def masked(self, text: AnyStr) -> AnyStr:
         return mask_values(text, [*self.secrets, *secrets_in(self.url)])

@@ -32,7 +32,7 @@ BRAND = re.compile(
 MAKER = re.compile(r"manufacturer|hersteller|fabricant|fabricante|produttore|производитель")
 
 _CODE = re.compile(r"#? ?((?=\S*\d)[A-Za-z0-9][\w./-]{2,39}(?<![./-])|[A-Z][A-Z_-]{3,30}\b)")
-_IN_A_LINE = re.compile(rf"(?i)(?:^|[|(〈] ?|\s)(?:{_SKU})[\s:：#]+(?=\S*\d)")
+_IN_A_LINE = re.compile(rf"(?i)(?:^|[|(〈] ?|\s)(?:{_SKU})(?:[\s:：#]+|(?<=#))(?=\S*\d)")
 _A_LINE = 60
 
 

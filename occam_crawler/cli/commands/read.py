@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import re
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -22,13 +23,15 @@ class Command(OccamCommand):
 
     Examples:
       scrapy read https://example.org/ https://example.org/terms.pdf
+      scrapy read 'https://example.org/guide#install' --query proxy
       scrapy read https://example.org/account --session example --json --full
       scrapy read https://example.org/ --screenshot page.png
     """
 
     usage = (
-        "URL... [--backend-policy P] [--session NAME]"
-        " [--screenshot FILE] [--extract SCHEMA] [--json] [--full]"
+        "URL[#FRAGMENT]... [--query WORDS] [--extract"
+        " SCHEMA] [--backend-policy P] [--session NAME] "
+        "[--screenshot FILE] [--json] [--full]"
     )
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
@@ -38,6 +41,9 @@ class Command(OccamCommand):
         )
         parser.add_argument("--session", metavar="NAME", help="a saved session to read with")
         parser.add_argument("--screenshot", metavar="FILE", help="save a PNG of the one page")
+        parser.add_argument(
+            "--query", metavar="WORDS", default="", help="only the passages that match"
+        )
         parser.add_argument("--extract", metavar="SCHEMA", help="print records, as JSON Lines")
         parser.add_argument(
             "--full", action="store_true", help="JSON with the title, links, metadata and type"
@@ -50,7 +56,10 @@ class Command(OccamCommand):
                 "give URLs, as in `scrapy read https://example.org/`; --screenshot takes one"
             )
         options = opts.backend_policy, opts.session, bool(opts.screenshot)
-        asked = [ReadJob(url, *options, schema=schema_of(opts.extract)) for url in args]
+        asked = [
+            ReadJob(url, *options, schema=schema_of(opts.extract), query=opts.query.strip())
+            for url in args
+        ]
 
         async def read_all(spider: ReadingSpider) -> None:
             climbs = [(job, jobs.climb_for(spider, job)) for job in asked]
@@ -71,6 +80,10 @@ class Command(OccamCommand):
             self.print_json(_as_json(result, is_full=self.opts.full))
         elif result.failure:
             self.warn(result.failure.message)
+        if result.ok and not result.markdown:
+            self.warn(f"No passage of {result.final_url} has any of those words.")
+        elif result.ok and not result.excerpt and re.search("#[^/!]", result.requested_url):
+            self.warn(f"{result.requested_url} names no section, so this is the whole page.")
         is_plain = not (self.opts.json or self.opts.full)
         if is_plain and result.records is not None:
             for record in result.records:
@@ -96,7 +109,7 @@ def _as_json(result: ReadResult, *, is_full: bool) -> dict[str, Any]:
     extras = ("title", "links", "metadata", "content_type") if is_full else ()
     return {
         "ok": result.ok,
-        **({"markdown": result.markdown} if result.markdown else {}),
+        **({} if result.markdown is None else {"markdown": result.markdown}),
         **{name: getattr(result, name) for name in extras},
         **({} if result.records is None else {"records": result.records}),
         "backend": result.backend,

@@ -1,7 +1,7 @@
 """Discovery: the links of real and thin pages, filtered before any is queued."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 
 from scrapy import Request
 
@@ -10,6 +10,8 @@ from occam_crawler.access.media_types import is_xml
 from occam_crawler.access.outcomes import Outcome
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.access.page.link_scores import url_score
+from occam_crawler.access.queries import stems_of
 from occam_crawler.crawl.pipelines.base import Pipeline
 from occam_crawler.crawl.pipelines.traps import PageTraps
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
@@ -108,7 +110,7 @@ class DiscoveryPipeline(Pipeline):
     def _offer(
         self,
         leased: LeasedUrl,
-        urls: Iterable[str],
+        urls: Sequence[str],
         depth: int,
         origin: Origin,
         traps: PageTraps | None = None,
@@ -116,9 +118,10 @@ class DiscoveryPipeline(Pipeline):
         crawl, source, unit = self.crawl, leased.lease.link, leased.unit
         if len(crawl.seen) > _MAX_REMEMBERED:
             crawl.seen.clear()
+        scores = self._scores(leased, urls, origin) if crawl.query else {}
         for link in urls:
             url = crawl.scope.without_dropped_parameters(link) if "?" in link else link
-            if crawl.seen.get(url, depth + 1) <= depth:
+            if crawl.seen.get(url, depth + 1) <= depth and link not in scores:
                 continue
             why = crawl.scope.filter(url) or self._signs_out(url)
             if why or (traps and traps.is_unfollowed(link) and url != source.url):
@@ -127,7 +130,18 @@ class DiscoveryPipeline(Pipeline):
                 place, shape = (
                     traps.origin_of(url) if traps and site == source.site else (origin, None)
                 )
-                unit.links.append(Link(url, site, source.seed, depth, place, source.url, shape))
+                score = scores.get(link, 0.0)
+                unit.links.append(
+                    Link(url, site, source.seed, depth, place, source.url, shape, score)
+                )
+
+    def _scores(
+        self, leased: LeasedUrl, urls: Sequence[str], origin: Origin
+    ) -> Mapping[str, float]:
+        analysis, wanted = leased.climb.current.analysis, stems_of(self.crawl.query)
+        if origin is Origin.LINK and analysis:
+            return analysis.link_scores
+        return {url: score for url in urls if (score := url_score(url, wanted))}
 
     def _signs_out(self, url: str) -> Filter | None:
         if not self._sessions.is_signed_in(self.crawl.plans.for_host(host_of(url))):

@@ -69,20 +69,22 @@ class RecordKeeper:
         await self._update(number, {})
         if number == 1:
             return
-        repairs = await self._losses(number)
+        repairs = {key: each for key, each in (await self._losses(number)).items() if each.lost}
         for (site, schema), repair in repairs.items():
-            if site not in accepted_sites and repair.lost:
-                self._pages.repairs[site, schema] = await repair.run(self._corpus)
-        if any(repair.lost for repair in repairs.values()):
+            self._pages.repairs[site, schema] = await repair.run(self._corpus)
+        if repairs:
             await self._update(number, {})
-            after = await self._losses(number)
-            broken = {k: r.lost for k, r in after.items() if r.lost and k[0] not in accepted_sites}
-            await self._update(number, broken)
+            left = {
+                key: each.lost for key, each in (await self._losses(number)).items() if each.lost
+            }
+            await self._update(
+                number, {k: [] if k[0] in accepted_sites else v for k, v in left.items()}
+            )
             self.notices = [
                 notice
                 for key, repair in repairs.items()
                 if key[0] not in accepted_sites
-                for notice in repair.notices(broken.get(key, []))
+                for notice in repair.notices(left.get(key, []))
             ]
         await self._mark_changes(number)
 
@@ -118,14 +120,17 @@ class RecordKeeper:
         number: int,
         broken: dict[tuple[str, Schema], list[str]],
     ) -> Extraction | None:
-        """Return a page's new entry, or None if the old one stands."""
+        """Return a page's new entry, or None if the old one stands.
+
+        `broken` has each site's fields that keep their old values. If it has none, none do.
+        """
         capture = capture_with_records(page)
         if not (capture and (own := self._plans.for_url(capture.line.url).extract)):
             return None
         line = capture.line
         schema, lost = await self._pages.schema_for(line.site, own), broken.get((line.site, own))
         is_same_page = old and old.source == line.content_hash
-        if old and is_same_page and old.made_with == _made_with(schema) and not lost:
+        if old and is_same_page and old.made_with == _made_with(schema) and lost is None:
             return None
         # A page whose fields are broken may have too few for a record.
         found = await self._pages.records(
@@ -140,7 +145,9 @@ class RecordKeeper:
         elif old and not is_same_page:
             new = replace(new, before=old.records, is_comparable=old.schema == new.schema)
         earlier = new.before or (old.records if old and old.schema == new.schema else [])
-        records = with_kept_values(found, earlier, lost or [], is_same_page=new.before is None)
+        records = with_kept_values(
+            found, earlier, lost or [], is_same_page=new.before is None and lost is None
+        )
         return replace(new, records=list(filter(schema.is_enough, records)))
 
     async def _losses(self, number: int) -> dict[tuple[str, Schema], Repair]:

@@ -29,7 +29,7 @@ class Repair:
         for name in {name for record in before for name in record["evidence"]}:
             values = [record[name] for record in now if record["evidence"].get(name, KEPT) != KEPT]
             self._had[name] += 1
-            self._lost[name] += (is_lost := not values and before is not now)
+            self._lost[name] += (is_lost := not values)
             self._differs[name] += values != [r[name] for r in before if name in r["evidence"]]
             if is_lost and (len(self._lessons) < _LESSONS or self._lost[name] < _LESSONS / 2):
                 self._lessons[key] = before

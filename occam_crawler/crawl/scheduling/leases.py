@@ -41,6 +41,7 @@ async def request_for(
         fallbacks=tuple(seed.fallbacks) if is_seed else (),
         wants_wall_screenshot=True,
         secrets=secrets_in(seed.url),
+        query=crawl.query,
         template=site.template if site else "",
         last_capture=crawl.revalidation.last_capture(capture, plan) if capture else None,
     )

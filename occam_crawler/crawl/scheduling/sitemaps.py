@@ -32,7 +32,7 @@ class NamedSitemaps:
 
     def _on_attempt(self, request: Request, climb: Climb, attempt: AccessAttempt) -> None:
         verdict, leased = attempt.outcome, request.meta.get(LEASED_URL)
-        if not leased or verdict.outcome is Outcome.NETWORK_ERROR:
+        if not (leased and self._crawl.reads_sitemaps) or verdict.outcome is Outcome.NETWORK_ERROR:
             return
         last = origin_of(verdict.final_url or climb.url)
         if climb.target.is_seed and verdict.ok and self._crawl.limits.max_depth != 0:

@@ -79,6 +79,7 @@ class Target:
     last_capture: LastCapture | None = None
     secrets: tuple[str, ...] = ()
     """Those of the seed that led here."""
+    query: str = ""
     template: str = ""
     """What is known of its site's template."""
     wants_screenshot: bool = False

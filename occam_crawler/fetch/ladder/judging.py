@@ -40,6 +40,7 @@ def page_of(response: Response, climb: Climb) -> Page:
         expect=plan.expect,
         documents=() if STOPPED in response.flags else plan.documents,
         secrets=(*climb.target.secrets, *secrets_in(climb.url, response.url)),
+        query=climb.target.query,
         template=climb.target.template,
     )
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
+from scrapy.settings import BaseSettings
 
 from occam_crawler.about import NAME
 from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
@@ -74,6 +75,15 @@ class Answer:
     tried: frozenset[_Means] = frozenset()
 
 
+def robots_agents(
+    settings: BaseSettings, plans: Plans, host: str, own_names: tuple[str, ...] = (NAME,)
+) -> list[str]:
+    """Never a request's own agent, or a browser's would escape the rules that name us."""
+    if agent := settings["ROBOTSTXT_USER_AGENT"]:
+        return [agent]
+    return [plans.for_host(host).settings.user_agent or settings["USER_AGENT"] or NAME, *own_names]
+
+
 class RobotsMiddleware(Component):
     own_names: tuple[str, ...] = (NAME,)
     """The groups for these are obeyed whatever the User-Agent is."""
@@ -94,9 +104,6 @@ class RobotsMiddleware(Component):
         self._hosts = hosts
         self._scope = scope
         self._source = RobotsFiles(crawler, judge)
-        # Never the request's own agent, or a browser's would escape the rules that name us.
-        self._agent: str = crawler.settings["USER_AGENT"] or NAME
-        self._robots_agent: str | None = crawler.settings["ROBOTSTXT_USER_AGENT"]
         self._answers: dict[str, dict[str, Answer]] = {}
         """By host, and then by origin."""
         self._files = ScratchTable("origin TEXT PRIMARY KEY, expires_at REAL, body BLOB")
@@ -171,9 +178,7 @@ class RobotsMiddleware(Component):
         return await asyncio.shield(self._loading[origin])
 
     def _agents(self, host: str) -> list[str]:
-        if self._robots_agent:
-            return [self._robots_agent]
-        return [self._plans.for_host(host).settings.user_agent or self._agent, *self.own_names]
+        return robots_agents(self.crawler.settings, self._plans, host, self.own_names)
 
     def _known(self, origin: str) -> Answer:
         return self._answers.get(host_of(origin), {}).get(origin) or Answer(0)

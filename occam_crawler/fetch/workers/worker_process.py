@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from math import ceil
+from typing import Any, ClassVar, Protocol
 
 from occam_crawler.access.classifier import Hints
 from occam_crawler.access.classifier.markers import Markers, bundled_markers
@@ -68,7 +69,11 @@ class RecordsJob:
         return PageAnalysis(self.known.outcome, records=records)
 
 
-Job = AnalysisJob | RecordsJob
+class Job(Protocol):
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+    page: Page
+
+    def run(self, markers: Markers) -> PageAnalysis | str: ...
 
 
 def main() -> None:

@@ -1,0 +1,39 @@
+"""`scrapy search`: find passages in a stored crawl."""
+
+import argparse
+from pathlib import Path
+
+from occam_crawler.access.words import printable
+from occam_crawler.cli.base import OccamCommand
+from occam_crawler.errors import BadInput
+
+
+class Command(OccamCommand):
+    """Print the passages of a crawl's pages that best match some words.
+
+    Examples:
+      scrapy search crawls/docs "how do I rotate log files"
+      scrapy search crawls/docs 'backup "point in time"' --limit 3 --json
+    """
+
+    usage = "DIR QUERY [--limit N] [--json]"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--limit", type=int, default=10, metavar="N", help="10 unless given")
+
+    def execute(self, args: list[str]) -> None:
+        from occam_crawler.corpus.search import search
+
+        if len(args) < 2 or not 0 < self.opts.limit < 2**31:
+            raise BadInput("expected `search DIR QUERY`, with a --limit of at least 1; see --help")
+        passages = search(Path(args[0]).expanduser(), " ".join(args[1:]), self.opts.limit)
+        for each in passages:
+            if self.opts.json:
+                self.print_json(each)
+            else:
+                address = "#".join(filter(None, (each["url"], each["anchor"])))
+                place = " > ".join(each["headings"]) or each["title"] or ""
+                print(printable(f"{address}\n{place}\n\n{each['markdown']}\n"))
+        if not passages:
+            self.warn("No passage has any of those words.")

@@ -1,0 +1,97 @@
+"""A full-text index of passages, ranked by BM25."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing
+from typing import TypedDict
+
+from occam_crawler.access.documents.markup import escaped
+from occam_crawler.access.queries import spaced, terms_of
+from occam_crawler.corpus.blocks import without_links
+from occam_crawler.corpus.chunks import chunks_of
+
+PASSAGE_CHARS = 1200
+
+_WEIGHTS = "1, 2.5, 1"
+"""Of the page's title and the outer headings, the passage's own heading, and its text."""
+_SCHEMA = """
+    CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5(
+        above, heading, words, passage UNINDEXED,
+        tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+    )"""
+
+
+class Passage(TypedDict):
+    url: str
+    title: str | None
+    headings: list[str]
+    anchor: str | None
+    page: int | None
+    markdown: str
+
+
+class Passages:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        connection.execute(_SCHEMA)
+
+    def add(self, passages: Iterable[Passage]) -> range:
+        """Return the numbers that they were given."""
+        ((first,),) = self._connection.execute("SELECT coalesce(max(rowid), 0) + 1 FROM passages")
+        rows = [
+            (
+                number,
+                spaced(" ".join((each["title"] or "", *each["headings"][:-1]))),
+                spaced("".join(each["headings"][-1:])),
+                spaced(each["markdown"]),
+                json.dumps(each),
+            )
+            for number, each in enumerate(passages, first)
+        ]
+        sql = "INSERT INTO passages (rowid, above, heading, words, passage) VALUES (?, ?, ?, ?, ?)"
+        self._connection.executemany(sql, rows)
+        return range(first, first + len(rows))
+
+    def remove(self, numbers: range) -> None:
+        sql = "DELETE FROM passages WHERE rowid >= ? AND rowid < ?"
+        self._connection.execute(sql, [numbers.start, numbers.stop])
+
+    def best(self, query: str, limit: int) -> list[Passage]:
+        """Return the passages that have any of a query's words, the best first."""
+        # A term has only letters and digits, so nothing in it is FTS5's syntax.
+        terms = " OR ".join(f'"{" ".join(term)}"' for term in terms_of(query))
+        sql = f"SELECT passage FROM passages(?) ORDER BY bm25(passages, {_WEIGHTS}), rowid LIMIT ?"
+        rows = self._connection.execute(sql, [terms, limit]) if terms else ()
+        return [json.loads(text) for (text,) in rows]
+
+
+def matching_passages(markdown: str, page_count: int | None, query: str, size: int) -> str:
+    """Return up to `size` characters of the passages that match best, each under its headings."""
+    chunks = chunks_of(without_links(markdown), PASSAGE_CHARS - 300, page_count)
+    with closing(sqlite3.connect(":memory:")) as connection:
+        (index := Passages(connection)).add(
+            Passage(
+                url="",
+                title=None,
+                headings=[*c.headings],
+                anchor=None,
+                page=c.page,
+                markdown=c.text,
+            )
+            for c in chunks
+        )
+        found = index.best(query, 20)
+    texts: list[str] = []
+    for each in found:
+        place = [*each["headings"][-2:], *([f"page {each['page']}"] if each["page"] else [])]
+        lead = (
+            ""
+            if each["markdown"][0] == "#" or not place
+            else f"## {escaped(' > '.join(place))}\n\n"
+        )
+        size -= len(text := f"{lead}{each['markdown']}\n") + 6
+        if size < 0 and texts:
+            break
+        texts.append(text)
+    return "\n---\n\n".join(texts)

@@ -1,0 +1,94 @@
+"""Searching a crawl's pages, also while it runs. The index is made from the manifest's files."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from occam_crawler.access.build import build_of
+from occam_crawler.corpus.passages import PASSAGE_CHARS, Passage, Passages
+from occam_crawler.corpus.rows import RowOptions, Rows
+from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.store.crawls import manifest_lines
+from occam_crawler.store.folder import MANIFEST
+from occam_crawler.store.formats import check_version
+from occam_crawler.store.lines import Change, ManifestLine
+
+INDEX, VERSION = "search.db", 1
+
+_WAIT_SECONDS = 600
+"""For another search that is bringing the index up to date."""
+_TABLES = (
+    "CREATE TABLE IF NOT EXISTS pages (url PRIMARY KEY, state, first, last)",
+    "CREATE TABLE IF NOT EXISTS manifest (state)",
+    "CREATE TEMPORARY TABLE listed (url PRIMARY KEY)",
+    f"PRAGMA user_version = {VERSION}",
+)
+
+
+def search(folder: Path, query: str, limit: int) -> list[Passage]:
+    """Bring the index up to date, and return the best passages. Raise BadInput or StorageError."""
+    if not (folder / MANIFEST).is_file():
+        raise BadInput(f"{folder} is not a crawl's output folder")
+    try:
+        with closing(sqlite3.connect(folder / INDEX, _WAIT_SECONDS, isolation_level=None)) as index:
+            with index:
+                index.execute("BEGIN IMMEDIATE")
+                check_version(
+                    index.execute("PRAGMA user_version").fetchone()[0] or 1, VERSION, INDEX
+                )
+                _update(index, passages := Passages(index), folder)
+            return passages.best(query, limit)
+    except sqlite3.DatabaseError as error:
+        raise StorageError(f"{folder / INDEX}: {error} (it is safe to delete)") from error
+
+
+def _update(index: sqlite3.Connection, passages: Passages, folder: Path) -> None:
+    for statement in _TABLES:
+        index.execute(statement)
+    manifest = _state(folder / MANIFEST)
+    if index.execute("SELECT 1 FROM manifest WHERE state = ?", [manifest]).fetchone():
+        return
+    for line in _standing(folder):
+        state = f"{_state(folder / str(line.markdown_path))} {line.final_url} {line.title}"
+        index.execute("INSERT OR IGNORE INTO listed VALUES (?)", [line.url])
+        sql = "SELECT state, first, last FROM pages WHERE url = ?"
+        old, *numbers = index.execute(sql, [line.url]).fetchone() or (None, 0, 0)
+        if old != state:
+            passages.remove(range(*numbers))
+            new = passages.add(_passages_of(folder, line))
+            row = line.url, state, new.start, new.stop
+            index.execute("REPLACE INTO pages VALUES (?, ?, ?, ?)", row)
+    sql = "DELETE FROM pages WHERE url NOT IN listed RETURNING first, last"
+    for numbers in index.execute(sql).fetchall():
+        passages.remove(range(*numbers))
+    index.execute("DELETE FROM manifest")
+    index.execute("INSERT INTO manifest VALUES (?)", [manifest])
+
+
+def _standing(folder: Path) -> Iterator[ManifestLine]:
+    """Yield each distinct page's line, with the paths of its last good copy."""
+    for line in manifest_lines(folder):
+        if line.last_good and line.change == Change.UNREACHABLE:
+            paths = {"html_path": line.last_good["html_path"], "final_url": line.url}
+            line = replace(line, markdown_path=line.last_good["markdown_path"], **paths)  # type: ignore[arg-type]
+        if line.markdown_path and not (line.duplicate_of or line.trap):
+            yield line
+
+
+def _passages_of(folder: Path, line: ManifestLine) -> Iterator[Passage]:
+    with suppress(FileNotFoundError):  # It is with another worker.
+        text = (folder / str(line.markdown_path)).read_text("utf-8", "replace")
+        html = (folder / line.html_path).read_bytes() if line.html_path else None
+        for row in (
+            Rows(RowOptions(PASSAGE_CHARS, has_links=False)).of("", line, text, html).values()
+        ):
+            yield Passage(**{name: row[name] for name in Passage.__annotations__})  # type: ignore[typeddict-item]
+
+
+def _state(path: Path) -> str:
+    with suppress(FileNotFoundError):
+        found = path.stat()
+        return f"{found.st_mtime_ns} {found.st_size} {build_of(__package__)}"
+    return ""

@@ -1,0 +1,50 @@
+"""Only the section, or the passages, that a read asks for. This runs in an analysis worker."""
+
+import re
+from dataclasses import dataclass, replace
+from urllib.parse import unquote
+
+from occam_crawler.access.classifier.markers import Markers
+from occam_crawler.access.extraction.heading_ids import letters_of
+from occam_crawler.access.page import Page
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.corpus.blocks import blocks_of, plain_text
+from occam_crawler.corpus.chunks import chunks_of
+from occam_crawler.corpus.passages import matching_passages
+
+PASSAGES_CHARS = 6000
+
+
+@dataclass
+class ExcerptJob:
+    page: Page
+    whole: PageAnalysis
+    fragment: str
+    query: str
+
+    def run(self, markers: Markers) -> PageAnalysis:
+        """Return the analysis with less Markdown, or with none if the fragment names nothing."""
+        section = self._section() if self.fragment else None
+        if self.query:
+            text, pages = section or self.whole.markdown or "", self.whole.page_count
+            section = matching_passages(text, pages, self.query, PASSAGES_CHARS)
+        return replace(self.whole, markdown=section)
+
+    def _section(self) -> str | None:
+        name, text = unquote(self.fragment), self.whole.markdown or ""
+        if number := self.whole.page_count and re.match(r"page=(\d{1,6})", name):
+            chunks = chunks_of(text, len(text), self.whole.page_count)
+            return "".join(f"{c.text}\n\n" for c in chunks if c.page == int(number[1]))[:-1] or None
+        ids = (name, self.fragment, f"user-content-{name}") if self.page.is_html else ()
+        by_id = next(filter(None, map(self.page.section, ids)), None)
+        return by_id or _under_heading(text, name.removeprefix(":~:text="))
+
+
+def _under_heading(markdown: str, name: str) -> str | None:
+    """Find a section by its heading's words, as generators and browsers make fragments of them."""
+    headings = [block for block in blocks_of(markdown) if block.level]
+    for place, heading in enumerate(headings):
+        if letters_of(plain_text(heading.source)) == letters_of(name) != "":
+            end = next((h.start for h in headings[place + 1 :] if h.level <= heading.level), None)
+            return "\n".join(markdown.split("\n")[heading.start : end]).rstrip() + "\n"
+    return None

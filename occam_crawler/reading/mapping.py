@@ -1,0 +1,148 @@
+"""Listing a site's URLs from its sitemaps, its llms.txt and a few of its pages."""
+
+import asyncio
+import logging
+import re
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator
+from contextlib import aclosing
+from functools import partial
+from heapq import nlargest
+
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.page.link_scores import url_score
+from occam_crawler.access.queries import stems_of
+from occam_crawler.access.robots import RobotsRules
+from occam_crawler.access.words import printable
+from occam_crawler.config.playbooks import Playbook
+from occam_crawler.config.seeds import Seed, parse_seed
+from occam_crawler.fetch.ladder.climb import Climb
+from occam_crawler.masking import mask_urls
+from occam_crawler.reading.results import MapJob, MappedUrl
+from occam_crawler.reading.spider import ReadingSpider
+from occam_crawler.store.admission import MAX_SITEMAPS
+from occam_crawler.urls.parsing import (
+    is_named_like_media,
+    normalise,
+    normalise_links,
+    origin_of,
+    path_of,
+    server_of,
+)
+from occam_crawler.urls.sitemaps import is_named_like_sitemap, read_sitemap
+
+logger = logging.getLogger(__name__)
+
+MAX_URLS = 2_000_000
+_MORE_PAGES, _AT_ONCE = 4, 4
+_IN_LLMS_TXT = re.compile(r"\[([^\[\]\n]{0,300})\]\(<?([^\s()<>]+)")
+
+
+class SiteMap:
+    def __init__(self, spider: ReadingSpider, job: MapJob) -> None:
+        """Raise BadInput for a URL that cannot be used."""
+        self._spider, self._job = spider, job
+        self.seed = parse_seed(job.url, "map")
+        self.first: Climb | None = None
+        """The request for the URL itself, which tells why a map is empty."""
+        self._get = partial(spider.get, access=Playbook.parse({"session": job.session}, "map"))
+        self._seen: set[int] = set()
+        self._servers = {server_of(self.seed.url).removeprefix("www.")}
+        self._robots: RobotsRules | None = None
+
+    async def urls(self) -> AsyncIterator[MappedUrl]:
+        """Yield URLs as they are found or, for a search, the best first once all are known."""
+        wanted, left = stems_of(self._job.search), min(self._job.limit, MAX_URLS)
+        matches = []
+        async with aclosing(self._found()) as found:
+            async for each in found:
+                if not self._job.search:
+                    yield each
+                    if not (left := left - 1):
+                        return
+                elif score := url_score(each["url"], wanted, each["title"] or ""):
+                    matches.append((score, each))
+        for _, each in nlargest(left, matches, key=lambda pair: (pair[0], -len(pair[1]["url"]))):
+            yield each
+
+    async def _found(self) -> AsyncGenerator[MappedUrl, None]:
+        is_sitemap, use = is_named_like_sitemap(self.seed.url), self._job.sitemap
+        self.first = first = await self._get(self.seed, as_file=is_sitemap)
+        final = first.attempts[-1].outcome
+        if not (final.http_status or final.is_wall or final.reason == Reason.DISALLOWED):
+            return
+        origin = origin_of(final.final_url or first.fetch_url)
+        self._servers.add(server_of(origin).removeprefix("www."))
+        robots = await self._body(f"{origin}/robots.txt")
+        self._robots = self._spider.robots_rules(robots, origin)
+        links = self._links(first) if use != "only" else []
+        for each in self._new(links, "link"):
+            yield each
+        if use != "skip":
+            named = normalise_links(self._robots.sitemaps, origin) or [f"{origin}/sitemap.xml"]
+            async with aclosing(self._listed([self.seed.url] if is_sitemap else named)) as listed:
+                async for urls in listed:
+                    for each in self._new(((url, None) for url in urls), "sitemap"):
+                        yield each
+        if use == "only":
+            return
+        text = (await self._body(f"{origin}/llms.txt")).decode(errors="replace")
+        pairs = ((normalise(href, origin), label) for label, href in _IN_LLMS_TXT.findall(text))
+        for each in self._new(pairs if "<html" not in text[:500].lower() else (), "llms.txt"):
+            yield each
+        # The shortest paths are likeliest to be indexes.
+        own = (url for url, _ in links[1:] if self._is_own(url) and "?" not in url)
+        for url in sorted(dict.fromkeys(own), key=lambda url: (url[-1] != "/", len(url)))[
+            :_MORE_PAGES
+        ]:
+            for each in self._new(self._links(await self._get(Seed(url))), "link"):
+                yield each
+
+    async def _listed(self, sitemaps: list[str]) -> AsyncGenerator[list[str], None]:
+        known = set(sitemaps)
+        while sitemaps and len(self._seen) < MAX_URLS:
+            some, sitemaps = sitemaps[:_AT_ONCE], sitemaps[_AT_ONCE:]
+            for url, body in zip(some, await asyncio.gather(*map(self._body, some)), strict=True):
+                try:
+                    sitemap = await asyncio.to_thread(read_sitemap, body)
+                except ValueError as error:
+                    logger.warning("The sitemap %s was not read: %s", url, error)
+                    continue
+                more = [
+                    each for each in normalise_links(sitemap.sitemaps, url) if each not in known
+                ]
+                sitemaps += more[: max(0, MAX_SITEMAPS - len(known))]
+                known.update(more)
+                yield normalise_links(sitemap.pages, url)
+
+    async def _body(self, url: str) -> bytes:
+        page = (await self._get(Seed(url), as_file=True)).current.page
+        return page.body if page and page.status == 200 else b""
+
+    def _links(self, climb: Climb) -> list[tuple[str, str | None]]:
+        page, analysis = climb.current.page, climb.current.analysis
+        if not (page and analysis and analysis.outcome.has_links_to_follow):
+            return []
+        labels = dict(reversed(page.labelled_links())) if page.is_html else {}
+        links = [
+            (url, " ".join(labels.get(url, "").split())[:200] or None) for url in analysis.links
+        ]
+        return [(normalise(page.url) or page.url, analysis.title), *links]
+
+    def _new(
+        self, links: Iterable[tuple[str | None, str | None]], source: str
+    ) -> Iterator[MappedUrl]:
+        for link, title in links:
+            url = link and (link if self._job.keeps_queries else link.partition("?")[0])
+            if url and hash(url) not in self._seen and self._is_own(url):
+                self._seen.add(hash(url))
+                if path_of(url).startswith(self._job.below):
+                    yield MappedUrl(
+                        url=mask_urls(url), title=title and printable(title), source=source
+                    )
+
+    def _is_own(self, url: str) -> bool:
+        server = server_of(url).removeprefix("www.")
+        if server not in self._servers:
+            return self._job.subdomains and server.endswith(tuple(f".{s}" for s in self._servers))
+        obeys = self._spider.settings.getbool("ROBOTSTXT_OBEY") and self._robots
+        return not is_named_like_media(url) and (not obeys or obeys.allows(url))

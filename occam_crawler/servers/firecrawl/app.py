@@ -1,0 +1,60 @@
+"""The routes, and the status that each kind of error gets."""
+
+from functools import partial
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.masking import mask
+from occam_crawler.reading.engine import Engine
+from occam_crawler.servers.firecrawl.crawls import Crawls
+from occam_crawler.servers.firecrawl.reads import Reads
+from occam_crawler.servers.guards import error_response
+from occam_crawler.servers.jobs import Busy, CrawlJobs, NoSuchJob
+
+_STATUSES = {
+    BadInput: 400,
+    NoSuchJob: 404,
+    TimeoutError: 408,
+    Busy: 429,
+    Exception: 500,
+    StorageError: 507,
+}
+_SERVED = "/v2/scrape, /v2/map, /v2/crawl, /v2/batch/scrape and /v2/parse"
+
+
+def new_app(engine: Engine, jobs: CrawlJobs, session: str | None) -> Starlette:
+    reads, crawls = Reads(engine, session), Crawls(jobs)
+    routes = [
+        Route("/v2/scrape", reads.scrape, methods=["POST"]),
+        Route("/v2/map", reads.map, methods=["POST"]),
+        Route("/v2/parse", reads.parse, methods=["POST"]),
+    ]
+    for path, start in (("/v2/crawl", crawls.crawl), ("/v2/batch/scrape", crawls.batch)):
+        routes += [
+            Route(path, start, methods=["POST"]),
+            Route(path + "/{id}", crawls.status, methods=["GET"]),
+            Route(path + "/{id}", crawls.cancel, methods=["DELETE"]),
+            Route(path + "/{id}/errors", crawls.errors, methods=["GET"]),
+        ]
+    app = Starlette(routes=routes)
+    app.add_exception_handler(HTTPException, _refused)
+    for kind, status in _STATUSES.items():
+        app.add_exception_handler(kind, partial(_failed, status))
+    return app
+
+
+def _failed(status: int, request: Request, error: Exception) -> Response:
+    return error_response(status, mask(str(error)) or type(error).__name__)
+
+
+def _refused(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    if error.status_code not in (404, 405):
+        return error_response(error.status_code, error.detail)
+    route = f"{request.method} {request.url.path[:100]}"
+    return error_response(error.status_code, f"{route} is not supported; use {_SERVED}")

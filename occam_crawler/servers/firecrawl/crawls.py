@@ -1,0 +1,148 @@
+"""The routes of crawls and batches, which run as jobs."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from occam_crawler.access.attempts import timestamp
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.access.reasons import next_step
+from occam_crawler.config.seeds import parse_seed
+from occam_crawler.errors import BadInput
+from occam_crawler.servers.firecrawl.bodies import good, json_body
+from occam_crawler.servers.firecrawl.documents import Document, document_of
+from occam_crawler.servers.firecrawl.options import BatchRequest, CrawlRequest, PageOptions
+from occam_crawler.servers.jobs import CrawlJob, CrawlJobs
+from occam_crawler.store.lines import ManifestLine
+from occam_crawler.store.work import digest
+
+_DOCUMENTS_IN_A_PAGE, _CHARS_IN_A_PAGE = 100, 8 * 10**6
+_STATUSES = {"running": "scraping", "finished": "completed"}
+
+
+class Crawls:
+    """Starlette runs the methods that are not async in threads."""
+
+    def __init__(self, jobs: CrawlJobs) -> None:
+        self._jobs = jobs
+
+    async def crawl(self, request: Request) -> Response:
+        asked = CrawlRequest.parse(await json_body(request))
+        url, most = parse_seed(asked.url, "url").url, self._jobs.limits.pages
+        pages, kept = min(asked.limit or most, most), _kept(asked.scrape_options, {url: asked.url})
+        job = self._jobs.start([url], pages, asked.arguments(url), asked.config(url), kept)
+        return good(id=job.id, url=f"{request.url.replace(query='')}/{job.id}")
+
+    async def batch(self, request: Request) -> Response:
+        asked = BatchRequest.parse(await json_body(request))
+        urls, invalid = {}, []
+        for given in asked.urls:
+            try:
+                urls[parse_seed(given, "urls").url] = given
+            except BadInput:
+                invalid.append(given)
+                if not asked.ignore_invalid_urls or len(invalid) == len(asked.urls):
+                    raise
+        job = self._jobs.start(
+            list(urls),
+            self._jobs.limits.pages,
+            {"max_depth": 0, "sitemaps": False},
+            {"access": asked.job_access()},
+            _kept(asked, urls),
+        )
+        return good(id=job.id, url=f"{request.url.replace(query='')}/{job.id}", invalidURLs=invalid)
+
+    def status(self, request: Request) -> Response:
+        job = self._jobs.get(request.path_params["id"])
+        skip = _number(request, "skip", 0)
+        most = min(_number(request, "limit", 0) or _DOCUMENTS_IN_A_PAGE, _DOCUMENTS_IN_A_PAGE)
+        state = job.record.state  # Before the lines, so that a completed job lacks none.
+        lines, asked = job.lines(), job.record.request["urls"]
+        pages = [
+            line
+            for line in lines
+            if line.is_captured and (line.url in asked or not (line.duplicate_of or line.trap))
+        ]
+        options, documents, size = PageOptions.parse(job.record.request["options"]), [], 0
+        for line in pages[skip : skip + most]:
+            with suppress(FileNotFoundError):  # A running crawl has found it to be a wall.
+                documents.append(_document(job, line, options))
+                size += sum(len(text) for text in documents[-1].values() if isinstance(text, str))
+            skip += 1
+            if size > _CHARS_IN_A_PAGE:
+                break
+        return good(
+            status=_STATUSES.get(state, state),
+            completed=len(pages),
+            total=max(len(pages), len(asked)) if state == "running" else len(pages),
+            creditsUsed=0,
+            expiresAt=timestamp(job.expires_at),
+            next=str(request.url.include_query_params(skip=skip)) if skip < len(pages) else None,
+            data=documents,
+            **_warning(job, sum(not line.is_captured for line in lines)),
+        )
+
+    def errors(self, request: Request) -> Response:
+        job = self._jobs.get(request.path_params["id"])
+        failed = [line for line in job.lines() if not line.is_captured]
+        blocked = {e.url for e in failed if e.final_access_outcome["reason"] == Reason.DISALLOWED}
+        errors = [_error(line) for line in failed if line.url not in blocked]
+        return good(errors=errors, robotsBlocked=sorted(blocked))
+
+    def cancel(self, request: Request) -> Response:
+        job = self._jobs.get(request.path_params["id"])
+        job.end("cancelled")
+        if job.record.state != "cancelled":
+            raise HTTPException(409, f"The job has already {job.record.state}")
+        job.wait()
+        return good(status="cancelled")
+
+
+def _kept(options: PageOptions, urls: dict[str, str]) -> dict[str, Any]:
+    own = options.model_dump(by_alias=True, include=set(PageOptions.model_fields))
+    return {"options": own, "urls": urls}
+
+
+def _number(request: Request, name: str, default: int) -> int:
+    text = request.query_params.get(name, str(default))
+    if not (text.isdecimal() and len(text) < 12):
+        raise BadInput(f"{name}: expected a whole number")
+    return int(text)
+
+
+def _document(job: CrawlJob, line: ManifestLine, options: PageOptions) -> Document:
+    markdown = _text(job.out / str(line.markdown_path))
+    needs_html = any(map(options.wants, ("html", "rawHtml", "links", "json")))
+    html = _text(job.out / line.html_path) if line.html_path and needs_html else None
+    url = job.record.request["urls"].get(line.url, line.url)
+    return document_of(options, line, url, line.final_access_outcome["http_status"], markdown, html)
+
+
+def _text(path: Path) -> str:
+    return path.read_bytes().decode("utf-8-sig", "replace")
+
+
+def _warning(job: CrawlJob, failures: int) -> dict[str, str]:
+    if error := job.record.error:
+        return {"error": error, "warning": error}
+    left_out = 0 if job.is_running else job.left_out()
+    notes = [f"{failures} URLs were not captured; the job's errors say why."] * bool(failures)
+    notes += [f"The page limit left {left_out} URLs out."] * bool(left_out)
+    return {"warning": " ".join(notes)} if notes else {}
+
+
+def _error(line: ManifestLine) -> dict[str, Any]:
+    verdict = line.final_access_outcome
+    outcome, reason = verdict["outcome"], verdict["reason"]
+    remedy = next_step(line.url, outcome, reason, verdict["detected_markers"])
+    return {
+        "id": digest(line.url),
+        "timestamp": line.fetched_at,
+        "url": line.url,
+        "code": f"{outcome}/{reason}",
+        "error": f"{outcome}/{reason}: {remedy}",
+    }

@@ -1,0 +1,121 @@
+"""The routes that answer while the client waits: scrape, map and parse."""
+
+import asyncio
+import time
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from starlette.datastructures import UploadFile
+from starlette.requests import Request
+from starlette.responses import Response
+
+from occam_crawler.access.outcomes import Outcome, Reason
+from occam_crawler.access.policy.ranking import final_attempt
+from occam_crawler.config.seeds import parse_seed
+from occam_crawler.errors import BadInput
+from occam_crawler.reading.engine import Engine
+from occam_crawler.reading.reader import new_job, read_through
+from occam_crawler.reading.results import FileJob, MapJob, MapResult, ReadFailure, ReadResult
+from occam_crawler.servers.firecrawl.bodies import good, json_body, parsed, within
+from occam_crawler.servers.firecrawl.documents import document_of
+from occam_crawler.servers.firecrawl.options import (
+    MapRequest,
+    PageOptions,
+    ScrapeRequest,
+    folder_of,
+)
+from occam_crawler.servers.guards import error_response
+from occam_crawler.servers.jobs import Busy
+
+MAX_READS = 128
+MAX_FILE_BYTES = 50 * 10**6
+_FILES_AT_ONCE = 4
+_MILLISECONDS = 60_000
+_REFUSALS = Outcome.SOFT_BLOCK, Outcome.CHALLENGE, Outcome.HARD_BLOCK, Outcome.ROBOTS_DENIED
+
+
+class Reads:
+    def __init__(self, engine: Engine, session: str | None) -> None:
+        self._engine, self._session = engine, session
+        self._under_way = 0
+        self._files = asyncio.Semaphore(_FILES_AT_ONCE)
+
+    async def scrape(self, request: Request) -> Response:
+        asked = ScrapeRequest.parse(await json_body(request))
+        seconds = (asked.timeout or _MILLISECONDS) / 1000
+        job = new_job(asked.url, None, self._session, asked.wants("screenshot"), seconds)
+        # A client gets the whole page, whatever the URL's fragment is.
+        job = replace(job, access=asked.access, wants_section=False)
+        with self._one_more():
+            return await _answer(asked, await read_through(self._engine, job))
+
+    async def map(self, request: Request) -> Response:
+        asked = MapRequest.parse(await json_body(request))
+        job = MapJob(
+            asked.url,
+            asked.search,
+            asked.limit,
+            self._session,
+            asked.sitemap,
+            asked.include_subdomains,
+            keeps_queries=not asked.ignore_query_parameters,
+            below=folder_of(parse_seed(asked.url, "url").url) or "/",
+            deadline=time.time() + (asked.timeout or _MILLISECONDS) / 1000,
+        )
+        with self._one_more():
+            found: MapResult = await asyncio.wrap_future(self._engine.submit(job))
+        if found.failure and not found.urls:
+            return _failed(found.failure)
+        links = [{k: v for k, v in each.items() if v and k != "source"} for each in found.urls]
+        return good(links=links, **({"warning": found.failure.message} if found.failure else {}))
+
+    async def parse(self, request: Request) -> Response:
+        with self._one_more():
+            upload = within(request, MAX_FILE_BYTES)
+            async with self._files, upload.form(max_files=2, max_fields=10) as form:
+                file, text = form.get("file"), form.get("options") or "{}"
+                if not isinstance(file, UploadFile):
+                    raise BadInput("expected multipart form data with a file named `file`")
+                asked = PageOptions.parse(
+                    parsed(text if isinstance(text, str) else await text.read())
+                )
+                asked.refuse_screenshot()
+                name, kind = file.filename or "file", file.content_type or ""
+                job = FileJob(name, await file.read(), kind, asked.access)
+                async with asyncio.timeout(asked.timeout and asked.timeout / 1000):
+                    result = await asyncio.wrap_future(self._engine.submit(job))
+                return await _answer(asked, result)
+
+    @contextmanager
+    def _one_more(self) -> Iterator[None]:
+        if self._under_way >= MAX_READS:
+            raise Busy(f"{MAX_READS} requests are under way; try again when some have ended")
+        self._under_way += 1
+        try:
+            yield
+        finally:
+            self._under_way -= 1
+
+
+async def _answer(asked: PageOptions, result: ReadResult) -> Response:
+    if result.failure:
+        return _failed(result.failure)
+    status = final_attempt(result.attempts).outcome.http_status
+    content = result.markdown or "", result.html, result.links
+    document = await asyncio.to_thread(
+        document_of, asked, result, result.requested_url, status, *content
+    )
+    if result.screenshot:
+        document["screenshot"] = f"data:image/png;base64,{b64encode(result.screenshot).decode()}"
+    return good(data=document)
+
+
+def _failed(failure: ReadFailure) -> Response:
+    """Never 502, which the clients take for a fault of the server's, and send again."""
+    is_refused = failure.outcome in _REFUSALS or failure.code == Reason.ADDRESS_REFUSED
+    status = 403 if is_refused else 408 if failure.outcome == Outcome.TIMEOUT else 422
+    verdict = {"outcome": failure.outcome.value, "reason": failure.code}
+    code = f"{failure.outcome}/{failure.code}"
+    return error_response(status, failure.message, code=code, details=verdict)

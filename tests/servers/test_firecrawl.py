@@ -1,0 +1,218 @@
+"""`occam serve`, over plain HTTP."""
+
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from occam_crawler.servers.firecrawl.options import CrawlRequest
+from tests.support import documents, pages
+from tests.support.crawling import Workplace
+from tests.support.serving import ROUTES, serving
+from tests.support.system import descendants, wait_until
+from tests.support.web import redirect, slow
+
+pytestmark = pytest.mark.server
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(Workplace(tmp_path_factory.mktemp("serve"))) as server:
+        yield server
+
+
+def paths(site, status):
+    return sorted(d["metadata"]["sourceURL"].removeprefix(site.url("")) for d in status["data"])
+
+
+def chain(count, seconds=0.0):
+    links = [f"/{n}" for n in range(count)]
+    return {
+        "/": pages.distinct("Home", links=links),
+        **{link: slow(seconds, pages.distinct(link)) for link in links},
+    }
+
+
+def test_a_scrape_gives_each_format_and_obeys_the_options(web, server):
+    url = web(ROUTES).url("/shop/kettle")
+    page = server.good("scrape", url=url, formats=["markdown", "html", "rawHtml", "links"])["data"]
+    assert page["markdown"].startswith("# Kettle") and page["rawHtml"] == ROUTES["/shop/kettle"]
+    assert "<h1>Kettle</h1>" in page["html"] and "Shop front" not in page["html"] + page["markdown"]
+    assert url.replace("kettle", "a") in page["links"]
+    assert {"sourceURL": url, "statusCode": 200}.items() <= page["metadata"].items()
+
+    def markdown(**options):
+        return server.good("scrape", url=url, **options)["data"]["markdown"]
+
+    assert "Shop front" in markdown(onlyMainContent=False)
+    assert "Terms apply" in markdown(mobile=False, waitFor=0, maxAge=1, blockAds=True, headers={})
+    assert "Terms apply" not in markdown(excludeTags=[".legal"])
+    assert markdown(includeTags=["h1", ".legal"]).split() == ["#", "Kettle", "Terms", "apply."]
+
+    types = {"productName": "string", "price": "number", "in_stock": "boolean"}
+    types |= {"cordLength": "string", "colour": "string"}
+    schema = {"type": "object", "properties": {n: {"type": t} for n, t in types.items()}}
+    page = server.good("scrape", url=url, formats=[{"type": "json", "schema": schema}])["data"]
+    assert list(page["json"].values()) == ["Kettle", 24.5, True, "1.5 m", None]
+    assert "colour" in page["warning"] and "markdown" not in page
+    many = {"properties": {"items": {"type": "array", "items": {"$ref": "#/$defs/One"}}}}
+    formats = [{"type": "json", "schema": many | {"$defs": {"One": schema}}}]
+    assert server.good("scrape", url=url, formats=formats)["data"]["json"]["items"][0]["price"]
+
+
+def test_a_wall_and_an_unsupported_option_are_errors_that_name_the_cause(web, server):
+    private = web({"*": pages.article()}, "127.0.0.2")
+    site = web(ROUTES | {"/away": redirect(private.url()), "/slow": slow(3, pages.article())})
+    for status, path, cause in (
+        (403, "/docs/wall", "hard_block/login_required"),
+        (403, "/docs/private", "robots_denied"),
+        (403, "/away", "address_refused"),
+        (422, "/none", "not_found"),
+    ):
+        assert cause in server.refusal(status, "scrape", url=site.url(path))
+    assert "address_refused" in server.refusal(403, "map", url=private.url())
+    assert server.ended(server.good("crawl", url=private.url()))["data"] == []
+    assert private.connections == 0
+    assert "timeout" in server.refusal(408, "scrape", url=site.url("/slow"), timeout=300)
+
+    site.log.clear()
+    for name, route, options in (
+        ("summary", "scrape", {"formats": ["summary"]}),
+        ("prompt", "scrape", {"formats": [{"type": "json", "prompt": "The price"}]}),
+        ("schema", "scrape", {"formats": ["json"]}),
+        ("proxy", "scrape", {"proxy": "stealth"}),
+        ("blockAds", "scrape", {"blockAds": False}),
+        ("includeTags", "scrape", {"includeTags": ["p:::"]}),
+        ("location", "map", {"location": {"country": "DE"}}),
+        ("ignoreRobotsTxt", "crawl", {"ignoreRobotsTxt": True}),
+        ("includePaths", "crawl", {"includePaths": ["("]}),
+        ("actions", "crawl", {"scrapeOptions": {"actions": [{"type": "wait"}]}}),
+        ("screenshot", "crawl", {"scrapeOptions": {"formats": ["screenshot"]}}),
+    ):
+        assert name in server.refusal(400, route, url=site.url(), **options)
+    assert "not an http" in server.refusal(400, "scrape", url="file:///etc/hostname")
+    assert "/v2/search is not supported" in server.refusal(404, "search", query="tides")
+    for body in (b"{", b"[]", b"[" * 10**5, rb'{"url": "\ud800"}'):
+        assert server.post("/v2/scrape", content=body).status_code == 400
+    assert server.post("/v2/scrape", content=iter([b" " * 10**6] * 3)).status_code == 413
+    for headers, status in (("Host", 421), ("Origin", 403), ("X-Forwarded-For", 403)):
+        assert server.get("/v2/crawl/x", headers={headers: "evil.test"}).status_code == status
+    assert server.get("/v2/crawl/x").status_code == 404 and not site.log
+
+
+def test_map_crawl_batch_and_parse(web, server):
+    site = web(ROUTES)
+    links = server.good("map", url=site.url("/docs/"))["links"]
+    names = "", "a", "b", "t.pdf", "wall"
+    assert [each["url"] for each in links] == [site.url(f"/docs/{name}") for name in names]
+
+    options = {"formats": ["markdown", "html", "links"]}
+    crawl = server.good("crawl", url=site.url("/docs/"), scrapeOptions=options)
+    urls = [site.url("/docs/a?utm_source=x"), site.url("/docs/wall"), "ftp://x"]
+    site.routes["/docs/a?utm_source=x"] = site.routes["/docs/a"]
+    batch = server.good("batch/scrape", urls=urls)
+    some = {"includePaths": ["^/shop/", "a$"], "crawlEntireDomain": True}
+    others = server.good("crawl", url=site.url("/docs/"), excludePaths=["shop/a"], **some)
+
+    status = server.ended(crawl)
+    assert (status["status"], status["completed"], status["total"]) == ("completed", 4, 4)
+    assert paths(site, status) == ["/docs/", "/docs/a", "/docs/b?x=1", "/docs/t.pdf"]
+    assert sum("Café 港口" in page.get("html", "") for page in status["data"]) == 1
+    first = server.get(crawl["url"], params={"limit": 3}).json()
+    assert first["data"] + server.get(first["next"]).json()["data"] == status["data"]
+    errors = server.get(f"{crawl['url']}/errors").json()
+    assert [each["code"] for each in errors["errors"]] == ["hard_block/login_required"]
+    assert errors["robotsBlocked"] == [site.url("/docs/private")]
+    assert server.delete(crawl["url"]).status_code == 409
+
+    assert batch["invalidURLs"] == ["ftp://x"]
+    assert paths(site, server.ended(batch)) == ["/docs/a?utm_source=x"]
+    assert paths(site, server.ended(others)) == ["/docs/", "/docs/a", "/shop/kettle"]
+
+    def parse(name, body, **options):
+        form = {"options": json.dumps(options)}
+        return server.post("/v2/parse", files={"file": (name, body)}, data=form).json()
+
+    assert "Tide table" in parse("t.docx", documents.word("Tide table"))["data"]["markdown"]
+    assert "<h1>A</h1>" in parse("a.html", ROUTES["/docs/a"], formats=["html"])["data"]["html"]
+    assert parse("t.pdf", b"%PDF-1.4 cut")["code"] == "non_html/broken"
+    assert "file" in server.refusal(400, "parse")
+
+
+@pytest.mark.parametrize(
+    "pattern", ["^/blog/.*$", "blog/.*", "^/blog$", "/\\d+$", "^/(a|blog)/[^/$]+$", "^/a|g/1$", "x"]
+)
+def test_a_path_expression_sees_only_the_path(pattern):
+    asked = CrawlRequest.parse({"url": "x.test", "includePaths": [pattern]})
+    (whole,) = asked.config("http://x.test/")["allow"]
+    for path in ("/", "/blog", "/blog/1", "/a/blog/1", "/a/b", "/blog/1/c"):
+        for query in ("", "?x=/blog/1"):
+            found = re.search(whole, f"http://blog.x.test:80{path}{query}")
+            assert bool(found) == bool(re.search(pattern, path)), path + query
+
+
+@pytest.mark.slow
+def test_a_screenshot(web, browser, server):
+    page = server.good("scrape", url=web({"/": pages.shell()}).url(), formats=["screenshot"])
+    assert page["data"]["screenshot"].startswith("data:image/png;base64,iVBORw0KGgo")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("with_its_crawl", [False, True])
+def test_a_crawl_is_finished_after_the_server_is_killed(web, place, with_its_crawl):
+    site = web(chain(150, 0.2))
+    with serving(place) as server:
+        job = server.good("crawl", url=site.url())
+        wait_until(lambda: server.get(job["url"]).json()["completed"] > 20)
+        children = descendants(server.process.pid) if with_its_crawl else ()
+        for pid in (server.process.pid, *children):
+            psutil.Process(pid).kill() if psutil.pid_exists(pid) else None
+    assert len(site.log) < 140
+    with serving(place) as server:
+        status = server.ended(job)
+        assert status["status"] == "completed" and paths(site, status) == sorted(site.routes)
+        assert all(len(page["markdown"]) > 1000 for page in status["data"])
+    with serving(place) as server:
+        assert server.ended(job)["data"] == status["data"]
+    assert len(site.log) < 190
+
+
+@pytest.mark.slow
+def test_the_token_and_the_limits_on_jobs_and_disk(web, place):
+    assert "OCCAM_MCP_TOKEN" in place.scrapy("serve", "--host=0.0.0.0", status=2).stderr
+    site = web(chain(2000, 0.05))
+    with serving(place, "--max-crawls=1", "--max-disk=2", OCCAM_MCP_TOKEN="a-secret") as server:
+        assert "token" in server.refusal(401, "scrape", url=site.url())
+        server.headers["Authorization"] = "Bearer a-secret"
+        assert "--jobs" in place.scrapy("serve", "--port=0", status=2).stderr
+        job = server.good("crawl", url=site.url("/1"))
+        assert job["id"] not in server.refusal(429, "crawl", url=site.url())
+        assert server.delete(job["url"]).json()["status"] == "cancelled"
+        status = server.ended(server.good("crawl", url=site.url()))
+        assert status["status"] == "failed" and "--max-disk" in status["error"]
+        assert "--max-disk" in server.refusal(429, "crawl", url=site.url())
+    stored = place.state / "jobs" / job["id"] / "job.json"
+    stored.write_text(json.dumps(json.loads(stored.read_text()) | {"ended_at": 1}))
+    with serving(place) as server:
+        wait_until(lambda: not stored.exists())
+        assert server.get(f"/v2/crawl/{job['id']}").status_code == 404
+
+
+@pytest.mark.slow
+def test_fifty_scrapes_at_once_leave_memory_level(web, place):
+    sites = [web({"*": lambda hit: slow(0.05, pages.distinct(hit.path))}) for _ in range(5)]
+    with serving(place, "-sCONCURRENT_REQUESTS_PER_DOMAIN=25") as server:
+
+        def scrape(n):
+            page = server.good("scrape", url=sites[n % 5].url(f"/{n}"), formats=["html"])["data"]
+            assert f"<h1>/{n}</h1>" in page["html"]
+
+        def megabytes_after(numbers):
+            with ThreadPoolExecutor(50) as threads:
+                list(threads.map(scrape, numbers))
+            own = [server.process.pid, *descendants(server.process.pid)]
+            return max(psutil.Process(pid).memory_info().rss for pid in own) / 10**6
+
+        assert -megabytes_after(range(500)) + megabytes_after(range(500, 2500)) < 15
