@@ -111,7 +111,7 @@ def _rules(keys: Mapping[str, Any], place: Place) -> Iterator[Rule]:
     for kind in (key for key in keys if key in _KINDS):
         for query in _many(keys[kind]):
             rule = Rule(kind, _text(query, (*place, kind)), pattern)
-            for part, key in ((rule._replace(pattern=None), kind), (rule, "pattern")):
+            for part, key in ((Rule(rule.kind, rule.query), kind), (rule, "pattern")):
                 try:
                     check_rule(part)
                 except ValueError as error:

@@ -47,6 +47,8 @@ class Capture:
     """A checksum of what the site's template changed in its Markdown."""
     left_out_hash: str | None = None
     """A hash of the visible text that is in neither its Markdown nor the template."""
+    header_hash: str | None = None
+    """A hash of the headers that bear on how its bytes are read."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import pytest
 
 from occam_crawler import judge_page
+from occam_crawler.access.page import Page
 from tests.support import templated
 from tests.support.pages import anchors, document, prose
 
@@ -189,3 +190,10 @@ def test_a_small_page_keeps_all_of_its_main_element():
     assert "![Map](http://a.test/a.png) The way to the quay" in markdown(body)
     body = "<div><p>Quay Stores</p></div><main><p><img src=/a.png alt=Map><p>The way to the quay"
     assert "![Map](http://a.test/a.png)\n\nThe way to the quay" in markdown(body)
+
+
+@pytest.mark.parametrize("selector", ["body", "html", "nav, body"])
+def test_a_selector_for_the_body_keeps_the_whole_page(selector):
+    html = f"<nav><a href=/>Start</a></nav>Loose words<main><p>{prose(1)}</p></main>"
+    text = Page("http://x.test/", html.encode(), content_selector=selector).markdown
+    assert "Start" in text and "Loose words" in text and prose(1) in text

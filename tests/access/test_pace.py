@@ -47,3 +47,15 @@ def test_crawl_delay_is_the_least_delay_unless_it_is_past_the_cap():
         slow.slow_down(now, now)
     assert (slow.slowdown, slow.delay, slow.is_closed(0)) == (8, 10, False)
     assert absurd.is_closed(0)
+
+
+def test_a_503_slows_a_host_much_only_if_retries_fail_too():
+    pace = Pace(max_wait=300)
+    for now in range(10):
+        pace.failed(now, now, is_retry=False)
+    assert pace.delay == 0.4
+    for now in range(10, 20):
+        pace.failed(now, now, is_retry=now == 10)
+    assert pace.delay == 8
+    delays = [(pace.answered(), pace.delay)[1] for _ in range(50)]
+    assert delays == sorted(delays, reverse=True) and delays[9] < 3 and delays[-1] == 0

@@ -14,10 +14,19 @@ from tests.benchmarks.documents import office_files, pdf_tables, scans
 from tests.benchmarks.frontier import BATCH, claim_cost
 from tests.benchmarks.large_pages import memory_around_large_pages
 from tests.benchmarks.measure import measure
+from tests.benchmarks.native_clients import native_clients
 from tests.benchmarks.questions import guided_crawls, precise_reads
 from tests.benchmarks.reading import many_reads, reads_at_once, warm_reads
 from tests.benchmarks.records import learnt_records, product_records, records_cost
-from tests.benchmarks.running import SCRATCH, compare, new_folder, our_command, ours, peer
+from tests.benchmarks.running import (
+    SCRATCH,
+    compare,
+    new_folder,
+    our_command,
+    ours,
+    peer,
+    spider_rs,
+)
 from tests.benchmarks.sites import BroadSites, MixedSites, OpenSites, RealSites
 from tests.support import corpus
 from tests.support.postgres import postgres_server
@@ -59,13 +68,19 @@ def real_pages():
     # No browser, since these pages would call their own hosts. One attempt, as the peer makes.
     limits = "-amax_depth=1", "-abackend_policy=http", "-aaccess_max_attempts=1"
     with closing(RealSites(Path(REAL_PAGES), 1000)) as sites:
-        own, stock = compare(
+        own, *others = compare(
             {
                 "occam_crawler": lambda: ours(sites, *limits),
                 "Scrapy with Trafilatura": lambda: peer("scrapy", sites, "markdown", limit=600),
+                "Crawlee with html-to-markdown": lambda: peer("crawlee", sites, limit=600),
+                "spider-rs with html-to-markdown": lambda: spider_rs(sites),
             }
         )
-    print(f"  {stock.wall / own.wall:.2f} times the speed, at {own.cpu / stock.cpu:.2f} of the CPU")
+    for other in others:
+        print(
+            f"  {other.wall / own.wall:.2f} times the speed,"
+            f" at {own.cpu / other.cpu:.2f} of the CPU"
+        )
 
 
 def start():
@@ -190,6 +205,7 @@ BENCHMARKS = {
         start,
         real_pages,
         open_pages,
+        native_clients,
         mixed,
         modes,
         large_pages,

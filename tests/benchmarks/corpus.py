@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from tests.benchmarks.measure import measure, summary
+from tests.benchmarks.measure import measure, ranges, summary
 from tests.benchmarks.running import ROUNDS, SCRATCH, new_folder, ours
 from tests.benchmarks.sites import OpenSites
 from tests.support.crawling import BIN
@@ -24,7 +24,7 @@ def refresh():
         assert (out / "passes/0002.jsonl").read_text() == ""
         runs["rebuild"].append(command("rebuild", out))
     for name, own in runs.items():
-        print(f"  {name:34}{summary(own)}; CPU by round: {[round(run.cpu, 1) for run in own]}")
+        print(f"  {name:34}{summary(own)}; {ranges(own)}")
     cpu = summary(runs["refresh"]).cpu / summary(runs["crawl"]).cpu
     print(f"  {cpu:.2f} of the CPU, and {sent['refresh'] / sent['crawl']:.1%} of the bytes")
 

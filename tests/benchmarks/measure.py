@@ -52,6 +52,11 @@ def summary(runs):
     )
 
 
+def ranges(runs):
+    wall, cpu = (sorted(getattr(run, name) for run in runs) for name in ("wall", "cpu"))
+    return f"wall {wall[0]:.1f} to {wall[-1]:.1f}, CPU {cpu[0]:.1f} to {cpu[-1]:.1f}"
+
+
 def measure(commands, folders, tokens, cwd, limit=3600):
     """Run commands at once. `folders` hold the pages that they say they captured.
 

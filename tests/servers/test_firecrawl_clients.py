@@ -65,21 +65,22 @@ const [api, site] = process.argv.slice(2);
 const client = new Firecrawl({ apiKey: "any", apiUrl: api });
 const errorOf = (...given) => client.scrape(...given).catch((error) => error.message);
 const schema = { type: "object", properties: { name: {}, price: { type: "number" } } };
+const formats = [{ type: "json", schema }];
 const job = await client.startCrawl(`${site}/docs/`, { scrapeOptions: { formats: ["html"] } });
 const crawl = await client.crawl(`${site}/docs/`, { limit: 50, pollInterval: 1 });
 const batch = await client.batchScrape([`${site}/docs/a`, `${site}/docs/wall`]);
-const stopped = await client.startCrawl(`${site}/slow`);
+const { id } = await client.startCrawl(`${site}/slow`);
 const file = { data: readFileSync("tides.docx"), filename: "tides.docx" };
 console.log(JSON.stringify({
     scrape: (await client.scrape(`${site}/docs/a`, { formats: ["markdown"] })).markdown.slice(0, 3),
-    json: (await client.scrape(`${site}/shop/kettle`, { formats: [{ type: "json", schema }] })).json,
+    json: (await client.scrape(`${site}/shop/kettle`, { formats })).json,
     wall: await errorOf(`${site}/docs/wall`),
     option: await errorOf(`${site}/docs/a`, { proxy: "stealth" }),
     map: (await client.map(`${site}/docs/`)).links.length,
     crawl: [crawl.status, crawl.data.length],
     errors: (await client.getCrawlErrors(job.id)).errors.map((each) => each.code),
     batch: [batch.status, batch.data.length],
-    cancel: [await client.cancelCrawl(stopped.id), (await client.getCrawlStatus(stopped.id)).status],
+    cancel: [await client.cancelCrawl(id), (await client.getCrawlStatus(id)).status],
     parse: (await client.parse(file)).markdown.trim(),
 }));
 """

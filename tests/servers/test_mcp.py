@@ -59,7 +59,7 @@ async def refusal(client, tool, **arguments):
     return result.content[0].text
 
 
-@pytest.mark.parametrize("transport", ["stdio", "http"])
+@pytest.mark.parametrize("transport", ["stdio", pytest.param("http", marks=pytest.mark.slow)])
 def test_an_agent_reads_in_parts_and_searches_a_crawl(web, place, transport):
     site = web(
         {
@@ -158,7 +158,7 @@ def test_an_agent_maps_a_site_and_stops_a_guided_crawl(web, place):
 def test_no_remedy_names_a_command_or_a_setting():
     remedies = [failure(outcome, None) for outcome in Outcome if outcome != Outcome.SUCCESS]
     remedies += [failure(reason.outcome, reason) for reason in Reason]
-    assert not re.search(r"scrapy|playbook|[A-Z]_[A-Z]", str(remedies))
+    assert not re.search(r"scrapy|playbook|[A-Z]_[A-Z]", str([each["remedy"] for each in remedies]))
 
 
 @pytest.mark.slow

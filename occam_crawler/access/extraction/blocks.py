@@ -25,6 +25,7 @@ NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}")
 
 _MAX_NAMES = 12
 _A_LINE = 40
+_NO_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
 _DIGIT = re.compile(r"[1-9]")
 _MAKE_HOLDERS = BLOCK_TAGS - {"td", "th", "li"}
 _PICTURES, _CONTROLS = ("img", "video", "audio"), ("button", "label", "input", "select")
@@ -125,7 +126,8 @@ class Layout:
 
     def _has_price(self, block: Block) -> bool:
         text = block.text
-        if not _DIGIT.search(text):
+        is_long = len(text) > _A_LINE and text.isascii()
+        if not (text.encode().translate(None, _NO_DIGITS) if is_long else _DIGIT.search(text)):
             return False
         if len(text) < _A_LINE:
             is_named = "price" in self.names[block.box] or any(
@@ -213,6 +215,8 @@ def _add_block(layout: Layout, box: int, nodes: list[Node]) -> None:
                     block.controls += 1
                 else:
                     block.stressed_chars += len(element.text)
-    block.text = " ".join(" ".join(texts).split())
+    text = " ".join(texts).strip()
+    # Of all white space, only a plain space is printable.
+    block.text = text if text.isprintable() and "  " not in text else " ".join(text.split())
     if block.text or block.pictures:
         layout.blocks.append(block)

@@ -18,7 +18,6 @@ from occam_crawler.access.words import printable
 _DATELINES = (
     "time, [itemprop~=datePublished], [class*=date i], [class*=publish i], [class*=posted i]"
 )
-_LABELLED = ".//text()[contains(., 'Published') or contains(., 'Posted') or contains(., 'pdated')]"
 _NOT_THE_PAGES = "script, style, nav, aside, li, [class*=comment i]:not(body)"
 _ISO = re.compile(r"[12]\d{3}-\d\d-\d\d")
 _NUMERIC = re.compile(r"(?<![\d./-])(\d\d?)([./-])(\d\d?)\2([12]\d{3})(?!\d)")
@@ -87,7 +86,7 @@ class PageDates:
 
     def _labelled(self) -> Iterator[_Shown]:
         body = self._document.select_one("body")
-        for node in islice(body.xpath_iter(f"{_LABELLED}/.."), 12) if body else ():
+        for node in islice(_with_labels(body), 12) if body else ():
             if isinstance(node, Element) and not node.closest(_NOT_THE_PAGES):
                 line = " ".join([*node.strings, *islice(_lines(node.following), 1)])
                 found = self._shown("", " ".join(line[: 3 * _LONGEST_LINE].split()))
@@ -130,6 +129,15 @@ class PageDates:
         found = _NUMERIC.findall(" ".join(self._document.strings)[:500_000])
         numbers = ((int(first), mark, int(second)) for first, mark, second, _ in found)
         return [each for each in numbers if min(each[::2]) <= 12 < max(each[::2]) <= 31]
+
+
+def _with_labels(body: Element) -> Iterable[Node | None]:
+    """Return the elements whose own text may label a date. XPath is slow on a long script."""
+    scripts = {script.text for script in body.select("script, style")}
+    texts = set(body.strings) - scripts
+    wanted = {t for t in texts if "pdated" in t or "Published" in t or "Posted" in t}
+    nodes = (n for n in body.descendants if type(n) is Text and n.data in wanted) if wanted else ()
+    return dict.fromkeys(node.parent for node in nodes)
 
 
 def _lines(nodes: Iterable[Node]) -> Iterator[str]:

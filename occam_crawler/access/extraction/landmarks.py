@@ -66,7 +66,11 @@ def extract_content(
     read_widgets(body)
     drop_unseen(body, rendered=rendered)
     show_widgets(body)
-    chosen = outermost(select(body, selector)) if selector else []
+    chosen = outermost(select(document, selector)) if selector else []
+    if body in chosen or body.parent in chosen:
+        chosen = [Element("div", children=list(body.children))]
+        body.append(chosen[0])
+    chosen = [element for element in chosen if body in element.ancestors]
     generated, generated_as = rewrite_generated(document, body)
     chosen = chosen or outermost(generated)
     headings = body.select("h1")[:4]

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from turbohtml import Element, Markdown, Text
 
+from occam_crawler.access.extraction.blocks import BLOCK_TAGS
 from occam_crawler.access.extraction.code_blocks import tidy_code
 from occam_crawler.access.extraction.maths import TEX
 from occam_crawler.access.extraction.pieces import pieces
@@ -163,7 +164,9 @@ def _stressed(element: Element, text: str) -> str:
         after.isalnum() and not (tail or bare[-1].isalnum())
     )
     if mark == "~~":
-        return f" {mark}{bare}{mark} "
+        edge = element.previous_sibling or parent
+        starts_line = isinstance(edge, Element) and edge.tag in BLOCK_TAGS
+        return f"{'' if starts_line else ' '}{mark}{bare}{mark} "
     return f"{lead}{bare}{tail}" if is_stuck else f"{lead}{mark}{bare}{mark}{tail}"
 
 

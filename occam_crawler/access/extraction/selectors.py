@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 
 def check_selector(selector: str) -> str:
@@ -31,9 +31,9 @@ def as_xpath(selector: str) -> str | None:
     return None
 
 
-def select(root: Element, selector: str) -> list[Element]:
+def select(root: Node, selector: str) -> list[Element]:
     """Return the elements under `root` that a user's selector matches."""
     xpath = as_xpath(selector)
     if xpath is None:
         return root.select(selector)
-    return [e for e in root.xpath_iter(xpath) if isinstance(e, Element) and root in e.ancestors]
+    return [e for e in root.xpath_iter(xpath) if isinstance(e, Element) and root in (*e.ancestors,)]

@@ -56,7 +56,8 @@ def candidates(scope: Scope, wanted: Any, kind: FieldType) -> Iterator[Candidate
             yield Candidate(rule, origin, cost)
         elif kind is FieldType.TEXT and (text := next(filter(None, scope.texts(rule, kind)), "")):
             for pattern in _patterns(text, wanted):
-                if is_same(scope.value(cut := rule._replace(pattern=pattern), kind), wanted, kind):
+                cut = Rule(rule.kind, rule.query, pattern)
+                if is_same(scope.value(cut, kind), wanted, kind):
                     yield Candidate(cut, origin, cost + 0.03)
 
 

@@ -133,7 +133,7 @@ def declared_fields(source: Source, product: Thing, offer: Offer | None) -> dict
         Found(as_gtin(found.value), found.evidence) for k in _GTINS if (found := read(data, k))
     )
     brand = read(data, "brand", "manufacturer", "vendor")
-    brand = brand and brand._replace(value=brand.value.rpartition(": ")[2])
+    brand = brand and Found(brand.value.rpartition(": ")[2], brand.evidence)
     return {
         "name": read(data, "name"),
         "sku": read(data, "sku", "productID"),

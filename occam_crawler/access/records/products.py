@@ -37,10 +37,8 @@ def products(shown: Shown) -> list[Fields]:
     """Return the page's own product, or else those that it lists."""
     things = products_in(shown.source)
     is_tagged = "product" in shown.source.declared.meta.get("og:type", "")
-    if not (things or is_tagged or shown.metadata["page_type"] == "product"):
-        text = " ".join(shown.body.text.split())
-        if not (has_price(text) or shown.body.select_one("[class*=price i]")):
-            return []
+    if not (things or is_tagged or shown.metadata["page_type"] == "product" or _may_sell(shown)):
+        return []
     tags = PriceTags(shown)
     main = _main_thing(shown, things)
     listed = max(
@@ -61,6 +59,18 @@ def products(shown: Shown) -> list[Fields]:
         known = by_url.get(card["url"] and card["url"].value, {})
         card |= {name: found for name, found in known.items() if not card.get(name)}
     return cards if len(cards) >= len(declared) else [each for each in declared if each["name"]]
+
+
+def _may_sell(shown: Shown) -> bool:
+    """An article that names a sum of money is no shop, unless it also offers to sell."""
+    if shown.body.select_one("[class*=price i], [id*=price i]"):
+        return True
+    if not has_price(" ".join(shown.body.text.split())):
+        return False
+    if shown.metadata["page_type"] not in _PROSE:
+        return True
+    stock = Stock(shown)
+    return bool(stock.button or stock.said or first(identifiers.shown_skus(shown)))
 
 
 def _main_thing(shown: Shown, things: Sequence[Thing]) -> Thing | None:

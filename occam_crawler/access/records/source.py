@@ -3,7 +3,7 @@
 import copy
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, takewhile
 
 from turbohtml import Document, Element, Node, Text
@@ -30,7 +30,7 @@ class Source:
             document.base_url(url),
             self.language,
             PageDates(document, self.language),
-            lambda: text_of(self.body),
+            partial(text_of, self.body),  # A cycle would keep the tree until the next collection.
         )
 
     @cached_property
@@ -46,8 +46,7 @@ class Labels:
         self.by_name: dict[str, list[tuple[Text, str]]] = defaultdict(list)
         """Each label's node, with the rest of that node's text."""
         for node in texts or texts_in(root):
-            text = node.data.strip()
-            name, _, rest = text.replace("：", ":", 1).partition(":")
+            name, _, rest = node.data.strip().replace("：", ":", 1).partition(":")
             if len(name) <= 2 * _LONGEST_LABEL and not rest.startswith("//"):
                 self.by_name[label_key(name)].append((node, rest))
 

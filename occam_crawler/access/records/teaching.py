@@ -68,7 +68,7 @@ def relearnt(schema: Schema, names: Sequence[str], lessons: Sequence[Lesson]) ->
         if field.name in names and examples:
             rules, missed = learn_rules(field.type, examples, scopes, most=1)
             if 2 * len(missed) <= len(examples) > len(missed) + (len(examples) > 1):
-                field = field._replace(rules=tuple(dict.fromkeys((*rules, *field.rules))))
+                field = Field(field.name, field.type, tuple(dict.fromkeys((*rules, *field.rules))))
         fields.append(field)
     # A new rule may be as loose as `h1`, which must not make a record of every page.
     least = min((len(row) // 2 + 1 for _, row in placed), default=1)
@@ -138,4 +138,4 @@ def _narrowed(field: Field, scopes: Sequence[Scope]) -> Field:
         return field
     texts = [found.value for scope in scopes if (found := scope.find(field))]
     is_number = texts and all(map(_PLAIN_NUMBER.fullmatch, texts))
-    return field._replace(type=FieldType.NUMBER) if is_number else field
+    return Field(field.name, FieldType.NUMBER, field.rules) if is_number else field

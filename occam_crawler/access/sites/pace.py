@@ -6,6 +6,8 @@ _FIRST_SLOWDOWN = 0.2
 _MAX_SLOWDOWN = 8.0
 _ANSWERS_TO_SPEED_UP = 10
 _GIVEN_UP_TO_CLOSE = 2
+_MAX_FOR_FIRST_FAILURES = 0.4
+_EASED_BY_AN_ANSWER = 0.9
 
 
 @dataclass
@@ -16,6 +18,8 @@ class Pace:
     crawl_delay: float = 0.0
     slowdown: float = 0.0
     """Seconds between requests: doubled by each rate limit, and eased by good answers."""
+    trouble: float = 0.0
+    """The same for a 503 that names no wait. Every good answer eases it."""
     paused_until: float = 0.0
     closed_until: float = 0.0
     """Until then the host's URLs end as rate-limited, without a request."""
@@ -23,10 +27,12 @@ class Pace:
     _limited_since: float | None = None
     _answers: int = 0
     _given_up: int = 0
+    _fails_again: bool = False
 
     @property
     def delay(self) -> float:
-        return max(self.slowdown, self.crawl_delay if self.crawl_delay <= self.max_wait else 0.0)
+        asked = self.crawl_delay if self.crawl_delay <= self.max_wait else 0.0
+        return max(self.slowdown, self.trouble, asked)
 
     def is_closed(self, now: float) -> bool:
         return now < self.closed_until or self.crawl_delay > self.max_wait
@@ -41,6 +47,14 @@ class Pace:
             self.slowdown = min(max(_FIRST_SLOWDOWN, 2 * self.slowdown), _MAX_SLOWDOWN)
             self._slowed_at = now
         self._answers = 0
+
+    def failed(self, sent_at: float, now: float, *, is_retry: bool) -> None:
+        """Slow down for a 503. While retries succeed the pace is not the cause, so only a bit."""
+        self._fails_again |= is_retry
+        if sent_at >= self._slowed_at:
+            most = _MAX_SLOWDOWN if self._fails_again else _MAX_FOR_FIRST_FAILURES
+            self.trouble = min(max(_FIRST_SLOWDOWN, 2 * self.trouble), most)
+            self._slowed_at = now
 
     def pause(self, wait: float, now: float, *, fresh_url: bool) -> None:
         """Pause for a rate limit, or close the host if waiting has stopped being worth it.
@@ -64,5 +78,8 @@ class Pace:
     def answered(self) -> None:
         self._limited_since, self._given_up = None, 0
         self._answers += 1
+        self.trouble *= _EASED_BY_AN_ANSWER
+        if self.trouble < _FIRST_SLOWDOWN / 4:
+            self.trouble, self._fails_again = 0.0, False
         if self.slowdown and self._answers % _ANSWERS_TO_SPEED_UP == 0:
             self.slowdown = self.slowdown * 0.7 if self.slowdown > _FIRST_SLOWDOWN / 4 else 0.0

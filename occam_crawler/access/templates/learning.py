@@ -6,6 +6,7 @@ only if it is on pages that are otherwise different: the witnesses.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from occam_crawler.access.templates.outline import KEPT, LINKS, SURE, TITLE, Outline
 from occam_crawler.access.templates.template import Template
@@ -36,8 +37,10 @@ def learn_template(outlines: Sequence[Outline]) -> Template:
 
 def _frequent(outlines: Sequence[Outline]) -> set[int]:
     """Return the keys of the parts that many of the pages have."""
-    pages = Counter(pair for each in outlines for pair in {part[:2] for part in each.parts})
-    slots = Counter(slot for each in outlines for slot in {part.slot for part in each.parts})
+    pages, slots = Counter[tuple[int, int]](), Counter[int]()
+    for each in outlines:
+        pages.update(own := set(map(itemgetter(0, 1), each.parts)))
+        slots.update(set(map(itemgetter(1), own)))
     return {
         key
         for (key, slot), count in pages.items()

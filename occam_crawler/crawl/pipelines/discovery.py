@@ -15,7 +15,7 @@ from occam_crawler.access.queries import stems_of
 from occam_crawler.crawl.pipelines.base import Pipeline
 from occam_crawler.crawl.pipelines.traps import PageTraps
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
-from occam_crawler.fetch.ladder.judging import NOT_MODIFIED
+from occam_crawler.fetch.ladder.judging import is_unmodified
 from occam_crawler.fetch.ladder.signals import attempt_finished
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import Link, Origin
@@ -41,7 +41,7 @@ class DiscoveryPipeline(Pipeline):
         verdict, traps = leased.climb.attempts[-1].outcome, self._traps(leased)
         if verdict.ok:
             self._offer_links(leased, traps)
-        if traps and verdict.ok and verdict.http_status != NOT_MODIFIED:
+        if traps and verdict.ok and not is_unmodified(verdict):
             seen = self.crawl.seen
             traps.judge(line, [link.url for link in leased.unit.links if link.url not in seen])
         elif traps and not verdict.ok:

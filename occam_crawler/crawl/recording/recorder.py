@@ -23,7 +23,7 @@ from occam_crawler.crawl.recording.saving import Fetched
 from occam_crawler.crawl.state import Crawl, LeasedUrl
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sessions import Sessions
-from occam_crawler.fetch.ladder.judging import NOT_MODIFIED
+from occam_crawler.fetch.ladder.judging import header_hash, is_unmodified
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.store.captures import Capture, Doubt, Earlier, Record, Result
 from occam_crawler.store.lines import Change, Loss, ManifestLine, last_good
@@ -55,7 +55,7 @@ class Recorder:
         unit, page, analysis = leased.unit, leased.climb.current.page, leased.climb.current.analysis
         if not (page and analysis and analysis.outcome.ok):
             result, doubt = await self._without_content(leased, line)
-        elif page.status == NOT_MODIFIED:
+        elif is_unmodified(analysis.outcome):
             result, doubt = self._unmodified(leased, line, page), None
         else:
             fetched = Fetched(self._crawl, leased, page, analysis)
@@ -130,7 +130,8 @@ class Recorder:
         line = _with_change(leased, line, is_same=True)
         line = line.with_fields_of(old.line, *_OF_THE_FILES, *_OF_THE_BODY)
         line.usage = self._usage(leased, page, (old.line.usage or {}).get("directives", ()))
-        capture = replace(old, line=line, is_gone=False, before_redirect=())
+        conditions = conditions_in(page.headers) if page.status == 200 else old.conditions
+        capture = replace(old, line=line, conditions=conditions, is_gone=False, before_redirect=())
         return Result(Record(line, None, previous.fingerprint, previous.alias, capture))
 
     def _doubt(
@@ -197,6 +198,7 @@ class Recorder:
             is_gone=False,
             conditions=conditions_in(page.headers) if has_conditions else {},
             failed_requests=_failed_requests(leased),
+            header_hash=header_hash(page) if has_conditions else None,
             **vars(rules),
         )
         is_elsewhere = doubt and doubt.loss == Loss.REDIRECT and comparison.difference

@@ -73,8 +73,12 @@ class Revalidation:
         lacks_something = capture.is_lost or (self._needs_warc and not capture.has_warc)
         if self._is_full or lacks_something or capture.asked_with != rules.asked_with:
             return unconditional
-        if capture.judged_with == rules.judged_with or not capture.conditions:
-            return replace(unconditional, conditions=capture.conditions)
+        if capture.judged_with == rules.judged_with:
+            is_as_served = not (capture.is_behind or capture.is_edited)
+            hashes = (capture.header_hash, capture.line.content_hash) if is_as_served else None
+            return replace(unconditional, conditions=capture.conditions, hashes=hashes)
+        if not capture.conditions:
+            return unconditional
         saved = self._saved(capture, plan)
         return (
             replace(unconditional, conditions=capture.conditions, saved=saved)

@@ -113,7 +113,8 @@ class SiteAccounts:
         if verdict.reason == "http_503" and sent_at:
             # It names no wait, but it is how nginx says "too fast" unless told otherwise.
             pace = self._hosts.pace(host_of(verdict.final_url or climb.url))
-            pace.slow_down(sent_at, time.time())
+            is_retry = any(each.outcome.reason == "http_503" for each in climb.attempts[:-1])
+            pace.failed(sent_at, time.time(), is_retry=is_retry)
 
     def settle(self, climb: Climb) -> None:
         """Take note that a URL has ended."""

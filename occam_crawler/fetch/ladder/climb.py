@@ -53,6 +53,8 @@ class LastCapture:
     """The headers that ask the verdict's final URL whether it is still the same."""
     saved: Page | None = None
     """The saved page, if it is to be read again by other rules when the server answers 304."""
+    hashes: tuple[str | None, str | None] | None = None
+    """Of its headers and its body, if a response with the same ones need not be analysed."""
 
     def conditions_for(self, url: str, rung: Strategy) -> Mapping[str, str]:
         return self.conditions if rung is Strategy.HTTP and url == self.verdict.final_url else {}

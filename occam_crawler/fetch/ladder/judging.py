@@ -1,6 +1,7 @@
 """From a Scrapy response to its analysis, by the one call that reaches the workers."""
 
 from dataclasses import replace
+from hashlib import sha256
 
 from scrapy.http import Response
 
@@ -10,13 +11,16 @@ from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.sites.probes import Probes
 from occam_crawler.fetch.hosts.sessions import Sessions
-from occam_crawler.fetch.ladder.climb import Climb
+from occam_crawler.fetch.ladder.climb import Climb, LastCapture
 from occam_crawler.fetch.workers.worker_process import AnalysisJob
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.masking import secrets_in
+from occam_crawler.store.work import digest
 from occam_crawler.urls.parsing import without_credentials
 
 NOT_MODIFIED = 304
+_BY_STATUS, _BY_BYTES = ("status:304",), ("body:unchanged",)
+_TELLING_HEADERS = "content-type", "content-language", "link", "refresh", "x-robots-tag"
 RENDERED = "playwright"
 """The flag on a response that a browser got, as scrapy-playwright has it."""
 CLIMBED = "access_climbed"
@@ -59,6 +63,23 @@ def saved_if_unmodified(page: Page, climb: Climb) -> Page:
     return replace(page, status=200, body=saved.body, headers=headers)
 
 
+def is_unmodified(verdict: AccessOutcome) -> bool:
+    """Say whether a verdict is that of the URL's last capture, which has not changed."""
+    return verdict.signals in (_BY_STATUS, _BY_BYTES)
+
+
+def header_hash(page: Page) -> str:
+    return digest(repr([page.headers.get(name) for name in _TELLING_HEADERS]))[:8]
+
+
+def _has_same_bytes(page: Page, last: LastCapture) -> bool:
+    is_alike = page.status == 200 and not page.rendered and page.url == last.verdict.final_url
+    return bool(is_alike and last.hashes) and last.hashes == (
+        header_hash(page),
+        sha256(page.body).hexdigest(),
+    )
+
+
 class Judge:
     def __init__(self, workers: Workers, sessions: Sessions, detail: Detail) -> None:
         self.workers = workers
@@ -79,7 +100,9 @@ class Judge:
         """Return a response's analysis. Raise a Fault if the worker dies, hangs or fails."""
         last = climb.target.last_capture
         if page.status == NOT_MODIFIED and last and last.conditions_for(page.url, climb.strategy):
-            return PageAnalysis(replace(last.verdict, http_status=304, signals=("status:304",)))
+            return PageAnalysis(replace(last.verdict, http_status=304, signals=_BY_STATUS))
+        if last and _has_same_bytes(page, last):
+            return PageAnalysis(replace(last.verdict, http_status=200, signals=_BY_BYTES))
         if page.status == 404 and climb.target.is_sitemap:  # It is not worth starting a worker.
             seen = AccessOutcome(Outcome.UNKNOWN_FAILURE, Reason.NOT_FOUND, 404, final_url=page.url)
             return PageAnalysis(seen)

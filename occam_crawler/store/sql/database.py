@@ -77,6 +77,8 @@ class SQLite:
             )
             self._use_wal()
             self._connection.execute("PRAGMA synchronous = normal")
+            # Keys are hashes, so a batch of links touches pages all over an index.
+            self._connection.execute("PRAGMA cache_size = -16000")
             # A checkpoint syncs the disk, and writes a page once however often it has changed.
             self._connection.execute("PRAGMA wal_autocheckpoint = 8000")
             self.transact_now(lambda transaction: migrate(transaction, schema, path))
