@@ -77,7 +77,7 @@ class ServerCommand(OccamCommand):
         engine = Engine(as_on_a_command_line(settings))
         stack.callback(engine.close)
         limits = JobLimits(opts.max_pages, opts.max_crawls, opts.max_disk, kept)
-        jobs = CrawlJobs(folder, settings | {"CLOSESPIDER_TIMEOUT": seconds}, opts.session, limits)
+        jobs = CrawlJobs(folder, {"CLOSESPIDER_TIMEOUT": seconds} | settings, opts.session, limits)
         stack.callback(jobs.close)
         _on_signals(stack)
         engine.start()

@@ -82,9 +82,9 @@ def _schema(data: object) -> Schema:
         each = each if each is None else check_selector(_text(each, ("each",)))
     except ValueError as error:
         raise _Fault(("each",), str(error)) from error
-    if type(least) is not int or not 1 <= least <= len(named):
+    if str(least).strip() not in map(str, range(1, len(named) + 1)):
         raise _Fault(("min_fields",), f"expected a number from 1 to {len(named)}")
-    return Schema(tuple(_field(name, keys) for name, keys in named.items()), None, each, least)
+    return Schema(tuple(_field(name, keys) for name, keys in named.items()), None, each, int(least))
 
 
 def _field(name: object, data: object) -> Field:

@@ -135,7 +135,7 @@ class SiteMap:
             url = link and (link if self._job.keeps_queries else link.partition("?")[0])
             if url and hash(url) not in self._seen and self._is_own(url):
                 self._seen.add(hash(url))
-                if path_of(url).startswith(self._job.below):
+                if f"{path_of(url)}/".startswith(self._job.below):
                     yield MappedUrl(
                         url=mask_urls(url), title=title and printable(title), source=source
                     )

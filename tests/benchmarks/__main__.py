@@ -131,22 +131,25 @@ def large_pages():
         print(f"  {name:34}{peak:4.0f} MB at the peak, {after:4.0f} MB afterwards", flush=True)
 
 
-def mixed():
-    """180 pages on nine sites, of which 156 can be had"""
-    full, shell = shutil.which("chromium"), shutil.which("chromium-headless-shell")
+def mixed(program="chromium", other="scrapy"):
+    """180 pages on nine sites, of which 156 can be had, beside scrapy-playwright"""
+    browser = shutil.which(program)
     contenders = {
-        "occam_crawler": lambda sites: ours(sites, f"-sOCCAM_BROWSER_PATH={full}"),
-        "scrapy-playwright": lambda sites: peer("scrapy", sites, full),
-        "Scrapling": lambda sites: peer("scrapling", sites, full),
-        "occam_crawler, headless shell": lambda sites: ours(sites, f"-sOCCAM_BROWSER_PATH={shell}"),
-        "scrapy-playwright, headless shell": lambda sites: peer("scrapy", sites, shell),
+        "occam_crawler": lambda sites: ours(sites, f"-sOCCAM_BROWSER_PATH={browser}"),
+        other: lambda sites: peer(other, sites, browser),
     }
-    own, playwright, scrapling, *_ = compare({n: on_mixed_sites(c) for n, c in contenders.items()})
-    for name, other in (("scrapy-playwright", playwright), ("Scrapling", scrapling)):
-        print(
-            f"  against {name}: {own.cpu / other.cpu:.3f} of the CPU, "
-            f"{own.wall / other.wall:.2f} of the wall time"
-        )
+    own, theirs = compare({name: on_mixed_sites(crawl) for name, crawl in contenders.items()})
+    print(f"  {own.cpu / theirs.cpu:.3f} of the CPU, {own.wall / theirs.wall:.2f} of the wall time")
+
+
+def mixed_in_shell():
+    """The same, with Chromium's headless shell"""
+    mixed("chromium-headless-shell")
+
+
+def mixed_scrapling():
+    """The same, beside Scrapling"""
+    mixed(other="scrapling")
 
 
 def modes():
@@ -207,6 +210,8 @@ BENCHMARKS = {
         open_pages,
         native_clients,
         mixed,
+        mixed_in_shell,
+        mixed_scrapling,
         modes,
         large_pages,
         broad,

@@ -61,7 +61,7 @@ class Reads:
             asked.sitemap,
             asked.include_subdomains,
             keeps_queries=not asked.ignore_query_parameters,
-            below=folder_of(parse_seed(asked.url, "url").url) or "/",
+            below=folder_of(parse_seed(asked.url, "url").url) + "/",
             deadline=time.time() + (asked.timeout or _MILLISECONDS) / 1000,
         )
         with self._one_more():
