@@ -34,6 +34,7 @@ _TICKING = re.compile(
 _A_CLOCK = re.compile(
     r"(?i)\d:\d\d:\d\d|\b(?:today is|it is currently|the time now|generated|rendered|served by)\b|©"
 )
+_AN_ADVERT = re.compile(r"(?i)(?:advert|advertisement|sponsored|anzeige|publicité|publicidad)\b")
 _A_STAMP = 120
 _JSON_BLOCK = "```json\n", "\n```\n"
 
@@ -61,9 +62,10 @@ def without_noise(markdown: str) -> str:
 
 
 def steady_lines(texts: Iterable[str]) -> list[str]:
-    """Return the texts around a page's content, less their clocks, counters and tokens."""
+    """Return the texts around a page's content, less adverts, clocks, counters and tokens."""
     lasting = (text for text in texts if len(text) > _A_STAMP or not _A_CLOCK.search(text))
-    lines = (" ".join(_TICKING.sub(" ", text).split()) for text in lasting)
+    own = (text for text in lasting if not _AN_ADVERT.match(text))
+    lines = (" ".join(_TICKING.sub(" ", text).split()) for text in own)
     return sorted(filter(None, lines))
 
 

@@ -72,14 +72,13 @@ async def test_a_browser_that_adds_nothing_is_asked_once_and_then_remembered(web
 @pytest.mark.slow
 @ensureDeferred
 async def test_a_site_that_needs_its_scripts_is_learnt(web, place, browser):
-    site = web(
-        {
-            "/": pages.article(links=[f"/ports/{n}" for n in range(14)]),
-            "*": lambda hit: page(filled(TABLE), f"Port {hit.path[7:]}. {PROSE}"),
-        }
-    )
+    def port(hit):  # A table that every page had would be part of the site's template.
+        number = hit.path[7:]
+        return page(filled(TABLE.replace("four", number)), f"Port {number}. {PROSE}")
+
+    site = web({"/": pages.article(links=[f"/ports/{n}" for n in range(14)]), "*": port})
     out = await place.crawl(site.url(), {"CONCURRENT_REQUESTS_PER_DOMAIN": 1})
-    assert all("Oban" in out.markdown(site.url(f"/ports/{n}")) for n in range(14))
+    assert all(f"Oban | {n} metres" in out.markdown(site.url(f"/ports/{n}")) for n in range(14))
     assert len(site.hits()) - len(rendered(site)) <= 7
 
 
