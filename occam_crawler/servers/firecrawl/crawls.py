@@ -58,8 +58,8 @@ class Crawls:
 
     def status(self, request: Request) -> Response:
         job = self._jobs.get(request.path_params["id"])
-        skip = _number(request, "skip", 0)
-        most = min(_number(request, "limit", 0) or _DOCUMENTS_IN_A_PAGE, _DOCUMENTS_IN_A_PAGE)
+        skip = _number(request, "skip")
+        most = min(_number(request, "limit") or _DOCUMENTS_IN_A_PAGE, _DOCUMENTS_IN_A_PAGE)
         state = job.record.state  # Before the lines, so that a completed job lacks none.
         lines, asked = job.lines(), job.record.request["urls"]
         pages = [
@@ -107,8 +107,8 @@ def _kept(options: PageOptions, urls: dict[str, str]) -> dict[str, Any]:
     return {"options": own, "urls": urls}
 
 
-def _number(request: Request, name: str, default: int) -> int:
-    text = request.query_params.get(name, str(default))
+def _number(request: Request, name: str) -> int:
+    text = request.query_params.get(name, "0")
     if not (text.isdecimal() and len(text) < 12):
         raise BadInput(f"{name}: expected a whole number")
     return int(text)

@@ -3,8 +3,6 @@
 import asyncio
 import time
 from base64 import b64encode
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 from starlette.datastructures import UploadFile
@@ -27,7 +25,7 @@ from occam_crawler.servers.firecrawl.options import (
     folder_of,
 )
 from occam_crawler.servers.guards import error_response
-from occam_crawler.servers.jobs import Busy
+from occam_crawler.servers.jobs import AtOnce
 
 MAX_READS = 128
 MAX_FILE_BYTES = 50 * 10**6
@@ -39,7 +37,7 @@ _REFUSALS = Outcome.SOFT_BLOCK, Outcome.CHALLENGE, Outcome.HARD_BLOCK, Outcome.R
 class Reads:
     def __init__(self, engine: Engine, session: str | None) -> None:
         self._engine, self._session = engine, session
-        self._under_way = 0
+        self._one_more = AtOnce(MAX_READS, "requests")
         self._files = asyncio.Semaphore(_FILES_AT_ONCE)
 
     async def scrape(self, request: Request) -> Response:
@@ -48,7 +46,7 @@ class Reads:
         job = new_job(asked.url, None, self._session, asked.wants("screenshot"), seconds)
         # A client gets the whole page, whatever the URL's fragment is.
         job = replace(job, access=asked.access, wants_section=False)
-        with self._one_more():
+        with self._one_more:
             return await _answer(asked, await read_through(self._engine, job))
 
     async def map(self, request: Request) -> Response:
@@ -64,7 +62,7 @@ class Reads:
             below=folder_of(parse_seed(asked.url, "url").url) + "/",
             deadline=time.time() + (asked.timeout or _MILLISECONDS) / 1000,
         )
-        with self._one_more():
+        with self._one_more:
             found: MapResult = await asyncio.wrap_future(self._engine.submit(job))
         if found.failure and not found.urls:
             return _failed(found.failure)
@@ -72,7 +70,7 @@ class Reads:
         return good(links=links, **({"warning": found.failure.message} if found.failure else {}))
 
     async def parse(self, request: Request) -> Response:
-        with self._one_more():
+        with self._one_more:
             upload = within(request, MAX_FILE_BYTES)
             async with self._files, upload.form(max_files=2, max_fields=10) as form:
                 file, text = form.get("file"), form.get("options") or "{}"
@@ -87,16 +85,6 @@ class Reads:
                 async with asyncio.timeout(asked.timeout and asked.timeout / 1000):
                     result = await asyncio.wrap_future(self._engine.submit(job))
                 return await _answer(asked, result)
-
-    @contextmanager
-    def _one_more(self) -> Iterator[None]:
-        if self._under_way >= MAX_READS:
-            raise Busy(f"{MAX_READS} requests are under way; try again when some have ended")
-        self._under_way += 1
-        try:
-            yield
-        finally:
-            self._under_way -= 1
 
 
 async def _answer(asked: PageOptions, result: ReadResult) -> Response:

@@ -2,18 +2,16 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from occam_crawler.errors import BadInput
 from occam_crawler.reading.engine import Engine
 from occam_crawler.reading.reader import new_job, read_through
 from occam_crawler.reading.results import MapJob, MapResult
+from occam_crawler.servers.jobs import AtOnce
 from occam_crawler.servers.mcp.answers import Url, Words, answer, as_json, failure, refusing
 from occam_crawler.servers.mcp.paging import LongText, LongTexts
 
@@ -31,7 +29,7 @@ class PageTools:
         self._engine = engine
         self._session = session
         self._texts = LongTexts()
-        self._reads = 0
+        self._one_more = AtOnce(MAX_READS, "reads")
 
     async def read(
         self,
@@ -67,7 +65,7 @@ class PageTools:
         size, key = min(max_chars, MAX_CHARS), f"{url}\n{query}"
         text = None if extract else self._texts.get(key, offset)
         if text is None:
-            with refusing(), self._one_more_read():
+            with refusing(), self._one_more:
                 job = new_job(url, None, self._session, False, READ_SECONDS, extract, query)
                 result = await read_through(self._engine, job)
             if result.failure:
@@ -98,22 +96,12 @@ class PageTools:
         """
         most = min(limit, _MAX_URLS)
         job = MapJob(url, search, most + 1, self._session, deadline=time.time() + READ_SECONDS)
-        with refusing(), self._one_more_read():
+        with refusing(), self._one_more:
             found: MapResult = await asyncio.wrap_future(self._engine.submit(job))
         if found.failure and not found.urls:
             return as_json(failure(found.failure.outcome, found.failure.code), is_error=True)
         has_more = len(found.urls) > most or bool(found.failure)
         return as_json({"urls": found.urls[:most], "has_more": has_more})
-
-    @contextmanager
-    def _one_more_read(self) -> Iterator[None]:
-        if self._reads >= MAX_READS:
-            raise BadInput(f"{MAX_READS} reads are under way; try again when some have ended")
-        self._reads += 1
-        try:
-            yield
-        finally:
-            self._reads -= 1
 
 
 def _part(text: LongText, offset: int, size: int) -> CallToolResult:
