@@ -39,5 +39,10 @@ def as_utf8(html: bytes, encoding: str) -> bytes:
 
 def _is_utf8(data: bytes) -> bool:
     """Check for UTF-8 in pieces, since one wide character would slow a whole page down."""
-    pieces = (data[start : start + _PIECE] for start in range(0, len(data), _PIECE))
-    return not any("\ufffd" in text for text in codecs.iterdecode(pieces, "utf-8", "replace"))
+    decode = codecs.getincrementaldecoder("utf-8")().decode
+    try:
+        for start in range(0, len(data), _PIECE):
+            decode(data[start : start + _PIECE], start + _PIECE >= len(data))
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -20,6 +20,7 @@ from occam_crawler.corpus.report.held_back import HeldBack
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.recording.revalidation import Revalidation
 from occam_crawler.crawl.records.keeping import RecordKeeper
+from occam_crawler.crawl.stored_links import StoredLinks
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.parts import Parts
 from occam_crawler.masking import mask_urls
@@ -135,8 +136,7 @@ class Crawl:
         self._seeds_in_scope = 0
         self.leased_urls: dict[str, LeasedUrl] = {}
         """By URL."""
-        self.seen: dict[str, int] = {}
-        """The least depth at which recent links were stored, so that a known one costs no write."""
+        self.stored_links = StoredLinks()
         self.pending: list[tuple[UnitOfWork, asyncio.Future[bool]]] = []
         self.wake = asyncio.Event()
         self.soonest_host: Callable[[], tuple[str, float] | None] = lambda: None

@@ -1,17 +1,19 @@
 """Learning each site's template from its stored pages, and bringing their Markdown into line.
 
-A page's outline tells whether the template would change it, so only such pages are read again.
+A page's outline tells whether the template would change it, so only such pages are read again. A
+site whose captures are as they were when all were last found in line is passed over.
 """
 
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
+from occam_crawler import access
+from occam_crawler.access.build import build_of
 from occam_crawler.access.comparison import steady_lines, without_noise
 from occam_crawler.access.outcomes import AccessOutcome
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.templates.learning import LEAST_PAGES, SAMPLE, learn_template
-from occam_crawler.access.templates.outline import Outline
 from occam_crawler.access.templates.template import load_template
 from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.duplicates import mark_duplicates
@@ -42,36 +44,50 @@ class Templates:
 
     async def settle(self, *, keeps_verdicts: bool = False) -> list[Notice]:
         """Bring this folder's pages up to date, but for the notices, which are returned."""
-        records, before = self._corpus.records, self.rewritten
-        notices = list[Notice]()
-        async for site in records.outlined_sites(LEAST_PAGES):
-            pages = await records.outlined(site, SAMPLE)
-            template = await self._learn(site, pages)
-            while pages:
-                stale = [stored for stored in pages if self._is_stale(stored, template)]
-                for start in range(0, len(stale), _AT_ONCE):
-                    some = stale[start : start + _AT_ONCE]
-                    notices += await self._update(some, template, keeps_verdicts)
-                is_last = len(pages) < SAMPLE
-                pages = [] if is_last else await records.outlined(site, SAMPLE, pages[-1].key)
+        before, notices = self.rewritten, list[Notice]()
+        async for site in self._corpus.records.outlined_sites(LEAST_PAGES):
+            notices += await self._settle_site(site, keeps_verdicts)
         if self.rewritten > before:
             await mark_duplicates(self._corpus)
         return notices
 
+    async def _settle_site(self, site: str, keeps_verdicts: bool) -> list[Notice]:
+        records, notices, was_in_line = self._corpus.records, list[Notice](), True
+        state = f"{build_of(access.__name__)} {await records.hash_of_captures(site)}"
+        in_line = Note(site, NoteKind.IN_LINE, self._corpus.worker or "", state)
+        if await records.has_note(in_line):
+            return []
+        pages = await records.outlined(site, SAMPLE)
+        template = await self._learn(site, pages)
+        while pages:
+            stale = [stored for stored in pages if self._is_stale(stored, template)]
+            was_in_line &= not stale
+            for start in range(0, len(stale), _AT_ONCE):
+                some = stale[start : start + _AT_ONCE]
+                notices += await self._update(some, template, keeps_verdicts)
+            is_last = len(pages) < SAMPLE
+            pages = [] if is_last else await records.outlined(site, SAMPLE, pages[-1].key)
+        if was_in_line:
+            await self._store(in_line)
+        return notices
+
     async def _learn(self, site: str, pages: Sequence[StoredRecord]) -> str:
-        template = learn_template(list(map(_outline, pages))).dump()
+        template = learn_template([stored.templating[0] for stored in pages]).dump()
         if template != await self._corpus.records.template(site):
-            note = Note(site, NoteKind.TEMPLATE, "", template)
-            await Frontier(self._corpus.database).commit([UnitOfWork(notes=[note])])
+            await self._store(Note(site, NoteKind.TEMPLATE, "", template))
         return template
 
+    async def _store(self, note: Note) -> None:
+        await Frontier(self._corpus.database).commit([UnitOfWork(notes=[note])])
+
     def _is_stale(self, stored: StoredRecord, template: str) -> bool:
+        outline, edits = stored.templating
+        if edits == load_template(template).edits(outline).checksum:
+            return False
         capture = stored.record.capture
         assert capture
-        if capture.is_edited or capture.is_lost or capture.line.worker != self._corpus.worker:
-            return False
-        edits = load_template(template).edits(_outline(stored)).checksum if template else 0
-        return edits != capture.edits
+        is_ours = capture.line.worker == self._corpus.worker
+        return is_ours and not (capture.is_edited or capture.is_lost)
 
     async def _update(
         self, pages: Sequence[StoredRecord], template: str, keeps_verdicts: bool
@@ -122,8 +138,3 @@ class Templates:
 def _is_news(stored: StoredRecord) -> bool:
     line = stored.record.line
     return stored.is_of_latest_pass and line.is_captured and line.change != Change.UNCHANGED
-
-
-def _outline(stored: StoredRecord) -> Outline:
-    text = stored.record.capture and stored.record.capture.outline
-    return Outline.load(text) if text else Outline((), ())

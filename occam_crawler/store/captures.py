@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
+from occam_crawler.access.templates.outline import Outline
 from occam_crawler.store.lines import ManifestLine, QueueItem, to_json
 
 COLUMNS = "line, monkey, capture, fingerprint, alias"
@@ -181,3 +182,10 @@ class StoredRecord:
     @cached_property
     def record(self) -> Record:
         return Record.load(*self.row)
+
+    @cached_property
+    def templating(self) -> tuple[Outline, int]:
+        """Its capture's `outline` and `edits`, for which the rest of it need not be loaded."""
+        capture = json.loads(self.row[2] or "{}")
+        text = capture.get("outline")
+        return Outline.load(text) if text else Outline((), ()), capture.get("edits", 0)

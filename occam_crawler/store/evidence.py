@@ -8,7 +8,7 @@ _POLICY = (
 )
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*<!doctype [^<>]*>)?", re.IGNORECASE)
 # The policy does not stop a <meta> refresh, so the attribute is renamed.
-_ATTRIBUTE = re.compile(rb"(?=http-equiv)", re.IGNORECASE)
+_ATTRIBUTE = re.compile(rb"[hH](?i:ttp-equiv)")
 _PREFIX = b"data-disarmed-"
 
 
@@ -16,7 +16,7 @@ def disarm(html: bytes) -> bytes:
     """Return HTML that runs no script, loads nothing and leads nowhere by itself."""
     preamble = _PREAMBLE.match(html)
     assert preamble
-    return preamble[0] + _POLICY + _ATTRIBUTE.sub(_PREFIX, html[preamble.end() :])
+    return preamble[0] + _POLICY + _ATTRIBUTE.sub(_PREFIX + rb"\g<0>", html[preamble.end() :])
 
 
 def as_served(html: bytes) -> bytes:

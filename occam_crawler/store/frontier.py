@@ -264,7 +264,9 @@ def _store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
         latest = history.latest_pass(transaction)
         history.store_results(transaction, latest, results)
         doubts.replace_doubts(transaction, latest.number, units)
-    filtered = [(site, digest(url), why) for unit in units for site, url, why in unit.filtered]
+    # Pages that finish together share most of their links.
+    distinct = dict.fromkeys(row for unit in units for row in unit.filtered)
+    filtered = [(site, digest(url), why) for site, url, why in distinct]
     notes = [
         (note.site, note.kind.value, digest(note.name), note.name, to_json(note.value))
         for unit in units

@@ -49,7 +49,7 @@ class PageFiles:
         URLs that redirect to one target share its files, and the first to arrive writes them.
         """
         key, files, fields = _files_of(url, source, markdown, document_type)
-        there = [name for name in files if os.path.exists(f"{self._root}/{name}")]  # noqa: PTH110
+        there = [name for name in files if os.access(f"{self._root}/{name}", os.F_OK)]
         is_first = len(there) < len(files) or (may_replace and key not in self._fresh)
         if is_first:
             for name, data in files.items():

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any
 
 from occam_crawler.config.seeds import Seed
@@ -164,6 +165,21 @@ class Records:
         """Return a site's captures that have an outline, in an order that no timing changes."""
         condition = f"{_OUTLINED} AND site = ? AND key > ? ORDER BY key LIMIT ?"
         return await self._records(condition, [_HAS_OUTLINE, site, after, limit])
+
+    async def hash_of_captures(self, site: str) -> str:
+        """Return a hash of what a site's standing captures hold besides their lines."""
+        sql = (
+            "SELECT key, capture FROM records WHERE text_key IS NOT NULL AND site = ? AND key > ?"
+            " ORDER BY key LIMIT ?"
+        )
+        digest, after = sha256(), ""
+        while rows := await self._select(sql, [site, after, PAGE]):
+            for after, capture in rows:
+                digest.update(f"{after}{capture}".encode(errors="replace"))
+        return digest.hexdigest()
+
+    async def has_note(self, note: Note) -> bool:
+        return note in await self._notes("site = ? AND kind = ?", [note.site, note.kind.value])
 
     async def template(self, site: str) -> str:
         notes = await self._notes("site = ? AND kind = ?", [site, NoteKind.TEMPLATE.value])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 from occam_crawler.access.attempts import AccessAttempt, attempt_from_json, attempt_to_json
 from occam_crawler.store.captures import Capture, Doubt, Earlier, Record, Result, StoredRecord
@@ -36,8 +36,7 @@ class Origin(IntEnum):
     """One whose parameters have shown that they do not. It is never admitted."""
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(NamedTuple):
     url: str
     site: str
     seed: str
@@ -140,6 +139,8 @@ class NoteKind(StrEnum):
     CONTENT_SIGNALS = "content_signals"
     """Those of an origin's robots.txt, for a pass in which it cannot be read."""
     TEMPLATE = "template"
+    IN_LINE = "in_line"
+    """For each worker, a hash of the site's captures as they were when all fitted the template."""
     REPAIR = "repair"
     """A schema as it was learnt again, by the hash of the user's."""
     PARAMETERS = "parameters"

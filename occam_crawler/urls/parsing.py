@@ -17,12 +17,14 @@ _PIECES = re.compile(
     r"(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?(?:#(?P<fragment>.*))?",
     re.DOTALL | re.IGNORECASE,
 )
+_PART = re.compile(r"(?i:https?)://(?:[^/?#]*@)?([^/?#]*)(/[^/?#]*/)?")
 # Most links are spelt so plainly that parsing them would change nothing.
 _PLAIN_LINK = re.compile(
     r"(?P<origin>https?://(?:[a-z0-9]+(?:-[a-z0-9]+)*\.)+[a-z]+)?"
     r"(?P<path>/(?:[\w~-][\w~.-]*(?:/|(?=#)|\Z))*)(?:#[\w-]*)?",
     re.ASCII,
 )
+_FROM_ROOT = ("/", "http://", "https://")
 _TRACKING = re.compile(
     r"(utm_\w+|[dg]clid|gclsrc|[gw]braid|gad_source|gad_campaignid|srsltid|_ga|_gl|fbclid|igshid"
     r"|msclkid|twclid|ttclid|yclid|li_fat_id|mc_[ce]id|_hsenc|_hsmi|__hs(tc|sc|fp)|hsctatracking"
@@ -63,7 +65,7 @@ class Keep(IntEnum):
     EVERY_PARAMETER = 2
 
 
-@lru_cache(maxsize=2**13)
+@lru_cache(maxsize=2**10)
 def normalise(href: str, base: str | None = None, *, keeps: Keep = Keep.MEANINGFUL) -> str | None:
     """Return the crawl's spelling of a link, or None unless it is valid http or https.
 
@@ -74,9 +76,9 @@ def normalise(href: str, base: str | None = None, *, keeps: Keep = Keep.MEANINGF
     if url is None:
         return None
     scheme, host, port, path, query, fragment = _pieces(url).groups("")
-    if keeps < Keep.EVERY_PARAMETER:
+    if query and keeps < Keep.EVERY_PARAMETER:
         query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
-    if keeps < Keep.SESSION_IDS:
+    if (query or ";" in path) and keeps < Keep.SESSION_IDS:
         query = "&".join(pair for pair in query.split("&") if not _SESSION.fullmatch(pair))
         path = _SESSION_IN_PATH.sub("", path)
     url = _ESCAPE.sub(_plainest, f"{path}?{query}" if query else path)
@@ -92,14 +94,25 @@ def normalise_links(hrefs: Iterable[str], base: str) -> list[str]:
     # Giving each link the least of the base that it needs lets pages share the cache.
     root = normalise(origin_of(resolved) + "/")
     assert root
-    links = []
-    for href in dict.fromkeys(hrefs):
-        if plain := _PLAIN_LINK.fullmatch(href):
-            link: str | None = (plain["origin"] or root[:-1]) + plain["path"]
-        else:
-            link = normalise(href, root if href.startswith(("/", "http://", "https://")) else base)
-        links.append(link)
-    return [link for link in dict.fromkeys(links) if link]
+    folder = origin_of(resolved) + path_of(resolved).rpartition("/")[0] + "/"
+    links = [
+        _link(href, root if href.startswith(_FROM_ROOT) else base if _is_own(href) else folder)
+        for href in dict.fromkeys(hrefs)
+    ]
+    return list(filter(None, dict.fromkeys(links)))
+
+
+def _is_own(href: str) -> bool:
+    """Say whether a relative link may keep the page's own name, as `?page=2` and `http:` do."""
+    return ":" in href or not (href[:1].isalnum() or href.startswith("."))
+
+
+@lru_cache(maxsize=2**13)
+def _link(href: str, base: str) -> str | None:
+    """Normalise a link. One that starts with a slash comes with its site's normalised root."""
+    if plain := _PLAIN_LINK.fullmatch(href):
+        return (plain["origin"] or base[:-1]) + plain["path"]
+    return normalise(href, base)
 
 
 def identity(url: str) -> str:
@@ -150,9 +163,10 @@ def query_of(url: str) -> str:
 
 def part_of(url: str) -> str:
     """Return a URL's host and first directory, the "part" that budgets and rungs apply to."""
-    _, host, port, path, _, _ = _pieces(url).groups("")
-    directory, slash, _ = path[1:].partition("/")
-    return f"{host}{port}/{directory}/" if slash else f"{host}{port}/"
+    found = _PART.match(url)
+    if found is None:
+        raise ValueError(f"not an http or https URL: {url[:200]!r}")
+    return found[1] + (found[2] or "/")
 
 
 def is_named_like_media(url: str) -> bool:

@@ -54,6 +54,9 @@ class Tally:
     streak: int = 0
     """How many in a row, up to the last, led to nothing new."""
 
+    def to_json(self) -> dict[str, object]:
+        return vars(self) | {"trials": list(self.trials)}
+
 
 class ParameterTrials:
     def __init__(self) -> None:

@@ -6,9 +6,10 @@ only if it is on pages that are otherwise different: the witnesses.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from operator import itemgetter
+from itertools import chain
+from operator import attrgetter, itemgetter
 
-from occam_crawler.access.templates.outline import KEPT, LINKS, SURE, TITLE, Outline
+from occam_crawler.access.templates.outline import KEPT, LINKS, SURE, TITLE, Outline, Part
 from occam_crawler.access.templates.template import Template
 
 LEAST_PAGES = 3
@@ -23,69 +24,91 @@ _A_VALUE = 6
 _MAX_HASHES = 2000
 
 
+class _Page:
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self.slot_of = dict(map(itemgetter(0, 1), outline.parts))
+        """By each part's key."""
+        self.slots = set(self.slot_of.values())
+
+
 def learn_template(outlines: Sequence[Outline]) -> Template:
     if len(outlines) < LEAST_PAGES:
         return Template()
-    witnesses = _witnesses(outlines, _frequent(outlines))
+    pages = list(map(_Page, outlines))
+    counts = _Counts(pages)
+    witnesses = _witnesses(pages, counts.frequent())
+    if len(witnesses) < len(pages):
+        counts = _Counts(witnesses)
+    parts = [part for page in witnesses for part in page.outline.parts]
     fields = _fields(outlines)
-    values = {
-        p.key for each in witnesses for p in each.parts if p.slot in fields and p.size <= _A_VALUE
-    }
-    texts = _frequent(witnesses) - values
-    return Template(*map(_bounded, (texts, _boilerplate(witnesses) - fields, fields)))
+    values = {key for key, slot, size, _ in parts if size <= _A_VALUE and slot in fields}
+    texts, boilerplate = counts.frequent() - values, _boilerplate(parts, counts) - fields
+    return Template(*map(_bounded, (texts, boilerplate, fields)))
 
 
-def _frequent(outlines: Sequence[Outline]) -> set[int]:
-    """Return the keys of the parts that many of the pages have."""
-    pages, slots = Counter[tuple[int, int]](), Counter[int]()
-    for each in outlines:
-        pages.update(own := set(map(itemgetter(0, 1), each.parts)))
-        slots.update(set(map(itemgetter(1), own)))
-    return {
-        key
-        for (key, slot), count in pages.items()
-        if count >= max(LEAST_PAGES, _SHARE * slots[slot])
-    }
+class _Counts:
+    """How many of some pages have each key, and each slot."""
+
+    def __init__(self, pages: Sequence[_Page]) -> None:
+        self._pages = pages
+        self.keys = Counter(chain.from_iterable(page.slot_of for page in pages))
+        self.slots = Counter(chain.from_iterable(page.slots for page in pages))
+
+    def frequent(self) -> set[int]:
+        """Return the keys of the parts that many of the pages have."""
+        several = {key for key, count in self.keys.items() if count >= LEAST_PAGES}
+        slot_of = {
+            k: page.slot_of[k] for page in self._pages for k in several & page.slot_of.keys()
+        }
+        return {key for key, slot in slot_of.items() if self.keys[key] >= _SHARE * self.slots[slot]}
 
 
-def _witnesses(outlines: Sequence[Outline], frequent: set[int]) -> list[Outline]:
+def _witnesses(pages: Sequence[_Page], frequent: set[int]) -> list[_Page]:
     """Return the pages that have much to say of their own, or something under another name."""
-    words = Counter(word for each in outlines for word in set(each.headline))
-    found: dict[frozenset[int], list[Outline]] = defaultdict(list)
-    for outline in outlines:
-        kept = [part for part in outline.parts if part.flags & KEPT and not part.flags & TITLE]
-        own = [part for part in kept if part.key not in frequent]
-        shared = sum(part.size for part in kept if part.key in frequent and part.flags & SURE)
-        common = sum(words[word] >= LEAST_PAGES for word in outline.headline)
-        is_other = 2 * common < len(outline.headline) and any(p.size >= _A_SENTENCE for p in own)
-        if own and (is_other or sum(part.size for part in own) >= shared):
-            found[frozenset(part.key for part in own)].append(outline)
-    return [min(copies) for copies in found.values()]
+    words = Counter(word for page in pages for word in set(page.outline.headline))
+    found: dict[frozenset[int], list[_Page]] = defaultdict(list)
+    for page in pages:
+        headline, keys, sizes, shared = page.outline.headline, [], [], 0
+        for key, _, size, flags in page.outline.parts:
+            if flags & (KEPT | TITLE) != KEPT:
+                continue
+            if key not in frequent:
+                keys.append(key)
+                sizes.append(size)
+            elif flags & SURE:
+                shared += size
+        has_other_name = 2 * sum(words[word] >= LEAST_PAGES for word in headline) < len(headline)
+        if keys and (sum(sizes) >= shared or (has_other_name and max(sizes) >= _A_SENTENCE)):
+            found[frozenset(keys)].append(page)
+    return [min(copies, key=attrgetter("outline")) for copies in found.values()]
 
 
-def _boilerplate(witnesses: Sequence[Outline]) -> set[int]:
+def _boilerplate(parts: Iterable[Part], counts: _Counts) -> set[int]:
     """Return the slots whose words are mostly on other pages too, as a box of teasers' are."""
-    pages = Counter(key for each in witnesses for key in {part.key for part in each.parts})
-    slots = Counter(slot for each in witnesses for slot in {part.slot for part in each.parts})
-    words, repeated = Counter[int](), Counter[int]()
-    for key, slot, size, _ in (part for each in witnesses for part in each.parts):
-        words[slot] += size + 1
-        repeated[slot] += (size + 1) * (pages[key] > 1)
-    return {s for s in words if slots[s] >= LEAST_PAGES and repeated[s] >= _MOSTLY * words[s]}
+    words = {slot: 0 for slot, pages in counts.slots.items() if pages >= LEAST_PAGES}
+    repeated, shared = dict(words), {key for key, pages in counts.keys.items() if pages > 1}
+    for key, slot, size, _ in parts:
+        if slot in words:
+            words[slot] += size + 1
+            if key in shared:
+                repeated[slot] += size + 1
+    return {slot for slot in words if repeated[slot] >= _MOSTLY * words[slot]}
 
 
 def _fields(outlines: Sequence[Outline]) -> set[int]:
     """Return the slots whose texts are each one page's own, or that hold one short value."""
-    parts = defaultdict(list)
-    for number, outline in enumerate(outlines):
-        for part in outline.parts:
-            if not part.flags & LINKS:
-                parts[part.slot].append((number, part))
+    texts = [[part for part in each.parts if not part.flags & LINKS] for each in outlines]
+    pages = Counter(chain.from_iterable({p.slot for p in parts} for parts in texts))
+    by_slot: dict[int, list[Part]] = {slot: [] for slot, n in pages.items() if n >= LEAST_PAGES}
+    for part in chain.from_iterable(texts):
+        if part.slot in by_slot:
+            by_slot[part.slot].append(part)
     fields = set()
-    for slot, found in parts.items():
-        pages, keys = len({number for number, _ in found}), len({part.key for _, part in found})
-        is_value = len(found) == pages and all(part.size <= _A_VALUE for _, part in found)
-        if pages >= LEAST_PAGES and keys > 1 and (is_value or 2 * keys > len(found)):
+    for slot, found in by_slot.items():
+        keys = len(set(map(attrgetter("key"), found)))
+        is_value = len(found) == pages[slot] and all(part.size <= _A_VALUE for part in found)
+        if keys > 1 and (is_value or 2 * keys > len(found)):
             fields.add(slot)
     return fields
 

@@ -2,7 +2,8 @@
 
 import struct
 from base64 import b64decode, b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import starmap
 from typing import NamedTuple, Self
 
@@ -29,6 +30,10 @@ class Part(NamedTuple):
     flags: int
 
 
+as_part: Callable[[tuple[int, ...]], Part] = partial(tuple.__new__, Part)
+"""It makes a part several times as fast as the constructor does."""
+
+
 class Outline(NamedTuple):
     headline: Sequence[int]
     """A hash of each of its first words."""
@@ -36,10 +41,10 @@ class Outline(NamedTuple):
 
     def dump(self) -> str:
         head = struct.pack(f"<B{len(self.headline)}I", len(self.headline), *self.headline)
-        return b64encode(b"".join([head, *(_PART.pack(*part) for part in self.parts)])).decode()
+        return b64encode(b"".join([head, *starmap(_PART.pack, self.parts)])).decode()
 
     @classmethod
     def load(cls, text: str) -> Self:
         data = b64decode(text)
         parts = _PART.iter_unpack(data[1 + 4 * data[0] :])
-        return cls(struct.unpack_from(f"<{data[0]}I", data, 1), list(starmap(Part, parts)))
+        return cls(struct.unpack_from(f"<{data[0]}I", data, 1), list(map(as_part, parts)))

@@ -47,14 +47,17 @@ class Template:
 
     def edits(self, outline: Outline) -> Edits:
         parts = outline.parts
+        if not (self.texts or self.boilerplate or self.fields):
+            return Edits()
         covered = [self.covers(part) and not part.flags & (FIRM | TITLE) for part in parts]
         own = [place for place, part in enumerate(parts) if not covered[place]]
-        added = tuple(n for n in own if parts[n].flags & FIELD and parts[n].slot in self.fields)
-        said = [n for n in own if parts[n].flags & KEPT and not parts[n].flags & TITLE]
-        shared = sum(part.size for part in parts if part.key in self.texts)
-        own_size = sum(parts[n].size for n in (*said, *added))
-        is_bare = own_size <= min(NOTICE_WORDS, shared - 1)
-        is_bare &= not any(parts[n].flags & FIRM for n in own)
+        added = tuple([n for n in own if parts[n].flags & FIELD and parts[n].slot in self.fields])
+        said = [n for n in own if parts[n].flags & (KEPT | TITLE) == KEPT]
+        shared = sum([part.size for part in parts if part.key in self.texts])
+        own_size = sum([parts[n].size for n in (*said, *added)])
+        is_bare = own_size <= min(NOTICE_WORDS, shared - 1) and not any(
+            parts[n].flags & FIRM for n in own
+        )
         if not any(parts[n].size for n in said):  # Then the shared text is what it has to say.
             return Edits((), added, is_bare)
         sure = [n for n in said if parts[n].flags & SURE] or said

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from scrapy import Request
 
@@ -42,8 +43,7 @@ class DiscoveryPipeline(Pipeline):
         if verdict.ok:
             self._offer_links(leased, traps)
         if traps and verdict.ok and not is_unmodified(verdict):
-            seen = self.crawl.seen
-            traps.judge(line, [link.url for link in leased.unit.links if link.url not in seen])
+            traps.judge(line, self.crawl.stored_links.others(x.url for x in leased.unit.links))
         elif traps and not verdict.ok:
             traps.count_failure(verdict)
         elif traps and leased.lease.capture:
@@ -110,23 +110,25 @@ class DiscoveryPipeline(Pipeline):
     def _offer(
         self,
         leased: LeasedUrl,
-        urls: Sequence[str],
+        links: Sequence[str],
         depth: int,
         origin: Origin,
         traps: PageTraps | None = None,
     ) -> None:
         crawl, source, unit = self.crawl, leased.lease.link, leased.unit
-        if len(crawl.seen) > _MAX_REMEMBERED:
-            crawl.seen.clear()
-        scores = self._scores(leased, urls, origin) if crawl.query else {}
-        for link in urls:
-            url = crawl.scope.without_dropped_parameters(link) if "?" in link else link
-            if crawl.seen.get(url, depth + 1) <= depth and link not in scores:
+        scope, scores = crawl.scope, self._scores(leased, links, origin) if crawl.query else {}
+        urls = [scope.without_dropped_parameters(x) if "?" in x else x for x in links]
+        new, filtered = set(crawl.stored_links.others(urls, depth)), []
+        is_signed_in = cache(lambda host: self._sessions.is_signed_in(crawl.plans.for_host(host)))
+        for link, url in zip(links, urls, strict=True):
+            if url not in new and link not in scores:
                 continue
-            why = crawl.scope.filter(url) or self._signs_out(url)
+            why = scope.filter(url)
+            if not why and is_signed_in(host_of(url)) and self._signs_out(url):
+                why = Filter.SIGN_OUT
             if why or (traps and traps.is_unfollowed(link) and url != source.url):
-                unit.filtered.append((source.site, url, (why or Filter.NOFOLLOW).value))
-            elif site := crawl.scope.site_of(url):
+                filtered.append((source.site, url, str(why or Filter.NOFOLLOW)))
+            elif site := scope.site_of(url):
                 place, shape = (
                     traps.origin_of(url) if traps and site == source.site else (origin, None)
                 )
@@ -134,6 +136,7 @@ class DiscoveryPipeline(Pipeline):
                 unit.links.append(
                     Link(url, site, source.seed, depth, place, source.url, shape, score)
                 )
+        unit.filtered += crawl.stored_links.others(filtered)
 
     def _scores(
         self, leased: LeasedUrl, urls: Sequence[str], origin: Origin
@@ -143,8 +146,5 @@ class DiscoveryPipeline(Pipeline):
             return analysis.link_scores
         return {url: score for url in urls if (score := url_score(url, wanted))}
 
-    def _signs_out(self, url: str) -> Filter | None:
-        if not self._sessions.is_signed_in(self.crawl.plans.for_host(host_of(url))):
-            return None
-        is_exit = url in self._sign_out or looks_like_sign_out(url.removeprefix(origin_of(url)))
-        return Filter.SIGN_OUT if is_exit else None
+    def _signs_out(self, url: str) -> bool:
+        return url in self._sign_out or looks_like_sign_out(url.removeprefix(origin_of(url)))

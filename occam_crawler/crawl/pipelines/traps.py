@@ -1,7 +1,6 @@
 """Keeping a crawl out of traps: `nofollow` links, and parameters that lead to nothing new."""
 
 from collections.abc import Collection
-from dataclasses import asdict
 from functools import cached_property
 
 from occam_crawler.access.outcomes import AccessOutcome, Reason
@@ -95,7 +94,7 @@ class PageTraps:
         return has_facets(self._url, self._page.links)
 
     def _note(self, shape: Shape) -> None:
-        tally = asdict(self._trials.tallies[shape])
+        tally = self._trials.tallies[shape].to_json()
         self._unit.notes.append(Note(self._link.site, NoteKind.PARAMETERS, str(shape), tally))
 
     def _note_blanket(self, directive: str, is_given: bool) -> None:

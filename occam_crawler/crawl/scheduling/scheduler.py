@@ -29,17 +29,14 @@ from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.fetch.internals.engine import requests_in_downloader, wake
 from occam_crawler.fetch.ladder.climb import NOT_BEFORE
 from occam_crawler.fetch.ladder.signals import download_freed
-from occam_crawler.store.work import Origin, Progress, UnitOfWork
+from occam_crawler.store.work import Progress, UnitOfWork
 from occam_crawler.urls.parsing import host_of
-from occam_crawler.urls.scope import Filter
 
 logger = logging.getLogger(__name__)
 
 _FOREVER = float("inf")
 _IDLE_TURN = 0.0002
 _MAX_GATHERING = 0.1
-_UNLINKED = (Origin.LISTED, Origin.SITEMAP)
-_MAY_YET_BE_FOLLOWED = (Filter.OFFSITE, Filter.NOFOLLOW)
 
 
 class FrontierScheduler(CrawlComponent, BaseScheduler):
@@ -209,10 +206,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         self._changed_sites |= linked
         self._assignment.saw_links_to(linked)
         if accepted:
-            crawl.seen.update((x.url, x.depth) for x in unit.links if x.origin not in _UNLINKED)
-            # An offsite host may yet join the scope, as the one that a seed redirects to.
-            final = (url for _, url, why in unit.filtered if why not in _MAY_YET_BE_FOLLOWED)
-            crawl.seen.update(dict.fromkeys(final, 0))
+            crawl.stored_links.add_unit(unit)
         if unit.lease is None:
             return
         link = unit.lease.link
