@@ -6,7 +6,7 @@ from occam_crawler.access.page import Page
 
 _SAMPLE = 4096
 # The bytes by which the MIME Sniffing standard tells binary data from text.
-_BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_BINARY = bytes([*range(0x09), 0x0B, *range(0x0E, 0x1B), *range(0x1C, 0x20)])
 _ASCII_TAG = re.compile(rb"</?[a-zA-Z]{1,10}[ >]")
 _WHOLE_RANGE = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
 
@@ -26,8 +26,8 @@ def damage(page: Page) -> str | None:
         is_ascii = _ASCII_TAG.search(start) or (start.isascii() and b"\0" not in start)
         return "body:not_utf16" if start and is_ascii else None
     # Of random bytes, one in ten is such a one.
-    ends = start + page.body[_SAMPLE:][-_SAMPLE:].rstrip(b"\0")
-    if len(_BINARY.findall(ends)) > max(2, len(ends) / 30):
+    ends = start + page.body[max(_SAMPLE, len(page.body) - _SAMPLE) :].rstrip(b"\0")
+    if len(ends) - len(ends.translate(None, _BINARY)) > max(2, len(ends) / 30):
         return "body:binary"
     text = page.content.text[:_SAMPLE] if page.content.words < 20_000 else ""
     garbled = text.count("\ufffd")

@@ -11,8 +11,12 @@ from occam_crawler.access.words import count_words
 _LONGEST_TEASER = 450
 _LONGEST_NOTICE = 70
 _LAST_LINES = 5
-_NAMES = ("paywall", "regwall", "pay-wall", "subscription-wall", "content-gate", "piano-offer")
-_NAMED = ", ".join(f"[class*={name} i], [id*={name} i]" for name in _NAMES)
+_WALLS = ("paywall", "regwall", "pay-wall", "subscription-wall")
+_NAMED = ", ".join(
+    f"[{name}*=wall i]:is({', '.join(f'[{name}*={wall} i]' for wall in _WALLS)}), "
+    f"[{name}*=content-gate i], [{name}*=piano-offer i]"
+    for name in ("class", "id")
+)
 _NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
 _SURE, _LIKELY = 0.65, 0.5
 

@@ -201,14 +201,14 @@ def _twins(depth: Any, names: list[tuple[str, ...]], naming: Any) -> Any:
     """Count, for each box, those at its depth that have its names: cards and posts repeat."""
     family = _each({}.setdefault, (name[:3] for name in names), range(len(names)))
     keys = family[naming] + depth * len(names)
-    _, places, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    return counts[places]
+    first = _each({}.setdefault, keys.tolist(), range(len(keys)))
+    return np.bincount(first)[first]
 
 
 def _enclosing(parent: Any, is_wanted: Any) -> Any:
     """Return for each box itself or the nearest around it that is wanted, or else the root."""
     found = np.where(is_wanted, np.arange(len(parent)), parent)
-    while not np.array_equal(further := found[found], found):
+    while ((further := found[found]) != found).any():
         found = further
     return found
 

@@ -87,7 +87,7 @@ class PageDates:
     def _labelled(self) -> Iterator[_Shown]:
         body = self._document.select_one("body")
         for node in islice(_with_labels(body), 12) if body else ():
-            if isinstance(node, Element) and not node.closest(_NOT_THE_PAGES):
+            if not node.closest(_NOT_THE_PAGES):
                 line = " ".join([*node.strings, *islice(_lines(node.following), 1)])
                 found = self._shown("", " ".join(line[: 3 * _LONGEST_LINE].split()))
                 yield from (each for each in found if each.is_update or each.is_dateline)
@@ -131,13 +131,21 @@ class PageDates:
         return [each for each in numbers if min(each[::2]) <= 12 < max(each[::2]) <= 31]
 
 
-def _with_labels(body: Element) -> Iterable[Node | None]:
+def _with_labels(body: Element) -> Iterable[Element]:
     """Return the elements whose own text may label a date. XPath is slow on a long script."""
-    scripts = {script.text for script in body.select("script, style")}
-    texts = set(body.strings) - scripts
-    wanted = {t for t in texts if "pdated" in t or "Published" in t or "Posted" in t}
-    nodes = (n for n in body.descendants if type(n) is Text and n.data in wanted) if wanted else ()
-    return dict.fromkeys(node.parent for node in nodes)
+    nodes = body.descendants if _has_label(body.to_text()) else ()
+    texts = ((node, node.parent) for node in nodes if type(node) is Text)
+    return dict.fromkeys(
+        parent
+        for node, parent in texts
+        if type(parent) is Element
+        and parent.tag not in ("script", "style")
+        and _has_label(node.data)
+    )
+
+
+def _has_label(text: str) -> bool:
+    return "pdated" in text or "Published" in text or "Posted" in text
 
 
 def _lines(nodes: Iterable[Node]) -> Iterator[str]:

@@ -27,9 +27,8 @@ _SAFE_SCHEMES = frozenset({"http", "https", "mailto", "tel", "ftp"})
 _BREAKS = re.compile(rf"(\| )? *{CELL_BREAK}[ {CELL_BREAK}]*(\|)?")
 _AS_WRITTEN = re.compile(r"st|nd|rd|th|er|re|ème|[®™℠©*†‡°ºª+]+|\\?\[.*|")
 _RAW_STRESS = re.compile(r"</(?:em|strong|del|s|b|i)>")
-_GAP_OR_CODE = re.compile(
-    r"(?P<code>(?P<fence>`{3,})[^`\n]*\n.*?(?P=fence)(?=\n))|\n{3,}", re.DOTALL
-)
+# Each branch starts with a plain character, which lets the search skip to it.
+_GAP_OR_CODE = re.compile(r"```(`*)[^`\n]*\n.*?```\1(?=\n)|\n\n\n+", re.DOTALL)
 _MARKS = {"strong": "**", "b": "**", "em": "*", "i": "*", "del": "~~", "s": "~~"}
 _MASKED_ADDRESS = "/cdn-cgi/l/email-protection#"
 
@@ -66,8 +65,12 @@ def _render(root: Element, base_url: str) -> str:
         text = root.to_markdown(_WITH_OWN_STRESS)
     text = printable(text)
     if "\n\n\n" in text:
-        text = _GAP_OR_CODE.sub(lambda found: found["code"] or "\n\n", text)
-    return _BREAKS.sub(_cell_break, text) if CELL_BREAK in text else text
+        text = _GAP_OR_CODE.sub(lambda found: "\n\n" if found[1] is None else found[0], text)
+    return "\n".join(map(_with_breaks, text.split("\n"))) if CELL_BREAK in text else text
+
+
+def _with_breaks(line: str) -> str:
+    return _BREAKS.sub(_cell_break, line) if CELL_BREAK in line else line
 
 
 def _cell_break(found: re.Match[str]) -> str:

@@ -10,7 +10,7 @@ from occam_crawler.access.extraction.blocks import Block
 from occam_crawler.access.extraction.page_types import PageType
 from occam_crawler.access.extraction.selection import Selection
 from occam_crawler.access.templates import outline
-from occam_crawler.access.templates.outline import MAX_PARTS, MAX_SIZE, Outline, Part
+from occam_crawler.access.templates.outline import MAX_PARTS, MAX_SIZE, Outline, Part, as_part
 
 _SURE_ABOVE = 0.9
 _NEAR, _A_LINE = 2, 20
@@ -68,7 +68,7 @@ class PageParts:
             flags = outline.FIELD * self._could_be_content(start)
         slot = layout.slots[first.box]
         key = crc32((text or _picture(first)).encode(errors="replace"), slot)
-        return Part(key, slot, min(size, MAX_SIZE), flags)
+        return as_part((key, slot, min(size, MAX_SIZE), flags))
 
     def _could_be_content(self, place: int) -> bool:
         page = self._structure

@@ -16,6 +16,7 @@ _PRICE = re.compile(
     + "".join(rf"(?<=(?:{each})\d)|(?<=(?:{each}) \d)|" for each in _BEFORE)
     + rf" ?(?:[{_SIGNS}円元원]|(?:{_CODES}|{_AFTER})(?!\w)|[,:]-(?!\d)))"
 )
+_ASCII_PRICE = re.compile(_PRICE.pattern.replace(r"\d(?:", "[0-9](?:", 1))
 _AMOUNT = r"\d+(?:[., '’]\d{3}(?!\d)|,\d\d(?=,\d\d))*(?:[.,]\d+)?"
 _WHOLE_PRICE = re.compile(
     rf"(?:(?:\b[A-Z]{{1,3}} ?)?[{_SIGNS}]|\b(?:{_CODES}"
@@ -28,7 +29,8 @@ _NOT_ZERO = re.compile(r"[1-9]")
 
 def has_price(text: str) -> bool:
     """Say whether a text has an amount of money. An empty basket's "$0.00" is none."""
-    return _PRICE.search(text) is not None and _NOT_ZERO.search(text) is not None
+    price = _ASCII_PRICE if text.isascii() else _PRICE
+    return price.search(text) is not None and _NOT_ZERO.search(text) is not None
 
 
 def price_spans(text: str) -> Iterator[tuple[int, int]]:

@@ -6,7 +6,7 @@ from functools import cache
 
 from turbohtml import Comment, Element, Node
 
-from occam_crawler.access.extraction.content import outermost, strings_at, words_in
+from occam_crawler.access.extraction.content import outermost, words_in
 
 _NEVER_TEXT = "script, style, template, svg, iframe, object, canvas, datalist, noembed, noframes"
 _HIDDEN = (
@@ -22,10 +22,7 @@ _PANEL_NAME = re.compile(
 _NO_PANEL = "dialog, [role*=dialog], [role=menu], [role=listbox], [role=tooltip], [role=alert]"
 _NO_PANEL_NAME = re.compile(r"modal|menu|pop-?(up|over)|drop-?down|paywall|premium|subscri|locked")
 _TOGGLE = "[aria-expanded], button[onclick], :is(h2, h3, h4, h5, dt, a)[onclick]"
-_TOGGLED_IDS = (
-    ".//@aria-controls | .//@data-target | .//@data-bs-target | .//@data-tab"
-    "| .//a/@href[starts-with(., '#')]"
-)
+_TOGGLES = ("aria-controls", "data-target", "data-bs-target", "data-tab")
 _OUTLINE = "h1, article, main, [role=main]"
 
 _A_LINE = 10
@@ -102,7 +99,10 @@ def _fallback_after(mark: Element) -> list[Node]:
 
 
 def _toggled_ids(body: Element) -> set[str]:
-    return {name.lstrip("#") for ids in strings_at(body, _TOGGLED_IDS) for name in ids.split()}
+    toggles = body.select(", ".join(f"[{name}]" for name in _TOGGLES))
+    targets = [toggle.attr(name) for toggle in toggles for name in _TOGGLES]
+    targets += [link.attr("href") for link in body.select("a[href^='#']")]
+    return {name.lstrip("#") for name in " ".join(filter(None, targets)).split()}
 
 
 def _is_folded(element: Element, toggled: Callable[[], set[str]]) -> bool:

@@ -9,8 +9,10 @@ from occam_crawler.access.extraction.heading_ids import letters_of
 TAB_NAME = "data-occam-tab"
 """It marks a panel with its tab's name, and then the heading that shows that name."""
 
-_TAB_LISTS = (
-    "[role=tablist], .tabs, .tab, .nav-tabs, .tab-list, .tab-nav, .tab-buttons, .tabbed-labels"
+# The first test in each is only there to spare most elements the others.
+_TAB_LISTS_AND_GRIDS = (
+    "[class*=tab]:is(.tabs, .tab, .nav-tabs, .tab-list, .tab-nav, .tab-buttons, .tabbed-labels), "
+    "[role]:is([role=tablist], [role=table], [role=grid], [role=treegrid])"
 )
 _TABS = ", ".join(f":scope > {up}:is(button, label, a[href^='#'])" for up in ("", "li > "))
 _TARGETS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
@@ -22,7 +24,7 @@ _MAX_COPY = 200
 
 def read_widgets(body: Element) -> None:
     """Do what has to come before hidden text and drawings are removed."""
-    for element in body.select(f"{_TAB_LISTS}, [role=table], [role=grid], [role=treegrid]"):
+    for element in body.select(_TAB_LISTS_AND_GRIDS):
         if element.attr("role") not in ("table", "grid", "treegrid"):
             _mark_panels(element)
         elif element.tag != "table":

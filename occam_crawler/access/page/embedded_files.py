@@ -7,8 +7,7 @@ from turbohtml import Document
 from occam_crawler.access.documents.types import BY_EXTENSION
 from occam_crawler.access.extraction.content import select_each
 
-_PDF_JS = "div#viewerContainer > .pdfViewer"
-_PDF_JS_TOOLBAR = "div#toolbarContainer, div#toolbarViewer"
+_PDF_JS = ("div:is(#toolbarContainer, #toolbarViewer)", "div#viewerContainer > .pdfViewer")
 
 
 def embedded_files(document: Document) -> list[str]:
@@ -24,7 +23,7 @@ def embedded_files(document: Document) -> list[str]:
 
 def is_viewer(document: Document) -> bool:
     """Say whether the page is PDF.js, whose own text is only its toolbar's."""
-    return bool(document.select_one(_PDF_JS) and document.select_one(_PDF_JS_TOOLBAR))
+    return all(map(document.select_one, _PDF_JS))
 
 
 def file_in(viewer_url: str) -> str | None:

@@ -184,7 +184,7 @@ class Page:
                 f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
                 for element in select_each(document, "html", "body", "main")
             ),
-            overnested=int(_number(document, _COUNT_OVERNESTED)),
+            overnested=_overnested(document),
             declarations=declarations,
             metadata=read_metadata(document, declarations, self.url, title, canonical),
             frames=[f for f in frame_sources(document, self.skip_selectors) if f not in files],
@@ -337,6 +337,11 @@ class Page:
             positions=False,
             allow_declarative_shadow_roots=False,
         )
+
+
+def _overnested(document: turbohtml.Document) -> int:
+    is_large = _number(document, "count(descendant::*)") > MAX_OVERNESTED
+    return int(_number(document, _COUNT_OVERNESTED)) if is_large else 0
 
 
 def _number(document: turbohtml.Document, xpath: str) -> float:
