@@ -29,7 +29,9 @@ from occam_crawler.store.work import Note, NoteKind, UnitOfWork
 Notice = tuple[StoredRecord, AccessOutcome]
 """A saved page that has nothing but the template and a notice, with the verdict on that."""
 
-_AT_ONCE = 32
+_AT_ONCE = 16
+_SITES_AT_ONCE = 3
+"""One site's template is learnt while the workers read another's pages."""
 
 
 class Templates:
@@ -45,8 +47,20 @@ class Templates:
     async def settle(self, *, keeps_verdicts: bool = False) -> list[Notice]:
         """Bring this folder's pages up to date, but for the notices, which are returned."""
         before, notices = self.rewritten, list[Notice]()
-        async for site in self._corpus.records.outlined_sites(LEAST_PAGES):
-            notices += await self._settle_site(site, keeps_verdicts)
+        sites = self._corpus.records.outlined_sites(LEAST_PAGES)
+        taking = asyncio.Lock()
+
+        async def settle_sites() -> None:
+            while True:
+                async with taking:
+                    site = await anext(sites, None)
+                if site is None:
+                    return
+                notices.extend(await self._settle_site(site, keeps_verdicts))
+
+        lanes = (settle_sites() for _ in range(_SITES_AT_ONCE))
+        for error in filter(None, await asyncio.gather(*lanes, return_exceptions=True)):
+            raise error
         if self.rewritten > before:
             await mark_duplicates(self._corpus)
         return notices

@@ -6,6 +6,7 @@ stops a pass, the copy that a record names can be put back. A doubtful page wait
 
 import os
 import shutil
+from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
@@ -32,7 +33,7 @@ class PageFiles:
     def __init__(self, folder: CrawlFolder) -> None:
         self._folder = folder
         self._root = str(folder.path)
-        self._fresh: dict[str, None] = {}
+        self._fresh: OrderedDict[str, None] = OrderedDict()
         """The keys of the files that were saved last."""
 
     def save(
@@ -60,7 +61,7 @@ class PageFiles:
             }
         self._fresh[key] = None
         if len(self._fresh) > _FRESH_HELD:
-            del self._fresh[next(iter(self._fresh))]
+            self._fresh.popitem(last=False)
         return fields, is_first
 
     def stage(

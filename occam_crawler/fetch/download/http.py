@@ -1,6 +1,8 @@
 """Plain requests: Scrapy's own http handler, behind the address guard."""
 
 from collections.abc import Callable
+from itertools import count
+from typing import Any
 
 from scrapy import Request
 from scrapy.core.downloader.handlers import DownloadHandlerProtocol
@@ -15,6 +17,7 @@ from occam_crawler.fetch.ladder.exceptions import Fault
 
 _SPARE_CONNECTIONS = 64
 """How many more idle connections are kept than there may be requests at once."""
+_DOWNLOADS_PER_SWEEP = 200
 
 
 class HttpDownloads:
@@ -22,6 +25,7 @@ class HttpDownloads:
         self._crawler = crawler
         # A handler for each kind, so that no request is given a connection that it could not make.
         self._handlers: dict[tuple[bool, AddressGuard | None], DownloadHandlerProtocol] = {}
+        self._numbers = count(1)
 
     async def download(
         self, request: Request, guard: AddressGuard, on_sent: Callable[[], None], *, verify: bool
@@ -34,6 +38,8 @@ class HttpDownloads:
                 endpoints=guard.endpoint if kind[1] else None,
                 max_idle=self._crawler.settings.getint("CONCURRENT_REQUESTS") + _SPARE_CONNECTIONS,
             )
+        if next(self._numbers) % _DOWNLOADS_PER_SWEEP == 0:
+            _sweep_timers()
         on_connected.set(on_sent)
         try:
             return await self._handlers[kind].download_request(request)
@@ -45,3 +51,14 @@ class HttpDownloads:
     async def close(self) -> None:
         while self._handlers:
             await self._handlers.popitem()[1].close()
+
+
+def _sweep_timers() -> None:
+    """Have the reactor drop its cancelled timers, which it does only when another falls due.
+
+    Each download cancels two, and the first would not be due for three minutes.
+    """
+    from twisted.internet import reactor
+
+    running: Any = reactor
+    running.callLater(0, lambda: None)

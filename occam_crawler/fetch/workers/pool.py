@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import sys
+import time
 from collections import deque
 from dataclasses import replace
 from functools import cached_property
@@ -26,6 +27,8 @@ _START_TRIES = 3
 _WATCH_EVERY = 0.1
 _LOOKS_BEFORE_ANOTHER = 6
 """A worker takes about that long to start, so a shorter burst of small pages is not worth one."""
+_IDLE_BELOW = 0.6
+"""A worker shares the event loop's core only if the loop is using less of it than this."""
 _HUGE_PAGE = 8 * 2**20
 _BACKLOG = 2**19
 """The bytes of HTML that keep a worker busy for some 30 ms."""
@@ -36,8 +39,11 @@ _HELD_UP_SECONDS = 0.25
 
 
 def default_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_BY_DEFAULT)
+    return min(_cores(), _MOST_BY_DEFAULT)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class AnalysisWorkers:
@@ -52,7 +58,8 @@ class AnalysisWorkers:
         self._waiting: deque[Pending] = deque()
         self._workers: list[WorkerPipe] = []
         self._failed_starts = 0
-        self._looks_short = 0
+        self._looks_short: deque[tuple[float, float]] = deque(maxlen=_LOOKS_BEFORE_ANOTHER)
+        """The time and this process's CPU time, at the last looks in a row that found a queue."""
         self._watch: asyncio.TimerHandle | None = None
 
     def warm_up(self) -> None:
@@ -147,12 +154,21 @@ class AnalysisWorkers:
                 self._waiting += worker.take_back()
         self._dispatch()
         is_short = self._waiting and all(worker.is_ready for worker in self._workers)
-        self._looks_short = self._looks_short + 1 if is_short else 0
-        if self._looks_short >= _LOOKS_BEFORE_ANOTHER or (is_short and self.is_behind):
+        if is_short:
+            self._looks_short.append((time.monotonic(), time.process_time()))
+        else:
+            self._looks_short.clear()
+        if is_short and (self.is_behind or self._would_gain_by_another()):
             self._add_worker()
         has_jobs = self._waiting or any(worker.sent for worker in self._workers)
         loop = asyncio.get_running_loop()
         self._watch = loop.call_later(_WATCH_EVERY, self._tend) if has_jobs else None
+
+    def _would_gain_by_another(self) -> bool:
+        if len(self._looks_short) < _LOOKS_BEFORE_ANOTHER:
+            return False
+        (start, used_before), (end, used) = self._looks_short[0], self._looks_short[-1]
+        return len(self._workers) + 1 < _cores() or used - used_before < _IDLE_BELOW * (end - start)
 
     def _add_worker(self) -> None:
         while len(self._workers) < self._limit and self._failed_starts < _START_TRIES:
