@@ -78,14 +78,30 @@ def test_a_vendors_signature_on_a_large_page(markup, vendor):
     assert (verdict.waf_hint, verdict.challenge_detected) == (vendor, vendor is not None)
 
 
-PIECES = ("/", "/", "a", "B", ".", "..", "#", "!", "?", "%7e", "~", "-", "é", " ", "1", "\n")
-STARTS = ("", "/", "http://a.test", "https://xn--a.b", "http://A.test", "http://1.2", "http://a.0x")
+PIECES = ("/", "/", "a", "B", ".", "..", "#", "!", "?", "%7e", "~", "-", "é", " ", "1", "\n", ":")
+BASES = (
+    "HTTP://user@Base.test.:80/x/y",
+    "http://a.test/x/y;jsessionid=1?q=/1#/z",
+    "https://a.test",
+)
+STARTS = (
+    "",
+    "/",
+    "http://a.test",
+    "https://xn--a.b",
+    "http://A.test",
+    "http://1.2",
+    "http://a.0x",
+    "http:",
+)
 
 
 @settings(QUICK, max_examples=1000)
-@given(st.sampled_from(STARTS), st.lists(st.sampled_from(PIECES), max_size=6))
-def test_a_plain_link_is_spelt_as_the_parser_would(start, pieces):
-    href, base = start + "".join(pieces), "HTTP://user@Base.test.:80/x/y"
+@given(
+    st.sampled_from(BASES), st.sampled_from(STARTS), st.lists(st.sampled_from(PIECES), max_size=6)
+)
+def test_a_link_is_spelt_as_the_parser_would(base, start, pieces):
+    href = start + "".join(pieces)
     assert normalise_links([href], base) == list(filter(None, [normalise(href, base)]))
 
 

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from tests.benchmarks.completeness import completeness
-from tests.benchmarks.corpus import export, refresh
+from tests.benchmarks.corpus import fleet_scale, refresh, scale
 from tests.benchmarks.documents import office_files, pdf_tables, scans
 from tests.benchmarks.frontier import BATCH, claim_cost
 from tests.benchmarks.large_pages import memory_around_large_pages
@@ -28,6 +28,7 @@ from tests.benchmarks.running import (
     spider_rs,
 )
 from tests.benchmarks.sites import BroadSites, MixedSites, OpenSites, RealSites
+from tests.benchmarks.template_shortcut import template_shortcut
 from tests.support import corpus
 from tests.support.postgres import postgres_server
 
@@ -88,27 +89,6 @@ def start():
     with closing(OpenSites(1, 1)) as site:
         runs = {"occam_crawler": (), "with no workers": ("-sOCCAM_WORKERS=0",)}
         compare({name: partial(ours, site, *flags) for name, flags in runs.items()}, rounds=9)
-
-
-def scale(*shared):
-    """200,000 open pages of 5 KB beside 20,000"""
-
-    def crawl(pages_each):
-        with closing(OpenSites(8, pages_each, paragraphs=4)) as sites:
-            return ours(sites, *shared, *[f"-acrawl_id={pages_each}"] * bool(shared))
-
-    runs = {"20,000": partial(crawl, 2500), "200,000": partial(crawl, 25_000)}
-    small, large = compare(runs, rounds=1)
-    print(
-        f"  {small.wall / 20:.2f} ms and {large.wall / 200:.2f} ms a page; "
-        f"{large.peak_mb / small.peak_mb:.2f} times the memory"
-    )
-
-
-def fleet_scale():
-    """The same, by one worker of a fleet"""
-    with postgres_server() as server:
-        scale(f"-sOCCAM_FRONTIER_URL={server.url}")
 
 
 def broad():
@@ -209,6 +189,7 @@ BENCHMARKS = {
         real_pages,
         open_pages,
         native_clients,
+        template_shortcut,
         mixed,
         mixed_in_shell,
         mixed_scrapling,
@@ -220,7 +201,6 @@ BENCHMARKS = {
         fleet,
         claims,
         refresh,
-        export,
         pdf_tables,
         scans,
         office_files,

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from html import escape
 from typing import AnyStr
 
 import turbohtml
@@ -20,32 +19,25 @@ from occam_crawler.access.documents.types import (
     source_code,
 )
 from occam_crawler.access.encoding import declared_charset
-from occam_crawler.access.extraction.content import Content, select_each
-from occam_crawler.access.extraction.landmarks import extract_content
+from occam_crawler.access.extraction.content import Content
 from occam_crawler.access.extraction.markdown import to_markdown
 from occam_crawler.access.extraction.metadata import (
-    DECLARATIONS,
     Metadata,
     Subject,
     declared_kinds,
-    no_metadata,
-    read_metadata,
 )
 from occam_crawler.access.extraction.pieces import LARGE_PAGE, mark_bulky
 from occam_crawler.access.extraction.pruning import MainContent
 from occam_crawler.access.extraction.sections import section_at
-from occam_crawler.access.extraction.selectors import select
 from occam_crawler.access.media_types import is_html, media_type
 from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.page.embedded_files import embedded_files, file_in, is_viewer
-from occam_crawler.access.page.frames import frame_sources, inline_frames
+from occam_crawler.access.page.embedded_files import file_in
+from occam_crawler.access.page.frames import inline_frames
 from occam_crawler.access.page.links import (
-    hrefs_in,
     next_in_header,
-    unfollowed_in,
     with_legacy_query,
-    without_route_anchors,
 )
+from occam_crawler.access.page.markup import Markup, read_markup
 from occam_crawler.access.templates.template import load_template
 from occam_crawler.access.words import printable
 from occam_crawler.masking import mask_values, secrets_in
@@ -60,39 +52,10 @@ from occam_crawler.urls.parsing import (
 
 MAX_TAGS = 2_000_000
 MAX_LINKS = 100_000
-# The parser, like Chromium's, lays anything nested deeper than 512 side by side.
-MAX_OVERNESTED = 10_000
-_COUNT_OVERNESTED = "count(" + "/*" * 512 + ")"
 
 _MAX_REFRESH_SECONDS = 30
 _SIGNPOST_WORDS = 60
 _START_TAG = re.compile(rb"<[a-zA-Z][^<>]*>")
-
-
-@dataclass(frozen=True)
-class Markup:
-    """What is read from the whole document before its content is cut out."""
-
-    encoding: str
-    title: str
-    base_url: str
-    canonical: str | None
-    hrefs: Sequence[str]
-    refresh: tuple[float, str] | None
-    scripts: Sequence[turbohtml.Element]
-    noscript_text: str
-    template_names: str
-    """The classes and ids of the elements that enclose the whole page."""
-    overnested: int
-    content: Content
-    declarations: Sequence[turbohtml.Element] = ()
-    frames: list[str] = field(default_factory=list)
-    """The sources of the frames that show in the content."""
-    unfollowed: Sequence[str] = ()
-    is_viewer: bool = False
-    """It is there to show a file."""
-    has_expected: bool = True
-    metadata: Metadata = field(default_factory=no_metadata)
 
 
 @dataclass(eq=False)
@@ -151,7 +114,7 @@ class Page:
         """The limit that makes this page too costly to read, if any."""
         if len(self.body) > MAX_TAGS and self.body.count(b"<") > MAX_TAGS:
             return Reason.TOO_LARGE
-        if self.markup.overnested > MAX_OVERNESTED:
+        if self.markup.is_too_deep:
             return Reason.TOO_DEEP
         return Reason.TOO_MANY_LINKS if len(self.markup.hrefs) > MAX_LINKS else None
 
@@ -161,44 +124,7 @@ class Page:
         inline_frames(document)
         if len(self.body) > LARGE_PAGE:
             mark_bulky(document)
-        element = document.select_one("title:not(svg title)")
-        title = " ".join(printable(element.text).split()) if element else ""
-        link = document.select_one("link[rel=canonical i][href]")
-        base_url = document.base_url(self.url)
-        canonical = normalise(link.attr("href"), base_url) if link else None
-        declarations = select_each(document, *DECLARATIONS)
-        files = embedded_files(document)
-        hrefs = [*hrefs_in(document), *files]
-        if self.rendered:
-            hrefs = without_route_anchors(hrefs, document)
-        return Markup(
-            encoding=(document.encoding or "utf-8").lower(),
-            title=title,
-            base_url=base_url,
-            canonical=canonical,
-            hrefs=hrefs,
-            refresh=self._refresh_header() or document.meta_refresh(base_url),
-            scripts=document.select("script:not([type*=json])"),
-            noscript_text=" ".join(element.text for element in document.select("noscript")),
-            template_names=" ".join(
-                f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
-                for element in select_each(document, "html", "body", "main")
-            ),
-            overnested=_overnested(document),
-            declarations=declarations,
-            metadata=read_metadata(document, declarations, self.url, title, canonical),
-            frames=[f for f in frame_sources(document, self.skip_selectors) if f not in files],
-            unfollowed=unfollowed_in(document, hrefs),
-            is_viewer=is_viewer(document),
-            has_expected=not self.expect
-            or bool(document.root and select(document.root, self.expect)),
-            content=extract_content(
-                document,
-                rendered=self.rendered,
-                selector=self.content_selector,
-                skip=self.skip_selectors,
-            ),
-        )
+        return read_markup(document, self)
 
     @property
     def content(self) -> Content:
@@ -315,13 +241,6 @@ class Page:
             markup.title, description or "", kinds, path_of(self.url), headline or markup.title
         )
 
-    def _refresh_header(self) -> tuple[float, str] | None:
-        """Return the Refresh header, which means the same as the <meta> tag."""
-        if "refresh" not in self.headers:
-            return None
-        tag = f'<meta http-equiv=refresh content="{escape(self.headers["refresh"])}">'
-        return turbohtml.parse(tag).meta_refresh(self.url)
-
     def parse(self) -> turbohtml.Document:
         """Return a new tree, from which nothing has been cut."""
         declared = declared_charset(self.headers.get("content-type", ""))
@@ -337,14 +256,3 @@ class Page:
             positions=False,
             allow_declarative_shadow_roots=False,
         )
-
-
-def _overnested(document: turbohtml.Document) -> int:
-    is_large = _number(document, "count(descendant::*)") > MAX_OVERNESTED
-    return int(_number(document, _COUNT_OVERNESTED)) if is_large else 0
-
-
-def _number(document: turbohtml.Document, xpath: str) -> float:
-    found = document.xpath(xpath)
-    assert isinstance(found, float)
-    return found
