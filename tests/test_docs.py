@@ -35,6 +35,7 @@ def test_the_readme_leads_to_every_page_and_shows_the_tutorials_output():
 
 
 @pytest.mark.server
+@pytest.mark.slow
 def test_the_tutorial_can_be_followed(place, browser):
     text = (ROOT / "docs/tutorial.md").read_text().replace("8000", str(free_port()))
     blocks = re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)

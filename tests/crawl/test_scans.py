@@ -16,6 +16,7 @@ PDF, PARTIAL = "application/pdf", "thin_content/partial"
 SCAN = scanned(typed(*FERRY))
 
 
+@pytest.mark.slow
 def test_rebuild_reads_the_scans_once_there_is_an_engine(web, place, tmp_path):
     installed_ocr()
     files = {"/mixed": text(drawn(typed(*PROSE), SCAN), PDF), "/scan": text(drawn(SCAN), PDF)}

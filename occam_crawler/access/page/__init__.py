@@ -1,5 +1,5 @@
 """Parsing a response into its content, links and forms."""
 
-from occam_crawler.access.page.parsing import Markup, Page
+from occam_crawler.access.page.parsing import Page
 
-__all__ = ["Markup", "Page"]
+__all__ = ["Page"]

@@ -18,15 +18,9 @@ from occam_crawler.access.extraction.metadata import (
 from occam_crawler.access.extraction.selectors import select
 from occam_crawler.access.page.embedded_files import embedded_files, is_viewer
 from occam_crawler.access.page.frames import frame_sources
-from occam_crawler.access.page.links import (
-    hrefs_in,
-    unfollowed_in,
-    without_route_anchors,
-)
+from occam_crawler.access.page.links import hrefs_in, unfollowed_in, without_route_anchors
 from occam_crawler.access.words import printable
-from occam_crawler.urls.parsing import (
-    normalise,
-)
+from occam_crawler.urls.parsing import normalise
 
 if TYPE_CHECKING:
     from occam_crawler.access.page.parsing import Page

@@ -21,11 +21,7 @@ from occam_crawler.access.documents.types import (
 from occam_crawler.access.encoding import declared_charset
 from occam_crawler.access.extraction.content import Content
 from occam_crawler.access.extraction.markdown import to_markdown
-from occam_crawler.access.extraction.metadata import (
-    Metadata,
-    Subject,
-    declared_kinds,
-)
+from occam_crawler.access.extraction.metadata import Metadata, Subject, declared_kinds
 from occam_crawler.access.extraction.pieces import LARGE_PAGE, mark_bulky
 from occam_crawler.access.extraction.pruning import MainContent
 from occam_crawler.access.extraction.sections import section_at
@@ -33,10 +29,7 @@ from occam_crawler.access.media_types import is_html, media_type
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.page.embedded_files import file_in
 from occam_crawler.access.page.frames import inline_frames
-from occam_crawler.access.page.links import (
-    next_in_header,
-    with_legacy_query,
-)
+from occam_crawler.access.page.links import next_in_header, with_legacy_query
 from occam_crawler.access.page.markup import Markup, read_markup
 from occam_crawler.access.templates.template import load_template
 from occam_crawler.access.words import printable
