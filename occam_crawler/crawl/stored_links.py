@@ -47,11 +47,10 @@ class StoredLinks:
     def others(self, links: Iterable[L], depth: int = _LOW) -> list[L]:
         """Return those of some links that are not known to be stored at a depth or nearer."""
         newer, older, depth = self._newer, self._older, min(depth, _LOW)
-        return [
-            link
-            for link in links
-            if not 0
-            <= newer[place := (code := hash(link)) & _LOW] - (mark := code - place)
-            <= depth
-            and not 0 <= older[place] - mark <= depth
-        ]
+        found = []
+        for link in links:
+            code = hash(link)
+            place, mark = code & _LOW, code & ~_LOW
+            if not (0 <= newer[place] - mark <= depth or 0 <= older[place] - mark <= depth):
+                found.append(link)
+        return found

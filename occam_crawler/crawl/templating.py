@@ -24,7 +24,7 @@ from occam_crawler.store.captures import Capture, StoredRecord
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.lines import Change
-from occam_crawler.store.work import Note, NoteKind, UnitOfWork
+from occam_crawler.store.work import Note, NoteKind, UnitOfWork, digest
 
 Notice = tuple[StoredRecord, AccessOutcome]
 """A saved page that has nothing but the template and a notice, with the verdict on that."""
@@ -67,9 +67,8 @@ class Templates:
 
     async def _settle_site(self, site: str, keeps_verdicts: bool) -> list[Notice]:
         records, notices, was_in_line = self._corpus.records, list[Notice](), True
-        state = f"{build_of(access.__name__)} {await records.hash_of_captures(site)}"
-        in_line = Note(site, NoteKind.IN_LINE, self._corpus.worker or "", state)
-        if await records.has_note(in_line):
+        captures = await records.hash_of_captures(site)
+        if await records.has_note(self._in_line(site, captures, await records.template(site))):
             return []
         pages = await records.outlined(site, SAMPLE)
         template = await self._learn(site, pages)
@@ -82,8 +81,12 @@ class Templates:
             is_last = len(pages) < SAMPLE
             pages = [] if is_last else await records.outlined(site, SAMPLE, pages[-1].key)
         if was_in_line:
-            await self._store(in_line)
+            await self._store(self._in_line(site, captures, template))
         return notices
+
+    def _in_line(self, site: str, captures: str, template: str) -> Note:
+        state = digest(f"{build_of(access.__name__)} {captures} {template}")
+        return Note(site, NoteKind.IN_LINE, self._corpus.worker or "", state)
 
     async def _learn(self, site: str, pages: Sequence[StoredRecord]) -> str:
         template = learn_template([stored.templating[0] for stored in pages]).dump()

@@ -140,7 +140,7 @@ class NoteKind(StrEnum):
     """Those of an origin's robots.txt, for a pass in which it cannot be read."""
     TEMPLATE = "template"
     IN_LINE = "in_line"
-    """For each worker, a hash of the site's captures as they were when all fitted the template."""
+    """For each worker, a hash of the site's captures and its template, when all last fitted it."""
     REPAIR = "repair"
     """A schema as it was learnt again, by the hash of the user's."""
     PARAMETERS = "parameters"

@@ -2,12 +2,14 @@
 
 import json
 import re
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from threading import Event
 
 import psutil
 import pytest
 
 from occam_crawler.servers.firecrawl.options import CrawlRequest
+from occam_crawler.servers.firecrawl.reads import MAX_READS
 from tests.support import documents, pages
 from tests.support.crawling import Workplace
 from tests.support.serving import ROUTES, serving
@@ -198,6 +200,22 @@ def test_the_token_and_the_limits_on_jobs_and_disk(web, place):
     with serving(place) as server:
         wait_until(lambda: not stored.exists())
         assert server.get(f"/v2/crawl/{job['id']}").status_code == 404
+
+
+@pytest.mark.slow
+def test_a_scrape_past_the_limit_is_refused_until_others_end(web, place):
+    released = Event()
+    site = web({"*": lambda hit: released.wait(60) and pages.distinct(hit.path)})
+    with serving(place) as server, ThreadPoolExecutor(MAX_READS + 1) as threads:
+        scrapes = [
+            threads.submit(server.post, "/v2/scrape", json={"url": site.url(f"/{n}")})
+            for n in range(MAX_READS + 1)
+        ]
+        refused = next(as_completed(scrapes)).result()
+        released.set()
+        assert refused.status_code == 429 and "under way" in refused.json()["error"]
+        assert [each.result().status_code for each in scrapes].count(200) == MAX_READS
+        server.good("scrape", url=site.url("/later"))
 
 
 @pytest.mark.slow
