@@ -3,10 +3,12 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
 from threading import Event
 
 import psutil
 import pytest
+import requests
 
 from occam_crawler.servers.firecrawl.options import CrawlRequest
 from occam_crawler.servers.firecrawl.reads import MAX_READS
@@ -207,10 +209,10 @@ def test_a_scrape_past_the_limit_is_refused_until_others_end(web, place):
     released = Event()
     site = web({"*": lambda hit: released.wait(60) and pages.distinct(hit.path)})
     with serving(place) as server, ThreadPoolExecutor(MAX_READS + 1) as threads:
-        scrapes = [
-            threads.submit(server.post, "/v2/scrape", json={"url": site.url(f"/{n}")})
-            for n in range(MAX_READS + 1)
-        ]
+        # One client has only a hundred connections.
+        post = partial(requests.post, str(server.base_url.join("/v2/scrape")), timeout=90)
+        urls = (site.url(f"/{n}") for n in range(MAX_READS + 1))
+        scrapes = [threads.submit(post, json={"url": url}) for url in urls]
         refused = next(as_completed(scrapes)).result()
         released.set()
         assert refused.status_code == 429 and "under way" in refused.json()["error"]
