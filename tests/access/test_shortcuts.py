@@ -1,5 +1,8 @@
 """The shortcuts that make a page cheap to read give what the long way gives."""
 
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,6 +14,7 @@ from occam_crawler.access.classifier.markers import Markers, bundled_markers
 from occam_crawler.access.extraction import pieces
 from occam_crawler.access.page import Page, parsing
 from occam_crawler.urls.parsing import normalise, normalise_links
+from tests.support.crawling import ROOT
 
 QUICK = settings(max_examples=200, derandomize=True, deadline=None)
 ATOMS = ("ab", "c", " ", "é", ".", r"\d", r"\.", r"\x41", "[)|a]", "[^]b]", "(?<!x)", "(?:)")
@@ -128,3 +132,20 @@ def test_a_page_that_is_read_in_pieces_gives_the_same(monkeypatch, bulk):
     assert len(list(pieces.pieces(Page("http://a.test/", body.encode()).content.root))) > 1 or (
         bulk in ("layout table", "list")
     )
+
+
+_PEAK = """
+from pathlib import Path
+from occam_crawler import judge_page
+from tests.benchmarks.large_pages import LARGE
+for content in LARGE.values():
+    assert judge_page(f"<main><h1>Large</h1>{content}</main>".encode(), "http://a.test/").markdown
+print(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_no_step_reads_all_the_text_of_a_very_large_page_at_once():
+    kilobytes = subprocess.check_output([sys.executable, "-c", _PEAK], cwd=ROOT)
+    assert int(kilobytes) < 305_000

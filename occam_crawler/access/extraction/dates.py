@@ -13,6 +13,7 @@ from turbohtml import Document, Element, Node, Text
 from turbohtml.extract import DateExtraction, dates
 
 from occam_crawler.access.extraction.bylines import own_elements
+from occam_crawler.access.extraction.pieces import is_bulky
 from occam_crawler.access.words import printable
 
 _DATELINES = (
@@ -32,6 +33,7 @@ _PUBLISHED = re.compile(r"(?i)published|posted|start date|verÃ¶ffentlicht|publiÃ
 _OF_SOMETHING_ELSE = re.compile(r"(?i)joined|since|until|deadline|expires|born|due\b|when:|starts")
 _ANY_DATE = DateExtraction(original=True, min_date=date(1900, 1, 1), max_date=date(2100, 1, 1))
 _LINES_BEFORE, _LINES_AFTER = 4, 20
+_NODES_OF_A_BULKY_PAGE = 20_000
 _LONGEST_LINE, _A_LABEL = 100, 25
 
 
@@ -133,7 +135,10 @@ class PageDates:
 
 def _with_labels(body: Element) -> Iterable[Element]:
     """Return the elements whose own text may label a date. XPath is slow on a long script."""
-    nodes = body.descendants if _has_label(body.to_text()) else ()
+    if is_bulky(body):  # All its text would take many times its size in memory.
+        nodes: Iterable[Node] = islice(body.descendants, _NODES_OF_A_BULKY_PAGE)
+    else:
+        nodes = body.descendants if _has_label(body.to_text()) else ()
     texts = ((node, node.parent) for node in nodes if type(node) is Text)
     return dict.fromkeys(
         parent

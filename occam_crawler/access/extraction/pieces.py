@@ -54,8 +54,12 @@ def pieces(element: Element) -> Iterator[Piece]:
         yield from map(_piece, _batches(run))
 
 
+def is_bulky(element: Element) -> bool:
+    return element.attr(_MARK) is not None
+
+
 def _can_split(element: Element) -> bool:
-    if element.attr(_MARK) is None:
+    if not is_bulky(element):
         return False
     if element.tag == "table":
         return element.attr("role") is None and not element.select_one(f"{BLOCKS}, [rowspan]")
