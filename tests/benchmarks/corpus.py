@@ -56,7 +56,7 @@ def _small_and_large(*options):
             own = [option.format(pages=pages) for option in options]
             run = ours(sites, *own, out=(out := new_folder()))
         print(
-            f"  {pages:>7,} pages{run}; {1000 * run.cpu / pages:.2f} ms of CPU a page", flush=True
+            f"  {pages:>7,} pages {run}; {1000 * run.cpu / pages:.2f} ms of CPU a page", flush=True
         )
         yield out
 
