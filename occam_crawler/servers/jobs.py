@@ -19,6 +19,7 @@ from occam_crawler.config.run import Arguments, RunFile
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.reading.process import ScrapyProcess
+from occam_crawler.servers.busy import Busy
 from occam_crawler.store.crawls import manifest_lines
 from occam_crawler.store.folder import LOCK
 from occam_crawler.store.formats import check_version
@@ -35,25 +36,6 @@ _TEND_SECONDS = 2
 _OF_EVERY_JOB = {"OCCAM_TRUST_SEEDS": False, "OCCAM_FRONTIER_URL": ""}
 
 State = Literal["running", "finished", "failed", "cancelled"]
-
-
-class Busy(BadInput):
-    """A request is good, and a limit keeps it out for now."""
-
-
-class AtOnce:
-    """Counts what is under way in its `with` blocks, and raises Busy for one too many."""
-
-    def __init__(self, most: int, noun: str) -> None:
-        self._most, self._noun, self._count = most, noun, 0
-
-    def __enter__(self) -> None:
-        if self._count >= self._most:
-            raise Busy(f"{self._most} {self._noun} are under way; try again when some have ended")
-        self._count += 1
-
-    def __exit__(self, *exception: object) -> None:
-        self._count -= 1
 
 
 class NoSuchJob(BadInput):

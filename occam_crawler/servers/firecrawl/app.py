@@ -11,10 +11,11 @@ from starlette.routing import Route
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.masking import mask
 from occam_crawler.reading.engine import Engine
+from occam_crawler.servers.busy import Busy
 from occam_crawler.servers.firecrawl.crawls import Crawls
 from occam_crawler.servers.firecrawl.reads import Reads
 from occam_crawler.servers.guards import error_response
-from occam_crawler.servers.jobs import Busy, CrawlJobs, NoSuchJob
+from occam_crawler.servers.jobs import CrawlJobs, NoSuchJob
 
 _STATUSES = {
     BadInput: 400,

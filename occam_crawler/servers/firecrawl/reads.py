@@ -16,6 +16,7 @@ from occam_crawler.errors import BadInput
 from occam_crawler.reading.engine import Engine
 from occam_crawler.reading.reader import new_job, read_through
 from occam_crawler.reading.results import FileJob, MapJob, MapResult, ReadFailure, ReadResult
+from occam_crawler.servers.busy import AtOnce
 from occam_crawler.servers.firecrawl.bodies import good, json_body, parsed, within
 from occam_crawler.servers.firecrawl.documents import document_of
 from occam_crawler.servers.firecrawl.options import (
@@ -25,7 +26,6 @@ from occam_crawler.servers.firecrawl.options import (
     folder_of,
 )
 from occam_crawler.servers.guards import error_response
-from occam_crawler.servers.jobs import AtOnce
 
 MAX_READS = 128
 MAX_FILE_BYTES = 50 * 10**6

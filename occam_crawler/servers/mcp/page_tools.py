@@ -11,7 +11,7 @@ from pydantic import Field
 from occam_crawler.reading.engine import Engine
 from occam_crawler.reading.reader import new_job, read_through
 from occam_crawler.reading.results import MapJob, MapResult
-from occam_crawler.servers.jobs import AtOnce
+from occam_crawler.servers.busy import AtOnce
 from occam_crawler.servers.mcp.answers import Url, Words, answer, as_json, failure, refusing
 from occam_crawler.servers.mcp.paging import LongText, LongTexts
 
