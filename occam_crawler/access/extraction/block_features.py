@@ -108,6 +108,11 @@ def _each(function: Callable[..., Any], *arguments: Iterable[Any]) -> Any:
     return np.fromiter(map(function, *arguments), np.int64)
 
 
+def _first_places(values: Sequence[Any]) -> Any:
+    """Return, for each value, the place of the first that equals it."""
+    return _each({}.setdefault, values, range(len(values)))
+
+
 def _words(lines: Iterable[str], most: int) -> list[list[str]]:
     """Split all the lines in one go, which is several times as fast as one by one."""
     text = "\n".join(lines).lower()
@@ -126,7 +131,7 @@ def _own_numbers(layout: Layout, texts: list[str], words: Bags, subject: Subject
     )
     kind = [_KIND_OF.get(boxes[block.box].tag, 0) for block in blocks]
     ending = [_ENDING_OF.get("…" if text[-2:] == ".." else text[-1:], 0) for text in texts]
-    first_copy = _each({}.setdefault, texts, range(len(texts)))
+    first_copy = _first_places(texts)
     whole = "".join(texts)
 
     def count(*marks: str) -> Any:
@@ -199,9 +204,9 @@ def _box_numbers(sums: Any, extent: Any, twins: Any) -> Any:
 
 def _twins(depth: Any, names: list[tuple[str, ...]], naming: Any) -> Any:
     """Count, for each box, those at its depth that have its names: cards and posts repeat."""
-    family = _each({}.setdefault, (name[:3] for name in names), range(len(names)))
+    family = _first_places([name[:3] for name in names])
     keys = family[naming] + depth * len(names)
-    first = _each({}.setdefault, keys.tolist(), range(len(keys)))
+    first = _first_places(keys.tolist())
     return np.bincount(first)[first]
 
 

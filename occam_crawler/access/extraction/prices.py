@@ -11,12 +11,12 @@ _CODES = (
 _BEFORE = (f"[{_SIGNS}]", _CODES, "Rs|Rp|RM|kr|Tk", r"Rs\.|Rp\.|kr\.|Fr\.|S/\.")
 _AFTER = "zł|kr|Kč|Ft|lei|лв|руб|грн|р\\.|TL|đ|kn|Dhs|ريال|درهم|تومان|جنيه|บาท|[Ee]uros?"
 # Starting at a digit lets the search skip nearly all of a text.
-_PRICE = re.compile(
-    r"\d(?:"
+_AFTER_A_DIGIT = (
+    "(?:"
     + "".join(rf"(?<=(?:{each})\d)|(?<=(?:{each}) \d)|" for each in _BEFORE)
     + rf" ?(?:[{_SIGNS}円元원]|(?:{_CODES}|{_AFTER})(?!\w)|[,:]-(?!\d)))"
 )
-_ASCII_PRICE = re.compile(_PRICE.pattern.replace(r"\d(?:", "[0-9](?:", 1))
+_PRICE, _ASCII_PRICE = (re.compile(digit + _AFTER_A_DIGIT) for digit in (r"\d", "[0-9]"))
 _AMOUNT = r"\d+(?:[., '’]\d{3}(?!\d)|,\d\d(?=,\d\d))*(?:[.,]\d+)?"
 _WHOLE_PRICE = re.compile(
     rf"(?:(?:\b[A-Z]{{1,3}} ?)?[{_SIGNS}]|\b(?:{_CODES}"
