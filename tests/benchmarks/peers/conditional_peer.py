@@ -9,6 +9,7 @@ from pathlib import Path
 
 import scrapy
 from scrapy.crawler import CrawlerProcess
+from stock_settings import stock_settings
 
 etags, concurrency, per_host = sys.argv[1:]
 
@@ -25,17 +26,7 @@ class Peer(scrapy.Spider):
         assert response.status == 304
 
 
-process = CrawlerProcess(
-    {
-        "CONCURRENT_REQUESTS": int(concurrency),
-        "CONCURRENT_REQUESTS_PER_DOMAIN": int(per_host),
-        "DOWNLOAD_DELAY": 0,
-        "ROBOTSTXT_OBEY": True,
-        "LOG_LEVEL": "WARNING",
-        "TELNETCONSOLE_ENABLED": False,
-        "REMOTE_CONTROL_ENABLED": False,
-    }
-)
+process = CrawlerProcess(stock_settings(concurrency, per_host))
 process.crawl(crawler := process.create_crawler(Peer))
 process.start()
 sys.exit(bool(crawler.stats.get_value("spider_exceptions/count")))

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import scrapy
 from scrapy.crawler import CrawlerProcess
 from scrapy.linkextractors import LinkExtractor
+from stock_settings import stock_settings
 
 out, seeds, concurrency, per_host, *browser = sys.argv[1:]
 writes_markdown = browser == ["markdown"]
@@ -23,15 +24,7 @@ AGENT = (
     "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) "
     "Chrome/140.0.0.0 Safari/537.36"
 )
-settings = {
-    "CONCURRENT_REQUESTS": int(concurrency),
-    "CONCURRENT_REQUESTS_PER_DOMAIN": int(per_host),
-    "DOWNLOAD_DELAY": 0,
-    "ROBOTSTXT_OBEY": True,
-    "LOG_LEVEL": "WARNING",
-    "TELNETCONSOLE_ENABLED": False,
-    "REMOTE_CONTROL_ENABLED": False,
-}
+settings = stock_settings(concurrency, per_host)
 meta = {}
 if browser:
     handler = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
