@@ -25,6 +25,8 @@ def display(browser):
         require("Xvfb", "xvfb"),
         "-displayfd",
         writing,
+        # Otherwise it resets as each xdotool leaves, and drops a Chromium that is connecting.
+        "-noreset",
         "-nolisten",
         "tcp",
         "-screen",
