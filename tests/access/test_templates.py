@@ -32,6 +32,15 @@ def test_a_block_on_every_page_goes_and_the_rest_stays():
     assert alone == f"{known}\n{PROMO}\n"
 
 
+def test_a_picture_on_every_page_is_no_cause_to_read_one_again():
+    seal = "<figure><img src=/seal.png alt=Seal></figure>"
+    site = [story(number, promo="", note=seal) for number in range(6)]
+    template = template_of(site)
+    alone, known = read(site[0]), read(site[0], template)
+    assert template and "/seal.png" in known.markdown
+    assert (known.markdown, known.edits) == (alone.markdown, alone.edits)
+
+
 def test_the_order_of_the_pages_makes_no_difference():
     site = STORIES + [templated.product(templated.LAYOUTS[0], f"Rope {n}") for n in range(4)]
     chance = random.Random(1)

@@ -70,7 +70,8 @@ class Template:
         dropped = (
             place
             for place, part in enumerate(parts)
-            if covered[place] and part.flags & KEPT and not belongs(place, part)
+            # A picture has no words, and stays or goes with the text on either side of it.
+            if covered[place] and part.flags & KEPT and part.size and not belongs(place, part)
         )
         return Edits(tuple(dropped), added, is_bare)
 
