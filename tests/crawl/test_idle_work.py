@@ -3,6 +3,7 @@
 import gc
 from collections import Counter
 
+import pytest
 from pytest_twisted import ensureDeferred
 from twisted.internet.base import DelayedCall
 
@@ -11,7 +12,7 @@ from occam_crawler.crawl import templating
 from occam_crawler.fetch.download import http
 from occam_crawler.store.frontier import Frontier
 from tests.support import pages
-from tests.support.web import Reply, in_turn
+from tests.support.web import RESET, Reply, in_turn
 
 
 @ensureDeferred
@@ -35,13 +36,17 @@ async def test_a_refresh_does_not_analyse_the_same_bytes_again(web, place):
     assert skipped(await place.refresh(out, full="1")) == []
 
 
+@pytest.mark.parametrize(
+    ("failure", "least", "most"), [(Reply("", 503), 0.05, 0.4), (RESET, 0, 0)], ids=["503", "reset"]
+)
 @ensureDeferred
-async def test_a_host_whose_retries_succeed_is_slowed_only_a_little(web, place):
+async def test_a_host_whose_retries_succeed_is_slowed_little(web, place, failure, least, most):
     names = [f"/{n}" for n in range(5)]
-    site = web({name: in_turn(Reply("", 503), pages.distinct(name)) for name in names})
+    site = web({name: in_turn(failure, pages.distinct(name)) for name in names})
     out = await place.crawl(map(site.url, names))
     assert len(out.captured()) == 5
-    assert 0 < out.crawler.spider.crawl.parts.hosts.pace("127.0.0.1").delay <= 0.4
+    assert len(site.hits()) == 10
+    assert least <= out.crawler.spider.crawl.parts.hosts.pace("127.0.0.1").delay <= most
 
 
 @ensureDeferred
