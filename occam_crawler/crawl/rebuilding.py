@@ -1,6 +1,5 @@
 """Making a corpus's Markdown again from its saved files."""
 
-import asyncio
 from collections import Counter
 from contextlib import closing
 
@@ -8,6 +7,7 @@ from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.corpus.duplicates import mark_duplicates
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.upkeep import check_files, conclude
+from occam_crawler.crawl.concurrency import for_each
 from occam_crawler.crawl.recording.reanalysis import reanalyse, rewritten
 from occam_crawler.crawl.recording.reconverting import first_text, rejudged
 from occam_crawler.crawl.templating import Templates
@@ -47,24 +47,13 @@ def _text_of(stored: StoredRecord) -> list[str | None]:
 
 async def _rebuild_each(corpus: Corpus, config: LadderConfig, workers: Workers) -> Counter[str]:
     counts = Counter[str]()
-    running: set[asyncio.Task[str]] = set()
 
-    async def wait(most: int) -> None:
-        while len(running) > most:
-            done, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
-            running.difference_update(done)
-            counts.update(await asyncio.gather(*done))
+    async def rebuild_one(stored: StoredRecord) -> None:
+        if stored.record.capture or stored.record.line.document_path:
+            result = await _rebuild_one(corpus, config, workers, stored)
+            counts[result] += 1
 
-    try:
-        async for stored in corpus.records.all():
-            if stored.record.capture or stored.record.line.document_path:
-                running.add(asyncio.create_task(_rebuild_one(corpus, config, workers, stored)))
-                await wait(_AT_ONCE)
-        await wait(0)
-    finally:
-        for task in running:
-            task.cancel()
-        await asyncio.gather(*running, return_exceptions=True)
+    await for_each(corpus.records.all(), rebuild_one, _AT_ONCE)
     return counts
 
 

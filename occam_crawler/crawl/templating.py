@@ -18,6 +18,7 @@ from occam_crawler.access.templates.template import load_template
 from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.duplicates import mark_duplicates
 from occam_crawler.corpus.stored import Corpus
+from occam_crawler.crawl.concurrency import for_each
 from occam_crawler.crawl.recording.reanalysis import left_out_hash, reanalyse, rewritten
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.store.captures import Capture, StoredRecord
@@ -47,20 +48,12 @@ class Templates:
     async def settle(self, *, keeps_verdicts: bool = False) -> list[Notice]:
         """Bring this folder's pages up to date, but for the notices, which are returned."""
         before, notices = self.rewritten, list[Notice]()
+
+        async def settle_site(site: str) -> None:
+            notices.extend(await self._settle_site(site, keeps_verdicts))
+
         sites = self._corpus.records.outlined_sites(LEAST_PAGES)
-        taking = asyncio.Lock()
-
-        async def settle_sites() -> None:
-            while True:
-                async with taking:
-                    site = await anext(sites, None)
-                if site is None:
-                    return
-                notices.extend(await self._settle_site(site, keeps_verdicts))
-
-        lanes = (settle_sites() for _ in range(_SITES_AT_ONCE))
-        for error in filter(None, await asyncio.gather(*lanes, return_exceptions=True)):
-            raise error
+        await for_each(sites, settle_site, _SITES_AT_ONCE)
         if self.rewritten > before:
             await mark_duplicates(self._corpus)
         return notices
