@@ -20,6 +20,7 @@ from occam_crawler.access.classifier.features import (
     features_of,
     is_doubtful,
     is_settled,
+    meaning_of,
     text_of,
 )
 from occam_crawler.access.classifier.markers import Wall, bundled_markers
@@ -115,7 +116,8 @@ def train(
         for page in (*real, *made, *others, *mixed):
             if page.quarter == quarter and page.doubtful:
                 asked.append(page)
-                rows.append(features_of(*page.doubtful, model))
+                parsed, evidence = page.doubtful
+                rows.append(features_of(parsed, evidence, meaning_of(parsed, model)))
     verdict, chances = _fit(rows, asked)
     models = {
         "meaning": _stacked(heads),

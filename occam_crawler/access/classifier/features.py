@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 from math import log
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from occam_crawler.access.classifier.evidence import Case, Evidence
 from occam_crawler.access.classifier.form_signals import has_form_to_fill
@@ -32,6 +32,15 @@ _SURE = 7.0
 _A_FEW_WORDS = 4
 _QUOTED = f"pre, {QUOTATIONS}"
 _NOT_SAID = f"a[href], {_QUOTED}, form:has(textarea:not([name*=captcha i]))"
+
+
+class Meaning(NamedTuple):
+    """What the meaning model makes of a page. None is a real page."""
+
+    chances: dict[Wall | None, float]
+    likeness: dict[Wall, float]
+    opening: float
+    """The chance that its title and its heading are a real page's."""
 
 
 def is_settled(page: Page, case: Case, evidence: Evidence) -> bool:
@@ -79,18 +88,22 @@ def opening_of(page: Page) -> str:
     return _STATUS.sub("", " . ".join(dict.fromkeys(filter(None, map(str.strip, lines)))))
 
 
-def features_of(page: Page, evidence: Evidence, model: "MeaningModel") -> dict[str, float]:
+def meaning_of(page: Page, model: "MeaningModel") -> Meaning:
+    text = text_of(page)
+    return Meaning(model.chances(text), model.likeness(text), model.chances(opening_of(page))[None])
+
+
+def features_of(page: Page, evidence: Evidence, meant: Meaning) -> dict[str, float]:
     """Return the model's features. A positive value suggests a wall."""
-    content, prose, text = page.content, page.content.prose_words, text_of(page)
-    meaning, likeness = _odds(model.chances(text)[None]), sum(model.likeness(text).values())
-    opening = _odds(model.chances(opening_of(page))[None])
+    content, prose = page.content, page.content.prose_words
+    meaning, likeness = _odds(meant.chances[None]), sum(meant.likeness.values())
     best = max((evidence.cases[wall] for wall in WALLS), key=lambda case: case.points)
     is_proven = evidence.strongest(WALLS) is not None
     return {
         "meaning": meaning * (not is_proven),
         "meaning_of_a_tiny_page": meaning * (prose <= TINY),
         "meaning_besides_phrases": meaning * is_proven,
-        "title_sounds_real": min(0, opening),
+        "title_sounds_real": min(0, _odds(meant.opening)),
         "like_known_walls": 4 * (likeness - 0.5) * (not is_proven),
         "like_known_walls_besides_phrases": 4 * (likeness - 0.5) * is_proven,
         "phrases": min(best.points, 10) / 4,

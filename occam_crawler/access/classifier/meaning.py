@@ -7,7 +7,7 @@ A second opinion comes from how near the text's mean vector lies to those of kno
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -84,8 +84,6 @@ class MeaningModel:
         self._ids = vocabulary(words["words"])
         self._vectors, self._scale = words["vectors"], words["scale"]
         self._heads = heads
-        # A verdict asks about one text several times.
-        self.chances, self.likeness = lru_cache(4)(self._chances), lru_cache(4)(self._likeness)
         if known:
             self._gists, self._pulls = known["gists"] * known["scale"], known["pulls"]
 
@@ -95,12 +93,12 @@ class MeaningModel:
         total = self._vectors[ids].sum(0, np.float32)
         return total / max(1.0, float(np.linalg.norm(total)))
 
-    def _likeness(self, text: str) -> dict[Wall, float]:
+    def likeness(self, text: str) -> dict[Wall, float]:
         """Return about 1 for the kind of wall that a text is like, and about 0 for the others."""
         found = nearness(self.gist(text), self._gists) @ self._pulls
         return dict(zip(Wall, found.tolist(), strict=True))
 
-    def _chances(self, text: str) -> dict[Wall | None, float]:
+    def chances(self, text: str) -> dict[Wall | None, float]:
         ids = token_ids(text, self._ids) or [0]
         vectors = self._vectors[[0, *ids, 0]][None] * self._scale
         present = np.ones((1, len(ids), 1), np.float32)

@@ -6,7 +6,7 @@ from functools import cache
 from math import copysign, exp
 
 from occam_crawler.access.classifier.evidence import Evidence
-from occam_crawler.access.classifier.features import features_of, text_of
+from occam_crawler.access.classifier.features import features_of, meaning_of
 from occam_crawler.access.classifier.markers import Wall
 from occam_crawler.access.classifier.meaning import bundled_meaning
 from occam_crawler.access.models import load_model, vocabulary
@@ -25,10 +25,10 @@ class Weighing:
 
 
 def weigh(page: Page, evidence: Evidence) -> Weighing:
-    model, text = bundled_meaning(), text_of(page)
-    meanings, likeness = model.chances(text), model.likeness(text)
+    meaning = meaning_of(page, bundled_meaning())
+    meanings, likeness = meaning.chances, meaning.likeness
     weights, bias = _bundled_weights()
-    features = features_of(page, evidence, model)
+    features = features_of(page, evidence, meaning)
     odds = bias + sum(weights[name] * value for name, value in features.items())
     wall = max(
         Wall,
