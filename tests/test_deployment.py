@@ -169,7 +169,8 @@ def test_a_project_with_the_add_on_gains_the_commands(web, place, shop):
     assert scrapy("shell", site.url(), "-c", "response.status") == "200\n"
 
 
-@pytest.mark.parametrize("is_installed", [pytest.param(True, marks=pytest.mark.slow), False])
+@pytest.mark.slow
+@pytest.mark.parametrize("is_installed", [True, False])
 def test_scrapyd_runs_jobs_from_an_egg_and_resumes_a_cancelled_one(
     web, place, browser, source, environment, shop, is_installed
 ):

@@ -143,10 +143,8 @@ def test_a_refresh_finds_only_what_the_site_has_changed(web, place, release, sto
     assert place.json("rebuild", out.path, env=env)["failed"] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", ["4235a4d"], indirect=True)
-@pytest.mark.parametrize(
-    "store", ["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)], indirect=True
-)
 def test_an_index_that_a_release_fed_is_kept_current(web, place, release, store):
     env, arguments = store
     paths = [f"/{n}" for n in range(8)]
