@@ -15,7 +15,7 @@ from tests.benchmarks.running import (
     python_of,
 )
 from tests.benchmarks.sites import OpenSites
-from tests.support.crawling import BIN
+from tests.support.crawling import BIN, Output
 from tests.support.postgres import postgres_server
 
 
@@ -24,7 +24,7 @@ def command(*arguments):
 
 
 def _requests_alone(out):
-    lines = map(json.loads, (out / "manifest.jsonl").read_text().splitlines())
+    lines = Output(out).lines
     etags = {line["url"]: f'"{(out / line["html_path"]).stat().st_size}"' for line in lines}
     (file := out / "etags.json").write_text(json.dumps(etags))
     script = Path(__file__).with_name("peers") / "conditional_peer.py"
