@@ -20,10 +20,8 @@ from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.reading.process import ScrapyProcess
 from occam_crawler.servers.busy import Busy
-from occam_crawler.store.crawls import manifest_lines
 from occam_crawler.store.folder import LOCK
 from occam_crawler.store.formats import check_version
-from occam_crawler.store.lines import ManifestLine
 from occam_crawler.urls.parsing import host_of
 
 JOB, VERSION = "job.json", 1
@@ -113,12 +111,6 @@ class CrawlJob:
                 with suppress(OSError):
                     size += Path(folder, name).stat().st_size
         self.size = size
-
-    def lines(self) -> list[ManifestLine]:
-        """Return each URL's latest line."""
-        with suppress(BadInput):  # It has no manifest yet.
-            return list({line.url: line for line in manifest_lines(self.out)}.values())
-        return []
 
     def left_out(self) -> int:
         """Count the URLs that the page and time limits excluded."""

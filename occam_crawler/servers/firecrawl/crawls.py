@@ -16,6 +16,7 @@ from occam_crawler.errors import BadInput
 from occam_crawler.servers.firecrawl.bodies import good, json_body
 from occam_crawler.servers.firecrawl.documents import Document, document_of
 from occam_crawler.servers.firecrawl.options import BatchRequest, CrawlRequest, PageOptions
+from occam_crawler.servers.job_manifest import JobManifest
 from occam_crawler.servers.jobs import CrawlJob, CrawlJobs
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import digest
@@ -61,14 +62,10 @@ class Crawls:
         skip = _number(request, "skip")
         most = min(_number(request, "limit") or _DOCUMENTS_IN_A_PAGE, _DOCUMENTS_IN_A_PAGE)
         state = job.record.state  # Before the lines, so that a completed job lacks none.
-        lines, asked = job.lines(), job.record.request["urls"]
-        pages = [
-            line
-            for line in lines
-            if line.is_captured and (line.url in asked or not (line.duplicate_of or line.trap))
-        ]
+        manifest, asked = JobManifest(job.out), job.record.request["urls"]
+        pages = [page for page in manifest.captured if page.url in asked or not page.is_copy]
         options, documents, size = PageOptions.parse(job.record.request["options"]), [], 0
-        for line in pages[skip : skip + most]:
+        for line in map(manifest.line, pages[skip : skip + most]):
             with suppress(FileNotFoundError):  # A running crawl has found it to be a wall.
                 documents.append(_document(job, line, options))
                 size += sum(len(text) for text in documents[-1].values() if isinstance(text, str))
@@ -83,12 +80,12 @@ class Crawls:
             expiresAt=timestamp(job.expires_at),
             next=str(request.url.include_query_params(skip=skip)) if skip < len(pages) else None,
             data=documents,
-            **_warning(job, sum(not line.is_captured for line in lines)),
+            **_warning(job, len(manifest.failed)),
         )
 
     def errors(self, request: Request) -> Response:
-        job = self._jobs.get(request.path_params["id"])
-        failed = [line for line in job.lines() if not line.is_captured]
+        manifest = JobManifest(self._jobs.get(request.path_params["id"]).out)
+        failed = list(map(manifest.line, manifest.failed))
         blocked = {e.url for e in failed if e.final_access_outcome["reason"] == Reason.DISALLOWED}
         errors = [_error(line) for line in failed if line.url not in blocked]
         return good(errors=errors, robotsBlocked=sorted(blocked))

@@ -11,6 +11,7 @@ from pydantic import Field
 from occam_crawler.access.reasons import row_of
 from occam_crawler.corpus.passages import Passage
 from occam_crawler.corpus.search import search
+from occam_crawler.servers.job_manifest import JobManifest
 from occam_crawler.servers.jobs import CrawlJob, CrawlJobs
 from occam_crawler.servers.mcp.answers import Url, Words, as_json, failure, refusing
 from occam_crawler.store.folder import MANIFEST
@@ -106,11 +107,12 @@ class CrawlTools:
     ) -> CallToolResult:
         """List the pages that a crawl has captured, with their URLs and titles."""
         with refusing():
-            lines = await asyncio.to_thread(self._jobs.get(id).lines)
-        pages = [{"url": line.url, "title": line.title} for line in lines if line.is_captured]
-        end = offset + min(limit, _MAX_PAGES_LISTED)
-        after = end if end < len(pages) else None
-        return as_json({"pages": pages[offset:end], "total": len(pages), "next_offset": after})
+            manifest = await asyncio.to_thread(JobManifest, self._jobs.get(id).out)
+        end, total = offset + min(limit, _MAX_PAGES_LISTED), len(manifest.captured)
+        lines = map(manifest.line, manifest.captured[offset:end])
+        pages = [{"url": line.url, "title": line.title} for line in lines]
+        after = end if end < total else None
+        return as_json({"pages": pages, "total": total, "next_offset": after})
 
     async def crawl_cancel(self, id: CrawlId) -> CallToolResult:
         """Stop a crawl once you have what you need. Its pages can still be listed and searched."""
@@ -127,14 +129,15 @@ def _passages(crawl: CrawlJob, query: str, most: int) -> list[dict[str, Any]]:
 
 
 def _status(crawl: CrawlJob) -> dict[str, Any]:
-    state, lines = crawl.record.state, crawl.lines()
-    failures = [_failure(line) for line in lines if not line.is_captured]
+    with refusing():
+        state, manifest = crawl.record.state, JobManifest(crawl.out)
+    failures = [_failure(manifest.line(entry)) for entry in manifest.failed]
     failures.sort(key=lambda each: not row_of(each["outcome"], each["reason"]).counts)
     return {
         "id": crawl.id,
         "state": state,
         "error": crawl.record.error,
-        "captured": len(lines) - len(failures),
+        "captured": len(manifest.captured),
         "not_captured": dict(Counter(f"{f['outcome']}/{f['reason']}" for f in failures)),
         "failures": failures[:_FAILURES_SHOWN],
         "urls_left_out": crawl.left_out(),
