@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tests.benchmarks.completeness import completeness
 from tests.benchmarks.corpus import fleet_scale, refresh, scale
+from tests.benchmarks.document_folder import document_folder
 from tests.benchmarks.documents import office_files, pdf_tables, scans
 from tests.benchmarks.frontier import BATCH, claim_cost
 from tests.benchmarks.large_pages import memory_around_large_pages
@@ -204,6 +205,7 @@ BENCHMARKS = {
         pdf_tables,
         scans,
         office_files,
+        document_folder,
         product_records,
         learnt_records,
         records_cost,

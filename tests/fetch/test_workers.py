@@ -12,7 +12,7 @@ from pytest_twisted import ensureDeferred
 from tests.support import pages
 from tests.support.crawling import OK
 from tests.support.system import analysis_workers, wait_until
-from tests.support.web import in_turn
+from tests.support.web import in_turn, text
 
 # A search for this marker in this page never ends.
 ENDLESS_MARKER = {"languages": {"xx": {"block": {"says": ["(a+)+!"]}}}}
@@ -108,6 +108,19 @@ async def test_a_worker_is_replaced_after_a_very_large_page(web, place):
     out = await place.crawl(site.url(), {"OCCAM_WORKERS": 1})
     assert out.markdown(site.url("/large")).count("The harbour keeps") == 40_000
     assert list(map(len, seen)) == [1, 1] and seen[0] != seen[1]
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_crawl_of_ten_large_documents_ends(web, place):
+    rows = "".join(f"{n},Crate of herring,{n}.50,North quay\n" for n in range(75_000))
+    files = {f"/{n}.csv": text(f"id,lot {n},price,place\n{rows}", "text/csv") for n in range(10)}
+    site = web({"/": pages.article(links=files), **files})
+    out = await place.crawl(site.url(), {"OCCAM_WORKERS": 2}, documents="all")
+
+    for path in files:
+        assert reasons(out, site.url(path)) == [None]
+        assert out.markdown(site.url(path)).count("herring") == 75_000
 
 
 @pytest.mark.parametrize("cause", ["asked for", "no Python to start"])

@@ -9,7 +9,7 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -29,8 +29,10 @@ def encode(message: object) -> bytes:
 class Child:
     """The parent's end. Write `encode`d messages to `input`, and `feed` it what `output` gives."""
 
-    def __init__(self, module: str, stderr: IO[bytes] | None = None) -> None:
-        """Run a module's `main`. Raise OSError."""
+    def __init__(
+        self, module: str, stderr: IO[bytes] | None = None, descriptors: Sequence[int] = ()
+    ) -> None:
+        """Run a module's `main`, which inherits the file `descriptors`. Raise OSError."""
         # The working directory may hold a file that is named like one of Scrapy's modules.
         path = [str(each) for each in sys.path if each not in ("", str(Path.cwd()))]
         root = str(Path(__file__).parents[3])
@@ -40,6 +42,7 @@ class Child:
             stdout=subprocess.PIPE,
             stderr=stderr,
             bufsize=0,
+            pass_fds=descriptors,
             start_new_session=True,  # Ctrl-C is for the parent to handle.
         )
         self.input: Any = self.process.stdin

@@ -1,4 +1,8 @@
-"""The processes that analyse pages, so that the event loop never waits for one."""
+"""The processes that analyse pages, so that the event loop never waits for one.
+
+Every job ends, and none is run twice. It is either waiting here, or with one worker that must
+answer before a deadline. It comes back from that worker only if it has not been started.
+"""
 
 import asyncio
 import logging
@@ -6,6 +10,7 @@ import os
 import sys
 import time
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -69,8 +74,8 @@ class AnalysisWorkers:
     @property
     def is_behind(self) -> bool:
         """Whether the workers have enough pages queued for a while."""
-        jobs = chain(self._waiting, *(worker.sent for worker in self._workers))
-        return sum(len(each.job.page.body) for each in jobs) > _BACKLOG * len(self._workers)
+        size = sum(len(each.job.page.body) for each in self._unanswered())
+        return size > _BACKLOG * len(self._workers)
 
     async def run(self, job: Job) -> PageAnalysis:
         """Analyse a page in a worker. Raise a Fault if the worker dies, hangs or fails."""
@@ -105,25 +110,30 @@ class AnalysisWorkers:
             self._watch.cancel()
         for worker in self._workers:
             worker.kill()
+        for pending in self._unanswered():
+            pending.fail(Fault(Reason.ANALYSIS_FAILED, "the analysis workers were closed"))
+
+    def _unanswered(self) -> Iterable[Pending]:
+        return chain(self._waiting, *(worker.sent for worker in self._workers))
 
     @cached_property
     def _markers(self) -> Markers:
         return self._own_markers + bundled_markers()
 
     def _dispatch(self) -> None:
+        if self._waiting and not self._workers:
+            self._add_worker()
         while self._waiting:
-            if not self._workers:
-                self._add_worker()
-            if not self._limit:
-                if not (result := self._waiting.popleft().result).done():
-                    result.set_result(None)
-            elif able := list(filter(self._can_take_more, self._workers)):
-                min(able, key=lambda worker: len(worker.sent)).send(self._waiting.popleft())
-            else:
+            if not self._limit or self._waiting[0].result.done():
+                self._waiting.popleft().answer(None)
+                continue
+            able = list(filter(self._can_take_more, self._workers))
+            if not able:
                 return
+            min(able, key=lambda worker: len(worker.sent)).send(self._waiting.popleft())
 
     def _can_take_more(self, worker: WorkerPipe) -> bool:
-        if not worker.is_ready or worker.largest_page > _HUGE_PAGE:
+        if not worker.is_ready or worker.taken_back or worker.largest_page > _HUGE_PAGE:
             return False
         if not worker.sent:
             return worker.status is None  # One that has died idle is to cost no attempt.
@@ -140,19 +150,27 @@ class AnalysisWorkers:
     def _settle_losses(self, worker: WorkerPipe) -> None:
         """Fail the job that an ended worker was on. Those behind it only wait again."""
         self._failed_starts = 0 if worker.is_ready else self._failed_starts + 1
+        if not worker.sent:
+            return
         is_late = worker.busy_for > self._seconds
-        if worker.sent and not (result := worker.sent.popleft().result).done():
-            cause = f"took over {self._seconds:g} s" if is_late else f"died ({worker.status})"
-            result.set_exception(Fault(Reason.ANALYSIS_FAILED, f"the analysis worker {cause}"))
-        self._waiting.extendleft(p for p in reversed(worker.sent) if not p.result.done())
+        cause = f"took over {self._seconds:g} s" if is_late else f"died ({worker.status})"
+        worker.sent.popleft().fail(Fault(Reason.ANALYSIS_FAILED, f"the analysis worker {cause}"))
+        self._waiting.extendleft(reversed(worker.sent))
 
     def _tend(self) -> None:
+        """Keep the deadlines and share out the work, for as long as there is any."""
         for worker in self._workers:
             if worker.busy_for > (self._seconds if worker.is_ready else _START_SECONDS):
                 worker.kill()
             elif worker.busy_for > _HELD_UP_SECONDS and self._limit > 1:
-                self._waiting += worker.take_back()
+                self._waiting.extendleft(reversed(worker.take_back()))
         self._dispatch()
+        self._grow_if_short()
+        has_work = self._waiting or any(worker.is_busy for worker in self._workers)
+        loop = asyncio.get_running_loop()
+        self._watch = loop.call_later(_WATCH_EVERY, self._tend) if has_work else None
+
+    def _grow_if_short(self) -> None:
         is_short = self._waiting and all(worker.is_ready for worker in self._workers)
         if is_short:
             self._looks_short.append((time.monotonic(), time.process_time()))
@@ -160,9 +178,6 @@ class AnalysisWorkers:
             self._looks_short.clear()
         if is_short and (self.is_behind or self._would_gain_by_another()):
             self._add_worker()
-        has_jobs = self._waiting or any(worker.sent for worker in self._workers)
-        loop = asyncio.get_running_loop()
-        self._watch = loop.call_later(_WATCH_EVERY, self._tend) if has_jobs else None
 
     def _would_gain_by_another(self) -> bool:
         if len(self._looks_short) < _LOOKS_BEFORE_ANOTHER:

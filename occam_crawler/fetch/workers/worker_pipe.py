@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from occam_crawler.access.classifier.markers import Markers
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.fetch.workers.child import Child, encode
+from occam_crawler.fetch.workers.tickets import Tickets, take_tickets
 from occam_crawler.fetch.workers.worker_process import AnalysisJob, Job
 
 _PIPE_BYTES = 2**20
@@ -22,15 +23,35 @@ class Pending:
     result: asyncio.Future[PageAnalysis | str | None]
     """A string says what went wrong, and None that no worker could be started."""
 
+    def answer(self, result: PageAnalysis | str | None) -> None:
+        if not self.result.done():
+            self.result.set_result(result)
+
+    def fail(self, error: Exception) -> None:
+        if not self.result.done():
+            self.result.set_exception(error)
+
 
 class WorkerPipe(asyncio.Protocol):
+    """A worker says once that it is ready, and then answers every job in the order sent.
+
+    Jobs that were taken back are always the last ones sent, and their answers are empty.
+    """
+
     def __init__(
         self, markers: Markers, seconds: float, on_change: Callable[["WorkerPipe"], None]
     ) -> None:
         """Start a worker, and call `on_change` when it is ready, has answered or has ended."""
-        self._child = Child(AnalysisJob.__module__)
+        self._tickets = Tickets()
+        try:
+            self._child = Child(AnalysisJob.__module__, descriptors=[self._tickets.descriptor])
+        except OSError:
+            self._tickets.close()
+            raise
         self.sent: deque[Pending] = deque()
-        """In the order in which they will be answered."""
+        """The jobs that it is on or has yet to start."""
+        self.taken_back = 0
+        """The jobs that it has yet to pass over. A new job's ticket would start one of them."""
         self.is_ready = False
         self.has_ended = False
         self.largest_page = 0
@@ -40,9 +61,14 @@ class WorkerPipe(asyncio.Protocol):
         self._connecting = asyncio.ensure_future(self._connect(markers, seconds))
 
     @property
+    def is_busy(self) -> bool:
+        """Whether it owes the pool a message."""
+        return bool(self.sent or self.taken_back or not self.is_ready)
+
+    @property
     def busy_for(self) -> float:
         """The seconds that it has spent on its first job, or on starting."""
-        return time.monotonic() - self._since if self.sent or not self.is_ready else 0.0
+        return time.monotonic() - self._since if self.is_busy else 0.0
 
     @property
     def status(self) -> int | None:
@@ -50,37 +76,43 @@ class WorkerPipe(asyncio.Protocol):
 
     def send(self, pending: Pending) -> None:
         assert self._input
+        assert not self.taken_back
+        message = encode(pending.job)
         if not self.sent:
             self._since = time.monotonic()
         self.sent.append(pending)
         self.largest_page = max(self.largest_page, len(pending.job.page.body))
-        self._input.write(encode(pending.job))
+        self._tickets.issue()
+        self._input.write(message)
 
     def take_back(self) -> list[Pending]:
-        """Return the jobs behind the first. If it does answer them, the answers go nowhere."""
-        taken = []
-        for place, pending in list(enumerate(self.sent))[1:]:
-            if not pending.result.done():
-                taken.append(pending)
-                self.sent[place] = Pending(pending.job, asyncio.Future())
-                self.sent[place].result.cancel()
-        return taken
+        """Return the jobs that it has not started, and now never will.
+
+        The first job always stays, so that a worker that has stopped meets that job's deadline.
+        """
+        count = take_tickets(self._tickets.descriptor, max(len(self.sent) - 1, 0))
+        self.taken_back += count
+        last_first = [self.sent.pop() for _ in range(count)]
+        return last_first[::-1]
 
     def kill(self) -> None:
         self._child.kill()
 
     def data_received(self, data: bytes) -> None:
         for message in self._child.feed(data):
-            if self.is_ready:
-                result, self._since = self.sent.popleft().result, time.monotonic()
-                if not result.done():
-                    result.set_result(message)
-            self.is_ready = True
+            self._since = time.monotonic()
+            if not self.is_ready:
+                self.is_ready = True
+            elif self.sent:
+                self.sent.popleft().answer(message)
+            else:
+                self.taken_back -= 1
         self._on_change(self)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.has_ended = True
         self.kill()
+        self._tickets.close()
         if self._input and not self._input.is_closing():
             self._input.abort()
         self._on_change(self)
@@ -94,5 +126,5 @@ class WorkerPipe(asyncio.Protocol):
                 with suppress(OSError):  # It only lets a whole page pass in one write.
                     fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         self._input, _ = await loop.connect_write_pipe(asyncio.Protocol, child.input)
-        self._input.write(encode((markers, seconds)))
+        self._input.write(encode((markers, seconds, self._tickets.descriptor)))
         await loop.connect_read_pipe(lambda: self, child.output)

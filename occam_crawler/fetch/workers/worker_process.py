@@ -20,6 +20,7 @@ from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.records.schema import Schema
 from occam_crawler.fetch.workers.child import Parent
+from occam_crawler.fetch.workers.tickets import take_tickets
 
 MAX_DOCUMENT_MEMORY = 2**30
 _SET_PARENT_DEATH_SIGNAL = 1
@@ -77,7 +78,7 @@ class Job(Protocol):
 
 
 def main() -> None:
-    """Read the user's markers with the seconds for a job, and then jobs until the input ends."""
+    """Read the user's markers, the seconds for a job and the tickets' pipe, and then the jobs."""
     _die_with_parent()
     parent = Parent()
     # Each core has a worker.
@@ -86,13 +87,16 @@ def main() -> None:
 
     bundled_model()
     bundled = bundled_markers()
-    own, seconds = parent.receive() or os._exit(0)
+    own, seconds, tickets = parent.receive() or os._exit(0)
     markers = own + bundled
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()
     parent.send("ready")
     while job := parent.receive():
+        if not take_tickets(tickets, 1):  # The pool has taken it back.
+            parent.send(None)
+            continue
         if job.page.ocr:  # Tesseract prints remarks of its own.
             os.dup2(null := os.open(os.devnull, os.O_WRONLY), 2)
             os.close(null)

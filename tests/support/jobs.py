@@ -1,0 +1,30 @@
+"""A job for the analysis workers that does what a test tells it. The workers import this module."""
+
+import os
+import signal
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from occam_crawler.access.outcomes import AccessOutcome, Outcome
+from occam_crawler.access.page import Page
+from occam_crawler.access.page.analysis import PageAnalysis
+
+
+@dataclass
+class TimedJob:
+    """It notes its name and its worker in `log` when it starts, and gives its name as the title."""
+
+    page: Page
+    name: str
+    log: Path
+    seconds: float = 0
+    kills_its_worker: bool = False
+
+    def run(self, markers):
+        with self.log.open("a") as log:
+            log.write(f"{self.name} {os.getpid()}\n")
+        time.sleep(self.seconds)
+        if self.kills_its_worker:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return PageAnalysis(AccessOutcome(Outcome.SUCCESS), title=self.name)
