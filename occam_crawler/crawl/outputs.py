@@ -33,7 +33,7 @@ async def write_outputs(crawl: Crawl) -> Totals:
     totals.unchanged = await corpus.records.unchanged(totals.pass_number)
     await write_changes(corpus, totals.pass_number)
     totals.records = await write_records(corpus) if crawl.plans.extract_records else None
-    totals.changes, totals.held_back = report.changes, report.held_back
+    totals.changes, totals.held_back, totals.cuts = report.changes, report.held_back, report.cuts
     report.changes.add(folder.path)
     with closing(ScratchTable("tier, site, depth, item, wall")) as queue:
         async for stored in crawl.records.all():
@@ -56,6 +56,7 @@ async def write_outputs(crawl: Crawl) -> Totals:
     async for summary in site_summaries(report, crawl.records, crawl.limits, blocked):
         _write_json(crawl, f"sites/{host_name(summary['site'])}.json", summary)
         totals.add(summary)
+        report.cuts.add(summary)
     _write_json(crawl, "report.json", report.to_json())
     folder.write_text("report.html", [render_html(report)])
     if crawl.options.warc:

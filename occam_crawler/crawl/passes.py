@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import AsyncIterator
+from dataclasses import replace
 
 from occam_crawler.corpus.brake import is_accepted
 from occam_crawler.corpus.change_lists import list_name, write_changes
@@ -84,7 +85,7 @@ async def _drop_lapsed_aliases(crawl: Crawl) -> None:
                 r.capture and host_of(r.saved.final_url or r.saved.url) != note.name
                 for r in records
             ):
-                await crawl.frontier.forget_note(note)
+                await crawl.frontier.commit([UnitOfWork(notes=[replace(note, value=None)])])
 
 
 async def _newly_filtered(crawl: Crawl) -> AsyncIterator[str]:

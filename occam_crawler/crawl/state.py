@@ -16,6 +16,7 @@ from occam_crawler.config.run import RunConfig
 from occam_crawler.config.seeds import Seed
 from occam_crawler.corpus.brake import is_accepted
 from occam_crawler.corpus.report.changes import Changes
+from occam_crawler.corpus.report.cuts import Cuts
 from occam_crawler.corpus.report.held_back import HeldBack
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.recording.revalidation import Revalidation
@@ -67,7 +68,6 @@ class Totals:
     captured: int = 0
     queued: int = 0
     unfinished: int = 0
-    sites_cut_short: int = 0
     files_left_out: int = 0
     records: int | None = None
     documents_with_gaps: int = 0
@@ -78,6 +78,7 @@ class Totals:
     unchanged: int = 0
     changes: Changes = field(default_factory=Changes)
     held_back: HeldBack = field(default_factory=HeldBack)
+    cuts: Cuts = field(default_factory=Cuts)
 
     def note_gaps(self, line: ManifestLine) -> None:
         if remedy := remedy_for_gaps(line.final_access_outcome["detected_markers"]):
@@ -92,7 +93,6 @@ class Totals:
         self.captured += summary["captured"]
         self.queued += summary["queued"]
         self.unfinished += summary["urls_unfinished"]
-        self.sites_cut_short += summary["limit_reached"] is not None
         self.files_left_out += summary["files_left_out"]
 
 

@@ -102,11 +102,9 @@ class SiteMap:
         while sitemaps and len(self._seen) < MAX_URLS:
             some, sitemaps = sitemaps[:_AT_ONCE], sitemaps[_AT_ONCE:]
             for url, body in zip(some, await asyncio.gather(*map(self._body, some)), strict=True):
-                try:
-                    sitemap = await asyncio.to_thread(read_sitemap, body)
-                except ValueError as error:
-                    logger.warning("The sitemap %s was not read: %s", url, error)
-                    continue
+                sitemap = await asyncio.to_thread(read_sitemap, body)
+                if sitemap.problem:
+                    logger.warning("The sitemap %s was not read whole: %s", url, sitemap.problem)
                 more = [
                     each for each in normalise_links(sitemap.sitemaps, url) if each not in known
                 ]

@@ -17,9 +17,11 @@ from filelock import FileLock, Timeout
 
 from occam_crawler.config.run import Arguments, RunFile
 from occam_crawler.config.seeds import parse_seed
+from occam_crawler.corpus.report.cuts import Cuts
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.reading.process import ScrapyProcess
 from occam_crawler.servers.busy import Busy
+from occam_crawler.store.cuts import CutKind
 from occam_crawler.store.folder import LOCK
 from occam_crawler.store.formats import check_version
 from occam_crawler.urls.parsing import host_of
@@ -32,6 +34,17 @@ _TRIES = 3
 _LOCK_SECONDS = 30
 _TEND_SECONDS = 2
 _OF_EVERY_JOB = {"OCCAM_TRUST_SEEDS": False, "OCCAM_FRONTIER_URL": ""}
+
+_MAX_WARNINGS = 20
+_BY_A_PLAYBOOK = "`avoid_traps: false` in the server's playbook follows them."
+_CLIENTS_REMEDIES: dict[str, str] = {
+    CutKind.MAX_PAGES: "Ask for a higher limit, up to the server's --max-pages.",
+    CutKind.MAX_DEPTH: "Ask for a greater depth.",
+    CutKind.SITEMAP_LIMIT: "Ask for a higher limit, or start from those sitemaps.",
+    CutKind.TRAP: _BY_A_PLAYBOOK,
+    CutKind.NOFOLLOW: _BY_A_PLAYBOOK,
+    CutKind.URL_TOO_LONG: "The server's URLLENGTH_LIMIT setting raises it.",
+}
 
 State = Literal["running", "finished", "failed", "cancelled"]
 
@@ -112,12 +125,24 @@ class CrawlJob:
                     size += Path(folder, name).stat().st_size
         self.size = size
 
-    def left_out(self) -> int:
-        """Count the URLs that the page and time limits excluded."""
-        with suppress(OSError, ValueError):
-            summaries = (json.loads(path.read_bytes()) for path in self.out.glob("sites/*.json"))
-            return sum(each["urls_not_admitted"] + each["urls_unfinished"] for each in summaries)
-        return 0
+    def cuts(self) -> Cuts:
+        """Return what was left out, which is known once the crawl has ended."""
+        cuts = Cuts()
+        if not self.is_running:
+            cuts.add_folder(self.out)
+        return cuts
+
+    def warnings(self) -> list[str]:
+        """Say what was left out, with the remedies that a client has."""
+        said = []
+        for site, cut in self.cuts().kept[:_MAX_WARNINGS]:
+            is_asked_for = (
+                cut["kind"] == CutKind.MAX_DEPTH and not self.record.arguments["max_depth"]
+            )
+            if not is_asked_for:  # A batch follows no link.
+                remedy = _CLIENTS_REMEDIES.get(cut["kind"], "")
+                said.append(f"{site}: {cut['message']} {remedy}".rstrip())
+        return said
 
     def _run(self) -> None:
         for _ in range(_TRIES):

@@ -9,7 +9,7 @@ from occam_crawler.store.sql.database import Transaction
 from occam_crawler.store.work import Limits, Link, Origin, url_key
 from occam_crawler.urls.parsing import host_of, part_of
 
-MAX_SITEMAPS = 1000
+MAX_SITEMAPS, MAX_SITEMAP_NESTING = 1000, 5
 _SITEMAPS_AT_ONCE = _VARIANTS_AT_ONCE = 4
 _GUIDED_AT_ONCE, _GUIDED_SITEMAPS = 2, 10
 _ON_TRIAL = "state = 'found' AND origin > 2"
@@ -148,7 +148,7 @@ def _admit(
     variant_room = min(room, max(_VARIANTS_AT_ONCE, admitted // 10))
     return (
         _promote(transaction, site, Origin.LISTED, max_depth, room)
-        or _promote(transaction, site, Origin.SITEMAP, _ANY_DEPTH, sitemap_room)
+        or _promote(transaction, site, Origin.SITEMAP, MAX_SITEMAP_NESTING, sitemap_room)
         or _promote(transaction, site, Origin.VARIANT, max_depth, variant_room)
     )
 
@@ -161,7 +161,7 @@ def _admit_best(
     if (free := min(room, _GUIDED_AT_ONCE - transaction.run(sql, [site])[0][0])) <= 0:
         return set()
     if sitemaps < _GUIDED_SITEMAPS and (
-        hosts := _promote(transaction, site, Origin.SITEMAP, _ANY_DEPTH, 1)
+        hosts := _promote(transaction, site, Origin.SITEMAP, MAX_SITEMAP_NESTING, 1)
     ):
         return hosts
     best = transaction.run(

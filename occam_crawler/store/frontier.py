@@ -122,11 +122,6 @@ class Frontier:
         sql = f"DELETE FROM notes WHERE kind IN {marks(kinds)}"
         await self._database.transact(lambda transaction: transaction.run(sql, kinds))
 
-    async def forget_note(self, note: Note) -> None:
-        sql = "DELETE FROM notes WHERE site = ? AND kind = ? AND key = ?"
-        place = [note.site, note.kind.value, digest(note.name)]
-        await self._database.transact(lambda transaction: transaction.run(sql, place))
-
     async def reopen(self, urls: Iterable[str]) -> None:
         """Queue finished URLs again. Each keeps its record until it has a new one."""
 
@@ -267,20 +262,28 @@ def _store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
     # Pages that finish together share most of their links.
     distinct = dict.fromkeys(row for unit in units for row in unit.filtered)
     filtered = [(site, digest(url), why) for site, url, why in distinct]
-    notes = [
-        (note.site, note.kind.value, digest(note.name), note.name, to_json(note.value))
-        for unit in units
-        for note in unit.notes
-    ]
-    for sql, rows in (
-        ("INSERT INTO filtered VALUES (?, ?, ?) ON CONFLICT DO NOTHING", filtered),
-        (
-            "INSERT INTO notes VALUES (?, ?, ?, ?, ?)"
-            " ON CONFLICT (site, kind, key) DO UPDATE SET value = excluded.value",
-            notes,
-        ),
-    ):
-        if rows:
-            transaction.run_many(sql, rows)
+    if filtered:
+        transaction.run_many(
+            "INSERT INTO filtered VALUES (?, ?, ?) ON CONFLICT DO NOTHING", filtered
+        )
+    _store_notes(transaction, [note for unit in units for note in unit.notes])
     admission.add_links(transaction, [link for unit in units for link in unit.links])
     admission.move_shapes(transaction, [moved for unit in units for moved in unit.shapes])
+
+
+def _store_notes(transaction: Transaction, notes: Sequence[Note]) -> None:
+    latest = {(note.site, note.kind.value, digest(note.name)): note for note in notes}
+    removed = [place for place, note in latest.items() if note.value is None]
+    stored = [
+        (*place, note.name, to_json(note.value))
+        for place, note in latest.items()
+        if note.value is not None
+    ]
+    if removed:
+        transaction.run_many("DELETE FROM notes WHERE site = ? AND kind = ? AND key = ?", removed)
+    if stored:
+        transaction.run_many(
+            "INSERT INTO notes VALUES (?, ?, ?, ?, ?)"
+            " ON CONFLICT (site, kind, key) DO UPDATE SET value = excluded.value",
+            stored,
+        )

@@ -159,6 +159,15 @@ class ListedItem(QueueItem):
     next_step: str
 
 
+class Cut(TypedDict):
+    """Something that was left out of a site's results: see store/cuts.py."""
+
+    kind: str
+    count: int
+    message: str
+    remedy: str
+
+
 class SiteSummary(TypedDict):
     version: int
     site: str
@@ -180,6 +189,7 @@ class SiteSummary(TypedDict):
     urls_not_admitted: int
     urls_unfinished: int
     files_left_out: int
+    cuts: list[Cut]
 
 
 class About(TypedDict):

@@ -29,6 +29,8 @@ class Backlog:
     """Admitted, or seeds, and still to do."""
     kept_out: int
     """Found, but not admitted."""
+    sitemaps: int
+    """Named by robots.txt or another sitemap, but not admitted."""
 
 
 class Records:
@@ -229,12 +231,16 @@ class Records:
             f"SELECT site, known - admitted - sitemaps"
             f" - ({own} state = 'found' AND origin IN (2, 4)),"
             f" ({own} state IN ('queued', 'leased')),"
-            f" ({own} state = 'found' AND origin = 0 AND depth = 0)"
+            f" ({own} state = 'found' AND origin = 0 AND depth = 0),"
+            f" ({own} state = 'found' AND origin = 2 AND referrer IS NOT NULL)"
             " FROM sites WHERE site > ? ORDER BY site LIMIT ?"
         )
         after = ""
         while rows := await self._select(sql, [after, PAGE]):
-            yield [Backlog(site, busy + seeds, found - seeds) for site, found, busy, seeds in rows]
+            yield [
+                Backlog(site, busy + seeds, found - seeds, sitemaps)
+                for site, found, busy, seeds, sitemaps in rows
+            ]
             after = rows[-1][0]
 
     async def progress(self) -> tuple[int, int]:

@@ -149,6 +149,8 @@ class NoteKind(StrEnum):
     """A robots directive that a seed has, and so says nothing of any one page."""
     ACCEPTED_LOSS = "accepted_loss"
     """A host whose losses count in this pass."""
+    CUT = "cut"
+    """What was left out at one URL: see store/cuts.py."""
 
     @classmethod
     def of_refusals(cls) -> list[str]:
@@ -162,6 +164,7 @@ class Note:
     kind: NoteKind
     name: str
     value: Any
+    """Storing a note whose value is None removes the note of that name."""
 
 
 @dataclass(eq=False)

@@ -2,7 +2,10 @@
 
 import re
 import zlib
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from contextlib import suppress
 from dataclasses import dataclass, field
+from gzip import GzipFile
 from io import BytesIO
 from itertools import islice
 from typing import Any
@@ -20,12 +23,20 @@ _BARE_AMPERSAND = re.compile(
     rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)", re.DOTALL
 )
 _ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
+_ROOTS = ("urlset", "sitemapindex", "rss", "feed", "RDF")
+_XML_STARTS = (b"<", BOM_UTF16_LE, BOM_UTF16_BE)
+_ENDS_EARLY = ("ERR_TAG_NOT_FINISHED", "ERR_GT_REQUIRED", "ERR_TAG_NAME_MISMATCH")
+_LISTED_URL = re.compile(rb"(?:^|[\r\n])[ \t]*(https?://[^\r\n]+)")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sitemap:
     pages: list[str] = field(default_factory=list)
     sitemaps: list[str] = field(default_factory=list)
+    problem: str | None = None
+    """Why it may list more than was read."""
+    is_other_file: bool = False
+    """It is no sitemap, feed or list at all, but something else, such as a page."""
 
 
 def is_named_like_sitemap(url: str) -> bool:
@@ -33,27 +44,37 @@ def is_named_like_sitemap(url: str) -> bool:
 
 
 def read_sitemap(body: bytes) -> Sitemap:
-    """Return what a sitemap lists; any other file lists nothing.
-
-    Raise ValueError for one that is past the limits or is broken gzip.
-    """
+    """Return what a file lists. One that is past the limits lists nothing."""
+    is_cut_short = False
     if body.startswith(b"\x1f\x8b"):
-        try:
-            body = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(body, MAX_BYTES + 1)
-        except zlib.error as error:
-            raise ValueError(f"broken gzip: {error}") from error
+        body, is_cut_short = _unzip(body)
     if len(body) > MAX_BYTES:
-        raise ValueError(f"larger than {MAX_BYTES // 2**20} MiB")
-    body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
-    sitemap = _read_list(body) if body.startswith(b"http") else _read_xml(body)
+        return Sitemap(problem=f"it is larger than {MAX_BYTES // 2**20} MiB")
+    body = body.removeprefix(BOM_UTF8).lstrip()
+    sitemap = _read_xml(body) if body.startswith(_XML_STARTS) else _read_list(body)
     if len(sitemap.pages) + len(sitemap.sitemaps) > MAX_ENTRIES:
-        raise ValueError(f"more than {MAX_ENTRIES:,} entries")
+        return Sitemap(problem=f"it has more than {MAX_ENTRIES:,} entries")
+    if is_cut_short:
+        sitemap.problem, sitemap.is_other_file = "its gzip stream is damaged", False
     return sitemap
 
 
+def _unzip(body: bytes) -> tuple[bytes, bool]:
+    """Return the data of all of a gzip file's members, and whether damage ended it early."""
+    data = bytearray()
+    with GzipFile(fileobj=BytesIO(body)) as file:
+        try:
+            while len(data) <= MAX_BYTES and (piece := file.read1(2**20)):
+                data += piece
+        except (EOFError, OSError, zlib.error):
+            return bytes(data), True
+    return bytes(data), False
+
+
 def _read_list(body: bytes) -> Sitemap:
-    lines = islice(re.finditer(rb"https?://[^\r\n]+", body), MAX_ENTRIES + 1)
-    return Sitemap([line[0].decode(errors="replace") for line in lines])
+    lines = islice(_LISTED_URL.finditer(body), MAX_ENTRIES + 1)
+    pages = [line[1].decode(errors="replace") for line in lines]
+    return Sitemap(pages, is_other_file=bool(body) and not pages)
 
 
 def _read_xml(body: bytes) -> Sitemap:
@@ -61,15 +82,21 @@ def _read_xml(body: bytes) -> Sitemap:
     if b"\0" not in body[:4] and b"<!ENTITY" not in body:  # Not UTF-16, and not its own entities.
         body = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body)
     entries = etree.iterparse(BytesIO(body), tag=_ENTRIES, recover=True, resolve_entities=False)
-    try:
+    with suppress(etree.XMLSyntaxError):  # What came before the damage still counts.
         for _, entry in islice(entries, MAX_ENTRIES + 1):
             if location := _location(entry).strip():
                 is_index = entry.tag.endswith("sitemap")
                 (sitemap.sitemaps if is_index else sitemap.pages).append(location)
             entry.clear()
-    except etree.XMLSyntaxError:
-        pass  # What came before the damage still counts.
+    if not (sitemap.pages or sitemap.sitemaps or _is_root(entries.root)):
+        sitemap.is_other_file = True
+    elif any(error.type_name in _ENDS_EARLY for error in entries.error_log):
+        sitemap.problem = "its XML is damaged or cut short"
     return sitemap
+
+
+def _is_root(element: Any) -> bool:
+    return element is not None and element.tag.rpartition("}")[2] in _ROOTS
 
 
 def _location(entry: Any) -> str:

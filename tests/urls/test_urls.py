@@ -175,5 +175,4 @@ def test_a_sitemap_gives_its_pages_whatever_else_it_holds(tmp_path):
     )
     assert read_sitemap(xml.encode()).pages == ["http://a.test/?a&b", "http://a.test/1?a=1&b=2"]
     assert read_sitemap(b"").pages == read_sitemap(b"\x00\x01").pages == []
-    with pytest.raises(ValueError, match="larger than"):
-        read_sitemap(gzip.compress(bytes(MAX_BYTES + 1), 1))
+    assert "larger than" in read_sitemap(gzip.compress(bytes(MAX_BYTES + 1), 1)).problem

@@ -49,6 +49,7 @@ class Command(OccamCommand):
         report = asyncio.run(_report(lines))
         for folder in one_of_each_crawl(folders):
             report.changes.add(folder)
+            report.cuts.add_folder(folder)
         data = report.to_json()
         self.print_json(data) if self.opts.json else show_report(self.screen, report)
         rate = data["access_effective_success_rate"]

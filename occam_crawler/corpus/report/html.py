@@ -43,6 +43,8 @@ def render_html(report: Report) -> str:
         failures=[_failure(line, folder) for line, folder in report.failures],
         failure_count=total.urls - total.captured - total.files_left_out,
         held_back=list(report.held_back.sentences()),
+        cuts=list(report.cuts.sentences()),
+        urls_past_limits=report.cuts.urls_past_limits,
         changes=report.changes.shown,
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),

@@ -13,6 +13,7 @@ from occam_crawler.access.reasons import Row, row_of
 from occam_crawler.access.strategies import Strategy, climbs
 from occam_crawler.corpus.report.advice import Advice
 from occam_crawler.corpus.report.changes import Changes
+from occam_crawler.corpus.report.cuts import Cuts
 from occam_crawler.corpus.report.held_back import HeldBack
 from occam_crawler.store.formats import REPORT
 from occam_crawler.store.lines import ManifestLine, QueueItem
@@ -166,6 +167,7 @@ class Report:
         self.advice = Advice()
         self.changes = Changes()
         self.held_back = HeldBack()
+        self.cuts = Cuts()
         self.dead_links: list[dict[str, str | None]] = []
         self._failures: dict[bool, list[tuple[ManifestLine, Path]]] = {True: [], False: []}
 
@@ -225,6 +227,8 @@ class Report:
             "pages_by_worker": dict(sorted(self.workers.items())),
             "suggested_playbooks": self.advice.to_yaml(),
             "files_left_out": self.total.files_left_out,
+            "cuts": self.cuts.to_json(),
+            "cut_counts": dict(self.cuts.counts),
             "dead_links": self.dead_links,
             "change_counts": self.changes.counts,
             "held_back": {site: dict(counts) for site, counts in self.held_back.counts.items()},

@@ -1,31 +1,49 @@
 """The summary of each site, as in sites/HOST.json."""
 
-from collections.abc import AsyncIterator, Container
+from collections.abc import AsyncIterator, Container, Sequence
 
+from occam_crawler.corpus.report.cuts import cuts_of_links
 from occam_crawler.corpus.report.metrics import Report, Tally, ratio
+from occam_crawler.store.cuts import CutKind, cut_of, cuts_in
 from occam_crawler.store.formats import SITE_SUMMARY
-from occam_crawler.store.lines import SiteSummary
+from occam_crawler.store.lines import Cut, SiteSummary
 from occam_crawler.store.records import Backlog, Records
-from occam_crawler.store.work import Limits, NoteKind
+from occam_crawler.store.work import Limits, Note, NoteKind
 
 
 async def site_summaries(
     report: Report, records: Records, limits: Limits, blocked: Container[str]
 ) -> AsyncIterator[SiteSummary]:
     async for backlogs in records.backlogs():
-        summaries = {
-            b.site: _summary(b, report.sites.get(b.site) or Tally(), limits, b.site in blocked)
-            for b in backlogs
-        }
-        for site, counts in (await records.filtered_counts(list(summaries))).items():
-            summaries[site]["filtered_counts"] = counts
-        for note in await records.notes(list(summaries)):
-            if note.kind is NoteKind.RECON:
-                summaries[note.site]["recon"] = note.value
-            elif note.kind is NoteKind.LOGIN_RULE:
-                summaries[note.site]["login_deny_rules"].append(note.name)
-        for summary in summaries.values():
+        sites = [backlog.site for backlog in backlogs]
+        filtered = await records.filtered_counts(sites)
+        notes: dict[str, list[Note]] = {site: [] for site in sites}
+        for note in await records.notes(sites):
+            notes[note.site].append(note)
+        for backlog in backlogs:
+            site = backlog.site
+            summary = _summary(backlog, report.sites.get(site) or Tally(), limits, site in blocked)
+            summary["filtered_counts"] = filtered.get(site, {})
+            _add_notes(summary, notes[site])
+            summary["cuts"] = _cuts(summary, backlog, notes[site], limits)
             yield summary
+
+
+def _add_notes(summary: SiteSummary, notes: Sequence[Note]) -> None:
+    for note in notes:
+        if note.kind is NoteKind.RECON:
+            summary["recon"] = note.value
+        elif note.kind is NoteKind.LOGIN_RULE:
+            summary["login_deny_rules"].append(note.name)
+
+
+def _cuts(
+    summary: SiteSummary, backlog: Backlog, notes: Sequence[Note], limits: Limits
+) -> list[Cut]:
+    cuts = cuts_of_links(summary) + cuts_in(note for note in notes if note.kind is NoteKind.CUT)
+    if backlog.sitemaps and not backlog.unfinished and limits.max_depth != 0:
+        cuts.append(cut_of(CutKind.SITEMAP_LIMIT, backlog.sitemaps))
+    return cuts
 
 
 def _summary(backlog: Backlog, tally: Tally, limits: Limits, is_blocked: bool) -> SiteSummary:
@@ -55,4 +73,5 @@ def _summary(backlog: Backlog, tally: Tally, limits: Limits, is_blocked: bool) -
         "urls_not_admitted": backlog.kept_out,
         "urls_unfinished": backlog.unfinished,
         "files_left_out": tally.files_left_out,
+        "cuts": [],
     }

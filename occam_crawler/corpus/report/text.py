@@ -13,6 +13,7 @@ from occam_crawler.access.attempts import AttemptRecord, DecisionRecord, Outcome
 from occam_crawler.access.words import printable
 from occam_crawler.corpus.diffs import equal_start
 from occam_crawler.corpus.report.changes import Changes
+from occam_crawler.corpus.report.cuts import Cuts
 from occam_crawler.corpus.report.held_back import HeldBack
 from occam_crawler.corpus.report.metrics import Report, is_left_out, label
 from occam_crawler.masking import mask_urls
@@ -71,13 +72,11 @@ def show_sites(screen: Screen, summaries: Sequence[SiteSummary]) -> None:
         ),
     )
     screen.say()
-    for summary in summaries:
-        if limit := summary["limit_reached"]:
-            screen.say(
-                f"{summary['site']}: the {limit} limit left out {summary['urls_not_admitted']} "
-                f"URL(s). Run again with the same out and a higher {limit} to go on.",
-                "yellow",
-            )
+
+
+def show_cuts(screen: Screen, cuts: Cuts) -> None:
+    for sentence in cuts.sentences():
+        screen.say(sentence, "yellow")
 
 
 def show_filtered(screen: Screen, filtered: Mapping[str, int], exact_paths: Sequence[str]) -> None:
@@ -87,10 +86,6 @@ def show_filtered(screen: Screen, filtered: Mapping[str, int], exact_paths: Sequ
     for path in exact_paths if Filter.NOT_ALLOWED in own else ():
         wider = f"{path.rstrip('/')}/**"
         screen.say(f"allow_paths: {path} matches one page. For all below it, use {wider}", "yellow")
-    if own.keys() & {Filter.NOFOLLOW, Filter.TRAP}:
-        screen.say(
-            "To follow `nofollow` links and traps too, refresh with -a avoid_traps=0.", "dim"
-        )
 
 
 def show_held_back(screen: Screen, held_back: HeldBack) -> None:
@@ -127,16 +122,17 @@ def _failures(summary: SiteSummary) -> dict[str, int]:
 
 def show_report(screen: Screen, report: Report) -> None:
     show_held_back(screen, report.held_back)
+    show_cuts(screen, report.cuts)
     data = report.to_json()
     attempts = data["average_attempts_per_success"]
+    captured = f"{data['captured']} of {data['counted_urls']} that count, {data['urls']} in all"
+    if report.cuts.urls_past_limits:
+        captured += f"; {report.cuts.urls_past_limits} more found and not fetched"
     climbs = {f"x {steps}": urls for steps, urls in data["escalation_distribution"].items()}
     screen.table(
         ("Figure", "Value"),
         (
-            (
-                "captured",
-                f"{data['captured']} of {data['counted_urls']} that count, {data['urls']} in all",
-            ),
+            ("captured", captured),
             *((name, percent(data[name])) for name in _RATES),
             ("average_attempts_per_success", "-" if attempts is None else f"{attempts:.2f}"),
             ("escalation_distribution (URLs x climbs)", counts(climbs, ", ")),

@@ -17,6 +17,7 @@ from occam_crawler.corpus.report.text import (
     Screen,
     counts,
     show_changes,
+    show_cuts,
     show_filtered,
     show_held_back,
     show_sites,
@@ -106,9 +107,10 @@ class Terminal(CrawlComponent):
         if totals.sites > len(totals.first_sites):
             screen.say(
                 f"These are the first of {totals.sites} sites, which gave {totals.captured} "
-                f"page(s); a limit cut {totals.sites_cut_short} short. Each has a file in sites/."
+                "page(s). Each has a file in sites/."
             )
         show_filtered(screen, totals.filtered, crawl.scope.exact_paths())
+        show_cuts(screen, totals.cuts)
         self._tell_of_pass(screen, totals)
         if totals.files_left_out:
             screen.say(
@@ -125,9 +127,9 @@ class Terminal(CrawlComponent):
             screen.say(f"{queued} URL(s) wait for a person: see `scrapy monkey list`.", "yellow")
         for name in sorted(self._sessions.expired):
             screen.say(f"The session {name!r} has expired or was not accepted.", "yellow")
-        if unfinished := totals.unfinished:
+        if totals.unfinished:
             screen.say(
-                f"Stopped with {unfinished} URL(s) to do; resume with -a out={crawl.folder.path}"
+                f"To resume, run `scrapy crawl site -a out={quote(str(crawl.folder.path))}`."
             )
         screen.say(f"Output: {crawl.folder.path}", "bold")
 

@@ -1,6 +1,5 @@
 """Discovery: the links of real and thin pages, filtered before any is queued."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from functools import cache
 
@@ -18,6 +17,7 @@ from occam_crawler.crawl.pipelines.traps import PageTraps
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
 from occam_crawler.fetch.ladder.judging import is_unmodified
 from occam_crawler.fetch.ladder.signals import attempt_finished
+from occam_crawler.store.cuts import CutKind, cut_note
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import Link, Origin
 from occam_crawler.urls.login import looks_like_sign_out
@@ -25,9 +25,6 @@ from occam_crawler.urls.parsing import host_of, normalise_links, origin_of
 from occam_crawler.urls.scope import Filter
 from occam_crawler.urls.sitemaps import read_sitemap
 
-logger = logging.getLogger(__name__)
-
-MAX_SITEMAP_NESTING = 5
 _MAX_REMEMBERED = 100_000
 
 
@@ -59,20 +56,15 @@ class DiscoveryPipeline(Pipeline):
     def _on_attempt(self, request: Request, attempt: AccessAttempt, page: Page | None) -> None:
         """Take the links that reach no item: a thin page's before it climbs, and a sitemap's."""
         leased: LeasedUrl | None = request.meta.get(LEASED_URL)
-        if leased is None or page is None or not 200 <= page.status < 300:
+        if leased is None:
             return
-        outcome = attempt.outcome.outcome
-        is_mislabelled = (
-            page.body[:200]
-            .lstrip()
-            .startswith((b"<?xml", b"<urlset", b"<sitemapindex", b"<rss", b"<feed"))
-        )
-        may_be_sitemap = leased.climb.target.wants_file or (
-            leased.climb.target.is_seed and is_xml(page.media_type)
-        )
-        if may_be_sitemap and (outcome is Outcome.NON_HTML or is_mislabelled):
+        target, outcome = leased.climb.target, attempt.outcome.outcome
+        if page is None or not 200 <= page.status < 300:
+            if target.is_sitemap:
+                _note_unread(leased, _failure(attempt))
+        elif target.wants_file or (target.is_seed and is_xml(page.media_type)):
             self._offer_sitemap(leased, page)
-        elif outcome is Outcome.THIN_CONTENT and not leased.climb.target.is_sitemap:
+        if page and outcome is Outcome.THIN_CONTENT and not target.is_sitemap:
             self._offer_links(leased, self._traps(leased))
 
     def _offer_links(self, leased: LeasedUrl, traps: PageTraps | None) -> None:
@@ -93,19 +85,25 @@ class DiscoveryPipeline(Pipeline):
             self._offer(leased, links, link.depth + 1, Origin.LINK, traps)
 
     def _offer_sitemap(self, leased: LeasedUrl, page: Page) -> None:
-        try:
-            sitemap = read_sitemap(page.body)
-        except ValueError as error:
-            logger.warning("The sitemap %s was not read: %s", page.url, error)
-            return
-        link, scope = leased.lease.link, self.crawl.scope
+        sitemap, link, scope = read_sitemap(page.body), leased.lease.link, self.crawl.scope
+        is_missing = sitemap.is_other_file and leased.climb.target.is_sitemap
+        if is_missing:
+            _note_unread(leased, "it is not a sitemap")
+        else:
+            note = cut_note(
+                link.site,
+                CutKind.SITEMAP_UNREAD,
+                link.url,
+                count=int(sitemap.problem is not None),
+                cause=sitemap.problem or "",
+            )
+            leased.unit.notes.append(note)
         self._offer(leased, normalise_links(sitemap.pages, page.url), 1, Origin.LISTED)
-        if link.depth < MAX_SITEMAP_NESTING:
-            leased.unit.links += [
-                Link(url, link.site, link.seed, link.depth + 1, Origin.SITEMAP)
-                for url in normalise_links(sitemap.sitemaps, page.url)
-                if not scope.forbids(url)
-            ]
+        leased.unit.links += [
+            Link(url, link.site, link.seed, link.depth + 1, Origin.SITEMAP, link.url)
+            for url in normalise_links(sitemap.sitemaps, page.url)
+            if not scope.forbids(url)
+        ]
 
     def _offer(
         self,
@@ -148,3 +146,15 @@ class DiscoveryPipeline(Pipeline):
 
     def _signs_out(self, url: str) -> bool:
         return url in self._sign_out or looks_like_sign_out(url.removeprefix(origin_of(url)))
+
+
+def _note_unread(leased: LeasedUrl, cause: str) -> None:
+    """Note a sitemap that gave nothing, unless we only guessed that there might be one."""
+    link = leased.lease.link
+    if link.referrer:
+        leased.unit.notes.append(cut_note(link.site, CutKind.SITEMAP_UNREAD, link.url, cause=cause))
+
+
+def _failure(attempt: AccessAttempt) -> str:
+    verdict = attempt.outcome
+    return f"status {verdict.http_status}" if verdict.http_status else str(verdict.reason)

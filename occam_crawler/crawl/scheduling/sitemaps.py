@@ -36,14 +36,20 @@ class NamedSitemaps:
             return
         last = origin_of(verdict.final_url or climb.url)
         if climb.target.is_seed and verdict.ok and self._crawl.limits.max_depth != 0:
-            self._by_origin.setdefault(last, [f"{last}/sitemap.xml"])
+            self._guess(last, leased.lease.link)
         for origin in {origin_of(climb.fetch_url), last}:
             if self._by_origin.get(origin) and self._crawl.scope.site_of(origin):
-                self._queue(origin, leased.lease.link)
+                named, self._by_origin[origin] = self._by_origin[origin], []
+                self._queue(origin, named, leased.lease.link, f"{origin}/robots.txt")
 
-    def _queue(self, origin: str, page: Link) -> None:
-        named, self._by_origin[origin] = self._by_origin[origin], []
-        urls = filter(None, (normalise(url, origin) for url in named))
+    def _guess(self, origin: str, page: Link) -> None:
+        """Queue /sitemap.xml if robots.txt names none. It has no referrer, which marks a guess."""
+        if origin not in self._by_origin and self._crawl.scope.site_of(origin):
+            self._by_origin[origin] = []
+            self._queue(origin, ["/sitemap.xml"], page, None)
+
+    def _queue(self, origin: str, hrefs: list[str], page: Link, referrer: str | None) -> None:
+        urls = filter(None, (normalise(href, origin) for href in hrefs))
         allowed = (url for url in urls if not self._crawl.scope.forbids(url))
-        links = [Link(url, page.site, page.seed, 1, Origin.SITEMAP) for url in allowed]
+        links = [Link(url, page.site, page.seed, 1, Origin.SITEMAP, referrer) for url in allowed]
         self._crawl.commit(UnitOfWork(links=links))

@@ -126,9 +126,8 @@ def _text(path: Path) -> str:
 def _warning(job: CrawlJob, failures: int) -> dict[str, str]:
     if error := job.record.error:
         return {"error": error, "warning": error}
-    left_out = 0 if job.is_running else job.left_out()
     notes = [f"{failures} URLs were not captured; the job's errors say why."] * bool(failures)
-    notes += [f"The page limit left {left_out} URLs out."] * bool(left_out)
+    notes += job.warnings()
     return {"warning": " ".join(notes)} if notes else {}
 
 

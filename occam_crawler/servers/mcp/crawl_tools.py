@@ -140,7 +140,8 @@ def _status(crawl: CrawlJob) -> dict[str, Any]:
         "captured": len(manifest.captured),
         "not_captured": dict(Counter(f"{f['outcome']}/{f['reason']}" for f in failures)),
         "failures": failures[:_FAILURES_SHOWN],
-        "urls_left_out": crawl.left_out(),
+        "urls_left_out": crawl.cuts().urls_past_limits,
+        "warnings": crawl.warnings(),
     }
 
 

@@ -1,0 +1,67 @@
+"""What limits, default rules and failures left out of some crawls, site by site."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from occam_crawler.store.cuts import CutKind, cut_of
+from occam_crawler.store.lines import Cut, SiteSummary
+from occam_crawler.urls.scope import Filter
+
+MAX_KEPT = 2000
+_SHOWN = 20
+_OF_DEFAULT_RULES = {
+    Filter.TRAP: CutKind.TRAP,
+    Filter.NOFOLLOW: CutKind.NOFOLLOW,
+    Filter.TOO_LONG: CutKind.URL_TOO_LONG,
+}
+
+
+def cuts_of_links(summary: SiteSummary) -> list[Cut]:
+    """Return the cuts that a site's counts of URLs show."""
+    counts = {CutKind.UNFINISHED: summary["urls_unfinished"]}
+    if summary["limit_reached"]:
+        counts[CutKind(summary["limit_reached"])] = summary["urls_not_admitted"]
+    for why, kind in _OF_DEFAULT_RULES.items():
+        counts[kind] = summary["filtered_counts"].get(why, 0)
+    return [cut_of(kind, count) for kind, count in counts.items() if count]
+
+
+class Cuts:
+    def __init__(self) -> None:
+        self.kept: list[tuple[str, Cut]] = []
+        """The first MAX_KEPT, each with its site."""
+        self.counts: Counter[str] = Counter()
+        """What all of them left out, by kind."""
+
+    def add(self, summary: SiteSummary) -> None:
+        cuts = summary["cuts"] if "cuts" in summary else cuts_of_links(summary)  # Before 0.3.0.
+        for cut in cuts:
+            self.counts[cut["kind"]] += cut["count"]
+            if len(self.kept) < MAX_KEPT:
+                self.kept.append((summary["site"], cut))
+
+    def add_folder(self, folder: Path) -> None:
+        """Take in the sites' summaries that a crawl's last run wrote."""
+        for path in sorted(folder.glob("sites/*.json")):
+            with suppress(OSError, ValueError):  # A running crawl may be replacing it.
+                self.add(json.loads(path.read_bytes()))
+
+    @property
+    def urls_past_limits(self) -> int:
+        """The URLs that were found, and that a higher limit or more time would have fetched."""
+        kinds = (CutKind.MAX_PAGES, CutKind.MAX_DEPTH, CutKind.UNFINISHED)
+        return sum(self.counts[kind] for kind in kinds)
+
+    def sentences(self) -> Iterator[str]:
+        for site, cut in self.kept[:_SHOWN]:
+            yield f"{site}: {cut['message']} {cut['remedy']}"
+        if len(self.kept) > _SHOWN:
+            totals = ", ".join(f"{count:,} {kind}" for kind, count in self.counts.items())
+            yield f"Other sites have cuts too, which their files in sites/ list. In all: {totals}."
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [{"site": site, **cut} for site, cut in self.kept]

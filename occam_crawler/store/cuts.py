@@ -1,0 +1,100 @@
+"""Cuts: what a limit, a default rule or a failure has left out of a crawl's results.
+
+Every cut is said in the summary, the site's summary, the report and the servers' warnings. To add
+a kind, give it a row in `_WORDING`, and store a `cut_note` for each URL that it concerns:
+
+    unit.notes.append(cut_note(site, CutKind.SITEMAP_UNREAD, url, cause="status 500"))
+
+A later note for the same kind and URL replaces it, and one with `count=0` removes it.
+"""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+from occam_crawler.access.words import plural
+from occam_crawler.masking import mask_urls
+from occam_crawler.store.lines import Cut
+from occam_crawler.store.work import Note, NoteKind
+
+
+class CutKind(StrEnum):
+    MAX_PAGES = "max_pages"
+    MAX_DEPTH = "max_depth"
+    UNFINISHED = "unfinished"
+    SITEMAP_UNREAD = "sitemap_unread"
+    SITEMAP_LIMIT = "sitemap_limit"
+    TRAP = "trap"
+    NOFOLLOW = "nofollow"
+    URL_TOO_LONG = "url_too_long"
+
+
+class _Wording(NamedTuple):
+    noun: str
+    """What is counted."""
+    loss: str
+    """A sentence, in which {} stands for the count with its noun."""
+    remedy: str
+
+
+_FOLLOW_ALL = "filtered.jsonl has a sample. To follow them, refresh with -a avoid_traps=0."
+_WORDING = {
+    CutKind.MAX_PAGES: _Wording(
+        "URL",
+        "The max_pages limit left out {}",
+        "Run again with the same out and a higher max_pages to go on.",
+    ),
+    CutKind.MAX_DEPTH: _Wording(
+        "URL",
+        "The max_depth limit left out {}",
+        "Run again with the same out and a higher max_depth to go on.",
+    ),
+    CutKind.UNFINISHED: _Wording(
+        "URL", "The run stopped with {} to do", "Run again with the same out to go on."
+    ),
+    CutKind.SITEMAP_UNREAD: _Wording(
+        "sitemap",
+        "Pages may be missing, because {} could not be read whole",
+        "A refresh tries again.",
+    ),
+    CutKind.SITEMAP_LIMIT: _Wording(
+        "sitemap",
+        "A limit left {} unread",
+        "Raise max_pages. Past 1,000 sitemaps, or 5 levels of them, give the others as seeds.",
+    ),
+    CutKind.TRAP: _Wording(
+        "URL", "The trap rules left out {}, as pages like them gave nothing new", _FOLLOW_ALL
+    ),
+    CutKind.NOFOLLOW: _Wording("URL", "Obeying `nofollow` left out {}", _FOLLOW_ALL),
+    CutKind.URL_TOO_LONG: _Wording(
+        "URL", "URLLENGTH_LIMIT left out {}", "Raise that setting, and refresh."
+    ),
+}
+
+
+def cut_note(site: str, kind: CutKind, url: str, count: int = 1, cause: str = "") -> Note:
+    """Return the note that so many things were left out at a URL."""
+    value = {"kind": kind.value, "url": url, "count": count, "cause": cause}
+    return Note(site, NoteKind.CUT, f"{kind} {url}", value if count else None)
+
+
+def cut_of(kind: CutKind, count: int, example: str | None = None) -> Cut:
+    wording = _WORDING[kind]
+    loss = wording.loss.format(plural(count, wording.noun))
+    return {
+        "kind": kind.value,
+        "count": count,
+        "message": f"{loss}: {'for one, ' * (count > 1)}{example}." if example else f"{loss}.",
+        "remedy": wording.remedy,
+    }
+
+
+def cuts_in(notes: Iterable[Note]) -> list[Cut]:
+    """Add up one site's notes, to give a cut for each kind."""
+    counts: dict[CutKind, int] = {}
+    examples: dict[CutKind, str] = {}
+    for note in notes:
+        kind, url, cause = CutKind(note.value["kind"]), note.value["url"], note.value["cause"]
+        counts[kind] = counts.get(kind, 0) + note.value["count"]
+        examples.setdefault(kind, mask_urls(f"{url} ({cause})" if cause else url))
+    return [cut_of(kind, count, examples[kind]) for kind, count in counts.items()]
