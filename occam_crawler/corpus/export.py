@@ -31,9 +31,39 @@ class Export:
     def __init__(self, corpus: Corpus, rows: Rows) -> None:
         self._corpus = corpus
         self._rows = rows
+        self.omits_deletions = False
+        """A full export, which cannot delete, has left its index with rows to delete."""
 
     async def tracked(self, ledger: Ledger, *, only_changes: bool) -> AsyncIterator[Row]:
         """Yield every row, or only the upserts and deletions that are news to the ledger's file."""
+        async for entry, made in self._pages(ledger, only_changes=only_changes):
+            if only_changes:
+                rows = _news(ledger, entry, made)
+            else:
+                rows = list(made.values())
+                self.omits_deletions |= any(map(ledger.is_due_deletion, entry.rows.values()))
+            self._rows.counts["pages"] += bool(rows)
+            for row in rows:
+                yield row
+        if only_changes:
+            async for row in _withdrawals(ledger):
+                yield row
+
+    async def since(self, number: int) -> AsyncIterator[Row]:
+        """Yield what takes an index from any state that it can have had since a pass to today's."""
+        if number == 0:
+            async for each in self._corpus.records.all():
+                for row in await self._changes(each.key, each, [Earlier(None)]):
+                    yield row
+            return
+        async for key, earlier in self._corpus.history.since(number):
+            for row in await self._changes(key, await self._corpus.records.get(key), earlier):
+                yield row
+
+    async def _pages(
+        self, ledger: Ledger, *, only_changes: bool
+    ) -> AsyncIterator[tuple[Entry, dict[str, Row]]]:
+        """Bring the ledger up to date. Yield the entry and rows of each page that may have news."""
         async for batch in self._batches():
             entries = await ledger.entries([stored.key for stored in batch])
             first_seen = [stored.key for stored in batch if stored.key not in entries]
@@ -48,26 +78,11 @@ class Export:
                         stored, line, entry, earlier.get(key, ())
                     )
             for key, entry in (await ledger.update(pages)).items():
-                rows = _news(ledger, entry, made[key]) if only_changes else list(made[key].values())
-                self._rows.counts["pages"] += bool(rows)
-                for row in rows:
-                    yield row
+                yield entry, made[key]
         left = await ledger.without_record()
         emptied = await ledger.update({key: PageRows(e.url, None, {}) for key, e in left.items()})
-        for entry in emptied.values() if only_changes else ():
-            for row in _news(ledger, entry, {}):
-                yield row
-
-    async def since(self, number: int) -> AsyncIterator[Row]:
-        """Yield what takes an index from any state that it can have had since a pass to today's."""
-        if number == 0:
-            async for each in self._corpus.records.all():
-                for row in await self._changes(each.key, each, [Earlier(None)]):
-                    yield row
-            return
-        async for key, earlier in self._corpus.history.since(number):
-            for row in await self._changes(key, await self._corpus.records.get(key), earlier):
-                yield row
+        for entry in emptied.values():
+            yield entry, {}
 
     async def _batches(self) -> AsyncIterator[list[StoredRecord]]:
         batch, size = [], 0
@@ -139,6 +154,17 @@ def _news(ledger: Ledger, entry: Entry, rows: dict[str, Row]) -> list[Row]:
     news = {row_id: state for row_id, state in entry.rows.items() if ledger.is_news(state)}
     deleted = [deletion(row_id, entry.url) for row_id, state in news.items() if state.hash is None]
     return deleted + [{"op": "upsert", **row} for row_id, row in rows.items() if row_id in news]
+
+
+async def _withdrawals(ledger: Ledger) -> AsyncIterator[Row]:
+    """Delete the rows that the path's earlier options gave, and the present ones do not."""
+    async for former in ledger.of_former_options():
+        present = await ledger.entries(list(former))
+        for key, entry in former.items():
+            own = present.get(key, Entry()).rows
+            for row_id in entry.rows:
+                if row_id not in own or own[row_id].hash is None:
+                    yield deletion(row_id, entry.url)
 
 
 def _is_same(row: Row, other: Row | None) -> bool:

@@ -73,7 +73,7 @@ async def write_rows(
         with file:
             await (writer or writer_for(path))(rows, file, columns)
             file.flush()
-            os.fsync(file.fileno())  # The export's cursor moves next.
+            os.fsync(file.fileno())  # Once a loader has removed it, its rows are not sent again.
         partial.replace(path)
     except OSError as error:
         raise StorageError(f"{path}: {error.strerror or error}") from error

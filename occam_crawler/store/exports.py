@@ -1,17 +1,19 @@
 """The ledger of what each export wrote, from which `export --changed` finds what is new.
 
 Exports with the same options share a ledger, which has every row that one of them has seen and the
-number of the export that saw it last change. A file's cursor is the number of its last export that
-finished. The cursor moves only once the file is whole, so a killed export loses nothing.
+number of the export that saw it last change. export_cursors.py knows which of those exports an
+index has loaded.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from occam_crawler.store.sql.database import Database, Transaction, marks
-from occam_crawler.store.work import digest
+from occam_crawler.store.export_cursors import Cursor, last_number
+from occam_crawler.store.sql.database import Database, Row, Transaction, marks
+
+_PAGE = 100
 
 
 class RowState(NamedTuple):
@@ -44,39 +46,35 @@ class Ledger:
     """One export's view of the ledger."""
 
     database: Database
-    options: str
-    file: str
-    number: int
-    finished: int | None
-    """The number of the last export that finished to this file."""
-    begun: int | None
-    """That of the last one that began. It may have been killed after its file had appeared."""
+    cursor: Cursor
 
-    @classmethod
-    async def begin(cls, database: Database, options: str, file: str) -> "Ledger":
-        place = [options, digest(file)]
-
-        def work(transaction: Transaction) -> Ledger:
-            number = _last_number(transaction, options) + 1
-            sql = "SELECT finished, begun FROM export_cursors WHERE options = ? AND file = ?"
-            finished, begun = next(iter(transaction.run(sql, place)), (None, None))
-            transaction.run(
-                "INSERT INTO export_cursors VALUES (?, ?, ?, NULL)"
-                " ON CONFLICT (options, file) DO UPDATE SET begun = excluded.begun",
-                [*place, number],
-            )
-            return cls(database, options, place[1], number, finished, begun)
-
-        return await database.transact(work)
+    @property
+    def options(self) -> str:
+        return self.cursor.options
 
     def is_news(self, row: RowState) -> bool:
-        if self.finished is None:  # Its index may have been fed from a file of another name.
+        """Say whether the index may lack a row as it now is, or may have one that is deleted."""
+        if self.cursor.consumed is None:  # It may have been fed from a file of another name.
             return True
-        was_sent = row.first_in <= (self.begun or 0)
-        return row.changed_in > self.finished and (row.hash is not None or was_sent)
+        was_sent = row.first_in <= (self.cursor.begun or 0)
+        return row.changed_in > self.cursor.consumed and (row.hash is not None or was_sent)
+
+    def is_due_deletion(self, row: RowState) -> bool:
+        """Say whether a row is deleted, and an earlier export to this path may have sent it."""
+        was_sent = 0 < row.first_in <= (self.cursor.begun or 0)
+        return row.hash is None and was_sent and self.is_news(row)
 
     async def entries(self, keys: Sequence[str]) -> dict[str, Entry]:
         return await self.database.transact(lambda transaction: self._entries(transaction, keys))
+
+    async def of_former_options(self) -> AsyncIterator[dict[str, Entry]]:
+        """Yield, some pages at a time, the rows that the path's other options have given."""
+        sql = "SELECT key, entry FROM exported WHERE options = ? AND key > ? ORDER BY key LIMIT ?"
+        for options in self.cursor.former_options:
+            rows = await self._select(sql, [options, "", _PAGE])
+            while rows:
+                yield {key: _load(entry) for key, entry in rows}
+                rows = await self._select(sql, [options, rows[-1][0], _PAGE])
 
     async def without_record(self) -> dict[str, Entry]:
         """Return the entries of pages that were taken back, and have not been fetched again."""
@@ -84,16 +82,15 @@ class Ledger:
             "SELECT key, entry FROM exported WHERE options = ?"
             " AND NOT EXISTS (SELECT 1 FROM records WHERE records.key = exported.key)"
         )
-        rows = await self.database.transact(lambda t: t.run(sql, [self.options]))
-        return {key: _load(entry) for key, entry in rows}
+        return {key: _load(entry) for key, entry in await self._select(sql, [self.options])}
 
     async def update(self, pages: Mapping[str, PageRows]) -> dict[str, Entry]:
         """Take in the rows that some pages have now, and return their new entries."""
 
         def work(transaction: Transaction) -> dict[str, Entry]:
             # In a fleet, an export that began later may have passed these pages already.
-            last = _last_number(transaction, self.options)
-            number = self.number if last == self.number else last + 1
+            last = last_number(transaction, self.options)
+            number = self.cursor.number if last == self.cursor.number else last + 1
             old = self._entries(transaction, list(pages))
             new = {
                 k: self._advanced(old.get(k, Entry()), page, number) for k, page in pages.items()
@@ -107,15 +104,14 @@ class Ledger:
 
         return await self.database.transact(work)
 
-    async def finish(self) -> None:
-        sql = "UPDATE export_cursors SET finished = ? WHERE options = ? AND file = ?"
-        await self.database.transact(lambda t: t.run(sql, [self.number, self.options, self.file]))
+    async def _select(self, sql: str, parameters: Sequence[object]) -> list[Row]:
+        return await self.database.transact(lambda transaction: transaction.run(sql, parameters))
 
     def _advanced(self, old: Entry, page: PageRows, number: int) -> Entry:
         rows = {}
         for row_id in {**old.rows, **page.hashes}:
             now, before = page.hashes.get(row_id), old.rows.get(row_id)
-            first_in = before.first_in if before else 0 if now is None else self.number
+            first_in = before.first_in if before else 0 if now is None else self.cursor.number
             rows[row_id] = (
                 before if before and before.hash == now else RowState(now, number, first_in)
             )
@@ -124,12 +120,6 @@ class Ledger:
     def _entries(self, transaction: Transaction, keys: Sequence[str]) -> dict[str, Entry]:
         sql = f"SELECT key, entry FROM exported WHERE options = ? AND key IN {marks(keys)}"
         return {key: _load(entry) for key, entry in transaction.run(sql, [self.options, *keys])}
-
-
-def _last_number(transaction: Transaction, options: str) -> int:
-    transaction.lock("exports")
-    sql = "SELECT coalesce(max(begun), 0) FROM export_cursors WHERE options = ?"
-    return int(transaction.run(sql, [options])[0][0])
 
 
 def _load(text: str) -> Entry:

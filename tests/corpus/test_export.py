@@ -41,19 +41,14 @@ def out(site, place):
     return out
 
 
-def rows(place, out, *options):
-    place.scrapy("export", out.path, "--to", "rows.jsonl", *options)
-    return [json.loads(line) for line in (place.path / "rows.jsonl").read_text().splitlines()]
-
-
 @pytest.mark.slow
 def test_pages_and_chunks_as_jsonl_and_parquet(site, place, out):
-    whole = {row["url"]: row for row in rows(place, out)}
+    whole = {row["url"]: row for row in place.export(out)}
     assert whole.keys() == out.captured() - {site.url("/copy")}
     assert all(row["markdown"] == out.markdown(url) for url, row in whole.items())
 
     options = "--chunk-chars=400", "--no-links", "--purpose=ai-train"
-    chunks = rows(place, out, *options)
+    chunks = place.export(out, *options)
     assert {row["url"] for row in chunks} == whole.keys() - {site.url("/private")}
     use, care = (row for row in chunks if row["url"] == site.url("/boats"))
     assert (use["headings"], use["anchor"]) == (["boats", "Use"], "use")
@@ -78,7 +73,7 @@ def test_pages_and_chunks_as_jsonl_and_parquet(site, place, out):
 def test_the_manuals_nightly_job_keeps_an_index_current(site, place, out):
     text = (ROOT / "docs/corpus.md").read_text().partition("## An index that stays current")[2]
     first, nightly, loader = re.findall(r"```\w+\n(.*?)```", text, re.DOTALL)[:3]
-    place.write("load.py", loader)
+    place.write("load.py", f"{loader}\nimport shutil\nshutil.copy(sys.argv[1], 'told.jsonl')\n")
     env = os.environ | {
         "PATH": f"{BIN}:{os.environ['PATH']}",
         "SCRAPY_SETTINGS_MODULE": "occam_crawler.settings",
@@ -91,7 +86,7 @@ def test_the_manuals_nightly_job_keeps_an_index_current(site, place, out):
             return dict(index.execute("SELECT id, text FROM chunks"))
 
     def exported(*options):
-        return rows(place, out, "--chunk-chars=2000", "--no-links", *options)
+        return place.export(out, "--chunk-chars=2000", "--no-links", *options)
 
     start = index_after(first)
     site.routes |= {
@@ -101,7 +96,7 @@ def test_the_manuals_nightly_job_keeps_an_index_current(site, place, out):
         "/nets": None,
     }
     index = index_after(nightly)
-    told = [json.loads(line) for line in (place.path / "rows.jsonl").read_text().splitlines()]
+    told = [json.loads(line) for line in (place.path / "told.jsonl").read_text().splitlines()]
     assert index == {row["id"]: row["markdown"] for row in exported()} != start
     assert {(row["url"].removeprefix(site.origin), row["op"]) for row in told} == {
         ("/boats", "upsert"),
@@ -143,7 +138,7 @@ def test_rebuild_tries_a_selector_with_no_request_and_tells_the_index(site, plac
 
     place.scrapy("refresh", out.path)
     assert out.changes == {}
-    assert {row["op"] for row in rows(place, out, "--changed")} == {"upsert", "delete"}
+    assert {row["op"] for row in place.export(out, "--changed")} == {"upsert", "delete"}
     place.scrapy("rebuild", out.path)
     assert {x["url"]: x["text_hash"] for x in out.lines} == {
         x["url"]: x["text_hash"] for x in before

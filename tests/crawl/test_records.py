@@ -137,9 +137,17 @@ def test_the_guide_leads_to_a_table_of_price_changes(web, place):
     place.write("log_prices.py", re.search(r"(?s)```python\n(.*?)```", guide)[1])
     own = {"PATH": f"{BIN}:{os.environ['PATH']}", "OCCAM_STATE_DIR": str(place.state)}
     subprocess.run(["bash", "-ec", first], cwd=place.path, env=os.environ | own, check=True)
-    site.routes |= routes(changes={2: {"price": "19.99"}})
-    subprocess.run(
-        ["bash", "-ec", nightly + nightly], cwd=place.path, env=os.environ | own, check=True
-    )
+    refresh_alone = nightly.partition("\n")[0]  # The script fails, or is not run.
+    for price, script in (
+        ("19.99", refresh_alone),
+        ("26.50", refresh_alone),
+        ("21.00", nightly * 2),
+    ):
+        site.routes |= routes(changes={2: {"price": price}})
+        subprocess.run(["bash", "-ec", script], cwd=place.path, env=os.environ | own, check=True)
     rows = sqlite3.connect(place.path / "prices.db").execute("SELECT name, old, new FROM changes")
-    assert rows.fetchall() == [("Cleat", "26.50", "19.99")]
+    assert rows.fetchall() == [
+        ("Cleat", "26.50", "19.99"),
+        ("Cleat", "19.99", "26.50"),
+        ("Cleat", "26.50", "21.00"),
+    ]

@@ -110,7 +110,7 @@ async def test_a_wall_that_only_its_repetition_shows_replaces_no_copy(web, place
     settings = {"CONCURRENT_REQUESTS_PER_DOMAIN": 1, "OCCAM_MAX_IN_FLIGHT": 1, "OCCAM_WARC": 1}
     out = await place.crawl(site.url(), settings, access=HTTP_ONLY)
     files, archived = contents(out), out.warc()
-    place.scrapy("export", out.path, "--to=news.jsonl")
+    place.export(out)
 
     site.routes["*"] = pages.document("Shop", "<h1>Shop</h1><p>Rope is in stock today.</p>")
     await place.refresh(out)
@@ -119,7 +119,7 @@ async def test_a_wall_that_only_its_repetition_shows_replaces_no_copy(web, place
     assert contents(out) == files
     assert out.warc() == archived
     assert all(out.line(site.url(path))["last_good"] for path in paths)
-    assert place.json("export", out.path, "--to=news.jsonl", "--changed")["rows"] == 0
+    assert place.export(out, "--changed") == []
 
 
 @pytest.mark.slow

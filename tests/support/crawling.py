@@ -173,6 +173,8 @@ class Workplace:
         return finish(self.start(*arguments, **options), status)
 
     def export(self, out, *options, to="rows.jsonl", **more):
+        """Return an export's rows, as a loader that has removed the last file would get them."""
+        (self.path / to).unlink(missing_ok=True)
         self.scrapy("export", out.path, "--to", to, *options, **more)
         return [json.loads(line) for line in (self.path / to).read_text().splitlines()]
 

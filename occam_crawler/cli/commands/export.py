@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import AsyncIterator
 from pathlib import Path
+from socket import gethostname
 from typing import TYPE_CHECKING, Any
 
 from occam_crawler.access.extraction.page_types import PageType
@@ -14,6 +15,8 @@ from occam_crawler.cli.base import OccamCommand
 from occam_crawler.corpus.stored import Corpus, open_corpus
 from occam_crawler.corpus.upkeep import make_ready
 from occam_crawler.errors import BadInput
+from occam_crawler.store import export_cursors
+from occam_crawler.store.export_files import ExportFile
 from occam_crawler.store.exports import Ledger
 from occam_crawler.store.folder import is_own_file
 from occam_crawler.store.history import PASSES_KEPT
@@ -44,7 +47,7 @@ class Command(OccamCommand):
         parser.add_argument("--chunk-chars", metavar="N", help="a row for each chunk of at most N")
         parser.add_argument("--no-links", action="store_true", help="leave out links' targets")
         parser.add_argument(
-            "--changed", action="store_true", help="only what is new since FILE was last written"
+            "--changed", action="store_true", help="only what is new since FILE was last removed"
         )
         parser.add_argument("--since", metavar="PASS", help="those of all the passes after this")
         parser.add_argument(
@@ -72,11 +75,11 @@ class Command(OccamCommand):
             _number("--chunk-chars", opts.chunk_chars, 1),
             _number("--since", opts.since, 0),
         )
+        options = RowOptions(size, not opts.no_links, opts.purpose, _page_types(opts.skip_types))
         with open_corpus(folder, self.options) as corpus:
-            options = RowOptions(
-                size, not opts.no_links, opts.purpose, _page_types(opts.skip_types)
-            )
-            result = asyncio.run(self._export(corpus, path, options, since))
+            file = ExportFile(path, gethostname() if corpus.worker else None)
+            with file.locked():
+                result = asyncio.run(self._export(corpus, file, options, since))
         self.tell(result, _summary(result))
         if result["lost"]:
             self.exitcode = 1
@@ -87,11 +90,10 @@ class Command(OccamCommand):
             )
 
     async def _export(
-        self, corpus: Corpus, path: Path, options: "RowOptions", since: int | None
+        self, corpus: Corpus, file: ExportFile, options: "RowOptions", since: int | None
     ) -> dict[str, Any]:
         from occam_crawler.corpus.export import Export
         from occam_crawler.corpus.rows import Rows
-        from occam_crawler.corpus.writers import write_rows
 
         latest = await corpus.history.latest()
         if since and not latest.number - PASSES_KEPT <= since <= latest.number:
@@ -102,31 +104,47 @@ class Command(OccamCommand):
         await make_ready(corpus)
         if (await corpus.records.progress())[1]:
             print("The latest pass has not ended, so more may follow.", file=sys.stderr)
-        rows, written, ledger = Rows(options), Counter[str](), None
+        rows, database, only_changes = Rows(options), corpus.database, self.opts.changed
+        export, includes_earlier = Export(corpus, rows), False
         if since is None:
-            ledger = await Ledger.begin(corpus.database, options.key, str(path.resolve()))
-            source = Export(corpus, rows).tracked(ledger, only_changes=self.opts.changed)
+            cursor = await export_cursors.begin(database, file, options.key)
+            source = export.tracked(Ledger(database, cursor), only_changes=only_changes)
+            written = await _write(source, file.path, options, has_ops=only_changes)
+            await export_cursors.finish(
+                database, cursor, is_complete=not export.omits_deletions, has_deletions=only_changes
+            )
+            includes_earlier = only_changes and cursor.has_unloaded_file
         else:
-            source = Export(corpus, rows).since(since)
-
-        async def counted() -> AsyncIterator["Row"]:
-            async for row in source:
-                written[row.get("op", "upsert")] += 1
-                yield row
-
-        columns = ["id", "url", "title", "markdown", "metadata", "content_type"]
-        columns += ["page_id", "headings", "anchor", "page"] if options.chunk_chars else []
-        has_ops = self.opts.changed or since is not None
-        await write_rows(counted(), path, ["op", *columns] if has_ops else columns)
-        if ledger:
-            await ledger.finish()
+            await export_cursors.begin_untracked(database, file)
+            written = await _write(export.since(since), file.path, options, has_ops=True)
         return {
-            "file": str(path),
+            "file": str(file.path),
             "pass": latest.number,
             "rows": written.total(),
             "deletions": written["delete"],
+            "includes_earlier_file": includes_earlier,
             **{name: rows.counts[name] for name in _COUNTS},
         }
+
+
+async def _write(
+    rows: AsyncIterator["Row"], path: Path, options: "RowOptions", *, has_ops: bool
+) -> Counter[str]:
+    """Write the file, and return how many rows it has of each `op`."""
+    from occam_crawler.corpus.writers import write_rows
+
+    written = Counter[str]()
+
+    async def counted() -> AsyncIterator["Row"]:
+        async for row in rows:
+            written[row.get("op", "upsert")] += 1
+            yield row
+
+    columns = ["op"] if has_ops else []
+    columns += ["id", "url", "title", "markdown", "metadata", "content_type"]
+    columns += ["page_id", "headings", "anchor", "page"] if options.chunk_chars else []
+    await write_rows(counted(), path, columns)
+    return written
 
 
 def _page_types(text: str) -> tuple[str, ...]:
@@ -146,6 +164,8 @@ def _summary(result: dict[str, Any]) -> str:
     text = "Wrote {rows} row(s) for {pages} page(s), as of pass {pass}, to {file}."
     notes = {
         "deletions": " {deletions} are deletions.",
+        "includes_earlier_file": " It includes the rows of the earlier file, which had not been "
+        "deleted or moved away. Do that once a file is loaded.",
         "duplicates": " Left out {duplicates} duplicate(s).",
         "declined": " Left out {declined} page(s) that decline the purpose.",
         "traps": " Left out {traps} view(s) of other pages, such as old revisions.",
