@@ -88,3 +88,13 @@ def test_all_that_is_imported_is_declared(nodes):
 def test_every_package_is_shipped():
     found = {".".join(path.parent.relative_to(ROOT).parts) for path in PACKAGE.rglob("__init__.py")}
     assert found <= set(PROJECT["tool"]["setuptools"]["packages"])
+
+
+def test_no_sql_is_too_new_for_the_oldest_sqlite(nodes):
+    too_new = re.compile(
+        r"\b(RETURNING|MATERIALIZED|STRICT|DROP COLUMN|(RIGHT|FULL)( OUTER)? JOIN|DISTINCT FROM)\b"
+    )
+    texts = [(path, n.value) for path, n in nodes if isinstance(n, ast.Constant)]
+    texts += [(path.name, path.read_text()) for path in PACKAGE.rglob("*.sql")]
+    users = {path for path, text in texts if isinstance(text, str) and too_new.search(text)}
+    assert users == {"store/fleet.py"}  # Which only PostgreSQL runs.

@@ -60,9 +60,10 @@ def _update(index: sqlite3.Connection, passages: Passages, folder: Path) -> None
             new = passages.add(_passages_of(folder, line))
             row = line.url, state, new.start, new.stop
             index.execute("REPLACE INTO pages VALUES (?, ?, ?, ?)", row)
-    sql = "DELETE FROM pages WHERE url NOT IN listed RETURNING first, last"
-    for numbers in index.execute(sql).fetchall():
+    unlisted = "FROM pages WHERE url NOT IN listed"
+    for numbers in index.execute(f"SELECT first, last {unlisted}").fetchall():
         passages.remove(range(*numbers))
+    index.execute(f"DELETE {unlisted}")
     index.execute("DELETE FROM manifest")
     index.execute("INSERT INTO manifest VALUES (?)", [manifest])
 

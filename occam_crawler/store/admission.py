@@ -190,15 +190,14 @@ def _promote(
     room: int,
     order: str = "depth, position",
 ) -> set[str]:
-    hosts: Sequence[tuple[str, ...]] = transaction.run(
-        "UPDATE urls SET state = 'queued' WHERE state = 'found' AND key IN ("
-        " SELECT key FROM urls WHERE state = 'found' AND site = ? AND origin = ? AND depth <= ?"
-        f" ORDER BY {order} LIMIT ?) RETURNING host",
+    rows = transaction.run(
+        "SELECT key, host FROM urls WHERE state = 'found' AND site = ? AND origin = ?"
+        f" AND depth <= ? ORDER BY {order} LIMIT ?",
         [site, int(origin), max_depth, room],
     )
-    if hosts:
+    if rows:
+        sql = "UPDATE urls SET state = 'queued' WHERE key = ? AND state = 'found'"
+        queued = transaction.run_many(sql, [[key] for key, _ in rows])
         column = "sitemaps" if origin is Origin.SITEMAP else "admitted"
-        transaction.run(
-            f"UPDATE sites SET {column} = {column} + ? WHERE site = ?", [len(hosts), site]
-        )
-    return {host for (host,) in hosts}
+        transaction.run(f"UPDATE sites SET {column} = {column} + ? WHERE site = ?", [queued, site])
+    return {host for _, host in rows}

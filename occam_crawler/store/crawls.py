@@ -37,7 +37,7 @@ async def stored_lines(
     """
     read_whole: set[str] = set()
     seen = ScratchTable("crawl_id TEXT, url TEXT, PRIMARY KEY (crawl_id, url)")
-    add = "INSERT INTO scratch VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING 1"
+    add = "INSERT INTO scratch VALUES (?, ?) ON CONFLICT DO NOTHING"
     for folder in dict.fromkeys(folder.resolve() for folder in folders):
         about = read_about(folder)
         crawl_id = about["arguments"].get("crawl_id") if about else None
@@ -50,7 +50,7 @@ async def stored_lines(
                     yield stored.record.line, folder
             continue
         for line in manifest_lines(folder):
-            if not crawl_id or list(seen.run(add, [crawl_id, line.url])):
+            if not crawl_id or seen.run(add, [crawl_id, line.url]).rowcount:
                 yield line, folder
     seen.close()
 

@@ -227,10 +227,8 @@ def _settle(transaction: Transaction, unit: UnitOfWork) -> bool:
     state, progress, due = "done", None, time.time()
     if unit.deferred:
         state, progress, due = "queued", unit.deferred[0].dump(), unit.deferred[1]
-    sql = (
-        f"UPDATE urls SET state = ?, progress = ?, due = ?, token = NULL WHERE {_HELD} RETURNING 1"
-    )
-    return bool(transaction.run(sql, [state, progress, due, unit.lease.key, unit.lease.token]))
+    sql = f"UPDATE urls SET state = ?, progress = ?, due = ?, token = NULL WHERE {_HELD}"
+    return bool(transaction.change(sql, [state, progress, due, unit.lease.key, unit.lease.token]))
 
 
 def _mark_duplicates(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:

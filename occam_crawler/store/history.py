@@ -82,9 +82,9 @@ class History:
             to_tell = latest_pass(transaction).next_to_tell
             for each in amendments:
                 key = each.stored.key
-                is_current = transaction.run(
+                is_current = transaction.change(
                     f"UPDATE records SET ({COLUMNS}, {_DERIVED}) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?),"
-                    " markdown = coalesce(?, markdown) WHERE key = ? AND position = ? RETURNING 1",
+                    " markdown = coalesce(?, markdown) WHERE key = ? AND position = ?",
                     [*_values(each.record), each.markdown, key, each.stored.position],
                 )
                 if is_current and each.earlier:

@@ -24,6 +24,9 @@ class Transaction(Protocol):
 
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]: ...
 
+    def change(self, sql: str, parameters: Sequence[Any] = ()) -> int:
+        """Return the number of rows changed. Before 3.35, SQLite cannot return the rows."""
+
     def run_many(self, sql: str, parameters: Iterable[Sequence[Any]]) -> int:
         """Return the number of rows changed."""
 
@@ -100,6 +103,9 @@ class SQLite:
 
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         return self._connection.execute(sql, parameters).fetchall()
+
+    def change(self, sql: str, parameters: Sequence[Any] = ()) -> int:
+        return self._connection.execute(sql, parameters).rowcount
 
     def run_many(self, sql: str, parameters: Iterable[Sequence[Any]]) -> int:
         return self._connection.executemany(sql, parameters).rowcount

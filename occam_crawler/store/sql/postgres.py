@@ -64,8 +64,11 @@ class Postgres:
         return await asyncio.wrap_future(self._thread.submit(self._persist, work))
 
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
-        cursor = self._connection.execute(sql.replace("?", "%s").encode(), parameters or None)
+        cursor = self._execute(sql, parameters)
         return cursor.fetchall() if cursor.description else []
+
+    def change(self, sql: str, parameters: Sequence[Any] = ()) -> int:
+        return self._execute(sql, parameters).rowcount
 
     def run_many(self, sql: str, parameters: Iterable[Sequence[Any]]) -> int:
         with self._connection.cursor() as cursor:
@@ -79,6 +82,9 @@ class Postgres:
         self._closed = True
         self._thread.shutdown()
         self._connection.close()
+
+    def _execute(self, sql: str, parameters: Sequence[Any]) -> psycopg.Cursor[Row]:
+        return self._connection.execute(sql.replace("?", "%s").encode(), parameters or None)
 
     def _connect(self) -> psycopg.Connection[Row]:
         connection = psycopg.connect(**_CONNECTION | self._parameters, autocommit=True)

@@ -1,7 +1,7 @@
 """Tables for what a process must keep but need not hold in memory. They end with it."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from occam_crawler.errors import StorageError
@@ -14,7 +14,7 @@ class ScratchTable:
         self._connection = sqlite3.connect("", isolation_level=None, check_same_thread=False)
         self.run(f"CREATE TABLE scratch ({columns})")
 
-    def run(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[tuple[Any, ...]]:
+    def run(self, sql: str, parameters: Sequence[Any] = ()) -> sqlite3.Cursor:
         try:
             return self._connection.execute(sql, parameters)
         except sqlite3.OperationalError as error:
