@@ -15,16 +15,14 @@ from occam_crawler.access.documents.types import DOCUMENT_TYPES
 from occam_crawler.access.extraction.metadata import declared_directives
 from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.access.page import Page
+from occam_crawler.access.page.action_links import action_links
 from occam_crawler.access.page.analysis import PageAnalysis, ShortText
 from occam_crawler.access.page.link_scores import link_scores
 from occam_crawler.access.page.links import is_nofollow
 from occam_crawler.access.sites.repeats import alias_group, fingerprint
 from occam_crawler.access.text_hashes import text_hash, text_key
 from occam_crawler.errors import BadInput
-from occam_crawler.urls.login import looks_like_sign_out
 from occam_crawler.urls.parsing import resolve
-
-_MAX_LABEL = 40
 
 
 class Detail(IntEnum):
@@ -32,7 +30,7 @@ class Detail(IntEnum):
 
     VERDICT = 1
     CONTENT = 2
-    SIGN_OUT_LINKS = 3
+    ACTION_LINKS = 3
 
 
 def judge_page(
@@ -110,6 +108,9 @@ def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = Fals
             left_out=[page.masked(text) for text in main.left_out],
             notice=notice,
         )
+    if detail is Detail.ACTION_LINKS:
+        found = action_links(page)
+        analysis = replace(analysis, sign_out_links=found.signing_out, action_links=found.acting)
     return replace(
         analysis,
         markdown=markdown,
@@ -122,7 +123,6 @@ def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = Fals
         text_key=markdown and text_key(markdown, page.url),
         directives=tuple(declared_directives(markup.declarations)),
         short_text=ShortText(text, alias_group(page.url, markup.canonical)) if text else None,
-        sign_out_links=_sign_out_links(page) if detail is Detail.SIGN_OUT_LINKS else [],
     )
 
 
@@ -140,14 +140,6 @@ def _analyse_file(page: Page, hints: Hints, *, is_trusted: bool) -> PageAnalysis
         cut = replace(verdict, outcome=Outcome.NETWORK_ERROR, reason=Reason.BAD_RESPONSE)
         return PageAnalysis(replace(cut, detected_markers=(Flag.DAMAGED,), signals=(damage,)))
     return analyse_document(page, kind, verdict)
-
-
-def _sign_out_links(page: Page) -> list[str]:
-    return [
-        url
-        for url, label in page.labelled_links()
-        if len(label) <= _MAX_LABEL and looks_like_sign_out(label) and url != page.url
-    ]
 
 
 def _header_text(value: Any, joiner: str = ", ") -> str:

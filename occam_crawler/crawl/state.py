@@ -19,6 +19,7 @@ from occam_crawler.corpus.report.changes import Changes
 from occam_crawler.corpus.report.cuts import Cuts
 from occam_crawler.corpus.report.held_back import HeldBack
 from occam_crawler.corpus.stored import Corpus
+from occam_crawler.crawl.action_guard import ActionGuard
 from occam_crawler.crawl.recording.revalidation import Revalidation
 from occam_crawler.crawl.records.keeping import RecordKeeper
 from occam_crawler.crawl.stored_links import StoredLinks
@@ -127,6 +128,9 @@ class Crawl:
             parts.sessions,
             self.corpus.files,
             is_full=config.full,
+        )
+        self.actions = ActionGuard(
+            scope, self.plans, parts.sessions, self.corpus, self.revalidation
         )
         self.is_drained = asyncio.Event()
         """Set once nothing is left to fetch, and the pass's doubts are settled."""

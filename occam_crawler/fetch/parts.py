@@ -46,7 +46,8 @@ class Parts:
         self.monkey = MonkeyQueue(self._state)
         self.addresses = AddressRules(self.options.allow_private)
         self.browser_checks: list[BrowserCheck] = []
-        self.sessions = Sessions(SessionStore(self.options.state_dir))
+        headers = crawler.settings.getdict("DEFAULT_REQUEST_HEADERS")
+        self.sessions = Sessions(SessionStore(self.options.state_dir), headers)
         clearances = ClearanceStore(self.options.state_dir)
         self.hosts = HostRegistry(crawler, self.plans, self._memory, clearances)
         self.workers = config.new_workers()

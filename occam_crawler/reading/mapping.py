@@ -20,6 +20,7 @@ from occam_crawler.masking import mask_urls
 from occam_crawler.reading.results import MapJob, MappedUrl
 from occam_crawler.reading.spider import ReadingSpider
 from occam_crawler.store.admission import MAX_SITEMAPS
+from occam_crawler.urls.actions import acts, signs_out
 from occam_crawler.urls.parsing import (
     is_named_like_media,
     normalise,
@@ -91,11 +92,20 @@ class SiteMap:
             yield each
         # The shortest paths are likeliest to be indexes.
         own = (url for url, _ in links[1:] if self._is_own(url) and "?" not in url)
+        own = (url for url in own if not self._would_act(url, first))
         for url in sorted(dict.fromkeys(own), key=lambda url: (url[-1] != "/", len(url)))[
             :_MORE_PAGES
         ]:
             for each in self._new(self._links(await self._get(Seed(url))), "link"):
                 yield each
+
+    def _would_act(self, url: str, climb: Climb) -> bool:
+        """Say whether fetching a link of a page would change something in the user's name."""
+        analysis = climb.current.analysis
+        if not (analysis and self._spider.sessions.is_signed_in(climb.plan, climb.target.secrets)):
+            return False
+        is_marked = url in analysis.sign_out_links or url in analysis.action_links
+        return is_marked or signs_out(url) or acts(url)
 
     async def _listed(self, sitemaps: list[str]) -> AsyncGenerator[list[str], None]:
         known = set(sitemaps)

@@ -26,6 +26,7 @@ class CutKind(StrEnum):
     SITEMAP_LIMIT = "sitemap_limit"
     TRAP = "trap"
     NOFOLLOW = "nofollow"
+    ACTION = "action"
     URL_TOO_LONG = "url_too_long"
 
 
@@ -66,6 +67,11 @@ _WORDING = {
         "URL", "The trap rules left out {}, as pages like them gave nothing new", _FOLLOW_ALL
     ),
     CutKind.NOFOLLOW: _Wording("URL", "Obeying `nofollow` left out {}", _FOLLOW_ALL),
+    CutKind.ACTION: _Wording(
+        "link",
+        "The crawl was signed in, so it did not follow {} that may change something",
+        "filtered.jsonl has a sample. To fetch one that is only a page, give it as a seed.",
+    ),
     CutKind.URL_TOO_LONG: _Wording(
         "URL", "URLLENGTH_LIMIT left out {}", "Raise that setting, and refresh."
     ),

@@ -25,6 +25,7 @@ class Filter(StrEnum):
     TRAP = "trap"
     LOGIN_TRAP = "login_trap"
     SIGN_OUT = "sign_out"
+    ACTION = "action"
     TOO_LONG = "url_too_long"
 
 

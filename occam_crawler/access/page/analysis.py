@@ -43,7 +43,9 @@ class PageAnalysis:
     has_sign_in_box: bool = False
     """It offers a sign-in, but its title and its first heading name something else."""
     short_text: ShortText | None = None
-    sign_out_links: list[str] = field(default_factory=list)
+    sign_out_links: Sequence[str] = ()
+    action_links: Sequence[str] = ()
+    """Those that its markup or its labels show to change something, if the crawl is signed in."""
     document_type: str | None = None
     """Set for a file that is to be kept, also if it gave no text."""
     text_key: str | None = None

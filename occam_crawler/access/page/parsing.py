@@ -36,7 +36,6 @@ from occam_crawler.access.words import printable
 from occam_crawler.masking import mask_values, secrets_in
 from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.parsing import (
-    normalise,
     normalise_links,
     path_of,
     resolve,
@@ -188,15 +187,16 @@ class Page:
         # Outside an app, href="#/" is a way to write a link that goes nowhere.
         return links if "#" in self.url else [link.removesuffix("#/") for link in links]
 
+    def anchors(self) -> list[tuple[str, turbohtml.Element]]:
+        """Return each link's URL and element, also in menus that are hidden. This parses anew."""
+        links = self.parse().select("a[href], area[href]")
+        return [(url, link) for link in links for url in self._urls([link.attr("href") or ""])]
+
     def labelled_links(self) -> list[tuple[str, str]]:
-        """Return each link's URL and label, also in menus that are hidden. This parses anew."""
-        anchors = self.parse().select("a[href]")
-        pairs = ((normalise(a.attr("href"), self.markup.base_url), a) for a in anchors)
         labels = ("title", "aria-label", "id")
         return [
             (url, " ".join((*a.text.split(), *(a.attr(name) or "" for name in labels))))
-            for url, a in pairs
-            if url
+            for url, a in self.anchors()
         ]
 
     @cached_property

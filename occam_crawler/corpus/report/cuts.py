@@ -16,6 +16,7 @@ _SHOWN = 20
 _OF_DEFAULT_RULES = {
     Filter.TRAP: CutKind.TRAP,
     Filter.NOFOLLOW: CutKind.NOFOLLOW,
+    Filter.ACTION: CutKind.ACTION,
     Filter.TOO_LONG: CutKind.URL_TOO_LONG,
 }
 

@@ -1,7 +1,6 @@
 """Discovery: the links of real and thin pages, filtered before any is queued."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 
 from scrapy import Request
 
@@ -20,19 +19,14 @@ from occam_crawler.fetch.ladder.signals import attempt_finished
 from occam_crawler.store.cuts import CutKind, cut_note
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import Link, Origin
-from occam_crawler.urls.login import looks_like_sign_out
-from occam_crawler.urls.parsing import host_of, normalise_links, origin_of
+from occam_crawler.urls.parsing import normalise_links, origin_of
 from occam_crawler.urls.scope import Filter
 from occam_crawler.urls.sitemaps import read_sitemap
-
-_MAX_REMEMBERED = 100_000
 
 
 class DiscoveryPipeline(Pipeline):
     def __init__(self, crawl: Crawl) -> None:
         super().__init__(crawl)
-        self._sessions = crawl.parts.sessions
-        self._sign_out: set[str] = set()
         crawl.crawler.signals.connect(self._on_attempt, attempt_finished)
 
     async def process(self, leased: LeasedUrl, line: ManifestLine) -> None:
@@ -69,9 +63,6 @@ class DiscoveryPipeline(Pipeline):
 
     def _offer_links(self, leased: LeasedUrl, traps: PageTraps | None) -> None:
         if analysis := leased.climb.current.analysis:
-            if len(self._sign_out) > _MAX_REMEMBERED:
-                self._sign_out.clear()
-            self._sign_out.update(analysis.sign_out_links)
             link, canonical = leased.lease.link, analysis.metadata["canonical"]
             # The page may be cited by its canonical URL, once that is seen to have the same text.
             is_plainer = (
@@ -117,13 +108,11 @@ class DiscoveryPipeline(Pipeline):
         scope, scores = crawl.scope, self._scores(leased, links, origin) if crawl.query else {}
         urls = [scope.without_dropped_parameters(x) if "?" in x else x for x in links]
         new, filtered = set(crawl.stored_links.others(urls, depth)), []
-        is_signed_in = cache(lambda host: self._sessions.is_signed_in(crawl.plans.for_host(host)))
+        action_in = crawl.actions.for_links_of(leased.climb)
         for link, url in zip(links, urls, strict=True):
             if url not in new and link not in scores:
                 continue
-            why = scope.filter(url)
-            if not why and is_signed_in(host_of(url)) and self._signs_out(url):
-                why = Filter.SIGN_OUT
+            why = scope.filter(url) or action_in(url)
             if why or (traps and traps.is_unfollowed(link) and url != source.url):
                 filtered.append((source.site, url, str(why or Filter.NOFOLLOW)))
             elif site := scope.site_of(url):
@@ -143,9 +132,6 @@ class DiscoveryPipeline(Pipeline):
         if origin is Origin.LINK and analysis:
             return analysis.link_scores
         return {url: score for url in urls if (score := url_score(url, wanted))}
-
-    def _signs_out(self, url: str) -> bool:
-        return url in self._sign_out or looks_like_sign_out(url.removeprefix(origin_of(url)))
 
 
 def _note_unread(leased: LeasedUrl, cause: str) -> None:

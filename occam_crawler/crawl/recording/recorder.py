@@ -81,7 +81,8 @@ class Recorder:
 
         reason, doubt = line.final_access_outcome["reason"], None
         is_accepted = self._crawl.accepts_loss(leased.lease.link)
-        is_filtered = self._is_filtered(line, previous.capture)
+        is_filtered = bool(leased.unit.filtered) and reason == Reason.OUT_OF_SCOPE
+        is_filtered |= self._is_filtered(line, previous.capture)
         if previous.standing and not (is_accepted or is_filtered):
             doubt = doubt_of_failure(line, previous, has_session=bool(leased.climb.plan.session))
             if doubt and self._has_lost_session(leased):

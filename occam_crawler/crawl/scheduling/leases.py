@@ -46,9 +46,14 @@ async def request_for(
         last_capture=crawl.revalidation.last_capture(capture, plan) if capture else None,
     )
     message = "the lease ran out: the process died, or took longer than OCCAM_LEASE_SECONDS"
-    current = AttemptState(error=Fault(Reason.LEASE_EXPIRED, message) if expired else None)
+    error = Fault(Reason.LEASE_EXPIRED, message) if expired else None
+    unit, is_offered = UnitOfWork(lease), not crawl.stored_links.others([link.url])
+    if not is_offered and (why := await crawl.actions.for_stored(lease, target)):
+        error = Fault(Reason.OUT_OF_SCOPE, f"not requested: filtered ({why})")
+        unit.filtered.append((link.site, link.url, why.value))
+    current = AttemptState(error=error)
     climb = Climb(target, progress.fetch_url or link.url, list(progress.attempts), current)
-    leased = LeasedUrl(lease, climb, UnitOfWork(lease), expires_at, seed)
+    leased = LeasedUrl(lease, climb, unit, expires_at, seed)
     crawl.leased_urls[link.url] = leased
     meta = {LEASED_URL: leased, CLIMB: climb, "depth": link.depth}
     if climb.target.wants_file:

@@ -2,24 +2,28 @@
 
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.errors import BadInput, StorageError
-from occam_crawler.masking import remember
+from occam_crawler.masking import is_secret, remember
 from occam_crawler.store.state.sessions import Session, SessionStore, cookie_key
 from occam_crawler.urls.hosts import covering_domain
 from occam_crawler.urls.parsing import host_of
 
 logger = logging.getLogger(__name__)
 
+_is_secret_header = lru_cache(256)(is_secret)
+
 Held = dict[tuple[str, str, str], tuple[str, int]]
 """What one cookie jar or browser context was last seen to hold of a session."""
 
 
 class Sessions:
-    def __init__(self, store: SessionStore) -> None:
+    def __init__(self, store: SessionStore, default_headers: Mapping[str, Any]) -> None:
+        self._is_always_signed_in = _signs_in(default_headers)
         self.store = store
         self.expired: set[str] = set()
         self.saved: list[str] = []
@@ -52,9 +56,15 @@ class Sessions:
             logger.warning("%s", error)
         return self._loaded[name]
 
-    def is_signed_in(self, plan: AccessPlan) -> bool:
-        """Say whether a plan's requests may carry a sign-in, saved or made in this crawl."""
+    def has_session(self, plan: AccessPlan) -> bool:
+        """Say whether a plan's requests may carry a session, saved or made in this crawl."""
         return bool(plan.session or self.saved)
+
+    def is_signed_in(self, plan: AccessPlan, seeds_secrets: Sequence[str] = ()) -> bool:
+        """Say whether they may act as the user: by a session, a header, or a token in the seed."""
+        if self._is_always_signed_in or seeds_secrets or self.has_session(plan):
+            return True
+        return _signs_in(plan.settings.default_request_headers)
 
     def news_for(self, name: str, held: Held) -> list[dict[str, Any]]:
         """Return the cookies that a jar or a browser lacks. Another may have had them renewed."""
@@ -99,6 +109,11 @@ class Sessions:
                 sign,
                 session.name,
             )
+
+
+def _signs_in(headers: Mapping[str, Any]) -> bool:
+    sent = (each for each in headers.items() if each[0].lower() != "proxy-authorization")
+    return any(_is_secret_header(name, str(value or "")) for name, value in sent)
 
 
 def _unlike(held: Held, cookies: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:

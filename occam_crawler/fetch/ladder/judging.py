@@ -107,9 +107,9 @@ class Judge:
             seen = AccessOutcome(Outcome.UNKNOWN_FAILURE, Reason.NOT_FOUND, 404, final_url=page.url)
             return PageAnalysis(seen)
         detail = Detail.VERDICT if verdict_only else self._detail
-        may_sign_out = self._sessions.is_signed_in(climb.plan) or climb.strategy.needs_person
-        if detail is Detail.CONTENT and may_sign_out:
-            detail = Detail.SIGN_OUT_LINKS
+        is_signed_in = self._sessions.is_signed_in(climb.plan, climb.target.secrets)
+        if detail is Detail.CONTENT and (is_signed_in or climb.strategy.needs_person):
+            detail = Detail.ACTION_LINKS
         job = AnalysisJob(
             page, detail, climb.plan.block_markers, redirected, request_refused, is_trusted
         )

@@ -9,9 +9,10 @@ from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.browser_checks import BrowserCheck, Load
 from occam_crawler.fetch.ladder.climb import Climb, climb_of
 from occam_crawler.fetch.ladder.exceptions import Fault
+from occam_crawler.fetch.mode import Mode
 from occam_crawler.fetch.parts import Component
-from occam_crawler.urls.login import looks_like_sign_in, looks_like_sign_out
-from occam_crawler.urls.parsing import origin_of
+from occam_crawler.urls.actions import acts, names_a_command, signs_out
+from occam_crawler.urls.login import looks_like_sign_in
 from occam_crawler.urls.scope import Filter, Scope
 
 
@@ -19,11 +20,13 @@ class ScopeMiddleware(Component):
     def __init__(
         self,
         crawler: Crawler,
+        mode: Mode,
         scope: Scope | None,
         sessions: Sessions,
         browser_checks: list[BrowserCheck],
     ) -> None:
         self.crawler = crawler
+        self._is_addon = mode.spider_owns_cookies
         self._scope = scope
         self._sessions = sessions
         browser_checks.append(self._check_browser)
@@ -31,13 +34,13 @@ class ScopeMiddleware(Component):
     def process_request(self, request: Request) -> None:
         climb = climb_of(request)
         if climb:
-            self._keep_signed_in(climb, request.url)
+            self._keep_from_acting(climb, request.url)
         if climb and self._scope and not climb.target.is_robots:
             check_scope(self._scope, climb, request.url)
 
     async def _check_browser(self, climb: Climb, url: str, load: Load) -> None:
         if not url.partition("?")[0].endswith((".js", ".css")):
-            self._keep_signed_in(climb, url)
+            self._keep_from_acting(climb, url, load)
         if climb.target.is_robots:
             return
         scope = self._scope
@@ -53,10 +56,21 @@ class ScopeMiddleware(Component):
         assert self.crawler.spider
         return offsite is not None and not offsite.should_follow(Request(url), self.crawler.spider)
 
-    def _keep_signed_in(self, climb: Climb, url: str) -> None:
-        is_signed_in = self._sessions.is_signed_in(climb.plan)
-        if is_signed_in and looks_like_sign_out(url.removeprefix(origin_of(url))):
+    def _keep_from_acting(self, climb: Climb, url: str, load: Load = Load.PAGE) -> None:
+        """Refuse what would sign the user out or act in their name, unless they asked for it."""
+        if self._is_addon:  # The project's spider chooses its own requests.
+            if self._sessions.has_session(climb.plan) and signs_out(url):
+                raise _refusal(Filter.SIGN_OUT, url, is_hop=url != climb.fetch_url)
+            return
+        if not self._sessions.is_signed_in(climb.plan, climb.target.secrets):
+            return
+        if signs_out(url):
             raise _refusal(Filter.SIGN_OUT, url, is_hop=url != climb.fetch_url)
+        is_users_choice = (climb.target.is_seed or not self._scope) and acts(climb.url)
+        # A page's own scripts send their nonce also when they only ask for its content.
+        is_action = acts(url) if load is Load.PAGE else names_a_command(url)
+        if is_action and not is_users_choice:
+            raise _refusal(Filter.ACTION, url, is_hop=url != climb.fetch_url)
 
 
 def check_scope(scope: Scope, climb: Climb, url: str) -> None:
