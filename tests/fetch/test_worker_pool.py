@@ -33,9 +33,9 @@ class Trial:
     def close(self):
         self.workers.close()
 
-    def submit(self, name, seconds=0, size=100, kills_its_worker=False):
+    def submit(self, name, seconds=0, size=100, kills_its_worker=False, forks=False):
         page = Page("http://a.test/", b"<html>".ljust(size))
-        job = TimedJob(page, str(name), self.log, seconds, kills_its_worker)
+        job = TimedJob(page, str(name), self.log, seconds, kills_its_worker, forks)
         return asyncio.ensure_future(self.workers.run(job))
 
     @property
@@ -114,6 +114,28 @@ def test_a_worker_that_has_stopped_while_idle_costs_one_job(tmp_path):
             os.kill(jobs.pids[0], signal.SIGSTOP)
             late, *others = await results([jobs.submit(name) for name in "abcd"])
             assert "took over 5 s" in str(late) and others == list("bcd")
+
+    run(trial())
+
+
+@pytest.mark.slow
+def test_a_deadline_ends_a_worker_whose_own_child_holds_its_pipes(tmp_path):
+    async def trial():
+        with closing(Trial(tmp_path, 1, deadline=5)) as jobs:
+            try:
+                late, other = await results([jobs.submit("a", 60, forks=True), jobs.submit("b")])
+            finally:
+                jobs.log.unlink()
+            assert "took over 5 s" in str(late) and other == "b"
+
+    run(trial())
+
+
+def test_a_job_that_cannot_be_sent_fails_alone(tmp_path):
+    async def trial():
+        with closing(Trial(tmp_path, 1)) as jobs:
+            unsent, other = await results([jobs.submit("a", lambda: 0), jobs.submit("b")])
+            assert "pickle" in str(unsent) and other == "b"
 
     run(trial())
 

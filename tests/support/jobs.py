@@ -20,10 +20,16 @@ class TimedJob:
     log: Path
     seconds: float = 0
     kills_its_worker: bool = False
+    forks: bool = False
+    """It leaves a process that holds the worker's pipes, until the log is deleted."""
 
     def run(self, markers):
         with self.log.open("a") as log:
             log.write(f"{self.name} {os.getpid()}\n")
+        if self.forks and os.fork() == 0:
+            while self.log.exists():
+                time.sleep(0.05)
+            os._exit(0)
         time.sleep(self.seconds)
         if self.kills_its_worker:
             os.kill(os.getpid(), signal.SIGKILL)

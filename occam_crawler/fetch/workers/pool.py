@@ -159,9 +159,10 @@ class AnalysisWorkers:
 
     def _tend(self) -> None:
         """Keep the deadlines and share out the work, for as long as there is any."""
-        for worker in self._workers:
-            if worker.busy_for > (self._seconds if worker.is_ready else _START_SECONDS):
-                worker.kill()
+        for worker in list(self._workers):
+            is_late = worker.busy_for > (self._seconds if worker.is_ready else _START_SECONDS)
+            if is_late or (not worker.is_busy and worker.status is not None):
+                worker.end()
             elif worker.busy_for > _HELD_UP_SECONDS and self._limit > 1:
                 self._waiting.extendleft(reversed(worker.take_back()))
         self._dispatch()

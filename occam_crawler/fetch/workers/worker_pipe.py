@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import cast
 
 from occam_crawler.access.classifier.markers import Markers
 from occam_crawler.access.page.analysis import PageAnalysis
@@ -58,6 +59,7 @@ class WorkerPipe(asyncio.Protocol):
         self._since = time.monotonic()
         self._on_change = on_change
         self._input: asyncio.WriteTransport | None = None
+        self._output: asyncio.ReadTransport | None = None
         self._connecting = asyncio.ensure_future(self._connect(markers, seconds))
 
     @property
@@ -77,7 +79,11 @@ class WorkerPipe(asyncio.Protocol):
     def send(self, pending: Pending) -> None:
         assert self._input
         assert not self.taken_back
-        message = encode(pending.job)
+        try:
+            message = encode(pending.job)
+        except Exception as error:
+            pending.answer(f"{type(error).__name__}: {error}")
+            return
         if not self.sent:
             self._since = time.monotonic()
         self.sent.append(pending)
@@ -98,9 +104,12 @@ class WorkerPipe(asyncio.Protocol):
     def kill(self) -> None:
         self._child.kill()
 
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._output = cast(asyncio.ReadTransport, transport)
+
     def data_received(self, data: bytes) -> None:
+        self._since = time.monotonic()  # A long answer takes many turns of a busy event loop.
         for message in self._child.feed(data):
-            self._since = time.monotonic()
             if not self.is_ready:
                 self.is_ready = True
             elif self.sent:
@@ -110,9 +119,18 @@ class WorkerPipe(asyncio.Protocol):
         self._on_change(self)
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self.end()
+
+    def end(self) -> None:
+        """Kill it and report its end, without waiting for a pipe that its own child may hold."""
+        if self.has_ended:
+            return
         self.has_ended = True
         self.kill()
+        self._connecting.cancel()
         self._tickets.close()
+        if self._output:
+            self._output.close()
         if self._input and not self._input.is_closing():
             self._input.abort()
         self._on_change(self)

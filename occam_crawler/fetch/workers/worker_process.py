@@ -101,7 +101,7 @@ def main() -> None:
             os.dup2(null := os.open(os.devnull, os.O_WRONLY), 2)
             os.close(null)
         _die_after(2 * seconds)
-        with _memory_limit(job.page):
+        with _memory_limit(job):
             result = job.run(markers)
         _die_after(0)
         del job  # Its tree is far larger than the result, of which pickle makes a copy.
@@ -110,9 +110,9 @@ def main() -> None:
 
 
 @contextmanager
-def _memory_limit(page: Page) -> Iterator[None]:
-    """Limit memory while converting, since a small document can unpack to any size."""
-    if not page.document_type:
+def _memory_limit(job: Job) -> Iterator[None]:
+    """Limit memory, as a small document can unpack to any size, and records can repeat a text."""
+    if not (job.page.document_type or isinstance(job, RecordsJob)):
         yield
         return
     import resource
