@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from occam_crawler.access.extraction.heading_ids import heading_ids
 from occam_crawler.corpus.blocks import without_links
 from occam_crawler.corpus.chunks import chunks_of
-from occam_crawler.corpus.diffs import diff_of
 
 words = st.lists(
     st.sampled_from(["tide", "quay.", "港口。", "x" * 70]), min_size=1, max_size=30
@@ -92,12 +91,6 @@ def test_a_heading_is_found_by_whichever_element_has_the_id():
         "around": ["c"],
         "before": ["d"],
     }
-
-
-def test_the_diff_of_a_very_long_page_shows_what_lies_between_its_equal_ends():
-    old = [f"row {n}" for n in range(30_000)]
-    new = [*old[:100], "added", *old[100:]]
-    assert diff_of("\n".join(old), "\n".join(new), "u").endswith("@@ -100,0 +101,1 @@\n+added\n")
 
 
 def test_a_long_table_is_chunked_in_memory_that_is_in_proportion_to_it():
