@@ -1,6 +1,7 @@
 """The `article` schema, from a page's metadata and its Markdown."""
 
 import re
+from functools import cache, partial
 
 from turbohtml import Element
 
@@ -20,11 +21,11 @@ def articles(shown: Shown, markdown: str | None) -> list[dict[str, Found | None]
     things = source.declared.of_type(*_ARTICLES)
     is_declared = len({text_in(thing.data.get("headline")) for thing in things}) == 1
     if kind == "listing" and not is_declared:
-        groups = shown.cards(shown.body.select(":is(h2, h3, h4):has(a), a :is(h2, h3, h4)"))
-        cards = max(
-            ([c for c in g if not shown.is_elsewhere(c)] for g in groups), key=len, default=[]
-        )
-        return [_teaser(shown, card) for card in cards]
+        cards = shown.main_list(shown.body.select(":is(h2, h3, h4):has(a), a :is(h2, h3, h4)"))
+        details = cache(partial(_details, shown))  # One <article> may hold every teaser.
+        return [
+            _teaser(shown, card) | details(card.closest("article, li") or card) for card in cards
+        ]
     is_signed = shown.metadata["published"] or shown.metadata["author"]
     is_prose = kind == "article" and (is_signed or len((markdown or "").split()) > 3 * _A_FEW_LINES)
     if not markdown or not (is_prose or (is_declared and kind != "product")):
@@ -50,13 +51,17 @@ def articles(shown: Shown, markdown: str | None) -> list[dict[str, Found | None]
 
 
 def _teaser(shown: Shown, heading: Element) -> dict[str, Found | None]:
-    card, values = heading.closest("article, li") or heading, shown.source.values
-    time, summary = card.select_one("time"), card.select_one("p")
-    day = time and values.date(time.attr("datetime") or text_of(time))
-    url = values.typed(link_of(heading) or "", FieldType.URL)
+    url = shown.source.values.typed(link_of(heading) or "", FieldType.URL)
     return {
         "url": first([Found(url, f"listed on {shown.source.url}")]),
         "headline": first([name_of(heading), Found(text_of(heading), "shown in its card")]),
+    }
+
+
+def _details(shown: Shown, card: Element) -> dict[str, Found | None]:
+    time, summary = card.select_one("time"), card.select_one("p")
+    day = time and shown.source.values.date(time.attr("datetime") or text_of(time))
+    return {
         "datePublished": first([Found(day, "shown in its card")]),
         "description": first([Found(summary and text_of(summary), "shown in its card")]),
     }

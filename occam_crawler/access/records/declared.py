@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from turbohtml import Document
@@ -16,7 +16,7 @@ _VARIABLE = re.compile(r"""([\w$]+)["']?\]?\s*$""")
 _WRAPPING = re.compile(r"(?:\s+|//|/\*|\*/|<!--|<!\[CDATA\[)*+")
 _DECODER = json.JSONDecoder(strict=False, parse_float=str, parse_constant=lambda name: None)
 """A number with a fraction stays as it was written."""
-_MAX_DEPTH, _MAX_NODES, _MAX_ASSIGNMENTS = 40, 100_000, 20
+_OPEN_ENDED = 20
 
 
 class Thing(NamedTuple):
@@ -32,10 +32,11 @@ class Thing(NamedTuple):
 class Declared:
     def __init__(self, document: Document) -> None:
         """Read what is needed at once, so that the tree can be changed afterwards."""
-        self.meta: dict[str, str] = {}
+        self._every_meta: dict[str, list[str]] = {}
         for tag in document.select("meta[content]"):
             if name := tag.attr("property") or tag.attr("name"):
-                self.meta.setdefault(name.lower(), tag.attr("content") or "")
+                self._every_meta.setdefault(name.lower(), []).append(tag.attr("content") or "")
+        self.meta = {name: values[0] for name, values in self._every_meta.items()}
         self._scripts = document.select("script:not([src])")
         self._microdata: list[MicrodataItem] = []
         with suppress(RecursionError):
@@ -60,9 +61,8 @@ class Declared:
         for script in self._scripts:
             kind = (script.attr("type") or "").lower()
             if "json" not in kind:
-                for each in islice(_ASSIGNED.finditer(text := script.text), _MAX_ASSIGNMENTS):
-                    if variable := _VARIABLE.search(text[max(0, each.start() - 60) : each.start()]):
-                        found.setdefault(variable[1], _decoded(text, each.end()))
+                for variable, value in _assignments(script.text):
+                    found.setdefault(variable, value)
             elif "ld+" not in kind:
                 name = (script.attr("id") or f"json{len(found)}").replace(".", "_")
                 found.setdefault(name, _decoded(script.text, _start(script.text)))
@@ -73,7 +73,7 @@ class Declared:
         """What a path can start with."""
         things = sorted(self.things, key=lambda thing: bool(thing.under))
         by_type = {name: thing.data for thing in reversed(things) for name in thing.types}
-        return {**self.embedded, "meta": self.meta, **by_type}
+        return {**self.embedded, "meta": self._every_meta, **by_type}
 
     def of_type(self, *names: str) -> list[Thing]:
         return [thing for thing in self.things if not thing.types.isdisjoint(names)]
@@ -82,7 +82,11 @@ class Declared:
         """Return the object that a bare `@id` stands for."""
         if not (isinstance(value, dict) and value.keys() == {"@id"}):
             return value
-        return next((t.data for t in self.things if t.data.get("@id") == value["@id"]), value)
+        return self._by_id.get(str(value["@id"]), value)
+
+    @cached_property
+    def _by_id(self) -> dict[str, dict[str, Any]]:
+        return {str(t.data["@id"]): t.data for t in reversed(self.things) if "@id" in t.data}
 
     def at(self, path: str) -> list[Any]:
         """Return the values at a dotted path, which may leave its root out."""
@@ -106,15 +110,36 @@ def listed(value: Any) -> list[Any]:
 
 def nodes_in(top: Any) -> Iterator[tuple[tuple[str, ...], Any]]:
     """Yield each value with its path, in the order of the text."""
-    stack: list[tuple[tuple[str, ...], Any]] = [((), top)]
-    for _ in range(_MAX_NODES):
-        if not stack:
-            return
-        yield (last := stack.pop())
-        path, node = last
-        if isinstance(node, dict | list) and len(path) < _MAX_DEPTH:
-            pairs = node.items() if isinstance(node, dict) else enumerate(node)
-            stack += reversed([((*path, str(key)), value) for key, value in pairs])
+    yield (), top
+    stack: list[tuple[tuple[str, ...], Iterator[tuple[Any, Any]]]] = [((), _members(top))]
+    while stack:
+        around, members = stack[-1]
+        for key, value in members:
+            path = (*around, str(key))
+            yield path, value
+            if isinstance(value, dict | list):
+                stack.append((path, _members(value)))
+                break
+        else:
+            stack.pop()
+
+
+def _members(node: Any) -> Iterator[tuple[Any, Any]]:
+    if isinstance(node, dict):
+        return iter(node.items())
+    return enumerate(node if isinstance(node, list) else ())
+
+
+def _assignments(script: str) -> Iterator[tuple[str, Any]]:
+    """Yield each variable that a script gives JSON to, with its value.
+
+    A string in the JSON can look like the next assignment, so the first few are read with no end.
+    The others stop there, or a script of many broken ones would be read once for each.
+    """
+    signs = [each.span() for each in _ASSIGNED.finditer(script)]
+    for number, ((sign, start), (end, _)) in enumerate(pairwise([*signs, (len(script), 0)])):
+        if variable := _VARIABLE.search(script[max(0, sign - 60) : sign]):
+            yield variable[1], _decoded(script[start : end if number >= _OPEN_ENDED else None], 0)
 
 
 def _is_property(step: str) -> bool:

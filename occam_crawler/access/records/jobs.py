@@ -55,9 +55,9 @@ def jobs(shown: Shown, markdown: str | None) -> list[Fields]:
     signs = sum(map(bool, fields.values())) + bool(_OF_JOBS.search(shown.source.url))
     can_apply = any(_APPLY.search(e.text[:_A_LINE]) for e in shown.body.select("a, button, h2, h3"))
     links = [a for a in shown.body.select("a[href]") if _OF_JOBS.search(a.attr("href") or "")]
-    rows = (a.closest("li, tr, article, [class*=job i]:not(a)") or a for a in links)
-    groups = ([c for c in group if not shown.is_elsewhere(c)] for group in shown.cards(rows))
-    cards = max(groups, key=len, default=[])
+    cards = shown.main_list(
+        [a.closest("li, tr, article, [class*=job i]:not(a)") or a for a in links]
+    )
     is_list = len(cards) > 1 and _OF_JOBS.search(f"{title} ") and not own
     if not things and (is_list or signs < 3 - can_apply):
         return [_card(shown, card) for card in cards] if is_list else []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from math import log1p
 
@@ -58,7 +58,7 @@ _BARE_NUMBER = re.compile(rf"\D{{0,6}}?({NUMBER.pattern})[^\d%]{{0,6}}")
 _CENTS = re.compile(r"(?<=\d)[.,]?\s*\x00\s*[.,]?(\d\d)(?![\d%]|[.,]\d)")
 _CENTS_NAME = re.compile(r"(?i)cent|fraction|decimal|penn")
 _A_TAG, _A_LINE = 40, 160
-_MAX_TAGS, _SCORED = 3000, 40
+_SCORED = 40
 
 
 @dataclass(eq=False)
@@ -92,8 +92,12 @@ class PriceTag:
 class PriceTags:
     def __init__(self, shown: Shown) -> None:
         self._shown = shown
-        self.all = list(islice(self._find(), _MAX_TAGS))
-        self.cards = shown.cards(dict.fromkeys(tag.element for tag in self.all))
+        # An element that holds a whole list is asked about once for each of its prices.
+        self._size, self._line_of = cache(_size), cache(_line_of)
+        self.all = list(self._find())
+        marks = dict.fromkeys(tag.element for tag in self.all)
+        self.cards = shown.cards(marks)
+        self.listed = shown.main_list(marks)
         self._in_cards = {card for group in self.cards for card in group}
         own = [tag for tag in self.all if self._is_own(tag)]
         own = sorted(
@@ -115,8 +119,9 @@ class PriceTags:
     @cached_property
     def _by_card(self) -> dict[Node, list[PriceTag]]:
         found: dict[Node, list[PriceTag]] = {}
+        listed = set(self.listed)
         for tag in self.all:
-            for card in self._in_cards.intersection((tag.element, *tag.element.ancestors)):
+            for card in listed.intersection((tag.element, *tag.element.ancestors)):
                 found.setdefault(card, []).append(tag)
         return found
 
@@ -167,7 +172,7 @@ class PriceTags:
                 if amount := shown.source.values.price(text[start:end]):
                     before = before if before.strip() or number else earlier
                     after = after if after.strip() or end < len(text) else later
-                    names = _names_around(element)
+                    names = self._names_around(element)
                     yield PriceTag(amount, text[start:end], element, place, before, after, names)
 
     def _may_be_price(self, place: int) -> bool:
@@ -189,7 +194,7 @@ class PriceTags:
             return found
         bare = None
         for each in (element, *list(element.ancestors)[:2]):
-            if not isinstance(each, Element) or len(each.text.strip()) > 4 * _A_LINE:
+            if not isinstance(each, Element) or self._size(each) > 4 * _A_LINE:
                 break
             if len(whole := _with_cents(each) if len(each) > 1 else _line(each.text)) > _A_TAG:
                 break
@@ -203,6 +208,16 @@ class PriceTags:
             if number and _PRICE_NAME.search(f"{names_of(each)} {each.attr('itemprop')}"):
                 bare = each, whole, [number.span(1)]
         return found if found[2] else bare or found
+
+    def _names_around(self, element: Element) -> str:
+        names, most = [names_of(element)], self._size(element) + _A_TAG
+        for each in islice(element.ancestors, 3):
+            if not isinstance(each, Element) or len(self._line_of(each)) > most:
+                break
+            is_shared = len(list(islice(price_spans(self._line_of(each)), 2))) > 1
+            own = names_of(each)
+            names.append(" ".join(_PRICE_NAME.findall(own)) if is_shared else own)
+        return " ".join(names)
 
     def _beside(self, element: Element, place: int) -> str:
         """Return a neighbouring text if it is a few words on the same line or in the same row."""
@@ -252,14 +267,12 @@ def _with_cents(element: Element) -> str:
     return _line(text.replace("\0", " "))
 
 
-def _names_around(element: Element) -> str:
-    names, size = [names_of(element)], len(element.text.strip())
-    for each in list(element.ancestors)[:3]:
-        if not isinstance(each, Element) or len(whole := _line(each.text)) > size + _A_TAG:
-            break
-        is_shared = len(list(price_spans(whole))) > 1
-        names.append(" ".join(_PRICE_NAME.findall(names_of(each))) if is_shared else names_of(each))
-    return " ".join(names)
+def _size(element: Element) -> int:
+    return len(element.text.strip())
+
+
+def _line_of(element: Element) -> str:
+    return _line(element.text)
 
 
 def _line(text: str) -> str:

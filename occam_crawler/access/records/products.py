@@ -41,11 +41,7 @@ def products(shown: Shown) -> list[Fields]:
         return []
     tags = PriceTags(shown)
     main = _main_thing(shown, things)
-    listed = max(
-        ([card for card in group if not shown.is_elsewhere(card)] for group in tags.cards),
-        key=len,
-        default=[],
-    )
+    listed = tags.listed
     shown.set_aside(card for group in tags.cards for card in group)
     stock, sku = Stock(shown), first(identifiers.shown_skus(shown))
     if _is_one_product(shown, tags, stock, main, has_sku=bool(sku), cards=len(listed)):

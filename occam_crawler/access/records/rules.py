@@ -1,29 +1,34 @@
 """Applying a schema's rules to a page."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
 from turbohtml import Element, Node, Text
 
-from occam_crawler.access.extraction.selectors import as_xpath, check_selector
+from occam_crawler.access.extraction.selectors import as_xpath, check_selector, select
 from occam_crawler.access.records.schema import Field, FieldType, Found, Record, Rule, Schema, first
 from occam_crawler.access.records.source import Labels, Source, text_of
 from occam_crawler.access.records.values import clean, text_in
 
-MAX_RECORDS = 10_000
-"""Of one page."""
-
 _PSEUDO = re.compile(r"(?s)(.*?)(?:::(text)|::attr\(\s*([^\s()]+)\s*\))?")
+_PREDICATE = re.compile(r"\[[^\[\]]*\]")
+_FROM_THE_ROOT = re.compile(r"/(?:[\w/@*.:-]|\(\))*")
 _HOLDERS = {FieldType.URL: ("href", "src", "data-src"), FieldType.DATE: ("datetime",)}
 
 
 class Scope:
     """The page, or one of its repeated elements."""
 
-    def __init__(self, source: Source, element: Element | None = None) -> None:
-        self.source, self.element = source, element
+    def __init__(
+        self, source: Source, element: Element | None = None, page: "Scope | None" = None
+    ) -> None:
+        """The elements that share a `page` apply a rule for the whole of it only once."""
+        self.source, self.element, self._page = source, element, page
+        self._values: dict[tuple[Rule, FieldType], Any] = {}
+        self._under: dict[str, dict[Node, list[Element]]] = {}
 
     @property
     def node(self) -> Node:
@@ -37,6 +42,14 @@ class Scope:
         return first(Found(self.value(rule, field.type), str(rule)) for rule in field.rules)
 
     def value(self, rule: Rule, kind: FieldType) -> Any:
+        if not (self._page and _reads_whole_page(rule)):
+            return self._read(rule, kind)
+        known = self._page._values
+        if (rule, kind) not in known:
+            known[rule, kind] = self._read(rule, kind)
+        return known[rule, kind]
+
+    def _read(self, rule: Rule, kind: FieldType) -> Any:
         texts = self.texts(rule, kind)
         if rule.pattern:
             texts = (_part(rule.pattern, text) for text in texts)
@@ -58,30 +71,50 @@ class Scope:
                 yield _held(each, kind) if isinstance(each, Node) else clean(_plain(each))
         else:
             selector, is_text, name = _parts(rule.query)
-            for element in matching(self.node, selector):
+            for element in self._matching(selector):
                 if is_text:
                     yield from (text_of(node) for node in element if type(node) is Text)
                 else:
                     yield clean(element.attr(name) or "") if name else _held(element, kind)
 
+    def _matching(self, selector: str) -> list[Element]:
+        """A selector in parsel's dialect searches the whole page, so its matches are shared out."""
+        if not (self._page and selector.strip() and as_xpath(selector)):
+            return matching(self.node, selector)
+        under = self._page._under
+        if selector not in under:
+            under[selector] = defaultdict(list)
+            for element in matching(self._page.node, selector):
+                for ancestor in element.ancestors:
+                    under[selector][ancestor].append(element)
+        return under[selector].get(self.node, [])
+
 
 def by_rules(source: Source, schema: Schema) -> list[Record]:
-    elements = matching(source.document, schema.each)[:MAX_RECORDS] if schema.each else [None]
-    scopes = (Scope(source, element) for element in elements)
-    return [
-        schema.record(source.url, {field.name: scope.find(field) for field in schema.fields})
-        for scope in scopes
-    ]
+    page = Scope(source)
+    if not schema.each:
+        return [_record(page, schema)]
+    return [_record(Scope(source, each, page), schema) for each in matching(page.node, schema.each)]
+
+
+def _record(scope: Scope, schema: Schema) -> Record:
+    found = {field.name: scope.find(field) for field in schema.fields}
+    return schema.record(scope.source.url, found)
+
+
+@lru_cache(maxsize=4096)
+def _reads_whole_page(rule: Rule) -> bool:
+    """Say whether a rule gives the same for each of a page's elements, as `//h1` does."""
+    if rule.kind == "xpath":
+        return _FROM_THE_ROOT.fullmatch(_PREDICATE.sub("", rule.query)) is not None
+    return rule.kind == "path"
 
 
 def matching(node: Node, selector: str) -> list[Element]:
     """An empty selector is for the element itself, as in `::attr(href)`."""
     if not selector.strip():
         return [node] if isinstance(node, Element) else []
-    if xpath := as_xpath(selector):
-        found = (each for each in node.xpath_iter(xpath) if isinstance(each, Element))
-        return [each for each in found if node in list(each.ancestors)]
-    return node.select(selector)
+    return select(node, selector)
 
 
 def check_rule(rule: Rule) -> None:

@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache
-from itertools import chain, compress
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache, cached_property, lru_cache
+from itertools import chain, compress, islice
 
 from turbohtml import Element, Node, Text
 
@@ -23,7 +23,7 @@ _ELSEWHERE = re.compile(
 _HIDING = ".hidden, .hide, .d-none, .is-hidden, .aok-hidden, .a-hidden, .ng-hide"
 _SHOWN_AT_A_WIDTH = re.compile(r"\b(d-(sm|md|lg|xl)-|(sm|md|lg|xl):|visible-)")
 _NAMES = "h1, h2, h3, h4, h5, [class*=name i], [class*=title i], [itemprop=name]"
-_CARD_DEPTH, _CARD_CHARS = 9, 900
+_CARD_DEPTH, _CARD_WORDS = 9, 180
 
 
 class Shown:
@@ -36,6 +36,8 @@ class Shown:
             if not (is_page or _SHOWN_AT_A_WIDTH.search(element.attr("class") or "")):
                 element.extract()
         self._elsewhere: dict[Node, bool] = {}
+        # An element that holds a whole list is asked about once for each of its items.
+        self._link_of, self._is_short = cache(link_of), cache(_is_short)
 
     @cached_property
     def texts(self) -> list[Text]:
@@ -101,19 +103,35 @@ class Shown:
         """From now on, take these for parts that are about other things."""
         self._elsewhere = dict.fromkeys(elements, True)
 
-    def cards(self, marks: Iterable[Element], *, least: int = 2) -> list[list[Element]]:
+    def cards(self, marks: Iterable[Element]) -> list[list[Element]]:
         """Return the groups of like elements that each hold a mark and link to another page."""
-        groups: dict[tuple[object, ...], dict[Element, str]] = defaultdict(dict)
+        groups: dict[tuple[object, ...], list[Element]] = defaultdict(list)
+        for card in self._cards_around(marks):
+            parent = parent_of(card)
+            groups[_kind(card), _kind(parent), _kind(parent_of(parent))].append(card)
+        return [group for group in groups.values() if len(set(map(self._link_of, group))) > 1]
+
+    def main_list(self, marks: Collection[Element]) -> list[Element]:
+        """Return the largest group of the page's own cards, with their siblings of other classes.
+
+        So `li.odd`, `li.even` and `li.featured` in one `ul` are one list.
+        """
+        groups = ([c for c in group if not self.is_elsewhere(c)] for group in self.cards(marks))
+        places = {(card.tag, card.parent) for card in max(groups, key=len, default=[])}
+        cards = (card for card in self._cards_around(marks) if (card.tag, card.parent) in places)
+        return [card for card in cards if not self.is_elsewhere(card)]
+
+    def _cards_around(self, marks: Iterable[Element]) -> list[Element]:
+        """Return, for each mark, the least element around it that has a link, if that is short."""
+        linked: dict[Element, None] = {}
         for mark in marks:
-            for each in (mark, *list(mark.ancestors)[:_CARD_DEPTH]):
+            for each in (mark, *islice(mark.ancestors, _CARD_DEPTH)):
                 if not isinstance(each, Element) or each in self.around_heading:
                     break
-                if link := link_of(each):
-                    if len(each.text.split()) <= _CARD_CHARS / 5:
-                        parent = parent_of(each)
-                        groups[_kind(each), _kind(parent), _kind(parent_of(parent))][each] = link
+                if self._link_of(each):
+                    linked[each] = None
                     break
-        return [list(group) for group in groups.values() if len(set(group.values())) >= least]
+        return list(filter(self._is_short, linked))
 
     @cached_property
     def _labels(self) -> Labels:
@@ -170,6 +188,10 @@ def likeness(one: str, other: str) -> float:
 @lru_cache(maxsize=8192)
 def _is_named_as_elsewhere(names: str) -> bool:
     return _ELSEWHERE.search(names) is not None
+
+
+def _is_short(card: Element) -> bool:
+    return len(card.text.split()) <= _CARD_WORDS
 
 
 def _kind(element: Element) -> tuple[str, str]:

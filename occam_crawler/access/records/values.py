@@ -19,7 +19,6 @@ from occam_crawler.access.words import printable
 from occam_crawler.urls.parsing import resolve, without_credentials
 
 NUMBER = re.compile(r"\d+(?:[., '’\u202f\xa0]\d{3}(?!\d)|,\d\d(?=,\d\d))*(?:[.,]\d+)?")
-MAX_TEXT = 100_000
 
 _MACHINE = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _THREE_DIGITS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
@@ -34,7 +33,7 @@ _MAX_DIGITS = 18
 
 def clean(text: str) -> str:
     """JSON can spell half of a surrogate pair, which no file could hold."""
-    return " ".join(printable(text[:MAX_TEXT].encode(errors="replace").decode()).split())
+    return " ".join(printable(text.encode(errors="replace").decode()).split())
 
 
 def text_in(value: Any) -> str:

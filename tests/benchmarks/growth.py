@@ -1,0 +1,147 @@
+"""How the CPU for one large page grows with its size."""
+
+import random
+import time
+from dataclasses import replace
+from functools import partial
+
+from occam_crawler.access.classifier import Hints
+from occam_crawler.access.comparison import difference, steady_lines, without_noise
+from occam_crawler.access.judging import Detail, analyse
+from occam_crawler.access.page import Page
+from occam_crawler.access.records.extracting import records_of, source_of
+from occam_crawler.access.records.rules import by_rules
+from occam_crawler.access.records.teaching import Lesson, relearnt
+from occam_crawler.config.schemas import load_schema
+from occam_crawler.corpus.diffs import diff_of
+from tests.support import pages
+from tests.support.store import linked_data, page
+
+SIZE = 2000
+URL = "http://shop.test/jobs"
+
+ITEMS = {
+    "cards": (
+        "<ul>{}</ul>",
+        "<li class=card><a href=/p/{n}><img src=/{n}.png></a><h3><a href=/p/{n}>Rope {n}</a></h3>"
+        "<b>Brand:</b> Holt <span class=price>£{price}</span><button>Add to cart</button></li>",
+    ),
+    "priced posts": (
+        "<div class=thread>{}</div>",
+        "<div class=post><p>Rope {n} is for sale, and hardly used.</p><p>${price}</p></div>",
+    ),
+    "bare prices": ("<div>{}</div>", "Rope {n} <span class=price>${n}</span> or £{price}<br>"),
+    "rows": (
+        "<table><tr><th>Name<th>SKU<th>Price</tr>{}</table>",
+        "<tr class=card><td><h3>Rope {n}</h3><td>HB-{n}<td class=price>£{price}</tr>",
+    ),
+    "headings": (
+        "<main>{}</main>",
+        "<h2>Rope {n}</h2><p>It is sold by the metre, at £{price}.</p>",
+    ),
+    "links": ("<div>{}</div>", "<a href=/job/{n}>Pilot {n}, £{price}</a> "),
+    "teasers": (
+        "<article class=jobs>{}</article>",
+        "<h3><a href=/job/{n}>Pilot {n}</a></h3><div>Location: Oban</div>",
+    ),
+}
+RULES = {
+    "css": {"name": "h3", "price": {"type": "price", "css": ".price"}},
+    "label": {"brand": {"label": "Brand"}},
+    "xpath": {"name": {"xpath": ".//h3"}, "list": {"xpath": "//h1"}},
+    "parsel's css": {"name": "h3:contains('Rope')"},
+    "path": {"name": "h3", "first": {"path": "ItemList.itemListElement.name"}},
+}
+LINES = {
+    "a table": "| [Rope {n}](/p/{n}) | {price} |",
+    "like rows": "| Rope | {price} |",
+    "cards": "### Rope {n}\n\n£{price}\n\nIn stock\n",
+    "one line": "![Rope {n}](/{n}.png) [{price}](/p/{n})",
+}
+
+
+def _price(number, is_later=False):
+    return f"{10 + number % 90 + (is_later and number % 3 == 0)}.50"
+
+
+def _listing(kind, size):
+    around, item = ITEMS[kind]
+    items = "".join(item.format(n=n, price=_price(n)) for n in range(size))
+    return f"<h1>All jobs and ropes</h1><p>{pages.PROSE}</p>{around.format(items)}"
+
+
+def _declared(size):
+    products = [
+        {"@type": "Product", "name": f"Rope {n}", "url": f"/p/{n}", "offers": {"@id": f"#{n}"}}
+        for n in range(size)
+    ]
+    offers = [{"@type": "Offer", "@id": f"#{n}", "price": _price(n)} for n in range(size)]
+    return linked_data([{"@type": "ItemList", "itemListElement": products}, *offers])
+
+
+def _page(body, head=""):
+    return Page(URL, page("All", body, head).encode(), headers={"content-type": "text/html"})
+
+
+def _analysis(kind, size):
+    return partial(analyse, _page(_listing(kind, size)), Hints(), Detail.CONTENT)
+
+
+def _extraction(schema, kind, size, is_declared=False):
+    saved = _page(_listing(kind, size), _declared(size) if is_declared else "")
+    known = analyse(replace(saved), Hints(), Detail.CONTENT)
+    known = replace(known, metadata=known.metadata | {"page_type": "listing"})
+    return partial(records_of, saved, load_schema(schema), known)
+
+
+def _relearning(size):
+    schema, body = load_schema({"each": ".card", "fields": RULES["css"]}), _listing("cards", size)
+    records = by_rules(source_of(_page(body)), schema)
+    rows = [{name: record[name] for name in record["evidence"]} for record in records]
+    redesigned = _page(body.replace("=card", "=tile").replace("=price", "=cost"))
+    return partial(relearnt, schema, ["name", "price"], [Lesson(source_of(redesigned), rows)])
+
+
+def _comparison(row, size, is_shuffled=False):
+    def compare():
+        steady_lines(after.split("\n"))
+        return without_noise(after), diff_of(before, after, URL), difference(before, after, URL)
+
+    old, new = (
+        [row.format(n=n, price=_price(n, is_later)) for n in range(size)]
+        for is_later in (False, True)
+    )
+    if is_shuffled:
+        random.Random(1).shuffle(new)
+    separator = " " if row.startswith("!") else "\n"
+    before, after = separator.join(old), separator.join(new)
+    return compare
+
+
+def _cases():
+    for kind in ITEMS:
+        yield f"analysis of {kind}", partial(_analysis, kind)
+        for schema in ("product", "article", "job"):
+            yield f"{schema} on {kind}", partial(_extraction, schema, kind)
+    yield "product on JSON-LD", partial(_extraction, "product", "teasers", is_declared=True)
+    for name, fields in RULES.items():
+        schema = {"each": ".card", "fields": fields}
+        yield f"{name} rules", partial(_extraction, schema, "cards", is_declared=name == "path")
+    yield "repair", _relearning
+    for name, row in LINES.items():
+        yield f"diff of {name}", partial(_comparison, row)
+        yield f"diff of {name}, shuffled", partial(_comparison, row, is_shuffled=True)
+
+
+def _seconds(work):
+    started = time.process_time()
+    work()
+    return time.process_time() - started
+
+
+def growth():
+    """The CPU for a page of 2,000 items and for one of 8,000"""
+    for name, prepare in _cases():
+        prepare(10)()
+        small, large = (_seconds(prepare(size)) for size in (SIZE, 4 * SIZE))
+        print(f"  {name:30}{small:6.2f} s {large:6.2f} s {large / small:5.1f} times", flush=True)
