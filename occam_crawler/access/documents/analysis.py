@@ -1,12 +1,13 @@
 """The analysis of a file that is to be kept as a document."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 from urllib.parse import unquote
 
 from occam_crawler.access.documents.conversion import NoText, Source, pages_named
-from occam_crawler.access.documents.gaps import MISSING, NEEDS_OCR, READ_BY_OCR
+from occam_crawler.access.documents.gaps import LEFT_OUT, MISSING, NEEDS_OCR, READ_BY_OCR
 from occam_crawler.access.documents.types import DocumentType
 from occam_crawler.access.encoding import known_charset
 from occam_crawler.access.extraction.metadata import Metadata, no_metadata
@@ -21,7 +22,7 @@ from occam_crawler.urls.parsing import normalise_links, path_of, without_credent
 _HEADING = re.compile(r"^# +(.+)", re.MULTILINE)
 _LINK = re.compile(r"(?<!!)\[[^\[\]\n]{0,500}(?<!\\)\]\(<?([^\s()<>]{1,2000})")
 _INK = re.compile(r"[^\W_]")
-_MAX_FACT, _MAX_MISSING = 1000, 20
+_MAX_FACT, _MAX_NAMED = 1000, 20
 
 
 def analyse_document(page: Page, kind: DocumentType, seen: AccessOutcome) -> PageAnalysis:
@@ -36,7 +37,7 @@ def analyse_document(page: Page, kind: DocumentType, seen: AccessOutcome) -> Pag
     except MemoryError:
         return without_text(kind, seen, Reason.CONVERSION_FAILED, "out of memory")
     text, facts, scans = converted.markdown, converted.facts, converted.scans
-    signals = [f"{MISSING}{_plain(name[:_MAX_FACT])}" for name in converted.missing[:_MAX_MISSING]]
+    signals = _signals(MISSING, converted.missing)
     if scans:
         signals.append(f"{READ_BY_OCR if page.ocr else NEEDS_OCR}{pages_named(scans)}")
     if not _INK.search(text):
@@ -52,7 +53,7 @@ def analyse_document(page: Page, kind: DocumentType, seen: AccessOutcome) -> Pag
         outcome=Outcome.SUCCESS,
         reason=None,
         word_count_estimate=count_words(markdown),
-        signals=(f"document:{kind.name}", *signals),
+        signals=(f"document:{kind.name}", *signals, *_signals(LEFT_OUT, converted.left_out)),
     )
     if converted.missing:
         verdict = replace(
@@ -89,6 +90,13 @@ def without_text(
         signals=(f"document:{kind.name}", *said),
     )
     return PageAnalysis(verdict, content_type=kind.media_types[0], document_type=kind.name)
+
+
+def _signals(prefix: str, names: Sequence[str]) -> list[str]:
+    named = [_plain(name[:_MAX_FACT]) for name in names[:_MAX_NAMED]]
+    if len(names) > _MAX_NAMED:
+        named.append(f"{len(names) - _MAX_NAMED} more")
+    return [prefix + name for name in named]
 
 
 def _plain(text: str) -> str:

@@ -25,8 +25,10 @@ class Converted(NamedTuple):
     missing: Sequence[str] = ()
     """The parts that the Markdown lacks, as in "page 3" or "sheet Prices"."""
     scans: Sequence[int] = ()
-    """The pages that have no text layer, whether or not OCR has read them."""
+    """The pages that may show more than their text layer has, whether or not OCR has read them."""
     page_count: int | None = None
+    left_out: Sequence[str] = ()
+    """What the file has beside its content, as in "comments". It is whole without that."""
 
 
 class NoText(Exception):

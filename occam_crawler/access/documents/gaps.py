@@ -5,6 +5,7 @@ from collections.abc import Collection
 from occam_crawler.access.documents.ocr import INSTALL
 
 MISSING, NEEDS_OCR, READ_BY_OCR = "missing:", "needs_ocr:", "ocr:"
+LEFT_OUT = "left_out:"
 
 
 def named_after(prefix: str, markers: Collection[str]) -> str:

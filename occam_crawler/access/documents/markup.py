@@ -7,6 +7,7 @@ from urllib.parse import quote
 _MARKUP = re.compile(r"[\\`*<\[\]]|(?<!\w)_|_(?!\w)")
 _HARMLESS = re.compile(r"(?i)https?://|mailto:|tel:|ftp://")
 _STARTS_A_BLOCK = re.compile(r"^(?=#+(?: |$)|>|~~~|[-+](?: |$)|-[- ]+$)|^\d{1,9}(?=[.)](?: |$))")
+_ORDINALS = ("st", "nd", "rd", "th")
 
 
 def escaped(text: str) -> str:
@@ -22,6 +23,17 @@ def link_target(url: str | bytes) -> str | None:
 def as_paragraph(inline: str) -> str:
     """Keep a line from starting a list, a heading or any other block."""
     return _STARTS_A_BLOCK.sub(r"\g<0>\\", inline.strip(), count=1)
+
+
+def as_script(mark: str, text: str) -> str:
+    """Write what is raised after `^`, or lowered after `_`, as in 10^3 and x_(i+1)."""
+    if text in _ORDINALS:
+        return text
+    return f"{mark}{text}" if text.isalnum() else f"{mark}({text})"
+
+
+def as_check_box(is_ticked: bool | None) -> str:
+    return "☑" if is_ticked else "☐"
 
 
 def as_table(rows: Sequence[Sequence[str]]) -> str:

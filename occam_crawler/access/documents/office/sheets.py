@@ -6,14 +6,19 @@ from collections.abc import Iterable, Iterator
 
 from occam_crawler.access.documents.completeness import Part, lacking
 from occam_crawler.access.documents.conversion import Converted
-from occam_crawler.access.documents.markup import as_paragraph, as_table, escaped, link_target
+from occam_crawler.access.documents.markup import (
+    as_paragraph,
+    as_script,
+    as_table,
+    escaped,
+    link_target,
+)
 from occam_crawler.access.documents.office.number_formats import shown_numbers
 from occam_crawler.access.documents.office.typefaces import LEVEL, LOWERED, RAISED
 from occam_crawler.access.documents.office.workbooks import Sheet
 from occam_crawler.access.documents.texts import header_row
 
 _SCRIPT = re.compile(f"([{RAISED}{LOWERED}])([^{LEVEL}]*){LEVEL}")
-_ORDINALS = ("st", "nd", "rd", "th")
 _ESCAPED = re.compile(r"_x([0-9A-F]{4})_")
 _MAX_REPEATED = 200
 
@@ -62,5 +67,4 @@ def _unescaped(cell: str) -> str:
 
 
 def _script(found: re.Match[str]) -> str:
-    mark, text = "^" if found[1] == RAISED else "_", found[2].strip()
-    return text if text in _ORDINALS else f"{mark}{text}" if text.isalnum() else f"{mark}({text})"
+    return as_script("^" if found[1] == RAISED else "_", found[2].strip())

@@ -1,10 +1,16 @@
 """Which words lie where on a page."""
 
+import ctypes
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 
-from liteparse.types import AnnotationRect, ParsedPage, WordBox
+from liteparse.types import AnnotationRect, ParsedPage, TextItem, WordBox
+from pypdfium2 import PdfPage, raw
+
+MARGIN = 0.12
+"""The share of a page's height, at its top and at its bottom, in which headers and footers lie."""
+_FINE = 10
 
 
 class Words:
@@ -42,3 +48,19 @@ def lines_of(words: Iterable[WordBox]) -> list[list[WordBox]]:
             lines.append([])
         lines[-1].append(word)
     return [sorted(line, key=lambda word: word.x) for line in lines]
+
+
+def body_items(page: ParsedPage) -> list[TextItem]:
+    return [item for item in page.text_items if is_in_body(page, item.y + item.height / 2)]
+
+
+def is_in_body(page: ParsedPage, y: float) -> bool:
+    return MARGIN * page.height < y < (1 - MARGIN) * page.height
+
+
+def shown_at(page: PdfPage, x: float, y: float) -> tuple[float, float]:
+    """Turn PDFium's coordinates into liteparse's: points from the top left of the page as shown."""
+    across, down = ctypes.c_int(), ctypes.c_int()
+    width, height = (round(_FINE * size) for size in page.get_size())
+    raw.FPDF_PageToDevice(page, 0, 0, width, height, 0, x, y, across, down)
+    return across.value / _FINE, down.value / _FINE

@@ -8,15 +8,17 @@ import re
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-from liteparse.types import AnnotationRect, LayoutBlock, ParsedPage, TextItem
+from liteparse.types import AnnotationRect, LayoutBlock, ParsedPage
 
 from occam_crawler.access.documents.completeness import words_in
 from occam_crawler.access.documents.markup import as_code, as_paragraph, as_table, escaped
+from occam_crawler.access.documents.pdf.edits import with_edits
+from occam_crawler.access.documents.pdf.forms import check_boxes, filled_in
 from occam_crawler.access.documents.pdf.geometry import Words, lines_of
 from occam_crawler.access.documents.pdf.links import Link
+from occam_crawler.access.documents.pdf.raised import Raised, raised_marks
 from occam_crawler.access.documents.pdf.tables import with_whole_tables
 
-_MARGIN = 0.12
 _UNESCAPED = re.compile(r"[<\[\]]")
 _TYPOGRAPHIC = str.maketrans("‐‑‒–—―−‘’‚‛“”„‟", "-------''''" + '"' * 4)
 _TOKEN = re.compile(r"[^\s*_()\[\]\\|]+")
@@ -25,30 +27,28 @@ _BULLET = re.compile(r"^[\uf000-\uf0ff] ")
 _NUMBERED = re.compile(r"\d{1,9}[.)]")
 
 
-def page_markdown(page: ParsedPage, plain: str, links: Sequence[Link]) -> str:
+def page_markdown(
+    page: ParsedPage, plain: str, links: Sequence[Link], raised: Sequence[Raised] = ()
+) -> str:
     """`plain` is the page's text as PDFium gives it."""
     words, printed = Words(page), _as_printed(plain)
     blocks = with_whole_tables(page.blocks or [], words)
     texts, unplaced = [], list(links)
+    boxes = check_boxes(page, words)
+    edits = [*raised_marks(raised, words), *boxes]
     for block in blocks:
         text = _block(block, words)
+        if block.bbox and not block.lines:
+            text = _linked(text, block.bbox, words, unplaced)
+            text = with_edits(text, block.bbox, words, edits)
         if any(token in text for token in printed):
             text = _TOKEN.sub(lambda found: printed.get(found[0], found[0]), text)
-        if (block.bbox and block.text is not None) or block.rows:
-            text = _linked(text, block, words, unplaced)
         texts.append(text)
     texts += _left_out(page, " ".join(texts))
-    urls = dict.fromkeys(link.url for link in unplaced if _is_in_body(page, link.top))
-    texts += (f"[{escaped(url)}]({url})" for url in urls)
+    apart = [*(box.new for box in boxes if box in edits), *filled_in(page, words)]
+    texts += (as_paragraph(escaped(" ".join(text.split()))) for text in apart)
+    texts += (f"[{escaped(url)}]({url})" for url in dict.fromkeys(link.url for link in unplaced))
     return "\n\n".join(filter(None, texts))
-
-
-def body_items(page: ParsedPage) -> list[TextItem]:
-    return [item for item in page.text_items if _is_in_body(page, item.y + item.height / 2)]
-
-
-def _is_in_body(page: ParsedPage, y: float) -> bool:
-    return _MARGIN * page.height < y < (1 - _MARGIN) * page.height
 
 
 def _block(block: LayoutBlock, words: Words) -> str:
@@ -91,30 +91,54 @@ def _as_printed(plain: str) -> dict[str, str]:
     return {simple: token for simple, token in pairs if simple not in tokens}
 
 
-def _linked(text: str, block: LayoutBlock, words: Words, links: list[Link]) -> str:
+def _linked(text: str, block: AnnotationRect, words: Words, links: list[Link]) -> str:
     """Put links on their words, and take those out of the list."""
-    if not (links and block.bbox):
+    near = [link for link in links if link.bottom >= block.y and link.top <= block.y + block.height]
+    if not near:
         return text
-    own, done, rest = words.within(block.bbox), "", text
-    for link in sorted(links, key=lambda link: (round(link.bottom / 4), link.left)):
+    own, done, rest = words.within(block), "", text
+    places = {id(word): place for place, word in enumerate(own)}
+    for link in sorted(near, key=lambda link: (round(link.bottom / 4), link.left)):
         box = AnnotationRect(link.left, link.top, link.right - link.left, link.bottom - link.top)
-        if not (label := [word for word in words.within(box) if word in own]):
+        if not (label := [word for word in words.within(box) if id(word) in places]):
             continue
-        pattern = re.compile(r"\s*".join(re.escape(escaped(word.text)) for word in label))
+        texts = [escaped(word.text) for word in label]
         # The same words may come earlier in the block, unlinked.
-        earlier = " ".join(escaped(word.text) for word in own[: own.index(label[0])])
-        skipped = max(0, len(pattern.findall(earlier)) - len(pattern.findall(done)))
-        if found := list(pattern.finditer(rest))[: skipped + 1]:
-            start, end = found[-1].span()
+        earlier = escaped(" ".join(word.text for word in own[: places[id(label[0])]]))
+        skipped = max(0, len(_spans(texts, earlier)) - len(_spans(texts, done)))
+        if found := _spans(texts, rest)[: skipped + 1]:
+            start, end = found[-1]
             before = re.sub(r"!$", r"\\!", rest[:start])
             done, rest = f"{done}{before}[{rest[start:end]}]({link.url})", rest[end:]
             links.remove(link)
     return done + rest
 
 
+def _spans(words: Sequence[str], text: str) -> list[tuple[int, int]]:
+    """Find a phrase, however it is spaced. A regular expression for each link would be slow."""
+    spans = []
+    start = text.find(words[0])
+    while start >= 0:
+        end = _end_of(words, text, start)
+        if end:
+            spans.append((start, end))
+        start = text.find(words[0], end or start + 1)
+    return spans
+
+
+def _end_of(words: Sequence[str], text: str, at: int) -> int | None:
+    for word in words:
+        while text[at : at + 1].isspace():
+            at += 1
+        if not text.startswith(word, at):
+            return None
+        at += len(word)
+    return at
+
+
 def _left_out(page: ParsedPage, markdown: str) -> Iterator[str]:
-    """Yield the phrases that the layout has lost, but for running headers and footers."""
-    doubtful = [item for item in body_items(page) if item.text.strip()[:-1] not in markdown]
+    """Yield the phrases that the layout has lost."""
+    doubtful = [item for item in page.text_items if item.text.strip()[:-1] not in markdown]
     letters = "".join(words_in(markdown)) if doubtful else ""
     for item in doubtful:
         own = words_in(item.text)

@@ -6,9 +6,7 @@ from typing import NamedTuple
 from pypdfium2 import PdfPage, raw
 
 from occam_crawler.access.documents.markup import link_target
-
-_MAX_LINKS, _MAX_URL = 1000, 4000
-_FINE = 10
+from occam_crawler.access.documents.pdf.geometry import shown_at
 
 
 class Link(NamedTuple):
@@ -24,19 +22,20 @@ class Link(NamedTuple):
 def links_on(page: PdfPage) -> list[Link]:
     links: list[Link] = []
     place, link = ctypes.c_int(0), raw.FPDF_LINK()
-    while len(links) < _MAX_LINKS and raw.FPDFLink_Enumerate(page, place, link):
-        target, box = ctypes.create_string_buffer(_MAX_URL), raw.FS_RECTF()
-        if action := raw.FPDFLink_GetAction(link):
-            raw.FPDFAction_GetURIPath(page.pdf, action, target, _MAX_URL)
-        if (url := link_target(target.value)) and raw.FPDFLink_GetAnnotRect(link, box):
-            corners = _shown(page, box.left, box.top), _shown(page, box.right, box.bottom)
+    while raw.FPDFLink_Enumerate(page, place, link):
+        url, box = _url_of(page, link), raw.FS_RECTF()
+        if url and raw.FPDFLink_GetAnnotRect(link, box):
+            corners = shown_at(page, box.left, box.top), shown_at(page, box.right, box.bottom)
             (left, right), (top, bottom) = map(sorted, zip(*corners, strict=True))
             links.append(Link(url, left, top, right, bottom))
     return links
 
 
-def _shown(page: PdfPage, x: float, y: float) -> tuple[float, float]:
-    across, down = ctypes.c_int(), ctypes.c_int()
-    width, height = (round(_FINE * size) for size in page.get_size())
-    raw.FPDF_PageToDevice(page, 0, 0, width, height, 0, x, y, across, down)
-    return across.value / _FINE, down.value / _FINE
+def _url_of(page: PdfPage, link: object) -> str | None:
+    action = raw.FPDFLink_GetAction(link)
+    size = raw.FPDFAction_GetURIPath(page.pdf, action, None, 0) if action else 0
+    if not size:
+        return None
+    target = ctypes.create_string_buffer(size)
+    raw.FPDFAction_GetURIPath(page.pdf, action, target, size)
+    return link_target(target.value)
