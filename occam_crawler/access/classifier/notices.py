@@ -8,6 +8,7 @@ from html import escape
 from occam_crawler.access.classifier.signals import DEAD_END_LINKS
 from occam_crawler.access.classifier.verdict import Hints, classify
 from occam_crawler.access.documents.types import DocumentType, is_text
+from occam_crawler.access.encoding import as_text, known_charset
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.words import count_words
@@ -21,9 +22,12 @@ _MESSAGE_KEYS = ("error", "errors", "error_description", "message", "msg", "deta
 
 
 def notice_in(page: Page, kind: DocumentType, hints: Hints) -> AccessOutcome | None:
-    if len(page.body) > _MAX_BYTES or not is_text(page.body) or page.body.startswith(b"%PDF-"):
+    label = page.headers.get("content-type", "")
+    if len(page.body) > _MAX_BYTES or page.body.startswith(b"%PDF-"):
         return None
-    text, is_error = page.body.decode(errors="replace"), False
+    if not is_text(page.body, label):
+        return None
+    text, is_error = as_text(page.body, known_charset(label)), False
     with suppress(ValueError, RecursionError):
         data = json.loads(text)
         fields = data if isinstance(data, dict) else {}

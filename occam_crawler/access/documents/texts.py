@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from io import StringIO
 from itertools import islice
 
-from turbohtml.detect import detect
-
 from occam_crawler.access.documents.conversion import Converted, NoText, Source
 from occam_crawler.access.documents.markup import as_code, as_paragraph, as_table, escaped
+from occam_crawler.access.encoding import as_text
 from occam_crawler.access.reasons import Reason
 
 _NUMBER_MARK = "\ufdd0"
@@ -70,9 +69,7 @@ def header_row(rows: Sequence[Sequence[str]], width: int) -> int:
 
 
 def decode(source: Source) -> str:
-    body, charset = source.body, source.charset
-    text = body.decode(f"whatwg-{charset}" if charset else detect(body).codec or "utf-8", "replace")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return as_text(source.body, source.charset).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _usual_shape(text: str, delimiter: str) -> tuple[int, int]:

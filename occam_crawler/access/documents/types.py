@@ -9,6 +9,7 @@ from zipfile import is_zipfile
 
 from occam_crawler.access.documents import texts
 from occam_crawler.access.documents.conversion import Converted, Source
+from occam_crawler.access.encoding import is_wide
 from occam_crawler.access.media_types import declared_type, is_html, is_json
 from occam_crawler.urls.parsing import path_of
 
@@ -114,10 +115,10 @@ def may_start_document(start: bytes, content_type: str | None, wanted: Collectio
         return True
     if any(each.signature and each.signature in start[:_SAMPLE] for each in types):
         return True
-    if CODE in wanted and _SOURCE.fullmatch(declared) and is_text(start):
+    if CODE in wanted and _SOURCE.fullmatch(declared) and is_text(start, content_type):
         return True
     is_open = claimed_type(content_type) is _TEXT or bool(_VAGUE.fullmatch(declared))
-    return is_open and is_text(start) and any(not each.signature for each in types)
+    return is_open and is_text(start, content_type) and any(not each.signature for each in types)
 
 
 def is_mislabelled_page(body: bytes) -> bool:
@@ -126,12 +127,12 @@ def is_mislabelled_page(body: bytes) -> bool:
 
 def source_code(body: bytes, content_type: str | None) -> DocumentType | None:
     is_labelled = _SOURCE.fullmatch(declared_type(content_type) or "")
-    is_code = is_labelled and is_text(body) and not is_mislabelled_page(body)
+    is_code = is_labelled and is_text(body, content_type) and not is_mislabelled_page(body)
     return DOCUMENT_TYPES[CODE] if is_code else None
 
 
-def is_text(body: bytes) -> bool:
-    return body.startswith((b"\xff\xfe", b"\xfe\xff")) or not _BINARY.search(body, 0, _SAMPLE)
+def is_text(body: bytes, content_type: str | None) -> bool:
+    return is_wide(body, content_type) or not _BINARY.search(body, 0, _SAMPLE)
 
 
 def identify(body: bytes, headers: Mapping[str, str], url: str) -> DocumentType | None:
@@ -146,12 +147,14 @@ def identify(body: bytes, headers: Mapping[str, str], url: str) -> DocumentType 
         return _office_type(body, claimed, named)
     if is_mislabelled_page(body):
         return None
-    if is_text(body) and _VAGUE.fullmatch(declared or ""):
+    if is_text(body, content_type) and _VAGUE.fullmatch(declared or ""):
         claimed = None
     if claimed and claimed.signature:
         return claimed
     is_page = declared is None or is_html(declared)
-    if not is_text(body) or not (claimed or is_page or _VAGUE.fullmatch(declared or "")):
+    if not is_text(body, content_type) or not (
+        claimed or is_page or _VAGUE.fullmatch(declared or "")
+    ):
         return None
     if claimed and claimed is not _TEXT:
         return claimed
