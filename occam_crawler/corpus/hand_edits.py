@@ -2,6 +2,7 @@
 
 import logging
 import re
+import time
 
 from occam_crawler.access.classifier import Hints
 from occam_crawler.access.judging import Detail, analyse
@@ -31,7 +32,7 @@ def adopt_edits(corpus: Corpus, stored: StoredRecord) -> Amendment | None:
         # An earlier release left no mark on its own writes, but did set the old copy aside.
         is_unmarked = not (capture and capture.judged_with) and files.read(path, digest)
         copy, status = files.keep_edit(path, data), files.stat(path)
-        is_later = status and status.st_mtime_ns > stored.position
+        is_later = status and _is_after(status.st_mtime_ns, stored.position)
         if not capture or is_unmarked or not is_later or _is_damaged(corpus, record, path, data):
             continue
         logger.warning("%s was edited by hand. The edit is kept, with a copy in %s", path, copy)
@@ -47,6 +48,12 @@ def adopt_edits(corpus: Corpus, stored: StoredRecord) -> Amendment | None:
         return None
     record = record.with_capture(is_edited=True, size=files.size_of(record.saved))
     return Amendment(stored, record, corpus.worker and text, Earlier(stored.record))
+
+
+def _is_after(written_at: int, stored_at: int) -> bool:
+    """Say whether a file was written after its record, also if the clock was set back between."""
+    now = time.time_ns()
+    return written_at > stored_at or (stored_at > now and written_at <= now)
 
 
 def _is_damaged(corpus: Corpus, record: Record, path: str, data: bytes) -> bool:

@@ -1,5 +1,6 @@
 """Checking the saved files against the records, after whatever may have stopped the last run."""
 
+import time
 from dataclasses import replace
 
 from occam_crawler.access.text_hashes import text_hash, text_key
@@ -73,14 +74,15 @@ async def check_files(corpus: Corpus) -> list[str]:
 
 
 def _is_whole(corpus: Corpus, stored: StoredRecord, recent: int) -> bool:
-    """Check a file. It is read only if it is recent, newer than its record, or resized."""
+    """Check a file. It is read only if it is recent or resized, or may be newer than its record."""
     files, line, capture = corpus.files, stored.record.saved, stored.record.capture
     found = [files.stat(path) for path, _ in named_by(line)]
     if not all(each and each.st_size for each in found):
         return False
     newest = max((each.st_mtime_ns for each in found if each), default=0)
     has_size = capture and capture.size == sum(each.st_size for each in found if each)
-    return bool(has_size and newest <= min(stored.position, recent)) or files.is_intact(line)
+    is_untouched = newest <= min(stored.position, recent) and stored.position <= time.time_ns()
+    return bool(has_size and is_untouched) or files.is_intact(line)
 
 
 async def _later_copy(corpus: Corpus, stored: StoredRecord) -> Amendment | None:

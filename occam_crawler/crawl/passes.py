@@ -1,7 +1,6 @@
 """Starting a run: checking the folder and, for a refresh, beginning a pass."""
 
 import logging
-import time
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
@@ -35,7 +34,7 @@ async def begin_run(crawl: Crawl) -> None:
             await write_changes(corpus, last.number)
         corpus.files.forget_replaced()
         await _drop_lapsed_aliases(crawl)
-        await corpus.history.begin_after(last, time.time() - crawl.refresh_age)
+        await corpus.history.begin_after(last, crawl.refresh_age)
         if crawl.refresh_age:
             await crawl.frontier.reopen([url async for url in _newly_filtered(crawl)])
     elif (await corpus.records.progress())[1]:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import pickle
-import time
 from pathlib import Path
 
 from scrapy import Request, Spider, signals
@@ -11,6 +10,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider, IgnoreRequest
 from scrapy.utils.request import request_from_dict
 
+from occam_crawler import clock
+from occam_crawler.config.layers import Plans
 from occam_crawler.fetch.internals.engine import is_closing
 from occam_crawler.fetch.ladder.climb import NOT_BEFORE, climb_of
 from occam_crawler.fetch.parts import Component
@@ -25,8 +26,9 @@ class DelayedRequests(Component):
     Under JOBDIR, those that are still waiting at the end are kept there for the next run.
     """
 
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, plans: Plans) -> None:
         self.crawler = crawler
+        self._plans = plans
         self._waiting: dict[Request, asyncio.TimerHandle] = {}
         jobdir = crawler.settings["JOBDIR"]
         self._file = Path(jobdir, "access_delayed.pickle") if jobdir else None
@@ -41,18 +43,22 @@ class DelayedRequests(Component):
 
     def _restore(self, spider: Spider) -> None:
         while self._kept:
-            self._wait(request_from_dict(pickle.loads(self._kept.pop()), spider=spider))
+            request = request_from_dict(pickle.loads(self._kept.pop()), spider=spider)
+            longest = self._plans.for_url(request.url).longest_wait
+            if request.meta[NOT_BEFORE] > clock.horizon(longest):
+                request.meta[NOT_BEFORE] = clock.steady()
+            self._wait(request)
 
     def _hold(self, request: Request) -> None:
         if getattr(self.crawler.engine.scheduler, "holds_delayed_requests", False):
             return
-        if request.meta.get(NOT_BEFORE, 0) > time.time():
+        if request.meta.get(NOT_BEFORE, 0) > clock.steady():
             self._wait(request)
             raise IgnoreRequest
         request.meta.pop(NOT_BEFORE, None)
 
     def _wait(self, request: Request) -> None:
-        delay = request.meta[NOT_BEFORE] - time.time()
+        delay = request.meta[NOT_BEFORE] - clock.steady()
         self._waiting[request] = asyncio.get_event_loop().call_later(delay, self._release, request)
 
     def _release(self, request: Request) -> None:

@@ -7,6 +7,8 @@ from math import ceil
 from occam_crawler.store.sql.database import Database, Transaction
 
 _SEEN_WITHIN = 10.0
+_LONGEST_EXCESS = 3600.0
+"""By how much another worker's lease may be longer than this one's."""
 _NOW = "SELECT extract(epoch FROM clock_timestamp())::float8"
 
 
@@ -61,11 +63,14 @@ class Fleet:
         )
         renew = "UPDATE site_leases SET expires_at = ? WHERE worker = ? RETURNING site"
         mine = {site for (site,) in transaction.run(renew, [until, me])}
+        if not mine:  # The database's clock may have been set back since a dead worker's lease.
+            shorten = "UPDATE site_leases SET expires_at = ? WHERE expires_at > ?"
+            transaction.run(shorten, [until, until + _LONGEST_EXCESS])
         unfinished = transaction.run("SELECT count(*) FROM sites WHERE settled = 0")[0][0]
         others = transaction.run(
             "SELECT has_room, (SELECT count(*) FROM site_leases l WHERE l.worker = w.worker)"
-            " FROM workers w WHERE worker <> ? AND seen_at > ?",
-            [me, now - _SEEN_WITHIN],
+            " FROM workers w WHERE worker <> ? AND seen_at BETWEEN ? AND ?",
+            [me, now - _SEEN_WITHIN, now + _SEEN_WITHIN],
         )
         share = ceil(unfinished / (len(others) + 1))
         wanting = [held for has_room, held in others if has_room and held < share]

@@ -102,6 +102,11 @@ class Frontier:
 
         return await self._database.transact(work)
 
+    async def end_waits(self, horizons: Mapping[str, float]) -> None:
+        """Make each site's URLs due now that a clock which was fast has put off beyond a time."""
+        sql = "UPDATE urls SET due = 0 WHERE state = 'queued' AND site = ? AND due > ?"
+        await self._database.transact(lambda t: t.run_many(sql, list(horizons.items())))
+
     async def renew(self, expiries: Mapping[Lease, float]) -> None:
         rows = [(until, lease.key, lease.token) for lease, until in expiries.items()]
         sql = f"UPDATE urls SET due = ? WHERE {_HELD}"

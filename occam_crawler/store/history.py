@@ -1,10 +1,12 @@
 """A crawl's passes, and the earlier records from which an index is told what to change."""
 
+import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from occam_crawler.clock import SKEW
 from occam_crawler.store.admission import positions
 from occam_crawler.store.captures import COLUMNS, Earlier, Record, Result, StoredRecord
 from occam_crawler.store.names import files_key
@@ -48,8 +50,12 @@ class History:
     async def latest(self) -> Pass:
         return await self._database.transact(latest_pass)
 
-    async def begin_after(self, last: Pass, finished_before: float) -> None:
-        """Queue the URLs that were finished before a time, unless another worker just has."""
+    async def begin_after(self, last: Pass, least_age: float) -> None:
+        """Queue the URLs that are not known to be younger, unless another worker just has.
+
+        One that was finished in the future is of unknown age: some clock is or was wrong.
+        """
+        now = time.time()
 
         def work(transaction: Transaction) -> None:
             transaction.lock("seeds")
@@ -58,8 +64,8 @@ class History:
             transaction.run("INSERT INTO passes VALUES (?, 0)", [last.number + 1])
             transaction.run(
                 "UPDATE urls SET state = 'queued', due = 0, progress = NULL"
-                " WHERE state = 'done' AND due <= ?",
-                [finished_before],
+                " WHERE state = 'done' AND (? OR due NOT BETWEEN ? AND ?)",
+                [not least_age, now - least_age, now + SKEW],
             )
             transaction.run("UPDATE sites SET settled = 0")
             kinds = [*NoteKind.of_refusals(), NoteKind.ACCEPTED_LOSS.value]
@@ -93,8 +99,9 @@ class History:
         await self._database.transact(work)
 
     async def diff(self, key: str) -> str | None:
-        sql = "SELECT diff FROM earlier WHERE key = ? AND diff IS NOT NULL ORDER BY position DESC"
-        rows = await self._database.transact(lambda t: t.run(f"{sql} LIMIT 1", [key]))
+        sql = "SELECT diff FROM earlier WHERE key = ? AND diff IS NOT NULL"
+        sql += " ORDER BY pass DESC, position DESC LIMIT 1"
+        rows = await self._database.transact(lambda t: t.run(sql, [key]))
         return rows[0][0] if rows else None
 
     async def of(self, key: str) -> list[Earlier]:
@@ -133,9 +140,9 @@ def store_results(
     keep_earlier(transaction, latest.next_to_tell, earlier)
     records = ((key, r.record.line.site, r.record, r.markdown) for key, r in results)
     store_records(transaction, latest.number, records)
-    order = positions()
-    if pieces := [(next(order), key, _text_key(r.record), r.warc) for key, r in results if r.warc]:
-        transaction.run_many("INSERT INTO warc VALUES (?, ?, ?, ?)", pieces)
+    if pieces := [(key, _text_key(r.record), r.warc) for key, r in results if r.warc]:
+        after_last = "SELECT coalesce(max(position), 0) + 1 FROM warc"
+        transaction.run_many(f"INSERT INTO warc VALUES (({after_last}), ?, ?, ?)", pieces)
 
 
 def _text_key(record: Record) -> str | None:
@@ -161,14 +168,14 @@ def keep_earlier(
 ) -> None:
     """Keep the records that are being replaced, except in the first pass."""
     if to_tell > 1 and rows:
-        order = positions()
+        after_last = "SELECT coalesce(max(position), 0) + 1 FROM earlier WHERE key = ?"
         transaction.run_many(
             f"INSERT INTO earlier (key, position, pass, {COLUMNS}, markdown, diff)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            f" VALUES (?, ({after_last}), ?, ?, ?, ?, ?, ?, ?, ?)",
             [
                 (
                     key,
-                    next(order),
+                    key,
                     to_tell,
                     *(e.record.dump() if e.record else [None] * 5),
                     e.markdown,
@@ -213,7 +220,7 @@ def _earlier(transaction: Transaction, keys: Sequence[str], after: int) -> dict[
     found: dict[str, list[Earlier]] = defaultdict(list)
     for key, markdown, *row in transaction.run(
         f"SELECT key, markdown, {COLUMNS} FROM earlier WHERE key IN {marks(keys)} AND pass > ?"
-        " ORDER BY key, position",
+        " ORDER BY key, pass, position",
         [*keys, after],
     ):
         found[key].append(Earlier(Record.load(*row) if row[0] else None, markdown))

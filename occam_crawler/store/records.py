@@ -1,6 +1,7 @@
 """Reading back what a crawl has stored. What grows with the crawl comes a page at a time."""
 
 import json
+import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
@@ -61,7 +62,9 @@ class Records:
         return rows[0][0] if rows else None
 
     async def last_stored_at(self) -> int:
-        return int((await self._select("SELECT max(position) FROM records"))[0][0] or 0)
+        """Return a time in nanoseconds. Records from a clock that was fast do not count."""
+        sql = "SELECT max(position) FROM records WHERE position <= ?"
+        return int((await self._select(sql, [time.time_ns()]))[0][0] or 0)
 
     async def sharing(self, files_key: str) -> list[StoredRecord]:
         return await self._records("html_path = ?", [files_key])

@@ -5,6 +5,7 @@ from pytest_twisted import ensureDeferred
 
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.sites.recon import DAY, recon
+from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.options import Options
 from occam_crawler.store.state.folder import open_state
 from occam_crawler.store.state.memory import SiteMemory
@@ -21,4 +22,17 @@ async def test_recon_is_kept_for_a_week_or_a_day(tmp_path, first, tier, days):
     await memory.remember({}, {"a.test": found}, now=0)
     assert await memory.recall("a.test", days * DAY - 1) == ({}, found)
     assert await memory.recall("a.test", days * DAY + 1) == ({}, None)
+    database.close()
+
+
+@ensureDeferred
+async def test_what_a_fast_clock_stored_has_expired(tmp_path):
+    database = open_state(Options.read({"OCCAM_STATE_DIR": tmp_path}, {}))
+    memory, then = SiteMemory(database), 30 * DAY
+    rungs = {"a.test": {"/": Strategy.STEALTH}}
+    await memory.remember(rungs, {"a.test": recon(OPEN, 2, then)}, then)
+    await memory.remember_idle([("a.test", "frame")], then)
+    assert await memory.idle_signs("a.test", then, 9) == ["frame"]
+    assert await memory.idle_signs("a.test", 0, 9) == []
+    assert await memory.recall("a.test", 0) == ({}, None)
     database.close()

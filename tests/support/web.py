@@ -162,7 +162,7 @@ class _Handler(BaseHTTPRequestHandler):
             headers["Content-Length"], body = len(body), [body]
         else:
             headers["Connection"] = "close"
-        self.send_response(reply.status)
+        (self.send_response_only if "Date" in headers else self.send_response)(reply.status)
         for name, value in headers.items():
             if value is not None:
                 self.send_header(name, value)

@@ -27,13 +27,13 @@ def parse_retry_after(
     value = (value or "").strip()
     if value.isascii() and value.replace(".", "", 1).isdigit():
         return min(float(value), _FOREVER)
-    until = _parse_date(value)
+    until = parse_date(value)
     if until is None:
         return None
-    return max(0.0, until - (_parse_date(server_date or "") or now))
+    return max(0.0, until - (parse_date(server_date or "") or now))
 
 
-def _parse_date(text: str) -> float | None:
+def parse_date(text: str) -> float | None:
     try:
         date = parsedate_to_datetime(text)
         return date.replace(tzinfo=date.tzinfo or UTC).timestamp()

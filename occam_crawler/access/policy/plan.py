@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
+from occam_crawler.access.policy.backoff import MAX_BACKOFF
 from occam_crawler.access.records.schema import Schema
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.urls.rules import UrlRules
@@ -111,6 +112,11 @@ class AccessPlan:
         if self.backend_policy is BackendPolicy.BROWSER:
             return [rung for rung in ladder if rung.uses_browser] or ladder
         return ladder
+
+    @property
+    def longest_wait(self) -> float:
+        """The most seconds that a URL is ever put off for."""
+        return max(self.max_wait_seconds, MAX_BACKOFF)
 
     @property
     def initial_strategy(self) -> Strategy:

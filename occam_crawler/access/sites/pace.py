@@ -12,7 +12,7 @@ _EASED_BY_AN_ANSWER = 0.9
 
 @dataclass
 class Pace:
-    """A host's delay and pauses. Times are seconds since the epoch."""
+    """A host's delay and pauses. Times are by `clock.steady`."""
 
     max_wait: float
     crawl_delay: float = 0.0

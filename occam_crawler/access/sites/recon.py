@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 
 DAY = 86_400.0
+RECON_LIFETIME = 7 * DAY
 # Whoever buys these buys them to keep bots out. Other vendors may be no more than a CDN.
 _BOT_DEFENCES = frozenset({"datadome", "human", "kasada", "radware", "anubis", "aws_waf"})
 
@@ -42,5 +43,5 @@ def recon(first: AccessOutcome, tier: int, now: float) -> Recon:
         confidence=confidence,
         needs_browser=walled and (first.waf_hint is not None or first.challenge_detected),
         checked_at=now,
-        expires_at=now + (DAY if failed or tier == 1 else 7 * DAY),
+        expires_at=now + (DAY if failed or tier == 1 else RECON_LIFETIME),
     )

@@ -12,6 +12,7 @@ from rich.live import Live
 from rich.text import Text
 from scrapy import signals
 
+from occam_crawler import clock
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.corpus.report.text import (
     Screen,
@@ -80,7 +81,7 @@ class Terminal(CrawlComponent):
         done, queued = await self._crawl.records.progress()
         rate = self._done / (time.monotonic() - self._started)
         is_quiet = time.monotonic() - self._active_at > _QUIET_SECONDS
-        cause = waiting_for(self._crawl, self._hosts, time.time()) if is_quiet else None
+        cause = waiting_for(self._crawl, self._hosts, clock.steady()) if is_quiet else None
         return (
             f"{done} done | {queued} queued | {rate:.1f} pages/s | "
             f"rungs: {counts(self._rungs, ', ')} | {self._walls} walls"

@@ -1,5 +1,6 @@
 """Conditional requests. A 304 says that the bytes are the same, but our rules may differ."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -10,6 +11,7 @@ from occam_crawler import access
 from occam_crawler.access.attempts import outcome_from_json
 from occam_crawler.access.build import build_of
 from occam_crawler.access.page import Page
+from occam_crawler.access.policy.backoff import parse_date
 from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.config.files import read_text
 from occam_crawler.config.options import Options
@@ -73,17 +75,16 @@ class Revalidation:
         lacks_something = capture.is_lost or (self._needs_warc and not capture.has_warc)
         if self._is_full or lacks_something or capture.asked_with != rules.asked_with:
             return unconditional
+        conditions = _without_future_date(capture.conditions)
         if capture.judged_with == rules.judged_with:
             is_as_served = not (capture.is_behind or capture.is_edited)
             hashes = (capture.header_hash, capture.line.content_hash) if is_as_served else None
-            return replace(unconditional, conditions=capture.conditions, hashes=hashes)
-        if not capture.conditions:
+            return replace(unconditional, conditions=conditions, hashes=hashes)
+        if not conditions:
             return unconditional
         saved = self._saved(capture, plan)
         return (
-            replace(unconditional, conditions=capture.conditions, saved=saved)
-            if saved
-            else unconditional
+            replace(unconditional, conditions=conditions, saved=saved) if saved else unconditional
         )
 
     def _saved(self, capture: Capture, plan: AccessPlan) -> Page | None:
@@ -100,9 +101,17 @@ class Revalidation:
 def conditions_in(headers: Mapping[str, str]) -> dict[str, str]:
     """Return the headers of a conditional request for what a response gave."""
     found = {name: headers.get(validator, "") for name, validator in _VALIDATORS.items()}
-    if found["If-Modified-Since"] == headers.get("date"):  # It could still change in that second.
+    modified, sent = parse_date(found["If-Modified-Since"]), parse_date(headers.get("date", ""))
+    if modified and sent and modified >= sent:  # It can still change, and be no newer than that.
         del found["If-Modified-Since"]
     return {name: v for name, v in found.items() if v and v.isascii() and v.isprintable()}
+
+
+def _without_future_date(conditions: Mapping[str, str]) -> Mapping[str, str]:
+    """Drop a date from a server's clock that was fast, as no later edit would be newer."""
+    if (parse_date(conditions.get("If-Modified-Since", "")) or 0) <= time.time():
+        return conditions
+    return {name: value for name, value in conditions.items() if name != "If-Modified-Since"}
 
 
 _hash = lru_cache(maxsize=256)(digest)

@@ -15,6 +15,7 @@ from scrapy.core.scheduler import BaseScheduler
 from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 
+from occam_crawler import clock
 from occam_crawler.corpus.upkeep import conclude
 from occam_crawler.crawl.outputs import write_outputs
 from occam_crawler.crawl.passes import begin_run
@@ -122,7 +123,9 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
                 self._is_working = False
                 if self._ready or not self.has_pending_requests():
                     wake(crawl.crawler.engine)
-                alarm = loop.call_later(max(0.0, self._next_time() - time.time()), crawl.wake.set)
+                alarm = loop.call_later(
+                    max(0.0, self._next_time() - clock.steady()), crawl.wake.set
+                )
                 await crawl.wake.wait()
                 alarm.cancel()
                 await self._let_results_gather()
@@ -162,7 +165,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
 
     async def _round(self) -> None:
         await self._commit()
-        if self._assignment.next_time is not None and self._assignment.next_time <= time.time():
+        if self._assignment.next_time is not None and self._assignment.next_time <= clock.steady():
             await self._change_sites()
         await self._rejudging.learn_templates()
         if reopened := await self._rejudging.reopen_copies():
@@ -171,7 +174,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         if changed:
             self._backpressure.add(await self._crawl.frontier.admit(changed, self._crawl.limits))
             self._backpressure.recheck(changed)
-        if time.time() >= self._leases_checked_at + self._lease_seconds / 4:
+        if clock.steady() >= self._leases_checked_at + self._lease_seconds / 4:
             await self._tend_leases()
         while await self._claim():
             pass
@@ -237,7 +240,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
             await self._reclaim(gained, _FOREVER)
 
     async def _tend_leases(self) -> None:
-        crawl, now = self._crawl, time.time()
+        crawl, now = self._crawl, clock.steady()
         self._leases_checked_at = now
         requests = (*self._ready, *requests_in_downloader(crawl.crawler))
         waiting = {request.meta[LEASED_URL] for request in requests if LEASED_URL in request.meta}
@@ -246,13 +249,13 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         await self._reclaim(self._assignment.sites, now)
 
     async def _reclaim(self, sites: set[str], expired_by: float) -> None:
-        crawl, until = self._crawl, time.time() + self._lease_seconds
+        crawl, until = self._crawl, clock.steady() + self._lease_seconds
         for lease in await crawl.frontier.reclaim(sites, expired_by, until):
             self._ready.append(await request_for(crawl, lease, until, expired=True))
 
     async def _claim(self) -> bool:
         """Claim what can start now. Return whether another round of claims may find more."""
-        crawl, now = self._crawl, time.time()
+        crawl, now = self._crawl, clock.steady()
         wanted = self._backpressure.claim_requests(now, self._assignment.draining)
         if not wanted or not self._assignment.holds_sites:
             return False

@@ -1,9 +1,9 @@
 """Which sites this process works on now: as many as keep it busy, or its share of a fleet's."""
 
-import time
 from collections.abc import Callable, Set
 from math import ceil
 
+from occam_crawler import clock
 from occam_crawler.crawl.scheduling.backpressure import Backpressure
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.fetch.hosts.registry import HostRegistry
@@ -46,7 +46,7 @@ class SiteAssignment:
         room = max(usual - len(still), min(self._unused_downloads(), _MAX_SITES - len(still)), 0)
         gained = set(others[: min(room, usual)])
         self.sites, self.has_other_work = still | gained, len(others) > len(gained)
-        self.next_time = time.time() + _TOP_UP_EVERY if self.has_other_work else None
+        self.next_time = clock.steady() + _TOP_UP_EVERY if self.has_other_work else None
         return gained
 
     async def leave(self) -> None:
@@ -74,10 +74,10 @@ class FleetAssignment(SiteAssignment):
     @property
     def holds_sites(self) -> bool:
         """False once the leases may have run out, as after a long outage of the database."""
-        return time.time() < self._valid_until
+        return clock.steady() < self._valid_until
 
     async def check_in(self) -> set[str]:
-        asked_at = time.time()
+        asked_at = clock.steady()
         busy = {leased.climb.site for leased in self._crawl.leased_urls.values()}
         hand_back = {site: self._rest(site) for site in self.draining - busy}
         if hand_back:
@@ -87,7 +87,7 @@ class FleetAssignment(SiteAssignment):
         self._valid_until = asked_at + self._lease_seconds
         self.sites, self.has_other_work = share.sites, not share.crawl_is_over
         self.draining = set(sorted(share.sites, key=self._readiness(busy))[: share.surplus])
-        self.next_time = time.time() + min(_CHECK_IN_EVERY, self._lease_seconds / 4)
+        self.next_time = clock.steady() + min(_CHECK_IN_EVERY, self._lease_seconds / 4)
         return self.sites  # Another worker may have found links to any of them.
 
     async def leave(self) -> None:

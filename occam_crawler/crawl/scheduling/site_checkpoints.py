@@ -6,9 +6,11 @@ from typing import Any
 
 from scrapy import Request
 
+from occam_crawler import clock
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.sites.budget import SiteBudget
+from occam_crawler.access.sites.recon import DAY
 from occam_crawler.crawl.scheduling.rejudging import Rejudging
 from occam_crawler.crawl.state import LEASED_URL, Crawl
 from occam_crawler.fetch.hosts.registry import HostRegistry
@@ -45,9 +47,13 @@ class SiteCheckpoints:
 
     async def open(self, sites: Sequence[str]) -> None:
         """Take up some sites where they were left."""
+        horizons = {}
         for site in sites:
-            self._sites[site] = SiteState(SiteBudget(self._crawl.plans.for_host(site)))
+            plan = self._crawl.plans.for_host(site)
+            self._sites[site] = SiteState(SiteBudget(plan))
             self._noted[site], self._crawl.content_signals[site] = {}, {}
+            horizons[site] = clock.horizon(plan.longest_wait)
+        await self._crawl.frontier.end_waits(horizons)
         for note in await self._crawl.records.notes(sites):
             self._noted[note.site][note.kind, note.name] = note.value
             self._restore(note)
@@ -74,8 +80,17 @@ class SiteCheckpoints:
         elif note.kind is NoteKind.CONTENT_SIGNALS:
             self._crawl.content_signals[note.site][note.name] = note.value
         elif note.kind is NoteKind.PAUSE:
-            pace = self._hosts.pace(note.name)
-            pace.paused_until, pace.closed_until, pace.slowdown = note.value
+            self._restore_pace(note.name, *note.value)
+
+    def _restore_pace(
+        self, host: str, paused: float, closed: float, slowdown: float, asked_at: float = 0.0
+    ) -> None:
+        """Go on with a wait that a host asked for within the last day, by a sound clock."""
+        pace = self._hosts.pace(host)
+        pace.slowdown = slowdown
+        asked_at = asked_at or max(paused, closed) - pace.max_wait  # Older notes lack it.
+        if clock.steady() - DAY < asked_at <= clock.horizon():
+            pace.paused_until, pace.closed_until = paused, closed
 
     def _on_attempt(self, request: Request, climb: Climb, attempt: AccessAttempt) -> None:
         verdict, site = attempt.outcome, climb.site
@@ -89,7 +104,7 @@ class SiteCheckpoints:
                 site,
                 NoteKind.PAUSE,
                 host_of(url),
-                [pace.paused_until, pace.closed_until, pace.slowdown],
+                [pace.paused_until, pace.closed_until, pace.slowdown, clock.steady()],
             )
         elif verdict.reason == Reason.REPEATED_TEXT and text:
             if self._note(site, NoteKind.REPEAT, text.fingerprint, True):

@@ -4,6 +4,7 @@ import time
 
 from scrapy.http import Response
 
+from occam_crawler import clock
 from occam_crawler.access.outcomes import Flag, Reason
 from occam_crawler.access.policy.backoff import parse_retry_after
 from occam_crawler.fetch.hosts.registry import HostRegistry
@@ -13,7 +14,7 @@ from occam_crawler.urls.parsing import host_of
 
 def check_pace(hosts: HostRegistry, url: str) -> None:
     """Raise NotYet while the URL's host is paused, and a Fault while it is closed."""
-    host, now = host_of(url), time.time()
+    host, now = host_of(url), clock.steady()
     pace = hosts.pace(host)
     if pace.is_closed(now):
         raise Fault(

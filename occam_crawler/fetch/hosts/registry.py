@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from scrapy.crawler import Crawler
 
+from occam_crawler import clock
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.sites.learning import MAX_PARTS, HostHabits
 from occam_crawler.access.sites.pace import Pace
@@ -116,7 +117,7 @@ class HostRegistry:
         return self._hosts[name]
 
     def _make_room(self) -> None:
-        now = time.time()
+        now = clock.steady()
         for _ in range(_LOOKS_PER_HOST):
             if len(self._hosts) < MAX_IDLE_HOSTS:
                 return

@@ -1,9 +1,9 @@
 """Applying a site's budget and learnt rungs to each of its URLs."""
 
 import random
-import time
 from dataclasses import dataclass, field
 
+from occam_crawler import clock
 from occam_crawler.access.attempts import Decision
 from occam_crawler.access.outcomes import Flag, Reason
 from occam_crawler.access.page.analysis import ShortText
@@ -91,7 +91,7 @@ class SiteAccounts:
         verdict = climb.attempts[-1].outcome
         if not verdict.is_unfilled or self._is_trial(climb):
             return True
-        return self._hosts.server(climb.url).probes.take_turn(climb.url, verdict, time.time())
+        return self._hosts.server(climb.url).probes.take_turn(climb.url, verdict, clock.steady())
 
     def is_repeat(self, climb: Climb, text: ShortText) -> bool:
         site = self.open.get(climb.site)
@@ -114,7 +114,7 @@ class SiteAccounts:
             # It names no wait, but it is how nginx says "too fast" unless told otherwise.
             pace = self._hosts.pace(host_of(verdict.final_url or climb.url))
             is_retry = any(each.outcome.reason == "http_503" for each in climb.attempts[:-1])
-            pace.failed(sent_at, time.time(), is_retry=is_retry)
+            pace.failed(sent_at, clock.steady(), is_retry=is_retry)
 
     def settle(self, climb: Climb) -> None:
         """Take note that a URL has ended."""

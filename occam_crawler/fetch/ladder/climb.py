@@ -23,8 +23,8 @@ PAGE = "access_page"
 SKIP = "access_skip"
 EXPECT = "access_expect"
 NOT_BEFORE = "access_not_before"
-"""The whole interface for delays: a request that is scheduled with this key, a time in seconds
-since the epoch, is held back by the frontier or else by a timer."""
+"""The whole interface for delays: a request that is scheduled with this key, a time by
+`clock.steady`, is held back by the frontier or else by a timer."""
 
 CLIMB = "access_climb"
 FIRST_BYTES = "access_first_bytes"

@@ -6,7 +6,6 @@ here what they see.
 
 import asyncio
 import logging
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,6 +15,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
+from occam_crawler import clock
 from occam_crawler.access.attempts import AccessAttempt, Action, Decision, timestamp
 from occam_crawler.access.outcomes import UNREACHABLE, Outcome, Reason
 from occam_crawler.access.page import Page
@@ -93,7 +93,7 @@ class LadderController:
     async def begin_attempt(self, request: Request) -> None:
         """Choose the rung, unless this is a later hop. Raise NotYet, a Fault or AccessFailed."""
         if not_before := request.meta.pop(NOT_BEFORE, None):
-            await asyncio.sleep(not_before - time.time())  # It has come by no scheduler.
+            await asyncio.sleep(not_before - clock.steady())  # It has come by no scheduler.
         if request.meta.get(SKIP) or not is_web(request.url) or self._is_components(request):
             for key in (CLIMB, ATTEMPTS):
                 request.meta.pop(key, None)
@@ -130,9 +130,11 @@ class LadderController:
             last.decision = replace(decision, delay_seconds=planned.delay_seconds if planned else 0)
             logger.debug("%s: %s (%s)", climb.url, decision.action, decision.cause)
         if decision.next_strategy.uses_browser and not self._sites.take_probes_turn(climb):
-            raise NotYet(time.time() + _PROBE_PAUSE, "a sibling is finding out what a browser adds")
+            raise NotYet(
+                clock.steady() + _PROBE_PAUSE, "a sibling is finding out what a browser adds"
+            )
         if not self._sites.take_turn(climb):
-            raise NotYet(time.time(), "a sibling is climbing")
+            raise NotYet(clock.steady(), "a sibling is climbing")
         return decision.next_strategy
 
     def _admit(self, request: Request, climb: Climb) -> None:
@@ -156,12 +158,12 @@ class LadderController:
         """Time one hop of an attempt, and yield the seconds that are left to it."""
         # A request can sit in its slot's queue while a sibling is told to back off.
         check_pace(self._hosts, request.url)
-        current, now = climb.current, time.time()
+        current, now = climb.current, clock.steady()
         current.hop_started_at, current.started_at = now, current.started_at or now
         try:
             yield self._seconds_left(climb, request.meta.get("download_timeout"))
         finally:
-            current.seconds += time.time() - now
+            current.seconds += clock.steady() - now
             current.hop_started_at = None
 
     def _seconds_left(self, climb: Climb, download_timeout: float | None) -> float:
@@ -309,7 +311,7 @@ class LadderController:
         attempt = AccessAttempt(
             attempt_index=len(climb.earlier) + len(climb.attempts) + 1,
             strategy=climb.strategy,
-            started_at=timestamp(current.started_at or time.time()),
+            started_at=timestamp(clock.as_shown(current.started_at or clock.steady())),
             duration_ms=round(current.seconds * 1000),
             outcome=request.meta[OUTCOME],
             capture_error=describe(current.error) if current.error else None,
@@ -337,17 +339,17 @@ class LadderController:
             self._end(request, climb)
             return None
         self._sites.take_turn(climb)
-        not_before = time.time() + decision.delay_seconds
+        not_before = clock.steady() + decision.delay_seconds
         return self._again(request, climb, decision.next_strategy, not_before)
 
     async def _from_source(self, request: Request, climb: Climb) -> Response:
         assert climb.plan.source
-        started_at, failed = time.time(), climb.attempts[-1]
+        started_at, failed = clock.steady(), climb.attempts[-1]
         page, analysis = await public_sources.fetch(self._crawler, self._judge, climb)
         cause = f"{failed.outcome.label}; asking the public source"
         failed.decision = Decision(Action.RETRY, cause, Strategy.HTTP)
         announce_attempt(self._crawler, request, climb)
-        climb.current = AttemptState(started_at=started_at, seconds=time.time() - started_at)
+        climb.current = AttemptState(started_at=started_at, seconds=clock.steady() - started_at)
         self._stamp(request, climb, page, analysis)
         adapter = self._record(request, climb, len(page.body)).source = str(
             climb.plan.source.adapter

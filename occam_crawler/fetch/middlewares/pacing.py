@@ -1,6 +1,5 @@
 """Each host's delay and concurrency: from its playbook, its Crawl-delay and its rate limits."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +8,7 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from occam_crawler import clock
 from occam_crawler.access.classifier import is_rate_limit
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.policy.backoff import backoff
@@ -49,7 +49,7 @@ class PacingMiddleware(Component):
     def _on_response(self, response: Response, request: Request) -> None:
         if not is_web(request.url):
             return
-        host, now = host_of(response.url), time.time()
+        host, now = host_of(response.url), clock.steady()
         pace, climb, wait = self._hosts.pace(host), climb_of(request), retry_after_of(response)
         if climb is None:
             if wait is not None:

@@ -5,7 +5,6 @@ and takes a failure to mean that all is allowed.
 """
 
 import asyncio
-import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 
+from occam_crawler import clock
 from occam_crawler.about import NAME
 from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.access.policy.backoff import backoff
@@ -171,7 +171,7 @@ class RobotsMiddleware(Component):
 
     async def _answer(self, origin: str, meta: dict[str, str]) -> Answer:
         answer = self._known(origin)
-        if answer.expires_at > time.time():
+        if answer.expires_at > clock.steady():
             return answer
         if origin not in self._loading:
             self._loading[origin] = asyncio.create_task(self._load(origin, meta))
@@ -188,15 +188,15 @@ class RobotsMiddleware(Component):
 
     async def _load(self, origin: str, meta: dict[str, str]) -> Answer:
         sql = "SELECT expires_at, body FROM scratch WHERE origin = ? AND expires_at > ?"
-        started_at = time.time()
+        started_at = clock.steady()
         try:
-            for expires_at, body in list(self._files.run(sql, [origin, time.time()])):
+            for expires_at, body in list(self._files.run(sql, [origin, clock.steady()])):
                 return self._take(origin, body, expires_at)
             plan = self._plans.for_host(host_of(origin))
             file = await self._source.fetch(origin, meta, plan, None)
             return self._keep(origin, file, {_Means()})
         except Exception as error:
-            return self._after_error(origin, error, time.time() - started_at)
+            return self._after_error(origin, error, clock.steady() - started_at)
         finally:
             del self._loading[origin]
 
@@ -216,13 +216,13 @@ class RobotsMiddleware(Component):
         return self._keep(origin, file, {*walled.tried, means})
 
     def _keep(self, origin: str, file: RobotsFile, tried: set[_Means]) -> Answer:
-        expires_at = time.time() + _LIFETIME
+        expires_at = clock.steady() + _LIFETIME
         if file.wall or file.is_refused:
             answer = Answer(expires_at, self._known(origin).rules)
             if file.wall and says_try_later(status := file.wall.http_status) and not answer.rules:
                 cause = RobotsUnavailable(f"status {status}, with a wall ({file.wall.label})")
                 failed = self._failed(origin, cause, 0)
-                answer = Answer(time.time() + _WALL_LIFETIME, None, failed.fault, _TRIES)
+                answer = Answer(clock.steady() + _WALL_LIFETIME, None, failed.fault, _TRIES)
             return self._remember(origin, replace(answer, wall=file.wall, tried=frozenset(tried)))
         with suppress(StorageError):  # Then it is only asked for again.
             self._files.run(
@@ -249,7 +249,7 @@ class RobotsMiddleware(Component):
         """Record a failed read. URLs wait for the first tries, and then fail until the next."""
         earlier = self._known(origin)
         if earlier.rules:  # The RFC lets a copy serve for as long as the file cannot be reached.
-            return Answer(time.time() + _FAILURE_LIFETIME, earlier.rules)
+            return Answer(clock.steady() + _FAILURE_LIFETIME, earlier.rules)
         plan = self._plans.for_host(host_of(origin))
         asked = cause.retry_after if isinstance(cause, RobotsUnavailable) else 0.0
         is_final = asked > plan.max_wait_seconds
@@ -261,4 +261,4 @@ class RobotsMiddleware(Component):
             wait = min(rest, _FAILURE_LIFETIME)
         message = f"not requested: {origin}/robots.txt failed: {cause}"
         fault = Fault(cause.reason, message, markers=(Flag.ROBOTS_TXT,))
-        return Answer(time.time() + max(wait, asked), None, fault, failures)
+        return Answer(clock.steady() + max(wait, asked), None, fault, failures)

@@ -4,7 +4,6 @@ It climbs for walls and shells. Anything else, and the first response if no rung
 on through the project's middlewares as it would without the add-on.
 """
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,6 +12,7 @@ from scrapy import Request
 from scrapy.http import Response, TextResponse
 from scrapy.utils.response import response_from_dict
 
+from occam_crawler import clock
 from occam_crawler.access.attempts import Action, Decision
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.page.embedded_data import with_embedded_data
@@ -56,7 +56,7 @@ class PassthroughController(LadderController):
 
     def _rung(self, request: Request, climb: Climb) -> Strategy:
         """Choose the rung. Waiting URLs poll, since Scrapy's scheduler cannot hold them."""
-        now = time.time()
+        now = clock.steady()
         if self._sites.waits_for_climber(climb):
             waited = now - request.meta.setdefault(_WAITS_SINCE, now)
             if waited < climb.plan.max_wait_seconds:

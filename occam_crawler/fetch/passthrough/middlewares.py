@@ -1,7 +1,6 @@
 """The ladder's middlewares as they are in someone else's project, where Scrapy's ways are kept."""
 
 import re
-import time
 from typing import Self
 
 from scrapy import Request
@@ -10,6 +9,7 @@ from scrapy.downloadermiddlewares import httpcompression, redirect
 from scrapy.http import Response
 from scrapy.spidermiddlewares import httperror
 
+from occam_crawler import clock
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.policy.backoff import backoff
@@ -86,7 +86,7 @@ class RetryMiddleware(retry.RetryMiddleware):
     def _scheduled(self, again: Request) -> Request:
         if ATTEMPTS in again.meta and (plan := self._plans.for_url(again.url)).backoff_before_climb:
             wait = backoff(plan.delay_seconds, again.meta["retry_times"])
-            again.meta[NOT_BEFORE] = time.time() + wait
+            again.meta[NOT_BEFORE] = clock.steady() + wait
         return again
 
 

@@ -7,8 +7,9 @@ import time
 from collections.abc import Awaitable, Iterable, Mapping
 from dataclasses import asdict
 
-from occam_crawler.access.sites.recon import DAY, Recon
+from occam_crawler.access.sites.recon import DAY, RECON_LIFETIME, Recon
 from occam_crawler.access.strategies import Strategy
+from occam_crawler.clock import SKEW
 from occam_crawler.errors import StorageError
 from occam_crawler.store.lines import to_json
 from occam_crawler.store.sql.database import Database, Transaction
@@ -19,8 +20,15 @@ logger = logging.getLogger(__name__)
 RUNG_LIFETIME = 30 * DAY
 _IDLE_SIGN_LIFETIME = 7 * DAY
 _SECONDS_BETWEEN_WRITES = 0.1
+_LIFETIMES = {"rungs": RUNG_LIFETIME, "recon": RECON_LIFETIME, "idle_signs": _IDLE_SIGN_LIFETIME}
+_IS_FRESH = "expires_at BETWEEN ? AND ?"
 
 Recalled = tuple[dict[str, Strategy], Recon | None]
+
+
+def _span(table: str, now: float) -> tuple[float, float]:
+    """Return when a fresh row can expire. A later time comes from a clock that was fast."""
+    return now, now + _LIFETIMES[table] + SKEW
 
 
 class SiteMemory:
@@ -31,11 +39,14 @@ class SiteMemory:
         """Return each directory's rung, and the recon, unless they have expired."""
 
         def work(transaction: Transaction) -> Recalled:
-            fresh = "WHERE server = ? AND expires_at > ?"
+            fresh = f"WHERE server = ? AND {_IS_FRESH}"
             rungs = transaction.run(
-                f"SELECT part, rung FROM rungs {fresh} LIMIT ?", [server, now, max_parts]
+                f"SELECT part, rung FROM rungs {fresh} LIMIT ?",
+                [server, *_span("rungs", now), max_parts],
             )
-            recon = transaction.run(f"SELECT recon FROM recon {fresh}", [server, now])
+            recon = transaction.run(
+                f"SELECT recon FROM recon {fresh}", [server, *_span("recon", now)]
+            )
             return (
                 {part: Strategy(rung) for part, rung in rungs},
                 Recon(**json.loads(recon[0][0])) if recon else None,
@@ -67,8 +78,9 @@ class SiteMemory:
         await self._database.transact(work)
 
     async def idle_signs(self, server: str, now: float, limit: int) -> list[str]:
-        query = "SELECT sign FROM idle_signs WHERE server = ? AND expires_at > ? LIMIT ?"
-        rows = await self._database.transact(lambda t: t.run(query, [server, now, limit]))
+        query = f"SELECT sign FROM idle_signs WHERE server = ? AND {_IS_FRESH} LIMIT ?"
+        parameters = [server, *_span("idle_signs", now), limit]
+        rows = await self._database.transact(lambda t: t.run(query, parameters))
         return [sign for (sign,) in rows]
 
     async def remember_idle(self, signs: Iterable[tuple[str, str]], now: float) -> None:
@@ -82,8 +94,8 @@ class SiteMemory:
 
     async def forget_expired(self, now: float) -> None:
         def work(transaction: Transaction) -> None:
-            for table in ("rungs", "recon", "idle_signs"):
-                transaction.run(f"DELETE FROM {table} WHERE expires_at <= ?", [now])
+            for table in _LIFETIMES:
+                transaction.run(f"DELETE FROM {table} WHERE NOT {_IS_FRESH}", _span(table, now))
 
         await self._database.transact(work)
 
