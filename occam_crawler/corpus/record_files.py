@@ -78,6 +78,17 @@ async def _parquet(
         writer.write_table(pyarrow.Table.from_pylist(group, schema))
 
 
+def is_rounded_in_parquet(record: Record, types: Mapping[str, FieldType]) -> bool:
+    """Say whether Parquet's types lose a time of day, or some digits, of one of its values."""
+    exact = {FieldType.PRICE: Decimal, FieldType.DATE: str}
+    for name, kind in types.items():
+        value, stored = record[name], _native(record[name], kind)
+        read = exact.get(kind)
+        if value is not None and (read(value) != read(stored) if read else value != stored):
+            return True
+    return False
+
+
 def _native(value: Any, kind: FieldType) -> Any:
     if value is not None and kind is FieldType.PRICE:
         return Decimal(value).quantize(_PLACES)

@@ -1,18 +1,15 @@
-"""A crawl's typed records, with each thing once."""
+"""A crawl's typed records, as they are stored."""
 
-import json
-from collections.abc import AsyncIterable, AsyncIterator, Sequence
-from contextlib import closing
+from collections.abc import AsyncIterator, Sequence
 
 from occam_crawler.access.records.schema import Record
+from occam_crawler.corpus.distinct_records import distinct
+from occam_crawler.corpus.stale_records import RecordCuts, marked, why_stale
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.masking import mask_data
 from occam_crawler.store.captures import Capture, StoredRecord
 from occam_crawler.store.extracted import Extraction
 from occam_crawler.store.folder import RECORDS
 from occam_crawler.store.lines import to_json
-from occam_crawler.store.sql.scratch import ScratchTable
-from occam_crawler.urls.parsing import normalise
 
 BATCH = 64
 
@@ -24,25 +21,6 @@ def capture_with_records(stored: StoredRecord) -> Capture | None:
     return capture if capture and is_own and capture.line.html_path else None
 
 
-def is_listed(record: Record) -> bool:
-    """Say whether a built-in schema found it on a listing, which says less than its own page."""
-    return str(record["evidence"].get("url")).startswith(("listed on", "JSON-LD", "microdata"))
-
-
-async def distinct(records: AsyncIterable[Record]) -> AsyncIterator[Record]:
-    """Yield the pages' own records, and then each listed one whose page gave none."""
-    with closing(ScratchTable("url PRIMARY KEY, record")) as seen:
-        async for record in records:
-            url = normalise(record["url"]) or record["url"]
-            if is_listed(record):
-                seen.run("INSERT OR IGNORE INTO scratch VALUES (?, ?)", [url, to_json(record)])
-            else:
-                seen.run("REPLACE INTO scratch VALUES (?, NULL)", [url])
-                yield mask_data(record)
-        for (text,) in seen.run("SELECT record FROM scratch WHERE record NOT NULL ORDER BY rowid"):
-            yield mask_data(json.loads(text))
-
-
 async def stored_extractions(corpus: Corpus) -> AsyncIterator[tuple[StoredRecord, Extraction]]:
     async for batch in corpus.records.batches(BATCH):
         pages: Sequence[StoredRecord] = list(filter(capture_with_records, batch))
@@ -52,12 +30,17 @@ async def stored_extractions(corpus: Corpus) -> AsyncIterator[tuple[StoredRecord
                 yield page, entries[page.key]
 
 
-async def write_records(corpus: Corpus) -> int:
-    """Write the folder's file of records, and return how many it has."""
+async def write_records(corpus: Corpus, cuts: RecordCuts) -> int:
+    """Write the folder's file of records, note their `cuts`, and return how many it has."""
+
+    async def of_each_page() -> AsyncIterator[list[Record]]:
+        async for page, entry in stored_extractions(corpus):
+            cuts.see(page, entry)
+            yield marked(entry.records, why_stale(page, entry))
+
     count = 0
-    records = (r async for _, entry in stored_extractions(corpus) for r in entry.records)
     with corpus.folder.replacing(RECORDS) as file:
-        async for record in distinct(records):
+        async for record in distinct(of_each_page()):
             file.write(f"{to_json(record)}\n".encode(errors="replace"))
             count += 1
     return count

@@ -10,6 +10,7 @@ from occam_crawler.corpus.records import write_records
 from occam_crawler.corpus.report.html import render_html
 from occam_crawler.corpus.report.metrics import Report
 from occam_crawler.corpus.report.sites import site_summaries
+from occam_crawler.corpus.stale_records import RecordCuts
 from occam_crawler.corpus.upkeep import conclude
 from occam_crawler.corpus.warc_file import write_warc
 from occam_crawler.crawl.state import Crawl, Totals
@@ -32,7 +33,9 @@ async def write_outputs(crawl: Crawl) -> Totals:
     totals.pass_number = (await corpus.history.latest()).number
     totals.unchanged = await corpus.records.unchanged(totals.pass_number)
     await write_changes(corpus, totals.pass_number)
-    totals.records = await write_records(corpus) if crawl.plans.extract_records else None
+    record_cuts = RecordCuts()
+    if crawl.plans.extract_records:
+        totals.records = await write_records(corpus, record_cuts)
     totals.changes, totals.held_back, totals.cuts = report.changes, report.held_back, report.cuts
     report.changes.add(folder.path)
     with closing(ScratchTable("tier, site, depth, item, wall")) as queue:
@@ -54,6 +57,7 @@ async def write_outputs(crawl: Crawl) -> Totals:
         _write_queue(crawl, queue, blocked)
 
     async for summary in site_summaries(report, crawl.records, crawl.limits, blocked):
+        summary["cuts"] += record_cuts.of(summary["site"])
         _write_json(crawl, f"sites/{host_name(summary['site'])}.json", summary)
         totals.add(summary)
         report.cuts.add(summary)

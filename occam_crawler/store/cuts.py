@@ -28,6 +28,8 @@ class CutKind(StrEnum):
     NOFOLLOW = "nofollow"
     ACTION = "action"
     URL_TOO_LONG = "url_too_long"
+    RECORDS_UNREAD = "records_unread"
+    RECORDS_STALE = "records_stale"
 
 
 class _Wording(NamedTuple):
@@ -71,6 +73,16 @@ _WORDING = {
         "link",
         "The crawl was signed in, so it did not follow {} that may change something",
         "filtered.jsonl has a sample. To fetch one that is only a page, give it as a seed.",
+    ),
+    CutKind.RECORDS_UNREAD: _Wording(
+        "page",
+        "No records could be extracted from {}",
+        "If it took too long, simplify the schema's `pattern` or raise OCCAM_FETCH_TIMEOUT.",
+    ),
+    CutKind.RECORDS_STALE: _Wording(
+        "page",
+        "The records of {} have stale values, kept from an earlier pass",
+        "Their evidence starts with `stale:` and says why. A refresh tries again.",
     ),
     CutKind.URL_TOO_LONG: _Wording(
         "URL", "URLLENGTH_LIMIT left out {}", "Raise that setting, and refresh."

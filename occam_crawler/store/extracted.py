@@ -27,6 +27,8 @@ class Extraction:
     """Those were found by the same schema."""
     delivered_in: int = 0
     """The last pass in which the page's own records were yielded as items."""
+    failure: str | None = None
+    """Why the last extraction failed. The rest of the entry is as it was before that."""
 
     def changes(self, number: int) -> dict[str, list[Any]]:
         """Return the old and the new value of each field that changed in a pass.

@@ -13,7 +13,7 @@ from tests.benchmarks.corpus import fleet_scale, refresh, scale
 from tests.benchmarks.document_folder import document_folder
 from tests.benchmarks.documents import office_files, pdf_tables, scans
 from tests.benchmarks.frontier import BATCH, claim_cost
-from tests.benchmarks.growth import growth
+from tests.benchmarks.growth import growth, long_lists
 from tests.benchmarks.large_pages import memory_around_large_pages
 from tests.benchmarks.measure import measure
 from tests.benchmarks.native_clients import native_clients
@@ -198,6 +198,7 @@ BENCHMARKS = {
         modes,
         large_pages,
         growth,
+        long_lists,
         broad,
         scale,
         fleet_scale,

@@ -1,7 +1,9 @@
 """How the CPU for one large page grows with its size."""
 
+import json
 import random
 import time
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
@@ -14,8 +16,12 @@ from occam_crawler.access.records.rules import by_rules
 from occam_crawler.access.records.teaching import Lesson, relearnt
 from occam_crawler.config.schemas import load_schema
 from occam_crawler.corpus.diffs import diff_of
+from tests.benchmarks.measure import measure
+from tests.benchmarks.running import SCRATCH, new_folder, our_command
 from tests.support import pages
+from tests.support.crawling import Output
 from tests.support.store import linked_data, page
+from tests.support.web import Site
 
 SIZE = 2000
 URL = "http://shop.test/jobs"
@@ -64,9 +70,9 @@ def _price(number, is_later=False):
     return f"{10 + number % 90 + (is_later and number % 3 == 0)}.50"
 
 
-def _listing(kind, size):
+def _listing(kind, size, is_later=False):
     around, item = ITEMS[kind]
-    items = "".join(item.format(n=n, price=_price(n)) for n in range(size))
+    items = "".join(item.format(n=n, price=_price(n, is_later)) for n in range(size))
     return f"<h1>All jobs and ropes</h1><p>{pages.PROSE}</p>{around.format(items)}"
 
 
@@ -145,3 +151,31 @@ def growth():
         prepare(10)()
         small, large = (_seconds(prepare(size)) for size in (SIZE, 4 * SIZE))
         print(f"  {name:30}{small:6.2f} s {large:6.2f} s {large / small:5.1f} times", flush=True)
+
+
+def _crawl_and_refresh(kind, size, schema):
+    """Return the CPU of each, and the records. A third of the prices change in between."""
+    out, versions = new_folder(), [page("All", _listing(kind, size, each)) for each in (0, 1)]
+    with closing(Site({})) as site:
+        command = our_command(site.url(), out, f"-aextract={schema}", "-amax_depth=0")
+        seconds = []
+        for html, more in zip(versions, ([], ["-arefresh=1"]), strict=True):
+            site.routes["/"] = html
+            seconds.append(measure([command + more], [], set(), SCRATCH).cpu)
+    assert Output(out).changes == {"/": "changed"}
+    return *seconds, len(Output(out).jsonl("records.jsonl"))
+
+
+def long_lists():
+    """The CPU for a crawl of one long list with its records, and for a refresh"""
+    own = SCRATCH / "cards.yaml"
+    own.write_text(json.dumps({"each": ".card", "fields": RULES["css"]}))
+    for kind, size, schema in (
+        ("cards", 4000, own),
+        ("cards", 50_000, own),
+        ("cards", 50_000, "product"),
+        ("rows", 10_000, own),
+    ):
+        crawl, refresh, records = _crawl_and_refresh(kind, size, schema)
+        name = f"{size:,} {kind}, {'rules' if schema == own else schema}"
+        print(f"  {name:24}{crawl:5.1f} s, then {refresh:5.1f} s; {records:,} records", flush=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from occam_crawler.access.records.schema import Record, Schema
 from occam_crawler.cli.base import OccamCommand
-from occam_crawler.corpus.record_files import record_writer
+from occam_crawler.corpus.record_files import is_rounded_in_parquet, record_writer
 from occam_crawler.corpus.stored import Corpus, open_corpus
 from occam_crawler.corpus.upkeep import make_ready
 from occam_crawler.corpus.writers import write_rows
@@ -17,6 +17,14 @@ from occam_crawler.crawl.records.saved import SavedPages
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.config import LadderConfig
 from occam_crawler.store.folder import is_own_file
+
+_LOSSES = {
+    "unread": "{} page(s) could not be read, or are with other workers. If they took too long, "
+    "simplify the schema's `pattern` or raise OCCAM_FETCH_TIMEOUT.",
+    "stale": "The records of {} page(s) are stale: the last refresh did not get those pages.",
+    "rounded": "In {} record(s), Parquet's types dropped a time of day or rounded a number. "
+    "A .jsonl or .csv file keeps them.",
+}
 
 
 class Command(OccamCommand):
@@ -46,13 +54,14 @@ class Command(OccamCommand):
             raise BadInput(f"{path} is one of the crawl's own files; choose another name")
         with open_corpus(folder, self.options) as corpus:
             counts = asyncio.run(self._write(corpus, schema, path))
-        result = {"file": str(path), **{n: counts[n] for n in ("records", "pages", "unread")}}
+        result = {"file": str(path), **{n: counts[n] for n in ("records", "pages", *_LOSSES)}}
         self.tell(
             result, "Wrote {records} record(s) from {pages} page(s) to {file}.".format(**result)
         )
+        for name in filter(counts.get, _LOSSES):
+            self.warn(_LOSSES[name].format(counts[name]))
         if counts["unread"]:
             self.exitcode = 1
-            self.warn(f"{counts['unread']} page(s) could not be read, or are with other workers.")
 
     async def _write(self, corpus: Corpus, schema: Schema, path: Path) -> Counter[str]:
         assert self.settings
@@ -63,6 +72,8 @@ class Command(OccamCommand):
             async def counted() -> AsyncIterator[Record]:
                 async for record in SavedPages(corpus, workers).all(schema, counts):
                     counts["records"] += 1
+                    if path.suffix.lower() == ".parquet":
+                        counts["rounded"] += is_rounded_in_parquet(record, schema.columns)
                     yield record
 
             writer = record_writer(path, schema.columns)

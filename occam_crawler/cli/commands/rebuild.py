@@ -8,15 +8,17 @@ from scrapy.utils.conf import arglist_to_dict
 
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.run import load_run
+from occam_crawler.corpus.stale_records import RecordCuts
 from occam_crawler.corpus.stored import open_corpus, require_about
 from occam_crawler.crawl.rebuilding import rebuild
+from occam_crawler.crawl.records.rebuilding import rebuild_records
 from occam_crawler.crawl.remembered import recall
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.config import LadderConfig
 
 
 class Command(OccamCommand):
-    """Make a crawl's Markdown again from its saved files, with today's playbooks and no request.
+    """Make a crawl's Markdown and records again, with today's playbooks and no request.
 
     Examples:
       scrapy rebuild crawls/docs
@@ -46,7 +48,8 @@ class Command(OccamCommand):
         run = load_run(about["arguments"] | arglist_to_dict(self.opts.arguments), has_seeds=True)
         config = LadderConfig.read(self.settings, run.access)
         with open_corpus(folder, config.options) as corpus:
-            counts = asyncio.run(rebuild(corpus, config))
+            counts, cuts = asyncio.run(rebuild(corpus, config)), RecordCuts()
+            records = asyncio.run(rebuild_records(corpus, config, cuts))
         result = {name: counts[name] for name in ("different", "same", "failed", "elsewhere")}
         notes = {
             "failed": " {failed} kept their old Markdown: the saved file is lost, or has no text.",
@@ -54,4 +57,9 @@ class Command(OccamCommand):
         }
         text = "{different} page(s) came out different, and {same} the same."
         text += "".join(note for name, note in notes.items() if result[name])
+        if records is not None:
+            result["records"] = records
+            text += " {records} record(s) are in records.jsonl."
         self.tell(result, text.format(**result))
+        for sentence in cuts.sentences():
+            self.warn(sentence)

@@ -13,22 +13,19 @@ from occam_crawler.access.build import build_of
 from occam_crawler.access.page import Page
 from occam_crawler.access.records.schema import Record, Schema
 from occam_crawler.config.layers import Plans
-from occam_crawler.corpus.records import (
-    BATCH,
-    capture_with_records,
-    distinct,
-    is_listed,
-    stored_extractions,
-)
+from occam_crawler.corpus.distinct_records import distinct, is_listed
+from occam_crawler.corpus.records import BATCH, capture_with_records, stored_extractions
+from occam_crawler.corpus.stale_records import broken_fields, marked, why_stale
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.crawl.records.repairing import Repair, with_kept_values
+from occam_crawler.crawl.records.kept_values import with_kept_values
+from occam_crawler.crawl.records.repairing import Repair
 from occam_crawler.crawl.records.saved import SavedPages, key_of
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.masking import mask_data
 from occam_crawler.store.captures import Capture, StoredRecord
 from occam_crawler.store.extracted import Extraction
 from occam_crawler.store.history import Amendment
-from occam_crawler.store.lines import Change
+from occam_crawler.store.lines import Change, ManifestLine
 from occam_crawler.store.work import digest
 
 
@@ -37,6 +34,8 @@ class RecordKeeper:
         self._corpus, self._plans = corpus, plans
         self._pages = SavedPages(corpus, workers)
         self._adding: set[str] = set()
+        self._failed: set[tuple[str, Schema]] = set()
+        """The pages not to try again in this run, since each try can last until a deadline."""
         self.notices: list[str] = []
         """What the summary is to say of repairs."""
 
@@ -50,13 +49,16 @@ class RecordKeeper:
 
     async def _add(self, key: str, capture: Capture, page: Page, schema: Schema) -> list[Record]:
         records = await self._pages.records(capture, schema, page)
-        if records is None:
-            return []
-        entry = Extraction(
-            records, capture.line.content_hash, key_of(schema), _made_with(schema), 1
-        )
+        if isinstance(records, str):
+            return []  # It is tried again at the end of the pass.
+        line = capture.line
+        entry = Extraction(records, line.content_hash, key_of(schema), _made_with(schema, line), 1)
         await self._corpus.extractions.put({key: replace(entry, delivered_in=1)})
         return [mask_data(record) for record in records if not is_listed(record)]
+
+    async def rebuild(self) -> None:
+        """Extract again what other code or another schema extracted, and repair nothing."""
+        await self._update((await self._corpus.history.latest()).number, {})
 
     async def settle(self, accepted_sites: set[str]) -> None:
         """Bring every page's records up to date. On `accepted_sites` a lost field stays lost."""
@@ -94,13 +96,15 @@ class RecordKeeper:
             return
         number = (await self._corpus.history.latest()).number
 
-        async def marked() -> AsyncIterator[Record]:
+        async def flagged() -> AsyncIterator[list[Record]]:
             async for page, entry in stored_extractions(self._corpus):
-                for record in entry.records:
-                    is_known = entry.delivered_in == number and not is_listed(record)
-                    yield record | {"": page.is_of_latest_pass and not is_known}
+                is_new = entry.delivered_in != number
+                yield [
+                    record | {"": page.is_of_latest_pass and (is_new or is_listed(record))}
+                    for record in marked(entry.records, why_stale(page, entry))
+                ]
 
-        async for record in distinct(marked()):
+        async for record in distinct(flagged()):
             if record.pop(""):
                 yield record
 
@@ -125,29 +129,24 @@ class RecordKeeper:
         `broken` has each site's fields that keep their old values. If it has none, none do.
         """
         capture = capture_with_records(page)
-        if not (capture and (own := self._plans.for_url(capture.line.url).extract)):
+        own = self._plans.for_url(capture.line.url).extract if capture else None
+        if not (capture and own):
             return None
         line = capture.line
         schema, lost = await self._pages.schema_for(line.site, own), broken.get((line.site, own))
-        is_same_page = old and old.source == line.content_hash
-        if old and is_same_page and old.made_with == _made_with(schema) and lost is None:
+        new = Extraction([], line.content_hash, key_of(own), _made_with(schema, line), number)
+        if (page.key, schema) in self._failed or (lost is None and _is_current(old, new)):
             return None
+        new = _after(old, new)
+        earlier, lost = _to_keep(old, new, lost)
         # A page whose fields are broken may have too few for a record.
-        found = await self._pages.records(
-            capture, replace(schema, min_fields=0) if lost else schema
-        )
-        if found is None:
-            return None
-        new = Extraction(found, line.content_hash, key_of(own), _made_with(schema), number)
-        if old and old.number == number:
-            same = {"is_comparable": old.is_comparable, "delivered_in": old.delivered_in}
-            new = replace(new, before=old.before, **same)  # type: ignore[arg-type]
-        elif old and not is_same_page:
-            new = replace(new, before=old.records, is_comparable=old.schema == new.schema)
-        earlier = new.before or (old.records if old and old.schema == new.schema else [])
-        records = with_kept_values(
-            found, earlier, lost or [], is_same_page=new.before is None and lost is None
-        )
+        lenient = replace(schema, min_fields=0) if lost else schema
+        found = await self._pages.records(capture, lenient)
+        if isinstance(found, str):
+            self._failed.add((page.key, schema))
+            is_ours = line.worker == self._corpus.worker
+            return replace(old or new, failure=found) if is_ours else None
+        records = with_kept_values(found, earlier, lost)
         return replace(new, records=list(filter(schema.is_enough, records)))
 
     async def _losses(self, number: int) -> dict[tuple[str, Schema], Repair]:
@@ -155,8 +154,8 @@ class RecordKeeper:
         async for page, entry in stored_extractions(self._corpus):
             line = page.record.saved
             own = self._plans.for_url(line.url).extract
-            is_fetched = page.is_of_latest_pass and page.record.line.is_captured
-            if own and not own.built_in and is_fetched and line.worker == self._corpus.worker:
+            is_read = page.is_of_latest_pass and page.record.line.is_captured and not entry.failure
+            if own and not own.built_in and is_read and line.worker == self._corpus.worker:
                 if (line.site, own) not in repairs:
                     schema = await self._pages.schema_for(line.site, own)
                     repairs[line.site, own] = Repair(line.site, key_of(own), schema)
@@ -176,5 +175,36 @@ class RecordKeeper:
                 await self._corpus.history.amend([Amendment(page, new)])
 
 
-def _made_with(schema: Schema) -> str:
-    return digest(f"{build_of(access.__name__)}{schema}")
+def _made_with(schema: Schema, line: ManifestLine) -> str:
+    text = line.text_hash if schema.needs_markdown else ""
+    return digest(f"{build_of(access.__name__)}{schema}{text}")
+
+
+def _is_current(old: Extraction | None, new: Extraction) -> bool:
+    if old is None or old.failure:
+        return False
+    return (old.source, old.made_with) == (new.source, new.made_with)
+
+
+def _after(old: Extraction | None, new: Extraction) -> Extraction:
+    """Give a new entry the records that its changes are counted from."""
+    if old and old.number == new.number:
+        return replace(
+            new, before=old.before, is_comparable=old.is_comparable, delivered_in=old.delivered_in
+        )
+    if old and old.source != new.source:
+        return replace(new, before=old.records, is_comparable=old.schema == new.schema)
+    return new
+
+
+def _to_keep(
+    old: Extraction | None, new: Extraction, lost: list[str] | None
+) -> tuple[list[Record], list[str]]:
+    """Return the earlier records, and the fields that keep their values from them.
+
+    Until the site's `lost` fields are known, an unchanged page keeps what it kept before.
+    """
+    last = old.records if old and old.schema == new.schema else []
+    if lost is not None:
+        return new.before or last, lost
+    return last, broken_fields(last) if old and old.source == new.source else []

@@ -3,15 +3,15 @@
 import asyncio
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from occam_crawler.access.records.schema import Record, Schema
+from occam_crawler.corpus.stale_records import KEPT
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.records.saved import page_of
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.names import host_name
 from occam_crawler.store.work import Note, NoteKind, UnitOfWork
-
-KEPT = "kept from an earlier pass, as the field is broken"
 
 _LESSONS = 8
 
@@ -24,8 +24,11 @@ class Repair:
         self._had, self._lost, self._differs = Counter[str](), Counter[str](), Counter[str]()
         self._lessons: dict[str, list[Record]] = {}
         self._relearnt: list[str] = []
+        self._fewest = len(schema.fields)
+        """The values of the sparsest record that the site had."""
 
     def see(self, key: str, before: list[Record], now: list[Record]) -> None:
+        self._fewest = min([self._fewest, *(len(record["evidence"]) for record in before)])
         for name in {name for record in before for name in record["evidence"]}:
             values = [record[name] for record in now if record["evidence"].get(name, KEPT) != KEPT]
             self._had[name] += 1
@@ -55,6 +58,7 @@ class Repair:
         suspect = [name for name, pages in self._had.items() if 2 * self._differs[name] > pages]
         old = self._schema
         new = await asyncio.to_thread(relearnt, old, suspect, lessons) if lessons else old
+        new = replace(new, min_fields=max(old.min_fields, min(new.min_fields, self._fewest)))
         self._relearnt = [one.name for one in new.fields if one not in old.fields]
         if new != old:
             note = Note(self._site, NoteKind.REPAIR, self._key, dump_schema(new))
@@ -79,30 +83,3 @@ class Repair:
     @property
     def _file(self) -> str:
         return f"schemas/{host_name(self._site)}.yaml"
-
-
-def with_kept_values(
-    found: list[Record], earlier: list[Record], lost: Sequence[str], *, is_same_page: bool
-) -> list[Record]:
-    """Give records the old values of their broken fields, and those that an unchanged page kept."""
-    if lost and not any(record["evidence"] for record in found):
-        found = [old | dict.fromkeys(old["evidence"]) | {"evidence": {}} for old in earlier]
-    records: list[Record] = []
-    for record in found:
-        old = max(earlier, key=lambda each: _shared(each, record), default=None)
-        if not record["evidence"] and len(found) == len(earlier):
-            old = earlier[len(records)]
-        elif len(earlier) > 1 and old and not _shared(old, record):
-            old = None
-        kept = {
-            name: old[name]
-            for name, evidence in (old["evidence"].items() if old else ())
-            if old and record.get(name, "") is None
-            if name in lost or (is_same_page and evidence == KEPT)
-        }
-        records.append(record | kept | {"evidence": record["evidence"] | dict.fromkeys(kept, KEPT)})
-    return records
-
-
-def _shared(one: Record, other: Record) -> int:
-    return sum(one.get(name) == other[name] for name in other["evidence"])

@@ -10,12 +10,14 @@ from occam_crawler.access.page import Page
 from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.access.records.schema import Record, Schema
 from occam_crawler.config.files import parse_yaml
-from occam_crawler.corpus.records import BATCH, capture_with_records, distinct
+from occam_crawler.corpus.distinct_records import distinct
+from occam_crawler.corpus.records import BATCH, capture_with_records
+from occam_crawler.corpus.stale_records import marked, why_stale
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.recording.reanalysis import saved_page
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.workers.workers import Workers
-from occam_crawler.store.captures import Capture
+from occam_crawler.store.captures import Capture, StoredRecord
 from occam_crawler.store.work import digest
 
 logger = logging.getLogger(__name__)
@@ -47,32 +49,40 @@ class SavedPages:
 
     async def records(
         self, capture: Capture, schema: Schema, page: Page | None = None
-    ) -> list[Record] | None:
-        """Return None if the page's HTML is lost or elsewhere, or could not be read."""
+    ) -> list[Record] | str:
+        """Return a page's records, or else what went wrong."""
         line, files = capture.line, self._corpus.files
         if not (page := page or page_of(self._corpus, capture)):
-            return None
+            return "its saved HTML is missing"
         markdown = files.markdown_of(line) if schema.needs_markdown else None
         metadata = no_metadata() | (line.metadata or no_metadata())
         try:
             return await self._workers.records(page, schema, metadata, markdown)
         except Fault as fault:
             logger.warning("%s gave no records: %s", line.url, fault)
-            return None
+            return str(fault)
 
     def all(self, schema: Schema, counts: Counter[str]) -> AsyncIterator[Record]:
-        """Yield every page's records, and count the `pages` and the `unread` ones."""
+        """Yield every page's records, and count the `pages`, the `unread` and the `stale` ones."""
 
-        async def each() -> AsyncIterator[Record]:
+        async def of_page(page: StoredRecord) -> list[Record]:
+            capture = capture_with_records(page)
+            if capture is None:
+                return []
+            records = await self.records(capture, await self.schema_for(capture.line.site, schema))
+            if isinstance(records, str):
+                counts["unread"] += 1
+                return []
+            cause = why_stale(page)
+            counts.update(pages=1, stale=int(bool(cause and records)))
+            return marked(records, cause)
+
+        async def of_each_page() -> AsyncIterator[list[Record]]:
             async for batch in self._corpus.records.batches(BATCH):
-                captures = list(filter(None, map(capture_with_records, batch)))
-                pairs = [(c, await self.schema_for(c.line.site, schema)) for c in captures]
-                for records in await asyncio.gather(*(self.records(*pair) for pair in pairs)):
-                    counts["unread" if records is None else "pages"] += 1
-                    for record in records or ():
-                        yield record
+                for records in await asyncio.gather(*map(of_page, batch)):
+                    yield records
 
-        return distinct(each())
+        return distinct(of_each_page())
 
 
 def page_of(corpus: Corpus, capture: Capture) -> Page | None:

@@ -1,0 +1,72 @@
+"""Giving each thing once, though listings and its own page all have a record of it.
+
+Only what a built-in schema found on a listing is ever merged.
+"""
+
+import json
+from collections import Counter
+from collections.abc import AsyncIterable, AsyncIterator
+from contextlib import closing
+
+from occam_crawler.access.records.schema import Record
+from occam_crawler.access.words import fold
+from occam_crawler.corpus.stale_records import is_stale, original_evidence
+from occam_crawler.masking import mask_data
+from occam_crawler.store.lines import to_json
+from occam_crawler.store.sql.scratch import ScratchTable
+from occam_crawler.urls.parsing import normalise
+
+_NAMES = "name", "headline", "jobTitle"
+_TELLING = *_NAMES, "url", "sku", "price", "jobLocation", "baseSalary"
+"""The fields that tell apart the items of one listing that lead to one page."""
+
+_ADD_LISTED = """
+    INSERT INTO scratch VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (url, variant, name) DO UPDATE
+    SET is_stale = excluded.is_stale, record = excluded.record WHERE excluded.is_stale < is_stale
+"""
+_LISTED = """
+    SELECT record FROM scratch AS one WHERE variant != '' OR NOT (
+        url IN own OR is_cut AND EXISTS (
+            SELECT 1 FROM scratch WHERE url = one.url AND variant = ''
+            AND name > one.name AND name < one.name || char(0x10FFFF)
+        )
+    ) ORDER BY rowid
+"""
+
+
+def is_listed(record: Record) -> bool:
+    """Say whether a built-in schema found it on a listing, which says less than its own page."""
+    evidence = original_evidence(record["evidence"].get("url", ""))
+    return evidence.startswith(("listed on", "JSON-LD", "microdata"))
+
+
+async def distinct(pages: AsyncIterable[list[Record]]) -> AsyncIterator[Record]:
+    """Yield the pages' own records, and then each listed thing whose page gave none.
+
+    Listed records are of one thing if they have one URL and one name, which may be missing or cut
+    short by an ellipsis. The first fresh one is kept. Where a listing has several different items
+    that lead to one page, such as a product's sizes, each of them is kept.
+    """
+    columns = "url, variant, name, is_cut, is_stale, record, UNIQUE (url, variant, name)"
+    with closing(ScratchTable(columns)) as seen:
+        seen.run("CREATE TABLE own (url PRIMARY KEY)")
+        async for records in pages:
+            own = [record for record in records if not is_listed(record)]
+            for url in {record["url"] for record in own}:
+                seen.run("INSERT OR IGNORE INTO own VALUES (?)", [normalise(url) or url])
+            for record in own:
+                yield mask_data(record)
+            _add_listed(seen, list(filter(is_listed, records)))
+        for (text,) in seen.run(_LISTED):
+            yield mask_data(json.loads(text))
+
+
+def _add_listed(seen: ScratchTable, records: list[Record]) -> None:
+    urls = [normalise(record["url"]) or record["url"] for record in records]
+    variants = [json.dumps([record.get(name) for name in _TELLING]) for record in records]
+    items_at = Counter(url for url, _ in set(zip(urls, variants, strict=True)))
+    for record, url, variant in zip(records, urls, variants, strict=True):
+        name = fold(next(filter(None, map(record.get, _NAMES)), ""))
+        is_cut = not name or name.endswith(("...", "…"))
+        key = url, variant if items_at[url] > 1 else "", name.rstrip(".… ")
+        seen.run(_ADD_LISTED, [*key, is_cut, is_stale(record), to_json(record)])

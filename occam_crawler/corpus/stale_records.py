@@ -1,0 +1,91 @@
+"""Saying which values of a crawl's records were carried over from an earlier pass."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from occam_crawler.access.records.schema import Record
+from occam_crawler.masking import mask_urls
+from occam_crawler.store.captures import StoredRecord
+from occam_crawler.store.cuts import CutKind, cut_of
+from occam_crawler.store.extracted import Extraction
+from occam_crawler.store.lines import Cut
+
+KEPT = "kept from an earlier pass, as the field is broken"
+"""The stored evidence of a broken field's old value."""
+
+_STALE = "stale: "
+_ORIGINAL = ". It was: "
+
+
+def why_stale(page: StoredRecord, entry: Extraction | None = None) -> str | None:
+    """Return why all of a page's values are old: those of an entry, or else of its saved HTML."""
+    if page.record.line.held_back:
+        return "the page's new copy is held back"
+    if not page.record.line.is_captured:
+        return "the page could not be fetched"
+    if entry and entry.failure:
+        return f"the page's records could not be extracted ({entry.failure})"
+    if entry and entry.source != page.record.saved.content_hash:
+        return "the page's new copy has not been extracted"
+    return None
+
+
+def marked(records: list[Record], cause: str | None) -> list[Record]:
+    """Start the evidence of each old value with "stale: ". With a `cause`, all of them are old."""
+
+    def said(evidence: str) -> str:
+        if evidence == KEPT:
+            return _STALE + KEPT
+        if cause:
+            return f"{_STALE}kept from an earlier pass, as {cause}{_ORIGINAL}{evidence}"
+        return evidence
+
+    if not (cause or broken_fields(records)):
+        return records
+    return [
+        record | {"evidence": {name: said(each) for name, each in record["evidence"].items()}}
+        for record in records
+    ]
+
+
+def broken_fields(records: list[Record]) -> list[str]:
+    """Return the fields in which some stored records have kept an old value."""
+    return sorted({name for r in records for name, each in r["evidence"].items() if each == KEPT})
+
+
+def is_stale(record: Record) -> bool:
+    return any(each.startswith(_STALE) for each in record["evidence"].values())
+
+
+def original_evidence(evidence: str) -> str:
+    return evidence.partition(_ORIGINAL)[2] if evidence.startswith(_STALE) else evidence
+
+
+class RecordCuts:
+    """The pages of each site whose records are stale or missing."""
+
+    def __init__(self) -> None:
+        self._counts: dict[str, Counter[CutKind]] = defaultdict(Counter)
+        self._examples: dict[tuple[str, CutKind], str] = {}
+
+    def see(self, page: StoredRecord, entry: Extraction) -> None:
+        if entry.failure:
+            self._add(page, CutKind.RECORDS_UNREAD, entry.failure)
+        cause, broken = why_stale(page, entry), broken_fields(entry.records)
+        if cause and entry.records:
+            self._add(page, CutKind.RECORDS_STALE, cause.partition(" (")[0])
+        elif broken:
+            self._add(page, CutKind.RECORDS_STALE, f"broken: {', '.join(broken)}")
+
+    def sentences(self) -> Iterator[str]:
+        for site in self._counts:
+            yield from (f"{site}: {cut['message']} {cut['remedy']}" for cut in self.of(site))
+
+    def of(self, site: str) -> list[Cut]:
+        counts = self._counts.get(site, Counter())
+        return [cut_of(kind, count, self._examples[site, kind]) for kind, count in counts.items()]
+
+    def _add(self, page: StoredRecord, kind: CutKind, cause: str) -> None:
+        line = page.record.line
+        self._counts[line.site][kind] += 1
+        self._examples.setdefault((line.site, kind), mask_urls(f"{line.url} ({cause})"))
