@@ -300,7 +300,7 @@ def test_a_sentence_at_the_foot_of_every_page_stays_once_and_a_header_is_named()
 
     analysis = analysed(drawn(*map(page, (1, 2, 3))))
     assert analysis.markdown.count(FERRY[0]) == 1 and not re.search(r"\d", analysis.markdown)
-    assert analysis.outcome.signals == ("document:pdf", "left_out:page headers")
+    assert analysis.outcome.signals == ("document:pdf", "left_out:running headers")
 
 
 def test_small_print_and_a_link_in_the_margin_and_a_page_of_links_are_kept():

@@ -116,6 +116,17 @@ def run(text, properties=""):
     return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
 
 
+def old_field(code, data, result=""):
+    """A form field of the kind that Word had before content controls."""
+
+    def mark(kind, inner=""):
+        return f'<w:r><w:fldChar w:fldCharType="{kind}">{inner}</w:fldChar></w:r>'
+
+    start = mark("begin", f'<w:ffData><w:name w:val="a"/><w:enabled/>{data}</w:ffData>')
+    instruction = f'<w:r><w:instrText xml:space="preserve"> {code} </w:instrText></w:r>'
+    return start + instruction + (mark("separate") + result if result else "") + mark("end")
+
+
 def numbered_heading(level, text):
     number = f'<w:numPr><w:ilvl w:val="{level - 1}"/><w:numId w:val="90"/></w:numPr>'
     return f'<w:pPr><w:pStyle w:val="Heading{level}"/>{number}</w:pPr>{run(text)}'

@@ -1,12 +1,11 @@
 """The analysis of a file that is to be kept as a document."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 from urllib.parse import unquote
 
-from occam_crawler.access.documents.conversion import NoText, Source, pages_named
+from occam_crawler.access.documents.conversion import Converted, NoText, Source, pages_named
 from occam_crawler.access.documents.gaps import LEFT_OUT, MISSING, NEEDS_OCR, READ_BY_OCR
 from occam_crawler.access.documents.types import DocumentType
 from occam_crawler.access.encoding import known_charset
@@ -36,31 +35,27 @@ def analyse_document(page: Page, kind: DocumentType, seen: AccessOutcome) -> Pag
         return without_text(kind, seen, error.reason, str(error))
     except MemoryError:
         return without_text(kind, seen, Reason.CONVERSION_FAILED, "out of memory")
-    text, facts, scans = converted.markdown, converted.facts, converted.scans
-    signals = _signals(MISSING, converted.missing)
-    if scans:
-        signals.append(f"{READ_BY_OCR if page.ocr else NEEDS_OCR}{pages_named(scans)}")
+    text, facts, gaps = converted.markdown, converted.facts, _gaps(converted, page)
     if not _INK.search(text):
-        is_damaged = converted.missing and not scans
-        return without_text(kind, seen, Reason.BROKEN if is_damaged else Reason.NO_TEXT, *signals)
+        is_damaged = converted.missing and not converted.scans
+        return without_text(kind, seen, Reason.BROKEN if is_damaged else Reason.NO_TEXT, *gaps)
     markdown = page.masked(_plain(text)).strip("\n").rstrip() + "\n"
     fields = {name: " ".join(_plain(v[:_MAX_FACT]).split()) for name, v in facts.items() if v}
-    heading = _HEADING.search(markdown, 0, 5000) if kind.name not in ("txt", "code") else None
-    file_name = _plain(unquote(path_of(page.url).rpartition("/")[2]))
-    title = fields.pop("title", None) or (heading[1].strip() if heading else file_name)
+    title = fields.pop("title", None) or _title(markdown, kind, page.url)
+    left_out = [LEFT_OUT + extra for extra in sorted(converted.left_out)]
     verdict = replace(
         seen,
         outcome=Outcome.SUCCESS,
         reason=None,
         word_count_estimate=count_words(markdown),
-        signals=(f"document:{kind.name}", *signals, *_signals(LEFT_OUT, converted.left_out)),
+        signals=(f"document:{kind.name}", *gaps, *left_out),
     )
     if converted.missing:
         verdict = replace(
             verdict,
             outcome=Outcome.THIN_CONTENT,
             reason=Reason.PARTIAL,
-            detected_markers=tuple(signals),
+            detected_markers=tuple(gaps),
         )
     return PageAnalysis(
         verdict,
@@ -92,11 +87,20 @@ def without_text(
     return PageAnalysis(verdict, content_type=kind.media_types[0], document_type=kind.name)
 
 
-def _signals(prefix: str, names: Sequence[str]) -> list[str]:
-    named = [_plain(name[:_MAX_FACT]) for name in names[:_MAX_NAMED]]
+def _gaps(converted: Converted, page: Page) -> list[str]:
+    """Return the signals that name the missing parts, and the scanned pages."""
+    names = converted.missing
+    gaps = [MISSING + _plain(name[:_MAX_FACT]) for name in names[:_MAX_NAMED]]
     if len(names) > _MAX_NAMED:
-        named.append(f"{len(names) - _MAX_NAMED} more")
-    return [prefix + name for name in named]
+        gaps.append(f"{MISSING}{len(names) - _MAX_NAMED} more")
+    if converted.scans:
+        gaps.append(f"{READ_BY_OCR if page.ocr else NEEDS_OCR}{pages_named(converted.scans)}")
+    return gaps
+
+
+def _title(markdown: str, kind: DocumentType, url: str) -> str:
+    heading = _HEADING.search(markdown, 0, 5000) if kind.name not in ("txt", "code") else None
+    return heading[1].strip() if heading else _plain(unquote(path_of(url).rpartition("/")[2]))
 
 
 def _plain(text: str) -> str:

@@ -1,9 +1,10 @@
 """What a converter is given, and what it gives or raises."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from occam_crawler.access.documents.gaps import Extra
 from occam_crawler.access.documents.ocr import Ocr
 from occam_crawler.access.reasons import Reason
 
@@ -27,8 +28,7 @@ class Converted(NamedTuple):
     scans: Sequence[int] = ()
     """The pages that may show more than their text layer has, whether or not OCR has read them."""
     page_count: int | None = None
-    left_out: Sequence[str] = ()
-    """What the file has beside its content, as in "comments". It is whole without that."""
+    left_out: Collection[Extra] = ()
 
 
 class NoText(Exception):

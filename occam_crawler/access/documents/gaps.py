@@ -1,11 +1,28 @@
 """The markers that say what a document's Markdown lacks, and what to do about that."""
 
 from collections.abc import Collection
+from enum import StrEnum
 
 from occam_crawler.access.documents.ocr import INSTALL
 
 MISSING, NEEDS_OCR, READ_BY_OCR = "missing:", "needs_ocr:", "ocr:"
 LEFT_OUT = "left_out:"
+
+
+class Extra(StrEnum):
+    """What a file can have beside its content. It is whole without these."""
+
+    ATTACHMENTS = "attached files"
+    COMMENTS = "comments"
+    HEADERS = "headers and footers"
+    HIDDEN_COLUMNS = "hidden columns"
+    HIDDEN_ROWS = "hidden rows"
+    HIDDEN_SHEETS = "hidden sheets"
+    HIDDEN_TEXT = "hidden text"
+    OBJECTS = "embedded objects"
+    RUNNING_HEADERS = "running headers"
+    """A PDF's, which are a few words that every page repeats."""
+    SHAPES = "charts and shapes"
 
 
 def named_after(prefix: str, markers: Collection[str]) -> str:

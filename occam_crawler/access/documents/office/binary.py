@@ -1,9 +1,12 @@
 """Mending and reading .doc, and reading .ppt, as [MS-DOC] and [MS-PPT] lay them out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from io import BytesIO
 from itertools import pairwise
+from struct import error as StructError
 from struct import unpack_from
 from typing import NamedTuple
 
@@ -11,6 +14,9 @@ from olefile import OleFileIO
 
 from occam_crawler.access.documents.completeness import Part
 from occam_crawler.access.documents.conversion import NoText
+from occam_crawler.access.documents.gaps import Extra
+from occam_crawler.access.documents.office.extras import says_something
+from occam_crawler.access.documents.office.form_fields import binary_field
 from occam_crawler.access.documents.office.prepared import Prepared
 from occam_crawler.access.documents.office.typefaces import as_shown
 from occam_crawler.access.reasons import Reason
@@ -20,9 +26,15 @@ _IS_ENCRYPTED, _USES_SECOND_TABLE, _IS_NARROW = 0x100, 0x200, 0x40000000
 # Where the file's header gives the length of its text, and the places of three tables.
 _TEXT_LENGTH, _RUNS, _FONTS, _PIECES = 0x4C, 0xFA, 0x112, 0x1A2
 _DELETED, _HIDDEN, _POSITION, _FONT, _SYMBOL, _SPECIAL = 0x800, 0x83C, 0x2A48, 0x4A4F, 0x6A09, 0x855
+_IS_FORM_FIELD, _DATA_PLACE = 0x806, 0x6A03
+_ON = (1, 0x81)
+_FORM_FIELD = re.compile("\x13 *FORM(?:CHECKBOX|DROPDOWN) *\x01 *\x14?\x15")
 _OPERAND_BYTES = (1, 1, 2, 4, 2, 2, 0, 3)
 _FIELD_CODE = re.compile("\x13[^\x13-\x15]*[\x14\x15]")
 _SLIDE, _SLIDE_TEXTS, _WIDE_TEXT, _NARROW_TEXT = 1006, 4080, 4000, 4008
+
+
+_Run = tuple[int, int, dict[int, int]]
 
 
 class _Piece(NamedTuple):
@@ -31,8 +43,51 @@ class _Piece(NamedTuple):
     encoding: str
 
 
+class _Mender:
+    """Rewrites characters in place. Each takes one that the text lacks, to stand in for it."""
+
+    def __init__(self, stream: bytearray, pieces: list[_Piece]) -> None:
+        self._stream, self._pieces = stream, pieces
+        used = set(_text(stream, pieces))
+        self._spare = [each for each in map(chr, range(0xA1, 0x100)) if each not in used | {"\xad"}]
+        self._stand_ins: dict[str, str] = {}
+
+    def meanings(self) -> dict[int, str]:
+        return {ord(stand_in): meant for meant, stand_in in self._stand_ins.items()}
+
+    def mend_run(self, start: int, end: int, shown: Callable[[str], list[str]]) -> None:
+        for piece in (p for p in self._pieces if p.start < end and start < p.end):
+            own = _Piece(max(start, piece.start), min(end, piece.end), piece.encoding)
+            self._rewrite(own, shown(_text(self._stream, [own])))
+
+    def mend_fields(self, results: Mapping[int, str]) -> None:
+        """`results` has what each form field shows, by the place of the \\x01 in its code."""
+        for piece in self._pieces:
+            text = _text(self._stream, [piece])
+            for field in _FORM_FIELD.finditer(text):
+                start, mark, end = (
+                    piece.start + len(text[:at].encode(piece.encoding, "replace"))
+                    for at in (field.start(), text.index("\x01", field.start()), field.end())
+                )
+                if mark in results:
+                    shown = [results[mark], *[""] * (len(field[0]) - 1)]
+                    self._rewrite(_Piece(start, end, piece.encoding), shown)
+
+    def _rewrite(self, piece: _Piece, shown: list[str]) -> None:
+        text = _text(self._stream, [piece])
+        if shown == list(text):
+            return
+        mended = "".join(map(self._stand_in, text, shown)).encode(piece.encoding, "replace")
+        if len(mended) == len(self._stream[piece.start : piece.end]):
+            self._stream[piece.start : piece.end] = mended
+
+    def _stand_in(self, old: str, new: str) -> str:
+        if new != old and new not in self._stand_ins and self._spare:
+            self._stand_ins[new] = self._spare.pop()
+        return old if new == old else self._stand_ins.get(new, old)
+
+
 def prepare_doc(body: bytes) -> Prepared:
-    """Rewrite characters in place. Each takes one that the text lacks, to stand in for it."""
     ole = OleFileIO(file := BytesIO(body), write_mode=True)
     stream = bytearray(ole.openstream("WordDocument").read())
     (version,), (flags,) = unpack_from("<H", stream, 2), unpack_from("<H", stream, 10)
@@ -46,29 +101,17 @@ def prepare_doc(body: bytes) -> Prepared:
         for start, size in (unpack_from("<II", stream, at) for at in (_RUNS, _FONTS, _PIECES))
     )
     places, names = list(_pieces(pieces)), _font_names(fonts)
-    used = set(_text(stream, places))
-    spare = [each for each in map(chr, range(0xA1, 0x100)) if each not in used | {"\xad"}]
-    stand_ins: dict[str, str] = {}
-    for start, end, properties in _runs(stream, runs):
-        for piece in (p for p in places if p.start < end and start < p.end):
-            span = slice(max(start, piece.start), min(end, piece.end))
-            text = stream[span].decode(piece.encoding, "replace")
-            if (shown := _shown(text, properties, names)) == list(text):
-                continue
-            for old, new in zip(text, shown, strict=True):
-                if new != old and new not in stand_ins and spare:
-                    stand_ins[new] = spare.pop()
-            pairs = zip(text, shown, strict=True)
-            mended = "".join(old if old == new else stand_ins.get(new, old) for old, new in pairs)
-            if len(data := mended.encode(piece.encoding, "replace")) == len(stream[span]):
-                stream[span] = data
+    mender, formatted = _Mender(stream, places), list(_runs(stream, runs))
+    left_out = set(_extras(ole, stream, places, formatted))
+    for start, end, properties in formatted:
+        mender.mend_run(start, end, partial(_shown, properties=properties, fonts=names))
+    if results := _form_fields(ole, formatted):
+        mender.mend_fields(results)
     ole.write_stream("WordDocument", bytes(stream))
-    meanings = {ord(stand_in): meant for meant, stand_in in stand_ins.items()}
+    meanings = mender.meanings()
     text = _text(stream, places)[: unpack_from("<I", stream, _TEXT_LENGTH)[0]].translate(meanings)
-    while _FIELD_CODE.search(text):
-        text = _FIELD_CODE.sub("", text)
-    paragraphs = re.split("[\r\x07]", text.replace("\x1f", ""))
-    return Prepared(file.getvalue(), [Part("the text", paragraphs)], stand_ins=meanings)
+    paragraphs = re.split("[\r\x07]", _without_codes(text).replace("\x1f", ""))
+    return Prepared(file.getvalue(), [Part("the text", paragraphs)], meanings, left_out)
 
 
 def prepare_ppt(body: bytes) -> Prepared:
@@ -77,6 +120,40 @@ def prepare_ppt(body: bytes) -> Prepared:
         raise NoText(Reason.LOCKED, "it has a password")
     stream = memoryview(ole.openstream("PowerPoint Document").read())
     return Prepared(body, [Part("the slides", list(dict.fromkeys(_slide_texts(stream))))])
+
+
+def _without_codes(text: str) -> str:
+    while _FIELD_CODE.search(text):
+        text = _FIELD_CODE.sub("", text)
+    return text
+
+
+def _form_fields(ole: OleFileIO, runs: list[_Run]) -> dict[int, str]:
+    places = {
+        start: own[_DATA_PLACE]
+        for start, _, own in runs
+        if own.get(_IS_FORM_FIELD) and _DATA_PLACE in own
+    }
+    data = ole.openstream("Data").read() if places and ole.exists("Data") else b""
+    results = {}
+    for start, place in places.items():
+        with suppress(StructError):  # A link has such data too, of another shape.
+            results[start] = binary_field(data, place)
+    return results
+
+
+def _extras(
+    ole: OleFileIO, stream: bytearray, pieces: list[_Piece], runs: list[_Run]
+) -> Iterator[Extra]:
+    body, notes, headers, _, comments = unpack_from("<5I", stream, _TEXT_LENGTH)
+    if says_something(_without_codes(_text(stream, pieces)[body + notes :][:headers])):
+        yield Extra.HEADERS
+    if comments:
+        yield Extra.COMMENTS
+    if any(own.get(_HIDDEN) in _ON and _SPECIAL not in own for _, _, own in runs):
+        yield Extra.HIDDEN_TEXT
+    if any(path[0] == "ObjectPool" for path in ole.listdir()):
+        yield Extra.OBJECTS
 
 
 def _pieces(table: bytes) -> Iterator[_Piece]:
@@ -105,7 +182,7 @@ def _font_names(table: bytes) -> dict[int, str]:
     return names
 
 
-def _runs(stream: bytearray, table: bytes) -> Iterator[tuple[int, int, dict[int, int]]]:
+def _runs(stream: bytearray, table: bytes) -> Iterator[_Run]:
     """Yield where each formatted run starts and ends in the stream, with its properties."""
     count = (len(table) - 4) // 8
     for number in unpack_from(f"<{count}I", table, 4 * (count + 1)):
@@ -126,7 +203,7 @@ def _properties(data: bytearray) -> Iterator[tuple[int, int]]:
 
 def _shown(text: str, properties: dict[int, int], fonts: dict[int, str]) -> list[str]:
     """Return what each character shows. Control characters mark fields and paragraphs, and stay."""
-    if properties.get(_DELETED) in (1, 0x81) or properties.get(_HIDDEN) in (1, 0x81):
+    if properties.get(_DELETED) in _ON or properties.get(_HIDDEN) in _ON:
         is_field = _SPECIAL in properties
         return [each if each < " " or is_field else "" for each in text]
     font, raised_by = properties.get(_FONT, -1), {1: 1, 2: -1}.get(properties.get(_POSITION, 0), 0)

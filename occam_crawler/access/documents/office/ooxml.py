@@ -5,7 +5,10 @@ from functools import partial
 from lxml import etree
 
 from occam_crawler.access.documents.completeness import Part
+from occam_crawler.access.documents.gaps import Extra
 from occam_crawler.access.documents.office.archive import Archive, Node, attribute, drop, local
+from occam_crawler.access.documents.office.extras import docx_extras, pptx_extras, says_something
+from occam_crawler.access.documents.office.form_fields import mend_word_fields
 from occam_crawler.access.documents.office.prepared import Prepared
 from occam_crawler.access.documents.office.typefaces import as_shown
 
@@ -23,10 +26,11 @@ _TITLE = (
 def prepare_docx(archive: Archive) -> Prepared:
     styles = {attribute(s, "styleId"): s for s in archive.find("word/styles.xml", "style")}
     parts, cited = [], set[tuple[str, str | None]]()
+    left_out = set(docx_extras(archive))
     for stem, name in _WORD_PARTS.items():
         if f"word/{stem}.xml" not in archive.names:
             continue
-        tree = archive.mend(f"word/{stem}.xml", partial(_mend_word, styles))
+        tree = archive.mend(f"word/{stem}.xml", partial(_mend_word, styles, left_out))
         if tree is not None:
             marks = tree.iter("{*}footnoteReference", "{*}endnoteReference")
             cited |= {(local(m).removesuffix("Reference"), attribute(m, "id")) for m in marks}
@@ -34,17 +38,18 @@ def prepare_docx(archive: Archive) -> Prepared:
                 if (local(note), attribute(note, "id")) not in cited:
                     drop(note)
         parts.append(Part(name, _paragraphs(tree)))
-    return Prepared(archive.mended(), parts)
+    return Prepared(archive.mended(), parts, left_out=left_out)
 
 
 def prepare_pptx(archive: Archive) -> Prepared:
     targets, parts = archive.targets("ppt/presentation.xml"), []
     slides = [attribute(each, "id") for each in archive.find("ppt/presentation.xml", "sldId")]
+    left_out = set(pptx_extras(archive))
     for number, key in enumerate(filter(None, slides), 1):
-        tree = archive.mend(targets.get(key, ""), partial(_mend_slide, number))
+        tree = archive.mend(targets.get(key, ""), partial(_mend_slide, number, left_out))
         is_hidden = tree is not None and tree.get("show") in ("0", "false")
         parts.append(Part(f"slide {number}", () if is_hidden else _paragraphs(tree)))
-    return Prepared(archive.mended(), parts)
+    return Prepared(archive.mended(), parts, left_out=left_out)
 
 
 def mend_rich_text(tree: Node) -> None:
@@ -59,26 +64,30 @@ def mend_rich_text(tree: Node) -> None:
             )
 
 
-def _mend_word(styles: dict[str | None, Node], tree: Node) -> None:
+def _mend_word(styles: dict[str | None, Node], left_out: set[Extra], tree: Node) -> None:
+    mend_word_fields(tree)
     for run in list(tree.iter(f"{tree.tag.partition('}')[0]}}}r")):
         own = _run_properties(run, styles)
-        if "vanish" in own and attribute(own["vanish"], "val") not in ("0", "false"):
-            for child in run.iterchildren("{*}t", "{*}sym", "{*}tab", "{*}br"):
-                drop(child)
+        if "vanish" not in own or attribute(own["vanish"], "val") in ("0", "false"):
+            _mend_run(run, own)
             continue
-        position = _POSITIONS.get(attribute(own.get("vertAlign"), "val") or "", 0)
-        for child in run.iterchildren("{*}t", "{*}sym", "{*}noBreakHyphen"):
-            text, font = child.text or "", attribute(own.get("rFonts"), "ascii")
-            if local(child) == "sym":
-                text, font = (
-                    chr(int(attribute(child, "char") or "20", 16)),
-                    attribute(child, "font"),
-                )
-            elif local(child) == "noBreakHyphen":
-                text = "-"
-            if (shown := as_shown(text, font, position)) != (child.text or ""):
-                child.tag, child.text = f"{run.tag[:-1]}t", shown
-                child.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
+        for child in run.iterchildren("{*}t", "{*}sym", "{*}tab", "{*}br"):
+            if (child.text or "").strip():
+                left_out.add(Extra.HIDDEN_TEXT)
+            drop(child)
+
+
+def _mend_run(run: Node, properties: dict[str, Node]) -> None:
+    position = _POSITIONS.get(attribute(properties.get("vertAlign"), "val") or "", 0)
+    for child in run.iterchildren("{*}t", "{*}sym", "{*}noBreakHyphen"):
+        text, font = child.text or "", attribute(properties.get("rFonts"), "ascii")
+        if local(child) == "sym":
+            text, font = chr(int(attribute(child, "char") or "20", 16)), attribute(child, "font")
+        elif local(child) == "noBreakHyphen":
+            text = "-"
+        if (shown := as_shown(text, font, position)) != (child.text or ""):
+            child.tag, child.text = f"{run.tag[:-1]}t", shown
+            child.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
 
 
 def _run_properties(run: Node, styles: dict[str | None, Node]) -> dict[str, Node]:
@@ -88,7 +97,7 @@ def _run_properties(run: Node, styles: dict[str | None, Node]) -> dict[str, Node
     return own if style is None else {local(e): e for e in style.iterfind("{*}rPr/*")} | own
 
 
-def _mend_slide(number: int, tree: Node) -> None:
+def _mend_slide_runs(tree: Node) -> None:
     for properties in tree.iterfind(".//{*}r/{*}rPr"):
         latin, symbol = (properties.find(f"{{*}}{name}") for name in ("latin", "sym"))
         for node in properties.getparent().iterchildren("{*}t"):
@@ -97,10 +106,16 @@ def _mend_slide(number: int, tree: Node) -> None:
             face = symbol if symbol is not None and "\uf000" <= text.strip() < "\uf100" else latin
             raised_by = round(float(properties.get("baseline", "0").rstrip("%")))
             node.text = as_shown(text, None if face is None else face.get("typeface"), raised_by)
+
+
+def _mend_slide(number: int, left_out: set[Extra], tree: Node) -> None:
+    _mend_slide_runs(tree)
     has_title = False
     for placeholder in list(tree.iter("{*}ph")):
         for shape in placeholder.iterancestors("{*}sp"):
             if placeholder.get("type") in _OF_EVERY_SLIDE:
+                if says_something(" ".join(t.text or "" for t in shape.iterfind(".//{*}r/{*}t"))):
+                    left_out.add(Extra.HEADERS)
                 drop(shape)
             elif placeholder.get("type") in ("title", "ctrTitle"):
                 has_title |= any(map(str.strip, shape.itertext("{*}t")))

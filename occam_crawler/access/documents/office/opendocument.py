@@ -5,6 +5,7 @@ from functools import partial
 
 from occam_crawler.access.documents.completeness import Part
 from occam_crawler.access.documents.conversion import NoText
+from occam_crawler.access.documents.gaps import Extra
 from occam_crawler.access.documents.office.archive import (
     DAMAGE,
     Archive,
@@ -14,13 +15,14 @@ from occam_crawler.access.documents.office.archive import (
     drop,
     local,
 )
+from occam_crawler.access.documents.office.extras import odf_extras
+from occam_crawler.access.documents.office.form_fields import mend_open_fields
 from occam_crawler.access.documents.office.prepared import Prepared
 from occam_crawler.access.documents.office.typefaces import LEVEL, LOWERED, RAISED, as_shown
 from occam_crawler.access.extraction.fragments import plain_paragraphs
 from occam_crawler.access.reasons import Reason
 
 _NOT_SHOWN = (
-    "annotation",
     "tracked-changes",
     "index-title-template",
     "notes",
@@ -35,7 +37,8 @@ _SCRIPT = re.compile(rb"(<su([pb])\b[^<>/]*>)([^<>]{1,40})(?=</su[pb]>)")
 def prepare_odf(archive: Archive) -> Prepared:
     if archive.find("META-INF/manifest.xml", "encryption-data"):
         raise NoText(Reason.LOCKED, "it has a password")
-    tree = archive.mend("content.xml", partial(_mend, archive.find("styles.xml", "style")))
+    left_out: set[Extra] = set()
+    tree = archive.mend("content.xml", partial(_mend, archive, left_out))
     if tree is None:
         return Prepared(archive.mended(), [Part("the text", None)])
     for node in list(tree.iter(*(f"{{*}}{name}" for name in _NOT_SHOWN))):
@@ -48,7 +51,7 @@ def prepare_odf(archive: Archive) -> Prepared:
         Part(name, [_text(each) for each in node.iter("{*}p", "{*}h")])
         for name, node in named or [("the text", tree)]
     ]
-    return Prepared(archive.mended(), parts)
+    return Prepared(archive.mended(), parts, left_out=left_out)
 
 
 def prepare_epub(archive: Archive) -> Prepared:
@@ -79,14 +82,19 @@ def _marked(script: re.Match[bytes]) -> bytes:
     return b"%b&#%d;%b&#%d;" % (script[1], ord(mark), script[3], ord(LEVEL))
 
 
-def _mend(shared_styles: list[Node], tree: Node) -> None:
+def _mend(archive: Archive, left_out: set[Extra], tree: Node) -> None:
+    left_out.update(odf_extras(archive, tree))
+    for comment in list(tree.iter("{*}annotation")):  # anydoc would run it into its sentence.
+        drop(comment)
+    mend_open_fields(tree)
     styles = {
         attribute(style, "name"): style.find("{*}text-properties")
-        for style in (*shared_styles, *tree.iter("{*}style"))
+        for style in (*archive.find("styles.xml", "style"), *tree.iter("{*}style"))
     }
     for span in list(tree.iter("{*}span")):
         own = styles.get(attribute(span, "style-name"))
         if attribute(own, "display") == "none":
+            left_out.add(Extra.HIDDEN_TEXT)
             drop(span)
         elif own is not None and span.text:
             position = attribute(own, "text-position") or "0"

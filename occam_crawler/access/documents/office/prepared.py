@@ -1,9 +1,10 @@
 """A file as it is handed to anydoc, with what a simple reading of it has found."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from occam_crawler.access.documents.completeness import Part
+from occam_crawler.access.documents.gaps import Extra
 
 
 class Prepared(NamedTuple):
@@ -11,3 +12,4 @@ class Prepared(NamedTuple):
     parts: Sequence[Part]
     stand_ins: Mapping[int, str] = {}
     """For `str.translate`, where the file could not hold the right characters."""
+    left_out: Collection[Extra] = ()

@@ -53,7 +53,7 @@ def from_office(name: str, source: Source) -> Converted:
             converted = from_sheets(xlsx_sheets(archive))
         else:
             converted = _through_anydoc(name, _ZIPPED[name](archive), source.url)
-        return Converted(converted.markdown, _facts(archive), converted.missing)
+        return converted._replace(facts=_facts(archive))
 
 
 def _through_anydoc(name: str, prepared: Prepared, url: str) -> Converted:
@@ -62,7 +62,8 @@ def _through_anydoc(name: str, prepared: Prepared, url: str) -> Converted:
     del document
     markdown = with_note_marks(markdown_of(html, url))
     missing = lacking(prepared.parts, markdown)
-    return Converted("" if _ONLY_SLIDE_NUMBERS.fullmatch(markdown) else markdown, missing=missing)
+    markdown = "" if _ONLY_SLIDE_NUMBERS.fullmatch(markdown) else markdown
+    return Converted(markdown, missing=missing, left_out=prepared.left_out)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from occam_crawler.access.documents.completeness import Part, lacking
 from occam_crawler.access.documents.conversion import Converted
+from occam_crawler.access.documents.gaps import Extra
 from occam_crawler.access.documents.markup import (
     as_paragraph,
     as_script,
@@ -25,13 +26,15 @@ _MAX_REPEATED = 200
 
 def from_sheets(sheets: Iterable[Sheet]) -> Converted:
     texts, missing = [], []
+    left_out: set[Extra] = set()
     for sheet in sheets:
+        left_out |= sheet.left_out
         own = "\n\n".join(_blocks(sheet))
         words = [_unescaped(cell) for cell in sheet.cells.values() if isinstance(cell, str)]
         if sheet.gap or lacking([Part("", words)], own):
             missing.append(f"sheet {sheet.name} ({sheet.gap or 'some cells were lost'})")
         texts += [f"## {escaped(sheet.name)}\n\n{own}"] if own else []
-    return Converted("\n\n".join(texts), missing=missing)
+    return Converted("\n\n".join(texts), missing=missing, left_out=left_out)
 
 
 def _blocks(sheet: Sheet) -> Iterator[str]:

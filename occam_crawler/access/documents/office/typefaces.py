@@ -21,6 +21,7 @@ _FONTS = {
     for name, glyphs in {
         "symbol": dict(enumerate(_SYMBOL_LOW, 0x20)) | dict(enumerate(_SYMBOL_HIGH, 0xA1)),
         "wingdings": _WINGDINGS,
+        "wingdings 2": dict(zip(b"OPQRST\xa3", "✗✓☒☑☒☒☐", strict=True)),
     }.items()
 }
 

@@ -1,4 +1,4 @@
-"""Reading the cells that Excel's files show.
+"""Reading the cells that Excel's files show, or would if no filter were on and no group folded.
 
 anydoc takes 2 KB for a cell, so that it could not convert a large sheet within the memory limit.
 """
@@ -13,8 +13,10 @@ import xlrd
 from xlrd.formatting import std_format_strings
 
 from occam_crawler.access.documents.conversion import NoText
+from occam_crawler.access.documents.gaps import Extra
 from occam_crawler.access.documents.office.archive import DAMAGE, Archive, Node, attribute, local
 from occam_crawler.access.documents.office.date_formats import BUILT_IN
+from occam_crawler.access.documents.office.extras import xlsx_extras
 from occam_crawler.access.documents.office.ooxml import mend_rich_text
 from occam_crawler.access.documents.office.typefaces import as_shown
 from occam_crawler.access.reasons import Reason
@@ -24,6 +26,7 @@ _MAY_NEED_MENDING = re.compile(rb"vertAlign|Symbol|Wingdings")
 _HAS_A_VALUE = re.compile(rb"<(?:\w+:)?(?:v(?: [^<>]*)?>[^<]|is>)")
 _PLACE = re.compile(r"([A-Z]{1,3})(\d+)")
 _YES = ("1", "true")
+_ALL_ROWS = range(2**20)
 _BOOLEANS = ("FALSE", "TRUE")
 
 Place = tuple[int, int]
@@ -45,26 +48,35 @@ class Sheet:
     links: dict[Place, str] = field(default_factory=dict)
     gap: str | None = None
     """Why some cells are missing."""
+    left_out: set[Extra] = field(default_factory=set)
+
+    def hide(self, rows: set[int], columns: set[int]) -> None:
+        if not (rows or columns):
+            return
+        for y, x in [place for place in self.cells if place[0] in rows or place[1] in columns]:
+            del self.cells[y, x]
+            self.left_out.add(Extra.HIDDEN_COLUMNS if x in columns else Extra.HIDDEN_ROWS)
 
 
 def xlsx_sheets(archive: Archive) -> Iterator[Sheet]:
-    has_strings = _STRINGS in archive.names
-    if has_strings and _MAY_NEED_MENDING.search(archive.read(_STRINGS)):
-        archive.mend(_STRINGS, mend_rich_text)
-    strings = [_text(node) for node in archive.stream(_STRINGS, "si")] if has_strings else []
-    styles, targets = _styles(archive), archive.targets(_BOOK)
+    strings, styles, targets = _strings(archive), _styles(archive), archive.targets(_BOOK)
     is_from_1904 = any(n.get("date1904") in _YES for n in archive.find(_BOOK, "workbookPr"))
+    extras = set(xlsx_extras(archive))
     for entry in archive.tree(_BOOK).iter("{*}sheet"):
-        if entry.get("state", "visible") == "visible":
-            sheet, path = Sheet(entry.get("name", ""), is_from_1904), attribute(entry, "id") or ""
-            try:
-                values = _fill(sheet, archive, targets[path], strings, styles)
-                # The second reading, which knows nothing of rows or namespaces.
-                if values < sum(1 for _ in _HAS_A_VALUE.finditer(archive.read(targets[path]))):
-                    sheet.gap = "some cells could not be read"
-            except (*DAMAGE, IndexError, ValueError):
-                sheet.gap = "it is damaged"
+        sheet = Sheet(entry.get("name", ""), is_from_1904, left_out=set(extras))
+        if entry.get("state", "visible") != "visible":
+            sheet.left_out.add(Extra.HIDDEN_SHEETS)
             yield sheet
+            continue
+        try:
+            path = targets[attribute(entry, "id") or ""]
+            values = _SheetReader(sheet, archive, path, strings, styles).read()
+            # The second reading, which knows nothing of rows or namespaces.
+            if values < sum(1 for _ in _HAS_A_VALUE.finditer(archive.read(path))):
+                sheet.gap = "some cells could not be read"
+        except (*DAMAGE, IndexError, ValueError):
+            sheet.gap = "it is damaged"
+        yield sheet
 
 
 def xls_sheets(body: bytes) -> Iterator[Sheet]:
@@ -78,14 +90,51 @@ def xls_sheets(body: bytes) -> Iterator[Sheet]:
     formats = {key: each.format_str or "" for key, each in book.format_map.items()} | BUILT_IN
     fonts = {number: font.name for number, font in enumerate(book.font_list)}
     styles = [(formats.get(s.format_key, ""), fonts.get(s.font_index)) for s in book.xf_list]
-    for read in (each for each in book.sheets() if not each.visibility):
-        yield Sheet(
-            read.name,
-            bool(book.datemode),
-            dict(_binary_cells(read, styles)),
-            [((top, left), (end - 1, right - 1)) for top, end, left, right in read.merged_cells],
-            {at: link.url_or_path for at, link in read.hyperlink_map.items() if link.type == "url"},
-        )
+    for read in book.sheets():
+        if read.visibility:
+            yield Sheet(read.name, bool(book.datemode), left_out={Extra.HIDDEN_SHEETS})
+        else:
+            yield _binary_sheet(book, read, styles)
+
+
+def _binary_sheet(book: Any, read: Any, styles: list[tuple[str, str | None]]) -> Sheet:
+    sheet = Sheet(
+        read.name,
+        bool(book.datemode),
+        dict(_binary_cells(read, styles)),
+        [((top, left), (end - 1, right - 1)) for top, end, left, right in read.merged_cells],
+        {at: link.url_or_path for at, link in read.hyperlink_map.items() if link.type == "url"},
+        left_out={Extra.COMMENTS} if read.cell_note_map else set(),
+    )
+    rows, columns = (
+        {number for number, info in each.items() if info.hidden and not info.outline_level}
+        for each in (read.rowinfo_map, read.colinfo_map)
+    )
+    sheet.hide(_unfiltered(rows, list(_binary_filters(book, read))), columns)
+    return sheet
+
+
+def _binary_filters(book: Any, sheet: Any) -> Iterator[range]:
+    """Excel gives a filter's range a name of its own."""
+    for name in book.name_obj_list:
+        if name.name.endswith("_FilterDatabase") and name.scope == sheet.number:
+            try:
+                yield range(*name.area2d(clipped=False)[1:3])
+            except xlrd.XLRDError:
+                yield _ALL_ROWS
+
+
+def _unfiltered(hidden: set[int], filters: list[range]) -> set[int]:
+    """Return the rows that their author hid. A filter is only the last reader's view."""
+    return {y for y in hidden if not any(y in rows for rows in filters)}
+
+
+def _strings(archive: Archive) -> list[str]:
+    if _STRINGS not in archive.names:
+        return []
+    if _MAY_NEED_MENDING.search(archive.read(_STRINGS)):
+        archive.mend(_STRINGS, mend_rich_text)
+    return [_text(node) for node in archive.stream(_STRINGS, "si")]
 
 
 def _styles(archive: Archive) -> dict[str, tuple[str, str | None]]:
@@ -101,37 +150,96 @@ def _styles(archive: Archive) -> dict[str, tuple[str, str | None]]:
     }
 
 
-def _fill(
-    sheet: Sheet,
-    archive: Archive,
-    path: str,
-    strings: list[str],
-    styles: Mapping[str, tuple[str, str | None]],
-) -> int:
-    """Read a sheet's XML. Return how many cells have a value, with the hidden ones."""
-    hidden, targets, y, values = set[int](), archive.targets(path), -1, 0
-    for node in archive.stream(path, "col", "row", "mergeCell", "hyperlink"):
-        kind, is_hidden = local(node), node.get("hidden") in _YES
-        if kind == "hyperlink":
-            sheet.links[_place(node.get("ref"))] = targets.get(attribute(node, "id") or "", "")
-        elif kind == "mergeCell":
-            first, _, last = node.get("ref", "").partition(":")
-            sheet.merged.append((_place(first), _place(last or first)))
-        elif kind == "col" and is_hidden:
-            hidden.update(range(int(node.get("min")) - 1, min(int(node.get("max")), 2**14)))
-        elif kind == "row":
-            y, x = int(node.get("r", y + 2)) - 1, -1
-            for cell in node:
-                x = _place(name)[1] if (name := cell.get("r")) else x + 1
-                value = _value(cell, strings, *styles.get(cell.get("s", "0"), ("", None)))
-                values += value is not None
-                if is_hidden or x in hidden:
-                    continue
-                if value:
-                    sheet.cells[y, x] = value
-                elif len(cell) and cell.get("t", "n") == "n" and cell.find("{*}f") is not None:
-                    sheet.gap = "its formulas were saved without their results"
-    return values
+class _SheetReader:
+    """Fills a sheet from its XML."""
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        archive: Archive,
+        path: str,
+        strings: list[str],
+        styles: Mapping[str, tuple[str, str | None]],
+    ) -> None:
+        self._sheet, self._archive, self._path = sheet, archive, path
+        self._strings, self._styles = strings, styles
+        self._targets = archive.targets(path)
+        self._hidden_rows: set[int] = set()
+        self._hidden_columns: set[int] = set()
+        self._filters: list[range] = []
+        self._is_filtered = False
+        self._y, self._values = -1, 0
+
+    def read(self) -> int:
+        """Return how many cells have a value, with the hidden ones."""
+        steps = {
+            "sheetPr": self._properties,
+            "col": self._columns,
+            "row": self._row,
+            "autoFilter": self._filter,
+            "mergeCell": self._merged,
+            "hyperlink": self._link,
+        }
+        try:
+            for node in self._archive.stream(self._path, *steps):
+                steps[local(node)](node)
+        finally:  # What was read of a damaged sheet is kept.
+            self._hide()
+        return self._values
+
+    def _hide(self) -> None:
+        for table in (name for name in self._targets.values() if "/tables/" in name):
+            for node in self._archive.find(table, "autoFilter"):
+                self._filter(node)
+        if self._is_filtered and not self._filters:  # An advanced filter names no range here.
+            self._filters.append(_ALL_ROWS)
+        self._sheet.hide(_unfiltered(self._hidden_rows, self._filters), self._hidden_columns)
+
+    def _properties(self, node: Node) -> None:
+        self._is_filtered = node.get("filterMode") in _YES
+
+    def _columns(self, node: Node) -> None:
+        if _is_hidden(node):
+            first, last = int(node.get("min")), min(int(node.get("max")), 2**14)
+            self._hidden_columns.update(range(first - 1, last))
+
+    def _filter(self, node: Node) -> None:
+        (top, _), (bottom, _) = _corners(node)
+        self._filters.append(range(top, bottom + 1) if bottom > top else _ALL_ROWS)
+
+    def _merged(self, node: Node) -> None:
+        self._sheet.merged.append(_corners(node))
+
+    def _link(self, node: Node) -> None:
+        target = self._targets.get(attribute(node, "id") or "", "")
+        self._sheet.links[_place(node.get("ref"))] = target
+
+    def _row(self, node: Node) -> None:
+        self._y, x = int(node.get("r", self._y + 2)) - 1, -1
+        if _is_hidden(node):
+            self._hidden_rows.add(self._y)
+        for cell in node:
+            x = _place(name)[1] if (name := cell.get("r")) else x + 1
+            value = _value(cell, self._strings, *self._styles.get(cell.get("s", "0"), ("", None)))
+            self._values += value is not None
+            if value:
+                self._sheet.cells[self._y, x] = value
+            elif len(cell) and self._lacks_result(cell, x):
+                self._sheet.gap = "its formulas were saved without their results"
+
+    def _lacks_result(self, cell: Node, x: int) -> bool:
+        is_formula = cell.get("t", "n") == "n" and cell.find("{*}f") is not None
+        return is_formula and self._y not in self._hidden_rows and x not in self._hidden_columns
+
+
+def _is_hidden(node: Node) -> bool:
+    """What is in a group is only folded away, and one click shows it."""
+    return node.get("hidden") in _YES and node.get("outlineLevel", "0") == "0"
+
+
+def _corners(node: Node) -> tuple[Place, Place]:
+    first, _, last = node.get("ref", "").replace("$", "").partition(":")
+    return _place(first), _place(last or first)
 
 
 def _value(cell: Node, strings: list[str], pattern: str, font: str | None) -> str | Number | None:
@@ -150,13 +258,9 @@ def _value(cell: Node, strings: list[str], pattern: str, font: str | None) -> st
 def _binary_cells(
     sheet: Any, styles: list[tuple[str, str | None]]
 ) -> Iterator[tuple[Place, str | Number]]:
-    rows, columns = (
-        {number for number, info in each.items() if info.hidden}
-        for each in (sheet.rowinfo_map, sheet.colinfo_map)
-    )
     for y, row in enumerate(sheet.get_rows()):
         for x, cell in enumerate(row):
-            if y in rows or x in columns or cell.value == "":
+            if cell.value == "":
                 continue
             pattern, font = styles[cell.xf_index]
             if cell.ctype == xlrd.XL_CELL_TEXT:

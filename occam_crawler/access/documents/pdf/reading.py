@@ -17,6 +17,7 @@ from occam_crawler.access.documents.conversion import (
     Source,
     pages_named,
 )
+from occam_crawler.access.documents.gaps import Extra
 from occam_crawler.access.documents.ocr import Ocr
 from occam_crawler.access.documents.pdf.damage import Objects
 from occam_crawler.access.documents.pdf.forms import has_comments
@@ -58,7 +59,7 @@ class _Reader:
         self._pdf = pdf
         self._scans = ScanReader(body, ocr) if ocr else None
         self._objects = Objects(pdf)
-        self._left_out: set[str] = set()
+        self._left_out: set[Extra] = set()
         self._has_fields = False
 
     def whole(self) -> Converted:
@@ -72,8 +73,8 @@ class _Reader:
         if wrapped:
             missing.append(wrapped)
         elif pdf.count_attachments():
-            self._left_out.add("attached files")
-        return Converted(markdown, _facts(pdf), missing, scans, len(pdf), sorted(self._left_out))
+            self._left_out.add(Extra.ATTACHMENTS)
+        return Converted(markdown, _facts(pdf), missing, scans, len(pdf), self._left_out)
 
     def _parsed(self) -> Iterator[ParsedPage | None]:
         """Yield each page, or None for one that cannot be opened."""
@@ -86,13 +87,13 @@ class _Reader:
             except ParseError as error:
                 raise NoText(Reason.BROKEN, str(error)) from error
             if remove_running_headers(pages):
-                self._left_out.add("page headers")
+                self._left_out.add(Extra.RUNNING_HEADERS)
             yield from map({page.page_num: page for page in pages}.get, numbers)
 
     def _read(self, page: ParsedPage) -> _Read:
         self._has_fields |= bool(page.form_fields)
         if has_comments(page):
-            self._left_out.add("comments")
+            self._left_out.add(Extra.COMMENTS)
         with closing(self._pdf[page.page_num - 1]) as same:
             text_page, links = same.get_textpage(), links_on(same)
             plain = text_page.get_text_range()
