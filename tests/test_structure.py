@@ -56,6 +56,7 @@ def test_only_internals_uses_other_libraries_private_names(nodes):
 def test_only_page_extraction_and_records_touch_a_tree(nodes):
     names = {"root", "select", "select_one", "attr", "xpath"}
     users = {path for path, node in attributes(nodes) if node.attr in names}
+    users.discard("urls/sitemaps.py")  # Its tree is no page's.
     assert {path.rpartition("/")[0] for path in users} == {
         "access/page",
         "access/extraction",

@@ -18,7 +18,7 @@ from occam_crawler.access.page import Page
 from occam_crawler.access.page.action_links import action_links
 from occam_crawler.access.page.analysis import PageAnalysis, ShortText
 from occam_crawler.access.page.link_scores import link_scores
-from occam_crawler.access.page.links import is_nofollow
+from occam_crawler.access.page.links import is_nofollow, wiki_program
 from occam_crawler.access.sites.repeats import alias_group, fingerprint
 from occam_crawler.access.text_hashes import text_hash, text_key
 from occam_crawler.errors import BadInput
@@ -118,6 +118,7 @@ def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = Fals
         link_scores=link_scores(page, page.query) if page.query else {},
         unfollowed=page.unfollowed_links(),
         is_nofollow=is_nofollow(markup.declarations, page.headers),
+        wiki=wiki_program(markup.declarations),
         metadata=page.metadata | {"page_type": page.main.page_type.value if verdict.ok else None},
         text_hash=markdown and text_hash(markdown),
         text_key=markdown and text_key(markdown, page.url),

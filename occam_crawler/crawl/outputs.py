@@ -14,8 +14,9 @@ from occam_crawler.corpus.stale_records import RecordCuts
 from occam_crawler.corpus.upkeep import conclude
 from occam_crawler.corpus.warc_file import write_warc
 from occam_crawler.crawl.state import Crawl, Totals
-from occam_crawler.store.folder import QUEUE
-from occam_crawler.store.lines import to_json
+from occam_crawler.masking import mask_data
+from occam_crawler.store.folder import FILTERED, QUEUE
+from occam_crawler.store.lines import SiteSummary, to_json
 from occam_crawler.store.names import host_name
 from occam_crawler.store.sql.scratch import ScratchTable
 from occam_crawler.store.state.monkey import is_wholly_blocked
@@ -56,11 +57,15 @@ async def write_outputs(crawl: Crawl) -> Totals:
         await crawl.parts.monkey.flag(report.sites.keys(), blocked)
         _write_queue(crawl, queue, blocked)
 
-    async for summary in site_summaries(report, crawl.records, crawl.limits, blocked):
-        summary["cuts"] += record_cuts.of(summary["site"])
-        _write_json(crawl, f"sites/{host_name(summary['site'])}.json", summary)
-        totals.add(summary)
-        report.cuts.add(summary)
+    with closing(ScratchTable("line")) as samples:
+        async for summary in site_summaries(report, crawl.records, crawl.limits, blocked):
+            summary["cuts"] += record_cuts.of(summary["site"])
+            _write_json(crawl, f"sites/{host_name(summary['site'])}.json", summary)
+            totals.add(summary)
+            report.cuts.add(summary)
+            await _add_samples(crawl, summary, samples)
+        lines = samples.run("SELECT line FROM scratch ORDER BY rowid")
+        folder.write_text(FILTERED, (f"{line}\n" for (line,) in lines))
     _write_json(crawl, "report.json", report.to_json())
     folder.write_text("report.html", [render_html(report)])
     if crawl.options.warc:
@@ -68,6 +73,12 @@ async def write_outputs(crawl: Crawl) -> Totals:
     if not totals.unfinished:
         await corpus.history.finish(totals.pass_number)
     return totals
+
+
+async def _add_samples(crawl: Crawl, summary: SiteSummary, samples: ScratchTable) -> None:
+    for rule in summary["filtered_counts"]:
+        for line in await crawl.records.filtered_sample(summary["site"], rule):
+            samples.run("INSERT INTO scratch VALUES (?)", [to_json(mask_data(line))])
 
 
 def _write_queue(crawl: Crawl, queue: ScratchTable, blocked: set[str]) -> None:

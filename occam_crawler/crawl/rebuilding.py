@@ -10,6 +10,7 @@ from occam_crawler.corpus.upkeep import check_files, conclude
 from occam_crawler.crawl.concurrency import for_each
 from occam_crawler.crawl.recording.reanalysis import reanalyse, rewritten
 from occam_crawler.crawl.recording.reconverting import first_text, rejudged
+from occam_crawler.crawl.saved_views import unmark_own_pages
 from occam_crawler.crawl.templating import Templates
 from occam_crawler.fetch.ladder.config import LadderConfig
 from occam_crawler.fetch.workers.workers import Workers
@@ -30,6 +31,7 @@ async def rebuild(corpus: Corpus, config: LadderConfig) -> Counter[str]:
         with closing(config.new_workers()) as workers:
             counts = await _rebuild_each(corpus, config, workers)
             await Templates(corpus, config.plans, workers).settle(keeps_verdicts=True)
+            await unmark_own_pages(corpus, config, workers)
         async for stored in corpus.records.all():
             sql = "SELECT 1 FROM scratch WHERE key = ? AND text_hash IS NOT ?"
             counts["different"] += len(list(before.run(sql, _text_of(stored))))

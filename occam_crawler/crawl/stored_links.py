@@ -32,7 +32,7 @@ class StoredLinks:
     def add_unit(self, unit: UnitOfWork) -> None:
         """Take in what a committed unit of work has stored."""
         for link in unit.links:
-            if link.origin not in _UNLINKED:
+            if link.origin not in _UNLINKED and not link.is_in_run:
                 self.add(link.url, link.depth)
         for site, url, why in unit.filtered:
             self.add((site, url, why) if why in _MAY_YET_BE_FOLLOWED else url, 0)

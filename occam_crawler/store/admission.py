@@ -5,12 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
+from occam_crawler.store.room import queue_postponed
 from occam_crawler.store.sql.database import Transaction
 from occam_crawler.store.work import Limits, Link, Origin, url_key
 from occam_crawler.urls.parsing import host_of, part_of
+from occam_crawler.urls.traps import RUN
 
 MAX_SITEMAPS, MAX_SITEMAP_NESTING = 1000, 5
-_SITEMAPS_AT_ONCE = _VARIANTS_AT_ONCE = 4
+_SITEMAPS_AT_ONCE = 4
+_FEW_VARIANTS, _MANY_VARIANTS = 4, 16
 _GUIDED_AT_ONCE, _GUIDED_SITEMAPS = 2, 10
 _ON_TRIAL = "state = 'found' AND origin > 2"
 _ANY_DEPTH = 2**30
@@ -50,21 +53,7 @@ def add_links(transaction: Transaction, links: Sequence[Link]) -> None:
             ],
         )
         if added < len(keyed):
-            transaction.run_many(
-                "UPDATE urls SET depth = ?, origin = 0, seed = ?, referrer = ?"
-                " WHERE key = ? AND state IN ('found', 'queued') AND origin <> 2"
-                " AND (depth > ? OR (origin = 1 AND state = 'found' AND depth = ?)"
-                f" OR {_ON_TRIAL})",
-                [
-                    (x.depth, x.seed, x.referrer, key, x.depth, x.depth)
-                    for key, x in keyed
-                    if not x.origin
-                ],
-            )
-            transaction.run_many(
-                f"UPDATE urls SET origin = 1 WHERE key = ? AND {_ON_TRIAL}",
-                [[key] for key, x in keyed if x.origin is Origin.LISTED],
-            )
+            _improve_known(transaction, keyed)
         transaction.run(
             "INSERT INTO sites (site, known) VALUES (?, ?) ON CONFLICT (site)"
             " DO UPDATE SET known = sites.known + excluded.known, settled = 0",
@@ -76,8 +65,35 @@ def add_links(transaction: Transaction, links: Sequence[Link]) -> None:
         transaction.run_many(sql, scored)
 
 
+def _improve_known(transaction: Transaction, keyed: Sequence[tuple[str, Link]]) -> None:
+    """Give each URL that still waits a shorter way, or a better reason to be fetched."""
+    transaction.run_many(
+        "UPDATE urls SET depth = ?, origin = 0, seed = ?, referrer = ?, shape = ?"
+        " WHERE key = ? AND state IN ('found', 'queued') AND origin <> 2"
+        f" AND (depth > ? OR (origin = 1 AND state = 'found' AND depth = ?) OR {_ON_TRIAL})",
+        [
+            (x.depth, x.seed, x.referrer, x.shape, key, x.depth, x.depth)
+            for key, x in keyed
+            if x.origin is Origin.LINK
+        ],
+    )
+    transaction.run_many(
+        f"UPDATE urls SET origin = 1 WHERE key = ? AND {_ON_TRIAL}",
+        [[key] for key, x in keyed if x.origin is Origin.LISTED],
+    )
+    transaction.run_many(
+        f"UPDATE urls SET origin = ?, shape = ?, referrer = ? WHERE key = ? AND {_ON_TRIAL}"
+        " AND (shape IS NULL OR shape LIKE ?)",
+        [
+            (int(x.origin), x.shape, x.referrer, key, "" if x.is_in_run else f"{RUN}%")
+            for key, x in keyed
+            if x.origin in (Origin.VARIANT, Origin.TRAP)
+        ],
+    )
+
+
 def move_shapes(transaction: Transaction, moves: Sequence[tuple[str, str, Origin]]) -> None:
-    """Give the URLs that wait on their parameters' trial another origin, by site and shape."""
+    """Give the URLs that wait on their shape's trial another origin, by site and shape."""
     for site, shape, origin in moves:
         sql = f"UPDATE urls SET origin = ? WHERE site = ? AND shape = ? AND {_ON_TRIAL}"
         transaction.run(sql, [int(origin), site, shape])
@@ -88,9 +104,15 @@ def _nearest(links: Iterable[Link]) -> Iterable[Link]:
     best: dict[str, Link] = {}
     for link in links:
         other = best.setdefault(link.url, link)
-        if other is not link and not link.origin and (link.depth, 0) < (other.depth, other.origin):
-            best[link.url] = other if other.origin is Origin.SITEMAP else link
+        if other is not link and other.origin is not Origin.SITEMAP and _is_better(link, other):
+            best[link.url] = link
     return best.values()
+
+
+def _is_better(link: Link, other: Link) -> bool:
+    if link.origin is Origin.LINK:
+        return other.origin > Origin.SITEMAP or (link.depth, 0) < (other.depth, other.origin)
+    return other.is_in_run and not link.is_in_run
 
 
 def admit(transaction: Transaction, site: str, limits: Limits) -> set[str]:
@@ -98,13 +120,16 @@ def admit(transaction: Transaction, site: str, limits: Limits) -> set[str]:
 
     Seeds always get in. Linked pages go breadth first; a sitemap's pages wait until no linked one
     is left, and a sitemap is fetched only when there is room for what it may list. Links that may
-    be traps come last, a few at a time.
+    be traps come next, a few at a time, and last those that led to nothing in an earlier pass.
     """
-    counts = transaction.run("SELECT known, admitted, sitemaps FROM sites WHERE site = ?", [site])
+    sql = "SELECT known, admitted, sitemaps, refunded FROM sites WHERE site = ?"
+    counts = transaction.run(sql, [site])
     if not counts:
         return set()
     busy = _least_depth(transaction, "state IN ('queued', 'leased')", site)
     hosts = _admit(transaction, site, limits, busy, *counts[0])
+    if busy is None and not hosts:
+        hosts = queue_postponed(transaction, site, limits.max_pages)
     if busy is None and not hosts:
         # Unless another worker has found the site more URLs in the meantime.
         sql = "UPDATE sites SET settled = 1 WHERE site = ? AND known = ?"
@@ -120,6 +145,7 @@ def _admit(
     known: int,
     admitted: int,
     sitemaps: int,
+    refunded: int,
 ) -> set[str]:
     """Admit a site's URLs. `busy` is the least depth of those admitted and unfinished."""
     if known == admitted + sitemaps:
@@ -128,7 +154,7 @@ def _admit(
     if nearest == 0:
         seeds = _promote(transaction, site, Origin.LINK, 0, known)
         return seeds | admit(transaction, site, limits)
-    room = limits.max_pages - admitted
+    room = limits.max_pages - admitted + refunded
     max_depth = _ANY_DEPTH if limits.max_depth is None else limits.max_depth
     if room <= 0 or max_depth == 0:
         return set()
@@ -145,11 +171,12 @@ def _admit(
     if busy is not None:
         return set()
     sitemap_room = min(_SITEMAPS_AT_ONCE, MAX_SITEMAPS - sitemaps)
-    variant_room = min(room, max(_VARIANTS_AT_ONCE, admitted // 10))
+    variant_room = min(room, max(_FEW_VARIANTS, min(admitted // 10, _MANY_VARIANTS)))
     return (
         _promote(transaction, site, Origin.LISTED, max_depth, room)
         or _promote(transaction, site, Origin.SITEMAP, MAX_SITEMAP_NESTING, sitemap_room)
-        or _promote(transaction, site, Origin.VARIANT, max_depth, variant_room)
+        # By key, a shape's first URLs are a fair sample of it, and not the top of one list.
+        or _promote(transaction, site, Origin.VARIANT, max_depth, variant_room, "depth, shape, key")
     )
 
 
@@ -191,9 +218,9 @@ def _promote(
     order: str = "depth, position",
 ) -> set[str]:
     rows = transaction.run(
-        "SELECT key, host FROM urls WHERE state = 'found' AND site = ? AND origin = ?"
+        f"SELECT key, host FROM urls WHERE state = 'found' AND site = ? AND origin = {origin:d}"
         f" AND depth <= ? ORDER BY {order} LIMIT ?",
-        [site, int(origin), max_depth, room],
+        [site, max_depth, room],
     )
     if rows:
         sql = "UPDATE urls SET state = 'queued' WHERE key = ? AND state = 'found'"

@@ -20,6 +20,7 @@ from occam_crawler.store.names import page_stem
 DATABASE = "crawl.db"
 MANIFEST = "manifest.jsonl"
 ABOUT = "crawl.json"
+FILTERED = "filtered.jsonl"
 RECORDS = "records.jsonl"
 CHANGES = "changes.jsonl"
 QUEUE = "monkey.jsonl"
@@ -144,7 +145,7 @@ def _move(source: str, target: str) -> None:
 def is_own_file(folder: Path, path: Path) -> bool:
     """Say whether a path is that of one of the JSON Lines files of a crawl."""
     own, path = folder.resolve(), path.resolve()
-    is_named = path.parent == own and path.name in (MANIFEST, CHANGES, QUEUE, RECORDS)
+    is_named = path.parent == own and path.name in (MANIFEST, CHANGES, QUEUE, RECORDS, FILTERED)
     return is_named or path.parent == own / PASSES
 
 

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
 from occam_crawler.config.seeds import Seed
-from occam_crawler.store import admission, doubts, history
+from occam_crawler.store import admission, doubts, filtered, history, room
 from occam_crawler.store.captures import StoredRecord
 from occam_crawler.store.lines import Change, to_json
 from occam_crawler.store.sql.database import Database, Row, Transaction, marks
@@ -30,7 +30,7 @@ from occam_crawler.store.work import (
     url_key,
 )
 
-_COLUMNS = "key, url, site, seed, depth, origin, referrer, shape, progress, part"
+_COLUMNS = "key, url, site, seed, depth, origin, referrer, shape, progress, is_barren, part"
 _SEEDS_AT_ONCE = 500
 _HELD = "key = ? AND token = ? AND state = 'leased'"
 
@@ -76,6 +76,10 @@ class Frontier:
                 for host in admission.admit(transaction, site, limits)
             }
         )
+
+    async def refund(self) -> bool:
+        """Give spent URLs' places to others, and say whether any URL may now be admitted."""
+        return await self._database.transact(room.refund)
 
     async def hosts(self, sites: Collection[str]) -> set[tuple[str, str]]:
         """Return each (site, host) that has queued URLs."""
@@ -148,8 +152,11 @@ class Frontier:
 
 
 def _reopen(transaction: Transaction, key: str, progress: Progress) -> None:
-    sql = "UPDATE urls SET state = 'queued', due = 0, progress = ? WHERE key = ? AND state = 'done'"
-    transaction.run(sql, [progress.dump(), key])
+    transaction.run(
+        "UPDATE urls SET state = 'queued', due = 0, progress = ?"
+        " WHERE key = ? AND state IN ('done', 'postponed')",
+        [progress.dump(), key],
+    )
     site = "SELECT site FROM urls WHERE key = ?"
     transaction.run(f"UPDATE sites SET settled = 0 WHERE site = ({site})", [key])
 
@@ -221,8 +228,9 @@ def _lease(transaction: Transaction, rows: Sequence[Row], until: float) -> list[
             Link(url, site, seed, depth, Origin(origin), referrer, shape),
             Progress.load(progress),
             previous.get(key),
+            bool(is_barren),
         )
-        for key, url, site, seed, depth, origin, referrer, shape, progress, _ in rows
+        for key, url, site, seed, depth, origin, referrer, shape, progress, is_barren, _ in rows
     ]
 
 
@@ -256,19 +264,25 @@ def _mark_duplicates(transaction: Transaction, units: Sequence[UnitOfWork]) -> N
             unit.result = replace(unit.result, record=record.with_saved(duplicate_of=original))
 
 
+def _mark_barren(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
+    """A result that may be part of an outage does not make a real page barren."""
+    rows = [
+        (int(unit.is_barren), unit.lease.key, int(unit.is_barren))
+        for unit in units
+        if unit.lease and unit.is_barren is not None and not (unit.doubt and unit.lease.capture)
+    ]
+    if rows:
+        transaction.run_many("UPDATE urls SET is_barren = ? WHERE key = ? AND is_barren <> ?", rows)
+
+
 def _store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
     _mark_duplicates(transaction, units)
     if results := [(unit.lease.key, unit.result) for unit in units if unit.lease and unit.result]:
         latest = history.latest_pass(transaction)
         history.store_results(transaction, latest, results)
         doubts.replace_doubts(transaction, latest.number, units)
-    # Pages that finish together share most of their links.
-    distinct = dict.fromkeys(row for unit in units for row in unit.filtered)
-    filtered = [(site, digest(url), why) for site, url, why in distinct]
-    if filtered:
-        transaction.run_many(
-            "INSERT INTO filtered VALUES (?, ?, ?) ON CONFLICT DO NOTHING", filtered
-        )
+    _mark_barren(transaction, units)
+    filtered.store(transaction, units)
     _store_notes(transaction, [note for unit in units for note in unit.notes])
     admission.add_links(transaction, [link for unit in units for link in unit.links])
     admission.move_shapes(transaction, [moved for unit in units for moved in unit.shapes])

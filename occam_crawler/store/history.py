@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from occam_crawler.clock import SKEW
+from occam_crawler.store import room
 from occam_crawler.store.admission import positions
 from occam_crawler.store.captures import COLUMNS, Earlier, Record, Result, StoredRecord
 from occam_crawler.store.names import files_key
@@ -68,6 +69,8 @@ class History:
                 [not least_age, now - least_age, now + SKEW],
             )
             transaction.run("UPDATE sites SET settled = 0")
+            room.postpone_spent(transaction)
+            room.refund(transaction)
             kinds = [*NoteKind.of_refusals(), NoteKind.ACCEPTED_LOSS.value]
             transaction.run(f"DELETE FROM notes WHERE kind IN {marks(kinds)}", kinds)
             transaction.run("DELETE FROM earlier WHERE pass <= ?", [last.number + 1 - PASSES_KEPT])

@@ -2,18 +2,17 @@
 
 import json
 import time
-from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
 from occam_crawler.config.seeds import Seed
+from occam_crawler.store import filtered
 from occam_crawler.store.captures import StoredRecord
 from occam_crawler.store.lines import Change
 from occam_crawler.store.sql.database import Database, Row, marks
 from occam_crawler.store.work import Note, NoteKind
-from occam_crawler.urls.scope import Filter
 
 PAGE = 500
 _WARC_PAGE = 8
@@ -32,6 +31,8 @@ class Backlog:
     """Found, but not admitted."""
     sitemaps: int
     """Named by robots.txt or another sitemap, but not admitted."""
+    refunded: int
+    """Admitted, but no longer counted against `max_pages`."""
 
 
 class Records:
@@ -155,6 +156,15 @@ class Records:
         """Return the accepted pages that have one text."""
         return await self._records("site = ? AND fingerprint = ?", [site, fingerprint])
 
+    async def fruitful(self, site: str, limit: int) -> list[StoredRecord]:
+        """Return some of a site's captures that are not barren, with its lists first."""
+        condition = (
+            "text_key IS NOT NULL AND site = ? AND key NOT IN"
+            " (SELECT key FROM urls WHERE is_barren = 1 AND site = ?)"
+            " ORDER BY line LIKE ? DESC, position LIMIT ?"
+        )
+        return await self._records(condition, [site, site, '%"page_type": "listing"%', limit])
+
     async def outlined_sites(self, least: int) -> AsyncIterator[str]:
         """Yield the sites that have at least so many captures with an outline."""
         sql = (
@@ -212,20 +222,10 @@ class Records:
         return await self._notes("kind IN ('alias', 'login_rule')")
 
     async def filtered_counts(self, sites: Sequence[str]) -> dict[str, dict[str, int]]:
-        counts: dict[str, dict[str, int]] = defaultdict(dict)
-        sql = (
-            f"SELECT site, reason, count(*) FROM filtered WHERE site IN {marks(sites)}"
-            " GROUP BY site, reason ORDER BY reason"
-        )
-        for site, reason, number in await self._select(sql, sites):
-            counts[site][reason] = number
-        sql = (
-            "SELECT site, count(*) FROM urls WHERE state = 'found' AND origin > 2 AND origin = 4"
-            f" AND site IN {marks(sites)} GROUP BY site"
-        )
-        for site, number in await self._select(sql, sites):
-            counts[site][Filter.TRAP.value] = number
-        return counts
+        return await self._database.transact(lambda t: filtered.counts(t, sites))
+
+    async def filtered_sample(self, site: str, rule: str) -> list[filtered.FilteredLine]:
+        return await self._database.transact(lambda t: filtered.sample(t, site, rule))
 
     async def backlogs(self) -> AsyncIterator[list[Backlog]]:
         """Yield the backlogs of all the sites, also of those that have none."""
@@ -233,16 +233,16 @@ class Records:
         sql = (
             f"SELECT site, known - admitted - sitemaps"
             f" - ({own} state = 'found' AND origin IN (2, 4)),"
-            f" ({own} state IN ('queued', 'leased')),"
+            f" ({own} state IN ('queued', 'leased')) + ({own} state = 'postponed'),"
             f" ({own} state = 'found' AND origin = 0 AND depth = 0),"
-            f" ({own} state = 'found' AND origin = 2 AND referrer IS NOT NULL)"
+            f" ({own} state = 'found' AND origin = 2 AND referrer IS NOT NULL), refunded"
             " FROM sites WHERE site > ? ORDER BY site LIMIT ?"
         )
         after = ""
         while rows := await self._select(sql, [after, PAGE]):
             yield [
-                Backlog(site, busy + seeds, found - seeds, sitemaps)
-                for site, found, busy, seeds, sitemaps in rows
+                Backlog(site, busy + seeds, found - seeds, sitemaps, refunded)
+                for site, found, busy, seeds, sitemaps, refunded in rows
             ]
             after = rows[-1][0]
 
@@ -250,7 +250,8 @@ class Records:
         """Return how many URLs are done, and how many are admitted and still to do."""
         ((admitted, waiting, untouched),) = await self._select(
             "SELECT (SELECT coalesce(sum(admitted + sitemaps), 0) FROM sites),"
-            " (SELECT count(*) FROM urls WHERE state IN ('queued', 'leased')),"
+            " (SELECT count(*) FROM urls WHERE state IN ('queued', 'leased'))"
+            " + (SELECT count(*) FROM urls WHERE state = 'postponed'),"
             " (SELECT coalesce(sum(known), 0) FROM sites WHERE settled = 0 AND admitted = 0)"
         )
         return int(admitted) - waiting, waiting + int(untouched)

@@ -11,6 +11,7 @@ from occam_crawler.access.attempts import AccessAttempt, attempt_from_json, atte
 from occam_crawler.store.captures import Capture, Doubt, Earlier, Record, Result, StoredRecord
 from occam_crawler.store.lines import to_json
 from occam_crawler.urls.parsing import identity
+from occam_crawler.urls.traps import RUN
 
 
 def digest(text: str) -> str:
@@ -31,9 +32,9 @@ class Origin(IntEnum):
     SITEMAP = 2
     """A sitemap itself. It has no record, and its depth is its nesting."""
     VARIANT = 3
-    """A link whose parameters have yet to show that they lead to anything new."""
+    """A link of a shape that has yet to show that it leads to anything new."""
     TRAP = 4
-    """One whose parameters have shown that they do not. It is never admitted."""
+    """One of a shape that has shown that it does not. It is not admitted."""
 
 
 class Link(NamedTuple):
@@ -46,9 +47,13 @@ class Link(NamedTuple):
     referrer: str | None = None
     """The page or sitemap on which it was found."""
     shape: str | None = None
-    """Its parameters, if they are on trial."""
+    """What it has in common with the links that it is on trial with: see urls/traps.py."""
     score: float = 0.0
     """In a guided crawl, how promising it is."""
+
+    @property
+    def is_in_run(self) -> bool:
+        return self.shape is not None and self.shape.startswith(RUN)
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,7 @@ class Lease:
     link: Link
     progress: Progress
     previous: StoredRecord | None = None
+    was_barren: bool = False
 
     @property
     def capture(self) -> Capture | None:
@@ -143,8 +149,8 @@ class NoteKind(StrEnum):
     """For each worker, a hash of the site's captures and its template, when all last fitted it."""
     REPAIR = "repair"
     """A schema as it was learnt again, by the hash of the user's."""
-    PARAMETERS = "parameters"
-    """What the URLs of one shape have led to."""
+    RUN = "run"
+    """How far a run of barren pages has come: see access/sites/trials.py."""
     BLANKET = "blanket"
     """A robots directive that a seed has, and so says nothing of any one page."""
     ACCEPTED_LOSS = "accepted_loss"
@@ -187,6 +193,8 @@ class UnitOfWork:
     notes: list[Note] = field(default_factory=list)
     shapes: list[tuple[str, str, Origin]] = field(default_factory=list)
     """(site, shape, the origin that its waiting URLs now have)"""
+    is_barren: bool | None = None
+    """Whether the URL led to nothing new, if this result shows that."""
 
     @property
     def record(self) -> Record | None:

@@ -1,43 +1,30 @@
 """Links that lead to nothing new, and a user's own rules for URLs."""
 
-from urllib.parse import parse_qsl, urlencode, urlsplit
+import json
+from functools import partial
 
 import pytest
 from pytest_twisted import ensureDeferred
 
 from occam_crawler.config.run import load_run
 from occam_crawler.errors import BadInput
-from tests.support import pages, wikis
-from tests.support.web import redirect
+from tests.support import mazes, pages, wikis
+from tests.support.mazes import canonical, query, short
+from tests.support.releases import unpack
+from tests.support.web import Reply, redirect
 
 NOFOLLOW = '<meta name=robots content="noindex, nofollow">'
-FILTERS = {
-    "colour": "red blue green sand",
-    "size": "s m l xl",
-    "sort": "new price",
-    "brand": "a b c",
-}
 
 
-def shop(hit, products=48):
-    """Eight products to a page, and filters that combine without end."""
-    chosen = dict(parse_qsl(urlsplit(hit.path).query))
-    page = int(chosen.pop("page", 1))
-    step = 1 + len(chosen.keys() - {"sort"})
-    matches = list(range(0, products, step))[:: -1 if chosen.get("sort") == "price" else 1]
-    cards = "".join(
-        f"<li><a href=/item?id={n}>Rope {n}</a> ${n}.50" for n in matches[8 * page - 8 : 8 * page]
-    )
-    links = [chosen | {name: v} for name, values in FILTERS.items() for v in values.split()]
-    links += [chosen | {"page": page + 1}] * (8 * page < len(matches))
-    menu = pages.anchors(f"/?{urlencode(each)}" for each in links)
-    title = f"Rope {' '.join(chosen.values())}"
-    return pages.document(title, f"<nav>{menu}</nav><main><h1>{title}</h1><ul>{cards}</ul></main>")
+def exported(out):
+    """The URLs that an export has a row for."""
+    left_out = ("trap", "duplicate_of")
+    return {x["url"] for x in out.lines if x["markdown_path"] and not any(map(x.get, left_out))}
 
 
 @ensureDeferred
 async def test_a_shops_products_come_before_its_filters_which_come_to_an_end(web, place):
-    site = web({"/": shop, "/item": lambda hit: pages.article(f"Rope {hit.path[9:]}")})
+    site = web({"/": mazes.shop, "/item": mazes.item})
     items = {site.url(f"/item?id={n}") for n in range(48)}
     out = await place.crawl(site.url(), max_pages=70)
     assert items <= out.captured()
@@ -45,6 +32,129 @@ async def test_a_shops_products_come_before_its_filters_which_come_to_an_end(web
     assert len(out.lines) < 200  # Of over 900.
     assert out.site(site.host)["limit_reached"] is None
     assert out.site(site.host)["filtered_counts"]["trap"] > 0
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        {"head": canonical("/"), "keeps_page": True},
+        pytest.param({"head": canonical("/"), "counts": True}, marks=pytest.mark.slow),
+        pytest.param({"head": canonical("/"), "products": 12}, marks=pytest.mark.slow),
+    ],
+)
+@ensureDeferred
+async def test_a_shops_filters_take_a_few_dozen_requests_and_give_no_row(web, place, kind):
+    kind = {"products": 24} | kind
+    site = web({"/": partial(mazes.shop, **kind), "/item": mazes.item})
+    out = await place.crawl(site.url(), max_pages=500)
+    lists = ["/", *(f"/?page={n}" for n in range(2, (kind["products"] + 7) // 8 + 1))]
+    real = {site.url(x) for x in (*lists, *(f"/item?id={n}" for n in range(kind["products"])))}
+    assert exported(out) == real
+    assert len(site.paths) - len(real) <= 36
+
+    requests = len(site.paths)
+    out = await place.refresh(out)
+    assert exported(out) == real
+    assert len(site.paths) == 2 * requests
+
+
+def staff(hit):
+    number = query(hit).get("id")
+    if number is None:
+        return short("Staff", links=[f"/staff.php?id={n}" for n in range(17)])
+    return short(f"Staff member {number}", head=canonical("/staff.php"))
+
+
+def product(hit):
+    number = query(hit).get("id")
+    if number is None:
+        return short("Products", links=[f"/product.php?cat=1&id={n}" for n in range(17)])
+    own = f"/product.php?cat=1&id={number}"
+    return short(f"Widget {number}", f"${number}.00", links=[f"{own}&cur=eur", f"{own}&lang=fr"])
+
+
+def table(hit):
+    region, year = query(hit).get("region", "north"), int(query(hit).get("year", 2020))
+    links = [f"/rain?region={each}&year={year}" for each in ("north", "south", "east", "west")]
+    links += [f"/rain?region={region}&year={each}" for each in range(2020, 2025)]
+    cells = "".join(f"<tr><td>Q{n}<td>{mazes.hash_of(region, year, n) % 997}" for n in range(4))
+    return short("Rainfall", f"<table>{cells}</table>", links=links, head=mazes.NOINDEX)
+
+
+def film(hit):
+    title = query(hit).get("title")
+    if title is None:
+        return short("Films", links=[f"/film?title={x}ea&action=info" for x in "BCDFGHJKLMNPRSTVW"])
+    return short(title, pages.prose(title, 8), head=mazes.NOINDEX)
+
+
+@pytest.mark.parametrize(
+    ("path", "page", "wanted", "count"),
+    [
+        ("/staff.php", staff, "id=", 17),
+        ("/product.php", product, "id=", 17),
+        ("/rain", table, "region=", 19),
+        ("/film", film, "action=info", 17),
+    ],
+)
+@ensureDeferred
+async def test_short_pages_under_parameters_are_all_exported(web, place, path, page, wanted, count):
+    site = web({"/": pages.distinct("home", links=[path]), path: page})
+    out = await place.crawl(site.url())
+    assert len([url for url in exported(out) if wanted in url]) == count
+
+
+@pytest.mark.parametrize(
+    "style",
+    ["query", *(pytest.param(s, marks=pytest.mark.slow) for s in ("date", "path", "name"))],
+)
+@ensureDeferred
+async def test_an_empty_calendar_ends_after_its_last_event(web, place, style):
+    events = {(2031, 2): "The regatta starts at noon.", (2032, 3): "The quay is closed."}
+    routes, first = mazes.calendar_routes(style, events)
+    site = web(routes | {"/": pages.distinct("home", links=[first])})
+    out = await place.crawl(site.url(), max_pages=500)
+    text = "".join(map(out.markdown, exported(out)))
+    assert [event for event in events.values() if event not in text] == []
+    assert len(site.paths) < 110
+    assert [cut["kind"] for cut in out.site(site.host)["cuts"]] == ["trap"]
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_filters_in_the_path_and_links_that_loop_come_to_an_end(web, place):
+    def page(hit):
+        if hit.path.startswith("/help/"):
+            return short("Help", links=["more/"])
+        chosen = set(filter(None, hit.path.split("/")[2:]))
+        others = {x for values in mazes.FILTERS.values() for x in values.split()} - chosen
+        menu = pages.anchors(f"/shop/{'/'.join(sorted({*chosen, x}))}" for x in sorted(others))
+        found = [n for n in range(12) if all(mazes.hash_of(n, x) % 5 for x in chosen)]
+        cards = "".join(f"<li><a href=/item?id={n}>Rope {n}</a> ${n}.50" for n in found)
+        main = f"<main><h1>Rope</h1><ul>{cards}</ul></main>"
+        return pages.document("Rope", f"<nav>{menu}</nav>{main}")
+
+    home = pages.distinct("home", links=["/shop/", "/help/"])
+    site = web({"/": home, "/item": mazes.item, "*": page})
+    out = await place.crawl(site.url(), max_pages=500)
+    assert {site.url(f"/item?id={n}") for n in range(12)} <= exported(out)
+    assert len(site.paths) < 80
+
+
+@ensureDeferred
+async def test_filtered_jsonl_has_a_sample_of_what_each_rule_left_out(web, place):
+    links = [f"/?ref={n}" for n in range(80)] + ["http://elsewhere.test/", "/plain"]
+    marked = "".join(f"<a href={to} rel=nofollow>x</a>" for to in ("/cart", "/other"))
+    routes = {"/": pages.distinct("home", marked, links), "/other": pages.distinct("other")}
+    site = web(routes | {"/plain": pages.distinct("plain", links=["/other"])})
+    out = await place.crawl(site.url())
+    lines = list(map(json.loads, (out.path / "filtered.jsonl").read_text().splitlines()))
+    urls = {rule: [x["url"] for x in lines if x["rule"] == rule] for rule in ("trap", "nofollow")}
+    assert len(urls["trap"]) == 50 < out.site(site.host)["filtered_counts"]["trap"]
+    assert not set(urls["trap"]) & set(map(site.url, site.paths))
+    assert urls["nofollow"] == [site.url("/cart")]
+    offsite = {"site": site.host, "rule": "offsite", "url": "http://elsewhere.test/"}
+    assert offsite | {"referrer": site.url()} in lines
 
 
 @ensureDeferred
@@ -179,8 +289,41 @@ async def test_new_pages_and_a_products_variants_are_no_traps(web, place):
 @pytest.mark.slow
 @ensureDeferred
 async def test_a_refresh_can_follow_what_was_taken_for_a_trap(web, place):
-    links = [f"/?ref={n}" for n in range(12)]
+    links = [f"/?ref={n}" for n in range(30)]
     site = web({"/": pages.distinct("home", "<a href=/cart rel=nofollow>Cart</a>", links)})
     out = await place.crawl(site.url())
-    assert len(out.lines) < 8
-    assert len((await place.refresh(out, avoid_traps="0")).lines) == 14
+    assert len(out.lines) < 15
+    assert len((await place.refresh(out, avoid_traps="0")).lines) == 32
+
+
+@pytest.mark.slow
+def test_an_upgrade_restores_the_pages_that_were_taken_for_traps(web, place):
+    def etagged(page):
+        def reply(hit):
+            is_known = hit.headers.get("if-none-match") == '"1"'
+            return Reply("" if is_known else page(hit), 304 if is_known else 200, {"ETag": '"1"'})
+
+        return reply
+
+    routes = {"/staff.php": staff, "/film": film, "/rain": table, "/item": mazes.item}
+    routes["/shop"] = partial(mazes.shop, products=12, head=canonical("/shop"))
+    links = ["/staff.php", "/film", "/rain", "/shop"]
+    routes["/"] = lambda hit: pages.distinct("home", links=links)
+    site = web({path: etagged(page) for path, page in routes.items()})
+    release = unpack("6675c72", place.path / "release")
+    command, out = place.crawl_command(site.url())
+    place.scrapy(*command, env=release)
+    index = {row["url"] for row in place.export(out, "--changed", env=release)}
+    tables = (x for x in out.lines if "/rain" in x["url"] and not x["duplicate_of"])
+    marked = {line["url"] for line in tables if line["trap"]}
+    assert marked
+    assert not any("action=info" in url for url in index)
+
+    place.scrapy("rebuild", out.path)
+    rebuilt = {row["url"] for row in place.export(out, "--changed")}
+    assert marked <= rebuilt
+    place.scrapy("refresh", out.path, *place.flags())
+    index |= rebuilt | {row["url"] for row in place.export(out, "--changed")}
+    kinds = ("staff.php?id=", "action=info", "region=")
+    assert [sum(kind in url for url in index) for kind in kinds] == [17, 17, 19]
+    assert {url for url in exported(out) if "/shop?" in url} == {site.url("/shop?page=2")}

@@ -56,6 +56,8 @@ class PageAnalysis:
     """Those of its links that are marked `nofollow` wherever it has them."""
     link_scores: Mapping[str, float] = field(default_factory=dict, repr=False)
     is_nofollow: bool = False
+    wiki: str | None = None
+    """The wiki program that says that it made the page: `mediawiki` or `dokuwiki`."""
     outline: str | None = field(default=None, repr=False)
     """What its site's template is learnt from."""
     edits: int = 0

@@ -58,6 +58,16 @@ def is_nofollow(declarations: Sequence[Element], headers: Mapping[str, str]) -> 
     return any(word in ("nofollow", "none") for text in said for word in robots_words(text))
 
 
+def wiki_program(declarations: Sequence[Element]) -> str | None:
+    """Return the wiki that a page names as its generator, if we know the URLs of its tools."""
+    for tag in declarations:
+        if tag.attr("name") == "generator":
+            program = (tag.attr("content") or "").partition(" ")[0].lower()
+            if program in ("mediawiki", "dokuwiki"):
+                return program
+    return None
+
+
 def _is_unseen(link: Element) -> bool:
     """Say whether a link is hidden and nofollow, which makes it a bot trap."""
     return link.closest("[hidden], [aria-hidden=true]") is not None or any(

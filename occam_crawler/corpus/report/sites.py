@@ -48,7 +48,8 @@ def _cuts(
 
 def _summary(backlog: Backlog, tally: Tally, limits: Limits, is_blocked: bool) -> SiteSummary:
     limit = None
-    if backlog.kept_out and tally.urls + backlog.unfinished >= limits.max_pages:
+    counted = tally.urls + backlog.unfinished - backlog.refunded
+    if backlog.kept_out and counted >= limits.max_pages:
         limit = "max_pages"
     elif backlog.kept_out and limits.max_depth is not None and not backlog.unfinished:
         limit = "max_depth"

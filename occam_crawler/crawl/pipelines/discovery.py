@@ -6,13 +6,14 @@ from scrapy import Request
 
 from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.access.media_types import is_xml
-from occam_crawler.access.outcomes import Outcome
+from occam_crawler.access.outcomes import Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.page.link_scores import url_score
 from occam_crawler.access.queries import stems_of
 from occam_crawler.crawl.pipelines.base import Pipeline
 from occam_crawler.crawl.pipelines.traps import PageTraps
+from occam_crawler.crawl.seen_pages import SeenPages
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
 from occam_crawler.fetch.ladder.judging import is_unmodified
 from occam_crawler.fetch.ladder.signals import attempt_finished
@@ -27,25 +28,26 @@ from occam_crawler.urls.sitemaps import read_sitemap
 class DiscoveryPipeline(Pipeline):
     def __init__(self, crawl: Crawl) -> None:
         super().__init__(crawl)
+        self._seen = SeenPages(crawl.corpus)
         crawl.crawler.signals.connect(self._on_attempt, attempt_finished)
 
     async def process(self, leased: LeasedUrl, line: ManifestLine) -> None:
         verdict, traps = leased.climb.attempts[-1].outcome, self._traps(leased)
-        if verdict.ok:
-            self._offer_links(leased, traps)
         if traps and verdict.ok and not is_unmodified(verdict):
-            traps.judge(line, self.crawl.stored_links.others(x.url for x in leased.unit.links))
+            line.trap = traps.judge(await self._seen.before(leased.lease))
         elif traps and not verdict.ok:
             traps.count_failure(verdict)
-        elif traps and leased.lease.capture:
-            line.trap = leased.lease.capture.line.trap
+        if verdict.ok:
+            self._offer_links(leased, traps)
+        elif verdict.reason == Reason.NOT_FOUND and not leased.lease.capture:
+            leased.unit.is_barren = True
 
     def _traps(self, leased: LeasedUrl) -> PageTraps | None:
         site = self.crawl.parts.sites.open.get(leased.climb.site)
         if not (site and leased.climb.plan.avoid_traps):
             return None
         analysis = leased.climb.current.analysis or PageAnalysis(leased.climb.attempts[-1].outcome)
-        return PageTraps(leased, analysis, site.parameters)
+        return PageTraps(leased, analysis, site.trials)
 
     def _on_attempt(self, request: Request, attempt: AccessAttempt, page: Page | None) -> None:
         """Take the links that reach no item: a thin page's before it climbs, and a sitemap's."""
@@ -117,7 +119,7 @@ class DiscoveryPipeline(Pipeline):
                 filtered.append((source.site, url, str(why or Filter.NOFOLLOW)))
             elif site := scope.site_of(url):
                 place, shape = (
-                    traps.origin_of(url) if traps and site == source.site else (origin, None)
+                    traps.place_of(url) if traps and site == source.site else (origin, None)
                 )
                 score = scores.get(link, 0.0)
                 unit.links.append(

@@ -1,101 +1,114 @@
-"""Keeping a crawl out of traps: `nofollow` links, and parameters that lead to nothing new."""
+"""What one page tells of its site's traps, and how its links are to be treated."""
 
-from collections.abc import Collection
-from functools import cached_property
-
-from occam_crawler.access.outcomes import AccessOutcome, Reason
+from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.sites.parameters import Find, ParameterTrials, Standing
+from occam_crawler.access.sites.novelty import Finding, Novelty
+from occam_crawler.access.sites.trials import Standing, Trials, is_miss
+from occam_crawler.access.sites.views import disowned_by, is_view, lines_of
 from occam_crawler.access.usage import directives_in_headers
 from occam_crawler.crawl.state import LeasedUrl
-from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import Note, NoteKind, Origin
-from occam_crawler.urls.traps import Shape, has_facets, is_variant, shape_of
+from occam_crawler.urls.traps import (
+    Barren,
+    Kind,
+    Shape,
+    choices_of,
+    direct_shape,
+    is_variant,
+    run_shape,
+)
+from occam_crawler.urls.wikis import is_wiki_tool
 
 _ORIGINS = {Standing.FOLLOW: Origin.LINK, Standing.WAIT: Origin.VARIANT, Standing.DROP: Origin.TRAP}
-
 _LOCKED = (Reason.LOGIN_REQUIRED, Reason.REFUSAL, Reason.BOILERPLATE_ONLY)
 
 
 class PageTraps:
-    """What one page tells of its site's traps, and how its links are to be treated."""
-
-    def __init__(self, leased: LeasedUrl, page: PageAnalysis, trials: ParameterTrials) -> None:
+    def __init__(self, leased: LeasedUrl, page: PageAnalysis, trials: Trials) -> None:
         self._leased, self._page, self._trials = leased, page, trials
         self._link, self._unit = leased.lease.link, leased.unit
+        self._shape = Shape.parse(self._link.shape) if self._link.shape else None
         self._url = page.outcome.final_url or self._link.url
+        self._lines = lines_of(self._url, page)
         headers = leased.climb.current.page.headers if leased.climb.current.page else {}
-        said = {*page.directives, *directives_in_headers(headers)}
-        self._is_noindex = not said.isdisjoint(("noindex", "none"))
+        directives = {*page.directives, *directives_in_headers(headers)}
         if leased.climb.target.is_seed:
-            self._note_blanket("noindex", self._is_noindex)
+            self._note_blanket("noindex", not directives.isdisjoint(("noindex", "none")))
             self._note_blanket("nofollow", page.is_nofollow)
+        self._disowned_by = disowned_by(
+            self._url, page, () if "noindex" in trials.blanket else directives
+        )
         is_nofollow = page.is_nofollow and "nofollow" not in trials.blanket
         self._unfollowed = set(page.links if is_nofollow else page.unfollowed)
+        is_thin = page.outcome.outcome is Outcome.THIN_CONTENT
+        self._barren = self._as_barren(is_list=False) if is_thin else None
+
+    def judge(self, novelty: Novelty) -> str | None:
+        """Find out what a real page adds, before its links are placed. Return its `trap`."""
+        finding = novelty.see(self._lines, self._link.url, self._link.referrer)
+        if finding is not Finding.OWN:
+            self._barren = self._as_barren(is_list=novelty.is_list(self._lines))
+        is_copy = finding in (Finding.SAME, Finding.COPY)
+        self._unit.is_barren = is_copy or bool(self._shape and is_miss(self._shape, finding))
+        old = self._leased.lease.capture
+        if not old or old.line.text_hash != self._page.text_hash:
+            self._count(finding)
+        is_combination = self._shape is not None and self._shape.kind is Kind.COMBINATION
+        may_be_view = self._link.depth > 0 and (is_combination or bool(choices_of(self._url)))
+        return self._disowned_by if may_be_view and is_view(finding) else None
+
+    def count_failure(self, verdict: AccessOutcome) -> None:
+        """Count a page with no text, or a locked action. A dead link says nothing of the rest."""
+        shape, lease = self._shape, self._leased.lease
+        is_empty = bool(shape and shape.kind.is_run and verdict.outcome is Outcome.THIN_CONTENT)
+        is_locked = bool(shape and shape.has_verb and verdict.reason in _LOCKED)
+        if (is_empty or is_locked) and not lease.capture:
+            self._unit.is_barren = True
+            if not lease.previous:
+                self._count(Finding.COPY)
 
     def is_unfollowed(self, url: str) -> bool:
         """Say whether a link is `nofollow`. One that only turns the page is followed anyway."""
         if url not in self._unfollowed:
             return False
-        return "?" not in url or not is_variant(url, self._url) or shape_of(url, "") is not None
+        turns_page = "?" in url and is_variant(url, self._url)
+        return not turns_page or choices_of(url) not in ({}, choices_of(self._url))
 
-    def origin_of(self, url: str) -> tuple[Origin, str | None]:
+    def place_of(self, url: str) -> tuple[Origin, str | None]:
         """Return where a link stands in the order of admission, with its shape if it has one."""
-        if (shape := shape_of(url, self._url)) is None:
+        shape = self._shape_of(url)
+        if shape is None:
             return Origin.LINK, None
-        is_facet = is_variant(url, self._url) and self._has_facets
-        standing, has_changed = self._trials.offer(shape, url, is_facet=is_facet)
-        if has_changed:
-            self._note(shape)
+        is_facet = is_variant(url, self._url) and self._lines.has_facets
+        may_hurry = not (is_facet or self._leased.lease.previous)
+        if shape.kind.is_run and not (self._link.is_in_run or self._leased.lease.previous):
+            self._trials.forget_restored(shape)
+        standing, shape = self._trials.offer(shape, url, may_hurry=may_hurry)
         return _ORIGINS[standing], str(shape)
 
-    def judge(self, line: ManifestLine, new_links: Collection[str]) -> None:
-        """Count what a real page has led to. Mark its line if it is only a view of another."""
-        trials, page, url = self._trials, self._page, self._url
-        if self._link.shape:
-            shape = Shape.parse(self._link.shape)
-            if self._is_noindex and trials.is_disowned(url, shape, page):
-                find, line.trap = Find.NOTHING, "noindex"
-            else:
-                find = trials.find_in(url, page, new_links)
-            if capture := self._leased.lease.capture:
-                line.trap = line.trap or (capture.line.trap if page.metadata["canonical"] else None)
-            else:
-                is_copy = find is Find.NOTHING and page.metadata["canonical"] not in (None, url)
-                line.trap = line.trap or ("canonical" if is_copy else None)
-                self._count(shape, find)
-        if self._link.shape or any("?" in link and is_variant(link, url) for link in page.links):
-            trials.remember(page)
+    def _count(self, finding: Finding) -> None:
+        link = self._link
+        moves = self._trials.count(link.url, self._shape, finding, link.referrer)
+        self._unit.shapes += [(link.site, str(shape), _ORIGINS[to]) for shape, to in moves]
+        if self._shape and self._shape.kind.is_run:
+            tally = self._trials.dump(self._shape)
+            self._unit.notes.append(Note(link.site, NoteKind.RUN, str(self._shape), tally))
 
-    def count_failure(self, verdict: AccessOutcome) -> None:
-        """Count an action that is locked or leads nowhere. A dead link says nothing of the rest."""
-        shape = Shape.parse(self._link.shape) if self._link.shape else None
-        is_action = shape and any("=" in name or ":" in name for name in shape.names)
-        is_locked = verdict.reason in _LOCKED
-        if shape and is_action and is_locked and not self._leased.lease.previous:
-            self._count(shape, Find.NOTHING)
+    def _shape_of(self, url: str) -> Shape | None:
+        if self._page.wiki and is_wiki_tool(url, self._page.wiki):
+            return Shape(Kind.TOOL)
+        shape = run_shape(url, self._barren) if self._barren else None
+        return shape or direct_shape(url, self._url)
 
-    def _count(self, shape: Shape, find: Find) -> None:
-        trials = self._trials
-        if shape not in trials.tallies:
-            return
-        kin = [each for each in trials.tallies if each.path == shape.path]
-        before = list(map(trials.standing, kin))
-        trials.count(shape, find)
-        self._note(shape)
-        self._unit.shapes += [
-            (self._link.site, str(each), _ORIGINS[now])
-            for each, was in zip(kin, before, strict=True)
-            if (now := trials.standing(each)) is not was
-        ]
-
-    @cached_property
-    def _has_facets(self) -> bool:
-        return has_facets(self._url, self._page.links)
-
-    def _note(self, shape: Shape) -> None:
-        tally = self._trials.tallies[shape].to_json()
-        self._unit.notes.append(Note(self._link.site, NoteKind.PARAMETERS, str(shape), tally))
+    def _as_barren(self, *, is_list: bool) -> Barren:
+        return Barren(
+            self._url,
+            is_list=is_list,
+            is_dated=self._lines.is_dated,
+            has_facets=self._lines.has_facets,
+            is_disowned=bool(self._disowned_by),
+            kind=self._shape.kind if self._shape else None,
+        )
 
     def _note_blanket(self, directive: str, is_given: bool) -> None:
         if is_given and directive not in self._trials.blanket:

@@ -73,7 +73,9 @@ class Revalidation:
         )
         unconditional = LastCapture(verdict, rung_of(capture), {})
         lacks_something = capture.is_lost or (self._needs_warc and not capture.has_warc)
-        if self._is_full or lacks_something or capture.asked_with != rules.asked_with:
+        # Whether it is still only a view of other pages depends on them too.
+        needs_body = self._is_full or lacks_something or capture.line.trap
+        if needs_body or capture.asked_with != rules.asked_with:
             return unconditional
         conditions = _without_future_date(capture.conditions)
         if capture.judged_with == rules.judged_with:

@@ -62,6 +62,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         self._leases_checked_at = 0.0
         self._is_working = True
         self._is_closing = False
+        self._has_refunded = False
         self._task: asyncio.Future[None] | None = None
         crawl.crawler.signals.connect(self._on_lost_item, signals.item_error)
         crawl.crawler.signals.connect(self._on_lost_item, signals.item_dropped)
@@ -116,7 +117,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
                 await self._round()
                 if not (self._has_work() or crawl.is_drained.is_set()):
                     await conclude(crawl.corpus)
-                    if await self._settle_templates():
+                    if await self._refund() or await self._settle_templates():
                         continue
                     await crawl.settle_records()
                     crawl.is_drained.set()
@@ -136,6 +137,20 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         if crawl.failure:
             crawl.is_drained.set()
         wake(crawl.crawler.engine)
+
+    async def _refund(self) -> bool:
+        """Say whether the pages that this refresh found gone or barren have made room for others.
+
+        It is done once, or a site could lead a refresh on for ever with dead links.
+        """
+        if self._has_refunded or not self._crawl.is_later_pass:
+            return False
+        self._has_refunded = True
+        has_room = await self._crawl.frontier.refund()
+        if has_room:
+            self._changed_sites |= self._assignment.sites
+            self._assignment.next_time = 0.0
+        return has_room
 
     async def _settle_templates(self) -> bool:
         """Say whether any page has turned out to be a wall, and is queued again."""

@@ -71,10 +71,10 @@ class SiteCheckpoints:
             self._rejudging.add(note.site, note.name)
         elif note.kind is NoteKind.TEMPLATE:
             self._sites[note.site].template = note.value
-        elif note.kind is NoteKind.PARAMETERS:
-            self._sites[note.site].parameters.restore(note.name, note.value)
+        elif note.kind is NoteKind.RUN:
+            self._sites[note.site].trials.restore(note.name, note.value)
         elif note.kind is NoteKind.BLANKET:
-            self._sites[note.site].parameters.blanket.add(note.name)
+            self._sites[note.site].trials.blanket.add(note.name)
         elif note.kind is NoteKind.ACCEPTED_LOSS:
             self._crawl.accepted_hosts.add(note.name)
         elif note.kind is NoteKind.CONTENT_SIGNALS:

@@ -10,8 +10,8 @@ from occam_crawler.access.page.analysis import ShortText
 from occam_crawler.access.policy.decisions import Budget, decide
 from occam_crawler.access.reasons import Move
 from occam_crawler.access.sites.budget import SiteBudget
-from occam_crawler.access.sites.parameters import ParameterTrials
 from occam_crawler.access.sites.repeats import Repeats
+from occam_crawler.access.sites.trials import Trials
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.options import has_display
 from occam_crawler.fetch.hosts.registry import HostRegistry
@@ -26,7 +26,7 @@ class SiteState:
     template: str = ""
     new_outlines: int = 0
     """The pages that have been captured since the site was opened."""
-    parameters: ParameterTrials = field(default_factory=ParameterTrials)
+    trials: Trials = field(default_factory=Trials)
 
 
 class SiteAccounts:

@@ -15,3 +15,22 @@ CREATE TABLE export_numbers (
 );
 
 INSERT INTO export_numbers SELECT options, max(begun) FROM export_cursors GROUP BY options;
+
+-- A barren URL has led to nothing new. A refresh asks for it last, in the state 'postponed', and
+-- gives its place under max_pages to another: see store/room.py.
+ALTER TABLE urls ADD COLUMN is_barren INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sites ADD COLUMN refunded BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX urls_barren ON urls (site) WHERE is_barren = 1;
+CREATE INDEX urls_postponed ON urls (site) WHERE state = 'postponed';
+CREATE INDEX records_gone ON records (site) WHERE change = 'gone';
+CREATE INDEX urls_waiting ON urls (site, depth, shape, key) WHERE state = 'found' AND origin = 3;
+
+UPDATE urls SET is_barren = 1 WHERE key IN (SELECT key FROM records WHERE line LIKE '%"trap": "%');
+
+-- Shapes are written another way, and what earlier trials found does not count. A dropped URL is
+-- decided anew when a page next links to it.
+UPDATE urls SET shape = NULL WHERE shape IS NOT NULL;
+DELETE FROM notes WHERE kind = 'parameters';
+
+ALTER TABLE filtered ADD COLUMN url TEXT;
+ALTER TABLE filtered ADD COLUMN referrer TEXT;

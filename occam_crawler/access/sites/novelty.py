@@ -1,0 +1,132 @@
+"""What a page adds to those that a crawl has seen in the same section of its site.
+
+Only recent pages are remembered, and only in this process. A line that has been forgotten counts
+as new, so forgetting can make a crawl longer and cannot make it lose a page.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from enum import Enum, auto
+from itertools import islice
+
+from occam_crawler.access.sites.page_lines import PageLines
+from occam_crawler.urls.traps import section_of
+
+_PLENTY = 8
+"""So many new lines settle that a page has text of its own, and the rest need not be read."""
+_LIST_ITEMS = 3
+_MAX_LINES = 5000
+
+
+class Finding(Enum):
+    OWN = auto()
+    """It has a title, a line, a number or a picture that no page before it had."""
+    ECHO = auto()
+    """Only dates, words of its own URL, or the way that it combines known lines are new."""
+    REARRANGED = auto()
+    """A new selection or order of items that other pages list."""
+    SAME = auto()
+    """A list that has been seen, or the very page that links to it."""
+    COPY = auto()
+    """The text of some other page."""
+
+
+class _Recent:
+    """A set that keeps at least its last so many members."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._newer: set[int] = set()
+        self._older: set[int] = set()
+
+    def add(self, hashes: Iterable[int]) -> None:
+        if len(self._newer) > self._size:
+            self._newer, self._older = set(), self._newer
+        self._newer.update(hashes)
+
+    def others(self, hashes: set[int]) -> set[int]:
+        return hashes - self._newer - self._older
+
+
+class Novelty:
+    def __init__(self) -> None:
+        # A shop's filters are tried after its products, whose lines must not push out the lists'.
+        self._of_lists, self._of_others = _Recent(60_000), _Recent(30_000)
+
+    def see(self, page: PageLines, asked_as: str, referrer: str | None = None) -> Finding:
+        """Return what a page adds, and remember it. `asked_as` is its URL before any redirect."""
+        section = section_of(page.url)
+        salt, text, items = hash(section), hash(tuple(page.lines)), hash((section, *page.items))
+        by_hash = {hash(line) ^ salt: line for line in page.lines[:_MAX_LINES]}
+        new = dict(islice(self._new_gists(page, by_hash, salt), _limit_for(page)))
+        is_list = self._is_list(page, items)
+        # A page that is fetched twice is no copy of itself.
+        if _has_own_text(page, new.values(), is_list=is_list) or self.has_seen(asked_as):
+            finding = Finding.OWN
+        elif is_list:
+            finding = Finding.SAME if self._knows(items) else Finding.REARRANGED
+        elif self._knows(text):
+            finding = Finding.SAME if self._knows(text, referrer) else Finding.COPY
+        else:
+            finding = Finding.ECHO
+
+        facts: list[tuple[object, ...]] = [(text,), (text, asked_as), (items,)]
+        if finding in (Finding.OWN, Finding.ECHO):
+            facts.append((asked_as, "own"))
+        if page.is_listing or (is_list and (finding is not Finding.OWN or page.is_later_page)):
+            facts += [(items, "list"), (_base(page), "list")]
+        memory = self._of_lists if page.is_listing or page.has_facets else self._of_others
+        memory.add([*by_hash, *new, *map(hash, facts)])
+        return finding
+
+    def has_seen(self, url: str) -> bool:
+        """Say whether a URL has given a page that was no mere view of others."""
+        return self._knows(url, "own")
+
+    def is_list(self, page: PageLines) -> bool:
+        """Say whether a page that has been seen proved to be a list."""
+        return self._knows(hash((section_of(page.url), *page.items)), "list")
+
+    def _is_list(self, page: PageLines, items: int) -> bool:
+        """Say whether a page is a list, supposing that it has no text of its own.
+
+        Pages of one kind share their links, as products share a "see also". Lists differ in theirs.
+        """
+        if page.has_facets and not page.has_own_number and self._knows(_base(page), "list"):
+            return True
+        if len(page.items) < _LIST_ITEMS:
+            return False
+        is_like_others = self._knows(items) and not self._knows(items, "list")
+        return page.is_listing or (page.has_facets and page.is_mostly_items) or not is_like_others
+
+    def _new_gists(
+        self, page: PageLines, by_hash: dict[int, str], salt: int
+    ) -> Iterator[tuple[int, str]]:
+        """Yield each line whose gist is new, after the hash of that gist."""
+        unseen = self._unseen(set(by_hash))
+        for line in (line for code, line in by_hash.items() if code in unseen):
+            gist = page.gist(line)
+            if gist and self._unseen({hash(gist) ^ salt}):
+                yield hash(gist) ^ salt, line
+
+    def _knows(self, *parts: object) -> bool:
+        return not self._unseen({hash(parts)})
+
+    def _unseen(self, hashes: set[int]) -> set[int]:
+        return self._of_others.others(self._of_lists.others(hashes))
+
+
+def _has_own_text(page: PageLines, new: Collection[str], *, is_list: bool) -> bool:
+    if len(page.lines) > _MAX_LINES:  # It was not read to its end.
+        return True
+    if is_list and len(page.items) >= _LIST_ITEMS:
+        return not all(map(page.is_about_list, new))
+    return bool(new)
+
+
+def _limit_for(page: PageLines) -> int:
+    """A list may have many new lines that only count its items, so all of its lines are read."""
+    return _MAX_LINES if page.is_listing or page.has_facets else _PLENTY
+
+
+def _base(page: PageLines) -> str:
+    return page.url.partition("?")[0]

@@ -1,0 +1,98 @@
+"""A page's Markdown as lines that can be compared with those of other pages of its site."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import unquote_plus
+
+from occam_crawler.access.extraction.prices import has_price
+from occam_crawler.urls.calendars import NAMES_IN_DATES, is_dated, without_dates
+from occam_crawler.urls.traps import choices_of, family_of, has_facets
+
+_LINK = re.compile(r"(?<!!)\[((?:[^\[\]\n]|\[[^\[\]\n]*\])*)\]\(([^)\s]*)\)")
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+_NUMBER = re.compile(r"\d+")
+_BEFORE_VARIABLE = re.compile(r"[^?\d]*/")
+_COUNT = re.compile(
+    r"\b(?:results?|products|items|articles|matches|found|showing|page|treffer|ergebnisse|produkte"
+    r"|résultats|produits|resultados|productos|risultati|prodotti|resultaten)\b"
+    r"|\(\d{1,4}\)$|^\d{1,4} \w+$",
+    re.IGNORECASE,
+)
+_SHORT_LINE, _FEW_WORDS = 80, 3
+
+
+@dataclass
+class PageLines:
+    url: str
+    title: str | None
+    markdown: str
+    links: Sequence[str] = ()
+    is_listing: bool = False
+    """By its page type."""
+
+    def __post_init__(self) -> None:
+        self.items: list[str] = []
+        """The labels of its links to pages of other kinds, in order."""
+        self._siblings: list[str] = []
+        """The labels of its links to pages of its own kind, such as its pager's."""
+        path = self.url.find("/", 8)
+        stem = _BEFORE_VARIABLE.match(self.url, path)
+        self._stem = self.url[: stem.end()] if stem else self.url
+        text = _LINK.sub(self._without_target, self.markdown)
+        self.lines = [f"# {self.title or ''}", *filter(None, text.split("\n")), *self._siblings]
+
+    @cached_property
+    def has_facets(self) -> bool:
+        return has_facets(self.url, self.links)
+
+    @cached_property
+    def has_own_number(self) -> bool:
+        """Whether its title or first heading has a number from its query: "Part 7" at ?id=7."""
+        numbers = {value for value in choices_of(self.url).values() if value.isdigit()}
+        return not numbers.isdisjoint(_NUMBER.findall(" ".join(self.lines[:2])))
+
+    @property
+    def is_dated(self) -> bool:
+        top = " ".join(self.lines[:2]).lower()
+        return is_dated(self.url) or without_dates(top) != top
+
+    @property
+    def is_later_page(self) -> bool:
+        return "?" in self.url and not choices_of(self.url)
+
+    @property
+    def is_mostly_items(self) -> bool:
+        return 2 * len(self.items) > len(self.lines) - len(self._siblings)
+
+    def gist(self, line: str) -> str:
+        """Return what a line says besides dates and the words of the page's own URL."""
+        words = _WORD.findall(without_dates(line.lower()))
+        own = [word for word in words if word not in self._echo and word not in NAMES_IN_DATES]
+        return "#" * line.startswith("#") + " ".join(own) if own else ""
+
+    def is_about_list(self, line: str) -> bool:
+        """Say whether a line only counts a list's items, or names its filters."""
+        if len(line) > _SHORT_LINE or has_price(line):
+            return False
+        gist = self.gist(line)
+        if _NUMBER.search(gist):
+            return bool(_COUNT.search(line.strip("-*# ")))
+        is_echo = not self._echo.isdisjoint(_WORD.findall(line.lower()))
+        is_label = len(gist.split()) <= _FEW_WORDS and not line.endswith((".", "!"))
+        return self.has_facets and is_echo and is_label
+
+    @cached_property
+    def _echo(self) -> frozenset[str]:
+        text = unquote_plus(self.url[self.url.find("/", 8) :]).lower()
+        numbers = _NUMBER.findall(text)
+        return frozenset([*_WORD.findall(text), *numbers, *(n.lstrip("0") for n in numbers)])
+
+    def _without_target(self, link: re.Match[str]) -> str:
+        label, target = link.groups()
+        if target.startswith(self._stem) and family_of(target) == family_of(self.url):
+            self._siblings.append(f"> {_NUMBER.sub('', without_dates(label.lower()))}")
+            return ""
+        self.items.append(label)
+        return label

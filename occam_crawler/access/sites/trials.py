@@ -1,0 +1,157 @@
+"""Deciding when links of one shape have given nothing new for long enough to drop the rest."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from fractions import Fraction
+
+from occam_crawler.access.sites.novelty import Finding
+from occam_crawler.urls.traps import Kind, Shape
+
+_PATIENCE = {
+    Kind.ADDED: {Finding.REARRANGED: 10, Finding.SAME: 8, Finding.COPY: 24},
+    Kind.QUERY: {Finding.REARRANGED: 24, Finding.SAME: 24, Finding.COPY: 24},
+    Kind.COMBINATION: {
+        Finding.ECHO: 10,
+        Finding.REARRANGED: 10,
+        Finding.SAME: 10,
+        Finding.COPY: 10,
+    },
+    Kind.DATED: {Finding.ECHO: 24, Finding.REARRANGED: 100, Finding.SAME: 24, Finding.COPY: 24},
+    Kind.PAGER: {Finding.ECHO: 24, Finding.REARRANGED: 100, Finding.SAME: 10, Finding.COPY: 10},
+    Kind.SERIES: {Finding.ECHO: 100, Finding.REARRANGED: 100, Finding.SAME: 24, Finding.COPY: 24},
+}
+"""How many pages in a row with one finding end a shape. A finding that is not listed is a find.
+
+24 is a calendar's year in each direction. A list's later pages may yet hold a new item, and a page
+with a new number in its title may be a real one, so those get 100.
+"""
+
+_TRIALS = 3
+_PATHS_TESTED = 30
+_MAX_SHAPES, _MAX_MISSED = 5000, 200
+
+
+class Standing(Enum):
+    FOLLOW = auto()
+    WAIT = auto()
+    """Fetch it when nothing else is left."""
+    DROP = auto()
+
+
+@dataclass
+class Tally:
+    finds: int = 0
+    misses: int = 0
+    spent: Fraction = Fraction()
+    """The share of the shape's patience that the misses since its last find have used."""
+    trials: set[str] = field(default_factory=set)
+    """The URLs that were let through at once, to test the shape."""
+    first_at_path: dict[str, str] = field(default_factory=dict)
+    is_restored: bool = False
+
+
+class Trials:
+    """What each shape of one site's links has led to.
+
+    Only a run's tally is stored, so that each refresh does not take an empty calendar further.
+    Direct links are few, and new ones get a new trial in each refresh.
+    """
+
+    def __init__(self) -> None:
+        self.blanket: set[str] = set()
+        """The robots directives that the site puts on its front page, and so on every page."""
+        self._tallies: dict[Shape, Tally] = {}
+        self._missed: dict[str, Shape] = {}
+        """The latest URLs that counted against their shapes."""
+
+    def dump(self, shape: Shape) -> list[int]:
+        tally = self._tally(shape)
+        return [tally.finds, *tally.spent.as_integer_ratio()]
+
+    def restore(self, shape: str, dumped: list[int]) -> None:
+        finds, *spent = dumped
+        tally = self._tally(Shape.parse(shape))
+        tally.finds, tally.spent, tally.is_restored = finds, Fraction(*spent), True
+
+    def forget_restored(self, shape: Shape) -> None:
+        """Give a run a new start, as a real page now leads into it at a new place."""
+        if self._tally(shape).is_restored:
+            self._tallies[shape] = Tally()
+
+    def offer(self, shape: Shape, url: str, *, may_hurry: bool) -> tuple[Standing, Shape]:
+        """Return what is to be done with a link, and the shape to store it under."""
+        if shape.kind is Kind.TOOL:
+            return Standing.DROP, shape
+        tally, standing = self._tally(shape), self.standing(shape)
+        is_first = shape.kind is Kind.ADDED and _is_first_at_path(tally, url)
+        wants_trial = may_hurry and standing is Standing.WAIT and not shape.kind.is_run
+        if wants_trial and len(tally.trials) < _TRIALS:
+            tally.trials.add(url)
+        if url in tally.trials or standing is Standing.FOLLOW:
+            return Standing.FOLLOW, shape
+        if is_first:
+            return Standing.WAIT, Shape(Kind.FIRST_ADDED, names=shape.names)
+        return standing, shape
+
+    def standing(self, shape: Shape) -> Standing:
+        """Each find buys a direct shape as much patience again. A run's can only be doubled."""
+        tally = self._tally(shape)
+        if shape.kind.is_run:
+            return Standing.DROP if tally.spent >= min(2, 1 + tally.finds) else Standing.WAIT
+        if tally.finds > max(1, tally.misses):
+            return Standing.FOLLOW
+        return Standing.DROP if tally.spent >= 1 + tally.finds else Standing.WAIT
+
+    def count(
+        self, url: str, shape: Shape | None, finding: Finding, referrer: str | None
+    ) -> list[tuple[Shape, Standing]]:
+        """Count what a link led to. Return the shapes whose waiting URLs are to move, and where.
+
+        A page with text of its own is also a find for the barren page that links to it.
+        """
+        counted = [(shape, finding)] if shape and shape.kind is not Kind.TOOL else []
+        if finding is Finding.OWN and referrer in self._missed:
+            counted.append((self._missed.pop(referrer), finding))
+        elif shape and is_miss(shape, finding):
+            if len(self._missed) >= _MAX_MISSED:
+                del self._missed[next(iter(self._missed))]
+            self._missed[url] = shape
+        return [move for each in counted if (move := self._count(*each))]
+
+    def _count(self, shape: Shape, finding: Finding) -> tuple[Shape, Standing] | None:
+        shape = _tallied_as(shape)
+        tally, before = self._tally(shape), self.standing(shape)
+        patience = _PATIENCE[shape.kind].get(finding)
+        if patience:
+            tally.misses += 1
+            tally.spent += Fraction(1, patience)
+        else:
+            tally.finds += 1
+            tally.spent = Fraction()
+        # The first find may be of a shape that an earlier run dropped.
+        is_first_find = not patience and tally.finds == 1
+        standing = self.standing(shape)
+        return (shape, standing) if standing is not before or is_first_find else None
+
+    def _tally(self, shape: Shape) -> Tally:
+        if shape not in self._tallies:
+            if len(self._tallies) >= _MAX_SHAPES:
+                del self._tallies[next(iter(self._tallies))]
+            self._tallies[shape] = Tally()
+        return self._tallies[shape]
+
+
+def is_miss(shape: Shape, finding: Finding) -> bool:
+    """Say whether a finding counts against a shape."""
+    return finding in _PATIENCE.get(_tallied_as(shape).kind, ())
+
+
+def _tallied_as(shape: Shape) -> Shape:
+    return Shape(Kind.ADDED, names=shape.names) if shape.kind is Kind.FIRST_ADDED else shape
+
+
+def _is_first_at_path(tally: Tally, url: str) -> bool:
+    path = url.partition("?")[0]
+    if len(tally.first_at_path) < _PATHS_TESTED:
+        tally.first_at_path.setdefault(path, url)
+    return tally.first_at_path.get(path) == url

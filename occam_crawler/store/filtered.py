@@ -1,0 +1,75 @@
+"""The links that were not followed, by the rule that kept each out."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TypedDict
+
+from occam_crawler.store.sql.database import Transaction, marks
+from occam_crawler.store.work import Origin, UnitOfWork, digest
+from occam_crawler.urls.scope import Filter
+
+SAMPLE = 50
+"""How many URLs filtered.jsonl lists for one rule on one site."""
+_MAX_URL = 500
+
+# One page may mark a link that another offers plainly.
+_STILL_KEPT_OUT = (
+    f"NOT (reason IN ('{Filter.NOFOLLOW}', '{Filter.ACTION}')"
+    " AND EXISTS (SELECT 1 FROM urls WHERE urls.key = filtered.key))"
+)
+_DROPPED = f"state = 'found' AND origin > 2 AND origin = {Origin.TRAP:d}"
+
+
+class FilteredLine(TypedDict):
+    site: str
+    rule: str
+    url: str
+    referrer: str | None
+
+
+def store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
+    # Pages that finish together share most of their links.
+    referrers = {row: unit.lease and unit.lease.link.url for unit in units for row in unit.filtered}
+    if referrers:
+        transaction.run_many(
+            "INSERT INTO filtered VALUES (?, ?, ?, ?, ?) ON CONFLICT (site, key) DO UPDATE SET"
+            " reason = excluded.reason, url = excluded.url, referrer = excluded.referrer"
+            " WHERE filtered.url IS NULL",
+            [
+                (site, digest(url), why, url[:_MAX_URL], referrer)
+                for (site, url, why), referrer in referrers.items()
+            ],
+        )
+
+
+def counts(transaction: Transaction, sites: Sequence[str]) -> dict[str, dict[str, int]]:
+    """Return how many URLs each rule kept out, by site."""
+    found: dict[str, dict[str, int]] = defaultdict(dict)
+    rows = transaction.run(
+        f"SELECT site, reason, count(*) FROM filtered WHERE site IN {marks(sites)}"
+        f" AND {_STILL_KEPT_OUT} GROUP BY site, reason"
+        f" UNION ALL SELECT site, '{Filter.TRAP}', count(*) FROM urls WHERE {_DROPPED}"
+        f" AND site IN {marks(sites)} GROUP BY site ORDER BY 2",
+        [*sites, *sites],
+    )
+    for site, rule, number in rows:
+        found[site][rule] = number
+    return found
+
+
+def sample(transaction: Transaction, site: str, rule: str) -> list[FilteredLine]:
+    """Return some of what a rule kept out. Keys are hashes, so their order makes a fair sample."""
+    if rule == Filter.TRAP:
+        rows = transaction.run(
+            "SELECT url, referrer FROM (SELECT url, referrer, key,"
+            " row_number() OVER (PARTITION BY shape ORDER BY key) AS turn"
+            f" FROM urls WHERE {_DROPPED} AND site = ?) AS dropped ORDER BY turn, key LIMIT ?",
+            [site, SAMPLE],
+        )
+    else:
+        rows = transaction.run(
+            "SELECT url, referrer FROM filtered WHERE site = ? AND reason = ? AND url IS NOT NULL"
+            f" AND {_STILL_KEPT_OUT} ORDER BY key LIMIT ?",
+            [site, rule, SAMPLE],
+        )
+    return [FilteredLine(site=site, rule=rule, url=url, referrer=by) for url, by in sorted(rows)]
