@@ -22,6 +22,8 @@ class Flag(StrEnum):
     """The body is cut short or is no text. A browser would show it all the same."""
     DATA = "fetch:data"
     """The refusal is an API's, in JSON, or is of a picture. It is not worth a browser."""
+    EMPTY = "fetch:empty"
+    """The refusal is only an unusual status, with no text. To a project it may be an answer."""
     PROBE = "fetch:probe"
     """The page would pass as it is. It climbs only to learn whether a browser adds to it."""
 
@@ -55,7 +57,8 @@ class AccessOutcome:
     def is_wall(self) -> bool:
         """Whether the site put something in the page's way that a browser or a person may pass."""
         refusals = (Outcome.SOFT_BLOCK, Outcome.CHALLENGE, Outcome.HARD_BLOCK)
-        return self.outcome in refusals and self.reason not in (Reason.RATE_LIMITED, Reason.LEGAL)
+        not_to_pass = (Reason.RATE_LIMITED, Reason.LEGAL, Reason.PAYMENT_REQUIRED)
+        return self.outcome in refusals and self.reason not in not_to_pass
 
     @property
     def has_content(self) -> bool:

@@ -11,6 +11,7 @@ from typing import Self
 
 from occam_crawler.access.basic_auth import realm_in
 from occam_crawler.access.documents.gaps import MISSING, named_after, remedy_for_gaps
+from occam_crawler.access.payment import price_in
 
 
 class Move(Enum):
@@ -193,6 +194,13 @@ class Reason(StrEnum):
         _NOT_A_PAGE,
         "It is withheld for legal reasons. Look for another source.",
     )
+    PAYMENT_REQUIRED = (
+        "payment_required",
+        Outcome.HARD_BLOCK,
+        Row(Move.FINAL, wall=True),
+        "It asks for {price}, and this crawler pays for nothing. Ask the site, or use another "
+        "source.",
+    )
     LOGIN_REQUIRED = (
         "login_required",
         Outcome.HARD_BLOCK,
@@ -321,7 +329,8 @@ def next_step(url: str, outcome: str, reason: str | None, markers: Collection[st
     if gaps := remedy_for_gaps(markers):
         return gaps
     remedy = _OWN_REMEDIES.get(reason) or Outcome(outcome).remedy
-    return (remedy if realm_in(markers) is None else _BASIC).format(url=quote(url))
+    remedy = remedy if realm_in(markers) is None else _BASIC
+    return remedy.format(url=quote(url), price=price_in(markers) or "payment")
 
 
 # A reason of None stands for every reason that has no row of its own.

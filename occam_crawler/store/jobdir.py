@@ -37,6 +37,11 @@ def accept_old_pickles() -> None:
         sys.modules.setdefault(name, _OldModule(name))
 
 
+def drop_page(meta: dict[str, Any]) -> None:
+    """Remove the parsed page that earlier releases kept in a request's meta."""
+    meta.pop("access_page", None)
+
+
 def upgraded(meta: dict[str, Any]) -> dict[str, Any]:
     """Return an old request's meta, with its first response as a dictionary.
 
@@ -46,6 +51,8 @@ def upgraded(meta: dict[str, Any]) -> dict[str, Any]:
     meta = dict(meta)
     if isinstance(held := meta.get("access_first_response"), Unpickled):
         meta["access_first_response"] = dict(zip(("response", "meta"), held.arguments, strict=True))
+    if first := meta.get("access_first_response"):
+        drop_page(first["meta"])
     if isinstance(climb := meta.get("access_climb"), Unpickled) and not hasattr(climb, "target"):
         del meta["access_climb"]
     outcomes = [attempt.outcome for attempt in meta.get("access_attempts", ())]

@@ -65,7 +65,7 @@ class Shop(scrapy.Spider):
         meta = response.meta
         shown[response.url] = "access_outcome" in meta and [
             dataclasses.asdict(meta["access_outcome"]),
-            [meta["access_strategy"], len(meta["access_attempts"]), meta["access_page"].markdown],
+            [meta["access_strategy"], len(meta["access_attempts"])],
         ]
 
     def failed(self, failure):

@@ -1,5 +1,7 @@
 """Verdicts from the status code, and when a wall in the body overrides it."""
 
+from http import HTTPStatus
+
 from occam_crawler.access.classifier.evidence import Case
 from occam_crawler.access.classifier.markers import Wall
 from occam_crawler.access.outcomes import Outcome, Reason
@@ -21,6 +23,7 @@ WALL_REASONS = {
 }
 _STATUS_REASONS = {
     401: Reason.LOGIN_REQUIRED,
+    402: Reason.PAYMENT_REQUIRED,
     404: Reason.NOT_FOUND,
     407: Reason.PROXY_ERROR,
     410: Reason.NOT_FOUND,
@@ -28,9 +31,24 @@ _STATUS_REASONS = {
     451: Reason.LEGAL,
 }
 
+# A plain GET that accepts any type cannot earn these, nor a status that no standard has.
+_UNEARNED = (406, 412, 417, 418)
+_KNOWN = frozenset(HTTPStatus)
+
 
 def is_rate_limit(status: int, has_retry_after: bool) -> bool:
     return status == 429 or (status in (403, 503) and has_retry_after)
+
+
+def is_empty_refusal(page: Page) -> bool:
+    """Say whether a response is a firewall's bare status, such as 406 or 999 with no text."""
+    status = page.status
+    is_unknown = status not in _KNOWN and (400 <= status < 500 or status >= 600)
+    if not (status in _UNEARNED or is_unknown):
+        return False
+    if page.is_html and not page.limit_passed:
+        return not (page.content.words or page.content.has("script, iframe"))
+    return not page.body.strip()
 
 
 def by_status(page: Page) -> Verdict | None:
@@ -57,7 +75,8 @@ def overrule_status(page: Page, case: Case | None) -> Verdict | None:
     is_vendors_captcha = case.wall is Wall.CAPTCHA and case.vendor and page.status == 401
     if is_vendors_captcha or (case.wall is Wall.CHALLENGE and case.structural):
         return verdict_of(WALL_REASONS[case.wall])
-    if failure[1] in _STATUS_REASONS.values():
+    is_for_members = page.status == 402 and case.wall in (Wall.LOGIN, Wall.PAYWALL)
+    if failure[1] in _STATUS_REASONS.values() and not is_for_members:
         return failure
     if case.wall in (Wall.CAPTCHA, Wall.CHALLENGE, Wall.LOGIN, Wall.PAYWALL):
         return verdict_of(WALL_REASONS[case.wall])

@@ -13,6 +13,7 @@ from occam_crawler.access.classifier.markers import Markers, Wall, bundled_marke
 from occam_crawler.access.classifier.statuses import (
     WALL_REASONS,
     by_status,
+    is_empty_refusal,
     overrule_status,
     verdict_of,
 )
@@ -22,6 +23,7 @@ from occam_crawler.access.classifier.unfilled import signs_of_more
 from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.access.page import Page
 from occam_crawler.access.page.forms import PASSWORD
+from occam_crawler.access.payment import price_marker
 from occam_crawler.access.words import fold
 from occam_crawler.urls.login import looks_like_sign_in
 from occam_crawler.urls.parsing import is_app_route, is_named_like_media
@@ -76,6 +78,9 @@ def _classify(page: Page, hints: Hints) -> AccessOutcome:
         waf_hint=hints.markers.vendor_in_headers(page.header_lines),
         final_url=page.url,
     )
+    if page.status >= 400 and (price := price_marker(page.headers, page.body)):
+        seen = replace(seen, detected_markers=(price,))
+        return _as(seen, *verdict_of(Reason.PAYMENT_REQUIRED), _status(page), price)
     if declared := hints.markers.wall_in_headers(page.header_lines):
         vendor, wall, line = declared
         marker = f"{vendor}:{line}"
@@ -83,6 +88,9 @@ def _classify(page: Page, hints: Hints) -> AccessOutcome:
         seen = replace(seen, waf_hint=vendor, detected_markers=(marker,))
         return _as(seen, *overrule_status(page, case) or verdict_of(WALL_REASONS[wall]), marker)
     failure = by_status(page)
+    if failure and is_empty_refusal(page):
+        seen = replace(seen, detected_markers=(Flag.EMPTY,))
+        return _as(seen, *verdict_of(Reason.FORBIDDEN), _status(page))
     if not page.is_html:
         if failure == verdict_of(Reason.FORBIDDEN) and page.media_type.endswith("json"):
             seen = replace(seen, detected_markers=(Flag.DATA,))

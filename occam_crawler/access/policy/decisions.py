@@ -148,6 +148,7 @@ def _window_may_help(last: AccessAttempt, plan: AccessPlan, budget: Budget) -> b
         and budget.display
         and not (budget.spent or budget.known_wall)
         and last.outcome.row.wall
+        and last.outcome.is_wall
         and last.strategy is not Strategy.VISIBLE
         and plan.max_strategy is Strategy.VISIBLE
         and plan.rungs != [Strategy.HTTP]

@@ -79,7 +79,12 @@ def _wait_for(verdict: AccessOutcome) -> _Wait | None:
         return _CHECK
     if verdict.outcome is Outcome.THIN_CONTENT:
         return _SHELL
-    if verdict.reason in (Reason.CAPTCHA, Reason.RATE_LIMITED, Reason.LEGAL):
+    if verdict.reason in (
+        Reason.CAPTCHA,
+        Reason.RATE_LIMITED,
+        Reason.LEGAL,
+        Reason.PAYMENT_REQUIRED,
+    ):
         return None
     # A script can still put content in the place of a refusal, or of an app's "not found".
     return _MAY_CHANGE if verdict.http_status in (200, 403) else None

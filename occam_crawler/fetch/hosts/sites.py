@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 from occam_crawler import clock
 from occam_crawler.access.attempts import Decision
-from occam_crawler.access.outcomes import Flag, Reason
+from occam_crawler.access.outcomes import AccessOutcome, Flag, Reason
 from occam_crawler.access.page.analysis import ShortText
 from occam_crawler.access.policy.decisions import Budget, decide
 from occam_crawler.access.reasons import Move
 from occam_crawler.access.sites.budget import SiteBudget
+from occam_crawler.access.sites.refusals import Refusals
 from occam_crawler.access.sites.repeats import Repeats
 from occam_crawler.access.sites.trials import Trials
 from occam_crawler.access.strategies import Strategy
@@ -23,6 +24,7 @@ from occam_crawler.urls.parsing import host_of
 class SiteState:
     budget: SiteBudget
     repeats: Repeats = field(default_factory=Repeats)
+    refusals: Refusals = field(default_factory=Refusals)
     template: str = ""
     new_outlines: int = 0
     """The pages that have been captured since the site was opened."""
@@ -96,6 +98,13 @@ class SiteAccounts:
     def is_repeat(self, climb: Climb, text: ShortText) -> bool:
         site = self.open.get(climb.site)
         return bool(site and site.repeats.see(*text))
+
+    def among_others(self, climb: Climb, verdict: AccessOutcome) -> AccessOutcome:
+        """Return a verdict, or a wall's if the site gives its status for every page."""
+        site = self.open.get(climb.site)
+        if not site or climb.target.is_sitemap or climb.target.is_robots:
+            return verdict
+        return site.refusals.judged(climb.url, verdict)
 
     def charge(self, climb: Climb) -> None:
         """Tell the site's budget, pace and memory of the last attempt, if it was sent."""

@@ -19,7 +19,6 @@ from occam_crawler.fetch.ladder.exceptions import Fault
 STRATEGY = "access_strategy"
 OUTCOME = "access_outcome"
 ATTEMPTS = "access_attempts"
-PAGE = "access_page"
 SKIP = "access_skip"
 EXPECT = "access_expect"
 NOT_BEFORE = "access_not_before"

@@ -34,7 +34,6 @@ from occam_crawler.fetch.ladder.climb import (
     CLIMB,
     NOT_BEFORE,
     OUTCOME,
-    PAGE,
     SKIP,
     STRATEGY,
     AttemptState,
@@ -221,6 +220,8 @@ class LadderController:
             )
         if analysis.short_text and self._sites.is_repeat(climb, analysis.short_text):
             analysis = replace(analysis, outcome=as_repeat(analysis.outcome))
+        if (verdict := self._sites.among_others(climb, analysis.outcome)) is not analysis.outcome:
+            analysis = replace(analysis, outcome=verdict)
         self._stamp(request, climb, page, analysis)
 
     def judge_error(
@@ -228,7 +229,6 @@ class LadderController:
     ) -> None:
         fault = climb.current.error = as_fault(error)
         climb.current.page = climb.current.analysis = None
-        request.meta.pop(PAGE, None)
         request.meta[OUTCOME] = replace(
             fault.verdict,
             final_url=fault.verdict.final_url or request.url,
@@ -237,7 +237,7 @@ class LadderController:
 
     def _stamp(self, request: Request, climb: Climb, page: Page, analysis: PageAnalysis) -> None:
         climb.current.page, climb.current.analysis = page, analysis
-        request.meta.update({PAGE: page, OUTCOME: analysis.outcome})
+        request.meta[OUTCOME] = analysis.outcome
 
     # After the verdict.
 

@@ -13,7 +13,6 @@ from occam_crawler.fetch.ladder.climb import (
     EXPECT,
     NOT_BEFORE,
     OUTCOME,
-    PAGE,
     STRATEGY,
     Climb,
     OriginalRequest,
@@ -23,7 +22,6 @@ from occam_crawler.urls.parsing import host_of
 
 OF_ONE_ATTEMPT = (
     OUTCOME,
-    PAGE,
     "download_latency",
     "redirect_reasons",
     "redirect_times",

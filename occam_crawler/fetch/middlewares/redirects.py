@@ -12,7 +12,7 @@ from scrapy.http import Response
 from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.page import Page
 from occam_crawler.fetch.internals.middlewares import follow_refresh
-from occam_crawler.fetch.ladder.climb import PAGE, Climb, climb_of
+from occam_crawler.fetch.ladder.climb import Climb, climb_of
 from occam_crawler.fetch.ladder.controller import LadderController
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.ladder.judging import CLIMBED, RENDERED, page_of
@@ -113,6 +113,4 @@ class MetaRefreshMiddleware(ReportingRedirects, redirect.MetaRefreshMiddleware):
             return response
         if RENDERED in response.flags or request.meta.get("dont_redirect"):
             return response
-        hop = follow_refresh(self, request, response, analysis.forwards_to)
-        del hop.meta[PAGE]
-        return hop
+        return follow_refresh(self, request, response, analysis.forwards_to)

@@ -14,14 +14,12 @@ from occam_crawler.access.attempts import (
     outcome_from_json,
     outcome_to_json,
 )
-from occam_crawler.access.page import Page
 from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.layers import Plans
 from occam_crawler.fetch.ladder.climb import (
     ATTEMPTS,
     CLIMB,
     OUTCOME,
-    PAGE,
     AttemptState,
     Climb,
     OriginalRequest,
@@ -30,10 +28,10 @@ from occam_crawler.fetch.ladder.requests import target_of
 from occam_crawler.fetch.parts import Component
 from occam_crawler.fetch.passthrough.rules import FIRST_RESPONSE
 from occam_crawler.store.formats import JOBDIR_META
-from occam_crawler.store.jobdir import accept_old_pickles, upgraded
+from occam_crawler.store.jobdir import accept_old_pickles, drop_page, upgraded
 
 _STORED = "access_stored"
-_KEYS = (CLIMB, ATTEMPTS, OUTCOME, PAGE, FIRST_RESPONSE)
+_KEYS = (CLIMB, ATTEMPTS, OUTCOME, FIRST_RESPONSE)
 _OF_AN_ATTEMPT = ("is_rescheduled", "started_at", "seconds", "redirected")
 
 
@@ -47,6 +45,7 @@ class PlainMeta(Component):
 
 def flatten(request: Request) -> None:
     """Move the ladder's objects in a request's meta under one key, as plain values."""
+    drop_page(request.meta)
     if own := {key: request.meta.pop(key) for key in _KEYS if key in request.meta}:
         request.meta[_STORED] = JOBDIR_META.stamp(_plain(upgraded(own)))
 
@@ -63,7 +62,6 @@ def _plain(meta: dict[str, Any]) -> dict[str, Any]:
         CLIMB: _plain_climb,
         ATTEMPTS: lambda attempts: list(map(attempt_to_json, attempts)),
         OUTCOME: outcome_to_json,
-        PAGE: lambda page: {f.name: getattr(page, f.name, ()) for f in fields(Page)},
         FIRST_RESPONSE: lambda first: first | {"meta": _plain(first["meta"])},
     }
     return {key: converters[key](v) if key in converters else v for key, v in meta.items()}
@@ -74,9 +72,9 @@ def _live(meta: dict[str, Any], request: Request, plans: Plans) -> dict[str, Any
         CLIMB: lambda climb: _live_climb(climb, request, plans),
         ATTEMPTS: lambda attempts: list(map(attempt_from_json, attempts)),
         OUTCOME: outcome_from_json,
-        PAGE: lambda page: Page(**page),
         FIRST_RESPONSE: lambda first: first | {"meta": _live(first["meta"], request, plans)},
     }
+    drop_page(meta)
     return {key: converters[key](v) if key in converters else v for key, v in meta.items()}
 
 

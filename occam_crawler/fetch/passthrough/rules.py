@@ -38,7 +38,7 @@ def is_for_the_ladder(request: Request, climb: Climb, response: Response) -> boo
     page, analysis, verdict = climb.current.page, climb.current.analysis, request.meta[OUTCOME]
     if not (page and analysis) or STOPPED in response.flags:
         return False
-    if not page.is_html:
+    if not page.is_html or Flag.EMPTY in verdict.detected_markers:
         return bool(verdict.outcome is Outcome.CHALLENGE)
     if verdict.is_wall:
         is_wanted = _was_asked_for(climb, verdict) or _is_a_box(climb, analysis)

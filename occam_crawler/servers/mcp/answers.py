@@ -29,6 +29,7 @@ _REMEDIES: dict[str | None, str] = {
     Outcome.ROBOTS_DENIED: f"Its robots.txt does not allow it. {_ELSEWHERE}",
     Outcome.UNKNOWN_FAILURE: "It could not be read. Check the URL, or use another source.",
     Reason.PAYWALL: f"It is for subscribers. {_ELSEWHERE}",
+    Reason.PAYMENT_REQUIRED: f"It charges crawlers, and this one does not pay. {_ELSEWHERE}",
     Reason.LOGIN_REQUIRED: f"It needs a sign-in. {_ELSEWHERE}",
     Reason.RATE_LIMITED: "The site asks for fewer requests. Wait some minutes before the next.",
     Reason.ROBOTS_UNAVAILABLE: "Its robots.txt could not be read. Try once more later.",
