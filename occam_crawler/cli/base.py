@@ -19,6 +19,7 @@ from twisted.internet.error import ReactorNotRunning
 
 from occam_crawler.access.words import printable
 from occam_crawler.cli.other_projects import for_own_spiders
+from occam_crawler.config.files import local_path
 from occam_crawler.config.options import Options
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.corpus.report.text import Screen
@@ -30,6 +31,7 @@ from occam_crawler.reading.spider import ReadingSpider
 T = TypeVar("T")
 
 INTERRUPTED = 130
+_SCRAPYS_PATHS = ("LOG_FILE", "JOBDIR", "HTTPCACHE_DIR")
 
 
 @contextmanager
@@ -44,6 +46,16 @@ def one_line_errors(command: ScrapyCommand) -> Iterator[None]:
         command.exitcode = 2 if isinstance(error, BadInput) else 1
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def refuse_remote_paths(command: ScrapyCommand) -> None:
+    """Exit if one of Scrapy's settings has a URL for a path. Its log is opened before `run`."""
+    assert command.settings
+    with one_line_errors(command):
+        for path in filter(None, map(command.settings.get, _SCRAPYS_PATHS)):
+            local_path(path)
+    if command.exitcode:
+        sys.exit(command.exitcode)
 
 
 class OccamCommand(ScrapyCommand):
@@ -63,6 +75,10 @@ class OccamCommand(ScrapyCommand):
         parser.add_argument("--json", action="store_true", help="print JSON, for programs")
         parser.epilog = inspect.cleandoc(str(self.__doc__)).partition("\n\n")[2].replace("%", "%%")
         parser.formatter_class = _Formatter
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        refuse_remote_paths(self)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.settings

@@ -12,6 +12,7 @@ from scrapy.settings import SETTINGS_PRIORITIES
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.config import LadderConfig
+from occam_crawler.store.sql.database import require_sqlite
 from occam_crawler.store.state.sessions import SessionStore
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ class ServerCommand(OccamCommand):
             raise BadInput(
                 "expected no arguments, limits of at least 1 and a valid port; see --help"
             )
+        require_sqlite()
         options = LadderConfig.read(self._given_settings()).options
         if opts.session:
             SessionStore(options.state_dir).load(opts.session)

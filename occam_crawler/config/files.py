@@ -1,5 +1,7 @@
 """Reading the files that users write, with errors that name the file and the cause."""
 
+import os
+import re
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,22 @@ import yaml
 from occam_crawler.errors import BadInput
 
 MAX_FILE_BYTES = 64 * 2**20
+
+# One slash is enough, as Path drops the second. One letter is a drive of Windows.
+_REMOTE = re.compile(r"\s*[A-Za-z][\w+.:@-]+:/")
+
+
+def local_path(given: str | os.PathLike[str]) -> Path:
+    """Return a user's path. Raise BadInput for a URL, which would name a folder such as `s3:`."""
+    if _REMOTE.match(text := os.fspath(given)):
+        raise BadInput(
+            f"{text} is a URL, and only a path on this machine works here; use a local path, "
+            "and copy the files with another tool"
+        )
+    try:
+        return Path(text).expanduser()
+    except RuntimeError as error:
+        raise BadInput(f"{text} starts with the home folder of no user") from error
 
 
 def read_bytes(path: Path) -> bytes:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, SecretStr
 
+from occam_crawler.config.files import local_path
 from occam_crawler.urls.parsing import origin_of, path_of, resolve
 
 
@@ -30,7 +31,7 @@ SignatureAgent = Annotated[str, AfterValidator(_agent)]
 
 
 def key_path(setting: SecretStr) -> Path:
-    return Path(setting.get_secret_value().strip()).expanduser()
+    return local_path(setting.get_secret_value().strip())
 
 
 def with_contact(agent: str, contact: str | None) -> str:

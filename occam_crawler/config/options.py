@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from platformdirs import user_state_path
@@ -11,7 +10,7 @@ from pydantic import AfterValidator, ConfigDict, Field, SecretStr
 
 from occam_crawler.about import NAME
 from occam_crawler.config.identity import Contact, SignatureAgent
-from occam_crawler.config.validation import Commas, Count, Duration, Model, Positive
+from occam_crawler.config.validation import Commas, Count, Duration, LocalPath, Model, Positive
 from occam_crawler.urls.addresses import AddressRules
 
 _PREFIX = "OCCAM_"
@@ -31,17 +30,15 @@ class Options(Model):
     model_config = ConfigDict(alias_generator=lambda name: _PREFIX + name.upper())
     key_noun = "setting"
 
-    playbooks: Path | None = None
-    markers: Path | None = None
-    state_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
-        default_factory=lambda: user_state_path(NAME)
-    )
+    playbooks: LocalPath | None = None
+    markers: LocalPath | None = None
+    state_dir: LocalPath = Field(default_factory=lambda: user_state_path(NAME))
     fetch_timeout: Duration = 45.0
     lease_seconds: Duration = 300.0
     max_in_flight: Positive | None = None
     workers: Count | None = None
     allow_private: Annotated[Commas[str], AfterValidator(_private_hosts)] = ()
-    browser_path: Path | None = None
+    browser_path: LocalPath | None = None
     frontier_url: SecretStr | None = None
     warc: bool = False
     ocr: bool = True

@@ -15,6 +15,7 @@ from occam_crawler.config.validation import (
     Age,
     Commas,
     Count,
+    LocalPath,
     Many,
     PathPattern,
     Positive,
@@ -61,8 +62,8 @@ class Arguments(DomainRules):
     key_noun = "argument"
 
     seeds: Any = None
-    config: Path | None = None
-    out: Path | None = None
+    config: LocalPath | None = None
+    out: LocalPath | None = None
     max_pages: Positive | None = None
     max_depth: Count | None = None
     backend_policy: Backend | None = None
@@ -145,7 +146,7 @@ def load_run(arguments: Mapping[str, Any], *, has_seeds: bool = False) -> RunCon
         max_depth=file.max_depth if given.max_depth is None else given.max_depth,
         access=given.access().over(file.url_keys().over(file.access or Playbook())),
         domain_keys={name: rules.url_keys() for name, rules in file.allowed_domains.items()},
-        out=given.out and given.out.expanduser(),
+        out=given.out,
         crawl_id=given.crawl_id,
         refresh=given.refresh,
         older_than=given.older_than or 0.0,

@@ -10,7 +10,7 @@ import yaml
 from occam_crawler.access.extraction.selectors import check_selector
 from occam_crawler.access.records.rules import check_rule
 from occam_crawler.access.records.schema import BUILT_IN, Field, FieldType, Rule, Schema
-from occam_crawler.config.files import parse_yaml, read_text
+from occam_crawler.config.files import local_path, parse_yaml, read_text
 from occam_crawler.errors import BadInput, nearest
 
 VERSION = 1
@@ -34,7 +34,7 @@ def load_schema(given: object, folder: Path | None = None) -> Schema:
         return BUILT_IN[given.strip().lower()]
     source, text, data = "the schema", "", given
     if isinstance(given, str | os.PathLike):
-        path = (folder or Path()) / Path(given).expanduser()
+        path = (folder or Path()) / local_path(given)
         if not (path.suffix or os.path.exists(path)):  # noqa: PTH110
             raise BadInput(f"{str(given)[:100]!r} is no file, and none of {', '.join(BUILT_IN)}")
         source, data = str(path), parse_yaml(text := read_text(path), path)

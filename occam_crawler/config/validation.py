@@ -1,8 +1,10 @@
 """Strict models whose errors are one line, and the kinds of value that they share."""
 
+import os
 import re
 from collections.abc import Mapping
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import (
@@ -17,6 +19,7 @@ from pydantic import (
 )
 
 from occam_crawler.access.extraction.selectors import check_selector
+from occam_crawler.config.files import local_path
 from occam_crawler.errors import BadInput, nearest
 from occam_crawler.masking import mask
 from occam_crawler.urls.hosts import parse_host
@@ -120,6 +123,10 @@ def _number(value: Any) -> Any:
     return value
 
 
+def _path(value: Any) -> Any:
+    return local_path(value) if isinstance(value, str | os.PathLike) else value
+
+
 def _seconds(value: Any) -> float:
     found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([a-z]*)", str(value).strip().lower())
     if found and (found[2] in _UNITS or not float(found[1])):
@@ -136,6 +143,7 @@ Positive = Annotated[int, BeforeValidator(_number), Field(ge=1)]
 Seconds = Annotated[float, BeforeValidator(_number), Field(ge=0)]
 Duration = Annotated[float, BeforeValidator(_number), Field(gt=0)]
 Age = Annotated[float, BeforeValidator(_seconds)]
+LocalPath = Annotated[Path, BeforeValidator(_path)]
 Tier = Annotated[int, BeforeValidator(_number), Field(ge=1, le=3)]
 Text = Annotated[str, Field(pattern=r"\S")]
 PathPattern = Annotated[str, AfterValidator(check_pattern)]

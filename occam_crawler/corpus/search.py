@@ -14,6 +14,7 @@ from occam_crawler.store.crawls import manifest_lines
 from occam_crawler.store.folder import MANIFEST
 from occam_crawler.store.formats import check_version
 from occam_crawler.store.lines import Change, ManifestLine
+from occam_crawler.store.sql.database import require_sqlite
 
 INDEX, VERSION = "search.db", 1
 
@@ -29,6 +30,7 @@ _TABLES = (
 
 def search(folder: Path, query: str, limit: int) -> list[Passage]:
     """Bring the index up to date, and return the best passages. Raise BadInput or StorageError."""
+    require_sqlite()
     if not (folder / MANIFEST).is_file():
         raise BadInput(f"{folder} is not a crawl's output folder")
     try:

@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Mapping
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from scrapy.crawler import Crawler
 
+from occam_crawler.config.files import local_path
 from occam_crawler.config.run import RunConfig, is_refresh, load_run
 from occam_crawler.crawl.remembered import describe, recall, require_secrets
 from occam_crawler.crawl.state import Crawl
@@ -20,6 +20,7 @@ from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.folder import DEFAULT_PARENT, CrawlFolder, read_about
 from occam_crawler.store.lines import About
 from occam_crawler.store.names import host_name
+from occam_crawler.store.sql.database import require_sqlite
 from occam_crawler.urls.hosts import covering_domain
 from occam_crawler.urls.parsing import host_of
 
@@ -28,10 +29,11 @@ logger = logging.getLogger(__name__)
 
 def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> Crawl:
     """Prepare a crawl. `job` is Scrapyd's id, which names the folder unless `out` does."""
+    require_sqlite()
     arguments = dict(arguments)
     if job and not arguments.get("out"):
         arguments["out"] = DEFAULT_PARENT / host_name(job)
-    about = read_about(Path(arguments["out"]).expanduser()) if arguments.get("out") else None
+    about = read_about(local_path(arguments["out"])) if arguments.get("out") else None
     has_own_seeds = bool(arguments.get("seeds") or arguments.get("config"))
     if about and (is_refresh(arguments) or not has_own_seeds):
         arguments = about["arguments"] | arguments

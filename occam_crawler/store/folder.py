@@ -16,6 +16,7 @@ from occam_crawler.store.evidence import disarm
 from occam_crawler.store.formats import CRAWL_JSON
 from occam_crawler.store.lines import About
 from occam_crawler.store.names import page_stem
+from occam_crawler.store.sql.database import require_sqlite
 
 DATABASE = "crawl.db"
 MANIFEST = "manifest.jsonl"
@@ -34,6 +35,7 @@ class CrawlFolder:
 
     def __init__(self, path: Path | None, label: str = "crawl", *, durable: bool = False) -> None:
         """Lock a folder. `durable` syncs each file, for records that are on another machine."""
+        require_sqlite()
         self._durable = durable
         try:
             self.path = (path or _new_folder(label)).absolute()

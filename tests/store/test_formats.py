@@ -1,14 +1,16 @@
 """Migrations, on every back end, and the refusal of what a newer release wrote."""
 
 import json
+import sqlite3
 import uuid
 from contextlib import closing
 
 import pytest
 
+from occam_crawler.corpus.search import search
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.store import crawls, formats
-from occam_crawler.store.folder import read_about
+from occam_crawler.store.folder import CrawlFolder, read_about
 from occam_crawler.store.formats import JsonFormat, SqlFormat
 from occam_crawler.store.state.sessions import SessionStore
 from tests.support.crawling import ROOT
@@ -88,3 +90,11 @@ def test_the_manual_gives_the_present_versions():
     assert [
         name for name, form in stored.items() if f"| {name} | {form.version} |" not in manual
     ] == []
+
+
+def test_too_old_a_sqlite_is_named_before_anything_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 26, 0))
+    for start in (lambda: CrawlFolder(tmp_path / "out"), lambda: search(tmp_path, "tides", 1)):
+        with pytest.raises(BadInput, match=r"SQLite 3\.32\.0 or later is needed"):
+            start()
+    assert list(tmp_path.iterdir()) == []

@@ -1,14 +1,13 @@
 """`scrapy classify`: judge saved pages."""
 
 import argparse
-from pathlib import Path
 
 from occam_crawler.access.attempts import outcome_to_json
 from occam_crawler.access.classifier import Hints, classify
 from occam_crawler.access.outcomes import AccessOutcome
 from occam_crawler.access.page import Page
 from occam_crawler.cli.base import OccamCommand, one_line_errors
-from occam_crawler.config.files import read_bytes
+from occam_crawler.config.files import local_path, read_bytes
 from occam_crawler.config.markers import load_markers
 from occam_crawler.corpus.report.text import explanation
 from occam_crawler.errors import BadInput
@@ -43,7 +42,7 @@ class Command(OccamCommand):
             with one_line_errors(self):  # One file that cannot be read does not stop the rest.
                 page = Page(
                     _NO_URL,
-                    as_served(read_bytes(Path(name))),
+                    as_served(read_bytes(local_path(name))),
                     int(self.opts.status),
                     {"content-type": "text/html"},
                 )

@@ -8,7 +8,7 @@ from scrapy.commands import crawl
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
-from occam_crawler.cli.base import INTERRUPTED, one_line_errors
+from occam_crawler.cli.base import INTERRUPTED, one_line_errors, refuse_remote_paths
 from occam_crawler.config.run import Arguments
 from occam_crawler.crawl.extensions.log_file import to_log_file
 from occam_crawler.crawl.state import Crawl
@@ -21,6 +21,14 @@ class Command(crawl.Command):
             "Run a spider. Example: scrapy crawl site -a seeds=example.org -a max_pages=50. "
             f"The site spider's arguments are {', '.join(sorted(Arguments.model_fields))}."
         )
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        if self.runs_own_spider(args):  # Another's components may well take URLs.
+            refuse_remote_paths(self)
+
+    def runs_own_spider(self, args: list[str]) -> bool:
+        return args == ["site"]
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         with one_line_errors(self):

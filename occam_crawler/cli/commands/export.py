@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from occam_crawler.access.extraction.page_types import PageType
 from occam_crawler.access.usage import PURPOSES
 from occam_crawler.cli.base import OccamCommand
+from occam_crawler.config.files import local_path
 from occam_crawler.corpus.stored import Corpus, open_corpus
 from occam_crawler.corpus.upkeep import make_ready
 from occam_crawler.errors import BadInput
@@ -67,7 +68,7 @@ class Command(OccamCommand):
             raise BadInput("expected `export DIR --to FILE.jsonl`; see --help")
         if opts.purpose not in (None, *PURPOSES):
             raise BadInput(f"--purpose takes one of {', '.join(PURPOSES)}, not {opts.purpose!r}")
-        folder, path = Path(args[0]).expanduser(), Path(opts.to).expanduser()
+        folder, path = local_path(args[0]), local_path(opts.to)
         writer_for(path)
         if is_own_file(folder, path):
             raise BadInput(f"{path} is one of the crawl's own files; choose another name")

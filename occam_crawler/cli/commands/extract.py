@@ -9,6 +9,7 @@ from pathlib import Path
 
 from occam_crawler.access.records.schema import Record, Schema
 from occam_crawler.cli.base import OccamCommand
+from occam_crawler.config.files import local_path
 from occam_crawler.corpus.record_files import is_rounded_in_parquet, record_writer
 from occam_crawler.corpus.stored import Corpus, open_corpus
 from occam_crawler.corpus.upkeep import make_ready
@@ -47,7 +48,7 @@ class Command(OccamCommand):
 
         if len(args) != 1 or not (self.opts.schema and self.opts.to):
             raise BadInput("expected `extract DIR --schema SCHEMA --to FILE`; see --help")
-        folder, path = Path(args[0]).expanduser(), Path(self.opts.to).expanduser()
+        folder, path = local_path(args[0]), local_path(self.opts.to)
         schema = load_schema(self.opts.schema)
         record_writer(path, schema.columns)
         if is_own_file(folder, path):

@@ -7,6 +7,7 @@ from pathlib import Path
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from occam_crawler.cli.base import OccamCommand
+from occam_crawler.config.files import local_path
 from occam_crawler.config.identity import key_path
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.signing.keys import create_key, directory_of, load_key, public_jwk
@@ -69,5 +70,5 @@ class Command(OccamCommand):
     def _path(self, file: str | None) -> Path:
         options = self.options
         if file:
-            return Path(file).expanduser()
+            return local_path(file)
         return key_path(options.signing_key) if options.signing_key else options.state_dir / _NAME

@@ -4,11 +4,11 @@ import argparse
 import asyncio
 from collections import Counter
 from contextlib import closing
-from pathlib import Path
 
 from occam_crawler.access.records.schema import Schema
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.examples import ExampleRow, read_examples
+from occam_crawler.config.files import local_path
 from occam_crawler.corpus.stored import Corpus, open_corpus
 from occam_crawler.corpus.upkeep import make_ready
 from occam_crawler.crawl.records.saved import SavedPages
@@ -37,11 +37,11 @@ class Command(OccamCommand):
 
         if len(args) != 1 or not (self.opts.examples and self.opts.to):
             raise BadInput("expected `learn DIR --examples FILE --to schema.yaml`; see --help")
-        path = Path(self.opts.to).expanduser()
+        path = local_path(self.opts.to)
         if path.suffix.lower() not in (".yaml", ".yml"):
             raise BadInput(f"--to takes a file that ends in .yaml, not {str(path)!r}")
-        examples = read_examples(Path(self.opts.examples))
-        with open_corpus(Path(args[0]).expanduser(), self.options) as corpus:
+        examples = read_examples(local_path(self.opts.examples))
+        with open_corpus(local_path(args[0]), self.options) as corpus:
             schema, found, total = asyncio.run(self._learn(corpus, examples))
         try:
             path.parent.mkdir(parents=True, exist_ok=True)

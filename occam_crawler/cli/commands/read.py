@@ -5,11 +5,11 @@ import asyncio
 import re
 import sys
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from occam_crawler.access.attempts import attempt_to_json
 from occam_crawler.cli.base import OccamCommand
+from occam_crawler.config.files import local_path
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.masking import mask_urls
 from occam_crawler.reading import jobs
@@ -55,6 +55,8 @@ class Command(OccamCommand):
             raise BadInput(
                 "give URLs, as in `scrapy read https://example.org/`; --screenshot takes one"
             )
+        if opts.screenshot:
+            local_path(opts.screenshot)
         options = opts.backend_policy, opts.session, bool(opts.screenshot)
         asked = [
             ReadJob(url, *options, schema=schema_of(opts.extract), query=opts.query.strip())
@@ -98,7 +100,7 @@ class Command(OccamCommand):
         sys.stdout.flush()
         if result.screenshot:
             try:
-                Path(self.opts.screenshot).expanduser().write_bytes(result.screenshot)
+                local_path(self.opts.screenshot).write_bytes(result.screenshot)
             except OSError as error:
                 raise StorageError(f"{self.opts.screenshot}: {error.strerror}") from error
         elif self.opts.screenshot:

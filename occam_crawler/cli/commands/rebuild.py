@@ -2,11 +2,11 @@
 
 import argparse
 import asyncio
-from pathlib import Path
 
 from scrapy.utils.conf import arglist_to_dict
 
 from occam_crawler.cli.base import OccamCommand
+from occam_crawler.config.files import local_path
 from occam_crawler.config.run import load_run
 from occam_crawler.corpus.stale_records import RecordCuts
 from occam_crawler.corpus.stored import open_corpus, require_about
@@ -42,7 +42,7 @@ class Command(OccamCommand):
         if len(args) != 1 or not all("=" in each for each in self.opts.arguments):
             raise BadInput("expected `rebuild DIR`, with any -a as NAME=VALUE; see --help")
         assert self.settings
-        folder = Path(args[0]).expanduser()
+        folder = local_path(args[0])
         about = require_about(folder)
         recall(self.settings, about)
         run = load_run(about["arguments"] | arglist_to_dict(self.opts.arguments), has_seeds=True)

@@ -1,10 +1,10 @@
 """`scrapy refresh`: make a new pass over a crawl."""
 
 import argparse
-from pathlib import Path
 
 from occam_crawler.cli.base import one_line_errors
 from occam_crawler.cli.commands import crawl
+from occam_crawler.config.files import local_path
 from occam_crawler.corpus.stored import require_about
 from occam_crawler.errors import BadInput
 
@@ -37,6 +37,9 @@ class Command(crawl.Command):
             help="believe that this host's pages are gone or replaced; `all` is for every host",
         )
 
+    def runs_own_spider(self, args: list[str]) -> bool:
+        return True
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         with one_line_errors(self):
             if unknown := next((arg for arg in args if arg.startswith("--")), None):
@@ -44,7 +47,7 @@ class Command(crawl.Command):
             if len(args) != 1:
                 raise BadInput("name one crawl's output folder, as in `scrapy refresh crawls/NAME`")
             if "crawl_id" not in opts.spargs:  # A worker may join a fleet with a new folder.
-                require_about(Path(args[0]).expanduser())
+                require_about(local_path(args[0]))
             opts.spargs |= {"out": args[0], "refresh": True}
             options = {
                 "older_than": opts.older_than,

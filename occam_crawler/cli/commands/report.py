@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from occam_crawler.cli.base import OccamCommand
+from occam_crawler.config.files import local_path
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.corpus.report.metrics import Report
 from occam_crawler.corpus.report.text import percent, show_report, show_story
@@ -41,7 +42,7 @@ class Command(OccamCommand):
         if not args:
             raise BadInput("name a crawl's output folder, as in `scrapy report crawls/NAME`")
         floor = None if self.opts.fail_under is None else _rate(self.opts.fail_under)
-        folders = [Path(arg).expanduser() for arg in args]
+        folders = [local_path(arg) for arg in args]
         lines = stored_lines(folders, self.options)
         if self.opts.url:
             asyncio.run(self._tell_story(lines))

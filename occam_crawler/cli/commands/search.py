@@ -1,10 +1,10 @@
 """`scrapy search`: find passages in a stored crawl."""
 
 import argparse
-from pathlib import Path
 
 from occam_crawler.access.words import printable
 from occam_crawler.cli.base import OccamCommand
+from occam_crawler.config.files import local_path
 from occam_crawler.errors import BadInput
 
 
@@ -27,7 +27,7 @@ class Command(OccamCommand):
 
         if len(args) < 2 or not 0 < self.opts.limit < 2**31:
             raise BadInput("expected `search DIR QUERY`, with a --limit of at least 1; see --help")
-        passages = search(Path(args[0]).expanduser(), " ".join(args[1:]), self.opts.limit)
+        passages = search(local_path(args[0]), " ".join(args[1:]), self.opts.limit)
         for each in passages:
             if self.opts.json:
                 self.print_json(each)

@@ -4,9 +4,9 @@ import argparse
 import asyncio
 import sys
 from contextlib import ExitStack
-from pathlib import Path
 
 from occam_crawler.cli.serving import ServerCommand
+from occam_crawler.config.files import local_path
 from occam_crawler.errors import require_extra
 
 
@@ -24,7 +24,7 @@ class Command(ServerCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         where = "where crawls are kept (`jobs` in the state folder)"
-        parser.add_argument("--jobs", type=Path, metavar="DIR", help=where)
+        parser.add_argument("--jobs", metavar="DIR", help=where)
 
     def execute(self, args: list[str]) -> None:
         for module in ("starlette", "uvicorn", "python_multipart"):
@@ -32,8 +32,9 @@ class Command(ServerCommand):
         from occam_crawler.servers.firecrawl.app import new_app
 
         self.check(args)
-        listener, folder = self.listen(), self.opts.jobs or self.options.state_dir / "jobs"
+        folder = local_path(self.opts.jobs or self.options.state_dir / "jobs")
+        listener = self.listen()
         with ExitStack() as stack:
-            engine, jobs = self.start(stack, folder.expanduser().absolute())
+            engine, jobs = self.start(stack, folder.absolute())
             print(f"Listening at {listener.url}", file=sys.stderr, flush=True)
             asyncio.run(listener.serve(new_app(engine, jobs, self.opts.session)))

@@ -4,13 +4,13 @@ import argparse
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from occam_crawler.access.attempts import timestamp
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.cli.window import hand_over, require_display
 from occam_crawler.config.cookies import read_cookie_file
+from occam_crawler.config.files import local_path
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.store.state.sessions import Session, SessionStore, session_name
 from occam_crawler.urls.parsing import host_of
@@ -54,7 +54,7 @@ class Command(OccamCommand):
             self._saved(self._store.load(name))
 
     def _import(self, name: str, file: str) -> None:
-        session = Session(name, *read_cookie_file(Path(file)))
+        session = Session(name, *read_cookie_file(local_path(file)))
         self._store.save(session)
         if session.has_expired(time.time()):
             print(f"Every cookie in {file} has expired; sign in and export anew.", file=sys.stderr)

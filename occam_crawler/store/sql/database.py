@@ -15,6 +15,9 @@ from occam_crawler.store.formats import SqlFormat, check_version
 T = TypeVar("T")
 Row = tuple[Any, ...]
 
+OLDEST_SQLITE = (3, 32, 0)
+"""The first that takes more than 999 parameters in a statement."""
+
 
 class Transaction(Protocol):
     """A transaction. Statements use `?` for parameters, and SQL that every back end accepts."""
@@ -53,6 +56,16 @@ def migrate(transaction: Transaction, schema: SqlFormat, source: object) -> None
             "INSERT INTO formats VALUES (?, ?)"
             " ON CONFLICT (name) DO UPDATE SET version = excluded.version",
             [schema.name, schema.version],
+        )
+
+
+def require_sqlite() -> None:
+    """Raise BadInput if Python's SQLite is too old for a crawl."""
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        needed = ".".join(map(str, OLDEST_SQLITE))
+        raise BadInput(
+            f"SQLite {needed} or later is needed, and this Python has {sqlite3.sqlite_version}; "
+            "use a Python that brings its own, such as uv's or conda's"
         )
 
 
