@@ -1,5 +1,6 @@
 """How the CPU for one large page grows with its size."""
 
+import gc
 import json
 import random
 import time
@@ -29,7 +30,7 @@ URL = "http://shop.test/jobs"
 ITEMS = {
     "cards": (
         "<ul>{}</ul>",
-        "<li class=card><a href=/p/{n}><img src=/{n}.png></a><h3><a href=/p/{n}>Rope {n}</a></h3>"
+        "<li class=card><img src=/{n}.png><h3><a href=/p/{n}>Rope {n}</a></h3>"
         "<b>Brand:</b> Holt <span class=price>£{price}</span><button>Add to cart</button></li>",
     ),
     "priced posts": (
@@ -140,9 +141,13 @@ def _cases():
 
 
 def _seconds(work):
+    """Leave out the garbage collector, whose time depends on the cases that came before."""
+    gc.disable()
     started = time.process_time()
     work()
-    return time.process_time() - started
+    seconds = time.process_time() - started
+    gc.enable()
+    return seconds
 
 
 def growth():
