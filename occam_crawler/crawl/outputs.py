@@ -42,7 +42,6 @@ async def write_outputs(crawl: Crawl) -> Totals:
     with closing(ScratchTable("tier, site, depth, item, wall")) as queue:
         async for stored in crawl.records.all():
             report.add(stored.record.line, folder.path)
-            totals.note_gaps(stored.record.line)
             if item := stored.record.monkey:
                 wall = wall_of(item) if is_walled(item) else None
                 row = [item["tier"], item["site"], item["depth"], stored.monkey_json, wall]

@@ -10,7 +10,6 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from occam_crawler.access.documents.gaps import remedy_for_gaps
 from occam_crawler.access.usage import ContentSignals
 from occam_crawler.config.run import RunConfig
 from occam_crawler.config.seeds import Seed
@@ -25,10 +24,9 @@ from occam_crawler.crawl.records.keeping import RecordKeeper
 from occam_crawler.crawl.stored_links import StoredLinks
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.parts import Parts
-from occam_crawler.masking import mask_urls
 from occam_crawler.store.folder import CrawlFolder
 from occam_crawler.store.frontier import Frontier
-from occam_crawler.store.lines import ManifestLine, QueueItem, SiteSummary
+from occam_crawler.store.lines import QueueItem, SiteSummary
 from occam_crawler.store.sql.database import Database
 from occam_crawler.store.work import Lease, Limits, Link, UnitOfWork
 from occam_crawler.urls.parsing import host_of, part_of
@@ -71,20 +69,12 @@ class Totals:
     unfinished: int = 0
     files_left_out: int = 0
     records: int | None = None
-    documents_with_gaps: int = 0
-    first_gap: str = ""
-    """What one of those lacks, and the remedy."""
     filtered: Counter[str] = field(default_factory=Counter)
     pass_number: int = 1
     unchanged: int = 0
     changes: Changes = field(default_factory=Changes)
     held_back: HeldBack = field(default_factory=HeldBack)
     cuts: Cuts = field(default_factory=Cuts)
-
-    def note_gaps(self, line: ManifestLine) -> None:
-        if remedy := remedy_for_gaps(line.final_access_outcome["detected_markers"]):
-            self.documents_with_gaps += 1
-            self.first_gap = self.first_gap or f"{mask_urls(line.url)}: {remedy}"
 
     def add(self, summary: SiteSummary) -> None:
         if len(self.first_sites) < _SITES_SHOWN:

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
+from occam_crawler.access.documents.ocr import INSTALL
 from occam_crawler.access.words import plural
 from occam_crawler.masking import mask_urls
 from occam_crawler.store.lines import Cut
@@ -24,6 +25,11 @@ class CutKind(StrEnum):
     UNFINISHED = "unfinished"
     SITEMAP_UNREAD = "sitemap_unread"
     SITEMAP_LIMIT = "sitemap_limit"
+    DOCUMENT_PARTIAL = "document_partial"
+    DOCUMENT_NEEDS_OCR = "document_needs_ocr"
+    DOCUMENT_OCR = "document_ocr"
+    DOCUMENT_LIMIT = "document_limit"
+    DOCUMENT_EXTRAS = "document_extras"
     TRAP = "trap"
     NOFOLLOW = "nofollow"
     ACTION = "action"
@@ -64,6 +70,32 @@ _WORDING = {
         "sitemap",
         "A limit left {} unread",
         "Raise max_pages. Past 1,000 sitemaps, or 5 levels of them, give the others as seeds.",
+    ),
+    CutKind.DOCUMENT_PARTIAL: _Wording(
+        "document",
+        "Parts of {} are damaged or cannot be converted",
+        "The files are under documents/: open them in their own program.",
+    ),
+    CutKind.DOCUMENT_NEEDS_OCR: _Wording(
+        "document",
+        "Without OCR, the scanned pages of {} were not read",
+        f"Run {INSTALL}, leave OCCAM_OCR on, and run `scrapy rebuild`.",
+    ),
+    CutKind.DOCUMENT_OCR: _Wording(
+        "document",
+        "OCR could not read every scanned page of {}",
+        "Raise OCCAM_OCR_SECONDS or check OCCAM_OCR_LANGUAGES, and run `scrapy rebuild`.",
+    ),
+    CutKind.DOCUMENT_LIMIT: _Wording(
+        "document",
+        "A limit of size, time or memory left {} unread",
+        "Raise DOWNLOAD_MAXSIZE or OCCAM_FETCH_TIMEOUT, and refresh. A file of over 2,500 pages, "
+        "or 256 MiB unzipped, has to be split.",
+    ),
+    CutKind.DOCUMENT_EXTRAS: _Wording(
+        "document",
+        "What is hidden or stands beside the content was left out of {}",
+        "The `left_out:` signals in the manifest name it, and the files are under documents/.",
     ),
     CutKind.TRAP: _Wording(
         "URL", "The trap rules left out {}, as pages like them gave nothing new", _FOLLOW_ALL

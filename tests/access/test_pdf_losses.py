@@ -45,6 +45,11 @@ SCANS = {
     ),
     "a watermark": lambda: both(placed(letter()), watermark),
     "two lines": lambda: both(placed(pdfs.picture_of(typed(*FERRY))), STAMP),
+    "two lines at the top": lambda: both(placed(pdfs.picture_of(typed(*FERRY, top=760))), STAMP),
+    "a cutting": lambda: both(
+        placed(letter().crop((100, 250, 1100, 450)), (50, 600, 480, 96)), STAMP
+    ),
+    "a long certificate": lambda: both(placed(letter()), typed(*PROSE, *PROSE, top=400)),
     "worn": lambda: both(placed(pdfs.worn(letter())), STAMP),
     "in strips": lambda: both(pdfs.in_strips(letter()), STAMP),
     "within margins": lambda: both(placed(letter(), (60, 80, 475, 672)), STAMP),
@@ -301,6 +306,18 @@ def test_a_sentence_at_the_foot_of_every_page_stays_once_and_a_header_is_named()
     analysis = analysed(drawn(*map(page, (1, 2, 3))))
     assert analysis.markdown.count(FERRY[0]) == 1 and not re.search(r"\d", analysis.markdown)
     assert analysis.outcome.signals == ("document:pdf", "left_out:running headers")
+
+
+def test_a_header_that_the_layout_joins_to_the_body_is_cut_from_it():
+    def page(n):
+        return both(typed(f"Handbook {n + 1} / 4", top=800), typed(*PROSE[n:], top=778))
+
+    markdown = analysed(drawn(*map(page, range(4)))).markdown
+    assert "Handbook" not in markdown and markdown.count(PROSE[3]) == 4
+
+
+def test_a_line_that_is_all_of_each_page_is_no_header():
+    assert analysed(drawn(*[typed("Berth reserved", top=800)] * 2)).markdown.count("Berth") == 2
 
 
 def test_small_print_and_a_link_in_the_margin_and_a_page_of_links_are_kept():

@@ -26,7 +26,10 @@ def test_rebuild_reads_the_scans_once_there_is_an_engine(web, place, tmp_path):
     )
     command, out = place.crawl_command(site.url(), documents="pdf")
     said = " ".join(place.scrapy(*command, env=no_engine).stdout.split())
-    assert "2 document(s) were not read whole" in said and "install tesseract-ocr-eng" in said
+    assert (
+        "the scanned pages of 2 documents were not read" in said
+        and "install tesseract-ocr-eng" in said
+    )
     assert [out.verdict(site.url(path)) for path in files] == [PARTIAL, "non_html/no_text"]
     assert PROSE[0] in out.markdown(site.url("/mixed")) and out.monkey == []
     assert len(site.hits()) == 3 and len(place.export(out, "--changed")) == 1

@@ -104,6 +104,11 @@ def claimed_type(content_type: str | None) -> DocumentType | None:
     return _JSON if declared.endswith("+json") else _BY_MEDIA_TYPE.get(declared)
 
 
+def likely_type(content_type: str | None, url: str) -> DocumentType | None:
+    """Return the type of a file that was not read, by its label or else by its name."""
+    return claimed_type(content_type) or BY_EXTENSION.get(path_of(url).rpartition(".")[2].lower())
+
+
 def may_be_document(content_type: str | None) -> bool:
     return not (declared_type(content_type) or "").startswith(_NEVER_DOCUMENTS)
 

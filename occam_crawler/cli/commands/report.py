@@ -9,6 +9,7 @@ from pathlib import Path
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.files import local_path
 from occam_crawler.config.seeds import parse_seed
+from occam_crawler.corpus.report.documents import DOCUMENT_CUTS
 from occam_crawler.corpus.report.metrics import Report
 from occam_crawler.corpus.report.text import percent, show_report, show_story
 from occam_crawler.errors import BadInput
@@ -50,7 +51,9 @@ class Command(OccamCommand):
         report = asyncio.run(_report(lines))
         for folder in one_of_each_crawl(folders):
             report.changes.add(folder)
-            report.cuts.add_folder(folder)
+            report.cuts.add_folder(folder, but=DOCUMENT_CUTS)  # A rebuild may have changed those.
+        for site, cut in report.documents:
+            report.cuts.add_cut(site, cut)
         data = report.to_json()
         self.print_json(data) if self.opts.json else show_report(self.screen, report)
         rate = data["access_effective_success_rate"]

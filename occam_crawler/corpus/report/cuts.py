@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -38,18 +38,22 @@ class Cuts:
         self.counts: Counter[str] = Counter()
         """What all of them left out, by kind."""
 
-    def add(self, summary: SiteSummary) -> None:
+    def add(self, summary: SiteSummary, but: Container[str] = ()) -> None:
         cuts = summary["cuts"] if "cuts" in summary else cuts_of_links(summary)  # Before 0.3.0.
         for cut in cuts:
-            self.counts[cut["kind"]] += cut["count"]
-            if len(self.kept) < MAX_KEPT:
-                self.kept.append((summary["site"], cut))
+            if cut["kind"] not in but:
+                self.add_cut(summary["site"], cut)
 
-    def add_folder(self, folder: Path) -> None:
+    def add_cut(self, site: str, cut: Cut) -> None:
+        self.counts[cut["kind"]] += cut["count"]
+        if len(self.kept) < MAX_KEPT:
+            self.kept.append((site, cut))
+
+    def add_folder(self, folder: Path, but: Container[str] = ()) -> None:
         """Take in the sites' summaries that a crawl's last run wrote."""
         for path in sorted(folder.glob("sites/*.json")):
             with suppress(OSError, ValueError):  # A running crawl may be replacing it.
-                self.add(json.loads(path.read_bytes()))
+                self.add(json.loads(path.read_bytes()), but)
 
     @property
     def urls_past_limits(self) -> int:

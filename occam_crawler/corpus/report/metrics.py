@@ -14,6 +14,7 @@ from occam_crawler.access.strategies import Strategy, climbs
 from occam_crawler.corpus.report.advice import Advice
 from occam_crawler.corpus.report.changes import Changes
 from occam_crawler.corpus.report.cuts import Cuts
+from occam_crawler.corpus.report.documents import DocumentCuts
 from occam_crawler.corpus.report.held_back import HeldBack
 from occam_crawler.store.formats import REPORT
 from occam_crawler.store.lines import ManifestLine, QueueItem
@@ -168,6 +169,7 @@ class Report:
         self.changes = Changes()
         self.held_back = HeldBack()
         self.cuts = Cuts()
+        self.documents = DocumentCuts()
         self.dead_links: list[dict[str, str | None]] = []
         self._failures: dict[bool, list[tuple[ManifestLine, Path]]] = {True: [], False: []}
 
@@ -181,6 +183,7 @@ class Report:
         self.sites.add(line.site, ending)
         self.tiers.add(line.tier, ending)
         self.advice.add(line)
+        self.documents.add(line)
         self.held_back.add(line, folder)
         if line.worker and line.html_path:
             self.workers[line.worker] += 1

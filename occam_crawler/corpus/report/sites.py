@@ -25,7 +25,9 @@ async def site_summaries(
             summary = _summary(backlog, report.sites.get(site) or Tally(), limits, site in blocked)
             summary["filtered_counts"] = filtered.get(site, {})
             _add_notes(summary, notes[site])
-            summary["cuts"] = _cuts(summary, backlog, notes[site], limits)
+            summary["cuts"] = _cuts(summary, backlog, notes[site], limits) + report.documents.of(
+                site
+            )
             yield summary
 
 

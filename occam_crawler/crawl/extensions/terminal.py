@@ -122,8 +122,6 @@ class Terminal(CrawlComponent):
             screen.say(f"{totals.records} record(s) are in records.jsonl.")
         for notice in crawl.keeper.notices:
             screen.say(notice, "yellow")
-        if count := totals.documents_with_gaps:
-            screen.say(f"{count} document(s) were not read whole. {totals.first_gap}", "yellow")
         if queued := totals.queued:
             screen.say(f"{queued} URL(s) wait for a person: see `scrapy monkey list`.", "yellow")
         for name in sorted(self._sessions.expired):

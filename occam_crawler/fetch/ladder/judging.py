@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from scrapy.http import Response
 
+from occam_crawler.access.documents.gaps import LEFT_OUT
 from occam_crawler.access.judging import Detail, plain_headers
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page import Page
@@ -65,7 +66,13 @@ def saved_if_unmodified(page: Page, climb: Climb) -> Page:
 
 def is_unmodified(verdict: AccessOutcome) -> bool:
     """Say whether a verdict is that of the URL's last capture, which has not changed."""
-    return verdict.signals in (_BY_STATUS, _BY_BYTES)
+    return verdict.signals[:1] in (_BY_STATUS, _BY_BYTES)
+
+
+def _unmodified(last: LastCapture, status: int, sign: tuple[str]) -> PageAnalysis:
+    """Repeat the last verdict. What a document's Markdown left out then, it still does."""
+    kept = (each for each in last.verdict.signals if each.startswith(LEFT_OUT))
+    return PageAnalysis(replace(last.verdict, http_status=status, signals=(*sign, *kept)))
 
 
 def header_hash(page: Page) -> str:
@@ -100,9 +107,9 @@ class Judge:
         """Return a response's analysis. Raise a Fault if the worker dies, hangs or fails."""
         last = climb.target.last_capture
         if page.status == NOT_MODIFIED and last and last.conditions_for(page.url, climb.strategy):
-            return PageAnalysis(replace(last.verdict, http_status=304, signals=_BY_STATUS))
+            return _unmodified(last, NOT_MODIFIED, _BY_STATUS)
         if last and _has_same_bytes(page, last):
-            return PageAnalysis(replace(last.verdict, http_status=200, signals=_BY_BYTES))
+            return _unmodified(last, 200, _BY_BYTES)
         if page.status == 404 and climb.target.is_sitemap:  # It is not worth starting a worker.
             seen = AccessOutcome(Outcome.UNKNOWN_FAILURE, Reason.NOT_FOUND, 404, final_url=page.url)
             return PageAnalysis(seen)

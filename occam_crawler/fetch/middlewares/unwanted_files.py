@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
-from occam_crawler.access.documents.types import claimed_type, may_be_document, may_start_document
+from occam_crawler.access.documents.types import likely_type, may_be_document, may_start_document
 from occam_crawler.access.media_types import is_file, is_xml
 from occam_crawler.fetch.ladder.climb import FIRST_BYTES, Climb, climb_of
 from occam_crawler.fetch.ladder.controller import LadderController
@@ -50,7 +50,7 @@ class UnwantedFiles:
             self._signals.connect(self._on_bytes, signals.bytes_received)
 
     def _refuse(self, climb: Climb, content_type: str) -> None:
-        if (kind := claimed_type(content_type)) and kind.name in climb.plan.documents:
+        if (kind := likely_type(content_type, climb.url)) and kind.name in climb.plan.documents:
             self._controller.note_fault(climb, document_too_large(self._max_size))
         raise StopDownload(fail=False)
 

@@ -20,8 +20,8 @@ _NEARLY_ALL, _MOST = 0.9, 2 / 3
 """The share of pages on which a header stands: a cover or a chapter's first page often has none.
 One with the page's number in it is surer, and the front matter is numbered apart."""
 _A_SERIES = 3
-_TALLEST = 100
-"""In points. A taller block that starts and ends in the margins spans the page."""
+_TWO_LINES, _TALLEST = 20, 100
+"""In points. A still taller block that starts and ends in the margins spans the page."""
 
 
 class _Line(NamedTuple):
@@ -71,15 +71,17 @@ def _in_margins(page: ParsedPage) -> Iterator[_Copy]:
         top, bottom = box.y, box.y + box.height
         if not is_in_body(page, top) and not is_in_body(page, bottom) and bottom < top + _TALLEST:
             yield _Copy(page, block, f"{block.marker or ''}{block.text}", top, bottom)
-        elif top < page.height / 2 and not is_in_body(page, top):
+        if top < page.height / 2 and not is_in_body(page, top):
             yield from _joined_header(page, block, top)
 
 
 def _joined_header(page: ParsedPage, block: LayoutBlock, top: float) -> Iterator[_Copy]:
     """Yield a block's first line, if a gap sets that apart from the rest."""
+    if block.marker or (block.bbox and block.bbox.height < _TWO_LINES):
+        return
     items = [item for item in page.text_items if abs(item.y - top) < item.height / 2]
     text = " ".join(" ".join(item.text for item in sorted(items, key=lambda i: i.x)).split())
-    if not items or block.marker or not (block.text or "").startswith(f"{text} "):
+    if not items or not (block.text or "").startswith(f"{text} "):
         return
     bottom = max(item.y + item.height for item in items)
     if not any(_is_between(item, bottom, 2 * bottom - top) for item in page.text_items):
@@ -110,11 +112,15 @@ def _spare(line: _Line, copies: list[_Copy], page_count: int) -> list[_Copy]:
     if line.unnumbered_pages is not None and not _is_worded(line):
         return copies
     if pages == page_count and len(words_in(line.text)) < _A_SENTENCE:
-        is_all_there_is = all(copy.page.blocks == [copy.block] for copy in copies)
+        is_all_there_is = all(map(_is_all_of_its_page, copies))
         return [] if is_all_there_is else copies
     share = _NEARLY_ALL if line.unnumbered_pages is None else _MOST
     has_cover = copies[0].page.page_num > 1 and pages >= _A_SERIES
     return copies[1:] if pages >= share * (page_count - has_cover) else []
+
+
+def _is_all_of_its_page(copy: _Copy) -> bool:
+    return all(_is_between(item, copy.top, copy.bottom) for item in copy.page.text_items)
 
 
 def _is_worded(line: _Line) -> bool:

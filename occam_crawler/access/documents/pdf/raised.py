@@ -49,9 +49,11 @@ class _Character(NamedTuple):
 
 def raised_on(page: PdfTextPage, plain: str) -> list[Raised]:
     found = []
-    is_aligned = len(plain) == page.count_chars()
+    handle, is_aligned = page.raw, len(plain) == page.count_chars()
     for start, text in _candidates(plain):
         first = start if is_aligned else _index_of(page, plain, start)
+        if raw.FPDFText_CountRects(handle, first, len(text)) < 2:  # It is drawn in one piece.
+            continue
         (x, y), (last_x, last_y) = _origin(page, first), _origin(page, first + len(text) - 1)
         offset = min(abs(x - last_x), abs(y - last_y))
         if offset > _NEXT_LINE or (offset < _SAME_LINE and not _UNIT_AFTER_DIGIT.fullmatch(text)):

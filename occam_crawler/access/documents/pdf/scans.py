@@ -19,8 +19,9 @@ from occam_crawler.access.documents.pdf.ink import Pixels, Writing, writing_in
 
 _A_FEW_WORDS, _TWO_LINES, _A_TYPED_PAGE = 25, 120, 1000
 """In characters. No stamp is as long as the last, which is a third of a full page."""
-_PICTURED, _FILLED = 0.3, 0.8
+_A_CUTTING, _PICTURED, _FILLED = 0.05, 0.3, 0.8
 """The share of a page that pictures cover."""
+_AN_INCH = 0.08
 _SEGMENTS_IN_A_LETTER = 15
 _PIXELS = 1170
 """For the longer side: 100 dpi on A4."""
@@ -57,10 +58,11 @@ def look_of(page: PdfPage, parsed: ParsedPage, plain: str) -> Look:
     drawn = _survey(page)
     pictured = drawn.picture_area / (parsed.width * parsed.height or 1)
     may_be_outlines = drawn.segments >= _SEGMENTS_IN_A_LETTER * max(typed, _A_FEW_WORDS)
-    if pictured < _PICTURED and not may_be_outlines:
+    is_small = pictured < _PICTURED and not may_be_outlines
+    if is_small and (pictured < _A_CUTTING or typed >= _TWO_LINES):
         return Look.TYPED
-    writing = writing_in(_untyped(page, parsed, drawn, with_margins=not typed))
-    return _judged(writing, typed, pictured)
+    look = _judged(writing_in(_untyped(page, parsed, drawn, _margin(typed))), typed, pictured)
+    return Look.TYPED if is_small and look is not Look.PRINT else look
 
 
 def is_garbled(plain: str) -> bool:
@@ -70,7 +72,7 @@ def is_garbled(plain: str) -> bool:
 
 def _judged(writing: Writing, typed: int, pictured: float) -> Look:
     """A figure's labels may outnumber its caption, so a picture within a page needs more."""
-    enough = max(_A_FEW_WORDS, typed / 2 if pictured >= _FILLED else 2 * typed)
+    enough = max(_A_FEW_WORDS, min(typed / 2, _TWO_LINES) if pictured >= _FILLED else 2 * typed)
     if writing.in_lines >= max(enough, _TWO_LINES):
         return Look.PRINT
     if writing.in_lines >= enough or (not typed and writing.in_all >= _A_FEW_WORDS / 2):
@@ -78,6 +80,13 @@ def _judged(writing: Writing, typed: int, pictured: float) -> Look:
     if pictured >= _PICTURED and (typed < _A_FEW_WORDS or writing.in_all >= enough):
         return Look.PICTURE
     return Look.TYPED
+
+
+def _margin(typed: int) -> float:
+    """Return the share of a page, at each end, that may be a letterhead above a typed letter."""
+    if typed >= _TWO_LINES:
+        return MARGIN
+    return _AN_INCH if typed else 0
 
 
 def _survey(page: PdfPage) -> _Drawn:
@@ -108,7 +117,7 @@ def _area_scale(page_object: Any) -> float:
     return float(abs(matrix.a * matrix.d - matrix.b * matrix.c))
 
 
-def _untyped(page: PdfPage, parsed: ParsedPage, drawn: _Drawn, *, with_margins: bool) -> Pixels:
+def _untyped(page: PdfPage, parsed: ParsedPage, drawn: _Drawn, margin: float) -> Pixels:
     """Draw a page without its text, and blank out what a layer of OCR text lies over."""
     for text in drawn.texts:
         raw.FPDFPageObj_SetIsActive(text, False)
@@ -121,5 +130,5 @@ def _untyped(page: PdfPage, parsed: ParsedPage, drawn: _Drawn, *, with_margins: 
             height, width = (round(scale * size) + 4 for size in (item.height, item.width))
             box = pixels[top : top + height, left : left + width]
             box[:] = np.median(box) if box.size else 0
-    margin = 0 if with_margins else round(MARGIN * len(pixels))  # A letterhead is in the margins.
-    return pixels[margin : len(pixels) - margin]
+    rows = round(margin * len(pixels))
+    return pixels[rows : len(pixels) - rows]

@@ -1,0 +1,59 @@
+"""The cuts in a crawl's documents, as their manifest lines show them."""
+
+from collections.abc import Iterator
+
+from occam_crawler.access.attempts import OutcomeRecord
+from occam_crawler.access.documents.gaps import (
+    LEFT_OUT,
+    MISSING,
+    NEEDS_OCR,
+    READ_BY_OCR,
+    Extra,
+    named_after,
+)
+from occam_crawler.access.outcomes import Reason
+from occam_crawler.masking import mask_urls
+from occam_crawler.store.cuts import CutKind, cut_of
+from occam_crawler.store.lines import Cut, ManifestLine
+
+DOCUMENT_CUTS = frozenset(kind for kind in CutKind if kind.startswith("document_"))
+_LIMITS = (Reason.DOCUMENT_TOO_LARGE, Reason.CONVERSION_FAILED)
+_NO_LOSS = LEFT_OUT + Extra.RUNNING_HEADERS
+
+
+class DocumentCuts:
+    def __init__(self) -> None:
+        self._sites: dict[str, dict[CutKind, tuple[int, str]]] = {}
+        """How many documents have each kind of cut, and the first of them."""
+
+    def add(self, line: ManifestLine) -> None:
+        verdict = line.final_access_outcome
+        if not (line.document_path or line.last_good or verdict["reason"] in _LIMITS):
+            return
+        for kind, cause in _cuts_in(verdict):
+            own = self._sites.setdefault(line.site, {})
+            count, example = own.get(kind) or (0, mask_urls(f"{line.url} ({cause})"))
+            own[kind] = count + 1, example
+
+    def of(self, site: str) -> list[Cut]:
+        return [cut_of(kind, *found) for kind, found in self._sites.get(site, {}).items()]
+
+    def __iter__(self) -> Iterator[tuple[str, Cut]]:
+        return ((site, cut) for site in self._sites for cut in self.of(site))
+
+
+def _cuts_in(verdict: OutcomeRecord) -> Iterator[tuple[CutKind, str]]:
+    markers = verdict["detected_markers"]
+    if verdict["reason"] in _LIMITS:
+        yield CutKind.DOCUMENT_LIMIT, verdict["reason"]
+    elif missing := named_after(MISSING, markers):
+        yield _kind_of_gap(markers), missing
+    signals = [each for each in verdict.get("signals", ()) if each != _NO_LOSS]
+    if extras := named_after(LEFT_OUT, signals):
+        yield CutKind.DOCUMENT_EXTRAS, extras
+
+
+def _kind_of_gap(markers: list[str]) -> CutKind:
+    if named_after(NEEDS_OCR, markers):
+        return CutKind.DOCUMENT_NEEDS_OCR
+    return CutKind.DOCUMENT_OCR if named_after(READ_BY_OCR, markers) else CutKind.DOCUMENT_PARTIAL
