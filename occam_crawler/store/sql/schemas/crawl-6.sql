@@ -25,7 +25,8 @@ CREATE INDEX urls_postponed ON urls (site) WHERE state = 'postponed';
 CREATE INDEX records_gone ON records (site) WHERE change = 'gone';
 CREATE INDEX urls_waiting ON urls (site, depth, shape, key) WHERE state = 'found' AND origin = 3;
 
-UPDATE urls SET is_barren = 1 WHERE key IN (SELECT key FROM records WHERE line LIKE '%"trap": "%');
+UPDATE urls SET is_barren = 1
+WHERE (state = 'done' AND origin = 3) OR key IN (SELECT key FROM records WHERE line LIKE '%"trap": "%');
 
 -- Shapes are written another way, and what earlier trials found does not count. A dropped URL is
 -- decided anew when a page next links to it.
