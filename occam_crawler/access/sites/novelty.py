@@ -4,17 +4,18 @@ Only recent pages are remembered, and only in this process. A line that has been
 as new, so forgetting can make a crawl longer and cannot make it lose a page.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable
 from enum import Enum, auto
-from itertools import islice
 
 from occam_crawler.access.sites.page_lines import PageLines
 from occam_crawler.urls.traps import section_of
 
 _PLENTY = 8
-"""So many new lines settle that a page has text of its own, and the rest need not be read."""
+"""One new line settles that a page has text of its own. A page that may be one of a series is
+read until it has shown so many, as the next page's lines are compared with their gists."""
 _LIST_ITEMS = 3
 _MAX_LINES = 5000
+"""A longer page is not read to its end, and so is taken to have text of its own."""
 
 
 class Finding(Enum):
@@ -57,10 +58,10 @@ class Novelty:
         section = section_of(page.url)
         salt, text, items = hash(section), hash(tuple(page.lines)), hash((section, *page.items))
         by_hash = {hash(line) ^ salt: line for line in page.lines[:_MAX_LINES]}
-        new = dict(islice(self._new_gists(page, by_hash, salt), _limit_for(page)))
         is_list = self._is_list(page, items)
+        gists, has_own_text = self._read(page, by_hash, salt, is_list=is_list)
         # A page that is fetched twice is no copy of itself.
-        if _has_own_text(page, new.values(), is_list=is_list) or self.has_seen(asked_as):
+        if has_own_text or self.has_seen(asked_as):
             finding = Finding.OWN
         elif is_list:
             finding = Finding.SAME if self._knows(items) else Finding.REARRANGED
@@ -75,7 +76,7 @@ class Novelty:
         if page.is_listing or (is_list and (finding is not Finding.OWN or page.is_later_page)):
             facts += [(items, "list"), (_base(page), "list")]
         memory = self._of_lists if page.is_listing or page.has_facets else self._of_others
-        memory.add([*by_hash, *new, *map(hash, facts)])
+        memory.add([*by_hash, *gists, *map(hash, facts)])
         return finding
 
     def has_seen(self, url: str) -> bool:
@@ -98,34 +99,27 @@ class Novelty:
         is_like_others = self._knows(items) and not self._knows(items, "list")
         return page.is_listing or (page.has_facets and page.is_mostly_items) or not is_like_others
 
-    def _new_gists(
-        self, page: PageLines, by_hash: dict[int, str], salt: int
-    ) -> Iterator[tuple[int, str]]:
-        """Yield each line whose gist is new, after the hash of that gist."""
-        unseen = self._unseen(set(by_hash))
+    def _read(
+        self, page: PageLines, by_hash: dict[int, str], salt: int, *, is_list: bool
+    ) -> tuple[list[int], bool]:
+        """Return the hashes of a page's new gists, and whether it has text of its own."""
+        unseen, gists, own_lines = self._unseen(set(by_hash)), [], 0
+        may_describe_itself = is_list and len(page.items) >= _LIST_ITEMS
+        enough = 1 if page.is_plain else _PLENTY
         for line in (line for code, line in by_hash.items() if code in unseen):
             gist = page.gist(line)
             if gist and self._unseen({hash(gist) ^ salt}):
-                yield hash(gist) ^ salt, line
+                gists.append(hash(gist) ^ salt)
+                own_lines += not (may_describe_itself and page.is_about_list(line))
+            if own_lines == enough:
+                break
+        return gists, own_lines > 0 or len(page.lines) > _MAX_LINES
 
     def _knows(self, *parts: object) -> bool:
         return not self._unseen({hash(parts)})
 
     def _unseen(self, hashes: set[int]) -> set[int]:
         return self._of_others.others(self._of_lists.others(hashes))
-
-
-def _has_own_text(page: PageLines, new: Collection[str], *, is_list: bool) -> bool:
-    if len(page.lines) > _MAX_LINES:  # It was not read to its end.
-        return True
-    if is_list and len(page.items) >= _LIST_ITEMS:
-        return not all(map(page.is_about_list, new))
-    return bool(new)
-
-
-def _limit_for(page: PageLines) -> int:
-    """A list may have many new lines that only count its items, so all of its lines are read."""
-    return _MAX_LINES if page.is_listing or page.has_facets else _PLENTY
 
 
 def _base(page: PageLines) -> str:

@@ -10,7 +10,7 @@ from occam_crawler.access.extraction.prices import has_price
 from occam_crawler.urls.calendars import NAMES_IN_DATES, is_dated, without_dates
 from occam_crawler.urls.traps import choices_of, family_of, has_facets
 
-_LINK = re.compile(r"(?<!!)\[((?:[^\[\]\n]|\[[^\[\]\n]*\])*)\]\(([^)\s]*)\)")
+_LINK = re.compile(r"\[(?<!!\[)([^\[\]\n]*+(?:\[[^\[\]\n]*+\][^\[\]\n]*+)*+)\]\(([^)\s]*+)\)")
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _NUMBER = re.compile(r"\d+")
 _BEFORE_VARIABLE = re.compile(r"[^?\d]*/")
@@ -59,6 +59,12 @@ class PageLines:
         return is_dated(self.url) or without_dates(top) != top
 
     @property
+    def is_plain(self) -> bool:
+        """Whether its URL has no query and ends in no number, as those of a series do."""
+        name = self.url.rstrip("/").rpartition("/")[2]
+        return "?" not in self.url and not _NUMBER.search(name)
+
+    @property
     def is_later_page(self) -> bool:
         return "?" in self.url and not choices_of(self.url)
 
@@ -68,7 +74,8 @@ class PageLines:
 
     def gist(self, line: str) -> str:
         """Return what a line says besides dates and the words of the page's own URL."""
-        words = _WORD.findall(without_dates(line.lower()))
+        text = line.lower()
+        words = _WORD.findall(without_dates(text) if _NUMBER.search(text) else text)
         own = [word for word in words if word not in self._echo and word not in NAMES_IN_DATES]
         return "#" * line.startswith("#") + " ".join(own) if own else ""
 
