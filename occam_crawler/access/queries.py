@@ -5,7 +5,7 @@ import re
 UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 """These scripts put no space between words or, in Korean, before a word's endings."""
 
-_MAX_TERMS = 48
+MAX_TERMS, MAX_CHARS = 48, 2000
 _TERM = re.compile(r'"([^"]+)"|([^\s"]+)')
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0eff])+")
 _ENDING = re.compile(r"(?<=\w{3})(ations?|ing|ed|es|ly|s|e)$")
@@ -20,8 +20,17 @@ _COMMON = frozenset(
 
 def terms_of(query: str) -> list[tuple[str, ...]]:
     """Return words, and phrases: those in quotation marks, and names such as os.path."""
+    return _all_terms(query[:MAX_CHARS])[:MAX_TERMS]
+
+
+def is_too_long(query: str) -> bool:
+    """Say whether `terms_of` leaves out the end of a query."""
+    return len(query) > MAX_CHARS or len(_all_terms(query)) > MAX_TERMS
+
+
+def _all_terms(query: str) -> list[tuple[str, ...]]:
     terms: list[tuple[str, ...]] = []
-    for phrase, token in _TERM.findall(query[:2000].lower()):
+    for phrase, token in _TERM.findall(query.lower()):
         words = tuple(_WORD.findall(spaced(phrase or token)))
         if not phrase:
             terms += ((word,) for word in _WORD.findall(UNSPACED.sub(" ", token)))
@@ -29,7 +38,7 @@ def terms_of(query: str) -> list[tuple[str, ...]]:
                 terms += (tuple(run[start : start + 2]) for start in range(len(run) - 1 or 1))
         terms += [words] if words else []
     telling = [term for term in terms if not _COMMON.issuperset(term)]
-    return list(dict.fromkeys(telling or terms))[:_MAX_TERMS]
+    return list(dict.fromkeys(telling or terms))
 
 
 def spaced(text: str) -> str:

@@ -1,5 +1,6 @@
 """Updating `duplicate_of` after pages have changed or gone."""
 
+from occam_crawler.access.extraction.page_types import PageType
 from occam_crawler.access.usage import declined
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.store.captures import Earlier, StoredRecord
@@ -7,7 +8,7 @@ from occam_crawler.store.history import Amendment
 from occam_crawler.store.lines import Change, own_url
 from occam_crawler.store.records import PAGE
 
-Rank = tuple[int, bool, bool, bool, bool, bool, bool, int, str]
+Rank = tuple[int, bool, bool, bool, bool, bool, bool, bool, int, str]
 
 
 async def mark_duplicates(corpus: Corpus) -> None:
@@ -44,5 +45,15 @@ def _rank(stored: StoredRecord) -> Rank:
     is_alias, is_marked = line.final_url != line.url, line.duplicate_of is not None
     canonical = line.metadata and line.metadata["canonical"]
     is_disowned = bool(canonical) and canonical != own_url(line)
-    is_worse = line.trap is not None, is_disowned, "?" in own_url(line), is_marked, is_newcomer
-    return len(declined(line.usage)), *is_worse, is_alias, len(line.url), line.url
+    # A tag's page may show its one post whole, and `--skip-types listing` would then lose both.
+    is_listing = bool(line.metadata and line.metadata.get("page_type") == PageType.LISTING)
+    is_worse = line.trap is not None, is_disowned, is_listing, "?" in own_url(line)
+    return (
+        len(declined(line.usage)),
+        *is_worse,
+        is_marked,
+        is_newcomer,
+        is_alias,
+        len(line.url),
+        line.url,
+    )

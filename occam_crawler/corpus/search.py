@@ -46,6 +46,12 @@ def search(folder: Path, query: str, limit: int) -> list[Passage]:
         raise StorageError(f"{folder / INDEX}: {error} (it is safe to delete)") from error
 
 
+def unsearched_pages(folder: Path) -> int:
+    """Return how many pages the last search could not look at, as their Markdown is not here."""
+    with closing(sqlite3.connect(folder / INDEX, _WAIT_SECONDS)) as index:
+        return int(index.execute("SELECT count(*) FROM pages WHERE first = last").fetchone()[0])
+
+
 def _update(index: sqlite3.Connection, passages: Passages, folder: Path) -> None:
     for statement in _TABLES:
         index.execute(statement)

@@ -1,4 +1,4 @@
-"""An index that is fed only by `export --changed`, through outages, kills and missed nights."""
+"""An index that is fed only by `export --changed`, whatever befalls the site and the job."""
 
 import json
 import random
@@ -8,13 +8,14 @@ import sys
 import pytest
 
 from tests.support import pages
+from tests.support.clocks import SCRAPY, WRONG_CLOCK, set_clock
 from tests.support.system import nginx, require_path
 from tests.support.web import Reply, free_port, redirect, tagged
 
 CHUNKS = "--chunk-chars=900"
 # The command dies at its nth step, a step being a transaction or the renaming of a file.
 DYING = """
-import os, sys
+import os
 from occam_crawler.store.sql.database import SQLite
 left = int(os.environ["STEPS"])
 def counted(step):
@@ -25,13 +26,12 @@ def counted(step):
         return result if left else os._exit(9)
     return take
 SQLite.transact_now, os.replace = counted(SQLite.transact_now), counted(os.replace)
-from scrapy.cmdline import execute
-execute(["scrapy", *sys.argv[1:]])
 """
 
 
-def load(index, path):
-    for row in map(json.loads, path.read_text().splitlines()):
+def load(index, path, share=1.0):
+    lines = path.read_text().splitlines()
+    for row in map(json.loads, lines[: round(share * len(lines))]):
         if row.pop("op", "upsert") == "delete":
             index.pop(row["id"], None)
         else:
@@ -46,6 +46,7 @@ class Nights:
         self.paths = [f"/{part}/{n}" for part in "ab" for n in range(5)]
         self.edits = dict.fromkeys(self.paths, 0)
         self.site = web({})
+        self.news, self.days_off, self.is_between_passes = place.path / "news.jsonl", 0, True
         self.restore_all()
         command, self.out = place.crawl_command(self.site.url(), backend_policy="http")
         place.scrapy(*command)
@@ -88,30 +89,48 @@ class Nights:
         self.refresh()
         self.site.routes = routes
 
-    def refresh(self):
-        self.run("refresh", self.out.path, most_steps=70)
+    def jump(self):
+        self.days_off = self.random.choice([days for days in (30, -30, 0) if days != self.days_off])
+
+    def refresh(self, most_steps=70):
+        self.site.log.clear()
+        begins_pass = self.is_between_passes
+        self.is_between_passes = self.run("refresh", self.out.path, most_steps=most_steps)
+        if begins_pass and self.is_between_passes:
+            assert set(self.site.paths) >= {"/", *self.paths}
 
     def rebuild(self):
         trial = self.place.write("trial.yaml", {self.site.host: {"skip_selectors": ["b"]}})
         flags = self.random.choice([[], [f"-sOCCAM_PLAYBOOKS={trial}"]])
         self.run("rebuild", self.out.path, *flags, most_steps=30)
 
-    def export(self, most_steps=22):
-        news = self.place.path / "news.jsonl"
-        news.unlink(missing_ok=True)
-        is_whole = self.run(
-            "export", self.out.path, f"--to={news}", CHUNKS, "--changed", most_steps=most_steps
-        )
-        if news.exists():
-            load(self.index, news)
+    def export(self, most_steps=28):
+        """Export, and leave the file where it is. So the next export is a doubled one."""
+        command = "export", self.out.path, f"--to={self.news}", CHUNKS, "--changed"
+        return self.run(*command, most_steps=most_steps)
+
+    def failed_load(self):
+        """The loader gets through none, some or all of the rows, and the file is not removed."""
+        self.export()
+        if self.news.exists():
+            load(self.index, self.news, self.random.choice([0, 0.5, 1]))
+
+    def good_load(self, most_steps=28):
+        is_whole = self.export(most_steps)
+        if self.news.exists():
+            load(self.index, self.news)
+            self.news.unlink()
         if is_whole:
-            rows = self.place.export(self.out, CHUNKS, to="all.jsonl")
-            assert self.index == {row["id"]: row for row in rows}
-            saved = [path.read_text() for path in self.out.files("pages")]
-            for text in (*saved, *(row["markdown"] for row in rows)):
-                assert not any(wall in text for wall in ("The works", "blocked", "are human"))
-            assert self.site.url() in {row["url"] for row in rows}
-            self.out.assert_sound()
+            self.check_index()
+
+    def check_index(self):
+        rows = self.place.export(self.out, CHUNKS, to="all.jsonl")
+        assert self.index == {row["id"]: row for row in rows}
+        saved = [path.read_text() for path in self.out.files("pages")]
+        for text in (*saved, *(row["markdown"] for row in rows)):
+            assert not any(wall in text for wall in ("The works", "blocked", "are human"))
+        assert self.site.url() in {row["url"] for row in rows}
+        self.out.assert_sound()
 
     def run(self, *command, most_steps):
         """Kill it one time in three. Return whether it came to its end."""
@@ -121,7 +140,9 @@ class Nights:
             else -1
         )
         process = self.place.start(
-            *command, program=[sys.executable, "-c", DYING], env={"STEPS": str(steps)}
+            *command,
+            program=[sys.executable, "-c", WRONG_CLOCK + DYING + SCRAPY],
+            env={"STEPS": str(steps)} | set_clock(self.place, self.days_off),
         )
         _, errors = process.communicate(timeout=100)
         assert process.returncode in (0, 9) and "edited by hand" not in errors, errors
@@ -132,17 +153,23 @@ class Nights:
 @pytest.mark.parametrize("seed", range(1, 6))
 def test_an_index_fed_by_changes_equals_a_full_export_whatever_happens(web, place, seed):
     nights = Nights(web, place, seed)
-    on_the_site = ["edit", "edit", "delete", "block", "redirect", "restore", "restore"]
-    commands = ["refresh"] * 4 + ["export"] * 3 + ["rebuild", "outage"]
-    for _ in range(12 if seed == 1 else 25):
-        for step in [*nights.random.choices(on_the_site, k=2), nights.random.choice(commands)]:
+    on_the_site = ["edit", "edit", "delete", "block", "redirect", "restore", "restore", "jump"]
+    on_the_crawl = ["refresh"] * 4 + ["rebuild", "outage"]
+    on_the_index = ["good_load", "good_load", "failed_load", "failed_load", "export"]
+    for _ in range(6 if seed == 1 else 12):
+        steps = nights.random.choices(on_the_site, k=4)
+        for step in [*steps, *map(nights.random.choice, (on_the_crawl, on_the_index))]:
             print(step)
             getattr(nights, step)()
 
     nights.restore_all()
+    nights.days_off = 0
     for _ in range(2):  # The first may only finish a pass that was killed.
-        nights.run("refresh", nights.out.path, most_steps=0)
-    nights.export(most_steps=0)
+        nights.refresh(most_steps=0)
+    nights.good_load(most_steps=0)
+    for path, edits in nights.edits.items():
+        own = [row for row in nights.index.values() if row["url"] == nights.site.url(path)]
+        assert any(f"Edit {edits}." in row["markdown"] for row in own)
     assert {row["url"] for row in nights.index.values()} == set(
         map(nights.site.url, ["/", *nights.paths])
     )

@@ -2,6 +2,7 @@
 
 import argparse
 
+from occam_crawler.access.queries import MAX_CHARS, MAX_TERMS, is_too_long
 from occam_crawler.access.words import printable
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.files import local_path
@@ -23,11 +24,12 @@ class Command(OccamCommand):
         parser.add_argument("--limit", type=int, default=10, metavar="N", help="10 unless given")
 
     def execute(self, args: list[str]) -> None:
-        from occam_crawler.corpus.search import search
+        from occam_crawler.corpus.search import search, unsearched_pages
 
         if len(args) < 2 or not 0 < self.opts.limit < 2**31:
             raise BadInput("expected `search DIR QUERY`, with a --limit of at least 1; see --help")
-        passages = search(local_path(args[0]), " ".join(args[1:]), self.opts.limit)
+        folder, query = local_path(args[0]), " ".join(args[1:])
+        passages = search(folder, query, self.opts.limit)
         for each in passages:
             if self.opts.json:
                 self.print_json(each)
@@ -37,3 +39,10 @@ class Command(OccamCommand):
                 print(printable(f"{address}\n{place}\n\n{each['markdown']}\n"))
         if not passages:
             self.warn("No passage has any of those words.")
+        if is_too_long(query):
+            self.warn(f"Only the query's first {MAX_TERMS} terms and {MAX_CHARS} characters count.")
+        if unsearched := unsearched_pages(folder):
+            self.warn(
+                f"{unsearched} page(s) were not searched: their Markdown is with another worker, "
+                "or is lost until the next refresh."
+            )
