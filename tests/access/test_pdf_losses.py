@@ -117,6 +117,11 @@ def test_ocr_makes_no_whole_page_partial():
     assert analysis.outcome.ok and analysis.markdown.count("Questions?") == 1
 
 
+def test_a_scan_among_slides_is_not_taken_for_their_background():
+    slides = [both(placed(pdfs.artwork()), typed(line)) for line in PROSE]
+    assert missing_from(analysed(drawn(*slides[:2], SCANS["a stamp"](), *slides[2:]))) == ["page 3"]
+
+
 WAIT = typed("Bitte warten...", "Ihr Programm kann dieses Dokument nicht anzeigen.")
 ADOBES = typed(
     "Veuillez patienter... Pour la mise à niveau, voir http://www.adobe.com/go/reader_download_fr.",

@@ -27,7 +27,7 @@ from occam_crawler.access.documents.pdf.links import links_on
 from occam_crawler.access.documents.pdf.parsing import MAX_PAGES, parse
 from occam_crawler.access.documents.pdf.raised import raised_on
 from occam_crawler.access.documents.pdf.recognition import ScanReader
-from occam_crawler.access.documents.pdf.scans import Look, is_garbled, look_of
+from occam_crawler.access.documents.pdf.scans import Look, Looks, is_garbled
 from occam_crawler.access.documents.pdf.wrappers import wrapped_content
 from occam_crawler.access.reasons import Reason
 
@@ -59,6 +59,7 @@ class _Reader:
         self._pdf = pdf
         self._scans = ScanReader(body, ocr) if ocr else None
         self._objects = Objects(pdf)
+        self._looks = Looks()
         self._left_out: set[Extra] = set()
         self._has_fields = False
 
@@ -98,15 +99,17 @@ class _Reader:
             text_page, links = same.get_textpage(), links_on(same)
             plain = text_page.get_text_range()
             text = page_markdown(page, plain, links, raised_on(text_page, plain))
-            look = look_of(same, page, plain)
-            is_typed = look is Look.TYPED
-            is_sound = not self._objects.is_damaged(page.page_num, with_pictures=not is_typed)
-            if is_typed:
-                return _Read(text, is_sound and not _lacks_text(text, plain))
+            look = self._looks.of(
+                same, page, plain, is_final=bool(self._scans and self._scans.has_time)
+            )
+            if look is Look.TYPED:
+                is_damaged = self._objects.is_damaged(page.page_num, with_pictures=False)
+                return _Read(text, not (is_damaged or _lacks_text(text, plain)))
             text = "" if is_garbled(plain) else text
             read = self._scans.read(same, page, links, text) if self._scans else None
-        is_whole = {Look.PICTURE: True, Look.STROKES: read is not None, Look.PRINT: bool(read)}
-        return _Read(read or text, is_sound and is_whole[look], look)
+        is_read = {Look.PICTURE: True, Look.STROKES: read is not None, Look.PRINT: bool(read)}[look]
+        is_whole = is_read and not self._objects.is_damaged(page.page_num, with_pictures=True)
+        return _Read(read or text, is_whole, look)
 
 
 def _open(body: bytes) -> pypdfium2.PdfDocument:

@@ -31,6 +31,10 @@ class ScanReader:
         self._ocr = ocr
         self._deadline = time.monotonic() + ocr.seconds
 
+    @property
+    def has_time(self) -> bool:
+        return time.monotonic() < self._deadline
+
     def read(
         self, untyped: PdfPage, page: ParsedPage, links: Sequence[Link], typed: str
     ) -> str | None:
@@ -38,7 +42,7 @@ class ScanReader:
 
         `untyped` is the page with its text hidden, and `typed` is that text's Markdown.
         """
-        if time.monotonic() >= self._deadline:
+        if not self.has_time:
             return None
         dpi = min(_DPI, 72 * sqrt(_MAX_PIXELS / (page.width * page.height)))
         if not typed or all(item.height <= TALLEST_LINE for item in page.text_items):
@@ -50,7 +54,7 @@ class ScanReader:
     def _recognise(self, body: bytes, number: int, dpi: float, links: Sequence[Link]) -> str | None:
         least = 1
         for angle in (0, 90, 270, 180):
-            if time.monotonic() >= self._deadline:
+            if not self.has_time:
                 break
             try:
                 (read,) = parse(

@@ -4,11 +4,13 @@ A few typed words prove nothing: they may be a stamp on a scan, or the title of 
 picture behind it. So the page is drawn without its text, and what remains is searched for writing.
 """
 
+import ctypes
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from liteparse.types import ParsedPage
@@ -19,7 +21,7 @@ from occam_crawler.access.documents.pdf.ink import Pixels, Writing, writing_in
 
 _A_FEW_WORDS, _TWO_LINES, _A_TYPED_PAGE = 25, 120, 1000
 """In characters. No stamp is as long as the last, which is a third of a full page."""
-_A_CUTTING, _PICTURED, _FILLED = 0.05, 0.3, 0.8
+_A_CUTTING, _PICTURED, _WITHIN_MARGINS, _FILLED = 0.05, 0.3, 0.6, 0.8
 """The share of a page that pictures cover."""
 _AN_INCH = 0.08
 _SEGMENTS_IN_A_LETTER = 15
@@ -44,25 +46,55 @@ class Look(Enum):
 @dataclass
 class _Drawn:
     texts: list[Any] = field(default_factory=list)
+    pictures: list[Any] = field(default_factory=list)
     picture_area: float = 0
     segments: int = 0
 
 
-def look_of(page: PdfPage, parsed: ParsedPage, plain: str) -> Look:
-    """Judge a page. This may hide its text objects, so read those first."""
-    if is_garbled(plain):
-        return Look.PRINT
-    typed = sum(len(item.text.strip()) for item in body_items(parsed))
-    if typed >= _A_TYPED_PAGE:
-        return Look.TYPED
-    drawn = _survey(page)
-    pictured = drawn.picture_area / (parsed.width * parsed.height or 1)
-    may_be_outlines = drawn.segments >= _SEGMENTS_IN_A_LETTER * max(typed, _A_FEW_WORDS)
-    is_small = pictured < _PICTURED and not may_be_outlines
-    if is_small and (pictured < _A_CUTTING or typed >= _TWO_LINES):
-        return Look.TYPED
-    look = _judged(writing_in(_untyped(page, parsed, drawn, _margin(typed))), typed, pictured)
-    return Look.TYPED if is_small and look is not Look.PRINT else look
+class Looks:
+    """Judges the pages of one document. Drawing one is slow, so it draws as few as it can."""
+
+    def __init__(self) -> None:
+        self._writing: dict[Hashable, Writing] = {}
+        """By a page's pictures, since slides share a background and letters a letterhead."""
+        self._scan_sizes: set[tuple[int, int]] = set()
+        """In pixels. A scanner gives each page the same."""
+
+    def of(self, page: PdfPage, parsed: ParsedPage, plain: str, *, is_final: bool) -> Look:
+        """Judge a page. This may hide its text objects, so read those first.
+
+        Unless the verdict `is_final`, one scan is enough to take the pages like it for scans.
+        """
+        if is_garbled(plain):
+            return Look.PRINT
+        typed = sum(len(item.text.strip()) for item in body_items(parsed))
+        if typed >= _A_TYPED_PAGE:
+            return Look.TYPED
+        drawn = _survey(page)
+        pictured = drawn.picture_area / (parsed.width * parsed.height or 1)
+        if typed >= _A_FEW_WORDS and drawn.pictures and _is_a_text_layer(drawn.texts):
+            return Look.TYPED
+        sizes = set(map(_size_of, drawn.pictures)) if pictured >= _FILLED else set()
+        if not is_final and sizes & self._scan_sizes:
+            return Look.STROKES
+        look = self._by_drawing(page, parsed, drawn, typed, pictured)
+        if look in (Look.STROKES, Look.PRINT):
+            self._scan_sizes |= sizes
+        return look
+
+    def _by_drawing(
+        self, page: PdfPage, parsed: ParsedPage, drawn: _Drawn, typed: int, pictured: float
+    ) -> Look:
+        may_be_outlines = drawn.segments >= _SEGMENTS_IN_A_LETTER * max(typed, _A_FEW_WORDS)
+        is_small = pictured < _PICTURED and not may_be_outlines
+        if pictured < _least_pictured(typed) and not may_be_outlines:
+            return Look.TYPED
+        margin = _margin(typed)
+        key = (margin, may_be_outlines and parsed.page_num, *map(_identity, drawn.pictures))
+        if key not in self._writing:
+            self._writing[key] = writing_in(_untyped(page, parsed, drawn, margin))
+        look = _judged(self._writing[key], typed, pictured)
+        return Look.TYPED if is_small and look is not Look.PRINT else look
 
 
 def is_garbled(plain: str) -> bool:
@@ -80,6 +112,32 @@ def _judged(writing: Writing, typed: int, pictured: float) -> Look:
     if pictured >= _PICTURED and (typed < _A_FEW_WORDS or writing.in_all >= enough):
         return Look.PICTURE
     return Look.TYPED
+
+
+def _least_pictured(typed: int) -> float:
+    """Return the share of a page below which its pictures only illustrate what is typed."""
+    if typed < _TWO_LINES:
+        return _A_CUTTING
+    return _PICTURED if typed < 2 * _TWO_LINES else _WITHIN_MARGINS
+
+
+def _size_of(picture: Any) -> tuple[int, int]:
+    width, height = ctypes.c_uint(), ctypes.c_uint()
+    raw.FPDFImageObj_GetImagePixelSize(picture, width, height)
+    return width.value, height.value
+
+
+def _is_a_text_layer(texts: list[Any]) -> bool:
+    """Say whether most of a page's text is invisible, as an earlier OCR leaves it."""
+    modes = [raw.FPDFTextObj_GetTextRenderMode(text) for text in texts]
+    return 2 * modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes)
+
+
+def _identity(picture: Any) -> tuple[int, float]:
+    size = raw.FPDFImageObj_GetImageDataRaw(picture, None, 0)
+    data = ctypes.create_string_buffer(size)
+    raw.FPDFImageObj_GetImageDataRaw(picture, data, size)
+    return crc32(data), _area_scale(picture)
 
 
 def _margin(typed: int) -> float:
@@ -104,6 +162,7 @@ def _add(objects: Iterator[Any], drawn: _Drawn, scale: float, depth: int) -> Non
         elif kind == raw.FPDF_PAGEOBJ_PATH:
             drawn.segments += raw.FPDFPath_CountSegments(each)
         elif kind == raw.FPDF_PAGEOBJ_IMAGE:
+            drawn.pictures.append(each)
             drawn.picture_area += scale * _area_scale(each)
         elif kind == raw.FPDF_PAGEOBJ_FORM and depth < _MAX_DEPTH:
             count = raw.FPDFFormObj_CountObjects(each)
