@@ -4,34 +4,27 @@ There are three strengths, since the more is masked, the more real text is hit:
 
 - `mask`, for messages: secrets in URLs, header lines, keys, and the values given to `remember`.
 - `mask_urls`, for data such as a manifest line: only secrets in URLs.
-- `mask_values`, for a page's text: only the given values, so a manual's examples stay as they are.
+- `mask_text`, for a page's text: only secrets in its links, and those of the URLs that led to it.
+
+What takes a credential's place in a URL or a text ends in a hash of it, so that two URLs or texts
+that differ stay different. credentials.py says what a credential is.
 """
 
 import logging
 import re
 import traceback
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, AnyStr
 from urllib.parse import unquote
 
+from occam_crawler.credentials import JWT, JWT_START, is_credential, is_secret_name, is_unmistakable
+
 MASK = "***"
 
-_SHORTEST_VALUE = 8
-"""A shorter value could be a word of the page's own."""
-_UNGUESSABLE = 20
+_TAG_BYTES = 8
+"""Two of a hundred million URLs then share a tag with a chance of 1 in 3,700."""
 _MAX_REMEMBERED = 500
-
-_SECRET_NAME = re.compile(
-    r"token|secret|pass(word|wd|phrase)|credential|signature$|cookie$|jwt|bearer"
-    r"|(api|access|auth|private|subscription|license|app|secret)[_.-]?key|sess(ion)?[_.-]?(id|key)"
-    r"|(^|[_.-])(auth(ori[sz]ation|entication)?|pass|pwd?|sig|hmac)$|^x-.*(auth|key|session)",
-    re.IGNORECASE,
-)
-_PAGING_NAME = re.compile(r"page|next|prev|continuation|cursor|tokeni[sz]|tokens", re.IGNORECASE)
-_SECRET_IF_RANDOM = ("key", "code", "session", "ticket")
-_RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w.~+/=%-]{16,}", re.ASCII)
 
 _USERINFO = re.compile(r"""(?<=://)(?:([^\s/?#@:"'\\]*:)([^\s/?#"\\]+)|([\w.~%-]{16,}))(?=@)""")
 _PARAMETER = re.compile(
@@ -40,7 +33,10 @@ _PARAMETER = re.compile(
 _NESTED_PARAMETER = re.compile(
     r"""(?:(?<=%3F)|(?<=%26))([\w.-]{1,60})%3D((?:(?!%26)[^\s&#"'<>\\])*)""", re.IGNORECASE
 )
-_AFTER_A_URL = ".,:;)]"
+_AFTER_A_URL = ".,:;!*)]"
+_URL_IN_TEXT = re.compile(r"""://(?:[^\s<>"`|()\]]++|\](?!\()|\([^\s()]{0,200}\))++""")
+_OPENS_A_LINK = re.compile(r"""(?:\]\(<?|<|(?:href|src)=["'])\w+$""")
+_MARKDOWN_ESCAPE = re.compile(r"\\(?=[_&*~#])")
 
 _NAMED_VALUE = re.compile(
     r"""(?<![\w?&;#-])([a-zA-Z][\w-]{1,60})\\?["']?\s*[:=]\s*\[?b?\\?["']?([^"'\n\\]+)"""
@@ -61,7 +57,7 @@ _masked_loggers: set[str] = set()
 
 def is_secret(name: str, value: str) -> bool:
     """Say whether a header or a setting holds a secret, by its name or by its value."""
-    return bool(value) and (_is_secret_name(name) or mask(f"{name} {value}") != f"{name} {value}")
+    return bool(value) and (is_secret_name(name) or mask(f"{name} {value}") != f"{name} {value}")
 
 
 def remember(values: Iterable[str]) -> None:
@@ -82,15 +78,16 @@ def remembered() -> list[str]:
 
 
 def secrets_in(*urls: str) -> tuple[str, ...]:
-    """Return the passwords and tokens in some URLs, for `mask_values`."""
+    """Return those credentials of some URLs that `mask_values` can safely look for in a page."""
     found = []
     for url in urls:
         if "@" in url:
             found += [each[2] or each[3] for each in _USERINFO.finditer(url)]
         for pattern in (_PARAMETER, _NESTED_PARAMETER) if "=" in url else ():
-            found += [v for name, v in pattern.findall(url) if _is_secret_parameter(name, v)]
-    spellings = {spelling for value in found for spelling in (value, unquote(value))}
-    return tuple(sorted(s for s in spellings if len(s) >= _SHORTEST_VALUE and MASK not in s))
+            found += [v for name, v in pattern.findall(url) if is_credential(name, v)]
+        found += JWT.findall(url) if JWT_START in url else ()
+    sure = (value for value in found if MASK not in value and is_unmistakable(value))
+    return tuple(sorted({spelling for value in sure for spelling in (value, unquote(value))}))
 
 
 def mask_values(text: AnyStr, values: Iterable[str]) -> AnyStr:
@@ -110,7 +107,16 @@ def mask_urls(text: str) -> str:
         text = _PARAMETER.sub(_masked_parameter, text)
         if "%3" in text:
             text = _NESTED_PARAMETER.sub(_masked_parameter, text)
+    if JWT_START in text:
+        text = _URL_IN_TEXT.sub(lambda url: JWT.sub(_masked_whole, url[0]), text)
     return text
+
+
+def mask_text(text: str, secrets: Iterable[str] = ()) -> str:
+    """Mask the credentials of the URLs in a page's text, and `secrets` wherever they are."""
+    if "=" in text or "@" in text or JWT_START in text:
+        text = _URL_IN_TEXT.sub(_masked_in_text, text)
+    return mask_values(text, secrets)
 
 
 def mask_data(data: Any) -> Any:
@@ -124,7 +130,9 @@ def mask_data(data: Any) -> Any:
 
 def mask(message: str) -> str:
     """Mask all that may be a secret in a log line or an error."""
-    message = mask_values(mask_urls(message), remembered())
+    message = mask_urls(message)
+    for value in remembered():
+        message = message.replace(value, MASK)
     message = _IN_A_MESSAGE.sub(lambda found: "".join(found.groups("")) + MASK, message)
     parts, start = [], 0
     while found := _NAMED_VALUE.search(message, start):
@@ -156,33 +164,37 @@ def _masked_record(record: logging.LogRecord) -> logging.LogRecord:
     return record
 
 
-@lru_cache(maxsize=1024)
-def _is_secret_name(name: str) -> bool:
-    return bool(_SECRET_NAME.search(name)) and not _PAGING_NAME.search(name)
-
-
-def _is_secret_parameter(name: str, value: str) -> bool:
-    is_random = name.lower() in _SECRET_IF_RANDOM and _RANDOM.fullmatch(value)
-    return bool(value) and not value.startswith(MASK) and bool(_is_secret_name(name) or is_random)
-
-
 def _is_secret_line(name: str, value: str) -> bool:
     """Say whether a line is a secret header, unlike `OCCAM_MCP_TOKEN: expected a string`."""
     if _COOKIE_NAME.fullmatch(name):
         return "=" in value
     is_sentence = re.match(r"(?!bearer|basic|token)[a-z]+ ", value, re.IGNORECASE)
-    return _is_secret_name(name) and not is_sentence
+    return is_secret_name(name) and not is_sentence
+
+
+def _masked_in_text(found: re.Match[str]) -> str:
+    """Mask a link like any URL, and a URL that is only quoted unless it is a manual's example."""
+    url = found[0]
+    if not ("=" in url or "@" in url or JWT_START in url):
+        return url
+    plain = _MARKDOWN_ESCAPE.sub("", url)
+    masked = mask_urls(plain)
+    if masked == plain:
+        return url
+    is_link = _OPENS_A_LINK.search(found.string, max(0, found.start() - 20), found.start())
+    return masked if is_link or secrets_in(plain.rstrip(_AFTER_A_URL)) else url
 
 
 def _masked_parameter(found: re.Match[str]) -> str:
     value = found[2].rstrip(_AFTER_A_URL)
-    if not _is_secret_parameter(found[1], value):
+    if value.startswith(MASK) or not is_credential(found[1], value):
         return found[0]
     return f"{found[0].removesuffix(found[2])}{_stand_in(value)}{found[2][len(value) :]}"
 
 
+def _masked_whole(found: re.Match[str]) -> str:
+    return _stand_in(found[0])
+
+
 def _stand_in(value: str) -> str:
-    """Return the mask for a value. A long one keeps a short tag, so that URLs stay distinct."""
-    if len(value) < _UNGUESSABLE:
-        return MASK
-    return MASK + blake2b(value.encode(errors="replace"), digest_size=3).hexdigest()
+    return MASK + blake2b(value.encode(errors="replace"), digest_size=_TAG_BYTES).hexdigest()

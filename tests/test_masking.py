@@ -11,11 +11,11 @@ from pytest_twisted import ensureDeferred
 
 import occam_crawler
 from occam_crawler.config.playbooks import load_playbooks
-from occam_crawler.masking import mask, mask_urls
+from occam_crawler.masking import mask, mask_text, mask_urls, secrets_in
 from tests.support import pages
 from tests.support.own_spider import run
 from tests.support.walls import basic
-from tests.support.web import Reply, redirect
+from tests.support.web import Reply, redirect, tagged
 
 IN_QUERY, IN_LOCATION, PASSWORD = "q-s3cret-0123456789abcdef", "l-s3cret-123", "p-s3cret-456"
 IN_HEADER, IN_COOKIE, BASIC = "h-s3cret-0123456789", "c-s3cret-0123456789", "b-s3cret-789"
@@ -146,9 +146,9 @@ def test_what_is_no_secret_stays(text):
     assert mask(text) == text
 
 
-def test_a_token_in_a_return_address_is_masked_and_long_ones_stay_distinct():
+def test_a_token_in_a_return_address_is_masked_and_urls_stay_distinct():
     assert "s3cret" not in mask_urls("https://a.test/login?next=%2F%3Faccess_token%3Ds3cret")
-    assert len({mask_urls(f"https://a.test/?token={n:030}") for n in range(20)}) == 20
+    assert len({mask_urls(f"https://a.test/?token={n:030}") for n in range(20_000)}) == 20_000
 
 
 @ensureDeferred
@@ -161,3 +161,135 @@ async def test_the_add_on_logs_raises_and_caches_no_secret_of_its_own(web, place
     ours = [r.getMessage() for r in caplog.records if r.levelno >= logging.WARNING]
     assert ours and list((place.path / "cache").rglob("request_headers"))
     assert_nowhere(place, *ours, str(spider.lost[walled]))
+
+
+JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJzM2NyZXQifQ.s3cretSflKxwRJSMeKKF2QT4fwpMeJf36"
+ORDINARY = [
+    "token=BTC",
+    "token=ETH",
+    "token=ethereum",
+    "token=wrapped-bitcoin",
+    "token=1INCH",
+    "token=PancakeSwap",
+    "token=0xdAC17F958D2ee523a2206206994597C13D831ec7",
+    "session_id=101",
+    "session_id=CS101-2024-fall",
+    "sessionId=20240115",
+    "secretary=smith",
+    "secret=garden-of-eden",
+    "key=pricing-2024",
+    "key=getting-started-2024",
+    "code=GB",
+    "pass=stelvio",
+    "signature=beethoven",
+    "sig=void",
+    "auth=oauth2",
+    "cookie=chocolate-chip",
+    "credential=MBA",
+    "token=%E6%AF%94%E7%89%B9%E5%B8%81",
+    "token=Bitcoin+Cash",
+    "password=reset",
+    "api_key=YOUR_API_KEY",
+]
+WITH_CREDENTIALS = [
+    "https://a.test/file?access_token=s3cret_0123456789",
+    "https://a.test/file?a[]=1&preview_token=s3cret0a1b2c3d4e",
+    "https://a.test/wiki/Rope_(sail)?token=s3cret0a1b2c3d4e",
+    "https://a.test/back#access_token=s3cret0a1b2c3d4e&state=1",
+    "https://a.test/f.zip?X-Amz-Expires=60&X-Amz-Signature=s3cret0a1b2c3d4e",
+    "https://a.test/f.zip?sv=2020&sig=s3cret%2B0a1b2c3d4e%3D",
+    "https://a.test/in?next=%2F%3Faccess_token%3Ds3cret0a1b2c3d4e",
+    "https://ada:s3cret-pw@a.test/",
+    f"https://a.test/open?t={JWT}",
+    f"https://a.test/open/{JWT}",
+]
+
+
+def test_an_ordinary_value_is_no_credential():
+    urls = [f"https://a.test/?{query}" for query in ORDINARY]
+    assert [url for url in urls if mask(url) != url or secrets_in(url)] == []
+
+
+def test_a_short_password_is_masked_and_its_word_is_left_in_the_text():
+    for url in ("https://a.test/?password=sunshine", "http://ada:sunshine@proxy.test:3128"):
+        assert "sunshine" not in mask(url) + mask_text(f"[In]({url})")
+        assert mask_text("Hours of sunshine", secrets_in(url)) == "Hours of sunshine"
+
+
+@pytest.mark.parametrize("url", WITH_CREDENTIALS)
+def test_a_credential_is_masked_in_a_link_its_label_and_the_text(url):
+    body = f'<p><a href="{url}">{url}</a>, <img alt=Chart src="{url}"> or <code>{url}</code>.</p>'
+    page = pages.article().replace("</main>", f"{body}<p>The end.</p></main>")
+    markdown = occam_crawler.judge_page(page, "https://b.test/").markdown
+    assert "s3cret" not in markdown + mask_urls(url) and "The end." in markdown
+    assert markdown.count("a.test") >= 2 and mask_text(markdown) == markdown
+
+
+def test_a_manuals_examples_stay():
+    text = """Set password=hunter22 and token=0a1b2c3d4e5f6a7b, and use postgres://user:password@db/app.
+    `curl "https://a.test/?api_key=YOUR_API_KEY&access_token={token}&client_secret=abc123"`
+    https://a.test/?access_token=<token> or [the price](https://a.test/?token=ethereum)"""
+    assert mask_text(text) == text
+
+
+COINS = ["BTC", "ETH", "ethereum", "litecoin"]
+
+
+def exchange(web):
+    def coin(hit):
+        name = hit.path.partition("=")[2]
+        return tagged(pages.distinct(name, f"All about {name}."))(hit)
+
+    files = [f"/file?access_token=s3cret-{n}" for n in range(2)]
+    links = "".join(f'<a href="{url}">the statement</a> and ' for url in files)
+    site = web({path: pages.distinct(f"Statement {n}") for n, path in enumerate(files)})
+    home = pages.distinct("Home", f"Get {links} more.", [f"/coin?token={x}" for x in COINS])
+    site.routes |= {"/": home, "/coin": coin}
+    return site
+
+
+def assert_whole_and_private(place, site, out, rows):
+    by_url = {row["url"]: row["markdown"] for row in rows}
+    assert len(by_url) == len(rows) == len({line["url"] for line in out.lines}) == 7
+    assert all(f"All about {x}." in by_url[site.url(f"/coin?token={x}")] for x in COINS)
+    found = place.scrapy("search", out.path, "statement", "--json").stdout
+    assert "s3cret" not in found + json.dumps(rows)
+    shared = [p for p in out.path.rglob("*") if p.is_file() and p.stat().st_mode & 0o044]
+    assert [p for p in shared if b"s3cret" in p.read_bytes() or p.suffix == ".gz"] == []
+    assert out.path / out.lines[0]["markdown_path"] in shared
+
+
+@pytest.mark.slow
+def test_urls_stay_apart_and_no_shared_file_has_a_links_token(web, place):
+    site = exchange(web)
+    command, out = place.crawl_command(site.url(), {"OCCAM_WARC": 1}, backend_policy="http")
+    place.scrapy(*command)
+    assert_whole_and_private(place, site, out, place.export(out))
+
+
+@pytest.mark.slow
+def test_a_link_that_is_signed_anew_is_no_change(web, place):
+    visits = iter(range(10**6, 10**7))
+
+    def home(hit):
+        url = f"https://a.test/f?access_token=a1b2c3d4e5{next(visits)}"
+        return pages.distinct("Home", f'Get <a href="{url}">the file</a>.')
+
+    command, out = place.crawl_command(web({"/": home}).url(), backend_policy="http")
+    place.scrapy(*command)
+    place.scrapy("refresh", out.path)
+    assert out.changes == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", ["3890b5a", "4235a4d", "6675c72"], indirect=True)
+def test_a_refresh_restores_what_a_release_masked(web, place, release):
+    site = exchange(web)
+    command, out = place.crawl_command(site.url(), {"OCCAM_WARC": 1}, backend_policy="http")
+    place.scrapy(*command, env=release)
+    index = {row["id"]: row for row in place.export(out)}
+    (place.path / "rows.jsonl").unlink()
+    place.scrapy("refresh", out.path)
+    for row in place.export(out, "--changed"):
+        index[row["id"]] = row if row.pop("op") == "upsert" else None
+    assert_whole_and_private(place, site, out, list(filter(None, index.values())))

@@ -14,7 +14,7 @@ from occam_crawler.fetch.ladder.climb import Climb, Target
 from occam_crawler.store.captures import StoredRecord
 from occam_crawler.store.work import Lease, Link, Origin, url_key
 from occam_crawler.urls.actions import acts, signs_out
-from occam_crawler.urls.parsing import host_of
+from occam_crawler.urls.parsing import host_of, normalise
 from occam_crawler.urls.scope import Filter, Scope
 
 _MAX_SIGN_OUTS = 100_000
@@ -111,6 +111,7 @@ class ActionGuard:
         return set(map(self._scope.without_dropped_parameters, links.acting))
 
     def _refusal(self, url: str, marked: set[str]) -> Filter | None:
-        if url in self._signing_out or signs_out(url):
+        plain = normalise(url)  # One link alone is spelt without what may be a session id.
+        if plain in self._signing_out or signs_out(url):
             return Filter.SIGN_OUT
-        return Filter.ACTION if url in marked or acts(url) else None
+        return Filter.ACTION if url in marked or plain in marked or acts(url) else None

@@ -121,8 +121,8 @@ async def map_site(spider: ReadingSpider, job: MapJob) -> MapResult:
             async for each in site.urls():
                 urls.append(each)
     except TimeoutError:
-        return MapResult(urls, timed_out(job.url, []).failure)
-    return MapResult(urls, None if urls else why_empty(site))
+        return MapResult(urls, timed_out(job.url, []).failure, site.warnings())
+    return MapResult(urls, None if urls else why_empty(site), site.warnings())
 
 
 def why_empty(site: SiteMap) -> ReadFailure | None:

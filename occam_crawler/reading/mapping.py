@@ -1,7 +1,6 @@
 """Listing a site's URLs from its sitemaps, its llms.txt and a few of its pages."""
 
 import asyncio
-import logging
 import re
 from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator
 from contextlib import aclosing
@@ -12,7 +11,7 @@ from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.page.link_scores import url_score
 from occam_crawler.access.queries import stems_of
 from occam_crawler.access.robots import RobotsRules
-from occam_crawler.access.words import printable
+from occam_crawler.access.words import plural, printable
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.config.seeds import Seed, parse_seed
 from occam_crawler.fetch.ladder.climb import Climb
@@ -20,6 +19,7 @@ from occam_crawler.masking import mask_urls
 from occam_crawler.reading.results import MapJob, MappedUrl
 from occam_crawler.reading.spider import ReadingSpider
 from occam_crawler.store.admission import MAX_SITEMAPS
+from occam_crawler.store.cuts import CutKind, cut_of
 from occam_crawler.urls.actions import acts, signs_out
 from occam_crawler.urls.parsing import (
     is_named_like_media,
@@ -29,9 +29,7 @@ from occam_crawler.urls.parsing import (
     path_of,
     server_of,
 )
-from occam_crawler.urls.sitemaps import is_named_like_sitemap, read_sitemap
-
-logger = logging.getLogger(__name__)
+from occam_crawler.urls.sitemaps import Sitemap, is_named_like_sitemap, read_sitemap
 
 MAX_URLS = 2_000_000
 _MORE_PAGES, _AT_ONCE = 4, 4
@@ -49,6 +47,33 @@ class SiteMap:
         self._seen: set[int] = set()
         self._servers = {server_of(self.seed.url).removeprefix("www.")}
         self._robots: RobotsRules | None = None
+        self._is_at_limit = False
+        self._with_queries: set[int] = set()
+        """The URLs whose queries were left out."""
+        self._unread: list[str] = []
+        """Sitemaps, each with the cause."""
+        self._sitemaps_left = 0
+
+    def warnings(self) -> list[str]:
+        """Say what the URLs that were yielded leave out."""
+        said = []
+        if self._is_at_limit and self._job.limit < MAX_URLS:
+            limit = self._job.limit
+            said.append(f"There are more URLs than the limit of {limit:,}. Raise it, or search.")
+        elif self._is_at_limit:
+            said.append(f"A map has at most {MAX_URLS:,} URLs. Map each sitemap by itself.")
+        if self._unread:
+            cut = cut_of(CutKind.SITEMAP_UNREAD, len(self._unread), mask_urls(self._unread[0]))
+            said.append(cut["message"])
+        if self._sitemaps_left:
+            cut = cut_of(CutKind.SITEMAP_LIMIT, self._sitemaps_left)
+            said.append(f"{cut['message']} Map each of those by itself.")
+        if self._with_queries:
+            said.append(
+                f"The query was left out of {plural(len(self._with_queries), 'URL')}, which may "
+                "merge pages. Set ignoreQueryParameters to false to list them."
+            )
+        return said
 
     async def urls(self) -> AsyncIterator[MappedUrl]:
         """Yield URLs as they are found or, for a search, the best first once all are known."""
@@ -56,12 +81,16 @@ class SiteMap:
         matches = []
         async with aclosing(self._found()) as found:
             async for each in found:
-                if not self._job.search:
+                if self._job.search:
+                    if score := url_score(each["url"], wanted, each["title"] or ""):
+                        matches.append((score, each))
+                elif left:
                     yield each
-                    if not (left := left - 1):
-                        return
-                elif score := url_score(each["url"], wanted, each["title"] or ""):
-                    matches.append((score, each))
+                    left -= 1
+                else:
+                    self._is_at_limit = True
+                    return
+        self._is_at_limit = len(matches) > left
         for _, each in nlargest(left, matches, key=lambda pair: (pair[0], -len(pair[1]["url"]))):
             yield each
 
@@ -79,8 +108,10 @@ class SiteMap:
         for each in self._new(links, "link"):
             yield each
         if use != "skip":
-            named = normalise_links(self._robots.sitemaps, origin) or [f"{origin}/sitemap.xml"]
-            async with aclosing(self._listed([self.seed.url] if is_sitemap else named)) as listed:
+            named = (
+                [self.seed.url] if is_sitemap else normalise_links(self._robots.sitemaps, origin)
+            )
+            async with aclosing(self._listed(named, f"{origin}/sitemap.xml")) as listed:
                 async for urls in listed:
                     for each in self._new(((url, None) for url in urls), "sitemap"):
                         yield each
@@ -107,20 +138,35 @@ class SiteMap:
         is_marked = url in analysis.sign_out_links or url in analysis.action_links
         return is_marked or signs_out(url) or acts(url)
 
-    async def _listed(self, sitemaps: list[str]) -> AsyncGenerator[list[str], None]:
+    async def _listed(self, named: list[str], guess: str) -> AsyncGenerator[list[str], None]:
+        """Yield each sitemap's pages. `guess` is tried if none is named, and may be missing."""
+        sitemaps = named or [guess]
         known = set(sitemaps)
         while sitemaps and len(self._seen) < MAX_URLS:
             some, sitemaps = sitemaps[:_AT_ONCE], sitemaps[_AT_ONCE:]
-            for url, body in zip(some, await asyncio.gather(*map(self._body, some)), strict=True):
-                sitemap = await asyncio.to_thread(read_sitemap, body)
-                if sitemap.problem:
-                    logger.warning("The sitemap %s was not read whole: %s", url, sitemap.problem)
-                more = [
-                    each for each in normalise_links(sitemap.sitemaps, url) if each not in known
-                ]
-                sitemaps += more[: max(0, MAX_SITEMAPS - len(known))]
+            reading = (self._sitemap(url, is_guess=not named and url == guess) for url in some)
+            for url, sitemap in zip(some, await asyncio.gather(*reading), strict=True):
+                more = [x for x in normalise_links(sitemap.sitemaps, url) if x not in known]
+                room = max(0, MAX_SITEMAPS - len(known))
+                sitemaps += more[:room]
+                self._sitemaps_left += len(more[room:])
                 known.update(more)
                 yield normalise_links(sitemap.pages, url)
+        self._sitemaps_left += len(sitemaps)
+
+    async def _sitemap(self, url: str, *, is_guess: bool) -> Sitemap:
+        climb = await self._get(Seed(url), as_file=True)
+        page, verdict = climb.current.page, climb.attempts[-1].outcome
+        if not (page and page.status == 200):
+            cause = f"status {verdict.http_status}" if verdict.http_status else verdict.reason
+            self._unread += [] if is_guess else [f"{url} ({cause})"]
+            return read_sitemap(b"")
+        sitemap = await asyncio.to_thread(read_sitemap, page.body)
+        if sitemap.is_other_file:
+            self._unread += [] if is_guess else [f"{url} (it is not a sitemap)"]
+        elif sitemap.problem:
+            self._unread.append(f"{url} ({sitemap.problem})")
+        return sitemap
 
     async def _body(self, url: str) -> bytes:
         page = (await self._get(Seed(url), as_file=True)).current.page
@@ -141,12 +187,17 @@ class SiteMap:
     ) -> Iterator[MappedUrl]:
         for link, title in links:
             url = link and (link if self._job.keeps_queries else link.partition("?")[0])
+            if url and url != link and self._is_own(url) and self._is_below(url):
+                self._with_queries.add(hash(link))
             if url and hash(url) not in self._seen and self._is_own(url):
                 self._seen.add(hash(url))
-                if f"{path_of(url)}/".startswith(self._job.below):
+                if self._is_below(url):
                     yield MappedUrl(
                         url=mask_urls(url), title=title and printable(title), source=source
                     )
+
+    def _is_below(self, url: str) -> bool:
+        return f"{path_of(url)}/".startswith(self._job.below)
 
     def _is_own(self, url: str) -> bool:
         server = server_of(url).removeprefix("www.")

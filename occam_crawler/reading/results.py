@@ -2,7 +2,7 @@
 
 import sys
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, TypedDict
 
@@ -69,6 +69,8 @@ class MapResult:
     urls: list[MappedUrl]
     failure: "ReadFailure | None" = None
     """Why there are none, or why there may be more."""
+    warnings: Sequence[str] = ()
+    """What else they leave out."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from typing import Any, Literal
 import yaml
 from filelock import FileLock, Timeout
 
+from occam_crawler.access.words import plural
 from occam_crawler.config.run import Arguments, RunFile
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.corpus.report.cuts import Cuts
@@ -24,6 +25,7 @@ from occam_crawler.servers.busy import Busy
 from occam_crawler.store.cuts import CutKind
 from occam_crawler.store.folder import LOCK
 from occam_crawler.store.formats import check_version
+from occam_crawler.store.private_files import open_private
 from occam_crawler.urls.parsing import host_of
 
 JOB, VERSION = "job.json", 1
@@ -43,6 +45,7 @@ _CLIENTS_REMEDIES: dict[str, str] = {
     CutKind.SITEMAP_LIMIT: "Ask for a higher limit, or start from those sitemaps.",
     CutKind.TRAP: _BY_A_PLAYBOOK,
     CutKind.NOFOLLOW: _BY_A_PLAYBOOK,
+    CutKind.ACTION: "Ask for one that is only a page by its own URL.",
     CutKind.URL_TOO_LONG: "The server's URLLENGTH_LIMIT setting raises it.",
 }
 
@@ -111,7 +114,7 @@ class CrawlJob:
 
     def save(self) -> None:
         partial = self.folder / f"{JOB}.partial"
-        with partial.open("w") as file:
+        with open(partial, "w", opener=open_private) as file:
             json.dump(asdict(self.record), file)
             file.flush()
             os.fsync(file.fileno())
@@ -135,13 +138,15 @@ class CrawlJob:
     def warnings(self) -> list[str]:
         """Say what was left out, with the remedies that a client has."""
         said = []
-        for site, cut in self.cuts().kept[:_MAX_WARNINGS]:
+        for site, cut in self.cuts().kept:
             is_asked_for = (
                 cut["kind"] == CutKind.MAX_DEPTH and not self.record.arguments["max_depth"]
             )
             if not is_asked_for:  # A batch follows no link.
                 remedy = _CLIENTS_REMEDIES.get(cut["kind"], "")
                 said.append(f"{site}: {cut['message']} {remedy}".rstrip())
+        if (more := len(said) - _MAX_WARNINGS) > 0:
+            said[_MAX_WARNINGS:] = [f"Other sites have {plural(more, 'more such warning')}."]
         return said
 
     def _run(self) -> None:
@@ -235,7 +240,7 @@ class CrawlJobs:
         self._make_room()
         job = CrawlJob(self._folder / str(uuid.uuid4()), record, self._settings)
         try:
-            job.folder.mkdir()
+            job.folder.mkdir(0o700)
             (job.folder / "run.yaml").write_text(yaml.safe_dump(dict(config or {})))
             job.save()
         except OSError as error:
@@ -263,6 +268,9 @@ class CrawlJobs:
     def _load(self, path: Path) -> CrawlJob:
         try:
             stored = json.loads(path.read_bytes())
+            with suppress(PermissionError):  # Earlier releases let others read its URLs.
+                path.parent.chmod(0o700)
+                path.chmod(0o600)
             check_version(stored["version"], VERSION, str(path))
             return CrawlJob(path.parent, JobRecord(**stored), self._settings)
         except (OSError, json.JSONDecodeError, KeyError, TypeError) as error:

@@ -16,6 +16,7 @@ from occam_crawler.store.evidence import disarm
 from occam_crawler.store.formats import CRAWL_JSON
 from occam_crawler.store.lines import About
 from occam_crawler.store.names import page_stem
+from occam_crawler.store.private_files import is_source, keep_sources_private, open_private
 from occam_crawler.store.sql.database import require_sqlite
 
 DATABASE = "crawl.db"
@@ -50,6 +51,7 @@ class CrawlFolder:
                 f"{path or DEFAULT_PARENT} cannot be the output folder: {cause}"
             ) from error
         self._scratch = f"{self.path}/.partial"
+        keep_sources_private(self.path)
         self._manifest: BinaryIO | None = None
 
     def save_evidence(self, url: str, attempt_index: int, is_html: bool, body: bytes) -> str:
@@ -116,8 +118,11 @@ class CrawlFolder:
     ) -> Iterator[BinaryIO]:
         # A buffered file may be written across awaits, during which others are.
         scratch = f"{self._scratch}-{name.replace('/', '-')}" if buffering else self._scratch
+        opener = open_private if is_source(name) else None
+        if opener:  # A file that a crash has left would keep its mode.
+            scratch += "-private"
         try:
-            with open(scratch, "wb", buffering) as file:  # noqa: PTH123
+            with open(scratch, "wb", buffering, opener=opener) as file:
                 yield file
                 if sync or self._durable:
                     file.flush()

@@ -79,7 +79,8 @@ def _new_writer() -> Any:
 
 
 def _response(writer: Any, page: Page, *, is_dom: bool) -> Any:
-    body, content_type = page.masked(page.body), page.headers.get("content-type", "text/html")
+    body = page.masked_source(page.body)
+    content_type = page.headers.get("content-type", "text/html")
     kept = ((name, page.headers[name]) for name in _KEPT_HEADERS if name in page.headers)
     headers = [
         ("Content-Type", "text/html; charset=utf-8" if is_dom else content_type),

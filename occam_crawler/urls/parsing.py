@@ -1,7 +1,8 @@
 """URLs: one spelling for each, and the pieces that other rules look at."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from functools import lru_cache
 from string import ascii_letters, digits
@@ -33,10 +34,12 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 _SESSION = re.compile(
-    r"(jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)=.*|sid=[0-9a-f]{32}"
+    r"(jsessionid|phpsessid|aspsessionid\w*|cftoken|oscsid)=.*|zenid=.{16,}|sid=[0-9a-f]{32}"
     r"|sess(ion)?_?id=[0-9a-z]{24,}",
     re.IGNORECASE,
 )
+# These may also be a story's hash, or the id of a session at a conference.
+_SESSION_OR_PAGE = re.compile(r"(?<=[?&])(sid|sess(ion)?_?id)=[0-9a-z]{24,}", re.IGNORECASE)
 _MEDIA = re.compile(
     r"\.(a?png|avif|bmp|gif|ico|jpe?g|svg|tiff?|webp|mp[34]|m4[av]|mov|ogg|wav|webm|woff2?|[ot]tf)$",
     re.IGNORECASE,
@@ -79,7 +82,7 @@ def normalise(href: str, base: str | None = None, *, keeps: Keep = Keep.MEANINGF
     if query and keeps < Keep.EVERY_PARAMETER:
         query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
     if (query or ";" in path) and keeps < Keep.SESSION_IDS:
-        query = "&".join(pair for pair in query.split("&") if not _SESSION.fullmatch(pair))
+        query = _without_session(query)
         path = _SESSION_IN_PATH.sub("", path)
     url = _ESCAPE.sub(_plainest, f"{path}?{query}" if query else path)
     route = f"#{fragment}" if fragment.startswith(("/", "!")) and fragment != "!" else ""
@@ -95,11 +98,38 @@ def normalise_links(hrefs: Iterable[str], base: str) -> list[str]:
     root = normalise(origin_of(resolved) + "/")
     assert root
     folder = origin_of(resolved) + path_of(resolved).rpartition("/")[0] + "/"
-    links = [
-        _link(href, root if href.startswith(_FROM_ROOT) else base if _is_own(href) else folder)
+    links = {
+        href: _link(
+            href, root if href.startswith(_FROM_ROOT) else base if _is_own(href) else folder
+        )
         for href in dict.fromkeys(hrefs)
-    ]
-    return list(filter(None, dict.fromkeys(links)))
+    }
+    if "id=" in "".join(links).lower():
+        links |= _told_apart_by_id(links, base)
+    return list(filter(None, dict.fromkeys(links.values())))
+
+
+def _told_apart_by_id(links: Mapping[str, str | None], base: str) -> dict[str, str | None]:
+    """Return, with their ids, the links that differ only in what looked like a session id.
+
+    A visitor has one session. So several ids for one address on one page name several pages.
+    """
+    whole = {
+        href: normalise(href, base, keeps=Keep.SESSION_IDS)
+        for href in links
+        if _SESSION_OR_PAGE.search(href)
+    }
+    ids: defaultdict[str | None, set[str]] = defaultdict(set)
+    for href in whole:
+        ids[links[href]].update(found[0] for found in _SESSION_OR_PAGE.finditer(href))
+    return {href: url for href, url in whole.items() if len(ids[links[href]]) > 1}
+
+
+def _without_session(query: str) -> str:
+    pairs = [pair for pair in query.split("&") if not _SESSION.fullmatch(pair)]
+    if "cftoken=" in query.lower():  # ColdFusion's come as a pair. Alone, it is some other id.
+        pairs = [pair for pair in pairs if not pair.lower().startswith("cfid=")]
+    return "&".join(pairs)
 
 
 def _is_own(href: str) -> bool:

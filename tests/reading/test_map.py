@@ -3,8 +3,10 @@
 import gzip
 import json
 
+import pytest
+
 from tests.support import pages
-from tests.support.web import free_port, text
+from tests.support.web import Reply, free_port, text
 
 
 def sitemap(urls, outer="urlset", inner="url"):
@@ -39,6 +41,17 @@ def test_nested_sitemaps_are_listed_with_few_pages_fetched(web, place):
         "title": "Tide tables",
         "source": "llms.txt",
     }
+
+
+@pytest.mark.slow
+def test_a_limit_and_an_unread_sitemap_are_said(web, place):
+    site = web({"/": pages.article("Home", ["/a", "/b"]), "/broken.xml": Reply("Sorry", 403)})
+    assert "sitemap" not in place.scrapy("map", site.url(), *place.flags()).stderr
+    site.routes["/sitemap.xml"] = sitemap([site.url("/broken.xml")], "sitemapindex", "sitemap")
+    said = place.scrapy("map", site.url(), "--limit=3", *place.flags()).stderr
+    assert f"{site.url('/broken.xml')} (status 403)" in said and "limit" not in said
+    done = place.scrapy("map", site.url(), "--limit=2", *place.flags())
+    assert len(done.stdout.split()) == 2 and "more URLs than the limit of 2" in done.stderr
 
 
 def test_a_site_that_gives_nothing_says_why(place):

@@ -106,9 +106,27 @@ def test_a_wall_and_an_unsupported_option_are_errors_that_name_the_cause(web, se
     assert server.get("/v2/crawl/x").status_code == 404 and not site.log
 
 
+@pytest.mark.slow
+def test_a_batch_gives_a_document_for_each_url_and_keeps_its_tokens_private(web, place):
+    values = ["BTC", "ETH", "ethereum", "solana"]
+    site = web({"*": lambda hit: pages.distinct(hit.path.partition("?token=")[2] or "Members")})
+    urls = [site.url(f"/coin?token={value}") for value in values]
+    urls += [site.url(f"/members?access_token=s3cret-{n}") for n in range(2)]
+    with serving(place) as server:
+        status = server.ended(server.good("batch/scrape", urls=urls))
+    found = {each["metadata"]["sourceURL"]: each["markdown"] for each in status["data"]}
+    assert len(found) == 6 and "s3cret" not in json.dumps(status)
+    assert all(value in found[url] for value, url in zip(values, urls, strict=False))
+    (job,) = place.path.rglob("job.json")
+    assert (job.stat().st_mode | job.parent.stat().st_mode) & 0o077 == 0
+
+
 def test_map_crawl_batch_and_parse(web, server):
     site = web(ROUTES)
-    links = server.good("map", url=site.url("/docs/"))["links"]
+    mapped = server.good("map", url=site.url("/docs/"))
+    links = mapped["links"]
+    assert "The query was left out of 1 URL" in mapped["warning"]
+    assert "limit of 2" in server.good("map", url=site.url("/docs/"), limit=2)["warning"]
     names = "", "a", "b", "t.pdf", "wall"
     assert [each["url"] for each in links] == [site.url(f"/docs/{name}") for name in names]
 

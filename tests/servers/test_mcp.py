@@ -155,6 +155,34 @@ def test_an_agent_maps_a_site_and_stops_a_guided_crawl(web, place):
     run(main())
 
 
+@pytest.mark.slow
+def test_an_answer_that_is_cut_says_so(web, place):
+    items = "".join(f"<li><b>Item {n}</b></li>" for n in range(250))
+    listing = pages.article("List").replace("</main>", f"<ul>{items}</ul></main>")
+    dead = [f"/dead/{n}" for n in range(25)]
+    site = web({"/": pages.article("Home", ["/long", *dead]), "/list": listing, "/long": LONG})
+    asked = {
+        "url": site.url("/list?access_token=s3cret-123"),
+        "extract": {"each": "li", "fields": {"name": {"css": "b"}}},
+    }
+
+    async def main():
+        async with connected(place, "stdio") as client:
+            first = await call(client, "read", **asked)
+            rest = await call(client, "read", **asked, offset=first["next_offset"])
+            names = [each["name"] for each in first["records"] + rest["records"]]
+            assert names == [f"Item {n}" for n in range(250)] and rest["next_offset"] is None
+            assert "s3cret" not in str(first)
+            part = await call(client, "read", url=site.url("/long"), query="Part 3")
+            assert part["excerpt"] == "passages"
+            name = (await call(client, "crawl", seeds=[site.url()]))["id"]
+            status = await call(client, "crawl_status", id=name, wait_seconds=50)
+            assert "`failures` lists 20 of 25" in status["warnings"][-1]
+            assert (await call(client, "crawl_search", id=name, query="part", limit=2))["has_more"]
+
+    run(main())
+
+
 def test_no_remedy_names_a_command_or_a_setting():
     remedies = [failure(outcome, None) for outcome in Outcome if outcome != Outcome.SUCCESS]
     remedies += [failure(reason.outcome, reason) for reason in Reason]

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from occam_crawler.store.names import page_stem
+from occam_crawler.store.work import url_key
 from occam_crawler.urls.addresses import AddressRules, is_public
 from occam_crawler.urls.login import LoginRule, looks_like_sign_in, looks_like_sign_out
 from occam_crawler.urls.parsing import normalise, normalise_links, part_of
@@ -37,6 +38,21 @@ BASE = "http://a.test/dir/page"
 )
 def test_links_get_one_spelling(href, url):
     assert normalise_links([href], BASE) == ([url] if url else [])
+
+
+def test_links_that_may_name_other_pages_stay_apart():
+    queries = "sid=7 sid=8 ref=main ref=dev source=a source=b session_id=101 cfid=1 cfid=2 zenid=3"
+    queries += " id=a id=A a=1&a=2 a=2&a=1 a a= a=1&b=2 a=2&b=1 utm=1 medium=oil campaign=gallic"
+    hashes = [f"{name}={n:032x}" for name in ("sid", "session_id") for n in (1, 2)]
+    paths = "/a /A /a/ /a/index.html /a%2Fb /a/b /a//b /a;v=1 /a#/x /a#/y /a#!x"
+    hrefs = [*(f"/a?{query}" for query in (*queries.split(), *hashes)), *paths.split()]
+    assert len(set(map(url_key, normalise_links(hrefs, BASE)))) == len(hrefs)
+
+
+def test_links_that_differ_by_a_visit_are_one():
+    queries = f"id=1&x=2 x=2&id=1 id=1&x=2&sid={7:032x} id=1&x=2&CFID=5&CFTOKEN=9 id=1&x=2#top"
+    hrefs = [*(f"/a?{query}" for query in queries.split()), "/a;jsessionid=A1?id=1&x=2&gclid=3"]
+    assert len(set(map(url_key, normalise_links(hrefs, BASE)))) == 1
 
 
 @settings(derandomize=True, max_examples=300)

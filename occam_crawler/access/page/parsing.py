@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import AnyStr
 
 import turbohtml
 
@@ -33,7 +32,7 @@ from occam_crawler.access.page.links import next_in_header, with_legacy_query
 from occam_crawler.access.page.markup import Markup, read_markup
 from occam_crawler.access.templates.template import load_template
 from occam_crawler.access.words import printable
-from occam_crawler.masking import mask_values, secrets_in
+from occam_crawler.masking import mask_text, mask_values, secrets_in
 from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.parsing import (
     normalise_links,
@@ -222,8 +221,12 @@ class Page:
         root.resolve_links(without_credentials(self.markup.base_url))
         return self.masked(root.html)
 
-    def masked(self, text: AnyStr) -> AnyStr:
-        return mask_values(text, [*self.secrets, *secrets_in(self.url)])
+    def masked(self, text: str) -> str:
+        return mask_text(text, [*self.secrets, *secrets_in(self.url)])
+
+    def masked_source(self, body: bytes) -> bytes:
+        """Mask only the secrets that led here. A saved page's own links must still work."""
+        return mask_values(body, [*self.secrets, *secrets_in(self.url)])
 
     @property
     def subject(self) -> Subject:

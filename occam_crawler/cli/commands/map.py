@@ -45,6 +45,8 @@ class Command(OccamCommand):
                 self.print_json(each) if opts.json else print(each["url"])
                 sys.stdout.flush()
                 count += 1
+            for warning in site.warnings():
+                self.warn(warning)
             if failure := not count and jobs.why_empty(site):
                 self.exitcode = 1
                 self.warn(failure.message)

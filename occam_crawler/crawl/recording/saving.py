@@ -45,7 +45,7 @@ class Fetched:
         """Write a page's files. With `is_staged` they are set aside, and replace nothing yet."""
         crawl, files, analysis = self._crawl, self._files, self.analysis
         markdown, key, kind = analysis.markdown, analysis.text_key, analysis.document_type
-        source = self._served if kind else self.page.masked(self._served)
+        source = self._served if kind else self.page.masked_source(self._served)
         if is_staged:
             fields, is_first = files.stage(self._url, source, markdown, document_type=kind), True
         else:

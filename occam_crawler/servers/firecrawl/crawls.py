@@ -13,6 +13,7 @@ from occam_crawler.access.outcomes import Reason
 from occam_crawler.access.reasons import next_step
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
+from occam_crawler.masking import mask_urls
 from occam_crawler.servers.firecrawl.bodies import good, json_body
 from occam_crawler.servers.firecrawl.documents import Document, document_of
 from occam_crawler.servers.firecrawl.options import BatchRequest, CrawlRequest, PageOptions
@@ -62,12 +63,12 @@ class Crawls:
         skip = _number(request, "skip")
         most = min(_number(request, "limit") or _DOCUMENTS_IN_A_PAGE, _DOCUMENTS_IN_A_PAGE)
         state = job.record.state  # Before the lines, so that a completed job lacks none.
-        manifest, asked = JobManifest(job.out), job.record.request["urls"]
+        manifest, asked = JobManifest(job.out), _asked_for(job)
         pages = [page for page in manifest.captured if page.url in asked or not page.is_copy]
         options, documents, size = PageOptions.parse(job.record.request["options"]), [], 0
         for line in map(manifest.line, pages[skip : skip + most]):
             with suppress(FileNotFoundError):  # A running crawl has found it to be a wall.
-                documents.append(_document(job, line, options))
+                documents.append(_document(job, line, asked.get(line.url, line.url), options))
                 size += sum(len(text) for text in documents[-1].values() if isinstance(text, str))
             skip += 1
             if size > _CHARS_IN_A_PAGE:
@@ -104,6 +105,11 @@ def _kept(options: PageOptions, urls: dict[str, str]) -> dict[str, Any]:
     return {"options": own, "urls": urls}
 
 
+def _asked_for(job: CrawlJob) -> dict[str, str]:
+    """Return the URLs as the client gave them, by their spelling in the manifest."""
+    return {mask_urls(url): given for url, given in job.record.request["urls"].items()}
+
+
 def _number(request: Request, name: str) -> int:
     text = request.query_params.get(name, "0")
     if not (text.isdecimal() and len(text) < 12):
@@ -111,11 +117,10 @@ def _number(request: Request, name: str) -> int:
     return int(text)
 
 
-def _document(job: CrawlJob, line: ManifestLine, options: PageOptions) -> Document:
+def _document(job: CrawlJob, line: ManifestLine, url: str, options: PageOptions) -> Document:
     markdown = _text(job.out / str(line.markdown_path))
     needs_html = any(map(options.wants, ("html", "rawHtml", "links", "json")))
     html = _text(job.out / line.html_path) if line.html_path and needs_html else None
-    url = job.record.request["urls"].get(line.url, line.url)
     return document_of(options, line, url, line.final_access_outcome["http_status"], markdown, html)
 
 

@@ -9,6 +9,7 @@ from occam_crawler.access.page import Page
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.records.extracting import records_of
 from occam_crawler.access.records.schema import BUILT_IN, Field, FieldType, Record, Rule, Schema
+from occam_crawler.masking import mask_urls
 
 _MAX_PROPERTIES = 200
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W_][^\W_A-Z]*")
@@ -84,7 +85,7 @@ class JsonSchema:
             for n, name in enumerate(self._types):
                 yield name, record[str(n)], record["evidence"].get(str(n))
         about: dict[str, Any] = dict(known.metadata or {})
-        about |= {"title": about.get("headline"), "url": page.masked(page.url)}
+        about |= {"title": about.get("headline"), "url": mask_urls(page.url)}
         for name in self._types:
             yield name, about.get(_spaced(name).replace(" ", "_")), "the page's metadata"
 

@@ -67,7 +67,8 @@ class Reads:
         if found.failure and not found.urls:
             return _failed(found.failure)
         links = [{k: v for k, v in each.items() if v and k != "source"} for each in found.urls]
-        return good(links=links, **({"warning": found.failure.message} if found.failure else {}))
+        said = [*([found.failure.message] if found.failure else []), *found.warnings]
+        return good(links=links, **({"warning": " ".join(said)} if said else {}))
 
     async def parse(self, request: Request) -> Response:
         with self._one_more:

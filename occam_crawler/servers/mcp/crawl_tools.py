@@ -96,8 +96,12 @@ class CrawlTools:
         with refusing():
             crawl = self._jobs.get(id)
             is_running = crawl.is_running
-            passages = await asyncio.to_thread(_passages, crawl, query, min(limit, _MAX_PASSAGES))
-        return as_json({"passages": passages, "crawl_is_running": is_running})
+            most = min(limit, _MAX_PASSAGES)
+            found = await asyncio.to_thread(_passages, crawl, query, most + 1)
+        has_more = len(found) > most
+        return as_json(
+            {"passages": found[:most], "has_more": has_more, "crawl_is_running": is_running}
+        )
 
     async def crawl_pages(
         self,
@@ -133,6 +137,10 @@ def _status(crawl: CrawlJob) -> dict[str, Any]:
         state, manifest = crawl.record.state, JobManifest(crawl.out)
     failures = [_failure(manifest.line(entry)) for entry in manifest.failed]
     failures.sort(key=lambda each: not row_of(each["outcome"], each["reason"]).counts)
+    warnings = crawl.warnings()
+    if len(failures) > _FAILURES_SHOWN:
+        shown = f"{_FAILURES_SHOWN} of {len(failures):,}"
+        warnings.append(f"`failures` lists {shown}. `not_captured` counts them all.")
     return {
         "id": crawl.id,
         "state": state,
@@ -141,7 +149,7 @@ def _status(crawl: CrawlJob) -> dict[str, Any]:
         "not_captured": dict(Counter(f"{f['outcome']}/{f['reason']}" for f in failures)),
         "failures": failures[:_FAILURES_SHOWN],
         "urls_left_out": crawl.cuts().urls_past_limits,
-        "warnings": crawl.warnings(),
+        "warnings": warnings,
     }
 
 

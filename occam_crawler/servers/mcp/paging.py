@@ -27,6 +27,7 @@ class LongText:
     def __init__(self, result: ReadResult) -> None:
         self.url = mask_urls(result.final_url or "")
         self.title, self.text = result.title, result.markdown or ""
+        self.excerpt = result.excerpt
         self.read_at = time.monotonic()
         starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
         blocks = blocks_of(self.text)

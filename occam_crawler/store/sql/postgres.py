@@ -13,7 +13,7 @@ from psycopg.conninfo import conninfo_to_dict
 from pydantic import SecretStr
 
 from occam_crawler.errors import BadInput, StorageError
-from occam_crawler.masking import mask_values
+from occam_crawler.masking import MASK
 from occam_crawler.store.formats import SqlFormat
 from occam_crawler.store.sql.database import Row, Transaction, migrate
 
@@ -113,7 +113,7 @@ class Postgres:
     def _describe(self, error: Exception) -> str:
         text = " ".join(str(error).split())
         password = self._parameters.get("password")
-        return mask_values(text, [password] if password else [])
+        return text.replace(password, MASK) if password else text
 
 
 def _parse(url: str) -> dict[str, Any]:
