@@ -30,6 +30,10 @@ class CutKind(StrEnum):
     DOCUMENT_OCR = "document_ocr"
     DOCUMENT_LIMIT = "document_limit"
     DOCUMENT_EXTRAS = "document_extras"
+    BUDGET = "site_budget"
+    RATE_LIMIT = "rate_limit"
+    PAYMENT = "payment"
+    PAGE_LIMIT = "page_limit"
     TRAP = "trap"
     NOFOLLOW = "nofollow"
     ACTION = "action"
@@ -96,6 +100,25 @@ _WORDING = {
         "document",
         "What is hidden or stands beside the content was left out of {}",
         "The `left_out:` signals in the manifest name it, and the files are under documents/.",
+    ),
+    CutKind.BUDGET: _Wording(
+        "URL",
+        "The site kept refusing, so its budget left {} unrequested",
+        "Pass its wall with `scrapy monkey solve`, or raise part_budget and site_budget in its "
+        "playbook and refresh.",
+    ),
+    CutKind.RATE_LIMIT: _Wording(
+        "URL",
+        "The site's rate limit left out {}",
+        "Refresh later, with a larger DOWNLOAD_DELAY or max_wait_seconds in its playbook.",
+    ),
+    CutKind.PAYMENT: _Wording(
+        "URL", "The site asks to be paid for {}", "The crawler never pays. Ask the site for access."
+    ),
+    CutKind.PAGE_LIMIT: _Wording(
+        "URL",
+        "A limit on a response's size, nesting or links left out {}",
+        "DOWNLOAD_MAXSIZE raises the one on bytes. The others are fixed.",
     ),
     CutKind.TRAP: _Wording(
         "URL", "The trap rules left out {}, as pages like them gave nothing new", _FOLLOW_ALL

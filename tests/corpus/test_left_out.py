@@ -10,7 +10,7 @@ from occam_crawler.corpus.record_files import record_writer
 from occam_crawler.corpus.search import search
 from occam_crawler.corpus.writers import write_rows
 from tests.support import pages
-from tests.support.web import Reply
+from tests.support.web import Reply, text
 
 
 @pytest.mark.slow
@@ -70,3 +70,14 @@ def test_a_search_says_what_it_did_not_look_at(web, place):
     assert "1 page(s) were not searched" in said and "first 48 terms" in said
     place.scrapy("refresh", out.path)
     assert place.scrapy("search", out.path, "tides").stderr == ""
+
+
+@ensureDeferred
+async def test_the_summary_counts_pages_that_are_too_large_or_disallowed(web, place, capsys):
+    routes = {"/robots.txt": text("User-agent: *\nDisallow: /no"), "/big": "<p>tide " * 9000}
+    site = web(routes | {"/": pages.distinct("Home", links=["/big", "/no"])})
+    await place.crawl(site.url(), {"DOWNLOAD_MAXSIZE": 20_000}, backend_policy="http")
+    said = " ".join(capsys.readouterr().out.split())
+    assert (
+        "left out 1 URL. DOWNLOAD_MAXSIZE raises" in said and "1 robots_denied/disallowed" in said
+    )

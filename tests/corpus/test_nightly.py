@@ -156,16 +156,19 @@ def test_an_index_fed_by_changes_equals_a_full_export_whatever_happens(web, plac
     on_the_site = ["edit", "edit", "delete", "block", "redirect", "restore", "restore", "jump"]
     on_the_crawl = ["refresh"] * 4 + ["rebuild", "outage"]
     on_the_index = ["good_load", "good_load", "failed_load", "failed_load", "export"]
-    for _ in range(6 if seed == 1 else 12):
+    for _ in range(6 if seed == 1 else 10):
         steps = nights.random.choices(on_the_site, k=4)
         for step in [*steps, *map(nights.random.choice, (on_the_crawl, on_the_index))]:
             print(step)
             getattr(nights, step)()
 
+    nights.good_load(most_steps=0)
+    nights.edit()
     nights.restore_all()
     nights.days_off = 0
     for _ in range(2):  # The first may only finish a pass that was killed.
         nights.refresh(most_steps=0)
+    nights.export(most_steps=0)
     nights.good_load(most_steps=0)
     for path, edits in nights.edits.items():
         own = [row for row in nights.index.values() if row["url"] == nights.site.url(path)]

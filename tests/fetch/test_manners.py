@@ -142,6 +142,9 @@ async def test_a_wait_past_the_cap_ends_the_hosts_urls(web, place):
     )
     out = await place.crawl(site.url(), {"CONCURRENT_REQUESTS_PER_DOMAIN": 1})
     assert [label(line) for line in out.lines] == [OK] + ["hard_block/rate_limited"] * 20
+    assert [(cut["kind"], cut["count"]) for cut in out.site(site.host)["cuts"]] == [
+        ("rate_limit", 20)
+    ]
     assert len(site.hits()) == 2
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from occam_crawler.access.outcomes import Reason
 from occam_crawler.store.cuts import CutKind, cut_of
 from occam_crawler.store.lines import Cut, SiteSummary
 from occam_crawler.urls.scope import Filter
@@ -19,6 +20,24 @@ _OF_DEFAULT_RULES = {
     Filter.ACTION: CutKind.ACTION,
     Filter.TOO_LONG: CutKind.URL_TOO_LONG,
 }
+_OF_REASONS: dict[str, CutKind] = {
+    Reason.SITE_BUDGET_EXHAUSTED: CutKind.BUDGET,
+    Reason.RATE_LIMITED: CutKind.RATE_LIMIT,
+    Reason.PAYMENT_REQUIRED: CutKind.PAYMENT,
+    Reason.TOO_LARGE: CutKind.PAGE_LIMIT,
+    Reason.TOO_DEEP: CutKind.PAGE_LIMIT,
+    Reason.TOO_MANY_LINKS: CutKind.PAGE_LIMIT,
+}
+
+
+def cuts_of_failures(summary: SiteSummary, price: str | None) -> list[Cut]:
+    """Return the cuts of URLs that a budget, a wait, a price or a size kept from being read."""
+    counts = Counter[CutKind]()
+    for failure, urls in summary["failure_counts"].items():
+        if kind := _OF_REASONS.get(failure.partition("/")[2]):
+            counts[kind] += urls
+    examples = {CutKind.PAYMENT: price}
+    return [cut_of(kind, count, examples.get(kind)) for kind, count in counts.items()]
 
 
 def cuts_of_links(summary: SiteSummary) -> list[Cut]:

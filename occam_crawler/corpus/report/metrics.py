@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from occam_crawler.access.attempts import OutcomeRecord
 from occam_crawler.access.outcomes import Outcome, Reason
+from occam_crawler.access.payment import price_in
 from occam_crawler.access.reasons import Row, row_of
 from occam_crawler.access.strategies import Strategy, climbs
 from occam_crawler.corpus.report.advice import Advice
@@ -170,6 +171,8 @@ class Report:
         self.held_back = HeldBack()
         self.cuts = Cuts()
         self.documents = DocumentCuts()
+        self.prices: dict[str, str] = {}
+        """The first price that each site asked for a page."""
         self.dead_links: list[dict[str, str | None]] = []
         self._failures: dict[bool, list[tuple[ManifestLine, Path]]] = {True: [], False: []}
 
@@ -193,6 +196,8 @@ class Report:
         if len(self.markers) > _MAX_MARKERS:  # Nearly all are then reference numbers, seen once.
             self.markers = Counter(dict(self.markers.most_common(_MAX_MARKERS // 2)))
         verdict = line.final_access_outcome
+        if price := price_in(verdict["detected_markers"]):
+            self.prices.setdefault(line.site, price)
         if verdict["reason"] == Reason.NOT_FOUND and len(self.dead_links) < MAX_FAILURES:
             self.dead_links.append({"url": line.url, "referrer": line.referrer})
         if verdict["outcome"] != Outcome.SUCCESS and not is_left_out(label(verdict)):

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Container, Sequence
 
-from occam_crawler.corpus.report.cuts import cuts_of_links
+from occam_crawler.corpus.report.cuts import cuts_of_failures, cuts_of_links
 from occam_crawler.corpus.report.metrics import Report, Tally, ratio
 from occam_crawler.store.cuts import CutKind, cut_of, cuts_in
 from occam_crawler.store.formats import SITE_SUMMARY
@@ -25,9 +25,9 @@ async def site_summaries(
             summary = _summary(backlog, report.sites.get(site) or Tally(), limits, site in blocked)
             summary["filtered_counts"] = filtered.get(site, {})
             _add_notes(summary, notes[site])
-            summary["cuts"] = _cuts(summary, backlog, notes[site], limits) + report.documents.of(
-                site
-            )
+            summary["cuts"] = _cuts(summary, backlog, notes[site], limits)
+            summary["cuts"] += cuts_of_failures(summary, report.prices.get(site))
+            summary["cuts"] += report.documents.of(site)
             yield summary
 
 
