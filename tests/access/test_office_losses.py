@@ -9,6 +9,7 @@ import pytest
 from openpyxl.comments import Comment
 from openpyxl.worksheet.table import Table
 
+from occam_crawler.access.page.parsing import MAX_LINKS
 from tests.access.test_office import by_libreoffice, in_format
 from tests.support.documents import PROSE, analysed, edited, excel, old_field, run, slides, word_of
 
@@ -184,6 +185,13 @@ def test_a_long_merged_cell_is_given_once():
     book.active["A2"] = text = " ".join(PROSE)
     book.active.merge_cells("A2:A5")
     assert analysed(saved(book)).markdown.count(text) == 1
+
+
+@pytest.mark.slow
+def test_links_past_the_limit_stay_in_the_text():
+    links = "".join(f"[a](http://a.test/{n})\n" for n in range(MAX_LINKS + 1))
+    analysis = analysed(links.encode(), "text/markdown")
+    assert len(analysis.links) == MAX_LINKS and analysis.markdown == links
 
 
 def test_a_hidden_slide_and_the_speakers_notes_are_read():

@@ -53,7 +53,8 @@ def from_office(name: str, source: Source) -> Converted:
             converted = from_sheets(xlsx_sheets(archive))
         else:
             converted = _through_anydoc(name, _ZIPPED[name](archive), source.url)
-        return converted._replace(facts=_facts(archive))
+        facts = _facts(archive)
+    return Converted(converted.markdown, facts, converted.missing, left_out=converted.left_out)
 
 
 def _through_anydoc(name: str, prepared: Prepared, url: str) -> Converted:

@@ -99,7 +99,7 @@ def _readings(copy: _Copy) -> Iterator[_Line]:
         if not _is_worded(line):
             yield line
         elif int(number[0]) > page.page_num:
-            yield line._replace(may_be_content=True)
+            yield _Line(is_at_top, rest, line.unnumbered_pages, may_be_content=True)
         elif copy.block.kind != "heading":  # A slide's title, "Step 2", is no header.
             yield line
 
