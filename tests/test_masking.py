@@ -293,3 +293,14 @@ def test_a_refresh_restores_what_a_release_masked(web, place, release):
     for row in place.export(out, "--changed"):
         index[row["id"]] = row if row.pop("op") == "upsert" else None
     assert_whole_and_private(place, site, out, list(filter(None, index.values())))
+
+
+def test_records_are_masked_and_stay_apart():
+    links = [f"/buy?token={x}" for x in (*COINS, "s3cret0a1b2c3d4e", "s3cret0a1b2c3d4f")]
+    items = "".join(f'<li><a href="{link}">ethereum</a></li>' for link in links)
+    page = pages.article().replace("</main>", f"<ul>{items}</ul></main>")
+    fields = {"name": {"css": "a"}, "link": {"css": "a", "type": "url"}}
+    schema = {"each": "li", "fields": fields}
+    records = occam_crawler.extract(page, "https://a.test/?token=ethereum", schema)
+    assert [each["name"] for each in records] == ["ethereum"] * 6
+    assert len({each["link"] for each in records}) == 6 and "s3cret" not in json.dumps(records)

@@ -70,8 +70,8 @@ _FILLERS = _words_of(
 )
 _MANUALS = _words_of(
     "doc docs documentation manual manuals man reference ref api-reference api-docs apidocs guide "
-    "guides handbook help faq kb learn tutorial tutorials howto how-to commands developer "
-    "developers dictionary glossary"
+    "guides handbook help faq kb learn tutorial tutorials howto how-to commands "
+    "dictionary glossary"
 )
 _NAMED_BY_TITLE = _words_of(
     "blog blogs news article articles story stories wiki tag tags tagged category categories "
@@ -105,9 +105,11 @@ def signs_out(url: str) -> bool:
     """Say whether a URL would end a session, unlike a page that explains how to."""
     if not looks_like_sign_out(url.removeprefix(origin_of(url))):
         return False
-    name = _segments(path_of(url))[-1:]
-    is_title = bool(name) and len(_words(name[0])) >= _LONGEST_COMMAND
-    return bool(query_of(url)) or not (is_title or _is_in_manual(url))
+    segments = _segments(path_of(url))
+    is_title = bool(segments) and len(_words(segments[-1])) >= _LONGEST_COMMAND
+    # A manual's own sign-out is at its top, as in /docs/logout.
+    is_chapter = len(segments) > 2 and _is_in_manual(url)
+    return bool(query_of(url)) or not (is_title or is_chapter)
 
 
 def acts(url: str) -> bool:
@@ -137,15 +139,31 @@ def is_command_label(label: str, url: str) -> bool:
     verb = _verb_in(words)
     if verb < _Verb.ORDINARY or (verb is _Verb.ORDINARY and len(words) == 1 and "?" not in url):
         return False
+    return not is_for_reading(url)
+
+
+def is_for_reading(url: str) -> bool:
+    """Say whether a URL is a file's, an article's or a manual's, whatever its link is called."""
     path = path_of(url)
+    segments = _segments(path)
+    if query_of(url) or _is_in_own_area(segments):
+        return False
     is_file = _FILE.search(path) and not _SCRIPT.search(path)
-    is_title = not _NAMED_BY_TITLE.isdisjoint(_segments(path)[-2:-1])
-    return bool(query_of(url)) or not (is_file or is_title or _is_in_manual(url))
+    is_title = not _NAMED_BY_TITLE.isdisjoint(segments[-2:-1])
+    return bool(is_file or is_title or _is_in_manual(url))
 
 
 def _is_in_manual(url: str) -> bool:
-    places = (host_of(url).partition(".")[0], *_segments(unquote(url.partition("#")[2]))[:-1])
-    return not _MANUALS.isdisjoint((*places, *_segments(path_of(url).lower())[:-1]))
+    segments = _segments(path_of(url).lower())
+    if _is_in_own_area(segments):
+        return False
+    folders = (*segments[:-1], *_segments(url.partition("#")[2])[:-1])
+    return host_of(url).startswith("docs.") or not _MANUALS.isdisjoint(folders)
+
+
+def _is_in_own_area(segments: Sequence[str]) -> bool:
+    """Say whether a path is among the user's own things, where /admin/docs is no manual."""
+    return bool(segments) and segments[0].lower() in _OWN_AREAS
 
 
 def _is_command_parameter(name: str, value: str, *, has_id: bool) -> bool:
@@ -171,7 +189,7 @@ def _is_command_path(path: str, *, has_id: bool, is_manual: bool) -> bool:
         return False
     name = _SCRIPT.sub("", segments[-1])
     is_script = name != segments[-1]
-    if _STATIC_PAGE.search(name) and (has_id or segments[0].lower() in _OWN_AREAS):
+    if _STATIC_PAGE.search(name) and (has_id or _is_in_own_area(segments)):
         name = _STATIC_PAGE.sub("", name)
     elif _FILE.search(name) and "@" not in name:
         return False
@@ -197,7 +215,8 @@ def _is_command_at(segments: Sequence[str], index: int, *, has_id: bool, is_manu
         return follows_id and index > 1 and not is_manual
     if follows_id or has_id or (after and _ID.fullmatch(after[0])):
         return True
-    if is_manual or before[1].lower() in _NAMED_BY_TITLE:
+    is_title = before[1].lower() in _NAMED_BY_TITLE and not _is_in_own_area(segments)
+    if is_manual or is_title:
         return False
     return verb is _Verb.SURE or (not after and any(map(_is_thing, before)))
 

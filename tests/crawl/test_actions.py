@@ -19,6 +19,7 @@ BY_LINK = {
     "/x/7": "><img alt=Remove>",
 }
 KEPT = ["/docs/api/delete", "/blog/how-to-delete-your-account", "/sql-delete.html", "/posts/1"]
+IN_A_MANUAL = "/docs/api/logout"
 
 
 def account(web):
@@ -27,6 +28,7 @@ def account(web):
         "/posts/2": "data-method=delete>Destroy",
         "/posts/3": "data-method=get>Three",
         "/sql-delete.html": ">DELETE",
+        "/docs/api/logout": ">Log out",
     }
     links = "".join(f"<a href='{path}' {rest}</a> " for path, rest in marked.items())
     plain = [*BY_URL, *KEPT[:2], "/posts/1", "/hop", "/list"]
@@ -44,7 +46,7 @@ def account(web):
 
 def assert_only_read(site, also=()):
     pages_only = {"/", "/hop", "/list", "/listed", "/posts/2", "/posts/3", *KEPT, *also}
-    assert set(site.paths) - {"/robots.txt", "/sitemap.xml"} == pages_only
+    assert set(site.paths) - {"/robots.txt", "/sitemap.xml", IN_A_MANUAL} == pages_only
 
 
 @ensureDeferred
@@ -52,6 +54,7 @@ async def test_links_that_act_are_counted_and_not_followed(web, place):
     site = account(web)
     out = await place.crawl(site.url(), HEADER, backend_policy="http")
     assert_only_read(site)
+    assert site.hits(IN_A_MANUAL)  # Earlier releases did not fetch it.
     summary = out.site(site.host)
     (cut,) = summary["cuts"]
     assert cut["count"] == summary["filtered_counts"]["action"] >= len(BY_URL) + len(BY_LINK) + 1

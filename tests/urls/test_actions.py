@@ -17,6 +17,7 @@ COMMANDS = """
 /index.php?action=delete&id=3 /wiki/Rope?action=watch&id=1 /index.php?task=article.trash
 /index.php?route=checkout/cart/remove /index.php?do=removeFriend /posts/7?_method=DELETE
 /tools.php?_wpnonce=9a8b7c6d5e /course/view.php?hide=2&sesskey=Ab3dE6gH1j /go?csrf_token=abcdef12
+/admin/docs/tides/delete /admin/tags/delete /developer/keys/revoke
 /#/account/delete /konto/l%C3%B6schen /compte/supprimer /cuenta/eliminar /newsletter/abbestellen
 """
 PAGES = """
@@ -43,11 +44,13 @@ def test_a_command_is_told_from_a_page_about_one(paths, expected):
 def test_a_host_of_manuals_has_pages_named_after_commands():
     assert not acts("https://docs.example.org/sql/delete")
     assert acts("https://docs.example.org/sql/delete?id=7")
+    assert acts("https://docs.example.org/account/delete")
 
 
 def test_a_page_about_signing_out_does_not_sign_out():
     assert signs_out("https://example.org/account/sign-out")
     assert signs_out("https://example.org/docs/index.php?do=logout")
+    assert signs_out("https://docs.example.org/logout") and signs_out("http://a.test/docs/logout")
     assert not signs_out("https://example.org/docs/auth/logout")
     assert not signs_out("https://example.org/how-to-log-out-of-every-device")
 

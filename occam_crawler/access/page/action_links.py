@@ -7,7 +7,7 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from occam_crawler.access.page import Page
-from occam_crawler.urls.actions import is_command_label
+from occam_crawler.urls.actions import is_command_label, is_for_reading
 from occam_crawler.urls.login import looks_like_sign_out
 
 _MAX_LABEL = 40
@@ -34,7 +34,7 @@ def action_links(page: Page) -> ActionLinks:
         names = [link.attr(name) or "" for name in ("title", "aria-label", "id")]
         said = " ".join((text, *names))
         label = text if any(map(str.isalpha, text)) else _label_of_icon(link)
-        if len(said) <= _MAX_LABEL and looks_like_sign_out(said):
+        if len(said) <= _MAX_LABEL and looks_like_sign_out(said) and not is_for_reading(url):
             signing_out.append(url)
         elif _is_marked(link) or (len(label) <= _MAX_LABEL and is_command_label(label, url)):
             acting.append(url)
