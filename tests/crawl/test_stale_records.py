@@ -54,6 +54,8 @@ def test_a_pattern_that_runs_out_of_time_leaves_a_price_that_is_said_to_be_stale
     for text in (summary, (out.path / "report.html").read_text()):
         assert "1 page have stale values" in text and "took over 5 s" in text
     assert not any(line.get("fields") for line in out.jsonl("changes.jsonl"))
+    extract = "extract", out.path, "--schema", schema, "--to", "a.csv", "-sOCCAM_FETCH_TIMEOUT=5"
+    assert "2 page(s) could not be read" in place.scrapy(*extract, status=1).stderr
 
     site.routes |= routes(changes={2: {"price": "19.99"}}) | {"/p/9": None}
     place.scrapy("refresh", out.path)
