@@ -304,3 +304,15 @@ def test_records_are_masked_and_stay_apart():
     records = occam_crawler.extract(page, "https://a.test/?token=ethereum", schema)
     assert [each["name"] for each in records] == ["ethereum"] * 6
     assert len({each["link"] for each in records}) == 6 and "s3cret" not in json.dumps(records)
+
+
+@pytest.mark.slow
+def test_pages_whose_ids_look_like_sessions_are_all_exported(web, place):
+    stories = [f"/story?sid={n:032x}" for n in range(4)]
+    site = web({path: pages.distinct(f"Story {n}") for n, path in enumerate(stories)})
+    site.routes |= {f"/go/{n}": redirect(stories[n]) for n in (2, 3)}
+    site.routes["/"] = pages.distinct("Home", links=[*stories[:2], "/go/2", "/go/3"])
+    command, out = place.crawl_command(site.url(), backend_policy="http")
+    place.scrapy(*command)
+    rows = {row["url"]: row["markdown"] for row in place.export(out)}
+    assert all(f"Story {n}" in rows[site.url(path)] for n, path in enumerate(stories))

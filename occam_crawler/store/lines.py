@@ -9,7 +9,7 @@ from occam_crawler.access.attempts import AttemptRecord, OutcomeRecord
 from occam_crawler.access.outcomes import Outcome
 from occam_crawler.access.results import PageResult
 from occam_crawler.access.usage import Usage
-from occam_crawler.urls.parsing import normalise
+from occam_crawler.urls.parsing import normalise_landing
 
 _JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=vars)
 
@@ -111,7 +111,7 @@ def last_good(line: ManifestLine) -> LastGood:
 def own_url(line: ManifestLine) -> str:
     """Return the URL at which a page was found, after any redirects."""
     is_own = line.final_url in (None, line.url) or line.attempts[-1]["source"]
-    return line.url if is_own else normalise(line.final_url or "") or line.url
+    return line.url if is_own else normalise_landing(line.final_url or line.url, line.url)
 
 
 # `pass` is a keyword.

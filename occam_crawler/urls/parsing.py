@@ -89,6 +89,19 @@ def normalise(href: str, base: str | None = None, *, keeps: Keep = Keep.MEANINGF
     return f"{scheme}{host.removesuffix('.')}{port}{url}{route}"
 
 
+def normalise_landing(url: str, asked: str) -> str:
+    """Return the crawl's spelling of the URL at which a request for `asked` ended.
+
+    What looks like a session id is kept if it may name the page: when it was asked for, or when
+    it is all the query of another address, as in a redirect from /go/7 to /story?sid=HASH.
+    """
+    plain = normalise(url) or url
+    is_only_id = plain != asked and "?" not in plain and _SESSION_OR_PAGE.search(url)
+    if is_only_id or normalise(asked) != asked:
+        return normalise(url, keeps=Keep.SESSION_IDS) or url
+    return plain
+
+
 def normalise_links(hrefs: Iterable[str], base: str) -> list[str]:
     """Normalise a page's links, keeping their order and dropping repeats."""
     resolved = resolve(base)

@@ -12,7 +12,7 @@ from occam_crawler.crawl.state import Crawl, LeasedUrl
 from occam_crawler.store.captures import Capture, Record, Result
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.names import files_key, page_stem
-from occam_crawler.urls.parsing import Keep, normalise
+from occam_crawler.urls.parsing import normalise_landing
 
 
 class Fetched:
@@ -25,10 +25,7 @@ class Fetched:
         self.page = page
         self.analysis = analysis
         self._served = as_utf8(page.body, analysis.encoding) if analysis.encoding else page.body
-        # A seed's session id may be what names the page.
-        asked = leased.climb.url
-        keeps = Keep.MEANINGFUL if normalise(asked) == asked else Keep.SESSION_IDS
-        self._url = normalise(page.url, keeps=keeps) or page.url
+        self._url = normalise_landing(page.url, leased.climb.url)
 
     def has_bytes_of(self, line: ManifestLine) -> bool:
         return sha256(self._served).hexdigest() == line.content_hash
