@@ -17,7 +17,7 @@ from occam_crawler.access.extraction.content_model import ContentModel
 from occam_crawler.access.extraction.markdown import to_markdown
 from occam_crawler.access.extraction.pruning import MainContent
 from occam_crawler.access.page import Page
-from occam_crawler.access.templates.learning import learn_template
+from occam_crawler.access.templates.learning import LEAST_PAGES, completed, learn_template, on_all
 from occam_crawler.access.templates.template import Template
 from training.wcxb import Sample, fold_of, markdown_words, score, words_of
 
@@ -45,12 +45,14 @@ def report_news(folder: Path) -> None:
     for site, pages in news_sites(folder).items():
         half = "held out" if fold_of(site, 2) else "tuned on"
         outlines = [page.main.outline for page, _ in pages if page.main.outline]
-        template = learn_template(outlines).dump()
+        template = learn_template(outlines)
+        if len(outlines) >= LEAST_PAGES:
+            template = completed(template, on_all(outlines))
         for page, truth in pages:
             alone = [*score(markdown_words(page.markdown), truth), peer := _peer(page, truth)]
             rows[f"{half}, alone"].append(alone)
             if len(pages) >= _A_SITE:
-                text = replace(page, template=template).markdown
+                text = replace(page, template=template.dump()).markdown
                 rows[f"{half}, large sites alone"].append(alone)
                 rows[f"{half}, large sites"].append([*score(markdown_words(text), truth), peer])
     _show("News: pages, precision, recall, F1, Trafilatura's F1", rows)

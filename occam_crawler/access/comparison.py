@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
+from operator import itemgetter
 
 from occam_crawler.access.sites.repeats import without_incidentals
 from occam_crawler.access.text_hashes import text_hash
@@ -14,28 +16,48 @@ _TARGET = re.compile(r"(!\[[^\]\n]*\]|\])\((<[^<>\n]*>|(?:\\.|[^\s()]|\([^\s()]*
 _AUTOLINK = re.compile(r"<https?://[^\s<>]+>")
 _PARAMETER = re.compile(r"(?<=[?&;])([\w.-]+)=([^&;#>]*)")
 _OF_ONE_VISIT = re.compile(
-    r".*(sess|token|nonce|csrf|xsrf|signature|credential|expires).*|x-(amz|goog)-.*|utm_.*|_nc_.*"
-    r"|cfid|oscsid|zenid|sig|hmac|exp|hdnts|policy|key-pair-id|_|cb|cachebust(er)?",
-    re.IGNORECASE,
+    r"(?i)(php|j|asp)sess(ion)?id\w*|cf(id|token)|oscsid|zenid|\w*(nonce|csrf|xsrf)[_-]?(token)?"
+    r"|x-(amz|goog)-.*|utm_.*|_nc_.*|sig|signature|hmac|hdnts|key-pair-id|_|cb|cachebust(er)?"
 )
-_OF_A_SIGNED_URL = re.compile(r"s[ekptvr]\w{0,4}|o[eh]|e|t|ts|time(stamp)?", re.IGNORECASE)
-_SIGNED = re.compile(r"[?&](sig|signature|hmac|oh|st|md5|token)=", re.IGNORECASE)
-_RANDOM = re.compile(r"(?=.*\d)[\w%+/=.~-]{16,}")
+_OF_ONE_VISIT_IF_RANDOM = re.compile(
+    r"(?i)([\w.-]*[_.-])?(sess(ion)?[_-]?(id|key)?|sid)|.*(token|credential)s?|s|exp(ires)?|policy"
+)
+_OF_A_PICTURE_IF_RANDOM = re.compile(r"(?i)v|ver|t|ts|time(stamp)?|r|rand(om)?|h|hash|itok|auth")
+_OF_A_SIGNED_URL = re.compile(r"(?i)s[eprtv]|spr|sk(oid|tid|[estv])|o[eh]|e|exp(ires)?|ts?|md5")
+_SIGNED = re.compile(r"(?i)[?&](?:sig|signature|hmac)=|[?&](?:oh|st|md5|token)=[\w%-]{16}")
+_RANDOM = re.compile(r"(?i)(?!0x)(?=.*\d).*(?:[a-z\d]{16}|\d{9}|\d[a-z]+\d+[a-z]|[a-z]\d+[a-z]+\d)")
+"""`9f3a1c`, or a time in seconds. Not `BTC`, `101`, `spring2024` or a coin's `0x` address."""
+_LONGEST_JUDGED = 200
 _IN_A_PATH = re.compile(r"/\(S\(\w+\)\)|/s--[\w-]{8,}--")
-_TICKING = re.compile(
-    r"(?i)\b(?:\d{1,4}|an?) ?(?:sec|min|h|d|w|mo|y)[a-z]*\.? ago\b|\bvor \d+ \w+|\bil y a \d+ \w+"
-    r"|\bhace \d+ \w+|\b\d{1,4} \w+ (?:назад|temu)"
-    r"|\d{1,4} ?(?:秒|分钟?|小时|時間|天|日)前|\b(?:just now|yesterday)"
-    r"|\d[\d,.]{0,12} ?[km]? (?:\w{1,12} )?"
-    r"(?:views?|visits?|visitors?|reads?|hits?|likes?|shares?|online|queries|viewing)\b"
-    r"|\b(?:views?|visits?|visitors?|reads?|hits?|likes?|shares?|online)\W{1,3}\d[\d,.]*"
-    r"|\d[\d.]{0,9} ?(?:ms|seconds?|secs?)\b|\b(?=\w{0,40}\d)\w{16,}"
+
+_AGE = (
+    r"\b(?:\d{1,4}|an?) ?(?:s|m|h|d|w|y|(?:sec|second|min|minute|hr|hour|day|week|mo|month|yr|year)"
+    r"s?)\.? ago\b|\bjust now\b|\byesterday\b"
+    r"|\bvor \d+ (?:sek|min|st|tag|woche|monat|jahr)\w*"
+    r"|\b(?:il y a|hace) \d+ (?:se[cgm]|min|heure|hora|jour|día|mois|mes|an|año)\w{0,5}\b"
+    r"|\b\d{1,4} \w+ (?:назад|temu)|\d{1,4} ?(?:秒|分钟?|小时|時間|天|日)前"
 )
-_A_CLOCK = re.compile(
-    r"(?i)\d:\d\d:\d\d|\b(?:today is|it is currently|the time now|generated|rendered|served by)\b|©"
+_COUNT = r"\b\d[\d,.]{0,12} ?[km]?"
+_AUDIENCE = (
+    rf"{_COUNT} (?:page )?(?:views?|likes?)\b|\b(?:views|likes|visitors|online): ?{_COUNT}\b"
+    rf"|{_COUNT} (?:people|users?|guests?|members?|visitors?) (?:are |is )?(?:online|viewing)\b"
 )
-_AN_ADVERT = re.compile(r"(?i)(?:advert|advertisement|sponsored|anzeige|publicité|publicidad)\b")
-_A_STAMP = 120
+_TRACE = (
+    r"\b(?:request|ray|trace|session|csrf|nonce)(?: ?(?:id|token))?\W{1,3}"
+    r"(?=[\w-]{0,40}\d)[\w-]{12,}"
+)
+_TICKING = re.compile(f"(?i){_AGE}|{_AUDIENCE}|{_TRACE}")
+"""What changes by itself wherever it stands."""
+_TALLY = r"(?:visit|visitor|read|hit|share|view|like)s?"
+_A_STAMP = re.compile(
+    r"(?i)(?:today is|it is currently|the time now|(?:current|server|local) time|served by)\b.*"
+    r"|(?:(?:this )?page )?(?:was )?(?:generated|rendered|served|loaded) (?:in|at|on|by)\b.*"
+    r"|(?:copyright )?©.*|[\d\W]*\d:\d\d:\d\d(?: ?[ap]m)?(?: utc| gmt)?|(?=.*\d)[\da-f-]{20,}"
+    rf"|(?:(?:{_COUNT} {_TALLY}|{_TALLY}\W{{1,3}}{_COUNT})\W{{0,3}}){{1,4}}"
+    r"|(?:advert|advertisement|sponsored|anzeige|publicité|publicidad)(?:\W*|:.*| (?-i:by|[A-Z]).*)"
+)
+"""A line that is nothing but a clock, a tally, a copyright or an advertisement."""
+_STAMP_CHARS = 120
 _JSON_BLOCK = "```json\n", "\n```\n"
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
@@ -55,31 +77,40 @@ def without_noise(markdown: str) -> str:
     """Leave out what can differ at each visit: session ids, signatures, and the order of keys."""
     start, end = _JSON_BLOCK
     if markdown.startswith(start) and markdown.endswith(end):
-        with suppress(ValueError, RecursionError):
-            return json.dumps(json.loads(markdown[len(start) : -len(end)]), sort_keys=True)
+        with suppress(ValueError, ArithmeticError, RecursionError):
+            text = markdown[len(start) : -len(end)]
+            return repr(json.loads(text, parse_float=Decimal, object_pairs_hook=_by_key))
     markdown = _AUTOLINK.sub(lambda found: _steady(found[0], is_picture=False), markdown)
     return _TARGET.sub(lambda m: f"{m[1]}({_steady(m[2], is_picture=m[1] != ']')})", markdown)
 
 
 def steady_lines(texts: Iterable[str]) -> list[str]:
     """Return the texts around a page's content, less adverts, clocks, counters and tokens."""
-    lasting = (text for text in texts if len(text) > _A_STAMP or not _A_CLOCK.search(text))
-    own = (text for text in lasting if not _AN_ADVERT.match(text))
-    lines = (" ".join(_TICKING.sub(" ", text).split()) for text in own)
-    return sorted(filter(None, lines))
+    return list(filter(None, map(steady_line, texts)))
+
+
+def steady_line(text: str) -> str:
+    if len(text) <= _STAMP_CHARS and _A_STAMP.fullmatch(text):
+        return ""
+    return " ".join(_TICKING.sub(" ", text).split())
+
+
+def _by_key(pairs: list[tuple[str, object]]) -> tuple[object, ...]:
+    return tuple(sorted(pairs, key=itemgetter(0)))
 
 
 def _steady(url: str, *, is_picture: bool) -> str:
+    """Return a URL without the values that belong to one visit."""
     is_signed = _SIGNED.search(url) is not None
 
     def name_alone_if_passing(found: re.Match[str]) -> str:
         name, value = found.groups()
-        is_random = _RANDOM.fullmatch(value) and (is_picture or name.lower() in ("s", "sid"))
-        is_number = name.lower() == "session" and len(value) < 8  # As of a conference.
-        is_passing = _OF_ONE_VISIT.fullmatch(name) or (
-            is_signed and _OF_A_SIGNED_URL.fullmatch(name)
+        if _OF_ONE_VISIT.fullmatch(name) or (is_signed and _OF_A_SIGNED_URL.fullmatch(name)):
+            return name
+        may_pass = _OF_ONE_VISIT_IF_RANDOM.fullmatch(name) or (
+            is_picture and _OF_A_PICTURE_IF_RANDOM.fullmatch(name)
         )
-        return name if is_random or (is_passing and not is_number) else found[0]
+        return name if may_pass and _RANDOM.match(value[:_LONGEST_JUDGED]) else found[0]
 
     return _PARAMETER.sub(name_alone_if_passing, _IN_A_PATH.sub("", url))
 

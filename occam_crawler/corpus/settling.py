@@ -9,6 +9,7 @@ from occam_crawler.store.captures import StoredRecord
 from occam_crawler.store.doubts import Decided
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.lines import ManifestLine
+from occam_crawler.store.records import PAGE
 
 
 async def settle_doubts(corpus: Corpus) -> None:
@@ -34,11 +35,25 @@ async def put_released_in_place(corpus: Corpus) -> None:
 
 
 async def settled_lines(corpus: Corpus) -> AsyncIterator[ManifestLine]:
-    """Yield, once, the manifest lines of this worker's results that had to wait."""
+    """Yield, once, the manifest lines of this worker's results that waited or were amended."""
     async for keys in corpus.doubts.keys_in("held", "placed"):
         for stored in await corpus.records.each(keys):
             yield stored.record.line
         await corpus.doubts.mark_delivered(keys)
+    async for line in _amended_lines(corpus):
+        yield line
+
+
+async def _amended_lines(corpus: Corpus) -> AsyncIterator[ManifestLine]:
+    sent = []
+    async for stored in corpus.records.unsent():
+        if stored.record.saved.worker == corpus.worker:
+            yield stored.record.line
+            sent.append(Amendment(stored, stored.record.with_capture(is_unsent=False)))
+        if len(sent) >= PAGE:
+            await corpus.history.amend(sent)
+            sent = []
+    await corpus.history.amend(sent)
 
 
 def _held(corpus: Corpus, stored: StoredRecord, decided: Decided) -> Amendment:

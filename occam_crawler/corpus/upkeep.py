@@ -93,7 +93,9 @@ async def _later_copy(corpus: Corpus, stored: StoredRecord) -> Amendment | None:
         if record.capture and later and corpus.files.is_intact(later.line):
             before = await corpus.markdown(stored)
             record = record.with_saved(**{name: getattr(later.line, name) for name in _OF_ONE_COPY})
-            record = record.with_capture(text_key=later.text_key, size=later.size, is_behind=True)
+            record = record.with_capture(
+                text_key=later.text_key, size=later.size, is_behind=True, is_unsent=True
+            )
             text = corpus.worker and corpus.files.markdown_of(later.line)
             return Amendment(stored, record, text, Earlier(stored.record, before))
     return None

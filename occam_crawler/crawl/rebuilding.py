@@ -30,7 +30,7 @@ async def rebuild(corpus: Corpus, config: LadderConfig) -> Counter[str]:
             before.run("INSERT INTO scratch VALUES (?, ?)", _text_of(stored))
         with closing(config.new_workers()) as workers:
             counts = await _rebuild_each(corpus, config, workers)
-            await Templates(corpus, config.plans, workers).settle(keeps_verdicts=True)
+            await Templates(corpus, config.plans, workers).settle(is_crawling=False)
             await unmark_own_pages(corpus, config, workers)
         async for stored in corpus.records.all():
             sql = "SELECT 1 FROM scratch WHERE key = ? AND text_hash IS NOT ?"

@@ -2,24 +2,33 @@
 
 A page's outline tells whether the template would change it, so only such pages are read again. A
 site whose captures are as they were when all were last found in line is passed over.
+
+Furniture is dropped only once nothing is left to fetch, since any page still to come may lack it.
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 
 from occam_crawler import access
 from occam_crawler.access.build import build_of
-from occam_crawler.access.comparison import steady_lines, without_noise
 from occam_crawler.access.outcomes import AccessOutcome
 from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.templates.learning import LEAST_PAGES, SAMPLE, learn_template
-from occam_crawler.access.templates.template import load_template
+from occam_crawler.access.templates.learning import (
+    LEAST_PAGES,
+    SAMPLE,
+    completed,
+    learn_template,
+    on_all,
+)
+from occam_crawler.access.templates.outline import Outline
+from occam_crawler.access.templates.template import Template, load_template
 from occam_crawler.config.layers import Plans
-from occam_crawler.corpus.duplicates import mark_duplicates
 from occam_crawler.corpus.stored import Corpus
+from occam_crawler.corpus.upkeep import conclude
 from occam_crawler.crawl.concurrency import for_each
-from occam_crawler.crawl.recording.reanalysis import left_out_hash, reanalyse, rewritten
+from occam_crawler.crawl.recording.reanalysis import reanalyse, rewritten
+from occam_crawler.crawl.recording.rewording import take_back_changes
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.store.captures import Capture, StoredRecord
 from occam_crawler.store.frontier import Frontier
@@ -43,49 +52,90 @@ class Templates:
 
     async def learn(self, site: str) -> str:
         """Learn a site's template from the pages so far, and store it."""
-        return await self._learn(site, await self._corpus.records.outlined(site, SAMPLE))
+        sample = await self._corpus.records.outlined(site, SAMPLE)
+        return await self._keep(site, learn_template(_outlines(sample)))
 
-    async def settle(self, *, keeps_verdicts: bool = False) -> list[Notice]:
-        """Bring this folder's pages up to date, but for the notices, which are returned."""
+    async def settle(self, *, is_crawling: bool = True) -> list[Notice]:
+        """Bring this folder's pages up to date, but for a crawl's notices, which are returned."""
         before, notices = self.rewritten, list[Notice]()
 
         async def settle_site(site: str) -> None:
-            notices.extend(await self._settle_site(site, keeps_verdicts))
+            notices.extend(await self._settle_site(site, is_crawling))
 
-        sites = self._corpus.records.outlined_sites(LEAST_PAGES)
-        await for_each(sites, settle_site, _SITES_AT_ONCE)
+        await for_each(self._sites(), settle_site, _SITES_AT_ONCE)
         if self.rewritten > before:
-            await mark_duplicates(self._corpus)
+            await conclude(self._corpus)
         return notices
 
-    async def _settle_site(self, site: str, keeps_verdicts: bool) -> list[Notice]:
+    async def notices(self) -> list[Notice]:
+        """Find the notices of a run that is stopping. Its feed is closing, so no page changes."""
+        notices = []
+        async for site in self._sites():
+            sample = await self._corpus.records.outlined(site, SAMPLE)
+            template = learn_template(_outlines(sample)).dump()
+            async for stale in self._stale(site, sample, template):
+                suspects = [each for each in stale if _is_suspect(each, template)]
+                analyses = await self._read(suspects, template)
+                notices += [(stored, new.notice) for stored, new in analyses if new.notice]
+        return notices
+
+    def _sites(self) -> AsyncIterator[str]:
+        return self._corpus.records.outlined_sites(LEAST_PAGES)
+
+    async def _settle_site(self, site: str, is_crawling: bool) -> list[Notice]:
         records, notices, was_in_line = self._corpus.records, list[Notice](), True
         captures = await records.hash_of_captures(site)
         if await records.has_note(self._in_line(site, captures, await records.template(site))):
             return []
-        pages = await records.outlined(site, SAMPLE)
-        template = await self._learn(site, pages)
-        while pages:
-            stale = [stored for stored in pages if self._is_stale(stored, template)]
-            was_in_line &= not stale
-            for start in range(0, len(stale), _AT_ONCE):
-                some = stale[start : start + _AT_ONCE]
-                notices += await self._update(some, template, keeps_verdicts)
-            is_last = len(pages) < SAMPLE
-            pages = [] if is_last else await records.outlined(site, SAMPLE, pages[-1].key)
+        sample = await records.outlined(site, SAMPLE)
+        everywhere = await self._on_all_pages(site, sample)
+        template = await self._keep(site, completed(learn_template(_outlines(sample)), everywhere))
+        async for stale in self._stale(site, sample, template):
+            was_in_line = False
+            notices += await self._update(stale, template, is_crawling)
+        if everywhere and is_crawling:
+            await self._take_back_changes(site, everywhere)
         if was_in_line:
             await self._store(self._in_line(site, captures, template))
         return notices
+
+    async def _batches(
+        self, site: str, pages: Sequence[StoredRecord]
+    ) -> AsyncIterator[Sequence[StoredRecord]]:
+        """Yield a site's first pages, which are given, and then all its others."""
+        while pages:
+            yield pages
+            if len(pages) < SAMPLE:
+                return
+            pages = await self._corpus.records.outlined(site, SAMPLE, pages[-1].key)
+
+    async def _on_all_pages(self, site: str, sample: Sequence[StoredRecord]) -> set[int]:
+        keys = None
+        async for pages in self._batches(site, sample):
+            shared = on_all(_outlines(pages))
+            keys = shared if keys is None else keys & shared
+            if not keys:
+                break
+        return keys or set()
+
+    async def _stale(
+        self, site: str, sample: Sequence[StoredRecord], template: str
+    ) -> AsyncIterator[Sequence[StoredRecord]]:
+        """Yield, a few at a time, the pages that a template would change."""
+        async for pages in self._batches(site, sample):
+            stale = [stored for stored in pages if self._is_stale(stored, template)]
+            for start in range(0, len(stale), _AT_ONCE):
+                yield stale[start : start + _AT_ONCE]
 
     def _in_line(self, site: str, captures: str, template: str) -> Note:
         state = digest(f"{build_of(access.__name__)} {captures} {template}")
         return Note(site, NoteKind.IN_LINE, self._corpus.worker or "", state)
 
-    async def _learn(self, site: str, pages: Sequence[StoredRecord]) -> str:
-        template = learn_template([stored.templating[0] for stored in pages]).dump()
-        if template != await self._corpus.records.template(site):
-            await self._store(Note(site, NoteKind.TEMPLATE, "", template))
-        return template
+    async def _keep(self, site: str, template: Template) -> str:
+        text = template.dump()
+        if text != await self._corpus.records.template(site):
+            await self._store(Note(site, NoteKind.TEMPLATE, "", text))
+        return text
 
     async def _store(self, note: Note) -> None:
         await Frontier(self._corpus.database).commit([UnitOfWork(notes=[note])])
@@ -100,49 +150,53 @@ class Templates:
         return is_ours and not (capture.is_edited or capture.is_lost)
 
     async def _update(
-        self, pages: Sequence[StoredRecord], template: str, keeps_verdicts: bool
+        self, pages: Sequence[StoredRecord], template: str, is_crawling: bool
     ) -> list[Notice]:
-        analyses = await asyncio.gather(
-            *(self._read(each.record.capture, template) for each in pages)
-        )
         notices, amendments = [], []
-        for stored, new in zip(pages, analyses, strict=True):
-            if new and new.notice and not keeps_verdicts and _is_news(stored):
+        for stored, new in await self._read(pages, template):
+            if new.notice and is_crawling and _is_news(stored):
                 notices.append((stored, new.notice))
-            elif new:
-                self.rewritten += new.text_hash != stored.record.saved.text_hash
-                amendment = await rewritten(self._corpus, stored, new)
-                amendments.append(
-                    await self._unless_only_the_template_changed(amendment, new, template)
-                )
+                continue
+            amendment = await rewritten(self._corpus, stored, new)
+            if new.text_hash != stored.record.saved.text_hash:
+                self.rewritten += 1
+                amendment = _unsent(amendment) if is_crawling else amendment
+            amendments.append(amendment)
         await self._corpus.history.amend(amendments)
         return notices
 
-    async def _read(self, capture: Capture | None, template: str) -> PageAnalysis | None:
-        if not capture or not (source := self._corpus.files.source_of(capture.line)):
-            return None
-        plan = self._plans.for_url(capture.line.url)
-        return await reanalyse(self._workers, capture, source, plan, template)
+    async def _read(
+        self, pages: Sequence[StoredRecord], template: str
+    ) -> list[tuple[StoredRecord, PageAnalysis]]:
+        """Analyse some saved pages again, less those that cannot be read."""
 
-    async def _unless_only_the_template_changed(
-        self, amendment: Amendment, new: PageAnalysis, template: str
-    ) -> Amendment:
-        """Take back a `changed` that was for a text which has turned out to be on every page."""
-        stored, history = amendment.stored, self._corpus.history
-        if stored.record.line.change != Change.CHANGED or (await history.latest()).is_finished:
-            return amendment
-        earlier = [each for each in await history.of(stored.key) if each.record and each.markdown]
-        old = earlier[-1].record.capture if earlier and earlier[-1].record else None
-        if not (stored.is_of_latest_pass and old):
-            return amendment
-        if without_noise(earlier[-1].markdown or "") != without_noise(new.markdown or ""):
-            return amendment
-        if old.left_out_hash != left_out_hash(new):
-            before = await self._read(old, template)
-            if not before or steady_lines(before.left_out) != steady_lines(new.left_out):
-                return amendment
-        same = {"change": Change.UNCHANGED.value, "changed_at": old.line.changed_at}
-        return replace(amendment, record=amendment.record.with_saved(**same))
+        async def read(capture: Capture | None) -> PageAnalysis | None:
+            if not capture or not (source := self._corpus.files.source_of(capture.line)):
+                return None
+            plan = self._plans.for_url(capture.line.url)
+            return await reanalyse(self._workers, capture, source, plan, template)
+
+        analyses = await asyncio.gather(*(read(each.record.capture) for each in pages))
+        return [(stored, new) for stored, new in zip(pages, analyses, strict=True) if new]
+
+    async def _take_back_changes(self, site: str, everywhere: set[int]) -> None:
+        latest = await self._corpus.history.latest()
+        if latest.number == 1 or latest.is_finished:
+            return
+        async for pages in self._batches(site, await self._corpus.records.outlined(site, SAMPLE)):
+            await take_back_changes(self._corpus, pages, everywhere)
+
+
+def _outlines(pages: Sequence[StoredRecord]) -> list[Outline]:
+    return [stored.templating[0] for stored in pages]
+
+
+def _unsent(amendment: Amendment) -> Amendment:
+    return replace(amendment, record=amendment.record.with_capture(is_unsent=True))
+
+
+def _is_suspect(stored: StoredRecord, template: str) -> bool:
+    return load_template(template).edits(stored.templating[0]).is_bare and _is_news(stored)
 
 
 def _is_news(stored: StoredRecord) -> bool:

@@ -1,4 +1,7 @@
-"""What a Reader learns of each site's template, from the pages that it has read."""
+"""What a Reader learns of each site's template, from the pages that it has read.
+
+It never knows all of a site's pages, so it adds fields and finds notices, but drops nothing.
+"""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field

@@ -4,12 +4,23 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 from occam_crawler.access.templates.outline import Outline
 from occam_crawler.store.lines import ManifestLine, QueueItem, to_json
 
 COLUMNS = "line, monkey, capture, fingerprint, alias"
+
+
+class Rewording(TypedDict):
+    """A page's change that may be only its site's furniture in new words."""
+
+    keys: list[int]
+    """Of the new parts, which every page must turn out to have."""
+    markdown: str
+    """A hash of the Markdown before, which the page must turn out to have again."""
+    changed_at: str | None
+    """Of the change before this one."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +58,10 @@ class Capture:
     edits: int = 0
     """A checksum of what the site's template changed in its Markdown."""
     left_out_hash: str | None = None
-    """A hash of the visible text that is in neither its Markdown nor the template."""
+    """A hash of the visible text that is not in its Markdown."""
+    rewording: Rewording | None = None
+    is_unsent: bool = False
+    """Its line was amended after its item was yielded, so a feed is owed another."""
     header_hash: str | None = None
     """A hash of the headers that bear on how its bytes are read."""
 
@@ -188,4 +202,4 @@ class StoredRecord:
         """Its capture's `outline` and `edits`, for which the rest of it need not be loaded."""
         capture = json.loads(self.row[2] or "{}")
         text = capture.get("outline")
-        return Outline.load(text) if text else Outline((), ()), capture.get("edits", 0)
+        return Outline.load(text) if text else Outline(()), capture.get("edits", 0)

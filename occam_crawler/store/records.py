@@ -181,6 +181,14 @@ class Records:
         condition = f"{_OUTLINED} AND site = ? AND key > ? ORDER BY key LIMIT ?"
         return await self._records(condition, [_HAS_OUTLINE, site, after, limit])
 
+    async def unsent(self) -> AsyncIterator[StoredRecord]:
+        """Yield the records whose captures are marked `is_unsent`."""
+        condition, after = "capture LIKE ? AND key > ? ORDER BY key LIMIT ?", ""
+        while page := await self._records(condition, ['%"is_unsent": %', after, PAGE]):
+            for stored in page:
+                yield stored
+            after = page[-1].key
+
     async def hash_of_captures(self, site: str) -> str:
         """Return a hash of what a site's standing captures hold besides their lines."""
         sql = (

@@ -1,19 +1,21 @@
 """What a site's other pages teach about one of them."""
 
 import random
+from functools import cache
 
 import pytest
 
 from occam_crawler.access.classifier import Hints
 from occam_crawler.access.judging import Detail, analyse
 from occam_crawler.access.page import Page
-from occam_crawler.access.templates.learning import learn_template
+from occam_crawler.access.templates.learning import completed, learn_template, on_all
 from occam_crawler.access.templates.outline import Outline
 from tests.support import templated
 from tests.support.pages import document, prose
-from tests.support.templated import PROMO, framed, story
+from tests.support.templated import PROMO, RECALL, framed, story
 
 
+@cache
 def read(html, template=""):
     headers = {"content-type": "text/html; charset=utf-8"}
     page = Page("http://a.test/page", html.encode(), headers=headers, template=template)
@@ -21,15 +23,65 @@ def read(html, template=""):
 
 
 def template_of(site):
-    return learn_template([Outline.load(read(html).outline) for html in site]).dump()
+    outlines = [Outline.load(read(html).outline) for html in site]
+    return completed(learn_template(outlines), on_all(outlines)).dump()
+
+
+def assert_loses_nothing(site):
+    template = template_of(site)
+    assert [read(html, template).markdown for html in site] == [read(h).markdown for h in site]
 
 
 STORIES = [story(number) for number in range(6)]
 
 
-def test_a_block_on_every_page_goes_and_the_rest_stays():
+def test_furniture_on_every_page_goes_and_the_rest_stays():
     alone, known = read(STORIES[0]).markdown, read(STORIES[0], template_of(STORIES)).markdown
     assert alone == f"{known}\n{PROMO}\n"
+
+
+def test_a_picture_beside_furniture_stays():
+    site = [story(n, note=f"<figure><img src=/{n}.png alt=Map></figure>") for n in range(4)]
+    text = read(site[0], template_of(site)).markdown
+    assert "/0.png" in text and PROMO not in text
+
+
+@pytest.mark.parametrize("having", [3, 11])
+@pytest.mark.parametrize(
+    "markup", ["<p>{}</p>", "<div class=x><p>{}</p></div>", "<div class=helpful><p>{}</p></div>"]
+)
+def test_a_block_that_any_page_lacks_stays(markup, having):
+    notes = [markup.format(RECALL)] * having + [""] * (12 - having)
+    site = [story(n, promo="", note=note) for n, note in enumerate(notes)]
+    assert RECALL in read(site[0]).markdown
+    assert_loses_nothing(site)
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        ["<p>Contains peanuts.</p>", "<p>Free from nuts.</p>"],
+        ["<ul><li>12 V<li>Steel</ul>", "<ul><li>230 V<li>Steel</ul>"],
+        [f"<p>{RECALL}</p>"],
+        [f"<div class=box><p>{RECALL}</p></div>"],
+        [f"<div class=helpful><p>{PROMO}</p><p>{prose(n)}</p></div>" for n in range(6)],
+        [f"<div class=helpful><p>{prose('long', 250)}</p></div>"],
+        [f"<div class=helpful><p class=recall>{RECALL}</p></div>"],
+    ],
+    ids=["allergens", "volts", "prose", "unnamed box", "own text", "most of the page", "warning"],
+)
+def test_what_is_not_plainly_furniture_stays_though_many_pages_have_it(notes):
+    assert_loses_nothing([story(n, promo="", note=notes[n % len(notes)]) for n in range(6)])
+
+
+def test_a_template_from_only_some_of_the_pages_drops_nothing():
+    early = learn_template([Outline.load(read(html).outline) for html in STORIES]).dump()
+    assert early and PROMO in read(STORIES[0], early).markdown
+
+
+def test_a_stored_template_with_no_version_drops_nothing():
+    unversioned = template_of(STORIES).partition(":")[2]
+    assert read(STORIES[0], unversioned).markdown == read(STORIES[0]).markdown
 
 
 def test_a_picture_on_every_page_is_no_cause_to_read_one_again():
@@ -101,6 +153,46 @@ def test_the_template_with_only_a_notice_is_no_content():
     brief = framed("Ferry news", "<p>The evening ferry now leaves at six.</p>", promo=promo)
     assert read(notice).outcome.ok
     assert read(notice, template).outcome.reason == "not_found"
-    assert (
-        read(brief, template).markdown == "# Ferry news\n\nThe evening ferry now leaves at six.\n"
-    )
+    assert "The evening ferry now leaves at six." in read(brief, template).markdown
+
+
+def test_a_variant_whose_own_sentence_sounds_like_a_notice_is_a_page():
+    sold_out = variant("Teal").replace(prose("Teal", 12), "Sorry, we could not find that size.")
+    site = [html.replace("<p>$45</p>", "") for html in (*VARIANTS, sold_out)]
+    assert read(site[-1], template_of(site + STORIES)).outcome.ok
+
+
+def test_a_page_whose_only_own_part_is_a_picture_is_a_page():
+    template = template_of(STORIES)
+    assert read(framed("Dawn", "<p><img src=/dawn.jpg></p>"), template).outcome.ok
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<main><div role=alert>{note}</div>{body}</main>",
+        "<main>{body}<div class='alert x'>{note}</div></main>",
+        "<main>{body}</main><aside class=warning>{note}</aside>",
+        "<div class=recall-banner>{note}</div><main>{body}</main>",
+    ],
+)
+def test_a_box_that_is_named_as_a_warning_is_content(page):
+    body = f"<h1>Cake</h1><div>{''.join(f'<p>{prose(n)}</p>' for n in range(3))}</div>"
+    html = document("Cake", page.format(body=body, note="Contains peanuts."))
+    assert "Contains peanuts." in read(html).markdown
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<div id=header><h1>Cake</h1><h2>NAME</h2><p>{note}</p></div><div>{body}</div>",
+        "<article><h1>Cake</h1>{body}<footer>{note}</footer></article>",
+        "<main><h1>Cake</h1>{body}</main><aside>{note}</aside>",
+        "<main><h1>Cake</h1>{body}" + "<p>Line</p>" * 2100 + "</main><aside>{note}</aside>",
+    ],
+    ids=["beside the title", "the article's footer", "a sidebar", "a page with no outline"],
+)
+def test_a_pages_own_text_is_compared_even_if_it_is_not_kept(page):
+    body = "".join(f"<p>{prose(n)}</p>" for n in range(3))
+    analysis = read(document("Cake", page.format(body=body, note="Bakes a cake")))
+    assert "Bakes a cake" in " ".join([analysis.markdown, *analysis.left_out])

@@ -72,7 +72,7 @@ async def test_a_browser_that_adds_nothing_is_asked_once_and_then_remembered(web
 @pytest.mark.slow
 @ensureDeferred
 async def test_a_site_that_needs_its_scripts_is_learnt(web, place, browser):
-    def port(hit):  # A table that every page had would be part of the site's template.
+    def port(hit):
         number = hit.path[7:]
         return page(filled(TABLE.replace("four", number)), f"Port {number}. {PROSE}")
 

@@ -1,4 +1,4 @@
-"""Pages of one site, whose template the markup does not give away."""
+"""Pages of one site, with furniture that a page keeps when it is read alone."""
 
 from tests.support.pages import anchors, document, prose
 
@@ -6,13 +6,12 @@ PROMO = (
     "Every week our editors pick the best stories from the quay and send them to thousands of "
     "readers, who tell us that they would not be without them on a stormy night."
 )
+RECALL = "This product has been recalled. Stop using it at once, and return it for a full refund."
 
 
 def framed(title, inside, links=(), promo=PROMO):
-    """The promotion is a paragraph like any other, so only the other pages can tell."""
-    body = (
-        f"<main><h1>{title}</h1>{inside}<p>{promo}</p></main><nav><ul>{anchors(links)}</ul></nav>"
-    )
+    box = f"<div class=helpful><p>{promo}</p></div>" if promo else ""
+    body = f"<main><h1>{title}</h1>{inside}{box}</main><nav><ul>{anchors(links)}</ul></nav>"
     return document(title, body)
 
 

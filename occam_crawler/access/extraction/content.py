@@ -28,6 +28,11 @@ _NO_PLACEHOLDER = "pre, code, a, button, h1, h2, h3, h4, h5, h6, th, dt, option,
 _MENUS = "nav, [role=navigation], [role=search], footer, dialog"
 HOLE, ROOT_HOLE, _PART = "occam-margin", "occam-root", "data-occam-part"
 MARKED = f"[{_PART}]"
+WARNINGS = frozenset(
+    {"warning", "caution", "danger", "hazard", "recall", "allergen", "allergens", "allergy"}
+)
+"""The words by which a class or an id names a warning."""
+WARNING = ", ".join(f"[class*={word} i], [id*={word} i]" for word in sorted(WARNINGS))
 
 
 @dataclass(frozen=True)

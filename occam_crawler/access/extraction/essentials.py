@@ -1,4 +1,4 @@
-"""What is never dropped on the model's word alone: prices, replies, figures and definitions.
+"""What is never dropped on the model's word alone: prices, replies, figures, definitions, warnings.
 
 Such a block goes only if its markup speaks against it too: it is a link, or is in a card, a margin
 or a promotion. Each function yields places among the blocks.
@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import compress, groupby, islice
 
 from occam_crawler.access.extraction.blocks import Box
+from occam_crawler.access.extraction.content import WARNING, WARNINGS
 from occam_crawler.access.extraction.page_types import PageType
 from occam_crawler.access.extraction.structure import LINKED_HEADING, Structure
 
@@ -158,6 +159,22 @@ def figures_and_definitions(page: Structure, near: range) -> Iterator[int]:
                 is_essential = sum(bool(_FIGURE.search(block.text)) for block in blocks) > 1
             if is_essential and not any(block.controls for block in blocks):
                 yield from range(box.start, box.end)
+
+
+def warnings(page: Structure) -> Iterator[int]:
+    """Yield the text of each small box that is named as a warning, even in a margin.
+
+    A site's announcements are named "alert" too, so that name counts only within the main content.
+    """
+    layout = page.layout
+    for box in page.named(WARNINGS | {"alert"}):
+        blocks = layout.blocks[box.start : box.end]
+        if not 0 < len(blocks) <= _BLOCKS_IN_A_BOX or any(block.controls for block in blocks):
+            continue
+        if _is_main(page, box) or box.element.matches(WARNING):
+            for place, block in enumerate(blocks, box.start):
+                if not (block.is_link or page.in_card[place]):
+                    yield place
 
 
 def _is_main(page: Structure, box: Box) -> bool:

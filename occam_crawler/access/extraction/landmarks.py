@@ -101,6 +101,8 @@ def _take_boilerplate(body: Element, margins: list[Element]) -> list[Element]:
         heading = element.select_one("h1") if has_one_heading else None
         if heading and not heading.select_one("a, img"):
             element.insert_before(heading)
+            # What stands beside the page's title is often its summary.
+            is_margin |= not element.matches(_NEVER_CONTENT)
         if is_margin:
             element.insert_before(hole_for(len(margins)))
             margins.append(element)
@@ -114,6 +116,8 @@ def _is_margin(element: Element) -> bool:
         return True
     if element.matches(_NEVER_CONTENT):
         return False
+    if element.tag == "footer" and element.closest(f"article, {_MAIN}"):
+        return True  # It belongs to this page, and not to the site.
     text = text_of(element)
     return ink_size(text) < _A_BOX and has_price(" ".join(text.split()))
 

@@ -1,33 +1,38 @@
 """A page's blocks as the parts of its outline."""
 
-import re
 from collections.abc import Iterator
+from itertools import chain
 from zlib import crc32
 
 from turbohtml import Element
 
-from occam_crawler.access.extraction.blocks import Block
+from occam_crawler.access.extraction.blocks import Block, Box
+from occam_crawler.access.extraction.content import WARNINGS
 from occam_crawler.access.extraction.page_types import PageType
 from occam_crawler.access.extraction.selection import Selection
+from occam_crawler.access.extraction.structure import Structure
 from occam_crawler.access.templates import outline
-from occam_crawler.access.templates.outline import MAX_PARTS, MAX_SIZE, Outline, Part, as_part
+from occam_crawler.access.templates.outline import MAX_SIZE, Outline, Part, as_part
 
-_SURE_ABOVE = 0.9
 _NEAR, _A_LINE = 2, 20
-_HEADLINE_WORDS = 12
-_WORD = re.compile(r"[\u3040-\u9fff]{2}|[^\W\d_]+")
+_TRIMMINGS = frozenset(
+    """
+    ads advert advertisement breadcrumb breadcrumbs copyright cta donate feedback footer helpful
+    newsletter pager pagination promo promotion share sharing signup social sponsored subscribe
+    tagline
+    """.split()  # noqa: SIM905
+)
+_SIDEBARS = frozenset({"<aside>", "sidebar", "complementary"})
 
 
 class PageParts:
-    def __init__(self, selection: Selection, headline: str) -> None:
+    def __init__(self, selection: Selection) -> None:
         self._selection = selection
         self._structure, self._layout = selection.structure, selection.structure.layout
+        self._in_trimming = _in_trimmings(self._structure)
         self.spans = list(self._spans())
         """For each part, where its blocks start and end."""
-        words = _WORD.findall(headline.lower())[:_HEADLINE_WORDS]
-        parts = [self._part(*span) for span in self.spans] if len(self.spans) <= MAX_PARTS else []
-        self.outline = Outline(tuple(crc32(word.encode()) for word in words), parts)
-        """It has no parts if the page has too many."""
+        self.outline = Outline([self._part(*span) for span in self.spans])
 
     def text(self, place: int) -> str:
         start, end = self.spans[place]
@@ -59,16 +64,22 @@ class PageParts:
             text, size = " ".join([block.text for block in blocks]), sum(layout.sizes[start:end])
             is_link = 2 * sum([block.link_chars for block in blocks]) > len(text) - len(blocks)
         if any(selection.keep[start:end]):
-            flags = outline.KEPT | outline.SURE * (selection.chances[start] > _SURE_ABOVE)
-            flags |= outline.TITLE * (start == self._structure.title)
+            flags = outline.KEPT | outline.TITLE * (start == self._structure.title)
             flags |= outline.FIRM * (not selection.firm.isdisjoint(range(start, end)))
-        elif is_link or not size:
+        elif is_link or not size or self._is_teaser(start):
             flags = outline.LINKS
         else:
             flags = outline.FIELD * self._could_be_content(start)
+        flags |= outline.TRIMMING * self._in_trimming[start]
+        flags |= outline.MARGIN * layout.in_margin[start]
         slot = layout.slots[first.box]
         key = crc32((text or _picture(first)).encode(errors="replace"), slot)
         return as_part((key, slot, min(size, MAX_SIZE), flags))
+
+    def _is_teaser(self, place: int) -> bool:
+        """Say whether a block is in a card for another page, in a sidebar or a "related" box."""
+        page = self._structure
+        return page.in_card[place] and (page.layout.in_margin[place] or page.in_promotion[place])
 
     def _could_be_content(self, place: int) -> bool:
         page = self._structure
@@ -80,6 +91,23 @@ class PageParts:
         is_near = any(self._selection.keep[max(0, place - _NEAR) : place + _NEAR + 1])
         is_short = page.layout.sizes[place] <= _A_LINE or self._selection.chances[place] > 0.25
         return is_near and is_short and not page.in_comments[place]
+
+
+def _in_trimmings(page: Structure) -> list[bool]:
+    """Say for each block whether its markup names it as furniture, and not as a warning."""
+    sidebars = (
+        box
+        for box in page.named(_SIDEBARS)
+        if not box.element.closest("main, article, [role=main]") and _is_in_margin(page, box)
+    )
+    found = page.covered(chain(page.named(_TRIMMINGS), sidebars))
+    for box in page.named(WARNINGS) if any(found) else ():
+        found[box.start : box.end] = [False] * (box.end - box.start)
+    return found
+
+
+def _is_in_margin(page: Structure, box: Box) -> bool:
+    return all(page.layout.in_margin[box.start : box.end])
 
 
 def _picture(block: Block) -> str:

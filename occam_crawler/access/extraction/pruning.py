@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
+from operator import or_
 from typing import TYPE_CHECKING
 
 from turbohtml import Element
@@ -11,8 +12,13 @@ from occam_crawler.access.extraction.content import Content
 from occam_crawler.access.extraction.metadata import Subject
 from occam_crawler.access.extraction.outlining import PageParts
 from occam_crawler.access.extraction.page_types import PageType, declared_type, type_by_shape
-from occam_crawler.access.extraction.selection import can_be_cut, keep_what_belongs, select_blocks
-from occam_crawler.access.templates.outline import KEPT, LINKS, TITLE, Outline
+from occam_crawler.access.extraction.selection import (
+    Selection,
+    can_be_cut,
+    keep_what_belongs,
+    select_blocks,
+)
+from occam_crawler.access.templates.outline import MAX_PARTS, TITLE, Outline
 from occam_crawler.access.templates.template import Edits, Template
 
 if TYPE_CHECKING:
@@ -26,7 +32,7 @@ class MainContent:
     outline: Outline | None = None
     edits = Edits()
     left_out: Sequence[str] = ()
-    """The texts that are in neither the content nor the template, and are not links."""
+    """The texts that are not in the content, and are not links."""
     own: Sequence[tuple[bool, str]] | None = None
     """Of a page that is nearly all template, its other texts, and which of them is its title."""
 
@@ -42,32 +48,37 @@ class MainContent:
             self.page_type = declared_type(content, subject) or type_by_shape(content, subject)
             return
         selection = select_blocks(content, subject, model)
-        self.page_type, keep = selection.page_type, selection.keep
-        page = PageParts(selection, subject.headline)
-        if page.outline.parts:
+        self.page_type, page = selection.page_type, PageParts(selection)
+        if 0 < len(page.spans) <= MAX_PARTS:
             self.outline, self.edits = page.outline, template.edits(page.outline)
-            self._set_apart(page, template)
-        if self.edits.dropped or self.edits.added:
-            for places, is_kept in ((self.edits.dropped, False), (self.edits.added, True)):
-                for start, end in map(page.spans.__getitem__, places):
-                    keep[start:end] = [is_kept] * (end - start)
-            keep_what_belongs(selection.structure, keep)
-        self.root = _pruned(selection.structure.layout, keep)
-
-    def _set_apart(self, page: PageParts, template: Template) -> None:
-        parts = list(enumerate(page.outline.parts))
-        own = [(n, part) for n, part in parts if part.flags & TITLE or not template.covers(part)]
-        rest = ((n, p) for n, p in own if not (p.flags & (KEPT | LINKS) or n in self.edits.added))
-        self.left_out = [page.text(place) for place, _ in rest]
+        self.left_out = list(map(page.text, self.edits.left_out(page.outline)))
         if self.edits.is_bare:
-            said = [
-                (n, part)
-                for n, part in own
-                if part.key not in template.texts and (part.flags & KEPT or n in self.edits.added)
-            ]
-            self.own = [(bool(part.flags & TITLE), page.text(n)) for n, part in said]
-            if not said and any(part.key not in template.texts for _, part in parts):
-                self.own = None  # Links or dropped text may be what it is there for.
+            self.own = _own_texts(page, template)
+        self.root = _pruned(selection.structure.layout, _edited(selection, page, self.edits))
+
+
+def _own_texts(page: PageParts, template: Template) -> list[tuple[bool, str]] | None:
+    parts = page.outline.parts
+    places = [n for n, part in enumerate(parts) if template.is_own(part)]
+    if not places and any(part.key not in template.frame for part in parts):
+        return None  # Links or dropped text may be what the page is there for.
+    return [(bool(parts[n].flags & TITLE), page.text(n)) for n in places]
+
+
+def _edited(selection: Selection, page: PageParts, edits: Edits) -> list[bool]:
+    """Return for each block whether it stays. An added one brings its heading with it."""
+    keep = list(selection.keep)
+
+    def mark(places: Sequence[int], is_kept: bool) -> None:
+        for start, end in map(page.spans.__getitem__, places):
+            keep[start:end] = [is_kept] * (end - start)
+
+    if edits.added:
+        mark(edits.added, True)
+        keep_what_belongs(selection.structure, keep)
+        keep[:] = map(or_, keep, selection.keep)
+    mark(edits.dropped, False)
+    return keep
 
 
 def _pruned(layout: Layout, keep: Sequence[bool]) -> Element:

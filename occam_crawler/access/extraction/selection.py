@@ -83,6 +83,7 @@ def select_blocks(
             *essentials.prices(page, keep, page_type),
             *essentials.replies(page, keep, page_type, posts),
             *essentials.rows(page, keep),
+            *essentials.warnings(page),
         )
         for place in (*firm, *facts, *others):
             keep[place] = True

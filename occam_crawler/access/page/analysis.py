@@ -63,7 +63,7 @@ class PageAnalysis:
     edits: int = 0
     """A checksum of what the template has changed in its Markdown."""
     left_out: Sequence[str] = field(default=(), repr=False)
-    """The visible texts that are in neither its Markdown nor the template."""
+    """The visible texts that are not in its Markdown, and are not links."""
     records: Sequence[dict[str, Any]] = field(default=(), repr=False)
     notice: AccessOutcome | None = None
     """For a saved page: the wall that it turns out to be, once its template is taken away."""

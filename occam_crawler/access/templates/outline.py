@@ -7,11 +7,13 @@ from functools import partial
 from itertools import starmap
 from typing import NamedTuple, Self
 
-KEPT, SURE, FIRM, FIELD, LINKS, TITLE = (1 << bit for bit in range(6))
-"""A part's flags.
+KEPT, FIRM, FIELD, LINKS, TITLE, TRIMMING, MARGIN = (1 << bit for bit in (0, 2, 3, 4, 5, 6, 7))
+"""A part's flags. Outlines are stored, and older ones gave bit 1 a meaning.
 
-KEPT and SURE are the page's own evidence that it is content, and a FIRM part is never dropped. A
-FIELD is one that could be content, and LINKS is a run of dropped links.
+The page keeps a KEPT part when it is read alone, and a FIRM part is never dropped. A FIELD is a
+dropped part that could be content, and LINKS are dropped links or teasers. A TRIMMING is in a box
+whose markup names it as furniture, such as `<div class="newsletter">`. The markup puts a MARGIN
+outside the main content.
 """
 
 MAX_PARTS = 2000
@@ -35,16 +37,13 @@ as_part: Callable[[tuple[int, ...]], Part] = partial(tuple.__new__, Part)
 
 
 class Outline(NamedTuple):
-    headline: Sequence[int]
-    """A hash of each of its first words."""
     parts: Sequence[Part]
 
     def dump(self) -> str:
-        head = struct.pack(f"<B{len(self.headline)}I", len(self.headline), *self.headline)
-        return b64encode(b"".join([head, *starmap(_PART.pack, self.parts)])).decode()
+        return b64encode(b"".join([b"\0", *starmap(_PART.pack, self.parts)])).decode()
 
     @classmethod
     def load(cls, text: str) -> Self:
+        """The first byte counts the hashes that older outlines had before their parts."""
         data = b64decode(text)
-        parts = _PART.iter_unpack(data[1 + 4 * data[0] :])
-        return cls(struct.unpack_from(f"<{data[0]}I", data, 1), list(map(as_part, parts)))
+        return cls(list(map(as_part, _PART.iter_unpack(data[1 + 4 * data[0] :]))))

@@ -4,15 +4,26 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from occam_crawler.access.comparison import Difference, difference, steady_lines, without_noise
+from occam_crawler.access.comparison import (
+    Difference,
+    difference,
+    steady_lines,
+    without_noise,
+)
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.access.templates.template import load_template
 from occam_crawler.corpus.diffs import diff_of
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.recording.reanalysis import left_out_hash, reanalyse
+from occam_crawler.crawl.recording.rewording import rewording_of
 from occam_crawler.crawl.recording.saving import Fetched
 from occam_crawler.crawl.state import LeasedUrl
+from occam_crawler.fetch.ladder.climb import Target
 from occam_crawler.fetch.workers.workers import Workers
+from occam_crawler.store.captures import Capture, Rewording
 
 _OUTSIDE = "\n<!-- Outside the main content: -->\n"
+_UNKNOWN = "<!-- The earlier text is not at hand. -->"
 
 
 @dataclass(frozen=True)
@@ -22,10 +33,11 @@ class Comparison:
     saved_text: str | None = None
     diff: str | None = None
     difference: Difference | None = None
+    rewording: Rewording | None = None
 
 
 async def compare(
-    corpus: Corpus, workers: Workers, leased: LeasedUrl, fetched: Fetched
+    corpus: Corpus, workers: Workers, leased: LeasedUrl, fetched: Fetched, extracted_with: str
 ) -> Comparison:
     """Compare the new text with the saved page re-extracted now, to ignore our own changes."""
     old, stored, analysis = leased.lease.capture, leased.lease.previous, fetched.analysis
@@ -34,17 +46,31 @@ async def compare(
     is_rest_same = left_out_hash(analysis) == old.left_out_hash
     if is_rest_same and analysis.text_hash == old.line.text_hash:
         return Comparison(is_same=True)
-    saved = before = await corpus.markdown(stored)
+    saved = await corpus.markdown(stored)
     if (is_rest_same and analysis.text_hash == old.equal_hash) or fetched.has_bytes_of(old.line):
         return Comparison(True, saved)
-    rest, target = analysis.left_out, leased.climb.target
-    source = corpus.files.source_of(old.line)
+    target, source = leased.climb.target, corpus.files.source_of(old.line)
     if source and (again := await reanalyse(workers, old, source, target.plan, target.template)):
-        before, rest = again.markdown, again.left_out
-    if before is None:
-        return Comparison(is_same=analysis.text_hash == old.line.text_hash)
-    texts = before, rest, analysis.markdown or "", analysis.left_out
+        found = await asyncio.to_thread(_compare_pages, again, analysis, target, old)
+        return replace(found, saved_text=saved)
+    # The saved page is lost, or is with another worker. Of its other text there is only a hash.
+    is_rest_same |= old.extracted_with != extracted_with
+    if saved is None:
+        return Comparison(is_same=is_rest_same and analysis.text_hash == old.line.text_hash)
+    rest = analysis.left_out if is_rest_same else [_UNKNOWN]
+    texts = saved, rest, analysis.markdown or "", analysis.left_out
     return replace(await asyncio.to_thread(_compare_texts, *texts, target.url), saved_text=saved)
+
+
+def _compare_pages(
+    old: PageAnalysis, new: PageAnalysis, target: Target, last: Capture
+) -> Comparison:
+    before, after = old.markdown or "", new.markdown or ""
+    found = _compare_texts(before, old.left_out, after, new.left_out, target.url)
+    template = load_template(target.template)
+    if found.is_same or not template.everywhere:
+        return found
+    return replace(found, rewording=rewording_of(old, new, template, last.line.changed_at))
 
 
 def _compare_texts(

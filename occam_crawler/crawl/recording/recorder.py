@@ -59,7 +59,8 @@ class Recorder:
             result, doubt = self._unmodified(leased, line, page), None
         else:
             fetched = Fetched(self._crawl, leased, page, analysis)
-            comparison = await compare(self._corpus, self._workers, leased, fetched)
+            rules = self._crawl.revalidation.rules_for(leased.climb.plan).extracted_with
+            comparison = await compare(self._corpus, self._workers, leased, fetched, rules)
             if not self._crawl.is_current(leased):
                 return
             doubt = self._doubt(leased, line, fetched, comparison)
@@ -200,6 +201,7 @@ class Recorder:
             conditions=conditions_in(page.headers) if has_conditions else {},
             failed_requests=_failed_requests(leased),
             header_hash=header_hash(page) if has_conditions else None,
+            rewording=comparison.rewording,
             **vars(rules),
         )
         is_elsewhere = doubt and doubt.loss == Loss.REDIRECT and comparison.difference

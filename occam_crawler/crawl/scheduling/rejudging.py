@@ -80,6 +80,10 @@ class Rejudging:
             self._sites[site].template = await corpus.records.template(site)
         return sites
 
+    async def withdraw_notices(self) -> None:
+        """Queue again, for a resume, the pages that are only their site's frame and a notice."""
+        await self._take_back(await self._templates.notices())
+
     async def _learn(self, site: str) -> None:
         template = await self._templates.learn(site)
         if state := self._sites.get(site):

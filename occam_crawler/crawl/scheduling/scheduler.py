@@ -306,7 +306,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
             ]
             await crawl.frontier.commit(units)
             if not (crawl.failure or crawl.is_drained.is_set()):
-                await self._rejudging.settle_templates()
+                await self._rejudging.withdraw_notices()
                 await crawl.settle_records()
             await self._assignment.leave()
             if not crawl.failure:

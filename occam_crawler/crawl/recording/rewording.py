@@ -1,0 +1,78 @@
+"""Telling a site that has reworded its furniture from one whose pages have changed.
+
+One page cannot show which it is. So the page is `changed`, and its capture notes what would have to
+be true of the rest of the site for that to be taken back at the end of the pass.
+"""
+
+from collections.abc import Sequence
+
+from occam_crawler.access.comparison import steady_line, without_noise
+from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.access.templates.outline import LINKS, MARGIN, TRIMMING, Outline, Part
+from occam_crawler.access.templates.template import Template
+from occam_crawler.access.text_hashes import text_hash
+from occam_crawler.corpus.stored import Corpus
+from occam_crawler.store.captures import Rewording, StoredRecord
+from occam_crawler.store.history import Amendment
+from occam_crawler.store.lines import Change
+
+
+def rewording_of(
+    old: PageAnalysis, new: PageAnalysis, template: Template, changed_at: str | None
+) -> Rewording | None:
+    """Return what a page has in the place of site-wide furniture that its Markdown left out.
+
+    Return None if it has gained or lost a part, or if other left-out text differs.
+    """
+    before, after = _parts(old, template), _parts(new, template)
+    if len(before) != len(after):
+        return None
+    keys = []
+    for (was, old_text), (part, text) in zip(before, after, strict=True):
+        if was.key == part.key or old_text == text:
+            continue
+        is_furniture = was.flags & (TRIMMING | MARGIN) and was.key in template.everywhere
+        if old_text is None or not is_furniture or was.slot != part.slot:
+            return None
+        keys.append(part.key)
+    if not keys:
+        return None
+    return Rewording(keys=keys, markdown=_hash(old.markdown or ""), changed_at=changed_at)
+
+
+async def take_back_changes(
+    corpus: Corpus, pages: Sequence[StoredRecord], everywhere: set[int]
+) -> None:
+    """Call a page unchanged if every page has its new parts, and its Markdown is as it was."""
+    amendments = []
+    for stored in pages:
+        rewording = _undecided(corpus, stored)
+        if not (rewording and everywhere.issuperset(rewording["keys"])):
+            continue
+        if _hash(await corpus.markdown(stored) or "") == rewording["markdown"]:
+            same = {"change": Change.UNCHANGED.value, "changed_at": rewording["changed_at"]}
+            record = stored.record.with_saved(**same).with_capture(rewording=None, is_unsent=True)
+            amendments.append(Amendment(stored, record))
+    await corpus.history.amend(amendments)
+
+
+def _undecided(corpus: Corpus, stored: StoredRecord) -> Rewording | None:
+    if not (stored.is_of_latest_pass and stored.record.capture):
+        return None
+    line = stored.record.line
+    is_ours = line.change == Change.CHANGED and line.worker == corpus.worker
+    return stored.record.capture.rewording if is_ours else None
+
+
+def _parts(analysis: PageAnalysis, template: Template) -> list[tuple[Part, str | None]]:
+    """Return a page's parts but for links, each with its steady text if it is left out."""
+    if not analysis.outline:
+        return []
+    outline = Outline.load(analysis.outline)
+    places = template.edits(outline).left_out(outline)
+    texts = dict(zip(places, map(steady_line, analysis.left_out), strict=True))
+    return [(part, texts.get(n)) for n, part in enumerate(outline.parts) if not part.flags & LINKS]
+
+
+def _hash(markdown: str) -> str:
+    return text_hash(without_noise(markdown))[:24]
