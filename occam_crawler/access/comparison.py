@@ -52,9 +52,10 @@ _TALLY = r"(?:visit|visitor|read|hit|share|view|like)s?"
 _A_STAMP = re.compile(
     r"(?i)(?:today is|it is currently|the time now|(?:current|server|local) time|served by)\b.*"
     r"|(?:(?:this )?page )?(?:was )?(?:generated|rendered|served|loaded) (?:in|at|on|by)\b.*"
+    r"|(?:(?:last |page )?(?:updated|generated|rendered)|time|now|as of)\b.*\d:\d\d:\d\d.{0,12}"
     r"|(?:copyright )?©.*|[\d\W]*\d:\d\d:\d\d(?: ?[ap]m)?(?: utc| gmt)?|(?=.*\d)[\da-f-]{20,}"
     rf"|(?:(?:{_COUNT} {_TALLY}|{_TALLY}\W{{1,3}}{_COUNT})\W{{0,3}}){{1,4}}"
-    r"|(?:advert|advertisement|sponsored|anzeige|publicité|publicidad)(?:\W*|:.*| (?-i:by|[A-Z]).*)"
+    r"|(?:advert|advertisement|sponsored|anzeige|publicité|publicidad)(?:\W*|:.*| (?-i:by|[A-Z\d]).*)"
 )
 """A line that is nothing but a clock, a tally, a copyright or an advertisement."""
 _STAMP_CHARS = 120

@@ -48,6 +48,7 @@ def test_an_edit_outside_the_main_content_counts(before, after):
         ("Page generated in 0.031 seconds", "Page generated in 0.2 seconds"),
         ("It is currently Mon 3 May, 10:15", "It is currently Tue 4 May, 09:00"),
         ("2031-05-03 10:15:07 UTC", "2031-05-04 09:00:01 UTC"),
+        ("Updated 3 May, 10:15:07", "Updated 4 May, 09:00:01"),
         ("© 2030 Quay Stores", "© 2031 Quay Stores"),
         ("Request ID: 7f3a9c1e55d04b21", "Request ID: 0b1d77aa90c3e4f5"),
         ("Advertisement: Buy rope", "Sponsored by Nets Ltd"),
