@@ -3,19 +3,17 @@
 from collections import Counter
 from contextlib import closing
 
-from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.corpus.duplicates import mark_duplicates
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.upkeep import check_files, conclude
 from occam_crawler.crawl.concurrency import for_each
 from occam_crawler.crawl.recording.reanalysis import reanalyse, rewritten
-from occam_crawler.crawl.recording.reconverting import first_text, rejudged
+from occam_crawler.crawl.recording.reconverting import first_text, ocr_once_read_more, rejudged
 from occam_crawler.crawl.saved_views import unmark_own_pages
 from occam_crawler.crawl.templating import Templates
 from occam_crawler.fetch.ladder.config import LadderConfig
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.store.captures import Capture, StoredRecord
-from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.sql.scratch import ScratchTable
 
 _AT_ONCE = 32
@@ -71,7 +69,7 @@ async def _rebuild_one(
     new = source and await reanalyse(workers, capture, source, plan, template)
     if not new:
         return "failed"
-    if not new.outcome.ok and _has_more(line, new):
+    if not new.outcome.ok and ocr_once_read_more(line.final_access_outcome, new.outcome):
         return "failed"
     if old.capture is None:
         amendment = first_text(corpus, stored, new)
@@ -81,9 +79,3 @@ async def _rebuild_one(
     if amendment.record != old:
         await corpus.history.amend([amendment])
     return "read"
-
-
-def _has_more(line: ManifestLine, new: PageAnalysis) -> bool:
-    """Say whether OCR once read more of a document than it has now, with less time or no engine."""
-    words = line.final_access_outcome["word_count_estimate"]
-    return bool(line.page_count) and words > new.outcome.word_count_estimate

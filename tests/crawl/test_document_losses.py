@@ -3,6 +3,7 @@
 import pytest
 from pytest_twisted import ensureDeferred
 
+from occam_crawler.crawl.recording.reconverting import ocr_once_read_more
 from tests.access.test_office_losses import OLD_FIELDS, berths, saved
 from tests.access.test_pdf import FERRY, installed_ocr
 from tests.access.test_pdf_losses import ADOBES, DAMAGE, SCANS
@@ -10,7 +11,7 @@ from tests.access.test_text_encodings import CHINESE
 from tests.crawl.test_cuts import cuts
 from tests.support import pages, pdfs
 from tests.support.crawling import OK
-from tests.support.documents import PROSE, both, drawn, typed, word_of
+from tests.support.documents import PROSE, analysed, both, drawn, typed, word_of
 from tests.support.web import tagged
 
 FILE, PARTIAL = "application/octet-stream", "thin_content/partial"
@@ -65,6 +66,15 @@ async def test_each_kind_of_loss_is_counted_with_its_remedy(web, place):
     assert "DOWNLOAD_MAXSIZE" in said["document_limit"]["remedy"]
     assert "Parts of 2 documents" in (out.path / "report.html").read_text()
     assert cuts(await place.refresh(out, settings), site).keys() == said.keys()
+
+
+def test_a_rebuild_keeps_a_longer_text_only_if_ocr_may_have_read_it():
+    def keeps(signals, body):
+        old = {"signals": signals, "word_count_estimate": 500}
+        return ocr_once_read_more(old, analysed(body).outcome)
+
+    assert keeps(["document:pdf", "ocr:page 2"], stamped()) and keeps(["status:304"], stamped())
+    assert not keeps(["document:pdf"], stamped()) and not keeps(["status:304"], damaged())
 
 
 @pytest.mark.slow

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from occam_crawler.access.attempts import outcome_to_json
+from occam_crawler.access.attempts import OutcomeRecord, outcome_to_json
+from occam_crawler.access.documents.gaps import NEEDS_OCR, READ_BY_OCR, named_after
+from occam_crawler.access.outcomes import AccessOutcome
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.store.captures import Capture, Earlier, Record, StoredRecord
@@ -52,6 +54,14 @@ def rejudged(amendment: Amendment, new: PageAnalysis) -> Amendment:
         line = replace(line, last_good=last_good(saved), **dict.fromkeys(files))  # type: ignore[arg-type]
         record = replace(record, line=line)
     return replace(amendment, record=record)
+
+
+def ocr_once_read_more(old: OutcomeRecord, new: AccessOutcome) -> bool:
+    """Say whether a PDF has less text now only because OCR has less time, or no engine."""
+    signals = old.get("signals", [])  # After a 304 they no longer tell.
+    had_no_ocr = "document:pdf" in signals and not named_after(READ_BY_OCR, signals)
+    has_scans = any(each.startswith((NEEDS_OCR, READ_BY_OCR)) for each in new.signals)
+    return has_scans and not had_no_ocr and old["word_count_estimate"] > new.word_count_estimate
 
 
 def _with_verdict(line: ManifestLine, new: PageAnalysis) -> ManifestLine:
