@@ -75,6 +75,12 @@ def is_credential(name: str, value: str) -> bool:
     )
 
 
+def is_guessable(name: str, value: str) -> bool:
+    """Say whether a credential is a password that a person may have chosen."""
+    is_generated = len(value) >= _SHORTEST_UNNAMED and _is_random(unquote_plus(value))
+    return _PASSWORD_NAME.search(name) is not None and not is_generated
+
+
 def is_unmistakable(credential: str) -> bool:
     """Say whether a credential can be looked for in a page's text, as no word could equal it."""
     value = unquote_plus(credential)

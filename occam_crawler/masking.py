@@ -18,7 +18,14 @@ from hashlib import blake2b
 from typing import Any, AnyStr
 from urllib.parse import unquote
 
-from occam_crawler.credentials import JWT, JWT_START, is_credential, is_secret_name, is_unmistakable
+from occam_crawler.credentials import (
+    JWT,
+    JWT_START,
+    is_credential,
+    is_guessable,
+    is_secret_name,
+    is_unmistakable,
+)
 
 MASK = "***"
 
@@ -189,7 +196,9 @@ def _masked_parameter(found: re.Match[str]) -> str:
     value = found[2].rstrip(_AFTER_A_URL)
     if value.startswith(MASK) or not is_credential(found[1], value):
         return found[0]
-    return f"{found[0].removesuffix(found[2])}{_stand_in(value)}{found[2][len(value) :]}"
+    # A hash of a person's password would let a reader of a log test guesses.
+    stand_in = MASK if is_guessable(found[1], value) else _stand_in(value)
+    return f"{found[0].removesuffix(found[2])}{stand_in}{found[2][len(value) :]}"
 
 
 def _masked_whole(found: re.Match[str]) -> str:

@@ -213,6 +213,7 @@ def test_an_ordinary_value_is_no_credential():
 def test_a_short_password_is_masked_and_its_word_is_left_in_the_text():
     for url in ("https://a.test/?password=sunshine", "http://ada:sunshine@proxy.test:3128"):
         assert "sunshine" not in mask(url) + mask_text(f"[In]({url})")
+        assert mask(url) == url.replace("sunshine", "***")
         assert mask_text("Hours of sunshine", secrets_in(url)) == "Hours of sunshine"
 
 

@@ -38,6 +38,13 @@ def test_a_list_is_whole_though_its_items_have_other_classes():
     assert prices == [f"{n}.50" for n in range(1, 10)]
 
 
+def test_a_list_is_whole_though_one_item_has_a_long_description():
+    html = listing(30).replace("£2.50</span>", f"£2.50</span><p>{'Strong rope. ' * 95}</p>")
+    html = html.replace("<h3>", "<img src=/rope.jpg><h3>")
+    assert "Strong rope" in html
+    assert len(extract(html, URL, "product")) == 30
+
+
 def test_a_long_value_is_whole():
     text = "rope " * 30_000 + "end"
     assert value({"path": "Book.text"}, linked_data({"@type": "Book", "text": text})) == text

@@ -106,13 +106,13 @@ class Shown:
     def cards(self, marks: Iterable[Element]) -> list[list[Element]]:
         """Return the groups of like elements that each hold a mark and link to another page."""
         groups: dict[tuple[object, ...], list[Element]] = defaultdict(list)
-        for card in self._cards_around(marks):
+        for card in filter(self._is_short, self._cards_around(marks)):
             parent = parent_of(card)
             groups[_kind(card), _kind(parent), _kind(parent_of(parent))].append(card)
         return [group for group in groups.values() if len(set(map(self._link_of, group))) > 1]
 
     def main_list(self, marks: Collection[Element]) -> list[Element]:
-        """Return the largest group of the page's own cards, with their siblings of other classes.
+        """Return the largest group of the page's own cards, with their siblings of any class or length.
 
         So `li.odd`, `li.even` and `li.featured` in one `ul` are one list.
         """
@@ -122,7 +122,7 @@ class Shown:
         return [card for card in cards if not self.is_elsewhere(card)]
 
     def _cards_around(self, marks: Iterable[Element]) -> list[Element]:
-        """Return, for each mark, the least element around it that has a link, if that is short."""
+        """Return, for each mark, the least element around it that has a link."""
         linked: dict[Element, None] = {}
         for mark in marks:
             for each in (mark, *islice(mark.ancestors, _CARD_DEPTH)):
@@ -131,7 +131,7 @@ class Shown:
                 if self._link_of(each):
                     linked[each] = None
                     break
-        return list(filter(self._is_short, linked))
+        return list(linked)
 
     @cached_property
     def _labels(self) -> Labels:
