@@ -26,7 +26,8 @@ _PATIENCE = {
 with a new number in its title may be a real one, so those get 100.
 """
 
-_TRIALS = 3
+_TRIALS = {Kind.ADDED: 3, Kind.QUERY: 3, Kind.SERIES: 12}
+"""How many links of a shape are followed at once, before the others wait for their results."""
 _PATHS_TESTED = 30
 _MAX_SHAPES, _MAX_MISSED = 5000, 200
 
@@ -84,8 +85,8 @@ class Trials:
             return Standing.DROP, shape
         tally, standing = self._tally(shape), self.standing(shape)
         is_first = shape.kind is Kind.ADDED and _is_first_at_path(tally, url)
-        wants_trial = may_hurry and standing is Standing.WAIT and not shape.kind.is_run
-        if wants_trial and len(tally.trials) < _TRIALS:
+        wants_trial = may_hurry and standing is Standing.WAIT
+        if wants_trial and len(tally.trials) < _TRIALS.get(shape.kind, 0):
             tally.trials.add(url)
         if url in tally.trials or standing is Standing.FOLLOW:
             return Standing.FOLLOW, shape
