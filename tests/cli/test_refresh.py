@@ -158,7 +158,7 @@ def test_a_fleet_refreshes_pages_that_another_worker_holds(web, place, postgres)
         assert out.files("pages")
     assert [len(site.hits()) for site in sites] == [41, 41]
     assert place.json("export", outs[0].path, "--to=all.jsonl", env=env)["rows"] == 82
-    assert place.json("export", outs[1].path, "--to=new.jsonl", "--changed", env=env)["rows"] == 40
+    assert len(place.export(outs[1], "--changed", to="new.jsonl", env=env)) == 40
     assert "OCCAM_FRONTIER_URL" in place.scrapy("rebuild", outs[0].path, status=2).stderr
 
 

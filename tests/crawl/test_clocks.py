@@ -160,3 +160,15 @@ def test_a_dead_workers_site_is_free_although_the_databases_clock_was_set_back(p
             run(database.transact(lambda transaction, sql=sql: transaction.run(sql)))
         fleet = Fleet(database, "alive", lease_seconds=0.2)
         wait_until(lambda: run(fleet.check_in(1, {})).sites == {"a.test"})
+
+
+@pytest.mark.slow
+def test_a_fleet_keeps_the_order_too(site, place, postgres):
+    env = {"OCCAM_FRONTIER_URL": postgres.url, "OCCAM_WARC": "1"}
+    command, out = place.crawl_command(site.url(), backend_policy="http", crawl_id="fast")
+    fast = off_by(place, 30)
+    place.scrapy(*command, program=fast["program"], env=fast["env"] | env)
+    site.routes["/a"] = pages.distinct("/a", "Second.", links=PATHS)
+    assert requested(place, site, "refresh", out.path, "--older-than=7d", env=env) == PATHS
+    copies = [body for kind, uri, body in out.warc() if (kind, uri) == ("response", site.url("/a"))]
+    assert [b"Second." in body for body in copies] == [False, True]
