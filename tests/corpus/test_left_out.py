@@ -1,6 +1,8 @@
 """What an export or a search leaves out is there elsewhere, or is counted."""
 
 import csv
+import sqlite3
+from contextlib import closing
 
 import pytest
 from pytest_twisted import ensureDeferred
@@ -9,6 +11,7 @@ from occam_crawler.access.records.schema import FieldType
 from occam_crawler.corpus.record_files import record_writer
 from occam_crawler.corpus.search import search
 from occam_crawler.corpus.writers import write_rows
+from occam_crawler.store.history import PASSES_KEPT
 from tests.support import pages
 from tests.support.web import Reply, text
 
@@ -81,3 +84,13 @@ async def test_the_summary_counts_pages_that_are_too_large_or_disallowed(web, pl
     assert (
         "left out 1 URL. DOWNLOAD_MAXSIZE raises" in said and "1 robots_denied/disallowed" in said
     )
+
+
+@pytest.mark.slow
+def test_changes_from_before_the_kept_passes_are_refused_and_not_cut_short(web, place):
+    command, out = place.crawl_command(web({"/": pages.article()}).url(), backend_policy="http")
+    place.scrapy(*command)
+    with closing(sqlite3.connect(out.path / "crawl.db")) as database, database:
+        database.execute("INSERT INTO passes VALUES (?, 1)", [PASSES_KEPT + 2])
+    refused = place.scrapy("export", out.path, "--to=rows.jsonl", "--since=1", status=2)
+    assert "--since" in refused.stderr and not (place.path / "rows.jsonl").exists()

@@ -168,6 +168,7 @@ def test_an_index_fed_by_changes_equals_a_full_export_whatever_happens(web, plac
     nights.days_off = 0
     for _ in range(2):  # The first may only finish a pass that was killed.
         nights.refresh(most_steps=0)
+    nights.run("rebuild", nights.out.path, most_steps=0)  # It undoes any trial.
     nights.export(most_steps=0)
     nights.good_load(most_steps=0)
     for path, edits in nights.edits.items():
