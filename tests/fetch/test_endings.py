@@ -153,9 +153,9 @@ async def test_what_is_past_a_limit_is_refused_by_name_and_what_is_real_is_not(w
 
 
 @ensureDeferred
-async def test_a_calendar_has_an_end(web, place):
+async def test_a_calendar_that_always_has_something_new_ends_at_max_pages(web, place):
     months = itertools.count()
-    site = web({"*": lambda hit: pages.article(hit.path, [f"/calendar?month={next(months)}"])})
+    site = web({"*": lambda hit: pages.distinct(hit.path, "", [f"/days?month={next(months)}"])})
     out = await place.crawl(site.url(), max_pages=40)
     assert len(out.lines) == len(site.hits()) == 40
 

@@ -112,7 +112,7 @@ class Shown:
         return [group for group in groups.values() if len(set(map(self._link_of, group))) > 1]
 
     def main_list(self, marks: Collection[Element]) -> list[Element]:
-        """Return the largest group of the page's own cards, with their siblings of any class or length.
+        """Return the largest group of the page's own cards, with all of their siblings.
 
         So `li.odd`, `li.even` and `li.featured` in one `ul` are one list.
         """

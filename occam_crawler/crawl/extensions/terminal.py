@@ -128,7 +128,7 @@ class Terminal(CrawlComponent):
             screen.say(f"The session {name!r} has expired or was not accepted.", "yellow")
         if totals.unfinished:
             screen.say(
-                f"To resume, run `scrapy crawl site -a out={quote(str(crawl.folder.path))}`."
+                f"You can resume with `scrapy crawl site -a out={quote(str(crawl.folder.path))}`."
             )
         screen.say(f"Output: {crawl.folder.path}", "bold")
 
