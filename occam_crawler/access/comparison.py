@@ -55,7 +55,8 @@ _A_STAMP = re.compile(
     r"|(?:(?:last |page )?(?:updated|generated|rendered)|time|now|as of)\b.*\d:\d\d:\d\d.{0,12}"
     r"|(?:copyright )?©.*|[\d\W]*\d:\d\d:\d\d(?: ?[ap]m)?(?: utc| gmt)?|(?=.*\d)[\da-f-]{20,}"
     rf"|(?:(?:{_COUNT} {_TALLY}|{_TALLY}\W{{1,3}}{_COUNT})\W{{0,3}}){{1,4}}"
-    r"|(?:advert|advertisement|sponsored|anzeige|publicité|publicidad)(?:\W*|:.*| (?-i:by|[A-Z\d]).*)"
+    r"|(?:advert|advertisement|sponsored|anzeige|publicité|publicidad)"
+    r"(?:\W*|:.*| (?-i:by|[A-Z\d]).*)"
 )
 """A line that is nothing but a clock, a tally, a copyright or an advertisement."""
 _STAMP_CHARS = 120

@@ -30,6 +30,7 @@ from tests.benchmarks.running import (
     spider_rs,
 )
 from tests.benchmarks.sites import BroadSites, MixedSites, OpenSites, RealSites
+from tests.benchmarks.template_losses import template_losses
 from tests.benchmarks.template_shortcut import template_shortcut
 from tests.support import corpus
 from tests.support.postgres import postgres_server
@@ -187,6 +188,7 @@ BENCHMARKS = {
     for f in (
         accuracy,
         completeness,
+        template_losses,
         start,
         real_pages,
         open_pages,

@@ -152,6 +152,14 @@ async def test_prose_that_every_page_rewords_is_a_change(web, place):
     assert (await place.refresh(out)).changes == dict.fromkeys(ALL, "changed")
 
 
+@ensureDeferred
+async def test_pages_that_differ_in_one_number_are_no_duplicates(web, place):
+    volts = {"/a": 12, "/b": 230, "/c": 110, "/d": 12}
+    site = web({path: story("Drill", note=saying(f"{n} V")) for path, n in volts.items()})
+    out = await place.crawl(list(map(site.url, volts)))
+    assert [line["url"] for line in out.lines if line["duplicate_of"]] == [site.url("/d")]
+
+
 def last_items(feed):
     return {item["url"]: item for item in map(json.loads, feed.read_text().splitlines())}
 

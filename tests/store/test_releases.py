@@ -220,9 +220,11 @@ def paused_and_resumed(web, place, environment):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("workers", ["0", "1"])
-def test_a_jobdir_that_a_release_paused_resumes(web, place, browser, release, workers):
+def test_a_jobdir_that_a_release_paused_resumes(web, place, browser, release, workers, request):
     # With no workers, a request's page holds all that was parsed of it.
-    assert b"occam_crawler" in paused_and_resumed(web, place, release | {"OCCAM_WORKERS": workers})
+    stored = paused_and_resumed(web, place, release | {"OCCAM_WORKERS": workers})
+    pickles_our_classes = request.node.callspec.params["release"] in ("3890b5a", "4235a4d")
+    assert (b"occam_crawler" in stored) == pickles_our_classes
 
 
 @pytest.mark.slow

@@ -72,11 +72,7 @@ def select_blocks(
     if posts and not declared and not page.in_comments[posts[0].start]:
         page_type = PageType.FORUM
     firm = {*essentials.offer(page, page_type), *_code(layout)}
-    near = range(len(keep))
-    if page_type is PageType.ARTICLE and any(keep):
-        first, last = _span(keep)
-        near = range(first - _NEAR, last + _NEAR)
-    facts = set(essentials.figures_and_definitions(page, near))
+    facts = set(essentials.figures_and_definitions(page, _near_the_content(keep, page_type)))
     firm |= {place for place in facts if keep[place]}
     if not all(keep):
         others = (
@@ -91,10 +87,21 @@ def select_blocks(
     return Selection(page, chances, keep, firm, page_type)
 
 
+def _near_the_content(keep: Sequence[bool], page_type: PageType) -> range:
+    if page_type is not PageType.ARTICLE or not any(keep):
+        return range(len(keep))
+    first, last = _span(keep)
+    return range(first - _NEAR, last + _NEAR)
+
+
 def keep_what_belongs(page: Structure, keep: list[bool]) -> None:
     """Keep the title, each section's heading, and each picture that is amid the content."""
-    layout = page.layout
-    texts = list(compress(range(len(keep)), layout.sizes))
+    texts = list(compress(range(len(keep)), page.layout.sizes))
+    _keep_headings(page.layout, texts, keep)
+    _keep_pictures(page.layout, texts, keep)
+
+
+def _keep_headings(layout: Layout, texts: Sequence[int], keep: list[bool]) -> None:
     headings = [box for box in layout.boxes if box.tag in HEADINGS and box.end > box.start]
     for box in reversed(headings):
         after = bisect_left(texts, box.end)
@@ -105,6 +112,9 @@ def keep_what_belongs(page: Structure, keep: list[bool]) -> None:
     titles = [box for box in headings if box.tag == "h1"]
     if titles and not any(keep[box.start] for box in titles):
         keep[titles[0].start : titles[0].end] = [True] * (titles[0].end - titles[0].start)
+
+
+def _keep_pictures(layout: Layout, texts: Sequence[int], keep: list[bool]) -> None:
     texts = [place for place in texts if not layout.in_margin[place]]
     for place, size in enumerate(layout.sizes if texts else ()):
         if not size:
@@ -125,18 +135,7 @@ def _by_chance(page: Structure, chances: list[float], threshold: float) -> list[
     if sum(compress(sizes, keep)) < max(_LEAST_WORDS, _LEAST_SHARE * sum(sizes)):
         return [kept or not outside for kept, outside in zip(keep, layout.in_margin, strict=True)]
     first, last = _span(keep)
-    slots = [layout.slots[block.box] for block in layout.blocks]
-    usual = {
-        slot
-        for slot, c, is_long in zip(slots, chances, is_paragraph, strict=True)
-        if is_long and c > 0.9
-    }
-    # Amid the content, running text goes only if the model is sure of it.
-    for place in range(first, last):
-        chance, block = chances[place], layout.blocks[place]
-        keep[place] |= (is_paragraph[place] and chance > _PARAGRAPH_ABOVE) or (
-            slots[place] in usual and chance > _SECTION_ABOVE and not block.is_link
-        )
+    _keep_running_text(layout, chances, is_paragraph, keep)
     for box in page.wholes:
         is_amid = first <= box.start and box.end <= last + 2
         if any(keep[box.start : box.end]) or (
@@ -144,6 +143,23 @@ def _by_chance(page: Structure, chances: list[float], threshold: float) -> list[
         ):
             keep[box.start : box.end] = [True] * (box.end - box.start)
     return keep
+
+
+def _keep_running_text(
+    layout: Layout, chances: Sequence[float], is_paragraph: Sequence[bool], keep: list[bool]
+) -> None:
+    """Amid the content, running text goes only if the model is sure of it."""
+    slots = [layout.slots[block.box] for block in layout.blocks]
+    usual = {
+        slot
+        for slot, c, is_long in zip(slots, chances, is_paragraph, strict=True)
+        if is_long and c > 0.9
+    }
+    for place in range(*_span(keep)):
+        chance, block = chances[place], layout.blocks[place]
+        keep[place] |= (is_paragraph[place] and chance > _PARAGRAPH_ABOVE) or (
+            slots[place] in usual and chance > _SECTION_ABOVE and not block.is_link
+        )
 
 
 def _span(keep: Sequence[bool]) -> tuple[int, int]:
