@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from occam_crawler.store.cuts import CutKind
 from tests.support.crawling import ROOT
 from tests.support.web import free_port
 
@@ -25,6 +26,15 @@ def test_every_link_leads_to_a_file_or_a_heading():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")
     assert broken == []
+
+
+def test_the_list_of_losses_names_every_cut_and_only_tests_that_exist():
+    text = (ROOT / "docs/losses.md").read_text()
+    assert [kind for kind in CutKind if f"`{kind}`" not in text] == []
+    tests = re.findall(r"`(\S+\.py)::(\w+)`", text)
+    sources = {path: (ROOT / "tests" / path).read_text() for path, _ in tests}
+    assert tests
+    assert [name for path, name in tests if f"def {name}(" not in sources[path]] == []
 
 
 def test_the_readme_leads_to_every_page_and_shows_the_tutorials_output():
