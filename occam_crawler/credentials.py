@@ -49,7 +49,9 @@ _SHORTEST_UNNAMED = 16
 
 @lru_cache(maxsize=1024)
 def is_secret_name(name: str) -> bool:
-    return bool(_SECRET_NAME.search(name)) and not _PAGING_NAME.search(name)
+    if not _SECRET_NAME.search(name):
+        return False
+    return bool(_NAME_OF_NOTHING_ELSE.search(name)) or not _PAGING_NAME.search(name)
 
 
 def is_credential(name: str, value: str) -> bool:

@@ -6,8 +6,8 @@ There are three strengths, since the more is masked, the more real text is hit:
 - `mask_urls`, for data such as a manifest line: only secrets in URLs.
 - `mask_text`, for a page's text: only secrets in its links, and those of the URLs that led to it.
 
-What takes a credential's place in a URL or a text ends in a hash of it, so that two URLs or texts
-that differ stay different. credentials.py says what a credential is.
+What takes a token's place in a URL or a text ends in a hash of it, so that two URLs or texts that
+differ stay different. A password gets no hash. credentials.py says what a credential is.
 """
 
 import logging

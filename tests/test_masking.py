@@ -193,6 +193,7 @@ ORDINARY = [
 ]
 WITH_CREDENTIALS = [
     "https://a.test/file?access_token=s3cret_0123456789",
+    "https://a.test/file?page_access_token=s3cret_0123456789",
     "https://a.test/file?a[]=1&preview_token=s3cret0a1b2c3d4e",
     "https://a.test/wiki/Rope_(sail)?token=s3cret0a1b2c3d4e",
     "https://a.test/back#access_token=s3cret0a1b2c3d4e&state=1",

@@ -11,6 +11,7 @@ from operator import itemgetter
 from occam_crawler.access.sites.repeats import without_incidentals
 from occam_crawler.access.text_hashes import text_hash
 from occam_crawler.access.words import count_words, fold
+from occam_crawler.urls.calendars import NAMES_IN_DATES
 
 _TARGET = re.compile(r"(!\[[^\]\n]*\]|\])\((<[^<>\n]*>|(?:\\.|[^\s()]|\([^\s()]*\))*+)\)")
 _AUTOLINK = re.compile(r"<https?://[^\s<>]+>")
@@ -49,10 +50,17 @@ _TRACE = (
 _TICKING = re.compile(f"(?i){_AGE}|{_AUDIENCE}|{_TRACE}")
 """What changes by itself wherever it stands."""
 _TALLY = r"(?:visit|visitor|read|hit|share|view|like)s?"
+_WHEN = (
+    rf"(?:[\W\d]|(?:{'|'.join(sorted(NAMES_IN_DATES))}|st|nd|rd|th|[ap]m|t|z|utc"
+    r"|(?-i:[A-Z]{2,3}T)"
+    r"|at|on|of|the|with|and|m?s|(?:milli)?sec(?:ond)?s?|quer(?:y|ies))(?![a-z]))++"
+)
+"""A date, a time of day or a duration, and no other word."""
 _A_STAMP = re.compile(
-    r"(?i)(?:today is|it is currently|the time now|(?:current|server|local) time|served by)\b.*"
-    r"|(?:(?:this )?page )?(?:was )?(?:generated|rendered|served|loaded) (?:in|at|on|by)\b.*"
-    r"|(?:(?:last |page )?(?:updated|generated|rendered)|time|now|as of)\b.*\d:\d\d:\d\d.{0,12}"
+    rf"(?i)(?:today is|it is currently|the time now(?: is)?|(?:current|server|local) time){_WHEN}"
+    rf"|(?:(?:this )?page )?(?:was )?(?:generated|rendered|served|loaded) (?:in|at|on){_WHEN}"
+    r"|(?:served|generated) by:? (?=\S*[\d.-])[\w.-]+"
+    rf"|(?=.*\d:\d\d:\d\d)(?:(?:last |page )?(?:updated|generated|rendered)|time|now|as of){_WHEN}"
     r"|(?:copyright )?©.*|[\d\W]*\d:\d\d:\d\d(?: ?[ap]m)?(?: utc| gmt)?|(?=.*\d)[\da-f-]{20,}"
     rf"|(?:(?:{_COUNT} {_TALLY}|{_TALLY}\W{{1,3}}{_COUNT})\W{{0,3}}){{1,4}}"
     r"|(?:advert|advertisement|sponsored|anzeige|publicité|publicidad)"

@@ -15,7 +15,7 @@ MAX_SITEMAPS, MAX_SITEMAP_NESTING = 1000, 5
 _SITEMAPS_AT_ONCE = 4
 _FEW_VARIANTS, _MANY_VARIANTS = 4, 16
 _GUIDED_AT_ONCE, _GUIDED_SITEMAPS = 2, 10
-_ON_TRIAL = "state = 'found' AND origin > 2"
+ON_TRIAL = f"state = 'found' AND origin > {Origin.SITEMAP:d}"
 _ANY_DEPTH = 2**30
 
 
@@ -68,21 +68,26 @@ def add_links(transaction: Transaction, links: Sequence[Link]) -> None:
 def _improve_known(transaction: Transaction, keyed: Sequence[tuple[str, Link]]) -> None:
     """Give each URL that still waits a shorter way, or a better reason to be fetched."""
     transaction.run_many(
-        "UPDATE urls SET depth = ?, origin = 0, seed = ?, referrer = ?, shape = ?"
+        f"UPDATE urls SET depth = ? WHERE key = ? AND {ON_TRIAL} AND depth > ?",
+        [(x.depth, key, x.depth) for key, x in keyed if x.origin is not Origin.LINK],
+    )
+    transaction.run_many(
+        "UPDATE urls SET depth = CASE WHEN depth < ? THEN depth ELSE ? END,"
+        " origin = 0, seed = ?, referrer = ?, shape = ?"
         " WHERE key = ? AND state IN ('found', 'queued') AND origin <> 2"
-        f" AND (depth > ? OR (origin = 1 AND state = 'found' AND depth = ?) OR {_ON_TRIAL})",
+        f" AND (depth > ? OR (origin = 1 AND state = 'found' AND depth = ?) OR {ON_TRIAL})",
         [
-            (x.depth, x.seed, x.referrer, x.shape, key, x.depth, x.depth)
+            (x.depth, x.depth, x.seed, x.referrer, x.shape, key, x.depth, x.depth)
             for key, x in keyed
             if x.origin is Origin.LINK
         ],
     )
     transaction.run_many(
-        f"UPDATE urls SET origin = 1 WHERE key = ? AND {_ON_TRIAL}",
+        f"UPDATE urls SET origin = 1 WHERE key = ? AND {ON_TRIAL}",
         [[key] for key, x in keyed if x.origin is Origin.LISTED],
     )
     transaction.run_many(
-        f"UPDATE urls SET origin = ?, shape = ?, referrer = ? WHERE key = ? AND {_ON_TRIAL}"
+        f"UPDATE urls SET origin = ?, shape = ?, referrer = ? WHERE key = ? AND {ON_TRIAL}"
         " AND (shape IS NULL OR shape LIKE ?)",
         [
             (int(x.origin), x.shape, x.referrer, key, "" if x.is_in_run else f"{RUN}%")
@@ -95,7 +100,7 @@ def _improve_known(transaction: Transaction, keyed: Sequence[tuple[str, Link]]) 
 def move_shapes(transaction: Transaction, moves: Sequence[tuple[str, str, Origin]]) -> None:
     """Give the URLs that wait on their shape's trial another origin, by site and shape."""
     for site, shape, origin in moves:
-        sql = f"UPDATE urls SET origin = ? WHERE site = ? AND shape = ? AND {_ON_TRIAL}"
+        sql = f"UPDATE urls SET origin = ? WHERE site = ? AND shape = ? AND {ON_TRIAL}"
         transaction.run(sql, [int(origin), site, shape])
 
 
@@ -104,15 +109,18 @@ def _nearest(links: Iterable[Link]) -> Iterable[Link]:
     best: dict[str, Link] = {}
     for link in links:
         other = best.setdefault(link.url, link)
-        if other is not link and other.origin is not Origin.SITEMAP and _is_better(link, other):
-            best[link.url] = link
+        if other is not link and other.origin is not Origin.SITEMAP:
+            best[link.url] = _better_of(other, link)
     return best.values()
 
 
-def _is_better(link: Link, other: Link) -> bool:
-    if link.origin is Origin.LINK:
-        return other.origin > Origin.SITEMAP or (link.depth, 0) < (other.depth, other.origin)
-    return other.is_in_run and not link.is_in_run
+def _better_of(first: Link, second: Link) -> Link:
+    """Return the better way to a URL. One that is on trial only lends the other its depth."""
+    if first.origin < Origin.VARIANT and second.origin < Origin.VARIANT:
+        is_nearer = second.origin is Origin.LINK and (second.depth, 0) < (first.depth, first.origin)
+        return second if is_nearer else first
+    better = min(first, second, key=lambda x: (x.origin > Origin.SITEMAP, x.is_in_run, x.origin))
+    return better._replace(depth=min(first.depth, second.depth))
 
 
 def admit(transaction: Transaction, site: str, limits: Limits) -> set[str]:

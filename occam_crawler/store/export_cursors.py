@@ -68,22 +68,21 @@ async def begin(database: Database, file: ExportFile, options: str) -> Cursor:
         return Cursor(file, options, number, consumed, begun, list(rows), is_unloaded), last
 
     cursor, last = await database.transact(work)
-    if last and last.stamp:
-        file.clear_mark(last.stamp)
-    is_own = last is not None and last.stamp in (present, None)
-    if present and not is_own:
-        file.mark_overwritten(present)
+    _before_replacing(file, present, last)
     return cursor
 
 
 async def begin_untracked(database: Database, file: ExportFile) -> None:
     """Prepare for an export that replaces the path's file and has no cursor, as with `--since`."""
+    present = file.stamp()
 
-    def work(transaction: Transaction) -> None:
+    def work(transaction: Transaction) -> _LastFile | None:
         transaction.lock("exports")
-        _settle(transaction, file, _last_file(transaction, file))
+        last = _last_file(transaction, file)
+        _settle(transaction, file, last)
+        return last
 
-    await database.transact(work)
+    _before_replacing(file, present, await database.transact(work))
 
 
 async def finish(
@@ -113,6 +112,15 @@ def last_number(transaction: Transaction, options: str) -> int:
     transaction.lock("exports")
     rows = transaction.run("SELECT number FROM export_numbers WHERE options = ?", [options])
     return int(rows[0][0]) if rows else 0
+
+
+def _before_replacing(file: ExportFile, present: str | None, last: _LastFile | None) -> None:
+    """If the file that is there is another crawl's, let that crawl know that it was not loaded."""
+    if last and last.stamp:
+        file.clear_mark(last.stamp)
+    is_own = last is not None and last.stamp in (present, None)
+    if present and not is_own:
+        file.mark_overwritten(present)
 
 
 def _last_file(transaction: Transaction, file: ExportFile) -> _LastFile | None:

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TypedDict
 
+from occam_crawler.store.admission import ON_TRIAL
 from occam_crawler.store.sql.database import Transaction, marks
-from occam_crawler.store.work import Origin, UnitOfWork, digest
+from occam_crawler.store.work import Origin, UnitOfWork, url_key
 from occam_crawler.urls.scope import Filter
 
 SAMPLE = 50
@@ -17,7 +18,8 @@ _STILL_KEPT_OUT = (
     f"NOT (reason IN ('{Filter.NOFOLLOW}', '{Filter.ACTION}')"
     " AND EXISTS (SELECT 1 FROM urls WHERE urls.key = filtered.key))"
 )
-_DROPPED = f"state = 'found' AND origin > 2 AND origin = {Origin.TRAP:d}"
+# SQLite uses a partial index only if a query repeats its condition.
+_DROPPED = f"{ON_TRIAL} AND origin = {Origin.TRAP:d}"
 
 
 class FilteredLine(TypedDict):
@@ -36,7 +38,7 @@ def store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
             " reason = excluded.reason, url = excluded.url, referrer = excluded.referrer"
             " WHERE filtered.url IS NULL",
             [
-                (site, digest(url), why, url[:_MAX_URL], referrer)
+                (site, url_key(url), why, url[:_MAX_URL], referrer)
                 for (site, url, why), referrer in referrers.items()
             ],
         )

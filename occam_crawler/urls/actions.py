@@ -185,14 +185,16 @@ def _is_command_parameter(name: str, value: str, *, has_id: bool) -> bool:
 
 def _is_command_path(path: str, *, has_id: bool, is_manual: bool) -> bool:
     segments = _segments(path)
-    if not segments or (_DATED.search(path) and not has_id):
+    if not segments or (_is_dated_post(path) and not has_id):
         return False
     name = _SCRIPT.sub("", segments[-1])
     is_script = name != segments[-1]
     if _STATIC_PAGE.search(name) and (has_id or _is_in_own_area(segments)):
         name = _STATIC_PAGE.sub("", name)
     elif _FILE.search(name) and "@" not in name:
-        return False
+        # It may be what the command acts on, as in /files/delete/report.pdf.
+        is_page = is_manual or _STATIC_PAGE.search(name)
+        return not is_page and any(_VERBS.get(x.lower()) is _Verb.SURE for x in segments[-2:-1])
     if is_script and has_id and any(_VERBS.get(word) is _Verb.SURE for word in _words(name)):
         return True
     segments[-1] = name
@@ -200,6 +202,11 @@ def _is_command_path(path: str, *, has_id: bool, is_manual: bool) -> bool:
         _is_command_at(segments, index, has_id=has_id, is_manual=is_manual)
         for index in range(len(segments))
     )
+
+
+def _is_dated_post(path: str) -> bool:
+    """Say whether a path ends in a title after a date, unlike /calendar/2027/05/12/delete."""
+    return bool(_DATED.search(path)) and _VERBS.get(_segments(path)[-1]) is not _Verb.SURE
 
 
 def _is_command_at(segments: Sequence[str], index: int, *, has_id: bool, is_manual: bool) -> bool:

@@ -78,8 +78,8 @@ class Barren(NamedTuple):
 
     url: str
     is_list: bool
-    is_dated: bool
-    """Its URL, its title or its first heading names a date."""
+    names_a_date: bool
+    """In its URL, its title or its first heading."""
     has_facets: bool
     is_disowned: bool
     """Its site says that it is a view of another page, or is not to be indexed."""
@@ -104,7 +104,7 @@ def run_shape(url: str, page: Barren) -> Shape | None:
     """Return the shape of a barren page's link, if that leads on to more of the same."""
     family, own, other = family_of(url), choices_of(page.url), choices_of(url)
     is_like = family == family_of(page.url)
-    if page.is_dated and (is_like or (is_dated(url) and not _has_slug(url))):
+    if page.names_a_date and (is_like or (is_dated(url) and not _has_slug(url))):
         return Shape(Kind.DATED, family, _names(parameters_of(url)))
     if is_like and own == other and is_variant(url, page.url):
         return _pager_shape(url, page)

@@ -6,7 +6,10 @@ from urllib.parse import unquote
 from occam_crawler.urls.parsing import path_of
 from occam_crawler.urls.traps import parameters_of
 
-_SPECIAL = re.compile(r"(?:^|/)(?:Special|Spezial|Spécial|Especial|Speciale|Служебная):")
+_SPECIAL = re.compile(
+    r"(?:^|/)(?:Special|Spezial|Spécial|Especial|Speciale|Служебная):"
+    r"(?!MyLanguage/|FilePath/|Redirect/)"  # These lead on to an article or a file.
+)
 _MEDIAWIKI_VIEWS = frozenset({"oldid", "diff", "printable", "veaction", "mobileaction"})
 _MEDIAWIKI_ACTIONS = frozenset({"edit", "history", "info", "raw", "purge", "watch"})
 

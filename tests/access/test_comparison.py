@@ -29,6 +29,10 @@ from occam_crawler.access.comparison import steady_lines, without_noise
         ("Sponsored places are open", "Sponsored places are closed"),
         ("Seen 3 hours ago: in stock", "Seen 4 hours ago: sold out"),
         ("Peanuts|Yes|Milk|No", "Peanuts|No|Milk|Yes"),
+        ("Served by bus 12 and tram 4", "Served by bus 12"),
+        ("Loaded at Rotterdam, 40 tonnes", "Loaded at Rotterdam, 45 tonnes"),
+        ("Today is the last day to enrol", "Today is the first day to enrol"),
+        ("Updated: we are down until 14:00:00 UTC", "Updated: we are down until 16:00:00 UTC"),
         ("", "Recalled"),
     ],
 )

@@ -108,15 +108,16 @@ def test_new_options_take_the_old_ones_rows_out_of_the_index(web, place):
     assert feed.export(CHUNKS, "--changed")["rows"] == 0
 
 
-def test_crawls_that_take_turns_at_one_path_lose_nothing(web, place):
+@pytest.mark.parametrize("kind", ["--changed", "--since=1"])
+def test_crawls_that_take_turns_at_one_path_lose_nothing(web, place, kind):
     first, second = Feed(web, place), Feed(web, place)
     first.export("--changed")  # The loader fails.
-    second.export("--changed")
+    second.export(kind)
     second.load()
     assert first.export("--changed")["includes_earlier_file"]
     first.load()
     assert first.index == first.whole()
-    assert second.export("--changed")["rows"] == 0 and list(place.path.glob(".*")) == []
+    assert second.export(kind)["rows"] == 0 and list(place.path.glob(".*")) == []
 
     with ExportFile(first.file, None).locked():
         refused = place.scrapy("export", first.out.path, f"--to={first.file}", status=2)

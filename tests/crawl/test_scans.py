@@ -75,7 +75,7 @@ def test_rebuild_finds_what_an_earlier_release_left_out(web, place, release):
     files = {"/mixed": text(drawn(typed(*PROSE), SCAN), PDF)}
     site = web({"/": pages.article("Home", files)} | files)
     if not any(Path(release["PYTHONPATH"].split(":")[0]).rglob("converters.py")):
-        pytest.skip("this release kept no documents")
+        pytest.skip("this release either kept no documents, or read scans already")
     installed_ocr()
     command, out = place.crawl_command(url := site.url("/mixed"), documents="pdf")
     place.scrapy(*command, env=release)

@@ -157,7 +157,8 @@ async def test_pages_that_differ_in_one_number_are_no_duplicates(web, place):
     volts = {"/a": 12, "/b": 230, "/c": 110, "/d": 12}
     site = web({path: story("Drill", note=saying(f"{n} V")) for path, n in volts.items()})
     out = await place.crawl(list(map(site.url, volts)))
-    assert [line["url"] for line in out.lines if line["duplicate_of"]] == [site.url("/d")]
+    pairs = [{line["url"], line["duplicate_of"]} for line in out.lines if line["duplicate_of"]]
+    assert pairs == [{site.url("/a"), site.url("/d")}]
 
 
 def last_items(feed):

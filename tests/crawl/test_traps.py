@@ -104,6 +104,28 @@ async def test_short_pages_under_parameters_are_all_exported(web, place, path, p
     assert len([url for url in exported(out) if wanted in url]) == count
 
 
+NAMES = [f"{a}a{b}a" for a in "bdfghklm" for b in "nprstvwz"]
+SHARED = "<a href=/about>About</a> <a href=/terms>Terms</a>"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "page",
+    [
+        lambda n: short(NAMES[n], f"<a href=mailto:{NAMES[n]}@a.test>{NAMES[n]}</a> {SHARED}"),
+        lambda n: short("Download", f"<a href=http://files.test/{7 * n}.zip>Get the file</a>"),
+        lambda n: short(NAMES[n], f"{100 + n} volts", f"<a href=/{n % 9}>See {n % 9}</a> {SHARED}"),
+    ],
+    ids=["name", "target", "number"],
+)
+@ensureDeferred
+async def test_a_long_directory_of_pages_that_barely_differ_is_whole(web, place, page):
+    links = [f"/person?name={name}" for name in NAMES]
+    routes = {"/person": lambda hit: page(NAMES.index(query(hit)["name"]))}
+    site = web(routes | {"/": pages.distinct("home", links=links)})
+    assert set(map(site.url, links)) <= exported(await place.crawl(site.url()))
+
+
 @pytest.mark.parametrize(
     "style",
     ["query", *(pytest.param(s, marks=pytest.mark.slow) for s in ("date", "path", "name"))],

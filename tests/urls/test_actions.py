@@ -17,6 +17,7 @@ COMMANDS = """
 /index.php?action=delete&id=3 /wiki/Rope?action=watch&id=1 /index.php?task=article.trash
 /index.php?route=checkout/cart/remove /index.php?do=removeFriend /posts/7?_method=DELETE
 /tools.php?_wpnonce=9a8b7c6d5e /course/view.php?hide=2&sesskey=Ab3dE6gH1j /go?csrf_token=abcdef12
+/files/delete/report.pdf /users/delete/john.doe /calendar/2027/05/12/delete
 /admin/docs/tides/delete /admin/tags/delete /developer/keys/revoke
 /#/account/delete /konto/l%C3%B6schen /compte/supprimer /cuenta/eliminar /newsletter/abbestellen
 """
@@ -26,6 +27,7 @@ PAGES = """
 /blog/how-to-delete-your-account /blog/delete-account /2021/05/delete-account/ /cancel-culture
 /remove-stains /tags/delete /questions/12/how-to-remove-a-file /sql-delete.html /16/delete.html
 /lang_delete.html /forms/cancel-subscription.pdf /icons/delete.svg /cancellation-policy /deleted
+/docs/delete/guide.pdf /cancel/index.html
 /approved-suppliers /search?q=delete /?remove_filter=colour /?delete=0 /archive /archive/2020
 /news/archive/2 /2020/archive /messages/archive /watch?v=abc /block/1200 /join /subscribe /buy
 /news/2024/update /account-update /product-updates /reports/7 /list?page=2&mode=archive

@@ -15,7 +15,7 @@ _METHODS = ("data-method", "data-turbo-method", "data-ajax-method", "up-method",
 _SENDS_OR_ASKS = re.compile(
     r"(data-)?(hx-(post|put|patch|delete)|([\w-]+[-:])?confirm(ation)?(-(message|text|title))?)"
 )
-_ASKS = re.compile(r"confirm\w*\s*\(", re.IGNORECASE)
+_ASKS = re.compile(r"confirm\w{0,40}\s{0,40}\(", re.IGNORECASE)
 
 
 class ActionLinks(NamedTuple):

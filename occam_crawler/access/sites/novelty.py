@@ -10,9 +10,11 @@ from enum import Enum, auto
 from occam_crawler.access.sites.page_lines import PageLines
 from occam_crawler.urls.traps import section_of
 
-_PLENTY = 8
-"""One new line settles that a page has text of its own. A page that may be one of a series is
-read until it has shown so many, as the next page's lines are compared with their gists."""
+_LINES_OF_A_SERIES = 8
+"""How many new lines are read of a page that may be one of a series. Of any other, one is enough.
+
+The gists of these lines are what shows that the next page differs only in its date or number.
+"""
 _LIST_ITEMS = 3
 _MAX_LINES = 5000
 """A longer page is not read to its end, and so is taken to have text of its own."""
@@ -20,7 +22,7 @@ _MAX_LINES = 5000
 
 class Finding(Enum):
     OWN = auto()
-    """It has a title, a line, a number or a picture that no page before it had."""
+    """It has a title, a line, a number, a link or a picture that no page before it had."""
     ECHO = auto()
     """Only dates, words of its own URL, or the way that it combines known lines are new."""
     REARRANGED = auto()
@@ -29,6 +31,21 @@ class Finding(Enum):
     """A list that has been seen, or the very page that links to it."""
     COPY = auto()
     """The text of some other page."""
+
+
+class _Fact(Enum):
+    """What is remembered of a page besides its lines."""
+
+    TEXT_AT = auto()
+    """This text is at this URL."""
+    WHOLE = auto()
+    """Some page has this text with these links."""
+    ITEMS = auto()
+    """Some page has these items in this order."""
+    ITEMS_OF_A_LIST = auto()
+    PATH_OF_A_LIST = auto()
+    NO_VIEW = auto()
+    """This URL gave a page that was no mere view of others."""
 
 
 class _Recent:
@@ -55,49 +72,56 @@ class Novelty:
 
     def see(self, page: PageLines, asked_as: str, referrer: str | None = None) -> Finding:
         """Return what a page adds, and remember it. `asked_as` is its URL before any redirect."""
-        section = section_of(page.url)
-        salt, text, items = hash(section), hash(tuple(page.lines)), hash((section, *page.items))
-        by_hash = {hash(line) ^ salt: line for line in page.lines[:_MAX_LINES]}
-        is_list = self._is_list(page, items)
+        salt = hash(section_of(page.url))
+        by_hash = {hash(line) ^ salt: line for line in (page.lines + page.targets)[:_MAX_LINES]}
+        text, items = hash(tuple(page.lines)), _items_of(page)
+        whole = hash((text, *page.targets))
+        is_list = self._is_list(page, salt)
         gists, has_own_text = self._read(page, by_hash, salt, is_list=is_list)
         # A page that is fetched twice is no copy of itself.
         if has_own_text or self.has_seen(asked_as):
             finding = Finding.OWN
         elif is_list:
-            finding = Finding.SAME if self._knows(items) else Finding.REARRANGED
-        elif self._knows(text):
-            finding = Finding.SAME if self._knows(text, referrer) else Finding.COPY
+            finding = Finding.SAME if self._knows(_Fact.ITEMS, items) else Finding.REARRANGED
+        elif self._knows(_Fact.TEXT_AT, (text, referrer)):
+            finding = Finding.SAME
         else:
-            finding = Finding.ECHO
+            finding = Finding.COPY if self._knows(_Fact.WHOLE, whole) else Finding.ECHO
 
-        facts: list[tuple[object, ...]] = [(text,), (text, asked_as), (items,)]
+        facts: dict[_Fact, object] = {_Fact.TEXT_AT: (text, asked_as), _Fact.WHOLE: whole}
+        facts[_Fact.ITEMS] = items
         if finding in (Finding.OWN, Finding.ECHO):
-            facts.append((asked_as, "own"))
+            facts[_Fact.NO_VIEW] = asked_as
         if page.is_listing or (is_list and (finding is not Finding.OWN or page.is_later_page)):
-            facts += [(items, "list"), (_base(page), "list")]
-        memory = self._of_lists if page.is_listing or page.has_facets else self._of_others
-        memory.add([*by_hash, *gists, *map(hash, facts)])
+            facts |= {_Fact.ITEMS_OF_A_LIST: items, _Fact.PATH_OF_A_LIST: _path_of(page)}
+        memory = self._of_lists if page.may_list else self._of_others
+        memory.add([*by_hash, *gists, *map(hash, facts.items())])
         return finding
 
     def has_seen(self, url: str) -> bool:
         """Say whether a URL has given a page that was no mere view of others."""
-        return self._knows(url, "own")
+        return self._knows(_Fact.NO_VIEW, url)
 
     def is_list(self, page: PageLines) -> bool:
         """Say whether a page that has been seen proved to be a list."""
-        return self._knows(hash((section_of(page.url), *page.items)), "list")
+        return self._knows(_Fact.ITEMS_OF_A_LIST, _items_of(page))
 
-    def _is_list(self, page: PageLines, items: int) -> bool:
+    def _is_list(self, page: PageLines, salt: int) -> bool:
         """Say whether a page is a list, supposing that it has no text of its own.
 
         Pages of one kind share their links, as products share a "see also". Lists differ in theirs.
         """
-        if page.has_facets and not page.has_own_number and self._knows(_base(page), "list"):
+        is_filtered = page.has_facets and not page.has_own_number
+        if is_filtered and self._knows(_Fact.PATH_OF_A_LIST, _path_of(page)):
             return True
-        if len(page.items) < _LIST_ITEMS:
+        if len(page.items) < _LIST_ITEMS or (page.has_own_number and not page.has_facets):
             return False
-        is_like_others = self._knows(items) and not self._knows(items, "list")
-        return page.is_listing or (page.has_facets and page.is_mostly_items) or not is_like_others
+        if page.is_listing or (page.has_facets and page.is_mostly_items):
+            return True
+        if self._knows(_Fact.ITEMS, _items_of(page)):
+            return self.is_list(page)
+        has_new_target = bool(self._unseen({hash(target) ^ salt for target in page.targets}))
+        return page.has_facets or not has_new_target
 
     def _read(
         self, page: PageLines, by_hash: dict[int, str], salt: int, *, is_list: bool
@@ -105,7 +129,7 @@ class Novelty:
         """Return the hashes of a page's new gists, and whether it has text of its own."""
         unseen, gists, own_lines = self._unseen(set(by_hash)), [], 0
         may_describe_itself = is_list and len(page.items) >= _LIST_ITEMS
-        enough = 1 if page.is_plain else _PLENTY
+        enough = 1 if page.is_plain else _LINES_OF_A_SERIES
         for line in (line for code, line in by_hash.items() if code in unseen):
             gist = page.gist(line)
             if gist and self._unseen({hash(gist) ^ salt}):
@@ -113,14 +137,18 @@ class Novelty:
                 own_lines += not (may_describe_itself and page.is_about_list(line))
             if own_lines == enough:
                 break
-        return gists, own_lines > 0 or len(page.lines) > _MAX_LINES
+        return gists, own_lines > 0 or len(page.lines) + len(page.targets) > _MAX_LINES
 
-    def _knows(self, *parts: object) -> bool:
-        return not self._unseen({hash(parts)})
+    def _knows(self, fact: _Fact, value: object) -> bool:
+        return not self._unseen({hash((fact, value))})
 
     def _unseen(self, hashes: set[int]) -> set[int]:
         return self._of_others.others(self._of_lists.others(hashes))
 
 
-def _base(page: PageLines) -> str:
+def _items_of(page: PageLines) -> int:
+    return hash((section_of(page.url), *page.items))
+
+
+def _path_of(page: PageLines) -> str:
     return page.url.partition("?")[0]

@@ -6,20 +6,26 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import unquote_plus
 
+from occam_crawler.access.comparison import without_noise
 from occam_crawler.access.extraction.prices import has_price
 from occam_crawler.urls.calendars import NAMES_IN_DATES, is_dated, without_dates
 from occam_crawler.urls.traps import choices_of, family_of, has_facets
 
-_LINK = re.compile(r"\[(?<!!\[)([^\[\]\n]*+(?:\[[^\[\]\n]*+\][^\[\]\n]*+)*+)\]\(([^)\s]*+)\)")
+_LINK = re.compile(
+    r"\[(?<!!\[)([^\[\]\n]*+(?:\[[^\[\]\n]*+\][^\[\]\n]*+)*+)\]"
+    r"\(([^()\s]*+(?:\([^()\s]*+\)[^()\s]*+)*+)\)"
+)
+"""A link that is no picture: its label and its target, each of which may have brackets in it."""
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _NUMBER = re.compile(r"\d+")
 _BEFORE_VARIABLE = re.compile(r"[^?\d]*/")
 _COUNT = re.compile(
     r"\b(?:results?|products|items|articles|matches|found|showing|page|treffer|ergebnisse|produkte"
-    r"|résultats|produits|resultados|productos|risultati|prodotti|resultaten)\b"
-    r"|\(\d{1,4}\)$|^\d{1,4} \w+$",
+    r"|résultats|produits|resultados|productos|risultati|prodotti|resultaten)\b",
     re.IGNORECASE,
 )
+_BARE_COUNT = re.compile(r"\(\d{1,4}\)$|^\d{1,4} \w+$")
+"""Such as "Red (12)" or "24 ropes", which could be "230 volts" on any page but a shop's list."""
 _SHORT_LINE, _FEW_WORDS = 80, 3
 
 
@@ -35,13 +41,26 @@ class PageLines:
     def __post_init__(self) -> None:
         self.items: list[str] = []
         """The labels of its links to pages of other kinds, in order."""
+        self._targets: list[str] = []
+        """Where those lead."""
         self._siblings: list[str] = []
         """The labels of its links to pages of its own kind, such as its pager's."""
-        path = self.url.find("/", 8)
-        stem = _BEFORE_VARIABLE.match(self.url, path)
+        stem = _BEFORE_VARIABLE.match(self.url, self.url.find("/", 8))
         self._stem = self.url[: stem.end()] if stem else self.url
         text = _LINK.sub(self._without_target, self.markdown)
         self.lines = [f"# {self.title or ''}", *filter(None, text.split("\n")), *self._siblings]
+
+    @property
+    def may_list(self) -> bool:
+        """Whether its page type or its filters say that it is a list."""
+        return self.is_listing or self.has_facets
+
+    @cached_property
+    def targets(self) -> list[str]:
+        """Where its items lead. A list's do not count, as they often carry their place in it."""
+        if self.may_list:
+            return []
+        return [without_noise(f"]({to})") if "?" in to else to for to in self._targets]
 
     @cached_property
     def has_facets(self) -> bool:
@@ -54,7 +73,7 @@ class PageLines:
         return not numbers.isdisjoint(_NUMBER.findall(" ".join(self.lines[:2])))
 
     @property
-    def is_dated(self) -> bool:
+    def names_a_date(self) -> bool:
         top = " ".join(self.lines[:2]).lower()
         return is_dated(self.url) or without_dates(top) != top
 
@@ -85,7 +104,8 @@ class PageLines:
             return False
         gist = self.gist(line)
         if _NUMBER.search(gist):
-            return bool(_COUNT.search(line.strip("-*# ")))
+            is_shop = self.has_facets and self.is_mostly_items
+            return bool(_COUNT.search(line) or (is_shop and _BARE_COUNT.search(line.strip("-*# "))))
         is_echo = not self._echo.isdisjoint(_WORD.findall(line.lower()))
         is_label = len(gist.split()) <= _FEW_WORDS and not line.endswith((".", "!"))
         return self.has_facets and is_echo and is_label
@@ -102,4 +122,5 @@ class PageLines:
             self._siblings.append(f"> {_NUMBER.sub('', without_dates(label.lower()))}")
             return ""
         self.items.append(label)
+        self._targets.append(target)
         return label

@@ -39,6 +39,9 @@ class Standing(Enum):
     DROP = auto()
 
 
+_FIXED = {Kind.TOOL: Standing.DROP, Kind.FIRST_ADDED: Standing.WAIT}
+
+
 @dataclass
 class Tally:
     finds: int = 0
@@ -81,8 +84,6 @@ class Trials:
 
     def offer(self, shape: Shape, url: str, *, may_hurry: bool) -> tuple[Standing, Shape]:
         """Return what is to be done with a link, and the shape to store it under."""
-        if shape.kind is Kind.TOOL:
-            return Standing.DROP, shape
         tally, standing = self._tally(shape), self.standing(shape)
         is_first = shape.kind is Kind.ADDED and _is_first_at_path(tally, url)
         wants_trial = may_hurry and standing is Standing.WAIT
@@ -96,6 +97,8 @@ class Trials:
 
     def standing(self, shape: Shape) -> Standing:
         """Each find buys a direct shape as much patience again. A run's can only be doubled."""
+        if shape.kind in _FIXED:
+            return _FIXED[shape.kind]
         tally = self._tally(shape)
         if shape.kind.is_run:
             return Standing.DROP if tally.spent >= min(2, 1 + tally.finds) else Standing.WAIT

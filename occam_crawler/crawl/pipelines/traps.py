@@ -3,9 +3,10 @@
 from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.sites.novelty import Finding, Novelty
-from occam_crawler.access.sites.trials import Standing, Trials, is_miss
+from occam_crawler.access.sites.trials import Trials, is_miss
 from occam_crawler.access.sites.views import disowned_by, is_view, lines_of
 from occam_crawler.access.usage import directives_in_headers
+from occam_crawler.crawl.standings import ORIGINS
 from occam_crawler.crawl.state import LeasedUrl
 from occam_crawler.store.work import Note, NoteKind, Origin
 from occam_crawler.urls.traps import (
@@ -19,7 +20,6 @@ from occam_crawler.urls.traps import (
 )
 from occam_crawler.urls.wikis import is_wiki_tool
 
-_ORIGINS = {Standing.FOLLOW: Origin.LINK, Standing.WAIT: Origin.VARIANT, Standing.DROP: Origin.TRAP}
 _LOCKED = (Reason.LOGIN_REQUIRED, Reason.REFUSAL, Reason.BOILERPLATE_ONLY)
 
 
@@ -84,12 +84,12 @@ class PageTraps:
         if shape.kind.is_run and not (self._link.is_in_run or self._leased.lease.previous):
             self._trials.forget_restored(shape)
         standing, shape = self._trials.offer(shape, url, may_hurry=may_hurry)
-        return _ORIGINS[standing], str(shape)
+        return ORIGINS[standing], str(shape)
 
     def _count(self, finding: Finding) -> None:
         link = self._link
         moves = self._trials.count(link.url, self._shape, finding, link.referrer)
-        self._unit.shapes += [(link.site, str(shape), _ORIGINS[to]) for shape, to in moves]
+        self._unit.shapes += [(link.site, str(shape), ORIGINS[to]) for shape, to in moves]
         if self._shape and self._shape.kind.is_run:
             tally = self._trials.dump(self._shape)
             self._unit.notes.append(Note(link.site, NoteKind.RUN, str(self._shape), tally))
@@ -104,7 +104,7 @@ class PageTraps:
         return Barren(
             self._url,
             is_list=is_list,
-            is_dated=self._lines.is_dated,
+            names_a_date=self._lines.names_a_date,
             has_facets=self._lines.has_facets,
             is_disowned=bool(self._disowned_by),
             kind=self._shape.kind if self._shape else None,

@@ -25,6 +25,7 @@ from occam_crawler.crawl.scheduling.rejudging import Rejudging
 from occam_crawler.crawl.scheduling.site_assignment import FleetAssignment, SiteAssignment
 from occam_crawler.crawl.scheduling.site_checkpoints import SiteCheckpoints
 from occam_crawler.crawl.scheduling.sitemaps import NamedSitemaps
+from occam_crawler.crawl.standings import bring_up_to_date
 from occam_crawler.crawl.state import LEASED_URL, Crawl, CrawlComponent, LeasedUrl
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.fetch.internals.engine import requests_in_downloader, wake
@@ -205,6 +206,9 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         batch = list(crawl.pending)
         if not batch:
             return
+        for unit, _ in batch:
+            if unit.lease and (site := crawl.parts.sites.open.get(unit.lease.link.site)):
+                bring_up_to_date(unit, site.trials)
         accepted = await crawl.frontier.commit([unit for unit, _ in batch])
         del crawl.pending[: len(batch)]
         for (unit, stored), ok in zip(batch, accepted, strict=True):

@@ -1,0 +1,23 @@
+"""Where links on trial stand in the order of admission."""
+
+from occam_crawler.access.sites.trials import Standing, Trials
+from occam_crawler.store.work import Origin, UnitOfWork
+from occam_crawler.urls.traps import Shape
+
+ORIGINS = {Standing.FOLLOW: Origin.LINK, Standing.WAIT: Origin.VARIANT, Standing.DROP: Origin.TRAP}
+
+
+def bring_up_to_date(unit: UnitOfWork, trials: Trials) -> None:
+    """Make a unit that is about to be stored say what the trials say now.
+
+    Units are not stored in the order in which their pages were judged, so an older decision to drop
+    a shape could otherwise undo a newer find.
+    """
+
+    def origin_of(shape: str) -> Origin:
+        return ORIGINS[trials.standing(Shape.parse(shape))]
+
+    unit.shapes = [(site, shape, origin_of(shape)) for site, shape, _ in unit.shapes]
+    for index, link in enumerate(unit.links):
+        if link.shape and link.origin >= Origin.VARIANT:
+            unit.links[index] = link._replace(origin=origin_of(link.shape))
