@@ -13,7 +13,7 @@ differ stay different. A password gets no hash. credentials.py says what a crede
 import logging
 import re
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from hashlib import blake2b
 from typing import Any, AnyStr
 from urllib.parse import unquote
@@ -25,6 +25,8 @@ from occam_crawler.credentials import (
     is_guessable,
     is_secret_name,
     is_unmistakable,
+    names_only_credentials,
+    names_public_things,
 )
 
 MASK = "***"
@@ -34,16 +36,17 @@ _TAG_BYTES = 8
 _MAX_REMEMBERED = 500
 
 _USERINFO = re.compile(r"""(?<=://)(?:([^\s/?#@:"'\\]*:)([^\s/?#"\\]+)|([\w.~%-]{16,}))(?=@)""")
-_PARAMETER = re.compile(
-    r"""(?:(?<=[?&;#])|^)([\w.-]{1,60})=((?:(?![?;][\w.-]{1,60}=)[^\s&#"'<>\\])*)"""
-)
+# Brackets may be escaped for Markdown, and encoded once or twice, as may `$` and accented letters.
+_NAME = r"(?:[\w.$-]|\\?[\[\]]|%(?:25)?(?i:5[BD]|24|C3|[AB][0-9A-F])){1,60}+"
+_PARAMETER = re.compile(rf"""(?:(?<=[?&;#])|^)({_NAME})=((?:(?![?;]{_NAME}=)[^\s&#"'<>\\])*)""")
 _NESTED_PARAMETER = re.compile(
-    r"""(?:(?<=%3F)|(?<=%26))([\w.-]{1,60})%3D((?:(?!%26)[^\s&#"'<>\\])*)""", re.IGNORECASE
+    rf"""(?:(?<=%3F)|(?<=%26))({_NAME})%3D((?:(?!%26)[^\s&#"'<>\\])*)""", re.IGNORECASE
 )
 _AFTER_A_URL = ".,:;!*)]"
 _URL_IN_TEXT = re.compile(r"""://(?:[^\s<>"`|()\]]++|\](?!\()|\([^\s()]{0,200}\))++""")
 _OPENS_A_LINK = re.compile(r"""(?:\]\(<?|<|(?:href|src)=["'])\w+$""")
 _MARKDOWN_ESCAPE = re.compile(r"\\(?=[_&*~#])")
+_HEADING = re.compile(r"^[ +-]?#{1,3} .*", re.MULTILINE)
 
 _NAMED_VALUE = re.compile(
     r"""(?<![\w?&;#-])([a-zA-Z][\w-]{1,60})\\?["']?\s*[:=]\s*\[?b?\\?["']?([^"'\n\\]+)"""
@@ -86,12 +89,41 @@ def remembered() -> list[str]:
 
 def secrets_in(*urls: str) -> tuple[str, ...]:
     """Return those credentials of some URLs that `mask_values` can safely look for in a page."""
+    return _secrets(urls, lambda name: True)
+
+
+def secrets_in_links(*urls: str) -> tuple[str, ...]:
+    """Like `secrets_in`, for URLs that a site offered, whose `key` or `token` may be a product."""
+    return _secrets(urls, lambda name: not names_public_things(name))
+
+
+def secrets_of_page(
+    url: str, led_here: Iterable[str], headings: Callable[[], Iterable[str]]
+) -> list[str]:
+    """Return the secrets that a page's text is not to repeat: those that led to it, and its URL's.
+
+    A value of its own URL that its title or a heading shows is what the page is about, unless the
+    name leaves no doubt or the heading only quotes the URL. `headings` is seldom called.
+    """
+    secrets = list(dict.fromkeys((*led_here, *secrets_in_links(url))))
+    if not secrets:
+        return []
+    doubtful = {each for each in secrets if each in url or each in unquote(url)}
+    doubtful -= set(_secrets([url], names_only_credentials))
+    shown = "\n".join(headings()) if doubtful else ""
+    subjects = {each for each in doubtful if each in shown and f"={each}" not in shown}
+    return [each for each in secrets if each not in subjects]
+
+
+def _secrets(urls: Iterable[str], counts: Callable[[str], bool]) -> tuple[str, ...]:
     found = []
     for url in urls:
         if "@" in url:
             found += [each[2] or each[3] for each in _USERINFO.finditer(url)]
         for pattern in (_PARAMETER, _NESTED_PARAMETER) if "=" in url else ():
-            found += [v for name, v in pattern.findall(url) if is_credential(name, v)]
+            found += [
+                v for name, v in pattern.findall(url) if is_credential(name, v) and counts(name)
+            ]
         found += JWT.findall(url) if JWT_START in url else ()
     sure = (value for value in found if MASK not in value and is_unmistakable(value))
     return tuple(sorted({spelling for value in sure for spelling in (value, unquote(value))}))
@@ -124,6 +156,17 @@ def mask_text(text: str, secrets: Iterable[str] = ()) -> str:
     if "=" in text or "@" in text or JWT_START in text:
         text = _URL_IN_TEXT.sub(_masked_in_text, text)
     return mask_values(text, secrets)
+
+
+def mask_saved_text(
+    text: str, title: str | None, url: str, final_url: str | None = None, seed: str = ""
+) -> str:
+    """Mask a page's Markdown, or a diff of it, which an earlier release may have saved whole."""
+    led_here = (*secrets_in(seed), *secrets_in_links(url))
+    secrets = secrets_of_page(
+        final_url or url, led_here, lambda: [title or "", *_HEADING.findall(text)]
+    )
+    return mask_text(text, secrets)
 
 
 def mask_data(data: Any) -> Any:

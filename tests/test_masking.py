@@ -318,3 +318,72 @@ def test_pages_whose_ids_look_like_sessions_are_all_exported(web, place):
     place.scrapy(*command)
     rows = {row["url"]: row["markdown"] for row in place.export(out)}
     assert all(f"Story {n}" in rows[site.url(path)] for n, path in enumerate(stories))
+
+
+IDENTIFIERS = {
+    "key": "BSYNRYMUTXBXSQ-UHFFFAOYSA-N",
+    "code": "WH1000XM5B2023EU01",
+    "ticket": "INC0012345678901234",
+    "token": "EPjFWdd5AufqSSqeM2qN1xzybapC8G4wEGGkZwyTDt1v",
+}
+PUBLIC = IDENTIFIERS["token"]
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "is_kept"),
+    [
+        ("token", "A coin", True),
+        ("filter[token]", "A coin", True),
+        ("signature", f"Transfer {PUBLIC}", True),
+        ("signature", "Your file", False),
+        ("signature", f"Results for /?signature={PUBLIC}", False),
+        ("access_token", f"Welcome {PUBLIC}", False),
+    ],
+)
+def test_text_is_rewritten_only_for_a_credential(name, title, is_kept):
+    page = pages.distinct(title, f"It is {PUBLIC}, as registered.")
+    analysis = occam_crawler.judge_page(page, f"https://a.test/?{name}={PUBLIC}")
+    assert (f"It is {PUBLIC}," in analysis.markdown) == is_kept
+    assert analysis.title == title if is_kept else PUBLIC not in analysis.title + analysis.markdown
+
+
+@pytest.mark.slow
+def test_a_public_identifier_stays_in_its_pages_text(web, place):
+    paths = {f"/t?{name}={value}": value for name, value in IDENTIFIERS.items()}
+    site = web({p: pages.distinct(f"Item {p[3:6]}", f"It is {v}.") for p, v in paths.items()})
+    about, private = "/about?code=XM5B2023EU01WH1000", f"/mine?token={IN_QUERY}"
+    site.routes["/about"] = pages.distinct("About XM5B2023EU01WH1000", "Headphones.", list(paths))
+    site.routes["/mine"] = pages.distinct("Mine", f"You came with {IN_QUERY}.")
+    command, out = place.crawl_command([site.url(about), site.url(private)], backend_policy="http")
+    place.scrapy(*command)
+    for _ in range(2):
+        rows = place.export(out)
+        text = "".join(row["markdown"] for row in rows)
+        assert all(f"It is {value}." in text for value in IDENTIFIERS.values())
+        assert "About XM5B2023EU01WH1000" in text and "s3cret" not in json.dumps(rows)
+        place.scrapy("rebuild", out.path)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "user[password]=s3cret",
+        "user%5Bpassword%5D=s3cret",
+        "a=1;data[User][password_confirmation]=s3cret",
+        "next=%2F%3Fuser%255Bpassword%255D%3Ds3cret",
+        "ctl00%24Main%24Password=s3cret",
+        "auth[api_key]=s3cret",
+        "passwort=s3cret",
+        "contrase%C3%B1a=s3cret",
+    ],
+)
+def test_a_password_is_masked_under_a_nested_or_foreign_name(query):
+    url = f"https://a.test/in?{query}"
+    page = pages.distinct("Links", f'Go <a href="{url}">in</a> now.')
+    markdown = occam_crawler.judge_page(page, "https://b.test/").markdown
+    assert "a.test/in" in markdown and "s3cret" not in markdown + mask_urls(url)
+
+
+def test_a_name_that_only_resembles_a_passwords_is_left():
+    url = "https://a.test/?resenha=livro&passport=DE&page[token]=a1b2c3d4e5f6a7&passwort=vergessen"
+    assert mask_urls(url) == url

@@ -7,7 +7,7 @@ from pathlib import Path
 from shutil import copyfileobj
 
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.masking import mask_text, mask_urls, secrets_in
+from occam_crawler.masking import mask_saved_text, mask_urls
 from occam_crawler.store.captures import StoredRecord
 from occam_crawler.store.folder import CHANGES, PASSES
 from occam_crawler.store.lines import Change, ChangeLine, to_json
@@ -43,7 +43,7 @@ async def _entry(corpus: Corpus, stored: StoredRecord, number: int) -> ChangeLin
     line, path = stored.record.line, None
     if line.change == Change.CHANGED and (diff := await corpus.history.diff(stored.key)):
         path = f"{PASSES}/{number:04}/{page_stem(line.url)}.diff"
-        diff = mask_text(diff.replace(line.url, mask_urls(line.url), 2), secrets_in(line.url))
+        diff = mask_saved_text(diff.replace(line.url, mask_urls(line.url), 2), line.title, line.url)
         corpus.folder.write(path, diff.encode(errors="replace"))
     return {
         "url": line.url,

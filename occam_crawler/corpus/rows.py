@@ -11,7 +11,7 @@ from occam_crawler.access.extraction.heading_ids import heading_ids, letters_of
 from occam_crawler.access.usage import declined
 from occam_crawler.corpus.blocks import without_links
 from occam_crawler.corpus.chunks import Chunk, chunks_of
-from occam_crawler.masking import mask_data, mask_text, mask_urls, secrets_in
+from occam_crawler.masking import mask_data, mask_saved_text, mask_urls
 from occam_crawler.store.captures import Earlier, Record
 from occam_crawler.store.lines import ManifestLine, own_url
 from occam_crawler.store.work import digest
@@ -63,7 +63,7 @@ class Rows:
 
     def of(self, key: str, line: ManifestLine, text: str, html: bytes | None) -> dict[str, Row]:
         """Return the rows by id. Without `html`, no anchor is an element's id."""
-        text = mask_text(text, secrets_in(line.url, line.final_url or "", line.seed["url"]))
+        text = mask_saved_text(text, line.title, line.url, line.final_url, line.seed["url"])
         text = text if self.options.has_links else without_links(text)
         page = mask_data(
             {

@@ -32,7 +32,7 @@ from occam_crawler.access.page.links import next_in_header, with_legacy_query
 from occam_crawler.access.page.markup import Markup, read_markup
 from occam_crawler.access.templates.template import load_template
 from occam_crawler.access.words import printable
-from occam_crawler.masking import mask_text, mask_values, secrets_in
+from occam_crawler.masking import mask_text, mask_values, secrets_of_page
 from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.parsing import (
     normalise_links,
@@ -222,11 +222,20 @@ class Page:
         return self.masked(root.html)
 
     def masked(self, text: str) -> str:
-        return mask_text(text, [*self.secrets, *secrets_in(self.url)])
+        return mask_text(text, self._secrets)
 
     def masked_source(self, body: bytes) -> bytes:
         """Mask only the secrets that led here. A saved page's own links must still work."""
-        return mask_values(body, [*self.secrets, *secrets_in(self.url)])
+        return mask_values(body, self._secrets)
+
+    @cached_property
+    def _secrets(self) -> list[str]:
+        return secrets_of_page(self.url, self.secrets, self._headings)
+
+    def _headings(self) -> list[str]:
+        if not self.is_html or self.limit_passed:
+            return []
+        return [each.text for each in self.parse().select("title, h1, h2, h3")]
 
     @property
     def subject(self) -> Subject:

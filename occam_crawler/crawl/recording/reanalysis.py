@@ -13,7 +13,7 @@ from occam_crawler.corpus.stored import Corpus
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.workers.worker_process import AnalysisJob
 from occam_crawler.fetch.workers.workers import Workers
-from occam_crawler.masking import secrets_in
+from occam_crawler.masking import secrets_in, secrets_in_links
 from occam_crawler.store.captures import Capture, Earlier, StoredRecord
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.work import digest
@@ -37,7 +37,7 @@ def saved_page(capture: Capture, source: bytes, plan: AccessPlan) -> Page:
         content_selector=plan.content_selector if rung else None,
         skip_selectors=plan.skip_selectors if rung else (),
         documents=tuple(DOCUMENT_TYPES) if is_document else (),
-        secrets=secrets_in(line.url, line.seed["url"]),
+        secrets=(*secrets_in(line.seed["url"]), *secrets_in_links(line.url)),
     )
 
 

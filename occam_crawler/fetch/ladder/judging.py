@@ -15,7 +15,7 @@ from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.climb import Climb, LastCapture
 from occam_crawler.fetch.workers.worker_process import AnalysisJob
 from occam_crawler.fetch.workers.workers import Workers
-from occam_crawler.masking import secrets_in
+from occam_crawler.masking import secrets_in, secrets_in_links
 from occam_crawler.store.work import digest
 from occam_crawler.urls.parsing import without_credentials
 
@@ -44,7 +44,11 @@ def page_of(response: Response, climb: Climb) -> Page:
         skip_selectors=plan.skip_selectors,
         expect=plan.expect,
         documents=() if STOPPED in response.flags else plan.documents,
-        secrets=(*climb.target.secrets, *secrets_in(climb.url, response.url)),
+        secrets=(
+            *climb.target.secrets,
+            *(secrets_in(climb.url) if climb.target.is_seed else ()),
+            *secrets_in_links(climb.url, response.url),
+        ),
         query=climb.target.query,
         template=climb.target.template,
     )
