@@ -362,6 +362,9 @@ def test_a_public_identifier_stays_in_its_pages_text(web, place):
         assert all(f"It is {value}." in text for value in IDENTIFIERS.values())
         assert "About XM5B2023EU01WH1000" in text and "s3cret" not in json.dumps(rows)
         place.scrapy("rebuild", out.path)
+    flags = place.flags({"OCCAM_ALLOW_PRIVATE": site.host})
+    read = place.scrapy("read", site.url(about), site.url(private), *flags).stdout
+    assert "About XM5B2023EU01WH1000" in read and "You came" in read and "s3cret" not in read
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,12 @@ def analyse(page: Page, hints: Hints, detail: Detail, *, is_trusted: bool = Fals
         )
     if detail is Detail.ACTION_LINKS:
         found = action_links(page)
-        analysis = replace(analysis, sign_out_links=found.signing_out, action_links=found.acting)
+        analysis = replace(
+            analysis,
+            sign_out_links=found.signing_out,
+            action_links=found.acting,
+            article_links=found.articles,
+        )
     return replace(
         analysis,
         markdown=markdown,

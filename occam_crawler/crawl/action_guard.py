@@ -13,9 +13,10 @@ from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.climb import Climb, Target
 from occam_crawler.store.captures import StoredRecord
 from occam_crawler.store.work import Lease, Link, Origin, url_key
-from occam_crawler.urls.actions import acts, signs_out
+from occam_crawler.urls.actions import acts
 from occam_crawler.urls.parsing import host_of, normalise
 from occam_crawler.urls.scope import Filter, Scope
+from occam_crawler.urls.sign_outs import signs_out
 
 _MAX_SIGN_OUTS = 100_000
 _MAX_PAGES_HELD = 1000
@@ -34,6 +35,8 @@ class ActionGuard:
         self._corpus, self._revalidation = corpus, revalidation
         self._signing_out: set[str] = set()
         """The URLs that any page has labelled as a sign-out."""
+        self._articles: set[str] = set()
+        """The URLs that look like commands, and that a wiki has linked to as its articles."""
         self._marked_in_saved: dict[str, set[str]] = {}
         """By the URL of a saved page."""
         self._marked_everywhere: set[str] | None = None
@@ -43,7 +46,11 @@ class ActionGuard:
         """Return what says why a link of this page or sitemap may not be followed."""
         marked: set[str] = set()
         if analysis := climb.current.analysis:
-            marked = self._take_in(ActionLinks(analysis.sign_out_links, analysis.action_links))
+            marked = self._take_in(
+                ActionLinks(
+                    analysis.sign_out_links, analysis.action_links, (), analysis.article_links
+                )
+            )
 
         @cache
         def is_signed_in(host: str) -> bool:
@@ -59,8 +66,13 @@ class ActionGuard:
         """
         if target.is_seed or not self._sessions.is_signed_in(target.plan, target.secrets):
             return None
+        if lease.link.referrer and self._refusal(target.url, set()):
+            await self._marked_in(lease.link.referrer)  # It may be a wiki, and this its article.
         is_marked = not self._has_passed(lease, target) and await self._was_marked(lease.link)
         return self._refusal(target.url, {target.url} if is_marked else set())
+
+    def is_article(self, url: str) -> bool:
+        return url in self._articles
 
     def _has_passed(self, lease: Lease, target: Target) -> bool:
         """Say whether a URL was last captured by this code, and under this sign-in."""
@@ -104,13 +116,16 @@ class ActionGuard:
         return await asyncio.to_thread(action_links, page) if page else ActionLinks((), ())
 
     def _take_in(self, links: ActionLinks) -> set[str]:
-        """Remember a page's sign-out links, and return its others as the crawl spells them."""
+        """Remember a page's sign-outs and articles, and return its links that act."""
+        self._articles.update(links.articles)
         if len(self._signing_out) > _MAX_SIGN_OUTS:
             self._signing_out.clear()
         self._signing_out.update(map(self._scope.without_dropped_parameters, links.signing_out))
         return set(map(self._scope.without_dropped_parameters, links.acting))
 
     def _refusal(self, url: str, marked: set[str]) -> Filter | None:
+        if url in self._articles:
+            return None
         plain = normalise(url)  # One link alone is spelt without what may be a session id.
         if plain in self._signing_out or signs_out(url):
             return Filter.SIGN_OUT

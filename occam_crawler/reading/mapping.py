@@ -20,7 +20,7 @@ from occam_crawler.reading.results import MapJob, MappedUrl
 from occam_crawler.reading.spider import ReadingSpider
 from occam_crawler.store.admission import MAX_SITEMAPS
 from occam_crawler.store.cuts import CutKind, cut_of
-from occam_crawler.urls.actions import acts, signs_out
+from occam_crawler.urls.actions import acts
 from occam_crawler.urls.parsing import (
     is_named_like_media,
     normalise,
@@ -29,6 +29,7 @@ from occam_crawler.urls.parsing import (
     path_of,
     server_of,
 )
+from occam_crawler.urls.sign_outs import signs_out
 from occam_crawler.urls.sitemaps import Sitemap, is_named_like_sitemap, read_sitemap
 
 MAX_URLS = 2_000_000

@@ -85,6 +85,7 @@ class ReadingSpider(Spider):
             url,
             host,
             plan,
+            is_users_own=True,
             fallbacks=tuple(seed.fallbacks),
             window=window,
             template="" if window else self._templates.of((server_of(url), plan.session)),

@@ -46,6 +46,7 @@ _CLIENTS_REMEDIES: dict[str, str] = {
     CutKind.TRAP: _BY_A_PLAYBOOK,
     CutKind.NOFOLLOW: _BY_A_PLAYBOOK,
     CutKind.ACTION: "Ask for one that is only a page by its own URL.",
+    CutKind.SIGN_OUT: "Ask for one that is only a page by its own URL.",
     CutKind.URL_TOO_LONG: "The server's URLLENGTH_LIMIT setting raises it.",
 }
 

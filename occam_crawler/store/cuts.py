@@ -37,6 +37,7 @@ class CutKind(StrEnum):
     TRAP = "trap"
     NOFOLLOW = "nofollow"
     ACTION = "action"
+    SIGN_OUT = "sign_out"
     URL_TOO_LONG = "url_too_long"
     RECORDS_UNREAD = "records_unread"
     RECORDS_STALE = "records_stale"
@@ -128,6 +129,12 @@ _WORDING = {
         "link",
         "The crawl was signed in, so it did not follow {} that may change something",
         "filtered.jsonl has a sample. To fetch one that is only a page, give it as a seed.",
+    ),
+    CutKind.SIGN_OUT: _Wording(
+        "link",
+        "The crawl was signed in, so it did not follow {} that may sign it out",
+        "filtered.jsonl has a sample. Give one that is only a page as a seed. If its URL itself "
+        "reads as a sign-out, crawl it without the session.",
     ),
     CutKind.RECORDS_UNREAD: _Wording(
         "page",

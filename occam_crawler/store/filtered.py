@@ -15,7 +15,7 @@ _MAX_URL = 500
 
 # One page may mark a link that another offers plainly.
 _STILL_KEPT_OUT = (
-    f"NOT (reason IN ('{Filter.NOFOLLOW}', '{Filter.ACTION}')"
+    f"NOT (reason IN ('{Filter.NOFOLLOW}', '{Filter.ACTION}', '{Filter.SIGN_OUT}')"
     " AND EXISTS (SELECT 1 FROM urls WHERE urls.key = filtered.key))"
 )
 # SQLite uses a partial index only if a query repeats its condition.

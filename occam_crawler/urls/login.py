@@ -16,17 +16,24 @@ _SIGN_IN = re.compile(
 _SIGN_OUT = re.compile(
     r"(?<![a-z])(user|account|customer|do|wp-)?(log|sign)(ged)?([-_ ]me)?[-_ +]?(out|off)(?![a-z])"
     r"|end[-_]?session|sessions?/(destroy|delete|end)\b|abmeld|ausloggen|d[ée]connex|d[ée]connecter"
-    r"|cerrar[-_ ]sesi[oó]n|uitloggen|wyloguj|выйти|выход|ログアウト|退出|登出|注销|로그아웃",
+    r"|cerrar[-_ ]sesi[oó]n|uitloggen|wyloguj|выйти|выход|ログアウト|退出|登出|注销|로그아웃"
+    r"|(?<![a-z])(logg?a?[-_ ]?u[td]|kirjaudu[-_ ]ulos|terminar[-_ ]sess[aã]o)(?![a-z])"
+    r"|odhl[aá]sit|kijelentkez|disconnetti|deconectare|вийти"
+    r"|(?<![^/])(sair|salir|esci|çıkış|cikis)(?![^/?])",
     re.IGNORECASE,
 )
+_WORD_WITH_SIGN_OUT = re.compile(rf"(?:{_SIGN_OUT.pattern})[a-zé]*", re.IGNORECASE)
+_IN_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=Log|Sign)")
 _SIGN_IN_HOST = re.compile(r"(login|signin|sso|auth|accounts|idp)\.[^.]+\.")
 _FRONT_CONTROLLER = re.compile(r"(^|/(index|default|main)\.\w+)$", re.IGNORECASE)
 _ROUTING_PARAMETERS = frozenset({"action", "do", "mode", "page", "route", "title", "view", "r"})
 
 
-def looks_like_sign_out(text: str) -> bool:
-    """Say whether a URL's path and query, or a link's label, would end a session."""
-    return _SIGN_OUT.search(unquote(text)) is not None
+def beside_sign_out(text: str) -> tuple[str, str] | None:
+    """Return what a text has before and after its words for signing out, if it has those."""
+    text = _IN_CAMEL_CASE.sub(" ", text)
+    found = _WORD_WITH_SIGN_OUT.search(text)
+    return (text[: found.start()], text[found.end() :]) if found else None
 
 
 def looks_like_sign_in(url: str) -> bool:

@@ -14,6 +14,17 @@ _MEDIAWIKI_VIEWS = frozenset({"oldid", "diff", "printable", "veaction", "mobilea
 _MEDIAWIKI_ACTIONS = frozenset({"edit", "history", "info", "raw", "purge", "watch"})
 
 
+def is_wiki_article(url: str, title: str, wiki: str) -> bool:
+    """Say whether a link leads to the article that its `title` attribute names, as wikis' do."""
+    parameters = parameters_of(url)
+    name = "id" if wiki == "dokuwiki" else "title"
+    # MediaWiki's special pages have a namespace, whose name depends on the language.
+    if not title or parameters.keys() - {name} or (wiki == "mediawiki" and ":" in title):
+        return False
+    address = unquote(parameters.get(name) or path_of(url))
+    return f"/{address}".endswith("/" + title.replace(" ", "_"))
+
+
 def is_wiki_tool(url: str, wiki: str) -> bool:
     """Say whether a link leads to a tool, on a page that says that this wiki program made it."""
     parameters = parameters_of(url)

@@ -104,3 +104,49 @@ def test_a_browser_loads_a_pages_data_and_none_of_its_commands(web, place, brows
     place.scrapy("session", "import", "me", place.write("c.txt", COOKIES))
     place.scrapy(*place.crawl_command(site.url(), backend_policy="browser", session="me")[0])
     assert_only_read(site, also=["/data?nonce=9a8b7c6d5e"])
+
+
+TITLES = ["Cannot log out", "Logout redirect", "Sign out of all devices", "Laptop sign-out form"]
+
+
+def with_links(title, links, head=""):
+    anchors = "".join(f"<a href='{path}' {rest}</a> " for path, rest in links.items())
+    page = pages.distinct(title).replace("</head>", f"{head}</head>")
+    return page.replace("</body>", f"{anchors}</body>")
+
+
+@ensureDeferred
+async def test_titles_about_signing_out_are_fetched_and_one_sign_out_is_no_cut(web, place):
+    titles = {f"/view.php?n={n}": f">{title}" for n, title in enumerate(TITLES)}
+
+    def page(hit):
+        sign_outs = {f"/logout?from={len(site.paths)}": ">x", "/view.php?n=9": ">Log out"}
+        return with_links(hit.path, titles | sign_outs)
+
+    site = web({"*": page})
+    out = await place.crawl(site.url(), HEADER, backend_policy="http")
+    assert set(site.paths) - {"/", "/robots.txt", "/sitemap.xml"} == set(titles)
+    summary = out.site(site.host)
+    assert summary["filtered_counts"] == {"sign_out": 2} and summary["cuts"] == []
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_wikis_articles_are_fetched_whatever_they_are_called(web, place):
+    titles = ["Logout", "Single logout", "Delete", "Cancel order"]
+    articles = {f"/index.php/{x.replace(' ', '_')}": f"title='{x}'>{x}" for x in titles}
+    others = {
+        "/index.php/Speciaal:UserLogout": "title=Speciaal:UserLogout>Leave",
+        "/index.php/Delete?action=delete": "title=Delete>Delete",
+        "/logout": "class=external>logout",
+        "/app/sign-out": "class=external>Leave",
+    }
+    home = with_links("Wiki", articles | others, "<meta name=generator content='MediaWiki 1.39'>")
+    site = web({"/": home, "*": lambda hit: pages.distinct(hit.path)})
+    out = await place.crawl(site.url(), HEADER, backend_policy="http")
+    for _ in range(2):
+        assert set(site.paths) - {"/", "/robots.txt", "/sitemap.xml"} == set(articles)
+        cuts = {cut["kind"]: cut["count"] for cut in out.site(site.host)["cuts"]}
+        assert cuts == {"action": 1, "sign_out": 3}
+        site.log.clear()
+        await place.refresh(out, HEADER)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from occam_crawler.store.names import page_stem
 from occam_crawler.store.work import url_key
 from occam_crawler.urls.addresses import AddressRules, is_public
-from occam_crawler.urls.login import LoginRule, looks_like_sign_in, looks_like_sign_out
+from occam_crawler.urls.login import LoginRule, beside_sign_out, looks_like_sign_in
 from occam_crawler.urls.parsing import normalise, normalise_links, part_of
 from occam_crawler.urls.paths import PathRules
 from occam_crawler.urls.sitemaps import MAX_BYTES, read_sitemap
@@ -110,11 +110,11 @@ def test_sign_in_and_sign_out_are_whole_words():
     )
     assert all(
         map(
-            looks_like_sign_out,
+            beside_sign_out,
             ("/logout/", "/a?do=sign_out", "Log out", "/Account/LogOff", "Abmelden"),
         )
     )
-    assert not any(map(looks_like_sign_out, ("/catalog-outlet", "/blog-office", "/design-outline")))
+    assert not any(map(beside_sign_out, ("/catalog-outlet", "/blog-office", "/design-outline")))
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,8 @@ class PageAnalysis:
     sign_out_links: Sequence[str] = ()
     action_links: Sequence[str] = ()
     """Those that its markup or its labels show to change something, if the crawl is signed in."""
+    article_links: Sequence[str] = ()
+    """A wiki's articles whose URLs look as if they would change something."""
     document_type: str | None = None
     """Set for a file that is to be kept, also if it gave no text."""
     text_key: str | None = None

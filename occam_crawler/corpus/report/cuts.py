@@ -14,6 +14,8 @@ from occam_crawler.urls.scope import Filter
 
 MAX_KEPT = 2000
 _SHOWN = 20
+_USUAL_SIGN_OUTS = 2
+"""A site has a link or two to sign out by. Any more may be pages."""
 _OF_DEFAULT_RULES = {
     Filter.TRAP: CutKind.TRAP,
     Filter.NOFOLLOW: CutKind.NOFOLLOW,
@@ -47,6 +49,8 @@ def cuts_of_links(summary: SiteSummary) -> list[Cut]:
         counts[CutKind(summary["limit_reached"])] = summary["urls_not_admitted"]
     for why, kind in _OF_DEFAULT_RULES.items():
         counts[kind] = summary["filtered_counts"].get(why, 0)
+    sign_outs = summary["filtered_counts"].get(Filter.SIGN_OUT, 0)
+    counts[CutKind.SIGN_OUT] = sign_outs if sign_outs > _USUAL_SIGN_OUTS else 0
     return [cut_of(kind, count) for kind, count in counts.items() if count]
 
 

@@ -22,6 +22,7 @@ from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import Link, Origin
 from occam_crawler.urls.parsing import normalise_links, origin_of
 from occam_crawler.urls.scope import Filter
+from occam_crawler.urls.sign_outs import as_one_sign_out
 from occam_crawler.urls.sitemaps import read_sitemap
 
 
@@ -115,7 +116,9 @@ class DiscoveryPipeline(Pipeline):
             if url not in new and link not in scores:
                 continue
             why = scope.filter(url) or action_in(url)
-            if why or (traps and traps.is_unfollowed(link) and url != source.url):
+            if why is Filter.SIGN_OUT:
+                filtered.append((source.site, as_one_sign_out(url), why.value))
+            elif why or (traps and traps.is_unfollowed(link) and url != source.url):
                 filtered.append((source.site, url, str(why or Filter.NOFOLLOW)))
             elif site := scope.site_of(url):
                 place, shape = (

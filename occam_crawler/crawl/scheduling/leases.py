@@ -51,6 +51,8 @@ async def request_for(
     if not is_offered and (why := await crawl.actions.for_stored(lease, target)):
         error = Fault(Reason.OUT_OF_SCOPE, f"not requested: filtered ({why})")
         unit.filtered.append((link.site, link.url, why.value))
+    if crawl.actions.is_article(link.url):
+        target = replace(target, is_article=True)
     current = AttemptState(error=error)
     climb = Climb(target, progress.fetch_url or link.url, list(progress.attempts), current)
     leased = LeasedUrl(lease, climb, unit, expires_at, seed)

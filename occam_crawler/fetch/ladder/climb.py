@@ -69,6 +69,10 @@ class Target:
     is_seed: bool = False
     extends_scope: bool = False
     """It is a seed whose redirect may take another host into the crawl."""
+    is_users_own: bool = False
+    """The user gave it to be read by itself, so no site offered it."""
+    is_article: bool = False
+    """A wiki has shown that it is only a page, though its URL looks like a command."""
     is_sitemap: bool = False
     is_robots: bool = False
     """A robots.txt behind a wall. It gets one attempt, which is judged and not recorded."""

@@ -46,7 +46,7 @@ def page_of(response: Response, climb: Climb) -> Page:
         documents=() if STOPPED in response.flags else plan.documents,
         secrets=(
             *climb.target.secrets,
-            *(secrets_in(climb.url) if climb.target.is_seed else ()),
+            *(secrets_in(climb.url) if climb.target.is_seed or climb.target.is_users_own else ()),
             *secrets_in_links(climb.url, response.url),
         ),
         query=climb.target.query,

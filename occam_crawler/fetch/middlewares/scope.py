@@ -11,9 +11,10 @@ from occam_crawler.fetch.ladder.climb import Climb, climb_of
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.mode import Mode
 from occam_crawler.fetch.parts import Component
-from occam_crawler.urls.actions import acts, names_a_command, signs_out
+from occam_crawler.urls.actions import acts, names_a_command
 from occam_crawler.urls.login import looks_like_sign_in
 from occam_crawler.urls.scope import Filter, Scope
+from occam_crawler.urls.sign_outs import signs_out
 
 
 class ScopeMiddleware(Component):
@@ -63,6 +64,8 @@ class ScopeMiddleware(Component):
                 raise _refusal(Filter.SIGN_OUT, url, is_hop=url != climb.fetch_url)
             return
         if not self._sessions.is_signed_in(climb.plan, climb.target.secrets):
+            return
+        if climb.target.is_article and url == climb.url:
             return
         if signs_out(url):
             raise _refusal(Filter.SIGN_OUT, url, is_hop=url != climb.fetch_url)
