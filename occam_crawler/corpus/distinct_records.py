@@ -16,6 +16,9 @@ from occam_crawler.store.lines import to_json
 from occam_crawler.store.sql.scratch import ScratchTable
 from occam_crawler.urls.parsing import normalise
 
+PageRecords = tuple[str, list[Record]]
+"""The URL that was asked for, to which a listing links even if it redirects, and its records."""
+
 _NAMES = "name", "headline", "jobTitle"
 _TELLING = *_NAMES, "url", "sku", "price", "jobLocation", "baseSalary"
 """The fields that tell apart the items of one listing that lead to one page."""
@@ -40,7 +43,7 @@ def is_listed(record: Record) -> bool:
     return evidence.startswith(("listed on", "JSON-LD", "microdata"))
 
 
-async def distinct(pages: AsyncIterable[list[Record]]) -> AsyncIterator[Record]:
+async def distinct(pages: AsyncIterable[PageRecords]) -> AsyncIterator[Record]:
     """Yield the pages' own records, and then each listed thing whose page gave none.
 
     Listed records are of one thing if they have one URL and one name, which may be missing or cut
@@ -50,9 +53,9 @@ async def distinct(pages: AsyncIterable[list[Record]]) -> AsyncIterator[Record]:
     columns = "url, variant, name, is_cut, is_stale, record, UNIQUE (url, variant, name)"
     with closing(ScratchTable(columns)) as seen:
         seen.run("CREATE TABLE own (url PRIMARY KEY)")
-        async for records in pages:
+        async for asked, records in pages:
             own = [record for record in records if not is_listed(record)]
-            for url in {record["url"] for record in own}:
+            for url in {url for record in own for url in (record["url"], asked)}:
                 seen.run("INSERT OR IGNORE INTO own VALUES (?)", [normalise(url) or url])
             for record in own:
                 yield mask_data(record)

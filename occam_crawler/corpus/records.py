@@ -2,8 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 
-from occam_crawler.access.records.schema import Record
-from occam_crawler.corpus.distinct_records import distinct
+from occam_crawler.corpus.distinct_records import PageRecords, distinct
 from occam_crawler.corpus.stale_records import RecordCuts, marked, why_stale
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.store.captures import Capture, StoredRecord
@@ -33,10 +32,10 @@ async def stored_extractions(corpus: Corpus) -> AsyncIterator[tuple[StoredRecord
 async def write_records(corpus: Corpus, cuts: RecordCuts) -> int:
     """Write the folder's file of records, note their `cuts`, and return how many it has."""
 
-    async def of_each_page() -> AsyncIterator[list[Record]]:
+    async def of_each_page() -> AsyncIterator[PageRecords]:
         async for page, entry in stored_extractions(corpus):
             cuts.see(page, entry)
-            yield marked(entry.records, why_stale(page, entry))
+            yield page.record.line.url, marked(entry.records, why_stale(page, entry))
 
     count = 0
     with corpus.folder.replacing(RECORDS) as file:

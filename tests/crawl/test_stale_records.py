@@ -197,7 +197,7 @@ LAMP, SMALL, LARGE = listed("Lamp"), listed("Lamp", price="1.00"), listed("Lamp"
 def test_only_records_of_one_thing_are_merged(of_each_page, kept):
     async def each():
         for records in of_each_page:
-            yield records
+            yield "http://a.test/", records
 
     async def merged():
         return [one async for one in distinct(each())]

@@ -39,9 +39,17 @@ def of_one_template(examples: Sequence[Source], others: Iterable[Source]) -> Ite
 
 
 def learn_rules(
-    kind: FieldType, examples: Sequence[Example], others: Sequence[Scope], *, most: int = 3
+    kind: FieldType,
+    examples: Sequence[Example],
+    others: Sequence[Scope],
+    *,
+    most: int = 3,
+    empty: Sequence[Scope] = (),
 ) -> tuple[tuple[Rule, ...], list[Example]]:
-    """Return up to `most` rules, and the examples that these do not reproduce."""
+    """Return up to `most` rules, and the examples that these do not reproduce.
+
+    `empty` are places that hold no record, where a rule had better find nothing.
+    """
     found: dict[Rule, Candidate] = {}
     for scope, value in examples:
         for each in candidates(scope, value, kind):
@@ -60,14 +68,19 @@ def learn_rules(
         and (best := max((len(f & left) for f in fits.values()), default=0))
     ):
         able = sorted((c for c in found.values() if len(fits[c.rule] & left) == best), key=_cost)
-        rules.append(_steadiest(able[:_MAX_CANDIDATES], kind, examples, others))
+        able = _strictest(able[:_MAX_CANDIDATES], kind, empty)
+        rules.append(_steadiest(able, kind, examples, others))
         # An example on which this rule finds something else is beyond a later one's reach.
         left = {n for n in left if examples[n].scope.value(rules[-1], kind) is None}
+    return tuple(rules), missed_by(rules, kind, examples)
+
+
+def missed_by(rules: Sequence[Rule], kind: FieldType, examples: Sequence[Example]) -> list[Example]:
     answers = (
         (e, next((v for r in rules if (v := e.scope.value(r, kind)) is not None), None))
         for e in examples
     )
-    return tuple(rules), [each for each, value in answers if not is_same(value, each.value, kind)]
+    return [each for each, value in answers if not is_same(value, each.value, kind)]
 
 
 def learn_each(
@@ -119,6 +132,13 @@ def best_element(
 
 def _cost(candidate: Candidate) -> float:
     return candidate.cost + len(candidate.rule.query) / 5000
+
+
+def _strictest(able: list[Candidate], kind: FieldType, empty: Sequence[Scope]) -> list[Candidate]:
+    """Keep the rules that find a value in the fewest places that should have none."""
+    strays = [sum(scope.value(c.rule, kind) is not None for scope in empty) for c in able]
+    fewest = min(strays)
+    return [candidate for candidate, count in zip(able, strays, strict=True) if count == fewest]
 
 
 def _steadiest(

@@ -2,11 +2,18 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from occam_crawler.access.extraction.prices import has_price
 from occam_crawler.access.records.candidates import candidates
-from occam_crawler.access.records.learning import Example, best_element, learn_each, learn_rules
+from occam_crawler.access.records.learning import (
+    Example,
+    best_element,
+    learn_each,
+    learn_rules,
+    missed_by,
+)
 from occam_crawler.access.records.rules import Scope, matching
 from occam_crawler.access.records.schema import Field, FieldType, Schema
 from occam_crawler.access.records.source import Source
@@ -53,26 +60,39 @@ def learn_schema(lessons: Sequence[Lesson], others: Sequence[Source]) -> tuple[S
     return Schema(tuple(fields), each=each, min_fields=min(least, len(names) // 2 + 1)), misses
 
 
-def relearnt(schema: Schema, names: Sequence[str], lessons: Sequence[Lesson]) -> Schema:
-    """Return a schema in which new rules come before the old ones, for each field that has some.
+def relearnt(
+    schema: Schema, names: Sequence[str], lessons: Sequence[Lesson], empty: Sequence[Source] = ()
+) -> Schema:
+    """Return a schema in which new rules come before the old ones, for each field that needs some.
 
-    Some of the values will have changed since they were stored, so most are enough.
+    The `empty` pages had no record. A rule as loose as `h1` would make one of each of them.
     """
     kinds, each = schema.columns, schema.each
     if each and not any(matching(source.document, each) for source, _ in lessons):
         each = learn_each(*max(lessons, key=lambda lesson: len(lesson.rows)), kinds) or each
     placed, fields = _placed(lessons, each, kinds), []
-    scopes = _scopes([source for source, _ in lessons], each)
+    scopes, empty_scopes = _scopes([source for source, _ in lessons], each), _scopes(empty, each)
     for field in schema.fields:
         examples = [Example(scope, row[field.name]) for scope, row in placed if field.name in row]
-        if field.name in names and examples:
-            rules, missed = learn_rules(field.type, examples, scopes, most=1)
-            if 2 * len(missed) <= len(examples) > len(missed) + (len(examples) > 1):
-                field = Field(field.name, field.type, tuple(dict.fromkeys((*rules, *field.rules))))
-        fields.append(field)
-    # A new rule may be as loose as `h1`, which must not make a record of every page.
-    least = min((len(row) // 2 + 1 for _, row in placed), default=1)
-    return Schema(tuple(fields), None, each, max(least, schema.min_fields))
+        is_suspect = field.name in names
+        fields.append(_mended(field, examples, scopes, empty_scopes) if is_suspect else field)
+    return replace(schema, fields=tuple(fields), each=each)
+
+
+def _mended(
+    field: Field, examples: Sequence[Example], scopes: Sequence[Scope], empty: Sequence[Scope]
+) -> Field:
+    """Put a new rule first, if it gives more of the stored values than the field's own rules do.
+
+    Some of the values will have changed since they were stored, so half of them are enough. One
+    alone may be chance, unless there is no other.
+    """
+    rules, missed = learn_rules(field.type, examples, scopes, most=1, empty=empty)
+    found = len(examples) - len(missed)
+    is_enough = found >= len(missed) and found >= min(2, len(examples))
+    if not is_enough or len(missed) >= len(missed_by(field.rules, field.type, examples)):
+        return field
+    return field._replace(rules=tuple(dict.fromkeys((*rules, *field.rules))))
 
 
 def _placed(

@@ -13,7 +13,7 @@ from occam_crawler.access.build import build_of
 from occam_crawler.access.page import Page
 from occam_crawler.access.records.schema import Record, Schema
 from occam_crawler.config.layers import Plans
-from occam_crawler.corpus.distinct_records import distinct, is_listed
+from occam_crawler.corpus.distinct_records import PageRecords, distinct, is_listed
 from occam_crawler.corpus.records import BATCH, capture_with_records, stored_extractions
 from occam_crawler.corpus.stale_records import broken_fields, marked, why_stale
 from occam_crawler.corpus.stored import Corpus
@@ -96,13 +96,14 @@ class RecordKeeper:
             return
         number = (await self._corpus.history.latest()).number
 
-        async def flagged() -> AsyncIterator[list[Record]]:
+        async def flagged() -> AsyncIterator[PageRecords]:
             async for page, entry in stored_extractions(self._corpus):
                 is_new = entry.delivered_in != number
-                yield [
+                records = [
                     record | {"": page.is_of_latest_pass and (is_new or is_listed(record))}
                     for record in marked(entry.records, why_stale(page, entry))
                 ]
+                yield page.record.line.url, records
 
         async for record in distinct(flagged()):
             if record.pop(""):
@@ -161,7 +162,9 @@ class RecordKeeper:
                     repairs[line.site, own] = Repair(line.site, key_of(own), schema)
                 is_compared = entry.number == number and entry.is_comparable
                 before = entry.before if is_compared and entry.before is not None else entry.records
-                repairs[line.site, own].see(page.key, before, entry.records)
+                # A new page without records may be of the new design, and so proves nothing.
+                if before or page.record.line.change != Change.NEW:
+                    repairs[line.site, own].see(page.key, before, entry.records)
         return repairs
 
     async def _mark_changes(self, number: int) -> None:

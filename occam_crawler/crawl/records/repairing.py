@@ -3,8 +3,8 @@
 import asyncio
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
+from occam_crawler.access.page import Page
 from occam_crawler.access.records.schema import Record, Schema
 from occam_crawler.corpus.stale_records import KEPT
 from occam_crawler.corpus.stored import Corpus
@@ -13,7 +13,7 @@ from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.names import host_name
 from occam_crawler.store.work import Note, NoteKind, UnitOfWork
 
-_LESSONS = 8
+_LESSONS, _EMPTY_PAGES = 8, 40
 
 
 class Repair:
@@ -24,11 +24,12 @@ class Repair:
         self._had, self._lost, self._differs = Counter[str](), Counter[str](), Counter[str]()
         self._lessons: dict[str, list[Record]] = {}
         self._relearnt: list[str] = []
-        self._fewest = len(schema.fields)
-        """The values of the sparsest record that the site had."""
+        self._empty: list[str] = []
+        """Some pages that had no record."""
 
     def see(self, key: str, before: list[Record], now: list[Record]) -> None:
-        self._fewest = min([self._fewest, *(len(record["evidence"]) for record in before)])
+        if not (before or now) and len(self._empty) < _EMPTY_PAGES:
+            self._empty.append(key)
         for name in {name for record in before for name in record["evidence"]}:
             values = [record[name] for record in now if record["evidence"].get(name, KEPT) != KEPT]
             self._had[name] += 1
@@ -50,15 +51,14 @@ class Repair:
         from occam_crawler.config.schemas import dump_schema
 
         lessons = []
-        for stored in await corpus.records.each(list(self._lessons)):
-            if stored.record.capture and (page := page_of(corpus, stored.record.capture)):
-                rows = [{n: r[n] for n in r["evidence"]} for r in self._lessons[stored.key]]
-                lessons.append(Lesson(source_of(page), rows))
+        for key, page in (await _saved(corpus, list(self._lessons))).items():
+            rows = [{n: r[n] for n in r["evidence"]} for r in self._lessons[key]]
+            lessons.append(Lesson(source_of(page), rows))
+        empty = list(map(source_of, (await _saved(corpus, self._empty)).values()))
         # After a redesign, a rule that still matches may have found another element.
         suspect = [name for name, pages in self._had.items() if 2 * self._differs[name] > pages]
         old = self._schema
-        new = await asyncio.to_thread(relearnt, old, suspect, lessons) if lessons else old
-        new = replace(new, min_fields=max(old.min_fields, min(new.min_fields, self._fewest)))
+        new = await asyncio.to_thread(relearnt, old, suspect, lessons, empty) if lessons else old
         self._relearnt = [one.name for one in new.fields if one not in old.fields]
         if new != old:
             note = Note(self._site, NoteKind.REPAIR, self._key, dump_schema(new))
@@ -83,3 +83,11 @@ class Repair:
     @property
     def _file(self) -> str:
         return f"schemas/{host_name(self._site)}.yaml"
+
+
+async def _saved(corpus: Corpus, keys: Sequence[str]) -> dict[str, Page]:
+    pages = {}
+    for stored in await corpus.records.each(keys):
+        if stored.record.capture and (page := page_of(corpus, stored.record.capture)):
+            pages[stored.key] = page
+    return pages

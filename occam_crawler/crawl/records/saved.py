@@ -4,13 +4,14 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import AsyncIterator
+from dataclasses import replace
 
 from occam_crawler.access.extraction.metadata import no_metadata
 from occam_crawler.access.page import Page
 from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.access.records.schema import Record, Schema
 from occam_crawler.config.files import parse_yaml
-from occam_crawler.corpus.distinct_records import distinct
+from occam_crawler.corpus.distinct_records import PageRecords, distinct
 from occam_crawler.corpus.records import BATCH, capture_with_records
 from occam_crawler.corpus.stale_records import marked, why_stale
 from occam_crawler.corpus.stored import Corpus
@@ -44,7 +45,9 @@ class SavedPages:
             if len(self.repairs) > _SITES_HELD:
                 self.repairs.clear()
             text = await self._corpus.records.repair(site, key_of(schema))
-            self.repairs[site, schema] = load_schema(parse_yaml(text, site)) if text else schema
+            stored = load_schema(parse_yaml(text, site)) if text else schema
+            # Only its rules count: an earlier release stored a `min_fields` of its own with them.
+            self.repairs[site, schema] = replace(schema, fields=stored.fields, each=stored.each)
         return self.repairs[site, schema]
 
     async def records(
@@ -77,10 +80,11 @@ class SavedPages:
             counts.update(pages=1, stale=int(bool(cause and records)))
             return marked(records, cause)
 
-        async def of_each_page() -> AsyncIterator[list[Record]]:
+        async def of_each_page() -> AsyncIterator[PageRecords]:
             async for batch in self._corpus.records.batches(BATCH):
-                for records in await asyncio.gather(*map(of_page, batch)):
-                    yield records
+                found = await asyncio.gather(*map(of_page, batch))
+                for page, records in zip(batch, found, strict=True):
+                    yield page.record.line.url, records
 
         return distinct(of_each_page())
 
