@@ -26,9 +26,8 @@ async def write_changes(corpus: Corpus, number: int) -> None:
         async for stored in corpus.records.changes(number):
             if stored.record.line.change:
                 entry = await _entry(corpus, stored, number)
-                if has_records and entry["change"] == Change.CHANGED:
-                    for extraction in (await corpus.extractions.of([stored.key])).values():
-                        entry["fields"] = extraction.changes(number)
+                if has_records and number > 1:
+                    await _add_fields(corpus, stored.key, entry)
                 file.write(f"{mask_urls(to_json(entry))}\n".encode())
     with folder.replacing(CHANGES) as file, (folder.path / name).open("rb") as written:
         copyfileobj(written, file)
@@ -37,6 +36,16 @@ async def write_changes(corpus: Corpus, number: int) -> None:
 def read_changes(folder: Path) -> Iterator[ChangeLine]:
     with suppress(OSError, ValueError), (folder / CHANGES).open("rb") as file:
         yield from map(json.loads, file)
+
+
+async def _add_fields(corpus: Corpus, key: str, entry: ChangeLine) -> None:
+    """Add the values that changed on a page, which is `new` if it was gone in between."""
+    if entry["change"] not in (Change.CHANGED, Change.NEW):
+        return
+    for extraction in (await corpus.extractions.of([key])).values():
+        fields = extraction.changes(entry["pass"])
+        if fields or entry["change"] == Change.CHANGED:
+            entry["fields"] = fields
 
 
 async def _entry(corpus: Corpus, stored: StoredRecord, number: int) -> ChangeLine:

@@ -2,10 +2,6 @@
 
 import csv
 import json
-import os
-import re
-import sqlite3
-import subprocess
 from decimal import Decimal
 
 import pytest
@@ -13,8 +9,7 @@ from pyarrow import parquet
 from pytest_twisted import ensureDeferred
 
 from occam_crawler import read
-from tests.support import pages, store
-from tests.support.crawling import BIN, ROOT
+from tests.support import pages
 from tests.support.store import NAMES, product, routes, second_design
 
 FIELDS = ("name", "price", "sku", "maker")
@@ -52,6 +47,20 @@ async def test_a_crawl_gives_each_product_once_and_a_refresh_the_fields_that_cha
     await place.refresh(out, settings)
     assert field_changes(out) == {"2": {"price": ["26.50", "19.99"]}}
     assert len(feed.read_text().splitlines()) == len(out.jsonl("records.jsonl")) == 8
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_page_that_is_back_lists_the_fields_that_changed_while_it_was_gone(web, place):
+    site = web(routes())
+    out = await place.crawl(site.url(), extract="product")
+    site.routes |= {"/p/2": None, "/p/3": None}
+    await place.refresh(out)
+    site.routes |= routes(changes={2: {"price": "19.99"}})
+    await place.refresh(out)
+    assert out.changes == {"/p/2": "new", "/p/3": "new"}
+    assert [line["change"] for line in out.jsonl("passes/0002.jsonl")] == ["gone", "gone"]
+    assert field_changes(out) == {"2": {"price": ["26.50", "19.99"]}}
 
 
 @ensureDeferred
@@ -127,27 +136,3 @@ def test_records_from_a_read(web, place):
     assert read(site.url("/wall"), extract="product", **options).records == []
     printed = place.scrapy("read", site.url("/p/0"), "--extract", "product", *place.flags(settings))
     assert json.loads(printed.stdout)["price"] == "12.50"
-
-
-@pytest.mark.slow
-def test_the_guide_leads_to_a_table_of_price_changes(web, place):
-    site = web(store.routes())
-    guide = (ROOT / "docs/prices.md").read_text().replace("https://shop.example.org/", site.url())
-    first, nightly = re.findall(r"(?s)```sh\n(.*?)```", guide)[:2]
-    place.write("log_prices.py", re.search(r"(?s)```python\n(.*?)```", guide)[1])
-    own = {"PATH": f"{BIN}:{os.environ['PATH']}", "OCCAM_STATE_DIR": str(place.state)}
-    subprocess.run(["bash", "-ec", first], cwd=place.path, env=os.environ | own, check=True)
-    refresh_alone = nightly.partition("\n")[0]  # The script fails, or is not run.
-    for price, script in (
-        ("19.99", refresh_alone),
-        ("26.50", refresh_alone),
-        ("21.00", nightly * 2),
-    ):
-        site.routes |= routes(changes={2: {"price": price}})
-        subprocess.run(["bash", "-ec", script], cwd=place.path, env=os.environ | own, check=True)
-    rows = sqlite3.connect(place.path / "prices.db").execute("SELECT name, old, new FROM changes")
-    assert rows.fetchall() == [
-        ("Cleat", "26.50", "19.99"),
-        ("Cleat", "19.99", "26.50"),
-        ("Cleat", "26.50", "21.00"),
-    ]

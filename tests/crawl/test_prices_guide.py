@@ -1,0 +1,91 @@
+"""The commands and the script of docs/prices.md, as they are written."""
+
+import json
+import os
+import re
+import sqlite3
+import subprocess
+from contextlib import chdir, closing
+
+import pytest
+
+from tests.support.crawling import BIN, ROOT
+from tests.support.store import page, routes
+from tests.support.web import redirect
+
+GUIDE = (ROOT / "docs/prices.md").read_text()
+SCRIPT = re.search(r"(?s)```python\n(.*?)```", GUIDE)[1]
+
+
+def changes(folder):
+    with closing(sqlite3.connect(folder / "prices.db")) as database:
+        return database.execute("SELECT name, old, new FROM changes ORDER BY name, at").fetchall()
+
+
+def shop(prices, last_chair="11.00"):
+    """A shop with a listing of chairs that have no pages of their own."""
+    chairs = "".join(
+        f"<li class=card><a href=https://partner.example/{n}><img src=/{n}.png><h2>Chair {n}</h2>"
+        f"</a><span class=price>£{price}</span>"
+        for n, price in enumerate(["5.00", "6.00", "7.00", last_chair])
+    )
+    listing = page("Chairs", f"<h1>Chairs</h1><ul>{chairs}</ul>")
+    return routes(changes={n: {"price": p} for n, p in prices.items()}) | {"/about": listing}
+
+
+@pytest.mark.slow
+def test_the_guide_leads_to_a_table_of_price_changes(web, place):
+    site = web(shop({}))
+    guide = GUIDE.replace("https://shop.example.org/", site.url())
+    first, nightly = re.findall(r"(?s)```sh\n(.*?)```", guide)
+    place.write("log_prices.py", SCRIPT)
+    own = {"PATH": f"{BIN}:{os.environ['PATH']}", "OCCAM_STATE_DIR": str(place.state)}
+
+    def run(commands):
+        subprocess.run(["bash", "-ec", commands], cwd=place.path, env=os.environ | own, check=True)
+
+    run(first)
+    without_script = nightly.replace("python log_prices.py", "")
+    moved = {"/p/4": redirect("/fender"), "/fender": shop({4: "14.00"})["/p/4"]}
+    site.routes |= shop({2: "19.99"}, "99.00") | moved | {"/p/1": None}
+    run(without_script)
+    assert (place.path / "shop/records.jsonl").read_text().count('"Fender"') == 1
+    site.routes |= shop({1: "22.00"}, "99.00") | moved
+    run(without_script)
+    site.routes |= shop({1: "22.00", 2: "21.00"}, "99.00") | moved
+    run(nightly * 2)
+    assert changes(place.path) == [
+        ("Buoy", "19.50", "22.00"),
+        ("Chair 3", "11.00", "99.00"),
+        ("Cleat", "26.50", "19.99"),
+        ("Cleat", "19.99", "26.50"),
+        ("Cleat", "26.50", "21.00"),
+        ("Fender", "40.50", "14.00"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("nights", "rows"),
+    [
+        pytest.param(["/a Oar 1", "", "/a Oar 2"], ["Oar 1 2"], id="gone for a night"),
+        pytest.param(["/a Oar 1", "/a Oar", "/a Oar 2"], ["Oar 1 2"], id="no price for a night"),
+        pytest.param(["/a Oar 1", "/a Paddle 2"], ["Paddle 1 2"], id="renamed"),
+        pytest.param(["/a Oar 1", "/b Oar 2", "/a Oar 2"], ["Oar 1 2"], id="moved and back"),
+        pytest.param(["/a Oar 1", "/a Oar 1; /b Oar 2"], [], id="a namesake"),
+        pytest.param(["/ Oar 1; /b Jib 2", "/b Jib 2"], [], id="merged into another"),
+        pytest.param(["/ Oar 1; / Jib 2", "/ Jib 3; / Keel 4"], ["Jib 2 3"], id="rows of a list"),
+        pytest.param(["/ Oar 1; / Oar 2", "/ Oar 3; / Oar 1"], ["Oar 1, 2 1, 3"], id="sizes"),
+    ],
+)
+def test_the_script_tells_which_product_is_which(tmp_path, nights, rows):
+    (tmp_path / "nights").mkdir()
+    for number, night in enumerate(nights):
+        products = ([*product.split(), None] for product in night.split(";") if product)
+        records = (dict(zip(("url", "name", "price"), each, strict=False)) for each in products)
+        lines = "".join(f"{json.dumps(record)}\n" for record in records)
+        (tmp_path / f"nights/{number}.jsonl").write_text(lines)
+    names = {}
+    with chdir(tmp_path):
+        exec(SCRIPT, names)
+    names["db"].close()
+    assert list(map(" ".join, changes(tmp_path))) == rows
