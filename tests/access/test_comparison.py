@@ -2,7 +2,8 @@
 
 import pytest
 
-from occam_crawler.access.comparison import steady_lines, without_noise
+from occam_crawler.access.comparison import without_noise
+from occam_crawler.access.extraction.ticking import steady_lines
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ from dataclasses import replace
 from functools import partial
 
 from occam_crawler.access.classifier import Hints
-from occam_crawler.access.comparison import difference, steady_lines, without_noise
+from occam_crawler.access.comparison import difference, without_noise
+from occam_crawler.access.extraction.ticking import steady_lines
 from occam_crawler.access.judging import Detail, analyse
 from occam_crawler.access.page import Page
 from occam_crawler.access.records.extracting import records_of, source_of

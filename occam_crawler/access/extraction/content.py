@@ -25,7 +25,11 @@ _SHOWN = "img, video, audio, input, select, textarea, button, hr"
 _SHORT_LEAVES = ".//*[text()[string-length() < 200][normalize-space()]][string-length() < 200]"
 _FILE_NAME = re.compile(r"[^/@:]*(\.\w{1,8}|/)")
 _NO_PLACEHOLDER = "pre, code, a, button, h1, h2, h3, h4, h5, h6, th, dt, option, label"
-_MENUS = "nav, [role=navigation], [role=search], footer, dialog"
+MENUS = "nav, [role=navigation], [role=search], footer, dialog"
+"""What is taken out of a margin."""
+OWN_CONTENT = "article, main, [role=main]"
+_OPERATED = "a[href]:not([href^='tel:'], [href^='mailto:']), button, label, select"
+_FEW_LINKS = 0.3
 HOLE, ROOT_HOLE, _PART = "occam-margin", "occam-root", "data-occam-part"
 MARKED = f"[{_PART}]"
 WARNINGS = frozenset(
@@ -50,6 +54,8 @@ class Content:
     """The rest of the body, if the root was taken out of it."""
     generated_as: str | None = None
     """The type of page that its generator makes, if that is a known one."""
+    set_aside: Sequence[Element] = ()
+    """The menus and dialogs that were within the main content. A refresh compares their text."""
 
     def with_margins(self) -> Element:
         """Return a copy of the root amid its margins. MARKED selects each of them in it."""
@@ -63,7 +69,7 @@ class Content:
                 hole.replace_with(root)
         for hole in tree.select(HOLE):
             if (number := hole.attr(_PART) or "") in self._numbered_margins:
-                hole.append(copy.copy(self._numbered_margins[number]).remove(_MENUS))
+                hole.append(copy.copy(self._numbered_margins[number]).remove(MENUS))
                 hole.tag = "div"
         return tree
 
@@ -204,6 +210,16 @@ def is_root(marked: Element) -> bool:
 
 def text_of(node: Node) -> str:
     return " ".join(node.strings)
+
+
+def unlinked_text(element: Element) -> str:
+    return " ".join(text_of(copy.copy(element).remove(_OPERATED)).split())
+
+
+def has_few_links(element: Element) -> bool:
+    """Say whether an element has text, and little of it is in links or controls."""
+    linked = sum(len("".join(each.text.split())) for each in element.select(_OPERATED))
+    return linked < _FEW_LINKS * len("".join(element.text.split()))
 
 
 def strings_at(node: Node, xpath: str) -> list[str]:

@@ -9,8 +9,10 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import compress, groupby, islice
 
-from occam_crawler.access.extraction.blocks import Box
-from occam_crawler.access.extraction.content import WARNING, WARNINGS
+from occam_crawler.access.extraction.blocks import NAME_PART, Box
+from occam_crawler.access.extraction.content import OWN_CONTENT, WARNING, WARNINGS
+from occam_crawler.access.extraction.fields import STOCK
+from occam_crawler.access.extraction.icons import CROSS, EMPTY_BOX, TICK, TICKED_BOX
 from occam_crawler.access.extraction.page_types import PageType
 from occam_crawler.access.extraction.structure import LINKED_HEADING, Structure
 
@@ -23,12 +25,23 @@ _A_LONG_RUN = 8
 _REPLIES = frozenset({"reply", "answer"})
 _POSTS = _REPLIES | {"post", "message", "comment", "response"}
 _STOCK_NAMES = frozenset({"stock", "availability", "instock", "inventory"})
-_STOCK = re.compile(r"(?i)\b(in stock|out of stock|sold out|back.?order|(currently |un)available)")
 _BYLINE = (
     "time, [class*=author i], [class*=user i], [class*=poster i], a[href*=member], a[href*=user], "
     "a[href*=profile]"
 )
-_FIGURE = re.compile(r"\d")
+_FIGURE = re.compile(rf"[\d{TICK}{CROSS}{TICKED_BOX}{EMPTY_BOX}]")
+_MENU = frozenset({"menu", "menus"})
+_ENDS = frozenset({"<header>", "<footer>", "footer"})
+_OF_THIS_PAGE = frozenset({"page", "entry", "post", "article", "content", "hero"})
+_WIDGETS = frozenset(
+    {"dropdown", "sub", "mega", "mobile", "popup", "context", "filter", "sort", "select", "tooltip"}
+)
+_OPERATED = "a[href], nav, [role=menu], [role=listbox], [class*=dropdown i]"
+_FEW_LINKS = 0.1
+_A_SENTENCE, _A_MENU = 3, 8
+"""The fewest words in each."""
+_A_NOTE = 60
+"""The most words in a header or a footer that is kept. A longer one has a biography or a form."""
 
 
 def offer(page: Structure, page_type: PageType) -> Iterator[int]:
@@ -55,7 +68,7 @@ def offer(page: Structure, page_type: PageType) -> Iterator[int]:
     for place, block in zip(near, layout.blocks[near.start :], strict=False):
         if block.text and layout.sizes[place] <= _A_PRICE_TAG and not listed[place]:
             is_beside = small and small[-1].start <= place < small[-1].end
-            is_stock = _STOCK.search(block.text) or _STOCK_NAMES & set(layout.names[block.box])
+            is_stock = STOCK.search(block.text) or _STOCK_NAMES & set(layout.names[block.box])
             if is_stock or (is_beside and not (block.is_link or block.controls)):
                 yield place
 
@@ -175,6 +188,66 @@ def warnings(page: Structure) -> Iterator[int]:
             for place, block in enumerate(blocks, box.start):
                 if not (block.is_link or page.in_card[place]):
                     yield place
+
+
+def menus_without_links(page: Structure) -> Iterator[int]:
+    """Yield each box that is named a menu but has no links, such as a list of dishes."""
+    layout, end = page.layout, 0
+    for box in page.named(_MENU):
+        span = range(box.start, box.end)
+        if box.start < end or not span or page.link_share(box) > _FEW_LINKS:
+            continue
+        said = [place for place in span if not layout.blocks[place].controls]
+        if sum(layout.sizes[place] for place in said) >= _A_MENU and _is_a_section(page, box):
+            end = box.end
+            yield from said
+
+
+def _is_a_section(page: Structure, box: Box) -> bool:
+    """Say whether a box is in the marked content, or else has a heading or a price of its own."""
+    if _is_elsewhere(page, box.start):
+        return False
+    names = NAME_PART.findall(f"{box.element.attr('class')} {box.element.attr('id')}")
+    if not _WIDGETS.isdisjoint(map(str.lower, names)) or box.element.closest(_OPERATED):
+        return False
+    if box.element.closest(OWN_CONTENT):
+        return True
+    is_priced = any(box.start <= place < box.end for place in page.layout.priced)
+    return is_priced or box.element.select_one("h2, h3") is not None
+
+
+def own_notes(page: Structure) -> Iterator[int]:
+    """Yield the sentences in the page's own header, and in its article's footer."""
+    layout = page.layout
+    for box in page.named(_ENDS):
+        if sum(layout.sizes[box.start : box.end]) > _A_NOTE or not _is_own_end(page, box):
+            continue
+        for place, block in enumerate(layout.blocks[box.start : box.end], box.start):
+            is_said = layout.sizes[place] >= _A_SENTENCE and not (block.is_link or block.controls)
+            if is_said and not (_is_elsewhere(page, place) or page.in_comments[place]):
+                yield place
+
+
+def _is_own_end(page: Structure, box: Box) -> bool:
+    if box.tag == "header":
+        names = NAME_PART.findall(f"{box.element.attr('class')} {box.element.attr('id')}".lower())
+        return not _OF_THIS_PAGE.isdisjoint(names) and not box.element.closest("article")
+    owner = box.element.closest(OWN_CONTENT)
+    if owner is None or owner.select_one("h1") is None:
+        return False
+    return owner.tag == "article" or (box.tag == "footer" and page.link_share(box) < _FEW_LINKS)
+
+
+def telephones(page: Structure) -> Iterator[int]:
+    """Yield the lines with a number to call, in the marked content or a sidebar."""
+    for place, link in page.links_to_no_page.items():
+        is_own = link.matches("[href^='tel:']") and link.closest(f"{OWN_CONTENT}, aside, .sidebar")
+        if is_own and not _is_elsewhere(page, place) and _FIGURE.search(link.text):
+            yield place
+
+
+def _is_elsewhere(page: Structure, place: int) -> bool:
+    return page.in_card[place] or page.in_promotion[place]
 
 
 def _is_main(page: Structure, box: Box) -> bool:

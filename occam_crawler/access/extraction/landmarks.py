@@ -7,8 +7,11 @@ from functools import cache
 from turbohtml import Document, Element
 
 from occam_crawler.access.extraction.content import (
+    MENUS,
+    OWN_CONTENT,
     ROOT_HOLE,
     Content,
+    has_few_links,
     hole_for,
     outermost,
     strings_at,
@@ -46,6 +49,13 @@ _COOKIE_BANNER = re.compile(
 
 _SIDEBAR = "aside, [role=complementary], [class*=sidebar i], [id*=sidebar i]"
 _NEVER_CONTENT = "dialog, [role*=dialog], [class*=modal i], [class*=cookie i], [id*=cookie i]"
+_FROM_ELSEWHERE = "[class*=advert i], [id*=advert i], .adsbygoogle, [class*=share i]"
+_NAMED_AS_NAVIGATION = ", ".join(
+    f"[{attribute}~={name} i]"
+    for attribute in ("class", "id")
+    for name in ("menu", "main-menu", "nav", "navigation")
+)
+_FOOTER = "footer, .footer, #footer"
 
 _FEW_WORDS = 20
 _A_BOX = 600
@@ -64,7 +74,7 @@ def extract_content(
             element.extract()
     replace_formulas(body)
     read_widgets(body)
-    drop_unseen(body, rendered=rendered)
+    set_aside = drop_unseen(body, rendered=rendered)
     show_widgets(body)
     chosen = outermost(select(document, selector)) if selector else []
     if body in chosen or body.parent in chosen:
@@ -78,18 +88,22 @@ def extract_content(
     outside = None
     if chosen:
         root = Element("div", children=chosen)
-        boilerplate = [body]
+        boilerplate, set_aside = [body], []
     else:
-        boilerplate = _take_boilerplate(body, margins)
+        boilerplate = _take_boilerplate(body, margins, set_aside)
         root = _narrow(body)
         if root is not body:
             boilerplate.append(outside := body)
     headings += root.select("h2, h3")[: 1 if headings else 2]
     titles = list(map(text_of, headings))
-    return Content(root, boilerplate, titles, bool(chosen), margins, outside, generated_as)
+    return Content(
+        root, boilerplate, titles, bool(chosen), margins, outside, generated_as, set_aside
+    )
 
 
-def _take_boilerplate(body: Element, margins: list[Element]) -> list[Element]:
+def _take_boilerplate(
+    body: Element, margins: list[Element], set_aside: list[Element]
+) -> list[Element]:
     suspects = body.select(", ".join((_LANDMARK_SELECTOR, *_named_as_boilerplate(body))))
     if not suspects:
         return []
@@ -103,6 +117,8 @@ def _take_boilerplate(body: Element, margins: list[Element]) -> list[Element]:
             element.insert_before(heading)
             # What stands beside the page's title is often its summary.
             is_margin |= not element.matches(_NEVER_CONTENT)
+        if element.closest(OWN_CONTENT) and not element.matches(_FROM_ELSEWHERE):
+            set_aside += outermost(element.select(MENUS)) if is_margin else [element]
         if is_margin:
             element.insert_before(hole_for(len(margins)))
             margins.append(element)
@@ -116,10 +132,25 @@ def _is_margin(element: Element) -> bool:
         return True
     if element.matches(_NEVER_CONTENT):
         return False
-    if element.tag == "footer" and element.closest(f"article, {_MAIN}"):
+    if element.matches(_FOOTER) and element.closest(OWN_CONTENT):
         return True  # It belongs to this page, and not to the site.
+    if _is_no_navigation(element) or _is_header_without_menu(element):
+        return True
     text = text_of(element)
     return ink_size(text) < _A_BOX and has_price(" ".join(text.split()))
+
+
+def _is_no_navigation(element: Element) -> bool:
+    """Say whether a box is only named like navigation, as a restaurant's `menu` is."""
+    is_named = not _is_landmark(element) and element.matches(_NAMED_AS_NAVIGATION)
+    return is_named and has_few_links(element)
+
+
+def _is_header_without_menu(element: Element) -> bool:
+    """Say whether a header may be the page's own. The site's has its logo or its links."""
+    if element.tag != "header" or element.select_one("nav, a img, a[href='/']"):
+        return False
+    return has_few_links(element)
 
 
 def _is_landmark(element: Element) -> bool:
@@ -148,7 +179,7 @@ def _holds_content(element: Element, page_size: Callable[[], int]) -> bool:
         return True
     if element.tag == "span" and element.closest("td, th") and _is_for_screen_readers(element):
         return True  # It says what the cell's icon means.
-    inside = element.closest(f"article, {_MAIN}")
+    inside = element.closest(OWN_CONTENT)
     if element.tag == "header" or element.has_class("header"):
         if inside or element.closest("section, table"):
             return True
@@ -170,6 +201,8 @@ def _holds_content(element: Element, page_size: Callable[[], int]) -> bool:
         )
     # A name is weaker evidence than a tag: `menu` is also a restaurant's, and a section's anchor.
     if element.matches("section[id], h1, h2, h3, h4, h5, h6, dt, tr, td, th") and inside:
+        return True
+    if inside and _is_no_navigation(element):
         return True
     has_heading = element.select_one("h1, h2") is not None
     return _is_most(element, page_size, (5 if has_heading else 40) * _FEW_WORDS)

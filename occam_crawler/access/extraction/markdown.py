@@ -9,6 +9,7 @@ from turbohtml import Element, Markdown, Text
 
 from occam_crawler.access.extraction.blocks import BLOCK_TAGS
 from occam_crawler.access.extraction.code_blocks import tidy_code
+from occam_crawler.access.extraction.fields import write_variants
 from occam_crawler.access.extraction.maths import TEX
 from occam_crawler.access.extraction.pieces import pieces
 from occam_crawler.access.extraction.tables import CELL_BREAK, tidy_tables
@@ -46,6 +47,7 @@ def to_markdown(root: Element, base_url: str, *, is_copy: bool = False) -> str:
 
 
 def _render(root: Element, base_url: str) -> str:
+    write_variants(root)
     root.remove(_CLUTTER)
     _unmask_addresses(root)
     tidy_code(root)

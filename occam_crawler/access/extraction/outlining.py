@@ -1,7 +1,8 @@
 """A page's blocks as the parts of its outline."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, compress
+from operator import eq
 from zlib import crc32
 
 from turbohtml import Element
@@ -11,6 +12,7 @@ from occam_crawler.access.extraction.content import WARNINGS
 from occam_crawler.access.extraction.page_types import PageType
 from occam_crawler.access.extraction.selection import Selection
 from occam_crawler.access.extraction.structure import Structure
+from occam_crawler.access.extraction.ticking import ticks
 from occam_crawler.access.templates import outline
 from occam_crawler.access.templates.outline import MAX_SIZE, Outline, Part, as_part
 
@@ -30,6 +32,7 @@ class PageParts:
         self._selection = selection
         self._structure, self._layout = selection.structure, selection.structure.layout
         self._in_trimming = _in_trimmings(self._structure)
+        self._is_link = _links_to_other_pages(selection)
         self.spans = list(self._spans())
         """For each part, where its blocks start and end."""
         self.outline = Outline([self._part(*span) for span in self.spans])
@@ -40,9 +43,12 @@ class PageParts:
 
     def _spans(self) -> Iterator[tuple[int, int]]:
         blocks, keep = self._layout.blocks, self._selection.keep
-        ends = {box.start: box.end for box in self._structure.wholes}
+        # A table or a list that is kept in part is no whole, since the rest has to be compared.
+        wholes = (box for box in self._structure.wholes if len({*keep[box.start : box.end]}) == 1)
+        ends = {box.start: box.end for box in wholes}
         is_menu = [
-            not kept and (b.is_link or not b.text) for b, kept in zip(blocks, keep, strict=True)
+            not kept and (is_link or not block.text)
+            for block, kept, is_link in zip(blocks, keep, self._is_link, strict=True)
         ]
         start = 0
         while start < len(blocks):
@@ -58,18 +64,19 @@ class PageParts:
         selection, layout = self._selection, self._layout
         first = layout.blocks[start]
         if end - start == 1:
-            text, size, is_link = first.text, layout.sizes[start], first.is_link
+            text, size, is_link = first.text, layout.sizes[start], self._is_link[start]
         else:
             blocks = layout.blocks[start:end]
             text, size = " ".join([block.text for block in blocks]), sum(layout.sizes[start:end])
             is_link = 2 * sum([block.link_chars for block in blocks]) > len(text) - len(blocks)
+            is_link &= all(map(eq, self._is_link[start:end], [block.is_link for block in blocks]))
         if any(selection.keep[start:end]):
             flags = outline.KEPT | outline.TITLE * (start == self._structure.title)
             flags |= outline.FIRM * (not selection.firm.isdisjoint(range(start, end)))
         elif is_link or not size or self._is_teaser(start):
             flags = outline.LINKS
         else:
-            flags = outline.FIELD * self._could_be_content(start)
+            flags = outline.FIELD * (self._could_be_content(start) and not ticks(text))
         flags |= outline.TRIMMING * self._in_trimming[start]
         flags |= outline.MARGIN * layout.in_margin[start]
         slot = layout.slots[first.box]
@@ -85,12 +92,31 @@ class PageParts:
         page = self._structure
         if page.in_card[place] or page.in_promotion[place] or page.layout.blocks[place].controls:
             return False
+        if page.layout.blocks[place].is_link:
+            return False
         if self._selection.page_type is not PageType.ARTICLE:
             return True
         # Teasers and comments differ from page to page too, but stand apart from an article.
         is_near = any(self._selection.keep[max(0, place - _NEAR) : place + _NEAR + 1])
         is_short = page.layout.sizes[place] <= _A_LINE or self._selection.chances[place] > 0.25
         return is_near and is_short and not page.in_comments[place]
+
+
+def _links_to_other_pages(selection: Selection) -> list[bool]:
+    """Say for each block whether it is a link that a refresh need not compare.
+
+    A number to call or a file's label is compared, as is a link amid the content but for a teaser.
+    """
+    page, keep = selection.structure, selection.keep
+    layout = page.layout
+    found = [block.is_link for block in layout.blocks]
+    own = [n for n in compress(range(len(keep)), keep) if not layout.in_margin[n]]
+    for place in range(own[0], own[-1]) if own else ():
+        if found[place] and not (keep[place] or layout.in_margin[place]):
+            found[place] = page.in_card[place] or page.in_promotion[place]
+    for place in page.links_to_no_page:
+        found[place] = False
+    return found
 
 
 def _in_trimmings(page: Structure) -> list[bool]:

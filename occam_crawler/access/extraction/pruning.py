@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from turbohtml import Element
 
 from occam_crawler.access.extraction.blocks import Layout
-from occam_crawler.access.extraction.content import Content
+from occam_crawler.access.extraction.content import Content, unlinked_text
+from occam_crawler.access.extraction.fields import unwritten_values
 from occam_crawler.access.extraction.metadata import Subject
 from occam_crawler.access.extraction.outlining import PageParts
 from occam_crawler.access.extraction.page_types import PageType, declared_type, type_by_shape
@@ -32,7 +33,8 @@ class MainContent:
     outline: Outline | None = None
     edits = Edits()
     left_out: Sequence[str] = ()
-    """The texts that are not in the content, and are not links."""
+    """The texts that are not in the content, and are not links: first the outline's parts, and
+    then what fields, menus and dialogs within the content say."""
     own: Sequence[tuple[bool, str]] | None = None
     """Of a page that is nearly all template, its other texts, and which of them is its title."""
 
@@ -46,15 +48,21 @@ class MainContent:
         if not can_be_cut(content):
             self.root = content.root
             self.page_type = declared_type(content, subject) or type_by_shape(content, subject)
+            self.left_out = _set_aside(content, self.root)
             return
         selection = select_blocks(content, subject, model)
         self.page_type, page = selection.page_type, PageParts(selection)
         if 0 < len(page.spans) <= MAX_PARTS:
             self.outline, self.edits = page.outline, template.edits(page.outline)
-        self.left_out = list(map(page.text, self.edits.left_out(page.outline)))
+        dropped = list(map(page.text, self.edits.left_out(page.outline)))
         if self.edits.is_bare:
             self.own = _own_texts(page, template)
         self.root = _pruned(selection.structure.layout, _edited(selection, page, self.edits))
+        self.left_out = dropped + _set_aside(content, self.root)
+
+
+def _set_aside(content: Content, root: Element) -> list[str]:
+    return [*filter(None, map(unlinked_text, content.set_aside)), *unwritten_values(root)]
 
 
 def _own_texts(page: PageParts, template: Template) -> list[tuple[bool, str]] | None:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
-from operator import mul
+from operator import and_, mul
 from typing import TYPE_CHECKING
 
 from occam_crawler.access.extraction import essentials
@@ -13,6 +13,7 @@ from occam_crawler.access.extraction.content import Content
 from occam_crawler.access.extraction.metadata import Subject
 from occam_crawler.access.extraction.page_types import PageType, declared_type, type_by_shape
 from occam_crawler.access.extraction.structure import Structure
+from occam_crawler.access.extraction.ticking import ticks
 
 if TYPE_CHECKING:
     from occam_crawler.access.extraction.content_model import ContentModel
@@ -29,6 +30,7 @@ _LEAST_WORDS = 25
 _LEAST_SHARE = 0.04
 _PARAGRAPH_WORDS, _PARAGRAPH_ABOVE = 30, 0.1
 _SECTION_ABOVE = 0.02
+_A_COUNTER = 12
 _NEAR = 6
 """An article's own tables stand within this many blocks of its text."""
 
@@ -68,6 +70,7 @@ def select_blocks(
         keep = _by_chance(page, chances, KEEP_ABOVE.get(page_type, _USUALLY_ABOVE))
     else:
         page_type, keep = page_type or type_by_shape(content, subject), list(map(bool, chances))
+    _drop_counters(layout, keep)
     posts = essentials.thread(page, keep) if page_type is not PageType.PRODUCT else []
     if posts and not declared and not page.in_comments[posts[0].start]:
         page_type = PageType.FORUM
@@ -80,11 +83,22 @@ def select_blocks(
             *essentials.replies(page, keep, page_type, posts),
             *essentials.rows(page, keep),
             *essentials.warnings(page),
+            *essentials.menus_without_links(page),
+            *essentials.own_notes(page),
+            *essentials.telephones(page),
         )
         for place in (*firm, *facts, *others):
             keep[place] = True
         keep_what_belongs(page, keep)
     return Selection(page, chances, keep, firm, page_type)
+
+
+def _drop_counters(layout: Layout, keep: list[bool]) -> None:
+    """Drop a margin's lines such as "307 views", which would change the Markdown every day."""
+    for place in compress(range(len(keep)), map(and_, keep, layout.in_margin)):
+        text = layout.blocks[place].text
+        if layout.sizes[place] <= _A_COUNTER and ticks(text):
+            keep[place] = False
 
 
 def _near_the_content(keep: Sequence[bool], page_type: PageType) -> range:

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain, filterfalse
+
+from turbohtml import Element, Node
 
 from occam_crawler.access.extraction.blocks import HEADINGS, Box, Layout
 from occam_crawler.access.extraction.tables import is_layout
@@ -11,6 +13,10 @@ from occam_crawler.access.extraction.tables import is_layout
 LINKED_HEADING = "a[href] :is(h2, h3, h4), :is(h2, h3, h4) a[href]:not([href*='#'])"
 """It names another page, as a post's link to itself does not."""
 
+_TO_NO_PAGE = (
+    "a:is([href^='tel:'], [href^='mailto:'], [download], "
+    "[href$='.pdf'], [href$='.zip'], [href$='.docx'], [href$='.xlsx'])"
+)
 _BLOCKS_IN_AN_ITEM = 3
 _BLOCKS_IN_A_CARD = 15
 _ELSEWHERE = frozenset(
@@ -78,11 +84,27 @@ class Structure:
     def in_comments(self) -> list[bool]:
         return self.covered(self.named(_COMMENTS))
 
+    @cached_property
+    def links_to_no_page(self) -> dict[int, Element]:
+        """The blocks with a link to a number, a mailbox or a file, each with that link."""
+        links = self.layout.boxes[0].element.select(_TO_NO_PAGE)
+        if not links:
+            return {}
+        holders: dict[Node, Element] = {n: link for link in links for n in (link, *link.ancestors)}
+        return {
+            place: holders[node]
+            for place, block in enumerate(self.layout.blocks)
+            if block.links
+            for node in block.nodes
+            if node in holders
+        }
+
     def named(self, words: frozenset[str]) -> Iterator[Box]:
         """Yield the boxes that have one of some names, but not one that wraps the whole page."""
-        for box, names in zip(self.layout.boxes[1:], self.layout.names[1:], strict=True):
-            if not words.isdisjoint(names) and not self.has_title(box):
-                yield box
+        by_names = self._boxes_by_names
+        groups = map(by_names.__getitem__, filterfalse(words.isdisjoint, by_names))
+        boxes = map(self.layout.boxes.__getitem__, sorted(chain.from_iterable(groups)))
+        return filterfalse(self.has_title, boxes)
 
     def has_title(self, box: Box) -> bool:
         return self.title is not None and box.start <= self.title < box.end
@@ -95,6 +117,13 @@ class Structure:
         found = [False] * len(self.layout.blocks)
         for box in boxes:
             found[box.start : box.end] = [True] * (box.end - box.start)
+        return found
+
+    @cached_property
+    def _boxes_by_names(self) -> dict[tuple[str, ...], list[int]]:
+        found = defaultdict(list)
+        for place, names in enumerate(self.layout.names[1:], 1):
+            found[names].append(place)
         return found
 
     @cached_property

@@ -6,7 +6,7 @@ from functools import cache
 
 from turbohtml import Comment, Element, Node
 
-from occam_crawler.access.extraction.content import outermost, words_in
+from occam_crawler.access.extraction.content import OWN_CONTENT, outermost, words_in
 
 _NEVER_TEXT = "script, style, template, svg, iframe, object, canvas, datalist, noembed, noframes"
 _HIDDEN = (
@@ -23,6 +23,7 @@ _NO_PANEL = "dialog, [role*=dialog], [role=menu], [role=listbox], [role=tooltip]
 _NO_PANEL_NAME = re.compile(r"modal|menu|pop-?(up|over)|drop-?down|paywall|premium|subscri|locked")
 _TOGGLE = "[aria-expanded], button[onclick], :is(h2, h3, h4, h5, dt, a)[onclick]"
 _TOGGLES = ("aria-controls", "data-target", "data-bs-target", "data-tab")
+_DIALOG = "dialog, [role*=dialog], .modal"
 _OUTLINE = "h1, article, main, [role=main]"
 
 _A_LINE = 10
@@ -30,8 +31,11 @@ _NOSCRIPT_WORDS = 25
 _LATENT_PAGE_WORDS = 80
 
 
-def drop_unseen(body: Element, *, rendered: bool) -> None:
-    """Remove what a reader cannot see. With `rendered`, scripts have revealed all they will."""
+def drop_unseen(body: Element, *, rendered: bool) -> list[Element]:
+    """Remove what a reader cannot see, and return the closed dialogs of the main content.
+
+    With `rendered`, scripts have revealed all they will.
+    """
     for template in reversed(body.select("template[shadowrootmode]")):
         _flatten_shadow(template)
     if not rendered:
@@ -39,15 +43,17 @@ def drop_unseen(body: Element, *, rendered: bool) -> None:
     body.remove(_NEVER_TEXT)
     candidates = body.select(f"noscript, {_HIDDEN}")
     if not candidates:
-        return
+        return []
     toggled = cache(lambda: _toggled_ids(body))
     folded = dict.fromkeys(e for e in candidates if e.tag != "noscript" and _is_folded(e, toggled))
     unseen = [element for element in candidates if element not in folded]
     latent = () if rendered else _latent_pages(body, unseen)
+    unseen = [element for element in unseen if element not in latent]
+    dialogs = outermost([e for e in unseen if e.matches(_DIALOG) and e.closest(OWN_CONTENT)])
     for element in unseen:
-        if element not in latent:
-            element.extract()
+        element.extract()
     _drop_copies(body, outermost(list(folded)))
+    return dialogs
 
 
 def _flatten_shadow(template: Element) -> None:

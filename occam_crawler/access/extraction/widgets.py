@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from turbohtml import Element, Text
 
 from occam_crawler.access.extraction.heading_ids import letters_of
+from occam_crawler.access.extraction.icons import read_icons
 
 TAB_NAME = "data-occam-tab"
 """It marks a panel with its tab's name, and then the heading that shows that name."""
@@ -18,7 +19,6 @@ _TABS = ", ".join(f":scope > {up}:is(button, label, a[href^='#'])" for up in (""
 _TARGETS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
 _LONGEST_NAME = 80
 _ARIA_TAGS = {"row": "tr", "columnheader": "th", "rowheader": "th", "cell": "td", "gridcell": "td"}
-_ICONS = "svg, i, span, [role=img]"
 _MAX_COPY = 200
 
 
@@ -29,9 +29,7 @@ def read_widgets(body: Element) -> None:
             _mark_panels(element)
         elif element.tag != "table":
             _as_table(element)
-    for cell in body.select("td:has(> *)")[:5000]:
-        if not cell.text.strip() or cell.select_one("svg"):
-            _name_icons(cell)
+    read_icons(body)
 
 
 def show_widgets(body: Element) -> None:
@@ -90,18 +88,6 @@ def _as_table(grid: Element) -> None:
     if rows:
         del grid.attrs["role"]
         grid.append(Element("table", children=[Element("tbody", children=rows)]))
-
-
-def _name_icons(cell: Element) -> None:
-    """Give a cell that has only icons the names that they have for screen readers."""
-    drawn = "".join(drawing.text for drawing in cell.select("svg"))
-    if len("".join(cell.text.split())) > len("".join(drawn.split())):
-        return
-    for icon in cell.select(_ICONS):
-        title = icon.select_one(":scope > title")
-        if name := icon.attr("aria-label") or icon.attr("title") or (title and title.text):
-            cell.append(Text(f" {name}"))
-            return
 
 
 def _drop_if_copy(hidden: Element, letters: str) -> None:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from occam_crawler.access.comparison import (
     Difference,
     difference,
-    steady_lines,
     without_noise,
 )
+from occam_crawler.access.extraction.ticking import steady_lines
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.templates.template import load_template
 from occam_crawler.corpus.diffs import diff_of

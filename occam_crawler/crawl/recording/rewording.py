@@ -6,7 +6,8 @@ be true of the rest of the site for that to be taken back at the end of the pass
 
 from collections.abc import Sequence
 
-from occam_crawler.access.comparison import steady_line, without_noise
+from occam_crawler.access.comparison import without_noise
+from occam_crawler.access.extraction.ticking import steady_line, steady_lines
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.templates.outline import LINKS, MARGIN, TRIMMING, Outline, Part
 from occam_crawler.access.templates.template import Template
@@ -25,7 +26,7 @@ def rewording_of(
     Return None if it has gained or lost a part, or if other left-out text differs.
     """
     before, after = _parts(old, template), _parts(new, template)
-    if len(before) != len(after):
+    if len(before) != len(after) or _set_aside(old, template) != _set_aside(new, template):
         return None
     keys = []
     for (was, old_text), (part, text) in zip(before, after, strict=True):
@@ -70,8 +71,14 @@ def _parts(analysis: PageAnalysis, template: Template) -> list[tuple[Part, str |
         return []
     outline = Outline.load(analysis.outline)
     places = template.edits(outline).left_out(outline)
-    texts = dict(zip(places, map(steady_line, analysis.left_out), strict=True))
+    texts = dict(zip(places, map(steady_line, analysis.left_out), strict=False))
     return [(part, texts.get(n)) for n, part in enumerate(outline.parts) if not part.flags & LINKS]
+
+
+def _set_aside(analysis: PageAnalysis, template: Template) -> list[str]:
+    """Return the left-out texts that come after those of the outline's parts."""
+    outline = Outline.load(analysis.outline) if analysis.outline else Outline([])
+    return steady_lines(analysis.left_out[len(template.edits(outline).left_out(outline)) :])
 
 
 def _hash(markdown: str) -> str:
