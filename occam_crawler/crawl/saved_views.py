@@ -1,7 +1,7 @@
 """Checking, from the saved files, that the pages which are marked `trap` are only views."""
 
 from occam_crawler.access.sites.novelty import Novelty
-from occam_crawler.access.sites.views import is_view, lines_of
+from occam_crawler.access.sites.views import lines_of
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.recording.reanalysis import reanalyse
 from occam_crawler.crawl.seen_pages import remember
@@ -41,4 +41,4 @@ async def _has_more(
         return False
     plan, template = config.plans.for_url(line.url), await corpus.records.template(line.site)
     page = await reanalyse(workers, capture, source, plan, template)
-    return page is not None and not is_view(novelty.see(lines_of(own_url(line), page), line.url))
+    return page is not None and not novelty.see(lines_of(own_url(line), page), line.url).is_view

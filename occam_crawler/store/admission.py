@@ -179,12 +179,28 @@ def _admit(
     if busy is not None:
         return set()
     sitemap_room = min(_SITEMAPS_AT_ONCE, MAX_SITEMAPS - sitemaps)
-    variant_room = min(room, max(_FEW_VARIANTS, min(admitted // 10, _MANY_VARIANTS)))
     return (
         _promote(transaction, site, Origin.LISTED, max_depth, room)
         or _promote(transaction, site, Origin.SITEMAP, MAX_SITEMAP_NESTING, sitemap_room)
+        or _admit_on_trial(transaction, site, max_depth, room, admitted, refunded)
+    )
+
+
+def _admit_on_trial(
+    transaction: Transaction, site: str, max_depth: int, room: int, admitted: int, refunded: int
+) -> set[str]:
+    """Admit a few. A run gets no refunded room, or an endless one would grow with each refresh."""
+    batch = max(_FEW_VARIANTS, min(admitted // 10, _MANY_VARIANTS))
+    has_own_room = room > refunded
+    return _promote(
+        transaction,
+        site,
+        Origin.VARIANT,
+        max_depth,
+        min(batch, room - refunded if has_own_room else room),
         # By key, a shape's first URLs are a fair sample of it, and not the top of one list.
-        or _promote(transaction, site, Origin.VARIANT, max_depth, variant_room, "depth, shape, key")
+        order="depth, shape, key",
+        condition="true" if has_own_room else f"substr(coalesce(shape, ''), 1, 3) <> '{RUN}'",
     )
 
 
@@ -224,10 +240,11 @@ def _promote(
     max_depth: int,
     room: int,
     order: str = "depth, position",
+    condition: str = "true",
 ) -> set[str]:
     rows = transaction.run(
         f"SELECT key, host FROM urls WHERE state = 'found' AND site = ? AND origin = {origin:d}"
-        f" AND depth <= ? ORDER BY {order} LIMIT ?",
+        f" AND depth <= ? AND {condition} ORDER BY {order} LIMIT ?",
         [site, max_depth, room],
     )
     if rows:

@@ -30,6 +30,10 @@ _DATE_IN_URL = re.compile(
     rf"|(?<![a-z]){_MONTH}[-/_+]?{_YEAR}|{_YEAR}[-/_]{_MONTH}(?![a-z])"
     r"|[?&][\w%-]*(?:(?<!up)date|month|year|week|day)(?:%5d)?=|=1\d{9}(?!\d)|calendar|kalender"
 )
+_DAY_IN_URL = re.compile(
+    rf"{_YEAR}[-/_.]?[01]\d[-/_.]?[0-3]\d|{_YEAR}[-/_.]\d\d?[-/_.]\d|\d[-/_.]\d\d?[-/_.]{_YEAR}"
+    rf"|{_YEAR}[-/_.]?w\d|[?&/](?:d|w|day|week)[=/]|=1\d{{9}}"
+)
 _DAYS_ONLY = re.compile(r"(?:\W*\b[0-3]?\d\b)+\W*")
 
 
@@ -41,6 +45,11 @@ def without_dates(text: str) -> str:
 def is_dated(url: str) -> bool:
     """Say whether a URL names a year, a month, a week or a day."""
     return _DATE_IN_URL.search(url.lower(), url.find("/", 8)) is not None
+
+
+def names_a_day(url: str) -> bool:
+    """Say whether a dated URL names a day or a week, and not only a month or a year."""
+    return _DAY_IN_URL.search(url.lower(), url.find("/", 8)) is not None
 
 
 def _is_row_of_days(text: str) -> bool:

@@ -26,6 +26,8 @@ _ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 _ROOTS = ("urlset", "sitemapindex", "rss", "feed", "RDF")
 _XML_STARTS = (b"<", BOM_UTF16_LE, BOM_UTF16_BE)
 _ENDS_EARLY = ("ERR_TAG_NOT_FINISHED", "ERR_GT_REQUIRED", "ERR_TAG_NAME_MISMATCH")
+_SEAM = re.compile(rb"</(urlset|sitemapindex)>\s*(?:<\?[^>]{0,200}>\s*){0,3}<\1\b[^>]{0,2000}>")
+"""Where one file was appended to another."""
 _LISTED_URL = re.compile(rb"(?:^|[\r\n])[ \t]*(https?://[^\r\n]+)")
 
 
@@ -74,12 +76,13 @@ def _unzip(body: bytes) -> tuple[bytes, bool]:
 def _read_list(body: bytes) -> Sitemap:
     lines = islice(_LISTED_URL.finditer(body), MAX_ENTRIES + 1)
     pages = [line[1].decode(errors="replace") for line in lines]
-    return Sitemap(pages, is_other_file=bool(body) and not pages)
+    return Sitemap(pages, is_other_file=not pages)
 
 
 def _read_xml(body: bytes) -> Sitemap:
     sitemap = Sitemap()
     if b"\0" not in body[:4] and b"<!ENTITY" not in body:  # Not UTF-16, and not its own entities.
+        body = _SEAM.sub(b"", body)
         body = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body)
     entries = etree.iterparse(BytesIO(body), tag=_ENTRIES, recover=True, resolve_entities=False)
     with suppress(etree.XMLSyntaxError):  # What came before the damage still counts.

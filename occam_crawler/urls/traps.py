@@ -11,8 +11,9 @@ from enum import StrEnum
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple, Self
+from urllib.parse import unquote
 
-from occam_crawler.urls.calendars import NAMES_IN_DATES, is_dated
+from occam_crawler.urls.calendars import NAMES_IN_DATES, is_dated, names_a_day
 from occam_crawler.urls.parsing import is_app_route, path_of, query_of, server_of
 
 RUN = "run"
@@ -43,6 +44,8 @@ class Kind(StrEnum):
     COMBINATION = f"{RUN}_combination"
     """Another choice of filters, or a later page of one."""
     DATED = f"{RUN}_dated"
+    DAILY = f"{RUN}_daily"
+    """A calendar's next day or week."""
     PAGER = f"{RUN}_pager"
     SERIES = f"{RUN}_series"
     """The next page of any other sequence."""
@@ -105,12 +108,13 @@ def run_shape(url: str, page: Barren) -> Shape | None:
     family, own, other = family_of(url), choices_of(page.url), choices_of(url)
     is_like = family == family_of(page.url)
     if page.names_a_date and (is_like or (is_dated(url) and not _has_slug(url))):
-        return Shape(Kind.DATED, family, _names(parameters_of(url)))
+        kind = Kind.DAILY if names_a_day(url) else Kind.DATED
+        return Shape(kind, family, _names(parameters_of(url)))
     if is_like and own == other and is_variant(url, page.url):
         return _pager_shape(url, page)
     if is_like and own.keys() == other.keys() and not _is_another_choice(own, other, page):
         return Shape(Kind.SERIES, family, _names(own))
-    if own.items() & other.items() or (is_like and own.keys() & other.keys()):
+    if _carries_a_choice(url, own) or (is_like and own.keys() & other.keys()):
         return Shape(Kind.COMBINATION, family)
     if page.is_list and _keeps_a_segment(url, page.url):
         return Shape(Kind.COMBINATION, section_of(url))
@@ -189,6 +193,12 @@ def _is_another_choice(own: dict[str, str], other: dict[str, str], page: Barren)
     if page.is_list:
         return bool(own)
     return page.has_facets and not all(v.isdigit() for n, v in other.items() if own[n] != v)
+
+
+def _carries_a_choice(url: str, choices: dict[str, str]) -> bool:
+    """Say whether a link has one of a page's choices, if only in a URL to come back to."""
+    pairs = re.split(r"[?&]", unquote(unquote(query_of(url))))
+    return any(unquote(f"{name}={value}") in pairs for name, value in choices.items())
 
 
 def _keeps_a_segment(url: str, other: str) -> bool:

@@ -11,7 +11,6 @@ _SPECIAL = re.compile(
     r"(?!MyLanguage/|FilePath/|Redirect/)"  # These lead on to an article or a file.
 )
 _MEDIAWIKI_VIEWS = frozenset({"oldid", "diff", "printable", "veaction", "mobileaction"})
-_MEDIAWIKI_ACTIONS = frozenset({"edit", "history", "info", "raw", "purge", "watch"})
 
 
 def is_wiki_article(url: str, title: str, wiki: str) -> bool:
@@ -37,4 +36,4 @@ def is_wiki_tool(url: str, wiki: str) -> bool:
     if "redlink" in parameters and ":" not in title:
         return False
     is_view = not _MEDIAWIKI_VIEWS.isdisjoint(parameters)
-    return is_view or parameters.get("action") in _MEDIAWIKI_ACTIONS
+    return is_view or parameters.get("action", "view") != "view"

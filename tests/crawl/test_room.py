@@ -1,5 +1,7 @@
 """URLs that lead to nothing do not use up the room under `max_pages` for tomorrow's pages."""
 
+from functools import partial
+
 import pytest
 from pytest_twisted import ensureDeferred
 
@@ -24,6 +26,22 @@ async def test_an_empty_calendar_leaves_room(web, place, style):
         publish(site, [first, *(f"/news{n}" for n in range(night + 1))])
         out = await place.refresh(out)
         assert site.url(f"/news{night}") in out.captured()
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_calendar_with_a_number_of_its_own_on_each_page_does_not_grow(web, place):
+    first = "/day?date=2030-06-01"
+    page = partial(mazes.day_page, line_for=lambda day: f"It is day {day.toordinal()} of our era")
+    site = web({"/day": page})
+    publish(site, [first])
+    out = await place.crawl(site.url(), max_pages=20)
+    assert len(out.captured()) == 20
+    for night in range(3):
+        publish(site, [first, *(f"/news{n}" for n in range(night + 1))])
+        out = await place.refresh(out)
+        assert site.url(f"/news{night}") in out.captured()
+    assert len(out.lines) < 30
 
 
 @ensureDeferred

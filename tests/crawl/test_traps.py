@@ -1,6 +1,8 @@
 """Links that lead to nothing new, and a user's own rules for URLs."""
 
 import json
+import random
+from datetime import date
 from functools import partial
 
 import pytest
@@ -108,15 +110,21 @@ NAMES = [f"{a}a{b}a" for a in "bdfghklm" for b in "nprstvwz"]
 SHARED = "<a href=/about>About</a> <a href=/terms>Terms</a>"
 
 
+def stops(seed):
+    names = random.Random(seed).sample(NAMES[:9], 5)
+    return f"<ol>{''.join(f'<li><a href=/stops/{name}>{name} station</a>' for name in names)}</ol>"
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "page",
     [
         lambda n: short(NAMES[n], f"<a href=mailto:{NAMES[n]}@a.test>{NAMES[n]}</a> {SHARED}"),
         lambda n: short("Download", f"<a href=http://files.test/{7 * n}.zip>Get the file</a>"),
+        lambda n: short(f"Line {NAMES[n]}", stops(n), head=canonical("/person")),
         lambda n: short(NAMES[n], f"{100 + n} volts", f"<a href=/{n % 9}>See {n % 9}</a> {SHARED}"),
     ],
-    ids=["name", "target", "number"],
+    ids=["name", "target", "order", "number"],
 )
 @ensureDeferred
 async def test_a_long_directory_of_pages_that_barely_differ_is_whole(web, place, page):
@@ -140,6 +148,17 @@ async def test_an_empty_calendar_ends_after_its_last_event(web, place, style):
     assert [event for event in events.values() if event not in text] == []
     assert len(site.paths) < 110
     assert [cut["kind"] for cut in out.site(site.host)["cuts"]] == ["trap"]
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_calendar_of_days_reaches_next_months_event(web, place):
+    event = {date(2030, 7, 1): "The regatta starts at noon."}
+    routes = {"/day": lambda hit: mazes.day_page(hit, lambda day: event.get(day, ""))}
+    site = web(routes | {"/": pages.distinct("home", links=["/day?date=2030-06-01"])})
+    out = await place.crawl(site.url())
+    assert site.url("/day?date=2030-07-01") in exported(out)
+    assert len(site.paths) < 210
 
 
 @pytest.mark.slow

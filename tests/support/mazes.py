@@ -1,6 +1,7 @@
 """Sites whose URLs multiply: shops with filters, calendars, and pages under parameters."""
 
 import calendar
+from datetime import date, timedelta
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from tests.support import pages
@@ -72,6 +73,12 @@ def month_page(year, month, url_of, event=""):
     said = event or f"Nothing is planned for {calendar.month_name[month]} {year}."
     main = f"<h1>{title}</h1><p>{pages.PROSE}<table>{grid}</table><p>{said}<p>{pager}"
     return pages.document(title, f"<main>{main}</main>")
+
+
+def day_page(hit, line_for):
+    day = date.fromisoformat(query(hit)["date"])
+    links = [f"/day?date={day + timedelta(step)}" for step in (-1, 1)]
+    return short(f"Events on {day:%A %d %B %Y}", line_for(day), links=links)
 
 
 CALENDAR_URLS = {

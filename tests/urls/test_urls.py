@@ -175,6 +175,11 @@ def test_only_what_the_user_named_is_excepted():
     assert not rules.permits("localhost", 5432, "127.0.0.1")
 
 
+def test_two_sitemaps_in_one_file_are_both_read():
+    one = b'<?xml version="1.0"?>\n<urlset><url><loc>http://a.test/%d</loc></url></urlset>\n'
+    assert read_sitemap(one % 1 + one % 2).pages == ["http://a.test/1", "http://a.test/2"]
+
+
 def test_a_bare_ampersand_in_a_sitemap_spoils_no_url():
     urls = ["http://a.test/?a=1&b=2", "http://a.test/?c=1&copy=2", "http://a.test/?d=1&amp;e=2"]
     xml = f"<urlset>{''.join(f'<url><loc>{url}</loc></url>' for url in urls)}</urlset>"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import unquote_plus
 
-from occam_crawler.access.comparison import without_noise
+from occam_crawler.access.comparison import steady_line, without_noise
 from occam_crawler.access.extraction.prices import has_price
 from occam_crawler.urls.calendars import NAMES_IN_DATES, is_dated, without_dates
 from occam_crawler.urls.traps import choices_of, family_of, has_facets
@@ -88,15 +88,23 @@ class PageLines:
         return "?" in self.url and not choices_of(self.url)
 
     @property
+    def is_filtered(self) -> bool:
+        """Whether it has filters, and is not named by a number, as "Standings 1998" is."""
+        return self.has_facets and not self.has_own_number
+
+    @property
     def is_mostly_items(self) -> bool:
         return 2 * len(self.items) > len(self.lines) - len(self._siblings)
 
     def gist(self, line: str) -> str:
-        """Return what a line says besides dates and the words of the page's own URL."""
-        text = line.lower()
-        words = _WORD.findall(without_dates(text) if _NUMBER.search(text) else text)
+        """Return what a line says besides dates, counters and the words of the page's own URL."""
+        text = without_dates(steady_line(line).lower()) if _NUMBER.search(line) else line.lower()
+        words = _WORD.findall(text)
         own = [word for word in words if word not in self._echo and word not in NAMES_IN_DATES]
         return "#" * line.startswith("#") + " ".join(own) if own else ""
+
+    def is_title_or_item(self, line: str) -> bool:
+        return line.startswith("#") or any(label in line for label in self.items if label)
 
     def is_about_list(self, line: str) -> bool:
         """Say whether a line only counts a list's items, or names its filters."""
@@ -124,3 +132,9 @@ class PageLines:
         self.items.append(label)
         self._targets.append(target)
         return label
+
+
+def without_numbers(gist: str) -> str:
+    """Return the words around a gist's numbers, if they are enough to know its line by."""
+    words = [word for word in gist.split() if not word.lstrip("#")[:1].isdigit()]
+    return " ".join(["0", *words]) if len(words) > 1 and _NUMBER.search(gist) else ""

@@ -7,24 +7,24 @@ from fractions import Fraction
 from occam_crawler.access.sites.novelty import Finding
 from occam_crawler.urls.traps import Kind, Shape
 
+_VIEWS = Finding.FILTERED, Finding.SAME, Finding.COPY
+_LONG_LIST = {Finding.REARRANGED: 100, Finding.FILTERED: 100}
 _PATIENCE = {
-    Kind.ADDED: {Finding.REARRANGED: 10, Finding.SAME: 8, Finding.COPY: 24},
-    Kind.QUERY: {Finding.REARRANGED: 24, Finding.SAME: 24, Finding.COPY: 24},
-    Kind.COMBINATION: {
-        Finding.ECHO: 10,
-        Finding.REARRANGED: 10,
-        Finding.SAME: 10,
-        Finding.COPY: 10,
-    },
-    Kind.DATED: {Finding.ECHO: 24, Finding.REARRANGED: 100, Finding.SAME: 24, Finding.COPY: 24},
-    Kind.PAGER: {Finding.ECHO: 24, Finding.REARRANGED: 100, Finding.SAME: 10, Finding.COPY: 10},
-    Kind.SERIES: {Finding.ECHO: 100, Finding.REARRANGED: 100, Finding.SAME: 24, Finding.COPY: 24},
+    Kind.ADDED: {Finding.SAME: 8, Finding.FILTERED: 10, Finding.COPY: 24},
+    Kind.QUERY: dict.fromkeys(_VIEWS, 24),
+    Kind.COMBINATION: dict.fromkeys((*_VIEWS, Finding.REARRANGED, Finding.ECHO), 10),
+    Kind.DATED: dict.fromkeys((*_VIEWS, Finding.ECHO), 24) | _LONG_LIST,
+    Kind.DAILY: dict.fromkeys((*_VIEWS, Finding.ECHO), 64) | _LONG_LIST,
+    Kind.PAGER: dict.fromkeys(_VIEWS, 10) | {Finding.ECHO: 24} | _LONG_LIST,
+    Kind.SERIES: dict.fromkeys(_VIEWS, 24) | {Finding.ECHO: 100} | _LONG_LIST,
 }
 """How many pages in a row with one finding end a shape. A finding that is not listed is a find.
 
-24 is a calendar's year in each direction. A list's later pages may yet hold a new item, and a page
-with a new number in its title may be a real one, so those get 100.
+A calendar goes a year in each direction by months, or a month by days. A list's later pages may
+yet hold a new item, and a page with a new number in its title may be a real one, so those get 100.
 """
+_MOST_FOR_A_RUN, _MOST_IF_DIRECT = 2, 4
+"""Each find adds as much patience again, up to so many times what a shape began with."""
 
 _TRIALS = {Kind.ADDED: 3, Kind.QUERY: 3, Kind.SERIES: 12}
 """How many links of a shape are followed at once, before the others wait for their results."""
@@ -96,15 +96,13 @@ class Trials:
         return standing, shape
 
     def standing(self, shape: Shape) -> Standing:
-        """Each find buys a direct shape as much patience again. A run's can only be doubled."""
         if shape.kind in _FIXED:
             return _FIXED[shape.kind]
         tally = self._tally(shape)
-        if shape.kind.is_run:
-            return Standing.DROP if tally.spent >= min(2, 1 + tally.finds) else Standing.WAIT
-        if tally.finds > max(1, tally.misses):
+        if not shape.kind.is_run and tally.finds > max(1, tally.misses):
             return Standing.FOLLOW
-        return Standing.DROP if tally.spent >= 1 + tally.finds else Standing.WAIT
+        most = _MOST_FOR_A_RUN if shape.kind.is_run else _MOST_IF_DIRECT
+        return Standing.DROP if tally.spent >= min(most, 1 + tally.finds) else Standing.WAIT
 
     def count(
         self, url: str, shape: Shape | None, finding: Finding, referrer: str | None
@@ -145,9 +143,9 @@ class Trials:
         return self._tallies[shape]
 
 
-def is_miss(shape: Shape, finding: Finding) -> bool:
+def is_miss(shape: Shape | None, finding: Finding) -> bool:
     """Say whether a finding counts against a shape."""
-    return finding in _PATIENCE.get(_tallied_as(shape).kind, ())
+    return shape is not None and finding in _PATIENCE.get(_tallied_as(shape).kind, ())
 
 
 def _tallied_as(shape: Shape) -> Shape:

@@ -7,7 +7,6 @@ it has been seen on another page.
 from collections.abc import Collection
 
 from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.sites.novelty import Finding
 from occam_crawler.access.sites.page_lines import PageLines
 from occam_crawler.urls.parsing import identity
 
@@ -23,7 +22,3 @@ def disowned_by(url: str, page: PageAnalysis, directives: Collection[str]) -> st
         return "noindex"
     canonical = page.metadata["canonical"]
     return "canonical" if canonical and identity(canonical) != identity(url) else None
-
-
-def is_view(finding: Finding) -> bool:
-    return finding in (Finding.REARRANGED, Finding.SAME, Finding.COPY)

@@ -50,7 +50,9 @@ def _cuts(
 
 def _summary(backlog: Backlog, tally: Tally, limits: Limits, is_blocked: bool) -> SiteSummary:
     limit = None
-    counted = tally.urls + backlog.unfinished - backlog.refunded
+    admitted = tally.urls + backlog.unfinished
+    # Links in a run get no refunded room, so only max_depth can explain what is left otherwise.
+    counted = admitted if limits.max_depth is None else admitted - backlog.refunded
     if backlog.kept_out and counted >= limits.max_pages:
         limit = "max_pages"
     elif backlog.kept_out and limits.max_depth is not None and not backlog.unfinished:

@@ -58,7 +58,7 @@ class DiscoveryPipeline(Pipeline):
         target, outcome = leased.climb.target, attempt.outcome.outcome
         if page is None or not 200 <= page.status < 300:
             if target.is_sitemap:
-                _note_unread(leased, _failure(attempt))
+                _note_unread(leased, _failure(attempt), is_there=bool(page and page.status >= 500))
         elif target.wants_file or (target.is_seed and is_xml(page.media_type)):
             self._offer_sitemap(leased, page)
         if page and outcome is Outcome.THIN_CONTENT and not target.is_sitemap:
@@ -139,11 +139,11 @@ class DiscoveryPipeline(Pipeline):
         return {url: score for url in urls if (score := url_score(url, wanted))}
 
 
-def _note_unread(leased: LeasedUrl, cause: str) -> None:
+def _note_unread(leased: LeasedUrl, cause: str, *, is_there: bool = False) -> None:
     """Note a sitemap that gave nothing, unless we only guessed that there might be one."""
     link = leased.lease.link
-    if link.referrer:
-        leased.unit.notes.append(cut_note(link.site, CutKind.SITEMAP_UNREAD, link.url, cause=cause))
+    count = int(bool(link.referrer) or is_there)
+    leased.unit.notes.append(cut_note(link.site, CutKind.SITEMAP_UNREAD, link.url, count, cause))
 
 
 def _failure(attempt: AccessAttempt) -> str:

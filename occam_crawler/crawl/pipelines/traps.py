@@ -4,7 +4,7 @@ from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.sites.novelty import Finding, Novelty
 from occam_crawler.access.sites.trials import Trials, is_miss
-from occam_crawler.access.sites.views import disowned_by, is_view, lines_of
+from occam_crawler.access.sites.views import disowned_by, lines_of
 from occam_crawler.access.usage import directives_in_headers
 from occam_crawler.crawl.standings import ORIGINS
 from occam_crawler.crawl.state import LeasedUrl
@@ -46,16 +46,18 @@ class PageTraps:
     def judge(self, novelty: Novelty) -> str | None:
         """Find out what a real page adds, before its links are placed. Return its `trap`."""
         finding = novelty.see(self._lines, self._link.url, self._link.referrer)
-        if finding is not Finding.OWN:
+        # "Nothing matches" is new once, but further filters will match nothing either.
+        if finding is not Finding.OWN or novelty.is_empty_list(self._lines):
             self._barren = self._as_barren(is_list=novelty.is_list(self._lines))
         is_copy = finding in (Finding.SAME, Finding.COPY)
-        self._unit.is_barren = is_copy or bool(self._shape and is_miss(self._shape, finding))
+        is_spent = self._link.is_in_run and finding is not Finding.OWN
+        self._unit.is_barren = is_copy or is_spent or is_miss(self._shape, finding)
         old = self._leased.lease.capture
         if not old or old.line.text_hash != self._page.text_hash:
             self._count(finding)
         is_combination = self._shape is not None and self._shape.kind is Kind.COMBINATION
         may_be_view = self._link.depth > 0 and (is_combination or bool(choices_of(self._url)))
-        return self._disowned_by if may_be_view and is_view(finding) else None
+        return self._disowned_by if may_be_view and finding.is_view else None
 
     def count_failure(self, verdict: AccessOutcome) -> None:
         """Count a page with no text, or a locked action. A dead link says nothing of the rest."""
