@@ -34,6 +34,7 @@ _DAY_IN_URL = re.compile(
     rf"{_YEAR}[-/_.]?[01]\d[-/_.]?[0-3]\d|{_YEAR}[-/_.]\d\d?[-/_.]\d|\d[-/_.]\d\d?[-/_.]{_YEAR}"
     rf"|{_YEAR}[-/_.]?w\d|[?&/](?:d|w|day|week)[=/]|=1\d{{9}}"
 )
+_FIRST_OF_A_MONTH = re.compile(rf"{_YEAR}[-/_.]?[01]\d[-/_.]?01(?!\d)")
 _DAYS_ONLY = re.compile(r"(?:\W*\b[0-3]?\d\b)+\W*")
 
 
@@ -47,8 +48,10 @@ def is_dated(url: str) -> bool:
     return _DATE_IN_URL.search(url.lower(), url.find("/", 8)) is not None
 
 
-def names_a_day(url: str) -> bool:
-    """Say whether a dated URL names a day or a week, and not only a month or a year."""
+def steps_by_days(url: str, referrer: str) -> bool:
+    """Say whether a calendar's link leads to a day or a week, and not to a month or a year."""
+    if _FIRST_OF_A_MONTH.search(url) and _FIRST_OF_A_MONTH.search(referrer):
+        return False
     return _DAY_IN_URL.search(url.lower(), url.find("/", 8)) is not None
 
 

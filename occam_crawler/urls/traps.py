@@ -13,7 +13,7 @@ from itertools import groupby
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
-from occam_crawler.urls.calendars import NAMES_IN_DATES, is_dated, names_a_day
+from occam_crawler.urls.calendars import NAMES_IN_DATES, is_dated, steps_by_days
 from occam_crawler.urls.parsing import is_app_route, path_of, query_of, server_of
 
 RUN = "run"
@@ -108,7 +108,7 @@ def run_shape(url: str, page: Barren) -> Shape | None:
     family, own, other = family_of(url), choices_of(page.url), choices_of(url)
     is_like = family == family_of(page.url)
     if page.names_a_date and (is_like or (is_dated(url) and not _has_slug(url))):
-        kind = Kind.DAILY if names_a_day(url) else Kind.DATED
+        kind = Kind.DAILY if steps_by_days(url, page.url) else Kind.DATED
         return Shape(kind, family, _names(parameters_of(url)))
     if is_like and own == other and is_variant(url, page.url):
         return _pager_shape(url, page)

@@ -25,7 +25,7 @@ class Finding(Enum):
     OWN = auto()
     """It has a title, a line, a number, a link or a picture that no page before it had."""
     NUMBERS = auto()
-    """All that is new is a number in each of a few known lines. It may be a clock's."""
+    """All that is new is a number in a few known lines, or in an article's title."""
     ECHO = auto()
     """Only dates, words of its own URL, or the way that it combines known lines are new."""
     REARRANGED = auto()
@@ -95,8 +95,10 @@ class Novelty:
             finding = Finding.FILTERED if page.is_filtered else Finding.REARRANGED
         elif (is_list and page.is_filtered) or self._knows(_Fact.TEXT_AT, (text, referrer)):
             finding = Finding.SAME
+        elif self._knows(_Fact.WHOLE, whole):
+            finding = Finding.COPY
         else:
-            finding = Finding.COPY if self._knows(_Fact.WHOLE, whole) else Finding.ECHO
+            finding = Finding.NUMBERS if page.is_numbered_part and not is_list else Finding.ECHO
 
         facts: dict[_Fact, object] = {_Fact.TEXT_AT: (text, asked_as), _Fact.WHOLE: whole}
         facts[_Fact.ITEMS] = items

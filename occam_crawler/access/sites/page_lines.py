@@ -9,6 +9,7 @@ from urllib.parse import unquote_plus
 from occam_crawler.access.comparison import steady_line, without_noise
 from occam_crawler.access.extraction.prices import has_price
 from occam_crawler.urls.calendars import NAMES_IN_DATES, is_dated, without_dates
+from occam_crawler.urls.parsing import path_of
 from occam_crawler.urls.traps import choices_of, family_of, has_facets
 
 _LINK = re.compile(
@@ -27,6 +28,8 @@ _COUNT = re.compile(
 _BARE_COUNT = re.compile(r"\(\d{1,4}\)$|^\d{1,4} \w+$")
 """Such as "Red (12)" or "24 ropes", which could be "230 volts" on any page but a shop's list."""
 _SHORT_LINE, _FEW_WORDS = 80, 3
+_ARTICLE_CHARS = 600
+"""About 100 words, which is more than a page takes to say that it has nothing."""
 
 
 @dataclass
@@ -71,6 +74,13 @@ class PageLines:
         """Whether its title or first heading has a number from its query: "Part 7" at ?id=7."""
         numbers = {value for value in choices_of(self.url).values() if value.isdigit()}
         return not numbers.isdisjoint(_NUMBER.findall(" ".join(self.lines[:2])))
+
+    @property
+    def is_numbered_part(self) -> bool:
+        """Whether it is a whole article that is named by a number in its URL: "Part 7" at /7."""
+        in_url = {*_NUMBER.findall(path_of(self.url)), *choices_of(self.url).values()}
+        is_numbered = not in_url.isdisjoint(_NUMBER.findall(" ".join(self.lines[:2])))
+        return is_numbered and len(self.markdown) >= _ARTICLE_CHARS and not self.names_a_date
 
     @property
     def names_a_date(self) -> bool:
