@@ -100,6 +100,9 @@ def test_an_items_tick_or_cross_is_written(icon, shown):
             "<select name=size><option value=''>Choose<option>S<option disabled>L</select>",
             "Pick S; L (unavailable) Buy",
         ),
+        ("<select><option>S<option>M<option>XL (+£2)</select>", "S; M; XL (+£2)"),
+        ("<select><option>Under £5<option>£5 - £9<option>£10+</select>", "Pick Buy"),
+        ("<select><option>A £3 fare" + "<option>News" * 12 + "</select>", "Pick Buy"),
         ("<select name=page_size><option>10<option>50</select>", "Pick Buy"),
     ],
 )

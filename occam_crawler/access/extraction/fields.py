@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element, Text
 
-from occam_crawler.access.extraction.prices import has_price
+from occam_crawler.access.extraction.prices import has_price, price_spans
 
 STOCK = re.compile(r"(?i)\b(in stock|out of stock|sold out|back.?order|(currently |un)available)")
 
@@ -12,7 +12,7 @@ _FIELDS = ("select", "textarea", "input", "progress", "meter")
 _OF_A_VARIANT = re.compile(
     r"(?i)variant|variation|attribute|colou?r|flavou?r|(?<!page.)(?<!page)size"
 )
-_MAX_VARIANTS = 100
+_A_FEW, _MAX_VARIANTS = 10, 100
 
 
 def write_variants(root: Element) -> None:
@@ -42,8 +42,19 @@ def _lists_variants(field: Element) -> bool:
         return False
     if _OF_A_VARIANT.search(f"{field.attr('name') or ''} {field.attr('id') or ''}"):
         return True
-    text = " ; ".join(" ".join(option.text.split()) for option in options)
-    return has_price(text) or STOCK.search(text) is not None
+    texts = [" ".join(option.text.split()) for option in options]
+    if any(map(STOCK.search, texts)):
+        return True
+    # A filter's options are bare amounts, and a long menu of headlines may have a price by chance.
+    priced = list(filter(has_price, texts))
+    named = sum(map(_names_more_than_amounts, priced))
+    return 2 * named > len(priced) and (len(texts) <= _A_FEW or 2 * named > len(texts))
+
+
+def _names_more_than_amounts(text: str) -> bool:
+    for start, end in reversed(list(price_spans(text))):
+        text = text[:start] + text[end:]
+    return any(map(str.isalnum, text))
 
 
 def _options(field: Element) -> str:
