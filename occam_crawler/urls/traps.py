@@ -105,16 +105,14 @@ def direct_shape(url: str, referrer: str) -> Shape | None:
 
 def run_shape(url: str, page: Barren) -> Shape | None:
     """Return the shape of a barren page's link, if that leads on to more of the same."""
-    family, own, other = family_of(url), choices_of(page.url), choices_of(url)
+    family, own = family_of(url), choices_of(page.url)
     is_like = family == family_of(page.url)
     if page.names_a_date and (is_like or (is_dated(url) and not _has_slug(url))):
         kind = Kind.DAILY if steps_by_days(url, page.url) else Kind.DATED
         return Shape(kind, family, _names(parameters_of(url)))
-    if is_like and own == other and is_variant(url, page.url):
-        return _pager_shape(url, page)
-    if is_like and own.keys() == other.keys() and not _is_another_choice(own, other, page):
-        return Shape(Kind.SERIES, family, _names(own))
-    if _carries_a_choice(url, own) or (is_like and own.keys() & other.keys()):
+    if is_like and (shape := _shape_in_family(url, page)):
+        return shape
+    if _carries_a_choice(url, own):
         return Shape(Kind.COMBINATION, family)
     if page.is_list and _keeps_a_segment(url, page.url):
         return Shape(Kind.COMBINATION, section_of(url))
@@ -171,6 +169,16 @@ def has_facets(url: str, links: Iterable[str]) -> bool:
         if len(changed) == 1 and own.keys() <= other.keys():
             facets.add(changed[0])
     return len(facets) > 1
+
+
+def _shape_in_family(url: str, page: Barren) -> Shape | None:
+    """Return the shape of a link to a page's own family, unless they share no parameter."""
+    own, other = choices_of(page.url), choices_of(url)
+    if own == other and is_variant(url, page.url):
+        return _pager_shape(url, page)
+    if own.keys() == other.keys() and not _is_another_choice(own, other, page):
+        return Shape(Kind.SERIES, family_of(url), _names(own))
+    return Shape(Kind.COMBINATION, family_of(url)) if own.keys() & other.keys() else None
 
 
 def _pager_shape(url: str, page: Barren) -> Shape:

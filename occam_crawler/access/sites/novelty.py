@@ -58,6 +58,23 @@ class _Fact(Enum):
     """This URL gave a page that was no mere view of others."""
 
 
+class _Hashes:
+    """Those by which a page is remembered. A line's differs from one section to the next."""
+
+    def __init__(self, page: PageLines) -> None:
+        self._salt = salt = hash(section_of(page.url))
+        lines = page.lines + page.targets
+        self.is_cut = len(lines) > _MAX_LINES
+        self.lines = {hash(line) ^ salt: line for line in lines[:_MAX_LINES]}
+        self.gists: list[int] = []
+        self.text = hash(tuple(page.lines))
+        self.whole = hash((self.text, *page.targets))
+        self.items = _items_of(page)
+
+    def of(self, line: str) -> int:
+        return hash(line) ^ self._salt
+
+
 class _Recent:
     """A set that keeps at least its last so many members."""
 
@@ -82,32 +99,18 @@ class Novelty:
 
     def see(self, page: PageLines, asked_as: str, referrer: str | None = None) -> Finding:
         """Return what a page adds, and remember it. `asked_as` is its URL before any redirect."""
-        salt = hash(section_of(page.url))
-        by_hash = {hash(line) ^ salt: line for line in (page.lines + page.targets)[:_MAX_LINES]}
-        text, items = hash(tuple(page.lines)), _items_of(page)
-        whole = hash((text, *page.targets))
-        is_list = self._is_list(page, salt)
-        gists, news = self._read(page, by_hash, salt, is_list=is_list)
+        hashes = _Hashes(page)
+        is_list = self._is_list(page, hashes)
+        own_lines, new_numbers = self._count_news(page, hashes, is_list=is_list)
         # A page that is fetched twice is no copy of itself.
-        if news or self.has_seen(asked_as):
-            finding = news or Finding.OWN
-        elif is_list and not self._knows(_Fact.ITEMS, items):
-            finding = Finding.FILTERED if page.is_filtered else Finding.REARRANGED
-        elif (is_list and page.is_filtered) or self._knows(_Fact.TEXT_AT, (text, referrer)):
-            finding = Finding.SAME
-        elif self._knows(_Fact.WHOLE, whole):
-            finding = Finding.COPY
+        if own_lines or new_numbers > _FEW_NUMBERS or hashes.is_cut or self.has_seen(asked_as):
+            finding = Finding.OWN
+        # A filtered list's numbers sum up its items, as in "Prices from 20 to 107".
+        elif new_numbers and not (is_list and page.is_filtered):
+            finding = Finding.NUMBERS
         else:
-            finding = Finding.NUMBERS if page.is_numbered_part and not is_list else Finding.ECHO
-
-        facts: dict[_Fact, object] = {_Fact.TEXT_AT: (text, asked_as), _Fact.WHOLE: whole}
-        facts[_Fact.ITEMS] = items
-        if not finding.is_view:
-            facts[_Fact.NO_VIEW] = asked_as
-        if page.is_listing or (is_list and (finding is not Finding.OWN or page.is_later_page)):
-            facts |= {_Fact.ITEMS_OF_A_LIST: items, _Fact.PATH_OF_A_LIST: _path_of(page)}
-        memory = self._of_lists if page.may_list else self._of_others
-        memory.add([*by_hash, *gists, *map(hash, facts.items())])
+            finding = self._kind_of_repeat(page, hashes, referrer, is_list=is_list)
+        self._remember(page, hashes, asked_as, finding, is_list=is_list)
         return finding
 
     def has_seen(self, url: str) -> bool:
@@ -124,7 +127,7 @@ class Novelty:
     def _filters_a_list(self, page: PageLines) -> bool:
         return page.is_filtered and self._knows(_Fact.PATH_OF_A_LIST, _path_of(page))
 
-    def _is_list(self, page: PageLines, salt: int) -> bool:
+    def _is_list(self, page: PageLines, hashes: _Hashes) -> bool:
         """Say whether a page is a list, supposing that it has no text of its own.
 
         Pages of one kind share their links, as products share a "see also". Lists differ in theirs.
@@ -135,44 +138,65 @@ class Novelty:
             return False
         if page.is_listing or (page.has_facets and page.is_mostly_items):
             return True
-        if self._knows(_Fact.ITEMS, _items_of(page)):
+        if self._knows(_Fact.ITEMS, hashes.items):
             return self.is_list(page)
-        has_new_target = bool(self._unseen({hash(target) ^ salt for target in page.targets}))
+        has_new_target = bool(self._unseen(set(map(hashes.of, page.targets))))
         return page.has_facets or not has_new_target
 
-    def _read(
-        self, page: PageLines, by_hash: dict[int, str], salt: int, *, is_list: bool
-    ) -> tuple[list[int], Finding | None]:
-        """Return the hashes of a page's new gists, and OWN or NUMBERS if it has any news."""
-        hashes, own_lines, new_numbers = [], 0, 0
+    def _count_news(self, page: PageLines, hashes: _Hashes, *, is_list: bool) -> tuple[int, int]:
+        """Return how many lines are new, and how many known ones have a new number.
+
+        It stops when it has seen enough, and adds the gists that it has read to `hashes`.
+        """
+        own_lines = new_numbers = 0
         enough = 1 if page.is_plain and not page.may_list else _LINES_OF_A_SERIES
-        for line, gist in self._new_gists(page, by_hash, salt):
+        for line, gist in self._new_gists(page, hashes):
             frame = without_numbers(gist)
-            hashes += [hash(gist) ^ salt, hash(frame) ^ salt]
+            hashes.gists += [hashes.of(gist), hashes.of(frame)]
             if is_list and page.is_about_list(line):
                 continue
-            if frame and not page.is_title_or_item(line) and not self._unseen({hashes[-1]}):
+            if frame and not (self._unseen({hashes.of(frame)}) or page.is_title_or_item(line)):
                 new_numbers += 1
             else:
                 own_lines += 1
             if own_lines == enough or new_numbers > _LINES_OF_A_SERIES:
                 break
-        is_unread = len(page.lines) + len(page.targets) > _MAX_LINES
-        if own_lines or new_numbers > _FEW_NUMBERS or is_unread:
-            return hashes, Finding.OWN
-        # A filtered list sums up its items, as in "Prices from 20 to 107".
-        is_summary = is_list and page.is_filtered
-        return hashes, Finding.NUMBERS if new_numbers and not is_summary else None
+        return own_lines, new_numbers
 
-    def _new_gists(
-        self, page: PageLines, by_hash: dict[int, str], salt: int
-    ) -> Iterator[tuple[str, str]]:
+    def _new_gists(self, page: PageLines, hashes: _Hashes) -> Iterator[tuple[str, str]]:
         """Yield each line whose gist has not been seen, with that gist."""
-        unseen = self._unseen(set(by_hash))
-        for line in (line for code, line in by_hash.items() if code in unseen):
+        unseen = self._unseen(set(hashes.lines))
+        for line in (line for code, line in hashes.lines.items() if code in unseen):
             gist = page.gist(line)
-            if gist and self._unseen({hash(gist) ^ salt}):
+            if gist and self._unseen({hashes.of(gist)}):
                 yield line, gist
+
+    def _kind_of_repeat(
+        self, page: PageLines, hashes: _Hashes, referrer: str | None, *, is_list: bool
+    ) -> Finding:
+        """Return the finding for a page that has no new line."""
+        if is_list and not self._knows(_Fact.ITEMS, hashes.items):
+            return Finding.FILTERED if page.is_filtered else Finding.REARRANGED
+        if (is_list and page.is_filtered) or self._knows(_Fact.TEXT_AT, (hashes.text, referrer)):
+            return Finding.SAME
+        if self._knows(_Fact.WHOLE, hashes.whole):
+            return Finding.COPY
+        return Finding.NUMBERS if page.is_numbered_part and not is_list else Finding.ECHO
+
+    def _remember(
+        self, page: PageLines, hashes: _Hashes, asked_as: str, finding: Finding, *, is_list: bool
+    ) -> None:
+        facts: dict[_Fact, object] = {
+            _Fact.TEXT_AT: (hashes.text, asked_as),
+            _Fact.WHOLE: hashes.whole,
+            _Fact.ITEMS: hashes.items,
+        }
+        if not finding.is_view:
+            facts[_Fact.NO_VIEW] = asked_as
+        if page.is_listing or (is_list and (finding is not Finding.OWN or page.is_later_page)):
+            facts |= {_Fact.ITEMS_OF_A_LIST: hashes.items, _Fact.PATH_OF_A_LIST: _path_of(page)}
+        memory = self._of_lists if page.may_list else self._of_others
+        memory.add([*hashes.lines, *hashes.gists, *map(hash, facts.items())])
 
     def _knows(self, fact: _Fact, value: object) -> bool:
         return not self._unseen({hash((fact, value))})

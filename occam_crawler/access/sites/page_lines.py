@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import unquote_plus
 
-from occam_crawler.access.comparison import steady_line, without_noise
+from occam_crawler.access.comparison import without_noise
 from occam_crawler.access.extraction.prices import has_price
+from occam_crawler.access.extraction.ticking import steady_line
 from occam_crawler.urls.calendars import NAMES_IN_DATES, is_dated, without_dates
 from occam_crawler.urls.parsing import path_of
 from occam_crawler.urls.traps import choices_of, family_of, has_facets

@@ -115,11 +115,10 @@ class DiscoveryPipeline(Pipeline):
         for link, url in zip(links, urls, strict=True):
             if url not in new and link not in scores:
                 continue
-            why = scope.filter(url) or action_in(url)
-            if why is Filter.SIGN_OUT:
-                filtered.append((source.site, as_one_sign_out(url), why.value))
-            elif why or (traps and traps.is_unfollowed(link) and url != source.url):
-                filtered.append((source.site, url, str(why or Filter.NOFOLLOW)))
+            why = scope.filter(url) or action_in(url) or _nofollow(traps, link, url, source)
+            if why:
+                named = as_one_sign_out(url) if why is Filter.SIGN_OUT else url
+                filtered.append((source.site, named, why.value))
             elif site := scope.site_of(url):
                 place, shape = (
                     traps.place_of(url) if traps and site == source.site else (origin, None)
@@ -137,6 +136,10 @@ class DiscoveryPipeline(Pipeline):
         if origin is Origin.LINK and analysis:
             return analysis.link_scores
         return {url: score for url in urls if (score := url_score(url, wanted))}
+
+
+def _nofollow(traps: PageTraps | None, link: str, url: str, source: Link) -> Filter | None:
+    return Filter.NOFOLLOW if traps and traps.is_unfollowed(link) and url != source.url else None
 
 
 def _note_unread(leased: LeasedUrl, cause: str, *, is_there: bool = False) -> None:
