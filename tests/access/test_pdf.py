@@ -49,8 +49,9 @@ def test_ocr_reads_only_the_scanned_pages_and_each_chunk_has_its_page(mixed):
     analysis = analysed(mixed, ocr=installed_ocr())
     assert analysis.outcome.ok and analysis.outcome.signals == ("document:pdf", "ocr:pages 2-3")
     chunks = chunks_of(analysis.markdown, 2000, analysis.page_count)
-    found = [(chunk.page, FERRY[1] in chunk.text) for chunk in chunks if "0042" not in chunk.text]
+    found = [(chunk.page, FERRY[1] in chunk.text) for chunk in chunks]
     assert found == [(1, False), (2, True), (3, True), (4, False)]
+    assert chunks[2].text.rstrip("-\n").endswith("archive 0042")
 
 
 def test_pages_beyond_the_time_for_ocr_are_missing(mixed):

@@ -17,6 +17,7 @@ from occam_crawler.access.documents.pdf.forms import check_boxes, filled_in
 from occam_crawler.access.documents.pdf.geometry import Words, lines_of
 from occam_crawler.access.documents.pdf.links import Link
 from occam_crawler.access.documents.pdf.raised import Raised, raised_marks
+from occam_crawler.access.documents.pdf.rows import with_unruled_tables
 from occam_crawler.access.documents.pdf.tables import with_whole_tables
 
 _UNESCAPED = re.compile(r"[<\[\]]")
@@ -32,7 +33,7 @@ def page_markdown(
 ) -> str:
     """`plain` is the page's text as PDFium gives it."""
     words, printed = Words(page), _as_printed(plain)
-    blocks = with_whole_tables(page.blocks or [], words)
+    blocks = with_unruled_tables(with_whole_tables(page.blocks or [], words), page, words, plain)
     texts, unplaced = [], list(links)
     boxes = check_boxes(page, words)
     edits = [*raised_marks(raised, words), *boxes]

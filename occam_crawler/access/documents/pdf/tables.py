@@ -5,9 +5,9 @@ from bisect import bisect
 from collections.abc import Sequence
 from itertools import pairwise
 
-from liteparse.types import AnnotationRect, LayoutBlock, LayoutCell, WordBox
+from liteparse.types import LayoutBlock, LayoutCell, WordBox
 
-from occam_crawler.access.documents.pdf.geometry import Words, lines_of
+from occam_crawler.access.documents.pdf.geometry import Words, box_around, lines_of
 
 _LINES_APART, _FAR = 2.0, 50
 _NUMBERS = re.compile(r"[-$(]?[\d.,]+[%)]?(?: [-$(]?[\d.,]+[%)]?)+")
@@ -106,9 +106,5 @@ def _cells(
 
 
 def _widen(table: LayoutBlock, block: LayoutBlock) -> None:
-    one, other = table.bbox, block.bbox
-    assert one and other
-    left, top = min(one.x, other.x), min(one.y, other.y)
-    right = max(one.x + one.width, other.x + other.width)
-    bottom = max(one.y + one.height, other.y + other.height)
-    table.bbox = AnnotationRect(left, top, right - left, bottom - top)
+    assert table.bbox and block.bbox
+    table.bbox = box_around([table.bbox, block.bbox])
