@@ -48,7 +48,7 @@ def test_without_ocr_scanned_pages_are_named_with_the_command_that_installs_it(m
 def test_ocr_reads_only_the_scanned_pages_and_each_chunk_has_its_page(mixed):
     analysis = analysed(mixed, ocr=installed_ocr())
     assert analysis.outcome.ok and analysis.outcome.signals == ("document:pdf", "ocr:pages 2-3")
-    chunks = chunks_of(analysis.markdown, 2000, analysis.page_count)
+    chunks = list(chunks_of(analysis.markdown, 2000, analysis.page_count))
     found = [(chunk.page, FERRY[1] in chunk.text) for chunk in chunks]
     assert found == [(1, False), (2, True), (3, True), (4, False)]
     assert chunks[2].text.rstrip("-\n").endswith("archive 0042")

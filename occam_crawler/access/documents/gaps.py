@@ -20,9 +20,12 @@ class Extra(StrEnum):
     HIDDEN_SHEETS = "hidden sheets"
     HIDDEN_TEXT = "hidden text"
     OBJECTS = "embedded objects"
+    PAGE_PICTURES = "pictures of pages"
     RUNNING_HEADERS = "running headers"
     """A PDF's, which are a few words that every page repeats."""
     SHAPES = "charts and shapes"
+    STRIKES = "strikethrough"
+    """Some text is struck out, and the Markdown has it as if it were not."""
 
 
 def named_after(prefix: str, markers: Collection[str]) -> str:

@@ -18,6 +18,7 @@ from occam_crawler.access.documents.gaps import Extra
 from occam_crawler.access.documents.office.extras import says_something
 from occam_crawler.access.documents.office.form_fields import binary_field
 from occam_crawler.access.documents.office.prepared import Prepared
+from occam_crawler.access.documents.office.slide_runs import raised_runs
 from occam_crawler.access.documents.office.typefaces import as_shown
 from occam_crawler.access.reasons import Reason
 
@@ -26,12 +27,14 @@ _IS_ENCRYPTED, _USES_SECOND_TABLE, _IS_NARROW = 0x100, 0x200, 0x40000000
 # Where the file's header gives the length of its text, and the places of three tables.
 _TEXT_LENGTH, _RUNS, _FONTS, _PIECES = 0x4C, 0xFA, 0x112, 0x1A2
 _DELETED, _HIDDEN, _POSITION, _FONT, _SYMBOL, _SPECIAL = 0x800, 0x83C, 0x2A48, 0x4A4F, 0x6A09, 0x855
-_IS_FORM_FIELD, _DATA_PLACE = 0x806, 0x6A03
+_IS_FORM_FIELD, _DATA_PLACE, _STRUCK_TWICE = 0x806, 0x6A03, 0x2A53
 _ON = (1, 0x81)
 _FORM_FIELD = re.compile("\x13 *FORM(?:CHECKBOX|DROPDOWN) *\x01 *\x14?\x15")
 _OPERAND_BYTES = (1, 1, 2, 4, 2, 2, 0, 3)
 _FIELD_CODE = re.compile("\x13[^\x13-\x15]*[\x14\x15]")
-_SLIDE, _SLIDE_TEXTS, _WIDE_TEXT, _NARROW_TEXT = 1006, 4080, 4000, 4008
+_SLIDE, _SLIDE_TEXTS, _TEXT_STYLES, _OBJECT = 1006, 4080, 4001, 4035
+_ENCODINGS = {4000: "utf-16-le", 4008: "latin-1"}
+"""By the kind of a record that holds text."""
 
 
 _Run = tuple[int, int, dict[int, int]]
@@ -41,6 +44,14 @@ class _Piece(NamedTuple):
     start: int
     end: int
     encoding: str
+
+
+class _Atom(NamedTuple):
+    """A record of a .ppt that holds no others."""
+
+    kind: int
+    piece: _Piece
+    is_shown: bool
 
 
 class _Mender:
@@ -109,17 +120,31 @@ def prepare_doc(body: bytes) -> Prepared:
         mender.mend_fields(results)
     ole.write_stream("WordDocument", bytes(stream))
     meanings = mender.meanings()
-    text = _text(stream, places)[: unpack_from("<I", stream, _TEXT_LENGTH)[0]].translate(meanings)
-    paragraphs = re.split("[\r\x07]", _without_codes(text).replace("\x1f", ""))
-    return Prepared(file.getvalue(), [Part("the text", paragraphs)], meanings, left_out)
+    text = _text(stream, places)
+    length, *between, in_boxes = unpack_from("<7I", stream, _TEXT_LENGTH)
+    paragraphs, boxes = (
+        re.split("[\r\x07]", _without_codes(own.translate(meanings)).replace("\x1f", ""))
+        for own in (text[:length], text[length + sum(between) :][:in_boxes])
+    )
+    return Prepared(file.getvalue(), [Part("the text", paragraphs)], meanings, left_out, boxes)
 
 
 def prepare_ppt(body: bytes) -> Prepared:
-    ole = OleFileIO(BytesIO(body))
+    ole = OleFileIO(file := BytesIO(body), write_mode=True)
     if ole.exists("EncryptedSummary"):
         raise NoText(Reason.LOCKED, "it has a password")
-    stream = memoryview(ole.openstream("PowerPoint Document").read())
-    return Prepared(body, [Part("the slides", list(dict.fromkeys(_slide_texts(stream))))])
+    stream = bytearray(ole.openstream("PowerPoint Document").read())
+    atoms = list(_atoms(stream, 0, len(stream)))
+    mender = _Mender(stream, [atom.piece for atom in atoms if atom.kind in _ENCODINGS])
+    for text, styles in _styled_texts(atoms):
+        with suppress(StructError):  # Then the text is read as it stands.
+            _mend_slide_text(mender, text, bytes(stream[styles.start : styles.end]))
+    if meanings := mender.meanings():
+        ole.write_stream("PowerPoint Document", bytes(stream))
+    shown = (atom.piece for atom in atoms if atom.is_shown and atom.kind in _ENCODINGS)
+    texts = dict.fromkeys(_text(stream, [piece]).translate(meanings) for piece in shown)
+    left_out = {Extra.OBJECTS for atom in atoms if atom.kind == _OBJECT}
+    return Prepared(file.getvalue(), [Part("the slides", list(texts))], meanings, left_out)
 
 
 def _without_codes(text: str) -> str:
@@ -152,6 +177,8 @@ def _extras(
         yield Extra.COMMENTS
     if any(own.get(_HIDDEN) in _ON and _SPECIAL not in own for _, _, own in runs):
         yield Extra.HIDDEN_TEXT
+    if any(own.get(_STRUCK_TWICE) in _ON for _, _, own in runs):
+        yield Extra.STRIKES
     if any(path[0] == "ObjectPool" for path in ole.listdir()):
         yield Extra.OBJECTS
 
@@ -216,13 +243,27 @@ def _shown(text: str, properties: dict[int, int], fonts: dict[int, str]) -> list
     return [old if old <= " " else as_shown(new, name, raised_by) for old, new in pairs]
 
 
-def _slide_texts(records: memoryview, *, is_shown: bool = False, depth: int = 0) -> Iterator[str]:
-    at = 0
-    while at + 8 <= len(records) and depth < 20:
-        flags, kind, size = unpack_from("<HHI", records, at)
-        data, at = records[at + 8 : at + 8 + size], at + 8 + size
+def _atoms(
+    stream: bytearray, at: int, end: int, *, is_shown: bool = False, depth: int = 0
+) -> Iterator[_Atom]:
+    while at + 8 <= end and depth < 20:
+        flags, kind, size = unpack_from("<HHI", stream, at)
+        start, at = at + 8, min(end, at + 8 + size)
         if flags & 15 == 15:
             is_own = kind == _SLIDE or (kind == _SLIDE_TEXTS and flags >> 4 == 0)
-            yield from _slide_texts(data, is_shown=is_shown or is_own, depth=depth + 1)
-        elif is_shown and kind in (_WIDE_TEXT, _NARROW_TEXT):
-            yield str(data, "utf-16-le" if kind == _WIDE_TEXT else "latin-1", "replace")
+            yield from _atoms(stream, start, at, is_shown=is_shown or is_own, depth=depth + 1)
+        else:
+            yield _Atom(kind, _Piece(start, at, _ENCODINGS.get(kind, "")), is_shown)
+
+
+def _styled_texts(atoms: list[_Atom]) -> Iterator[tuple[_Piece, _Piece]]:
+    for text, styles in pairwise(atoms):
+        if text.kind in _ENCODINGS and styles.kind == _TEXT_STYLES:
+            yield text.piece, styles.piece
+
+
+def _mend_slide_text(mender: _Mender, text: _Piece, styles: bytes) -> None:
+    width = len(" ".encode(text.encoding))
+    for start, end, raised_by in raised_runs(styles, (text.end - text.start) // width):
+        shown = partial(_shown, properties={_POSITION: 1 if raised_by > 0 else 2}, fonts={})
+        mender.mend_run(text.start + width * start, text.start + width * end, shown)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from occam_crawler.access.documents.completeness import words_in
 from occam_crawler.access.documents.gaps import Extra
-from occam_crawler.access.documents.office.archive import Archive, Node
+from occam_crawler.access.documents.office.archive import DAMAGE, Archive, Node, attribute, beside
 
 _OF_PAGE_NUMBERS = {"page", "of", "numpages", "mergeformat", "arabic"}
 """With the codes of Word's fields."""
@@ -42,10 +42,34 @@ def odf_extras(archive: Archive, content: Node) -> Iterator[Extra]:
         yield Extra.COMMENTS
     if content.find(".//{*}object-ole") is not None:
         yield Extra.OBJECTS
+    for node in content.iter("{*}object"):
+        if embedded(archive, node, "chart"):
+            yield Extra.SHAPES
+        elif embedded(archive, node, "body"):  # An equation has none, and is read.
+            yield Extra.OBJECTS
+    if _has_struck_cells(content):
+        yield Extra.STRIKES
     if content.find("{*}body/{*}text") is not None:  # Every sheet has a header, with its name.
         pages = archive.find("styles.xml", "master-page")
         if says_something(" ".join(text for page in pages for text in page.itertext())):
             yield Extra.HEADERS
+
+
+def embedded(archive: Archive, node: Node, path: str) -> list[Node]:
+    """Return the elements at a path in the object that an OpenDocument file's node refers to."""
+    try:
+        tree = archive.tree(beside("", f"{attribute(node, 'href')}/content.xml"))
+    except DAMAGE:
+        return []
+    return list(tree.iterfind(f".//{{*}}{path}"))
+
+
+def _has_struck_cells(content: Node) -> bool:
+    is_book = content.find("{*}body/{*}spreadsheet") is not None
+    return is_book and any(
+        attribute(own, "text-line-through-style") not in (None, "none")
+        for own in content.iterfind("{*}automatic-styles/{*}style/{*}text-properties")
+    )
 
 
 def _objects(archive: Archive, folder: str) -> Iterator[Extra]:

@@ -10,7 +10,7 @@ from occam_crawler.access.documents.office.archive import Archive, Node, attribu
 from occam_crawler.access.documents.office.extras import docx_extras, pptx_extras, says_something
 from occam_crawler.access.documents.office.form_fields import mend_word_fields
 from occam_crawler.access.documents.office.prepared import Prepared
-from occam_crawler.access.documents.office.typefaces import as_shown
+from occam_crawler.access.documents.office.typefaces import STRUCK, UNSTRUCK, as_shown
 
 _POSITIONS = {"superscript": 1, "subscript": -1}
 _WORD_PARTS = {"document": "the text", "footnotes": "the footnotes", "endnotes": "the endnotes"}
@@ -52,16 +52,23 @@ def prepare_pptx(archive: Archive) -> Prepared:
     return Prepared(archive.mended(), parts, left_out=left_out)
 
 
-def mend_rich_text(tree: Node) -> None:
-    """Mend the runs within Excel's cells."""
-    for run in tree.iter("{*}r"):
+def mend_rich_text(string: Node) -> None:
+    """Mend the runs within one of Excel's cells. The first may have the cell's own font."""
+    for number, run in enumerate(string.iter("{*}r")):
         font, position = (run.find(f"{{*}}rPr/{{*}}{name}") for name in ("rFont", "vertAlign"))
+        mark = UNSTRUCK if number else ""
+        if (own := run.find("{*}rPr")) is not None:
+            mark = STRUCK if is_struck(own) else UNSTRUCK
         for text in run.iter("{*}t"):
-            text.text = as_shown(
+            text.text = mark + as_shown(
                 text.text or "",
                 None if font is None else font.get("val"),
                 0 if position is None else _POSITIONS.get(position.get("val"), 0),
             )
+
+
+def is_struck(font: Node) -> bool:
+    return any(each.get("val") not in ("0", "false") for each in font.iterfind("{*}strike"))
 
 
 def _mend_word(styles: dict[str | None, Node], left_out: set[Extra], tree: Node) -> None:

@@ -15,7 +15,7 @@ from occam_crawler.access.documents.office.archive import (
     drop,
     local,
 )
-from occam_crawler.access.documents.office.extras import odf_extras
+from occam_crawler.access.documents.office.extras import embedded, odf_extras
 from occam_crawler.access.documents.office.form_fields import mend_open_fields
 from occam_crawler.access.documents.office.prepared import Prepared
 from occam_crawler.access.documents.office.typefaces import LEVEL, LOWERED, RAISED, as_shown
@@ -83,6 +83,7 @@ def _marked(script: re.Match[bytes]) -> bytes:
 
 
 def _mend(archive: Archive, left_out: set[Extra], tree: Node) -> None:
+    _add_chart_tables(archive, tree)
     left_out.update(odf_extras(archive, tree))
     for comment in list(tree.iter("{*}annotation")):  # anydoc would run it into its sentence.
         drop(comment)
@@ -101,6 +102,15 @@ def _mend(archive: Archive, left_out: set[Extra], tree: Node) -> None:
             raised_by = -1 if position.startswith(("sub", "-")) else int(position[0] != "0")
             font = (attribute(own, "font-name") or "").rstrip("0123456789")
             span.text = as_shown(span.text, attribute(own, "font-family") or font, raised_by)
+
+
+def _add_chart_tables(archive: Archive, tree: Node) -> None:
+    """Put the figures of each chart on a slide in its place."""
+    for chart in tree.findall("{*}body/{*}presentation//{*}frame/{*}object"):
+        for table in embedded(archive, chart, "chart/{*}table"):
+            for note in list(table.iter("{*}g")):  # The range that a cell was taken from.
+                drop(note)
+            chart.getparent()[:] = [table]
 
 
 def _text(node: Node) -> str:

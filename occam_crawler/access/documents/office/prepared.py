@@ -13,3 +13,5 @@ class Prepared(NamedTuple):
     stand_ins: Mapping[int, str] = {}
     """For `str.translate`, where the file could not hold the right characters."""
     left_out: Collection[Extra] = ()
+    boxes: Sequence[str] = ()
+    """The paragraphs of the text boxes that anydoc does not read."""

@@ -8,10 +8,12 @@ import anydoc
 
 from occam_crawler.access.documents.completeness import lacking
 from occam_crawler.access.documents.conversion import Converted, NoText, Source
+from occam_crawler.access.documents.gaps import Extra
 from occam_crawler.access.documents.office.archive import Archive
 from occam_crawler.access.documents.office.binary import prepare_doc, prepare_ppt
 from occam_crawler.access.documents.office.ooxml import prepare_docx, prepare_pptx
 from occam_crawler.access.documents.office.opendocument import package_of, prepare_epub, prepare_odf
+from occam_crawler.access.documents.office.pictures import count_pages
 from occam_crawler.access.documents.office.prepared import Prepared
 from occam_crawler.access.documents.office.rendering import Html, with_note_marks
 from occam_crawler.access.documents.office.rtf import prepare_rtf
@@ -19,6 +21,7 @@ from occam_crawler.access.documents.office.sheets import from_sheets
 from occam_crawler.access.documents.office.workbooks import xls_sheets, xlsx_sheets
 from occam_crawler.access.extraction.fragments import markdown_of
 from occam_crawler.access.reasons import Reason
+from occam_crawler.access.words import count_words
 
 _ZIPPED: dict[str, Callable[[Archive], Prepared]] = {
     "docx": prepare_docx,
@@ -29,6 +32,8 @@ _ZIPPED: dict[str, Callable[[Archive], Prepared]] = {
 _OTHERS = {"doc": prepare_doc, "ppt": prepare_ppt, "rtf": prepare_rtf}
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _ONLY_SLIDE_NUMBERS = re.compile(r"(?:## Slide \d+\s*)+")
+_A_CAPTION = 25
+"""In words. With fewer for each picture of a page, the pictures are the content."""
 _PROPERTIES = {
     "title": "title",
     "author": "creator",
@@ -60,11 +65,17 @@ def from_office(name: str, source: Source) -> Converted:
 def _through_anydoc(name: str, prepared: Prepared, url: str) -> Converted:
     document = anydoc.to_document(prepared.body, anydoc.format_from_extension(name))
     html = Html(document, prepared, is_book=name == "ods").whole()
+    pages = 0 if name == "epub" else count_pages(asset.data for asset in document.assets)
     del document
     markdown = with_note_marks(markdown_of(html, url))
     missing = lacking(prepared.parts, markdown)
     markdown = "" if _ONLY_SLIDE_NUMBERS.fullmatch(markdown) else markdown
-    return Converted(markdown, missing=missing, left_out=prepared.left_out)
+    left_out = set(prepared.left_out)
+    if count_words(markdown) < _A_CAPTION * pages:
+        missing.append("its pictures of pages")
+    elif pages:
+        left_out.add(Extra.PAGE_PICTURES)
+    return Converted(markdown, missing=missing, left_out=left_out)
 
 
 @contextmanager

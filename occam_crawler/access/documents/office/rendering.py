@@ -30,6 +30,7 @@ class Html:
         """`is_book` says that the tables are the sheets of a workbook."""
         self._document = document
         self._stand_ins: Mapping[int, str] = prepared.stand_ins
+        self._boxes = prepared.boxes
         self._is_book = is_book
         self._notes = {note.id: number for number, note in enumerate(document.notes, 1)}
 
@@ -38,7 +39,8 @@ class Html:
             f"<p>{_NOTE}{self._notes[note.id]}{_NOTE}: {self._in_a_line(note.blocks, ' ')}</p>"
             for note in self._document.notes
         )
-        return self._blocks(self._document.blocks) + "".join(notes)
+        boxes = (f"<p>{_styled((), escape(' '.join(text.split())))}</p>" for text in self._boxes)
+        return self._blocks(self._document.blocks) + "".join((*boxes, *notes))
 
     def _blocks(self, blocks: Iterable[anydoc.Block], label: str = "") -> str:
         return "".join(self._block(block, label * (not n)) for n, block in enumerate(blocks))

@@ -15,11 +15,12 @@ from occam_crawler.access.documents.markup import (
     link_target,
 )
 from occam_crawler.access.documents.office.number_formats import shown_numbers
-from occam_crawler.access.documents.office.typefaces import LEVEL, LOWERED, RAISED
+from occam_crawler.access.documents.office.typefaces import LEVEL, LOWERED, RAISED, STRUCK, UNSTRUCK
 from occam_crawler.access.documents.office.workbooks import Sheet
 from occam_crawler.access.documents.texts import header_row
 
 _SCRIPT = re.compile(f"([{RAISED}{LOWERED}])([^{LEVEL}]*){LEVEL}")
+_STRUCK = re.compile(f"{STRUCK}([^{UNSTRUCK}]*)")
 _ESCAPED = re.compile(r"_x([0-9A-F]{4})_")
 _MAX_REPEATED = 200
 
@@ -39,13 +40,7 @@ def from_sheets(sheets: Iterable[Sheet]) -> Converted:
 
 def _blocks(sheet: Sheet) -> Iterator[str]:
     """Leave out the empty rows and columns. A cell that spans rows is repeated, if it is short."""
-    numbers = (cell for cell in sheet.cells.values() if not isinstance(cell, str))
-    shown = shown_numbers(numbers, is_from_1904=sheet.is_from_1904)
-    rows: dict[int, dict[int, str]] = {}
-    for (y, x), cell in sheet.cells.items():
-        if text := (_text(cell) if isinstance(cell, str) else escaped(shown[cell])).strip():
-            target = sheet.links and link_target(sheet.links.get((y, x), ""))
-            rows.setdefault(y, {})[x] = f"[{text}]({target})" if target else text
+    rows = _rows(sheet)
     order = sorted(rows)
     for (top, x), (bottom, _) in sheet.merged:
         if 0 < len(text := rows.get(top, {}).get(x, "")) <= _MAX_REPEATED:
@@ -58,9 +53,31 @@ def _blocks(sheet: Sheet) -> Iterator[str]:
         yield as_table(table[start:])
 
 
+def _rows(sheet: Sheet) -> dict[int, dict[int, str]]:
+    """Return the Markdown of each cell that shows something, by its row and its column."""
+    numbers = (cell for cell in sheet.cells.values() if not isinstance(cell, str))
+    shown = shown_numbers(numbers, is_from_1904=sheet.is_from_1904)
+    rows: dict[int, dict[int, str]] = {}
+    for (y, x), cell in sheet.cells.items():
+        text = _text(cell) if isinstance(cell, str) else escaped(shown[cell])
+        if text := _with_strikes(STRUCK + text if (y, x) in sheet.struck else text).strip():
+            target = sheet.links and link_target(sheet.links.get((y, x), ""))
+            rows.setdefault(y, {})[x] = f"[{text}]({target})" if target else text
+    return rows
+
+
 def _text(cell: str) -> str:
     text = escaped(_unescaped(cell))
     return text if text.isascii() else _SCRIPT.sub(_script, text)
+
+
+def _with_strikes(text: str) -> str:
+    return text if text.isascii() else _STRUCK.sub(_struck, text).replace(UNSTRUCK, "")
+
+
+def _struck(found: re.Match[str]) -> str:
+    text = found[1].replace(STRUCK, "")
+    return text.replace(text.strip(), f"~~{text.strip()}~~") if text.strip() else text
 
 
 def _unescaped(cell: str) -> str:

@@ -2,6 +2,8 @@
 
 RAISED, LOWERED, LEVEL = "\ufdd1", "\ufdd2", "\ufdd3"
 """Noncharacters. They carry a power or an index through anydoc, which would make 10³ into 103."""
+STRUCK, UNSTRUCK = "\ufdd5", "\ufdd6"
+"""In a sheet's cell, these start a run that is struck out, and one that is not."""
 
 # What the Symbol font draws, from code 0x20 and from code 0xA1.
 _SYMBOL_LOW = (

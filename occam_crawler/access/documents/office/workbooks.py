@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from io import StringIO
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import xlrd
@@ -17,12 +18,11 @@ from occam_crawler.access.documents.gaps import Extra
 from occam_crawler.access.documents.office.archive import DAMAGE, Archive, Node, attribute, local
 from occam_crawler.access.documents.office.date_formats import BUILT_IN
 from occam_crawler.access.documents.office.extras import xlsx_extras
-from occam_crawler.access.documents.office.ooxml import mend_rich_text
-from occam_crawler.access.documents.office.typefaces import as_shown
+from occam_crawler.access.documents.office.ooxml import is_struck, mend_rich_text
+from occam_crawler.access.documents.office.typefaces import STRUCK, UNSTRUCK, as_shown
 from occam_crawler.access.reasons import Reason
 
 _BOOK, _STRINGS, _STYLES = "xl/workbook.xml", "xl/sharedStrings.xml", "xl/styles.xml"
-_MAY_NEED_MENDING = re.compile(rb"vertAlign|Symbol|Wingdings")
 _HAS_A_VALUE = re.compile(rb"<(?:\w+:)?(?:v(?: [^<>]*)?>[^<]|is>)")
 _PLACE = re.compile(r"([A-Z]{1,3})(\d+)")
 _YES = ("1", "true")
@@ -38,6 +38,15 @@ class Number(NamedTuple):
     pattern: str
 
 
+class _Style(NamedTuple):
+    pattern: str = ""
+    font: str | None = None
+    is_struck: bool = False
+
+
+_PLAIN = _Style()
+
+
 @dataclass
 class Sheet:
     name: str
@@ -46,6 +55,7 @@ class Sheet:
     merged: list[tuple[Place, Place]] = field(default_factory=list)
     """The first and the last cell of each range."""
     links: dict[Place, str] = field(default_factory=dict)
+    struck: set[Place] = field(default_factory=set)
     gap: str | None = None
     """Why some cells are missing."""
     left_out: set[Extra] = field(default_factory=set)
@@ -88,8 +98,13 @@ def xls_sheets(body: bytes) -> Iterator[Sheet]:
         is_locked = "encrypted" in str(error)
         raise NoText(Reason.LOCKED if is_locked else Reason.BROKEN, str(error)) from error
     formats = {key: each.format_str or "" for key, each in book.format_map.items()} | BUILT_IN
-    fonts = {number: font.name for number, font in enumerate(book.font_list)}
-    styles = [(formats.get(s.format_key, ""), fonts.get(s.font_index)) for s in book.xf_list]
+    fonts = {
+        number: (font.name, bool(font.struck_out)) for number, font in enumerate(book.font_list)
+    }
+    styles = [
+        _Style(formats.get(style.format_key, ""), *fonts.get(style.font_index, (None, False)))
+        for style in book.xf_list
+    ]
     for read in book.sheets():
         if read.visibility:
             yield Sheet(read.name, bool(book.datemode), left_out={Extra.HIDDEN_SHEETS})
@@ -97,21 +112,37 @@ def xls_sheets(body: bytes) -> Iterator[Sheet]:
             yield _binary_sheet(book, read, styles)
 
 
-def _binary_sheet(book: Any, read: Any, styles: list[tuple[str, str | None]]) -> Sheet:
+def _binary_sheet(book: Any, read: Any, styles: list[_Style]) -> Sheet:
     sheet = Sheet(
         read.name,
         bool(book.datemode),
-        dict(_binary_cells(read, styles)),
+        dict(_binary_cells(read, styles)) | dict(_binary_rich_cells(book, read)),
         [((top, left), (end - 1, right - 1)) for top, end, left, right in read.merged_cells],
         {at: link.url_or_path for at, link in read.hyperlink_map.items() if link.type == "url"},
         left_out={Extra.COMMENTS} if read.cell_note_map else set(),
     )
+    if any(style.is_struck for style in styles):
+        sheet.struck = {at for at in sheet.cells if styles[read.cell_xf_index(*at)].is_struck}
     rows, columns = (
         {number for number, info in each.items() if info.hidden and not info.outline_level}
         for each in (read.rowinfo_map, read.colinfo_map)
     )
     sheet.hide(_unfiltered(rows, list(_binary_filters(book, read))), columns)
     return sheet
+
+
+def _binary_rich_cells(book: Any, sheet: Any) -> Iterator[tuple[Place, str]]:
+    """Yield the cells that have runs in several fonts."""
+    for place, runs in sheet.rich_text_runlist_map.items():
+        text, own = sheet.cell_value(*place), book.xf_list[sheet.cell_xf_index(*place)].font_index
+        bounds = pairwise([(0, own), *runs, (len(text), own)])
+        pieces = ((text[start:end], book.font_list[font]) for (start, font), (end, _) in bounds)
+        yield place, "".join(_binary_run(piece, font) for piece, font in pieces if piece)
+
+
+def _binary_run(text: str, font: Any) -> str:
+    raised_by = {1: 1, 2: -1}.get(font.escapement, 0)
+    return (STRUCK if font.struck_out else UNSTRUCK) + as_shown(text, font.name, raised_by)
 
 
 def _binary_filters(book: Any, sheet: Any) -> Iterator[range]:
@@ -132,22 +163,25 @@ def _unfiltered(hidden: set[int], filters: list[range]) -> set[int]:
 def _strings(archive: Archive) -> list[str]:
     if _STRINGS not in archive.names:
         return []
-    if _MAY_NEED_MENDING.search(archive.read(_STRINGS)):
-        archive.mend(_STRINGS, mend_rich_text)
     return [_text(node) for node in archive.stream(_STRINGS, "si")]
 
 
-def _styles(archive: Archive) -> dict[str, tuple[str, str | None]]:
-    """Return each style's number format and font."""
+def _styles(archive: Archive) -> dict[str, _Style]:
     own = {n.get("numFmtId"): n.get("formatCode", "") for n in archive.find(_STYLES, "numFmt")}
     formats = {str(key): pattern for key, pattern in (std_format_strings | BUILT_IN).items()} | own
-    names = (font.find("{*}name") for font in archive.find(_STYLES, "font"))
-    fonts = {str(n): name.get("val") for n, name in enumerate(names) if name is not None}
+    fonts = {str(n): _font(font) for n, font in enumerate(archive.find(_STYLES, "font"))}
     styles = (each for group in archive.find(_STYLES, "cellXfs") for each in group.iter("{*}xf"))
     return {
-        str(number): (formats.get(style.get("numFmtId"), ""), fonts.get(style.get("fontId")))
+        str(number): _Style(
+            formats.get(style.get("numFmtId"), ""), *fonts.get(style.get("fontId"), (None, False))
+        )
         for number, style in enumerate(styles)
     }
+
+
+def _font(font: Node) -> tuple[str | None, bool]:
+    name = font.find("{*}name")
+    return None if name is None else name.get("val"), is_struck(font)
 
 
 class _SheetReader:
@@ -159,7 +193,7 @@ class _SheetReader:
         archive: Archive,
         path: str,
         strings: list[str],
-        styles: Mapping[str, tuple[str, str | None]],
+        styles: Mapping[str, _Style],
     ) -> None:
         self._sheet, self._archive, self._path = sheet, archive, path
         self._strings, self._styles = strings, styles
@@ -220,7 +254,10 @@ class _SheetReader:
             self._hidden_rows.add(self._y)
         for cell in node:
             x = _place(name)[1] if (name := cell.get("r")) else x + 1
-            value = _value(cell, self._strings, *self._styles.get(cell.get("s", "0"), ("", None)))
+            style = self._styles.get(cell.get("s", "0"), _PLAIN)
+            value = _value(cell, self._strings, style.pattern, style.font)
+            if style.is_struck:
+                self._sheet.struck.add((self._y, x))
             self._values += value is not None
             if value:
                 self._sheet.cells[self._y, x] = value
@@ -255,14 +292,12 @@ def _value(cell: Node, strings: list[str], pattern: str, font: str | None) -> st
     return as_shown(strings[int(written)] if kind == "s" else written, font)
 
 
-def _binary_cells(
-    sheet: Any, styles: list[tuple[str, str | None]]
-) -> Iterator[tuple[Place, str | Number]]:
+def _binary_cells(sheet: Any, styles: list[_Style]) -> Iterator[tuple[Place, str | Number]]:
     for y, row in enumerate(sheet.get_rows()):
         for x, cell in enumerate(row):
             if cell.value == "":
                 continue
-            pattern, font = styles[cell.xf_index]
+            pattern, font, _ = styles[cell.xf_index]
             if cell.ctype == xlrd.XL_CELL_TEXT:
                 yield (y, x), as_shown(cell.value, font)
             elif cell.ctype == xlrd.XL_CELL_BOOLEAN:
@@ -275,6 +310,8 @@ def _binary_cells(
 
 def _text(node: Node) -> str:
     """Return a string without the readings that Japanese ones have beside them."""
+    if next(node.iter("{*}rPr"), None) is not None:
+        mend_rich_text(node)
     return "".join(t.text or "" for t in node.iter("{*}t") if local(t.getparent()) != "rPh")
 
 

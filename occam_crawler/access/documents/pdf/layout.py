@@ -18,6 +18,7 @@ from occam_crawler.access.documents.pdf.geometry import Words, lines_of
 from occam_crawler.access.documents.pdf.links import Link
 from occam_crawler.access.documents.pdf.raised import Raised, raised_marks
 from occam_crawler.access.documents.pdf.rows import with_unruled_tables
+from occam_crawler.access.documents.pdf.struck import struck_out
 from occam_crawler.access.documents.pdf.tables import with_whole_tables
 
 _UNESCAPED = re.compile(r"[<\[\]]")
@@ -29,19 +30,25 @@ _NUMBERED = re.compile(r"\d{1,9}[.)]")
 
 
 def page_markdown(
-    page: ParsedPage, plain: str, links: Sequence[Link], raised: Sequence[Raised] = ()
+    page: ParsedPage,
+    plain: str,
+    links: Sequence[Link],
+    raised: Sequence[Raised] = (),
+    lines: Sequence[AnnotationRect] = (),
 ) -> str:
-    """`plain` is the page's text as PDFium gives it."""
+    """`plain` is the page's text as PDFium gives it, and `lines` may strike some of it out."""
     words, printed = Words(page), _as_printed(plain)
     blocks = with_unruled_tables(with_whole_tables(page.blocks or [], words), page, words, plain)
     texts, unplaced = [], list(links)
     boxes = check_boxes(page, words)
-    edits = [*raised_marks(raised, words), *boxes]
+    edits = [*raised_marks(raised, words), *boxes, *struck_out(lines, words)]
     for block in blocks:
         text = _block(block, words)
+        if "~~" not in plain:  # liteparse strikes out a whole phrase or none, also under a rule.
+            text = text.replace("~~", "")
         if block.bbox and not block.lines:
             text = _linked(text, block.bbox, words, unplaced)
-            text = with_edits(text, block.bbox, words, edits)
+            text = with_edits(text, block.bbox, words, edits).replace("~~ ~~", " ")
         if any(token in text for token in printed):
             text = _TOKEN.sub(lambda found: printed.get(found[0], found[0]), text)
         texts.append(text)

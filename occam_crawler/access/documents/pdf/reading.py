@@ -28,6 +28,7 @@ from occam_crawler.access.documents.pdf.parsing import MAX_PAGES, parse
 from occam_crawler.access.documents.pdf.raised import raised_on
 from occam_crawler.access.documents.pdf.recognition import ScanReader
 from occam_crawler.access.documents.pdf.scans import Look, Looks, is_garbled
+from occam_crawler.access.documents.pdf.struck import level_lines
 from occam_crawler.access.documents.pdf.wrappers import wrapped_content
 from occam_crawler.access.reasons import Reason
 
@@ -95,10 +96,12 @@ class _Reader:
         self._has_fields |= bool(page.form_fields)
         if has_comments(page):
             self._left_out.add(Extra.COMMENTS)
+        if any(note.subtype.lower() == "strikeout" for note in page.annotations or ()):
+            self._left_out.add(Extra.STRIKES)
         with closing(self._pdf[page.page_num - 1]) as same:
             text_page, links = same.get_textpage(), links_on(same)
             plain = text_page.get_text_range()
-            text = page_markdown(page, plain, links, raised_on(text_page, plain))
+            text = page_markdown(page, plain, links, raised_on(text_page, plain), level_lines(same))
             look = self._looks.of(
                 same, page, plain, is_final=bool(self._scans and self._scans.has_time)
             )
