@@ -15,6 +15,10 @@ _LINES_OF_A_SERIES = 8
 
 The gists of these lines are what shows that the next page differs only in its date or number.
 """
+_A_PARAGRAPH = 150
+"""In characters."""
+_AN_ARTICLE = 3
+"""So many new paragraphs are more than the dates in an empty page's sentences could make."""
 _LIST_ITEMS = 3
 _FEW_NUMBERS = 3
 _MAX_LINES = 5000
@@ -99,6 +103,8 @@ class Novelty:
 
     def see(self, page: PageLines, asked_as: str, referrer: str | None = None) -> Finding:
         """Return what a page adds, and remember it. `asked_as` is its URL before any redirect."""
+        if settled := self._see_as_article(page, asked_as):
+            return settled
         hashes = _Hashes(page)
         is_list = self._is_list(page, hashes)
         own_lines, new_numbers = self._count_news(page, hashes, is_list=is_list)
@@ -122,7 +128,22 @@ class Novelty:
         return self._knows(_Fact.ITEMS_OF_A_LIST, _items_of(page))
 
     def is_empty_list(self, page: PageLines) -> bool:
-        return not page.items and self._filters_a_list(page)
+        return self._filters_a_list(page) and not page.items
+
+    def _see_as_article(self, page: PageLines, asked_as: str) -> Finding | None:
+        """Settle at little cost that a page is a new article, or a copy of one. Most pages are."""
+        if page.is_listing or page.has_variants:
+            return None
+        whole = hash((page.title, page.markdown))
+        if self._knows(_Fact.WHOLE, whole):
+            return Finding.OWN if self.has_seen(asked_as) else Finding.COPY
+        salt, lines = hash(section_of(page.url)), page.markdown.split("\n")
+        paragraphs = {hash(x) ^ salt for x in lines if len(x) > _A_PARAGRAPH and "](" not in x}
+        if len(self._unseen(paragraphs)) < _AN_ARTICLE:
+            return None
+        facts = (_Fact.WHOLE, whole), (_Fact.NO_VIEW, asked_as)
+        self._of_others.add([*paragraphs, *map(hash, facts)])
+        return Finding.OWN
 
     def _filters_a_list(self, page: PageLines) -> bool:
         return page.is_filtered and self._knows(_Fact.PATH_OF_A_LIST, _path_of(page))
@@ -144,7 +165,7 @@ class Novelty:
         return page.has_facets or not has_new_target
 
     def _count_news(self, page: PageLines, hashes: _Hashes, *, is_list: bool) -> tuple[int, int]:
-        """Return how many lines are new, and how many known ones have a new number.
+        """Return roughly how many lines are new, and how many known ones have a new number.
 
         It stops when it has seen enough, and adds the gists that it has read to `hashes`.
         """
@@ -158,8 +179,8 @@ class Novelty:
             if frame and not (self._unseen({hashes.of(frame)}) or page.is_title_or_item(line)):
                 new_numbers += 1
             else:
-                own_lines += 1
-            if own_lines == enough or new_numbers > _LINES_OF_A_SERIES:
+                own_lines += enough if len(gist) > 2 * _A_PARAGRAPH else 1
+            if own_lines >= enough or new_numbers > _LINES_OF_A_SERIES:
                 break
         return own_lines, new_numbers
 

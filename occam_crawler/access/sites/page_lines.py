@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 from occam_crawler.access.comparison import without_noise
@@ -11,7 +12,7 @@ from occam_crawler.access.extraction.prices import has_price
 from occam_crawler.access.extraction.ticking import steady_line
 from occam_crawler.urls.calendars import NAMES_IN_DATES, is_dated, without_dates
 from occam_crawler.urls.parsing import path_of
-from occam_crawler.urls.traps import choices_of, family_of, has_facets
+from occam_crawler.urls.traps import choices_of, family_of, has_facets, is_variant
 
 _LINK = re.compile(
     r"\[(?<!!\[)([^\[\]\n]*+(?:\[[^\[\]\n]*+\][^\[\]\n]*+)*+)\]"
@@ -33,6 +34,16 @@ _ARTICLE_CHARS = 600
 """About 100 words, which is more than a page takes to say that it has nothing."""
 
 
+class _Parts(NamedTuple):
+    lines: list[str]
+    items: list[str]
+    """The labels of the links to pages of other kinds, in order."""
+    targets: list[str]
+    """Where those lead."""
+    siblings: list[str]
+    """The labels of the links to pages of the same kind, such as a pager's."""
+
+
 @dataclass
 class PageLines:
     url: str
@@ -42,17 +53,19 @@ class PageLines:
     is_listing: bool = False
     """By its page type."""
 
-    def __post_init__(self) -> None:
-        self.items: list[str] = []
-        """The labels of its links to pages of other kinds, in order."""
-        self._targets: list[str] = []
-        """Where those lead."""
-        self._siblings: list[str] = []
-        """The labels of its links to pages of its own kind, such as its pager's."""
-        stem = _BEFORE_VARIABLE.match(self.url, self.url.find("/", 8))
-        self._stem = self.url[: stem.end()] if stem else self.url
-        text = _LINK.sub(self._without_target, self.markdown)
-        self.lines = [f"# {self.title or ''}", *filter(None, text.split("\n")), *self._siblings]
+    @property
+    def lines(self) -> list[str]:
+        """Its title, its lines without their links' targets, and the labels of its siblings."""
+        return self._parts.lines
+
+    @property
+    def items(self) -> list[str]:
+        return self._parts.items
+
+    @property
+    def has_variants(self) -> bool:
+        """Whether it has a query, or links to itself with one."""
+        return "?" in self.url or any("?" in x and is_variant(x, self.url) for x in self.links)
 
     @property
     def may_list(self) -> bool:
@@ -64,7 +77,7 @@ class PageLines:
         """Where its items lead. A list's do not count, as they often carry their place in it."""
         if self.may_list:
             return []
-        return [without_noise(f"]({to})") if "?" in to else to for to in self._targets]
+        return [without_noise(f"]({to})") if "?" in to else to for to in self._parts.targets]
 
     @cached_property
     def has_facets(self) -> bool:
@@ -105,7 +118,7 @@ class PageLines:
 
     @property
     def is_mostly_items(self) -> bool:
-        return 2 * len(self.items) > len(self.lines) - len(self._siblings)
+        return 2 * len(self.items) > len(self.lines) - len(self._parts.siblings)
 
     def gist(self, line: str) -> str:
         """Return what a line says besides dates, counters and the words of the page's own URL."""
@@ -135,17 +148,30 @@ class PageLines:
         numbers = _NUMBER.findall(text)
         return frozenset([*_WORD.findall(text), *numbers, *(n.lstrip("0") for n in numbers)])
 
-    def _without_target(self, link: re.Match[str]) -> str:
-        label, target = link.groups()
-        if target.startswith(self._stem) and family_of(target) == family_of(self.url):
-            self._siblings.append(f"> {_NUMBER.sub('', without_dates(label.lower()))}")
-            return ""
-        self.items.append(label)
-        self._targets.append(target)
-        return label
+    @cached_property
+    def _parts(self) -> _Parts:
+        parts, family = _Parts([], [], [], []), family_of(self.url)
+        found = _BEFORE_VARIABLE.match(self.url, self.url.find("/", 8))
+        stem = self.url[: found.end()] if found else self.url
+
+        def without_target(link: re.Match[str]) -> str:
+            label, target = link.groups()
+            if target.startswith(stem) and family_of(target) == family:
+                parts.siblings.append(f"> {label}")
+                return ""
+            parts.items.append(label)
+            parts.targets.append(target)
+            return label
+
+        text = _LINK.sub(without_target, self.markdown)
+        siblings = _NUMBER.sub("", "\n".join(parts.siblings))
+        parts.lines.extend(filter(None, f"# {self.title or ''}\n{text}\n{siblings}".split("\n")))
+        return parts
 
 
 def without_numbers(gist: str) -> str:
     """Return the words around a gist's numbers, if they are enough to know its line by."""
+    if not _NUMBER.search(gist):
+        return ""
     words = [word for word in gist.split() if not word.lstrip("#")[:1].isdigit()]
-    return " ".join(["0", *words]) if len(words) > 1 and _NUMBER.search(gist) else ""
+    return " ".join(["0", *words]) if len(words) > 1 else ""
