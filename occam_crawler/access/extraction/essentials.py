@@ -152,13 +152,15 @@ def replies(
 def rows(page: Structure, keep: Sequence[bool]) -> Iterator[int]:
     """Yield the rest of a long run of like lines, several of which are kept."""
     layout = page.layout
-    places = ((layout.boxes[b.box].parent, layout.slots[b.box]) for b in layout.blocks)
+    boxes, slots = layout.boxes, layout.slots
+    places = [(boxes[block.box].parent, slots[block.box]) for block in layout.blocks]
     start = 0
     for _, run in groupby(places):
-        span = range(start, start := start + len(list(run)))
-        is_rows = len(span) >= _A_LONG_RUN and layout.boxes[layout.blocks[span[0]].box].tag != "p"
-        if is_rows and sum(keep[span.start : start]) >= _A_LONG_RUN / 2:
-            yield from span
+        end = start + len(list(run))
+        is_rows = end - start >= _A_LONG_RUN and boxes[layout.blocks[start].box].tag != "p"
+        if is_rows and sum(keep[start:end]) >= _A_LONG_RUN / 2:
+            yield from range(start, end)
+        start = end
 
 
 def figures_and_definitions(page: Structure, near: range) -> Iterator[int]:

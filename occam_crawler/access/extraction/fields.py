@@ -32,7 +32,9 @@ def _unwritten_value(field: Element) -> str:
         return "" if _lists_variants(field) else _options(field)
     if field.tag == "textarea":
         return " ".join(field.text.split())
-    is_shown = field.tag != "input" or field.matches("[readonly]:not([type=hidden])")
+    is_shown = field.tag != "input" or (
+        "readonly" in field.attrs and field.attr("type") != "hidden"
+    )
     return (field.attr("value") or "") if is_shown else ""
 
 

@@ -40,7 +40,7 @@ def read_icons(body: Element) -> None:
     for cell in body.select("td:has(> *)")[:_MAX_CELLS]:
         if not cell.text.strip() or (cell.select_one("svg") and _has_only_drawings(cell)):
             _name_icons(cell)
-    for icon in select_each(body, "i[class]", "svg[class]", "span[class*=icon], span.fa"):
+    for icon in select_each(body, "i[class]", "svg[class]", "span:is([class*=icon], .fa)"):
         if mark := _mark_in(icon.attr("class") or ""):
             _mark_line(icon, mark)
 

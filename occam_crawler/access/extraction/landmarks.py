@@ -50,11 +50,7 @@ _COOKIE_BANNER = re.compile(
 _SIDEBAR = "aside, [role=complementary], [class*=sidebar i], [id*=sidebar i]"
 _NEVER_CONTENT = "dialog, [role*=dialog], [class*=modal i], [class*=cookie i], [id*=cookie i]"
 _FROM_ELSEWHERE = "[class*=advert i], [id*=advert i], .adsbygoogle, [class*=share i]"
-_NAMED_AS_NAVIGATION = ", ".join(
-    f"[{attribute}~={name} i]"
-    for attribute in ("class", "id")
-    for name in ("menu", "main-menu", "nav", "navigation")
-)
+_NAVIGATION_NAMES = frozenset({"menu", "main-menu", "nav", "navigation"})
 _FOOTER = "footer, .footer, #footer"
 
 _FEW_WORDS = 20
@@ -107,8 +103,7 @@ def _take_boilerplate(
     suspects = body.select(", ".join((_LANDMARK_SELECTOR, *_named_as_boilerplate(body))))
     if not suspects:
         return []
-    page_size = cache(lambda: _prose_size(body))
-    boilerplate = outermost([e for e in suspects if not _holds_content(e, page_size)])
+    boilerplate = _outermost_boilerplate(suspects, cache(lambda: _prose_size(body)))
     has_one_heading = len(body.select("h1")) == 1
     for element in boilerplate:
         is_margin = _is_margin(element)
@@ -124,6 +119,18 @@ def _take_boilerplate(
             margins.append(element)
         element.extract()
     return boilerplate
+
+
+def _outermost_boilerplate(
+    suspects: Sequence[Element], page_size: Callable[[], int]
+) -> list[Element]:
+    """Judge the suspects, which are in the document's order, but for those within boilerplate."""
+    found: list[Element] = []
+    for element in suspects:
+        is_within = bool(found) and found[-1] in element.ancestors
+        if not (is_within or _holds_content(element, page_size)):
+            found.append(element)
+    return found
 
 
 def _is_margin(element: Element) -> bool:
@@ -142,7 +149,8 @@ def _is_margin(element: Element) -> bool:
 
 def _is_no_navigation(element: Element) -> bool:
     """Say whether a box is only named like navigation, as a restaurant's `menu` is."""
-    is_named = not _is_landmark(element) and element.matches(_NAMED_AS_NAVIGATION)
+    names = f"{element.attr('class')} {element.attr('id')}".lower().split()
+    is_named = not (_NAVIGATION_NAMES.isdisjoint(names) or _is_landmark(element))
     return is_named and has_few_links(element)
 
 
@@ -158,18 +166,24 @@ def _is_landmark(element: Element) -> bool:
 
 
 def _named_as_boilerplate(body: Element) -> list[str]:
-    """Return a selector for each class and id on the page that suggests boilerplate."""
+    """Return selectors for the classes and ids on the page that suggest boilerplate."""
     selectors = []
     for attribute in ("class", "id"):
         # Each distinct name is looked at once, and the parser finds its elements.
-        names = " ".join(set(" ".join(set(strings_at(body, f".//@{attribute}"))).split()))
+        values = set(strings_at(body, f"descendant-or-self::*/@{attribute}"))
+        names = " ".join(set(" ".join(values).split()))
         plain = names.lower().replace("-", "").replace("_", "")
-        may_be_banner = "cookie" in plain or "consent" in plain or "gdpr" in plain
-        selectors += [
+        named = [
             f'[{attribute}~="{name}"]'
             for name, bare in zip(names.split(" "), plain.split(" "), strict=True)
-            if bare in _BOILERPLATE_NAMES or (may_be_banner and _COOKIE_BANNER.fullmatch(bare))
+            if bare in _BOILERPLATE_NAMES
+            or (
+                ("cookie" in bare or "consent" in bare or "gdpr" in bare)
+                and _COOKIE_BANNER.fullmatch(bare)
+            )
         ]
+        if named:  # The first test spares an element with no such attribute the others.
+            selectors.append(f"[{attribute}]:is({', '.join(named)})")
     return selectors
 
 

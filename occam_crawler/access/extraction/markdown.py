@@ -17,8 +17,8 @@ from occam_crawler.access.extraction.typography import tidy_typography
 from occam_crawler.access.words import printable
 
 _CLUTTER = (
-    "a.headerlink, a.hash-link, a.anchorjs-link, button.copy, button[class*=copy i], "
-    "button[id*=copy i], button[title*=copy i], button[aria-label*=copy i], pre button, "
+    "a:is(.headerlink, .hash-link, .anchorjs-link), "
+    "button:is([class*=copy i], [id*=copy i], [title*=copy i], [aria-label*=copy i], pre *), "
     "select, textarea, .copybutton, .copybtn,  img[width='1'][height='1']"
 )
 _PERMALINK_TEXT = frozenset({"", "#", "¶", "§", "🔗", "\u200b"})

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import chain, compress
-from operator import eq
 from zlib import crc32
 
 from turbohtml import Element
@@ -69,14 +68,17 @@ class PageParts:
             blocks = layout.blocks[start:end]
             text, size = " ".join([block.text for block in blocks]), sum(layout.sizes[start:end])
             is_link = 2 * sum([block.link_chars for block in blocks]) > len(text) - len(blocks)
-            is_link &= all(map(eq, self._is_link[start:end], [block.is_link for block in blocks]))
-        if any(selection.keep[start:end]):
+            if is_link:  # Unless one of its links has to be compared.
+                is_link = self._is_link[start:end] == [block.is_link for block in blocks]
+        if selection.keep[start]:
             flags = outline.KEPT | outline.TITLE * (start == self._structure.title)
-            flags |= outline.FIRM * (not selection.firm.isdisjoint(range(start, end)))
+            if selection.firm and not selection.firm.isdisjoint(range(start, end)):
+                flags |= outline.FIRM
         elif is_link or not size or self._is_teaser(start):
             flags = outline.LINKS
         else:
-            flags = outline.FIELD * (self._could_be_content(start) and not ticks(text))
+            is_field = self._could_be_content(start) and not (size <= _A_LINE and ticks(text))
+            flags = outline.FIELD * is_field
         flags |= outline.TRIMMING * self._in_trimming[start]
         flags |= outline.MARGIN * layout.in_margin[start]
         slot = layout.slots[first.box]

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, filterfalse
 from operator import and_, mul
 from typing import TYPE_CHECKING
 
@@ -164,14 +164,11 @@ def _keep_running_text(
 ) -> None:
     """Amid the content, running text goes only if the model is sure of it."""
     slots = [layout.slots[block.box] for block in layout.blocks]
-    usual = {
-        slot
-        for slot, c, is_long in zip(slots, chances, is_paragraph, strict=True)
-        if is_long and c > 0.9
-    }
-    for place in range(*_span(keep)):
+    paragraphs = compress(zip(slots, chances, strict=True), is_paragraph)
+    usual = {slot for slot, chance in paragraphs if chance > 0.9}
+    for place in filterfalse(keep.__getitem__, range(*_span(keep))):
         chance, block = chances[place], layout.blocks[place]
-        keep[place] |= (is_paragraph[place] and chance > _PARAGRAPH_ABOVE) or (
+        keep[place] = (is_paragraph[place] and chance > _PARAGRAPH_ABOVE) or (
             slots[place] in usual and chance > _SECTION_ABOVE and not block.is_link
         )
 

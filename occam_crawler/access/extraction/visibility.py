@@ -10,8 +10,8 @@ from occam_crawler.access.extraction.content import OWN_CONTENT, outermost, word
 
 _NEVER_TEXT = "script, style, template, svg, iframe, object, canvas, datalist, noembed, noframes"
 _HIDDEN = (
-    "[hidden], dialog:not([open]), [style*='display:none' i], [style*='display: none' i],"
-    "[style*='visibility:hidden' i], [style*='visibility: hidden' i]"
+    "[hidden], dialog:not([open]), [style]:is([style*='display:none' i], "
+    "[style*='display: none' i], [style*='visibility:hidden' i], [style*='visibility: hidden' i])"
 )
 _PANEL = "[role=tabpanel], [role=region], [hidden=until-found]"
 _PANEL_NAME = re.compile(
