@@ -11,6 +11,8 @@ from occam_crawler.urls.scope import Filter
 
 SAMPLE = 50
 """How many URLs filtered.jsonl lists for one rule on one site."""
+_KEPT = 4 * SAMPLE
+"""How many are stored with their URLs, to choose from. Of the others, only the keys are."""
 _MAX_URL = 500
 
 # One page may mark a link that another offers plainly.
@@ -32,16 +34,32 @@ class FilteredLine(TypedDict):
 def store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
     # Pages that finish together share most of their links.
     referrers = {row: unit.lease and unit.lease.link.url for unit in units for row in unit.filtered}
-    if referrers:
+    room = {
+        rule: _KEPT - _named(transaction, *rule)
+        for rule in {(site, why) for site, _, why in referrers}
+    }
+    named, unnamed = [], []
+    for (site, url, why), referrer in referrers.items():
+        if room[site, why] > 0:
+            room[site, why] -= 1
+            named.append((site, url_key(url), why, url[:_MAX_URL], referrer))
+        else:
+            unnamed.append((site, url_key(url), why))
+    if named:
         transaction.run_many(
             "INSERT INTO filtered VALUES (?, ?, ?, ?, ?) ON CONFLICT (site, key) DO UPDATE SET"
             " reason = excluded.reason, url = excluded.url, referrer = excluded.referrer"
             " WHERE filtered.url IS NULL",
-            [
-                (site, url_key(url), why, url[:_MAX_URL], referrer)
-                for (site, url, why), referrer in referrers.items()
-            ],
+            named,
         )
+    if unnamed:
+        sql = "INSERT INTO filtered (site, key, reason) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+        transaction.run_many(sql, unnamed)
+
+
+def _named(transaction: Transaction, site: str, rule: str) -> int:
+    sql = "SELECT count(*) FROM filtered WHERE site = ? AND reason = ? AND url IS NOT NULL"
+    return int(transaction.run(sql, [site, rule])[0][0])
 
 
 def counts(transaction: Transaction, sites: Sequence[str]) -> dict[str, dict[str, int]]:
@@ -60,7 +78,7 @@ def counts(transaction: Transaction, sites: Sequence[str]) -> dict[str, dict[str
 
 
 def sample(transaction: Transaction, site: str, rule: str) -> list[FilteredLine]:
-    """Return some of what a rule kept out. Keys are hashes, so their order makes a fair sample."""
+    """Return some of what a rule kept out: for traps, some of each shape."""
     if rule == Filter.TRAP:
         rows = transaction.run(
             "SELECT url, referrer FROM (SELECT url, referrer, key,"

@@ -13,6 +13,7 @@ from occam_crawler.config.run import Arguments
 from occam_crawler.crawl.extensions.log_file import to_log_file
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.fetch.internals.deprecation import quick_deprecated_classes
 
 
 class Command(crawl.Command):
@@ -31,7 +32,7 @@ class Command(crawl.Command):
         return args == ["site"]
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        with one_line_errors(self):
+        with one_line_errors(self), quick_deprecated_classes():
             self.crawl(self._spider_in(args), opts)
 
     def _spider_in(self, args: list[str]) -> str:

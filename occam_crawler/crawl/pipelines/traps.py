@@ -78,7 +78,8 @@ class PageTraps:
 
     def place_of(self, url: str) -> tuple[Origin, str | None]:
         """Return where a link stands in the order of admission, with its shape if it has one."""
-        shape = self._shape_of(url)
+        may_have_shape = "?" in url or self._barren or self._page.wiki
+        shape = self._shape_of(url) if may_have_shape else None
         if shape is None:
             return Origin.LINK, None
         is_facet = is_variant(url, self._url) and self._lines.has_facets

@@ -35,3 +35,4 @@ DELETE FROM notes WHERE kind = 'parameters';
 
 ALTER TABLE filtered ADD COLUMN url TEXT;
 ALTER TABLE filtered ADD COLUMN referrer TEXT;
+CREATE INDEX filtered_named ON filtered (site, reason) WHERE url IS NOT NULL;
