@@ -153,7 +153,7 @@ def mask_urls(text: str) -> str:
 
 def mask_text(text: str, secrets: Iterable[str] = ()) -> str:
     """Mask the credentials of the URLs in a page's text, and `secrets` wherever they are."""
-    if "=" in text or "@" in text or JWT_START in text:
+    if "://" in text and ("=" in text or "@" in text or JWT_START in text):
         text = _URL_IN_TEXT.sub(_masked_in_text, text)
     return mask_values(text, secrets)
 

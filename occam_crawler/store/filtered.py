@@ -34,10 +34,8 @@ class FilteredLine(TypedDict):
 def store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
     # Pages that finish together share most of their links.
     referrers = {row: unit.lease and unit.lease.link.url for unit in units for row in unit.filtered}
-    room = {
-        rule: _KEPT - _named(transaction, *rule)
-        for rule in {(site, why) for site, _, why in referrers}
-    }
+    rules = {(site, why) for site, _, why in referrers}
+    room = {rule: _KEPT - _named(transaction, *rule) for rule in rules}
     named, unnamed = [], []
     for (site, url, why), referrer in referrers.items():
         if room[site, why] > 0:

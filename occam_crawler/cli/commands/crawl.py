@@ -48,6 +48,7 @@ class Command(crawl.Command):
     def crawl(self, spider: str, opts: argparse.Namespace) -> None:
         process = self.crawler_process
         assert process
+        gc.disable()  # Starting imports much, and leaves little to collect.
         crawler = process.create_crawler(spider)
         if crawler.settings["LOG_LEVEL"] in ("INFO", "WARNING", "ERROR", "CRITICAL"):
             # Scrapy filters in its handler, by when it has made three records for every page.
@@ -59,6 +60,7 @@ class Command(crawl.Command):
         # What has been imported stays, so the collector need not go through it again and again.
         gc.freeze()
         gc.set_threshold(20_000)
+        gc.enable()
         process.start()
         if failures:
             if not isinstance(failures[0].value, BadInput | StorageError):
