@@ -62,7 +62,7 @@ class Cuts:
         """What all of them left out, by kind."""
 
     def add(self, summary: SiteSummary, but: Container[str] = ()) -> None:
-        cuts = summary["cuts"] if "cuts" in summary else cuts_of_links(summary)  # Before 0.3.0.
+        cuts = summary["cuts"] if "cuts" in summary else cuts_of_links(summary)  # 0.2.0 wrote none.
         for cut in cuts:
             if cut["kind"] not in but:
                 self.add_cut(summary["site"], cut)
