@@ -58,10 +58,8 @@ class Block:
     pictures: int = 0
     controls: int = 0
     stressed_chars: int = 0
-
-    @property
-    def is_link(self) -> bool:
-        return 2 * self.link_chars > len(self.text)
+    is_link: bool = False
+    """Most of its text is in links."""
 
 
 @dataclass
@@ -218,5 +216,6 @@ def _add_block(layout: Layout, box: int, nodes: list[Node]) -> None:
     text = " ".join(texts).strip()
     # Of all white space, only a plain space is printable.
     block.text = text if text.isprintable() and "  " not in text else " ".join(text.split())
+    block.is_link = 2 * block.link_chars > len(block.text)
     if block.text or block.pictures:
         layout.blocks.append(block)

@@ -73,9 +73,11 @@ class PageDates:
 
     def _near(self, heading: Element) -> Iterator[_Shown]:
         """Yield the dates around the headline, the nearest first."""
-        before = list(islice(_lines(heading.preceding), _LINES_BEFORE + 1))
-        after = list(islice(_lines(heading.following), _LINES_AFTER))
-        lines = [*reversed(before), "", *after]
+        before = list(islice(_texts(heading.preceding), _LINES_BEFORE + 1))
+        texts = [*reversed(before), "", *islice(_texts(heading.following), _LINES_AFTER)]
+        if not _YEAR.search("\n".join(texts)):
+            return
+        lines = [" ".join(text.split()) for text in texts]
         for place in sorted(range(1, len(lines)), key=lambda place: abs(place - len(before) - 1)):
             yield from self._shown(lines[place - 1], lines[place])
 
@@ -138,7 +140,8 @@ def _with_labels(body: Element) -> Iterable[Element]:
     if is_bulky(body):  # All its text would take many times its size in memory.
         nodes: Iterable[Node] = islice(body.descendants, _NODES_OF_A_BULKY_PAGE)
     else:
-        nodes = body.descendants if _has_label(body.to_text()) else ()
+        # The bare text is quicker to get than the text as it is laid out, but has the scripts too.
+        nodes = body.descendants if _has_label(body.text) and _has_label(body.to_text()) else ()
     texts = ((node, node.parent) for node in nodes if type(node) is Text)
     return dict.fromkeys(
         parent
@@ -153,6 +156,11 @@ def _has_label(text: str) -> bool:
     return "pdated" in text or "Published" in text or "Posted" in text
 
 
-def _lines(nodes: Iterable[Node]) -> Iterator[str]:
+def _texts(nodes: Iterable[Node]) -> Iterator[str]:
+    """Yield the start of each text among the first nodes."""
     texts = (node.data for node in islice(nodes, 400) if type(node) is Text)
-    return (" ".join(text[: 3 * _LONGEST_LINE].split()) for text in texts if not text.isspace())
+    return (text[: 3 * _LONGEST_LINE] for text in texts if not text.isspace())
+
+
+def _lines(nodes: Iterable[Node]) -> Iterator[str]:
+    return (" ".join(text.split()) for text in _texts(nodes))
