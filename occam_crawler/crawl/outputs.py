@@ -56,6 +56,20 @@ async def write_outputs(crawl: Crawl) -> Totals:
         await crawl.parts.monkey.flag(report.sites.keys(), blocked)
         _write_queue(crawl, queue, blocked)
 
+    await _write_sites(crawl, report, totals, record_cuts, blocked)
+    _write_json(crawl, "report.json", report.to_json())
+    folder.write_text("report.html", [render_html(report)])
+    if crawl.options.warc:
+        await write_warc(corpus)
+    if not totals.unfinished:
+        await corpus.history.finish(totals.pass_number)
+    return totals
+
+
+async def _write_sites(
+    crawl: Crawl, report: Report, totals: Totals, record_cuts: RecordCuts, blocked: set[str]
+) -> None:
+    """Write each site's summary and its sample of filtered links, and add it to the totals."""
     with closing(ScratchTable("line")) as samples:
         async for summary in site_summaries(report, crawl.records, crawl.limits, blocked):
             summary["cuts"] += record_cuts.of(summary["site"])
@@ -64,14 +78,7 @@ async def write_outputs(crawl: Crawl) -> Totals:
             report.cuts.add(summary)
             await _add_samples(crawl, summary, samples)
         lines = samples.run("SELECT line FROM scratch ORDER BY rowid")
-        folder.write_text(FILTERED, (f"{line}\n" for (line,) in lines))
-    _write_json(crawl, "report.json", report.to_json())
-    folder.write_text("report.html", [render_html(report)])
-    if crawl.options.warc:
-        await write_warc(corpus)
-    if not totals.unfinished:
-        await corpus.history.finish(totals.pass_number)
-    return totals
+        crawl.folder.write_text(FILTERED, (f"{line}\n" for (line,) in lines))
 
 
 async def _add_samples(crawl: Crawl, summary: SiteSummary, samples: ScratchTable) -> None:

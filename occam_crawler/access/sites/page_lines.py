@@ -87,18 +87,18 @@ class PageLines:
     def has_own_number(self) -> bool:
         """Whether its title or first heading has a number from its query: "Part 7" at ?id=7."""
         numbers = {value for value in choices_of(self.url).values() if value.isdigit()}
-        return not numbers.isdisjoint(_NUMBER.findall(" ".join(self.lines[:2])))
+        return not numbers.isdisjoint(_NUMBER.findall(self._top))
 
     @property
     def is_numbered_part(self) -> bool:
         """Whether it is a whole article that is named by a number in its URL: "Part 7" at /7."""
         in_url = {*_NUMBER.findall(path_of(self.url)), *choices_of(self.url).values()}
-        is_numbered = not in_url.isdisjoint(_NUMBER.findall(" ".join(self.lines[:2])))
+        is_numbered = not in_url.isdisjoint(_NUMBER.findall(self._top))
         return is_numbered and len(self.markdown) >= _ARTICLE_CHARS and not self.names_a_date
 
     @property
     def names_a_date(self) -> bool:
-        top = " ".join(self.lines[:2]).lower()
+        top = self._top.lower()
         return is_dated(self.url) or without_dates(top) != top
 
     @property
@@ -141,6 +141,11 @@ class PageLines:
         is_echo = not self._echo.isdisjoint(_WORD.findall(line.lower()))
         is_label = len(gist.split()) <= _FEW_WORDS and not line.endswith((".", "!"))
         return self.has_facets and is_echo and is_label
+
+    @property
+    def _top(self) -> str:
+        """Its title and its first line, which is usually a heading."""
+        return " ".join(self.lines[:2])
 
     @cached_property
     def _echo(self) -> frozenset[str]:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from occam_crawler.access.sites.novelty import Finding
 from occam_crawler.urls.traps import Kind, Shape
 
-_VIEWS = Finding.FILTERED, Finding.SAME, Finding.COPY
+_VIEWS = [finding for finding in Finding if finding.is_view]
 _LONG_LIST = {Finding.REARRANGED: 100, Finding.FILTERED: 100}
 _PATIENCE = {
     Kind.ADDED: {Finding.SAME: 8, Finding.FILTERED: 10, Finding.COPY: 24},

@@ -16,9 +16,13 @@ def lines_of(url: str, page: PageAnalysis) -> PageLines:
     return PageLines(url, page.title, page.markdown or "", page.links, is_listing)
 
 
+def says_noindex(directives: Collection[str]) -> bool:
+    return "noindex" in directives or "none" in directives
+
+
 def disowned_by(url: str, page: PageAnalysis, directives: Collection[str]) -> str | None:
     """Return how a site says that a page does not stand in its own right, if it does."""
-    if "noindex" in directives or "none" in directives:
+    if says_noindex(directives):
         return "noindex"
     canonical = page.metadata["canonical"]
     return "canonical" if canonical and identity(canonical) != identity(url) else None

@@ -58,7 +58,7 @@ class DiscoveryPipeline(Pipeline):
         target, outcome = leased.climb.target, attempt.outcome.outcome
         if page is None or not 200 <= page.status < 300:
             if target.is_sitemap:
-                _note_unread(leased, _failure(attempt), is_there=bool(page and page.status >= 500))
+                _note_sitemap(leased, _failure(attempt), is_there=bool(page and page.status >= 500))
         elif target.wants_file or (target.is_seed and is_xml(page.media_type)):
             self._offer_sitemap(leased, page)
         if page and outcome is Outcome.THIN_CONTENT and not target.is_sitemap:
@@ -80,18 +80,10 @@ class DiscoveryPipeline(Pipeline):
 
     def _offer_sitemap(self, leased: LeasedUrl, page: Page) -> None:
         sitemap, link, scope = read_sitemap(page.body), leased.lease.link, self.crawl.scope
-        is_missing = sitemap.is_other_file and leased.climb.target.is_sitemap
-        if is_missing:
-            _note_unread(leased, "it is not a sitemap")
+        if sitemap.is_other_file and leased.climb.target.is_sitemap:
+            _note_sitemap(leased, "it is not a sitemap", is_there=False)
         else:
-            note = cut_note(
-                link.site,
-                CutKind.SITEMAP_UNREAD,
-                link.url,
-                count=int(sitemap.problem is not None),
-                cause=sitemap.problem or "",
-            )
-            leased.unit.notes.append(note)
+            _note_sitemap(leased, sitemap.problem, is_there=True)
         self._offer(leased, normalise_links(sitemap.pages, page.url), 1, Origin.LISTED)
         leased.unit.links += [
             Link(url, link.site, link.seed, link.depth + 1, Origin.SITEMAP, link.url)
@@ -142,11 +134,12 @@ def _nofollow(traps: PageTraps | None, link: str, url: str, source: Link) -> Fil
     return Filter.NOFOLLOW if traps and traps.is_unfollowed(link) and url != source.url else None
 
 
-def _note_unread(leased: LeasedUrl, cause: str, *, is_there: bool = False) -> None:
-    """Note a sitemap that gave nothing, unless we only guessed that there might be one."""
+def _note_sitemap(leased: LeasedUrl, problem: str | None, *, is_there: bool) -> None:
+    """Note why a sitemap was not read whole, or clear the note. A wrong guess is no loss."""
     link = leased.lease.link
-    count = int(bool(link.referrer) or is_there)
-    leased.unit.notes.append(cut_note(link.site, CutKind.SITEMAP_UNREAD, link.url, count, cause))
+    is_lost = problem is not None and (is_there or bool(link.referrer))
+    note = cut_note(link.site, CutKind.SITEMAP_UNREAD, link.url, int(is_lost), problem or "")
+    leased.unit.notes.append(note)
 
 
 def _failure(attempt: AccessAttempt) -> str:

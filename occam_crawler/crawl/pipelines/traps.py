@@ -4,7 +4,7 @@ from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.access.page.analysis import PageAnalysis
 from occam_crawler.access.sites.novelty import Finding, Novelty
 from occam_crawler.access.sites.trials import Trials, is_miss
-from occam_crawler.access.sites.views import disowned_by, lines_of
+from occam_crawler.access.sites.views import disowned_by, lines_of, says_noindex
 from occam_crawler.access.usage import directives_in_headers
 from occam_crawler.crawl.standings import ORIGINS
 from occam_crawler.crawl.state import LeasedUrl
@@ -33,7 +33,7 @@ class PageTraps:
         headers = leased.climb.current.page.headers if leased.climb.current.page else {}
         directives = {*page.directives, *directives_in_headers(headers)}
         if leased.climb.target.is_seed:
-            self._note_blanket("noindex", not directives.isdisjoint(("noindex", "none")))
+            self._note_blanket("noindex", says_noindex(directives))
             self._note_blanket("nofollow", page.is_nofollow)
         self._disowned_by = disowned_by(
             self._url, page, () if "noindex" in trials.blanket else directives
