@@ -8,34 +8,34 @@ from importlib.util import module_from_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from occam_crawler.access.attempts import AccessAttempt as AccessAttempt
-    from occam_crawler.access.judging import judge_page as judge_page
-    from occam_crawler.access.outcomes import AccessOutcome as AccessOutcome
-    from occam_crawler.access.outcomes import Outcome as Outcome
-    from occam_crawler.access.page.analysis import PageAnalysis as PageAnalysis
+    from occam_crawler.analysis.judge_page import judge_page as judge_page
+    from occam_crawler.analysis.result import PageAnalysis as PageAnalysis
     from occam_crawler.errors import BadInput as BadInput
     from occam_crawler.fetch.addon import Addon as Addon
     from occam_crawler.fetch.ladder.exceptions import AccessFailed as AccessFailed
+    from occam_crawler.policy.attempts import AccessAttempt as AccessAttempt
     from occam_crawler.reading.extract import extract as extract
     from occam_crawler.reading.read import read as read
     from occam_crawler.reading.reader import Reader as Reader
     from occam_crawler.reading.results import ReadFailure as ReadFailure
     from occam_crawler.reading.results import ReadResult as ReadResult
+    from occam_crawler.verdict.outcomes import AccessOutcome as AccessOutcome
+    from occam_crawler.verdict.outcomes import Outcome as Outcome
 
 # Each is imported on first use, so that judging a page needs no Scrapy and a worker starts fast.
 _MODULES = {
-    "AccessAttempt": "access.attempts",
+    "AccessAttempt": "policy.attempts",
     "AccessFailed": "fetch.ladder.exceptions",
-    "AccessOutcome": "access.outcomes",
+    "AccessOutcome": "verdict.outcomes",
     "Addon": "fetch.addon",
     "BadInput": "errors",
-    "Outcome": "access.outcomes",
-    "PageAnalysis": "access.page.analysis",
+    "Outcome": "verdict.outcomes",
+    "PageAnalysis": "analysis.result",
     "ReadFailure": "reading.results",
     "ReadResult": "reading.results",
     "Reader": "reading.reader",
     "extract": "reading.extract",
-    "judge_page": "access.judging",
+    "judge_page": "analysis.judge_page",
     "read": "reading.read",
 }
 __all__ = list(_MODULES)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import torch
 
-from occam_crawler.access.extraction.content_model import ContentModel
-from occam_crawler.access.models import load_model
+from occam_crawler.markdown.content_model import ContentModel
+from occam_crawler.models import load_model
 from training import content, content_scores, examples, scores, verdict, words
 from training.labelled import LabelledPage, crawled_pages, labelled_pages
 from training.prose import honest_lines

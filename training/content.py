@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from occam_crawler.access.extraction.block_features import (
+from occam_crawler.markdown.block_features import (
     SCALES,
     Bags,
 )
-from occam_crawler.access.extraction.block_network import LAYERS, Inputs, inputs_for, scores
-from occam_crawler.access.extraction.page_types import PageType
-from occam_crawler.access.models import vocabulary
+from occam_crawler.markdown.block_network import LAYERS, Inputs, inputs_for, scores
+from occam_crawler.markdown.page_types import PageType
+from occam_crawler.models import vocabulary
 from training.examples import Example
 from training.saving import SEED, as_lines
 

@@ -5,7 +5,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -13,12 +12,19 @@ from typing import Any
 import numpy as np
 import trafilatura
 
-from occam_crawler.access.extraction.content_model import ContentModel
-from occam_crawler.access.extraction.markdown import to_markdown
-from occam_crawler.access.extraction.pruning import MainContent
-from occam_crawler.access.page import Page
-from occam_crawler.access.templates.learning import LEAST_PAGES, completed, learn_template, on_all
-from occam_crawler.access.templates.template import Template
+from occam_crawler.markdown.content_model import ContentModel
+from occam_crawler.markdown.extractor import Extractor
+from occam_crawler.markdown.main_content import MainContent
+from occam_crawler.markdown.rendering import to_markdown
+from occam_crawler.markdown.templates.from_outlines import (
+    LEAST_PAGES,
+    completed,
+    learn_template,
+    on_all,
+)
+from occam_crawler.markdown.templates.template import Template
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
 from training.wcxb import Sample, fold_of, markdown_words, score, words_of
 
 _A_SITE = 6
@@ -32,7 +38,7 @@ def report_wcxb(samples: Iterable[Sample], models: Mapping[int, ContentModel]) -
     for sample in samples:
         page, truth = sample.page(), words_of(sample.text)
         main = MainContent(page.content, page.subject, Template(), models[sample.fold])
-        ours = score(markdown_words(to_markdown(main.root, page.url)), truth)
+        ours = score(markdown_words(to_markdown(main.root, page.response.url)), truth)
         row = [*ours, _peer(page, truth), main.page_type is sample.page_type]
         for group in (sample.kind, f"fold {sample.fold}", "all"):
             rows[group].append(row)
@@ -44,15 +50,18 @@ def report_news(folder: Path) -> None:
     rows = defaultdict(list)
     for site, pages in news_sites(folder).items():
         half = "held out" if fold_of(site, 2) else "tuned on"
-        outlines = [page.main.outline for page, _ in pages if page.main.outline]
+        outlines = list(filter(None, (Extractor(page).main.outline for page, _ in pages)))
         template = learn_template(outlines)
         if len(outlines) >= LEAST_PAGES:
             template = completed(template, on_all(outlines))
         for page, truth in pages:
-            alone = [*score(markdown_words(page.markdown), truth), peer := _peer(page, truth)]
+            alone = [
+                *score(markdown_words(Extractor(page).markdown), truth),
+                peer := _peer(page, truth),
+            ]
             rows[f"{half}, alone"].append(alone)
             if len(pages) >= _A_SITE:
-                text = replace(page, template=template.dump()).markdown
+                text = Extractor(page, template.dump()).markdown
                 rows[f"{half}, large sites alone"].append(alone)
                 rows[f"{half}, large sites"].append([*score(markdown_words(text), truth), peer])
     _show("News: pages, precision, recall, F1, Trafilatura's F1", rows)
@@ -62,7 +71,10 @@ def report_prices(folder: Path) -> None:
     rows = defaultdict(list)
     for number, page, prices in priced_pages(folder):
         if shows(page.content.text + " " + page.content.boilerplate_text, prices):
-            texts = (_LINK_TARGET.sub("]", page.markdown), trafilatura.extract(page.body) or "")
+            texts = (
+                _LINK_TARGET.sub("]", Extractor(page).markdown),
+                trafilatura.extract(page.response.body) or "",
+            )
             half = "held out" if number % 2 else "tuned on"
             rows[half].append([shows(text, prices) for text in texts])
     _show("Products that show their price: pages, share that keep it, Trafilatura's share", rows)
@@ -94,11 +106,11 @@ def shows(text: str, prices: set[Decimal]) -> bool:
 
 def _page(folder: Path, number: int, url: str) -> Page:
     body = gzip.decompress((folder / f"html/{number}.html.gz").read_bytes())
-    return Page(url, body, headers={"content-type": "text/html; charset=utf-8"})
+    return Page(RawResponse(url, body, headers={"content-type": "text/html; charset=utf-8"}))
 
 
 def _peer(page: Page, truth: Sequence[str]) -> float:
-    return score(words_of(trafilatura.extract(page.body) or ""), truth)[2]
+    return score(words_of(trafilatura.extract(page.response.body) or ""), truth)[2]
 
 
 def _show(title: str, rows: Mapping[str, list[Any]]) -> None:

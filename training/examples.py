@@ -11,12 +11,12 @@ import trafilatura
 import turbohtml
 from turbohtml import Element
 
-from occam_crawler.access.extraction.block_features import BlockFeatures, block_features
-from occam_crawler.access.extraction.blocks import Layout, cut_into_blocks
-from occam_crawler.access.extraction.content import Content, text_of
-from occam_crawler.access.extraction.page_types import PageType
-from occam_crawler.access.extraction.visibility import drop_unseen
-from occam_crawler.access.page import Page
+from occam_crawler.markdown.block_features import BlockFeatures, block_features
+from occam_crawler.markdown.page_types import PageType
+from occam_crawler.page.blocks import Layout, cut_into_blocks
+from occam_crawler.page.content import Content, text_of
+from occam_crawler.page.page import Page
+from occam_crawler.page.visibility import drop_unseen
 from training.labelled import LabelledPage
 from training.wcxb import Sample, score, words_of
 
@@ -58,7 +58,7 @@ def agreed(labelled: LabelledPage) -> Iterator[Example]:
         return
     if (densest := _visible(page).main_content()) is None:
         return
-    text = trafilatura.extract(page.body, include_comments=False, fast=True) or ""
+    text = trafilatura.extract(page.response.body, include_comments=False, fast=True) or ""
     prose = sum(len(line) for line in text.split("\n") if len(line) > _A_PARAGRAPH_CHARS)
     is_article = len(words_of(text)) >= _AN_ARTICLE and prose > 0.7 * len(text)
     if is_article and score(words_of(text_of(densest)), words_of(text))[2] >= 0.8:
@@ -93,9 +93,9 @@ def _dated(page: Page, text: str, site: str, kind: PageType, share: float) -> It
 
 
 def _visible(page: Page) -> Element:
-    body = turbohtml.parse(page.body, encoding=page.markup.encoding).select_one("body") or Element(
+    body = turbohtml.parse(page.response.body, encoding=page.markup.encoding).select_one(
         "body"
-    )
+    ) or Element("body")
     drop_unseen(body, rendered=False)
     return body
 

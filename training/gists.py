@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from occam_crawler.access.classifier.markers import Wall
-from occam_crawler.access.classifier.meaning import nearness
+from occam_crawler.verdict.markers import Wall
+from occam_crawler.verdict.meaning import nearness
 
 _RIDGE = 0.15
 _SCALE = np.float32(1 / 100)

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from occam_crawler.access.classifier.markers import Wall
-from occam_crawler.access.page import Page
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
+from occam_crawler.verdict.markers import Wall
 from training.wcxb import site_name
 
 _OTHER_NAMES = {"content": None, "server_error": Wall.ERROR}
@@ -23,7 +24,9 @@ class LabelledPage:
     def page(self) -> Page:
         body = self.path.read_bytes()
         body = gzip.decompress(body) if self.path.suffix == ".gz" else body
-        return Page("http://saved.invalid/", body, headers={"content-type": "text/html"})
+        return Page(
+            RawResponse("http://saved.invalid/", body, headers={"content-type": "text/html"})
+        )
 
 
 def labelled_pages(folders: Iterable[Path]) -> list[LabelledPage]:

@@ -12,9 +12,9 @@ import wordfreq
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
-from occam_crawler.access.classifier.markers import Wall
-from occam_crawler.access.classifier.meaning import KINDS, MAX_TOKENS, log_odds, token_ids
-from occam_crawler.access.models import vocabulary
+from occam_crawler.models import vocabulary
+from occam_crawler.verdict.markers import Wall
+from occam_crawler.verdict.meaning import KINDS, MAX_TOKENS, log_odds, token_ids
 from training.texts import WrittenText
 from training.words import WORDS_BY_LANGUAGE
 

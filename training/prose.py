@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from occam_crawler.access.page import Page
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
 from training.saving import SEED
 from training.wcxb import Sample
 
@@ -33,7 +34,9 @@ def honest_lines(samples: Sequence[Sample], handbook: Path) -> list[str]:
     paragraphs = (
         text
         for path in chance.sample(editions, len(editions) // 3)
-        for text in Page("http://a.invalid/", path.read_bytes()).content.texts(".para, .title")
+        for text in Page(RawResponse("http://a.invalid/", path.read_bytes())).content.texts(
+            ".para, .title"
+        )
     )
     labels = (text for each in samples for text in each.page().content.texts("a, button"))
     return [

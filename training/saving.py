@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from occam_crawler.access import models
+from occam_crawler import models
 
 SEED = 0
 

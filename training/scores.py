@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import trafilatura
 
-from occam_crawler.access.classifier import classify
-from occam_crawler.access.outcomes import AccessOutcome, Reason
+from occam_crawler.verdict.classifier import classify
+from occam_crawler.verdict.outcomes import AccessOutcome, Reason
 from training.labelled import LabelledPage
 from training.saving import SEED
 from training.texts import WrittenText
@@ -65,7 +65,7 @@ def report_metadata(samples: Sequence[Sample]) -> None:
     results: dict[str, list[Any]] = defaultdict(list)
     for sample in samples:
         page = sample.page()
-        peer = trafilatura.extract_metadata(page.body, sample.url)
+        peer = trafilatura.extract_metadata(page.response.body, sample.url)
         metadata = page.metadata
         either = f"{metadata['published']} {metadata['modified']}"
         found = {

@@ -6,7 +6,7 @@ A line is `TITLE | TEXT` or only a text, and is of the kind that the last `[kind
 from dataclasses import dataclass
 from pathlib import Path
 
-from occam_crawler.access.classifier.markers import Wall
+from occam_crawler.verdict.markers import Wall
 from training.wcxb import fold_of
 
 

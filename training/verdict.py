@@ -14,8 +14,9 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from occam_crawler.access.classifier.evidence import Evidence
-from occam_crawler.access.classifier.features import (
+from occam_crawler.page.page import Page
+from occam_crawler.verdict.evidence import Evidence
+from occam_crawler.verdict.features import (
     WALLS,
     features_of,
     is_doubtful,
@@ -23,10 +24,9 @@ from occam_crawler.access.classifier.features import (
     meaning_of,
     text_of,
 )
-from occam_crawler.access.classifier.markers import Wall, bundled_markers
-from occam_crawler.access.classifier.meaning import MeaningModel
-from occam_crawler.access.classifier.thin import thin_reason
-from occam_crawler.access.page import Page
+from occam_crawler.verdict.markers import Wall, bundled_markers
+from occam_crawler.verdict.meaning import MeaningModel
+from occam_crawler.verdict.thin import thin_reason
 from training import gists
 from training.labelled import LabelledPage
 from training.meaning import Trainer

@@ -12,8 +12,9 @@ from urllib.parse import urlsplit
 
 from tldextract import TLDExtract
 
-from occam_crawler.access.extraction.page_types import PageType
-from occam_crawler.access.page import Page
+from occam_crawler.markdown.page_types import PageType
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
 
 FOLDS = 5
 
@@ -49,7 +50,9 @@ class Sample:
 
     def page(self) -> Page:
         body = gzip.decompress(self.path.read_bytes())
-        return Page(self.url, body, headers={"content-type": "text/html; charset=utf-8"})
+        return Page(
+            RawResponse(self.url, body, headers={"content-type": "text/html; charset=utf-8"})
+        )
 
 
 def site_name(host: str) -> str:

@@ -10,7 +10,7 @@ import torch
 import wordfreq
 from transformers import AutoModel, AutoTokenizer
 
-from occam_crawler.access.classifier.meaning import words_in
+from occam_crawler.verdict.meaning import words_in
 from training.saving import as_lines
 
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

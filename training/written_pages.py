@@ -3,8 +3,9 @@
 import random
 from html import escape
 
-from occam_crawler.access.classifier.markers import Wall
-from occam_crawler.access.page import Page
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
+from occam_crawler.verdict.markers import Wall
 from training.texts import WrittenText
 
 _SITES = ("Northgate", "Acme", "Lumen", "Kiosk 24", "Vela", "")
@@ -49,4 +50,8 @@ def page_of(written: WrittenText, chance: random.Random, beside: str = "") -> Pa
     framed = f"<nav><ul>{_MENU}</ul></nav><main>{body}</main><footer>{site}</footer>"
     body = chance.choice((body, body, body, framed, framed, f"<ul>{_MENU}</ul>{body}"))
     html = f"<!doctype html><meta charset=utf-8><title>{escape(title)}</title>{body}"
-    return Page("http://written.invalid/page", html.encode(), headers={"content-type": "text/html"})
+    return Page(
+        RawResponse(
+            "http://written.invalid/page", html.encode(), headers={"content-type": "text/html"}
+        )
+    )

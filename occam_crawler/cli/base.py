@@ -17,7 +17,6 @@ from scrapy.commands import ScrapyCommand, ScrapyHelpFormatter
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from twisted.internet.error import ReactorNotRunning
 
-from occam_crawler.access.words import printable
 from occam_crawler.cli.other_projects import for_own_spiders
 from occam_crawler.config.files import local_path
 from occam_crawler.config.options import Options
@@ -26,6 +25,7 @@ from occam_crawler.corpus.report.text import Screen
 from occam_crawler.crawl.extensions.log_file import to_log_file
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.masking import mask, mask_data
+from occam_crawler.page.words import printable
 from occam_crawler.reading.spider import ReadingSpider
 
 T = TypeVar("T")

@@ -1,7 +1,5 @@
 """Opening a window for a person, and keeping the session that they make in it."""
 
-from occam_crawler.access.policy.plan import BackendPolicy, EscalationMode
-from occam_crawler.access.strategies import Strategy
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.options import has_display
 from occam_crawler.config.playbooks import Playbook
@@ -9,6 +7,8 @@ from occam_crawler.config.seeds import Seed
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.climb import Window
 from occam_crawler.fetch.ladder.config import WINDOW_SECONDS
+from occam_crawler.policy.plan import BackendPolicy, EscalationMode
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.reading.spider import ReadingSpider
 
 _IN_A_WINDOW = Playbook(

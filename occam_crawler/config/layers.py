@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import fields, replace
 
-from occam_crawler.access.policy.plan import AccessPlan, HostSettings, Source
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.masking import remember_secret_headers
+from occam_crawler.policy.plan import AccessPlan, HostSettings, PublicSource
 from occam_crawler.urls.hosts import covering_domain
 from occam_crawler.urls.parsing import host_of, path_of
 from occam_crawler.urls.paths import PathPatterns
@@ -65,6 +65,6 @@ class Plans:
             keys["actions"] = tuple(step.action() for step in keys.get("actions", ()))
             keys["url_rules"] = UrlRules(*(keys.pop(each.name, ()) for each in fields(UrlRules)))
             if "source" in keys:
-                keys["source"] = Source(**keys["source"].given())
+                keys["source"] = PublicSource(**keys["source"].given())
             self._resolved[domain] = AccessPlan(**keys), public
         return self._resolved[domain]

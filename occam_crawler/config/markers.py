@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, create_model
 
-from occam_crawler.access.classifier.markers import Markers, Wall, bundled_markers, compile_phrase
 from occam_crawler.config.files import parse_yaml, read_text
 from occam_crawler.config.validation import Many, Model, Text
+from occam_crawler.verdict.markers import Markers, Wall, bundled_markers, compile_phrase
 
 
 def _pattern(pattern: str) -> str:

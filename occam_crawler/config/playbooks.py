@@ -19,11 +19,6 @@ from pydantic import (
     model_validator,
 )
 
-from occam_crawler.access.documents.types import BY_EXTENSION, CODE, DOCUMENT_TYPES
-from occam_crawler.access.policy.plan import BackendPolicy, EscalationMode, PageAction
-from occam_crawler.access.records.schema import Schema
-from occam_crawler.access.sources.adapters import Adapter
-from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.files import parse_yaml, read_text
 from occam_crawler.config.validation import (
     Commas,
@@ -43,7 +38,12 @@ from occam_crawler.config.validation import (
     one_of,
     validate,
 )
+from occam_crawler.documents.types import BY_EXTENSION, CODE, DOCUMENT_TYPES
 from occam_crawler.errors import BadInput
+from occam_crawler.policy.plan import BackendPolicy, EscalationMode, PageAction
+from occam_crawler.policy.sources.adapters import Adapter
+from occam_crawler.policy.strategies import Strategy
+from occam_crawler.records.schema import Schema
 from occam_crawler.urls.parsing import normalise
 
 BUNDLED = "access_playbooks.yaml"

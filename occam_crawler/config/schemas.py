@@ -7,11 +7,11 @@ from typing import Any
 
 import yaml
 
-from occam_crawler.access.extraction.selectors import check_selector
-from occam_crawler.access.records.rules import check_rule
-from occam_crawler.access.records.schema import BUILT_IN, Field, FieldType, Rule, Schema
 from occam_crawler.config.files import local_path, parse_yaml, read_text
 from occam_crawler.errors import BadInput, nearest
+from occam_crawler.page.selectors import check_selector
+from occam_crawler.records.rules import check_rule
+from occam_crawler.records.schema import BUILT_IN, Field, FieldType, Rule, Schema
 
 VERSION = 1
 _KINDS = ("css", "xpath", "label", "path")

@@ -18,10 +18,10 @@ from pydantic import (
     model_validator,
 )
 
-from occam_crawler.access.extraction.selectors import check_selector
 from occam_crawler.config.files import local_path
 from occam_crawler.errors import BadInput, nearest
 from occam_crawler.masking import mask
+from occam_crawler.page.selectors import check_selector
 from occam_crawler.urls.hosts import parse_host
 from occam_crawler.urls.paths import check_pattern
 from occam_crawler.urls.rules import check_expression, check_parameter

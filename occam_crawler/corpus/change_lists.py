@@ -8,7 +8,7 @@ from shutil import copyfileobj
 
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.masking import mask_saved_text, mask_urls
-from occam_crawler.store.captures import StoredRecord
+from occam_crawler.store.captures import StoredEntry
 from occam_crawler.store.folder import CHANGES, PASSES
 from occam_crawler.store.lines import Change, ChangeLine, to_json
 from occam_crawler.store.names import page_stem
@@ -23,12 +23,12 @@ async def write_changes(corpus: Corpus, number: int) -> None:
     folder, name = corpus.folder, list_name(number)
     has_records = await corpus.extractions.are_any()
     with folder.replacing(name, sync=True) as file:
-        async for stored in corpus.records.changes(number):
-            if stored.record.line.change:
-                entry = await _entry(corpus, stored, number)
+        async for stored in corpus.entries.changes(number):
+            if stored.entry.line.change:
+                line = await _entry(corpus, stored, number)
                 if has_records and number > 1:
-                    await _add_fields(corpus, stored.key, entry)
-                file.write(f"{mask_urls(to_json(entry))}\n".encode())
+                    await _add_fields(corpus, stored.key, line)
+                file.write(f"{mask_urls(to_json(line))}\n".encode())
     with folder.replacing(CHANGES) as file, (folder.path / name).open("rb") as written:
         copyfileobj(written, file)
 
@@ -38,18 +38,18 @@ def read_changes(folder: Path) -> Iterator[ChangeLine]:
         yield from map(json.loads, file)
 
 
-async def _add_fields(corpus: Corpus, key: str, entry: ChangeLine) -> None:
+async def _add_fields(corpus: Corpus, key: str, line: ChangeLine) -> None:
     """Add the values that changed on a page, which is `new` if it was gone in between."""
-    if entry["change"] not in (Change.CHANGED, Change.NEW):
+    if line["change"] not in (Change.CHANGED, Change.NEW):
         return
     for extraction in (await corpus.extractions.of([key])).values():
-        fields = extraction.changes(entry["pass"])
-        if fields or entry["change"] == Change.CHANGED:
-            entry["fields"] = fields
+        fields = extraction.changes(line["pass"])
+        if fields or line["change"] == Change.CHANGED:
+            line["fields"] = fields
 
 
-async def _entry(corpus: Corpus, stored: StoredRecord, number: int) -> ChangeLine:
-    line, path = stored.record.line, None
+async def _entry(corpus: Corpus, stored: StoredEntry, number: int) -> ChangeLine:
+    line, path = stored.entry.line, None
     if line.change == Change.CHANGED and (diff := await corpus.history.diff(stored.key)):
         path = f"{PASSES}/{number:04}/{page_stem(line.url)}.diff"
         diff = mask_saved_text(diff.replace(line.url, mask_urls(line.url), 2), line.title, line.url)

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import closing
 
-from occam_crawler.access.records.schema import Record
-from occam_crawler.access.words import fold
 from occam_crawler.corpus.stale_records import is_stale, original_evidence
 from occam_crawler.masking import mask_data
+from occam_crawler.page.words import fold
+from occam_crawler.records.schema import Record
 from occam_crawler.store.lines import to_json
 from occam_crawler.store.sql.scratch import ScratchTable
 from occam_crawler.urls.parsing import normalise

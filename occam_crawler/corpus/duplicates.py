@@ -1,12 +1,12 @@
 """Updating `duplicate_of` after pages have changed or gone."""
 
-from occam_crawler.access.extraction.page_types import PageType
-from occam_crawler.access.usage import declined
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.store.captures import Earlier, StoredRecord
+from occam_crawler.markdown.page_types import PageType
+from occam_crawler.page.usage import declined
+from occam_crawler.store.captures import Earlier, StoredEntry
+from occam_crawler.store.entries import PAGE
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.lines import Change, own_url
-from occam_crawler.store.records import PAGE
 
 Rank = tuple[int, bool, bool, bool, bool, bool, bool, bool, int, str]
 
@@ -17,30 +17,30 @@ async def mark_duplicates(corpus: Corpus) -> None:
     Otherwise an export for some purpose could leave out both.
     """
     amendments = []
-    async for text in corpus.records.doubled_texts():
+    async for text in corpus.entries.doubled_texts():
         best: dict[frozenset[str], Rank] = {}
-        async for stored in corpus.records.with_text(*text):
-            uses, rank = declined(stored.record.saved.usage), _rank(stored)
+        async for stored in corpus.entries.with_text(*text):
+            uses, rank = declined(stored.entry.saved.usage), _rank(stored)
             best[uses] = min(rank, best.get(uses, rank))
-        async for stored in corpus.records.with_text(*text):
-            record, own = stored.record, declined(stored.record.saved.usage)
+        async for stored in corpus.entries.with_text(*text):
+            entry, own = stored.entry, declined(stored.entry.saved.usage)
             *_, original = min(rank for uses, rank in best.items() if uses <= own)
-            right = None if record.line.url == original else original
-            if record.saved.duplicate_of != right:
-                marked = record.with_saved(duplicate_of=right)
-                amendments.append(Amendment(stored, marked, earlier=Earlier(record)))
+            right = None if entry.line.url == original else original
+            if entry.saved.duplicate_of != right:
+                marked = entry.with_saved(duplicate_of=right)
+                amendments.append(Amendment(stored, marked, earlier=Earlier(entry)))
             if len(amendments) >= PAGE:
                 await corpus.history.amend(amendments)
                 amendments = []
     await corpus.history.amend(amendments)
 
 
-def _rank(stored: StoredRecord) -> Rank:
+def _rank(stored: StoredEntry) -> Rank:
     """Rank the candidates for the original.
 
     The page's own URL comes first. Among equals the current one stays, as an index has its ids.
     """
-    line = stored.record.saved
+    line = stored.entry.saved
     is_newcomer = stored.is_of_latest_pass and line.change != Change.UNCHANGED
     is_alias, is_marked = line.final_url != line.url, line.duplicate_of is not None
     canonical = line.metadata and line.metadata["canonical"]

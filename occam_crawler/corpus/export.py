@@ -3,12 +3,12 @@
 import json
 from collections.abc import AsyncIterator, Sequence
 
-from occam_crawler.access.build import build_of
+from occam_crawler.analysis.fingerprint import fingerprint_of
 from occam_crawler.corpus.rows import Row, Rows, deletion
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.masking import mask_urls
-from occam_crawler.store.captures import Earlier, StoredRecord
-from occam_crawler.store.exports import Entry, Ledger, PageRows
+from occam_crawler.store.captures import Earlier, StoredEntry
+from occam_crawler.store.exports import ExportedPage, Ledger, PageRows
 from occam_crawler.store.lines import ManifestLine, own_url
 from occam_crawler.store.work import digest
 
@@ -36,12 +36,12 @@ class Export:
 
     async def tracked(self, ledger: Ledger, *, only_changes: bool) -> AsyncIterator[Row]:
         """Yield every row, or only the upserts and deletions that are news to the ledger's file."""
-        async for entry, made in self._pages(ledger, only_changes=only_changes):
+        async for exported, made in self._pages(ledger, only_changes=only_changes):
             if only_changes:
-                rows = _news(ledger, entry, made)
+                rows = _news(ledger, exported, made)
             else:
                 rows = list(made.values())
-                self.omits_deletions |= any(map(ledger.is_due_deletion, entry.rows.values()))
+                self.omits_deletions |= any(map(ledger.is_due_deletion, exported.rows.values()))
             self._rows.counts["pages"] += bool(rows)
             for row in rows:
                 yield row
@@ -52,43 +52,43 @@ class Export:
     async def since(self, number: int) -> AsyncIterator[Row]:
         """Yield what takes an index from any state that it can have had since a pass to today's."""
         if number == 0:
-            async for each in self._corpus.records.all():
+            async for each in self._corpus.entries.all():
                 for row in await self._changes(each.key, each, [Earlier(None)]):
                     yield row
             return
         async for key, earlier in self._corpus.history.since(number):
-            for row in await self._changes(key, await self._corpus.records.get(key), earlier):
+            for row in await self._changes(key, await self._corpus.entries.get(key), earlier):
                 yield row
 
     async def _pages(
         self, ledger: Ledger, *, only_changes: bool
-    ) -> AsyncIterator[tuple[Entry, dict[str, Row]]]:
+    ) -> AsyncIterator[tuple[ExportedPage, dict[str, Row]]]:
         """Bring the ledger up to date. Yield the entry and rows of each page that may have news."""
         async for batch in self._batches():
-            entries = await ledger.entries([stored.key for stored in batch])
-            first_seen = [stored.key for stored in batch if stored.key not in entries]
+            ledger_pages = await ledger.ledger_pages([stored.key for stored in batch])
+            first_seen = [stored.key for stored in batch if stored.key not in ledger_pages]
             earlier = await self._corpus.history.of_each(first_seen)
             pages, made = {}, {}
             for stored in batch:
-                key, entry = stored.key, entries.get(stored.key, Entry())
-                line = self._rows.indexed(stored.record)
-                is_due = not only_changes or any(map(ledger.is_news, entry.rows.values()))
-                if entry.signature != _signature(line) or is_due or earlier.get(key):
+                key, exported = stored.key, ledger_pages.get(stored.key, ExportedPage())
+                line = self._rows.indexed(stored.entry)
+                is_due = not only_changes or any(map(ledger.is_news, exported.rows.values()))
+                if exported.signature != _signature(line) or is_due or earlier.get(key):
                     pages[key], made[key] = await self._read(
-                        stored, line, entry, earlier.get(key, ())
+                        stored, line, exported, earlier.get(key, ())
                     )
-            for key, entry in (await ledger.update(pages)).items():
-                yield entry, made[key]
-        left = await ledger.without_record()
+            for key, exported in (await ledger.update(pages)).items():
+                yield exported, made[key]
+        left = await ledger.without_entry()
         emptied = await ledger.update({key: PageRows(e.url, None, {}) for key, e in left.items()})
-        for entry in emptied.values():
-            yield entry, {}
+        for exported in emptied.values():
+            yield exported, {}
 
-    async def _batches(self) -> AsyncIterator[list[StoredRecord]]:
+    async def _batches(self) -> AsyncIterator[list[StoredEntry]]:
         batch, size = [], 0
-        async for stored in self._corpus.records.all():
+        async for stored in self._corpus.entries.all():
             batch.append(stored)
-            size += stored.record.capture.size if stored.record.capture else 0
+            size += stored.entry.capture.size if stored.entry.capture else 0
             if len(batch) >= _BATCH_PAGES or size >= _BATCH_BYTES:
                 yield batch
                 batch, size = [], 0
@@ -96,36 +96,36 @@ class Export:
 
     async def _read(
         self,
-        stored: StoredRecord,
+        stored: StoredEntry,
         line: ManifestLine | None,
-        entry: Entry,
+        exported: ExportedPage,
         earlier: Sequence[Earlier],
     ) -> tuple[PageRows, dict[str, Row]]:
         url = mask_urls(
-            own_url(stored.record.saved) if stored.record.capture else stored.record.line.url
+            own_url(stored.entry.saved) if stored.entry.capture else stored.entry.line.url
         )
         text = await self._corpus.markdown(stored) if line or earlier else None
         if line and text is None:
             self._rows.counts["lost"] += 1
             return PageRows(
-                url, "", {i: _UNSENT for i, r in entry.rows.items() if r.hash is not None}
+                url, "", {i: _UNSENT for i, r in exported.rows.items() if r.hash is not None}
             ), {}
         rows = self._now(stored.key, line, text)
-        states = self._rows.of_earlier(stored.key, earlier, stored.record, text)
+        states = self._rows.of_earlier(stored.key, earlier, stored.entry, text)
         hashes: dict[str, str | None] = {row_id: None for state in states for row_id in state}
         hashes |= {row_id: digest(json.dumps(row)) for row_id, row in rows.items()}
         return PageRows(url, _signature(line), hashes), rows
 
     async def _changes(
-        self, key: str, stored: StoredRecord | None, earlier: Sequence[Earlier]
+        self, key: str, stored: StoredEntry | None, earlier: Sequence[Earlier]
     ) -> list[Row]:
-        record = stored.record if stored else None
-        line = self._rows.indexed(record)
-        text = await self._corpus.markdown(stored) if stored and stored.record.capture else None
+        entry = stored.entry if stored else None
+        line = self._rows.indexed(entry)
+        text = await self._corpus.markdown(stored) if stored and stored.entry.capture else None
         if line and text is None:
             self._rows.counts["lost"] += 1
             return []
-        now, states = self._now(key, line, text), self._rows.of_earlier(key, earlier, record, text)
+        now, states = self._now(key, line, text), self._rows.of_earlier(key, earlier, entry, text)
         stale = {i: row["url"] for state in states for i, row in state.items() if i not in now}
         rows = [deletion(i, url) for i, url in stale.items()] + [
             {"op": "upsert", **row}
@@ -147,24 +147,26 @@ class Export:
 def _signature(line: ManifestLine | None) -> str | None:
     if line is None:
         return None
-    return digest(json.dumps([build_of(__package__), *(getattr(line, n) for n in _IN_A_ROW)]))
+    return digest(json.dumps([fingerprint_of("corpus"), *(getattr(line, n) for n in _IN_A_ROW)]))
 
 
-def _news(ledger: Ledger, entry: Entry, rows: dict[str, Row]) -> list[Row]:
-    news = {row_id: state for row_id, state in entry.rows.items() if ledger.is_news(state)}
-    deleted = [deletion(row_id, entry.url) for row_id, state in news.items() if state.hash is None]
+def _news(ledger: Ledger, exported: ExportedPage, rows: dict[str, Row]) -> list[Row]:
+    news = {row_id: state for row_id, state in exported.rows.items() if ledger.is_news(state)}
+    deleted = [
+        deletion(row_id, exported.url) for row_id, state in news.items() if state.hash is None
+    ]
     return deleted + [{"op": "upsert", **row} for row_id, row in rows.items() if row_id in news]
 
 
 async def _withdrawals(ledger: Ledger) -> AsyncIterator[Row]:
     """Delete the rows that the path's earlier options gave, and the present ones do not."""
     async for former in ledger.of_former_options():
-        present = await ledger.entries(list(former))
-        for key, entry in former.items():
-            own = present.get(key, Entry()).rows
-            for row_id in entry.rows:
+        present = await ledger.ledger_pages(list(former))
+        for key, exported in former.items():
+            own = present.get(key, ExportedPage()).rows
+            for row_id in exported.rows:
                 if row_id not in own or own[row_id].hash is None:
-                    yield deletion(row_id, entry.url)
+                    yield deletion(row_id, exported.url)
 
 
 def _is_same(row: Row, other: Row | None) -> bool:

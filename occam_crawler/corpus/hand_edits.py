@@ -4,12 +4,12 @@ import logging
 import re
 import time
 
-from occam_crawler.access.classifier import Hints
-from occam_crawler.access.judging import Detail, analyse
-from occam_crawler.access.page import Page
-from occam_crawler.access.text_hashes import text_key
+from occam_crawler.analysis.options import AnalysisOptions
+from occam_crawler.analysis.pipeline import analyse
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.store.captures import Earlier, Record, StoredRecord
+from occam_crawler.markdown.text_hashes import text_key
+from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
+from occam_crawler.store.captures import Earlier, Entry, StoredEntry
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.page_files import named_by
 
@@ -18,48 +18,48 @@ logger = logging.getLogger(__name__)
 _END_OF_PAGE = re.compile(rb"(?i)</(html|body)>")
 
 
-def adopt_edits(corpus: Corpus, stored: StoredRecord) -> Amendment | None:
+def adopt_edits(corpus: Corpus, stored: StoredEntry) -> Amendment | None:
     """Make edited files the URL's copy, until the site's page changes. Return None if none is.
 
     Whatever is found in a file's place, edit or damage, is first copied to `edited/`.
     """
-    files, record, text = corpus.files, stored.record, None
-    for path, digest in named_by(record.saved):
+    files, entry, text = corpus.files, stored.entry, None
+    for path, digest in named_by(entry.saved):
         found, data = files.hash_at(path), files.read(path, None)
         if not (found and data and digest) or found == digest or files.is_own_write(found):
             continue
-        capture = record.capture
+        capture = entry.capture
         # An earlier release left no mark on its own writes, but did set the old copy aside.
         is_unmarked = not (capture and capture.judged_with) and files.read(path, digest)
         copy, status = files.keep_edit(path, data), files.stat(path)
         is_later = status and _is_after(status.st_mtime_ns, stored.position)
-        if not capture or is_unmarked or not is_later or _is_damaged(corpus, record, path, data):
+        if not capture or is_unmarked or not is_later or _is_damaged(corpus, entry, path, data):
             continue
         logger.warning("%s was edited by hand. The edit is kept, with a copy in %s", path, copy)
-        if path == record.saved.markdown_path:
+        if path == entry.saved.markdown_path:
             text = data.decode(errors="replace")
-            record = record.with_saved(text_hash=found).with_capture(
-                text_key=text_key(text, record.saved.final_url or record.saved.url),
+            entry = entry.with_saved(text_hash=found).with_capture(
+                text_key=text_key(text, entry.saved.final_url or entry.saved.url),
                 equal_hash=capture.equal_hash or digest,
             )
         else:
-            record = record.with_saved(content_hash=found).with_capture(is_behind=True)
-    if record is stored.record:
+            entry = entry.with_saved(content_hash=found).with_capture(is_behind=True)
+    if entry is stored.entry:
         return None
-    record = record.with_capture(is_edited=True, size=files.size_of(record.saved))
-    return Amendment(stored, record, corpus.worker and text, Earlier(stored.record))
+    entry = entry.with_capture(is_edited=True, size=files.size_of(entry.saved))
+    return Amendment(stored, entry, corpus.worker and text, Earlier(stored.entry))
 
 
 def _is_after(written_at: int, stored_at: int) -> bool:
-    """Say whether a file was written after its record, also if the clock was set back between."""
+    """Say whether a file was written after its entry, also if the clock was set back between."""
     now = time.time_ns()
     return written_at > stored_at or (stored_at > now and written_at <= now)
 
 
-def _is_damaged(corpus: Corpus, record: Record, path: str, data: bytes) -> bool:
+def _is_damaged(corpus: Corpus, entry: Entry, path: str, data: bytes) -> bool:
     """Say whether a file is filled with zeros or cut short, as a power cut leaves it."""
-    line, files = record.saved, corpus.files
-    is_shorter = record.capture is not None and files.size_of(line) < record.capture.size
+    line, files = entry.saved, corpus.files
+    is_shorter = entry.capture is not None and files.size_of(line) < entry.capture.size
     if path == line.document_path:
         return is_shorter
     if b"\0" in data:
@@ -69,8 +69,6 @@ def _is_damaged(corpus: Corpus, record: Record, path: str, data: bytes) -> bool:
     html = files.source_of(line) if line.html_path else None
     if data.endswith(b"\n") or not (html and is_shorter):
         return False
-    page = Page(
-        line.final_url or line.url, html, headers={"content-type": "text/html; charset=utf-8"}
-    )
-    whole = analyse(page, Hints(), Detail.CONTENT, is_trusted=True).markdown or ""
+    saved = RawResponse(line.final_url or line.url, html, headers=HTML_IN_UTF8)
+    whole = analyse(saved, AnalysisOptions(is_trusted=True)).markdown or ""
     return whole.encode(errors="replace").startswith(data)

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from contextlib import closing
 from typing import TypedDict
 
-from occam_crawler.access.documents.markup import escaped
-from occam_crawler.access.queries import spaced, terms_of
 from occam_crawler.corpus.blocks import without_links
 from occam_crawler.corpus.chunks import chunks_of
+from occam_crawler.documents.markup import escaped
+from occam_crawler.page.queries import spaced, terms_of
 
 PASSAGE_CHARS = 1200
 

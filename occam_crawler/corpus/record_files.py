@@ -9,9 +9,9 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from occam_crawler.access.records.schema import FieldType, Record
 from occam_crawler.corpus.writers import Writer, jsonl
 from occam_crawler.errors import BadInput, require_extra
+from occam_crawler.records.schema import FieldType, Record
 from occam_crawler.store.lines import to_json
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from occam_crawler.access.extraction.heading_ids import heading_ids, letters_of
-from occam_crawler.access.usage import declined
 from occam_crawler.corpus.blocks import without_links
 from occam_crawler.corpus.chunks import Chunk, chunks_of
 from occam_crawler.masking import mask_data, mask_saved_text, mask_urls
-from occam_crawler.store.captures import Earlier, Record
+from occam_crawler.page.heading_ids import heading_ids, letters_of
+from occam_crawler.page.usage import declined
+from occam_crawler.store.captures import Earlier, Entry
 from occam_crawler.store.lines import ManifestLine, own_url
 from occam_crawler.store.work import digest
 
@@ -41,9 +41,9 @@ class Rows:
         self.counts: Counter[str] = Counter()
         """Of `pages` with a row, of those that were left out by their cause, and of `untyped`."""
 
-    def indexed(self, record: Record | None, *, is_counted: bool = True) -> ManifestLine | None:
-        """Return the line of a record's capture, if that belongs in the index."""
-        capture = record.standing if record else None
+    def indexed(self, entry: Entry | None, *, is_counted: bool = True) -> ManifestLine | None:
+        """Return the line of an entry's capture, if that belongs in the index."""
+        capture = entry.standing if entry else None
         if capture is None:
             return None
         page_type = capture.line.metadata and capture.line.metadata.get("page_type")
@@ -93,12 +93,12 @@ class Rows:
         return rows
 
     def of_earlier(
-        self, key: str, earlier: Sequence[Earlier], now: Record | None, text: str | None
+        self, key: str, earlier: Sequence[Earlier], now: Entry | None, text: str | None
     ) -> list[dict[str, Row]]:
         """Return the rows of each of a page's earlier states. `text` is that of the present one."""
-        texts = {e.record.saved.text_hash: e.markdown for e in earlier if e.record and e.markdown}
+        texts = {e.entry.saved.text_hash: e.markdown for e in earlier if e.entry and e.markdown}
         texts |= {now.saved.text_hash: text} if now and text else {}
-        lines = (self.indexed(each.record, is_counted=False) for each in earlier)
+        lines = (self.indexed(each.entry, is_counted=False) for each in earlier)
         return [
             self.of(key, line, texts.get(line.text_hash, ""), None) if line else {}
             for line in lines

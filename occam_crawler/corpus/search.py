@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from occam_crawler.access.build import build_of
+from occam_crawler.analysis.fingerprint import fingerprint_of
 from occam_crawler.corpus.passages import PASSAGE_CHARS, Passage, Passages
 from occam_crawler.corpus.rows import RowOptions, Rows
 from occam_crawler.errors import BadInput, StorageError
@@ -99,5 +99,5 @@ def _passages_of(folder: Path, line: ManifestLine) -> Iterator[Passage]:
 def _state(path: Path) -> str:
     with suppress(FileNotFoundError):
         found = path.stat()
-        return f"{found.st_mtime_ns} {found.st_size} {build_of(__package__)}"
+        return f"{found.st_mtime_ns} {found.st_size} {fingerprint_of('corpus')}"
     return ""

@@ -5,22 +5,22 @@ from dataclasses import replace
 
 from occam_crawler.corpus.brake import held_back
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.store.captures import StoredRecord
+from occam_crawler.store.captures import StoredEntry
 from occam_crawler.store.doubts import Decided
+from occam_crawler.store.entries import PAGE
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.lines import ManifestLine
-from occam_crawler.store.records import PAGE
 
 
 async def settle_doubts(corpus: Corpus) -> None:
     """Release or hold back every doubt, once the pass has no URLs left."""
-    if (await corpus.records.progress())[1]:
+    if (await corpus.entries.progress())[1]:
         return
     await corpus.doubts.decide(held_back)
     async for page in corpus.doubts.to_hold():
         decided = {each.key: each for each in page}
-        records = await corpus.records.each(list(decided))
-        await corpus.history.amend([_held(corpus, r, decided[r.key]) for r in records])
+        entries = await corpus.entries.each(list(decided))
+        await corpus.history.amend([_held(corpus, r, decided[r.key]) for r in entries])
     await corpus.doubts.release()
     await put_released_in_place(corpus)
 
@@ -28,17 +28,17 @@ async def settle_doubts(corpus: Corpus) -> None:
 async def put_released_in_place(corpus: Corpus) -> None:
     """Give released pages their files. A run can stop between a release and this."""
     async for keys in corpus.doubts.keys_in("released"):
-        for stored in await corpus.records.each(keys):
-            if stored.record.standing and stored.record.saved.worker == corpus.worker:
-                corpus.files.restore(stored.record.saved)
+        for stored in await corpus.entries.each(keys):
+            if stored.entry.standing and stored.entry.saved.worker == corpus.worker:
+                corpus.files.restore(stored.entry.saved)
         await corpus.doubts.mark_placed(keys)
 
 
 async def settled_lines(corpus: Corpus) -> AsyncIterator[ManifestLine]:
     """Yield, once, the manifest lines of this worker's results that waited or were amended."""
     async for keys in corpus.doubts.keys_in("held", "placed"):
-        for stored in await corpus.records.each(keys):
-            yield stored.record.line
+        for stored in await corpus.entries.each(keys):
+            yield stored.entry.line
         await corpus.doubts.mark_delivered(keys)
     async for line in _amended_lines(corpus):
         yield line
@@ -46,22 +46,22 @@ async def settled_lines(corpus: Corpus) -> AsyncIterator[ManifestLine]:
 
 async def _amended_lines(corpus: Corpus) -> AsyncIterator[ManifestLine]:
     sent = []
-    async for stored in corpus.records.unsent():
-        if stored.record.saved.worker == corpus.worker:
-            yield stored.record.line
-            sent.append(Amendment(stored, stored.record.with_capture(is_unsent=False)))
+    async for stored in corpus.entries.unsent():
+        if stored.entry.saved.worker == corpus.worker:
+            yield stored.entry.line
+            sent.append(Amendment(stored, stored.entry.with_capture(is_unsent=False)))
         if len(sent) >= PAGE:
             await corpus.history.amend(sent)
             sent = []
     await corpus.history.amend(sent)
 
 
-def _held(corpus: Corpus, stored: StoredRecord, decided: Decided) -> Amendment:
-    """Say why in the record, and keep the page that was not believed as evidence."""
-    line = replace(stored.record.line, held_back=decided.loss)
-    shown = decided.proposal.record.line if decided.proposal else None
+def _held(corpus: Corpus, stored: StoredEntry, decided: Decided) -> Amendment:
+    """Say why in the entry, and keep the page that was not believed as evidence."""
+    line = replace(stored.entry.line, held_back=decided.loss)
+    shown = decided.proposal.entry.line if decided.proposal else None
     if shown and shown.html_path and (html := corpus.files.source_of(shown)):
         *earlier, last = line.attempts
         path = corpus.folder.save_evidence(line.url, last["attempt_index"], True, html)
         line.attempts = [*earlier, {**last, "evidence_path": path}]
-    return Amendment(stored, replace(stored.record, line=line))
+    return Amendment(stored, replace(stored.entry, line=line))

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from occam_crawler.access.records.schema import Record
 from occam_crawler.masking import mask_urls
-from occam_crawler.store.captures import StoredRecord
+from occam_crawler.records.schema import Record
+from occam_crawler.store.captures import StoredEntry
 from occam_crawler.store.cuts import CutKind, cut_of
 from occam_crawler.store.extracted import Extraction
 from occam_crawler.store.lines import Cut
@@ -17,15 +17,15 @@ _STALE = "stale: "
 _ORIGINAL = ". It was: "
 
 
-def why_stale(page: StoredRecord, entry: Extraction | None = None) -> str | None:
-    """Return why all of a page's values are old: those of an entry, or else of its saved HTML."""
-    if page.record.line.held_back:
+def why_stale(page: StoredEntry, extraction: Extraction | None = None) -> str | None:
+    """Return why all of a page's values are old: an extraction's, or else its saved HTML's."""
+    if page.entry.line.held_back:
         return "the page's new copy is held back"
-    if not page.record.line.is_captured:
+    if not page.entry.line.is_captured:
         return "the page could not be fetched"
-    if entry and entry.failure:
-        return f"the page's records could not be extracted ({entry.failure})"
-    if entry and entry.source != page.record.saved.content_hash:
+    if extraction and extraction.failure:
+        return f"the page's records could not be extracted ({extraction.failure})"
+    if extraction and extraction.source != page.entry.saved.content_hash:
         return "the page's new copy has not been extracted"
     return None
 
@@ -68,11 +68,11 @@ class RecordCuts:
         self._counts: dict[str, Counter[CutKind]] = defaultdict(Counter)
         self._examples: dict[tuple[str, CutKind], str] = {}
 
-    def see(self, page: StoredRecord, entry: Extraction) -> None:
-        if entry.failure:
-            self._add(page, CutKind.RECORDS_UNREAD, entry.failure)
-        cause, broken = why_stale(page, entry), broken_fields(entry.records)
-        if cause and entry.records:
+    def see(self, page: StoredEntry, extraction: Extraction) -> None:
+        if extraction.failure:
+            self._add(page, CutKind.RECORDS_UNREAD, extraction.failure)
+        cause, broken = why_stale(page, extraction), broken_fields(extraction.records)
+        if cause and extraction.records:
             self._add(page, CutKind.RECORDS_STALE, cause.partition(" (")[0])
         elif broken:
             self._add(page, CutKind.RECORDS_STALE, f"broken: {', '.join(broken)}")
@@ -85,7 +85,7 @@ class RecordCuts:
         counts = self._counts.get(site, Counter())
         return [cut_of(kind, count, self._examples[site, kind]) for kind, count in counts.items()]
 
-    def _add(self, page: StoredRecord, kind: CutKind, cause: str) -> None:
-        line = page.record.line
+    def _add(self, page: StoredEntry, kind: CutKind, cause: str) -> None:
+        line = page.entry.line
         self._counts[line.site][kind] += 1
         self._examples.setdefault((line.site, kind), mask_urls(f"{line.url} ({cause})"))

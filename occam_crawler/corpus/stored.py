@@ -1,4 +1,4 @@
-"""A crawl's records together with its files."""
+"""A crawl's entries together with its files."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,15 +8,15 @@ from socket import gethostname
 
 from occam_crawler.config.options import Options
 from occam_crawler.errors import BadInput
-from occam_crawler.store.captures import StoredRecord
+from occam_crawler.store.captures import StoredEntry
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.doubts import Doubts
+from occam_crawler.store.entries import PAGE, Entries
 from occam_crawler.store.extracted import Extractions
 from occam_crawler.store.folder import DATABASE, CrawlFolder, read_about
 from occam_crawler.store.history import History
 from occam_crawler.store.lines import About
 from occam_crawler.store.page_files import PageFiles
-from occam_crawler.store.records import PAGE, Records
 from occam_crawler.store.sql.database import Database
 
 
@@ -24,7 +24,7 @@ class Corpus:
     def __init__(self, folder: CrawlFolder, database: Database, *, is_shared: bool) -> None:
         self.folder = folder
         self.files = PageFiles(folder)
-        self.records = Records(database)
+        self.entries = Entries(database)
         self.extractions = Extractions(database)
         self.history = History(database)
         self.worker = f"{gethostname()}:{folder.path}" if is_shared else None
@@ -32,21 +32,21 @@ class Corpus:
         self.database = database
         self.doubts = Doubts(database, self.worker)
 
-    async def markdown(self, stored: StoredRecord) -> str | None:
+    async def markdown(self, stored: StoredEntry) -> str | None:
         """Return the text of a URL's last capture, unless it is lost."""
-        line = stored.record.saved
+        line = stored.entry.saved
         text = self.files.markdown_of(line)
         if text is None and self.worker:
-            text = await self.records.markdown(stored.key)
+            text = await self.entries.markdown(stored.key)
         return text
 
     async def rewrite_manifest(self) -> None:
-        """Make the manifest and the saved files agree with the records."""
-        await self.folder.rewrite_manifest(stored.json async for stored in self.records.all())
-        # A process may have saved a page, and died before it could record it.
+        """Make the manifest and the saved files agree with the entries."""
+        await self.folder.rewrite_manifest(stored.json async for stored in self.entries.all())
+        # A process may have saved a page, and died before it could store its entry.
         saved = self.files.keys()
         while keys := list(islice(saved, PAGE)):
-            for key in await self.records.unrecorded(keys):
+            for key in await self.entries.unrecorded(keys):
                 self.files.remove(key)
 
 

@@ -5,9 +5,9 @@ from collections.abc import AsyncIterable, Awaitable, Callable
 from pathlib import Path
 from typing import BinaryIO
 
-from occam_crawler.access.extraction.metadata import no_metadata
 from occam_crawler.corpus.rows import Row
 from occam_crawler.errors import BadInput, StorageError, require_extra
+from occam_crawler.page.metadata import no_metadata
 from occam_crawler.store.lines import to_json
 
 _GROUP_ROWS, _GROUP_CHARS = 10_000, 2**22

@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Callable
 from functools import cache
 
-from occam_crawler.access.page.action_links import ActionLinks, action_links
 from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.recording.revalidation import Revalidation
-from occam_crawler.crawl.records.saved import page_of
+from occam_crawler.crawl.records.saved import saved_page
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.climb import Climb, Target
-from occam_crawler.store.captures import StoredRecord
+from occam_crawler.page.action_links import ActionLinks, action_links
+from occam_crawler.store.captures import StoredEntry
 from occam_crawler.store.work import Lease, Link, Origin, url_key
 from occam_crawler.urls.actions import acts
 from occam_crawler.urls.parsing import host_of, normalise
@@ -95,7 +95,7 @@ class ActionGuard:
     async def _marked_in(self, url: str) -> set[str]:
         if url in self._marked_in_saved:
             return self._marked_in_saved[url]
-        stored = await self._corpus.records.get(url_key(url))
+        stored = await self._corpus.entries.get(url_key(url))
         marked = self._take_in(await self._links_of(stored)) if stored else set()
         if len(self._marked_in_saved) > _MAX_PAGES_HELD:
             self._marked_in_saved.clear()
@@ -104,15 +104,15 @@ class ActionGuard:
 
     async def _scan_saved_pages(self) -> set[str]:
         marked, plain = set(), set[int]()
-        async for stored in self._corpus.records.all():
+        async for stored in self._corpus.entries.all():
             links = await self._links_of(stored)
             marked |= self._take_in(links)
             plain.update(map(hash, links.plain))
         return {url for url in marked if hash(url) not in plain}
 
-    async def _links_of(self, stored: StoredRecord) -> ActionLinks:
-        capture = stored.record.capture
-        page = page_of(self._corpus, capture) if capture and capture.line.html_path else None
+    async def _links_of(self, stored: StoredEntry) -> ActionLinks:
+        capture = stored.entry.capture
+        page = saved_page(self._corpus, capture) if capture and capture.line.html_path else None
         return await asyncio.to_thread(action_links, page) if page else ActionLinks((), ())
 
     def _take_in(self, links: ActionLinks) -> set[str]:

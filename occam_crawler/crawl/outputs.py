@@ -32,7 +32,7 @@ async def write_outputs(crawl: Crawl) -> Totals:
     if corpus.history.has_amended or crawl.manifest_is_stale or crawl.is_later_pass or crawl.worker:
         await corpus.rewrite_manifest()
     totals.pass_number = (await corpus.history.latest()).number
-    totals.unchanged = await corpus.records.unchanged(totals.pass_number)
+    totals.unchanged = await corpus.entries.unchanged(totals.pass_number)
     await write_changes(corpus, totals.pass_number)
     record_cuts = RecordCuts()
     if crawl.plans.extract_records:
@@ -40,9 +40,9 @@ async def write_outputs(crawl: Crawl) -> Totals:
     totals.changes, totals.held_back, totals.cuts = report.changes, report.held_back, report.cuts
     report.changes.add(folder.path)
     with closing(ScratchTable("tier, site, depth, item, wall")) as queue:
-        async for stored in crawl.records.all():
-            report.add(stored.record.line, folder.path)
-            if item := stored.record.monkey:
+        async for stored in crawl.entries.all():
+            report.add(stored.entry.line, folder.path)
+            if item := stored.entry.monkey:
                 wall = wall_of(item) if is_walled(item) else None
                 row = [item["tier"], item["site"], item["depth"], stored.monkey_json, wall]
                 queue.run("INSERT INTO scratch VALUES (?, ?, ?, ?, ?)", row)
@@ -71,7 +71,7 @@ async def _write_sites(
 ) -> None:
     """Write each site's summary and its sample of filtered links, and add it to the totals."""
     with closing(ScratchTable("line")) as samples:
-        async for summary in site_summaries(report, crawl.records, crawl.limits, blocked):
+        async for summary in site_summaries(report, crawl.entries, crawl.limits, blocked):
             summary["cuts"] += record_cuts.of(summary["site"])
             _write_json(crawl, f"sites/{host_name(summary['site'])}.json", summary)
             totals.add(summary)
@@ -83,7 +83,7 @@ async def _write_sites(
 
 async def _add_samples(crawl: Crawl, summary: SiteSummary, samples: ScratchTable) -> None:
     for rule in summary["filtered_counts"]:
-        for line in await crawl.records.filtered_sample(summary["site"], rule):
+        for line in await crawl.entries.filtered_sample(summary["site"], rule):
             samples.run("INSERT INTO scratch VALUES (?)", [to_json(mask_data(line))])
 
 

@@ -37,7 +37,7 @@ async def begin_run(crawl: Crawl) -> None:
         await corpus.history.begin_after(last, crawl.refresh_age)
         if crawl.refresh_age:
             await crawl.frontier.reopen([url async for url in _newly_filtered(crawl)])
-    elif (await corpus.records.progress())[1]:
+    elif (await corpus.entries.progress())[1]:
         await crawl.frontier.reopen(await _doubts_to_ask_again(crawl))
     await crawl.frontier.commit([UnitOfWork(notes=accepted)])
     for note in accepted:
@@ -55,10 +55,10 @@ async def _accepted_losses(crawl: Crawl) -> list[Note]:
     hosts: dict[str, str] = {}
     for text in crawl.accept_loss:
         if text.strip().lower() == "all":
-            hosts |= {site: site async for site, _ in crawl.records.seeds()}
+            hosts |= {site: site async for site, _ in crawl.entries.seeds()}
             continue
         url = resolve(text.strip() if "://" in text else f"http://{text.strip()}")
-        aliases = (n for n in await crawl.records.notes_of_scope() if n.kind is NoteKind.ALIAS)
+        aliases = (n for n in await crawl.entries.notes_of_scope() if n.kind is NoteKind.ALIAS)
         site = url and (
             crawl.scope.site_of(url)
             or next((n.site for n in aliases if n.name == host_of(url)), None)
@@ -77,20 +77,20 @@ async def _doubts_to_ask_again(crawl: Crawl) -> list[str]:
 
 async def _drop_lapsed_aliases(crawl: Crawl) -> None:
     """Take out of the scope each host that a seed once redirected to, and no longer does."""
-    for note in await crawl.records.notes_of_scope():
+    for note in await crawl.entries.notes_of_scope():
         if note.kind is NoteKind.ALIAS:
-            records = [stored.record for stored in await crawl.records.of_seeds(note.site)]
+            entries = [stored.entry for stored in await crawl.entries.of_seeds(note.site)]
             if all(
                 r.capture and host_of(r.saved.final_url or r.saved.url) != note.name
-                for r in records
+                for r in entries
             ):
                 await crawl.frontier.commit([UnitOfWork(notes=[replace(note, value=None)])])
 
 
 async def _newly_filtered(crawl: Crawl) -> AsyncIterator[str]:
     """Yield the captured URLs that the path rules now keep out. They go without a request."""
-    async for stored in crawl.records.all():
-        url = stored.record.line.url
+    async for stored in crawl.entries.all():
+        url = stored.entry.line.url
         is_filtered = crawl.scope.filter(url) in USERS_RULES
-        if is_filtered and stored.record.standing and stored.record.line.depth:
+        if is_filtered and stored.entry.standing and stored.entry.line.depth:
             yield url

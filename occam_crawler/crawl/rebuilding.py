@@ -13,7 +13,7 @@ from occam_crawler.crawl.saved_views import unmark_own_pages
 from occam_crawler.crawl.templating import Templates
 from occam_crawler.fetch.ladder.config import LadderConfig
 from occam_crawler.fetch.workers.workers import Workers
-from occam_crawler.store.captures import Capture, StoredRecord
+from occam_crawler.store.captures import Capture, StoredEntry
 from occam_crawler.store.sql.scratch import ScratchTable
 
 _AT_ONCE = 32
@@ -24,13 +24,13 @@ async def rebuild(corpus: Corpus, config: LadderConfig) -> Counter[str]:
     await check_files(corpus)
     await conclude(corpus)
     with closing(ScratchTable("key PRIMARY KEY, text_hash")) as before:
-        async for stored in corpus.records.all():
+        async for stored in corpus.entries.all():
             before.run("INSERT INTO scratch VALUES (?, ?)", _text_of(stored))
         with closing(config.new_workers()) as workers:
             counts = await _rebuild_each(corpus, config, workers)
             await Templates(corpus, config.plans, workers).settle(is_crawling=False)
             await unmark_own_pages(corpus, config, workers)
-        async for stored in corpus.records.all():
+        async for stored in corpus.entries.all():
             sql = "SELECT 1 FROM scratch WHERE key = ? AND text_hash IS NOT ?"
             counts["different"] += len(list(before.run(sql, _text_of(stored))))
     counts["same"] = counts.pop("read", 0) - counts["different"]
@@ -41,31 +41,31 @@ async def rebuild(corpus: Corpus, config: LadderConfig) -> Counter[str]:
     return counts
 
 
-def _text_of(stored: StoredRecord) -> list[str | None]:
-    return [stored.key, stored.record.saved.text_hash]
+def _text_of(stored: StoredEntry) -> list[str | None]:
+    return [stored.key, stored.entry.saved.text_hash]
 
 
 async def _rebuild_each(corpus: Corpus, config: LadderConfig, workers: Workers) -> Counter[str]:
     counts = Counter[str]()
 
-    async def rebuild_one(stored: StoredRecord) -> None:
-        if stored.record.capture or stored.record.line.document_path:
+    async def rebuild_one(stored: StoredEntry) -> None:
+        if stored.entry.capture or stored.entry.line.document_path:
             result = await _rebuild_one(corpus, config, workers, stored)
             counts[result] += 1
 
-    await for_each(corpus.records.all(), rebuild_one, _AT_ONCE)
+    await for_each(corpus.entries.all(), rebuild_one, _AT_ONCE)
     return counts
 
 
 async def _rebuild_one(
-    corpus: Corpus, config: LadderConfig, workers: Workers, stored: StoredRecord
+    corpus: Corpus, config: LadderConfig, workers: Workers, stored: StoredEntry
 ) -> str:
-    old, capture = stored.record, stored.record.capture or Capture(stored.record.line)
+    old, capture = stored.entry, stored.entry.capture or Capture(stored.entry.line)
     line = capture.line
     if line.worker != corpus.worker and not corpus.files.is_intact(line):
         return "elsewhere"
     source = corpus.files.source_of(line)
-    plan, template = config.plans.for_url(line.url), await corpus.records.template(line.site)
+    plan, template = config.plans.for_url(line.url), await corpus.entries.template(line.site)
     new = source and await reanalyse(workers, capture, source, plan, template)
     if not new:
         return "failed"
@@ -76,6 +76,6 @@ async def _rebuild_one(
     else:
         amendment = await rewritten(corpus, stored, new)
         amendment = rejudged(amendment, new) if line.document_path else amendment
-    if amendment.record != old:
+    if amendment.entry != old:
         await corpus.history.amend([amendment])
     return "read"

@@ -14,12 +14,12 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.misc import load_object
 
 from occam_crawler.about import NAME
-from occam_crawler.access.records.schema import BUILT_IN
 from occam_crawler.config.identity import key_path
 from occam_crawler.config.options import Options
 from occam_crawler.config.run import OF_A_REFRESH
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import is_secret
+from occam_crawler.records.schema import BUILT_IN
 from occam_crawler.store.lines import About
 
 logger = logging.getLogger(__name__)

@@ -2,10 +2,10 @@
 
 import asyncio
 
-from occam_crawler.access.sites.novelty import Novelty
-from occam_crawler.access.sites.page_lines import PageLines
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.store.captures import StoredRecord
+from occam_crawler.policy.sites.novelty import Novelty
+from occam_crawler.policy.sites.page_lines import PageLines
+from occam_crawler.store.captures import StoredEntry
 from occam_crawler.store.lines import own_url
 from occam_crawler.store.work import Lease
 
@@ -34,13 +34,13 @@ class SeenPages:
         return self._novelty
 
     async def _recall(self, site: str) -> None:
-        for stored in await self._corpus.records.fruitful(site, _PAGES_RECALLED):
-            if not self._novelty.has_seen(stored.record.line.url):
+        for stored in await self._corpus.entries.fruitful(site, _PAGES_RECALLED):
+            if not self._novelty.has_seen(stored.entry.line.url):
                 await remember(self._novelty, self._corpus, stored)
 
 
-async def remember(novelty: Novelty, corpus: Corpus, stored: StoredRecord) -> None:
-    line = stored.record.saved
+async def remember(novelty: Novelty, corpus: Corpus, stored: StoredEntry) -> None:
+    line = stored.entry.saved
     if markdown := await corpus.markdown(stored):
         is_listing = line.metadata is not None and line.metadata.get("page_type") == "listing"
         novelty.see(PageLines(own_url(line), line.title, markdown, is_listing=is_listing), line.url)

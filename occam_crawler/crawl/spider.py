@@ -9,9 +9,6 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from occam_crawler.access.attempts import attempt_to_json
-from occam_crawler.access.policy.ranking import final_attempt
-from occam_crawler.access.results import result_fields
 from occam_crawler.corpus.settling import settled_lines
 from occam_crawler.crawl.launch import launch
 from occam_crawler.crawl.pipelines.base import SettledLine
@@ -22,6 +19,9 @@ from occam_crawler.fetch.internals.middlewares import request_of
 from occam_crawler.fetch.ladder.climb import climb_of
 from occam_crawler.fetch.mode import SITE
 from occam_crawler.masking import mask_data
+from occam_crawler.policy.attempts import attempt_to_json
+from occam_crawler.policy.ranking import final_attempt
+from occam_crawler.policy.results import result_fields
 from occam_crawler.store.lines import ManifestLine
 
 # Before any of a user's own, which may then change or drop items without losing a record.

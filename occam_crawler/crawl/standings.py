@@ -1,6 +1,6 @@
 """Where links on trial stand in the order of admission."""
 
-from occam_crawler.access.sites.trials import Standing, Trials
+from occam_crawler.policy.sites.trials import Standing, Trials
 from occam_crawler.store.work import Origin, UnitOfWork
 from occam_crawler.urls.traps import Shape
 

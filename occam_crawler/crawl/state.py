@@ -10,7 +10,6 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from occam_crawler.access.usage import ContentSignals
 from occam_crawler.config.run import RunConfig
 from occam_crawler.config.seeds import Seed
 from occam_crawler.corpus.brake import is_accepted
@@ -24,6 +23,7 @@ from occam_crawler.crawl.records.keeping import RecordKeeper
 from occam_crawler.crawl.stored_links import StoredLinks
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.parts import Parts
+from occam_crawler.page.usage import ContentSignals
 from occam_crawler.store.folder import CrawlFolder
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.lines import QueueItem, SiteSummary
@@ -125,7 +125,7 @@ class Crawl:
         self.is_drained = asyncio.Event()
         """Set once nothing is left to fetch, and the pass's doubts are settled."""
         self.frontier = Frontier(database)
-        self.records = self.corpus.records
+        self.entries = self.corpus.entries
         self._seeds: dict[str, Seed] = {}
         self._seeds_in_scope = 0
         self.leased_urls: dict[str, LeasedUrl] = {}
@@ -151,14 +151,14 @@ class Crawl:
 
     async def load_seeds(self) -> None:
         """Take the hosts of all the seeds into the scope, also those that other workers brought."""
-        if (count := await self.records.seed_count()) > self._seeds_in_scope:
+        if (count := await self.entries.seed_count()) > self._seeds_in_scope:
             self._seeds_in_scope = count
-            async for site, seed in self.records.seeds():
+            async for site, seed in self.entries.seeds():
                 self._take_in(site, seed)
 
     async def seed(self, key: str) -> Seed:
         if key not in self._seeds:
-            site, seed = await self.records.seed(key)
+            site, seed = await self.entries.seed(key)
             self._take_in(site, seed)
             if len(self._seeds) >= _SEEDS_HELD:
                 del self._seeds[next(iter(self._seeds))]

@@ -10,19 +10,8 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 
-from occam_crawler import access
-from occam_crawler.access.build import build_of
-from occam_crawler.access.outcomes import AccessOutcome
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.templates.learning import (
-    LEAST_PAGES,
-    SAMPLE,
-    completed,
-    learn_template,
-    on_all,
-)
-from occam_crawler.access.templates.outline import Outline
-from occam_crawler.access.templates.template import Template, load_template
+from occam_crawler.analysis.fingerprint import extractor_fingerprint
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.upkeep import conclude
@@ -30,13 +19,23 @@ from occam_crawler.crawl.concurrency import for_each
 from occam_crawler.crawl.recording.reanalysis import reanalyse, rewritten
 from occam_crawler.crawl.recording.rewording import take_back_changes
 from occam_crawler.fetch.workers.workers import Workers
-from occam_crawler.store.captures import Capture, StoredRecord
+from occam_crawler.markdown.templates.from_outlines import (
+    LEAST_PAGES,
+    SAMPLE,
+    completed,
+    learn_template,
+    on_all,
+)
+from occam_crawler.markdown.templates.outline import Outline
+from occam_crawler.markdown.templates.template import Template, load_template
+from occam_crawler.store.captures import Capture, StoredEntry
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.lines import Change
 from occam_crawler.store.work import Note, NoteKind, UnitOfWork, digest
+from occam_crawler.verdict.outcomes import AccessOutcome
 
-Notice = tuple[StoredRecord, AccessOutcome]
+Notice = tuple[StoredEntry, AccessOutcome]
 """A saved page that has nothing but the template and a notice, with the verdict on that."""
 
 _AT_ONCE = 16
@@ -52,7 +51,7 @@ class Templates:
 
     async def learn(self, site: str) -> str:
         """Learn a site's template from the pages so far, and store it."""
-        sample = await self._corpus.records.outlined(site, SAMPLE)
+        sample = await self._corpus.entries.outlined(site, SAMPLE)
         return await self._keep(site, learn_template(_outlines(sample)))
 
     async def settle(self, *, is_crawling: bool = True) -> list[Notice]:
@@ -71,7 +70,7 @@ class Templates:
         """Find the notices of a run that is stopping. Its feed is closing, so no page changes."""
         notices = []
         async for site in self._sites():
-            sample = await self._corpus.records.outlined(site, SAMPLE)
+            sample = await self._corpus.entries.outlined(site, SAMPLE)
             template = learn_template(_outlines(sample)).dump()
             async for stale in self._stale(site, sample, template):
                 suspects = [each for each in stale if _is_suspect(each, template)]
@@ -80,14 +79,14 @@ class Templates:
         return notices
 
     def _sites(self) -> AsyncIterator[str]:
-        return self._corpus.records.outlined_sites(LEAST_PAGES)
+        return self._corpus.entries.outlined_sites(LEAST_PAGES)
 
     async def _settle_site(self, site: str, is_crawling: bool) -> list[Notice]:
-        records, notices, was_in_line = self._corpus.records, list[Notice](), True
-        captures = await records.hash_of_captures(site)
-        if await records.has_note(self._in_line(site, captures, await records.template(site))):
+        entries, notices, was_in_line = self._corpus.entries, list[Notice](), True
+        captures = await entries.hash_of_captures(site)
+        if await entries.has_note(self._in_line(site, captures, await entries.template(site))):
             return []
-        sample = await records.outlined(site, SAMPLE)
+        sample = await entries.outlined(site, SAMPLE)
         everywhere = await self._on_all_pages(site, sample)
         template = await self._keep(site, completed(learn_template(_outlines(sample)), everywhere))
         async for stale in self._stale(site, sample, template):
@@ -100,16 +99,16 @@ class Templates:
         return notices
 
     async def _batches(
-        self, site: str, pages: Sequence[StoredRecord]
-    ) -> AsyncIterator[Sequence[StoredRecord]]:
+        self, site: str, pages: Sequence[StoredEntry]
+    ) -> AsyncIterator[Sequence[StoredEntry]]:
         """Yield a site's first pages, which are given, and then all its others."""
         while pages:
             yield pages
             if len(pages) < SAMPLE:
                 return
-            pages = await self._corpus.records.outlined(site, SAMPLE, pages[-1].key)
+            pages = await self._corpus.entries.outlined(site, SAMPLE, pages[-1].key)
 
-    async def _on_all_pages(self, site: str, sample: Sequence[StoredRecord]) -> set[int]:
+    async def _on_all_pages(self, site: str, sample: Sequence[StoredEntry]) -> set[int]:
         keys = None
         async for pages in self._batches(site, sample):
             shared = on_all(_outlines(pages))
@@ -119,8 +118,8 @@ class Templates:
         return keys or set()
 
     async def _stale(
-        self, site: str, sample: Sequence[StoredRecord], template: str
-    ) -> AsyncIterator[Sequence[StoredRecord]]:
+        self, site: str, sample: Sequence[StoredEntry], template: str
+    ) -> AsyncIterator[Sequence[StoredEntry]]:
         """Yield, a few at a time, the pages that a template would change."""
         async for pages in self._batches(site, sample):
             stale = [stored for stored in pages if self._is_stale(stored, template)]
@@ -128,29 +127,29 @@ class Templates:
                 yield stale[start : start + _AT_ONCE]
 
     def _in_line(self, site: str, captures: str, template: str) -> Note:
-        state = digest(f"{build_of(access.__name__)} {captures} {template}")
+        state = digest(f"{extractor_fingerprint()} {captures} {template}")
         return Note(site, NoteKind.IN_LINE, self._corpus.worker or "", state)
 
     async def _keep(self, site: str, template: Template) -> str:
         text = template.dump()
-        if text != await self._corpus.records.template(site):
+        if text != await self._corpus.entries.template(site):
             await self._store(Note(site, NoteKind.TEMPLATE, "", text))
         return text
 
     async def _store(self, note: Note) -> None:
         await Frontier(self._corpus.database).commit([UnitOfWork(notes=[note])])
 
-    def _is_stale(self, stored: StoredRecord, template: str) -> bool:
+    def _is_stale(self, stored: StoredEntry, template: str) -> bool:
         outline, edits = stored.templating
         if edits == load_template(template).edits(outline).checksum:
             return False
-        capture = stored.record.capture
+        capture = stored.entry.capture
         assert capture
         is_ours = capture.line.worker == self._corpus.worker
         return is_ours and not (capture.is_edited or capture.is_lost)
 
     async def _update(
-        self, pages: Sequence[StoredRecord], template: str, is_crawling: bool
+        self, pages: Sequence[StoredEntry], template: str, is_crawling: bool
     ) -> list[Notice]:
         notices, amendments = [], []
         for stored, new in await self._read(pages, template):
@@ -158,7 +157,7 @@ class Templates:
                 notices.append((stored, new.notice))
                 continue
             amendment = await rewritten(self._corpus, stored, new)
-            if new.text_hash != stored.record.saved.text_hash:
+            if new.text_hash != stored.entry.saved.text_hash:
                 self.rewritten += 1
                 amendment = _unsent(amendment) if is_crawling else amendment
             amendments.append(amendment)
@@ -166,8 +165,8 @@ class Templates:
         return notices
 
     async def _read(
-        self, pages: Sequence[StoredRecord], template: str
-    ) -> list[tuple[StoredRecord, PageAnalysis]]:
+        self, pages: Sequence[StoredEntry], template: str
+    ) -> list[tuple[StoredEntry, PageAnalysis]]:
         """Analyse some saved pages again, less those that cannot be read."""
 
         async def read(capture: Capture | None) -> PageAnalysis | None:
@@ -176,29 +175,29 @@ class Templates:
             plan = self._plans.for_url(capture.line.url)
             return await reanalyse(self._workers, capture, source, plan, template)
 
-        analyses = await asyncio.gather(*(read(each.record.capture) for each in pages))
+        analyses = await asyncio.gather(*(read(each.entry.capture) for each in pages))
         return [(stored, new) for stored, new in zip(pages, analyses, strict=True) if new]
 
     async def _take_back_changes(self, site: str, everywhere: set[int]) -> None:
         latest = await self._corpus.history.latest()
         if latest.number == 1 or latest.is_finished:
             return
-        async for pages in self._batches(site, await self._corpus.records.outlined(site, SAMPLE)):
+        async for pages in self._batches(site, await self._corpus.entries.outlined(site, SAMPLE)):
             await take_back_changes(self._corpus, pages, everywhere)
 
 
-def _outlines(pages: Sequence[StoredRecord]) -> list[Outline]:
+def _outlines(pages: Sequence[StoredEntry]) -> list[Outline]:
     return [stored.templating[0] for stored in pages]
 
 
 def _unsent(amendment: Amendment) -> Amendment:
-    return replace(amendment, record=amendment.record.with_capture(is_unsent=True))
+    return replace(amendment, entry=amendment.entry.with_capture(is_unsent=True))
 
 
-def _is_suspect(stored: StoredRecord, template: str) -> bool:
+def _is_suspect(stored: StoredEntry, template: str) -> bool:
     return load_template(template).edits(stored.templating[0]).is_bare and _is_news(stored)
 
 
-def _is_news(stored: StoredRecord) -> bool:
-    line = stored.record.line
+def _is_news(stored: StoredEntry) -> bool:
+    line = stored.entry.line
     return stored.is_of_latest_pass and line.is_captured and line.change != Change.UNCHANGED

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from occam_crawler.access.judging import Detail
+from occam_crawler.analysis.options import Detail
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from scrapy.crawler import Crawler
 
-from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.basic_auth import realm_in
-from occam_crawler.access.outcomes import Reason
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.ladder.signals import attempt_finished
 from occam_crawler.fetch.parts import Component
+from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.store.state.sessions import Session, session_name
+from occam_crawler.verdict.basic_auth import realm_in
+from occam_crawler.verdict.outcomes import Reason
 
 
 class SessionSaver(Component):

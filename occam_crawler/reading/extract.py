@@ -4,10 +4,12 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from occam_crawler.access.classifier import Hints
-from occam_crawler.access.judging import Detail, analyse, page_from
-from occam_crawler.access.records.extracting import records_of
+from occam_crawler.analysis.judge_page import response_from
+from occam_crawler.analysis.options import AnalysisOptions
+from occam_crawler.analysis.pipeline import analyse
 from occam_crawler.config.schemas import load_schema
+from occam_crawler.page.page import Page
+from occam_crawler.records.extracting import records_of
 
 
 def extract(
@@ -23,6 +25,10 @@ def extract(
     `schema` is "product", "article", "job", a schema file's path, or what such a file holds. The
     rest is as for `judge_page`. Raise BadInput for an argument that cannot be used.
     """
-    wanted, page = load_schema(schema), page_from(body, url, status, headers)
-    analysis = analyse(page, Hints(), Detail.CONTENT)
-    return records_of(page, wanted, analysis) if analysis.outcome.has_links_to_follow else []
+    wanted, response = load_schema(schema), response_from(body, url, status, headers)
+    analysis = analyse(response, AnalysisOptions())
+    return (
+        records_of(Page(response), wanted, analysis.metadata, analysis.markdown)
+        if analysis.outcome.has_links_to_follow
+        else []
+    )

@@ -7,22 +7,22 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import quote
 
-from occam_crawler.access.attempts import AccessAttempt, timestamp
-from occam_crawler.access.documents.types import DOCUMENT_TYPES
-from occam_crawler.access.encoding import as_utf8
-from occam_crawler.access.judging import Detail
-from occam_crawler.access.page import Page
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.policy.ranking import final_attempt
-from occam_crawler.access.reasons import Outcome, Reason, next_step
-from occam_crawler.access.results import result_fields
-from occam_crawler.access.strategies import Strategy
+from occam_crawler.analysis.options import AnalysisOptions
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.config.seeds import parse_seed
+from occam_crawler.documents.types import DOCUMENT_TYPES
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.workers.worker_process import AnalysisJob
+from occam_crawler.page.encoding import as_utf8
+from occam_crawler.page.response import RawResponse
+from occam_crawler.page.selectors import Selectors
+from occam_crawler.policy.attempts import AccessAttempt, timestamp
+from occam_crawler.policy.ranking import final_attempt
+from occam_crawler.policy.results import result_fields
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.reading.mapping import SiteMap
 from occam_crawler.reading.results import (
     FileJob,
@@ -35,6 +35,7 @@ from occam_crawler.reading.results import (
 )
 from occam_crawler.reading.spider import ReadingSpider
 from occam_crawler.urls.parsing import Keep, is_app_route
+from occam_crawler.verdict.reasons import Outcome, Reason, next_step
 
 _NO_DOCUMENT = "It is neither a page nor a document. Download it with another tool."
 
@@ -62,7 +63,7 @@ async def run(spider: ReadingSpider, job: ReadJob, climb: Climb) -> ReadResult:
             await spider.fetch(climb)
     except TimeoutError:
         return timed_out(job.url, list(climb.attempts))
-    page, analysis = climb.current.page, climb.current.analysis
+    raw, analysis = climb.current.raw, climb.current.analysis
     result = ReadResult(
         requested_url=job.url,
         attempts=climb.attempts,
@@ -72,36 +73,42 @@ async def run(spider: ReadingSpider, job: ReadJob, climb: Climb) -> ReadResult:
     )
     if analysis and analysis.outcome.is_part_of_document:
         result = replace(result, markdown=analysis.markdown, links=analysis.links)
-    if not (final_attempt(climb.attempts).outcome.ok and page and analysis):
+    if not (final_attempt(climb.attempts).outcome.ok and raw and analysis):
         return replace(result, failure=failure_of(climb.url, climb.attempts))
     if job.schema:
         try:
             found = await spider.workers.records(
-                page, job.schema, analysis.metadata, analysis.markdown
+                raw, job.schema, analysis.metadata, analysis.markdown
             )
         except Fault as fault:
             message = f"{climb.url} gave no records: {fault}"
             failure = ReadFailure(Reason.ANALYSIS_FAILED.value, Outcome.UNKNOWN_FAILURE, message)
             return replace(result, failure=failure)
         result = replace(result, records=found)
-    return await _narrowed(spider, job, page, analysis, _with_content(result, page, analysis))
+    return await _narrowed(
+        spider,
+        job,
+        raw,
+        AnalysisOptions(selectors=climb.plan.selectors),
+        analysis,
+        _with_content(result, raw, analysis),
+    )
 
 
 async def convert(spider: ReadingSpider, job: FileJob) -> ReadResult:
     """Convert a file as if it had been fetched. Raise BadInput."""
     keys = Playbook.parse(job.access, "options")
-    page = Page(
+    raw = RawResponse(
         f"http://upload.invalid/{quote(job.name, safe='')}",
         job.body,
         headers={"content-type": job.content_type},
-        content_selector=keys.content_selector,
-        skip_selectors=keys.skip_selectors or (),
-        documents=tuple(DOCUMENT_TYPES),
     )
+    selectors = Selectors(keys.content_selector, keys.skip_selectors or ())
+    options = AnalysisOptions(selectors=selectors, documents=tuple(DOCUMENT_TYPES))
     try:
-        analysis = await spider.workers.run(AnalysisJob(page, Detail.CONTENT))
+        analysis = await spider.workers.run(AnalysisJob(raw, options))
         if spider.workers.can_improve(analysis):
-            analysis = await spider.workers.with_ocr(page, analysis)
+            analysis = await spider.workers.with_ocr(raw, options, analysis)
     except Fault as fault:
         analysis = PageAnalysis(fault.verdict)
     attempt = AccessAttempt(1, Strategy.HTTP, timestamp(time.time()), 0, analysis.outcome)
@@ -109,7 +116,7 @@ async def convert(spider: ReadingSpider, job: FileJob) -> ReadResult:
         requested_url=job.name, attempts=[attempt], **result_fields([attempt], analysis)
     )
     if analysis.outcome.ok:
-        return _with_content(result, page, analysis)
+        return _with_content(result, raw, analysis)
     return replace(result, failure=failure_of(job.name, [attempt]))
 
 
@@ -131,14 +138,19 @@ def why_empty(site: SiteMap) -> ReadFailure | None:
     return failure_of(site.seed.url, attempts) if has_failed else None
 
 
-def _with_content(result: ReadResult, page: Page, analysis: PageAnalysis) -> ReadResult:
+def _with_content(result: ReadResult, raw: RawResponse, analysis: PageAnalysis) -> ReadResult:
     encoding = analysis.encoding
-    html = as_utf8(page.body, encoding).decode("utf-8-sig", "replace") if encoding else None
+    html = as_utf8(raw.body, encoding).decode("utf-8-sig", "replace") if encoding else None
     return replace(result, ok=True, markdown=analysis.markdown, html=html, links=analysis.links)
 
 
 async def _narrowed(
-    spider: ReadingSpider, job: ReadJob, page: Page, analysis: PageAnalysis, result: ReadResult
+    spider: ReadingSpider,
+    job: ReadJob,
+    raw: RawResponse,
+    options: AnalysisOptions,
+    analysis: PageAnalysis,
+    result: ReadResult,
 ) -> ReadResult:
     is_named = job.wants_section and not is_app_route(job.url)
     fragment = job.url.partition("#")[2].strip() if is_named else ""
@@ -150,7 +162,7 @@ async def _narrowed(
         analysis.outcome, markdown=analysis.markdown, page_count=analysis.page_count
     )
     with suppress(Fault):  # The whole page has the answer too.
-        part = await spider.workers.run(ExcerptJob(replace(page), whole, fragment, job.query))
+        part = await spider.workers.run(ExcerptJob(raw, options, whole, fragment, job.query))
         if part.markdown is not None:
             return replace(
                 result, markdown=part.markdown, excerpt="passages" if job.query else "section"

@@ -7,15 +7,15 @@ from contextlib import aclosing
 from functools import partial
 from heapq import nlargest
 
-from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.page.link_scores import url_score
-from occam_crawler.access.queries import stems_of
-from occam_crawler.access.robots import RobotsRules
-from occam_crawler.access.words import plural, printable
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.config.seeds import Seed, parse_seed
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.masking import mask_urls
+from occam_crawler.page.link_scores import url_score
+from occam_crawler.page.page import Page
+from occam_crawler.page.queries import stems_of
+from occam_crawler.page.words import plural, printable
+from occam_crawler.policy.robots import RobotsRules
 from occam_crawler.reading.results import MapJob, MappedUrl
 from occam_crawler.reading.spider import ReadingSpider
 from occam_crawler.store.admission import MAX_SITEMAPS
@@ -31,6 +31,7 @@ from occam_crawler.urls.parsing import (
 )
 from occam_crawler.urls.sign_outs import signs_out
 from occam_crawler.urls.sitemaps import Sitemap, is_named_like_sitemap, read_sitemap
+from occam_crawler.verdict.outcomes import Reason
 
 MAX_URLS = 2_000_000
 _MORE_PAGES, _AT_ONCE = 4, 4
@@ -157,12 +158,12 @@ class SiteMap:
 
     async def _sitemap(self, url: str, *, is_guess: bool) -> Sitemap:
         climb = await self._get(Seed(url), as_file=True)
-        page, verdict = climb.current.page, climb.attempts[-1].outcome
-        if not (page and page.status == 200):
+        raw, verdict = climb.current.raw, climb.attempts[-1].outcome
+        if not (raw and raw.status == 200):
             cause = f"status {verdict.http_status}" if verdict.http_status else verdict.reason
             self._unread += [] if is_guess else [f"{url} ({cause})"]
             return read_sitemap(b"")
-        sitemap = await asyncio.to_thread(read_sitemap, page.body)
+        sitemap = await asyncio.to_thread(read_sitemap, raw.body)
         if sitemap.is_other_file:
             self._unread += [] if is_guess else [f"{url} (it is not a sitemap)"]
         elif sitemap.problem:
@@ -170,18 +171,18 @@ class SiteMap:
         return sitemap
 
     async def _body(self, url: str) -> bytes:
-        page = (await self._get(Seed(url), as_file=True)).current.page
-        return page.body if page and page.status == 200 else b""
+        raw = (await self._get(Seed(url), as_file=True)).current.raw
+        return raw.body if raw and raw.status == 200 else b""
 
     def _links(self, climb: Climb) -> list[tuple[str, str | None]]:
-        page, analysis = climb.current.page, climb.current.analysis
-        if not (page and analysis and analysis.outcome.has_links_to_follow):
+        raw, analysis = climb.current.raw, climb.current.analysis
+        if not (raw and analysis and analysis.outcome.has_links_to_follow):
             return []
-        labels = dict(reversed(page.labelled_links())) if page.is_html else {}
+        labels = dict(reversed(Page(raw).labelled_links())) if raw.is_html else {}
         links = [
             (url, " ".join(labels.get(url, "").split())[:200] or None) for url in analysis.links
         ]
-        return [(normalise(page.url) or page.url, analysis.title), *links]
+        return [(normalise(raw.url) or raw.url, analysis.title), *links]
 
     def _new(
         self, links: Iterable[tuple[str | None, str | None]], source: str

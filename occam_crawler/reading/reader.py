@@ -9,13 +9,13 @@ from collections.abc import AsyncIterator, Iterable, Mapping
 from itertools import islice
 from typing import Any, Self
 
-from occam_crawler.access.outcomes import Outcome
-from occam_crawler.access.records.schema import Schema
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import mask
 from occam_crawler.reading.engine import Engine
 from occam_crawler.reading.results import Policy, ReadFailure, ReadJob, ReadResult, timed_out
+from occam_crawler.records.schema import Schema
+from occam_crawler.verdict.outcomes import Outcome
 
 GivenSchema = str | os.PathLike[str] | Mapping[str, Any] | Schema
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, TypedDict
 
-from occam_crawler.access.attempts import AccessAttempt, attempt_to_json
-from occam_crawler.access.outcomes import Outcome, Reason
-from occam_crawler.access.records.schema import Record, Schema
-from occam_crawler.access.results import PageResult
 from occam_crawler.masking import mask, mask_data
+from occam_crawler.policy.attempts import AccessAttempt, attempt_to_json
+from occam_crawler.policy.results import PageResult
+from occam_crawler.records.schema import Record, Schema
+from occam_crawler.verdict.outcomes import Outcome, Reason
 
 Policy = Literal["http_then_browser", "http", "browser"]
 

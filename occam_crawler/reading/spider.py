@@ -13,7 +13,6 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from occam_crawler.access.robots import RobotsRules
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.config.seeds import Seed
 from occam_crawler.fetch.defaults import apply_defaults
@@ -23,6 +22,7 @@ from occam_crawler.fetch.ladder.signals import climb_ended
 from occam_crawler.fetch.middlewares.robots import robots_agents
 from occam_crawler.fetch.mode import READER
 from occam_crawler.fetch.parts import Parts
+from occam_crawler.policy.robots import RobotsRules
 from occam_crawler.reading.templates import ReadersTemplates
 from occam_crawler.urls import sitemaps
 from occam_crawler.urls.parsing import host_of, server_of
@@ -135,10 +135,10 @@ class ReadingSpider(Spider):
         """Do nothing: the climb has the result."""
 
     def _on_end(self, climb: Climb) -> None:
-        page, analysis = climb.current.page, climb.current.analysis
-        if page and analysis and analysis.outline:
-            key = server_of(page.url), climb.plan.session
-            self._templates.add(key, page.url, analysis.outline)
+        raw, analysis = climb.current.raw, climb.current.analysis
+        if raw and analysis and analysis.outline:
+            key = server_of(raw.url), climb.plan.session
+            self._templates.add(key, raw.url, analysis.outline)
         if ended := self._ends.pop(climb, None):
             ended.set()
 

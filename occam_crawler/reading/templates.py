@@ -6,8 +6,8 @@ It never knows all of a site's pages, so it adds fields and finds notices, but d
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from occam_crawler.access.templates.learning import learn_template
-from occam_crawler.access.templates.outline import Outline
+from occam_crawler.markdown.templates.from_outlines import learn_template
+from occam_crawler.markdown.templates.outline import Outline
 
 _MAX_SITES = 100
 _LEARN_AT = (5, 10, 20)

@@ -15,11 +15,11 @@ from typing import Any, Literal
 import yaml
 from filelock import FileLock, Timeout
 
-from occam_crawler.access.words import plural
 from occam_crawler.config.run import Arguments, RunFile
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.corpus.report.cuts import Cuts
 from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.page.words import plural
 from occam_crawler.reading.process import ScrapyProcess
 from occam_crawler.servers.busy import Busy
 from occam_crawler.store.cuts import CutKind
@@ -58,7 +58,7 @@ class NoSuchJob(BadInput):
 
 
 @dataclass
-class JobRecord:
+class JobInfo:
     """What job.json holds."""
 
     arguments: dict[str, Any]
@@ -71,8 +71,8 @@ class JobRecord:
 
 
 class CrawlJob:
-    def __init__(self, folder: Path, record: JobRecord, settings: Mapping[str, Any]) -> None:
-        self.id, self.record, self.out = folder.name, record, folder / "crawl"
+    def __init__(self, folder: Path, info: JobInfo, settings: Mapping[str, Any]) -> None:
+        self.id, self.info, self.out = folder.name, info, folder / "crawl"
         self.folder = folder
         self.size = 0
         self._settings = {**settings, **_OF_EVERY_JOB}
@@ -83,11 +83,11 @@ class CrawlJob:
 
     @property
     def is_running(self) -> bool:
-        return self.record.state == "running"
+        return self.info.state == "running"
 
     @property
     def expires_at(self) -> float:
-        return (self.record.ended_at or time.time()) + KEPT_SECONDS
+        return (self.info.ended_at or time.time()) + KEPT_SECONDS
 
     def start(self) -> None:
         self._runner.start()
@@ -96,8 +96,8 @@ class CrawlJob:
         """Record the end, unless it has ended, and tell its process to stop."""
         with self._lock:
             if self.is_running:
-                self.record.state, self.record.error = state, error
-                self.record.ended_at = time.time()
+                self.info.state, self.info.error = state, error
+                self.info.ended_at = time.time()
                 with suppress(OSError):  # Then it is taken up again after a restart.
                     self.save()
         self.interrupt()
@@ -116,7 +116,7 @@ class CrawlJob:
     def save(self) -> None:
         partial = self.folder / f"{JOB}.partial"
         with open(partial, "w", opener=open_private) as file:
-            json.dump(asdict(self.record), file)
+            json.dump(asdict(self.info), file)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(self.folder / JOB)
@@ -140,9 +140,7 @@ class CrawlJob:
         """Say what was left out, with the remedies that a client has."""
         said = []
         for site, cut in self.cuts().kept:
-            is_asked_for = (
-                cut["kind"] == CutKind.MAX_DEPTH and not self.record.arguments["max_depth"]
-            )
+            is_asked_for = cut["kind"] == CutKind.MAX_DEPTH and not self.info.arguments["max_depth"]
             if not is_asked_for:  # A batch follows no link.
                 remedy = _CLIENTS_REMEDIES.get(cut["kind"], "")
                 said.append(f"{site}: {cut['message']} {remedy}".rstrip())
@@ -178,7 +176,7 @@ class CrawlJob:
                 return None
             self._process = ScrapyProcess(
                 self._settings,
-                self.record.arguments | paths,
+                self.info.arguments | paths,
                 said.__setitem__,
                 lambda *_: has_ended.set(),
             )
@@ -235,11 +233,11 @@ class CrawlJobs:
         sites = len({host_of(url).removeprefix("www.") for url in urls})
         each = max_pages if sites == 1 else (max_pages - len(urls)) // sites + 1
         own = {"seeds": urls, "max_pages": each, "documents": "all", "session": self._session}
-        record = JobRecord({**arguments, **own}, request or {})
-        Arguments.parse(record.arguments, "crawl")
+        info = JobInfo({**arguments, **own}, request or {})
+        Arguments.parse(info.arguments, "crawl")
         RunFile.parse(config or {}, "crawl")
         self._make_room()
-        job = CrawlJob(self._folder / str(uuid.uuid4()), record, self._settings)
+        job = CrawlJob(self._folder / str(uuid.uuid4()), info, self._settings)
         try:
             job.folder.mkdir(0o700)
             (job.folder / "run.yaml").write_text(yaml.safe_dump(dict(config or {})))
@@ -273,7 +271,7 @@ class CrawlJobs:
                 path.parent.chmod(0o700)
                 path.chmod(0o600)
             check_version(stored["version"], VERSION, str(path))
-            return CrawlJob(path.parent, JobRecord(**stored), self._settings)
+            return CrawlJob(path.parent, JobInfo(**stored), self._settings)
         except (OSError, json.JSONDecodeError, KeyError, TypeError) as error:
             raise StorageError(f"{path} cannot be read ({error})") from error
 

@@ -1,1 +1,1 @@
-"""What is kept: the frontier and records in SQL, and the files of a crawl folder."""
+"""What is kept: the frontier and entries in SQL, and the files of a crawl folder."""

@@ -1,4 +1,4 @@
-"""A URL's record: its latest outcome, and its last real content, which a failure leaves alone."""
+"""A URL's entry: its latest outcome, and its last real content, which a failure leaves alone."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self, TypedDict
 
-from occam_crawler.access.templates.outline import Outline
+from occam_crawler.markdown.templates.outline import Outline
 from occam_crawler.store.lines import ManifestLine, QueueItem, to_json
 
 COLUMNS = "line, monkey, capture, fingerprint, alias"
@@ -53,7 +53,7 @@ class Capture:
     failed_requests: Sequence[str] = ()
     """Hashes of the scripts and data that a browser could not load for it."""
     before_redirect: Sequence[Any] = ()
-    """The dumped record of the URL's own page, for the first pass in which it leads to another."""
+    """The dumped entry of the URL's own page, for the first pass in which it leads to another."""
     outline: str | None = None
     edits: int = 0
     """A checksum of what the site's template changed in its Markdown."""
@@ -67,7 +67,7 @@ class Capture:
 
 
 @dataclass(frozen=True)
-class Record:
+class Entry:
     line: ManifestLine
     monkey: QueueItem | None = None
     fingerprint: str | None = None
@@ -89,9 +89,9 @@ class Record:
         return self.capture if self.capture and not self.capture.is_gone else None
 
     @property
-    def before_redirect(self) -> "Record | None":
+    def before_redirect(self) -> "Entry | None":
         dumped = self.capture and self.capture.before_redirect
-        return Record.load(*dumped) if dumped else None
+        return Entry.load(*dumped) if dumped else None
 
     def with_saved(self, **fields: Any) -> Self:
         """Return a copy in which the captured line has other values."""
@@ -133,9 +133,9 @@ class Record:
 
 @dataclass(frozen=True)
 class Earlier:
-    """What a record replaces, where that makes a difference to an index."""
+    """What an entry replaces, where that makes a difference to an index."""
 
-    record: Record | None
+    entry: Entry | None
     markdown: str | None = None
     """Its text, if that is replaced too."""
     diff: str | None = None
@@ -143,9 +143,9 @@ class Earlier:
 
 @dataclass(frozen=True)
 class Result:
-    """A URL's new record, with all that is stored beside it."""
+    """A URL's new entry, with all that is stored beside it."""
 
-    record: Record
+    entry: Entry
     earlier: Earlier | None = None
     markdown: str | None = None
     """For a fleet's copy of it."""
@@ -171,7 +171,7 @@ class Doubt:
 
 
 @dataclass(frozen=True)
-class StoredRecord:
+class StoredEntry:
     key: str
     position: int
     """When it was stored, in nanoseconds."""
@@ -194,8 +194,8 @@ class StoredRecord:
         return self.row[1]  # type: ignore[no-any-return]
 
     @cached_property
-    def record(self) -> Record:
-        return Record.load(*self.row)
+    def entry(self) -> Entry:
+        return Entry.load(*self.row)
 
     @cached_property
     def templating(self) -> tuple[Outline, int]:

@@ -1,4 +1,4 @@
-"""Where a crawl's frontier and records are kept."""
+"""Where a crawl's frontier and entries are kept."""
 
 import json
 from collections.abc import AsyncIterator, Iterator, Sequence
@@ -7,10 +7,10 @@ from pathlib import Path
 
 from occam_crawler.config.options import Options
 from occam_crawler.errors import BadInput
+from occam_crawler.store.entries import Entries
 from occam_crawler.store.folder import DATABASE, MANIFEST, read_about
 from occam_crawler.store.formats import CRAWL_DB
 from occam_crawler.store.lines import ManifestLine
-from occam_crawler.store.records import Records
 from occam_crawler.store.sql.database import Database, SQLite, open_postgres
 from occam_crawler.store.sql.scratch import ScratchTable
 from occam_crawler.store.work import digest
@@ -46,8 +46,8 @@ async def stored_lines(
         if options.frontier_url if crawl_id else (folder / DATABASE).is_file():
             read_whole.update(filter(None, [crawl_id]))
             with closing(open_crawl_database(folder, options, crawl_id)) as database:
-                async for stored in Records(database).all():
-                    yield stored.record.line, folder
+                async for stored in Entries(database).all():
+                    yield stored.entry.line, folder
             continue
         for line in manifest_lines(folder):
             if not crawl_id or seen.run(add, [crawl_id, line.url]).rowcount:

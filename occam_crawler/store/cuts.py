@@ -12,11 +12,11 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from occam_crawler.access.documents.ocr import INSTALL
-from occam_crawler.access.words import plural
 from occam_crawler.masking import mask_urls
+from occam_crawler.page.words import plural
 from occam_crawler.store.lines import Cut
 from occam_crawler.store.work import Note, NoteKind
+from occam_crawler.verdict.document_gaps import INSTALL_OCR
 
 
 class CutKind(StrEnum):
@@ -84,7 +84,7 @@ _WORDING = {
     CutKind.DOCUMENT_NEEDS_OCR: _Wording(
         "document",
         "Without OCR, the scanned pages of {} were not read",
-        f"Run {INSTALL}, leave OCCAM_OCR on, and run `scrapy rebuild`.",
+        f"Run {INSTALL_OCR}, leave OCCAM_OCR on, and run `scrapy rebuild`.",
     ),
     CutKind.DOCUMENT_OCR: _Wording(
         "document",

@@ -1,6 +1,6 @@
 """Doubts: results that may be part of an outage, and so wait for the end of the pass.
 
-Until then the URL's record says `unreachable` and keeps its last capture, and the result is stored
+Until then the URL's entry says `unreachable` and keeps its last capture, and the result is stored
 here as a proposal. So wherever a pass is stopped, no good copy has been given up.
 """
 
@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from occam_crawler.store import history
-from occam_crawler.store.captures import Doubt, Earlier, Record, Result
+from occam_crawler.store.captures import Doubt, Earlier, Entry, Result
 from occam_crawler.store.lines import Change, Loss, to_json
 from occam_crawler.store.sql.database import Database, Transaction, marks
 from occam_crawler.store.work import NoteKind, UnitOfWork
@@ -63,7 +63,7 @@ class Doubts:
             await self._database.transact(lambda t, keys=keys: _close(t, keys, "held"))  # type: ignore[misc]
 
     async def release(self) -> None:
-        """Put each proposal that is to be released in the place of its URL's record."""
+        """Put each proposal that is to be released in the place of its URL's entry."""
 
         def work(transaction: Transaction) -> bool:
             transaction.lock("doubts")
@@ -110,13 +110,13 @@ class Doubts:
 
 def replace_doubts(transaction: Transaction, number: int, units: Sequence[UnitOfWork]) -> None:
     """Store the doubts of some finished URLs in the place of any that they had."""
-    ended = [(unit.lease.key, unit) for unit in units if unit.lease and unit.record]
+    ended = [(unit.lease.key, unit) for unit in units if unit.lease and unit.entry]
     if keys := [key for key, unit in ended if unit.lease and unit.lease.previous]:
         transaction.run(f"DELETE FROM doubts WHERE key IN {marks(keys)}", keys)
     rows = []
     for key, unit in ended:
-        if (doubt := unit.doubt) and (record := unit.record):
-            line, proposal = record.line, unit.proposal
+        if (doubt := unit.doubt) and (entry := unit.entry):
+            line, proposal = entry.line, unit.proposal
             stored = (
                 to_json(asdict(doubt)),
                 proposal and _dump(proposal),
@@ -186,11 +186,11 @@ def _doubt(text: str) -> Doubt:
 
 def _dump(result: Result) -> str:
     earlier = result.earlier
-    before = earlier and [earlier.record and earlier.record.dump(), earlier.markdown, earlier.diff]
-    return json.dumps([result.record.dump(), before, result.markdown])
+    before = earlier and [earlier.entry and earlier.entry.dump(), earlier.markdown, earlier.diff]
+    return json.dumps([result.entry.dump(), before, result.markdown])
 
 
 def _load(text: str, warc: bytes | None) -> Result:
-    record, before, markdown = json.loads(text)
-    earlier = before and Earlier(before[0] and Record.load(*before[0]), *before[1:])
-    return Result(Record.load(*record), earlier, markdown, warc)
+    entry, before, markdown = json.loads(text)
+    earlier = before and Earlier(before[0] and Entry.load(*before[0]), *before[1:])
+    return Result(Entry.load(*entry), earlier, markdown, warc)

@@ -88,7 +88,7 @@ async def begin_untracked(database: Database, file: ExportFile) -> None:
 async def finish(
     database: Database, cursor: Cursor, *, is_complete: bool, has_deletions: bool
 ) -> None:
-    """Record the file that has appeared. Unless it `is_complete`, loading it moves nothing."""
+    """Entry the file that has appeared. Unless it `is_complete`, loading it moves nothing."""
     file = cursor.file
     finished = cursor.number if is_complete else None
 

@@ -24,7 +24,7 @@ class RowState(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class ExportedPage:
     """The rows of one page."""
 
     url: str = ""
@@ -64,36 +64,37 @@ class Ledger:
         was_sent = 0 < row.first_in <= (self.cursor.begun or 0)
         return row.hash is None and was_sent and self.is_news(row)
 
-    async def entries(self, keys: Sequence[str]) -> dict[str, Entry]:
+    async def ledger_pages(self, keys: Sequence[str]) -> dict[str, ExportedPage]:
         return await self.database.transact(lambda transaction: self._entries(transaction, keys))
 
-    async def of_former_options(self) -> AsyncIterator[dict[str, Entry]]:
+    async def of_former_options(self) -> AsyncIterator[dict[str, ExportedPage]]:
         """Yield, some pages at a time, the rows that the path's other options have given."""
         sql = "SELECT key, entry FROM exported WHERE options = ? AND key > ? ORDER BY key LIMIT ?"
         for options in self.cursor.former_options:
             rows = await self._select(sql, [options, "", _PAGE])
             while rows:
-                yield {key: _load(entry) for key, entry in rows}
+                yield {key: _load(exported) for key, exported in rows}
                 rows = await self._select(sql, [options, rows[-1][0], _PAGE])
 
-    async def without_record(self) -> dict[str, Entry]:
+    async def without_entry(self) -> dict[str, ExportedPage]:
         """Return the entries of pages that were taken back, and have not been fetched again."""
         sql = (
             "SELECT key, entry FROM exported WHERE options = ?"
             " AND NOT EXISTS (SELECT 1 FROM records WHERE records.key = exported.key)"
         )
-        return {key: _load(entry) for key, entry in await self._select(sql, [self.options])}
+        return {key: _load(exported) for key, exported in await self._select(sql, [self.options])}
 
-    async def update(self, pages: Mapping[str, PageRows]) -> dict[str, Entry]:
+    async def update(self, pages: Mapping[str, PageRows]) -> dict[str, ExportedPage]:
         """Take in the rows that some pages have now, and return their new entries."""
 
-        def work(transaction: Transaction) -> dict[str, Entry]:
+        def work(transaction: Transaction) -> dict[str, ExportedPage]:
             # In a fleet, an export that began later may have passed these pages already.
             last = last_number(transaction, self.options)
             number = self.cursor.number if last == self.cursor.number else last + 1
             old = self._entries(transaction, list(pages))
             new = {
-                k: self._advanced(old.get(k, Entry()), page, number) for k, page in pages.items()
+                k: self._advanced(old.get(k, ExportedPage()), page, number)
+                for k, page in pages.items()
             }
             transaction.run_many(
                 "INSERT INTO exported VALUES (?, ?, ?)"
@@ -107,7 +108,7 @@ class Ledger:
     async def _select(self, sql: str, parameters: Sequence[object]) -> list[Row]:
         return await self.database.transact(lambda transaction: transaction.run(sql, parameters))
 
-    def _advanced(self, old: Entry, page: PageRows, number: int) -> Entry:
+    def _advanced(self, old: ExportedPage, page: PageRows, number: int) -> ExportedPage:
         rows = {}
         for row_id in {**old.rows, **page.hashes}:
             now, before = page.hashes.get(row_id), old.rows.get(row_id)
@@ -115,14 +116,16 @@ class Ledger:
             rows[row_id] = (
                 before if before and before.hash == now else RowState(now, number, first_in)
             )
-        return Entry(page.url, page.signature, rows)
+        return ExportedPage(page.url, page.signature, rows)
 
-    def _entries(self, transaction: Transaction, keys: Sequence[str]) -> dict[str, Entry]:
+    def _entries(self, transaction: Transaction, keys: Sequence[str]) -> dict[str, ExportedPage]:
         sql = f"SELECT key, entry FROM exported WHERE options = ? AND key IN {marks(keys)}"
-        return {key: _load(entry) for key, entry in transaction.run(sql, [self.options, *keys])}
+        return {
+            key: _load(exported) for key, exported in transaction.run(sql, [self.options, *keys])
+        }
 
 
-def _load(text: str) -> Entry:
+def _load(text: str) -> ExportedPage:
     stored = json.loads(text)
     rows = {row_id: RowState(*state) for row_id, state in stored["rows"].items()}
-    return Entry(stored["url"], stored["signature"], rows)
+    return ExportedPage(stored["url"], stored["signature"], rows)

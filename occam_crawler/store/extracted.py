@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from occam_crawler.access.records.schema import Record
+from occam_crawler.records.schema import Record
 from occam_crawler.store.lines import to_json
 from occam_crawler.store.sql.database import Database, marks
 
@@ -28,7 +28,7 @@ class Extraction:
     delivered_in: int = 0
     """The last pass in which the page's own records were yielded as items."""
     failure: str | None = None
-    """Why the last extraction failed. The rest of the entry is as it was before that."""
+    """Why the last extraction failed. The rest of the extraction is as it was before that."""
 
     def changes(self, number: int) -> dict[str, list[Any]]:
         """Return the old and the new value of each field that changed in a pass.
@@ -56,14 +56,14 @@ class Extractions:
     async def of(self, keys: Sequence[str]) -> dict[str, Extraction]:
         sql = f"SELECT key, entry FROM extracted WHERE key IN {marks(keys)}"
         rows = await self._database.transact(lambda transaction: transaction.run(sql, keys))
-        return {key: Extraction(**json.loads(entry)) for key, entry in rows}
+        return {key: Extraction(**json.loads(extraction)) for key, extraction in rows}
 
-    async def put(self, entries: Mapping[str, Extraction]) -> None:
+    async def put(self, extractions: Mapping[str, Extraction]) -> None:
         sql = (
             "INSERT INTO extracted VALUES (?, ?) ON CONFLICT"
             " (key) DO UPDATE SET entry = excluded.entry"
         )
-        if rows := [(key, to_json(entry)) for key, entry in entries.items()]:
+        if rows := [(key, to_json(extraction)) for key, extraction in extractions.items()]:
             await self._database.transact(lambda transaction: transaction.run_many(sql, rows))
 
     async def are_any(self) -> bool:

@@ -35,7 +35,7 @@ class CrawlFolder:
     """A crawl's folder, locked by one process. Each file is either whole or absent."""
 
     def __init__(self, path: Path | None, label: str = "crawl", *, durable: bool = False) -> None:
-        """Lock a folder. `durable` syncs each file, for records that are on another machine."""
+        """Lock a folder. `durable` syncs each file, for entries that are on another machine."""
         require_sqlite()
         self._durable = durable
         try:

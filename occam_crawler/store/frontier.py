@@ -1,7 +1,7 @@
 """The leased frontier.
 
 Every URL is one row. It is claimed with a token and an expiry, and finished in the transaction
-that stores its record and its links, so at any instant it is either still to do or done whole.
+that stores its entry and its links, so at any instant it is either still to do or done whole.
 """
 
 import secrets
@@ -12,7 +12,7 @@ from dataclasses import asdict, replace
 
 from occam_crawler.config.seeds import Seed
 from occam_crawler.store import admission, doubts, filtered, history, room
-from occam_crawler.store.captures import StoredRecord
+from occam_crawler.store.captures import StoredEntry
 from occam_crawler.store.lines import Change, to_json
 from occam_crawler.store.sql.database import Database, Row, Transaction, marks
 from occam_crawler.store.work import (
@@ -132,7 +132,7 @@ class Frontier:
         await self._database.transact(lambda transaction: transaction.run(sql, kinds))
 
     async def reopen(self, urls: Iterable[str]) -> None:
-        """Queue finished URLs again. Each keeps its record until it has a new one."""
+        """Queue finished URLs again. Each keeps its entry until it has a new one."""
 
         def work(transaction: Transaction) -> None:
             for url in urls:
@@ -141,7 +141,7 @@ class Frontier:
         await self._database.transact(work)
 
     async def take_back(self, withdrawals: Sequence[Withdrawal]) -> None:
-        """Undo the records of pages that have proved to be walls, and queue their URLs again."""
+        """Undo the entries of pages that have proved to be walls, and queue their URLs again."""
 
         def work(transaction: Transaction) -> None:
             for each in withdrawals:
@@ -219,8 +219,8 @@ def _lease(transaction: Transaction, rows: Sequence[Row], until: float) -> list[
         [(token, until, row[0]) for row in rows],
     )
     keys = [row[0] for row in rows]
-    sql = f"SELECT {StoredRecord.SELECTED} FROM records WHERE key IN {marks(keys)}"
-    previous = {row[0]: StoredRecord.of(row) for row in transaction.run(sql, keys)}
+    sql = f"SELECT {StoredEntry.SELECTED} FROM records WHERE key IN {marks(keys)}"
+    previous = {row[0]: StoredEntry.of(row) for row in transaction.run(sql, keys)}
     return [
         Lease(
             key,
@@ -247,9 +247,9 @@ def _settle(transaction: Transaction, unit: UnitOfWork) -> bool:
 def _mark_duplicates(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
     """Mark new pages that repeat a text. The first with that text is the original."""
     new = [
-        (unit, unit.record, capture.text_key)
+        (unit, unit.entry, capture.text_key)
         for unit in units
-        if unit.record and (capture := unit.record.standing) and capture.line.change == Change.NEW
+        if unit.entry and (capture := unit.entry.standing) and capture.line.change == Change.NEW
     ]
     keys = [key for _, _, key in new]
     sql = (
@@ -257,11 +257,11 @@ def _mark_duplicates(transaction: Transaction, units: Sequence[UnitOfWork]) -> N
         f" WHERE text_key IS NOT NULL AND duplicate_of IS NULL AND text_key IN {marks(keys)}"
     )
     originals = {row[:2]: row[2] for row in transaction.run(sql, keys)} if new else {}
-    for unit, record, key in new:
-        url = record.line.url
-        original = originals.setdefault((record.line.site, key), url)
+    for unit, entry, key in new:
+        url = entry.line.url
+        original = originals.setdefault((entry.line.site, key), url)
         if unit.result and original != url:
-            unit.result = replace(unit.result, record=record.with_saved(duplicate_of=original))
+            unit.result = replace(unit.result, entry=entry.with_saved(duplicate_of=original))
 
 
 def _mark_barren(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:

@@ -1,4 +1,4 @@
-"""A crawl's passes, and the earlier records from which an index is told what to change."""
+"""A crawl's passes, and the earlier entries from which an index is told what to change."""
 
 import time
 from collections import defaultdict
@@ -9,13 +9,13 @@ from typing import NamedTuple
 from occam_crawler.clock import SKEW
 from occam_crawler.store import room
 from occam_crawler.store.admission import positions
-from occam_crawler.store.captures import COLUMNS, Earlier, Record, Result, StoredRecord
+from occam_crawler.store.captures import COLUMNS, Earlier, Entry, Result, StoredEntry
 from occam_crawler.store.names import files_key
 from occam_crawler.store.sql.database import Database, Transaction, marks
 from occam_crawler.store.work import NoteKind
 
 PASSES_KEPT = 30
-"""How far back earlier records go."""
+"""How far back earlier entries go."""
 
 _PAGE = 50
 _DERIVED = "change, html_path, kept_path, text_key, duplicate_of"
@@ -34,10 +34,10 @@ class Pass(NamedTuple):
 
 @dataclass(frozen=True)
 class Amendment:
-    """A change to a record that no request led to."""
+    """A change to an entry that no request led to."""
 
-    stored: StoredRecord
-    record: Record
+    stored: StoredEntry
+    entry: Entry
     markdown: str | None = None
     """For a fleet's copy of it."""
     earlier: Earlier | None = None
@@ -82,7 +82,7 @@ class History:
         await self._database.transact(lambda transaction: transaction.run(sql, [number]))
 
     async def amend(self, amendments: Sequence[Amendment]) -> None:
-        """Apply amendments, skipping any record that was replaced meanwhile."""
+        """Apply amendments, skipping any entry that was replaced meanwhile."""
         if not amendments:
             return
         self.has_amended = True
@@ -94,7 +94,7 @@ class History:
                 is_current = transaction.change(
                     f"UPDATE records SET ({COLUMNS}, {_DERIVED}) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?),"
                     " markdown = coalesce(?, markdown) WHERE key = ? AND position = ?",
-                    [*_values(each.record), each.markdown, key, each.stored.position],
+                    [*_values(each.entry), each.markdown, key, each.stored.position],
                 )
                 if is_current and each.earlier:
                     keep_earlier(transaction, to_tell, [(key, each.earlier)])
@@ -108,7 +108,7 @@ class History:
         return rows[0][0] if rows else None
 
     async def of(self, key: str) -> list[Earlier]:
-        """Return a URL's earlier records, the oldest first."""
+        """Return a URL's earlier entries, the oldest first."""
         return (await self.of_each([key]))[key]
 
     async def of_each(self, keys: Sequence[str]) -> dict[str, list[Earlier]]:
@@ -141,21 +141,21 @@ def store_results(
     """Store each URL's result, by its key."""
     earlier = [(key, result.earlier) for key, result in results if result.earlier]
     keep_earlier(transaction, latest.next_to_tell, earlier)
-    records = ((key, r.record.line.site, r.record, r.markdown) for key, r in results)
-    store_records(transaction, latest.number, records)
-    if pieces := [(key, _text_key(r.record), r.warc) for key, r in results if r.warc]:
+    entries = ((key, r.entry.line.site, r.entry, r.markdown) for key, r in results)
+    store_entries(transaction, latest.number, entries)
+    if pieces := [(key, _text_key(r.entry), r.warc) for key, r in results if r.warc]:
         after_last = "SELECT coalesce(max(position), 0) + 1 FROM warc"
         transaction.run_many(f"INSERT INTO warc VALUES (({after_last}), ?, ?, ?)", pieces)
 
 
-def _text_key(record: Record) -> str | None:
-    return record.capture.text_key if record.capture else None
+def _text_key(entry: Entry) -> str | None:
+    return entry.capture.text_key if entry.capture else None
 
 
-def store_records(
-    transaction: Transaction, number: int, rows: Iterable[tuple[str, str, Record, str | None]]
+def store_entries(
+    transaction: Transaction, number: int, rows: Iterable[tuple[str, str, Entry, str | None]]
 ) -> None:
-    """Store each (key, site, record, Markdown) for a pass, in place of the URL's last record."""
+    """Store each (key, site, entry, Markdown) for a pass, in place of the URL's last entry."""
     order = positions()
     transaction.run_many(
         f"INSERT INTO records (key, site, markdown, {_REPLACED})"
@@ -169,7 +169,7 @@ def store_records(
 def keep_earlier(
     transaction: Transaction, to_tell: int, rows: Sequence[tuple[str, Earlier]]
 ) -> None:
-    """Keep the records that are being replaced, except in the first pass."""
+    """Keep the entries that are being replaced, except in the first pass."""
     if to_tell > 1 and rows:
         after_last = "SELECT coalesce(max(position), 0) + 1 FROM earlier WHERE key = ?"
         transaction.run_many(
@@ -180,7 +180,7 @@ def keep_earlier(
                     key,
                     key,
                     to_tell,
-                    *(e.record.dump() if e.record else [None] * 5),
+                    *(e.entry.dump() if e.entry else [None] * 5),
                     e.markdown,
                     e.diff,
                 )
@@ -190,33 +190,33 @@ def keep_earlier(
 
 
 def take_back(
-    transaction: Transaction, wrong: StoredRecord, text: str | None, before: Earlier
+    transaction: Transaction, wrong: StoredEntry, text: str | None, before: Earlier
 ) -> None:
-    """Put an earlier record in place of one whose text, which is given, has proved to be a wall."""
+    """Put an earlier entry in place of one whose text, which is given, has proved to be a wall."""
     latest = latest_pass(transaction)
     sql = "DELETE FROM warc WHERE key = ? AND text_key = ?"
-    transaction.run(sql, [wrong.key, _text_key(wrong.record)])
+    transaction.run(sql, [wrong.key, _text_key(wrong.entry)])
     if wrong.is_of_latest_pass and not latest.is_finished:
         transaction.run(
             "DELETE FROM earlier WHERE key = ? AND pass = ?", [wrong.key, latest.number]
         )
     else:
-        keep_earlier(transaction, latest.next_to_tell, [(wrong.key, Earlier(wrong.record, text))])
-    if record := before.record:
+        keep_earlier(transaction, latest.next_to_tell, [(wrong.key, Earlier(wrong.entry, text))])
+    if entry := before.entry:
         is_shared = transaction.run("SELECT markdown FROM records WHERE key = ?", [wrong.key])[0][0]
-        row = wrong.key, record.line.site, record, is_shared and before.markdown
-        store_records(transaction, 0, [row])
+        row = wrong.key, entry.line.site, entry, is_shared and before.markdown
+        store_entries(transaction, 0, [row])
     else:
         transaction.run("DELETE FROM records WHERE key = ?", [wrong.key])
 
 
-def _values(record: Record) -> tuple[str | None, ...]:
+def _values(entry: Entry) -> tuple[str | None, ...]:
     """Return those of COLUMNS, and of the columns that are derived from them."""
-    capture = record.standing
+    capture = entry.standing
     texts = (capture.text_key, capture.line.duplicate_of) if capture else (None, None)
-    own = record.before_redirect
-    files = files_key(record.saved), files_key(own.saved) if own else None
-    return *record.dump(), record.line.change, *files, *texts
+    own = entry.before_redirect
+    files = files_key(entry.saved), files_key(own.saved) if own else None
+    return *entry.dump(), entry.line.change, *files, *texts
 
 
 def _earlier(transaction: Transaction, keys: Sequence[str], after: int) -> dict[str, list[Earlier]]:
@@ -226,5 +226,5 @@ def _earlier(transaction: Transaction, keys: Sequence[str], after: int) -> dict[
         " ORDER BY key, pass, position",
         [*keys, after],
     ):
-        found[key].append(Earlier(Record.load(*row) if row[0] else None, markdown))
+        found[key].append(Earlier(Entry.load(*row) if row[0] else None, markdown))
     return found

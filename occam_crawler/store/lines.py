@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, NotRequired, Self, TypedDict
 
-from occam_crawler.access.attempts import AttemptRecord, OutcomeRecord
-from occam_crawler.access.outcomes import Outcome
-from occam_crawler.access.results import PageResult
-from occam_crawler.access.usage import Usage
+from occam_crawler.page.usage import Usage
+from occam_crawler.policy.attempts import AttemptJson, OutcomeJson
+from occam_crawler.policy.results import PageResult
 from occam_crawler.urls.parsing import normalise_landing
+from occam_crawler.verdict.outcomes import Outcome
 
 _JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=vars)
 
@@ -57,8 +57,8 @@ class _Place:
 class ManifestLine(PageResult, _Place):
     """One line of the manifest, which is also the item that the `site` spider yields."""
 
-    final_access_outcome: OutcomeRecord
-    attempts: list[AttemptRecord]
+    final_access_outcome: OutcomeJson
+    attempts: list[AttemptJson]
     fetched_at: str
     html_path: str | None = None
     markdown_path: str | None = None
@@ -146,7 +146,7 @@ class QueueItem(TypedDict):
     cause: str | None
     evidence_path: str | None
     screenshot_path: NotRequired[str | None]
-    attempts: list[AttemptRecord]
+    attempts: list[AttemptJson]
 
 
 class ListedItem(QueueItem):

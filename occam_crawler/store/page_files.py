@@ -1,7 +1,7 @@
 """The files of captured pages and documents.
 
 A file that is replaced is first set aside under its hash, until the next pass begins. So whatever
-stops a pass, the copy that a record names can be put back. A doubtful page waits in the same place.
+stops a pass, the copy that an entry names can be put back. A doubtful page waits in the same place.
 """
 
 import os
@@ -13,7 +13,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from occam_crawler.access.documents.types import DOCUMENT_TYPES
+from occam_crawler.documents.types import DOCUMENT_TYPES
 from occam_crawler.store.folder import CrawlFolder
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.names import PAGE_NAME, files_key, page_stem

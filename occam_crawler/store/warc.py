@@ -10,8 +10,9 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
 from occam_crawler.about import NAME, USER_AGENT
-from occam_crawler.access.page import Page
 from occam_crawler.masking import mask_urls
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
 from occam_crawler.store.lines import ManifestLine, to_json
 from occam_crawler.urls.parsing import without_credentials
 
@@ -38,13 +39,13 @@ def warcinfo(file_name: str) -> bytes:
     return bytes(writer.get_contents())
 
 
-def warc_records(hops: Iterable[Page], page: Page | None, line: ManifestLine) -> bytes:
+def warc_records(hops: Iterable[RawResponse], raw: RawResponse | None, line: ManifestLine) -> bytes:
     """Return one gzip member for each record. `page` is None if another URL has brought it."""
     writer = _new_writer()
     for hop in hops:
         writer.write_record(_response(writer, hop, is_dom=False))
-    if page:
-        response = _response(writer, page, is_dom=page.rendered and not line.document_path)
+    if raw:
+        response = _response(writer, raw, is_dom=raw.rendered and not line.document_path)
         writer.write_record(response)
         fields = {name: getattr(line, name) for name in ("url", "backend", "final_access_outcome")}
         verdict = mask_urls(to_json(fields)).encode()
@@ -78,18 +79,18 @@ def _new_writer() -> Any:
     return BufferWARCWriter(gzip=True, warc_version="1.1")
 
 
-def _response(writer: Any, page: Page, *, is_dom: bool) -> Any:
-    body = page.masked_source(page.body)
-    content_type = page.headers.get("content-type", "text/html")
-    kept = ((name, page.headers[name]) for name in _KEPT_HEADERS if name in page.headers)
+def _response(writer: Any, raw: RawResponse, *, is_dom: bool) -> Any:
+    body = Page(raw).masked_source(raw.body)
+    content_type = raw.headers.get("content-type", "text/html")
+    kept = ((name, raw.headers[name]) for name in _KEPT_HEADERS if name in raw.headers)
     headers = [
         ("Content-Type", "text/html; charset=utf-8" if is_dom else content_type),
         ("Content-Length", str(len(body))),
         *((name.title(), _shown(line)) for name, value in kept for line in value.split("\n")),
     ]
-    status = f"{page.status} {_PHRASES.get(page.status, 'OK')}"
+    status = f"{raw.status} {_PHRASES.get(raw.status, 'OK')}"
     return writer.create_warc_record(
-        _shown(page.url),
+        _shown(raw.url),
         "response",
         payload=BytesIO(body),
         length=len(body),

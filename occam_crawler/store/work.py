@@ -7,8 +7,8 @@ from enum import IntEnum, StrEnum
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from occam_crawler.access.attempts import AccessAttempt, attempt_from_json, attempt_to_json
-from occam_crawler.store.captures import Capture, Doubt, Earlier, Record, Result, StoredRecord
+from occam_crawler.policy.attempts import AccessAttempt, attempt_from_json, attempt_to_json
+from occam_crawler.store.captures import Capture, Doubt, Earlier, Entry, Result, StoredEntry
 from occam_crawler.store.lines import to_json
 from occam_crawler.urls.parsing import identity
 from occam_crawler.urls.traps import RUN
@@ -30,7 +30,7 @@ class Origin(IntEnum):
     LISTED = 1
     """A page that a sitemap lists."""
     SITEMAP = 2
-    """A sitemap itself. It has no record, and its depth is its nesting."""
+    """A sitemap itself. It has no entry, and its depth is its nesting."""
     VARIANT = 3
     """A link of a shape that has yet to show that it leads to anything new."""
     TRAP = 4
@@ -84,12 +84,12 @@ class Lease:
     token: str
     link: Link
     progress: Progress
-    previous: StoredRecord | None = None
+    previous: StoredEntry | None = None
     was_barren: bool = False
 
     @property
     def capture(self) -> Capture | None:
-        return self.previous.record.capture if self.previous else None
+        return self.previous.entry.capture if self.previous else None
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ class Claim:
 class Withdrawal:
     """A page that was accepted in error, what stood before it, and how its URL is to go on."""
 
-    wrong: StoredRecord
+    wrong: StoredEntry
     markdown: str | None
     before: Earlier
     progress: Progress
@@ -150,7 +150,7 @@ class NoteKind(StrEnum):
     REPAIR = "repair"
     """A schema as it was learnt again, by the hash of the user's."""
     RUN = "run"
-    """How far a run of barren pages has come: see access/sites/trials.py."""
+    """How far a run of barren pages has come: see policy/sites/trials.py."""
     BLANKET = "blanket"
     """A robots directive that a seed has, and so says nothing of any one page."""
     ACCEPTED_LOSS = "accepted_loss"
@@ -197,5 +197,5 @@ class UnitOfWork:
     """Whether the URL led to nothing new, if this result shows that."""
 
     @property
-    def record(self) -> Record | None:
-        return self.result.record if self.result else None
+    def entry(self) -> Entry | None:
+        return self.result.entry if self.result else None

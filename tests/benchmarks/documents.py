@@ -22,10 +22,10 @@ import pypdfium2
 from liteparse import LiteParse
 from markdown_it import MarkdownIt
 
-from occam_crawler.access.documents.completeness import words_in
-from occam_crawler.access.documents.conversion import NoText, Source
-from occam_crawler.access.documents.ocr import find_ocr
-from occam_crawler.access.documents.types import DOCUMENT_TYPES
+from occam_crawler.documents.completeness import words_in
+from occam_crawler.documents.conversion import DocumentFile, NoText
+from occam_crawler.documents.ocr import find_ocr
+from occam_crawler.documents.types import DOCUMENT_TYPES
 from tests.benchmarks.pdf_tables import table_score
 from tests.support.crawling import ROOT
 from tests.support.documents import saved_as
@@ -50,7 +50,7 @@ _PAGES_OF_A_SCAN = range(12, 32, 2)
 
 
 def ours(name, body, ocr=None):
-    return DOCUMENT_TYPES[name].convert(Source(body, None, "http://files.invalid/", ocr))
+    return DOCUMENT_TYPES[name].convert(DocumentFile(body, None, "http://files.invalid/", ocr))
 
 
 def f1(found, truth):

@@ -6,7 +6,7 @@ import time
 
 from occam_crawler.config.options import Options
 from occam_crawler.config.seeds import Seed
-from occam_crawler.store.captures import Record, Result
+from occam_crawler.store.captures import Entry, Result
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.work import ClaimRequest, Limits, Link, UnitOfWork, url_key
@@ -44,7 +44,7 @@ async def _measure(database, queued):
         site, started = SITES[turn % len(SITES)], time.perf_counter()
         (claim,) = await frontier.claim([ClaimRequest(site, site, BATCH)], 1, 2)
         claimed = time.perf_counter()
-        await frontier.commit([UnitOfWork(lease, Result(Record(LINE))) for lease in claim.leases])
+        await frontier.commit([UnitOfWork(lease, Result(Entry(LINE))) for lease in claim.leases])
         await frontier.admit([site], limits)
         assert len(claim.leases) == BATCH
         claims.append(claimed - started)

@@ -8,16 +8,17 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
-from occam_crawler.access.classifier import Hints
-from occam_crawler.access.comparison import difference, without_noise
-from occam_crawler.access.extraction.ticking import steady_lines
-from occam_crawler.access.judging import Detail, analyse
-from occam_crawler.access.page import Page
-from occam_crawler.access.records.extracting import records_of, source_of
-from occam_crawler.access.records.rules import by_rules
-from occam_crawler.access.records.teaching import Lesson, relearnt
+from occam_crawler.analysis.options import AnalysisOptions
+from occam_crawler.analysis.pipeline import analyse
 from occam_crawler.config.schemas import load_schema
 from occam_crawler.corpus.diffs import diff_of
+from occam_crawler.markdown.comparison import difference, without_noise
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
+from occam_crawler.page.ticking import steady_lines
+from occam_crawler.records.extracting import records_of, source_of
+from occam_crawler.records.learning import Lesson, relearnt
+from occam_crawler.records.rules import by_rules
 from tests.benchmarks.measure import measure
 from tests.benchmarks.running import SCRATCH, new_folder, our_command
 from tests.support import pages
@@ -88,18 +89,20 @@ def _declared(size):
 
 
 def _page(body, head=""):
-    return Page(URL, page("All", body, head).encode(), headers={"content-type": "text/html"})
+    return Page(
+        RawResponse(URL, page("All", body, head).encode(), headers={"content-type": "text/html"})
+    )
 
 
 def _analysis(kind, size):
-    return partial(analyse, _page(_listing(kind, size)), Hints(), Detail.CONTENT)
+    return partial(analyse, _page(_listing(kind, size)).response, AnalysisOptions())
 
 
 def _extraction(schema, kind, size, is_declared=False):
     saved = _page(_listing(kind, size), _declared(size) if is_declared else "")
-    known = analyse(replace(saved), Hints(), Detail.CONTENT)
+    known = analyse(saved.response, AnalysisOptions())
     known = replace(known, metadata=known.metadata | {"page_type": "listing"})
-    return partial(records_of, saved, load_schema(schema), known)
+    return partial(records_of, saved, load_schema(schema), known.metadata, known.markdown)
 
 
 def _relearning(size):

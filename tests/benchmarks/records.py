@@ -11,10 +11,11 @@ from pathlib import Path
 from statistics import mean
 
 from occam_crawler import extract
-from occam_crawler.access.page import Page
-from occam_crawler.access.records.extracting import source_of
-from occam_crawler.access.records.rules import by_rules
-from occam_crawler.access.records.teaching import Lesson, learn_schema
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
+from occam_crawler.records.extracting import source_of
+from occam_crawler.records.learning import Lesson, learn_schema
+from occam_crawler.records.rules import by_rules
 from tests.benchmarks.running import compare, ours
 from tests.benchmarks.sites import RealSites
 
@@ -60,7 +61,9 @@ def learnt_records():
     if "BOOKS" not in os.environ:
         print("  skipped: set BOOKS")
         return
-    pages = [(row, source_of(Page(row["url"], body))) for row, body in pages_in("BOOKS")]
+    pages = [
+        (row, source_of(Page(RawResponse(row["url"], body)))) for row, body in pages_in("BOOKS")
+    ]
     names = [name for name in pages[0][0] if name not in ("id", "url")]
     for count in (1, 3):
         scores = []

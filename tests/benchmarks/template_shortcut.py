@@ -7,11 +7,12 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean
 
-from occam_crawler.access.extraction.content_model import bundled_model
-from occam_crawler.access.extraction.markdown import to_markdown
-from occam_crawler.access.extraction.pruning import MainContent
-from occam_crawler.access.page import Page
-from occam_crawler.access.templates.template import Template
+from occam_crawler.markdown.content_model import bundled_model
+from occam_crawler.markdown.main_content import MainContent
+from occam_crawler.markdown.rendering import to_markdown
+from occam_crawler.markdown.templates.template import Template
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
 from training.wcxb import markdown_words, score
 
 _A_SITE = 6
@@ -60,12 +61,16 @@ class Shortcut:
 
 
 def _markdown(page, model):
-    return to_markdown(MainContent(page.content, page.subject, Template(), model).root, page.url)
+    return to_markdown(
+        MainContent(page.content, page.subject, Template(), model).root, page.response.url
+    )
 
 
 def _trials(files):
     """Yield, for each page and share, whether it skipped, whether it differs, and its recall."""
-    pages = [Page("http://a.test/", gzip.decompress(file.read_bytes())) for file in files]
+    pages = [
+        Page(RawResponse("http://a.test/", gzip.decompress(file.read_bytes()))) for file in files
+    ]
     answers = [Recorded() for _ in pages]
     for page, own, usual in list(zip(pages, answers, map(_markdown, pages, answers), strict=True)):
         others = [each for each in answers if each.blocks and each is not own]

@@ -6,8 +6,6 @@ import re
 import pytest
 
 from occam_crawler import read
-from occam_crawler.access.classifier import Hints, classify
-from occam_crawler.access.page import Page
 from occam_crawler.config.cookies import read_cookie_file
 from occam_crawler.config.layers import Plans
 from occam_crawler.config.markers import load_markers
@@ -16,6 +14,9 @@ from occam_crawler.config.playbooks import load_playbooks
 from occam_crawler.config.run import load_run
 from occam_crawler.config.seed_lists import read_seeds
 from occam_crawler.errors import BadInput
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
+from occam_crawler.verdict.classifier import Hints, classify
 from tests.support.crawling import ROOT
 
 
@@ -178,7 +179,9 @@ def test_settings_beat_the_environment_and_a_misspelt_one_is_refused():
 
 
 def test_users_can_add_markers(file):
-    page = Page("http://a.test/", "<h1>Aloha</h1><p>Ua pāpā ʻia kou komo ʻana.</p>".encode())
+    page = Page(
+        RawResponse("http://a.test/", "<h1>Aloha</h1><p>Ua pāpā ʻia kou komo ʻana.</p>".encode())
+    )
     own = load_markers(file("languages: {haw: {block: {says: [Ua pāpā ~ komo]}}}", "markers.yaml"))
     assert classify(page).ok
     assert classify(page, Hints(markers=own)).label == "soft_block/refusal"
@@ -188,7 +191,9 @@ def test_users_can_add_markers(file):
 
 @pytest.mark.parametrize("flags", ["(?i)", "(?is)", "(?i)(?s)", "(?x) "])
 def test_a_users_marker_may_start_with_flags(file, flags):
-    page = Page("http://a.test/", "<h1>Aloha</h1><p>Ua pāpā ʻia kou komo ʻana.</p>".encode())
+    page = Page(
+        RawResponse("http://a.test/", "<h1>Aloha</h1><p>Ua pāpā ʻia kou komo ʻana.</p>".encode())
+    )
     own = file(f"languages: {{haw: {{block: {{says: ['{flags}Ua.pāpā~komo']}}}}}}", "markers.yaml")
     assert classify(page, Hints(markers=load_markers(own))).label == "soft_block/refusal"
 
@@ -220,7 +225,7 @@ def test_a_users_apology_counts_only_beside_a_failure(file):
 
     def label(opening, subject):
         html = f"<p>{opening}, aia kekahi {subject} ma ka ʻaoʻao i kēia manawa a me ka lā.</p>"
-        return classify(Page("http://a.test/", html.encode()), hints).label
+        return classify(Page(RawResponse("http://a.test/", html.encode())), hints).label
 
     assert label("E kala mai", "pilikia") == "network_error/error_page"
     assert (

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from occam_crawler.access.extraction.heading_ids import heading_ids
 from occam_crawler.corpus.blocks import without_links
 from occam_crawler.corpus.chunks import chunks_of
+from occam_crawler.page.heading_ids import heading_ids
 
 words = st.lists(
     st.sampled_from(["tide", "quay.", "港口。", "x" * 70]), min_size=1, max_size=30

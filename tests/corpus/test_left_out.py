@@ -7,10 +7,10 @@ from contextlib import closing
 import pytest
 from pytest_twisted import ensureDeferred
 
-from occam_crawler.access.records.schema import FieldType
 from occam_crawler.corpus.record_files import record_writer
 from occam_crawler.corpus.search import search
 from occam_crawler.corpus.writers import write_rows
+from occam_crawler.records.schema import FieldType
 from occam_crawler.store.history import PASSES_KEPT
 from tests.support import pages
 from tests.support.web import Reply, text

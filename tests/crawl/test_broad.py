@@ -8,11 +8,11 @@ from itertools import pairwise
 import pytest
 from pytest_twisted import ensureDeferred
 
-from occam_crawler.access.sites import repeats
-from occam_crawler.access.sites.learning import HostHabits
 from occam_crawler.crawl.scheduling import site_assignment
 from occam_crawler.fetch.hosts import registry as hosts
 from occam_crawler.fetch.parts import parts_of
+from occam_crawler.policy.sites import repeats
+from occam_crawler.policy.sites.cheapest_rungs import HostHabits
 from tests.benchmarks.sites import BroadSites
 from tests.support import pages
 from tests.support.crawling import OK, label

@@ -4,11 +4,11 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from occam_crawler.crawl.recording.reconverting import ocr_once_read_more
-from tests.access.test_office_losses import OLD_FIELDS, berths, saved
-from tests.access.test_pdf import FERRY, installed_ocr
-from tests.access.test_pdf_losses import ADOBES, DAMAGE, SCANS
-from tests.access.test_text_encodings import CHINESE
 from tests.crawl.test_cuts import cuts
+from tests.documents.test_office_losses import OLD_FIELDS, berths, saved
+from tests.documents.test_pdf import FERRY, installed_ocr
+from tests.documents.test_pdf_losses import ADOBES, DAMAGE, SCANS
+from tests.documents.test_text_encodings import CHINESE
 from tests.support import pages, pdfs
 from tests.support.crawling import OK
 from tests.support.documents import PROSE, analysed, both, drawn, typed, word_of

@@ -7,9 +7,9 @@ import pytest
 from pytest_twisted import ensureDeferred
 from twisted.internet.base import DelayedCall
 
-from occam_crawler.access.templates.learning import learn_template
 from occam_crawler.crawl import templating
 from occam_crawler.fetch.download import http
+from occam_crawler.markdown.templates.from_outlines import learn_template
 from occam_crawler.store.frontier import Frontier
 from tests.support import pages
 from tests.support.web import RESET, Reply, in_turn

@@ -6,7 +6,7 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from occam_crawler import read
-from tests.access.test_pdf import FERRY, installed_ocr
+from tests.documents.test_pdf import FERRY, installed_ocr
 from tests.support import pages
 from tests.support.crawling import OK
 from tests.support.documents import PROSE, drawn, scanned, typed

@@ -61,7 +61,7 @@ def test_a_crawl_does_not_import_the_listeners_that_are_off():
 
 def test_the_core_can_be_used_without_scrapy_or_playwright():
     check = (
-        "import sys, occam_crawler.access.classifier, occam_crawler.access.policy;"
+        "import sys, occam_crawler.verdict, occam_crawler.policy;"
         "occam_crawler.judge_page(b'', 'http://a.test/');"
         "sys.exit(bool({'scrapy', 'playwright', 'twisted'} & sys.modules.keys()))"
     )

@@ -6,9 +6,10 @@ from base64 import b64encode
 import pytest
 from pytest_twisted import ensureDeferred
 
-from occam_crawler.access.classifier import classify
-from occam_crawler.access.page import Page
-from occam_crawler.access.reasons import next_step
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
+from occam_crawler.verdict.classifier import classify
+from occam_crawler.verdict.reasons import next_step
 from tests.support import pages
 from tests.support.crawling import OK, label
 from tests.support.web import Reply
@@ -24,7 +25,7 @@ PATHS = [f"/{n}" for n in range(30)]
 
 def judged(status, headers, body):
     headers = {"content-type": "text/html"} | headers
-    return classify(Page("http://a.test/", body.encode(), status, headers))
+    return classify(Page(RawResponse("http://a.test/", body.encode(), status, headers)))
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@
 
 import pytest
 
-from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.fetch.browser.settling import MAX_WAIT, Activity, is_settled
+from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
 LONG = AccessOutcome(Outcome.SUCCESS, None, 200, word_count_estimate=500)
 SHORT = AccessOutcome(Outcome.SUCCESS, None, 200, word_count_estimate=20)

@@ -9,11 +9,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from occam_crawler.access.classifier.markers import Markers
-from occam_crawler.access.judging import Detail
-from occam_crawler.access.page import Page
+from occam_crawler.analysis.options import AnalysisOptions, Detail
 from occam_crawler.fetch.workers import pool
 from occam_crawler.fetch.workers.worker_process import AnalysisJob
+from occam_crawler.page.response import RawResponse
+from occam_crawler.verdict.markers import Markers
 from tests.support import pages
 from tests.support.system import analysis_workers, run
 
@@ -21,7 +21,7 @@ from tests.support.system import analysis_workers, run
 async def workers_for_a_queue(paragraphs):
     """Hold the first worker still while pages queue for it, and count the workers afterwards."""
     body = pages.document("Notes", pages.article_body("Notes", [], paragraphs)).encode()
-    job = AnalysisJob(Page("http://a.test/", body), Detail.VERDICT)
+    job = AnalysisJob(RawResponse("http://a.test/", body), AnalysisOptions(Detail.VERDICT))
     others = set(analysis_workers())
     with closing(pool.AnalysisWorkers(2, Markers(), 60)) as workers:
         await workers.run(job)

@@ -9,10 +9,11 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
-from occam_crawler.access.classifier.markers import Markers
-from occam_crawler.access.page import Page
+from occam_crawler.analysis.options import AnalysisOptions
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.workers import pool
+from occam_crawler.page.response import RawResponse
+from occam_crawler.verdict.markers import Markers
 from tests.support.jobs import TimedJob
 from tests.support.system import analysis_workers, run, wait_until
 
@@ -34,8 +35,10 @@ class Trial:
         self.workers.close()
 
     def submit(self, name, seconds=0, size=100, kills_its_worker=False, forks=False):
-        page = Page("http://a.test/", b"<html>".ljust(size))
-        job = TimedJob(page, str(name), self.log, seconds, kills_its_worker, forks)
+        raw = RawResponse("http://a.test/", b"<html>".ljust(size))
+        job = TimedJob(
+            raw, AnalysisOptions(), str(name), self.log, seconds, kills_its_worker, forks
+        )
         return asyncio.ensure_future(self.workers.run(job))
 
     @property

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 import occam_crawler
-from occam_crawler.access.sources.npm_registry import public_registry
+from occam_crawler.policy.sources.npm_registry import public_registry
 from tests.support import pages
 from tests.support.system import require
 from tests.support.web import Reply, redirect, text

@@ -12,8 +12,8 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from occam_crawler.access.reasons import Outcome, Reason
 from occam_crawler.servers.mcp.answers import failure
+from occam_crawler.verdict.reasons import Outcome, Reason
 from tests.support import documents, pages
 from tests.support.crawling import BIN
 from tests.support.system import descendants, run, running, wait_until

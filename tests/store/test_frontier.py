@@ -18,10 +18,10 @@ from hypothesis.stateful import (
 
 from occam_crawler.config.options import Options
 from occam_crawler.config.seeds import Seed
-from occam_crawler.store.captures import Record, Result
+from occam_crawler.store.captures import Entry, Result
 from occam_crawler.store.crawls import open_crawl_database
+from occam_crawler.store.entries import Entries
 from occam_crawler.store.frontier import Frontier
-from occam_crawler.store.records import Records
 from occam_crawler.store.work import ClaimRequest, Limits, Link, Progress, UnitOfWork
 from tests.support.crawling import blank_line
 from tests.support.system import run
@@ -81,12 +81,12 @@ class Contract(RuleBasedStateMachine):
         lease = data.draw(st.sampled_from(self.ever_leased[::-1]))
         links = [Link(url, site_of(url), lease.link.seed, lease.link.depth + 1) for url in found]
         line = blank_line(site=lease.link.site, title=lease.token)
-        unit = UnitOfWork(lease, Result(Record(line)), links=links)
+        unit = UnitOfWork(lease, Result(Entry(line)), links=links)
         assert run(self.frontier.commit([unit, unit])) == [self.holds(lease), False]
         if self.holds(lease):
             del self.leased[lease.link.url]
             assert (lease.previous and lease.previous.json) == self.done.get(lease.link.url)
-            self.done[lease.link.url] = unit.record.json
+            self.done[lease.link.url] = unit.entry.json
             known = self.due.keys() | self.leased.keys() | self.done.keys()
             self.due |= dict.fromkeys(set(found) - known, 0.0)
 
@@ -130,7 +130,7 @@ class Contract(RuleBasedStateMachine):
     @invariant()
     def each_finished_url_has_its_one_record(self):
         async def stored():
-            return [record.json async for record in Records(self.database).all()]
+            return [entry.json async for entry in Entries(self.database).all()]
 
         assert sorted(run(stored())) == sorted(self.done.values())
 
@@ -163,7 +163,7 @@ def test_workers_that_start_and_claim_together_never_share_a_url(open_database):
         await frontier.admit([site], LIMITS)
         while leases := (await frontier.claim([ClaimRequest(site, site, 3)], 0, LEASE))[0].leases:
             claimed += [lease.link.url for lease in leases]
-        assert (await Records(database).progress()) == (0, 200)
+        assert (await Entries(database).progress()) == (0, 200)
         database.close()
         return claimed
 

@@ -3,12 +3,12 @@
 import pytest
 from pytest_twisted import ensureDeferred
 
-from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
-from occam_crawler.access.sites.recon import DAY, recon
-from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.options import Options
+from occam_crawler.policy.sites.recon import DAY, recon
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.state.folder import open_state
 from occam_crawler.store.state.memory import SiteMemory
+from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
 OPEN = AccessOutcome(Outcome.SUCCESS, http_status=200)
 DOWN = AccessOutcome(Outcome.NETWORK_ERROR, Reason.CONNECTION_REFUSED)

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from occam_crawler.access.classifier import classify
+from occam_crawler.verdict.classifier import classify
 from tests.support.crawling import ROOT
 from training.labelled import labelled_pages
 

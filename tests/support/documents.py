@@ -14,10 +14,10 @@ from docx.oxml.ns import nsdecls
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
-from occam_crawler.access.classifier import Hints
-from occam_crawler.access.documents.types import DOCUMENT_TYPES
-from occam_crawler.access.judging import Detail, analyse
-from occam_crawler.access.page import Page
+from occam_crawler.analysis.options import AnalysisOptions
+from occam_crawler.analysis.pipeline import analyse
+from occam_crawler.documents.types import DOCUMENT_TYPES
+from occam_crawler.page.response import RawResponse
 from tests.support.system import require
 
 PROSE = (
@@ -29,8 +29,8 @@ PROSE = (
 
 
 def analysed(body, label="application/octet-stream", ocr=None):
-    options = {"headers": {"content-type": label}, "documents": tuple(DOCUMENT_TYPES), "ocr": ocr}
-    return analyse(Page("http://files.test/file", body, **options), Hints(), Detail.CONTENT)
+    response = RawResponse("http://files.test/file", body, headers={"content-type": label})
+    return analyse(response, AnalysisOptions(documents=tuple(DOCUMENT_TYPES), ocr=ocr))
 
 
 def _saved(save):

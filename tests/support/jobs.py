@@ -6,16 +6,18 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from occam_crawler.access.outcomes import AccessOutcome, Outcome
-from occam_crawler.access.page import Page
-from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.analysis.options import AnalysisOptions
+from occam_crawler.analysis.result import PageAnalysis
+from occam_crawler.page.response import RawResponse
+from occam_crawler.verdict.outcomes import AccessOutcome, Outcome
 
 
 @dataclass
 class TimedJob:
     """It notes its name and its worker in `log` when it starts, and gives its name as the title."""
 
-    page: Page
+    raw: RawResponse
+    options: AnalysisOptions
     name: str
     log: Path
     seconds: float = 0

@@ -2,16 +2,17 @@
 
 import argparse
 
-from occam_crawler.access.attempts import outcome_to_json
-from occam_crawler.access.classifier import Hints, classify
-from occam_crawler.access.outcomes import AccessOutcome
-from occam_crawler.access.page import Page
 from occam_crawler.cli.base import OccamCommand, one_line_errors
 from occam_crawler.config.files import local_path, read_bytes
 from occam_crawler.config.markers import load_markers
 from occam_crawler.corpus.report.text import explanation
 from occam_crawler.errors import BadInput
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
+from occam_crawler.policy.attempts import outcome_to_json
 from occam_crawler.store.evidence import as_served
+from occam_crawler.verdict.classifier import Hints, classify
+from occam_crawler.verdict.outcomes import AccessOutcome
 
 _NO_URL = "http://saved.invalid/"
 
@@ -40,13 +41,13 @@ class Command(OccamCommand):
         rows = []
         for name in args:
             with one_line_errors(self):  # One file that cannot be read does not stop the rest.
-                page = Page(
+                response = RawResponse(
                     _NO_URL,
                     as_served(read_bytes(local_path(name))),
                     int(self.opts.status),
                     {"content-type": "text/html"},
                 )
-                verdict = classify(page, hints)
+                verdict = classify(Page(response), hints)
                 if self.opts.json:
                     self.print_json({"file": name, **outcome_to_json(verdict), "final_url": None})
                 elif self.opts.explain:

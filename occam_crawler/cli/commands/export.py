@@ -9,13 +9,13 @@ from pathlib import Path
 from socket import gethostname
 from typing import TYPE_CHECKING, Any
 
-from occam_crawler.access.extraction.page_types import PageType
-from occam_crawler.access.usage import PURPOSES
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.files import local_path
 from occam_crawler.corpus.stored import Corpus, open_corpus
 from occam_crawler.corpus.upkeep import make_ready
 from occam_crawler.errors import BadInput
+from occam_crawler.markdown.page_types import PageType
+from occam_crawler.page.usage import PURPOSES
 from occam_crawler.store import export_cursors
 from occam_crawler.store.export_files import ExportFile
 from occam_crawler.store.exports import Ledger
@@ -103,7 +103,7 @@ class Command(OccamCommand):
                 f"{PASSES_KEPT}; export all the pages instead"
             )
         await make_ready(corpus)
-        if (await corpus.records.progress())[1]:
+        if (await corpus.entries.progress())[1]:
             print("The latest pass has not ended, so more may follow.", file=sys.stderr)
         rows, database, only_changes = Rows(options), corpus.database, self.opts.changed
         export, includes_earlier = Export(corpus, rows), False

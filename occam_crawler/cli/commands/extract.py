@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator
 from contextlib import closing
 from pathlib import Path
 
-from occam_crawler.access.records.schema import Record, Schema
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.files import local_path
 from occam_crawler.corpus.record_files import is_rounded_in_parquet, record_writer
@@ -17,6 +16,7 @@ from occam_crawler.corpus.writers import write_rows
 from occam_crawler.crawl.records.saved import SavedPages
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.config import LadderConfig
+from occam_crawler.records.schema import Record, Schema
 from occam_crawler.store.folder import is_own_file
 
 _LOSSES = {

@@ -5,7 +5,6 @@ import asyncio
 from collections import Counter
 from contextlib import closing
 
-from occam_crawler.access.records.schema import Schema
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.examples import ExampleRow, read_examples
 from occam_crawler.config.files import local_path
@@ -14,6 +13,7 @@ from occam_crawler.corpus.upkeep import make_ready
 from occam_crawler.crawl.records.saved import SavedPages
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.config import LadderConfig
+from occam_crawler.records.schema import Schema
 
 
 class Command(OccamCommand):
@@ -60,7 +60,7 @@ class Command(OccamCommand):
     async def _learn(
         self, corpus: Corpus, examples: list[ExampleRow]
     ) -> tuple[Schema, Counter[str], int]:
-        from occam_crawler.crawl.records.learning import learn
+        from occam_crawler.crawl.records.from_examples import learn
 
         assert self.settings
         await make_ready(corpus)

@@ -9,9 +9,6 @@ from collections.abc import Sequence
 from contextlib import closing, redirect_stdout
 from pathlib import Path
 
-from occam_crawler.access.attempts import AccessAttempt, Action, Decision, timestamp
-from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
-from occam_crawler.access.strategies import Strategy
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.cli.other_projects import OF_FETCHING
 from occam_crawler.cli.retry import retry_items
@@ -21,6 +18,8 @@ from occam_crawler.corpus.report.metrics import label
 from occam_crawler.corpus.report.text import counts, show_attempts
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import mask_urls
+from occam_crawler.policy.attempts import AccessAttempt, Action, Decision, timestamp
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.folder import read_about
 from occam_crawler.store.lines import ListedItem
 from occam_crawler.store.state.folder import open_state
@@ -28,6 +27,7 @@ from occam_crawler.store.state.monkey import MonkeyQueue, QueuedSite, queue_item
 from occam_crawler.store.state.sessions import SessionStore, session_name
 from occam_crawler.store.state.walls import QueuedWall, is_walled
 from occam_crawler.urls.parsing import Keep, host_of, normalise, server_of
+from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
 _URLS_SHOWN = 5
 

@@ -7,11 +7,11 @@ import sys
 from dataclasses import asdict
 from typing import Any
 
-from occam_crawler.access.attempts import attempt_to_json
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.files import local_path
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.masking import mask_urls
+from occam_crawler.policy.attempts import attempt_to_json
 from occam_crawler.reading import jobs
 from occam_crawler.reading.reader import schema_of
 from occam_crawler.reading.results import ReadJob, ReadResult

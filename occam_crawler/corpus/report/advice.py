@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import yaml
 
-from occam_crawler.access.outcomes import Outcome, Reason
-from occam_crawler.access.strategies import Strategy
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.urls.parsing import host_of
+from occam_crawler.verdict.outcomes import Outcome, Reason
 
 
 @dataclass(slots=True)

@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from occam_crawler.access.words import printable
 from occam_crawler.corpus.change_lists import read_changes
+from occam_crawler.page.words import printable
 from occam_crawler.store.lines import Change, ChangeLine
 
 MAX_SHOWN = 200

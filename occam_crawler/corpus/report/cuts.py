@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from occam_crawler.access.outcomes import Reason
 from occam_crawler.store.cuts import CutKind, cut_of
 from occam_crawler.store.lines import Cut, SiteSummary
 from occam_crawler.urls.scope import Filter
+from occam_crawler.verdict.outcomes import Reason
 
 MAX_KEPT = 2000
 _SHOWN = 20

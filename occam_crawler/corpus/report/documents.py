@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
-from occam_crawler.access.attempts import OutcomeRecord
-from occam_crawler.access.documents.gaps import (
+from occam_crawler.masking import mask_urls
+from occam_crawler.policy.attempts import OutcomeJson
+from occam_crawler.store.cuts import CutKind, cut_of
+from occam_crawler.store.lines import Cut, ManifestLine
+from occam_crawler.verdict.document_gaps import (
     LEFT_OUT,
     MISSING,
     NEEDS_OCR,
@@ -11,10 +14,7 @@ from occam_crawler.access.documents.gaps import (
     Extra,
     named_after,
 )
-from occam_crawler.access.outcomes import Reason
-from occam_crawler.masking import mask_urls
-from occam_crawler.store.cuts import CutKind, cut_of
-from occam_crawler.store.lines import Cut, ManifestLine
+from occam_crawler.verdict.outcomes import Reason
 
 DOCUMENT_CUTS = frozenset(kind for kind in CutKind if kind.startswith("document_"))
 _LIMITS = (Reason.DOCUMENT_TOO_LARGE, Reason.CONVERSION_FAILED)
@@ -42,7 +42,7 @@ class DocumentCuts:
         return ((site, cut) for site in self._sites for cut in self.of(site))
 
 
-def _cuts_in(verdict: OutcomeRecord) -> Iterator[tuple[CutKind, str]]:
+def _cuts_in(verdict: OutcomeJson) -> Iterator[tuple[CutKind, str]]:
     markers = verdict["detected_markers"]
     if verdict["reason"] in _LIMITS:
         yield CutKind.DOCUMENT_LIMIT, verdict["reason"]

@@ -9,15 +9,16 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from occam_crawler.access.outcomes import Outcome
-from occam_crawler.access.page import Page
-from occam_crawler.access.reasons import next_step
-from occam_crawler.access.strategies import Strategy
-from occam_crawler.access.words import printable
 from occam_crawler.corpus.report.metrics import Report, label
 from occam_crawler.corpus.report.text import percent
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
+from occam_crawler.page.words import printable
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.evidence import as_served
 from occam_crawler.store.lines import ManifestLine
+from occam_crawler.verdict.outcomes import Outcome
+from occam_crawler.verdict.reasons import next_step
 
 _EXCERPT = 600
 _EVIDENCE_BYTES = 2**20
@@ -73,8 +74,6 @@ def _excerpt(folder: Path, path: str) -> str | None:
             body = as_served(file.read(_EVIDENCE_BYTES))
     except OSError:  # It is with another worker, or was deleted.
         return None
-    page = Page(
-        "http://evidence.invalid/", body, headers={"content-type": "text/html; charset=utf-8"}
-    )
+    page = Page(RawResponse("http://evidence.invalid/", body, headers=HTML_IN_UTF8))
     text = page.content.text.strip() or page.content.boilerplate_text
     return " ".join(printable(f"{page.markup.title} {text}").split())[:_EXCERPT]

@@ -7,18 +7,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
-from occam_crawler.access.attempts import OutcomeRecord
-from occam_crawler.access.outcomes import Outcome, Reason
-from occam_crawler.access.payment import price_in
-from occam_crawler.access.reasons import Row, row_of
-from occam_crawler.access.strategies import Strategy, climbs
 from occam_crawler.corpus.report.advice import Advice
 from occam_crawler.corpus.report.changes import Changes
 from occam_crawler.corpus.report.cuts import Cuts
 from occam_crawler.corpus.report.documents import DocumentCuts
 from occam_crawler.corpus.report.held_back import HeldBack
+from occam_crawler.policy.attempts import OutcomeJson
+from occam_crawler.policy.strategies import Strategy, climbs
 from occam_crawler.store.formats import REPORT
 from occam_crawler.store.lines import ManifestLine, QueueItem
+from occam_crawler.verdict.outcomes import Outcome, Reason
+from occam_crawler.verdict.payment import price_in
+from occam_crawler.verdict.reasons import Row, row_of
 
 MAX_FAILURES = 2000
 """The most failures that a report keeps whole, for its table."""
@@ -243,7 +243,7 @@ class Report:
         }
 
 
-def label(verdict: OutcomeRecord | QueueItem) -> str:
+def label(verdict: OutcomeJson | QueueItem) -> str:
     return "/".join(filter(None, (verdict["outcome"], verdict["reason"])))
 
 

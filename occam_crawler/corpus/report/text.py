@@ -9,14 +9,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from occam_crawler.access.attempts import AttemptRecord, DecisionRecord, OutcomeRecord
-from occam_crawler.access.words import printable
 from occam_crawler.corpus.diffs import equal_start
 from occam_crawler.corpus.report.changes import Changes
 from occam_crawler.corpus.report.cuts import Cuts
 from occam_crawler.corpus.report.held_back import HeldBack
 from occam_crawler.corpus.report.metrics import Report, is_left_out, label
 from occam_crawler.masking import mask_urls
+from occam_crawler.page.words import printable
+from occam_crawler.policy.attempts import AttemptJson, DecisionJson, OutcomeJson
 from occam_crawler.store.lines import ManifestLine, SiteSummary
 from occam_crawler.urls.scope import Filter
 
@@ -172,7 +172,7 @@ def show_report(screen: Screen, report: Report) -> None:
         screen.say(data["suggested_playbooks"])
 
 
-def show_attempts(screen: Screen, attempts: Sequence[AttemptRecord]) -> None:
+def show_attempts(screen: Screen, attempts: Sequence[AttemptJson]) -> None:
     for attempt in attempts:
         verdict, decision = attempt["outcome"], attempt["decision"]
         status = f"status {verdict['http_status']}" if verdict["http_status"] else "no response"
@@ -192,7 +192,7 @@ def show_attempts(screen: Screen, attempts: Sequence[AttemptRecord]) -> None:
                 screen.say(f"     {name}: {text}")
 
 
-def explanation(verdict: OutcomeRecord) -> str:
+def explanation(verdict: OutcomeJson) -> str:
     """Return the signals that decided a verdict, with its confidence."""
     signals = "; ".join(verdict.get("signals", ()))
     return signals and f"{signals} (confidence {verdict.get('confidence') or 0:.2f})"
@@ -213,7 +213,7 @@ def show_story(screen: Screen, line: ManifestLine) -> None:
         screen.say(f"  Saved as {line.markdown_path}{holder}")
 
 
-def _decision(decision: DecisionRecord) -> str:
+def _decision(decision: DecisionJson) -> str:
     rung, delay = decision["next_strategy"], decision["delay_seconds"]
     step = f" on {rung}" + (f" after {delay:g} s" if delay else "") if rung else ""
     return f"{decision['action']}{step}, because: {decision['cause']}"

@@ -13,7 +13,6 @@ from rich.text import Text
 from scrapy import signals
 
 from occam_crawler import clock
-from occam_crawler.access.attempts import AccessAttempt
 from occam_crawler.corpus.report.text import (
     Screen,
     counts,
@@ -28,6 +27,7 @@ from occam_crawler.crawl.scheduling.waiting import waiting_for
 from occam_crawler.crawl.state import Crawl, CrawlComponent, Totals
 from occam_crawler.errors import StorageError
 from occam_crawler.fetch.ladder.signals import attempt_finished
+from occam_crawler.policy.attempts import AccessAttempt
 
 _LIVE_EVERY = 0.5
 _LINE_EVERY = 5.0
@@ -78,7 +78,7 @@ class Terminal(CrawlComponent):
             to_log_file(status)
 
     async def _status(self) -> str:
-        done, queued = await self._crawl.records.progress()
+        done, queued = await self._crawl.entries.progress()
         rate = self._done / (time.monotonic() - self._started)
         is_quiet = time.monotonic() - self._active_at > _QUIET_SECONDS
         cause = waiting_for(self._crawl, self._hosts, clock.steady()) if is_quiet else None

@@ -4,19 +4,18 @@ from collections.abc import Mapping, Sequence
 
 from scrapy import Request
 
-from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.media_types import is_xml
-from occam_crawler.access.outcomes import Outcome, Reason
-from occam_crawler.access.page import Page
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.page.link_scores import url_score
-from occam_crawler.access.queries import stems_of
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.crawl.pipelines.base import Pipeline
 from occam_crawler.crawl.pipelines.traps import PageTraps
 from occam_crawler.crawl.seen_pages import SeenPages
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
 from occam_crawler.fetch.ladder.judging import is_unmodified
 from occam_crawler.fetch.ladder.signals import attempt_finished
+from occam_crawler.page.link_scores import url_score
+from occam_crawler.page.media_types import is_xml
+from occam_crawler.page.queries import stems_of
+from occam_crawler.page.response import RawResponse
+from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.store.cuts import CutKind, cut_note
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import Link, Origin
@@ -24,6 +23,7 @@ from occam_crawler.urls.parsing import normalise_links, origin_of
 from occam_crawler.urls.scope import Filter
 from occam_crawler.urls.sign_outs import as_one_sign_out
 from occam_crawler.urls.sitemaps import read_sitemap
+from occam_crawler.verdict.outcomes import Outcome, Reason
 
 
 class DiscoveryPipeline(Pipeline):
@@ -50,18 +50,20 @@ class DiscoveryPipeline(Pipeline):
         analysis = leased.climb.current.analysis or PageAnalysis(leased.climb.attempts[-1].outcome)
         return PageTraps(leased, analysis, site.trials)
 
-    def _on_attempt(self, request: Request, attempt: AccessAttempt, page: Page | None) -> None:
+    def _on_attempt(
+        self, request: Request, attempt: AccessAttempt, raw: RawResponse | None
+    ) -> None:
         """Take the links that reach no item: a thin page's before it climbs, and a sitemap's."""
         leased: LeasedUrl | None = request.meta.get(LEASED_URL)
         if leased is None:
             return
         target, outcome = leased.climb.target, attempt.outcome.outcome
-        if page is None or not 200 <= page.status < 300:
+        if raw is None or not 200 <= raw.status < 300:
             if target.is_sitemap:
-                _note_sitemap(leased, _failure(attempt), is_there=bool(page and page.status >= 500))
-        elif target.wants_file or (target.is_seed and is_xml(page.media_type)):
-            self._offer_sitemap(leased, page)
-        if page and outcome is Outcome.THIN_CONTENT and not target.is_sitemap:
+                _note_sitemap(leased, _failure(attempt), is_there=bool(raw and raw.status >= 500))
+        elif target.wants_file or (target.is_seed and is_xml(raw.media_type)):
+            self._offer_sitemap(leased, raw)
+        if raw and outcome is Outcome.THIN_CONTENT and not target.is_sitemap:
             self._offer_links(leased, self._traps(leased))
 
     def _offer_links(self, leased: LeasedUrl, traps: PageTraps | None) -> None:
@@ -78,16 +80,16 @@ class DiscoveryPipeline(Pipeline):
             )
             self._offer(leased, links, link.depth + 1, Origin.LINK, traps)
 
-    def _offer_sitemap(self, leased: LeasedUrl, page: Page) -> None:
-        sitemap, link, scope = read_sitemap(page.body), leased.lease.link, self.crawl.scope
+    def _offer_sitemap(self, leased: LeasedUrl, raw: RawResponse) -> None:
+        sitemap, link, scope = read_sitemap(raw.body), leased.lease.link, self.crawl.scope
         if sitemap.is_other_file and leased.climb.target.is_sitemap:
             _note_sitemap(leased, "it is not a sitemap", is_there=False)
         else:
             _note_sitemap(leased, sitemap.problem, is_there=True)
-        self._offer(leased, normalise_links(sitemap.pages, page.url), 1, Origin.LISTED)
+        self._offer(leased, normalise_links(sitemap.pages, raw.url), 1, Origin.LISTED)
         leased.unit.links += [
             Link(url, link.site, link.seed, link.depth + 1, Origin.SITEMAP, link.url)
-            for url in normalise_links(sitemap.sitemaps, page.url)
+            for url in normalise_links(sitemap.sitemaps, raw.url)
             if not scope.forbids(url)
         ]
 

@@ -1,4 +1,4 @@
-"""The manifest: saved pages, the evidence for failed verdicts, and each URL's record."""
+"""The manifest: saved pages, the evidence for failed verdicts, and each URL's entry."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -6,18 +6,18 @@ from dataclasses import replace
 from scrapy import Request
 from scrapy.exceptions import DropItem
 
-from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.encoding import as_utf8
-from occam_crawler.access.outcomes import Outcome
-from occam_crawler.access.page import Page
-from occam_crawler.access.records.schema import Schema
 from occam_crawler.crawl.pipelines.base import Pipeline, late
 from occam_crawler.crawl.recording.recorder import Recorder
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
 from occam_crawler.fetch.internals.engine import yield_item
 from occam_crawler.fetch.ladder.signals import attempt_finished
 from occam_crawler.masking import mask_data, mask_urls
+from occam_crawler.page.encoding import as_utf8
+from occam_crawler.page.response import RawResponse
+from occam_crawler.policy.attempts import AccessAttempt
+from occam_crawler.records.schema import Schema
 from occam_crawler.store.lines import ManifestLine
+from occam_crawler.verdict.outcomes import Outcome
 
 
 class ManifestPipeline(Pipeline):
@@ -31,41 +31,43 @@ class ManifestPipeline(Pipeline):
     async def process(self, leased: LeasedUrl, line: ManifestLine) -> None:
         unit = leased.unit
         with self.storing():
-            await self._recorder.record(leased, replace(line))
-        if not (unit.record and await self.crawl.commit(unit)):
+            await self._recorder.write(leased, replace(line))
+        if not (unit.entry and await self.crawl.commit(unit)):
             raise late()
         if unit.doubt:
             raise DropItem("its result waits for the end of the pass", log_level="DEBUG")
         if schema := leased.climb.plan.extract:
             await self._yield_records(leased, schema)
             raise DropItem("its records are the items", log_level="DEBUG")
-        has_secrets = mask_urls(unit.record.json) != unit.record.json
-        stored = vars(unit.record.line)
+        has_secrets = mask_urls(unit.entry.json) != unit.entry.json
+        stored = vars(unit.entry.line)
         vars(line).update(mask_data(stored) if has_secrets else stored)
 
     async def _yield_records(self, leased: LeasedUrl, schema: Schema) -> None:
-        record, page, crawl = leased.unit.record, leased.climb.current.page, self.crawl
-        capture = record.capture if record and record.line.is_captured else None
+        entry, raw, crawl = leased.unit.entry, leased.climb.current.raw, self.crawl
+        capture = entry.capture if entry and entry.line.is_captured else None
         is_own = (
             capture
             and capture.line.html_path
             and not (capture.line.trap or capture.line.duplicate_of)
         )
-        if capture and page and is_own and not (crawl.is_later_pass or leased.lease.previous):
+        if capture and raw and is_own and not (crawl.is_later_pass or leased.lease.previous):
             with self.storing():
-                records = await crawl.keeper.add(leased.lease.key, capture, page, schema)
+                records = await crawl.keeper.add(leased.lease.key, capture, raw, schema)
             for each in records:
                 await yield_item(crawl.crawler, each)
 
-    def _keep_evidence(self, request: Request, attempt: AccessAttempt, page: Page | None) -> None:
+    def _keep_evidence(
+        self, request: Request, attempt: AccessAttempt, raw: RawResponse | None
+    ) -> None:
         leased = request.meta.get(LEASED_URL)
-        if attempt.outcome.ok or page is None or not (leased and self.crawl.is_current(leased)):
+        if attempt.outcome.ok or raw is None or not (leased and self.crawl.is_current(leased)):
             return
         encoding = leased.climb.current.analysis.encoding
         is_readable = encoding is not None
         is_refusal = attempt.outcome.outcome is not Outcome.NON_HTML
-        if page.body and (is_readable or is_refusal) and not leased.climb.target.is_sitemap:
-            html = as_utf8(page.body, encoding) if encoding else page.body
+        if raw.body and (is_readable or is_refusal) and not leased.climb.target.is_sitemap:
+            html = as_utf8(raw.body, encoding) if encoding else raw.body
             with suppress(DropItem), self.storing():
                 name = leased.climb.url, attempt.attempt_index, is_readable
                 attempt.evidence_path = self.crawl.folder.save_evidence(*name, html)

@@ -1,13 +1,12 @@
 """What one page tells of its site's traps, and how its links are to be treated."""
 
-from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.sites.novelty import Finding, Novelty
-from occam_crawler.access.sites.trials import Trials, is_miss
-from occam_crawler.access.sites.views import disowned_by, lines_of, says_noindex
-from occam_crawler.access.usage import directives_in_headers
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.crawl.standings import ORIGINS
 from occam_crawler.crawl.state import LeasedUrl
+from occam_crawler.page.usage import directives_in_headers
+from occam_crawler.policy.sites.novelty import Finding, Novelty
+from occam_crawler.policy.sites.trials import Trials, is_miss
+from occam_crawler.policy.sites.views import disowned_by, lines_of, says_noindex
 from occam_crawler.store.work import Note, NoteKind, Origin
 from occam_crawler.urls.traps import (
     Barren,
@@ -19,6 +18,7 @@ from occam_crawler.urls.traps import (
     run_shape,
 )
 from occam_crawler.urls.wikis import is_wiki_tool
+from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
 _LOCKED = (Reason.LOGIN_REQUIRED, Reason.REFUSAL, Reason.BOILERPLATE_ONLY)
 
@@ -30,7 +30,7 @@ class PageTraps:
         self._shape = Shape.parse(self._link.shape) if self._link.shape else None
         self._url = page.outcome.final_url or self._link.url
         self._lines = lines_of(self._url, page)
-        headers = leased.climb.current.page.headers if leased.climb.current.page else {}
+        headers = leased.climb.current.raw.headers if leased.climb.current.raw else {}
         directives = {*page.directives, *directives_in_headers(headers)}
         if leased.climb.target.is_seed:
             self._note_blanket("noindex", says_noindex(directives))

@@ -1,1 +1,1 @@
-"""Turning a URL's last attempt into its files and its record."""
+"""Turning a URL's last attempt into its files and its entry."""

@@ -4,14 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from occam_crawler.access.comparison import (
-    Difference,
-    difference,
-    without_noise,
-)
-from occam_crawler.access.extraction.ticking import steady_lines
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.templates.template import load_template
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.corpus.diffs import diff_of
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.recording.reanalysis import left_out_hash, reanalyse
@@ -20,6 +13,13 @@ from occam_crawler.crawl.recording.saving import Fetched
 from occam_crawler.crawl.state import LeasedUrl
 from occam_crawler.fetch.ladder.climb import Target
 from occam_crawler.fetch.workers.workers import Workers
+from occam_crawler.markdown.comparison import (
+    Difference,
+    difference,
+    without_noise,
+)
+from occam_crawler.markdown.templates.template import load_template
+from occam_crawler.page.ticking import steady_lines
 from occam_crawler.store.captures import Capture, Rewording
 
 _OUTSIDE = "\n<!-- Outside the main content: -->\n"

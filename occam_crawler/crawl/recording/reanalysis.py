@@ -3,18 +3,18 @@
 from dataclasses import replace
 from typing import Any
 
-from occam_crawler.access.documents.types import DOCUMENT_TYPES
-from occam_crawler.access.judging import Detail
-from occam_crawler.access.page import Page
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.policy.plan import AccessPlan
-from occam_crawler.access.strategies import Strategy
+from occam_crawler.analysis.options import AnalysisOptions
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.corpus.stored import Corpus
+from occam_crawler.documents.types import DOCUMENT_TYPES
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.workers.worker_process import AnalysisJob
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.masking import secrets_in, secrets_in_links
-from occam_crawler.store.captures import Capture, Earlier, StoredRecord
+from occam_crawler.page.response import RawResponse
+from occam_crawler.policy.plan import AccessPlan
+from occam_crawler.policy.strategies import Strategy
+from occam_crawler.store.captures import Capture, Earlier, StoredEntry
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.work import digest
 
@@ -25,18 +25,14 @@ def rung_of(capture: Capture) -> Strategy | None:
     return None if last["source"] else Strategy(last["strategy"])
 
 
-def saved_page(capture: Capture, source: bytes, plan: AccessPlan) -> Page:
+def saved_response(capture: Capture, source: bytes) -> RawResponse:
     line, rung = capture.line, rung_of(capture)
-    is_document = line.document_path is not None
-    charset = capture.charset if is_document else "utf-8"
-    return Page(
+    charset = capture.charset if line.document_path else "utf-8"
+    return RawResponse(
         line.final_url or line.url,
         source,
         headers={"content-type": f"{line.content_type}; charset={charset or ''}"},
         rendered=bool(rung and rung.uses_browser),
-        content_selector=plan.content_selector if rung else None,
-        skip_selectors=plan.skip_selectors if rung else (),
-        documents=tuple(DOCUMENT_TYPES) if is_document else (),
         secrets=(*secrets_in(line.seed["url"]), *secrets_in_links(line.url)),
     )
 
@@ -45,11 +41,15 @@ async def reanalyse(
     workers: Workers, capture: Capture, source: bytes, plan: AccessPlan, template: str
 ) -> PageAnalysis | None:
     """Analyse a saved page, keeping its verdict. Return None if it gives no Markdown now."""
-    page = replace(saved_page(capture, source, plan), template=template if rung_of(capture) else "")
+    raw = saved_response(capture, source)
+    documents = tuple(DOCUMENT_TYPES) if capture.line.document_path else ()
+    options = AnalysisOptions(documents=documents, is_trusted=True)
+    if rung_of(capture):  # A public source's page is not of the site's design.
+        options = replace(options, selectors=plan.selectors, template=template)
     try:
-        analysis = await workers.run(AnalysisJob(page, Detail.CONTENT, is_trusted=True))
+        analysis = await workers.run(AnalysisJob(raw, options))
         if workers.can_improve(analysis):
-            analysis = await workers.with_ocr(page, analysis)
+            analysis = await workers.with_ocr(raw, options, analysis)
     except Fault:
         return None
     return analysis if analysis.markdown and not analysis.markdown.isspace() else None
@@ -68,9 +68,9 @@ def left_out_hash(analysis: PageAnalysis) -> str | None:
     return digest("\n".join(analysis.left_out)) if analysis.left_out else None
 
 
-async def rewritten(corpus: Corpus, stored: StoredRecord, new: PageAnalysis) -> Amendment:
-    """Write a saved page's new Markdown, and return the change to its record."""
-    old = stored.record
+async def rewritten(corpus: Corpus, stored: StoredEntry, new: PageAnalysis) -> Amendment:
+    """Write a saved page's new Markdown, and return the change to its entry."""
+    old = stored.entry
     assert old.capture
     assert old.saved.markdown_path
     assert new.markdown
@@ -78,10 +78,10 @@ async def rewritten(corpus: Corpus, stored: StoredRecord, new: PageAnalysis) -> 
     before = None if is_same else await corpus.markdown(stored)
     if not is_same or old.capture.is_lost:
         corpus.files.replace_markdown(old.saved.markdown_path, new.markdown)
-    record = old.with_saved(
+    entry = old.with_saved(
         text_hash=new.text_hash, title=new.title, metadata=new.metadata, page_count=new.page_count
     )
-    record = record.with_capture(
+    entry = entry.with_capture(
         text_key=new.text_key,
         size=corpus.files.size_of(line),
         equal_hash=None,
@@ -91,4 +91,4 @@ async def rewritten(corpus: Corpus, stored: StoredRecord, new: PageAnalysis) -> 
     )
     is_news = not is_same or (new.title, new.metadata) != (line.title, line.metadata)
     earlier = Earlier(old, before) if is_news else None
-    return Amendment(stored, record, corpus.worker and new.markdown, earlier)
+    return Amendment(stored, entry, corpus.worker and new.markdown, earlier)

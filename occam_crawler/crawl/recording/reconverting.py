@@ -1,22 +1,22 @@
-"""A saved document's record, when converting it again gives another verdict."""
+"""A saved document's entry, when converting it again gives another verdict."""
 
 from dataclasses import replace
 
-from occam_crawler.access.attempts import OutcomeRecord, outcome_to_json
-from occam_crawler.access.documents.gaps import NEEDS_OCR, READ_BY_OCR, named_after
-from occam_crawler.access.outcomes import AccessOutcome
-from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.store.captures import Capture, Earlier, Record, StoredRecord
+from occam_crawler.policy.attempts import OutcomeJson, outcome_to_json
+from occam_crawler.store.captures import Capture, Earlier, Entry, StoredEntry
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.lines import Change, ManifestLine, last_good
 from occam_crawler.store.names import files_key
+from occam_crawler.verdict.document_gaps import NEEDS_OCR, READ_BY_OCR, named_after
+from occam_crawler.verdict.outcomes import AccessOutcome
 
 
-def first_text(corpus: Corpus, stored: StoredRecord, new: PageAnalysis) -> Amendment:
-    """Write the Markdown of a document that was no success, and return the change to its record."""
+def first_text(corpus: Corpus, stored: StoredEntry, new: PageAnalysis) -> Amendment:
+    """Write the Markdown of a document that was no success, and return the change to its entry."""
     assert new.markdown
-    line = stored.record.line
+    line = stored.entry.line
     path = f"{(files_key(line) or '').removesuffix('.html')}.md"
     corpus.files.replace_markdown(path, new.markdown)
     line = replace(
@@ -28,35 +28,33 @@ def first_text(corpus: Corpus, stored: StoredRecord, new: PageAnalysis) -> Amend
         page_count=new.page_count,
     )
     if not new.outcome.ok:
-        return Amendment(stored, Record(line))
+        return Amendment(stored, Entry(line))
     line = replace(line, change=Change.NEW.value, changed_at=line.fetched_at)
-    record = Record(line, capture=Capture(line, new.text_key, size=corpus.files.size_of(line)))
-    return Amendment(stored, record, corpus.worker and new.markdown, Earlier(stored.record))
+    entry = Entry(line, capture=Capture(line, new.text_key, size=corpus.files.size_of(line)))
+    return Amendment(stored, entry, corpus.worker and new.markdown, Earlier(stored.entry))
 
 
 def rejudged(amendment: Amendment, new: PageAnalysis) -> Amendment:
     """Give a captured document its new verdict. One that is now partial stays as the last copy."""
-    record = amendment.record
-    assert record.capture
+    entry = amendment.entry
+    assert entry.capture
     saved, was_partial = (
-        record.capture.line,
-        record.line.final_access_outcome["reason"] == "partial",
+        entry.capture.line,
+        entry.line.final_access_outcome["reason"] == "partial",
     )
-    if not (
-        record.line.is_captured or (was_partial and record.line.fetched_at == saved.fetched_at)
-    ):
+    if not (entry.line.is_captured or (was_partial and entry.line.fetched_at == saved.fetched_at)):
         return amendment
     line = _with_verdict(saved, new)
     if new.outcome.ok:
-        record = replace(record, line=line).with_capture(line=line)
+        entry = replace(entry, line=line).with_capture(line=line)
     else:
         files = ("document_path", "markdown_path", "content_hash", "text_hash")
         line = replace(line, last_good=last_good(saved), **dict.fromkeys(files))  # type: ignore[arg-type]
-        record = replace(record, line=line)
-    return replace(amendment, record=record)
+        entry = replace(entry, line=line)
+    return replace(amendment, entry=entry)
 
 
-def ocr_once_read_more(old: OutcomeRecord, new: AccessOutcome) -> bool:
+def ocr_once_read_more(old: OutcomeJson, new: AccessOutcome) -> bool:
     """Say whether a PDF has less text now only because OCR has less time, or no engine."""
     signals = old.get("signals", [])  # After a 304 they no longer tell.
     had_no_ocr = "document:pdf" in signals and not named_after(READ_BY_OCR, signals)

@@ -1,16 +1,12 @@
-"""Building a URL's record from its last attempt and its last capture."""
+"""Building a URL's entry from its last attempt and its last capture."""
 
 import time
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from occam_crawler.access.outcomes import Outcome, Reason
-from occam_crawler.access.page import Page
-from occam_crawler.access.usage import Usage, directives_in_headers, signals_behind, usage_of
-from occam_crawler.access.words import fold
 from occam_crawler.crawl.recording.comparing import Comparison, compare
-from occam_crawler.crawl.recording.doubting import (
+from occam_crawler.crawl.recording.outages import (
     GONE,
     GONE_IF_ACCEPTED,
     MOST,
@@ -25,11 +21,15 @@ from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.judging import header_hash, is_unmodified
 from occam_crawler.fetch.workers.workers import Workers
-from occam_crawler.store.captures import Capture, Doubt, Earlier, Record, Result
+from occam_crawler.page.response import RawResponse
+from occam_crawler.page.usage import Usage, directives_in_headers, signals_behind, usage_of
+from occam_crawler.page.words import fold
+from occam_crawler.store.captures import Capture, Doubt, Earlier, Entry, Result
 from occam_crawler.store.lines import Change, Loss, ManifestLine, last_good
 from occam_crawler.store.work import digest
 from occam_crawler.urls.parsing import host_of, origin_of, path_of
 from occam_crawler.urls.scope import USERS_RULES, Filter
+from occam_crawler.verdict.outcomes import Outcome, Reason
 
 _OF_THE_FILES = (
     "html_path",
@@ -50,15 +50,15 @@ class Recorder:
         self._crawl, self._corpus = crawl, crawl.corpus
         self._hosts, self._workers, self._sessions = hosts, workers, sessions
 
-    async def record(self, leased: LeasedUrl, line: ManifestLine) -> None:
+    async def write(self, leased: LeasedUrl, line: ManifestLine) -> None:
         """Fill in the URL's unit of work, unless its lease lapses. Raise StorageError."""
-        unit, page, analysis = leased.unit, leased.climb.current.page, leased.climb.current.analysis
-        if not (page and analysis and analysis.outcome.ok):
+        unit, raw, analysis = leased.unit, leased.climb.current.raw, leased.climb.current.analysis
+        if not (raw and analysis and analysis.outcome.ok):
             result, doubt = await self._without_content(leased, line)
         elif is_unmodified(analysis.outcome):
-            result, doubt = self._unmodified(leased, line, page), None
+            result, doubt = self._unmodified(leased, line, raw), None
         else:
-            fetched = Fetched(self._crawl, leased, page, analysis)
+            fetched = Fetched(self._crawl, leased, raw, analysis)
             rules = self._crawl.revalidation.rules_for(leased.climb.plan).extracted_with
             comparison = await compare(self._corpus, self._workers, leased, fetched, rules)
             if not self._crawl.is_current(leased):
@@ -75,10 +75,10 @@ class Recorder:
     ) -> tuple[Result, Doubt | None]:
         current, previous = leased.climb.current, _previous(leased)
         if not (previous and previous.capture):
-            if current.page and current.analysis and current.analysis.document_type:
-                saved = Fetched(self._crawl, leased, current.page, current.analysis).save(line)
-                return replace(saved, record=Record(saved.record.line, leased.monkey)), None
-            return Result(Record(line, leased.monkey)), None
+            if current.raw and current.analysis and current.analysis.document_type:
+                saved = Fetched(self._crawl, leased, current.raw, current.analysis).save(line)
+                return replace(saved, entry=Entry(saved.entry.line, leased.monkey)), None
+            return Result(Entry(line, leased.monkey)), None
 
         reason, doubt = line.final_access_outcome["reason"], None
         is_accepted = self._crawl.accepts_loss(leased.lease.link)
@@ -97,10 +97,10 @@ class Recorder:
                 assert leased.lease.previous
                 old = own.capture
                 earlier = Earlier(previous, await self._corpus.markdown(leased.lease.previous))
-        record = _failed(leased, line, old, is_gone=is_gone)
+        entry = _failed(leased, line, old, is_gone=is_gone)
         if self._was_a_wall(leased, line, old):
-            record = record.with_capture(is_gone=True)
-        return Result(record, earlier, self._corpus.worker and text), doubt
+            entry = entry.with_capture(is_gone=True)
+        return Result(entry, earlier, self._corpus.worker and text), doubt
 
     def _is_filtered(self, line: ManifestLine, old: Capture) -> bool:
         """Say whether the user's own path rules now keep the page out."""
@@ -125,16 +125,16 @@ class Recorder:
         session = self._sessions.get(name)
         return bool(name) and (session is None or session.has_expired(time.time()))
 
-    def _unmodified(self, leased: LeasedUrl, line: ManifestLine, page: Page) -> Result:
+    def _unmodified(self, leased: LeasedUrl, line: ManifestLine, raw: RawResponse) -> Result:
         previous = _previous(leased)
         assert previous and previous.capture
         old = previous.capture
         line = _with_change(leased, line, is_same=True)
         line = line.with_fields_of(old.line, *_OF_THE_FILES, *_OF_THE_BODY)
-        line.usage = self._usage(leased, page, (old.line.usage or {}).get("directives", ()))
-        conditions = conditions_in(page.headers) if page.status == 200 else old.conditions
+        line.usage = self._usage(leased, raw, (old.line.usage or {}).get("directives", ()))
+        conditions = conditions_in(raw.headers) if raw.status == 200 else old.conditions
         capture = replace(old, line=line, conditions=conditions, is_gone=False, before_redirect=())
-        return Result(Record(line, None, previous.fingerprint, previous.alias, capture))
+        return Result(Entry(line, None, previous.fingerprint, previous.alias, capture))
 
     def _doubt(
         self, leased: LeasedUrl, line: ManifestLine, fetched: Fetched, comparison: Comparison
@@ -164,11 +164,11 @@ class Recorder:
         doubt: Doubt | None,
     ) -> Result:
         previous, old = _previous(leased), leased.lease.capture
-        page, analysis = fetched.page, fetched.analysis
+        raw, analysis = fetched.raw, fetched.analysis
         rules = self._crawl.revalidation.rules_for(leased.climb.plan)
         line = _with_change(leased, line, is_same=comparison.is_same)
-        line.usage = self._usage(leased, page, analysis.directives)
-        # Records are read from the saved HTML, of which the Markdown is only a part.
+        line.usage = self._usage(leased, raw, analysis.directives)
+        # Entries are read from the saved HTML, of which the Markdown is only a part.
         needs_html = old and leased.climb.plan.extract and not fetched.has_bytes_of(old.line)
         if (
             old
@@ -183,24 +183,24 @@ class Recorder:
             capture = replace(capture, left_out_hash=left_out_hash(analysis))
             if old.extracted_with != rules.extracted_with:
                 capture = replace(capture, outline=analysis.outline, edits=analysis.edits)
-            result = Result(Record(line, capture=capture))
+            result = Result(Entry(line, capture=capture))
         else:
             if old and not old.is_gone:  # Copies change together. The end of the run sets it right.
                 line.duplicate_of = old.line.duplicate_of
             result = fetched.save(line, is_staged=doubt is not None)
-            if old and (comparison.diff or old.line.text_hash != result.record.line.text_hash):
+            if old and (comparison.diff or old.line.text_hash != result.entry.line.text_hash):
                 result = replace(
                     result, earlier=Earlier(previous, comparison.saved_text, comparison.diff)
                 )
 
-        is_shell = page.rendered and not analysis.document_type
+        is_shell = raw.rendered and not analysis.document_type
         has_conditions = not (is_shell or leased.climb.attempts[-1].source)
-        record = result.record.with_capture(
-            line=result.record.line,
+        entry = result.entry.with_capture(
+            line=result.entry.line,
             is_gone=False,
-            conditions=conditions_in(page.headers) if has_conditions else {},
+            conditions=conditions_in(raw.headers) if has_conditions else {},
             failed_requests=_failed_requests(leased),
-            header_hash=header_hash(page) if has_conditions else None,
+            header_hash=header_hash(raw) if has_conditions else None,
             rewording=comparison.rewording,
             **vars(rules),
         )
@@ -211,25 +211,27 @@ class Recorder:
             and comparison.difference
             and comparison.difference.kept < MOST
         ):
-            record = record.with_capture(
+            entry = entry.with_capture(
                 before_redirect=(previous.before_redirect or previous).dump()
             )
         fingerprint, alias = analysis.short_text or (None, None)
-        return replace(result, record=replace(record, fingerprint=fingerprint, alias=alias))
+        return replace(result, entry=replace(entry, fingerprint=fingerprint, alias=alias))
 
-    def _usage(self, leased: LeasedUrl, page: Page, directives: Iterable[str]) -> Usage | None:
+    def _usage(
+        self, leased: LeasedUrl, raw: RawResponse, directives: Iterable[str]
+    ) -> Usage | None:
         """Return the page's usage. While robots.txt is unreadable, its last signals apply."""
-        origin, old = origin_of(page.url), leased.lease.capture
+        origin, old = origin_of(raw.url), leased.lease.capture
         noted = self._crawl.content_signals.get(leased.climb.site, {}).get(origin)
-        signals = self._hosts.content_signals(host_of(page.url)).get(origin, noted)
+        signals = self._hosts.content_signals(host_of(raw.url)).get(origin, noted)
         if signals is None:
             signals = signals_behind(old.line.usage if old else None)
-        all_directives = (*directives, *directives_in_headers(page.headers))
-        return usage_of(signals, path_of(page.url), all_directives)
+        all_directives = (*directives, *directives_in_headers(raw.headers))
+        return usage_of(signals, path_of(raw.url), all_directives)
 
 
-def _previous(leased: LeasedUrl) -> Record | None:
-    return leased.lease.previous.record if leased.lease.previous else None
+def _previous(leased: LeasedUrl) -> Entry | None:
+    return leased.lease.previous.entry if leased.lease.previous else None
 
 
 def _may_keep_files(old: Capture, fetched: Fetched, extracted_with: str) -> bool:
@@ -241,7 +243,7 @@ def _may_keep_files(old: Capture, fetched: Fetched, extracted_with: str) -> bool
     return is_current and (is_named_alike or old.is_edited) and fetched.fits_files_of(old)
 
 
-def _failed(leased: LeasedUrl, line: ManifestLine, old: Capture, *, is_gone: bool) -> Record:
+def _failed(leased: LeasedUrl, line: ManifestLine, old: Capture, *, is_gone: bool) -> Entry:
     previous = _previous(leased)
     assert previous
     is_news = is_gone and not old.is_gone
@@ -251,11 +253,11 @@ def _failed(leased: LeasedUrl, line: ManifestLine, old: Capture, *, is_gone: boo
         changed_at=line.fetched_at if is_news else previous.line.changed_at,
         last_good=None if old.is_lost else last_good(old.line),
     )
-    return Record(line, leased.monkey, capture=replace(old, is_gone=old.is_gone or is_gone))
+    return Entry(line, leased.monkey, capture=replace(old, is_gone=old.is_gone or is_gone))
 
 
-def _undecided(leased: LeasedUrl, line: ManifestLine) -> Record:
-    """Return the record that stands while a result is doubted, and for good if it is held back."""
+def _undecided(leased: LeasedUrl, line: ManifestLine) -> Entry:
+    """Return the entry that stands while a result is doubted, and for good if it is held back."""
     line = replace(line, held_back=Loss.UNDECIDED.value, title=None, metadata=None)
     if line.is_captured:
         outcome, reason = Outcome.SOFT_BLOCK.value, Reason.HELD_BACK.value
@@ -267,7 +269,7 @@ def _undecided(leased: LeasedUrl, line: ManifestLine) -> Record:
             "confidence": None,
         }
     old = leased.lease.capture
-    return _failed(leased, line, old, is_gone=False) if old else Record(line)
+    return _failed(leased, line, old, is_gone=False) if old else Entry(line)
 
 
 def _with_change(leased: LeasedUrl, line: ManifestLine, *, is_same: bool) -> ManifestLine:
@@ -276,7 +278,7 @@ def _with_change(leased: LeasedUrl, line: ManifestLine, *, is_same: bool) -> Man
         return replace(line, change=Change.NEW.value, changed_at=line.fetched_at)
     change = (Change.UNCHANGED if is_same else Change.CHANGED).value
     # A URL that is fetched twice in a pass keeps what the first time found.
-    first = previous.record.line.change if previous.is_of_latest_pass else None
+    first = previous.entry.line.change if previous.is_of_latest_pass else None
     return replace(
         line,
         change=first if first in (Change.NEW, Change.CHANGED) else change,
@@ -286,13 +288,13 @@ def _with_change(leased: LeasedUrl, line: ManifestLine, *, is_same: bool) -> Man
 
 def _with_earlier(leased: LeasedUrl, result: Result) -> Result:
     previous = _previous(leased)
-    if result.earlier or _as_indexed(previous) == _as_indexed(result.record):
+    if result.earlier or _as_indexed(previous) == _as_indexed(result.entry):
         return result
     return replace(result, earlier=Earlier(previous))
 
 
-def _as_indexed(record: Record | None) -> dict[str, Any] | None:
-    capture = record.standing if record else None
+def _as_indexed(entry: Entry | None) -> dict[str, Any] | None:
+    capture = entry.standing if entry else None
     if capture is None or capture.line.duplicate_of:
         return None
     return {name: getattr(capture.line, name) for name in ("text_hash", "usage", *_OF_THE_BODY)}

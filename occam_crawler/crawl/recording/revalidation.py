@@ -7,17 +7,16 @@ from functools import lru_cache
 
 from scrapy.settings import BaseSettings
 
-from occam_crawler import access
-from occam_crawler.access.attempts import outcome_from_json
-from occam_crawler.access.build import build_of
-from occam_crawler.access.page import Page
-from occam_crawler.access.policy.backoff import parse_date
-from occam_crawler.access.policy.plan import AccessPlan
+from occam_crawler.analysis.fingerprint import extractor_fingerprint
 from occam_crawler.config.files import read_text
 from occam_crawler.config.options import Options
-from occam_crawler.crawl.recording.reanalysis import rung_of, saved_page
+from occam_crawler.crawl.recording.reanalysis import rung_of, saved_response
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.climb import LastCapture
+from occam_crawler.page.response import RawResponse
+from occam_crawler.policy.attempts import outcome_from_json
+from occam_crawler.policy.backoff import parse_date
+from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.store.captures import Capture
 from occam_crawler.store.page_files import PageFiles
 from occam_crawler.store.work import digest
@@ -57,7 +56,7 @@ class Revalidation:
     def rules_for(self, plan: AccessPlan) -> Rules:
         session, own = self._sessions.get(plan.session), plan.settings
         headers = sorted(own.default_request_headers.items())
-        extracting = build_of(access.__name__), plan.content_selector, plan.skip_selectors
+        extracting = extractor_fingerprint(), plan.content_selector, plan.skip_selectors
         following = plan.documents, plan.url_rules, plan.avoid_traps
         return Rules(
             _hash(repr((self._asking, session and session.key, own.user_agent, headers))),
@@ -84,20 +83,20 @@ class Revalidation:
             return replace(unconditional, conditions=conditions, hashes=hashes)
         if not conditions:
             return unconditional
-        saved = self._saved(capture, plan)
+        saved = self._saved(capture)
         return (
             replace(unconditional, conditions=conditions, saved=saved) if saved else unconditional
         )
 
-    def _saved(self, capture: Capture, plan: AccessPlan) -> Page | None:
+    def _saved(self, capture: Capture) -> RawResponse | None:
         """Return the saved page with the headers that a 304 may leave out, if it is up to date."""
         source = None if capture.is_behind else self._files.source_of(capture.line)
         if source is None:
             return None
-        page = saved_page(capture, source, plan)
+        raw = saved_response(capture, source)
         headers = {_VALIDATORS[name]: value for name, value in capture.conditions.items()}
         headers["x-robots-tag"] = ", ".join((capture.line.usage or {}).get("directives", ()))
-        return replace(page, headers={**page.headers, **headers})
+        return replace(raw, headers={**raw.headers, **headers})
 
 
 def conditions_in(headers: Mapping[str, str]) -> dict[str, str]:

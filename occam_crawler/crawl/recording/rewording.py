@@ -6,14 +6,14 @@ be true of the rest of the site for that to be taken back at the end of the pass
 
 from collections.abc import Sequence
 
-from occam_crawler.access.comparison import without_noise
-from occam_crawler.access.extraction.ticking import steady_line, steady_lines
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.templates.outline import LINKS, MARGIN, TRIMMING, Outline, Part
-from occam_crawler.access.templates.template import Template
-from occam_crawler.access.text_hashes import text_hash
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.store.captures import Rewording, StoredRecord
+from occam_crawler.markdown.comparison import without_noise
+from occam_crawler.markdown.templates.outline import LINKS, MARGIN, TRIMMING, Outline, Part
+from occam_crawler.markdown.templates.template import Template
+from occam_crawler.markdown.text_hashes import text_hash
+from occam_crawler.page.ticking import steady_line, steady_lines
+from occam_crawler.store.captures import Rewording, StoredEntry
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.lines import Change
 
@@ -42,7 +42,7 @@ def rewording_of(
 
 
 async def take_back_changes(
-    corpus: Corpus, pages: Sequence[StoredRecord], everywhere: set[int]
+    corpus: Corpus, pages: Sequence[StoredEntry], everywhere: set[int]
 ) -> None:
     """Call a page unchanged if every page has its new parts, and its Markdown is as it was."""
     amendments = []
@@ -52,17 +52,17 @@ async def take_back_changes(
             continue
         if _hash(await corpus.markdown(stored) or "") == rewording["markdown"]:
             same = {"change": Change.UNCHANGED.value, "changed_at": rewording["changed_at"]}
-            record = stored.record.with_saved(**same).with_capture(rewording=None, is_unsent=True)
-            amendments.append(Amendment(stored, record))
+            entry = stored.entry.with_saved(**same).with_capture(rewording=None, is_unsent=True)
+            amendments.append(Amendment(stored, entry))
     await corpus.history.amend(amendments)
 
 
-def _undecided(corpus: Corpus, stored: StoredRecord) -> Rewording | None:
-    if not (stored.is_of_latest_pass and stored.record.capture):
+def _undecided(corpus: Corpus, stored: StoredEntry) -> Rewording | None:
+    if not (stored.is_of_latest_pass and stored.entry.capture):
         return None
-    line = stored.record.line
+    line = stored.entry.line
     is_ours = line.change == Change.CHANGED and line.worker == corpus.worker
-    return stored.record.capture.rewording if is_ours else None
+    return stored.entry.capture.rewording if is_ours else None
 
 
 def _parts(analysis: PageAnalysis, template: Template) -> list[tuple[Part, str | None]]:

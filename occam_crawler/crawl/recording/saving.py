@@ -3,13 +3,14 @@
 from dataclasses import replace
 from hashlib import sha256
 
-from occam_crawler.access.encoding import as_utf8, known_charset
-from occam_crawler.access.page import Page
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.text_hashes import text_key
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.crawl.recording.reanalysis import extraction_fields
 from occam_crawler.crawl.state import Crawl, LeasedUrl
-from occam_crawler.store.captures import Capture, Record, Result
+from occam_crawler.markdown.text_hashes import text_key
+from occam_crawler.page.encoding import as_utf8, known_charset
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
+from occam_crawler.store.captures import Capture, Entry, Result
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.names import files_key, page_stem
 from occam_crawler.urls.parsing import normalise_landing
@@ -18,14 +19,16 @@ from occam_crawler.urls.parsing import normalise_landing
 class Fetched:
     """What a URL's last attempt brought."""
 
-    def __init__(self, crawl: Crawl, leased: LeasedUrl, page: Page, analysis: PageAnalysis) -> None:
+    def __init__(
+        self, crawl: Crawl, leased: LeasedUrl, raw: RawResponse, analysis: PageAnalysis
+    ) -> None:
         self._crawl = crawl
         self._leased = leased
         self._files = crawl.corpus.files
-        self.page = page
+        self.raw = raw
         self.analysis = analysis
-        self._served = as_utf8(page.body, analysis.encoding) if analysis.encoding else page.body
-        self._url = normalise_landing(page.url, leased.climb.url)
+        self._served = as_utf8(raw.body, analysis.encoding) if analysis.encoding else raw.body
+        self._url = normalise_landing(raw.url, leased.climb.url)
 
     def has_bytes_of(self, line: ManifestLine) -> bool:
         return sha256(self._served).hexdigest() == line.content_hash
@@ -42,7 +45,7 @@ class Fetched:
         """Write a page's files. With `is_staged` they are set aside, and replace nothing yet."""
         crawl, files, analysis = self._crawl, self._files, self.analysis
         markdown, key, kind = analysis.markdown, analysis.text_key, analysis.document_type
-        source = self._served if kind else self.page.masked_source(self._served)
+        source = self._served if kind else Page(self.raw).masked_source(self._served)
         if is_staged:
             fields, is_first = files.stage(self._url, source, markdown, document_type=kind), True
         else:
@@ -56,16 +59,16 @@ class Fetched:
             size = files.size_of(line)
             if markdown and line.text_hash != analysis.text_hash:
                 markdown = files.markdown_of(line) or markdown
-                key = text_key(markdown, self.page.url)
-        charset = kind and known_charset(self.page.headers.get("content-type", ""))
+                key = text_key(markdown, self.raw.url)
+        charset = kind and known_charset(self.raw.headers.get("content-type", ""))
         is_behind = not (is_first and source is self._served) and not self.has_bytes_of(line)
         capture = Capture(line, key, {}, charset, size, crawl.options.warc, is_behind=is_behind)
         if line.text_hash == analysis.text_hash:
             capture = replace(capture, **extraction_fields(analysis))
         warc = self._warc(line, has_page=is_first) if crawl.options.warc else None
-        return Result(Record(line, capture=capture), None, crawl.worker and markdown, warc)
+        return Result(Entry(line, capture=capture), None, crawl.worker and markdown, warc)
 
     def _warc(self, line: ManifestLine, *, has_page: bool) -> bytes:
         from occam_crawler.store.warc import warc_records  # warcio is slow to import.
 
-        return warc_records(self._leased.climb.current.hops, self.page if has_page else None, line)
+        return warc_records(self._leased.climb.current.hops, self.raw if has_page else None, line)

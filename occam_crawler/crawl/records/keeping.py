@@ -8,10 +8,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
-from occam_crawler import access
-from occam_crawler.access.build import build_of
-from occam_crawler.access.page import Page
-from occam_crawler.access.records.schema import Record, Schema
+from occam_crawler.analysis.fingerprint import records_fingerprint
 from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.distinct_records import PageRecords, distinct, is_listed
 from occam_crawler.corpus.records import BATCH, capture_with_records, stored_extractions
@@ -22,7 +19,9 @@ from occam_crawler.crawl.records.repairing import Repair
 from occam_crawler.crawl.records.saved import SavedPages, key_of
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.masking import mask_data
-from occam_crawler.store.captures import Capture, StoredRecord
+from occam_crawler.page.response import RawResponse
+from occam_crawler.records.schema import Record, Schema
+from occam_crawler.store.captures import Capture, StoredEntry
 from occam_crawler.store.extracted import Extraction
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.lines import Change, ManifestLine
@@ -39,7 +38,9 @@ class RecordKeeper:
         self.notices: list[str] = []
         """What the summary is to say of repairs."""
 
-    async def add(self, key: str, capture: Capture, page: Page, schema: Schema) -> list[Record]:
+    async def add(
+        self, key: str, capture: Capture, page: RawResponse, schema: Schema
+    ) -> list[Record]:
         """Store the records of a page from the first pass, and return those that are its own."""
         self._adding.add(key)
         try:
@@ -47,13 +48,17 @@ class RecordKeeper:
         finally:
             self._adding.discard(key)
 
-    async def _add(self, key: str, capture: Capture, page: Page, schema: Schema) -> list[Record]:
-        records = await self._pages.records(capture, schema, page)
+    async def _add(
+        self, key: str, capture: Capture, page: RawResponse, schema: Schema
+    ) -> list[Record]:
+        records = await self._pages.records(capture, schema)
         if isinstance(records, str):
             return []  # It is tried again at the end of the pass.
         line = capture.line
-        entry = Extraction(records, line.content_hash, key_of(schema), _made_with(schema, line), 1)
-        await self._corpus.extractions.put({key: replace(entry, delivered_in=1)})
+        extraction = Extraction(
+            records, line.content_hash, key_of(schema), _made_with(schema, line), 1
+        )
+        await self._corpus.extractions.put({key: replace(extraction, delivered_in=1)})
         return [mask_data(record) for record in records if not is_listed(record)]
 
     async def rebuild(self) -> None:
@@ -97,35 +102,35 @@ class RecordKeeper:
         number = (await self._corpus.history.latest()).number
 
         async def flagged() -> AsyncIterator[PageRecords]:
-            async for page, entry in stored_extractions(self._corpus):
-                is_new = entry.delivered_in != number
+            async for page, extraction in stored_extractions(self._corpus):
+                is_new = extraction.delivered_in != number
                 records = [
                     record | {"": page.is_of_latest_pass and (is_new or is_listed(record))}
-                    for record in marked(entry.records, why_stale(page, entry))
+                    for record in marked(extraction.records, why_stale(page, extraction))
                 ]
-                yield page.record.line.url, records
+                yield page.entry.line.url, records
 
         async for record in distinct(flagged()):
             if record.pop(""):
                 yield record
 
     async def _update(self, number: int, broken: dict[tuple[str, Schema], list[str]]) -> None:
-        async for batch in self._corpus.records.batches(BATCH):
-            entries = await self._corpus.extractions.of([page.key for page in batch])
+        async for batch in self._corpus.entries.batches(BATCH):
+            extractions = await self._corpus.extractions.of([page.key for page in batch])
             made = await asyncio.gather(
-                *(self._renewed(page, entries.get(page.key), number, broken) for page in batch)
+                *(self._renewed(page, extractions.get(page.key), number, broken) for page in batch)
             )
             pairs = zip(batch, made, strict=True)
             await self._corpus.extractions.put({page.key: new for page, new in pairs if new})
 
     async def _renewed(
         self,
-        page: StoredRecord,
+        page: StoredEntry,
         old: Extraction | None,
         number: int,
         broken: dict[tuple[str, Schema], list[str]],
     ) -> Extraction | None:
-        """Return a page's new entry, or None if the old one stands.
+        """Return a page's new extraction, or None if the old one stands.
 
         `broken` has each site's fields that keep their old values. If it has none, none do.
         """
@@ -152,35 +157,43 @@ class RecordKeeper:
 
     async def _losses(self, number: int) -> dict[tuple[str, Schema], Repair]:
         repairs: dict[tuple[str, Schema], Repair] = {}
-        async for page, entry in stored_extractions(self._corpus):
-            line = page.record.saved
+        async for page, extraction in stored_extractions(self._corpus):
+            line = page.entry.saved
             own = self._plans.for_url(line.url).extract
-            is_read = page.is_of_latest_pass and page.record.line.is_captured and not entry.failure
+            is_read = (
+                page.is_of_latest_pass and page.entry.line.is_captured and not extraction.failure
+            )
             if own and not own.built_in and is_read and line.worker == self._corpus.worker:
                 if (line.site, own) not in repairs:
                     schema = await self._pages.schema_for(line.site, own)
                     repairs[line.site, own] = Repair(line.site, key_of(own), schema)
-                is_compared = entry.number == number and entry.is_comparable
-                before = entry.before if is_compared and entry.before is not None else entry.records
+                is_compared = extraction.number == number and extraction.is_comparable
+                before = (
+                    extraction.before
+                    if is_compared and extraction.before is not None
+                    else extraction.records
+                )
                 # A new page without records may be of the new design, and so proves nothing.
-                if before or page.record.line.change != Change.NEW:
-                    repairs[line.site, own].see(page.key, before, entry.records)
+                if before or page.entry.line.change != Change.NEW:
+                    repairs[line.site, own].see(page.key, before, extraction.records)
         return repairs
 
     async def _mark_changes(self, number: int) -> None:
         """A value can change where the page's text does not, as in its structured data."""
-        async for page, entry in stored_extractions(self._corpus):
-            line = page.record.line
-            if line.change == Change.UNCHANGED and page.is_of_latest_pass and entry.changes(number):
-                new = page.record.with_saved(
-                    change=Change.CHANGED.value, changed_at=line.fetched_at
-                )
+        async for page, extraction in stored_extractions(self._corpus):
+            line = page.entry.line
+            if (
+                line.change == Change.UNCHANGED
+                and page.is_of_latest_pass
+                and extraction.changes(number)
+            ):
+                new = page.entry.with_saved(change=Change.CHANGED.value, changed_at=line.fetched_at)
                 await self._corpus.history.amend([Amendment(page, new)])
 
 
 def _made_with(schema: Schema, line: ManifestLine) -> str:
     text = line.text_hash if schema.needs_markdown else ""
-    return digest(f"{build_of(access.__name__)}{schema}{text}")
+    return digest(f"{records_fingerprint()}{schema}{text}")
 
 
 def _is_current(old: Extraction | None, new: Extraction) -> bool:
@@ -190,7 +203,7 @@ def _is_current(old: Extraction | None, new: Extraction) -> bool:
 
 
 def _after(old: Extraction | None, new: Extraction) -> Extraction:
-    """Give a new entry the records that its changes are counted from."""
+    """Give a new extraction the records that its changes are counted from."""
     if old and old.number == new.number:
         return replace(
             new, before=old.before, is_comparable=old.is_comparable, delivered_in=old.delivered_in

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from occam_crawler.access.records.schema import Record
 from occam_crawler.corpus.stale_records import KEPT
+from occam_crawler.records.schema import Record
 
 _RIVALS = 16
 """A value that more of a list's items have than this does not tell which item is which."""

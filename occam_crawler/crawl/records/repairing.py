@@ -4,11 +4,11 @@ import asyncio
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from occam_crawler.access.page import Page
-from occam_crawler.access.records.schema import Record, Schema
 from occam_crawler.corpus.stale_records import KEPT
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.crawl.records.saved import page_of
+from occam_crawler.crawl.records.saved import saved_page
+from occam_crawler.page.page import Page
+from occam_crawler.records.schema import Record, Schema
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.names import host_name
 from occam_crawler.store.work import Note, NoteKind, UnitOfWork
@@ -46,9 +46,9 @@ class Repair:
 
     async def run(self, corpus: Corpus) -> Schema:
         """Return the schema with what could be repaired, and store that."""
-        from occam_crawler.access.records.extracting import source_of
-        from occam_crawler.access.records.teaching import Lesson, relearnt
         from occam_crawler.config.schemas import dump_schema
+        from occam_crawler.records.extracting import source_of
+        from occam_crawler.records.learning import Lesson, relearnt
 
         lessons = []
         for key, page in (await _saved(corpus, list(self._lessons))).items():
@@ -87,7 +87,7 @@ class Repair:
 
 async def _saved(corpus: Corpus, keys: Sequence[str]) -> dict[str, Page]:
     pages = {}
-    for stored in await corpus.records.each(keys):
-        if stored.record.capture and (page := page_of(corpus, stored.record.capture)):
+    for stored in await corpus.entries.each(keys):
+        if stored.entry.capture and (page := saved_page(corpus, stored.entry.capture)):
             pages[stored.key] = page
     return pages

@@ -6,19 +6,18 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
-from occam_crawler.access.extraction.metadata import no_metadata
-from occam_crawler.access.page import Page
-from occam_crawler.access.policy.plan import AccessPlan
-from occam_crawler.access.records.schema import Record, Schema
 from occam_crawler.config.files import parse_yaml
 from occam_crawler.corpus.distinct_records import PageRecords, distinct
 from occam_crawler.corpus.records import BATCH, capture_with_records
 from occam_crawler.corpus.stale_records import marked, why_stale
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.crawl.recording.reanalysis import saved_page
+from occam_crawler.crawl.recording.reanalysis import saved_response
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.workers.workers import Workers
-from occam_crawler.store.captures import Capture, StoredRecord
+from occam_crawler.page.metadata import no_metadata
+from occam_crawler.page.page import Page
+from occam_crawler.records.schema import Record, Schema
+from occam_crawler.store.captures import Capture, StoredEntry
 from occam_crawler.store.work import digest
 
 logger = logging.getLogger(__name__)
@@ -44,23 +43,21 @@ class SavedPages:
 
             if len(self.repairs) > _SITES_HELD:
                 self.repairs.clear()
-            text = await self._corpus.records.repair(site, key_of(schema))
+            text = await self._corpus.entries.repair(site, key_of(schema))
             stored = load_schema(parse_yaml(text, site)) if text else schema
             # Only its rules count: an earlier release stored a `min_fields` of its own with them.
             self.repairs[site, schema] = replace(schema, fields=stored.fields, each=stored.each)
         return self.repairs[site, schema]
 
-    async def records(
-        self, capture: Capture, schema: Schema, page: Page | None = None
-    ) -> list[Record] | str:
+    async def records(self, capture: Capture, schema: Schema) -> list[Record] | str:
         """Return a page's records, or else what went wrong."""
         line, files = capture.line, self._corpus.files
-        if not (page := page or page_of(self._corpus, capture)):
+        if not (page := saved_page(self._corpus, capture)):
             return "its saved HTML is missing"
         markdown = files.markdown_of(line) if schema.needs_markdown else None
         metadata = no_metadata() | (line.metadata or no_metadata())
         try:
-            return await self._workers.records(page, schema, metadata, markdown)
+            return await self._workers.records(page.response, schema, metadata, markdown)
         except Fault as fault:
             logger.warning("%s gave no records: %s", line.url, fault)
             return str(fault)
@@ -68,7 +65,7 @@ class SavedPages:
     def all(self, schema: Schema, counts: Counter[str]) -> AsyncIterator[Record]:
         """Yield every page's records, and count the `pages`, the `unread` and the `stale` ones."""
 
-        async def of_page(page: StoredRecord) -> list[Record]:
+        async def of_page(page: StoredEntry) -> list[Record]:
             capture = capture_with_records(page)
             if capture is None:
                 return []
@@ -81,14 +78,14 @@ class SavedPages:
             return marked(records, cause)
 
         async def of_each_page() -> AsyncIterator[PageRecords]:
-            async for batch in self._corpus.records.batches(BATCH):
+            async for batch in self._corpus.entries.batches(BATCH):
                 found = await asyncio.gather(*map(of_page, batch))
                 for page, records in zip(batch, found, strict=True):
-                    yield page.record.line.url, records
+                    yield page.entry.line.url, records
 
         return distinct(of_each_page())
 
 
-def page_of(corpus: Corpus, capture: Capture) -> Page | None:
+def saved_page(corpus: Corpus, capture: Capture) -> Page | None:
     source = corpus.files.source_of(capture.line)
-    return saved_page(capture, source, AccessPlan()) if source else None
+    return Page(saved_response(capture, source)) if source else None

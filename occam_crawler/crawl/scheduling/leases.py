@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from scrapy import Request
 
-from occam_crawler.access.outcomes import Reason
 from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
 from occam_crawler.fetch.ladder.climb import CLIMB, AttemptState, Climb, Target
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.masking import secrets_in
 from occam_crawler.store.work import Lease, Origin, UnitOfWork
 from occam_crawler.urls import sitemaps
+from occam_crawler.verdict.outcomes import Reason
 
 
 async def request_for(

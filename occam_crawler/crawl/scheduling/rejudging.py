@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from occam_crawler.access.attempts import attempt_from_json, outcome_from_json
-from occam_crawler.access.outcomes import AccessOutcome
-from occam_crawler.access.sites.repeats import MAX_TEXTS, as_repeat
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.crawl.templating import Notice, Templates
 from occam_crawler.fetch.hosts.sites import SiteState
-from occam_crawler.store.captures import Earlier, StoredRecord
+from occam_crawler.policy.attempts import attempt_from_json, outcome_from_json
+from occam_crawler.policy.sites.repeats import MAX_TEXTS, as_repeat
+from occam_crawler.store.captures import Earlier, StoredEntry
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.names import files_key
 from occam_crawler.store.work import Progress, Withdrawal
+from occam_crawler.verdict.outcomes import AccessOutcome
 
 _LEARN_AT = (8, 32, 128, 512)
 
@@ -37,7 +37,7 @@ class Rejudging:
             self.add(site, text)
 
     async def restore(self, sites: Sequence[str]) -> None:
-        pages = await self._crawl.records.short_pages(sites, MAX_TEXTS)
+        pages = await self._crawl.entries.short_pages(sites, MAX_TEXTS)
         for site, text, alias in pages:
             self.saw_short_page(site, text, alias)
         for site, count in Counter(site for site, _, _ in pages).items():
@@ -49,9 +49,9 @@ class Rejudging:
         crawl, sites = self._crawl, set()
         for site, text in due:
             if await self._is_repeat(site, text) and (
-                copies := await crawl.records.copies(site, text)
+                copies := await crawl.entries.copies(site, text)
             ):
-                verdicts = (outcome_from_json(c.record.line.final_access_outcome) for c in copies)
+                verdicts = (outcome_from_json(c.entry.line.final_access_outcome) for c in copies)
                 await self._take_back(list(zip(copies, map(as_repeat, verdicts), strict=True)))
                 sites.add(site)
         return sites
@@ -75,9 +75,9 @@ class Rejudging:
         if self._templates.rewritten and (await corpus.history.latest()).number == 1:
             corpus.files.forget_replaced()
         await self._take_back(notices)
-        sites = {stored.record.line.site for stored, _ in notices}
+        sites = {stored.entry.line.site for stored, _ in notices}
         for site in sites & self._sites.keys():
-            self._sites[site].template = await corpus.records.template(site)
+            self._sites[site].template = await corpus.entries.template(site)
         return sites
 
     async def withdraw_notices(self) -> None:
@@ -91,7 +91,7 @@ class Rejudging:
 
     async def _take_back(self, walls: Sequence[Notice]) -> None:
         # Copies can share their files, so the evidence is taken before any is touched.
-        rejected = [(each, self._rejected(each.record.line, verdict)) for each, verdict in walls]
+        rejected = [(each, self._rejected(each.entry.line, verdict)) for each, verdict in walls]
         if rejected:
             await self._crawl.frontier.take_back([await self._withdraw(*x) for x in rejected])
             self._crawl.manifest_is_stale = True
@@ -99,25 +99,25 @@ class Rejudging:
     async def _is_repeat(self, site: str, text: str) -> bool:
         state = self._sites.get(site)
         if state and text not in state.repeats.condemned:
-            for alias in await self._crawl.records.alias_groups(site, text):
+            for alias in await self._crawl.entries.alias_groups(site, text):
                 state.repeats.see(text, alias)
         return bool(state and text in state.repeats.condemned)
 
-    async def _withdraw(self, wrong: StoredRecord, progress: Progress) -> Withdrawal:
+    async def _withdraw(self, wrong: StoredEntry, progress: Progress) -> Withdrawal:
         """Put back the files of the page that the wall replaced, if there was one."""
-        corpus, record = self._crawl.corpus, wrong.record
+        corpus, entry = self._crawl.corpus, wrong.entry
         text = await corpus.markdown(wrong)
-        assert record.capture
-        walled, before = record.capture.text_key, Earlier(None)
+        assert entry.capture
+        walled, before = entry.capture.text_key, Earlier(None)
         for earlier in await corpus.history.of(wrong.key):
-            capture = earlier.record.capture if earlier.record else None
+            capture = earlier.entry.capture if earlier.entry else None
             if capture is None or capture.text_key != walled:
                 before = earlier
-        good = before.record
+        good = before.entry
         if good and good.capture and good.saved.worker == corpus.worker:
             is_lost = not corpus.files.restore(good.saved)
-            before = replace(before, record=good.with_capture(is_lost=is_lost))
-        elif key := files_key(record.line):
+            before = replace(before, entry=good.with_capture(is_lost=is_lost))
+        elif key := files_key(entry.line):
             corpus.files.remove(key)
         return Withdrawal(wrong, text, before, progress)
 

@@ -104,7 +104,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
     def _on_lost_item(self, item: Any) -> None:
         """Let a lease lapse now if its item will never reach the pipeline that commits it."""
         leased = self._crawl.leased_urls.get(getattr(item, "url", ""))
-        if leased and not (leased.downloading or leased.unit.record or leased.unit.deferred):
+        if leased and not (leased.downloading or leased.unit.entry or leased.unit.deferred):
             leased.is_lost, self._leases_checked_at = True, 0.0
             self._crawl.wake.set()
 
@@ -215,9 +215,9 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
             self._land(unit, ok)
             if not stored.done():
                 stored.set_result(ok)
-        ended = [unit for (unit, _), ok in zip(batch, accepted, strict=True) if ok and unit.record]
+        ended = [unit for (unit, _), ok in zip(batch, accepted, strict=True) if ok and unit.entry]
         # The manifest has one line for a URL, so one that replaces another waits for the end.
-        first = [u.record.json for u in ended if u.record and u.lease and not u.lease.previous]
+        first = [u.entry.json for u in ended if u.entry and u.lease and not u.lease.previous]
         crawl.manifest_is_stale |= len(first) < len(ended)
         if first:
             crawl.folder.append_manifest(first)
@@ -238,10 +238,10 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         crawl.manifest_is_stale |= not accepted
         if unit.deferred and link.site in self._assignment.sites:
             self._backpressure.add([(link.site, host_of(link.url))])
-        if accepted and unit.record and unit.record.capture and unit.record.capture.outline:
+        if accepted and unit.entry and unit.entry.capture and unit.entry.capture.outline:
             self._rejudging.saw_outline(link.site)
-        if accepted and unit.record and unit.record.fingerprint and unit.record.alias is not None:
-            self._rejudging.saw_short_page(link.site, unit.record.fingerprint, unit.record.alias)
+        if accepted and unit.entry and unit.entry.fingerprint and unit.entry.alias is not None:
+            self._rejudging.saw_short_page(link.site, unit.entry.fingerprint, unit.entry.alias)
 
     async def _change_sites(self) -> None:
         crawl, before = self._crawl, set(self._assignment.sites)

@@ -2,13 +2,13 @@
 
 from scrapy import Request
 
-from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.outcomes import Outcome
 from occam_crawler.crawl.state import LEASED_URL, Crawl
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.ladder.signals import attempt_finished, host_evicted, sitemaps_named
+from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.store.work import Link, Origin, UnitOfWork
 from occam_crawler.urls.parsing import host_of, normalise, origin_of
+from occam_crawler.verdict.outcomes import Outcome
 
 
 class NamedSitemaps:

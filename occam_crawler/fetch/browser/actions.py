@@ -11,8 +11,8 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Locator
 from playwright.async_api import Page as BrowserPage
 
-from occam_crawler.access.extraction.selectors import as_xpath
-from occam_crawler.access.policy.plan import PageAction
+from occam_crawler.page.selectors import as_xpath
+from occam_crawler.policy.plan import PageAction
 
 logger = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from html import escape
 from typing import Any
 from urllib.parse import parse_qs
 
-from occam_crawler.access.basic_auth import basic_auth_marker, realm_in
 from occam_crawler.urls.parsing import origin_of, path_of
+from occam_crawler.verdict.basic_auth import basic_auth_marker, realm_in
 
 FORM_URL = "https://sign-in.invalid/"
 

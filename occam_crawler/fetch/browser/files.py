@@ -8,12 +8,12 @@ from playwright.async_api import CDPSession
 from scrapy.http import Headers
 from scrapy.responsetypes import responsetypes
 
-from occam_crawler.access.documents.types import may_be_document, may_start_document
-from occam_crawler.access.media_types import is_file, is_html, media_type
+from occam_crawler.documents.types import may_be_document, may_start_document
 from occam_crawler.fetch.browser.visit import Visit
 from occam_crawler.fetch.ladder.climb import FIRST_BYTES
 from occam_crawler.fetch.ladder.faults import document_too_large
 from occam_crawler.fetch.ladder.judging import RENDERED, STOPPED
+from occam_crawler.page.media_types import is_file, is_html, media_type
 from occam_crawler.urls.hosts import same_site
 
 _PIECE = 2**18

@@ -6,7 +6,7 @@ from contextlib import suppress
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Frame
 
-from occam_crawler.access.page.frames import FRAME_HTML, FRAME_URL
+from occam_crawler.page.frames import FRAME_HTML, FRAME_URL
 from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.parsing import is_web
 

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.policy.backoff import backoff
 from occam_crawler.fetch.browser.chromium import Build, Chromium
 from occam_crawler.fetch.browser.contexts import Context
 from occam_crawler.fetch.browser.locate import HOW_TO_INSTALL, find_browser
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.ladder.faults import describe
+from occam_crawler.policy.backoff import backoff
+from occam_crawler.verdict.outcomes import Reason
 
 logger = logging.getLogger(__name__)
 

@@ -10,19 +10,19 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page as BrowserPage
 from scrapy.http import HtmlResponse, Response
 
-from occam_crawler.access.outcomes import AccessOutcome, Reason
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.policy.plan import EscalationMode
-from occam_crawler.access.reasons import Move
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.browser.actions import locate, perform
 from occam_crawler.fetch.browser.frames import copy_frames
 from occam_crawler.fetch.browser.probe import Probe
 from occam_crawler.fetch.browser.settling import MAX_WAIT, QUIET, Activity, is_at_rest, is_settled
 from occam_crawler.fetch.browser.visit import MAX_LOADS, Visit
 from occam_crawler.fetch.ladder.climb import BrowserResult
-from occam_crawler.fetch.ladder.judging import RENDERED, page_of
+from occam_crawler.fetch.ladder.judging import RENDERED, options_for, raw_of
+from occam_crawler.policy.plan import EscalationMode
 from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.parsing import is_web
+from occam_crawler.verdict.outcomes import AccessOutcome, Reason
+from occam_crawler.verdict.reasons import Move
 
 # Not every change is a mutation that the probe hears of, and some pages are never quiet.
 _LOOK_AT_LEAST_EVERY = 1.0
@@ -184,7 +184,9 @@ class PageWatcher:
         response = HtmlResponse(
             url, document.status, headers, body, encoding="utf-8", flags=[RENDERED]
         )
-        analysis = await visit.analyse(page_of(response, self._climb))
+        analysis = await visit.analyse(
+            raw_of(response, self._climb), options_for(response, self._climb)
+        )
         verdict = analysis.outcome
         visit.saw_check |= verdict.reason == Reason.JS_CHALLENGE
         if verdict.is_wall and not visit.prompt.is_shown:

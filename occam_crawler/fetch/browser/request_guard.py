@@ -11,8 +11,6 @@ from typing import Any
 
 from playwright.async_api import CDPSession
 
-from occam_crawler.access.basic_auth import authorization_for
-from occam_crawler.access.outcomes import Reason
 from occam_crawler.fetch.browser.basic_auth import FORM_URL
 from occam_crawler.fetch.browser.files import is_wanted_file, take_file
 from occam_crawler.fetch.browser.visit import MAX_LOADS, Visit
@@ -24,6 +22,8 @@ from occam_crawler.fetch.signing.signatures import Signer
 from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.parsing import is_web, origin_of, server_of
 from occam_crawler.urls.scope import Scope
+from occam_crawler.verdict.basic_auth import authorization_for
+from occam_crawler.verdict.outcomes import Reason
 
 logger = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
+from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
 QUIET = 0.1
 """Seconds without a change to the DOM after which a page is worth a look."""

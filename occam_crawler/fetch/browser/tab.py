@@ -11,7 +11,6 @@ from playwright.async_api import Page as BrowserPage
 from scrapy import Request
 from scrapy.http import Response
 
-from occam_crawler.access.outcomes import Reason
 from occam_crawler.fetch.browser.chromium import CLEANUP_SECONDS, Chromium
 from occam_crawler.fetch.browser.contexts import NO_AUTOMATION_FLAG, Context
 from occam_crawler.fetch.browser.page_watcher import PageWatcher
@@ -21,6 +20,7 @@ from occam_crawler.fetch.browser.visit import NavigationFailed, Visit
 from occam_crawler.fetch.ladder.exceptions import Fault, NotYet
 from occam_crawler.fetch.ladder.faults import as_fault, describe
 from occam_crawler.urls.parsing import host_of
+from occam_crawler.verdict.outcomes import Reason
 
 T = TypeVar("T")
 

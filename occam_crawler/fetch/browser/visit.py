@@ -12,17 +12,18 @@ from playwright.async_api import Response as BrowserResponse
 from scrapy import Request
 from scrapy.http import Headers, Response
 
-from occam_crawler.access.media_types import is_file
-from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
-from occam_crawler.access.page import Page
-from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.analysis.options import AnalysisOptions, Detail
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.browser.basic_auth import BasicAuthPrompt
 from occam_crawler.fetch.browser.cookies import cookies_of
 from occam_crawler.fetch.ladder.climb import BrowserResult, Clearance, Climb
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.ladder.judging import RENDERED, STOPPED, Judge
+from occam_crawler.page.media_types import is_file
+from occam_crawler.page.response import RawResponse
 from occam_crawler.urls.login import looks_like_sign_in
 from occam_crawler.urls.parsing import REDIRECT_STATUSES, server_of
+from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
 MAX_LOADS = 6
 """Navigations in one visit, redirects apart. A check that fails tends to reload for ever."""
@@ -52,7 +53,7 @@ class Visit:
         self._judge = judge
         self.result = BrowserResult()
         self.redirected = False
-        self.hops: list[Page] = []
+        self.hops: list[RawResponse] = []
         self.failed_requests: set[str] = set()
         self.awaits_wall = bool(climb.target.window and climb.target.window.awaits_wall)
         self._request_refused = False
@@ -122,7 +123,7 @@ class Visit:
         self._on_answer()
         if status in REDIRECT_STATUSES and "location" in headers:
             self.redirected = True
-            self.hops.append(Page(response.url, b"", status, headers))
+            self.hops.append(RawResponse(response.url, b"", status, headers))
             return
         # The requests of a document that was navigated away from never report their end.
         self._pending = {response.request}
@@ -177,13 +178,13 @@ class Visit:
             storage |= {"credentials": credentials, "signs_in": signs_in}
             self.result = replace(self.result, storage=storage)
 
-    async def analyse(self, page: Page, *, verdict_only: bool = False) -> PageAnalysis:
+    async def analyse(self, raw: RawResponse, options: AnalysisOptions) -> PageAnalysis:
         return await self._judge.analyse(
             self.climb,
-            page,
+            raw,
+            options,
             redirected=self.redirected,
             request_refused=self._request_refused,
-            verdict_only=verdict_only,
         )
 
     async def is_check(self) -> bool:
@@ -254,8 +255,10 @@ class Visit:
 
     async def _judge_source(self, document: BrowserResponse) -> AccessOutcome | None:
         try:
-            page = Page(document.url, await document.body(), document.status, document.headers)
-            return (await self.analyse(page, verdict_only=True)).outcome
+            raw = RawResponse(
+                document.url, await document.body(), document.status, document.headers
+            )
+            return (await self.analyse(raw, AnalysisOptions(Detail.VERDICT))).outcome
         except (PlaywrightError, Fault):
             return None
 

@@ -11,11 +11,11 @@ from twisted.internet.error import ConnectError
 from twisted.internet.interfaces import IResolutionReceiver, IStreamClientEndpoint
 from zope.interface import implementer
 
-from occam_crawler.access.outcomes import Reason
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.urls.addresses import AddressRules
 from occam_crawler.urls.hosts import is_address, is_localhost
 from occam_crawler.urls.parsing import host_of, port_of
+from occam_crawler.verdict.outcomes import Reason
 
 logger = logging.getLogger(__name__)
 

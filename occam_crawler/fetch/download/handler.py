@@ -11,7 +11,6 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError
 from scrapy.http import Response
 
-from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.fetch.download.address_guard import AddressGuard
 from occam_crawler.fetch.download.http import HttpDownloads
 from occam_crawler.fetch.download.projects_browser import ProjectsBrowser
@@ -26,6 +25,7 @@ from occam_crawler.fetch.ladder.judging import Judge
 from occam_crawler.fetch.ladder.requests import is_for_own_browser
 from occam_crawler.fetch.mode import Mode
 from occam_crawler.fetch.parts import Component
+from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.urls.addresses import AddressRules
 from occam_crawler.urls.parsing import host_of, server_of
 from occam_crawler.urls.scope import Scope

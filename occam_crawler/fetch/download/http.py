@@ -10,10 +10,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError
 from scrapy.http import Response
 
-from occam_crawler.access.outcomes import Reason
 from occam_crawler.fetch.download.address_guard import AddressGuard
 from occam_crawler.fetch.internals.http import http_handler, on_connected
 from occam_crawler.fetch.ladder.exceptions import Fault
+from occam_crawler.verdict.outcomes import Reason
 
 _SPARE_CONNECTIONS = 64
 """How many more idle connections are kept than there may be requests at once."""

@@ -5,11 +5,11 @@ import time
 from scrapy.http import Response
 
 from occam_crawler import clock
-from occam_crawler.access.outcomes import Flag, Reason
-from occam_crawler.access.policy.backoff import parse_retry_after
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.ladder.exceptions import Fault, NotYet
+from occam_crawler.policy.backoff import parse_retry_after
 from occam_crawler.urls.parsing import host_of
+from occam_crawler.verdict.outcomes import Flag, Reason
 
 
 def check_pace(hosts: HostRegistry, url: str) -> None:

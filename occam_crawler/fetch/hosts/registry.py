@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from scrapy.crawler import Crawler
 
 from occam_crawler import clock
-from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.sites.learning import MAX_PARTS, HostHabits
-from occam_crawler.access.sites.pace import Pace
-from occam_crawler.access.sites.probes import MAX_SIGNS, Probes
-from occam_crawler.access.usage import ContentSignals
 from occam_crawler.config.layers import Plans
 from occam_crawler.fetch.hosts.server_knowledge import ServerKnowledge
 from occam_crawler.fetch.internals.engine import DownloadSlots
 from occam_crawler.fetch.ladder.climb import Clearance, Climb
 from occam_crawler.fetch.ladder.signals import host_evicted
+from occam_crawler.page.usage import ContentSignals
+from occam_crawler.policy.attempts import AccessAttempt
+from occam_crawler.policy.sites.cheapest_rungs import MAX_PARTS, HostHabits
+from occam_crawler.policy.sites.pace import Pace
+from occam_crawler.policy.sites.probes import MAX_SIGNS, Probes
 from occam_crawler.store.state.clearances import ClearanceStore
 from occam_crawler.store.state.memory import BufferedSiteMemory
 from occam_crawler.urls.parsing import host_of, part_of, server_of

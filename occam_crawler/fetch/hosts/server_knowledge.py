@@ -3,16 +3,16 @@
 import time
 from dataclasses import dataclass, field
 
-from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.outcomes import Flag, Outcome, Reason
-from occam_crawler.access.policy.plan import AccessPlan, EscalationMode
-from occam_crawler.access.reasons import Move
-from occam_crawler.access.sites.learning import HostHabits
-from occam_crawler.access.sites.probes import Probes
-from occam_crawler.access.sites.recon import Recon, recon
-from occam_crawler.access.strategies import Strategy
 from occam_crawler.fetch.ladder.climb import Clearance, Climb
+from occam_crawler.policy.attempts import AccessAttempt
+from occam_crawler.policy.plan import AccessPlan, EscalationMode
+from occam_crawler.policy.sites.cheapest_rungs import HostHabits
+from occam_crawler.policy.sites.probes import Probes
+from occam_crawler.policy.sites.recon import Recon, recon
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import is_app_route, part_of
+from occam_crawler.verdict.outcomes import Flag, Outcome, Reason
+from occam_crawler.verdict.reasons import Move
 
 _NEEDS_MORE = (Move.RENDER, Move.CLIMB, Move.LEAP)
 

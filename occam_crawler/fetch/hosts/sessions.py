@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from occam_crawler.access.policy.plan import AccessPlan
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.masking import is_secret, remember
+from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.store.state.sessions import Session, SessionStore, cookie_key
 from occam_crawler.urls.hosts import covering_domain
 from occam_crawler.urls.parsing import host_of

@@ -4,20 +4,20 @@ import random
 from dataclasses import dataclass, field
 
 from occam_crawler import clock
-from occam_crawler.access.attempts import Decision
-from occam_crawler.access.outcomes import AccessOutcome, Flag, Reason
-from occam_crawler.access.page.analysis import ShortText
-from occam_crawler.access.policy.decisions import Budget, decide
-from occam_crawler.access.reasons import Move
-from occam_crawler.access.sites.budget import SiteBudget
-from occam_crawler.access.sites.refusals import Refusals
-from occam_crawler.access.sites.repeats import Repeats
-from occam_crawler.access.sites.trials import Trials
-from occam_crawler.access.strategies import Strategy
+from occam_crawler.analysis.result import ShortText
 from occam_crawler.config.options import has_display
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.ladder.climb import Climb
+from occam_crawler.policy.attempts import Decision
+from occam_crawler.policy.decisions import Budget, decide
+from occam_crawler.policy.sites.budget import SiteBudget
+from occam_crawler.policy.sites.refusals import Refusals
+from occam_crawler.policy.sites.repeats import Repeats
+from occam_crawler.policy.sites.trials import Trials
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import host_of
+from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Reason
+from occam_crawler.verdict.reasons import Move
 
 
 @dataclass

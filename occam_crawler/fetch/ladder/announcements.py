@@ -5,9 +5,9 @@ import logging
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from occam_crawler.access.attempts import escalations
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.ladder.signals import attempt_finished
+from occam_crawler.policy.attempts import escalations
 
 logger = logging.getLogger(__name__)
 
@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 def announce_attempt(crawler: Crawler, request: Request, climb: Climb) -> None:
     attempt, stats = climb.attempts[-1], crawler.stats
     crawler.signals.send_catch_log(
-        attempt_finished, request=request, climb=climb, attempt=attempt, page=climb.current.page
+        attempt_finished, request=request, climb=climb, attempt=attempt, raw=climb.current.raw
     )
     stats.inc_value(f"access/outcome/{attempt.outcome.outcome}")
     stats.inc_value(f"access/rung/{attempt.backend}")

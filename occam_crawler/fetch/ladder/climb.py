@@ -7,13 +7,13 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Headers
 
-from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.outcomes import AccessOutcome
-from occam_crawler.access.page import Page
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.policy.plan import AccessPlan
-from occam_crawler.access.strategies import Strategy
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.ladder.exceptions import Fault
+from occam_crawler.page.response import RawResponse
+from occam_crawler.policy.attempts import AccessAttempt
+from occam_crawler.policy.plan import AccessPlan
+from occam_crawler.policy.strategies import Strategy
+from occam_crawler.verdict.outcomes import AccessOutcome
 
 # Public: see docs/addon.md.
 STRATEGY = "access_strategy"
@@ -50,7 +50,7 @@ class LastCapture:
     """None if a public source gave it."""
     conditions: Mapping[str, str]
     """The headers that ask the verdict's final URL whether it is still the same."""
-    saved: Page | None = None
+    saved: RawResponse | None = None
     """The saved page, if it is to be read again by other rules when the server answers 304."""
     hashes: tuple[str | None, str | None] | None = None
     """Of its headers and its body, if a response with the same ones need not be analysed."""
@@ -151,13 +151,13 @@ class AttemptState:
     is_aside: bool = False
     """It waits for OCR, and takes no place among the downloads."""
     redirected: bool = False
-    hops: list[Page] = field(default_factory=list, repr=False)
+    hops: list[RawResponse] = field(default_factory=list, repr=False)
     """The responses that redirected."""
     clearance: Clearance | None = None
     """Carried by a plain request."""
     browser: BrowserResult = field(default_factory=BrowserResult)
     error: Fault | None = None
-    page: Page | None = field(default=None, repr=False)
+    raw: RawResponse | None = field(default=None, repr=False)
     analysis: PageAnalysis | None = field(default=None, repr=False)
 
 

@@ -5,20 +5,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from occam_crawler.access.classifier.markers import Markers
-from occam_crawler.access.documents.ocr import Ocr, find_ocr
-from occam_crawler.access.policy.plan import AccessPlan
-from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.identity import key_path
 from occam_crawler.config.layers import Plans
 from occam_crawler.config.markers import load_own_markers
 from occam_crawler.config.options import Options
 from occam_crawler.config.playbooks import Playbook, check_headers, load_playbooks
+from occam_crawler.documents.ocr import Ocr, find_ocr
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.signing.keys import load_key
 from occam_crawler.fetch.signing.signatures import Signer
 from occam_crawler.fetch.workers.pool import default_count
 from occam_crawler.fetch.workers.workers import Workers
+from occam_crawler.policy.plan import AccessPlan
+from occam_crawler.policy.strategies import Strategy
+from occam_crawler.verdict.markers import Markers
 
 WINDOW_SECONDS = 280.0
 

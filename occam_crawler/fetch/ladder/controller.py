@@ -16,14 +16,7 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
 from occam_crawler import clock
-from occam_crawler.access.attempts import AccessAttempt, Action, Decision, timestamp
-from occam_crawler.access.outcomes import UNREACHABLE, Outcome, Reason
-from occam_crawler.access.page import Page
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.policy.plan import AccessPlan
-from occam_crawler.access.sites.repeats import as_repeat
-from occam_crawler.access.sources.base import SourceError
-from occam_crawler.access.strategies import Strategy
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.hosts.pacing import check_pace, retry_after_of
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sites import SiteAccounts
@@ -50,7 +43,7 @@ from occam_crawler.fetch.ladder.faults import (
     describe,
     is_attempts_error,
 )
-from occam_crawler.fetch.ladder.judging import Judge, page_of, saved_if_unmodified
+from occam_crawler.fetch.ladder.judging import Judge, options_for, raw_of, saved_if_unmodified
 from occam_crawler.fetch.ladder.requests import (
     is_for_own_browser,
     is_forms_answer,
@@ -60,7 +53,14 @@ from occam_crawler.fetch.ladder.requests import (
 from occam_crawler.fetch.ladder.scans import WaitingScans
 from occam_crawler.fetch.ladder.signals import climb_ended
 from occam_crawler.fetch.ladder.stopping import StoppableDownloads
+from occam_crawler.page.response import RawResponse
+from occam_crawler.policy.attempts import AccessAttempt, Action, Decision, timestamp
+from occam_crawler.policy.plan import AccessPlan
+from occam_crawler.policy.sites.repeats import as_repeat
+from occam_crawler.policy.sources.base import SourceError
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import is_web
+from occam_crawler.verdict.outcomes import UNREACHABLE, Outcome, Reason
 
 logger = logging.getLogger(__name__)
 
@@ -176,10 +176,10 @@ class LadderController:
     def note_clearance(self, climb: Climb, clearance: Clearance) -> None:
         climb.current.clearance = clearance
 
-    def note_redirect(self, climb: Climb, hops: Iterable[Page] = ()) -> None:
+    def note_redirect(self, climb: Climb, hops: Iterable[RawResponse] = ()) -> None:
         climb.current.redirected = True
         climb.current.hops += hops
-        climb.current.page = climb.current.analysis = None
+        climb.current.raw = climb.current.analysis = None
 
     def note_browser_result(self, climb: Climb, result: BrowserResult) -> None:
         climb.current.browser = result
@@ -195,26 +195,28 @@ class LadderController:
     # The verdict.
 
     async def judge_response(self, request: Request, climb: Climb, response: Response) -> None:
-        current, page = climb.current, saved_if_unmodified(page_of(response, climb), climb)
+        current, raw = climb.current, saved_if_unmodified(raw_of(response, climb), climb)
+        options = options_for(response, climb)
         await self._hosts.recall(climb.url)  # It may have been evicted, after a redirect.
         try:
             if current.error:
                 raise current.error
             analysis = current.browser.analysis or await self._judge.analyse(
                 climb,
-                page,
+                raw,
+                options,
                 redirected=current.redirected,
                 probes=self._hosts.server(climb.url).probes,
             )
             if self._judge.workers.can_improve(analysis):
-                with self._scans.aside(len(page.body)) as current.is_aside:
-                    analysis = await self._judge.workers.with_ocr(page, analysis)
+                with self._scans.aside(len(raw.body)) as current.is_aside:
+                    analysis = await self._judge.workers.with_ocr(raw, options, analysis)
                 current.is_aside = False
                 await self._hosts.recall(climb.url)
         except Fault as fault:
             self.judge_error(request, climb, fault, response.status)
             return
-        if page.status != response.status:
+        if raw.status != response.status:
             analysis = replace(
                 analysis, outcome=replace(analysis.outcome, http_status=response.status)
             )
@@ -222,21 +224,23 @@ class LadderController:
             analysis = replace(analysis, outcome=as_repeat(analysis.outcome))
         if (verdict := self._sites.among_others(climb, analysis.outcome)) is not analysis.outcome:
             analysis = replace(analysis, outcome=verdict)
-        self._stamp(request, climb, page, analysis)
+        self._stamp(request, climb, raw, analysis)
 
     def judge_error(
         self, request: Request, climb: Climb, error: BaseException, status: int | None = None
     ) -> None:
         fault = climb.current.error = as_fault(error)
-        climb.current.page = climb.current.analysis = None
+        climb.current.raw = climb.current.analysis = None
         request.meta[OUTCOME] = replace(
             fault.verdict,
             final_url=fault.verdict.final_url or request.url,
             http_status=fault.verdict.http_status or status,
         )
 
-    def _stamp(self, request: Request, climb: Climb, page: Page, analysis: PageAnalysis) -> None:
-        climb.current.page, climb.current.analysis = page, analysis
+    def _stamp(
+        self, request: Request, climb: Climb, raw: RawResponse, analysis: PageAnalysis
+    ) -> None:
+        climb.current.raw, climb.current.analysis = raw, analysis
         request.meta[OUTCOME] = analysis.outcome
 
     # After the verdict.
@@ -345,17 +349,17 @@ class LadderController:
     async def _from_source(self, request: Request, climb: Climb) -> Response:
         assert climb.plan.source
         started_at, failed = clock.steady(), climb.attempts[-1]
-        page, analysis = await public_sources.fetch(self._crawler, self._judge, climb)
+        raw, analysis = await public_sources.fetch(self._crawler, self._judge, climb)
         cause = f"{failed.outcome.label}; asking the public source"
         failed.decision = Decision(Action.RETRY, cause, Strategy.HTTP)
         announce_attempt(self._crawler, request, climb)
         climb.current = AttemptState(started_at=started_at, seconds=clock.steady() - started_at)
-        self._stamp(request, climb, page, analysis)
-        adapter = self._record(request, climb, len(page.body)).source = str(
+        self._stamp(request, climb, raw, analysis)
+        adapter = self._record(request, climb, len(raw.body)).source = str(
             climb.plan.source.adapter
         )
         await self._go_on(request, climb)
-        return HtmlResponse(page.url, body=page.body, encoding="utf-8", flags=[adapter])
+        return HtmlResponse(raw.url, body=raw.body, encoding="utf-8", flags=[adapter])
 
     def _again(
         self, request: Request, climb: Climb, rung: Strategy, not_before: float | None

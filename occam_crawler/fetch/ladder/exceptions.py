@@ -7,10 +7,10 @@ from typing import Any, cast
 
 from scrapy.exceptions import IgnoreRequest
 
-from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.outcomes import AccessOutcome, Reason
-from occam_crawler.access.policy.ranking import final_attempt
 from occam_crawler.masking import mask
+from occam_crawler.policy.attempts import AccessAttempt
+from occam_crawler.policy.ranking import final_attempt
+from occam_crawler.verdict.outcomes import AccessOutcome, Reason
 
 
 class _LadderError(IgnoreRequest):

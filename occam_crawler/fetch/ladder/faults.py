@@ -14,11 +14,11 @@ from scrapy.exceptions import (
 from twisted.internet import error as tcp
 from twisted.web.client import RequestTransmissionFailed
 
-from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.words import printable
 from occam_crawler.fetch.internals.http import is_tunnel_error
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.masking import mask
+from occam_crawler.page.words import printable
+from occam_crawler.verdict.outcomes import Reason
 
 _BY_TYPE: tuple[tuple[tuple[type[BaseException], ...], Reason], ...] = (
     ((TimeoutError, DownloadTimeoutError), Reason.DEADLINE),

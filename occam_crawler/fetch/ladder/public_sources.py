@@ -8,20 +8,21 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 
-from occam_crawler.access.outcomes import Outcome, Reason
-from occam_crawler.access.page import Page
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.policy.plan import EscalationMode, Source
-from occam_crawler.access.reasons import Move
-from occam_crawler.access.sources.adapters import ADAPTERS
-from occam_crawler.access.sources.base import Answer, Document, SourceError, Steps
-from occam_crawler.access.strategies import Strategy
+from occam_crawler.analysis.options import AnalysisOptions
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.internals.engine import DownloadSlots
 from occam_crawler.fetch.ladder.climb import SKIP, TRUSTED_HOST, Climb
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.ladder.faults import describe
 from occam_crawler.fetch.ladder.judging import Judge
+from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
+from occam_crawler.policy.plan import EscalationMode, PublicSource
+from occam_crawler.policy.sources.adapters import ADAPTERS
+from occam_crawler.policy.sources.base import Answer, Document, SourceError, Steps
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import path_of, query_of, server_of
+from occam_crawler.verdict.outcomes import Outcome, Reason
+from occam_crawler.verdict.reasons import Move
 
 _NOT_THE_SITES_DOING = (Reason.ADDRESS_REFUSED, Reason.OUT_OF_SCOPE, Reason.LEGAL, Reason.MANUAL)
 
@@ -42,25 +43,23 @@ def applies(climb: Climb) -> bool:
     )
 
 
-async def fetch(crawler: Crawler, judge: Judge, climb: Climb) -> tuple[Page, PageAnalysis]:
+async def fetch(crawler: Crawler, judge: Judge, climb: Climb) -> tuple[RawResponse, PageAnalysis]:
     """Return the source's version of the page, and its analysis. Raise SourceError."""
     source = climb.plan.source
     assert source
     document = await _download(crawler, source, path_of(climb.url))
-    headers = {"content-type": "text/html; charset=utf-8"}
-    page = Page(document.url, document.html.encode(errors="replace"), headers=headers)
+    raw = RawResponse(document.url, document.html.encode(errors="replace"), headers=HTML_IN_UTF8)
+    options = AnalysisOptions(is_trusted=not ADAPTERS[source.adapter].is_judged)
     try:
-        analysis = await judge.analyse(
-            climb, page, is_trusted=not ADAPTERS[source.adapter].is_judged
-        )
+        analysis = await judge.analyse(climb, raw, options)
     except Fault as fault:
         raise SourceError(f"{document.url}: {fault}") from fault
     if not analysis.outcome.ok:
         raise SourceError(f"{document.url} is {analysis.outcome.label}")
-    return page, replace(analysis, short_text=None)
+    return raw, replace(analysis, short_text=None)
 
 
-async def _download(crawler: Crawler, source: Source, path: str) -> Document:
+async def _download(crawler: Crawler, source: PublicSource, path: str) -> Document:
     adapter, own_url = ADAPTERS[source.adapter], source.base_url
     name = adapter.name_in(path)
     assert name

@@ -4,9 +4,6 @@ from dataclasses import replace
 
 from scrapy import Request
 
-from occam_crawler.access.extraction.selectors import check_selector
-from occam_crawler.access.policy.plan import AccessPlan, BackendPolicy, EscalationMode
-from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.layers import Plans
 from occam_crawler.fetch.ladder.climb import (
     ATTEMPTS,
@@ -18,6 +15,9 @@ from occam_crawler.fetch.ladder.climb import (
     OriginalRequest,
     Target,
 )
+from occam_crawler.page.selectors import check_selector
+from occam_crawler.policy.plan import AccessPlan, BackendPolicy, EscalationMode
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import host_of
 
 OF_ONE_ATTEMPT = (

@@ -9,15 +9,16 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
-from occam_crawler.access.outcomes import AccessOutcome, Reason
-from occam_crawler.access.policy.plan import AccessPlan
-from occam_crawler.access.strategies import Strategy
+from occam_crawler.analysis.options import AnalysisOptions, Detail
 from occam_crawler.fetch.hosts.pacing import retry_after_of
 from occam_crawler.fetch.ladder.climb import CLIMB, FIRST_BYTES, SKIP, Climb, Target
 from occam_crawler.fetch.ladder.exceptions import Fault
-from occam_crawler.fetch.ladder.judging import RENDERED, Judge, page_of
+from occam_crawler.fetch.ladder.judging import RENDERED, Judge, raw_of
 from occam_crawler.fetch.ladder.requests import on_one_rung
+from occam_crawler.policy.plan import AccessPlan
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import host_of
+from occam_crawler.verdict.outcomes import AccessOutcome, Reason
 
 MAX_BYTES = 2 * 2**20
 
@@ -105,13 +106,13 @@ class RobotsFiles:
         return RobotsFile(body if len(body) <= MAX_BYTES else body[:MAX_BYTES].rpartition(b"\n")[0])
 
     async def _wall_in(self, response: Response, climb: Climb) -> AccessOutcome | None:
-        page = page_of(response, climb)
-        has_rules = page.status == 200 and _has_rules(page.body)
-        if has_rules or page.status in (404, 410) or not (page.body or page.status >= 400):
+        raw = raw_of(response, climb)
+        has_rules = raw.status == 200 and _has_rules(raw.body)
+        if has_rules or raw.status in (404, 410) or not (raw.body or raw.status >= 400):
             return None
         analysis = climb.current.analysis or await self._judge.analyse(
-            climb, page, verdict_only=True
+            climb, raw, AnalysisOptions(Detail.VERDICT)
         )
         verdict = analysis.outcome
-        is_outage = says_try_later(page.status) and not verdict.challenge_detected
+        is_outage = says_try_later(raw.status) and not verdict.challenge_detected
         return verdict if verdict.is_wall and not is_outage else None

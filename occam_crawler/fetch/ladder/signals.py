@@ -1,7 +1,7 @@
 """Signals, for `crawler.signals.connect`."""
 
 attempt_finished = object()
-"""An attempt was judged and decided on. Arguments: request, climb, attempt, page (or None)."""
+"""An attempt was judged and decided on. Arguments: request, climb, attempt, raw (or None)."""
 
 climb_ended = object()
 """A URL has had its last attempt, with or without real content. Arguments: request, climb."""

@@ -8,14 +8,14 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import httpcache
 from scrapy.http import Headers, Response
 
-from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.judging import plain_headers
 from occam_crawler.fetch.internals.middlewares import wrap_cache_storage
 from occam_crawler.fetch.ladder.climb import CLIMB, AttemptState, Climb, climb_of
 from occam_crawler.fetch.ladder.judging import CLIMBED, RENDERED, STOPPED
 from occam_crawler.fetch.ladder.requests import is_for_own_browser
 from occam_crawler.fetch.ladder.signals import attempt_finished
 from occam_crawler.masking import is_secret, mask_urls, mask_values, remembered
+from occam_crawler.page.response import plain_headers
+from occam_crawler.policy.attempts import AccessAttempt
 
 
 class JudgedStorage:

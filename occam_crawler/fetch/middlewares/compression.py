@@ -9,13 +9,13 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response, TextResponse
 from scrapy.responsetypes import responsetypes
 
-from occam_crawler.access.outcomes import Flag, Reason
 from occam_crawler.fetch.ladder.climb import FIRST_BYTES, climb_of
 from occam_crawler.fetch.ladder.controller import LadderController
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.ladder.faults import describe
 from occam_crawler.fetch.middlewares.decompression import CODINGS, TooLarge, decompress
 from occam_crawler.fetch.parts import parts_of
+from occam_crawler.verdict.outcomes import Flag, Reason
 
 
 class CompressionMiddleware(httpcompression.HttpCompressionMiddleware):

@@ -8,9 +8,6 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Headers
 
-from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.basic_auth import authorization_for
-from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.identity import with_contact
 from occam_crawler.config.layers import Plans
 from occam_crawler.config.options import Options
@@ -24,8 +21,11 @@ from occam_crawler.fetch.ladder.signals import attempt_finished, host_evicted
 from occam_crawler.fetch.mode import Mode
 from occam_crawler.fetch.parts import Component
 from occam_crawler.masking import remember, remember_secret_headers
+from occam_crawler.policy.attempts import AccessAttempt
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.state.sessions import cookie_key
 from occam_crawler.urls.parsing import host_of, is_web, server_of
+from occam_crawler.verdict.basic_auth import authorization_for
 
 logger = logging.getLogger(__name__)
 

@@ -9,9 +9,6 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from occam_crawler import clock
-from occam_crawler.access.classifier import is_rate_limit
-from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.policy.backoff import backoff
 from occam_crawler.config.layers import Plans
 from occam_crawler.fetch.hosts.pacing import retry_after_of
 from occam_crawler.fetch.hosts.registry import HostRegistry
@@ -19,7 +16,10 @@ from occam_crawler.fetch.internals.engine import DownloadSlots
 from occam_crawler.fetch.ladder.climb import climb_of
 from occam_crawler.fetch.ladder.signals import host_evicted
 from occam_crawler.fetch.parts import Component
+from occam_crawler.policy.backoff import backoff
 from occam_crawler.urls.parsing import host_of, is_web
+from occam_crawler.verdict.outcomes import Reason
+from occam_crawler.verdict.statuses import is_rate_limit
 
 
 @dataclass(slots=True)

@@ -9,21 +9,21 @@ from scrapy.downloadermiddlewares import redirect
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.page import Page
 from occam_crawler.fetch.internals.middlewares import follow_refresh
 from occam_crawler.fetch.ladder.climb import Climb, climb_of
 from occam_crawler.fetch.ladder.controller import LadderController
 from occam_crawler.fetch.ladder.exceptions import Fault
-from occam_crawler.fetch.ladder.judging import CLIMBED, RENDERED, page_of
+from occam_crawler.fetch.ladder.judging import CLIMBED, RENDERED, raw_of
 from occam_crawler.fetch.parts import parts_of
+from occam_crawler.page.response import RawResponse
 from occam_crawler.urls.parsing import REDIRECT_STATUSES, host_of, resolve, without_credentials
+from occam_crawler.verdict.outcomes import Reason
 
 
-def _as_archived(response: Response, climb: Climb) -> Page:
+def _as_archived(response: Response, climb: Climb) -> RawResponse:
     """Keep a body only if that is what redirects. Any other may still be compressed."""
-    page = page_of(response, climb)
-    return replace(page, body=b"") if response.status in REDIRECT_STATUSES else page
+    raw = raw_of(response, climb)
+    return replace(raw, body=b"") if response.status in REDIRECT_STATUSES else raw
 
 
 class ReportingRedirects(redirect.BaseRedirectMiddleware):

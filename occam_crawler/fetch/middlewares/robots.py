@@ -16,11 +16,6 @@ from scrapy.settings import BaseSettings
 
 from occam_crawler import clock
 from occam_crawler.about import NAME
-from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
-from occam_crawler.access.policy.backoff import backoff
-from occam_crawler.access.policy.plan import AccessPlan
-from occam_crawler.access.robots import RobotsRules
-from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.layers import Plans
 from occam_crawler.errors import StorageError
 from occam_crawler.fetch.hosts.pacing import check_pace
@@ -38,11 +33,16 @@ from occam_crawler.fetch.ladder.robots_files import (
 )
 from occam_crawler.fetch.ladder.signals import host_evicted, sitemaps_named
 from occam_crawler.fetch.parts import Component
+from occam_crawler.policy.backoff import backoff
+from occam_crawler.policy.plan import AccessPlan
+from occam_crawler.policy.robots import RobotsRules
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.sql.scratch import ScratchTable
 from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.login import looks_like_sign_in
 from occam_crawler.urls.parsing import host_of, is_web, origin_of, path_of
 from occam_crawler.urls.scope import Scope
+from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
 
 _LIFETIME = 24 * 3600
 _TRIES = 3

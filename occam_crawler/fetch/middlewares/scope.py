@@ -4,7 +4,6 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
 
-from occam_crawler.access.outcomes import Reason
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.browser_checks import BrowserCheck, Load
 from occam_crawler.fetch.ladder.climb import Climb, climb_of
@@ -15,6 +14,7 @@ from occam_crawler.urls.actions import acts, names_a_command
 from occam_crawler.urls.login import looks_like_sign_in
 from occam_crawler.urls.scope import Filter, Scope
 from occam_crawler.urls.sign_outs import signs_out
+from occam_crawler.verdict.outcomes import Reason
 
 
 class ScopeMiddleware(Component):

@@ -4,8 +4,8 @@ from scrapy import Request
 from scrapy.downloadermiddlewares import stats
 from scrapy.exceptions import IgnoreRequest
 
-from occam_crawler.access.outcomes import Reason
 from occam_crawler.fetch.ladder.exceptions import Cancelled, Fault, GivenUp, NotYet
+from occam_crawler.verdict.outcomes import Reason
 
 
 class DownloaderStats(stats.DownloaderStats):

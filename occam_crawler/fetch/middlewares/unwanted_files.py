@@ -7,11 +7,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
-from occam_crawler.access.documents.types import likely_type, may_be_document, may_start_document
-from occam_crawler.access.media_types import is_file, is_xml
+from occam_crawler.documents.types import likely_type, may_be_document, may_start_document
 from occam_crawler.fetch.ladder.climb import FIRST_BYTES, Climb, climb_of
 from occam_crawler.fetch.ladder.controller import LadderController
 from occam_crawler.fetch.ladder.faults import document_too_large
+from occam_crawler.page.media_types import is_file, is_xml
 
 # Reading a small file to its end costs less than a new connection does.
 _SMALL_FILE = 64 * 1024

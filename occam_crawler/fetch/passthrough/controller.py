@@ -13,11 +13,6 @@ from scrapy.http import Response, TextResponse
 from scrapy.utils.response import response_from_dict
 
 from occam_crawler import clock
-from occam_crawler.access.attempts import Action, Decision
-from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.page.embedded_data import with_embedded_data
-from occam_crawler.access.policy.plan import AccessPlan
-from occam_crawler.access.strategies import Strategy
 from occam_crawler.fetch.hosts.pacing import retry_after_of
 from occam_crawler.fetch.ladder.announcements import announce_attempt
 from occam_crawler.fetch.ladder.climb import OUTCOME, STRATEGY, Climb
@@ -34,6 +29,11 @@ from occam_crawler.fetch.passthrough.rules import (
     reads_refusals,
 )
 from occam_crawler.fetch.passthrough.sites import PassthroughSiteAccounts
+from occam_crawler.page.embedded_data import with_embedded_data
+from occam_crawler.policy.attempts import Action, Decision
+from occam_crawler.policy.plan import AccessPlan
+from occam_crawler.policy.strategies import Strategy
+from occam_crawler.verdict.outcomes import Reason
 
 _WAITS_SINCE = "access_waits_since"
 _LEAST_PAUSE, _MOST_PAUSE = 0.1, 5.0
@@ -102,7 +102,7 @@ class PassthroughController(LadderController):
         first = request.meta.setdefault(FIRST_RESPONSE, _hold(request, response))
         if instead := await self._go_on(request, climb):
             return instead
-        is_answer = climb.current.page and not (is_ours or verdict.has_links_to_follow)
+        is_answer = climb.current.raw and not (is_ours or verdict.has_links_to_follow)
         is_past_wall = is_answer and first["meta"][OUTCOME].is_wall
         return response if is_past_wall else self._first_again(request, climb, first)
 

@@ -8,13 +8,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from occam_crawler.access.outcomes import Outcome, Reason
-from occam_crawler.access.reasons import next_step
 from occam_crawler.fetch.ladder.climb import OUTCOME, climb_of
 from occam_crawler.fetch.ladder.exceptions import AccessFailed, Fault
 from occam_crawler.fetch.ladder.judging import CLIMBED, WITHHELD
 from occam_crawler.fetch.parts import Component
 from occam_crawler.fetch.passthrough.rules import failure_of
+from occam_crawler.verdict.outcomes import Outcome, Reason
+from occam_crawler.verdict.reasons import next_step
 
 logger = logging.getLogger(__name__)
 

@@ -8,13 +8,6 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers
 
-from occam_crawler.access.attempts import (
-    attempt_from_json,
-    attempt_to_json,
-    outcome_from_json,
-    outcome_to_json,
-)
-from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.layers import Plans
 from occam_crawler.fetch.ladder.climb import (
     ATTEMPTS,
@@ -27,6 +20,13 @@ from occam_crawler.fetch.ladder.climb import (
 from occam_crawler.fetch.ladder.requests import target_of
 from occam_crawler.fetch.parts import Component
 from occam_crawler.fetch.passthrough.rules import FIRST_RESPONSE
+from occam_crawler.policy.attempts import (
+    attempt_from_json,
+    attempt_to_json,
+    outcome_from_json,
+    outcome_to_json,
+)
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.formats import JOBDIR_META
 from occam_crawler.store.jobdir import accept_old_pickles, drop_page, upgraded
 

@@ -10,10 +10,6 @@ from scrapy.http import Response
 from scrapy.spidermiddlewares import httperror
 
 from occam_crawler import clock
-from occam_crawler.access.attempts import AccessAttempt
-from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.policy.backoff import backoff
-from occam_crawler.access.strategies import Strategy
 from occam_crawler.config.layers import Plans
 from occam_crawler.fetch.internals.engine import is_interactive
 from occam_crawler.fetch.ladder.climb import ATTEMPTS, NOT_BEFORE, Climb, climb_of
@@ -27,8 +23,12 @@ from occam_crawler.fetch.middlewares import attempts, cache, compression, redire
 from occam_crawler.fetch.parts import parts_of
 from occam_crawler.fetch.passthrough.jobdir import revive
 from occam_crawler.fetch.passthrough.rules import LEFT_TO_SCRAPY, failure_of
+from occam_crawler.policy.attempts import AccessAttempt
+from occam_crawler.policy.backoff import backoff
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.addresses import AddressRules
 from occam_crawler.urls.parsing import REDIRECT_STATUSES, is_web, resolve
+from occam_crawler.verdict.outcomes import Reason
 
 _HIDES_PATH = re.compile(r"/(\.|%2e)|\\|%5c", re.IGNORECASE)
 

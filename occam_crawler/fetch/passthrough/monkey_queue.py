@@ -6,15 +6,15 @@ import time
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.policy.ranking import final_attempt
 from occam_crawler.config.options import Options
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.ladder.signals import climb_ended
 from occam_crawler.fetch.parts import Component
 from occam_crawler.fetch.passthrough.rules import LEFT_TO_SCRAPY
+from occam_crawler.policy.ranking import final_attempt
 from occam_crawler.store.state.folder import save_screenshot
 from occam_crawler.store.state.monkey import MonkeyQueue, queue_item
+from occam_crawler.verdict.outcomes import Reason
 
 
 class MonkeyQueueWriter(Component):

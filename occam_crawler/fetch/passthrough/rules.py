@@ -8,13 +8,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from occam_crawler.access.outcomes import AccessOutcome, Flag, Outcome, Reason
-from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.ladder.climb import ATTEMPTS, OUTCOME, Climb
 from occam_crawler.fetch.ladder.exceptions import AccessFailed
 from occam_crawler.fetch.ladder.judging import STOPPED
 from occam_crawler.urls.login import looks_like_sign_in
 from occam_crawler.urls.parsing import path_of
+from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
 
 LEFT_TO_SCRAPY = "it is left to Scrapy"
 FIRST_RESPONSE = "access_first_response"
@@ -35,10 +35,10 @@ _NAMES_AN_ACCOUNT = re.compile(
 
 def is_for_the_ladder(request: Request, climb: Climb, response: Response) -> bool:
     """Say whether a response is a wall or a shell."""
-    page, analysis, verdict = climb.current.page, climb.current.analysis, request.meta[OUTCOME]
-    if not (page and analysis) or STOPPED in response.flags:
+    raw, analysis, verdict = climb.current.raw, climb.current.analysis, request.meta[OUTCOME]
+    if not (raw and analysis) or STOPPED in response.flags:
         return False
-    if not page.is_html or Flag.EMPTY in verdict.detected_markers:
+    if not raw.is_html or Flag.EMPTY in verdict.detected_markers:
         return bool(verdict.outcome is Outcome.CHALLENGE)
     if verdict.is_wall:
         is_wanted = _was_asked_for(climb, verdict) or _is_a_box(climb, analysis)

@@ -1,12 +1,12 @@
 """Site accounts in someone else's project: each host is a site, opened by its first request."""
 
-from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.policy.plan import EscalationMode
-from occam_crawler.access.sites.budget import SiteBudget
-from occam_crawler.access.strategies import Strategy
 from occam_crawler.fetch.hosts.sites import SiteAccounts, SiteState
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.passthrough.rules import LEFT_TO_SCRAPY
+from occam_crawler.policy.plan import EscalationMode
+from occam_crawler.policy.sites.budget import SiteBudget
+from occam_crawler.policy.strategies import Strategy
+from occam_crawler.verdict.outcomes import Reason
 
 
 class PassthroughSiteAccounts(SiteAccounts):

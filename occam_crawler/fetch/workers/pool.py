@@ -11,17 +11,16 @@ import sys
 import time
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 
-from occam_crawler.access.classifier.markers import Markers, bundled_markers
-from occam_crawler.access.documents.analysis import without_text
-from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
-from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.analysis.documents import document_type_of, without_text
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.workers.worker_pipe import Pending, WorkerPipe
 from occam_crawler.fetch.workers.worker_process import Job
+from occam_crawler.verdict.markers import Markers, bundled_markers
+from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
 logger = logging.getLogger(__name__)
 
@@ -74,14 +73,14 @@ class AnalysisWorkers:
     @property
     def is_behind(self) -> bool:
         """Whether the workers have enough pages queued for a while."""
-        size = sum(len(each.job.page.body) for each in self._unanswered())
+        size = sum(len(each.job.raw.body) for each in self._unanswered())
         return size > _BACKLOG * len(self._workers)
 
     async def run(self, job: Job) -> PageAnalysis:
         """Analyse a page in a worker. Raise a Fault if the worker dies, hangs or fails."""
         result, loop = None, asyncio.get_running_loop()
         # A file that is not to be kept is judged by its headers alone.
-        if self._limit and (job.page.documents or job.page.is_html):
+        if self._limit and (job.options.documents or job.raw.is_html):
             pending = Pending(job, loop.create_future())
             self._waiting.append(pending)
             self._dispatch()
@@ -89,18 +88,15 @@ class AnalysisWorkers:
             try:
                 result = await pending.result
             except Fault as fault:
-                if not (kind := job.page.document_type):
+                if not (kind := document_type_of(job.raw, job.options.documents)):
                     raise
                 # It is the file that passed a limit, and it would again.
-                seen = AccessOutcome(
-                    Outcome.NON_HTML, None, job.page.status, final_url=job.page.url
-                )
+                seen = AccessOutcome(Outcome.NON_HTML, None, job.raw.status, final_url=job.raw.url)
                 result = without_text(kind, seen, Reason.CONVERSION_FAILED, str(fault))
         if result is None:
-            # On a copy, so that the page in the request's meta does not keep the tree.
-            result = replace(job, page=replace(job.page)).run(self._markers)
+            result = job.run(self._markers)
         if isinstance(result, str):
-            logger.warning("%s could not be judged: %s", job.page.url, result)
+            logger.warning("%s could not be judged: %s", job.raw.url, result)
             raise Fault(Reason.UNEXPECTED_ERROR, result)
         return result
 

@@ -9,11 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
 
-from occam_crawler.access.classifier.markers import Markers
-from occam_crawler.access.page.analysis import PageAnalysis
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.workers.child import Child, encode
 from occam_crawler.fetch.workers.tickets import Tickets, take_tickets
 from occam_crawler.fetch.workers.worker_process import AnalysisJob, Job
+from occam_crawler.verdict.markers import Markers
 
 _PIPE_BYTES = 2**20
 
@@ -87,7 +87,7 @@ class WorkerPipe(asyncio.Protocol):
         if not self.sent:
             self._since = time.monotonic()
         self.sent.append(pending)
-        self.largest_page = max(self.largest_page, len(pending.job.page.body))
+        self.largest_page = max(self.largest_page, len(pending.job.raw.body))
         self._tickets.issue()
         self._input.write(message)
 

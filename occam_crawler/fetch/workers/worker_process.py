@@ -9,18 +9,21 @@ import signal
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import ceil
 from typing import Any, ClassVar, Protocol
 
-from occam_crawler.access.classifier import Hints
-from occam_crawler.access.classifier.markers import Markers, bundled_markers
-from occam_crawler.access.judging import Detail, analyse
-from occam_crawler.access.page import Page
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.records.schema import Schema
+from occam_crawler.analysis.documents import document_type_of
+from occam_crawler.analysis.options import AnalysisOptions
+from occam_crawler.analysis.pipeline import analyse
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.workers.child import Parent
 from occam_crawler.fetch.workers.tickets import take_tickets
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
+from occam_crawler.records.schema import Schema
+from occam_crawler.verdict.classifier import Hints
+from occam_crawler.verdict.markers import Markers, bundled_markers
 
 MAX_DOCUMENT_MEMORY = 2**30
 _SET_PARENT_DEATH_SIGNAL = 1
@@ -28,12 +31,11 @@ _SET_PARENT_DEATH_SIGNAL = 1
 
 @dataclass
 class AnalysisJob:
-    page: Page
-    detail: Detail
+    raw: RawResponse
+    options: AnalysisOptions
     block_markers: Sequence[str] = ()
     redirected: bool = False
     request_refused: bool = False
-    is_trusted: bool = False
     idle_signs: Collection[str] = ()
     probes: bool = False
 
@@ -48,23 +50,26 @@ class AnalysisJob:
             self.probes,
         )
         try:
-            return analyse(self.page, hints, self.detail, is_trusted=self.is_trusted)
+            return analyse(self.raw, self.options, hints)
         except Exception as error:
             return f"{type(error).__name__}: {error}"
 
 
 @dataclass
 class RecordsJob:
-    page: Page
+    raw: RawResponse
     schema: Schema
     known: PageAnalysis
     """It needs only the page's metadata and, for some schemas, its Markdown."""
+    options: AnalysisOptions = field(default_factory=AnalysisOptions)
 
     def run(self, markers: Markers) -> PageAnalysis | str:
-        from occam_crawler.access.records.extracting import records_of
+        from occam_crawler.records.extracting import records_of
 
         try:
-            records = records_of(self.page, self.schema, self.known)
+            records = records_of(
+                Page(self.raw), self.schema, self.known.metadata, self.known.markdown
+            )
         except Exception as error:
             return f"{type(error).__name__}: {error}"
         return PageAnalysis(self.known.outcome, records=records)
@@ -72,7 +77,8 @@ class RecordsJob:
 
 class Job(Protocol):
     __dataclass_fields__: ClassVar[dict[str, Any]]
-    page: Page
+    raw: RawResponse
+    options: AnalysisOptions
 
     def run(self, markers: Markers) -> PageAnalysis | str: ...
 
@@ -83,7 +89,7 @@ def main() -> None:
     parent = Parent()
     # Each core has a worker.
     os.environ.update(OPENBLAS_NUM_THREADS="1", RAYON_NUM_THREADS="1")
-    from occam_crawler.access.extraction.content_model import bundled_model
+    from occam_crawler.markdown.content_model import bundled_model
 
     bundled_model()
     bundled = bundled_markers()
@@ -97,7 +103,7 @@ def main() -> None:
         if not take_tickets(tickets, 1):  # The pool has taken it back.
             parent.send(None)
             continue
-        if job.page.ocr:  # Tesseract prints remarks of its own.
+        if job.options.ocr:  # Tesseract prints remarks of its own.
             os.dup2(null := os.open(os.devnull, os.O_WRONLY), 2)
             os.close(null)
         _die_after(2 * seconds)
@@ -112,7 +118,7 @@ def main() -> None:
 @contextmanager
 def _memory_limit(job: Job) -> Iterator[None]:
     """Limit memory, as a small document can unpack to any size, and records can repeat a text."""
-    if not (job.page.document_type or isinstance(job, RecordsJob)):
+    if not (document_type_of(job.raw, job.options.documents) or isinstance(job, RecordsJob)):
         yield
         return
     import resource

@@ -3,17 +3,17 @@
 import asyncio
 from dataclasses import replace
 
-from occam_crawler.access.classifier.markers import Markers
-from occam_crawler.access.documents.gaps import NEEDS_OCR, READ_BY_OCR
-from occam_crawler.access.documents.ocr import Ocr
-from occam_crawler.access.extraction.metadata import Metadata
-from occam_crawler.access.judging import Detail
-from occam_crawler.access.outcomes import AccessOutcome, Outcome, Reason
-from occam_crawler.access.page import Page
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.records.schema import Record, Schema
+from occam_crawler.analysis.options import AnalysisOptions
+from occam_crawler.analysis.result import PageAnalysis
+from occam_crawler.documents.ocr import Ocr
 from occam_crawler.fetch.workers.pool import AnalysisWorkers
 from occam_crawler.fetch.workers.worker_process import AnalysisJob, RecordsJob
+from occam_crawler.page.metadata import Metadata
+from occam_crawler.page.response import RawResponse
+from occam_crawler.records.schema import Record, Schema
+from occam_crawler.verdict.document_gaps import NEEDS_OCR, READ_BY_OCR
+from occam_crawler.verdict.markers import Markers
+from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
 
 class Workers(AnalysisWorkers):
@@ -30,20 +30,22 @@ class Workers(AnalysisWorkers):
             self._idle.put_nowait(scanner)
 
     async def records(
-        self, page: Page, schema: Schema, metadata: Metadata, markdown: str | None
+        self, raw: RawResponse, schema: Schema, metadata: Metadata, markdown: str | None
     ) -> list[Record]:
         """Return the records of a page that is real content. Raise a Fault."""
         text = markdown if schema.needs_markdown else None
         known = PageAnalysis(AccessOutcome(Outcome.SUCCESS), markdown=text, metadata=metadata)
-        job = RecordsJob(replace(page, template="", documents=()), schema, known)
-        return list((await self.run(job)).records) if page.is_html else []
+        job = RecordsJob(raw, schema, known)
+        return list((await self.run(job)).records) if raw.is_html else []
 
     def can_improve(self, analysis: PageAnalysis) -> bool:
         return bool(self._ocr and analysis.document_type and analysis.outcome.needs_ocr)
 
-    async def with_ocr(self, page: Page, without: PageAnalysis) -> PageAnalysis:
+    async def with_ocr(
+        self, raw: RawResponse, options: AnalysisOptions, without: PageAnalysis
+    ) -> PageAnalysis:
         """Analyse a document again. If OCR passes a limit, the text from `without` is kept."""
-        job = AnalysisJob(replace(page, ocr=self._ocr), Detail.CONTENT, is_trusted=True)
+        job = AnalysisJob(raw, replace(options, ocr=self._ocr, is_trusted=True))
         scanner = await self._idle.get()
         try:
             analysis = await scanner.run(job)

@@ -8,12 +8,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from occam_crawler.access.attempts import timestamp
-from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.reasons import next_step
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import mask_urls
+from occam_crawler.policy.attempts import timestamp
 from occam_crawler.servers.firecrawl.bodies import good, json_body
 from occam_crawler.servers.firecrawl.documents import Document, document_of
 from occam_crawler.servers.firecrawl.options import BatchRequest, CrawlRequest, PageOptions
@@ -21,6 +19,8 @@ from occam_crawler.servers.job_manifest import JobManifest
 from occam_crawler.servers.jobs import CrawlJob, CrawlJobs
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.work import digest
+from occam_crawler.verdict.outcomes import Reason
+from occam_crawler.verdict.reasons import next_step
 
 _DOCUMENTS_IN_A_PAGE, _CHARS_IN_A_PAGE = 100, 8 * 10**6
 _STATUSES = {"running": "scraping", "finished": "completed"}
@@ -62,10 +62,10 @@ class Crawls:
         job = self._jobs.get(request.path_params["id"])
         skip = _number(request, "skip")
         most = min(_number(request, "limit") or _DOCUMENTS_IN_A_PAGE, _DOCUMENTS_IN_A_PAGE)
-        state = job.record.state  # Before the lines, so that a completed job lacks none.
+        state = job.info.state  # Before the lines, so that a completed job lacks none.
         manifest, asked = JobManifest(job.out), _asked_for(job)
         pages = [page for page in manifest.captured if page.url in asked or not page.is_copy]
-        options, documents, size = PageOptions.parse(job.record.request["options"]), [], 0
+        options, documents, size = PageOptions.parse(job.info.request["options"]), [], 0
         for line in map(manifest.line, pages[skip : skip + most]):
             with suppress(FileNotFoundError):  # A running crawl has found it to be a wall.
                 documents.append(_document(job, line, asked.get(line.url, line.url), options))
@@ -94,8 +94,8 @@ class Crawls:
     def cancel(self, request: Request) -> Response:
         job = self._jobs.get(request.path_params["id"])
         job.end("cancelled")
-        if job.record.state != "cancelled":
-            raise HTTPException(409, f"The job has already {job.record.state}")
+        if job.info.state != "cancelled":
+            raise HTTPException(409, f"The job has already {job.info.state}")
         job.wait()
         return good(status="cancelled")
 
@@ -107,7 +107,7 @@ def _kept(options: PageOptions, urls: dict[str, str]) -> dict[str, Any]:
 
 def _asked_for(job: CrawlJob) -> dict[str, str]:
     """Return the URLs as the client gave them, by their spelling in the manifest."""
-    return {mask_urls(url): given for url, given in job.record.request["urls"].items()}
+    return {mask_urls(url): given for url, given in job.info.request["urls"].items()}
 
 
 def _number(request: Request, name: str) -> int:
@@ -129,7 +129,7 @@ def _text(path: Path) -> str:
 
 
 def _warning(job: CrawlJob, failures: int) -> dict[str, str]:
-    if error := job.record.error:
+    if error := job.info.error:
         return {"error": error, "warning": error}
     notes = [f"{failures} URLs were not captured; the job's errors say why."] * bool(failures)
     notes += job.warnings()

@@ -2,13 +2,16 @@
 
 from typing import Any
 
-from occam_crawler.access.extraction.metadata import no_metadata
-from occam_crawler.access.outcomes import AccessOutcome, Outcome
-from occam_crawler.access.page import Page
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.results import PageResult
+from occam_crawler.analysis.result import PageAnalysis
+from occam_crawler.markdown.extractor import Extractor
 from occam_crawler.masking import mask_urls
+from occam_crawler.page.metadata import no_metadata
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
+from occam_crawler.page.selectors import Selectors
+from occam_crawler.policy.results import PageResult
 from occam_crawler.servers.firecrawl.options import PageOptions
+from occam_crawler.verdict.outcomes import AccessOutcome, Outcome
 
 Document = dict[str, Any]
 
@@ -49,16 +52,15 @@ def document_of(
                 f"It is a file and no web page, so it has no {', '.join(lacking)}."
             )
         return document | ({"links": links or []} if options.wants("links") else {})
+    raw = RawResponse(result.final_url or url, html.encode(errors="replace"), headers=HTML_IN_UTF8)
     page = Page(
-        result.final_url or url,
-        html.encode(errors="replace"),
-        headers={"content-type": "text/html; charset=utf-8"},
-        **options.access,
+        raw,
+        Selectors(options.access.get("content_selector"), options.access.get("skip_selectors", ())),
     )
     if options.wants("rawHtml"):
         document["rawHtml"] = html
     if options.wants("html"):
-        document["html"] = page.main_html()
+        document["html"] = Extractor(page).html()
     if options.wants("links"):
         document["links"] = list(map(mask_urls, page.links() if links is None else links))
     if schema := options.json_schema:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from occam_crawler.access.page import Page
-from occam_crawler.access.page.analysis import PageAnalysis
-from occam_crawler.access.records.extracting import records_of
-from occam_crawler.access.records.schema import BUILT_IN, Field, FieldType, Record, Rule, Schema
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.masking import mask_urls
+from occam_crawler.page.page import Page
+from occam_crawler.records.extracting import records_of
+from occam_crawler.records.schema import BUILT_IN, Field, FieldType, Record, Rule, Schema
 
 _MAX_PROPERTIES = 200
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W_][^\W_A-Z]*")
@@ -81,11 +81,13 @@ class JsonSchema:
             Field(str(n), _LABELLED_AS.get(kind, FieldType.TEXT), (Rule("label", _spaced(name)),))
             for n, (name, kind) in enumerate(self._types.items())
         )
-        for record in records_of(page, Schema(labelled), known) if labelled else ():
+        for record in (
+            records_of(page, Schema(labelled), known.metadata, known.markdown) if labelled else ()
+        ):
             for n, name in enumerate(self._types):
                 yield name, record[str(n)], record["evidence"].get(str(n))
         about: dict[str, Any] = dict(known.metadata or {})
-        about |= {"title": about.get("headline"), "url": mask_urls(page.url)}
+        about |= {"title": about.get("headline"), "url": mask_urls(page.response.url)}
         for name in self._types:
             yield name, about.get(_spaced(name).replace(" ", "_")), "the page's metadata"
 
@@ -93,7 +95,7 @@ class JsonSchema:
         """Return the records of the kind that has most of the properties, and their fields."""
         kinds = [(self._fields_in(schema), schema) for schema in BUILT_IN.values()]
         for fields, schema in sorted(kinds, key=lambda pair: -len(pair[0])):
-            if fields and (records := records_of(page, schema, known)):
+            if fields and (records := records_of(page, schema, known.metadata, known.markdown)):
                 return fields, records
         return {}, []
 

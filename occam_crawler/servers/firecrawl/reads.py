@@ -9,10 +9,9 @@ from starlette.datastructures import UploadFile
 from starlette.requests import Request
 from starlette.responses import Response
 
-from occam_crawler.access.outcomes import Outcome, Reason
-from occam_crawler.access.policy.ranking import final_attempt
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
+from occam_crawler.policy.ranking import final_attempt
 from occam_crawler.reading.engine import Engine
 from occam_crawler.reading.reader import new_job, read_through
 from occam_crawler.reading.results import FileJob, MapJob, MapResult, ReadFailure, ReadResult
@@ -26,6 +25,7 @@ from occam_crawler.servers.firecrawl.options import (
     folder_of,
 )
 from occam_crawler.servers.guards import error_response
+from occam_crawler.verdict.outcomes import Outcome, Reason
 
 MAX_READS = 128
 MAX_FILE_BYTES = 50 * 10**6

@@ -9,9 +9,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
-from occam_crawler.access.reasons import Outcome, Reason
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.urls.scope import MAX_URL_LENGTH
+from occam_crawler.verdict.reasons import Outcome, Reason
 
 Url = Annotated[str, Field(max_length=MAX_URL_LENGTH)]
 Words = Annotated[str, Field(max_length=1000)]

@@ -8,7 +8,6 @@ from typing import Annotated, Any
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from occam_crawler.access.reasons import row_of
 from occam_crawler.corpus.passages import Passage
 from occam_crawler.corpus.search import search
 from occam_crawler.servers.job_manifest import JobManifest
@@ -16,6 +15,7 @@ from occam_crawler.servers.jobs import CrawlJob, CrawlJobs
 from occam_crawler.servers.mcp.answers import Url, Words, as_json, failure, refusing
 from occam_crawler.store.folder import MANIFEST
 from occam_crawler.store.lines import ManifestLine
+from occam_crawler.verdict.reasons import row_of
 
 _MAX_WAIT_SECONDS = 50
 _MAX_PASSAGES = 20
@@ -134,7 +134,7 @@ def _passages(crawl: CrawlJob, query: str, most: int) -> list[dict[str, Any]]:
 
 def _status(crawl: CrawlJob) -> dict[str, Any]:
     with refusing():
-        state, manifest = crawl.record.state, JobManifest(crawl.out)
+        state, manifest = crawl.info.state, JobManifest(crawl.out)
     failures = [_failure(manifest.line(entry)) for entry in manifest.failed]
     failures.sort(key=lambda each: not row_of(each["outcome"], each["reason"]).counts)
     warnings = crawl.warnings()
@@ -144,7 +144,7 @@ def _status(crawl: CrawlJob) -> dict[str, Any]:
     return {
         "id": crawl.id,
         "state": state,
-        "error": crawl.record.error,
+        "error": crawl.info.error,
         "captured": len(manifest.captured),
         "not_captured": dict(Counter(f"{f['outcome']}/{f['reason']}" for f in failures)),
         "failures": failures[:_FAILURES_SHOWN],

@@ -7,10 +7,10 @@ import time
 from collections.abc import Awaitable, Iterable, Mapping
 from dataclasses import asdict
 
-from occam_crawler.access.sites.recon import DAY, RECON_LIFETIME, Recon
-from occam_crawler.access.strategies import Strategy
 from occam_crawler.clock import SKEW
 from occam_crawler.errors import StorageError
+from occam_crawler.policy.sites.recon import DAY, RECON_LIFETIME, Recon
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.lines import to_json
 from occam_crawler.store.sql.database import Database, Transaction
 from occam_crawler.store.work import digest

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-from occam_crawler.access.attempts import AccessAttempt, attempt_to_json, outcome_to_json
-from occam_crawler.access.outcomes import Reason
-from occam_crawler.access.policy.ranking import final_attempt
+from occam_crawler.policy.attempts import AccessAttempt, attempt_to_json, outcome_to_json
+from occam_crawler.policy.ranking import final_attempt
 from occam_crawler.store.lines import ListedItem, QueueItem, to_json
 from occam_crawler.store.sql.database import Database, Transaction
 from occam_crawler.store.state.walls import QueuedWall, by_wall, is_walled, remedy_for
 from occam_crawler.store.work import url_key
+from occam_crawler.verdict.outcomes import Reason
 
 WHOLLY_BLOCKED_AT = 3
 _NEVER_TRIED = (Reason.SITE_BUDGET_EXHAUSTED, Reason.MANUAL)

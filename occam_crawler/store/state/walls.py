@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from occam_crawler.access.basic_auth import realm_in
-from occam_crawler.access.reasons import Reason, next_step, row_of
 from occam_crawler.store.lines import ListedItem, QueueItem
 from occam_crawler.urls.login import LoginRule
 from occam_crawler.urls.parsing import part_of, server_of
+from occam_crawler.verdict.basic_auth import realm_in
+from occam_crawler.verdict.reasons import Reason, next_step, row_of
 
 
 @dataclass(frozen=True)

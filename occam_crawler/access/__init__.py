@@ -1,1 +1,0 @@
-"""Classifying responses and deciding what to do next. Nothing here makes a request."""

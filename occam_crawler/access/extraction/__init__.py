@@ -1,1 +1,0 @@
-"""Finding a page's main content and metadata, and writing the content as Markdown."""

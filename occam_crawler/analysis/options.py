@@ -1,0 +1,31 @@
+"""What an analysis is asked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from occam_crawler.documents.ocr import Ocr
+from occam_crawler.page.selectors import NO_SELECTORS, Selectors
+
+
+class Detail(IntEnum):
+    """How much of a page is wanted. Each has all that the one before has."""
+
+    VERDICT = 1
+    CONTENT = 2
+    ACTION_LINKS = 3
+
+
+@dataclass(frozen=True)
+class AnalysisOptions:
+    detail: Detail = Detail.CONTENT
+    selectors: Selectors = NO_SELECTORS
+    documents: Sequence[str] = ()
+    """The names of the types of document that are to be kept."""
+    ocr: Ocr | None = None
+    query: str = ""
+    """What a guided crawl is looking for."""
+    template: str = ""
+    """The site's, as `Template.dump` gives it."""
+    is_trusted: bool = False
+    """The response is ours, as a saved page is, and so always content."""

@@ -1,0 +1,137 @@
+"""From a response's bytes to its analysis. Crawls, reads and `judge_page` all call `analyse`."""
+
+from dataclasses import replace
+
+from occam_crawler.analysis.documents import analyse_document, document_type_of, truly_labelled
+from occam_crawler.analysis.notices import notice_in, notice_in_template
+from occam_crawler.analysis.options import AnalysisOptions, Detail
+from occam_crawler.analysis.result import PageAnalysis, ShortText
+from occam_crawler.documents.types import DOCUMENT_TYPES, DocumentType
+from occam_crawler.markdown.extractor import Extractor
+from occam_crawler.markdown.text_hashes import text_hash, text_key
+from occam_crawler.page.action_links import action_links
+from occam_crawler.page.link_scores import link_scores
+from occam_crawler.page.links import is_nofollow, wiki_program
+from occam_crawler.page.metadata import declared_directives
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
+from occam_crawler.page.short_texts import alias_group, fingerprint
+from occam_crawler.verdict.classifier import Hints, classify
+from occam_crawler.verdict.damage import cut_short
+from occam_crawler.verdict.evidence import has_sign_in_box
+from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
+from occam_crawler.verdict.unfilled import is_loading
+
+
+def analyse(
+    response: RawResponse, options: AnalysisOptions, hints: Hints | None = None
+) -> PageAnalysis:
+    """Return all that is asked of a response. Its HTML is parsed once."""
+    kind = document_type_of(response, options.documents)
+    if options.documents:
+        response = truly_labelled(response, kind)
+    keeps_document = bool(options.query) or options.detail is Detail.ACTION_LINKS
+    page = Page(response, options.selectors, keeps_document=keeps_document)
+    if response.is_html and not page.limit_passed:
+        return _analyse_page(page, options, hints or Hints())
+    return _analyse_file(page, kind, options, hints or Hints())
+
+
+def _analyse_page(page: Page, options: AnalysisOptions, hints: Hints) -> PageAnalysis:
+    verdict = _trusted(page) if options.is_trusted else classify(page, hints)
+    extractor = Extractor(page, options.template)
+    notice = None
+    if options.template and verdict.ok:
+        notice = notice_in_template(page, extractor.main.own, verdict, hints)
+    if notice and not options.is_trusted:
+        verdict, notice = notice, None
+    analysis = _with_verdict(page, verdict, hints)
+    if options.detail is Detail.VERDICT or not verdict.has_links_to_follow:
+        return analysis
+    analysis = _with_links(analysis, page, options)
+    if not verdict.ok:
+        return analysis
+    return replace(_with_content(analysis, page, extractor), notice=notice)
+
+
+def _trusted(page: Page) -> AccessOutcome:
+    return AccessOutcome(
+        Outcome.SUCCESS,
+        http_status=page.response.status,
+        word_count_estimate=page.content.words,
+        final_url=page.response.url,
+    )
+
+
+def _with_verdict(page: Page, verdict: AccessOutcome, hints: Hints) -> PageAnalysis:
+    """Return what the ladder needs to choose its next step."""
+    markup = page.markup
+    return PageAnalysis(
+        verdict,
+        page.title,
+        content_type=page.response.media_type,
+        encoding=markup.encoding,
+        has_scripts=bool(markup.scripts),
+        refresh_seconds=markup.refresh[0] if markup.refresh else None,
+        forwards_to=page.forwards_to,
+        is_loading=page.response.rendered and verdict.ok and is_loading(page),
+        has_sign_in_box=verdict.is_wall and has_sign_in_box(page, hints.markers),
+    )
+
+
+def _with_links(analysis: PageAnalysis, page: Page, options: AnalysisOptions) -> PageAnalysis:
+    """Add what a thin page has too: its links, and what it declares."""
+    declarations = page.markup.declarations
+    if options.detail is Detail.ACTION_LINKS:
+        found = action_links(page)
+        analysis = replace(
+            analysis,
+            sign_out_links=found.signing_out,
+            action_links=found.acting,
+            article_links=found.articles,
+        )
+    return replace(
+        analysis,
+        links=page.links(),
+        link_scores=link_scores(page, options.query) if options.query else {},
+        unfollowed=page.unfollowed_links(),
+        is_nofollow=is_nofollow(declarations, page.response.headers),
+        wiki=wiki_program(declarations),
+        metadata=page.metadata,
+        directives=tuple(declared_directives(declarations)),
+    )
+
+
+def _with_content(analysis: PageAnalysis, page: Page, extractor: Extractor) -> PageAnalysis:
+    """Add what only real content has: its Markdown, and what a crawl compares it by."""
+    url, main, markdown = page.response.url, extractor.main, extractor.markdown
+    short = None if analysis.forwards_to else fingerprint(page)
+    return replace(
+        analysis,
+        markdown=markdown,
+        metadata=analysis.metadata | {"page_type": main.page_type.value},
+        text_hash=text_hash(markdown),
+        text_key=text_key(markdown, url),
+        short_text=ShortText(short, alias_group(url, page.markup.canonical)) if short else None,
+        outline=main.outline.dump() if main.outline else None,
+        edits=main.edits.checksum,
+        left_out=[page.masked(text) for text in main.left_out],
+    )
+
+
+def _analyse_file(
+    page: Page, kind: DocumentType | None, options: AnalysisOptions, hints: Hints
+) -> PageAnalysis:
+    response, verdict = page.response, classify(page, hints)
+    is_text = response.media_type in ("text/plain", "application/json")
+    if verdict.reason == Reason.NOT_FOUND and is_text:
+        said = notice_in(response, DOCUMENT_TYPES["txt"], hints)
+        verdict = said if said and said.is_wall else verdict
+    if not kind or kind.name not in options.documents or verdict.outcome is not Outcome.NON_HTML:
+        return PageAnalysis(verdict, content_type=response.media_type)
+    if not options.is_trusted and (notice := notice_in(response, kind, hints)):
+        return PageAnalysis(notice, content_type=response.media_type)
+    if damage := cut_short(page):
+        cut = replace(verdict, outcome=Outcome.NETWORK_ERROR, reason=Reason.BAD_RESPONSE)
+        return PageAnalysis(replace(cut, detected_markers=(Flag.DAMAGED,), signals=(damage,)))
+    return analyse_document(page, kind, verdict, options.ocr)

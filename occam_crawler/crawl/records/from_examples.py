@@ -1,0 +1,69 @@
+"""Learning a schema from a user's examples and a stored crawl."""
+
+from collections.abc import Sequence
+from heapq import nsmallest
+from itertools import islice
+
+from occam_crawler.config.examples import ExampleRow
+from occam_crawler.corpus.records import capture_with_records
+from occam_crawler.corpus.stored import Corpus
+from occam_crawler.crawl.records.saved import saved_page
+from occam_crawler.errors import BadInput
+from occam_crawler.records.extracting import source_of
+from occam_crawler.records.learning import Lesson, learn_schema
+from occam_crawler.records.rule_choice import of_one_template
+from occam_crawler.records.schema import Schema
+from occam_crawler.store.captures import Capture
+from occam_crawler.store.lines import own_url
+from occam_crawler.store.work import url_key
+
+_LOOKED_AT, _COMPARED = 200, 40
+
+
+async def learn(corpus: Corpus, examples: Sequence[ExampleRow]) -> Schema:
+    """Raise BadInput for an example whose page is not in the crawl, or does not have its value."""
+    by_url: dict[str, list[ExampleRow]] = {}
+    for example in examples:
+        by_url.setdefault(example.url, []).append(example)
+    lessons, places, known = [], {}, []
+    for url, rows in by_url.items():
+        capture = await _capture_at(corpus, url)
+        if not (capture and capture.line.html_path and (page := saved_page(corpus, capture))):
+            raise BadInput(f"{rows[0].place}: the crawl has no saved page at {url}")
+        lessons.append(Lesson(source := source_of(page), [row.values for row in rows]))
+        places[source.url] = rows[0].place
+        known.append(capture)
+    sources = [lesson.source for lesson in lessons]
+    pages = (saved_page(corpus, capture) for capture in await _likeliest(corpus, known))
+    others = of_one_template(sources, map(source_of, filter(None, pages)))
+    schema, misses = learn_schema(lessons, list(islice(others, _COMPARED)))
+    if misses:
+        said = (
+            f"{places[url]}: {name}: {value!r} is not on {url}" for name, value, url in misses[:5]
+        )
+        raise BadInput(f"{'; '.join(said)}; copy each value as the saved page shows it")
+    return schema
+
+
+async def _capture_at(corpus: Corpus, url: str) -> Capture | None:
+    if stored := await corpus.entries.get(url_key(url)):
+        return stored.entry.capture
+    async for stored in corpus.entries.all():
+        capture = stored.entry.capture
+        if capture and own_url(capture.line).rstrip("/") == url.rstrip("/"):
+            return capture
+    return None
+
+
+async def _likeliest(corpus: Corpus, known: Sequence[Capture]) -> list[Capture]:
+    """Return some of the sites' pages, first those whose URLs are shaped like the examples'."""
+    sites, urls = {each.line.site for each in known}, [each.line.url.split("/") for each in known]
+    found: list[tuple[int, str, Capture]] = []
+    async for batch in corpus.entries.batches(_LOOKED_AT):
+        for stored in batch:
+            if (capture := capture_with_records(stored)) and capture.line.site in sites:
+                own = capture.line.url.split("/")
+                apart = min((len(own) != len(url)) + (own[:4] != url[:4]) for url in urls)
+                found.append((apart, stored.key, capture))
+        found = nsmallest(_LOOKED_AT, found)
+    return [capture for *_, capture in found]

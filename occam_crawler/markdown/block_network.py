@@ -1,0 +1,122 @@
+"""The main-content model: a small network that scores each block in the light of its neighbours.
+
+`scores` uses only what NumPy's arrays and PyTorch's tensors share, so training runs this very code.
+"""
+
+from collections.abc import Callable, Mapping
+from itertools import repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from occam_crawler.markdown.block_features import Bags, BlockFeatures
+
+LAYERS = 3
+
+
+class Inputs(NamedTuple):
+    """The network's inputs. A range is two rows: the starts of some runs, and their ends."""
+
+    numbers: Any
+    word_ids: Any
+    word_ranges: Any
+    name_ids: Any
+    name_ranges: Any
+    boxes: Any
+    """For each block: its own box, that one's parent, and its boxes at each scale."""
+    entered: Any
+    left: Any
+    """For each block, how many boxes have started and how many have ended."""
+    by_end: Any
+    """The boxes, in the order of their ends."""
+    contexts: Any
+    """Ranges of blocks: one for each scale, then all before, all after, and near on each side."""
+    neighbours: Any
+    weights: Any
+    pages: Any
+    """The range of each page's blocks. Training joins several pages."""
+    roots: Any
+    """Each page's outermost box."""
+
+
+def inputs_for(page: BlockFeatures, words: Mapping[str, int], names: Mapping[str, int]) -> Inputs:
+    count = len(page.box)
+    place, (starts, ends) = np.arange(count), page.extent.T
+    by_end = ends.argsort(kind="stable")
+    name_ids, name_ranges = _bags(page.names, names)
+    contexts = [
+        *((starts[boxes], ends[boxes]) for boxes in page.around),
+        (place * 0, place),
+        (place + 1, place * 0 + count),
+        ((place - 5).clip(min=0), place),
+        (place + 1, (place + 6).clip(max=count)),
+    ]
+    return Inputs(
+        page.numbers,
+        *_bags(page.words, words),
+        name_ids,
+        name_ranges[:, page.naming],
+        boxes=np.vstack([page.box, page.parent[page.box], page.around]),
+        entered=starts.searchsorted(place, "right"),
+        left=ends[by_end].searchsorted(place, "right"),
+        by_end=by_end,
+        contexts=np.array(contexts),
+        neighbours=np.array([place - 1, place + 1]).clip(0, count - 1),
+        weights=np.sqrt(page.sizes + 1)[:, None],
+        pages=np.array([[0], [count]]),
+        roots=np.array([0]),
+    )
+
+
+def scores(
+    model: Mapping[str, Any],
+    given: Inputs,
+    join: Callable[..., Any] = np.concatenate,
+    at: Callable[[Any, Any], Any] = lambda rows, places: rows.take(places, 0),
+    drop: Callable[[Any], Any] = lambda rows: rows,
+) -> tuple[Any, Any]:
+    """Return each block's log odds of being content, and the page's of being of each type.
+
+    `join` concatenates arrays, `at` picks rows, and `drop` is dropout.
+    """
+
+    def running(rows: Any) -> Any:
+        return join([rows[:1] * 0, rows.cumsum(0)], 0)
+
+    def summed(rows: Any, starts: Any, ends: Any) -> Any:
+        sums = running(rows)
+        return at(sums, ends) - at(sums, starts)
+
+    def bags(table: Any, ids: Any, ranges: Any) -> Any:
+        means = summed(at(table, ids), *ranges)
+        means /= (ranges[1] - ranges[0] + 1)[:, None] ** 0.5  # In place, it stays 32 bits wide.
+        return means
+
+    def layer(name: str, rows: Any) -> Any:
+        return rows @ model[name] + model[f"{name}_bias"]
+
+    words = bags(model["word_vectors"], given.word_ids, given.word_ranges)
+    names = bags(model["name_vectors"], given.name_ids, given.name_ranges)
+    above = at(running(names), given.entered) - at(running(at(names, given.by_end)), given.left)
+    named = drop(join([words, above / 2, *at(names, given.boxes)], 1))
+    hidden = layer("first", join([given.numbers, named], 1)).clip(min=0)
+    contexts = given.contexts[:, 0], given.contexts[:, 1]
+    masses = summed(given.weights, *contexts) + 1
+    for number in range(LAYERS):
+        told = layer(f"tell{number}", hidden)
+        means = summed(told * given.weights, *contexts) / masses
+        heard = join([hidden, *at(told, given.neighbours), *means], 1)
+        hidden = hidden + layer(f"hear{number}", drop(heard)).clip(min=0)
+    odds = layer("last", hidden)
+    weights = given.weights * (
+        (odds > 0) * given.weights.clip(max=1) + 0.1
+    )  # The content tells the type best.
+    whole = summed(hidden * weights, *given.pages) / (summed(weights, *given.pages) + 1)
+    types = layer("type", drop(join([whole, at(names, given.roots)], 1)))
+    return odds[:, 0], types
+
+
+def _bags(bags: Bags, ids: Mapping[str, int]) -> tuple[Any, Any]:
+    """Return word ids and their ranges. Id 0 is for unknown words, and always comes first."""
+    found = np.fromiter(map(ids.get, ["", *bags.words], repeat(0)), np.int64)
+    return found, np.stack([bags.ends[:-1], bags.ends[1:]]) + 1

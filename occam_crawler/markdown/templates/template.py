@@ -1,0 +1,104 @@
+"""A site's template, and what it changes in one page's main content."""
+
+import struct
+from base64 import b64decode, b64encode
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+from zlib import crc32
+
+from occam_crawler.markdown.templates.outline import (
+    FIELD,
+    FIRM,
+    KEPT,
+    LINKS,
+    TITLE,
+    TRIMMING,
+    Outline,
+    Part,
+)
+
+NOTICE_WORDS = 80
+_VERSION = "2:"
+
+
+class Edits(NamedTuple):
+    """Places among an outline's parts."""
+
+    dropped: tuple[int, ...] = ()
+    added: tuple[int, ...] = ()
+    is_bare: bool = False
+    """The page has so little but the site's frame that the rest may be a notice."""
+
+    @property
+    def checksum(self) -> int:
+        """The same whenever a page's Markdown would be, and 0 for no edits."""
+        return crc32(repr(self).encode()) if any(self) else 0
+
+    def left_out(self, outline: Outline) -> list[int]:
+        """Return the places of the parts that are neither in the Markdown nor links."""
+        unkept = {n for n, part in enumerate(outline.parts) if not part.flags & (KEPT | LINKS)}
+        return sorted(unkept.difference(self.added).union(self.dropped))
+
+
+@dataclass(frozen=True)
+class Template:
+    everywhere: frozenset[int] = frozenset()
+    """The keys of the parts that every page has. It is empty until all the pages are known."""
+    frame: frozenset[int] = frozenset()
+    """The keys of the parts that most full pages have. They bear on verdicts, not on Markdown."""
+    fields: frozenset[int] = frozenset()
+    """The slots whose text differs from page to page."""
+
+    def dump(self) -> str:
+        """Return it as a short text, which is empty for an empty template."""
+        sets = map(sorted, (self.everywhere, self.frame, self.fields))
+        packed = [b64encode(struct.pack(f"<{len(each)}I", *each)).decode() for each in sets]
+        return _VERSION + ".".join(packed) if any(packed) else ""
+
+    def edits(self, outline: Outline) -> Edits:
+        if not (self.everywhere or self.frame or self.fields):
+            return Edits()
+        added = [n for n, part in enumerate(outline.parts) if self._adds(part)]
+        return Edits(self._furniture(outline), tuple(added), self._is_bare(outline))
+
+    def is_own(self, part: Part) -> bool:
+        """Say whether a part is in the Markdown, and is not one of the frame's."""
+        return part.key not in self.frame and (bool(part.flags & KEPT) or self._adds(part))
+
+    def _adds(self, part: Part) -> bool:
+        return bool(part.flags & FIELD) and part.slot in self.fields and part.key not in self.frame
+
+    def _furniture(self, outline: Outline) -> tuple[int, ...]:
+        """Return the places to drop: the boxes that are named as furniture and are on every page.
+
+        A box stays whole if any of it differs on any page. All stay if they are most of the page.
+        """
+        if not self.everywhere:
+            return ()
+        parts, places = outline.parts, list[int]()
+        for is_trimming, run in groupby(range(len(parts)), lambda n: parts[n].flags & TRIMMING):
+            box = list(run)
+            if is_trimming and all(parts[n].key in self.everywhere for n in box):
+                places += [n for n in box if parts[n].flags & (KEPT | FIRM | TITLE) == KEPT]
+        words = sum(parts[n].size for n in places)
+        is_little = 0 < 2 * words < sum(part.size for part in parts if part.flags & KEPT)
+        return tuple(places) if is_little else ()
+
+    def _is_bare(self, outline: Outline) -> bool:
+        """Say whether a page has only a few lines of its own, and no price, table or code."""
+        own = [part for part in outline.parts if self.is_own(part)]
+        if any(part.flags & FIRM for part in outline.parts):
+            return False
+        words = sum([part.size for part in own if not part.flags & TITLE])
+        shared = sum([part.size for part in outline.parts if part.key in self.frame])
+        return words <= NOTICE_WORDS and words < shared
+
+
+@lru_cache(maxsize=64)
+def load_template(text: str) -> Template:
+    """Read what `dump` gave. Of a template with no version, only the fields are safe to use."""
+    packed = map(b64decode, text.removeprefix(_VERSION).split("."))
+    sets = [frozenset(struct.unpack(f"<{len(each) // 4}I", each)) for each in packed]
+    return Template(*sets) if text.startswith(_VERSION) else Template(fields=sets[-1])

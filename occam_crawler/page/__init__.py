@@ -1,0 +1,1 @@
+"""A response, parsed once: facts about the page, and no decisions."""

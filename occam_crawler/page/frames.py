@@ -1,0 +1,49 @@
+"""Putting the documents of a page's frames in their place."""
+
+from collections.abc import Sequence
+
+import turbohtml
+from turbohtml import Document, Element
+
+from occam_crawler.page.content import select_each
+from occam_crawler.page.selectors import select
+
+FRAME_HTML = "data-frame-html"
+FRAME_URL = "data-frame-url"
+"""The attributes in which a browser's snapshot holds what a frame showed."""
+
+_MAX_DEPTH = 3
+_UNSEEN = (
+    "nav, header, footer, aside, noscript, template, [hidden], [style*='display:none' i], "
+    "[style*='display: none' i], iframe:is([width='0'], [height='0'], [width='1'], [height='1'])"
+)
+
+
+def frame_sources(document: Document, skip: Sequence[str]) -> list[str]:
+    """Return the sources of the unfilled frames in the main content."""
+    frames = [frame for frame in document.select("iframe[src]") if not frame.closest(_UNSEEN)]
+    if frames and document.root:
+        skipped = {element for selector in skip for element in select(document.root, selector)}
+        frames = [frame for frame in frames if skipped.isdisjoint((frame, *frame.ancestors))]
+    return [frame.attr("src") or "" for frame in frames]
+
+
+def inline_frames(document: Document, depth: int = 0) -> None:
+    frames = select_each(document, f"iframe:is([srcdoc], [{FRAME_HTML}])", f"frame[{FRAME_HTML}]")
+    for frame in frames if depth < _MAX_DEPTH else ():
+        html = frame.attr(FRAME_HTML) or frame.attr("srcdoc") or ""
+        inner = turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
+        inline_frames(inner, depth + 1)
+        if url := frame.attr(FRAME_URL):
+            inner.resolve_links(inner.base_url(url))
+        body = inner.select_one("body")
+        # Or the page would have two of them, or take the frame's for its own.
+        for main in inner.select("main, [role=main]"):
+            main.tag = "div"
+            main.attrs.pop("role", None)
+        kept = {name: frame.attr(name) for name in ("hidden", "style") if name in frame.attrs}
+        place = Element("div", kept)
+        frame.replace_with(place)
+        place.set_inner_html(body.inner_html if body else "")
+    for frameset in document.select("frameset") if frames else ():
+        frameset.tag = "div" if frameset.closest(":is(body, div) frameset") else "body"

@@ -1,0 +1,107 @@
+"""What is read from a whole document, before its content is cut out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from html import escape
+
+import turbohtml
+
+from occam_crawler.page.content import Content, select_each
+from occam_crawler.page.embedded_files import embedded_files, is_viewer
+from occam_crawler.page.frames import frame_sources
+from occam_crawler.page.landmarks import extract_content
+from occam_crawler.page.links import hrefs_in, unfollowed_in, without_route_anchors
+from occam_crawler.page.metadata import (
+    DECLARATIONS,
+    Metadata,
+    no_metadata,
+    read_metadata,
+)
+from occam_crawler.page.response import RawResponse
+from occam_crawler.page.selectors import Selectors, select
+from occam_crawler.page.words import printable
+from occam_crawler.urls.parsing import normalise
+
+# The parser, like Chromium's, lays anything nested deeper than 512 side by side.
+MAX_OVERNESTED = 10_000
+_IS_TOO_DEEP = (
+    f"count(descendant::*) > {MAX_OVERNESTED}",
+    f"count({'/*' * 512}) > {MAX_OVERNESTED}",
+)
+"""The first is quick, and is false for nearly every page."""
+
+
+@dataclass(frozen=True)
+class Markup:
+    encoding: str
+    title: str
+    base_url: str
+    canonical: str | None
+    hrefs: Sequence[str]
+    refresh: tuple[float, str] | None
+    scripts: Sequence[turbohtml.Element]
+    noscript_text: str
+    template_names: str
+    """The classes and ids of the elements that enclose the whole page."""
+    is_too_deep: bool
+    content: Content
+    declarations: Sequence[turbohtml.Element] = ()
+    frames: list[str] = field(default_factory=list)
+    """The sources of the frames that show in the content."""
+    unfollowed: Sequence[str] = ()
+    is_viewer: bool = False
+    """It is there to show a file."""
+    has_expected: bool = True
+    metadata: Metadata = field(default_factory=no_metadata)
+
+
+def read_markup(
+    document: turbohtml.Document, encoding: str, response: RawResponse, selectors: Selectors
+) -> Markup:
+    """Read a page's document, which this changes."""
+    element = document.select_one("title:not(svg title)")
+    title = " ".join(printable(element.text).split()) if element else ""
+    link = document.select_one("link[rel=canonical i][href]")
+    base_url = document.base_url(response.url)
+    canonical = normalise(link.attr("href"), base_url) if link else None
+    declarations = select_each(document, *DECLARATIONS)
+    files = embedded_files(document)
+    hrefs = [*hrefs_in(document), *files]
+    if response.rendered:
+        hrefs = without_route_anchors(hrefs, document)
+    return Markup(
+        encoding=encoding,
+        title=title,
+        base_url=base_url,
+        canonical=canonical,
+        hrefs=hrefs,
+        refresh=_refresh_header(response) or document.meta_refresh(base_url),
+        scripts=document.select("script:not([type*=json])"),
+        noscript_text=" ".join(element.text for element in document.select("noscript")),
+        template_names=" ".join(
+            f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
+            for element in select_each(document, "html", "body", "main")
+        ),
+        is_too_deep=all(map(document.xpath, _IS_TOO_DEEP)),
+        declarations=declarations,
+        metadata=read_metadata(document, declarations, response.url, title, canonical),
+        frames=[f for f in frame_sources(document, selectors.skip) if f not in files],
+        unfollowed=unfollowed_in(document, hrefs),
+        is_viewer=is_viewer(document),
+        has_expected=not selectors.expect
+        or bool(document.root and select(document.root, selectors.expect)),
+        content=extract_content(
+            document,
+            rendered=response.rendered,
+            selector=selectors.content,
+            skip=selectors.skip,
+        ),
+    )
+
+
+def _refresh_header(response: RawResponse) -> tuple[float, str] | None:
+    """Return the Refresh header, which means the same as the <meta> tag."""
+    if "refresh" not in response.headers:
+        return None
+    tag = f'<meta http-equiv=refresh content="{escape(response.headers["refresh"])}">'
+    return turbohtml.parse(tag).meta_refresh(response.url)

@@ -1,0 +1,219 @@
+"""A response, parsed once."""
+
+import copy
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from enum import StrEnum
+from functools import cached_property
+
+import turbohtml
+from turbohtml import Document, Element
+
+from occam_crawler.masking import mask_text, mask_values, secrets_of_page
+from occam_crawler.page.content import Content
+from occam_crawler.page.embedded_files import file_in
+from occam_crawler.page.encoding import declared_charset
+from occam_crawler.page.frames import inline_frames
+from occam_crawler.page.large_trees import LARGE_PAGE, mark_bulky
+from occam_crawler.page.links import next_in_header, with_legacy_query
+from occam_crawler.page.markup import Markup, read_markup
+from occam_crawler.page.metadata import Metadata, Subject, declared_kinds
+from occam_crawler.page.response import RawResponse
+from occam_crawler.page.selectors import NO_SELECTORS, Selectors
+from occam_crawler.page.words import printable
+from occam_crawler.urls.hosts import same_site
+from occam_crawler.urls.parsing import normalise_links, path_of, resolve
+
+MAX_TAGS = 2_000_000
+MAX_LINKS = 100_000
+
+_MAX_REFRESH_SECONDS = 30
+_SIGNPOST_WORDS = 60
+_START_TAG = re.compile(rb"<[a-zA-Z][^<>]*>")
+
+
+class Limit(StrEnum):
+    """What makes a page too costly to read. Each value is also the reason in its verdict."""
+
+    TOO_LARGE = "too_large"
+    TOO_DEEP = "too_deep"
+    TOO_MANY_LINKS = "too_many_links"
+
+
+class Page:
+    """The facts about a response, each worked out on first use.
+
+    Cutting out the `content` uses up a tree. Pass `keeps_document` if the whole `document` will be
+    wanted too, and the content is cut from a copy.
+    """
+
+    def __init__(
+        self,
+        response: RawResponse,
+        selectors: Selectors = NO_SELECTORS,
+        *,
+        keeps_document: bool = False,
+    ) -> None:
+        self.response = response
+        self.selectors = selectors
+        self._keeps_document = keeps_document
+
+    @cached_property
+    def document(self) -> Document:
+        """The whole tree, with its scripts and hidden parts. It is not to be changed."""
+        return self._parse()
+
+    @cached_property
+    def markup(self) -> Markup:
+        whole = self.document if self._keeps_document else self._parse()
+        document = copy.copy(whole) if self._keeps_document else whole
+        inline_frames(document)
+        if len(self.response.body) > LARGE_PAGE:
+            mark_bulky(document)
+        encoding = (whole.encoding or "utf-8").lower()
+        return read_markup(document, encoding, self.response, self.selectors)
+
+    @cached_property
+    def limit_passed(self) -> Limit | None:
+        """The limit that makes this page too costly to read, if any."""
+        if len(self.response.body) > MAX_TAGS and self.response.body.count(b"<") > MAX_TAGS:
+            return Limit.TOO_LARGE
+        if self.markup.is_too_deep:
+            return Limit.TOO_DEEP
+        return Limit.TOO_MANY_LINKS if len(self.markup.hrefs) > MAX_LINKS else None
+
+    @property
+    def content(self) -> Content:
+        return self.markup.content
+
+    @property
+    def title(self) -> str | None:
+        """The <title>, or else the first heading."""
+        headings = (" ".join(printable(heading).split()) for heading in self.content.headings)
+        return self.masked(self.markup.title or next(filter(None, headings), "")) or None
+
+    @property
+    def metadata(self) -> Metadata:
+        headline = self.markup.metadata["headline"]
+        return self.markup.metadata | {"headline": headline and self.masked(headline)}
+
+    @property
+    def loads_scripts(self) -> bool:
+        return bool(self.script_sources)
+
+    @property
+    def script_sources(self) -> list[str]:
+        return [source for script in self.markup.scripts if (source := script.attr("src"))]
+
+    @cached_property
+    def inline_scripts(self) -> list[str]:
+        return [script.text for script in self.markup.scripts]
+
+    @cached_property
+    def inline_script(self) -> str:
+        return "\n".join(self.inline_scripts)
+
+    @cached_property
+    def machinery(self) -> str:
+        """The page's tags and scripts in lower case, without its visible text."""
+        tags = (
+            b"".join(dict.fromkeys(_START_TAG.findall(self.response.body)))
+            .lower()
+            .decode("latin-1")
+        )
+        return tags + self.inline_script.lower()
+
+    @property
+    def forwards_to(self) -> str | None:
+        """The target of its refresh if the page has no other content, or a viewer's file."""
+        if not (self.response.is_html and 200 <= self.response.status < 300):
+            return None
+        if self.markup.is_viewer and (file := file_in(self.response.url)):
+            return resolve(file, self.response.url)
+        refresh = self.markup.refresh
+        if refresh is None or refresh[0] > _MAX_REFRESH_SECONDS:
+            return None
+        target = resolve(refresh[1], self.response.url)
+        is_elsewhere = target and target.partition("#")[0] != self.response.url.partition("#")[0]
+        return target if is_elsewhere and self.content.words <= _SIGNPOST_WORDS else None
+
+    def links(self) -> list[str]:
+        """Return the normalised URLs that the page links to."""
+        return self._urls(
+            [*self.markup.hrefs, *next_in_header(self.response.headers.get("link", ""))]
+        )
+
+    def unfollowed_links(self) -> list[str]:
+        """Return those of its links to its own site that it marks as `nofollow` everywhere."""
+        marked = self.markup.unfollowed
+        urls = (
+            [url for url in self._urls(marked) if same_site(url, self.response.url)]
+            if marked
+            else []
+        )
+        followed = set(self._urls(list({*self.markup.hrefs} - {*marked}))) if urls else set()
+        return [url for url in urls if url not in followed]
+
+    def _urls(self, hrefs: Sequence[str]) -> list[str]:
+        if not self.markup.encoding.startswith("utf-"):
+            hrefs = [with_legacy_query(href, self.markup.encoding) for href in hrefs]
+        links = normalise_links(hrefs, self.markup.base_url)
+        # Outside an app, href="#/" is a way to write a link that goes nowhere.
+        return links if "#" in self.response.url else [link.removesuffix("#/") for link in links]
+
+    def anchors(self) -> list[tuple[str, Element]]:
+        """Return each link's URL and element, also in menus that are hidden."""
+        links = self.document.select("a[href], area[href]")
+        return [(url, link) for link in links for url in self._urls([link.attr("href") or ""])]
+
+    def labelled_links(self) -> list[tuple[str, str]]:
+        labels = ("title", "aria-label", "id")
+        return [
+            (url, " ".join((*a.text.split(), *(a.attr(name) or "" for name in labels))))
+            for url, a in self.anchors()
+        ]
+
+    def masked(self, text: str) -> str:
+        return mask_text(text, self._secrets)
+
+    def masked_source(self, body: bytes) -> bytes:
+        """Mask only the secrets that led here. A saved page's own links must still work."""
+        return mask_values(body, self._secrets)
+
+    @cached_property
+    def _secrets(self) -> list[str]:
+        return secrets_of_page(self.response.url, self.response.secrets, self._headings)
+
+    def _headings(self) -> list[str]:
+        if not self.response.is_html or self.limit_passed:
+            return []
+        return [each.text for each in self.document.select("title, h1, h2, h3")]
+
+    @property
+    def subject(self) -> Subject:
+        markup = self.markup
+        kinds = " ".join((*declared_kinds(markup.declarations), markup.template_names[:500]))
+        description, headline = markup.metadata["description"], markup.metadata["headline"]
+        return Subject(
+            markup.title,
+            description or "",
+            kinds,
+            path_of(self.response.url),
+            headline or markup.title,
+        )
+
+    def _parse(self) -> Document:
+        declared = declared_charset(self.response.headers.get("content-type", ""))
+        with suppress(LookupError):  # The HTML standard has an unknown label ignored.
+            return self._parse_as("utf-8" if self.response.rendered else declared)
+        return self._parse_as(None)
+
+    def _parse_as(self, encoding: str | None) -> Document:
+        return turbohtml.parse(
+            self.response.body,
+            encoding=encoding,
+            detect_encoding=encoding is None,
+            positions=False,
+            allow_declarative_shadow_roots=False,
+        )

@@ -1,0 +1,44 @@
+"""A currency's code from the sign beside a price."""
+
+import re
+
+from occam_crawler.records.schema import Found
+from occam_crawler.records.values import NUMBER
+from occam_crawler.urls.parsing import host_of
+
+
+def _table(text: str) -> dict[str, str]:
+    return dict(zip(text.split()[::2], text.split()[1::2], strict=True))
+
+
+_SIGNS = _table(
+    "€ EUR euro EUR euros EUR £ GBP ₹ INR ₽ RUB руб"
+    " RUB ₩ KRW 원 KRW ₪ ILS ₫ VND đ VND ₴ UAH грн UAH"
+    " ₦ NGN ₱ PHP ฿ THB บาท THB ₺ TRY tl TRY zł PLN"
+    " kč CZK ft HUF lei RON лв BGN 円 JPY rp IDR rm MYR"
+    " r$ BRL us$ USD ca$ CAD cdn$ CAD a$ AUD au$ AUD nz$ NZD hk$ HKD s$ SGD nt$ TWD mx$ MXN rmb CNY"
+)
+# Several countries share each of these, so the page's own country decides.
+_SHARED = {
+    "$": _table("us USD ca CAD au AUD nz NZD sg SGD hk HKD tw TWD mx MXN ar ARS cl CLP"),
+    "kr": _table("se SEK sv SEK no NOK nb NOK dk DKK da DKK is ISK"),
+    "¥": _table("jp JPY ja JPY cn CNY"),
+    "元": _table("cn CNY tw TWD"),
+    "rs": _table("in INR pk PKR lk LKR np NPR"),
+    "fr": _table("ch CHF"),
+}
+
+
+def sign_in(price: str) -> str | None:
+    sign = NUMBER.sub(" ", price, count=1).strip(" ,:-")
+    return sign or None
+
+
+def currency_of(sign: str | None, url: str, language: str) -> Found | None:
+    plain = (sign or "").replace(" ", "").replace("￥", "¥").rstrip(".")
+    countries = host_of(url).rpartition(".")[2], *reversed(re.split("[-_]", language.lower()))
+    shared = _SHARED.get(plain.lower(), {})
+    code = _SIGNS.get(plain.lower()) or next(filter(None, map(shared.get, countries)), None)
+    if not code and re.fullmatch(r"[A-Z]{3}\W?", plain):
+        code = plain[:3]
+    return Found(code, f"shown as {sign!r}") if code else None

@@ -1,0 +1,156 @@
+"""Applying a schema's rules to a page."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import Any
+
+from turbohtml import Element, Node, Text
+
+from occam_crawler.page.selectors import as_xpath, check_selector, select
+from occam_crawler.records.schema import Field, FieldType, Found, Record, Rule, Schema, first
+from occam_crawler.records.source import Labels, Source, text_of
+from occam_crawler.records.values import clean, text_in
+
+_PSEUDO = re.compile(r"(?s)(.*?)(?:::(text)|::attr\(\s*([^\s()]+)\s*\))?")
+_PREDICATE = re.compile(r"\[[^\[\]]*\]")
+_FROM_THE_ROOT = re.compile(r"/(?:[\w/@*.:-]|\(\))*")
+_HOLDERS = {FieldType.URL: ("href", "src", "data-src"), FieldType.DATE: ("datetime",)}
+
+
+class Scope:
+    """The page, or one of its repeated elements."""
+
+    def __init__(
+        self, source: Source, element: Element | None = None, page: "Scope | None" = None
+    ) -> None:
+        """The elements that share a `page` apply a rule for the whole of it only once."""
+        self.source, self.element, self._page = source, element, page
+        self._values: dict[tuple[Rule, FieldType], Any] = {}
+        self._under: dict[str, dict[Node, list[Element]]] = {}
+
+    @property
+    def node(self) -> Node:
+        return self.element or self.source.document
+
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(self.element) if self.element else self.source.labels
+
+    def find(self, field: Field) -> Found | None:
+        return first(Found(self.value(rule, field.type), str(rule)) for rule in field.rules)
+
+    def value(self, rule: Rule, kind: FieldType) -> Any:
+        if not (self._page and _reads_whole_page(rule)):
+            return self._read(rule, kind)
+        known = self._page._values
+        if (rule, kind) not in known:
+            known[rule, kind] = self._read(rule, kind)
+        return known[rule, kind]
+
+    def _read(self, rule: Rule, kind: FieldType) -> Any:
+        texts = self.texts(rule, kind)
+        if rule.pattern:
+            texts = (_part(rule.pattern, text) for text in texts)
+        typed = (self.source.values.typed(t, kind, is_declared=rule.kind == "path") for t in texts)
+        values = (value for value in typed if value is not None)
+        return list(values) or None if kind is FieldType.LIST else next(values, None)
+
+    def texts(self, rule: Rule, kind: FieldType) -> Iterator[str]:
+        if rule.kind == "path":
+            yield from map(text_in, self.source.declared.at(rule.query))
+        elif rule.kind == "label":
+            for _, (whole, *items) in self.labels.beside(rule.query):
+                yield from (
+                    items or re.split(r"\s*[,;]\s+", whole) if kind is FieldType.LIST else [whole]
+                )
+        elif rule.kind == "xpath":
+            found = self.node.xpath(rule.query)
+            for each in found if isinstance(found, list) else [found]:
+                yield _held(each, kind) if isinstance(each, Node) else clean(_plain(each))
+        else:
+            selector, is_text, name = _parts(rule.query)
+            for element in self._matching(selector):
+                if is_text:
+                    yield from (text_of(node) for node in element if type(node) is Text)
+                else:
+                    yield clean(element.attr(name) or "") if name else _held(element, kind)
+
+    def _matching(self, selector: str) -> list[Element]:
+        """A selector in parsel's dialect searches the whole page, so its matches are shared out."""
+        if not (self._page and selector.strip() and as_xpath(selector)):
+            return matching(self.node, selector)
+        under = self._page._under
+        if selector not in under:
+            under[selector] = defaultdict(list)
+            for element in matching(self._page.node, selector):
+                for ancestor in element.ancestors:
+                    under[selector][ancestor].append(element)
+        return under[selector].get(self.node, [])
+
+
+def by_rules(source: Source, schema: Schema) -> list[Record]:
+    page = Scope(source)
+    if not schema.each:
+        return [_record(page, schema)]
+    return [_record(Scope(source, each, page), schema) for each in matching(page.node, schema.each)]
+
+
+def _record(scope: Scope, schema: Schema) -> Record:
+    found = {field.name: scope.find(field) for field in schema.fields}
+    return schema.record(scope.source.url, found)
+
+
+@lru_cache(maxsize=4096)
+def _reads_whole_page(rule: Rule) -> bool:
+    """Say whether a rule gives the same for each of a page's elements, as `//h1` does."""
+    if rule.kind == "xpath":
+        return _FROM_THE_ROOT.fullmatch(_PREDICATE.sub("", rule.query)) is not None
+    return rule.kind == "path"
+
+
+def matching(node: Node, selector: str) -> list[Element]:
+    """An empty selector is for the element itself, as in `::attr(href)`."""
+    if not selector.strip():
+        return [node] if isinstance(node, Element) else []
+    return select(node, selector)
+
+
+def check_rule(rule: Rule) -> None:
+    """Raise ValueError for a rule that cannot be applied."""
+    if rule.kind == "css" and (selector := _parts(rule.query)[0]).strip():
+        check_selector(selector)
+    try:
+        if rule.kind == "xpath":
+            Element("div").xpath(rule.query)
+    except (ValueError, TypeError, NotImplementedError) as error:
+        raise ValueError(f"{rule.query!r} is not an XPath ({error})") from error
+    try:
+        re.compile(rule.pattern or "")
+    except re.error as error:
+        raise ValueError(f"{rule.pattern!r} is not a regular expression ({error})") from error
+
+
+@lru_cache(maxsize=4096)
+def _parts(query: str) -> tuple[str, str | None, str | None]:
+    found = _PSEUDO.fullmatch(query.strip())
+    assert found
+    return f"{found[1]}*" if found[1].endswith(" ") else found[1], found[2], found[3]
+
+
+def _held(node: Node, kind: FieldType) -> str:
+    """Return the attribute in which an element keeps a value of some type, or else its text."""
+    if not isinstance(node, Element):
+        return text_of(node)
+    names = (*_HOLDERS.get(kind, ()), *{"meta": ["content"], "input": ["value"]}.get(node.tag, ()))
+    return clean(next(filter(None, map(node.attr, names)), "")) or text_of(node)
+
+
+def _plain(value: object) -> str:
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
+def _part(pattern: str, text: str) -> str:
+    found = re.search(pattern, text)
+    return (found[1 if found.re.groups else 0] or "").strip() if found else ""

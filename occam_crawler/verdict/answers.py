@@ -1,0 +1,47 @@
+"""Pages that say "nothing found" or "unavailable" as their content, and are no walls."""
+
+import re
+
+from occam_crawler.page.page import Page
+from occam_crawler.page.prices import has_price
+from occam_crawler.verdict.markers import Wall
+
+_SEARCH_URL = re.compile(r"(?i)[?&](q|s|query|search\w*|keywords?|term)=|/(search|suche)\b")
+_SEARCH_TITLE = re.compile(
+    r"(?i)\bsearch\b|\bresults? for\b|\bsuch(e|ergebnis)|recherche|búsqueda|ricerca|поиск|検索|搜索"
+)
+_NO_MATCH = re.compile(
+    r"(?i)\bno (products?|results?|items?|matches)( were)? (found|match|available|in this)"
+    r"|\b(0|no) results\b"
+)
+_OF_THE_PAGE = re.compile(
+    r"(?i)\b(404|50[0-4])\b|error occurred|went wrong|maintenance"
+    r"|\b(page|site|website|server|service|store|shop)\b[^.]{0,40}(not\b|n't|no longer|unavailable)"
+    r"|(find|locate) (the|that|this) page"
+)
+_OUT_OF_STOCK = re.compile(
+    r"(?i)currently unavailable|out of stock|sold out|(temporarily|currently) not available"
+    r"|(derzeit|zurzeit) nicht (verfügbar|lieferbar)|actuellement indisponible|no disponible"
+)
+_STATUS = re.compile(r"(?<![\w.:/-])(40[0134589]|41[03]|42[29]|50[0-4])(?![\w.:/-]\w)\b")
+_SEVERAL = 3
+_ITEM = re.compile(r"(?i)\b(item|product|stock|notify me|wish ?list|artikel|produit|producto)\b")
+
+
+def is_an_answer(page: Page, wall: Wall | None) -> bool:
+    """Say whether a page only reports on a search or on stock, or explains a program's errors.
+
+    `wall` is the one whose phrases it has, if any.
+    """
+    title = f"{page.markup.title} {' '.join(page.content.headings[:1])}"
+    text = page.content.text[:4000]
+    if len(set(_STATUS.findall(text))) >= _SEVERAL and not _STATUS.search(title):
+        return True
+    if wall not in (None, Wall.NOT_FOUND, Wall.ERROR) or _OF_THE_PAGE.search(f"{title} {text}"):
+        return False
+    if _NO_MATCH.search(text) or (
+        _SEARCH_URL.search(page.response.url) or _SEARCH_TITLE.search(title)
+    ):
+        return wall is Wall.NOT_FOUND or bool(_NO_MATCH.search(text) or _OUT_OF_STOCK.search(text))
+    is_product = "product" in page.subject.kinds.lower() or has_price(text) or _ITEM.search(text)
+    return bool(is_product and _OUT_OF_STOCK.search(text))

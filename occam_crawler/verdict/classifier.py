@@ -1,0 +1,253 @@
+"""The verdict on a response."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from occam_crawler.page.forms import PASSWORD
+from occam_crawler.page.page import Page
+from occam_crawler.page.words import fold
+from occam_crawler.urls.login import looks_like_sign_in
+from occam_crawler.urls.parsing import is_app_route, is_named_like_media
+from occam_crawler.verdict.answers import is_an_answer
+from occam_crawler.verdict.basic_auth import basic_auth_marker
+from occam_crawler.verdict.damage import damage
+from occam_crawler.verdict.evidence import Case, Evidence
+from occam_crawler.verdict.features import WALLS, is_doubtful, is_settled
+from occam_crawler.verdict.markers import Markers, Wall, bundled_markers
+from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
+from occam_crawler.verdict.payment import price_marker
+from occam_crawler.verdict.statuses import (
+    WALL_REASONS,
+    by_status,
+    is_empty_refusal,
+    overrule_status,
+    verdict_of,
+)
+from occam_crawler.verdict.teaser import teaser_notice
+from occam_crawler.verdict.thin import thin_reason
+from occam_crawler.verdict.unfilled import signs_of_more
+
+WALL_ABOVE = 0.5
+_MAX_MARKERS = 12
+_SIGN_IN_PAGE_WORDS = 80
+_KEEP_OUT = (Wall.BLOCK, Wall.CAPTCHA, Wall.CHALLENGE, Wall.LOGIN, Wall.PAYWALL)
+_REFUSALS = (Outcome.SOFT_BLOCK, Outcome.CHALLENGE, Outcome.HARD_BLOCK)
+# How often each rule is right, on the labelled pages: see docs/models.md.
+_BY_RULE, _BY_LENGTH, _BY_THINNESS = 0.99, 0.99, 0.9
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the crawl knows about a page that the page cannot say."""
+
+    block_markers: Sequence[str] = ()
+    """Phrases that, on this site, prove a wall."""
+    redirected: bool = False
+    request_refused: bool = False
+    """A browser was refused a script or data that the page asked for."""
+    markers: Markers = field(default_factory=bundled_markers)
+    idle_signs: Collection[str] = ()
+    """The signs of more to come that, on this site, a browser has shown to mean nothing."""
+    probes: bool = False
+    """A weak sign of more is worth a browser's look too."""
+
+
+class _Finding(NamedTuple):
+    reason: Reason | None
+    """None for real content."""
+    confidence: float
+    signals: Sequence[str]
+    case: Case | None = None
+
+
+def classify(page: Page, hints: Hints | None = None) -> AccessOutcome:
+    """Judge a response by its status, its headers and what a reader would see of it."""
+    verdict = _classify(page, hints or Hints())
+    if page.response.status == 401 and (asked := basic_auth_marker(page.response.headers)):
+        return replace(verdict, detected_markers=(asked, *verdict.detected_markers))
+    if verdict.reason == Reason.FORBIDDEN and is_named_like_media(page.response.url):
+        return replace(verdict, detected_markers=(*verdict.detected_markers, Flag.DATA))
+    return verdict
+
+
+def _classify(page: Page, hints: Hints) -> AccessOutcome:
+    response = page.response
+    seen = AccessOutcome(
+        Outcome.UNKNOWN_FAILURE,
+        http_status=response.status,
+        waf_hint=hints.markers.vendor_in_headers(response.header_lines),
+        final_url=response.url,
+    )
+    if response.status >= 400 and (price := price_marker(response.headers, response.body)):
+        seen = replace(seen, detected_markers=(price,))
+        return _as(seen, *verdict_of(Reason.PAYMENT_REQUIRED), _status(page), price)
+    if declared := hints.markers.wall_in_headers(response.header_lines):
+        vendor, wall, line = declared
+        marker = f"{vendor}:{line}"
+        case = Case(wall, markers=[marker], vendor=vendor, structural=True)
+        seen = replace(seen, waf_hint=vendor, detected_markers=(marker,))
+        return _as(seen, *overrule_status(page, case) or verdict_of(WALL_REASONS[wall]), marker)
+    failure = by_status(page)
+    if failure and is_empty_refusal(page):
+        seen = replace(seen, detected_markers=(Flag.EMPTY,))
+        return _as(seen, *verdict_of(Reason.FORBIDDEN), _status(page))
+    if not response.is_html:
+        if failure == verdict_of(Reason.FORBIDDEN) and response.media_type.endswith("json"):
+            seen = replace(seen, detected_markers=(Flag.DATA,))
+        return _as(seen, *failure or (Outcome.NON_HTML, response.media_type), _status(page))
+    if page.limit_passed:
+        return _as(seen, *failure or verdict_of(Reason(page.limit_passed)), _status(page))
+    if not failure and (wrong := damage(page)):
+        seen = replace(seen, detected_markers=(Flag.DAMAGED,))
+        return _as(seen, Outcome.NETWORK_ERROR, Reason.BAD_RESPONSE, wrong)
+    return _judge_content(page, hints, seen)
+
+
+def _judge_content(page: Page, hints: Hints, seen: AccessOutcome) -> AccessOutcome:
+    evidence, content = Evidence(page, hints.markers), page.content
+    case = _own_marker(page, hints) or _wall(evidence)
+    if disguised := _wall_under_404(page, hints, evidence, case):
+        case, reason = disguised.case, disguised.reason
+        assert reason
+        reason = Reason.FORBIDDEN if reason is Reason.REFUSAL else reason
+        verdict = _as(seen, reason.outcome, reason, _status(page), *disguised.signals)
+    elif failure := overrule_status(page, case):
+        verdict = _as(seen, *failure, _status(page), *(case.markers[:3] if case else ()))
+    else:
+        finding = _find(page, hints, evidence, case)
+        case, reason = finding.case, finding.reason
+        verdict = _as(seen, reason.outcome if reason else Outcome.SUCCESS, reason, *finding.signals)
+        verdict = replace(verdict, confidence=round(finding.confidence, 3))
+    found: list[str] = []
+    if not verdict.ok:
+        own = list(verdict.signals) if verdict.reason == Reason.PARTIAL else evidence.markers
+        found = list(dict.fromkeys((case.markers if case else []) + own))[:_MAX_MARKERS]
+    if verdict.outcome is Outcome.THIN_CONTENT and hints.request_refused:
+        found.append(Flag.REQUEST_REFUSED)
+    return replace(
+        verdict,
+        detected_markers=tuple(found),
+        waf_hint=(case and case.vendor) or seen.waf_hint or evidence.sensor,
+        word_count_estimate=content.words,
+        link_density_estimate=round(content.link_words / max(content.words, 1), 3),
+    )
+
+
+def _wall_under_404(
+    page: Page, hints: Hints, evidence: Evidence, case: Case | None
+) -> _Finding | None:
+    """Find a block page or a sign-in that is served as "not found", and so is no dead link."""
+    if page.response.status not in (404, 410):
+        return None
+    if hints.redirected and looks_like_sign_in(page.response.url):
+        return _Finding(Reason.LOGIN_REQUIRED, _BY_RULE, ["redirect:sign_in"], case)
+    if case and (case.is_users or case.vendor) and case.wall in _KEEP_OUT:
+        return _Finding(WALL_REASONS[case.wall], _BY_RULE, case.markers[:3], case)
+    if evidence.strongest([Wall.NOT_FOUND]) or not page.content.words:
+        return None
+    finding = _find(page, hints, evidence, case)
+    is_sure = finding.case and finding.case.wall in _KEEP_OUT and finding.confidence >= _BY_THINNESS
+    return finding if is_sure and finding.reason and finding.reason.outcome in _REFUSALS else None
+
+
+def _as(seen: AccessOutcome, outcome: Outcome, reason: str | None, *signals: str) -> AccessOutcome:
+    is_challenge = outcome is Outcome.CHALLENGE
+    shown = tuple(map(str, signals))
+    return replace(
+        seen, outcome=outcome, reason=reason, challenge_detected=is_challenge, signals=shown
+    )
+
+
+def _status(page: Page) -> str:
+    return f"status:{page.response.status}"
+
+
+def _find(page: Page, hints: Hints, evidence: Evidence, case: Case | None) -> _Finding:
+    """Judge a page whose status promises content: by the rules, and then by the model."""
+    thin = thin_reason(page, evidence.cases[Wall.SHELL])
+    if case and not case.is_rule and is_an_answer(page, case.wall):
+        return _Finding(None, _BY_THINNESS, ["answer"])
+    is_banner = case and case.wall is Wall.CONSENT and thin is Reason.JS_SHELL
+    if case and (thin or is_settled(page, case, evidence)) and not is_banner:
+        return _Finding(WALL_REASONS[case.wall], _BY_RULE, case.markers[:4], case)
+    is_sign_in_url = hints.redirected and looks_like_sign_in(page.response.url)
+    if is_sign_in_url and _could_be_sign_in(page, evidence, thin):
+        return _Finding(Reason.LOGIN_REQUIRED, _BY_RULE, ["redirect:sign_in"], case)
+    if is_app_route(page.response.url) and not page.response.rendered:
+        return _Finding(Reason.JS_SHELL, _BY_RULE, ["url:app_route"])
+    words = f"words:{page.content.words}"
+    if thin:
+        return _Finding(thin, _BY_THINNESS, [words, *evidence.cases[Wall.SHELL].markers[:3]], case)
+    finding = _Finding(None, _BY_LENGTH, [words])
+    if is_doubtful(page, evidence):
+        finding = _by_model(page, evidence, case)
+    if finding.reason in (None, Reason.LOGIN_REQUIRED) and (notice := teaser_notice(page)):
+        text, chance = notice
+        return _Finding(Reason.PAYWALL, chance, ["teaser"], Case(Wall.PAYWALL, markers=[text]))
+    return finding if finding.reason else _if_not_whole(page, hints) or finding
+
+
+def _by_model(page: Page, evidence: Evidence, case: Case | None) -> _Finding:
+    # NumPy is slow to import, and the process of a crawl with workers never needs it.
+    from occam_crawler.verdict.weighing import weigh
+
+    weighing = weigh(page, evidence)
+    if weighing.chance <= WALL_ABOVE:
+        return _Finding(None, 1 - weighing.chance, weighing.signals)
+    if case is None and is_an_answer(
+        page, Wall.NOT_FOUND if weighing.wall is Wall.NOT_FOUND else None
+    ):
+        return _Finding(None, _BY_THINNESS, ["answer"])
+    if case is None and weighing.wall is Wall.CONSENT and _only_tells_of_cookies(page):
+        return _Finding(None, _BY_THINNESS, ["cookies:no_button"])
+    if case is None or weighing.wall is Wall.PAYWALL:
+        case = Case(weighing.wall, markers=[f"meaning:{weighing.wall}"])
+    return _Finding(WALL_REASONS[case.wall], weighing.chance, weighing.signals, case)
+
+
+def _only_tells_of_cookies(page: Page) -> bool:
+    return "cookie" in page.content.text.lower() and not page.content.has("button, input, a")
+
+
+def _if_not_whole(page: Page, hints: Hints) -> _Finding | None:
+    if not page.markup.has_expected:
+        return _Finding(Reason.EXPECTED_MISSING, 1.0, [f"expect:{page.selectors.expect}"])
+    signs = [] if page.response.rendered else signs_of_more(page, weak_too=hints.probes)
+    signs = [sign for sign in signs if sign.name not in hints.idle_signs]
+    if not signs:
+        return None
+    names = [sign.name for sign in signs]
+    if signs[0].is_strong:
+        return _Finding(Reason.PARTIAL, _BY_THINNESS, names)
+    return _Finding(Reason.PARTIAL, 0.5, [*names, Flag.PROBE])
+
+
+def _wall(evidence: Evidence) -> Case | None:
+    case = evidence.strongest(WALLS)
+    if case is None or case.wall not in (Wall.BLOCK, Wall.CAPTCHA, Wall.CHALLENGE):
+        return case
+    # A vendor's refusal is often made from the template of its check.
+    if evidence.cases[Wall.BLOCK].vendor and not evidence.cases[Wall.CAPTCHA].vendor:
+        return evidence.cases[Wall.BLOCK]
+    # These three share their wording, so machinery decides among them: a page that offers a way
+    # through is no plain refusal, and a JavaScript challenge may ask to "verify you are human".
+    offers = [evidence.cases[Wall.CAPTCHA], evidence.cases[Wall.CHALLENGE]]
+    proven = [offer for offer in offers if offer.structural and offer.points >= 3]
+    if proven:
+        return max(proven, key=lambda offer: (offer.vendor is not None, offer.points))
+    return evidence.strongest((Wall.CAPTCHA, Wall.CHALLENGE)) or case
+
+
+def _own_marker(page: Page, hints: Hints) -> Case | None:
+    if not hints.block_markers:
+        return None
+    text = fold(f"{page.markup.title} {page.content.text} {page.content.boilerplate_text}")
+    found = [marker for marker in hints.block_markers if fold(marker) in text]
+    return Case(Wall.BLOCK, markers=found, is_users=True) if found else None
+
+
+def _could_be_sign_in(page: Page, evidence: Evidence, thin: Reason | None) -> bool:
+    is_short = page.content.prose_words <= _SIGN_IN_PAGE_WORDS
+    has_signals = evidence.cases[Wall.LOGIN].points > 0 or page.content.has("form")
+    return bool(thin) or page.content.has(PASSWORD) or (is_short and has_signals)
