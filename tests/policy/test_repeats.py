@@ -5,7 +5,7 @@ import pytest
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.short_texts import alias_group, fingerprint
-from occam_crawler.policy.sites.repeats import COPIES, Repeats
+from occam_crawler.policy.sites.repeats import COPIES, MAX_TEXTS, Repeats
 from tests.support import pages
 
 
