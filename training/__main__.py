@@ -9,7 +9,7 @@ from pathlib import Path
 
 import torch
 
-from occam_crawler.markdown.content_model import ContentModel
+from occam_crawler.markdown.content_model import LEGEND, ContentModel
 from occam_crawler.models import load_model
 from training import content, content_scores, examples, scores, verdict, words
 from training.labelled import LabelledPage, crawled_pages, labelled_pages
@@ -29,7 +29,7 @@ def rebuild_content(pages: list[Sample], crawled: list[LabelledPage]) -> None:
         for fold in range(FOLDS)
     }
     content_scores.report_wcxb(pages, models)
-    save_model("content", content.train(found))
+    save_model("content", content.train(found), LEGEND)
 
 
 def rebuild_verdict(

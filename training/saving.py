@@ -1,5 +1,6 @@
 """Writing a model where the package finds it."""
 
+import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,11 @@ from occam_crawler import models
 SEED = 0
 
 
-def save_model(name: str, arrays: Mapping[str, Any]) -> None:
+def save_model(name: str, arrays: Mapping[str, Any], legend: models.Legend | None = None) -> None:
+    """Replace a bundled model. `load_model` will have to be given the same legend."""
     path = Path(models.__file__).with_name(f"{name}.npz")
-    np.savez_compressed(path, format_version=models.FORMAT_VERSION, **arrays)
+    header = {"format_version": models.FORMAT_VERSION, "legend": json.dumps(legend or {})}
+    np.savez_compressed(path, **{**arrays, **header})
 
 
 def as_lines(words: Iterable[str]) -> Any:

@@ -11,6 +11,8 @@ import numpy as np
 from occam_crawler.page.blocks import HEADINGS, NAME_PART, Layout
 from occam_crawler.page.metadata import Subject
 
+FEATURES_VERSION = "1"
+"""Raise it when a feature changes its meaning or its place, and train the model again."""
 SCALES = (2, 5, 15, 45)
 """A block is seen beside the nearest enclosing element that holds so many blocks."""
 

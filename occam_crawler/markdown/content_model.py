@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from occam_crawler.markdown.block_features import block_features
+from occam_crawler.markdown.block_features import FEATURES_VERSION, block_features
 from occam_crawler.markdown.block_network import inputs_for, scores
 from occam_crawler.markdown.page_types import PageType
-from occam_crawler.models import load_model, vocabulary
+from occam_crawler.models import Legend, load_model, vocabulary
 from occam_crawler.page.blocks import Layout
 from occam_crawler.page.metadata import Subject
+
+LEGEND: Legend = {"page types": list(PageType), "features version": [FEATURES_VERSION]}
 
 
 class ContentModel:
@@ -28,4 +30,4 @@ class ContentModel:
 
 @cache
 def bundled_model() -> ContentModel:
-    return ContentModel(load_model("content"))
+    return ContentModel(load_model("content", LEGEND))
