@@ -21,6 +21,7 @@ from occam_crawler.page.markup import Markup, read_markup
 from occam_crawler.page.metadata import Metadata, Subject, declared_kinds
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.selectors import NO_SELECTORS, Selectors
+from occam_crawler.page.visible import VisiblePage, visible_body
 from occam_crawler.page.words import printable
 from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.parsing import normalise_links, path_of, resolve
@@ -86,6 +87,12 @@ class Page:
     @property
     def content(self) -> Content:
         return self.markup.content
+
+    @cached_property
+    def visible(self) -> VisiblePage:
+        """All that a reader sees, whatever the selectors pick or skip."""
+        body = visible_body(self.document, rendered=self.response.rendered)
+        return VisiblePage(body, self.metadata["headline"] or "")
 
     @property
     def title(self) -> str | None:

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from turbohtml import Element, Text
 
 from occam_crawler.page.declared import nodes_in
+from occam_crawler.page.labels import label_key
+from occam_crawler.page.texts import line_of, parent_of, texts_in
 from occam_crawler.page.words import fold
 from occam_crawler.records.rules import Scope
 from occam_crawler.records.schema import FieldType, Rule
-from occam_crawler.records.source import label_key, parent_of, text_of, texts_in
 from occam_crawler.records.values import text_in
 
 _STEADY = re.compile(r"(?!.*\d{3})[A-Za-z_][\w-]*", re.ASCII)
@@ -63,7 +64,7 @@ def candidates(scope: Scope, wanted: Any, kind: FieldType) -> Iterator[Candidate
 
 def holders(scope: Scope, wanted: Any, kind: FieldType) -> list[Element]:
     """Return the least elements whose text has a value, those that have only that first."""
-    root = scope.element or scope.source.document.root
+    root = scope.element or scope.scraped.document.root
     if root is None:
         return []
     one = wanted[0] if kind is FieldType.LIST else wanted
@@ -78,13 +79,13 @@ def holders(scope: Scope, wanted: Any, kind: FieldType) -> list[Element]:
             inner = [child for child in children if letters in plain(child.text).replace(" ", "")]
             stack += reversed(inner)
             own = "".join(node.data for node in element if type(node) is Text)
-            if letters in plain(own if inner else text_of(element)).replace(" ", ""):
-                found[element] = len(text_of(element)) - len(one)
+            if letters in plain(own if inner else line_of(element)).replace(" ", ""):
+                found[element] = len(line_of(element)) - len(one)
     else:
         for node in (node for node in texts_in(root) if re.search(r"\d", node.data)):
             for each in (parent_of(node), parent_of(parent_of(node))):
-                is_able = len(text := text_of(each)) < 200 and not each.closest(_STRUCK)
-                if is_able and is_same(scope.source.values.typed(text, kind), one, kind):
+                is_able = len(text := line_of(each)) < 200 and not each.closest(_STRUCK)
+                if is_able and is_same(scope.scraped.values.typed(text, kind), one, kind):
                     found.setdefault(each, len(text) // 20)
     return sorted(found, key=lambda each: min(found[each], 60))[:_MAX_HOLDERS]
 
@@ -128,7 +129,7 @@ def _places(scope: Scope, wanted: Any, kind: FieldType) -> Iterator[Candidate]:
     one_kind = FieldType.TEXT if kind is FieldType.LIST else kind
 
     def has_it(text: str) -> bool:
-        typed = len(text) < 2000 and scope.source.values.typed(text, one_kind, is_declared=True)
+        typed = len(text) < 2000 and scope.scraped.values.typed(text, one_kind, is_declared=True)
         return bool(typed) and is_same(typed, one, one_kind)
 
     elements = [*filter(None, [scope.element]), *scope.node.select("*")]
@@ -141,7 +142,7 @@ def _places(scope: Scope, wanted: Any, kind: FieldType) -> Iterator[Candidate]:
     for element, name in islice(held, _MAX_HOLDERS):
         for selector, cost in selectors_of(element, scope.element):
             yield Candidate(Rule("css", f"{selector}::attr({name})"), element, cost + 0.03)
-    nodes = nodes_in(scope.source.declared.roots) if scope.element is None else ()
+    nodes = nodes_in(scope.scraped.declared.roots) if scope.element is None else ()
     paths = (p for p, value in nodes if isinstance(value, str | int) and has_it(text_in(value)))
     for path in islice(paths, _MAX_PATHS):
         for steps in ([step for step in path if not step.isdecimal()], path):
@@ -153,7 +154,7 @@ def _labels(holder: Element) -> Iterator[str]:
     before = (n for n in islice(holder.preceding, 30) if type(n) is Text and label_key(n.data))
     cell = holder.closest("td")
     headers = table.select("th")[:30] if cell and (table := cell.closest("table")) else []
-    for text in (*(node.data for node in (*own, *islice(before, 1))), *map(text_of, headers)):
+    for text in (*(node.data for node in (*own, *islice(before, 1))), *map(line_of, headers)):
         label = " ".join(text.replace("：", ":").partition(":")[0].split())
         if 1 < len(label) <= 40 and any(map(str.isalpha, label)):
             yield label

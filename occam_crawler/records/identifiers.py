@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from occam_crawler.page.texts import parent_of
+from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records.schema import Found
-from occam_crawler.records.shown import VisiblePage
-from occam_crawler.records.source import parent_of
+from occam_crawler.records.visible_values import labelled
 
 _NUMBER = r"(?:#|no\.?|nr\.?|n[°º]\.?|num(?:ber|mer)?|code|id)"
 _SKU = (
@@ -36,17 +37,17 @@ _IN_A_LINE = re.compile(rf"(?i)(?:^|[|(〈] ?|\s)(?:{_SKU})(?:[\s:：#]+|(?<=#))
 _A_LINE = 60
 
 
-def shown_skus(shown: VisiblePage) -> Iterator[Found]:
+def shown_skus(visible: VisiblePage) -> Iterator[Found]:
     """Yield those with a label of their own, and then those in a line such as "Item #418295"."""
-    for text, evidence in chain(shown.labelled(_SURELY), shown.labelled(SKU)):
+    for text, evidence in chain(labelled(visible, _SURELY), labelled(visible, SKU)):
         code = _CODE.match(text)
         if code and len(text.split()) <= 4:
             yield Found(code[1], evidence)
-    for node in shown.numeric:
+    for node in visible.numeric:
         line = " ".join(node.data[: 4 * _A_LINE].split())
         label = _IN_A_LINE.search(line) if len(line) < _A_LINE else None
         code = _CODE.match(line, label.end()) if label else None
-        if code and not shown.is_elsewhere(parent_of(node)):
+        if code and not visible.is_elsewhere(parent_of(node)):
             yield Found(code[1], f"shown as {line!r}")
 
 

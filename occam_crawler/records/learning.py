@@ -16,7 +16,7 @@ from occam_crawler.records.rule_choice import (
 )
 from occam_crawler.records.rules import Scope, matching
 from occam_crawler.records.schema import Field, FieldType, Schema
-from occam_crawler.records.source import Source
+from occam_crawler.records.scraped_page import ScrapedPage
 
 Row = Mapping[str, Any]
 
@@ -32,7 +32,7 @@ _MAX_SCOPES, _ROWS_OF_A_PAGE = 60, 4
 class Lesson(NamedTuple):
     """A page, with the values of some of its records."""
 
-    source: Source
+    scraped: ScrapedPage
     rows: Sequence[Row]
 
 
@@ -42,7 +42,9 @@ class Miss(NamedTuple):
     url: str
 
 
-def learn_schema(lessons: Sequence[Lesson], others: Sequence[Source]) -> tuple[Schema, list[Miss]]:
+def learn_schema(
+    lessons: Sequence[Lesson], others: Sequence[ScrapedPage]
+) -> tuple[Schema, list[Miss]]:
     """Learn from values as a person types them. A miss is one that no rule finds on its page."""
     names = list(dict.fromkeys(name for _, rows in lessons for row in rows for name in row))
     kinds = {name: _type_of(name, lessons) for name in names}
@@ -55,23 +57,26 @@ def learn_schema(lessons: Sequence[Lesson], others: Sequence[Source]) -> tuple[S
         examples = [Example(scope, row[name]) for scope, row in placed if name in row]
         rules, missed = learn_rules(kinds[name], examples, scopes)
         fields.append(_narrowed(Field(name, kinds[name], rules), scopes))
-        misses += (Miss(name, each.value, each.scope.source.url) for each in missed)
+        misses += (Miss(name, each.value, each.scope.scraped.url) for each in missed)
     least = min(len(row) for _, row in placed) if placed else 1
     return Schema(tuple(fields), each=each, min_fields=min(least, len(names) // 2 + 1)), misses
 
 
 def relearnt(
-    schema: Schema, names: Sequence[str], lessons: Sequence[Lesson], empty: Sequence[Source] = ()
+    schema: Schema,
+    names: Sequence[str],
+    lessons: Sequence[Lesson],
+    empty: Sequence[ScrapedPage] = (),
 ) -> Schema:
     """Return a schema in which new rules come before the old ones, for each field that needs some.
 
     The `empty` pages had no record. A rule as loose as `h1` would make one of each of them.
     """
     kinds, each = schema.columns, schema.each
-    if each and not any(matching(source.document, each) for source, _ in lessons):
+    if each and not any(matching(scraped.document, each) for scraped, _ in lessons):
         each = learn_each(*max(lessons, key=lambda lesson: len(lesson.rows)), kinds) or each
     placed, fields = _placed(lessons, each, kinds), []
-    scopes, empty_scopes = _scopes([source for source, _ in lessons], each), _scopes(empty, each)
+    scopes, empty_scopes = _scopes([scraped for scraped, _ in lessons], each), _scopes(empty, each)
     for field in schema.fields:
         examples = [Example(scope, row[field.name]) for scope, row in placed if field.name in row]
         is_suspect = field.name in names
@@ -99,22 +104,22 @@ def _placed(
     lessons: Sequence[Lesson], each: str | None, kinds: Mapping[str, FieldType]
 ) -> list[tuple[Scope, Row]]:
     placed = []
-    for source, rows in lessons:
-        elements = matching(source.document, each)[:300] if each else []
+    for scraped, rows in lessons:
+        elements = matching(scraped.document, each)[:300] if each else []
         for row in rows[:_ROWS_OF_A_PAGE]:
-            placed.append((Scope(source, best_element(source, elements, row, kinds)[0]), row))
+            placed.append((Scope(scraped, best_element(scraped, elements, row, kinds)[0]), row))
     return placed
 
 
-def _scopes(sources: Sequence[Source], each: str | None) -> list[Scope]:
+def _scopes(pages: Sequence[ScrapedPage], each: str | None) -> list[Scope]:
     if not each:
-        return list(map(Scope, sources))
-    found = [Scope(source, e) for source in sources for e in matching(source.document, each)]
+        return list(map(Scope, pages))
+    found = [Scope(scraped, e) for scraped in pages for e in matching(scraped.document, each)]
     return found[:: len(found) // _MAX_SCOPES + 1]
 
 
 def _type_of(name: str, lessons: Sequence[Lesson]) -> FieldType:
-    given = [(source, row[name]) for source, rows in lessons for row in rows if name in row]
+    given = [(scraped, row[name]) for scraped, rows in lessons for row in rows if name in row]
     values = [value for _, value in given]
     if any(isinstance(value, list) for value in values):
         return FieldType.LIST
@@ -136,19 +141,19 @@ def _type_of(name: str, lessons: Sequence[Lesson]) -> FieldType:
     )
 
 
-def _typed(source: Source, row: Row, kinds: Mapping[str, FieldType]) -> Row:
-    return {name: _read(source, value, kinds[name]) for name, value in row.items()}
+def _typed(scraped: ScrapedPage, row: Row, kinds: Mapping[str, FieldType]) -> Row:
+    return {name: _read(scraped, value, kinds[name]) for name, value in row.items()}
 
 
-def _read(source: Source, value: Any, kind: FieldType) -> Any:
+def _read(scraped: ScrapedPage, value: Any, kind: FieldType) -> Any:
     if kind is FieldType.LIST:
         return list(map(str, value)) if isinstance(value, list) else [str(value)]
     text = " ".join(str(value).split())
     if kind is FieldType.DATE and (parts := re.fullmatch(r"(\d\d?)\D(\d\d?)\D(\d{4})", text)):
         # A spreadsheet writes a date in its owner's order, so the page has to say which is meant.
         days = [f"{parts[3]}-{parts[m]:0>2}-{parts[3 - m]:0>2}" for m in (1, 2)]
-        return next((day for day in days if any(candidates(Scope(source), day, kind))), text)
-    typed = source.values.typed(text, kind, is_declared=not isinstance(value, str))
+        return next((day for day in days if any(candidates(Scope(scraped), day, kind))), text)
+    typed = scraped.values.typed(text, kind, is_declared=not isinstance(value, str))
     return text if typed is None else typed
 
 

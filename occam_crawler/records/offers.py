@@ -6,10 +6,10 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from occam_crawler.page.declared import Thing, listed, nodes_in
+from occam_crawler.page.visible import likeness
 from occam_crawler.records.identifiers import as_gtin
 from occam_crawler.records.schema import FieldType, Found, first
-from occam_crawler.records.shown import likeness
-from occam_crawler.records.source import Source
+from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.stock import IN_STOCK, OUT_OF_STOCK, declared_stock
 from occam_crawler.records.values import text_in
 
@@ -40,59 +40,59 @@ class Offer(NamedTuple):
     may_be_cents: bool = False
 
 
-def products_in(source: Source) -> list[Thing]:
-    declared = source.declared
+def products_in(page: ScrapedPage) -> list[Thing]:
+    declared = page.declared
     sold = [thing for thing in declared.of_type(*_SOLD_TOO) if thing.data.get("offers")]
     return [t for t in (*declared.of_type(*_PRODUCTS), *sold) if t.under not in _OF_OTHERS]
 
 
-def offers_of(source: Source, product: Thing) -> Iterator[Offer]:
+def offers_of(page: ScrapedPage, product: Thing) -> Iterator[Offer]:
     """Yield its own offers and its variants'. The one that the page's URL names comes first."""
-    holders = [product.data, *_objects(source, product.data.get("hasVariant"))]
+    holders = [product.data, *_objects(page, product.data.get("hasVariant"))]
     pairs = [
         (holder, offer)
         for holder in holders
-        for top in _objects(source, holder.get("offers") or holder.get("Offers")) or [holder]
-        for offer in (top, *_objects(source, top.get("offers")))
+        for top in _objects(page, holder.get("offers") or holder.get("Offers")) or [holder]
+        for offer in (top, *_objects(page, top.get("offers")))
     ]
 
     def is_asked_for(pair: tuple[dict[str, Any], ...]) -> bool:
-        urls = (source.values.typed(text_in(each.get("url")), FieldType.URL) for each in pair)
-        return "?" in source.url and source.url in urls
+        urls = (page.values.typed(text_in(each.get("url")), FieldType.URL) for each in pair)
+        return "?" in page.url and page.url in urls
 
     for holder, offer in sorted(pairs, key=is_asked_for, reverse=True):
-        kinds = _objects(source, offer.get("priceSpecification"))
+        kinds = _objects(page, offer.get("priceSpecification"))
         old = [each for each in kinds if _OLD_PRICE.search(text_in(each.get("priceType")))]
         plain = [each for each in kinds if each not in old and "referenceQuantity" not in each]
         values = (each.get(key) for each in (offer, *plain) for key in ("price", "lowPrice"))
         currency = (text_in(each.get("priceCurrency")) for each in (offer, *kinds))
         yield Offer(
-            next(filter(None, (_amount(source, value) for value in values)), None),
+            next(filter(None, (_amount(page, value) for value in values)), None),
             f"{product.syntax} offers.price",
             next(filter(None, currency), ""),
             declared_stock(text_in(offer.get("availability"))),
-            _amount(source, old[0].get("price")) if old else None,
+            _amount(page, old[0].get("price")) if old else None,
             {**holder, **offer} if is_asked_for((holder, offer)) else {**offer, **holder},
         )
 
 
-def tagged_offers(source: Source) -> Iterator[Offer]:
+def tagged_offers(page: ScrapedPage) -> Iterator[Offer]:
     """Yield what Open Graph says, and an offer that belongs to no product."""
-    for thing in source.declared.of_type("Offer", "AggregateOffer"):
+    for thing in page.declared.of_type("Offer", "AggregateOffer"):
         if not thing.under:
-            yield from offers_of(source, thing)
-    meta = source.declared.meta
+            yield from offers_of(page, thing)
+    meta = page.declared.meta
     stock = declared_stock(meta.get("product:availability") or meta.get("og:availability", ""))
     for name in ("product:sale_price", "product:price", "og:price"):
-        if amount := _amount(source, meta.get(f"{name}:amount")):
+        if amount := _amount(page, meta.get(f"{name}:amount")):
             yield Offer(amount, f"Open Graph {name}", meta.get(f"{name}:currency", ""), stock)
     if stock:
         yield Offer(None, "Open Graph", stock=stock)
 
 
-def embedded_product(source: Source, name: str) -> tuple[Thing, Offer] | None:
+def embedded_product(page: ScrapedPage, name: str) -> tuple[Thing, Offer] | None:
     """Find in an app's state the object that has a product's name and a price."""
-    for path, node in nodes_in(source.declared.embedded):
+    for path, node in nodes_in(page.declared.embedded):
         if not (isinstance(node, dict) and any(key in node for key in _STATE_PRICES)):
             continue
         own = text_in(node.get("name") or node.get("title") or node.get("productName"))
@@ -104,11 +104,11 @@ def embedded_product(source: Source, name: str) -> tuple[Thing, Offer] | None:
             price = next(filter(None, map(price.get, ("value", "amount", "current"))), None)
         is_there = next((node[k] for k in ("inStock", "available") if k in node), None)
         offer = Offer(
-            _amount(source, price),
+            _amount(page, price),
             syntax := f"embedded JSON {'.'.join(path)}"[:200],
             text_in(details.get("currency") or details.get("currencyCode")),
             {True: IN_STOCK, False: OUT_OF_STOCK}[is_there] if isinstance(is_there, bool) else None,
-            next(filter(None, (_amount(source, node.get(key)) for key in _STATE_OLD_PRICES)), None),
+            next(filter(None, (_amount(page, node.get(key)) for key in _STATE_OLD_PRICES)), None),
             node,
             may_be_cents=isinstance(price, int) and price >= 100,
         )
@@ -116,15 +116,17 @@ def embedded_product(source: Source, name: str) -> tuple[Thing, Offer] | None:
     return None
 
 
-def declared_fields(source: Source, product: Thing, offer: Offer | None) -> dict[str, Found | None]:
+def declared_fields(
+    page: ScrapedPage, product: Thing, offer: Offer | None
+) -> dict[str, Found | None]:
     data = {**product.data, **((offer and offer.identifiers) or {})}
     data |= {key: product.data[key] for key in ("name", "description") if product.data.get(key)}
-    rating = next(iter(_objects(source, data.get("aggregateRating"))), {})
+    rating = next(iter(_objects(page, data.get("aggregateRating"))), {})
 
     def read(holder: dict[str, Any], *keys: str, kind: FieldType = FieldType.TEXT) -> Found | None:
-        texts = ((key, text_in(source.declared.resolved(holder.get(key)))) for key in keys)
+        texts = ((key, text_in(page.declared.resolved(holder.get(key)))) for key in keys)
         return first(
-            Found(source.values.typed(text, kind, is_declared=True), f"{product.syntax} {key}")
+            Found(page.values.typed(text, kind, is_declared=True), f"{product.syntax} {key}")
             for key, text in texts
             if not _UNFILLED.fullmatch(text)
         )
@@ -141,21 +143,21 @@ def declared_fields(source: Source, product: Thing, offer: Offer | None) -> dict
         "mpn": read(data, "mpn"),
         "brand": None if brand and brand.value.startswith(("http:", "https:")) else brand,
         "description": read(data, "description"),
-        "mainImage": first([Found(_picture(source, data.get("image")), f"{product.syntax} image")]),
+        "mainImage": first([Found(_picture(page, data.get("image")), f"{product.syntax} image")]),
         "ratingValue": read(rating, "ratingValue", kind=FieldType.NUMBER),
         "reviewCount": read(rating, "reviewCount", "ratingCount", kind=FieldType.NUMBER),
     }
 
 
-def _picture(source: Source, value: Any) -> Any:
+def _picture(page: ScrapedPage, value: Any) -> Any:
     one = next(iter(listed(value)), None)
     address = (one.get("url") or one.get("contentUrl")) if isinstance(one, dict) else one
-    return source.values.typed(text_in(address), FieldType.URL)
+    return page.values.typed(text_in(address), FieldType.URL)
 
 
-def _objects(source: Source, value: Any) -> list[dict[str, Any]]:
-    return [each for each in map(source.declared.resolved, listed(value)) if isinstance(each, dict)]
+def _objects(page: ScrapedPage, value: Any) -> list[dict[str, Any]]:
+    return [each for each in map(page.declared.resolved, listed(value)) if isinstance(each, dict)]
 
 
-def _amount(source: Source, value: Any) -> Decimal | None:
-    return source.values.price(text_in(value), is_declared=True) or None
+def _amount(page: ScrapedPage, value: Any) -> Decimal | None:
+    return page.values.price(text_in(value), is_declared=True) or None

@@ -12,9 +12,9 @@ from turbohtml import Element, Node, Text
 
 from occam_crawler.page.blocks import BLOCK_TAGS
 from occam_crawler.page.prices import has_price, price_spans
-from occam_crawler.records.shown import VisiblePage, names_of
-from occam_crawler.records.source import parent_of, texts_in
-from occam_crawler.records.values import NUMBER
+from occam_crawler.page.texts import names_of, parent_of, texts_in
+from occam_crawler.page.visible import VisiblePage
+from occam_crawler.records.values import NUMBER, Conventions
 
 LIKELY, POSSIBLE = 1.0, -1.5
 """The scores from which a price is taken on the page's word alone, and confirms a declared one."""
@@ -90,18 +90,18 @@ class PriceTag:
 
 
 class PriceTags:
-    def __init__(self, shown: VisiblePage) -> None:
-        self._shown = shown
+    def __init__(self, visible: VisiblePage, values: Conventions) -> None:
+        self._visible, self._values = visible, values
         # An element that holds a whole list is asked about once for each of its prices.
         self._size, self._line_of = cache(_size), cache(_line_of)
         self.all = list(self._find())
         marks = dict.fromkeys(tag.element for tag in self.all)
-        self.cards = shown.cards(marks)
-        self.listed = shown.main_list(marks)
+        self.cards = visible.cards(marks)
+        self.listed = visible.main_list(marks)
         self._in_cards = {card for group in self.cards for card in group}
         own = [tag for tag in self.all if self._is_own(tag)]
         own = sorted(
-            sorted(own, key=lambda tag: abs(tag.place - shown.start))[:_SCORED], key=_place
+            sorted(own, key=lambda tag: abs(tag.place - visible.start))[:_SCORED], key=_place
         )
         for rank, tag in enumerate(tag for tag in own if not (tag.is_old or tag.is_other)):
             tag.score = self._score(tag, own) - 0.5 * min(rank, 3)
@@ -127,10 +127,10 @@ class PriceTags:
 
     def _is_own(self, tag: PriceTag) -> bool:
         around = (tag.element, *tag.element.ancestors)
-        return self._in_cards.isdisjoint(around) and not self._shown.is_elsewhere(tag.element)
+        return self._in_cards.isdisjoint(around) and not self._visible.is_elsewhere(tag.element)
 
     def _score(self, tag: PriceTag, others: list[PriceTag]) -> float:
-        distance = tag.place - self._shown.start
+        distance = tag.place - self._visible.start
         beside = [each for each in others if abs(each.place - tag.place) < 6 and each is not tag]
         is_named = bool(_PRICE_NAME.search(f"{tag.names} {tag.before[-20:]}"))
         shared = next(n for n, each in enumerate(self._up(tag)) if each)
@@ -149,40 +149,40 @@ class PriceTags:
         )
 
     def _up(self, tag: PriceTag) -> Iterator[bool]:
-        yield from (each in self._shown.around_heading for each in tag.element.ancestors)
+        yield from (each in self._visible.around_heading for each in tag.element.ancestors)
         yield True
 
     def _find(self) -> Iterator[PriceTag]:
-        shown, done = self._shown, set[Node]()
-        for node in shown.numeric:
-            if node in done or not self._may_be_price(place := shown.places[node]):
+        visible, done = self._visible, set[Node]()
+        for node in visible.numeric:
+            if node in done or not self._may_be_price(place := visible.places[node]):
                 continue
             element, text, spans = self._holder(node)
             if not spans:
                 continue
             own = texts_in(element) if text != _line(node.data) else [node]
             done.update(own)
-            earlier = self._beside(element, shown.places.get(own[0], place) - 1)
-            later = self._beside(element, shown.places.get(own[-1], place) + 1)
+            earlier = self._beside(element, visible.places.get(own[0], place) - 1)
+            later = self._beside(element, visible.places.get(own[-1], place) + 1)
             edges = [0, *(edge for span in spans for edge in span), len(text)]
             for number, (start, end) in enumerate(spans):
                 before, after = text[edges[2 * number] : start], text[end : edges[2 * number + 3]]
                 if number and before.strip() in ("-", "–"):
                     break  # A range is taken at its start.
-                if amount := shown.source.values.price(text[start:end]):
+                if amount := self._values.price(text[start:end]):
                     before = before if before.strip() or number else earlier
                     after = after if after.strip() or end < len(text) else later
                     names = self._names_around(element)
                     yield PriceTag(amount, text[start:end], element, place, before, after, names)
 
     def _may_be_price(self, place: int) -> bool:
-        texts = self._shown.strings
+        texts = self._visible.strings
         if len(text := texts[place].strip()) > _A_TAG:
             return len(text) < 600 and has_price(_line(text))
         around = _line(" ".join(texts[max(0, place - 2) : place + 3])[:300])
         if has_price(around.replace(" , ", ",").replace(" . ", ".")):
             return True
-        holder = parent_of(self._shown.texts[place])
+        holder = parent_of(self._visible.texts[place])
         names = f"{names_of(holder)} {holder.attr('itemprop')} {names_of(parent_of(holder))}"
         return bool(_BARE_NUMBER.fullmatch(text) and _PRICE_NAME.search(names))
 
@@ -221,9 +221,9 @@ class PriceTags:
 
     def _beside(self, element: Element, place: int) -> str:
         """Return a neighbouring text if it is a few words on the same line or in the same row."""
-        if not 0 <= place < len(self._shown.texts):
+        if not 0 <= place < len(self._visible.texts):
             return ""
-        text = _line((node := self._shown.texts[place]).data)
+        text = _line((node := self._visible.texts[place]).data)
         if len(text) > _A_TAG or any(price_spans(text)):
             return ""
         line = next((e for e in (element, *element.ancestors) if _is_line(e)), None)

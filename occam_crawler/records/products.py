@@ -6,8 +6,11 @@ from decimal import Decimal
 
 from turbohtml import Element
 
+from occam_crawler.page.cards import link_of
 from occam_crawler.page.declared import Thing
 from occam_crawler.page.prices import has_price
+from occam_crawler.page.texts import line_of, texts_in
+from occam_crawler.page.visible import VisiblePage, likeness
 from occam_crawler.records import identifiers
 from occam_crawler.records.currencies import currency_of, sign_in
 from occam_crawler.records.offers import (
@@ -20,10 +23,10 @@ from occam_crawler.records.offers import (
 )
 from occam_crawler.records.price_tags import LIKELY, POSSIBLE, PriceTag, PriceTags
 from occam_crawler.records.schema import FieldType, Found, first
-from occam_crawler.records.shown import VisiblePage, likeness, link_of, name_of
-from occam_crawler.records.source import text_of, texts_in
+from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.stock import IN_STOCK, OUT_OF_STOCK, Stock, stock_in
 from occam_crawler.records.values import decimal_text, text_in
+from occam_crawler.records.visible_values import labelled, name_of
 
 Fields = dict[str, Found | None]
 
@@ -33,50 +36,53 @@ _A_NAME = 60
 _PROSE = ("article", "forum", "documentation")
 
 
-def products(shown: VisiblePage) -> list[Fields]:
+def products(page: ScrapedPage) -> list[Fields]:
     """Return the page's own product, or else those that it lists."""
-    things = products_in(shown.source)
-    is_tagged = "product" in shown.source.declared.meta.get("og:type", "")
-    if not (things or is_tagged or shown.metadata["page_type"] == "product" or _may_sell(shown)):
+    things = products_in(page)
+    is_tagged = "product" in page.declared.meta.get("og:type", "")
+    if not (things or is_tagged or page.metadata["page_type"] == "product" or _may_sell(page)):
         return []
-    tags = PriceTags(shown)
-    main = _main_thing(shown, things)
+    tags = PriceTags(page.visible, page.values)
+    main = _main_thing(page, things)
     listed = tags.listed
-    shown.set_aside(card for group in tags.cards for card in group)
-    stock, sku = Stock(shown), first(identifiers.shown_skus(shown))
-    if _is_one_product(shown, tags, stock, main, has_sku=bool(sku), cards=len(listed)):
-        return [_own_product(shown, tags, stock, main, sku)]
-    if shown.metadata["page_type"] in _PROSE and not (things or any(map(_has_picture, listed))):
+    own = page.visible.apart_from(card for group in tags.cards for card in group)
+    stock, sku = Stock(own), first(identifiers.shown_skus(own))
+    if _is_one_product(page, tags, stock, main, has_sku=bool(sku), cards=len(listed)):
+        return [_own_product(page, own, tags, stock, main, sku)]
+    if page.metadata["page_type"] in _PROSE and not (things or any(map(_has_picture, listed))):
         return []
-    declared = [_declared_item(shown, thing) for thing in things]
+    declared = [_declared_item(page, thing) for thing in things]
     by_url = {url.value: each for each in declared if (url := each["url"])}
-    cards = [_card(shown, tags, card) for card in listed] if len(listed) > 1 else []
+    cards = [_card(page, tags, card) for card in listed] if len(listed) > 1 else []
     for card in cards:
         known = by_url.get(card["url"] and card["url"].value, {})
         card |= {name: found for name, found in known.items() if not card.get(name)}
     return cards if len(cards) >= len(declared) else [each for each in declared if each["name"]]
 
 
-def _may_sell(shown: VisiblePage) -> bool:
+def _may_sell(page: ScrapedPage) -> bool:
     """An article that names a sum of money is no shop, unless it also offers to sell."""
-    if shown.body.select_one("[class*=price i], [id*=price i]"):
+    if page.visible.body.select_one("[class*=price i], [id*=price i]"):
         return True
-    if not has_price(" ".join(shown.body.text.split())):
+    if not has_price(" ".join(page.visible.body.text.split())):
         return False
-    if shown.metadata["page_type"] not in _PROSE:
+    if page.metadata["page_type"] not in _PROSE:
         return True
-    stock = Stock(shown)
-    return bool(stock.button or stock.said or first(identifiers.shown_skus(shown)))
+    stock = Stock(page.visible)
+    return bool(stock.button or stock.said or first(identifiers.shown_skus(page.visible)))
 
 
-def _main_thing(shown: VisiblePage, things: Sequence[Thing]) -> Thing | None:
+def _main_thing(page: ScrapedPage, things: Sequence[Thing]) -> Thing | None:
     """Return the declared product that the page is named after."""
-    names = [shown.metadata["headline"] or "", text_of(shown.heading) if shown.heading else ""]
+    names = [
+        page.metadata["headline"] or "",
+        line_of(page.visible.heading) if page.visible.heading else "",
+    ]
     alone = [thing for thing in things if thing.under not in ("itemListElement", "item")]
 
     def fit(thing: Thing) -> float:
         name, url = (text_in(thing.data.get(key)) for key in ("name", "url"))
-        is_here = url and shown.source.values.typed(url, FieldType.URL) == shown.source.url
+        is_here = url and page.values.typed(url, FieldType.URL) == page.url
         return max(likeness(name, each) for each in names) + 0.3 * bool(is_here)
 
     best = max(alone, key=lambda thing: fit(thing) + 0.1 * ("offers" in thing.data), default=None)
@@ -84,11 +90,11 @@ def _main_thing(shown: VisiblePage, things: Sequence[Thing]) -> Thing | None:
     if best is None or fit(best) >= 0.6:
         return best
     name = text_in(best.data.get("name"))
-    return best if is_only and (not name or fit(best) >= 0.2 or not shown.heading) else None
+    return best if is_only and (not name or fit(best) >= 0.2 or not page.visible.heading) else None
 
 
 def _is_one_product(
-    shown: VisiblePage,
+    page: ScrapedPage,
     tags: PriceTags,
     stock: Stock,
     main: Thing | None,
@@ -96,9 +102,9 @@ def _is_one_product(
     has_sku: bool,
     cards: int,
 ) -> bool:
-    score, kind = tags.best.score if tags.best else POSSIBLE - 1, shown.metadata["page_type"]
-    is_tagged = "product" in shown.source.declared.meta.get("og:type", "").replace("product.g", "")
-    is_priced = any(offer.amount for offer in tagged_offers(shown.source))
+    score, kind = tags.best.score if tags.best else POSSIBLE - 1, page.metadata["page_type"]
+    is_tagged = "product" in page.declared.meta.get("og:type", "").replace("product.g", "")
+    is_priced = any(offer.amount for offer in tagged_offers(page))
     is_on_sale = bool(stock.button or stock.said)
     if main and "AggregateOffer" not in str(main.data.get("offers"))[:200]:
         has_details = any(key in main.data for key in ("offers", "Offers", "sku", "hasVariant"))
@@ -114,20 +120,25 @@ def _is_one_product(
 
 
 def _own_product(
-    shown: VisiblePage, tags: PriceTags, stock: Stock, main: Thing | None, sku: Found | None
+    page: ScrapedPage,
+    own: VisiblePage,
+    tags: PriceTags,
+    stock: Stock,
+    main: Thing | None,
+    sku: Found | None,
 ) -> Fields:
-    source, meta = shown.source, shown.source.declared.meta
-    name = first([Found(shown.heading and text_of(shown.heading), "the heading")])
-    name = name or Found(shown.metadata["headline"], "the title")
-    offers = [*(offers_of(source, main) if main else ()), *tagged_offers(source)]
+    meta = page.declared.meta
+    name = first([Found(page.visible.heading and line_of(page.visible.heading), "the heading")])
+    name = name or Found(page.metadata["headline"], "the title")
+    offers = [*(offers_of(page, main) if main else ()), *tagged_offers(page)]
     if not any(offer.amount for offer in offers) and (
-        state := embedded_product(source, name.value or "")
+        state := embedded_product(page, name.value or "")
     ):
         main, offers = main or state[0], [*offers, state[1]]
     offer, tag = _agreed(offers, tags)
-    fields = declared_fields(source, main, offer) if main else {}
+    fields = declared_fields(page, main, offer) if main else {}
     stocks = [each for each in ([offer] if offer and offer.stock else offers) if each.stock]
-    if offer and "?" not in source.url:  # One size that is sold out does not end the product.
+    if offer and "?" not in page.url:  # One size that is sold out does not end the product.
         stocks += [o for o in offers if o.stock and o.evidence == offer.evidence]
     in_stock = min(stocks, key=lambda each: each.stock != IN_STOCK, default=None)
     declared = in_stock and Found(
@@ -142,23 +153,25 @@ def _own_product(
         and availability.value == OUT_OF_STOCK
     ):
         tag = None
-    gtins = (Found(identifiers.as_gtin(t), e) for t, e in shown.labelled(identifiers.GTIN))
-    picture = source.values.typed(meta.get("og:image", ""), FieldType.URL)
+    gtins = (Found(identifiers.as_gtin(t), e) for t, e in labelled(own, identifiers.GTIN))
+    picture = page.values.typed(meta.get("og:image", ""), FieldType.URL)
     others: Fields = {
         "name": name,
         "gtin": first(gtins),
-        "mpn": first(shown.labelled(identifiers.MPN, _is_short)),
-        "brand": first(_brands(shown)),
-        "description": Found(shown.metadata["description"], "the page's description"),
+        "mpn": first(labelled(own, identifiers.MPN, _is_short)),
+        "brand": first(_brands(page, own)),
+        "description": Found(page.metadata["description"], "the page's description"),
         "mainImage": Found(picture, "Open Graph og:image"),
     }
     fields |= {key: first([fields.get(key), found]) for key, found in others.items()}
     own_sku = fields.get("sku")
-    is_shown = own_sku and re.search(rf"(?<![\w-]){re.escape(own_sku.value)}(?![\w/-])", shown.text)
+    is_shown = own_sku and re.search(
+        rf"(?<![\w-]){re.escape(own_sku.value)}(?![\w/-])", page.visible.text
+    )
     fields["sku"] = own_sku if is_shown else sku or own_sku
     nearby = [each for each in tags.own if tag and abs(each.place - tag.place) < _NEAR]
     currency = next((each for each in (offer, *offers) if each and each.currency), None)
-    return fields | _prices(shown, offer, tag, nearby, currency) | {"availability": availability}
+    return fields | _prices(page, offer, tag, nearby, currency) | {"availability": availability}
 
 
 def _agreed(offers: Sequence[Offer], tags: PriceTags) -> tuple[Offer | None, PriceTag | None]:
@@ -182,7 +195,7 @@ def _agreed(offers: Sequence[Offer], tags: PriceTags) -> tuple[Offer | None, Pri
 
 
 def _prices(
-    shown: VisiblePage,
+    page: ScrapedPage,
     offer: Offer | None,
     tag: PriceTag | None,
     nearby: Sequence[PriceTag],
@@ -211,47 +224,46 @@ def _prices(
                 Found(code, currency.evidence)
                 if currency and re.fullmatch("[A-Z]{3}", code)
                 else None,
-                currency_of(sign or code, shown.source.url, shown.source.language),
+                currency_of(sign or code, page.url, page.language),
             ]
         ),
     }
 
 
-def _brands(shown: VisiblePage) -> Iterator[Found]:
+def _brands(page: ScrapedPage, own: VisiblePage) -> Iterator[Found]:
     for name in ("product:brand", "og:brand"):
-        yield Found(text_in(shown.source.declared.meta.get(name)), f"Open Graph {name}")
+        yield Found(text_in(page.declared.meta.get(name)), f"Open Graph {name}")
     for label in (identifiers.BRAND, identifiers.MAKER):
-        yield from shown.labelled(label, _is_short)
+        yield from labelled(own, label, _is_short)
 
 
-def _declared_item(shown: VisiblePage, thing: Thing) -> Fields:
-    source = shown.source
-    offer = next((each for each in offers_of(source, thing) if each.amount), None)
+def _declared_item(page: ScrapedPage, thing: Thing) -> Fields:
+    offer = next((each for each in offers_of(page, thing) if each.amount), None)
     address = text_in(thing.data.get("url") or ((offer and offer.identifiers) or {}).get("url"))
     return {
-        **declared_fields(source, thing, offer),
-        **_prices(shown, offer, None, (), offer),
-        "url": first([Found(source.values.typed(address, FieldType.URL), f"{thing.syntax} url")]),
+        **declared_fields(page, thing, offer),
+        **_prices(page, offer, None, (), offer),
+        "url": first([Found(page.values.typed(address, FieldType.URL), f"{thing.syntax} url")]),
         "availability": first([offer and Found(offer.stock, thing.syntax)]),
     }
 
 
-def _card(shown: VisiblePage, tags: PriceTags, card: Element) -> Fields:
-    own, values = tags.within(card), shown.source.values
+def _card(page: ScrapedPage, tags: PriceTags, card: Element) -> Fields:
+    own, values = tags.within(card), page.values
     tag = next((each for each in own if not (each.is_old or each.is_other)), None)
     picture = card.select_one("img")
     address = picture and (picture.attr("data-src") or picture.attr("src"))
     return {
-        "url": first([Found(values.typed(link_of(card) or "", FieldType.URL), _listed_on(shown))]),
+        "url": first([Found(values.typed(link_of(card) or "", FieldType.URL), _listed_on(page))]),
         "name": first([name_of(card)]),
         "availability": stock_in(card, texts_in(card)),
         "mainImage": first([Found(values.typed(address or "", FieldType.URL), "its picture")]),
-        **_prices(shown, None, tag, own, None),
+        **_prices(page, None, tag, own, None),
     }
 
 
-def _listed_on(shown: VisiblePage) -> str:
-    return f"listed on {shown.source.url}"
+def _listed_on(page: ScrapedPage) -> str:
+    return f"listed on {page.url}"
 
 
 def _has_picture(card: Element) -> bool:

@@ -17,7 +17,7 @@ from occam_crawler.records.candidates import (
 )
 from occam_crawler.records.rules import Scope, matching
 from occam_crawler.records.schema import FieldType, Rule
-from occam_crawler.records.source import Source
+from occam_crawler.records.scraped_page import ScrapedPage
 
 _ALIKE = 0.5
 _MAX_CANDIDATES = 250
@@ -29,13 +29,15 @@ class Example(NamedTuple):
     value: Any
 
 
-def of_one_template(examples: Sequence[Source], others: Iterable[Source]) -> Iterable[Source]:
+def of_one_template(
+    examples: Sequence[ScrapedPage], others: Iterable[ScrapedPage]
+) -> Iterable[ScrapedPage]:
     """Yield the pages that are built of much the same elements as one of the examples."""
     known = list(map(_skeleton, examples))
-    for source in others:
-        own = _skeleton(source)
+    for scraped in others:
+        own = _skeleton(scraped)
         if any(len(own & each) >= _ALIKE * len(own | each) for each in known):
-            yield source
+            yield scraped
 
 
 def learn_rules(
@@ -84,10 +86,10 @@ def missed_by(rules: Sequence[Rule], kind: FieldType, examples: Sequence[Example
 
 
 def learn_each(
-    source: Source, rows: Sequence[Mapping[str, Any]], kinds: Mapping[str, FieldType]
+    scraped: ScrapedPage, rows: Sequence[Mapping[str, Any]], kinds: Mapping[str, FieldType]
 ) -> str | None:
     """Return the selector of the elements that each hold one of a page's rows."""
-    page = Scope(source)
+    page = Scope(scraped)
     values = [(v, kinds[name]) for row in rows[:2] for name, v in row.items()]
     around = (
         element
@@ -101,8 +103,8 @@ def learn_each(
     }
 
     def merit(selector: str) -> tuple[float, ...]:
-        elements = matching(source.document, selector)[:300]
-        placed = [best_element(source, elements, row, kinds) for row in rows[:3]]
+        elements = matching(scraped.document, selector)[:300]
+        placed = [best_element(scraped, elements, row, kinds) for row in rows[:3]]
         is_apart = len({element for element, _ in placed}) == len(placed)
         size = (
             mean(len(element.text) for element, _ in placed if element is not None)
@@ -116,7 +118,7 @@ def learn_each(
 
 
 def best_element(
-    source: Source,
+    scraped: ScrapedPage,
     elements: Sequence[Element],
     row: Mapping[str, Any],
     kinds: Mapping[str, FieldType],
@@ -124,7 +126,7 @@ def best_element(
     """Return the element that has the most of a row's values, and how many that is."""
 
     def count(element: Element) -> int:
-        scope = Scope(source, element)
+        scope = Scope(scraped, element)
         return sum(bool(holders(scope, value, kinds[name])) for name, value in row.items())
 
     return max(((e, count(e)) for e in elements), key=lambda pair: pair[1], default=(None, 0))
@@ -195,7 +197,7 @@ def _likeness(one: str, other: str) -> float:
     return (1 - abs(digits[0] - digits[1])) * length * (0.85 if signs[0] - signs[1] else 1)
 
 
-def _skeleton(source: Source) -> set[str]:
-    named = source.body.select("[class], [id], h1, h2, table, dl, form")
+def _skeleton(scraped: ScrapedPage) -> set[str]:
+    named = scraped.body.select("[class], [id], h1, h2, table, dl, form")
     names = (f"{e.tag} {e.attr('class') or e.attr('id')}" for e in named)
     return {re.sub(r"\d+", "", name) for name in names}

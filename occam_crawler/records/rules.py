@@ -8,10 +8,12 @@ from typing import Any
 
 from turbohtml import Element, Node, Text
 
+from occam_crawler.page.labels import Labels
 from occam_crawler.page.selectors import as_xpath, check_selector, select
+from occam_crawler.page.texts import clean, line_of
 from occam_crawler.records.schema import Field, FieldType, Found, Record, Rule, Schema, first
-from occam_crawler.records.source import Labels, Source, text_of
-from occam_crawler.records.values import clean, text_in
+from occam_crawler.records.scraped_page import ScrapedPage
+from occam_crawler.records.values import text_in
 
 _PSEUDO = re.compile(r"(?s)(.*?)(?:::(text)|::attr\(\s*([^\s()]+)\s*\))?")
 _PREDICATE = re.compile(r"\[[^\[\]]*\]")
@@ -23,20 +25,20 @@ class Scope:
     """The page, or one of its repeated elements."""
 
     def __init__(
-        self, source: Source, element: Element | None = None, page: "Scope | None" = None
+        self, scraped: ScrapedPage, element: Element | None = None, page: "Scope | None" = None
     ) -> None:
         """The elements that share a `page` apply a rule for the whole of it only once."""
-        self.source, self.element, self._page = source, element, page
+        self.scraped, self.element, self._page = scraped, element, page
         self._values: dict[tuple[Rule, FieldType], Any] = {}
         self._under: dict[str, dict[Node, list[Element]]] = {}
 
     @property
     def node(self) -> Node:
-        return self.element or self.source.document
+        return self.element or self.scraped.document
 
     @cached_property
     def labels(self) -> Labels:
-        return Labels(self.element) if self.element else self.source.labels
+        return Labels(self.element) if self.element else self.scraped.labels
 
     def find(self, field: Field) -> Found | None:
         return first(Found(self.value(rule, field.type), str(rule)) for rule in field.rules)
@@ -53,13 +55,13 @@ class Scope:
         texts = self.texts(rule, kind)
         if rule.pattern:
             texts = (_part(rule.pattern, text) for text in texts)
-        typed = (self.source.values.typed(t, kind, is_declared=rule.kind == "path") for t in texts)
+        typed = (self.scraped.values.typed(t, kind, is_declared=rule.kind == "path") for t in texts)
         values = (value for value in typed if value is not None)
         return list(values) or None if kind is FieldType.LIST else next(values, None)
 
     def texts(self, rule: Rule, kind: FieldType) -> Iterator[str]:
         if rule.kind == "path":
-            yield from map(text_in, self.source.declared.at(rule.query))
+            yield from map(text_in, self.scraped.declared.at(rule.query))
         elif rule.kind == "label":
             for _, (whole, *items) in self.labels.beside(rule.query):
                 yield from (
@@ -73,7 +75,7 @@ class Scope:
             selector, is_text, name = _parts(rule.query)
             for element in self._matching(selector):
                 if is_text:
-                    yield from (text_of(node) for node in element if type(node) is Text)
+                    yield from (line_of(node) for node in element if type(node) is Text)
                 else:
                     yield clean(element.attr(name) or "") if name else _held(element, kind)
 
@@ -90,16 +92,18 @@ class Scope:
         return under[selector].get(self.node, [])
 
 
-def by_rules(source: Source, schema: Schema) -> list[Record]:
-    page = Scope(source)
+def by_rules(scraped: ScrapedPage, schema: Schema) -> list[Record]:
+    page = Scope(scraped)
     if not schema.each:
         return [_record(page, schema)]
-    return [_record(Scope(source, each, page), schema) for each in matching(page.node, schema.each)]
+    return [
+        _record(Scope(scraped, each, page), schema) for each in matching(page.node, schema.each)
+    ]
 
 
 def _record(scope: Scope, schema: Schema) -> Record:
     found = {field.name: scope.find(field) for field in schema.fields}
-    return schema.record(scope.source.url, found)
+    return schema.record(scope.scraped.url, found)
 
 
 @lru_cache(maxsize=4096)
@@ -142,9 +146,9 @@ def _parts(query: str) -> tuple[str, str | None, str | None]:
 def _held(node: Node, kind: FieldType) -> str:
     """Return the attribute in which an element keeps a value of some type, or else its text."""
     if not isinstance(node, Element):
-        return text_of(node)
+        return line_of(node)
     names = (*_HOLDERS.get(kind, ()), *{"meta": ["content"], "input": ["value"]}.get(node.tag, ()))
-    return clean(next(filter(None, map(node.attr, names)), "")) or text_of(node)
+    return clean(next(filter(None, map(node.attr, names)), "")) or line_of(node)
 
 
 def _plain(value: object) -> str:

@@ -6,9 +6,9 @@ from functools import cached_property, lru_cache
 
 from turbohtml import Element, Text
 
+from occam_crawler.page.texts import names_of, parent_of
+from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records.schema import Found
-from occam_crawler.records.shown import VisiblePage, names_of
-from occam_crawler.records.source import parent_of
 
 IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
 
@@ -60,20 +60,20 @@ def declared_stock(text: str) -> str | None:
 
 
 class Stock:
-    def __init__(self, shown: VisiblePage) -> None:
-        self._shown = shown
+    def __init__(self, visible: VisiblePage) -> None:
+        self._visible = visible
 
     @cached_property
     def said(self) -> Found | None:
-        start = self._shown.start
-        return said_in(self._shown.texts[max(0, start - _BEFORE) : start + _AFTER], self._is_own)
+        start = self._visible.start
+        return said_in(self._visible.texts[max(0, start - _BEFORE) : start + _AFTER], self._is_own)
 
     @cached_property
     def button(self) -> Found | None:
-        return buy_button(self._shown.body.select(_CONTROLS), self._is_own)
+        return buy_button(self._visible.body.select(_CONTROLS), self._is_own)
 
     def over(self, declared: Found | None) -> Found | None:
-        """Check what is declared against what is shown, which is what a buyer goes by."""
+        """Check what is declared against what is visible, which is what a buyer goes by."""
         said, button = self.said, self.button
         if said and said.value == OUT_OF_STOCK:
             return said if not button else declared or said
@@ -82,7 +82,7 @@ class Stock:
         return declared or said or button
 
     def _is_own(self, element: Element) -> bool:
-        return not self._shown.is_elsewhere(element)
+        return not self._visible.is_elsewhere(element)
 
 
 def stock_in(card: Element, texts: Iterable[Text]) -> Found | None:

@@ -14,7 +14,7 @@ from price_parser.parser import parse_number
 
 from occam_crawler.page.dates import PageDates
 from occam_crawler.page.prices import price_spans
-from occam_crawler.page.words import printable
+from occam_crawler.page.texts import clean
 from occam_crawler.records.schema import FieldType
 from occam_crawler.urls.parsing import resolve, without_credentials
 
@@ -29,11 +29,6 @@ _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _NEGATIVE = re.compile(r"(?<![\w)])[-−]\W?$")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?")
 _MAX_DIGITS = 18
-
-
-def clean(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which no file could hold."""
-    return " ".join(printable(text.encode(errors="replace").decode()).split())
 
 
 def text_in(value: Any) -> str:

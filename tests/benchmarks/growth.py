@@ -16,9 +16,10 @@ from occam_crawler.markdown.comparison import difference, without_noise
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.ticking import steady_lines
-from occam_crawler.records.extracting import records_of, source_of
+from occam_crawler.records.extracting import records_of
 from occam_crawler.records.learning import Lesson, relearnt
 from occam_crawler.records.rules import by_rules
+from occam_crawler.records.scraped_page import ScrapedPage
 from tests.benchmarks.measure import measure
 from tests.benchmarks.running import SCRATCH, new_folder, our_command
 from tests.support import pages
@@ -107,10 +108,10 @@ def _extraction(schema, kind, size, is_declared=False):
 
 def _relearning(size):
     schema, body = load_schema({"each": ".card", "fields": RULES["css"]}), _listing("cards", size)
-    records = by_rules(source_of(_page(body)), schema)
+    records = by_rules(ScrapedPage(_page(body)), schema)
     rows = [{name: record[name] for name in record["evidence"]} for record in records]
     redesigned = _page(body.replace("=card", "=tile").replace("=price", "=cost"))
-    return partial(relearnt, schema, ["name", "price"], [Lesson(source_of(redesigned), rows)])
+    return partial(relearnt, schema, ["name", "price"], [Lesson(ScrapedPage(redesigned), rows)])
 
 
 def _comparison(row, size, is_shuffled=False):

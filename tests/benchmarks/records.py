@@ -13,9 +13,9 @@ from statistics import mean
 from occam_crawler import extract
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
-from occam_crawler.records.extracting import source_of
 from occam_crawler.records.learning import Lesson, learn_schema
 from occam_crawler.records.rules import by_rules
+from occam_crawler.records.scraped_page import ScrapedPage
 from tests.benchmarks.running import compare, ours
 from tests.benchmarks.sites import RealSites
 
@@ -62,7 +62,7 @@ def learnt_records():
         print("  skipped: set BOOKS")
         return
     pages = [
-        (row, source_of(Page(RawResponse(row["url"], body)))) for row, body in pages_in("BOOKS")
+        (row, ScrapedPage(Page(RawResponse(row["url"], body)))) for row, body in pages_in("BOOKS")
     ]
     names = [name for name in pages[0][0] if name not in ("id", "url")]
     for count in (1, 3):

@@ -9,9 +9,9 @@ from occam_crawler.config.examples import read_examples
 from occam_crawler.config.schemas import dump_schema, load_schema
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
-from occam_crawler.records.extracting import source_of
 from occam_crawler.records.learning import Lesson, learn_schema
 from occam_crawler.records.rules import by_rules
+from occam_crawler.records.scraped_page import ScrapedPage
 from tests.support import pages
 from tests.support.store import NAMES, cards, described, linked_data, page
 
@@ -186,7 +186,7 @@ def test_a_fault_in_a_schema_file_is_named(tmp_path, text, message):
 
 
 def source(html):
-    return source_of(
+    return ScrapedPage(
         Page(RawResponse(URL, html.encode(), headers={"content-type": "text/html; charset=utf-8"}))
     )
 

@@ -9,10 +9,10 @@ from occam_crawler.corpus.records import capture_with_records
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.records.saved import saved_page
 from occam_crawler.errors import BadInput
-from occam_crawler.records.extracting import source_of
 from occam_crawler.records.learning import Lesson, learn_schema
 from occam_crawler.records.rule_choice import of_one_template
 from occam_crawler.records.schema import Schema
+from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.store.captures import Capture
 from occam_crawler.store.lines import own_url
 from occam_crawler.store.work import url_key
@@ -30,12 +30,12 @@ async def learn(corpus: Corpus, examples: Sequence[ExampleRow]) -> Schema:
         capture = await _capture_at(corpus, url)
         if not (capture and capture.line.html_path and (page := saved_page(corpus, capture))):
             raise BadInput(f"{rows[0].place}: the crawl has no saved page at {url}")
-        lessons.append(Lesson(source := source_of(page), [row.values for row in rows]))
+        lessons.append(Lesson(source := ScrapedPage(page), [row.values for row in rows]))
         places[source.url] = rows[0].place
         known.append(capture)
-    sources = [lesson.source for lesson in lessons]
+    sources = [lesson.scraped for lesson in lessons]
     pages = (saved_page(corpus, capture) for capture in await _likeliest(corpus, known))
-    others = of_one_template(sources, map(source_of, filter(None, pages)))
+    others = of_one_template(sources, map(ScrapedPage, filter(None, pages)))
     schema, misses = learn_schema(lessons, list(islice(others, _COMPARED)))
     if misses:
         said = (

@@ -47,14 +47,14 @@ class Repair:
     async def run(self, corpus: Corpus) -> Schema:
         """Return the schema with what could be repaired, and store that."""
         from occam_crawler.config.schemas import dump_schema
-        from occam_crawler.records.extracting import source_of
         from occam_crawler.records.learning import Lesson, relearnt
+        from occam_crawler.records.scraped_page import ScrapedPage
 
         lessons = []
         for key, page in (await _saved(corpus, list(self._lessons))).items():
             rows = [{n: r[n] for n in r["evidence"]} for r in self._lessons[key]]
-            lessons.append(Lesson(source_of(page), rows))
-        empty = list(map(source_of, (await _saved(corpus, self._empty)).values()))
+            lessons.append(Lesson(ScrapedPage(page), rows))
+        empty = list(map(ScrapedPage, (await _saved(corpus, self._empty)).values()))
         # After a redesign, a rule that still matches may have found another element.
         suspect = [name for name, pages in self._had.items() if 2 * self._differs[name] > pages]
         old = self._schema

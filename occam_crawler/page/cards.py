@@ -1,0 +1,49 @@
+"""Cards and promotions: the parts of a page that stand for other pages."""
+
+import re
+from functools import lru_cache
+
+from turbohtml import Element
+
+from occam_crawler.page.texts import names_of
+
+_ELSEWHERE = re.compile(
+    r"(?i)related|recommend|similar|up-?sell|cross-?sell|also|recently|sponsor|accessor|suggest"
+    r"|carousel|mini-?cart|cart-?(drawer|popup|summary)|footer|\bnav(bar|igation)?\b|\bsims\b"
+    r"|compar|bundle|together|newsletter|warrant|insuran|protection"
+)
+_ACTION = re.compile(r"^(#|javascript)|(?i:cart|basket|wishl)")
+_CARD_WORDS = 180
+
+
+def link_of(card: Element) -> str | None:
+    """Return where a card leads: its link that has a name or a picture."""
+    links = (
+        [card] if card.tag == "a" else card.select(":is(h1, h2, h3, h4, h5) a") or card.select("a")
+    )
+    for link in links[:8]:
+        href = (link.attr("href") or "#").strip()
+        if not _ACTION.search(href) and (
+            link.select_one("img") or any(map(str.isalpha, link.text))
+        ):
+            return href
+    return None
+
+
+def is_card_sized(element: Element) -> bool:
+    return len(element.text.split()) <= _CARD_WORDS
+
+
+def kind_of(element: Element) -> tuple[str, str]:
+    """Return what like elements share: the tag, and the first class without its digits."""
+    return element.tag, re.sub(r"\d+", "", (element.attr("class") or "").strip().partition(" ")[0])
+
+
+def is_named_as_elsewhere(element: Element) -> bool:
+    """Say whether an element's tag, class or id says that it is about other things."""
+    return _names_elsewhere(f"{element.tag} {names_of(element)}")
+
+
+@lru_cache(maxsize=8192)
+def _names_elsewhere(names: str) -> bool:
+    return _ELSEWHERE.search(names) is not None
