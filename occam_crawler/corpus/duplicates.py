@@ -4,9 +4,9 @@ from occam_crawler.corpus.stored import Corpus
 from occam_crawler.markdown.page_types import PageType
 from occam_crawler.page.usage import declined
 from occam_crawler.store.captures import Earlier, StoredEntry
-from occam_crawler.store.entries import PAGE
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.lines import Change, own_url
+from occam_crawler.store.sql.reading import BATCH
 
 Rank = tuple[int, bool, bool, bool, bool, bool, bool, bool, int, str]
 
@@ -17,19 +17,19 @@ async def mark_duplicates(corpus: Corpus) -> None:
     Otherwise an export for some purpose could leave out both.
     """
     amendments = []
-    async for text in corpus.entries.doubled_texts():
+    async for text in corpus.texts.doubled():
         best: dict[frozenset[str], Rank] = {}
-        async for stored in corpus.entries.with_text(*text):
+        async for stored in corpus.texts.pages_with(*text):
             uses, rank = declined(stored.entry.saved.usage), _rank(stored)
             best[uses] = min(rank, best.get(uses, rank))
-        async for stored in corpus.entries.with_text(*text):
+        async for stored in corpus.texts.pages_with(*text):
             entry, own = stored.entry, declined(stored.entry.saved.usage)
             *_, original = min(rank for uses, rank in best.items() if uses <= own)
             right = None if entry.line.url == original else original
             if entry.saved.duplicate_of != right:
                 marked = entry.with_saved(duplicate_of=right)
                 amendments.append(Amendment(stored, marked, earlier=Earlier(entry)))
-            if len(amendments) >= PAGE:
+            if len(amendments) >= BATCH:
                 await corpus.history.amend(amendments)
                 amendments = []
     await corpus.history.amend(amendments)

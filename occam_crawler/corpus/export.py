@@ -9,8 +9,8 @@ from occam_crawler.corpus.stored import Corpus
 from occam_crawler.masking import mask_urls
 from occam_crawler.store.captures import Earlier, StoredEntry
 from occam_crawler.store.exports import ExportedPage, Ledger, PageRows
+from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import ManifestLine, own_url
-from occam_crawler.store.work import digest
 
 _BATCH_PAGES, _BATCH_BYTES = 100, 2**23
 _IN_A_ROW = (

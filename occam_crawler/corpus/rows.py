@@ -13,8 +13,8 @@ from occam_crawler.masking import mask_data, mask_saved_text, mask_urls
 from occam_crawler.page.heading_ids import heading_ids, letters_of
 from occam_crawler.page.usage import declined
 from occam_crawler.store.captures import Earlier, Entry
+from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import ManifestLine, own_url
-from occam_crawler.store.work import digest
 
 Row = dict[str, Any]
 

@@ -7,14 +7,14 @@ from occam_crawler.corpus.brake import held_back
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.store.captures import StoredEntry
 from occam_crawler.store.doubts import Decided
-from occam_crawler.store.entries import PAGE
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.lines import ManifestLine
+from occam_crawler.store.sql.reading import BATCH
 
 
 async def settle_doubts(corpus: Corpus) -> None:
     """Release or hold back every doubt, once the pass has no URLs left."""
-    if (await corpus.entries.progress())[1]:
+    if (await corpus.counts.urls()).to_do:
         return
     await corpus.doubts.decide(held_back)
     async for page in corpus.doubts.to_hold():
@@ -50,7 +50,7 @@ async def _amended_lines(corpus: Corpus) -> AsyncIterator[ManifestLine]:
         if stored.entry.saved.worker == corpus.worker:
             yield stored.entry.line
             sent.append(Amendment(stored, stored.entry.with_capture(is_unsent=False)))
-        if len(sent) >= PAGE:
+        if len(sent) >= BATCH:
             await corpus.history.amend(sent)
             sent = []
     await corpus.history.amend(sent)

@@ -9,15 +9,22 @@ from socket import gethostname
 from occam_crawler.config.options import Options
 from occam_crawler.errors import BadInput
 from occam_crawler.store.captures import StoredEntry
+from occam_crawler.store.counts import Counts
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.doubts import Doubts
-from occam_crawler.store.entries import PAGE, Entries
+from occam_crawler.store.entries import Entries, FileOwners
 from occam_crawler.store.extracted import Extractions
 from occam_crawler.store.folder import DATABASE, CrawlFolder, read_about
 from occam_crawler.store.history import History
 from occam_crawler.store.lines import About
+from occam_crawler.store.notes import Notes
+from occam_crawler.store.outlines import Outlines
 from occam_crawler.store.page_files import PageFiles
+from occam_crawler.store.seeds import Seeds
 from occam_crawler.store.sql.database import Database
+from occam_crawler.store.sql.reading import BATCH
+from occam_crawler.store.texts import Texts
+from occam_crawler.store.warc_table import WarcTable
 
 
 class Corpus:
@@ -25,6 +32,13 @@ class Corpus:
         self.folder = folder
         self.files = PageFiles(folder)
         self.entries = Entries(database)
+        self.file_owners = FileOwners(database)
+        self.texts = Texts(database)
+        self.outlines = Outlines(database)
+        self.seeds = Seeds(database)
+        self.notes = Notes(database)
+        self.counts = Counts(database)
+        self.warc = WarcTable(database)
         self.extractions = Extractions(database)
         self.history = History(database)
         self.worker = f"{gethostname()}:{folder.path}" if is_shared else None
@@ -45,8 +59,8 @@ class Corpus:
         await self.folder.rewrite_manifest(stored.json async for stored in self.entries.all())
         # A process may have saved a page, and died before it could store its entry.
         saved = self.files.keys()
-        while keys := list(islice(saved, PAGE)):
-            for key in await self.entries.unrecorded(keys):
+        while keys := list(islice(saved, BATCH)):
+            for key in await self.file_owners.orphans(keys):
                 self.files.remove(key)
 
 

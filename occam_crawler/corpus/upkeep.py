@@ -10,10 +10,10 @@ from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.warc_file import import_warc_pieces
 from occam_crawler.markdown.text_hashes import text_hash, text_key
 from occam_crawler.store.captures import Earlier, StoredEntry
-from occam_crawler.store.entries import PAGE
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.names import files_key
 from occam_crawler.store.page_files import named_by
+from occam_crawler.store.sql.reading import BATCH
 
 _UNSYNCED_NANOSECONDS = 120 * 10**9
 """A power cut can damage what was written this long before it. Linux waits for 30 s."""
@@ -33,7 +33,7 @@ async def make_ready(corpus: Corpus) -> None:
 async def conclude(corpus: Corpus) -> None:
     """Settle doubts and duplicates, which need the whole pass."""
     await settle_doubts(corpus)
-    async for stored in corpus.entries.with_shared_files():
+    async for stored in corpus.file_owners.sharing():
         is_stale = stored.entry.saved.worker == corpus.worker and not corpus.files.is_intact(
             stored.entry.saved
         )
@@ -66,7 +66,7 @@ async def check_files(corpus: Corpus) -> list[str]:
                 lost.append(entry.line.url)
                 entry = entry.with_capture(is_lost=True) if entry.capture else entry
             amendments.append(replace(mended or Amendment(stored, entry), entry=entry))
-        if len(amendments) >= PAGE // 10:
+        if len(amendments) >= BATCH // 10:
             await corpus.history.amend(amendments)
             amendments = []
     await corpus.history.amend(amendments)
@@ -88,7 +88,7 @@ def _is_whole(corpus: Corpus, stored: StoredEntry, recent: int) -> bool:
 async def _later_copy(corpus: Corpus, stored: StoredEntry) -> Amendment | None:
     """Take over the copy that another URL, which leads to the same page, has saved since."""
     entry = stored.entry
-    for other in await corpus.entries.sharing(files_key(entry.saved) or ""):
+    for other in await corpus.file_owners.of(files_key(entry.saved) or ""):
         later = other.entry.capture
         if entry.capture and later and corpus.files.is_intact(later.line):
             before = await corpus.markdown(stored)

@@ -17,7 +17,7 @@ async def write_warc(corpus: Corpus) -> None:
 
     with corpus.folder.replacing(WARC) as file:
         file.write(warcinfo(WARC))
-        async for piece in corpus.entries.warc_pieces():
+        async for piece in corpus.warc.all():
             file.write(piece)
 
 
@@ -30,7 +30,7 @@ async def import_warc_pieces(corpus: Corpus) -> None:
 
     async for stored in corpus.entries.all():
         record, key = stored.entry, files_key(stored.entry.saved)
-        if not key or (await corpus.entries.sharing(key))[0].key != stored.key:
+        if not key or (await corpus.file_owners.of(key))[0].key != stored.key:
             continue
         try:
             piece = (folder / key.removeprefix("pages/")).with_suffix(".gz").read_bytes()
@@ -38,7 +38,7 @@ async def import_warc_pieces(corpus: Corpus) -> None:
         except (OSError, EOFError, zlib.error):
             is_whole = False
         if is_whole:
-            await corpus.entries.add_warc_piece(stored, upgraded(piece))
+            await corpus.warc.add(stored, upgraded(piece))
         elif record.capture and record.saved.worker == corpus.worker:
             await corpus.history.amend([Amendment(stored, record.with_capture(has_warc=False))])
     shutil.rmtree(folder, ignore_errors=True)

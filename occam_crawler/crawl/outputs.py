@@ -32,7 +32,7 @@ async def write_outputs(crawl: Crawl) -> Totals:
     if corpus.history.has_amended or crawl.manifest_is_stale or crawl.is_later_pass or crawl.worker:
         await corpus.rewrite_manifest()
     totals.pass_number = (await corpus.history.latest()).number
-    totals.unchanged = await corpus.entries.unchanged(totals.pass_number)
+    totals.unchanged = await corpus.counts.unchanged(totals.pass_number)
     await write_changes(corpus, totals.pass_number)
     record_cuts = RecordCuts()
     if crawl.plans.extract_records:
@@ -40,7 +40,7 @@ async def write_outputs(crawl: Crawl) -> Totals:
     totals.changes, totals.held_back, totals.cuts = report.changes, report.held_back, report.cuts
     report.changes.add(folder.path)
     with closing(ScratchTable("tier, site, depth, item, wall")) as queue:
-        async for stored in crawl.entries.all():
+        async for stored in crawl.corpus.entries.all():
             report.add(stored.entry.line, folder.path)
             if item := stored.entry.monkey:
                 wall = wall_of(item) if is_walled(item) else None
@@ -70,8 +70,10 @@ async def _write_sites(
     crawl: Crawl, report: Report, totals: Totals, record_cuts: RecordCuts, blocked: set[str]
 ) -> None:
     """Write each site's summary and its sample of filtered links, and add it to the totals."""
+    corpus = crawl.corpus
+    summaries = site_summaries(report, corpus.counts, corpus.notes, crawl.limits, blocked)
     with closing(ScratchTable("line")) as samples:
-        async for summary in site_summaries(report, crawl.entries, crawl.limits, blocked):
+        async for summary in summaries:
             summary["cuts"] += record_cuts.of(summary["site"])
             _write_json(crawl, f"sites/{host_name(summary['site'])}.json", summary)
             totals.add(summary)
@@ -83,7 +85,7 @@ async def _write_sites(
 
 async def _add_samples(crawl: Crawl, summary: SiteSummary, samples: ScratchTable) -> None:
     for rule in summary["filtered_counts"]:
-        for line in await crawl.entries.filtered_sample(summary["site"], rule):
+        for line in await crawl.corpus.counts.filtered_sample(summary["site"], rule):
             samples.run("INSERT INTO scratch VALUES (?)", [to_json(mask_data(line))])
 
 

@@ -9,7 +9,8 @@ from occam_crawler.corpus.change_lists import list_name, write_changes
 from occam_crawler.corpus.upkeep import check_files, conclude
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import BadInput
-from occam_crawler.store.work import Note, NoteKind, UnitOfWork
+from occam_crawler.store.notes import Note, NoteKind
+from occam_crawler.store.work import UnitOfWork
 from occam_crawler.urls.parsing import host_of, resolve
 from occam_crawler.urls.scope import USERS_RULES
 
@@ -37,7 +38,7 @@ async def begin_run(crawl: Crawl) -> None:
         await corpus.history.begin_after(last, crawl.refresh_age)
         if crawl.refresh_age:
             await crawl.frontier.reopen([url async for url in _newly_filtered(crawl)])
-    elif (await corpus.entries.progress())[1]:
+    elif (await corpus.counts.urls()).to_do:
         await crawl.frontier.reopen(await _doubts_to_ask_again(crawl))
     await crawl.frontier.commit([UnitOfWork(notes=accepted)])
     for note in accepted:
@@ -55,10 +56,10 @@ async def _accepted_losses(crawl: Crawl) -> list[Note]:
     hosts: dict[str, str] = {}
     for text in crawl.accept_loss:
         if text.strip().lower() == "all":
-            hosts |= {site: site async for site, _ in crawl.entries.seeds()}
+            hosts |= {site: site async for site, _ in crawl.corpus.seeds.all()}
             continue
         url = resolve(text.strip() if "://" in text else f"http://{text.strip()}")
-        aliases = (n for n in await crawl.entries.notes_of_scope() if n.kind is NoteKind.ALIAS)
+        aliases = (n for n in await crawl.corpus.notes.of_scope() if n.kind is NoteKind.ALIAS)
         site = url and (
             crawl.scope.site_of(url)
             or next((n.site for n in aliases if n.name == host_of(url)), None)
@@ -77,9 +78,9 @@ async def _doubts_to_ask_again(crawl: Crawl) -> list[str]:
 
 async def _drop_lapsed_aliases(crawl: Crawl) -> None:
     """Take out of the scope each host that a seed once redirected to, and no longer does."""
-    for note in await crawl.entries.notes_of_scope():
+    for note in await crawl.corpus.notes.of_scope():
         if note.kind is NoteKind.ALIAS:
-            entries = [stored.entry for stored in await crawl.entries.of_seeds(note.site)]
+            entries = [stored.entry for stored in await crawl.corpus.entries.of_seeds(note.site)]
             if all(
                 r.capture and host_of(r.saved.final_url or r.saved.url) != note.name
                 for r in entries
@@ -89,7 +90,7 @@ async def _drop_lapsed_aliases(crawl: Crawl) -> None:
 
 async def _newly_filtered(crawl: Crawl) -> AsyncIterator[str]:
     """Yield the captured URLs that the path rules now keep out. They go without a request."""
-    async for stored in crawl.entries.all():
+    async for stored in crawl.corpus.entries.all():
         url = stored.entry.line.url
         is_filtered = crawl.scope.filter(url) in USERS_RULES
         if is_filtered and stored.entry.standing and stored.entry.line.depth:

@@ -65,7 +65,7 @@ async def _rebuild_one(
     if line.worker != corpus.worker and not corpus.files.is_intact(line):
         return "elsewhere"
     source = corpus.files.source_of(line)
-    plan, template = config.plans.for_url(line.url), await corpus.entries.template(line.site)
+    plan, template = config.plans.for_url(line.url), await corpus.notes.template(line.site)
     new = source and await reanalyse(workers, capture, source, plan, template)
     if not new:
         return "failed"

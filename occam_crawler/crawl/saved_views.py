@@ -39,6 +39,6 @@ async def _has_more(
     source = corpus.files.source_of(line)
     if not (capture and source):
         return False
-    plan, template = config.plans.for_url(line.url), await corpus.entries.template(line.site)
+    plan, template = config.plans.for_url(line.url), await corpus.notes.template(line.site)
     page = await reanalyse(workers, capture, source, plan, template)
     return page is not None and not novelty.see(lines_of(own_url(line), page), line.url).is_view

@@ -125,7 +125,6 @@ class Crawl:
         self.is_drained = asyncio.Event()
         """Set once nothing is left to fetch, and the pass's doubts are settled."""
         self.frontier = Frontier(database)
-        self.entries = self.corpus.entries
         self._seeds: dict[str, Seed] = {}
         self._seeds_in_scope = 0
         self.leased_urls: dict[str, LeasedUrl] = {}
@@ -151,14 +150,14 @@ class Crawl:
 
     async def load_seeds(self) -> None:
         """Take the hosts of all the seeds into the scope, also those that other workers brought."""
-        if (count := await self.entries.seed_count()) > self._seeds_in_scope:
+        if (count := await self.corpus.seeds.count()) > self._seeds_in_scope:
             self._seeds_in_scope = count
-            async for site, seed in self.entries.seeds():
+            async for site, seed in self.corpus.seeds.all():
                 self._take_in(site, seed)
 
     async def seed(self, key: str) -> Seed:
         if key not in self._seeds:
-            site, seed = await self.entries.seed(key)
+            site, seed = await self.corpus.seeds.get(key)
             self._take_in(site, seed)
             if len(self._seeds) >= _SEEDS_HELD:
                 del self._seeds[next(iter(self._seeds))]

@@ -29,10 +29,10 @@ from occam_crawler.markdown.templates.from_outlines import (
 from occam_crawler.markdown.templates.outline import Outline
 from occam_crawler.markdown.templates.template import Template, load_template
 from occam_crawler.store.captures import Capture, StoredEntry
-from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.history import Amendment
+from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import Change
-from occam_crawler.store.work import Note, NoteKind, UnitOfWork, digest
+from occam_crawler.store.notes import Note, NoteKind
 from occam_crawler.verdict.outcomes import AccessOutcome
 
 Notice = tuple[StoredEntry, AccessOutcome]
@@ -51,7 +51,7 @@ class Templates:
 
     async def learn(self, site: str) -> str:
         """Learn a site's template from the pages so far, and store it."""
-        sample = await self._corpus.entries.outlined(site, SAMPLE)
+        sample = await self._corpus.outlines.pages(site, SAMPLE)
         return await self._keep(site, learn_template(_outlines(sample)))
 
     async def settle(self, *, is_crawling: bool = True) -> list[Notice]:
@@ -70,7 +70,7 @@ class Templates:
         """Find the notices of a run that is stopping. Its feed is closing, so no page changes."""
         notices = []
         async for site in self._sites():
-            sample = await self._corpus.entries.outlined(site, SAMPLE)
+            sample = await self._corpus.outlines.pages(site, SAMPLE)
             template = learn_template(_outlines(sample)).dump()
             async for stale in self._stale(site, sample, template):
                 suspects = [each for each in stale if _is_suspect(each, template)]
@@ -79,14 +79,15 @@ class Templates:
         return notices
 
     def _sites(self) -> AsyncIterator[str]:
-        return self._corpus.entries.outlined_sites(LEAST_PAGES)
+        return self._corpus.outlines.sites(LEAST_PAGES)
 
     async def _settle_site(self, site: str, is_crawling: bool) -> list[Notice]:
-        entries, notices, was_in_line = self._corpus.entries, list[Notice](), True
-        captures = await entries.hash_of_captures(site)
-        if await entries.has_note(self._in_line(site, captures, await entries.template(site))):
+        outlines, notes = self._corpus.outlines, self._corpus.notes
+        captures = await outlines.hash_of_captures(site)
+        if await notes.has(self._in_line(site, captures, await notes.template(site))):
             return []
-        sample = await entries.outlined(site, SAMPLE)
+        notices, was_in_line = list[Notice](), True
+        sample = await outlines.pages(site, SAMPLE)
         everywhere = await self._on_all_pages(site, sample)
         template = await self._keep(site, completed(learn_template(_outlines(sample)), everywhere))
         async for stale in self._stale(site, sample, template):
@@ -95,7 +96,7 @@ class Templates:
         if everywhere and is_crawling:
             await self._take_back_changes(site, everywhere)
         if was_in_line:
-            await self._store(self._in_line(site, captures, template))
+            await notes.store([self._in_line(site, captures, template)])
         return notices
 
     async def _batches(
@@ -106,7 +107,7 @@ class Templates:
             yield pages
             if len(pages) < SAMPLE:
                 return
-            pages = await self._corpus.entries.outlined(site, SAMPLE, pages[-1].key)
+            pages = await self._corpus.outlines.pages(site, SAMPLE, pages[-1].key)
 
     async def _on_all_pages(self, site: str, sample: Sequence[StoredEntry]) -> set[int]:
         keys = None
@@ -132,12 +133,9 @@ class Templates:
 
     async def _keep(self, site: str, template: Template) -> str:
         text = template.dump()
-        if text != await self._corpus.entries.template(site):
-            await self._store(Note(site, NoteKind.TEMPLATE, "", text))
+        if text != await self._corpus.notes.template(site):
+            await self._corpus.notes.store([Note(site, NoteKind.TEMPLATE, "", text)])
         return text
-
-    async def _store(self, note: Note) -> None:
-        await Frontier(self._corpus.database).commit([UnitOfWork(notes=[note])])
 
     def _is_stale(self, stored: StoredEntry, template: str) -> bool:
         outline, edits = stored.templating
@@ -182,7 +180,7 @@ class Templates:
         latest = await self._corpus.history.latest()
         if latest.number == 1 or latest.is_finished:
             return
-        async for pages in self._batches(site, await self._corpus.entries.outlined(site, SAMPLE)):
+        async for pages in self._batches(site, await self._corpus.outlines.pages(site, SAMPLE)):
             await take_back_changes(self._corpus, pages, everywhere)
 
 

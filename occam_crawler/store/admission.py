@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
+from occam_crawler.store.keys import url_key
 from occam_crawler.store.room import queue_postponed
 from occam_crawler.store.sql.database import Transaction
-from occam_crawler.store.work import Limits, Link, Origin, url_key
+from occam_crawler.store.work import Limits, Link, Origin
 from occam_crawler.urls.parsing import host_of, part_of
 from occam_crawler.urls.traps import RUN
 

@@ -10,10 +10,10 @@ from occam_crawler.errors import BadInput
 from occam_crawler.store.entries import Entries
 from occam_crawler.store.folder import DATABASE, MANIFEST, read_about
 from occam_crawler.store.formats import CRAWL_DB
+from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.sql.database import Database, SQLite, open_postgres
 from occam_crawler.store.sql.scratch import ScratchTable
-from occam_crawler.store.work import digest
 
 
 def open_crawl_database(folder: Path, options: Options, crawl_id: str | None) -> Database:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from occam_crawler.masking import mask_urls
 from occam_crawler.page.words import plural
 from occam_crawler.store.lines import Cut
-from occam_crawler.store.work import Note, NoteKind
+from occam_crawler.store.notes import Note, NoteKind
 from occam_crawler.verdict.document_gaps import INSTALL_OCR
 
 

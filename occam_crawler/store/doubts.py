@@ -13,8 +13,9 @@ from typing import NamedTuple
 from occam_crawler.store import history
 from occam_crawler.store.captures import Doubt, Earlier, Entry, Result
 from occam_crawler.store.lines import Change, Loss, to_json
+from occam_crawler.store.notes import NoteKind
 from occam_crawler.store.sql.database import Database, Transaction, marks
-from occam_crawler.store.work import NoteKind, UnitOfWork
+from occam_crawler.store.work import UnitOfWork
 
 _PAGE = 50
 

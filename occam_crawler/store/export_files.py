@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from occam_crawler.errors import BadInput, StorageError
-from occam_crawler.store.work import digest
+from occam_crawler.store.keys import digest
 
 
 class ExportFile:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 from occam_crawler.store.admission import ON_TRIAL
+from occam_crawler.store.keys import url_key
 from occam_crawler.store.sql.database import Transaction, marks
-from occam_crawler.store.work import Origin, UnitOfWork, url_key
+from occam_crawler.store.work import Origin, UnitOfWork
 from occam_crawler.urls.scope import Filter
 
 SAMPLE = 50

@@ -13,7 +13,9 @@ from dataclasses import asdict, replace
 from occam_crawler.config.seeds import Seed
 from occam_crawler.store import admission, doubts, filtered, history, room
 from occam_crawler.store.captures import StoredEntry
+from occam_crawler.store.keys import url_key
 from occam_crawler.store.lines import Change, to_json
+from occam_crawler.store.notes import store_notes
 from occam_crawler.store.sql.database import Database, Row, Transaction, marks
 from occam_crawler.store.work import (
     Claim,
@@ -21,13 +23,10 @@ from occam_crawler.store.work import (
     Lease,
     Limits,
     Link,
-    Note,
     Origin,
     Progress,
     UnitOfWork,
     Withdrawal,
-    digest,
-    url_key,
 )
 
 _COLUMNS = "key, url, site, seed, depth, origin, referrer, shape, progress, is_barren, part"
@@ -283,24 +282,6 @@ def _store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
         doubts.replace_doubts(transaction, latest.number, units)
     _mark_barren(transaction, units)
     filtered.store(transaction, units)
-    _store_notes(transaction, [note for unit in units for note in unit.notes])
+    store_notes(transaction, [note for unit in units for note in unit.notes])
     admission.add_links(transaction, [link for unit in units for link in unit.links])
     admission.move_shapes(transaction, [moved for unit in units for moved in unit.shapes])
-
-
-def _store_notes(transaction: Transaction, notes: Sequence[Note]) -> None:
-    latest = {(note.site, note.kind.value, digest(note.name)): note for note in notes}
-    removed = [place for place, note in latest.items() if note.value is None]
-    stored = [
-        (*place, note.name, to_json(note.value))
-        for place, note in latest.items()
-        if note.value is not None
-    ]
-    if removed:
-        transaction.run_many("DELETE FROM notes WHERE site = ? AND kind = ? AND key = ?", removed)
-    if stored:
-        transaction.run_many(
-            "INSERT INTO notes VALUES (?, ?, ?, ?, ?)"
-            " ON CONFLICT (site, kind, key) DO UPDATE SET value = excluded.value",
-            stored,
-        )

@@ -11,8 +11,8 @@ from occam_crawler.store import room
 from occam_crawler.store.admission import positions
 from occam_crawler.store.captures import COLUMNS, Earlier, Entry, Result, StoredEntry
 from occam_crawler.store.names import files_key
+from occam_crawler.store.notes import NoteKind
 from occam_crawler.store.sql.database import Database, Transaction, marks
-from occam_crawler.store.work import NoteKind
 
 PASSES_KEPT = 30
 """How far back earlier entries go."""

@@ -5,8 +5,8 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from occam_crawler.masking import mask_urls
+from occam_crawler.store.keys import digest, url_key
 from occam_crawler.store.lines import ManifestLine
-from occam_crawler.store.work import digest, url_key
 from occam_crawler.urls.parsing import host_of, path_of
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")

@@ -3,24 +3,14 @@
 import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from enum import IntEnum, StrEnum
-from hashlib import blake2b
-from typing import Any, NamedTuple
+from enum import IntEnum
+from typing import NamedTuple
 
 from occam_crawler.policy.attempts import AccessAttempt, attempt_from_json, attempt_to_json
 from occam_crawler.store.captures import Capture, Doubt, Earlier, Entry, Result, StoredEntry
 from occam_crawler.store.lines import to_json
-from occam_crawler.urls.parsing import identity
+from occam_crawler.store.notes import Note
 from occam_crawler.urls.traps import RUN
-
-
-def digest(text: str) -> str:
-    return blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
-
-
-def url_key(url: str) -> str:
-    """Return a URL's key, which unlike a URL fits any index."""
-    return digest(identity(url))
 
 
 class Origin(IntEnum):
@@ -130,47 +120,6 @@ class Withdrawal:
     markdown: str | None
     before: Earlier
     progress: Progress
-
-
-class NoteKind(StrEnum):
-    ALIAS = "alias"
-    """A host that a seed redirected to."""
-    RECON = "recon"
-    PAUSE = "pause"
-    BUDGET = "budget"
-    LOGIN_RULE = "login_rule"
-    REPEAT = "repeat"
-    NOTICE = "notice"
-    """A text that stood in the place of many pages during an outage."""
-    CONTENT_SIGNALS = "content_signals"
-    """Those of an origin's robots.txt, for a pass in which it cannot be read."""
-    TEMPLATE = "template"
-    IN_LINE = "in_line"
-    """For each worker, a hash of the site's captures and its template, when all last fitted it."""
-    REPAIR = "repair"
-    """A schema as it was learnt again, by the hash of the user's."""
-    RUN = "run"
-    """How far a run of barren pages has come: see policy/sites/trials.py."""
-    BLANKET = "blanket"
-    """A robots directive that a seed has, and so says nothing of any one page."""
-    ACCEPTED_LOSS = "accepted_loss"
-    """A host whose losses count in this pass."""
-    CUT = "cut"
-    """What was left out at one URL: see store/cuts.py."""
-
-    @classmethod
-    def of_refusals(cls) -> list[str]:
-        """The kinds that would end a retried URL before it had its chance."""
-        return [cls.BUDGET.value, cls.LOGIN_RULE.value]
-
-
-@dataclass(frozen=True)
-class Note:
-    site: str
-    kind: NoteKind
-    name: str
-    value: Any
-    """Storing a note whose value is None removes the note of that name."""
 
 
 @dataclass(eq=False)

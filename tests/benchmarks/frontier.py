@@ -9,7 +9,8 @@ from occam_crawler.config.seeds import Seed
 from occam_crawler.store.captures import Entry, Result
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.frontier import Frontier
-from occam_crawler.store.work import ClaimRequest, Limits, Link, UnitOfWork, url_key
+from occam_crawler.store.keys import url_key
+from occam_crawler.store.work import ClaimRequest, Limits, Link, UnitOfWork
 from tests.support.crawling import blank_line
 
 SITES = [f"site{n}.test" for n in range(10)]

@@ -19,6 +19,7 @@ from hypothesis.stateful import (
 from occam_crawler.config.options import Options
 from occam_crawler.config.seeds import Seed
 from occam_crawler.store.captures import Entry, Result
+from occam_crawler.store.counts import Counts
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.entries import Entries
 from occam_crawler.store.frontier import Frontier
@@ -163,7 +164,7 @@ def test_workers_that_start_and_claim_together_never_share_a_url(open_database):
         await frontier.admit([site], LIMITS)
         while leases := (await frontier.claim([ClaimRequest(site, site, 3)], 0, LEASE))[0].leases:
             claimed += [lease.link.url for lease in leases]
-        assert (await Entries(database).progress()) == (0, 200)
+        assert (await Counts(database).urls()) == (0, 200)
         database.close()
         return claimed
 

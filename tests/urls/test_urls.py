@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from occam_crawler.store.keys import url_key
 from occam_crawler.store.names import page_stem
-from occam_crawler.store.work import url_key
 from occam_crawler.urls.addresses import AddressRules, is_public
 from occam_crawler.urls.login import LoginRule, beside_sign_out, looks_like_sign_in
 from occam_crawler.urls.parsing import normalise, normalise_links, part_of

@@ -103,7 +103,7 @@ class Command(OccamCommand):
                 f"{PASSES_KEPT}; export all the pages instead"
             )
         await make_ready(corpus)
-        if (await corpus.entries.progress())[1]:
+        if (await corpus.counts.urls()).to_do:
             print("The latest pass has not ended, so more may follow.", file=sys.stderr)
         rows, database, only_changes = Rows(options), corpus.database, self.opts.changed
         export, includes_earlier = Export(corpus, rows), False

@@ -15,8 +15,8 @@ from occam_crawler.corpus.report.text import percent, show_report, show_story
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import mask_urls
 from occam_crawler.store.crawls import one_of_each_crawl, stored_lines
+from occam_crawler.store.keys import url_key
 from occam_crawler.store.lines import ManifestLine
-from occam_crawler.store.work import url_key
 
 
 class Command(OccamCommand):

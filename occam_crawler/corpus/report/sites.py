@@ -4,21 +4,22 @@ from collections.abc import AsyncIterator, Container, Sequence
 
 from occam_crawler.corpus.report.cuts import cuts_of_failures, cuts_of_links
 from occam_crawler.corpus.report.metrics import Report, Tally, ratio
+from occam_crawler.store.counts import Backlog, Counts
 from occam_crawler.store.cuts import CutKind, cut_of, cuts_in
-from occam_crawler.store.entries import Backlog, Entries
 from occam_crawler.store.formats import SITE_SUMMARY
 from occam_crawler.store.lines import Cut, SiteSummary
-from occam_crawler.store.work import Limits, Note, NoteKind
+from occam_crawler.store.notes import Note, NoteKind, Notes
+from occam_crawler.store.work import Limits
 
 
 async def site_summaries(
-    report: Report, entries: Entries, limits: Limits, blocked: Container[str]
+    report: Report, counts: Counts, site_notes: Notes, limits: Limits, blocked: Container[str]
 ) -> AsyncIterator[SiteSummary]:
-    async for backlogs in entries.backlogs():
+    async for backlogs in counts.backlogs():
         sites = [backlog.site for backlog in backlogs]
-        filtered = await entries.filtered_counts(sites)
+        filtered = await counts.filtered(sites)
         notes: dict[str, list[Note]] = {site: [] for site in sites}
-        for note in await entries.notes(sites):
+        for note in await site_notes.of_sites(sites):
             notes[note.site].append(note)
         for backlog in backlogs:
             site = backlog.site

@@ -78,7 +78,7 @@ class Terminal(CrawlComponent):
             to_log_file(status)
 
     async def _status(self) -> str:
-        done, queued = await self._crawl.entries.progress()
+        done, queued = await self._crawl.corpus.counts.urls()
         rate = self._done / (time.monotonic() - self._started)
         is_quiet = time.monotonic() - self._active_at > _QUIET_SECONDS
         cause = waiting_for(self._crawl, self._hosts, clock.steady()) if is_quiet else None

@@ -16,7 +16,7 @@ from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.captures import Capture, Earlier, StoredEntry
 from occam_crawler.store.history import Amendment
-from occam_crawler.store.work import digest
+from occam_crawler.store.keys import digest
 
 
 def rung_of(capture: Capture) -> Strategy | None:

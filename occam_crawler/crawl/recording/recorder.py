@@ -25,8 +25,8 @@ from occam_crawler.page.response import RawResponse
 from occam_crawler.page.usage import Usage, directives_in_headers, signals_behind, usage_of
 from occam_crawler.page.words import fold
 from occam_crawler.store.captures import Capture, Doubt, Earlier, Entry, Result
+from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import Change, Loss, ManifestLine, last_good
-from occam_crawler.store.work import digest
 from occam_crawler.urls.parsing import host_of, origin_of, path_of
 from occam_crawler.urls.scope import USERS_RULES, Filter
 from occam_crawler.verdict.outcomes import Outcome, Reason

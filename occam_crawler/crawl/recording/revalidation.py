@@ -18,8 +18,8 @@ from occam_crawler.policy.attempts import outcome_from_json
 from occam_crawler.policy.backoff import parse_date
 from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.store.captures import Capture
+from occam_crawler.store.keys import digest
 from occam_crawler.store.page_files import PageFiles
-from occam_crawler.store.work import digest
 from occam_crawler.urls.scope import Scope
 
 _VALIDATORS = {"If-None-Match": "etag", "If-Modified-Since": "last-modified"}

@@ -14,8 +14,8 @@ from occam_crawler.records.rule_choice import of_one_template
 from occam_crawler.records.schema import Schema
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.store.captures import Capture
+from occam_crawler.store.keys import url_key
 from occam_crawler.store.lines import own_url
-from occam_crawler.store.work import url_key
 
 _LOOKED_AT, _COMPARED = 200, 40
 

@@ -24,8 +24,8 @@ from occam_crawler.records.schema import Record, Schema
 from occam_crawler.store.captures import Capture, StoredEntry
 from occam_crawler.store.extracted import Extraction
 from occam_crawler.store.history import Amendment
+from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import Change, ManifestLine
-from occam_crawler.store.work import digest
 
 
 class RecordKeeper:

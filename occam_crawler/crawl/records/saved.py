@@ -18,7 +18,7 @@ from occam_crawler.page.metadata import no_metadata
 from occam_crawler.page.page import Page
 from occam_crawler.records.schema import Record, Schema
 from occam_crawler.store.captures import Capture, StoredEntry
-from occam_crawler.store.work import digest
+from occam_crawler.store.keys import digest
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class SavedPages:
 
             if len(self.repairs) > _SITES_HELD:
                 self.repairs.clear()
-            text = await self._corpus.entries.repair(site, key_of(schema))
+            text = await self._corpus.notes.repair(site, key_of(schema))
             stored = load_schema(parse_yaml(text, site)) if text else schema
             # Only its rules count: an earlier release stored a `min_fields` of its own with them.
             self.repairs[site, schema] = replace(schema, fields=stored.fields, each=stored.each)

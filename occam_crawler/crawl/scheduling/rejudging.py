@@ -37,7 +37,7 @@ class Rejudging:
             self.add(site, text)
 
     async def restore(self, sites: Sequence[str]) -> None:
-        pages = await self._crawl.entries.short_pages(sites, MAX_TEXTS)
+        pages = await self._crawl.corpus.texts.short_pages(sites, MAX_TEXTS)
         for site, text, alias in pages:
             self.saw_short_page(site, text, alias)
         for site, count in Counter(site for site, _, _ in pages).items():
@@ -49,7 +49,7 @@ class Rejudging:
         crawl, sites = self._crawl, set()
         for site, text in due:
             if await self._is_repeat(site, text) and (
-                copies := await crawl.entries.copies(site, text)
+                copies := await crawl.corpus.texts.copies(site, text)
             ):
                 verdicts = (outcome_from_json(c.entry.line.final_access_outcome) for c in copies)
                 await self._take_back(list(zip(copies, map(as_repeat, verdicts), strict=True)))
@@ -77,7 +77,7 @@ class Rejudging:
         await self._take_back(notices)
         sites = {stored.entry.line.site for stored, _ in notices}
         for site in sites & self._sites.keys():
-            self._sites[site].template = await corpus.entries.template(site)
+            self._sites[site].template = await corpus.notes.template(site)
         return sites
 
     async def withdraw_notices(self) -> None:
@@ -99,7 +99,7 @@ class Rejudging:
     async def _is_repeat(self, site: str, text: str) -> bool:
         state = self._sites.get(site)
         if state and text not in state.repeats.condemned:
-            for alias in await self._crawl.entries.alias_groups(site, text):
+            for alias in await self._crawl.corpus.texts.alias_groups(site, text):
                 state.repeats.see(text, alias)
         return bool(state and text in state.repeats.condemned)
 

@@ -16,7 +16,8 @@ from occam_crawler.fetch.ladder.signals import attempt_finished, climb_ended
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.sites.budget import SiteBudget
 from occam_crawler.policy.sites.recon import DAY
-from occam_crawler.store.work import Note, NoteKind, UnitOfWork
+from occam_crawler.store.notes import Note, NoteKind
+from occam_crawler.store.work import UnitOfWork
 from occam_crawler.urls.login import LoginRule, looks_like_sign_in
 from occam_crawler.urls.parsing import host_of, origin_of
 from occam_crawler.verdict.outcomes import Reason
@@ -37,7 +38,7 @@ class SiteCheckpoints:
 
     async def restore_scope(self) -> None:
         """Take in the hosts that seeds led to, and the sign-in pages, of every site."""
-        for note in await self._crawl.entries.notes_of_scope():
+        for note in await self._crawl.corpus.notes.of_scope():
             if note.kind is NoteKind.ALIAS:
                 self._crawl.scope.add_seed(note.value, note.site)
             else:
@@ -54,7 +55,7 @@ class SiteCheckpoints:
             self._noted[site], self._crawl.content_signals[site] = {}, {}
             horizons[site] = clock.horizon(plan.longest_wait)
         await self._crawl.frontier.end_waits(horizons)
-        for note in await self._crawl.entries.notes(sites):
+        for note in await self._crawl.corpus.notes.of_sites(sites):
             self._noted[note.site][note.kind, note.name] = note.value
             self._restore(note)
         await self._rejudging.restore(sites)

@@ -14,7 +14,7 @@ from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.masking import secrets_in, secrets_in_links
 from occam_crawler.page.response import RawResponse, plain_headers
 from occam_crawler.policy.sites.probes import Probes
-from occam_crawler.store.work import digest
+from occam_crawler.store.keys import digest
 from occam_crawler.urls.parsing import without_credentials
 from occam_crawler.verdict.document_gaps import LEFT_OUT
 from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason

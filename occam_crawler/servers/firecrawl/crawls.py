@@ -17,8 +17,8 @@ from occam_crawler.servers.firecrawl.documents import Document, document_of
 from occam_crawler.servers.firecrawl.options import BatchRequest, CrawlRequest, PageOptions
 from occam_crawler.servers.job_manifest import JobManifest
 from occam_crawler.servers.jobs import CrawlJob, CrawlJobs
+from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import ManifestLine
-from occam_crawler.store.work import digest
 from occam_crawler.verdict.outcomes import Reason
 from occam_crawler.verdict.reasons import next_step
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.store.formats import CLEARANCE
+from occam_crawler.store.keys import digest
 from occam_crawler.store.state.folder import write_secret
-from occam_crawler.store.work import digest
 
 _UNDATED_LIFETIME = 3600
 """For a cookie that a browser would keep until it closes."""

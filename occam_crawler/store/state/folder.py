@@ -10,8 +10,8 @@ from typing import Any
 from occam_crawler.config.options import Options
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.store.formats import STATE_DB
+from occam_crawler.store.keys import url_key
 from occam_crawler.store.sql.database import Database, SQLite, open_postgres
-from occam_crawler.store.work import url_key
 
 MAX_SCREENSHOTS = 100
 

@@ -11,9 +11,9 @@ from occam_crawler.clock import SKEW
 from occam_crawler.errors import StorageError
 from occam_crawler.policy.sites.recon import DAY, RECON_LIFETIME, Recon
 from occam_crawler.policy.strategies import Strategy
+from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import to_json
 from occam_crawler.store.sql.database import Database, Transaction
-from occam_crawler.store.work import digest
 
 logger = logging.getLogger(__name__)
 

@@ -9,10 +9,10 @@ from typing import cast
 
 from occam_crawler.policy.attempts import AccessAttempt, attempt_to_json, outcome_to_json
 from occam_crawler.policy.ranking import final_attempt
+from occam_crawler.store.keys import url_key
 from occam_crawler.store.lines import ListedItem, QueueItem, to_json
 from occam_crawler.store.sql.database import Database, Transaction
 from occam_crawler.store.state.walls import QueuedWall, by_wall, is_walled, remedy_for
-from occam_crawler.store.work import url_key
 from occam_crawler.verdict.outcomes import Reason
 
 WHOLLY_BLOCKED_AT = 3

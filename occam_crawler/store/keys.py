@@ -1,0 +1,14 @@
+"""The keys of the store's rows."""
+
+from hashlib import blake2b
+
+from occam_crawler.urls.parsing import identity
+
+
+def digest(text: str) -> str:
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
+
+
+def url_key(url: str) -> str:
+    """Return a URL's key, which unlike a URL fits any index."""
+    return digest(identity(url))
