@@ -81,7 +81,6 @@ def _with_verdict(page: Page, verdict: AccessOutcome, hints: Hints) -> PageAnaly
 
 def _with_links(analysis: PageAnalysis, page: Page, options: AnalysisOptions) -> PageAnalysis:
     """Add what a thin page has too: its links, and what it declares."""
-    declarations = page.markup.declarations
     if options.detail is Detail.ACTION_LINKS:
         found = action_links(page)
         analysis = replace(
@@ -95,10 +94,10 @@ def _with_links(analysis: PageAnalysis, page: Page, options: AnalysisOptions) ->
         links=page.links(),
         link_scores=link_scores(page, options.query) if options.query else {},
         unfollowed=page.unfollowed_links(),
-        is_nofollow=is_nofollow(declarations, page.response.headers),
-        wiki=wiki_program(declarations),
+        is_nofollow=is_nofollow(page.declared, page.response.headers),
+        wiki=wiki_program(page.declared),
         metadata=page.metadata,
-        directives=tuple(declared_directives(declarations)),
+        directives=tuple(declared_directives(page.declared)),
     )
 
 

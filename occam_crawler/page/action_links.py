@@ -38,7 +38,7 @@ def action_links(page: Page) -> ActionLinks:
     ]
     labels = {label for _, _, label in links}
     series = _series_in(links)
-    wiki = wiki_program(page.markup.declarations)
+    wiki = wiki_program(page.declared)
     signing_out, acting, articles, plain = [], [], [], set()
     for url, link, label in links:
         is_in_series = _shape(url) in series and link.closest("nav, header") is None

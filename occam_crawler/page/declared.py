@@ -1,8 +1,7 @@
 """The data that a page declares: JSON-LD, microdata, <meta> tags and its app's embedded JSON."""
 
-import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
@@ -11,11 +10,13 @@ from typing import Any, NamedTuple
 from turbohtml import Document
 from turbohtml.extract import MicrodataItem
 
+from occam_crawler.about import NAME
+from occam_crawler.page.linked_data import DECODER, values_in
+
 _ASSIGNED = re.compile(r'=\s*(?=\{\s*"|\[\s*\{\s*")')
 _VARIABLE = re.compile(r"""([\w$]+)["']?\]?\s*$""")
-_WRAPPING = re.compile(r"(?:\s+|//|/\*|\*/|<!--|<!\[CDATA\[)*+")
-_DECODER = json.JSONDecoder(strict=False, parse_float=str, parse_constant=lambda name: None)
-"""A number with a fraction stays as it was written."""
+_WRAPPING = re.compile(r"\A(?:\s+|//|/\*|\*/|<!--|<!\[CDATA\[)*+")
+"""The comment or the CDATA that old templates put around a script's JSON."""
 _OPEN_ENDED = 20
 
 
@@ -30,50 +31,91 @@ class Thing(NamedTuple):
 
 
 class Declared:
-    def __init__(self, document: Document) -> None:
-        """Read what is needed at once, so that the tree can be changed afterwards."""
-        self._every_meta: dict[str, list[str]] = {}
-        for tag in document.select("meta[content]"):
-            if name := tag.attr("property") or tag.attr("name"):
-                self._every_meta.setdefault(name.lower(), []).append(tag.attr("content") or "")
-        self.meta = {name: values[0] for name, values in self._every_meta.items()}
-        self._scripts = document.select("script:not([src])")
-        self._microdata: list[MicrodataItem] = []
-        with suppress(RecursionError):
-            self._microdata = document.microdata() if document.select_one("[itemscope]") else []
+    """What a page declares. Microdata and the app's state are read only if they are asked for."""
+
+    def __init__(self, document: Document, whole: Callable[[], Document]) -> None:
+        """`document` may be changed afterwards. `whole` gives the page's unchanged tree."""
+        self._whole = whole
+        self.language = (document.root and document.root.attr("lang")) or ""
+        self.every_meta = _meta_tags(document)
+        """The contents of the <meta> tags, by their names in lower case."""
+        self._linked_data = [each.text for each in document.select("script[type*='ld+json' i]")]
+
+    @cached_property
+    def meta(self) -> dict[str, str]:
+        """For each name, the first content that is not empty."""
+        return {name: next(filter(None, every), "") for name, every in self.every_meta.items()}
+
+    @property
+    def robots(self) -> list[str]:
+        """The <meta> tags' directives for all crawlers, and for this one."""
+        return [*self.every_meta.get("robots", ()), *self.every_meta.get(NAME, ())]
+
+    @cached_property
+    def top_objects(self) -> list[dict[str, Any]]:
+        """The objects of the JSON-LD that no other holds, with those of a `@graph`."""
+        tops = (top for value in self._linked for top in listed(value) if isinstance(top, dict))
+        members = (each for top in tops for each in listed(top.get("@graph", top)))
+        return [each for each in members if isinstance(each, dict)]
+
+    @cached_property
+    def kinds(self) -> list[str]:
+        """The Open Graph type, and the first type of each object of the JSON-LD."""
+        types = (_types(node) for node, _ in self._linked_objects if "@type" in node)
+        return [*self.every_meta.get("og:type", ()), *(names[0] for names in types if names)]
+
+    @property
+    def is_paywalled(self) -> bool:
+        """The JSON-LD says that the page, or a part of it, is not free."""
+        said = (node.get("isAccessibleForFree") for node, _ in self._linked_objects)
+        return any(str(each).lower().endswith("false") for each in said if each is not None)
 
     @cached_property
     def things(self) -> list[Thing]:
-        linked = (s.text for s in self._scripts if "ld+json" in (s.attr("type") or "").lower())
-        tops = [("JSON-LD", _decoded(text, _start(text))) for text in linked]
-        tops += (("microdata", _as_json(item)) for item in self._microdata)
+        """The typed objects of the JSON-LD and then of the microdata, at any depth."""
+        objects = {"JSON-LD": self._linked_objects, "microdata": _objects_in(self._microdata())}
         return [
-            Thing(frozenset(types), node, syntax, next(filter(_is_property, reversed(path)), ""))
-            for syntax, top in tops
-            for path, node in nodes_in(top)
-            if isinstance(node, dict) and (types := _types(node))
+            Thing(frozenset(types), node, syntax, under)
+            for syntax, found in objects.items()
+            for node, under in found
+            if (types := _types(node))
         ]
 
     @cached_property
     def embedded(self) -> dict[str, Any]:
-        """By the id of its script, or by the variable that it is given to."""
+        """The app's state, by the id of its script or by the variable that it is given to."""
         found: dict[str, Any] = {}
-        for script in self._scripts:
+        for script in self._whole().select("script:not([src])"):
             kind = (script.attr("type") or "").lower()
             if "json" not in kind:
                 for variable, value in _assignments(script.text):
                     found.setdefault(variable, value)
             elif "ld+" not in kind:
                 name = (script.attr("id") or f"json{len(found)}").replace(".", "_")
-                found.setdefault(name, _decoded(script.text, _start(script.text)))
+                found.setdefault(name, _first_value(_WRAPPING.sub("", script.text, 1)))
         return found
+
+    @cached_property
+    def _linked(self) -> list[Any]:
+        return [value for script in self._linked_data for value in values_in(script)]
+
+    @cached_property
+    def _linked_objects(self) -> list[tuple[dict[str, Any], str]]:
+        return _objects_in(self._linked)
+
+    def _microdata(self) -> list[dict[str, Any]]:
+        document = self._whole()
+        if document.select_one("[itemscope]"):
+            with suppress(RecursionError):
+                return [_as_json(item) for item in document.microdata()]
+        return []
 
     @cached_property
     def roots(self) -> dict[str, Any]:
         """What a path can start with."""
         things = sorted(self.things, key=lambda thing: bool(thing.under))
         by_type = {name: thing.data for thing in reversed(things) for name in thing.types}
-        return {**self.embedded, "meta": self._every_meta, **by_type}
+        return {**self.embedded, "meta": self.every_meta, **by_type}
 
     def of_type(self, *names: str) -> list[Thing]:
         return [thing for thing in self.things if not thing.types.isdisjoint(names)]
@@ -108,6 +150,38 @@ def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
+def _meta_tags(document: Document) -> dict[str, list[str]]:
+    """A tag may have two names, as in `<meta name=title property=og:title>`."""
+    found: dict[str, list[str]] = {}
+    for tag in document.select("meta[content]"):
+        name, other = tag.attr("name"), tag.attr("property")
+        name = (name or other or tag.attr("itemprop") or tag.attr("http-equiv") or "").lower()
+        content = tag.attr("content") or ""
+        if name:
+            found.setdefault(name, []).append(content)
+        if other and other.lower() != name:
+            found.setdefault(other.lower(), []).append(content)
+    return found
+
+
+def _objects_in(values: list[Any]) -> list[tuple[dict[str, Any], str]]:
+    """Return each object with the property that holds it, in the order of the text."""
+    found = []
+    stack: list[tuple[Any, str]] = [(values, "")]
+    while stack:
+        node, under = stack.pop()
+        if type(node) is list:
+            stack += [(each, under) for each in reversed(node)]
+        elif type(node) is dict:
+            found.append((node, under))
+            stack += [
+                (value, key if _is_property(key) else under)
+                for key, value in reversed(node.items())
+                if type(value) is not str
+            ]
+    return found
+
+
 def nodes_in(top: Any) -> Iterator[tuple[tuple[str, ...], Any]]:
     """Yield each value with its path, in the order of the text."""
     yield (), top
@@ -139,7 +213,8 @@ def _assignments(script: str) -> Iterator[tuple[str, Any]]:
     signs = [each.span() for each in _ASSIGNED.finditer(script)]
     for number, ((sign, start), (end, _)) in enumerate(pairwise([*signs, (len(script), 0)])):
         if variable := _VARIABLE.search(script[max(0, sign - 60) : sign]):
-            yield variable[1], _decoded(script[start : end if number >= _OPEN_ENDED else None], 0)
+            text = script[start:] if number < _OPEN_ENDED else script[start:end]
+            yield variable[1], _first_value(text)
 
 
 def _is_property(step: str) -> bool:
@@ -147,20 +222,18 @@ def _is_property(step: str) -> bool:
 
 
 def _types(node: dict[str, Any]) -> list[str]:
-    names = (name for name in listed(node.get("@type")) if isinstance(name, str))
-    bare = (re.split(r"[/:]", name.rstrip("/"))[-1] for name in names)
-    return [name[:1].upper() + name[1:] for name in bare]
+    """Return "Product" for "product", "schema:Product" and "https://schema.org/Product"."""
+    return [_bare_type(name) for name in listed(node.get("@type")) if isinstance(name, str)]
 
 
-def _start(text: str) -> int:
-    """Return where JSON starts, past the comment or the CDATA that old templates put around it."""
-    found = _WRAPPING.match(text)
-    return found.end() if found else 0
+def _bare_type(name: str) -> str:
+    bare = name.rstrip("/").rpartition("/")[2].rpartition(":")[2]
+    return bare[:1].upper() + bare[1:]
 
 
-def _decoded(text: str, start: int) -> Any:
+def _first_value(text: str) -> Any:
     with suppress(ValueError, RecursionError):
-        return _DECODER.raw_decode(text, start)[0]
+        return DECODER.raw_decode(text)[0]
     return None
 
 

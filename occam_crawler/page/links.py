@@ -8,8 +8,8 @@ from urllib.parse import quote, unquote
 
 from turbohtml import Document, Element
 
-from occam_crawler.about import NAME
 from occam_crawler.page.content import select_each, strings_at
+from occam_crawler.page.declared import Declared
 from occam_crawler.page.usage import robots_words
 
 _LINKS = "//a/@href | //area/@href | //frame/@src"
@@ -51,20 +51,18 @@ def unfollowed_in(document: Document, hrefs: Sequence[str]) -> list[str]:
     return [href for href, uses in Counter(hrefs).items() if uses <= marked[href]] if marked else []
 
 
-def is_nofollow(declarations: Sequence[Element], headers: Mapping[str, str]) -> bool:
+def is_nofollow(declared: Declared, headers: Mapping[str, str]) -> bool:
     """Say whether a page asks that none of its links be followed."""
-    tags = (each for each in declarations if (each.attr("name") or "").lower() in ("robots", NAME))
-    said = (headers.get("x-robots-tag", ""), *(tag.attr("content") or "" for tag in tags))
+    said = (headers.get("x-robots-tag", ""), *declared.robots)
     return any(word in ("nofollow", "none") for text in said for word in robots_words(text))
 
 
-def wiki_program(declarations: Sequence[Element]) -> str | None:
+def wiki_program(declared: Declared) -> str | None:
     """Return the wiki that a page names as its generator, if we know the URLs of its tools."""
-    for tag in declarations:
-        if tag.attr("name") == "generator":
-            program = (tag.attr("content") or "").partition(" ")[0].lower()
-            if program in ("mediawiki", "dokuwiki"):
-                return program
+    for generator in declared.every_meta.get("generator", ()):
+        program = generator.partition(" ")[0].lower()
+        if program in ("mediawiki", "dokuwiki"):
+            return program
     return None
 
 

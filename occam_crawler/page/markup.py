@@ -7,12 +7,12 @@ from html import escape
 import turbohtml
 
 from occam_crawler.page.content import Content, select_each
+from occam_crawler.page.declared import Declared
 from occam_crawler.page.embedded_files import embedded_files, is_viewer
 from occam_crawler.page.frames import frame_sources
 from occam_crawler.page.landmarks import extract_content
 from occam_crawler.page.links import hrefs_in, unfollowed_in, without_route_anchors
 from occam_crawler.page.metadata import (
-    DECLARATIONS,
     Metadata,
     no_metadata,
     read_metadata,
@@ -45,7 +45,6 @@ class Markup:
     """The classes and ids of the elements that enclose the whole page."""
     is_too_deep: bool
     content: Content
-    declarations: Sequence[turbohtml.Element] = ()
     frames: list[str] = field(default_factory=list)
     """The sources of the frames that show in the content."""
     unfollowed: Sequence[str] = ()
@@ -56,7 +55,11 @@ class Markup:
 
 
 def read_markup(
-    document: turbohtml.Document, encoding: str, response: RawResponse, selectors: Selectors
+    document: turbohtml.Document,
+    declared: Declared,
+    encoding: str,
+    response: RawResponse,
+    selectors: Selectors,
 ) -> Markup:
     """Read a page's document, which this changes."""
     element = document.select_one("title:not(svg title)")
@@ -64,7 +67,6 @@ def read_markup(
     link = document.select_one("link[rel=canonical i][href]")
     base_url = document.base_url(response.url)
     canonical = normalise(link.attr("href"), base_url) if link else None
-    declarations = select_each(document, *DECLARATIONS)
     files = embedded_files(document)
     hrefs = [*hrefs_in(document), *files]
     if response.rendered:
@@ -83,8 +85,7 @@ def read_markup(
             for element in select_each(document, "html", "body", "main")
         ),
         is_too_deep=all(map(document.xpath, _IS_TOO_DEEP)),
-        declarations=declarations,
-        metadata=read_metadata(document, declarations, response.url, title, canonical),
+        metadata=read_metadata(document, declared, response.url, title, canonical),
         frames=[f for f in frame_sources(document, selectors.skip) if f not in files],
         unfollowed=unfollowed_in(document, hrefs),
         is_viewer=is_viewer(document),

@@ -1,22 +1,18 @@
 """What a page declares of itself, in its <meta> tags, its JSON-LD and its byline."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, TypedDict, cast
 
-from turbohtml import Document, Element
+from turbohtml import Document
 
-from occam_crawler.about import NAME
 from occam_crawler.page.bylines import as_author, shown_author
 from occam_crawler.page.dates import PageDates
+from occam_crawler.page.declared import Declared, listed
 from occam_crawler.page.headlines import headline_of
 from occam_crawler.page.usage import directives_in
 from occam_crawler.page.words import printable
 from occam_crawler.urls.parsing import host_of
-
-DECLARATIONS = ("html[lang]", "meta[content]", "script[type='application/ld+json' i]")
 
 # For each field: the <meta> names that give it, best first, and its schema.org property.
 _SOURCES = {
@@ -39,9 +35,8 @@ _SOURCES = {
     "description": ("description og:description twitter:description", "description"),
     "site_name": ("og:site_name application-name", "publisher"),
 }
-_TYPE = re.compile(r'"@type"\s*:[\s\[]*"(\w{1,40})"')
-_NESTED_DATE = re.compile(r'"mainEntity"[^\[]{0,3000}?"date(?:Published|Created)"\s*:\s*"([^"]+)"')
 _DATE_IN_URL = re.compile(r"/(20\d\d)/(\d\d)/(\d\d)/")
+_A_URL = ("http:", "https:")
 _MAX_LENGTH = 1000
 
 
@@ -76,89 +71,86 @@ def no_metadata() -> Metadata:
     return cast("Metadata", dict.fromkeys(Metadata.__annotations__))
 
 
-def declared_kinds(declarations: Sequence[Element]) -> Iterator[str]:
-    for element in declarations:
-        if element.tag == "script":
-            yield from _TYPE.findall(element.text)
-        elif element.attr("property") == "og:type":
-            yield element.attr("content") or ""
-
-
-def declared_directives(declarations: Sequence[Element]) -> Iterator[str]:
-    for element in declarations:
-        name = (element.attr("name") or "").lower()
-        if name in ("robots", NAME):
-            yield from directives_in(element.attr("content") or "")
-        elif name == "tdm-reservation" and element.attr("content") == "1":
-            yield name
+def declared_directives(declared: Declared) -> Iterator[str]:
+    for content in declared.robots:
+        yield from directives_in(content)
+    if "1" in declared.every_meta.get("tdm-reservation", ()):
+        yield "tdm-reservation"
 
 
 def read_metadata(
-    document: Document, declarations: Sequence[Element], url: str, title: str, canonical: str | None
+    document: Document, declared: Declared, url: str, title: str, canonical: str | None
 ) -> Metadata:
-    """Return a page's metadata, from the elements that DECLARATIONS selects."""
-    named: dict[str, str] = {}
-    linked_data = []
-    for element in declarations:
-        if element.tag == "script":
-            linked_data.append(element.text)
-        elif element.tag == "html":
-            named["lang"] = element.attr("lang") or ""
-        else:
-            name = element.attr("name") or element.attr("property") or element.attr("itemprop")
-            name = (name or element.attr("http-equiv") or "").lower()
-            named[name] = named.get(name) or element.attr("content") or ""
-    things = [thing for script in linked_data for thing in _things(script)]
-    by_id = {thing["@id"]: thing for thing in things if isinstance(thing.get("@id"), str)}
-    fields = {}
-    for key, (names, schema_name) in _SOURCES.items():
-        tags = list(map(named.get, names.split()))
-        linked = [thing.get(schema_name) for thing in things]
-        # A site's <meta name=author> is often its owner's name, on every page.
-        values = linked + tags if key == "author" else tags + linked
-        fields[key] = next(filter(None, (_text(v, by_id) for v in values if v)), None)
-    titles = [_text(named.get("og:title") or "", by_id), _text(title, by_id)]
-    site_names = (fields["site_name"] or "", *host_of(url).removeprefix("www.").split(".")[:-1])
+    """Return what a page declares of itself, and what it shows where it declares nothing."""
+    said = _declared_fields(declared)
+    titles = [_plain(declared.meta.get("og:title", "")), _plain(title)]
+    site_names = (said["site_name"] or "", *host_of(url).removeprefix("www.").split(".")[:-1])
     headings = document.select("h1") or document.select("h2")
     headline, heading = headline_of(titles, headings[:6], site_names)
-    dates, in_url = PageDates(document, fields["language"]), _DATE_IN_URL.search(canonical or "")
-    modified = dates.read(fields["modified"])
-    nested = (day[1] for script in linked_data if (day := _NESTED_DATE.search(script)))
-    declared = dates.read(fields["published"] or next(nested, None))
-    found = {
-        "author": as_author(fields["author"] or "") or shown_author(document),
-        "published": dates.published(declared, heading)
-        or (in_url and "-".join(in_url.groups()))
-        or modified,
-        "modified": modified,
-        "canonical": canonical,
-        "headline": _text(headline, by_id) or None,
-        "page_type": None,
-    }
-    return cast("Metadata", fields | found)
-
-
-def _things(source: str) -> Iterator[Mapping[str, Any]]:
-    with suppress(ValueError, RecursionError):
-        for top in _listed(json.loads(source, strict=False)):
-            if isinstance(top, dict):
-                yield from (x for x in _listed(top.get("@graph", top)) if isinstance(x, dict))
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
-def _text(value: Any, by_id: Mapping[str, Mapping[str, Any]]) -> str:
-    """Return a string, or the names in some objects. A profile's URL is no name."""
-    names = (
-        each.get("name") or by_id.get(str(each.get("@id")), {}).get("name")
-        if isinstance(each, dict)
-        else each
-        for each in _listed(value)
+    dates = PageDates(document, said["language"])
+    modified = dates.read(said["modified"])
+    published = dates.published(dates.read(said["published"] or _main_date(declared)), heading)
+    return Metadata(
+        author=as_author(said["author"] or "") or shown_author(document),
+        published=published or _date_in(canonical) or modified,
+        modified=modified,
+        language=said["language"],
+        description=said["description"],
+        site_name=said["site_name"],
+        canonical=canonical,
+        headline=_plain(headline) or None,
+        page_type=None,
     )
-    text = ", ".join(
-        name for name in names if isinstance(name, str) and not name.startswith(("http:", "https:"))
+
+
+def _declared_fields(declared: Declared) -> dict[str, str | None]:
+    """Return the first text that the page gives for each field of _SOURCES."""
+    meta, objects = declared.meta, declared.top_objects
+    if declared.language:
+        meta = meta | {"lang": declared.language}
+    by_id = {each["@id"]: each for each in objects if isinstance(each.get("@id"), str)}
+    fields = {}
+    for field, (names, key) in _SOURCES.items():
+        tags = [meta[name] for name in names.split() if name in meta]
+        linked = [each[key] for each in objects if key in each]
+        # A site's <meta name=author> is often its owner's name, on every page.
+        values = linked + tags if field == "author" else tags + linked
+        fields[field] = next(filter(None, (_names(value, by_id) for value in values)), None)
+    return fields
+
+
+def _main_date(declared: Declared) -> str | None:
+    """Return the date of the page's main entity, such as a forum's question."""
+    entities = (each.get("mainEntity") for each in declared.top_objects)
+    days = (
+        value
+        for entity in entities
+        if isinstance(entity, dict)
+        for key, value in entity.items()
+        if key in ("datePublished", "dateCreated") and isinstance(value, str)
     )
+    return next(filter(None, map(_plain, days)), None)
+
+
+def _date_in(url: str | None) -> str | None:
+    found = _DATE_IN_URL.search(url or "")
+    return "-".join(found.groups()) if found else None
+
+
+def _names(value: Any, by_id: Mapping[str, Mapping[str, Any]]) -> str:
+    """Return a string, or the names of some objects."""
+    names = []
+    for each in listed(value):
+        if isinstance(each, dict):
+            each = each.get("name") or by_id.get(str(each.get("@id")), {}).get("name")
+        if isinstance(each, str) and not each.startswith(_A_URL):
+            names.append(each)
+    return _plain(", ".join(names))
+
+
+def _plain(text: str) -> str:
+    """Return a text in one line, or nothing if it is a URL, as an author's profile is."""
+    if text.startswith(_A_URL):
+        return ""
     # JSON can spell half of a surrogate pair, which no file could hold.
     return " ".join(printable(text[:_MAX_LENGTH].encode(errors="replace").decode()).split())

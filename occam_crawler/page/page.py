@@ -5,20 +5,21 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import turbohtml
 from turbohtml import Document, Element
 
 from occam_crawler.masking import mask_text, mask_values, secrets_of_page
 from occam_crawler.page.content import Content
+from occam_crawler.page.declared import Declared
 from occam_crawler.page.embedded_files import file_in
 from occam_crawler.page.encoding import declared_charset
 from occam_crawler.page.frames import inline_frames
 from occam_crawler.page.large_trees import LARGE_PAGE, mark_bulky
 from occam_crawler.page.links import next_in_header, with_legacy_query
 from occam_crawler.page.markup import Markup, read_markup
-from occam_crawler.page.metadata import Metadata, Subject, declared_kinds
+from occam_crawler.page.metadata import Metadata, Subject
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.selectors import NO_SELECTORS, Selectors
 from occam_crawler.page.visible import VisiblePage, visible_body
@@ -59,21 +60,33 @@ class Page:
         self.response = response
         self.selectors = selectors
         self._keeps_document = keeps_document
+        # Not a method, as `declared` holds it and a cycle would keep the tree until a collection.
+        self._whole = cache(partial(_parse, response))
 
     @cached_property
     def document(self) -> Document:
         """The whole tree, with its scripts and hidden parts. It is not to be changed."""
-        return self._parse()
+        self._keeps_document = True  # From now on, a copy is quicker than another parse.
+        return self._whole()
+
+    @cached_property
+    def declared(self) -> Declared:
+        return Declared(self._first_tree, self._whole)
+
+    @cached_property
+    def _first_tree(self) -> Document:
+        """The tree that `declared` reads, and that `markup` then copies or uses up."""
+        return self.document if self._keeps_document else _parse(self.response)
 
     @cached_property
     def markup(self) -> Markup:
-        whole = self.document if self._keeps_document else self._parse()
+        declared, whole = self.declared, self._first_tree
         document = copy.copy(whole) if self._keeps_document else whole
         inline_frames(document)
         if len(self.response.body) > LARGE_PAGE:
             mark_bulky(document)
         encoding = (whole.encoding or "utf-8").lower()
-        return read_markup(document, encoding, self.response, self.selectors)
+        return read_markup(document, declared, encoding, self.response, self.selectors)
 
     @cached_property
     def limit_passed(self) -> Limit | None:
@@ -200,7 +213,7 @@ class Page:
     @property
     def subject(self) -> Subject:
         markup = self.markup
-        kinds = " ".join((*declared_kinds(markup.declarations), markup.template_names[:500]))
+        kinds = " ".join((*self.declared.kinds, markup.template_names[:500]))
         description, headline = markup.metadata["description"], markup.metadata["headline"]
         return Subject(
             markup.title,
@@ -210,17 +223,19 @@ class Page:
             headline or markup.title,
         )
 
-    def _parse(self) -> Document:
-        declared = declared_charset(self.response.headers.get("content-type", ""))
-        with suppress(LookupError):  # The HTML standard has an unknown label ignored.
-            return self._parse_as("utf-8" if self.response.rendered else declared)
-        return self._parse_as(None)
 
-    def _parse_as(self, encoding: str | None) -> Document:
-        return turbohtml.parse(
-            self.response.body,
-            encoding=encoding,
-            detect_encoding=encoding is None,
-            positions=False,
-            allow_declarative_shadow_roots=False,
-        )
+def _parse(response: RawResponse) -> Document:
+    charset = declared_charset(response.headers.get("content-type", ""))
+    with suppress(LookupError):  # The HTML standard has an unknown label ignored.
+        return _parse_as(response.body, "utf-8" if response.rendered else charset)
+    return _parse_as(response.body, None)
+
+
+def _parse_as(body: bytes, encoding: str | None) -> Document:
+    return turbohtml.parse(
+        body,
+        encoding=encoding,
+        detect_encoding=encoding is None,
+        positions=False,
+        allow_declarative_shadow_roots=False,
+    )

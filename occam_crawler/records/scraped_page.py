@@ -5,7 +5,6 @@ from functools import cached_property, partial
 from turbohtml import Element
 
 from occam_crawler.page.dates import PageDates
-from occam_crawler.page.declared import Declared
 from occam_crawler.page.labels import Labels
 from occam_crawler.page.metadata import Metadata
 from occam_crawler.page.page import Page
@@ -22,10 +21,9 @@ class ScrapedPage:
         """Pass the analysis's `metadata` for a built-in schema, which needs the page's type."""
         self._page, self._metadata = page, metadata
         self.document, self.url = page.document, without_credentials(page.response.url)
-        self.declared = Declared(self.document)
+        self.declared = page.declared
         self.body = self.document.select_one("body") or Element("body")
-        root = self.document.root
-        self.language = (root.attr("lang") or "") if root else ""
+        self.language = self.declared.language
         self.values = Conventions(
             self.document.base_url(self.url),
             self.language,

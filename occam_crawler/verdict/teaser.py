@@ -1,6 +1,5 @@
 """Detecting an article that a paywall cuts off."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -17,7 +16,6 @@ _NAMED = ", ".join(
     f"[{name}*=content-gate i], [{name}*=piano-offer i]"
     for name in ("class", "id")
 )
-_NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
 _SURE, _LIKELY = 0.65, 0.5
 
 
@@ -27,7 +25,7 @@ def teaser_notice(page: Page) -> tuple[str, float] | None:
     A long page has one only if it says that it is not free: its rest may be hidden by styles.
     """
     is_short = page.content.prose_words <= _LONGEST_TEASER
-    is_marked = any(_NOT_FREE.search(e.text) for e in page.markup.declarations if e.tag == "script")
+    is_marked = page.declared.is_paywalled
     if not (is_short or is_marked) or (page.content.is_exact and not page.selectors.content):
         return None
     from occam_crawler.verdict.meaning import bundled_meaning
