@@ -28,5 +28,5 @@ async def retry_items(
         assert isinstance(spider, SiteSpider)
         if spider.crawl.failure:
             raise spider.crawl.failure
-        folders.append(str(spider.crawl.folder.path))
+        folders.append(str(spider.crawl.corpus.folder.path))
     return folders

@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 
 from occam_crawler.config.files import local_path
 from occam_crawler.config.run import RunConfig, is_refresh, load_run
+from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.remembered import describe, recall, require_secrets
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import BadInput
@@ -59,7 +60,8 @@ def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> C
         raise
     if not config.refresh:  # A refresh may have no page to analyse at all.
         parts.workers.warm_up()
-    return Crawl(parts, config, scope, folder, database)
+    corpus = Corpus(folder, database, is_shared=options.frontier_url is not None)
+    return Crawl(parts, config, scope, corpus)
 
 
 def _check(

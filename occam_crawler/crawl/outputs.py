@@ -13,7 +13,8 @@ from occam_crawler.corpus.report.sites import site_summaries
 from occam_crawler.corpus.stale_records import RecordCuts
 from occam_crawler.corpus.upkeep import conclude
 from occam_crawler.corpus.warc_file import write_warc
-from occam_crawler.crawl.state import Crawl, Totals
+from occam_crawler.crawl.state import Crawl
+from occam_crawler.crawl.totals import Totals
 from occam_crawler.masking import mask_data
 from occam_crawler.store.folder import FILTERED, QUEUE
 from occam_crawler.store.lines import SiteSummary, to_json
@@ -25,17 +26,22 @@ from occam_crawler.store.state.walls import is_walled, wall_of
 
 async def write_outputs(crawl: Crawl) -> Totals:
     """Write all that waits for a crawl's end."""
-    folder, report, totals = crawl.folder, Report(), Totals()
+    folder, report, totals = crawl.corpus.folder, Report(), Totals()
     corpus = crawl.corpus
-    if not crawl.is_drained.is_set():
+    if not crawl.current_pass.is_drained.is_set():
         await conclude(corpus)
-    if corpus.history.has_amended or crawl.manifest_is_stale or crawl.is_later_pass or crawl.worker:
+    if (
+        corpus.history.has_amended
+        or crawl.corpus.folder.is_manifest_stale
+        or crawl.current_pass.is_later
+        or crawl.corpus.worker
+    ):
         await corpus.rewrite_manifest()
     totals.pass_number = (await corpus.history.latest()).number
     totals.unchanged = await corpus.counts.unchanged(totals.pass_number)
     await write_changes(corpus, totals.pass_number)
     record_cuts = RecordCuts()
-    if crawl.plans.extract_records:
+    if crawl.parts.plans.extract_records:
         totals.records = await write_records(corpus, record_cuts)
     totals.changes, totals.held_back, totals.cuts = report.changes, report.held_back, report.cuts
     report.changes.add(folder.path)
@@ -59,7 +65,7 @@ async def write_outputs(crawl: Crawl) -> Totals:
     await _write_sites(crawl, report, totals, record_cuts, blocked)
     _write_json(crawl, "report.json", report.to_json())
     folder.write_text("report.html", [render_html(report)])
-    if crawl.options.warc:
+    if crawl.parts.options.warc:
         await write_warc(corpus)
     if not totals.unfinished:
         await corpus.history.finish(totals.pass_number)
@@ -71,7 +77,7 @@ async def _write_sites(
 ) -> None:
     """Write each site's summary and its sample of filtered links, and add it to the totals."""
     corpus = crawl.corpus
-    summaries = site_summaries(report, corpus.counts, corpus.notes, crawl.limits, blocked)
+    summaries = site_summaries(report, corpus.counts, corpus.notes, crawl.goal.limits, blocked)
     with closing(ScratchTable("line")) as samples:
         async for summary in summaries:
             summary["cuts"] += record_cuts.of(summary["site"])
@@ -80,7 +86,7 @@ async def _write_sites(
             report.cuts.add(summary)
             await _add_samples(crawl, summary, samples)
         lines = samples.run("SELECT line FROM scratch ORDER BY rowid")
-        crawl.folder.write_text(FILTERED, (f"{line}\n" for (line,) in lines))
+        crawl.corpus.folder.write_text(FILTERED, (f"{line}\n" for (line,) in lines))
 
 
 async def _add_samples(crawl: Crawl, summary: SiteSummary, samples: ScratchTable) -> None:
@@ -97,8 +103,8 @@ def _write_queue(crawl: Crawl, queue: ScratchTable, blocked: set[str]) -> None:
         "SELECT item, site FROM scratch ORDER BY site NOT IN blocked, tier, site, depth, rowid"
     )
     items = (json.loads(item) | {"site_blocked": site in blocked} for item, site in rows)
-    crawl.folder.write_text(QUEUE, (f"{to_json(item)}\n" for item in items))
+    crawl.corpus.folder.write_text(QUEUE, (f"{to_json(item)}\n" for item in items))
 
 
 def _write_json(crawl: Crawl, name: str, data: Any) -> None:
-    crawl.folder.write_text(name, chain(json.JSONEncoder(indent=2).iterencode(data), "\n"))
+    crawl.corpus.folder.write_text(name, chain(json.JSONEncoder(indent=2).iterencode(data), "\n"))

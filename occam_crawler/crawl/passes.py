@@ -26,7 +26,7 @@ async def begin_run(crawl: Crawl) -> None:
     if lost := await check_files(corpus):
         logger.warning("%d saved page(s) are missing or damaged, and are fetched again", len(lost))
     last = await corpus.history.latest()
-    if crawl.refresh_age is not None and (last.is_finished or last.number == 1):
+    if crawl.current_pass.refresh_age is not None and (last.is_finished or last.number == 1):
         if not last.is_finished:
             await conclude(corpus)
         # The first pass's list is long, and has no diffs that a power cut could have taken.
@@ -35,8 +35,8 @@ async def begin_run(crawl: Crawl) -> None:
             await write_changes(corpus, last.number)
         corpus.files.forget_replaced()
         await _drop_lapsed_aliases(crawl)
-        await corpus.history.begin_after(last, crawl.refresh_age)
-        if crawl.refresh_age:
+        await corpus.history.begin_after(last, crawl.current_pass.refresh_age)
+        if crawl.current_pass.refresh_age:
             await crawl.frontier.reopen([url async for url in _newly_filtered(crawl)])
     elif (await corpus.counts.urls()).to_do:
         await crawl.frontier.reopen(await _doubts_to_ask_again(crawl))
@@ -44,9 +44,9 @@ async def begin_run(crawl: Crawl) -> None:
     for note in accepted:
         held = await corpus.doubts.held_urls(note.site)
         await crawl.frontier.reopen(url for url in held if is_accepted(url, note.site, [note.name]))
-    crawl.is_later_pass = crawl.refresh_age is not None or last.number > 1
-    await crawl.frontier.reopen([*lost, *crawl.retry_urls])
-    if crawl.retry_urls:
+    crawl.current_pass.is_later = crawl.current_pass.refresh_age is not None or last.number > 1
+    await crawl.frontier.reopen([*lost, *crawl.current_pass.retry_urls])
+    if crawl.current_pass.retry_urls:
         await crawl.frontier.forget(NoteKind.of_refusals())
     await corpus.rewrite_manifest()
 
@@ -54,7 +54,7 @@ async def begin_run(crawl: Crawl) -> None:
 async def _accepted_losses(crawl: Crawl) -> list[Note]:
     """Return a note for each host that `accept_loss` names. Raise BadInput if one is unknown."""
     hosts: dict[str, str] = {}
-    for text in crawl.accept_loss:
+    for text in crawl.current_pass.accept_loss:
         if text.strip().lower() == "all":
             hosts |= {site: site async for site, _ in crawl.corpus.seeds.all()}
             continue

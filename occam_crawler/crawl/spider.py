@@ -1,6 +1,6 @@
 """`scrapy crawl site -a seeds=...`"""
 
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator
 from typing import Any, Self
 
 from scrapy import Request, Spider
@@ -11,8 +11,9 @@ from twisted.python.failure import Failure
 
 from occam_crawler.corpus.settling import settled_lines
 from occam_crawler.crawl.launch import launch
+from occam_crawler.crawl.leased_urls import LEASED_URL, LeasedUrl
 from occam_crawler.crawl.pipelines.base import SettledLine
-from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
+from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import StorageError
 from occam_crawler.fetch.defaults import add_entries, apply_defaults
 from occam_crawler.fetch.internals.middlewares import request_of
@@ -67,22 +68,21 @@ class SiteSpider(Spider):
         spider = super().from_crawler(crawler, *args, **private)
         arguments = {name: value for name, value in kwargs.items() if name not in private}
         spider.crawl = launch(crawler, arguments, private.get("_job"))
-        retry_urls: Collection[str] = private.get("_retry", ())
-        spider.crawl.retry_urls = retry_urls
+        spider.crawl.current_pass.retry_urls = private.get("_retry", ())
         return spider
 
     async def start(self) -> AsyncIterator[ManifestLine | dict[str, Any]]:
         """Yield the items that waited for the end of the pass. The frontier makes every request."""
-        await self.crawl.is_drained.wait()
+        await self.crawl.current_pass.is_drained.wait()
         try:
             if not self.crawl.failure:
                 async for line in settled_lines(self.crawl.corpus):
-                    if not self.crawl.plans.for_url(line.url).extract:
+                    if not self.crawl.parts.plans.for_url(line.url).extract:
                         yield SettledLine(**mask_data(vars(line)))
                 async for record in self.crawl.keeper.undelivered():
                     yield record
         except StorageError as error:
-            self.crawl.fail(error)
+            self.crawl.commits.fail(error)
 
     def parse(self, response: Response, **kwargs: Any) -> ManifestLine | None:
         assert response.request
@@ -96,12 +96,12 @@ class SiteSpider(Spider):
 
     def _item(self, request: Request) -> ManifestLine | None:
         leased: LeasedUrl = request.meta[LEASED_URL]
-        if not self.crawl.is_current(leased):
+        if not self.crawl.leased_urls.is_current(leased):
             return None
         leased.downloading = False
         climb, link = leased.climb, leased.lease.link
         if climb.target.is_sitemap:
-            self.crawl.commit(leased.unit)
+            self.crawl.commits.add(leased.unit)
             return None
         final, seed = final_attempt(climb.attempts), leased.seed
         attempts = list(map(attempt_to_json, climb.attempts))
@@ -113,7 +113,7 @@ class SiteSpider(Spider):
             tier=climb.plan.tier,
             final_access_outcome=attempts[final.attempt_index - 1]["outcome"],
             attempts=attempts,
-            worker=self.crawl.worker,
+            worker=self.crawl.corpus.worker,
             fetched_at=climb.attempts[-1].started_at,
             referrer=link.referrer,
             **result_fields(climb.attempts, climb.current.analysis),

@@ -53,6 +53,8 @@ class CrawlFolder:
         self._scratch = f"{self.path}/.partial"
         keep_sources_private(self.path)
         self._manifest: BinaryIO | None = None
+        self.is_manifest_stale = False
+        """An entry has changed in a way that appending a line to the manifest cannot show."""
 
     def save_evidence(self, url: str, attempt_index: int, is_html: bool, body: bytes) -> str:
         path = f"rejected/{page_stem(url)}.{attempt_index}.{'html' if is_html else 'txt'}"

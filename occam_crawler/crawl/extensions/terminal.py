@@ -24,7 +24,8 @@ from occam_crawler.corpus.report.text import (
 )
 from occam_crawler.crawl.extensions.log_file import to_log_file
 from occam_crawler.crawl.scheduling.waiting import waiting_for
-from occam_crawler.crawl.state import Crawl, CrawlComponent, Totals
+from occam_crawler.crawl.state import Crawl, CrawlComponent
+from occam_crawler.crawl.totals import Totals
 from occam_crawler.errors import StorageError
 from occam_crawler.fetch.ladder.signals import attempt_finished
 from occam_crawler.policy.attempts import AccessAttempt
@@ -39,19 +40,20 @@ class Terminal(CrawlComponent):
     def __init__(self, crawl: Crawl) -> None:
         self._hosts = crawl.parts.hosts
         self._crawl = crawl
+        self._folder = str(crawl.corpus.folder.path)
         self._sessions = crawl.parts.sessions
         self._started = self._active_at = time.monotonic()
         self._done = 0
         self._walls = 0
         self._rungs: Counter[str] = Counter()
         self._progress: asyncio.Future[None] | None = None
-        connect = crawl.crawler.signals.connect
+        connect = crawl.parts.crawler.signals.connect
         connect(self._open, signals.spider_opened)
         connect(self._count, attempt_finished)
         connect(self._close, signals.spider_closed)
 
     def _open(self) -> None:
-        settings = self._crawl.crawler.settings
+        settings = self._crawl.parts.crawler.settings
         is_chatty = settings["LOG_LEVEL"] in ("DEBUG", "INFO") and not settings["LOG_FILE"]
         if settings.getbool("LOG_ENABLED"):
             screen = Screen(sys.stderr)
@@ -94,10 +96,10 @@ class Terminal(CrawlComponent):
             with suppress(asyncio.CancelledError, StorageError):
                 await self._progress
         if crawl.totals is not None:
-            feeds = crawl.crawler.settings["FEEDS"]
+            feeds = crawl.parts.crawler.settings["FEEDS"]
             feeds_stdout = any(str(uri).startswith("stdout:") for uri in feeds)
             self._summarise(Screen(sys.stderr if feeds_stdout else sys.stdout), crawl.totals)
-            if crawl.crawler.settings["LOG_FILE"]:
+            if crawl.parts.crawler.settings["LOG_FILE"]:
                 self._summarise(Screen(text := StringIO()), crawl.totals)
                 to_log_file(f"The crawl has ended.\n{text.getvalue().rstrip()}")
 
@@ -127,17 +129,15 @@ class Terminal(CrawlComponent):
         for name in sorted(self._sessions.expired):
             screen.say(f"The session {name!r} has expired or was not accepted.", "yellow")
         if totals.unfinished:
-            screen.say(
-                f"You can resume with `scrapy crawl site -a out={quote(str(crawl.folder.path))}`."
-            )
-        screen.say(f"Output: {crawl.folder.path}", "bold")
+            screen.say(f"You can resume with `scrapy crawl site -a out={quote(self._folder)}`.")
+        screen.say(f"Output: {self._folder}", "bold")
 
     def _tell_of_pass(self, screen: Screen, totals: Totals) -> None:
         crawl = self._crawl
-        if crawl.refresh_age is None and not (self._rungs or totals.unfinished):
+        if crawl.current_pass.refresh_age is None and not (self._rungs or totals.unfinished):
             screen.say(
                 "This run fetched nothing, since the crawl had nothing left to do. To see what "
-                f"has changed, run `scrapy refresh {quote(str(crawl.folder.path))}`.",
+                f"has changed, run `scrapy refresh {quote(self._folder)}`.",
                 "yellow",
             )
         elif totals.pass_number > 1:

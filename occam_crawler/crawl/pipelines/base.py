@@ -6,7 +6,8 @@ from typing import Any
 
 from scrapy.exceptions import DropItem
 
-from occam_crawler.crawl.state import CrawlComponent, LeasedUrl
+from occam_crawler.crawl.leased_urls import LeasedUrl
+from occam_crawler.crawl.state import CrawlComponent
 from occam_crawler.errors import StorageError
 from occam_crawler.store.lines import ManifestLine
 
@@ -33,7 +34,7 @@ class Pipeline(CrawlComponent):
         try:
             yield
         except StorageError as error:
-            self.crawl.fail(error)
+            self.crawl.commits.fail(error)
             raise late() from error
 
 

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from scrapy import Request
 
 from occam_crawler.analysis.result import PageAnalysis
+from occam_crawler.crawl.leased_urls import LEASED_URL, LeasedUrl
 from occam_crawler.crawl.pipelines.base import Pipeline
 from occam_crawler.crawl.pipelines.traps import PageTraps
 from occam_crawler.crawl.seen_pages import SeenPages
-from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
+from occam_crawler.crawl.state import Crawl
 from occam_crawler.fetch.ladder.judging import is_unmodified
 from occam_crawler.fetch.ladder.signals import attempt_finished
 from occam_crawler.page.link_scores import url_score
@@ -30,7 +31,7 @@ class DiscoveryPipeline(Pipeline):
     def __init__(self, crawl: Crawl) -> None:
         super().__init__(crawl)
         self._seen = SeenPages(crawl.corpus)
-        crawl.crawler.signals.connect(self._on_attempt, attempt_finished)
+        crawl.parts.crawler.signals.connect(self._on_attempt, attempt_finished)
 
     async def process(self, leased: LeasedUrl, line: ManifestLine) -> None:
         verdict, traps = leased.climb.attempts[-1].outcome, self._traps(leased)
@@ -102,7 +103,7 @@ class DiscoveryPipeline(Pipeline):
         traps: PageTraps | None = None,
     ) -> None:
         crawl, source, unit = self.crawl, leased.lease.link, leased.unit
-        scope, scores = crawl.scope, self._scores(leased, links, origin) if crawl.query else {}
+        scope, scores = crawl.scope, self._scores(leased, links, origin) if crawl.goal.query else {}
         urls = [scope.without_dropped_parameters(x) if "?" in x else x for x in links]
         new, filtered = set(crawl.stored_links.others(urls, depth)), []
         action_in = crawl.actions.for_links_of(leased.climb)
@@ -126,7 +127,7 @@ class DiscoveryPipeline(Pipeline):
     def _scores(
         self, leased: LeasedUrl, urls: Sequence[str], origin: Origin
     ) -> Mapping[str, float]:
-        analysis, wanted = leased.climb.current.analysis, stems_of(self.crawl.query)
+        analysis, wanted = leased.climb.current.analysis, stems_of(self.crawl.goal.query)
         if origin is Origin.LINK and analysis:
             return analysis.link_scores
         return {url: score for url in urls if (score := url_score(url, wanted))}

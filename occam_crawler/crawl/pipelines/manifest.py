@@ -6,9 +6,10 @@ from dataclasses import replace
 from scrapy import Request
 from scrapy.exceptions import DropItem
 
+from occam_crawler.crawl.leased_urls import LEASED_URL, LeasedUrl
 from occam_crawler.crawl.pipelines.base import Pipeline, late
 from occam_crawler.crawl.recording.recorder import Recorder
-from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
+from occam_crawler.crawl.state import Crawl
 from occam_crawler.fetch.internals.engine import yield_item
 from occam_crawler.fetch.ladder.signals import attempt_finished
 from occam_crawler.masking import mask_data, mask_urls
@@ -26,13 +27,13 @@ class ManifestPipeline(Pipeline):
         self._recorder = Recorder(
             crawl, crawl.parts.hosts, crawl.parts.workers, crawl.parts.sessions
         )
-        crawl.crawler.signals.connect(self._keep_evidence, attempt_finished)
+        crawl.parts.crawler.signals.connect(self._keep_evidence, attempt_finished)
 
     async def process(self, leased: LeasedUrl, line: ManifestLine) -> None:
         unit = leased.unit
         with self.storing():
             await self._recorder.write(leased, replace(line))
-        if not (unit.entry and await self.crawl.commit(unit)):
+        if not (unit.entry and await self.crawl.commits.add(unit)):
             raise late()
         if unit.doubt:
             raise DropItem("its result waits for the end of the pass", log_level="DEBUG")
@@ -51,17 +52,26 @@ class ManifestPipeline(Pipeline):
             and capture.line.html_path
             and not (capture.line.trap or capture.line.duplicate_of)
         )
-        if capture and raw and is_own and not (crawl.is_later_pass or leased.lease.previous):
+        if (
+            capture
+            and raw
+            and is_own
+            and not (crawl.current_pass.is_later or leased.lease.previous)
+        ):
             with self.storing():
                 records = await crawl.keeper.add(leased.lease.key, capture, raw, schema)
             for each in records:
-                await yield_item(crawl.crawler, each)
+                await yield_item(crawl.parts.crawler, each)
 
     def _keep_evidence(
         self, request: Request, attempt: AccessAttempt, raw: RawResponse | None
     ) -> None:
         leased = request.meta.get(LEASED_URL)
-        if attempt.outcome.ok or raw is None or not (leased and self.crawl.is_current(leased)):
+        if (
+            attempt.outcome.ok
+            or raw is None
+            or not (leased and self.crawl.leased_urls.is_current(leased))
+        ):
             return
         encoding = leased.climb.current.analysis.encoding
         is_readable = encoding is not None
@@ -70,4 +80,4 @@ class ManifestPipeline(Pipeline):
             html = as_utf8(raw.body, encoding) if encoding else raw.body
             with suppress(DropItem), self.storing():
                 name = leased.climb.url, attempt.attempt_index, is_readable
-                attempt.evidence_path = self.crawl.folder.save_evidence(*name, html)
+                attempt.evidence_path = self.crawl.corpus.folder.save_evidence(*name, html)

@@ -2,8 +2,8 @@
 
 import time
 
+from occam_crawler.crawl.leased_urls import LeasedUrl
 from occam_crawler.crawl.pipelines.base import Pipeline
-from occam_crawler.crawl.state import LeasedUrl
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.state.monkey import queue_item
 
@@ -15,7 +15,7 @@ class MonkeyPipeline(Pipeline):
         # The queue that outlives the crawl comes first: if the process dies, this is done again.
         with self.storing():
             if leased.monkey and (picture := leased.climb.current.browser.screenshot):
-                path = self.crawl.folder.save_screenshot(url, len(attempts), picture)
+                path = self.crawl.corpus.folder.save_screenshot(url, len(attempts), picture)
                 leased.monkey["screenshot_path"] = path
-            folder = str(self.crawl.folder.path)
+            folder = str(self.crawl.corpus.folder.path)
             await self.crawl.parts.monkey.settle(url, leased.monkey, folder, time.time())

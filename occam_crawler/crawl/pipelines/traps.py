@@ -1,8 +1,8 @@
 """What one page tells of its site's traps, and how its links are to be treated."""
 
 from occam_crawler.analysis.result import PageAnalysis
+from occam_crawler.crawl.leased_urls import LeasedUrl
 from occam_crawler.crawl.standings import ORIGINS
-from occam_crawler.crawl.state import LeasedUrl
 from occam_crawler.page.usage import directives_in_headers
 from occam_crawler.policy.sites.novelty import Finding, Novelty
 from occam_crawler.policy.sites.trials import Trials, is_miss

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from occam_crawler.crawl.leased_urls import LeasedUrl
 from occam_crawler.crawl.recording.comparing import Comparison, compare
 from occam_crawler.crawl.recording.outages import (
     GONE,
@@ -16,7 +17,7 @@ from occam_crawler.crawl.recording.outages import (
 from occam_crawler.crawl.recording.reanalysis import left_out_hash
 from occam_crawler.crawl.recording.revalidation import conditions_in
 from occam_crawler.crawl.recording.saving import Fetched
-from occam_crawler.crawl.state import Crawl, LeasedUrl
+from occam_crawler.crawl.state import Crawl
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.judging import header_hash, is_unmodified
@@ -61,7 +62,7 @@ class Recorder:
             fetched = Fetched(self._crawl, leased, raw, analysis)
             rules = self._crawl.revalidation.rules_for(leased.climb.plan).extracted_with
             comparison = await compare(self._corpus, self._workers, leased, fetched, rules)
-            if not self._crawl.is_current(leased):
+            if not self._crawl.leased_urls.is_current(leased):
                 return
             doubt = self._doubt(leased, line, fetched, comparison)
             result = self._with_content(leased, line, fetched, comparison, doubt)
@@ -81,7 +82,7 @@ class Recorder:
             return Result(Entry(line, leased.monkey)), None
 
         reason, doubt = line.final_access_outcome["reason"], None
-        is_accepted = self._crawl.accepts_loss(leased.lease.link)
+        is_accepted = self._crawl.current_pass.accepts_loss(leased.lease.link)
         is_filtered = bool(leased.unit.filtered) and reason == Reason.OUT_OF_SCOPE
         is_filtered |= self._is_filtered(line, previous.capture)
         if previous.standing and not (is_accepted or is_filtered):
@@ -142,8 +143,8 @@ class Recorder:
         old, crawl = leased.lease.capture, self._crawl
         if (
             comparison.is_same
-            or not (old or crawl.is_later_pass)
-            or crawl.accepts_loss(leased.lease.link)
+            or not (old or crawl.current_pass.is_later)
+            or crawl.current_pass.accepts_loss(leased.lease.link)
         ):
             return None
         standing = old if old and not old.is_gone else None

@@ -4,8 +4,9 @@ from dataclasses import replace
 from hashlib import sha256
 
 from occam_crawler.analysis.result import PageAnalysis
+from occam_crawler.crawl.leased_urls import LeasedUrl
 from occam_crawler.crawl.recording.reanalysis import extraction_fields
-from occam_crawler.crawl.state import Crawl, LeasedUrl
+from occam_crawler.crawl.state import Crawl
 from occam_crawler.markdown.text_hashes import text_key
 from occam_crawler.page.encoding import as_utf8, known_charset
 from occam_crawler.page.page import Page
@@ -37,7 +38,9 @@ class Fetched:
         """Say whether a capture's files are all there, and where this page's would go."""
         is_in_place = files_key(old.line) == f"pages/{page_stem(self._url)}.html"
         is_complete = (
-            old.text_key and not old.is_lost and (old.has_warc or not self._crawl.options.warc)
+            old.text_key
+            and not old.is_lost
+            and (old.has_warc or not self._crawl.parts.options.warc)
         )
         return bool(is_complete and is_in_place) and self._files.has_files_of(old.line)
 
@@ -49,7 +52,7 @@ class Fetched:
         if is_staged:
             fields, is_first = files.stage(self._url, source, markdown, document_type=kind), True
         else:
-            may_replace = crawl.is_later_pass or self._leased.lease.previous is not None
+            may_replace = crawl.current_pass.is_later or self._leased.lease.previous is not None
             fields, is_first = files.save(
                 self._url, source, markdown, document_type=kind, may_replace=may_replace
             )
@@ -62,11 +65,13 @@ class Fetched:
                 key = text_key(markdown, self.raw.url)
         charset = kind and known_charset(self.raw.headers.get("content-type", ""))
         is_behind = not (is_first and source is self._served) and not self.has_bytes_of(line)
-        capture = Capture(line, key, {}, charset, size, crawl.options.warc, is_behind=is_behind)
+        capture = Capture(
+            line, key, {}, charset, size, crawl.parts.options.warc, is_behind=is_behind
+        )
         if line.text_hash == analysis.text_hash:
             capture = replace(capture, **extraction_fields(analysis))
-        warc = self._warc(line, has_page=is_first) if crawl.options.warc else None
-        return Result(Entry(line, capture=capture), None, crawl.worker and markdown, warc)
+        warc = self._warc(line, has_page=is_first) if crawl.parts.options.warc else None
+        return Result(Entry(line, capture=capture), None, crawl.corpus.worker and markdown, warc)
 
     def _warc(self, line: ManifestLine, *, has_page: bool) -> bytes:
         from occam_crawler.store.warc import warc_records  # warcio is slow to import.

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from math import ceil
 
-from occam_crawler.crawl.state import Crawl
+from scrapy.crawler import Crawler
+
+from occam_crawler.crawl.leased_urls import LeasedUrls
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sites import SiteState
 from occam_crawler.fetch.internals.engine import DownloadSlots
@@ -22,26 +24,29 @@ _SOON = 5.0
 class Backpressure:
     """The lanes that have queued URLs, each with the time at which to ask it again."""
 
-    def __init__(self, crawl: Crawl, hosts: HostRegistry, sites: dict[str, SiteState]) -> None:
-        self._crawl = crawl
+    def __init__(
+        self,
+        crawler: Crawler,
+        leased_urls: LeasedUrls,
+        hosts: HostRegistry,
+        sites: dict[str, SiteState],
+        max_in_flight: int | None,
+    ) -> None:
+        self._leased_urls = leased_urls
         self._hosts = hosts
         self._sites = sites
-        self._slots = DownloadSlots(crawl.crawler)
-        self._settings = crawl.crawler.settings
+        self._slots = DownloadSlots(crawler)
         self._due: dict[Lane, float] = {}
         self._backoffs: dict[Lane, float | None] = {}
         self._held: set[Lane] = set()
-        self.per_host = self._settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
-        self.concurrency = self._settings.getint("CONCURRENT_REQUESTS") or 1000
+        self.per_host = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        self.concurrency = crawler.settings.getint("CONCURRENT_REQUESTS") or 1000
         # A URL is also in flight from its download's end to its commit.
-        self._max_in_flight = (
-            crawl.options.max_in_flight or self.concurrency + self.concurrency // 2
-        )
+        self._max_in_flight = max_in_flight or self.concurrency + self.concurrency // 2
         self.next_time: float | None = None
         """When a lane that cannot start a request now will be able to."""
         self.spare = self.concurrency
         """The downloads that the last round of claims left unused."""
-        crawl.soonest_host = self.soonest_host
 
     def soonest_host(self) -> tuple[str, float] | None:
         """Return the host that is due first. A lane that waits for a backoff is only polled."""
@@ -66,7 +71,7 @@ class Backpressure:
 
     def claim_requests(self, now: float, draining: Iterable[str] = ()) -> list[ClaimRequest]:
         """Share out the free downloads, the least busy lane first."""
-        leased_urls = [u for u in self._crawl.leased_urls.values() if not u.climb.current.is_aside]
+        leased_urls = [u for u in self._leased_urls if not u.climb.current.is_aside]
         downloading = [leased for leased in leased_urls if leased.downloading]
         room = min(self._max_in_flight - len(leased_urls), self.concurrency - len(downloading))
         self.next_time, self.spare = None, room

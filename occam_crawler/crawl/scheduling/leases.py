@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from scrapy import Request
 
-from occam_crawler.crawl.state import LEASED_URL, Crawl, LeasedUrl
+from occam_crawler.crawl.commits import CommitQueue
+from occam_crawler.crawl.leased_urls import LEASED_URL, LeasedUrl, LeasedUrls
+from occam_crawler.crawl.state import Crawl
 from occam_crawler.fetch.ladder.climb import CLIMB, AttemptState, Climb, Target
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.masking import secrets_in
@@ -21,9 +23,9 @@ async def request_for(
     With `expired`, the request fetches nothing, and takes the lost attempt through the policy.
     """
     link, progress = lease.link, lease.progress
-    seed = await crawl.seed(link.seed)
+    seed = await crawl.seeds.get(link.seed)
     is_seed, is_sitemap = link.depth == 0, link.origin is Origin.SITEMAP
-    plan = crawl.plans.for_url(link.url)
+    plan = crawl.parts.plans.for_url(link.url)
     if seed.tier:
         plan = replace(plan, tier=seed.tier)
     if is_sitemap:
@@ -35,13 +37,13 @@ async def request_for(
         plan,
         is_seed=is_seed,
         # A seed that has been a page of the site may only be redirecting for the night.
-        extends_scope=is_seed and (not capture or crawl.accepts_loss(link)),
+        extends_scope=is_seed and (not capture or crawl.current_pass.accepts_loss(link)),
         is_sitemap=is_sitemap,
         wants_file=is_sitemap or (is_seed and sitemaps.is_named_like_sitemap(link.url)),
         fallbacks=tuple(seed.fallbacks) if is_seed else (),
         wants_wall_screenshot=True,
         secrets=secrets_in(seed.url),
-        query=crawl.query,
+        query=crawl.goal.query,
         template=site.template if site else "",
         last_capture=crawl.revalidation.last_capture(capture, plan) if capture else None,
     )
@@ -56,26 +58,31 @@ async def request_for(
     current = AttemptState(error=error)
     climb = Climb(target, progress.fetch_url or link.url, list(progress.attempts), current)
     leased = LeasedUrl(lease, climb, unit, expires_at, seed)
-    crawl.leased_urls[link.url] = leased
+    crawl.leased_urls.add(leased)
     meta = {LEASED_URL: leased, CLIMB: climb, "depth": link.depth}
     if climb.target.wants_file:
         meta |= {"download_maxsize": sitemaps.MAX_BYTES, "download_warnsize": 0}
-    if crawl.is_later_pass:
+    if crawl.current_pass.is_later:
         meta["dont_cache"] = True
-    spider = crawl.crawler.spider
+    spider = crawl.parts.crawler.spider
     return Request(climb.fetch_url, errback=getattr(spider, "failed"), meta=meta, dont_filter=True)  # noqa: B009
 
 
-def renewals(crawl: Crawl, now: float, waiting: set[LeasedUrl]) -> dict[Lease, float]:
+def renewals(
+    leased_urls: LeasedUrls,
+    waiting: set[LeasedUrl],
+    commits: CommitQueue,
+    now: float,
+    seconds: float,
+) -> dict[Lease, float]:
     """Extend the leases as far as they have earned, and return the changes.
 
     A lease's clock runs from the start of the download. Until then the URL is only `waiting` its
     turn, behind robots.txt, a delay or the browser's other pages, and that is no fault of its own.
     """
-    seconds = crawl.options.lease_seconds
-    storing = {unit for unit, _ in crawl.pending}
+    storing = {unit for unit, _ in commits.pending}
     changes = {}
-    for leased in crawl.leased_urls.values():
+    for leased in leased_urls:
         started_at = leased.climb.current.hop_started_at
         if leased.is_lost:
             changes[leased.lease] = until = 0.0

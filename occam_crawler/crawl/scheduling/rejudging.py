@@ -24,7 +24,7 @@ class Rejudging:
         self._sites = sites
         self._due: set[tuple[str, str]] = set()
         """Each a site, and the fingerprint of a text that is or may be a repeat."""
-        self._templates = Templates(crawl.corpus, crawl.plans, crawl.parts.workers)
+        self._templates = Templates(crawl.corpus, crawl.parts.plans, crawl.parts.workers)
         self._to_learn: set[str] = set()
 
     def add(self, site: str, text: str) -> None:
@@ -59,7 +59,7 @@ class Rejudging:
     def saw_outline(self, site: str) -> None:
         if state := self._sites.get(site):
             state.new_outlines += 1
-            if state.new_outlines in _LEARN_AT and not self._crawl.is_later_pass:
+            if state.new_outlines in _LEARN_AT and not self._crawl.current_pass.is_later:
                 self._to_learn.add(site)
 
     async def learn_templates(self) -> None:
@@ -94,7 +94,7 @@ class Rejudging:
         rejected = [(each, self._rejected(each.entry.line, verdict)) for each, verdict in walls]
         if rejected:
             await self._crawl.frontier.take_back([await self._withdraw(*x) for x in rejected])
-            self._crawl.manifest_is_stale = True
+            self._crawl.corpus.folder.is_manifest_stale = True
 
     async def _is_repeat(self, site: str, text: str) -> bool:
         state = self._sites.get(site)
@@ -124,6 +124,8 @@ class Rejudging:
     def _rejected(self, line: ManifestLine, verdict: AccessOutcome) -> Progress:
         *earlier, last = map(attempt_from_json, line.attempts)
         assert line.html_path
-        evidence = self._crawl.folder.page_to_evidence(line.html_path, line.url, last.attempt_index)
+        evidence = self._crawl.corpus.folder.page_to_evidence(
+            line.html_path, line.url, last.attempt_index
+        )
         last = replace(last, outcome=verdict, decision=None, evidence_path=evidence)
         return Progress((*earlier, last))

@@ -17,16 +17,16 @@ from twisted.internet.defer import Deferred
 
 from occam_crawler import clock
 from occam_crawler.corpus.upkeep import conclude
+from occam_crawler.crawl.leased_urls import LEASED_URL, LeasedUrl
 from occam_crawler.crawl.outputs import write_outputs
 from occam_crawler.crawl.passes import begin_run
-from occam_crawler.crawl.scheduling.backpressure import Backpressure
 from occam_crawler.crawl.scheduling.leases import renewals, request_for
 from occam_crawler.crawl.scheduling.rejudging import Rejudging
 from occam_crawler.crawl.scheduling.site_assignment import FleetAssignment, SiteAssignment
 from occam_crawler.crawl.scheduling.site_checkpoints import SiteCheckpoints
 from occam_crawler.crawl.scheduling.sitemaps import NamedSitemaps
 from occam_crawler.crawl.standings import bring_up_to_date
-from occam_crawler.crawl.state import LEASED_URL, Crawl, CrawlComponent, LeasedUrl
+from occam_crawler.crawl.state import Crawl, CrawlComponent
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.fetch.internals.engine import requests_in_downloader, wake
 from occam_crawler.fetch.ladder.climb import NOT_BEFORE
@@ -46,17 +46,20 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
 
     def __init__(self, crawl: Crawl) -> None:
         hosts, sites = crawl.parts.hosts, crawl.parts.sites.open
+        signal_manager = crawl.parts.crawler.signals
         self._crawl = crawl
+        self._commits, self._leased_urls = crawl.commits, crawl.leased_urls
+        self._pass = crawl.current_pass
         self._workers = crawl.parts.workers
-        self._lease_seconds = crawl.options.lease_seconds
+        self._lease_seconds = crawl.parts.options.lease_seconds
         self._rejudging = Rejudging(crawl, sites)
         self._checkpoints = SiteCheckpoints(crawl, hosts, sites, self._rejudging)
-        self._sitemaps = NamedSitemaps(crawl)
-        self._backpressure = Backpressure(crawl, hosts, sites)
+        self._sitemaps = NamedSitemaps(signal_manager, crawl.goal, crawl.scope, crawl.commits)
+        self._backpressure = crawl.backpressure
         self._assignment = (
-            FleetAssignment(crawl, self._backpressure, hosts)
-            if crawl.worker
-            else SiteAssignment(crawl, self._backpressure)
+            FleetAssignment(crawl)
+            if crawl.corpus.worker
+            else SiteAssignment(crawl.frontier, crawl.backpressure)
         )
         self._ready: deque[Request] = deque()
         self._changed_sites: set[str] = set()
@@ -65,9 +68,9 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         self._is_closing = False
         self._has_refunded = False
         self._task: asyncio.Future[None] | None = None
-        crawl.crawler.signals.connect(self._on_lost_item, signals.item_error)
-        crawl.crawler.signals.connect(self._on_lost_item, signals.item_dropped)
-        crawl.crawler.signals.connect(self._on_download_freed, download_freed)
+        signal_manager.connect(self._on_lost_item, signals.item_error)
+        signal_manager.connect(self._on_lost_item, signals.item_dropped)
+        signal_manager.connect(self._on_download_freed, download_freed)
 
     def open(self, spider: Spider) -> None:
         self._task = asyncio.ensure_future(self._run())
@@ -79,8 +82,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         return not self._crawl.failure and (self._is_working or self._has_work())
 
     def _has_work(self) -> bool:
-        crawl = self._crawl
-        has_own = self._ready or self._backpressure or crawl.leased_urls or crawl.pending
+        has_own = self._ready or self._backpressure or self._leased_urls or self._commits.pending
         return bool(has_own or self._assignment.has_other_work)
 
     def next_request(self) -> Request | None:
@@ -89,7 +91,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
     def enqueue_request(self, request: Request) -> bool:
         """Take a leased URL's next attempt back into the frontier. A hop keeps its lease."""
         leased: LeasedUrl | None = request.meta.get(LEASED_URL)
-        if leased and not self._crawl.is_current(leased):
+        if leased and not self._leased_urls.is_current(leased):
             return False
         if leased and NOT_BEFORE in request.meta:
             self._defer(leased, request.meta[NOT_BEFORE])
@@ -99,14 +101,14 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
 
     def _on_download_freed(self) -> None:
         self._backpressure.recheck(self._assignment.sites)
-        self._crawl.wake.set()
+        self._commits.wake.set()
 
     def _on_lost_item(self, item: Any) -> None:
         """Let a lease lapse now if its item will never reach the pipeline that commits it."""
-        leased = self._crawl.leased_urls.get(getattr(item, "url", ""))
+        leased = self._leased_urls.get(getattr(item, "url", ""))
         if leased and not (leased.downloading or leased.unit.entry or leased.unit.deferred):
             leased.is_lost, self._leases_checked_at = True, 0.0
-            self._crawl.wake.set()
+            self._commits.wake.set()
 
     async def _run(self) -> None:
         crawl, loop = self._crawl, asyncio.get_running_loop()
@@ -114,37 +116,37 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
             await self._start()
             while not (self._is_closing or crawl.failure):
                 self._is_working = True
-                crawl.wake.clear()
+                self._commits.wake.clear()
                 await self._round()
-                if not (self._has_work() or crawl.is_drained.is_set()):
+                if not (self._has_work() or self._pass.is_drained.is_set()):
                     await conclude(crawl.corpus)
                     if await self._refund() or await self._settle_templates():
                         continue
-                    await crawl.settle_records()
-                    crawl.is_drained.set()
+                    await self._settle_records()
+                    self._pass.is_drained.set()
                 self._is_working = False
                 if self._ready or not self.has_pending_requests():
-                    wake(crawl.crawler.engine)
+                    wake(crawl.parts.crawler.engine)
                 alarm = loop.call_later(
-                    max(0.0, self._next_time() - clock.steady()), crawl.wake.set
+                    max(0.0, self._next_time() - clock.steady()), self._commits.wake.set
                 )
-                await crawl.wake.wait()
+                await self._commits.wake.wait()
                 alarm.cancel()
                 await self._let_results_gather()
         except Exception as error:
             if not isinstance(error, BadInput | StorageError):
                 logger.exception("The frontier failed")
-            crawl.fail(error)
+            self._commits.fail(error)
         if crawl.failure:
-            crawl.is_drained.set()
-        wake(crawl.crawler.engine)
+            self._pass.is_drained.set()
+        wake(crawl.parts.crawler.engine)
 
     async def _refund(self) -> bool:
         """Say whether the pages that this refresh found gone or barren have made room for others.
 
         It is done once, or a site could lead a refresh on for ever with dead links.
         """
-        if self._has_refunded or not self._crawl.is_later_pass:
+        if self._has_refunded or not self._pass.is_later:
             return False
         self._has_refunded = True
         has_room = await self._crawl.frontier.refund()
@@ -160,13 +162,18 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
             self._assignment.next_time = 0.0
         return bool(sites)
 
+    async def _settle_records(self) -> None:
+        site_of = self._crawl.scope.site_of
+        accepted = {site_of(f"http://{host}/") or host for host in self._pass.accepted_hosts}
+        await self._crawl.keeper.settle(accepted)
+
     async def _let_results_gather(self) -> None:
         """Put a round off while the event loop or the analysis workers have other work.
 
         A round costs much the same for twelve URLs as for one, and an idle crawl loses no time.
         """
-        crawl, idle_turns, end = self._crawl, 0, time.monotonic() + _MAX_GATHERING
-        while idle_turns < 2 and 2 * len(crawl.pending) < len(crawl.leased_urls):
+        idle_turns, end = 0, time.monotonic() + _MAX_GATHERING
+        while idle_turns < 2 and 2 * len(self._commits.pending) < len(self._leased_urls):
             before = time.monotonic()
             await asyncio.sleep(_MAX_GATHERING / 10 if self._workers.is_behind else 0)
             idle_turns = idle_turns + 1 if time.monotonic() - before < _IDLE_TURN else 0
@@ -175,7 +182,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
 
     async def _start(self) -> None:
         crawl = self._crawl
-        await crawl.add_seeds()
+        await crawl.seeds.add_new(crawl.frontier)
         await begin_run(crawl)
         await self._checkpoints.restore_scope()
 
@@ -188,7 +195,9 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
             self._backpressure.add(await self._crawl.frontier.hosts(reopened))
         changed, self._changed_sites = self._changed_sites & self._assignment.sites, set()
         if changed:
-            self._backpressure.add(await self._crawl.frontier.admit(changed, self._crawl.limits))
+            self._backpressure.add(
+                await self._crawl.frontier.admit(changed, self._crawl.goal.limits)
+            )
             self._backpressure.recheck(changed)
         if clock.steady() >= self._leases_checked_at + self._lease_seconds / 4:
             await self._tend_leases()
@@ -203,14 +212,14 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
 
     async def _commit(self) -> None:
         crawl = self._crawl
-        batch = list(crawl.pending)
+        batch = list(self._commits.pending)
         if not batch:
             return
         for unit, _ in batch:
             if unit.lease and (site := crawl.parts.sites.open.get(unit.lease.link.site)):
                 bring_up_to_date(unit, site.trials)
         accepted = await crawl.frontier.commit([unit for unit, _ in batch])
-        del crawl.pending[: len(batch)]
+        del self._commits.pending[: len(batch)]
         for (unit, stored), ok in zip(batch, accepted, strict=True):
             self._land(unit, ok)
             if not stored.done():
@@ -218,9 +227,9 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         ended = [unit for (unit, _), ok in zip(batch, accepted, strict=True) if ok and unit.entry]
         # The manifest has one line for a URL, so one that replaces another waits for the end.
         first = [u.entry.json for u in ended if u.entry and u.lease and not u.lease.previous]
-        crawl.manifest_is_stale |= len(first) < len(ended)
+        crawl.corpus.folder.is_manifest_stale |= len(first) < len(ended)
         if first:
-            crawl.folder.append_manifest(first)
+            crawl.corpus.folder.append_manifest(first)
 
     def _land(self, unit: UnitOfWork, accepted: bool) -> None:
         crawl = self._crawl
@@ -232,10 +241,9 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         if unit.lease is None:
             return
         link = unit.lease.link
-        if (leased := crawl.leased_urls.get(link.url)) and leased.lease is unit.lease:
-            del crawl.leased_urls[link.url]
+        self._leased_urls.release(unit.lease)
         self._changed_sites.add(link.site)
-        crawl.manifest_is_stale |= not accepted
+        crawl.corpus.folder.is_manifest_stale |= not accepted
         if unit.deferred and link.site in self._assignment.sites:
             self._backpressure.add([(link.site, host_of(link.url))])
         if accepted and unit.entry and unit.entry.capture and unit.entry.capture.outline:
@@ -250,8 +258,8 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
             self._backpressure.drop(lost)
             self._checkpoints.close(lost)
         if gained := self._assignment.sites - before:
-            if crawl.worker:  # The others may have widened the scope, or narrowed it.
-                await crawl.load_seeds()
+            if crawl.corpus.worker:  # The others may have widened the scope, or narrowed it.
+                await crawl.seeds.load()
                 await self._checkpoints.restore_scope()
             await self._checkpoints.open(sorted(gained))
             self._backpressure.add(await crawl.frontier.hosts(gained))
@@ -261,9 +269,9 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
     async def _tend_leases(self) -> None:
         crawl, now = self._crawl, clock.steady()
         self._leases_checked_at = now
-        requests = (*self._ready, *requests_in_downloader(crawl.crawler))
+        requests = (*self._ready, *requests_in_downloader(crawl.parts.crawler))
         waiting = {request.meta[LEASED_URL] for request in requests if LEASED_URL in request.meta}
-        if changes := renewals(crawl, now, waiting):
+        if changes := renewals(self._leased_urls, waiting, self._commits, now, self._lease_seconds):
             await crawl.frontier.renew(changes)
         await self._reclaim(self._assignment.sites, now)
 
@@ -293,27 +301,26 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         leased.downloading = False
         fetch_url = climb.fetch_url if climb.fetch_url != climb.url else None
         leased.unit.deferred = (Progress(tuple(climb.attempts), fetch_url), not_before)
-        self._crawl.commit(leased.unit)
+        self._commits.add(leased.unit)
 
     async def _close(self) -> None:
         """Give back, at no cost in attempts, the leases that a graceful stop left unused."""
         crawl = self._crawl
         self._is_closing = True
-        crawl.wake.set()
+        self._commits.wake.set()
         if self._task:
             await self._task
         try:
             await self._commit()
             units = [
-                UnitOfWork(f.lease, deferred=(f.lease.progress, 0.0))
-                for f in crawl.leased_urls.values()
+                UnitOfWork(f.lease, deferred=(f.lease.progress, 0.0)) for f in self._leased_urls
             ]
             await crawl.frontier.commit(units)
-            if not (crawl.failure or crawl.is_drained.is_set()):
+            if not (crawl.failure or self._pass.is_drained.is_set()):
                 await self._rejudging.withdraw_notices()
-                await crawl.settle_records()
+                await self._settle_records()
             await self._assignment.leave()
             if not crawl.failure:
                 crawl.totals = await write_outputs(crawl)
         except StorageError as error:
-            crawl.fail(error)
+            self._commits.fail(error)

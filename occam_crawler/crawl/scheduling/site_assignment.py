@@ -6,9 +6,9 @@ from math import ceil
 from occam_crawler import clock
 from occam_crawler.crawl.scheduling.backpressure import Backpressure
 from occam_crawler.crawl.state import Crawl
-from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.internals.engine import DownloadSlots
 from occam_crawler.store.fleet import Fleet
+from occam_crawler.store.frontier import Frontier
 
 _CHECK_IN_EVERY = 0.25
 _TOP_UP_EVERY = 0.1
@@ -19,8 +19,8 @@ _MAX_SITES = 5000
 class SiteAssignment:
     """The sites that this process has open. A broad crawl opens a few hundred at a time."""
 
-    def __init__(self, crawl: Crawl, backpressure: Backpressure) -> None:
-        self._crawl = crawl
+    def __init__(self, frontier: Frontier, backpressure: Backpressure) -> None:
+        self._frontier = frontier
         self._backpressure = backpressure
         self._idle_rounds = 0
         self.sites: set[str] = set()
@@ -42,7 +42,7 @@ class SiteAssignment:
     async def check_in(self) -> set[str]:
         """Let finished sites go, and take others. Return those that may have URLs to admit."""
         usual = max(_USUAL_SITES, 4 * self._backpressure.concurrency)
-        still, others = await self._crawl.frontier.unsettled(self.sites, usual + 1)
+        still, others = await self._frontier.unsettled(self.sites, usual + 1)
         room = max(usual - len(still), min(self._unused_downloads(), _MAX_SITES - len(still)), 0)
         gained = set(others[: min(room, usual)])
         self.sites, self.has_other_work = still | gained, len(others) > len(gained)
@@ -60,13 +60,14 @@ class SiteAssignment:
 
 
 class FleetAssignment(SiteAssignment):
-    def __init__(self, crawl: Crawl, backpressure: Backpressure, hosts: HostRegistry) -> None:
-        super().__init__(crawl, backpressure)
-        assert crawl.worker
-        self._hosts = hosts
-        self._slots = DownloadSlots(crawl.crawler)
-        self._lease_seconds = crawl.options.lease_seconds
-        self._fleet = Fleet(crawl.database, crawl.worker, self._lease_seconds)
+    def __init__(self, crawl: Crawl) -> None:
+        super().__init__(crawl.frontier, crawl.backpressure)
+        assert crawl.corpus.worker
+        self._hosts, self._scope = crawl.parts.hosts, crawl.scope
+        self._leased_urls = crawl.leased_urls
+        self._slots = DownloadSlots(crawl.parts.crawler)
+        self._lease_seconds = crawl.parts.options.lease_seconds
+        self._fleet = Fleet(crawl.corpus.database, crawl.corpus.worker, self._lease_seconds)
         self._valid_until = 0.0
         self._just_finished = 0
         self.has_other_work = True
@@ -78,7 +79,7 @@ class FleetAssignment(SiteAssignment):
 
     async def check_in(self) -> set[str]:
         asked_at = clock.steady()
-        busy = {leased.climb.site for leased in self._crawl.leased_urls.values()}
+        busy = {leased.climb.site for leased in self._leased_urls}
         hand_back = {site: self._rest(site) for site in self.draining - busy}
         if hand_back:
             await self._hosts.save()
@@ -108,6 +109,6 @@ class FleetAssignment(SiteAssignment):
 
     def _rest(self, site: str) -> float:
         """Return how long the next worker must leave a site alone, to keep its pace."""
-        slots, scope = self._slots, self._crawl.scope
+        slots, scope = self._slots, self._scope
         hosts = [host for host in slots.names() if scope.site_of(f"http://{host}/") == site]
         return max(map(slots.delay, hosts), default=slots.delay(site))

@@ -7,8 +7,9 @@ from typing import Any
 from scrapy import Request
 
 from occam_crawler import clock
+from occam_crawler.crawl.leased_urls import LEASED_URL
 from occam_crawler.crawl.scheduling.rejudging import Rejudging
-from occam_crawler.crawl.state import LEASED_URL, Crawl
+from occam_crawler.crawl.state import Crawl
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sites import SiteState
 from occam_crawler.fetch.ladder.climb import Climb
@@ -33,8 +34,8 @@ class SiteCheckpoints:
         self._rejudging = rejudging
         self._noted: dict[str, dict[tuple[NoteKind, str], Any]] = {}
         """For each open site."""
-        crawl.crawler.signals.connect(self._on_attempt, attempt_finished)
-        crawl.crawler.signals.connect(self._on_end, climb_ended)
+        crawl.parts.crawler.signals.connect(self._on_attempt, attempt_finished)
+        crawl.parts.crawler.signals.connect(self._on_end, climb_ended)
 
     async def restore_scope(self) -> None:
         """Take in the hosts that seeds led to, and the sign-in pages, of every site."""
@@ -50,7 +51,7 @@ class SiteCheckpoints:
         """Take up some sites where they were left."""
         horizons = {}
         for site in sites:
-            plan = self._crawl.plans.for_host(site)
+            plan = self._crawl.parts.plans.for_host(site)
             self._sites[site] = SiteState(SiteBudget(plan))
             self._noted[site], self._crawl.content_signals[site] = {}, {}
             horizons[site] = clock.horizon(plan.longest_wait)
@@ -77,7 +78,7 @@ class SiteCheckpoints:
         elif note.kind is NoteKind.BLANKET:
             self._sites[note.site].trials.blanket.add(note.name)
         elif note.kind is NoteKind.ACCEPTED_LOSS:
-            self._crawl.accepted_hosts.add(note.name)
+            self._crawl.current_pass.accepted_hosts.add(note.name)
         elif note.kind is NoteKind.CONTENT_SIGNALS:
             self._crawl.content_signals[note.site][note.name] = note.value
         elif note.kind is NoteKind.PAUSE:
@@ -155,5 +156,5 @@ class SiteCheckpoints:
         is_new: bool = self._noted[site].get((kind, name)) != value
         if is_new:
             self._noted[site][kind, name] = value
-            self._crawl.commit(UnitOfWork(notes=[Note(site, kind, name, value)]))
+            self._crawl.commits.add(UnitOfWork(notes=[Note(site, kind, name, value)]))
         return is_new

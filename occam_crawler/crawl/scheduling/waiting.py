@@ -7,7 +7,7 @@ from occam_crawler.fetch.hosts.registry import HostRegistry
 
 
 def waiting_for(crawl: Crawl, hosts: HostRegistry, now: float) -> str | None:
-    leased = [each for each in crawl.leased_urls.values() if each.downloading]
+    leased = [each for each in crawl.leased_urls if each.downloading]
     sent = [(at, each) for each in leased if (at := each.climb.current.hop_started_at)]
     if sent:
         at, oldest = min(sent, key=lambda pair: pair[0])
@@ -27,8 +27,8 @@ def waiting_for(crawl: Crawl, hosts: HostRegistry, now: float) -> str | None:
             if delay
             else f"robots.txt or a turn at {host}"
         )
-    if (soonest := crawl.soonest_host()) and (left := soonest[1] - now) > 0:
+    if (soonest := crawl.backpressure.soonest_host()) and (left := soonest[1] - now) > 0:
         host = soonest[0]
         cause = "Crawl-delay" if hosts.pace(host).crawl_delay >= left else "delay or backoff"
         return f"the {cause} of {host}, {ceil(left)} s more"
-    return "the fleet's other workers" if crawl.worker else None
+    return "the fleet's other workers" if crawl.corpus.worker else None
