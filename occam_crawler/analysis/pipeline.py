@@ -113,6 +113,7 @@ def _with_content(analysis: PageAnalysis, page: Page, extractor: Extractor) -> P
         text_key=text_key(markdown, url),
         short_text=ShortText(short, alias_group(url, page.markup.canonical)) if short else None,
         outline=main.outline.dump() if main.outline else None,
+        heading_ids=extractor.heading_ids,
         edits=main.edits.checksum,
         left_out=[page.masked(text) for text in main.left_out],
     )

@@ -62,6 +62,8 @@ class PageAnalysis:
     """The wiki program that says that it made the page: `mediawiki` or `dokuwiki`."""
     outline: str | None = field(default=None, repr=False)
     """What its site's template is learnt from."""
+    heading_ids: str | None = field(default=None, repr=False)
+    """The dumped `HeadingIds` of the headings in its Markdown."""
     edits: int = 0
     """A checksum of what the template has changed in its Markdown."""
     left_out: Sequence[str] = field(default=(), repr=False)

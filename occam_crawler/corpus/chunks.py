@@ -1,11 +1,13 @@
 """Splitting Markdown into chunks. None spans two sections, so an edit stays local."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from occam_crawler.corpus.blocks import Block, blocks_of, link_spans, plain_text
+from occam_crawler.page.heading_ids import letters_of
 
 # Where a text may be cut, the best first: after a line, a sentence and a word.
 _SENTENCE_END = r"(?<=[.!?।॥۔؟։።။។] )|(?<=[。！？])|(?<=[।॥۔؟])(?=[^\s।॥۔؟])"
@@ -17,9 +19,44 @@ class Chunk(NamedTuple):
     text: str
     headings: tuple[str, ...]
     """Those that it stands under, the outermost first."""
-    section: int
-    """How many headings the text has up to the last of those."""
+    namesakes: int
+    """How many earlier headings of the text have the same letters as the last of those."""
     page: int | None = None
+
+
+class _Heading(NamedTuple):
+    level: int
+    text: str
+    namesakes: int
+
+
+class _Sections:
+    """Follows a text's headings."""
+
+    def __init__(self) -> None:
+        self.path: list[_Heading] = []
+        """The headings that the latest block stands under, or is."""
+        self._seen = Counter[str]()
+
+    def enter(self, block: Block) -> None:
+        if block.level:
+            above = [each for each in self.path if each.level < block.level]
+            self.path = [*above, self._counted(block)]
+        else:
+            self._count_within(block)
+
+    def _count_within(self, block: Block) -> None:
+        """Count the headings in a list or a quotation, which have ids but start no section."""
+        for child in block.children:
+            if child.level:
+                self._counted(child)
+            self._count_within(child)
+
+    def _counted(self, block: Block) -> _Heading:
+        text = plain_text(block.source)
+        letters = letters_of(text)
+        self._seen[letters] += 1
+        return _Heading(block.level, text, self._seen[letters] - 1)
 
 
 def chunks_of(markdown: str, limit: int, page_count: int | None = None) -> Iterator[Chunk]:
@@ -30,35 +67,39 @@ def chunks_of(markdown: str, limit: int, page_count: int | None = None) -> Itera
     blocks = blocks_of(markdown)
     page = 1 if page_count == 1 + sum(block.kind == "hr" for block in blocks) else None
     lines = [f"{line}\n" for line in markdown.split("\n")]
-    path: list[tuple[int, str]] = []
+    sections, has_body = _Sections(), False
     parts: list[str] = []
-    has_body, section = False, 0
-
-    def finished() -> Iterator[Chunk]:
-        headings = tuple(text for _, text in path)
-        texts = filter(None, map(_trim, _pack(parts, limit)))
-        return (Chunk(text, headings, section, page) for text in texts)
 
     for block, start, end in _spans(blocks, 0, len(lines)):
+        path = sections.path
         if page and block.kind == "hr":
-            yield from finished()
+            yield from _chunks(parts, limit, path, page)
             parts, has_body, page = [], False, page + 1
             continue
-        if block.level:
-            # A heading with only a lower one after it goes with that one's text.
-            if has_body or (path and block.level <= path[-1][0]):
-                yield from finished()
-                parts, has_body = [], False
-            path = [
-                *(h for h in path if h[0] < block.level),
-                (block.level, plain_text(block.source)),
-            ]
-            section += 1
-        # The pieces of a long block leave room for the headings that the first is to follow.
-        lead = 0 if has_body else sum(map(len, parts))
-        parts += _pieces(lines, block, start, end, limit, limit - lead * (3 * lead < limit))
+        # A heading with only a lower one after it goes with that one's text.
+        if block.level and (has_body or (path and block.level <= path[-1].level)):
+            yield from _chunks(parts, limit, path, page)
+            parts, has_body = [], False
+        sections.enter(block)
+        size = limit if has_body else _room_after(parts, limit)
+        parts += _pieces(lines, block, start, end, limit, size)
         has_body |= not block.level
-    yield from finished()
+    yield from _chunks(parts, limit, sections.path, page)
+
+
+def _room_after(headings: Sequence[str], limit: int) -> int:
+    """Return a size for a long block's pieces that lets the first follow some short headings."""
+    lead = sum(map(len, headings))
+    return limit - lead if 3 * lead < limit else limit
+
+
+def _chunks(
+    parts: Sequence[str], limit: int, path: Sequence[_Heading], page: int | None
+) -> list[Chunk]:
+    headings = tuple(each.text for each in path)
+    namesakes = path[-1].namesakes if path else 0
+    texts = filter(None, map(_trim, _pack(parts, limit)))
+    return [Chunk(text, headings, namesakes, page) for text in texts]
 
 
 def _spans(blocks: Sequence[Block], start: int, end: int) -> Iterator[tuple[Block, int, int]]:
@@ -92,7 +133,8 @@ def _framed(lines: Sequence[str], block: Block, size: int) -> Iterable[str]:
     else:
         indent = _LIST_MARK.sub(" ", lines[0].partition(block.markup)[0])
         is_closed = len(lines) > 1 and lines[-1].strip("> \t\n").startswith(block.markup)
-        head, rows, foot = lines[0], lines[1 : len(lines) - is_closed], f"{indent}{block.markup}\n"
+        head, foot = lines[0], f"{indent}{block.markup}\n"
+        rows = lines[1:-1] if is_closed else lines[1:]
     room = size - len(head) - len(foot) - 1
     if room < size / 4 or not rows:
         return _split("".join(lines), size)

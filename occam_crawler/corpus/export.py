@@ -4,10 +4,10 @@ import json
 from collections.abc import AsyncIterator, Sequence
 
 from occam_crawler.analysis.fingerprint import fingerprint_of
-from occam_crawler.corpus.rows import Row, Rows, deletion
+from occam_crawler.corpus.rows import Row, Rows, deletion, heading_ids_of
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.masking import mask_urls
-from occam_crawler.store.captures import Earlier, StoredEntry
+from occam_crawler.store.captures import Capture, Earlier, Entry, StoredEntry
 from occam_crawler.store.exports import ExportedPage, Ledger, PageRows
 from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import ManifestLine, own_url
@@ -73,7 +73,11 @@ class Export:
                 key, exported = stored.key, ledger_pages.get(stored.key, ExportedPage())
                 line = self._rows.indexed(stored.entry)
                 is_due = not only_changes or any(map(ledger.is_news, exported.rows.values()))
-                if exported.signature != _signature(line) or is_due or earlier.get(key):
+                if (
+                    exported.signature != _signature(line, stored.entry.capture)
+                    or is_due
+                    or earlier.get(key)
+                ):
                     pages[key], made[key] = await self._read(
                         stored, line, exported, earlier.get(key, ())
                     )
@@ -110,11 +114,11 @@ class Export:
             return PageRows(
                 url, "", {i: _UNSENT for i, r in exported.rows.items() if r.hash is not None}
             ), {}
-        rows = self._now(stored.key, line, text)
+        rows = self._now(stored.key, stored.entry, line, text)
         states = self._rows.of_earlier(stored.key, earlier, stored.entry, text)
         hashes: dict[str, str | None] = {row_id: None for state in states for row_id in state}
         hashes |= {row_id: digest(json.dumps(row)) for row_id, row in rows.items()}
-        return PageRows(url, _signature(line), hashes), rows
+        return PageRows(url, _signature(line, stored.entry.capture), hashes), rows
 
     async def _changes(
         self, key: str, stored: StoredEntry | None, earlier: Sequence[Earlier]
@@ -125,7 +129,8 @@ class Export:
         if line and text is None:
             self._rows.counts["lost"] += 1
             return []
-        now, states = self._now(key, line, text), self._rows.of_earlier(key, earlier, entry, text)
+        now = self._now(key, entry, line, text)
+        states = self._rows.of_earlier(key, earlier, entry, text)
         stale = {i: row["url"] for state in states for i, row in state.items() if i not in now}
         rows = [deletion(i, url) for i, url in stale.items()] + [
             {"op": "upsert", **row}
@@ -135,19 +140,22 @@ class Export:
         self._rows.counts["pages"] += bool(rows)
         return rows
 
-    def _now(self, key: str, line: ManifestLine | None, text: str | None) -> dict[str, Row]:
-        if not (line and text):
+    def _now(
+        self, key: str, entry: Entry | None, line: ManifestLine | None, text: str | None
+    ) -> dict[str, Row]:
+        if not (entry and line and text):
             return {}
-        has_anchors = self._rows.options.chunk_chars and line.html_path
-        return self._rows.of(
-            key, line, text, self._corpus.files.source_of(line) if has_anchors else None
-        )
+        ids = None
+        if self._rows.options.chunk_chars and line.html_path:
+            ids = heading_ids_of(entry.capture, lambda: self._corpus.files.source_of(line))
+        return self._rows.of(key, line, text, ids)
 
 
-def _signature(line: ManifestLine | None) -> str | None:
-    if line is None:
+def _signature(line: ManifestLine | None, capture: Capture | None) -> str | None:
+    if line is None or capture is None:
         return None
-    return digest(json.dumps([fingerprint_of("corpus"), *(getattr(line, n) for n in _IN_A_ROW)]))
+    fields = [getattr(line, name) for name in _IN_A_ROW]
+    return digest(json.dumps([fingerprint_of("corpus"), capture.heading_ids, *fields]))
 
 
 def _news(ledger: Ledger, exported: ExportedPage, rows: dict[str, Row]) -> list[Row]:

@@ -25,6 +25,7 @@ _SCHEMA = """
 class Passage(TypedDict):
     url: str
     title: str | None
+    chunk_index: int
     headings: list[str]
     anchor: str | None
     page: int | None
@@ -74,12 +75,13 @@ def matching_passages(markdown: str, page_count: int | None, query: str, size: i
             Passage(
                 url="",
                 title=None,
+                chunk_index=number,
                 headings=[*c.headings],
                 anchor=None,
                 page=c.page,
                 markdown=c.text,
             )
-            for c in chunks
+            for number, c in enumerate(chunks)
         )
         found = index.best(query, 20)
     texts: list[str] = []

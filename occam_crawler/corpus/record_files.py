@@ -9,13 +9,12 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from occam_crawler.corpus.writers import Writer, jsonl
+from occam_crawler.corpus.writers import Writer, jsonl, parquet
 from occam_crawler.errors import BadInput, require_extra
 from occam_crawler.records.schema import FieldType, Record
 from occam_crawler.store.lines import to_json
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
-_GROUP_ROWS = 2000
 _PLACES = Decimal("0.000001")
 
 
@@ -35,7 +34,7 @@ def record_writer(path: Path, types: Mapping[str, FieldType]) -> Writer:
         )
     if suffix == ".parquet":
         require_extra("parquet", "pyarrow", "Parquet")
-        return partial(_parquet, types)
+        return partial(_records_as_parquet, types)
     return _csv if suffix == ".csv" else jsonl
 
 
@@ -48,14 +47,13 @@ async def _csv(records: AsyncIterable[Record], file: BinaryIO, columns: list[str
     text.detach()
 
 
-async def _parquet(
+async def _records_as_parquet(
     types: Mapping[str, FieldType],
     records: AsyncIterable[Record],
     file: BinaryIO,
     columns: list[str],
 ) -> None:
     import pyarrow
-    from pyarrow.parquet import ParquetWriter
 
     text = pyarrow.string()
     own = {
@@ -68,14 +66,11 @@ async def _parquet(
     schema = pyarrow.schema(
         [*((n, own.get(kind, text)) for n, kind in types.items()), ("evidence", evidence)]
     )
-    with ParquetWriter(file, schema, compression="zstd", write_statistics=False) as writer:
-        group: list[Record] = []
-        async for record in records:
-            group.append(record | {n: _native(record[n], kind) for n, kind in types.items()})
-            if len(group) == _GROUP_ROWS:
-                writer.write_table(pyarrow.Table.from_pylist(group, schema))
-                group = []
-        writer.write_table(pyarrow.Table.from_pylist(group, schema))
+    rows = (
+        record | {name: _native(record[name], kind) for name, kind in types.items()}
+        async for record in records
+    )
+    await parquet(rows, file, schema)
 
 
 def is_rounded_in_parquet(record: Record, types: Mapping[str, FieldType]) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
@@ -10,9 +10,9 @@ from urllib.parse import quote
 from occam_crawler.corpus.blocks import without_links
 from occam_crawler.corpus.chunks import Chunk, chunks_of
 from occam_crawler.masking import mask_data, mask_saved_text, mask_urls
-from occam_crawler.page.heading_ids import heading_ids, letters_of
+from occam_crawler.page.heading_ids import HeadingIds
 from occam_crawler.page.usage import declined
-from occam_crawler.store.captures import Earlier, Entry
+from occam_crawler.store.captures import Capture, Earlier, Entry
 from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import ManifestLine, own_url
 
@@ -61,8 +61,10 @@ class Rows:
             return capture.line
         return None
 
-    def of(self, key: str, line: ManifestLine, text: str, html: bytes | None) -> dict[str, Row]:
-        """Return the rows by id. Without `html`, no anchor is an element's id."""
+    def of(
+        self, key: str, line: ManifestLine, text: str, ids: HeadingIds | None = None
+    ) -> dict[str, Row]:
+        """Return the rows by id. Without `ids`, no anchor is an element's id."""
         text = mask_saved_text(text, line.title, line.url, line.final_url, line.seed["url"])
         text = text if self.options.has_links else without_links(text)
         page = mask_data(
@@ -77,8 +79,8 @@ class Rows:
         )
         if not self.options.chunk_chars:
             return {key: page}
-        rows, anchors, repeats = {}, _Anchors(html), Counter[str]()
-        for chunk in chunks_of(text, self.options.chunk_chars, line.page_count):
+        rows, repeats = {}, Counter[str]()
+        for index, chunk in enumerate(chunks_of(text, self.options.chunk_chars, line.page_count)):
             own = digest(chunk.text)[:16]
             repeats[own] += 1
             row_id = f"{key}-{own}" + (f"-{repeats[own]}" if repeats[own] > 1 else "")
@@ -86,8 +88,10 @@ class Rows:
                 "id": row_id,
                 "markdown": chunk.text,
                 "page_id": key,
+                # With a count of chunks in each row, one new chunk would change all of them.
+                "chunk_index": index,
                 "headings": list(chunk.headings),
-                "anchor": anchors.of(chunk),
+                "anchor": _anchor(chunk, ids),
                 "page": chunk.page,
             }
         return rows
@@ -99,30 +103,31 @@ class Rows:
         texts = {e.entry.saved.text_hash: e.markdown for e in earlier if e.entry and e.markdown}
         texts |= {now.saved.text_hash: text} if now and text else {}
         lines = (self.indexed(each.entry, is_counted=False) for each in earlier)
-        return [
-            self.of(key, line, texts.get(line.text_hash, ""), None) if line else {}
-            for line in lines
-        ]
+        return [self.of(key, line, texts.get(line.text_hash, "")) if line else {} for line in lines]
 
 
 def deletion(row_id: str, url: str) -> Row:
     return {"op": "delete", "id": row_id, "url": mask_urls(url)}
 
 
-class _Anchors:
-    """Finds the anchors of a page's chunks. Pass them in order, as headings can repeat."""
+def heading_ids_of(
+    capture: Capture | None, read_html: Callable[[], bytes | None]
+) -> HeadingIds | None:
+    """Return the ids that were kept with a capture, or else those in its saved HTML."""
+    if capture and capture.heading_ids:
+        return HeadingIds.load(capture.heading_ids)
+    html = read_html()
+    return HeadingIds.in_saved_page(html) if html else None
 
-    def __init__(self, html: bytes | None) -> None:
-        self._ids = heading_ids(html) if html else {}
-        self._last: tuple[int, str | None] = (0, None)
 
-    def of(self, chunk: Chunk) -> str | None:
-        if chunk.page:
-            return f"page={chunk.page}"
-        if chunk.section != self._last[0]:
-            heading = chunk.headings[-1]
-            ids = self._ids.get(letters_of(heading))
-            # Browsers find a heading that has no id by a text fragment.
-            by_text = f":~:text={quote(heading, safe='').replace('-', '%2D')}" if heading else None
-            self._last = chunk.section, (ids.pop(0) if ids else None) or by_text
-        return self._last[1]
+def _anchor(chunk: Chunk, ids: HeadingIds | None) -> str | None:
+    """Return the fragment that leads to a chunk's page in a PDF, or else to its heading."""
+    if chunk.page:
+        return f"page={chunk.page}"
+    if not chunk.headings:
+        return None
+    heading = chunk.headings[-1]
+    if ids and (own := ids.of(heading, chunk.namesakes)):
+        return own
+    # Browsers find a heading that has no id by a text fragment.
+    return f":~:text={quote(heading, safe='').replace('-', '%2D')}" if heading else None

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from occam_crawler.analysis.fingerprint import fingerprint_of
 from occam_crawler.corpus.passages import PASSAGE_CHARS, Passage, Passages
-from occam_crawler.corpus.rows import RowOptions, Rows
+from occam_crawler.corpus.rows import RowOptions, Rows, heading_ids_of
 from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.store.capture_lookup import CaptureLookup
 from occam_crawler.store.crawls import manifest_lines
 from occam_crawler.store.folder import MANIFEST
 from occam_crawler.store.formats import check_version
@@ -35,12 +36,12 @@ def search(folder: Path, query: str, limit: int) -> list[Passage]:
         raise BadInput(f"{folder} is not a crawl's output folder")
     try:
         with closing(sqlite3.connect(folder / INDEX, _WAIT_SECONDS, isolation_level=None)) as index:
-            with index:
+            with index, closing(CaptureLookup(folder)) as captures:
                 index.execute("BEGIN IMMEDIATE")
                 check_version(
                     index.execute("PRAGMA user_version").fetchone()[0] or 1, VERSION, INDEX
                 )
-                _update(index, passages := Passages(index), folder)
+                _update(index, passages := Passages(index), folder, captures)
             return passages.best(query, limit)
     except sqlite3.DatabaseError as error:
         raise StorageError(f"{folder / INDEX}: {error} (it is safe to delete)") from error
@@ -52,7 +53,9 @@ def unsearched_pages(folder: Path) -> int:
         return int(index.execute("SELECT count(*) FROM pages WHERE first = last").fetchone()[0])
 
 
-def _update(index: sqlite3.Connection, passages: Passages, folder: Path) -> None:
+def _update(
+    index: sqlite3.Connection, passages: Passages, folder: Path, captures: CaptureLookup
+) -> None:
     for statement in _TABLES:
         index.execute(statement)
     manifest = _state(folder / MANIFEST)
@@ -65,7 +68,7 @@ def _update(index: sqlite3.Connection, passages: Passages, folder: Path) -> None
         old, *numbers = index.execute(sql, [line.url]).fetchone() or (None, 0, 0)
         if old != state:
             passages.remove(range(*numbers))
-            new = passages.add(_passages_of(folder, line))
+            new = passages.add(_passages_of(folder, line, captures))
             row = line.url, state, new.start, new.stop
             index.execute("REPLACE INTO pages VALUES (?, ?, ?, ?)", row)
     unlisted = "FROM pages WHERE url NOT IN listed"
@@ -86,14 +89,20 @@ def _standing(folder: Path) -> Iterator[ManifestLine]:
             yield line
 
 
-def _passages_of(folder: Path, line: ManifestLine) -> Iterator[Passage]:
+def _passages_of(folder: Path, line: ManifestLine, captures: CaptureLookup) -> Iterator[Passage]:
     with suppress(FileNotFoundError):  # It is with another worker.
         text = (folder / str(line.markdown_path)).read_text("utf-8", "replace")
-        html = (folder / line.html_path).read_bytes() if line.html_path else None
+        ids = heading_ids_of(captures.of(line.url), lambda: _html_of(folder, line))
         for row in (
-            Rows(RowOptions(PASSAGE_CHARS, has_links=False)).of("", line, text, html).values()
+            Rows(RowOptions(PASSAGE_CHARS, has_links=False)).of("", line, text, ids).values()
         ):
             yield Passage(**{name: row[name] for name in Passage.__annotations__})  # type: ignore[typeddict-item]
+
+
+def _html_of(folder: Path, line: ManifestLine) -> bytes | None:
+    with suppress(FileNotFoundError):
+        return (folder / line.html_path).read_bytes() if line.html_path else None
+    return None
 
 
 def _state(path: Path) -> str:

@@ -7,6 +7,7 @@ from occam_crawler.markdown.main_content import MainContent
 from occam_crawler.markdown.rendering import to_markdown
 from occam_crawler.markdown.sections import section_at
 from occam_crawler.markdown.templates.template import load_template
+from occam_crawler.page.heading_ids import HeadingIds
 from occam_crawler.page.page import Page
 from occam_crawler.urls.parsing import without_credentials
 
@@ -26,7 +27,13 @@ class Extractor:
         return without_credentials(self._page.markup.base_url)
 
     @cached_property
+    def heading_ids(self) -> str:
+        """The dumped `HeadingIds` of the main content."""
+        return HeadingIds.within(self.main.root).masked(self._page.masked).dump()
+
+    @cached_property
     def markdown(self) -> str:
+        _ = self.heading_ids  # Rendering removes the empty anchors that they are read from.
         is_copy = self.main.root is not self._page.content.root
         return self._page.masked(to_markdown(self.main.root, self._base_url, is_copy=is_copy))
 

@@ -64,6 +64,8 @@ class Capture:
     """Its line was amended after its item was yielded, so a feed is owed another."""
     header_hash: str | None = None
     """A hash of the headers that bear on how its bytes are read."""
+    heading_ids: str | None = None
+    """The dumped `HeadingIds` of a page. Before format 7 of crawl.db, captures had none."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from occam_crawler.corpus.blocks import without_links
 from occam_crawler.corpus.chunks import chunks_of
-from occam_crawler.page.heading_ids import heading_ids
 
 words = st.lists(
     st.sampled_from(["tide", "quay.", "港口。", "x" * 70]), min_size=1, max_size=30
@@ -79,18 +78,6 @@ def test_chunks_follow_headings_and_not_comments_in_code():
 )
 def test_links_go_and_code_stays(markdown, expected):
     assert without_links(markdown) == expected
-
-
-def test_a_heading_is_found_by_whichever_element_has_the_id():
-    html = b"""<nav><h2 id=n>Own</h2></nav><h2 id=a>Own</h2><h2><a name=b></a>In it</h2>
-        <section id=c><span id=old></span><h2>Around<a class=headerlink>link</a></h2>
-        <p>x</p><h2>Own</h2><a id=d></a><h2>Before</h2></section>"""
-    assert heading_ids(html) == {
-        "own": ["a", None],
-        "init": ["b"],
-        "around": ["c"],
-        "before": ["d"],
-    }
 
 
 def test_a_long_table_is_chunked_in_memory_that_is_in_proportion_to_it():

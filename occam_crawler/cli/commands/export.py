@@ -143,7 +143,9 @@ async def _write(
 
     columns = ["op"] if has_ops else []
     columns += ["id", "url", "title", "markdown", "metadata", "content_type"]
-    columns += ["page_id", "headings", "anchor", "page"] if options.chunk_chars else []
+    columns += (
+        ["page_id", "chunk_index", "headings", "anchor", "page"] if options.chunk_chars else []
+    )
     await write_rows(counted(), path, columns)
     return written
 

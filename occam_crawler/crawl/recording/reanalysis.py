@@ -59,6 +59,7 @@ def extraction_fields(analysis: PageAnalysis) -> dict[str, Any]:
     """Return what a capture keeps of how its Markdown was made."""
     return {
         "outline": analysis.outline,
+        "heading_ids": analysis.heading_ids,
         "edits": analysis.edits,
         "left_out_hash": left_out_hash(analysis),
     }

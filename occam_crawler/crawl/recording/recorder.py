@@ -14,7 +14,7 @@ from occam_crawler.crawl.recording.outages import (
     doubt_of_failure,
     doubt_of_page,
 )
-from occam_crawler.crawl.recording.reanalysis import left_out_hash
+from occam_crawler.crawl.recording.reanalysis import extraction_fields, left_out_hash
 from occam_crawler.crawl.recording.revalidation import conditions_in
 from occam_crawler.crawl.recording.saving import Fetched
 from occam_crawler.crawl.state import Crawl
@@ -183,7 +183,7 @@ class Recorder:
             capture = replace(old, equal_hash=equal_hash, is_behind=is_behind, before_redirect=())
             capture = replace(capture, left_out_hash=left_out_hash(analysis))
             if old.extracted_with != rules.extracted_with:
-                capture = replace(capture, outline=analysis.outline, edits=analysis.edits)
+                capture = replace(capture, **extraction_fields(analysis))
             result = Result(Entry(line, capture=capture))
         else:
             if old and not old.is_gone:  # Copies change together. The end of the run sets it right.
