@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
+from occam_crawler.analysis.extras import NOTHING_WANTED, WantedExtras
 from occam_crawler.documents.ocr import Ocr
 from occam_crawler.page.selectors import NO_SELECTORS, Selectors
 
@@ -27,5 +28,12 @@ class AnalysisOptions:
     """What a guided crawl is looking for."""
     template: str = ""
     """The site's, as `Template.dump` gives it."""
+    extras: WantedExtras = NOTHING_WANTED
     is_trusted: bool = False
     """The response is ours, as a saved page is, and so always content."""
+
+    @property
+    def needs_document(self) -> bool:
+        """Whether the whole tree is wanted too, once the content has been cut out of it."""
+        reads_links = self.query or self.extras.link_labels or self.detail is Detail.ACTION_LINKS
+        return bool(reads_links or self.extras.schemas)

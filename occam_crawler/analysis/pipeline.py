@@ -1,8 +1,10 @@
 """From a response's bytes to its analysis. Crawls, reads and `judge_page` all call `analyse`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from occam_crawler.analysis.documents import analyse_document, document_type_of, truly_labelled
+from occam_crawler.analysis.extras import NOTHING_WANTED, Extras, WantedExtras
 from occam_crawler.analysis.notices import notice_in, notice_in_template
 from occam_crawler.analysis.options import AnalysisOptions, Detail
 from occam_crawler.analysis.result import PageAnalysis, ShortText
@@ -12,10 +14,11 @@ from occam_crawler.markdown.text_hashes import text_hash, text_key
 from occam_crawler.page.action_links import action_links
 from occam_crawler.page.link_scores import link_scores
 from occam_crawler.page.links import is_nofollow, wiki_program
-from occam_crawler.page.metadata import declared_directives
+from occam_crawler.page.metadata import Metadata, declared_directives
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.short_texts import alias_group, fingerprint
+from occam_crawler.records.schema import Record, Schema
 from occam_crawler.verdict.classifier import Hints, classify
 from occam_crawler.verdict.damage import cut_short
 from occam_crawler.verdict.evidence import has_sign_in_box
@@ -30,7 +33,8 @@ def analyse(
     kind = document_type_of(response, options.documents)
     if options.documents:
         response = truly_labelled(response, kind)
-    keeps_document = bool(options.query) or options.detail is Detail.ACTION_LINKS
+    # Masking looks at the headings, to tell a secret from the page's subject.
+    keeps_document = options.needs_document or bool(response.secrets)
     page = Page(response, options.selectors, keeps_document=keeps_document)
     if response.is_html and not page.limit_passed:
         return _analyse_page(page, options, hints or Hints())
@@ -39,7 +43,7 @@ def analyse(
 
 def _analyse_page(page: Page, options: AnalysisOptions, hints: Hints) -> PageAnalysis:
     verdict = _trusted(page) if options.is_trusted else classify(page, hints)
-    extractor = Extractor(page, options.template)
+    extractor = Extractor(page, options.template, keeps_tree=options.extras.main_html)
     notice = None
     if options.template and verdict.ok:
         notice = notice_in_template(page, extractor.main.own, verdict, hints)
@@ -49,9 +53,11 @@ def _analyse_page(page: Page, options: AnalysisOptions, hints: Hints) -> PageAna
     if options.detail is Detail.VERDICT or not verdict.has_links_to_follow:
         return analysis
     analysis = _with_links(analysis, page, options)
-    if not verdict.ok:
+    if verdict.ok:
+        analysis = replace(_with_content(analysis, page, extractor), notice=notice)
+    if options.extras == NOTHING_WANTED:
         return analysis
-    return replace(_with_content(analysis, page, extractor), notice=notice)
+    return replace(analysis, extras=_extras(analysis, page, extractor, options.extras))
 
 
 def _trusted(page: Page) -> AccessOutcome:
@@ -117,6 +123,28 @@ def _with_content(analysis: PageAnalysis, page: Page, extractor: Extractor) -> P
         edits=main.edits.checksum,
         left_out=[page.masked(text) for text in main.left_out],
     )
+
+
+def _extras(
+    analysis: PageAnalysis, page: Page, extractor: Extractor, wanted: WantedExtras
+) -> Extras:
+    is_content = analysis.outcome.ok
+    return Extras(
+        records=records_by_schema(page, wanted.schemas, analysis.metadata, analysis.markdown),
+        main_html=extractor.html() if is_content and wanted.main_html else None,
+        section=extractor.section(wanted.fragment) if is_content and wanted.fragment else None,
+        link_labels=page.link_labels() if wanted.link_labels else {},
+    )
+
+
+def records_by_schema(
+    page: Page, schemas: Sequence[Schema], metadata: Metadata, markdown: str | None
+) -> dict[Schema, list[Record]]:
+    if not schemas:
+        return {}
+    from occam_crawler.records.extracting import records_of  # It is slow to import.
+
+    return {schema: records_of(page, schema, metadata, markdown) for schema in schemas}
 
 
 def _analyse_file(

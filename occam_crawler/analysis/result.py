@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from occam_crawler.analysis.extras import NO_EXTRAS, Extras
 from occam_crawler.page.metadata import Metadata, no_metadata
 from occam_crawler.verdict.outcomes import AccessOutcome
 
@@ -68,6 +69,6 @@ class PageAnalysis:
     """A checksum of what the template has changed in its Markdown."""
     left_out: Sequence[str] = field(default=(), repr=False)
     """The visible texts that are not in its Markdown, and are not links."""
-    records: Sequence[dict[str, Any]] = field(default=(), repr=False)
+    extras: Extras = field(default=NO_EXTRAS, repr=False)
     notice: AccessOutcome | None = None
     """For a saved page: the wall that it turns out to be, once its template is taken away."""

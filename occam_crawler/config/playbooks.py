@@ -182,6 +182,7 @@ class UrlKeys(Model):
     deny: Many[Expression] | None = None
     drop_parameters: Commas[Parameter] | None = None
     avoid_traps: bool | None = None
+    save_main_html: bool | None = None
 
     def url_keys(self) -> "Playbook":
         """Return these keys alone, as a layer."""

@@ -13,11 +13,15 @@ from occam_crawler.store.lines import to_json
 BATCH = 64
 
 
+def has_records(capture: Capture) -> bool:
+    """Say whether a capture is of a web page that is no copy or view of another."""
+    line = capture.line
+    return bool(line.html_path) and not (line.duplicate_of or line.trap)
+
+
 def capture_with_records(stored: StoredEntry) -> Capture | None:
-    """Return a URL's capture, unless it is gone, a document, or a copy or view of another page."""
     capture = stored.entry.standing
-    is_own = capture and not (capture.line.duplicate_of or capture.line.trap)
-    return capture if capture and is_own and capture.line.html_path else None
+    return capture if capture and has_records(capture) else None
 
 
 async def stored_extractions(corpus: Corpus) -> AsyncIterator[tuple[StoredEntry, Extraction]]:

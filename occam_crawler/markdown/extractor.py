@@ -1,10 +1,10 @@
 """A page's main content, as Markdown or as HTML."""
 
-import copy
 from functools import cached_property
+from urllib.parse import unquote
 
 from occam_crawler.markdown.main_content import MainContent
-from occam_crawler.markdown.rendering import to_markdown
+from occam_crawler.markdown.rendering import to_html, to_markdown
 from occam_crawler.markdown.sections import section_at
 from occam_crawler.markdown.templates.template import load_template
 from occam_crawler.page.heading_ids import HeadingIds
@@ -13,8 +13,12 @@ from occam_crawler.urls.parsing import without_credentials
 
 
 class Extractor:
-    def __init__(self, page: Page, template: str = "") -> None:
-        """`template` is the site's, as `Template.dump` gives it."""
+    def __init__(self, page: Page, template: str = "", *, keeps_tree: bool = False) -> None:
+        """`template` is the site's, as `Template.dump` gives it.
+
+        Writing the Markdown uses up the main content's tree. Pass `keeps_tree` to get `html` too.
+        """
+        self._keeps_tree = keeps_tree
         self._page = page
         self._template = load_template(template)
 
@@ -34,19 +38,21 @@ class Extractor:
     @cached_property
     def markdown(self) -> str:
         _ = self.heading_ids  # Rendering removes the empty anchors that they are read from.
-        is_copy = self.main.root is not self._page.content.root
+        is_copy = not self._keeps_tree and self.main.root is not self._page.content.root
         return self._page.masked(to_markdown(self.main.root, self._base_url, is_copy=is_copy))
 
-    def section(self, name: str) -> str | None:
-        """Return the Markdown of the part that has an id. That may be outside the main content."""
-        for part in (self._page.content.root, *self._page.content.boilerplate):
-            if found := section_at(part, name):
-                text = to_markdown(found, self._base_url, is_copy=True)
-                return self._page.masked(text) if text.strip() else None
-        return None
-
     def html(self) -> str:
-        """Return the main content's HTML, with its links absolute."""
-        root = copy.copy(self.main.root)
-        root.resolve_links(self._base_url)
-        return self._page.masked(root.html)
+        """Return what the Markdown says, as HTML."""
+        assert self._keeps_tree
+        return self._page.masked(to_html(self.main.root, self._base_url))
+
+    def section(self, fragment: str) -> str | None:
+        """Return the Markdown of the part that a fragment names, even outside the main content."""
+        name, content = unquote(fragment), self._page.content
+        for element_id in (name, fragment, f"user-content-{name}"):  # The last is GitHub's.
+            for part in (content.root, *content.boilerplate):
+                found = section_at(part, element_id)
+                text = to_markdown(found, self._base_url, is_copy=True) if found else ""
+                if text.strip():
+                    return self._page.masked(text)
+        return None

@@ -8,6 +8,7 @@ from contextlib import suppress
 from turbohtml import Element, Markdown, Text
 
 from occam_crawler.markdown.code_blocks import tidy_code
+from occam_crawler.markdown.plain_html import plain_html
 from occam_crawler.markdown.tables import CELL_BREAK, tidy_tables
 from occam_crawler.markdown.typography import tidy_typography
 from occam_crawler.page.blocks import BLOCK_TAGS
@@ -46,7 +47,14 @@ def to_markdown(root: Element, base_url: str, *, is_copy: bool = False) -> str:
     return "".join((*parts[1:], "\n"))
 
 
-def _render(root: Element, base_url: str) -> str:
+def to_html(root: Element, base_url: str) -> str:
+    """Return the content that `to_markdown` gives, as HTML."""
+    root = copy.copy(root)
+    _tidy(root, base_url)
+    return plain_html(root)
+
+
+def _tidy(root: Element, base_url: str) -> None:
     write_variants(root)
     root.remove(_CLUTTER)
     _unmask_addresses(root)
@@ -62,6 +70,10 @@ def _render(root: Element, base_url: str) -> str:
     for control in root.select("button, label, [role=tab]"):  # Styles keep them apart.
         control.insert_after(Text(" "))
     root.resolve_links(base_url)
+
+
+def _render(root: Element, base_url: str) -> str:
+    _tidy(root, base_url)
     text = root.to_markdown(_OPTIONS)
     if _RAW_STRESS.search(text):  # The renderer falls back on HTML wherever it is unsure of a mark.
         text = root.to_markdown(_WITH_OWN_STRESS)

@@ -187,12 +187,13 @@ class Page:
         links = self.document.select("a[href], area[href]")
         return [(url, link) for link in links for url in self._urls([link.attr("href") or ""])]
 
-    def labelled_links(self) -> list[tuple[str, str]]:
-        labels = ("title", "aria-label", "id")
-        return [
-            (url, " ".join((*a.text.split(), *(a.attr(name) or "" for name in labels))))
-            for url, a in self.anchors()
-        ]
+    def link_labels(self) -> dict[str, str]:
+        """Return, for each URL, the text and the names of the first link to it."""
+        labels: dict[str, str] = {}
+        for url, link in self.anchors():
+            names = (link.attr(name) or "" for name in ("title", "aria-label", "id"))
+            labels.setdefault(url, " ".join(" ".join((link.text, *names)).split()))
+        return labels
 
     def masked(self, text: str) -> str:
         return mask_text(text, self._secrets)

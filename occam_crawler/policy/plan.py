@@ -94,6 +94,7 @@ class AccessPlan:
     extract: Schema | None = None
     url_rules: UrlRules = field(default_factory=UrlRules)
     avoid_traps: bool = True
+    save_main_html: bool = False
     proxy: str | None = field(default=None, repr=False)
     """Empty for none, and None to leave it to the environment. It may hold a password."""
 

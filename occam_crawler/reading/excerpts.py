@@ -9,9 +9,7 @@ from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.corpus.blocks import blocks_of, plain_text
 from occam_crawler.corpus.chunks import chunks_of
 from occam_crawler.corpus.passages import matching_passages
-from occam_crawler.markdown.extractor import Extractor
 from occam_crawler.page.heading_ids import letters_of
-from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.verdict.markers import Markers
 
@@ -39,11 +37,7 @@ class ExcerptJob:
         if number := self.whole.page_count and re.match(r"page=(\d{1,6})", name):
             chunks = chunks_of(text, len(text), self.whole.page_count)
             return "".join(f"{c.text}\n\n" for c in chunks if c.page == int(number[1]))[:-1] or None
-        ids = (name, self.fragment, f"user-content-{name}") if self.raw.is_html else ()
-        by_id = next(
-            filter(None, map(Extractor(Page(self.raw, self.options.selectors)).section, ids)), None
-        )
-        return by_id or _under_heading(text, name.removeprefix(":~:text="))
+        return self.whole.extras.section or _under_heading(text, name.removeprefix(":~:text="))
 
 
 def _under_heading(markdown: str, name: str) -> str | None:

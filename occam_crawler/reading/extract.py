@@ -4,12 +4,11 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from occam_crawler.analysis.extras import WantedExtras
 from occam_crawler.analysis.judge_page import response_from
 from occam_crawler.analysis.options import AnalysisOptions
 from occam_crawler.analysis.pipeline import analyse
 from occam_crawler.config.schemas import load_schema
-from occam_crawler.page.page import Page
-from occam_crawler.records.extracting import records_of
 
 
 def extract(
@@ -26,9 +25,5 @@ def extract(
     rest is as for `judge_page`. Raise BadInput for an argument that cannot be used.
     """
     wanted, response = load_schema(schema), response_from(body, url, status, headers)
-    analysis = analyse(response, AnalysisOptions())
-    return (
-        records_of(Page(response), wanted, analysis.metadata, analysis.markdown)
-        if analysis.outcome.has_links_to_follow
-        else []
-    )
+    analysis = analyse(response, AnalysisOptions(extras=WantedExtras((wanted,))))
+    return analysis.extras.records.get(wanted, [])

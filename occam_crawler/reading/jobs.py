@@ -5,8 +5,10 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Literal
 from urllib.parse import quote
 
+from occam_crawler.analysis.extras import Extras
 from occam_crawler.analysis.options import AnalysisOptions
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.config.playbooks import Playbook
@@ -34,6 +36,7 @@ from occam_crawler.reading.results import (
     timed_out,
 )
 from occam_crawler.reading.spider import ReadingSpider
+from occam_crawler.records.schema import Schema
 from occam_crawler.urls.parsing import Keep, is_app_route
 from occam_crawler.verdict.reasons import Outcome, Reason, next_step
 
@@ -54,7 +57,15 @@ def climb_for(spider: ReadingSpider, job: ReadJob) -> Climb:
         keys | ({"backend_policy": "browser"} if job.screenshot else {}), "read"
     )
     seed = parse_seed(job.url, "read", Keep.EVERY_PARAMETER)
-    return spider.new_climb(seed, access, wants_screenshot=job.screenshot)
+    extras = replace(job.extras, fragment=_fragment_of(job))
+    if job.schema:
+        extras = replace(extras, schemas=(*extras.schemas, job.schema))
+    return spider.new_climb(seed, access, wants_screenshot=job.screenshot, extras=extras)
+
+
+def _fragment_of(job: ReadJob) -> str:
+    is_named = job.wants_section and not is_app_route(job.url)
+    return job.url.partition("#")[2].strip() if is_named else ""
 
 
 async def run(spider: ReadingSpider, job: ReadJob, climb: Climb) -> ReadResult:
@@ -75,24 +86,13 @@ async def run(spider: ReadingSpider, job: ReadJob, climb: Climb) -> ReadResult:
         result = replace(result, markdown=analysis.markdown, links=analysis.links)
     if not (final_attempt(climb.attempts).outcome.ok and raw and analysis):
         return replace(result, failure=failure_of(climb.url, climb.attempts))
+    try:
+        analysis = await _with_records(spider, raw, analysis, climb.target.extras.schemas)
+    except Fault as fault:
+        return _without_records(result, climb.url, fault)
     if job.schema:
-        try:
-            found = await spider.workers.records(
-                raw, job.schema, analysis.metadata, analysis.markdown
-            )
-        except Fault as fault:
-            message = f"{climb.url} gave no records: {fault}"
-            failure = ReadFailure(Reason.ANALYSIS_FAILED.value, Outcome.UNKNOWN_FAILURE, message)
-            return replace(result, failure=failure)
-        result = replace(result, records=found)
-    return await _narrowed(
-        spider,
-        job,
-        raw,
-        AnalysisOptions(selectors=climb.plan.selectors),
-        analysis,
-        _with_content(result, raw, analysis),
-    )
+        result = replace(result, records=analysis.extras.records[job.schema])
+    return await _narrowed(spider, job, raw, analysis, _with_content(result, raw, analysis))
 
 
 async def convert(spider: ReadingSpider, job: FileJob) -> ReadResult:
@@ -104,9 +104,11 @@ async def convert(spider: ReadingSpider, job: FileJob) -> ReadResult:
         headers={"content-type": job.content_type},
     )
     selectors = Selectors(keys.content_selector, keys.skip_selectors or ())
-    options = AnalysisOptions(selectors=selectors, documents=tuple(DOCUMENT_TYPES))
+    options = AnalysisOptions(
+        selectors=selectors, documents=tuple(DOCUMENT_TYPES), extras=job.extras
+    )
     try:
-        analysis = await spider.workers.run(AnalysisJob(raw, options))
+        analysis = await spider.workers.analyse(AnalysisJob(raw, options))
         if spider.workers.can_improve(analysis):
             analysis = await spider.workers.with_ocr(raw, options, analysis)
     except Fault as fault:
@@ -115,9 +117,13 @@ async def convert(spider: ReadingSpider, job: FileJob) -> ReadResult:
     result = ReadResult(
         requested_url=job.name, attempts=[attempt], **result_fields([attempt], analysis)
     )
-    if analysis.outcome.ok:
-        return _with_content(result, raw, analysis)
-    return replace(result, failure=failure_of(job.name, [attempt]))
+    if not analysis.outcome.ok:
+        return replace(result, failure=failure_of(job.name, [attempt]))
+    try:
+        analysis = await _with_records(spider, raw, analysis, job.extras.schemas)
+    except Fault as fault:
+        return _without_records(result, job.name, fault)
+    return _with_content(result, raw, analysis)
 
 
 async def map_site(spider: ReadingSpider, job: MapJob) -> MapResult:
@@ -138,35 +144,58 @@ def why_empty(site: SiteMap) -> ReadFailure | None:
     return failure_of(site.seed.url, attempts) if has_failed else None
 
 
+async def _with_records(
+    spider: ReadingSpider, raw: RawResponse, analysis: PageAnalysis, schemas: Sequence[Schema]
+) -> PageAnalysis:
+    """Return an analysis that has the records of each schema. Raise a Fault."""
+    records = {each: await spider.workers.records(raw, each, analysis) for each in schemas}
+    return replace(analysis, extras=replace(analysis.extras, records=records))
+
+
+def _without_records(result: ReadResult, url: str, fault: Fault) -> ReadResult:
+    message = f"{url} gave no records: {fault}"
+    failure = ReadFailure(Reason.ANALYSIS_FAILED.value, Outcome.UNKNOWN_FAILURE, message)
+    return replace(result, failure=failure)
+
+
 def _with_content(result: ReadResult, raw: RawResponse, analysis: PageAnalysis) -> ReadResult:
     encoding = analysis.encoding
-    html = as_utf8(raw.body, encoding).decode("utf-8-sig", "replace") if encoding else None
-    return replace(result, ok=True, markdown=analysis.markdown, html=html, links=analysis.links)
+    return replace(
+        result,
+        ok=True,
+        markdown=analysis.markdown,
+        html=as_utf8(raw.body, encoding).decode("utf-8-sig", "replace") if encoding else None,
+        links=analysis.links,
+        extras=analysis.extras,
+    )
 
 
 async def _narrowed(
     spider: ReadingSpider,
     job: ReadJob,
     raw: RawResponse,
-    options: AnalysisOptions,
     analysis: PageAnalysis,
     result: ReadResult,
 ) -> ReadResult:
-    is_named = job.wants_section and not is_app_route(job.url)
-    fragment = job.url.partition("#")[2].strip() if is_named else ""
+    """Cut a result down to the fragment's section, or to the query's passages."""
+    fragment = _fragment_of(job)
     if not (fragment or job.query):
         return result
     from occam_crawler.reading.excerpts import ExcerptJob  # It needs the Markdown parser.
 
     whole = PageAnalysis(
-        analysis.outcome, markdown=analysis.markdown, page_count=analysis.page_count
+        analysis.outcome,
+        markdown=analysis.markdown,
+        page_count=analysis.page_count,
+        extras=Extras(section=analysis.extras.section),
     )
     with suppress(Fault):  # The whole page has the answer too.
-        part = await spider.workers.run(ExcerptJob(raw, options, whole, fragment, job.query))
+        part = await spider.workers.run(
+            ExcerptJob(raw, AnalysisOptions(), whole, fragment, job.query)
+        )
         if part.markdown is not None:
-            return replace(
-                result, markdown=part.markdown, excerpt="passages" if job.query else "section"
-            )
+            excerpt: Literal["passages", "section"] = "passages" if job.query else "section"
+            return replace(result, markdown=part.markdown, excerpt=excerpt)
     return result
 
 

@@ -12,7 +12,6 @@ from occam_crawler.config.seeds import Seed, parse_seed
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.masking import mask_urls
 from occam_crawler.page.link_scores import url_score
-from occam_crawler.page.page import Page
 from occam_crawler.page.queries import stems_of
 from occam_crawler.page.words import plural, printable
 from occam_crawler.policy.robots import RobotsRules
@@ -36,6 +35,11 @@ from occam_crawler.verdict.outcomes import Reason
 MAX_URLS = 2_000_000
 _MORE_PAGES, _AT_ONCE = 4, 4
 _IN_LLMS_TXT = re.compile(r"\[([^\[\]\n]{0,300})\]\(<?([^\s()<>]+)")
+
+_LONGEST_LABEL = 200
+
+Link = tuple[str | None, str | None]
+"""A URL, or None if it is not valid, and its label."""
 
 
 class SiteMap:
@@ -97,40 +101,54 @@ class SiteMap:
             yield each
 
     async def _found(self) -> AsyncGenerator[MappedUrl, None]:
-        is_sitemap, use = is_named_like_sitemap(self.seed.url), self._job.sitemap
-        self.first = first = await self._get(self.seed, as_file=is_sitemap)
+        """Yield the URLs of the first page's links, the sitemaps, llms.txt and a few more pages."""
+        self.first = first = await self._get(self.seed, as_file=self._is_sitemap)
         final = first.attempts[-1].outcome
         if not (final.http_status or final.is_wall or final.reason == Reason.DISALLOWED):
             return
         origin = origin_of(final.final_url or first.fetch_url)
         self._servers.add(server_of(origin).removeprefix("www."))
-        robots = await self._body(f"{origin}/robots.txt")
-        self._robots = self._spider.robots_rules(robots, origin)
-        links = self._links(first) if use != "only" else []
-        for each in self._new(links, "link"):
-            yield each
+        robots = self._spider.robots_rules(await self._body(f"{origin}/robots.txt"), origin)
+        self._robots = robots
+        async with aclosing(self._sources(first, origin, robots)) as sources:
+            async for source, links in sources:
+                for each in self._new(links, source):
+                    yield each
+
+    async def _sources(
+        self, first: Climb, origin: str, robots: RobotsRules
+    ) -> AsyncGenerator[tuple[str, Iterable[Link]], None]:
+        """Yield the name of each source with its links. None is fetched before it is needed."""
+        use, links = self._job.sitemap, self._links(first)
+        if use != "only":
+            yield "link", links
         if use != "skip":
             named = (
-                [self.seed.url] if is_sitemap else normalise_links(self._robots.sitemaps, origin)
+                [self.seed.url] if self._is_sitemap else normalise_links(robots.sitemaps, origin)
             )
             async with aclosing(self._listed(named, f"{origin}/sitemap.xml")) as listed:
                 async for urls in listed:
-                    for each in self._new(((url, None) for url in urls), "sitemap"):
-                        yield each
-        if use == "only":
-            return
+                    yield "sitemap", ((url, None) for url in urls)
+        if use != "only":
+            yield "llms.txt", await self._in_llms_txt(origin)
+            for url in self._likely_indexes(links[1:], first):
+                yield "link", self._links(await self._get(Seed(url)))
+
+    @property
+    def _is_sitemap(self) -> bool:
+        return is_named_like_sitemap(self.seed.url)
+
+    async def _in_llms_txt(self, origin: str) -> list[Link]:
         text = (await self._body(f"{origin}/llms.txt")).decode(errors="replace")
-        pairs = ((normalise(href, origin), label) for label, href in _IN_LLMS_TXT.findall(text))
-        for each in self._new(pairs if "<html" not in text[:500].lower() else (), "llms.txt"):
-            yield each
-        # The shortest paths are likeliest to be indexes.
-        own = (url for url, _ in links[1:] if self._is_own(url) and "?" not in url)
-        own = (url for url in own if not self._would_act(url, first))
-        for url in sorted(dict.fromkeys(own), key=lambda url: (url[-1] != "/", len(url)))[
-            :_MORE_PAGES
-        ]:
-            for each in self._new(self._links(await self._get(Seed(url))), "link"):
-                yield each
+        if "<html" in text[:500].lower():
+            return []
+        return [(normalise(href, origin), label) for label, href in _IN_LLMS_TXT.findall(text)]
+
+    def _likely_indexes(self, links: Iterable[Link], first: Climb) -> list[str]:
+        """Return the few pages that are worth fetching for more links: those with short paths."""
+        own = (url for url, _ in links if url and self._is_own(url) and "?" not in url)
+        harmless = dict.fromkeys(url for url in own if not self._would_act(url, first))
+        return sorted(harmless, key=lambda url: (url[-1] != "/", len(url)))[:_MORE_PAGES]
 
     def _would_act(self, url: str, climb: Climb) -> bool:
         """Say whether fetching a link of a page would change something in the user's name."""
@@ -174,19 +192,15 @@ class SiteMap:
         raw = (await self._get(Seed(url), as_file=True)).current.raw
         return raw.body if raw and raw.status == 200 else b""
 
-    def _links(self, climb: Climb) -> list[tuple[str, str | None]]:
+    def _links(self, climb: Climb) -> list[Link]:
         raw, analysis = climb.current.raw, climb.current.analysis
         if not (raw and analysis and analysis.outcome.has_links_to_follow):
             return []
-        labels = dict(reversed(Page(raw).labelled_links())) if raw.is_html else {}
-        links = [
-            (url, " ".join(labels.get(url, "").split())[:200] or None) for url in analysis.links
-        ]
+        labels = analysis.extras.link_labels
+        links = [(url, labels.get(url, "")[:_LONGEST_LABEL] or None) for url in analysis.links]
         return [(normalise(raw.url) or raw.url, analysis.title), *links]
 
-    def _new(
-        self, links: Iterable[tuple[str | None, str | None]], source: str
-    ) -> Iterator[MappedUrl]:
+    def _new(self, links: Iterable[Link], source: str) -> Iterator[MappedUrl]:
         for link, title in links:
             url = link and (link if self._job.keeps_queries else link.partition("?")[0])
             if url and url != link and self._is_own(url) and self._is_below(url):

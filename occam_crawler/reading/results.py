@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, TypedDict
 
+from occam_crawler.analysis.extras import NO_EXTRAS, NOTHING_WANTED, Extras, WantedExtras
 from occam_crawler.masking import mask, mask_data
 from occam_crawler.policy.attempts import AccessAttempt, attempt_to_json
 from occam_crawler.policy.results import PageResult
@@ -29,6 +30,7 @@ class ReadJob:
     """More of a playbook's keys."""
     wants_section: bool = True
     """The URL's fragment picks the part to give."""
+    extras: WantedExtras = NOTHING_WANTED
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class FileJob:
     body: bytes
     content_type: str
     access: Mapping[str, Any]
+    extras: WantedExtras = NOTHING_WANTED
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,8 @@ class ReadResult(PageResult):
     """If a schema was given. A wall has none."""
     screenshot: bytes | None = field(default=None, repr=False)
     """A PNG."""
+    extras: Extras = NO_EXTRAS
+    """What a server asked for beside these."""
 
     def __repr__(self) -> str:
         said = f"{self.failure.outcome}/{self.failure.code}" if self.failure else "ok"
@@ -120,7 +125,8 @@ class ReadResult(PageResult):
             "attempts": list(map(attempt_to_json, self.attempts)),
             "screenshot": self.screenshot and b64encode(self.screenshot).decode(),
         }
-        data: dict[str, Any] = mask_data(vars(self) | plain)
+        own = {name: value for name, value in vars(self).items() if name != "extras"}
+        data: dict[str, Any] = mask_data(own | plain)
         return data
 
 

@@ -13,6 +13,7 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
+from occam_crawler.analysis.extras import NOTHING_WANTED, WantedExtras
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.config.seeds import Seed
 from occam_crawler.fetch.defaults import apply_defaults
@@ -73,6 +74,7 @@ class ReadingSpider(Spider):
         *,
         window: Window | None = None,
         wants_screenshot: bool = False,
+        extras: WantedExtras = NOTHING_WANTED,
     ) -> Climb:
         """Return a climb. A window's URL is the user's own, and may be private. Raise BadInput."""
         url, host = seed.url, host_of(seed.url)
@@ -89,13 +91,14 @@ class ReadingSpider(Spider):
             fallbacks=tuple(seed.fallbacks),
             window=window,
             template="" if window else self._templates.of((server_of(url), plan.session)),
+            extras=extras,
             wants_screenshot=wants_screenshot,
         )
         return Climb(target, url)
 
     async def get(self, seed: Seed, access: Playbook, *, as_file: bool = False) -> Climb:
         """Fetch a page for its links or, with no browser, a file for its bytes."""
-        climb = self.new_climb(seed, access)
+        climb = self.new_climb(seed, access, extras=WantedExtras(link_labels=True))
         plan = replace(
             climb.plan,
             documents=(),

@@ -6,17 +6,19 @@ from dataclasses import replace
 from scrapy import Request
 from scrapy.exceptions import DropItem
 
+from occam_crawler.analysis.extras import NO_EXTRAS
+from occam_crawler.corpus.records import has_records
 from occam_crawler.crawl.leased_urls import LEASED_URL, LeasedUrl
 from occam_crawler.crawl.pipelines.base import Pipeline, late
 from occam_crawler.crawl.recording.recorder import Recorder
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.fetch.internals.engine import yield_item
+from occam_crawler.fetch.ladder.judging import is_unmodified
 from occam_crawler.fetch.ladder.signals import attempt_finished
 from occam_crawler.masking import mask_data, mask_urls
 from occam_crawler.page.encoding import as_utf8
 from occam_crawler.page.response import RawResponse
 from occam_crawler.policy.attempts import AccessAttempt
-from occam_crawler.records.schema import Schema
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.verdict.outcomes import Outcome
 
@@ -37,31 +39,29 @@ class ManifestPipeline(Pipeline):
             raise late()
         if unit.doubt:
             raise DropItem("its result waits for the end of the pass", log_level="DEBUG")
-        if schema := leased.climb.plan.extract:
-            await self._yield_records(leased, schema)
+        if leased.climb.plan.extract:
+            await self._yield_records(leased)
             raise DropItem("its records are the items", log_level="DEBUG")
         has_secrets = mask_urls(unit.entry.json) != unit.entry.json
         stored = vars(unit.entry.line)
         vars(line).update(mask_data(stored) if has_secrets else stored)
 
-    async def _yield_records(self, leased: LeasedUrl, schema: Schema) -> None:
-        entry, raw, crawl = leased.unit.entry, leased.climb.current.raw, self.crawl
-        capture = entry.capture if entry and entry.line.is_captured else None
-        is_own = (
-            capture
-            and capture.line.html_path
-            and not (capture.line.trap or capture.line.duplicate_of)
-        )
-        if (
-            capture
-            and raw
-            and is_own
-            and not (crawl.current_pass.is_later or leased.lease.previous)
-        ):
-            with self.storing():
-                records = await crawl.keeper.add(leased.lease.key, capture, raw, schema)
-            for each in records:
-                await yield_item(crawl.parts.crawler, each)
+    async def _yield_records(self, leased: LeasedUrl) -> None:
+        entry, analysis, crawl = leased.unit.entry, leased.climb.current.analysis, self.crawl
+        if not (entry and analysis and entry.line.is_captured):
+            return
+        capture = entry.capture
+        if not (capture and has_records(capture)) or is_unmodified(analysis.outcome):
+            return
+        # Records are those of the saved HTML, which may be that of another URL of the page.
+        extras = NO_EXTRAS if capture.is_behind else analysis.extras
+        is_first_visit = not (crawl.current_pass.is_later or leased.lease.previous)
+        with self.storing():
+            records = await crawl.keeper.add(
+                leased.lease.key, capture, extras, is_first_visit=is_first_visit
+            )
+        for each in records:
+            await yield_item(crawl.parts.crawler, each)
 
     def _keep_evidence(
         self, request: Request, attempt: AccessAttempt, raw: RawResponse | None

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from occam_crawler.analysis.extras import WantedExtras
 from occam_crawler.analysis.options import AnalysisOptions
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.corpus.stored import Corpus
@@ -17,6 +18,7 @@ from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.captures import Capture, Earlier, StoredEntry
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.keys import digest
+from occam_crawler.store.main_html import save_main_html
 
 
 def rung_of(capture: Capture) -> Strategy | None:
@@ -43,7 +45,9 @@ async def reanalyse(
     """Analyse a saved page, keeping its verdict. Return None if it gives no Markdown now."""
     raw = saved_response(capture, source)
     documents = tuple(DOCUMENT_TYPES) if capture.line.document_path else ()
-    options = AnalysisOptions(documents=documents, is_trusted=True)
+    options = AnalysisOptions(
+        documents=documents, extras=WantedExtras(main_html=plan.save_main_html), is_trusted=True
+    )
     if rung_of(capture):  # A public source's page is not of the site's design.
         options = replace(options, selectors=plan.selectors, template=template)
     try:
@@ -90,6 +94,7 @@ async def rewritten(corpus: Corpus, stored: StoredEntry, new: PageAnalysis) -> A
         is_edited=False,
         **extraction_fields(new),
     )
+    save_main_html(corpus.folder, entry.saved, new)
     is_news = not is_same or (new.title, new.metadata) != (line.title, line.metadata)
     earlier = Earlier(old, before) if is_news else None
     return Amendment(stored, entry, corpus.worker and new.markdown, earlier)

@@ -13,6 +13,7 @@ from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.store.captures import Capture, Entry, Result
 from occam_crawler.store.lines import ManifestLine
+from occam_crawler.store.main_html import save_main_html
 from occam_crawler.store.names import files_key, page_stem
 from occam_crawler.urls.parsing import normalise_landing
 
@@ -57,6 +58,7 @@ class Fetched:
                 self._url, source, markdown, document_type=kind, may_replace=may_replace
             )
         line = replace(line, **fields)
+        save_main_html(crawl.corpus.folder, line, analysis)
         size = len(source) + len((markdown or "").encode(errors="replace"))
         if not is_first:
             size = files.size_of(line)

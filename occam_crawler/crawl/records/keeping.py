@@ -1,13 +1,14 @@
 """Keeping a crawl's records in step with its pages.
 
-A new page's are extracted as it is saved. A known page's wait for the end of the pass, since only
-the site's other pages can tell a change of value from a redesign.
+A page's are stored as it is saved. After the first pass they become items only when the pass ends,
+since only the site's other pages can tell a change of value from a redesign.
 """
 
 import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
+from occam_crawler.analysis.extras import NO_EXTRAS, Extras, WantedExtras
 from occam_crawler.analysis.fingerprint import records_fingerprint
 from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.distinct_records import PageRecords, distinct, is_listed
@@ -19,9 +20,9 @@ from occam_crawler.crawl.records.repairing import Repair
 from occam_crawler.crawl.records.saved import SavedPages, key_of
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.masking import mask_data
-from occam_crawler.page.response import RawResponse
+from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.records.schema import Record, Schema
-from occam_crawler.store.captures import Capture, StoredEntry
+from occam_crawler.store.captures import Capture
 from occam_crawler.store.extracted import Extraction
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.keys import digest
@@ -38,28 +39,36 @@ class RecordKeeper:
         self.notices: list[str] = []
         """What the summary is to say of repairs."""
 
+    async def extras_for(self, site: str, plan: AccessPlan) -> WantedExtras:
+        """Return what the crawl wants of the analysis of a page that it is about to fetch."""
+        schemas = (await self._pages.schema_for(site, plan.extract),) if plan.extract else ()
+        return WantedExtras(schemas, main_html=plan.save_main_html)
+
     async def add(
-        self, key: str, capture: Capture, page: RawResponse, schema: Schema
+        self, key: str, capture: Capture, extras: Extras, *, is_first_visit: bool
     ) -> list[Record]:
-        """Store the records of a page from the first pass, and return those that are its own."""
+        """Store the records of a page that was just saved. Return those that are items at once."""
         self._adding.add(key)
         try:
-            return await self._add(key, capture, page, schema)
+            return await self._add(key, capture, extras, is_first_visit=is_first_visit)
         finally:
             self._adding.discard(key)
 
     async def _add(
-        self, key: str, capture: Capture, page: RawResponse, schema: Schema
+        self, key: str, capture: Capture, extras: Extras, *, is_first_visit: bool
     ) -> list[Record]:
-        records = await self._pages.records(capture, schema)
-        if isinstance(records, str):
-            return []  # It is tried again at the end of the pass.
-        line = capture.line
-        extraction = Extraction(
-            records, line.content_hash, key_of(schema), _made_with(schema, line), 1
-        )
-        await self._corpus.extractions.put({key: replace(extraction, delivered_in=1)})
-        return [mask_data(record) for record in records if not is_listed(record)]
+        old, number = None, 1
+        if not is_first_visit:
+            old = (await self._corpus.extractions.of([key])).get(key)
+            number = (await self._corpus.history.latest()).number
+        new = await self._renewed(key, capture, old, number, {}, extras)
+        if new is None:
+            return []
+        if new.failure or not is_first_visit:
+            await self._corpus.extractions.put({key: new})
+            return []
+        await self._corpus.extractions.put({key: replace(new, delivered_in=number)})
+        return [mask_data(record) for record in new.records if not is_listed(record)]
 
     async def rebuild(self) -> None:
         """Extract again what other code or another schema extracted, and repair nothing."""
@@ -116,40 +125,45 @@ class RecordKeeper:
 
     async def _update(self, number: int, broken: dict[tuple[str, Schema], list[str]]) -> None:
         async for batch in self._corpus.entries.batches(BATCH):
-            extractions = await self._corpus.extractions.of([page.key for page in batch])
+            captures = {page.key: own for page in batch if (own := capture_with_records(page))}
+            old = await self._corpus.extractions.of([page.key for page in batch])
             made = await asyncio.gather(
-                *(self._renewed(page, extractions.get(page.key), number, broken) for page in batch)
+                *(
+                    self._renewed(key, capture, old.get(key), number, broken)
+                    for key, capture in captures.items()
+                )
             )
-            pairs = zip(batch, made, strict=True)
-            await self._corpus.extractions.put({page.key: new for page, new in pairs if new})
+            pairs = zip(captures, made, strict=True)
+            await self._corpus.extractions.put({key: new for key, new in pairs if new})
 
     async def _renewed(
         self,
-        page: StoredEntry,
+        key: str,
+        capture: Capture,
         old: Extraction | None,
         number: int,
         broken: dict[tuple[str, Schema], list[str]],
+        extras: Extras = NO_EXTRAS,
     ) -> Extraction | None:
         """Return a page's new extraction, or None if the old one stands.
 
         `broken` has each site's fields that keep their old values. If it has none, none do.
         """
-        capture = capture_with_records(page)
-        own = self._plans.for_url(capture.line.url).extract if capture else None
-        if not (capture and own):
-            return None
         line = capture.line
+        own = self._plans.for_url(line.url).extract
+        if own is None:
+            return None
         schema, lost = await self._pages.schema_for(line.site, own), broken.get((line.site, own))
         new = Extraction([], line.content_hash, key_of(own), _made_with(schema, line), number)
-        if (page.key, schema) in self._failed or (lost is None and _is_current(old, new)):
+        if (key, schema) in self._failed or (lost is None and _is_current(old, new)):
             return None
         new = _after(old, new)
         earlier, lost = _to_keep(old, new, lost)
         # A page whose fields are broken may have too few for a record.
         lenient = replace(schema, min_fields=0) if lost else schema
-        found = await self._pages.records(capture, lenient)
+        found = await self._pages.records(capture, lenient, extras)
         if isinstance(found, str):
-            self._failed.add((page.key, schema))
+            self._failed.add((key, schema))
             is_ours = line.worker == self._corpus.worker
             return replace(old or new, failure=found) if is_ours else None
         records = with_kept_values(found, earlier, lost)

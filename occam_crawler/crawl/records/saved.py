@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
+from occam_crawler.analysis.extras import NO_EXTRAS, Extras
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.config.files import parse_yaml
 from occam_crawler.corpus.distinct_records import PageRecords, distinct
 from occam_crawler.corpus.records import BATCH, capture_with_records
@@ -16,6 +18,7 @@ from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.page.metadata import no_metadata
 from occam_crawler.page.page import Page
+from occam_crawler.policy.attempts import outcome_from_json
 from occam_crawler.records.schema import Record, Schema
 from occam_crawler.store.captures import Capture, StoredEntry
 from occam_crawler.store.keys import digest
@@ -49,15 +52,27 @@ class SavedPages:
             self.repairs[site, schema] = replace(schema, fields=stored.fields, each=stored.each)
         return self.repairs[site, schema]
 
-    async def records(self, capture: Capture, schema: Schema) -> list[Record] | str:
-        """Return a page's records, or else what went wrong."""
+    async def records(
+        self, capture: Capture, schema: Schema, extras: Extras = NO_EXTRAS
+    ) -> list[Record] | str:
+        """Return a page's records, or else what went wrong.
+
+        `extras` are those of the page's analysis, if that has just been made.
+        """
+        if schema in extras.records:
+            return extras.records[schema]
         line, files = capture.line, self._corpus.files
-        if not (page := saved_page(self._corpus, capture)):
+        source = files.source_of(line)
+        if not source:
             return "its saved HTML is missing"
-        markdown = files.markdown_of(line) if schema.needs_markdown else None
-        metadata = no_metadata() | (line.metadata or no_metadata())
+        known = PageAnalysis(
+            outcome_from_json(line.final_access_outcome),
+            markdown=files.markdown_of(line) if schema.needs_markdown else None,
+            metadata=no_metadata() | (line.metadata or no_metadata()),
+            extras=extras,
+        )
         try:
-            return await self._workers.records(page.response, schema, metadata, markdown)
+            return await self._workers.records(saved_response(capture, source), schema, known)
         except Fault as fault:
             logger.warning("%s gave no records: %s", line.url, fault)
             return str(fault)

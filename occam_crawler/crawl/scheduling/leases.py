@@ -45,6 +45,7 @@ async def request_for(
         secrets=secrets_in(seed.url),
         query=crawl.goal.query,
         template=site.template if site else "",
+        extras=await crawl.keeper.extras_for(link.site, plan),
         last_capture=crawl.revalidation.last_capture(capture, plan) if capture else None,
     )
     message = "the lease ran out: the process died, or took longer than OCCAM_LEASE_SECONDS"

@@ -7,6 +7,7 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Headers
 
+from occam_crawler.analysis.extras import NOTHING_WANTED, WantedExtras
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.page.response import RawResponse
@@ -87,6 +88,7 @@ class Target:
     query: str = ""
     template: str = ""
     """What is known of its site's template."""
+    extras: WantedExtras = NOTHING_WANTED
     wants_screenshot: bool = False
     wants_wall_screenshot: bool = False
     """For the person who gets the URL, if it ends at a wall."""

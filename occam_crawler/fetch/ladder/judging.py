@@ -55,6 +55,7 @@ def options_for(response: Response, climb: Climb) -> AnalysisOptions:
         documents=() if STOPPED in response.flags else climb.plan.documents,
         query=climb.target.query,
         template=climb.target.template,
+        extras=climb.target.extras,
     )
 
 
@@ -126,7 +127,7 @@ class Judge:
             is_first_look = options.detail > Detail.VERDICT and not (climb.attempts or last)
             job.idle_signs = probes.idle
             job.probes = is_first_look and climb.plan.allows_probes and probes.wants_weak_signs
-        return await self.workers.run(job)
+        return await self.workers.analyse(job)
 
     def _detail_for(self, climb: Climb, wanted: Detail) -> Detail:
         """Ask for no more than the mode uses, and for the links that act if they may be used."""

@@ -49,7 +49,9 @@ async def fetch(crawler: Crawler, judge: Judge, climb: Climb) -> tuple[RawRespon
     assert source
     document = await _download(crawler, source, path_of(climb.url))
     raw = RawResponse(document.url, document.html.encode(errors="replace"), headers=HTML_IN_UTF8)
-    options = AnalysisOptions(is_trusted=not ADAPTERS[source.adapter].is_judged)
+    options = AnalysisOptions(
+        extras=climb.target.extras, is_trusted=not ADAPTERS[source.adapter].is_judged
+    )
     try:
         analysis = await judge.analyse(climb, raw, options)
     except Fault as fault:

@@ -9,21 +9,23 @@ import signal
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import ceil
 from typing import Any, ClassVar, Protocol
 
 from occam_crawler.analysis.documents import document_type_of
+from occam_crawler.analysis.extras import Extras
 from occam_crawler.analysis.options import AnalysisOptions
-from occam_crawler.analysis.pipeline import analyse
+from occam_crawler.analysis.pipeline import analyse, records_by_schema
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.workers.child import Parent
 from occam_crawler.fetch.workers.tickets import take_tickets
+from occam_crawler.page.metadata import Metadata
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
-from occam_crawler.records.schema import Schema
 from occam_crawler.verdict.classifier import Hints
 from occam_crawler.verdict.markers import Markers, bundled_markers
+from occam_crawler.verdict.outcomes import AccessOutcome, Outcome
 
 MAX_DOCUMENT_MEMORY = 2**30
 _SET_PARENT_DEATH_SIGNAL = 1
@@ -57,22 +59,20 @@ class AnalysisJob:
 
 @dataclass
 class RecordsJob:
+    """The records of a saved page, whose metadata and Markdown are known."""
+
     raw: RawResponse
-    schema: Schema
-    known: PageAnalysis
-    """It needs only the page's metadata and, for some schemas, its Markdown."""
-    options: AnalysisOptions = field(default_factory=AnalysisOptions)
+    options: AnalysisOptions
+    metadata: Metadata
+    markdown: str | None
 
     def run(self, markers: Markers) -> PageAnalysis | str:
-        from occam_crawler.records.extracting import records_of
-
+        page, schemas = Page(self.raw), self.options.extras.schemas
         try:
-            records = records_of(
-                Page(self.raw), self.schema, self.known.metadata, self.known.markdown
-            )
+            records = records_by_schema(page, schemas, self.metadata, self.markdown)
         except Exception as error:
             return f"{type(error).__name__}: {error}"
-        return PageAnalysis(self.known.outcome, records=records)
+        return PageAnalysis(AccessOutcome(Outcome.SUCCESS), extras=Extras(records))
 
 
 class Job(Protocol):
@@ -118,7 +118,7 @@ def main() -> None:
 @contextmanager
 def _memory_limit(job: Job) -> Iterator[None]:
     """Limit memory, as a small document can unpack to any size, and records can repeat a text."""
-    if not (document_type_of(job.raw, job.options.documents) or isinstance(job, RecordsJob)):
+    if not (document_type_of(job.raw, job.options.documents) or job.options.extras.schemas):
         yield
         return
     import resource

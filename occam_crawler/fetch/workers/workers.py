@@ -1,19 +1,21 @@
-"""What the workers are asked besides an analysis: records, and OCR in workers of its own."""
+"""What the workers are asked: an analysis, records, and OCR in workers of its own."""
 
 import asyncio
 from dataclasses import replace
 
+from occam_crawler.analysis.extras import WantedExtras
 from occam_crawler.analysis.options import AnalysisOptions
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.documents.ocr import Ocr
+from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.workers.pool import AnalysisWorkers
 from occam_crawler.fetch.workers.worker_process import AnalysisJob, RecordsJob
-from occam_crawler.page.metadata import Metadata
+from occam_crawler.page.large_trees import LARGE_PAGE
 from occam_crawler.page.response import RawResponse
 from occam_crawler.records.schema import Record, Schema
 from occam_crawler.verdict.document_gaps import NEEDS_OCR, READ_BY_OCR
 from occam_crawler.verdict.markers import Markers
-from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
+from occam_crawler.verdict.outcomes import Reason
 
 
 class Workers(AnalysisWorkers):
@@ -29,14 +31,37 @@ class Workers(AnalysisWorkers):
         for scanner in self._scanners:
             self._idle.put_nowait(scanner)
 
+    async def analyse(self, job: AnalysisJob) -> PageAnalysis:
+        """Run a job. A schema that stalls or kills the worker costs only its records."""
+        wanted = job.options.extras
+        if not wanted.schemas:
+            return await self.run(job)
+        options = replace(job.options, extras=replace(wanted, schemas=()))
+        if len(job.raw.body) > LARGE_PAGE:  # Two trees of it may not fit, so `records` goes apart.
+            return await self.run(replace(job, options=options))
+        try:
+            return await self.run(job)
+        except Fault as fault:
+            analysis = await self.run(replace(job, options=options))
+            return replace(analysis, extras=replace(analysis.extras, records_failure=str(fault)))
+
     async def records(
-        self, raw: RawResponse, schema: Schema, metadata: Metadata, markdown: str | None
+        self, raw: RawResponse, schema: Schema, analysis: PageAnalysis
     ) -> list[Record]:
-        """Return the records of a page that is real content. Raise a Fault."""
-        text = markdown if schema.needs_markdown else None
-        known = PageAnalysis(AccessOutcome(Outcome.SUCCESS), markdown=text, metadata=metadata)
-        job = RecordsJob(raw, schema, known)
-        return list((await self.run(job)).records) if raw.is_html else []
+        """Return the records of real content. They are extracted unless `analysis` has them.
+
+        Raise a Fault.
+        """
+        if failure := analysis.extras.records_failure:
+            raise Fault(Reason.ANALYSIS_FAILED, failure)
+        if schema in analysis.extras.records:
+            return analysis.extras.records[schema]
+        if analysis.document_type or not raw.is_html:
+            return []
+        options = AnalysisOptions(extras=WantedExtras((schema,)))
+        markdown = analysis.markdown if schema.needs_markdown else None
+        found = await self.run(RecordsJob(raw, options, analysis.metadata, markdown))
+        return found.extras.records[schema]
 
     def can_improve(self, analysis: PageAnalysis) -> bool:
         return bool(self._ocr and analysis.document_type and analysis.outcome.needs_ocr)

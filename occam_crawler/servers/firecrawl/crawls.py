@@ -1,7 +1,6 @@
 """The routes of crawls and batches, which run as jobs."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -11,10 +10,12 @@ from starlette.responses import Response
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import mask_urls
+from occam_crawler.page.words import plural
 from occam_crawler.policy.attempts import timestamp
 from occam_crawler.servers.firecrawl.bodies import good, json_body
-from occam_crawler.servers.firecrawl.documents import Document, document_of
+from occam_crawler.servers.firecrawl.documents import document_of
 from occam_crawler.servers.firecrawl.options import BatchRequest, CrawlRequest, PageOptions
+from occam_crawler.servers.firecrawl.saved_pages import captured_in
 from occam_crawler.servers.job_manifest import JobManifest
 from occam_crawler.servers.jobs import CrawlJob, CrawlJobs
 from occam_crawler.store.keys import digest
@@ -68,7 +69,8 @@ class Crawls:
         options, documents, size = PageOptions.parse(job.info.request["options"]), [], 0
         for line in map(manifest.line, pages[skip : skip + most]):
             with suppress(FileNotFoundError):  # A running crawl has found it to be a wall.
-                documents.append(_document(job, line, asked.get(line.url, line.url), options))
+                captured = captured_in(job.out, line, asked.get(line.url, line.url), options)
+                documents.append(document_of(options, captured))
                 size += sum(len(text) for text in documents[-1].values() if isinstance(text, str))
             skip += 1
             if size > _CHARS_IN_A_PAGE:
@@ -117,22 +119,14 @@ def _number(request: Request, name: str) -> int:
     return int(text)
 
 
-def _document(job: CrawlJob, line: ManifestLine, url: str, options: PageOptions) -> Document:
-    markdown = _text(job.out / str(line.markdown_path))
-    needs_html = any(map(options.wants, ("html", "rawHtml", "links", "json")))
-    html = _text(job.out / line.html_path) if line.html_path and needs_html else None
-    return document_of(options, line, url, line.final_access_outcome["http_status"], markdown, html)
-
-
-def _text(path: Path) -> str:
-    return path.read_bytes().decode("utf-8-sig", "replace")
-
-
 def _warning(job: CrawlJob, failures: int) -> dict[str, str]:
     if error := job.info.error:
         return {"error": error, "warning": error}
-    notes = [f"{failures} URLs were not captured; the job's errors say why."] * bool(failures)
-    notes += job.warnings()
+    notes = job.warnings()
+    if failures:
+        notes.insert(
+            0, f"{plural(failures, 'URL')} could not be captured. The job's errors say why."
+        )
     return {"warning": " ".join(notes)} if notes else {}
 
 

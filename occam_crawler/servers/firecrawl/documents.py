@@ -1,31 +1,53 @@
 """A page that was captured, as the document that a client expects."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from occam_crawler.analysis.result import PageAnalysis
-from occam_crawler.markdown.extractor import Extractor
+from occam_crawler.analysis.extras import NO_EXTRAS, Extras
 from occam_crawler.masking import mask_urls
-from occam_crawler.page.metadata import no_metadata
-from occam_crawler.page.page import Page
-from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
-from occam_crawler.page.selectors import Selectors
 from occam_crawler.policy.results import PageResult
+from occam_crawler.servers.firecrawl.formats import OF_WEB_PAGES_ONLY, Format
 from occam_crawler.servers.firecrawl.options import PageOptions
-from occam_crawler.verdict.outcomes import AccessOutcome, Outcome
+from occam_crawler.verdict.outcomes import Outcome
 
 Document = dict[str, Any]
 
 
-def document_of(
-    options: PageOptions,
-    result: PageResult,
-    url: str,
-    status: int | None,
-    markdown: str,
-    html: str | None,
-    links: list[str] | None = None,
-) -> Document:
+@dataclass(frozen=True)
+class Captured:
+    """What a document is made of."""
+
+    result: PageResult
+    url: str
+    """As the client gave it."""
+    status: int | None
+    markdown: str
+    is_web_page: bool
+    raw_html: str | None = None
+    links: Sequence[str] = ()
+    extras: Extras = NO_EXTRAS
+
+
+def document_of(options: PageOptions, captured: Captured) -> Document:
     """Return the formats that were asked for. A file has no HTML, and gives only its text."""
+    values: dict[Format, Any] = {
+        Format.MARKDOWN: captured.markdown,
+        Format.LINKS: list(map(mask_urls, captured.links)) if options.wants(Format.LINKS) else [],
+    }
+    if captured.is_web_page:
+        values |= {Format.RAW_HTML: captured.raw_html, Format.HTML: captured.extras.main_html}
+    document: Document = {"metadata": _metadata(captured)}
+    document |= {name.value: value for name, value in values.items() if options.wants(name)}
+    if captured.is_web_page:
+        _add_json(document, options, captured)
+    elif lacking := list(filter(options.wants, OF_WEB_PAGES_ONLY)):
+        document["warning"] = f"This is a file, not a web page, so it has no {', '.join(lacking)}."
+    return document
+
+
+def _metadata(captured: Captured) -> dict[str, Any]:
+    result = captured.result
     about: dict[str, Any] = dict(result.metadata or {})
     metadata = {
         "title": result.title,
@@ -35,38 +57,23 @@ def document_of(
         "publishedTime": about.get("published"),
         "modifiedTime": about.get("modified"),
         "ogSiteName": about.get("site_name"),
-        "sourceURL": mask_urls(url),
-        "url": mask_urls(result.final_url or url),
-        "statusCode": status,
+        "sourceURL": mask_urls(captured.url),
+        "url": mask_urls(result.final_url or captured.url),
+        "statusCode": captured.status,
         "contentType": result.content_type,
         "numPages": result.page_count,
         "outcome": Outcome.SUCCESS.value,
         "backend": result.backend,
     }
-    document: Document = {"metadata": {k: v for k, v in metadata.items() if v is not None}}
-    if options.wants("markdown"):
-        document["markdown"] = markdown
-    if html is None:
-        if lacking := [name for name in ("html", "rawHtml", "json") if options.wants(name)]:
-            document["warning"] = (
-                f"It is a file and no web page, so it has no {', '.join(lacking)}."
-            )
-        return document | ({"links": links or []} if options.wants("links") else {})
-    raw = RawResponse(result.final_url or url, html.encode(errors="replace"), headers=HTML_IN_UTF8)
-    page = Page(
-        raw,
-        Selectors(options.access.get("content_selector"), options.access.get("skip_selectors", ())),
-    )
-    if options.wants("rawHtml"):
-        document["rawHtml"] = html
-    if options.wants("html"):
-        document["html"] = Extractor(page).html()
-    if options.wants("links"):
-        document["links"] = list(map(mask_urls, page.links() if links is None else links))
-    if schema := options.json_schema:
-        seen = AccessOutcome(Outcome.SUCCESS, None, status)
-        known = PageAnalysis(seen, markdown=markdown, metadata=result.metadata or no_metadata())
-        document["json"], document["metadata"]["jsonEvidence"] = schema.fill(page, known)
-        if unknown := [name for name, value in document["json"].items() if value in (None, [])]:
-            document["warning"] = f"No value was found for {', '.join(unknown)}."
-    return document
+    return {name: value for name, value in metadata.items() if value is not None}
+
+
+def _add_json(document: Document, options: PageOptions, captured: Captured) -> None:
+    schema, result = options.json_schema, captured.result
+    if schema is None:
+        return
+    url = result.final_url or captured.url
+    values, evidence = schema.fill(captured.extras.records, result.metadata or {}, url)
+    document["json"], document["metadata"]["jsonEvidence"] = values, evidence
+    if unknown := [name for name, value in values.items() if value in (None, [])]:
+        document["warning"] = f"No value was found for {', '.join(unknown)}."

@@ -5,10 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.masking import mask_urls
-from occam_crawler.page.page import Page
-from occam_crawler.records.extracting import records_of
 from occam_crawler.records.schema import BUILT_IN, Field, FieldType, Record, Rule, Schema
 
 _MAX_PROPERTIES = 200
@@ -55,49 +52,68 @@ class JsonSchema:
             else:
                 self._types[name] = _type_of(own)
 
-    def fill(self, page: Page, known: PageAnalysis) -> tuple[dict[str, Any], dict[str, str]]:
-        """Return the object, and the evidence for each of its own values."""
+    def record_schemas(self) -> tuple[Schema, ...]:
+        """Return the schemas whose records `fill` needs."""
+        of_lists = [schema for items in self._lists.values() for schema in items._built_in()]
+        labelled = [self._labelled()] if self._types else []
+        return tuple(dict.fromkeys([*self._built_in(), *labelled, *of_lists]))
+
+    def fill(
+        self, records: Mapping[Schema, list[Record]], metadata: Mapping[str, Any], url: str
+    ) -> tuple[dict[str, Any], dict[str, str]]:
+        """Return each property's value, and where those that were found came from."""
         values, evidence = dict.fromkeys(self._types), {}
-        for name, value, source in self._candidates(page, known):
+        for name, value, source in self._candidates(records, metadata, url):
             if values[name] is None and (typed := _as(self._types[name], value)) is not None:
                 values[name], evidence[name] = typed, source
         for name, items in self._lists.items():
-            fields, records = items._records(page, known)
-            values[name] = [
-                {
-                    own: _as(kind, each.get(fields.get(own, "")))
-                    for own, kind in items._types.items()
-                }
-                for each in records
-            ]
+            values[name] = items._as_list(records)
         return values, evidence
 
-    def _candidates(self, page: Page, known: PageAnalysis) -> Iterator[tuple[str, Any, str]]:
-        fields, records = self._records(page, known)
-        for name, field in fields.items() if len(records) == 1 else ():
-            yield name, records[0][field], records[0]["evidence"].get(field, "the page")
-        # Numbered, since a property may be named as one of a record's own keys.
-        labelled = tuple(
-            Field(str(n), _LABELLED_AS.get(kind, FieldType.TEXT), (Rule("label", _spaced(name)),))
-            for n, (name, kind) in enumerate(self._types.items())
-        )
-        for record in (
-            records_of(page, Schema(labelled), known.metadata, known.markdown) if labelled else ()
-        ):
-            for n, name in enumerate(self._types):
-                yield name, record[str(n)], record["evidence"].get(str(n))
-        about: dict[str, Any] = dict(known.metadata or {})
-        about |= {"title": about.get("headline"), "url": mask_urls(page.response.url)}
+    def _as_list(self, records: Mapping[Schema, list[Record]]) -> list[dict[str, Any]]:
+        fields, found = self._best_of(records)
+        return [
+            {name: _as(kind, each.get(fields.get(name, ""))) for name, kind in self._types.items()}
+            for each in found
+        ]
+
+    def _candidates(
+        self, records: Mapping[Schema, list[Record]], metadata: Mapping[str, Any], url: str
+    ) -> Iterator[tuple[str, Any, str]]:
+        """Yield each property's possible values with their evidence, the best first."""
+        fields, found = self._best_of(records)
+        if len(found) == 1:
+            for name, field in fields.items():
+                yield name, found[0][field], found[0]["evidence"].get(field, "the page")
+        for record in records.get(self._labelled(), []):
+            for number, name in enumerate(self._types):
+                yield name, record[str(number)], record["evidence"].get(str(number))
+        about = {**metadata, "title": metadata.get("headline"), "url": mask_urls(url)}
         for name in self._types:
             yield name, about.get(_spaced(name).replace(" ", "_")), "the page's metadata"
 
-    def _records(self, page: Page, known: PageAnalysis) -> tuple[dict[str, str], list[Record]]:
-        """Return the records of the kind that has most of the properties, and their fields."""
-        kinds = [(self._fields_in(schema), schema) for schema in BUILT_IN.values()]
-        for fields, schema in sorted(kinds, key=lambda pair: -len(pair[0])):
-            if fields and (records := records_of(page, schema, known.metadata, known.markdown)):
-                return fields, records
+    def _best_of(
+        self, records: Mapping[Schema, list[Record]]
+    ) -> tuple[dict[str, str], list[Record]]:
+        """Return the fields and the records of the first built-in schema that found any."""
+        for schema in self._built_in():
+            if records[schema]:
+                return self._fields_in(schema), records[schema]
         return {}, []
+
+    def _built_in(self) -> list[Schema]:
+        """Return the built-in schemas that have some of the properties, that with most first."""
+        fitting = filter(self._fields_in, BUILT_IN.values())
+        return sorted(fitting, key=lambda schema: -len(self._fields_in(schema)))
+
+    def _labelled(self) -> Schema:
+        """Return the schema that finds each property beside a label of its name."""
+        # Numbered, since a property may be named as one of a record's own keys.
+        fields = (
+            Field(str(n), _LABELLED_AS.get(kind, FieldType.TEXT), (Rule("label", _spaced(name)),))
+            for n, (name, kind) in enumerate(self._types.items())
+        )
+        return Schema(tuple(fields))
 
     def _fields_in(self, schema: Schema) -> dict[str, str]:
         names = {

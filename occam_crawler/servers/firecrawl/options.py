@@ -15,12 +15,13 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
+from occam_crawler.analysis.extras import WantedExtras
 from occam_crawler.config.validation import Expression, Selector
 from occam_crawler.errors import BadInput
+from occam_crawler.servers.firecrawl.formats import Format
 from occam_crawler.servers.firecrawl.json_schemas import JsonSchema
 from occam_crawler.urls.parsing import host_of, path_of
 
-_FORMATS = ("markdown", "html", "rawHtml", "links", "screenshot", "json")
 _ANCHORS = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|[$^]")
 _IN_A_PATH = {"^": "(?(passed)(?!))", "$": "(?=[?#]|$)"}
 
@@ -61,8 +62,8 @@ class Options(BaseModel):
 
 
 def _format_name(name: str) -> str:
-    if name not in _FORMATS:
-        raise ValueError(f"the format {name[:100]} is not supported; use {', '.join(_FORMATS)}")
+    if name not in list(Format):
+        raise ValueError(f"the format {name[:100]} is not supported; use {', '.join(Format)}")
     return name
 
 
@@ -70,7 +71,7 @@ def _named(value: Any) -> Any:
     return {"type": value} if isinstance(value, str) else value
 
 
-class Format(Options):
+class FormatOptions(Options):
     fixed = {"fullPage": True}
 
     type: Annotated[str, AfterValidator(_format_name)]
@@ -78,7 +79,7 @@ class Format(Options):
 
     @model_validator(mode="after")
     def _check_schema(self) -> Self:
-        if self.type == "json":
+        if self.type == Format.JSON:
             JsonSchema(self.json_schema or {})
         return self
 
@@ -94,7 +95,7 @@ class PageOptions(Options):
     harmless = Options.harmless | {"maxAge", "storeInCache", "fastMode"}
     fixed = {"removeBase64Images": True, "blockAds": True}
 
-    formats: list[Annotated[Format, BeforeValidator(_named)]] = []
+    formats: list[Annotated[FormatOptions, BeforeValidator(_named)]] = []
     only_main_content: bool = True
     include_tags: list[Selector] = []
     exclude_tags: list[Selector] = []
@@ -103,12 +104,19 @@ class PageOptions(Options):
     )
     timeout: Milliseconds | None = None
 
-    def wants(self, name: str) -> bool:
-        return name in ([each.type for each in self.formats] or ["markdown"])
+    def wants(self, name: Format) -> bool:
+        return name in ([each.type for each in self.formats] or [Format.MARKDOWN])
+
+    @property
+    def extras(self) -> WantedExtras:
+        """What the formats need of a page's analysis."""
+        json_schema = self.json_schema
+        schemas = json_schema.record_schemas() if json_schema else ()
+        return WantedExtras(schemas, main_html=self.wants(Format.HTML))
 
     @property
     def json_schema(self) -> JsonSchema | None:
-        schemas = (each.json_schema for each in self.formats if each.type == "json")
+        schemas = (each.json_schema for each in self.formats if each.type == Format.JSON)
         return next((JsonSchema(schema) for schema in schemas if schema), None)
 
     @property
@@ -119,13 +127,17 @@ class PageOptions(Options):
         return {name: value for name, value in keys.items() if value}
 
     def refuse_screenshot(self) -> None:
-        if self.wants("screenshot"):
+        if self.wants(Format.SCREENSHOT):
             raise BadInput("the format screenshot is supported only by /v2/scrape")
 
     def job_access(self, delay: float | None = None) -> dict[str, Any]:
         self.refuse_screenshot()
         timeout = {"DOWNLOAD_TIMEOUT": self.timeout / 1000} if self.timeout else {}
-        return self.access | {"settings": timeout or None, "delay_seconds": delay or None}
+        return self.access | {
+            "settings": timeout or None,
+            "delay_seconds": delay or None,
+            "save_main_html": self.wants(Format.HTML) or self.wants(Format.LINKS) or None,
+        }
 
 
 class ScrapeRequest(PageOptions):

@@ -17,7 +17,8 @@ from occam_crawler.reading.reader import new_job, read_through
 from occam_crawler.reading.results import FileJob, MapJob, MapResult, ReadFailure, ReadResult
 from occam_crawler.servers.busy import AtOnce
 from occam_crawler.servers.firecrawl.bodies import good, json_body, parsed, within
-from occam_crawler.servers.firecrawl.documents import document_of
+from occam_crawler.servers.firecrawl.documents import Captured, document_of
+from occam_crawler.servers.firecrawl.formats import Format
 from occam_crawler.servers.firecrawl.options import (
     MapRequest,
     PageOptions,
@@ -43,9 +44,9 @@ class Reads:
     async def scrape(self, request: Request) -> Response:
         asked = ScrapeRequest.parse(await json_body(request))
         seconds = (asked.timeout or _MILLISECONDS) / 1000
-        job = new_job(asked.url, None, self._session, asked.wants("screenshot"), seconds)
+        job = new_job(asked.url, None, self._session, asked.wants(Format.SCREENSHOT), seconds)
         # A client gets the whole page, whatever the URL's fragment is.
-        job = replace(job, access=asked.access, wants_section=False)
+        job = replace(job, access=asked.access, wants_section=False, extras=asked.extras)
         with self._one_more:
             return await _answer(asked, await read_through(self._engine, job))
 
@@ -82,7 +83,7 @@ class Reads:
                 )
                 asked.refuse_screenshot()
                 name, kind = file.filename or "file", file.content_type or ""
-                job = FileJob(name, await file.read(), kind, asked.access)
+                job = FileJob(name, await file.read(), kind, asked.access, asked.extras)
                 async with asyncio.timeout(asked.timeout and asked.timeout / 1000):
                     result = await asyncio.wrap_future(self._engine.submit(job))
                 return await _answer(asked, result)
@@ -91,11 +92,17 @@ class Reads:
 async def _answer(asked: PageOptions, result: ReadResult) -> Response:
     if result.failure:
         return _failed(result.failure)
-    status = final_attempt(result.attempts).outcome.http_status
-    content = result.markdown or "", result.html, result.links
-    document = await asyncio.to_thread(
-        document_of, asked, result, result.requested_url, status, *content
+    captured = Captured(
+        result,
+        result.requested_url,
+        final_attempt(result.attempts).outcome.http_status,
+        result.markdown or "",
+        is_web_page=result.html is not None,
+        raw_html=result.html,
+        links=result.links,
+        extras=result.extras,
     )
+    document = await asyncio.to_thread(document_of, asked, captured)
     if result.screenshot:
         document["screenshot"] = f"data:image/png;base64,{b64encode(result.screenshot).decode()}"
     return good(data=document)

@@ -1,0 +1,31 @@
+"""What only some callers want of a page, beside its verdict, links and Markdown."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from occam_crawler.records.schema import Record, Schema
+
+
+@dataclass(frozen=True)
+class WantedExtras:
+    schemas: tuple[Schema, ...] = ()
+    main_html: bool = False
+    fragment: str = ""
+    """That of a URL, whose section is wanted."""
+    link_labels: bool = False
+
+
+@dataclass(frozen=True)
+class Extras:
+    records: Mapping[Schema, list[Record]] = field(default_factory=dict)
+    records_failure: str | None = None
+    """Why there are no records, if extracting them stalled or killed a worker."""
+    main_html: str | None = None
+    """The content of the Markdown, as HTML."""
+    section: str | None = None
+    """The Markdown of the part whose id the fragment names."""
+    link_labels: Mapping[str, str] = field(default_factory=dict)
+    """By URL."""
+
+
+NOTHING_WANTED, NO_EXTRAS = WantedExtras(), Extras()

@@ -1,0 +1,58 @@
+"""What a job has saved of a page, for the formats that its client asked for."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from occam_crawler.analysis.extras import Extras
+from occam_crawler.analysis.options import AnalysisOptions
+from occam_crawler.analysis.pipeline import analyse, records_by_schema
+from occam_crawler.config.playbooks import Playbook
+from occam_crawler.page.metadata import no_metadata
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
+from occam_crawler.page.selectors import Selectors
+from occam_crawler.servers.firecrawl.documents import Captured
+from occam_crawler.servers.firecrawl.formats import Format
+from occam_crawler.servers.firecrawl.options import PageOptions
+from occam_crawler.store.lines import ManifestLine
+from occam_crawler.store.main_html import MainHtml, read_main_html
+
+
+def captured_in(folder: Path, line: ManifestLine, url: str, options: PageOptions) -> Captured:
+    """Read only the files that the formats need. Raise FileNotFoundError."""
+    status = line.final_access_outcome["http_status"]
+    markdown = _text(folder / str(line.markdown_path))
+    captured = Captured(line, url, status, markdown, is_web_page=bool(line.html_path))
+    if not line.html_path:
+        return captured
+    path = folder / line.html_path
+    if options.wants(Format.RAW_HTML):
+        captured = replace(captured, raw_html=_text(path))
+    if options.wants(Format.HTML) or options.wants(Format.LINKS):
+        main = read_main_html(folder, line) or _made_again(_response(path, line), options)
+        captured = replace(captured, links=main.links, extras=Extras(main_html=main.html))
+    if schemas := options.extras.schemas:
+        metadata = no_metadata() | (line.metadata or no_metadata())
+        records = records_by_schema(Page(_response(path, line)), schemas, metadata, markdown)
+        captured = replace(captured, extras=replace(captured.extras, records=records))
+    return captured
+
+
+def _made_again(saved: RawResponse, options: PageOptions) -> MainHtml:
+    """Analyse a page whose job, as one from version 0.2, did not save its main HTML."""
+    keys = Playbook.parse(options.access, "options")
+    asked = AnalysisOptions(
+        selectors=Selectors(keys.content_selector, keys.skip_selectors or ()),
+        extras=replace(options.extras, schemas=(), main_html=True),
+        is_trusted=True,
+    )
+    analysis = analyse(saved, asked)
+    return MainHtml(analysis.extras.main_html or "", analysis.links)
+
+
+def _response(path: Path, line: ManifestLine) -> RawResponse:
+    return RawResponse(line.final_url or line.url, path.read_bytes(), headers=HTML_IN_UTF8)
+
+
+def _text(path: Path) -> str:
+    return path.read_bytes().decode("utf-8-sig", "replace")

@@ -1,0 +1,42 @@
+"""The main content of saved pages as HTML, with their links, for `save_main_html`.
+
+A file is named for the Markdown that says the same, so the two cannot get out of step.
+"""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from occam_crawler.analysis.result import PageAnalysis
+from occam_crawler.masking import mask_urls
+from occam_crawler.store.folder import CrawlFolder
+from occam_crawler.store.formats import MAIN_HTML
+from occam_crawler.store.keys import digest
+from occam_crawler.store.lines import ManifestLine, to_json
+
+
+class MainHtml(NamedTuple):
+    html: str
+    links: list[str]
+
+
+def save_main_html(folder: CrawlFolder, line: ManifestLine, analysis: PageAnalysis) -> None:
+    """Save what an analysis has, if the line's Markdown is that analysis's."""
+    html = analysis.extras.main_html
+    if html is not None and line.text_hash == analysis.text_hash:
+        main = MainHtml(html, list(map(mask_urls, analysis.links)))
+        text = to_json(MAIN_HTML.stamp(main._asdict()))
+        folder.write(_path_of(line), text.encode(errors="replace"))
+
+
+def read_main_html(folder: Path, line: ManifestLine) -> MainHtml | None:
+    path = folder / _path_of(line)
+    try:
+        stored = json.loads(path.read_bytes())
+    except (FileNotFoundError, json.JSONDecodeError):  # The saved page can give it again.
+        return None
+    return MainHtml(**MAIN_HTML.read(stored, path))
+
+
+def _path_of(line: ManifestLine) -> str:
+    return f"main/{digest(f'{line.html_path} {line.text_hash}')}.json"
