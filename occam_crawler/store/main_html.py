@@ -16,6 +16,7 @@ from occam_crawler.store.lines import ManifestLine, to_json
 
 
 class MainHtml(NamedTuple):
+    url: str
     html: str
     links: list[str]
 
@@ -24,7 +25,7 @@ def save_main_html(folder: CrawlFolder, line: ManifestLine, analysis: PageAnalys
     """Save what an analysis has, if the line's Markdown is that analysis's."""
     html = analysis.extras.main_html
     if html is not None and line.text_hash == analysis.text_hash:
-        main = MainHtml(html, list(map(mask_urls, analysis.links)))
+        main = MainHtml(mask_urls(line.url), html, list(map(mask_urls, analysis.links)))
         text = to_json(MAIN_HTML.stamp(main._asdict()))
         folder.write(_path_of(line), text.encode(errors="replace"))
 

@@ -12,7 +12,7 @@ import requests
 
 from occam_crawler.servers.firecrawl.options import CrawlRequest
 from occam_crawler.servers.firecrawl.reads import MAX_READS
-from tests.support import documents, pages
+from tests.support import documents, pages, templated
 from tests.support.crawling import Workplace
 from tests.support.serving import ROUTES, serving
 from tests.support.system import descendants, wait_until
@@ -64,6 +64,15 @@ def test_a_scrape_gives_each_format_and_obeys_the_options(web, server):
     many = {"properties": {"items": {"type": "array", "items": {"$ref": "#/$defs/One"}}}}
     formats = [{"type": "json", "schema": many | {"$defs": {"One": schema}}}]
     assert server.good("scrape", url=url, formats=formats)["data"]["json"]["items"][0]["price"]
+
+
+def test_a_jobs_html_loses_the_sites_furniture_as_its_markdown_does(web, server):
+    site, options = web(templated.stories(4)), {"formats": ["markdown", "html"]}
+    status = server.ended(server.good("crawl", url=site.url(), scrapeOptions=options))
+    assert len(status["data"]) == 5
+    for page in status["data"]:
+        assert templated.PROMO not in page["markdown"] + page["html"]
+        assert page["markdown"].splitlines()[-1] in page["html"]
 
 
 def test_a_wall_and_an_unsupported_option_are_errors_that_name_the_cause(web, server):

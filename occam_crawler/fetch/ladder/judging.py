@@ -50,12 +50,16 @@ def raw_of(response: Response, climb: Climb) -> RawResponse:
 
 def options_for(response: Response, climb: Climb) -> AnalysisOptions:
     """Return what a URL's plan asks of its response. A body that was cut off is no document."""
+    extras = climb.target.extras
+    if RENDERED in response.flags:
+        # A browser's page is analysed at each look, and within the visit's time. Its records wait.
+        extras = replace(extras, schemas=())
     return AnalysisOptions(
         selectors=climb.plan.selectors,
         documents=() if STOPPED in response.flags else climb.plan.documents,
         query=climb.target.query,
         template=climb.target.template,
-        extras=climb.target.extras,
+        extras=extras,
     )
 
 

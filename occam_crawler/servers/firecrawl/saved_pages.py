@@ -47,7 +47,7 @@ def _made_again(saved: RawResponse, options: PageOptions) -> MainHtml:
         is_trusted=True,
     )
     analysis = analyse(saved, asked)
-    return MainHtml(analysis.extras.main_html or "", analysis.links)
+    return MainHtml(saved.url, analysis.extras.main_html or "", analysis.links)
 
 
 def _response(path: Path, line: ManifestLine) -> RawResponse:
