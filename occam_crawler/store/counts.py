@@ -9,6 +9,7 @@ from occam_crawler.store.filtered import FilteredLine
 from occam_crawler.store.lines import Change
 from occam_crawler.store.sql.database import Database
 from occam_crawler.store.sql.reading import batches, select
+from occam_crawler.store.work import Origin
 
 
 class UrlCounts(NamedTuple):
@@ -56,11 +57,11 @@ class Counts:
         own = "SELECT count(*) FROM urls WHERE urls.site = sites.site AND"
         sql = (
             f"SELECT site, known - admitted - sitemaps"
-            f" - ({own} state = 'found' AND origin IN (2, 4)),"
+            f" - ({own} state = 'found' AND origin IN ({Origin.SITEMAP:d}, {Origin.TRAP:d})),"
             f" ({own} state IN ('queued', 'leased')) + ({own} state = 'postponed'),"
-            f" ({own} state = 'found' AND origin = 0 AND depth = 0),"
-            f" ({own} state = 'found' AND origin = 2 AND referrer IS NOT NULL), refunded"
-            " FROM sites WHERE site > ? ORDER BY site"
+            f" ({own} state = 'found' AND origin = {Origin.LINK:d} AND depth = 0),"
+            f" ({own} state = 'found' AND origin = {Origin.SITEMAP:d} AND referrer IS NOT NULL),"
+            " refunded FROM sites WHERE site > ? ORDER BY site"
         )
         async for rows in batches(self._database, sql):
             yield [

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TypedDict
 
-from occam_crawler.store.admission import ON_TRIAL
+from occam_crawler.store.found_links import ON_TRIAL
 from occam_crawler.store.keys import url_key
 from occam_crawler.store.sql.database import Transaction, marks
 from occam_crawler.store.work import Origin, UnitOfWork

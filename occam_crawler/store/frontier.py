@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
 from occam_crawler.config.seeds import Seed
-from occam_crawler.store import admission, doubts, filtered, history, room
+from occam_crawler.store import admission, doubts, filtered, found_links, history, room
 from occam_crawler.store.captures import StoredEntry
 from occam_crawler.store.keys import url_key
 from occam_crawler.store.lines import Change, to_json
@@ -45,7 +45,7 @@ class Frontier:
 
         def work(transaction: Transaction) -> None:
             transaction.lock("seeds")
-            order = admission.positions()
+            order = found_links.positions()
             for start in range(0, len(seeds), _SEEDS_AT_ONCE):
                 _add_seeds(transaction, seeds[start : start + _SEEDS_AT_ONCE], order)
             # The limits may be higher than those under which a site came to rest.
@@ -169,10 +169,10 @@ def _add_seeds(
     )
     links = [Link(seed.url, site, url_key(seed.url), 0) for site, seed in seeds]
     transaction.run_many(
-        "UPDATE urls SET origin = 0 WHERE key = ? AND state = 'found'",
+        f"UPDATE urls SET origin = {Origin.LINK:d} WHERE key = ? AND state = 'found'",
         [[link.seed] for link in links],
     )
-    admission.add_links(transaction, links)
+    found_links.add_links(transaction, links)
 
 
 def _claim(transaction: Transaction, want: ClaimRequest, now: float, until: float) -> Claim:
@@ -283,5 +283,5 @@ def _store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
     _mark_barren(transaction, units)
     filtered.store(transaction, units)
     store_notes(transaction, [note for unit in units for note in unit.notes])
-    admission.add_links(transaction, [link for unit in units for link in unit.links])
-    admission.move_shapes(transaction, [moved for unit in units for moved in unit.shapes])
+    found_links.add_links(transaction, [link for unit in units for link in unit.links])
+    found_links.move_shapes(transaction, [moved for unit in units for moved in unit.shapes])

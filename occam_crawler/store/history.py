@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from occam_crawler.clock import SKEW
 from occam_crawler.store import room
-from occam_crawler.store.admission import positions
 from occam_crawler.store.captures import COLUMNS, Earlier, Entry, Result, StoredEntry
+from occam_crawler.store.found_links import positions
 from occam_crawler.store.names import files_key
 from occam_crawler.store.notes import NoteKind
 from occam_crawler.store.sql.database import Database, Transaction, marks

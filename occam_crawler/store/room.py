@@ -5,11 +5,12 @@ first pass it counts like any other, so that `max_pages` bounds a crawl's reques
 its place is refunded, and it is asked for after everything else.
 """
 
+from occam_crawler.store.lines import Change
 from occam_crawler.store.sql.database import Transaction
 
 _SPENT = (
     "SELECT site, key FROM urls WHERE is_barren = 1"
-    " UNION SELECT site, key FROM records WHERE change = 'gone'"
+    f" UNION SELECT site, key FROM records WHERE change = '{Change.GONE}'"
 )
 
 
