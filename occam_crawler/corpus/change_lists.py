@@ -8,6 +8,7 @@ from shutil import copyfileobj
 
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.masking import mask_saved_text, mask_urls
+from occam_crawler.store.atomic import Sync
 from occam_crawler.store.captures import StoredEntry
 from occam_crawler.store.folder import CHANGES, PASSES
 from occam_crawler.store.lines import Change, ChangeLine, to_json
@@ -22,7 +23,7 @@ async def write_changes(corpus: Corpus, number: int) -> None:
     """Write the change lists up to the latest pass, which is `number`."""
     folder, name = corpus.folder, list_name(number)
     has_records = await corpus.extractions.are_any()
-    with folder.replacing(name, sync=True) as file:
+    with folder.replacing(name, sync=Sync.FILE_AND_FOLDER) as file:
         async for stored in corpus.entries.changes(number):
             if stored.entry.line.change:
                 line = await _entry(corpus, stored, number)

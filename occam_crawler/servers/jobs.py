@@ -22,10 +22,10 @@ from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.page.words import plural
 from occam_crawler.reading.process import ScrapyProcess
 from occam_crawler.servers.busy import Busy
+from occam_crawler.store.atomic import Mode, Sync, write_file
 from occam_crawler.store.cuts import CutKind
 from occam_crawler.store.folder import LOCK
 from occam_crawler.store.formats import check_version
-from occam_crawler.store.private_files import open_private
 from occam_crawler.urls.parsing import host_of
 
 JOB, VERSION = "job.json", 1
@@ -114,12 +114,8 @@ class CrawlJob:
             self._process.stop()
 
     def save(self) -> None:
-        partial = self.folder / f"{JOB}.partial"
-        with open(partial, "w", opener=open_private) as file:
-            json.dump(asdict(self.info), file)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(self.folder / JOB)
+        data = json.dumps(asdict(self.info)).encode()
+        write_file(self.folder / JOB, data, mode=Mode.PRIVATE, sync=Sync.FILE_AND_FOLDER)
 
     def measure(self) -> None:
         size = 0
@@ -240,7 +236,8 @@ class CrawlJobs:
         job = CrawlJob(self._folder / str(uuid.uuid4()), info, self._settings)
         try:
             job.folder.mkdir(0o700)
-            (job.folder / "run.yaml").write_text(yaml.safe_dump(dict(config or {})))
+            run_file = yaml.safe_dump(dict(config or {})).encode()
+            write_file(job.folder / "run.yaml", run_file, mode=Mode.PRIVATE, sync=Sync.FILE)
             job.save()
         except OSError as error:
             raise StorageError(f"the job could not be stored: {error.strerror}") from error

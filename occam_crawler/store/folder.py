@@ -1,7 +1,6 @@
 """A crawl's output folder."""
 
 import json
-import os
 from collections.abc import AsyncIterable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -12,11 +11,12 @@ from filelock import FileLock, Timeout
 
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.masking import mask_urls, mask_values, remembered, secrets_in
+from occam_crawler.store.atomic import Sync, replacing, write_file
 from occam_crawler.store.evidence import disarm
 from occam_crawler.store.formats import CRAWL_JSON
 from occam_crawler.store.lines import About
 from occam_crawler.store.names import page_stem
-from occam_crawler.store.private_files import is_source, keep_sources_private, open_private
+from occam_crawler.store.private_files import keep_sources_private, mode_of
 from occam_crawler.store.sql.database import require_sqlite
 
 DATABASE = "crawl.db"
@@ -37,7 +37,7 @@ class CrawlFolder:
     def __init__(self, path: Path | None, label: str = "crawl", *, durable: bool = False) -> None:
         """Lock a folder. `durable` syncs each file, for entries that are on another machine."""
         require_sqlite()
-        self._durable = durable
+        self._least_sync = Sync.FILE if durable else Sync.NONE
         try:
             self.path = (path or _new_folder(label)).absolute()
             self.path.mkdir(parents=True, exist_ok=True)
@@ -76,19 +76,17 @@ class CrawlFolder:
         return None
 
     def write_about(self, about: About) -> None:
-        self.write(
-            ABOUT, json.dumps(CRAWL_JSON.stamp(about), indent=2, default=str).encode(), sync=True
-        )
+        text = json.dumps(CRAWL_JSON.stamp(about), indent=2, default=str)
+        self.write(ABOUT, text.encode(), sync=Sync.FILE_AND_FOLDER)
 
-    def write_text(self, name: str, pieces: Iterable[str]) -> None:
+    def write_text(self, name: str, texts: Iterable[str]) -> None:
         with self.replacing(name) as file:
-            file.writelines(mask_urls(piece).encode(errors="replace") for piece in pieces)
+            file.writelines(mask_urls(text).encode(errors="replace") for text in texts)
 
-    def write(self, name: str, data: bytes, *, sync: bool = False) -> None:
-        with self.replacing(name, buffering=0, sync=sync) as file:
-            rest = memoryview(data)
-            while rest:
-                rest = rest[file.write(rest) :]
+    def write(self, name: str, data: bytes, *, sync: Sync = Sync.NONE) -> None:
+        path, sync = f"{self.path}/{name}", max(sync, self._least_sync)
+        with self.storing():
+            write_file(path, data, mode=mode_of(name), sync=sync, scratch=self._scratch)
 
     async def rewrite_manifest(self, lines: AsyncIterable[str]) -> None:
         self._close_manifest()
@@ -115,25 +113,15 @@ class CrawlFolder:
             self._manifest = None
 
     @contextmanager
-    def replacing(
-        self, name: str, buffering: int = -1, *, sync: bool = False
-    ) -> Iterator[BinaryIO]:
-        # A buffered file may be written across awaits, during which others are.
-        scratch = f"{self._scratch}-{name.replace('/', '-')}" if buffering else self._scratch
-        opener = open_private if is_source(name) else None
-        if opener:  # A file that a crash has left would keep its mode.
-            scratch += "-private"
-        try:
-            with open(scratch, "wb", buffering, opener=opener) as file:
-                yield file
-                if sync or self._durable:
-                    file.flush()
-                    os.fsync(file.fileno())
-            _move(scratch, f"{self.path}/{name}")
-        except OSError:
-            with self.storing():
-                Path(scratch).unlink(missing_ok=True)
-                raise
+    def replacing(self, name: str, *, sync: Sync = Sync.NONE) -> Iterator[BinaryIO]:
+        path, sync = f"{self.path}/{name}", max(sync, self._least_sync)
+        # It may be written across awaits, during which other files are.
+        scratch = f"{self._scratch}-{name.replace('/', '-')}"
+        with (
+            self.storing(),
+            replacing(path, mode=mode_of(name), sync=sync, scratch=scratch) as file,
+        ):
+            yield file
 
     @contextmanager
     def storing(self) -> Iterator[None]:
@@ -141,14 +129,6 @@ class CrawlFolder:
             yield
         except OSError as error:
             raise StorageError(f"{self.path}: {error.strerror or error}") from error
-
-
-def _move(source: str, target: str) -> None:
-    try:
-        os.replace(source, target)  # noqa: PTH105
-    except FileNotFoundError:
-        Path(target).parent.mkdir(parents=True, exist_ok=True)
-        Path(source).replace(target)
 
 
 def is_own_file(folder: Path, path: Path) -> bool:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from occam_crawler.documents.types import DOCUMENT_TYPES
+from occam_crawler.store.atomic import Sync
 from occam_crawler.store.folder import CrawlFolder
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.names import PAGE_NAME, files_key, page_stem
@@ -54,7 +55,10 @@ class PageFiles:
         is_first = len(there) < len(files) or (may_replace and key not in self._fresh)
         if is_first:
             for name, data in files.items():
-                self._replace(name, data) if name in there else self._folder.write(name, data)
+                if name in there:
+                    self._replace(name, data)
+                else:
+                    self._folder.write(name, data)
         else:
             fields |= {
                 digest: self.hash_at(fields[path]) for path, digest in _KINDS if path in fields
@@ -74,7 +78,7 @@ class PageFiles:
         return fields
 
     def replace_markdown(self, path: str, markdown: str) -> None:
-        self._replace(path, markdown.encode(errors="replace"), sync=False)
+        self._replace(path, markdown.encode(errors="replace"), sync=Sync.NONE)
 
     def has_files_of(self, line: ManifestLine) -> bool:
         return all(self.stat(path) for path, _ in named_by(line))
@@ -129,7 +133,7 @@ class PageFiles:
         """Copy a file that a person has changed to where nothing replaces it. Return that path."""
         stem, _, extension = path.partition("/")[2].rpartition(".")
         copy = f"{EDITED}/{stem}.{_hash(data)[:8]}.{extension}"
-        self._folder.write(copy, data, sync=True)
+        self._folder.write(copy, data, sync=Sync.FILE)
         return copy
 
     def forget_replaced(self) -> None:
@@ -158,7 +162,7 @@ class PageFiles:
             return _hash(Path(self._root, path).read_bytes())
         return None
 
-    def _replace(self, path: str, data: bytes, *, sync: bool = True) -> None:
+    def _replace(self, path: str, data: bytes, *, sync: Sync = Sync.FILE) -> None:
         with self._folder.storing(), suppress(FileNotFoundError):
             old = Path(self._root, path).read_bytes()
             self._folder.write(f"{_SET_ASIDE}/{_hash(old)}", old, sync=sync)
