@@ -15,6 +15,7 @@ from occam_crawler.markdown.block_features import BlockFeatures, block_features
 from occam_crawler.markdown.page_types import PageType
 from occam_crawler.page.blocks import Layout, cut_into_blocks
 from occam_crawler.page.content import Content, text_of
+from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.page import Page
 from occam_crawler.page.visibility import drop_unseen
 from training.labelled import LabelledPage
@@ -89,7 +90,7 @@ def _dated(page: Page, text: str, site: str, kind: PageType, share: float) -> It
         for block in true[: enough + 1] if chance.random() < 0.3 else ():
             if (paragraph := layout.boxes[block.box].element).tag == "p":
                 paragraph.tag = "span"
-    yield from _example(page, Content(body, (), ()), text, site, kind, share)
+    yield from _example(page, Content(body, (), (), Inventory(body)), text, site, kind, share)
 
 
 def _visible(page: Page) -> Element:

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Node
 
+from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.large_trees import pieces
 from occam_crawler.page.words import count_words
 
@@ -46,6 +47,7 @@ class Content:
     boilerplate: Sequence[Element]
     headings: Sequence[str]
     """The page's top headings, also those in a banner."""
+    inventory: Inventory
     is_exact: bool = False
     """The user or the page's generator has said where the content is."""
     margins: Sequence[Element] = ()
@@ -116,7 +118,7 @@ class Content:
     def is_all_controls(self) -> bool:
         """Whether it has only what Markdown leaves out: fields, and unlabelled empty images."""
         fields = self.root.select("select, textarea")
-        if (not fields and self.words) or self.words > count_words(" ".join(map(text_of, fields))):
+        if self.words > count_words(" ".join(map(text_of, fields))):
             return False
         return bool(fields or self.has(_PICTURES)) and not self.has(_PICTURES_WITH_ADDRESS)
 
@@ -165,6 +167,9 @@ class Content:
 
     def texts_anywhere(self, selector: str) -> Iterator[str]:
         """Like `texts`, but including the boilerplate."""
+        selector = self.inventory.possible(selector)
+        if not selector:
+            return
         for part in (self.root, *self.boilerplate):
             yield from map(text_of, [part] if part.matches(selector) else part.select(selector))
 
@@ -228,7 +233,11 @@ def strings_at(node: Node, xpath: str) -> list[str]:
 
 
 def select_each(node: Node, *selectors: str) -> list[Element]:
-    """Select for each of some selectors in turn. One that names a tag needs no walk of the tree."""
+    """Select for each of some selectors in turn.
+
+    Asked of a `Document`, a selector that names one tag is answered from an index, with no walk.
+    The index is built again after each change to the tree.
+    """
     return [element for selector in selectors for element in node.select(selector)]
 
 
@@ -251,4 +260,4 @@ def _is_all_but_empty(element: Element) -> bool:
 
 
 def words_in(elements: Iterable[Element]) -> int:
-    return count_words(" ".join(element.text for element in elements))
+    return count_words(" ".join([element.text for element in elements]))

@@ -29,21 +29,29 @@ def frame_sources(document: Document, skip: Sequence[str]) -> list[str]:
 
 
 def inline_frames(document: Document, depth: int = 0) -> None:
+    """Replace each frame whose HTML is at hand with that HTML's body."""
     frames = select_each(document, f"iframe:is([srcdoc], [{FRAME_HTML}])", f"frame[{FRAME_HTML}]")
-    for frame in frames if depth < _MAX_DEPTH else ():
-        html = frame.attr(FRAME_HTML) or frame.attr("srcdoc") or ""
-        inner = turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
-        inline_frames(inner, depth + 1)
-        if url := frame.attr(FRAME_URL):
-            inner.resolve_links(inner.base_url(url))
-        body = inner.select_one("body")
-        # Or the page would have two of them, or take the frame's for its own.
-        for main in inner.select("main, [role=main]"):
-            main.tag = "div"
-            main.attrs.pop("role", None)
-        kept = {name: frame.attr(name) for name in ("hidden", "style") if name in frame.attrs}
-        place = Element("div", kept)
-        frame.replace_with(place)
-        place.set_inner_html(body.inner_html if body else "")
-    for frameset in document.select("frameset") if frames else ():
+    if not frames:
+        return
+    if depth < _MAX_DEPTH:
+        for frame in frames:
+            _inline(frame, depth)
+    for frameset in document.select("frameset"):
         frameset.tag = "div" if frameset.closest(":is(body, div) frameset") else "body"
+
+
+def _inline(frame: Element, depth: int) -> None:
+    html = frame.attr(FRAME_HTML) or frame.attr("srcdoc") or ""
+    inner = turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
+    inline_frames(inner, depth + 1)
+    if url := frame.attr(FRAME_URL):
+        inner.resolve_links(inner.base_url(url))
+    body = inner.select_one("body")
+    # Or the page would have two of them, or take the frame's for its own.
+    for main in inner.select("main, [role=main]"):
+        main.tag = "div"
+        main.attrs.pop("role", None)
+    kept = {name: frame.attr(name) for name in ("hidden", "style") if name in frame.attrs}
+    place = Element("div", kept)
+    frame.replace_with(place)
+    place.set_inner_html(body.inner_html if body else "")

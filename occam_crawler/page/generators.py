@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element, Text
 
+from occam_crawler.page.inventory import Inventory
+
 _JAVADOC_COLUMNS = {"two": 2, "three": 3, "four": 4}
 
 
@@ -21,9 +23,11 @@ class _Generator(NamedTuple):
     page_type: str = "documentation"
 
 
-def rewrite_generated(document: Document, body: Element) -> tuple[list[Element], str | None]:
+def rewrite_generated(
+    document: Document, body: Element, inventory: Inventory
+) -> tuple[list[Element], str | None]:
     """Return the elements that hold the content and the page's type, if its generator is known."""
-    found = document.select_one(_ANY_SIGNATURE)
+    found = next(iter(inventory.select(document, _ANY_SIGNATURE)), None)
     if found is None:
         return [], None
     generator = next(each for each in _GENERATORS if found.matches(each.signature))

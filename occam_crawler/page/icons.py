@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from turbohtml import Element, Text
+from turbohtml import Document, Element, Text
 
 from occam_crawler.page.content import select_each
 
@@ -18,6 +18,7 @@ _ICON_SETS = (
     "|dashicons|icofont|eicon"
 )
 _ICON_NAME = re.compile(rf"(?:^|[\s#])(?:{_ICON_SETS})[-_]+([a-z][a-z0-9_-]*)|([a-z-]+)[-_]icon\b")
+_WORD = re.compile("[a-z]+")
 _A_STYLE = re.compile(
     r"solid|regular|light|thin|duotone|brands|sharp|fw|li|ul|xs|sm|md|lg|xl|small|large|spin|inverse"
     r"|border|stack|svg|inline|list|wrap(per)?|box|(pull|w|rotate|flip|size|colou?r)-.*"
@@ -33,14 +34,14 @@ _STATED_BOX = "[disabled]:not(form *), [readonly], [class*=task] *, [class*=chec
 _MAX_CELLS = 5000
 
 
-def read_icons(body: Element) -> None:
+def read_icons(document: Document) -> None:
     """Write icons as text. It has to come before drawings are removed."""
-    for box in body.select("input[type=checkbox]"):
+    for box in document.select("input[type=checkbox]"):
         _read_check_box(box)
-    for cell in body.select("td:has(> *)")[:_MAX_CELLS]:
+    for cell in document.select("td:has(> *)")[:_MAX_CELLS]:
         if not cell.text.strip() or (cell.select_one("svg") and _has_only_drawings(cell)):
             _name_icons(cell)
-    for icon in select_each(body, "i[class]", "svg[class]", "span:is([class*=icon], .fa)"):
+    for icon in select_each(document, "i[class]", "svg[class]", "span:is([class*=icon], .fa)"):
         if mark := _mark_in(icon.attr("class") or ""):
             _mark_line(icon, mark)
 
@@ -99,6 +100,8 @@ def _mark_line(icon: Element, mark: str) -> None:
 
 @lru_cache(maxsize=4096)
 def _mark_in(classes: str) -> str:
+    if _MARKS.keys().isdisjoint(_WORD.findall(classes[:300].lower())):  # As with most icons.
+        return ""
     return next(filter(None, map(_as_mark, _names_in(classes))), "")
 
 
@@ -109,5 +112,5 @@ def _names_in(classes: str) -> list[str]:
 
 def _as_mark(name: str) -> str:
     """Return the mark that `check-circle` or `x-lg` is. `calendar-check` is none."""
-    words = [word for word in re.findall("[a-z]+", name) if word not in _VARIANTS]
+    words = [word for word in _WORD.findall(name) if word not in _VARIANTS]
     return _MARKS.get(words[0], "") if len(words) == 1 else ""

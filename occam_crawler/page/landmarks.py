@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import islice
+from typing import NamedTuple
 
 from turbohtml import Document, Element
 
@@ -14,10 +16,11 @@ from occam_crawler.page.content import (
     has_few_links,
     hole_for,
     outermost,
-    strings_at,
     text_of,
 )
 from occam_crawler.page.generators import rewrite_generated
+from occam_crawler.page.icons import read_icons
+from occam_crawler.page.inventory import Inventory, Names
 from occam_crawler.page.large_trees import pieces
 from occam_crawler.page.maths import replace_formulas
 from occam_crawler.page.prices import has_price
@@ -53,8 +56,14 @@ _FROM_ELSEWHERE = "[class*=advert i], [id*=advert i], .adsbygoogle, [class*=shar
 _NAVIGATION_NAMES = frozenset({"menu", "main-menu", "nav", "navigation"})
 _FOOTER = "footer, .footer, #footer"
 
-_FEW_WORDS = 20
-_A_BOX = 600
+_NOTE = "[role*=note], [class*=note], [class*=admonition], [class*=callout]"
+_TITLED_PART = "section[id], h1, h2, h3, h4, h5, h6, dt, tr, td, th"
+
+# Sizes of text, as `ink_size` gives them.
+_A_SENTENCE, _TWO_SENTENCES, _A_PARAGRAPH, _A_BOX, _A_LONG_PARAGRAPH = 100, 200, 500, 600, 800
+_MOST = 0.6
+_MARKED_CONTENT = ((_MAIN, 0.2), ("article", _MOST))
+"""What can mark a page's content, and the share of the page's prose that it must then have."""
 
 
 def extract_content(
@@ -68,57 +77,72 @@ def extract_content(
     for unwanted in skip:
         for element in select(body, unwanted):
             element.extract()
-    replace_formulas(body)
-    read_widgets(body)
-    set_aside = drop_unseen(body, rendered=rendered)
+    inventory = Inventory(document)
+    replace_formulas(body, inventory)
+    read_widgets(body, inventory)
+    read_icons(document)
+    dialogs = drop_unseen(body, rendered=rendered)
     show_widgets(body)
-    chosen = outermost(select(document, selector)) if selector else []
-    if body in chosen or body.parent in chosen:
-        chosen = [Element("div", children=list(body.children))]
-        body.append(chosen[0])
-    chosen = [element for element in chosen if body in element.ancestors]
-    generated, generated_as = rewrite_generated(document, body)
+    chosen = _chosen_by_user(document, body, selector) if selector else []
+    generated, generated_as = rewrite_generated(document, body, inventory)
     chosen = chosen or outermost(generated)
-    headings = body.select("h1")[:4]
-    margins: list[Element] = []
-    outside = None
+    top_headings = body.select("h1")
     if chosen:
         root = Element("div", children=chosen)
-        boilerplate, set_aside = [body], []
-    else:
-        boilerplate = _take_boilerplate(body, margins, set_aside)
-        root = _narrow(body)
-        if root is not body:
-            boilerplate.append(outside := body)
-    headings += root.select("h2, h3")[: 1 if headings else 2]
-    titles = list(map(text_of, headings))
+        headings = _headings(top_headings, root)
+        return Content(root, [body], headings, inventory, is_exact=True, generated_as=generated_as)
+    taken = _take_boilerplate(body, inventory, has_one_heading=len(top_headings) == 1)
+    root = _narrow(body)
     return Content(
-        root, boilerplate, titles, bool(chosen), margins, outside, generated_as, set_aside
+        root,
+        taken.boilerplate if root is body else [*taken.boilerplate, body],
+        _headings(top_headings, root),
+        inventory,
+        margins=taken.margins,
+        outside=None if root is body else body,
+        generated_as=generated_as,
+        set_aside=dialogs + taken.set_aside,
     )
 
 
-def _take_boilerplate(
-    body: Element, margins: list[Element], set_aside: list[Element]
-) -> list[Element]:
-    suspects = body.select(", ".join((_LANDMARK_SELECTOR, *_named_as_boilerplate(body))))
-    if not suspects:
-        return []
-    boilerplate = _outermost_boilerplate(suspects, cache(lambda: _prose_size(body)))
-    has_one_heading = len(body.select("h1")) == 1
-    for element in boilerplate:
+def _chosen_by_user(document: Document, body: Element, selector: str) -> list[Element]:
+    chosen = outermost(select(document, selector))
+    if body in chosen or body.parent in chosen:
+        return [body.wrap_children(Element("div"))]
+    return [element for element in chosen if body in element.ancestors]
+
+
+def _headings(top_headings: list[Element], root: Element) -> list[str]:
+    """Return the page's first <h1>s, and the first of the content's lesser headings."""
+    lesser = islice(root.iter_elements(("h2", "h3")), 1 if top_headings else 2)
+    return [text_of(heading) for heading in (*top_headings[:4], *lesser)]
+
+
+class _Taken(NamedTuple):
+    """What was taken out of a body. `Content` describes each part."""
+
+    boilerplate: list[Element]
+    margins: list[Element]
+    set_aside: list[Element]
+
+
+def _take_boilerplate(body: Element, inventory: Inventory, *, has_one_heading: bool) -> _Taken:
+    suspects = body.select(", ".join((_LANDMARK_SELECTOR, *_named_as_boilerplate(inventory))))
+    taken = _Taken(_outermost_boilerplate(suspects, cache(lambda: _prose_size(body))), [], [])
+    for element in taken.boilerplate:
         is_margin = _is_margin(element)
         heading = element.select_one("h1") if has_one_heading else None
         if heading and not heading.select_one("a, img"):
             element.insert_before(heading)
             # What stands beside the page's title is often its summary.
-            is_margin |= not element.matches(_NEVER_CONTENT)
+            is_margin = is_margin or not element.matches(_NEVER_CONTENT)
         if element.closest(OWN_CONTENT) and not element.matches(_FROM_ELSEWHERE):
-            set_aside += outermost(element.select(MENUS)) if is_margin else [element]
+            taken.set_aside.extend(outermost(element.select(MENUS)) if is_margin else [element])
         if is_margin:
-            element.insert_before(hole_for(len(margins)))
-            margins.append(element)
+            element.insert_before(hole_for(len(taken.margins)))
+            taken.margins.append(element)
         element.extract()
-    return boilerplate
+    return taken
 
 
 def _outermost_boilerplate(
@@ -143,8 +167,7 @@ def _is_margin(element: Element) -> bool:
         return True  # It belongs to this page, and not to the site.
     if _is_no_navigation(element) or _is_header_without_menu(element):
         return True
-    text = text_of(element)
-    return ink_size(text) < _A_BOX and has_price(" ".join(text.split()))
+    return ink_size(element.text) < _A_BOX and has_price(" ".join(text_of(element).split()))
 
 
 def _is_no_navigation(element: Element) -> bool:
@@ -165,100 +188,119 @@ def _is_landmark(element: Element) -> bool:
     return element.tag in _LANDMARKS or element.attr("role") in _ROLES
 
 
-def _named_as_boilerplate(body: Element) -> list[str]:
+def _named_as_boilerplate(inventory: Inventory) -> list[str]:
     """Return selectors for the classes and ids on the page that suggest boilerplate."""
     selectors = []
-    for attribute in ("class", "id"):
-        # Each distinct name is looked at once, and the parser finds its elements.
-        values = set(strings_at(body, f"descendant-or-self::*/@{attribute}"))
-        names = " ".join(set(" ".join(values).split()))
-        plain = names.lower().replace("-", "").replace("_", "")
-        named = [
-            f'[{attribute}~="{name}"]'
-            for name, bare in zip(names.split(" "), plain.split(" "), strict=True)
-            if bare in _BOILERPLATE_NAMES
-            or (
-                ("cookie" in bare or "consent" in bare or "gdpr" in bare)
-                and _COOKIE_BANNER.fullmatch(bare)
-            )
-        ]
-        if named:  # The first test spares an element with no such attribute the others.
-            selectors.append(f"[{attribute}]:is({', '.join(named)})")
+    for attribute, names in inventory.names.items():
+        spellings = names.spellings_of((names.bare & _BOILERPLATE_NAMES) | _cookie_banners(names))
+        if spellings:
+            tests = ", ".join(f'[{attribute}~="{name}"]' for name in spellings)
+            # The first test spares an element with no such attribute the others.
+            selectors.append(f"[{attribute}]:is({tests})")
     return selectors
+
+
+def _cookie_banners(names: Names) -> set[str]:
+    words = [word for word in ("cookie", "consent", "gdpr") if word in names.text]
+    suspects = (name for word in words for name in names.bare if word in name)
+    return set(filter(_COOKIE_BANNER.fullmatch, suspects))
 
 
 def _holds_content(element: Element, page_size: Callable[[], int]) -> bool:
     """Say whether an element that is marked as boilerplate is really content."""
     if element.matches(_MAIN) or element.select_one(_MAIN) or element.closest("pre, code"):
         return True
-    if element.tag == "span" and element.closest("td, th") and _is_for_screen_readers(element):
-        return True  # It says what the cell's icon means.
-    inside = element.closest(OWN_CONTENT)
+    if _explains_a_cells_icon(element):
+        return True
     if element.tag == "header" or element.has_class("header"):
-        if inside or element.closest("section, table"):
+        if element.closest(f"{OWN_CONTENT}, section, table"):
             return True
     elif element.tag == "aside":
-        if element.matches("[role*=note], [class*=note], [class*=admonition], [class*=callout]"):
-            return True
-        # Shops put a product's description in one, beside its picture.
-        if inside and _is_most(element, lambda: _prose_size(inside), 10 * _FEW_WORDS):
-            return inside.select_one("h1") is not None
+        return _is_aside_content(element, page_size)
     elif element.tag == "nav" or element.attr("role") == "navigation":
-        # The list of links on an index page is all that the page has to say.
-        if not inside or len(element.select("li a")) <= 2 or not inside.select_one("h1"):
-            return False
-        return page_size() < 25 * _FEW_WORDS and _prose_size(inside) < 5 * _FEW_WORDS
+        return _is_index(element, page_size)
     if _is_landmark(element):
-        # An unclosed <header> swallows the page.
-        return element.select_one("h1") is not None and _is_most(
-            element, page_size, 25 * _FEW_WORDS
-        )
-    # A name is weaker evidence than a tag: `menu` is also a restaurant's, and a section's anchor.
-    if element.matches("section[id], h1, h2, h3, h4, h5, h6, dt, tr, td, th") and inside:
-        return True
-    if inside and _is_no_navigation(element):
-        return True
-    has_heading = element.select_one("h1, h2") is not None
-    return _is_most(element, page_size, (5 if has_heading else 40) * _FEW_WORDS)
+        return _has_swallowed_page(element, page_size)
+    return _is_misnamed(element, page_size)
 
 
-def _is_for_screen_readers(element: Element) -> bool:
+def _explains_a_cells_icon(element: Element) -> bool:
+    """Say whether an element is a text for screen readers in a table's cell."""
+    if element.tag != "span" or not element.closest("td, th"):
+        return False
     names = (element.attr("class") or "").lower()
     return any(name in names for name in ("sr-only", "hidden", "reader"))
 
 
-def _is_most(element: Element, page_size: Callable[[], int], at_least: int) -> bool:
+def _is_aside_content(aside: Element, page_size: Callable[[], int]) -> bool:
+    """Say whether an <aside> is a note, or a product's description beside its picture."""
+    if aside.matches(_NOTE):
+        return True
+    article = aside.closest(OWN_CONTENT)
+    if article and _is_most(aside, lambda: _prose_size(article), _TWO_SENTENCES):
+        return article.select_one("h1") is not None
+    return _has_swallowed_page(aside, page_size)
+
+
+def _is_index(menu: Element, page_size: Callable[[], int]) -> bool:
+    """Say whether a list of links is all that the page has to say, as on an index page."""
+    article = menu.closest(OWN_CONTENT)
+    if not article or len(menu.select("li a")) <= 2 or not article.select_one("h1"):
+        return False
+    return page_size() < _A_PARAGRAPH and _prose_size(article) < _A_SENTENCE
+
+
+def _has_swallowed_page(landmark: Element, page_size: Callable[[], int]) -> bool:
+    """Say whether a landmark holds the page's title and prose, as an unclosed <header> does."""
+    return landmark.select_one("h1") is not None and _is_most(landmark, page_size, _A_PARAGRAPH)
+
+
+def _is_misnamed(element: Element, page_size: Callable[[], int]) -> bool:
+    """Say whether an element that only its class or id calls boilerplate is content.
+
+    A name is weaker evidence than a tag: `menu` is also a restaurant's, and a section's anchor.
+    """
+    is_in_content = element.closest(OWN_CONTENT) is not None
+    if is_in_content and (element.matches(_TITLED_PART) or _is_no_navigation(element)):
+        return True
+    at_least = _A_SENTENCE if element.select_one("h1, h2") else _A_LONG_PARAGRAPH
+    return _is_most(element, page_size, at_least)
+
+
+def _is_most(element: Element, whole_size: Callable[[], int], at_least: int) -> bool:
     size = _prose_size(element)
-    return size > at_least and size > 0.6 * page_size()
+    return size > at_least and size > _MOST * whole_size()
 
 
 def _narrow(body: Element) -> Element:
     """Detach and return the element that the page marks as its content, or else the body."""
-    for selector, share in ((_MAIN, 0.2), ("article", 0.6)):
+    for selector, share in _MARKED_CONTENT:
         marked = outermost(body.select(selector))
         if len(marked) != 1:
             continue
-        root = marked[0]
-        place = Element(ROOT_HOLE)
+        root, place = marked[0], Element(ROOT_HOLE)
         root.replace_with(place)
         outside = _prose_size(body)
-        # An empty <main> with little around it is an app shell, and has to be seen as one.
-        is_shell = (
-            selector == _MAIN
-            and outside < 25 * _FEW_WORDS
-            and not any(piece.root.text.strip() for piece in pieces(root))
-        )
-        if not outside or is_shell or share * outside <= (1 - share) * _prose_size(root):
-            if not root.select_one("h1") and (heading := body.select_one("h1")):
+        has_share = not outside or share * outside <= (1 - share) * _prose_size(root)
+        if has_share or _is_app_shell(root, outside):
+            heading = None if root.select_one("h1") else body.select_one("h1")
+            if heading:
                 root.insert(0, heading)
             return root
         place.replace_with(root)
     return body
 
 
+def _is_app_shell(root: Element, prose_outside: int) -> bool:
+    """Say whether an element is an empty <main> with little around it."""
+    if prose_outside >= _A_PARAGRAPH or not root.matches(_MAIN):
+        return False
+    return not any(piece.root.text.strip() for piece in pieces(root))
+
+
 def _prose_size(element: Element) -> int:
     """Return the size of the text outside links."""
-    links = "".join(link.text for link in element.select("a[href]"))
+    links = "".join([link.text for link in element.select("a[href]")])
     return _size(element) - ink_size(links)
 
 

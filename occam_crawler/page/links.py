@@ -8,13 +8,13 @@ from urllib.parse import quote, unquote
 
 from turbohtml import Document, Element
 
-from occam_crawler.page.content import select_each, strings_at
+from occam_crawler.page.content import strings_at
 from occam_crawler.page.declared import Declared
 from occam_crawler.page.usage import robots_words
 
-_LINKS = "//a/@href | //area/@href | //frame/@src"
 _NOFOLLOW = "a[rel~=nofollow i]"
-_OTHER_LINKS = ("link:is([rel~=next i], [rel~=prev i])", "[onclick]")
+_SERIES = "link:is([rel~=next i], [rel~=prev i])"
+_CLOUDFLARES_BOT_MAZE = "/cdn-cgi/content"
 _IN_HANDLER = re.compile(
     r"""(?:location(?:\.href)?\s*=|location\.(?:assign|replace)\(|window\.open\()"""
     r"""\s*(["'])([^"'\s]+)\1\s*(?:[;,)]|$)"""
@@ -30,25 +30,36 @@ _ROUTE_ANCHOR = re.compile(r"(#/[^?]*)\?id=([^&]+)$")
 
 def hrefs_in(document: Document) -> list[str]:
     """Return the targets of links, of a series' next pages, and of clicks that only navigate."""
-    hrefs = strings_at(document, _LINKS)
-    if traps := Counter(a.attr("href") for a in document.select(_NOFOLLOW) if _is_unseen(a)):
-        uses = Counter(hrefs)
-        hrefs = [href for href in hrefs if uses[href] > traps[href]]
-    for element in select_each(document, *_OTHER_LINKS):
-        if element.tag == "link":
-            hrefs += filter(None, [element.attr("href")])
-        elif not element.closest("form") and "confirm(" not in (
-            click := element.attr("onclick") or ""
-        ):
-            hrefs += (found[2] for found in _IN_HANDLER.finditer(click))
-    # The address of Cloudflare's maze for bots.
-    return [href for href in hrefs if "/cdn-cgi/content" not in href]
+    hrefs = _without_traps(_link_targets(document), document)
+    hrefs += filter(None, (link.attr("href") for link in document.select(_SERIES)))
+    for element in document.select("[onclick]"):
+        handler = element.attr("onclick") or ""
+        if not (element.closest("form") or "confirm(" in handler):
+            hrefs += (found[2] for found in _IN_HANDLER.finditer(handler))
+    return [href for href in hrefs if _CLOUDFLARES_BOT_MAZE not in href]
+
+
+def _link_targets(document: Document) -> list[str]:
+    if document.select_one("area") or document.select_one("frame"):
+        return strings_at(document, "//a/@href | //area/@href | //frame/@src")
+    return [link.attr("href") or "" for link in document.select("a[href]")]  # This needs no walk.
+
+
+def _without_traps(hrefs: list[str], document: Document) -> list[str]:
+    """Leave out the targets that only hidden `nofollow` links have: they are traps for bots."""
+    traps = Counter(link.attr("href") for link in document.select(_NOFOLLOW) if _is_unseen(link))
+    if not traps:
+        return hrefs
+    uses = Counter(hrefs)
+    return [href for href in hrefs if uses[href] > traps[href]]
 
 
 def unfollowed_in(document: Document, hrefs: Sequence[str]) -> list[str]:
     """Return those of a page's targets that only `nofollow` links have."""
     marked = Counter(a.attr("href") for a in document.select(f"{_NOFOLLOW}:not([rel~=next i])"))
-    return [href for href, uses in Counter(hrefs).items() if uses <= marked[href]] if marked else []
+    if not marked:
+        return []
+    return [href for href, uses in Counter(hrefs).items() if uses <= marked.get(href, 0)]
 
 
 def is_nofollow(declared: Declared, headers: Mapping[str, str]) -> bool:
@@ -67,7 +78,7 @@ def wiki_program(declared: Declared) -> str | None:
 
 
 def _is_unseen(link: Element) -> bool:
-    """Say whether a link is hidden and nofollow, which makes it a bot trap."""
+    """Say whether a link is hidden, or styled so that nobody can see it."""
     return link.closest("[hidden], [aria-hidden=true]") is not None or any(
         _UNSEEN.search(element.attr("style") or "")
         for element in (link, link.closest("[style]:not(a)"))

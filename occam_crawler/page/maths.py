@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from turbohtml import Element, Text
 
+from occam_crawler.page.inventory import Inventory
+
 TEX = "occam-tex"
 """The element that holds a formula's TeX, with its dollar signs."""
 
@@ -13,6 +15,8 @@ _WRAPPERS = ".katex-display, .mwe-math-element, mjx-container, .katex"
 _DRAWINGS = ".MathJax_Preview, .MathJax_Display, span.MathJax, .MathJax_CHTML, .MathJax_SVG"
 _DELIMITERS = {r"\(": (r"\)", False), r"\[": (r"\]", True)}
 _MAX_DEPTH = 100
+_ESCAPES = {ord(character): f"\\{character}" for character in "{}$%#&_"}
+_INVISIBLE_OPERATORS = "\u2061\u2062\u2063\u2064"
 _LAYOUTS: dict[tuple[str, int], Callable[..., str]] = {
     ("msup", 2): "{}^{{{}}}".format,
     ("msub", 2): "{}_{{{}}}".format,
@@ -25,9 +29,9 @@ _LAYOUTS: dict[tuple[str, int], Callable[..., str]] = {
 }
 
 
-def replace_formulas(body: Element) -> None:
+def replace_formulas(body: Element, inventory: Inventory) -> None:
     """Replace formulas with TeX. Call it while scripts and hidden elements hold the sources."""
-    formulas = body.select(_FORMULAS)
+    formulas = inventory.select(body, _FORMULAS)
     if any(formula.tag == "script" for formula in formulas):
         body.remove(_DRAWINGS)
     for formula in formulas:
@@ -57,22 +61,35 @@ def _source(formula: Element) -> tuple[str, bool]:
 
 
 def _as_tex(element: Element, depth: int) -> str:
-    children = [child for child in element if isinstance(child, Element)]
-    tag = element.tag
-    if tag.startswith("annotation") or tag == "mphantom":
+    """Translate MathML, as `<msup><mi>x</mi><mn>2</mn></msup>` into `x^{2}`."""
+    if element.tag.startswith("annotation") or element.tag == "mphantom":
         return ""
+    children = [child for child in element if isinstance(child, Element)]
     if not children or depth > _MAX_DEPTH:
-        text = element.text.strip().translate({ord(c): f"\\{c}" for c in "{}$%#&_"})
-        text = text.strip("\u2061\u2062\u2063\u2064")  # Operators that show nothing.
-        is_words = tag == "mtext" or (tag == "mi" and len(text) > 1 and text.isalpha())
-        return rf"\text{{{text}}}" if is_words else text
+        return _token_as_tex(element)
     parts = [_as_tex(child, depth + 1) for child in children]
-    if layout := _LAYOUTS.get((tag, len(parts))):
-        is_compound = len(children[0].select("*")) > 1 and tag.startswith("msu")
-        return layout(f"{{{parts[0]}}}" if is_compound else parts[0], *parts[1:])
-    if tag == "mtable":
-        return r"\begin{matrix}" + r" \\ ".join(parts) + r"\end{matrix}"
-    if tag == "mfenced":
-        return f"{element.attr('open', '(')}{','.join(parts)}{element.attr('close', ')')}"
-    joined = (" & " if tag == "mtr" else "").join(parts)
-    return rf"\sqrt{{{joined}}}" if tag == "msqrt" else joined
+    layout = _LAYOUTS.get((element.tag, len(parts)))
+    if layout is None:
+        return _joined(element, parts)
+    has_compound_base = element.tag.startswith("msu") and len(children[0].select("*")) > 1
+    return layout(f"{{{parts[0]}}}" if has_compound_base else parts[0], *parts[1:])
+
+
+def _token_as_tex(token: Element) -> str:
+    text = token.text.strip().translate(_ESCAPES).strip(_INVISIBLE_OPERATORS)
+    is_word = token.tag == "mi" and len(text) > 1 and text.isalpha()
+    return rf"\text{{{text}}}" if is_word or token.tag == "mtext" else text
+
+
+def _joined(element: Element, parts: list[str]) -> str:
+    """Lay out an element that takes any number of children."""
+    match element.tag:
+        case "mtable":
+            return r"\begin{matrix}" + r" \\ ".join(parts) + r"\end{matrix}"
+        case "mtr":
+            return " & ".join(parts)
+        case "mfenced":
+            return f"{element.attr('open', '(')}{','.join(parts)}{element.attr('close', ')')}"
+        case "msqrt":
+            return rf"\sqrt{{{''.join(parts)}}}"
+    return "".join(parts)

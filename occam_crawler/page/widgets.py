@@ -1,18 +1,18 @@
-"""Tabs, grids and icons, rewritten as the plain HTML that says what a reader sees in them."""
+"""Tabs and grids, rewritten as the plain HTML that says what a reader sees in them."""
 
 from collections.abc import Sequence
 
 from turbohtml import Element, Text
 
 from occam_crawler.page.heading_ids import letters_of
-from occam_crawler.page.icons import read_icons
+from occam_crawler.page.inventory import Inventory
 
 TAB_NAME = "data-occam-tab"
 """It marks a panel with its tab's name, and then the heading that shows that name."""
 
-# The first test in each is only there to spare most elements the others.
 _TAB_LISTS_AND_GRIDS = (
-    "[class*=tab]:is(.tabs, .tab, .nav-tabs, .tab-list, .tab-nav, .tab-buttons, .tabbed-labels), "
+    ".tabs, .tab, .nav-tabs, .tab-list, .tab-nav, .tab-buttons, .tabbed-labels, "
+    # The first test spares an element with no role the others.
     "[role]:is([role=tablist], [role=table], [role=grid], [role=treegrid])"
 )
 _TABS = ", ".join(f":scope > {up}:is(button, label, a[href^='#'])" for up in ("", "li > "))
@@ -22,14 +22,13 @@ _ARIA_TAGS = {"row": "tr", "columnheader": "th", "rowheader": "th", "cell": "td"
 _MAX_COPY = 200
 
 
-def read_widgets(body: Element) -> None:
+def read_widgets(body: Element, inventory: Inventory) -> None:
     """Do what has to come before hidden text and drawings are removed."""
-    for element in body.select(_TAB_LISTS_AND_GRIDS):
+    for element in inventory.select(body, _TAB_LISTS_AND_GRIDS):
         if element.attr("role") not in ("table", "grid", "treegrid"):
             _mark_panels(element)
         elif element.tag != "table":
             _as_table(element)
-    read_icons(body)
 
 
 def show_widgets(body: Element) -> None:
@@ -38,11 +37,12 @@ def show_widgets(body: Element) -> None:
         if name := element.attr(TAB_NAME):
             del element.attrs[TAB_NAME]
             element.insert(0, Element("h6", {TAB_NAME: ""}, [Text(name)]))
-        elif len(text := element.text) < _MAX_COPY and (own := letters_of(text)):
-            _drop_if_copy(element, own)
+        else:
+            _drop_if_copy(element)
 
 
 def _mark_panels(tab_list: Element) -> None:
+    """Move each tab's name to its panel, if every tab has one."""
     tabs = tab_list.select("[role=tab]") or tab_list.select(_TABS)
     names = [" ".join(tab.text.split()) for tab in tabs]
     if len(tabs) < 2 or not all(0 < len(name) < _LONGEST_NAME for name in names):
@@ -54,6 +54,7 @@ def _mark_panels(tab_list: Element) -> None:
 
 
 def _by_id(tab_list: Element, tabs: Sequence[Element]) -> list[Element]:
+    """Return the panels that the tabs name, or none unless each names its own."""
     ids = [next(filter(None, map(tab.attr, _TARGETS)), "").lstrip("#") for tab in tabs]
     around = [each for each in tab_list.ancestors if isinstance(each, Element)][:4]
     found = {each.attr("id"): each for each in around[-1].select("[id]")} if all(ids) else {}
@@ -63,6 +64,7 @@ def _by_id(tab_list: Element, tabs: Sequence[Element]) -> list[Element]:
 
 
 def _by_order(tab_list: Element, tabs: Sequence[Element]) -> list[Element]:
+    """Return the first run of like elements near the tabs that has one for each tab."""
     after = [each for each in tab_list.next_siblings if isinstance(each, Element)]
     parent = tab_list.parent
     choices = (
@@ -90,7 +92,12 @@ def _as_table(grid: Element) -> None:
         grid.append(Element("table", children=[Element("tbody", children=rows)]))
 
 
-def _drop_if_copy(hidden: Element, letters: str) -> None:
+def _drop_if_copy(hidden: Element) -> None:
+    """Drop a short text that is hidden from screen readers, if its neighbour says the same."""
+    text = hidden.text
+    letters = letters_of(text) if 0 < len(text) < _MAX_COPY else ""
+    if not letters:
+        return
     for nodes in (hidden.previous_siblings, hidden.next_siblings):
         other = next((node for node in nodes if node.text.strip()), None)
         if other is not None and letters_of(other.text) == letters:

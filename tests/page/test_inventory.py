@@ -1,0 +1,43 @@
+"""The inventory spares queries, and never changes what they find."""
+
+import pytest
+import turbohtml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from occam_crawler.page.inventory import Inventory
+
+NAMES = ("tab", "Tab", "nav-tabs", "nav_tabs", "a.b", "é", "İ", "-", "x,y", "")
+TESTS = (
+    *(".tab", ".Tab", "#tab", ".nav-tabs", ".é", r".a\.b", "p", "[class*=tab]", "[id^=Ta]"),
+    *("[class$='tabs']", "[class*=TAB i]", "[class~='a.b']", "[id='x,y']", "[class*='b n']"),
+    *(":not(.tab)", ":is(.tab, #tab)", ":has(> .nav-tabs)", ":not([class*=tab], p)"),
+    *("p[id]", "p[class='tab'][id]", "div[title]", "p[class='']"),
+)
+values = st.lists(st.sampled_from(NAMES), max_size=2).map(" ".join)
+tags = st.builds('<{} class="{}" id="{}">'.format, st.sampled_from(("p", "div")), values, values)
+alternatives = st.lists(st.sampled_from(TESTS), min_size=1, max_size=2).map(" ".join)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(
+    st.sampled_from(("", "<!doctype html>", "<template>")),
+    st.lists(tags, max_size=4),
+    st.lists(alternatives, min_size=1, max_size=3).map(", ".join),
+)
+def test_it_selects_what_the_parser_does(start, tags, selector):
+    document = turbohtml.parse(start + "".join(tags))
+    assert Inventory(document).select(document, selector) == document.select(selector)
+
+
+@pytest.mark.parametrize(
+    ("selector", "possible"),
+    [
+        (".tabs, .menu, [role=tab]", ".menu, [role=tab]"),
+        ("#menu, div.tabs > p, [class*=wall i]", ""),
+        ("#top :is(.tabs, p), p:not(.tabs)", "#top :is(.tabs, p), p:not(.tabs)"),
+    ],
+)
+def test_it_leaves_out_what_needs_a_name_that_the_page_lacks(selector, possible):
+    document = turbohtml.parse("<div id=top class='menu wide'><p>")
+    assert Inventory(document).possible(selector) == possible
