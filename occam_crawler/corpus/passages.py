@@ -9,7 +9,7 @@ from typing import TypedDict
 from occam_crawler.corpus.blocks import without_links
 from occam_crawler.corpus.chunks import chunks_of
 from occam_crawler.documents.markup import escaped
-from occam_crawler.page.queries import spaced, terms_of
+from occam_crawler.page.queries import searchable, terms_of
 
 PASSAGE_CHARS = 1200
 
@@ -43,9 +43,9 @@ class Passages:
         rows = [
             (
                 number,
-                spaced(" ".join((each["title"] or "", *each["headings"][:-1]))),
-                spaced("".join(each["headings"][-1:])),
-                spaced(each["markdown"]),
+                searchable(" ".join((each["title"] or "", *each["headings"][:-1]))),
+                searchable("".join(each["headings"][-1:])),
+                searchable(each["markdown"]),
                 json.dumps(each),
             )
             for number, each in enumerate(passages, first)

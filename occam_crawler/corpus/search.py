@@ -108,5 +108,5 @@ def _html_of(folder: Path, line: ManifestLine) -> bytes | None:
 def _state(path: Path) -> str:
     with suppress(FileNotFoundError):
         found = path.stat()
-        return f"{found.st_mtime_ns} {found.st_size} {fingerprint_of('corpus')}"
+        return f"{found.st_mtime_ns} {found.st_size} {fingerprint_of('corpus', 'page')}"
     return ""

@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from occam_crawler.page.words import split_words
+
 _TARGET = re.compile(r"\]\([^()\s]*\)")
 _WITHIN_WORDS = re.compile(r"[*~^_\\\[\]()\xad\ufdd0-\ufdef]")
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
 _A_SENTENCE = 5
 _MOST_LOST = 0.05
 
@@ -28,7 +29,7 @@ def lacking(parts: Iterable[Part], markdown: str) -> list[str]:
 
 
 def words_in(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFKC", _WITHIN_WORDS.sub("", text)).lower())
+    return split_words(unicodedata.normalize("NFKC", _WITHIN_WORDS.sub("", text)))
 
 
 def _lacks(texts: Iterable[str], unused: Counter[str]) -> bool:

@@ -9,7 +9,7 @@ from operator import itemgetter
 
 from occam_crawler.markdown.text_hashes import text_hash
 from occam_crawler.page.short_texts import without_incidentals
-from occam_crawler.page.words import count_words, fold
+from occam_crawler.page.words import count_words, fold, split_words
 
 _TARGET = re.compile(r"(!\[[^\]\n]*\]|\])\((<[^<>\n]*>|(?:\\.|[^\s()]|\([^\s()]*\))*+)\)")
 _AUTOLINK = re.compile(r"<https?://[^\s<>]+>")
@@ -31,7 +31,6 @@ _IN_A_PATH = re.compile(r"/\(S\(\w+\)\)|/s--[\w-]{8,}--")
 
 _JSON_BLOCK = "```json\n", "\n```\n"
 
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _COMPARED_CHARS = 200_000
 _RUN = 3
 _NOTICE_WORDS, _LONG_NOTICE_WORDS = 60, 150
@@ -108,5 +107,5 @@ def notice_key(text: str, url: str) -> str:
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:
-    words = _WORD.findall(text.lower())
+    words = split_words(text)
     return {tuple(words[at : at + _RUN]) for at in range(max(1, len(words) - _RUN + 1))}

@@ -177,7 +177,7 @@ def _objects_in(values: list[Any]) -> list[tuple[dict[str, Any], str]]:
             stack += [
                 (value, key if _is_property(key) else under)
                 for key, value in reversed(node.items())
-                if type(value) is not str
+                if type(value) is not str and key != "@context"
             ]
     return found
 

@@ -1,61 +1,79 @@
 """A page's headline: its title without the site's name."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from turbohtml import Element
 
 from occam_crawler.page.heading_ids import letters_of
+from occam_crawler.page.words import split_words
 
 _SEPARATOR = re.compile(r"( [-–—•·»«›/~]+ | ?:: ?|\s*[|｜]\s*|(?<=[\u3040-\u9fff])[-_](?=\S))")
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
-_A_NAME = 4
-"""The most words in a site's name that the page does not declare."""
+_A_NAME, _A_KNOWN_NAME = 4, 6
+"""The most words in a site's name, if the page does not declare it and if it does."""
 
 
 def headline_of(
     titles: Sequence[str], headings: Sequence[Element], site_names: Iterable[str]
 ) -> tuple[str, Element | None]:
-    """Return the headline and the heading that shows it, from some titles, the best first."""
-    names = {letters for name in site_names if len(letters := letters_of(name)) > 1}
-    titles = [title for title in titles if title]
-    bare = [_without_site(title, names) for title in titles]
-    title = next((each for each in bare if letters_of(each) not in names), "".join(bare[:1]))
-    shown = [(" ".join(each.text.split()).rstrip("¶#🔗 "), each) for each in headings]
-    shown = [(text, each) for text, each in shown if letters_of(text) not in (*names, "")]
-    if not shown:
+    """Return the headline and the heading that shows it, from some titles, the best first.
+
+    An <h1> that says most of what the title does is the headline, as it has no site's name in it.
+    """
+    names = {letters for letters in map(letters_of, site_names) if len(letters) > 1}
+    title = _best_title(titles, names)
+    texts = {each: " ".join(each.text.split()).rstrip("¶#🔗 ") for each in headings}
+    words = {each: split_words(text) for each, text in texts.items() if _says_more(text, names)}
+    if not words:
         return title, None
-    said = set(_WORD.findall(" ".join(titles).lower()))
-
-    def likeness(text: str) -> float:
-        words = _WORD.findall(text.lower())
-        return sum(word in said for word in words) / (len(words) + 1)
-
-    text, heading = max(shown, key=lambda each: likeness(each[0]))
-    size, own = (len(_WORD.findall(each)) for each in (title, text))
-    is_nameless = letters_of(title) in (*names, "")
-    if heading.tag == "h1" and (is_nameless or (likeness(text) >= 0.5 and 2 * own > size)):
-        return text, heading
-    is_same = heading.tag == "h1" or letters_of(text) == letters_of(title)
-    return title, heading if is_same else None
+    said = set(split_words(" ".join(titles)))
+    heading = max(words, key=lambda each: _likeness(words[each], said))
+    text, own = texts[heading], words[heading]
+    if heading.tag != "h1":
+        return title, heading if letters_of(text) == letters_of(title) else None
+    is_alike = _likeness(own, said) >= 0.5 and 2 * len(own) > len(split_words(title))
+    return text if is_alike or not _says_more(title, names) else title, heading
 
 
-def _without_site(title: str, names: set[str]) -> str:
+def _best_title(titles: Sequence[str], names: Collection[str]) -> str:
+    """Return the first title that is more than the site's name, without that name."""
+    bare = [_without_site(title, names) for title in dict.fromkeys(titles) if title]
+    return next((each for each in bare if letters_of(each) not in names), "".join(bare[:1]))
+
+
+def _says_more(text: str, names: Collection[str]) -> bool:
+    return letters_of(text) not in (*names, "")
+
+
+def _likeness(words: Sequence[str], said: Collection[str]) -> float:
+    """Return about the share of some words that are said. Of two equal shares, the longer wins."""
+    return len([word for word in words if word in said]) / (len(words) + 1)
+
+
+def _without_site(title: str, names: Collection[str]) -> str:
     """Take the site's name off either end. If it is not known, it is a short last part."""
-    parts = _SEPARATOR.split(title)
-
-    def is_site(part: str) -> bool:
-        own = letters_of(part)
-        is_short = len(part.split()) <= _A_NAME + 2
-        return not own or (is_short and any(name in own or own in name for name in names))
-
-    count = len(parts)
-    while len(parts) > 1 and is_site(parts[-1]):
-        del parts[-2:]
-    if len(parts) == count > 1 and is_site(parts[0]):
-        del parts[:2]
-    if len(parts) > 1 and (len(parts) == count or "|" in parts[-2]):
-        is_short = len(parts[-1].split()) <= _A_NAME and len(parts[-1]) <= len(title) / 2
-        if is_short or "|" in parts[-2]:
-            parts = parts[:-2] if 2 * len(parts[0]) >= len(parts[-1]) else parts[-1:]
+    whole = _SEPARATOR.split(title)  # Texts, with a separator between each two.
+    parts = _without_names(whole, names)
+    if len(parts) == 1:
+        return parts[0].strip()
+    first, separator, last = parts[0], parts[-2], parts[-1]
+    is_short = len(last.split()) <= _A_NAME and len(last) <= len(title) / 2
+    if "|" in separator or (is_short and parts == whole):
+        parts = parts[:-2] if 2 * len(first) >= len(last) else [last]
     return "".join(parts).strip()
+
+
+def _without_names(whole: list[str], names: Collection[str]) -> list[str]:
+    """Drop the last parts that name the site or, if none does, a first one."""
+    parts = list(whole)
+    while len(parts) > 1 and _is_site(parts[-1], names):
+        del parts[-2:]
+    if len(parts) == len(whole) > 1 and _is_site(parts[0], names):
+        return parts[2:]
+    return parts
+
+
+def _is_site(part: str, names: Collection[str]) -> bool:
+    own = letters_of(part)
+    is_short = len(part.split()) <= _A_KNOWN_NAME
+    return not own or (is_short and any(name in own or own in name for name in names))

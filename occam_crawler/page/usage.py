@@ -36,19 +36,32 @@ def content_signals(robots_txt: str, groups: Collection[str]) -> ContentSignals:
         return ()
     own: dict[str, dict[str, bool]] = {}
     general: dict[str, dict[str, bool]] = {}
-    agents, is_in_rules = ["*"], True
-    for line in robots_txt.splitlines():
-        name, _, value = (part.strip() for part in line.partition("#")[0].partition(":"))
-        if name.lower() == "user-agent":
-            agents, is_in_rules = [*([] if is_in_rules else agents), value.lower()], False
-        elif name:
-            is_in_rules = True
-        is_named = any(each != "*" and each in groups for each in agents)
-        if name.lower() == "content-signal" and (is_named or "*" in agents):
-            path = value.split()[0].rstrip("*") if value.startswith(("/", "*")) else "/"
-            said = {key.lower(): answer.lower() == "yes" for key, answer in _SIGNAL.findall(value)}
-            (own if is_named else general).setdefault(path, {}).update(said)
+    for agents, value in _signal_lines(robots_txt):
+        if any(agent != "*" and agent in groups for agent in agents):
+            _add_signal(own, value)
+        elif "*" in agents:
+            _add_signal(general, value)
     return sorted((own or general).items(), key=lambda each: len(each[0]))
+
+
+def _signal_lines(robots_txt: str) -> Iterator[tuple[list[str], str]]:
+    """Yield each Content-Signal's value with its group's agents. Outside a group, it is for all."""
+    agents, last_name = ["*"], ""
+    for line in robots_txt.splitlines():
+        name, _, value = line.partition("#")[0].partition(":")
+        name, value = name.strip().lower(), value.strip()
+        if name == "user-agent":
+            agents = [*agents, value.lower()] if last_name == name else [value.lower()]
+        elif name == "content-signal":
+            yield agents, value
+        last_name = name or last_name
+
+
+def _add_signal(by_path: dict[str, dict[str, bool]], value: str) -> None:
+    """Add a value such as "/blog/ search=yes, ai-train=no". Without a path, it is for the site."""
+    path = value.split()[0].rstrip("*") if value.startswith(("/", "*")) else "/"
+    said = {purpose.lower(): answer.lower() == "yes" for purpose, answer in _SIGNAL.findall(value)}
+    by_path.setdefault(path, {}).update(said)
 
 
 def directives_in(text: str) -> Iterator[str]:
@@ -67,7 +80,8 @@ def _words_in_one(text: str) -> Iterator[str]:
         agent, colon, rest = part.strip().partition(":")
         if colon and not agent.startswith(_WITH_A_VALUE) and " " not in agent:
             is_ours, part = agent in (NAME, "*", "robots"), rest
-        yield from part.split() if is_ours else ()
+        if is_ours:
+            yield from part.split()
 
 
 def directives_in_headers(headers: Mapping[str, str]) -> list[str]:
@@ -79,7 +93,8 @@ def usage_of(signals: ContentSignals, path: str, directives: Iterable[str]) -> U
     """Return the uses allowed, or None if none is named. The page's "no" beats the site's "yes"."""
     usage: Usage = {}
     for pattern, said in signals:
-        usage |= said if _matches(pattern, path) else {}
+        if _matches(pattern, path):
+            usage |= said
     if written := sorted(set(directives)):
         usage |= {purpose: False for each in written for purpose in _DIRECTIVES[each]}
         usage["directives"] = written

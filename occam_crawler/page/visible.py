@@ -14,12 +14,12 @@ from occam_crawler.page.cards import is_card_sized, is_named_as_elsewhere, kind_
 from occam_crawler.page.labels import Labels
 from occam_crawler.page.texts import parent_of, texts_in
 from occam_crawler.page.visibility import drop_unseen
+from occam_crawler.page.words import split_words
 
 NAMES = "h1, h2, h3, h4, h5, [class*=name i], [class*=title i], [itemprop=name]"
 """The elements that may hold the name of a page or of a card."""
 
 _DIGIT = re.compile(r"\d")
-_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|[^\W_]+")
 _HIDING = ".hidden, .hide, .d-none, .is-hidden, .aok-hidden, .a-hidden, .ng-hide"
 _SHOWN_AT_A_WIDTH = re.compile(r"\b(d-(sm|md|lg|xl)-|(sm|md|lg|xl):|visible-)")
 _CARD_DEPTH = 9
@@ -154,6 +154,6 @@ class VisiblePage:
 
 def likeness(one: str, other: str) -> float:
     """Return the share of their words that two texts have in common, mostly of the shorter's."""
-    first, second = (set(_WORD.findall(text.lower())) for text in (one, other))
+    first, second = (set(split_words(text)) for text in (one, other))
     short, long = sorted((len(first), len(second)))
     return len(first & second) / (0.7 * short + 0.3 * long) if short else 0.0

@@ -10,6 +10,7 @@ from urllib.parse import unquote_plus
 from occam_crawler.markdown.comparison import without_noise
 from occam_crawler.page.prices import has_price
 from occam_crawler.page.ticking import steady_line
+from occam_crawler.page.words import letter_runs_and_numbers
 from occam_crawler.urls.calendars import NAMES_IN_DATES, is_dated, without_dates
 from occam_crawler.urls.parsing import path_of
 from occam_crawler.urls.traps import choices_of, family_of, has_facets, is_variant
@@ -19,7 +20,6 @@ _LINK = re.compile(
     r"\(([^()\s]*+(?:\([^()\s]*+\)[^()\s]*+)*+)\)"
 )
 """A link that is no picture: its label and its target, each of which may have brackets in it."""
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _NUMBER = re.compile(r"\d+")
 _BEFORE_VARIABLE = re.compile(r"[^?\d]*/")
 _COUNT = re.compile(
@@ -123,7 +123,7 @@ class PageLines:
     def gist(self, line: str) -> str:
         """Return what a line says besides dates, counters and the words of the page's own URL."""
         text = without_dates(steady_line(line).lower()) if _NUMBER.search(line) else line.lower()
-        words = _WORD.findall(text)
+        words = letter_runs_and_numbers(text)
         own = [word for word in words if word not in self._echo and word not in NAMES_IN_DATES]
         return "#" * line.startswith("#") + " ".join(own) if own else ""
 
@@ -138,7 +138,7 @@ class PageLines:
         if _NUMBER.search(gist):
             is_shop = self.has_facets and self.is_mostly_items
             return bool(_COUNT.search(line) or (is_shop and _BARE_COUNT.search(line.strip("-*# "))))
-        is_echo = not self._echo.isdisjoint(_WORD.findall(line.lower()))
+        is_echo = not self._echo.isdisjoint(letter_runs_and_numbers(line.lower()))
         is_label = len(gist.split()) <= _FEW_WORDS and not line.endswith((".", "!"))
         return self.has_facets and is_echo and is_label
 
@@ -151,7 +151,9 @@ class PageLines:
     def _echo(self) -> frozenset[str]:
         text = unquote_plus(self.url[self.url.find("/", 8) :]).lower()
         numbers = _NUMBER.findall(text)
-        return frozenset([*_WORD.findall(text), *numbers, *(n.lstrip("0") for n in numbers)])
+        return frozenset(
+            [*letter_runs_and_numbers(text), *numbers, *(n.lstrip("0") for n in numbers)]
+        )
 
     @cached_property
     def _parts(self) -> _Parts:
