@@ -48,6 +48,7 @@ class Export:
         if only_changes:
             async for row in _withdrawals(ledger):
                 yield row
+        ledger.database.sync()  # The file must not outlast the ledger's knowledge of its rows.
 
     async def since(self, number: int) -> AsyncIterator[Row]:
         """Yield what takes an index from any state that it can have had since a pass to today's."""

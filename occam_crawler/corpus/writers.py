@@ -1,6 +1,5 @@
 """Writing rows to a file, which appears only once it is whole."""
 
-import os
 from collections.abc import AsyncIterable, Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from occam_crawler.corpus.rows import Row
 from occam_crawler.errors import BadInput, StorageError, require_extra
 from occam_crawler.page.metadata import no_metadata
+from occam_crawler.store.atomic import Mode, Sync, replacing
 from occam_crawler.store.lines import to_json
 
 if TYPE_CHECKING:
@@ -73,19 +73,15 @@ def writer_for(path: Path) -> Writer:
 async def write_rows(
     rows: AsyncIterable[Row], path: Path, columns: list[str], writer: Writer | None = None
 ) -> None:
-    partial = path.with_name(f".{path.name}.partial")
+    scratch, is_open = path.with_name(f".{path.name}.partial"), False
+    # Once a loader has removed the file, its rows are not sent again, so it has to be synced.
+    output = replacing(path, mode=Mode.ORDINARY, sync=Sync.FILE_AND_FOLDER, scratch=scratch)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        file = partial.open("wb")
-    except OSError as error:
-        raise BadInput(f"{path} cannot be written: {error.strerror}") from error
-    try:
-        with file:
+        with output as file:
+            is_open = True
             await (writer or writer_for(path))(rows, file, columns)
-            file.flush()
-            os.fsync(file.fileno())  # Once a loader has removed it, its rows are not sent again.
-        partial.replace(path)
     except OSError as error:
+        if not is_open:
+            raise BadInput(f"{path} cannot be written: {error.strerror}") from error
         raise StorageError(f"{path}: {error.strerror or error}") from error
-    finally:
-        partial.unlink(missing_ok=True)

@@ -9,7 +9,7 @@
 | `is_withdrawn` | The file that was left deletes the rows that these options once gave |
 
 An export clears `finished` as it begins and sets it once its file is whole, so wherever it is
-killed, rows are sent again and none is lost.
+killed, rows are sent again and none is lost. Both steps are synced, as the file is.
 """
 
 from dataclasses import dataclass
@@ -68,6 +68,7 @@ async def begin(database: Database, file: ExportFile, options: str) -> Cursor:
         return Cursor(file, options, number, consumed, begun, list(rows), is_unloaded), last
 
     cursor, last = await database.transact(work)
+    database.sync()
     _before_replacing(file, present, last)
     return cursor
 
@@ -82,13 +83,15 @@ async def begin_untracked(database: Database, file: ExportFile) -> None:
         _settle(transaction, file, last)
         return last
 
-    _before_replacing(file, present, await database.transact(work))
+    last = await database.transact(work)
+    database.sync()
+    _before_replacing(file, present, last)
 
 
 async def finish(
     database: Database, cursor: Cursor, *, is_complete: bool, has_deletions: bool
 ) -> None:
-    """Entry the file that has appeared. Unless it `is_complete`, loading it moves nothing."""
+    """Note the file that has appeared. Unless it `is_complete`, loading it moves nothing."""
     file = cursor.file
     finished = cursor.number if is_complete else None
 
@@ -105,6 +108,7 @@ async def finish(
         )
 
     await database.transact(work)
+    database.sync()
 
 
 def last_number(transaction: Transaction, options: str) -> int:

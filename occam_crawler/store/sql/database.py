@@ -41,6 +41,9 @@ class Database(Protocol):
     async def transact(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in one transaction. Raise StorageError if it cannot be committed."""
 
+    def sync(self) -> None:
+        """Make what has been committed survive a power cut. Raise StorageError."""
+
     def close(self) -> None: ...
 
 
@@ -78,7 +81,8 @@ class SQLite:
     """A SQLite database, which runs on the event loop's own thread.
 
     A commit in WAL mode is a local write with no fsync, which takes less time than another thread
-    would spend waiting for the interpreter lock. It survives a killed process.
+    would spend waiting for the interpreter lock. It survives a killed process, and after `sync`
+    a power cut too.
     """
 
     skip_locked = ""
@@ -125,6 +129,12 @@ class SQLite:
 
     def lock(self, name: str) -> None:
         """Do nothing, as every SQLite transaction already has the database to itself."""
+
+    def sync(self) -> None:
+        try:
+            self._connection.execute("PRAGMA wal_checkpoint(FULL)")
+        except sqlite3.OperationalError as error:
+            raise StorageError(f"{self._path}: {error}") from error
 
     def close(self) -> None:
         self._connection.close()

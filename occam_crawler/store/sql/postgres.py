@@ -78,6 +78,9 @@ class Postgres:
     def lock(self, name: str) -> None:
         self.run("SELECT pg_advisory_xact_lock(hashtext(?))", [f"{self._namespace} {name}"])
 
+    def sync(self) -> None:
+        """Do nothing, as the server syncs each commit."""
+
     def close(self) -> None:
         self._closed = True
         self._thread.shutdown()
