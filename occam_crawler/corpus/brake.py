@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 
-from occam_crawler.store.captures import Doubt
-from occam_crawler.store.doubts import SitePass
+from occam_crawler.store.captures import Suspect
 from occam_crawler.store.lines import Loss
+from occam_crawler.store.suspects import SitePass
 from occam_crawler.urls.hosts import covering_domain
 from occam_crawler.urls.parsing import host_of, path_of, server_of
 
@@ -29,54 +29,54 @@ def is_accepted(url: str, site: str, hosts: Collection[str]) -> bool:
 
 
 def held_back(found: SitePass) -> dict[str, str]:
-    """Return the keys of the doubts to hold back, each with its `Loss`."""
-    doubts = {
-        key: doubt
-        for key, doubt in found.doubts.items()
-        if not is_accepted(doubt.url, found.site, found.accepted_hosts)
+    """Return the keys of the suspect results to hold back, each with its `Loss`."""
+    suspects = {
+        key: suspect
+        for key, suspect in found.suspects.items()
+        if not is_accepted(suspect.url, found.site, found.accepted_hosts)
     }
-    known = {key: doubt for key, doubt in doubts.items() if doubt.old_text}
+    known = {key: suspect for key, suspect in suspects.items() if suspect.old_text}
     alike = _pages_alike(known.values())
     # A page that is the only one with its new text has been rewritten, and is not lost.
     lost = [
         d for d in known.values() if d.loss == Loss.GONE or d.is_certain or alike[d.likeness] > 1
     ]
     is_down = _outages(found, known.values(), lost)
-    is_signed_out = any(doubt.loss == Loss.SESSION for doubt in known.values())
+    is_signed_out = any(suspect.loss == Loss.SESSION for suspect in known.values())
 
     held = {}
-    for key, doubt in known.items():
+    for key, suspect in known.items():
         is_notice = (
-            doubt.loss == Loss.SAME_TEXT and alike[doubt.likeness] >= _PAGES_TO_PROVE_A_NOTICE
+            suspect.loss == Loss.SAME_TEXT and alike[suspect.likeness] >= _PAGES_TO_PROVE_A_NOTICE
         )
-        if doubt.is_certain or is_notice or is_down(doubt):
-            is_one_of_many = doubt.loss == Loss.SHRUNK and alike[doubt.likeness] > 1
-            held[key] = Loss.SAME_TEXT if is_one_of_many else doubt.loss
+        if suspect.is_certain or is_notice or is_down(suspect):
+            is_one_of_many = suspect.loss == Loss.SHRUNK and alike[suspect.likeness] > 1
+            held[key] = Loss.SAME_TEXT if is_one_of_many else suspect.loss
         elif is_signed_out:
             held[key] = Loss.SESSION
     # The notice is no page at any other URL either, such as one that used to be a dead link.
-    notices = {doubts[key].notice for key in held} - {None} | found.repeats
-    for key, doubt in doubts.items():
-        if doubt.is_certain or not notices.isdisjoint((doubt.notice, doubt.fingerprint)):
-            held.setdefault(key, doubt.loss)
+    notices = {suspects[key].notice for key in held} - {None} | found.repeats
+    for key, suspect in suspects.items():
+        if suspect.is_certain or not notices.isdisjoint((suspect.notice, suspect.fingerprint)):
+            held.setdefault(key, suspect.loss)
     return held
 
 
-def _pages_alike(doubts: Iterable[Doubt]) -> Counter[str | None]:
+def _pages_alike(suspects: Iterable[Suspect]) -> Counter[str | None]:
     """Count, for each likeness, the pages that had different texts and now share it."""
-    pairs = {(doubt.likeness, doubt.old_text) for doubt in doubts if doubt.likeness}
+    pairs = {(suspect.likeness, suspect.old_text) for suspect in suspects if suspect.likeness}
     return Counter(likeness for likeness, _ in pairs)
 
 
 def _outages(
-    found: SitePass, doubts: Iterable[Doubt], lost: Collection[Doubt]
-) -> Callable[[Doubt], bool]:
-    """Return a test of whether a doubt lies in a site or a directory that is down."""
-    answered_urls = [*found.sound_urls, *_one_url_a_page(doubts)]
+    found: SitePass, suspects: Iterable[Suspect], lost: Collection[Suspect]
+) -> Callable[[Suspect], bool]:
+    """Return a test of whether a suspect result lies in a site or a directory that is down."""
+    answered_urls = [*found.sound_urls, *_one_url_a_page(suspects)]
     lost_urls = _one_url_a_page(lost)
     is_whole_site = len(lost_urls) >= max(2, found.standing)
     if is_whole_site or len(lost_urls) >= max(_LEAST_OF_A_SITE, _NEARLY_ALL * len(answered_urls)):
-        return lambda doubt: True
+        return lambda suspect: True
 
     losses = Counter(each for url in lost_urls for each in _directories(url))
     large = {each for each, count in losses.items() if count >= _LEAST_OF_A_DIRECTORY}
@@ -88,16 +88,16 @@ def _outages(
         for urls in (lost_urls, answered_urls)
     )
     is_site_down = is_mass_loss(*rest)
-    lost_pages = {doubt.url for doubt in lost}
-    return lambda doubt: (
-        (is_site_down and doubt.url in lost_pages) or bool(down & _directories(doubt.url))
+    lost_pages = {suspect.url for suspect in lost}
+    return lambda suspect: (
+        (is_site_down and suspect.url in lost_pages) or bool(down & _directories(suspect.url))
     )
 
 
-def _one_url_a_page(doubts: Iterable[Doubt]) -> list[str]:
+def _one_url_a_page(suspects: Iterable[Suspect]) -> list[str]:
     by_text: dict[str | None, list[str]] = defaultdict(list)
-    for doubt in doubts:
-        by_text[doubt.old_text].append(doubt.url)
+    for suspect in suspects:
+        by_text[suspect.old_text].append(suspect.url)
     return [min(urls) for urls in by_text.values()]
 
 

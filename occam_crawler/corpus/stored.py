@@ -11,7 +11,6 @@ from occam_crawler.errors import BadInput
 from occam_crawler.store.captures import StoredEntry
 from occam_crawler.store.counts import Counts
 from occam_crawler.store.crawls import open_crawl_database
-from occam_crawler.store.doubts import Doubts
 from occam_crawler.store.entries import Entries, FileOwners
 from occam_crawler.store.extracted import Extractions
 from occam_crawler.store.folder import DATABASE, CrawlFolder, read_about
@@ -23,6 +22,7 @@ from occam_crawler.store.page_files import PageFiles
 from occam_crawler.store.seeds import Seeds
 from occam_crawler.store.sql.database import Database
 from occam_crawler.store.sql.reading import BATCH
+from occam_crawler.store.suspects import Suspects
 from occam_crawler.store.texts import Texts
 from occam_crawler.store.warc_table import WarcTable
 
@@ -44,7 +44,7 @@ class Corpus:
         self.worker = f"{gethostname()}:{folder.path}" if is_shared else None
         """This folder's name in a fleet."""
         self.database = database
-        self.doubts = Doubts(database, self.worker)
+        self.suspects = Suspects(database, self.worker)
 
     async def markdown(self, stored: StoredEntry) -> str | None:
         """Return the text of a URL's last capture, unless it is lost."""

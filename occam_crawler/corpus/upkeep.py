@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from occam_crawler.corpus.duplicates import mark_duplicates
 from occam_crawler.corpus.hand_edits import adopt_edits
-from occam_crawler.corpus.settling import put_released_in_place, settle_doubts
+from occam_crawler.corpus.settling import put_released_in_place, settle_suspects
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.warc_file import import_warc_pieces
 from occam_crawler.markdown.text_hashes import text_hash, text_key
@@ -31,8 +31,8 @@ async def make_ready(corpus: Corpus) -> None:
 
 
 async def conclude(corpus: Corpus) -> None:
-    """Settle doubts and duplicates, which need the whole pass."""
-    await settle_doubts(corpus)
+    """Settle suspect results and duplicates, which need the whole pass."""
+    await settle_suspects(corpus)
     async for stored in corpus.file_owners.sharing():
         is_stale = stored.entry.saved.worker == corpus.worker and not corpus.files.is_intact(
             stored.entry.saved

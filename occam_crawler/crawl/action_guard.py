@@ -13,7 +13,8 @@ from occam_crawler.fetch.ladder.climb import Climb, Target
 from occam_crawler.page.action_links import ActionLinks, action_links
 from occam_crawler.store.captures import StoredEntry
 from occam_crawler.store.keys import url_key
-from occam_crawler.store.work import Lease, Link, Origin
+from occam_crawler.store.leases import Lease
+from occam_crawler.store.links import Link, Origin
 from occam_crawler.urls.actions import acts
 from occam_crawler.urls.parsing import host_of, normalise
 from occam_crawler.urls.scope import Filter, Scope

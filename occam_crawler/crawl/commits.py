@@ -2,7 +2,7 @@
 
 import asyncio
 
-from occam_crawler.store.work import UnitOfWork
+from occam_crawler.store.unit_of_work import UnitOfWork
 
 
 class CommitQueue:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from occam_crawler.corpus.brake import is_accepted
-from occam_crawler.store.work import Link
+from occam_crawler.store.links import Link
 
 
 @dataclass
@@ -20,7 +20,7 @@ class CurrentPass:
     accepted_hosts: set[str] = field(default_factory=set)
     """The hosts whose losses count in this pass, whichever worker was told so."""
     is_drained: asyncio.Event = field(default_factory=asyncio.Event)
-    """Set once nothing is left to fetch, and the pass's doubts are settled."""
+    """Set once nothing is left to fetch, and the pass's suspect results are settled."""
 
     def accepts_loss(self, link: Link) -> bool:
         return is_accepted(link.url, link.site, self.accepted_hosts)

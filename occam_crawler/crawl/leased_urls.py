@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from occam_crawler.config.seeds import Seed
 from occam_crawler.crawl.commits import CommitQueue
 from occam_crawler.fetch.ladder.climb import Climb
+from occam_crawler.store.leases import Lease
 from occam_crawler.store.lines import QueueItem
-from occam_crawler.store.work import Lease, UnitOfWork
+from occam_crawler.store.unit_of_work import UnitOfWork
 from occam_crawler.urls.parsing import host_of, part_of
 
 LEASED_URL = "access_flight"

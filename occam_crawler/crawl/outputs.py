@@ -1,4 +1,4 @@
-"""The files that are made from a crawl's records, which pass through a page at a time."""
+"""The files that are made from a crawl's entries, which are read a batch at a time."""
 
 import json
 from contextlib import closing

@@ -10,13 +10,13 @@ from occam_crawler.corpus.upkeep import check_files, conclude
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import BadInput
 from occam_crawler.store.notes import Note, NoteKind
-from occam_crawler.store.work import UnitOfWork
+from occam_crawler.store.unit_of_work import UnitOfWork
 from occam_crawler.urls.parsing import host_of, resolve
 from occam_crawler.urls.scope import USERS_RULES
 
 logger = logging.getLogger(__name__)
 
-_FEW_DOUBTS = 100
+_FEW_SUSPECTS = 100
 
 
 async def begin_run(crawl: Crawl) -> None:
@@ -39,10 +39,10 @@ async def begin_run(crawl: Crawl) -> None:
         if crawl.current_pass.refresh_age:
             await crawl.frontier.reopen([url async for url in _newly_filtered(crawl)])
     elif (await corpus.counts.urls()).to_do:
-        await crawl.frontier.reopen(await _doubts_to_ask_again(crawl))
+        await crawl.frontier.reopen(await _suspects_to_ask_again(crawl))
     await crawl.frontier.commit([UnitOfWork(notes=accepted)])
     for note in accepted:
-        held = await corpus.doubts.held_urls(note.site)
+        held = await corpus.suspects.held_urls(note.site)
         await crawl.frontier.reopen(url for url in held if is_accepted(url, note.site, [note.name]))
     crawl.current_pass.is_later = crawl.current_pass.refresh_age is not None or last.number > 1
     await crawl.frontier.reopen([*lost, *crawl.current_pass.retry_urls])
@@ -70,10 +70,12 @@ async def _accepted_losses(crawl: Crawl) -> list[Note]:
     return [Note(site, NoteKind.ACCEPTED_LOSS, host, True) for host, site in hosts.items()]
 
 
-async def _doubts_to_ask_again(crawl: Crawl) -> list[str]:
-    """Return the doubts to fetch again, as an outage may have ended while the pass was stopped."""
-    doubts = await crawl.corpus.doubts.still_open()
-    return [doubt.url for doubt in doubts if doubt.old_text or len(doubts) <= _FEW_DOUBTS]
+async def _suspects_to_ask_again(crawl: Crawl) -> list[str]:
+    """Return suspect URLs to fetch again: an outage may have ended while the pass was stopped."""
+    suspects = await crawl.corpus.suspects.still_open()
+    return [
+        suspect.url for suspect in suspects if suspect.old_text or len(suspects) <= _FEW_SUSPECTS
+    ]
 
 
 async def _drop_lapsed_aliases(crawl: Crawl) -> None:

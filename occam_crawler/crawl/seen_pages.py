@@ -6,8 +6,8 @@ from occam_crawler.corpus.stored import Corpus
 from occam_crawler.policy.sites.novelty import Novelty
 from occam_crawler.policy.sites.page_lines import PageLines
 from occam_crawler.store.captures import StoredEntry
+from occam_crawler.store.leases import Lease
 from occam_crawler.store.lines import own_url
-from occam_crawler.store.work import Lease
 
 _PAGES_RECALLED = 1000
 _MAX_SITES = 10_000

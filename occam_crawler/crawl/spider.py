@@ -25,7 +25,7 @@ from occam_crawler.policy.ranking import final_attempt
 from occam_crawler.policy.results import result_fields
 from occam_crawler.store.lines import ManifestLine
 
-# Before any of a user's own, which may then change or drop items without losing a record.
+# Before any of a user's own, which may then change or drop items without losing an entry.
 _PIPELINES = {
     "occam_crawler.crawl.pipelines.discovery.DiscoveryPipeline": 10,
     "occam_crawler.crawl.pipelines.monkey.MonkeyPipeline": 20,

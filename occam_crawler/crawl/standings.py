@@ -1,7 +1,8 @@
 """Where links on trial stand in the order of admission."""
 
 from occam_crawler.policy.sites.trials import Standing, Trials
-from occam_crawler.store.work import Origin, UnitOfWork
+from occam_crawler.store.links import Origin
+from occam_crawler.store.unit_of_work import UnitOfWork
 from occam_crawler.urls.traps import Shape
 
 ORIGINS = {Standing.FOLLOW: Origin.LINK, Standing.WAIT: Origin.VARIANT, Standing.DROP: Origin.TRAP}

@@ -23,7 +23,7 @@ from occam_crawler.crawl.totals import Totals
 from occam_crawler.fetch.parts import Parts
 from occam_crawler.page.usage import ContentSignals
 from occam_crawler.store.frontier import Frontier
-from occam_crawler.store.work import Limits
+from occam_crawler.store.links import Limits
 from occam_crawler.urls.scope import Scope
 
 

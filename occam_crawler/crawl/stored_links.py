@@ -5,7 +5,8 @@ from collections.abc import Hashable, Iterable
 from mmap import mmap
 from typing import TypeVar
 
-from occam_crawler.store.work import Origin, UnitOfWork
+from occam_crawler.store.links import Origin
+from occam_crawler.store.unit_of_work import UnitOfWork
 from occam_crawler.urls.scope import Filter
 
 _UNLINKED = (Origin.LISTED, Origin.SITEMAP)

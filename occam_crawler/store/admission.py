@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from occam_crawler.store.links import Limits, Origin
 from occam_crawler.store.room import queue_postponed
 from occam_crawler.store.sql.database import Transaction
-from occam_crawler.store.work import Limits, Origin
 from occam_crawler.urls.traps import RUN
 
 MAX_SITEMAPS, MAX_SITEMAP_NESTING = 1000, 5

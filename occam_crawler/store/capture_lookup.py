@@ -19,7 +19,7 @@ class CaptureLookup:
         """Return None if the capture cannot be read here, as in the folder of a fleet's worker."""
         if self._connection is None:
             return None
-        sql = f"SELECT {COLUMNS} FROM records WHERE key = ?"
+        sql = f"SELECT {COLUMNS} FROM entries WHERE key = ?"
         try:
             row = self._connection.execute(sql, [url_key(url)]).fetchone()
         except sqlite3.DatabaseError:  # It is of an early format, or is only now being made.

@@ -155,7 +155,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Doubt:
+class Suspect:
     """What is known of a result that may be part of an outage, to set beside the site's others."""
 
     url: str

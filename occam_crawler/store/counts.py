@@ -7,9 +7,9 @@ from typing import NamedTuple
 from occam_crawler.store import filtered
 from occam_crawler.store.filtered import FilteredLine
 from occam_crawler.store.lines import Change
+from occam_crawler.store.links import Origin
 from occam_crawler.store.sql.database import Database
 from occam_crawler.store.sql.reading import batches, select
-from occam_crawler.store.work import Origin
 
 
 class UrlCounts(NamedTuple):
@@ -48,7 +48,7 @@ class Counts:
         return UrlCounts(done=int(admitted) - waiting, to_do=waiting + int(untouched))
 
     async def unchanged(self, pass_number: int) -> int:
-        sql = "SELECT count(*) FROM records WHERE pass = ? AND change = ?"
+        sql = "SELECT count(*) FROM entries WHERE pass = ? AND change = ?"
         ((count,),) = await select(self._database, sql, [pass_number, Change.UNCHANGED.value])
         return int(count)
 

@@ -9,7 +9,7 @@ from occam_crawler.store.lines import Change
 from occam_crawler.store.sql.database import Database, marks
 from occam_crawler.store.sql.reading import batches, in_stored_order, select
 
-_SELECT = f"SELECT {StoredEntry.SELECTED} FROM records"
+_SELECT = f"SELECT {StoredEntry.SELECTED} FROM entries"
 
 
 class Entries:
@@ -24,7 +24,7 @@ class Entries:
 
     async def all(self) -> AsyncIterator[StoredEntry]:
         """Yield every entry in the order of finishing."""
-        async for row in in_stored_order(self._database, "records", StoredEntry.SELECTED):
+        async for row in in_stored_order(self._database, "entries", StoredEntry.SELECTED):
             yield StoredEntry.of(row)
 
     async def batches(self, size: int) -> AsyncIterator[list[StoredEntry]]:
@@ -40,7 +40,7 @@ class Entries:
     async def changes(self, number: int) -> AsyncIterator[StoredEntry]:
         """Yield a pass's entries but for the unchanged. Some may have no `change` at all."""
         changed = f"pass = {number} AND coalesce(change, '') <> '{Change.UNCHANGED}'"
-        async for row in in_stored_order(self._database, "records", StoredEntry.SELECTED, changed):
+        async for row in in_stored_order(self._database, "entries", StoredEntry.SELECTED, changed):
             yield StoredEntry.of(row)
 
     def unsent(self) -> AsyncIterator[StoredEntry]:
@@ -63,12 +63,12 @@ class Entries:
 
     async def markdown(self, key: str) -> str | None:
         """Return the copy of a page's Markdown that a fleet keeps in its database."""
-        rows = await select(self._database, "SELECT markdown FROM records WHERE key = ?", [key])
+        rows = await select(self._database, "SELECT markdown FROM entries WHERE key = ?", [key])
         return rows[0][0] if rows else None
 
     async def last_stored_at(self) -> int:
         """Return a time in nanoseconds. Entries from a clock that was fast do not count."""
-        sql = "SELECT max(position) FROM records WHERE position <= ?"
+        sql = "SELECT max(position) FROM entries WHERE position <= ?"
         ((position,),) = await select(self._database, sql, [time.time_ns()])
         return int(position or 0)
 
@@ -85,7 +85,7 @@ class FileOwners:
     async def sharing(self) -> AsyncIterator[StoredEntry]:
         """Yield the entries of URLs that lead to the same page as another."""
         sql = (
-            "SELECT html_path FROM records WHERE html_path > ? GROUP BY html_path"
+            "SELECT html_path FROM entries WHERE html_path > ? GROUP BY html_path"
             " HAVING count(*) > 1 ORDER BY html_path"
         )
         async for rows in batches(self._database, sql):
@@ -96,7 +96,7 @@ class FileOwners:
     async def orphans(self, files_keys: Sequence[str]) -> set[str]:
         """Return those of some files' keys that no entry refers to."""
         sql = " UNION ".join(
-            f"SELECT {column} FROM records WHERE {column} IN {marks(files_keys)}"
+            f"SELECT {column} FROM entries WHERE {column} IN {marks(files_keys)}"
             for column in ("html_path", "kept_path")
         )
         owned = await select(self._database, sql, [*files_keys, *files_keys])

@@ -65,11 +65,11 @@ class Ledger:
         return row.hash is None and was_sent and self.is_news(row)
 
     async def ledger_pages(self, keys: Sequence[str]) -> dict[str, ExportedPage]:
-        return await self.database.transact(lambda transaction: self._entries(transaction, keys))
+        return await self.database.transact(lambda transaction: self._pages(transaction, keys))
 
     async def of_former_options(self) -> AsyncIterator[dict[str, ExportedPage]]:
         """Yield, some pages at a time, the rows that the path's other options have given."""
-        sql = "SELECT key, entry FROM exported WHERE options = ? AND key > ? ORDER BY key LIMIT ?"
+        sql = "SELECT key, page FROM exported WHERE options = ? AND key > ? ORDER BY key LIMIT ?"
         for options in self.cursor.former_options:
             rows = await self._select(sql, [options, "", _PAGE])
             while rows:
@@ -77,28 +77,28 @@ class Ledger:
                 rows = await self._select(sql, [options, rows[-1][0], _PAGE])
 
     async def without_entry(self) -> dict[str, ExportedPage]:
-        """Return the entries of pages that were taken back, and have not been fetched again."""
+        """Return the pages that were taken back, and have not been fetched again."""
         sql = (
-            "SELECT key, entry FROM exported WHERE options = ?"
-            " AND NOT EXISTS (SELECT 1 FROM records WHERE records.key = exported.key)"
+            "SELECT key, page FROM exported WHERE options = ?"
+            " AND NOT EXISTS (SELECT 1 FROM entries WHERE entries.key = exported.key)"
         )
         return {key: _load(exported) for key, exported in await self._select(sql, [self.options])}
 
     async def update(self, pages: Mapping[str, PageRows]) -> dict[str, ExportedPage]:
-        """Take in the rows that some pages have now, and return their new entries."""
+        """Take in the rows that some pages have now, and return what the ledger then holds."""
 
         def work(transaction: Transaction) -> dict[str, ExportedPage]:
             # In a fleet, an export that began later may have passed these pages already.
             last = last_number(transaction, self.options)
             number = self.cursor.number if last == self.cursor.number else last + 1
-            old = self._entries(transaction, list(pages))
+            old = self._pages(transaction, list(pages))
             new = {
                 k: self._advanced(old.get(k, ExportedPage()), page, number)
                 for k, page in pages.items()
             }
             transaction.run_many(
                 "INSERT INTO exported VALUES (?, ?, ?)"
-                " ON CONFLICT (options, key) DO UPDATE SET entry = excluded.entry",
+                " ON CONFLICT (options, key) DO UPDATE SET page = excluded.page",
                 [(self.options, k, json.dumps(vars(e))) for k, e in new.items() if e != old.get(k)],
             )
             return new
@@ -118,8 +118,8 @@ class Ledger:
             )
         return ExportedPage(page.url, page.signature, rows)
 
-    def _entries(self, transaction: Transaction, keys: Sequence[str]) -> dict[str, ExportedPage]:
-        sql = f"SELECT key, entry FROM exported WHERE options = ? AND key IN {marks(keys)}"
+    def _pages(self, transaction: Transaction, keys: Sequence[str]) -> dict[str, ExportedPage]:
+        sql = f"SELECT key, page FROM exported WHERE options = ? AND key IN {marks(keys)}"
         return {
             key: _load(exported) for key, exported in transaction.run(sql, [self.options, *keys])
         }

@@ -54,14 +54,14 @@ class Extractions:
         self._database = database
 
     async def of(self, keys: Sequence[str]) -> dict[str, Extraction]:
-        sql = f"SELECT key, entry FROM extracted WHERE key IN {marks(keys)}"
+        sql = f"SELECT key, extraction FROM extracted WHERE key IN {marks(keys)}"
         rows = await self._database.transact(lambda transaction: transaction.run(sql, keys))
         return {key: Extraction(**json.loads(extraction)) for key, extraction in rows}
 
     async def put(self, extractions: Mapping[str, Extraction]) -> None:
         sql = (
             "INSERT INTO extracted VALUES (?, ?) ON CONFLICT"
-            " (key) DO UPDATE SET entry = excluded.entry"
+            " (key) DO UPDATE SET extraction = excluded.extraction"
         )
         if rows := [(key, to_json(extraction)) for key, extraction in extractions.items()]:
             await self._database.transact(lambda transaction: transaction.run_many(sql, rows))

@@ -6,8 +6,9 @@ from typing import TypedDict
 
 from occam_crawler.store.found_links import ON_TRIAL
 from occam_crawler.store.keys import url_key
+from occam_crawler.store.links import Origin
 from occam_crawler.store.sql.database import Transaction, marks
-from occam_crawler.store.work import Origin, UnitOfWork
+from occam_crawler.store.unit_of_work import UnitOfWork
 from occam_crawler.urls.scope import Filter
 
 SAMPLE = 50

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
 from occam_crawler.store.keys import url_key
+from occam_crawler.store.links import Link, Origin
 from occam_crawler.store.sql.database import Row, Transaction
-from occam_crawler.store.work import Link, Origin
 from occam_crawler.urls.parsing import host_of, part_of
 from occam_crawler.urls.traps import RUN
 

@@ -11,23 +11,15 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
 from occam_crawler.config.seeds import Seed
-from occam_crawler.store import admission, doubts, filtered, found_links, history, room
+from occam_crawler.store import admission, filtered, found_links, history, room, suspects
 from occam_crawler.store.captures import StoredEntry
 from occam_crawler.store.keys import url_key
+from occam_crawler.store.leases import Claim, ClaimRequest, Lease, Progress
 from occam_crawler.store.lines import Change, to_json
+from occam_crawler.store.links import Limits, Link, Origin
 from occam_crawler.store.notes import store_notes
 from occam_crawler.store.sql.database import Database, Row, Transaction, marks
-from occam_crawler.store.work import (
-    Claim,
-    ClaimRequest,
-    Lease,
-    Limits,
-    Link,
-    Origin,
-    Progress,
-    UnitOfWork,
-    Withdrawal,
-)
+from occam_crawler.store.unit_of_work import UnitOfWork, Withdrawal
 
 _COLUMNS = "key, url, site, seed, depth, origin, referrer, shape, progress, is_barren, part"
 _SEEDS_AT_ONCE = 500
@@ -218,7 +210,7 @@ def _lease(transaction: Transaction, rows: Sequence[Row], until: float) -> list[
         [(token, until, row[0]) for row in rows],
     )
     keys = [row[0] for row in rows]
-    sql = f"SELECT {StoredEntry.SELECTED} FROM records WHERE key IN {marks(keys)}"
+    sql = f"SELECT {StoredEntry.SELECTED} FROM entries WHERE key IN {marks(keys)}"
     previous = {row[0]: StoredEntry.of(row) for row in transaction.run(sql, keys)}
     return [
         Lease(
@@ -252,7 +244,7 @@ def _mark_duplicates(transaction: Transaction, units: Sequence[UnitOfWork]) -> N
     ]
     keys = [key for _, _, key in new]
     sql = (
-        "SELECT records.site, text_key, url FROM records JOIN urls USING (key)"
+        "SELECT entries.site, text_key, url FROM entries JOIN urls USING (key)"
         f" WHERE text_key IS NOT NULL AND duplicate_of IS NULL AND text_key IN {marks(keys)}"
     )
     originals = {row[:2]: row[2] for row in transaction.run(sql, keys)} if new else {}
@@ -268,7 +260,7 @@ def _mark_barren(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
     rows = [
         (int(unit.is_barren), unit.lease.key, int(unit.is_barren))
         for unit in units
-        if unit.lease and unit.is_barren is not None and not (unit.doubt and unit.lease.capture)
+        if unit.lease and unit.is_barren is not None and not (unit.suspect and unit.lease.capture)
     ]
     if rows:
         transaction.run_many("UPDATE urls SET is_barren = ? WHERE key = ? AND is_barren <> ?", rows)
@@ -279,7 +271,7 @@ def _store(transaction: Transaction, units: Sequence[UnitOfWork]) -> None:
     if results := [(unit.lease.key, unit.result) for unit in units if unit.lease and unit.result]:
         latest = history.latest_pass(transaction)
         history.store_results(transaction, latest, results)
-        doubts.replace_doubts(transaction, latest.number, units)
+        suspects.replace_suspects(transaction, latest.number, units)
     _mark_barren(transaction, units)
     filtered.store(transaction, units)
     store_notes(transaction, [note for unit in units for note in unit.notes])

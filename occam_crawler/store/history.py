@@ -92,7 +92,7 @@ class History:
             for each in amendments:
                 key = each.stored.key
                 is_current = transaction.change(
-                    f"UPDATE records SET ({COLUMNS}, {_DERIVED}) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?),"
+                    f"UPDATE entries SET ({COLUMNS}, {_DERIVED}) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?),"
                     " markdown = coalesce(?, markdown) WHERE key = ? AND position = ?",
                     [*_values(each.entry), each.markdown, key, each.stored.position],
                 )
@@ -143,9 +143,9 @@ def store_results(
     keep_earlier(transaction, latest.next_to_tell, earlier)
     entries = ((key, r.entry.line.site, r.entry, r.markdown) for key, r in results)
     store_entries(transaction, latest.number, entries)
-    if pieces := [(key, _text_key(r.entry), r.warc) for key, r in results if r.warc]:
+    if warc_rows := [(key, _text_key(r.entry), r.warc) for key, r in results if r.warc]:
         after_last = "SELECT coalesce(max(position), 0) + 1 FROM warc"
-        transaction.run_many(f"INSERT INTO warc VALUES (({after_last}), ?, ?, ?)", pieces)
+        transaction.run_many(f"INSERT INTO warc VALUES (({after_last}), ?, ?, ?)", warc_rows)
 
 
 def _text_key(entry: Entry) -> str | None:
@@ -158,10 +158,10 @@ def store_entries(
     """Store each (key, site, entry, Markdown) for a pass, in place of the URL's last entry."""
     order = positions()
     transaction.run_many(
-        f"INSERT INTO records (key, site, markdown, {_REPLACED})"
+        f"INSERT INTO entries (key, site, markdown, {_REPLACED})"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET"
         + "".join(f" {name} = excluded.{name}," for name in _REPLACED.split(", "))
-        + " markdown = coalesce(excluded.markdown, records.markdown)",
+        + " markdown = coalesce(excluded.markdown, entries.markdown)",
         [(key, site, text, next(order), number, *_values(r)) for key, site, r, text in rows],
     )
 
@@ -203,11 +203,11 @@ def take_back(
     else:
         keep_earlier(transaction, latest.next_to_tell, [(wrong.key, Earlier(wrong.entry, text))])
     if entry := before.entry:
-        is_shared = transaction.run("SELECT markdown FROM records WHERE key = ?", [wrong.key])[0][0]
+        is_shared = transaction.run("SELECT markdown FROM entries WHERE key = ?", [wrong.key])[0][0]
         row = wrong.key, entry.line.site, entry, is_shared and before.markdown
         store_entries(transaction, 0, [row])
     else:
-        transaction.run("DELETE FROM records WHERE key = ?", [wrong.key])
+        transaction.run("DELETE FROM entries WHERE key = ?", [wrong.key])
 
 
 def _values(entry: Entry) -> tuple[str | None, ...]:

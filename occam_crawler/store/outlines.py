@@ -18,7 +18,7 @@ class Outlines:
     async def sites(self, least: int) -> AsyncIterator[str]:
         """Yield the sites that have at least so many captures with an outline."""
         sql = (
-            f"SELECT site FROM records WHERE {_OUTLINED} AND site > ?"
+            f"SELECT site FROM entries WHERE {_OUTLINED} AND site > ?"
             f" GROUP BY site HAVING count(*) >= {least} ORDER BY site"
         )
         async for rows in batches(self._database, sql, [_HAS_OUTLINE]):
@@ -33,7 +33,7 @@ class Outlines:
     async def hash_of_captures(self, site: str) -> str:
         """Return a hash of what a site's standing captures hold besides their lines."""
         sql = (
-            "SELECT key, capture FROM records WHERE text_key IS NOT NULL AND site = ? AND key > ?"
+            "SELECT key, capture FROM entries WHERE text_key IS NOT NULL AND site = ? AND key > ?"
             " ORDER BY key"
         )
         digest = sha256()

@@ -1,7 +1,7 @@
 """The files of captured pages and documents.
 
 A file that is replaced is first set aside under its hash, until the next pass begins. So whatever
-stops a pass, the copy that an entry names can be put back. A doubtful page waits in the same place.
+stops a pass, the copy that an entry names can be put back. A suspect page waits in the same place.
 """
 
 import os

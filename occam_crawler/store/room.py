@@ -10,7 +10,7 @@ from occam_crawler.store.sql.database import Transaction
 
 _SPENT = (
     "SELECT site, key FROM urls WHERE is_barren = 1"
-    f" UNION SELECT site, key FROM records WHERE change = '{Change.GONE}'"
+    f" UNION SELECT site, key FROM entries WHERE change = '{Change.GONE}'"
 )
 
 
@@ -38,7 +38,7 @@ def postpone_spent(transaction: Transaction) -> None:
 def queue_postponed(transaction: Transaction, site: str, most: int) -> set[str]:
     """Queue those that have waited longest, and return their hosts. The others miss this pass."""
     rows = transaction.run(
-        "SELECT key, host FROM urls LEFT JOIN records USING (key)"
+        "SELECT key, host FROM urls LEFT JOIN entries USING (key)"
         " WHERE state = 'postponed' AND urls.site = ? ORDER BY coalesce(pass, 0), key LIMIT ?",
         [site, most],
     )

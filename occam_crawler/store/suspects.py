@@ -1,4 +1,4 @@
-"""Doubts: results that may be part of an outage, and so wait for the end of the pass.
+"""Suspect results: those that may be part of an outage, and so wait for the end of the pass.
 
 Until then the URL's entry says `unreachable` and keeps its last capture, and the result is stored
 here as a proposal. So wherever a pass is stopped, no good copy has been given up.
@@ -11,11 +11,11 @@ from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from occam_crawler.store import history
-from occam_crawler.store.captures import Doubt, Earlier, Entry, Result
+from occam_crawler.store.captures import Earlier, Entry, Result, Suspect
 from occam_crawler.store.lines import Change, Loss, to_json
 from occam_crawler.store.notes import NoteKind
 from occam_crawler.store.sql.database import Database, Transaction, marks
-from occam_crawler.store.work import UnitOfWork
+from occam_crawler.store.unit_of_work import UnitOfWork
 
 _PAGE = 50
 
@@ -25,7 +25,7 @@ class SitePass:
     """What one pass found on a site."""
 
     site: str
-    doubts: dict[str, Doubt]
+    suspects: dict[str, Suspect]
     """By key."""
     sound_urls: list[str]
     """The distinct pages that were captured before, and answered as themselves."""
@@ -37,7 +37,7 @@ class SitePass:
 
 
 Judge = Callable[[SitePass], dict[str, str]]
-"""Returns the keys of the doubts to hold back, each with its `Loss`."""
+"""Returns the keys of the suspect results to hold back, each with its `Loss`."""
 
 
 class Decided(NamedTuple):
@@ -46,14 +46,14 @@ class Decided(NamedTuple):
     proposal: Result | None
 
 
-class Doubts:
+class Suspects:
     def __init__(self, database: Database, worker: str | None) -> None:
         self._database = database
         self._worker = worker or ""
 
     async def decide(self, judge: Judge) -> None:
-        """Mark every open doubt as one to hold or to release. The first worker to come does it."""
-        sql = "SELECT DISTINCT site FROM doubts WHERE state = 'open'"
+        """Mark each open suspect to be held or released. The first worker to come does it."""
+        sql = "SELECT DISTINCT site FROM suspects WHERE state = 'open'"
         for (site,) in await self._database.transact(lambda t: t.run(sql)):
             await self._database.transact(lambda t, site=site: _decide(t, site, judge))  # type: ignore[misc]
 
@@ -67,7 +67,7 @@ class Doubts:
         """Put each proposal that is to be released in the place of its URL's entry."""
 
         def work(transaction: Transaction) -> bool:
-            transaction.lock("doubts")
+            transaction.lock("suspects")
             page = _decided(transaction, "to_release")
             results = [(each.key, each.proposal) for each in page if each.proposal]
             history.store_results(transaction, history.latest_pass(transaction), results)
@@ -78,10 +78,10 @@ class Doubts:
             pass
 
     async def keys_in(self, *states: str) -> AsyncIterator[list[str]]:
-        """Yield the keys of this worker's doubts in some states, if no feed has had their items."""
+        """Yield the keys of this worker's suspects in some states, unless a feed has had them."""
         sql = (
-            "SELECT key FROM doubts WHERE state = ? AND key > ? AND worker = ? AND is_delivered = 0"
-            " ORDER BY key LIMIT ?"
+            "SELECT key FROM suspects WHERE state = ? AND key > ? AND worker = ?"
+            " AND is_delivered = 0 ORDER BY key LIMIT ?"
         )
         for state in states:
             values = [state, "", self._worker, _PAGE]
@@ -93,74 +93,74 @@ class Doubts:
         await self._database.transact(lambda transaction: _close(transaction, keys, "placed"))
 
     async def mark_delivered(self, keys: Sequence[str]) -> None:
-        await self._select(f"UPDATE doubts SET is_delivered = 1 WHERE key IN {marks(keys)}", keys)
+        await self._select(f"UPDATE suspects SET is_delivered = 1 WHERE key IN {marks(keys)}", keys)
 
-    async def still_open(self) -> list[Doubt]:
-        sql = "SELECT doubt FROM doubts WHERE state = 'open' AND worker = ?"
-        return [_doubt(doubt) for (doubt,) in await self._select(sql, [self._worker])]
+    async def still_open(self) -> list[Suspect]:
+        sql = "SELECT suspect FROM suspects WHERE state = 'open' AND worker = ?"
+        return [_suspect(suspect) for (suspect,) in await self._select(sql, [self._worker])]
 
     async def held_urls(self, site: str) -> list[str]:
         rows = await self._select(
-            "SELECT doubt FROM doubts WHERE site = ? AND state IN ('open', 'held')", [site]
+            "SELECT suspect FROM suspects WHERE site = ? AND state IN ('open', 'held')", [site]
         )
-        return [json.loads(doubt)["url"] for (doubt,) in rows]
+        return [json.loads(suspect)["url"] for (suspect,) in rows]
 
     async def _select(self, sql: str, values: Sequence[object]) -> list[tuple[str, ...]]:
         return await self._database.transact(lambda transaction: transaction.run(sql, values))
 
 
-def replace_doubts(transaction: Transaction, number: int, units: Sequence[UnitOfWork]) -> None:
-    """Store the doubts of some finished URLs in the place of any that they had."""
+def replace_suspects(transaction: Transaction, number: int, units: Sequence[UnitOfWork]) -> None:
+    """Store the suspects of some finished URLs in the place of any that they had."""
     ended = [(unit.lease.key, unit) for unit in units if unit.lease and unit.entry]
     if keys := [key for key, unit in ended if unit.lease and unit.lease.previous]:
-        transaction.run(f"DELETE FROM doubts WHERE key IN {marks(keys)}", keys)
+        transaction.run(f"DELETE FROM suspects WHERE key IN {marks(keys)}", keys)
     rows = []
     for key, unit in ended:
-        if (doubt := unit.doubt) and (entry := unit.entry):
+        if (suspect := unit.suspect) and (entry := unit.entry):
             line, proposal = entry.line, unit.proposal
             stored = (
-                to_json(asdict(doubt)),
+                to_json(asdict(suspect)),
                 proposal and _dump(proposal),
                 proposal and proposal.warc,
             )
             rows.append((key, line.site, number, line.worker or "", *stored))
     if rows:
-        transaction.run_many("INSERT INTO doubts VALUES (?, ?, ?, 'open', ?, 0, ?, ?, ?)", rows)
+        transaction.run_many("INSERT INTO suspects VALUES (?, ?, ?, 'open', ?, 0, ?, ?, ?)", rows)
 
 
 def _decide(transaction: Transaction, site: str, judge: Judge) -> None:
-    transaction.lock("doubts")
+    transaction.lock("suspects")
     number = history.latest_pass(transaction).number
-    sql = "SELECT key, state, doubt FROM doubts WHERE site = ? AND (pass = ? OR state = 'open')"
+    sql = "SELECT key, state, suspect FROM suspects WHERE site = ? AND (pass = ? OR state = 'open')"
     rows = transaction.run(sql, [site, number])
     if not (open_keys := [key for key, state, _ in rows if state == "open"]):
         return
-    doubts = {key: _doubt(doubt) for key, _, doubt in rows}
-    pages = "records.site = ? AND text_key IS NOT NULL AND duplicate_of IS NULL"
+    suspects = {key: _suspect(suspect) for key, _, suspect in rows}
+    pages = "entries.site = ? AND text_key IS NOT NULL AND duplicate_of IS NULL"
     sound = transaction.run(
-        f"SELECT url FROM records JOIN urls USING (key) WHERE {pages}"
+        f"SELECT url FROM entries JOIN urls USING (key) WHERE {pages}"
         " AND pass = ? AND change IN (?, ?)",
         [site, number, Change.UNCHANGED.value, Change.CHANGED.value],
     )
-    standing = transaction.run(f"SELECT count(*) FROM records WHERE {pages}", [site])[0][0]
+    standing = transaction.run(f"SELECT count(*) FROM entries WHERE {pages}", [site])[0][0]
 
     def noted(kind: NoteKind) -> set[str]:
         sql = "SELECT name FROM notes WHERE site = ? AND kind = ?"
         return {name for (name,) in transaction.run(sql, [site, kind.value])}
 
     notes = noted(NoteKind.REPEAT) | noted(NoteKind.NOTICE), noted(NoteKind.ACCEPTED_LOSS)
-    held = judge(SitePass(site, doubts, [url for (url,) in sound], standing, *notes))
-    notices = Counter(doubts[key].notice for key, loss in held.items() if loss != Loss.SESSION)
+    held = judge(SitePass(site, suspects, [url for (url,) in sound], standing, *notes))
+    notices = Counter(suspects[key].notice for key, loss in held.items() if loss != Loss.SESSION)
     transaction.run_many(
         "INSERT INTO notes VALUES (?, ?, ?, ?, 'true') ON CONFLICT DO NOTHING",
         [(site, NoteKind.NOTICE.value, n, n) for n, pages in notices.items() if n and pages > 1],
     )
     transaction.run_many(
-        "UPDATE doubts SET state = ?, doubt = ? WHERE key = ?",
+        "UPDATE suspects SET state = ?, suspect = ? WHERE key = ?",
         [
             (
                 "to_hold" if key in held else "to_release",
-                to_json(asdict(doubts[key]) | {"loss": held.get(key, doubts[key].loss)}),
+                to_json(asdict(suspects[key]) | {"loss": held.get(key, suspects[key].loss)}),
                 key,
             )
             for key in open_keys
@@ -169,20 +169,20 @@ def _decide(transaction: Transaction, site: str, judge: Judge) -> None:
 
 
 def _decided(transaction: Transaction, state: str) -> list[Decided]:
-    sql = "SELECT key, doubt, proposal, warc FROM doubts WHERE state = ? ORDER BY key LIMIT ?"
+    sql = "SELECT key, suspect, proposal, warc FROM suspects WHERE state = ? ORDER BY key LIMIT ?"
     return [
-        Decided(key, _doubt(doubt).loss, _load(proposal, warc) if proposal else None)
-        for key, doubt, proposal, warc in transaction.run(sql, [state, _PAGE])
+        Decided(key, _suspect(suspect).loss, _load(proposal, warc) if proposal else None)
+        for key, suspect, proposal, warc in transaction.run(sql, [state, _PAGE])
     ]
 
 
 def _close(transaction: Transaction, keys: Sequence[str], state: str) -> None:
-    sql = f"UPDATE doubts SET state = ?, proposal = NULL, warc = NULL WHERE key IN {marks(keys)}"
+    sql = f"UPDATE suspects SET state = ?, proposal = NULL, warc = NULL WHERE key IN {marks(keys)}"
     transaction.run(sql, [state, *keys])
 
 
-def _doubt(text: str) -> Doubt:
-    return Doubt(**json.loads(text))
+def _suspect(text: str) -> Suspect:
+    return Suspect(**json.loads(text))
 
 
 def _dump(result: Result) -> str:

@@ -19,7 +19,7 @@ class Texts:
     async def doubled(self) -> AsyncIterator[tuple[str, str]]:
         """Yield each (site, text key) that several pages have, or that one is marked for."""
         sql = (
-            "SELECT site, text_key FROM records WHERE text_key IS NOT NULL"
+            "SELECT site, text_key FROM entries WHERE text_key IS NOT NULL"
             " AND (site, text_key) > (?, ?) GROUP BY site, text_key"
             " HAVING count(*) > 1 OR count(duplicate_of) > 0 ORDER BY site, text_key"
         )
@@ -33,7 +33,7 @@ class Texts:
     async def short_pages(self, sites: Sequence[str], limit: int) -> list[Row]:
         """Return the (site, fingerprint, alias group) of up to `limit` accepted pages a site."""
         sql = (
-            "SELECT DISTINCT site, fingerprint, alias FROM records"
+            "SELECT DISTINCT site, fingerprint, alias FROM entries"
             " WHERE fingerprint IS NOT NULL AND site = ? LIMIT ?"
         )
         return await self._database.transact(
@@ -42,7 +42,7 @@ class Texts:
 
     async def alias_groups(self, site: str, fingerprint: str) -> list[str]:
         """Return where the accepted pages that have one short text are."""
-        sql = "SELECT DISTINCT alias FROM records WHERE site = ? AND fingerprint = ?"
+        sql = "SELECT DISTINCT alias FROM entries WHERE site = ? AND fingerprint = ?"
         return [alias for (alias,) in await select(self._database, sql, [site, fingerprint])]
 
     async def copies(self, site: str, fingerprint: str) -> list[StoredEntry]:

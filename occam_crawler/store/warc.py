@@ -64,10 +64,10 @@ def warc_records(hops: Iterable[RawResponse], raw: RawResponse | None, line: Man
     return bytes(writer.get_contents())
 
 
-def upgraded(piece: bytes) -> bytes:
+def upgraded(members: bytes) -> bytes:
     """Return the records that crawl.db 3 kept in a file, with today's target URIs."""
     writer = _new_writer()
-    for record in ArchiveIterator(BytesIO(piece)):
+    for record in ArchiveIterator(BytesIO(members)):
         url = mask_urls(record.rec_headers["WARC-Target-URI"])
         prefix = _VERDICT_OF if record.rec_type == "metadata" else ""
         record.rec_headers.replace_header("WARC-Target-URI", prefix + url)

@@ -10,7 +10,9 @@ from occam_crawler.store.captures import Entry, Result
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.keys import url_key
-from occam_crawler.store.work import ClaimRequest, Limits, Link, UnitOfWork
+from occam_crawler.store.leases import ClaimRequest
+from occam_crawler.store.links import Limits, Link
+from occam_crawler.store.unit_of_work import UnitOfWork
 from tests.support.crawling import blank_line
 
 SITES = [f"site{n}.test" for n in range(10)]

@@ -3,17 +3,19 @@
 import pytest
 
 from occam_crawler.corpus.brake import held_back
-from occam_crawler.store.captures import Doubt
-from occam_crawler.store.doubts import SitePass
+from occam_crawler.store.captures import Suspect
+from occam_crawler.store.suspects import SitePass
 
 
 def held(sound, gone=(), replaced=(), standing=None):
     """`replaced` has pairs of a path and its new text."""
-    doubts = {path: Doubt(f"http://a.test{path}", "gone", path) for path in gone}
-    doubts |= {p: Doubt(f"http://a.test{p}", "same_text", p, text, text) for p, text in replaced}
+    suspects = {path: Suspect(f"http://a.test{path}", "gone", path) for path in gone}
+    suspects |= {
+        p: Suspect(f"http://a.test{p}", "same_text", p, text, text) for p, text in replaced
+    }
     urls = [f"http://a.test{path}" for path in sound]
-    standing = standing or len(urls) + len(doubts)
-    return set(held_back(SitePass("a.test", doubts, urls, standing, set(), set())))
+    standing = standing or len(urls) + len(suspects)
+    return set(held_back(SitePass("a.test", suspects, urls, standing, set(), set())))
 
 
 def paths(count, directory="/p", start=0):

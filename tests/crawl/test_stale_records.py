@@ -108,10 +108,10 @@ def test_a_broken_field_is_stale_also_after_an_upgrade_and_a_rebuild(web, place)
     assert out.jsonl("records.jsonl") == records
 
 
-def as_other_code_left_them(out, records="json_extract(entry, '$.records')"):
+def as_other_code_left_them(out, records="json_extract(extraction, '$.records')"):
     with sqlite3.connect(out.path / "crawl.db") as database:
-        changed = f"json_set(entry, '$.made_with', 'other', '$.records', {records})"
-        database.execute(f"UPDATE extracted SET entry = {changed}")
+        changed = f"json_set(extraction, '$.made_with', 'other', '$.records', {records})"
+        database.execute(f"UPDATE extracted SET extraction = {changed}")
     database.close()
 
 
@@ -123,7 +123,7 @@ def test_records_that_other_code_cut_are_restored_from_an_unchanged_page(web, pl
     command, out = place.crawl_command(site.url(), extract=schema)
     place.scrapy(*command)
     records = out.jsonl("records.jsonl")
-    as_other_code_left_them(out, "json_remove(json_extract(entry, '$.records'), '$[7]')")
+    as_other_code_left_them(out, "json_remove(json_extract(extraction, '$.records'), '$[7]')")
     (out.path / "records.jsonl").write_text("")
     place.scrapy(name, out.path)
     assert len(records) == 8 and out.jsonl("records.jsonl") == records

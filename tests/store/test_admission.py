@@ -6,7 +6,8 @@ import pytest
 
 from occam_crawler.config.seeds import Seed
 from occam_crawler.store.frontier import Frontier
-from occam_crawler.store.work import Link, Origin, UnitOfWork
+from occam_crawler.store.links import Link, Origin
+from occam_crawler.store.unit_of_work import UnitOfWork
 from tests.support.system import run
 
 URL = "http://a.test/x?id=1"

@@ -23,7 +23,9 @@ from occam_crawler.store.counts import Counts
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.entries import Entries
 from occam_crawler.store.frontier import Frontier
-from occam_crawler.store.work import ClaimRequest, Limits, Link, Progress, UnitOfWork
+from occam_crawler.store.leases import ClaimRequest, Progress
+from occam_crawler.store.links import Limits, Link
+from occam_crawler.store.unit_of_work import UnitOfWork
 from tests.support.crawling import blank_line
 from tests.support.system import run
 

@@ -8,8 +8,8 @@ from occam_crawler.store.counts import Backlog, Counts
 from occam_crawler.store.cuts import CutKind, cut_of, cuts_in
 from occam_crawler.store.formats import SITE_SUMMARY
 from occam_crawler.store.lines import Cut, SiteSummary
+from occam_crawler.store.links import Limits
 from occam_crawler.store.notes import Note, NoteKind, Notes
-from occam_crawler.store.work import Limits
 
 
 async def site_summaries(

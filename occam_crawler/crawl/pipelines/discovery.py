@@ -19,7 +19,7 @@ from occam_crawler.page.response import RawResponse
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.store.cuts import CutKind, cut_note
 from occam_crawler.store.lines import ManifestLine
-from occam_crawler.store.work import Link, Origin
+from occam_crawler.store.links import Link, Origin
 from occam_crawler.urls.parsing import normalise_links, origin_of
 from occam_crawler.urls.scope import Filter
 from occam_crawler.urls.sign_outs import as_one_sign_out

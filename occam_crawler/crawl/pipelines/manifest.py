@@ -37,7 +37,7 @@ class ManifestPipeline(Pipeline):
             await self._recorder.write(leased, replace(line))
         if not (unit.entry and await self.crawl.commits.add(unit)):
             raise late()
-        if unit.doubt:
+        if unit.suspect:
             raise DropItem("its result waits for the end of the pass", log_level="DEBUG")
         if leased.climb.plan.extract:
             await self._yield_records(leased)

@@ -7,8 +7,8 @@ from occam_crawler.page.usage import directives_in_headers
 from occam_crawler.policy.sites.novelty import Finding, Novelty
 from occam_crawler.policy.sites.trials import Trials, is_miss
 from occam_crawler.policy.sites.views import disowned_by, lines_of, says_noindex
+from occam_crawler.store.links import Origin
 from occam_crawler.store.notes import Note, NoteKind
-from occam_crawler.store.work import Origin
 from occam_crawler.urls.traps import (
     Barren,
     Kind,

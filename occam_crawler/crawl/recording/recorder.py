@@ -11,8 +11,8 @@ from occam_crawler.crawl.recording.outages import (
     GONE,
     GONE_IF_ACCEPTED,
     MOST,
-    doubt_of_failure,
-    doubt_of_page,
+    suspect_of_failure,
+    suspect_of_page,
 )
 from occam_crawler.crawl.recording.reanalysis import extraction_fields, left_out_hash
 from occam_crawler.crawl.recording.revalidation import conditions_in
@@ -25,7 +25,7 @@ from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.usage import Usage, directives_in_headers, signals_behind, usage_of
 from occam_crawler.page.words import fold
-from occam_crawler.store.captures import Capture, Doubt, Earlier, Entry, Result
+from occam_crawler.store.captures import Capture, Earlier, Entry, Result, Suspect
 from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import Change, Loss, ManifestLine, last_good
 from occam_crawler.urls.parsing import host_of, origin_of, path_of
@@ -55,25 +55,25 @@ class Recorder:
         """Fill in the URL's unit of work, unless its lease lapses. Raise StorageError."""
         unit, raw, analysis = leased.unit, leased.climb.current.raw, leased.climb.current.analysis
         if not (raw and analysis and analysis.outcome.ok):
-            result, doubt = await self._without_content(leased, line)
+            result, suspect = await self._without_content(leased, line)
         elif is_unmodified(analysis.outcome):
-            result, doubt = self._unmodified(leased, line, raw), None
+            result, suspect = self._unmodified(leased, line, raw), None
         else:
             fetched = Fetched(self._crawl, leased, raw, analysis)
             rules = self._crawl.revalidation.rules_for(leased.climb.plan).extracted_with
             comparison = await compare(self._corpus, self._workers, leased, fetched, rules)
             if not self._crawl.leased_urls.is_current(leased):
                 return
-            doubt = self._doubt(leased, line, fetched, comparison)
-            result = self._with_content(leased, line, fetched, comparison, doubt)
+            suspect = self._suspect(leased, line, fetched, comparison)
+            result = self._with_content(leased, line, fetched, comparison, suspect)
         unit.result = _with_earlier(leased, result)
-        if doubt:
-            unit.doubt, unit.proposal = doubt, unit.result
+        if suspect:
+            unit.suspect, unit.proposal = suspect, unit.result
             unit.result = Result(_undecided(leased, line))
 
     async def _without_content(
         self, leased: LeasedUrl, line: ManifestLine
-    ) -> tuple[Result, Doubt | None]:
+    ) -> tuple[Result, Suspect | None]:
         current, previous = leased.climb.current, _previous(leased)
         if not (previous and previous.capture):
             if current.raw and current.analysis and current.analysis.document_type:
@@ -81,18 +81,20 @@ class Recorder:
                 return replace(saved, entry=Entry(saved.entry.line, leased.monkey)), None
             return Result(Entry(line, leased.monkey)), None
 
-        reason, doubt = line.final_access_outcome["reason"], None
+        reason, suspect = line.final_access_outcome["reason"], None
         is_accepted = self._crawl.current_pass.accepts_loss(leased.lease.link)
         is_filtered = bool(leased.unit.filtered) and reason == Reason.OUT_OF_SCOPE
         is_filtered |= self._is_filtered(line, previous.capture)
         if previous.standing and not (is_accepted or is_filtered):
-            doubt = doubt_of_failure(line, previous, has_session=bool(leased.climb.plan.session))
-            if doubt and self._has_lost_session(leased):
-                doubt = replace(doubt, loss=Loss.SESSION, is_certain=True)
+            suspect = suspect_of_failure(
+                line, previous, has_session=bool(leased.climb.plan.session)
+            )
+            if suspect and self._has_lost_session(leased):
+                suspect = replace(suspect, loss=Loss.SESSION, is_certain=True)
         is_gone = is_filtered or reason in (*GONE, Reason.OUT_OF_SCOPE)
         is_gone |= is_accepted and reason in GONE_IF_ACCEPTED
         old, text, earlier = previous.capture, None, None
-        if (own := previous.before_redirect) and own.capture and not (is_gone or doubt):
+        if (own := previous.before_redirect) and own.capture and not (is_gone or suspect):
             text = self._corpus.files.markdown_of(own.saved)
             if text:
                 assert leased.lease.previous
@@ -101,7 +103,7 @@ class Recorder:
         entry = _failed(leased, line, old, is_gone=is_gone)
         if self._was_a_wall(leased, line, old):
             entry = entry.with_capture(is_gone=True)
-        return Result(entry, earlier, self._corpus.worker and text), doubt
+        return Result(entry, earlier, self._corpus.worker and text), suspect
 
     def _is_filtered(self, line: ManifestLine, old: Capture) -> bool:
         """Say whether the user's own path rules now keep the page out."""
@@ -137,9 +139,9 @@ class Recorder:
         capture = replace(old, line=line, conditions=conditions, is_gone=False, before_redirect=())
         return Result(Entry(line, None, previous.fingerprint, previous.alias, capture))
 
-    def _doubt(
+    def _suspect(
         self, leased: LeasedUrl, line: ManifestLine, fetched: Fetched, comparison: Comparison
-    ) -> Doubt | None:
+    ) -> Suspect | None:
         old, crawl = leased.lease.capture, self._crawl
         if (
             comparison.is_same
@@ -149,12 +151,12 @@ class Recorder:
             return None
         standing = old if old and not old.is_gone else None
         has_new_failure = bool(old and set(_failed_requests(leased)) - set(old.failed_requests))
-        doubt = doubt_of_page(
+        suspect = suspect_of_page(
             line, fetched.analysis, standing, comparison.difference, has_new_failure=has_new_failure
         )
         if standing and self._has_lost_session(leased):
-            return Doubt(line.url, Loss.SESSION, standing.text_key, is_certain=True)
-        return doubt
+            return Suspect(line.url, Loss.SESSION, standing.text_key, is_certain=True)
+        return suspect
 
     def _with_content(
         self,
@@ -162,7 +164,7 @@ class Recorder:
         line: ManifestLine,
         fetched: Fetched,
         comparison: Comparison,
-        doubt: Doubt | None,
+        suspect: Suspect | None,
     ) -> Result:
         previous, old = _previous(leased), leased.lease.capture
         raw, analysis = fetched.raw, fetched.analysis
@@ -188,7 +190,7 @@ class Recorder:
         else:
             if old and not old.is_gone:  # Copies change together. The end of the run sets it right.
                 line.duplicate_of = old.line.duplicate_of
-            result = fetched.save(line, is_staged=doubt is not None)
+            result = fetched.save(line, is_staged=suspect is not None)
             if old and (comparison.diff or old.line.text_hash != result.entry.line.text_hash):
                 result = replace(
                     result, earlier=Earlier(previous, comparison.saved_text, comparison.diff)
@@ -205,7 +207,7 @@ class Recorder:
             rewording=comparison.rewording,
             **vars(rules),
         )
-        is_elsewhere = doubt and doubt.loss == Loss.REDIRECT and comparison.difference
+        is_elsewhere = suspect and suspect.loss == Loss.REDIRECT and comparison.difference
         if (
             is_elsewhere
             and previous
@@ -258,7 +260,7 @@ def _failed(leased: LeasedUrl, line: ManifestLine, old: Capture, *, is_gone: boo
 
 
 def _undecided(leased: LeasedUrl, line: ManifestLine) -> Entry:
-    """Return the entry that stands while a result is doubted, and for good if it is held back."""
+    """Return the entry that stands while a result is suspect, and for good if it is held back."""
     line = replace(line, held_back=Loss.UNDECIDED.value, title=None, metadata=None)
     if line.is_captured:
         outcome, reason = Outcome.SOFT_BLOCK.value, Reason.HELD_BACK.value

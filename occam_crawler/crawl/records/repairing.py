@@ -12,7 +12,7 @@ from occam_crawler.records.schema import Record, Schema
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.names import host_name
 from occam_crawler.store.notes import Note, NoteKind
-from occam_crawler.store.work import UnitOfWork
+from occam_crawler.store.unit_of_work import UnitOfWork
 
 _LESSONS, _EMPTY_PAGES = 8, 40
 

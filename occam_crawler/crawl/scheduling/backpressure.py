@@ -10,7 +10,7 @@ from occam_crawler.crawl.leased_urls import LeasedUrls
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sites import SiteState
 from occam_crawler.fetch.internals.engine import DownloadSlots
-from occam_crawler.store.work import Claim, ClaimRequest
+from occam_crawler.store.leases import Claim, ClaimRequest
 from occam_crawler.urls.parsing import host_of
 
 Lane = tuple[str, str]

@@ -10,7 +10,9 @@ from occam_crawler.crawl.state import Crawl
 from occam_crawler.fetch.ladder.climb import CLIMB, AttemptState, Climb, Target
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.masking import secrets_in
-from occam_crawler.store.work import Lease, Origin, UnitOfWork
+from occam_crawler.store.leases import Lease
+from occam_crawler.store.links import Origin
+from occam_crawler.store.unit_of_work import UnitOfWork
 from occam_crawler.urls import sitemaps
 from occam_crawler.verdict.outcomes import Reason
 

@@ -10,9 +10,10 @@ from occam_crawler.fetch.hosts.sites import SiteState
 from occam_crawler.policy.attempts import attempt_from_json, outcome_from_json
 from occam_crawler.policy.sites.repeats import MAX_TEXTS, as_repeat
 from occam_crawler.store.captures import Earlier, StoredEntry
+from occam_crawler.store.leases import Progress
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.names import files_key
-from occam_crawler.store.work import Progress, Withdrawal
+from occam_crawler.store.unit_of_work import Withdrawal
 from occam_crawler.verdict.outcomes import AccessOutcome
 
 _LEARN_AT = (8, 32, 128, 512)

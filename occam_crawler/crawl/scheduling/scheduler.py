@@ -31,7 +31,8 @@ from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.fetch.internals.engine import requests_in_downloader, wake
 from occam_crawler.fetch.ladder.climb import NOT_BEFORE
 from occam_crawler.fetch.ladder.signals import download_freed
-from occam_crawler.store.work import Progress, UnitOfWork
+from occam_crawler.store.leases import Progress
+from occam_crawler.store.unit_of_work import UnitOfWork
 from occam_crawler.urls.parsing import host_of
 
 logger = logging.getLogger(__name__)

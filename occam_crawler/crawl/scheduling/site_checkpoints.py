@@ -18,7 +18,7 @@ from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.sites.budget import SiteBudget
 from occam_crawler.policy.sites.recon import DAY
 from occam_crawler.store.notes import Note, NoteKind
-from occam_crawler.store.work import UnitOfWork
+from occam_crawler.store.unit_of_work import UnitOfWork
 from occam_crawler.urls.login import LoginRule, looks_like_sign_in
 from occam_crawler.urls.parsing import host_of, origin_of
 from occam_crawler.verdict.outcomes import Reason

@@ -9,7 +9,8 @@ from occam_crawler.crawl.state import Goal
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.ladder.signals import attempt_finished, host_evicted, sitemaps_named
 from occam_crawler.policy.attempts import AccessAttempt
-from occam_crawler.store.work import Link, Origin, UnitOfWork
+from occam_crawler.store.links import Link, Origin
+from occam_crawler.store.unit_of_work import UnitOfWork
 from occam_crawler.urls.parsing import host_of, normalise, origin_of
 from occam_crawler.urls.scope import Scope
 from occam_crawler.verdict.outcomes import Outcome

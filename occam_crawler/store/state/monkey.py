@@ -104,7 +104,7 @@ class MonkeyQueue:
         await self._database.transact(lambda transaction: transaction.run_many(sql, keys))
 
     async def flag(self, crawled: Collection[str], blocked: Collection[str]) -> None:
-        """Record which of the sites that a crawl covered it found blocked as a whole."""
+        """Note which of the sites that a crawl covered it found blocked as a whole."""
 
         def work(transaction: Transaction) -> None:
             transaction.run_many("DELETE FROM blocked_sites WHERE site = ?", [[s] for s in crawled])

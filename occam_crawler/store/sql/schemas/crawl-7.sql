@@ -8,3 +8,13 @@ CREATE TABLE omissions (
 );
 
 CREATE INDEX omissions_of_pages ON omissions (options, key);
+
+-- A URL's row is an entry, and a record is always a scraped one. The indexes keep their names
+-- (records_..., doubts_...), since SQLite could only build them anew.
+ALTER TABLE records RENAME TO entries;
+ALTER TABLE exported RENAME COLUMN entry TO page;
+ALTER TABLE extracted RENAME COLUMN entry TO extraction;
+
+-- See store/suspects.py.
+ALTER TABLE doubts RENAME TO suspects;
+ALTER TABLE suspects RENAME COLUMN doubt TO suspect;
