@@ -51,6 +51,11 @@ def __dir__() -> list[str]:
     return [*globals(), *__all__]
 
 
+def _unpickle(stored: Any) -> Any:
+    """Restore one of our objects. Users' JOBDIRs name this function, so it must stay here."""
+    return import_module(f"{__name__}.store.jobdir").restore(stored)
+
+
 def _give_way_to_egg() -> None:
     """Under Scrapyd, import a deployed egg of this project in place of the installed copy.
 

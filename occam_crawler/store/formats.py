@@ -78,6 +78,7 @@ DELAYED_REQUESTS = JsonFormat([lambda requests: requests])
 """In version 2 each request has a JOBDIR_META. store/jobdir.py reads those of version 1."""
 JOBDIR_META = JsonFormat()
 MAIN_HTML = JsonFormat()
+JOBDIR_OBJECT = JsonFormat()
 # These two are made anew from crawl.db at the end of every run, so their steps only number them.
 SITE_SUMMARY = JsonFormat()
 REPORT = JsonFormat()

@@ -230,3 +230,117 @@ def test_a_jobdir_that_a_release_paused_resumes(web, place, browser, release, wo
 @pytest.mark.slow
 def test_todays_jobdir_names_no_class_of_ours(web, place, browser):
     assert b"occam_crawler." not in paused_and_resumed(web, place, {})
+
+
+KEEPING_SPIDER = """import collections, pickle, scrapy, occam_crawler
+from occam_crawler import AccessAttempt, AccessFailed, AccessOutcome, Outcome
+
+def describe(kept):
+    outcome, attempt = kept["outcome"], kept["attempts"][-1]
+    assert type(outcome) is AccessOutcome and type(attempt) is AccessAttempt
+    assert kept["counts"] == {Outcome.SUCCESS: 1} and outcome.outcome is Outcome.SUCCESS
+    assert kept["meta"]["access_outcome"] == outcome == attempt.outcome and repr(attempt)
+    said = {"outcome": outcome.label, "rung": attempt.backend, "did": attempt.decision.action.name}
+    if analysis := kept.get("analysis"):
+        assert type(analysis) is occam_crawler.PageAnalysis and analysis.outcome.ok
+        said["analysis"] = [analysis.title, analysis.markdown, analysis.links]
+    return said
+
+class Keeping(scrapy.Spider):
+    name = "keeping"
+    custom_settings = {"ADDONS": {"occam_crawler.Addon": 500}, "JOBDIR": "job"}
+    async def start(self):
+        if not self.state:
+            yield scrapy.Request(self.url + "wall", errback=self.failed, priority=3)
+            yield scrapy.Request(self.url + "gone", errback=self.failed, priority=2)
+            yield scrapy.Request(self.url, priority=1)
+            return
+        for error in self.state["errors"]:
+            assert isinstance(error, AccessFailed) and type(error.attempts[0]) is AccessAttempt
+            yield {"error": [type(error).__name__, error.url, error.outcome.label, str(error)]}
+        yield {"state": describe(self.state["kept"])}
+    def failed(self, failure):
+        error = failure.value
+        vars(error).pop("response", None)
+        try:
+            pickle.dumps(error)
+        except pickle.PicklingError:  # Nor could a spider of that release keep it.
+            return
+        if isinstance(error, AccessFailed):
+            self.state.setdefault("errors", []).append(error)
+            yield {"error": [type(error).__name__, error.url, error.outcome.label, str(error)]}
+    def parse(self, response):
+        outcome = response.meta["access_outcome"]
+        kept = {"outcome": outcome, "attempts": response.meta["access_attempts"]}
+        kept |= {"counts": collections.Counter([outcome.outcome]), "meta": dict(response.meta)}
+        if hasattr(occam_crawler, "judge_page"):
+            kept["analysis"] = occam_crawler.judge_page(response.text, url=response.url)
+        self.state["kept"] = kept
+        yield {"state": describe(kept)}
+        own = {"meta": {"mine": kept}, "cb_kwargs": {"kept": kept}}
+        for n, path in enumerate(["flaky", "last", "a", "b", "c", "queued"]):
+            yield response.follow(path, self.found, priority=-n, **own)
+    def found(self, response, kept):
+        yield {"url": response.url, "kept": [describe(kept), describe(response.meta["mine"])]}
+"""
+
+
+def kept_and_resumed(web, place, environment, *, keeps_delayed=True):
+    """Pause a spider that keeps our objects in its state and in queued and delayed requests."""
+    resumed = []
+
+    def last(hit):
+        process.send_signal(signal.SIGINT)
+        time.sleep(0.5)
+        return pages.article()
+
+    site = web({"*": pages.article(links=["/queued"]), "/gone": Reply("", 404), "/last": last})
+    site.routes["/wall"] = pages.LOGIN
+    site.routes["/flaky"] = lambda hit: pages.article() if resumed else Reply("", 500)
+    settings = {
+        "CONCURRENT_REQUESTS": 1,
+        "HTTPCACHE_ENABLED": 1,
+        "HTTPCACHE_IGNORE_HTTP_CODES": 500,
+    }
+    settings |= {"HTTPCACHE_DIR": place.path / "job" / "cache", "OCCAM_ALLOW_PRIVATE": site.host}
+    flags = place.flags(settings, {site.host: {"delay_seconds": 2}})
+    spider = place.write("keeping.py", KEEPING_SPIDER)
+    command = ["runspider", spider, f"-aurl={site.url()}", "-o-:jsonl", *flags]
+    process = place.start(*command, env=environment | {"SCRAPY_SETTINGS_MODULE": None})
+    first = finish(process)
+    before = list(map(json.loads, first.stdout.splitlines()))
+    files = [path for path in (place.path / "job").rglob("*") if path.is_file()]
+    stored = {path.name: path.read_bytes() for path in files}
+    resumed.append(True)
+    run = place.scrapy(*command, env={"SCRAPY_SETTINGS_MODULE": None})
+    after = list(map(json.loads, run.stdout.splitlines()))
+
+    def values(items, key):
+        return [item[key] for item in items if key in item]
+
+    assert "Traceback" not in run.stderr
+    assert values(after, "error") == values(before, "error") != []
+    [state] = values(before, "state")
+    assert values(after, "state") == [state]
+    assert site.url("/queued") in values(after, "url")
+    assert (site.url("/flaky") in values(after, "url")) == keeps_delayed
+    assert values(before + after, "kept") == [[state, state]] * (6 if keeps_delayed else 5)
+    assert b"occam_crawler." not in (place.path / "job" / "spider.state").read_bytes()
+    assert b"occam_crawler" not in stored["pickled_meta"]
+    return b"".join(stored.values())
+
+
+@pytest.mark.slow
+def test_our_objects_that_a_spider_kept_in_a_releases_jobdir_come_back(
+    web, place, release, request
+):
+    # The first release dropped a request that was waiting for its retry.
+    keeps_delayed = request.node.callspec.params["release"] != "3890b5a"
+    environment = release | {"OCCAM_WORKERS": "0"}
+    stored = kept_and_resumed(web, place, environment, keeps_delayed=keeps_delayed)
+    assert b"occam_crawler.access" in stored
+
+
+@pytest.mark.slow
+def test_our_objects_that_a_spider_keeps_today_name_no_module(web, place):
+    assert b"occam_crawler." not in kept_and_resumed(web, place, {})

@@ -9,7 +9,7 @@ import tomllib
 from tests.support.crawling import ROOT
 from tests.support.system import missing, require
 
-RELEASES = ("3890b5a", "4235a4d", "6675c72")
+RELEASES = ("3890b5a", "4235a4d", "6675c72", "ce4bddd")
 _FILES = ("occam_crawler", "profiles", "pyproject.toml")
 
 

@@ -16,9 +16,11 @@ from occam_crawler.verdict.outcomes import AccessOutcome, Reason
 class _LadderError(IgnoreRequest):
     def __reduce__(self) -> tuple[Any, ...]:
         """Let it be pickled and copied, though its constructor does not take its `args`."""
-        return _restored, (type(self), self.args), vars(self)
+        new = vars(copyreg)["__newobj__"]  # Pickle writes it as an opcode, and not by its name.
+        return new, (type(self),), vars(self) | {"args": self.args}
 
 
+# JOBDIRs of earlier releases name this function and `_with_access_failed`, in this module.
 def _restored(kind: type[Exception], args: tuple[Any, ...]) -> Exception:
     error = kind.__new__(kind)
     error.args = args
@@ -61,6 +63,8 @@ class GivenUp(IgnoreRequest):
 class AccessFailed(_LadderError):
     """The ladder ended without real content. This is what reaches a request's errback."""
 
+    __module__ = "occam_crawler"  # Its public name, which is what a pickle then stores.
+
     def __init__(self, url: str, attempts: Sequence[AccessAttempt]) -> None:
         self.url = url
         self.attempts = list(attempts)
@@ -71,11 +75,15 @@ class AccessFailed(_LadderError):
 
     def joined_with(self, error: Exception) -> Exception:
         """Return Scrapy's exception as one that an errback can also match as an AccessFailed."""
-        kind = _with_access_failed(type(error))  # type: ignore[arg-type]
-        both = _restored(kind, error.args)
+        both = _restored(self.joined_class(type(error)), error.args)
         both.__cause__ = error.__cause__
         vars(both).update(vars(self) | vars(error))
         return both.with_traceback(error.__traceback__)
+
+    @classmethod
+    def joined_class(cls, kind: type[Exception]) -> type[Exception]:
+        """Return a subclass of one of Scrapy's exceptions that is an AccessFailed too."""
+        return _with_access_failed(kind)  # type: ignore[arg-type]
 
 
 class _Joined(type):
@@ -96,4 +104,4 @@ def _with_access_failed(kind: type[Exception]) -> type[Exception]:
 
 
 # Such a class cannot be found by its name, so a pickle says how to make it again.
-copyreg.pickle(_Joined, lambda joined: (_with_access_failed, joined.__bases__[:1]))  # type: ignore[arg-type, return-value]
+copyreg.pickle(_Joined, lambda joined: (AccessFailed.joined_class, joined.__bases__[:1]))  # type: ignore[arg-type, return-value]

@@ -28,7 +28,7 @@ from occam_crawler.policy.attempts import (
 )
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.formats import JOBDIR_META
-from occam_crawler.store.jobdir import accept_old_pickles, drop_page, upgraded
+from occam_crawler.store.jobdir import prepare_pickling, drop_page, upgraded
 
 _STORED = "access_stored"
 _KEYS = (CLIMB, ATTEMPTS, OUTCOME, FIRST_RESPONSE)
@@ -39,7 +39,7 @@ class PlainMeta(Component):
     def __init__(self, crawler: Crawler) -> None:
         if not crawler.settings["JOBDIR"]:
             raise NotConfigured
-        accept_old_pickles()
+        prepare_pickling()
         crawler.signals.connect(flatten, signals.request_scheduled)
 
 
