@@ -16,7 +16,7 @@ from occam_crawler.errors import BadInput
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.config import LadderConfig
 from occam_crawler.fetch.mode import SITE
-from occam_crawler.fetch.parts import Parts
+from occam_crawler.fetch.services import LadderServices
 from occam_crawler.store.crawls import open_crawl_database
 from occam_crawler.store.folder import DEFAULT_PARENT, CrawlFolder, read_about
 from occam_crawler.store.lines import About
@@ -42,7 +42,7 @@ def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> C
         recall(crawler.settings, about)
     config = load_run(arguments, has_seeds=about is not None and not has_own_seeds)
     scope = config.scope(crawler.settings.getint("URLLENGTH_LIMIT"))
-    parts = Parts(crawler, SITE, config.access, scope)
+    parts = LadderServices(crawler, SITE, config.access, scope)
     parts.plans.add_domains(config.domain_keys)
     scope.url_rules = lru_cache(1024)(lambda host: parts.plans.for_host(host).url_rules)
     _check(config, parts.config, parts.sessions, about)

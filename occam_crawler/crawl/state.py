@@ -20,7 +20,7 @@ from occam_crawler.crawl.scheduling.backpressure import Backpressure
 from occam_crawler.crawl.seed_registry import SeedRegistry
 from occam_crawler.crawl.stored_links import StoredLinks
 from occam_crawler.crawl.totals import Totals
-from occam_crawler.fetch.parts import Parts
+from occam_crawler.fetch.services import LadderServices
 from occam_crawler.page.usage import ContentSignals
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.links import Limits
@@ -39,7 +39,9 @@ class Goal:
 class Crawl:
     """Builds the objects of one crawl. Scrapy's components take from here the ones they need."""
 
-    def __init__(self, parts: Parts, config: RunConfig, scope: Scope, corpus: Corpus) -> None:
+    def __init__(
+        self, parts: LadderServices, config: RunConfig, scope: Scope, corpus: Corpus
+    ) -> None:
         crawler, options = parts.crawler, parts.options
         self.parts, self.scope, self.corpus = parts, scope, corpus
         limits = Limits(config.max_pages, config.max_depth, is_guided=bool(config.query))

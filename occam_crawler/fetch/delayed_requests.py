@@ -4,6 +4,7 @@ import asyncio
 import logging
 import pickle
 from pathlib import Path
+from typing import Self
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
@@ -14,17 +15,21 @@ from occam_crawler import clock
 from occam_crawler.config.layers import Plans
 from occam_crawler.fetch.internals.engine import is_closing
 from occam_crawler.fetch.ladder.climb import NOT_BEFORE, climb_of
-from occam_crawler.fetch.parts import Component
+from occam_crawler.fetch.services import services_of
 from occam_crawler.store.formats import DELAYED_REQUESTS
 
 logger = logging.getLogger(__name__)
 
 
-class DelayedRequests(Component):
+class DelayedRequests:
     """Holds a delayed request outside the scheduler, so that it occupies no download slot.
 
     Under JOBDIR, those that are still waiting at the end are kept there for the next run.
     """
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler, services_of(crawler).plans)
 
     def __init__(self, crawler: Crawler, plans: Plans) -> None:
         self.crawler = crawler

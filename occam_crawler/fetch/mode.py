@@ -1,7 +1,7 @@
-"""The three ways to run the ladder, and everything that differs between them.
+"""What differs between the three ways to run the ladder.
 
-A crawler's mode is chosen once: by one of our spiders as it is built, or else it is ADDON. Paths
-are relative to this package.
+A crawler's mode is chosen once. One of our spiders chooses SITE or READER as it is built. Any other
+spider gets ADDON, which is in passthrough/mode.py.
 """
 
 from collections.abc import Mapping
@@ -9,17 +9,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from occam_crawler.analysis.options import Detail
+from occam_crawler.fetch.hosts.sites import SiteAccounts
+from occam_crawler.fetch.ladder.controller import LadderController
 
 
 @dataclass(frozen=True)
 class Mode:
-    controller: str = "ladder.controller.LadderController"
-    site_accounts: str = "hosts.sites.SiteAccounts"
-    substitutes: Mapping[str, str] = field(default_factory=dict)
+    controller: type[LadderController] = LadderController
+    site_accounts: type[SiteAccounts] = SiteAccounts
+    substitutes: Mapping[type, type] = field(default_factory=dict)
     """The components to use in place of those that addon.py lists."""
-    middlewares: Mapping[str, int] = field(default_factory=dict)
+    middlewares: Mapping[type, int] = field(default_factory=dict)
     """Further downloader middlewares, with their priorities."""
-    extensions: tuple[str, ...] = ()
+    extensions: tuple[type, ...] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Defaults, beyond those in defaults.py."""
     detail: Detail = Detail.CONTENT
@@ -35,25 +37,3 @@ READER = Mode(
     settings={"DOWNLOAD_DELAY": 0, "CONCURRENT_REQUESTS": 64, "HTTPERROR_ALLOW_ALL": True}
 )
 """Under a Reader, `scrapy read` or a person's window, where someone is waiting for the answer."""
-
-ADDON = Mode(
-    controller="passthrough.controller.PassthroughController",
-    site_accounts="passthrough.sites.PassthroughSiteAccounts",
-    substitutes={
-        f"middlewares.{module}.{name}": f"passthrough.middlewares.{name}"
-        for module, name in (
-            ("attempts", "StartMiddleware"),
-            ("cache", "CacheMiddleware"),
-            ("compression", "CompressionMiddleware"),
-            ("redirects", "MetaRefreshMiddleware"),
-            ("redirects", "RedirectMiddleware"),
-            ("retry", "RetryMiddleware"),
-            ("robots", "RobotsMiddleware"),
-        )
-    },
-    middlewares={"passthrough.gate.GateMiddleware": 1},
-    extensions=("passthrough.monkey_queue.MonkeyQueueWriter", "passthrough.jobdir.PlainMeta"),
-    detail=Detail.VERDICT,
-    spider_owns_cookies=True,
-)
-"""In someone else's project, whose spider reads each response itself."""

@@ -1,20 +1,25 @@
 """Saves the session that a person makes in the window, and says when one is refused."""
 
 from dataclasses import replace
+from typing import Self
 
 from scrapy.crawler import Crawler
 
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.ladder.signals import attempt_finished
-from occam_crawler.fetch.parts import Component
+from occam_crawler.fetch.services import services_of
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.store.state.sessions import Session, session_name
 from occam_crawler.verdict.basic_auth import realm_in
 from occam_crawler.verdict.outcomes import Reason
 
 
-class SessionSaver(Component):
+class SessionSaver:
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler, services_of(crawler).sessions)
+
     def __init__(self, crawler: Crawler, sessions: Sessions) -> None:
         self._sessions = sessions
         crawler.signals.connect(self._on_attempt, attempt_finished)

@@ -22,7 +22,7 @@ from occam_crawler.fetch.ladder.climb import CLIMB, Climb, Target, Window, climb
 from occam_crawler.fetch.ladder.signals import climb_ended
 from occam_crawler.fetch.middlewares.robots import robots_agents
 from occam_crawler.fetch.mode import READER
-from occam_crawler.fetch.parts import Parts
+from occam_crawler.fetch.services import LadderServices
 from occam_crawler.policy.robots import RobotsRules
 from occam_crawler.reading.templates import ReadersTemplates
 from occam_crawler.urls import sitemaps
@@ -42,11 +42,11 @@ class ReadingSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, access: Playbook, work: Work) -> Self:
         """Build a spider that stays open while `work` runs. Raise BadInput."""
-        parts = Parts(crawler, READER, access)
+        parts = LadderServices(crawler, READER, access)
         parts.workers.warm_up()
         return super().from_crawler(crawler, parts, work)
 
-    def __init__(self, parts: Parts, work: Work) -> None:
+    def __init__(self, parts: LadderServices, work: Work) -> None:
         super().__init__(name="page")
         crawler = parts.crawler
         self._work, self._plans = work, parts.plans

@@ -10,7 +10,7 @@ from pytest_twisted import ensureDeferred
 
 from occam_crawler.crawl.scheduling import site_assignment
 from occam_crawler.fetch.hosts import registry as hosts
-from occam_crawler.fetch.parts import parts_of
+from occam_crawler.fetch.services import services_of
 from occam_crawler.policy.sites import repeats
 from occam_crawler.policy.sites.cheapest_rungs import HostHabits
 from tests.benchmarks.sites import BroadSites
@@ -63,7 +63,7 @@ async def test_an_evicted_host_comes_back_with_its_rules_its_pace_and_its_rung(
     )
     out = await place.crawl(home.url(), {"OCCAM_ALLOW_PRIVATE": "localhost"}, config=config)
 
-    assert any(recalled) and len(parts_of(out.crawler).hosts) <= 3
+    assert any(recalled) and len(services_of(out.crawler).hosts) <= 3
     assert len(home.hits("/robots.txt")) == 1
     assert out.verdict(home.url("/no")) == "robots_denied/disallowed"
     assert out.rungs(home.url("/one")) == ["playwright"]

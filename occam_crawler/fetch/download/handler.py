@@ -24,7 +24,7 @@ from occam_crawler.fetch.ladder.controller import LadderController
 from occam_crawler.fetch.ladder.judging import Judge
 from occam_crawler.fetch.ladder.requests import is_for_own_browser
 from occam_crawler.fetch.mode import Mode
-from occam_crawler.fetch.parts import Component
+from occam_crawler.fetch.services import services_of
 from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.urls.addresses import AddressRules
 from occam_crawler.urls.parsing import host_of, server_of
@@ -34,14 +34,27 @@ if TYPE_CHECKING:
     from occam_crawler.fetch.browser.pool import BrowserPool
 
 
-class LadderDownloadHandler(Component):
+class LadderDownloadHandler:
     lazy = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         # Scrapy asks once for each scheme, and both are to share one browser.
         made = attachments(crawler)
-        handler: Self = made.get(cls) or made.setdefault(cls, super().from_crawler(crawler))
+        if cls not in made:
+            services = services_of(crawler)
+            made[cls] = cls(
+                crawler,
+                services.mode,
+                services.config,
+                services.controller,
+                services.judge,
+                services.sessions,
+                services.scope,
+                services.addresses,
+                services.browser_checks,
+            )
+        handler: Self = made[cls]
         return handler
 
     def __init__(

@@ -14,7 +14,7 @@ from occam_crawler.fetch.ladder.controller import LadderController
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.ladder.faults import describe
 from occam_crawler.fetch.middlewares.decompression import CODINGS, TooLarge, decompress
-from occam_crawler.fetch.parts import parts_of
+from occam_crawler.fetch.services import services_of
 from occam_crawler.verdict.outcomes import Flag, Reason
 
 
@@ -25,7 +25,7 @@ class CompressionMiddleware(httpcompression.HttpCompressionMiddleware):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         middleware = super().from_crawler(crawler)
-        middleware._controller, middleware._crawler = parts_of(crawler).controller, crawler
+        middleware._controller, middleware._crawler = services_of(crawler).controller, crawler
         return middleware
 
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]

@@ -1,7 +1,7 @@
 """Who a request says it is: a playbook's agent and headers, a session, or a browser's clearance."""
 
 import logging
-from typing import Any
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 from scrapy import Request
@@ -19,7 +19,7 @@ from occam_crawler.fetch.ladder.climb import Clearance, Climb, climb_of
 from occam_crawler.fetch.ladder.controller import LadderController
 from occam_crawler.fetch.ladder.signals import attempt_finished, host_evicted
 from occam_crawler.fetch.mode import Mode
-from occam_crawler.fetch.parts import Component
+from occam_crawler.fetch.services import services_of
 from occam_crawler.masking import remember, remember_secret_headers
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.strategies import Strategy
@@ -33,7 +33,20 @@ HOST_HEADERS = "access_host_headers"
 """The headers that were set for one host, and must not follow a redirect to another."""
 
 
-class IdentityMiddleware(Component):
+class IdentityMiddleware:
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        services = services_of(crawler)
+        return cls(
+            crawler,
+            services.mode,
+            services.plans,
+            services.options,
+            services.controller,
+            services.hosts,
+            services.sessions,
+        )
+
     def __init__(
         self,
         crawler: Crawler,

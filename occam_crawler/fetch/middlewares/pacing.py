@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -15,7 +15,7 @@ from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.internals.engine import DownloadSlots
 from occam_crawler.fetch.ladder.climb import climb_of
 from occam_crawler.fetch.ladder.signals import host_evicted
-from occam_crawler.fetch.parts import Component
+from occam_crawler.fetch.services import services_of
 from occam_crawler.policy.backoff import backoff
 from occam_crawler.urls.parsing import host_of, is_web
 from occam_crawler.verdict.outcomes import Reason
@@ -31,7 +31,12 @@ class _SlotSettings:
     least_delay: float | None = None
 
 
-class PacingMiddleware(Component):
+class PacingMiddleware:
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        services = services_of(crawler)
+        return cls(crawler, services.plans, services.hosts)
+
     def __init__(self, crawler: Crawler, plans: Plans, hosts: HostRegistry) -> None:
         self.crawler = crawler
         self._plans = plans

@@ -1,17 +1,24 @@
 """A playbook's `proxy`, put where Scrapy's own proxy middleware takes it from."""
 
+from typing import Self
+
 from scrapy import Request
+from scrapy.crawler import Crawler
 
 from occam_crawler.config.layers import Plans
-from occam_crawler.fetch.parts import Component
+from occam_crawler.fetch.services import services_of
 from occam_crawler.urls.parsing import host_of, is_web
 
 _FROM_PLAYBOOK = "access_proxy_from_playbook"
 _FROM_ENVIRONMENT = "_scheme_proxy"
 
 
-class ProxyMiddleware(Component):
+class ProxyMiddleware:
     """Sets each hop's proxy from its host's playbook, unless the request names one."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(services_of(crawler).plans)
 
     def __init__(self, plans: Plans) -> None:
         self._plans = plans

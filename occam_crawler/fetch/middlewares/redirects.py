@@ -14,7 +14,7 @@ from occam_crawler.fetch.ladder.climb import Climb, climb_of
 from occam_crawler.fetch.ladder.controller import LadderController
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.ladder.judging import CLIMBED, RENDERED, raw_of
-from occam_crawler.fetch.parts import parts_of
+from occam_crawler.fetch.services import services_of
 from occam_crawler.page.response import RawResponse
 from occam_crawler.urls.parsing import REDIRECT_STATUSES, host_of, resolve, without_credentials
 from occam_crawler.verdict.outcomes import Reason
@@ -32,7 +32,7 @@ class ReportingRedirects(redirect.BaseRedirectMiddleware):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         middleware = super().from_crawler(crawler)
-        middleware._controller = parts_of(crawler).controller
+        middleware._controller = services_of(crawler).controller
         return middleware
 
     def _spelling_of(self, url: str) -> str | None:

@@ -7,7 +7,7 @@ and takes a failure to mean that all is allowed.
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -32,7 +32,7 @@ from occam_crawler.fetch.ladder.robots_files import (
     says_try_later,
 )
 from occam_crawler.fetch.ladder.signals import host_evicted, sitemaps_named
-from occam_crawler.fetch.parts import Component
+from occam_crawler.fetch.services import services_of
 from occam_crawler.policy.backoff import backoff
 from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.policy.robots import RobotsRules
@@ -84,9 +84,21 @@ def robots_agents(
     return [plans.for_host(host).settings.user_agent or settings["USER_AGENT"] or NAME, *own_names]
 
 
-class RobotsMiddleware(Component):
+class RobotsMiddleware:
     own_names: tuple[str, ...] = (NAME,)
     """The groups for these are obeyed whatever the User-Agent is."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        services = services_of(crawler)
+        return cls(
+            crawler,
+            services.plans,
+            services.hosts,
+            services.scope,
+            services.judge,
+            services.browser_checks,
+        )
 
     def __init__(
         self,

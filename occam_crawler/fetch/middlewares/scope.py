@@ -1,5 +1,7 @@
 """Keeps every hop of an attempt, and all that a browser loads for it, inside the crawl's scope."""
 
+from typing import Self
+
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
@@ -9,7 +11,7 @@ from occam_crawler.fetch.ladder.browser_checks import BrowserCheck, Load
 from occam_crawler.fetch.ladder.climb import Climb, climb_of
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.mode import Mode
-from occam_crawler.fetch.parts import Component
+from occam_crawler.fetch.services import services_of
 from occam_crawler.urls.actions import acts, names_a_command
 from occam_crawler.urls.login import looks_like_sign_in
 from occam_crawler.urls.scope import Filter, Scope
@@ -17,7 +19,14 @@ from occam_crawler.urls.sign_outs import signs_out
 from occam_crawler.verdict.outcomes import Reason
 
 
-class ScopeMiddleware(Component):
+class ScopeMiddleware:
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        services = services_of(crawler)
+        return cls(
+            crawler, services.mode, services.scope, services.sessions, services.browser_checks
+        )
+
     def __init__(
         self,
         crawler: Crawler,

@@ -1,7 +1,7 @@
 """The add-on's last middleware, which runs after the project's own."""
 
 import logging
-from typing import Any
+from typing import Any, Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -11,7 +11,6 @@ from scrapy.settings import SETTINGS_PRIORITIES
 from occam_crawler.fetch.ladder.climb import OUTCOME, climb_of
 from occam_crawler.fetch.ladder.exceptions import AccessFailed, Fault
 from occam_crawler.fetch.ladder.judging import CLIMBED, WITHHELD
-from occam_crawler.fetch.parts import Component
 from occam_crawler.fetch.passthrough.rules import failure_of
 from occam_crawler.verdict.outcomes import Outcome, Reason
 from occam_crawler.verdict.reasons import next_step
@@ -21,8 +20,12 @@ logger = logging.getLogger(__name__)
 _IF_IT_IS_WANTED = 'If that form is what the spider wants, set meta["access_skip"].'
 
 
-class GateMiddleware(Component):
+class GateMiddleware:
     """Keeps walls from callbacks, gives errbacks the attempts, and logs each request it drops."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
 
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler

@@ -1,7 +1,7 @@
 """Keeps a request's meta to plain values while it waits under JOBDIR, which pickles it."""
 
 from dataclasses import fields
-from typing import Any
+from typing import Any, Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -18,7 +18,6 @@ from occam_crawler.fetch.ladder.climb import (
     OriginalRequest,
 )
 from occam_crawler.fetch.ladder.requests import target_of
-from occam_crawler.fetch.parts import Component
 from occam_crawler.fetch.passthrough.rules import FIRST_RESPONSE
 from occam_crawler.policy.attempts import (
     attempt_from_json,
@@ -28,14 +27,18 @@ from occam_crawler.policy.attempts import (
 )
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.formats import JOBDIR_META
-from occam_crawler.store.jobdir import prepare_pickling, drop_page, upgraded
+from occam_crawler.store.jobdir import drop_page, prepare_pickling, upgraded
 
 _STORED = "access_stored"
 _KEYS = (CLIMB, ATTEMPTS, OUTCOME, FIRST_RESPONSE)
 _OF_AN_ATTEMPT = ("is_rescheduled", "started_at", "seconds", "redirected")
 
 
-class PlainMeta(Component):
+class PlainMeta:
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
     def __init__(self, crawler: Crawler) -> None:
         if not crawler.settings["JOBDIR"]:
             raise NotConfigured

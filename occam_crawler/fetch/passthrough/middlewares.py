@@ -19,10 +19,10 @@ from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.ladder.faults import as_fault
 from occam_crawler.fetch.ladder.judging import RENDERED
 from occam_crawler.fetch.ladder.requests import is_for_own_browser
-from occam_crawler.fetch.middlewares import attempts, cache, compression, redirects, retry, robots
-from occam_crawler.fetch.parts import parts_of
+from occam_crawler.fetch.middlewares import cache, compression, redirects, retry, robots, start
 from occam_crawler.fetch.passthrough.jobdir import revive
 from occam_crawler.fetch.passthrough.rules import LEFT_TO_SCRAPY, failure_of
+from occam_crawler.fetch.services import services_of
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.backoff import backoff
 from occam_crawler.policy.strategies import Strategy
@@ -33,8 +33,13 @@ from occam_crawler.verdict.outcomes import Reason
 _HIDES_PATH = re.compile(r"/(\.|%2e)|\\|%5c", re.IGNORECASE)
 
 
-class StartMiddleware(attempts.StartMiddleware):
+class StartMiddleware(start.StartMiddleware):
     """Trusts start requests, and what `scrapy shell` fetches, as it would seeds."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        services = services_of(crawler)
+        return cls(crawler, services.config, services.controller, services.addresses)
 
     def __init__(
         self,
@@ -77,7 +82,7 @@ class RetryMiddleware(retry.RetryMiddleware):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         middleware = super().from_crawler(crawler)
-        middleware._plans = parts_of(crawler).plans
+        middleware._plans = services_of(crawler).plans
         return middleware
 
     def _is_ladders(self, request: Request) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -9,15 +10,20 @@ from scrapy.crawler import Crawler
 from occam_crawler.config.options import Options
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.ladder.signals import climb_ended
-from occam_crawler.fetch.parts import Component
 from occam_crawler.fetch.passthrough.rules import LEFT_TO_SCRAPY
+from occam_crawler.fetch.services import services_of
 from occam_crawler.policy.ranking import final_attempt
 from occam_crawler.store.state.folder import save_screenshot
 from occam_crawler.store.state.monkey import MonkeyQueue, queue_item
 from occam_crawler.verdict.outcomes import Reason
 
 
-class MonkeyQueueWriter(Component):
+class MonkeyQueueWriter:
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        services = services_of(crawler)
+        return cls(crawler, services.options, services.monkey)
+
     def __init__(self, crawler: Crawler, options: Options, monkey: MonkeyQueue) -> None:
         self._queue = monkey
         self._state_folder = options.state_dir

@@ -1,23 +1,18 @@
-"""Builds the objects that one crawler's components share, and closes them at the end."""
-
-from inspect import signature
-from typing import Self, TypeVar
+"""The objects that one crawler's middlewares, extensions and download handler share."""
 
 from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.utils.misc import load_object
 
 from occam_crawler.config.playbooks import Playbook
+from occam_crawler.errors import BadInput
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sessions import Sessions
-from occam_crawler.fetch.hosts.sites import SiteAccounts
 from occam_crawler.fetch.internals.engine import attachments
 from occam_crawler.fetch.ladder.browser_checks import BrowserCheck
 from occam_crawler.fetch.ladder.config import LadderConfig
-from occam_crawler.fetch.ladder.controller import LadderController
 from occam_crawler.fetch.ladder.judging import Judge
 from occam_crawler.fetch.ladder.signals import host_evicted
-from occam_crawler.fetch.mode import ADDON, Mode
+from occam_crawler.fetch.mode import Mode
 from occam_crawler.store.state.clearances import ClearanceStore
 from occam_crawler.store.state.folder import open_state
 from occam_crawler.store.state.memory import BufferedSiteMemory
@@ -26,10 +21,10 @@ from occam_crawler.store.state.sessions import SessionStore
 from occam_crawler.urls.addresses import AddressRules
 from occam_crawler.urls.scope import Scope
 
-T = TypeVar("T")
 
+class LadderServices:
+    """Builds the shared objects, and closes them when the engine stops."""
 
-class Parts:
     def __init__(
         self,
         crawler: Crawler,
@@ -37,7 +32,7 @@ class Parts:
         access: Playbook | None = None,
         scope: Scope | None = None,
     ) -> None:
-        """Build the parts, with `access` overriding the playbooks. Raise BadInput."""
+        """Let `access` override the playbooks. Raise BadInput."""
         self.crawler, self.mode, self.scope = crawler, mode, scope
         self.config = config = LadderConfig.read(crawler.settings, access)
         self.options, self.plans = config.options, config.plans
@@ -52,17 +47,11 @@ class Parts:
         self.hosts = HostRegistry(crawler, self.plans, self._memory, clearances)
         self.workers = config.new_workers()
         self.judge = Judge(self.workers, self.sessions, mode.detail)
-        self.sites: SiteAccounts = self.build(load_object(f"{__package__}.{mode.site_accounts}"))
-        self.controller: LadderController = self.build(
-            load_object(f"{__package__}.{mode.controller}")
-        )
-        attachments(crawler)[Parts] = self
+        self.sites = mode.site_accounts(self.hosts)
+        self.controller = mode.controller(crawler, config, self.hosts, self.sites, self.judge)
+        attachments(crawler).update({Mode: mode, LadderServices: self})
         crawler.signals.connect(self.sites.forget_host, host_evicted)
         crawler.signals.connect(self._close, signals.engine_stopped)
-
-    def build(self, kind: type[T]) -> T:
-        """Make an object, passing to each parameter of its constructor the part of that name."""
-        return kind(*(getattr(self, name) for name in signature(kind).parameters))
 
     async def _close(self) -> None:
         self.workers.close()
@@ -70,23 +59,19 @@ class Parts:
         self._state.close()
 
 
-def mode_of(crawler: Crawler) -> Mode:
-    parts: Parts | None = attachments(crawler).get(Parts)
-    return parts.mode if parts else ADDON
+def choose_mode(crawler: Crawler, default: Mode) -> Mode:
+    """Return the mode that one of our spiders has chosen, or else give the crawler `default`."""
+    mode: Mode = attachments(crawler).setdefault(Mode, default)
+    return mode
 
 
-def parts_of(crawler: Crawler) -> Parts:
-    """Return the parts that one of our spiders has built, or else build them for the add-on."""
-    parts: Parts | None = attachments(crawler).get(Parts)
-    if parts is None:
-        parts = Parts(crawler, ADDON)
-        parts.workers.warm_up()
-    return parts
-
-
-class Component:
-    """A middleware, extension or handler. It receives the parts that its constructor names."""
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return parts_of(crawler).build(cls)
+def services_of(crawler: Crawler) -> LadderServices:
+    """Return the services that one of our spiders has built, or else build the add-on's."""
+    attached = attachments(crawler)
+    if Mode not in attached:
+        raise BadInput('This component needs the add-on: set ADDONS = {"occam_crawler.Addon": 500}')
+    services: LadderServices | None = attached.get(LadderServices)
+    if services is None:
+        services = LadderServices(crawler, attached[Mode])
+        services.workers.warm_up()
+    return services
