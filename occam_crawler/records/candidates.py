@@ -1,7 +1,7 @@
 """The rules that could have given an example's value."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from itertools import islice
 from typing import Any, NamedTuple
@@ -22,6 +22,10 @@ _NAMING = ("itemprop", "property", "name", "data-testid", "data-test", "rel")
 _HOLDING = ("content", "href", "src", "datetime", "value", "alt", "title")
 _STRUCK = "del, s, strike"
 _MAX_HOLDERS, _MAX_PATHS = 8, 6
+_MAX_TEXT_HOLDERS = 200
+_LONGEST_VALUE, _LONGEST_DECLARED = 200, 2000
+_ASIDE = "title, nav, header, footer, aside, [class*=crumb]"
+_CODE_TAGS = ("script", "style")
 _ANCHORS = 3
 _QUOTES = str.maketrans("“”„‘–—", '"""\'--')
 
@@ -68,26 +72,48 @@ def holders(scope: Scope, wanted: Any, kind: FieldType) -> list[Element]:
     if root is None:
         return []
     one = wanted[0] if kind is FieldType.LIST else wanted
-    found: dict[Element, int] = {}
     if kind in (FieldType.TEXT, FieldType.LIST):
-        letters, stack = plain(one).replace(" ", ""), [root]
-        while stack and len(found) < 200:
-            element = stack.pop()
-            children = (
-                c for c in element if isinstance(c, Element) and c.tag not in ("script", "style")
-            )
-            inner = [child for child in children if letters in plain(child.text).replace(" ", "")]
-            stack += reversed(inner)
-            own = "".join(node.data for node in element if type(node) is Text)
-            if letters in plain(own if inner else line_of(element)).replace(" ", ""):
-                found[element] = len(line_of(element)) - len(one)
+        excess = _holders_of_text(root, one)
     else:
-        for node in (node for node in texts_in(root) if re.search(r"\d", node.data)):
-            for each in (parent_of(node), parent_of(parent_of(node))):
-                is_able = len(text := line_of(each)) < 200 and not each.closest(_STRUCK)
-                if is_able and is_same(scope.scraped.values.typed(text, kind), one, kind):
-                    found.setdefault(each, len(text) // 20)
-    return sorted(found, key=lambda each: min(found[each], 60))[:_MAX_HOLDERS]
+        excess = _holders_of_number(root, scope, one, kind)
+    return sorted(excess, key=lambda each: min(excess[each], 60))[:_MAX_HOLDERS]
+
+
+def _holders_of_text(root: Element, wanted: str) -> dict[Element, int]:
+    """Return the least elements that have a text, each with the characters that it has besides."""
+    letters = plain(wanted).replace(" ", "")
+
+    def has_it(text: str) -> bool:
+        return letters in plain(text).replace(" ", "")
+
+    excess: dict[Element, int] = {}
+    stack = [root]
+    while stack and len(excess) < _MAX_TEXT_HOLDERS:
+        element = stack.pop()
+        children = (c for c in element if isinstance(c, Element) and c.tag not in _CODE_TAGS)
+        inner = [child for child in children if has_it(child.text)]
+        stack += reversed(inner)
+        own = "".join(node.data for node in element if type(node) is Text)
+        if has_it(own if inner else line_of(element)):
+            excess[element] = len(line_of(element)) - len(wanted)
+    return excess
+
+
+def _holders_of_number(
+    root: Element, scope: Scope, wanted: Any, kind: FieldType
+) -> dict[Element, int]:
+    """Return the elements that read as an amount or a date, each with a measure of its length."""
+    excess: dict[Element, int] = {}
+    for node in texts_in(root):
+        if not re.search(r"\d", node.data):
+            continue
+        for element in (parent_of(node), parent_of(parent_of(node))):
+            text = line_of(element)
+            if len(text) >= _LONGEST_VALUE or element.closest(_STRUCK):
+                continue
+            if is_same(scope.scraped.values.typed(text, kind), wanted, kind):
+                excess.setdefault(element, len(text) // 20)
+    return excess
 
 
 def selectors_of(element: Element, within: Element | None = None) -> Iterator[tuple[str, float]]:
@@ -115,23 +141,38 @@ def selectors_of(element: Element, within: Element | None = None) -> Iterator[tu
 
 
 def _places(scope: Scope, wanted: Any, kind: FieldType) -> Iterator[Candidate]:
+    """Yield a rule for each place that has a value: in the text, an attribute or declared data."""
     for holder in holders(scope, wanted, kind):
-        aside = 0.04 * bool(holder.closest("title, nav, header, footer, aside, [class*=crumb]"))
-        for label in _labels(holder):
-            yield Candidate(Rule("label", label), "label", 0.0)
-        for height, element in enumerate((holder, parent_of(holder))):
-            for selector, cost in selectors_of(element, scope.element):
-                for ending in ("", "::text")[: 2 - height]:
-                    own = cost + aside + 0.02 * height + 0.002 * len(ending)
-                    if selector or ending:
-                        yield Candidate(Rule("css", selector + ending), holder, own)
+        yield from _rules_for_text(holder, scope)
     one = wanted[0] if kind is FieldType.LIST else wanted
     one_kind = FieldType.TEXT if kind is FieldType.LIST else kind
 
     def has_it(text: str) -> bool:
-        typed = len(text) < 2000 and scope.scraped.values.typed(text, one_kind, is_declared=True)
+        if len(text) >= _LONGEST_DECLARED:
+            return False
+        typed = scope.scraped.values.typed(text, one_kind, is_declared=True)
         return bool(typed) and is_same(typed, one, one_kind)
 
+    yield from _rules_for_attributes(scope, has_it)
+    if scope.element is None:
+        yield from _rules_for_declared_data(scope, has_it)
+
+
+def _rules_for_text(holder: Element, scope: Scope) -> Iterator[Candidate]:
+    """Yield rules for a holder's label, the holder, its own text, and its parent."""
+    for label in _labels(holder):
+        yield Candidate(Rule("label", label), "label", 0.0)
+    aside = 0.04 if holder.closest(_ASIDE) else 0.0
+    for selector, cost in selectors_of(holder, scope.element):
+        if selector:
+            yield Candidate(Rule("css", selector), holder, cost + aside)
+        yield Candidate(Rule("css", f"{selector}::text"), holder, cost + aside + 0.012)
+    for selector, cost in selectors_of(parent_of(holder), scope.element):
+        if selector:
+            yield Candidate(Rule("css", selector), holder, cost + aside + 0.02)
+
+
+def _rules_for_attributes(scope: Scope, has_it: Callable[[str], bool]) -> Iterator[Candidate]:
     elements = [*filter(None, [scope.element]), *scope.node.select("*")]
     held = (
         (element, name)
@@ -142,7 +183,11 @@ def _places(scope: Scope, wanted: Any, kind: FieldType) -> Iterator[Candidate]:
     for element, name in islice(held, _MAX_HOLDERS):
         for selector, cost in selectors_of(element, scope.element):
             yield Candidate(Rule("css", f"{selector}::attr({name})"), element, cost + 0.03)
-    nodes = nodes_in(scope.scraped.declared.roots) if scope.element is None else ()
+
+
+def _rules_for_declared_data(scope: Scope, has_it: Callable[[str], bool]) -> Iterator[Candidate]:
+    """Yield each path to the value, without its positions in lists and then with them."""
+    nodes = nodes_in(scope.scraped.declared.roots)
     paths = (p for p, value in nodes if isinstance(value, str | int) and has_it(text_in(value)))
     for path in islice(paths, _MAX_PATHS):
         for steps in ([step for step in path if not step.isdecimal()], path):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from occam_crawler.page.prices import has_price
@@ -26,6 +27,8 @@ _CODE = re.compile(
 )
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,6})([.,]\d+)?")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?([./-])\d\d?\1\d{4}")
+_AMOUNT = re.compile(r"\D{0,4}\d[\d., ']*\D{0,4}")
+_URL = re.compile(r"https?://|/\w")
 _MAX_SCOPES, _ROWS_OF_A_PAGE = 60, 4
 
 
@@ -119,26 +122,34 @@ def _scopes(pages: Sequence[ScrapedPage], each: str | None) -> list[Scope]:
 
 
 def _type_of(name: str, lessons: Sequence[Lesson]) -> FieldType:
+    """Return a field's type, by its name and by how its values were typed."""
     given = [(scraped, row[name]) for scraped, rows in lessons for row in rows if name in row]
     values = [value for _, value in given]
     if any(isinstance(value, list) for value in values):
         return FieldType.LIST
     texts = list(map(str, values))
-    is_amount = all(re.fullmatch(r"\D{0,4}\d[\d., ']*\D{0,4}", text) for text in texts)
-    if is_amount and (_MONEY.search(name) or all(map(has_price, texts))):
+    if _are_prices(name, texts):
         return FieldType.PRICE
     if not any(isinstance(value, str) for value in values) and not _CODE.search(name):
         return FieldType.NUMBER
-    if all(re.match(r"https?://|/\w", text) for text in texts):
+    if all(map(_URL.match, texts)):
         return FieldType.URL
     if all(map(_DAY.fullmatch, texts)):
         return FieldType.DATE
-    is_shown = all(any(candidates(Scope(s), str(value), FieldType.TEXT)) for s, value in given)
-    return (
-        FieldType.NUMBER
-        if not is_shown and all(map(_PLAIN_NUMBER.fullmatch, texts))
-        else FieldType.TEXT
-    )
+    # "1200" is a number if the page shows it as "1,200", and otherwise may be a code.
+    if all(map(_PLAIN_NUMBER.fullmatch, texts)) and not all(starmap(_is_shown_as_typed, given)):
+        return FieldType.NUMBER
+    return FieldType.TEXT
+
+
+def _are_prices(name: str, texts: Sequence[str]) -> bool:
+    if not all(map(_AMOUNT.fullmatch, texts)):
+        return False
+    return bool(_MONEY.search(name)) or all(map(has_price, texts))
+
+
+def _is_shown_as_typed(scraped: ScrapedPage, value: Any) -> bool:
+    return any(candidates(Scope(scraped), str(value), FieldType.TEXT))
 
 
 def _typed(scraped: ScrapedPage, row: Row, kinds: Mapping[str, FieldType]) -> Row:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from statistics import mean
 from typing import Any, NamedTuple
 
@@ -71,7 +72,7 @@ def learn_rules(
     ):
         able = sorted((c for c in found.values() if len(fits[c.rule] & left) == best), key=_cost)
         able = _strictest(able[:_MAX_CANDIDATES], kind, empty)
-        rules.append(_steadiest(able, kind, examples, others))
+        rules.append(max(able, key=_Trial(able, kind, examples, others).score).rule)
         # An example on which this rule finds something else is beyond a later one's reach.
         left = {n for n in left if examples[n].scope.value(rules[-1], kind) is None}
     return tuple(rules), missed_by(rules, kind, examples)
@@ -143,40 +144,67 @@ def _strictest(able: list[Candidate], kind: FieldType, empty: Sequence[Scope]) -
     return [candidate for candidate, count in zip(able, strays, strict=True) if count == fewest]
 
 
-def _steadiest(
-    able: Sequence[Candidate], kind: FieldType, examples: Sequence[Example], others: Sequence[Scope]
-) -> Rule:
-    """Prefer a rule whose values are found often, look like the examples, and are confirmed."""
-    values = {c.rule: [_text(scope.value(c.rule, kind)) for scope in others] for c in able}
-    sizes = Counter(candidate.origin for candidate in able)
-    votes: list[dict[str, float]] = [defaultdict(float) for _ in others]
-    for candidate in able:
-        for own, value in zip(votes, values[candidate.rule], strict=True):
-            own[value] += bool(value) / sizes[candidate.origin]
-    # Where a usual label is absent, what stands in its place is another field's value.
-    labelled = [values[c.rule] for c in able if c.rule.kind == "label"]
-    usual = [each for each in labelled if len(set(each)) > 2 and mean(map(bool, each)) >= _OFTEN]
-    # An example that is one link stands for the first, where a page has several.
-    linked = [values[c.rule] for c in able if _is_one_link(c)]
-    shapes = [_text(example.value) for example in examples]
-    varies = any(len(set(each) - {""}) > 1 for each in values.values())
+class _Trial:
+    """What some rules find on a site's other pages, where the right values are not known."""
 
-    def score(candidate: Candidate) -> float:
-        own, total = values[candidate.rule], 0.0
-        for place, value in enumerate(own):
-            is_unlabelled = usual and not any(each[place] for each in usual)
-            if value and is_unlabelled and ":nth" in candidate.rule.query:
-                total -= 0.5
-            elif value:
-                like = max(_likeness(value, shape) for shape in shapes)
-                total -= 0.4 * any(
-                    value.startswith(f"{link[place]}{sign}") for link in linked for sign in " ,;"
-                )
-                total += 0.2 + 0.4 * like + 0.4 * votes[place][value] / max(votes[place].values())
-        is_stuck = varies and len(own) > 3 and len(set(own) - {""}) <= 1
-        return total / (len(own) or 1) - _cost(candidate) - 0.6 * is_stuck
+    def __init__(
+        self,
+        able: Sequence[Candidate],
+        kind: FieldType,
+        examples: Sequence[Example],
+        others: Sequence[Scope],
+    ) -> None:
+        self._able, self._pages = able, range(len(others))
+        self._examples = [_text(example.value) for example in examples]
+        self._values = {
+            c.rule: [_text(scope.value(c.rule, kind)) for scope in others] for c in able
+        }
+        self._varies = any(_distinct(values) > 1 for values in self._values.values())
+        self._links = [self._values[each.rule] for each in able if _is_one_link(each)]
 
-    return max(able, key=score).rule
+    def score(self, candidate: Candidate) -> float:
+        """Prefer a rule whose values are found often, look like the examples, and are confirmed."""
+        values = self._values[candidate.rule]
+        merits = (self._merit(candidate.rule, page) for page in self._pages if values[page])
+        score = sum(merits) / (len(values) or 1) - _cost(candidate)
+        is_stuck = self._varies and len(values) > 3 and _distinct(values) <= 1
+        return score - 0.6 if is_stuck else score
+
+    def _merit(self, rule: Rule, page: int) -> float:
+        """Rate the value that a rule finds on one page, from -0.5 to 1."""
+        # Where a usual label is absent, what stands in its place is another field's value.
+        if ":nth" in rule.query and page in self._unlabelled:
+            return -0.5
+        value, votes = self._values[rule][page], self._votes[page]
+        likeness = max(_likeness(value, example) for example in self._examples)
+        merit = 0.2 + 0.4 * likeness + 0.4 * votes[value] / max(votes.values())
+        # An example that is one link stands for the first, where a page has several.
+        starts = tuple(link[page] + sign for link in self._links for sign in " ,;")
+        return merit - 0.4 if value.startswith(starts) else merit
+
+    @cached_property
+    def _votes(self) -> list[dict[str, float]]:
+        """For each page, the support for each value. Rules of one origin share one vote."""
+        sharing = Counter(candidate.origin for candidate in self._able)
+        votes: list[dict[str, float]] = [defaultdict(float) for _ in self._pages]
+        for candidate in self._able:
+            for own, value in zip(votes, self._values[candidate.rule], strict=True):
+                if value:
+                    own[value] += 1 / sharing[candidate.origin]
+        return votes
+
+    @cached_property
+    def _unlabelled(self) -> set[int]:
+        """The pages that lack a label which the field usually has."""
+        labelled = (self._values[each.rule] for each in self._able if each.rule.kind == "label")
+        usual = [
+            each for each in labelled if len(set(each)) > 2 and mean(map(bool, each)) >= _OFTEN
+        ]
+        return {page for page in self._pages if usual and not any(each[page] for each in usual)}
+
+
+def _distinct(values: Sequence[str]) -> int:
+    return len(set(values) - {""})
 
 
 def _is_one_link(candidate: Candidate) -> bool:
