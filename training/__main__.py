@@ -12,7 +12,7 @@ import torch
 from occam_crawler.markdown.content_model import LEGEND, ContentModel
 from occam_crawler.models import load_model
 from training import content, content_scores, examples, scores, verdict, words
-from training.labelled import LabelledPage, crawled_pages, labelled_pages
+from training.labelled import CAPTURED, CRAWLED, LabelledPage, labelled_pages
 from training.prose import honest_lines
 from training.saving import save_model
 from training.texts import written_texts
@@ -35,7 +35,7 @@ def rebuild_content(pages: list[Sample], crawled: list[LabelledPage]) -> None:
 def rebuild_verdict(
     pages: list[Sample], crawled: list[LabelledPage], options: argparse.Namespace
 ) -> None:
-    others = labelled_pages(options.pages)
+    others = labelled_pages(CAPTURED, options.pages)
     sites = {each.site for each in others}
     unseen = [each for each in crawled if fold_of(each.site, 2) and each.site not in sites]
     seen = [*others, *(each for each in crawled if not fold_of(each.site, 2) or each.site in sites)]
@@ -56,7 +56,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m training", description=__doc__)
     parser.add_argument("--wcxb", type=Path, required=True, help="truth.jsonl.gz and html/")
     parser.add_argument("--crawled", type=Path, required=True, help="the pages of crawled.tsv")
-    parser.add_argument("--pages", type=Path, nargs="+", default=[], help="other labelled pages")
+    parser.add_argument("--pages", type=Path, nargs="+", default=[], help="those of captured.tsv")
     parser.add_argument("--news", type=Path, help="only scored")
     parser.add_argument("--products", type=Path, help="only scored")
     parser.add_argument("--handbook", type=Path, default="/usr/share/doc/debian-handbook/html")
@@ -67,7 +67,8 @@ def main() -> None:
         if not folder.is_dir():
             parser.error(f"{folder} is no folder")
     torch.set_num_threads(1)  # So that the sums come out the same on any number of cores.
-    pages, crawled = samples(options.wcxb), crawled_pages(options.crawled)
+    pages, crawled = samples(options.wcxb), labelled_pages(CRAWLED, [options.crawled])
+    print(f"{len(pages)} pages of WCXB, and {len(crawled)} crawled pages")
     if "words" in options.only:
         own = (f"{text.title} {text.text}" for text in written_texts() if text.fold)
         save_model("words", words.distil(own))

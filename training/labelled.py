@@ -1,56 +1,95 @@
-"""Folders of real pages, each with a labels.tsv whose columns include `file` and `label`."""
+"""Real pages that we have labelled. They are not in this repository, but their sources are public.
+
+Each row of a file in labels/ has a page's label, its source and its hash. Pages are found by that
+hash, so their files can have any names, and can be gzipped.
+"""
 
 import csv
 import gzip
-from collections.abc import Iterable
+import re
+import zlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.verdict.markers import Wall
-from training.wcxb import site_name
+
+LABELS = Path(__file__).with_name("labels")
+CRAWLED, CAPTURED = LABELS / "crawled.tsv", LABELS / "captured.tsv"
 
 _OTHER_NAMES = {"content": None, "server_error": Wall.ERROR}
-_CRAWLED_LABELS = Path(__file__).with_name("labels") / "crawled.tsv"
+_UNSURE = "unsure"
+_ADDRESS = re.compile(
+    rb"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+"
+    rb"|(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}"
+    rb"|(?<![\w:])[\da-fA-F]{1,4}(?::[\da-fA-F]{0,4}){3,7}"
+)
+"""For e-mail, IPv4 or IPv6."""
+
+
+class Label(NamedTuple):
+    """A row of a label file."""
+
+    label: str
+    site: str
+    repository: str
+    """On GitHub."""
+    commit: str
+    path: str
+    sha256: str
 
 
 @dataclass(frozen=True)
 class LabelledPage:
     path: Path
     kind: Wall | None
+    """None for real content."""
     site: str
 
     def page(self) -> Page:
-        body = self.path.read_bytes()
-        body = gzip.decompress(body) if self.path.suffix == ".gz" else body
-        return Page(
-            RawResponse("http://saved.invalid/", body, headers={"content-type": "text/html"})
-        )
+        headers = {"content-type": "text/html"}
+        return Page(RawResponse("http://saved.invalid/", _body_of(self.path), headers=headers))
 
 
-def labelled_pages(folders: Iterable[Path]) -> list[LabelledPage]:
-    """A page's site is the name that it was saved under, in the column `path` if there is one."""
-    pages = []
-    for folder in folders:
-        with (folder / "labels.tsv").open(encoding="utf-8") as labels:
-            for row in csv.DictReader(labels, delimiter="\t"):
-                label, name = row["label"], Path(row.get("path") or row["file"]).name
-                site = name.lower().removeprefix("www.").replace("_", ".").partition(".")[0]
-                pages.append(LabelledPage(folder / row["file"], _kind(label), site))
-    return pages
+def read_labels(file: Path) -> list[Label]:
+    with file.open(encoding="utf-8", newline="") as rows:
+        return [Label(**row) for row in csv.DictReader(rows, delimiter="\t")]
 
 
-def crawled_pages(folder: Path) -> list[LabelledPage]:
-    """Return the pages that labels/crawled.tsv is sure of. `folder` has them, and sources.tsv."""
-    with _CRAWLED_LABELS.open(encoding="utf-8") as file:
-        labels = {row["file"]: row["label"] for row in csv.DictReader(file, delimiter="\t")}
-    with (folder / "sources.tsv").open(encoding="utf-8") as file:
-        return [
-            LabelledPage(folder / row["file"], _kind(label), site_name(row["site"]) or row["repo"])
-            for row in csv.DictReader(file, delimiter="\t")
-            if (label := labels[row["file"]]) != "unsure"
-        ]
+def hash_of(file: Path) -> str:
+    """Hash a page without its addresses: in the copies that we read, visitors' were replaced."""
+    return sha256(_ADDRESS.sub(b"", _body_of(file))).hexdigest()
+
+
+def files_by_hash(folders: Iterable[Path]) -> dict[str, Path]:
+    return {hash_of(file): file for folder in folders for file in _files_in(folder)}
+
+
+def labelled_pages(labels: Path, folders: Iterable[Path]) -> list[LabelledPage]:
+    """Return the pages of a label file that are in some folders, less those labelled `unsure`."""
+    files = files_by_hash(folders)
+    return [
+        LabelledPage(files[row.sha256], _kind(row.label), row.site)
+        for row in read_labels(labels)
+        if row.label != _UNSURE and row.sha256 in files
+    ]
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    paths = sorted(folder.rglob("*"))
+    return (path for path in paths if path.is_file() and ".git" not in path.parts)
+
+
+def _body_of(file: Path) -> bytes:
+    data = file.read_bytes()
+    try:
+        return gzip.decompress(data)
+    except (gzip.BadGzipFile, EOFError, zlib.error):  # If it is damaged, no label has its hash.
+        return data
 
 
 def _kind(label: str) -> Wall | None:

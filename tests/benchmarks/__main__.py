@@ -48,7 +48,7 @@ def on_mixed_sites(crawl):
 
 def accuracy():
     """The classifier on the labelled pages"""
-    if not corpus.FOLDER.is_dir():
+    if not corpus.FOLDER:
         print("  skipped: set LABELLED_PAGES")
         return
     pages, real, kept, false = corpus.scores()

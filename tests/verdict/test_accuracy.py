@@ -6,7 +6,7 @@ from tests.support import corpus
 
 
 @pytest.mark.skipif(
-    not corpus.FOLDER.is_dir(), reason="no folder of labelled pages; see LABELLED_PAGES"
+    not corpus.FOLDER, reason="LABELLED_PAGES names no folder of the captured pages"
 )
 def test_few_successes_are_false_and_real_pages_are_kept():
     _, real, kept, false = corpus.scores()
