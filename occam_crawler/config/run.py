@@ -117,30 +117,18 @@ def load_run(arguments: Mapping[str, Any], *, has_seeds: bool = False) -> RunCon
 
     `has_seeds` says that the crawl exists already, and needs no more.
     """
-    given = Arguments.parse({name: value for name, value in arguments.items() if value != ""}, "-a")
-    if not given.refresh and (lone := [name for name in OF_A_REFRESH if name in given.given()]):
-        raise BadInput(f"{lone[0]} goes with -a refresh=1")
-    file = RunFile()
-    if given.config:
-        file = RunFile.parse(parse_yaml(read_text(given.config), given.config), given.config)
-    seeds = read_seeds(str(given.seeds) if isinstance(given.seeds, Path) else given.seeds or ())
-    if not seeds and given.config and not has_seeds:
-        try:
-            seeds = read_seeds(file.seeds, given.config.parent)
-        except BadInput as error:
-            raise BadInput(f"{given.config}: {error}") from error
+    given = _read_arguments(arguments)
+    file = _read_run_file(given.config)
+    seeds = _seeds_in_argument(given)
+    if not (seeds or has_seeds):
+        seeds = _seeds_in_file(file, given.config)
     if not (seeds or has_seeds or given.crawl_id):
         if given.refresh:
             raise BadInput("there is no crawl to refresh; name its folder with -a out=DIR")
         raise BadInput("no seeds; give -a seeds=URL[,URL...] or a file, or list seeds in a config")
     return RunConfig(
         seeds=seeds,
-        domains={
-            domain: PathRules(
-                given.allow_paths or rules.allow_paths, given.deny_paths + rules.deny_paths
-            )
-            for domain, rules in file.allowed_domains.items()
-        },
+        domains=_paths_by_domain(given, file),
         rules=PathRules(given.allow_paths, given.deny_paths),
         max_pages=given.max_pages or file.max_pages,
         max_depth=file.max_depth if given.max_depth is None else given.max_depth,
@@ -155,3 +143,43 @@ def load_run(arguments: Mapping[str, Any], *, has_seeds: bool = False) -> RunCon
         query=given.query or "",
         sitemaps=given.sitemaps,
     )
+
+
+def _read_arguments(arguments: Mapping[str, Any]) -> Arguments:
+    given = Arguments.parse({name: value for name, value in arguments.items() if value != ""}, "-a")
+    for name in OF_A_REFRESH:
+        if name in given.given() and not given.refresh:
+            raise BadInput(f"{name} applies only to a refresh; add -a refresh=1")
+    return given
+
+
+def _read_run_file(path: Path | None) -> RunFile:
+    if path is None:
+        return RunFile()
+    return RunFile.parse(parse_yaml(read_text(path), path), path)
+
+
+def _seeds_in_argument(given: Arguments) -> list[Seed]:
+    if isinstance(given.seeds, Path):
+        return read_seeds(str(given.seeds))
+    return read_seeds(given.seeds or ())
+
+
+def _seeds_in_file(file: RunFile, path: Path | None) -> list[Seed]:
+    """Return a run config's seeds. A file of seeds that it names is looked for beside it."""
+    if path is None:
+        return []
+    try:
+        return read_seeds(file.seeds, path.parent)
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from error
+
+
+def _paths_by_domain(given: Arguments, file: RunFile) -> dict[str, PathRules]:
+    """Let the arguments replace each domain's allowed paths, and add to its denied ones."""
+    return {
+        domain: PathRules(
+            given.allow_paths or rules.allow_paths, given.deny_paths + rules.deny_paths
+        )
+        for domain, rules in file.allowed_domains.items()
+    }

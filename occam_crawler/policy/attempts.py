@@ -1,4 +1,4 @@
-"""The record of one attempt, and of the policy's decision about it."""
+"""One attempt at a URL and the policy's decision about it, as objects and as JSON."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -95,11 +95,12 @@ def timestamp(seconds: float) -> str:
 
 
 def escalations(attempts: Sequence[AccessAttempt]) -> int:
+    """Count the times that a URL moved to a higher rung."""
     return climbs(attempt.strategy for attempt in attempts)
 
 
-def _values(record: AccessOutcome | AccessAttempt | Decision) -> Any:
-    return {name: getattr(record, name) for name in record.__slots__}
+def _values(value: AccessOutcome | AccessAttempt | Decision) -> Any:
+    return {name: getattr(value, name) for name in value.__slots__}
 
 
 def outcome_to_json(outcome: AccessOutcome) -> OutcomeJson:

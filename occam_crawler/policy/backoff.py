@@ -1,4 +1,4 @@
-"""How long to wait."""
+"""How long a URL waits before its next attempt."""
 
 from datetime import UTC
 from email.utils import parsedate_to_datetime

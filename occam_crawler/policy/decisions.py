@@ -1,4 +1,4 @@
-"""The next step for a URL: its last verdict's row in TABLE, within its plan and its budget."""
+"""The next step for a URL: the move in its last verdict's row, within its plan and its budget."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,14 +46,10 @@ def decide(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) 
 
 
 def _step(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -> Decision:
-    last = attempts[-1]
-    move = _move(attempts)
-    if budget.clearance and _may_repeat_http(attempts, plan):
-        return Decision(Action.RETRY, "a browser has got past the site's wall", Strategy.HTTP)
-    if budget.browser_adds_nothing and _may_repeat_http(attempts, plan):
-        return Decision(Action.RETRY, "a browser adds nothing to such pages", Strategy.HTTP)
-    if plan.allows_probes and _is_failed_probe(attempts) and move is not Move.WAIT:
-        return Decision(Action.RETRY, "the page will do without a browser", Strategy.HTTP)
+    """Decide what follows a failure, short of asking a person. The first rule to apply wins."""
+    last, move = attempts[-1], _move(attempts)
+    if cause := _why_back_to_http(move, attempts, plan, budget):
+        return Decision(Action.RETRY, cause, Strategy.HTTP)
     if move is Move.FINAL:
         return Decision(Action.STOP, f"{last.outcome.label} is final")
     if plan.escalation_mode is EscalationMode.STATIC:
@@ -66,21 +62,46 @@ def _step(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -
         return _give_up("the site's budget is spent")
     if budget.known_wall:
         return _give_up("a sibling met the same wall, and no rung got past it")
+    return _repeat_or_climb(move, attempts, plan, budget)
+
+
+def _why_back_to_http(
+    move: Move, attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget
+) -> str | None:
+    """Return why a plain request would now get the page, or None if there is no such reason."""
+    if budget.clearance and _may_repeat_http(attempts, plan):
+        return "a browser has got past the site's wall"
+    if budget.browser_adds_nothing and _may_repeat_http(attempts, plan):
+        return "a browser adds nothing to such pages"
+    if plan.allows_probes and _is_failed_probe(attempts) and move is not Move.WAIT:
+        return "the page will do without a browser"
+    return None
+
+
+def _repeat_or_climb(
+    move: Move, attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget
+) -> Decision:
+    """Spend one more of `max_attempts`, on the same rung or a higher one, if the plan allows."""
+    last, ceiling = attempts[-1], _ceiling(attempts, plan)
     left = plan.max_attempts - sum(not _is_rate_limit(attempt) for attempt in attempts)
     if left <= 0:
         cause = f"max_attempts ({plan.max_attempts}) reached"
         return Decision(Action.STOP, cause) if _is_lost(last) else _give_up(cause)
-    if left == 1 and _lost_a_rung(attempts) and not _ceiling(attempts, plan):
+    if left == 1 and _lost_a_rung(attempts) and not ceiling:
         move = Move.LEAP
     if move is Move.REPEAT:
-        return _go(last.strategy, attempts, plan, budget)
-    if ceiling := _ceiling(attempts, plan):
+        return _try_on(last.strategy, attempts, plan, budget)
+    if ceiling:
         return _give_up(ceiling)
-    above = [rung for rung in plan.rungs if rung.height > last.strategy.height]
+    return _try_on(_rung_above(last.strategy, move, plan, budget), attempts, plan, budget)
+
+
+def _rung_above(failed: Strategy, move: Move, plan: AccessPlan, budget: Budget) -> Strategy:
+    """Return the next rung up, passing over those that a leap or the URL's siblings rule out."""
+    above = [rung for rung in plan.rungs if rung.height > failed.height]
     if move is Move.LEAP and plan.skip_playwright_on_block:
         above = [rung for rung in above if rung.is_stealth] or above
-    above = [rung for rung in above if rung.height >= budget.known_rung.height] or above
-    return _go(above[0], attempts, plan, budget)
+    return next((rung for rung in above if rung.height >= budget.known_rung.height), above[0])
 
 
 def _move(attempts: Sequence[AccessAttempt]) -> Move:
@@ -118,19 +139,21 @@ def _ceiling(attempts: Sequence[AccessAttempt], plan: AccessPlan) -> str | None:
 
 
 def _wait(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -> Decision:
+    """Sit out a rate limit on the same rung, if the plan allows so many waits and so long a one."""
     last = attempts[-1]
     if sum(map(_is_rate_limit, attempts)) > plan.max_rate_limit_waits:
         return _give_up(f"max_rate_limit_waits ({plan.max_rate_limit_waits}) reached")
     if last.retry_after is None:
-        return _go(last.strategy, attempts, plan, budget)
+        return _try_on(last.strategy, attempts, plan, budget)
     if last.retry_after > plan.max_wait_seconds:
         return _give_up(f"Retry-After is beyond max_wait_seconds ({plan.max_wait_seconds:g})")
     return Decision(Action.RETRY, last.outcome.label, last.strategy, last.retry_after)
 
 
-def _go(
+def _try_on(
     rung: Strategy, attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget
 ) -> Decision:
+    """Plan an attempt on a rung, after a backoff unless the page was thin or a wall is climbed."""
     last = attempts[-1]
     delay = 0.0
     passes_wall = rung is not last.strategy and last.outcome.row.wall
@@ -143,6 +166,7 @@ def _go(
 
 
 def _window_may_help(last: AccessAttempt, plan: AccessPlan, budget: Budget) -> bool:
+    """Say whether a person may be asked, and could pass the wall that ended the climb."""
     return (
         plan.allow_visible
         and budget.display
@@ -164,6 +188,7 @@ def _may_repeat_http(attempts: Sequence[AccessAttempt], plan: AccessPlan) -> boo
 
 
 def _is_failed_probe(attempts: Sequence[AccessAttempt]) -> bool:
+    """Say whether a page that would pass as it is went to a browser, and failed there."""
     first, *later = attempts
     is_probe = first.strategy is Strategy.HTTP and Flag.PROBE in first.outcome.detected_markers
     return is_probe and bool(later) and all(attempt.strategy.uses_browser for attempt in later)

@@ -29,7 +29,7 @@ class EscalationMode(StrEnum):
 @dataclass(frozen=True)
 class PublicSource:
     adapter: str
-    """A key of `access.sources.adapters.ADAPTERS`."""
+    """A key of `policy.sources.adapters.ADAPTERS`."""
     base_url: str | None = None
 
 
@@ -90,7 +90,7 @@ class AccessPlan:
     expect: str | None = None
     actions: tuple[PageAction, ...] = ()
     documents: tuple[str, ...] = ()
-    """The types of file to keep, as keys of `access.documents.types.DOCUMENT_TYPES`."""
+    """The types of file to keep, as keys of `documents.types.DOCUMENT_TYPES`."""
     extract: Schema | None = None
     url_rules: UrlRules = field(default_factory=UrlRules)
     avoid_traps: bool = True
@@ -101,19 +101,19 @@ class AccessPlan:
     @cached_property
     def rungs(self) -> list[Strategy]:
         """The automatic rungs that this plan permits, cheapest first. Never empty."""
-        ladder = [
-            rung
-            for rung in Strategy
-            if rung.height <= self.max_strategy.height
-            and not rung.needs_person
-            and (self.allow_stealth or not rung.is_stealth)
-            and not (rung.uses_browser and self.backend_policy is BackendPolicy.HTTP)
-        ]
+        ladder = list(filter(self._permits, Strategy))
         if self.patient_on_block and any(rung.is_patient for rung in ladder):
             ladder = [rung for rung in ladder if rung.is_patient or not rung.is_stealth]
         if self.backend_policy is BackendPolicy.BROWSER:
             return [rung for rung in ladder if rung.uses_browser] or ladder
         return ladder
+
+    def _permits(self, rung: Strategy) -> bool:
+        if rung.needs_person or rung.height > self.max_strategy.height:
+            return False
+        if rung.is_stealth and not self.allow_stealth:
+            return False
+        return not (rung.uses_browser and self.backend_policy is BackendPolicy.HTTP)
 
     @property
     def longest_wait(self) -> float:

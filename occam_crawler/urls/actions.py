@@ -226,12 +226,11 @@ def is_in_own_area(segments: Sequence[str]) -> bool:
 
 
 def _is_command_parameter(name: str, value: str, *, has_id: bool) -> bool:
+    """Say whether a parameter is such as `action=delete`, `route=cart/add` or `remove=7`."""
     if name.lower() in COMMAND_PARAMETERS:
         words = words_in(value)
-        verbs = [_VERBS.get(word, _Verb.NONE) for word in words]
-        return _Verb.SURE in verbs or _verb_in(words) >= (
-            _Verb.ALSO_A_NOUN if has_id else _Verb.ORDINARY
-        )
+        enough = _Verb.ALSO_A_NOUN if has_id else _Verb.ORDINARY
+        return _has_sure_verb(words) or _verb_in(words) >= enough
     if name.lower() == "mode" and _VERBS.get(value.partition("_")[0]) is _Verb.SURE:
         return True
     if name.lower() in _ROUTE_PARAMETERS:
@@ -245,6 +244,10 @@ def _is_command_parameter(name: str, value: str, *, has_id: bool) -> bool:
 
 
 def _is_command_path(path: str, *, has_id: bool, is_manual: bool) -> bool:
+    """Say whether a path has a command in it, as /cart/add and /delete.php?id=7 do.
+
+    `has_id` says that the URL's query names something to act on.
+    """
     segments = segments_of(path)
     if not segments or (_is_dated_post(path) and not has_id):
         return False
@@ -253,16 +256,25 @@ def _is_command_path(path: str, *, has_id: bool, is_manual: bool) -> bool:
     if _STATIC_PAGE.search(name) and (has_id or is_in_own_area(segments)):
         name = _STATIC_PAGE.sub("", name)
     elif _FILE.search(name) and "@" not in name:
-        # It may be what the command acts on, as in /files/delete/report.pdf.
-        is_page = is_manual or _STATIC_PAGE.search(name)
-        return not is_page and any(_VERBS.get(x.lower()) is _Verb.SURE for x in segments[-2:-1])
-    if is_script and has_id and any(_VERBS.get(word) is _Verb.SURE for word in words_in(name)):
+        return not is_manual and _acts_on_file(segments[:-1], name)
+    if is_script and has_id and _has_sure_verb(words_in(name)):
         return True
     segments[-1] = name
     return any(
         _is_command_at(segments, index, has_id=has_id, is_manual=is_manual)
         for index in range(len(segments))
     )
+
+
+def _acts_on_file(folders: Sequence[str], name: str) -> bool:
+    """Say whether a file is what a command acts on, as in /files/delete/report.pdf."""
+    if not folders or _STATIC_PAGE.search(name):
+        return False
+    return _has_sure_verb([folders[-1].lower()])
+
+
+def _has_sure_verb(words: Sequence[str]) -> bool:
+    return any(_VERBS.get(word) is _Verb.SURE for word in words)
 
 
 def _is_dated_post(path: str) -> bool:
@@ -275,16 +287,27 @@ def _is_command_at(segments: Sequence[str], index: int, *, has_id: bool, is_manu
     verb = _verb_in(words_in(segments[index]))
     if verb is _Verb.NONE or _is_slug_at(segments, index):
         return False
-    before, after = ["", "", *segments][index : index + 2], segments[index + 1 :]
+    before, after = _two_before(segments, index), segments[index + 1 :]
     follows_id = not after and _ends_in_id(before, may_be_year=verb is _Verb.SURE)
     if verb is _Verb.ALSO_A_NOUN:
         return follows_id and index > 1 and not is_manual
     if follows_id or has_id or (after and _ID.fullmatch(after[0])):
         return True
-    is_title = before[1].lower() in _NAMED_BY_TITLE and not is_in_own_area(segments)
-    if is_manual or is_title:
+    return not is_manual and _is_command_without_id(verb, segments, index)
+
+
+def _is_command_without_id(verb: _Verb, segments: Sequence[str], index: int) -> bool:
+    """Say whether a verb acts even so, as in /unsubscribe and /cart/clear but not /blog/delete."""
+    before = _two_before(segments, index)
+    if before[-1].lower() in _NAMED_BY_TITLE and not is_in_own_area(segments):
         return False
-    return verb is _Verb.SURE or (not after and any(map(_is_thing, before)))
+    is_last = index == len(segments) - 1
+    return verb is _Verb.SURE or (is_last and any(map(_is_thing, before)))
+
+
+def _two_before(segments: Sequence[str], index: int) -> list[str]:
+    """Return the two segments before one, with "" for each that the path does not have."""
+    return ["", "", *segments][index : index + 2]
 
 
 def _ends_in_id(segments: Sequence[str], *, may_be_year: bool) -> bool:
@@ -327,11 +350,13 @@ def segments_of(path: str) -> list[str]:
 
 
 def words_in(text: str) -> list[str]:
-    return [part for word in _WORD_BREAK.split(text) if word for part in _parts(word.lower())]
+    return [
+        part for word in _WORD_BREAK.split(text) if word for part in _split_command(word.lower())
+    ]
 
 
 @lru_cache(maxsize=4096)
-def _parts(word: str) -> tuple[str, ...]:
+def _split_command(word: str) -> tuple[str, ...]:
     """Split a command whose words run together, such as `removefromcart` or `userdelete`."""
     if word in _VERBS:
         return (word,)

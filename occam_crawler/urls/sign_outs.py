@@ -85,6 +85,7 @@ def _is_parameter(name: str, value: str) -> bool:
 
 
 def _is_path(url: str) -> bool:
+    """Say whether a URL's path signs out, unlike that of an article or a chapter on the subject."""
     path = unquote(path_of(url))
     segments = segments_of(path)
     # A manual's own sign-out is at its top, as in /docs/logout.

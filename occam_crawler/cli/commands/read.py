@@ -17,6 +17,8 @@ from occam_crawler.reading.reader import schema_of
 from occam_crawler.reading.results import ReadJob, ReadResult
 from occam_crawler.reading.spider import ReadingSpider
 
+_FULL_FIELDS = ("title", "links", "metadata", "content_type")
+
 
 class Command(OccamCommand):
     """Print pages or documents as Markdown, or say why they cannot be had.
@@ -77,45 +79,60 @@ class Command(OccamCommand):
         self.with_reactor(self.with_ladder(jobs.reading_access(), read_all))
 
     def _show(self, result: ReadResult, *, is_one_of_many: bool) -> None:
-        self.exitcode |= not result.ok
-        if self.opts.json or self.opts.full:
+        if not result.ok:
+            self.exitcode = 1
+        as_json = self.opts.json or self.opts.full
+        if as_json:
             self.print_json(_as_json(result, is_full=self.opts.full))
         elif result.failure:
             self.warn(result.failure.message)
-        if result.ok and not result.markdown:
+        if result.ok:
+            self._warn_if_unmatched(result)
+        if not as_json:
+            self._print_content(result, with_url=is_one_of_many)
+        sys.stdout.flush()
+        if self.opts.screenshot:
+            self._save_screenshot(result.screenshot)
+
+    def _warn_if_unmatched(self, result: ReadResult) -> None:
+        """Warn if the query, or the URL's fragment, matched nothing in the page."""
+        if not result.markdown:
             self.warn(f"No passage of {result.final_url} has any of those words.")
-        elif result.ok and not result.excerpt and re.search("#[^/!]", result.requested_url):
+        elif not result.excerpt and re.search("#[^/!]", result.requested_url):
             self.warn(f"{result.requested_url} names no section, so this is the whole page.")
-        is_plain = not (self.opts.json or self.opts.full)
-        if is_plain and result.records is not None:
+
+    def _print_content(self, result: ReadResult, *, with_url: bool) -> None:
+        """Print the records if a schema was given, and otherwise the Markdown."""
+        if result.records is not None:
             for record in result.records:
                 self.print_json(record)
-        elif is_plain and result.markdown:
-            text = (
-                f"<!-- {mask_urls(str(result.final_url))} -->\n\n{result.markdown}\n"
-                if is_one_of_many
-                else result.markdown
-            )
-            sys.stdout.buffer.write(str(text).encode(errors="replace"))
-        sys.stdout.flush()
-        if result.screenshot:
-            try:
-                local_path(self.opts.screenshot).write_bytes(result.screenshot)
-            except OSError as error:
-                raise StorageError(f"{self.opts.screenshot}: {error.strerror}") from error
-        elif self.opts.screenshot:
+        elif result.markdown:
+            text = result.markdown
+            if with_url:
+                text = f"<!-- {mask_urls(str(result.final_url))} -->\n\n{text}\n"
+            sys.stdout.buffer.write(text.encode(errors="replace"))
+
+    def _save_screenshot(self, png: bytes | None) -> None:
+        if not png:
             print("No browser showed it, so there is no screenshot.", file=sys.stderr)
+            return
+        try:
+            local_path(self.opts.screenshot).write_bytes(png)
+        except OSError as error:
+            raise StorageError(f"{self.opts.screenshot}: {error.strerror}") from error
 
 
 def _as_json(result: ReadResult, *, is_full: bool) -> dict[str, Any]:
-    extras = ("title", "links", "metadata", "content_type") if is_full else ()
-    return {
-        "ok": result.ok,
-        **({} if result.markdown is None else {"markdown": result.markdown}),
-        **{name: getattr(result, name) for name in extras},
-        **({} if result.records is None else {"records": result.records}),
-        "backend": result.backend,
-        "url": {"requested": result.requested_url, "finalUrl": result.final_url},
-        "attempts": list(map(attempt_to_json, result.attempts)),
-        **({"failure": asdict(result.failure)} if result.failure else {}),
-    }
+    data: dict[str, Any] = {"ok": result.ok}
+    if result.markdown is not None:
+        data["markdown"] = result.markdown
+    if is_full:
+        data |= {name: getattr(result, name) for name in _FULL_FIELDS}
+    if result.records is not None:
+        data["records"] = result.records
+    data["backend"] = result.backend
+    data["url"] = {"requested": result.requested_url, "finalUrl": result.final_url}
+    data["attempts"] = list(map(attempt_to_json, result.attempts))
+    if result.failure:
+        data["failure"] = asdict(result.failure)
+    return data

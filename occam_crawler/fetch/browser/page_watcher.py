@@ -95,38 +95,43 @@ class PageWatcher:
             if activity and is_at_rest(activity):
                 return
 
-    async def _settled_look(self, seconds: float) -> _Look:
-        started = time.monotonic()
+    def _seconds_to_wait(self, seconds: float) -> float:
+        """Return how long to wait for the page, out of the seconds that the attempt has left."""
+        if self._visit.is_watched:
+            return seconds - 5
         # The verdict on a page that keeps busy says more than a timeout would.
-        limit = min(MAX_WAIT * self._patience, 0.8 * seconds)
-        end = started + (seconds - 5 if self._visit.is_watched else limit)
+        return min(MAX_WAIT * self._patience, 0.8 * seconds)
+
+    async def _settled_look(self, seconds: float) -> _Look:
+        """Judge the page whenever it rests or a look is due, until it is done or time is up."""
+        started = time.monotonic()
+        end = started + self._seconds_to_wait(seconds)
         look: _Look | None = None
         pause = 0.0
         while True:
             await asyncio.sleep(pause)
-            pause = QUIET if look is None or look.verdict.ok else 2 * QUIET
+            pause = _pause_after(look)
             state = await self._probe.state_at_rest(QUIET, 2 * QUIET)
             if not state or not state["parsed"]:
                 continue
             now, version = time.monotonic(), state.pop("version")
             activity = self._activity(state, now)
             is_due = now >= min(end, (look.at if look else started) + _LOOK_AT_LEAST_EVERY)
-            is_stirring = activity.idle_for < QUIET and not state["is_inert"]
-            if not is_due and (activity.requests or is_stirring):
-                pause = QUIET if activity.requests else QUIET - activity.idle_for
-                continue
-            if (
-                look
-                and not is_due
-                and look.version == version
-                and not self._is_done(look, activity)
-            ):
-                continue
+            if not is_due:
+                if until_rest := _seconds_until_rest(activity, is_inert=state["is_inert"]):
+                    pause = until_rest
+                    continue
+                if self._is_still_waiting(look, version, activity):
+                    continue
             look = await self._look(version, look)
             if look and (now >= end or self._is_done(look, activity)):
                 return look
             if not self._visit.is_watched:
                 await self._show()
+
+    def _is_still_waiting(self, look: _Look | None, version: str, activity: Activity) -> bool:
+        """Say whether the page is as it was at the last look, and is not done yet."""
+        return look is not None and look.version == version and not self._is_done(look, activity)
 
     async def _show(self) -> None:
         """Bring the tab to the front, as a background tab gets only one frame a second."""
@@ -143,18 +148,27 @@ class PageWatcher:
         )
 
     def _is_done(self, look: _Look, activity: Activity) -> bool:
-        verdict, page, waited = look.verdict, look.analysis, time.monotonic() - look.since
+        """Say whether there is nothing more to wait for."""
+        verdict = look.verdict
         if self._visit.is_watched:
-            # A sign-in provider's pages have real content too.
-            is_home = same_site(look.response.url, self._visit.request.url)
-            if not (verdict.ok and is_home) or self._visit.awaits_wall:
-                return False
-        elif self._visit.loads > MAX_LOADS:
+            return self._has_person_got_through(look) and self._has_settled(look, activity)
+        if self._visit.loads > MAX_LOADS:
             return True
-        elif self._awaits_actions and verdict.reason == Reason.EXPECTED_MISSING:
-            return True  # The actions are what is to bring it.
-        elif verdict.has_links_to_follow and not (look.has_awaited_element or self._awaits_actions):
+        if self._awaits_actions:
+            # The actions are what is to bring an element that is missing.
+            return verdict.reason == Reason.EXPECTED_MISSING or self._has_settled(look, activity)
+        if verdict.has_links_to_follow and not look.has_awaited_element:
             return False
+        return self._has_settled(look, activity)
+
+    def _has_person_got_through(self, look: _Look) -> bool:
+        # A sign-in provider's pages have real content too.
+        is_home = same_site(look.response.url, self._visit.request.url)
+        return look.verdict.ok and is_home and not self._visit.awaits_wall
+
+    def _has_settled(self, look: _Look, activity: Activity) -> bool:
+        """Say whether no refresh, script or request is likely to change the page any more."""
+        verdict, page, waited = look.verdict, look.analysis, time.monotonic() - look.since
         if page.refresh_seconds is not None and (not verdict.ok or page.forwards_to):
             activity = replace(activity, next_timer=max(0.0, page.refresh_seconds - waited))
         elif not (page.has_scripts or activity.requests or activity.next_timer):
@@ -234,6 +248,18 @@ class PageWatcher:
             agent = visit.document.request.headers["user-agent"]
             await visit.keep_clearance(self._page.context, look.response.url, agent)
         return look.response
+
+
+def _pause_after(look: _Look | None) -> float:
+    """Return the seconds between two polls. A page without content is polled half as often."""
+    return QUIET if look is None or look.verdict.ok else 2 * QUIET
+
+
+def _seconds_until_rest(activity: Activity, *, is_inert: bool) -> float:
+    """Return how soon a busy page may be worth a look, or 0 if it is at rest."""
+    if activity.requests:
+        return QUIET
+    return 0.0 if is_inert else max(0.0, QUIET - activity.idle_for)
 
 
 async def _has(page: BrowserPage, selector: str) -> bool:

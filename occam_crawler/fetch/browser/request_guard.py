@@ -81,28 +81,37 @@ class RequestGuard:
             await self._session.send(method, {"requestId": event["requestId"], **parameters})
 
     async def _decide(self, event: Mapping[str, Any]) -> Answer:
+        """Decide whether a paused request goes on, is refused, or is answered from here."""
         if "responseStatusCode" in event or "responseErrorReason" in event:
             return await self._decide_on_response(event)
-        request, is_other = event["request"], event["resourceType"] == "Other"
-        if is_other and request["url"].endswith("/favicon.ico"):
+        request = event["request"]
+        if event["resourceType"] == "Other" and request["url"].endswith("/favicon.ico"):
             return _NOT_FOUND
         visit = self._visit_for(event)
-        if visit and visit.is_watched and request["url"] == FORM_URL:
-            return _FULFIL, visit.prompt.answer(request)
-        if not (visit and await self._permits(visit, event)):
+        if visit is None:
             return _REFUSE
-        may_ask = visit.is_watched and event["resourceType"] == "Document"
-        changes: dict[str, Any] = {
-            "interceptResponse": is_other or may_ask or self._seeks_file(event)
-        }
-        url = request["url"]
-        extra = _own_headers(visit, url) | authorization_for(visit.prompt.credentials, url)
-        if self._signer and self._is_ours(visit, event):
-            extra |= self._signer.request_headers(url)
-        if extra:
+        if visit.is_watched and request["url"] == FORM_URL:
+            return _FULFIL, visit.prompt.answer(request)
+        if not await self._permits(visit, event):
+            return _REFUSE
+        changes: dict[str, Any] = {"interceptResponse": self._needs_response(visit, event)}
+        if extra := self._extra_headers(visit, event):
             headers = {name.title(): v for name, v in (request["headers"] | extra).items()}
             changes["headers"] = [{"name": name, "value": v} for name, v in headers.items()]
         return _CONTINUE, changes
+
+    def _needs_response(self, visit: Visit, event: Mapping[str, Any]) -> bool:
+        """Say whether the response may be speculation rules, a password prompt or a wanted file."""
+        kind = event["resourceType"]
+        may_prompt = visit.is_watched and kind == "Document"
+        return kind == "Other" or may_prompt or self._seeks_file(event)
+
+    def _extra_headers(self, visit: Visit, event: Mapping[str, Any]) -> dict[str, str]:
+        url = event["request"]["url"]
+        extra = _own_headers(visit, url) | authorization_for(visit.prompt.credentials, url)
+        if self._signer and self._is_ours(visit, event):
+            extra |= self._signer.request_headers(url)
+        return extra
 
     def _is_ours(self, visit: Visit, event: Mapping[str, Any]) -> bool:
         """Say whether to sign a request. A page must not send what it likes in our name."""

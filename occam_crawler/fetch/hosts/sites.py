@@ -1,10 +1,10 @@
 """Applying a site's budget and learnt rungs to each of its URLs."""
 
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from occam_crawler import clock
-from occam_crawler.analysis.result import ShortText
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.config.options import has_display
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.ladder.climb import Climb
@@ -12,11 +12,11 @@ from occam_crawler.policy.attempts import Decision
 from occam_crawler.policy.decisions import Budget, decide
 from occam_crawler.policy.sites.budget import SiteBudget
 from occam_crawler.policy.sites.refusals import Refusals
-from occam_crawler.policy.sites.repeats import Repeats
+from occam_crawler.policy.sites.repeats import Repeats, as_repeat
 from occam_crawler.policy.sites.trials import Trials
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import host_of
-from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Reason
+from occam_crawler.verdict.outcomes import Flag, Reason
 from occam_crawler.verdict.reasons import Move
 
 
@@ -95,16 +95,16 @@ class SiteAccounts:
             return True
         return self._hosts.server(climb.url).probes.take_turn(climb.url, verdict, clock.steady())
 
-    def is_repeat(self, climb: Climb, text: ShortText) -> bool:
-        site = self.open.get(climb.site)
-        return bool(site and site.repeats.see(*text))
-
-    def among_others(self, climb: Climb, verdict: AccessOutcome) -> AccessOutcome:
-        """Return a verdict, or a wall's if the site gives its status for every page."""
-        site = self.open.get(climb.site)
-        if not site or climb.target.is_sitemap or climb.target.is_robots:
-            return verdict
-        return site.refusals.judged(climb.url, verdict)
+    def beside_other_pages(self, climb: Climb, analysis: PageAnalysis) -> PageAnalysis:
+        """Call a page a wall if the site gives its short text, or its status, for every page."""
+        site, verdict = self.open.get(climb.site), analysis.outcome
+        if site is None:
+            return analysis
+        if analysis.short_text and site.repeats.see(*analysis.short_text):
+            verdict = as_repeat(verdict)
+        if not (climb.target.is_sitemap or climb.target.is_robots):
+            verdict = site.refusals.judged(climb.url, verdict)
+        return analysis if verdict is analysis.outcome else replace(analysis, outcome=verdict)
 
     def charge(self, climb: Climb) -> None:
         """Tell the site's budget, pace and memory of the last attempt, if it was sent."""

@@ -56,7 +56,6 @@ from occam_crawler.fetch.ladder.stopping import StoppableDownloads
 from occam_crawler.page.response import RawResponse
 from occam_crawler.policy.attempts import AccessAttempt, Action, Decision, timestamp
 from occam_crawler.policy.plan import AccessPlan
-from occam_crawler.policy.sites.repeats import as_repeat
 from occam_crawler.policy.sources.base import SourceError
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import is_web
@@ -93,7 +92,7 @@ class LadderController:
         """Choose the rung, unless this is a later hop. Raise NotYet, a Fault or AccessFailed."""
         if not_before := request.meta.pop(NOT_BEFORE, None):
             await asyncio.sleep(not_before - clock.steady())  # It has come by no scheduler.
-        if request.meta.get(SKIP) or not is_web(request.url) or self._is_components(request):
+        if request.meta.get(SKIP) or not is_web(request.url) or self._is_for_a_component(request):
             for key in (CLIMB, ATTEMPTS):
                 request.meta.pop(key, None)
             return
@@ -104,22 +103,23 @@ class LadderController:
         request.dont_filter = climb.original.dont_filter
         await self._hosts.recall(climb.url)
         if climb.current.strategy is None:
-            rung = climb.current.strategy = self._rung(request, climb)
+            rung = climb.current.strategy = self._choose_rung(request, climb)
             request.meta[STRATEGY] = rung.value
-            self._admit(request, climb)
+            self._check_may_start(request, climb)
         check_pace(self._hosts, request.url)
 
-    def _is_components(self, request: Request) -> bool:
+    def _is_for_a_component(self, request: Request) -> bool:
         """Say whether a request is some component's own, and so is not judged."""
         return request.callback is NO_CALLBACK and CLIMB not in request.meta
 
-    def _rung(self, request: Request, climb: Climb) -> Strategy:
+    def _choose_rung(self, request: Request, climb: Climb) -> Strategy:
+        """Return the rung of the attempt that begins. Raise NotYet to wait, or GivenUp."""
         if not climb.attempts:
             return self._sites.first_rung(climb)
         last = climb.attempts[-1]
         planned = last.decision
         if climb.current.error:
-            return (planned and planned.next_strategy) or last.strategy
+            return planned.next_strategy if planned and planned.next_strategy else last.strategy
         # While the URL waited, a sibling may have got through or been given up.
         decision = self._sites.decide(climb)
         if decision.next_strategy is None:
@@ -136,7 +136,8 @@ class LadderController:
             raise NotYet(clock.steady(), "a sibling is climbing")
         return decision.next_strategy
 
-    def _admit(self, request: Request, climb: Climb) -> None:
+    def _check_may_start(self, request: Request, climb: Climb) -> None:
+        """Raise a Fault if the attempt is to fail without a request."""
         if climb.current.error:
             raise climb.current.error
         if not climb.attempts and climb.strategy.needs_person and not climb.target.window:
@@ -220,11 +221,8 @@ class LadderController:
             analysis = replace(
                 analysis, outcome=replace(analysis.outcome, http_status=response.status)
             )
-        if analysis.short_text and self._sites.is_repeat(climb, analysis.short_text):
-            analysis = replace(analysis, outcome=as_repeat(analysis.outcome))
-        if (verdict := self._sites.among_others(climb, analysis.outcome)) is not analysis.outcome:
-            analysis = replace(analysis, outcome=verdict)
-        self._stamp(request, climb, raw, analysis)
+        analysis = self._sites.beside_other_pages(climb, analysis)
+        self._set_verdict(request, climb, raw, analysis)
 
     def judge_error(
         self, request: Request, climb: Climb, error: BaseException, status: int | None = None
@@ -237,7 +235,7 @@ class LadderController:
             http_status=fault.verdict.http_status or status,
         )
 
-    def _stamp(
+    def _set_verdict(
         self, request: Request, climb: Climb, raw: RawResponse, analysis: PageAnalysis
     ) -> None:
         climb.current.raw, climb.current.analysis = raw, analysis
@@ -252,8 +250,8 @@ class LadderController:
         verdict = request.meta[OUTCOME]
         if climb.target.is_robots:
             return response
-        self._record(request, climb, len(response.body), retry_after_of(response))
-        if instead := await self._go_on(request, climb):
+        self._add_attempt(request, climb, len(response.body), retry_after_of(response))
+        if instead := await self._follow_policy(request, climb):
             return instead
         is_file = climb.target.wants_file and verdict.outcome is Outcome.NON_HTML
         if verdict.ok or is_file:
@@ -266,16 +264,16 @@ class LadderController:
         """Return the next request, or None for an error that is no attempt. Raise AccessFailed."""
         if isinstance(error, NotYet):
             logger.debug("%s waits: %s", climb.url, error)
-            return self._again(request, climb, climb.strategy, error.not_before)
+            return self._next_attempt(request, climb, climb.strategy, error.not_before)
         if isinstance(error, GivenUp):
             self._end(request, climb)
             raise self._failure(request, climb)
         if climb.target.is_robots or not is_attempts_error(error):
             return None
-        if self._fall_back(request, climb):
-            return self._again(request, climb, climb.strategy, None)
-        self._record(request, climb)
-        if instead := await self._go_on(request, climb):
+        if self._try_next_spelling(request, climb):
+            return self._next_attempt(request, climb, climb.strategy, None)
+        self._add_attempt(request, climb)
+        if instead := await self._follow_policy(request, climb):
             return instead
         raise self._failure(request, climb) from error
 
@@ -284,7 +282,7 @@ class LadderController:
         message = describe(error) if error else "dropped"
         logger.warning("%s was not judged: %s", climb.url, message)
         self.judge_error(request, climb, Fault(Reason.UNEXPECTED_ERROR, message))
-        self._record(request, climb).decision = Decision(Action.STOP, "it was not judged")
+        self._add_attempt(request, climb).decision = Decision(Action.STOP, "it was not judged")
         self._end(request, climb)
 
     def cancel(self, climb: Climb) -> None:
@@ -293,7 +291,7 @@ class LadderController:
         self.downloads.stop(climb)
         self._sites.settle(climb)
 
-    def _fall_back(self, request: Request, climb: Climb) -> bool:
+    def _try_next_spelling(self, request: Request, climb: Climb) -> bool:
         """Move on to a bare domain's next spelling. If none answers, the first error stands."""
         reason, fallback = request.meta[OUTCOME].reason, climb.next_fallback
         if climb.first_error is None and not (fallback and reason in _NO_ANSWER):
@@ -308,9 +306,10 @@ class LadderController:
             request.meta[OUTCOME] = replace(request.meta[OUTCOME], final_url=climb.url)
         return fallback is not None
 
-    def _record(
+    def _add_attempt(
         self, request: Request, climb: Climb, size: int = 0, retry_after: float | None = None
     ) -> AccessAttempt:
+        """Add the attempt that has just got its verdict to the climb's list."""
         current = climb.current
         attempt = AccessAttempt(
             attempt_index=len(climb.earlier) + len(climb.attempts) + 1,
@@ -327,7 +326,7 @@ class LadderController:
         climb.first_error = None
         return attempt
 
-    async def _go_on(self, request: Request, climb: Climb) -> Request | Response | None:
+    async def _follow_policy(self, request: Request, climb: Climb) -> Request | Response | None:
         """Return the next attempt's request or a public source's response, or else end the URL."""
         attempt = climb.attempts[-1]
         self._sites.charge(climb)
@@ -344,7 +343,7 @@ class LadderController:
             return None
         self._sites.take_turn(climb)
         not_before = clock.steady() + decision.delay_seconds
-        return self._again(request, climb, decision.next_strategy, not_before)
+        return self._next_attempt(request, climb, decision.next_strategy, not_before)
 
     async def _from_source(self, request: Request, climb: Climb) -> Response:
         assert climb.plan.source
@@ -354,14 +353,13 @@ class LadderController:
         failed.decision = Decision(Action.RETRY, cause, Strategy.HTTP)
         announce_attempt(self._crawler, request, climb)
         climb.current = AttemptState(started_at=started_at, seconds=clock.steady() - started_at)
-        self._stamp(request, climb, raw, analysis)
-        adapter = self._record(request, climb, len(raw.body)).source = str(
-            climb.plan.source.adapter
-        )
-        await self._go_on(request, climb)
+        self._set_verdict(request, climb, raw, analysis)
+        adapter = str(climb.plan.source.adapter)
+        self._add_attempt(request, climb, len(raw.body)).source = adapter
+        await self._follow_policy(request, climb)
         return HtmlResponse(raw.url, body=raw.body, encoding="utf-8", flags=[adapter])
 
-    def _again(
+    def _next_attempt(
         self, request: Request, climb: Climb, rung: Strategy, not_before: float | None
     ) -> Request:
         following = next_request(request, climb, rung, not_before)

@@ -8,6 +8,7 @@ from typing import Any, cast
 from scrapy.exceptions import IgnoreRequest
 
 from occam_crawler.masking import mask
+from occam_crawler.page.words import plural
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.ranking import final_attempt
 from occam_crawler.verdict.outcomes import AccessOutcome, Reason
@@ -70,7 +71,7 @@ class AccessFailed(_LadderError):
         self.attempts = list(attempts)
         self.outcome = final_attempt(attempts).outcome
         error = final_attempt(attempts).capture_error
-        message = f"{url}: {self.outcome.label} after {len(attempts)} attempt(s)"
+        message = f"{url}: {self.outcome.label} after {plural(len(attempts), 'attempt')}"
         super().__init__(mask(f"{message} ({error})" if error else message))
 
     def joined_with(self, error: Exception) -> Exception:

@@ -56,6 +56,29 @@ def _has_rules(body: bytes) -> bool:
     return b"user-agent:" in body.lower()
 
 
+def _check_answered(response: Response) -> None:
+    """Raise a Fault if a response leaves it open whether the site has a robots.txt."""
+    is_rendered_page = RENDERED in response.flags and isinstance(response, HtmlResponse)
+    if is_rendered_page and response.status < 300:
+        raise Fault(Reason.BAD_RESPONSE, "the check led to a page, and not to the file")
+    if response.status == 407:
+        raise Fault(Reason.PROXY_ERROR, "the proxy answered with status 407")
+    if says_try_later(response.status):
+        raise RobotsUnavailable(f"status {response.status}", retry_after_of(response))
+
+
+def _file_in(response: Response) -> RobotsFile:
+    """Return the rules in a response. An error, or a web page without rules, has none."""
+    body = response.body
+    is_page = body.lstrip().startswith(b"<") and not _has_rules(body)
+    if response.status >= 300 or is_page:
+        return RobotsFile(is_refused=response.status not in (404, 410))
+    if len(body) > MAX_BYTES:
+        # Half a line could name a shorter path, and so allow or forbid too much.
+        body = body[:MAX_BYTES].rpartition(b"\n")[0]
+    return RobotsFile(body)
+
+
 class RobotsFiles:
     def __init__(self, crawler: Crawler, judge: Judge) -> None:
         self._crawler = crawler
@@ -72,38 +95,30 @@ class RobotsFiles:
         )
         climb = Climb(target, url)
         own = _META | meta | ({CLIMB: climb} if rung else {SKIP: True})
+        response = await self._download(Request(url, NO_CALLBACK, meta=own))
+        if response is None:
+            return RobotsFile(is_refused=True)
+        if wall := await self._wall_in(response, climb):
+            return RobotsFile(wall=wall)
+        _check_answered(response)
+        return _file_in(response)
+
+    async def _download(self, request: Request) -> Response | None:
+        """Return the response, or None if the request was dropped or its redirects loop."""
         stats = self._crawler.stats
         stats.inc_value("robotstxt/request_count")
         try:
-            response = await self._crawler.engine.download_async(
-                Request(url, NO_CALLBACK, meta=own)
-            )
+            response = await self._crawler.engine.download_async(request)
         except IgnoreRequest as error:
             if isinstance(error, Fault) and error.verdict.reason != Reason.REDIRECT_LOOP:
                 raise
-            return RobotsFile(is_refused=True)
+            return None
         except Exception as error:
             stats.inc_value(f"robotstxt/exception_count/{type(error)}")
             raise
         stats.inc_value("robotstxt/response_count")
         stats.inc_value(f"robotstxt/response_status_count/{response.status}")
-        if wall := await self._wall_in(response, climb):
-            return RobotsFile(wall=wall)
-        if (
-            RENDERED in response.flags
-            and isinstance(response, HtmlResponse)
-            and response.status < 300
-        ):
-            raise Fault(Reason.BAD_RESPONSE, "the check led to a page, and not to the file")
-        if response.status == 407:
-            raise Fault(Reason.PROXY_ERROR, "the proxy answered with status 407")
-        if says_try_later(response.status):
-            raise RobotsUnavailable(f"status {response.status}", retry_after_of(response))
-        body = response.body
-        if response.status >= 300 or (body.lstrip().startswith(b"<") and not _has_rules(body)):
-            return RobotsFile(is_refused=response.status not in (404, 410))
-        # Half a line could name a shorter path, and so allow or forbid too much.
-        return RobotsFile(body if len(body) <= MAX_BYTES else body[:MAX_BYTES].rpartition(b"\n")[0])
+        return response
 
     async def _wall_in(self, response: Response, climb: Climb) -> AccessOutcome | None:
         raw = raw_of(response, climb)

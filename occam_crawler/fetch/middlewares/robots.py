@@ -264,8 +264,9 @@ class RobotsMiddleware:
             return Answer(clock.steady() + _FAILURE_LIFETIME, earlier.rules)
         plan = self._plans.for_host(host_of(origin))
         asked = cause.retry_after if isinstance(cause, RobotsUnavailable) else 0.0
-        is_final = asked > plan.max_wait_seconds
-        failures = max(earlier.failures + 1, _TRIES * is_final)
+        failures = earlier.failures + 1
+        if asked > plan.max_wait_seconds:
+            failures = max(failures, _TRIES)
         # Shorter than the policy's backoff, so that a URL's next attempt asks again.
         wait = backoff(plan.delay_seconds, failures) * 0.9
         if failures >= _TRIES:

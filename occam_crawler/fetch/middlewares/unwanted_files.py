@@ -29,27 +29,34 @@ class UnwantedFiles:
         crawler.signals.connect(self._on_headers, signals.headers_received)
 
     def _on_headers(self, headers: Headers, body_length: int | str, request: Request) -> None:
-        climb, enough = climb_of(request), request.meta.get(FIRST_BYTES)
-        if enough and not (isinstance(body_length, int) and body_length <= enough):
+        length = body_length if isinstance(body_length, int) else None
+        enough = request.meta.get(FIRST_BYTES)
+        if enough and (length is None or length > enough):
             self._room[request] = enough
             self._signals.connect(self._on_bytes, signals.bytes_received)
-        if climb is None or climb.target.wants_file:
-            return
+        climb = climb_of(request)
+        if climb and not climb.target.wants_file:
+            self._stop_if_unwanted(request, climb, headers, length)
+
+    def _stop_if_unwanted(
+        self, request: Request, climb: Climb, headers: Headers, length: int | None
+    ) -> None:
+        """Stop a large file that is no document to keep. If it may be one, await its start."""
         content_type = (headers.get("Content-Type") or b"").decode("latin-1")
-        is_small = isinstance(body_length, int) and body_length <= _SMALL_FILE
+        is_small = length is not None and length <= _SMALL_FILE
         may_be_sitemap = climb.target.is_seed and is_xml(content_type)
         if not is_file(content_type) or is_small or may_be_sitemap:
             return
         if not (climb.plan.documents and may_be_document(content_type)):
             raise StopDownload(fail=False)
-        if isinstance(body_length, int) and body_length > self._max_size > 0:
-            self._refuse(climb, content_type)
+        if length is not None and length > self._max_size > 0:
+            self._stop_too_large(climb, content_type)
         if "Content-Encoding" not in headers:
             self._unseen[request] = content_type
             # Not before it is needed, since a receiver costs something for each piece of each page.
             self._signals.connect(self._on_bytes, signals.bytes_received)
 
-    def _refuse(self, climb: Climb, content_type: str) -> None:
+    def _stop_too_large(self, climb: Climb, content_type: str) -> None:
         if (kind := likely_type(content_type, climb.url)) and kind.name in climb.plan.documents:
             self._controller.note_fault(climb, document_too_large(self._max_size))
         raise StopDownload(fail=False)

@@ -42,9 +42,9 @@ _LEAST_PAUSE, _MOST_PAUSE = 0.1, 5.0
 class PassthroughController(LadderController):
     _sites: PassthroughSiteAccounts
 
-    def _is_components(self, request: Request) -> bool:
+    def _is_for_a_component(self, request: Request) -> bool:
         """Say whether to skip a request. Media and inline requests are judged too."""
-        return super()._is_components(request) and request.url.endswith("/robots.txt")
+        return super()._is_for_a_component(request) and request.url.endswith("/robots.txt")
 
     def _seconds_left(self, climb: Climb, download_timeout: float | None) -> float:
         if download_timeout and not (climb.strategy.uses_browser or self._config.has_set_timeout):
@@ -54,7 +54,7 @@ class PassthroughController(LadderController):
     def deadline_if_unjudged(self, plan: AccessPlan) -> None:
         """Set no deadline, since the project's DOWNLOAD_TIMEOUT applies by itself."""
 
-    def _rung(self, request: Request, climb: Climb) -> Strategy:
+    def _choose_rung(self, request: Request, climb: Climb) -> Strategy:
         """Choose the rung. Waiting URLs poll, since Scrapy's scheduler cannot hold them."""
         now = clock.steady()
         if self._sites.waits_for_climber(climb):
@@ -64,7 +64,7 @@ class PassthroughController(LadderController):
                 raise NotYet(now + pause, "a sibling is climbing")
             self._sites.end_climbers_turn(climb)  # Another component has dropped its request.
         request.meta.pop(_WAITS_SINCE, None)
-        return super()._rung(request, climb)
+        return super()._choose_rung(request, climb)
 
     def _is_spent(self, request: Request, climb: Climb) -> bool:
         return self._sites.is_spent(climb) and not reads_refusals(self._crawler, request)
@@ -93,14 +93,14 @@ class PassthroughController(LadderController):
         if climb.target.is_robots:
             return response
         is_ours, verdict = is_for_the_ladder(request, climb, response), request.meta[OUTCOME]
-        self._record(request, climb, len(response.body), retry_after_of(response))
+        self._add_attempt(request, climb, len(response.body), retry_after_of(response))
         if not is_ours and (verdict.has_content or verdict.is_wall or _is_as_asked(request, climb)):
             self._leave_to_scrapy(request, climb)
             return (
                 _flagged(response, WITHHELD) if verdict.reason == Reason.REDIRECT_LOOP else response
             )
         first = request.meta.setdefault(FIRST_RESPONSE, _hold(request, response))
-        if instead := await self._go_on(request, climb):
+        if instead := await self._follow_policy(request, climb):
             return instead
         is_answer = climb.current.raw and not (is_ours or verdict.has_links_to_follow)
         is_past_wall = is_answer and first["meta"][OUTCOME].is_wall
@@ -118,11 +118,11 @@ class PassthroughController(LadderController):
                 return None
             self._end(request, climb)
         else:
-            self._record(request, climb)
+            self._add_attempt(request, climb)
             if _is_as_asked(request, climb):
                 self._leave_to_scrapy(request, climb)
                 return None
-            if instead := await self._go_on(request, climb):
+            if instead := await self._follow_policy(request, climb):
                 return instead
         is_forbidden = isinstance(error, Fault) and error.reason == Reason.DISALLOWED
         if is_forbidden and first and first["meta"][OUTCOME].is_wall:

@@ -12,6 +12,7 @@ from occam_crawler.fetch.ladder.climb import OUTCOME, climb_of
 from occam_crawler.fetch.ladder.exceptions import AccessFailed, Fault
 from occam_crawler.fetch.ladder.judging import CLIMBED, WITHHELD
 from occam_crawler.fetch.passthrough.rules import failure_of
+from occam_crawler.page.words import plural
 from occam_crawler.verdict.outcomes import Outcome, Reason
 from occam_crawler.verdict.reasons import next_step
 
@@ -57,8 +58,9 @@ class GateMiddleware:
     def _dropped(self, request: Request, failed: AccessFailed) -> AccessFailed:
         verdict = request.meta[OUTCOME] = failed.outcome
         is_expected = verdict.outcome is Outcome.ROBOTS_DENIED and not self._robots_is_ours
-        is_form = verdict.reason == Reason.LOGIN_REQUIRED
-        story = _story(failed) + f" {_IF_IT_IS_WANTED}" * is_form
+        story = _story(failed)
+        if verdict.reason == Reason.LOGIN_REQUIRED:
+            story += f" {_IF_IT_IS_WANTED}"
         logger.log(logging.INFO if is_expected else logging.WARNING, "Dropped %s", story)
         self.crawler.stats.inc_value("access/dropped")
         return failed
@@ -66,9 +68,9 @@ class GateMiddleware:
     def _summarise(self) -> None:
         stats = self.crawler.stats
         logger.info(
-            "The ladder climbed %d time(s), and dropped %d request(s)",
-            stats.get_value("access/escalations", 0),
-            stats.get_value("access/dropped", 0),
+            "The ladder climbed %s, and dropped %s",
+            plural(stats.get_value("access/escalations", 0), "time"),
+            plural(stats.get_value("access/dropped", 0), "request"),
         )
 
 

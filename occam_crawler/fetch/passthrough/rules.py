@@ -43,14 +43,17 @@ def is_for_the_ladder(request: Request, climb: Climb, response: Response) -> boo
     if verdict.is_wall:
         is_wanted = _was_asked_for(climb, verdict) or _is_a_box(climb, analysis)
         return not (is_wanted or _is_a_guess(analysis) or _is_refused_file(request, climb, verdict))
-    if verdict.outcome is not Outcome.THIN_CONTENT:
-        return False
+    return verdict.outcome is Outcome.THIN_CONTENT and _may_fill(request, climb, analysis)
+
+
+def _may_fill(request: Request, climb: Climb, analysis: PageAnalysis) -> bool:
+    """Say whether a browser may add to a thin page, and whoever asked for it would want that."""
+    verdict: AccessOutcome = request.meta[OUTCOME]
     if verdict.reason == Reason.EXPECTED_MISSING:
         return True
     if request.callback is NO_CALLBACK and not is_for_a_file(request, climb):
         return False
-    may_fill = analysis.has_scripts or verdict.is_unfilled
-    return may_fill and climb.original.method == "GET"
+    return climb.original.method == "GET" and (analysis.has_scripts or verdict.is_unfilled)
 
 
 def is_for_a_file(request: Request, climb: Climb) -> bool:

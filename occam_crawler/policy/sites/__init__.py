@@ -1,1 +1,1 @@
-"""What is learnt of a site as it answers: budgets, pace, rungs, recon and repeated text."""
+"""What is learnt of a site's defences as it answers: budgets, pace, rungs and repeated text."""

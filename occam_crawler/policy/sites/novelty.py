@@ -13,7 +13,7 @@ from occam_crawler.urls.traps import section_of
 _LINES_OF_A_SERIES = 8
 """How many new lines are read of a page that may be one of a series. Of any other, one is enough.
 
-The gists of these lines are what shows that the next page differs only in its date or number.
+The own words of these lines are what shows that the next page differs only in its date or number.
 """
 _A_PARAGRAPH = 150
 """In characters."""
@@ -70,7 +70,7 @@ class _Hashes:
         lines = page.lines + page.targets
         self.is_cut = len(lines) > _MAX_LINES
         self.lines = {hash(line) ^ salt: line for line in lines[:_MAX_LINES]}
-        self.gists: list[int] = []
+        self.own_words: list[int] = []
         self.text = hash(tuple(page.lines))
         self.whole = hash((self.text, *page.targets))
         self.items = _items_of(page)
@@ -167,30 +167,30 @@ class Novelty:
     def _count_news(self, page: PageLines, hashes: _Hashes, *, is_list: bool) -> tuple[int, int]:
         """Return roughly how many lines are new, and how many known ones have a new number.
 
-        It stops when it has seen enough, and adds the gists that it has read to `hashes`.
+        It stops when it has seen enough, and adds the own words that it has read to `hashes`.
         """
         own_lines = new_numbers = 0
         enough = 1 if page.is_plain and not page.may_list else _LINES_OF_A_SERIES
-        for line, gist in self._new_gists(page, hashes):
-            frame = without_numbers(gist)
-            hashes.gists += [hashes.of(gist), hashes.of(frame)]
+        for line, own_words in self._lines_with_new_words(page, hashes):
+            wording = without_numbers(own_words)
+            hashes.own_words += [hashes.of(own_words), hashes.of(wording)]
             if is_list and page.is_about_list(line):
                 continue
-            if frame and not (self._unseen({hashes.of(frame)}) or page.is_title_or_item(line)):
+            if wording and not (self._unseen({hashes.of(wording)}) or page.is_title_or_item(line)):
                 new_numbers += 1
             else:
-                own_lines += enough if len(gist) > 2 * _A_PARAGRAPH else 1
+                own_lines += enough if len(own_words) > 2 * _A_PARAGRAPH else 1
             if own_lines >= enough or new_numbers > _LINES_OF_A_SERIES:
                 break
         return own_lines, new_numbers
 
-    def _new_gists(self, page: PageLines, hashes: _Hashes) -> Iterator[tuple[str, str]]:
-        """Yield each line whose gist has not been seen, with that gist."""
+    def _lines_with_new_words(self, page: PageLines, hashes: _Hashes) -> Iterator[tuple[str, str]]:
+        """Yield each line whose own words have not been seen, with those words."""
         unseen = self._unseen(set(hashes.lines))
         for line in (line for code, line in hashes.lines.items() if code in unseen):
-            gist = page.gist(line)
-            if gist and self._unseen({hashes.of(gist)}):
-                yield line, gist
+            own_words = page.own_words(line)
+            if own_words and self._unseen({hashes.of(own_words)}):
+                yield line, own_words
 
     def _kind_of_repeat(
         self, page: PageLines, hashes: _Hashes, referrer: str | None, *, is_list: bool
@@ -217,7 +217,7 @@ class Novelty:
         if page.is_listing or (is_list and (finding is not Finding.OWN or page.is_later_page)):
             facts |= {_Fact.ITEMS_OF_A_LIST: hashes.items, _Fact.PATH_OF_A_LIST: _path_of(page)}
         memory = self._of_lists if page.may_list else self._of_others
-        memory.add([*hashes.lines, *hashes.gists, *map(hash, facts.items())])
+        memory.add([*hashes.lines, *hashes.own_words, *map(hash, facts.items())])
 
     def _knows(self, fact: _Fact, value: object) -> bool:
         return not self._unseen({hash((fact, value))})

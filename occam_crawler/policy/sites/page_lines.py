@@ -34,7 +34,7 @@ _ARTICLE_CHARS = 600
 """About 100 words, which is more than a page takes to say that it has nothing."""
 
 
-class _Parts(NamedTuple):
+class _LinesAndLinks(NamedTuple):
     lines: list[str]
     items: list[str]
     """The labels of the links to pages of other kinds, in order."""
@@ -56,11 +56,11 @@ class PageLines:
     @property
     def lines(self) -> list[str]:
         """Its title, its lines without their links' targets, and the labels of its siblings."""
-        return self._parts.lines
+        return self._split.lines
 
     @property
     def items(self) -> list[str]:
-        return self._parts.items
+        return self._split.items
 
     @property
     def has_variants(self) -> bool:
@@ -77,7 +77,7 @@ class PageLines:
         """Where its items lead. A list's do not count, as they often carry their place in it."""
         if self.may_list:
             return []
-        return [without_noise(f"]({to})") if "?" in to else to for to in self._parts.targets]
+        return [without_noise(f"]({to})") if "?" in to else to for to in self._split.targets]
 
     @cached_property
     def has_facets(self) -> bool:
@@ -118,14 +118,17 @@ class PageLines:
 
     @property
     def is_mostly_items(self) -> bool:
-        return 2 * len(self.items) > len(self.lines) - len(self._parts.siblings)
+        return 2 * len(self.items) > len(self.lines) - len(self._split.siblings)
 
-    def gist(self, line: str) -> str:
+    def own_words(self, line: str) -> str:
         """Return what a line says besides dates, counters and the words of the page's own URL."""
         text = without_dates(steady_line(line).lower()) if _NUMBER.search(line) else line.lower()
         words = letter_runs_and_numbers(text)
-        own = [word for word in words if word not in self._echo and word not in NAMES_IN_DATES]
-        return "#" * line.startswith("#") + " ".join(own) if own else ""
+        own = [word for word in words if word not in self._url_words and word not in NAMES_IN_DATES]
+        if not own:
+            return ""
+        heading_mark = "#" if line.startswith("#") else ""
+        return heading_mark + " ".join(own)
 
     def is_title_or_item(self, line: str) -> bool:
         return line.startswith("#") or any(label in line for label in self.items if label)
@@ -134,12 +137,12 @@ class PageLines:
         """Say whether a line only counts a list's items, or names its filters."""
         if len(line) > _SHORT_LINE or has_price(line):
             return False
-        gist = self.gist(line)
-        if _NUMBER.search(gist):
+        own_words = self.own_words(line)
+        if _NUMBER.search(own_words):
             is_shop = self.has_facets and self.is_mostly_items
             return bool(_COUNT.search(line) or (is_shop and _BARE_COUNT.search(line.strip("-*# "))))
-        is_echo = not self._echo.isdisjoint(letter_runs_and_numbers(line.lower()))
-        is_label = len(gist.split()) <= _FEW_WORDS and not line.endswith((".", "!"))
+        is_echo = not self._url_words.isdisjoint(letter_runs_and_numbers(line.lower()))
+        is_label = len(own_words.split()) <= _FEW_WORDS and not line.endswith((".", "!"))
         return self.has_facets and is_echo and is_label
 
     @property
@@ -148,7 +151,7 @@ class PageLines:
         return " ".join(self.lines[:2])
 
     @cached_property
-    def _echo(self) -> frozenset[str]:
+    def _url_words(self) -> frozenset[str]:
         text = unquote_plus(self.url[self.url.find("/", 8) :]).lower()
         numbers = _NUMBER.findall(text)
         return frozenset(
@@ -156,29 +159,29 @@ class PageLines:
         )
 
     @cached_property
-    def _parts(self) -> _Parts:
-        parts, family = _Parts([], [], [], []), family_of(self.url)
+    def _split(self) -> _LinesAndLinks:
+        split, family = _LinesAndLinks([], [], [], []), family_of(self.url)
         found = _BEFORE_VARIABLE.match(self.url, self.url.find("/", 8))
         stem = self.url[: found.end()] if found else self.url
 
         def without_target(link: re.Match[str]) -> str:
             label, target = link.groups()
             if target.startswith(stem) and family_of(target) == family:
-                parts.siblings.append(f"> {label}")
+                split.siblings.append(f"> {label}")
                 return ""
-            parts.items.append(label)
-            parts.targets.append(target)
+            split.items.append(label)
+            split.targets.append(target)
             return label
 
         text = _LINK.sub(without_target, self.markdown)
-        siblings = _NUMBER.sub("", "\n".join(parts.siblings))
-        parts.lines.extend(filter(None, f"# {self.title or ''}\n{text}\n{siblings}".split("\n")))
-        return parts
+        siblings = _NUMBER.sub("", "\n".join(split.siblings))
+        split.lines.extend(filter(None, f"# {self.title or ''}\n{text}\n{siblings}".split("\n")))
+        return split
 
 
-def without_numbers(gist: str) -> str:
-    """Return the words around a gist's numbers, if they are enough to know its line by."""
-    if not _NUMBER.search(gist):
+def without_numbers(own_words: str) -> str:
+    """Return a line's own words without its numbers, if they are enough to know it by."""
+    if not _NUMBER.search(own_words):
         return ""
-    words = [word for word in gist.split() if not word.lstrip("#")[:1].isdigit()]
+    words = [word for word in own_words.split() if not word.lstrip("#")[:1].isdigit()]
     return " ".join(["0", *words]) if len(words) > 1 else ""

@@ -22,12 +22,16 @@ class Recon:
     expires_at: float
 
 
+def _is_bot_wall(verdict: AccessOutcome) -> bool:
+    """Say whether a wall is meant for bots, unlike a consent form or a sign-in."""
+    if verdict.outcome in (Outcome.CHALLENGE, Outcome.SOFT_BLOCK):
+        return verdict.reason != Reason.CONSENT_WALL
+    return verdict.reason == Reason.FORBIDDEN
+
+
 def recon(first: AccessOutcome, tier: int, now: float) -> Recon:
     """Read the verdict on a site's first response. A vendor's header alone asks for no browser."""
-    walled = first.outcome in (Outcome.CHALLENGE, Outcome.SOFT_BLOCK) and (
-        first.reason != Reason.CONSENT_WALL
-    )
-    walled = walled or first.reason == Reason.FORBIDDEN
+    walled = _is_bot_wall(first)
     failed = first.outcome in (Outcome.NETWORK_ERROR, Outcome.TIMEOUT) or not first.http_status
     defended = walled or first.waf_hint in _BOT_DEFENCES
     if failed and not defended:
