@@ -7,8 +7,9 @@ from occam_crawler.corpus.duplicates import mark_duplicates
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.upkeep import check_files, conclude
 from occam_crawler.crawl.concurrency import for_each
-from occam_crawler.crawl.recording.reanalysis import reanalyse, rewritten
+from occam_crawler.crawl.recording.reanalysis import rewritten
 from occam_crawler.crawl.recording.reconverting import first_text, ocr_once_read_more, rejudged
+from occam_crawler.crawl.rereading import reread
 from occam_crawler.crawl.saved_views import unmark_own_pages
 from occam_crawler.crawl.templating import Templates
 from occam_crawler.fetch.ladder.config import LadderConfig
@@ -29,7 +30,7 @@ async def rebuild(corpus: Corpus, config: LadderConfig) -> Counter[str]:
         with closing(config.new_workers()) as workers:
             counts = await _rebuild_each(corpus, config, workers)
             await Templates(corpus, config.plans, workers).settle(is_crawling=False)
-            await unmark_own_pages(corpus, config, workers)
+            await unmark_own_pages(corpus, config.plans, workers)
         async for stored in corpus.entries.all():
             sql = "SELECT 1 FROM scratch WHERE key = ? AND text_hash IS NOT ?"
             counts["different"] += len(list(before.run(sql, _text_of(stored))))
@@ -64,9 +65,7 @@ async def _rebuild_one(
     line = capture.line
     if line.worker != corpus.worker and not corpus.files.is_intact(line):
         return "elsewhere"
-    source = corpus.files.source_of(line)
-    plan, template = config.plans.for_url(line.url), await corpus.notes.template(line.site)
-    new = source and await reanalyse(workers, capture, source, plan, template)
+    new = await reread(corpus, config.plans, workers, capture)
     if not new:
         return "failed"
     if not new.outcome.ok and ocr_once_read_more(line.final_access_outcome, new.outcome):

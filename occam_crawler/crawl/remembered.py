@@ -25,7 +25,9 @@ from occam_crawler.store.lines import About
 logger = logging.getLogger(__name__)
 
 _STRONG = SETTINGS_PRIORITIES["cmdline"] - 5
+"""The priority of a remembered `-s` setting: just under one that is given now."""
 _WEAK = SETTINGS_PRIORITIES["project"] - 2
+"""The priority of a remembered project setting: just under the present project's."""
 
 _ARGUMENTS_OF_ONE_RUN = ("seeds", "out", "refresh", *OF_A_REFRESH)
 _NOT_REMEMBERED = (
@@ -55,37 +57,55 @@ _COMPONENTS = (
 
 
 def describe(settings: BaseSettings, options: Options, arguments: Mapping[str, Any]) -> About:
-    kept = {name: value for name, value in arguments.items() if name not in _ARGUMENTS_OF_ONE_RUN}
-    if kept.get("config"):
-        kept["config"] = str(Path(kept["config"]).expanduser().absolute())
-    if (
-        isinstance(schema := kept.get("extract"), str | Path)
-        and Path(schema).expanduser().is_file()
-    ):
-        kept["extract"] = (
-            schema if schema in BUILT_IN else str(Path(schema).expanduser().absolute())
-        )
-    about = About(arguments=kept, settings={}, weak_settings={}, overruled={}, secrets=[])
+    """Return what crawl.json is to hold of this run's arguments and settings."""
+    about = About(
+        arguments=_lasting_arguments(arguments),
+        settings={},
+        weak_settings={},
+        overruled={},
+        secrets=[],
+    )
     own = _own_settings(options)
-    for name in sorted(map(str, {*settings, *own})):
-        priority = settings.getpriority(name) or 0
-        is_users = (
-            name in own or priority >= _STRONG or _WEAK <= priority < SETTINGS_PRIORITIES["spider"]
-        )
-        value = own[name] if name in own else _plain(name, settings) if is_users else _UNKEPT
-        if name.startswith(_NOT_REMEMBERED) or value is _UNKEPT:
+    for name, value in sorted((_users_settings(settings) | own).items()):
+        if name.startswith(_NOT_REMEMBERED):
             continue
+        is_strong = (settings.getpriority(name) or 0) >= _STRONG
         if name not in own and _holds_secret(name, value):
             # A project's own secrets, such as a storage key, come with the project.
-            about["secrets"] += [name] if priority >= _STRONG or name == _HEADERS else []
-        elif priority >= _STRONG:
+            if is_strong or name == _HEADERS:
+                about["secrets"].append(name)
+        elif is_strong:
             about["settings"][name] = value
-            about["overruled"] |= (
-                {name: os.environ[name]} if name in own and name in os.environ else {}
-            )
+            if name in own and name in os.environ:
+                about["overruled"][name] = os.environ[name]
         else:
             about["weak_settings"][name] = value
     return about
+
+
+def _lasting_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the arguments that hold for later runs too, with paths that hold in any folder."""
+    kept = {name: value for name, value in arguments.items() if name not in _ARGUMENTS_OF_ONE_RUN}
+    if kept.get("config"):
+        kept["config"] = str(Path(kept["config"]).expanduser().absolute())
+    schema = kept.get("extract")
+    if isinstance(schema, str | Path) and schema not in BUILT_IN:
+        path = Path(schema).expanduser()
+        if path.is_file():
+            kept["extract"] = str(path.absolute())
+    return kept
+
+
+def _users_settings(settings: BaseSettings) -> dict[str, Any]:
+    """Return the settings of the project and the command line that JSON can hold."""
+    found = {}
+    for name in map(str, settings):
+        priority = settings.getpriority(name) or 0
+        if priority >= _STRONG or _WEAK <= priority < SETTINGS_PRIORITIES["spider"]:
+            value = _plain(name, settings)
+            if value is not _UNKEPT:
+                found[name] = value
+    return found
 
 
 def recall(settings: BaseSettings, about: About) -> None:
@@ -126,8 +146,8 @@ def _plain(name: str, settings: BaseSettings) -> Any:
     """Return a setting as JSON would hold it, or _UNKEPT if it is an object of the program's."""
     value = settings[name]
     if name in _COMPONENTS:
-        entries = settings.getdict(name).items()
-        value = {k: v for k, v in entries if isinstance(k, str) and not k.startswith(NAME)}
+        orders = settings.getdict(name).items()
+        value = {k: v for k, v in orders if isinstance(k, str) and not k.startswith(NAME)}
     elif name == _HEADERS or isinstance(value, BaseSettings):
         value = settings.getdict(name)
     try:

@@ -8,7 +8,7 @@ from occam_crawler.urls.traps import Shape
 ORIGINS = {Standing.FOLLOW: Origin.LINK, Standing.WAIT: Origin.VARIANT, Standing.DROP: Origin.TRAP}
 
 
-def bring_up_to_date(unit: UnitOfWork, trials: Trials) -> None:
+def bring_up_to_date(unit: UnitOfWork, site: str, trials: Trials) -> None:
     """Make a unit that is about to be stored say what the trials say now.
 
     Units are not stored in the order in which their pages were judged, so an older decision to drop
@@ -18,7 +18,7 @@ def bring_up_to_date(unit: UnitOfWork, trials: Trials) -> None:
     def origin_of(shape: str) -> Origin:
         return ORIGINS[trials.standing(Shape.parse(shape))]
 
-    unit.shapes = [(site, shape, origin_of(shape)) for site, shape, _ in unit.shapes]
+    unit.shapes = [(site, shape, origin_of(shape)) for shape in unit.moved_shapes]
     for index, link in enumerate(unit.links):
         if link.shape and link.origin >= Origin.VARIANT:
             unit.links[index] = link._replace(origin=origin_of(link.shape))

@@ -23,7 +23,7 @@ L = TypeVar("L", str, tuple[str, str, str])
 class StoredLinks:
     """Up to a million links in 8 MB, each with the least depth at which it was stored.
 
-    The low bits of a link's hash choose a pair of entries. An entry has the hash's other 45 bits,
+    The low bits of a link's hash choose a pair of slots. A slot has the hash's other 45 bits,
     and then the depth. A link that is pushed out of its pair is only stored once more.
     """
 

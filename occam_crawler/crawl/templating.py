@@ -16,8 +16,9 @@ from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.upkeep import conclude
 from occam_crawler.crawl.concurrency import for_each
-from occam_crawler.crawl.recording.reanalysis import reanalyse, rewritten
+from occam_crawler.crawl.recording.reanalysis import rewritten
 from occam_crawler.crawl.recording.rewording import take_back_changes
+from occam_crawler.crawl.rereading import reread
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.markdown.templates.from_outlines import (
     LEAST_PAGES,
@@ -73,8 +74,8 @@ class Templates:
             sample = await self._corpus.outlines.pages(site, SAMPLE)
             template = learn_template(_outlines(sample)).dump()
             async for stale in self._stale(site, sample, template):
-                suspects = [each for each in stale if _is_suspect(each, template)]
-                analyses = await self._read(suspects, template)
+                candidates = [each for each in stale if _may_be_notice(each, template)]
+                analyses = await self._read(candidates, template)
                 notices += [(stored, new.notice) for stored, new in analyses if new.notice]
         return notices
 
@@ -168,10 +169,9 @@ class Templates:
         """Analyse some saved pages again, less those that cannot be read."""
 
         async def read(capture: Capture | None) -> PageAnalysis | None:
-            if not capture or not (source := self._corpus.files.source_of(capture.line)):
+            if not capture:
                 return None
-            plan = self._plans.for_url(capture.line.url)
-            return await reanalyse(self._workers, capture, source, plan, template)
+            return await reread(self._corpus, self._plans, self._workers, capture, template)
 
         analyses = await asyncio.gather(*(read(each.entry.capture) for each in pages))
         return [(stored, new) for stored, new in zip(pages, analyses, strict=True) if new]
@@ -192,7 +192,7 @@ def _unsent(amendment: Amendment) -> Amendment:
     return replace(amendment, entry=amendment.entry.with_capture(is_unsent=True))
 
 
-def _is_suspect(stored: StoredEntry, template: str) -> bool:
+def _may_be_notice(stored: StoredEntry, template: str) -> bool:
     return load_template(template).edits(stored.templating[0]).is_bare and _is_news(stored)
 
 

@@ -1,6 +1,6 @@
 """Cuts: what a limit, a default rule or a failure has left out of a crawl's results.
 
-Every cut is said in the summary, the site's summary, the report and the servers' warnings. To add
+Every cut appears in the summary, the site's summary, the report and the servers' warnings. To add
 a kind, give it a row in `_WORDING`, and store a `cut_note` for each URL that it concerns:
 
     unit.notes.append(cut_note(site, CutKind.SITEMAP_UNREAD, url, cause="status 500"))
@@ -64,7 +64,7 @@ _WORDING = {
         "Run again with the same out and a higher max_depth to go on.",
     ),
     CutKind.UNFINISHED: _Wording(
-        "URL", "The run stopped with {} to do", "Run again with the same out to go on."
+        "URL", "The run stopped with {} still to fetch", "Run again with the same out to go on."
     ),
     CutKind.SITEMAP_UNREAD: _Wording(
         "sitemap",
@@ -73,8 +73,9 @@ _WORDING = {
     ),
     CutKind.SITEMAP_LIMIT: _Wording(
         "sitemap",
-        "A limit left {} unread",
-        "Raise max_pages. Past 1,000 sitemaps, or 5 levels of them, give the others as seeds.",
+        "The crawl reached a limit before it had read {}",
+        "Raise max_pages. If the site has over 1,000 sitemaps, or nests them over 5 deep, give "
+        "the rest as seeds.",
     ),
     CutKind.DOCUMENT_PARTIAL: _Wording(
         "document",
@@ -93,24 +94,24 @@ _WORDING = {
     ),
     CutKind.DOCUMENT_LIMIT: _Wording(
         "document",
-        "A limit of size, time or memory left {} unread",
+        "A limit on size, time or memory stopped the conversion of {}",
         "Raise DOWNLOAD_MAXSIZE or OCCAM_FETCH_TIMEOUT, and refresh. A file of over 2,500 pages, "
         "or 256 MiB unzipped, has to be split.",
     ),
     CutKind.DOCUMENT_EXTRAS: _Wording(
         "document",
-        "What is hidden or stands beside the content was left out of {}",
-        "The `left_out:` signals in the manifest name it, and the files are under documents/.",
+        "Hidden text or extras, such as comments, were left out of {}",
+        "The manifest's `left_out:` signals say what. The original files are under documents/.",
     ),
     CutKind.BUDGET: _Wording(
         "URL",
-        "The site kept refusing, so its budget left {} unrequested",
+        "The site kept refusing requests, so the crawl did not try {}",
         "Pass its wall with `scrapy monkey solve`, or raise part_budget and site_budget in its "
         "playbook and refresh.",
     ),
     CutKind.RATE_LIMIT: _Wording(
         "URL",
-        "The site's rate limit left out {}",
+        "The site's rate limit kept the crawl from fetching {}",
         "Refresh later, with a larger DOWNLOAD_DELAY or max_wait_seconds in its playbook.",
     ),
     CutKind.PAYMENT: _Wording(
@@ -119,22 +120,22 @@ _WORDING = {
     CutKind.PAGE_LIMIT: _Wording(
         "URL",
         "A limit on a response's size, nesting or links left out {}",
-        "DOWNLOAD_MAXSIZE raises the one on bytes. The others are fixed.",
+        "DOWNLOAD_MAXSIZE raises the limit on size. The other limits are fixed.",
     ),
     CutKind.TRAP: _Wording(
-        "URL", "The trap rules left out {}, as pages like them gave nothing new", _FOLLOW_ALL
+        "URL", "The trap rules left out {}, because similar pages had nothing new", _FOLLOW_ALL
     ),
     CutKind.NOFOLLOW: _Wording("URL", "Obeying `nofollow` left out {}", _FOLLOW_ALL),
     CutKind.ACTION: _Wording(
         "link",
         "The crawl was signed in, so it did not follow {} that may change something",
-        "filtered.jsonl has a sample. To fetch one that is only a page, give it as a seed.",
+        "filtered.jsonl has a sample. If a link is safe to follow, give it as a seed.",
     ),
     CutKind.SIGN_OUT: _Wording(
         "link",
         "The crawl was signed in, so it did not follow {} that may sign it out",
-        "filtered.jsonl has a sample. Give one that is only a page as a seed. If its URL itself "
-        "reads as a sign-out, crawl it without the session.",
+        "filtered.jsonl has a sample. If a link is safe to follow, give it as a seed. If its URL "
+        "looks like a sign-out, crawl it without the session.",
     ),
     CutKind.RECORDS_UNREAD: _Wording(
         "page",
@@ -161,10 +162,12 @@ def cut_note(site: str, kind: CutKind, url: str, count: int = 1, cause: str = ""
 def cut_of(kind: CutKind, count: int, example: str | None = None) -> Cut:
     wording = _WORDING[kind]
     loss = wording.loss.format(plural(count, wording.noun))
+    if example:
+        loss += f": for example, {example}" if count > 1 else f": {example}"
     return {
         "kind": kind.value,
         "count": count,
-        "message": f"{loss}: {'for one, ' * (count > 1)}{example}." if example else f"{loss}.",
+        "message": f"{loss}.",
         "remedy": wording.remedy,
     }
 

@@ -11,9 +11,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from occam_crawler.store.export_cursors import Cursor, last_number
-from occam_crawler.store.sql.database import Database, Row, Transaction, marks
+from occam_crawler.store.sql.database import Database, Transaction, marks
+from occam_crawler.store.sql.reading import batches, select
 
-_PAGE = 100
+_BATCH = 100
 
 
 class RowState(NamedTuple):
@@ -69,12 +70,10 @@ class Ledger:
 
     async def of_former_options(self) -> AsyncIterator[dict[str, ExportedPage]]:
         """Yield, some pages at a time, the rows that the path's other options have given."""
-        sql = "SELECT key, page FROM exported WHERE options = ? AND key > ? ORDER BY key LIMIT ?"
+        sql = "SELECT key, page FROM exported WHERE options = ? AND key > ? ORDER BY key"
         for options in self.cursor.former_options:
-            rows = await self._select(sql, [options, "", _PAGE])
-            while rows:
+            async for rows in batches(self.database, sql, [options], size=_BATCH):
                 yield {key: _load(exported) for key, exported in rows}
-                rows = await self._select(sql, [options, rows[-1][0], _PAGE])
 
     async def without_entry(self) -> dict[str, ExportedPage]:
         """Return the pages that were taken back, and have not been fetched again."""
@@ -82,7 +81,8 @@ class Ledger:
             "SELECT key, page FROM exported WHERE options = ?"
             " AND NOT EXISTS (SELECT 1 FROM entries WHERE entries.key = exported.key)"
         )
-        return {key: _load(exported) for key, exported in await self._select(sql, [self.options])}
+        rows = await select(self.database, sql, [self.options])
+        return {key: _load(exported) for key, exported in rows}
 
     async def update(self, pages: Mapping[str, PageRows]) -> dict[str, ExportedPage]:
         """Take in the rows that some pages have now, and return what the ledger then holds."""
@@ -105,17 +105,16 @@ class Ledger:
 
         return await self.database.transact(work)
 
-    async def _select(self, sql: str, parameters: Sequence[object]) -> list[Row]:
-        return await self.database.transact(lambda transaction: transaction.run(sql, parameters))
-
     def _advanced(self, old: ExportedPage, page: PageRows, number: int) -> ExportedPage:
         rows = {}
         for row_id in {**old.rows, **page.hashes}:
             now, before = page.hashes.get(row_id), old.rows.get(row_id)
-            first_in = before.first_in if before else 0 if now is None else self.cursor.number
-            rows[row_id] = (
-                before if before and before.hash == now else RowState(now, number, first_in)
-            )
+            if before is None:
+                rows[row_id] = RowState(now, number, 0 if now is None else self.cursor.number)
+            elif before.hash == now:
+                rows[row_id] = before
+            else:
+                rows[row_id] = RowState(now, number, before.first_in)
         return ExportedPage(page.url, page.signature, rows)
 
     def _pages(self, transaction: Transaction, keys: Sequence[str]) -> dict[str, ExportedPage]:

@@ -37,16 +37,26 @@ class Extraction:
         """
         if self.number != number or self.before is None:
             return {}
-        sides = self.before, self.records
-        names = dict.fromkeys(name for side in sides for record in side for name in record)
-        is_many = any(len(side) > 1 for side in sides)
-        changes: dict[str, list[Any]] = {}
-        for name in (n for n in names if n != "evidence" and (is_many or n != "url")):
-            if all(name in record for side in sides for record in side):
-                old, new = ([record[name] for record in side] for side in sides)
-                pair = [old, new] if is_many else [next(iter(each), None) for each in (old, new)]
-                changes |= {name: pair} if pair[0] != pair[1] else {}
+        is_many = len(self.before) > 1 or len(self.records) > 1
+        ignored = ("evidence",) if is_many else ("evidence", "url")
+        changes = {}
+        for name in _fields_of_all([*self.before, *self.records]):
+            old, new = (_values(name, side, is_many) for side in (self.before, self.records))
+            if name not in ignored and old != new:
+                changes[name] = [old, new]
         return changes
+
+
+def _fields_of_all(records: Sequence[Record]) -> list[str]:
+    if not records:
+        return []
+    return [name for name in records[0] if all(name in record for record in records)]
+
+
+def _values(name: str, records: Sequence[Record], as_list: bool) -> Any:
+    if as_list:
+        return [record[name] for record in records]
+    return records[0][name] if records else None
 
 
 class Extractions:

@@ -2,12 +2,20 @@
 
 Until then the URL's entry says `unreachable` and keeps its last capture, and the result is stored
 here as a proposal. So wherever a pass is stopped, no good copy has been given up.
+
+| State | Means |
+|---|---|
+| `open` | The pass has not ended |
+| `to_hold`, then `held` | It was part of an outage, so the last capture stands |
+| `to_release`, then `released` | It was not, so the proposal becomes the URL's entry |
+| `placed` | The proposal's files are in place too |
 """
 
 import json
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import NamedTuple
 
 from occam_crawler.store import history
@@ -15,9 +23,10 @@ from occam_crawler.store.captures import Earlier, Entry, Result, Suspect
 from occam_crawler.store.lines import Change, Loss, to_json
 from occam_crawler.store.notes import NoteKind
 from occam_crawler.store.sql.database import Database, Transaction, marks
+from occam_crawler.store.sql.reading import batches, select
 from occam_crawler.store.unit_of_work import UnitOfWork
 
-_PAGE = 50
+_BATCH = 50
 
 
 @dataclass(frozen=True)
@@ -54,25 +63,25 @@ class Suspects:
     async def decide(self, judge: Judge) -> None:
         """Mark each open suspect to be held or released. The first worker to come does it."""
         sql = "SELECT DISTINCT site FROM suspects WHERE state = 'open'"
-        for (site,) in await self._database.transact(lambda t: t.run(sql)):
-            await self._database.transact(lambda t, site=site: _decide(t, site, judge))  # type: ignore[misc]
+        for (site,) in await select(self._database, sql):
+            await self._database.transact(partial(_decide, site=site, judge=judge))
 
     async def to_hold(self) -> AsyncIterator[list[Decided]]:
-        while page := await self._database.transact(lambda t: _decided(t, "to_hold")):
-            yield page
-            keys = [each.key for each in page]
-            await self._database.transact(lambda t, keys=keys: _close(t, keys, "held"))  # type: ignore[misc]
+        while batch := await self._database.transact(lambda t: _decided(t, "to_hold")):
+            yield batch
+            keys = [each.key for each in batch]
+            await self._database.transact(partial(_close, keys=keys, state="held"))
 
     async def release(self) -> None:
         """Put each proposal that is to be released in the place of its URL's entry."""
 
         def work(transaction: Transaction) -> bool:
             transaction.lock("suspects")
-            page = _decided(transaction, "to_release")
-            results = [(each.key, each.proposal) for each in page if each.proposal]
+            batch = _decided(transaction, "to_release")
+            results = [(each.key, each.proposal) for each in batch if each.proposal]
             history.store_results(transaction, history.latest_pass(transaction), results)
-            _close(transaction, [each.key for each in page], "released")
-            return bool(page)
+            _close(transaction, [each.key for each in batch], "released")
+            return bool(batch)
 
         while await self._database.transact(work):
             pass
@@ -80,50 +89,51 @@ class Suspects:
     async def keys_in(self, *states: str) -> AsyncIterator[list[str]]:
         """Yield the keys of this worker's suspects in some states, unless a feed has had them."""
         sql = (
-            "SELECT key FROM suspects WHERE state = ? AND key > ? AND worker = ?"
-            " AND is_delivered = 0 ORDER BY key LIMIT ?"
+            "SELECT key FROM suspects WHERE state = ? AND worker = ? AND is_delivered = 0"
+            " AND key > ? ORDER BY key"
         )
         for state in states:
-            values = [state, "", self._worker, _PAGE]
-            while rows := await self._select(sql, values):
+            async for rows in batches(self._database, sql, [state, self._worker], size=_BATCH):
                 yield [key for (key,) in rows]
-                values[1] = rows[-1][0]
 
     async def mark_placed(self, keys: Sequence[str]) -> None:
         await self._database.transact(lambda transaction: _close(transaction, keys, "placed"))
 
     async def mark_delivered(self, keys: Sequence[str]) -> None:
-        await self._select(f"UPDATE suspects SET is_delivered = 1 WHERE key IN {marks(keys)}", keys)
+        await select(
+            self._database, f"UPDATE suspects SET is_delivered = 1 WHERE key IN {marks(keys)}", keys
+        )
 
     async def still_open(self) -> list[Suspect]:
         sql = "SELECT suspect FROM suspects WHERE state = 'open' AND worker = ?"
-        return [_suspect(suspect) for (suspect,) in await self._select(sql, [self._worker])]
+        return [
+            _suspect(suspect) for (suspect,) in await select(self._database, sql, [self._worker])
+        ]
 
     async def held_urls(self, site: str) -> list[str]:
-        rows = await self._select(
-            "SELECT suspect FROM suspects WHERE site = ? AND state IN ('open', 'held')", [site]
+        rows = await select(
+            self._database,
+            "SELECT suspect FROM suspects WHERE site = ? AND state IN ('open', 'held')",
+            [site],
         )
         return [json.loads(suspect)["url"] for (suspect,) in rows]
-
-    async def _select(self, sql: str, values: Sequence[object]) -> list[tuple[str, ...]]:
-        return await self._database.transact(lambda transaction: transaction.run(sql, values))
 
 
 def replace_suspects(transaction: Transaction, number: int, units: Sequence[UnitOfWork]) -> None:
     """Store the suspects of some finished URLs in the place of any that they had."""
-    ended = [(unit.lease.key, unit) for unit in units if unit.lease and unit.entry]
-    if keys := [key for key, unit in ended if unit.lease and unit.lease.previous]:
-        transaction.run(f"DELETE FROM suspects WHERE key IN {marks(keys)}", keys)
-    rows = []
-    for key, unit in ended:
-        if (suspect := unit.suspect) and (entry := unit.entry):
-            line, proposal = entry.line, unit.proposal
-            stored = (
-                to_json(asdict(suspect)),
-                proposal and _dump(proposal),
-                proposal and proposal.warc,
-            )
-            rows.append((key, line.site, number, line.worker or "", *stored))
+    refetched, rows = [], []
+    for unit in units:
+        if not (unit.lease and unit.entry):
+            continue
+        if unit.lease.previous:
+            refetched.append(unit.lease.key)
+        if unit.suspect:
+            line, proposal = unit.entry.line, unit.proposal
+            place = unit.lease.key, line.site, number, line.worker or ""
+            proposed = (_dump(proposal), proposal.warc) if proposal else (None, None)
+            rows.append((*place, to_json(asdict(unit.suspect)), *proposed))
+    if refetched:
+        transaction.run(f"DELETE FROM suspects WHERE key IN {marks(refetched)}", refetched)
     if rows:
         transaction.run_many("INSERT INTO suspects VALUES (?, ?, ?, 'open', ?, 0, ?, ?, ?)", rows)
 
@@ -172,7 +182,7 @@ def _decided(transaction: Transaction, state: str) -> list[Decided]:
     sql = "SELECT key, suspect, proposal, warc FROM suspects WHERE state = ? ORDER BY key LIMIT ?"
     return [
         Decided(key, _suspect(suspect).loss, _load(proposal, warc) if proposal else None)
-        for key, suspect, proposal, warc in transaction.run(sql, [state, _PAGE])
+        for key, suspect, proposal, warc in transaction.run(sql, [state, _BATCH])
     ]
 
 

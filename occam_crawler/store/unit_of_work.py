@@ -26,6 +26,8 @@ class UnitOfWork:
     filtered: list[tuple[str, str, str]] = field(default_factory=list)
     """(site, URL, reason)"""
     notes: list[Note] = field(default_factory=list)
+    moved_shapes: list[str] = field(default_factory=list)
+    """Those whose trials this result has moved on. crawl/standings.py makes `shapes` of them."""
     shapes: list[tuple[str, str, Origin]] = field(default_factory=list)
     """(site, shape, the origin that its waiting URLs now have)"""
     is_barren: bool | None = None

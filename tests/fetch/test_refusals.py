@@ -76,7 +76,7 @@ def test_a_priced_site_gets_no_browser_and_few_requests(web, place):
     command, out = place.crawl_command(site.url())
     for said in (place.scrapy(*command), place.scrapy("report", out.path)):
         text = " ".join(said.stdout.split())
-        assert "for one, USD 0.01" in text and "so its budget left" in text
+        assert "for example, USD 0.01" in text and "the crawl did not try" in text
     assert "It asks for USD 0.01" in " ".join(place.scrapy("monkey", "list").stdout.split())
     assert len(site.hits()) <= 12 and not any(hit.from_browser for hit in site.log)
     assert set(map(label, out.lines)) == {OK, PAY, "unknown_failure/site_budget_exhausted"}

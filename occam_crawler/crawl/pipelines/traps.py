@@ -92,8 +92,8 @@ class PageTraps:
 
     def _count(self, finding: Finding) -> None:
         link = self._link
-        moves = self._trials.count(link.url, self._shape, finding, link.referrer)
-        self._unit.shapes += [(link.site, str(shape), ORIGINS[to]) for shape, to in moves]
+        moved = self._trials.count(link.url, self._shape, finding, link.referrer)
+        self._unit.moved_shapes += map(str, moved)
         if self._shape and self._shape.kind.is_run:
             tally = self._trials.dump(self._shape)
             self._unit.notes.append(Note(link.site, NoteKind.RUN, str(self._shape), tally))

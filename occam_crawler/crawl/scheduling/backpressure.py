@@ -6,7 +6,7 @@ from math import ceil
 
 from scrapy.crawler import Crawler
 
-from occam_crawler.crawl.leased_urls import LeasedUrls
+from occam_crawler.crawl.leased_urls import LeasedUrl, LeasedUrls
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sites import SiteState
 from occam_crawler.fetch.internals.engine import DownloadSlots
@@ -19,6 +19,17 @@ Lane = tuple[str, str]
 _LOOK_AGAIN = 0.05
 _HELD_RECHECK = 1.0
 _SOON = 5.0
+
+
+class _Load:
+    """The downloads that are under way."""
+
+    def __init__(self, downloading: Sequence[LeasedUrl]) -> None:
+        self.by_site = Counter(leased.climb.site for leased in downloading)
+        self.by_host = Counter(leased.host for leased in downloading)
+        self.by_part = Counter(leased.part for leased in downloading)
+        self.unsent = {each.host for each in downloading if each.climb.current.started_at is None}
+        """The hosts that have a request which has yet to start."""
 
 
 class Backpressure:
@@ -77,33 +88,28 @@ class Backpressure:
         self.next_time, self.spare = None, room
         if room <= 0:
             return []
-        by_site = Counter(leased.climb.site for leased in downloading)
-        by_host = Counter(leased.host for leased in downloading)
-        by_part = Counter(leased.part for leased in downloading)
-        unsent = {leased.host for leased in downloading if leased.climb.current.started_at is None}
-        # No site may take the places that another is about to need: it may hold them for long.
-        active = {site for (site, _), due in self._due.items() if due <= now + _SOON}
-        share = ceil(
-            min(self.concurrency, self._max_in_flight) / (len(active | by_site.keys()) or 1)
-        )
+        load = _Load(downloading)
+        share = self._share_of_a_site(now, load)
         requests = []
-        for lane in sorted(self._due, key=lambda lane: (by_site[lane[0]], self._due[lane])):
+        for lane in sorted(self._due, key=lambda lane: (load.by_site[lane[0]], self._due[lane])):
             site, host = lane
             if self._due[lane] > now:
                 self._look_at(self._due[lane])
-            elif room > 0 and site not in draining:
-                limit = min(
-                    room,
-                    share - by_site[site],
-                    self._places(lane, now, by_host[host], host in unsent),
-                )
+            elif self.spare > 0 and site not in draining:
+                places = self._places(lane, now, load.by_host[host], host in load.unsent)
+                limit = min(self.spare, share - load.by_site[site], places)
                 if limit > 0:
-                    requests.append(self._request(lane, limit, by_part))
-                    room -= limit
-                    by_site[site] += limit
-                    by_host[host] += limit
-        self.spare = room
+                    requests.append(self._request(lane, limit, load.by_part))
+                    self.spare -= limit
+                    load.by_site[site] += limit
+                    load.by_host[host] += limit
         return requests
+
+    def _share_of_a_site(self, now: float, load: _Load) -> int:
+        """No site may take the places that another is about to need: it may hold them for long."""
+        due_soon = {site for (site, _), due in self._due.items() if due <= now + _SOON}
+        sites = len(due_soon | load.by_site.keys())
+        return ceil(min(self.concurrency, self._max_in_flight) / max(sites, 1))
 
     def settle(self, requests: Sequence[ClaimRequest], claims: Sequence[Claim], now: float) -> bool:
         """Take in what was claimed. Return whether a lane fell short, leaving room for others."""

@@ -218,7 +218,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
             return
         for unit, _ in batch:
             if unit.lease and (site := crawl.parts.sites.open.get(unit.lease.link.site)):
-                bring_up_to_date(unit, site.trials)
+                bring_up_to_date(unit, unit.lease.link.site, site.trials)
         accepted = await crawl.frontier.commit([unit for unit, _ in batch])
         del self._commits.pending[: len(batch)]
         for (unit, stored), ok in zip(batch, accepted, strict=True):

@@ -106,8 +106,8 @@ class Trials:
 
     def count(
         self, url: str, shape: Shape | None, finding: Finding, referrer: str | None
-    ) -> list[tuple[Shape, Standing]]:
-        """Count what a link led to. Return the shapes whose waiting URLs are to move, and where.
+    ) -> list[Shape]:
+        """Count what a link led to. Return the shapes whose waiting URLs are to move.
 
         A page with text of its own is also a find for the barren page that links to it.
         """
@@ -120,7 +120,7 @@ class Trials:
             self._missed[url] = shape
         return [move for each in counted if (move := self._count(*each))]
 
-    def _count(self, shape: Shape, finding: Finding) -> tuple[Shape, Standing] | None:
+    def _count(self, shape: Shape, finding: Finding) -> Shape | None:
         shape = _tallied_as(shape)
         tally, before = self._tally(shape), self.standing(shape)
         patience = _PATIENCE[shape.kind].get(finding)
@@ -132,8 +132,7 @@ class Trials:
             tally.spent = Fraction()
         # The first find may be of a shape that an earlier run dropped.
         is_first_find = not patience and tally.finds == 1
-        standing = self.standing(shape)
-        return (shape, standing) if standing is not before or is_first_find else None
+        return shape if self.standing(shape) is not before or is_first_find else None
 
     def _tally(self, shape: Shape) -> Tally:
         if shape not in self._tallies:

@@ -123,23 +123,37 @@ class MonkeyQueue:
         )
         items: dict[str, list[ListedItem]] = defaultdict(list)
         for site, key, stored, crawl, _ in rows:
-            item = cast("ListedItem", {"id": key[:8], **json.loads(stored), "crawl": crawl})
-            if crawl and item["evidence_path"]:
-                item["evidence_path"] = f"{crawl}/{item['evidence_path']}"
-            picture = Path(crawl or "", item.get("screenshot_path") or "")
-            is_kept = item.get("screenshot_path") and (crawl or picture.exists())
-            item["screenshot_path"] = str(picture) if is_kept else None
-            items[site].append(item)
+            items[site].append(_listed(key, stored, crawl))
         flagged = {site for site, *_, is_flagged in rows if is_flagged}
-        sites = []
-        for site, own in items.items():
-            own.sort(key=lambda item: (item["reason"] in _NEVER_TRIED, item["tier"], item["depth"]))
-            walls = by_wall(own)
-            has_one_wall = sum(is_walled(wall.items[0]) for wall in walls) <= 1
-            blocked = site in flagged or (has_one_wall and len(own) >= WHOLLY_BLOCKED_AT)
-            for wall in walls:
-                for item in wall.items:
-                    item["site_blocked"], item["wall"] = blocked, wall.name
-                    item["next_step"] = remedy_for(item)
-            sites.append(QueuedSite(site, blocked, own, walls))
+        sites = [_queued_site(site, own, is_flagged=site in flagged) for site, own in items.items()]
         return sorted(sites, key=lambda queued: (not queued.blocked, queued.tier))
+
+
+def _listed(key: str, stored: str, crawl: str | None) -> ListedItem:
+    """Return a stored item with its id, and with paths that hold outside its crawl's folder."""
+    item = cast("ListedItem", {"id": key[:8], **json.loads(stored), "crawl": crawl})
+    if crawl and item["evidence_path"]:
+        item["evidence_path"] = f"{crawl}/{item['evidence_path']}"
+    item["screenshot_path"] = _screenshot(item.get("screenshot_path"), crawl)
+    return item
+
+
+def _screenshot(path: str | None, crawl: str | None) -> str | None:
+    if not path:
+        return None
+    if crawl:
+        return str(Path(crawl, path))
+    return path if Path(path).exists() else None  # The state folder keeps only the latest.
+
+
+def _queued_site(site: str, items: list[ListedItem], *, is_flagged: bool) -> QueuedSite:
+    """Group a site's items by wall. It is blocked if a crawl said so, or one wall stops several."""
+    items.sort(key=lambda item: (item["reason"] in _NEVER_TRIED, item["tier"], item["depth"]))
+    walls = by_wall(items)
+    real_walls = [wall for wall in walls if is_walled(wall.items[0])]
+    blocked = is_flagged or (len(real_walls) <= 1 and len(items) >= WHOLLY_BLOCKED_AT)
+    for wall in walls:
+        for item in wall.items:
+            item["site_blocked"], item["wall"] = blocked, wall.name
+            item["next_step"] = remedy_for(item)
+    return QueuedSite(site, blocked, items, walls)
