@@ -6,6 +6,7 @@ from itertools import chain, islice, pairwise
 
 from turbohtml import Document, Element, Text
 
+from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.words import printable
 
 _BYLINES = (
@@ -21,16 +22,9 @@ _LINES_AFTER_HEADING = 10
 _LONGEST_LINE = 80
 
 
-def shown_author(document: Document) -> str | None:
+def shown_author(document: Document, inventory: Inventory) -> str | None:
     """Read what is marked as a byline, or else the lines under the top heading."""
-    marked = (
-        each.select_one("[itemprop=name], a") or each for each in own_elements(document, _BYLINES)
-    )
-    lines = pairwise(chain(_under_heading(document), [""]))
-    bylines = chain(
-        (" ".join(each.strings) for each in marked),
-        (_BY.sub("", line) or after for line, after in lines if _BY.match(line)),
-    )
+    bylines = chain(_marked(document, inventory), _introduced(document))
     return next(filter(None, map(_name, bylines)), None)
 
 
@@ -41,8 +35,22 @@ def as_author(declared: str) -> str | None:
 
 
 def own_elements(document: Document, selector: str) -> Iterator[Element]:
-    found = document.select(selector)[:12]
-    return (each for each in found if each.tag != "body" and not each.closest(_NOT_THE_PAGES))
+    """Yield the first elements that match, but for those of comments, teasers and menus."""
+    for each in document.select(selector)[:12]:
+        if each.tag != "body" and not each.closest(_NOT_THE_PAGES):
+            yield each
+
+
+def _marked(document: Document, inventory: Inventory) -> Iterator[str]:
+    for byline in own_elements(document, inventory.possible(_BYLINES)):
+        yield " ".join((byline.select_one("[itemprop=name], a") or byline).strings)
+
+
+def _introduced(document: Document) -> Iterator[str]:
+    """Yield what follows "By" under the top heading, in the same line or in the next."""
+    for line, next_line in pairwise(chain(_under_heading(document), [""])):
+        if by := _BY.match(line):
+            yield line[by.end() :] or next_line
 
 
 def _under_heading(document: Document) -> Iterator[str]:

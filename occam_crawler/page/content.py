@@ -57,7 +57,7 @@ class Content:
     generated_as: str | None = None
     """The type of page that its generator makes, if that is a known one."""
     set_aside: Sequence[Element] = ()
-    """The menus and dialogs that were within the main content. A refresh compares their text."""
+    """The main content's menus and dialogs, and later stories. A refresh compares their text."""
 
     def with_margins(self) -> Element:
         """Return a copy of the root amid its margins. MARKED selects each of them in it."""

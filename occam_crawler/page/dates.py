@@ -6,13 +6,14 @@ from contextlib import suppress
 from datetime import date
 from functools import cached_property
 from html import escape
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from turbohtml import Document, Element, Node, Text
 from turbohtml.extract import DateExtraction, dates
 
 from occam_crawler.page.bylines import own_elements
+from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.large_trees import is_bulky
 from occam_crawler.page.words import printable
 
@@ -31,6 +32,7 @@ _DATE = re.compile(
 _UPDATED = re.compile(r"(?i)updated|modified|edited|revised|reviewed|aktualis|mis à jour|actualiz")
 _PUBLISHED = re.compile(r"(?i)published|posted|start date|veröffentlicht|publié|publicado")
 _OF_SOMETHING_ELSE = re.compile(r"(?i)joined|since|until|deadline|expires|born|due\b|when:|starts")
+_LABELS = ("pdated", "Published", "Posted")
 _ANY_DATE = DateExtraction(original=True, min_date=date(1900, 1, 1), max_date=date(2100, 1, 1))
 _LINES_BEFORE, _LINES_AFTER = 4, 20
 _NODES_OF_A_BULKY_PAGE = 20_000
@@ -45,60 +47,75 @@ class _Shown(NamedTuple):
 
 
 class PageDates:
+    """Reads dates as one page writes them, which may be with the day or the month first."""
+
     def __init__(self, document: Document, language: str | None) -> None:
         self._document = document
         self._language = (language or "").lower().replace("_", "-")
+        self._orders: dict[str, set[bool]] = {}
 
     def read(self, text: str | None) -> str | None:
         """Return a date in ISO 8601, or None if there is none or it can be read in two ways."""
-        if not text or _ISO.match(text):
-            return text and printable(text)
+        if not text:
+            return text
+        if _ISO.match(text):
+            return printable(text)
         if numbers := _NUMERIC.search(text):
             return self._numeric(numbers)
         found = dates(f"<time>{escape(text)}</time>", _ANY_DATE)
         return found.date if found else None
 
-    def published(self, declared: str | None, heading: Element | None) -> str | None:
+    def published(
+        self, declared: str | None, heading: Element | None, inventory: Inventory
+    ) -> str | None:
         """Return the day of publication or, if the page gives only that, of its last update."""
-        near = list(self._near(heading)) if heading else []
-        first = next((each for each in near if not each.is_update), None)
+        near = _best(self._near(heading)) if heading else None
+        is_shown = near is not None and not near.is_update
         if declared:
             # A migration or a rebuild often resets what is declared, and never what is shown.
-            is_earlier = first and first.is_dateline and first.day < declared[:10]
-            return first.day if first and is_earlier else declared
-        if found := (first.day if first else self._marked()):
-            return found
-        labelled = [*near, *self._labelled()]
-        return min(labelled, key=lambda each: each.is_update).day if labelled else None
+            is_earlier = near and is_shown and near.is_dateline and near.day < declared[:10]
+            return near.day if near and is_earlier else declared
+        if near and is_shown:
+            return near.day
+        if marked := self._marked(inventory):
+            return marked
+        labelled = _best(chain([near] if near else [], self._labelled()))
+        return labelled.day if labelled else None
 
     def _near(self, heading: Element) -> Iterator[_Shown]:
         """Yield the dates around the headline, the nearest first."""
-        before = list(islice(_texts(heading.preceding), _LINES_BEFORE + 1))
-        texts = [*reversed(before), "", *islice(_texts(heading.following), _LINES_AFTER)]
+        before = _texts(heading.preceding, _LINES_BEFORE + 1)
+        texts = [*reversed(before), "", *_texts(heading.following, _LINES_AFTER)]
         if not _YEAR.search("\n".join(texts)):
             return
-        lines = [" ".join(text.split()) for text in texts]
-        for place in sorted(range(1, len(lines)), key=lambda place: abs(place - len(before) - 1)):
-            yield from self._shown(lines[place - 1], lines[place])
+        places = [place for place in range(1, len(texts)) if _YEAR.search(texts[place])]
+        for place in sorted(places, key=lambda place: abs(place - len(before) - 1)):
+            yield from self._shown(_one_line(texts[place - 1]), _one_line(texts[place]))
 
-    def _marked(self) -> str | None:
-        for each in own_elements(self._document, _DATELINES):
+    def _marked(self, inventory: Inventory) -> str | None:
+        """Return the first date in an element whose tag or name says that it holds one."""
+        for each in own_elements(self._document, inventory.possible(_DATELINES)):
             text = (each.attr("datetime") or each.attr("content") or each.text).strip()
             if len(text) < _LONGEST_LINE and _YEAR.search(text) and (found := self.read(text)):
                 return found
         return None
 
     def _labelled(self) -> Iterator[_Shown]:
+        """Yield the dates that follow a word such as "Published", anywhere on the page."""
         body = self._document.select_one("body")
-        for node in islice(_with_labels(body), 12) if body else ():
-            if not node.closest(_NOT_THE_PAGES):
-                line = " ".join([*node.strings, *islice(_lines(node.following), 1)])
-                found = self._shown("", " ".join(line[: 3 * _LONGEST_LINE].split()))
+        if body is None:
+            return
+        for element in islice(_with_labels(body), 12):
+            if not element.closest(_NOT_THE_PAGES):
+                line = " ".join([*element.strings, *map(_one_line, _texts(element.following, 1))])
+                found = self._shown("", _one_line(line[: 3 * _LONGEST_LINE]))
                 yield from (each for each in found if each.is_update or each.is_dateline)
 
     def _shown(self, before: str, line: str) -> Iterator[_Shown]:
-        found = len(line) < _LONGEST_LINE and _YEAR.search(line) and _DATE.search(line)
-        if not found or not (day := self.read(found[0])):
+        """Yield a short line's date, unless its label, or the line before, says it is another's."""
+        found = _DATE.search(line) if len(line) < _LONGEST_LINE and _YEAR.search(line) else None
+        day = self.read(found[0]) if found else None
+        if not (found and day):
             return
         lead = line[: found.start()]
         label = lead if len(lead) > 3 or len(before) > _A_LABEL else before + lead
@@ -120,47 +137,82 @@ class PageDates:
 
     def _is_month_first(self, separator: str) -> bool | None:
         """Go by the page's other dates, or else by its country. Return None if neither tells."""
-        orders = {second > 12 for first, mark, second in self._numeric_dates if mark == separator}
+        if separator not in self._orders:
+            self._orders[separator] = _orders_in(self._text, separator)
+        orders = self._orders[separator]
         if len(orders) == 1:
-            return orders.pop()
+            return True in orders
         if orders or (separator != "." and self._language in ("", "en", "en-ca")):
             return None
         return self._language in ("en-us", "en-ph") and separator != "."
 
     @cached_property
-    def _numeric_dates(self) -> list[tuple[int, str, int]]:
-        """The dates in digits that can be read in only one way."""
-        found = _NUMERIC.findall(" ".join(self._document.strings)[:500_000])
-        numbers = ((int(first), mark, int(second)) for first, mark, second, _ in found)
-        return [each for each in numbers if min(each[::2]) <= 12 < max(each[::2]) <= 31]
+    def _text(self) -> str:
+        return " ".join(self._document.strings)[:500_000]
+
+
+def _best(found: Iterable[_Shown]) -> _Shown | None:
+    """Return the first date that is not of an update, or else the first that is."""
+    update = None
+    for each in found:
+        if not each.is_update:
+            return each
+        update = update or each
+    return update
+
+
+def _orders_in(text: str, separator: str) -> set[bool]:
+    """Return whether the month is first, for the dates that can be read in only one way."""
+    orders = set()
+    # A pattern that starts with a literal is several times as quick to search for.
+    mark = re.escape(separator)
+    for ending in re.finditer(rf"{mark}\d\d?{mark}[12]\d{{3}}", text):
+        if found := _NUMERIC.search(text, ending.start() - 2, ending.end() + 1):
+            first, second = int(found[1]), int(found[3])
+            if min(first, second) <= 12 < max(first, second) <= 31:
+                orders.add(second > 12)
+    return orders
 
 
 def _with_labels(body: Element) -> Iterable[Element]:
     """Return the elements whose own text may label a date. XPath is slow on a long script."""
     if is_bulky(body):  # All its text would take many times its size in memory.
         nodes: Iterable[Node] = islice(body.descendants, _NODES_OF_A_BULKY_PAGE)
+    elif _has_label_by_a_year(body.to_text()):
+        nodes = body.descendants
     else:
-        # The bare text is quicker to get than the text as it is laid out, but has the scripts too.
-        nodes = body.descendants if _has_label(body.text) and _has_label(body.to_text()) else ()
-    texts = ((node, node.parent) for node in nodes if type(node) is Text)
+        return ()
+    parents = [node.parent for node in nodes if type(node) is Text and _has_label(node.data)]
     return dict.fromkeys(
-        parent
-        for node, parent in texts
-        if type(parent) is Element
-        and parent.tag not in ("script", "style")
-        and _has_label(node.data)
+        each for each in parents if type(each) is Element and each.tag not in ("script", "style")
     )
 
 
 def _has_label(text: str) -> bool:
-    return "pdated" in text or "Published" in text or "Posted" in text
+    return len(text) > 5 and any(map(text.__contains__, _LABELS))
 
 
-def _texts(nodes: Iterable[Node]) -> Iterator[str]:
-    """Yield the start of each text among the first nodes."""
-    texts = (node.data for node in islice(nodes, 400) if type(node) is Text)
-    return (text[: 3 * _LONGEST_LINE] for text in texts if not text.isspace())
+def _has_label_by_a_year(text: str) -> bool:
+    reach = 3 * _LONGEST_LINE
+    for label in _LABELS:
+        place = text.find(label)
+        while place >= 0:
+            if _YEAR.search(text, place - reach, place + reach):
+                return True
+            place = text.find(label, place + 1)
+    return False
 
 
-def _lines(nodes: Iterable[Node]) -> Iterator[str]:
-    return (" ".join(text.split()) for text in _texts(nodes))
+def _texts(nodes: Iterable[Node], count: int) -> list[str]:
+    """Return the starts of the first texts among some nodes."""
+    texts = []
+    for node in islice(nodes, 400):
+        if type(node) is Text and not node.data.isspace():
+            texts.append(node.data[: 3 * _LONGEST_LINE])
+            if len(texts) == count:
+                break
+    return texts
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

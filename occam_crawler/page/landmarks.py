@@ -67,7 +67,13 @@ _MARKED_CONTENT = ((_MAIN, 0.2), ("article", _MOST))
 
 
 def extract_content(
-    document: Document, *, rendered: bool, selector: str | None, skip: Sequence[str]
+    document: Document,
+    inventory: Inventory,
+    later_stories: list[Element],
+    *,
+    rendered: bool,
+    selector: str | None,
+    skip: Sequence[str],
 ) -> Content:
     """Return a document's main content and its boilerplate. This changes the document.
 
@@ -77,7 +83,6 @@ def extract_content(
     for unwanted in skip:
         for element in select(body, unwanted):
             element.extract()
-    inventory = Inventory(document)
     replace_formulas(body, inventory)
     read_widgets(body, inventory)
     read_icons(document)
@@ -90,7 +95,15 @@ def extract_content(
     if chosen:
         root = Element("div", children=chosen)
         headings = _headings(top_headings, root)
-        return Content(root, [body], headings, inventory, is_exact=True, generated_as=generated_as)
+        return Content(
+            root,
+            [body],
+            headings,
+            inventory,
+            is_exact=True,
+            generated_as=generated_as,
+            set_aside=later_stories,
+        )
     taken = _take_boilerplate(body, inventory, has_one_heading=len(top_headings) == 1)
     root = _narrow(body)
     return Content(
@@ -101,7 +114,7 @@ def extract_content(
         margins=taken.margins,
         outside=None if root is body else body,
         generated_as=generated_as,
-        set_aside=dialogs + taken.set_aside,
+        set_aside=dialogs + taken.set_aside + later_stories,
     )
 
 

@@ -10,7 +10,9 @@ from occam_crawler.page.content import Content, select_each
 from occam_crawler.page.declared import Declared
 from occam_crawler.page.embedded_files import embedded_files, is_viewer
 from occam_crawler.page.frames import frame_sources
+from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.landmarks import extract_content
+from occam_crawler.page.later_stories import take_later_stories
 from occam_crawler.page.links import hrefs_in, unfollowed_in, without_route_anchors
 from occam_crawler.page.metadata import (
     Metadata,
@@ -71,6 +73,12 @@ def read_markup(
     hrefs = [*hrefs_in(document), *files]
     if response.rendered:
         hrefs = without_route_anchors(hrefs, document)
+    unfollowed = unfollowed_in(document, hrefs)
+    has_expected = not selectors.expect or bool(
+        document.root and select(document.root, selectors.expect)
+    )
+    inventory = Inventory(document)
+    later_stories = [] if selectors.content else take_later_stories(document, declared, title)
     return Markup(
         encoding=encoding,
         title=title,
@@ -85,14 +93,15 @@ def read_markup(
             for element in select_each(document, "html", "body", "main")
         ),
         is_too_deep=all(map(document.xpath, _IS_TOO_DEEP)),
-        metadata=read_metadata(document, declared, response.url, title, canonical),
+        metadata=read_metadata(document, declared, inventory, response.url, title, canonical),
         frames=[f for f in frame_sources(document, selectors.skip) if f not in files],
-        unfollowed=unfollowed_in(document, hrefs),
+        unfollowed=unfollowed,
         is_viewer=is_viewer(document),
-        has_expected=not selectors.expect
-        or bool(document.root and select(document.root, selectors.expect)),
+        has_expected=has_expected,
         content=extract_content(
             document,
+            inventory,
+            later_stories,
             rendered=response.rendered,
             selector=selectors.content,
             skip=selectors.skip,

@@ -10,6 +10,7 @@ from occam_crawler.page.bylines import as_author, shown_author
 from occam_crawler.page.dates import PageDates
 from occam_crawler.page.declared import Declared, listed
 from occam_crawler.page.headlines import headline_of
+from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.usage import directives_in
 from occam_crawler.page.words import printable
 from occam_crawler.urls.parsing import host_of
@@ -79,7 +80,12 @@ def declared_directives(declared: Declared) -> Iterator[str]:
 
 
 def read_metadata(
-    document: Document, declared: Declared, url: str, title: str, canonical: str | None
+    document: Document,
+    declared: Declared,
+    inventory: Inventory,
+    url: str,
+    title: str,
+    canonical: str | None,
 ) -> Metadata:
     """Return what a page declares of itself, and what it shows where it declares nothing."""
     said = _declared_fields(declared)
@@ -89,9 +95,10 @@ def read_metadata(
     headline, heading = headline_of(titles, headings[:6], site_names)
     dates = PageDates(document, said["language"])
     modified = dates.read(said["modified"])
-    published = dates.published(dates.read(said["published"] or _main_date(declared)), heading)
+    declared_day = dates.read(said["published"] or _main_date(declared))
+    published = dates.published(declared_day, heading, inventory)
     return Metadata(
-        author=as_author(said["author"] or "") or shown_author(document),
+        author=as_author(said["author"] or "") or shown_author(document, inventory),
         published=published or _date_in(canonical) or modified,
         modified=modified,
         language=said["language"],
