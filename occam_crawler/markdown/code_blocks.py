@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import islice
 
 from turbohtml import Element, Text
 
@@ -23,14 +24,53 @@ _LINES = "div, p, li, tr, .line, [class*=code-line], .token-line"
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*)([\w+#-]+)")
 _NO_LANGUAGE = frozenset({"default", "none", "text", "plaintext"})
 _WRAPPERS = 2
+"""Sphinx names the language this many elements above the <pre>."""
+_SPACES = re.compile(r"[ \t\r\n]+")
+_LINE_END = "\u2028"
 
 
 def tidy_code(root: Element) -> None:
     for styled in root.select("[style*='white-space']"):
         if styled.closest(_ONE_LINE):  # The renderer would write <pre> there.
             del styled.attrs["style"]
+    for code in root.select("code:has(br)"):
+        if not code.closest(f"pre, {_ONE_LINE}"):
+            _keep_lines(code)
     if not root.select_one("pre, td.gutter, td.blob-num"):
         return
+    _drop_gutters(root)
+    for table in root.select("table:has(> * > tr > :is(td.blob-code, td.code .line))"):
+        lines = table.select("td.blob-code, td.code .line")
+        text = "\n".join(line.text.strip("\n") for line in lines)
+        table.replace_with(Element("pre", children=[Text(text)]))
+    for block in root.select("pre"):
+        _flatten(block)
+
+
+def _keep_lines(code: Element) -> None:
+    """Keep the lines of <code> with <br> in it, which the renderer would run together.
+
+    It becomes a block if it is all that its paragraph has, and else one <code> for each line.
+    """
+    for line_break in code.select("br"):
+        line_break.replace_with(Text(_LINE_END))
+    lines = [_SPACES.sub(" ", line).strip(" ") for line in code.text.split(_LINE_END)]
+    parent = code.parent
+    is_alone = isinstance(parent, Element) and parent.text.strip() == code.text.strip()
+    if is_alone and code.matches(":is(p, div, blockquote) > *") and not code.closest("td, th"):
+        code.tag = "pre"
+        code.text = "\n".join(lines).strip("\n")
+        return
+    parts = [part for line in lines for part in (Element("br"), _inline_code(line))]
+    code.replace_with(*parts[1:])
+
+
+def _inline_code(text: str) -> Element:
+    return Element("code", children=[Text(" ".join(text.split()))])
+
+
+def _drop_gutters(root: Element) -> None:
+    """Drop the line numbers, language labels and diff marks that highlighters name as such."""
     root.remove(_BESIDE_CODE)
     for mark in root.select(_UNCOPIED):
         if mark.text.strip() in ("+", "-"):
@@ -38,24 +78,23 @@ def tidy_code(root: Element) -> None:
     for number in root.select(_LINE_NUMBERS):
         if not number.text.strip(" \t\r\n\xa00123456789:.|"):
             number.extract()
-    for table in root.select("table:has(> * > tr > :is(td.blob-code, td.code .line))"):
-        lines = table.select("td.blob-code, td.code .line")
-        text = "\n".join(line.text.strip("\n") for line in lines)
-        table.replace_with(Element("pre", children=[Text(text)]))
-    for block in root.select("pre"):
-        language = _language(block)
-        if block.select_one(":not(code)"):
-            _drop_line_numbers(block)
-            _break_lines(block)
-        text = block.text.replace("\xa0", " ")
-        block.clear()
-        if block.closest(_ONE_LINE):
-            block.replace_with(Element("code", children=[Text(" ".join(text.split()))]))
-        elif text.strip():
-            attributes = {"class": f"language-{language}"} if language else {}
-            block.append(Element("code", attributes, [Text(text)]))
-        else:
-            block.tag = "div"
+
+
+def _flatten(block: Element) -> None:
+    """Reduce a <pre> to its text and its language."""
+    language = _language(block)
+    if block.select_one(":not(code)"):
+        _drop_line_numbers(block)
+        _break_lines(block)
+    text = block.text.replace("\xa0", " ")
+    block.clear()
+    if block.closest(_ONE_LINE):
+        block.replace_with(_inline_code(text))
+    elif text.strip():
+        attributes = {"class": f"language-{language}"} if language else {}
+        block.append(Element("code", attributes, [Text(text)]))
+    else:
+        block.tag = "div"
 
 
 def _drop_line_numbers(block: Element) -> None:
@@ -82,7 +121,7 @@ def _break_lines(block: Element) -> None:
 
 
 def _language(block: Element) -> str | None:
-    wrappers = [parent for _, parent in zip(range(_WRAPPERS), block.ancestors, strict=False)]
+    wrappers = islice(block.ancestors, _WRAPPERS)
     for element in (block.select_one("code"), block, *wrappers):
         if isinstance(element, Element):
             named = _LANGUAGE.search(element.attr("class") or "")

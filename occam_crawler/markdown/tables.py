@@ -1,6 +1,7 @@
 """Tables as Markdown can hold them: one line for a row, and one cell for each column."""
 
 import copy
+from collections import deque
 
 from turbohtml import Element, Text
 
@@ -9,6 +10,9 @@ from occam_crawler.page.tables import is_layout
 CELL_BREAK = "\ufdd0"
 """A noncharacter, which stands for <br> until the text is rendered."""
 
+_SPANNING = "[rowspan]:not([rowspan='1']), [colspan]:not([colspan='1'])"
+# These bound what a small page can make of itself by spans: columns or rows for one cell, cells
+# added to one table, and the characters in a cell that is repeated.
 _MAX_SPAN = 100
 _MAX_COPIES = 20_000
 _MAX_REPEATED = 200
@@ -22,7 +26,7 @@ def tidy_tables(root: Element) -> None:
                 element.tag = "div"
             continue
         _keep_paragraphs_apart(table)
-        if table.select_one("[rowspan], [colspan]"):
+        if table.select_one(_SPANNING):
             _spread_spans(table.select(":scope > * > tr"))
         _even_out(table.select(":scope > * > tr"))
 
@@ -52,30 +56,36 @@ def _keep_paragraphs_apart(table: Element) -> None:
 
 def _spread_spans(rows: list[Element]) -> None:
     """Give each row a cell in every column. One that spans rows is repeated, if it is short."""
-    below: dict[int, tuple[Element, int]] = {}
+    hanging: dict[int, tuple[Element, int]] = {}  # By column: a cell, and its rows still to come.
     copies = 0
     for row in rows:
-        own, spread = row.select(":scope > :is(td, th)")[::-1], list[Element]()
-        while (own or any(column >= len(spread) for column in below)) and copies < _MAX_COPIES:
-            if len(spread) in below:
-                cell, left = below.pop(len(spread))
-                if left > 1:
-                    below[len(spread)] = cell, left - 1
-                is_short = len(cell.text) <= _MAX_REPEATED
-                spread.append(copy.copy(cell) if is_short else Element("td"))
+        own, spread = deque(row.select(":scope > :is(td, th)")), list[Element]()
+        while (own or max(hanging, default=-1) >= len(spread)) and copies < _MAX_COPIES:
+            if len(spread) in hanging:
+                spread.append(_take_from_above(hanging, len(spread)))
                 copies += 1
                 continue
-            cell = own.pop() if own else Element("td")
-            height, width = _span(cell, "rowspan"), _span(cell, "colspan")
+            cell = own.popleft() if own else Element("td")
+            height, width = _take_span(cell, "rowspan"), _take_span(cell, "colspan")
             copies += width - 1
             for part in (cell, *(Element(cell.tag) for _ in range(width - 1))):
                 if height > 1:
-                    below[len(spread)] = part, height - 1
+                    hanging[len(spread)] = part, height - 1
                 spread.append(part)
-        row.extend([*spread, *own[::-1]])
+        row.extend([*spread, *own])
 
 
-def _span(cell: Element, name: str) -> int:
-    value = (cell.attr(name) or "").strip()[:4]
-    cell.attrs.pop(name, None)
-    return min(int(value), _MAX_SPAN) or 1 if value.isdecimal() else 1
+def _take_from_above(hanging: dict[int, tuple[Element, int]], column: int) -> Element:
+    cell, rows_left = hanging.pop(column)
+    if rows_left > 1:
+        hanging[column] = cell, rows_left - 1
+    return copy.copy(cell) if len(cell.text) <= _MAX_REPEATED else Element("td")
+
+
+def _take_span(cell: Element, name: str) -> int:
+    value = cell.attr(name)
+    if value is None:
+        return 1
+    del cell.attrs[name]
+    digits = value.strip()[:4]
+    return max(1, min(int(digits), _MAX_SPAN)) if digits.isdecimal() else 1

@@ -111,7 +111,7 @@ def test_structures(html, expected):
         ("<span class=sr-only>Sold out</span><span aria-hidden=true>Sold out</span>", "Sold out"),
         ("<ruby>漢字<rp>(</rp><rt>かんじ</rt><rp>)</rp></ruby>です", "漢字(かんじ)です"),
         ("<ruby>港<rt>みなと</rt></ruby>です", "港(みなと)です"),
-        ("<strong>Note:</strong>tides turn", "Note:tides turn"),
+        ("<strong>Note:</strong>tides turn", "**Note**:tides turn"),
         ("<ol type=a start=2><li>Rope<li>Lamp</ol>", "- (b) Rope\n- (c) Lamp"),
         ("<ol type=I start=4><li>Rope<li>Lamp</ol>", "- (IV) Rope\n- (V) Lamp"),
         ("<ol reversed><li>Rope<li>Lamp</ol>", "- (2) Rope\n- (1) Lamp"),
