@@ -11,6 +11,7 @@ from turbohtml import Document, Element, Text
 from occam_crawler.page.inventory import Inventory
 
 _JAVADOC_COLUMNS = {"two": 2, "three": 3, "four": 4}
+_DOCUSAURUS_BLOG_CLUTTER = ".avatar__photo, .theme-edit-this-page, .pagination-nav"
 
 
 class _Generator(NamedTuple):
@@ -132,7 +133,16 @@ def _redoc(body: Element) -> None:
 
 
 def _texinfo(body: Element) -> None:
+    for category in body.select("dt > span.category"):
+        if category.text.strip() == ":":  # The definition names no category.
+            category.extract()
     body.wrap_children(Element("div"))
+
+
+def _asciidoc(body: Element) -> None:
+    for notes in body.select("#footnotes"):
+        if not notes.text.strip():  # A script would gather the notes below its rule.
+            notes.extract()
 
 
 def _retag(body: Element, selector: str, tag: str) -> None:
@@ -160,7 +170,7 @@ _GENERATORS = (
     _Generator(
         "meta[name=generator][content^=Doxygen], link[href$='doxygen.css']",
         ".headertitle, div.contents",
-        ".ttc, .permalink, .levels, .icona, .arrow, .dynheader img",
+        ".ttc, .permalink, .levels, .icona, .arrow, .dynheader img, .inherit_header img",
         _doxygen,
     ),
     _Generator("meta[name=generator][content^=javadoc]", "main", ".table-tabs", _javadoc),
@@ -196,7 +206,8 @@ _GENERATORS = (
     _Generator(
         "meta[name=generator i]:is([content=makeinfo], [content=texi2any], [content^=texi2html])",
         "body > div",
-        "div.header, .nav-panel, a.copiable-anchor, a.copiable-link",
+        "div.header, .nav-panel, a.copiable-anchor, a.copiable-link, "
+        ":is(div.header, .nav-panel) + hr, hr:has(+ :is(div.header, .nav-panel))",
         _texinfo,
     ),
     _Generator(
@@ -209,6 +220,25 @@ _GENERATORS = (
         "meta[name=generator][content^=VitePress]",
         "main .vp-doc",
     ),
+    _Generator(
+        "meta[name=generator][content^=AsciiDoc i]",
+        "body:has(> #content) > :is(#header, #content, #footnotes)",
+        "#toc",
+        _asciidoc,
+    ),
+    _Generator("#mdbook-content, div.page-wrapper > div.page > #menu-bar", ".content > main"),
+    _Generator(
+        "html.plugin-docs.docs-doc-page",
+        "main:has(.theme-doc-markdown) .theme-doc-version-banner, .theme-doc-markdown, "
+        "main [class*=generatedIndexPage] > :is(header, article)",
+    ),
+    _Generator(
+        "html.plugin-blog.blog-post-page",
+        "main > article",
+        _DOCUSAURUS_BLOG_CLUTTER,
+        page_type="article",
+    ),
+    _Generator("html.plugin-blog", "main", _DOCUSAURUS_BLOG_CLUTTER, page_type="listing"),
     _Generator("div.redoc-wrap", ".api-content", rewrite=_redoc),
     _Generator(
         "meta[name=generator][content^=DokuWiki]",

@@ -249,6 +249,7 @@ class Evidence:
             paragraphs >= 1 and content.has("pre"),
             paragraphs >= 2 and content.has("pre"),
             paragraphs >= 2 and is_marked,
+            paragraphs >= 1 and content.generated_as == "documentation",
             # A "not found" page often goes on with the site's latest news.
             paragraphs >= 4 and case.wall is not Wall.NOT_FOUND,
         )

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from tests.benchmarks.running import new_folder
 from tests.support.completeness import lost_text
 from tests.support.crawling import ROOT, Workplace
+from tests.support.manuals import DOCUSAURUS_CONTROLS, MANUALS
+from tests.support.site_generators import docusaurus, mdbook
 from tests.support.system import running
 from tests.support.web import free_port
 from tests.support.wikis import dokuwiki, mediawiki
@@ -130,6 +132,9 @@ SITES = {
         "#content",
         ".link, #synopsis, summary",
     ),
+    **{name: Site(files(folder), *where) for name, (folder, *where) in MANUALS.items()},
+    "mdBook": Site(files(mdbook, "toc.html"), "main"),
+    "Docusaurus": Site(files(docusaurus, ""), "main", DOCUSAURUS_CONTROLS),
     "VitePress": Site(files(vitepress), ".vp-doc", ".lang"),
     "Redoc": Site(files(redoc), ".api-content", "a[download], [role=button]"),
     "DokuWiki": Site(lambda folder: dokuwiki(folder, "abcdefg"), "div.page", "form, #dw__toc"),
@@ -162,5 +167,7 @@ def completeness(names=SITES):
             lost.update(missing)
             runs, pages = runs + count, pages + bool(count)
         print(f"  {name:15}{pages:4} pages{runs:8} runs of text{lost.total():6} lost", flush=True)
+        if failed := Counter(line["reason"] for line in out.lines if line["reason"]):
+            print(f"{'':24} not saved: {dict(failed)}")
         for text, times in lost.most_common(8):
             print(f"{times:24} x {text[:70]}")

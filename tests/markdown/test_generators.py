@@ -32,7 +32,31 @@ from tests.support.system import require_path
             "libjsoncpp-doc",
             "libjsoncpp-doc/class_json_1_1_value.html",
             ["# Json::Value Class Reference\n", "```\nbool Json::Value::isNull() const\n```"],
-            ["Main Page", "◆"],
+            ["Main Page", "◆", "[](http"],
+        ),
+        (
+            "libjsoncpp-doc",
+            "libjsoncpp-doc/class_json_1_1_styled_writer.html",
+            ["Public Member Functions inherited from"],
+            ["closed.png"],
+        ),
+        (
+            "git-doc",
+            "git-doc/git-init-db.html",
+            ["Manual Page\n\n## NAME\n\ngit-init-db - Creates an empty Git repository\n"],
+            ["Last updated", "---"],
+        ),
+        (
+            "octave-doc",
+            "octave/octave.html/Handling-Errors.html",
+            ["An error is something that occurs"],
+            ["Next: [", "---"],
+        ),
+        (
+            "octave-doc",
+            "octave/octave.html/Products-of-Polynomials.html",
+            ["\n**conv** "],
+            [": **conv**", "¶"],
         ),
         (
             "libcommons-lang3-java-doc",
