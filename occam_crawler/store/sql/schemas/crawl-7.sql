@@ -18,3 +18,8 @@ ALTER TABLE extracted RENAME COLUMN entry TO extraction;
 -- See store/suspects.py.
 ALTER TABLE doubts RENAME TO suspects;
 ALTER TABLE suspects RENAME COLUMN doubt TO suspect;
+
+-- Without origin in it, SQLite passed this index over and read all of a site's URLs on trial.
+-- The origins above 2 are Origin.VARIANT and Origin.TRAP.
+DROP INDEX urls_shapes;
+CREATE INDEX urls_shapes ON urls (site, shape, origin) WHERE state = 'found' AND origin > 2;
