@@ -76,10 +76,11 @@ def _check(
             f"{config.out} belongs to another crawl; give each crawl a folder of its own"
         )
     hosts = {host_of(seed.url) for seed in config.seeds}
-    if config.domains and (
-        outside := sorted(h for h in hosts if not covering_domain(h, config.domains))
-    ):
-        logger.warning("%s is not in allowed_domains, so no link to it is followed", outside[0])
+    if config.domains:
+        outside = [host for host in hosts if not covering_domain(host, config.domains)]
+        if outside:
+            message = "%s is not in allowed_domains, so no link to it is followed"
+            logger.warning(message, min(outside))
     names = {ladder.plans.for_host(host).session for host in hosts} | {config.access.session}
     for name in filter(None, names):
         sessions.require(name)

@@ -11,12 +11,14 @@ from occam_crawler.corpus.report.html import render_html
 from occam_crawler.corpus.report.metrics import Report
 from occam_crawler.corpus.report.sites import site_summaries
 from occam_crawler.corpus.stale_records import RecordCuts
+from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.upkeep import conclude
 from occam_crawler.corpus.warc_file import write_warc
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.crawl.totals import Totals
 from occam_crawler.masking import mask_data
-from occam_crawler.store.folder import FILTERED, QUEUE
+from occam_crawler.store.counts import Counts
+from occam_crawler.store.folder import FILTERED, QUEUE, CrawlFolder
 from occam_crawler.store.lines import SiteSummary, to_json
 from occam_crawler.store.names import host_name
 from occam_crawler.store.sql.scratch import ScratchTable
@@ -26,15 +28,16 @@ from occam_crawler.store.state.walls import is_walled, wall_of
 
 async def write_outputs(crawl: Crawl) -> Totals:
     """Write all that waits for a crawl's end."""
-    folder, report, totals = crawl.corpus.folder, Report(), Totals()
-    corpus = crawl.corpus
-    if not crawl.current_pass.is_drained.is_set():
+    corpus, folder, this_pass = crawl.corpus, crawl.corpus.folder, crawl.current_pass
+    report = Report()
+    totals = Totals(changes=report.changes, held_back=report.held_back, cuts=report.cuts)
+    if not this_pass.is_drained.is_set():
         await conclude(corpus)
     if (
         corpus.history.has_amended
-        or crawl.corpus.folder.is_manifest_stale
-        or crawl.current_pass.is_later
-        or crawl.corpus.worker
+        or folder.is_manifest_stale
+        or this_pass.is_later
+        or corpus.worker
     ):
         await corpus.rewrite_manifest()
     totals.pass_number = (await corpus.history.latest()).number
@@ -43,33 +46,42 @@ async def write_outputs(crawl: Crawl) -> Totals:
     record_cuts = RecordCuts()
     if crawl.parts.plans.extract_records:
         totals.records = await write_records(corpus, record_cuts)
-    totals.changes, totals.held_back, totals.cuts = report.changes, report.held_back, report.cuts
     report.changes.add(folder.path)
     with closing(ScratchTable("tier, site, depth, item, wall")) as queue:
-        async for stored in crawl.corpus.entries.all():
-            report.add(stored.entry.line, folder.path)
-            if item := stored.entry.monkey:
-                wall = wall_of(item) if is_walled(item) else None
-                row = [item["tier"], item["site"], item["depth"], stored.monkey_json, wall]
-                queue.run("INSERT INTO scratch VALUES (?, ?, ?, ?, ?)", row)
-        sql = "SELECT site FROM scratch GROUP BY site HAVING count(DISTINCT wall) > 1"
-        several = {site for (site,) in queue.run(sql)}
-        blocked = {
-            site
-            for site, tally in report.sites.items()
-            if is_wholly_blocked(tally.queued, tally.counted, has_several_walls=site in several)
-        }
+        await _read_entries(corpus, report, queue)
+        blocked = _wholly_blocked(report, queue)
         await crawl.parts.monkey.flag(report.sites.keys(), blocked)
-        _write_queue(crawl, queue, blocked)
+        _write_queue(folder, queue, blocked)
 
     await _write_sites(crawl, report, totals, record_cuts, blocked)
-    _write_json(crawl, "report.json", report.to_json())
+    _write_json(folder, "report.json", report.to_json())
     folder.write_text("report.html", [render_html(report)])
     if crawl.parts.options.warc:
         await write_warc(corpus)
     if not totals.unfinished:
         await corpus.history.finish(totals.pass_number)
     return totals
+
+
+async def _read_entries(corpus: Corpus, report: Report, queue: ScratchTable) -> None:
+    """Add every entry to the report, and those that wait for a person to the queue."""
+    async for stored in corpus.entries.all():
+        report.add(stored.entry.line, corpus.folder.path)
+        item = stored.entry.monkey
+        if item:
+            wall = wall_of(item) if is_walled(item) else None
+            row = [item["tier"], item["site"], item["depth"], stored.monkey_json, wall]
+            queue.run("INSERT INTO scratch VALUES (?, ?, ?, ?, ?)", row)
+
+
+def _wholly_blocked(report: Report, queue: ScratchTable) -> set[str]:
+    sql = "SELECT site FROM scratch GROUP BY site HAVING count(DISTINCT wall) > 1"
+    several = {site for (site,) in queue.run(sql)}
+    return {
+        site
+        for site, tally in report.sites.items()
+        if is_wholly_blocked(tally.queued, tally.counted, has_several_walls=site in several)
+    }
 
 
 async def _write_sites(
@@ -81,21 +93,21 @@ async def _write_sites(
     with closing(ScratchTable("line")) as samples:
         async for summary in summaries:
             summary["cuts"] += record_cuts.of(summary["site"])
-            _write_json(crawl, f"sites/{host_name(summary['site'])}.json", summary)
+            _write_json(corpus.folder, f"sites/{host_name(summary['site'])}.json", summary)
             totals.add(summary)
             report.cuts.add(summary)
-            await _add_samples(crawl, summary, samples)
+            await _add_samples(corpus.counts, summary, samples)
         lines = samples.run("SELECT line FROM scratch ORDER BY rowid")
-        crawl.corpus.folder.write_text(FILTERED, (f"{line}\n" for (line,) in lines))
+        corpus.folder.write_text(FILTERED, (f"{line}\n" for (line,) in lines))
 
 
-async def _add_samples(crawl: Crawl, summary: SiteSummary, samples: ScratchTable) -> None:
+async def _add_samples(counts: Counts, summary: SiteSummary, samples: ScratchTable) -> None:
     for rule in summary["filtered_counts"]:
-        for line in await crawl.corpus.counts.filtered_sample(summary["site"], rule):
+        for line in await counts.filtered_sample(summary["site"], rule):
             samples.run("INSERT INTO scratch VALUES (?)", [to_json(mask_data(line))])
 
 
-def _write_queue(crawl: Crawl, queue: ScratchTable, blocked: set[str]) -> None:
+def _write_queue(folder: CrawlFolder, queue: ScratchTable, blocked: set[str]) -> None:
     queue.run("CREATE TABLE blocked (site PRIMARY KEY)")
     for site in blocked:
         queue.run("INSERT INTO blocked VALUES (?)", [site])
@@ -103,8 +115,8 @@ def _write_queue(crawl: Crawl, queue: ScratchTable, blocked: set[str]) -> None:
         "SELECT item, site FROM scratch ORDER BY site NOT IN blocked, tier, site, depth, rowid"
     )
     items = (json.loads(item) | {"site_blocked": site in blocked} for item, site in rows)
-    crawl.corpus.folder.write_text(QUEUE, (f"{to_json(item)}\n" for item in items))
+    folder.write_text(QUEUE, (f"{to_json(item)}\n" for item in items))
 
 
-def _write_json(crawl: Crawl, name: str, data: Any) -> None:
-    crawl.corpus.folder.write_text(name, chain(json.JSONEncoder(indent=2).iterencode(data), "\n"))
+def _write_json(folder: CrawlFolder, name: str, data: Any) -> None:
+    folder.write_text(name, chain(json.JSONEncoder(indent=2).iterencode(data), "\n"))

@@ -25,8 +25,8 @@ _FEW_SUSPECTS = 100
 
 async def begin_run(crawl: Crawl) -> None:
     """Check the files, and begin a pass or continue an unfinished one."""
-    corpus, frontier, current = crawl.corpus, crawl.frontier, crawl.current_pass
-    accepted = await _accepted_losses(current.accept_loss, corpus, crawl.scope)
+    corpus, frontier, this_pass = crawl.corpus, crawl.frontier, crawl.current_pass
+    accepted = await _accepted_losses(this_pass.accept_loss, corpus, crawl.scope)
     lost = await check_files(corpus)
     if lost:
         logger.warning(
@@ -34,11 +34,11 @@ async def begin_run(crawl: Crawl) -> None:
         )
 
     last = await corpus.history.latest()
-    current.is_later = current.refresh_age is not None or last.number > 1
+    this_pass.is_later = this_pass.refresh_age is not None or last.number > 1
     # A refresh continues an unfinished refresh, but does not wait for the first crawl to finish.
-    if current.refresh_age is not None and (last.is_finished or last.number == 1):
+    if this_pass.refresh_age is not None and (last.is_finished or last.number == 1):
         await _close_pass(corpus, last)
-        await _begin_pass(crawl, last, current.refresh_age)
+        await _begin_pass(crawl, last, this_pass.refresh_age)
     elif (await corpus.counts.urls()).to_do:
         await frontier.reopen(await _suspects_to_ask_again(corpus.suspects))
 
@@ -46,8 +46,8 @@ async def begin_run(crawl: Crawl) -> None:
     for note in accepted:
         held = await corpus.suspects.held_urls(note.site)
         await frontier.reopen(url for url in held if is_accepted(url, note.site, [note.name]))
-    await frontier.reopen([*lost, *current.retry_urls])
-    if current.retry_urls:
+    await frontier.reopen([*lost, *this_pass.retry_urls])
+    if this_pass.retry_urls:
         await frontier.forget(NoteKind.of_refusals())
     await corpus.rewrite_manifest()
 

@@ -39,12 +39,13 @@ async def stored_lines(
     seen = ScratchTable("crawl_id TEXT, url TEXT, PRIMARY KEY (crawl_id, url)")
     add = "INSERT INTO scratch VALUES (?, ?) ON CONFLICT DO NOTHING"
     for folder in dict.fromkeys(folder.resolve() for folder in folders):
-        about = read_about(folder)
-        crawl_id = about["arguments"].get("crawl_id") if about else None
+        crawl_id = _crawl_id(folder)
         if crawl_id in read_whole:
             continue
-        if options.frontier_url if crawl_id else (folder / DATABASE).is_file():
-            read_whole.update(filter(None, [crawl_id]))
+        has_database = bool(options.frontier_url) if crawl_id else (folder / DATABASE).is_file()
+        if has_database:
+            if crawl_id:
+                read_whole.add(crawl_id)
             with closing(open_crawl_database(folder, options, crawl_id)) as database:
                 async for stored in Entries(database).all():
                     yield stored.entry.line, folder
@@ -56,8 +57,14 @@ async def stored_lines(
 
 
 def one_of_each_crawl(folders: Sequence[Path]) -> list[Path]:
-    abouts = ((folder.resolve(), read_about(folder)) for folder in folders)
-    return list({(a and a["arguments"].get("crawl_id")) or f: f for f, a in abouts}.values())
+    """Return the folders, with only the last of those that are workers of one shared crawl."""
+    by_crawl = {_crawl_id(folder) or folder.resolve(): folder.resolve() for folder in folders}
+    return list(by_crawl.values())
+
+
+def _crawl_id(folder: Path) -> str | None:
+    about = read_about(folder)
+    return about["arguments"].get("crawl_id") if about else None
 
 
 def manifest_lines(folder: Path) -> Iterator[ManifestLine]:

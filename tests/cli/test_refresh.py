@@ -123,7 +123,7 @@ def test_files_that_a_power_cut_damaged_are_fetched_again(web, place):
     shutil.rmtree(out.path / "passes/0002")
     site.log.clear()
 
-    assert "4 saved page(s)" in place.scrapy("crawl", "site", f"-aout={out.path}").stderr
+    assert "Fetching 4 pages again" in place.scrapy("crawl", "site", f"-aout={out.path}").stderr
     assert sorted(site.paths) == PATHS[:4]
     assert_edits_are_listed(out, site)
     assert {url for kind, url, _ in out.warc() if kind == "response"} == out.captured()

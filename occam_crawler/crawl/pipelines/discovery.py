@@ -68,18 +68,15 @@ class DiscoveryPipeline(Pipeline):
             self._offer_links(leased, self._traps(leased))
 
     def _offer_links(self, leased: LeasedUrl, traps: PageTraps | None) -> None:
-        if analysis := leased.climb.current.analysis:
-            link, canonical = leased.lease.link, analysis.metadata["canonical"]
-            # The page may be cited by its canonical URL, once that is seen to have the same text.
-            is_plainer = (
-                canonical and "?" in link.url and origin_of(canonical) == origin_of(link.url)
-            )
-            links = (
-                [canonical, *analysis.links]
-                if canonical and is_plainer and link.depth
-                else analysis.links
-            )
-            self._offer(leased, links, link.depth + 1, Origin.LINK, traps)
+        analysis, link = leased.climb.current.analysis, leased.lease.link
+        if analysis is None:
+            return
+        links, canonical = analysis.links, analysis.metadata["canonical"]
+        # The page may be cited by its canonical URL, once that is seen to have the same text.
+        has_query = link.depth > 0 and "?" in link.url
+        if has_query and canonical and origin_of(canonical) == origin_of(link.url):
+            links = [canonical, *links]
+        self._offer(leased, links, link.depth + 1, Origin.LINK, traps)
 
     def _offer_sitemap(self, leased: LeasedUrl, raw: RawResponse) -> None:
         sitemap, link, scope = read_sitemap(raw.body), leased.lease.link, self.crawl.scope
@@ -102,6 +99,7 @@ class DiscoveryPipeline(Pipeline):
         origin: Origin,
         traps: PageTraps | None = None,
     ) -> None:
+        """Add to the unit each link that is not stored yet, as one to follow or as filtered."""
         crawl, source, unit = self.crawl, leased.lease.link, leased.unit
         scope, scores = crawl.scope, self._scores(leased, links, origin) if crawl.goal.query else {}
         urls = [scope.without_dropped_parameters(x) if "?" in x else x for x in links]
@@ -115,9 +113,9 @@ class DiscoveryPipeline(Pipeline):
                 named = as_one_sign_out(url) if why is Filter.SIGN_OUT else url
                 filtered.append((source.site, named, why.value))
             elif site := scope.site_of(url):
-                place, shape = (
-                    traps.place_of(url) if traps and site == source.site else (origin, None)
-                )
+                place, shape = origin, None
+                if traps and site == source.site:
+                    place, shape = traps.place_of(url)
                 score = scores.get(link, 0.0)
                 unit.links.append(
                     Link(url, site, source.seed, depth, place, source.url, shape, score)

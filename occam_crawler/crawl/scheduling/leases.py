@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from scrapy import Request
 
+from occam_crawler.config.seeds import Seed
 from occam_crawler.crawl.commits import CommitQueue
 from occam_crawler.crawl.leased_urls import LEASED_URL, LeasedUrl, LeasedUrls
 from occam_crawler.crawl.state import Crawl
@@ -16,6 +17,8 @@ from occam_crawler.store.unit_of_work import UnitOfWork
 from occam_crawler.urls import sitemaps
 from occam_crawler.verdict.outcomes import Reason
 
+_EXPIRED = "the lease ran out: the process died, or took longer than OCCAM_LEASE_SECONDS"
+
 
 async def request_for(
     crawl: Crawl, lease: Lease, expires_at: float, *, expired: bool = False
@@ -26,6 +29,28 @@ async def request_for(
     """
     link, progress = lease.link, lease.progress
     seed = await crawl.seeds.get(link.seed)
+    target = await _target_of(crawl, lease, seed)
+    unit = UnitOfWork(lease)
+    error = Fault(Reason.LEASE_EXPIRED, _EXPIRED) if expired else None
+    # A link that this run has stored went through today's rules then.
+    if crawl.stored_links.others([link.url]):
+        why = await crawl.actions.for_stored(lease, target)
+        if why:
+            error = Fault(Reason.OUT_OF_SCOPE, f"not requested: filtered ({why})")
+            unit.filtered.append((link.site, link.url, why.value))
+    if crawl.actions.is_article(link.url):
+        target = replace(target, is_article=True)
+
+    current = AttemptState(error=error)
+    climb = Climb(target, progress.fetch_url or link.url, list(progress.attempts), current)
+    leased = LeasedUrl(lease, climb, unit, expires_at, seed)
+    crawl.leased_urls.add(leased)
+    return _request(crawl, leased)
+
+
+async def _target_of(crawl: Crawl, lease: Lease, seed: Seed) -> Target:
+    """Return what the ladder needs to know of a URL."""
+    link = lease.link
     is_seed, is_sitemap = link.depth == 0, link.origin is Origin.SITEMAP
     plan = crawl.parts.plans.for_url(link.url)
     if seed.tier:
@@ -33,7 +58,7 @@ async def request_for(
     if is_sitemap:
         plan = replace(plan, public_reference=True, source=None, documents=())
     capture, site = lease.capture, crawl.parts.sites.open.get(link.site)
-    target = Target(
+    return Target(
         link.url,
         link.site,
         plan,
@@ -50,25 +75,17 @@ async def request_for(
         extras=await crawl.keeper.extras_for(link.site, plan),
         last_capture=crawl.revalidation.last_capture(capture, plan) if capture else None,
     )
-    message = "the lease ran out: the process died, or took longer than OCCAM_LEASE_SECONDS"
-    error = Fault(Reason.LEASE_EXPIRED, message) if expired else None
-    unit, is_offered = UnitOfWork(lease), not crawl.stored_links.others([link.url])
-    if not is_offered and (why := await crawl.actions.for_stored(lease, target)):
-        error = Fault(Reason.OUT_OF_SCOPE, f"not requested: filtered ({why})")
-        unit.filtered.append((link.site, link.url, why.value))
-    if crawl.actions.is_article(link.url):
-        target = replace(target, is_article=True)
-    current = AttemptState(error=error)
-    climb = Climb(target, progress.fetch_url or link.url, list(progress.attempts), current)
-    leased = LeasedUrl(lease, climb, unit, expires_at, seed)
-    crawl.leased_urls.add(leased)
-    meta = {LEASED_URL: leased, CLIMB: climb, "depth": link.depth}
+
+
+def _request(crawl: Crawl, leased: LeasedUrl) -> Request:
+    climb = leased.climb
+    meta = {LEASED_URL: leased, CLIMB: climb, "depth": leased.lease.link.depth}
     if climb.target.wants_file:
         meta |= {"download_maxsize": sitemaps.MAX_BYTES, "download_warnsize": 0}
     if crawl.current_pass.is_later:
         meta["dont_cache"] = True
-    spider = crawl.parts.crawler.spider
-    return Request(climb.fetch_url, errback=getattr(spider, "failed"), meta=meta, dont_filter=True)  # noqa: B009
+    errback = getattr(crawl.parts.crawler.spider, "failed")  # noqa: B009
+    return Request(climb.fetch_url, errback=errback, meta=meta, dont_filter=True)
 
 
 def renewals(
@@ -88,11 +105,14 @@ def renewals(
     for leased in leased_urls:
         started_at = leased.climb.current.hop_started_at
         if leased.is_lost:
-            changes[leased.lease] = until = 0.0
-        elif started_at is not None and not leased.climb.strategy.needs_person:
+            changes[leased.lease] = 0.0
+            continue
+        if started_at is not None and not leased.climb.strategy.needs_person:
             until = started_at + seconds
+        elif leased in waiting or leased.unit in storing:
+            until = now + seconds
         else:
-            until = now + seconds if leased in waiting or leased.unit in storing else 0.0
+            continue
         if until > leased.expires_at:
             leased.expires_at = changes[leased.lease] = until
     return changes

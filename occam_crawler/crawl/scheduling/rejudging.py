@@ -9,7 +9,7 @@ from occam_crawler.crawl.templating import Notice, Templates
 from occam_crawler.fetch.hosts.sites import SiteState
 from occam_crawler.policy.attempts import attempt_from_json, outcome_from_json
 from occam_crawler.policy.sites.repeats import MAX_TEXTS, as_repeat
-from occam_crawler.store.captures import Earlier, StoredEntry
+from occam_crawler.store.captures import Earlier, Entry, StoredEntry
 from occam_crawler.store.leases import Progress
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.names import files_key
@@ -31,7 +31,14 @@ class Rejudging:
     def add(self, site: str, text: str) -> None:
         self._due.add((site, text))
 
-    def saw_short_page(self, site: str, text: str, alias: str) -> None:
+    def saw_entry(self, site: str, entry: Entry) -> None:
+        """Take note of an entry that has just been stored."""
+        if entry.capture and entry.capture.outline:
+            self._saw_outline(site)
+        if entry.fingerprint and entry.alias is not None:
+            self._saw_short_page(site, entry.fingerprint, entry.alias)
+
+    def _saw_short_page(self, site: str, text: str, alias: str) -> None:
         """Take note of an accepted page, whose text may since have shown itself a repeat."""
         state = self._sites.get(site)
         if state and (state.repeats.see(text, alias) or not state.repeats.is_complete):
@@ -40,24 +47,25 @@ class Rejudging:
     async def restore(self, sites: Sequence[str]) -> None:
         pages = await self._crawl.corpus.texts.short_pages(sites, MAX_TEXTS)
         for site, text, alias in pages:
-            self.saw_short_page(site, text, alias)
+            self._saw_short_page(site, text, alias)
         for site, count in Counter(site for site, _, _ in pages).items():
             self._sites[site].repeats.is_complete = count < MAX_TEXTS
 
     async def reopen_copies(self) -> set[str]:
         """Reopen the accepted copies of texts that turned out to be repeats. Return their sites."""
         due, self._due = self._due, set()
-        crawl, sites = self._crawl, set()
+        sites = set()
         for site, text in due:
-            if await self._is_repeat(site, text) and (
-                copies := await crawl.corpus.texts.copies(site, text)
-            ):
+            if not await self._is_repeat(site, text):
+                continue
+            copies = await self._crawl.corpus.texts.copies(site, text)
+            if copies:
                 verdicts = (outcome_from_json(c.entry.line.final_access_outcome) for c in copies)
                 await self._take_back(list(zip(copies, map(as_repeat, verdicts), strict=True)))
                 sites.add(site)
         return sites
 
-    def saw_outline(self, site: str) -> None:
+    def _saw_outline(self, site: str) -> None:
         if state := self._sites.get(site):
             state.new_outlines += 1
             if state.new_outlines in _LEARN_AT and not self._crawl.current_pass.is_later:

@@ -8,6 +8,8 @@ import asyncio
 import logging
 import time
 from collections import deque
+from collections.abc import Iterable
+from itertools import compress
 from typing import Any
 
 from scrapy import Request, Spider, signals
@@ -50,7 +52,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         signal_manager = crawl.parts.crawler.signals
         self._crawl = crawl
         self._commits, self._leased_urls = crawl.commits, crawl.leased_urls
-        self._pass = crawl.current_pass
+        self._pass, self._folder = crawl.current_pass, crawl.corpus.folder
         self._workers = crawl.parts.workers
         self._lease_seconds = crawl.parts.options.lease_seconds
         self._rejudging = Rejudging(crawl, sites)
@@ -112,35 +114,43 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
             self._commits.wake.set()
 
     async def _run(self) -> None:
-        crawl, loop = self._crawl, asyncio.get_running_loop()
         try:
             await self._start()
-            while not (self._is_closing or crawl.failure):
+            while not (self._is_closing or self._commits.failure):
                 self._is_working = True
                 self._commits.wake.clear()
                 await self._round()
-                if not (self._has_work() or self._pass.is_drained.is_set()):
-                    await conclude(crawl.corpus)
-                    if await self._refund() or await self._settle_templates():
-                        continue
-                    await self._settle_records()
-                    self._pass.is_drained.set()
+                has_run_out = not (self._has_work() or self._pass.is_drained.is_set())
+                if has_run_out and not await self._try_to_end_pass():
+                    continue
                 self._is_working = False
-                if self._ready or not self.has_pending_requests():
-                    wake(crawl.parts.crawler.engine)
-                alarm = loop.call_later(
-                    max(0.0, self._next_time() - clock.steady()), self._commits.wake.set
-                )
-                await self._commits.wake.wait()
-                alarm.cancel()
-                await self._let_results_gather()
+                await self._rest()
         except Exception as error:
             if not isinstance(error, BadInput | StorageError):
                 logger.exception("The frontier failed")
             self._commits.fail(error)
-        if crawl.failure:
+        if self._commits.failure:
             self._pass.is_drained.set()
-        wake(crawl.parts.crawler.engine)
+        wake(self._crawl.parts.crawler.engine)
+
+    async def _try_to_end_pass(self) -> bool:
+        """Settle what needed the whole pass. Return False if that has given more URLs to fetch."""
+        await conclude(self._crawl.corpus)
+        if await self._refund() or await self._settle_templates():
+            return False
+        await self._settle_records()
+        self._pass.is_drained.set()
+        return True
+
+    async def _rest(self) -> None:
+        """Let the engine take the ready requests, and wait until another round is due."""
+        if self._ready or not self.has_pending_requests():
+            wake(self._crawl.parts.crawler.engine)
+        delay = max(0.0, self._next_time() - clock.steady())
+        alarm = asyncio.get_running_loop().call_later(delay, self._commits.wake.set)
+        await self._commits.wake.wait()
+        alarm.cancel()
+        await self._let_results_gather()
 
     async def _refund(self) -> bool:
         """Say whether the pages that this refresh found gone or barren have made room for others.
@@ -212,45 +222,51 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         )
 
     async def _commit(self) -> None:
-        crawl = self._crawl
         batch = list(self._commits.pending)
         if not batch:
             return
-        for unit, _ in batch:
-            if unit.lease and (site := crawl.parts.sites.open.get(unit.lease.link.site)):
-                bring_up_to_date(unit, unit.lease.link.site, site.trials)
-        accepted = await crawl.frontier.commit([unit for unit, _ in batch])
+        units = [unit for unit, _ in batch]
+        for unit in units:
+            bring_up_to_date(unit, self._crawl.parts.sites.open)
+        accepted = await self._crawl.frontier.commit(units)
         del self._commits.pending[: len(batch)]
-        for (unit, stored), ok in zip(batch, accepted, strict=True):
-            self._land(unit, ok)
+        for (unit, stored), is_accepted in zip(batch, accepted, strict=True):
+            self._after_commit(unit, is_accepted)
             if not stored.done():
-                stored.set_result(ok)
-        ended = [unit for (unit, _), ok in zip(batch, accepted, strict=True) if ok and unit.entry]
-        # The manifest has one line for a URL, so one that replaces another waits for the end.
-        first = [u.entry.json for u in ended if u.entry and u.lease and not u.lease.previous]
-        crawl.corpus.folder.is_manifest_stale |= len(first) < len(ended)
-        if first:
-            crawl.corpus.folder.append_manifest(first)
+                stored.set_result(is_accepted)
+        self._extend_manifest(compress(units, accepted))
 
-    def _land(self, unit: UnitOfWork, accepted: bool) -> None:
-        crawl = self._crawl
+    def _after_commit(self, unit: UnitOfWork, is_accepted: bool) -> None:
+        """Let go of a unit's lease, and note which sites and hosts may now have URLs to claim."""
         linked = {link.site for link in unit.links}
         self._changed_sites |= linked
         self._assignment.saw_links_to(linked)
-        if accepted:
-            crawl.stored_links.add_unit(unit)
+        if is_accepted:
+            self._crawl.stored_links.add_unit(unit)
         if unit.lease is None:
             return
         link = unit.lease.link
         self._leased_urls.release(unit.lease)
         self._changed_sites.add(link.site)
-        crawl.corpus.folder.is_manifest_stale |= not accepted
         if unit.deferred and link.site in self._assignment.sites:
             self._backpressure.add([(link.site, host_of(link.url))])
-        if accepted and unit.entry and unit.entry.capture and unit.entry.capture.outline:
-            self._rejudging.saw_outline(link.site)
-        if accepted and unit.entry and unit.entry.fingerprint and unit.entry.alias is not None:
-            self._rejudging.saw_short_page(link.site, unit.entry.fingerprint, unit.entry.alias)
+        if not is_accepted:
+            self._folder.is_manifest_stale = True
+        elif unit.entry:
+            self._rejudging.saw_entry(link.site, unit.entry)
+
+    def _extend_manifest(self, stored: Iterable[UnitOfWork]) -> None:
+        """Append new URLs' lines. A URL has one line, so a replacement waits for the end."""
+        lines = []
+        for unit in stored:
+            if unit.entry is None:
+                continue
+            if unit.lease and not unit.lease.previous:
+                lines.append(unit.entry.json)
+            else:
+                self._folder.is_manifest_stale = True
+        if lines:
+            self._folder.append_manifest(lines)
 
     async def _change_sites(self) -> None:
         crawl, before = self._crawl, set(self._assignment.sites)

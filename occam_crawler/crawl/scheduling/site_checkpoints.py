@@ -95,30 +95,37 @@ class SiteCheckpoints:
             pace.paused_until, pace.closed_until = paused, closed
 
     def _on_attempt(self, request: Request, climb: Climb, attempt: AccessAttempt) -> None:
+        """Note what an attempt has shown about its site."""
         verdict, site = attempt.outcome, climb.site
-        url = verdict.final_url or climb.url
-        text = climb.current.analysis and climb.current.analysis.short_text
         if LEASED_URL not in request.meta or site not in self._sites:
             return
+        url = verdict.final_url or climb.url
         if verdict.reason == Reason.RATE_LIMITED:
-            pace = self._hosts.pace(host_of(url))
-            self._note(
-                site,
-                NoteKind.PAUSE,
-                host_of(url),
-                [pace.paused_until, pace.closed_until, pace.slowdown, clock.steady()],
-            )
-        elif verdict.reason == Reason.REPEATED_TEXT and text:
-            if self._note(site, NoteKind.REPEAT, text.fingerprint, True):
-                self._rejudging.add(site, text.fingerprint)
+            self._note_pause(site, host_of(url))
+        elif verdict.reason == Reason.REPEATED_TEXT:
+            self._note_repeat(climb)
         elif verdict.reason == Reason.LOGIN_REQUIRED and url != climb.fetch_url:
             self._deny_sign_in_page(climb, attempt, url)
         elif climb.target.is_seed and verdict.has_links_to_follow and not attempt.source:
             self._follow_seed(site, url)
         self._note_content_signals(site, origin_of(url))
+        self._note_first_recon(climb)
+
+    def _note_pause(self, site: str, host: str) -> None:
+        pace = self._hosts.pace(host)
+        value = [pace.paused_until, pace.closed_until, pace.slowdown, clock.steady()]
+        self._note(site, NoteKind.PAUSE, host, value)
+
+    def _note_repeat(self, climb: Climb) -> None:
+        analysis = climb.current.analysis
+        text = analysis.short_text if analysis else None
+        if text and self._note(climb.site, NoteKind.REPEAT, text.fingerprint, True):
+            self._rejudging.add(climb.site, text.fingerprint)
+
+    def _note_first_recon(self, climb: Climb) -> None:
         recon = self._hosts.server(climb.url).recon
-        if recon and (NoteKind.RECON, "") not in self._noted[site]:
-            self._note(site, NoteKind.RECON, "", asdict(recon))
+        if recon and (NoteKind.RECON, "") not in self._noted[climb.site]:
+            self._note(climb.site, NoteKind.RECON, "", asdict(recon))
 
     def _note_content_signals(self, site: str, origin: str) -> None:
         signals = self._hosts.content_signals(host_of(origin)).get(origin)
