@@ -45,7 +45,7 @@ def rebuild_verdict(
 
     def train(*data: object) -> None:
         for name, arrays in verdict.train(vectors, *data, lines)[0].items():
-            save_model(name, arrays)
+            save_model(name, arrays, verdict.LEGENDS[name])
 
     train([text for text in texts if text.fold], real)
     scores.report_verdicts(unseen, held, [text for text in texts if not text.fold])

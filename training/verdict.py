@@ -17,7 +17,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from occam_crawler.page.page import Page
 from occam_crawler.verdict.evidence import Evidence
 from occam_crawler.verdict.features import (
+    VERDICT_LEGEND,
     WALLS,
+    Features,
     features_of,
     is_doubtful,
     is_settled,
@@ -25,15 +27,17 @@ from occam_crawler.verdict.features import (
     text_of,
 )
 from occam_crawler.verdict.markers import Wall, bundled_markers
-from occam_crawler.verdict.meaning import MeaningModel
+from occam_crawler.verdict.meaning import KNOWN_TEXTS_LEGEND, MEANING_LEGEND, MeaningModel
 from occam_crawler.verdict.thin import thin_reason
-from training import gists
+from training import known_texts
 from training.labelled import LabelledPage
 from training.meaning import Trainer
-from training.saving import SEED, as_lines
+from training.saving import SEED
 from training.texts import WrittenText
 from training.wcxb import Sample, fold_of, score, words_of
 from training.written_pages import padded, page_of, quoting
+
+LEGENDS = {"meaning": MEANING_LEGEND, "known_texts": KNOWN_TEXTS_LEGEND, "verdict": VERDICT_LEGEND}
 
 _NETWORKS = 4
 _REAL_WEIGHT = 3.0
@@ -103,7 +107,7 @@ def train(
     # A shell's few words say nothing of what it is.
     telling = [page for page in real if page.kind is not Wall.SHELL]
     known = [*telling, *made, *others]
-    known_gists = np.array([*map(MeaningModel(words, {}).gist, (page.text for page in known))])
+    vectors = np.array([*map(MeaningModel(words, {}).mean_vector, (page.text for page in known))])
     kinds = np.array([page.kind for page in known], object)
     heads, asked, rows = [], [], []
     for quarter in range(_NETWORKS):
@@ -111,7 +115,7 @@ def train(
         pages = [(page.text, page.kind) for page in telling if page.quarter != quarter]
         heads.append(trainer.train(texts, pages, SEED + quarter))
         rest = np.array([page.quarter != quarter for page in known])
-        second = gists.fit(known_gists[rest], kinds[rest])
+        second = known_texts.fit(vectors[rest], kinds[rest])
         model = MeaningModel(words, _stacked(heads[-1:]), second)
         for page in (*real, *made, *others, *mixed):
             if page.quarter == quarter and page.doubtful:
@@ -121,7 +125,7 @@ def train(
     verdict, chances = _fit(rows, asked)
     models = {
         "meaning": _stacked(heads),
-        "gists": gists.fit(known_gists, kinds),
+        "known_texts": known_texts.fit(vectors, kinds),
         "verdict": verdict,
     }
     return models, list(zip(asked, chances, strict=True))
@@ -157,9 +161,9 @@ def _longer_pages(
             yield judged(page, first.text, first.kind, 1.0)
 
 
-def _fit(rows: list[dict[str, float]], pages: list[Judged]) -> tuple[dict[str, Any], list[float]]:
+def _fit(rows: list[Features], pages: list[Judged]) -> tuple[dict[str, Any], list[float]]:
     """Logistic regression, with no weight below zero: each feature has a known side."""
-    features = torch.tensor([list(map(float, row.values())) for row in rows])
+    features = torch.tensor([list(map(float, row)) for row in rows])
     is_wall = torch.tensor([float(page.kind is not None) for page in pages])
     importance = torch.tensor([page.weight for page in pages])
     roots = torch.full(features.shape[1:], 0.5, requires_grad=True)
@@ -178,4 +182,4 @@ def _fit(rows: list[dict[str, float]], pages: list[Judged]) -> tuple[dict[str, A
     optimiser.step(loss)
     weights = roots**2
     arrays = {"weights": weights.detach().numpy(), "bias": bias.detach().numpy()}
-    return arrays | {"features": as_lines(rows[0])}, (features @ weights + bias).sigmoid().tolist()
+    return arrays, (features @ weights + bias).sigmoid().tolist()

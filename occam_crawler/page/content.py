@@ -101,6 +101,11 @@ class Content:
     def heading_words(self) -> int:
         return words_in(self.root.select("h1, h2, h3"))
 
+    @property
+    def body_words(self) -> int:
+        """The words outside the main headings."""
+        return self.words - self.heading_words
+
     @cached_property
     def boilerplate_text(self) -> str:
         return " ".join(map(text_of, self.boilerplate))
@@ -109,6 +114,10 @@ class Content:
     def tag(self) -> str:
         """The name of the element that holds the content."""
         return self.root.tag
+
+    @property
+    def is_marked_as_article(self) -> bool:
+        return self.tag == "article" or self.has("article, time, [rel=author]")
 
     @property
     def has_picture(self) -> bool:

@@ -43,12 +43,41 @@ class Meaning(NamedTuple):
     """The chance that its title and its heading are a real page's."""
 
 
+class Features(NamedTuple):
+    """The verdict model's inputs. A positive value suggests a wall, and a negative one content."""
+
+    meaning: float
+    meaning_of_a_tiny_page: float
+    meaning_besides_phrases: float
+    title_sounds_real: float
+    like_known_walls: float
+    like_known_walls_besides_phrases: float
+    phrases: float
+    phrases_suffice: float
+    phrases_address_the_visitor: float
+    noindex: float
+    dead_end: float
+    phrases_quoted: float
+    sign_in_box: float
+    length: float
+    subheadings: float
+    pictures: float
+    quotations: float
+    article_markup: float
+    definitions: float
+    form_to_fill: float
+
+
+VERDICT_LEGEND = {"features": Features._fields, "features version": ["1"]}
+"""Raise the version when `features_of` works a feature out in another way, and train again."""
+
+
 def is_settled(page: Page, case: Case, evidence: Evidence) -> bool:
     """Say whether a case needs no model, because no real page could have that evidence."""
     content = page.content
     if evidence.is_padded and case.wall is Wall.NOT_FOUND:
         return True
-    says_no_more = content.words - content.heading_words <= _A_FEW_WORDS and not content.has_picture
+    says_no_more = content.body_words <= _A_FEW_WORDS and not content.has_picture
     # A longer page needs many points, and its meaning is mostly that of what surrounds the wall.
     is_long = content.prose_words > SHORT and not content.has(_QUOTED)
     return case.is_rule or says_no_more or (is_long and case.points >= 2 * SIGNATURE)
@@ -93,34 +122,35 @@ def meaning_of(page: Page, model: "MeaningModel") -> Meaning:
     return Meaning(model.chances(text), model.likeness(text), model.chances(opening_of(page))[None])
 
 
-def features_of(page: Page, evidence: Evidence, meant: Meaning) -> dict[str, float]:
-    """Return the model's features. A positive value suggests a wall."""
+def features_of(page: Page, evidence: Evidence, meant: Meaning) -> Features:
     content, prose = page.content, page.content.prose_words
-    meaning, likeness = _odds(meant.chances[None]), sum(meant.likeness.values())
+    meaning = _odds(meant.chances[None])
+    likeness = 4 * (sum(meant.likeness.values()) - 0.5)
     best = max((evidence.cases[wall] for wall in WALLS), key=lambda case: case.points)
     is_proven = evidence.strongest(WALLS) is not None
-    return {
-        "meaning": meaning * (not is_proven),
-        "meaning_of_a_tiny_page": meaning * (prose <= TINY),
-        "meaning_besides_phrases": meaning * is_proven,
-        "title_sounds_real": min(0, _odds(meant.opening)),
-        "like_known_walls": 4 * (likeness - 0.5) * (not is_proven),
-        "like_known_walls_besides_phrases": 4 * (likeness - 0.5) * is_proven,
-        "phrases": min(best.points, 10) / 4,
-        "phrases_suffice": is_proven,
-        "phrases_address_the_visitor": is_proven and best.is_addressed,
-        "noindex": evidence.is_noindex,
-        "dead_end": len(page.markup.hrefs) <= DEAD_END_LINKS,
-        "phrases_quoted": -min(evidence.mentions, 2),
-        "sign_in_box": -content.has(PASSWORD),
-        "length": -min(max(0, prose - SHORT) / TINY, 3),
-        "subheadings": -min(content.count("h2, h3"), 6) / 3,
-        "pictures": -min(content.count("img"), 8) / 4,
-        "quotations": -content.has(_QUOTED),
-        "article_markup": -(content.tag == "article" or content.has("article, time, [rel=author]")),
-        "definitions": -content.has("dl, dfn, cite, th"),
-        "form_to_fill": -(has_form_to_fill(content) and not content.has(PASSWORD)),
-    }
+    has_password = content.has(PASSWORD)
+    return Features(
+        meaning=0 if is_proven else meaning,
+        meaning_of_a_tiny_page=meaning if prose <= TINY else 0,
+        meaning_besides_phrases=meaning if is_proven else 0,
+        title_sounds_real=min(0, _odds(meant.opening)),
+        like_known_walls=0 if is_proven else likeness,
+        like_known_walls_besides_phrases=likeness if is_proven else 0,
+        phrases=min(best.points, 10) / 4,
+        phrases_suffice=float(is_proven),
+        phrases_address_the_visitor=float(is_proven and best.is_addressed),
+        noindex=float(evidence.is_noindex),
+        dead_end=float(len(page.markup.hrefs) <= DEAD_END_LINKS),
+        phrases_quoted=-min(evidence.mentions, 2),
+        sign_in_box=-float(has_password),
+        length=-min(max(0, prose - SHORT) / TINY, 3),
+        subheadings=-min(content.count("h2, h3"), 6) / 3,
+        pictures=-min(content.count("img"), 8) / 4,
+        quotations=-float(content.has(_QUOTED)),
+        article_markup=-float(content.is_marked_as_article),
+        definitions=-float(content.has("dl, dfn, cite, th")),
+        form_to_fill=-float(has_form_to_fill(content) and not has_password),
+    )
 
 
 def _odds(honest: float) -> float:

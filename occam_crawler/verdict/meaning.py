@@ -19,11 +19,18 @@ from occam_crawler.verdict.markers import Wall
 KINDS: tuple[Wall | None, ...] = (None, *Wall)
 """None is a real page."""
 MAX_TOKENS = 96
+TEXT_VERSION = "1"
+"""Raise it when `token_ids`, `mean_vector` or a page's `text_of` changes, and train again."""
+MEANING_LEGEND = {
+    "classes": [kind or "content" for kind in KINDS],
+    "features version": [TEXT_VERSION],
+}
+KNOWN_TEXTS_LEGEND = {"classes": list(map(str, Wall)), "features version": [TEXT_VERSION]}
 
 _TOKEN = re.compile(r"[\w\u0900-\u0dff\u0e00-\u0eff]+(?:'[a-z]{1,2}\b)?|[.?!\":|=(%$€£]")
 _MARKS = str.maketrans("。“”„«»「」؟", '.""""""' + '"?')
 _LONGEST_WORD = 18
-_GIST_WORDS = 48
+_WORDS_IN_MEAN = 48
 _SHARPNESS = 3
 
 
@@ -69,9 +76,9 @@ def log_odds(
     return (summary[:, None] @ head["kinds"])[:, 0] + head["kinds_bias"]
 
 
-def nearness(gists: Any, known: Any) -> Any:
+def nearness(vectors: Any, known: Any) -> Any:
     """Return the Gaussian kernel of vectors of length 1."""
-    return np.exp(_SHARPNESS * (gists @ known.T - 1))
+    return np.exp(_SHARPNESS * (vectors @ known.T - 1))
 
 
 class MeaningModel:
@@ -85,17 +92,18 @@ class MeaningModel:
         self._vectors, self._scale = words["vectors"], words["scale"]
         self._heads = heads
         if known:
-            self._gists, self._pulls = known["gists"] * known["scale"], known["pulls"]
+            self._known = known["vectors"] * known["scale"]
+            self._known_weights = known["weights"]
 
-    def gist(self, text: str) -> Any:
+    def mean_vector(self, text: str) -> Any:
         """Return the direction of a text's first distinct words."""
-        ids = list(dict.fromkeys(token_ids(text, self._ids)))[:_GIST_WORDS]
+        ids = list(dict.fromkeys(token_ids(text, self._ids)))[:_WORDS_IN_MEAN]
         total = self._vectors[ids].sum(0, np.float32)
         return total / max(1.0, float(np.linalg.norm(total)))
 
     def likeness(self, text: str) -> dict[Wall, float]:
         """Return about 1 for the kind of wall that a text is like, and about 0 for the others."""
-        found = nearness(self.gist(text), self._gists) @ self._pulls
+        found = nearness(self.mean_vector(text), self._known) @ self._known_weights
         return dict(zip(Wall, found.tolist(), strict=True))
 
     def chances(self, text: str) -> dict[Wall | None, float]:
@@ -109,4 +117,8 @@ class MeaningModel:
 
 @cache
 def bundled_meaning() -> MeaningModel:
-    return MeaningModel(*map(load_model, ("words", "meaning", "gists")))
+    return MeaningModel(
+        load_model("words"),
+        load_model("meaning", MEANING_LEGEND),
+        load_model("known_texts", KNOWN_TEXTS_LEGEND),
+    )

@@ -12,9 +12,9 @@ _RIDGE = 0.15
 _SCALE = np.float32(1 / 100)
 
 
-def fit(gists: Any, kinds: Sequence[Wall | None]) -> dict[str, Any]:
-    whole = (gists / _SCALE).round().astype(np.int8)
+def fit(vectors: Any, kinds: Sequence[Wall | None]) -> dict[str, Any]:
+    whole = (vectors / _SCALE).round().astype(np.int8)
     kernel = nearness(whole * _SCALE, whole * _SCALE)
     kernel[np.diag_indices(len(kernel))] += _RIDGE
-    pulls = np.linalg.solve(kernel, np.array([[k is w for w in Wall] for k in kinds], np.float32))
-    return {"gists": whole, "scale": _SCALE, "pulls": pulls}
+    targets = np.array([[kind is wall for wall in Wall] for kind in kinds], np.float32)
+    return {"vectors": whole, "scale": _SCALE, "weights": np.linalg.solve(kernel, targets)}
