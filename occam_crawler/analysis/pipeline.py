@@ -12,6 +12,7 @@ from occam_crawler.documents.types import DOCUMENT_TYPES, DocumentType
 from occam_crawler.markdown.extractor import Extractor
 from occam_crawler.markdown.text_hashes import text_hash, text_key
 from occam_crawler.page.action_links import action_links
+from occam_crawler.page.damage import cut_short
 from occam_crawler.page.link_scores import link_scores
 from occam_crawler.page.links import is_nofollow, wiki_program
 from occam_crawler.page.metadata import Metadata, declared_directives
@@ -20,7 +21,6 @@ from occam_crawler.page.response import RawResponse
 from occam_crawler.page.short_texts import alias_group, fingerprint
 from occam_crawler.records.schema import Record, Schema
 from occam_crawler.verdict.classifier import Hints, classify
-from occam_crawler.verdict.damage import cut_short
 from occam_crawler.verdict.evidence import has_sign_in_box
 from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.verdict.unfilled import is_loading

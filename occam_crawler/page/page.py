@@ -1,7 +1,6 @@
 """A response, parsed once."""
 
 import copy
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from enum import StrEnum
@@ -11,6 +10,7 @@ import turbohtml
 from turbohtml import Document, Element
 
 from occam_crawler.masking import mask_text, mask_values, secrets_of_page
+from occam_crawler.page import scripts
 from occam_crawler.page.content import Content
 from occam_crawler.page.declared import Declared
 from occam_crawler.page.embedded_files import file_in
@@ -32,7 +32,6 @@ MAX_LINKS = 100_000
 
 _MAX_REFRESH_SECONDS = 30
 _SIGNPOST_WORDS = 60
-_START_TAG = re.compile(rb"<[a-zA-Z][^<>]*>")
 
 
 class Limit(StrEnum):
@@ -134,15 +133,10 @@ class Page:
     def inline_script(self) -> str:
         return "\n".join(self.inline_scripts)
 
-    @cached_property
-    def machinery(self) -> str:
-        """The page's tags and scripts in lower case, without its visible text."""
-        tags = (
-            b"".join(dict.fromkeys(_START_TAG.findall(self.response.body)))
-            .lower()
-            .decode("latin-1")
-        )
-        return tags + self.inline_script.lower()
+    @property
+    def navigates(self) -> bool:
+        """Whether it has a refresh, or a script that can take the browser elsewhere."""
+        return bool(self.markup.refresh) or scripts.navigates(self.inline_script)
 
     @property
     def forwards_to(self) -> str | None:

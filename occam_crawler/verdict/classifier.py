@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from occam_crawler.page.damage import damage
 from occam_crawler.page.forms import PASSWORD
 from occam_crawler.page.page import Page
 from occam_crawler.page.words import fold
@@ -11,7 +12,6 @@ from occam_crawler.urls.login import looks_like_sign_in
 from occam_crawler.urls.parsing import is_app_route, is_named_like_media
 from occam_crawler.verdict.answers import is_an_answer
 from occam_crawler.verdict.basic_auth import basic_auth_marker
-from occam_crawler.verdict.damage import damage
 from occam_crawler.verdict.evidence import Case, Evidence
 from occam_crawler.verdict.features import WALLS, is_doubtful, is_settled
 from occam_crawler.verdict.markers import Markers, Wall, bundled_markers
@@ -60,6 +60,16 @@ class _Finding(NamedTuple):
     signals: Sequence[str]
     case: Case | None = None
 
+    @property
+    def is_sure_refusal(self) -> bool:
+        if self.case is None or self.reason is None or self.confidence < _BY_THINNESS:
+            return False
+        return self.case.wall in _KEEP_OUT and self.reason.outcome in _REFUSALS
+
+
+_AN_ANSWER = _Finding(None, _BY_THINNESS, ["answer"])
+"""A page that has a wall's words only because it reports on a search or on stock."""
+
 
 def classify(page: Page, hints: Hints | None = None) -> AccessOutcome:
     """Judge a response by its status, its headers and what a reader would see of it."""
@@ -79,32 +89,52 @@ def _classify(page: Page, hints: Hints) -> AccessOutcome:
         waf_hint=hints.markers.vendor_in_headers(response.header_lines),
         final_url=response.url,
     )
-    if response.status >= 400 and (price := price_marker(response.headers, response.body)):
+    return (
+        _by_headers(page, hints, seen)
+        or _without_reading(page, seen)
+        or _by_content(page, hints, seen)
+    )
+
+
+def _by_headers(page: Page, hints: Hints, seen: AccessOutcome) -> AccessOutcome | None:
+    """Judge a response that names its price, or whose headers say that it is a wall."""
+    response = page.response
+    price = price_marker(response.headers, response.body) if response.status >= 400 else None
+    if price:
         seen = replace(seen, detected_markers=(price,))
         return _as(seen, *verdict_of(Reason.PAYMENT_REQUIRED), _status(page), price)
-    if declared := hints.markers.wall_in_headers(response.header_lines):
-        vendor, wall, line = declared
-        marker = f"{vendor}:{line}"
-        case = Case(wall, markers=[marker], vendor=vendor, structural=True)
-        seen = replace(seen, waf_hint=vendor, detected_markers=(marker,))
-        return _as(seen, *overrule_status(page, case) or verdict_of(WALL_REASONS[wall]), marker)
-    failure = by_status(page)
+    declared = hints.markers.wall_in_headers(response.header_lines)
+    if declared is None:
+        return None
+    vendor, wall, line = declared
+    marker = f"{vendor}:{line}"
+    case = Case(wall, markers=[marker], vendor=vendor, structural=True)
+    outcome, reason = overrule_status(page, case) or verdict_of(WALL_REASONS[wall])
+    return _as(replace(seen, waf_hint=vendor, detected_markers=(marker,)), outcome, reason, marker)
+
+
+def _without_reading(page: Page, seen: AccessOutcome) -> AccessOutcome | None:
+    """Judge a response that has no content to read: it is empty, a file, too costly or damaged."""
+    response, failure = page.response, by_status(page)
     if failure and is_empty_refusal(page):
         seen = replace(seen, detected_markers=(Flag.EMPTY,))
         return _as(seen, *verdict_of(Reason.FORBIDDEN), _status(page))
     if not response.is_html:
         if failure == verdict_of(Reason.FORBIDDEN) and response.media_type.endswith("json"):
             seen = replace(seen, detected_markers=(Flag.DATA,))
-        return _as(seen, *failure or (Outcome.NON_HTML, response.media_type), _status(page))
+        outcome, reason = failure or (Outcome.NON_HTML, response.media_type)
+        return _as(seen, outcome, reason, _status(page))
     if page.limit_passed:
-        return _as(seen, *failure or verdict_of(Reason(page.limit_passed)), _status(page))
+        outcome, reason = failure or verdict_of(Reason(page.limit_passed))
+        return _as(seen, outcome, reason, _status(page))
     if not failure and (wrong := damage(page)):
         seen = replace(seen, detected_markers=(Flag.DAMAGED,))
         return _as(seen, Outcome.NETWORK_ERROR, Reason.BAD_RESPONSE, wrong)
-    return _judge_content(page, hints, seen)
+    return None
 
 
-def _judge_content(page: Page, hints: Hints, seen: AccessOutcome) -> AccessOutcome:
+def _by_content(page: Page, hints: Hints, seen: AccessOutcome) -> AccessOutcome:
+    """Judge a page by what it shows. Under a failing status that can only name the failure."""
     evidence, content = Evidence(page, hints.markers), page.content
     case = _own_marker(page, hints) or _wall(evidence)
     if disguised := _wall_under_404(page, hints, evidence, case):
@@ -119,19 +149,28 @@ def _judge_content(page: Page, hints: Hints, seen: AccessOutcome) -> AccessOutco
         case, reason = finding.case, finding.reason
         verdict = _as(seen, reason.outcome if reason else Outcome.SUCCESS, reason, *finding.signals)
         verdict = replace(verdict, confidence=round(finding.confidence, 3))
-    found: list[str] = []
-    if not verdict.ok:
-        own = list(verdict.signals) if verdict.reason == Reason.PARTIAL else evidence.markers
-        found = list(dict.fromkeys((case.markers if case else []) + own))[:_MAX_MARKERS]
-    if verdict.outcome is Outcome.THIN_CONTENT and hints.request_refused:
-        found.append(Flag.REQUEST_REFUSED)
+    vendor = case.vendor if case else None
     return replace(
         verdict,
-        detected_markers=tuple(found),
-        waf_hint=(case and case.vendor) or seen.waf_hint or evidence.sensor,
+        detected_markers=_markers_of(verdict, case, evidence, hints),
+        waf_hint=vendor or seen.waf_hint or evidence.sensor,
         word_count_estimate=content.words,
         link_density_estimate=round(content.link_words / max(content.words, 1), 3),
     )
+
+
+def _markers_of(
+    verdict: AccessOutcome, case: Case | None, evidence: Evidence, hints: Hints
+) -> tuple[str, ...]:
+    """Return the markers to report with a failure, those of the deciding case first."""
+    if verdict.ok:
+        return ()
+    deciding = case.markers if case else []
+    others = verdict.signals if verdict.reason == Reason.PARTIAL else evidence.markers
+    found = tuple(dict.fromkeys((*deciding, *others)))[:_MAX_MARKERS]
+    if verdict.outcome is Outcome.THIN_CONTENT and hints.request_refused:
+        return (*found, Flag.REQUEST_REFUSED)
+    return found
 
 
 def _wall_under_404(
@@ -140,15 +179,14 @@ def _wall_under_404(
     """Find a block page or a sign-in that is served as "not found", and so is no dead link."""
     if page.response.status not in (404, 410):
         return None
-    if hints.redirected and looks_like_sign_in(page.response.url):
+    if _was_sent_to_sign_in(page, hints):
         return _Finding(Reason.LOGIN_REQUIRED, _BY_RULE, ["redirect:sign_in"], case)
     if case and (case.is_users or case.vendor) and case.wall in _KEEP_OUT:
         return _Finding(WALL_REASONS[case.wall], _BY_RULE, case.markers[:3], case)
     if evidence.strongest([Wall.NOT_FOUND]) or not page.content.words:
         return None
     finding = _find(page, hints, evidence, case)
-    is_sure = finding.case and finding.case.wall in _KEEP_OUT and finding.confidence >= _BY_THINNESS
-    return finding if is_sure and finding.reason and finding.reason.outcome in _REFUSALS else None
+    return finding if finding.is_sure_refusal else None
 
 
 def _as(seen: AccessOutcome, outcome: Outcome, reason: str | None, *signals: str) -> AccessOutcome:
@@ -163,29 +201,50 @@ def _status(page: Page) -> str:
     return f"status:{page.response.status}"
 
 
+def _words(page: Page) -> str:
+    return f"words:{page.content.words}"
+
+
 def _find(page: Page, hints: Hints, evidence: Evidence, case: Case | None) -> _Finding:
     """Judge a page whose status promises content: by the rules, and then by the model."""
-    thin = thin_reason(page, evidence.cases[Wall.SHELL])
     if case and not case.is_rule and is_an_answer(page, case.wall):
-        return _Finding(None, _BY_THINNESS, ["answer"])
-    is_banner = case and case.wall is Wall.CONSENT and thin is Reason.JS_SHELL
-    if case and (thin or is_settled(page, case, evidence)) and not is_banner:
+        return _AN_ANSWER
+    if finding := _by_rules(page, hints, evidence, case):
+        return finding
+    if is_doubtful(page, evidence):
+        finding = _by_model(page, evidence, case)
+    else:
+        finding = _Finding(None, _BY_LENGTH, [_words(page)])
+    if finding.reason is Reason.LOGIN_REQUIRED:
+        return _if_teaser(page) or finding
+    if finding.reason:
+        return finding
+    return _if_teaser(page) or _if_not_whole(page, hints) or finding
+
+
+def _by_rules(page: Page, hints: Hints, evidence: Evidence, case: Case | None) -> _Finding | None:
+    """Judge a page that needs no model: a proven wall, a sign-in, an app's route or a thin one."""
+    shell = evidence.cases[Wall.SHELL]
+    thin = thin_reason(page, shell)
+    if case and _is_wall_by_rule(page, case, evidence, thin):
         return _Finding(WALL_REASONS[case.wall], _BY_RULE, case.markers[:4], case)
-    is_sign_in_url = hints.redirected and looks_like_sign_in(page.response.url)
-    if is_sign_in_url and _could_be_sign_in(page, evidence, thin):
+    if _was_sent_to_sign_in(page, hints) and _could_be_sign_in(page, evidence, thin):
         return _Finding(Reason.LOGIN_REQUIRED, _BY_RULE, ["redirect:sign_in"], case)
     if is_app_route(page.response.url) and not page.response.rendered:
         return _Finding(Reason.JS_SHELL, _BY_RULE, ["url:app_route"])
-    words = f"words:{page.content.words}"
     if thin:
-        return _Finding(thin, _BY_THINNESS, [words, *evidence.cases[Wall.SHELL].markers[:3]], case)
-    finding = _Finding(None, _BY_LENGTH, [words])
-    if is_doubtful(page, evidence):
-        finding = _by_model(page, evidence, case)
-    if finding.reason in (None, Reason.LOGIN_REQUIRED) and (notice := teaser_notice(page)):
-        text, chance = notice
-        return _Finding(Reason.PAYWALL, chance, ["teaser"], Case(Wall.PAYWALL, markers=[text]))
-    return finding if finding.reason else _if_not_whole(page, hints) or finding
+        return _Finding(thin, _BY_THINNESS, [_words(page), *shell.markers[:3]], case)
+    return None
+
+
+def _is_wall_by_rule(page: Page, case: Case, evidence: Evidence, thin: Reason | None) -> bool:
+    if case.wall is Wall.CONSENT and thin is Reason.JS_SHELL:
+        return False  # It is an app's cookie banner, and the app is still to come.
+    return thin is not None or is_settled(page, case, evidence)
+
+
+def _was_sent_to_sign_in(page: Page, hints: Hints) -> bool:
+    return hints.redirected and looks_like_sign_in(page.response.url)
 
 
 def _by_model(page: Page, evidence: Evidence, case: Case | None) -> _Finding:
@@ -195,12 +254,11 @@ def _by_model(page: Page, evidence: Evidence, case: Case | None) -> _Finding:
     weighing = weigh(page, evidence)
     if weighing.chance <= WALL_ABOVE:
         return _Finding(None, 1 - weighing.chance, weighing.signals)
-    if case is None and is_an_answer(
-        page, Wall.NOT_FOUND if weighing.wall is Wall.NOT_FOUND else None
-    ):
-        return _Finding(None, _BY_THINNESS, ["answer"])
-    if case is None and weighing.wall is Wall.CONSENT and _only_tells_of_cookies(page):
-        return _Finding(None, _BY_THINNESS, ["cookies:no_button"])
+    if case is None:  # No phrase backs the model, so rule out what only sounds like a wall.
+        if is_an_answer(page, Wall.NOT_FOUND if weighing.wall is Wall.NOT_FOUND else None):
+            return _AN_ANSWER
+        if weighing.wall is Wall.CONSENT and _only_tells_of_cookies(page):
+            return _Finding(None, _BY_THINNESS, ["cookies:no_button"])
     if case is None or weighing.wall is Wall.PAYWALL:
         case = Case(weighing.wall, markers=[f"meaning:{weighing.wall}"])
     return _Finding(WALL_REASONS[case.wall], weighing.chance, weighing.signals, case)
@@ -210,7 +268,16 @@ def _only_tells_of_cookies(page: Page) -> bool:
     return "cookie" in page.content.text.lower() and not page.content.has("button, input, a")
 
 
+def _if_teaser(page: Page) -> _Finding | None:
+    notice = teaser_notice(page)
+    if notice is None:
+        return None
+    text, chance = notice
+    return _Finding(Reason.PAYWALL, chance, ["teaser"], Case(Wall.PAYWALL, markers=[text]))
+
+
 def _if_not_whole(page: Page, hints: Hints) -> _Finding | None:
+    """Find that real content lacks what the user expects, or that more of it is to come."""
     if not page.markup.has_expected:
         return _Finding(Reason.EXPECTED_MISSING, 1.0, [f"expect:{page.selectors.expect}"])
     signs = [] if page.response.rendered else signs_of_more(page, weak_too=hints.probes)
@@ -224,6 +291,7 @@ def _if_not_whole(page: Page, hints: Hints) -> _Finding | None:
 
 
 def _wall(evidence: Evidence) -> Case | None:
+    """Return the wall that the evidence proves, if any."""
     case = evidence.strongest(WALLS)
     if case is None or case.wall not in (Wall.BLOCK, Wall.CAPTCHA, Wall.CHALLENGE):
         return case

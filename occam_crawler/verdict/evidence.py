@@ -40,6 +40,7 @@ from occam_crawler.verdict.text_signals import (
 # By the words of the page's own prose. One with more is never a wall.
 _POINTS_NEEDED = ((TINY, 3), (SHORT, 4), (MEDIUM, 6), (LONG, 8), (VERY_LONG, 12))
 _WEAK_POINTS_NEEDED = 4
+_REFUSALS = (Wall.BLOCK, Wall.CHALLENGE, Wall.CAPTCHA, Wall.NOT_FOUND)
 _BARE = 6
 _MAX_TEXT = 8000
 
@@ -150,16 +151,19 @@ class Evidence:
         in_title = title_signals(title, self._markers)
         in_headings = headline_signals(self._headings, self._markers)
         self._credit(in_title + in_headings)
-        if any(
-            s.wall is Wall.NOT_FOUND and s.points >= SIGNATURE for s in in_title + in_headings[:1]
-        ):
+        names = (signal for signal in in_title + in_headings[:1] if signal.points >= SIGNATURE)
+        if any(signal.wall is Wall.NOT_FOUND for signal in names):
             self.is_padded = self._prose > TINY and self._is_all_teasers
         for line in (title, *self._headings[:1]):
             signal = status_signal(line, self._page.response.url)
             if signal and self.cases[signal.wall].points < SIGNATURE:
                 self._credit([signal])
-        as_title, as_heading = _login_points(in_title), _login_points(in_headings)
-        if as_heading and len(tops := list(self._content.texts("h1"))) == 1:
+        self._read_sign_in(_login_points(in_title), _login_points(in_headings))
+
+    def _read_sign_in(self, as_title: int, as_heading: int) -> None:
+        """Weigh a sign-in form, given the points that the title and the headings have for one."""
+        tops = list(self._content.texts("h1")) if as_heading else []
+        if len(tops) == 1:
             # A page's one top heading names it as a title does.
             top = headline_signals([fold(tops[0][:300])], self._markers)
             as_title = max(as_title, _login_points(top))
@@ -172,16 +176,16 @@ class Evidence:
         body = Body(self._running_text(), self._markers, max_hint_points=4 if adds_up else 2)
         self.mentions = body.mentions
         self._credit(body.signals)
-        if self._prose <= SHORT:
-            # A refusal that is addressed to the visitor needs no more on a page this short,
-            # nor does any other notice on a dead end.
-            for wall in {signal.wall for signal in body.signals if signal.is_addressed} - {
-                Wall.SHELL
-            }:
-                is_refusal = wall in (Wall.BLOCK, Wall.CHALLENGE, Wall.CAPTCHA, Wall.NOT_FOUND)
-                self.cases[wall].points += is_refusal or (adds_up and wall is not Wall.LOGIN)
+        if self._prose > SHORT:
+            return
+        # A refusal that is addressed to the visitor needs no more on a page this short,
+        # nor does any other notice on a dead end.
+        for wall in {signal.wall for signal in body.signals if signal.is_addressed}:
+            if wall in _REFUSALS or (adds_up and wall not in (Wall.LOGIN, Wall.SHELL)):
+                self.cases[wall].points += 1
 
     def _running_text(self) -> str:
+        """Return what the page says in its own voice, less its quotations and short headings."""
         content = self._content
         text = content.text[:_MAX_TEXT]
         # A server's own short error is often in a <pre>.
@@ -210,13 +214,15 @@ class Evidence:
         self.is_noindex = machinery.is_noindex
         if self.is_noindex:
             for case in self.cases.values():
-                case.points += case.points >= WEAK and case.wall is not Wall.SHELL
+                if case.points >= WEAK and case.wall is not Wall.SHELL:
+                    case.points += 1
 
     def _credit(self, signals: Iterable[Signal]) -> None:
         for signal in signals:
             self.cases[signal.wall].add(signal)
 
     def _is_proven(self, case: Case) -> bool:
+        """Say whether a case has the points that a page of this length and shape needs."""
         if case.wall is Wall.NOT_FOUND and self.is_padded:
             return True
         if not self.points_needed or case.points < self.points_needed:
@@ -229,7 +235,7 @@ class Evidence:
     def _weak_signs_suffice(self, case: Case) -> bool:
         """Say whether hints alone count. An article on cookies repeats one hint many times."""
         content = self._content
-        if content.words - content.heading_words <= _BARE and not content.has_picture:
+        if content.body_words <= _BARE and not content.has_picture:
             return case.strongest_signal >= WEAK
         if case.wall is Wall.ERROR and self._is_dead_end and not content.has("pre, code"):
             return case.strongest_signal >= WEAK and len(case.markers) >= 2
@@ -242,18 +248,17 @@ class Evidence:
         if self._prose <= TINY or case.vendor:
             return 0
         paragraphs = content.paragraphs(25)
-        is_marked = content.tag == "article" or content.has("article, time, [rel=author]")
         signals = (
             self.mentions >= 2,
             self.mentions >= 4,
             paragraphs >= 1 and content.has("pre"),
             paragraphs >= 2 and content.has("pre"),
-            paragraphs >= 2 and is_marked,
+            paragraphs >= 2 and content.is_marked_as_article,
             paragraphs >= 1 and content.generated_as == "documentation",
             # A "not found" page often goes on with the site's latest news.
             paragraphs >= 4 and case.wall is not Wall.NOT_FOUND,
         )
-        return 4 * sum(signals)
+        return SIGNATURE * signals.count(True)
 
 
 def has_sign_in_box(page: Page, markers: Markers) -> bool:

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache, cached_property
 from importlib.resources import files
-from itertools import pairwise
 from typing import Any
 
 import yaml
 
-from occam_crawler.verdict.anchors import anchors_of
+from occam_crawler.verdict.anchors import AnyOf, required_texts
 
 _LEADING_FLAGS = re.compile(r"\(\?([a-z]+)\)")
 # Scripts that put spaces around words, so that a phrase has to start and end with one.
@@ -58,15 +57,19 @@ class Phrase:
     is_bundled: bool = field(default=False, compare=False)
     """What a user's own phrases prove stands. The bundled ones only inform the model."""
 
+    @property
+    def anchors(self) -> AnyOf:
+        """The rarest texts of which every match contains at least one."""
+        return self._required[0]
+
     @cached_property
-    def anchors(self) -> tuple[str, ...]:
-        """The texts of which every match contains at least one."""
-        return anchors_of(_with_scoped_flags(self.pattern))
+    def _required(self) -> list[AnyOf]:
+        return required_texts(_with_scoped_flags(self.pattern))
 
     def search(self, text: str) -> re.Match[str] | None:
-        places = [place for place in map(text.find, self.anchors) if place >= 0]
-        if not places:
+        if not all(any(map(text.__contains__, texts)) for texts in self._required):
             return None
+        places = [place for place in map(text.find, self.anchors) if place >= 0]
         position = max(0, min(places) - _MAX_LEAD)
         regex = compile_phrase(self.pattern, is_ascii=text.isascii())
         # The start is checked here because a look-behind in front makes a search ten times slower.
@@ -91,6 +94,23 @@ class Vendor:
     checks: tuple[str, ...] = ()
     """A script that real pages load too, so that it is a challenge only on an empty one."""
     is_bundled: bool = field(default=False, compare=False)
+
+
+class _AnchorIndex:
+    """Each phrase's anchors with its number, filed so that few have to be looked for in a text."""
+
+    def __init__(self, phrases: Iterable[Phrase]) -> None:
+        self.by_start: dict[tuple[str, ...], list[tuple[str, int]]] = {}
+        """By an anchor's first four characters."""
+        self.short: list[tuple[str, int]] = []
+        """Those with fewer, nearly all of which are Chinese, Japanese or Korean."""
+        for number, phrase in enumerate(phrases):
+            for anchor in phrase.anchors:
+                if len(anchor) < 4:
+                    self.short.append((anchor, number))
+                else:
+                    self.by_start.setdefault(tuple(anchor[:4]), []).append((anchor, number))
+        self.short_ascii = [each for each in self.short if each[0].isascii()]
 
 
 @dataclass(frozen=True)
@@ -126,9 +146,12 @@ class Markers:
 
     def phrases_in(self, text: str) -> Iterator[Phrase]:
         """Yield the phrases that may occur in folded text."""
-        keys = self._anchors.keys() & {(), *zip(text), *pairwise(text)}
-        found = {index for key in keys for anchor, index in self._anchors[key] if anchor in text}
-        return (self.phrases[index] for index in sorted(found))
+        index = self._index
+        runs = zip(text, text[1:], text[2:], text[3:], strict=False)
+        suspects = [each for run in index.by_start.keys() & runs for each in index.by_start[run]]
+        suspects += index.short_ascii if text.isascii() else index.short
+        found = {number for anchor, number in suspects if anchor in text}
+        return (self.phrases[number] for number in sorted(found))
 
     def vendor_in_headers(self, header_lines: str) -> str | None:
         """Return the vendor that the headers name, a bot defence before a mere CDN."""
@@ -150,14 +173,8 @@ class Markers:
         ]
 
     @cached_property
-    def _anchors(self) -> dict[tuple[str, ...], list[tuple[str, int]]]:
-        """Index each phrase's anchors by their rarest pair of characters."""
-        anchors: dict[tuple[str, ...], list[tuple[str, int]]] = {}
-        for index, phrase in enumerate(self.phrases):
-            for anchor in phrase.anchors:
-                key = max(pairwise(anchor), key=max, default=tuple(anchor))
-                anchors.setdefault(key, []).append((anchor, index))
-        return anchors
+    def _index(self) -> _AnchorIndex:
+        return _AnchorIndex(self.phrases)
 
     @cached_property
     def _headers(self) -> list[tuple[str, str]]:

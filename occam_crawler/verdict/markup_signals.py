@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from occam_crawler.page import scripts
 from occam_crawler.page.forms import PASSWORD
+from occam_crawler.page.machinery import Machinery
 from occam_crawler.page.page import Page
 from occam_crawler.urls.parsing import path_of
 from occam_crawler.verdict.form_signals import widget_signals
@@ -18,15 +20,6 @@ from occam_crawler.verdict.signals import (
     Signal,
 )
 
-_MUCH_MARKUP, _END = 100_000, 2000
-_VENDORS_TAG = re.compile(
-    rb"<(?:html|body|meta|script|link|iframe|form|input|img|div|[a-z]+-)[^<>]{0,400}", re.IGNORECASE
-)
-_SETS_COOKIE = re.compile(r"""document(\.cookie|\[["']cookie["']\])\s*=(?!=)""")
-_NAVIGATES = re.compile(
-    r"location\s*(\.\s*(reload|replace|assign)\s*\(|(\.\s*href\s*)?=(?!=))|history\.go\(|\.submit\("
-)
-_NOINDEX = re.compile(r"<meta[^>]{0,80}noindex")
 _NOT_FOUND = r"(error|template|page)[-_]*404|404[-_]*(page|error)|(page|file)?[-_]*not[-_]*found"
 _TEMPLATE_NAMES = {
     wall: re.compile(rf"(?<!\S)({names})(?!\S)")
@@ -70,28 +63,13 @@ def template_signals(page: Page) -> Iterator[Signal]:
             return
 
 
-def navigates(page: Page) -> bool:
-    """Say whether the page has a refresh, or a script that can take the browser elsewhere."""
-    return bool(page.markup.refresh or _NAVIGATES.search(page.inline_script))
-
-
-def _in_brief(page: Page) -> str:
-    """Return the page's tags and scripts or, on a large page, those that vendors use."""
-    if len(page.response.body) <= _MUCH_MARKUP:
-        return page.machinery
-    tags = b"".join(dict.fromkeys(_VENDORS_TAG.findall(page.response.body))).decode("latin-1")
-    ends = (s if len(s) <= 2 * _END else f"{s[:_END]}\n{s[-_END:]}" for s in page.inline_scripts)
-    # The signatures are ASCII, and one wide character would make the whole text slow to search.
-    return "\n".join((tags, *ends)).encode("ascii", "replace").lower().decode()
-
-
 class MarkupSignals:
     """The signs in a page's headers, tags and scripts."""
 
     def __init__(self, page: Page, markers: Markers) -> None:
         self._page = page
         self._vendors = markers.vendors
-        self._text = page.response.header_lines + _in_brief(page)
+        self._machinery = Machinery(page)
 
     @property
     def sensor(self) -> str | None:
@@ -102,41 +80,51 @@ class MarkupSignals:
 
     @property
     def is_noindex(self) -> bool:
-        return _NOINDEX.search(self._text) is not None
+        return self._machinery.is_noindex
 
     def signals(self) -> Iterator[Signal]:
         page = self._page
         for vendor in self._vendors:
-            for wall, texts in vendor.walls.items():
-                if text := self._find(vendor, texts):
-                    name = vendor.name
-                    yield Signal(wall, SIGNATURE, f"{name}:{text}", structural=True, vendor=name)
-            if text := self._find(vendor, vendor.checks):
-                is_empty = page.content.words <= NEAR_EMPTY and not page.content.has_picture
-                marker = f"{vendor.name}:{text}"
-                if is_empty or "challenge" in page.markup.title.lower():
-                    yield Signal(Wall.CHALLENGE, SIGNATURE, marker, False, True, vendor.name)
+            yield from self._signals_of(vendor)
         for wall, pattern in _STATUS_IN_TAGS.items():
-            if found := pattern.search(self._text):
+            if found := pattern.search(self._machinery.brief):
                 yield Signal(wall, SIGNATURE, f"tag:{found[0]}", structural=True)
         if widget := self._widget():
             yield from widget_signals(page.content, widget)
-        if page.content.words <= TINY and self._sets_cookie_and_reloads():
+        if (
+            page.content.words <= TINY
+            and page.navigates
+            and scripts.sets_cookie(page.inline_script)
+        ):
             is_bare = len(page.markup.hrefs) <= 3 and not page.content.has("button")
             points = SIGNATURE if is_bare else 1
             yield Signal(Wall.CHALLENGE, points, "script:cookie_and_reload", structural=True)
 
+    def _signals_of(self, vendor: Vendor) -> Iterator[Signal]:
+        signatures = list(vendor.walls.items())
+        if vendor.checks and self._may_be_only_a_check():
+            signatures.append((Wall.CHALLENGE, vendor.checks))
+        for wall, texts in signatures:
+            if text := self._find(vendor, texts):
+                marker = f"{vendor.name}:{text}"
+                yield Signal(wall, SIGNATURE, marker, structural=True, vendor=vendor.name)
+
+    def _may_be_only_a_check(self) -> bool:
+        content = self._page.content
+        is_empty = content.words <= NEAR_EMPTY and not content.has_picture
+        return is_empty or "challenge" in self._page.markup.title.lower()
+
     def _find(self, vendor: Vendor, texts: tuple[str, ...]) -> str | None:
-        page = self._page
-        within = self._text if vendor.is_bundled else page.response.header_lines + page.machinery
+        """Return the first of a vendor's texts that the page has. A user's can be anywhere."""
+        within = self._machinery.brief if vendor.is_bundled else self._machinery.whole
         return next(filter(within.__contains__, texts), None)
 
     def _widget(self) -> str | None:
-        page = self._page
-        named = next((v.name for v in self._vendors if self._find(v, v.widgets)), None)
+        """Return the vendor of the page's CAPTCHA, or "captcha" if it has an unknown one."""
+        for vendor in self._vendors:
+            if self._find(vendor, vendor.widgets):
+                return vendor.name
         # A script may put the widget in later, which leaves a form with only the word in its tags.
+        page = self._page
         is_bare_form = len(page.markup.hrefs) <= DEAD_END_LINKS and page.content.has("form")
-        return named or ("captcha" if is_bare_form and "captcha" in self._text else None)
-
-    def _sets_cookie_and_reloads(self) -> bool:
-        return navigates(self._page) and bool(_SETS_COOKIE.search(self._page.inline_script))
+        return "captcha" if is_bare_form and "captcha" in self._machinery.brief else None

@@ -10,12 +10,8 @@ from occam_crawler.verdict.markers import Wall
 _LONGEST_TEASER = 450
 _LONGEST_NOTICE = 70
 _LAST_LINES = 5
-_WALLS = ("paywall", "regwall", "pay-wall", "subscription-wall")
-_NAMED = ", ".join(
-    f"[{name}*=wall i]:is({', '.join(f'[{name}*={wall} i]' for wall in _WALLS)}), "
-    f"[{name}*=content-gate i], [{name}*=piano-offer i]"
-    for name in ("class", "id")
-)
+_WALLS = ("paywall", "regwall", "pay-wall", "subscription-wall", "content-gate", "piano-offer")
+_NAMED = ", ".join(f"[{name}*={wall} i]" for name in ("class", "id") for wall in _WALLS)
 _SURE, _LIKELY = 0.65, 0.5
 
 
@@ -43,6 +39,7 @@ def teaser_notice(page: Page) -> tuple[str, float] | None:
 
 
 def _notices(page: Page, is_short: bool, is_marked: bool) -> Iterator[tuple[str, float]]:
+    """Yield each text that may be the notice, with the chance that it needs to count as one."""
     content = page.content
     for text in islice(content.texts_anywhere(_NAMED), 4):
         yield text, _LIKELY if is_short else _SURE

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from occam_crawler.page.words import count_words
 from occam_crawler.verdict.markers import Markers, Phrase, Strength, Wall
-from occam_crawler.verdict.signals import STRONG, Signal
+from occam_crawler.verdict.signals import SIGNATURE, STRONG, WEAK, Signal
 
 _TITLE_SEPARATOR = re.compile(r" [-–—:/»›>]+ |\s*[|·•]\s*|(?<=[^\x00-\x7f])[-_]")
 _EXCLAMATION = re.compile(r"\b(o+ps|whoops|uh[ -]oh|oh no|sorry|please|error|http)\b")
@@ -25,6 +25,14 @@ _STATUS_NUMBER = re.compile(
     r"(?= ?[-–:|!(]| ?[^\x00-\x7f]|$)"
 )
 _MAX_SAYS_POINTS = 6
+_HEADLINE_POINTS = {
+    Strength.SAYS: ((2, SIGNATURE), (6, STRONG)),
+    Strength.TITLES: ((0, SIGNATURE), (2, WEAK)),
+    Strength.HINTS: ((0, WEAK), (3, 1)),
+}
+"""The most other words that a headline can have, and the points that its phrase then earns."""
+
+_Hit = tuple[Phrase, re.Match[str]]
 
 
 def title_signals(title: str, markers: Markers) -> list[Signal]:
@@ -45,22 +53,27 @@ def headline_signals(lines: Sequence[str], markers: Markers) -> list[Signal]:
     """Return one signal for each wall, from the line that names it best."""
     best: dict[Wall, Signal] = {}
     for line in lines:
-        matches = ((phrase, phrase.search(line)) for phrase in _naming_walls(markers, line))
-        hits = [
-            (p, found) for p, found in matches if found and not _is_mention(line, found.start())
-        ]
+        hits = _said_in(line, _naming_walls(markers, line))
         for phrase, found in hits:
-            # "Error 404: page not found" says one thing twice, and nothing else.
-            rest = line
-            for other, its in hits:
-                if other is phrase or (
-                    other.wall is phrase.wall and other.strength is not Strength.HINTS
-                ):
-                    rest = rest.replace(its[0], " ", 1)
-            points = _headline_points(phrase.strength, found[0], rest)
+            points = _headline_points(phrase.strength, found[0], _rest_of(line, phrase, hits))
             if points > (best[phrase.wall].points if phrase.wall in best else 0):
                 best[phrase.wall] = _signal(phrase, points, found, phrase.strength is Strength.SAYS)
     return list(best.values())
+
+
+def _said_in(text: str, phrases: Iterable[Phrase]) -> list[_Hit]:
+    """Return the phrases that a text says itself, and does not only quote or report."""
+    matches = ((phrase, phrase.search(text)) for phrase in phrases)
+    return [(p, found) for p, found in matches if found and not _is_mention(text, found.start())]
+
+
+def _rest_of(line: str, phrase: Phrase, hits: list[_Hit]) -> str:
+    """Return what else a line says. "Error 404: page not found" says one thing twice."""
+    for other, found in hits:
+        is_synonym = other.wall is phrase.wall and other.strength is not Strength.HINTS
+        if other is phrase or is_synonym:
+            line = line.replace(found[0], " ", 1)
+    return line
 
 
 class Body:
@@ -74,9 +87,8 @@ class Body:
     def _read(self, text: str, markers: Markers, max_hint_points: int) -> Iterator[Signal]:
         earned: dict[tuple[Wall, bool], int] = defaultdict(int)
         taken: dict[Wall, list[tuple[int, int]]] = defaultdict(list)
-        for phrase in sorted(
-            _naming_walls(markers, text), key=lambda p: p.strength is not Strength.SAYS
-        ):
+        phrases = _naming_walls(markers, text)
+        for phrase in sorted(phrases, key=lambda each: each.strength is not Strength.SAYS):
             found = phrase.search(text)
             if found is None:
                 continue
@@ -103,10 +115,7 @@ def notice_signals(text: str, markers: Markers) -> list[Signal]:
     phrases = list(markers.phrases_in(text))
     signals = []
     for wall in dict.fromkeys(p.wall for p in phrases if p.strength is Strength.REGRETS):
-        matches = ((p, p.search(text)) for p in phrases if p.wall is wall)
-        hits = [
-            (p, found) for p, found in matches if found and not _is_mention(text, found.start())
-        ]
+        hits = _said_in(text, (phrase for phrase in phrases if phrase.wall is wall))
         regrets = [found for p, found in hits if p.strength is Strength.REGRETS]
         pairs = ((a, b) for a in regrets for _, b in hits if not _overlap(a.span(), b.span()))
         is_users = not all(phrase.is_bundled for phrase, _ in hits)
@@ -128,16 +137,14 @@ def _overlap(span: tuple[int, int], other: tuple[int, int]) -> bool:
 
 
 def _headline_points(strength: Strength, name: str, rest: str) -> int:
+    """Score a phrase by how little else its headline says."""
     rest = _EXCLAMATION.sub(" ", rest)
-    if strength is Strength.HINTS:
-        # No filler is forgiven here: "Page 404" may well be the page after "Page 403".
-        if name.isdigit():
-            return 0 if count_words(rest) else 3
-        return {0: 2, 1: 1, 2: 1, 3: 1}.get(count_words(rest), 0)
-    other_words = count_words(_FILLER.sub(" ", rest))
-    if strength is Strength.SAYS:
-        return 4 if other_words <= 2 else 3 if other_words <= 6 else 0
-    return 4 if other_words == 0 else 2 if other_words <= 2 else 0
+    if strength is not Strength.HINTS:
+        rest = _FILLER.sub(" ", rest)
+    elif name.isdigit():  # "404" alone is strong, but "Page 404" may follow "Page 403".
+        return 0 if count_words(rest) else STRONG
+    other_words = count_words(rest)
+    return next((points for most, points in _HEADLINE_POINTS[strength] if other_words <= most), 0)
 
 
 def _is_mention(text: str, start: int) -> bool:

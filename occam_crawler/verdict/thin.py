@@ -2,10 +2,11 @@
 
 import re
 
+from occam_crawler.page import scripts
 from occam_crawler.page.page import Page
 from occam_crawler.verdict.evidence import Case
-from occam_crawler.verdict.markup_signals import navigates
 from occam_crawler.verdict.outcomes import Reason
+from occam_crawler.verdict.signals import SIGNATURE, STRONG
 
 MOUNT_POINTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #react-root, #app-root, #q-app, #mount,"
@@ -13,12 +14,9 @@ MOUNT_POINTS = (
 )
 PLACEHOLDERS = "[aria-busy=true], [class*=skeleton i], [class*=spinner i], [role=progressbar]"
 _UNFILLED_TEMPLATE = re.compile(r"\{\{[^{}]{1,60}\}\}")
-_NAMED = 4
-"""The points of a title that says nothing else."""
 _A_FEW_TILES = 6
-_A_SENTENCE = 8
-_A_FEW_SENTENCES = 25
-_A_PARAGRAPH = 60
+# Words.
+_STRAY, _A_SENTENCE, _A_FEW_SENTENCES, _A_NOTICE, _A_PARAGRAPH = 4, 8, 25, 35, 60
 
 
 def thin_reason(page: Page, shell: Case) -> Reason | None:
@@ -27,34 +25,23 @@ def thin_reason(page: Page, shell: Case) -> Reason | None:
     `shell` holds the wording that asks for scripts or promises content to come.
     """
     content = page.content
-    scripted = bool(page.markup.scripts)
+    has_scripts = bool(page.markup.scripts)
     if page.markup.is_viewer:
         return Reason.BOILERPLATE_ONLY
     if content.is_all_controls:
-        return Reason.JS_SHELL if scripted else Reason.BOILERPLATE_ONLY
+        return Reason.JS_SHELL if has_scripts else Reason.BOILERPLATE_ONLY
     if _is_frame_around_nothing(page):
         return Reason.JS_SHELL
     if content.words > 2 * _A_PARAGRAPH:
-        # Menus that are not marked as such can surround an empty app with many words.
-        is_all_links = (
-            scripted and not page.response.rendered and content.prose_words <= _A_FEW_SENTENCES
-        )
-        return Reason.JS_SHELL if is_all_links and content.has_empty(MOUNT_POINTS) else None
-    if (scripted or shell.strongest_signal >= 3) and _awaits_script(page, shell):
+        return Reason.JS_SHELL if _is_empty_app_amid_menus(page) else None
+    if (has_scripts or shell.strongest_signal >= STRONG) and _awaits_script(page, shell):
         return Reason.JS_SHELL
     if page.forwards_to:
         return Reason.BOILERPLATE_ONLY
-    if content.has_picture and (content.heading_words or not (scripted or content.boilerplate)):
+    if _is_a_pictures_page(page) or not _has_no_body(page):
         return None
-    body_words = content.words - content.heading_words
-    has_surroundings = scripted or bool(content.boilerplate_text.strip())
-    leads_nowhere = content.link_words == content.words and not content.has(
-        "a[href]:not([href^='#'])"
-    )
-    if leads_nowhere or (has_surroundings and body_words <= 0):
-        is_app = scripted and not content.boilerplate_text.strip()
-        return Reason.JS_SHELL if is_app else Reason.BOILERPLATE_ONLY
-    return None
+    is_app = has_scripts and not content.boilerplate_text.strip()
+    return Reason.JS_SHELL if is_app else Reason.BOILERPLATE_ONLY
 
 
 def _is_frame_around_nothing(page: Page) -> bool:
@@ -62,53 +49,96 @@ def _is_frame_around_nothing(page: Page) -> bool:
     content = page.content
     if page.response.rendered or content.prose_words > 0 or content.words > _A_FEW_SENTENCES:
         return False
-    if content.count("a[href] img") >= _A_FEW_TILES or content.has("li a, :is(h1, h2, h3) a"):
+    if _has_tiles(page) or content.has("li a, :is(h1, h2, h3) a"):
         return False
-    return bool(page.markup.frames and page.markup.scripts) or (
-        content.count("a[href]") == 1 and navigates(page)
-    )
+    if page.markup.frames and page.markup.scripts:
+        return True
+    return content.count("a[href]") == 1 and page.navigates
+
+
+def _is_empty_app_amid_menus(page: Page) -> bool:
+    """Say whether a page's many words are only those of menus that are not marked as such."""
+    if not page.markup.scripts or page.response.rendered:
+        return False
+    return page.content.prose_words <= _A_FEW_SENTENCES and page.content.has_empty(MOUNT_POINTS)
+
+
+def _is_a_pictures_page(page: Page) -> bool:
+    """Say whether a picture is the content: it has a heading, or the page has nothing else."""
+    content = page.content
+    is_alone = not (page.markup.scripts or content.boilerplate)
+    return content.has_picture and (content.heading_words > 0 or is_alone)
+
+
+def _has_no_body(page: Page) -> bool:
+    """Say whether the content is only links within the page, or only a template's headings."""
+    content = page.content
+    if content.link_words == content.words and not content.has("a[href]:not([href^='#'])"):
+        return True
+    if content.body_words > 0:
+        return False
+    return bool(page.markup.scripts or content.boilerplate_text.strip())
 
 
 def _awaits_script(page: Page, shell: Case) -> bool:
-    content = page.content
-    words = content.words - content.heading_words
-    if shell.points >= 3 and content.prose_words <= _A_FEW_SENTENCES + 10 * (
-        not page.response.rendered
-    ):
-        return not page.response.rendered or words <= _A_FEW_SENTENCES
-    if shell.points and words <= _A_SENTENCE:
+    """Say whether a short page's content has yet to come, by its words or else by its markup."""
+    content, is_rendered = page.content, page.response.rendered
+    room = _A_FEW_SENTENCES if is_rendered else _A_NOTICE
+    if shell.points >= STRONG and content.prose_words <= room:
+        return not is_rendered or content.body_words <= _A_FEW_SENTENCES
+    if _says_little_but_wait(page, shell) or _is_unfilled_template(page):
         return True
-    if shell.points and words <= _A_FEW_SENTENCES and navigates(page):
-        return True
-    if shell.points >= _NAMED and content.prose_words <= _A_PARAGRAPH:
-        return True
-    unfilled = 0 if content.has("pre, code") else len(_UNFILLED_TEMPLATE.findall(content.text))
-    if unfilled * 10 > words > 0:
-        return True
-    if page.response.rendered:
+    if is_rendered:
         # The scripts have had their turn, so an element that is still empty awaits nothing.
-        return words < _A_SENTENCE and content.has(PLACEHOLDERS) and not content.has_picture
+        is_bare = content.body_words < _A_SENTENCE and not content.has_picture
+        return is_bare and content.has(PLACEHOLDERS)
+    return _has_room_for_content(page)
+
+
+def _says_little_but_wait(page: Page, shell: Case) -> bool:
+    """Say whether a page promises content, and has too few other words for that to be an aside."""
+    content = page.content
+    if not shell.points:
+        return False
+    return (
+        content.body_words <= _A_SENTENCE
+        or (content.body_words <= _A_FEW_SENTENCES and page.navigates)
+        or (shell.points >= SIGNATURE and content.prose_words <= _A_PARAGRAPH)
+    )
+
+
+def _is_unfilled_template(page: Page) -> bool:
+    """Say whether over a tenth of a page's words are such as `{{ name }}`, outside any code."""
+    content = page.content
+    if content.has("pre, code"):
+        return False
+    return 10 * len(_UNFILLED_TEMPLATE.findall(content.text)) > content.body_words > 0
+
+
+def _has_room_for_content(page: Page) -> bool:
+    """Say whether a page whose scripts have not run is mostly an empty place for their work."""
+    content, words = page.content, page.content.body_words
     if words <= _A_PARAGRAPH and content.has_empty(MOUNT_POINTS):
         return True
     if content.words == 0 and (content.tag != "body" or content.has("div")):
         return True
     # A contact form and a wall of tiles are whole pages of few words, with room kept for messages.
-    if content.has("form textarea") or content.count("a[href] img") >= _A_FEW_TILES:
+    if content.has("form textarea") or _has_tiles(page):
         return False
     if words <= _A_FEW_SENTENCES and (content.has(PLACEHOLDERS) or _script_fills_element(page)):
         return True
     # A stray word or two, with no heading or paragraph: the labels of a carousel or a skip link.
-    return words < 4 and not content.has("p, li, h1, h2, h3, pre, td")
+    return words < _STRAY and not content.has("p, li, h1, h2, h3, pre, td")
+
+
+def _has_tiles(page: Page) -> bool:
+    return page.content.count("a[href] img") >= _A_FEW_TILES
 
 
 def _script_fills_element(page: Page) -> bool:
     """Say whether a script names an element that is all but empty."""
-    names = page.content.ids_of_empty(":is(div, section, article, ul, tbody, main, p)[id]")
-    script = page.inline_script
-    if any(re.search(rf"""["'#]{re.escape(name)}["']""", script) for name in names[:20]):
+    ids = page.content.ids_of_empty(":is(div, section, article, ul, tbody, main, p)[id]")
+    if any(scripts.names_id(page.inline_script, each) for each in ids[:20]):
         return True
     # What an outside script does cannot be seen, but a bare container is there to be filled.
-    is_loaded = page.loads_scripts
-    return (
-        is_loaded and bool(names) and page.content.words - page.content.heading_words < _A_SENTENCE
-    )
+    return page.loads_scripts and bool(ids) and page.content.body_words < _A_SENTENCE

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
-from zlib import crc32
 
+from occam_crawler.page import scripts
 from occam_crawler.page.page import Page
-from occam_crawler.page.words import count_words, printable
+from occam_crawler.page.words import printable
 from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.parsing import part_of, path_of, resolve
 from occam_crawler.verdict.thin import MOUNT_POINTS, PLACEHOLDERS
@@ -14,9 +14,10 @@ from occam_crawler.verdict.thin import MOUNT_POINTS, PLACEHOLDERS
 SIGN = "unfilled:"
 """It starts the marker of each sign."""
 
-_SHORT_PAGE = 120
-_LONGEST = 50_000
-_A_FEW_WORDS, _A_FEW_LINES = 12, 40
+# Words.
+_A_FEW_WORDS, _A_FEW_LINES, _SHORT_PAGE, _LONGEST = 12, 40, 120, 50_000
+# Characters.
+_A_SHORT_SCRIPT, _A_BUNDLE = 400, 200_000
 _MAX_SIGNS = 6
 _LOADING = re.compile(
     r"(?i)\W*(?:(?:now |still )?(?:loading|fetching)(?:(?: [\w,]+){0,4} ?(?:\.\.+|…))?|please wait"
@@ -25,20 +26,7 @@ _LOADING = re.compile(
     r"|(?:正在)?(?:加载|載入)中?|読み込み中|로딩 ?중|جاري التحميل)\W*"
 )
 _CONTAINERS = "div, section, main, article, ul, ol, dl, table, tbody, nav, p[id], pre[id], span[id]"
-_FILLS = re.compile(
-    r"innerHTML|insertAdjacent|\.append\w*\(|replaceChildren|\.html\(|\.load\(|\.mount\(|render\w*\("
-    r"|textContent ?=|innerText ?=|insertRow|DataTable\("
-)
-_BUILDS = re.compile(r"""insertAdjacentHTML|createElement\(["'](?:a|p|li|tr|h\d|article)["']""")
-_WRITES = re.compile(r"document\.write(?:ln)?\(")
-_TAG_OR_CODE = re.compile(r"<[^<>]*>|\\.")
-_STRING = re.compile(r""""((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`([^`]*)`""")
-_WRITES_DATA = re.compile(r"(?s)(?:\bfor ?\(|\.forEach\(|\.map\().{0,300}<(?:p|li|tr|div|a|h\d)\b")
-_EMBEDS = re.compile(
-    r"(?i)<(?:scr|ifr|link|style|object|embed)|%3Cscr|(?<![a-z])ads?(?![a-z])|advert|adserv|sponsor"
-    r"|banner|doubleclick|counter|mailto|Date\(|Year\(|fromCharCode"
-)
-_FORWARDS = re.compile(r"location(?:\.href)? ?=(?!=)|location\.(?:replace|assign)\(")
+_FETCHING = f"{MOUNT_POINTS}, [hx-get], turbo-frame[src], include-fragment, div[data-url]"
 _HOLDS_CONTENT = re.compile(
     r"content|list|results|items|products|posts|articles|table|grid|feed|comments|reviews|price"
     r"|main|app|data|body|detail|out|text|story"
@@ -60,6 +48,7 @@ class Sign(NamedTuple):
 
 
 def signs_of_more(page: Page, *, weak_too: bool) -> list[Sign]:
+    """Return the strong signs of a short page or, with `weak_too`, any page's. Strongest first."""
     is_short = page.content.prose_words <= _SHORT_PAGE
     if not (is_short or weak_too) or page.content.words > _LONGEST:
         return []
@@ -81,62 +70,79 @@ def is_loading(page: Page) -> bool:
 
 
 def _signs(page: Page) -> Iterator[Sign]:
-    markup, content = page.markup, page.content
-    for frame in _own(page, markup.frames):
-        if not _HOLDS_ADS.search(path_of(frame).lower()):
-            yield Sign(f"frame {part_of(frame).partition('/')[2] or '/'}", True)
-    if not markup.scripts:
+    content = page.content
+    yield from _frames(page)
+    if not page.markup.scripts:
         return
     for name in content.names_around(_LOADING):
-        yield Sign(f"placeholder {name}", not _HOLDS_EXTRAS.search(name.lower()))
-    loads_own_script = any(_own(page, page.script_sources))
-    scripts = [script for script in page.inline_scripts if len(script) < 200_000]
-    filling = "\n".join(filter(_FILLS.search, scripts))
+        yield Sign(f"placeholder {name}", is_strong=not _HOLDS_EXTRAS.search(name.lower()))
     for name in content.names_of_empty(PLACEHOLDERS):
         yield Sign(f"placeholder {name}")
+    loads_own_script = any(_own(page, page.script_sources))
+    inline = [script for script in page.inline_scripts if len(script) < _A_BUNDLE]
+    filling = "\n".join(filter(scripts.fills_element, inline))
     if filling or loads_own_script:
-        yield from _containers(page, filling, loads_own_script)
-    for script in scripts:
-        if _WRITES.search(script):
-            if _writes_content(script, content.prose_words):
-                yield Sign(f"write {_hash(script)}", True)
-        elif _BUILDS.search(script):
-            yield Sign(f"script {_hash(script)}")
-        elif len(script) < 400 and content.words <= _SHORT_PAGE and _FORWARDS.search(script):
-            yield Sign(f"redirect {_hash(script)}", not re.search("click|change|submit|if", script))
+        yield from _empty_containers(page, filling, loads_own_script)
+    yield from filter(None, (_scripts_sign(script, page) for script in inline))
     if loads_own_script and content.words < _A_FEW_WORDS and not content.has_picture:
         yield Sign("few words")
 
 
-def _containers(page: Page, filling: str, loads_own_script: bool) -> Iterator[Sign]:
+def _frames(page: Page) -> Iterator[Sign]:
+    for frame in _own(page, page.markup.frames):
+        if not _HOLDS_ADS.search(path_of(frame).lower()):
+            yield Sign(f"frame {part_of(frame).partition('/')[2] or '/'}", is_strong=True)
+
+
+def _empty_containers(page: Page, filling: str, loads_own_script: bool) -> Iterator[Sign]:
+    """Yield a sign for each empty element that a script may fill.
+
+    `filling` is the source of the inline scripts that put something in an element.
+    """
     content = page.content
     anchors = content.names_of_empty("span[id]")
+    is_bare = max(content.prose_words, content.link_words) <= _A_FEW_LINES
     for name in content.names_of_empty(_CONTAINERS):
-        label = name.lower()
-        if _HOLDS_NO_CONTENT.search(label):
+        if _HOLDS_NO_CONTENT.search(name.lower()):
             continue
-        spellings = (f'"{name[1:]}"', f"'{name[1:]}'") if name.startswith("#") else ()
-        if name[0] in "#." and any(s in filling for s in (*spellings, f'{name}"', f"{name}'")):
-            is_bare = content.prose_words <= _A_FEW_LINES and content.link_words <= _A_FEW_LINES
-            yield Sign(f"empty {name}", is_bare or bool(_HOLDS_CONTENT.search(label)))
-        elif name in ("tbody", "table") or (
-            loads_own_script
-            and ((name.startswith("#") and name not in anchors) or _HOLDS_CONTENT.search(label))
-        ):
+        is_for_content = bool(_HOLDS_CONTENT.search(name.lower()))
+        can_be_found = name.startswith("#") and name not in anchors
+        if _is_named_in(filling, name):
+            yield Sign(f"empty {name}", is_strong=is_bare or is_for_content)
+        elif name in ("tbody", "table") or (loads_own_script and (can_be_found or is_for_content)):
             yield Sign(f"empty {name}")
-    fetching = f"{MOUNT_POINTS}, [hx-get], turbo-frame[src], include-fragment, div[data-url]"
-    for name in (*content.names_of_empty(fetching), *content.names_of_empty_menus()):
+    for name in (*content.names_of_empty(_FETCHING), *content.names_of_empty_menus()):
         yield Sign(f"empty {name}")
+
+
+def _is_named_in(script: str, name: str) -> bool:
+    """Say whether a script has an `#id` or a `.class` as it would to find that element."""
+    if name.startswith("#"):
+        ends = (f'{name}"', f"{name}'", f'"{name[1:]}"', f"'{name[1:]}'")
+        return any(end in script for end in ends)
+    return name.startswith(".") and (f'{name}"' in script or f"{name}'" in script)
+
+
+def _scripts_sign(script: str, page: Page) -> Sign | None:
+    """Return a sign if a script writes or builds content, or sends a short page elsewhere."""
+    if scripts.writes(script):
+        is_content = _writes_content(script, page.content.prose_words)
+        return Sign(f"write {scripts.label_of(script)}", is_strong=True) if is_content else None
+    if scripts.builds_content(script):
+        return Sign(f"script {scripts.label_of(script)}")
+    is_short = len(script) < _A_SHORT_SCRIPT and page.content.words <= _SHORT_PAGE
+    if is_short and scripts.forwards(script):
+        is_certain = not scripts.is_conditional(script)
+        return Sign(f"redirect {scripts.label_of(script)}", is_strong=is_certain)
+    return None
 
 
 def _writes_content(script: str, prose_words: int) -> bool:
     """Say whether a script writes text or rows of data, and not an advertisement or a clock."""
-    if _EMBEDS.search(script):
+    if scripts.makes_an_extra(script):
         return False
-    strings = " ".join(map("".join, _STRING.findall(script[:_LONGEST])))
-    words = count_words(_TAG_OR_CODE.sub(" ", strings))
-    is_much = words >= max(_A_FEW_WORDS, prose_words / 3)
-    return is_much or bool(_WRITES_DATA.search(script[:_LONGEST])) or prose_words < _A_FEW_WORDS
+    is_much = scripts.words_in_strings(script) >= max(_A_FEW_WORDS, prose_words / 3)
+    return is_much or scripts.loops_over_rows(script) or prose_words < _A_FEW_WORDS
 
 
 def _own(page: Page, sources: list[str]) -> Iterator[str]:
@@ -146,9 +152,3 @@ def _own(page: Page, sources: list[str]) -> Iterator[str]:
         for url in urls
         if url and url != page.response.url and same_site(url, page.response.url)
     )
-
-
-def _hash(script: str) -> str:
-    """Hash the start of a script into letters, because a sign's digits are ignored."""
-    number = crc32(re.sub(r"""(["']).*?(\1|$)|\d+|\s+""", "", script[:60]).encode(errors="replace"))
-    return str(number)[-6:].translate(str.maketrans("0123456789", "abcdefghij"))

@@ -13,7 +13,7 @@ from occam_crawler.page import page as parsing
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.urls.parsing import normalise, normalise_links
-from occam_crawler.verdict.anchors import anchors_of
+from occam_crawler.verdict.anchors import required_texts
 from occam_crawler.verdict.classifier import Hints, classify
 from occam_crawler.verdict.markers import Markers, bundled_markers
 from tests.support.crawling import ROOT
@@ -36,9 +36,9 @@ patterns = st.recursive(
 
 @QUICK
 @given(patterns, st.data())
-def test_every_match_of_a_pattern_holds_an_anchor(pattern, data):
+def test_every_match_of_a_pattern_holds_what_it_requires(pattern, data):
     text = data.draw(st.from_regex(pattern, fullmatch=True, alphabet="abcdAé .|)1"))
-    assert any(anchor in text for anchor in anchors_of(pattern))
+    assert all(any(each in text for each in texts) for texts in required_texts(pattern))
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_every_match_of_a_pattern_holds_an_anchor(pattern, data):
     ],
 )
 def test_the_rarest_texts_are_chosen(pattern, anchors):
-    assert anchors_of(pattern) == anchors
+    assert required_texts(pattern)[0] == anchors
 
 
 ANCHORS = sorted({anchor for phrase in bundled_markers().phrases for anchor in phrase.anchors})

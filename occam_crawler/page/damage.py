@@ -12,6 +12,7 @@ _WHOLE_RANGE = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
 
 
 def cut_short(page: Page) -> str | None:
+    """Return "body:range" if the server has sent only a part of the body."""
     given = _WHOLE_RANGE.match(page.response.headers.get("content-range", ""))
     is_whole = page.response.status != 206 or (given and int(given[1]) + 1 == int(given[2]))
     return None if is_whole else "body:range"
@@ -25,12 +26,23 @@ def damage(page: Page) -> str | None:
     if page.markup.encoding.startswith("utf-16"):
         is_ascii = _ASCII_TAG.search(start) or (start.isascii() and b"\0" not in start)
         return "body:not_utf16" if start and is_ascii else None
-    # Of random bytes, one in ten is such a one.
-    ends = start + page.response.body[max(_SAMPLE, len(page.response.body) - _SAMPLE) :].rstrip(
-        b"\0"
-    )
-    if len(ends) - len(ends.translate(None, _BINARY)) > max(2, len(ends) / 30):
+    if _is_binary(page.response.body):
         return "body:binary"
-    text = page.content.text[:_SAMPLE] if page.content.words < 20_000 else ""
+    return "body:undecodable" if _is_garbled(page) else None
+
+
+def _is_binary(body: bytes) -> bool:
+    """Say whether a body's two ends have many bytes that no text has. Random ones have 1 in 10."""
+    last = body[max(_SAMPLE, len(body) - _SAMPLE) :]
+    ends = body[:_SAMPLE] + last.rstrip(b"\0")
+    binary = len(ends) - len(ends.translate(None, _BINARY))
+    return binary > max(2, len(ends) / 30)
+
+
+def _is_garbled(page: Page) -> bool:
+    """Say whether most of the content's first characters could not be decoded."""
+    if page.content.words >= 20_000:  # Its text may be too large to have all at once.
+        return False
+    text = page.content.text[:_SAMPLE]
     garbled = text.count("\ufffd")
-    return "body:undecodable" if garbled > 10 and garbled > len("".join(text.split())) / 2 else None
+    return garbled > 10 and garbled > len("".join(text.split())) / 2
