@@ -39,7 +39,7 @@ def one_line_errors(command: ScrapyCommand) -> Iterator[None]:
     try:
         yield
     except (BadInput, StorageError) as error:
-        advice = "" if isinstance(error, BadInput) else "; mend that and run the same command again"
+        advice = "" if isinstance(error, BadInput) else "; fix that and run the same command again"
         line = f"error: {' '.join(printable(str(error)).split())}{advice}"
         print(line, file=sys.stderr)
         to_log_file(line, logging.ERROR)

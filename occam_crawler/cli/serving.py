@@ -31,7 +31,7 @@ class ServerCommand(OccamCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         add = parser.add_argument
-        add("--host", default="127.0.0.1", help="any but loopback needs OCCAM_MCP_TOKEN")
+        add("--host", default="127.0.0.1", help="any address but loopback needs OCCAM_MCP_TOKEN")
         add(
             "--allow-host",
             action="append",
@@ -44,7 +44,7 @@ class ServerCommand(OccamCommand):
             ("--port", self.port, "to listen on"),
             ("--max-pages", self.max_pages, "for one crawl"),
             ("--max-crawls", self.max_crawls, "at once"),
-            ("--max-disk", 5000, "megabytes for all crawls"),
+            ("--max-disk", 5000, "disk space for all crawls together, in MB"),
         ):
             add(name, type=int, default=default, metavar="N", help=f"{meaning} ({default})")
 

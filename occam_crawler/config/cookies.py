@@ -81,7 +81,7 @@ def _from_json(text: str, path: Path) -> tuple[list[Cookie], list[Any]]:
             for origin in origins
         ]
     except (KeyError, TypeError):
-        raise BadInput(f"{path}: `origins` is not as in Playwright's storage state") from None
+        raise BadInput(f"{path}: `origins` is not in Playwright's storage state format") from None
     return [_checked(cookie, f"{path}, cookie {n}") for n, cookie in enumerate(cookies, 1)], origins
 
 
@@ -92,7 +92,7 @@ def _checked(cookie: Any, place: str) -> Cookie:
         raise BadInput(f"{place}: a cookie needs a name, a value and a domain")
     name, value, domain = (str(cookie[key]).strip() for key in ("name", "value", "domain"))
     if not (name + value).isprintable() or ";" in name + value or "=" in name:
-        raise BadInput(f"{place}: the name or value holds a character that no cookie can")
+        raise BadInput(f"{place}: the name or value has a character that cookies do not allow")
     try:
         host = parse_host(domain.removeprefix("."))
     except ValueError:

@@ -26,7 +26,7 @@ def local_path(given: str | os.PathLike[str]) -> Path:
     try:
         return Path(text).expanduser()
     except RuntimeError as error:
-        raise BadInput(f"{text} starts with the home folder of no user") from error
+        raise BadInput(f"{text}: the name after ~ is not a user on this machine") from error
 
 
 def read_bytes(path: Path) -> bytes:

@@ -103,7 +103,7 @@ def _document_types(names: tuple[str, ...]) -> tuple[str, ...]:
     given = [name.strip().lower().lstrip(".") for name in names]
     if unknown := [name for name in given if name not in (*BY_EXTENSION, "all")]:
         valid = ", ".join(DOCUMENT_TYPES)
-        raise ValueError(f"{unknown[0]!r} is no type of document; give `all`, or some of {valid}")
+        raise ValueError(f"unknown document type {unknown[0]!r}; use `all`, or some of {valid}")
     usual = [name for name in DOCUMENT_TYPES if name != CODE] if "all" in given else []
     return tuple(dict.fromkeys((*usual, *(BY_EXTENSION[n].name for n in given if n != "all"))))
 
@@ -160,9 +160,9 @@ class ActionKeys(Model):
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
         if len(self.given().keys() - {"repeat"}) != 1:
-            raise ValueError("each action has one of `click`, `scroll` and `wait_for`")
+            raise ValueError("each action needs exactly one of `click`, `scroll` and `wait_for`")
         if self.repeat and self.wait_for:
-            raise ValueError("`repeat` goes with `click` or `scroll`")
+            raise ValueError("`repeat` works only with `click` or `scroll`")
         return self
 
     def action(self) -> PageAction:

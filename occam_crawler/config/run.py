@@ -42,7 +42,7 @@ def _domains(data: Any) -> Any:
         )
         example = ", ".join(f"{name}: {{}}" for name in names[:3] or ["example.org"])
         raise ValueError(
-            f"this is a mapping, not a list; write `allowed_domains: {{{example}}}`, with any "
+            f"expected a mapping, not a list; write `allowed_domains: {{{example}}}`, with any "
             "allow_paths and deny_paths inside a domain's braces"
         )
     return by_domain(data)

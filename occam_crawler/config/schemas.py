@@ -36,7 +36,8 @@ def load_schema(given: object, folder: Path | None = None) -> Schema:
     if isinstance(given, str | os.PathLike):
         path = (folder or Path()) / local_path(given)
         if not (path.suffix or os.path.exists(path)):  # noqa: PTH110
-            raise BadInput(f"{str(given)[:100]!r} is no file, and none of {', '.join(BUILT_IN)}")
+            name, built_in = str(given)[:100], ", ".join(BUILT_IN)
+            raise BadInput(f"Unknown schema {name!r}. Use {built_in} or a file's path")
         source, data = str(path), parse_yaml(text := read_text(path), path)
     try:
         return _schema(data)

@@ -109,7 +109,7 @@ def test_a_bad_seed_file_names_its_cause(file, content, cause):
         ("access: {expect: 'a >'}", "not a CSS selector"),
         ("access: {expect: 'ul\xa0li'}", "no-break space"),
         ("access: {actions: [{clik: a}]}", "did you mean 'click'?"),
-        ("access: {actions: [{click: a, scroll: 2}]}", "each action has one of"),
+        ("access: {actions: [{click: a, scroll: 2}]}", "each action needs exactly one of"),
         ("access: {actions: [{click: a, repeat: 51}]}", "less than or equal to 50"),
         (f"access: {{actions: [{'scroll, ' * 21}]}}", "at most 20 actions"),
         ("access: {settings: {download_delay: 1}}", "did you mean 'DOWNLOAD_DELAY'?"),

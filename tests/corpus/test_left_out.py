@@ -70,7 +70,7 @@ def test_a_search_says_what_it_did_not_look_at(web, place):
     place.scrapy(*command)
     (out.path / out.line(site.url("/a"))["markdown_path"]).unlink()
     said = place.scrapy("search", out.path, "home", *(f"w{n}" for n in range(50))).stderr
-    assert "1 page(s) were not searched" in said and "first 48 terms" in said
+    assert "The search missed 1 page," in said and "first 48 terms" in said
     place.scrapy("refresh", out.path)
     assert place.scrapy("search", out.path, "tides").stderr == ""
 

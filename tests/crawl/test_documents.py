@@ -154,7 +154,7 @@ def test_only_the_named_types_are_read_and_the_rest_are_no_failures(web, place):
     assert out.changes == {"/a": "new"} and "2 file(s) were left out" in shown
     assert len(out.files("documents")) == 1 and len(sent) < 1000
     error = place.scrapy("refresh", out.path, "-adocuments=pdf,zip", status=2).stderr
-    assert "'zip' is no type of document" in error
+    assert "unknown document type 'zip'" in error
 
 
 @pytest.mark.slow

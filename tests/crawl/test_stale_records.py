@@ -55,7 +55,7 @@ def test_a_pattern_that_runs_out_of_time_leaves_a_price_that_is_said_to_be_stale
         assert "1 page have stale values" in text and "took over 5 s" in text
     assert not any(line.get("fields") for line in out.jsonl("changes.jsonl"))
     extract = "extract", out.path, "--schema", schema, "--to", "a.csv", "-sOCCAM_FETCH_TIMEOUT=5"
-    assert "2 page(s) could not be read" in place.scrapy(*extract, status=1).stderr
+    assert "2 pages could not be read" in place.scrapy(*extract, status=1).stderr
 
     site.routes |= routes(changes={2: {"price": "19.99"}}) | {"/p/9": None}
     place.scrapy("refresh", out.path)
@@ -89,7 +89,7 @@ def test_pages_that_are_held_back_are_stale_also_for_extract(web, place):
     place.scrapy("refresh", out.path)
     said = place.scrapy("extract", out.path, "--schema", "product", "--to", out.path / "all.jsonl")
     assert len(stale(out.jsonl("records.jsonl"))) == len(stale(out.jsonl("all.jsonl"))) == 8
-    assert "8 page(s) are stale" in said.stderr
+    assert "missed 8 pages, whose records are stale" in said.stderr
 
 
 @pytest.mark.slow

@@ -16,15 +16,23 @@ from occam_crawler.corpus.writers import write_rows
 from occam_crawler.crawl.records.saved import SavedPages
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.config import LadderConfig
+from occam_crawler.page.words import plural
 from occam_crawler.records.schema import Record, Schema
 from occam_crawler.store.folder import is_own_file
 
+# Each count of a loss: what it counts, and its warning.
 _LOSSES = {
-    "unread": "{} page(s) could not be read, or are with other workers. If they took too long, "
-    "simplify the schema's `pattern` or raise OCCAM_FETCH_TIMEOUT.",
-    "stale": "The records of {} page(s) are stale: the last refresh did not get those pages.",
-    "rounded": "In {} record(s), Parquet's types dropped a time of day or rounded a number. "
-    "A .jsonl or .csv file keeps them.",
+    "unread": (
+        "page",
+        "{} could not be read here. A page may be with another worker, or have taken too long: "
+        "then simplify the schema's `pattern` or raise OCCAM_FETCH_TIMEOUT.",
+    ),
+    "stale": ("page", "The last refresh missed {}, whose records are stale."),
+    "rounded": (
+        "record",
+        "In {}, Parquet's types dropped a time of day or rounded a number. "
+        "A .jsonl or .csv file keeps them.",
+    ),
 }
 
 
@@ -56,11 +64,11 @@ class Command(OccamCommand):
         with open_corpus(folder, self.options) as corpus:
             counts = asyncio.run(self._write(corpus, schema, path))
         result = {"file": str(path), **{n: counts[n] for n in ("records", "pages", *_LOSSES)}}
-        self.tell(
-            result, "Wrote {records} record(s) from {pages} page(s) to {file}.".format(**result)
-        )
-        for name in filter(counts.get, _LOSSES):
-            self.warn(_LOSSES[name].format(counts[name]))
+        records, pages = plural(counts["records"], "record"), plural(counts["pages"], "page")
+        self.tell(result, f"Wrote {records} from {pages} to {path}.")
+        for name, (noun, warning) in _LOSSES.items():
+            if counts[name]:
+                self.warn(warning.format(plural(counts[name], noun)))
         if counts["unread"]:
             self.exitcode = 1
 

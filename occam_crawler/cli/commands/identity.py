@@ -34,7 +34,9 @@ class Command(OccamCommand):
         super().add_options(parser)
         add = parser.add_argument
         add("--headers", action="store_true", help="print the headers to serve the directory with")
-        add("--days", type=int, default=30, metavar="N", help="how long they hold (30)")
+        add(
+            "--days", type=int, default=30, metavar="N", help="days until those headers expire (30)"
+        )
 
     def execute(self, args: list[str]) -> None:
         self.dispatch(args, {"create [FILE]": self._create, "directory [FILE]": self._directory})

@@ -13,6 +13,7 @@ from occam_crawler.corpus.upkeep import make_ready
 from occam_crawler.crawl.records.saved import SavedPages
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.config import LadderConfig
+from occam_crawler.page.words import plural
 from occam_crawler.records.schema import Schema
 
 
@@ -49,7 +50,8 @@ class Command(OccamCommand):
         except OSError as error:
             raise BadInput(f"{path} cannot be written: {error.strerror}") from error
         counts = {field.name: found[field.name] for field in schema.fields}
-        lines = [f"{name}: found on {count} of {total} page(s)" for name, count in counts.items()]
+        pages = plural(total, "page")
+        lines = [f"{name}: found on {count:,} of {pages}" for name, count in counts.items()]
         result = {"file": str(path), "pages": total, "fields": counts}
         self.tell(result, "\n".join((*lines, f"Wrote {path}.")))
         most, taught = max(counts.values()), len({example.url for example in examples})

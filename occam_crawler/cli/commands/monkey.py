@@ -18,6 +18,7 @@ from occam_crawler.corpus.report.metrics import label
 from occam_crawler.corpus.report.text import counts, show_attempts
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import mask_urls
+from occam_crawler.page.words import plural
 from occam_crawler.policy.attempts import AccessAttempt, Action, Decision, timestamp
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.folder import read_about
@@ -98,7 +99,7 @@ class Command(OccamCommand):
         for wall in walls:
             labels = Counter(map(label, wall.items))
             detail = f" ({counts(labels, ', ')})" if len(labels) > 1 else ""
-            say(f"  {wall.name}: {len(wall.items)} URL(s){detail}")
+            say(f"  {wall.name}: {plural(len(wall.items), 'URL')}{detail}")
             for item in wall.items[:shown]:
                 say(f"    {item['id']}  {item['url']}")
             if len(wall.items) > shown:
@@ -147,7 +148,7 @@ class Command(OccamCommand):
     def _dismiss(self, which: str) -> None:
         urls = [item["url"] for item in self._find(which)]
         asyncio.run(self._queue.remove(urls))
-        self.tell({"dismissed": urls}, f"Dismissed {len(urls)} URL(s).")
+        self.tell({"dismissed": urls}, f"Dismissed {plural(len(urls), 'URL')}.")
 
     def _solve(self, which: str | None = None) -> None:
         require_display()
@@ -224,7 +225,9 @@ class Command(OccamCommand):
             "session": session,
             "crawls": folders,
         }
-        self.tell(result, f"{len(items) - len(left)} of {len(items)} URL(s) have left the queue.")
+        self.tell(
+            result, f"{len(items) - len(left)} of {plural(len(items), 'URL')} left the queue."
+        )
 
     def _find(self, which: str | None) -> list[ListedItem]:
         """Return the items that an id, a URL or a site names, in the queue's order."""

@@ -21,7 +21,7 @@ _FULL_FIELDS = ("title", "links", "metadata", "content_type")
 
 
 class Command(OccamCommand):
-    """Print pages or documents as Markdown, or say why they cannot be had.
+    """Print pages or documents as Markdown, or say why they could not be read.
 
     Examples:
       scrapy read https://example.org/ https://example.org/terms.pdf
@@ -114,7 +114,10 @@ class Command(OccamCommand):
 
     def _save_screenshot(self, png: bytes | None) -> None:
         if not png:
-            print("No browser showed it, so there is no screenshot.", file=sys.stderr)
+            print(
+                "There is no screenshot, since the page was not opened in a browser.",
+                file=sys.stderr,
+            )
             return
         try:
             local_path(self.opts.screenshot).write_bytes(png)

@@ -15,6 +15,7 @@ from occam_crawler.crawl.records.rebuilding import rebuild_records
 from occam_crawler.crawl.remembered import recall
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.config import LadderConfig
+from occam_crawler.page.words import plural
 
 
 class Command(OccamCommand):
@@ -51,15 +52,20 @@ class Command(OccamCommand):
             counts, cuts = asyncio.run(rebuild(corpus, config)), RecordCuts()
             records = asyncio.run(rebuild_records(corpus, config, cuts))
         result = {name: counts[name] for name in ("different", "same", "failed", "elsewhere")}
-        notes = {
-            "failed": " {failed} kept their old Markdown: the saved file is lost, or has no text.",
-            "elsewhere": " {elsewhere} are with other workers; run this in their folders too.",
-        }
-        text = "{different} page(s) came out different, and {same} the same."
-        text += "".join(note for name, note in notes.items() if result[name])
         if records is not None:
             result["records"] = records
-            text += " {records} record(s) are in records.jsonl."
-        self.tell(result, text.format(**result))
+        self.tell(result, _summary(result))
         for sentence in cuts.sentences():
             self.warn(sentence)
+
+
+def _summary(result: dict[str, int]) -> str:
+    different = plural(result["different"], "page")
+    text = f"{different} came out different, and {result['same']:,} the same."
+    if failed := result["failed"]:
+        text += f" {failed:,} kept the old Markdown, since the saved file is lost or has no text."
+    if elsewhere := result["elsewhere"]:
+        text += f" Other workers have {elsewhere:,} more; run this in their folders too."
+    if "records" in result:
+        text += f" records.jsonl has {plural(result['records'], 'record')}."
+    return text

@@ -29,7 +29,11 @@ class Command(crawl.Command):
             metavar="AGE",
             help="ask only for the URLs that were last fetched this long ago: 30m, 12h, 7d, 2w",
         )
-        parser.add_argument("--full", action="store_true", help="send no conditional request")
+        parser.add_argument(
+            "--full",
+            action="store_true",
+            help="download every page, even one that its server says is unchanged",
+        )
         parser.add_argument(
             "--accept-loss",
             action="append",

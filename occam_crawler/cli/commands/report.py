@@ -37,7 +37,7 @@ class Command(OccamCommand):
             metavar="RATE",
             help="exit with 1 if the effective success rate is below this (0.95 or 95%%)",
         )
-        parser.add_argument("--url", help="tell each attempt, verdict and decision for this URL")
+        parser.add_argument("--url", help="show each attempt, verdict and decision for this URL")
 
     def execute(self, args: list[str]) -> None:
         if not args:
@@ -73,7 +73,7 @@ class Command(OccamCommand):
                 reached.append(line)
         if not asked + reached:
             raise BadInput(
-                f"{seed.url} has no record there: it was filtered, not found or not admitted"
+                f"{seed.url} is not in this crawl: it was filtered, over a limit or not found"
             )
         for line in asked or reached:
             self.print_json(vars(line)) if self.opts.json else show_story(self.screen, line)

@@ -6,7 +6,7 @@ from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.files import local_path
 from occam_crawler.errors import BadInput
 from occam_crawler.page.queries import MAX_CHARS, MAX_TERMS, is_too_long
-from occam_crawler.page.words import printable
+from occam_crawler.page.words import plural, printable
 
 
 class Command(OccamCommand):
@@ -43,6 +43,6 @@ class Command(OccamCommand):
             self.warn(f"Only the query's first {MAX_TERMS} terms and {MAX_CHARS} characters count.")
         if unsearched := unsearched_pages(folder):
             self.warn(
-                f"{unsearched} page(s) were not searched: their Markdown is with another worker, "
-                "or is lost until the next refresh."
+                f"The search missed {plural(unsearched, 'page')}, whose Markdown is with another "
+                "worker, or is lost until the next refresh."
             )

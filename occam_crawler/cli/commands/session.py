@@ -11,6 +11,7 @@ from occam_crawler.cli.window import hand_over, require_display
 from occam_crawler.config.cookies import read_cookie_file
 from occam_crawler.config.files import local_path
 from occam_crawler.config.seeds import parse_seed
+from occam_crawler.page.words import plural
 from occam_crawler.policy.attempts import timestamp
 from occam_crawler.store.state.sessions import Session, SessionStore, session_name
 from occam_crawler.urls.parsing import host_of
@@ -57,7 +58,10 @@ class Command(OccamCommand):
         session = Session(name, *read_cookie_file(local_path(file)))
         self._store.save(session)
         if session.has_expired(time.time()):
-            print(f"Every cookie in {file} has expired; sign in and export anew.", file=sys.stderr)
+            print(
+                f"Every cookie in {file} has expired; sign in and export them again.",
+                file=sys.stderr,
+            )
         self._saved(session)
 
     def _list(self) -> None:
@@ -88,7 +92,7 @@ class Command(OccamCommand):
     def _saved(self, session: Session) -> None:
         self.tell(
             _describe(session),
-            f"Saved the session {session.name}: {len(session.cookies)} cookie(s) for "
+            f"Saved the session {session.name}: {plural(len(session.cookies), 'cookie')} for "
             f"{', '.join(session.hosts) or 'no host'}. Use it with -a session={session.name}",
         )
 
