@@ -1,60 +1,85 @@
 """The `article` schema, from a page's metadata and its Markdown."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, partial
 
 from turbohtml import Element
 
 from occam_crawler.page.cards import link_of
-from occam_crawler.page.declared import listed
+from occam_crawler.page.declared import Thing, listed
+from occam_crawler.page.metadata import Metadata
 from occam_crawler.page.texts import line_of
+from occam_crawler.page.words import count_words
 from occam_crawler.records.schema import FieldType, Found, first
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.values import text_in
 from occam_crawler.records.visible_values import name_of
 
 _ARTICLES = ("Article", "NewsArticle", "BlogPosting", "TechArticle", "ScholarlyArticle", "Report")
-_OF_METADATA = {"headline": "headline", "inLanguage": "language", "description": "description"}
-_A_FEW_LINES = 40
+_TEASER_HEADINGS = ":is(h2, h3, h4):has(a), a :is(h2, h3, h4)"
+_BETWEEN_AUTHORS = re.compile(r", (?!Jr|Ph|M\.?D)| and | & ")
+_LEAST_UNSIGNED_WORDS = 120
+
+Fields = dict[str, Found | None]
 
 
-def articles(page: ScrapedPage, markdown: str | None) -> list[dict[str, Found | None]]:
-    kind = page.metadata["page_type"]
+def articles(page: ScrapedPage, markdown: str | None) -> list[Fields]:
+    """Return a record for each teaser of a listing, or one for a page that is an article."""
     things = page.declared.of_type(*_ARTICLES)
-    is_declared = len({text_in(thing.data.get("headline")) for thing in things}) == 1
-    if kind == "listing" and not is_declared:
-        cards = page.visible.main_list(
-            page.visible.body.select(":is(h2, h3, h4):has(a), a :is(h2, h3, h4)")
-        )
-        details = cache(partial(_details, page))  # One <article> may hold every teaser.
-        return [
-            _teaser(page, card) | details(card.closest("article, li") or card) for card in cards
-        ]
-    is_signed = page.metadata["published"] or page.metadata["author"]
-    is_prose = kind == "article" and (is_signed or len((markdown or "").split()) > 3 * _A_FEW_LINES)
-    if not markdown or not (is_prose or (is_declared and kind != "product")):
-        return []
-    metadata: dict[str, object] = dict(page.metadata)
-    fields = {name: Found(metadata[key], f"the page's {key}") for name, key in _OF_METADATA.items()}
-    for name, key in (("datePublished", "published"), ("dateModified", "modified")):
-        fields[name] = Found(page.values.date(str(metadata[key] or "")), f"the day it was {key}")
-    people = (page.declared.resolved(p) for t in things[:1] for p in listed(t.data.get("author")))
-    names = [name for name in map(text_in, people) if name and "://" not in name]
-    byline = list(
-        filter(None, re.split(r", (?!Jr|Ph|M\.?D)| and | & ", page.metadata["author"] or ""))
-    )
+    declares_one = len({text_in(thing.data.get("headline")) for thing in things}) == 1
+    if page.metadata["page_type"] == "listing" and not declares_one:
+        return _teasers(page)
+    if markdown and _is_article(page.metadata, markdown, declares_one):
+        return [_article(page, things, markdown)]
+    return []
+
+
+def _is_article(metadata: Metadata, markdown: str, declares_one: bool) -> bool:
+    """Say whether a page declares an article, or looks like one and is signed, dated or long."""
+    if declares_one:
+        return metadata["page_type"] != "product"
+    if metadata["page_type"] != "article":
+        return False
+    is_signed = bool(metadata["published"] or metadata["author"])
+    return is_signed or count_words(markdown) > _LEAST_UNSIGNED_WORDS
+
+
+def _article(page: ScrapedPage, things: Sequence[Thing], markdown: str) -> Fields:
+    metadata, values = page.metadata, page.values
     picture = page.declared.meta.get("og:image") or text_in(page.declared.at("image")[:1])
-    fields |= {
-        "authors": Found(names, f"{things[0].syntax} author")
-        if names
-        else Found(byline, "the byline"),
-        "mainImage": Found(page.values.typed(picture, FieldType.URL), "the page's picture"),
+    fields = {
+        "headline": Found(metadata["headline"], "the page's headline"),
+        "inLanguage": Found(metadata["language"], "the page's language"),
+        "description": Found(metadata["description"], "the page's description"),
+        "datePublished": Found(
+            values.date(metadata["published"] or ""), "the day it was published"
+        ),
+        "dateModified": Found(values.date(metadata["modified"] or ""), "the day it was modified"),
+        "authors": _authors(page, things),
+        "mainImage": Found(values.typed(picture, FieldType.URL), "the page's picture"),
         "articleBody": Found(markdown, "the main content"),
     }
-    return [{name: first([found]) for name, found in fields.items()}]
+    return {name: first([found]) for name, found in fields.items()}
 
 
-def _teaser(page: ScrapedPage, heading: Element) -> dict[str, Found | None]:
+def _authors(page: ScrapedPage, things: Sequence[Thing]) -> Found:
+    """Return the authors that the first article declares, or else those of the byline."""
+    if things:
+        people = map(page.declared.resolved, listed(things[0].data.get("author")))
+        if names := [name for name in map(text_in, people) if name and "://" not in name]:
+            return Found(names, f"{things[0].syntax} author")
+    byline = _BETWEEN_AUTHORS.split(page.metadata["author"] or "")
+    return Found(list(filter(None, byline)), "the byline")
+
+
+def _teasers(page: ScrapedPage) -> list[Fields]:
+    headings = page.visible.main_list(page.visible.body.select(_TEASER_HEADINGS))
+    details = cache(partial(_details, page))  # One <article> may hold every teaser.
+    return [_teaser(page, each) | details(each.closest("article, li") or each) for each in headings]
+
+
+def _teaser(page: ScrapedPage, heading: Element) -> Fields:
     url = page.values.typed(link_of(heading) or "", FieldType.URL)
     return {
         "url": first([Found(url, f"listed on {page.url}")]),
@@ -62,7 +87,7 @@ def _teaser(page: ScrapedPage, heading: Element) -> dict[str, Found | None]:
     }
 
 
-def _details(page: ScrapedPage, card: Element) -> dict[str, Found | None]:
+def _details(page: ScrapedPage, card: Element) -> Fields:
     time, summary = card.select_one("time"), card.select_one("p")
     day = time and page.values.date(time.attr("datetime") or line_of(time))
     return {

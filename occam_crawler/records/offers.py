@@ -1,7 +1,7 @@
 """What a page's structured data and embedded JSON say of a product."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -27,6 +27,9 @@ _OLD_PRICE = re.compile(r"Strikethrough|ListPrice|MSRP|SRP")
 _UNFILLED = re.compile(r"(?i)null|none|undefined|n/a|\$[a-z_]+|\$?\{.*\}")
 _STATE_PRICES = ("salePrice", "sale_price", "currentPrice", "finalPrice", "price")
 _STATE_OLD_PRICES = ("regularPrice", "listPrice", "originalPrice", "compare_at_price", "wasPrice")
+_SAME_NAME = 0.8
+
+_Object = dict[str, Any]
 
 
 class Offer(NamedTuple):
@@ -48,32 +51,43 @@ def products_in(page: ScrapedPage) -> list[Thing]:
 
 def offers_of(page: ScrapedPage, product: Thing) -> Iterator[Offer]:
     """Yield its own offers and its variants'. The one that the page's URL names comes first."""
-    holders = [product.data, *_objects(page, product.data.get("hasVariant"))]
-    pairs = [
-        (holder, offer)
-        for holder in holders
-        for top in _objects(page, holder.get("offers") or holder.get("Offers")) or [holder]
-        for offer in (top, *_objects(page, top.get("offers")))
-    ]
+    pairs = list(_offers_with_holders(page, product))
+    asked_for = [_is_asked_for(page, pair) for pair in pairs]
+    for place in sorted(range(len(pairs)), key=asked_for.__getitem__, reverse=True):
+        holder, offer = pairs[place]
+        identifiers = holder | offer if asked_for[place] else offer | holder
+        yield _declared_offer(page, offer, product.syntax)._replace(identifiers=identifiers)
 
-    def is_asked_for(pair: tuple[dict[str, Any], ...]) -> bool:
-        urls = (page.values.typed(text_in(each.get("url")), FieldType.URL) for each in pair)
-        return "?" in page.url and page.url in urls
 
-    for holder, offer in sorted(pairs, key=is_asked_for, reverse=True):
-        kinds = _objects(page, offer.get("priceSpecification"))
-        old = [each for each in kinds if _OLD_PRICE.search(text_in(each.get("priceType")))]
-        plain = [each for each in kinds if each not in old and "referenceQuantity" not in each]
-        values = (each.get(key) for each in (offer, *plain) for key in ("price", "lowPrice"))
-        currency = (text_in(each.get("priceCurrency")) for each in (offer, *kinds))
-        yield Offer(
-            next(filter(None, (_amount(page, value) for value in values)), None),
-            f"{product.syntax} offers.price",
-            next(filter(None, currency), ""),
-            declared_stock(text_in(offer.get("availability"))),
-            _amount(page, old[0].get("price")) if old else None,
-            {**holder, **offer} if is_asked_for((holder, offer)) else {**offer, **holder},
-        )
+def _offers_with_holders(page: ScrapedPage, product: Thing) -> Iterator[tuple[_Object, _Object]]:
+    """Yield each offer after the product or the variant that it is for."""
+    for holder in (product.data, *_objects(page, product.data.get("hasVariant"))):
+        # Without an offer, the price may be on the product itself.
+        for offer in _objects(page, holder.get("offers") or holder.get("Offers")) or [holder]:
+            yield holder, offer
+            for within in _objects(page, offer.get("offers")):
+                yield holder, within
+
+
+def _is_asked_for(page: ScrapedPage, objects: Iterable[_Object]) -> bool:
+    """Say whether the page's URL has a query, such as `?variant=2`, and is one of theirs."""
+    urls = (page.values.typed(text_in(each.get("url")), FieldType.URL) for each in objects)
+    return "?" in page.url and page.url in urls
+
+
+def _declared_offer(page: ScrapedPage, offer: _Object, syntax: str) -> Offer:
+    prices = _objects(page, offer.get("priceSpecification"))
+    old = [each for each in prices if _OLD_PRICE.search(text_in(each.get("priceType")))]
+    current = [each for each in prices if each not in old and "referenceQuantity" not in each]
+    amounts = (each.get(key) for each in (offer, *current) for key in ("price", "lowPrice"))
+    currencies = (text_in(each.get("priceCurrency")) for each in (offer, *prices))
+    return Offer(
+        amount=_first_amount(page, amounts),
+        evidence=f"{syntax} offers.price",
+        currency=next(filter(None, currencies), ""),
+        stock=declared_stock(text_in(offer.get("availability"))),
+        regular=_amount(page, old[0].get("price")) if old else None,
+    )
 
 
 def tagged_offers(page: ScrapedPage) -> Iterator[Offer]:
@@ -96,34 +110,43 @@ def embedded_product(page: ScrapedPage, name: str) -> tuple[Thing, Offer] | None
         if not (isinstance(node, dict) and any(key in node for key in _STATE_PRICES)):
             continue
         own = text_in(node.get("name") or node.get("title") or node.get("productName"))
-        if likeness(own, name) < 0.8:
-            continue
-        price = next(node[key] for key in _STATE_PRICES if key in node)
-        details = {**node, **price} if isinstance(price, dict) else node
-        if isinstance(price, dict):
-            price = next(filter(None, map(price.get, ("value", "amount", "current"))), None)
-        is_there = next((node[k] for k in ("inStock", "available") if k in node), None)
-        offer = Offer(
-            _amount(page, price),
-            syntax := f"embedded JSON {'.'.join(path)}"[:200],
-            text_in(details.get("currency") or details.get("currencyCode")),
-            {True: IN_STOCK, False: OUT_OF_STOCK}[is_there] if isinstance(is_there, bool) else None,
-            next(filter(None, (_amount(page, node.get(key)) for key in _STATE_OLD_PRICES)), None),
-            node,
-            may_be_cents=isinstance(price, int) and price >= 100,
-        )
-        return Thing(frozenset(), node | {"name": own}, syntax, ""), offer
+        if likeness(own, name) >= _SAME_NAME:
+            evidence = f"embedded JSON {'.'.join(path)}"[:200]
+            product = Thing(frozenset(), node | {"name": own}, evidence, "")
+            return product, _embedded_offer(page, node, evidence)
     return None
+
+
+def _embedded_offer(page: ScrapedPage, node: _Object, evidence: str) -> Offer:
+    """Read a price that is a number, a text, or an object with its amount and currency."""
+    price, details = next(node[key] for key in _STATE_PRICES if key in node), node
+    if isinstance(price, dict):
+        details = node | price
+        price = next(filter(None, map(price.get, ("value", "amount", "current"))), None)
+    is_there = node.get("inStock", node.get("available"))
+    stock = IN_STOCK if is_there else OUT_OF_STOCK
+    return Offer(
+        amount=_amount(page, price),
+        evidence=evidence,
+        currency=text_in(details.get("currency") or details.get("currencyCode")),
+        stock=stock if isinstance(is_there, bool) else None,
+        regular=_first_amount(page, map(node.get, _STATE_OLD_PRICES)),
+        identifiers=node,
+        may_be_cents=isinstance(price, int) and price >= 100,
+    )
 
 
 def declared_fields(
     page: ScrapedPage, product: Thing, offer: Offer | None
 ) -> dict[str, Found | None]:
-    data = {**product.data, **((offer and offer.identifiers) or {})}
+    """Return a product's fields other than price and stock, with its offer's identifiers."""
+    data = dict(product.data)
+    if offer and offer.identifiers:
+        data |= offer.identifiers
     data |= {key: product.data[key] for key in ("name", "description") if product.data.get(key)}
     rating = next(iter(_objects(page, data.get("aggregateRating"))), {})
 
-    def read(holder: dict[str, Any], *keys: str, kind: FieldType = FieldType.TEXT) -> Found | None:
+    def read(holder: _Object, *keys: str, kind: FieldType = FieldType.TEXT) -> Found | None:
         texts = ((key, text_in(page.declared.resolved(holder.get(key)))) for key in keys)
         return first(
             Found(page.values.typed(text, kind, is_declared=True), f"{product.syntax} {key}")
@@ -131,22 +154,26 @@ def declared_fields(
             if not _UNFILLED.fullmatch(text)
         )
 
-    gtins = (
-        Found(as_gtin(found.value), found.evidence) for k in _GTINS if (found := read(data, k))
-    )
-    brand = read(data, "brand", "manufacturer", "vendor")
-    brand = brand and Found(brand.value.rpartition(": ")[2], brand.evidence)
+    codes = filter(None, (read(data, key) for key in _GTINS))
     return {
         "name": read(data, "name"),
         "sku": read(data, "sku", "productID"),
-        "gtin": first(gtins),
+        "gtin": first(Found(as_gtin(code.value), code.evidence) for code in codes),
         "mpn": read(data, "mpn"),
-        "brand": None if brand and brand.value.startswith(("http:", "https:")) else brand,
+        "brand": _as_brand(read(data, "brand", "manufacturer", "vendor")),
         "description": read(data, "description"),
         "mainImage": first([Found(_picture(page, data.get("image")), f"{product.syntax} image")]),
         "ratingValue": read(rating, "ratingValue", kind=FieldType.NUMBER),
         "reviewCount": read(rating, "reviewCount", "ratingCount", kind=FieldType.NUMBER),
     }
+
+
+def _as_brand(found: Found | None) -> Found | None:
+    """Take off a label such as "Brand: ". A URL is no brand."""
+    if found is None:
+        return None
+    name = found.value.rpartition(": ")[2]
+    return None if name.startswith(("http:", "https:")) else Found(name, found.evidence)
 
 
 def _picture(page: ScrapedPage, value: Any) -> Any:
@@ -155,8 +182,12 @@ def _picture(page: ScrapedPage, value: Any) -> Any:
     return page.values.typed(text_in(address), FieldType.URL)
 
 
-def _objects(page: ScrapedPage, value: Any) -> list[dict[str, Any]]:
+def _objects(page: ScrapedPage, value: Any) -> list[_Object]:
     return [each for each in map(page.declared.resolved, listed(value)) if isinstance(each, dict)]
+
+
+def _first_amount(page: ScrapedPage, values: Iterable[Any]) -> Decimal | None:
+    return next(filter(None, (_amount(page, value) for value in values)), None)
 
 
 def _amount(page: ScrapedPage, value: Any) -> Decimal | None:
