@@ -32,6 +32,7 @@ _DATE = re.compile(
 _UPDATED = re.compile(r"(?i)updated|modified|edited|revised|reviewed|aktualis|mis à jour|actualiz")
 _PUBLISHED = re.compile(r"(?i)published|posted|start date|veröffentlicht|publié|publicado")
 _OF_SOMETHING_ELSE = re.compile(r"(?i)joined|since|until|deadline|expires|born|due\b|when:|starts")
+_CODE = ("script", "style")
 _LABELS = ("pdated", "Published", "Posted")
 _ANY_DATE = DateExtraction(original=True, min_date=date(1900, 1, 1), max_date=date(2100, 1, 1))
 _LINES_BEFORE, _LINES_AFTER = 4, 20
@@ -174,32 +175,33 @@ def _orders_in(text: str, separator: str) -> set[bool]:
     return orders
 
 
-def _with_labels(body: Element) -> Iterable[Element]:
-    """Return the elements whose own text may label a date. XPath is slow on a long script."""
+def _with_labels(body: Element) -> Iterator[Element]:
+    """Yield the elements whose own text may label a date. XPath is slow on a long script."""
+    nodes: Iterable[Node] = body.descendants
     if is_bulky(body):  # All its text would take many times its size in memory.
-        nodes: Iterable[Node] = islice(body.descendants, _NODES_OF_A_BULKY_PAGE)
-    elif _has_label_by_a_year(body.to_text()):
-        nodes = body.descendants
+        nodes, labels = islice(nodes, _NODES_OF_A_BULKY_PAGE), set(_LABELS)
     else:
-        return ()
-    parents = [node.parent for node in nodes if type(node) is Text and _has_label(node.data)]
-    return dict.fromkeys(
-        each for each in parents if type(each) is Element and each.tag not in ("script", "style")
-    )
+        text = body.to_text()
+        labels = {label for label in _LABELS if _is_by_a_year(label, text)}
+    if not labels:
+        return
+    seen = set()
+    has_label = re.compile("|".join(sorted(labels))).search
+    for node in nodes:
+        if type(node) is Text and has_label(node.data):
+            parent = node.parent
+            if type(parent) is Element and parent.tag not in _CODE and parent not in seen:
+                seen.add(parent)
+                yield parent
 
 
-def _has_label(text: str) -> bool:
-    return len(text) > 5 and any(map(text.__contains__, _LABELS))
-
-
-def _has_label_by_a_year(text: str) -> bool:
+def _is_by_a_year(label: str, text: str) -> bool:
     reach = 3 * _LONGEST_LINE
-    for label in _LABELS:
-        place = text.find(label)
-        while place >= 0:
-            if _YEAR.search(text, place - reach, place + reach):
-                return True
-            place = text.find(label, place + 1)
+    place = text.find(label)
+    while place >= 0:
+        if _YEAR.search(text, place - reach, place + reach):
+            return True
+        place = text.find(label, place + 1)
     return False
 
 
@@ -207,8 +209,8 @@ def _texts(nodes: Iterable[Node], count: int) -> list[str]:
     """Return the starts of the first texts among some nodes."""
     texts = []
     for node in islice(nodes, 400):
-        if type(node) is Text and not node.data.isspace():
-            texts.append(node.data[: 3 * _LONGEST_LINE])
+        if type(node) is Text and not (text := node.data).isspace():
+            texts.append(text[: 3 * _LONGEST_LINE])
             if len(texts) == count:
                 break
     return texts
