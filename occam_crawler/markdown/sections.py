@@ -10,6 +10,7 @@ from occam_crawler.page.blocks import BLOCK_TAGS, HEADINGS
 
 _HEADING = ", ".join(HEADINGS)
 _BLOCK = ", ".join(sorted(BLOCK_TAGS))
+_BREAK = f"br, hr, {_BLOCK}"
 _ANCHOR = "a[name], a[id], span[id]"
 _LIST_OF = {"li": "ul", "tr": "table"}
 _SUBTITLE_CHARS = 200
@@ -42,7 +43,8 @@ def _named_part(target: Element, root: Element) -> list[Node]:
             return _part_from(start.select_one("dt") or start, root)
         if start.tag in ("dt", *_LIST_OF) or _opening_level(start):
             return _part_from(start, root)
-    return _untitled_section(start, is_ruled=_is_rule_between(target, text))
+    is_ruled = _is_rule_between(target, text)
+    return [*_line_before(start), *_untitled_section(start, is_ruled=is_ruled)]
 
 
 def _marks_its_own_block(anchor: Element, next_text: Text, root: Element) -> bool:
@@ -117,13 +119,27 @@ def _untitled_section(start: Node, *, is_ruled: bool) -> list[Node]:
 
 
 def _ends_with_anchor(node: Node) -> bool:
+    """Say whether a node ends with an empty anchor, or is one that is not amid a line."""
     if not isinstance(node, Element):
         return False
-    for anchor in [node] if node.matches(_ANCHOR) else node.select(_ANCHOR)[-1:]:
-        text = _first_text(anchor.following)
-        if not anchor.text.strip() and (text is None or node not in text.ancestors):
-            return True
-    return False
+    if node.matches(_ANCHOR):
+        return not any(each.text.strip() for each in (node, *_line_before(node)))
+    anchors = node.select(_ANCHOR)
+    if not anchors or anchors[-1].text.strip():
+        return False
+    text = _first_text(anchors[-1].following)
+    return text is None or node not in text.ancestors
+
+
+def _line_before(node: Node) -> list[Node]:
+    """Return the text and inline elements that come before a node on its line."""
+    if not _is_inline(node):
+        return []
+    return list(takewhile(_is_inline, node.previous_siblings))[::-1]
+
+
+def _is_inline(node: Node) -> bool:
+    return not (isinstance(node, Element) and (node.matches(_BREAK) or node.select_one(_BREAK)))
 
 
 def _first_text(nodes: Iterator[Node]) -> Text | None:

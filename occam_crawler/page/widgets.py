@@ -11,7 +11,7 @@ TAB_NAME = "data-occam-tab"
 """It marks a panel with its tab's name, and then the heading that shows that name."""
 
 _TAB_LISTS_AND_GRIDS = (
-    ".tabs, .tab, .nav-tabs, .tab-list, .tab-nav, .tab-buttons, .tabbed-labels, "
+    ".tabs, .tab, .nav-tabs, .tab-list, .tab-nav, .tab-buttons, .tabbed-labels, .mdbook-tabs, "
     # The first test spares an element with no role the others.
     "[role]:is([role=tablist], [role=table], [role=grid], [role=treegrid])"
 )

@@ -29,6 +29,7 @@ def extractor(html):
         "<p>No.<span id=x></span><dl><dt>Ebb<dd>Flood<dt>No.<dd>No.</dl>",
         "<dl><dt>No.<dd>No.<a name=x></a><dt>Ebb<dd>Flood<dt>No.<dd>No.</dl>",
         "No.<hr><a name=x></a><b>Ebb</b> <br>Flood<hr>No.",
+        "<p>No.</p>Ebb <a name=x></a><b> </b><a name=y></a> Flood<hr>No.",
         "<p>No.<p><a name=x></a>Ebb Flood<p>No.",
         "<p>No.<p>Ebb <a name=x></a>Flood<p>No.",
         "<p>No.<p>Ebb Flood<a name=x></a></p><p>No.",
