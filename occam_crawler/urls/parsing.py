@@ -21,8 +21,8 @@ _PIECES = re.compile(
 _PART = re.compile(r"(?i:https?)://(?:[^/?#]*@)?([^/?#]*)(/[^/?#]*/)?")
 # Most links are spelt so plainly that parsing them would change nothing.
 _PLAIN_LINK = re.compile(
-    r"(?P<origin>https?://(?:[a-z0-9]+(?:-[a-z0-9]+)*\.)+[a-z]+)?"
-    r"(?P<path>/(?:[\w~-][\w~.-]*(?:/|(?=#)|\Z))*)(?:#[\w-]*)?",
+    r"(?P<origin>https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++|)"
+    r"(?P<path>/(?!/)[\w~./-]*+|)(?:#[\w-]*+)?",
     re.ASCII,
 )
 _FROM_ROOT = ("/", "http://", "https://")
@@ -130,7 +130,7 @@ def _told_apart_by_id(links: Mapping[str, str | None], base: str) -> dict[str, s
     whole = {
         href: normalise(href, base, keeps=Keep.SESSION_IDS)
         for href in links
-        if _SESSION_OR_PAGE.search(href)
+        if "=" in href and _SESSION_OR_PAGE.search(href)
     }
     ids: defaultdict[str | None, set[str]] = defaultdict(set)
     for href in whole:
@@ -153,9 +153,13 @@ def _is_own(href: str) -> bool:
 @lru_cache(maxsize=2**13)
 def _link(href: str, base: str) -> str | None:
     """Normalise a link. One that starts with a slash comes with its site's normalised root."""
-    if plain := _PLAIN_LINK.fullmatch(href):
-        return (plain["origin"] or base[:-1]) + plain["path"]
-    return normalise(href, base)
+    plain = _PLAIN_LINK.fullmatch(href)
+    if plain is None or "/." in href:
+        return normalise(href, base)
+    origin, path = plain.groups()
+    if origin:
+        return origin + (path or "/")
+    return base[:-1] + path if path else normalise("", base)
 
 
 def identity(url: str) -> str:

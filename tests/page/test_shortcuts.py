@@ -99,6 +99,9 @@ STARTS = (
     "http://1.2",
     "http://a.0x",
     "http:",
+    "http://-a-.b--c.test",
+    "http://a.xn--.test",
+    "#",
 )
 
 
