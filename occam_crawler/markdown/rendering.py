@@ -13,7 +13,7 @@ from occam_crawler.markdown.plain_html import plain_html
 from occam_crawler.markdown.tables import CELL_BREAK, tidy_tables
 from occam_crawler.markdown.typography import tidy_typography
 from occam_crawler.page.fields import write_variants
-from occam_crawler.page.large_trees import pieces
+from occam_crawler.page.large_trees import split_if_bulky
 from occam_crawler.page.maths import TEX
 from occam_crawler.page.words import printable
 
@@ -40,8 +40,8 @@ _WITH_OWN_STRESS = Markdown(
 def to_markdown(root: Element, base_url: str, *, is_copy: bool = False) -> str:
     """Render headings, lists, tables, code, formulas and links, with every link absolute."""
     parts = []
-    for piece, repeats_first_row in pieces(root):
-        text = _render(piece if is_copy else copy.copy(piece), base_url)
+    for subtree, repeats_first_row in split_if_bulky(root):
+        text = _render(subtree if is_copy else copy.copy(subtree), base_url)
         if repeats_first_row:
             parts += ["\n", _RULE.split(text, maxsplit=1)[-1]]
         elif text:

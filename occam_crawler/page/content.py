@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from turbohtml import Element, Node
 
 from occam_crawler.page.inventory import Inventory
-from occam_crawler.page.large_trees import pieces
+from occam_crawler.page.large_trees import is_bulky, split_if_bulky
 from occam_crawler.page.words import count_words
 
 _CONTROLS = "select, button, textarea, label"
@@ -66,7 +66,10 @@ class Content:
         if self.outside is not None:
             if tree.tag not in ("main", "article", "section"):
                 tree.tag = "div"  # An inline element could not be told from the text around it.
-            tree, root = copy.copy(self.outside), tree
+            root, tree = tree, copy.copy(self.outside)
+            # A node is copied again when it moves to another tree, so move the smaller one.
+            root.append(tree)
+            tree.extract()
             for hole in tree.select(ROOT_HOLE):
                 hole.replace_with(root)
         for hole in tree.select(HOLE):
@@ -85,8 +88,9 @@ class Content:
 
     @cached_property
     def words(self) -> int:
-        parts = (piece.root for piece in pieces(self.root))
-        return sum(count_words(self.text if p is self.root else text_of(p)) for p in parts)
+        if not is_bulky(self.root):
+            return count_words(self.text)
+        return sum(count_words(text_of(subtree.root)) for subtree in split_if_bulky(self.root))
 
     @cached_property
     def link_words(self) -> int:

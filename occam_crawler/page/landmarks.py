@@ -21,7 +21,7 @@ from occam_crawler.page.content import (
 from occam_crawler.page.generators import rewrite_generated
 from occam_crawler.page.icons import read_icons
 from occam_crawler.page.inventory import Inventory, Names
-from occam_crawler.page.large_trees import pieces
+from occam_crawler.page.large_trees import split_if_bulky
 from occam_crawler.page.maths import replace_formulas
 from occam_crawler.page.prices import has_price
 from occam_crawler.page.selectors import select
@@ -83,7 +83,7 @@ def extract_content(
     for unwanted in skip:
         for element in select(body, unwanted):
             element.extract()
-    replace_formulas(body, inventory)
+    replace_formulas(document, body, inventory)
     read_widgets(body, inventory)
     read_icons(document)
     dialogs = drop_unseen(body, rendered=rendered)
@@ -308,7 +308,7 @@ def _is_app_shell(root: Element, prose_outside: int) -> bool:
     """Say whether an element is an empty <main> with little around it."""
     if prose_outside >= _A_PARAGRAPH or not root.matches(_MAIN):
         return False
-    return not any(piece.root.text.strip() for piece in pieces(root))
+    return not any(subtree.root.text.strip() for subtree in split_if_bulky(root))
 
 
 def _prose_size(element: Element) -> int:
@@ -318,4 +318,4 @@ def _prose_size(element: Element) -> int:
 
 
 def _size(element: Element) -> int:
-    return sum(ink_size(piece.root.text) for piece in pieces(element))
+    return sum(ink_size(subtree.root.text) for subtree in split_if_bulky(element))

@@ -1,4 +1,4 @@
-"""Reading a very large tree a piece at a time.
+"""Reading a very large tree as many small ones.
 
 The parser keeps four bytes for each character that it has once given out, and takes as many again
 to render them. Small trees, each made from some of the large one's HTML, cost none of that.
@@ -14,21 +14,21 @@ from occam_crawler.page.tables import BLOCKS
 
 LARGE_PAGE = 4 * 2**20
 
-_PIECE = 2**18
+_SUBTREE_SIZE = 2**18
 _MANY_CHILDREN = 100
 _MARK = "data-occam-bulky"
 _CONTAINERS = frozenset({"body", "main", "article", "section", "div", "form", "center"})
 _STARTS_A_BLOCK = _CONTAINERS | {"p", "h1", "h2", "h3", "h4", "pre", "table", "blockquote"}
 
 
-class Piece(NamedTuple):
+class Subtree(NamedTuple):
     root: Element
     repeats_first_row: bool = False
-    """It goes on with the last piece's table, whose first row it starts with."""
+    """It goes on with the last subtree's table, whose first row it starts with."""
 
 
 def mark_bulky(document: Document) -> None:
-    """Mark the elements that are to be read in pieces: those with many children, and above."""
+    """Mark the elements that are to be split: those with many children, and above."""
     for child in document.xpath_iter(f"//*[*[{_MANY_CHILDREN}]]"):
         assert isinstance(child, Element)
         for element in (child, *child.ancestors):
@@ -36,22 +36,22 @@ def mark_bulky(document: Document) -> None:
                 element.attrs[_MARK] = ""
 
 
-def pieces(element: Element) -> Iterator[Piece]:
+def split_if_bulky(element: Element) -> Iterator[Subtree]:
     """Yield the element itself or, if it is bulky, small copies that add up to it."""
     if not _can_split(element):
-        yield Piece(element)
+        yield Subtree(element)
     elif element.tag == "table":
         yield from _of_table(element)
     else:
         run: list[Node] = []
         for child in element:
             if isinstance(child, Element) and _can_split(child):
-                yield from map(_piece, _batches(run))
-                yield from pieces(child)
+                yield from map(_parsed, _batches(run))
+                yield from split_if_bulky(child)
                 run = []
             else:
                 run.append(child)
-        yield from map(_piece, _batches(run))
+        yield from map(_parsed, _batches(run))
 
 
 def is_bulky(element: Element) -> bool:
@@ -66,10 +66,10 @@ def _can_split(element: Element) -> bool:
     return element.tag in _CONTAINERS
 
 
-def _of_table(table: Element) -> Iterator[Piece]:
+def _of_table(table: Element) -> Iterator[Subtree]:
     rows = table.select(":scope > * > tr")
     if not rows:
-        yield Piece(table)
+        yield Subtree(table)
         return
     caption = "".join(element.to_source() for element in table.select(":scope > caption"))
     first_row = rows[0].to_source()
@@ -77,7 +77,7 @@ def _of_table(table: Element) -> Iterator[Piece]:
         first_row = f"<thead>{first_row}</thead>"
     for number, batch in enumerate(_batches(rows[1:])):
         html = f"<table>{'' if number else caption}{first_row}<tbody>{batch}</table>"
-        yield Piece(_piece(html).root, repeats_first_row=number > 0)
+        yield Subtree(_parsed(html).root, repeats_first_row=number > 0)
 
 
 def _batches(nodes: Iterable[Node]) -> Iterator[str]:
@@ -86,7 +86,7 @@ def _batches(nodes: Iterable[Node]) -> Iterator[str]:
     size = 0
     for node in nodes:
         may_cut = isinstance(node, Element) and (node.tag in _STARTS_A_BLOCK or node.tag == "tr")
-        if size > _PIECE and may_cut:
+        if size > _SUBTREE_SIZE and may_cut:
             yield "".join(batch)
             batch, size = [], 0
         batch.append(node.to_source())
@@ -94,5 +94,5 @@ def _batches(nodes: Iterable[Node]) -> Iterator[str]:
     yield "".join(batch)
 
 
-def _piece(html: str) -> Piece:
-    return Piece(turbohtml.parse_fragment(html, "div"))
+def _parsed(html: str) -> Subtree:
+    return Subtree(turbohtml.parse_fragment(html, "div"))

@@ -85,7 +85,7 @@ def read_markup(
         base_url=base_url,
         canonical=canonical,
         hrefs=hrefs,
-        refresh=_refresh_header(response) or document.meta_refresh(base_url),
+        refresh=_refresh_header(response) or _refresh_tag(document, base_url),
         scripts=document.select("script:not([type*=json])"),
         noscript_text=" ".join(element.text for element in document.select("noscript")),
         template_names=" ".join(
@@ -107,6 +107,12 @@ def read_markup(
             skip=selectors.skip,
         ),
     )
+
+
+def _refresh_tag(document: turbohtml.Document, base_url: str) -> tuple[float, str] | None:
+    # The query is answered from the index of tags, which spares most pages a walk.
+    has_one = document.select_one("meta[http-equiv*=refresh i]") is not None
+    return document.meta_refresh(base_url) if has_one else None
 
 
 def _refresh_header(response: RawResponse) -> tuple[float, str] | None:

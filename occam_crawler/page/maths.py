@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 
-from turbohtml import Element, Text
+from turbohtml import Document, Element, Text
 
 from occam_crawler.page.inventory import Inventory
 
 TEX = "occam-tex"
 """The element that holds a formula's TeX, with its dollar signs."""
 
-_FORMULAS = "math, script[type^='math/tex'], span.math, div.math"
+_BY_TAG = ("math", "script[type^='math/tex']")
+_BY_CLASS = "span.math, div.math"
 # What draws the formula a second time, around or beside its source.
 _WRAPPERS = ".katex-display, .mwe-math-element, mjx-container, .katex"
 _DRAWINGS = ".MathJax_Preview, .MathJax_Display, span.MathJax, .MathJax_CHTML, .MathJax_SVG"
@@ -29,9 +30,11 @@ _LAYOUTS: dict[tuple[str, int], Callable[..., str]] = {
 }
 
 
-def replace_formulas(body: Element, inventory: Inventory) -> None:
+def replace_formulas(document: Document, body: Element, inventory: Inventory) -> None:
     """Replace formulas with TeX. Call it while scripts and hidden elements hold the sources."""
-    formulas = inventory.select(body, _FORMULAS)
+    if not (any(map(document.select_one, _BY_TAG)) or inventory.possible(_BY_CLASS)):
+        return
+    formulas = body.select(", ".join((*_BY_TAG, _BY_CLASS)))
     if any(formula.tag == "script" for formula in formulas):
         body.remove(_DRAWINGS)
     for formula in formulas:

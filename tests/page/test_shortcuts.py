@@ -131,12 +131,11 @@ def test_a_page_that_is_read_in_pieces_gives_the_same(monkeypatch, bulk):
     body = f"<nav>Menu</nav><main><h1>Log</h1><aside>Aside</aside><script>x</script>{BULK[bulk]}"
     whole = judge_page(body, "http://a.test/")
     monkeypatch.setattr(parsing, "LARGE_PAGE", 0)
-    monkeypatch.setattr(large_trees, "_PIECE", 1000)
+    monkeypatch.setattr(large_trees, "_SUBTREE_SIZE", 1000)
     in_pieces = judge_page(body, "http://a.test/")
     assert (in_pieces.markdown, in_pieces.links) == (whole.markdown, whole.links)
-    assert len(
-        list(large_trees.pieces(Page(RawResponse("http://a.test/", body.encode())).content.root))
-    ) > 1 or (bulk in ("layout table", "list"))
+    root = Page(RawResponse("http://a.test/", body.encode())).content.root
+    assert len(list(large_trees.split_if_bulky(root))) > 1 or bulk in ("layout table", "list")
 
 
 _PEAK = """
