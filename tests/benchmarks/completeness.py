@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tests.benchmarks.running import new_folder
 from tests.support.completeness import lost_text
-from tests.support.crawling import ROOT, Workplace
+from tests.support.crawling import ROOT, Workplace, label
 from tests.support.manuals import DOCUSAURUS_CONTROLS, MANUALS
 from tests.support.site_generators import docusaurus, mdbook
 from tests.support.system import running
@@ -167,7 +167,8 @@ def completeness(names=SITES):
             lost.update(missing)
             runs, pages = runs + count, pages + bool(count)
         print(f"  {name:15}{pages:4} pages{runs:8} runs of text{lost.total():6} lost", flush=True)
-        if failed := Counter(line["reason"] for line in out.lines if line["reason"]):
-            print(f"{'':24} not saved: {dict(failed)}")
+        unsaved = Counter(label(line) for line in out.lines if not line["html_path"])
+        for outcome, times in unsaved.items():
+            print(f"{times:24} not saved: {outcome}")
         for text, times in lost.most_common(8):
             print(f"{times:24} x {text[:70]}")
