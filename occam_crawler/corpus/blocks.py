@@ -94,5 +94,17 @@ def link_spans(inline: str) -> list[tuple[int, int]]:
     return [each.span() for each in found if each["label"] is not None]
 
 
+def with_file_names(inline: str) -> str:
+    """Leave each link's label, and of a picture its description and the name of its file."""
+
+    def shortened(found: re.Match[str]) -> str:
+        if found["label"] is None:
+            return found[0]
+        is_picture = found[0].startswith("!")
+        return with_file_names(found["label"]) + (found[0].rpartition("/")[2] if is_picture else "")
+
+    return _LINK_OR_CODE.sub(shortened, inline) if "](" in inline else inline
+
+
 def _labels(text: str) -> str:
     return _LINK_OR_CODE.sub(lambda m: m[0] if m["label"] is None else _labels(m["label"]), text)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -59,14 +59,17 @@ class _Sections:
         return _Heading(block.level, text, self._seen[letters] - 1)
 
 
-def chunks_of(markdown: str, limit: int, page_count: int | None = None) -> Iterator[Chunk]:
+def chunks_of(
+    markdown: str, limit: int, page_count: int | None = None, omitted: Container[int] = ()
+) -> Iterator[Chunk]:
     """Return a text's chunks. A block is split only if it alone exceeds `limit` characters.
 
-    With a PDF's `page_count`, the rules between its pages end a chunk too.
+    With a PDF's `page_count`, the rules between its pages end a chunk too. The `omitted` lines are
+    in no chunk, but their headings still stand above what follows.
     """
     blocks = blocks_of(markdown)
     page = 1 if page_count == 1 + sum(block.kind == "hr" for block in blocks) else None
-    lines = [f"{line}\n" for line in markdown.split("\n")]
+    lines = ["" if n in omitted else f"{line}\n" for n, line in enumerate(markdown.split("\n"))]
     sections, has_body = _Sections(), False
     parts: list[str] = []
 
@@ -77,7 +80,8 @@ def chunks_of(markdown: str, limit: int, page_count: int | None = None) -> Itera
             parts, has_body, page = [], False, page + 1
             continue
         # A heading with only a lower one after it goes with that one's text.
-        if block.level and (has_body or (path and block.level <= path[-1].level)):
+        is_lower = not path or block.level > path[-1].level
+        if block.level and (has_body or not is_lower or block.start in omitted):
             yield from _chunks(parts, limit, path, page)
             parts, has_body = [], False
         sections.enter(block)

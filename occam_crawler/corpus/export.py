@@ -1,16 +1,22 @@
 """An export's rows: all of them, or what has to change in an index."""
 
 import json
+import sqlite3
 from collections.abc import AsyncIterator, Sequence
+from contextlib import closing
+from typing import NamedTuple
 
 from occam_crawler.analysis.fingerprint import fingerprint_of
+from occam_crawler.corpus.repeats import Repeats, can_repeat
 from occam_crawler.corpus.rows import Row, Rows, deletion, heading_ids_of
 from occam_crawler.corpus.stored import Corpus
+from occam_crawler.errors import StorageError
 from occam_crawler.masking import mask_urls
-from occam_crawler.store.captures import Capture, Earlier, Entry, StoredEntry
+from occam_crawler.store.captures import Earlier, Entry, StoredEntry
 from occam_crawler.store.exports import ExportedPage, Ledger, PageRows
 from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import ManifestLine, own_url
+from occam_crawler.store.omissions import NOTHING, Omission, Omissions
 
 _BATCH_PAGES, _BATCH_BYTES = 100, 2**23
 _IN_A_ROW = (
@@ -27,15 +33,37 @@ _UNSENT = ""
 """In place of a row's hash, it makes the row news again as soon as its text can be read."""
 
 
+class _Page(NamedTuple):
+    """All that a page's rows are made from, but for its text."""
+
+    key: str
+    entry: Entry | None
+    line: ManifestLine | None
+    """None if the page does not belong in the index."""
+    omission: Omission
+
+    @property
+    def signature(self) -> str | None:
+        if not (self.line and self.entry and self.entry.capture):
+            return None
+        fields = [getattr(self.line, name) for name in _IN_A_ROW]
+        ids = self.entry.capture.heading_ids
+        return digest(json.dumps([fingerprint_of("corpus"), ids, self.omission, *fields]))
+
+
 class Export:
     def __init__(self, corpus: Corpus, rows: Rows) -> None:
         self._corpus = corpus
         self._rows = rows
+        self._omissions = Omissions(corpus.database, rows.options.key)
         self.omits_deletions = False
         """A full export, which cannot delete, has left its index with rows to delete."""
+        self.trimmed_example: str | None = None
+        """The URL of a page that has been exported without what it repeats from others."""
 
     async def tracked(self, ledger: Ledger, *, only_changes: bool) -> AsyncIterator[Row]:
         """Yield every row, or only the upserts and deletions that are news to the ledger's file."""
+        await self._find_repeats()
         async for exported, made in self._pages(ledger, only_changes=only_changes):
             if only_changes:
                 rows = _news(ledger, exported, made)
@@ -52,35 +80,67 @@ class Export:
 
     async def since(self, number: int) -> AsyncIterator[Row]:
         """Yield what takes an index from any state that it can have had since a pass to today's."""
-        if number == 0:
-            async for each in self._corpus.entries.all():
-                for row in await self._changes(each.key, each, [Earlier(None)]):
-                    yield row
-            return
-        async for key, earlier in self._corpus.history.since(number):
-            for row in await self._changes(key, await self._corpus.entries.get(key), earlier):
+        await self._find_repeats()
+        async for key, stored, earlier in self._changed_since(number):
+            for row in await self._changes(key, stored, earlier, number):
                 yield row
+
+    async def _changed_since(
+        self, number: int
+    ) -> AsyncIterator[tuple[str, StoredEntry | None, list[Earlier]]]:
+        """Yield each page that may have news, with what it has been since a pass."""
+        entries, history = self._corpus.entries, self._corpus.history
+        if number == 0:
+            async for each in entries.all():
+                yield each.key, each, [Earlier(None)]
+            return
+        async for key, earlier in history.since(number):
+            yield key, await entries.get(key), earlier
+        async for key in self._omissions.changed_since(number):
+            if not await history.has_news(key, number):
+                yield key, await entries.get(key), []
+
+    async def _find_repeats(self) -> None:
+        """Decide anew what each page repeats from others, which any page's change can alter."""
+        try:
+            with closing(sqlite3.connect("")) as scratch:
+                repeats = Repeats(scratch)
+                async for stored in self._corpus.entries.all():
+                    line = self._rows.indexed(stored.entry, is_counted=False)
+                    if line and can_repeat(line) and (text := await self._corpus.markdown(stored)):
+                        repeats.add(stored.key, line.site, text)
+                async for batch in self._batches():
+                    await self._omissions.update({e.key: self._omission(e, repeats) for e in batch})
+        except sqlite3.OperationalError as error:
+            raise StorageError(f"the temporary folder: {error}") from error
+        await self._omissions.finish()
+
+    def _omission(self, stored: StoredEntry, repeats: Repeats) -> Omission:
+        lines = repeats.lines_in(stored.key)
+        if not lines:
+            return NOTHING
+        self._rows.counts["trimmed"] += 1
+        self.trimmed_example = self.trimmed_example or mask_urls(own_url(stored.entry.saved))
+        return Omission(stored.entry.saved.text_hash, lines)
 
     async def _pages(
         self, ledger: Ledger, *, only_changes: bool
     ) -> AsyncIterator[tuple[ExportedPage, dict[str, Row]]]:
         """Bring the ledger up to date. Yield the entry and rows of each page that may have news."""
         async for batch in self._batches():
-            ledger_pages = await ledger.ledger_pages([stored.key for stored in batch])
-            first_seen = [stored.key for stored in batch if stored.key not in ledger_pages]
-            earlier = await self._corpus.history.of_each(first_seen)
+            keys = [stored.key for stored in batch]
+            ledger_pages = await ledger.ledger_pages(keys)
+            earlier = await self._corpus.history.of_each([k for k in keys if k not in ledger_pages])
+            omissions = await self._omissions.present(keys)
             pages, made = {}, {}
             for stored in batch:
                 key, exported = stored.key, ledger_pages.get(stored.key, ExportedPage())
                 line = self._rows.indexed(stored.entry)
+                page = _Page(key, stored.entry, line, omissions.get(key, NOTHING))
                 is_due = not only_changes or any(map(ledger.is_news, exported.rows.values()))
-                if (
-                    exported.signature != _signature(line, stored.entry.capture)
-                    or is_due
-                    or earlier.get(key)
-                ):
+                if is_due or exported.signature != page.signature or earlier.get(key):
                     pages[key], made[key] = await self._read(
-                        stored, line, exported, earlier.get(key, ())
+                        stored, page, exported, earlier.get(key, ())
                     )
             for key, exported in (await ledger.update(pages)).items():
                 yield exported, made[key]
@@ -100,63 +160,61 @@ class Export:
         yield batch
 
     async def _read(
-        self,
-        stored: StoredEntry,
-        line: ManifestLine | None,
-        exported: ExportedPage,
-        earlier: Sequence[Earlier],
+        self, stored: StoredEntry, page: _Page, exported: ExportedPage, earlier: Sequence[Earlier]
     ) -> tuple[PageRows, dict[str, Row]]:
-        url = mask_urls(
-            own_url(stored.entry.saved) if stored.entry.capture else stored.entry.line.url
-        )
-        text = await self._corpus.markdown(stored) if line or earlier else None
-        if line and text is None:
+        entry = stored.entry
+        url = mask_urls(own_url(entry.saved) if entry.capture else entry.line.url)
+        text = await self._corpus.markdown(stored) if page.line or earlier else None
+        if page.line and text is None:
             self._rows.counts["lost"] += 1
-            return PageRows(
-                url, "", {i: _UNSENT for i, r in exported.rows.items() if r.hash is not None}
-            ), {}
-        rows = self._now(stored.key, stored.entry, line, text)
-        states = self._rows.of_earlier(stored.key, earlier, stored.entry, text)
+            unsent = {i: _UNSENT for i, row in exported.rows.items() if row.hash is not None}
+            return PageRows(url, "", unsent), {}
+        rows = self._now(page, text)
+        # An index can have rows that the ledger has not seen, if `--since` fed it.
+        states = await self._states(page, text, earlier, 0) if not exported.url else []
         hashes: dict[str, str | None] = {row_id: None for state in states for row_id in state}
         hashes |= {row_id: digest(json.dumps(row)) for row_id, row in rows.items()}
-        return PageRows(url, _signature(line, stored.entry.capture), hashes), rows
+        return PageRows(url, page.signature, hashes), rows
 
     async def _changes(
-        self, key: str, stored: StoredEntry | None, earlier: Sequence[Earlier]
+        self, key: str, stored: StoredEntry | None, earlier: Sequence[Earlier], number: int
     ) -> list[Row]:
         entry = stored.entry if stored else None
-        line = self._rows.indexed(entry)
+        omission = (await self._omissions.present([key])).get(key, NOTHING)
+        page = _Page(key, entry, self._rows.indexed(entry), omission)
         text = await self._corpus.markdown(stored) if stored and stored.entry.capture else None
-        if line and text is None:
+        if page.line and text is None:
             self._rows.counts["lost"] += 1
             return []
-        now = self._now(key, entry, line, text)
-        states = self._rows.of_earlier(key, earlier, entry, text)
-        stale = {i: row["url"] for state in states for i, row in state.items() if i not in now}
-        rows = [deletion(i, url) for i, url in stale.items()] + [
-            {"op": "upsert", **row}
-            for i, row in now.items()
-            if not all(_is_same(row, state.get(i)) for state in states)
-        ]
+        states = await self._states(page, text, earlier, number) if number else [{}]
+        rows = _differences(states, self._now(page, text))
         self._rows.counts["pages"] += bool(rows)
         return rows
 
-    def _now(
-        self, key: str, entry: Entry | None, line: ManifestLine | None, text: str | None
-    ) -> dict[str, Row]:
-        if not (entry and line and text):
+    async def _states(
+        self, page: _Page, text: str | None, earlier: Sequence[Earlier], number: int
+    ) -> list[dict[str, Row]]:
+        """Return each set of a page's rows that an index can have been given since a pass."""
+        former = await self._omissions.former(page.key, number)
+        if former:  # The page's present text may have been exported with one of those.
+            earlier = [*earlier, Earlier(page.entry)]
+        return self._rows.of_earlier(page.key, earlier, page.entry, text, [*former, page.omission])
+
+    def _now(self, page: _Page, text: str | None) -> dict[str, Row]:
+        line = page.line
+        if not (page.entry and line and text):
             return {}
         ids = None
         if self._rows.options.chunk_chars and line.html_path:
-            ids = heading_ids_of(entry.capture, lambda: self._corpus.files.source_of(line))
-        return self._rows.of(key, line, text, ids)
+            ids = heading_ids_of(page.entry.capture, lambda: self._corpus.files.source_of(line))
+        return self._rows.of(page.key, line, text, ids, page.omission.lines)
 
 
-def _signature(line: ManifestLine | None, capture: Capture | None) -> str | None:
-    if line is None or capture is None:
-        return None
-    fields = [getattr(line, name) for name in _IN_A_ROW]
-    return digest(json.dumps([fingerprint_of("corpus"), capture.heading_ids, *fields]))
+def _differences(states: Sequence[dict[str, Row]], now: dict[str, Row]) -> list[Row]:
+    """Return the deletions and upserts that lead from any of some states to the present one."""
+    stale = {i: row["url"] for state in states for i, row in state.items() if i not in now}
+    new = [row for i, row in now.items() if not all(_is_same(row, old.get(i)) for old in states)]
+    return [deletion(i, url) for i, url in stale.items()] + [{"op": "upsert", **row} for row in new]
 
 
 def _news(ledger: Ledger, exported: ExportedPage, rows: dict[str, Row]) -> list[Row]:
@@ -179,5 +237,5 @@ async def _withdrawals(ledger: Ledger) -> AsyncIterator[Row]:
 
 
 def _is_same(row: Row, other: Row | None) -> bool:
-    """Compare rows, ignoring anchors, which an earlier state has no HTML to give."""
+    """Compare rows, ignoring anchors, which an earlier state may have no ids to give."""
     return other is not None and all(other[k] == v for k, v in row.items() if k != "anchor")

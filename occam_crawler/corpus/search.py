@@ -8,6 +8,7 @@ from pathlib import Path
 
 from occam_crawler.analysis.fingerprint import fingerprint_of
 from occam_crawler.corpus.passages import PASSAGE_CHARS, Passage, Passages
+from occam_crawler.corpus.repeats import Lines, Repeats, can_repeat
 from occam_crawler.corpus.rows import RowOptions, Rows, heading_ids_of
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.store.capture_lookup import CaptureLookup
@@ -21,6 +22,8 @@ INDEX, VERSION = "search.db", 1
 
 _WAIT_SECONDS = 600
 """For another search that is bringing the index up to date."""
+_MISSING = "missing"
+"""The state of a file that is not there."""
 _TABLES = (
     "CREATE TABLE IF NOT EXISTS pages (url PRIMARY KEY, state, first, last)",
     "CREATE TABLE IF NOT EXISTS manifest (state)",
@@ -50,7 +53,8 @@ def search(folder: Path, query: str, limit: int) -> list[Passage]:
 def unsearched_pages(folder: Path) -> int:
     """Return how many pages the last search could not look at, as their Markdown is not here."""
     with closing(sqlite3.connect(folder / INDEX, _WAIT_SECONDS)) as index:
-        return int(index.execute("SELECT count(*) FROM pages WHERE first = last").fetchone()[0])
+        sql = "SELECT count(*) FROM pages WHERE state LIKE ?"
+        return int(index.execute(sql, [f"{_MISSING} %"]).fetchone()[0])
 
 
 def _update(
@@ -61,14 +65,18 @@ def _update(
     manifest = _state(folder / MANIFEST)
     if index.execute("SELECT 1 FROM manifest WHERE state = ?", [manifest]).fetchone():
         return
-    for line in _standing(folder):
-        state = f"{_state(folder / str(line.markdown_path))} {line.final_url} {line.title}"
+    repeats = _updated_repeats(index, folder)
+    for line in _standing(folder):  # A running crawl may have added to it meanwhile.
         index.execute("INSERT OR IGNORE INTO listed VALUES (?)", [line.url])
+        repeated = repeats.lines_in(line.url)
+        state = (
+            f"{_state(folder / str(line.markdown_path))} {line.final_url} {line.title} {repeated}"
+        )
         sql = "SELECT state, first, last FROM pages WHERE url = ?"
         old, *numbers = index.execute(sql, [line.url]).fetchone() or (None, 0, 0)
         if old != state:
             passages.remove(range(*numbers))
-            new = passages.add(_passages_of(folder, line, captures))
+            new = passages.add(_passages_of(folder, line, captures, repeated))
             row = line.url, state, new.start, new.stop
             index.execute("REPLACE INTO pages VALUES (?, ?, ?, ?)", row)
     unlisted = "FROM pages WHERE url NOT IN listed"
@@ -77,6 +85,28 @@ def _update(
     index.execute(f"DELETE {unlisted}")
     index.execute("DELETE FROM manifest")
     index.execute("INSERT INTO manifest VALUES (?)", [manifest])
+
+
+def _updated_repeats(index: sqlite3.Connection, folder: Path) -> Repeats:
+    """List the manifest's pages, and return their texts for comparing with each other."""
+    repeats = Repeats(index)
+    for line in _standing(folder):
+        index.execute("INSERT OR IGNORE INTO listed VALUES (?)", [line.url])
+        path = folder / str(line.markdown_path)
+        state = _state(path)
+        if not repeats.has(line.url, state):
+            repeats.remove(line.url)
+            with suppress(FileNotFoundError):
+                if can_repeat(line):
+                    repeats.add(line.url, line.site, _text_at(path), state)
+    sql = "SELECT 1 FROM listed WHERE url = ?"
+    for url in [url for url in repeats.pages() if not index.execute(sql, [url]).fetchone()]:
+        repeats.remove(url)
+    return repeats
+
+
+def _text_at(path: Path) -> str:
+    return path.read_text("utf-8", "replace")
 
 
 def _standing(folder: Path) -> Iterator[ManifestLine]:
@@ -89,12 +119,16 @@ def _standing(folder: Path) -> Iterator[ManifestLine]:
             yield line
 
 
-def _passages_of(folder: Path, line: ManifestLine, captures: CaptureLookup) -> Iterator[Passage]:
+def _passages_of(
+    folder: Path, line: ManifestLine, captures: CaptureLookup, repeated: Lines
+) -> Iterator[Passage]:
     with suppress(FileNotFoundError):  # It is with another worker.
-        text = (folder / str(line.markdown_path)).read_text("utf-8", "replace")
+        text = _text_at(folder / str(line.markdown_path))
         ids = heading_ids_of(captures.of(line.url), lambda: _html_of(folder, line))
         for row in (
-            Rows(RowOptions(PASSAGE_CHARS, has_links=False)).of("", line, text, ids).values()
+            Rows(RowOptions(PASSAGE_CHARS, has_links=False))
+            .of("", line, text, ids, repeated)
+            .values()
         ):
             yield Passage(**{name: row[name] for name in Passage.__annotations__})  # type: ignore[typeddict-item]
 
@@ -109,4 +143,4 @@ def _state(path: Path) -> str:
     with suppress(FileNotFoundError):
         found = path.stat()
         return f"{found.st_mtime_ns} {found.st_size} {fingerprint_of('corpus', 'page')}"
-    return ""
+    return _MISSING

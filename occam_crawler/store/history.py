@@ -114,6 +114,10 @@ class History:
     async def of_each(self, keys: Sequence[str]) -> dict[str, list[Earlier]]:
         return await self._database.transact(lambda t: _earlier(t, keys, 0))
 
+    async def has_news(self, key: str, number: int) -> bool:
+        """Say whether `since` yields a URL."""
+        return key in await self._database.transact(lambda t: _earlier(t, [key], number))
+
     async def since(self, number: int) -> AsyncIterator[tuple[str, list[Earlier]]]:
         """Yield the key of each URL that has news after a pass, with what it has been since."""
         sql = "SELECT DISTINCT key FROM earlier WHERE key > ? AND pass > ? ORDER BY key LIMIT ?"

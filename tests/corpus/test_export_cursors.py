@@ -74,7 +74,7 @@ def test_a_file_that_is_still_there_is_included_in_the_next(web, place, name):
     feed.night("/3")  # The loader has failed.
     feed.export(CHUNKS, "--changed")
     said = place.scrapy("export", feed.out.path, f"--to={name}", CHUNKS, "--changed").stdout
-    assert "includes the rows of the earlier file" in said
+    assert "its rows are included again" in said
     assert feed.load() == {"/1", "/2", "/3"} and feed.index == feed.whole(CHUNKS)
 
     assert feed.export(CHUNKS, "--changed")["rows"] == 0
@@ -148,5 +148,5 @@ def test_a_cursor_that_a_release_stored_loses_nothing(web, place, was_loaded):
 
     feed.env = {}
     assert feed.export(CHUNKS, "--changed")["includes_earlier_file"] is not was_loaded
-    assert feed.load() == ({"/3"} if was_loaded else {"/", *PATHS})
+    assert feed.load() == {"/", *PATHS}  # That release's rows have no `chunk_index`.
     assert feed.index == feed.whole(CHUNKS)

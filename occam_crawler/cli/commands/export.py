@@ -16,6 +16,7 @@ from occam_crawler.corpus.upkeep import make_ready
 from occam_crawler.errors import BadInput
 from occam_crawler.markdown.page_types import PageType
 from occam_crawler.page.usage import PURPOSES
+from occam_crawler.page.words import plural
 from occam_crawler.store import export_cursors
 from occam_crawler.store.export_files import ExportFile
 from occam_crawler.store.exports import Ledger
@@ -25,7 +26,20 @@ from occam_crawler.store.history import PASSES_KEPT
 if TYPE_CHECKING:
     from occam_crawler.corpus.rows import Row, RowOptions
 
-_COUNTS = ("pages", "duplicates", "declined", "traps", "skipped", "untyped", "lost")
+_COUNTS = ("pages", "duplicates", "declined", "traps", "skipped", "untyped", "trimmed", "lost")
+_NOTES = {
+    "deletions": ("deletion", "The rows include {}."),
+    "duplicates": ("duplicate", "Left out {}."),
+    "declined": ("page", "Left out {} whose usage rules decline that purpose."),
+    "traps": ("page", "Left out {} as copies of others, such as old revisions or sorted lists."),
+    "skipped": ("page", "Left out {} by type."),
+    "trimmed": (
+        "page",
+        "From {}, such as {trimmed_example}, left out the passages that have a page of their own.",
+    ),
+    "untyped": ("page", "Kept {} of unknown type. Run `scrapy rebuild` to give every page a type."),
+}
+"""For each count that the summary mentions: what it counts, and the sentence."""
 
 
 class Command(OccamCommand):
@@ -85,8 +99,8 @@ class Command(OccamCommand):
         if result["lost"]:
             self.exitcode = 1
             print(
-                f"The text of {result['lost']} page(s) is missing or damaged, so the export is "
-                "incomplete. Run `scrapy refresh`, and the next export has them.",
+                f"The export is incomplete: the text of {plural(result['lost'], 'page')} is "
+                "missing or damaged. Run `scrapy refresh`, and export again.",
                 file=sys.stderr,
             )
 
@@ -124,6 +138,7 @@ class Command(OccamCommand):
             "rows": written.total(),
             "deletions": written["delete"],
             "includes_earlier_file": includes_earlier,
+            "trimmed_example": export.trimmed_example,
             **{name: rows.counts[name] for name in _COUNTS},
         }
 
@@ -164,15 +179,14 @@ def _number(option: str, text: str | None, least: int) -> int | None:
 
 
 def _summary(result: dict[str, Any]) -> str:
-    text = "Wrote {rows} row(s) for {pages} page(s), as of pass {pass}, to {file}."
-    notes = {
-        "deletions": " {deletions} are deletions.",
-        "includes_earlier_file": " It includes the rows of the earlier file, which had not been "
-        "deleted or moved away. Do that once a file is loaded.",
-        "duplicates": " Left out {duplicates} duplicate(s).",
-        "declined": " Left out {declined} page(s) that decline the purpose.",
-        "traps": " Left out {traps} view(s) of other pages, such as old revisions.",
-        "skipped": " Left out {skipped} page(s) by their type.",
-        "untyped": " Kept {untyped} page(s) that have no type; `scrapy rebuild` gives them one.",
-    }
-    return "".join((text, *(note for name, note in notes.items() if result[name]))).format(**result)
+    rows, pages = plural(result["rows"], "row"), plural(result["pages"], "page")
+    sentences = [f"Wrote {rows} for {pages}, as of pass {result['pass']}, to {result['file']}."]
+    if result["includes_earlier_file"]:
+        sentences.append(
+            "The last export's file was still there, so its rows are included again. "
+            "Delete or move each file once it is loaded."
+        )
+    for name, (noun, note) in _NOTES.items():
+        if result[name]:
+            sentences.append(note.format(plural(result[name], noun), **result))
+    return " ".join(sentences)
