@@ -6,7 +6,7 @@ from functools import cache
 
 from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.crawl.recording.revalidation import Revalidation
+from occam_crawler.crawl.capturing.revalidation import Revalidation
 from occam_crawler.crawl.records.saved import saved_page
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.climb import Climb, Target

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from occam_crawler.config.seeds import Seed
 from occam_crawler.crawl.commits import CommitQueue
 from occam_crawler.fetch.ladder.climb import Climb
+from occam_crawler.store.captures import Entry
 from occam_crawler.store.leases import Lease
 from occam_crawler.store.lines import QueueItem
 from occam_crawler.store.unit_of_work import UnitOfWork
@@ -32,6 +33,11 @@ class LeasedUrl:
     def __post_init__(self) -> None:
         self.host = host_of(self.lease.link.url)
         self.part = part_of(self.lease.link.url)
+
+    @property
+    def previous(self) -> Entry | None:
+        """The URL's entry as it was when it was leased."""
+        return self.lease.previous.entry if self.lease.previous else None
 
 
 class LeasedUrls:

@@ -6,9 +6,9 @@ from contextlib import closing
 from occam_crawler.corpus.duplicates import mark_duplicates
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.upkeep import check_files, conclude
+from occam_crawler.crawl.capturing.reanalysis import rewritten
+from occam_crawler.crawl.capturing.reconverting import first_text, ocr_once_read_more, rejudged
 from occam_crawler.crawl.concurrency import for_each
-from occam_crawler.crawl.recording.reanalysis import rewritten
-from occam_crawler.crawl.recording.reconverting import first_text, ocr_once_read_more, rejudged
 from occam_crawler.crawl.rereading import reread
 from occam_crawler.crawl.saved_views import unmark_own_pages
 from occam_crawler.crawl.templating import Templates

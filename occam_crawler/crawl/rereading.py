@@ -3,7 +3,7 @@
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.crawl.recording.reanalysis import reanalyse
+from occam_crawler.crawl.capturing.reanalysis import reanalyse
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.store.captures import Capture
 

@@ -11,10 +11,10 @@ from scrapy.exceptions import NotConfigured
 from occam_crawler.config.run import RunConfig
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.action_guard import ActionGuard
+from occam_crawler.crawl.capturing.revalidation import Revalidation
 from occam_crawler.crawl.commits import CommitQueue
 from occam_crawler.crawl.current_pass import CurrentPass
 from occam_crawler.crawl.leased_urls import LeasedUrls
-from occam_crawler.crawl.recording.revalidation import Revalidation
 from occam_crawler.crawl.records.keeping import RecordKeeper
 from occam_crawler.crawl.scheduling.backpressure import Backpressure
 from occam_crawler.crawl.seed_registry import SeedRegistry

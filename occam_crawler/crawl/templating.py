@@ -15,9 +15,9 @@ from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.upkeep import conclude
+from occam_crawler.crawl.capturing.reanalysis import rewritten
+from occam_crawler.crawl.capturing.rewording import take_back_changes
 from occam_crawler.crawl.concurrency import for_each
-from occam_crawler.crawl.recording.reanalysis import rewritten
-from occam_crawler.crawl.recording.rewording import take_back_changes
 from occam_crawler.crawl.rereading import reread
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.markdown.templates.from_outlines import (

@@ -3,7 +3,7 @@
 import pytest
 from pytest_twisted import ensureDeferred
 
-from occam_crawler.crawl.recording.reconverting import ocr_once_read_more
+from occam_crawler.crawl.capturing.reconverting import ocr_once_read_more
 from tests.crawl.test_cuts import cuts
 from tests.documents.test_office_losses import OLD_FIELDS, berths, saved
 from tests.documents.test_pdf import FERRY, installed_ocr

@@ -8,9 +8,9 @@ from scrapy.exceptions import DropItem
 
 from occam_crawler.analysis.extras import NO_EXTRAS
 from occam_crawler.corpus.records import has_records
+from occam_crawler.crawl.capturing.entry_writer import EntryWriter
 from occam_crawler.crawl.leased_urls import LEASED_URL, LeasedUrl
 from occam_crawler.crawl.pipelines.base import Pipeline, late
-from occam_crawler.crawl.recording.recorder import Recorder
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.fetch.internals.engine import yield_item
 from occam_crawler.fetch.ladder.judging import is_unmodified
@@ -26,7 +26,7 @@ from occam_crawler.verdict.outcomes import Outcome
 class ManifestPipeline(Pipeline):
     def __init__(self, crawl: Crawl) -> None:
         super().__init__(crawl)
-        self._recorder = Recorder(
+        self._writer = EntryWriter(
             crawl, crawl.parts.hosts, crawl.parts.workers, crawl.parts.sessions
         )
         crawl.parts.crawler.signals.connect(self._keep_evidence, attempt_finished)
@@ -34,7 +34,7 @@ class ManifestPipeline(Pipeline):
     async def process(self, leased: LeasedUrl, line: ManifestLine) -> None:
         unit = leased.unit
         with self.storing():
-            await self._recorder.write(leased, replace(line))
+            await self._writer.write(leased, replace(line))
         if not (unit.entry and await self.crawl.commits.add(unit)):
             raise late()
         if unit.suspect:

@@ -13,7 +13,7 @@ from occam_crawler.corpus.distinct_records import PageRecords, distinct
 from occam_crawler.corpus.records import BATCH, capture_with_records
 from occam_crawler.corpus.stale_records import marked, why_stale
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.crawl.recording.reanalysis import saved_response
+from occam_crawler.crawl.capturing.reanalysis import saved_response
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.page.metadata import no_metadata

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.corpus.diffs import diff_of
 from occam_crawler.corpus.stored import Corpus
+from occam_crawler.crawl.capturing.reanalysis import left_out_hash, reanalyse
+from occam_crawler.crawl.capturing.rewording import rewording_of
+from occam_crawler.crawl.capturing.saving import Fetched
 from occam_crawler.crawl.leased_urls import LeasedUrl
-from occam_crawler.crawl.recording.reanalysis import left_out_hash, reanalyse
-from occam_crawler.crawl.recording.rewording import rewording_of
-from occam_crawler.crawl.recording.saving import Fetched
 from occam_crawler.fetch.ladder.climb import Target
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.markdown.comparison import (

@@ -4,8 +4,8 @@ from dataclasses import replace
 from hashlib import sha256
 
 from occam_crawler.analysis.result import PageAnalysis
+from occam_crawler.crawl.capturing.reanalysis import extraction_fields
 from occam_crawler.crawl.leased_urls import LeasedUrl
-from occam_crawler.crawl.recording.reanalysis import extraction_fields
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.markdown.text_hashes import text_key
 from occam_crawler.page.encoding import as_utf8, known_charset

@@ -10,7 +10,7 @@ from scrapy.settings import BaseSettings
 from occam_crawler.analysis.fingerprint import extractor_fingerprint
 from occam_crawler.config.files import read_text
 from occam_crawler.config.options import Options
-from occam_crawler.crawl.recording.reanalysis import rung_of, saved_response
+from occam_crawler.crawl.capturing.reanalysis import rung_of, saved_response
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.climb import LastCapture
 from occam_crawler.page.response import RawResponse
