@@ -33,7 +33,7 @@ def tidy_code(root: Element) -> None:
     for styled in root.select("[style*='white-space']"):
         if styled.closest(_ONE_LINE):  # The renderer would write <pre> there.
             del styled.attrs["style"]
-    for code in root.select("code:has(br)"):
+    for code in root.select("code:has(br):not(code *)"):
         if not code.closest(f"pre, {_ONE_LINE}"):
             _keep_lines(code)
     if not root.select_one("pre, td.gutter, td.blob-num"):

@@ -1,9 +1,13 @@
 """Links, code and stress are written so that they read as they do on the page."""
 
+import random
+import re
+
 import pytest
 import turbohtml
 
 from occam_crawler.markdown.rendering import to_markdown
+from occam_crawler.markdown.sections import section_at
 
 
 def written(html):
@@ -59,6 +63,7 @@ def test_a_link_with_no_label_is_left_out(label):
         ("<p><code>\n  a: 1<br>\n  <br>&nbsp;&nbsp;b<br>\n</code></p>", "```\na: 1\n\n  b\n```"),
         ("<p>Say <code>ebb<br>flood</code> twice", "Say `ebb`  \n`flood` twice"),
         ("<table><tr><th>A<tr><td><code>b<br>c</code></table>", "| A |\n| --- |\n| `b`<br>`c` |"),
+        ("<p>Say <code>a<code>b<br>c</code></code>", "Say `ab`  \n`c`"),
         ("<b>注意：</b>潮が変わる", "**注意**：潮が変わる"),
         ("the<i>(old)</i>quay", "the(*old*)quay"),
         ("<i>Tern</i>'s mast, <b>Size:</b>9", "*Tern*'s mast, **Size**:9"),
@@ -71,3 +76,18 @@ def test_a_link_with_no_label_is_left_out(label):
 )
 def test_how_it_is_written(html, expected):
     assert written(html) == expected
+
+
+def test_tangled_markup_loses_no_word():
+    tags = ["code", "pre", "p", "b", "i", "del", "li", "h2", "dt", "td", "table", "div", "sup"]
+    parts = [f"<{slash}{tag}>" for tag in (*tags, "a") for slash in ("", "/")]
+    parts += ["<a href=x>", "<a href=#>Back to top</a>", "<a name=x></a>", "<br>", "<hr>", ":", " "]
+    chance = random.Random(0)
+    for _ in range(500):
+        words = [f"w{number}w" for number in range(6)]
+        html = "".join("".join(chance.choices(parts, k=3)) + word for word in words)
+        body = turbohtml.parse(html).select_one("body")
+        for root in (body, *body.select("*")[:1]):
+            section_at(root, "x")
+            markdown = to_markdown(root, "http://a.test/")
+            assert set(re.findall(r"w\dw", markdown)) == set(re.findall(r"w\dw", root.text)), html
