@@ -9,11 +9,11 @@ from pathlib import Path
 
 from occam_crawler.config.files import read_text
 from occam_crawler.config.seeds import INVISIBLE, Seed, parse_seed
+from occam_crawler.documents.delimiters import DELIMITERS, delimiter_of
 from occam_crawler.errors import BadInput
 
 _COMMENT = re.compile(r"(^|\s)#.*")
 _ADDRESS_COLUMNS = ("url", "domain")
-_DELIMITERS = ",;\t|"
 _TIERS = {1.0: 1, 2.0: 2, 3.0: 3}
 
 
@@ -39,18 +39,20 @@ def find_header(lines: Sequence[str]) -> tuple[int, str] | None:
     """Return the index of the header line and its delimiter."""
     found: tuple[int, str] | None = None
     for index, line in enumerate(lines[:100]):
-        if line.lstrip().startswith("#") and not re.match(r"#[,;\t|]", line):
+        if line.lstrip().startswith("#") and not re.match(f"#[{DELIMITERS}]", line):
             continue
-        rows = {
-            d: next(csv.reader([line], delimiter=d, skipinitialspace=True), []) for d in _DELIMITERS
-        }
-        fitting = [d for d, row in rows.items() if set(_ADDRESS_COLUMNS) & set(map(_name, row))]
+        fitting = [each for each in DELIMITERS if _names_an_address(line, each)]
         if fitting:
             # A title can be the one word "Domain", so a header right below it is the real one.
-            found = index, max(fitting, key=lambda delimiter: len(rows[delimiter]))
-        elif found and line.strip(_DELIMITERS + " \n"):
+            found = index, delimiter_of(line, fitting) or ","
+        elif found and line.strip(DELIMITERS + " \n"):
             break
     return found
+
+
+def _names_an_address(line: str, delimiter: str) -> bool:
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    return any(_name(cell) in _ADDRESS_COLUMNS for cell in cells)
 
 
 def _name(cell: str) -> str:

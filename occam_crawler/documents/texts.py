@@ -3,12 +3,11 @@
 import csv
 import json
 import re
-from collections import Counter
 from collections.abc import Sequence
 from io import StringIO
-from itertools import islice
 
 from occam_crawler.documents.conversion import Converted, DocumentFile, NoText
+from occam_crawler.documents.delimiters import DELIMITERS, SAMPLE_ROWS, delimiter_of, usual_width
 from occam_crawler.documents.markup import as_code, as_paragraph, as_table, escaped
 from occam_crawler.page.encoding import as_text
 from occam_crawler.verdict.reasons import Reason
@@ -16,7 +15,8 @@ from occam_crawler.verdict.reasons import Reason
 _NUMBER_MARK = "\ufdd0"
 _MARKED_NUMBER = re.compile(f'"{_NUMBER_MARK}([^"]*)"')
 _NUMERIC = re.compile(r"\W*\d[\d\W]*")
-_SAMPLE_ROWS, _SAMPLE_CHARS = 60, 2**17
+_NAMED_DELIMITER = re.compile(rf"(?i)sep=([{DELIMITERS}])\n")
+"""Excel's way to name it, on the first line."""
 
 
 def from_text(source: DocumentFile) -> Converted:
@@ -41,17 +41,18 @@ def from_json(source: DocumentFile) -> Converted:
 def from_csv(source: DocumentFile) -> Converted:
     text = decode(source).lstrip("\n")
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    if named := re.match(r"(?i)sep=([,;\t|])\n", text):  # Excel's way to name it.
+    named = _NAMED_DELIMITER.match(text)
+    if named:
         text = text[named.end() :]
     try:
-        shapes = {each: _usual_shape(text, each) for each in (named[1] if named else "\t;,|")}
-        delimiter = max(shapes, key=shapes.__getitem__)
+        delimiter = named[1] if named else delimiter_of(text) or "\t"
+        width = usual_width(text, delimiter)
         rows = [row for row in csv.reader(StringIO(text), delimiter=delimiter) if any(row)]
     except csv.Error as error:
         raise NoText(Reason.BROKEN, str(error)) from error
     if not rows:
         return Converted("")
-    start = header_row(rows, shapes[delimiter][1])
+    start = header_row(rows, width)
     titles = (" ".join(delimiter.join(row).rstrip(delimiter).split()) for row in rows[:start])
     table = as_table([list(map(escaped, row)) for row in rows[start:]])
     return Converted("\n\n".join((*(as_paragraph(escaped(each)) for each in titles), table)))
@@ -59,7 +60,7 @@ def from_csv(source: DocumentFile) -> Converted:
 
 def header_row(rows: Sequence[Sequence[str]], width: int) -> int:
     """Return where a table starts, below any titles and notes. `width` is that of most rows."""
-    for number, row in enumerate(rows[:_SAMPLE_ROWS]):
+    for number, row in enumerate(rows[:SAMPLE_ROWS]):
         if len(row) >= width and any(row[1:]):
             is_header = not any(map(_NUMERIC.fullmatch, row))
             has_only_titles = not any(any(above[1:]) for above in rows[:number])
@@ -70,10 +71,3 @@ def header_row(rows: Sequence[Sequence[str]], width: int) -> int:
 
 def decode(source: DocumentFile) -> str:
     return as_text(source.body, source.charset).replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _usual_shape(text: str, delimiter: str) -> tuple[int, int]:
-    """Return how many of the first rows a delimiter cuts alike, and into how many cells."""
-    rows = islice(csv.reader(StringIO(text[:_SAMPLE_CHARS]), delimiter=delimiter), _SAMPLE_ROWS)
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    return max(((count, width) for width, count in widths.items()), default=(0, 1))
