@@ -63,13 +63,14 @@ def blocks_of(markdown: str) -> list[Block]:
             kind = token.type.removesuffix("_open")
             level = int(token.tag[1]) if kind == "heading" else 0
             parent.children.append(Block(kind, token.map[0], token.map[1], token.markup, level))
-            open_blocks += parent.children[-1:] * token.nesting
+            if token.nesting > 0:
+                open_blocks.append(parent.children[-1])
     return open_blocks[0].children
 
 
 def plain_text(inline: str) -> str:
     (line,) = _INLINES.parseInline(inline)
-    words = (each.content or " " * ("break" in each.type) for each in line.children or ())
+    words = (" " if "break" in each.type else each.content for each in line.children or ())
     return " ".join("".join(words).split())
 
 

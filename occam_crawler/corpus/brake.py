@@ -1,7 +1,7 @@
 """Deciding which of a pass's suspect results to hold back as an outage."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from occam_crawler.store.captures import Suspect
 from occam_crawler.store.lines import Loss
@@ -36,30 +36,36 @@ def held_back(found: SitePass) -> dict[str, str]:
         if not is_accepted(suspect.url, found.site, found.accepted_hosts)
     }
     known = {key: suspect for key, suspect in suspects.items() if suspect.old_text}
-    alike = _pages_alike(known.values())
-    # A page that is the only one with its new text has been rewritten, and is not lost.
-    lost = [
-        d for d in known.values() if d.loss == Loss.GONE or d.is_certain or alike[d.likeness] > 1
-    ]
-    is_down = _outages(found, known.values(), lost)
-    is_signed_out = any(suspect.loss == Loss.SESSION for suspect in known.values())
-
-    held = {}
-    for key, suspect in known.items():
-        is_notice = (
-            suspect.loss == Loss.SAME_TEXT and alike[suspect.likeness] >= _PAGES_TO_PROVE_A_NOTICE
-        )
-        if suspect.is_certain or is_notice or is_down(suspect):
-            is_one_of_many = suspect.loss == Loss.SHRUNK and alike[suspect.likeness] > 1
-            held[key] = Loss.SAME_TEXT if is_one_of_many else suspect.loss
-        elif is_signed_out:
-            held[key] = Loss.SESSION
+    held = _losses_to_hold(found, known)
     # The notice is no page at any other URL either, such as one that used to be a dead link.
     notices = {suspects[key].notice for key in held} - {None} | found.repeats
     for key, suspect in suspects.items():
         if suspect.is_certain or not notices.isdisjoint((suspect.notice, suspect.fingerprint)):
             held.setdefault(key, suspect.loss)
     return held
+
+
+def _losses_to_hold(found: SitePass, known: Mapping[str, Suspect]) -> dict[str, str]:
+    """Decide on the suspects that would each replace a saved page."""
+    alike = _pages_alike(known.values())
+    lost = [suspect for suspect in known.values() if _is_lost(suspect, alike[suspect.likeness])]
+    is_down = _outages(found, known.values(), lost)
+    is_signed_out = any(suspect.loss == Loss.SESSION for suspect in known.values())
+    held: dict[str, str] = {}
+    for key, suspect in known.items():
+        pages_alike = alike[suspect.likeness]
+        is_notice = suspect.loss == Loss.SAME_TEXT and pages_alike >= _PAGES_TO_PROVE_A_NOTICE
+        if suspect.is_certain or is_notice or is_down(suspect):
+            is_one_of_many = suspect.loss == Loss.SHRUNK and pages_alike > 1
+            held[key] = Loss.SAME_TEXT if is_one_of_many else suspect.loss
+        elif is_signed_out:
+            held[key] = Loss.SESSION
+    return held
+
+
+def _is_lost(suspect: Suspect, pages_alike: int) -> bool:
+    """Say whether a page is lost. The only one with its new text has just been rewritten."""
+    return suspect.loss == Loss.GONE or suspect.is_certain or pages_alike > 1
 
 
 def _pages_alike(suspects: Iterable[Suspect]) -> Counter[str | None]:

@@ -70,7 +70,8 @@ class Export:
             else:
                 rows = list(made.values())
                 self.omits_deletions |= any(map(ledger.is_due_deletion, exported.rows.values()))
-            self._rows.counts["pages"] += bool(rows)
+            if rows:
+                self._rows.counts["pages"] += 1
             for row in rows:
                 yield row
         if only_changes:
@@ -188,7 +189,8 @@ class Export:
             return []
         states = await self._states(page, text, earlier, number) if number else [{}]
         rows = _differences(states, self._now(page, text))
-        self._rows.counts["pages"] += bool(rows)
+        if rows:
+            self._rows.counts["pages"] += 1
         return rows
 
     async def _states(

@@ -28,26 +28,45 @@ def adopt_edits(corpus: Corpus, stored: StoredEntry) -> Amendment | None:
         found, data = files.hash_at(path), files.read(path, None)
         if not (found and data and digest) or found == digest or files.is_own_write(found):
             continue
-        capture = entry.capture
-        # An earlier release left no mark on its own writes, but did set the old copy aside.
-        is_unmarked = not (capture and capture.judged_with) and files.read(path, digest)
-        copy, status = files.keep_edit(path, data), files.stat(path)
-        is_later = status and _is_after(status.st_mtime_ns, stored.position)
-        if not capture or is_unmarked or not is_later or _is_damaged(corpus, entry, path, data):
+        is_edit = _is_edit(corpus, stored, entry, path, digest, data)
+        copy = files.keep_edit(path, data)
+        if not is_edit:
             continue
         logger.warning("%s was edited by hand. The edit is kept, with a copy in %s", path, copy)
         if path == entry.saved.markdown_path:
             text = data.decode(errors="replace")
-            entry = entry.with_saved(text_hash=found).with_capture(
-                text_key=text_key(text, entry.saved.final_url or entry.saved.url),
-                equal_hash=capture.equal_hash or digest,
-            )
+            entry = _with_edited_markdown(entry, text, found)
         else:
             entry = entry.with_saved(content_hash=found).with_capture(is_behind=True)
     if entry is stored.entry:
         return None
     entry = entry.with_capture(is_edited=True, size=files.size_of(entry.saved))
-    return Amendment(stored, entry, corpus.worker and text, Earlier(stored.entry))
+    return Amendment(stored, entry, text if corpus.worker else None, Earlier(stored.entry))
+
+
+def _is_edit(
+    corpus: Corpus, stored: StoredEntry, entry: Entry, path: str, digest: str, data: bytes
+) -> bool:
+    """Say whether a person wrote a file's `data`. The entry has another hash for it, `digest`."""
+    if entry.capture is None:
+        return False
+    # An earlier release left no mark on its own writes, but did set the old copy aside.
+    if not entry.capture.judged_with and corpus.files.read(path, digest):
+        return False
+    status = corpus.files.stat(path)
+    if status is None or not _is_after(status.st_mtime_ns, stored.position):
+        return False
+    return not _is_damaged(corpus, entry, path, data)
+
+
+def _with_edited_markdown(entry: Entry, text: str, text_hash: str) -> Entry:
+    """Return the entry with a person's text, remembering the hash of the site's own."""
+    assert entry.capture
+    line = entry.saved
+    return entry.with_saved(text_hash=text_hash).with_capture(
+        text_key=text_key(text, line.final_url or line.url),
+        equal_hash=entry.capture.equal_hash or line.text_hash,
+    )
 
 
 def _is_after(written_at: int, stored_at: int) -> bool:

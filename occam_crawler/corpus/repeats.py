@@ -92,7 +92,7 @@ class Repeats:
     def _load(self, page: str) -> tuple[str, list[Paragraph]]:
         sql = "SELECT site, paragraphs FROM texts WHERE page = ?"
         site, text = self._connection.execute(sql, [page]).fetchone() or ("", "[]")
-        return site, list(map(Paragraph._make, json.loads(text)))
+        return site, [Paragraph(*each) for each in json.loads(text)]
 
 
 class _Comparison:

@@ -114,15 +114,25 @@ def may_be_document(content_type: str | None) -> bool:
 
 def may_start_document(start: bytes, content_type: str | None, wanted: Collection[str]) -> bool:
     """Say whether a body that starts so is worth reading on."""
-    types, declared = [DOCUMENT_TYPES[name] for name in wanted], declared_type(content_type) or ""
+    types = [DOCUMENT_TYPES[name] for name in wanted]
     if len(start) < len(_PDF) or claimed_type(content_type) in types or is_mislabelled_page(start):
         return True
-    if any(each.signature and each.signature in start[:_SAMPLE] for each in types):
+    signatures = [each.signature for each in types if each.signature]
+    if any(signature in start[:_SAMPLE] for signature in signatures):
         return True
-    if CODE in wanted and _SOURCE.fullmatch(declared) and is_text(start, content_type):
+    wants_a_text = len(signatures) < len(types)
+    return wants_a_text and _may_label_text(content_type, wanted) and is_text(start, content_type)
+
+
+def _may_label_text(content_type: str | None, wanted: Collection[str]) -> bool:
+    """Say whether a label leaves it open that a text is of a wanted type."""
+    if CODE in wanted and _SOURCE.fullmatch(declared_type(content_type) or ""):
         return True
-    is_open = claimed_type(content_type) is _TEXT or bool(_VAGUE.fullmatch(declared))
-    return is_open and is_text(start, content_type) and any(not each.signature for each in types)
+    return claimed_type(content_type) is _TEXT or _is_vague(content_type)
+
+
+def _is_vague(content_type: str | None) -> bool:
+    return _VAGUE.fullmatch(declared_type(content_type) or "") is not None
 
 
 def is_mislabelled_page(body: bytes) -> bool:
@@ -142,31 +152,49 @@ def is_text(body: bytes, content_type: str | None) -> bool:
 def identify(body: bytes, headers: Mapping[str, str], url: str) -> DocumentType | None:
     """Return a document's type by its bytes. Its label only types texts and broken files."""
     content_type = headers.get("content-type")
-    declared, claimed = declared_type(content_type), claimed_type(content_type)
-    given = _FILE_NAME.search(headers.get("content-disposition", ""))
-    named = BY_EXTENSION.get((given[1] if given else path_of(url).rpartition(".")[2]).lower())
+    claimed = claimed_type(content_type)
     if body[:_SAMPLE].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(_PDF):
         return DOCUMENT_TYPES["pdf"]
     if body.startswith((_ZIP, _OLE, _RTF)):
-        return _office_type(body, claimed, named)
+        return _office_type(body, claimed, _named_type(headers, url))
     if is_mislabelled_page(body):
         return None
-    if is_text(body, content_type) and _VAGUE.fullmatch(declared or ""):
-        claimed = None
-    if claimed and claimed.signature:
-        return claimed
-    is_page = declared is None or is_html(declared)
-    if not is_text(body, content_type) or not (
-        claimed or is_page or _VAGUE.fullmatch(declared or "")
-    ):
-        return None
-    if claimed and claimed is not _TEXT:
+    if is_text(body, content_type):
+        return _text_type(body, headers, url)
+    return claimed if claimed and claimed.signature else None  # A broken file of that type.
+
+
+def _text_type(body: bytes, headers: Mapping[str, str], url: str) -> DocumentType | None:
+    """Return a text's type: by a label that is specific, else as JSON, else by its file's name."""
+    content_type = headers.get("content-type")
+    declared, claimed = declared_type(content_type), claimed_type(content_type)
+    is_page_label = declared is None or is_html(declared)
+    if not (is_page_label or claimed is _TEXT or _is_vague(content_type)):
         return claimed
     if is_json(body):
         return _JSON
-    if is_page and not given and (declared or body.lstrip()[:1] in (b"<", b"")):
+    if is_page_label and _is_page(body, headers):
         return None
+    named = _named_type(headers, url)
     return named if named and not named.signature and named is not _JSON else _TEXT
+
+
+def _is_page(body: bytes, headers: Mapping[str, str]) -> bool:
+    """Say whether a text with HTML's label, or with none, is a page and not a download."""
+    if _given_extension(headers):
+        return False
+    return bool(declared_type(headers.get("content-type"))) or body.lstrip()[:1] in (b"<", b"")
+
+
+def _named_type(headers: Mapping[str, str], url: str) -> DocumentType | None:
+    extension = _given_extension(headers) or path_of(url).rpartition(".")[2]
+    return BY_EXTENSION.get(extension.lower())
+
+
+def _given_extension(headers: Mapping[str, str]) -> str | None:
+    """Return that of the name under which the server offers a download."""
+    given = _FILE_NAME.search(headers.get("content-disposition", ""))
+    return given[1] if given else None
 
 
 def _office_type(body: bytes, *labels: DocumentType | None) -> DocumentType | None:

@@ -204,10 +204,10 @@ def test_the_python_manual_through_two_outages_and_a_missed_export(place):
     export()
     first, captured = dict(index), len(out.captured())
     for server, said in (
-        ("return 404;", "are not found"),
+        ("return 404;", "not found or disallowed"),
         (
             f"root {place.path}; default_type text/html; try_files /notice.html =404;",
-            "one and the same text",
+            "showing the same text",
         ),
     ):
         summary = refresh(server)

@@ -133,7 +133,7 @@ def test_a_fleet_holds_back_one_site_and_believes_another(web, place, postgres):
     flags = ["-acrawl_id=brake", *place.flags({"CONCURRENT_REQUESTS": 4, "OCCAM_WARC": 1})]
     others = [Output(place.path / name) for name in ("a", "b")]
     for worker in [place.start("refresh", each.path, *flags, env=env) for each in others]:
-        assert "127.0.0.2: 8 page(s) are held back" in finish(worker).stdout
+        assert "127.0.0.2: 8 pages held back" in finish(worker).stdout
     news = {(row["op"], row["url"]) for row in place.export(others[0], "--changed", env=env)}
     assert news == {("delete", up.url("/p1")), ("upsert", up.url("/p2"))}
     for each in others:

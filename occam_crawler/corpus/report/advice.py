@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import yaml
 
+from occam_crawler.page.words import plural
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.urls.parsing import host_of
@@ -36,7 +37,8 @@ class Advice:
             and last is Strategy.HTTP
             and verdict["reason"] != Reason.RATE_LIMITED
         ):
-            self._at_once[name] += verdict["outcome"] == Outcome.SUCCESS
+            if verdict["outcome"] == Outcome.SUCCESS:
+                self._at_once[name] += 1
             return
         host = self._hosts[name]
         if verdict["outcome"] == Outcome.SUCCESS:
@@ -68,13 +70,13 @@ def _lines(host: _Host, at_once: int) -> list[str]:
     rung, pages = next(iter(captured.most_common(1)), (Strategy.HTTP, 0))
     saved = sum(n for below, n in host.failed_below.items() if below.height < rung.height)
     if saved and 2 * pages > captured.total() and rung is not Strategy.VISIBLE:
-        lines.append(f"preferred_start_strategy: {rung}  # saves {saved} failed attempt(s)")
+        lines.append(f"preferred_start_strategy: {rung}  # saves {plural(saved, 'failed attempt')}")
     if host.hopeless and not host.captured.keys() - {Strategy.HTTP}:
-        lines.append(f"max_strategy: http  # saves {host.hopeless} attempt(s) at a CAPTCHA")
+        lines.append(f"max_strategy: http  # saves {plural(host.hopeless, 'attempt')} at a CAPTCHA")
     if host.rate_limits:
         delay = min(max(host.longest_wait, 1), 10)
         lines.append(
             f"settings: {{DOWNLOAD_DELAY: {delay:g}, CONCURRENT_REQUESTS_PER_DOMAIN: 1}}"
-            f"  # {host.rate_limits} attempt(s) were rate-limited"
+            f"  # {plural(host.rate_limits, 'attempt')} hit a rate limit"
         )
     return lines

@@ -26,7 +26,7 @@ class ShownChange(NamedTuple):
                 with (self.folder / path).open(encoding="utf-8", errors="replace") as file:
                     lines = list(islice(file, 2, _DIFF_LINES + 3))
                 shown = [printable(line[:_LINE_LENGTH].rstrip("\n")) for line in lines]
-                return shown[:_DIFF_LINES] + ["…"] * (len(lines) > _DIFF_LINES)
+                return [*shown[:_DIFF_LINES], "…"] if len(lines) > _DIFF_LINES else shown
         return []
 
 

@@ -89,7 +89,7 @@ class Cuts:
             yield f"{site}: {cut['message']} {cut['remedy']}"
         if len(self.kept) > _SHOWN:
             totals = ", ".join(f"{count:,} {kind}" for kind, count in self.counts.items())
-            yield f"Other sites have cuts too, which their files in sites/ list. In all: {totals}."
+            yield f"More was left out on other sites: see their files in sites/. In all: {totals}."
 
     def to_json(self) -> list[dict[str, Any]]:
         return [{"site": site, **cut} for site, cut in self.kept]

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from shlex import quote
 
+from occam_crawler.page.words import plural
 from occam_crawler.store.lines import Loss, ManifestLine
 
 _SITES_SHOWN = 20
 _WHAT_HAPPENED = {
-    Loss.GONE: "are not found, or are disallowed",
-    Loss.SAME_TEXT: "show one and the same text",
-    Loss.REDIRECT: "redirect elsewhere",
-    Loss.SHRUNK: "have turned into a notice",
-    Loss.REQUEST_FAILED: "could not load their data",
-    Loss.SESSION: "may need the session to be renewed",
+    Loss.GONE: "not found or disallowed",
+    Loss.SAME_TEXT: "showing the same text",
+    Loss.REDIRECT: "redirected elsewhere",
+    Loss.SHRUNK: "replaced by a notice",
+    Loss.REQUEST_FAILED: "with data that failed to load",
+    Loss.SESSION: "fetched after the session ran out",
 }
 
 
@@ -36,9 +37,10 @@ class HeldBack:
                 f"{n} {_WHAT_HAPPENED[Loss(loss)]}" for loss, n in counts.most_common()
             )
             yield (
-                f"{site}: {counts.total()} page(s) are held back as a likely outage: {what}. Their "
-                "last good copies are kept, and no export deletes them. If the loss is real, run "
-                f"`scrapy refresh {quote(str(self._folders[site]))} --accept-loss {site}`."
+                f"{site}: {plural(counts.total(), 'page')} held back as a likely outage ({what}). "
+                "The last good copies are kept, and no export deletes them. If the loss is real, "
+                f"run `scrapy refresh {quote(str(self._folders[site]))} --accept-loss {site}`."
             )
         if len(largest) > _SITES_SHOWN:
-            yield f"So are pages of {len(largest) - _SITES_SHOWN} more sites: see report.json."
+            more = plural(len(largest) - _SITES_SHOWN, "more site")
+            yield f"Pages are also held back on {more}: see report.json."

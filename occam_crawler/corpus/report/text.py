@@ -83,7 +83,9 @@ def show_filtered(screen: Screen, filtered: Mapping[str, int], exact_paths: Sequ
     """Say how many of the sites' own links were not followed, and why."""
     if own := {why: number for why, number in filtered.items() if why != Filter.OFFSITE}:
         screen.say(f"Links not followed: {counts(own, ', ')}.")
-    for path in exact_paths if Filter.NOT_ALLOWED in own else ():
+    if Filter.NOT_ALLOWED not in own:
+        return
+    for path in exact_paths:
         wider = f"{path.rstrip('/')}/**"
         screen.say(f"allow_paths: {path} matches one page. For all below it, use {wider}", "yellow")
 
@@ -124,6 +126,21 @@ def show_report(screen: Screen, report: Report) -> None:
     show_held_back(screen, report.held_back)
     show_cuts(screen, report.cuts)
     data = report.to_json()
+    _show_figures(screen, report, data)
+    _show_outcomes(screen, report)
+    _show_failures(screen, data)
+    if changes := data["change_counts"]:
+        screen.say(f"\nThe last refresh found: {counts(changes, ', ')}", "bold")
+        show_changes(screen, report.changes)
+    if report.workers:
+        screen.say()
+        screen.table(("Worker", "Pages held"), data["pages_by_worker"].items())
+    if data["suggested_playbooks"]:
+        screen.say("\n# To save attempts, add this to the file that OCCAM_PLAYBOOKS names:", "bold")
+        screen.say(data["suggested_playbooks"])
+
+
+def _show_figures(screen: Screen, report: Report, data: Mapping[str, Any]) -> None:
     attempts = data["average_attempts_per_success"]
     captured = f"{data['captured']} of {data['counted_urls']} that count, {data['urls']} in all"
     if report.cuts.urls_past_limits:
@@ -138,6 +155,9 @@ def show_report(screen: Screen, report: Report) -> None:
             ("escalation_distribution (URLs x climbs)", counts(climbs, ", ")),
         ),
     )
+
+
+def _show_outcomes(screen: Screen, report: Report) -> None:
     for heading, tallies in (("Domain", report.sites), ("Tier", report.tiers)):
         screen.say()
         screen.table(
@@ -151,25 +171,25 @@ def show_report(screen: Screen, report: Report) -> None:
                 for key, t in tallies.items()
             ),
         )
-    if markers := data["top_block_markers"]:
-        screen.say()
-        screen.table(("Top block markers", "URLs"), ((m["marker"], m["urls"]) for m in markers))
-    if failing := data["domains_with_repeated_terminal_failures"]:
-        screen.say()
-        rows = ((domain["domain"], counts(domain["outcomes"])) for domain in failing)
-        screen.table(("Repeated terminal failures", "URLs"), rows)
-    if dead := data["dead_links"]:
-        screen.say()
-        screen.table(("Dead link", "Linked from"), ((d["url"], d["referrer"] or "-") for d in dead))
-    if changes := data["change_counts"]:
-        screen.say(f"\nThe last refresh found: {counts(changes, ', ')}", "bold")
-        show_changes(screen, report.changes)
-    if report.workers:
-        screen.say()
-        screen.table(("Worker", "Pages held"), data["pages_by_worker"].items())
-    if data["suggested_playbooks"]:
-        screen.say("\n# To save attempts, add this to the file that OCCAM_PLAYBOOKS names:", "bold")
-        screen.say(data["suggested_playbooks"])
+
+
+def _show_failures(screen: Screen, data: Mapping[str, Any]) -> None:
+    failing = data["domains_with_repeated_terminal_failures"]
+    tables = {
+        ("Top block markers", "URLs"): [
+            (m["marker"], m["urls"]) for m in data["top_block_markers"]
+        ],
+        ("Repeated terminal failures", "URLs"): [
+            (d["domain"], counts(d["outcomes"])) for d in failing
+        ],
+        ("Dead link", "Linked from"): [
+            (d["url"], d["referrer"] or "-") for d in data["dead_links"]
+        ],
+    }
+    for columns, rows in tables.items():
+        if rows:
+            screen.say()
+            screen.table(columns, rows)
 
 
 def show_attempts(screen: Screen, attempts: Sequence[AttemptJson]) -> None:
@@ -215,5 +235,6 @@ def show_story(screen: Screen, line: ManifestLine) -> None:
 
 def _decision(decision: DecisionJson) -> str:
     rung, delay = decision["next_strategy"], decision["delay_seconds"]
-    step = f" on {rung}" + (f" after {delay:g} s" if delay else "") if rung else ""
+    wait = f" after {delay:g} s" if delay else ""
+    step = f" on {rung}{wait}" if rung else ""
     return f"{decision['action']}{step}, because: {decision['cause']}"

@@ -43,7 +43,7 @@ class Html:
         return self._blocks(self._document.blocks) + "".join((*boxes, *notes))
 
     def _blocks(self, blocks: Iterable[anydoc.Block], label: str = "") -> str:
-        return "".join(self._block(block, label * (not n)) for n, block in enumerate(blocks))
+        return "".join(self._block(block, "" if n else label) for n, block in enumerate(blocks))
 
     def _block(self, block: anydoc.Block, label: str = "") -> str:
         kind = block.kind
@@ -68,10 +68,8 @@ class Html:
             return "".join(self._blocks(blocks, f"{escape(label)} ") for label, blocks in own)
         # Markdown cannot number as "2.1", so that stands after a bullet.
         is_labelled = not all(_PLAIN_LABEL.fullmatch(label) for label, _ in own)
-        entries = "".join(
-            f"<li>{self._item(blocks, f'{escape(label)} ' * is_labelled)}</li>"
-            for label, blocks in own
-        )
+        texts = (self._item(b, f"{escape(label)} " if is_labelled else "") for label, b in own)
+        entries = "".join(f"<li>{text}</li>" for text in texts)
         if is_labelled or items.marker == "bullet":
             return f"<ul>{entries}</ul>"
         return f"<ol start={items.start} type={_LIST_TYPES.get(items.marker, '1')}>{entries}</ol>"

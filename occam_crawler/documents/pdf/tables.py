@@ -19,7 +19,10 @@ def with_whole_tables(blocks: Sequence[LayoutBlock], words: Words) -> list[Layou
     for block in blocks:
         if block.kind == "table":
             own = [*filter(None, [block.header]), *(block.rows or ())]
-            block.header, block.rows = None, [part for row in own for part in _split(row, words)]
+            block.header, block.rows = (
+                None,
+                [part for row in own for part in _parted_by_lines(row, words)],
+            )
             while joined and (rows := _as_rows(joined[-1], block, words)):
                 block.rows[:0] = rows
                 _widen(block, joined.pop())
@@ -31,25 +34,42 @@ def with_whole_tables(blocks: Sequence[LayoutBlock], words: Words) -> list[Layou
     return joined
 
 
-def _split(row: list[LayoutCell], words: Words) -> list[list[LayoutCell]]:
+def _parted_by_lines(row: list[LayoutCell], words: Words) -> list[list[LayoutCell]]:
     """Part a row in which a cell has several lines, each with a number."""
-    if not any(_NUMBERS.fullmatch(cell.text) for cell in row[1:]):
+    numeric = [column for column, cell in enumerate(row) if _NUMBERS.fullmatch(cell.text)]
+    if numeric in ([], [0]):
         return [row]
-    cells = [lines_of(words.within(cell.bbox)) if cell.bbox and cell.text else [] for cell in row]
-    said = ["".join(word.text for line in lines for word in line) for lines in cells]
-    if any(_size(text) != _size(cell.text) for text, cell in zip(said, row, strict=True)):
+    words_by_cell = [_words_in(cell, words) for cell in row]
+    if not all(_spell(own, cell.text) for own, cell in zip(words_by_cell, row, strict=True)):
         return [row]
-    numeric = (
-        lines for lines, cell in zip(cells, row, strict=True) if _NUMBERS.fullmatch(cell.text)
-    )
-    bottoms = [line[0].y + line[0].height for line in max(numeric, key=len)[:-1]]
+    cells = [lines_of(own) if own else [] for own in words_by_cell]
+    tallest = max((cells[column] for column in numeric), key=len)
+    bottoms = [line[0].y + line[0].height for line in tallest[:-1]]
+    return _cut_at(bottoms, row, cells) if bottoms else [row]
+
+
+def _cut_at(
+    bottoms: Sequence[float],
+    row: Sequence[LayoutCell],
+    cells: Sequence[Sequence[Sequence[WordBox]]],
+) -> list[list[LayoutCell]]:
+    """Return the rows that end at some heights. `cells` has the lines of each of a row's cells."""
     rows = [[LayoutCell("") for _ in row] for _ in range(len(bottoms) + 1)]
     for column, lines in enumerate(cells):
         for line in lines:
             cell = rows[bisect(bottoms, line[0].y + line[0].height / 2)][column]
             cell.text = " ".join((cell.text, *(word.text for word in line))).strip()
             cell.bbox = row[column].bbox
-    return rows if bottoms else [row]
+    return rows
+
+
+def _words_in(cell: LayoutCell, words: Words) -> Sequence[WordBox]:
+    return words.within(cell.bbox) if cell.bbox and cell.text else []
+
+
+def _spell(words: Sequence[WordBox], text: str) -> bool:
+    """Say whether some words are all of a text, by the number of their letters and digits."""
+    return sum(_size(word.text) for word in words) == _size(text)
 
 
 def _size(text: str) -> int:
@@ -57,25 +77,34 @@ def _size(text: str) -> int:
 
 
 def _as_rows(block: LayoutBlock, table: LayoutBlock, words: Words) -> list[list[LayoutCell]] | None:
-    box, frame = block.bbox, table.bbox
-    if not (box and frame and table.rows and block.kind in ("heading", "paragraph", "list_item")):
-        return None
-    gap = max(frame.y - box.y - box.height, box.y - frame.y - frame.height)
-    own = words.within(box) if gap < _FAR else []
-    if not own or sum(_size(w.text) for w in own) != _size(f"{block.marker or ''}{block.text}"):
+    """Return a block as rows, if it adjoins a table and its lines fill half of the columns."""
+    own = _adjoining_words(block, table, words)
+    columns = _columns(table.rows or (), words) if own else []
+    if not columns:
         return None
     height = max(word.height for word in own)
-    if not -height < gap <= _LINES_APART * height or not (columns := _columns(table.rows, words)):
-        return None
     rows = [_cells(line, columns, height) for line in lines_of(own)]
     filled = [sum(bool(cell.text) for cell in row) for row in rows]
     return rows if min(filled) and max(filled) >= max(2, len(columns) / 2) else None
 
 
+def _adjoining_words(block: LayoutBlock, table: LayoutBlock, words: Words) -> Sequence[WordBox]:
+    """Return the words of a block of text that is right above or below a table, or else none."""
+    box, frame = block.bbox, table.bbox
+    if not (box and frame and block.kind in ("heading", "paragraph", "list_item")):
+        return []
+    gap = max(frame.y - box.y - box.height, box.y - frame.y - frame.height)
+    own = words.within(box) if gap < _FAR else []
+    if not own or not _spell(own, f"{block.marker or ''}{block.text}"):
+        return []
+    height = max(word.height for word in own)
+    return own if -height < gap <= _LINES_APART * height else []
+
+
 def _columns(rows: Sequence[Sequence[LayoutCell]], words: Words) -> list[tuple[float, float]]:
     """Return where the text of each column starts and ends, by a row that has them all."""
     for row in reversed(rows):
-        texts = [words.within(cell.bbox) if cell.bbox and cell.text else [] for cell in row]
+        texts = [_words_in(cell, words) for cell in row]
         if all(texts):
             return [(min(w.x for w in own), max(w.x + w.width for w in own)) for own in texts]
     return []
