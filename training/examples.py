@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import trafilatura
-import turbohtml
 from turbohtml import Element
 
 from occam_crawler.markdown.block_features import BlockFeatures, block_features
@@ -17,7 +16,7 @@ from occam_crawler.page.blocks import Layout, cut_into_blocks
 from occam_crawler.page.content import Content, text_of
 from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.page import Page
-from occam_crawler.page.visibility import drop_unseen
+from occam_crawler.page.visible import visible_body
 from training.labelled import LabelledPage
 from training.wcxb import Sample, score, words_of
 
@@ -94,11 +93,7 @@ def _dated(page: Page, text: str, site: str, kind: PageType, share: float) -> It
 
 
 def _visible(page: Page) -> Element:
-    body = turbohtml.parse(page.response.body, encoding=page.markup.encoding).select_one(
-        "body"
-    ) or Element("body")
-    drop_unseen(body, rendered=False)
-    return body
+    return visible_body(page.document, rendered=False)
 
 
 def _example(

@@ -25,6 +25,7 @@ _CLUTTER = (
 _RULE = re.compile(r"^\|( -+ \|)+\n", re.MULTILINE)
 _BREAKS = re.compile(rf"(\| )? *{CELL_BREAK}[ {CELL_BREAK}]*(\|)?")
 _REFERENCE = re.compile(r"&#(\d{4,5});")
+_ESCAPED_POINT = re.compile(r"\\\.[0-9]+")
 _RAW_STRESS = re.compile(r"</(?:em|strong|del|s|b|i)>")
 # Each branch starts with a plain character, which lets the search skip to it.
 _GAP_OR_CODE = re.compile(r"```(`*)[^`\n]*\n.*?```\1(?=\n)|\n\n\n+", re.DOTALL)
@@ -78,6 +79,8 @@ def _render(root: Element, base_url: str) -> str:
     text = printable(text)
     if "&#" in text:
         text = _with_spaces_as_such(text, root.text)
+    if "\\." in text:
+        text = _with_plain_decimals(text, root.text)
     if "\n\n\n" in text:
         text = _GAP_OR_CODE.sub(lambda found: "\n\n" if found[1] is None else found[0], text)
     return "\n".join(map(_with_breaks, text.split("\n"))) if CELL_BREAK in text else text
@@ -93,6 +96,13 @@ def _with_spaces_as_such(markdown: str, source: str) -> str:
         if unicodedata.category(character) == "Zs" and reference not in source:
             markdown = markdown.replace(reference, character)
     return markdown
+
+
+def _with_plain_decimals(markdown: str, source: str) -> str:
+    """Undo the renderer's escape in 19.99 at the start of a line, which makes no list."""
+    return _ESCAPED_POINT.sub(
+        lambda found: found[0] if found[0] in source else found[0][1:], markdown
+    )
 
 
 def _with_breaks(line: str) -> str:

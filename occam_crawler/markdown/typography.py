@@ -1,22 +1,19 @@
 """What styles and rare tags show, in the forms that Markdown has."""
 
 import re
-from itertools import count, islice
+from itertools import count
 
 from turbohtml import Element, Text
 
-from occam_crawler.page.prices import has_price
+from occam_crawler.page.blocks import BLOCK_TAGS
+from occam_crawler.page.prices import is_currency
+from occam_crawler.page.struck_prices import STRUCK_BY_STYLE
 from occam_crawler.page.widgets import TAB_NAME
 
 _AS_BLOCK = re.compile(r"display\s*:\s*(block|flex|grid|list-item|table)(?![\w-])", re.IGNORECASE)
+_BLOCKS = ", ".join(BLOCK_TAGS)
 _BLOCK_CLASSES = frozenset({"block", "d-block"})
-_OLD_PRICE = re.compile(
-    r"line-through|strike|(?<![a-z])(old|was|previous|original|compare(.at)?|before)[-_]?price"
-    r"|price[-_]*(old|was|previous|original|compare|before)",
-    re.IGNORECASE,
-)
 _SEAM = re.compile(r"[a-z0-9][a-z0-9.]\|[A-Z].?|[a-z]{2}\|[\d$€£].?|\d\d\|[\d$€£].")
-_CENTS = re.compile(r"\s*[.,]?(\d\d)\s*")
 _NUMERALS = tuple(
     zip(
         (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
@@ -32,29 +29,26 @@ _LIST_STYLES = {
     "lower-roman": "i",
     "upper-roman": "I",
 }
-_A_PRICE_TAG = 40
-_NAMED = ("rice", "through", "strike", "cents", "fraction", "decimal", "block")
-_STYLED = (
-    f"sup, ruby, ol, strike, h6[{TAB_NAME}], span[style], :is(p, div)[class*=rice], "
-    f"span:is({', '.join(f'[class*={name}]' for name in _NAMED)})"
-)
+_STYLED = f"sup, ruby, ol, strike, h6[{TAB_NAME}], span:is([style], .block, .d-block)"
 
 
 def tidy_typography(root: Element) -> None:
-    for element in root.select(_STYLED):
+    for element in root.select(f"{_STYLED}, {STRUCK_BY_STYLE}"):
+        if element.matches(STRUCK_BY_STYLE) and not element.closest("del, s, strike"):
+            _strike(element)
         if element.tag == "ol":
             _number_as_shown(element)
         elif element.tag == "ruby":
             _set_reading_apart(element)
         elif element.tag == "strike":
             element.tag = "del"
-        elif element.tag == "h6":
+        elif element.tag == "h6" and TAB_NAME in element.attrs:
             element.tag = "p"
             element.wrap_children(Element("strong"))
         elif element.tag == "sup":
-            _join_cents(element)
-        else:
-            _read_styles(element)
+            _lower_if_part_of_price(element)
+        elif element.tag == "span":
+            _set_apart_if_block(element)
     for label in root.select("span[class] + span[class]"):
         _set_apart_if_glued(label)
 
@@ -68,38 +62,33 @@ def _set_apart_if_glued(label: Element) -> None:
             label.insert_before(Text(" "))
 
 
-def _read_styles(element: Element) -> None:
-    style, names = element.attr("style") or "", element.attr("class") or ""
-    if not (style or names):
+def _set_apart_if_block(span: Element) -> None:
+    classes = (span.attr("class") or "").split()
+    if _AS_BLOCK.search(span.attr("style") or "") or not _BLOCK_CLASSES.isdisjoint(classes):
+        span.insert_before(Text(" "))
+        span.insert_after(Text(" "))
+
+
+def _strike(element: Element) -> None:
+    """Put an element's text in <del>, a line at a time: Markdown cannot strike out blocks."""
+    if not element.text.strip():
         return
-    if element.tag == "span" and (_AS_BLOCK.search(style) or set(names.split()) & _BLOCK_CLASSES):
-        element.insert_before(Text(" "))
-        element.insert_after(Text(" "))
-    if "cents" in names or "fraction" in names or "decimal" in names:
-        _join_cents(element)
-    is_named = _OLD_PRICE.search(names) and len(element.text.strip()) < _A_PRICE_TAG
-    is_struck = ("line-through" in style or is_named) and element.text.strip()
-    if is_struck and not (element.closest("del, s") or element.select_one("del, s, p, div")):
+    if element.select_one(_BLOCKS) is None:
+        for inner in element.select("del, s, strike"):
+            inner.tag = "span"
         element.wrap_children(Element("del"))
+        return
+    for child in list(element):
+        if isinstance(child, Element) and child.tag not in ("del", "s", "strike"):
+            _strike(child)
+        elif isinstance(child, Text) and child.data.strip():
+            child.replace_with(Element("del", children=[Text(child.data)]))
 
 
-def _join_cents(element: Element) -> None:
-    """Write $19 with a raised 99 as $19.99, and 19 with a raised 99 and € as 19.99 €."""
-    cents = _CENTS.fullmatch(element.text)
-    if not cents:
-        return
-    before = "".join(node.text for node in [*islice(element.previous_siblings, 4)][::-1])
-    before = before.rstrip()[-12:]
-    if not re.search(r"\d[.,]?$", before) or re.search(r"[.,]\d\d$", before):
-        return
-    after = element.next_sibling.text[:5] if element.next_sibling else ""
-    whole = re.sub(r"(?<=\d)[\d.,]*$", "", before)[-6:]
-    if has_price(f"{whole}1{after}") or element.closest("[class*=price i]"):
-        mark = "" if before[-1] in ".," else "," if re.search(r"\.\d{3}$", before) else "."
-        previous = element.previous_sibling
-        if isinstance(previous, Text):
-            previous.data = previous.data.rstrip()
-        element.replace_with(Text(mark + cents[1]))
+def _lower_if_part_of_price(raised: Element) -> None:
+    """A raised currency, or the dash in "19,-", is no power."""
+    if is_currency(raised.text) or raised.text.strip() in (",-", ".-", ",–", ".–"):
+        raised.tag = "span"
 
 
 def _set_reading_apart(ruby: Element) -> None:
@@ -137,9 +126,10 @@ def _mark(number: int, kind: str) -> str:
     if kind not in ("a", "A", "i", "I") or not 0 < number < 4000:
         return str(number)
     mark = ""
-    for value, letters in _NUMERALS if kind in "iI" else ():
-        times, number = divmod(number, value)
-        mark += letters * times
+    if kind in "iI":
+        for value, letters in _NUMERALS:
+            times, number = divmod(number, value)
+            mark += letters * times
     while number:
         number, letter = divmod(number - 1, 26)
         mark = chr(ord("a") + letter) + mark

@@ -7,22 +7,23 @@ from turbohtml import Document, Element
 
 from occam_crawler.page.content import select_each
 from occam_crawler.page.selectors import select
+from occam_crawler.page.visibility import Visibility
 
 FRAME_HTML = "data-frame-html"
 FRAME_URL = "data-frame-url"
 """The attributes in which a browser's snapshot holds what a frame showed."""
 
 _MAX_DEPTH = 3
-_UNSEEN = (
-    "nav, header, footer, aside, noscript, template, [hidden], [style*='display:none' i], "
-    "[style*='display: none' i], iframe:is([width='0'], [height='0'], [width='1'], [height='1'])"
-)
+_OUTSIDE_CONTENT = "nav, header, footer, aside, noscript, template"
+_PIXEL = "iframe:is([width='0'], [height='0'], [width='1'], [height='1'])"
 
 
 def frame_sources(document: Document, skip: Sequence[str]) -> list[str]:
     """Return the sources of the unfilled frames in the main content."""
-    frames = [frame for frame in document.select("iframe[src]") if not frame.closest(_UNSEEN)]
+    frames = document.select(f"iframe[src]:not({_PIXEL})")
     if frames and document.root:
+        is_hidden = Visibility.of(document).is_hidden
+        frames = [f for f in frames if not (f.closest(_OUTSIDE_CONTENT) or is_hidden(f))]
         skipped = {element for selector in skip for element in select(document.root, selector)}
         frames = [frame for frame in frames if skipped.isdisjoint((frame, *frame.ancestors))]
     return [frame.attr("src") or "" for frame in frames]

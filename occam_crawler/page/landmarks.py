@@ -19,14 +19,11 @@ from occam_crawler.page.content import (
     text_of,
 )
 from occam_crawler.page.generators import rewrite_generated
-from occam_crawler.page.icons import read_icons
 from occam_crawler.page.inventory import Inventory, Names
 from occam_crawler.page.large_trees import split_if_bulky
-from occam_crawler.page.maths import replace_formulas
+from occam_crawler.page.normalising import normalise_body
 from occam_crawler.page.prices import has_price
 from occam_crawler.page.selectors import select
-from occam_crawler.page.visibility import drop_unseen
-from occam_crawler.page.widgets import read_widgets, show_widgets
 from occam_crawler.page.words import ink_size
 
 _MAIN = "main, [role=main]"
@@ -83,11 +80,7 @@ def extract_content(
     for unwanted in skip:
         for element in select(body, unwanted):
             element.extract()
-    replace_formulas(document, body, inventory)
-    read_widgets(body, inventory)
-    read_icons(document)
-    dialogs = drop_unseen(body, rendered=rendered)
-    show_widgets(body)
+    dialogs = normalise_body(document, body, inventory, rendered=rendered)
     chosen = _chosen_by_user(document, body, selector) if selector else []
     generated, generated_as = rewrite_generated(document, body, inventory)
     chosen = chosen or outermost(generated)

@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from urllib.parse import quote, unquote
 
-from turbohtml import Document, Element
+from turbohtml import Document
 
 from occam_crawler.page.content import strings_at
 from occam_crawler.page.declared import Declared
 from occam_crawler.page.usage import robots_words
+from occam_crawler.page.visibility import Visibility
 
 _NOFOLLOW = "a[rel~=nofollow i]"
 _SERIES = "link:is([rel~=next i], [rel~=prev i])"
@@ -20,11 +21,6 @@ _IN_HANDLER = re.compile(
     r"""\s*(["'])([^"'\s]+)\1\s*(?:[;,)]|$)"""
 )
 _IN_HEADER = re.compile(r"""<([^<>]*)>[^<]*?;\s*rel="?(?:next|prev)\b""", re.IGNORECASE)
-_UNSEEN = re.compile(
-    r"display\s*:\s*none|visibility\s*:\s*hidden|(?:left|top|indent)\s*:\s*-\d{3}"
-    r"|(?<![\w-])(?:opacity|font-size|width|height)\s*:\s*0(?![.\d])",
-    re.IGNORECASE,
-)
 _ROUTE_ANCHOR = re.compile(r"(#/[^?]*)\?id=([^&]+)$")
 
 
@@ -47,7 +43,8 @@ def _link_targets(document: Document) -> list[str]:
 
 def _without_traps(hrefs: list[str], document: Document) -> list[str]:
     """Leave out the targets that only hidden `nofollow` links have: they are traps for bots."""
-    traps = Counter(link.attr("href") for link in document.select(_NOFOLLOW) if _is_unseen(link))
+    bait = filter(Visibility.of(document).is_out_of_sight, document.select(_NOFOLLOW))
+    traps = Counter(link.attr("href") for link in bait)
     if not traps:
         return hrefs
     uses = Counter(hrefs)
@@ -75,15 +72,6 @@ def wiki_program(declared: Declared) -> str | None:
         if program in ("mediawiki", "dokuwiki"):
             return program
     return None
-
-
-def _is_unseen(link: Element) -> bool:
-    """Say whether a link is hidden, or styled so that nobody can see it."""
-    return link.closest("[hidden], [aria-hidden=true]") is not None or any(
-        _UNSEEN.search(element.attr("style") or "")
-        for element in (link, link.closest("[style]:not(a)"))
-        if element is not None
-    )
 
 
 def next_in_header(link_header: str) -> list[str]:

@@ -25,6 +25,21 @@ _WHOLE_PRICE = re.compile(
     r"|[,:]-(?!\d))"
 )
 _NOT_ZERO = re.compile(r"[1-9]")
+_CURRENCY = re.compile(rf"[A-Z]{{0,3}}[{_SIGNS}]|[円元원]|{'|'.join(_BEFORE[1:])}|{_AFTER}")
+
+NUMBER = re.compile(r"\d+(?:[., '’\u202f\xa0]\d{3}(?!\d)|,\d\d(?=,\d\d))*(?:[.,]\d+)?")
+BARE_NUMBER = re.compile(rf"\D{{0,6}}?({NUMBER.pattern})[^\d%]{{0,6}}")
+"""A number with no more around it than a currency that we do not know."""
+PRICE_NAME = re.compile(
+    r"(?i)pri[cz]e|preis|prix|pre[cç]i?o|prezzo|prijs|\bpris|cena|fiyat|\bprc"
+    r"|цена|價|价|価格|가격|판매가"
+)
+PRICE_TAG_LENGTH = 40
+"""The most characters in a text that is a price and its label, and not a sentence."""
+
+
+def is_currency(text: str) -> bool:
+    return _CURRENCY.fullmatch(text.strip()) is not None
 
 
 def has_price(text: str) -> bool:

@@ -1,127 +1,210 @@
-"""Reducing a document to what a reader can see or unfold."""
+"""Whether a reader can see an element, or unfold it."""
 
 import re
-from collections.abc import Callable
-from functools import cache
+from functools import cached_property
+from typing import Self
 
-from turbohtml import Comment, Element, Node
+from turbohtml import Document, Element
 
-from occam_crawler.page.content import OWN_CONTENT, outermost, words_in
+from occam_crawler.page.assembly import flatten_shadow_trees, place_streamed_parts
+from occam_crawler.page.content import OWN_CONTENT, has_few_links, outermost, words_in
+from occam_crawler.page.folds import (
+    Folds,
+    continues_a_list,
+    is_menu,
+    is_message,
+    is_overlay,
+    may_be_folded,
+)
+from occam_crawler.page.inventory import Inventory
+from occam_crawler.page.styles import Styles
 
 _NEVER_TEXT = "script, style, template, svg, iframe, object, canvas, datalist, noembed, noframes"
 _HIDDEN = (
     "[hidden], dialog:not([open]), [style]:is([style*='display:none' i], "
     "[style*='display: none' i], [style*='visibility:hidden' i], [style*='visibility: hidden' i])"
 )
-_PANEL = "[role=tabpanel], [role=region], [hidden=until-found]"
-_PANEL_NAME = re.compile(
-    r"(?<![a-z])tabs?(?![a-z])|tab-?(pane|content|body)|accordion|collaps|faq|answer|spoiler"
-    r"|(read|show)[-_]?more|full[-_]?(text|description)|expand|(?<![a-z])fold"
+_HIDING_CLASSES = frozenset(
+    """
+    hidden hide d-none is-hidden u-hidden uk-hidden tw-hidden ng-hide a-hidden aok-hidden
+    display-none
+    """.split()  # noqa: SIM905
 )
-# These open over the page, or only for those who pay.
-_NO_PANEL = "dialog, [role*=dialog], [role=menu], [role=listbox], [role=tooltip], [role=alert]"
-_NO_PANEL_NAME = re.compile(r"modal|menu|pop-?(up|over)|drop-?down|paywall|premium|subscri|locked")
-_TOGGLE = "[aria-expanded], button[onclick], :is(h2, h3, h4, h5, dt, a)[onclick]"
-_TOGGLES = ("aria-controls", "data-target", "data-bs-target", "data-tab")
+_HIDDEN_BY_CLASS = ", ".join(f".{name}" for name in sorted(_HIDING_CLASSES))
+_MAY_BE_UNSEEN = f"noscript, {_HIDDEN}, {_HIDDEN_BY_CLASS}"
+_DISPLAY = r"!?(?:tw-)?(?:block|flex|grid|inline|table|contents|list-item|flow-root)"
+_SHOWN_ON_SOME_MEDIA = re.compile(
+    rf"(?<![\w-])(?:(?:(?:[a-z]+-)?(?:sm|md|lg|\d?x*l|xs|print|tablet|desktop)|(?:min|max)-\S+)"
+    rf"[:-]{_DISPLAY}|visible-|show-for-|is-{_DISPLAY}\S*-)|--show\b"
+)
+"""As by Tailwind's `md:block`, Bootstrap's `d-print-flex` or Bulma's `is-block-desktop`."""
+_SHOWN_IN_SOME_STATE = re.compile(f":{_DISPLAY}")
+"""As by `peer-checked:block`."""
+_SHOWING_RULE = re.compile(r"(?<![\w-])display:(?!none)")
+_FADING_RULE = re.compile(r"(?<![\w-])(?:transition|transform|animation)")
+_IMPERCEPTIBLE = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*hidden|(?:left|top|indent)\s*:\s*-\d{3}"
+    r"|(?<![\w-])(?:opacity|font-size|width|height)\s*:\s*0(?![.\d])",
+    re.IGNORECASE,
+)
 _DIALOG = "dialog, [role*=dialog], .modal"
 _OUTLINE = "h1, article, main, [role=main]"
+_PAGE = "body, h1, main, [role=main]"
+_WORDLESS = "img, video, audio, input, button"
+_LAZY_PICTURE = "img:is([data-src], [class*=lazy])"
 
 _A_LINE = 10
 _NOSCRIPT_WORDS = 25
+_PASSAGE_WORDS = 40
 _LATENT_PAGE_WORDS = 80
 
 
-def drop_unseen(body: Element, *, rendered: bool) -> list[Element]:
+class Visibility:
+    """Answers for the elements of one page, which it does not change."""
+
+    def __init__(self, body: Element, styles: Styles) -> None:
+        self._body, self._styles = body, styles
+        self.folds = Folds(body)
+        self._by_class: dict[Element, bool] = {}
+        self._restyled: dict[str, set[Element]] = {}
+
+    @classmethod
+    def of(cls, document: Document) -> Self:
+        return cls(document.select_one("body") or Element("body"), Styles(document))
+
+    def is_hidden(self, element: Element) -> bool:
+        """Say whether an element, or one around it, is hidden when the page opens."""
+        return element.closest(_HIDDEN) is not None or self._is_within_hiding_class(element)
+
+    def is_out_of_sight(self, link: Element) -> bool:
+        """Say whether a link is hidden, or styled so that nobody would find it: at -999px, say."""
+        if link.closest("[aria-hidden=true]") or self.is_hidden(link):
+            return True
+        styled = filter(None, (link, link.closest("[style]:not(a)")))
+        return any(_IMPERCEPTIBLE.search(each.attr("style") or "") for each in styled)
+
+    def is_hidden_by_class(self, element: Element) -> bool:
+        """Say whether a class such as `d-none` keeps an element that has it from every reader.
+
+        A class says less than `hidden` does: other classes and style sheets override it, and
+        scripts take it off. So any sign that the element gets shown is enough to keep it.
+        """
+        if element not in self._by_class:
+            self._by_class[element] = not self._is_shown_despite_class(element)
+        return self._by_class[element]
+
+    def _is_within_hiding_class(self, element: Element) -> bool:
+        named = element.closest(_HIDDEN_BY_CLASS)
+        while named is not None and not self.is_hidden_by_class(named):
+            parent = named.parent
+            named = parent.closest(_HIDDEN_BY_CLASS) if isinstance(parent, Element) else None
+        return named is not None
+
+    def _is_shown_despite_class(self, element: Element) -> bool:
+        if _SHOWN_ON_SOME_MEDIA.search(element.attr("class") or "") or self._is_restyled(element):
+            return True
+        if element.matches(_PAGE) or element.select_one(_PAGE):
+            return True
+        if is_overlay(element):
+            return False
+        if continues_a_list(element):
+            return True
+        if not element.text.strip():
+            return element.matches(_LAZY_PICTURE) or self.folds.is_folded(element)
+        return _is_all_of_a_cell(element) or self._is_text_to_unfold(element)
+
+    def _is_text_to_unfold(self, element: Element) -> bool:
+        if is_message(element):
+            return element.attr("role") == "tabpanel"
+        if self._is_content(element):
+            return True
+        if is_menu(element):
+            return False
+        if _SHOWN_IN_SOME_STATE.search(element.attr("class") or ""):
+            return True
+        return self.folds.is_folded(element) or may_be_folded(element)
+
+    def _is_content(self, element: Element) -> bool:
+        """Say whether an element is a passage of prose, or most of the page."""
+        words = words_in([element])
+        if words < _NOSCRIPT_WORDS:
+            return False
+        if words >= _PASSAGE_WORDS and has_few_links(element) and not element.select_one("form"):
+            return True
+        return 2 * words > self._page_words
+
+    @cached_property
+    def _page_words(self) -> int:
+        return words_in([self._body]) - words_in(self._body.select("script, style"))
+
+    def _is_restyled(self, element: Element) -> bool:
+        """Say whether the page's own styles show an element, or fade it in."""
+        for name in _HIDING_CLASSES.intersection((element.attr("class") or "").split()):
+            if name not in self._restyled:
+                self._restyled[name] = self._shown_by_styles(name)
+            if element in self._restyled[name]:
+                return True
+        return False
+
+    def _shown_by_styles(self, name: str) -> set[Element]:
+        rules = list(self._styles.rules_with(f".{name}"))
+        showing = [rule for rule in rules if _SHOWING_RULE.search(rule.declarations)]
+        if not any("display:none" in rule.declarations for rule in rules):
+            showing += [rule for rule in rules if _FADING_RULE.search(rule.declarations)]
+        # A selector may need the class to be absent, or have it on another element.
+        own = re.compile(rf"(?<!:not\()\.{name}(?![\w-])[^\s>+~,]*\s*(,|$)")
+        return {
+            e for rule in showing if own.search(rule.selectors) for e in rule.select(self._body)
+        }
+
+
+def drop_unseen(
+    body: Element, inventory: Inventory, styles: Styles, *, rendered: bool
+) -> list[Element]:
     """Remove what a reader cannot see, and return the closed dialogs of the main content.
 
     With `rendered`, scripts have revealed all they will.
     """
-    for template in reversed(body.select("template[shadowrootmode]")):
-        _flatten_shadow(template)
-    if not rendered:
-        _place_streamed_parts(body)
+    flatten_shadow_trees(body)
+    if not rendered and inventory.possible("[id^='S:']"):
+        place_streamed_parts(body)
     body.remove(_NEVER_TEXT)
-    candidates = body.select(f"noscript, {_HIDDEN}")
-    if not candidates:
-        return []
-    toggled = cache(lambda: _toggled_ids(body))
-    folded = dict.fromkeys(e for e in candidates if e.tag != "noscript" and _is_folded(e, toggled))
-    unseen = [element for element in candidates if element not in folded]
-    latent = () if rendered else _latent_pages(body, unseen)
-    unseen = [element for element in unseen if element not in latent]
+    candidates = inventory.select(body, _MAY_BE_UNSEEN)
+    unseen, folded = _unseen_and_folded(candidates, Visibility(body, styles))
+    if not rendered:
+        latent = _latent_pages(body, unseen)
+        unseen = [element for element in unseen if element not in latent]
     dialogs = outermost([e for e in unseen if e.matches(_DIALOG) and e.closest(OWN_CONTENT)])
     for element in unseen:
         element.extract()
-    _drop_copies(body, outermost(list(folded)))
+    _drop_copies(body, outermost(folded))
     return dialogs
 
 
-def _flatten_shadow(template: Element) -> None:
-    """Put a shadow tree in its host, and the host's own children in the tree's slots."""
-    host, tree = template.parent, template.children[0]
-    if not isinstance(host, Element):
-        return
-    slotted: dict[str, list[Node]] = {}
-    for child in list(host):
-        if child != template:
-            name = child.attr("slot") if isinstance(child, Element) else None
-            slotted.setdefault(name or "", []).append(child.extract())
-    for slot in tree.select("slot"):
-        given = slotted.pop(slot.attr("name") or "", [])
-        if any(isinstance(node, Element) or node.text.strip() for node in given):
-            slot.clear()
-            slot.extend(given)
-        slot.tag = "span"  # It is filled, and no slot of an outer tree.
-    host.extend(list(tree))
-    template.extract()
+def _unseen_and_folded(
+    candidates: list[Element], visibility: Visibility
+) -> tuple[list[Element], list[Element]]:
+    unseen: list[Element] = []
+    folded: list[Element] = []
+    for element in candidates:
+        if element.tag == "noscript":
+            unseen.append(element)
+        elif element.matches(_HIDDEN):
+            (folded if visibility.folds.is_folded(element) else unseen).append(element)
+        elif not _is_blank(element) and visibility.is_hidden_by_class(element):
+            unseen.append(element)
+    return unseen, folded
 
 
-def _place_streamed_parts(body: Element) -> None:
-    """Do what React's streaming script does: part S:n goes to the mark B:n or P:n."""
-    parts = body.select("[hidden][id^='S:'], [hidden] [id^='S:']")
-    marks = {mark.attr("id"): mark for mark in body.select("template[id]")} if parts else {}
-    for part in parts:
-        number = (part.attr("id") or "")[2:]
-        mark = marks.pop(f"B:{number}", None) or marks.pop(f"P:{number}", None)
-        if mark is None or mark.parent is None or part in mark.ancestors:
-            part.attrs.pop("hidden", None)
-            continue
-        for node in _fallback_after(mark):
-            node.extract()
-        mark.insert_after(*part)
+def _is_blank(element: Element) -> bool:
+    """Say whether an element has nothing to show. The verdict reads its name, as a spinner's."""
+    return not (element.text.strip() or element.matches(_WORDLESS) or element.select_one(_WORDLESS))
 
 
-def _fallback_after(mark: Element) -> list[Node]:
-    """Return what stands in for a boundary's content, which ends at the comment `/$`."""
-    nodes: list[Node] = []
-    depth = 1
-    for node in mark.next_siblings if (mark.attr("id") or "").startswith("B") else ():
-        if isinstance(node, Comment):
-            depth += node.data.startswith("$") - (node.data == "/$")
-        if not depth:
-            return nodes
-        nodes.append(node)
-    return []
-
-
-def _toggled_ids(body: Element) -> set[str]:
-    toggles = body.select(", ".join(f"[{name}]" for name in _TOGGLES))
-    targets = [toggle.attr(name) for toggle in toggles for name in _TOGGLES]
-    targets += [link.attr("href") for link in body.select("a[href^='#']")]
-    return {name.lstrip("#") for name in " ".join(filter(None, targets)).split()}
-
-
-def _is_folded(element: Element, toggled: Callable[[], set[str]]) -> bool:
-    """Say whether a hidden element is only waiting for the reader to pick its tab, or open it."""
-    names = f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
-    if _NO_PANEL_NAME.search(names) or element.matches(_NO_PANEL):
-        return False
-    if element.matches(_PANEL) or _PANEL_NAME.search(names):
-        return True
-    if (own_id := element.attr("id")) and own_id in toggled():
-        return True
-    before = next((e for e in element.previous_siblings if isinstance(e, Element)), None)
-    return before is not None and (before.matches(_TOGGLE) or bool(before.select_one(_TOGGLE)))
+def _is_all_of_a_cell(element: Element) -> bool:
+    """Say whether a span is a cell's only text, and so says what the cell's icon means."""
+    cell = element.closest("td, th") if element.tag == "span" else None
+    return cell is not None and cell.text.strip() == element.text.strip()
 
 
 def _latent_pages(body: Element, unseen: list[Element]) -> set[Element]:
@@ -135,19 +218,21 @@ def _latent_pages(body: Element, unseen: list[Element]) -> set[Element]:
     links = words_in(body.select("a[href]")) - words_in(
         a for e in tops for a in e.select("a[href]")
     )
-    for_readers = [
-        element
-        for element, words in large.items()
-        if element.tag == "noscript"
-        and (words >= _LATENT_PAGE_WORDS or "javascript" not in element.text.lower())
-    ]
+    for_readers = [element for element in large if _stands_in_for_scripts(element, large[element])]
     if sum(large[element] for element in for_readers) > shown - links:
         return set(for_readers)
+    if shown >= _A_LINE:
+        return set()
     return {
-        element
-        for element, words in large.items()
-        if shown < _A_LINE and words >= _LATENT_PAGE_WORDS and element.select_one(_OUTLINE)
+        e for e, words in large.items() if words >= _LATENT_PAGE_WORDS and e.select_one(_OUTLINE)
     }
+
+
+def _stands_in_for_scripts(element: Element, words: int) -> bool:
+    """Say whether an element is a <noscript> with content, and no mere request for JavaScript."""
+    if element.tag != "noscript":
+        return False
+    return words >= _LATENT_PAGE_WORDS or "javascript" not in element.text.lower()
 
 
 def _drop_copies(body: Element, folded: list[Element]) -> None:

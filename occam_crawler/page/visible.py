@@ -11,28 +11,26 @@ from typing import Self
 from turbohtml import Document, Element, Node, Text
 
 from occam_crawler.page.cards import is_card_sized, is_named_as_elsewhere, kind_of, link_of
+from occam_crawler.page.frames import inline_frames
+from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.labels import Labels
+from occam_crawler.page.normalising import normalise_body
 from occam_crawler.page.texts import parent_of, texts_in
-from occam_crawler.page.visibility import drop_unseen
 from occam_crawler.page.words import split_words
 
 NAMES = "h1, h2, h3, h4, h5, [class*=name i], [class*=title i], [itemprop=name]"
 """The elements that may hold the name of a page or of a card."""
 
 _DIGIT = re.compile(r"\d")
-_HIDING = ".hidden, .hide, .d-none, .is-hidden, .aok-hidden, .a-hidden, .ng-hide"
-_SHOWN_AT_A_WIDTH = re.compile(r"\b(d-(sm|md|lg|xl)-|(sm|md|lg|xl):|visible-)")
 _CARD_DEPTH = 9
 
 
 def visible_body(document: Document, *, rendered: bool) -> Element:
     """Return a copy of a document's body, without what a reader cannot see."""
-    body = copy.copy(document).select_one("body") or Element("body")
-    drop_unseen(body, rendered=False)
-    for element in body.select(_HIDING):
-        is_page = element.select_one("h1") is not None
-        if not (is_page or _SHOWN_AT_A_WIDTH.search(element.attr("class") or "")):
-            element.extract()
+    own = copy.copy(document)
+    inline_frames(own)
+    body = own.select_one("body") or Element("body")
+    normalise_body(own, body, Inventory(own), rendered=rendered)
     return body
 
 

@@ -10,9 +10,10 @@ from turbohtml import Element, Text
 
 from occam_crawler.page.declared import nodes_in
 from occam_crawler.page.labels import label_key
+from occam_crawler.page.struck_prices import is_struck
 from occam_crawler.page.texts import line_of, parent_of, texts_in
 from occam_crawler.page.words import fold
-from occam_crawler.records.rules import Scope
+from occam_crawler.records.rules import Scope, text_for
 from occam_crawler.records.schema import FieldType, Rule
 from occam_crawler.records.values import text_in
 
@@ -20,7 +21,6 @@ _STEADY = re.compile(r"(?!.*\d{3})[A-Za-z_][\w-]*", re.ASCII)
 _GENERATED = re.compile(r"^(css|sc|jsx)-|\d[A-Za-z]+\d|[a-z]\d[A-Z]")
 _NAMING = ("itemprop", "property", "name", "data-testid", "data-test", "rel")
 _HOLDING = ("content", "href", "src", "datetime", "value", "alt", "title")
-_STRUCK = "del, s, strike"
 _MAX_HOLDERS, _MAX_PATHS = 8, 6
 _MAX_TEXT_HOLDERS = 200
 _LONGEST_VALUE, _LONGEST_DECLARED = 200, 2000
@@ -108,9 +108,9 @@ def _holders_of_number(
         if not re.search(r"\d", node.data):
             continue
         for element in (parent_of(node), parent_of(parent_of(node))):
-            text = line_of(element)
-            if len(text) >= _LONGEST_VALUE or element.closest(_STRUCK):
+            if len(line_of(element)) >= _LONGEST_VALUE or is_struck(element):
                 continue
+            text = text_for(element, kind)
             if is_same(scope.scraped.values.typed(text, kind), wanted, kind):
                 excess.setdefault(element, len(text) // 20)
     return excess

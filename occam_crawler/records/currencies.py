@@ -2,8 +2,8 @@
 
 import re
 
+from occam_crawler.page.prices import NUMBER
 from occam_crawler.records.schema import Found
-from occam_crawler.records.values import NUMBER
 from occam_crawler.urls.parsing import host_of
 
 
@@ -34,9 +34,11 @@ def sign_in(price: str) -> str | None:
     return sign or None
 
 
-def currency_of(sign: str | None, url: str, language: str) -> Found | None:
+def currency_of(sign: str | None, url: str = "", language: str = "") -> Found | None:
+    """A sign that several countries share, such as $, needs the page's URL or language."""
     plain = (sign or "").replace(" ", "").replace("￥", "¥").rstrip(".")
-    countries = host_of(url).rpartition(".")[2], *reversed(re.split("[-_]", language.lower()))
+    ending = host_of(url).rpartition(".")[2] if url else ""
+    countries = ending, *reversed(re.split("[-_]", language.lower()))
     shared = _SHARED.get(plain.lower(), {})
     code = _SIGNS.get(plain.lower()) or next(filter(None, map(shared.get, countries)), None)
     if not code and re.fullmatch(r"[A-Z]{3}\W?", plain):

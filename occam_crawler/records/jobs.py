@@ -9,13 +9,13 @@ from turbohtml import Element
 
 from occam_crawler.page.cards import link_of
 from occam_crawler.page.declared import Thing, listed
-from occam_crawler.page.prices import price_spans
+from occam_crawler.page.prices import NUMBER, price_spans
 from occam_crawler.page.texts import line_of
 from occam_crawler.page.visible import likeness
 from occam_crawler.records.currencies import currency_of, sign_in
 from occam_crawler.records.schema import FieldType, Found, first
 from occam_crawler.records.scraped_page import ScrapedPage
-from occam_crawler.records.values import NUMBER, decimal_text, text_in
+from occam_crawler.records.values import decimal_text, text_in
 from occam_crawler.records.visible_values import labelled, name_of
 
 Fields = dict[str, Found | None]

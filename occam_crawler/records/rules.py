@@ -9,6 +9,7 @@ from typing import Any
 from turbohtml import Element, Node, Text
 
 from occam_crawler.page.labels import Labels
+from occam_crawler.page.normalising import with_whole_prices
 from occam_crawler.page.selectors import as_xpath, check_selector, select
 from occam_crawler.page.texts import clean, line_of
 from occam_crawler.records.schema import Field, FieldType, Found, Record, Rule, Schema, first
@@ -63,21 +64,35 @@ class Scope:
         if rule.kind == "path":
             yield from map(text_in, self.scraped.declared.at(rule.query))
         elif rule.kind == "label":
-            for _, (whole, *items) in self.labels.beside(rule.query):
-                yield from (
-                    items or re.split(r"\s*[,;]\s+", whole) if kind is FieldType.LIST else [whole]
-                )
+            yield from self._labelled(rule.query, kind)
         elif rule.kind == "xpath":
             found = self.node.xpath(rule.query)
             for each in found if isinstance(found, list) else [found]:
                 yield _held(each, kind) if isinstance(each, Node) else clean(_plain(each))
         else:
-            selector, is_text, name = _parts(rule.query)
-            for element in self._matching(selector):
-                if is_text:
-                    yield from (line_of(node) for node in element if type(node) is Text)
-                else:
-                    yield clean(element.attr(name) or "") if name else _held(element, kind)
+            yield from self._selected(rule.query, kind)
+
+    def _labelled(self, label: str, kind: FieldType) -> Iterator[str]:
+        labels = self._labels_of_prices if kind is FieldType.PRICE else self.labels
+        for _, (whole, *items) in labels.beside(label):
+            if kind is FieldType.LIST:
+                yield from items or re.split(r"\s*[,;]\s+", whole)
+            else:
+                yield whole
+
+    @cached_property
+    def _labels_of_prices(self) -> Labels:
+        return Labels(with_whole_prices(self.element or self.scraped.body))
+
+    def _selected(self, query: str, kind: FieldType) -> Iterator[str]:
+        selector, is_text, attribute = _parts(query)
+        for element in self._matching(selector):
+            if is_text:
+                yield from (line_of(node) for node in element if type(node) is Text)
+            elif attribute:
+                yield clean(element.attr(attribute) or "")
+            else:
+                yield _held(element, kind)
 
     def _matching(self, selector: str) -> list[Element]:
         """A selector in parsel's dialect searches the whole page, so its matches are shared out."""
@@ -148,7 +163,13 @@ def _held(node: Node, kind: FieldType) -> str:
     if not isinstance(node, Element):
         return line_of(node)
     names = (*_HOLDERS.get(kind, ()), *{"meta": ["content"], "input": ["value"]}.get(node.tag, ()))
-    return clean(next(filter(None, map(node.attr, names)), "")) or line_of(node)
+    return clean(next(filter(None, map(node.attr, names)), "")) or text_for(node, kind)
+
+
+def text_for(element: Element, kind: FieldType) -> str:
+    """Return an element's text. For a price, cents that stand apart are joined to it."""
+    is_split = kind is FieldType.PRICE and (element.select_one("*") or "€" in element.text)
+    return line_of(with_whole_prices(element) if is_split else element)
 
 
 def _plain(value: object) -> str:

@@ -42,6 +42,9 @@ class Found(NamedTuple):
     evidence: str
 
 
+Fields = dict[str, Found | None]
+
+
 @dataclass(frozen=True)
 class Schema:
     fields: tuple[Field, ...]

@@ -72,11 +72,16 @@ class Stock:
     def button(self) -> Found | None:
         return buy_button(self._visible.body.select(_CONTROLS), self._is_own)
 
+    @property
+    def is_shown(self) -> bool:
+        """Whether the page has a button to buy, or says what its stock is."""
+        return bool(self.button or self.said)
+
     def over(self, declared: Found | None) -> Found | None:
         """Check what is declared against what is visible, which is what a buyer goes by."""
         said, button = self.said, self.button
         if said and said.value == OUT_OF_STOCK:
-            return said if not button else declared or said
+            return declared if button and declared else said
         if declared and declared.value == OUT_OF_STOCK:
             return said if said and button else declared
         return declared or said or button
@@ -91,7 +96,8 @@ def stock_in(card: Element, texts: Iterable[Text]) -> Found | None:
 
 def said_in(texts: Iterable[Text], is_own: Callable[[Element], object] = id) -> Found | None:
     for node in texts:
-        stock = len(text := " ".join(node.data.split())) < _A_LINE and _stock_named(text)
+        text = " ".join(node.data.split())
+        stock = _stock_named(text) if len(text) < _A_LINE else None
         if stock and is_own(parent_of(node)) and not parent_of(node).closest(_OF_ONE_VARIANT):
             return Found(stock, f"shown as {text!r}")
     return None
@@ -112,8 +118,11 @@ def buy_button(
 # A shop's pages share most of their short texts.
 @lru_cache(maxsize=8192)
 def _stock_named(text: str) -> str | None:
-    stock = OUT_OF_STOCK if _OUT.search(text) else IN_STOCK if _IN.search(text) else None
-    return stock if stock and not _CONDITION.search(text) else None
+    """Return the stock that a text states. "Notify me when in stock" states none."""
+    for stock, wording in ((OUT_OF_STOCK, _OUT), (IN_STOCK, _IN)):
+        if wording.search(text):
+            return None if _CONDITION.search(text) else stock
+    return None
 
 
 @lru_cache(maxsize=8192)

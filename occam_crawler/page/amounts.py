@@ -1,0 +1,69 @@
+"""What an amount in a text is worth, by the page's own way of writing numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from decimal import Decimal
+from functools import cached_property
+
+from price_parser.parser import parse_number
+
+from occam_crawler.page.prices import NUMBER, price_spans
+
+_MACHINE = re.compile(r"-?\d{1,15}(?:\.\d+)?")
+_THREE_DIGITS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_CENTS = re.compile(r"\d([.,])\d\d(?![\d.,])")
+_IN_THOUSANDTHS = re.compile(r"KWD|BHD|OMR|JOD|TND|\b[KB]D\b")
+_POINT_LANGUAGES = ("en", "ja", "zh", "ko", "th", "he", "hi")
+_NEGATIVE = re.compile(r"(?<![\w)])[-−]\W?$")
+_MAX_DIGITS = 18
+
+
+class Amounts:
+    def __init__(self, language: str, text: Callable[[], str]) -> None:
+        """`text` gives the page's text, which is only needed for an amount such as 1.299."""
+        self._language, self._text = language.lower(), text
+
+    def price(self, text: str, *, is_declared: bool = False) -> Decimal | None:
+        """Return the first amount that has a currency beside it, or else the first number."""
+        start, end = next(price_spans(text), (0, len(text)))
+        return self._amount(text[start:end], text, is_declared=is_declared)
+
+    def number(self, text: str, *, is_declared: bool = False) -> Decimal | None:
+        """Return the first number, with its sign."""
+        amount, found = self._amount(text, text, is_declared=is_declared), NUMBER.search(text)
+        return -amount if amount and found and _NEGATIVE.search(text[: found.start()]) else amount
+
+    def _amount(self, text: str, context: str, *, is_declared: bool) -> Decimal | None:
+        found = NUMBER.search(text)
+        digits = re.sub(r"[^\d.,]", "", found[0]) if found else ""
+        if not 0 < len(digits) <= _MAX_DIGITS:
+            return None
+        if is_declared and _MACHINE.fullmatch(text):
+            return Decimal(digits)
+        amount: Decimal | None = parse_number(digits, self._decimal_sign(digits, context))
+        return amount
+
+    def _decimal_sign(self, digits: str, context: str) -> str | None:
+        """Return the sign before three digits if they are a fraction, as in 0.125 or 1.250 KWD."""
+        if digits[:2] in ("0.", "0,"):
+            return digits[1]
+        three = _THREE_DIGITS.fullmatch(digits)
+        if not three:
+            return None
+        sign = self._sign_before_cents
+        has_cents = any(price_spans(context)) and not _IN_THOUSANDTHS.search(context)
+        if sign is None and not has_cents:
+            sign = self._usual_sign
+        return sign if sign == three[1] else None
+
+    @cached_property
+    def _sign_before_cents(self) -> str | None:
+        """The sign before the cents in most of the page's prices."""
+        text = self._text()
+        signs = Counter(m[1] for a, b in price_spans(text) if (m := _CENTS.search(text[a:b])))
+        return signs.most_common(1)[0][0] if signs else None
+
+    @property
+    def _usual_sign(self) -> str:
+        return "." if not self._language or self._language.startswith(_POINT_LANGUAGES) else ","

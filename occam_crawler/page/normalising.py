@@ -1,0 +1,42 @@
+"""Rewriting a body as what it says to a reader. The Markdown and the records both start here."""
+
+import copy
+
+from turbohtml import Document, Element, Text
+
+from occam_crawler.page.icons import read_icons
+from occam_crawler.page.inventory import Inventory
+from occam_crawler.page.maths import replace_formulas
+from occam_crawler.page.split_prices import join_split_prices
+from occam_crawler.page.struck_prices import mark_struck
+from occam_crawler.page.styles import Styles
+from occam_crawler.page.visibility import drop_unseen
+from occam_crawler.page.widgets import read_widgets, show_widgets
+
+
+def normalise_body(
+    document: Document, body: Element, inventory: Inventory, *, rendered: bool
+) -> list[Element]:
+    """Leave only what is seen, in plain HTML, and return the closed dialogs of the main content.
+
+    `rendered` says that scripts have run, so that nothing is waiting for one to reveal it.
+    """
+    styles = Styles(document)
+    replace_formulas(document, body, inventory)
+    read_widgets(body, inventory)
+    read_icons(document)
+    dialogs = drop_unseen(body, inventory, styles, rendered=rendered)
+    mark_struck(body, inventory, styles)
+    join_split_prices(body)
+    show_widgets(body)
+    return dialogs
+
+
+def with_whole_prices(element: Element) -> Element:
+    """Return a copy of an element that is known to hold a price, with the price in one piece."""
+    joined = copy.copy(element)
+    join_split_prices(joined, is_price=True)
+    for raised in joined.select("sup"):
+        if raised.text.strip().isdigit():
+            raised.insert_before(Text("^"))  # A footnote's number is no further digit.
+    return joined

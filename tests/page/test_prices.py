@@ -1,0 +1,144 @@
+"""The Markdown, the `product` record and a user's rule read a price in the same way."""
+
+import random
+import re
+
+import pytest
+
+from occam_crawler import extract, judge_page
+from tests.support.store import described, page
+
+URL = "http://shop.test/p/lamp"
+
+
+def lamp(offer, head=""):
+    return page("Deck lamp", f"<h1>Deck lamp</h1>{offer}{described('Deck lamp')}", head)
+
+
+def markdown_and_record(html):
+    (record,) = extract(html, URL, "product")
+    return judge_page(html, URL).markdown, record
+
+
+@pytest.fixture(scope="module")
+def rules(tmp_path_factory):
+    path = tmp_path_factory.mktemp("schema") / "lamp.yaml"
+    path.write_text(
+        "fields:\n  css: {type: price, css: '#own'}\n"
+        "  xpath: {type: price, xpath: '//*[@id=\"own\"]'}\n"
+        "  label: {type: price, label: Cost}\n"
+    )
+    return str(path)
+
+
+@pytest.mark.parametrize(
+    ("markup", "written", "price"),
+    [
+        ("£19<small>99</small>", "£19.99", "19.99"),
+        ("£19<span>99</span>", "£19.99", "19.99"),
+        ("£19 <sup>99</sup>", "£19.99", "19.99"),
+        ("£19<small>.99</small>", "£19.99", "19.99"),
+        ("<b>£19</b><span class=pence>99</span>", "**£19.99**", "19.99"),
+        ("<sup>$</sup>19<sup>99</sup>", "$19.99", "19.99"),
+        ("<span>$</span><span>1,299</span><span>00</span>", "$1,299.00", "1299.00"),
+        ("<span>£</span>\n<span>19</span>\n<span>99</span>", "£ 19.99", "19.99"),
+        ("<i></i><span>$</span><span>19<span>.</span></span><span>99</span>", "$19.99", "19.99"),
+        ("<div>$</div><div>19</div><div class=cents>99</div>", "$19.99", "19.99"),
+        ("19<sup>,99</sup> €", "19.99 €", "19.99"),
+        ("19,<sup>99</sup>&nbsp;€", "19,99 €", "19.99"),
+        ("19<sup>99 €</sup>", "19.99 €", "19.99"),
+        ("19<sup>€99</sup>", "19.99 €", "19.99"),
+        ("19€<sup>99</sup>", "19.99 €", "19.99"),
+        ("19€99", "19.99 €", "19.99"),
+        ("1.299<sup>99</sup> €", "1.299,99 €", "1299.99"),
+        ("$1<span>000</span>", "$1000", "1000.00"),
+        ("$1,<span>000</span>", "$1,000", "1000.00"),
+        ("£19<small>50% cotton</small>", "£19 50% cotton", "19.00"),
+        ("£19<small>100% cotton</small>", "£19; 100% cotton", "19.00"),
+        ("£19<small>12 colours</small>", "£19 12 colours", "19.00"),
+        ("£19<span>12</span> reviews", "£19 12 reviews", "19.00"),
+        ("<span>£19</span><span class=review-count>12</span>", "£19 12", "19.00"),
+        ("£19.99<span>12</span>", "£19.99 12", "19.99"),
+        ("£19<sup>1</sup>", "£19^1", "19.00"),
+        ("£19.99<sup>12</sup>", "£19.99^12", "19.99"),
+        ("£19<sup class=footnote>12</sup>", "£19^12", "19.00"),
+        ("£19<sup><a href=/n>12</a></sup>", "£19[12]", "19.00"),
+        ("£19 a m<sup>2</sup>", "£19 a m^2", "19.00"),
+    ],
+)
+def test_a_price_in_parts_is_read_alike(markup, written, price, rules):
+    html = lamp(f"<div>Cost:</div><div class=price id=own>{markup}</div><button>Buy</button>")
+    markdown, record = markdown_and_record(html)
+    (ruled,) = extract(html, URL, rules)
+    assert written in markdown
+    assert [record["price"], ruled["css"], ruled["xpath"], ruled["label"]] == [price] * 4
+
+
+@pytest.mark.parametrize(
+    ("markup", "written"),
+    [
+        ("About 10<sup>12</sup> grains for £5", "10^12 grains"),
+        ("It cost $19. <b>20</b> people paid", "$19. **20** people"),
+        ("Pay £19<br>50 people did", "\n50 people"),
+        ("Of 5€10€ and 20€50% more", "5€10€ and 20€50% more"),
+        ("Type <code>19€99</code>", "`19€99`"),
+    ],
+)
+def test_other_numbers_stay_as_they_are(markup, written):
+    assert written in judge_page(lamp(f"<p>{markup}</p>"), URL).markdown
+
+
+STRUCK = [
+    "<del>{}</del>",
+    "<strike>{}</strike>",
+    "<span style='TEXT-DECORATION: Line-Through'>{}</span>",
+    "<b class=text-decoration-line-through>{}</b>",
+    "<span class=was>{}</span>",
+    "<span class=listPrice>{}</span>",
+    "<span class=price--compare>{}</span>",
+    "<div class=old-price><p>{}</p></div>",
+    "<span class=a-price data-a-strike=true>{}</span>",
+    "<span class=x7>{}</span>",
+]
+PLAIN = [
+    "<span>{}</span>",
+    "<span class='bold has-old-price'>{}</span>",
+    "<span class='hover:line-through before:block'>{}</span>",
+    "<ul class=price-list><li class=list-item>{}</li></ul>",
+]
+PARTS = [
+    "£{}.{}",
+    "£{}<small>{}</small>",
+    "£{}<span>{}</span>",
+    "<sup>$</sup>{}<sup>{}</sup>",
+    "<span>$</span><span class=whole>{}<span>.</span></span><span class=fraction>{}</span>",
+    "{}<sup>,{}</sup> €",
+    "{}€{}",
+]
+HIDING = ["class=d-none", "class='stock hidden'", "class=hide", "hidden", "style=display:none"]
+SHOWING = ["class=stock", "class='hidden md:block'", "class=overflow-hidden", "class=hidden-xs"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_markdown_and_the_record_agree_on_generated_offers(seed):
+    chance = random.Random(seed)
+    for _ in range(30):
+        now = str(chance.randint(1, 499)), f"{chance.randrange(100):02}"
+        was = str(chance.randint(500, 999)), f"{chance.randrange(100):02}"
+        parts, is_reduced, is_out = chance.choice(PARTS), *chance.choices([True, False], k=2)
+        tags = [chance.choice(PLAIN).format(parts.format(*now))]
+        if is_reduced:
+            tags.insert(chance.randrange(2), chance.choice(STRUCK).format(parts.format(*was)))
+        stock = f"<p {chance.choice(SHOWING if is_out else HIDING)}>Out of stock</p>"
+        offer = f"<div class=price>{' '.join(tags)}</div><button>Add to basket</button>{stock}"
+        html = lamp(offer, "<style>.x7 { text-decoration: line-through }</style>")
+
+        markdown, record = markdown_and_record(html)
+
+        struck = re.findall(r"\d+\.\d\d", " ".join(re.findall("~~(.*?)~~", markdown)))
+        charged = re.findall(r"\d+\.\d\d", re.sub("~~.*?~~", "", markdown))
+        assert charged == [record["price"]] == [".".join(now)], offer
+        assert record["regularPrice"] == (".".join(was) if is_reduced else None), offer
+        assert struck == ([".".join(was)] if is_reduced else []), offer
+        assert ("Out of stock" in markdown) == is_out, offer
+        assert record["availability"] == ("OutOfStock" if is_out else "InStock"), offer
