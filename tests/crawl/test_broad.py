@@ -31,7 +31,7 @@ def test_more_hosts_than_descriptors_that_all_keep_their_connections_open(place)
         done = place.scrapy(*command, preexec_fn=few_descriptors)
     assert out.captured() == set(sites.seeds)
     assert len(out.files("sites")) == 700
-    assert "the first of 700 sites, which gave 700 page(s)" in done.stdout
+    assert "first 200 of 700 sites. In all, the crawl captured 700 pages" in done.stdout
 
 
 @pytest.mark.slow

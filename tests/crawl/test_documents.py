@@ -146,12 +146,12 @@ def test_only_the_named_types_are_read_and_the_rest_are_no_failures(web, place):
     site = site_of(web, files | {"/disk": endless})
     command, out = place.crawl_command(site.url())
     shown = place.scrapy(*command).stdout
-    assert "3 file(s) were left out" in shown and "-a documents=all" in shown
+    assert "Skipped 3 files" in shown and "-a documents=all" in shown
     assert "non_html" not in shown and out.files("documents") == []
 
     sent.clear()
     shown = place.scrapy("refresh", out.path, "-a", "documents= PDF,.csv").stdout
-    assert out.changes == {"/a": "new"} and "2 file(s) were left out" in shown
+    assert out.changes == {"/a": "new"} and "Skipped 2 files" in shown
     assert len(out.files("documents")) == 1 and len(sent) < 1000
     error = place.scrapy("refresh", out.path, "-adocuments=pdf,zip", status=2).stderr
     assert "unknown document type 'zip'" in error

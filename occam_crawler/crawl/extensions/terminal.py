@@ -28,6 +28,7 @@ from occam_crawler.crawl.state import Crawl, CrawlComponent
 from occam_crawler.crawl.totals import Totals
 from occam_crawler.errors import StorageError
 from occam_crawler.fetch.ladder.signals import attempt_finished
+from occam_crawler.page.words import plural
 from occam_crawler.policy.attempts import AccessAttempt
 
 _LIVE_EVERY = 0.5
@@ -63,8 +64,10 @@ class Terminal(CrawlComponent):
     def _count(self, attempt: AccessAttempt) -> None:
         self._active_at = time.monotonic()
         self._rungs[attempt.backend] += 1
-        self._walls += attempt.outcome.row.wall
-        self._done += bool(attempt.decision and attempt.decision.next_strategy is None)
+        if attempt.outcome.row.wall:
+            self._walls += 1
+        if attempt.decision and attempt.decision.next_strategy is None:
+            self._done += 1
 
     async def _live(self, screen: Screen) -> None:
         with Live(console=screen.console, auto_refresh=False, transient=True) as live:
@@ -76,7 +79,8 @@ class Terminal(CrawlComponent):
         while True:
             elapsed = time.monotonic() - self._started
             await asyncio.sleep(min(max(_LINE_EVERY, elapsed / 4), _SLOWEST_LINES))
-            screen.say(status := await self._status())
+            status = await self._status()
+            screen.say(status)
             to_log_file(status)
 
     async def _status(self) -> str:
@@ -100,7 +104,8 @@ class Terminal(CrawlComponent):
             feeds_stdout = any(str(uri).startswith("stdout:") for uri in feeds)
             self._summarise(Screen(sys.stderr if feeds_stdout else sys.stdout), crawl.totals)
             if crawl.parts.crawler.settings["LOG_FILE"]:
-                self._summarise(Screen(text := StringIO()), crawl.totals)
+                text = StringIO()
+                self._summarise(Screen(text), crawl.totals)
                 to_log_file(f"The crawl has ended.\n{text.getvalue().rstrip()}")
 
     def _summarise(self, screen: Screen, totals: Totals) -> None:
@@ -109,23 +114,25 @@ class Terminal(CrawlComponent):
         show_sites(screen, totals.first_sites)
         if totals.sites > len(totals.first_sites):
             screen.say(
-                f"These are the first of {totals.sites} sites, which gave {totals.captured} "
-                "page(s). Each has a file in sites/."
+                f"The table shows the first {len(totals.first_sites)} of {totals.sites:,} sites. "
+                f"In all, the crawl captured {plural(totals.captured, 'page')}. "
+                "Each site has a file in sites/."
             )
         show_filtered(screen, totals.filtered, crawl.scope.exact_paths())
         show_cuts(screen, totals.cuts)
         self._tell_of_pass(screen, totals)
         if totals.files_left_out:
             screen.say(
-                f"{totals.files_left_out} file(s) were left out. To keep documents (PDF, Office, "
+                f"Skipped {plural(totals.files_left_out, 'file')}. To keep documents (PDF, Office, "
                 "text, CSV, JSON), add -a documents=all to a new crawl or to `scrapy refresh`."
             )
         if totals.records is not None:
-            screen.say(f"{totals.records} record(s) are in records.jsonl.")
+            screen.say(f"records.jsonl has {plural(totals.records, 'record')}.")
         for notice in crawl.keeper.notices:
             screen.say(notice, "yellow")
-        if queued := totals.queued:
-            screen.say(f"{queued} URL(s) wait for a person: see `scrapy monkey list`.", "yellow")
+        if totals.queued:
+            queued = plural(totals.queued, "URL")
+            screen.say(f"Queued {queued} for a person: see `scrapy monkey list`.", "yellow")
         for name in sorted(self._sessions.expired):
             screen.say(f"The session {name!r} has expired or was not accepted.", "yellow")
         if totals.unfinished:
