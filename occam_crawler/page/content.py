@@ -99,7 +99,11 @@ class Content:
     @cached_property
     def prose_words(self) -> int:
         """The words that are neither links nor the labels of controls."""
-        return max(0, self.words - self.link_words - words_in(self.root.select(_CONTROLS)))
+        return max(0, self.words - self.link_words - words_in(self._controls))
+
+    @cached_property
+    def _controls(self) -> list[Element]:
+        return self.root.select(_CONTROLS)
 
     @cached_property
     def heading_words(self) -> int:
@@ -130,7 +134,7 @@ class Content:
     @property
     def is_all_controls(self) -> bool:
         """Whether it has only what Markdown leaves out: fields, and unlabelled empty images."""
-        fields = self.root.select("select, textarea")
+        fields = [each for each in self._controls if each.tag in ("select", "textarea")]
         if self.words > count_words(" ".join(map(text_of, fields))):
             return False
         return bool(fields or self.has(_PICTURES)) and not self.has(_PICTURES_WITH_ADDRESS)

@@ -59,6 +59,8 @@ _TITLED_PART = "section[id], h1, h2, h3, h4, h5, h6, dt, tr, td, th"
 # Sizes of text, as `ink_size` gives them.
 _A_SENTENCE, _TWO_SENTENCES, _A_PARAGRAPH, _A_BOX, _A_LONG_PARAGRAPH = 100, 200, 500, 600, 800
 _MOST = 0.6
+_MAX_NAMES = 100
+"""Each is tested on every element, so a page with thousands would take quadratic time."""
 _MARKED_CONTENT = ((_MAIN, 0.2), ("article", _MOST))
 """What can mark a page's content, and the share of the page's prose that it must then have."""
 
@@ -199,8 +201,9 @@ def _named_as_boilerplate(inventory: Inventory) -> list[str]:
     selectors = []
     for attribute, names in inventory.names.items():
         spellings = names.spellings_of((names.bare & _BOILERPLATE_NAMES) | _cookie_banners(names))
-        if spellings:
-            tests = ", ".join(f'[{attribute}~="{name}"]' for name in spellings)
+        shortest = sorted(spellings, key=lambda name: (len(name), name))[:_MAX_NAMES]
+        if shortest:
+            tests = ", ".join(f'[{attribute}~="{name}"]' for name in shortest)
             # The first test spares an element with no such attribute the others.
             selectors.append(f"[{attribute}]:is({tests})")
     return selectors

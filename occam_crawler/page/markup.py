@@ -64,19 +64,16 @@ def read_markup(
     selectors: Selectors,
 ) -> Markup:
     """Read a page's document, which this changes."""
-    element = document.select_one("title:not(svg title)")
-    title = " ".join(printable(element.text).split()) if element else ""
-    link = document.select_one("link[rel=canonical i][href]")
+    title = _title(document)
     base_url = document.base_url(response.url)
+    link = document.select_one("link[rel=canonical i][href]")
     canonical = normalise(link.attr("href"), base_url) if link else None
     files = embedded_files(document)
     hrefs = [*hrefs_in(document), *files]
     if response.rendered:
         hrefs = without_route_anchors(hrefs, document)
     unfollowed = unfollowed_in(document, hrefs)
-    has_expected = not selectors.expect or bool(
-        document.root and select(document.root, selectors.expect)
-    )
+    has_expected = _has_expected(document, selectors)
     inventory = Inventory(document)
     later_stories = [] if selectors.content else take_later_stories(document, declared, title)
     return Markup(
@@ -88,10 +85,7 @@ def read_markup(
         refresh=_refresh_header(response) or _refresh_tag(document, base_url),
         scripts=document.select("script:not([type*=json])"),
         noscript_text=" ".join(element.text for element in document.select("noscript")),
-        template_names=" ".join(
-            f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
-            for element in select_each(document, "html", "body", "main")
-        ),
+        template_names=_template_names(document),
         is_too_deep=all(map(document.xpath, _IS_TOO_DEEP)),
         metadata=read_metadata(document, declared, inventory, response.url, title, canonical),
         frames=[f for f in frame_sources(document, selectors.skip) if f not in files],
@@ -107,6 +101,23 @@ def read_markup(
             skip=selectors.skip,
         ),
     )
+
+
+def _title(document: turbohtml.Document) -> str:
+    element = document.select_one("title:not(svg title)")
+    return " ".join(printable(element.text).split()) if element else ""
+
+
+def _has_expected(document: turbohtml.Document, selectors: Selectors) -> bool:
+    if not selectors.expect:
+        return True
+    return document.root is not None and bool(select(document.root, selectors.expect))
+
+
+def _template_names(document: turbohtml.Document) -> str:
+    outermost = select_each(document, "html", "body", "main")
+    names = (element.attr(name) or "" for element in outermost for name in ("class", "id"))
+    return " ".join(names).lower()
 
 
 def _refresh_tag(document: turbohtml.Document, base_url: str) -> tuple[float, str] | None:

@@ -38,16 +38,20 @@ def replace_formulas(document: Document, body: Element, inventory: Inventory) ->
     if any(formula.tag == "script" for formula in formulas):
         body.remove(_DRAWINGS)
     for formula in formulas:
-        tex, is_block = _source(formula)
-        if not tex.strip():
-            continue
-        wrappers = (e for e in formula.ancestors if isinstance(e, Element) and e.matches(_WRAPPERS))
-        whole = [formula, *wrappers][-1]
-        if whole.parent is not None:
-            mark = "$$" if is_block or whole.has_class("katex-display") else "$"
-            text = Text(f"{mark}{' '.join(tex.split())}{mark}")
-            tex_element = Element(TEX, children=[text])
-            whole.replace_with(Element("div" if mark == "$$" else "span", children=[tex_element]))
+        _replace(formula)
+
+
+def _replace(formula: Element) -> None:
+    tex, is_block = _source(formula)
+    if not tex.strip():
+        return
+    wrappers = (e for e in formula.ancestors if isinstance(e, Element) and e.matches(_WRAPPERS))
+    whole = [formula, *wrappers][-1]
+    if whole.parent is None:
+        return
+    mark, tag = ("$$", "div") if is_block or whole.has_class("katex-display") else ("$", "span")
+    text = Text(f"{mark}{' '.join(tex.split())}{mark}")
+    whole.replace_with(Element(tag, children=[Element(TEX, children=[text])]))
 
 
 def _source(formula: Element) -> tuple[str, bool]:

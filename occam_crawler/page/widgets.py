@@ -100,8 +100,13 @@ def _drop_if_copy(hidden: Element) -> None:
         return
     for nodes in (hidden.previous_siblings, hidden.next_siblings):
         other = next((node for node in nodes if node.text.strip()), None)
-        if other is not None and letters_of(other.text) == letters:
+        if other is not None and _has_just(letters, other.text):
             hidden.extract()
             if isinstance(other, Element):  # Its class may say that it is not for the eye.
                 other.attrs.pop("class", None)
             return
+
+
+def _has_just(letters: str, text: str) -> bool:
+    # The neighbour may be a whole article, of which the start is enough to tell.
+    return letters.startswith(letters_of(text[:_MAX_COPY])) and letters_of(text) == letters

@@ -39,9 +39,9 @@ def is_an_answer(page: Page, wall: Wall | None) -> bool:
         return True
     if wall not in (None, Wall.NOT_FOUND, Wall.ERROR) or _OF_THE_PAGE.search(f"{title} {text}"):
         return False
-    if _NO_MATCH.search(text) or (
-        _SEARCH_URL.search(page.response.url) or _SEARCH_TITLE.search(title)
-    ):
-        return wall is Wall.NOT_FOUND or bool(_NO_MATCH.search(text) or _OUT_OF_STOCK.search(text))
+    if _NO_MATCH.search(text):
+        return True
+    if _SEARCH_URL.search(page.response.url) or _SEARCH_TITLE.search(title):
+        return wall is Wall.NOT_FOUND or bool(_OUT_OF_STOCK.search(text))
     is_product = "product" in page.subject.kinds.lower() or has_price(text) or _ITEM.search(text)
     return bool(is_product and _OUT_OF_STOCK.search(text))

@@ -18,7 +18,8 @@ def basic_auth_marker(headers: Mapping[str, str]) -> str | None:
 def authorization_for(credentials: Mapping[str, str], url: str) -> dict[str, str]:
     """Return the header of the nearest directory above a URL, or else of any on its origin."""
     own = [place for place in credentials if origin_of(place) == origin_of(url)]
-    nearest = max(own, key=lambda place: len(place) * url.startswith(place), default=None)
+    above = [place for place in own if url.startswith(place)]
+    nearest = max(above, key=len, default=next(iter(own), None))
     return {"Authorization": credentials[nearest]} if nearest else {}
 
 

@@ -42,6 +42,7 @@ def sign_in_signals(content: Content, in_title: int, in_headings: int) -> list[S
 def _password_points(
     content: Content, passwords: list[PasswordField], in_title: int, in_headings: int
 ) -> int:
+    """Return the points of a page's password fields: many if it is named as a sign-in."""
     # A form that asks for a password twice is setting one.
     single = [password for password in passwords if password.is_single]
     named = in_title + in_headings
@@ -54,7 +55,10 @@ def _password_points(
         return STRONG
     if all(password.form_fields > _MAX_SIGN_IN_FIELDS for password in single):
         return 0
-    # Unmarked menus add words, so with a title that speaks of it only prose counts.
-    size = content.prose_words if named else content.words
-    has_more = size > SHORT or content.paragraphs(TINY) or content.has(_MESSAGE_BOX)
-    return 1 if has_more else STRONG
+    return 1 if _has_more_than_a_form(content, is_named=named > 0) else STRONG
+
+
+def _has_more_than_a_form(content: Content, *, is_named: bool) -> bool:
+    # Unmarked menus add words, so with a title that speaks of a sign-in only prose counts.
+    size = content.prose_words if is_named else content.words
+    return size > SHORT or content.paragraphs(TINY) > 0 or content.has(_MESSAGE_BOX)

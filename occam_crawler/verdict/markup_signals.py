@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from occam_crawler.page import scripts
+from occam_crawler.page.content import Content
 from occam_crawler.page.forms import PASSWORD
 from occam_crawler.page.machinery import Machinery
 from occam_crawler.page.page import Page
@@ -55,6 +56,10 @@ def template_signals(page: Page) -> Iterator[Signal]:
         return  # The page is about one, or is number 404 of a series.
     if name := _NOT_FOUND_FILE.search(path_of(page.markup.canonical or page.response.url)):
         yield Signal(Wall.NOT_FOUND, SIGNATURE, f"canonical:{name[0]}", structural=True)
+    yield from _not_found_picture(content)
+
+
+def _not_found_picture(content: Content) -> Iterator[Signal]:
     for source in content.attributes("img[src*='404'], img[src*=found i]", "src")[:5]:
         if name := _NOT_FOUND_FILE.search((source or "").partition("?")[0]):
             is_alone = content.count("img") <= 3

@@ -38,10 +38,7 @@ def thin_reason(page: Page, shell: Case) -> Reason | None:
         return Reason.JS_SHELL
     if page.forwards_to:
         return Reason.BOILERPLATE_ONLY
-    if _is_a_pictures_page(page) or not _has_no_body(page):
-        return None
-    is_app = has_scripts and not content.boilerplate_text.strip()
-    return Reason.JS_SHELL if is_app else Reason.BOILERPLATE_ONLY
+    return None if _is_a_pictures_page(page) else _if_no_body(page)
 
 
 def _is_frame_around_nothing(page: Page) -> bool:
@@ -70,14 +67,18 @@ def _is_a_pictures_page(page: Page) -> bool:
     return content.has_picture and (content.heading_words > 0 or is_alone)
 
 
-def _has_no_body(page: Page) -> bool:
-    """Say whether the content is only links within the page, or only a template's headings."""
+def _if_no_body(page: Page) -> Reason | None:
+    """Name a page whose content is only links within itself, or only a template's headings."""
     content = page.content
-    if content.link_words == content.words and not content.has("a[href]:not([href^='#'])"):
-        return True
-    if content.body_words > 0:
-        return False
-    return bool(page.markup.scripts or content.boilerplate_text.strip())
+    is_all_links = content.link_words == content.words
+    leads_nowhere = is_all_links and not content.has("a[href]:not([href^='#'])")
+    if content.body_words > 0 and not leads_nowhere:
+        return None
+    if content.boilerplate_text.strip():
+        return Reason.BOILERPLATE_ONLY
+    if page.markup.scripts:
+        return Reason.JS_SHELL
+    return Reason.BOILERPLATE_ONLY if leads_nowhere else None
 
 
 def _awaits_script(page: Page, shell: Case) -> bool:

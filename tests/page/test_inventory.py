@@ -5,6 +5,7 @@ import turbohtml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from occam_crawler import judge_page
 from occam_crawler.page.inventory import Inventory
 
 NAMES = ("tab", "Tab", "nav-tabs", "nav_tabs", "a.b", "é", "İ", "-", "x,y", "")
@@ -41,3 +42,11 @@ def test_it_selects_what_the_parser_does(start, tags, selector):
 def test_it_leaves_out_what_needs_a_name_that_the_page_lacks(selector, possible):
     document = turbohtml.parse("<div id=top class='menu wide'><p>")
     assert Inventory(document).possible(selector) == possible
+
+
+def test_a_menu_is_still_known_by_its_name_among_thousands_of_suspect_names():
+    banners = "".join(f"<i class=n{number}-cookie-banner></i>" for number in range(3000))
+    prose = "<p>The harbour office publishes its tide tables for each month.</p>"
+    page = f"<h1>Tides</h1><div class=Site_Nav><a href=/shop>Shop</a></div>{prose * 30}{banners}"
+    markdown = judge_page(page, "http://a.test/").markdown
+    assert "tide tables" in markdown and "Shop" not in markdown
