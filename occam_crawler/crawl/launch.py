@@ -42,12 +42,12 @@ def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> C
         recall(crawler.settings, about)
     config = load_run(arguments, has_seeds=about is not None and not has_own_seeds)
     scope = config.scope(crawler.settings.getint("URLLENGTH_LIMIT"))
-    parts = LadderServices(crawler, SITE, config.access, scope)
-    parts.plans.add_domains(config.domain_keys)
-    scope.url_rules = lru_cache(1024)(lambda host: parts.plans.for_host(host).url_rules)
-    _check(config, parts.config, parts.sessions, about)
+    services = LadderServices(crawler, SITE, config.access, scope)
+    services.plans.add_domains(config.domain_keys)
+    scope.url_rules = lru_cache(1024)(lambda host: services.plans.for_host(host).url_rules)
+    _check(config, services.config, services.sessions, about)
 
-    options = parts.options
+    options = services.options
     label = host_name(
         config.crawl_id or (host_of(config.seeds[0].url) if config.seeds else "crawl")
     )
@@ -59,9 +59,9 @@ def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> C
         folder.close()
         raise
     if not config.refresh:  # A refresh may have no page to analyse at all.
-        parts.workers.warm_up()
+        services.workers.warm_up()
     corpus = Corpus(folder, database, is_shared=options.frontier_url is not None)
-    return Crawl(parts, config, scope, corpus)
+    return Crawl(services, config, scope, corpus)
 
 
 def _check(

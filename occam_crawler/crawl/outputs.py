@@ -44,19 +44,19 @@ async def write_outputs(crawl: Crawl) -> Totals:
     totals.unchanged = await corpus.counts.unchanged(totals.pass_number)
     await write_changes(corpus, totals.pass_number)
     record_cuts = RecordCuts()
-    if crawl.parts.plans.extract_records:
+    if crawl.services.plans.extract_records:
         totals.records = await write_records(corpus, record_cuts)
     report.changes.add(folder.path)
     with closing(ScratchTable("tier, site, depth, item, wall")) as queue:
         await _read_entries(corpus, report, queue)
         blocked = _wholly_blocked(report, queue)
-        await crawl.parts.monkey.flag(report.sites.keys(), blocked)
+        await crawl.services.monkey.flag(report.sites.keys(), blocked)
         _write_queue(folder, queue, blocked)
 
     await _write_sites(crawl, report, totals, record_cuts, blocked)
     _write_json(folder, "report.json", report.to_json())
     folder.write_text("report.html", [render_html(report)])
-    if crawl.parts.options.warc:
+    if crawl.services.options.warc:
         await write_warc(corpus)
     if not totals.unfinished:
         await corpus.history.finish(totals.pass_number)

@@ -5,8 +5,8 @@ from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.rereading import reread
 from occam_crawler.crawl.seen_pages import remember
 from occam_crawler.fetch.workers.workers import Workers
-from occam_crawler.policy.sites.novelty import Novelty
-from occam_crawler.policy.sites.views import lines_of
+from occam_crawler.policy.traps.novelty import Novelty
+from occam_crawler.policy.traps.views import lines_of
 from occam_crawler.store.captures import Earlier, StoredEntry
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.lines import own_url

@@ -3,8 +3,8 @@
 import asyncio
 
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.policy.sites.novelty import Novelty
-from occam_crawler.policy.sites.page_lines import PageLines
+from occam_crawler.policy.traps.novelty import Novelty
+from occam_crawler.policy.traps.page_lines import PageLines
 from occam_crawler.store.captures import StoredEntry
 from occam_crawler.store.leases import Lease
 from occam_crawler.store.lines import own_url

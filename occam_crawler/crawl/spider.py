@@ -77,7 +77,7 @@ class SiteSpider(Spider):
         try:
             if not self.crawl.failure:
                 async for line in settled_lines(self.crawl.corpus):
-                    if not self.crawl.parts.plans.for_url(line.url).extract:
+                    if not self.crawl.services.plans.for_url(line.url).extract:
                         yield SettledLine(**mask_data(vars(line)))
                 async for record in self.crawl.keeper.undelivered():
                     yield record
@@ -91,7 +91,7 @@ class SiteSpider(Spider):
     def failed(self, failure: Failure) -> ManifestLine | None:
         request = request_of(failure)
         if climb := climb_of(request):
-            self.crawl.parts.controller.end_unjudged(request, climb, failure.value)
+            self.crawl.services.controller.end_unjudged(request, climb, failure.value)
         return self._item(request)
 
     def _item(self, request: Request) -> ManifestLine | None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from occam_crawler.fetch.hosts.sites import SiteState
-from occam_crawler.policy.sites.trials import Standing
+from occam_crawler.policy.traps.trials import Standing
 from occam_crawler.store.links import Origin
 from occam_crawler.store.unit_of_work import UnitOfWork
 from occam_crawler.urls.traps import Shape

@@ -40,15 +40,15 @@ class Crawl:
     """Builds the objects of one crawl. Scrapy's components take from here the ones they need."""
 
     def __init__(
-        self, parts: LadderServices, config: RunConfig, scope: Scope, corpus: Corpus
+        self, services: LadderServices, config: RunConfig, scope: Scope, corpus: Corpus
     ) -> None:
-        crawler, options = parts.crawler, parts.options
-        self.parts, self.scope, self.corpus = parts, scope, corpus
+        crawler, options = services.crawler, services.options
+        self.services, self.scope, self.corpus = services, scope, corpus
         limits = Limits(config.max_pages, config.max_depth, is_guided=bool(config.query))
         self.goal = Goal(config.query, config.sitemaps, limits)
         refresh_age = config.older_than if config.refresh else None
         self.current_pass = CurrentPass(refresh_age, config.accept_loss)
-        trust = parts.addresses.trust_seed if options.trust_seeds else None
+        trust = services.addresses.trust_seed if options.trust_seeds else None
         self.seeds = SeedRegistry(config.seeds, corpus.seeds, scope, trust)
 
         self.frontier = Frontier(corpus.database)
@@ -56,11 +56,13 @@ class Crawl:
         self.leased_urls = LeasedUrls(self.commits)
         self.stored_links = StoredLinks()
 
-        self.keeper = RecordKeeper(corpus, parts.plans, parts.workers)
+        self.keeper = RecordKeeper(corpus, services.plans, services.workers)
         self.revalidation = Revalidation(
-            crawler.settings, options, scope, parts.sessions, corpus.files, is_full=config.full
+            crawler.settings, options, scope, services.sessions, corpus.files, is_full=config.full
         )
-        self.actions = ActionGuard(scope, parts.plans, parts.sessions, corpus, self.revalidation)
+        self.actions = ActionGuard(
+            scope, services.plans, services.sessions, corpus, self.revalidation
+        )
         self.content_signals: dict[str, dict[str, ContentSignals]] = {}
         """For each open site, by origin: what its robots.txt said when it could last be read."""
         self.totals: Totals | None = None
@@ -70,13 +72,13 @@ class Crawl:
     @cached_property
     def backpressure(self) -> Backpressure:
         """Built on first use, since add-ons can change the settings after the spider is built."""
-        parts = self.parts
+        services = self.services
         return Backpressure(
-            parts.crawler,
+            services.crawler,
             self.leased_urls,
-            parts.hosts,
-            parts.sites.open,
-            parts.options.max_in_flight,
+            services.hosts,
+            services.sites.open,
+            services.options.max_in_flight,
         )
 
     @property

@@ -42,17 +42,17 @@ class ReadingSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, access: Playbook, work: Work) -> Self:
         """Build a spider that stays open while `work` runs. Raise BadInput."""
-        parts = LadderServices(crawler, READER, access)
-        parts.workers.warm_up()
-        return super().from_crawler(crawler, parts, work)
+        services = LadderServices(crawler, READER, access)
+        services.workers.warm_up()
+        return super().from_crawler(crawler, services, work)
 
-    def __init__(self, parts: LadderServices, work: Work) -> None:
+    def __init__(self, services: LadderServices, work: Work) -> None:
         super().__init__(name="page")
-        crawler = parts.crawler
-        self._work, self._plans = work, parts.plans
-        self._plans_under = lru_cache(64)(parts.plans.under)
-        self._controller, self.addresses = parts.controller, parts.addresses
-        self.sessions, self.workers = parts.sessions, parts.workers
+        crawler = services.crawler
+        self._work, self._plans = work, services.plans
+        self._plans_under = lru_cache(64)(services.plans.under)
+        self._controller, self.addresses = services.controller, services.addresses
+        self.sessions, self.workers = services.sessions, services.workers
         self._per_host = 2 * crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._templates = ReadersTemplates()

@@ -30,7 +30,7 @@ class NoteKind(StrEnum):
     REPAIR = "repair"
     """A schema as it was learnt again, by the hash of the user's."""
     RUN = "run"
-    """How far a run of barren pages has come: see policy/sites/trials.py."""
+    """How far a run of barren pages has come: see policy/traps/trials.py."""
     BLANKET = "blanket"
     """A robots directive that a seed has, and so says nothing of any one page."""
     ACCEPTED_LOSS = "accepted_loss"

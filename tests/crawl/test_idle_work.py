@@ -46,7 +46,7 @@ async def test_a_host_whose_retries_succeed_is_slowed_little(web, place, failure
     out = await place.crawl(map(site.url, names))
     assert len(out.captured()) == 5
     assert len(site.hits()) == 10
-    assert least <= out.crawler.spider.crawl.parts.hosts.pace("127.0.0.1").delay <= most
+    assert least <= out.crawler.spider.crawl.services.hosts.pace("127.0.0.1").delay <= most
 
 
 @ensureDeferred

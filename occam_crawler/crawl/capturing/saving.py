@@ -41,7 +41,7 @@ class Fetched:
         is_complete = (
             old.text_key
             and not old.is_lost
-            and (old.has_warc or not self._crawl.parts.options.warc)
+            and (old.has_warc or not self._crawl.services.options.warc)
         )
         return bool(is_complete and is_in_place) and self._files.has_files_of(old.line)
 
@@ -68,11 +68,11 @@ class Fetched:
         charset = kind and known_charset(self.raw.headers.get("content-type", ""))
         is_behind = not (is_first and source is self._served) and not self.has_bytes_of(line)
         capture = Capture(
-            line, key, {}, charset, size, crawl.parts.options.warc, is_behind=is_behind
+            line, key, {}, charset, size, crawl.services.options.warc, is_behind=is_behind
         )
         if line.text_hash == analysis.text_hash:
             capture = replace(capture, **extraction_fields(analysis))
-        warc = self._warc(line, has_page=is_first) if crawl.parts.options.warc else None
+        warc = self._warc(line, has_page=is_first) if crawl.services.options.warc else None
         return Result(Entry(line, capture=capture), None, crawl.corpus.worker and markdown, warc)
 
     def _warc(self, line: ManifestLine, *, has_page: bool) -> bytes:

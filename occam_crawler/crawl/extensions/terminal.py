@@ -39,22 +39,22 @@ _SLOWEST_LINES = 60.0
 
 class Terminal(CrawlComponent):
     def __init__(self, crawl: Crawl) -> None:
-        self._hosts = crawl.parts.hosts
+        self._hosts = crawl.services.hosts
         self._crawl = crawl
         self._folder = str(crawl.corpus.folder.path)
-        self._sessions = crawl.parts.sessions
+        self._sessions = crawl.services.sessions
         self._started = self._active_at = time.monotonic()
         self._done = 0
         self._walls = 0
         self._rungs: Counter[str] = Counter()
         self._progress: asyncio.Future[None] | None = None
-        connect = crawl.parts.crawler.signals.connect
+        connect = crawl.services.crawler.signals.connect
         connect(self._open, signals.spider_opened)
         connect(self._count, attempt_finished)
         connect(self._close, signals.spider_closed)
 
     def _open(self) -> None:
-        settings = self._crawl.parts.crawler.settings
+        settings = self._crawl.services.crawler.settings
         is_chatty = settings["LOG_LEVEL"] in ("DEBUG", "INFO") and not settings["LOG_FILE"]
         if settings.getbool("LOG_ENABLED"):
             screen = Screen(sys.stderr)
@@ -100,10 +100,10 @@ class Terminal(CrawlComponent):
             with suppress(asyncio.CancelledError, StorageError):
                 await self._progress
         if crawl.totals is not None:
-            feeds = crawl.parts.crawler.settings["FEEDS"]
+            feeds = crawl.services.crawler.settings["FEEDS"]
             feeds_stdout = any(str(uri).startswith("stdout:") for uri in feeds)
             self._summarise(Screen(sys.stderr if feeds_stdout else sys.stdout), crawl.totals)
-            if crawl.parts.crawler.settings["LOG_FILE"]:
+            if crawl.services.crawler.settings["LOG_FILE"]:
                 text = StringIO()
                 self._summarise(Screen(text), crawl.totals)
                 to_log_file(f"The crawl has ended.\n{text.getvalue().rstrip()}")

@@ -31,7 +31,7 @@ class DiscoveryPipeline(Pipeline):
     def __init__(self, crawl: Crawl) -> None:
         super().__init__(crawl)
         self._seen = SeenPages(crawl.corpus)
-        crawl.parts.crawler.signals.connect(self._on_attempt, attempt_finished)
+        crawl.services.crawler.signals.connect(self._on_attempt, attempt_finished)
 
     async def process(self, leased: LeasedUrl, line: ManifestLine) -> None:
         verdict, traps = leased.climb.attempts[-1].outcome, self._traps(leased)
@@ -45,7 +45,7 @@ class DiscoveryPipeline(Pipeline):
             leased.unit.is_barren = True
 
     def _traps(self, leased: LeasedUrl) -> PageTraps | None:
-        site = self.crawl.parts.sites.open.get(leased.climb.site)
+        site = self.crawl.services.sites.open.get(leased.climb.site)
         if not (site and leased.climb.plan.avoid_traps):
             return None
         analysis = leased.climb.current.analysis or PageAnalysis(leased.climb.attempts[-1].outcome)

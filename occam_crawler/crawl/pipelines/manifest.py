@@ -27,9 +27,9 @@ class ManifestPipeline(Pipeline):
     def __init__(self, crawl: Crawl) -> None:
         super().__init__(crawl)
         self._writer = EntryWriter(
-            crawl, crawl.parts.hosts, crawl.parts.workers, crawl.parts.sessions
+            crawl, crawl.services.hosts, crawl.services.workers, crawl.services.sessions
         )
-        crawl.parts.crawler.signals.connect(self._keep_evidence, attempt_finished)
+        crawl.services.crawler.signals.connect(self._keep_evidence, attempt_finished)
 
     async def process(self, leased: LeasedUrl, line: ManifestLine) -> None:
         unit = leased.unit
@@ -61,7 +61,7 @@ class ManifestPipeline(Pipeline):
                 leased.lease.key, capture, extras, is_first_visit=is_first_visit
             )
         for each in records:
-            await yield_item(crawl.parts.crawler, each)
+            await yield_item(crawl.services.crawler, each)
 
     def _keep_evidence(
         self, request: Request, attempt: AccessAttempt, raw: RawResponse | None

@@ -18,4 +18,4 @@ class MonkeyPipeline(Pipeline):
                 path = self.crawl.corpus.folder.save_screenshot(url, len(attempts), picture)
                 leased.monkey["screenshot_path"] = path
             folder = str(self.crawl.corpus.folder.path)
-            await self.crawl.parts.monkey.settle(url, leased.monkey, folder, time.time())
+            await self.crawl.services.monkey.settle(url, leased.monkey, folder, time.time())

@@ -52,12 +52,12 @@ async def _target_of(crawl: Crawl, lease: Lease, seed: Seed) -> Target:
     """Return what the ladder needs to know of a URL."""
     link = lease.link
     is_seed, is_sitemap = link.depth == 0, link.origin is Origin.SITEMAP
-    plan = crawl.parts.plans.for_url(link.url)
+    plan = crawl.services.plans.for_url(link.url)
     if seed.tier:
         plan = replace(plan, tier=seed.tier)
     if is_sitemap:
         plan = replace(plan, public_reference=True, source=None, documents=())
-    capture, site = lease.capture, crawl.parts.sites.open.get(link.site)
+    capture, site = lease.capture, crawl.services.sites.open.get(link.site)
     return Target(
         link.url,
         link.site,
@@ -84,7 +84,7 @@ def _request(crawl: Crawl, leased: LeasedUrl) -> Request:
         meta |= {"download_maxsize": sitemaps.MAX_BYTES, "download_warnsize": 0}
     if crawl.current_pass.is_later:
         meta["dont_cache"] = True
-    errback = getattr(crawl.parts.crawler.spider, "failed")  # noqa: B009
+    errback = getattr(crawl.services.crawler.spider, "failed")  # noqa: B009
     return Request(climb.fetch_url, errback=errback, meta=meta, dont_filter=True)
 
 

@@ -25,7 +25,7 @@ class Rejudging:
         self._sites = sites
         self._due: set[tuple[str, str]] = set()
         """Each a site, and the fingerprint of a text that is or may be a repeat."""
-        self._templates = Templates(crawl.corpus, crawl.parts.plans, crawl.parts.workers)
+        self._templates = Templates(crawl.corpus, crawl.services.plans, crawl.services.workers)
         self._to_learn: set[str] = set()
 
     def add(self, site: str, text: str) -> None:

@@ -48,13 +48,13 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
     holds_delayed_requests = True
 
     def __init__(self, crawl: Crawl) -> None:
-        hosts, sites = crawl.parts.hosts, crawl.parts.sites.open
-        signal_manager = crawl.parts.crawler.signals
+        hosts, sites = crawl.services.hosts, crawl.services.sites.open
+        signal_manager = crawl.services.crawler.signals
         self._crawl = crawl
         self._commits, self._leased_urls = crawl.commits, crawl.leased_urls
         self._pass, self._folder = crawl.current_pass, crawl.corpus.folder
-        self._workers = crawl.parts.workers
-        self._lease_seconds = crawl.parts.options.lease_seconds
+        self._workers = crawl.services.workers
+        self._lease_seconds = crawl.services.options.lease_seconds
         self._rejudging = Rejudging(crawl, sites)
         self._checkpoints = SiteCheckpoints(crawl, hosts, sites, self._rejudging)
         self._sitemaps = NamedSitemaps(signal_manager, crawl.goal, crawl.scope, crawl.commits)
@@ -131,7 +131,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
             self._commits.fail(error)
         if self._commits.failure:
             self._pass.is_drained.set()
-        wake(self._crawl.parts.crawler.engine)
+        wake(self._crawl.services.crawler.engine)
 
     async def _try_to_end_pass(self) -> bool:
         """Settle what needed the whole pass. Return False if that has given more URLs to fetch."""
@@ -145,7 +145,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
     async def _rest(self) -> None:
         """Let the engine take the ready requests, and wait until another round is due."""
         if self._ready or not self.has_pending_requests():
-            wake(self._crawl.parts.crawler.engine)
+            wake(self._crawl.services.crawler.engine)
         delay = max(0.0, self._next_time() - clock.steady())
         alarm = asyncio.get_running_loop().call_later(delay, self._commits.wake.set)
         await self._commits.wake.wait()
@@ -227,7 +227,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
             return
         units = [unit for unit, _ in batch]
         for unit in units:
-            bring_up_to_date(unit, self._crawl.parts.sites.open)
+            bring_up_to_date(unit, self._crawl.services.sites.open)
         accepted = await self._crawl.frontier.commit(units)
         del self._commits.pending[: len(batch)]
         for (unit, stored), is_accepted in zip(batch, accepted, strict=True):
@@ -286,7 +286,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
     async def _tend_leases(self) -> None:
         crawl, now = self._crawl, clock.steady()
         self._leases_checked_at = now
-        requests = (*self._ready, *requests_in_downloader(crawl.parts.crawler))
+        requests = (*self._ready, *requests_in_downloader(crawl.services.crawler))
         waiting = {request.meta[LEASED_URL] for request in requests if LEASED_URL in request.meta}
         if changes := renewals(self._leased_urls, waiting, self._commits, now, self._lease_seconds):
             await crawl.frontier.renew(changes)

@@ -63,10 +63,10 @@ class FleetAssignment(SiteAssignment):
     def __init__(self, crawl: Crawl) -> None:
         super().__init__(crawl.frontier, crawl.backpressure)
         assert crawl.corpus.worker
-        self._hosts, self._scope = crawl.parts.hosts, crawl.scope
+        self._hosts, self._scope = crawl.services.hosts, crawl.scope
         self._leased_urls = crawl.leased_urls
-        self._slots = DownloadSlots(crawl.parts.crawler)
-        self._lease_seconds = crawl.parts.options.lease_seconds
+        self._slots = DownloadSlots(crawl.services.crawler)
+        self._lease_seconds = crawl.services.options.lease_seconds
         self._fleet = Fleet(crawl.corpus.database, crawl.corpus.worker, self._lease_seconds)
         self._valid_until = 0.0
         self._just_finished = 0

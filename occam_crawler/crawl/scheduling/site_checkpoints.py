@@ -34,8 +34,8 @@ class SiteCheckpoints:
         self._rejudging = rejudging
         self._noted: dict[str, dict[tuple[NoteKind, str], Any]] = {}
         """For each open site."""
-        crawl.parts.crawler.signals.connect(self._on_attempt, attempt_finished)
-        crawl.parts.crawler.signals.connect(self._on_end, climb_ended)
+        crawl.services.crawler.signals.connect(self._on_attempt, attempt_finished)
+        crawl.services.crawler.signals.connect(self._on_end, climb_ended)
 
     async def restore_scope(self) -> None:
         """Take in the hosts that seeds led to, and the sign-in pages, of every site."""
@@ -51,7 +51,7 @@ class SiteCheckpoints:
         """Take up some sites where they were left."""
         horizons = {}
         for site in sites:
-            plan = self._crawl.parts.plans.for_host(site)
+            plan = self._crawl.services.plans.for_host(site)
             self._sites[site] = SiteState(SiteBudget(plan))
             self._noted[site], self._crawl.content_signals[site] = {}, {}
             horizons[site] = clock.horizon(plan.longest_wait)

@@ -13,8 +13,8 @@ from occam_crawler.policy.decisions import Budget, decide
 from occam_crawler.policy.sites.budget import SiteBudget
 from occam_crawler.policy.sites.refusals import Refusals
 from occam_crawler.policy.sites.repeats import Repeats, as_repeat
-from occam_crawler.policy.sites.trials import Trials
 from occam_crawler.policy.strategies import Strategy
+from occam_crawler.policy.traps.trials import Trials
 from occam_crawler.urls.parsing import host_of
 from occam_crawler.verdict.outcomes import Flag, Reason
 from occam_crawler.verdict.reasons import Move

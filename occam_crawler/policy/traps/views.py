@@ -7,7 +7,7 @@ it has been seen on another page.
 from collections.abc import Collection
 
 from occam_crawler.analysis.result import PageAnalysis
-from occam_crawler.policy.sites.page_lines import PageLines
+from occam_crawler.policy.traps.page_lines import PageLines
 from occam_crawler.urls.parsing import identity
 
 

@@ -7,7 +7,7 @@ as new, so forgetting can make a crawl longer and cannot make it lose a page.
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
-from occam_crawler.policy.sites.page_lines import PageLines, without_numbers
+from occam_crawler.policy.traps.page_lines import PageLines, without_numbers
 from occam_crawler.urls.traps import section_of
 
 _LINES_OF_A_SERIES = 8

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from fractions import Fraction
 
-from occam_crawler.policy.sites.novelty import Finding
+from occam_crawler.policy.traps.novelty import Finding
 from occam_crawler.urls.traps import Kind, Shape
 
 _VIEWS = [finding for finding in Finding if finding.is_view]
