@@ -7,7 +7,7 @@ that quarter, so that they trust it no more than it deserves on new pages.
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -163,7 +163,7 @@ def _longer_pages(
 
 def _fit(rows: list[Features], pages: list[Judged]) -> tuple[dict[str, Any], list[float]]:
     """Logistic regression, with no weight below zero: each feature has a known side."""
-    features = torch.tensor([list(map(float, row)) for row in rows])
+    features = torch.tensor([list(map(float, astuple(row))) for row in rows])
     is_wall = torch.tensor([float(page.kind is not None) for page in pages])
     importance = torch.tensor([page.weight for page in pages])
     roots = torch.full(features.shape[1:], 0.5, requires_grad=True)

@@ -1,6 +1,7 @@
 """A page as the verdict model sees it: a short text for its meaning, and some named numbers."""
 
 import re
+from dataclasses import dataclass, fields
 from itertools import islice
 from math import log
 from typing import TYPE_CHECKING, NamedTuple
@@ -43,7 +44,8 @@ class Meaning(NamedTuple):
     """The chance that its title and its heading are a real page's."""
 
 
-class Features(NamedTuple):
+@dataclass(frozen=True)
+class Features:
     """The verdict model's inputs. A positive value suggests a wall, and a negative one content."""
 
     meaning: float
@@ -68,7 +70,8 @@ class Features(NamedTuple):
     form_to_fill: float
 
 
-VERDICT_LEGEND = {"features": Features._fields, "features version": ["1"]}
+FEATURE_NAMES = [feature.name for feature in fields(Features)]
+VERDICT_LEGEND = {"features": FEATURE_NAMES, "features version": ["1"]}
 """Raise the version when `features_of` works a feature out in another way, and train again."""
 
 

@@ -9,9 +9,8 @@ from math import copysign, exp
 from occam_crawler.models import load_model
 from occam_crawler.page.page import Page
 from occam_crawler.verdict.evidence import Evidence
-from occam_crawler.verdict.features import (
+from occam_crawler.verdict.features import FEATURE_NAMES, (
     VERDICT_LEGEND,
-    Features,
     Meaning,
     features_of,
     meaning_of,
@@ -34,7 +33,7 @@ class Weighing:
 def weigh(page: Page, evidence: Evidence) -> Weighing:
     meaning = meaning_of(page, bundled_meaning())
     weights, bias = _bundled_weights()
-    features = features_of(page, evidence, meaning)._asdict()
+    features = vars(features_of(page, evidence, meaning))
     terms = {name: weights[name] * value for name, value in features.items()}
     odds = bias + sum(terms.values())
     chance = 1 / (1 + exp(-odds))
@@ -66,5 +65,5 @@ def _deciding(terms: Mapping[str, float], odds: float, meaning: Meaning) -> tupl
 @cache
 def _bundled_weights() -> tuple[Mapping[str, float], float]:
     arrays = load_model("verdict", VERDICT_LEGEND)
-    weights = zip(Features._fields, arrays["weights"].tolist(), strict=True)
+    weights = zip(FEATURE_NAMES, arrays["weights"].tolist(), strict=True)
     return dict(weights), float(arrays["bias"])
