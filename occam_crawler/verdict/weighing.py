@@ -9,7 +9,8 @@ from math import copysign, exp
 from occam_crawler.models import load_model
 from occam_crawler.page.page import Page
 from occam_crawler.verdict.evidence import Evidence
-from occam_crawler.verdict.features import FEATURE_NAMES, (
+from occam_crawler.verdict.features import (
+    FEATURE_NAMES,
     VERDICT_LEGEND,
     Meaning,
     features_of,
