@@ -4,8 +4,8 @@ A file is named for the Markdown that says the same, so the two cannot get out o
 """
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.masking import mask_urls
@@ -15,7 +15,8 @@ from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import ManifestLine, to_json
 
 
-class MainHtml(NamedTuple):
+@dataclass(frozen=True)
+class MainHtml:
     url: str
     html: str
     links: list[str]
@@ -26,7 +27,7 @@ def save_main_html(folder: CrawlFolder, line: ManifestLine, analysis: PageAnalys
     html = analysis.extras.main_html
     if html is not None and line.text_hash == analysis.text_hash:
         main = MainHtml(mask_urls(line.url), html, list(map(mask_urls, analysis.links)))
-        text = to_json(MAIN_HTML.stamp(main._asdict()))
+        text = to_json(MAIN_HTML.stamp(vars(main)))
         folder.write(_path_of(line), text.encode(errors="replace"))
 
 
