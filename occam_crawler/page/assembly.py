@@ -4,8 +4,9 @@ from turbohtml import Comment, Element, Node
 
 
 def flatten_shadow_trees(body: Element) -> None:
-    for template in reversed(body.select("template[shadowrootmode]")):
-        _flatten_shadow(template)
+    for template in reversed(list(body.iter_elements("template"))):
+        if "shadowrootmode" in template.attrs:
+            _flatten_shadow(template)
 
 
 def place_streamed_parts(body: Element) -> None:

@@ -10,7 +10,7 @@ from turbohtml import Element, Node
 from occam_crawler.page.cards import kind_of
 from occam_crawler.page.fields import STOCK
 from occam_crawler.page.prices import has_price
-from occam_crawler.page.texts import names_of
+from occam_crawler.page.texts import names_of, short_text
 
 _PANEL = "[role=tabpanel], [role=region], [hidden=until-found]"
 _PANEL_NAME = re.compile(
@@ -92,8 +92,8 @@ def is_menu(element: Element) -> bool:
 
 def is_message(element: Element) -> bool:
     """Say whether an element holds a state that a script may announce, as "Out of stock" is."""
-    text = " ".join(element.text.split())
-    if len(text) > _A_MESSAGE:
+    text = short_text(element, _A_MESSAGE)
+    if text is None:
         return False
     if _MESSAGE_NAME.search(names_of(element).lower()) or _MESSAGE.search(text):
         return True
@@ -122,8 +122,8 @@ def _is_all_under_a_title(element: Element) -> bool:
 
 
 def _has_more_button(element: Element) -> bool:
-    labels = (" ".join(each.text[: 10 * _A_LABEL].split()) for each in _neighbours(element))
-    return any(len(label) <= _A_LABEL and _ASKS_FOR_MORE.match(label) for label in labels)
+    labels = (short_text(each, _A_LABEL) or "" for each in _neighbours(element))
+    return any(map(_ASKS_FOR_MORE.match, labels))
 
 
 def _neighbours(element: Element) -> Iterator[Element]:

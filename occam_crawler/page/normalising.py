@@ -13,6 +13,12 @@ from occam_crawler.page.styles import Styles
 from occam_crawler.page.visibility import drop_unseen
 from occam_crawler.page.widgets import read_widgets, show_widgets
 
+_PRICE_TAGS = ", ".join(
+    f"[{name}*={word}]"
+    for name in ("class", "id")
+    for word in ("price", "prix", "prei", "prec", "prez", "prijs")
+)
+
 
 def normalise_body(
     document: Document, body: Element, inventory: Inventory, *, rendered: bool
@@ -27,7 +33,7 @@ def normalise_body(
     read_icons(document)
     dialogs = drop_unseen(body, inventory, styles, rendered=rendered)
     mark_struck(body, inventory, styles)
-    join_split_prices(body)
+    join_split_prices(body, has_tags=bool(inventory.possible(_PRICE_TAGS)))
     show_widgets(body)
     return dialogs
 

@@ -18,15 +18,18 @@ from turbohtml import Element, Text
 from occam_crawler.page.blocks import BLOCK_TAGS
 from occam_crawler.page.prices import PRICE_NAME, PRICE_TAG_LENGTH, is_currency, price_spans
 from occam_crawler.page.struck_prices import is_struck
-from occam_crawler.page.texts import names_of, parent_of
+from occam_crawler.page.texts import names_of, parent_of, short_text
 
 # These two read the texts of a tree, joined by NUL, which the parser leaves in no text.
-_ANY_SEAM = re.compile(r"[0-9][\s.,€]*+\0[\s\0.,€]*+[0-9]")
-_SEAM = re.compile(
+_ANY_SEAM = re.compile(r"\0(?:[0-9]|[\s.,€]++[0-9][0-9](?![0-9]))")
+"""The start of a text whose digits could be cents, or could touch a number."""
+_IN_A_GAP = " \t\r\n\xa0\u202f\0.,€"
+_NUMBER = (
     r"(?<![\d.,])(?P<whole>[0-9]+(?:[.,'’ \xa0\u202f][0-9]{3}(?![0-9])){0,4}+)"
     r"(?P<fraction>[.,][0-9]{1,2})?+"
-    r"(?=(?P<gap>[\s\0]*+(?P<mark>[.,€]?)[\s\0]*+)(?P<next>[0-9]+))"
 )
+_NUMBER_AT_END = re.compile(rf"{_NUMBER}\Z")
+_SEAM = re.compile(rf"{_NUMBER}(?=(?P<gap>[\s\0]*+(?P<mark>[.,€]?)[\s\0]*+)(?P<next>[0-9]+))")
 _ANY_EURO_AS_POINT = re.compile(r"€[0-9](?<=[0-9]€.)")
 _EURO_AS_POINT = re.compile(
     r"(?<![\w.,€])([0-9]+(?:[. \xa0][0-9]{3}){0,4})€([0-9]{2})(?![\w%€]|[.,]\d)"
@@ -42,18 +45,29 @@ _CENTS_NAME = re.compile(
 _OTHER_NAME = re.compile(
     r"(?i)note|cit(e|ation)|\bref|\bfn|(?<!dis)count(?!r)|qty|quantity|review|rating|badge|percent"
 )
+_LONGEST_NUMBER, _LONGEST_GAP = 30, 400
 _BREAKS = ("br", "hr", "img", "input")
 
 
-def join_split_prices(root: Element, *, is_price: bool = False) -> None:
-    """Put each price in one text. With `is_price`, a number needs no currency to count as one."""
+def join_split_prices(root: Element, *, is_price: bool = False, has_tags: bool = True) -> None:
+    """Put each price in one text.
+
+    A number is a price if it has a currency, or is in an element that is named as a price tag, or
+    with `is_price`. Pass `has_tags=False` to save time on a page that has no such name.
+    """
     text = "\0".join(root.strings)
-    if _ANY_SEAM.search(text):
+    numbers = [(found, is_price or _has_currency(found)) for found in _numbers_at_seams(text)]
+    numbers = [(found, is_sure) for found, is_sure in numbers if is_sure or has_tags]
+    if numbers:
+        texts = [node for node in root.descendants if type(node) is Text]
+        ends = list(accumulate(len(string) + 1 for string in text.split("\0")))
         # From the last, so that no edit moves what an earlier seam points at.
-        for seam in reversed(list(_seams(root))):
-            if seam.may_mislead and (is_price or seam.follows_a_price()):
+        for found, is_sure in reversed(numbers):
+            first, last = (bisect_right(ends, found.start(part)) for part in ("whole", "next"))
+            seam = _Seam(found, texts, first, last)
+            if is_sure or seam.is_in_price_tag:
                 seam.mend()
-    if _ANY_EURO_AS_POINT.search(text):
+    if "€" in text and _ANY_EURO_AS_POINT.search(text):
         for node in root.descendants:
             if type(node) is Text and "€" in node.data and not parent_of(node).closest("pre, code"):
                 node.data = _EURO_AS_POINT.sub(_with_point, node.data)
@@ -68,23 +82,6 @@ class _Seam:
     first: int
     last: int
     """The places of those two among the texts."""
-
-    @property
-    def may_mislead(self) -> bool:
-        """Whether the digits could be cents, or touch the number."""
-        return len(self.found["next"]) == 2 or not self.found["gap"].strip("\0")
-
-    def follows_a_price(self) -> bool:
-        """Say whether the number has a currency, or is in a small element named as a price."""
-        text, start, end = self.found.string, self.found.start(), self.found.end("next")
-        before, after = (
-            _spaced(text[max(0, start - 200) : start])[-8:],
-            _spaced(text[end : end + 200]),
-        )
-        spans = price_spans(f"{before}1{after[:8]}")
-        if self.found["mark"] == "€" or any(a <= len(before) < b for a, b in spans):
-            return True
-        return self._is_in_price_tag
 
     def mend(self) -> None:
         if self._has_cents():
@@ -104,7 +101,7 @@ class _Seam:
         if not self._around_digits and not self._around_number:
             return False
         is_spaced = any(map(str.isspace, self.found["gap"]))
-        return not is_spaced or (self._is_in_price_tag and self._is_all_of_its_element())
+        return not is_spaced or (self.is_in_price_tag and self._is_all_of_its_element())
 
     def _runs_together(self) -> bool:
         """Say whether other digits would read as more of the price, as in "£1950% off"."""
@@ -219,21 +216,34 @@ class _Seam:
         return any(isinstance(node, Element) and node.tag in _BREAKS for node in between)
 
     @cached_property
-    def _is_in_price_tag(self) -> bool:
+    def is_in_price_tag(self) -> bool:
         for each in (self._common, parent_of(self._common)):
             if PRICE_NAME.search(f"{names_of(each)} {each.attr('itemprop')}"):
-                return len("".join(each.text.split())) <= PRICE_TAG_LENGTH
+                return short_text(each, PRICE_TAG_LENGTH) is not None
         return False
 
 
-def _seams(root: Element) -> Iterator[_Seam]:
-    texts = [node for node in root.descendants if type(node) is Text]
-    strings = [text.data for text in texts]
-    ends = list(accumulate(len(string) + 1 for string in strings))
-    for found in _SEAM.finditer("\0".join(strings)):
-        if "\0" in found["gap"]:
-            first, last = (bisect_right(ends, found.start(part)) for part in ("whole", "next"))
-            yield _Seam(found, texts, first, last)
+def _numbers_at_seams(text: str) -> Iterator[re.Match[str]]:
+    for seam in _ANY_SEAM.finditer(text):
+        start = max(0, seam.start() - _LONGEST_GAP)
+        before = text[start : seam.start()].rstrip(_IN_A_GAP)
+        if not before[-1:].isdigit():
+            continue
+        end = start + len(before)
+        number = _NUMBER_AT_END.search(text, max(0, end - _LONGEST_NUMBER), end)
+        found = _SEAM.match(text, number.start()) if number else None
+        if found and (len(found["next"]) == 2 or not found["gap"].strip("\0")):
+            yield found
+
+
+def _has_currency(found: re.Match[str]) -> bool:
+    """Say whether a currency stands before a seam's number, in its gap or after its digits."""
+    if found["mark"] == "€":
+        return True
+    text, start, end = found.string, found.start(), found.end("next")
+    before = " ".join(text[max(0, start - _LONGEST_GAP) : start].replace("\0", " ").split())[-8:]
+    after = " ".join(text[end : end + _LONGEST_GAP].replace("\0", " ").split())[:8]
+    return any(a <= len(before) + 1 < b for a, b in price_spans(f"{before} 1 {after}"))
 
 
 def _with_point(found: re.Match[str]) -> str:
@@ -244,7 +254,3 @@ def _with_point(found: re.Match[str]) -> str:
 def _point_after(whole: str) -> str:
     """Return a point, as in 19.99, or a comma if a point sets off the thousands: 1.299,99."""
     return "," if "." in whole else "."
-
-
-def _spaced(text: str) -> str:
-    return re.sub(r"[\s\0]+", " ", text)

@@ -35,6 +35,17 @@ def line_of(node: Node) -> str:
     return clean(node.text)
 
 
+def short_text(element: Element, most: int) -> str | None:
+    """Return an element's text in one line, or None if it is longer, without reading it all."""
+    size = 0
+    for string in element.stripped_strings:
+        size += len(string)
+        if size > 4 * most:  # Its spaces may yet collapse.
+            return None
+    text = " ".join(element.text.split())
+    return text if len(text) <= most else None
+
+
 def parent_of(node: Node) -> Element:
     return parent if isinstance(parent := node.parent, Element) else Element("div")
 

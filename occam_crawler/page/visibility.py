@@ -18,6 +18,7 @@ from occam_crawler.page.folds import (
 )
 from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.styles import Styles
+from occam_crawler.page.texts import short_text
 
 _NEVER_TEXT = "script, style, template, svg, iframe, object, canvas, datalist, noembed, noframes"
 _HIDDEN = (
@@ -50,9 +51,12 @@ _IMPERCEPTIBLE = re.compile(
 _DIALOG = "dialog, [role*=dialog], .modal"
 _OUTLINE = "h1, article, main, [role=main]"
 _PAGE = "body, h1, main, [role=main]"
+_NEAR_THE_TOP = "body > *, body > * > *, body > * > * > *"
 _WORDLESS = "img, video, audio, input, button"
 _LAZY_PICTURE = "img:is([data-src], [class*=lazy])"
 
+_A_CELL = 200
+"""In characters. The other sizes are in words."""
 _A_LINE = 10
 _NOSCRIPT_WORDS = 25
 _PASSAGE_WORDS = 40
@@ -131,11 +135,11 @@ class Visibility:
             return False
         if words >= _PASSAGE_WORDS and has_few_links(element) and not element.select_one("form"):
             return True
-        return 2 * words > self._page_words
+        return element.matches(_NEAR_THE_TOP) and 2 * words > self._page_words
 
     @cached_property
     def _page_words(self) -> int:
-        return words_in([self._body]) - words_in(self._body.select("script, style"))
+        return words_in([self._body]) - words_in(self._body.iter_elements(("script", "style")))
 
     def _is_restyled(self, element: Element) -> bool:
         """Say whether the page's own styles show an element, or fade it in."""
@@ -204,7 +208,7 @@ def _is_blank(element: Element) -> bool:
 def _is_all_of_a_cell(element: Element) -> bool:
     """Say whether a span is a cell's only text, and so says what the cell's icon means."""
     cell = element.closest("td, th") if element.tag == "span" else None
-    return cell is not None and cell.text.strip() == element.text.strip()
+    return cell is not None and short_text(cell, _A_CELL) == " ".join(element.text.split())
 
 
 def _latent_pages(body: Element, unseen: list[Element]) -> set[Element]:

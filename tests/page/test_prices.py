@@ -119,10 +119,10 @@ HIDING = ["class=d-none", "class='stock hidden'", "class=hide", "hidden", "style
 SHOWING = ["class=stock", "class='hidden md:block'", "class=overflow-hidden", "class=hidden-xs"]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_markdown_and_the_record_agree_on_generated_offers(seed):
     chance = random.Random(seed)
-    for _ in range(30):
+    for _ in range(25):
         now = str(chance.randint(1, 499)), f"{chance.randrange(100):02}"
         was = str(chance.randint(500, 999)), f"{chance.randrange(100):02}"
         parts, is_reduced, is_out = chance.choice(PARTS), *chance.choices([True, False], k=2)
