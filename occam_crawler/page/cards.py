@@ -7,11 +7,25 @@ from turbohtml import Element
 
 from occam_crawler.page.texts import names_of
 
-_ELSEWHERE = re.compile(
-    r"(?i)related|recommend|similar|up-?sell|cross-?sell|also|recently|sponsor|accessor|suggest"
-    r"|carousel|mini-?cart|cart-?(drawer|popup|summary)|footer|\bnav(bar|igation)?\b|\bsims\b"
-    r"|compar|bundle|together|newsletter|warrant|insuran|protection"
+_PROMOTIONS = """
+    related recommended recommendations recommend upsell upsells crosssell similar recently
+    sponsored newsletter minicart
+    """.split()  # noqa: SIM905
+"""The words by which a class or an id says that an element is about other things."""
+NAMES_OF_NO_CONTENT = frozenset(_PROMOTIONS) | frozenset(
+    """
+    popular trending promo promotion advert advertisement ads subscribe share sharing social
+    breadcrumb breadcrumbs pagination pager calendar weather ticker poll signature postprofile
+    """.split()  # noqa: SIM905
 )
+"""What is no part of the main content. A product's own price may still be in a `promo`."""
+_ELSEWHERE = re.compile(
+    f"(?i){'|'.join(_PROMOTIONS)}"
+    r"|up-sell|cross-sell|mini-cart|cart-?(drawer|popup|summary)|sponsor|also|suggest|\bsims\b"
+    r"|footer|\bnav(bar|igation)?\b|carousel"
+    r"|accessor|compar|bundle|together|warrant|insuran|protection"
+)
+"""What has no value of the page's own. A warranty or a comparison may still be content."""
 _ACTION = re.compile(r"^(#|javascript)|(?i:cart|basket|wishl)")
 _CARD_WORDS = 180
 

@@ -8,6 +8,7 @@ from itertools import accumulate, chain, filterfalse
 from turbohtml import Element, Node
 
 from occam_crawler.page.blocks import HEADINGS, Box, Layout
+from occam_crawler.page.cards import NAMES_OF_NO_CONTENT
 from occam_crawler.page.tables import is_layout
 
 LINKED_HEADING = "a[href] :is(h2, h3, h4), :is(h2, h3, h4) a[href]:not([href*='#'])"
@@ -19,14 +20,6 @@ _TO_NO_PAGE = (
 )
 _BLOCKS_IN_AN_ITEM = 3
 _BLOCKS_IN_A_CARD = 15
-_ELSEWHERE = frozenset(
-    """
-    related recommended recommendations recommend upsell upsells crosssell similar recently popular
-    trending promo promotion advert advertisement ads sponsored newsletter subscribe minicart share
-    sharing social breadcrumb breadcrumbs pagination pager calendar weather ticker poll signature
-    postprofile
-    """.split()  # noqa: SIM905
-)
 _COMMENTS = frozenset({"comment", "comments", "commentlist", "respond", "disqus"})
 
 
@@ -78,7 +71,7 @@ class Structure:
     @cached_property
     def in_promotion(self) -> list[bool]:
         """For each block, whether its markup says that it is about something else."""
-        return self.covered(self.named(_ELSEWHERE))
+        return self.covered(self.named(NAMES_OF_NO_CONTENT))
 
     @cached_property
     def in_comments(self) -> list[bool]:

@@ -9,6 +9,13 @@ from occam_crawler import extract, judge_page
 from tests.support.store import described, page
 
 URL = "http://shop.test/p/lamp"
+RULES = {
+    "fields": {
+        "css": {"type": "price", "css": "#own"},
+        "xpath": {"type": "price", "xpath": "//*[@id='own']"},
+        "label": {"type": "price", "label": "Cost"},
+    }
+}
 
 
 def lamp(offer, head=""):
@@ -18,17 +25,6 @@ def lamp(offer, head=""):
 def markdown_and_record(html):
     (record,) = extract(html, URL, "product")
     return judge_page(html, URL).markdown, record
-
-
-@pytest.fixture(scope="module")
-def rules(tmp_path_factory):
-    path = tmp_path_factory.mktemp("schema") / "lamp.yaml"
-    path.write_text(
-        "fields:\n  css: {type: price, css: '#own'}\n"
-        "  xpath: {type: price, xpath: '//*[@id=\"own\"]'}\n"
-        "  label: {type: price, label: Cost}\n"
-    )
-    return str(path)
 
 
 @pytest.mark.parametrize(
@@ -66,10 +62,10 @@ def rules(tmp_path_factory):
         ("£19 a m<sup>2</sup>", "£19 a m^2", "19.00"),
     ],
 )
-def test_a_price_in_parts_is_read_alike(markup, written, price, rules):
+def test_a_price_in_parts_is_read_alike(markup, written, price):
     html = lamp(f"<div>Cost:</div><div class=price id=own>{markup}</div><button>Buy</button>")
     markdown, record = markdown_and_record(html)
-    (ruled,) = extract(html, URL, rules)
+    (ruled,) = extract(html, URL, RULES)
     assert written in markdown
     assert [record["price"], ruled["css"], ruled["xpath"], ruled["label"]] == [price] * 4
 
