@@ -16,7 +16,6 @@ from tests.benchmarks.frontier import BATCH, claim_cost
 from tests.benchmarks.growth import growth, long_lists
 from tests.benchmarks.large_pages import memory_around_large_pages
 from tests.benchmarks.measure import measure
-from tests.benchmarks.native_clients import native_clients
 from tests.benchmarks.questions import guided_crawls, precise_reads
 from tests.benchmarks.reading import many_reads, reads_at_once, warm_reads
 from tests.benchmarks.records import learnt_records, product_records, records_cost
@@ -31,7 +30,6 @@ from tests.benchmarks.running import (
 )
 from tests.benchmarks.sites import BroadSites, MixedSites, OpenSites, RealSites
 from tests.benchmarks.template_losses import template_losses
-from tests.benchmarks.template_shortcut import template_shortcut
 from tests.support import corpus
 from tests.support.postgres import postgres_server
 
@@ -192,8 +190,6 @@ BENCHMARKS = {
         start,
         real_pages,
         open_pages,
-        native_clients,
-        template_shortcut,
         mixed,
         mixed_in_shell,
         mixed_scrapling,
