@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import tomllib
 
 import pytest
 
@@ -26,6 +27,27 @@ def test_every_link_leads_to_a_file_or_a_heading():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")
     assert broken == []
+
+
+def test_every_source_path_that_the_manual_names_exists():
+    roots = [ROOT, ROOT / "occam_crawler", ROOT / "tests"]
+    folders = {path.name for root in roots[:2] for path in root.iterdir() if path.is_dir()}
+    folders -= {"crawls", ".venv"}  # Runs write these, as they do the tutorial's crawl/.
+    pages = [page for page in PAGES if page.name not in ("CHANGELOG.md", "tutorial.md")]
+    manual = "".join(page.read_text() for page in pages)
+    paths = re.findall(r"`(([a-z_.]+)/[a-z\d_./]*)(?:::\w+)?`", manual)
+    named = {path for path, top in paths if top in folders or path.endswith(".py")}
+    assert "page/page.py" in named
+    assert [path for path in named if not any((root / path).exists() for root in roots)] == []
+
+
+def test_the_architecture_lists_the_packages_in_the_order_of_their_layers():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    layers = project["tool"]["importlinter"]["contracts"][0]["layers"]
+    rows = [layer.split(" | ") for layer in reversed(layers)]
+    packages = [row for row in rows if (ROOT / "occam_crawler" / row[0] / "__init__.py").exists()]
+    table = (ROOT / "docs/architecture.md").read_text().split("|---|---|\n")[1].split("\n\n")[0]
+    assert [re.findall(r"\w+", line.split("|")[1]) for line in table.splitlines()] == packages
 
 
 def test_the_list_of_losses_names_every_cut_and_only_tests_that_exist():

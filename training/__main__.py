@@ -19,6 +19,7 @@ from training.texts import written_texts
 from training.wcxb import FOLDS, Sample, fold_of, samples
 
 _STEPS = ("words", "content", "verdict", "scores")
+_NOT_TRAINED_ON = "pages to score; no model learns from them, but rules were tuned on half"
 
 
 def rebuild_content(pages: list[Sample], crawled: list[LabelledPage]) -> None:
@@ -57,8 +58,8 @@ def main() -> None:
     parser.add_argument("--wcxb", type=Path, required=True, help="truth.jsonl.gz and html/")
     parser.add_argument("--crawled", type=Path, required=True, help="the pages of crawled.tsv")
     parser.add_argument("--pages", type=Path, nargs="+", default=[], help="those of captured.tsv")
-    parser.add_argument("--news", type=Path, help="only scored")
-    parser.add_argument("--products", type=Path, help="only scored")
+    parser.add_argument("--news", type=Path, help=_NOT_TRAINED_ON)
+    parser.add_argument("--products", type=Path, help=_NOT_TRAINED_ON)
     parser.add_argument("--handbook", type=Path, default="/usr/share/doc/debian-handbook/html")
     parser.add_argument("--only", choices=_STEPS, nargs="+", default=_STEPS)
     options = parser.parse_args()
