@@ -13,6 +13,7 @@ from occam_crawler.page.queries import searchable, terms_of
 
 PASSAGE_CHARS = 1200
 
+_BETWEEN = "\n---\n\n"
 _WEIGHTS = "1, 2.5, 1"
 """Of the page's title and the outer headings, the passage's own heading, and its text."""
 _SCHEMA = """
@@ -69,31 +70,40 @@ class Passages:
 
 def matching_passages(markdown: str, page_count: int | None, query: str, size: int) -> str:
     """Return up to `size` characters of the passages that match best, each under its headings."""
+    texts: list[str] = []
+    for passage in _best_of_page(markdown, page_count, query):
+        text = f"{_heading_for(passage)}{passage['markdown']}\n"
+        size -= len(text) + len(_BETWEEN)
+        if size < 0 and texts:
+            break
+        texts.append(text)
+    return _BETWEEN.join(texts)
+
+
+def _best_of_page(markdown: str, page_count: int | None, query: str) -> list[Passage]:
     chunks = chunks_of(without_links(markdown), PASSAGE_CHARS - 300, page_count)
     with closing(sqlite3.connect(":memory:")) as connection:
-        (index := Passages(connection)).add(
+        index = Passages(connection)
+        index.add(
             Passage(
                 url="",
                 title=None,
                 chunk_index=number,
-                headings=[*c.headings],
+                headings=[*chunk.headings],
                 anchor=None,
-                page=c.page,
-                markdown=c.text,
+                page=chunk.page,
+                markdown=chunk.text,
             )
-            for number, c in enumerate(chunks)
+            for number, chunk in enumerate(chunks)
         )
-        found = index.best(query, 20)
-    texts: list[str] = []
-    for each in found:
-        place = [*each["headings"][-2:], *([f"page {each['page']}"] if each["page"] else [])]
-        lead = (
-            ""
-            if each["markdown"][0] == "#" or not place
-            else f"## {escaped(' > '.join(place))}\n\n"
-        )
-        size -= len(text := f"{lead}{each['markdown']}\n") + 6
-        if size < 0 and texts:
-            break
-        texts.append(text)
-    return "\n---\n\n".join(texts)
+        return index.best(query, 20)
+
+
+def _heading_for(passage: Passage) -> str:
+    """Return a heading such as "## Ferries > Bicycles > page 3", unless it starts with its own."""
+    place = passage["headings"][-2:]
+    if passage["page"]:
+        place.append(f"page {passage['page']}")
+    if passage["markdown"].startswith("#") or not place:
+        return ""
+    return f"## {escaped(' > '.join(place))}\n\n"

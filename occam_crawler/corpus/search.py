@@ -44,7 +44,8 @@ def search(folder: Path, query: str, limit: int) -> list[Passage]:
                 check_version(
                     index.execute("PRAGMA user_version").fetchone()[0] or 1, VERSION, INDEX
                 )
-                _update(index, passages := Passages(index), folder, captures)
+                passages = Passages(index)
+                _update(index, passages, folder, captures)
             return passages.best(query, limit)
     except sqlite3.DatabaseError as error:
         raise StorageError(f"{folder / INDEX}: {error} (it is safe to delete)") from error
@@ -140,6 +141,7 @@ def _html_of(folder: Path, line: ManifestLine) -> bytes | None:
 
 
 def _state(path: Path) -> str:
+    """Return a text that changes with a file, and with the code that cuts it into words."""
     with suppress(FileNotFoundError):
         found = path.stat()
         return f"{found.st_mtime_ns} {found.st_size} {fingerprint_of('corpus', 'page')}"

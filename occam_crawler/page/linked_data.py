@@ -27,12 +27,13 @@ _AFTER_A_STRING = r"""
 """A quotation mark before anything else is part of the text, as in `"A 55" screen"`."""
 _TOKEN = re.compile(
     rf"""{_COMMENT} | <!--.*?(?:-->|\Z)
-    | (?P<string> "(?:[^"\\]++|\\.|"(?!{_AFTER_A_STRING}))*+"
-                | '(?:[^'\\]++|\\.)*+' | “[^“”]*+” )
+    | (?P<string> "(?:[^"\\]++|\\.|"(?!{_AFTER_A_STRING}))*+(?:"|\\?\Z)
+                | '(?:[^'\\]++|\\.)*+(?:'|\\?\Z) | “[^“”]*+” )
     | (?P<open>[{{\[]) | (?P<close>[}}\]]) | (?P<colon>:) | (?P<comma>[,;])
     | (?P<key>[@$\w]++(?=\s*:)) | (?P<bare>[\w.+-]++|[^\s\ufeff\u200b])""",
     re.VERBOSE | re.DOTALL,
 )
+"""An unclosed string or comment takes the rest of the script, so that no text is read twice."""
 _IN_A_STRING = re.compile(r"""\\(?:["\\/bfnrt']|u[\da-fA-F]{4})|["\\]""")
 _RESPELT = {'"': '\\"', "\\": "\\\\", "\\'": "'"}
 _CONSTANTS = {"undefined": "null", "None": "null", "True": "true", "False": "false"}

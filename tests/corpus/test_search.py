@@ -13,6 +13,8 @@ NOTES = {
     "/hire": "Bicycles and scooters can be had by the day from the shed behind the fish market.",
     "/zh": "渡轮每天早上六点从港口出发。",
     "/ja": "フェリーは毎朝六時に出港します。",
+    "/ar": "تُغَادِرُ السَّفِينَةُ كُلَّ صَبَاحٍ",
+    "/km": "សាឡាងចេញពីកំពង់ផែរាល់ព្រឹក",
     "/ko": "여객선은 매일 아침 항구에서 출발합니다.",
 }
 
@@ -30,6 +32,8 @@ async def test_a_question_finds_passages_and_the_index_follows_a_refresh(web, pl
     assert found("渡轮几点出发") == ["/zh"]
     assert found("フェリーの時間") == ["/ja"]
     assert found("항구") == ["/ko"]
+    assert found("سفينة") == found("صَبَاح") == ["/ar"]
+    assert found("កំពង់ផែ") == ["/km"]
     assert found('"fish market"') == ["/hire"]
     for query in ('"', "*", "NEAR(x y)", "words: -x", "'; DROP TABLE pages", "\x00", "^x OR"):
         assert found(query) == []
@@ -40,6 +44,16 @@ async def test_a_question_finds_passages_and_the_index_follows_a_refresh(web, pl
     del site.routes["/hire"]
     await place.refresh(out)
     assert (found("bicycles"), found("zeppelin")) == ([], ["/ferry"])
+
+
+@ensureDeferred
+async def test_an_index_that_another_release_made_is_made_again(web, place, monkeypatch):
+    out = await place.crawl(web({"/": pages.distinct("Home", NOTES["/ar"])}).url())
+    with monkeypatch.context() as earlier:
+        earlier.setattr("occam_crawler.corpus.passages.searchable", str)
+        earlier.setattr("occam_crawler.corpus.search.fingerprint_of", lambda *_: "earlier")
+        assert search(out.path, "سفينة", 5) == []
+    assert len(search(out.path, "سفينة", 5)) == 1
 
 
 @pytest.mark.parametrize("arguments", [("nowhere", "tides"), ("nowhere",)])

@@ -116,3 +116,7 @@ def test_a_meta_tag_answers_to_both_of_its_names():
     tag = '<meta name="application" property="og:site_name" content="Tide Tables">'
     markup = pages.distinct("Kettle") + tag
     assert judge_page(markup.encode(), URL).metadata["site_name"] == "Tide Tables"
+
+
+def test_a_long_string_that_never_ends_is_given_up_after_one_reading():
+    assert values_in('{"name": ' + '"a",b ' * 100_000) == []
