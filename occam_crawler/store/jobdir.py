@@ -14,9 +14,11 @@ from functools import cache
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
+from inspect import signature
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+from occam_crawler.analysis.extras import Extras
 from occam_crawler.analysis.result import ShortText
 from occam_crawler.policy.attempts import Action, Decision
 from occam_crawler.policy.strategies import Strategy
@@ -36,6 +38,7 @@ _PUBLIC_CLASSES = (
 _INNER_CLASSES: Mapping[str, type] = {
     "Action": Action,
     "Decision": Decision,
+    "Extras": Extras,
     "Flag": Flag,
     "Reason": Reason,
     "ShortText": ShortText,
@@ -80,7 +83,10 @@ def restore(stored: Mapping[str, Any]) -> Any:
     """Return the object that was pickled after `prepare_pickling`."""
     data = JOBDIR_OBJECT.read(stored, "JOBDIR")
     kind, value = _class_named(data["class"]), data["value"]
-    return kind(value) if issubclass(kind, Enum) else kind(**value)
+    if issubclass(kind, Enum):
+        return kind(value)
+    known = signature(kind).parameters  # A field may have been removed since.
+    return kind(**{name: value[name] for name in value if name in known})
 
 
 # The pickles of earlier releases.
