@@ -6,7 +6,7 @@ A trained model's vocabulary fixes how its input is cut, so `verdict.meaning` cu
 import re
 import unicodedata
 from functools import cache
-from itertools import groupby
+from itertools import filterfalse, groupby
 
 # Scripts written without spaces, each with the usual number of characters in a word.
 _UNSPACED_SCRIPTS = {
@@ -95,9 +95,9 @@ def count_words(text: str) -> int:
     # Counting the starts of words is ten times as fast as splitting them off.
     if not words and (starts := _ink(f" {text}").count(b" x")) >= _SHORT:
         return starts
-    return round(words) + sum(
-        1 for token in text.split() if token.isalnum() or _LETTER.search(token)
-    )
+    tokens = text.split()
+    lone_marks = filterfalse(_LETTER.search, filterfalse(str.isalnum, tokens))
+    return round(words) + len(tokens) - len(list(lone_marks))
 
 
 def plural(count: int, noun: str) -> str:
