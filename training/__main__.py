@@ -66,7 +66,7 @@ def main() -> None:
     needed = [options.wcxb, options.crawled, *options.pages, options.news, options.products]
     for folder in filter(None, needed + [options.handbook] * ("verdict" in options.only)):
         if not folder.is_dir():
-            parser.error(f"{folder} is no folder")
+            parser.error(f"{folder} is not a folder")
     torch.set_num_threads(1)  # So that the sums come out the same on any number of cores.
     pages, crawled = samples(options.wcxb), labelled_pages(CRAWLED, [options.crawled])
     print(f"{len(pages)} pages of WCXB, and {len(crawled)} crawled pages")

@@ -73,11 +73,11 @@ class SiteMap:
             said.append(cut["message"])
         if self._sitemaps_left:
             cut = cut_of(CutKind.SITEMAP_LIMIT, self._sitemaps_left)
-            said.append(f"{cut['message']} Map each of those by itself.")
+            said.append(f"{cut['message']} Map each of those sitemaps separately.")
         if self._with_queries:
             said.append(
-                f"The query was left out of {plural(len(self._with_queries), 'URL')}, which may "
-                "merge pages. Set ignoreQueryParameters to false to list them."
+                f"The query string was removed from {plural(len(self._with_queries), 'URL')}, "
+                "which may merge pages. Set ignoreQueryParameters to false to list them."
             )
         return said
 

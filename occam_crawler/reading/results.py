@@ -132,7 +132,7 @@ class ReadResult(PageResult):
 
 def timed_out(url: str, attempts: list[AccessAttempt]) -> ReadResult:
     last = attempts[-1] if attempts else None
-    so_far = f", when it had been {last.outcome.label}" if last else ""
+    so_far = f", and its last attempt gave {last.outcome.label}" if last else ""
     message = f"{url} was not read before the timeout{so_far}. Try again, or allow more time."
     failure = ReadFailure(Reason.DEADLINE.value, Outcome.TIMEOUT, message)
     return ReadResult(

@@ -38,16 +38,16 @@ _TEND_SECONDS = 2
 _OF_EVERY_JOB = {"OCCAM_TRUST_SEEDS": False, "OCCAM_FRONTIER_URL": ""}
 
 _MAX_WARNINGS = 20
-_BY_A_PLAYBOOK = "`avoid_traps: false` in the server's playbook follows them."
+_BY_A_PLAYBOOK = "To follow them, set `avoid_traps: false` in the server's playbook."
 _CLIENTS_REMEDIES: dict[str, str] = {
     CutKind.MAX_PAGES: "Ask for a higher limit, up to the server's --max-pages.",
     CutKind.MAX_DEPTH: "Ask for a greater depth.",
     CutKind.SITEMAP_LIMIT: "Ask for a higher limit, or start from those sitemaps.",
     CutKind.TRAP: _BY_A_PLAYBOOK,
     CutKind.NOFOLLOW: _BY_A_PLAYBOOK,
-    CutKind.ACTION: "Ask for one that is only a page by its own URL.",
-    CutKind.SIGN_OUT: "Ask for one that is only a page by its own URL.",
-    CutKind.URL_TOO_LONG: "The server's URLLENGTH_LIMIT setting raises it.",
+    CutKind.ACTION: "If a link is safe to follow, request its URL directly.",
+    CutKind.SIGN_OUT: "If a link is safe to follow, request its URL directly.",
+    CutKind.URL_TOO_LONG: "Raise the server's URLLENGTH_LIMIT setting.",
 }
 
 State = Literal["running", "finished", "failed", "cancelled"]

@@ -80,7 +80,7 @@ class Outcome(StrEnum):
     CHALLENGE = (
         "challenge_not_cleared",
         Row(Move.CLIMB, wall=True),
-        f"It asks for a check. {_SOLVE_OR_IMPORT}",
+        f"It asks the visitor to pass a bot check. {_SOLVE_OR_IMPORT}",
     )
     HARD_BLOCK = (
         "hard_block",
@@ -96,8 +96,8 @@ class Outcome(StrEnum):
     NON_HTML = (
         "non_html",
         _NOT_A_PAGE,
-        "It is a file and not a web page. A crawl keeps documents with `-a documents=all`; "
-        "download any other with another tool.",
+        "It is a file and not a web page. Use `-a documents=all` to keep documents. Other "
+        "files need another download tool.",
     )
     ROBOTS_DENIED = (
         "robots_denied",
@@ -138,14 +138,15 @@ class Reason(StrEnum):
         "partial",
         Outcome.THIN_CONTENT,
         None,
-        "Scripts or a frame have yet to fill a part of it. Allow a browser, or leave that part out "
-        "with `skip_selectors` in its playbook.",
+        "Part of the page is loaded by a script or a frame. Allow a browser, or leave that "
+        "part out with `skip_selectors` in its playbook.",
     )
     EXPECTED_MISSING = (
         "expected_missing",
         Outcome.THIN_CONTENT,
         Row(Move.CLIMB),
-        "Its `expect` selector matches nothing. Check the selector against the evidence.",
+        "The playbook's `expect` selector matches nothing. Try it on the page, which a crawl "
+        "saves in rejected/.",
     )
 
     REFUSAL = "refusal", Outcome.SOFT_BLOCK
@@ -161,16 +162,16 @@ class Reason(StrEnum):
         "repeated_text",
         Outcome.SOFT_BLOCK,
         None,
-        "Many URLs show this same text. Look at the evidence, and dismiss it if it is the site's "
-        f'"not found". {_SOLVE} if it is a wall.',
+        "Many URLs show this same text. Open the file in rejected/. If it is the site's "
+        f'"not found" page, run `scrapy monkey dismiss`. Otherwise it is a wall. {_SOLVE}.',
     )
 
     HELD_BACK = (
         "held_back",
         Outcome.SOFT_BLOCK,
         Row(Move.FINAL, queues=False),
-        "It looks like a notice in place of the page, so the last good copy is kept. If it is the "
-        "page now, run `scrapy refresh` with `--accept-loss HOST`.",
+        "It looks like an outage notice, so the last good copy is kept. If the page has "
+        "really changed, run `scrapy refresh` with `--accept-loss HOST`.",
     )
     JS_CHALLENGE = (
         "js_challenge",
@@ -245,7 +246,8 @@ class Reason(StrEnum):
         "document_too_large",
         Outcome.NON_HTML,
         None,
-        "It is past a limit of size or pages. DOWNLOAD_MAXSIZE raises the one on its download.",
+        "The document is too large or has too many pages. If its download was stopped, raise "
+        "DOWNLOAD_MAXSIZE.",
     )
     CONVERSION_FAILED = (
         "conversion_failed",
@@ -292,8 +294,8 @@ class Reason(StrEnum):
         "site_budget_exhausted",
         Outcome.UNKNOWN_FAILURE,
         _TO_A_PERSON,
-        "It was not requested, because its siblings were refused. Solve one of them, and it is "
-        "fetched too.",
+        "It was not requested, because the site kept refusing other URLs. Run `scrapy monkey "
+        "solve` for the site, which fetches this URL too.",
     )
     BROWSER_UNAVAILABLE = (
         "browser_unavailable",

@@ -13,6 +13,7 @@ from statistics import mean
 from occam_crawler import extract
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
+from occam_crawler.page.words import plural
 from occam_crawler.records.learning import Lesson, learn_schema
 from occam_crawler.records.rules import by_rules
 from occam_crawler.records.scraped_page import ScrapedPage
@@ -76,7 +77,7 @@ def learnt_records():
                 right = sum(record[name] in row[name] for row, record in found)
                 given = sum(record[name] is not None for _, record in found)
                 scores.append(2 * right / (given + len(found)))
-        print(f"  from {count} page(s): {mean(scores):.3f}, and {min(scores):.3f} at worst")
+        print(f"  from {plural(count, 'page')}: {mean(scores):.3f}, and {min(scores):.3f} at worst")
 
 
 def records_cost():

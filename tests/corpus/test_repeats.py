@@ -183,7 +183,7 @@ def test_an_index_follows_chapters_that_come_change_and_go(web, place):
     assert {row["url"] for row in changed} == {site.url("/Nets")}
     assert [row["chunk_index"] for row in changed if "markdown" in row] == [0, 1, 2, 3]
     said = place.scrapy("export", out.path, "--to=pages.jsonl").stdout
-    assert f"From 1 page, such as {site.url('/whole')}, left out" in said
+    assert f"Trimmed 1 page, such as {site.url('/whole')}: passages" in said
     assert (place.path / "pages.jsonl").read_text().count("ology") == len(NAMES)
 
 

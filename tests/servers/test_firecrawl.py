@@ -134,7 +134,7 @@ def test_map_crawl_batch_and_parse(web, server):
     site = web(ROUTES)
     mapped = server.good("map", url=site.url("/docs/"))
     links = mapped["links"]
-    assert "The query was left out of 1 URL" in mapped["warning"]
+    assert "The query string was removed from 1 URL" in mapped["warning"]
     assert "limit of 2" in server.good("map", url=site.url("/docs/"), limit=2)["warning"]
     names = "", "a", "b", "t.pdf", "wall"
     assert [each["url"] for each in links] == [site.url(f"/docs/{name}") for name in names]

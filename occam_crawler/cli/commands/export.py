@@ -30,12 +30,13 @@ _COUNTS = ("pages", "duplicates", "declined", "traps", "skipped", "untyped", "tr
 _NOTES = {
     "deletions": ("deletion", "The rows include {}."),
     "duplicates": ("duplicate", "Left out {}."),
-    "declined": ("page", "Left out {} whose usage rules decline that purpose."),
+    "declined": ("page", "Left out {} that the site does not allow for that purpose."),
     "traps": ("page", "Left out {} as copies of others, such as old revisions or sorted lists."),
     "skipped": ("page", "Left out {} by type."),
     "trimmed": (
         "page",
-        "From {}, such as {trimmed_example}, left out the passages that have a page of their own.",
+        "Trimmed {}, such as {trimmed_example}: passages that repeat other pages are exported "
+        "from those pages.",
     ),
     "untyped": ("page", "Kept {} of unknown type. Run `scrapy rebuild` to give every page a type."),
 }
@@ -59,17 +60,24 @@ class Command(OccamCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--to", metavar="FILE", help="a .jsonl or .parquet file")
-        parser.add_argument("--chunk-chars", metavar="N", help="a row for each chunk of at most N")
+        parser.add_argument(
+            "--chunk-chars", metavar="N", help="write chunks of at most N characters"
+        )
         parser.add_argument("--no-links", action="store_true", help="leave out links' targets")
         parser.add_argument(
-            "--changed", action="store_true", help="only what is new since FILE was last removed"
+            "--changed",
+            action="store_true",
+            help="only the changes since the last export that you loaded and removed from FILE",
         )
-        parser.add_argument("--since", metavar="PASS", help="those of all the passes after this")
+        parser.add_argument("--since", metavar="PASS", help="only the changes made after this pass")
         parser.add_argument(
             "--purpose", help=f"leave out the pages that decline one of {', '.join(PURPOSES)}"
         )
         parser.add_argument(
-            "--skip-types", metavar="TYPES", default="", help="leave out such pages, as in listing"
+            "--skip-types",
+            metavar="TYPES",
+            default="",
+            help="page types to leave out, such as listing,forum",
         )
 
     def execute(self, args: list[str]) -> None:

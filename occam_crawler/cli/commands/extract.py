@@ -24,8 +24,8 @@ from occam_crawler.store.folder import is_own_file
 _LOSSES = {
     "unread": (
         "page",
-        "{} could not be read here. A page may be with another worker, or have taken too long: "
-        "then simplify the schema's `pattern` or raise OCCAM_FETCH_TIMEOUT.",
+        "{} could not be read here. In a fleet, another worker may have the file. If "
+        "extraction timed out, simplify the schema's `pattern` or raise OCCAM_FETCH_TIMEOUT.",
     ),
     "stale": ("page", "The last refresh missed {}, whose records are stale."),
     "rounded": (

@@ -86,7 +86,8 @@ class Command(OccamCommand):
                 if walls := _walls_with(site, items):
                     self._list_site(site, walls, len(items) if which else _URLS_SHOWN)
             self.screen.say(
-                "`scrapy monkey next` explains the first; `scrapy monkey solve` opens it."
+                "Run `scrapy monkey next` to see the first item, "
+                "or `scrapy monkey solve` to open it."
             )
 
     def _list_site(self, site: QueuedSite, walls: Sequence[QueuedWall], shown: int) -> None:
@@ -190,7 +191,7 @@ class Command(OccamCommand):
         self._tell_of(site.items, left, name, list(folders))
         if not site.items[0]["crawl"]:
             print(
-                f"A spider of your own uses it with `session: {name}` in a playbook.",
+                f"To use it in your own spider, put `session: {name}` in a playbook.",
                 file=sys.stderr,
             )
         for problem in problems:

@@ -42,7 +42,9 @@ class Command(OccamCommand):
             "--backend-policy", metavar="P", help="http_then_browser, http or browser"
         )
         parser.add_argument("--session", metavar="NAME", help="a saved session to read with")
-        parser.add_argument("--screenshot", metavar="FILE", help="save a PNG of the one page")
+        parser.add_argument(
+            "--screenshot", metavar="FILE", help="save a PNG of the page (one URL only)"
+        )
         parser.add_argument(
             "--query", metavar="WORDS", default="", help="only the passages that match"
         )

@@ -27,7 +27,7 @@ class Command(crawl.Command):
         parser.add_argument(
             "--older-than",
             metavar="AGE",
-            help="ask only for the URLs that were last fetched this long ago: 30m, 12h, 7d, 2w",
+            help="request only the URLs last fetched at least this long ago: 30m, 12h, 7d, 2w",
         )
         parser.add_argument(
             "--full",
@@ -38,7 +38,8 @@ class Command(crawl.Command):
             "--accept-loss",
             action="append",
             metavar="HOST",
-            help="believe that this host's pages are gone or replaced; `all` is for every host",
+            help="treat this host's missing or replaced pages as real changes, not as an outage; "
+            "`all` is for every host",
         )
 
     def runs_own_spider(self, args: list[str]) -> bool:

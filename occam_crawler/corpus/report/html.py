@@ -13,7 +13,7 @@ from occam_crawler.corpus.report.metrics import Report, label
 from occam_crawler.corpus.report.text import percent
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
-from occam_crawler.page.words import printable
+from occam_crawler.page.words import plural, printable
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.evidence import as_served
 from occam_crawler.store.lines import ManifestLine
@@ -27,7 +27,7 @@ _MAX_SITES = 50
 
 def render_html(report: Report) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters.update(percent=percent, label=label)
+    environment.filters.update(percent=percent, label=label, plural=plural)
     resources = files(__package__)
     script = resources.joinpath("filter.js").read_text("utf-8")
     total = report.total

@@ -12,9 +12,9 @@ from occam_crawler.servers.mcp.crawl_tools import CrawlTools
 from occam_crawler.servers.mcp.page_tools import PageTools
 
 _INSTRUCTIONS = (
-    "Fetches the web as Markdown, and never passes a block page off as content. Use `read` for a "
-    "URL, with `query` for only the part that you need. To find a page, use `map`, or else "
-    "`crawl`, `crawl_status` and `crawl_search`."
+    "Fetches the web as Markdown, and reports the block pages that it detects as "
+    "failures. Use `read` for a URL, with `query` for only the part that you need. To "
+    "find a page, use `map`, or else `crawl`, `crawl_status` and `crawl_search`."
 )
 _MAX_REQUEST_BYTES = 2**18
 
