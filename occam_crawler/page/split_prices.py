@@ -16,6 +16,7 @@ from itertools import accumulate, islice, takewhile
 from turbohtml import Element, Text
 
 from occam_crawler.page.blocks import BLOCK_TAGS
+from occam_crawler.page.large_trees import is_bulky, split_if_bulky
 from occam_crawler.page.prices import PRICE_NAME, PRICE_TAG_LENGTH, is_currency, price_spans
 from occam_crawler.page.struck_prices import is_struck
 from occam_crawler.page.texts import names_of, parent_of, short_text
@@ -55,10 +56,10 @@ def join_split_prices(root: Element, *, is_price: bool = False, has_tags: bool =
     A number is a price if it has a currency, or is in an element that is named as a price tag, or
     with `is_price`. Pass `has_tags=False` to save time on a page that has no such name.
     """
+    if is_bulky(root) and not _may_have_any(root, is_price, has_tags):
+        return
     text = "\0".join(root.strings)
-    numbers = [(found, is_price or _has_currency(found)) for found in _numbers_at_seams(text)]
-    numbers = [(found, is_sure) for found, is_sure in numbers if is_sure or has_tags]
-    if numbers:
+    if numbers := _possible_prices(text, is_price, has_tags):
         texts = [node for node in root.descendants if type(node) is Text]
         ends = list(accumulate(len(string) + 1 for string in text.split("\0")))
         # From the last, so that no edit moves what an earlier seam points at.
@@ -71,6 +72,21 @@ def join_split_prices(root: Element, *, is_price: bool = False, has_tags: bool =
         for node in root.descendants:
             if type(node) is Text and "€" in node.data and not parent_of(node).closest("pre, code"):
                 node.data = _EURO_AS_POINT.sub(_with_point, node.data)
+
+
+def _may_have_any(root: Element, is_price: bool, has_tags: bool) -> bool:
+    """Look for a split price in a very large tree, without holding all its text at once."""
+    texts = ("\0".join(subtree.root.strings) for subtree in split_if_bulky(root))
+    return any(
+        _possible_prices(text, is_price, has_tags) or _ANY_EURO_AS_POINT.search(text)
+        for text in texts
+    )
+
+
+def _possible_prices(text: str, is_price: bool, has_tags: bool) -> list[tuple[re.Match[str], bool]]:
+    """Return the numbers at seams that may be prices, each with whether it surely is one."""
+    numbers = [(found, is_price or _has_currency(found)) for found in _numbers_at_seams(text)]
+    return [(found, is_sure) for found, is_sure in numbers if is_sure or has_tags]
 
 
 @dataclass

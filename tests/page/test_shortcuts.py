@@ -122,6 +122,7 @@ BULK = {
     + "".join(map(ROW.format, range(300))),
     "bare table": f"<table>{''.join(map(ROW.format, range(300)))}</table>After",
     "layout table": "<table>" + "<tr><td><h2>News</h2><p>Text" * 150,
+    "split price": "<p>The tide turns at noon.</p>" * 150 + "<p>Now £19<small>99</small></p>",
     "list": "<ol>" + "<li><p>Item</p>" * 150,
 }
 
