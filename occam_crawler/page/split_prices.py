@@ -60,18 +60,28 @@ def join_split_prices(root: Element, *, is_price: bool = False, has_tags: bool =
         return
     text = "\0".join(root.strings)
     if numbers := _possible_prices(text, is_price, has_tags):
-        texts = [node for node in root.descendants if type(node) is Text]
-        ends = list(accumulate(len(string) + 1 for string in text.split("\0")))
-        # From the last, so that no edit moves what an earlier seam points at.
-        for found, is_sure in reversed(numbers):
-            first, last = (bisect_right(ends, found.start(part)) for part in ("whole", "next"))
-            seam = _Seam(found, texts, first, last)
-            if is_sure or seam.is_in_price_tag:
-                seam.mend()
+        _mend_seams(root, text, numbers)
     if "€" in text and _ANY_EURO_AS_POINT.search(text):
-        for node in root.descendants:
-            if type(node) is Text and "€" in node.data and not parent_of(node).closest("pre, code"):
-                node.data = _EURO_AS_POINT.sub(_with_point, node.data)
+        _move_euro_signs(root)
+
+
+def _mend_seams(root: Element, text: str, numbers: list[tuple[re.Match[str], bool]]) -> None:
+    """Mend the seam after each number that is surely a price, or is in a price tag."""
+    texts = [node for node in root.descendants if type(node) is Text]
+    ends = list(accumulate(len(string) + 1 for string in text.split("\0")))
+    # From the last, so that no edit moves what an earlier seam points at.
+    for found, is_sure in reversed(numbers):
+        first, last = (bisect_right(ends, found.start(part)) for part in ("whole", "next"))
+        seam = _Seam(found, texts, first, last)
+        if is_sure or seam.is_in_price_tag:
+            seam.mend()
+
+
+def _move_euro_signs(root: Element) -> None:
+    """Write 19€99 as 19.99 €, except in code."""
+    for node in root.descendants:
+        if type(node) is Text and "€" in node.data and not parent_of(node).closest("pre, code"):
+            node.data = _EURO_AS_POINT.sub(_with_point, node.data)
 
 
 def _may_have_any(root: Element, is_price: bool, has_tags: bool) -> bool:
