@@ -48,6 +48,7 @@ _IMPERCEPTIBLE = re.compile(
     r"|(?<![\w-])(?:opacity|font-size|width|height)\s*:\s*0(?![.\d])",
     re.IGNORECASE,
 )
+_IN_A_MENU = "nav, header, li, [role=menu], [class*=menu i], [class*=dropdown i]"
 _DIALOG = "dialog, [role*=dialog], .modal"
 _OUTLINE = "h1, article, main, [role=main]"
 _PAGE = "body, h1, main, [role=main]"
@@ -82,7 +83,10 @@ class Visibility:
 
     def is_out_of_sight(self, link: Element) -> bool:
         """Say whether a link is hidden, or styled so that nobody would find it: at -999px, say."""
-        if link.closest("[aria-hidden=true]") or self.is_hidden(link):
+        if link.closest(f"[aria-hidden=true], {_HIDDEN}"):
+            return True
+        # A style sheet opens a menu that a class hides, when the pointer is over it.
+        if self._is_within_hiding_class(link) and not link.closest(_IN_A_MENU):
             return True
         styled = filter(None, (link, link.closest("[style]:not(a)")))
         return any(_IMPERCEPTIBLE.search(each.attr("style") or "") for each in styled)

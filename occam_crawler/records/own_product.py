@@ -34,7 +34,7 @@ _DETAILS = ("offers", "Offers", "sku", "hasVariant")
 class OwnProduct:
     def __init__(self, page: ScrapedPage, things: Sequence[Thing], tags: PriceTags) -> None:
         self._page, self._tags = page, tags
-        self._thing = _main_thing(page, things)
+        self._things, self._thing = things, _main_thing(page, things)
         self._visible = page.visible.apart_from(card for group in tags.cards for card in group)
         self._stock = Stock(self._visible)
         self._shown_sku = first(identifiers.shown_skus(self._visible))
@@ -63,11 +63,21 @@ class OwnProduct:
         is_out = availability is not None and availability.value == OUT_OF_STOCK
         if is_out and tag and not offer and self._tags.scores[tag] < SURE:
             tag = None  # What is sold out often has no price, so this may be another product's.
-        fields = declared_fields(self._page, thing, offer) if thing else {}
+        fields = self._declared_fields(thing, offer) if thing else {}
         for key, found in {"name": name, **self._shown_fields()}.items():
             fields[key] = first([fields.get(key), found])
         fields["sku"] = self._sku(fields.get("sku"))
         return fields | self._prices(offer, tag, offers) | {"availability": availability}
+
+    def _declared_fields(self, thing: Thing, offer: Offer | None) -> Fields:
+        """Return a thing's fields, and what its SKU's declaration in another syntax adds."""
+        fields = declared_fields(self._page, thing, offer)
+        sku = text_in(thing.data.get("sku"))
+        for other in self._things:
+            if sku and other.syntax != thing.syntax and text_in(other.data.get("sku")) == sku:
+                more = declared_fields(self._page, other, None)
+                fields = {name: found or more[name] for name, found in fields.items()}
+        return fields
 
     def _is_declared(self) -> bool:
         """Say whether the declared product is enough. A range of offers may be a category's."""

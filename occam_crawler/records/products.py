@@ -8,6 +8,7 @@ from occam_crawler.page.cards import link_of
 from occam_crawler.page.declared import Thing
 from occam_crawler.page.prices import has_price
 from occam_crawler.page.texts import texts_in
+from occam_crawler.page.visible import NAMES
 from occam_crawler.records import identifiers
 from occam_crawler.records.offers import (
     declared_fields,
@@ -58,11 +59,21 @@ def _listed(page: ScrapedPage, things: Sequence[Thing], tags: PriceTags) -> list
     cards = [_card(page, tags, card) for card in tags.listed] if len(tags.listed) > 1 else []
     if len(cards) < len(declared):
         return [each for each in declared if each["name"]]
+    if not any(card.select_one(NAMES) for card in tags.listed):
+        _drop_shared_name(cards)
     by_url = {_url_of(each): each for each in declared if each["url"]}
     for card in cards:
         known = by_url.get(_url_of(card), {})
         card |= {name: found for name, found in known.items() if not card.get(name)}
     return cards
+
+
+def _drop_shared_name(cards: Sequence[Fields]) -> None:
+    """A link's text that each of several cards has, such as "Quick view", is no name."""
+    names = {card["name"].value if card["name"] else None for card in cards}
+    if len(cards) > 2 and len(names) == 1:
+        for card in cards:
+            card["name"] = None
 
 
 def _declared_item(page: ScrapedPage, thing: Thing) -> Fields:

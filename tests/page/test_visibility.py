@@ -122,6 +122,11 @@ def test_links_and_frames_are_hidden_by_the_same_rule():
     assert (page.links(), page.markup.frames) == (["http://a.test/wide"], ["/wide"])
 
 
+def test_a_nofollow_link_in_a_closed_menu_is_no_bait():
+    body = "<ul class=hidden><li><a rel=nofollow href=/orders>Orders</a></ul>"
+    assert Page(RawResponse(URL, html(body))).links() == ["http://a.test/orders"]
+
+
 @pytest.mark.parametrize("selectors", [Selectors(skip=(".weed",)), Selectors(content="h1")])
 def test_the_visible_view_ignores_selectors_and_leaves_the_document_whole(selectors):
     body = html("<p class=weed>Kelp</p><p class=d-none>Hemp</p>")

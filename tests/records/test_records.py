@@ -93,6 +93,25 @@ def test_a_product_without_a_price_does_not_take_another_products():
     assert (record["price"], record["availability"], record["sku"]) == (None, "OutOfStock", "DL-7")
 
 
+def test_a_product_that_is_declared_in_two_syntaxes_has_the_fields_of_both():
+    microdata = """<div itemscope itemtype=https://schema.org/Product><meta itemprop=sku content={}>
+        <meta itemprop=name content='Deck lamp'>
+        <meta itemprop=gtin13 content=4006381333931></div>"""
+    for sku, gtin in (("DL-7", "4006381333931"), ("DL-8", None)):
+        record = lamp(f"<p>£39</p>{microdata.format(sku)}", declared("39.00"))
+        assert (record["sku"], record["gtin"]) == ("DL-7", gtin)
+
+
+@pytest.mark.parametrize(("label", "name"), [("Quick view", None), ("<h3>Oar</h3>", "Oar")])
+def test_a_buttons_label_is_not_the_name_of_every_card(label, name):
+    card = "<li><img src=/p.png><b class=price>£{0}</b><a href=/p/{0}>{1}</a></li>"
+    items = "".join(card.format(price, label) for price in (7, 8, 9, 10))
+    records = extract(
+        page("Sale", f"<h1>Sale</h1>{described('Sale')}<ul>{items}</ul>"), URL, "product"
+    )
+    assert [each["name"] for each in records] == [name] * 4
+
+
 def test_a_listing_gives_each_item_and_a_wall_or_an_article_none():
     listing = page("All", f"<h1>All products</h1><ul>{cards(range(8))}</ul>")
     records = extract(listing, "http://shop.test/", "product")
