@@ -1,23 +1,21 @@
 """Training the main-content model."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from occam_crawler.markdown.block_features import (
-    SCALES,
-    Bags,
-)
+from occam_crawler.markdown.block_features import SCALES
 from occam_crawler.markdown.block_network import LAYERS, Inputs, inputs_for, scores
 from occam_crawler.markdown.page_types import PageType
-from occam_crawler.models import vocabulary
+from occam_crawler.markdown.word_bags import Bags, vocabulary_of
 from training.examples import Example
-from training.saving import SEED, as_lines
+from training.saving import SEED
 
 EPOCHS = 14
 _PAGES_IN_A_STEP = 16
@@ -28,13 +26,13 @@ _DROPPED = 0.1
 
 
 def train(examples: Sequence[Example]) -> dict[str, Any]:
+    """Return the arrays of a model, with its two vocabularies."""
     torch.manual_seed(SEED)
     chance = random.Random(SEED)
-    words = as_lines(_common((each.site, each.features.words) for each in examples))
-    names = as_lines(_common((each.site, each.features.names) for each in examples))
-    ids = vocabulary(words), vocabulary(names)
-    pages = [(inputs_for(each.features, *ids), each) for each in examples]
-    model = _new_model(examples[0].features.numbers.shape[1], *map(len, ids))
+    words = _vocabulary((each.site, each.features.words) for each in examples)
+    names = _vocabulary((each.site, each.features.names) for each in examples)
+    pages = [(inputs_for(each.features, words, names), each) for each in examples]
+    model = _new_model(examples[0].features.numbers.shape[1], len(words), len(names))
     order = []
     for _ in range(EPOCHS):
         epoch = [page for page in pages for _ in range(int(page[1].share + chance.random()))]
@@ -67,11 +65,14 @@ def _rows_at(rows: Any, places: Any) -> Any:
     return rows.index_select(0, places.flatten()).view(*places.shape, -1)
 
 
-def _common(pages: Iterable[tuple[str, Bags]]) -> list[str]:
-    """Return the words that many sites use, after an empty one for all others."""
-    pairs = {(site, word) for site, bags in pages for word in bags.words}
-    sites = Counter(word for _, word in pairs)
-    return ["", *sorted(word for word, count in sites.items() if count >= _LEAST_SITES)]
+def _vocabulary(pages: Iterable[tuple[str, Bags]]) -> Any:
+    """Return the words that many sites use."""
+    of_sites = defaultdict(set)
+    for site, bags in pages:
+        of_sites[site].update(bags.keys.tolist())
+    sites = Counter(chain.from_iterable(of_sites.values()))
+    common = [key for key, count in sites.items() if count >= _LEAST_SITES]
+    return vocabulary_of(np.array(common, np.uint64))
 
 
 def _new_model(numbers: int, words: int, names: int) -> dict[str, Any]:

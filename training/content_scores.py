@@ -55,10 +55,8 @@ def report_news(folder: Path) -> None:
         if len(outlines) >= LEAST_PAGES:
             template = completed(template, on_all(outlines))
         for page, truth in pages:
-            alone = [
-                *score(markdown_words(Extractor(page).markdown), truth),
-                peer := _peer(page, truth),
-            ]
+            peer = _peer(page, truth)
+            alone = [*score(markdown_words(Extractor(page).markdown), truth), peer]
             rows[f"{half}, alone"].append(alone)
             if len(pages) >= _A_SITE:
                 text = Extractor(page, template.dump()).markdown

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ _RUNS = (8, 3)
 """Longer runs first, so that a teaser does not take the text's words."""
 _SEMANTIC = "nav, header, footer, aside, main, article, section, figure, figcaption"
 _DATED_SHARE, _AGREED_SHARE, _RARE_TYPE_SHARE = 0.4, 0.4, 1.5
+_WITHOUT_PARAGRAPHS = 0.3
 _AN_ARTICLE, _A_PARAGRAPH_CHARS = 80, 120
 
 
@@ -56,7 +58,8 @@ def agreed(labelled: LabelledPage) -> Iterator[Example]:
     page = labelled.page()
     if labelled.kind or page.content.prose_words < _AN_ARTICLE:
         return
-    if (densest := _visible(page).main_content()) is None:
+    densest = _visible(page).main_content()
+    if densest is None:
         return
     text = trafilatura.extract(page.response.body, include_comments=False, fast=True) or ""
     prose = sum(len(line) for line in text.split("\n") if len(line) > _A_PARAGRAPH_CHARS)
@@ -69,27 +72,30 @@ def agreed(labelled: LabelledPage) -> Iterator[Example]:
 
 def _dated(page: Page, text: str, site: str, kind: PageType, share: float) -> Iterator[Example]:
     """Yield a page as an older site would have it: all in <div>, and often with less to say."""
-    body, chance = _visible(page), random.Random(text)
+    body = _visible(page)
     for element in body.select(f"{_SEMANTIC}, [role]"):
         element.tag = "div" if element.matches(_SEMANTIC) else element.tag
         element.attrs.pop("role", None)
     if kind is PageType.ARTICLE:
-        layout = cut_into_blocks(body)
-        words, hits = _align(layout, words_of(text))
-        true = [
-            block for block, is_true in zip(layout.blocks, 2 * hits > words, strict=True) if is_true
-        ]
-        enough = np.cumsum([len(words_of(b.text)) for b in true]).searchsorted(
-            chance.randint(50, 350)
-        )
-        for block in true[enough + 1 :]:
-            for node in block.nodes:
-                node.extract()
-        text = " ".join(block.text for block in true[: enough + 1])
-        for block in true[: enough + 1] if chance.random() < 0.3 else ():
-            if (paragraph := layout.boxes[block.box].element).tag == "p":
-                paragraph.tag = "span"
+        text = _shorten(body, text)
     yield from _example(page, Content(body, (), (), Inventory(body)), text, site, kind, share)
+
+
+def _shorten(body: Element, text: str) -> str:
+    """Cut an article off after 50 to 350 words, at times without its <p>, and return the rest."""
+    layout, chance = cut_into_blocks(body), random.Random(text)
+    words, hits = _align(layout, words_of(text))
+    article = list(compress(layout.blocks, 2 * hits > words))
+    words_so_far = np.cumsum([len(words_of(block.text)) for block in article])
+    end = words_so_far.searchsorted(chance.randint(50, 350)) + 1
+    for block in article[end:]:
+        for node in block.nodes:
+            node.extract()
+    if chance.random() < _WITHOUT_PARAGRAPHS:
+        for block in article[:end]:
+            if block.box.tag == "p":
+                block.box.element.tag = "span"
+    return " ".join(block.text for block in article[:end])
 
 
 def _visible(page: Page) -> Element:
@@ -110,15 +116,8 @@ def _align(layout: Layout, truth: list[str]) -> tuple[Any, Any]:
     blocks = [words_of(block.text) for block in layout.blocks]
     words = [word for block in blocks for word in block]
     owner = np.repeat(np.arange(len(blocks)), list(map(len, blocks)))
-    unused, is_hit = Counter(truth), np.zeros(len(words))
-    for size in _RUNS:
-        runs = {tuple(truth[n : n + size]) for n in range(len(truth))}
-        for start in range(len(words)):
-            if tuple(words[start : start + size]) in runs:
-                for place in range(start, min(start + size, len(words))):
-                    if not is_hit[place] and unused[words[place]]:
-                        is_hit[place] = 1
-                        unused[words[place]] -= 1
+    unused = Counter(truth)
+    is_hit = _in_runs(words, truth, unused)
     sizes = np.array(list(map(len, blocks)), np.float32)
     hits = np.bincount(owner, is_hit, len(blocks)).astype(np.float32)
     for number, block in enumerate(blocks):  # The truth may have a short block in another place.
@@ -126,3 +125,17 @@ def _align(layout: Layout, truth: list[str]) -> tuple[Any, Any]:
             hits[number] = len(block)
             unused.subtract(block)
     return sizes, hits
+
+
+def _in_runs(words: list[str], truth: list[str], unused: Counter[str]) -> Any:
+    """Mark the words that are in a run which the truth has too, and take each from `unused`."""
+    is_hit = np.zeros(len(words))
+    for size in _RUNS:
+        runs = {tuple(truth[n : n + size]) for n in range(len(truth))}
+        starts = (n for n in range(len(words)) if tuple(words[n : n + size]) in runs)
+        for start in starts:
+            for place in range(start, min(start + size, len(words))):
+                if not is_hit[place] and unused[words[place]]:
+                    is_hit[place] = 1
+                    unused[words[place]] -= 1
+    return is_hit

@@ -1,51 +1,46 @@
-"""The features of each block, for the main-content model."""
+"""The features of each block, for the main-content model.
 
-from collections.abc import Callable, Iterable, Sequence
+A table here has a row for each feature, and a column for each block or box. Features are divided
+by constants that only bring them near to 1. On a page, the cost is in the number of calls to NumPy
+and of passes over the blocks, more than in the arithmetic.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
-from operator import attrgetter
-from typing import Any, NamedTuple
+from string import ascii_lowercase, ascii_uppercase
+from struct import Struct
+from typing import Any
 
 import numpy as np
 
-from occam_crawler.page.blocks import HEADINGS, NAME_PART, Layout
+from occam_crawler.markdown.word_bags import Bags, bags_of, ids_in, vocabulary_of
+from occam_crawler.page.blocks import HEADINGS, Box, Layout
+from occam_crawler.page.element_names import name_words
 from occam_crawler.page.metadata import Subject
 
-FEATURES_VERSION = "1"
+FEATURES_VERSION = "2"
 """Raise it when a feature changes its meaning or its place, and train the model again."""
 SCALES = (2, 5, 15, 45)
-"""A block is seen beside the nearest enclosing element that holds so many blocks."""
+"""A block is seen beside the nearest enclosing box that holds so many blocks."""
 
-_SIGNS = "©|$€£%?:»→…"
-_NO_WORD = b"!\"#&'()*+,-./;<=>@[\\]^_`{}~"
-_PLAIN = bytes.maketrans(b"123456789" + _NO_WORD, b"0" * 9 + b" " * len(_NO_WORD))
-_NUMBERS = ["0" * digits for digits in range(1, 7)]
-_FIRST_CHARS, _FIRST_WORDS = 100, 14
+_FIRST_CHARS = 60
+"""The model reads the words in so much of each block."""
+_SIGNS = [(sign.encode(), f" {sign} ".encode()) for sign in "©|$€£%?:»→…"]
+"""Each counts as a word."""
+_PUNCTUATION = b"!\"#&'()*+,-./;<=>@[\\]^_`{}~"
+_PLAIN = bytes.maketrans(
+    b"123456789" + _PUNCTUATION + ascii_uppercase.encode(),
+    b"000000000" + b" " * len(_PUNCTUATION) + ascii_lowercase.encode(),
+)
 _MAX_PAGE_NAMES, _MAX_PATH_WORDS = 24, 3
 _LISTED = ("ul", "ol", "li", "dd", "dt")
 _KINDS = (("p",), ("h1",), ("h2",), HEADINGS[2:], _LISTED, ("tr", "td"), ("pre",))
 _KIND_OF = {tag: number for number, tags in enumerate(_KINDS, 1) for tag in tags}
 _ENDINGS = ('.!。”"।', "?？", ":：", "…]")
 _ENDING_OF = {mark: number for number, marks in enumerate(_ENDINGS, 1) for mark in marks}
-
-
-class Bags(NamedTuple):
-    """Some lists of words, end to end."""
-
-    words: list[Any]
-    ends: Any
-
-    @classmethod
-    def of(cls, bags: Sequence[Sequence[Any]]) -> "Bags":
-        return cls(list(chain.from_iterable(bags)), np.cumsum([0, *map(len, bags)]))
-
-    def count_in(self, *groups: Iterable[Any]) -> Any:
-        """Count, for each group, the words of each bag that are in it."""
-        bits: dict[Any, int] = {}
-        for number, group in enumerate(groups):
-            bits |= {word: bits.get(word, 0) | 1 << number for word in group}
-        found = np.fromiter(map(bits.get, ["", *self.words], repeat(0)), np.int32)
-        return np.diff((found >> np.arange(len(groups))[:, None] & 1).cumsum(1)[:, self.ends])
+_KIND_NUMBERS = np.arange(1, len(_KINDS) + 1)[:, None]
+_ENDING_NUMBERS = np.arange(1, len(_ENDINGS) + 1)[:, None]
+_OF_A_BOX, _OF_A_BLOCK, _OF_A_TEXT = Struct("4q"), Struct("11q"), Struct("6q")
 
 
 @dataclass
@@ -55,186 +50,242 @@ class BlockFeatures:
     words: Bags
     """The first few of each block."""
     names: Bags
-    """A box's tag and the words in its class and id, once for all that are named alike."""
+    """The boxes' names, once for all that are named alike. The root has the page's kinds too."""
     naming: Any
-    """For each box, its place among the names. The root has the page's kinds too."""
+    """For each box, which of the bags of names is its own."""
     box: Any
     """For each block, its box."""
     parent: Any
     """For each box."""
     extent: Any
-    """For each box, where its blocks start and end."""
+    """Two rows: where each box's blocks start, and where they end."""
     around: Any
     """For each of SCALES, a box for each block."""
     sizes: Any
     """The words in each block."""
 
 
+class _Boxes:
+    """The tree of boxes, as arrays."""
+
+    def __init__(self, layout: Layout) -> None:
+        pack, root = _OF_A_BOX.pack, layout.boxes[0]
+        table = _table(
+            [
+                pack((box.parent or root).index, box.start, box.end, box.name_hash)
+                for box in layout.boxes
+            ]
+        )
+        self.parent, self.starts, self.ends, self.name_hash = table
+        self.extent, self.count = table[1:3], self.ends - self.starts
+        self.index = np.arange(len(layout.boxes))
+        # The boxes before one are either its ancestors, or have ended.
+        self.depth = self.index - np.sort(self.ends).searchsorted(self.starts, "right")
+
+    def at_scales(self) -> Any:
+        """Return for each of SCALES and each box the nearest that is so large, or else the root."""
+        nearest = np.where(self.count >= np.array(SCALES)[:, None], self.index, self.parent)
+        offsets = np.arange(0, nearest.size, len(self.index))[:, None]
+        nearest += offsets
+        for _ in range(int(self.depth.max()).bit_length()):  # Each step doubles the reach.
+            nearest = nearest.take(nearest)
+        return nearest - offsets
+
+
+class _Blocks:
+    """What the walk has counted in each block, as arrays."""
+
+    def __init__(self, layout: Layout) -> None:
+        pack = _OF_A_BLOCK.pack
+        table = _table(
+            [
+                pack(
+                    b.box.index, b.box.slot, b.box.in_margin, _KIND_OF.get(b.box.tag, 0), b.size,
+                    b.links, len(b.text), b.pictures, b.controls, b.link_chars,
+                    b.stressed_chars,
+                )
+                for b in layout.blocks
+            ]
+        )  # fmt: skip
+        self.box, self.slot, self.in_margin, kind, self.size, self.links, length = table[:7]
+        self.pictures, self.controls = np.minimum(table[7:9], 2)
+        self.link_share, self.stressed_share = np.minimum(1, table[9:] / (length + 0.1))
+        self.link_words = self.size * self.link_share
+        self.prose = (self.size - self.link_words) * np.minimum(self.size / 20, 1)
+        """The words that are not links, of which those in a short line count for less."""
+        self.kinds = kind == _KIND_NUMBERS
+        self.is_title = self.kinds[_KIND_OF["h1"] - 1]
+        self.has_price = np.zeros(len(kind))
+        self.has_price[layout.priced] = 1
+
+
 def block_features(layout: Layout, subject: Subject) -> BlockFeatures:
-    blocks, boxes = layout.blocks, layout.boxes
-    texts = [block.text for block in blocks]
-    words = Bags.of(_words([text[:_FIRST_CHARS] for text in texts], _FIRST_WORDS))
-    own = _own_numbers(layout, texts, words, subject)
-    box = _column(blocks, "box")
-    parent, depth, starts, ends = (_column(boxes, n) for n in ("parent", "depth", "start", "end"))
-    extent = np.stack([starts, ends], 1)
-    names, naming = _names_of(layout)
-    kinds = dict.fromkeys(f"@{name.lower()}" for name in NAME_PART.findall(subject.kinds))
-    steps = dict.fromkeys(f"/{name.lower()}" for name in NAME_PART.findall(subject.path))
-    names[0] += (*tuple(kinds)[:_MAX_PAGE_NAMES], *tuple(steps)[:_MAX_PATH_WORDS])
-    marks = _marks(layout)
-    sizes, linked = own[:, 0], own[:, 1]
-    prose = sizes * (1 - linked) * np.minimum(sizes / 20, 1)
-    summed = [sizes, sizes * linked, prose, own[:, 2], own[:, 3], own[:, 5], marks[:, 0]]
-    sums = np.vstack([np.zeros(len(summed)), np.stack(summed, 1).cumsum(0)])
-    of_boxes = _box_numbers(sums, extent, _twins(depth, names, naming))
-    around = np.array([_enclosing(parent, ends - starts >= scale) for scale in SCALES])[:, box]
-    columns: list[Any] = [
-        np.log1p(own[:, :1]) / 2,
-        own[:, 1:],
-        marks,
-        _place_numbers(sums, prose, own[:, 5], depth[box]),
-        of_boxes[box, -1:],
-        *(of_boxes[each] for each in around),
-        ((depth[box] - depth[around]) / 4).clip(max=3).T,
-    ]
-    numbers = np.hstack(columns, dtype=np.float32)
-    return BlockFeatures(numbers, words, Bags.of(names), naming, box, parent, extent, around, sizes)
-
-
-def _column(rows: Sequence[Any], name: str) -> Any:
-    return _each(attrgetter(name), rows)
-
-
-def _each(function: Callable[..., Any], *arguments: Iterable[Any]) -> Any:
-    return np.fromiter(map(function, *arguments), np.int64)
-
-
-def _first_places(values: Sequence[Any]) -> Any:
-    """Return, for each value, the place of the first that equals it."""
-    return _each({}.setdefault, values, range(len(values)))
-
-
-def _words(lines: Iterable[str], most: int) -> list[list[str]]:
-    """Split all the lines in one go, which is several times as fast as one by one."""
-    text = "\n".join(lines).lower()
-    for sign in _SIGNS:
-        text = text.replace(sign, f" {sign} ")
-    plain = text.encode(errors="replace").translate(_PLAIN).decode()
-    return [line.split(None, most)[:most] for line in plain.split("\n")]
-
-
-def _own_numbers(layout: Layout, texts: list[str], words: Bags, subject: Subject) -> Any:
-    """Return for each block its words, share of links, pictures, controls, kind, and the rest."""
-    blocks, boxes = layout.blocks, layout.boxes
-    linked, pictures, controls, links, stressed = (
-        _column(blocks, name)
-        for name in ("link_chars", "pictures", "controls", "links", "stressed_chars")
+    blocks, boxes = _Blocks(layout), _Boxes(layout)
+    texts = [block.text for block in layout.blocks]
+    words, of_words = _first_words(texts, subject)
+    names, naming = _names(layout, subject)
+    around, depth = boxes.at_scales().take(blocks.box, 1), boxes.depth[blocks.box]
+    of_boxes = _box_numbers(blocks, boxes)
+    tables = (
+        _own_numbers(blocks),
+        _text_numbers(texts),
+        of_words,
+        _place_numbers(blocks, depth),
+        _main_text_numbers(layout, blocks),
+        of_boxes[-1:].take(blocks.box, 1),
+        of_boxes.take(around, 1).reshape(-1, len(depth)),
+        np.minimum((depth - boxes.depth[around]) / 3, 3),
     )
-    kind = [_KIND_OF.get(boxes[block.box].tag, 0) for block in blocks]
-    ending = [_ENDING_OF.get("…" if text[-2:] == ".." else text[-1:], 0) for text in texts]
-    first_copy = _first_places(texts)
-    whole = "".join(texts)
-
-    def count(*marks: str) -> Any:
-        found = (_each(str.count, texts, repeat(mark)) for mark in marks if mark in whole)
-        return sum(found, np.zeros(len(texts), np.int64))
-
-    length, commas, stops = _each(len, texts), count(",", "，", "、"), count(". ", "。")
-    sizes, has_text, first_words = layout.sizes, length > 0, np.diff(words.ends)
-    lines = (" ".join(text.split()) for text in (subject.title, subject.description))
-    numbers, in_title, in_description = words.count_in(_NUMBERS, *_words(lines, 1000))
-    columns = (
-        sizes,
-        np.minimum(1, linked / (length + 0.1)),
-        np.minimum(pictures, 2),
-        np.minimum(controls, 2),
-        *np.eye(1 + len(_KINDS))[kind].T[1:],
-        *np.eye(1 + len(_ENDINGS))[ending].T[1:],
-        *np.minimum([links, commas, stops], 6) / 3,
-        np.minimum(1, stressed / (length + 0.1)),
-        numbers / (first_words + 1),
-        _each(str.isupper, texts),
-        _each(str.istitle, texts),
-        has_text & (np.bincount(first_copy)[first_copy] > 1),
-        has_text & (first_copy < np.arange(len(texts))),
-        in_title / (first_words + 1),
-        in_description / (first_words + 3),
+    numbers = np.concatenate(tables, dtype=np.float32).T
+    return BlockFeatures(
+        numbers, words, names, naming, blocks.box, boxes.parent, boxes.extent, around, blocks.size
     )
-    return np.array(columns, np.float32).T
 
 
-def _place_numbers(sums: Any, prose: Any, is_title: Any, depth: Any) -> Any:
+def _table(columns: Sequence[bytes]) -> Any:
+    """Join packed columns, which is several times as fast as converting Python's numbers."""
+    return np.frombuffer(b"".join(columns), np.int64).reshape(len(columns), -1).T
+
+
+def _groups(keys: Any) -> Any:
+    """Give equal keys the same small number."""
+    return np.sort(keys).searchsorted(keys)
+
+
+def _own_numbers(blocks: _Blocks) -> Any:
+    rows = (
+        np.log1p(blocks.size) / 2,
+        blocks.link_share,
+        blocks.stressed_share,
+        np.minimum(blocks.links, 6) / 3,
+        blocks.pictures,
+        blocks.controls,
+        blocks.has_price,
+        blocks.in_margin,
+    )
+    return np.concatenate([rows, blocks.kinds])
+
+
+def _text_numbers(texts: Sequence[str]) -> Any:
+    """Say how each text is punctuated and capitalised, and whether the page repeats it."""
+    comma, stop = ("，", "。") if "。" in max(texts, key=len) else (",", ". ")
+    pack, first_places = _OF_A_TEXT.pack, dict[str | int, int]()
+    table = _table(
+        [
+            pack(
+                text.count(comma), text.count(stop), text.isupper(), text.istitle(),
+                _ENDING_OF.get("…" if text[-2:] == ".." else text[-1:], 0),
+                first_places.setdefault(text or place, place),
+            )
+            for place, text in enumerate(texts)
+        ]
+    )  # fmt: skip
+    marks, capitals, ending, first_copy = table[:2], table[2:4], table[4], table[5]
+    copies = np.bincount(first_copy)[first_copy] > 1, first_copy < np.arange(len(texts))
+    return np.concatenate([np.minimum(marks, 6) / 3, capitals, ending == _ENDING_NUMBERS, copies])
+
+
+def _first_words(texts: Sequence[str], subject: Subject) -> tuple[Bags, Any]:
+    """Return the texts' first words, and their shares of numbers, title and description."""
+    lines = [text[:_FIRST_CHARS] for text in texts]
+    lines += subject.title.replace("\n", " "), subject.description.replace("\n", " ")
+    plain = "\n".join(lines).encode(errors="replace").translate(_PLAIN)
+    for sign, spaced in _SIGNS:
+        plain = plain.replace(sign, spaced)
+    keys, bounds = bags_of(plain)
+    keys, title, description = keys[: bounds[-3]], keys[bounds[-3] : bounds[-2]], keys[bounds[-2] :]
+    found = (
+        keys & 0xFF == ord("0"),
+        ids_in(vocabulary_of(title), keys) > 0,
+        ids_in(vocabulary_of(description), keys) > 0,
+    )
+    starts, ends = bounds[:-3], bounds[1:-2]
+    return Bags(keys, bounds[:-2]), _sums_in(found, starts, ends) / (ends - starts + 2)
+
+
+def _sums_in(rows: Sequence[Any], starts: Any, ends: Any) -> Any:
+    """Add up some ranges of each row."""
+    sums = np.zeros((len(rows), len(rows[0]) + 1))
+    np.array(rows).cumsum(1, out=sums[:, 1:])
+    return sums.take(ends, 1) - sums.take(starts, 1)
+
+
+def _names(layout: Layout, subject: Subject) -> tuple[Bags, Any]:
+    """Return the root's names and the others' distinct ones, and which of them each box has."""
+    kinds = list(dict.fromkeys(name_words(subject.kinds)))[:_MAX_PAGE_NAMES]
+    steps = list(dict.fromkeys(name_words(subject.path)))[:_MAX_PATH_WORDS]
+    of_page = [f"@{kind}" for kind in kinds] + [f"/{step}" for step in steps]
+    distinct = [(*layout.boxes[0].names, *of_page), *layout.boxes_by_names]
+    naming = [0] * len(layout.boxes)
+    for number, alike in enumerate(layout.boxes_by_names.values(), 1):
+        for box in alike:
+            naming[box.index] = number
+    return bags_of("\n".join(map(" ".join, distinct)).encode(errors="replace")), np.array(naming)
+
+
+def _place_numbers(blocks: _Blocks, depth: Any) -> Any:
     """Say where each block stands among the page's blocks, its prose and its top heading."""
-    count = len(prose)
-    place, title = np.arange(count), int(is_title.argmax())
-    before, total = sums[:-1, 2], sums[-1, 2] + 1
-    usual_depth = (depth * prose).sum() / total
-    columns = (
+    count, prose, running = len(depth), blocks.prose, blocks.prose.cumsum()
+    place, title = np.arange(count), int(blocks.is_title.argmax())
+    total, before, from_title = running[-1] + 1, running - prose, place - title
+    rows = (
         place / count,
         before / total,
         np.log1p(before) / 4,
-        np.log1p((total - 1 - sums[1:, 2]).clip(min=0)) / 4,
-        np.sign(place - title) * np.log1p(abs(place - title)) / 3 * is_title.any(),
-        (place < title) * 1.0,
-        ((depth - usual_depth) / 4).clip(-3, 3),
-        np.full(count, np.log(total) / 4),
-        np.full(count, np.log(count) / 4),
-        np.full(count, sums[-1, 1] / (sums[-1, 0] + 1)),
+        np.log(total - running) / 4,
+        np.arcsinh(from_title) * (0.25 if blocks.is_title[title] else 0),
+        from_title < 0,
+        np.tanh((depth - depth @ prose / total) / 6) * 2,
+        np.log(total) / 4,
+        np.log(count) / 4,
+        blocks.link_words.sum() / (blocks.size.sum() + 1),
     )
-    return np.stack(columns, 1)
+    table = np.empty((len(rows), count))
+    for number, row in enumerate(rows):
+        table[number] = row
+    return table
 
 
-def _box_numbers(sums: Any, extent: Any, twins: Any) -> Any:
-    inside = sums[extent[:, 1]] - sums[extent[:, 0]]
-    words, linked, prose, pictures, controls, titles, prices = inside.T
-    count = (extent[:, 1] - extent[:, 0]).clip(min=1)
-    columns = (
-        np.log1p(words.clip(min=0)) / 4,
-        np.log(count) / 3,
+def _main_text_numbers(layout: Layout, blocks: _Blocks) -> Any:
+    """Say whether each block is in or after the densest prose, and what its slot holds."""
+    slot = _groups(blocks.slot)
+    table = np.zeros((4, len(slot)))
+    if densest := _densest_prose(layout):
+        table[0, densest.start : densest.end] = 1
+        table[1, densest.end :] = 1
+    table[2] = np.bincount(slot, blocks.prose)[slot] / (blocks.prose.sum() + 1)
+    table[3] = np.log(np.bincount(slot)[slot]) / 2
+    return table
+
+
+def _densest_prose(layout: Layout) -> Box | None:
+    """Return the innermost box around what the parser takes for the main content."""
+    element = layout.boxes[0].element.main_content()
+    if element is None:
+        return None
+    around = {element, *element.ancestors}
+    return next((box for box in reversed(layout.boxes) if box.outer in around), None)
+
+
+def _box_numbers(blocks: _Blocks, boxes: _Boxes) -> Any:
+    """Say what each box holds, and last how many at its depth are named alike, as cards are."""
+    summed = (
+        *(blocks.size, blocks.link_words, blocks.prose, blocks.pictures),
+        *(blocks.controls, blocks.is_title, blocks.has_price),
+    )
+    inside = _sums_in(summed, boxes.starts, boxes.ends)
+    words, linked, prose, pictures, controls, titles, prices = inside
+    alike = _groups(boxes.name_hash + boxes.depth)
+    rows = (
+        np.log1p(words) / 4,
+        np.log(boxes.count) / 3,
         linked / (words + 1),
         prose / (words + 1),
-        prose / (sums[-1, 2] + 1),
-        pictures / count,
-        controls / count,
-        titles > 0.5,
-        np.log1p(prices.clip(min=0)) / 2,
-        np.log(twins) / 2,
+        prose / (prose[0] + 1),
+        pictures / boxes.count,
+        controls / boxes.count,
+        titles > 0,
+        np.log1p(prices) / 2,
+        np.log(np.bincount(alike)[alike]) / 2,
     )
-    return np.stack(columns, 1)
-
-
-def _twins(depth: Any, names: list[tuple[str, ...]], naming: Any) -> Any:
-    """Count, for each box, those at its depth that have its names: cards and posts repeat."""
-    family = _first_places([name[:3] for name in names])
-    keys = family[naming] + depth * len(names)
-    first = _first_places(keys.tolist())
-    return np.bincount(first)[first]
-
-
-def _enclosing(parent: Any, is_wanted: Any) -> Any:
-    """Return for each box itself or the nearest around it that is wanted, or else the root."""
-    found = np.where(is_wanted, np.arange(len(parent)), parent)
-    while ((further := found[found]) != found).any():
-        found = further
-    return found
-
-
-def _names_of(layout: Layout) -> tuple[list[tuple[str, ...]], Any]:
-    """Return the root's names and the others' distinct ones, and each box's place among them."""
-    root, *others = layout.names
-    places: dict[tuple[str, ...], int] = {}
-    naming = [0, *(places.setdefault(names, len(places) + 1) for names in others)]
-    return [root, *places], np.array(naming)
-
-
-def _marks(layout: Layout) -> Any:
-    """Say for each block if it has a price, is in a margin, and is in the densest prose."""
-    marks = np.zeros((len(layout.blocks), 4), np.float32)
-    marks[layout.priced, 0] = 1
-    marks[:, 1] = layout.in_margin
-    densest = layout.boxes[0].element.main_content()
-    if box := next((box for box in layout.boxes if box.element == densest), None):
-        marks[box.start : box.end, 2] = 1
-        marks[box.end :, 3] = 1
-    return marks
+    return np.array(rows, np.float32)

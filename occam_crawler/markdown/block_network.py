@@ -4,14 +4,18 @@
 """
 
 from collections.abc import Callable, Mapping
-from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from occam_crawler.markdown.block_features import Bags, BlockFeatures
+from occam_crawler.markdown.block_features import BlockFeatures
+from occam_crawler.markdown.word_bags import Bags, ids_in
 
 LAYERS = 3
+
+_ANY = 1 << 30
+_NEARBY = np.array([(-_ANY, 0), (1, _ANY), (-5, 0), (1, 6)])[:, :, None]
+"""Ranges from a block's own place: all before it, all after it, and five on each side."""
 
 
 class Inputs(NamedTuple):
@@ -39,30 +43,27 @@ class Inputs(NamedTuple):
     """Each page's outermost box."""
 
 
-def inputs_for(page: BlockFeatures, words: Mapping[str, int], names: Mapping[str, int]) -> Inputs:
+def inputs_for(page: BlockFeatures, words: Any, names: Any) -> Inputs:
+    """Return the inputs for one page, given the model's two vocabularies."""
     count = len(page.box)
-    place, (starts, ends) = np.arange(count), page.extent.T
+    place, (starts, ends) = np.arange(count), page.extent
     by_end = ends.argsort(kind="stable")
     name_ids, name_ranges = _bags(page.names, names)
-    contexts = [
-        *((starts[boxes], ends[boxes]) for boxes in page.around),
-        (place * 0, place),
-        (place + 1, place * 0 + count),
-        ((place - 5).clip(min=0), place),
-        (place + 1, (place + 6).clip(max=count)),
-    ]
+    contexts = np.empty((len(page.around) + len(_NEARBY), 2, count), np.int64)
+    contexts[: len(page.around)] = page.extent.take(page.around, 1).swapaxes(0, 1)
+    contexts[len(page.around) :] = np.minimum(np.maximum(place + _NEARBY, 0), count)
     return Inputs(
         page.numbers,
         *_bags(page.words, words),
         name_ids,
         name_ranges[:, page.naming],
-        boxes=np.vstack([page.box, page.parent[page.box], page.around]),
+        boxes=np.concatenate([(page.box, page.parent[page.box]), page.around]),
         entered=starts.searchsorted(place, "right"),
         left=ends[by_end].searchsorted(place, "right"),
         by_end=by_end,
-        contexts=np.array(contexts),
-        neighbours=np.array([place - 1, place + 1]).clip(0, count - 1),
-        weights=np.sqrt(page.sizes + 1)[:, None],
+        contexts=contexts,
+        neighbours=np.array([np.maximum(place - 1, 0), np.minimum(place + 1, count - 1)]),
+        weights=np.sqrt(page.sizes + 1, dtype=np.float32)[:, None],
         pages=np.array([[0], [count]]),
         roots=np.array([0]),
     )
@@ -108,15 +109,15 @@ def scores(
         heard = join([hidden, *at(told, given.neighbours), *means], 1)
         hidden = hidden + layer(f"hear{number}", drop(heard)).clip(min=0)
     odds = layer("last", hidden)
-    weights = given.weights * (
-        (odds > 0) * given.weights.clip(max=1) + 0.1
-    )  # The content tells the type best.
+    # The content tells the type best. The clip gives ones of the right type, in both libraries.
+    weights = given.weights * ((odds > 0) * given.weights.clip(max=1) + 0.1)
     whole = summed(hidden * weights, *given.pages) / (summed(weights, *given.pages) + 1)
     types = layer("type", drop(join([whole, at(names, given.roots)], 1)))
     return odds[:, 0], types
 
 
-def _bags(bags: Bags, ids: Mapping[str, int]) -> tuple[Any, Any]:
-    """Return word ids and their ranges. Id 0 is for unknown words, and always comes first."""
-    found = np.fromiter(map(ids.get, ["", *bags.words], repeat(0)), np.int64)
-    return found, np.stack([bags.ends[:-1], bags.ends[1:]]) + 1
+def _bags(bags: Bags, vocabulary: Any) -> tuple[Any, Any]:
+    """Return word ids and their ranges. An unused id comes first, so that there is always one."""
+    ids = np.zeros(len(bags.keys) + 1, np.int64)
+    ids[1:] = ids_in(vocabulary, bags.keys)
+    return ids, np.array([bags.bounds[:-1], bags.bounds[1:]]) + 1

@@ -9,23 +9,27 @@ import numpy as np
 from occam_crawler.markdown.block_features import FEATURES_VERSION, block_features
 from occam_crawler.markdown.block_network import inputs_for, scores
 from occam_crawler.markdown.page_types import PageType
-from occam_crawler.models import Legend, load_model, vocabulary
+from occam_crawler.models import Legend, load_model
 from occam_crawler.page.blocks import Layout
 from occam_crawler.page.metadata import Subject
 
-LEGEND: Legend = {"page types": list(PageType), "features version": [FEATURES_VERSION]}
+_TYPES = list(PageType)
+LEGEND: Legend = {"page types": _TYPES, "features version": [FEATURES_VERSION]}
 
 
 class ContentModel:
     def __init__(self, arrays: Mapping[str, Any]) -> None:
         self._arrays = arrays
-        self._words, self._names = vocabulary(arrays["words"]), vocabulary(arrays["names"])
 
-    def score(self, layout: Layout, subject: Subject) -> tuple[list[float], PageType]:
-        """Return each block's chance of being content, and the likeliest type of page."""
-        given = inputs_for(block_features(layout, subject), self._words, self._names)
+    def score(self, layout: Layout, subject: Subject) -> tuple[list[float], list[PageType]]:
+        """Return each block's chance of being content, and the types of page, likeliest first."""
+        features = block_features(layout, subject)
+        given = inputs_for(features, self._arrays["words"], self._arrays["names"])
         odds, types = scores(self._arrays, given)
-        return (1 / (1 + np.exp(-odds.clip(-30, 30)))).tolist(), list(PageType)[types.argmax()]
+        chances = (
+            1 + np.tanh(odds / 2)
+        ) / 2  # The logistic function, in a form that never overflows.
+        return chances.tolist(), [_TYPES[number] for number in (-types[0]).argsort().tolist()]
 
 
 @cache

@@ -1,13 +1,13 @@
 """The main content of a page, by its own evidence and by its site's template."""
 
 from collections.abc import Sequence
-from itertools import accumulate
-from operator import or_
+from itertools import accumulate, compress
+from operator import not_, or_
 from typing import TYPE_CHECKING
 
 from turbohtml import Element
 
-from occam_crawler.markdown.outlining import PageParts
+from occam_crawler.markdown.outlining import OutlinedPage
 from occam_crawler.markdown.page_types import PageType, declared_type, type_by_shape
 from occam_crawler.markdown.selection import (
     Selection,
@@ -15,7 +15,7 @@ from occam_crawler.markdown.selection import (
     keep_what_belongs,
     select_blocks,
 )
-from occam_crawler.markdown.templates.outline import MAX_PARTS, TITLE, Outline
+from occam_crawler.markdown.templates.outline import MAX_ITEMS, TITLE, Outline
 from occam_crawler.markdown.templates.template import Edits, Template
 from occam_crawler.page.blocks import Layout
 from occam_crawler.page.content import Content, unlinked_text
@@ -33,7 +33,7 @@ class MainContent:
     outline: Outline | None = None
     edits = Edits()
     left_out: Sequence[str] = ()
-    """The texts that are not in the content, and are not links: first the outline's parts, and
+    """The texts that are not in the content, and are not links: first the outline's items, and
     then what fields, menus and dialogs within the content say."""
     own: Sequence[tuple[bool, str]] | None = None
     """Of a page that is nearly all template, its other texts, and which of them is its title."""
@@ -51,8 +51,8 @@ class MainContent:
             self.left_out = _set_aside(content, self.root)
             return
         selection = select_blocks(content, subject, model)
-        self.page_type, page = selection.page_type, PageParts(selection)
-        if 0 < len(page.spans) <= MAX_PARTS:
+        self.page_type, page = selection.page_type, OutlinedPage(selection)
+        if 0 < len(page.spans) <= MAX_ITEMS:
             self.outline, self.edits = page.outline, template.edits(page.outline)
         dropped = list(map(page.text, self.edits.left_out(page.outline)))
         if self.edits.is_bare:
@@ -65,15 +65,16 @@ def _set_aside(content: Content, root: Element) -> list[str]:
     return [*filter(None, map(unlinked_text, content.set_aside)), *unwritten_values(root)]
 
 
-def _own_texts(page: PageParts, template: Template) -> list[tuple[bool, str]] | None:
-    parts = page.outline.parts
-    places = [n for n, part in enumerate(parts) if template.is_own(part)]
-    if not places and any(part.key not in template.frame for part in parts):
+def _own_texts(page: OutlinedPage, template: Template) -> list[tuple[bool, str]] | None:
+    """Return the texts that are not the site's frame, each after whether it is the title."""
+    items = page.outline.items
+    places = [n for n, item in enumerate(items) if template.is_own(item)]
+    if not places and any(item.key not in template.frame for item in items):
         return None  # Links or dropped text may be what the page is there for.
-    return [(bool(parts[n].flags & TITLE), page.text(n)) for n in places]
+    return [(bool(items[n].flags & TITLE), page.text(n)) for n in places]
 
 
-def _edited(selection: Selection, page: PageParts, edits: Edits) -> list[bool]:
+def _edited(selection: Selection, page: OutlinedPage, edits: Edits) -> list[bool]:
     """Return for each block whether it stays. An added one brings its heading with it."""
     keep = list(selection.keep)
 
@@ -90,14 +91,14 @@ def _edited(selection: Selection, page: PageParts, edits: Edits) -> list[bool]:
 
 
 def _pruned(layout: Layout, keep: Sequence[bool]) -> Element:
+    """Take out the outermost boxes that keep nothing, and the dropped blocks of the others."""
     kept = [0, *accumulate(keep)]
-    for box in layout.boxes[1:] if kept[-1] < len(keep) else ():
-        parent = layout.boxes[box.parent]
-        is_empty = kept[box.end] == kept[box.start] and box.end > box.start
-        if is_empty and kept[parent.end] > kept[parent.start]:
-            box.element.extract()
-    for block, is_kept in zip(layout.blocks, keep, strict=True):
-        box = layout.boxes[block.box]
-        for node in block.nodes if not is_kept and kept[box.end] > kept[box.start] else ():
-            node.extract()
+    empty = {box for box in layout.boxes if kept[box.end] == kept[box.start]}
+    for box in empty:
+        if box.parent and box.parent not in empty:
+            box.outer.extract()
+    for block in compress(layout.blocks, map(not_, keep)):
+        if block.box not in empty:
+            for node in block.nodes:
+                node.extract()
     return layout.boxes[0].element

@@ -1,21 +1,30 @@
-"""A page's blocks as the parts of its outline."""
+"""Making a page's outline from its blocks."""
 
 from collections.abc import Iterator
-from itertools import chain, compress
+from itertools import compress
 from zlib import crc32
-
-from turbohtml import Element
 
 from occam_crawler.markdown.page_types import PageType
 from occam_crawler.markdown.selection import Selection
-from occam_crawler.markdown.templates import outline
-from occam_crawler.markdown.templates.outline import MAX_SIZE, Outline, Part, as_part
-from occam_crawler.page.blocks import Block, Box
-from occam_crawler.page.content import WARNINGS
+from occam_crawler.markdown.templates.outline import (
+    FIELD,
+    FIRM,
+    KEPT,
+    LINKS,
+    MARGIN,
+    MAX_SIZE,
+    TITLE,
+    TRIMMING,
+    Outline,
+    OutlineItem,
+    as_item,
+)
+from occam_crawler.page.blocks import Block
+from occam_crawler.page.content import OWN_CONTENT, WARNINGS
 from occam_crawler.page.structure import Structure
 from occam_crawler.page.ticking import ticks
 
-_NEAR, _A_LINE = 2, 20
+_NEAR, _A_LINE, _NOT_UNLIKELY = 2, 20, 0.25
 _TRIMMINGS = frozenset(
     """
     ads advert advertisement breadcrumb breadcrumbs copyright cta donate feedback footer helpful
@@ -26,21 +35,24 @@ _TRIMMINGS = frozenset(
 _SIDEBARS = frozenset({"<aside>", "sidebar", "complementary"})
 
 
-class PageParts:
+class OutlinedPage:
+    """A page's outline, and the blocks that each of its items stands for."""
+
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
         self._structure, self._layout = selection.structure, selection.structure.layout
-        self._in_trimming = _in_trimmings(self._structure)
+        self._markup_flags = _markup_flags(self._structure)
         self._is_link = _links_to_other_pages(selection)
         self.spans = list(self._spans())
-        """For each part, where its blocks start and end."""
-        self.outline = Outline([self._part(*span) for span in self.spans])
+        """For each item, where its blocks start and end."""
+        self.outline = Outline([self._item(start, end) for start, end in self.spans])
 
-    def text(self, place: int) -> str:
-        start, end = self.spans[place]
+    def text(self, item: int) -> str:
+        start, end = self.spans[item]
         return " ".join([block.text for block in self._layout.blocks[start:end]])
 
     def _spans(self) -> Iterator[tuple[int, int]]:
+        """Make one item of each table or list, and of each run of dropped links and pictures."""
         blocks, keep = self._layout.blocks, self._selection.keep
         # A table or a list that is kept in part is no whole, since the rest has to be compared.
         wholes = (box for box in self._structure.wholes if len({*keep[box.start : box.end]}) == 1)
@@ -49,41 +61,50 @@ class PageParts:
             not kept and (is_link or not block.text)
             for block, kept, is_link in zip(blocks, keep, self._is_link, strict=True)
         ]
-        start = 0
-        while start < len(blocks):
+        start, count = 0, len(blocks)
+        while start < count:
             end = ends.get(start, start + 1)
-            while end < len(blocks) and is_menu[start] and is_menu[end - 1] and is_menu[end]:
-                if end in ends:
-                    break
-                end += 1
+            if is_menu[start] and is_menu[end - 1]:
+                while end < count and is_menu[end] and end not in ends:
+                    end += 1
             yield start, end
             start = end
 
-    def _part(self, start: int, end: int) -> Part:
+    def _item(self, start: int, end: int) -> OutlineItem:
         selection, layout = self._selection, self._layout
         first = layout.blocks[start]
         if end - start == 1:
-            text, size, is_link = first.text, layout.sizes[start], self._is_link[start]
+            text, size = first.text, first.size
         else:
-            blocks = layout.blocks[start:end]
-            text, size = " ".join([block.text for block in blocks]), sum(layout.sizes[start:end])
-            is_link = 2 * sum([block.link_chars for block in blocks]) > len(text) - len(blocks)
-            if is_link:  # Unless one of its links has to be compared.
-                is_link = self._is_link[start:end] == [block.is_link for block in blocks]
+            text = " ".join([block.text for block in layout.blocks[start:end]])
+            size = sum(layout.sizes[start:end])
         if selection.keep[start]:
-            flags = outline.KEPT | outline.TITLE * (start == self._structure.title)
+            flags = KEPT | TITLE if start == self._structure.title else KEPT
             if selection.firm and not selection.firm.isdisjoint(range(start, end)):
-                flags |= outline.FIRM
-        elif is_link or not size or self._is_teaser(start):
-            flags = outline.LINKS
+                flags |= FIRM
         else:
-            is_field = self._could_be_content(start) and not (size <= _A_LINE and ticks(text))
-            flags = outline.FIELD * is_field
-        flags |= outline.TRIMMING * self._in_trimming[start]
-        flags |= outline.MARGIN * layout.in_margin[start]
-        slot = layout.slots[first.box]
-        key = crc32((text or _picture(first)).encode(errors="replace"), slot)
-        return as_part((key, slot, min(size, MAX_SIZE), flags))
+            flags = self._kind_of_dropped(start, end, text, size)
+        flags |= self._markup_flags[start]
+        slot = first.box.slot
+        key = crc32((text or _picture(first)).encode("utf-8", "replace"), slot)
+        return as_item((key, slot, min(size, MAX_SIZE), flags))
+
+    def _kind_of_dropped(self, start: int, end: int, text: str, size: int) -> int:
+        """Return LINKS for links and teasers, FIELD for what could be content, or else 0."""
+        if not size or self._are_links(start, end, text) or self._is_teaser(start):
+            return LINKS
+        if self._could_be_content(start) and not (size <= _A_LINE and ticks(text)):
+            return FIELD
+        return 0
+
+    def _are_links(self, start: int, end: int, text: str) -> bool:
+        """Say whether some blocks are mostly links, none of which a refresh has to compare."""
+        if end - start == 1:
+            return self._is_link[start]
+        blocks = self._layout.blocks[start:end]
+        if 2 * sum([block.link_chars for block in blocks]) <= len(text) - len(blocks):
+            return False
+        return self._is_link[start:end] == [block.is_link for block in blocks]
 
     def _is_teaser(self, place: int) -> bool:
         """Say whether a block is in a card for another page, in a sidebar or a "related" box."""
@@ -91,17 +112,19 @@ class PageParts:
         return page.in_card[place] and (page.layout.in_margin[place] or page.in_promotion[place])
 
     def _could_be_content(self, place: int) -> bool:
-        page = self._structure
-        if page.in_card[place] or page.in_promotion[place] or page.layout.blocks[place].controls:
+        """Say whether a template may add a block, should its text differ from page to page."""
+        page, selection = self._structure, self._selection
+        block = page.layout.blocks[place]
+        if block.is_link or block.controls or page.is_about_another_page(place):
             return False
-        if page.layout.blocks[place].is_link:
-            return False
-        if self._selection.page_type is not PageType.ARTICLE:
+        if selection.page_type is not PageType.ARTICLE:
             return True
         # Teasers and comments differ from page to page too, but stand apart from an article.
-        is_near = any(self._selection.keep[max(0, place - _NEAR) : place + _NEAR + 1])
-        is_short = page.layout.sizes[place] <= _A_LINE or self._selection.chances[place] > 0.25
-        return is_near and is_short and not page.in_comments[place]
+        if page.in_comments[place] or not any(
+            selection.keep[max(0, place - _NEAR) : place + _NEAR + 1]
+        ):
+            return False
+        return block.size <= _A_LINE or selection.chances[place] > _NOT_UNLIKELY
 
 
 def _links_to_other_pages(selection: Selection) -> list[bool]:
@@ -113,32 +136,39 @@ def _links_to_other_pages(selection: Selection) -> list[bool]:
     layout = page.layout
     found = [block.is_link for block in layout.blocks]
     own = [n for n in compress(range(len(keep)), keep) if not layout.in_margin[n]]
-    for place in range(own[0], own[-1]) if own else ():
-        if found[place] and not (keep[place] or layout.in_margin[place]):
-            found[place] = page.in_card[place] or page.in_promotion[place]
+    amid = range(own[0], own[-1]) if own else range(0)
+    for place in compress(amid, found[amid.start :]):
+        if not (keep[place] or layout.in_margin[place]):
+            found[place] = page.is_about_another_page(place)
     for place in page.links_to_no_page:
         found[place] = False
     return found
 
 
+def _markup_flags(page: Structure) -> list[int]:
+    """Return for each block the flags that its markup gives it: TRIMMING and MARGIN."""
+    flags = [MARGIN if in_margin else 0 for in_margin in page.layout.in_margin]
+    for place in compress(range(len(flags)), _in_trimmings(page)):
+        flags[place] |= TRIMMING
+    return flags
+
+
 def _in_trimmings(page: Structure) -> list[bool]:
     """Say for each block whether its markup names it as furniture, and not as a warning."""
-    sidebars = (
+    sidebars = [
         box
         for box in page.named(_SIDEBARS)
-        if not box.element.closest("main, article, [role=main]") and _is_in_margin(page, box)
-    )
-    found = page.covered(chain(page.named(_TRIMMINGS), sidebars))
-    for box in page.named(WARNINGS) if any(found) else ():
-        found[box.start : box.end] = [False] * (box.end - box.start)
+        if all(page.layout.in_margin[box.start : box.end]) and not box.outer.closest(OWN_CONTENT)
+    ]
+    found = page.covered(page.named(_TRIMMINGS) + sidebars)
+    for box in page.named(WARNINGS):
+        box.fill(found, False)
     return found
 
 
-def _is_in_margin(page: Structure, box: Box) -> bool:
-    return all(page.layout.in_margin[box.start : box.end])
-
-
 def _picture(block: Block) -> str:
-    nodes = (node for node in block.nodes if isinstance(node, Element))
-    images = (image for node in nodes for image in node.iter_elements(("img",), True))
-    return next((image.attr("data-src") or image.attr("src") or "" for image in images), "")
+    """Return the address of a block's first image."""
+    for node in block.nodes:
+        for image in node.iter_elements("img", True):
+            return image.attr("data-src") or image.attr("src") or ""
+    return ""

@@ -17,12 +17,13 @@ class PageType(StrEnum):
     OTHER = "other"
 
 
-# The classes that blogs, shops and forums give <body>, and schema.org's types. The first wins.
+# The classes that blogs, shops, forums and manuals give a page, and schema.org's types.
+# The first row that matches wins.
 _DECLARED = (
     (PageType.PRODUCT, {"single-product", "template-product", "catalog-product-view"}),
     (PageType.FORUM, {"discussionforumposting", "qapage", "section-viewtopic", "single-topic"}),
     (PageType.ARTICLE, {"single-post", "post-template"}),
-    (PageType.DOCUMENTATION, {"apireference"}),
+    (PageType.DOCUMENTATION, {"apireference", "docs-doc-page"}),
     (
         PageType.LISTING,
         {
@@ -39,9 +40,11 @@ _AN_ARTICLE = 80
 
 
 def declared_type(content: Content, subject: Subject) -> PageType | None:
+    """Return the type that a page's classes, declared data, generator or address give it."""
     kinds = set(subject.kinds.lower().split())
-    if found := next((kind for kind, names in _DECLARED if kinds & names), None):
-        return found
+    for page_type, names in _DECLARED:
+        if not kinds.isdisjoint(names):
+            return page_type
     if content.generated_as:
         return PageType(content.generated_as)
     if {"blog", "hfeed"} <= kinds or {"blog", "home"} <= kinds:

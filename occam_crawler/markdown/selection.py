@@ -2,14 +2,15 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress, filterfalse
 from operator import and_, mul
 from typing import TYPE_CHECKING
 
-from occam_crawler.markdown import keep_rules
+from occam_crawler.markdown.keep_rules import listings, notes, posts
+from occam_crawler.markdown.keep_rules.prices import Prices
 from occam_crawler.markdown.page_types import PageType, declared_type, type_by_shape
-from occam_crawler.page.blocks import HEADINGS, Layout, cut_into_blocks
+from occam_crawler.page.blocks import HEADINGS, Box, Layout, cut_into_blocks
 from occam_crawler.page.content import Content
 from occam_crawler.page.metadata import Subject
 from occam_crawler.page.structure import Structure
@@ -18,18 +19,17 @@ from occam_crawler.page.ticking import ticks
 if TYPE_CHECKING:
     from occam_crawler.markdown.content_model import ContentModel
 
-KEEP_ABOVE = {PageType.ARTICLE: 0.45}
-_USUALLY_ABOVE = 0.2
+_KEEP_ABOVE, _KEEP_IN_AN_ARTICLE_ABOVE = 0.2, 0.45
 """Less than a half, since dropping content is worse than keeping boilerplate."""
 
 _CONTAINERS = "div, section, aside, form, table"
 """Boilerplate comes in these. Without any, the content is one plain run of text."""
 _ALL_KEPT_WORDS = 80
 _MAX_ELEMENTS, _MAX_WORDS = 30_000, 300_000
-_LEAST_WORDS = 25
-_LEAST_SHARE = 0.04
+_LEAST_WORDS, _LEAST_SHARE = 25, 0.04
+"""If the model keeps less than this, it has not found the content."""
 _PARAGRAPH_WORDS, _PARAGRAPH_ABOVE = 30, 0.1
-_SECTION_ABOVE = 0.02
+_SECTION_ABOVE, _SURE = 0.02, 0.9
 _A_COUNTER = 12
 _NEAR = 6
 """An article's own tables stand within this many blocks of its text."""
@@ -41,9 +41,9 @@ class Selection:
     chances: list[float]
     """For each block, the chance that it is content."""
     keep: list[bool]
-    firm: set[int]
-    """The blocks that stay even if the site's other pages have them too."""
     page_type: PageType
+    firm: set[int] = field(default_factory=set)
+    """The blocks that stay even if the site's other pages have them too."""
 
 
 def can_be_cut(content: Content) -> bool:
@@ -58,39 +58,73 @@ def select_blocks(
     content: Content, subject: Subject, model: "ContentModel | None" = None
 ) -> Selection:
     """Choose among the blocks of a copy of the content, by the bundled model unless given one."""
-    page = Structure(layout := cut_into_blocks(content.with_margins()))
-    page_type = declared = declared_type(content, subject)
-    chances = [float(not is_outside) for is_outside in layout.in_margin]
-    if content.words > _ALL_KEPT_WORDS and len(chances) > 2 and content.has(_CONTAINERS):
-        # NumPy is slow to import, and the process of a crawl with workers never needs it.
-        from occam_crawler.markdown.content_model import bundled_model
-
-        chances, likeliest = (model or bundled_model()).score(layout, subject)
-        page_type = page_type or likeliest
-        keep = _by_chance(page, chances, KEEP_ABOVE.get(page_type, _USUALLY_ABOVE))
+    page = Structure(cut_into_blocks(content.with_margins()))
+    declared = declared_type(content, subject)
+    if _needs_the_model(content, page.layout):
+        selection = _by_model(page, subject, declared, model)
     else:
-        page_type, keep = page_type or type_by_shape(content, subject), list(map(bool, chances))
-    _drop_counters(layout, keep)
-    posts = keep_rules.thread(page, keep) if page_type is not PageType.PRODUCT else []
-    if posts and not declared and not page.in_comments[posts[0].start]:
-        page_type = PageType.FORUM
-    firm = {*keep_rules.offer(page, page_type), *_code(layout)}
-    facts = set(keep_rules.figures_and_definitions(page, _near_the_content(keep, page_type)))
-    firm |= {place for place in facts if keep[place]}
-    if not all(keep):
-        others = (
-            *keep_rules.prices(page, keep, page_type),
-            *keep_rules.replies(page, keep, page_type, posts),
-            *keep_rules.rows(page, keep),
-            *keep_rules.warnings(page),
-            *keep_rules.menus_without_links(page),
-            *keep_rules.own_notes(page),
-            *keep_rules.telephones(page),
-        )
-        for place in (*firm, *facts, *others):
-            keep[place] = True
-        keep_what_belongs(page, keep)
-    return Selection(page, chances, keep, firm, page_type)
+        keep = [not in_margin for in_margin in page.layout.in_margin]
+        page_type = declared or type_by_shape(content, subject)
+        selection = Selection(page, list(map(float, keep)), keep, page_type)
+    thread = (
+        [] if selection.page_type is PageType.PRODUCT else posts.find_thread(page, selection.keep)
+    )
+    if thread and not declared and not page.in_comments[thread[0].start]:
+        selection.page_type = PageType.FORUM
+    _apply_keep_rules(selection, thread)
+    return selection
+
+
+def _needs_the_model(content: Content, layout: Layout) -> bool:
+    return content.words > _ALL_KEPT_WORDS and len(layout.blocks) > 2 and content.has(_CONTAINERS)
+
+
+def _by_model(
+    page: Structure, subject: Subject, declared: PageType | None, model: "ContentModel | None"
+) -> Selection:
+    # NumPy is slow to import, and the process of a crawl with workers never needs it.
+    from occam_crawler.markdown.content_model import bundled_model
+
+    chances, likely_types = (model or bundled_model()).score(page.layout, subject)
+    page_type = declared or _likeliest_type(page, likely_types)
+    threshold = _KEEP_IN_AN_ARTICLE_ABOVE if page_type is PageType.ARTICLE else _KEEP_ABOVE
+    keep = _by_chance(page, chances, threshold)
+    _drop_counters(page.layout, keep)
+    return Selection(page, chances, keep, page_type)
+
+
+def _likeliest_type(page: Structure, likely_types: Sequence[PageType]) -> PageType:
+    """Return the model's first choice, but not a forum without posts.
+
+    The model reads words too, and a manual's page on "how to post a reply" has a forum's.
+    """
+    first, second, *_ = likely_types
+    return second if first is PageType.FORUM and not posts.has_posts(page) else first
+
+
+def _apply_keep_rules(selection: Selection, thread: Sequence[Box]) -> None:
+    page, keep, page_type = selection.structure, selection.keep, selection.page_type
+    prices = Prices(page, page_type)
+    facts = list(listings.figures_and_definitions(page, _near_the_content(keep, page_type)))
+    selection.firm.update(
+        prices.offer(), listings.code(page.layout), filter(keep.__getitem__, facts)
+    )
+    if all(keep):
+        return
+    places = (  # Every rule sees the model's choice, and not what another rule has added.
+        *selection.firm,
+        *facts,
+        *prices.others(keep),
+        *posts.replies(page, keep, page_type, thread),
+        *listings.rows(page.layout, keep),
+        *listings.menus_without_links(page),
+        *notes.warnings(page),
+        *notes.own_notes(page),
+        *notes.telephones(page),
+    )
+    for place in places:
+        keep[place] = True
+    keep_what_belongs(page, keep)
 
 
 def _drop_counters(layout: Layout, keep: list[bool]) -> None:
@@ -111,73 +145,80 @@ def _near_the_content(keep: Sequence[bool], page_type: PageType) -> range:
 def keep_what_belongs(page: Structure, keep: list[bool]) -> None:
     """Keep the title, each section's heading, and each picture that is amid the content."""
     texts = list(compress(range(len(keep)), page.layout.sizes))
-    _keep_headings(page.layout, texts, keep)
+    _keep_headings(page, texts, keep)
     _keep_pictures(page.layout, texts, keep)
 
 
-def _keep_headings(layout: Layout, texts: Sequence[int], keep: list[bool]) -> None:
-    headings = [box for box in layout.boxes if box.tag in HEADINGS and box.end > box.start]
-    for box in reversed(headings):
-        after = bisect_left(texts, box.end)
+def _keep_headings(page: Structure, texts: Sequence[int], keep: list[bool]) -> None:
+    """Keep a heading if the next text is kept, unless that is a heading of its rank or higher."""
+    for heading in reversed(page.headings):
+        after = bisect_left(texts, heading.end)
         if after < len(texts) and keep[texts[after]]:
-            follower = layout.boxes[layout.blocks[texts[after]].box].tag
-            if not (follower in HEADINGS and follower <= box.tag):
-                keep[box.start : box.end] = [True] * (box.end - box.start)
-    titles = [box for box in headings if box.tag == "h1"]
+            follower = page.layout.blocks[texts[after]].box.tag
+            if not (follower in HEADINGS and follower <= heading.tag):
+                heading.fill(keep, True)
+    titles = [box for box in page.headings if box.tag == "h1"]
     if titles and not any(keep[box.start] for box in titles):
-        keep[titles[0].start : titles[0].end] = [True] * (titles[0].end - titles[0].start)
+        titles[0].fill(keep, True)
 
 
 def _keep_pictures(layout: Layout, texts: Sequence[int], keep: list[bool]) -> None:
+    """Keep a picture outside the margins if the texts on both sides of it are kept."""
     texts = [place for place in texts if not layout.in_margin[place]]
-    for place, size in enumerate(layout.sizes if texts else ()):
-        if not size:
-            after = bisect_left(texts, place)
-            beside = texts[max(after - 1, 0)], texts[min(after, len(texts) - 1)]
-            keep[place] = all(keep[each] for each in beside) and not layout.in_margin[place]
+    if not texts:
+        return
+    for place in filterfalse(layout.sizes.__getitem__, range(len(keep))):
+        after = bisect_left(texts, place)
+        above, below = texts[max(after - 1, 0)], texts[min(after, len(texts) - 1)]
+        keep[place] = keep[above] and keep[below] and not layout.in_margin[place]
 
 
 def _by_chance(page: Structure, chances: list[float], threshold: float) -> list[bool]:
+    """Keep the likely blocks, the running text amid them, and whole tables and lists."""
     layout, sizes = page.layout, page.layout.sizes
-    is_paragraph = [size >= _PARAGRAPH_WORDS for size in sizes]
     for box in page.wholes:
-        part, count = slice(box.start, box.end), box.end - box.start
-        weights = [size + 1 for size in sizes[part]]
-        chances[part] = [sum(map(mul, chances[part], weights)) / sum(weights)] * count
-        is_paragraph[part] = [any(is_paragraph[part])] * count
+        _share_chances(box, sizes, chances)
     keep = [chance > threshold for chance in chances]
     if sum(compress(sizes, keep)) < max(_LEAST_WORDS, _LEAST_SHARE * sum(sizes)):
         return [kept or not outside for kept, outside in zip(keep, layout.in_margin, strict=True)]
     first, last = _span(keep)
-    _keep_running_text(layout, chances, is_paragraph, keep)
+    _keep_running_text(page, chances, keep)
     for box in page.wholes:
         is_amid = first <= box.start and box.end <= last + 2
-        if any(keep[box.start : box.end]) or (
-            box.tag == "table" and is_amid and box.element.select_one("th")
-        ):
-            keep[box.start : box.end] = [True] * (box.end - box.start)
+        if any(keep[box.start : box.end]) or (is_amid and _is_table_with_header(box)):
+            box.fill(keep, True)
     return keep
 
 
-def _keep_running_text(
-    layout: Layout, chances: Sequence[float], is_paragraph: Sequence[bool], keep: list[bool]
-) -> None:
-    """Amid the content, running text goes only if the model is sure of it."""
-    slots = [layout.slots[block.box] for block in layout.blocks]
-    paragraphs = compress(zip(slots, chances, strict=True), is_paragraph)
-    usual = {slot for slot, chance in paragraphs if chance > 0.9}
+def _share_chances(box: Box, sizes: Sequence[int], chances: list[float]) -> None:
+    """Give each block of a box their mean chance, weighted by their words."""
+    weights = [size + 1 for size in sizes[box.start : box.end]]
+    box.fill(chances, sum(map(mul, chances[box.start : box.end], weights)) / sum(weights))
+
+
+def _is_table_with_header(box: Box) -> bool:
+    return box.tag == "table" and box.element.select_one("th") is not None
+
+
+def _keep_running_text(page: Structure, chances: Sequence[float], keep: list[bool]) -> None:
+    """Amid the content, drop running text only if the model is sure of it.
+
+    That is a paragraph, or any text in a slot where the page has a paragraph that is sure to stay.
+    """
+    layout = page.layout
+    is_paragraph = [size >= _PARAGRAPH_WORDS for size in layout.sizes]
+    for box in page.wholes:
+        if any(is_paragraph[box.start : box.end]):
+            box.fill(is_paragraph, True)
+    paragraphs = compress(zip(layout.slots, chances, strict=True), is_paragraph)
+    slots_of_text = {slot for slot, chance in paragraphs if chance > _SURE}
     for place in filterfalse(keep.__getitem__, range(*_span(keep))):
-        chance, block = chances[place], layout.blocks[place]
-        keep[place] = (is_paragraph[place] and chance > _PARAGRAPH_ABOVE) or (
-            slots[place] in usual and chance > _SECTION_ABOVE and not block.is_link
-        )
+        if layout.slots[place] in slots_of_text and not layout.blocks[place].is_link:
+            keep[place] = chances[place] > _SECTION_ABOVE
+        elif is_paragraph[place]:
+            keep[place] = chances[place] > _PARAGRAPH_ABOVE
 
 
 def _span(keep: Sequence[bool]) -> tuple[int, int]:
-    places = list(compress(range(len(keep)), keep))
-    return places[0], places[-1]
-
-
-def _code(layout: Layout) -> list[int]:
-    boxes = (box for box in layout.boxes if box.tag == "pre")
-    return [box.start for box in boxes if box.end > box.start and not layout.in_margin[box.start]]
+    """Return the places of the first block that is kept, and of the last."""
+    return keep.index(True), len(keep) - 1 - keep[::-1].index(True)

@@ -1,9 +1,10 @@
 """The larger shapes among a page's blocks: tables and lists, cards, posts and promotions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import accumulate, chain, filterfalse
+from itertools import chain, filterfalse
+from operator import attrgetter
 
 from turbohtml import Element, Node
 
@@ -13,6 +14,8 @@ from occam_crawler.page.tables import is_layout
 
 LINKED_HEADING = "a[href] :is(h2, h3, h4), :is(h2, h3, h4) a[href]:not([href*='#'])"
 """It names another page, as a post's link to itself does not."""
+FEW_LINKS, MANY_LINKS = 0.1, 0.3
+"""Shares of a box's text, as `Structure.link_share` gives them."""
 
 _TO_NO_PAGE = (
     "a:is([href^='tel:'], [href^='mailto:'], [download], "
@@ -20,31 +23,27 @@ _TO_NO_PAGE = (
 )
 _BLOCKS_IN_AN_ITEM = 3
 _BLOCKS_IN_A_CARD = 15
+_CARD_LINK = f"{LINKED_HEADING}, a[href] img"
+_HEADINGS = frozenset(HEADINGS)
+_MAY_BE_WHOLE = frozenset(("table", "ul", "ol", "dl", "blockquote", *HEADINGS))
 _COMMENTS = frozenset({"comment", "comments", "commentlist", "respond", "disqus"})
 
 
 class Structure:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        tops = (box for box in layout.boxes if box.tag == "h1" and box.end > box.start)
-        self.title: int | None = next((box.start for box in tops), None)
+        self.headings = [box for box in layout.boxes if box.tag in _HEADINGS]
+        self.title = next((box.start for box in self.headings if box.tag == "h1"), None)
         """The place of the first top heading."""
+        self._large_boxes = [box for box in layout.boxes if box.end - box.start > 1]
+        self._names = set(chain.from_iterable(layout.boxes_by_names))
 
     @cached_property
     def wholes(self) -> list[Box]:
-        """The tables and lists, less those that only lay out a page, its cards or its posts."""
+        """The outermost tables, lists, quotations and headings, which are kept or dropped whole."""
         found, end = [], 0
-        for box in self.layout.boxes:
-            count = box.end - box.start
-            if box.start < end or count < 2:
-                continue
-            if box.tag == "table":
-                is_whole = not is_layout(box.element, box.element.select(":scope > * > tr > *"))
-            elif box.tag in ("ul", "ol", "dl"):
-                is_whole = count <= _BLOCKS_IN_AN_ITEM * len(box.element.select("li, dt, dd"))
-            else:
-                is_whole = box.tag in ("blockquote", *HEADINGS)
-            if is_whole:
+        for box in self._large_boxes:
+            if box.tag in _MAY_BE_WHOLE and box.start >= end and not _only_lays_out(box):
                 end = box.end
                 found.append(box)
         return found
@@ -53,9 +52,8 @@ class Structure:
     def twins(self) -> list[list[Box]]:
         """The groups of like boxes that stand side by side, each with several blocks."""
         groups = defaultdict(list)
-        for box, names in zip(self.layout.boxes[1:], self.layout.names[1:], strict=True):
-            if box.end - box.start > 1:
-                groups[box.parent, names[:2]].append(box)
+        for box in self._large_boxes:
+            groups[box.parent, box.names[:2]].append(box)
         return [group for group in groups.values() if len(group) > 1]
 
     @cached_property
@@ -92,43 +90,51 @@ class Structure:
             if node in holders
         }
 
-    def named(self, words: frozenset[str]) -> Iterator[Box]:
-        """Yield the boxes that have one of some names, but not one that wraps the whole page."""
-        by_names = self._boxes_by_names
-        groups = map(by_names.__getitem__, filterfalse(words.isdisjoint, by_names))
-        boxes = map(self.layout.boxes.__getitem__, sorted(chain.from_iterable(groups)))
-        return filterfalse(self.has_title, boxes)
+    def named(self, words: frozenset[str]) -> list[Box]:
+        """Return the boxes that have one of some names, but not one that wraps the whole page."""
+        present, by_names = words & self._names, self.layout.boxes_by_names
+        if not present:
+            return []
+        groups = map(by_names.__getitem__, filterfalse(present.isdisjoint, by_names))
+        return sorted(filterfalse(self.has_title, chain(*groups)), key=attrgetter("index"))
 
     def has_title(self, box: Box) -> bool:
         return self.title is not None and box.start <= self.title < box.end
 
+    def is_main(self, place: int) -> bool:
+        """Say whether a block is neither in a margin nor in a promotion."""
+        return not (self.layout.in_margin[place] or self.in_promotion[place])
+
+    def is_about_another_page(self, place: int) -> bool:
+        return self.in_card[place] or self.in_promotion[place]
+
     def link_share(self, box: Box) -> float:
-        linked, chars = (sums[box.end] - sums[box.start] for sums in self._sums)
+        linked = chars = 0
+        for block in self.layout.blocks[box.start : box.end]:
+            linked += block.link_chars
+            chars += len(block.text)
         return linked / (chars + 1)
 
     def covered(self, boxes: Iterable[Box]) -> list[bool]:
+        """Say for each block whether it is in one of some boxes."""
         found = [False] * len(self.layout.blocks)
         for box in boxes:
-            found[box.start : box.end] = [True] * (box.end - box.start)
+            box.fill(found, True)
         return found
-
-    @cached_property
-    def _boxes_by_names(self) -> dict[tuple[str, ...], list[int]]:
-        found = defaultdict(list)
-        for place, names in enumerate(self.layout.names[1:], 1):
-            found[names].append(place)
-        return found
-
-    @cached_property
-    def _sums(self) -> tuple[list[int], list[int]]:
-        blocks = self.layout.blocks
-        return (
-            [0, *accumulate([block.link_chars for block in blocks])],
-            [0, *accumulate([len(block.text) for block in blocks])],
-        )
 
     def _is_card(self, box: Box) -> bool:
+        """Say whether a box is small, and is largely links or has a linked heading or picture."""
         if box.end - box.start > _BLOCKS_IN_A_CARD or self.has_title(box):
             return False
-        is_link = self.link_share(box) > 0.3 or box.tag == "a"
-        return is_link or box.element.select_one(f"{LINKED_HEADING}, a[href] img") is not None
+        if box.outer.tag == "a" or self.link_share(box) > MANY_LINKS:
+            return True
+        return box.outer.select_one(_CARD_LINK) is not None
+
+
+def _only_lays_out(box: Box) -> bool:
+    """Say whether a table or a list only arranges a page, its cards or its posts."""
+    if box.tag == "table":
+        return is_layout(box.element, box.element.select(":scope > * > tr > *"))
+    if box.tag in ("ul", "ol", "dl"):
+        return box.end - box.start > _BLOCKS_IN_AN_ITEM * len(box.element.select("li, dt, dd"))
+    return False

@@ -52,6 +52,7 @@ def steady_lines(texts: Iterable[str]) -> list[str]:
 
 
 def steady_line(text: str) -> str:
+    """Take out what changes by itself: "By Ann 3 hours ago" gives "By Ann"."""
     if len(text) <= _STAMP_CHARS and _A_STAMP.fullmatch(text):
         return ""
     return " ".join(_TICKING.sub(" ", text).split())

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.markdown.comparison import without_noise
-from occam_crawler.markdown.templates.outline import LINKS, MARGIN, TRIMMING, Outline, Part
+from occam_crawler.markdown.templates.outline import LINKS, MARGIN, TRIMMING, Outline, OutlineItem
 from occam_crawler.markdown.templates.template import Template
 from occam_crawler.markdown.text_hashes import text_hash
 from occam_crawler.page.ticking import steady_line, steady_lines
@@ -65,14 +65,14 @@ def _undecided(corpus: Corpus, stored: StoredEntry) -> Rewording | None:
     return stored.entry.capture.rewording if is_ours else None
 
 
-def _parts(analysis: PageAnalysis, template: Template) -> list[tuple[Part, str | None]]:
+def _parts(analysis: PageAnalysis, template: Template) -> list[tuple[OutlineItem, str | None]]:
     """Return a page's parts but for links, each with its steady text if it is left out."""
     if not analysis.outline:
         return []
     outline = Outline.load(analysis.outline)
     places = template.edits(outline).left_out(outline)
     texts = dict(zip(places, map(steady_line, analysis.left_out), strict=False))
-    return [(part, texts.get(n)) for n, part in enumerate(outline.parts) if not part.flags & LINKS]
+    return [(part, texts.get(n)) for n, part in enumerate(outline.items) if not part.flags & LINKS]
 
 
 def _set_aside(analysis: PageAnalysis, template: Template) -> list[str]:

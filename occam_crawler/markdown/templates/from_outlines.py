@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
 
-from occam_crawler.markdown.templates.outline import KEPT, LINKS, Outline, Part
+from occam_crawler.markdown.templates.outline import KEPT, LINKS, Outline, OutlineItem
 from occam_crawler.markdown.templates.template import Template
 
 LEAST_PAGES = 3
@@ -25,8 +25,8 @@ def learn_template(outlines: Sequence[Outline]) -> Template:
     if len(outlines) < LEAST_PAGES:
         return Template()
     fields = _fields(outlines)
-    parts = chain.from_iterable(outline.parts for outline in outlines)
-    values = {key for key, slot, size, _ in parts if size <= _A_VALUE and slot in fields}
+    items = chain.from_iterable(outline.items for outline in outlines)
+    values = {key for key, slot, size, _ in items if size <= _A_VALUE and slot in fields}
     return Template(frame=_bounded(_frame(outlines) - values), fields=_bounded(fields))
 
 
@@ -41,7 +41,7 @@ def completed(template: Template, on_all_pages: Iterable[int]) -> Template:
 
 
 def _keys(outline: Outline) -> set[int]:
-    return {part.key for part in outline.parts}
+    return {item.key for item in outline.items}
 
 
 def _frame(outlines: Sequence[Outline]) -> set[int]:
@@ -50,7 +50,7 @@ def _frame(outlines: Sequence[Outline]) -> set[int]:
     pages_with = Counter(chain.from_iterable(distinct))
 
     def own_words(outline: Outline) -> int:
-        return sum([p.size for p in outline.parts if p.flags & KEPT and pages_with[p.key] == 1])
+        return sum([i.size for i in outline.items if i.flags & KEPT and pages_with[i.key] == 1])
 
     full = [keys for keys, outline in distinct.items() if own_words(outline) >= _A_FULL_PAGE]
     least = max(LEAST_PAGES, _MOST * len(full))
@@ -59,16 +59,18 @@ def _frame(outlines: Sequence[Outline]) -> set[int]:
 
 def _fields(outlines: Sequence[Outline]) -> set[int]:
     """Return the slots whose texts are each one page's own, or that hold one short value."""
-    texts = [[part for part in each.parts if not part.flags & LINKS] for each in outlines]
-    pages = Counter(chain.from_iterable({p.slot for p in parts} for parts in texts))
-    by_slot: dict[int, list[Part]] = {slot: [] for slot, n in pages.items() if n >= LEAST_PAGES}
-    for part in chain.from_iterable(texts):
-        if part.slot in by_slot:
-            by_slot[part.slot].append(part)
+    texts = [[item for item in each.items if not item.flags & LINKS] for each in outlines]
+    pages = Counter(chain.from_iterable({i.slot for i in items} for items in texts))
+    by_slot: dict[int, list[OutlineItem]] = {
+        slot: [] for slot, n in pages.items() if n >= LEAST_PAGES
+    }
+    for item in chain.from_iterable(texts):
+        if item.slot in by_slot:
+            by_slot[item.slot].append(item)
     fields = set()
     for slot, found in by_slot.items():
         keys = len(set(map(attrgetter("key"), found)))
-        is_value = len(found) == pages[slot] and all(part.size <= _A_VALUE for part in found)
+        is_value = len(found) == pages[slot] and all(item.size <= _A_VALUE for item in found)
         if keys > 1 and (is_value or 2 * keys > len(found)):
             fields.add(slot)
     return fields

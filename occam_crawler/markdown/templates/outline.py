@@ -1,4 +1,4 @@
-"""A page's outline: hashes of its parts, which are all that is needed to learn a template."""
+"""A page's outline: hashes of its texts, which are all that is needed to learn a template."""
 
 import struct
 from base64 import b64decode, b64encode
@@ -7,22 +7,28 @@ from functools import partial
 from itertools import starmap
 from typing import NamedTuple, Self
 
-KEPT, FIRM, FIELD, LINKS, TITLE, TRIMMING, MARGIN = (1 << bit for bit in (0, 2, 3, 4, 5, 6, 7))
-"""A part's flags. Outlines are stored, and older ones gave bit 1 a meaning.
+# An item's flags. Outlines are stored, so no value may change. Older outlines used the value 2.
+KEPT = 1
+"""The page keeps it when it is read alone."""
+FIRM = 4
+"""No template drops it."""
+FIELD = 8
+"""It is dropped, but could be content."""
+LINKS = 16
+"""It is dropped, and is links or a teaser, which a refresh does not compare."""
+TITLE = 32
+TRIMMING = 64
+"""It is in a box whose markup names it as furniture, such as `<div class="newsletter">`."""
+MARGIN = 128
+"""The markup puts it outside the main content."""
 
-The page keeps a KEPT part when it is read alone, and a FIRM part is never dropped. A FIELD is a
-dropped part that could be content, and LINKS are dropped links or teasers. A TRIMMING is in a box
-whose markup names it as furniture, such as `<div class="newsletter">`. The markup puts a MARGIN
-outside the main content.
-"""
-
-MAX_PARTS = 2000
+MAX_ITEMS = 2000
 MAX_SIZE = 255
-_PART = struct.Struct("<IIBB")
+_ITEM = struct.Struct("<IIBB")
 
 
-class Part(NamedTuple):
-    """A block of text, or a whole table or list."""
+class OutlineItem(NamedTuple):
+    """A block of text, a whole table or list, or a run of dropped links."""
 
     key: int
     """A hash of its text and its slot."""
@@ -32,18 +38,18 @@ class Part(NamedTuple):
     flags: int
 
 
-as_part: Callable[[tuple[int, ...]], Part] = partial(tuple.__new__, Part)
-"""It makes a part several times as fast as the constructor does."""
+as_item: Callable[[tuple[int, ...]], OutlineItem] = partial(tuple.__new__, OutlineItem)
+"""It makes an item several times as fast as the constructor does."""
 
 
 class Outline(NamedTuple):
-    parts: Sequence[Part]
+    items: Sequence[OutlineItem]
 
     def dump(self) -> str:
-        return b64encode(b"".join([b"\0", *starmap(_PART.pack, self.parts)])).decode()
+        return b64encode(b"".join([b"\0", *starmap(_ITEM.pack, self.items)])).decode()
 
     @classmethod
     def load(cls, text: str) -> Self:
-        """The first byte counts the hashes that older outlines had before their parts."""
+        """The first byte counts the hashes that older outlines had before their items."""
         data = b64decode(text)
-        return cls(list(map(as_part, _PART.iter_unpack(data[1 + 4 * data[0] :]))))
+        return cls(list(map(as_item, _ITEM.iter_unpack(data[1 + 4 * data[0] :]))))

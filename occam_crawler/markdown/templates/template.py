@@ -16,7 +16,7 @@ from occam_crawler.markdown.templates.outline import (
     TITLE,
     TRIMMING,
     Outline,
-    Part,
+    OutlineItem,
 )
 
 NOTICE_WORDS = 80
@@ -24,7 +24,7 @@ _VERSION = "2:"
 
 
 class Edits(NamedTuple):
-    """Places among an outline's parts."""
+    """Places among an outline's items."""
 
     dropped: tuple[int, ...] = ()
     added: tuple[int, ...] = ()
@@ -37,17 +37,17 @@ class Edits(NamedTuple):
         return crc32(repr(self).encode()) if any(self) else 0
 
     def left_out(self, outline: Outline) -> list[int]:
-        """Return the places of the parts that are neither in the Markdown nor links."""
-        unkept = {n for n, part in enumerate(outline.parts) if not part.flags & (KEPT | LINKS)}
+        """Return the places of the items that are neither in the Markdown nor links."""
+        unkept = {n for n, item in enumerate(outline.items) if not item.flags & (KEPT | LINKS)}
         return sorted(unkept.difference(self.added).union(self.dropped))
 
 
 @dataclass(frozen=True)
 class Template:
     everywhere: frozenset[int] = frozenset()
-    """The keys of the parts that every page has. It is empty until all the pages are known."""
+    """The keys of the items that every page has. It is empty until all the pages are known."""
     frame: frozenset[int] = frozenset()
-    """The keys of the parts that most full pages have. They bear on verdicts, not on Markdown."""
+    """The keys of the items that most full pages have. They bear on verdicts, not on Markdown."""
     fields: frozenset[int] = frozenset()
     """The slots whose text differs from page to page."""
 
@@ -60,15 +60,16 @@ class Template:
     def edits(self, outline: Outline) -> Edits:
         if not (self.everywhere or self.frame or self.fields):
             return Edits()
-        added = [n for n, part in enumerate(outline.parts) if self._adds(part)]
+        added = [n for n, item in enumerate(outline.items) if self._adds(item)]
         return Edits(self._furniture(outline), tuple(added), self._is_bare(outline))
 
-    def is_own(self, part: Part) -> bool:
-        """Say whether a part is in the Markdown, and is not one of the frame's."""
-        return part.key not in self.frame and (bool(part.flags & KEPT) or self._adds(part))
+    def is_own(self, item: OutlineItem) -> bool:
+        """Say whether an item is in the Markdown, and is not one of the frame's."""
+        return item.key not in self.frame and (bool(item.flags & KEPT) or self._adds(item))
 
-    def _adds(self, part: Part) -> bool:
-        return bool(part.flags & FIELD) and part.slot in self.fields and part.key not in self.frame
+    def _adds(self, item: OutlineItem) -> bool:
+        """Say whether a dropped item is in a slot where each page says something of its own."""
+        return bool(item.flags & FIELD) and item.slot in self.fields and item.key not in self.frame
 
     def _furniture(self, outline: Outline) -> tuple[int, ...]:
         """Return the places to drop: the boxes that are named as furniture and are on every page.
@@ -77,23 +78,27 @@ class Template:
         """
         if not self.everywhere:
             return ()
-        parts, places = outline.parts, list[int]()
-        for is_trimming, run in groupby(range(len(parts)), lambda n: parts[n].flags & TRIMMING):
+        items, places = outline.items, list[int]()
+        for is_trimming, run in groupby(range(len(items)), lambda n: items[n].flags & TRIMMING):
             box = list(run)
-            if is_trimming and all(parts[n].key in self.everywhere for n in box):
-                places += [n for n in box if parts[n].flags & (KEPT | FIRM | TITLE) == KEPT]
-        words = sum(parts[n].size for n in places)
-        is_little = 0 < 2 * words < sum(part.size for part in parts if part.flags & KEPT)
+            if is_trimming and all(items[n].key in self.everywhere for n in box):
+                places += [n for n in box if _may_be_dropped(items[n])]
+        words = sum(items[n].size for n in places)
+        is_little = 0 < 2 * words < sum(item.size for item in items if item.flags & KEPT)
         return tuple(places) if is_little else ()
 
     def _is_bare(self, outline: Outline) -> bool:
         """Say whether a page has only a few lines of its own, and no price, table or code."""
-        own = [part for part in outline.parts if self.is_own(part)]
-        if any(part.flags & FIRM for part in outline.parts):
+        own = [item for item in outline.items if self.is_own(item)]
+        if any(item.flags & FIRM for item in outline.items):
             return False
-        words = sum([part.size for part in own if not part.flags & TITLE])
-        shared = sum([part.size for part in outline.parts if part.key in self.frame])
+        words = sum([item.size for item in own if not item.flags & TITLE])
+        shared = sum([item.size for item in outline.items if item.key in self.frame])
         return words <= NOTICE_WORDS and words < shared
+
+
+def _may_be_dropped(item: OutlineItem) -> bool:
+    return bool(item.flags & KEPT) and not item.flags & (FIRM | TITLE)
 
 
 @lru_cache(maxsize=64)
