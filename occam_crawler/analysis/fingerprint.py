@@ -10,6 +10,8 @@ from hashlib import blake2b
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
+from occam_crawler.verdict.reasons import Reason
+
 _OF_URLS = ("urls/calendars.py", "urls/hosts.py", "urls/login.py", "urls/parsing.py")
 _OF_A_PAGE = ("page", *_OF_URLS, "masking.py", "credentials.py")
 EXTRACTOR = (*_OF_A_PAGE, "analysis", "documents", "markdown", "models", "verdict")
@@ -40,23 +42,28 @@ _PYTHON = re.compile(
 _YAML_COMMENT = re.compile(r"^ *#.*", re.MULTILINE)
 
 
+@cache
 def extractor_fingerprint() -> str:
     """Return a hash of what decides a verdict or the Markdown."""
-    return fingerprint_of(*EXTRACTOR)
+    # Of reasons.py, which is mostly advice, only the outcome that each reason has is a verdict's.
+    outcomes = repr([(reason.value, reason.outcome.value) for reason in Reason])
+    code = fingerprint_of(*EXTRACTOR, without=DECIDES_NOTHING)
+    return blake2b(f"{code}{outcomes}".encode(), digest_size=8).hexdigest()
 
 
 def records_fingerprint() -> str:
     """Return a hash of what decides a page's records, beside its Markdown."""
-    return fingerprint_of(*_OF_A_PAGE, "records")
+    return fingerprint_of(*_OF_A_PAGE, "records", without=DECIDES_NOTHING)
 
 
 @cache
-def fingerprint_of(*paths: str) -> str:
+def fingerprint_of(*paths: str, without: frozenset[str] = frozenset()) -> str:
     """Return a hash of the code and the data in some of the project's packages and modules."""
     digest = blake2b(digest_size=8)
     for path in paths:
-        for file in _files_at(files("occam_crawler").joinpath(*path.split("/")), path):
-            digest.update(_what_counts(file))
+        for name, file in _files_at(files("occam_crawler").joinpath(*path.split("/")), path):
+            if name not in without:
+                digest.update(_what_counts(file))
     return digest.hexdigest()
 
 
@@ -65,12 +72,12 @@ def without_comments(source: str) -> str:
     return _without_empty_lines(_PYTHON.sub(r"\1", f"\n{source}"))
 
 
-def _files_at(place: Traversable, path: str) -> Iterator[Traversable]:
+def _files_at(place: Traversable, path: str) -> Iterator[tuple[str, Traversable]]:
     if place.is_dir():
         for child in sorted(place.iterdir(), key=lambda child: child.name):
             yield from _files_at(child, f"{path}/{child.name}")
-    elif path.endswith((".py", ".yaml", ".npz")) and path not in DECIDES_NOTHING:
-        yield place
+    elif path.endswith((".py", ".yaml", ".npz")):
+        yield path, place
 
 
 def _what_counts(file: Traversable) -> bytes:

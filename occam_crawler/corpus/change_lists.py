@@ -1,4 +1,4 @@
-"""A pass's list of changes, with its diffs. Both are made from the records, as often as need be."""
+"""A pass's list of changes, with its diffs. Both are made from the entries, as often as need be."""
 
 import json
 from collections.abc import Iterator

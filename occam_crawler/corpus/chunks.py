@@ -86,7 +86,7 @@ def chunks_of(
             parts, has_body = [], False
         sections.enter(block)
         size = limit if has_body else _room_after(parts, limit)
-        parts += _pieces(lines, block, start, end, limit, size)
+        parts += _split_to_fit(lines, block, start, end, limit, size)
         has_body |= not block.level
     yield from _chunks(parts, limit, sections.path, page)
 
@@ -112,7 +112,7 @@ def _spans(blocks: Sequence[Block], start: int, end: int) -> Iterator[tuple[Bloc
     return zip(blocks or [Block("", start, end)], cuts, cuts[1:], strict=False)
 
 
-def _pieces(
+def _split_to_fit(
     lines: Sequence[str], block: Block, start: int, end: int, limit: int, size: int
 ) -> Iterator[str]:
     """Yield the lines as one piece if they are within the limit, and else as pieces of a size."""
@@ -121,7 +121,7 @@ def _pieces(
         yield text
     elif block.children:
         for span in _spans(block.children, start, end):
-            yield from _pieces(lines, *span, limit, size)
+            yield from _split_to_fit(lines, *span, limit, size)
     elif block.kind in ("fence", "table"):
         yield from _split("".join(lines[start : block.start]), size)
         yield from _framed(lines[block.start : block.end], block, size)

@@ -16,6 +16,7 @@ from occam_crawler.store.extracted import Extractions
 from occam_crawler.store.folder import DATABASE, CrawlFolder, read_about
 from occam_crawler.store.history import History
 from occam_crawler.store.lines import About
+from occam_crawler.store.main_html import remove_old_main_html
 from occam_crawler.store.notes import Notes
 from occam_crawler.store.outlines import Outlines
 from occam_crawler.store.page_files import PageFiles
@@ -57,6 +58,9 @@ class Corpus:
     async def rewrite_manifest(self) -> None:
         """Make the manifest and the saved files agree with the entries."""
         await self.folder.rewrite_manifest(stored.json async for stored in self.entries.all())
+        await remove_old_main_html(
+            self.folder, (each.entry.saved async for each in self.entries.all())
+        )
         # A process may have saved a page, and died before it could store its entry.
         saved = self.files.keys()
         while keys := list(islice(saved, BATCH)):

@@ -29,7 +29,7 @@ async def import_warc_pieces(corpus: Corpus) -> None:
     from occam_crawler.store.warc import upgraded
 
     async for stored in corpus.entries.all():
-        record, key = stored.entry, files_key(stored.entry.saved)
+        entry, key = stored.entry, files_key(stored.entry.saved)
         if not key or (await corpus.file_owners.of(key))[0].key != stored.key:
             continue
         try:
@@ -39,6 +39,6 @@ async def import_warc_pieces(corpus: Corpus) -> None:
             is_whole = False
         if is_whole:
             await corpus.warc.add(stored, upgraded(piece))
-        elif record.capture and record.saved.worker == corpus.worker:
-            await corpus.history.amend([Amendment(stored, record.with_capture(has_warc=False))])
+        elif entry.capture and entry.saved.worker == corpus.worker:
+            await corpus.history.amend([Amendment(stored, entry.with_capture(has_warc=False))])
     shutil.rmtree(folder, ignore_errors=True)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from occam_crawler.corpus.rows import Row
 from occam_crawler.errors import BadInput, StorageError, require_extra
 from occam_crawler.page.metadata import no_metadata
-from occam_crawler.store.atomic import Mode, Sync, replacing
+from occam_crawler.store.atomic import FileMode, Sync, replacing
 from occam_crawler.store.lines import to_json
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ async def write_rows(
 ) -> None:
     scratch, is_open = path.with_name(f".{path.name}.partial"), False
     # Once a loader has removed the file, its rows are not sent again, so it has to be synced.
-    output = replacing(path, mode=Mode.ORDINARY, sync=Sync.FILE_AND_FOLDER, scratch=scratch)
+    output = replacing(path, mode=FileMode.ORDINARY, sync=Sync.FILE_AND_FOLDER, scratch=scratch)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with output as file:

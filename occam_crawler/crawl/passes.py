@@ -10,7 +10,7 @@ from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.upkeep import check_files, conclude
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import BadInput
-from occam_crawler.page.words import plural
+from occam_crawler.messages import plural
 from occam_crawler.store.entries import Entries
 from occam_crawler.store.history import Pass
 from occam_crawler.store.notes import Note, NoteKind

@@ -16,7 +16,7 @@ from occam_crawler.config.layers import Plans
 from occam_crawler.fetch.internals.engine import is_closing
 from occam_crawler.fetch.ladder.climb import NOT_BEFORE, climb_of
 from occam_crawler.fetch.services import services_of
-from occam_crawler.store.atomic import Mode, Sync, write_file
+from occam_crawler.store.atomic import FileMode, Sync, write_file
 from occam_crawler.store.formats import DELAYED_REQUESTS
 
 logger = logging.getLogger(__name__)
@@ -91,6 +91,6 @@ class DelayedRequests:
                 logger.warning("%s cannot be kept in JOBDIR: %s", request.url, error)
         if self._kept:
             data = pickle.dumps(DELAYED_REQUESTS.stamp({"requests": self._kept}))
-            write_file(self._file, data, mode=Mode.PRIVATE, sync=Sync.FILE_AND_FOLDER)
+            write_file(self._file, data, mode=FileMode.PRIVATE, sync=Sync.FILE_AND_FOLDER)
         else:
             self._file.unlink(missing_ok=True)

@@ -1,6 +1,7 @@
 """A page's main content, as Markdown or as HTML."""
 
 from functools import cached_property
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from occam_crawler.markdown.main_content import MainContent
@@ -10,6 +11,11 @@ from occam_crawler.markdown.templates.template import load_template
 from occam_crawler.page.heading_ids import HeadingIds
 from occam_crawler.page.page import Page
 from occam_crawler.urls.parsing import without_credentials
+
+
+class _Rendered(NamedTuple):
+    markdown: str
+    heading_ids: str
 
 
 class Extractor:
@@ -30,16 +36,23 @@ class Extractor:
     def _base_url(self) -> str:
         return without_credentials(self._page.markup.base_url)
 
-    @cached_property
+    @property
+    def markdown(self) -> str:
+        return self._rendered.markdown
+
+    @property
     def heading_ids(self) -> str:
         """The dumped `HeadingIds` of the main content."""
-        return HeadingIds.within(self.main.root).masked(self._page.masked).dump()
+        return self._rendered.heading_ids
 
     @cached_property
-    def markdown(self) -> str:
-        _ = self.heading_ids  # Rendering removes the empty anchors that they are read from.
-        is_copy = not self._keeps_tree and self.main.root is not self._page.content.root
-        return self._page.masked(to_markdown(self.main.root, self._base_url, is_copy=is_copy))
+    def _rendered(self) -> _Rendered:
+        root, masked = self.main.root, self._page.masked
+        # These come first, as rendering removes the empty anchors that they are read from.
+        heading_ids = HeadingIds.within(root).masked(masked).dump()
+        may_change = not self._keeps_tree and root is not self._page.content.root
+        markdown = to_markdown(root, self._base_url, may_change=may_change)
+        return _Rendered(masked(markdown), heading_ids)
 
     def html(self) -> str:
         """Return what the Markdown says, as HTML."""
@@ -52,7 +65,7 @@ class Extractor:
         for element_id in (name, fragment, f"user-content-{name}"):  # The last is GitHub's.
             for part in (content.root, *content.boilerplate):
                 found = section_at(part, element_id)
-                text = to_markdown(found, self._base_url, is_copy=True) if found else ""
+                text = to_markdown(found, self._base_url, may_change=True) if found else ""
                 if text.strip():
                     return self._page.masked(text)
         return None

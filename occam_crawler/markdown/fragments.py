@@ -13,7 +13,7 @@ def markdown_of(html: str, base_url: str) -> str:
         mark_bulky(page)
     body = page.select_one("body")
     assert body is not None
-    return to_markdown(body, base_url, is_copy=True)
+    return to_markdown(body, base_url, may_change=True)
 
 
 def plain_paragraphs(html: str) -> list[str]:

@@ -16,6 +16,8 @@ _BREAK_AT_A_BLOCK = re.compile(
 
 def plain_html(root: Element) -> str:
     """Return the HTML of a tree, which this changes."""
+    for emptied in root.select("sup:empty, small:empty"):  # Their cents have joined a price.
+        emptied.extract()
     for element in [root, *root.select("*")]:
         if element.tag.startswith(_OUR_ELEMENTS):
             element.tag = "span"

@@ -38,11 +38,11 @@ _WITH_OWN_STRESS = Markdown(
 )
 
 
-def to_markdown(root: Element, base_url: str, *, is_copy: bool = False) -> str:
+def to_markdown(root: Element, base_url: str, *, may_change: bool = False) -> str:
     """Render headings, lists, tables, code, formulas and links, with every link absolute."""
     parts = []
     for subtree, repeats_first_row in split_if_bulky(root):
-        text = _render(subtree if is_copy else copy.copy(subtree), base_url)
+        text = _render(subtree if may_change else copy.copy(subtree), base_url)
         if repeats_first_row:
             parts += ["\n", _RULE.split(text, maxsplit=1)[-1]]
         elif text:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from turbohtml import Element
 
 from occam_crawler.page.texts import names_of
+from occam_crawler.page.words import count_words
 
 _PROMOTIONS = """
     related recommended recommendations recommend upsell upsells crosssell similar recently
@@ -45,7 +46,7 @@ def link_of(card: Element) -> str | None:
 
 
 def is_card_sized(element: Element) -> bool:
-    return len(element.text.split()) <= _CARD_WORDS
+    return count_words(element.text) <= _CARD_WORDS
 
 
 def kind_of(element: Element) -> tuple[str, str]:

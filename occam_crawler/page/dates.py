@@ -40,7 +40,7 @@ _NODES_OF_A_BULKY_PAGE = 20_000
 _LONGEST_LINE, _A_LABEL = 100, 25
 
 
-class _Shown(NamedTuple):
+class _ShownDate(NamedTuple):
     day: str
     is_update: bool
     is_dateline: bool
@@ -83,7 +83,7 @@ class PageDates:
         labelled = _best(chain([near] if near else [], self._labelled()))
         return labelled.day if labelled else None
 
-    def _near(self, heading: Element) -> Iterator[_Shown]:
+    def _near(self, heading: Element) -> Iterator[_ShownDate]:
         """Yield the dates around the headline, the nearest first."""
         before = _texts(heading.preceding, _LINES_BEFORE + 1)
         texts = [*reversed(before), "", *_texts(heading.following, _LINES_AFTER)]
@@ -101,7 +101,7 @@ class PageDates:
                 return found
         return None
 
-    def _labelled(self) -> Iterator[_Shown]:
+    def _labelled(self) -> Iterator[_ShownDate]:
         """Yield the dates that follow a word such as "Published", anywhere on the page."""
         body = self._document.select_one("body")
         if body is None:
@@ -112,7 +112,7 @@ class PageDates:
                 found = self._shown("", _one_line(line[: 3 * _LONGEST_LINE]))
                 yield from (each for each in found if each.is_update or each.is_dateline)
 
-    def _shown(self, before: str, line: str) -> Iterator[_Shown]:
+    def _shown(self, before: str, line: str) -> Iterator[_ShownDate]:
         """Yield a short line's date, unless its label, or the line before, says it is another's."""
         found = _DATE.search(line) if len(line) < _LONGEST_LINE and _YEAR.search(line) else None
         day = self.read(found[0]) if found else None
@@ -123,7 +123,7 @@ class PageDates:
         if not _OF_SOMETHING_ELSE.search(label):
             is_alone = len(line) - len(found[0]) < _A_LABEL / 2 and not label.endswith(":")
             is_update = bool(_UPDATED.search(label[-_A_LABEL:]))
-            yield _Shown(day, is_update, is_alone or bool(_PUBLISHED.search(label)))
+            yield _ShownDate(day, is_update, is_alone or bool(_PUBLISHED.search(label)))
 
     def _numeric(self, found: re.Match[str]) -> str | None:
         first, second, year = map(int, found.group(1, 3, 4))
@@ -152,7 +152,7 @@ class PageDates:
         return " ".join(self._document.strings)[:500_000]
 
 
-def _best(found: Iterable[_Shown]) -> _Shown | None:
+def _best(found: Iterable[_ShownDate]) -> _ShownDate | None:
     """Return the first date that is not of an update, or else the first that is."""
     update = None
     for each in found:

@@ -34,7 +34,8 @@ class Names:
 
     def __init__(self, values: Iterable[str]) -> None:
         self._spellings = list(set(" ".join(set(values)).split()))
-        self.text = _bare(" ".join(self._spellings))
+        self.as_spelt = " ".join(self._spellings)
+        self.text = _bare(self.as_spelt)
         """All the bare names, between spaces."""
         self._in_order = self.text.split(" ")
         self.bare = frozenset(self._in_order)

@@ -11,8 +11,10 @@ from itertools import islice, takewhile
 
 from turbohtml import Document, Element, Node
 
-from occam_crawler.page.content import outermost, text_of
+from occam_crawler.page.content import WARNINGS, outermost, text_of
 from occam_crawler.page.declared import Declared
+from occam_crawler.page.prices import has_price
+from occam_crawler.page.visibility import Visibility
 from occam_crawler.page.words import count_words, split_words
 
 _OF_MANY_PARTS = frozenset(
@@ -39,6 +41,9 @@ _A_STORY, _A_LONG_TEASER = 30, 90
 """In words. On saved real pages, boxes with an <h1> had up to 27, and linked teasers up to 85."""
 _A_HEADLINE = 3
 """Fewer words name a section, as "Our team" does."""
+_BUTTON = "button, input[type=submit]"
+_STEM = 5
+"""Letters. Shorter words are mostly ones that any text has."""
 _MOSTLY = 0.6
 _TOP_CHARS, _NODES_BACK = 300, 1000
 
@@ -55,7 +60,9 @@ def take_later_stories(document: Document, declared: Declared, title: str) -> li
     headed = [(each, headline) for each, headline in headlines.items() if headline]
     named = (n for n, (_, headline) in enumerate(headed[:-1]) if _repeats(headline, titles))
     place = next(named, None)
-    if place is None or not _is_one_story(*headed[place], declared):
+    if place is None or Visibility.of(document).is_hidden(headed[place][0]):
+        return []
+    if not _is_one_story(*headed[place], declared):
         return []
     story, own = headed[place]
     is_live = _LIVE.search(f"{titles} {_names([story, *story.ancestors])}") is not None
@@ -64,7 +71,7 @@ def take_later_stories(document: Document, declared: Declared, title: str) -> li
         for each, headline in headed[place + 1 :]
         if not (is_live and each.select_one("time"))
         and not _belongs_to(story, own, each, headline)
-        and _stands_alone(each, headline, own)
+        and _stands_alone(each, headline, story, own)
     ]
     return [each.extract().remove(_NO_TEXT) for each in later]
 
@@ -75,7 +82,9 @@ def _is_one_story(article: Element, headline: Element, declared: Declared) -> bo
         return False
     if headline.tag != "h1" and any(map(_is_pages_heading, headline.preceding)):
         return False  # The articles are the items under that heading.
-    return count_words(_text(article)) >= _A_STORY
+    text = _text(article)
+    is_on_sale = article.select_one(_BUTTON) is not None and has_price(text)
+    return count_words(text) >= _A_STORY and not is_on_sale
 
 
 def _is_pages_heading(node: Node) -> bool:
@@ -110,17 +119,33 @@ def _heading_over(article: Element, story: Element) -> str:
     return ""
 
 
-def _stands_alone(article: Element, headline: Element, own: Element) -> bool:
+def _stands_alone(article: Element, headline: Element, story: Element, own: Element) -> bool:
     """Say whether an article is a whole story, with a headline and not a section's heading.
 
-    A second <h1> is one. An <h2> needs a byline, a date or an address of its own. A teaser is left
-    where it is, since a refresh would compare it.
+    A byline, a date or an address of its own shows that. Without one, its headline has to be about
+    something else. A teaser is left where it is, since a refresh would compare it.
     """
     text, is_linked = _text(article), _has_own_address(article, headline)
     least = _A_LONG_TEASER if is_linked else _A_STORY
     if count_words(headline.text) < _A_HEADLINE or count_words(text) < least:
         return False
-    return headline.tag == own.tag == "h1" or is_linked or _is_signed(article, text[:_TOP_CHARS])
+    if is_linked or _is_signed(article, text[:_TOP_CHARS]):
+        return True
+    if own.tag != "h1" or not WARNINGS.isdisjoint(split_words(headline.text[:_TOP_CHARS])):
+        return False
+    return headline.tag == "h1" or _is_about_something_else(headline, story)
+
+
+def _is_about_something_else(headline: Element, story: Element) -> bool:
+    """Say whether a heading has several long words, and a story has next to none of them.
+
+    After a story on a ferry's repairs, "Council votes to close the library" is another one, and
+    "What the repairs will cost" is not.
+    """
+    words = split_words(headline.text[:_TOP_CHARS])
+    stems = {word[:_STEM] for word in words if len(word) >= _STEM}
+    shared = stems.intersection(word[:_STEM] for word in split_words(_text(story)))
+    return len(words) > _A_HEADLINE and len(stems) - 2 * len(shared) >= 2
 
 
 def _is_signed(article: Element, top: str) -> bool:

@@ -13,12 +13,6 @@ from occam_crawler.page.styles import Styles
 from occam_crawler.page.visibility import drop_unseen
 from occam_crawler.page.widgets import read_widgets, show_widgets
 
-_PRICE_TAGS = ", ".join(
-    f"[{name}*={word}]"
-    for name in ("class", "id")
-    for word in ("price", "prix", "prei", "prec", "prez", "prijs")
-)
-
 
 def normalise_body(
     document: Document, body: Element, inventory: Inventory, *, rendered: bool
@@ -33,7 +27,7 @@ def normalise_body(
     read_icons(document)
     dialogs = drop_unseen(body, inventory, styles, rendered=rendered)
     mark_struck(body, inventory, styles)
-    join_split_prices(body, has_tags=bool(inventory.possible(_PRICE_TAGS)))
+    join_split_prices(body, inventory)
     show_widgets(body)
     return dialogs
 
@@ -41,7 +35,7 @@ def normalise_body(
 def with_whole_prices(element: Element) -> Element:
     """Return a copy of an element that is known to hold a price, with the price in one piece."""
     joined = copy.copy(element)
-    join_split_prices(joined, is_price=True)
+    join_split_prices(joined)
     for raised in joined.select("sup"):
         if raised.text.strip().isdigit():
             raised.insert_before(Text("^"))  # A footnote's number is no further digit.

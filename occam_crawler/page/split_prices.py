@@ -16,6 +16,7 @@ from itertools import accumulate, islice, takewhile
 from turbohtml import Element, Text
 
 from occam_crawler.page.blocks import BLOCK_TAGS
+from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.large_trees import is_bulky, split_if_bulky
 from occam_crawler.page.prices import PRICE_NAME, PRICE_TAG_LENGTH, is_currency, price_spans
 from occam_crawler.page.struck_prices import is_struck
@@ -40,6 +41,10 @@ _COUNTED = re.compile(
     r"|off|in stock|available|k?g|ml|cm|mm|oz)\b)|\0*[.,:/]?\d"
 )
 """After two digits, this shows that they are no cents."""
+_UP_TO_LAST_NUMBER = re.compile(r"(?s)\A.*\d(?:[^\0]*\0)?")
+"""With the rest of that number's text, since a currency there is its own."""
+_WORD = re.compile(r"[^\W\d_]+")
+_MORE_OF_A_NUMBER = re.compile(r"(\d|\d{3})\s*$|\d{1,3}[.,]\d")
 _CENTS_NAME = re.compile(
     r"(?i)(?<!per)(?<!re)(?<!ac)cent(?!er|r)|frac|decim|penn|pence|minor|\bsup"
 )
@@ -50,16 +55,16 @@ _LONGEST_NUMBER, _LONGEST_GAP = 30, 400
 _BREAKS = ("br", "hr", "img", "input")
 
 
-def join_split_prices(root: Element, *, is_price: bool = False, has_tags: bool = True) -> None:
+def join_split_prices(root: Element, inventory: Inventory | None = None) -> None:
     """Put each price in one text.
 
-    A number is a price if it has a currency, or is in an element that is named as a price tag, or
-    with `is_price`. Pass `has_tags=False` to save time on a page that has no such name.
+    In a page, whose `inventory` is given, a number is a price if it has a currency or is in an
+    element that is named as a price tag. Without one, `root` is known to hold a price.
     """
-    if is_bulky(root) and not _may_have_any(root, is_price, has_tags):
+    if is_bulky(root) and not _may_have_any(root, inventory):
         return
     text = "\0".join(root.strings)
-    if numbers := _possible_prices(text, is_price, has_tags):
+    if numbers := _possible_prices(text, root, inventory):
         _mend_seams(root, text, numbers)
     if "€" in text and _ANY_EURO_AS_POINT.search(text):
         _move_euro_signs(root)
@@ -84,19 +89,28 @@ def _move_euro_signs(root: Element) -> None:
             node.data = _EURO_AS_POINT.sub(_with_point, node.data)
 
 
-def _may_have_any(root: Element, is_price: bool, has_tags: bool) -> bool:
+def _may_have_any(root: Element, inventory: Inventory | None) -> bool:
     """Look for a split price in a very large tree, without holding all its text at once."""
     texts = ("\0".join(subtree.root.strings) for subtree in split_if_bulky(root))
     return any(
-        _possible_prices(text, is_price, has_tags) or _ANY_EURO_AS_POINT.search(text)
-        for text in texts
+        _possible_prices(text, root, inventory) or _ANY_EURO_AS_POINT.search(text) for text in texts
     )
 
 
-def _possible_prices(text: str, is_price: bool, has_tags: bool) -> list[tuple[re.Match[str], bool]]:
+def _possible_prices(
+    text: str, root: Element, inventory: Inventory | None
+) -> list[tuple[re.Match[str], bool]]:
     """Return the numbers at seams that may be prices, each with whether it surely is one."""
-    numbers = [(found, is_price or _has_currency(found)) for found in _numbers_at_seams(text)]
-    return [(found, is_sure) for found, is_sure in numbers if is_sure or has_tags]
+    numbers = [(found, not inventory or _has_currency(found)) for found in _numbers_at_seams(text)]
+    sure = [number for number in numbers if number[1]]
+    if inventory and len(sure) < len(numbers) and not _has_price_tags(root, inventory):
+        return sure
+    return numbers
+
+
+def _has_price_tags(root: Element, inventory: Inventory) -> bool:
+    is_named = any(PRICE_NAME.search(names.as_spelt) for names in inventory.names.values())
+    return is_named or root.select_one("[itemprop*=price i]") is not None
 
 
 @dataclass
@@ -112,7 +126,11 @@ class _Seam:
     def mend(self) -> None:
         if self._has_cents():
             self._join()
-        elif self._runs_together():
+        elif not self._digits_touch():
+            return
+        elif self._is_one_number():
+            self._merge()
+        else:
             self._set_apart()
 
     def _has_cents(self) -> bool:
@@ -126,21 +144,36 @@ class _Seam:
             return True
         if not self._around_digits and not self._around_number:
             return False
+        if self._has_unit():
+            return False
         is_spaced = any(map(str.isspace, self.found["gap"]))
         return not is_spaced or (self.is_in_price_tag and self._is_all_of_its_element())
 
-    def _runs_together(self) -> bool:
-        """Say whether other digits would read as more of the price, as in "£1950% off"."""
+    def _has_unit(self) -> bool:
+        """Say whether a word that is no currency touches the digits, as in "24h"."""
+        following = self.texts[self.last + 1 : self.last + 2]
+        word = _WORD.match(following[0].data) if following else None
+        if word is None or is_currency(word[0]):
+            return False
+        return parent_of(following[0]) == self._common
+
+    def _digits_touch(self) -> bool:
+        """Say whether the digits would read as more of the price, as in "£1950% off"."""
         if self.found["gap"].strip("\0") or self._is_broken:
             return False
         if self._is_in("sup"):
             return False  # The Markdown marks it as raised.
-        if not (self._around_digits or self._around_number):
-            return False
-        is_more = self.texts[self.last].data.strip().isdigit() and len(self.found["next"]) in (1, 3)
-        is_more |= bool(re.match(r"\d{3}[.,]\d", self.texts[self.last].data))
+        return bool(self._around_digits or self._around_number)
+
+    def _is_one_number(self) -> bool:
+        """Say whether the digits are the number's thousands, or its next single digit."""
         is_complete = len(self.found["fraction"] or "") == 3
-        return is_complete or not is_more or self._is_other_thing()
+        goes_on = _MORE_OF_A_NUMBER.match(self.texts[self.last].data) is not None
+        return goes_on and not is_complete and not self._is_other_thing()
+
+    def _merge(self) -> None:
+        number, digits = self.texts[self.first], self.texts[self.last]
+        number.data, digits.data = number.data + digits.data, ""
 
     def _join(self) -> None:
         """Write the whole price in the number's text, and empty the texts of its other parts."""
@@ -267,7 +300,8 @@ def _has_currency(found: re.Match[str]) -> bool:
     if found["mark"] == "€":
         return True
     text, start, end = found.string, found.start(), found.end("next")
-    before = " ".join(text[max(0, start - _LONGEST_GAP) : start].replace("\0", " ").split())[-8:]
+    since_last_number = _UP_TO_LAST_NUMBER.sub("", text[max(0, start - _LONGEST_GAP) : start])
+    before = " ".join(since_last_number.replace("\0", " ").split())[-8:]
     after = " ".join(text[end : end + _LONGEST_GAP].replace("\0", " ").split())[:8]
     return any(a <= len(before) + 1 < b for a, b in price_spans(f"{before} 1 {after}"))
 

@@ -100,11 +100,6 @@ def count_words(text: str) -> int:
     return round(words) + len(tokens) - len(list(lone_marks))
 
 
-def plural(count: int, noun: str) -> str:
-    """Return a count with its noun, as in "1 page" or "2,400 pages"."""
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def ink_size(text: str) -> int:
     """Return a text's bytes without its white space, which compares fairly across scripts."""
     return _ink(text).count(b"x")

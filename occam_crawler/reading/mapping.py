@@ -11,9 +11,10 @@ from occam_crawler.config.playbooks import Playbook
 from occam_crawler.config.seeds import Seed, parse_seed
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.masking import mask_urls
+from occam_crawler.messages import plural
 from occam_crawler.page.link_scores import url_score
 from occam_crawler.page.queries import stems_of
-from occam_crawler.page.words import plural, printable
+from occam_crawler.page.words import printable
 from occam_crawler.policy.robots import RobotsRules
 from occam_crawler.reading.results import MapJob, MappedUrl
 from occam_crawler.reading.spider import ReadingSpider

@@ -86,7 +86,10 @@ class Scope:
 
     def _selected(self, query: str, kind: FieldType) -> Iterator[str]:
         selector, is_text, attribute = _parts(query)
-        for element in self._matching(selector):
+        elements = self._matching(selector)
+        if kind is FieldType.PRICE and len(elements) > 1:  # The one that is charged is shown.
+            elements = sorted(elements, key=self.scraped.visibility.is_hidden)
+        for element in elements:
             if is_text:
                 yield from (line_of(node) for node in element if type(node) is Text)
             elif attribute:

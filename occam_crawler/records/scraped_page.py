@@ -9,6 +9,7 @@ from occam_crawler.page.labels import Labels
 from occam_crawler.page.metadata import Metadata
 from occam_crawler.page.page import Page
 from occam_crawler.page.texts import line_of
+from occam_crawler.page.visibility import Visibility
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records.values import Conventions
 from occam_crawler.urls.parsing import without_credentials
@@ -38,6 +39,10 @@ class ScrapedPage:
     @property
     def visible(self) -> VisiblePage:
         return self._page.visible
+
+    @cached_property
+    def visibility(self) -> Visibility:
+        return Visibility.of(self.document)
 
     @cached_property
     def labels(self) -> Labels:

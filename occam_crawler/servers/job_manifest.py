@@ -16,7 +16,7 @@ from occam_crawler.store.lines import ManifestLine
 _JOBS_INDEXED = 16
 
 
-class Entry(NamedTuple):
+class LineSpan(NamedTuple):
     """Where a URL's latest line is, and what is counted of it."""
 
     url: str
@@ -31,7 +31,7 @@ class _Indexed(NamedTuple):
 
     length: int
     checksum: int
-    entries: Mapping[str, Entry]
+    entries: Mapping[str, LineSpan]
 
 
 _NOTHING = _Indexed(0, crc32(b""), {})
@@ -60,7 +60,7 @@ class JobManifest:
         self.captured = [entry for entry in indexed.entries.values() if entry.is_captured]
         self.failed = [entry for entry in indexed.entries.values() if not entry.is_captured]
 
-    def line(self, entry: Entry) -> ManifestLine:
+    def line(self, entry: LineSpan) -> ManifestLine:
         return self._load(self._bytes[entry.start : entry.end])
 
     def _extended(self, known: _Indexed) -> _Indexed:
@@ -73,7 +73,7 @@ class JobManifest:
             if text.endswith(b"\n"):  # Or else it is still being written.
                 line, start, end = self._load(text), end, end + len(text)
                 is_copy = bool(line.duplicate_of or line.trap)
-                entries[line.url] = Entry(line.url, start, end, line.is_captured, is_copy)
+                entries[line.url] = LineSpan(line.url, start, end, line.is_captured, is_copy)
         return _Indexed(end, crc32(whole[known.length : end], known.checksum), entries)
 
     def _load(self, text: bytes) -> ManifestLine:

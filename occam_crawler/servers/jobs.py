@@ -19,10 +19,10 @@ from occam_crawler.config.run import Arguments, RunFile
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.corpus.report.cuts import Cuts
 from occam_crawler.errors import BadInput, StorageError
-from occam_crawler.page.words import plural
+from occam_crawler.messages import plural
 from occam_crawler.reading.process import ScrapyProcess
 from occam_crawler.servers.busy import Busy
-from occam_crawler.store.atomic import Mode, Sync, write_file
+from occam_crawler.store.atomic import FileMode, Sync, write_file
 from occam_crawler.store.cuts import CutKind
 from occam_crawler.store.folder import LOCK
 from occam_crawler.store.formats import check_version
@@ -115,7 +115,7 @@ class CrawlJob:
 
     def save(self) -> None:
         data = json.dumps(asdict(self.info)).encode()
-        write_file(self.folder / JOB, data, mode=Mode.PRIVATE, sync=Sync.FILE_AND_FOLDER)
+        write_file(self.folder / JOB, data, mode=FileMode.PRIVATE, sync=Sync.FILE_AND_FOLDER)
 
     def measure(self) -> None:
         size = 0
@@ -237,7 +237,7 @@ class CrawlJobs:
         try:
             job.folder.mkdir(0o700)
             run_file = yaml.safe_dump(dict(config or {})).encode()
-            write_file(job.folder / "run.yaml", run_file, mode=Mode.PRIVATE, sync=Sync.FILE)
+            write_file(job.folder / "run.yaml", run_file, mode=FileMode.PRIVATE, sync=Sync.FILE)
             job.save()
         except OSError as error:
             raise StorageError(f"the job could not be stored: {error.strerror}") from error

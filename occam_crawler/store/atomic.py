@@ -15,7 +15,7 @@ AnyPath = str | Path
 _CANNOT_SYNC_FOLDER = (errno.EACCES, errno.EBADF, errno.EINVAL, errno.ENOTSUP)
 
 
-class Mode(IntEnum):
+class FileMode(IntEnum):
     """Who may read a file, from its first byte on. The umask applies as well."""
 
     PRIVATE = 0o600
@@ -35,7 +35,12 @@ class Sync(IntEnum):
 
 @contextmanager
 def replacing(
-    path: AnyPath, *, mode: Mode, sync: Sync, scratch: AnyPath | None = None, buffering: int = -1
+    path: AnyPath,
+    *,
+    mode: FileMode,
+    sync: Sync,
+    scratch: AnyPath | None = None,
+    buffering: int = -1,
 ) -> Iterator[BinaryIO]:
     """Yield a file that takes the place of `path` unless the body raises. Raise OSError.
 
@@ -60,7 +65,7 @@ def replacing(
 
 
 def write_file(
-    path: AnyPath, data: bytes, *, mode: Mode, sync: Sync, scratch: AnyPath | None = None
+    path: AnyPath, data: bytes, *, mode: FileMode, sync: Sync, scratch: AnyPath | None = None
 ) -> None:
     """Replace a file with some bytes, as `replacing` does."""
     with replacing(path, mode=mode, sync=sync, scratch=scratch, buffering=0) as file:
@@ -69,7 +74,7 @@ def write_file(
             rest = rest[file.write(rest) :]
 
 
-def _create(path: AnyPath, mode: Mode) -> int:
+def _create(path: AnyPath, mode: FileMode) -> int:
     """Open a new file. One that is there already would keep its own mode, so it is removed."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     try:

@@ -13,7 +13,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from occam_crawler.masking import mask_urls
-from occam_crawler.page.words import plural
+from occam_crawler.messages import plural
 from occam_crawler.store.lines import Cut
 from occam_crawler.store.notes import Note, NoteKind
 from occam_crawler.verdict.document_gaps import INSTALL_OCR

@@ -4,6 +4,7 @@ A file is named for the Markdown that says the same, so the two cannot get out o
 """
 
 import json
+from collections.abc import AsyncIterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from occam_crawler.store.folder import CrawlFolder
 from occam_crawler.store.formats import MAIN_HTML
 from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import ManifestLine, to_json
+
+_FOLDER = "main"
 
 
 @dataclass(frozen=True)
@@ -40,5 +43,17 @@ def read_main_html(folder: Path, line: ManifestLine) -> MainHtml | None:
     return MainHtml(**MAIN_HTML.read(stored, path))
 
 
+async def remove_old_main_html(folder: CrawlFolder, lines: AsyncIterable[ManifestLine]) -> None:
+    """Delete the files that are of none of a crawl's saved Markdown."""
+    old = set((folder.path / _FOLDER).glob("*.json"))
+    if not old:
+        return
+    async for line in lines:
+        old.discard(folder.path / _path_of(line))
+    with folder.storing():
+        for path in old:
+            path.unlink(missing_ok=True)
+
+
 def _path_of(line: ManifestLine) -> str:
-    return f"main/{digest(f'{line.html_path} {line.text_hash}')}.json"
+    return f"{_FOLDER}/{digest(f'{line.html_path} {line.text_hash}')}.json"

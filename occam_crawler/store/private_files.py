@@ -6,16 +6,16 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from occam_crawler.store.atomic import Mode
+from occam_crawler.store.atomic import FileMode
 
 _OF_SOURCES = ("pages", "documents", "rejected", "edited", ".replaced", "pages.warc.gz")
 _ONCE_UNMASKED = ("crawl.db", "crawl.db-wal", "crawl.db-shm", "passes")
 _OF_MARKDOWN = ("pages", "edited")
 
 
-def mode_of(name: str) -> Mode:
+def mode_of(name: str) -> FileMode:
     """Return the mode of a file in a crawl's folder."""
-    return Mode.PRIVATE if is_source(name) else Mode.ORDINARY
+    return FileMode.PRIVATE if is_source(name) else FileMode.ORDINARY
 
 
 def is_source(name: str) -> bool:
@@ -32,8 +32,8 @@ def keep_sources_private(folder: Path) -> None:
         if first and first.stat().st_mode & 0o077:
             others = (path for name in _ONCE_UNMASKED for path in _files_at(folder / name))
             for path in chain(sources, others):
-                path.chmod(Mode.PRIVATE)
-            first.chmod(Mode.PRIVATE)  # Last, so that a run that is stopped here starts again.
+                path.chmod(FileMode.PRIVATE)
+            first.chmod(FileMode.PRIVATE)  # Last, so that a run that is stopped here starts again.
 
 
 def _sources_in(folder: Path) -> Iterator[Path]:

@@ -40,7 +40,7 @@ class AccessOutcome:
     link_density_estimate: float = 0.0
     final_url: str | None = None
     confidence: float | None = 1.0
-    """The chance that it is right to pass the page, or to refuse it. Old records have None."""
+    """The chance that it is right to pass the page, or to refuse it. Old entries have None."""
     signals: tuple[str, ...] = ()
     """What decided, the weightiest first."""
 

@@ -8,7 +8,12 @@ import sys
 
 import pytest
 
-from occam_crawler.analysis.fingerprint import DECIDES_NOTHING, EXTRACTOR, without_comments
+from occam_crawler.analysis.fingerprint import (
+    DECIDES_NOTHING,
+    EXTRACTOR,
+    fingerprint_of,
+    without_comments,
+)
 from tests.support.crawling import ROOT
 
 PACKAGE = ROOT / "occam_crawler"
@@ -40,6 +45,11 @@ def test_only_a_change_to_deciding_code_changes_a_fingerprint(tmp_path):
     assert changed_by(code, "records/schema.py") == [False, True]
     assert changed_by("more: []\n", markers) == [True, False]
     assert changed_by(code, "page/words.py") == [True, True]
+    assert changed_by("Reason.PAYWALL.outcome = Outcome.TIMEOUT\n", "verdict/reasons.py")[0]
+
+
+def test_another_fingerprint_leaves_nothing_out():
+    assert fingerprint_of("page") != fingerprint_of("page", without=DECIDES_NOTHING)
 
 
 def test_every_path_that_it_names_is_there():
@@ -57,5 +67,5 @@ def test_nothing_but_comments_is_left_out(package):
             if isinstance(node, ast.Name | ast.Constant) and node not in docstrings:
                 end = node.end_col_offset if node.end_lineno == node.lineno else None
                 start = lines[node.lineno - 1][node.col_offset : end].decode(errors="ignore")
-                assert start.strip() in kept, path
+                assert start.partition("  #")[0].strip() in kept, path
         assert ast.get_docstring(nodes[0]).partition("\n")[0] not in kept, path

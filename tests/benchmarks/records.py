@@ -11,9 +11,9 @@ from pathlib import Path
 from statistics import mean
 
 from occam_crawler import extract
+from occam_crawler.messages import plural
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
-from occam_crawler.page.words import plural
 from occam_crawler.records.learning import Lesson, learn_schema
 from occam_crawler.records.rules import by_rules
 from occam_crawler.records.scraped_page import ScrapedPage

@@ -29,6 +29,7 @@ NEXT = article(f"<h1>{OTHER}</h1>{SIGNED}", SECOND)
 LIVE_BLOG = '<script type="application/ld+json">{"@type": "LiveBlogPosting"}</script>'
 FOLLOWED = {
     "by another h1": page_of(STORY, article(f"<h1>{OTHER}</h1>", SECOND)),
+    "by an h2 on another subject": page_of(STORY, article(f"<h2>{OTHER}</h2>", SECOND)),
     "by a signed h2": page_of(STORY, article(f"<h2>{OTHER}</h2>{SIGNED}", SECOND)),
     "by a linked h2": page_of(STORY, article(f'<h2><a href="/library">{OTHER}</a></h2>', SECOND)),
     "by several, in wrappers": page_of(f"<div>{STORY}</div>", f"<div>{NEXT}</div>" * 3),
@@ -67,6 +68,10 @@ WHOLE = {
         article(f"<h2>{TITLE}</h2>{SIGNED}", FIRST),
         article(f"<h2>{OTHER}</h2>{SIGNED}", SECOND),
     ),
+    "a recall": page_of(STORY, article("<h1>Product recall notice for kettles</h1>", SECOND)),
+    "a product's guide": page_of(
+        article(f"<h1>{TITLE}</h1><p>£24.50</p><button>Buy</button>", FIRST), NEXT
+    ),
     "nested articles": page_of(STORY.replace("</article>", f"{NEXT}</article>")),
 }
 
@@ -97,3 +102,8 @@ def test_a_later_story_is_compared_its_links_are_followed_and_a_selector_keeps_i
     assert any(SECOND in text for text in Extractor(page).main.left_out)
     assert "https://news.example/library" in page.links()
     assert SECOND in Extractor(parsed(body, content="main")).markdown
+
+
+def test_a_hidden_article_is_not_the_story():
+    body = page_of(article(f"<h1>{TITLE}</h1>", FIRST, "hidden"), NEXT)
+    assert SECOND in judge_page(body, URL).markdown

@@ -48,6 +48,9 @@ def markdown_and_record(html):
         ("19€99", "19.99 €", "19.99"),
         ("1.299<sup>99</sup> €", "1.299,99 €", "1299.99"),
         ("$1<span>000</span>", "$1000", "1000.00"),
+        ("<span>£</span><span>1</span><span>2</span><span>.99</span>", "£12.99", "12.99"),
+        ("<i></i><span>£</span><span>1</span><span>2</span><span>99</span>", "£12.99", "12.99"),
+        ("<span>€20</span><span>24</span>h delivery", "€20 24h", "20.00"),
         ("$1,<span>000</span>", "$1,000", "1000.00"),
         ("£19<small>50% cotton</small>", "£19 50% cotton", "19.00"),
         ("£19<small>100% cotton</small>", "£19; 100% cotton", "19.00"),
@@ -77,11 +80,37 @@ def test_a_price_in_parts_is_read_alike(markup, written, price):
         ("It cost $19. <b>20</b> people paid", "$19. **20** people"),
         ("Pay £19<br>50 people did", "\n50 people"),
         ("Of 5€10€ and 20€50% more", "5€10€ and 20€50% more"),
+        ("Save <b>19 €</b> on 10<sup>12</sup> grains", "10^12 grains"),
+        ("Save <b>19 €</b> 10<sup>12</sup> times", "10^12 times"),
         ("Type <code>19€99</code>", "`19€99`"),
     ],
 )
 def test_other_numbers_stay_as_they_are(markup, written):
     assert written in judge_page(lamp(f"<p>{markup}</p>"), URL).markdown
+
+
+@pytest.mark.parametrize(
+    ("markup", "written"),
+    [
+        ("<p>Pack of 6</p><p>£19<sup>99</sup></p>", "£19.99"),
+        ("<p>Pack of 6 £19<sup>99</sup></p>", "£19.99"),
+        ("<p><del>£29<small>99</small></del> <b>£19<small>99</small></b></p>", "**£19.99**"),
+        ("<p><del>29<sup>99</sup> €</del> <b>19<sup>99</sup> €</b></p>", "**19.99 €**"),
+        ("<p itemprop=price>19<small>99</small></p>", "19.99"),
+        ("<p class=cena>19<small>99</small></p>", "19.99"),
+    ],
+)
+def test_a_price_in_parts_needs_no_class_of_its_own(markup, written):
+    markdown, record = markdown_and_record(lamp(f"{markup}<button>Add to basket</button>"))
+    assert written in markdown
+    assert record["price"] == "19.99"
+
+
+def test_a_users_rule_takes_a_price_that_is_shown_before_a_hidden_one():
+    schema = {"fields": {"price": {"type": "price", "css": ".price"}}}
+    hidden = "<p class='price d-none'>£5.00</p>"
+    assert extract(lamp(f"{hidden}<p class=price>£19.99</p>"), URL, schema)[0]["price"] == "19.99"
+    assert extract(lamp(hidden), URL, schema)[0]["price"] == "5.00"
 
 
 STRUCK = [

@@ -5,7 +5,7 @@ import pytest
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.short_texts import alias_group, fingerprint
-from occam_crawler.policy.sites.repeats import COPIES, MAX_TEXTS, Repeats
+from occam_crawler.policy.sites.repeats import COPIES, MAX_TEXTS, RepeatedTexts
 from tests.support import pages
 
 
@@ -35,7 +35,7 @@ def test_the_spellings_of_one_page_are_one_place():
 
 
 def test_a_text_is_a_repeat_from_its_fifth_place_on():
-    repeats = Repeats()
+    repeats = RepeatedTexts()
     assert not any(repeats.see("text", "/same") for _ in range(9))
     seen = [repeats.see("text", f"/{n}") for n in range(COPIES)]
     assert seen == [False] * (COPIES - 2) + [True] * 2
@@ -43,7 +43,7 @@ def test_a_text_is_a_repeat_from_its_fifth_place_on():
 
 
 def test_it_says_when_it_has_forgotten_texts():
-    repeats = Repeats()
+    repeats = RepeatedTexts()
     for n in range(MAX_TEXTS + 1):
         assert repeats.is_complete
         repeats.see(str(n), "/")

@@ -10,12 +10,12 @@ from contextlib import closing
 import pytest
 
 from occam_crawler.errors import StorageError
-from occam_crawler.store.atomic import Mode, Sync, replacing, write_file
+from occam_crawler.store.atomic import FileMode, Sync, replacing, write_file
 from occam_crawler.store.folder import CrawlFolder
 from occam_crawler.store.page_files import PageFiles
 from occam_crawler.store.state.sessions import Session, SessionStore
 
-DURABLE = {"mode": Mode.PRIVATE, "sync": Sync.FILE_AND_FOLDER}
+DURABLE = {"mode": FileMode.PRIVATE, "sync": Sync.FILE_AND_FOLDER}
 
 
 @pytest.fixture
@@ -82,7 +82,7 @@ def test_what_a_killed_process_left_is_replaced_and_lends_no_mode(path):
 
 
 def test_an_ordinary_file_has_the_mode_of_any_other(path):
-    write_file(path.with_name("new"), b"", mode=Mode.ORDINARY, sync=Sync.NONE)
+    write_file(path.with_name("new"), b"", mode=FileMode.ORDINARY, sync=Sync.NONE)
     assert path.with_name("new").stat().st_mode == path.stat().st_mode
 
 
@@ -90,7 +90,9 @@ def test_writers_at_once_do_not_mix_their_bytes(path):
     texts = [bytes([letter]) * 50_000 for letter in b"abcdefgh"]
     with ThreadPoolExecutor(8) as pool:
         list(
-            pool.map(lambda text: write_file(path, text, mode=Mode.PRIVATE, sync=Sync.NONE), texts)
+            pool.map(
+                lambda text: write_file(path, text, mode=FileMode.PRIVATE, sync=Sync.NONE), texts
+            )
         )
     assert contents(path.parent) in [{"file": text} for text in texts]
 
@@ -104,7 +106,7 @@ def test_writers_at_once_do_not_mix_their_bytes(path):
     ],
 )
 def test_the_file_is_synced_before_its_rename_and_the_folder_after(path, steps, sync, expected):
-    write_file(path, b"new", mode=Mode.ORDINARY, sync=sync)
+    write_file(path, b"new", mode=FileMode.ORDINARY, sync=sync)
     assert steps == expected
 
 

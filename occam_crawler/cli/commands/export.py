@@ -15,8 +15,8 @@ from occam_crawler.corpus.stored import Corpus, open_corpus
 from occam_crawler.corpus.upkeep import make_ready
 from occam_crawler.errors import BadInput
 from occam_crawler.markdown.page_types import PageType
+from occam_crawler.messages import plural
 from occam_crawler.page.usage import PURPOSES
-from occam_crawler.page.words import plural
 from occam_crawler.store import export_cursors
 from occam_crawler.store.export_files import ExportFile
 from occam_crawler.store.exports import Ledger

@@ -16,7 +16,7 @@ from occam_crawler.corpus.writers import write_rows
 from occam_crawler.crawl.records.saved import SavedPages
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.config import LadderConfig
-from occam_crawler.page.words import plural
+from occam_crawler.messages import plural
 from occam_crawler.records.schema import Record, Schema
 from occam_crawler.store.folder import is_own_file
 

@@ -13,7 +13,7 @@ from occam_crawler.corpus.upkeep import make_ready
 from occam_crawler.crawl.records.saved import SavedPages
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.config import LadderConfig
-from occam_crawler.page.words import plural
+from occam_crawler.messages import plural
 from occam_crawler.records.schema import Schema
 
 

@@ -18,7 +18,7 @@ from occam_crawler.corpus.report.metrics import label
 from occam_crawler.corpus.report.text import counts, show_attempts
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import mask_urls
-from occam_crawler.page.words import plural
+from occam_crawler.messages import plural
 from occam_crawler.policy.attempts import AccessAttempt, Action, Decision, timestamp
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.folder import read_about

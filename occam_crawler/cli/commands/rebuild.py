@@ -15,7 +15,7 @@ from occam_crawler.crawl.records.rebuilding import rebuild_records
 from occam_crawler.crawl.remembered import recall
 from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.config import LadderConfig
-from occam_crawler.page.words import plural
+from occam_crawler.messages import plural
 
 
 class Command(OccamCommand):

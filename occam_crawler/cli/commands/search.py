@@ -5,8 +5,9 @@ import argparse
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.files import local_path
 from occam_crawler.errors import BadInput
+from occam_crawler.messages import plural
 from occam_crawler.page.queries import MAX_CHARS, MAX_TERMS, is_too_long
-from occam_crawler.page.words import plural, printable
+from occam_crawler.page.words import printable
 
 
 class Command(OccamCommand):

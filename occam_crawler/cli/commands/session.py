@@ -11,7 +11,7 @@ from occam_crawler.cli.window import hand_over, require_display
 from occam_crawler.config.cookies import read_cookie_file
 from occam_crawler.config.files import local_path
 from occam_crawler.config.seeds import parse_seed
-from occam_crawler.page.words import plural
+from occam_crawler.messages import plural
 from occam_crawler.policy.attempts import timestamp
 from occam_crawler.store.state.sessions import Session, SessionStore, session_name
 from occam_crawler.urls.parsing import host_of

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import yaml
 
-from occam_crawler.page.words import plural
+from occam_crawler.messages import plural
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.urls.parsing import host_of

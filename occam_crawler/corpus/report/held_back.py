@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from shlex import quote
 
-from occam_crawler.page.words import plural
+from occam_crawler.messages import plural
 from occam_crawler.store.lines import Loss, ManifestLine
 
 _SITES_SHOWN = 20

@@ -11,9 +11,10 @@ from jinja2 import Environment, StrictUndefined
 
 from occam_crawler.corpus.report.metrics import Report, label
 from occam_crawler.corpus.report.text import percent
+from occam_crawler.messages import plural
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
-from occam_crawler.page.words import plural, printable
+from occam_crawler.page.words import printable
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.evidence import as_served
 from occam_crawler.store.lines import ManifestLine

@@ -28,7 +28,7 @@ from occam_crawler.crawl.state import Crawl, CrawlComponent
 from occam_crawler.crawl.totals import Totals
 from occam_crawler.errors import StorageError
 from occam_crawler.fetch.ladder.signals import attempt_finished
-from occam_crawler.page.words import plural
+from occam_crawler.messages import plural
 from occam_crawler.policy.attempts import AccessAttempt
 
 _LIVE_EVERY = 0.5

@@ -12,7 +12,7 @@ from occam_crawler.policy.attempts import Decision
 from occam_crawler.policy.decisions import Budget, decide
 from occam_crawler.policy.sites.budget import SiteBudget
 from occam_crawler.policy.sites.refusals import Refusals
-from occam_crawler.policy.sites.repeats import Repeats, as_repeat
+from occam_crawler.policy.sites.repeats import RepeatedTexts, as_repeat
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.policy.traps.trials import Trials
 from occam_crawler.urls.parsing import host_of
@@ -23,7 +23,7 @@ from occam_crawler.verdict.reasons import Move
 @dataclass
 class SiteState:
     budget: SiteBudget
-    repeats: Repeats = field(default_factory=Repeats)
+    repeats: RepeatedTexts = field(default_factory=RepeatedTexts)
     refusals: Refusals = field(default_factory=Refusals)
     template: str = ""
     new_outlines: int = 0

@@ -8,7 +8,7 @@ from typing import Any, cast
 from scrapy.exceptions import IgnoreRequest
 
 from occam_crawler.masking import mask
-from occam_crawler.page.words import plural
+from occam_crawler.messages import plural
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.ranking import final_attempt
 from occam_crawler.verdict.outcomes import AccessOutcome, Reason

@@ -258,7 +258,7 @@ class RobotsMiddleware:
         return answer
 
     def _failed(self, origin: str, cause: Fault, seconds: float) -> Answer:
-        """Record a failed read. URLs wait for the first tries, and then fail until the next."""
+        """Note a failed read. URLs wait for the first tries, and then fail until the next."""
         earlier = self._known(origin)
         if earlier.rules:  # The RFC lets a copy serve for as long as the file cannot be reached.
             return Answer(clock.steady() + _FAILURE_LIFETIME, earlier.rules)

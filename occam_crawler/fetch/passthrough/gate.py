@@ -12,7 +12,7 @@ from occam_crawler.fetch.ladder.climb import OUTCOME, climb_of
 from occam_crawler.fetch.ladder.exceptions import AccessFailed, Fault
 from occam_crawler.fetch.ladder.judging import CLIMBED, WITHHELD
 from occam_crawler.fetch.passthrough.rules import failure_of
-from occam_crawler.page.words import plural
+from occam_crawler.messages import plural
 from occam_crawler.verdict.outcomes import Outcome, Reason
 from occam_crawler.verdict.reasons import next_step
 

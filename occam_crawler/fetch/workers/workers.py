@@ -37,7 +37,8 @@ class Workers(AnalysisWorkers):
         if not wanted.schemas:
             return await self.run(job)
         options = replace(job.options, extras=replace(wanted, schemas=()))
-        if len(job.raw.body) > LARGE_PAGE:  # Two trees of it may not fit, so `records` goes apart.
+        # Two trees of a very large page may not fit, so its records are left to a second job.
+        if len(job.raw.body) > LARGE_PAGE:
             return await self.run(replace(job, options=options))
         try:
             return await self.run(job)

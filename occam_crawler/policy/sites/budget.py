@@ -95,7 +95,7 @@ class SiteBudget:
         part.spent = self._spent = 0
 
     def settle(self, url: str, attempts: Sequence[AccessAttempt]) -> None:
-        """Record that a URL has ended, and release the others in its directory."""
+        """Note that a URL has ended, and release the others in its directory."""
         part = self._part(url)
         walls = {_wall(attempt) for attempt in attempts if attempt.outcome.row.wall}
         last = attempts[-1].outcome

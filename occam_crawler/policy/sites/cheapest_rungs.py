@@ -58,7 +58,7 @@ class HostHabits:
             self._parts[part].misses += 1
 
     def worked(self, part: str, rung: Strategy, *, climbed: bool) -> bool:
-        """Record real content. Say whether it is the first from the directory's rung.
+        """Note real content. Say whether it is the first from the directory's rung.
 
         One odd page does not move a part that has been doing well.
         """

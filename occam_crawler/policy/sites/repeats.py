@@ -23,7 +23,7 @@ def as_repeat(outcome: AccessOutcome) -> AccessOutcome:
     )
 
 
-class Repeats:
+class RepeatedTexts:
     """The short texts of one site, and where each was seen."""
 
     def __init__(self) -> None:

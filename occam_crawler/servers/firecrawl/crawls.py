@@ -10,7 +10,7 @@ from starlette.responses import Response
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import mask_urls
-from occam_crawler.page.words import plural
+from occam_crawler.messages import plural
 from occam_crawler.policy.attempts import timestamp
 from occam_crawler.servers.firecrawl.bodies import good, json_body
 from occam_crawler.servers.firecrawl.documents import document_of

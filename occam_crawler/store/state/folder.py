@@ -8,7 +8,7 @@ from typing import Any
 
 from occam_crawler.config.options import Options
 from occam_crawler.errors import BadInput, StorageError
-from occam_crawler.store.atomic import Mode, Sync, write_file
+from occam_crawler.store.atomic import FileMode, Sync, write_file
 from occam_crawler.store.formats import STATE_DB
 from occam_crawler.store.keys import url_key
 from occam_crawler.store.sql.database import Database, SQLite, open_postgres
@@ -29,7 +29,9 @@ def write_secret(path: Path, data: Any) -> None:
     make_state_folder(path.parents[1])
     try:
         path.parent.mkdir(mode=0o700, exist_ok=True)
-        write_file(path, json.dumps(data).encode(), mode=Mode.PRIVATE, sync=Sync.FILE_AND_FOLDER)
+        write_file(
+            path, json.dumps(data).encode(), mode=FileMode.PRIVATE, sync=Sync.FILE_AND_FOLDER
+        )
     except OSError as error:
         raise StorageError(f"{path}: {error.strerror}") from error
 
@@ -39,7 +41,7 @@ def save_screenshot(folder: Path, url: str, picture: bytes) -> str | None:
     path = folder.absolute() / "screenshots" / f"{url_key(url)}.png"
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_file(path, picture, mode=Mode.ORDINARY, sync=Sync.NONE)
+        write_file(path, picture, mode=FileMode.ORDINARY, sync=Sync.NONE)
         for old in sorted(path.parent.glob("*.png"), key=os.path.getmtime)[:-MAX_SCREENSHOTS]:
             old.unlink(missing_ok=True)
         return str(path)
