@@ -85,8 +85,8 @@ def test_the_manual_gives_the_present_versions():
         "A site's summary": formats.SITE_SUMMARY,
         "`report.json`": formats.REPORT,
         "`access_delayed.pickle` in a `JOBDIR`": formats.DELAYED_REQUESTS,
-        "Our meta in a `JOBDIR` request": formats.JOBDIR_META,
-        "One of our objects in a `JOBDIR`": formats.JOBDIR_OBJECT,
+        "The add-on's meta in a `JOBDIR` request": formats.JOBDIR_META,
+        "A verdict or another of the add-on's objects in a `JOBDIR`": formats.JOBDIR_OBJECT,
     }
     assert [
         name for name, form in stored.items() if f"| {name} | {form.version} |" not in manual
