@@ -7,7 +7,7 @@ from itertools import compress, filterfalse
 from operator import and_, mul
 from typing import TYPE_CHECKING
 
-from occam_crawler.markdown.keep_rules import listings, notes, posts
+from occam_crawler.markdown.keep_rules import listings, notes, posts, sections
 from occam_crawler.markdown.keep_rules.prices import Prices
 from occam_crawler.markdown.page_types import PageType, declared_type, type_by_shape
 from occam_crawler.page.blocks import HEADINGS, Box, Layout, cut_into_blocks
@@ -71,7 +71,7 @@ def select_blocks(
     )
     if thread and not declared and not page.in_comments[thread[0].start]:
         selection.page_type = PageType.FORUM
-    _apply_keep_rules(selection, thread)
+    _apply_keep_rules(selection, thread, subject.headline)
     return selection
 
 
@@ -102,7 +102,7 @@ def _likeliest_type(page: Structure, likely_types: Sequence[PageType]) -> PageTy
     return second if first is PageType.FORUM and not posts.has_posts(page) else first
 
 
-def _apply_keep_rules(selection: Selection, thread: Sequence[Box]) -> None:
+def _apply_keep_rules(selection: Selection, thread: Sequence[Box], headline: str) -> None:
     page, keep, page_type = selection.structure, selection.keep, selection.page_type
     prices = Prices(page, page_type)
     facts = list(listings.figures_and_definitions(page, _near_the_content(keep, page_type)))
@@ -121,6 +121,10 @@ def _apply_keep_rules(selection: Selection, thread: Sequence[Box]) -> None:
         *notes.warnings(page),
         *notes.own_notes(page),
         *notes.telephones(page),
+        *sections.title(page, keep, headline),
+        *sections.sentences(page, keep, page_type),
+        *sections.loose_text(page, keep),
+        *sections.like_the_kept(page, keep),
     )
     for place in places:
         keep[place] = True

@@ -75,6 +75,17 @@ def test_a_task_list_says_what_is_done(item):
     assert judge_page(html, "http://a.test/").markdown.split()[-6:] == [*"-☑", "Moor", *"-☐", "Pay"]
 
 
+@pytest.mark.parametrize(
+    ("package", "name"),
+    [("apache2-doc", "new_features_2_4.html"), ("sqlite3-doc", "wal.html")],
+)
+def test_a_page_of_no_known_generator_is_whole(package, name):
+    folder, main, controls = MANUALS[package]
+    path = require_path(str(folder / name), package)
+    assert losses(folder, [path], main, controls) == {}
+    assert "![top]" not in read(path, folder).markdown
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("package", "pattern", "allowed"),
@@ -82,7 +93,7 @@ def test_a_task_list_says_what_is_done(item):
         ("git-doc", "git-[a-d]*.html", 0),
         ("octave-doc", "[E-H]*.html", 0),
         # No generator is known for these two, so the model chooses, and drops a few short lines.
-        ("apache2-doc", "mod/mod_[a-c]*.html", 0.002),
+        ("apache2-doc", "*.html", 0.002),
         ("sqlite3-doc", "[a-f]*.html", 0.002),
     ],
 )

@@ -1,0 +1,117 @@
+"""Keeping a document whole: its title, its sentences, and the sections like its kept ones."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import compress
+
+from occam_crawler.markdown.page_types import PageType
+from occam_crawler.page.blocks import Block, Box
+from occam_crawler.page.structure import MANY_LINKS, Structure
+
+_ANCHOR = "[id], a[name]"
+_LISTS = ("ul", "ol", "dl", "li", "dt", "dd")
+_OF_TEXT = frozenset(("p", "pre", "blockquote", *_LISTS))
+_FULL_STOPS = (".", ":", "。")
+_A_SENTENCE = 6
+"""The fewest words in one. "Was this page helpful?" has fewer."""
+
+
+def like_the_kept(page: Structure, keep: Sequence[bool]) -> Iterator[int]:
+    """Yield the rest of a run of like sections, if at least two and at least half are kept.
+
+    The model doubts what comes last on a page, such as the last two of six <div class="section">.
+    """
+    runs = defaultdict(list)
+    for heading in page.headings:
+        if section := _section_of(page, heading):
+            runs[section.parent, heading.tag].append(section)
+    for sections in runs.values():
+        kept = [box for box in sections if _is_mostly_kept(page, box, keep)]
+        if len(kept) >= 2 and 2 * len(kept) >= len(sections):
+            dropped = (place for box in sections for place in box.places if not keep[place])
+            yield from (place for place in dropped if _is_own_text(page, place))
+
+
+def _section_of(page: Structure, heading: Box) -> Box | None:
+    """Return the box that a heading opens, if it can be linked to and is not mostly links.
+
+    A landing page's bands and a list of reviews have headings too, but seldom anchors.
+    """
+    box = heading.parent
+    if box is None or box.start != heading.start or page.link_share(box) >= MANY_LINKS:
+        return None
+    is_named = heading.element.matches(_ANCHOR) or box.element.matches("section[id], .section[id]")
+    return box if is_named or heading.element.select_one(_ANCHOR) else None
+
+
+def _is_mostly_kept(page: Structure, box: Box, keep: Sequence[bool]) -> bool:
+    sizes = page.layout.sizes[box.start : box.end]
+    return 2 * sum(compress(sizes, keep[box.start : box.end])) > sum(sizes)
+
+
+def title(page: Structure, keep: Sequence[bool], headline: str) -> list[int]:
+    """Return the line that says the page's headline, even if it is not marked as a heading."""
+    blocks = page.layout.blocks
+    places = [place for place, block in enumerate(blocks) if block.text == headline]
+    if any(keep[place] for place in places):
+        return []
+    return [n for n in places if not blocks[n].is_link and _is_own_text(page, n)][:1]
+
+
+def sentences(page: Structure, keep: Sequence[bool], page_type: PageType) -> Iterator[int]:
+    """Yield a manual page's sentences, from its title to its last kept paragraph.
+
+    Those right below the title count even in a header, as the NAME line of a man page does.
+    """
+    if page_type is not PageType.DOCUMENTATION:
+        return
+    blocks = page.layout.blocks
+    kept = [n for n in compress(range(len(keep)), keep) if blocks[n].box.tag == "p"]
+    if not kept:
+        return
+    start = kept[0] if page.title is None else page.title
+    for place in range(start, kept[-1]):
+        if keep[place] or not _is_sentence(blocks[place]):
+            continue
+        if _is_own_text(page, place) or _is_in_the_titles_header(page, place):
+            yield place
+
+
+def loose_text(page: Structure, keep: Sequence[bool]) -> Iterator[int]:
+    """Yield the paragraphs and lists that lie in <body> itself, as on a hand-made page.
+
+    Boilerplate comes in containers. This applies only if most of the page's text has none.
+    """
+    layout = page.layout
+    root = layout.boxes[0]
+    if root.tag != "body":
+        return
+    loose = [box for box in layout.boxes if box.parent is root and box.outer.tag in _OF_TEXT]
+    places = [place for box in loose for place in box.places]
+    places += [place for place, block in enumerate(layout.blocks) if block.box is root]
+    if 2 * sum(layout.sizes[place] for place in places) <= sum(layout.sizes):
+        return
+    for place in places:
+        if not (keep[place] or _is_only_links(layout.blocks[place])) and _is_own_text(page, place):
+            yield place
+
+
+def _is_only_links(block: Block) -> bool:
+    """Say whether a line may be a menu. A list, or a sentence with many links, is more."""
+    return block.is_link and block.box.tag not in _LISTS and not block.text.endswith(_FULL_STOPS)
+
+
+def _is_sentence(block: Block) -> bool:
+    is_prose = block.box.tag == "p" and block.is_plain_text and block.size >= _A_SENTENCE
+    return is_prose and (not block.links or block.text.endswith(_FULL_STOPS))
+
+
+def _is_in_the_titles_header(page: Structure, place: int) -> bool:
+    """Say whether a block is in the margin that directly follows the title."""
+    return page.title is not None and all(page.layout.in_margin[page.title + 1 : place + 1])
+
+
+def _is_own_text(page: Structure, place: int) -> bool:
+    block = page.layout.blocks[place]
+    is_elsewhere = page.in_card[place] or page.in_comments[place] or not page.is_main(place)
+    return bool(block.text) and not (is_elsewhere or block.controls)
