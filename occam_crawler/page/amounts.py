@@ -13,7 +13,7 @@ from occam_crawler.page.prices import NUMBER, price_spans
 _MACHINE = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _THREE_DIGITS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _CENTS = re.compile(r"\d([.,])\d\d(?![\d.,])")
-_IN_THOUSANDTHS = re.compile(r"KWD|BHD|OMR|JOD|TND|\b[KB]D\b")
+IN_THOUSANDTHS = re.compile(r"KWD|BHD|OMR|JOD|TND|\b[KB]D\b")
 _POINT_LANGUAGES = ("en", "ja", "zh", "ko", "th", "he", "hi")
 _NEGATIVE = re.compile(r"(?<![\w)])[-−]\W?$")
 _MAX_DIGITS = 18
@@ -52,7 +52,7 @@ class Amounts:
         if not three:
             return None
         sign = self._sign_before_cents
-        has_cents = any(price_spans(context)) and not _IN_THOUSANDTHS.search(context)
+        has_cents = any(price_spans(context)) and not IN_THOUSANDTHS.search(context)
         if sign is None and not has_cents:
             sign = self._usual_sign
         return sign if sign == three[1] else None

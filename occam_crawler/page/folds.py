@@ -29,6 +29,10 @@ _ASKS_FOR_MORE = re.compile(
     r"(?i)\W*((read|show|see|view|load) (\w+ )?(more|all|full|less)|more\W*$|continue reading"
     r"|expand|mehr |weiterlesen|(voir|lire|afficher) (plus|la suite)|(ver|leer|mostrar) m[aá]i?s)"
 )
+_OPENED = re.compile(
+    r"open|show|expand|collaps|active|select|current|tab|more|visible|==|^\w{1,2}$"
+)
+"""As in `x-show="open"` or `v-show="faq === 2"`, and not in `x-show="cart.isEmpty"`."""
 _MESSAGE_NAME = re.compile(r"stock|sold|error|invalid|success|alert|toast|spinner|loading")
 _MESSAGE = re.compile(r"(?i)\b(added to|thank you|went wrong|try again|please (enter|select))\b")
 _TITLES = frozenset({"h2", "h3", "h4", "h5", "h6", "dt", "summary", "button"})
@@ -47,6 +51,8 @@ class Folds:
             return True
         if element.attr("id") and element.attr("id") in self._toggled_ids:
             return True
+        if condition := element.attr("x-show") or element.attr("v-show"):
+            return _is_opened_by_reader(element, condition.lower())
         before = _first_element(element.previous_siblings)
         if before is not None and (before.matches(_TOGGLE) or before.select_one(_TOGGLE)):
             return not is_message(element)
@@ -98,6 +104,13 @@ def is_message(element: Element) -> bool:
     if _MESSAGE_NAME.search(names_of(element).lower()) or _MESSAGE.search(text):
         return True
     return len(text) <= _A_LABEL and bool(STOCK.search(text) or has_price(text))
+
+
+def _is_opened_by_reader(element: Element, condition: str) -> bool:
+    """Say whether what Alpine or Vue shows on a condition is a panel, and no message or overlay."""
+    if not _OPENED.search(condition) or is_message(element) or element.matches(".fixed, .absolute"):
+        return False
+    return not any(name.search(condition) for name in (_MESSAGE_NAME, _OVERLAY_NAME, _MENU_NAME))
 
 
 def _is_one_of_several_samples(element: Element) -> bool:

@@ -21,7 +21,7 @@ from turbohtml import Element, Node
 
 _SELECTOR_TOKEN = re.compile(r"""\[(?:[^\]"']|"[^"]*"|'[^']*')*\]|[(),]|[^\[(),]+""")
 _WHOLE_NAME = re.compile(r"([.#])([\w-]+)")
-_PART_OF_NAME = re.compile(r"""\[(class|id)[*^$~]?=["']?([\w:-]+)["']?(?: i)?\]""")
+_PART_OF_NAME = re.compile(r"""\[(class|id)[*^$~]?=["']?([\w:!-]+)["']?(?: i)?\]""")
 _TAG_AND_ATTRIBUTES = re.compile(r"([a-z]+)((?:\[[^\]]*\])+)")
 _ATTRIBUTES = {".": "class", "#": "id"}
 

@@ -34,7 +34,8 @@ _A_PART = re.compile(
 )
 _CLOCK = re.compile(r"(?i)\b\d\d?([:h]\d\d\b|(\.\d\d)? ?[ap]\.?m\b)|\bago\b")
 _YEAR = re.compile(r"\b(19|20)\d\d\b")
-_SIGNED = "time, [rel~=author], [itemprop~=author], [class*=byline i], [class*=author i]"
+_LOG = re.compile(r"(?i)change.?log|release.notes|what.s.new|(version|release).history")
+_AUTHOR = "[rel~=author], [itemprop~=author], [class*=byline i], [class*=author i]"
 _BYLINE = re.compile(r"(?m)^\s*(By|Von|Par|Por) [A-Z]\S+ [A-Z]")
 _NO_TEXT = "script, style, template, noscript"
 _A_STORY, _A_LONG_TEASER = 30, 90
@@ -65,11 +66,11 @@ def take_later_stories(document: Document, declared: Declared, title: str) -> li
     if not _is_one_story(*headed[place], declared):
         return []
     story, own = headed[place]
-    is_live = _LIVE.search(f"{titles} {_names([story, *story.ancestors])}") is not None
+    entries = _dated_entries(headed[place + 1 :], story, own, titles)
     later = [
         each
         for each, headline in headed[place + 1 :]
-        if not (is_live and each.select_one("time"))
+        if each not in entries
         and not _belongs_to(story, own, each, headline)
         and _stands_alone(each, headline, story, own)
     ]
@@ -85,6 +86,29 @@ def _is_one_story(article: Element, headline: Element, declared: Declared) -> bo
     text = _text(article)
     is_on_sale = article.select_one(_BUTTON) is not None and has_price(text)
     return count_words(text) >= _A_STORY and not is_on_sale
+
+
+def _dated_entries(
+    later: list[tuple[Element, Element]], story: Element, own: Element, titles: str
+) -> set[Element]:
+    """Return the articles that are a run of dated sections, as in a changelog or a live blog.
+
+    Unless the page says that it is one, they have lower headings than the story, and no addresses.
+    They are still stories if each has both a byline and a subject of its own.
+    """
+    if _LOG.search(titles) or _LIVE.search(f"{titles} {_names([story, *story.ancestors])}"):
+        return {each for each, _ in later if each.select_one("time")}
+    dated = {
+        each: headline
+        for each, headline in later
+        if headline.tag > own.tag
+        and _is_at_the_top(each, "time, [class*=date i]")
+        and not _has_own_address(each, headline)
+    }
+    if len(dated) < 2:
+        return set()
+    are_stories = all(_is_signed(e) and _is_about_something_else(dated[e], story) for e in dated)
+    return set() if are_stories else set(dated)
 
 
 def _is_pages_heading(node: Node) -> bool:
@@ -122,14 +146,17 @@ def _heading_over(article: Element, story: Element) -> str:
 def _stands_alone(article: Element, headline: Element, story: Element, own: Element) -> bool:
     """Say whether an article is a whole story, with a headline and not a section's heading.
 
-    A byline, a date or an address of its own shows that. Without one, its headline has to be about
-    something else. A teaser is left where it is, since a refresh would compare it.
+    A byline or an address of its own shows that, and so does a date under a headline of the story's
+    rank. Without one, its headline has to be about something else. A teaser is left where it is,
+    since a refresh would compare it.
     """
     text, is_linked = _text(article), _has_own_address(article, headline)
     least = _A_LONG_TEASER if is_linked else _A_STORY
     if count_words(headline.text) < _A_HEADLINE or count_words(text) < least:
         return False
-    if is_linked or _is_signed(article, text[:_TOP_CHARS]):
+    if is_linked or _is_signed(article):
+        return True
+    if headline.tag <= own.tag and _is_at_the_top(article, "time"):
         return True
     if own.tag != "h1" or not WARNINGS.isdisjoint(split_words(headline.text[:_TOP_CHARS])):
         return False
@@ -148,11 +175,16 @@ def _is_about_something_else(headline: Element, story: Element) -> bool:
     return len(words) > _A_HEADLINE and len(stems) - 2 * len(shared) >= 2
 
 
-def _is_signed(article: Element, top: str) -> bool:
-    """Say whether the top of an article's text has a byline or a date."""
-    marked = article.select_one(_SIGNED)
-    is_marked = marked is not None and "".join(marked.text.split()[:2]) in "".join(top.split())
-    return is_marked or _BYLINE.search(top) is not None
+def _is_signed(article: Element) -> bool:
+    """Say whether the top of an article's text has a byline."""
+    return _is_at_the_top(article, _AUTHOR) or bool(_BYLINE.search(_text(article)[:_TOP_CHARS]))
+
+
+def _is_at_the_top(article: Element, selector: str) -> bool:
+    marked = article.select_one(selector)
+    if marked is None:
+        return False
+    return "".join(marked.text.split()[:2]) in "".join(_text(article)[:_TOP_CHARS].split())
 
 
 def _has_own_address(article: Element, headline: Element) -> bool:

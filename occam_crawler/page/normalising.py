@@ -8,7 +8,7 @@ from occam_crawler.page.icons import read_icons
 from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.maths import replace_formulas
 from occam_crawler.page.split_prices import join_split_prices
-from occam_crawler.page.struck_prices import mark_struck
+from occam_crawler.page.struck_prices import mark_list_prices, mark_struck
 from occam_crawler.page.styles import Styles
 from occam_crawler.page.visibility import drop_unseen
 from occam_crawler.page.widgets import read_widgets, show_widgets
@@ -28,6 +28,7 @@ def normalise_body(
     dialogs = drop_unseen(body, inventory, styles, rendered=rendered)
     mark_struck(body, inventory, styles)
     join_split_prices(body, inventory)
+    mark_list_prices(body, inventory)
     show_widgets(body)
     return dialogs
 

@@ -26,6 +26,28 @@ _WHOLE_PRICE = re.compile(
 )
 _NOT_ZERO = re.compile(r"[1-9]")
 _CURRENCY = re.compile(rf"[A-Z]{{0,3}}[{_SIGNS}]|[円元원]|{'|'.join(_BEFORE[1:])}|{_AFTER}")
+_REST_OF_A_RATE = re.compile(r"[^()/]{0,12}/[^()]{1,12}\)")
+"""As after the price in "($0.25 / pair)"."""
+_DIGIT = re.compile(r"\d")
+_OTHER_NAME = re.compile(
+    r"(?i)ship|deliver|versand|saving|(?<![a-z])save|instal+ment|financ|month|per-?unit|unit-?price"
+    r"|base-?price|ppu|subscri|coupon|voucher|reward|points|subtotal|cart-?total|ex(cl)?[-_]?(vat|tax)"
+)
+_OTHER_BEFORE = re.compile(
+    r"(?i)(?:\b(sav(e|ings?)|shipping|delivery|postage|over|above|spend|worth|deposit|total|fees?|tax"
+    r"|sparen|ersparnis|versand\w*|lieferung|über|[ée]conomi\w+|livraison|dès|ahorr\w+|env[ií]o"
+    r"|risparmi\w*|spedizione|frete|verzend\w+"
+    r"|доставка|скидка)\b[^.\d]{0,14}|배송비? ?|送料 ?|運費 ?"
+    r"|(payments?|instal+ments?|cuotas|raten|rate|parcelas) (of|de|à|von|da|from) |\d ?[x×] (de )?"
+    r"|[-−+] ?)$"
+)
+_OTHER_AFTER = re.compile(
+    r"(?i)\W{0,2}((/|per |pro |par |por |al |a |im |each )\s?(mo\b|month|monat|mois|mes|mês|week|wk"
+    r"|kg|k?g\b|100|1 ?(l|kg)|l\b|lit|oz|ounce|fl|lb|count"
+    r"|m²|m2)|off\b|(for )?(shipping|delivery|postage)"
+    r"|versand|discount|rabatt|de (r[ée]duction|livraison|descuento|env[ií]o)|cashback|mtl|monthly"
+    r"|ex(cl)?\.? (vat|tax)|in \d+ (interest|instal|pay))"
+)
 
 NUMBER = re.compile(r"\d+(?:[., '’\u202f\xa0]\d{3}(?!\d)|,\d\d(?=,\d\d))*(?:[.,]\d+)?")
 BARE_NUMBER = re.compile(rf"\D{{0,6}}?({NUMBER.pattern})[^\d%]{{0,6}}")
@@ -46,6 +68,16 @@ def has_price(text: str) -> bool:
     """Say whether a text has an amount of money. An empty basket's "$0.00" is none."""
     price = _ASCII_PRICE if text.isascii() else _PRICE
     return price.search(text) is not None and _NOT_ZERO.search(text) is not None
+
+
+def is_other_amount(before: str, after: str, names: str) -> bool:
+    """Say whether an amount's words and names make it a saving, an instalment, a fee or a rate."""
+    if _OTHER_AFTER.match(after) or _OTHER_NAME.search(names):
+        return True
+    if before.rstrip().endswith("(") and _REST_OF_A_RATE.match(after):
+        return True
+    ends_range = before.rstrip().endswith(("-", "−")) and _DIGIT.search(before[-8:])
+    return not ends_range and _OTHER_BEFORE.search(before) is not None
 
 
 def price_spans(text: str) -> Iterator[tuple[int, int]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
@@ -18,37 +18,18 @@ from occam_crawler.page.prices import (
     PRICE_NAME,
     PRICE_TAG_LENGTH,
     has_price,
+    is_other_amount,
     price_spans,
 )
 from occam_crawler.page.struck_prices import is_struck
-from occam_crawler.page.texts import names_of, parent_of, texts_in
+from occam_crawler.page.texts import are_on_different_lines, names_of, parent_of, texts_in
 from occam_crawler.page.visible import VisiblePage
 
-_DIGIT = re.compile(r"\d")
-_OTHER_NAME = re.compile(
-    r"(?i)ship|deliver|versand|saving|(?<![a-z])save|instal+ment|financ|month|per-?unit|unit-?price"
-    r"|base-?price|ppu|subscri|coupon|voucher|reward|points|subtotal|cart-?total|ex(cl)?[-_]?(vat|tax)"
-)
 _OLD_BEFORE = re.compile(
     r"(?i)\b(was|were|rrp|msrp|srp|uvp|pvp|m\.?r\.?p"
     r"|list( price)?|(regular|original|old|retail|normal)"
     r" price|reg|originally|compare at|statt|vorher|bisher|antes|avant|au lieu de|prix conseillé"
     r"|listino|prima|voorheen|adviesprijs|定価|原價|市價|建議售價|原价|정가)\W{0,4}$"
-)
-_OTHER_BEFORE = re.compile(
-    r"(?i)(?:\b(sav(e|ings?)|shipping|delivery|postage|over|above|spend|worth|deposit|total|fees?|tax"
-    r"|sparen|ersparnis|versand\w*|lieferung|über|[ée]conomi\w+|livraison|dès|ahorr\w+|env[ií]o"
-    r"|risparmi\w*|spedizione|frete|verzend\w+"
-    r"|доставка|скидка)\b[^.\d]{0,14}|배송비? ?|送料 ?|運費 ?"
-    r"|(payments?|instal+ments?|cuotas|raten|rate|parcelas) (of|de|à|von|da|from) |\d ?[x×] (de )?"
-    r"|[-−+] ?)$"
-)
-_OTHER_AFTER = re.compile(
-    r"(?i)\W{0,2}((/|per |pro |par |por |al |a |im |each )\s?(mo\b|month|monat|mois|mes|mês|week|wk"
-    r"|kg|k?g\b|100|1 ?(l|kg)|l\b|lit|oz|ounce|fl|lb|count"
-    r"|m²|m2)|off\b|(for )?(shipping|delivery|postage)"
-    r"|versand|discount|rabatt|de (r[ée]duction|livraison|descuento|env[ií]o)|cashback|mtl|monthly"
-    r"|ex(cl)?\.? (vat|tax)|in \d+ (interest|instal|pay))"
 )
 _ENDS_WITHOUT_CENTS = re.compile(r"(?<![.,\d])\d+(?:[., ]\d{3})*[.,€]?$")
 _A_PARAGRAPH, _A_BOX = 600, 640
@@ -73,11 +54,7 @@ class PriceTag:
 
     @cached_property
     def is_other(self) -> bool:
-        """Whether it is a saving, an instalment, the cost of shipping or the price of a unit."""
-        if _OTHER_AFTER.match(self.after) or _OTHER_NAME.search(self.names):
-            return True
-        ends_range = self.before.rstrip().endswith(("-", "−")) and _DIGIT.search(self.before[-8:])
-        return not ends_range and _OTHER_BEFORE.search(self.before) is not None
+        return is_other_amount(self.before, self.after, self.names)
 
     @property
     def is_current(self) -> bool:
@@ -157,7 +134,7 @@ class _Finder:
         bare = own
         for wider in self._small_elements_around(node):
             is_one = len(wider.spans) == 1 or (wider.spans and wider.element == own.element)
-            if is_one and (not own.spans or _digits(wider.text) > _digits(text)):
+            if is_one and (_goes_on(own, wider) if own.spans else _is_part_of(node, wider)):
                 return wider
             number = BARE_NUMBER.fullmatch(wider.text)
             if number and _is_named_as_price(wider.element):
@@ -165,10 +142,12 @@ class _Finder:
         return own if own.spans else bare
 
     def _small_elements_around(self, node: Text) -> Iterator[_Reading]:
-        for each in islice(node.ancestors, 3):
+        for inner, each in pairwise((node, *islice(node.ancestors, 3))):
             if not isinstance(each, Element) or self._size(each) > _A_BOX:
                 return
-            text = _joined_text(each) if len(each) > 1 else _line(each.text)
+            if _is_before_a_price(inner):
+                return  # The currency is not this number's, as in "Size 42", "£89".
+            text = _joined_text(texts_in(each)) if len(each) > 1 else _line(each.text)
             if len(text) > PRICE_TAG_LENGTH or not NUMBER.search(text):
                 return
             yield _Reading(each, text, list(price_spans(text)))
@@ -208,23 +187,51 @@ def _is_named_as_price(element: Element) -> bool:
     return PRICE_NAME.search(f"{names_of(element)} {element.attr('itemprop')}") is not None
 
 
+def _is_before_a_price(node: Node) -> bool:
+    """Say whether the next node with a text is a price that starts with its currency."""
+    texts = (_line(each.text) for each in node.next_siblings)
+    text = next(filter(None, texts), "")
+    return not text[:1].isdigit() and any(start == 0 for start, _ in price_spans(text))
+
+
 def _may_go_on(text: str) -> bool:
     """Say whether a text is a short price without cents, which the next text may have."""
     return len(text) < PRICE_TAG_LENGTH / 2 and _ENDS_WITHOUT_CENTS.search(text) is not None
 
 
-def _digits(text: str) -> int:
-    """Return the length of a text's first number."""
-    return len(NUMBER.findall(text)[0])
+def _goes_on(own: _Reading, wider: _Reading) -> bool:
+    """Say whether the first price in a wider text is a text's own, with more digits."""
+    short, long = (NUMBER.findall(each.text[slice(*each.spans[0])])[0] for each in (own, wider))
+    return bool(long != short and long.startswith(short))
 
 
-def _joined_text(element: Element) -> str:
-    """Return an element's text with a space only where two parts would make one number."""
-    text = ""
-    for node in texts_in(element):
-        is_apart = text[-1:].isdigit() and node.data[:1].isdigit()
-        text += f" {node.data.strip()}" if is_apart else node.data.strip()
-    return _line(text)
+def _is_part_of(node: Text, wider: _Reading) -> bool:
+    """Say whether a text is in a wider text's price, and is no size or rating beside it."""
+    nodes = texts_in(wider.element)
+    if node not in nodes:
+        return False
+    end = len(_joined_text(nodes[: nodes.index(node) + 1]))
+    start = end - len(_line(node.data))
+    return any(first < end and start < last for first, last in wider.spans)
+
+
+def _joined_text(nodes: list[Text]) -> str:
+    """Return some texts in one line, keeping apart two that would make one number."""
+    rest = (_between(first, second) + second.data.strip() for first, second in pairwise(nodes))
+    return _line("".join((*(node.data.strip() for node in nodes[:1]), *rest)))
+
+
+def _between(first: Text, second: Text) -> str:
+    """Return what parts two texts. After a space, three digits still read as thousands."""
+    left, right = first.data.strip(), second.data.strip()
+    if not left[-1].isdigit():
+        return ""
+    if not right[0].isdigit():
+        is_spaced = first.data[-1].isspace() or second.data[0].isspace()
+        return " " if is_spaced and right[0].isalpha() else ""
+    has_words = any(map(str.isalpha, left)) and not has_price(_line(left))
+    is_other = has_words or parent_of(second).tag == "sup" or are_on_different_lines(first, second)
+    return "; " if is_other else " "
 
 
 def _size(element: Element) -> int:

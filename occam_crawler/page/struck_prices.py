@@ -1,35 +1,52 @@
 """Which prices are struck out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from decimal import Decimal
 from functools import lru_cache
+from itertools import islice, takewhile
 
-from turbohtml import Element, Node
+from turbohtml import Element, Node, Text
 
+from occam_crawler.page.amounts import Amounts
 from occam_crawler.page.inventory import Inventory
-from occam_crawler.page.prices import BARE_NUMBER, PRICE_NAME, PRICE_TAG_LENGTH, price_spans
+from occam_crawler.page.prices import (
+    BARE_NUMBER,
+    PRICE_NAME,
+    PRICE_TAG_LENGTH,
+    is_other_amount,
+    price_spans,
+)
 from occam_crawler.page.styles import Styles
-from occam_crawler.page.texts import names_of
+from occam_crawler.page.texts import line_of, names_of
 
 STRUCK_BY_STYLE = "[style*=line-through i]"
 _STRUCK = f"del, s, strike, {STRUCK_BY_STYLE}"
 _PARTS_OF_NAMES = "price strike through crossed old was rrp msrp uvp compare barr".split()  # noqa: SIM905
 """A name that the patterns below match has one of these."""
-_PLAIN_NAME = re.compile(r"[\w-]+")
+_PLAIN_NAME = re.compile(r"(?:tw:)?!?[\w-]+!?")
 """This leaves out a state, such as `hover:line-through`."""
+_LINE_THROUGH = re.compile(r"(?:tw:)?!?(?:tw-)?line-through!?")
 _STRIKES_ANY_TEXT = re.compile(
     r"(?i)(?:text-(?:decoration-)?|tw-|is-)?(?:line-?through|strike(?:-?through|-?out)?)"
 )
 _OLD = re.compile(
     r"(?<![a-z])(old|was|rrp|msrp|uvp|barr[eé][ed]?|compare.?at)(?![a-z])|strike|crossed|line.?through"
 )
-_FORMER = "old|was|before|prev|previous|orig|original|retail|compare|del"
-_OLD_PRICE = re.compile(
-    rf"(?<![a-z])({_FORMER}|list)[-_]*price|price[-_]*({_FORMER})(?![a-z])|price(--|__)list$"
+_FORMER = "old|was|prev|previous|compare|del"
+_OLD_PRICE = re.compile(rf"(?<![a-z])({_FORMER})[-_]*price|price[-_]*({_FORMER})(?![a-z])")
+"""These words also name pagers and comparisons, so they count only next to "price"."""
+_USUAL = "before|orig|original|retail"
+_LIST_PRICE = re.compile(
+    rf"(?<![a-z])({_USUAL}|list)[-_]*price|price[-_]*({_USUAL})(?![a-z])|price(--|__)list$"
 )
-"""These words also name lists, pagers and shops, so they count only next to "price"."""
+"""Shops give these names to the price that they charge too, as in `product-list__price`."""
+_AN_OFFER, _LEVELS = 3 * PRICE_TAG_LENGTH, 3
+"""A price stands beside another if it is in a text this short, and this few nodes away."""
 _NOT_ITSELF = re.compile(r"(?<![a-z])(no|not|has|with|without|show|hide)[-_]")
 """As in `has-old-price` on the current price."""
+_AMOUNTS = Amounts("", str)
+"""Two prices side by side are written alike, so comparing them needs no more of the page."""
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -42,31 +59,94 @@ def is_struck(node: Node) -> bool:
 def mark_struck(root: Element, inventory: Inventory, styles: Styles) -> None:
     """Give a `line-through` style to what a class strikes out, or names as an old price."""
     selector = inventory.possible(".a-price[data-a-strike=true]")
-    selector = ", ".join(filter(None, (selector, *_named_as_struck(inventory))))
+    named = _selectors(inventory, _PARTS_OF_NAMES, _is_struck_name)
+    selector = ", ".join(filter(None, (selector, *named)))
     struck = list(filter(_takes_the_line, root.select(selector))) if selector else []
     for rule in styles.rules_with("line-through"):
         if ":line-through" in rule.declarations:
             struck += filter(_is_one_price, rule.select(root))
     for element in struck:
-        if not is_struck(element):
-            element.attrs["style"] = f"text-decoration:line-through;{element.attr('style') or ''}"
+        _strike(element)
 
 
-def _named_as_struck(inventory: Inventory) -> Iterator[str]:
-    """Yield a selector for each class and id of the page that stands for a line or an old price."""
+def mark_list_prices(root: Element, inventory: Inventory) -> None:
+    """Strike out what is named as a list price, if a lower price stands beside it.
+
+    Prices that are in parts must have been joined.
+    """
+    selector = ", ".join(_selectors(inventory, ["price"], _is_list_price_name))
+    named = root.select(selector) if selector else []
+    amounts = {each: _amount_in(each) for each in named if not is_struck(each)}
+    listed = {each: amount for each, amount in amounts.items() if amount}
+    for element in [each for each in listed if _is_undercut(each, listed)]:
+        _strike(element)
+
+
+def _strike(element: Element) -> None:
+    if not is_struck(element):
+        element.attrs["style"] = f"text-decoration:line-through;{element.attr('style') or ''}"
+
+
+def _selectors(
+    inventory: Inventory, parts_of_names: list[str], is_wanted: Callable[[str], bool]
+) -> Iterator[str]:
+    """Yield a selector for each wanted class and id of the page. It has one of some parts."""
     for attribute, names in inventory.names.items():
-        parts = [part for part in _PARTS_OF_NAMES if part in names.text]
+        parts = [part for part in parts_of_names if part in names.text]
         suspects = {name for part in parts for name in names.bare if part in name}
         if suspects:
-            struck = filter(_is_struck_name, names.spellings_of(suspects))
-            yield from (f'[{attribute}~="{name}"]' for name in struck)
+            wanted = filter(is_wanted, names.spellings_of(suspects))
+            yield from (f'[{attribute}~="{name}"]' for name in wanted)
+
+
+def _is_undercut(element: Element, listed: dict[Element, Decimal]) -> bool:
+    """Say whether a lower price is nearer to a list price than any other list price is."""
+    amount = listed[element]
+    for around in (element, *islice(element.ancestors, _LEVELS)):
+        sides = _beside(around.previous_siblings)[::-1], _beside(around.next_siblings)
+        if any(listed.get(each, amount) != amount for side in sides for each in _elements(side)):
+            return False
+        if any(other < amount for side in sides for other in _charged_in(side)):
+            return True
+    return False
+
+
+def _beside(siblings: Iterator[Node]) -> list[Node]:
+    """Return the nearest few siblings that have a text, as long as it is short."""
+    worded = (each for each in siblings if type(each) in (Text, Element) and each.text.strip())
+    return list(takewhile(lambda each: len(line_of(each)) < _AN_OFFER, islice(worded, _LEVELS)))
+
+
+def _elements(nodes: list[Node]) -> list[Element]:
+    inside = (each for node in nodes for each in (node, *node.descendants))
+    return [each for each in inside if isinstance(each, Element)]
+
+
+def _charged_in(nodes: list[Node]) -> Iterator[Decimal]:
+    """Yield the prices in some nodes, without savings, the cost of shipping and the like."""
+    others = {_amount_in(e) for e in _elements(nodes) if is_other_amount("", "", names_of(e))}
+    text = " ".join(map(line_of, nodes))
+    for start, end in price_spans(text):
+        amount = _AMOUNTS.price(text[start:end])
+        if amount and amount not in others and not is_other_amount(text[:start], text[end:], ""):
+            yield amount
+
+
+def _amount_in(element: Element) -> Decimal | None:
+    if not _is_one_price(element):
+        return None
+    text = line_of(element)
+    start, end = next(price_spans(text), (0, len(text)))
+    return _AMOUNTS.price(text[start:end])
 
 
 def _takes_the_line(element: Element) -> bool:
     """A class such as `line-through` strikes any short text, and one like `old` only a price."""
     classes = (element.attr("class") or "").split()
+    if any(map(_LINE_THROUGH.fullmatch, classes)):
+        return True
     if any(map(_STRIKES_ANY_TEXT.fullmatch, classes)):
-        return "line-through" in classes or len(element.text.strip()) < PRICE_TAG_LENGTH
+        return len(element.text.strip()) < PRICE_TAG_LENGTH
     return _is_one_price(element)
 
 
@@ -85,7 +165,15 @@ def _is_one_price(element: Element) -> bool:
 
 @lru_cache(maxsize=8192)
 def _is_struck_name(name: str) -> bool:
+    return any(pattern.search(_own_words(name)) for pattern in (_OLD, _OLD_PRICE))
+
+
+@lru_cache(maxsize=8192)
+def _is_list_price_name(name: str) -> bool:
+    return _LIST_PRICE.search(_own_words(name)) is not None
+
+
+def _own_words(name: str) -> str:
+    """Return a name in lower case, or nothing if it is about a state or another element."""
     words = _HUMP.sub("-", name).lower()
-    if not _PLAIN_NAME.fullmatch(name) or _NOT_ITSELF.search(words):
-        return False
-    return bool(_OLD.search(words) or _OLD_PRICE.search(words))
+    return words if _PLAIN_NAME.fullmatch(name) and not _NOT_ITSELF.search(words) else ""

@@ -1,6 +1,7 @@
 """The text of a page's nodes."""
 
 import copy
+from itertools import islice, takewhile
 
 from turbohtml import Element, Node, Text
 
@@ -9,6 +10,7 @@ from occam_crawler.page.words import printable
 
 _NO_TEXT = "script, style, template"
 _BREAKS = ", ".join((*BLOCK_TAGS, "br"))
+_PARTING = frozenset({"br", "hr", "img", "input"})
 
 
 def clean(text: str) -> str:
@@ -44,6 +46,15 @@ def short_text(element: Element, most: int) -> str | None:
             return None
     text = " ".join(element.text.split())
     return text if len(text) <= most else None
+
+
+def are_on_different_lines(first: Text, second: Text) -> bool:
+    """Say whether a block or a break parts two texts, unless a style sheet says otherwise."""
+    around_one = set(first.ancestors).symmetric_difference(second.ancestors)
+    if any(isinstance(each, Element) and each.tag in BLOCK_TAGS for each in around_one):
+        return True
+    between = takewhile(lambda node: node != second, islice(first.following, 20))
+    return any(isinstance(node, Element) and node.tag in _PARTING for node in between)
 
 
 def parent_of(node: Node) -> Element:

@@ -16,6 +16,7 @@ from occam_crawler.page.folds import (
     is_overlay,
     may_be_folded,
 )
+from occam_crawler.page.hidden_cells import cells_that_hold_a_place
 from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.styles import Styles
 from occam_crawler.page.texts import short_text
@@ -28,12 +29,17 @@ _HIDDEN = (
 _HIDING_CLASSES = frozenset(
     """
     hidden hide d-none is-hidden u-hidden uk-hidden tw-hidden ng-hide a-hidden aok-hidden
-    display-none
+    display-none no-display w-condition-invisible !hidden hidden! tw:hidden
     """.split()  # noqa: SIM905
 )
-_HIDDEN_BY_CLASS = ", ".join(f".{name}" for name in sorted(_HIDING_CLASSES))
+_IMPORTANT_CLASSES = frozenset({"d-none", "ng-hide", "w-condition-invisible", "!hidden", "hidden!"})
+"""Their frameworks declare these `!important`, so an element's own style does not override them."""
+_HIDDEN_BY_CLASS = ", ".join(
+    f".{name}" if name.replace("-", "").isalpha() else f'[class~="{name}"]'
+    for name in sorted(_HIDING_CLASSES)
+)
 _MAY_BE_UNSEEN = f"noscript, {_HIDDEN}, {_HIDDEN_BY_CLASS}"
-_DISPLAY = r"!?(?:tw-)?(?:block|flex|grid|inline|table|contents|list-item|flow-root)"
+_DISPLAY = r"!?(?:tw-)?(?:block|flex|grid|inline|table|contents|list-item|flow-root|line-clamp-\d)"
 _SHOWN_ON_SOME_MEDIA = re.compile(
     rf"(?<![\w-])(?:(?:(?:[a-z]+-)?(?:sm|md|lg|\d?x*l|xs|print|tablet|desktop)|(?:min|max)-\S+)"
     rf"[:-]{_DISPLAY}|visible-|show-for-|is-{_DISPLAY}\S*-)|--show\b"
@@ -109,7 +115,7 @@ class Visibility:
         return named is not None
 
     def _is_shown_despite_class(self, element: Element) -> bool:
-        if _SHOWN_ON_SOME_MEDIA.search(element.attr("class") or "") or self._is_restyled(element):
+        if _shows_itself(element) or self._is_restyled(element):
             return True
         if element.matches(_PAGE) or element.select_one(_PAGE):
             return True
@@ -166,6 +172,16 @@ class Visibility:
         }
 
 
+def _shows_itself(element: Element) -> bool:
+    """Say whether another of an element's classes, or its own style, displays it."""
+    classes = element.attr("class") or ""
+    if _SHOWN_ON_SOME_MEDIA.search(classes):
+        return True
+    style = "".join((element.attr("style") or "").lower().split())
+    can_win = _IMPORTANT_CLASSES.isdisjoint(classes.split()) or "!important" in style
+    return can_win and _SHOWING_RULE.search(style) is not None
+
+
 def drop_unseen(
     body: Element, inventory: Inventory, styles: Styles, *, rendered: bool
 ) -> list[Element]:
@@ -183,10 +199,18 @@ def drop_unseen(
         latent = _latent_pages(body, unseen)
         unseen = [element for element in unseen if element not in latent]
     dialogs = outermost([e for e in unseen if e.matches(_DIALOG) and e.closest(OWN_CONTENT)])
+    placeholders = cells_that_hold_a_place(unseen)
     for element in unseen:
+        if element in placeholders:
+            element.insert_before(_empty_cell(element))
         element.extract()
     _drop_copies(body, outermost(folded))
     return dialogs
+
+
+def _empty_cell(cell: Element) -> Element:
+    spans = {name: value for name in ("colspan", "rowspan") if (value := cell.attr(name))}
+    return Element(cell.tag, spans)
 
 
 def _unseen_and_folded(
@@ -199,14 +223,16 @@ def _unseen_and_folded(
             unseen.append(element)
         elif element.matches(_HIDDEN):
             (folded if visibility.folds.is_folded(element) else unseen).append(element)
-        elif not _is_blank(element) and visibility.is_hidden_by_class(element):
+        elif _takes_room(element) and visibility.is_hidden_by_class(element):
             unseen.append(element)
     return unseen, folded
 
 
-def _is_blank(element: Element) -> bool:
-    """Say whether an element has nothing to show. The verdict reads its name, as a spinner's."""
-    return not (element.text.strip() or element.matches(_WORDLESS) or element.select_one(_WORDLESS))
+def _takes_room(element: Element) -> bool:
+    """Say whether an element has anything to show. If not, the verdict may read its name."""
+    if element.tag in ("td", "th") or element.text.strip():
+        return True
+    return element.matches(_WORDLESS) or element.select_one(_WORDLESS) is not None
 
 
 def _is_all_of_a_cell(element: Element) -> bool:

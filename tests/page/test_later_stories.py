@@ -26,11 +26,15 @@ def page_of(*parts, title=f"{TITLE} | The Courier", head=""):
 
 STORY = article(f"<h1>{TITLE}</h1>", FIRST)
 NEXT = article(f"<h1>{OTHER}</h1>{SIGNED}", SECOND)
+DATE = "<time>1 May 2024</time>"
 LIVE_BLOG = '<script type="application/ld+json">{"@type": "LiveBlogPosting"}</script>'
 FOLLOWED = {
     "by another h1": page_of(STORY, article(f"<h1>{OTHER}</h1>", SECOND)),
     "by an h2 on another subject": page_of(STORY, article(f"<h2>{OTHER}</h2>", SECOND)),
     "by a signed h2": page_of(STORY, article(f"<h2>{OTHER}</h2>{SIGNED}", SECOND)),
+    "by a dated h2": page_of(STORY, article(f"<h2>{OTHER}</h2>{DATE}", SECOND)),
+    "by several signed h2s": page_of(STORY, article(f"<h2>{OTHER}</h2>{SIGNED}", SECOND) * 2),
+    "by several dated h1s": page_of(STORY, article(f"<h1>{OTHER}</h1>{DATE}", SECOND) * 2),
     "by a linked h2": page_of(STORY, article(f'<h2><a href="/library">{OTHER}</a></h2>', SECOND)),
     "by several, in wrappers": page_of(f"<div>{STORY}</div>", f"<div>{NEXT}</div>" * 3),
     "by one with its hour": page_of(
@@ -56,6 +60,20 @@ WHOLE = {
     "updates by the hour": page_of(STORY, article(f"<time>10:32</time><h1>{OTHER}</h1>", SECOND)),
     "dated updates": page_of(
         STORY, article(f"<h2>{OTHER}</h2><time>1 March 2024, 10:32</time>", SECOND)
+    ),
+    "a dated section": page_of(STORY, article(f"<h2>Dark mode in the app</h2>{DATE}", SECOND)),
+    "a changelog's entries": page_of(
+        STORY,
+        article(f"<h2>Dark mode in the app</h2>{DATE}", prose("third")),
+        article(f"<h2>Faster search across every project</h2>{DATE}", SECOND),
+    ),
+    "release notes by their title": page_of(
+        STORY, article(f"<h2>{OTHER}</h2>{DATE}", SECOND), title=f"Release notes: {TITLE}"
+    ),
+    "signed updates": page_of(
+        STORY,
+        article(f"<h2>First ferry leaves the harbour</h2>{SIGNED}", prose("third")),
+        article(f"<h2>{OTHER}</h2>{SIGNED}", SECOND),
     ),
     "comments": page_of(STORY, f'<section id="comments">{NEXT}</section>'),
     "comments under a heading": page_of(

@@ -32,6 +32,13 @@ def places(word, body, head=""):
         "<p class='hidden md:w-4 lg:hidden'>Kelp</p>",
         "<p class='d-none d-md-none'>Kelp</p>",
         "<p hidden>Kelp</p>",
+        "<p class=no-display>Kelp</p>",
+        "<p class=w-condition-invisible>Kelp</p>",
+        "<p class='flex !hidden'>Kelp</p>",
+        "<p class=d-none style='display:block'>Kelp</p>",
+        "<p x-show=open style='display:none'>Kelp is sold out</p>",
+        "<p x-show=showError style='display:none'>Kelp</p>",
+        "<div x-show=open class='fixed inset-0' style='display:none'>Kelp</div>",
         "<h2>Rope</h2><p class=hidden>Kelp</p><p>Hemp</p>",
         "<button onclick=add()>Add to cart</button><p class=d-none>Kelp is sold out</p>",
         "<button onclick=add()>Add to cart</button><p hidden>Kelp is sold out</p>",
@@ -58,6 +65,10 @@ def test_what_is_hidden_is_left_out(body):
         "<p class='is-hidden is-block-desktop'>Kelp</p>",
         "<p class='hidden-xs is-hidden-mobile md:hidden'>Kelp</p>",
         "<p class=overflow-hidden>Kelp</p>",
+        "<p class='hidden md:line-clamp-2'>Kelp</p>",
+        "<p class=hidden style='display: block'>Kelp</p>",
+        "<button @click='open = !open'>Care</button><p x-show=open style='display:none'>Kelp</p>",
+        "<div v-show='faq === 2' style='display: none;'>Kelp</div>",
         "<p class='d-print-none hidden-print'>Kelp</p>",
         "<p class='d-none d-print-block'>Kelp</p>",
         "<p class='hidden print:block'>Kelp</p>",
@@ -100,6 +111,28 @@ def test_what_some_reader_sees_or_can_open_is_kept(body):
 def test_the_pages_own_styles_can_show_a_class(css, is_shown):
     found = places("Kelp", "<p class=hidden>Kelp</p>", f"<style>{css}</style>")
     assert found == (is_shown, is_shown)
+
+
+@pytest.mark.parametrize("hiding", ["class=d-none", "style='display:none'", "hidden"])
+@pytest.mark.parametrize(
+    ("rows", "shown"),
+    [
+        ("A B C / a -b c / d e f", "A B C / a _ c / d e f"),
+        ("A -B C / a -b c / d -e f", "A C / a c / d f"),
+        ("A -B C D / a -b -c d / e -f g h", "A C D / a _ d / e g h"),
+        ("A -B C / a b c / d e f", "A _ C / a b c / d e f"),
+        ("A B C / a -x b c / d e f", "A B C / a b c / d e f"),
+    ],
+)
+def test_a_hidden_cell_leaves_the_others_under_their_headings(hiding, rows, shown):
+    def cell(text):
+        return f"<td {hiding}>{text[1:]}" if text[0] == "-" else f"<td>{text}"
+
+    table = "".join(f"<tr>{''.join(map(cell, row.split()))}" for row in rows.split("/"))
+    markdown = judge_page(html(f"<table>{table}</table>"), URL).markdown
+    lines = [line.split("|")[1:-1] for line in markdown.splitlines() if "--" not in line]
+    found = [" ".join(text.strip() or "_" for text in line) for line in lines]
+    assert " / ".join(row for row in found if row.strip("_ ")) == shown
 
 
 def test_a_hidden_copy_of_a_code_sample_is_left_out():
