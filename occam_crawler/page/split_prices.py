@@ -203,8 +203,9 @@ class _Seam:
         """Say whether the digits would read as more of the price, as in "£1950% off"."""
         if self._gap.strip() not in ("", "€") or self._is_broken:
             return False
-        if self._gap[-1:].isspace() or self._is_in("sup"):
-            return False  # The Markdown marks what is raised.
+        is_deleted = any(each.tag in ("del", "s") for each in self._around_number)
+        if self._gap[-1:].isspace() or self._is_in("sup") or (is_deleted and self._gap):
+            return False  # The Markdown sets apart what is raised or deleted.
         return bool(self._around_digits or self._around_number)
 
     def _is_one_number(self) -> bool:
