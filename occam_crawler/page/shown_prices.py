@@ -115,7 +115,9 @@ class _Finder:
         texts = self._visible.strings
         if len(text := texts[place].strip()) > PRICE_TAG_LENGTH:
             return len(text) < _A_PARAGRAPH and has_price(_line(text))
-        around = _line(" ".join(texts[max(0, place - 2) : place + 3])[:300])
+        before = " ".join(texts[max(0, place - 2) : place]).rstrip()[-PRICE_TAG_LENGTH:]
+        after = " ".join(texts[place + 1 : place + 3]).lstrip()[:PRICE_TAG_LENGTH]
+        around = _line(f"{before} {text} {after}")
         if has_price(around.replace(" , ", ",").replace(" . ", ".")):
             return True
         holder = parent_of(self._visible.texts[place])

@@ -78,7 +78,12 @@ class PriceTags:
             (1.0, tag.element.closest("[itemprop=price], ins")),
             (0.7, any(each.is_old and each.amount > tag.amount for each in beside)),
             (-0.8, any(_is_its_sale(tag, each) for each in beside)),
-            (-1.5, tag.element.closest("a[href]:not([href^='#']), option, header, aside li")),
+            (
+                -1.5,
+                tag.element.closest(
+                    "a[href]:not([href^='#']), option, li button, header, aside li"
+                ),
+            ),
             (-1.0, tag.text == "".join(NUMBER.findall(tag.text))),
         )
         below_heading = tag.place - self._visible.start

@@ -117,6 +117,7 @@ def test_other_numbers_stay_as_they_are(markup, written):
         ("<p>Pack of 6 £19<sup>99</sup></p>", "£19.99"),
         ("<p><del>£29<small>99</small></del> <b>£19<small>99</small></b></p>", "**£19.99**"),
         ("<p><del>29<sup>99</sup> €</del> <b>19<sup>99</sup> €</b></p>", "**19.99 €**"),
+        (f"<p>{'A fine lamp. ' * 30}</p><p>£19<sup>99</sup></p>", "£19.99"),
         ("<p itemprop=price>19<small>99</small></p>", "19.99"),
         ("<p class=cena>19<small>99</small></p>", "19.99"),
     ],
@@ -253,3 +254,9 @@ def test_the_markdown_and_the_record_agree_on_generated_offers(seed):
         assert struck == ([".".join(was)] if is_reduced else []), offer
         assert ("Out of stock" in markdown) == is_out, offer
         assert record["availability"] == ("OutOfStock" if is_out else "InStock"), offer
+
+
+def test_the_price_on_a_variants_button_yields_to_the_products():
+    variants = "<ul><li><button>Mini <b class=price>£3</b></button></ul>"
+    _, record = markdown_and_record(lamp(f"{variants}<p class=price>£19.99</p>"))
+    assert record["price"] == "19.99"
