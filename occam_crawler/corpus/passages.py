@@ -9,13 +9,15 @@ from typing import TypedDict
 from occam_crawler.corpus.blocks import without_links
 from occam_crawler.corpus.chunks import chunks_of
 from occam_crawler.documents.markup import escaped
-from occam_crawler.page.queries import searchable, terms_of
+from occam_crawler.page.queries import keyboard_variants, searchable, spelling_fit, terms_of
 
 PASSAGE_CHARS = 1200
 
 _BETWEEN = "\n---\n\n"
 _WEIGHTS = "1, 2.5, 1"
 """Of the page's title and the outer headings, the passage's own heading, and its text."""
+_CANDIDATES = 300
+"""How many of the best are ranked again by their spelling, which the index does not keep."""
 _SCHEMA = """
     CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5(
         above, heading, words, passage UNINDEXED,
@@ -62,10 +64,20 @@ class Passages:
     def best(self, query: str, limit: int) -> list[Passage]:
         """Return the passages that have any of a query's words, the best first."""
         # A term has only letters and digits, so nothing in it is FTS5's syntax.
-        terms = " OR ".join(f'"{" ".join(term)}"' for term in terms_of(query))
-        sql = f"SELECT passage FROM passages(?) ORDER BY bm25(passages, {_WEIGHTS}), rowid LIMIT ?"
-        rows = self._connection.execute(sql, [terms, limit]) if terms else ()
-        return [json.loads(text) for (text,) in rows]
+        terms = [*terms_of(query), *keyboard_variants(query)]
+        if not terms:
+            return []
+        any_term = " OR ".join(f'"{" ".join(term)}"' for term in terms)
+        sql = f"SELECT passage, -bm25(passages, {_WEIGHTS}) AS score FROM passages(?)"
+        sql += " ORDER BY score DESC, rowid LIMIT ?"
+        rows = self._connection.execute(sql, [any_term, max(limit, _CANDIDATES)])
+        scored = [(json.loads(text), score) for text, score in rows]
+        scored.sort(key=lambda each: -each[1] * spelling_fit(query, _text_of(each[0])))
+        return [passage for passage, _ in scored[:limit]]
+
+
+def _text_of(passage: Passage) -> str:
+    return " ".join((passage["title"] or "", *passage["headings"], passage["markdown"]))
 
 
 def matching_passages(markdown: str, page_count: int | None, query: str, size: int) -> str:

@@ -28,7 +28,7 @@ _OPTIONAL = re.compile(
 )
 """What one writer puts in a word and another leaves out. Indic and Thai vowels are not optional."""
 _SAME_LETTERS = {
-    **dict(zip("ıđłøħ", "idloh", strict=True)),
+    **dict(zip("ıłøħ", "iloh", strict=True)),
     # Alef wasla, the Persian yeh and kaf, alef maksura, teh marbuta and the Persian ae.
     **dict(
         zip(
@@ -49,6 +49,9 @@ _WITH_AN_ARTICLE = re.compile(
     "(?:[\u0648\u0641]?(?:[\u0628\u0643]?\u0627\u0644|\u0644\u0644))(.{3,})"
 )
 """An Arabic word after "the", "and the", "with the" or "for the", which are joined to it."""
+_MARKED_ALEF = re.compile("[\u0622\u0623\u0625]")
+"""With a hamza or a madda. The article has neither, so "ألوان" is not "the وان"."""
+_ALEF, _OTHER_ALEF, _LAM = "\u0627", "\u0672", "\u0644"
 
 Term = tuple[str, ...]
 
@@ -70,6 +73,43 @@ def searchable(text: str) -> str:
     return " ".join(_every_word(text))
 
 
+def keyboard_variants(query: str) -> list[Term]:
+    """Return the terms that a query in ASCII may also mean, as "duong" may mean "đường".
+
+    Đ is a letter of its own, so a query that has any accent is taken to tell it from D.
+    """
+    if not query.isascii():
+        return []
+    return [
+        tuple(word.replace("d", "đ") for word in term)
+        for term in terms_of(query)
+        if "d" in "".join(term)
+    ]
+
+
+def spelling_fit(query: str, text: str) -> float:
+    """Return what to multiply a text's score by, for having a query's words with other marks.
+
+    For "bán", a text with only "bạn" gets 0 and so comes last. A longer query takes off at most
+    half, since a text with all its words is a better answer than one with a single exact word.
+    """
+    if query.isascii() and text.isascii():
+        return 1
+    asked = set(_words_as_spelt(query[:MAX_CHARS]))
+    exact = asked.intersection(_words_as_spelt(text))
+    plain = {word.replace("đ", "d") for word in _every_word(text)}
+    inexact = [word for word in asked - exact if _plainly_spelt(word).replace("đ", "d") in plain]
+    if not (exact or inexact):  # It matches by an English stem, or without an Arabic article.
+        return 1 if query.isascii() else 0
+    if len(asked) == 1:
+        return len(exact)
+    return 1 - len(inexact) / (len(exact) + len(inexact)) / 2
+
+
+def _words_as_spelt(text: str) -> list[str]:
+    return split_words(_composed(text).casefold())
+
+
 def stems(text: str) -> str:
     """Return a text's words without their endings, each between two spaces."""
     return _stemmed(_every_word(text))
@@ -81,13 +121,14 @@ def stems_of(query: str) -> list[str]:
 
 
 def _stemmed(words: Sequence[str]) -> str:
-    return f" {' '.join(_ENDING.sub('', word) for word in words)} "
+    joined = " ".join(_ENDING.sub("", word) for word in words)
+    return f" {joined} ".replace("đ", "d")  # As a URL's path spells it.
 
 
 def _all_terms(query: str) -> list[Term]:
     terms: list[Term] = []
-    for phrase, token in _TERM.findall(_plainly_spelt(query)):
-        words = split_words(phrase or token)
+    for phrase, token in _TERM.findall(_composed(query)):
+        words = split_words(_plainly_spelt(phrase or token))
         if token:
             terms += _parts_of(words)
         if words:
@@ -110,9 +151,8 @@ def _parts_of(words: list[str]) -> list[Term]:
 def _every_word(text: str) -> list[str]:
     if text.isascii():
         return split_words(text)
-    plain = _plainly_spelt(text)
-    words = split_words(plain)
-    return words + _other_forms(plain, words)
+    words = split_words(_plainly_spelt(text))
+    return words + _other_forms(text, words)
 
 
 def _other_forms(text: str, words: list[str]) -> list[str]:
@@ -120,12 +160,23 @@ def _other_forms(text: str, words: list[str]) -> list[str]:
 
     Persian has a zero-width non-joiner before a word's ending, or a space, or neither.
     """
-    forms = [found[1] for found in map(_WITH_AN_ARTICLE.fullmatch, words) if found]
+    forms = _without_articles(text) if _LAM in "".join(words) else []
     if _NON_JOINER in text:
         known = set(words)
-        solid = split_words(text.replace(_NON_JOINER, ""))
+        solid = split_words(_plainly_spelt(text.replace(_NON_JOINER, "")))
         forms += (word for word in solid if word not in known)
     return forms
+
+
+def _without_articles(text: str) -> list[str]:
+    # A marked alef becomes a letter that `_plainly_spelt` leaves alone.
+    words = split_words(_plainly_spelt(_MARKED_ALEF.sub(_OTHER_ALEF, _composed(text))))
+    matches = map(_WITH_AN_ARTICLE.fullmatch, words)
+    return [found[1].replace(_OTHER_ALEF, _ALEF) for found in matches if found]
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFKC", _SIGN.sub(" ", text))
 
 
 def _plainly_spelt(text: str) -> str:

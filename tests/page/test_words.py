@@ -82,3 +82,37 @@ def test_a_word_is_found_however_it_is_spelt(query, having, lacking):
         assert matching_passages(lacking, None, asked, 1000) == ""
     url, wanted = "https://example.com/1", stems_of(query)
     assert url_score(url, wanted, having) > url_score(url, wanted, lacking)
+
+
+@pytest.mark.parametrize(
+    ("query", "having", "lacking"),
+    [
+        ("đường", "Giá đường", "Hải Dương"),
+        ("Dương", "Hải Dương", "Giá đường"),
+        ("duong", "Giá đường", "Giá muối"),
+        ('"da nang"', "Đà Nẵng", "Hà Nội"),
+        ("ألوان", "هذه هي الألوان", "وأن الصادرات زادت"),
+        ("أَلْوَان", "ألوان الزيت", "وأن الصادرات زادت"),
+        ("ألمانيا", "في ألمانيا", "مانيا"),
+        ("مانيا", "مانيا", "في ألمانيا وبألمانيا"),
+        ("إلهام", "الإلهام", "خبر هام"),
+    ],
+)
+def test_distinct_words_are_kept_apart(query, having, lacking):
+    assert having in matching_passages(having, None, query, 1000)
+    assert matching_passages(lacking, None, query, 1000) == ""
+
+
+@pytest.mark.parametrize(
+    ("exact", "other"),
+    [("bán", "bạn"), ("ban", "bán"), ("łaska", "laska"), ("año", "ano"), ("إمام", "أمام")],
+)
+def test_the_exact_spelling_ranks_first(exact, other):
+    text = f"# {other}\n\n{other} {other}\n\n# Notes\n\nA longer passage that has {exact} once.\n"
+    found = matching_passages(text, None, exact, 1000)
+    assert found.startswith("# Notes") and f"# {other}" in found
+
+
+def test_all_the_words_with_other_marks_rank_above_one_exact_word():
+    text = "# A\n\nla la\n\n# B\n\nTiếng Việt là gì\n\n# C\n\nmột\n\n# E\n\nhai\n\n# F\n\nba\n"
+    assert matching_passages(text, None, "tieng viet la gi", 1000).startswith("# B")
