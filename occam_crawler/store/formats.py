@@ -79,6 +79,7 @@ DELAYED_REQUESTS = JsonFormat([lambda requests: requests])
 JOBDIR_META = JsonFormat()
 MAIN_HTML = JsonFormat()
 JOBDIR_OBJECT = JsonFormat()
+JOBDIR_SEEDS = JsonFormat()
 # These two are made anew from crawl.db at the end of every run, so their steps only number them.
 SITE_SUMMARY = JsonFormat()
 REPORT = JsonFormat()

@@ -85,6 +85,7 @@ def test_the_manual_gives_the_present_versions():
         "A site's summary": formats.SITE_SUMMARY,
         "`report.json`": formats.REPORT,
         "`access_delayed.pickle` in a `JOBDIR`": formats.DELAYED_REQUESTS,
+        "`access_seeds.json` in a `JOBDIR`": formats.JOBDIR_SEEDS,
         "The add-on's meta in a `JOBDIR` request": formats.JOBDIR_META,
         "A verdict or another of the add-on's objects in a `JOBDIR`": formats.JOBDIR_OBJECT,
     }

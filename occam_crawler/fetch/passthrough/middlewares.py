@@ -3,7 +3,7 @@
 import re
 from typing import Self
 
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import httpcompression, redirect
 from scrapy.http import Response
@@ -22,12 +22,13 @@ from occam_crawler.fetch.ladder.requests import is_for_own_browser
 from occam_crawler.fetch.middlewares import cache, compression, redirects, retry, robots, start
 from occam_crawler.fetch.passthrough.jobdir import revive
 from occam_crawler.fetch.passthrough.rules import LEFT_TO_SCRAPY, failure_of
+from occam_crawler.fetch.passthrough.seeds import TrustedSeeds, is_start_request
 from occam_crawler.fetch.services import services_of
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.backoff import backoff
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.addresses import AddressRules
-from occam_crawler.urls.parsing import REDIRECT_STATUSES, is_web, resolve
+from occam_crawler.urls.parsing import REDIRECT_STATUSES, resolve
 from occam_crawler.verdict.outcomes import Reason
 
 _HIDES_PATH = re.compile(r"/(\.|%2e)|\\|%5c", re.IGNORECASE)
@@ -49,18 +50,24 @@ class StartMiddleware(start.StartMiddleware):
         addresses: AddressRules,
     ) -> None:
         super().__init__(controller)
-        self._crawler, self._config, self._addresses = crawler, config, addresses
+        self._crawler, self._config = crawler, config
+        self._seeds = None
+        if config.options.trust_seeds:
+            self._seeds = TrustedSeeds(addresses, crawler.settings["JOBDIR"])
+        crawler.signals.connect(self._dropped, signals.request_dropped)
 
     async def process_request(self, request: Request) -> None:
         if self._crawler.settings["JOBDIR"]:
             revive(request, self._config.plans)
-        is_seed = request.meta.get("is_start_request") or is_interactive(self._crawler.engine)
-        if is_seed and self._config.options.trust_seeds:
-            climb = climb_of(request)
-            url = climb.url if climb else request.meta.get("redirect_urls", [request.url])[0]
-            if is_web(url):
-                self._addresses.trust_seed(url)
+        if self._seeds and (is_start_request(request) or is_interactive(self._crawler.engine)):
+            self._seeds.add(request)
         await super().process_request(request)
+
+    def _dropped(self, request: Request) -> None:
+        """Trust a start request that an earlier release fetched, since that kept no seeds."""
+        if self._seeds and is_start_request(request):
+            revive(request, self._config.plans)
+            self._seeds.add(request)
 
 
 class RobotsMiddleware(robots.RobotsMiddleware):
