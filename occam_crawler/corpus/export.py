@@ -13,7 +13,8 @@ from occam_crawler.corpus.stored import Corpus
 from occam_crawler.errors import StorageError
 from occam_crawler.masking import mask_urls
 from occam_crawler.store.captures import Earlier, Entry, StoredEntry
-from occam_crawler.store.exports import ExportedPage, Ledger, PageRows
+from occam_crawler.store.export_releases import has_another_exported, note_export
+from occam_crawler.store.exports import ExportedPage, Ledger, PageRows, ids_ever_exported
 from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import ManifestLine, own_url
 from occam_crawler.store.omissions import NOTHING, Omission, Omissions
@@ -60,10 +61,12 @@ class Export:
         """A full export, which cannot delete, has left its index with rows to delete."""
         self.trimmed_example: str | None = None
         """The URL of a page that has been exported without what it repeats from others."""
+        self.follows_upgrade = False
+        """`since` gives every row, as another release may have made those that the index has."""
 
     async def tracked(self, ledger: Ledger, *, only_changes: bool) -> AsyncIterator[Row]:
         """Yield every row, or only the upserts and deletions that are news to the ledger's file."""
-        await self._find_repeats()
+        await self._begin()
         async for exported, made in self._pages(ledger, only_changes=only_changes):
             if only_changes:
                 rows = _news(ledger, exported, made)
@@ -81,7 +84,10 @@ class Export:
 
     async def since(self, number: int) -> AsyncIterator[Row]:
         """Yield what takes an index from any state that it can have had since a pass to today's."""
-        await self._find_repeats()
+        await self._begin()
+        self.follows_upgrade = number > 0 and await has_another_exported(
+            self._corpus.database, fingerprint_of("corpus"), number
+        )
         async for key, stored, earlier in self._changed_since(number):
             for row in await self._changes(key, stored, earlier, number):
                 yield row
@@ -97,9 +103,16 @@ class Export:
             return
         async for key, earlier in history.since(number):
             yield key, await entries.get(key), earlier
-        async for key in self._omissions.changed_since(number):
+        others = self._omissions.changed_since(number)
+        if self.follows_upgrade:
+            others = (each.key async for each in entries.all())
+        async for key in others:
             if not await history.has_news(key, number):
                 yield key, await entries.get(key), []
+
+    async def _begin(self) -> None:
+        await note_export(self._corpus.database, fingerprint_of("corpus"))
+        await self._find_repeats()
 
     async def _find_repeats(self) -> None:
         """Decide anew what each page repeats from others, which any page's change can alter."""
@@ -188,6 +201,8 @@ class Export:
             self._rows.counts["lost"] += 1
             return []
         states = await self._states(page, text, earlier, number) if number else [{}]
+        if self.follows_upgrade:
+            states += await self._states_before_upgrade(page, text, earlier)
         rows = _differences(states, self._now(page, text))
         if rows:
             self._rows.counts["pages"] += 1
@@ -201,6 +216,18 @@ class Export:
         if former:  # The page's present text may have been exported with one of those.
             earlier = [*earlier, Earlier(page.entry)]
         return self._rows.of_earlier(page.key, earlier, page.entry, text, [*former, page.omission])
+
+    async def _states_before_upgrade(
+        self, page: _Page, text: str | None, earlier: Sequence[Earlier]
+    ) -> list[dict[str, Row]]:
+        """Return the rows that another release may have given, and a state that lacks every row.
+
+        It may have trimmed nothing. If it cut the chunks elsewhere, only the ledger has their ids.
+        """
+        entries = [*earlier, Earlier(page.entry)]
+        untrimmed = self._rows.of_earlier(page.key, entries, page.entry, text, [NOTHING])
+        seen = await ids_ever_exported(self._corpus.database, self._rows.options.key, page.key)
+        return [*untrimmed, {row_id: {"url": url} for row_id, url in seen.items()}, {}]
 
     def _now(self, page: _Page, text: str | None) -> dict[str, Row]:
         line = page.line
@@ -240,4 +267,4 @@ async def _withdrawals(ledger: Ledger) -> AsyncIterator[Row]:
 
 def _is_same(row: Row, other: Row | None) -> bool:
     """Compare rows, ignoring anchors, which an earlier state may have no ids to give."""
-    return other is not None and all(other[k] == v for k, v in row.items() if k != "anchor")
+    return other is not None and all(other.get(k) == v for k, v in row.items() if k != "anchor")

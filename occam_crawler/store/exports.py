@@ -124,6 +124,13 @@ class Ledger:
         }
 
 
+async def ids_ever_exported(database: Database, options: str, key: str) -> dict[str, str]:
+    """Return the URL, by id, of each row of a page that the ledger has seen."""
+    sql = "SELECT page FROM exported WHERE options = ? AND key = ?"
+    pages = [_load(text) for (text,) in await select(database, sql, [options, key])]
+    return {row_id: page.url for page in pages for row_id in page.rows}
+
+
 def _load(text: str) -> ExportedPage:
     stored = json.loads(text)
     rows = {row_id: RowState(*state) for row_id, state in stored["rows"].items()}

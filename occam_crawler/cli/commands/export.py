@@ -146,6 +146,7 @@ class Command(OccamCommand):
             "rows": written.total(),
             "deletions": written["delete"],
             "includes_earlier_file": includes_earlier,
+            "follows_upgrade": export.follows_upgrade,
             "trimmed_example": export.trimmed_example,
             **{name: rows.counts[name] for name in _COUNTS},
         }
@@ -194,6 +195,8 @@ def _summary(result: dict[str, Any]) -> str:
             "The last export's file was still there, so its rows are included again. "
             "Delete or move each file once it is loaded."
         )
+    if result["follows_upgrade"]:
+        sentences.append("Another release may have exported that pass, so every row is included.")
     for name, (noun, note) in _NOTES.items():
         if result[name]:
             sentences.append(note.format(plural(result[name], noun), **result))

@@ -23,3 +23,9 @@ ALTER TABLE suspects RENAME COLUMN doubt TO suspect;
 -- The origins above 2 are Origin.VARIANT and Origin.TRAP.
 DROP INDEX urls_shapes;
 CREATE INDEX urls_shapes ON urls (site, shape, origin) WHERE state = 'found' AND origin > 2;
+
+-- See store/export_releases.py. An earlier release may have exported any pass so far.
+CREATE TABLE export_releases (fingerprint TEXT PRIMARY KEY, last_pass BIGINT NOT NULL);
+
+INSERT INTO export_releases SELECT '', number FROM passes
+WHERE EXISTS (SELECT 1 FROM entries) ORDER BY number DESC LIMIT 1;
