@@ -23,10 +23,15 @@ class Paragraph(NamedTuple):
     """The same wherever the text stands, whatever its links lead to and its heading's level is."""
     size: int
     """Its characters. A rule has none."""
-    is_heading: bool
+    level: int
+    """A heading's, from 1. Anything else has 0."""
     start: int
     end: int
     """The line at which the next one starts."""
+
+    @property
+    def is_heading(self) -> bool:
+        return self.level > 0
 
 
 def paragraphs_of(markdown: str) -> list[Paragraph]:
@@ -34,11 +39,11 @@ def paragraphs_of(markdown: str) -> list[Paragraph]:
     found = []
     for start, end in pairwise([*_starts(lines), len(lines)]):
         text = "\n".join(lines[start:end]).rstrip()
-        is_heading = bool(_HEADING.match(text)) and "\n" not in text
-        plain = _title(text) if is_heading else _comparable(text)
+        level = text.index(" ") if _HEADING.match(text) and "\n" not in text else 0
+        plain = _title(text) if level else _comparable(text)
         key = blake2b(plain.encode(errors="replace"), digest_size=8).digest()
         size = 0 if plain == "---" else len(plain)
-        found.append(Paragraph(int.from_bytes(key, signed=True), size, is_heading, start, end))
+        found.append(Paragraph(int.from_bytes(key, signed=True), size, level, start, end))
     return found
 
 

@@ -1,31 +1,41 @@
 """Finding the passages that a page repeats from other pages, as a book's print edition does.
 
-A page's *sources* are the smaller pages of its site that it has at least half of. It is a
-*compilation* if two of them, with different texts, are there as pages: under their titles, or all
-but whole. Only a compilation leaves anything out, so pages that share a warning all keep it.
+A page's *sources* are the smaller pages of its site that it has at least half of. A source that is
+there as a page, under its title, at length or all but whole, is a *chapter*. Only an *edition*,
+which has several chapters and much of their text, leaves anything out. So pages that share a
+warning all keep it, and so does a page that quotes two short ones.
 
 As a source is always the smaller page, the smallest page that has a passage keeps it.
 """
 
 import json
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from heapq import nlargest
+from heapq import nlargest, nsmallest
 from itertools import groupby
 
 from occam_crawler.corpus.paragraphs import Paragraph, paragraphs_of
+from occam_crawler.corpus.stretches import is_telling, places_by_key, repeated_places, title_key
+from occam_crawler.markdown.page_types import PageType
+from occam_crawler.page.prices import has_price
 from occam_crawler.store.lines import ManifestLine
 
 Lines = Sequence[Sequence[int]]
 """Some of a text's lines, as the start and the end of each run of them."""
 
-# These five are judgements. The tests hold the kinds of page that they must tell apart.
+# These are judgements. The tests hold the kinds of page that they must tell apart.
 _MOST, _NEARLY_ALL = 0.5, 0.9
 _LEAST_PAGE_CHARS = 100
 _LEAST_UNTITLED_PARAGRAPHS = 3
-_LEAST_TELLING_CHARS = 40
-"""A shorter paragraph, such as a price or "Example:", can be the same by chance."""
+_LONG_CHAPTER_PARAGRAPHS = 10
+"""So many make a chapter, though its page has the site's title and long menus besides."""
+_LEAST_EDITIONS = ((3, 1500), (2, 6000))
+"""The chapters, and the characters of them, that make an edition. Either pair is enough."""
+_MOST_WEIGHT = 1000
+"""No paragraph counts for more characters, so a table of contents cannot outweigh its chapter."""
+_OPENING_PARAGRAPHS = 4
+"""A product's page has its price among so many."""
+_SAMPLED_PROBES = 8
 _PAGES_PER_PROBE = 16
 """It keeps the time linear on a site whose pages all have one title, or one long notice."""
 
@@ -44,8 +54,13 @@ _CANDIDATES = f"""
 
 
 def can_repeat(line: ManifestLine) -> bool:
-    """Say whether a page takes part. A PDF does not, as its pages cut its paragraphs."""
-    return line.page_count is None
+    """Say whether a page takes part.
+
+    A PDF does not, as its pages cut its paragraphs. Nor does a product: a bundle has to describe
+    its parts, though each has a page.
+    """
+    page_type = line.metadata.get("page_type") if line.metadata else None
+    return line.page_count is None and page_type != PageType.PRODUCT
 
 
 class Repeats:
@@ -60,6 +75,8 @@ class Repeats:
         """Take in a page's text. `state` is for `has`."""
         self.remove(page)
         paragraphs = paragraphs_of(markdown)
+        if _opens_with_a_price(markdown, paragraphs):
+            paragraphs = []
         row, size = (page, site, state, json.dumps(paragraphs)), _size(paragraphs)
         self._connection.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", row)
         probes = [(page, site, key, size) for key in _probes(paragraphs)]
@@ -77,7 +94,7 @@ class Repeats:
         return (page for (page,) in self._connection.execute("SELECT page FROM texts"))
 
     def lines_in(self, page: str) -> Lines:
-        """Return the lines that a compilation has from its sources. Any other page has none."""
+        """Return the lines that an edition has from its sources. Any other page has none."""
         site, paragraphs = self._load(page)
         keys = json.dumps(list({each.key for each in paragraphs}))
         values = {"keys": keys, "site": site, "size": _size(paragraphs)}
@@ -87,7 +104,7 @@ class Repeats:
         comparison = _Comparison(paragraphs)
         for other, _ in candidates:
             comparison.add(self._load(other)[1])
-        return comparison.repeated_lines() if comparison.whole_pages >= 2 else []
+        return comparison.repeated_lines() if comparison.is_edition else []
 
     def _load(self, page: str) -> tuple[str, list[Paragraph]]:
         sql = "SELECT site, paragraphs FROM texts WHERE page = ?"
@@ -100,113 +117,88 @@ class _Comparison:
 
     def __init__(self, paragraphs: list[Paragraph]) -> None:
         self._own = paragraphs
-        self._places = _places_by_key(paragraphs)
+        self._places = places_by_key(paragraphs)
         self._repeated: set[int] = set()
         """The places of the paragraphs that a source has."""
+        self._titles: set[int | None] = set()
+        """The keys of the chapters' titles."""
         self._known: set[int] = set()
-        """The keys that the whole pages so far have."""
-        self.whole_pages = 0
+        """The keys that the chapters so far have."""
+        self._chapters = 0
+
+    @property
+    def is_edition(self) -> bool:
+        size = _size([self._own[place] for place in self._repeated])
+        return any(self._chapters >= count and size >= chars for count, chars in _LEAST_EDITIONS)
 
     def add(self, other: list[Paragraph]) -> None:
         shared = [each for each in other if each.key in self._places]
-        if _size(shared) < _MOST * _size(other):
+        if _weight(shared) < _MOST * _weight(other):
             return
-        self._repeated.update(self._aligned_with(other))
-        if self._is_another_whole_page(other, shared):
-            self.whole_pages += 1
+        self._repeated.update(repeated_places(self._own, self._places, other))
+        if self._is_another_chapter(other, shared):
+            self._chapters += 1
+            self._titles.add(title_key(other))
             self._known.update(each.key for each in shared)
 
-    def _is_another_whole_page(self, source: list[Paragraph], shared: list[Paragraph]) -> bool:
+    def _is_another_chapter(self, source: list[Paragraph], shared: list[Paragraph]) -> bool:
         """Say whether a source is here as a page, with a text that no earlier one had."""
         body = [each for each in shared if not each.is_heading and each.key not in self._known]
         if _size(body) < max(_LEAST_PAGE_CHARS, _MOST * _size(shared)):
             return False
-        title = _title_key(source)
+        title = title_key(source)
         if title in self._places and title not in self._known:
             return True
+        if len(body) >= _LONG_CHAPTER_PARAGRAPHS:
+            return True
         is_long = len(body) >= _LEAST_UNTITLED_PARAGRAPHS
-        return is_long and _size(shared) >= _NEARLY_ALL * _size(source)
-
-    def _aligned_with(self, source: list[Paragraph]) -> set[int]:
-        """Return the places at which this page repeats a source.
-
-        A warning that ends ten chapters is a repeat only in those whose own page is a source. So a
-        run starts at a paragraph that the source accounts for wherever it occurs here.
-        """
-        found: set[int] = set()
-        title = _title_key(source)
-        for key, theirs in _places_by_key(source).items():
-            ours, paragraph = self._places.get(key, []), source[theirs[0]]
-            if len(ours) <= len(theirs) and (key == title or _is_telling(paragraph)):
-                for place, their_place in zip(ours, theirs, strict=False):
-                    if place not in found:
-                        found.update(_run(self._own, place, source, their_place))
-        return found
+        return is_long and _weight(shared) >= _NEARLY_ALL * _weight(source)
 
     def repeated_lines(self) -> Lines:
-        """Return the repeats, less the headings of what stays, and with the rules between them."""
-        left_out, heading = set(self._repeated), None
+        """Return the repeats and the rules after them, less every heading above what stays."""
+        left_out = set(self._repeated)
+        above: dict[int, int] = {}  # The place of each open heading, by its level.
         for place, paragraph in enumerate(self._own):
-            if paragraph.is_heading:
-                heading = place
-            elif not paragraph.size and place - 1 in left_out:
+            if level := self._level_of(paragraph):
+                above = {outer: at for outer, at in above.items() if outer < level} | {level: place}
+            if not paragraph.size and place - 1 in left_out:
                 left_out.add(place)
-            elif place not in left_out and heading is not None:
-                left_out.discard(heading)
+            elif place not in left_out:
+                left_out.difference_update(above.values())
         runs = groupby(range(len(self._own)), left_out.__contains__)
         places = (list(run) for is_left_out, run in runs if is_left_out)
         return [[self._own[run[0]].start, self._own[run[-1]].end] for run in places]
 
+    def _level_of(self, paragraph: Paragraph) -> int:
+        """Return a heading's level. A chapter's title is a heading even if it is only a link."""
+        if not paragraph.is_heading and paragraph.key in self._titles:
+            return 1
+        return paragraph.level
 
-def _run(own: list[Paragraph], place: int, source: list[Paragraph], their_place: int) -> list[int]:
-    """Return the places around one at which two texts go on alike.
 
-    The run steps over one paragraph that differs, as by the number of a footnote.
+def _opens_with_a_price(markdown: str, paragraphs: list[Paragraph]) -> bool:
+    """Say whether a page looks like a product's, whatever type it was given."""
+    lines = markdown.split("\n")
+    short = (each for each in paragraphs[:_OPENING_PARAGRAPHS] if not is_telling(each))
+    return any(has_price(lines[each.start]) for each in short)
+
+
+def _probes(paragraphs: list[Paragraph]) -> set[int]:
+    """Return the keys by which a page is found in an edition, which need have only one.
+
+    Its title may be the whole site's, and its longest paragraphs may be menus. The lowest keys are
+    a random sample of the rest.
     """
-    shift = their_place - place
-
-    def is_alike(at: int) -> bool:
-        is_in_both = 0 <= at < len(own) and 0 <= at + shift < len(source)
-        return is_in_both and own[at].key == source[at + shift].key
-
-    def resumes_after(at: int) -> bool:
-        return is_alike(at + 1) and _is_telling(own[at + 1]) and not own[at].is_heading
-
-    start, end = place, place + 1
-    while is_alike(end) or resumes_after(end):
-        end += 1
-    while is_alike(start - 1) and _leads_into(own[start - 1], own[start]):
-        start -= 1
-    return list(filter(is_alike, range(start, end)))
-
-
-def _leads_into(before: Paragraph, paragraph: Paragraph) -> bool:
-    """Say whether a paragraph belongs with the next, and is not the end of another part."""
-    return before.is_heading or (_is_telling(before) and not paragraph.is_heading)
-
-
-def _is_telling(paragraph: Paragraph) -> bool:
-    return paragraph.is_heading or paragraph.size >= _LEAST_TELLING_CHARS
-
-
-def _probes(paragraphs: list[Paragraph]) -> Iterator[int]:
-    """Yield the keys by which a page is found in a compilation, which need have only one."""
+    body = [each for each in paragraphs if is_telling(each) and not each.is_heading]
     longest = nlargest(3, paragraphs, key=lambda each: each.size)
-    first = next((each for each in paragraphs if _is_telling(each) and not each.is_heading), None)
-    keys = {_title_key(paragraphs), first.key if first else None, *(each.key for each in longest)}
-    return (key for key in keys if key is not None)
-
-
-def _title_key(paragraphs: list[Paragraph]) -> int | None:
-    return next((each.key for each in paragraphs if each.is_heading), None)
-
-
-def _places_by_key(paragraphs: list[Paragraph]) -> dict[int, list[int]]:
-    places = defaultdict(list)
-    for place, paragraph in enumerate(paragraphs):
-        places[paragraph.key].append(place)
-    return dict(places)
+    sample = nsmallest(_SAMPLED_PROBES, {each.key for each in body})
+    keys = {title_key(paragraphs), *sample, *(each.key for each in longest)}
+    return {key for key in keys if key is not None}
 
 
 def _size(paragraphs: list[Paragraph]) -> int:
     return sum(each.size for each in paragraphs)
+
+
+def _weight(paragraphs: list[Paragraph]) -> int:
+    return sum(min(each.size, _MOST_WEIGHT) for each in paragraphs)

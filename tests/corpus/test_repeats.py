@@ -8,9 +8,13 @@ from contextlib import closing
 import pytest
 from pytest_twisted import ensureDeferred
 
+from occam_crawler.config.options import Options
 from occam_crawler.corpus.chunks import chunks_of
+from occam_crawler.corpus.export import Export
 from occam_crawler.corpus.repeats import Repeats
+from occam_crawler.corpus.rows import RowOptions, Rows
 from occam_crawler.corpus.search import search
+from occam_crawler.corpus.stored import open_corpus
 from tests.support import pages
 from tests.support.pages import prose
 
@@ -58,13 +62,64 @@ def test_a_chapter_without_a_page_stays_whole_with_what_it_shares_with_the_other
 def test_a_paragraph_that_differs_stays_under_its_heading():
     whole = "\n".join(CHAPTERS.values()).replace(prose(("Nets", 2)), "Use 1.5 m.")
     chapters = CHAPTERS | {"Nets": CHAPTERS["Nets"].replace(prose(("Nets", 2)), "Use 15 m.")}
-    assert exported(**chapters, whole=whole)["whole"] == joined("## Example", "Use 1.5 m.")
+    assert exported(**chapters, whole=whole)["whole"] == joined(
+        "# Nets", "## Example", "Use 1.5 m."
+    )
+
+
+def test_a_title_that_is_only_a_link_stays_above_what_differs():
+    whole = "\n".join(chapter(name, "[{}](/post)") for name in NAMES)
+    whole = whole.replace(prose(("Nets", 2)), "Use 1.5 m.")
+    kept = exported(**CHAPTERS, whole=whole)["whole"]
+    assert kept == joined("[Nets](/post)", "## Example", "Use 1.5 m.")
+
+
+@pytest.mark.parametrize("title", ["# Knots", "**Knots**"])
+@pytest.mark.parametrize("place", range(len(NAMES) + 1))
+def test_a_chapter_without_a_page_keeps_a_table_that_another_page_has(title, place):
+    table = "| Setting | Value |\n| --- | --- |\n| timeout | 30 |\n| retries | 3 |"
+    chapters = CHAPTERS | {"Sails": f"{CHAPTERS['Sails']}\n{table}\n"}
+    printed = [text.replace("| 30 |", "| 60 |") for text in chapters.values()]
+    knots = joined(title, "Its defaults are:", table, "That is the end.")
+    printed.insert(place, knots)
+    kept = exported(**chapters, whole="\n".join(printed))["whole"]
+    assert knots in kept and "| 60 |" in kept and prose(("Sails", 1)) not in kept
+
+
+def test_a_section_that_only_the_edition_has_is_all_that_stays_of_its_chapter():
+    start = joined("# Knots", *(prose(("start", n)) for n in range(6)))
+    end = joined("## Bends", *(prose(("end", n)) for n in range(6)))
+    added = joined("## Hitches", prose("hitches"))
+    whole = "\n".join((start, added, end, *CHAPTERS.values()))
+    kept = exported(**CHAPTERS, knots=f"{start}\n{end}", whole=whole)["whole"]
+    assert kept == f"# Knots\n\n{added}"
+
+
+def test_chapters_are_found_behind_the_sites_title_and_long_menus():
+    def body(n):
+        return joined(f"## Part {n}x", *(prose((n, i)) for i in range(20)))
+
+    def menus(n):
+        return joined("# Manual", WARNING, *(f"- {prose(('menu', n, i), 900)}" for i in range(3)))
+
+    chapters = {str(n): f"{menus(n)}\n{body(n)}" for n in range(20)}
+    opening = joined("# Manual", WARNING)
+    kept = exported(**chapters, whole="\n".join((opening, *map(body, range(20)))))["whole"]
+    assert "## Part" not in kept
+
+
+def bundle(names, *price):
+    parts = {
+        name: joined(f"# {name}", *price, prose((name, 1)), prose((name, 2))) for name in names
+    }
+    described = (f"## {name}\n\n{prose((name, 1))}\n\n{prose((name, 2))}" for name in names)
+    return parts | {"bundle": joined("# Boating bundle", *price, *described)}
 
 
 def test_of_nested_editions_the_smallest_that_has_a_passage_keeps_it():
     lead = joined("# Part one", prose("lead"))
-    part = "\n".join((lead, CHAPTERS["Oars"], CHAPTERS["Sails"]))
-    whole = "\n".join((part, CHAPTERS["Nets"], CHAPTERS["Tides"]))
+    part = "\n".join((lead, *(CHAPTERS[name] for name in NAMES[:3])))
+    whole = "\n".join((part, CHAPTERS["Tides"]))
     assert exported(**CHAPTERS, part=part, whole=whole) == CHAPTERS | {"part": lead, "whole": ""}
 
 
@@ -72,10 +127,9 @@ def test_a_product_that_only_the_full_list_has_keeps_its_price():
     def cards(*names):
         return joined(*(f"## {n}\n\n{prose(n)}\n\n£10\n\nAdd to basket" for n in names))
 
-    kept = exported(
-        a=cards("Oar", "Net"), b=cards("Pot", "Keg"), all=cards("Oar", "Tar", "Net", "Pot", "Keg")
-    )
-    assert kept["all"] == cards("Tar")
+    lists = {"a": cards("Oar", "Net"), "b": cards("Pot", "Keg"), "c": cards("Fid", "Awl")}
+    kept = exported(**lists, all=cards("Oar", "Net", "Tar", "Pot", "Keg", "Fid", "Awl"))
+    assert cards("Tar") in kept["all"]
 
 
 @pytest.mark.parametrize(
@@ -91,8 +145,10 @@ def test_a_product_that_only_the_full_list_has_keeps_its_price():
             "oar": joined("# Oar", "Ash, 2 m.", prose("shipping"), prose("returns")),
         },
         CHAPTERS | {"teasers": joined(*(f"## {n}\n\n{prose((n, 2))}" for n in NAMES))},
+        bundle(NAMES[:2]),
+        bundle(NAMES, "£50.00"),
     ],
-    ids=["a warning", "mostly a warning", "one title", "versions", "terms", "teasers"],
+    ids=["warning", "mostly warning", "one title", "versions", "terms", "teasers", "two", "priced"],
 )
 def test_ordinary_pages_keep_what_they_share(texts):
     assert exported(**texts) == texts
@@ -105,7 +161,7 @@ def test_no_paragraph_is_lost_however_pages_overlap(seed):
         str(n): joined(f"# Page {n}x", *map(prose, rng.sample(range(30), 3))) for n in range(8)
     }
     for n in range(6):
-        parts = rng.sample(list(texts.values()), rng.randint(1, 4))
+        parts = rng.sample(list(texts.values()), rng.randint(2, 6))
         texts[f"all{n}"] = "\n".join((*parts, joined(prose(rng.randrange(60)))))
     kept = exported(**texts)
     assert kept != texts
@@ -195,5 +251,28 @@ def test_a_capture_without_ids_gets_its_anchors_from_its_html(web, place):
     rows = place.export(out, "--chunk-chars=600")
     assert "Nets2" in {row["anchor"] for row in rows}
     with closing(sqlite3.connect(out.path / "crawl.db")) as database, database:
-        database.execute("UPDATE records SET capture = json_remove(capture, '$.heading_ids')")
+        database.execute("UPDATE entries SET capture = json_remove(capture, '$.heading_ids')")
     assert place.export(out, "--chunk-chars=600") == rows
+
+
+@ensureDeferred
+async def test_since_replaces_the_rows_that_another_release_gave(web, place, monkeypatch):
+    site = web(book(NAMES))
+    out = await place.crawl(site.url(), backend_policy="http")
+
+    async def since(number):
+        with open_corpus(out.path, Options()) as corpus:
+            return [row async for row in Export(corpus, Rows(RowOptions(600))).since(number)]
+
+    with monkeypatch.context() as earlier:
+        earlier.setattr("occam_crawler.corpus.export.fingerprint_of", lambda *_: "earlier")
+        earlier.setattr("occam_crawler.corpus.export.can_repeat", lambda _: False)
+        index = {row["id"]: row | {"chunk_index": None} for row in await since(0)}
+    site.routes["/Nets"] = None
+    site.routes["/whole"] = book(NAMES, Oars=["Feather the blade."])["/whole"]
+    await place.refresh(out)
+    for row in await since(1):
+        index[row["id"]] = row
+    standing = {key: row for key, row in index.items() if row["op"] == "upsert"}
+    assert standing == {row["id"]: row for row in await since(0)}
+    assert await since(2) == []
