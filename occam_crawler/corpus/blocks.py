@@ -29,9 +29,11 @@ _BLOCKS.block.ruler.at("table", _table_without_cells, {"alt": ["paragraph", "ref
 _INLINES = MarkdownIt("commonmark")
 _CODE = ("fence", "code_block")
 _TARGET = r"\((?:<[^<>\n]*>|(?:\\.|[^\s()\\]|\([^\s()]*\))*+)(?: +\"(?:\\.|[^\"\\\n])*+\")?\)"
+_CODE_IN_A_LABEL = r"(?<!`)`[^`\n]{1,2000}+`(?!`)"
+"""Its brackets need not pair up, and may nest to any depth."""
 _LINK_OR_CODE = re.compile(
     r"\\.|(?P<ticks>`++)[^\n]{1,2000}?(?<!`)(?P=ticks)(?!`)"
-    rf"|!?\[(?P<label>(?:\\.|[^\[\]\\]|\[(?:\\.|[^\[\]\\])*+\])*+)\]{_TARGET}"
+    rf"|!?\[(?P<label>(?:\\.|{_CODE_IN_A_LABEL}|[^\[\]\\]|\[(?:\\.|[^\[\]\\])*+\])*+)\]{_TARGET}"
 )
 
 

@@ -67,6 +67,14 @@ def test_a_paragraph_that_differs_stays_under_its_heading():
     )
 
 
+def test_a_link_is_the_same_whatever_brackets_its_code_has():
+    def linked(name, target):
+        return f"{CHAPTERS[name]}\nSee [`{name}(a[, b[, c]])`]({target}) and [`]`]({target}).\n"
+
+    whole = "\n".join(linked(name, "#a") for name in NAMES)
+    assert exported(**{name: linked(name, "a.html") for name in NAMES}, whole=whole)["whole"] == ""
+
+
 def test_a_title_that_is_only_a_link_stays_above_what_differs():
     whole = "\n".join(chapter(name, "[{}](/post)") for name in NAMES)
     whole = whole.replace(prose(("Nets", 2)), "Use 1.5 m.")
