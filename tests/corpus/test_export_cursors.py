@@ -148,5 +148,7 @@ def test_a_cursor_that_a_release_stored_loses_nothing(web, place, was_loaded):
 
     feed.env = {}
     assert feed.export(CHUNKS, "--changed")["includes_earlier_file"] is not was_loaded
-    assert feed.load() == {"/", *PATHS}  # That release's rows have no `chunk_index`.
+    already_deleted = {"/2"} if was_loaded else set()
+    # Every page is sent again, as that release's rows have no `chunk_index`.
+    assert feed.load() == {"/", *PATHS} - already_deleted
     assert feed.index == feed.whole(CHUNKS)
