@@ -17,7 +17,7 @@ from occam_crawler.markdown.word_bags import Bags, vocabulary_of
 from training.examples import Example
 from training.saving import SEED
 
-EPOCHS = 14
+EPOCHS = 32
 _PAGES_IN_A_STEP = 16
 _HIDDEN, _TOLD, _VECTOR = 48, 12, 8
 _LEAST_SITES = 8

@@ -18,7 +18,7 @@ from occam_crawler.page.blocks import HEADINGS, Box, Layout
 from occam_crawler.page.element_names import name_words
 from occam_crawler.page.metadata import Subject
 
-FEATURES_VERSION = "2"
+FEATURES_VERSION = "3"
 """Raise it when a feature changes its meaning or its place, and train the model again."""
 SCALES = (2, 5, 15, 45)
 """A block is seen beside the nearest enclosing box that holds so many blocks."""
@@ -33,6 +33,10 @@ _PLAIN = bytes.maketrans(
     b"000000000" + b" " * len(_PUNCTUATION) + ascii_lowercase.encode(),
 )
 _MAX_PAGE_NAMES, _MAX_PATH_WORDS = 24, 3
+_OF_TEXT = frozenset({"<article>", "article", "body", "content", "entry", "post", "story", "text"})
+_OF_OTHER_TEXT = frozenset({"comment", "comments", "footer", "related", "sidebar", "widget"})
+_NAME_POINTS, _FINALISTS, _LEAST_CHARS = 25, 5, 25
+"""These three are as in Mozilla's Readability."""
 _LISTED = ("ul", "ol", "li", "dd", "dt")
 _KINDS = (("p",), ("h1",), ("h2",), HEADINGS[2:], _LISTED, ("tr", "td"), ("pre",))
 _KIND_OF = {tag: number for number, tags in enumerate(_KINDS, 1) for tag in tags}
@@ -107,9 +111,9 @@ class _Blocks:
                 for b in layout.blocks
             ]
         )  # fmt: skip
-        self.box, self.slot, self.in_margin, kind, self.size, self.links, length = table[:7]
+        self.box, self.slot, self.in_margin, kind, self.size, self.links, self.chars = table[:7]
         self.pictures, self.controls = np.minimum(table[7:9], 2)
-        self.link_share, self.stressed_share = np.minimum(1, table[9:] / (length + 0.1))
+        self.link_share, self.stressed_share = np.minimum(1, table[9:] / (self.chars + 0.1))
         self.link_words = self.size * self.link_share
         self.prose = (self.size - self.link_words) * np.minimum(self.size / 20, 1)
         """The words that are not links, of which those in a short line count for less."""
@@ -126,12 +130,14 @@ def block_features(layout: Layout, subject: Subject) -> BlockFeatures:
     names, naming = _names(layout, subject)
     around, depth = boxes.at_scales().take(blocks.box, 1), boxes.depth[blocks.box]
     of_boxes = _box_numbers(blocks, boxes)
+    commas, of_texts = _text_numbers(texts)
+    densest = _densest_prose(layout, blocks, around[0], boxes.parent, commas)
     tables = (
         _own_numbers(blocks),
-        _text_numbers(texts),
+        of_texts,
         of_words,
         _place_numbers(blocks, depth),
-        _main_text_numbers(layout, blocks),
+        _main_text_numbers(blocks, densest),
         of_boxes[-1:].take(blocks.box, 1),
         of_boxes.take(around, 1).reshape(-1, len(depth)),
         np.minimum((depth - boxes.depth[around]) / 3, 3),
@@ -166,8 +172,8 @@ def _own_numbers(blocks: _Blocks) -> Any:
     return np.concatenate([rows, blocks.kinds])
 
 
-def _text_numbers(texts: Sequence[str]) -> Any:
-    """Say how each text is punctuated and capitalised, and whether the page repeats it."""
+def _text_numbers(texts: Sequence[str]) -> tuple[Any, Any]:
+    """Return each text's commas, and a table of its punctuation, capitals and repeats."""
     comma, stop = ("，", "。") if "。" in max(texts, key=len) else (",", ". ")
     pack, first_places = _OF_A_TEXT.pack, dict[str | int, int]()
     table = _table(
@@ -182,7 +188,8 @@ def _text_numbers(texts: Sequence[str]) -> Any:
     )  # fmt: skip
     marks, capitals, ending, first_copy = table[:2], table[2:4], table[4], table[5]
     copies = np.bincount(first_copy)[first_copy] > 1, first_copy < np.arange(len(texts))
-    return np.concatenate([np.minimum(marks, 6) / 3, capitals, ending == _ENDING_NUMBERS, copies])
+    rows = [np.minimum(marks, 6) / 3, capitals, ending == _ENDING_NUMBERS, copies]
+    return marks[0], np.concatenate(rows)
 
 
 def _first_words(texts: Sequence[str], subject: Subject) -> tuple[Bags, Any]:
@@ -246,25 +253,38 @@ def _place_numbers(blocks: _Blocks, depth: Any) -> Any:
     return table
 
 
-def _main_text_numbers(layout: Layout, blocks: _Blocks) -> Any:
+def _main_text_numbers(blocks: _Blocks, densest: Box) -> Any:
     """Say whether each block is in or after the densest prose, and what its slot holds."""
     slot = _groups(blocks.slot)
     table = np.zeros((4, len(slot)))
-    if densest := _densest_prose(layout):
-        table[0, densest.start : densest.end] = 1
-        table[1, densest.end :] = 1
+    table[0, densest.start : densest.end] = 1
+    table[1, densest.end :] = 1
     table[2] = np.bincount(slot, blocks.prose)[slot] / (blocks.prose.sum() + 1)
     table[3] = np.log(np.bincount(slot)[slot]) / 2
     return table
 
 
-def _densest_prose(layout: Layout) -> Box | None:
-    """Return the innermost box around what the parser takes for the main content."""
-    element = layout.boxes[0].element.main_content()
-    if element is None:
-        return None
-    around = {element, *element.ancestors}
-    return next((box for box in reversed(layout.boxes) if box.outer in around), None)
+def _densest_prose(layout: Layout, blocks: _Blocks, holder: Any, parent: Any, commas: Any) -> Box:
+    """Return the box with the most running text, by Readability's heuristic.
+
+    A block earns points for its commas and its length. They go to its `holder`, and half as many to
+    that one's parent. Names then decide among the best few.
+    """
+    points = (1 + commas + np.minimum(blocks.chars // 100, 3)) * (1 - blocks.link_share)
+    points[(blocks.chars < _LEAST_CHARS) | (blocks.in_margin > 0)] = 0
+    own = np.bincount(holder, points, len(parent))
+    scores = own + np.bincount(parent[1:], own[1:], len(parent)) / 2
+    finalists: list[Box] = [
+        layout.boxes[index] for index in np.argsort(-scores, kind="stable")[:_FINALISTS]
+    ]
+    return max(finalists, key=lambda box: scores[box.index] + _name_points(box, scores[box.index]))
+
+
+def _name_points(box: Box, score: float) -> float:
+    """A good name at most doubles a score, so that it cannot make up for having no text."""
+    if any(not _OF_OTHER_TEXT.isdisjoint(each.names) for each in (box, box.parent) if each):
+        return -_NAME_POINTS
+    return 0 if _OF_TEXT.isdisjoint(box.names) else min(score, _NAME_POINTS)
 
 
 def _box_numbers(blocks: _Blocks, boxes: _Boxes) -> Any:

@@ -26,7 +26,7 @@ _CONTAINERS = "div, section, aside, form, table"
 """Boilerplate comes in these. Without any, the content is one plain run of text."""
 _ALL_KEPT_WORDS = 80
 _MAX_ELEMENTS, _MAX_WORDS = 30_000, 300_000
-_LEAST_WORDS, _LEAST_SHARE = 25, 0.04
+_LEAST_WORDS, _LEAST_SHARE = 60, 0.04
 """If the model keeps less than this, it has not found the content."""
 _PARAGRAPH_WORDS, _PARAGRAPH_ABOVE = 30, 0.1
 _SECTION_ABOVE, _SURE = 0.02, 0.9
@@ -94,12 +94,22 @@ def _by_model(
 
 
 def _likeliest_type(page: Structure, likely_types: Sequence[PageType]) -> PageType:
-    """Return the model's first choice, but not a forum without posts.
+    """Return the model's first choice, but no forum without posts or product that is not sold.
 
     The model reads words too, and a manual's page on "how to post a reply" has a forum's.
     """
-    first, second, *_ = likely_types
-    return second if first is PageType.FORUM and not posts.has_posts(page) else first
+    for page_type in likely_types:
+        if page_type is PageType.FORUM and not posts.has_posts(page):
+            continue
+        if page_type is PageType.PRODUCT and not _may_sell(page.layout):
+            continue
+        return page_type
+    return PageType.OTHER
+
+
+def _may_sell(layout: Layout) -> bool:
+    """Say whether a page has a price or, as a script may yet add that, a control."""
+    return bool(layout.priced) or any(block.controls for block in layout.blocks)
 
 
 def _apply_keep_rules(selection: Selection, thread: Sequence[Box], headline: str) -> None:

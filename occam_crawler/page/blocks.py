@@ -215,10 +215,10 @@ class _Walk:
                     controls += 1
                 else:
                     stressed_chars += len(element.text)
-        words = " ".join(texts).split()
-        if not (words or pictures):
+        text = _in_one_line(texts)
+        if not (text or pictures):
             return False
-        text, size = " ".join(words), len(words)
+        size = text.count(" ") + 1 if text else 0
         if len(text) > _LONGEST_WORD * size:
             size = max(1, count_words(text))
         is_link = 2 * link_chars > len(text)
@@ -243,6 +243,12 @@ class _Walk:
                 child.outer, child.name_hash, child.parent = box.outer, box.name_hash, box.parent
                 child.names = box.names + child.names
                 del boxes[index]
+
+
+def _in_one_line(texts: list[str]) -> str:
+    text = " ".join(texts).strip()
+    # Most texts need no splitting. Of all white space, only a plain space is printable.
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def _holders_in(root: Element) -> set[Node]:

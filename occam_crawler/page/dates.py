@@ -181,7 +181,8 @@ def _with_labels(body: Element) -> Iterator[Element]:
     if is_bulky(body):  # All its text would take many times its size in memory.
         nodes, labels = islice(nodes, _NODES_OF_A_BULKY_PAGE), set(_LABELS)
     else:
-        text = body.to_text()
+        # The bare text is far quicker to get, unless it has scripts in it.
+        text = body.to_text() if body.select_one("script, style") else body.text
         labels = {label for label in _LABELS if _is_by_a_year(label, text)}
     if not labels:
         return

@@ -34,8 +34,7 @@ class Names:
 
     def __init__(self, values: Iterable[str]) -> None:
         self._spellings = list(set(" ".join(set(values)).split()))
-        self.as_spelt = " ".join(self._spellings)
-        self.text = _bare(self.as_spelt)
+        self.text = _bare(" ".join(self._spellings))
         """All the bare names, between spaces."""
         self._in_order = self.text.split(" ")
         self.bare = frozenset(self._in_order)

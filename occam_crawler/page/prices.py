@@ -52,9 +52,14 @@ _OTHER_AFTER = re.compile(
 NUMBER = re.compile(r"\d+(?:[., '’\u202f\xa0]\d{3}(?!\d)|,\d\d(?=,\d\d))*(?:[.,]\d+)?")
 BARE_NUMBER = re.compile(rf"\D{{0,6}}?({NUMBER.pattern})[^\d%]{{0,6}}")
 """A number with no more around it than a currency that we do not know."""
+PRICE_WORDS = (
+    *("price", "prize", "preis", "prix", "precio", "preco", "preço", "prezzo", "prijs", "pris"),
+    *("prc", "cena", "fiyat", "цена", "價", "价", "価格", "가격", "판매가"),
+)
+_ALSO_WITHIN_OTHER_WORDS = ("pris", "prc")
 PRICE_NAME = re.compile(
-    r"(?i)pri[cz]e|preis|prix|pre[cç]i?o|prezzo|prijs|\bpris|cena|fiyat|\bprc"
-    r"|цена|價|价|価格|가격|판매가"
+    "|".join(rf"\b{word}" if word in _ALSO_WITHIN_OTHER_WORDS else word for word in PRICE_WORDS),
+    re.IGNORECASE,
 )
 PRICE_TAG_LENGTH = 40
 """The most characters in a text that is a price and its label, and not a sentence."""

@@ -22,6 +22,7 @@ from occam_crawler.page.large_trees import is_bulky, split_if_bulky
 from occam_crawler.page.prices import (
     PRICE_NAME,
     PRICE_TAG_LENGTH,
+    PRICE_WORDS,
     has_price,
     is_currency,
     price_spans,
@@ -128,7 +129,7 @@ def _possible_prices(
 
 
 def _has_price_tags(root: Element, inventory: Inventory) -> bool:
-    is_named = any(PRICE_NAME.search(names.as_spelt) for names in inventory.names.values())
+    is_named = any(word in names.text for names in inventory.names.values() for word in PRICE_WORDS)
     return is_named or root.select_one("[itemprop*=price i]") is not None
 
 

@@ -59,22 +59,33 @@ def title(page: Structure, keep: Sequence[bool], headline: str) -> list[int]:
 
 
 def sentences(page: Structure, keep: Sequence[bool], page_type: PageType) -> Iterator[int]:
-    """Yield a manual page's sentences, from its title to its last kept paragraph.
+    """Yield a manual page's sentences, from its title to its last kept text.
 
-    Those right below the title count even in a header, as the NAME line of a man page does.
+    Those right below the title count even in a header, as the NAME line of a man page does. From
+    the first kept text on, so do shorter lines, lists and code.
     """
-    if page_type is not PageType.DOCUMENTATION:
-        return
     blocks = page.layout.blocks
-    kept = [n for n in compress(range(len(keep)), keep) if blocks[n].box.tag == "p"]
+    if not _is_manual(page, page_type):
+        return
+    kept = [n for n in compress(range(len(keep)), keep) if blocks[n].box.tag in _OF_TEXT]
     if not kept:
         return
     start = kept[0] if page.title is None else page.title
     for place in range(start, kept[-1]):
-        if keep[place] or not _is_sentence(blocks[place]):
+        is_amid = (
+            place > kept[0] and blocks[place].box.tag in _OF_TEXT and blocks[place].is_plain_text
+        )
+        if keep[place] or not (is_amid or _is_sentence(blocks[place])):
             continue
         if _is_own_text(page, place) or _is_in_the_titles_header(page, place):
             yield place
+
+
+def _is_manual(page: Structure, page_type: PageType) -> bool:
+    """The model calls many of a manual's short pages "other". Code shows what they are."""
+    if page_type is PageType.OTHER:
+        return page.layout.boxes[0].element.select_one("pre, code") is not None
+    return page_type is PageType.DOCUMENTATION
 
 
 def loose_text(page: Structure, keep: Sequence[bool]) -> Iterator[int]:
@@ -103,7 +114,8 @@ def _is_only_links(block: Block) -> bool:
 
 def _is_sentence(block: Block) -> bool:
     is_prose = block.box.tag == "p" and block.is_plain_text and block.size >= _A_SENTENCE
-    return is_prose and (not block.links or block.text.endswith(_FULL_STOPS))
+    has_full_stop = block.text.endswith(_FULL_STOPS) or ". " in block.text
+    return is_prose and (not block.links or has_full_stop)
 
 
 def _is_in_the_titles_header(page: Structure, place: int) -> bool:
