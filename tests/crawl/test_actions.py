@@ -8,6 +8,8 @@ from tests.support.web import redirect, text
 
 HEADER = {"DEFAULT_REQUEST_HEADERS": {"Cookie": "member=7"}}
 COOKIES = "127.0.0.1\tFALSE\t/\tFALSE\t0\tmember\t7\n"
+FOLLOWED_ACTIONS = ["3890b5a", "4235a4d", "6675c72"]
+"""The releases whose signed-in crawls followed links that act."""
 BY_URL = ["/account/delete", "/newsletter/unsubscribe", "/tools?_wpnonce=9a8b7c6d5e"]
 BY_LINK = {
     "/x/1": "data-method=delete>One",
@@ -76,6 +78,7 @@ async def test_what_a_stranger_followed_is_not_requested_once_signed_in(web, pla
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("release", FOLLOWED_ACTIONS, indirect=True)
 def test_what_a_release_followed_is_not_requested_again(web, place, release):
     site = account(web)
     place.scrapy("session", "import", "me", place.write("c.txt", COOKIES), env=release)

@@ -93,7 +93,7 @@ def test_a_page_of_no_known_generator_is_whole(package, name):
         ("git-doc", "git-[a-d]*.html", 0),
         ("octave-doc", "[E-H]*.html", 0),
         # No generator is known for these two, so the model chooses, and drops a few short lines.
-        ("apache2-doc", "*.html", 0.002),
+        ("apache2-doc", "**/[a-i]*.html", 0.002),
         ("sqlite3-doc", "[a-f]*.html", 0.002),
     ],
 )
