@@ -128,8 +128,11 @@ def _has_room_for_content(page: Page) -> bool:
         return False
     if words <= _A_FEW_SENTENCES and (content.has(PLACEHOLDERS) or _script_fills_element(page)):
         return True
-    # A stray word or two, with no heading or paragraph: the labels of a carousel or a skip link.
-    return words < _STRAY and not content.has("p, li, h1, h2, h3, pre, td")
+    if content.has("p, li, h1, h2, h3, pre, td"):
+        return False
+    # With no heading or paragraph, a stray word is a carousel's label, and a few links are a menu.
+    is_a_menu = content.link_words == content.words <= _A_FEW_SENTENCES
+    return words < _STRAY or (is_a_menu and page.loads_scripts)
 
 
 def _has_tiles(page: Page) -> bool:

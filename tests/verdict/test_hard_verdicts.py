@@ -3,6 +3,9 @@
 import pytest
 
 from occam_crawler import judge_page
+from occam_crawler.analysis.options import AnalysisOptions
+from occam_crawler.analysis.pipeline import analyse
+from occam_crawler.page.response import RawResponse
 from tests.support.pages import anchors, document, prose
 
 URL = "http://a.test/page"
@@ -77,3 +80,26 @@ def test_a_wall(title, body, reason):
 )
 def test_a_real_page(title, body):
     assert judge_page(document(title, f"{MENU}<main>{body}</main>"), URL).outcome.ok
+
+
+LINKS = "<a href=/>Home</a> <a href=/new>Create a song</a> <a href=/me>Your library</a>"
+BUNDLE = "<script src=/app.js></script>"
+
+
+def test_an_apps_bare_menu_is_a_shell():
+    body = f"<div>{LINKS}</div><div class=hidden>Loading...</div>{BUNDLE}"
+    assert judge_page(document("Quay Songs", body), URL).outcome.reason == "js_shell"
+
+
+@pytest.mark.parametrize(
+    ("body", "rendered"),
+    [
+        (f"<div>{LINKS}</div>", False),
+        (f"<h1>Quay Songs</h1><div>{LINKS}</div>{BUNDLE}", False),
+        (f"<div>{LINKS}</div>{BUNDLE}", True),
+    ],
+)
+def test_a_page_of_a_few_links_is_whole(body, rendered):
+    html = document("Quay Songs", body).encode()
+    response = RawResponse(URL, html, 200, {"content-type": "text/html"}, rendered=rendered)
+    assert analyse(response, AnalysisOptions()).outcome.reason is None
