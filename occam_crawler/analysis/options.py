@@ -37,3 +37,8 @@ class AnalysisOptions:
         """Whether the whole tree is wanted too, once the content has been cut out of it."""
         reads_links = self.query or self.extras.link_labels or self.detail is Detail.ACTION_LINKS
         return bool(reads_links or self.extras.schemas)
+
+    @property
+    def needs_visible(self) -> bool:
+        """Whether all that a reader sees is wanted too, as the built-in schemas read it."""
+        return any(schema.built_in for schema in self.extras.schemas)

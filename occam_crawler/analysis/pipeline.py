@@ -35,7 +35,12 @@ def analyse(
         response = truly_labelled(response, kind)
     # Masking looks at the headings, to tell a secret from the page's subject.
     keeps_document = options.needs_document or bool(response.secrets)
-    page = Page(response, options.selectors, keeps_document=keeps_document)
+    page = Page(
+        response,
+        options.selectors,
+        keeps_document=keeps_document,
+        keeps_visible=options.needs_visible,
+    )
     if response.is_html and not page.limit_passed:
         return _analyse_page(page, options, hints or Hints())
     return _analyse_file(page, kind, options, hints or Hints())

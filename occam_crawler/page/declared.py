@@ -51,6 +51,17 @@ class Declared:
         """The <meta> tags' directives for all crawlers, and for this one."""
         return [*self.every_meta.get("robots", ()), *self.every_meta.get(NAME, ())]
 
+    @property
+    def is_noindex(self) -> bool:
+        """It asks all crawlers, or one such as `googlebot`, to keep it out of their indexes."""
+        said = (each for name, every in self.every_meta.items() if "bot" in name for each in every)
+        return any("noindex" in content.lower() for content in said)
+
+    @property
+    def generators(self) -> list[str]:
+        """The programs that it says made it, such as "Doxygen 1.9.8"."""
+        return self.every_meta.get("generator", [])
+
     @cached_property
     def top_objects(self) -> list[dict[str, Any]]:
         """The objects of the JSON-LD that no other holds, with those of a `@graph`."""

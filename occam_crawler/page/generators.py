@@ -3,11 +3,13 @@
 A new generator is a row of `_GENERATORS`.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from turbohtml import Document, Element, Text
 
+from occam_crawler.page.declared import Declared
 from occam_crawler.page.inventory import Inventory
 
 _JAVADOC_COLUMNS = {"two": 2, "three": 3, "four": 4}
@@ -15,28 +17,45 @@ _DOCUSAURUS_BLOG_CLUTTER = ".avatar__photo, .theme-edit-this-page, .pagination-n
 
 
 class _Generator(NamedTuple):
-    signature: str
-    """Matches on all of its pages, and on no others."""
     content: str
     """Where it puts a page's own content. If nothing matches, that is found as on any page."""
     clutter: str = ""
     rewrite: Callable[[Element], None] | None = None
     page_type: str = "documentation"
+    name: str = ""
+    """A pattern for the start of what its pages declare as their generator."""
+    signature: str = ""
+    """A selector that matches on its pages and on no others, for those that do not name it."""
 
 
 def rewrite_generated(
-    document: Document, body: Element, inventory: Inventory
+    document: Document, body: Element, declared: Declared, inventory: Inventory
 ) -> tuple[list[Element], str | None]:
     """Return the elements that hold the content and the page's type, if its generator is known."""
-    found = next(iter(inventory.select(document, _ANY_SIGNATURE)), None)
-    if found is None:
+    generator = _by_name(declared) or _by_signature(document, inventory)
+    if generator is None:
         return [], None
-    generator = next(each for each in _GENERATORS if found.matches(each.signature))
     if generator.clutter:
         body.remove(generator.clutter)
     if generator.rewrite:
         generator.rewrite(body)
     return body.select(generator.content), generator.page_type
+
+
+def _by_name(declared: Declared) -> _Generator | None:
+    for name in declared.generators:
+        for generator in _GENERATORS:
+            if generator.name and re.match(generator.name, name):
+                return generator
+    return None
+
+
+def _by_signature(document: Document, inventory: Inventory) -> _Generator | None:
+    """Return the generator whose signature comes first in the document."""
+    found = document.select_one(inventory.possible(_ANY_SIGNATURE))
+    if found is None:
+        return None
+    return next(each for each in _GENERATORS if each.signature and found.matches(each.signature))
 
 
 def _doxygen(body: Element) -> None:
@@ -168,89 +187,95 @@ def _spaced(signature: str) -> str:
 
 _GENERATORS = (
     _Generator(
-        "meta[name=generator][content^=Doxygen], link[href$='doxygen.css']",
-        ".headertitle, div.contents",
-        ".ttc, .permalink, .levels, .icona, .arrow, .dynheader img, .inherit_header img",
-        _doxygen,
+        name="Doxygen",
+        signature="link[href$='doxygen.css']",
+        content=".headertitle, div.contents",
+        clutter=".ttc, .permalink, .levels, .icona, .arrow, .dynheader img, .inherit_header img",
+        rewrite=_doxygen,
     ),
-    _Generator("meta[name=generator][content^=javadoc]", "main", ".table-tabs", _javadoc),
+    _Generator(name="javadoc", content="main", clutter=".table-tabs", rewrite=_javadoc),
     _Generator(
-        "meta[name=generator][content=rustdoc]",
-        "#main-content, section#main",
-        ".out-of-band, .sub-heading, .rightside, .srclink, a.src, .test-arrow, summary.hideme, "
-        ".notable-traits, .tooltip, .line-numbers, .src-line-numbers, rustdoc-toolbar, button",
-        _rustdoc,
-    ),
-    _Generator(
-        "div.swagger-ui",
-        "div.swagger-ui",
-        ".topbar, .scheme-container, .try-out, .expand-operation, .authorization__btn",
-        _swagger_ui,
+        name="rustdoc$",
+        content="#main-content, section#main",
+        clutter=".out-of-band, .sub-heading, .rightside, .srclink, a.src, .test-arrow, "
+        "summary.hideme, .notable-traits, .tooltip, .line-numbers, .src-line-numbers, "
+        "rustdoc-toolbar, button",
+        rewrite=_rustdoc,
     ),
     _Generator(
-        "meta[name=generator][content^=DocBook]",
-        "body > div:not(.navheader, .navfooter)[class]:has(> .titlepage, > .refnamediv)",
+        signature="div.swagger-ui",
+        content="div.swagger-ui",
+        clutter=".topbar, .scheme-container, .try-out, .expand-operation, .authorization__btn",
+        rewrite=_swagger_ui,
+    ),
+    _Generator(
+        name="DocBook",
+        content="body > div:not(.navheader, .navfooter)[class]:has(> .titlepage, > .refnamediv)",
         rewrite=_docbook,
     ),
     _Generator(
-        "script[src*='documentation_options.js'], link[href*='_static/pygments.css']",
-        "div.body[role=main], [itemprop=articleBody], article[role=main], article.bd-article",
-        ".viewcode-link, dt > .headerlink",
-        _sphinx,
+        signature="script[src*='documentation_options.js'], link[href*='_static/pygments.css']",
+        content="div.body[role=main], [itemprop=articleBody], article[role=main], "
+        "article.bd-article",
+        clutter=".viewcode-link, dt > .headerlink",
+        rewrite=_sphinx,
     ),
     _Generator(
-        "meta[name=generator][content^=mkdocs], #mkdocs-search-query",
-        "article.md-content__inner, div[role=main]",
-        ".md-content__button",
+        name="mkdocs",
+        signature="#mkdocs-search-query",
+        content="article.md-content__inner, div[role=main]",
+        clutter=".md-content__button",
     ),
     _Generator(
-        "meta[name=generator i]:is([content=makeinfo], [content=texi2any], [content^=texi2html])",
-        "body > div",
-        "div.header, .nav-panel, a.copiable-anchor, a.copiable-link, "
+        name="makeinfo$|texi2any$|texi2html",
+        content="body > div",
+        clutter="div.header, .nav-panel, a.copiable-anchor, a.copiable-link, "
         ":is(div.header, .nav-panel) + hr, hr:has(+ :is(div.header, .nav-panel))",
-        _texinfo,
+        rewrite=_texinfo,
     ),
     _Generator(
-        "script[src$='haddock-bundle.min.js'], script[src$='haddock-util.js']",
-        "#content",
-        "a.link, a.selflink, #synopsis",
-        _haddock,
+        signature="script[src$='haddock-bundle.min.js'], script[src$='haddock-util.js']",
+        content="#content",
+        clutter="a.link, a.selflink, #synopsis",
+        rewrite=_haddock,
+    ),
+    _Generator(name="VitePress", content="main .vp-doc"),
+    _Generator(
+        name="(?i)AsciiDoc",
+        content="body:has(> #content) > :is(#header, #content, #footnotes)",
+        clutter="#toc",
+        rewrite=_asciidoc,
     ),
     _Generator(
-        "meta[name=generator][content^=VitePress]",
-        "main .vp-doc",
+        signature="#mdbook-content, div.page-wrapper > div.page > #menu-bar",
+        content=".content > main",
     ),
     _Generator(
-        "meta[name=generator][content^=AsciiDoc i]",
-        "body:has(> #content) > :is(#header, #content, #footnotes)",
-        "#toc",
-        _asciidoc,
-    ),
-    _Generator("#mdbook-content, div.page-wrapper > div.page > #menu-bar", ".content > main"),
-    _Generator(
-        "html.plugin-docs.docs-doc-page",
-        "main:has(.theme-doc-markdown) .theme-doc-version-banner, .theme-doc-markdown, "
+        signature="html.plugin-docs.docs-doc-page",
+        content="main:has(.theme-doc-markdown) .theme-doc-version-banner, .theme-doc-markdown, "
         "main [class*=generatedIndexPage] > :is(header, article)",
     ),
     _Generator(
-        "html.plugin-blog.blog-post-page",
-        "main > article",
-        _DOCUSAURUS_BLOG_CLUTTER,
-        page_type="article",
-    ),
-    _Generator("html.plugin-blog", "main", _DOCUSAURUS_BLOG_CLUTTER, page_type="listing"),
-    _Generator("div.redoc-wrap", ".api-content", rewrite=_redoc),
-    _Generator(
-        "meta[name=generator][content^=DokuWiki]",
-        "div.page",
-        "#dw__toc, .secedit",
+        signature="html.plugin-blog.blog-post-page",
+        content="main > article",
+        clutter=_DOCUSAURUS_BLOG_CLUTTER,
         page_type="article",
     ),
     _Generator(
-        "meta[name=generator][content^=MediaWiki]",
-        "#firstHeading, #mw-content-text",
-        ".mw-editsection, #toc, .printfooter, .navbox, .mw-cite-backlink",
+        signature="html.plugin-blog",
+        content="main",
+        clutter=_DOCUSAURUS_BLOG_CLUTTER,
+        page_type="listing",
+    ),
+    _Generator(signature="div.redoc-wrap", content=".api-content", rewrite=_redoc),
+    _Generator(
+        name="DokuWiki", content="div.page", clutter="#dw__toc, .secedit", page_type="article"
+    ),
+    _Generator(
+        name="MediaWiki",
+        content="#firstHeading, #mw-content-text",
+        clutter=".mw-editsection, #toc, .printfooter, .navbox, .mw-cite-backlink",
         page_type="article",
     ),
 )
-_ANY_SIGNATURE = ", ".join(generator.signature for generator in _GENERATORS)
+_ANY_SIGNATURE = ", ".join(each.signature for each in _GENERATORS if each.signature)

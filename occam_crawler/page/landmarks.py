@@ -18,10 +18,12 @@ from occam_crawler.page.content import (
     outermost,
     text_of,
 )
+from occam_crawler.page.declared import Declared
 from occam_crawler.page.generators import rewrite_generated
 from occam_crawler.page.inventory import Inventory, Names
 from occam_crawler.page.large_trees import split_if_bulky
-from occam_crawler.page.normalising import normalise_body
+from occam_crawler.page.markup import Markup
+from occam_crawler.page.normalising import SeenBody
 from occam_crawler.page.prices import has_price
 from occam_crawler.page.selectors import select
 from occam_crawler.page.words import ink_size
@@ -66,25 +68,12 @@ _MARKED_CONTENT = ((_MAIN, 0.2), ("article", _MOST))
 
 
 def extract_content(
-    document: Document,
-    inventory: Inventory,
-    later_stories: list[Element],
-    *,
-    rendered: bool,
-    selector: str | None,
-    skip: Sequence[str],
+    document: Document, seen: SeenBody, markup: Markup, declared: Declared, selector: str | None
 ) -> Content:
-    """Return a document's main content and its boilerplate. This changes the document.
-
-    `rendered` says that scripts have run, so that nothing is waiting for one to reveal it.
-    """
-    body = document.select_one("body") or Element("body")
-    for unwanted in skip:
-        for element in select(body, unwanted):
-            element.extract()
-    dialogs = normalise_body(document, body, inventory, rendered=rendered)
+    """Cut a document's normalised body into its main content and its boilerplate."""
+    body, inventory = seen.body, markup.inventory
     chosen = _chosen_by_user(document, body, selector) if selector else []
-    generated, generated_as = rewrite_generated(document, body, inventory)
+    generated, generated_as = rewrite_generated(document, body, declared, inventory)
     chosen = chosen or outermost(generated)
     top_headings = body.select("h1")
     if chosen:
@@ -97,7 +86,7 @@ def extract_content(
             inventory,
             is_exact=True,
             generated_as=generated_as,
-            set_aside=later_stories,
+            set_aside=markup.later_stories,
         )
     taken = _take_boilerplate(body, inventory, has_one_heading=len(top_headings) == 1)
     root = _narrow(body)
@@ -109,7 +98,7 @@ def extract_content(
         margins=taken.margins,
         outside=None if root is body else body,
         generated_as=generated_as,
-        set_aside=dialogs + taken.set_aside + later_stories,
+        set_aside=seen.dialogs + taken.set_aside + markup.later_stories,
     )
 
 

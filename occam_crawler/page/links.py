@@ -67,7 +67,7 @@ def is_nofollow(declared: Declared, headers: Mapping[str, str]) -> bool:
 
 def wiki_program(declared: Declared) -> str | None:
     """Return the wiki that a page names as its generator, if we know the URLs of its tools."""
-    for generator in declared.every_meta.get("generator", ()):
+    for generator in declared.generators:
         program = generator.partition(" ")[0].lower()
         if program in ("mediawiki", "dokuwiki"):
             return program

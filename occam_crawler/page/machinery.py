@@ -11,7 +11,6 @@ _START_TAG = re.compile(rb"<[a-zA-Z][^<>]*>")
 _VENDORS_TAG = re.compile(
     rb"<(?:html|body|meta|script|link|iframe|form|input|img|div|[a-z]+-)[^<>]{0,400}", re.IGNORECASE
 )
-_NOINDEX = re.compile(r"<meta[^>]{0,80}noindex")
 
 
 class Machinery:
@@ -35,10 +34,6 @@ class Machinery:
         text = "\n".join((tags, *map(_ends_of, self._page.inline_scripts)))
         # Signatures are ASCII, and one wide character would make the whole text slow to search.
         return response.header_lines + text.encode("ascii", "replace").lower().decode()
-
-    @property
-    def is_noindex(self) -> bool:
-        return _NOINDEX.search(self.brief) is not None
 
     def _tags(self, pattern: re.Pattern[bytes]) -> bytes:
         return b"".join(dict.fromkeys(pattern.findall(self._page.response.body)))

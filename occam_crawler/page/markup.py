@@ -6,12 +6,11 @@ from html import escape
 
 import turbohtml
 
-from occam_crawler.page.content import Content, select_each
+from occam_crawler.page.content import select_each
 from occam_crawler.page.declared import Declared
 from occam_crawler.page.embedded_files import embedded_files, is_viewer
 from occam_crawler.page.frames import frame_sources
 from occam_crawler.page.inventory import Inventory
-from occam_crawler.page.landmarks import extract_content
 from occam_crawler.page.later_stories import take_later_stories
 from occam_crawler.page.links import hrefs_in, unfollowed_in, without_route_anchors
 from occam_crawler.page.metadata import (
@@ -46,7 +45,9 @@ class Markup:
     template_names: str
     """The classes and ids of the elements that enclose the whole page."""
     is_too_deep: bool
-    content: Content
+    inventory: Inventory
+    later_stories: list[turbohtml.Element]
+    """They have been taken out of the document."""
     frames: list[str] = field(default_factory=list)
     """The sources of the frames that show in the content."""
     unfollowed: Sequence[str] = ()
@@ -63,7 +64,7 @@ def read_markup(
     response: RawResponse,
     selectors: Selectors,
 ) -> Markup:
-    """Read a page's document, which this changes."""
+    """Read a page's document, and take its later stories out of it."""
     title = _title(document)
     base_url = document.base_url(response.url)
     link = document.select_one("link[rel=canonical i][href]")
@@ -92,14 +93,8 @@ def read_markup(
         unfollowed=unfollowed,
         is_viewer=is_viewer(document),
         has_expected=has_expected,
-        content=extract_content(
-            document,
-            inventory,
-            later_stories,
-            rendered=response.rendered,
-            selector=selectors.content,
-            skip=selectors.skip,
-        ),
+        inventory=inventory,
+        later_stories=later_stories,
     )
 
 

@@ -16,10 +16,12 @@ from occam_crawler.page.declared import Declared
 from occam_crawler.page.embedded_files import file_in
 from occam_crawler.page.encoding import declared_charset
 from occam_crawler.page.frames import inline_frames
+from occam_crawler.page.landmarks import extract_content
 from occam_crawler.page.large_trees import LARGE_PAGE, mark_bulky
 from occam_crawler.page.links import next_in_header, with_legacy_query
 from occam_crawler.page.markup import Markup, read_markup
 from occam_crawler.page.metadata import Metadata, Subject
+from occam_crawler.page.normalising import SeenBody, normalise_body
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.selectors import NO_SELECTORS, Selectors
 from occam_crawler.page.visible import VisiblePage, visible_body
@@ -46,7 +48,8 @@ class Page:
     """The facts about a response, each worked out on first use.
 
     Cutting out the `content` uses up a tree. Pass `keeps_document` if the whole `document` will be
-    wanted too, and the content is cut from a copy.
+    wanted too, and the content is cut from a copy. Pass `keeps_visible` if `visible` will be, and
+    one normalising of the body serves both. Neither changes any answer.
     """
 
     def __init__(
@@ -55,10 +58,11 @@ class Page:
         selectors: Selectors = NO_SELECTORS,
         *,
         keeps_document: bool = False,
+        keeps_visible: bool = False,
     ) -> None:
         self.response = response
         self.selectors = selectors
-        self._keeps_document = keeps_document
+        self._keeps_document, self._keeps_visible = keeps_document, keeps_visible
         # Not a method, as `declared` holds it and a cycle would keep the tree until a collection.
         self._whole = cache(partial(_parse, response))
 
@@ -74,18 +78,33 @@ class Page:
 
     @cached_property
     def _first_tree(self) -> Document:
-        """The tree that `declared` reads, and that `markup` then copies or uses up."""
+        """The tree that `declared` reads, before anything changes it."""
         return self.document if self._keeps_document else _parse(self.response)
 
     @cached_property
-    def markup(self) -> Markup:
-        declared, whole = self.declared, self._first_tree
-        document = copy.copy(whole) if self._keeps_document else whole
-        inline_frames(document)
+    def _working_tree(self) -> Document:
+        """The tree that `markup` reads, `_seen` then normalises, and `content` uses up."""
+        tree = copy.copy(self._first_tree) if self._keeps_document else self._first_tree
+        inline_frames(tree)
         if len(self.response.body) > LARGE_PAGE:
-            mark_bulky(document)
-        encoding = (whole.encoding or "utf-8").lower()
-        return read_markup(document, declared, encoding, self.response, self.selectors)
+            mark_bulky(tree)
+        return tree
+
+    @cached_property
+    def markup(self) -> Markup:
+        declared, encoding = self.declared, (self._first_tree.encoding or "utf-8").lower()
+        return read_markup(self._working_tree, declared, encoding, self.response, self.selectors)
+
+    @cached_property
+    def _seen(self) -> tuple[SeenBody, Element | None]:
+        """The normalised body, and a copy for `visible` unless a part of the page is left out."""
+        markup, skip = self.markup, self.selectors.skip
+        seen = normalise_body(
+            self._working_tree, markup.inventory, rendered=self.response.rendered, skip=skip
+        )
+        if not self._keeps_visible or skip or markup.later_stories:
+            return seen, None
+        return seen, copy.copy(self._working_tree).select_one("body")
 
     @cached_property
     def limit_passed(self) -> Limit | None:
@@ -96,14 +115,19 @@ class Page:
             return Limit.TOO_DEEP
         return Limit.TOO_MANY_LINKS if len(self.markup.hrefs) > MAX_LINKS else None
 
-    @property
+    @cached_property
     def content(self) -> Content:
-        return self.markup.content
+        seen, _ = self._seen
+        return extract_content(
+            self._working_tree, seen, self.markup, self.declared, self.selectors.content
+        )
 
     @cached_property
     def visible(self) -> VisiblePage:
         """All that a reader sees, whatever the selectors pick or skip."""
-        body = visible_body(self.document, rendered=self.response.rendered)
+        self._keeps_visible = True  # It is in time, unless the content has been cut out.
+        _, shared = self._seen
+        body = shared or visible_body(self.document, rendered=self.response.rendered)
         return VisiblePage(body, self.metadata["headline"] or "")
 
     @property

@@ -29,9 +29,7 @@ def visible_body(document: Document, *, rendered: bool) -> Element:
     """Return a copy of a document's body, without what a reader cannot see."""
     own = copy.copy(document)
     inline_frames(own)
-    body = own.select_one("body") or Element("body")
-    normalise_body(own, body, Inventory(own), rendered=rendered)
-    return body
+    return normalise_body(own, Inventory(own), rendered=rendered).body
 
 
 class VisiblePage:

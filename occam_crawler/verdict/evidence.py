@@ -211,7 +211,7 @@ class Evidence:
         captcha = self.cases[Wall.CAPTCHA]
         if captcha.points and not captcha.structural and has_form_to_fill(self._content):
             captcha.points = 0  # It guards that form.
-        self.is_noindex = machinery.is_noindex
+        self.is_noindex = self._page.declared.is_noindex
         if self.is_noindex:
             for case in self.cases.values():
                 if case.points >= WEAK and case.wall is not Wall.SHELL:

@@ -83,10 +83,6 @@ class MarkupSignals:
             return signed.lastgroup
         return next((v.name for v in self._vendors if self._find(v, v.sensors + v.checks)), None)
 
-    @property
-    def is_noindex(self) -> bool:
-        return self._machinery.is_noindex
-
     def signals(self) -> Iterator[Signal]:
         page = self._page
         for vendor in self._vendors:
