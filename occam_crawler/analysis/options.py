@@ -1,8 +1,9 @@
 """What an analysis is asked for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import Self
 
 from occam_crawler.analysis.extras import NOTHING_WANTED, WantedExtras
 from occam_crawler.documents.ocr import Ocr
@@ -42,3 +43,6 @@ class AnalysisOptions:
     def needs_visible(self) -> bool:
         """Whether all that a reader sees is wanted too, as the built-in schemas read it."""
         return any(schema.built_in for schema in self.extras.schemas)
+
+    def without_records(self) -> Self:
+        return replace(self, extras=replace(self.extras, schemas=()))

@@ -1,6 +1,6 @@
 """From a response's bytes to its analysis. Crawls, reads and `judge_page` all call `analyse`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from occam_crawler.analysis.documents import analyse_document, document_type_of, truly_labelled
@@ -27,9 +27,15 @@ from occam_crawler.verdict.unfilled import is_loading
 
 
 def analyse(
-    response: RawResponse, options: AnalysisOptions, hints: Hints | None = None
+    response: RawResponse,
+    options: AnalysisOptions,
+    hints: Hints | None = None,
+    hold: Callable[[Page], None] | None = None,
 ) -> PageAnalysis:
-    """Return all that is asked of a response. Its HTML is parsed once."""
+    """Return all that is asked of a response. Its HTML is parsed once.
+
+    With `hold`, the records are left for later, and it is given the page if that is real content.
+    """
     kind = document_type_of(response, options.documents)
     if options.documents:
         response = truly_labelled(response, kind)
@@ -41,9 +47,12 @@ def analyse(
         keeps_document=keeps_document,
         keeps_visible=options.needs_visible,
     )
-    if response.is_html and not page.limit_passed:
-        return _analyse_page(page, options, hints or Hints())
-    return _analyse_file(page, kind, options, hints or Hints())
+    if not response.is_html or page.limit_passed:
+        return _analyse_file(page, kind, options, hints or Hints())
+    analysis = _analyse_page(page, options.without_records() if hold else options, hints or Hints())
+    if hold and analysis.outcome.ok:
+        hold(page)
+    return analysis
 
 
 def _analyse_page(page: Page, options: AnalysisOptions, hints: Hints) -> PageAnalysis:

@@ -220,6 +220,7 @@ class Playbook(UrlKeys):
     block_markers: Many[Text] | None = None
     documents: Documents | None = None
     extract: Extract | None = None
+    save_records: Many[Extract] | None = None
     session: Text | None = None
     proxy: Annotated[str, BeforeValidator(_proxy)] | None = Field(default=None, repr=False)
     source: SourceKeys | None = None

@@ -50,6 +50,11 @@ def load_schema(given: object, folder: Path | None = None) -> Schema:
 
 
 def dump_schema(schema: Schema) -> str:
+    return yaml.safe_dump(schema_data(schema), sort_keys=False, allow_unicode=True, width=200)
+
+
+def schema_data(schema: Schema) -> dict[str, Any]:
+    """Return what the file of a schema that is not built in holds."""
     fields = {}
     for field in schema.fields:
         rule, *others = (
@@ -67,8 +72,7 @@ def dump_schema(schema: Schema) -> str:
         "min_fields": schema.min_fields,
         "fields": fields,
     }
-    given = {key: value for key, value in data.items() if value}
-    return yaml.safe_dump(given, sort_keys=False, allow_unicode=True, width=200)
+    return {key: value for key, value in data.items() if value}
 
 
 def _schema(data: object) -> Schema:

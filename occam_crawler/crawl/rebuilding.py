@@ -73,7 +73,7 @@ async def _rebuild_one(
     if old.capture is None:
         amendment = first_text(corpus, stored, new)
     else:
-        amendment = await rewritten(corpus, stored, new)
+        amendment = await rewritten(corpus, stored, new, config.plans.for_url(line.url))
         amendment = rejudged(amendment, new) if line.document_path else amendment
     if amendment.entry != old:
         await corpus.history.amend([amendment])

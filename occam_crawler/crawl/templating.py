@@ -13,11 +13,13 @@ from dataclasses import replace
 from occam_crawler.analysis.fingerprint import extractor_fingerprint
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.config.layers import Plans
+from occam_crawler.corpus.records import has_records
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.upkeep import conclude
 from occam_crawler.crawl.capturing.reanalysis import rewritten
 from occam_crawler.crawl.capturing.rewording import take_back_changes
 from occam_crawler.crawl.concurrency import for_each
+from occam_crawler.crawl.records.keeping import RecordKeeper
 from occam_crawler.crawl.rereading import reread
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.markdown.templates.from_outlines import (
@@ -47,6 +49,7 @@ _SITES_AT_ONCE = 3
 class Templates:
     def __init__(self, corpus: Corpus, plans: Plans, workers: Workers) -> None:
         self._corpus, self._plans, self._workers = corpus, plans, workers
+        self._keeper = RecordKeeper(corpus, plans, workers)
         self.rewritten = 0
         """How many pages' Markdown a template has changed."""
 
@@ -139,8 +142,12 @@ class Templates:
         return text
 
     def _is_stale(self, stored: StoredEntry, template: str) -> bool:
-        outline, edits = stored.templating
-        if edits == load_template(template).edits(outline).checksum:
+        """Say whether a template changes a page's Markdown, or shows that it may be a notice."""
+        outline, checksum = stored.templating
+        edits = load_template(template).edits(outline)
+        if edits.checksum == checksum:
+            return False
+        if edits.give_markdown_of(checksum) and not _may_be_notice(stored, template):
             return False
         capture = stored.entry.capture
         assert capture
@@ -155,13 +162,20 @@ class Templates:
             if new.notice and is_crawling and _is_news(stored):
                 notices.append((stored, new.notice))
                 continue
-            amendment = await rewritten(self._corpus, stored, new)
+            plan = self._plans.for_url(stored.entry.saved.url)
+            amendment = await rewritten(self._corpus, stored, new, plan)
+            await self._renew_records(stored.key, amendment.entry.standing, new)
             if new.text_hash != stored.entry.saved.text_hash:
                 self.rewritten += 1
                 amendment = _unsent(amendment) if is_crawling else amendment
             amendments.append(amendment)
         await self._corpus.history.amend(amendments)
         return notices
+
+    async def _renew_records(self, key: str, capture: Capture | None, new: PageAnalysis) -> None:
+        """Store the records that came with a page's new Markdown, which they may quote."""
+        if new.extras.records and capture and has_records(capture):
+            await self._keeper.add(key, capture, new.extras, is_first_visit=False)
 
     async def _read(
         self, pages: Sequence[StoredEntry], template: str
@@ -171,7 +185,9 @@ class Templates:
         async def read(capture: Capture | None) -> PageAnalysis | None:
             if not capture:
                 return None
-            return await reread(self._corpus, self._plans, self._workers, capture, template)
+            return await reread(
+                self._corpus, self._plans, self._workers, capture, template, with_records=True
+            )
 
         analyses = await asyncio.gather(*(read(each.entry.capture) for each in pages))
         return [(stored, new) for stored, new in zip(pages, analyses, strict=True) if new]

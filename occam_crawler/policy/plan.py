@@ -95,6 +95,8 @@ class AccessPlan:
     url_rules: UrlRules = field(default_factory=UrlRules)
     avoid_traps: bool = True
     save_main_html: bool = False
+    save_records: tuple[Schema, ...] = ()
+    """The schemas whose records are saved with each page's main HTML."""
     proxy: str | None = field(default=None, repr=False)
     """Empty for none, and None to leave it to the environment. It may hold a password."""
 

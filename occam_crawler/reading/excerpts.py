@@ -9,6 +9,7 @@ from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.corpus.blocks import blocks_of, plain_text
 from occam_crawler.corpus.chunks import chunks_of
 from occam_crawler.corpus.passages import matching_passages
+from occam_crawler.fetch.workers.held_pages import HeldPages
 from occam_crawler.page.heading_ids import letters_of
 from occam_crawler.page.response import RawResponse
 from occam_crawler.verdict.markers import Markers
@@ -24,7 +25,7 @@ class ExcerptJob:
     fragment: str
     query: str
 
-    def run(self, markers: Markers) -> PageAnalysis:
+    def run(self, markers: Markers, held: HeldPages) -> PageAnalysis:
         """Return the analysis with less Markdown, or with none if the fragment names nothing."""
         section = self._section() if self.fragment else None
         if self.query:

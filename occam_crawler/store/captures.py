@@ -59,6 +59,8 @@ class Capture:
     """A checksum of what the site's template changed in its Markdown."""
     left_out_hash: str | None = None
     """A hash of the visible text that is not in its Markdown."""
+    left_out: str | None = None
+    """That text, dumped, as it was when the Markdown was made. It is kept since format 8."""
     rewording: Rewording | None = None
     is_unsent: bool = False
     """Its line was amended after its item was yielded, so a feed is owed another."""

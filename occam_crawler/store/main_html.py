@@ -1,15 +1,16 @@
-"""The main content of saved pages as HTML, with their links, for `save_main_html`.
+"""The main content of saved pages as HTML, with their links and `save_records`.
 
 A file is named for the Markdown that says the same, so the two cannot get out of step.
 """
 
 import json
-from collections.abc import AsyncIterable
+from collections.abc import AsyncIterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from occam_crawler.analysis.result import PageAnalysis
-from occam_crawler.masking import mask_urls
+from occam_crawler.masking import mask_data, mask_urls
+from occam_crawler.records.schema import Record, Schema
 from occam_crawler.store.folder import CrawlFolder
 from occam_crawler.store.formats import MAIN_HTML
 from occam_crawler.store.keys import digest
@@ -23,13 +24,24 @@ class MainHtml:
     url: str
     html: str
     links: list[str]
+    records: Sequence[list[Record]] = ()
+    """Those of each schema in turn."""
+    records_failure: str | None = None
 
 
-def save_main_html(folder: CrawlFolder, line: ManifestLine, analysis: PageAnalysis) -> None:
+def save_main_html(
+    folder: CrawlFolder, line: ManifestLine, analysis: PageAnalysis, schemas: Sequence[Schema]
+) -> None:
     """Save what an analysis has, if the line's Markdown is that analysis's."""
-    html = analysis.extras.main_html
-    if html is not None and line.text_hash == analysis.text_hash:
-        main = MainHtml(mask_urls(line.url), html, list(map(mask_urls, analysis.links)))
+    extras = analysis.extras
+    if extras.main_html is not None and line.text_hash == analysis.text_hash:
+        main = MainHtml(
+            mask_urls(line.url),
+            extras.main_html,
+            list(map(mask_urls, analysis.links)),
+            [mask_data(extras.records.get(schema, [])) for schema in schemas],
+            extras.records_failure if schemas else None,
+        )
         text = to_json(MAIN_HTML.stamp(vars(main)))
         folder.write(_path_of(line), text.encode(errors="replace"))
 

@@ -1,5 +1,8 @@
 """A page is parsed once, whatever is asked of it."""
 
+import json
+from collections import Counter
+
 import pytest
 import turbohtml
 from pytest_twisted import ensureDeferred
@@ -8,8 +11,15 @@ from occam_crawler.analysis.extras import WantedExtras
 from occam_crawler.analysis.options import AnalysisOptions, Detail
 from occam_crawler.analysis.pipeline import analyse
 from occam_crawler.config.schemas import load_schema
+from occam_crawler.fetch.workers import child
+from occam_crawler.page.large_trees import LARGE_PAGE
 from occam_crawler.page.response import RawResponse
-from tests.support import pages
+from occam_crawler.servers.firecrawl.documents import document_of
+from occam_crawler.servers.firecrawl.options import PageOptions
+from occam_crawler.servers.firecrawl.saved_pages import captured_in
+from occam_crawler.store.lines import ManifestLine
+from tests.support import pages, templated
+from tests.support.serving import KETTLE
 from tests.support.store import NAMES, routes
 
 URL = "http://a.test/kettle"
@@ -98,3 +108,143 @@ async def test_a_crawl_for_records_parses_each_page_once(web, place, parsed):
     await place.refresh(out, IN_THIS_PROCESS)
     assert "19.99" in [record["price"] for record in out.jsonl("records.jsonl")]
     assert parsed and len(parsed) == len(set(parsed))
+
+
+def times(parsed, text):
+    """Return how often each body that has a text was parsed."""
+    return sorted(Counter(body for body in parsed if text.encode() in body).values())
+
+
+@pytest.mark.slow
+@pytest.mark.browser
+@ensureDeferred
+async def test_a_rendered_pages_records_need_no_parse_of_their_own(web, place, parsed):
+    site = web({"/": KETTLE})
+    out = await place.crawl(
+        site.url(), IN_THIS_PROCESS, backend_policy="browser", extract="product"
+    )
+    assert [record["price"] for record in out.jsonl("records.jsonl")] == ["24.50"]
+    assert times(parsed, "Kettle") == [1]
+
+
+@pytest.mark.slow
+@pytest.mark.browser
+@ensureDeferred
+async def test_a_worker_holds_a_rendered_page_for_its_records(web, place, monkeypatch):
+    log = place.path / "parsed"
+    counting = (
+        "import turbohtml as t; parse = t.parse; t.parse = lambda body, **options: "
+        f"print(body[:200], file=open({str(log)!r}, 'a'), flush=True) or parse(body, **options); "
+    )
+    monkeypatch.setattr(child, "_PROGRAM", counting + child._PROGRAM)
+    site = web(routes())
+    out = await place.crawl(
+        site.url(), {"OCCAM_WORKERS": 2}, backend_policy="browser", extract="product"
+    )
+    assert len(out.jsonl("records.jsonl")) == len(NAMES)
+    assert set(Counter(log.read_text().splitlines()).values()) == {1}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("backend", ["http", pytest.param("browser", marks=pytest.mark.browser)])
+@ensureDeferred
+async def test_records_that_stall_cost_no_verdict_or_markdown(web, place, backend):
+    site = web({"/": KETTLE.replace("Terms apply.", f"{'a' * 60} and then!")})
+    schema = place.write("schema.yaml", {"fields": {"a": {"css": ".legal", "pattern": "(a+)+!"}}})
+    settings = {"OCCAM_WORKERS": 1, "OCCAM_FETCH_TIMEOUT": 8}
+    out = await place.crawl(site.url(), settings, extract=schema, backend_policy=backend)
+    assert len(out.line(site.url())["attempts"]) == 1
+    assert out.markdown(site.url()).startswith("# Kettle")
+    assert out.jsonl("records.jsonl") == []
+
+
+@ensureDeferred
+async def test_a_very_large_page_is_parsed_once_for_its_records(web, place, parsed):
+    site = web({"/": KETTLE.replace("<main>", f"<!--{'.' * LARGE_PAGE}--><main>")})
+    out = await place.crawl(site.url(), IN_THIS_PROCESS, extract="product", backend_policy="http")
+    assert [record["price"] for record in out.jsonl("records.jsonl")] == ["24.50"]
+    assert times(parsed, "Kettle") == [1]
+
+
+@ensureDeferred
+async def test_a_template_costs_one_parse_of_each_page_that_it_changes(web, place, parsed):
+    dated = '<meta property=og:type content=article><meta name=date content="2024-05-01"><title>'
+    site = web({path: h.replace("<title>", dated) for path, h in templated.stories(4).items()})
+    out = await place.crawl(site.url(), IN_THIS_PROCESS, extract="article", backend_policy="http")
+    bodies = [record["articleBody"] for record in out.jsonl("records.jsonl")]
+    assert len(bodies) == 5 and not any(templated.PROMO in body for body in bodies)
+    assert times(parsed, "Story") == [2] * 5
+
+    parsed.clear()
+    await place.refresh(out, IN_THIS_PROCESS)
+    assert times(parsed, "Story") == []
+
+
+def beside(*lines, note=""):
+    """Return a site, one of whose stories has a sidebar."""
+    sidebar = f"</main><aside>{''.join(f'<p>{line}</p>' for line in lines)}</aside>"
+    story = templated.story(1, note=note).replace("</main>", sidebar)
+    return templated.stories(3) | {"/story/1": story}
+
+
+@pytest.mark.parametrize(
+    ("after", "in_diff"),
+    [
+        (beside("Open daily", "3 views", note="<p>The quay is shut.</p>"), "+The quay is shut."),
+        (beside("Closed", "3 views"), "-Open daily"),
+        (beside("Open daily", "4 views"), None),
+    ],
+    ids=["content", "text outside the content", "a counter"],
+)
+@ensureDeferred
+async def test_a_refresh_parses_no_saved_page(web, place, parsed, after, in_diff):
+    site = web(beside("Open daily", "3 views"))
+    out = await place.crawl(site.url(), IN_THIS_PROCESS, backend_policy="http")
+    parsed.clear()
+    site.routes |= after
+    await place.refresh(out, IN_THIS_PROCESS)
+    assert out.changes == ({"/story/1": "changed"} if in_diff else {})
+    assert not in_diff or in_diff in out.diff(site.url("/story/1"))
+    assert times(parsed, "Story") == [1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_rebuilt_and_undone", [False, True])
+@ensureDeferred
+async def test_what_other_rules_kept_is_no_change(web, place, is_rebuilt_and_undone):
+    site = web(beside("3 views", note="<p class=terms>Our terms apply to every berth.</p>"))
+    skipping = {site.host: {"skip_selectors": [".terms"]}}
+    playbooks = place.write("rules.yaml", {})
+    settings = IN_THIS_PROCESS | {"OCCAM_PLAYBOOKS": str(playbooks)}
+    out = await place.crawl(site.url(), settings, backend_policy="http")
+    place.write("rules.yaml", skipping)
+    if is_rebuilt_and_undone:
+        place.scrapy("rebuild", out.path)
+        assert "Our terms" not in out.markdown(site.url("/story/1"))
+        place.write("rules.yaml", {})
+    site.routes["/story/1"] = site.routes["/story/1"].replace("3 views", "4 views")
+    await place.refresh(out, settings)
+    assert out.changes == {}
+    assert ("Our terms" in out.markdown(site.url("/story/1"))) == is_rebuilt_and_undone
+
+
+@ensureDeferred
+async def test_a_jobs_json_comes_from_the_parse_that_judged_the_page(web, place, parsed):
+    properties = {"price": {"type": "number"}, "cordLength": {"type": "string"}, " ": {}}
+    formats = [{"type": "json", "schema": {"properties": properties}}]
+    site, options = web({"/": KETTLE}), PageOptions.parse({"formats": formats})
+    access = options.job_access()
+    out = await place.crawl(site.url(), IN_THIS_PROCESS, access=access, backend_policy="http")
+    captured = captured_in(out.path, ManifestLine.load(out.line(site.url())), site.url(), options)
+    assert document_of(options, captured)["json"] == {
+        "price": 24.5,
+        "cordLength": "1.5 m",
+        " ": None,
+    }
+    assert times(parsed, "Kettle") == [1]
+
+    # A job of an earlier version saved no records.
+    (path,) = (out.path / "main").iterdir()
+    path.write_text(json.dumps({"version": 1, "url": site.url(), "html": "", "links": []}))
+    again = captured_in(out.path, captured.result, site.url(), options)
+    assert document_of(options, again) == document_of(options, captured)

@@ -136,6 +136,7 @@ async def test_the_summary_beside_a_manual_pages_title_is_kept_and_compared(web,
 @pytest.mark.slow
 @ensureDeferred
 async def test_a_page_whose_saved_html_is_gone_is_still_compared_whole(web, place, monkeypatch):
+    monkeypatch.setattr("occam_crawler.crawl.capturing.left_out._MAX_CHARS", 0)
     site = web(with_sidebars([RAIN]))
     out = await place.crawl(site.url())
     site.routes |= with_sidebars([RAIN + saying("Recalled")])

@@ -75,6 +75,17 @@ def test_a_jobs_html_loses_the_sites_furniture_as_its_markdown_does(web, server)
         assert page["markdown"].splitlines()[-1] in page["html"]
 
 
+def test_a_jobs_json_is_that_of_a_scrape(web, server):
+    names = ["price", "cordLength", "no", "1", *(f"part {n}" for n in range(9))]
+    formats = [{"type": "json", "schema": {"properties": {name: {} for name in names}}}]
+    url = web(ROUTES).url("/shop/kettle")
+    (page,) = server.ended(server.good("batch/scrape", urls=[url], formats=formats))["data"]
+    assert (page["json"]["price"], page["json"]["cordLength"]) == ("24.50", "1.5 m")
+    scraped = server.good("scrape", url=url, formats=formats)["data"]
+    assert page["json"] == scraped["json"]
+    assert page["metadata"]["jsonEvidence"] == scraped["metadata"]["jsonEvidence"]
+
+
 def test_a_wall_and_an_unsupported_option_are_errors_that_name_the_cause(web, server):
     private = web({"*": pages.article()}, "127.0.0.2")
     site = web(ROUTES | {"/away": redirect(private.url()), "/slow": slow(3, pages.article())})

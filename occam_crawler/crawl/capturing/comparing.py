@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.corpus.diffs import diff_of
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.crawl.capturing.reanalysis import left_out_hash, reanalyse
+from occam_crawler.crawl.capturing.left_out import left_out_hash, load_left_out
+from occam_crawler.crawl.capturing.reanalysis import reanalyse
 from occam_crawler.crawl.capturing.rewording import rewording_of
 from occam_crawler.crawl.capturing.saving import Fetched
 from occam_crawler.crawl.leased_urls import LeasedUrl
@@ -20,7 +21,8 @@ from occam_crawler.markdown.comparison import (
 )
 from occam_crawler.markdown.templates.template import load_template
 from occam_crawler.page.ticking import steady_lines
-from occam_crawler.store.captures import Capture, Rewording
+from occam_crawler.store.captures import Capture, Rewording, StoredEntry
+from occam_crawler.verdict.outcomes import AccessOutcome, Outcome
 
 _OUTSIDE = "\n<!-- Outside the main content: -->\n"
 _UNKNOWN = "<!-- The earlier text is not at hand. -->"
@@ -39,7 +41,7 @@ class Comparison:
 async def compare(
     corpus: Corpus, workers: Workers, leased: LeasedUrl, fetched: Fetched, extracted_with: str
 ) -> Comparison:
-    """Compare the new text with the saved page re-extracted now, to ignore our own changes."""
+    """Compare the new text with the saved page's under today's rules, to ignore our changes."""
     old, stored, analysis = leased.lease.capture, leased.lease.previous, fetched.analysis
     if not (old and stored):
         return Comparison()
@@ -49,17 +51,40 @@ async def compare(
     saved = await corpus.markdown(stored)
     if (is_rest_same and analysis.text_hash == old.equal_hash) or fetched.has_bytes_of(old.line):
         return Comparison(True, saved)
-    target, source = leased.climb.target, corpus.files.source_of(old.line)
-    if source and (again := await reanalyse(workers, old, source, target.plan, target.template)):
-        found = await asyncio.to_thread(_compare_pages, again, analysis, target, old)
+    target, is_extracted_alike = leased.climb.target, old.extracted_with == extracted_with
+    before = _as_kept(stored, saved, target.template) if is_extracted_alike else None
+    if not before and (source := corpus.files.source_of(old.line)):
+        before = await reanalyse(workers, old, source, target.plan, target.template)
+    if before:
+        found = await asyncio.to_thread(_compare_pages, before, analysis, target, old)
         return replace(found, saved_text=saved)
     # The saved page is lost, or is with another worker. Of its other text there is only a hash.
-    is_rest_same |= old.extracted_with != extracted_with
+    is_rest_same |= not is_extracted_alike
+    return await _compare_markdown(old, saved, analysis, target.url, is_rest_same=is_rest_same)
+
+
+async def _compare_markdown(
+    old: Capture, saved: str | None, new: PageAnalysis, url: str, *, is_rest_same: bool
+) -> Comparison:
     if saved is None:
-        return Comparison(is_same=is_rest_same and analysis.text_hash == old.line.text_hash)
-    rest = analysis.left_out if is_rest_same else [_UNKNOWN]
-    texts = saved, rest, analysis.markdown or "", analysis.left_out
-    return replace(await asyncio.to_thread(_compare_texts, *texts, target.url), saved_text=saved)
+        return Comparison(is_same=is_rest_same and new.text_hash == old.line.text_hash)
+    rest = new.left_out if is_rest_same else [_UNKNOWN]
+    texts = saved, rest, new.markdown or "", new.left_out
+    return replace(await asyncio.to_thread(_compare_texts, *texts, url), saved_text=saved)
+
+
+def _as_kept(stored: StoredEntry, markdown: str | None, template: str) -> PageAnalysis | None:
+    """Return what was kept of a web page's analysis, if it is all there and the template fits it.
+
+    A document's text depends on OCR too, which may have been set up otherwise then.
+    """
+    old, (outline, edits) = stored.entry.capture, stored.templating
+    if not (old and old.left_out and markdown) or old.is_edited or old.line.document_path:
+        return None
+    if not load_template(template).edits(outline).give_markdown_of(edits):
+        return None
+    verdict, left_out = AccessOutcome(Outcome.SUCCESS), load_left_out(old.left_out)
+    return PageAnalysis(verdict, markdown=markdown, outline=old.outline, left_out=left_out)
 
 
 def _compare_pages(

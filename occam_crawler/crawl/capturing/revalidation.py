@@ -7,10 +7,14 @@ from functools import lru_cache
 
 from scrapy.settings import BaseSettings
 
-from occam_crawler.analysis.fingerprint import extractor_fingerprint
 from occam_crawler.config.files import read_text
 from occam_crawler.config.options import Options
-from occam_crawler.crawl.capturing.reanalysis import rung_of, saved_response
+from occam_crawler.crawl.capturing.reanalysis import (
+    extracted_with,
+    extraction_rules,
+    rung_of,
+    saved_response,
+)
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.climb import LastCapture
 from occam_crawler.page.response import RawResponse
@@ -56,12 +60,12 @@ class Revalidation:
     def rules_for(self, plan: AccessPlan) -> Rules:
         session, own = self._sessions.get(plan.session), plan.settings
         headers = sorted(own.default_request_headers.items())
-        extracting = extractor_fingerprint(), plan.content_selector, plan.skip_selectors
+        extracting = extraction_rules(plan)
         following = plan.documents, plan.url_rules, plan.avoid_traps
         return Rules(
             _hash(repr((self._asking, session and session.key, own.user_agent, headers))),
             _hash(repr((self._judging, extracting, plan.expect, plan.block_markers, following))),
-            _hash(repr(extracting)),
+            extracted_with(plan),
         )
 
     def last_capture(self, capture: Capture, plan: AccessPlan) -> LastCapture:

@@ -58,7 +58,7 @@ class Fetched:
                 self._url, source, markdown, document_type=kind, may_replace=may_replace
             )
         line = replace(line, **fields)
-        save_main_html(crawl.corpus.folder, line, analysis)
+        save_main_html(crawl.corpus.folder, line, analysis, self._leased.climb.plan.save_records)
         size = len(source) + len((markdown or "").encode(errors="replace"))
         if not is_first:
             size = files.size_of(line)

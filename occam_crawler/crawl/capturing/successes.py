@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from occam_crawler.crawl.capturing.comparing import Comparison
+from occam_crawler.crawl.capturing.left_out import left_out_hash
 from occam_crawler.crawl.capturing.outages import (
     MOST,
     has_lost_session,
     suspect_of_page,
 )
-from occam_crawler.crawl.capturing.reanalysis import extraction_fields, left_out_hash
+from occam_crawler.crawl.capturing.reanalysis import extraction_fields
 from occam_crawler.crawl.capturing.revalidation import Rules, conditions_in
 from occam_crawler.crawl.capturing.saving import Fetched
 from occam_crawler.crawl.leased_urls import LeasedUrl
@@ -116,7 +117,8 @@ class Successes:
 def _may_keep_files(leased: LeasedUrl, old: Capture, fetched: Fetched, rules: Rules) -> bool:
     """Say whether an unchanged page's saved files still give the same result."""
     analysis = fetched.analysis
-    if leased.climb.plan.extract and not fetched.has_bytes_of(old.line):
+    plan = leased.climb.plan
+    if (plan.extract or plan.save_records) and not fetched.has_bytes_of(old.line):
         return False  # Records are read from the saved HTML, of which the Markdown is only a part.
     is_same_text = analysis.text_hash == (old.equal_hash if old.is_edited else old.line.text_hash)
     is_current = is_same_text or old.extracted_with == rules.extracted_with

@@ -15,6 +15,7 @@ from occam_crawler.corpus.distinct_records import PageRecords, distinct, is_list
 from occam_crawler.corpus.records import BATCH, capture_with_records, stored_extractions
 from occam_crawler.corpus.stale_records import broken_fields, marked, why_stale
 from occam_crawler.corpus.stored import Corpus
+from occam_crawler.crawl.capturing.reanalysis import extras_to_save
 from occam_crawler.crawl.records.kept_values import with_kept_values
 from occam_crawler.crawl.records.repairing import Repair
 from occam_crawler.crawl.records.saved import SavedPages, key_of
@@ -42,7 +43,7 @@ class RecordKeeper:
     async def extras_for(self, site: str, plan: AccessPlan) -> WantedExtras:
         """Return what the crawl wants of the analysis of a page that it is about to fetch."""
         schemas = (await self._pages.schema_for(site, plan.extract),) if plan.extract else ()
-        return WantedExtras(schemas, main_html=plan.save_main_html)
+        return extras_to_save(plan, *schemas)
 
     async def add(
         self, key: str, capture: Capture, extras: Extras, *, is_first_visit: bool

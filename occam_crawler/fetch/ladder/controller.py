@@ -209,6 +209,7 @@ class LadderController:
                 redirected=current.redirected,
                 probes=self._hosts.server(climb.url).probes,
             )
+            analysis = await self._judge.with_deferred_records(climb, raw, analysis)
             if self._judge.workers.can_improve(analysis):
                 with self._scans.aside(len(raw.body)) as current.is_aside:
                     analysis = await self._judge.workers.with_ocr(raw, options, analysis)

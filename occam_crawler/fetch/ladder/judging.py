@@ -50,16 +50,12 @@ def raw_of(response: Response, climb: Climb) -> RawResponse:
 
 def options_for(response: Response, climb: Climb) -> AnalysisOptions:
     """Return what a URL's plan asks of its response. A body that was cut off is no document."""
-    extras = climb.target.extras
-    if RENDERED in response.flags:
-        # A browser's page is analysed at each look, and within the visit's time. Its records wait.
-        extras = replace(extras, schemas=())
     return AnalysisOptions(
         selectors=climb.plan.selectors,
         documents=() if STOPPED in response.flags else climb.plan.documents,
         query=climb.target.query,
         template=climb.target.template,
-        extras=extras,
+        extras=climb.target.extras,
     )
 
 
@@ -127,11 +123,20 @@ class Judge:
             return PageAnalysis(seen)
         options = replace(options, detail=self._detail_for(climb, options.detail))
         job = AnalysisJob(raw, options, climb.plan.block_markers, redirected, request_refused)
+        job.defers_records = raw.rendered and bool(options.extras.schemas)
         if probes:
             is_first_look = options.detail > Detail.VERDICT and not (climb.attempts or last)
             job.idle_signs = probes.idle
             job.probes = is_first_look and climb.plan.allows_probes and probes.wants_weak_signs
         return await self.workers.analyse(job)
+
+    async def with_deferred_records(
+        self, climb: Climb, raw: RawResponse, analysis: PageAnalysis
+    ) -> PageAnalysis:
+        """Add the records of a browser's page, which wait until its visit is over."""
+        if not (raw.rendered and analysis.outcome.ok):
+            return analysis
+        return await self.workers.with_records(raw, climb.target.extras.schemas, analysis)
 
     def _detail_for(self, climb: Climb, wanted: Detail) -> Detail:
         """Ask for no more than the mode uses, and for the links that act if they may be used."""

@@ -17,6 +17,7 @@ from itertools import chain
 from occam_crawler.analysis.documents import document_type_of, without_text
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.ladder.exceptions import Fault
+from occam_crawler.fetch.workers.held_pages import HeldPages
 from occam_crawler.fetch.workers.worker_pipe import Pending, WorkerPipe
 from occam_crawler.fetch.workers.worker_process import Job
 from occam_crawler.verdict.markers import Markers, bundled_markers
@@ -61,6 +62,8 @@ class AnalysisWorkers:
         self._seconds = max(seconds, _LEAST_SECONDS)
         self._waiting: deque[Pending] = deque()
         self._workers: list[WorkerPipe] = []
+        self._held = HeldPages()
+        """For the jobs that run in this process."""
         self._failed_starts = 0
         self._looks_short: deque[tuple[float, float]] = deque(maxlen=_LOOKS_BEFORE_ANOTHER)
         """The time and this process's CPU time, at the last looks in a row that found a queue."""
@@ -94,7 +97,7 @@ class AnalysisWorkers:
                 seen = AccessOutcome(Outcome.NON_HTML, None, job.raw.status, final_url=job.raw.url)
                 result = without_text(kind, seen, Reason.CONVERSION_FAILED, str(fault))
         if result is None:
-            result = job.run(self._markers)
+            result = job.run(self._markers, self._held)
         if isinstance(result, str):
             logger.warning("%s could not be judged: %s", job.raw.url, result)
             raise Fault(Reason.UNEXPECTED_ERROR, result)
@@ -126,7 +129,9 @@ class AnalysisWorkers:
             able = list(filter(self._can_take_more, self._workers))
             if not able:
                 return
-            min(able, key=lambda worker: len(worker.sent)).send(self._waiting.popleft())
+            pending = self._waiting.popleft()
+            holders = [worker for worker in able if worker.may_hold_page_of(pending.job)]
+            min(holders or able, key=lambda worker: len(worker.sent)).send(pending)
 
     def _can_take_more(self, worker: WorkerPipe) -> bool:
         if not worker.is_ready or worker.taken_back or worker.largest_page > _HUGE_PAGE:

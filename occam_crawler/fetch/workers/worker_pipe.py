@@ -11,8 +11,9 @@ from typing import cast
 
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.workers.child import Child, encode
+from occam_crawler.fetch.workers.held_pages import MOST_HELD
 from occam_crawler.fetch.workers.tickets import Tickets, take_tickets
-from occam_crawler.fetch.workers.worker_process import AnalysisJob, Job
+from occam_crawler.fetch.workers.worker_process import AnalysisJob, Job, defers_records
 from occam_crawler.verdict.markers import Markers
 
 _PIPE_BYTES = 2**20
@@ -56,6 +57,8 @@ class WorkerPipe(asyncio.Protocol):
         self.is_ready = False
         self.has_ended = False
         self.largest_page = 0
+        self._held: deque[int] = deque(maxlen=MOST_HELD)
+        """Hashes of the last bodies whose pages it was asked to hold."""
         self._since = time.monotonic()
         self._on_change = on_change
         self._input: asyncio.WriteTransport | None = None
@@ -76,6 +79,9 @@ class WorkerPipe(asyncio.Protocol):
     def status(self) -> int | None:
         return self._child.process.poll()
 
+    def may_hold_page_of(self, job: Job) -> bool:
+        return bool(self._held) and hash(job.raw.body) in self._held
+
     def send(self, pending: Pending) -> None:
         assert self._input
         assert not self.taken_back
@@ -88,6 +94,8 @@ class WorkerPipe(asyncio.Protocol):
             self._since = time.monotonic()
         self.sent.append(pending)
         self.largest_page = max(self.largest_page, len(pending.job.raw.body))
+        if defers_records(pending.job):
+            self._held.append(hash(pending.job.raw.body))
         self._tickets.issue()
         self._input.write(message)
 

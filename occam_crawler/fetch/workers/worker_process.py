@@ -19,9 +19,9 @@ from occam_crawler.analysis.options import AnalysisOptions
 from occam_crawler.analysis.pipeline import analyse, records_by_schema
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.workers.child import Parent
+from occam_crawler.fetch.workers.held_pages import HeldPages
 from occam_crawler.fetch.workers.tickets import take_tickets
 from occam_crawler.page.metadata import Metadata
-from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.verdict.classifier import Hints
 from occam_crawler.verdict.markers import Markers, bundled_markers
@@ -40,8 +40,10 @@ class AnalysisJob:
     request_refused: bool = False
     idle_signs: Collection[str] = ()
     probes: bool = False
+    defers_records: bool = False
+    """The worker is to hold the page for a `RecordsJob`."""
 
-    def run(self, markers: Markers) -> PageAnalysis | str:
+    def run(self, markers: Markers, held: HeldPages) -> PageAnalysis | str:
         """Return the analysis, or else what went wrong."""
         hints = Hints(
             self.block_markers,
@@ -51,23 +53,24 @@ class AnalysisJob:
             self.idle_signs,
             self.probes,
         )
+        hold = held.hold if self.defers_records else None
         try:
-            return analyse(self.raw, self.options, hints)
+            return analyse(self.raw, self.options, hints, hold)
         except Exception as error:
             return f"{type(error).__name__}: {error}"
 
 
 @dataclass
 class RecordsJob:
-    """The records of a saved page, whose metadata and Markdown are known."""
+    """The records of a held or a saved page, whose metadata and Markdown are known."""
 
     raw: RawResponse
     options: AnalysisOptions
     metadata: Metadata
     markdown: str | None
 
-    def run(self, markers: Markers) -> PageAnalysis | str:
-        page, schemas = Page(self.raw), self.options.extras.schemas
+    def run(self, markers: Markers, held: HeldPages) -> PageAnalysis | str:
+        page, schemas = held.take(self.raw), self.options.extras.schemas
         try:
             records = records_by_schema(page, schemas, self.metadata, self.markdown)
         except Exception as error:
@@ -80,7 +83,11 @@ class Job(Protocol):
     raw: RawResponse
     options: AnalysisOptions
 
-    def run(self, markers: Markers) -> PageAnalysis | str: ...
+    def run(self, markers: Markers, held: HeldPages) -> PageAnalysis | str: ...
+
+
+def defers_records(job: Job) -> bool:
+    return isinstance(job, AnalysisJob) and job.defers_records
 
 
 def main() -> None:
@@ -94,7 +101,7 @@ def main() -> None:
     bundled_model()
     bundled = bundled_markers()
     own, seconds, tickets = parent.receive() or os._exit(0)
-    markers = own + bundled
+    markers, held = own + bundled, HeldPages()
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()
@@ -108,7 +115,7 @@ def main() -> None:
             os.close(null)
         _die_after(2 * seconds)
         with _memory_limit(job):
-            result = job.run(markers)
+            result = job.run(markers, held)
         _die_after(0)
         del job  # Its tree is far larger than the result, of which pickle makes a copy.
         parent.send(result)
@@ -118,7 +125,8 @@ def main() -> None:
 @contextmanager
 def _memory_limit(job: Job) -> Iterator[None]:
     """Limit memory, as a small document can unpack to any size, and records can repeat a text."""
-    if not (document_type_of(job.raw, job.options.documents) or job.options.extras.schemas):
+    extracts_records = job.options.extras.schemas and not defers_records(job)
+    if not (document_type_of(job.raw, job.options.documents) or extracts_records):
         yield
         return
     import resource

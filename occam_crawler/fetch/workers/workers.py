@@ -1,6 +1,7 @@
 """What the workers are asked: an analysis, records, and OCR in workers of its own."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 
 from occam_crawler.analysis.extras import WantedExtras
@@ -33,36 +34,43 @@ class Workers(AnalysisWorkers):
 
     async def analyse(self, job: AnalysisJob) -> PageAnalysis:
         """Run a job. A schema that stalls or kills the worker costs only its records."""
-        wanted = job.options.extras
-        if not wanted.schemas:
+        schemas = job.options.extras.schemas
+        if job.defers_records or not schemas:
             return await self.run(job)
-        options = replace(job.options, extras=replace(wanted, schemas=()))
-        # Two trees of a very large page may not fit, so its records are left to a second job.
-        if len(job.raw.body) > LARGE_PAGE:
-            return await self.run(replace(job, options=options))
         try:
             return await self.run(job)
         except Fault as fault:
-            analysis = await self.run(replace(job, options=options))
-            return replace(analysis, extras=replace(analysis.extras, records_failure=str(fault)))
+            analysis = await self.run(replace(job, options=job.options.without_records()))
+            # A very large page's records may fit in memory when they have it to themselves.
+            if len(job.raw.body) > LARGE_PAGE and analysis.outcome.ok:
+                return await self.with_records(job.raw, schemas, analysis)
+            return _with_failure(analysis, fault)
+
+    async def with_records(
+        self, raw: RawResponse, schemas: Sequence[Schema], analysis: PageAnalysis
+    ) -> PageAnalysis:
+        """Add to the analysis of real content the records that it lacks, or why there are none."""
+        extras = analysis.extras
+        lacking = tuple(schema for schema in schemas if schema not in extras.records)
+        if not lacking or extras.records_failure or analysis.document_type or not raw.is_html:
+            return analysis
+        options = AnalysisOptions(extras=WantedExtras(lacking))
+        markdown = analysis.markdown if any(each.needs_markdown for each in lacking) else None
+        try:
+            found = await self.run(RecordsJob(raw, options, analysis.metadata, markdown))
+        except Fault as fault:
+            return _with_failure(analysis, fault)
+        records = {**extras.records, **found.extras.records}
+        return replace(analysis, extras=replace(extras, records=records))
 
     async def records(
         self, raw: RawResponse, schema: Schema, analysis: PageAnalysis
     ) -> list[Record]:
-        """Return the records of real content. They are extracted unless `analysis` has them.
-
-        Raise a Fault.
-        """
-        if failure := analysis.extras.records_failure:
-            raise Fault(Reason.ANALYSIS_FAILED, failure)
-        if schema in analysis.extras.records:
-            return analysis.extras.records[schema]
-        if analysis.document_type or not raw.is_html:
-            return []
-        options = AnalysisOptions(extras=WantedExtras((schema,)))
-        markdown = analysis.markdown if schema.needs_markdown else None
-        found = await self.run(RecordsJob(raw, options, analysis.metadata, markdown))
-        return found.extras.records[schema]
+        """Return one schema's records, as `with_records` finds them. Raise a Fault."""
+        extras = (await self.with_records(raw, [schema], analysis)).extras
+        if extras.records_failure:
+            raise Fault(Reason.ANALYSIS_FAILED, extras.records_failure)
+        return extras.records.get(schema, [])
 
     def can_improve(self, analysis: PageAnalysis) -> bool:
         return bool(self._ocr and analysis.document_type and analysis.outcome.needs_ocr)
@@ -91,3 +99,7 @@ class Workers(AnalysisWorkers):
         super().close()
         for scanner in self._scanners:
             scanner.close()
+
+
+def _with_failure(analysis: PageAnalysis, fault: Fault) -> PageAnalysis:
+    return replace(analysis, extras=replace(analysis.extras, records_failure=str(fault)))

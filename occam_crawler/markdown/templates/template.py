@@ -36,6 +36,10 @@ class Edits(NamedTuple):
         """The same whenever a page's Markdown would be, and 0 for no edits."""
         return crc32(repr(self).encode()) if any(self) else 0
 
+    def give_markdown_of(self, checksum: int) -> bool:
+        """Say whether they drop and add the same items as the edits that had a checksum."""
+        return any(self._replace(is_bare=each).checksum == checksum for each in (False, True))
+
     def left_out(self, outline: Outline) -> list[int]:
         """Return the places of the items that are neither in the Markdown nor links."""
         unkept = {n for n, item in enumerate(outline.items) if not item.flags & (KEPT | LINKS)}

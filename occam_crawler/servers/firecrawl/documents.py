@@ -75,5 +75,7 @@ def _add_json(document: Document, options: PageOptions, captured: Captured) -> N
     url = result.final_url or captured.url
     values, evidence = schema.fill(captured.extras.records, result.metadata or {}, url)
     document["json"], document["metadata"]["jsonEvidence"] = values, evidence
-    if unknown := [name for name, value in values.items() if value in (None, [])]:
+    if failure := captured.extras.records_failure:
+        document["warning"] = f"The page gave no records: {failure}."
+    elif unknown := [name for name, value in values.items() if value in (None, [])]:
         document["warning"] = f"No value was found for {', '.join(unknown)}."

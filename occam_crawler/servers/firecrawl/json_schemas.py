@@ -97,7 +97,7 @@ class JsonSchema:
     ) -> tuple[dict[str, str], list[Record]]:
         """Return the fields and the records of the first built-in schema that found any."""
         for schema in self._built_in():
-            if records[schema]:
+            if records.get(schema):
                 return self._fields_in(schema), records[schema]
         return {}, []
 
@@ -150,7 +150,7 @@ def _type_of(schema: Mapping[str, Any]) -> str:
 
 
 def _spaced(name: str) -> str:
-    return " ".join(_WORD.findall(name)).lower() or name
+    return " ".join(_WORD.findall(name)).lower() or name.strip() or "_"
 
 
 def _as(kind: str, value: Any) -> Any:

@@ -16,6 +16,7 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from occam_crawler.analysis.extras import WantedExtras
+from occam_crawler.config.schemas import schema_data
 from occam_crawler.config.validation import Expression, Selector
 from occam_crawler.errors import BadInput
 from occam_crawler.servers.firecrawl.formats import Format
@@ -133,10 +134,12 @@ class PageOptions(Options):
     def job_access(self, delay: float | None = None) -> dict[str, Any]:
         self.refuse_screenshot()
         timeout = {"DOWNLOAD_TIMEOUT": self.timeout / 1000} if self.timeout else {}
+        schemas = [each.built_in or schema_data(each) for each in self.extras.schemas]
         return self.access | {
             "settings": timeout or None,
             "delay_seconds": delay or None,
             "save_main_html": self.wants(Format.HTML) or self.wants(Format.LINKS) or None,
+            "save_records": schemas or None,
         }
 
 

@@ -5,10 +5,8 @@ from pathlib import Path
 
 from occam_crawler.analysis.extras import Extras
 from occam_crawler.analysis.options import AnalysisOptions
-from occam_crawler.analysis.pipeline import analyse, records_by_schema
+from occam_crawler.analysis.pipeline import analyse
 from occam_crawler.config.playbooks import Playbook
-from occam_crawler.page.metadata import no_metadata
-from occam_crawler.page.page import Page
 from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
 from occam_crawler.page.selectors import Selectors
 from occam_crawler.servers.firecrawl.documents import Captured
@@ -28,26 +26,31 @@ def captured_in(folder: Path, line: ManifestLine, url: str, options: PageOptions
     path = folder / line.html_path
     if options.wants(Format.RAW_HTML):
         captured = replace(captured, raw_html=_text(path))
-    if options.wants(Format.HTML) or options.wants(Format.LINKS):
-        main = read_main_html(folder, line) or _made_again(_response(path, line), options)
-        captured = replace(captured, links=main.links, extras=Extras(main_html=main.html))
-    if schemas := options.extras.schemas:
-        metadata = no_metadata() | (line.metadata or no_metadata())
-        records = records_by_schema(Page(_response(path, line)), schemas, metadata, markdown)
-        captured = replace(captured, extras=replace(captured.extras, records=records))
-    return captured
+    schemas = options.extras.schemas
+    if not (options.wants(Format.HTML) or options.wants(Format.LINKS) or schemas):
+        return captured
+    main = read_main_html(folder, line)
+    if not main or len(main.records) != len(schemas):
+        return _made_again(captured, _response(path, line), options, main)
+    records = dict(zip(schemas, main.records, strict=True))
+    return replace(
+        captured, links=main.links, extras=Extras(records, main.records_failure, main.html)
+    )
 
 
-def _made_again(saved: RawResponse, options: PageOptions) -> MainHtml:
-    """Analyse a page whose job, as one from version 0.2, did not save its main HTML."""
+def _made_again(
+    captured: Captured, saved: RawResponse, options: PageOptions, main: MainHtml | None
+) -> Captured:
+    """Analyse a page whose job, as one from an earlier version, did not save all that is wanted."""
     keys = Playbook.parse(options.access, "options")
     asked = AnalysisOptions(
         selectors=Selectors(keys.content_selector, keys.skip_selectors or ()),
-        extras=replace(options.extras, schemas=(), main_html=True),
+        extras=replace(options.extras, main_html=True),
         is_trusted=True,
     )
     analysis = analyse(saved, asked)
-    return MainHtml(saved.url, analysis.extras.main_html or "", analysis.links)
+    extras = replace(analysis.extras, main_html=main.html) if main else analysis.extras
+    return replace(captured, links=analysis.links, extras=extras)
 
 
 def _response(path: Path, line: ManifestLine) -> RawResponse:
