@@ -186,12 +186,13 @@ def _with_labels(body: Element) -> Iterator[Element]:
         labels = {label for label in _LABELS if _is_by_a_year(label, text)}
     if not labels:
         return
+    code = {text for each in body.iter_elements(_CODE) for text in each}
     seen = set()
     has_label = re.compile("|".join(sorted(labels))).search
     for node in nodes:
-        if type(node) is Text and has_label(node.data):
+        if type(node) is Text and node not in code and has_label(node.data):
             parent = node.parent
-            if type(parent) is Element and parent.tag not in _CODE and parent not in seen:
+            if type(parent) is Element and parent not in seen:
                 seen.add(parent)
                 yield parent
 

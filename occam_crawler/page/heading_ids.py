@@ -34,9 +34,13 @@ class HeadingIds:
 
     @classmethod
     def within(cls, root: Node) -> Self:
+        headings = root.select(_HEADINGS)
+        every_id = list(map(_id_of, headings))
+        if not any(every_id):
+            return cls({})
         found = defaultdict(list)
-        for heading in root.select(_HEADINGS):
-            found[_key(_text_of(heading))].append(_id_of(heading))
+        for heading, heading_id in zip(headings, every_id, strict=True):
+            found[_key(_text_of(heading))].append(heading_id)
         return cls({key: ids for key, ids in found.items() if any(ids)})
 
     @classmethod

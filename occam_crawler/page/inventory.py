@@ -14,7 +14,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from functools import cache
-from itertools import compress
+from itertools import accumulate, compress
 from typing import NamedTuple, cast
 
 from turbohtml import Element, Node
@@ -34,7 +34,7 @@ class Names:
 
     def __init__(self, values: Iterable[str]) -> None:
         self._spellings = list(set(" ".join(set(values)).split()))
-        self.text = _bare(" ".join(self._spellings))
+        self.text = bare_form(" ".join(self._spellings))
         """All the bare names, between spaces."""
         self._in_order = self.text.split(" ")
         self.bare = frozenset(self._in_order)
@@ -42,6 +42,14 @@ class Names:
     def spellings_of(self, bare_names: Set[str]) -> list[str]:
         """Return the ways in which the page spells some bare names."""
         return list(compress(self._spellings, map(bare_names.__contains__, self._in_order)))
+
+    def spellings_with(self, parts: Iterable[str]) -> list[str]:
+        """Return the page's spellings of the names whose bare form has one of some parts."""
+        places: set[int] = set()
+        for part in parts:
+            # A name's place is the number of spaces before it.
+            places.update(accumulate(before.count(" ") for before in self.text.split(part)[:-1]))
+        return [self._spellings[place] for place in places]
 
 
 class _Need(NamedTuple):
@@ -81,7 +89,7 @@ class Inventory:
         return need.bare in (names.bare if need.is_whole else names.text)
 
 
-def _bare(names: str) -> str:
+def bare_form(names: str) -> str:
     return names.lower().replace("-", "").replace("_", "")
 
 
@@ -122,6 +130,6 @@ def _grouped_by_tag(alternatives: list[_Alternative]) -> list[_Alternative]:
 def _needs_of(token: str) -> Iterator[_Need]:
     if not token.startswith("["):
         for sign, name in _WHOLE_NAME.findall(token):
-            yield _Need(_ATTRIBUTES[sign], _bare(name), is_whole=True)
+            yield _Need(_ATTRIBUTES[sign], bare_form(name), is_whole=True)
     elif part := _PART_OF_NAME.fullmatch(token):
-        yield _Need(part[1], _bare(part[2]), is_whole=False)
+        yield _Need(part[1], bare_form(part[2]), is_whole=False)

@@ -20,7 +20,7 @@ from occam_crawler.page.content import (
 )
 from occam_crawler.page.declared import Declared
 from occam_crawler.page.generators import rewrite_generated
-from occam_crawler.page.inventory import Inventory, Names
+from occam_crawler.page.inventory import Inventory, Names, bare_form
 from occam_crawler.page.large_trees import split_if_bulky
 from occam_crawler.page.markup import Markup
 from occam_crawler.page.normalising import SeenBody
@@ -199,8 +199,7 @@ def _named_as_boilerplate(inventory: Inventory) -> list[str]:
 
 
 def _cookie_banners(names: Names) -> set[str]:
-    words = [word for word in ("cookie", "consent", "gdpr") if word in names.text]
-    suspects = (name for word in words for name in names.bare if word in name)
+    suspects = map(bare_form, names.spellings_with(("cookie", "consent", "gdpr")))
     return set(filter(_COOKIE_BANNER.fullmatch, suspects))
 
 

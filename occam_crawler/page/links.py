@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from urllib.parse import quote, unquote
 
+import turbohtml
 from turbohtml import Document
 
 from occam_crawler.page.content import strings_at
@@ -13,6 +14,7 @@ from occam_crawler.page.declared import Declared
 from occam_crawler.page.usage import robots_words
 from occam_crawler.page.visibility import Visibility
 
+_BLANK_PAGE = turbohtml.parse("")
 _NOFOLLOW = "a[rel~=nofollow i]"
 _SERIES = "link:is([rel~=next i], [rel~=prev i])"
 _CLOUDFLARES_BOT_MAZE = "/cdn-cgi/content"
@@ -22,6 +24,11 @@ _IN_HANDLER = re.compile(
 )
 _IN_HEADER = re.compile(r"""<([^<>]*)>[^<]*?;\s*rel="?(?:next|prev)\b""", re.IGNORECASE)
 _ROUTE_ANCHOR = re.compile(r"(#/[^?]*)\?id=([^&]+)$")
+
+
+def base_url_of(document: Document, url: str) -> str:
+    """Return what a page's links are relative to. One with no <base> is spared a walk."""
+    return (document if document.select_one("base") else _BLANK_PAGE).base_url(url)
 
 
 def hrefs_in(document: Document) -> list[str]:

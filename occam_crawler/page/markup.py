@@ -12,7 +12,7 @@ from occam_crawler.page.embedded_files import embedded_files, is_viewer
 from occam_crawler.page.frames import frame_sources
 from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.later_stories import take_later_stories
-from occam_crawler.page.links import hrefs_in, unfollowed_in, without_route_anchors
+from occam_crawler.page.links import base_url_of, hrefs_in, unfollowed_in, without_route_anchors
 from occam_crawler.page.metadata import (
     Metadata,
     no_metadata,
@@ -66,7 +66,7 @@ def read_markup(
 ) -> Markup:
     """Read a page's document, and take its later stories out of it."""
     title = _title(document)
-    base_url = document.base_url(response.url)
+    base_url = base_url_of(document, response.url)
     link = document.select_one("link[rel=canonical i][href]")
     canonical = normalise(link.attr("href"), base_url) if link else None
     files = embedded_files(document)

@@ -19,10 +19,11 @@ _AFTER_A_DIGIT = (
 _PRICE, _ASCII_PRICE = (re.compile(digit + _AFTER_A_DIGIT) for digit in (r"\d", "[0-9]"))
 _AMOUNT = r"\d+(?:[., '’]\d{3}(?!\d)|,\d\d(?=,\d\d))*(?:[.,]\d+)?"
 _WHOLE_PRICE = re.compile(
+    rf"(?=[\dA-Zk{_SIGNS}])(?:"  # This turns down most characters with one test.
     rf"(?:(?:\b[A-Z]{{1,3}} ?)?[{_SIGNS}]|\b(?:{_CODES}"
     rf"|(?:Rs|Rp|kr)\.?|RM|Tk|Fr\.|S/\.)) ?{_AMOUNT}"
     rf"|(?<![\d.,]){_AMOUNT}(?: ?(?:[{_SIGNS}円元원](?! ?\d+[.,]\d)|(?:{_CODES}|{_AFTER})(?!\w))"
-    r"|[,:]-(?!\d))"
+    r"|[,:]-(?!\d)))"
 )
 _NOT_ZERO = re.compile(r"[1-9]")
 _CURRENCY = re.compile(rf"[A-Z]{{0,3}}[{_SIGNS}]|[円元원]|{'|'.join(_BEFORE[1:])}|{_AFTER}")

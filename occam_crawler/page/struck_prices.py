@@ -92,11 +92,8 @@ def _selectors(
 ) -> Iterator[str]:
     """Yield a selector for each wanted class and id of the page. It has one of some parts."""
     for attribute, names in inventory.names.items():
-        parts = [part for part in parts_of_names if part in names.text]
-        suspects = {name for part in parts for name in names.bare if part in name}
-        if suspects:
-            wanted = filter(is_wanted, names.spellings_of(suspects))
-            yield from (f'[{attribute}~="{name}"]' for name in wanted)
+        wanted = filter(is_wanted, names.spellings_with(parts_of_names))
+        yield from (f'[{attribute}~="{name}"]' for name in wanted)
 
 
 def _is_undercut(element: Element, listed: dict[Element, Decimal]) -> bool:

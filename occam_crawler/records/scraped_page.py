@@ -6,6 +6,7 @@ from turbohtml import Element
 
 from occam_crawler.page.dates import PageDates
 from occam_crawler.page.labels import Labels
+from occam_crawler.page.links import base_url_of
 from occam_crawler.page.metadata import Metadata
 from occam_crawler.page.page import Page
 from occam_crawler.page.texts import line_of
@@ -26,7 +27,7 @@ class ScrapedPage:
         self.body = self.document.select_one("body") or Element("body")
         self.language = self.declared.language
         self.values = Conventions(
-            self.document.base_url(self.url),
+            base_url_of(self.document, self.url),
             self.language,
             PageDates(self.document, self.language),
             partial(line_of, self.body),  # A cycle would keep the tree until the next collection.

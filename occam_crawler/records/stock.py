@@ -8,6 +8,7 @@ from turbohtml import Element, Text
 
 from occam_crawler.page.texts import names_of, parent_of
 from occam_crawler.page.visible import VisiblePage
+from occam_crawler.page.words import fold
 from occam_crawler.records.schema import Found
 
 IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
@@ -18,8 +19,9 @@ _DECLARED = {
     ),
     OUT_OF_STOCK: re.compile(r"outofstock|soldout|discontinued|^oos$|unavailable"),
 }
+# The patterns below are for folded text: one that ignores case is several times as slow.
 _OUT = re.compile(
-    r"(?i)out of stock|sold ?out|(currently|temporarily)"
+    r"out of stock|sold ?out|(currently|temporarily)"
     r" (un|not )available|no longer (available|sold)"
     r"|not in stock|^unavailable|^sold\W*$|^discontinued|(listing|auction|ad) has (ended|expired)"
     r"|ausverkauft|nicht (mehr )?(verfügbar|lieferbar|vorrätig|auf lager)|rupture de stock|épuisé"
@@ -30,13 +32,13 @@ _OUT = re.compile(
     r"|売り切れ|品切れ|품절|缺货|缺貨|售罄|售完|无货|hết hàng"
 )
 _IN = re.compile(
-    r"(?i)in stock|^available\b|ready to ship|\d+ (left|available)|auf lager|lieferbar|vorrätig"
+    r"in stock|^available\b|ready to ship|\d+ (left|available)|auf lager|lieferbar|vorrätig"
     r"|en stock|^disponib|^disponível|em estoque|op voorraad|[ip]å? lager|varastossa|w magazynie"
     r"|skladem|stokta|в наличии|в наявності|在庫あり|有货|現貨|现货|laos"
 )
-_CONDITION = re.compile(r"(?i)\b(if|when|some|back|notify|wenn|si|se|store|filiale|size|colou?r)\b")
+_CONDITION = re.compile(r"\b(if|when|some|back|notify|wenn|si|se|store|filiale|size|colou?r)\b")
 _BUY = re.compile(
-    r"(?i)add.{0,12}(cart|bag|basket|trolley)|\bbuy|order now|pre-?order|place (a )?bid|start order"
+    r"add.{0,12}(cart|bag|basket|trolley)|\bbuy|order now|pre-?order|place (a )?bid|start order"
     r"|contact (the )?(seller|supplier)|chat with seller|warenkorb|kaufen|ajouter au panier|acheter"
     r"|(añadir|agregar|adicionar) a\w* (la )?(carr|cesta"
     r"|bolsa|saco)|comprar|aggiungi al carr|acquista"
@@ -44,7 +46,7 @@ _BUY = re.compile(
     r"|ostukorvi|в корзину|купи|кошик|カートに"
     r"|購入|장바구니|구매하기|加入購物車|加入购物车|立即購買|立即购买"
 )
-_BUY_NAME = re.compile(r"(?i)add.?(to|2).?(cart|bag|basket)|buy.?(now|button|btn)|btn.?(buy|cart)")
+_BUY_NAME = re.compile(r"add.?(to|2).?(cart|bag|basket)|buy.?(now|button|btn)|btn.?(buy|cart)")
 _CONTROLS = (
     "button, input[type=submit], input[type=button], input[type=image], [role=button], "
     "a[class*=btn i], a[class*=button i], a[class*=cart i], a[class*=buy i], a[href*='add' i]"
@@ -119,6 +121,7 @@ def buy_button(
 @lru_cache(maxsize=8192)
 def _stock_named(text: str) -> str | None:
     """Return the stock that a text states. "Notify me when in stock" states none."""
+    text = fold(text)
     for stock, wording in ((OUT_OF_STOCK, _OUT), (IN_STOCK, _IN)):
         if wording.search(text):
             return None if _CONDITION.search(text) else stock
@@ -127,5 +130,6 @@ def _stock_named(text: str) -> str | None:
 
 @lru_cache(maxsize=8192)
 def _offers_to_buy(label: str, names: str) -> bool:
-    is_offered = _BUY.search(label) or _BUY_NAME.search(names)
+    label = fold(label)
+    is_offered = _BUY.search(label) or _BUY_NAME.search(names.lower())
     return bool(is_offered) and "disabled" not in names.split() and not _OUT.search(label)

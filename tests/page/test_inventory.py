@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from occam_crawler import judge_page
-from occam_crawler.page.inventory import Inventory
+from occam_crawler.page.inventory import Inventory, Names, bare_form
 
 NAMES = ("tab", "Tab", "nav-tabs", "nav_tabs", "a.b", "é", "İ", "-", "x,y", "")
 TESTS = (
@@ -42,6 +42,14 @@ def test_it_selects_what_the_parser_does(start, tags, selector):
 def test_it_leaves_out_what_needs_a_name_that_the_page_lacks(selector, possible):
     document = turbohtml.parse("<div id=top class='menu wide'><p>")
     assert Inventory(document).possible(selector) == possible
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.lists(values, max_size=4), st.lists(st.sampled_from(("tab", "vt", "a", "é")), max_size=2))
+def test_it_finds_each_name_that_has_a_part(classes, parts):
+    names = set(" ".join(classes).split())
+    expected = [name for name in names if any(part in bare_form(name) for part in parts)]
+    assert sorted(Names(classes).spellings_with(parts)) == sorted(expected)
 
 
 def test_a_menu_is_still_known_by_its_name_among_thousands_of_suspect_names():
