@@ -1,9 +1,12 @@
 """What a browser puts together before it shows a page: shadow trees and streamed parts."""
 
-from turbohtml import Comment, Element, Node
+from turbohtml import Comment, Document, Element, Node
 
 
-def flatten_shadow_trees(body: Element) -> None:
+def flatten_shadow_trees(document: Document) -> None:
+    if not document.select_one("template"):  # The index of tags answers this, with no walk.
+        return
+    body = document.select_one("body") or Element("body")
     for template in reversed(list(body.iter_elements("template"))):
         if "shadowrootmode" in template.attrs:
             _flatten_shadow(template)

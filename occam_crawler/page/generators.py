@@ -16,7 +16,9 @@ _JAVADOC_COLUMNS = {"two": 2, "three": 3, "four": 4}
 _DOCUSAURUS_BLOG_CLUTTER = ".avatar__photo, .theme-edit-this-page, .pagination-nav"
 
 
-class _Generator(NamedTuple):
+class Generator(NamedTuple):
+    """A program that makes pages. It is known by its `name`, its `files` or its `signature`."""
+
     content: str
     """Where it puts a page's own content. If nothing matches, that is found as on any page."""
     clutter: str = ""
@@ -24,15 +26,29 @@ class _Generator(NamedTuple):
     page_type: str = "documentation"
     name: str = ""
     """A pattern for the start of what its pages declare as their generator."""
+    files: tuple[str, ...] = ()
+    """Selectors for the style sheets and scripts that only its pages load. Each names a tag."""
     signature: str = ""
-    """A selector that matches on its pages and on no others, for those that do not name it."""
+    """A selector, with a class or an id, that matches on its pages and on no others."""
+
+
+def generator_of(document: Document, declared: Declared) -> Generator | None:
+    """Return the generator that a page names, or else the one whose files it loads."""
+    for name in declared.generators:
+        for generator in _GENERATORS:
+            if generator.name and re.match(generator.name, name):
+                return generator
+    return next((each for each in _GENERATORS if any(map(document.select_one, each.files))), None)
 
 
 def rewrite_generated(
-    document: Document, body: Element, declared: Declared, inventory: Inventory
+    document: Document, body: Element, known: Generator | None, inventory: Inventory
 ) -> tuple[list[Element], str | None]:
-    """Return the elements that hold the content and the page's type, if its generator is known."""
-    generator = _by_name(declared) or _by_signature(document, inventory)
+    """Return the elements that hold the content and the page's type, if it has a generator.
+
+    `known` is what `generator_of` gave. Without one, a signature in what is seen may tell.
+    """
+    generator = known or _by_signature(document, inventory)
     if generator is None:
         return [], None
     if generator.clutter:
@@ -42,17 +58,9 @@ def rewrite_generated(
     return body.select(generator.content), generator.page_type
 
 
-def _by_name(declared: Declared) -> _Generator | None:
-    for name in declared.generators:
-        for generator in _GENERATORS:
-            if generator.name and re.match(generator.name, name):
-                return generator
-    return None
-
-
-def _by_signature(document: Document, inventory: Inventory) -> _Generator | None:
+def _by_signature(document: Document, inventory: Inventory) -> Generator | None:
     """Return the generator whose signature comes first in the document."""
-    found = document.select_one(inventory.possible(_ANY_SIGNATURE))
+    found = next(iter(inventory.select(document, _ANY_SIGNATURE)), None)
     if found is None:
         return None
     return next(each for each in _GENERATORS if each.signature and found.matches(each.signature))
@@ -186,15 +194,15 @@ def _spaced(signature: str) -> str:
 
 
 _GENERATORS = (
-    _Generator(
+    Generator(
         name="Doxygen",
-        signature="link[href$='doxygen.css']",
+        files=("link[href$='doxygen.css']",),
         content=".headertitle, div.contents",
         clutter=".ttc, .permalink, .levels, .icona, .arrow, .dynheader img, .inherit_header img",
         rewrite=_doxygen,
     ),
-    _Generator(name="javadoc", content="main", clutter=".table-tabs", rewrite=_javadoc),
-    _Generator(
+    Generator(name="javadoc", content="main", clutter=".table-tabs", rewrite=_javadoc),
+    Generator(
         name="rustdoc$",
         content="#main-content, section#main",
         clutter=".out-of-band, .sub-heading, .rightside, .srclink, a.src, .test-arrow, "
@@ -202,76 +210,79 @@ _GENERATORS = (
         "rustdoc-toolbar, button",
         rewrite=_rustdoc,
     ),
-    _Generator(
+    Generator(
         signature="div.swagger-ui",
         content="div.swagger-ui",
         clutter=".topbar, .scheme-container, .try-out, .expand-operation, .authorization__btn",
         rewrite=_swagger_ui,
     ),
-    _Generator(
+    Generator(
         name="DocBook",
         content="body > div:not(.navheader, .navfooter)[class]:has(> .titlepage, > .refnamediv)",
         rewrite=_docbook,
     ),
-    _Generator(
-        signature="script[src*='documentation_options.js'], link[href*='_static/pygments.css']",
+    Generator(
+        files=(
+            "head script[src*='documentation_options.js']",
+            "link[href*='_static/pygments.css']",
+        ),
         content="div.body[role=main], [itemprop=articleBody], article[role=main], "
         "article.bd-article",
         clutter=".viewcode-link, dt > .headerlink",
         rewrite=_sphinx,
     ),
-    _Generator(
+    Generator(
         name="mkdocs",
         signature="#mkdocs-search-query",
         content="article.md-content__inner, div[role=main]",
         clutter=".md-content__button",
     ),
-    _Generator(
+    Generator(
         name="makeinfo$|texi2any$|texi2html",
         content="body > div",
         clutter="div.header, .nav-panel, a.copiable-anchor, a.copiable-link, "
         ":is(div.header, .nav-panel) + hr, hr:has(+ :is(div.header, .nav-panel))",
         rewrite=_texinfo,
     ),
-    _Generator(
-        signature="script[src$='haddock-bundle.min.js'], script[src$='haddock-util.js']",
+    Generator(
+        files=("head script[src$='haddock-bundle.min.js']", "head script[src$='haddock-util.js']"),
         content="#content",
         clutter="a.link, a.selflink, #synopsis",
         rewrite=_haddock,
     ),
-    _Generator(name="VitePress", content="main .vp-doc"),
-    _Generator(
+    Generator(name="VitePress", content="main .vp-doc"),
+    Generator(
         name="(?i)AsciiDoc",
         content="body:has(> #content) > :is(#header, #content, #footnotes)",
         clutter="#toc",
         rewrite=_asciidoc,
     ),
-    _Generator(
+    Generator(
         signature="#mdbook-content, div.page-wrapper > div.page > #menu-bar",
         content=".content > main",
     ),
-    _Generator(
+    Generator(
         signature="html.plugin-docs.docs-doc-page",
         content="main:has(.theme-doc-markdown) .theme-doc-version-banner, .theme-doc-markdown, "
         "main [class*=generatedIndexPage] > :is(header, article)",
     ),
-    _Generator(
+    Generator(
         signature="html.plugin-blog.blog-post-page",
         content="main > article",
         clutter=_DOCUSAURUS_BLOG_CLUTTER,
         page_type="article",
     ),
-    _Generator(
+    Generator(
         signature="html.plugin-blog",
         content="main",
         clutter=_DOCUSAURUS_BLOG_CLUTTER,
         page_type="listing",
     ),
-    _Generator(signature="div.redoc-wrap", content=".api-content", rewrite=_redoc),
-    _Generator(
+    Generator(signature="div.redoc-wrap", content=".api-content", rewrite=_redoc),
+    Generator(
         name="DokuWiki", content="div.page", clutter="#dw__toc, .secedit", page_type="article"
     ),
-    _Generator(
+    Generator(
         name="MediaWiki",
         content="#firstHeading, #mw-content-text",
         clutter=".mw-editsection, #toc, .printfooter, .navbox, .mw-cite-backlink",

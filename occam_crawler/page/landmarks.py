@@ -18,7 +18,6 @@ from occam_crawler.page.content import (
     outermost,
     text_of,
 )
-from occam_crawler.page.declared import Declared
 from occam_crawler.page.generators import rewrite_generated
 from occam_crawler.page.inventory import Inventory, Names, bare_form
 from occam_crawler.page.large_trees import split_if_bulky
@@ -68,12 +67,12 @@ _MARKED_CONTENT = ((_MAIN, 0.2), ("article", _MOST))
 
 
 def extract_content(
-    document: Document, seen: SeenBody, markup: Markup, declared: Declared, selector: str | None
+    document: Document, seen: SeenBody, markup: Markup, selector: str | None
 ) -> Content:
     """Cut a document's normalised body into its main content and its boilerplate."""
     body, inventory = seen.body, markup.inventory
     chosen = _chosen_by_user(document, body, selector) if selector else []
-    generated, generated_as = rewrite_generated(document, body, declared, inventory)
+    generated, generated_as = rewrite_generated(document, body, markup.generator, inventory)
     chosen = chosen or outermost(generated)
     top_headings = body.select("h1")
     if chosen:

@@ -10,6 +10,7 @@ from occam_crawler.page.content import select_each
 from occam_crawler.page.declared import Declared
 from occam_crawler.page.embedded_files import embedded_files, is_viewer
 from occam_crawler.page.frames import frame_sources
+from occam_crawler.page.generators import Generator, generator_of
 from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.later_stories import take_later_stories
 from occam_crawler.page.links import base_url_of, hrefs_in, unfollowed_in, without_route_anchors
@@ -45,6 +46,7 @@ class Markup:
     template_names: str
     """The classes and ids of the elements that enclose the whole page."""
     is_too_deep: bool
+    generator: Generator | None
     inventory: Inventory
     later_stories: list[turbohtml.Element]
     """They have been taken out of the document."""
@@ -93,6 +95,7 @@ def read_markup(
         unfollowed=unfollowed,
         is_viewer=is_viewer(document),
         has_expected=has_expected,
+        generator=generator_of(document, declared),
         inventory=inventory,
         later_stories=later_stories,
     )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element, Text
 
+from occam_crawler.page.assembly import flatten_shadow_trees
 from occam_crawler.page.icons import read_icons
 from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.maths import replace_formulas
@@ -40,6 +41,7 @@ def normalise_body(
     replace_formulas(document, body, inventory)
     read_widgets(body, inventory)
     read_icons(document)
+    flatten_shadow_trees(document)
     dialogs = drop_unseen(body, inventory, styles, rendered=rendered)
     mark_struck(body, inventory, styles)
     join_split_prices(body, inventory)

@@ -118,9 +118,7 @@ class Page:
     @cached_property
     def content(self) -> Content:
         seen, _ = self._seen
-        return extract_content(
-            self._working_tree, seen, self.markup, self.declared, self.selectors.content
-        )
+        return extract_content(self._working_tree, seen, self.markup, self.selectors.content)
 
     @cached_property
     def visible(self) -> VisiblePage:

@@ -10,12 +10,10 @@ _CODES = (
 )
 _BEFORE = (f"[{_SIGNS}]", _CODES, "Rs|Rp|RM|kr|Tk", r"Rs\.|Rp\.|kr\.|Fr\.|S/\.")
 _AFTER = "zł|kr|Kč|Ft|lei|лв|руб|грн|р\\.|TL|đ|kn|Dhs|ريال|درهم|تومان|جنيه|บาท|[Ee]uros?"
-# Starting at a digit lets the search skip nearly all of a text.
-_AFTER_A_DIGIT = (
-    "(?:"
-    + "".join(rf"(?<=(?:{each})\d)|(?<=(?:{each}) \d)|" for each in _BEFORE)
-    + rf" ?(?:[{_SIGNS}円元원]|(?:{_CODES}|{_AFTER})(?!\w)|[,:]-(?!\d)))"
-)
+_CURRENCY_BEFORE = "|".join(rf"(?<=(?:{each})\d)|(?<=(?:{each}) \d)" for each in _BEFORE)
+_CURRENCY_AFTER = rf" ?(?:[{_SIGNS}円元원]|(?:{_CODES}|{_AFTER})(?!\w)|[,:]-(?!\d))"
+# Starting at a digit lets the search skip nearly all of a text. Only a number's ends are tested.
+_AFTER_A_DIGIT = rf"(?:(?<!\d\d)(?:{_CURRENCY_BEFORE})|(?!\d){_CURRENCY_AFTER})"
 _PRICE, _ASCII_PRICE = (re.compile(digit + _AFTER_A_DIGIT) for digit in (r"\d", "[0-9]"))
 _AMOUNT = r"\d+(?:[., '’]\d{3}(?!\d)|,\d\d(?=,\d\d))*(?:[.,]\d+)?"
 _WHOLE_PRICE = re.compile(

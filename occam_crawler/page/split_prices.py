@@ -8,11 +8,10 @@ $1<span>000</span>           $1000, as it was
 """
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, takewhile
+from itertools import accumulate, pairwise, takewhile
 
 from turbohtml import Element, Text
 
@@ -93,10 +92,11 @@ def join_split_prices(root: Element, inventory: Inventory | None = None) -> None
 def _mend_seams(root: Element, text: str, numbers: list[tuple[re.Match[str], bool]]) -> None:
     """Mend the seam after each number that is surely a price, or is in a price tag."""
     texts = [node for node in root.descendants if type(node) is Text]
-    ends = list(accumulate(len(string) + 1 for string in text.split("\0")))
+    starts = pairwise([0, *(found.start() for found, _ in numbers)])
+    places = list(accumulate(text.count("\0", *between) for between in starts))
     # From the last, so that no edit moves what an earlier seam points at.
-    for found, is_sure in reversed(numbers):
-        first, last = (bisect_right(ends, found.start(part)) for part in ("whole", "next"))
+    for (found, is_sure), first in zip(reversed(numbers), reversed(places), strict=True):
+        last = first + found["gap"].count("\0")
         seam = _Seam(found, texts, first, last)
         if is_sure or seam.is_in_price_tag:
             seam.mend()

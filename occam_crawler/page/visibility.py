@@ -6,7 +6,7 @@ from typing import Self
 
 from turbohtml import Document, Element
 
-from occam_crawler.page.assembly import flatten_shadow_trees, place_streamed_parts
+from occam_crawler.page.assembly import place_streamed_parts
 from occam_crawler.page.content import OWN_CONTENT, has_few_links, outermost, words_in
 from occam_crawler.page.folds import (
     Folds,
@@ -189,7 +189,6 @@ def drop_unseen(
 
     With `rendered`, scripts have revealed all they will.
     """
-    flatten_shadow_trees(body)
     if not rendered and inventory.possible("[id^='S:']"):
         place_streamed_parts(body)
     body.remove(_NEVER_TEXT)
