@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import torch
 import wordfreq
-from transformers import AutoModel, AutoTokenizer
 
 from occam_crawler.verdict.meaning import words_in
 from training.saving import as_lines
@@ -29,6 +28,8 @@ _BATCH = 512
 
 def distil(texts: Iterable[str]) -> dict[str, Any]:
     """The words of `texts` get a vector too, however rare they are."""
+    from transformers import AutoTokenizer  # Only this step needs it.
+
     tokenizer = AutoTokenizer.from_pretrained(TEACHER)
     common = (w for code, n in WORDS_BY_LANGUAGE.items() for w in wordfreq.top_n_list(code, n))
     # wordfreq has no Thai. The teacher's own pieces are words in a script without spaces.
@@ -54,6 +55,8 @@ def distil(texts: Iterable[str]) -> dict[str, Any]:
 
 
 def _encode(tokens: list[list[int]]) -> Any:
+    from transformers import AutoModel
+
     teacher = AutoModel.from_pretrained(TEACHER).eval()
     vectors = np.zeros((len(tokens), teacher.config.hidden_size), np.float32)
     by_length = sorted(range(len(tokens)), key=lambda number: len(tokens[number]))
