@@ -15,6 +15,7 @@ FRAME_URL = "data-frame-url"
 
 _MAX_DEPTH = 3
 _OUTSIDE_CONTENT = "nav, header, footer, aside, noscript, template"
+_MAY_HIDE = ("hidden", "style", "class")
 _PIXEL = "iframe:is([width='0'], [height='0'], [width='1'], [height='1'])"
 
 
@@ -52,7 +53,7 @@ def _inline(frame: Element, depth: int) -> None:
     for main in inner.select("main, [role=main]"):
         main.tag = "div"
         main.attrs.pop("role", None)
-    kept = {name: frame.attr(name) for name in ("hidden", "style") if name in frame.attrs}
+    kept = {name: frame.attr(name) for name in _MAY_HIDE if name in frame.attrs}
     place = Element("div", kept)
     frame.replace_with(place)
     place.set_inner_html(body.inner_html if body else "")

@@ -72,6 +72,7 @@ KATEX = (
             "A\n\nB\n\nC",
         ),
         ("<p>A</p><iframe srcdoc='<p>B</p>'></iframe>", "A\n\nB"),
+        ("<p>A</p><iframe class=d-none srcdoc='<p>B</p>'></iframe>", "A"),
         ("<button aria-controls=a>Q</button><div id=a hidden>Answer</div>", "Q\n\nAnswer"),
         ("<p>A</p><div class=modal-tab hidden>No</div><p class=paywall hidden>No</p>", "A"),
         (f"<p>{LONG}</p><div class=accordion-body hidden>{LONG}</div>", LONG),
