@@ -9,7 +9,7 @@ from operator import attrgetter
 from turbohtml import Element, Node
 
 from occam_crawler.page.blocks import HEADINGS, Box, Layout
-from occam_crawler.page.cards import NAMES_OF_NO_CONTENT
+from occam_crawler.page.cards import NAMES_OF_NO_CONTENT, Cards
 from occam_crawler.page.tables import is_layout
 
 LINKED_HEADING = "a[href] :is(h2, h3, h4), :is(h2, h3, h4) a[href]:not([href*='#'])"
@@ -22,7 +22,6 @@ _TO_NO_PAGE = (
     "[href$='.pdf'], [href$='.zip'], [href$='.docx'], [href$='.xlsx'])"
 )
 _BLOCKS_IN_AN_ITEM = 3
-_BLOCKS_IN_A_CARD = 15
 _CARD_LINK = f"{LINKED_HEADING}, a[href] img"
 _HEADINGS = frozenset(HEADINGS)
 _MAY_BE_WHOLE = frozenset(("table", "ul", "ol", "dl", "blockquote", *HEADINGS))
@@ -58,9 +57,13 @@ class Structure:
 
     @cached_property
     def cards(self) -> list[list[Box]]:
-        """The groups of twins that stand for other pages."""
-        groups = ([box for box in group if self._is_card(box)] for group in self.twins)
-        return [group for group in groups if len(group) > 1]
+        """The groups of cards. They are looked for among the twins that show off a link."""
+        sizes = self.layout.sizes
+        boxes = {box.outer: box for box in chain(*self.twins)}
+        heading = None if self.title is None else self.layout.blocks[self.title].box.element
+        cards = Cards(heading, lambda each: sum(sizes[boxes[each].start : boxes[each].end]))
+        groups = cards.among(boxes, lambda each: self._shows_off_a_link(boxes[each]))
+        return [[boxes[card] for card in group] for group in groups]
 
     @cached_property
     def in_card(self) -> list[bool]:
@@ -122,10 +125,8 @@ class Structure:
             box.fill(found, True)
         return found
 
-    def _is_card(self, box: Box) -> bool:
-        """Say whether a box is small, and is largely links or has a linked heading or picture."""
-        if box.end - box.start > _BLOCKS_IN_A_CARD or self.has_title(box):
-            return False
+    def _shows_off_a_link(self, box: Box) -> bool:
+        """Say whether a box is largely links, or has a linked heading or picture."""
         if box.outer.tag == "a" or self.link_share(box) > MANY_LINKS:
             return True
         return box.outer.select_one(_CARD_LINK) is not None

@@ -2,15 +2,14 @@
 
 import copy
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache, cached_property
-from itertools import chain, compress, islice
+from functools import cached_property
+from itertools import chain, compress
 from typing import Self
 
 from turbohtml import Document, Element, Node, Text
 
-from occam_crawler.page.cards import is_card_sized, is_named_as_elsewhere, kind_of, link_of
+from occam_crawler.page.cards import Cards, is_named_as_elsewhere
 from occam_crawler.page.frames import inline_frames
 from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.labels import Labels
@@ -22,7 +21,6 @@ NAMES = "h1, h2, h3, h4, h5, [class*=name i], [class*=title i], [itemprop=name]"
 """The elements that may hold the name of a page or of a card."""
 
 _DIGIT = re.compile(r"\d")
-_CARD_DEPTH = 9
 
 
 def visible_body(document: Document, *, rendered: bool) -> Element:
@@ -38,8 +36,6 @@ class VisiblePage:
     def __init__(self, body: Element, headline: str) -> None:
         self.body, self._headline = body, headline
         self._elsewhere: dict[Node, bool] = {}
-        # An element that holds a whole list is asked about once for each of its items.
-        self._link_of, self._is_card_sized = cache(link_of), cache(is_card_sized)
 
     @cached_property
     def texts(self) -> list[Text]:
@@ -108,11 +104,7 @@ class VisiblePage:
 
     def cards(self, marks: Iterable[Element]) -> list[list[Element]]:
         """Return the groups of like elements that each hold a mark and link to another page."""
-        groups: dict[tuple[object, ...], list[Element]] = defaultdict(list)
-        for card in filter(self._is_card_sized, self._cards_around(marks)):
-            parent = parent_of(card)
-            groups[kind_of(card), kind_of(parent), kind_of(parent_of(parent))].append(card)
-        return [group for group in groups.values() if len(set(map(self._link_of, group))) > 1]
+        return self._cards.among(self._cards.candidates_around(marks))
 
     def main_list(self, marks: Collection[Element]) -> list[Element]:
         """Return the largest group of the page's own cards, with all of their siblings.
@@ -121,20 +113,13 @@ class VisiblePage:
         """
         groups = ([c for c in group if not self.is_elsewhere(c)] for group in self.cards(marks))
         places = {(card.tag, card.parent) for card in max(groups, key=len, default=[])}
-        cards = (card for card in self._cards_around(marks) if (card.tag, card.parent) in places)
+        candidates = self._cards.candidates_around(marks)
+        cards = (card for card in candidates if (card.tag, card.parent) in places)
         return [card for card in cards if not self.is_elsewhere(card)]
 
-    def _cards_around(self, marks: Iterable[Element]) -> list[Element]:
-        """Return, for each mark, the least element around it that has a link."""
-        linked: dict[Element, None] = {}
-        for mark in marks:
-            for each in (mark, *islice(mark.ancestors, _CARD_DEPTH)):
-                if not isinstance(each, Element) or each in self.around_heading:
-                    break
-                if self._link_of(each):
-                    linked[each] = None
-                    break
-        return list(linked)
+    @cached_property
+    def _cards(self) -> Cards:
+        return Cards(self.heading)
 
     @cached_property
     def _labels(self) -> Labels:
