@@ -17,12 +17,13 @@ from occam_crawler.markdown.word_bags import Bags, vocabulary_of
 from training.examples import Example
 from training.saving import SEED
 
-EPOCHS = 32
+EPOCHS = 16
 _PAGES_IN_A_STEP = 16
 _HIDDEN, _TOLD, _VECTOR = 48, 12, 8
 _LEAST_SITES = 8
 _RECALL_WEIGHT, _BLOCK_WEIGHT, _TYPE_WEIGHT = 2.0, 0.5, 0.3
 _DROPPED = 0.1
+_ADAM_RATE, _MUON_RATE, _DECAY, _WARMING_UP = 6e-3, 8e-3, 0.5, 0.1
 
 
 def train(examples: Sequence[Example]) -> dict[str, Any]:
@@ -38,8 +39,7 @@ def train(examples: Sequence[Example]) -> dict[str, Any]:
         epoch = [page for page in pages for _ in range(int(page[1].share + chance.random()))]
         order += chance.sample(epoch, len(epoch))
     starts = range(0, len(order), _PAGES_IN_A_STEP)
-    optimiser = torch.optim.AdamW(model.values(), weight_decay=0.5, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=len(starts))
+    schedules = _schedules(model, len(starts))
     # Drawing a new mask for each step would take a third of the time.
     masks = (torch.rand(2**23) > _DROPPED) / (1 - _DROPPED)
 
@@ -50,19 +50,48 @@ def train(examples: Sequence[Example]) -> dict[str, Any]:
     for start in starts:
         inputs, batch = zip(*order[start : start + _PAGES_IN_A_STEP], strict=True)
         given = _batch([_forgetful(each, chance) for each in inputs])
-        optimiser.zero_grad()
-        _loss(*scores(model, given, torch.cat, _rows_at, drop), batch).backward()
+        _loss(*scores(model, given, torch.cat, _rows_at, _running_sums, drop), batch).backward()
         torch.nn.utils.clip_grad_norm_(model.values(), 2.0)
-        optimiser.step()
-        schedule.step()
+        for schedule in schedules:
+            schedule.optimizer.step()
+            schedule.optimizer.zero_grad()
+            schedule.step()
         model["word_vectors"].data[0] = model["name_vectors"].data[0] = 0
     arrays = {name: tensor.detach().numpy() for name, tensor in model.items()}
     return arrays | {"words": words, "names": names}
 
 
+def _schedules(model: dict[str, Any], steps: int) -> list[Any]:
+    """Return the optimisers' schedules: Muon's for the hidden layers, and AdamW's for the rest.
+
+    On folds 1 to 4 this scored higher than AdamW alone did in twice the epochs.
+    """
+    hidden = ["first", *(f"{kind}{n}" for n in range(LAYERS) for kind in ("tell", "hear"))]
+    others = [tensor for name, tensor in model.items() if name not in hidden]
+    adam = torch.optim.AdamW(others, weight_decay=_DECAY, fused=True)
+    muon = torch.optim.Muon(
+        [model[name] for name in hidden], weight_decay=_DECAY, adjust_lr_fn="match_rms_adamw"
+    )
+    return [
+        torch.optim.lr_scheduler.OneCycleLR(
+            optimiser,
+            rate,
+            total_steps=steps,
+            pct_start=_WARMING_UP,
+            anneal_strategy="linear",
+            cycle_momentum=False,
+        )
+        for optimiser, rate in ((adam, _ADAM_RATE), (muon, _MUON_RATE))
+    ]
+
+
 def _rows_at(rows: Any, places: Any) -> Any:
     """Do `rows[places]`, with a gradient that is several times as fast."""
     return rows.index_select(0, places.flatten()).view(*places.shape, -1)
+
+
+def _running_sums(rows: Any) -> Any:
+    return torch.cat([rows[:1] * 0, rows.cumsum(0)], 0)
 
 
 def _vocabulary(pages: Iterable[tuple[str, Bags]]) -> Any:

@@ -69,24 +69,34 @@ def inputs_for(page: BlockFeatures, words: Any, names: Any) -> Inputs:
     )
 
 
+def _running_sums(rows: Any) -> Any:
+    """Return a row of zeros, and then the sum of the rows up to each one."""
+    sums = np.empty((len(rows) + 1, rows.shape[1]), np.float32)
+    sums[0] = 0
+    # NumPy adds up one column at a time. Read as complex numbers, two go at once.
+    unit = np.float32 if rows.shape[1] % 2 else np.complex64
+    np.add.accumulate(rows.view(unit), out=sums[1:].view(unit))
+    return sums
+
+
 def scores(
     model: Mapping[str, Any],
     given: Inputs,
     join: Callable[..., Any] = np.concatenate,
     at: Callable[[Any, Any], Any] = lambda rows, places: rows.take(places, 0),
+    running: Callable[[Any], Any] = _running_sums,
     drop: Callable[[Any], Any] = lambda rows: rows,
 ) -> tuple[Any, Any]:
     """Return each block's log odds of being content, and the page's of being of each type.
 
-    `join` concatenates arrays, `at` picks rows, and `drop` is dropout.
+    `join` concatenates arrays, `at` picks rows, `running` adds them up, and `drop` is dropout.
     """
-
-    def running(rows: Any) -> Any:
-        return join([rows[:1] * 0, rows.cumsum(0)], 0)
 
     def summed(rows: Any, starts: Any, ends: Any) -> Any:
         sums = running(rows)
-        return at(sums, ends) - at(sums, starts)
+        found = at(sums, ends)
+        found -= at(sums, starts)
+        return found
 
     def bags(table: Any, ids: Any, ranges: Any) -> Any:
         means = summed(at(table, ids), *ranges)
@@ -94,7 +104,9 @@ def scores(
         return means
 
     def layer(name: str, rows: Any) -> Any:
-        return rows @ model[name] + model[f"{name}_bias"]
+        found = rows @ model[name]
+        found += model[f"{name}_bias"]
+        return found
 
     words = bags(model["word_vectors"], given.word_ids, given.word_ranges)
     names = bags(model["name_vectors"], given.name_ids, given.name_ranges)

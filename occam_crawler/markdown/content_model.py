@@ -21,15 +21,15 @@ class ContentModel:
     def __init__(self, arrays: Mapping[str, Any]) -> None:
         self._arrays = arrays
 
-    def score(self, layout: Layout, subject: Subject) -> tuple[list[float], list[PageType]]:
-        """Return each block's chance of being content, and the types of page, likeliest first."""
+    def score(self, layout: Layout, subject: Subject) -> tuple[list[float], dict[PageType, float]]:
+        """Return each block's chance of being content, and the log odds of each type of page."""
         features = block_features(layout, subject)
         given = inputs_for(features, self._arrays["words"], self._arrays["names"])
         odds, types = scores(self._arrays, given)
         chances = (
             1 + np.tanh(odds / 2)
         ) / 2  # The logistic function, in a form that never overflows.
-        return chances.tolist(), [_TYPES[number] for number in (-types[0]).argsort().tolist()]
+        return chances.tolist(), dict(zip(_TYPES, types[0].tolist(), strict=True))
 
 
 @cache

@@ -1,6 +1,7 @@
-"""What type of page it is, where its markup or its URL settles that."""
+"""What type of page it is, where its markup or its URL settles that or points to it."""
 
 import re
+from collections.abc import Mapping
 from enum import StrEnum
 
 from occam_crawler.page.content import Content
@@ -37,6 +38,10 @@ _LISTING_PATH = re.compile(
 )
 _TEASERS = "article:has(:is(h1, h2, h3, h4) a[href])"
 _AN_ARTICLE = 80
+_PRODUCT_KINDS = frozenset({"product", "productgroup", "og:product", "product.item"})
+_PRODUCT_PATH = re.compile(r"/(products?|dp|item)/[^/]")
+_CATALOGUE_PATH = re.compile(r"/(collections?|c|category|categories|shop)(/|$)")
+_MANUAL_PATH = re.compile(r"/(docs?|documentation|manual|reference|api)/")
 
 
 def declared_type(content: Content, subject: Subject) -> PageType | None:
@@ -53,6 +58,34 @@ def declared_type(content: Content, subject: Subject) -> PageType | None:
     if is_indexed and (content.has(_TEASERS) or 5 * content.link_words > content.words):
         return PageType.LISTING
     return None
+
+
+def likeliest_types(
+    odds: Mapping[PageType, float], subject: Subject, share_in_cards: float
+) -> list[PageType]:
+    """Rank the types by the model's log odds, plus those of some signs that settle nothing alone.
+
+    The model has few shops, listings and manuals to learn from, and undervalues these signs.
+    The weights were chosen on folds 1 to 4 of WCXB, and on the pages of some shops.
+    """
+    kinds = subject.kinds.lower().split()
+    is_at_product = _PRODUCT_PATH.search(subject.path)
+    is_catalogue = "product.group" in kinds or _CATALOGUE_PATH.search(subject.path)
+    is_mostly_cards = share_in_cards > 0.5
+    signs = (
+        # A product's page may be mostly cards too, so they speak only against the other types.
+        (PageType.LISTING, 5, is_mostly_cards),
+        (PageType.PRODUCT, 5, is_mostly_cards),
+        (PageType.LISTING, 2, is_catalogue and not is_at_product),
+        (PageType.PRODUCT, 4, not _PRODUCT_KINDS.isdisjoint(kinds)),
+        (PageType.PRODUCT, 3, is_at_product),
+        (PageType.DOCUMENTATION, 2, _MANUAL_PATH.search(subject.path)),
+    )
+    total = dict(odds)
+    for page_type, weight, holds in signs:
+        if holds:
+            total[page_type] += weight
+    return sorted(total, key=total.__getitem__, reverse=True)
 
 
 def type_by_shape(content: Content, subject: Subject) -> PageType:

@@ -9,7 +9,12 @@ from typing import TYPE_CHECKING
 
 from occam_crawler.markdown.keep_rules import listings, notes, posts, sections
 from occam_crawler.markdown.keep_rules.prices import Prices
-from occam_crawler.markdown.page_types import PageType, declared_type, type_by_shape
+from occam_crawler.markdown.page_types import (
+    PageType,
+    declared_type,
+    likeliest_types,
+    type_by_shape,
+)
 from occam_crawler.page.blocks import HEADINGS, Box, Layout, cut_into_blocks
 from occam_crawler.page.content import Content
 from occam_crawler.page.metadata import Subject
@@ -85,16 +90,26 @@ def _by_model(
     # NumPy is slow to import, and the process of a crawl with workers never needs it.
     from occam_crawler.markdown.content_model import bundled_model
 
-    chances, likely_types = (model or bundled_model()).score(page.layout, subject)
-    page_type = declared or _likeliest_type(page, likely_types)
+    chances, odds = (model or bundled_model()).score(page.layout, subject)
+    page_type = declared or _first_possible(
+        page, likeliest_types(odds, subject, _share_in_cards(page, chances))
+    )
     threshold = _KEEP_IN_AN_ARTICLE_ABOVE if page_type is PageType.ARTICLE else _KEEP_ABOVE
     keep = _by_chance(page, chances, threshold)
     _drop_counters(page.layout, keep)
     return Selection(page, chances, keep, page_type)
 
 
-def _likeliest_type(page: Structure, likely_types: Sequence[PageType]) -> PageType:
-    """Return the model's first choice, but no forum without posts or product that is not sold.
+def _share_in_cards(page: Structure, chances: Sequence[float]) -> float:
+    """Return the share of the likely content's words that are in cards."""
+    if not page.cards:
+        return 0
+    likely = list(map(mul, page.layout.sizes, chances))
+    return sum(compress(likely, page.in_card)) / (sum(likely) + 1)
+
+
+def _first_possible(page: Structure, likely_types: Sequence[PageType]) -> PageType:
+    """Return the likeliest type, but no forum without posts or product that is not sold.
 
     The model reads words too, and a manual's page on "how to post a reply" has a forum's.
     """
@@ -127,6 +142,7 @@ def _apply_keep_rules(selection: Selection, thread: Sequence[Box], headline: str
         *prices.others(keep),
         *posts.replies(page, keep, page_type, thread),
         *listings.rows(page.layout, keep),
+        *listings.other_cards(page, keep, page_type),
         *listings.menus_without_links(page),
         *notes.warnings(page),
         *notes.own_notes(page),

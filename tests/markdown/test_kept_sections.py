@@ -16,7 +16,7 @@ class Doubter:
     """A model that is sure of every block but those that say "Doubted"."""
 
     def __init__(self, page_type):
-        self.types = [page_type, PageType.OTHER]
+        self.types = dict.fromkeys(PageType, 0) | {page_type: 20, PageType.OTHER: 9}
 
     def score(self, layout, _):
         return [float("Doubted" not in block.text) for block in layout.blocks], self.types

@@ -23,7 +23,7 @@ class SaysForum:
 
     def score(self, layout, subject):
         chances, _ = bundled_model().score(layout, subject)
-        return chances, [PageType.FORUM, PageType.DOCUMENTATION, PageType.OTHER]
+        return chances, dict.fromkeys(PageType, 0) | {PageType.FORUM: 20, PageType.DOCUMENTATION: 9}
 
 
 def type_when_misled(body):
@@ -64,3 +64,58 @@ def test_a_docusaurus_page_about_posts_is_documentation():
         f"<title>Create a Blog Post</title><main><article><h1>Create a Blog Post</h1>{HOW_TO}"
     )
     assert judge_page(html, URL).metadata["page_type"] == "documentation"
+
+
+class Leans:
+    """A model that keeps every block but some, and leans a little to one type."""
+
+    def __init__(self, page_type, doubted=()):
+        self.page_type, self.doubted = page_type, doubted
+
+    def score(self, layout, subject):
+        chances = [0.0 if block.text in self.doubted else 1.0 for block in layout.blocks]
+        return chances, dict.fromkeys(PageType, 0) | {PageType.LISTING: 1, self.page_type: 2.5}
+
+
+def selected(body, model, url="http://a.test/lamps", head=""):
+    html = f"<title>Lamps</title>{head}<main><h1>Lamps</h1>{body}</main>"
+    page = Page(RawResponse(url, html.encode()))
+    return select_blocks(page.content, page.subject, model)
+
+
+CARDS = "".join(
+    f"<div class=tile><h3><a href=/{n}>Lamp {n}</a></h3><p>{prose(n, 30)}</p>"
+    "<div class=more>Compare</div></div>"
+    for n in range(6)
+)
+OFFER = f"<div><p>£20</p><button>Buy</button><p>{prose(7, 100)}</div>"
+DECLARED = "<meta property=og:type content=product>"
+
+
+def test_a_page_that_is_mostly_cards_is_a_listing():
+    assert selected(CARDS, Leans(PageType.ARTICLE)).page_type is PageType.LISTING
+
+
+def test_an_article_with_some_cards_is_no_listing():
+    body = f"<p>{prose(9, 400)}</p>{CARDS}"
+    assert selected(body, Leans(PageType.ARTICLE)).page_type is PageType.ARTICLE
+
+
+def test_a_product_with_many_related_cards_is_no_listing():
+    assert selected(OFFER + CARDS, Leans(PageType.PRODUCT)).page_type is PageType.PRODUCT
+
+
+@pytest.mark.parametrize(
+    ("head", "expected"), [(DECLARED, PageType.PRODUCT), ("", PageType.OTHER)], ids=["is", "is not"]
+)
+def test_a_doubtful_page_is_a_product_if_it_is_declared_one(head, expected):
+    assert selected(OFFER, Leans(PageType.OTHER), head=head).page_type is expected
+
+
+def test_a_listing_keeps_its_last_cards_as_it_does_the_others():
+    doubted = {"Compare", "Lamp 4", "Lamp 5", prose(4, 30), prose(5, 30)}
+    selection = selected(CARDS, Leans(PageType.LISTING, doubted))
+    blocks = selection.structure.layout.blocks
+    assert {b.text for b, kept in zip(blocks, selection.keep, strict=True) if not kept} == {
+        "Compare"
+    }

@@ -1,10 +1,11 @@
-"""Keeping what is set out in rows: tables of figures, definitions, code and lists of dishes."""
+"""Keeping what is set out in rows: tables of figures, definitions, code, cards and dishes."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
 from operator import ne
 
+from occam_crawler.markdown.page_types import PageType
 from occam_crawler.page.blocks import Box, Layout
 from occam_crawler.page.content import OWN_CONTENT
 from occam_crawler.page.element_names import words_of_element
@@ -33,6 +34,21 @@ def rows(layout: Layout, keep: Sequence[bool]) -> Iterator[int]:
         is_rows = end - start >= _A_LONG_RUN and layout.blocks[start].box.tag != "p"
         if is_rows and 2 * sum(keep[start:end]) >= _A_LONG_RUN:
             yield from range(start, end)
+
+
+def other_cards(page: Structure, keep: Sequence[bool], page_type: PageType) -> Iterator[int]:
+    """Yield the rest of a listing's group of cards, if at least a third of them are kept.
+
+    Of each card, that is the parts which are kept of the others: its name, say, but not its button.
+    """
+    if page_type is not PageType.LISTING:
+        return
+    slots = page.layout.slots
+    for group in page.cards:
+        dropped = [box for box in group if not any(keep[box.start : box.end])]
+        if dropped and 3 * len(dropped) <= 2 * len(group):
+            kept_slots = {slots[n] for box in group for n in box.places if keep[n]}
+            yield from (n for box in dropped for n in box.places if slots[n] in kept_slots)
 
 
 def figures_and_definitions(page: Structure, near: range) -> Iterator[int]:
