@@ -37,7 +37,7 @@ _LISTING_PATH = re.compile(
     r"/(tags?|category|categories|authors?)/[^/]+/?$|/(19|20)\d\d/(\d\d/){0,2}(page/\d+/?)?$"
 )
 _TEASERS = "article:has(:is(h1, h2, h3, h4) a[href])"
-_AN_ARTICLE = 80
+_AN_ARTICLE, _A_LONG_LIST = 80, 30
 _PRODUCT_KINDS = frozenset({"product", "productgroup", "og:product", "product.item"})
 _PRODUCT_PATH = re.compile(r"/(products?|dp|item)/[^/]")
 _CATALOGUE_PATH = re.compile(r"/(collections?|c|category|categories|shop)(/|$)")
@@ -61,23 +61,26 @@ def declared_type(content: Content, subject: Subject) -> PageType | None:
 
 
 def likeliest_types(
-    odds: Mapping[PageType, float], subject: Subject, share_in_cards: float
+    odds: Mapping[PageType, float], subject: Subject, share_in_cards: float, most_cards: int
 ) -> list[PageType]:
     """Rank the types by the model's log odds, plus those of some signs that settle nothing alone.
 
+    `most_cards` is the size of the largest group of cards outside the margins and promotions.
     The model has few shops, listings and manuals to learn from, and undervalues these signs.
     The weights were chosen on folds 1 to 4 of WCXB, and on the pages of some shops.
     """
     kinds = subject.kinds.lower().split()
     is_at_product = _PRODUCT_PATH.search(subject.path)
     is_catalogue = "product.group" in kinds or _CATALOGUE_PATH.search(subject.path)
+    # Some shops declare every page a product, and so a long list outweighs that.
+    is_declared = not _PRODUCT_KINDS.isdisjoint(kinds) and most_cards < _A_LONG_LIST
     is_mostly_cards = share_in_cards > 0.5
     signs = (
         # A product's page may be mostly cards too, so they speak only against the other types.
         (PageType.LISTING, 5, is_mostly_cards),
         (PageType.PRODUCT, 5, is_mostly_cards),
         (PageType.LISTING, 2, is_catalogue and not is_at_product),
-        (PageType.PRODUCT, 4, not _PRODUCT_KINDS.isdisjoint(kinds)),
+        (PageType.PRODUCT, 4, is_declared),
         (PageType.PRODUCT, 3, is_at_product),
         (PageType.DOCUMENTATION, 2, _MANUAL_PATH.search(subject.path)),
     )

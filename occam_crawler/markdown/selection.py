@@ -92,7 +92,7 @@ def _by_model(
 
     chances, odds = (model or bundled_model()).score(page.layout, subject)
     page_type = declared or _first_possible(
-        page, likeliest_types(odds, subject, _share_in_cards(page, chances))
+        page, likeliest_types(odds, subject, _share_in_cards(page, chances), _most_cards(page))
     )
     threshold = _KEEP_IN_AN_ARTICLE_ABOVE if page_type is PageType.ARTICLE else _KEEP_ABOVE
     keep = _by_chance(page, chances, threshold)
@@ -106,6 +106,10 @@ def _share_in_cards(page: Structure, chances: Sequence[float]) -> float:
         return 0
     likely = list(map(mul, page.layout.sizes, chances))
     return sum(compress(likely, page.in_card)) / (sum(likely) + 1)
+
+
+def _most_cards(page: Structure) -> int:
+    return max((len(group) for group in page.cards if page.is_main(group[0].start)), default=0)
 
 
 def _first_possible(page: Structure, likely_types: Sequence[PageType]) -> PageType:

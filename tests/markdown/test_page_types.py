@@ -112,6 +112,12 @@ def test_a_doubtful_page_is_a_product_if_it_is_declared_one(head, expected):
     assert selected(OFFER, Leans(PageType.OTHER), head=head).page_type is expected
 
 
+def test_a_long_list_is_no_product_for_being_declared_one():
+    cards = "".join(f"<div class=tile><h3><a href=/{n}>Lamp</a></h3><p>£9</div>" for n in range(40))
+    body = f"<p>{prose(1, 200)}</p>{cards}"
+    assert selected(body, Leans(PageType.LISTING), head=DECLARED).page_type is PageType.LISTING
+
+
 def test_a_listing_keeps_its_last_cards_as_it_does_the_others():
     doubted = {"Compare", "Lamp 4", "Lamp 5", prose(4, 30), prose(5, 30)}
     selection = selected(CARDS, Leans(PageType.LISTING, doubted))
