@@ -209,6 +209,7 @@ class Playbook(UrlKeys):
     public_reference: Annotated[Commas[PathPattern], BeforeValidator(_everywhere)] | None = None
     max_rate_limit_waits: Count | None = None
     max_wait_seconds: Seconds | None = None
+    checks: bool | None = None
     part_budget: Positive | None = None
     site_budget: Positive | None = None
     tier: Tier | None = None

@@ -26,6 +26,7 @@ class Mode:
     """Defaults, beyond those in defaults.py."""
     detail: Detail = Detail.CONTENT
     """How much of each page is worked out."""
+    makes_checks: bool = True
     spider_owns_cookies: bool = False
     """A browser is given the spider's cookies, and no cookie is dropped to save memory."""
 

@@ -5,6 +5,7 @@ from scrapy.crawler import Crawler
 
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.errors import BadInput
+from occam_crawler.fetch.checks.checker import Checker
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.internals.engine import attachments
@@ -48,7 +49,10 @@ class LadderServices:
         self.workers = config.new_workers()
         self.judge = Judge(self.workers, self.sessions, mode.detail)
         self.sites = mode.site_accounts(self.hosts)
-        self.controller = mode.controller(crawler, config, self.hosts, self.sites, self.judge)
+        checker = Checker(crawler, self.hosts, is_enabled=mode.makes_checks)
+        self.controller = mode.controller(
+            crawler, config, self.hosts, self.sites, self.judge, checker
+        )
         attachments(crawler).update({Mode: mode, LadderServices: self})
         crawler.signals.connect(self.sites.forget_host, host_evicted)
         crawler.signals.connect(self._close, signals.engine_stopped)

@@ -97,6 +97,7 @@ class AccessPlan:
     save_main_html: bool = False
     save_records: tuple[Schema, ...] = ()
     """The schemas whose records are saved with each page's main HTML."""
+    checks: bool = True
     proxy: str | None = field(default=None, repr=False)
     """Empty for none, and None to leave it to the environment. It may hold a password."""
 
@@ -132,6 +133,10 @@ class AccessPlan:
     @property
     def selectors(self) -> Selectors:
         return Selectors(self.content_selector, self.skip_selectors, self.expect)
+
+    @property
+    def allows_checks(self) -> bool:
+        return self.checks and self.escalation_mode is EscalationMode.ADAPTIVE
 
     @property
     def allows_probes(self) -> bool:

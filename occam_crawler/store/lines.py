@@ -168,6 +168,12 @@ class Cut(TypedDict):
     remedy: str
 
 
+class CheckSummary(TypedDict):
+    kind: str
+    url: str
+    finding: str
+
+
 class SiteSummary(TypedDict):
     version: int
     site: str
@@ -183,6 +189,7 @@ class SiteSummary(TypedDict):
     queued: int
     blocked: bool
     recon: dict[str, Any] | None
+    checks: list[CheckSummary]
     filtered_counts: dict[str, int]
     login_deny_rules: list[str]
     limit_reached: str | None

@@ -35,6 +35,8 @@ class NoteKind(StrEnum):
     """A robots directive that a seed has, and so says nothing of any one page."""
     ACCEPTED_LOSS = "accepted_loss"
     """A host whose losses count in this pass."""
+    CHECK = "check"
+    """A check that was made for the site, by its kind and subject."""
     CUT = "cut"
     """What was left out at one URL: see store/cuts.py."""
 

@@ -4,6 +4,7 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from occam_crawler.config.options import Options
+from occam_crawler.policy.checks.findings import Check, CheckKind, Finding
 from occam_crawler.policy.sites.recon import DAY, recon
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.state.folder import open_state
@@ -35,4 +36,19 @@ async def test_what_a_fast_clock_stored_has_expired(tmp_path):
     assert await memory.idle_signs("a.test", then, 9) == ["frame"]
     assert await memory.idle_signs("a.test", 0, 9) == []
     assert await memory.recall("a.test", 0) == ({}, None)
+    database.close()
+
+
+@ensureDeferred
+async def test_the_latest_check_of_a_subject_is_kept_for_a_week(tmp_path):
+    database = open_state(Options.read({"OCCAM_STATE_DIR": tmp_path}, {}))
+    memory = SiteMemory(database)
+    first, other, later = (
+        Check(CheckKind.RENDER, "http://a.test/", Finding.INCONCLUSIVE, subject, at, {"words": at})
+        for subject, at in (("list", 0), ("article", 1), ("list", 2))
+    )
+    await memory.remember_checks([("a.test", first), ("a.test", other), ("a.test", later)])
+    assert await memory.checks("a.test", 7 * DAY, 9) == [other, later]
+    assert await memory.checks("b.test", 7 * DAY, 9) == []
+    assert await memory.checks("a.test", 8 * DAY, 9) == []
     database.close()

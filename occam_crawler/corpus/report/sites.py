@@ -4,6 +4,8 @@ from collections.abc import AsyncIterator, Container, Sequence
 
 from occam_crawler.corpus.report.cuts import cuts_of_failures, cuts_of_links
 from occam_crawler.corpus.report.metrics import Report, Tally, ratio
+from occam_crawler.masking import mask_urls
+from occam_crawler.policy.checks.findings import Check
 from occam_crawler.store.counts import Backlog, Counts
 from occam_crawler.store.cuts import CutKind, cut_of, cuts_in
 from occam_crawler.store.formats import SITE_SUMMARY
@@ -38,6 +40,11 @@ def _add_notes(summary: SiteSummary, notes: Sequence[Note]) -> None:
             summary["recon"] = note.value
         elif note.kind is NoteKind.LOGIN_RULE:
             summary["login_deny_rules"].append(note.name)
+    checks = (Check.from_json(note.value) for note in notes if note.kind is NoteKind.CHECK)
+    summary["checks"] = [
+        {"kind": check.kind.value, "url": mask_urls(check.url), "finding": check.finding.value}
+        for check in sorted(checks, key=lambda check: check.checked_at)
+    ]
 
 
 def _cuts(
@@ -73,6 +80,7 @@ def _summary(backlog: Backlog, tally: Tally, limits: Limits, is_blocked: bool) -
         "queued": tally.queued,
         "blocked": is_blocked,
         "recon": None,
+        "checks": [],
         "filtered_counts": {},
         "login_deny_rules": [],
         "limit_reached": limit,

@@ -13,8 +13,9 @@ from occam_crawler.crawl.state import Crawl
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sites import SiteState
 from occam_crawler.fetch.ladder.climb import Climb
-from occam_crawler.fetch.ladder.signals import attempt_finished, climb_ended
+from occam_crawler.fetch.ladder.signals import attempt_finished, check_made, climb_ended
 from occam_crawler.policy.attempts import AccessAttempt
+from occam_crawler.policy.checks.findings import Check
 from occam_crawler.policy.sites.budget import SiteBudget
 from occam_crawler.policy.sites.recon import DAY
 from occam_crawler.store.notes import Note, NoteKind
@@ -36,6 +37,7 @@ class SiteCheckpoints:
         """For each open site."""
         crawl.services.crawler.signals.connect(self._on_attempt, attempt_finished)
         crawl.services.crawler.signals.connect(self._on_end, climb_ended)
+        crawl.services.crawler.signals.connect(self._on_check, check_made)
 
     async def restore_scope(self) -> None:
         """Take in the hosts that seeds led to, and the sign-in pages, of every site."""
@@ -110,6 +112,10 @@ class SiteCheckpoints:
             self._follow_seed(site, url)
         self._note_content_signals(site, origin_of(url))
         self._note_first_recon(climb)
+
+    def _on_check(self, site: str, check: Check) -> None:
+        if site in self._sites:
+            self._note(site, NoteKind.CHECK, f"{check.kind} {check.subject}", asdict(check))
 
     def _note_pause(self, site: str, host: str) -> None:
         pace = self._hosts.pace(host)

@@ -14,6 +14,8 @@ from occam_crawler.fetch.ladder.climb import Clearance, Climb
 from occam_crawler.fetch.ladder.signals import host_evicted
 from occam_crawler.page.usage import ContentSignals
 from occam_crawler.policy.attempts import AccessAttempt
+from occam_crawler.policy.checks.findings import Check
+from occam_crawler.policy.checks.server_checks import MAX_KNOWN, ServerChecks
 from occam_crawler.policy.sites.cheapest_rungs import MAX_PARTS, HostHabits
 from occam_crawler.policy.sites.pace import Pace
 from occam_crawler.policy.sites.probes import MAX_SIGNS, Probes
@@ -74,10 +76,15 @@ class HostRegistry:
                 if rungs or recon
                 else ()
             )
-            known = ServerKnowledge(HostHabits(rungs), recon, Probes(idle))
+            checks = await self._memory.checks(server, time.time(), MAX_KNOWN)
+            known = ServerKnowledge(HostHabits(rungs), recon, Probes(idle), ServerChecks(checks))
             if kept := self._clearances.load(server, time.time()):
                 known.clearance = Clearance(server, *kept, is_restored=True)
             self._host(host).servers.setdefault(server, known)
+
+    def remember_check(self, url: str, check: Check) -> None:
+        self.server(url).checks.add(check)
+        self._memory.remember_check_soon(server_of(url), check)
 
     def compare_with_plain(self, climb: Climb) -> None:
         if idle := self.server(climb.url).compare_with_plain(climb):

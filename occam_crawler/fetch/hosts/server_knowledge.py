@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from occam_crawler.fetch.ladder.climb import Clearance, Climb
 from occam_crawler.policy.attempts import AccessAttempt
+from occam_crawler.policy.checks.server_checks import ServerChecks
 from occam_crawler.policy.plan import AccessPlan, EscalationMode
 from occam_crawler.policy.sites.cheapest_rungs import HostHabits
 from occam_crawler.policy.sites.probes import Probes
@@ -22,6 +23,7 @@ class ServerKnowledge:
     habits: HostHabits = field(default_factory=HostHabits)
     recon: Recon | None = None
     probes: Probes = field(default_factory=Probes)
+    checks: ServerChecks = field(default_factory=ServerChecks)
     recon_is_new: bool = False
     clearance: Clearance | None = None
     _clearance_worked: bool = False

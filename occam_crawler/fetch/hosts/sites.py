@@ -45,7 +45,7 @@ class SiteAccounts:
 
     def first_rung(self, climb: Climb) -> Strategy:
         target = climb.target
-        if target.is_robots:
+        if target.is_unrecorded:
             return climb.plan.initial_strategy
         if target.is_sitemap or (target.is_seed and target.wants_file):
             return Strategy.HTTP
@@ -79,7 +79,7 @@ class SiteAccounts:
 
     def is_spent(self, climb: Climb) -> bool:
         site = self._budget(climb)
-        return bool(site and not climb.target.is_robots and site.is_spent(climb.url))
+        return bool(site and not climb.target.is_unrecorded and site.is_spent(climb.url))
 
     def take_turn(self, climb: Climb) -> bool:
         """Say whether the URL may make another attempt now, or must wait for its directory."""
@@ -102,7 +102,7 @@ class SiteAccounts:
             return analysis
         if analysis.short_text and site.repeats.see(*analysis.short_text):
             verdict = as_repeat(verdict)
-        if not (climb.target.is_sitemap or climb.target.is_robots):
+        if not (climb.target.is_sitemap or climb.target.is_unrecorded):
             verdict = site.refusals.judged(climb.url, verdict)
         return analysis if verdict is analysis.outcome else replace(analysis, outcome=verdict)
 

@@ -76,7 +76,8 @@ class Target:
     """A wiki has shown that it is only a page, though its URL looks like a command."""
     is_sitemap: bool = False
     is_robots: bool = False
-    """A robots.txt behind a wall. It gets one attempt, which is judged and not recorded."""
+    """A robots.txt behind a wall."""
+    is_check: bool = False
     wants_file: bool = False
     """The body is wanted even if it is no web page."""
     fallbacks: tuple[str, ...] = ()
@@ -92,6 +93,11 @@ class Target:
     wants_screenshot: bool = False
     wants_wall_screenshot: bool = False
     """For the person who gets the URL, if it ends at a wall."""
+
+    @property
+    def is_unrecorded(self) -> bool:
+        """Whether it is the crawler's own request, whose one attempt is judged and not recorded."""
+        return self.is_robots or self.is_check
 
 
 @dataclass(frozen=True)

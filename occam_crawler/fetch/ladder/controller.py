@@ -17,6 +17,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from occam_crawler import clock
 from occam_crawler.analysis.result import PageAnalysis
+from occam_crawler.fetch.checks.checker import Checker
 from occam_crawler.fetch.hosts.pacing import check_pace, retry_after_of
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sites import SiteAccounts
@@ -75,12 +76,14 @@ class LadderController:
         hosts: HostRegistry,
         sites: SiteAccounts,
         judge: Judge,
+        checker: Checker,
     ) -> None:
         self._crawler = crawler
         self._config = config
         self._hosts = hosts
         self._sites = sites
         self._judge = judge
+        self._checker = checker
         self._scans = WaitingScans(crawler)
         self.downloads = StoppableDownloads()
         self.has_browser = False
@@ -249,7 +252,7 @@ class LadderController:
     ) -> Request | Response:
         """Return the response if it is wanted, or the next request. Raise AccessFailed."""
         verdict = request.meta[OUTCOME]
-        if climb.target.is_robots:
+        if climb.target.is_unrecorded:
             return response
         self._add_attempt(request, climb, len(response.body), retry_after_of(response))
         if instead := await self._follow_policy(request, climb):
@@ -269,7 +272,7 @@ class LadderController:
         if isinstance(error, GivenUp):
             self._end(request, climb)
             raise self._failure(request, climb)
-        if climb.target.is_robots or not is_attempts_error(error):
+        if climb.target.is_unrecorded or not is_attempts_error(error):
             return None
         if self._try_next_spelling(request, climb):
             return self._next_attempt(request, climb, climb.strategy, None)

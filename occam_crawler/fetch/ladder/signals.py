@@ -6,6 +6,9 @@ attempt_finished = object()
 climb_ended = object()
 """A URL has had its last attempt, with or without real content. Arguments: request, climb."""
 
+check_made = object()
+"""A check has a finding. Arguments: site, check."""
+
 sitemaps_named = object()
 """A robots.txt names sitemaps. Arguments: origin, urls."""
 

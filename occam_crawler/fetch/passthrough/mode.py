@@ -25,5 +25,6 @@ ADDON = Mode(
     middlewares={GateMiddleware: 1},
     extensions=(MonkeyQueueWriter, PlainMeta),
     detail=Detail.VERDICT,
+    makes_checks=False,
     spider_owns_cookies=True,
 )

@@ -9,6 +9,7 @@ from dataclasses import asdict
 
 from occam_crawler.clock import SKEW
 from occam_crawler.errors import StorageError
+from occam_crawler.policy.checks.findings import CHECK_LIFETIME, Check
 from occam_crawler.policy.sites.recon import DAY, RECON_LIFETIME, Recon
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.keys import digest
@@ -20,7 +21,12 @@ logger = logging.getLogger(__name__)
 RUNG_LIFETIME = 30 * DAY
 _IDLE_SIGN_LIFETIME = 7 * DAY
 _SECONDS_BETWEEN_WRITES = 0.1
-_LIFETIMES = {"rungs": RUNG_LIFETIME, "recon": RECON_LIFETIME, "idle_signs": _IDLE_SIGN_LIFETIME}
+_LIFETIMES = {
+    "rungs": RUNG_LIFETIME,
+    "recon": RECON_LIFETIME,
+    "idle_signs": _IDLE_SIGN_LIFETIME,
+    "checks": CHECK_LIFETIME,
+}
 _IS_FRESH = "expires_at BETWEEN ? AND ?"
 
 Recalled = tuple[dict[str, Strategy], Recon | None]
@@ -92,6 +98,29 @@ class SiteMemory:
         rows = sorted((server, sign, now + _IDLE_SIGN_LIFETIME) for server, sign in signs)
         await self._database.transact(lambda t: t.run_many(statement, rows))
 
+    async def checks(self, server: str, now: float, limit: int) -> list[Check]:
+        """Return a server's latest findings, the oldest first."""
+        query = (
+            f"SELECT result FROM checks WHERE server = ? AND {_IS_FRESH}"
+            " ORDER BY expires_at DESC LIMIT ?"
+        )
+        parameters = [server, *_span("checks", now), limit]
+        rows = await self._database.transact(lambda t: t.run(query, parameters))
+        return [Check.from_json(json.loads(result)) for (result,) in reversed(rows)]
+
+    async def remember_checks(self, checks: Iterable[tuple[str, Check]]) -> None:
+        """Store pairs of a server and a check. The later of two about one subject stands."""
+        statement = (
+            "INSERT INTO checks VALUES (?, ?, ?, ?) ON CONFLICT (server, key)"
+            " DO UPDATE SET result = excluded.result, expires_at = excluded.expires_at"
+        )
+        latest = {(server, digest(f"{c.kind} {c.subject}")): c for server, c in checks}
+        rows = sorted(
+            (*key, to_json(asdict(check)), check.checked_at + CHECK_LIFETIME)
+            for key, check in latest.items()
+        )
+        await self._database.transact(lambda t: t.run_many(statement, rows))
+
     async def forget_expired(self, now: float) -> None:
         def work(transaction: Transaction) -> None:
             for table in _LIFETIMES:
@@ -108,6 +137,7 @@ class BufferedSiteMemory(SiteMemory):
         self._rungs: dict[str, dict[str, Strategy]] = {}
         self._recon: dict[str, Recon] = {}
         self._idle: set[tuple[str, str]] = set()
+        self._checks: list[tuple[str, Check]] = []
         self._writer: asyncio.Future[None] | None = None
         self._has_failed = False
 
@@ -130,11 +160,18 @@ class BufferedSiteMemory(SiteMemory):
         if self._writer is None or self._writer.done():
             self._writer = asyncio.ensure_future(self._keep_writing())
 
+    def remember_check_soon(self, server: str, check: Check) -> None:
+        self._checks.append((server, check))
+        self.remember_soon(server, {}, None)
+
     async def flush(self) -> None:
+        checks, self._checks = self._checks, []
         rungs, recon, self._rungs, self._recon = self._rungs, self._recon, {}, {}
         idle, self._idle = self._idle, set()
         if rungs:
             await self._warn_if_failing(self.remember(rungs, recon, time.time()))
+        if checks:
+            await self._warn_if_failing(self.remember_checks(checks))
         if idle:
             await self._warn_if_failing(self.remember_idle(idle, time.time()))
 

@@ -1,0 +1,1 @@
+"""Making the checks that `policy.checks` calls for."""

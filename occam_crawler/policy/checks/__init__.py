@@ -1,0 +1,1 @@
+"""The checks: when the crawler tests a belief with a request, and what each answer shows."""

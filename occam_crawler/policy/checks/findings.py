@@ -1,0 +1,60 @@
+"""The kinds of check, what each can find, and the result of one."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Self
+
+from occam_crawler.policy.sites.recon import DAY
+
+CHECK_LIFETIME = 7 * DAY
+"""How long site memory keeps a finding."""
+
+
+class CheckKind(StrEnum):
+    CONTROL = "control"
+    """Ask again for a URL that worked."""
+    MISSING_PAGE = "missing_page"
+    """Ask for a URL that cannot exist."""
+    RENDER = "render"
+    """Compare a page with what a browser shows."""
+
+
+class Finding(StrEnum):
+    """What a check found, with the sentence that a report gives for it."""
+
+    meaning: str
+
+    def __new__(cls, value: str, meaning: str = "") -> Self:
+        member = str.__new__(cls, value)
+        member._value_, member.meaning = value, meaning
+        return member
+
+    INCONCLUSIVE = "inconclusive", "The check got no answer that shows anything."
+
+    # Of a control check.
+
+    # Of a check for a missing page.
+
+    # Of a render check.
+
+
+@dataclass(frozen=True)
+class Check:
+    """A check that was made."""
+
+    kind: CheckKind
+    url: str
+    """The one that was asked for."""
+    finding: Finding
+    subject: str
+    """What the finding holds for, such as a layout. A later check of it replaces this one."""
+    checked_at: float
+    """In seconds since the epoch."""
+    evidence: dict[str, Any] = field(default_factory=dict)
+    """What other pages are compared with, as JSON holds it."""
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        named = {"kind": CheckKind(data["kind"]), "finding": Finding(data["finding"])}
+        fields: dict[str, Any] = data | named
+        return cls(**fields)
