@@ -31,6 +31,7 @@ from occam_crawler.crawl.standings import bring_up_to_date
 from occam_crawler.crawl.state import Crawl, CrawlComponent
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.fetch.internals.engine import requests_in_downloader, wake
+from occam_crawler.fetch.ladder.activities import under_way
 from occam_crawler.fetch.ladder.climb import NOT_BEFORE
 from occam_crawler.fetch.ladder.signals import download_freed
 from occam_crawler.store.leases import Progress
@@ -50,7 +51,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
     def __init__(self, crawl: Crawl) -> None:
         hosts, sites = crawl.services.hosts, crawl.services.sites.open
         signal_manager = crawl.services.crawler.signals
-        self._crawl = crawl
+        self._crawl, self._crawler = crawl, crawl.services.crawler
         self._commits, self._leased_urls = crawl.commits, crawl.leased_urls
         self._pass, self._folder = crawl.current_pass, crawl.corpus.folder
         self._workers = crawl.services.workers
@@ -135,7 +136,8 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
 
     async def _try_to_end_pass(self) -> bool:
         """Settle what needed the whole pass. Return False if that has given more URLs to fetch."""
-        await conclude(self._crawl.corpus)
+        with under_way(self._crawler, "settling the results"):
+            await conclude(self._crawl.corpus)
         if await self._refund() or await self._settle_templates():
             return False
         await self._settle_records()
@@ -168,7 +170,9 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
 
     async def _settle_templates(self) -> bool:
         """Say whether any page has turned out to be a wall, and is queued again."""
-        if sites := await self._rejudging.settle_templates():
+        with under_way(self._crawler, "applying templates"):
+            sites = await self._rejudging.settle_templates()
+        if sites:
             self._backpressure.add(await self._crawl.frontier.hosts(sites & self._assignment.sites))
             self._assignment.next_time = 0.0
         return bool(sites)
@@ -176,7 +180,8 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
     async def _settle_records(self) -> None:
         site_of = self._crawl.scope.site_of
         accepted = {site_of(f"http://{host}/") or host for host in self._pass.accepted_hosts}
-        await self._crawl.keeper.settle(accepted)
+        with under_way(self._crawler, "settling the records"):
+            await self._crawl.keeper.settle(accepted)
 
     async def _let_results_gather(self) -> None:
         """Put a round off while the event loop or the analysis workers have other work.
@@ -193,8 +198,9 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
 
     async def _start(self) -> None:
         crawl = self._crawl
-        await crawl.seeds.add_new(crawl.frontier)
-        await begin_run(crawl)
+        with under_way(self._crawler, "reading the seeds and the saved files"):
+            await crawl.seeds.add_new(crawl.frontier)
+            await begin_run(crawl)
         await self._checkpoints.restore_scope()
 
     async def _round(self) -> None:
@@ -338,6 +344,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
                 await self._settle_records()
             await self._assignment.leave()
             if not crawl.failure:
-                crawl.totals = await write_outputs(crawl)
+                with under_way(self._crawler, "writing the manifest and the report"):
+                    crawl.totals = await write_outputs(crawl)
         except StorageError as error:
             self._commits.fail(error)

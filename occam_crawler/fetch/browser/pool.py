@@ -16,6 +16,7 @@ from occam_crawler.fetch.browser.launcher import Launcher
 from occam_crawler.fetch.browser.tab import Tab
 from occam_crawler.fetch.browser.tab_queue import TabQueue
 from occam_crawler.fetch.browser.visit import Visit
+from occam_crawler.fetch.ladder.activities import under_way
 from occam_crawler.fetch.ladder.config import LadderConfig
 
 logger = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ class BrowserPool:
     def __init__(
         self, crawler: Crawler, config: LadderConfig, new_chromium: Callable[[Build], Chromium]
     ) -> None:
+        self._crawler = crawler
         self._config = config
         self._launcher = Launcher(config.options.browser_path, new_chromium)
         limit = crawler.settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT")
@@ -114,7 +116,8 @@ class BrowserPool:
                 logger.warning("The browser died; starting another")
                 await self._running.pop(build).close()
             if build not in self._running:
-                self._running[build] = await self._launcher.launch(build)
+                with under_way(self._crawler, "starting a browser"):
+                    self._running[build] = await self._launcher.launch(build)
             return self._running[build]
 
     async def _close_idle(self) -> None:

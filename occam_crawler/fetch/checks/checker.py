@@ -10,6 +10,7 @@ from scrapy.http.request import NO_CALLBACK
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.hosts.pacing import retry_after_of
 from occam_crawler.fetch.hosts.registry import HostRegistry
+from occam_crawler.fetch.ladder.activities import under_way
 from occam_crawler.fetch.ladder.climb import CLIMB, Climb, Target
 from occam_crawler.fetch.ladder.faults import as_fault
 from occam_crawler.fetch.ladder.requests import on_one_rung
@@ -17,6 +18,7 @@ from occam_crawler.fetch.ladder.signals import check_made
 from occam_crawler.page.response import RawResponse
 from occam_crawler.policy.checks.findings import Check, CheckKind
 from occam_crawler.policy.strategies import Strategy
+from occam_crawler.urls.parsing import host_of
 from occam_crawler.verdict.outcomes import AccessOutcome
 
 logger = logging.getLogger(__name__)
@@ -49,7 +51,8 @@ class Checker:
         self._hosts.server(climb.url).checks.requests[kind] += 1
         self._crawler.stats.inc_value(f"access/checks/{kind}")
         try:
-            response = await self._crawler.engine.download_async(request)
+            with under_way(self._crawler, f"{kind} check of {host_of(url)}"):
+                response = await self._crawler.engine.download_async(request)
         except Exception as error:
             return CheckAnswer(as_fault(error).verdict)
         finally:
