@@ -78,7 +78,7 @@ _UNPRIVILEGED = {"user": "nobody", "group": "nogroup"} if os.geteuid() == 0 else
 
 
 @contextmanager
-def _new_server():
+def new_server():
     with tempfile.TemporaryDirectory(prefix="lab-") as folder:
         if _UNPRIVILEGED:
             shutil.chown(folder, **_UNPRIVILEGED)
@@ -88,7 +88,7 @@ def _new_server():
 @contextmanager
 def nginx(pages=None, server="", http="", root=None):
     """Serve pages or the folder `root`, with more lines for the `server` and `http` contexts."""
-    with _new_server() as site:
+    with new_server() as site:
         http += f"""include /etc/nginx/mime.types; types {{ text/javascript mjs; }}
             default_type text/html; charset utf-8;
             log_format lab 'request $msec $status $request_uri $http_user_agent';
@@ -103,22 +103,25 @@ def files(pages):
     return nginx(pages)
 
 
-def behind_nginx(port):
-    """Put nginx before an application server, as in production, and so log its requests."""
+def behind_nginx(port, pages=None, server=""):
+    """Put nginx before an application server, to log its requests and to serve `pages` itself."""
     return nginx(
+        pages,
         http="map $http_upgrade $upgrade_or_close { default upgrade; '' close; }",
-        server=f"""location / {{
-            proxy_pass http://127.0.0.1:{port}; proxy_http_version 1.1; proxy_buffering off;
-            proxy_set_header Host $http_host;
-            proxy_set_header Upgrade $http_upgrade;
-            proxy_set_header Connection $upgrade_or_close; }}""",
+        server=f"""{server}
+            location / {{ try_files $uri @app; }}
+            location @app {{
+                proxy_pass http://127.0.0.1:{port}; proxy_http_version 1.1; proxy_buffering off;
+                proxy_set_header Host $http_host;
+                proxy_set_header Upgrade $http_upgrade;
+                proxy_set_header Connection $upgrade_or_close; }}""",
     )
 
 
 @contextmanager
 def varnish(backend_port, receive=""):
     """Run Varnish with its built-in rules and error pages, and more lines for `vcl_recv`."""
-    with _new_server() as site:
+    with new_server() as site:
         rules = site.write(
             "site.vcl",
             f"""vcl 4.1;
@@ -150,7 +153,7 @@ def _is_logging(site):
 @contextmanager
 def haproxy(backend_port, frontend=""):
     """Run HAProxy with its built-in error pages, and more lines for its frontend."""
-    with _new_server() as site:
+    with new_server() as site:
         config = site.write(
             "haproxy.cfg",
             f"""global
@@ -188,7 +191,7 @@ def haproxy_rate_limit(requests, seconds):
 def apache(pages, evasive=None):
     """Serve pages. `evasive` turns mod_evasive on, with settings such as {"DOSSiteCount": 3}."""
     modules = require_path("/usr/lib/apache2/modules", "apache2")
-    with _new_server() as site:
+    with new_server() as site:
         # One process, since mod_evasive counts in each by itself.
         config = f"""ServerName 127.0.0.1
             Listen 127.0.0.1:{site.port}
@@ -223,7 +226,7 @@ def apache_default_page():
 @contextmanager
 def squid(origin_port, rules=""):
     """Run a forward proxy that reaches only one port of loopback, after its `http_access` rules."""
-    with _new_server() as proxy:
+    with new_server() as proxy:
         config = proxy.write(
             "squid.conf",
             f"""http_port 127.0.0.1:{proxy.port}

@@ -1,11 +1,9 @@
 """Sites that mdBook and Docusaurus really build. Each function returns the folder to serve."""
 
-import os
 import shutil
-import subprocess
 from pathlib import Path
 
-from tests.support.system import require
+from tests.support.system import require, run_tool
 
 _DOCS = Path(__file__).parents[2] / "docs"
 _MOORING = """# Mooring
@@ -60,7 +58,6 @@ The inner basin closes at dusk.
 
 :::
 """
-_QUIET = {"CI": "1", "NO_UPDATE_NOTIFIER": "1", "npm_config_update_notifier": "false"}
 
 
 def mdbook(folder):
@@ -68,30 +65,25 @@ def mdbook(folder):
     program = shutil.which("mdbook")
     if not program:
         create = [require("micromamba"), "create", "-y", "-p", folder / "env"]
-        _run([*create, "-c", "conda-forge", "mdbook=0.5"], folder)
+        run_tool([*create, "-c", "conda-forge", "mdbook=0.5"], folder)
         program = folder / "env/bin/mdbook"
     source = shutil.copytree(_DOCS, folder / "src")
     (source / "mooring.md").write_text(_MOORING + _MDBOOK_ONLY)
     chapters = [f"- [{page.stem.title()}]({page.name})\n" for page in sorted(source.glob("*.md"))]
     (source / "SUMMARY.md").write_text("".join(chapters))
     (folder / "book.toml").write_text('[book]\ntitle = "Harbour"\n')
-    _run([program, "build"], folder)
+    run_tool([program, "build"], folder)
     return folder / "book"
 
 
 def docusaurus(folder):
     """Build the classic template, with its docs and its blog, and one more page."""
     create = [require("npm"), "exec", "--yes", "--", "create-docusaurus@3.10.2", "docusaurus"]
-    _run([*create, "classic", "--javascript", "--skip-install", "--package-manager", "npm"], folder)
+    run_tool(
+        [*create, "classic", "--javascript", "--skip-install", "--package-manager", "npm"], folder
+    )
     site = folder / "docusaurus"
     (site / "docs/mooring.mdx").write_text(_MOORING + _DOCUSAURUS_ONLY)
-    _run(["npm", "install", "--no-audit", "--no-fund", "--omit=dev"], site)
-    _run(["npm", "run", "build"], site)
+    run_tool(["npm", "install", "--no-audit", "--no-fund", "--omit=dev"], site)
+    run_tool(["npm", "run", "build"], site)
     return site / "build"
-
-
-def _run(command, folder):
-    done = subprocess.run(
-        command, cwd=folder, env=os.environ | _QUIET, capture_output=True, text=True, check=False
-    )
-    assert done.returncode == 0, done.stdout + done.stderr

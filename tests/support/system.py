@@ -15,6 +15,15 @@ import pytest
 
 from occam_crawler.fetch.browser.locate import find_browser
 
+# The variables that turn off tools' questions, update checks and telemetry.
+QUIET = {
+    "CI": "1",
+    "NEXT_TELEMETRY_DISABLED": "1",
+    "NO_UPDATE_NOTIFIER": "1",
+    "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+    "npm_config_update_notifier": "false",
+}
+
 
 def missing(what):
     """Skip for want of a system program, or fail where all of them must be there."""
@@ -40,6 +49,14 @@ def run(coroutine):
     # On a thread of its own, because the reactor's loop may be running on this one.
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, coroutine).result()
+
+
+def run_tool(command, folder):
+    """Run an installer or a builder, which must succeed."""
+    done = subprocess.run(
+        command, cwd=folder, env=os.environ | QUIET, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def wait_until(condition, seconds=90):
