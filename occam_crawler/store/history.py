@@ -72,6 +72,8 @@ class History:
             room.postpone_spent(transaction)
             room.refund(transaction)
             kinds = [*NoteKind.of_refusals(), NoteKind.ACCEPTED_LOSS.value]
+            if not least_age:  # Every page is fetched again, under this run's playbooks.
+                kinds.append(NoteKind.CHECKS_ALLOWED.value)
             transaction.run(f"DELETE FROM notes WHERE kind IN {marks(kinds)}", kinds)
             transaction.run("DELETE FROM earlier WHERE pass <= ?", [last.number + 1 - PASSES_KEPT])
 

@@ -190,6 +190,7 @@ class SiteSummary(TypedDict):
     blocked: bool
     recon: dict[str, Any] | None
     checks: list[CheckSummary]
+    checks_allowed: list[str]
     filtered_counts: dict[str, int]
     login_deny_rules: list[str]
     limit_reached: str | None

@@ -37,6 +37,8 @@ class NoteKind(StrEnum):
     """A host whose losses count in this pass."""
     CHECK = "check"
     """A check that was made for the site, by its kind and subject."""
+    CHECKS_ALLOWED = "checks_allowed"
+    """An `AllowedChecks` under which some of the site's pages were fetched."""
     CUT = "cut"
     """What was left out at one URL: see store/cuts.py."""
 

@@ -40,6 +40,8 @@ def _add_notes(summary: SiteSummary, notes: Sequence[Note]) -> None:
             summary["recon"] = note.value
         elif note.kind is NoteKind.LOGIN_RULE:
             summary["login_deny_rules"].append(note.name)
+        elif note.kind is NoteKind.CHECKS_ALLOWED:
+            summary["checks_allowed"].append(note.name)
     checks = (Check.from_json(note.value) for note in notes if note.kind is NoteKind.CHECK)
     summary["checks"] = [
         {"kind": check.kind.value, "url": mask_urls(check.url), "finding": check.finding.value}
@@ -81,6 +83,7 @@ def _summary(backlog: Backlog, tally: Tally, limits: Limits, is_blocked: bool) -
         "blocked": is_blocked,
         "recon": None,
         "checks": [],
+        "checks_allowed": [],
         "filtered_counts": {},
         "login_deny_rules": [],
         "limit_reached": limit,

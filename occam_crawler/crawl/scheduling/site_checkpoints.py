@@ -15,6 +15,7 @@ from occam_crawler.fetch.hosts.sites import SiteState
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.ladder.signals import attempt_finished, check_made, climb_ended
 from occam_crawler.policy.attempts import AccessAttempt
+from occam_crawler.policy.checks.allowed import checks_allowed_by
 from occam_crawler.policy.checks.findings import Check
 from occam_crawler.policy.sites.budget import SiteBudget
 from occam_crawler.policy.sites.recon import DAY
@@ -112,6 +113,7 @@ class SiteCheckpoints:
             self._follow_seed(site, url)
         self._note_content_signals(site, origin_of(url))
         self._note_first_recon(climb)
+        self._note(site, NoteKind.CHECKS_ALLOWED, checks_allowed_by(climb.plan).value, True)
 
     def _on_check(self, site: str, check: Check) -> None:
         if site in self._sites:
