@@ -2,7 +2,6 @@
 
 import json
 from contextlib import closing
-from itertools import chain
 from typing import Any
 
 from occam_crawler.corpus.change_lists import write_changes
@@ -30,7 +29,13 @@ async def write_outputs(crawl: Crawl) -> Totals:
     """Write all that waits for a crawl's end."""
     corpus, folder, this_pass = crawl.corpus, crawl.corpus.folder, crawl.current_pass
     report = Report()
-    totals = Totals(changes=report.changes, held_back=report.held_back, cuts=report.cuts)
+    totals = Totals(
+        changes=report.changes,
+        held_back=report.held_back,
+        cuts=report.cuts,
+        checks=report.checks,
+        filtered=report.filtered,
+    )
     if not this_pass.is_drained.is_set():
         await conclude(corpus)
     if (
@@ -47,6 +52,8 @@ async def write_outputs(crawl: Crawl) -> Totals:
     if crawl.services.plans.extract_records:
         totals.records = await write_records(corpus, record_cuts)
     report.changes.add(folder.path)
+    async for _, seed in corpus.seeds.all():
+        report.origins.add_seed(seed.url)
     with closing(ScratchTable("tier, site, depth, item, wall")) as queue:
         await _read_entries(corpus, report, queue)
         blocked = _wholly_blocked(report, queue)
@@ -54,8 +61,9 @@ async def write_outputs(crawl: Crawl) -> Totals:
         _write_queue(folder, queue, blocked)
 
     await _write_sites(crawl, report, totals, record_cuts, blocked)
-    _write_json(folder, "report.json", report.to_json())
-    folder.write_text("report.html", [render_html(report)])
+    data = report.to_json()
+    _write_json(folder, "report.json", data)
+    folder.write_text("report.html", [render_html(report, data, folder.path)])
     if crawl.services.options.warc:
         await write_warc(corpus)
     if not totals.unfinished:
@@ -95,7 +103,7 @@ async def _write_sites(
             summary["cuts"] += record_cuts.of(summary["site"])
             _write_json(corpus.folder, f"sites/{host_name(summary['site'])}.json", summary)
             totals.add(summary)
-            report.cuts.add(summary)
+            report.add_summary(summary)
             await _add_samples(corpus.counts, summary, samples)
         lines = samples.run("SELECT line FROM scratch ORDER BY rowid")
         corpus.folder.write_text(FILTERED, (f"{line}\n" for (line,) in lines))
@@ -119,4 +127,4 @@ def _write_queue(folder: CrawlFolder, queue: ScratchTable, blocked: set[str]) ->
 
 
 def _write_json(folder: CrawlFolder, name: str, data: Any) -> None:
-    folder.write_text(name, chain(json.JSONEncoder(indent=2).iterencode(data), "\n"))
+    folder.write_text(name, [json.dumps(data, indent=2), "\n"])

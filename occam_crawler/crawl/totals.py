@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from occam_crawler.corpus.report.changes import Changes
+from occam_crawler.corpus.report.checks import Checks
 from occam_crawler.corpus.report.cuts import Cuts
 from occam_crawler.corpus.report.held_back import HeldBack
 from occam_crawler.store.lines import SiteSummary
@@ -26,12 +27,12 @@ class Totals:
     changes: Changes = field(default_factory=Changes)
     held_back: HeldBack = field(default_factory=HeldBack)
     cuts: Cuts = field(default_factory=Cuts)
+    checks: Checks = field(default_factory=Checks)
 
     def add(self, summary: SiteSummary) -> None:
         if len(self.first_sites) < _SITES_SHOWN:
             self.first_sites.append(summary)
         self.sites += 1
-        self.filtered.update(summary["filtered_counts"])
         self.captured += summary["captured"]
         self.queued += summary["queued"]
         self.unfinished += summary["urls_unfinished"]

@@ -98,5 +98,5 @@ def test_the_figures_the_story_the_advice_and_the_page(web, place, browser):
     )
     assert run.returncode == 0, run.stderr
     *facts, row = json.loads(run.stdout)
-    assert facts == ["Access report", [url], [], [4, 1, 1], [2, 3]]
+    assert facts == ["Access report: 2 sites", [url], [], [4, 1, 1], [2, 3]]
     assert HOSTILE in row

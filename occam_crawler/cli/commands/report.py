@@ -3,18 +3,22 @@
 import argparse
 import asyncio
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.files import local_path
+from occam_crawler.config.options import Options
 from occam_crawler.config.seeds import parse_seed
+from occam_crawler.corpus.report.cuts import stored_summaries
 from occam_crawler.corpus.report.documents import DOCUMENT_CUTS
+from occam_crawler.corpus.report.html import render_html
 from occam_crawler.corpus.report.metrics import Report
 from occam_crawler.corpus.report.text import percent, show_report, show_story
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import mask_urls
-from occam_crawler.store.crawls import one_of_each_crawl, stored_lines
+from occam_crawler.store.crawls import one_of_each_crawl, stored_lines, stored_seeds
 from occam_crawler.store.keys import url_key
 from occam_crawler.store.lines import ManifestLine
 
@@ -25,10 +29,11 @@ class Command(OccamCommand):
     Examples:
       scrapy report crawls/20260102-030405-example.org
       scrapy report crawls/* --fail-under 0.95
+      scrapy report crawls/* --html all.html
       scrapy report crawls/x --url https://example.org/pricing
     """
 
-    usage = "DIR... [--json] [--fail-under RATE] [--url URL]"
+    usage = "DIR... [--json] [--html FILE] [--fail-under RATE] [--url URL]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -37,6 +42,7 @@ class Command(OccamCommand):
             metavar="RATE",
             help="exit with 1 if the effective success rate is below this (0.95 or 95%%)",
         )
+        parser.add_argument("--html", metavar="FILE", help="also write the report as a web page")
         parser.add_argument("--url", help="show each attempt, verdict and decision for this URL")
 
     def execute(self, args: list[str]) -> None:
@@ -44,18 +50,19 @@ class Command(OccamCommand):
             raise BadInput("name a crawl's output folder, as in `scrapy report crawls/NAME`")
         floor = None if self.opts.fail_under is None else _rate(self.opts.fail_under)
         folders = [local_path(arg) for arg in args]
-        lines = stored_lines(folders, self.options)
+        if self.opts.url and self.opts.html:
+            raise BadInput("--html writes the report of whole crawls, so it cannot go with --url")
         if self.opts.url:
-            asyncio.run(self._tell_story(lines))
+            asyncio.run(self._tell_story(stored_lines(folders, self.options)))
             return
-        report = asyncio.run(_report(lines))
-        for folder in one_of_each_crawl(folders):
-            report.changes.add(folder)
-            report.cuts.add_folder(folder, but=DOCUMENT_CUTS)  # A rebuild may have changed those.
-        for site, cut in report.documents:
-            report.cuts.add_cut(site, cut)
+        report = asyncio.run(_report(folders, self.options))
         data = report.to_json()
-        self.print_json(data) if self.opts.json else show_report(self.screen, report)
+        if self.opts.html:
+            _write_page(local_path(self.opts.html), report, data)
+        if self.opts.json:
+            self.print_json(data)
+        else:
+            show_report(self.screen, report, data)
         rate = data["access_effective_success_rate"]
         if floor is not None and (rate or 0) < floor:
             print(f"The success rate, {percent(rate)}, is under {percent(floor)}.", file=sys.stderr)
@@ -79,11 +86,29 @@ class Command(OccamCommand):
             self.print_json(vars(line)) if self.opts.json else show_story(self.screen, line)
 
 
-async def _report(lines: AsyncIterator[tuple[ManifestLine, Path]]) -> Report:
+async def _report(folders: Sequence[Path], options: Options) -> Report:
     report = Report()
-    async for line, folder in lines:
+    async for line, folder in stored_lines(folders, options):
         report.add(line, folder)
+    async for url in stored_seeds(folders, options):
+        report.origins.add_seed(url)
+    for folder in one_of_each_crawl(folders):
+        report.changes.add(folder)
+        for summary in stored_summaries(folder):
+            report.add_summary(summary, but_cuts=DOCUMENT_CUTS)  # A rebuild may have changed those.
+    for site, cut in report.documents:
+        report.cuts.add_cut(site, cut)
     return report
+
+
+def _write_page(path: Path, report: Report, data: Mapping[str, Any]) -> None:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise BadInput(f"--html takes a file whose name ends in .html, not {str(path)!r}")
+    page = mask_urls(render_html(report, data, path.parent))
+    try:
+        path.write_bytes(page.encode(errors="replace"))
+    except OSError as error:
+        raise BadInput(f"--html: {path} cannot be written: {error.strerror}") from error
 
 
 def _rate(text: str) -> float:

@@ -54,12 +54,20 @@ def cuts_of_links(summary: SiteSummary) -> list[Cut]:
     return [cut_of(kind, count) for kind, count in counts.items() if count]
 
 
+def stored_summaries(folder: Path) -> Iterator[SiteSummary]:
+    """Yield the sites' summaries that a crawl's last run wrote."""
+    for path in sorted(folder.glob("sites/*.json")):
+        with suppress(OSError, ValueError):  # A running crawl may be replacing it.
+            yield json.loads(path.read_bytes())
+
+
 class Cuts:
     def __init__(self) -> None:
         self.kept: list[tuple[str, Cut]] = []
         """The first MAX_KEPT, each with its site."""
         self.counts: Counter[str] = Counter()
         """What all of them left out, by kind."""
+        self.number = 0
 
     def add(self, summary: SiteSummary, but: Container[str] = ()) -> None:
         cuts = summary["cuts"] if "cuts" in summary else cuts_of_links(summary)  # 0.2.0 wrote none.
@@ -68,21 +76,24 @@ class Cuts:
                 self.add_cut(summary["site"], cut)
 
     def add_cut(self, site: str, cut: Cut) -> None:
+        self.number += 1
         self.counts[cut["kind"]] += cut["count"]
         if len(self.kept) < MAX_KEPT:
             self.kept.append((site, cut))
 
-    def add_folder(self, folder: Path, but: Container[str] = ()) -> None:
-        """Take in the sites' summaries that a crawl's last run wrote."""
-        for path in sorted(folder.glob("sites/*.json")):
-            with suppress(OSError, ValueError):  # A running crawl may be replacing it.
-                self.add(json.loads(path.read_bytes()), but)
+    def add_folder(self, folder: Path) -> None:
+        for summary in stored_summaries(folder):
+            self.add(summary)
 
     @property
     def urls_past_limits(self) -> int:
         """The URLs that were found, and that a higher limit or more time would have fetched."""
         kinds = (CutKind.MAX_PAGES, CutKind.MAX_DEPTH, CutKind.UNFINISHED)
         return sum(self.counts[kind] for kind in kinds)
+
+    def totals(self) -> list[Cut]:
+        """Return one cut of each kind, for all sites together."""
+        return [cut_of(kind, self.counts[kind]) for kind in CutKind if self.counts[kind]]
 
     def sentences(self) -> Iterator[str]:
         for site, cut in self.kept[:_SHOWN]:

@@ -1,16 +1,22 @@
 """report.html: one file that needs no network, and shows crawled pages only as text."""
 
+import os
 from base64 import b64encode
+from collections.abc import Mapping
+from functools import lru_cache, partial
 from hashlib import sha256
-from heapq import nsmallest
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from jinja2 import Environment, StrictUndefined
 
 from occam_crawler.corpus.report.metrics import Report, label
-from occam_crawler.corpus.report.text import percent
+from occam_crawler.corpus.report.pages import SavedMarkdown
+from occam_crawler.corpus.report.remedies import remedy_for
+from occam_crawler.corpus.report.text import as_confidence, percent
+from occam_crawler.masking import mask_urls
 from occam_crawler.messages import plural
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
@@ -19,41 +25,67 @@ from occam_crawler.policy.strategies import Strategy
 from occam_crawler.store.evidence import as_served
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.verdict.outcomes import Outcome
-from occam_crawler.verdict.reasons import next_step
 
 _EXCERPT = 600
+_MAX_EXCERPTS = 200
+"""Each takes a parse of its page."""
 _EVIDENCE_BYTES = 2**20
 _MAX_SITES = 50
+_URL_LENGTH = 300
+_PLAYBOOK_LINES = 40
 
 
-def render_html(report: Report) -> str:
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters.update(percent=percent, label=label, plural=plural)
-    resources = files(__package__)
-    script = resources.joinpath("filter.js").read_text("utf-8")
-    total = report.total
-    rungs = [rung for rung in Strategy if total.rungs[rung]]
-    sites = nsmallest(
-        _MAX_SITES, report.sites.items(), key=lambda item: (-item[1].queued, -item[1].urls, item[0])
+def render_html(report: Report, data: Mapping[str, Any], home: Path) -> str:
+    """Return the page, with links that work from the folder `home`. `data` is the report's JSON."""
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+    way_to = lru_cache(maxsize=None)(partial(_way, home))
+    environment.filters.update(
+        percent=percent,
+        label=label,
+        plural=plural,
+        confidence=as_confidence,
+        number="{:,}".format,
+        url=_shown_url,
+        href=lambda path, folder: way_to(folder) + quote(path),
+    )
+    resources = files(__package__)
+    script = resources.joinpath("lists.js").read_text("utf-8")
+    total = report.total
     return environment.from_string(resources.joinpath("report.html").read_text("utf-8")).render(
-        data=report.to_json(),
-        sites=sites,
-        site_count=len(report.sites),
+        report=report,
+        data=data,
+        total=total,
+        sites=report.worst_sites(_MAX_SITES),
         outcomes=[outcome for outcome in Outcome if total.outcomes[outcome]],
-        rungs=[(rung, total.rungs[rung], total.backends[rung]) for rung in rungs],
-        failures=[_failure(line, folder) for line, folder in report.failures],
+        rungs=[rung for rung in Strategy if total.rungs[rung]],
+        failures=[
+            _failure(line, folder, with_excerpt=index < _MAX_EXCERPTS)
+            for index, (line, folder) in enumerate(report.failures)
+        ],
         failure_count=total.urls - total.captured - total.files_left_out,
-        held_back=list(report.held_back.sentences()),
-        cuts=list(report.cuts.sentences()),
-        urls_past_limits=report.cuts.urls_past_limits,
-        changes=report.changes.shown,
+        playbook_lines=_PLAYBOOK_LINES,
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
 
 
-def _failure(line: ManifestLine, folder: Path) -> dict[str, Any]:
+def _way(home: Path, folder: Path) -> str:
+    """Return a link to a folder. It is relative, so that it holds when the two move together."""
+    try:
+        way = Path(os.path.relpath(folder.resolve(), home.resolve()))
+    except ValueError:  # They are on different drives.
+        return f"{folder.resolve().as_uri()}/"
+    return f"{quote(os.fsencode(way.as_posix()))}/" if way.parts else ""
+
+
+def _shown_url(url: str) -> str:
+    masked = mask_urls(url)
+    return masked if len(masked) <= _URL_LENGTH else f"{masked[:_URL_LENGTH]}…"
+
+
+def _failure(line: ManifestLine, folder: Path, *, with_excerpt: bool) -> dict[str, Any]:
     verdict = line.final_access_outcome
     with_evidence = [attempt for attempt in line.attempts if attempt["evidence_path"]]
     deciding = [attempt for attempt in with_evidence if attempt["outcome"] == verdict]
@@ -61,11 +93,11 @@ def _failure(line: ManifestLine, folder: Path) -> dict[str, Any]:
     return {
         "line": line,
         "verdict": verdict,
+        "markdown": SavedMarkdown.of(line, folder),
         "evidence_path": path,
-        "excerpt": _excerpt(folder, path) if path else None,
-        "next_step": next_step(
-            line.url, verdict["outcome"], verdict["reason"], verdict["detected_markers"]
-        ),
+        "evidence_folder": folder if path and (folder / path).is_file() else None,
+        "excerpt": _excerpt(folder, path) if path and with_excerpt else None,
+        "remedy": remedy_for(line, mask_urls(line.url)),
     }
 
 

@@ -1,27 +1,33 @@
 """The figures of the access report. docs/output.md defines each."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from heapq import nsmallest
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 from occam_crawler.corpus.report.advice import Advice
 from occam_crawler.corpus.report.changes import Changes
+from occam_crawler.corpus.report.checks import Checks
 from occam_crawler.corpus.report.cuts import Cuts
 from occam_crawler.corpus.report.documents import DocumentCuts
 from occam_crawler.corpus.report.held_back import HeldBack
+from occam_crawler.corpus.report.origins import Origins
+from occam_crawler.corpus.report.pages import Pages
+from occam_crawler.corpus.report.remedies import Remedies
 from occam_crawler.policy.attempts import OutcomeJson
 from occam_crawler.policy.strategies import Strategy, climbs
 from occam_crawler.store.formats import REPORT
-from occam_crawler.store.lines import ManifestLine, QueueItem
+from occam_crawler.store.lines import ManifestLine, QueueItem, SiteSummary
 from occam_crawler.verdict.outcomes import Outcome, Reason
 from occam_crawler.verdict.payment import price_in
 from occam_crawler.verdict.reasons import Row, row_of
 
 MAX_FAILURES = 2000
 """The most failures that a report keeps whole, for its table."""
+_PAGES_IN_JSON = 2000
 _REPEATED = 2
 _TOP_MARKERS = 10
 _MAX_MARKERS = 20_000
@@ -170,6 +176,12 @@ class Report:
         self.changes = Changes()
         self.held_back = HeldBack()
         self.cuts = Cuts()
+        self.checks = Checks()
+        self.origins = Origins()
+        self.pages = Pages()
+        self.remedies = Remedies()
+        self.filtered: Counter[str] = Counter()
+        """The links that were not followed, by rule."""
         self.documents = DocumentCuts()
         self.prices: dict[str, str] = {}
         """The first price that each site asked for a page."""
@@ -190,20 +202,42 @@ class Report:
         self.held_back.add(line, folder)
         if line.worker and line.html_path:
             self.workers[line.worker] += 1
+        self.origins.add(line)
+        self._count_markers(line)
+        if line.is_captured:
+            self.pages.add(line, folder)
+        else:
+            self._add_failure(line, folder, needs_person=ending.row.queues)
+
+    def add_summary(self, summary: SiteSummary, but_cuts: Container[str] = ()) -> None:
+        self.cuts.add(summary, but_cuts)
+        self.checks.add(summary)
+        self.filtered.update(summary["filtered_counts"])
+
+    def _count_markers(self, line: ManifestLine) -> None:
         verdicts = [attempt["outcome"] for attempt in line.attempts]
         walls = (v for v in verdicts if row_of(v["outcome"], v["reason"]).wall)
         self.markers.update(dict.fromkeys((m for v in walls for m in v["detected_markers"]), 1))
         if len(self.markers) > _MAX_MARKERS:  # Nearly all are then reference numbers, seen once.
             self.markers = Counter(dict(self.markers.most_common(_MAX_MARKERS // 2)))
+
+    def _add_failure(self, line: ManifestLine, folder: Path, *, needs_person: bool) -> None:
         verdict = line.final_access_outcome
+        if is_left_out(label(verdict)):
+            return
         if price := price_in(verdict["detected_markers"]):
             self.prices.setdefault(line.site, price)
         if verdict["reason"] == Reason.NOT_FOUND and len(self.dead_links) < MAX_FAILURES:
             self.dead_links.append({"url": line.url, "referrer": line.referrer})
-        if verdict["outcome"] != Outcome.SUCCESS and not is_left_out(label(verdict)):
-            kept = self._failures[ending.row.queues]
-            if len(kept) < MAX_FAILURES:
-                kept.append((line, folder))
+        self.remedies.add(line, label(verdict), needs_person=needs_person)
+        if len(self._failures[needs_person]) < MAX_FAILURES:
+            self._failures[needs_person].append((line, folder))
+
+    def worst_sites(self, number: int) -> list[tuple[str, Tally]]:
+        """Return the sites with most URLs that need a person, and then the largest."""
+        return nsmallest(
+            number, self.sites.items(), key=lambda item: (-item[1].queued, -item[1].urls, item[0])
+        )
 
     @property
     def failures(self) -> list[tuple[ManifestLine, Path]]:
@@ -218,6 +252,7 @@ class Report:
                 failing.append((site, tally.queued, dict(tally.given_up)))
         return {
             "version": REPORT.version,
+            **self.origins.to_json(),
             **self.total.figures(),
             "outcome_counts_by_tier": {str(n): dict(t.outcomes) for n, t in tiers.items()},
             "outcome_counts_by_domain": by_domain,
@@ -240,6 +275,11 @@ class Report:
             "dead_links": self.dead_links,
             "change_counts": self.changes.counts,
             "held_back": {site: dict(counts) for site, counts in self.held_back.counts.items()},
+            "filtered_counts": dict(sorted(self.filtered.items())),
+            **self.checks.to_json(),
+            "remedies": [vars(each) for each in self.remedies.in_order()],
+            "least_certain": [page.to_json() for page, _ in self.pages.least_certain()],
+            "pages": [page.to_json() for page in self.pages.listed[:_PAGES_IN_JSON]],
         }
 
 

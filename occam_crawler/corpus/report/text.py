@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from io import TextIOWrapper
+from math import floor
 from typing import Any, TextIO
 
 from rich import box
@@ -11,16 +12,21 @@ from rich.text import Text
 
 from occam_crawler.corpus.diffs import equal_start
 from occam_crawler.corpus.report.changes import Changes
+from occam_crawler.corpus.report.checks import Checks
 from occam_crawler.corpus.report.cuts import Cuts
 from occam_crawler.corpus.report.held_back import HeldBack
-from occam_crawler.corpus.report.metrics import Report, is_left_out, label
+from occam_crawler.corpus.report.metrics import Report, Tally, is_left_out, label, ratio
+from occam_crawler.corpus.report.origins import Origins
+from occam_crawler.corpus.report.pages import CapturedPage
 from occam_crawler.masking import mask_urls
+from occam_crawler.messages import plural
 from occam_crawler.page.words import printable
 from occam_crawler.policy.attempts import AttemptJson, DecisionJson, OutcomeJson
 from occam_crawler.store.lines import ManifestLine, SiteSummary
 from occam_crawler.urls.scope import Filter
 
 _PIPE_WIDTH = 400
+_SEEDS_SHOWN, _PAGES_SHOWN, _SITES_SHOWN, _ROWS_SHOWN = 5, 5, 50, 20
 _CHANGES_SHOWN, _EDITS_SHOWN, _EDIT_LENGTH = 20, 4, 100
 _RATES = (
     "access_effective_success_rate",
@@ -61,6 +67,17 @@ def counts(counted: Mapping[Any, int], separator: str = "\n") -> str:
 
 def percent(rate: float | None) -> str:
     return "-" if rate is None else f"{rate:.1%}"
+
+
+def as_confidence(confidence: float | None) -> str:
+    """Round down, so that only a certainty is shown as 1."""
+    return "-" if confidence is None else f"{floor(confidence * 1000 + 1e-6) / 1000:.3f}"
+
+
+def show_checks_in_brief(screen: Screen, checks: Checks) -> None:
+    found = ", ".join(f"{group.count:,} {group.finding}" for group in checks.groups)
+    details = f" They found: {found}. The report says what that means." if found else ""
+    screen.say(checks.overview() + details)
 
 
 def show_sites(screen: Screen, summaries: Sequence[SiteSummary]) -> None:
@@ -122,11 +139,18 @@ def _failures(summary: SiteSummary) -> dict[str, int]:
     return {name: urls for name, urls in summary["failure_counts"].items() if not is_left_out(name)}
 
 
-def show_report(screen: Screen, report: Report) -> None:
+def show_report(screen: Screen, report: Report, data: Mapping[str, Any]) -> None:
+    """Print a report. `data` is its JSON."""
+    _show_origins(screen, report.origins)
     show_held_back(screen, report.held_back)
-    show_cuts(screen, report.cuts)
-    data = report.to_json()
     _show_figures(screen, report, data)
+    _show_checks(screen, report.checks)
+    if report.cuts.kept or report.filtered.keys() - {Filter.OFFSITE}:
+        screen.say("\nWhat was left out", "bold")
+        show_cuts(screen, report.cuts)
+        show_filtered(screen, report.filtered, ())
+    _show_remedies(screen, report)
+    _show_pages(screen, report)
     _show_outcomes(screen, report)
     _show_failures(screen, data)
     if changes := data["change_counts"]:
@@ -138,6 +162,61 @@ def show_report(screen: Screen, report: Report) -> None:
     if data["suggested_playbooks"]:
         screen.say("\n# To save attempts, add this to the file that OCCAM_PLAYBOOKS names:", "bold")
         screen.say(data["suggested_playbooks"])
+
+
+def _show_origins(screen: Screen, origins: Origins) -> None:
+    more = origins.seed_count - _SEEDS_SHOWN
+    rest = f" and {more:,} more" if more > 0 else ""
+    screen.say(f"Seeds: {', '.join(origins.seeds[:_SEEDS_SHOWN]) or '-'}{rest}")
+    screen.say(f"Fetched: {origins.period()}\n")
+
+
+def _show_checks(screen: Screen, checks: Checks) -> None:
+    screen.say("\nChecks", "bold")
+    screen.say(checks.overview())
+    for group in checks.groups:
+        more = f" and {group.count - 1:,} more" if group.count > 1 else ""
+        screen.say(f"  {group.kind}: {group.meaning}")
+        screen.say(f"      {group.listed[0][1]}{more}", "dim")
+
+
+def _show_remedies(screen: Screen, report: Report) -> None:
+    remedies = report.remedies.in_order()
+    if remedies:
+        screen.say("\nWhat failed, and what to do", "bold")
+    for each in remedies:
+        where = f"such as {each.example}" if each.urls > 1 else each.example
+        screen.say(f"  {each.failure}: {plural(each.urls, 'URL')}, {where}")
+        screen.say(f"      {each.remedy}", "yellow" if each.needs_person else "dim")
+
+
+def _show_pages(screen: Screen, report: Report) -> None:
+    least_certain = report.pages.least_certain()[:_PAGES_SHOWN]
+    if least_certain:
+        screen.say("\nThe least certain successes", "bold")
+    for page, _ in least_certain:
+        _show_page(screen, page)
+    captured = report.total.captured
+    if captured > len(least_certain):
+        screen.say("\nCaptured pages", "bold")
+        for page in report.pages.listed[:_PAGES_SHOWN]:
+            _show_page(screen, page)
+    if captured > _PAGES_SHOWN:
+        screen.say(
+            f"manifest.jsonl lists all {captured:,}. To search them, open report.html or run "
+            "`scrapy search DIR WORDS`."
+        )
+
+
+def _show_page(screen: Screen, page: CapturedPage) -> None:
+    facts = plural(page.words, "word")
+    if page.confidence is not None:
+        facts = f"confidence {as_confidence(page.confidence)}, {facts}"
+    screen.say(f"  {page.url} ({facts}) {page.title}".rstrip())
+    if saved := page.markdown:
+        folder = saved.holding_folder()
+        place = folder / saved.path if folder else f"{saved.path} on {saved.worker}"
+        screen.say(f"      {place}", "dim")
 
 
 def _show_figures(screen: Screen, report: Report, data: Mapping[str, Any]) -> None:
@@ -158,19 +237,21 @@ def _show_figures(screen: Screen, report: Report, data: Mapping[str, Any]) -> No
 
 
 def _show_outcomes(screen: Screen, report: Report) -> None:
-    for heading, tallies in (("Domain", report.sites), ("Tier", report.tiers)):
-        screen.say()
-        screen.table(
-            (heading, "Success", "Outcomes"),
-            (
-                (
-                    str(key),
-                    percent(t.figures()["access_effective_success_rate"]),
-                    counts(t.outcomes),
-                )
-                for key, t in tallies.items()
-            ),
-        )
+    _show_tallies(screen, "Domain", report.worst_sites(_SITES_SHOWN))
+    if len(report.sites) > _SITES_SHOWN:
+        screen.say(f"These have most failures. --json has all {len(report.sites):,} sites.")
+    _show_tallies(screen, "Tier", report.tiers.items())
+
+
+def _show_tallies(screen: Screen, heading: str, tallies: Iterable[tuple[object, Tally]]) -> None:
+    screen.say()
+    screen.table(
+        (heading, "Success", "Outcomes"),
+        (
+            (str(key), percent(ratio(tally.captured, tally.counted)), counts(tally.outcomes))
+            for key, tally in tallies
+        ),
+    )
 
 
 def _show_failures(screen: Screen, data: Mapping[str, Any]) -> None:
@@ -189,7 +270,9 @@ def _show_failures(screen: Screen, data: Mapping[str, Any]) -> None:
     for columns, rows in tables.items():
         if rows:
             screen.say()
-            screen.table(columns, rows)
+            screen.table(columns, rows[:_ROWS_SHOWN])
+        if len(rows) > _ROWS_SHOWN:
+            screen.say(f"--json has {len(rows) - _ROWS_SHOWN:,} more.")
 
 
 def show_attempts(screen: Screen, attempts: Sequence[AttemptJson]) -> None:

@@ -1,56 +1,36 @@
 """What a crawl shows: its progress while it runs, and at its end a table and its folder."""
 
-import asyncio
 import sys
-import time
-from collections import Counter
-from contextlib import suppress
 from io import StringIO
 from shlex import quote
 
-from rich.live import Live
-from rich.text import Text
 from scrapy import signals
 
-from occam_crawler import clock
 from occam_crawler.corpus.report.text import (
     Screen,
     counts,
     show_changes,
+    show_checks_in_brief,
     show_cuts,
     show_filtered,
     show_held_back,
     show_sites,
 )
 from occam_crawler.crawl.extensions.log_file import to_log_file
-from occam_crawler.crawl.scheduling.waiting import waiting_for
+from occam_crawler.crawl.extensions.progress import Progress
 from occam_crawler.crawl.state import Crawl, CrawlComponent
 from occam_crawler.crawl.totals import Totals
-from occam_crawler.errors import StorageError
-from occam_crawler.fetch.ladder.signals import attempt_finished
 from occam_crawler.messages import plural
-from occam_crawler.policy.attempts import AccessAttempt
-
-_LIVE_EVERY = 0.5
-_LINE_EVERY = 5.0
-_QUIET_SECONDS = 2.0
-_SLOWEST_LINES = 60.0
 
 
 class Terminal(CrawlComponent):
     def __init__(self, crawl: Crawl) -> None:
-        self._hosts = crawl.services.hosts
         self._crawl = crawl
         self._folder = str(crawl.corpus.folder.path)
         self._sessions = crawl.services.sessions
-        self._started = self._active_at = time.monotonic()
-        self._done = 0
-        self._walls = 0
-        self._rungs: Counter[str] = Counter()
-        self._progress: asyncio.Future[None] | None = None
+        self._progress = Progress(crawl)
         connect = crawl.services.crawler.signals.connect
         connect(self._open, signals.spider_opened)
-        connect(self._count, attempt_finished)
         connect(self._close, signals.spider_closed)
 
     def _open(self) -> None:
@@ -58,47 +38,11 @@ class Terminal(CrawlComponent):
         is_chatty = settings["LOG_LEVEL"] in ("DEBUG", "INFO") and not settings["LOG_FILE"]
         if settings.getbool("LOG_ENABLED"):
             screen = Screen(sys.stderr)
-            is_live = screen.console.is_interactive and not is_chatty
-            self._progress = asyncio.ensure_future((self._live if is_live else self._lines)(screen))
-
-    def _count(self, attempt: AccessAttempt) -> None:
-        self._active_at = time.monotonic()
-        self._rungs[attempt.backend] += 1
-        if attempt.outcome.row.wall:
-            self._walls += 1
-        if attempt.decision and attempt.decision.next_strategy is None:
-            self._done += 1
-
-    async def _live(self, screen: Screen) -> None:
-        with Live(console=screen.console, auto_refresh=False, transient=True) as live:
-            while True:
-                await asyncio.sleep(_LIVE_EVERY)
-                live.update(Text(await self._status()), refresh=True)
-
-    async def _lines(self, screen: Screen) -> None:
-        while True:
-            elapsed = time.monotonic() - self._started
-            await asyncio.sleep(min(max(_LINE_EVERY, elapsed / 4), _SLOWEST_LINES))
-            status = await self._status()
-            screen.say(status)
-            to_log_file(status)
-
-    async def _status(self) -> str:
-        done, queued = await self._crawl.corpus.counts.urls()
-        rate = self._done / (time.monotonic() - self._started)
-        is_quiet = time.monotonic() - self._active_at > _QUIET_SECONDS
-        cause = waiting_for(self._crawl, self._hosts, clock.steady()) if is_quiet else None
-        return (
-            f"{done} done | {queued} queued | {rate:.1f} pages/s | "
-            f"rungs: {counts(self._rungs, ', ')} | {self._walls} walls"
-        ) + (f" | waiting for {cause}" if cause else "")
+            self._progress.start(screen, is_live=screen.console.is_interactive and not is_chatty)
 
     async def _close(self) -> None:
         crawl = self._crawl
-        if self._progress:
-            self._progress.cancel()
-            with suppress(asyncio.CancelledError, StorageError):
-                await self._progress
+        await self._progress.stop()
         if crawl.totals is not None:
             feeds = crawl.services.crawler.settings["FEEDS"]
             feeds_stdout = any(str(uri).startswith("stdout:") for uri in feeds)
@@ -118,6 +62,7 @@ class Terminal(CrawlComponent):
                 f"In all, the crawl captured {plural(totals.captured, 'page')}. "
                 "Each site has a file in sites/."
             )
+        show_checks_in_brief(screen, totals.checks)
         show_filtered(screen, totals.filtered, crawl.scope.exact_paths())
         show_cuts(screen, totals.cuts)
         self._tell_of_pass(screen, totals)
@@ -141,7 +86,9 @@ class Terminal(CrawlComponent):
 
     def _tell_of_pass(self, screen: Screen, totals: Totals) -> None:
         crawl = self._crawl
-        if crawl.current_pass.refresh_age is None and not (self._rungs or totals.unfinished):
+        if crawl.current_pass.refresh_age is None and not (
+            self._progress.rungs or totals.unfinished
+        ):
             screen.say(
                 "This run fetched nothing, since the crawl had nothing left to do. To see what "
                 f"has changed, run `scrapy refresh {quote(self._folder)}`.",

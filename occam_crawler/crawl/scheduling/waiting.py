@@ -5,6 +5,7 @@ from math import ceil
 from occam_crawler.crawl.leased_urls import LeasedUrl
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.fetch.hosts.registry import HostRegistry
+from occam_crawler.fetch.ladder.activities import activities_of
 
 
 def waiting_for(crawl: Crawl, hosts: HostRegistry, now: float) -> str | None:
@@ -17,6 +18,8 @@ def waiting_for(crawl: Crawl, hosts: HostRegistry, now: float) -> str | None:
     if paused:
         host = min(paused, key=paused.__getitem__)
         return f"the rate limit of {host} (Retry-After or backoff), {ceil(paused[host])} s more"
+    if activities_of(crawl.services.crawler):
+        return None  # The progress line names those itself.
     if leased:
         return _turn_of(leased[0], hosts)
     soonest = crawl.backpressure.soonest_host()
@@ -39,7 +42,11 @@ def _answer_to(sent: LeasedUrl, now: float) -> str:
 
 
 def _turn_of(unsent: LeasedUrl, hosts: HostRegistry) -> str:
-    host = unsent.host
+    host, current = unsent.host, unsent.climb.current
+    if current.is_aside:
+        return f"the OCR of a document from {host}"
+    if current.started_at and not current.redirected:
+        return f"the analysis of a page from {host}"
     if unsent.climb.strategy.uses_browser:
         return f"a browser, for {host}"
     delay = hosts.pace(host).delay
