@@ -183,7 +183,7 @@ async def test_a_crawls_report_has_its_seeds_its_pages_and_whether_checks_were_o
             "/notes.txt": text(pages.prose("notes", 200)),
         }
     )
-    out = await place.crawl(site.url(), access={"checks": False}, documents="all")
+    out = await place.crawl(site.url(), playbooks={site.host: {"checks": False}}, documents="all")
     data = json.loads((out.path / "report.json").read_text())
     assert (data["seeds"], data["sites_by_checks_allowed"]) == ([site.url()], {"none": 1})
     assert data["last_fetched_at"] == max(line["fetched_at"] for line in out.lines)
@@ -195,7 +195,7 @@ async def test_a_crawls_report_has_its_seeds_its_pages_and_whether_checks_were_o
     paths = {line[key] for line in out.lines for key in ("markdown_path", "document_path")} - {None}
     assert len(paths) == 4 and set(page.links.values()) == {moved / path for path in paths}
 
-    await place.refresh(out, config=place.write("on.yaml", {"access": {"checks": True}}))
+    await place.refresh(out, playbooks={site.host: {"checks": True}})
     assert out.site(site.host)["checks_allowed"] == ["all"]
     assert "Checks were off" not in page_in(out.path / "report.html").words
 

@@ -8,7 +8,6 @@ import sys
 import pytest
 
 from tests.support import pages
-from tests.support.crawling import finish
 
 # Holds the event loop up, as SQLite does at the end of a large crawl.
 SLOW_ENDING = """
@@ -40,7 +39,8 @@ def test_it_names_slow_steps_and_keeps_time_while_the_event_loop_stands(web, pla
     os.close(terminal)
     shown = subprocess.run(["cat"], stdin=controller, capture_output=True, text=True).stdout
     os.close(controller)
-    finish(crawl)
+    crawl.communicate()
+    assert crawl.returncode == 0, shown
 
     assert "starting a browser, 1 s" in shown
     times = re.findall(r"(\d:\d\d:\d\d) \| .*\nwriting the manifest and the report", shown)

@@ -106,7 +106,9 @@ class Progress:
 
     def _redraw(self, screen: Screen) -> None:
         console, terminal = screen.console, sys.stderr
-        live = Live(console=console, auto_refresh=False, transient=True, redirect_stdout=sys.stdout.isatty())
+        live = Live(
+            console=console, auto_refresh=False, transient=True, redirect_stdout=sys.stdout.isatty()
+        )
         with live, _logging_above(terminal):
             while not self._has_ended.wait(_LIVE_EVERY):
                 live.update(Text(printable("\n".join(self._status()))), refresh=True)
