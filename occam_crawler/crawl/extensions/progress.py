@@ -137,7 +137,9 @@ class Progress:
 @contextmanager
 def _logging_above(terminal: TextIO) -> Iterator[None]:
     """Send a terminal's log lines to the stand-in for stderr that prints above a live display."""
-    streaming = (each for each in logging.root.handlers if isinstance(each, logging.StreamHandler))
+    streaming = (
+        each for each in logging.getLogger().handlers if isinstance(each, logging.StreamHandler)
+    )
     handlers = [each for each in streaming if each.stream is terminal]
     for handler in handlers:
         handler.setStream(sys.stderr)
