@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from occam_crawler.policy.attempts import AccessAttempt, Action, Decision, escalations
 from occam_crawler.policy.backoff import backoff
+from occam_crawler.policy.checks.control import most_waits
+from occam_crawler.policy.checks.findings import Finding
 from occam_crawler.policy.plan import AccessPlan, EscalationMode
 from occam_crawler.policy.strategies import Strategy
-from occam_crawler.verdict.outcomes import Flag, Outcome
+from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome
 from occam_crawler.verdict.reasons import Move
 
 
@@ -34,7 +36,7 @@ def decide(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) 
     """Return what follows the last of a URL's attempts.
 
     The next rung is never a lower one, except after a probe that failed. A URL gets at most
-    `max_attempts` attempts, plus `max_rate_limit_waits` for rate limits, plus one in a window.
+    `max_attempts` attempts, plus those that it waits out, plus one in a window.
     """
     last = attempts[-1]
     if last.outcome.ok:
@@ -83,7 +85,7 @@ def _repeat_or_climb(
 ) -> Decision:
     """Spend one more of `max_attempts`, on the same rung or a higher one, if the plan allows."""
     last, ceiling = attempts[-1], _ceiling(attempts, plan)
-    left = plan.max_attempts - sum(not _is_rate_limit(attempt) for attempt in attempts)
+    left = plan.max_attempts - sum(not _is_waited_out(attempt) for attempt in attempts)
     if left <= 0:
         cause = f"max_attempts ({plan.max_attempts}) reached"
         return Decision(Action.STOP, cause) if _is_lost(last) else _give_up(cause)
@@ -110,6 +112,8 @@ def _move(attempts: Sequence[AccessAttempt]) -> Move:
     move, flags = last.outcome.row.move, last.outcome.detected_markers
     if Flag.HOST_CLOSED in flags or Flag.DATA in flags:
         return Move.FINAL
+    if move is Move.WAIT and Flag.ROBOTS_TXT in flags:
+        return Move.FINAL  # The URL has already waited for the file.
     if move is Move.RENDER and last.strategy is not Strategy.HTTP:
         return move if Flag.REQUEST_REFUSED in flags else Move.FINAL
     if move not in (Move.REPEAT_THEN_CLIMB, Move.REPEAT_THEN_FINAL):
@@ -119,11 +123,17 @@ def _move(attempts: Sequence[AccessAttempt]) -> Move:
         and earlier.outcome.row.move in (Move.REPEAT_THEN_CLIMB, Move.REPEAT_THEN_FINAL)
         for earlier in attempts[:-1]
     )
-    if not repeated:
-        return Move.REPEAT
+    return _move_after_retry(last.outcome) if repeated else Move.REPEAT
+
+
+def _move_after_retry(verdict: AccessOutcome) -> Move:
+    """Return what follows an error that a retry on the same rung did not mend."""
     # Every rung needs robots.txt first, so none can get past its failure, nor mend a body.
-    final = move is Move.REPEAT_THEN_FINAL or Flag.ROBOTS_TXT in flags or Flag.DAMAGED in flags
-    return Move.FINAL if final else Move.CLIMB
+    is_same_on_every_rung = {Flag.ROBOTS_TXT, Flag.DAMAGED} & set(verdict.detected_markers)
+    if verdict.row.move is Move.REPEAT_THEN_FINAL or is_same_on_every_rung:
+        return Move.FINAL
+    # "Unavailable" asks for time, and a browser would only add to the load.
+    return Move.REPEAT if verdict.http_status == 503 else Move.CLIMB
 
 
 def _ceiling(attempts: Sequence[AccessAttempt], plan: AccessPlan) -> str | None:
@@ -139,10 +149,15 @@ def _ceiling(attempts: Sequence[AccessAttempt], plan: AccessPlan) -> str | None:
 
 
 def _wait(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -> Decision:
-    """Sit out a rate limit on the same rung, if the plan allows so many waits and so long a one."""
+    """Sit out a rate limit or an outage on the same rung, if the plan allows the wait."""
     last = attempts[-1]
-    if sum(map(_is_rate_limit, attempts)) > plan.max_rate_limit_waits:
+    # Where the whole host was waited for, a URL is often the first to meet each slower pace.
+    is_hosts = Flag.WHOLE_HOST in last.outcome.detected_markers
+    most = most_waits(Finding.RATE_LIMIT, plan) if is_hosts else plan.max_rate_limit_waits
+    if sum(map(_is_waited_out, attempts)) > most:
         return _give_up(f"max_rate_limit_waits ({plan.max_rate_limit_waits}) reached")
+    if last.retry_after is None and is_hosts:  # The host's own pause holds the URL back.
+        return Decision(Action.RETRY, last.outcome.label, last.strategy, plan.delay_seconds)
     if last.retry_after is None:
         return _try_on(last.strategy, attempts, plan, budget)
     if last.retry_after > plan.max_wait_seconds:
@@ -206,7 +221,7 @@ def _is_lost(attempt: AccessAttempt) -> bool:
     return attempt.outcome.row.move is Move.REPEAT
 
 
-def _is_rate_limit(attempt: AccessAttempt) -> bool:
+def _is_waited_out(attempt: AccessAttempt) -> bool:
     return attempt.outcome.row.move is Move.WAIT
 
 

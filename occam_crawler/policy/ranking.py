@@ -20,7 +20,7 @@ def _rank(verdict: AccessOutcome) -> int:
         verdict.reason in (Reason.LOGIN_REQUIRED, Reason.FORBIDDEN),
         verdict.outcome in (Outcome.CHALLENGE, Outcome.SOFT_BLOCK),
         verdict.reason in (Reason.BAD_CERTIFICATE, Reason.TLS_ERROR),
-        400 <= status < 500 or verdict.reason == Reason.RATE_LIMITED,
+        400 <= status < 500 or verdict.reason in (Reason.RATE_LIMITED, Reason.OUTAGE),
         status >= 500 or verdict.reason == Reason.ERROR_PAGE,
         verdict.outcome is Outcome.THIN_CONTENT,
         verdict.outcome in (Outcome.TIMEOUT, Outcome.NETWORK_ERROR),

@@ -18,6 +18,8 @@ class Flag(StrEnum):
     """It was robots.txt that failed, so the URL itself was not asked for."""
     HOST_CLOSED = "fetch:host_closed"
     """The host wants a longer wait than the plan allows, so the URL was not asked for."""
+    WHOLE_HOST = "fetch:whole_host"
+    """A control check showed that the failure was the server's, and not this URL's."""
     DAMAGED = "fetch:damaged"
     """The body is cut short or is no text. A browser would show it all the same."""
     DATA = "fetch:data"

@@ -210,6 +210,12 @@ class Reason(StrEnum):
         "use that session.",
     )
 
+    OUTAGE = (
+        "outage",
+        Outcome.NETWORK_ERROR,
+        Row(Move.WAIT),
+        "The site is down or in maintenance. When it is back, run `scrapy monkey retry`.",
+    )
     ERROR_PAGE = "error_page", Outcome.NETWORK_ERROR
     CONNECTION_RESET = "connection_reset", Outcome.NETWORK_ERROR
     BAD_RESPONSE = "bad_response", Outcome.NETWORK_ERROR
@@ -233,8 +239,9 @@ class Reason(StrEnum):
     PROXY_ERROR = (
         "proxy_error",
         Outcome.NETWORK_ERROR,
-        None,
-        "The proxy refused, or could not be reached. Check its address, user and password.",
+        Row(Move.REPEAT_THEN_FINAL),
+        "Your proxy refused, or could not be reached. Check its address, user, password and "
+        "access rules.",
     )
 
     DEADLINE = "deadline", Outcome.TIMEOUT

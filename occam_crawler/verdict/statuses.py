@@ -31,9 +31,13 @@ _STATUS_REASONS = {
     451: Reason.LEGAL,
 }
 
-# A plain GET that accepts any type cannot earn these, nor a status that no standard has.
-_UNEARNED = (406, 412, 417, 418)
-_KNOWN = frozenset(HTTPStatus)
+GATEWAY_STATUSES = (502, 503, 504)
+"""They say that the site cannot answer now, whatever is asked."""
+
+FIREWALL_STATUSES = frozenset(
+    {406, 412, 417, 418} | ({*range(400, 500), *range(600, 1000)} - set(HTTPStatus))
+)
+"""A plain GET that accepts any type cannot earn these four, nor a status that no standard has."""
 
 
 def is_rate_limit(status: int, has_retry_after: bool) -> bool:
@@ -42,12 +46,10 @@ def is_rate_limit(status: int, has_retry_after: bool) -> bool:
 
 def is_empty_refusal(page: Page) -> bool:
     """Say whether a response is a firewall's bare status, such as 406 or 999 with no text."""
-    status = page.response.status
-    is_unknown = status not in _KNOWN and (400 <= status < 500 or status >= 600)
-    if not (status in _UNEARNED or is_unknown):
+    if page.response.status not in FIREWALL_STATUSES:
         return False
     if page.response.is_html and not page.limit_passed:
-        return not (page.content.words or page.content.has("script, iframe"))
+        return not (page.content.words or page.markup.scripts or page.markup.frames)
     return not page.response.body.strip()
 
 

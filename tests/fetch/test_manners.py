@@ -247,5 +247,6 @@ async def test_a_site_that_refuses_in_every_part_is_left_alone_too(web, place):
     site = web({"/": hub(*(f"/post-{n}/" for n in range(100))), "*": pages.CAPTCHA})
     playbooks = {"127.0.0.1": {"site_budget": 15, "backend_policy": "http"}}
     out = await place.crawl(site.url(), playbooks=playbooks)
-    assert len(site.hits()) <= 1 + 15 + 4
+    checks = out.crawler.stats.get_value("access/checks/control")
+    assert len(site.hits()) - checks <= 1 + 15 + 4 and checks <= 3 + 15 + 4
     assert len(out.monkey) == 100

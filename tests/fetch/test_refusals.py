@@ -58,6 +58,7 @@ def test_a_request_for_payment_names_its_price(status, headers, body, price):
         (406, {}, "", FORBIDDEN),
         (406, {}, "<html><head></head><body></body></html>", FORBIDDEN),
         (418, {"content-type": "text/plain"}, "\n", FORBIDDEN),
+        (412, {}, "<script src=/reload.js></script>", "unknown_failure/http_412"),
         (999, {}, "", FORBIDDEN),
         (406, JSON, '{"error": "XML only"}', "unknown_failure/http_406"),
         (405, {}, "", "unknown_failure/http_405"),
@@ -87,7 +88,9 @@ def test_a_priced_site_gets_no_browser_and_few_requests(web, place):
 async def test_one_status_on_every_page_spends_the_budget(web, place, status, body):
     site = web({"/": pages.article(links=PATHS), "*": Reply(body, status)})
     out = await place.crawl(site.url(), backend_policy="http")
-    assert len(site.hits()) <= 16 and FORBIDDEN in set(map(label, out.lines))
+    checks = out.crawler.stats.get_value("access/checks/control")
+    assert checks <= 7
+    assert len(site.hits()) - checks <= 16 and FORBIDDEN in set(map(label, out.lines))
     assert len(out.monkey) >= len(PATHS) - 2
 
 

@@ -212,14 +212,16 @@ def test_any_climb_is_deterministic_never_steps_down_and_ends_within_its_budget(
     attempts = climb(outcomes, plan, budgets)
     heights = [attempt.strategy.height for attempt in attempts]
     automatic = [attempt for attempt in attempts if attempt.strategy is not Strategy.VISIBLE]
-    waits = sum(attempt.outcome.reason == Reason.RATE_LIMITED for attempt in automatic)
+    waited_out = (Reason.RATE_LIMITED, Reason.OUTAGE)
+    waits = sum(attempt.outcome.reason in waited_out for attempt in automatic)
+    was_hosts = any(Flag.WHOLE_HOST in attempt.outcome.detected_markers for attempt in attempts)
 
     steps_down = [after for before, after in pairwise(heights) if after < before]
     was_probe = Flag.PROBE in attempts[0].outcome.detected_markers
     assert steps_down in ([], [0] * was_probe), "only a failed probe goes back, once, to http"
     assert len(attempts) - len(automatic) <= plan.allow_visible
     assert len(automatic) - waits <= plan.max_attempts
-    assert len(automatic) <= plan.max_attempts + plan.max_rate_limit_waits
+    assert len(automatic) <= plan.max_attempts + plan.max_rate_limit_waits * (2 if was_hosts else 1)
     assert escalations(automatic) <= plan.max_escalations
     assert max(heights) <= plan.max_strategy.height
     assert plan.allow_stealth or not any(attempt.strategy.is_stealth for attempt in attempts)
@@ -229,8 +231,7 @@ def test_any_climb_is_deterministic_never_steps_down_and_ends_within_its_budget(
     assert not any(attempt.outcome.ok for attempt in attempts[:-1])
     for attempt in attempts:
         assert (
-            attempt.outcome.reason != Reason.RATE_LIMITED
-            or attempt.decision.action is not Action.CLIMB
+            attempt.outcome.reason not in waited_out or attempt.decision.action is not Action.CLIMB
         )
     assert final_attempt(attempts).outcome.ok == attempts[-1].outcome.ok
     assert not (final_attempt(attempts).outcome.row.queues and attempts[-1].outcome.ok)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from scrapy import Request
@@ -9,6 +10,7 @@ from scrapy import Request
 from occam_crawler import clock
 from occam_crawler.crawl.leased_urls import LEASED_URL
 from occam_crawler.crawl.scheduling.rejudging import Rejudging
+from occam_crawler.crawl.scheduling.stored_witnesses import stored_witnesses
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sites import SiteState
@@ -39,6 +41,8 @@ class SiteCheckpoints:
         crawl.services.crawler.signals.connect(self._on_attempt, attempt_finished)
         crawl.services.crawler.signals.connect(self._on_end, climb_ended)
         crawl.services.crawler.signals.connect(self._on_check, check_made)
+        controls = crawl.services.controller.controls
+        controls.stored_witnesses = partial(stored_witnesses, crawl.corpus.entries)
 
     async def restore_scope(self) -> None:
         """Take in the hosts that seeds led to, and the sign-in pages, of every site."""
@@ -105,7 +109,8 @@ class SiteCheckpoints:
         url = verdict.final_url or climb.url
         if verdict.reason == Reason.RATE_LIMITED:
             self._note_pause(site, host_of(url))
-        elif verdict.reason == Reason.REPEATED_TEXT:
+        # A control check may have found that the repeated text is a rate limit's.
+        if climb.current.analysis and climb.current.analysis.outcome.reason == Reason.REPEATED_TEXT:
             self._note_repeat(climb)
         elif verdict.reason == Reason.LOGIN_REQUIRED and url != climb.fetch_url:
             self._deny_sign_in_page(climb, attempt, url)
@@ -121,7 +126,12 @@ class SiteCheckpoints:
 
     def _note_pause(self, site: str, host: str) -> None:
         pace = self._hosts.pace(host)
-        value = [pace.paused_until, pace.closed_until, pace.slowdown, clock.steady()]
+        value = [
+            pace.paused_until,
+            pace.closed_until,
+            max(pace.slowdown, pace.lasting),
+            clock.steady(),
+        ]
         self._note(site, NoteKind.PAUSE, host, value)
 
     def _note_repeat(self, climb: Climb) -> None:

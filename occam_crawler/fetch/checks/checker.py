@@ -36,13 +36,13 @@ class Checker:
     def __init__(self, crawler: Crawler, hosts: HostRegistry, *, is_enabled: bool) -> None:
         self._crawler = crawler
         self._hosts = hosts
-        self._is_enabled = is_enabled
+        self.is_enabled = is_enabled
 
     def may_check(self, climb: Climb) -> bool:
         """Say whether a URL's answer may lead to a check."""
         target = climb.target
         is_page = not (target.is_unrecorded or target.is_sitemap or target.window)
-        return self._is_enabled and is_page and climb.plan.allows_checks
+        return self.is_enabled and is_page and climb.plan.allows_checks
 
     async def fetch(self, kind: CheckKind, climb: Climb, url: str, rung: Strategy) -> CheckAnswer:
         """Make one attempt at a URL on a climb's behalf. It passes every middleware, as a page."""

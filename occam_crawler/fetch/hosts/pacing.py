@@ -18,9 +18,9 @@ def check_pace(hosts: HostRegistry, url: str) -> None:
     pace = hosts.pace(host)
     if pace.is_closed(now):
         raise Fault(
-            Reason.RATE_LIMITED,
+            Reason.OUTAGE if pace.is_down else Reason.RATE_LIMITED,
             f"not requested: {host} asks for a longer wait than max_wait_seconds "
-            f"({pace.max_wait:g}), or stays rate-limited",
+            f"({pace.max_wait:g}), or stays {'down' if pace.is_down else 'rate-limited'}",
             markers=(Flag.HOST_CLOSED,),
         )
     if now < pace.paused_until:

@@ -15,7 +15,7 @@ from occam_crawler.policy.sites.refusals import Refusals
 from occam_crawler.policy.sites.repeats import RepeatedTexts, as_repeat
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.policy.traps.trials import Trials
-from occam_crawler.urls.parsing import host_of
+from occam_crawler.urls.parsing import host_of, part_of
 from occam_crawler.verdict.outcomes import Flag, Reason
 from occam_crawler.verdict.reasons import Move
 
@@ -112,7 +112,8 @@ class SiteAccounts:
         self._hosts.compare_with_plain(climb)
         verdict = attempt.outcome
         was_sent = sent_at is not None or Flag.ROBOTS_TXT in verdict.detected_markers
-        if climb.target.is_sitemap or not was_sent or verdict.row.move is Move.REPEAT:
+        is_our_fault = verdict.row.move is Move.REPEAT or verdict.reason == Reason.PROXY_ERROR
+        if climb.target.is_sitemap or not was_sent or is_our_fault:
             return
         site = self._budget(climb)
         if site and (verdict.ok or not self._is_trial(climb)):
@@ -125,6 +126,12 @@ class SiteAccounts:
             is_retry = any(each.outcome.reason == "http_503" for each in climb.attempts[:-1])
             pace.failed(sent_at, clock.steady(), is_retry=is_retry)
 
+    def charge_wall(self, climb: Climb) -> None:
+        """Count the last attempt again, which was taken for a rate limit and is a wall."""
+        self._hosts.server(climb.url).habits.missed(part_of(climb.url), climb.attempts[-1].strategy)
+        if site := self._budget(climb):
+            site.charge(climb.url, climb.attempts[-1])
+
     def settle(self, climb: Climb) -> None:
         """Take note that a URL has ended."""
         self._hosts.server(climb.url).probes.end_turn(climb.url)
@@ -133,7 +140,7 @@ class SiteAccounts:
         if site := self._budget(climb):
             site.settle(climb.url, climb.attempts)
         verdict = climb.attempts[-1].outcome
-        if verdict.reason == Reason.RATE_LIMITED and verdict.http_status:
+        if verdict.row.move is Move.WAIT and verdict.http_status:
             self._hosts.pace(host_of(verdict.final_url or climb.url)).gave_up()
 
     def _budget(self, climb: Climb) -> SiteBudget | None:

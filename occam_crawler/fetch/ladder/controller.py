@@ -18,6 +18,7 @@ from scrapy.http.request import NO_CALLBACK
 from occam_crawler import clock
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.checks.checker import Checker
+from occam_crawler.fetch.checks.control import ControlChecks
 from occam_crawler.fetch.hosts.pacing import check_pace, retry_after_of
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sites import SiteAccounts
@@ -41,6 +42,7 @@ from occam_crawler.fetch.ladder.exceptions import AccessFailed, Cancelled, Fault
 from occam_crawler.fetch.ladder.faults import (
     as_fault,
     budget_exhausted,
+    check_proxy,
     describe,
     is_attempts_error,
 )
@@ -84,6 +86,7 @@ class LadderController:
         self._sites = sites
         self._judge = judge
         self._checker = checker
+        self.controls = ControlChecks(crawler, hosts, checker)
         self._scans = WaitingScans(crawler)
         self.downloads = StoppableDownloads()
         self.has_browser = False
@@ -106,10 +109,18 @@ class LadderController:
         request.dont_filter = climb.original.dont_filter
         await self._hosts.recall(climb.url)
         if climb.current.strategy is None:
+            if await self.controls.before_attempt(climb):
+                self._take_for_a_wall(climb)
             rung = climb.current.strategy = self._choose_rung(request, climb)
             request.meta[STRATEGY] = rung.value
             self._check_may_start(request, climb)
         check_pace(self._hosts, request.url)
+
+    def _take_for_a_wall(self, climb: Climb) -> None:
+        """Correct the last attempt, a 403 whose Retry-After has proved to mean nothing."""
+        last = climb.attempts[-1]
+        last.outcome = replace(last.outcome, reason=Reason.FORBIDDEN)
+        self._sites.charge_wall(climb)
 
     def _is_for_a_component(self, request: Request) -> bool:
         """Say whether a request is some component's own, and so is not judged."""
@@ -161,6 +172,7 @@ class LadderController:
         """Time one hop of an attempt, and yield the seconds that are left to it."""
         # A request can sit in its slot's queue while a sibling is told to back off.
         check_pace(self._hosts, request.url)
+        self.controls.hold_back(climb)
         current, now = climb.current, clock.steady()
         current.hop_started_at, current.started_at = now, current.started_at or now
         try:
@@ -205,6 +217,7 @@ class LadderController:
         try:
             if current.error:
                 raise current.error
+            check_proxy(request, raw)
             analysis = current.browser.analysis or await self._judge.analyse(
                 climb,
                 raw,
@@ -251,9 +264,11 @@ class LadderController:
         self, request: Request, climb: Climb, response: Response
     ) -> Request | Response:
         """Return the response if it is wanted, or the next request. Raise AccessFailed."""
-        verdict = request.meta[OUTCOME]
         if climb.target.is_unrecorded:
             return response
+        verdict = request.meta[OUTCOME] = await self.controls.explained(
+            climb, request.meta[OUTCOME]
+        )
         self._add_attempt(request, climb, len(response.body), retry_after_of(response))
         if instead := await self._follow_policy(request, climb):
             return instead
@@ -276,6 +291,7 @@ class LadderController:
             return None
         if self._try_next_spelling(request, climb):
             return self._next_attempt(request, climb, climb.strategy, None)
+        request.meta[OUTCOME] = await self.controls.explained(climb, request.meta[OUTCOME])
         self._add_attempt(request, climb)
         if instead := await self._follow_policy(request, climb):
             return instead

@@ -2,6 +2,7 @@
 
 import re
 
+from scrapy import Request
 from scrapy.exceptions import (
     CannotResolveHostError,
     DownloadCancelledError,
@@ -17,6 +18,8 @@ from twisted.web.client import RequestTransmissionFailed
 from occam_crawler.fetch.internals.http import is_tunnel_error
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.masking import mask
+from occam_crawler.page.intermediaries import nearest_proxys_error
+from occam_crawler.page.response import RawResponse
 from occam_crawler.page.words import printable
 from occam_crawler.verdict.outcomes import Reason
 
@@ -46,6 +49,14 @@ _BY_TEXT = (
     (r"ERR_INVALID|ERR_CONTENT_DECODING|ERR_RESPONSE_HEADERS|ParseError", Reason.BAD_RESPONSE),
     (r"net::ERR_", Reason.CONNECTION_RESET),
 )
+# Squid's and RFC 9209's names for a site that has failed the proxy, as it would have failed us.
+_PASSED_ON_BY_PROXY = {
+    "ERR_ZERO_SIZE_OBJECT": Reason.CONNECTION_RESET,
+    "ERR_READ_ERROR": Reason.CONNECTION_RESET,
+    "connection_terminated": Reason.CONNECTION_RESET,
+    "ERR_READ_TIMEOUT": Reason.DEADLINE,
+    "http_response_timeout": Reason.DEADLINE,
+}
 
 
 def is_attempts_error(error: BaseException) -> bool:
@@ -64,6 +75,18 @@ def as_fault(error: BaseException) -> Fault:
         (reason for types, reason in _BY_TYPE if isinstance(error, types)), Reason.UNEXPECTED_ERROR
     )
     return Fault(reason, message)
+
+
+def check_proxy(request: Request, raw: RawResponse) -> None:
+    """Raise a Fault if a response is an error page of the user's own proxy.
+
+    Over https the proxy only carries bytes, so such a page is then the site's.
+    """
+    if raw.status < 400 or not request.meta.get("proxy") or not raw.url.startswith("http:"):
+        return
+    if error := nearest_proxys_error(raw.headers):
+        message = f"the proxy answered with status {raw.status} ({printable(error)[:60]})"
+        raise Fault(_PASSED_ON_BY_PROXY.get(error, Reason.PROXY_ERROR), message)
 
 
 def describe(error: BaseException) -> str:

@@ -13,12 +13,14 @@ from occam_crawler.analysis.options import AnalysisOptions, Detail
 from occam_crawler.fetch.hosts.pacing import retry_after_of
 from occam_crawler.fetch.ladder.climb import CLIMB, FIRST_BYTES, SKIP, Climb, Target
 from occam_crawler.fetch.ladder.exceptions import Fault
+from occam_crawler.fetch.ladder.faults import check_proxy
 from occam_crawler.fetch.ladder.judging import RENDERED, Judge, raw_of
 from occam_crawler.fetch.ladder.requests import on_one_rung
 from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import host_of
 from occam_crawler.verdict.outcomes import AccessOutcome, Reason
+from occam_crawler.verdict.statuses import GATEWAY_STATUSES
 
 MAX_BYTES = 2 * 2**20
 
@@ -42,8 +44,12 @@ class RobotsFile(NamedTuple):
 
 
 class RobotsUnavailable(Fault):
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
+    def __init__(
+        self, message: str, retry_after: float | None = None, *, is_outage: bool = False
+    ) -> None:
         super().__init__(Reason.ROBOTS_UNAVAILABLE, message)
+        self.is_outage = is_outage
+        """The site has put a notice that it is down in the file's place."""
         self.retry_after = retry_after or 0.0
 
 
@@ -64,7 +70,9 @@ def _check_answered(response: Response) -> None:
     if response.status == 407:
         raise Fault(Reason.PROXY_ERROR, "the proxy answered with status 407")
     if says_try_later(response.status):
-        raise RobotsUnavailable(f"status {response.status}", retry_after_of(response))
+        wait = retry_after_of(response)
+        is_outage = response.status in GATEWAY_STATUSES and bool(response.body or wait)
+        raise RobotsUnavailable(f"status {response.status}", wait, is_outage=is_outage)
 
 
 def _file_in(response: Response) -> RobotsFile:
@@ -95,9 +103,11 @@ class RobotsFiles:
         )
         climb = Climb(target, url)
         own = _META | meta | ({CLIMB: climb} if rung else {SKIP: True})
-        response = await self._download(Request(url, NO_CALLBACK, meta=own))
+        request = Request(url, NO_CALLBACK, meta=own)
+        response = await self._download(request)
         if response is None:
             return RobotsFile(is_refused=True)
+        check_proxy(request, raw_of(response, climb))
         if wall := await self._wall_in(response, climb):
             return RobotsFile(wall=wall)
         _check_answered(response)

@@ -15,11 +15,12 @@ from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.internals.engine import DownloadSlots
 from occam_crawler.fetch.ladder.climb import climb_of
 from occam_crawler.fetch.ladder.signals import host_evicted
+from occam_crawler.fetch.mode import Mode
 from occam_crawler.fetch.services import services_of
 from occam_crawler.policy.backoff import backoff
 from occam_crawler.urls.parsing import host_of, is_web
-from occam_crawler.verdict.outcomes import Reason
-from occam_crawler.verdict.statuses import is_rate_limit
+from occam_crawler.verdict.reasons import Move
+from occam_crawler.verdict.statuses import GATEWAY_STATUSES, is_rate_limit
 
 
 @dataclass(slots=True)
@@ -35,10 +36,11 @@ class PacingMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         services = services_of(crawler)
-        return cls(crawler, services.plans, services.hosts)
+        return cls(crawler, services.mode, services.plans, services.hosts)
 
-    def __init__(self, crawler: Crawler, plans: Plans, hosts: HostRegistry) -> None:
+    def __init__(self, crawler: Crawler, mode: Mode, plans: Plans, hosts: HostRegistry) -> None:
         self.crawler = crawler
+        self._tells_outages = mode.makes_checks
         self._plans = plans
         self._hosts = hosts
         self._slots = DownloadSlots(crawler)
@@ -61,13 +63,17 @@ class PacingMiddleware:
                 pace.pause(wait, now, fresh_url=False)
         elif is_rate_limit(response.status, "Retry-After" in response.headers):
             attempts = (*climb.earlier, *climb.attempts)
-            earlier = sum(a.outcome.reason == Reason.RATE_LIMITED for a in attempts)
+            earlier = sum(attempt.outcome.row.move is Move.WAIT for attempt in attempts)
             base = climb.plan.delay_seconds * climb.plan.patience(climb.strategy)
             wait = backoff(base, earlier + 1) if wait is None else wait
-            pace.pause(wait, now, fresh_url=not earlier)
-            pace.slow_down(climb.current.started_at or now, now)
-        elif response.status != 503:
+            is_check = climb.target.is_check
+            pace.pause(wait, now, fresh_url=not (earlier or is_check))
+            pace.is_down = self._tells_outages and response.status == 503
+            if not is_check:
+                pace.slow_down(climb.current.started_at or now, now)
+        elif response.status not in GATEWAY_STATUSES:
             pace.answered()
+            pace.is_down &= pace.is_holding(now)
         self._apply(host)
 
     def _apply(self, host: str) -> None:

@@ -34,6 +34,8 @@ from occam_crawler.fetch.ladder.robots_files import (
 from occam_crawler.fetch.ladder.signals import host_evicted, sitemaps_named
 from occam_crawler.fetch.services import services_of
 from occam_crawler.policy.backoff import backoff
+from occam_crawler.policy.checks.control import next_wait
+from occam_crawler.policy.checks.findings import Finding
 from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.policy.robots import RobotsRules
 from occam_crawler.policy.strategies import Strategy
@@ -42,7 +44,7 @@ from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.login import looks_like_sign_in
 from occam_crawler.urls.parsing import host_of, is_web, origin_of, path_of
 from occam_crawler.urls.scope import Scope
-from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
+from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Reason
 
 _LIFETIME = 24 * 3600
 _TRIES = 3
@@ -67,6 +69,9 @@ class Answer:
     """None allows all, unless there is a fault."""
     fault: Fault | None = None
     failures: int = 0
+    is_awaited: bool = False
+    """URLs wait for the next try, and do not end with the fault."""
+    waited: float = 0.0
     wall: AccessOutcome | None = None
     """The file is behind it, and is asked for again when a page has other means than those tried.
 
@@ -87,6 +92,7 @@ def robots_agents(
 class RobotsMiddleware:
     own_names: tuple[str, ...] = (NAME,)
     """The groups for these are obeyed whatever the User-Agent is."""
+    tells_outages = True
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -167,11 +173,7 @@ class RobotsMiddleware:
     async def _check(self, url: str, climb: Climb | None, meta: dict[str, str]) -> None:
         answer = await self._answer(origin_of(url), meta)
         if fault := answer.fault:
-            if (
-                climb
-                and fault.verdict.outcome is Outcome.ROBOTS_DENIED
-                and answer.failures < _TRIES
-            ):
+            if climb and answer.is_awaited:
                 raise NotYet(answer.expires_at, str(fault))
             raise fault.with_traceback(None)
         if answer.rules and path_of(url) != "/robots.txt" and not answer.rules.allows(url):
@@ -264,14 +266,21 @@ class RobotsMiddleware:
             return Answer(clock.steady() + _FAILURE_LIFETIME, earlier.rules)
         plan = self._plans.for_host(host_of(origin))
         asked = cause.retry_after if isinstance(cause, RobotsUnavailable) else 0.0
+        is_outage = self.tells_outages and isinstance(cause, RobotsUnavailable) and cause.is_outage
         failures = earlier.failures + 1
-        if asked > plan.max_wait_seconds:
-            failures = max(failures, _TRIES)
         # Shorter than the policy's backoff, so that a URL's next attempt asks again.
-        wait = backoff(plan.delay_seconds, failures) * 0.9
-        if failures >= _TRIES:
-            rest = max(plan.delay_seconds, _REST_FACTOR * seconds)
-            wait = min(rest, _FAILURE_LIFETIME)
+        wait = backoff(plan.delay_seconds, failures) * 0.9 if failures < _TRIES else None
+        if is_outage:
+            wait = next_wait(Finding.OUTAGE, plan, earlier.failures, earlier.waited)
+        if asked + earlier.waited > plan.max_wait_seconds:
+            wait = None
+        is_awaited = wait is not None and cause.reason is Reason.ROBOTS_UNAVAILABLE
+        if wait is None:
+            wait = min(max(plan.delay_seconds, _REST_FACTOR * seconds), _FAILURE_LIFETIME)
+        wait = max(wait, asked)
         message = f"not requested: {origin}/robots.txt failed: {cause}"
-        fault = Fault(cause.reason, message, markers=(Flag.ROBOTS_TXT,))
-        return Answer(clock.steady() + max(wait, asked), None, fault, failures)
+        reason = Reason.OUTAGE if is_outage else cause.reason
+        fault = Fault(reason, message, markers=(Flag.ROBOTS_TXT,))
+        return Answer(
+            clock.steady() + wait, None, fault, failures, is_awaited, earlier.waited + wait
+        )

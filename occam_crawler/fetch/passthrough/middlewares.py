@@ -72,6 +72,7 @@ class StartMiddleware(start.StartMiddleware):
 
 class RobotsMiddleware(robots.RobotsMiddleware):
     own_names = ()
+    tells_outages = False
 
     def _after_error(self, origin: str, error: Exception, seconds: float) -> robots.Answer:
         if not (isinstance(error, Fault) or self._known(origin).rules):

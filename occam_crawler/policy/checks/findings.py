@@ -32,6 +32,19 @@ class Finding(StrEnum):
     INCONCLUSIVE = "inconclusive", "The check got no answer that shows anything."
 
     # Of a control check.
+    OWN_REFUSAL = (
+        "own_refusal",
+        "This URL answered while others failed, so the failure is those pages' own.",
+    )
+    RATE_LIMIT = (
+        "rate_limit",
+        "This URL had worked and was now refused too, so the crawler waited and slowed down.",
+    )
+    LAPSED = (
+        "lapsed",
+        "A refused page answered when it was asked for again, so the crawler slowed down.",
+    )
+    OUTAGE = "outage", "The site was down, so the crawler waited for it."
 
     # Of a check for a missing page.
 

@@ -8,6 +8,10 @@ _ANSWERS_TO_SPEED_UP = 10
 _GIVEN_UP_TO_CLOSE = 2
 _MAX_FOR_FIRST_FAILURES = 0.4
 _EASED_BY_AN_ANSWER = 0.9
+_FIRST_LASTING = 0.5
+"""Twice the default DOWNLOAD_DELAY."""
+_ANSWERS_TO_EASE_LASTING = 100
+_ANSWERS_BETWEEN_FLUKES = 20
 
 
 @dataclass
@@ -20,9 +24,13 @@ class Pace:
     """Seconds between requests: doubled by each rate limit, and eased by good answers."""
     trouble: float = 0.0
     """The same for a 503 that names no wait. Every good answer eases it."""
+    lasting: float = 0.0
+    """The same for a rate limit that a check found. A ban costs minutes, so it eases slowly."""
+    is_down: bool = False
+    """The present pause or closure is for an outage."""
     paused_until: float = 0.0
     closed_until: float = 0.0
-    """Until then the host's URLs end as rate-limited, without a request."""
+    """Until then the host's URLs end without a request."""
     _slowed_at: float = 0.0
     _limited_since: float | None = None
     _answers: int = 0
@@ -32,7 +40,7 @@ class Pace:
     @property
     def delay(self) -> float:
         asked = self.crawl_delay if self.crawl_delay <= self.max_wait else 0.0
-        return max(self.slowdown, self.trouble, asked)
+        return max(self.slowdown, self.trouble, self.lasting, asked)
 
     def is_closed(self, now: float) -> bool:
         return now < self.closed_until or self.crawl_delay > self.max_wait
@@ -47,6 +55,17 @@ class Pace:
             self.slowdown = min(max(_FIRST_SLOWDOWN, 2 * self.slowdown), _MAX_SLOWDOWN)
             self._slowed_at = now
         self._answers = 0
+
+    def stay_slower(self, present_delay: float, *, is_sure: bool) -> None:
+        """Halve the pace. A lone refusal after many good answers may be a fluke, and does not."""
+        if is_sure or not self.lasting or self._answers < _ANSWERS_BETWEEN_FLUKES:
+            doubled = min(2 * max(present_delay, self.lasting), _MAX_SLOWDOWN)
+            self.lasting = max(doubled, _FIRST_LASTING)
+        self._answers = 0
+
+    def forgive(self) -> None:
+        """Take back the slowdown for refusals that have proved to be no rate limit."""
+        self.slowdown, self._limited_since, self._given_up = 0.0, None, 0
 
     def failed(self, sent_at: float, now: float, *, is_retry: bool) -> None:
         """Slow down for a 503. While retries succeed the pace is not the cause, so only a bit."""
@@ -66,10 +85,13 @@ class Pace:
             self._limited_since = now
         too_long = now + wait - self._limited_since > self.max_wait
         if too_long or (fresh_url and self._given_up >= _GIVEN_UP_TO_CLOSE):
-            self.closed_until = max(self.closed_until, now + max(wait, self.max_wait))
-            self._limited_since, self._given_up = None, 0
+            self.close(now, wait)
         else:
             self.paused_until = max(self.paused_until, now + wait)
+
+    def close(self, now: float, wait: float = 0.0) -> None:
+        self.closed_until = max(self.closed_until, now + max(wait, self.max_wait))
+        self._limited_since, self._given_up = None, 0
 
     def gave_up(self) -> None:
         """Take note of a URL that was still rate-limited after all its waits."""
@@ -78,6 +100,8 @@ class Pace:
     def answered(self) -> None:
         self._limited_since, self._given_up = None, 0
         self._answers += 1
+        if self._answers % _ANSWERS_TO_EASE_LASTING == 0:
+            self.lasting *= _EASED_BY_AN_ANSWER
         self.trouble *= _EASED_BY_AN_ANSWER
         if self.trouble < _FIRST_SLOWDOWN / 4:
             self.trouble, self._fails_again = 0.0, False

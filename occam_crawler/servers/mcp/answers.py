@@ -32,6 +32,7 @@ _REMEDIES: dict[str | None, str] = {
     Reason.PAYMENT_REQUIRED: f"It charges crawlers, and this one does not pay. {_ELSEWHERE}",
     Reason.LOGIN_REQUIRED: f"It needs a sign-in. {_ELSEWHERE}",
     Reason.RATE_LIMITED: "The site asks for fewer requests. Wait some minutes before the next.",
+    Reason.OUTAGE: "The site is down or in maintenance. Try once more later.",
     Reason.ROBOTS_UNAVAILABLE: "Its robots.txt could not be read. Try once more later.",
     Reason.NOT_FOUND: "There is no such page. Check the URL, or look for it with `map`.",
     Reason.DNS_FAILURE: "There is no such host. Check the name.",

@@ -1,0 +1,27 @@
+"""The pages that earlier runs captured, for a control check in a run that was served none."""
+
+from occam_crawler import clock
+from occam_crawler.fetch.ladder.climb import Climb
+from occam_crawler.policy.checks.witnesses import Witness
+from occam_crawler.policy.strategies import Strategy
+from occam_crawler.store.entries import Entries
+from occam_crawler.urls.parsing import server_of
+
+_MOST = 50
+
+
+async def stored_witnesses(entries: Entries, climb: Climb) -> list[Witness]:
+    """Return some other pages of a URL's server that had real content."""
+    witnesses = []
+    for stored in await entries.fruitful(climb.site, _MOST):
+        line = stored.entry.saved
+        url, last = line.final_url or line.url, line.attempts[-1]
+        rung = Strategy(last["strategy"])
+        is_page = line.html_path and not (last["source"] or rung.needs_person)
+        if is_page and url != climb.url and server_of(url) == server_of(climb.url):
+            witnesses.append(
+                Witness(
+                    url, rung, climb.plan.session, clock.steady(), line.depth == 0, is_stored=True
+                )
+            )
+    return witnesses

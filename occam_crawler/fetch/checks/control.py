@@ -1,0 +1,310 @@
+"""The control check: finding out whether a failure is one path's or the whole server's.
+
+While a check runs, its server gets no other request. A rate limit or an outage then pauses the
+host, and after each pause one control is sent before any page is.
+"""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
+from secrets import token_hex
+
+from scrapy.crawler import Crawler
+from w3lib.url import add_or_replace_parameter
+
+from occam_crawler import clock
+from occam_crawler.analysis.extras import NOTHING_WANTED
+from occam_crawler.fetch.checks.checker import CheckAnswer, Checker
+from occam_crawler.fetch.hosts.registry import HostRegistry
+from occam_crawler.fetch.internals.engine import DownloadSlots
+from occam_crawler.fetch.ladder.climb import Climb
+from occam_crawler.fetch.ladder.exceptions import NotYet
+from occam_crawler.fetch.ladder.signals import host_evicted
+from occam_crawler.page.intermediaries import is_from_cache
+from occam_crawler.policy.backoff import backoff
+from occam_crawler.policy.checks import control
+from occam_crawler.policy.checks.control import Step
+from occam_crawler.policy.checks.findings import Check, CheckKind, Finding
+from occam_crawler.policy.checks.server_health import Failure, ServerHealth, Spell
+from occam_crawler.policy.checks.witnesses import Witness
+from occam_crawler.policy.sites.pace import Pace
+from occam_crawler.urls.parsing import host_of, server_of
+from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Reason
+
+_LONGEST_REST = 1.0
+"""Seconds before a refused URL is asked for again. Many limits count by the second."""
+_LOOK_AGAIN = 0.1
+_CACHE_BUSTER = "occam_check"
+
+
+@dataclass
+class _Server:
+    health: ServerHealth = field(default_factory=ServerHealth)
+    checking: asyncio.Lock = field(default_factory=asyncio.Lock)
+    has_read_store: bool = False
+
+
+class ControlChecks:
+    def __init__(self, crawler: Crawler, hosts: HostRegistry, checker: Checker) -> None:
+        self._hosts = hosts
+        self._checker = checker
+        self._slots = DownloadSlots(crawler)
+        self._servers: dict[str, dict[str, _Server]] = {}
+        """By host, and then by the host with its port."""
+        self.stored_witnesses: Callable[[Climb], Awaitable[list[Witness]]] | None = None
+        """Set by a crawl, whose store has what earlier runs were served."""
+        crawler.signals.connect(self._forget, host_evicted)
+
+    # Before an attempt.
+
+    async def before_attempt(self, climb: Climb) -> bool:
+        """Wait for a check that is under way, and make one that waited for a pause to end.
+
+        Return whether the URL's last attempt has turned out to be a wall.
+        """
+        if climb.target.is_unrecorded or not self._checker.is_enabled:
+            return False
+        server, pace = self._server(climb), self._pace(climb)
+        if server.checking.locked() or server.health.spell:
+            async with server.checking:
+                if server.health.spell and not pace.is_holding(clock.steady()):
+                    await self._see_if_over(climb, server.health, server.health.spell)
+        if not (climb.attempts and self._checker.may_check(climb)):
+            return False
+        return await self._check_named_wait(climb, server)
+
+    def hold_back(self, climb: Climb) -> None:
+        """Raise NotYet for a request that was already in its slot's queue when a check began."""
+        if self._checker.is_enabled and not climb.target.is_unrecorded:
+            server = self._server(climb)
+            if server.checking.locked() or server.health.spell:
+                raise NotYet(clock.steady() + _LOOK_AGAIN, "a control check is under way")
+
+    async def _check_named_wait(self, climb: Climb, server: _Server) -> bool:
+        """Say whether a 403 that keeps naming a wait is the path's own, and so no rate limit."""
+        last, pace = climb.attempts[-1], self._pace(climb)
+        failure = Failure(
+            climb.url, last.strategy, climb.plan.session, last.outcome, clock.steady()
+        )
+        is_known = server.health.refuses_some(failure)
+        if not control.is_due_after_wait(climb.attempts, climb.plan, is_known=is_known):
+            return False
+        async with server.checking:
+            if pace.is_holding(clock.steady()):
+                return False
+            finding = await self._explain(climb, server, failure)
+        if finding is not Finding.OWN_REFUSAL:
+            return False
+        pace.forgive()
+        return last.outcome.http_status == 403
+
+    async def _see_if_over(self, climb: Climb, health: ServerHealth, spell: Spell) -> None:
+        """After a pause, send one control, and pause again if it is refused."""
+        finding = await self._ask_witness(climb, spell.witness, spell.failure)
+        if finding in (Finding.RATE_LIMIT, Finding.OUTAGE):
+            finding = health.interpret(finding, clock.steady())
+            if finding is not spell.finding:
+                spell.finding = finding
+                self._record(climb, spell.witness, spell.failure, finding)
+            self._pause(climb, health, spell)
+        elif not self._pace(climb).is_closed(clock.steady()):
+            health.recover(clock.steady())
+
+    # After an attempt.
+
+    async def explained(self, climb: Climb, verdict: AccessOutcome) -> AccessOutcome:
+        """Return an attempt's verdict, as a rate limit or an outage if it proves to be one."""
+        if not self._checker.is_enabled or climb.current.started_at is None:
+            return verdict
+        if server_of(verdict.final_url or climb.url) != server_of(climb.url):
+            return verdict
+        server, now = self._server(climb), clock.steady()
+        health = server.health
+        if verdict.has_links_to_follow:
+            health.serve(_witness_of(climb, verdict), was_down=_was_down(climb))
+        symptom = control.symptom_of(verdict)
+        health.count(symptom)
+        if symptom is None:
+            return verdict
+        failure = Failure(climb.url, climb.strategy, climb.plan.session, verdict, now)
+        finding = Finding.INCONCLUSIVE
+        if self._is_due(climb, server, verdict):
+            async with server.checking:
+                finding = await self._explain(climb, server, failure)
+        if finding is Finding.OWN_REFUSAL and not climb.attempts:
+            health.count_own(failure)
+        if finding in control.REASONS:
+            return _as(verdict, control.REASONS[finding], Flag.WHOLE_HOST)
+        if finding is Finding.INCONCLUSIVE and control.is_unavailable(verdict):
+            return self._by_status(climb, health, failure)
+        return verdict
+
+    def _is_due(self, climb: Climb, server: _Server, verdict: AccessOutcome) -> bool:
+        if not self._checker.may_check(climb) or verdict.http_status == 429:
+            return False
+        if verdict.reason == Reason.REPEATED_TEXT and climb.target.last_capture:
+            return False  # The refresh holds it back, and judges it beside the site's other pages.
+        return bool(server.health.spell) or control.is_due_now(
+            verdict,
+            climb.attempts,
+            by_browser=climb.strategy.uses_browser,
+            drops=server.health.drops,
+        )
+
+    def _by_status(self, climb: Climb, health: ServerHealth, failure: Failure) -> AccessOutcome:
+        """Call a 502, 503 or 504 an outage if it names a wait, or if nothing has ever worked."""
+        verdict, pace, now = failure.verdict, self._pace(climb), clock.steady()
+        if verdict.reason == Reason.RATE_LIMITED:
+            pace.is_down = health.interpret(Finding.OUTAGE, now) is Finding.OUTAGE
+            return _as(verdict, Reason.OUTAGE) if pace.is_down else verdict
+        is_lasting = pace.is_down or control.has_failed_before(climb.attempts)
+        if health.has_served or not is_lasting or climb.target.is_sitemap:
+            return verdict
+        waits = sum(attempt.outcome.reason == Reason.OUTAGE for attempt in climb.attempts)
+        pace.pause(backoff(climb.plan.delay_seconds, waits + 1), now, fresh_url=not waits)
+        pace.is_down = True
+        return _as(verdict, Reason.OUTAGE)
+
+    # The check itself, under the server's lock.
+
+    async def _explain(self, climb: Climb, server: _Server, failure: Failure) -> Finding:
+        """Return what a failure is, by a check unless one has just shown that."""
+        health = server.health
+        if finding := health.known_finding(failure):
+            return finding
+        if health.is_walled(failure) and not climb.attempts:
+            return Finding.OWN_REFUSAL
+        await self._read_store(climb, server)
+        witness = health.witness_for(failure)
+        if witness is None or not health.may_spend(failure):
+            return Finding.OWN_REFUSAL if health.refuses_some(failure) else Finding.INCONCLUSIVE
+        steps = health.steps_for(failure, witness, climb.attempts)
+        finding, step = await self._run(climb, health, failure, witness, steps)
+        finding = health.conclude(failure, witness, finding, clock.steady())
+        self._record(climb, witness, failure, finding)
+        if finding is Finding.INCONCLUSIVE:
+            health.witnesses.discard(witness)
+        elif finding in control.REASONS:
+            self._give_way(climb, finding)
+            if step is Step.CONTROL:
+                health.spell = Spell(finding, witness, failure, clock.steady())
+                self._pause(climb, health, health.spell)
+        return finding
+
+    async def _run(
+        self,
+        climb: Climb,
+        health: ServerHealth,
+        failure: Failure,
+        witness: Witness,
+        steps: Sequence[Step],
+    ) -> tuple[Finding, Step]:
+        """Take the steps until one shows that the refusal is not the path's own."""
+        for step in steps:
+            health.spend()
+            if step is Step.CONTROL:
+                finding = await self._ask_witness(climb, witness, failure)
+            else:
+                await asyncio.sleep(min(climb.plan.delay_seconds, _LONGEST_REST))
+                again = await self._checker.fetch(CheckKind.CONTROL, climb, climb.url, failure.rung)
+                finding = control.read_repeat(again.verdict, failure.verdict)
+            if finding is not Finding.OWN_REFUSAL:
+                break
+        return finding, step
+
+    async def _ask_witness(self, climb: Climb, witness: Witness, failure: Failure) -> Finding:
+        """Ask for a URL that worked, and past the cache too if one may have answered."""
+
+        async def ask(url: str) -> tuple[Finding, CheckAnswer]:
+            plan = replace(climb.plan, expect=None, wait_for=None)
+            target = replace(
+                climb.target, url=url, plan=plan, is_seed=witness.is_seed, extras=NOTHING_WANTED
+            )
+            answer = await self._checker.fetch(
+                CheckKind.CONTROL, Climb(target, url), url, witness.rung
+            )
+            verdict = answer.verdict
+            had_clearance = witness.had_clearance or witness.is_stored
+            return control.read_control(
+                verdict, failure.verdict, had_clearance=had_clearance
+            ), answer
+
+        finding, answer = await ask(witness.url)
+        if finding is not Finding.OWN_REFUSAL or answer.raw is None:
+            return finding
+        # nginx's cache gives no sign of itself, and matters most when the backend is down.
+        if not (is_from_cache(answer.raw.headers) or control.is_unavailable(failure.verdict)):
+            return finding
+        uncached, _ = await ask(add_or_replace_parameter(witness.url, _CACHE_BUSTER, token_hex(4)))
+        return finding if uncached is Finding.INCONCLUSIVE else uncached
+
+    async def _read_store(self, climb: Climb, server: _Server) -> None:
+        if self.stored_witnesses and not (server.has_read_store or server.health.has_served):
+            server.has_read_store = True
+            for witness in await self.stored_witnesses(climb):
+                server.health.witnesses.add(witness)
+
+    def _give_way(self, climb: Climb, finding: Finding) -> None:
+        """Slow a host down for a rate limit."""
+        if finding is not Finding.OUTAGE:
+            present = self._slots.delay(host_of(climb.url))
+            self._pace(climb).stay_slower(present, is_sure=finding is Finding.RATE_LIMIT)
+
+    def _pause(self, climb: Climb, health: ServerHealth, spell: Spell) -> None:
+        """Leave the host alone for the spell's next wait, or close it if they are used up."""
+        pace, now = self._pace(climb), clock.steady()
+        pace.is_down = spell.finding is Finding.OUTAGE
+        wait = control.next_wait(spell.finding, climb.plan, spell.waits, now - spell.since)
+        spell.waits += 1
+        if wait is None or pace.is_closed(now):
+            pace.close(now)
+            health.spell = None
+        else:
+            pace.paused_until = max(pace.paused_until, now + wait)
+
+    def _record(self, climb: Climb, witness: Witness, failure: Failure, finding: Finding) -> None:
+        subject = str(finding) if finding in control.REASONS else failure.subject(witness)
+        check = Check(CheckKind.CONTROL, witness.url, finding, subject, time.time())
+        self._checker.record(climb, check)
+
+    def _server(self, climb: Climb) -> _Server:
+        servers, name = self._servers.setdefault(host_of(climb.url), {}), server_of(climb.url)
+        if name not in servers:
+            servers[name] = _Server()
+        return servers[name]
+
+    def _pace(self, climb: Climb) -> Pace:
+        return self._hosts.pace(host_of(climb.url))
+
+    def _forget(self, host: str) -> None:
+        self._servers.pop(host, None)
+
+
+def _witness_of(climb: Climb, verdict: AccessOutcome) -> Witness:
+    current = climb.current
+    return Witness(
+        verdict.final_url or climb.url,
+        climb.strategy,
+        climb.plan.session,
+        clock.steady(),
+        is_seed=climb.target.is_seed,
+        had_clearance=bool(current.clearance or current.browser.clearance or climb.plan.session),
+    )
+
+
+def _was_down(climb: Climb) -> bool:
+    return bool(climb.attempts) and control.is_unavailable(climb.attempts[-1].outcome)
+
+
+def _as(verdict: AccessOutcome, reason: Reason, *flags: Flag) -> AccessOutcome:
+    """Return a verdict under another reason. Its signals say what it looked like alone."""
+    markers = (marker for marker in verdict.detected_markers if marker != Flag.DATA)
+    return replace(
+        verdict,
+        outcome=reason.outcome,
+        reason=reason,
+        challenge_detected=False,
+        detected_markers=(*markers, *flags),
+        signals=(*verdict.signals, f"alone:{verdict.reason}"),
+    )

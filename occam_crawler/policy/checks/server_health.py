@@ -1,0 +1,178 @@
+"""What one server has lately served and refused, and what its control checks have found."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from occam_crawler.policy.attempts import AccessAttempt
+from occam_crawler.policy.checks import control
+from occam_crawler.policy.checks.control import Step, Symptom
+from occam_crawler.policy.checks.findings import Finding
+from occam_crawler.policy.checks.witnesses import Witness, Witnesses, may_repeat
+from occam_crawler.policy.strategies import Strategy
+from occam_crawler.urls.parsing import part_of
+from occam_crawler.verdict.outcomes import AccessOutcome
+
+MAX_REQUESTS = 30
+"""For checks that find nothing wrong with a server. Every ten pages served earn one back."""
+_EARNED_BY_A_PAGE = 0.1
+_PLENTY = 22
+_KEPT_FOR_WALLS = 15
+"""A site's broken pages may not use up the checks that keep stealth out of a rate limit."""
+_RELAPSE_SECONDS = 60.0
+_WAITS_TO_BE_AN_OUTAGE = 3
+_OWN_TO_BE_WALLED = 3
+_MAX_SUBJECTS = 200
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An attempt that a check is to explain."""
+
+    url: str
+    rung: Strategy
+    session: str | None
+    verdict: AccessOutcome
+    seen_at: float
+    """By `clock.steady`, as are this module's other times."""
+
+    @property
+    def symptom(self) -> Symptom:
+        symptom = control.symptom_of(self.verdict)
+        assert symptom
+        return symptom
+
+    @property
+    def kind(self) -> str:
+        signed_in = f" as {self.session}" if self.session else ""
+        return f"{self.verdict.http_status or self.verdict.reason}{signed_in}"
+
+    def subject(self, witness: Witness) -> str:
+        """Return a name for the failures that one check explains."""
+        return f"{self.kind} beside {part_of(witness.url)}"
+
+
+@dataclass
+class Spell:
+    """A rate limit or an outage that is being waited out."""
+
+    finding: Finding
+    witness: Witness
+    failure: Failure
+    since: float
+    waits: int = 0
+
+
+class ServerHealth:
+    def __init__(self) -> None:
+        self.witnesses = Witnesses()
+        self.spell: Spell | None = None
+        self.has_served = False
+        self.drops = 0
+        """The connections that it has dropped in a row."""
+        self._requests_left = float(MAX_REQUESTS)
+        self._own_refusals: dict[str, float] = {}
+        """When each subject was last found to be some paths' own."""
+        self._own_kinds: set[str] = set()
+        self._own_in_a_row: dict[str, Counter[str]] = {}
+        """By directory and kind, since the directory last served a page."""
+        self._last_trouble: tuple[Finding, float] | None = None
+        self._recovered_at: float | None = None
+
+    def serve(self, witness: Witness, *, was_down: bool) -> None:
+        """Take note of a page, which `was_down` if its last attempt got a 502, 503 or 504."""
+        if not witness.rung.needs_person:
+            self.witnesses.add(witness)
+        self.has_served = True
+        self._own_in_a_row.pop(part_of(witness.url), None)
+        self._requests_left = min(self._requests_left + _EARNED_BY_A_PAGE, MAX_REQUESTS)
+        if was_down:
+            self._recovered_at = witness.served_at
+
+    def count(self, symptom: Symptom | None) -> None:
+        self.drops = self.drops + 1 if symptom is Symptom.DROPPED else 0
+
+    def recover(self, now: float) -> None:
+        if self.spell and self.spell.finding is Finding.OUTAGE:
+            self._recovered_at = now
+        self.spell, self.drops = None, 0
+
+    def interpret(self, finding: Finding, now: float) -> Finding:
+        """Take an outage that comes and goes for a rate limit, as nginx's `limit_req` is."""
+        is_relapse = self._recovered_at is not None and now - self._recovered_at < _RELAPSE_SECONDS
+        is_lasting = self.spell is not None and self.spell.waits >= _WAITS_TO_BE_AN_OUTAGE
+        if finding is Finding.OUTAGE and is_relapse and not is_lasting:
+            return Finding.RATE_LIMIT
+        return finding
+
+    def known_finding(self, failure: Failure) -> Finding | None:
+        """Return the finding of a spell, or of a check that has ended since a failure."""
+        if self.spell:
+            return self.spell.finding
+        if self._last_trouble and self._last_trouble[1] >= failure.seen_at:
+            return self._last_trouble[0]
+        witness = self.witness_for(failure)
+        if witness and self._own_refusals.get(failure.subject(witness), 0.0) >= failure.seen_at:
+            return Finding.OWN_REFUSAL
+        return None
+
+    def count_own(self, failure: Failure) -> None:
+        self._own_in_a_row.setdefault(part_of(failure.url), Counter())[failure.kind] += 1
+        if len(self._own_in_a_row) > _MAX_SUBJECTS:
+            del self._own_in_a_row[next(iter(self._own_in_a_row))]
+
+    def is_walled(self, failure: Failure) -> bool:
+        """Say whether a directory refuses every URL so, and more checks would only add load."""
+        own = self._own_in_a_row.get(part_of(failure.url), Counter())
+        return failure.symptom in control.WALLS and own[failure.kind] >= _OWN_TO_BE_WALLED
+
+    def refuses_some(self, failure: Failure) -> bool:
+        """Say whether such a failure has been found to be a path's own."""
+        return failure.kind in self._own_kinds
+
+    def witness_for(self, failure: Failure) -> Witness | None:
+        """Return the URL to ask for. One that had a clearance shows nothing about a challenge."""
+        witness = self.witnesses.best_for(
+            failure.url, failure.rung, failure.session, failure.seen_at
+        )
+        may_have_expired = witness is not None and (witness.had_clearance or witness.is_stored)
+        return None if may_have_expired and failure.symptom is Symptom.CHALLENGE else witness
+
+    def may_spend(self, failure: Failure) -> bool:
+        kept = 0 if failure.symptom in control.WALLS else _KEPT_FOR_WALLS
+        return self._requests_left >= kept + len(control.STEPS[failure.symptom])
+
+    def spend(self) -> None:
+        self._requests_left -= 1
+
+    def steps_for(
+        self, failure: Failure, witness: Witness, earlier: Sequence[AccessAttempt]
+    ) -> Sequence[Step]:
+        """Return a check's steps. One control does where the refusal is already well shown."""
+        has_met_wall = any(attempt.outcome.row.wall for attempt in earlier)
+        is_costly = failure.rung.uses_browser or not may_repeat(failure.url)
+        if has_met_wall or is_costly or self._is_usual(failure, witness):
+            return control.ONE_CONTROL
+        return control.STEPS[failure.symptom]
+
+    def _is_usual(self, failure: Failure, witness: Witness) -> bool:
+        """Say whether a server that has never limited us is known to refuse such paths."""
+        if self._last_trouble or not self.refuses_some(failure):
+            return False
+        has_no_open_sibling = part_of(witness.url) != part_of(failure.url)
+        return has_no_open_sibling or self._requests_left < _PLENTY
+
+    def conclude(self, failure: Failure, witness: Witness, finding: Finding, now: float) -> Finding:
+        """Take in a check's finding, and return it in the light of the server's past."""
+        finding = self.interpret(finding, now)
+        if finding is Finding.OWN_REFUSAL:
+            self._own_kinds.add(failure.kind)
+            self._own_refusals[failure.subject(witness)] = now
+            if len(self._own_refusals) > _MAX_SUBJECTS:
+                del self._own_refusals[next(iter(self._own_refusals))]
+        elif finding in control.REASONS:
+            self._last_trouble = finding, now
+            self._own_in_a_row.clear()
+            self._requests_left += len(control.STEPS[failure.symptom])  # Waits bound these.
+            self._requests_left = min(self._requests_left, MAX_REQUESTS)
+        return finding

@@ -1,0 +1,76 @@
+"""The URLs of one server that have worked, of which a control check asks for one again."""
+
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from occam_crawler.masking import secrets_in
+from occam_crawler.policy.strategies import Strategy
+from occam_crawler.urls.actions import acts
+from occam_crawler.urls.parsing import part_of, path_of
+from occam_crawler.urls.sign_outs import signs_out
+
+_MAX_GROUPS = 32
+_LIFETIME = 3600.0
+"""A Reader can live for days, and a site that served it long ago may have a wall by now."""
+
+
+@dataclass(frozen=True, slots=True)
+class Witness:
+    url: str
+    rung: Strategy
+    session: str | None
+    served_at: float
+    """By `clock.steady`."""
+    is_seed: bool = False
+    had_clearance: bool = False
+    is_stored: bool = False
+    """It was served to an earlier run."""
+
+
+def may_repeat(url: str) -> bool:
+    """Say whether the crawler may ask for a URL of its own accord."""
+    return not (acts(url) or signs_out(url) or secrets_in(url))
+
+
+class Witnesses:
+    """The last two of each directory, rung and session."""
+
+    def __init__(self) -> None:
+        self._groups: dict[tuple[str, Strategy, str | None], list[Witness]] = {}
+
+    def add(self, witness: Witness) -> None:
+        key = (part_of(witness.url), witness.rung, witness.session)
+        self._groups[key] = [*self._groups.pop(key, [])[-1:], witness]
+        if len(self._groups) > _MAX_GROUPS:
+            del self._groups[next(iter(self._groups))]
+
+    def discard(self, witness: Witness) -> None:
+        for group in self._groups.values():
+            group[:] = [each for each in group if each.url != witness.url]
+
+    def best_for(self, url: str, rung: Strategy, session: str | None, now: float) -> Witness | None:
+        """Return the one most like a refused URL, since a limit may cover only some of a site.
+
+        It is on the cheapest rung that has one, and never under a name that the URL did not use.
+        """
+        usable = [
+            each
+            for group in self._groups.values()
+            for each in group
+            if each.session == session
+            and now - each.served_at < _LIFETIME
+            and (rung.is_stealth or not each.rung.is_stealth)
+            and may_repeat(each.url)
+        ]
+
+        def likeness(each: Witness) -> tuple[bool, bool, int, int, bool, float]:
+            shared = len(_folders(each.url) & _folders(url))
+            is_deep = path_of(each.url) != "/"
+            is_other = each.url != url
+            return not each.is_stored, is_other, -each.rung.height, shared, is_deep, each.served_at
+
+        return max(usable, key=likeness, default=None)
+
+
+def _folders(url: str) -> set[PurePosixPath]:
+    return set(PurePosixPath(path_of(url).partition("?")[0]).parents)

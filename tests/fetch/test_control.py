@@ -1,0 +1,265 @@
+"""The control check: a path's own refusal, a rate limit and an outage are told apart."""
+
+from contextlib import closing
+
+import pytest
+from pytest_twisted import ensureDeferred
+
+from occam_crawler import Reader
+from occam_crawler.verdict.reasons import next_step
+from tests.support import pages
+from tests.support.crawling import OK, label
+from tests.support.walls import checked
+from tests.support.web import RESET, Reply, text
+
+FORBIDDEN, LIMITED, OUTAGE = (
+    "hard_block/forbidden",
+    "hard_block/rate_limited",
+    "network_error/outage",
+)
+DENIED = Reply("<h1>403 Forbidden</h1><p>Request forbidden by administrative rules.</p>", 403)
+NOTICE = "<h1>Briefly unavailable for scheduled maintenance. Check back in a minute.</h1>"
+PATHS = [f"/p{n}" for n in range(6)]
+BRIEF = {"max_rate_limit_waits": 1}
+
+
+def page(hit):
+    path = hit.path.partition("?")[0]
+    return pages.distinct(path, links=PATHS if path == "/" else ())
+
+
+class Ban:
+    """Serves some requests, and then refuses so many. Counting them keeps the clock out of it."""
+
+    def __init__(self, refusal, after=3, refusals=6):
+        self.refusal, self.left, self.refusals = refusal, after, refusals
+        self.refused = []
+
+    def __call__(self, hit):
+        self.left -= 1
+        if self.left >= 0 or len(self.refused) >= self.refusals:
+            return page(hit)
+        self.refused.append(hit)
+        return self.refusal
+
+
+def findings(out):
+    checks = out.site("127.0.0.1")["checks"]
+    return {check["finding"] for check in checks if check["kind"] == "control"}
+
+
+def labels(out):
+    return set(map(label, out.lines))
+
+
+def pace_of(out):
+    return out.crawler.spider.crawl.services.hosts.pace("127.0.0.1")
+
+
+def had_browser(site):
+    return any(hit.from_browser for hit in site.log)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "ban",
+    [
+        Ban(DENIED),
+        Ban(Reply(pages.SOFT_BLOCK)),
+        Ban(Reply(pages.CAPTCHA, 403)),
+        Ban(Reply("Enhance your calm", 420)),
+        Ban(RESET),
+    ],
+    ids=["403", "200", "captcha", "420", "dropped"],
+)
+@ensureDeferred
+async def test_a_ban_is_waited_out_under_the_same_name_and_slows_the_host(web, place, ban):
+    site = web({"*": ban})
+    out = await place.crawl(site.url())
+    assert labels(out) == {OK} and len(out.lines) == 7 and not had_browser(site)
+    assert findings(out) == {"rate_limit"} and pace_of(out).delay >= 0.5
+
+
+@ensureDeferred
+async def test_a_ban_that_lapses_before_the_control_is_no_wall(web, place):
+    site = web({"/": pages.article(links=["/a"]), "/a": Ban(DENIED, after=0, refusals=1)})
+    out = await place.crawl(site.url())
+    assert out.rungs(site.url("/a")) == ["http", "http"] and labels(out) == {OK}
+    assert findings(out) == {"lapsed"} and pace_of(out).delay >= 0.5
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_limit_on_one_view_is_found_though_the_home_page_answers(web, place):
+    home = pages.article(links=[f"/item{path}" for path in PATHS])
+    site = web({"/": home, "*": Ban(DENIED, after=2, refusals=3)})
+    out = await place.crawl(site.url(), {"CONCURRENT_REQUESTS_PER_DOMAIN": 1})
+    assert labels(out) == {OK} and not had_browser(site)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("refusal", "headers", "finding"),
+    [(DENIED, {"Age": "9"}, "rate_limit"), (Reply(NOTICE, 503), {}, "outage")],
+)
+@ensureDeferred
+async def test_a_control_from_a_cache_does_not_clear_the_server(
+    web, place, refusal, headers, finding
+):
+    backend, cached = (
+        Ban(refusal, 0, 3 if finding == "rate_limit" else 5),
+        Reply(pages.article(links=PATHS[:2]), 200, headers),
+    )
+    site = web({"*": lambda hit: cached if hit.path == "/" else backend(hit)})
+    out = await place.crawl(site.url())
+    assert labels(out) == {OK} and findings(out) == {finding} and not had_browser(site)
+
+
+@ensureDeferred
+async def test_a_ban_that_outlasts_the_waits_ends_the_host_and_is_queued(web, place):
+    site = web({"*": (ban := Ban(DENIED, after=1, refusals=99))})
+    out = await place.crawl(site.url(), access=BRIEF)
+    assert labels(out) == {OK, LIMITED} and len(out.monkey) == 6 and not had_browser(site)
+    assert len(ban.refused) <= 4 + 3
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_paths_that_are_denied_with_a_retry_after_cost_no_other_page(web, place):
+    denied = Reply(DENIED.body, 403, {"Retry-After": "0.3"})
+    site = web(dict.fromkeys(PATHS[:3], denied) | {"*": page})
+    out = await place.crawl(site.url(), backend_policy="http")
+    assert [out.verdict(site.url(path)) for path in PATHS] == [FORBIDDEN] * 3 + [OK] * 3
+    assert findings(out) == {"own_refusal"}
+
+
+@pytest.mark.parametrize("covers_robots", [False, True])
+@pytest.mark.parametrize("headers", [{}, {"Retry-After": "600"}], ids=["bare", "named"])
+@ensureDeferred
+async def test_maintenance_from_the_first_request_is_an_outage(web, place, headers, covers_robots):
+    down = Reply(NOTICE, 503, headers)
+    site = web({"*": down} | ({"/robots.txt": down} if covers_robots else {}))
+    out = await place.crawl(site.url(), access=BRIEF)
+    assert labels(out) == {OUTAGE} and len(out.monkey) == 1 and not had_browser(site)
+    assert "DELAY" not in next_step(site.url(), *OUTAGE.split("/"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("after", [0, 3])
+@pytest.mark.parametrize("headers", [{}, {"Retry-After": "0.4"}], ids=["bare", "named"])
+@ensureDeferred
+async def test_a_short_outage_is_waited_out(web, place, headers, after):
+    site = web({"*": Ban(Reply(NOTICE, 503, headers), after, 3)})
+    out = await place.crawl(site.url(), {"OCCAM_MAX_IN_FLIGHT": 1}, max_pages=4)
+    assert labels(out) == {OK} and len(out.lines) == 4 and not had_browser(site)
+    reasons = {each["outcome"]["reason"] for line in out.lines for each in line["attempts"]}
+    assert "outage" in reasons and "rate_limited" not in reasons
+
+
+@pytest.mark.parametrize("headers", [{}, {"Retry-After": "600"}], ids=["bare", "named"])
+@ensureDeferred
+async def test_an_outage_that_begins_during_a_crawl_queues_the_rest(web, place, headers):
+    site = web({"*": Ban(Reply(NOTICE, 503, headers), after=1, refusals=99)})
+    out = await place.crawl(site.url(), access=BRIEF)
+    assert labels(out) == {OK, OUTAGE} and len(out.monkey) == 6 and not had_browser(site)
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_directory_that_refuses_plain_clients_still_climbs(web, place, browser):
+    def picky(hit):
+        return page(hit) if hit.from_desktop else DENIED
+
+    site = web({"/": pages.article(links=[f"/in{path}" for path in PATHS[:3]]), "*": picky})
+    out = await place.crawl(site.url())
+    assert labels(out) == {OK} and findings(out) == {"own_refusal"}
+    assert out.crawler.stats.get_value("access/checks/control") <= 4 and pace_of(out).delay == 0
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_script_check_on_every_page_goes_to_a_browser_unchecked(web, place, browser):
+    site = web({"/": pages.article(links=["/a"]), "/a": checked(403)})
+    out = await place.crawl(site.url())
+    assert out.rungs(site.url("/a")) == ["http", "playwright"] and findings(out) == set()
+
+
+@pytest.mark.parametrize("access", [{"checks": False}, {"escalation_mode": "static"}])
+@ensureDeferred
+async def test_no_control_is_sent_where_checks_are_off(web, place, access):
+    site = web({"/": pages.article(links=["/a"]), "/a": DENIED})
+    out = await place.crawl(site.url(), access=access, backend_policy="http")
+    assert site.paths == ["/", "/a"] and out.verdict(site.url("/a")) == FORBIDDEN
+
+
+@ensureDeferred
+async def test_a_url_that_acts_is_never_the_control(web, place):
+    seed = "/newsletter/unsubscribe?id=7"
+    site = web({seed: pages.article(links=["/a"]), "/a": DENIED})
+    await place.crawl(site.url(seed), backend_policy="http")
+    assert site.paths == [seed, "/a"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("again", ["resume", "refresh", "fleet"])
+@ensureDeferred
+async def test_a_later_run_that_starts_in_a_ban_knows_what_worked(web, place, request, again):
+    settings, named = {}, {}
+    if again == "fleet":
+        named["crawl_id"] = "ban"
+        settings["OCCAM_FRONTIER_URL"] = request.getfixturevalue("postgres").url
+    site = web({"*": page})
+    out = await place.crawl(site.url(), settings, max_pages=7 if again == "refresh" else 3, **named)
+    site.routes["*"] = Ban(DENIED, after=0)
+    if again == "refresh":
+        out = await place.refresh(out)
+    else:
+        out = await place.crawl(site.url(), settings, out=out.path, **named)
+    assert labels(out) == {OK} and len(out.lines) == 7 and not had_browser(site)
+    assert findings(out) == {"rate_limit"}
+
+
+@pytest.mark.slow
+def test_a_warm_reader_waits_out_a_ban(web, place):
+    site = web({"*": Ban(DENIED, after=1, refusals=3)})
+    settings = place.settings(playbooks={"127.0.0.1": {"delay_seconds": 0.05}})
+    with closing(Reader(settings)) as reader:
+        results = [reader.read(site.url(path)) for path in PATHS[:2]]
+    assert all(result.ok for result in results) and not had_browser(site)
+
+
+SQUID = {"X-Squid-Error": "ERR_ACCESS_DENIED 0", "Via": "1.1 gate (squid/5.7)"}
+
+
+@pytest.mark.parametrize("covers_robots", [False, True])
+@pytest.mark.parametrize(
+    ("headers", "expected"),
+    [
+        (SQUID, "network_error/proxy_error"),
+        (
+            {"Proxy-Status": 'gate; error=http_request_denied; details="a, b"'},
+            "network_error/proxy_error",
+        ),
+        (SQUID | {"Via": "1.1 sites (squid/5.7), 1.1 gate (squid/5.7)"}, FORBIDDEN),
+        ({"Proxy-Status": "cdn; error=http_request_denied, gate"}, FORBIDDEN),
+    ],
+)
+@ensureDeferred
+async def test_only_the_nearest_proxys_refusal_is_a_proxy_error(
+    web, place, headers, expected, covers_robots
+):
+    site, refusal = web({}), Reply(DENIED.body, 403, headers)
+    robots = refusal if covers_robots else text("")
+    proxy = web({site.url("/robots.txt"): robots, "*": refusal})
+    playbooks = {"127.0.0.1": {"proxy": proxy.origin}}
+    limit = {"backend_policy": "http"} if expected == FORBIDDEN else {}
+    out = await place.crawl(site.url(), playbooks=playbooks, **limit)
+    assert labels(out) == {expected} and set(out.rungs(site.url())) == {"http"}
+    recon = out.crawler.spider.crawl.services.hosts.server(site.url()).recon
+    assert bool(recon) == (expected == FORBIDDEN)
+
+
+@ensureDeferred
+async def test_a_site_behind_its_own_squid_is_not_the_users_proxy(web, place):
+    site = web({"/": Reply(DENIED.body, 403, SQUID)})
+    assert labels(await place.crawl(site.url(), backend_policy="http")) == {FORBIDDEN}
