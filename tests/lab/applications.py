@@ -63,6 +63,17 @@ def altcha(articles, auto):
     return _serving([require("node", "nodejs"), script, port, auto, pages], port, None, npm_files())
 
 
+def cap():
+    """The home page asks a person to tick Cap's box."""
+    gate = """<!doctype html><html lang="en"><head><title>One moment</title>
+        <script>window.CAP_CUSTOM_WASM_URL = "/npm/@cap.js/wasm/browser/cap_wasm_bg.wasm"</script>
+        <script src="/npm/@cap.js/widget/cap.min.js"></script></head>
+        <body><h1>Verify that you are human</h1><form method="post">
+        <cap-widget data-cap-api-endpoint="/cap/"></cap-widget><button>Continue</button>
+        </form></body></html>"""
+    return nginx({"/": gate}, npm_files())
+
+
 def vite_app(framework, articles, server="", edit=lambda shell: shell):
     """Serve the "react", "vue" or "angular" app for every path. `edit` changes its index.html."""
     built = installs.built(framework, "vite") / "dist"

@@ -23,6 +23,8 @@ NPM = {
     "@angular/core": "20.3.34",
     "@angular/platform-browser": "20.3.34",
     "@angular/router": "20.3.34",
+    "@cap.js/wasm": "0.0.6",
+    "@cap.js/widget": "0.1.57",
     "altcha": "3.5.0",
     "altcha-lib": "2.8.0",
     "axios": "1.23.0",

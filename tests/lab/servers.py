@@ -19,6 +19,7 @@ from tests.support.crawling import Workplace
 from tests.support.system import require, require_path, running, wait_until
 from tests.support.web import free_port
 
+_APACHE_MODULES = "/usr/lib/apache2/modules"
 _LOGGING_PROBE = "/is-the-log-ready"
 
 
@@ -41,6 +42,8 @@ class Request:
 class Server:
     folder: Path
     port: int
+    proxy: str | None = None
+    """The URL of the proxy through which to reach it."""
 
     @property
     def log(self):
@@ -59,10 +62,10 @@ class Server:
             if path != _LOGGING_PROBE
         ]
 
-    def write(self, name, text):
+    def write(self, name, content):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
     def publish(self, pages):
@@ -188,9 +191,9 @@ def haproxy_rate_limit(requests, seconds):
 
 
 @contextmanager
-def apache(pages, evasive=None):
-    """Serve pages. `evasive` turns mod_evasive on, with settings such as {"DOSSiteCount": 3}."""
-    modules = require_path("/usr/lib/apache2/modules", "apache2")
+def apache(pages, lines=""):
+    """Serve pages, with more lines of configuration."""
+    modules = require_path(_APACHE_MODULES, "apache2")
     with new_server() as site:
         # One process, since mod_evasive counts in each by itself.
         config = f"""ServerName 127.0.0.1
@@ -206,17 +209,34 @@ def apache(pages, evasive=None):
             MaxRequestWorkers 25
             TypesConfig /etc/mime.types
             DocumentRoot {site.publish(pages)}
-            CustomLog {site.log} "request %{{sec}}t.%{{msec_frac}}t %>s %U%q %{{User-Agent}}i"\n"""
-        if evasive is not None:
-            # It sends mail only if DOSEmailNotify is set.
-            module = require_path(f"{modules}/mod_evasive20.so", "libapache2-mod-evasive")
-            config += f"LoadModule evasive20_module {module}\nDOSLogDir {site.folder}\n"
-            config += "".join(f"{name} {value}\n" for name, value in evasive.items())
+            CustomLog {site.log} "request %{{sec}}t.%{{msec_frac}}t %>s %U%q %{{User-Agent}}i"
+            Define FOLDER {site.folder}
+            {lines}\n"""
         command = [require("apache2"), "-DFOREGROUND", "-d", site.folder]
         command += ["-f", site.write("apache.conf", config)]
         # When it stops, Apache signals its whole process group.
         with running(command, site.port, start_new_session=True, **_UNPRIVILEGED):
             yield site
+
+
+def mod_evasive(requests_a_second):
+    """Return Apache's lines for mod_evasive, which sends no mail without DOSEmailNotify."""
+    module = require_path(f"{_APACHE_MODULES}/mod_evasive20.so", "libapache2-mod-evasive")
+    return f"""LoadModule evasive20_module {module}
+        DOSLogDir ${{FOLDER}}
+        DOSSiteCount {requests_a_second}"""
+
+
+def mod_security():
+    """Return Apache's lines for ModSecurity with the OWASP Core Rule Set."""
+    module = require_path(f"{_APACHE_MODULES}/mod_security2.so", "libapache2-mod-security2")
+    rules = require_path("/usr/share/modsecurity-crs/owasp-crs.load", "modsecurity-crs")
+    return f"""LoadModule unique_id_module {_APACHE_MODULES}/mod_unique_id.so
+        LoadModule security2_module {module}
+        SecRuleEngine On
+        SecStatusEngine Off
+        SecDataDir ${{FOLDER}}
+        Include {rules}"""
 
 
 def apache_default_page():

@@ -1,0 +1,173 @@
+"""The lab's table of cases: a real program, its set-up, and the right verdict for each URL."""
+
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+
+from tests.lab import applications, servers
+from tests.lab.applications import altcha, cookieconsent, django, vite_app
+from tests.lab.content import as_html, site
+from tests.lab.servers import apache, files, nginx, varnish
+from tests.lab.trial import Case
+from tests.support import documents
+from tests.support.crawling import OK
+from tests.support.web import free_port
+
+FORBIDDEN = "hard_block/forbidden"
+LOGIN = "hard_block/login_required"
+NOT_FOUND = "unknown_failure/not_found"
+OUTAGE = "network_error/outage"
+
+FEW = ["/tides", "/boats"]
+MANY = [f"/berth-{number}.html" for number in range(13)]
+STAFF = ["/rota.html", "/wages.html", "/keys.html"]
+DEAD = ["/old-fares", "/news/regatta"]
+GUIDES = ["/guide/tides", "/guide/boats", "/guide/nets"]
+VIEWER = "/pdf/web/viewer.html"
+VIEWER_WITH_FILE = f"{VIEWER}?file=%2Fchart.pdf"
+# The three paths that are denied come early, so a crawler that gives up then misses pages.
+WITH_STAFF = as_html(site([MANY[0], *STAFF, *MANY[1:]]))
+IS_STAFF = "^/(rota|wages|keys)"
+
+
+def real(paths):
+    """Return the verdicts of a home page and the pages that it links to."""
+    return dict.fromkeys(["/", *paths], OK)
+
+
+def each(paths, verdict):
+    return dict.fromkeys(paths, verdict)
+
+
+@contextmanager
+def before_files(proxy, pages, rules):
+    with files(pages) as origin, proxy(origin.port, rules) as front:
+        yield front
+
+
+@contextmanager
+def through_squid(pages, rules):
+    """Yield the origin, with Squid as its proxy and Squid's log as its log."""
+    with files(pages) as origin, servers.squid(origin.port, rules) as squid:
+        yield replace(squid, port=origin.port, proxy=squid.url(""))
+
+
+def varnish_without_backend():
+    """Only robots.txt is answered, by Varnish itself."""
+    return varnish(free_port(), 'if (req.url == "/robots.txt") { return (synth(404)); }')
+
+
+def react_with_failing_api():
+    statuses = (
+        "location = /api/orders.json { return 401; } location = /api/fares.json { return 500; }"
+    )
+    return vite_app("react", site(FEW, ["/old-fares", "/orders", "/fares"]), statuses)
+
+
+def nginx_with_password():
+    rules = 'location /members/ { auth_basic "Members"; auth_basic_user_file /dev/null; }'
+    return nginx(as_html(site([*FEW, "/members/minutes"])), rules)
+
+
+def nginx_with_limit_req():
+    zone = "limit_req_zone $binary_remote_addr zone=all:1m rate=2r/s;"
+    return nginx(as_html(site(MANY)), "limit_req zone=all burst=2 nodelay;", zone)
+
+
+def nginx_with_dead_links(rules):
+    return nginx(as_html(site(FEW, DEAD)), rules)
+
+
+def pdf_viewers():
+    home = as_html(site([], [VIEWER, VIEWER_WITH_FILE]))
+    return applications.pdf_js(home | {"/chart.pdf": documents.pdf("A chart of the harbour")})
+
+
+REFUSALS = [
+    Case(
+        "nginx-denies",
+        ("nginx",),
+        "`deny all` for 3 URLs",
+        partial(nginx, WITH_STAFF, f"location ~ {IS_STAFF} {{ deny all; }}"),
+        real(MANY) | each(STAFF, FORBIDDEN),
+    ),
+    Case(
+        "modsecurity",
+        ("libapache2-mod-security2", "modsecurity-crs"),
+        "The Core Rule Set refuses a link that ends in `.bak`",
+        lambda: apache(as_html(site(["/tides.html", "/fares.bak"])), servers.mod_security()),
+        real(["/tides.html"]) | {"/fares.bak": FORBIDDEN},
+    ),
+    Case(
+        "nginx-password",
+        ("nginx",),
+        "Basic authentication for a directory",
+        nginx_with_password,
+        real(FEW) | {"/members/minutes": LOGIN},
+    ),
+    Case(
+        "django-sign-in",
+        ("django", "django-allauth"),
+        "The admin, and a page for members",
+        lambda: django(site([*FEW, "/members/minutes"], ["/admin/"])),
+        real(FEW) | each(["/admin/", "/members/minutes"], LOGIN),
+    ),
+]
+
+RATE_LIMITS = [
+    Case(
+        "nginx-limit-req",
+        ("nginx",),
+        "`limit_req`: 503 above 2 requests a second",
+        nginx_with_limit_req,
+        real(MANY),
+        is_rate_limit=True,
+    ),
+]
+
+OUTAGES = []
+
+APPS = [
+    Case("vue", ("vue",), "An empty shell", partial(vite_app, "vue", site(FEW)), real(FEW)),
+]
+
+WIDGETS = [
+    Case(
+        "cookieconsent",
+        ("vanilla-cookieconsent",),
+        "Its dialog over short pages",
+        partial(vite_app, "react", site(FEW, paragraphs=0), edit=cookieconsent),
+        real(FEW),
+        not_content=("cookies",),
+    ),
+    Case(
+        "altcha-manual",
+        ("altcha",),
+        "A box that a person must tick",
+        partial(altcha, site(FEW), auto="off"),
+        {"/": "challenge_not_cleared/captcha"},
+    ),
+    Case(
+        "cap",
+        ("@cap.js/widget",),
+        "A box that a person must tick",
+        applications.cap,
+        {"/": "challenge_not_cleared/captcha"},
+    ),
+]
+
+NO_PAGES = [
+    Case(
+        "pdf-js",
+        ("libjs-pdf",),
+        "PDF.js's viewer, with and without a file",
+        pdf_viewers,
+        {
+            "/": OK,
+            VIEWER: "thin_content/boilerplate_only",
+            VIEWER_WITH_FILE: "non_html/application/pdf",
+        },
+    ),
+]
+
+CASES = [*RATE_LIMITS, *OUTAGES, *REFUSALS, *APPS, *WIDGETS, *NO_PAGES]
