@@ -80,7 +80,7 @@ def _outages(
     """Return a test of whether a suspect result lies in a site or a directory that is down."""
     answered_urls = [*found.sound_urls, *_one_url_a_page(suspects)]
     lost_urls = _one_url_a_page(lost)
-    is_whole_site = len(lost_urls) >= max(2, found.standing)
+    is_whole_site = len(lost_urls) >= max(2, found.standing) or _shows_one_page(found, lost)
     if is_whole_site or len(lost_urls) >= max(_LEAST_OF_A_SITE, _NEARLY_ALL * len(answered_urls)):
         return lambda suspect: True
 
@@ -98,6 +98,15 @@ def _outages(
     return lambda suspect: (
         (is_site_down and suspect.url in lost_pages) or bool(down & _directories(suspect.url))
     )
+
+
+def _shows_one_page(found: SitePass, lost: Collection[Suspect]) -> bool:
+    """Say whether pages gave way to the site's answer to dead links, and next to none is left.
+
+    The home page does not count against two of them, since it may be that very answer.
+    """
+    replaced = sum(suspect.loss == Loss.GONE and bool(suspect.likeness) for suspect in lost)
+    return len(found.suspects) > 1 and len(found.sound_urls) < min(replaced, 2)
 
 
 def _one_url_a_page(suspects: Iterable[Suspect]) -> list[str]:

@@ -11,6 +11,8 @@ from occam_crawler.store.entries import entries_by_key, entries_where
 from occam_crawler.store.sql.database import Database, Row
 from occam_crawler.store.sql.reading import batches, select
 
+_SEEDS = 4
+
 
 class Texts:
     def __init__(self, database: Database) -> None:
@@ -29,6 +31,22 @@ class Texts:
 
     def pages_with(self, site: str, text_key: str) -> AsyncIterator[StoredEntry]:
         return entries_by_key(self._database, "site = ? AND text_key = ?", [site, text_key])
+
+    def of_latest_pass(self, site: str) -> AsyncIterator[StoredEntry]:
+        """Yield the entries with a capture that this pass has stored."""
+        condition = "site = ? AND text_key IS NOT NULL AND pass = (SELECT max(number) FROM passes)"
+        return entries_by_key(self._database, condition, [site])
+
+    async def first_pages(self, sites: Sequence[str]) -> list[StoredEntry]:
+        """Return the captures of each site's first few seeds."""
+        sql = (
+            f"SELECT {StoredEntry.SELECTED} FROM entries WHERE text_key IS NOT NULL"
+            " AND key IN (SELECT key FROM seeds WHERE site = ? ORDER BY position LIMIT ?)"
+        )
+        rows = await self._database.transact(
+            lambda transaction: [row for s in sites for row in transaction.run(sql, [s, _SEEDS])]
+        )
+        return list(map(StoredEntry.of, rows))
 
     async def short_pages(self, sites: Sequence[str], limit: int) -> list[Row]:
         """Return the (site, fingerprint, alias group) of up to `limit` accepted pages a site."""

@@ -1,5 +1,6 @@
 """Real HTTP servers on loopback, which log what they are asked."""
 
+import re
 import socket
 import struct
 import threading
@@ -20,6 +21,8 @@ class Reply:
 
 
 RESET = object()
+MADE_UP = re.compile(r"/occam[a-z]{12}\b")
+"""In the URLs that the `missing_page` check asks for."""
 
 
 def redirect(location, status=302, **headers):
@@ -83,7 +86,10 @@ class Hit:
 
 
 class Site:
-    """`routes` maps a path, or "*", to a page, a Reply, or a function from a Hit to either."""
+    """`routes` maps a path, or "*", to a page, a Reply, or a function from a Hit to either.
+
+    "*" stands for the site's other pages. "**" also answers the URLs that a check makes up.
+    """
 
     def __init__(self, routes, address="127.0.0.1", tls=None, name=None):
         self.routes = dict(routes)
@@ -101,9 +107,19 @@ class Site:
         return self.origin + path
 
     def hits(self, path=None):
-        """Return the requests for a path, or for all but robots.txt and the guess at a sitemap."""
+        """Return the requests for a path, or for all but robots.txt and guessed URLs."""
         unasked = {"/robots.txt"} | {"/sitemap.xml"} - self.routes.keys()
+        unasked |= {hit.path for hit in self.made_up}
         return [h for h in self.log if (h.path == path if path else h.path not in unasked)]
+
+    @property
+    def made_up(self):
+        return [hit for hit in self.log if MADE_UP.search(hit.path)]
+
+    def fallback_for(self, path):
+        if path in ("/robots.txt", "/sitemap.xml"):
+            return None
+        return self.routes.get("**", None if MADE_UP.search(path) else self.routes.get("*"))
 
     @property
     def paths(self):
@@ -139,7 +155,7 @@ class _Handler(BaseHTTPRequestHandler):
         site.active += 1
         hit = Hit(self.command, self.path, self.headers, body, time.time(), site.active)
         site.log.append(hit)
-        fallback = None if self.path in ("/robots.txt", "/sitemap.xml") else site.routes.get("*")
+        fallback = site.fallback_for(self.path)
         reply = site.routes.get(self.path, site.routes.get(self.path.partition("?")[0], fallback))
         try:
             while callable(reply):

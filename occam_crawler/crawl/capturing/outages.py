@@ -7,6 +7,7 @@ from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.crawl.leased_urls import LeasedUrl
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.markdown.comparison import Difference, notice_key
+from occam_crawler.policy.checks import missing_page
 from occam_crawler.store.captures import Capture, Entry, Suspect
 from occam_crawler.store.lines import Loss, ManifestLine
 from occam_crawler.verdict.outcomes import Reason
@@ -32,6 +33,8 @@ def suspect_of_failure(line: ManifestLine, previous: Entry, *, has_session: bool
         return Suspect(url, Loss.SESSION, text, is_certain=True)
     if loss := GONE_IF_ACCEPTED.get(reason):
         return Suspect(url, loss, text, is_certain=True)
+    if set(line.final_access_outcome["detected_markers"]) & set(missing_page.MARKERS):
+        return Suspect(url, Loss.GONE, text, likeness=Reason.NOT_FOUND.value)
     return Suspect(url, Loss.GONE, text) if reason in (*GONE, Reason.OUT_OF_SCOPE) else None
 
 

@@ -1,9 +1,10 @@
-"""Judging saved pages again by the site's others: by its repeated texts, and by its template."""
+"""Judging saved pages again by the site's others: its repeated texts, dead links and template."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from occam_crawler.crawl.scheduling.dead_links import DeadLinks
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.crawl.templating import Notice, Templates
 from occam_crawler.fetch.hosts.sites import SiteState
@@ -11,10 +12,10 @@ from occam_crawler.policy.attempts import attempt_from_json, outcome_from_json
 from occam_crawler.policy.sites.repeats import MAX_TEXTS, as_repeat
 from occam_crawler.store.captures import Earlier, Entry, StoredEntry
 from occam_crawler.store.leases import Progress
-from occam_crawler.store.lines import ManifestLine
+from occam_crawler.store.lines import Change, ManifestLine
 from occam_crawler.store.names import files_key
 from occam_crawler.store.unit_of_work import Withdrawal
-from occam_crawler.verdict.outcomes import AccessOutcome
+from occam_crawler.verdict.outcomes import AccessOutcome, Reason
 
 _LEARN_AT = (8, 32, 128, 512)
 
@@ -27,12 +28,14 @@ class Rejudging:
         """Each a site, and the fingerprint of a text that is or may be a repeat."""
         self._templates = Templates(crawl.corpus, crawl.services.plans, crawl.services.workers)
         self._to_learn: set[str] = set()
+        self.dead_links = DeadLinks(crawl)
 
     def add(self, site: str, text: str) -> None:
         self._due.add((site, text))
 
     def saw_entry(self, site: str, entry: Entry) -> None:
         """Take note of an entry that has just been stored."""
+        self.dead_links.saw_entry(entry.line.url)
         if entry.capture and entry.capture.outline:
             self._saw_outline(site)
         if entry.fingerprint and entry.alias is not None:
@@ -45,6 +48,7 @@ class Rejudging:
             self.add(site, text)
 
     async def restore(self, sites: Sequence[str]) -> None:
+        await self.dead_links.recall_home_pages(sites)
         pages = await self._crawl.corpus.texts.short_pages(sites, MAX_TEXTS)
         for site, text, alias in pages:
             self._saw_short_page(site, text, alias)
@@ -52,9 +56,9 @@ class Rejudging:
             self._sites[site].repeats.is_complete = count < MAX_TEXTS
 
     async def reopen_copies(self) -> set[str]:
-        """Reopen the accepted copies of texts that turned out to be repeats. Return their sites."""
+        """Reopen the pages that turned out to be dead links or repeats. Return their sites."""
+        sites = await self._reopen_dead_links()
         due, self._due = self._due, set()
-        sites = set()
         for site, text in due:
             if not await self._is_repeat(site, text):
                 continue
@@ -64,6 +68,11 @@ class Rejudging:
                 await self._take_back(list(zip(copies, map(as_repeat, verdicts), strict=True)))
                 sites.add(site)
         return sites
+
+    async def _reopen_dead_links(self) -> set[str]:
+        found = await self.dead_links.found()
+        await self._take_back(found)
+        return {stored.entry.line.site for stored, _ in found}
 
     def _saw_outline(self, site: str) -> None:
         if state := self._sites.get(site):
@@ -85,6 +94,9 @@ class Rejudging:
             corpus.files.forget_replaced()
         await self._take_back(notices)
         sites = {stored.entry.line.site for stored, _ in notices}
+        if self._templates.rewritten:
+            self.dead_links.look_again()
+            sites |= await self._reopen_dead_links()
         for site in sites & self._sites.keys():
             self._sites[site].template = await corpus.notes.template(site)
         return sites
@@ -102,7 +114,8 @@ class Rejudging:
         # Copies can share their files, so the evidence is taken before any is touched.
         rejected = [(each, self._rejected(each.entry.line, verdict)) for each, verdict in walls]
         if rejected:
-            await self._crawl.frontier.take_back([await self._withdraw(*x) for x in rejected])
+            keys = {each.key for each, _ in walls}
+            await self._crawl.frontier.take_back([await self._withdraw(*x, keys) for x in rejected])
             self._crawl.corpus.folder.is_manifest_stale = True
 
     async def _is_repeat(self, site: str, text: str) -> bool:
@@ -112,11 +125,14 @@ class Rejudging:
                 state.repeats.see(text, alias)
         return bool(state and text in state.repeats.condemned)
 
-    async def _withdraw(self, wrong: StoredEntry, progress: Progress) -> Withdrawal:
-        """Put back the files of the page that the wall replaced, if there was one."""
+    async def _withdraw(self, wrong: StoredEntry, progress: Progress, keys: set[str]) -> Withdrawal:
+        """Put back the files of the page that the wall replaced. `keys` are all that go with it."""
         corpus, entry = self._crawl.corpus, wrong.entry
         text = await corpus.markdown(wrong)
         assert entry.capture
+        is_dead_link = progress.attempts[-1].outcome.reason == Reason.NOT_FOUND
+        if is_dead_link and entry.line.change == Change.UNCHANGED:
+            return Withdrawal(wrong, text, Earlier(entry, text), progress)  # It goes as a 404 does.
         walled, before = entry.capture.text_key, Earlier(None)
         for earlier in await corpus.history.of(wrong.key):
             capture = earlier.entry.capture if earlier.entry else None
@@ -127,7 +143,10 @@ class Rejudging:
             is_lost = not corpus.files.restore(good.saved)
             before = replace(before, entry=good.with_capture(is_lost=is_lost))
         elif key := files_key(entry.line):
-            corpus.files.remove(key)
+            # A link that was redirected to the home page shares that page's files.
+            owners = await corpus.file_owners.of(key)
+            if all(owner.key in keys for owner in owners):
+                corpus.files.remove(key)
         return Withdrawal(wrong, text, before, progress)
 
     def _rejected(self, line: ManifestLine, verdict: AccessOutcome) -> Progress:

@@ -71,6 +71,7 @@ class SiteCheckpoints:
     def close(self, sites: Iterable[str]) -> None:
         for site in sites:
             del self._sites[site], self._noted[site], self._crawl.content_signals[site]
+            self._rejudging.dead_links.close(site)
 
     def _restore(self, note: Note) -> None:
         if note.kind is NoteKind.BUDGET:
@@ -78,6 +79,8 @@ class SiteCheckpoints:
         elif note.kind is NoteKind.REPEAT:
             self._sites[note.site].repeats.condemned.add(note.name)
             self._rejudging.add(note.site, note.name)
+        elif note.kind is NoteKind.CHECK:
+            self._rejudging.dead_links.saw_check(note.site, Check.from_json(note.value))
         elif note.kind is NoteKind.TEMPLATE:
             self._sites[note.site].template = note.value
         elif note.kind is NoteKind.RUN:
@@ -121,8 +124,9 @@ class SiteCheckpoints:
         self._note(site, NoteKind.CHECKS_ALLOWED, checks_allowed_by(climb.plan).value, True)
 
     def _on_check(self, site: str, check: Check) -> None:
-        if site in self._sites:
-            self._note(site, NoteKind.CHECK, f"{check.kind} {check.subject}", asdict(check))
+        name = f"{check.kind} {check.subject}"
+        if site in self._sites and self._note(site, NoteKind.CHECK, name, asdict(check)):
+            self._rejudging.dead_links.saw_check(site, check)
 
     def _note_pause(self, site: str, host: str) -> None:
         pace = self._hosts.pace(host)

@@ -19,6 +19,7 @@ from occam_crawler import clock
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.checks.checker import Checker
 from occam_crawler.fetch.checks.control import ControlChecks
+from occam_crawler.fetch.checks.missing_page import MissingPages
 from occam_crawler.fetch.hosts.pacing import check_pace, retry_after_of
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sites import SiteAccounts
@@ -87,6 +88,7 @@ class LadderController:
         self._judge = judge
         self._checker = checker
         self.controls = ControlChecks(crawler, hosts, checker)
+        self.missing_pages = MissingPages(crawler, hosts, checker)
         self._scans = WaitingScans(crawler)
         self.downloads = StoppableDownloads()
         self.has_browser = False
@@ -238,6 +240,7 @@ class LadderController:
             analysis = replace(
                 analysis, outcome=replace(analysis.outcome, http_status=response.status)
             )
+        analysis = await self.missing_pages.judged(climb, analysis)
         analysis = self._sites.beside_other_pages(climb, analysis)
         self._set_verdict(request, climb, raw, analysis)
 

@@ -47,6 +47,27 @@ class Finding(StrEnum):
     OUTAGE = "outage", "The site was down, so the crawler waited for it."
 
     # Of a check for a missing page.
+    HONEST_404 = "honest_404", "The site says so when a page does not exist."
+    SOFT_404 = (
+        "soft_404",
+        "The site shows one page for URLs that do not exist. Links that get it are not_found.",
+    )
+    HOME_FOR_MISSING = (
+        "home_for_missing",
+        "The site shows its home page for URLs that do not exist. Links that get it are not_found.",
+    )
+    PAGE_FOR_ANY_URL = (
+        "page_for_any_url",
+        "The site makes a different page for any URL here, so its pages were kept.",
+    )
+    WALL_FOR_MISSING = (
+        "wall_for_missing",
+        "A URL that does not exist met a wall or a sign-in, so nothing is known of dead links.",
+    )
+    ALL_ALIKE = (
+        "all_alike",
+        "Every URL that was tried gave the same page. It may be a wall or an outage.",
+    )
 
     # Of a render check.
 

@@ -1,0 +1,252 @@
+"""The `missing_page` check: which pages call for it, and what its answer makes of a page."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import Any, NamedTuple, Self
+
+from occam_crawler.page.words import split_words
+from occam_crawler.policy.checks.findings import Check, Finding
+from occam_crawler.policy.checks.wording import Pattern, Wording
+from occam_crawler.policy.strategies import Strategy
+from occam_crawler.urls.login import looks_like_sign_in
+from occam_crawler.urls.parsing import is_app_route, query_of
+from occam_crawler.urls.sections import has_home_path, is_home, name_of, place_of, route_of
+from occam_crawler.verdict.outcomes import AccessOutcome, Reason
+
+# On saved real pages, 6% of the successes were so short and unsure, and 8 of the 9 false ones.
+_FEW_WORDS, _SURE = 150, 0.98
+_MAX_OPENINGS, _MAX_HOMES, _MAX_OTHERS = 2000, 4, 8
+
+_NAMES_AN_ERROR = re.compile(r"\b404\b|not.?found", re.IGNORECASE)
+_LEADS_BACK = re.compile(r"(^|&)\w*(next|return|redirect|continue|back|dest)\w*=", re.IGNORECASE)
+_AS_MISSING, _LED_HOME = MARKERS = "site:same_as_missing_page", "site:led_to_home_page"
+
+SOFT = (Finding.SOFT_404, Finding.HOME_FOR_MISSING)
+"""The findings that come with a `MissingAnswer`."""
+UNSETTLED = (Finding.INCONCLUSIVE, Finding.ALL_ALIKE, Finding.WALL_FOR_MISSING)
+"""Those that may be otherwise in an hour."""
+
+
+class Suspicion(Enum):
+    WEAK = auto()
+    """The page is short and its verdict unsure, or it has shrunk."""
+    STRONG = auto()
+    """It starts as another page does, or its URL led to the home page or to an error's."""
+
+
+class Limit(NamedTuple):
+    sections: int
+    honest_sections: int
+
+
+LIMITS = {Suspicion.WEAK: Limit(6, 2), Suspicion.STRONG: Limit(12, 4)}
+"""No further section of a server is asked about after so many, or so many with real 404s."""
+MAX_REQUESTS = 60
+"""For one server, in one process."""
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A page that was accepted, and how it was asked for."""
+
+    wording: Wording
+    verdict: AccessOutcome
+    rung: Strategy
+    canonical: str | None = None
+    is_seed: bool = False
+
+    @property
+    def url(self) -> str:
+        return self.wording.url
+
+    @property
+    def landing(self) -> str | None:
+        """The other page that its URL led to. Gaining a slash or a language leads to none."""
+        final = self.verdict.final_url or self.url
+        is_same = place_of(final) == place_of(self.url) or name_of(final) == name_of(self.url)
+        return None if is_same else final
+
+    @property
+    def is_doubtful(self) -> bool:
+        verdict = self.verdict
+        return verdict.word_count_estimate <= _FEW_WORDS and (verdict.confidence or 0) < _SURE
+
+    @property
+    def was_led_home(self) -> bool:
+        """Whether a deep URL led to the home page, and not to a part of it such as `/#prices`."""
+        if not self.landing or has_home_path(self.url):
+            return False
+        names_a_part = self.landing.partition("#")[2].strip("!/") != ""
+        return is_home(self.landing) and (is_app_route(self.landing) or not names_a_part)
+
+    @property
+    def claims_to_be_home(self) -> bool:
+        return bool(self.canonical and is_home(self.canonical)) and not is_home(self.url)
+
+    @property
+    def is_named_by_its_url(self) -> bool:
+        """Whether its title or first line has all the words of its URL's last segment."""
+        name = set(split_words(name_of(self.url)))
+        title = self.wording.title.replace(route_of(self.url), "")
+        return bool(name) and name <= set(split_words(" ".join([title, *self.wording.opening[:1]])))
+
+
+class SeenPages:
+    """What one visitor has been shown by a server, as far as it bears on a suspicion."""
+
+    def __init__(self) -> None:
+        self._places: dict[int, str] = {}
+        """Where each title and opening was first seen."""
+        self.homes: dict[str, Visit] = {}
+        """By place, each as it was first seen. A seed that is a directory counts as one."""
+        self._others: deque[tuple[str, Strategy, Wording | None]] = deque(maxlen=_MAX_OTHERS)
+
+    def suspicion(self, page: Visit, last: AccessOutcome | None) -> Suspicion | None:
+        """Say how much reason there is to think that a page stands in for a missing one."""
+        if is_home(page.url) or (page.is_seed and page.was_led_home):
+            return None
+        place = place_of(page.url)
+        is_copy = self._places.setdefault(_opening_key(page.wording), place) != place
+        if len(self._places) > _MAX_OPENINGS:
+            del self._places[next(iter(self._places))]
+        if place in self.homes and not query_of(page.url):
+            return None
+        is_error = _NAMES_AN_ERROR.search(page.landing or "")
+        is_like_home = self.is_like_home(page.wording) and place not in self.homes
+        if is_copy or is_error or is_like_home or page.was_led_home or page.claims_to_be_home:
+            return Suspicion.STRONG
+        has_shrunk = last and 2 * page.verdict.word_count_estimate < last.word_count_estimate
+        return Suspicion.WEAK if page.is_doubtful or has_shrunk else None
+
+    def is_like_home(self, wording: Wording) -> bool:
+        return any(wording.is_mostly(home.wording) for home in self.homes.values())
+
+    def add(self, page: Visit) -> None:
+        """Take note of a page that stands."""
+        route = route_of(page.url)
+        is_directory = route.endswith("/") or place_of(page.url) != route.lower()
+        if not (is_home(page.url) or (page.is_seed and is_directory)):
+            self.add_other(page.url, page.rung, page.wording)
+        elif len(self.homes) < _MAX_HOMES:
+            for url in (page.url, page.landing or page.url):
+                self.homes.setdefault(place_of(url), page)
+
+    def add_other(self, url: str, rung: Strategy, wording: Wording | None = None) -> None:
+        if not is_home(url):
+            start = wording and Wording(url, wording.title, wording.markdown[:1000])
+            self._others.append((url, rung, start))
+
+    def unlike(self, answer: Wording, rung: Strategy) -> list[str]:
+        """Return the URLs that gave something else than an answer, the latest first."""
+        key = _opening_key(answer)
+        return [
+            url
+            for url, needed, start in reversed(self._others)
+            if needed.height <= rung.height and not (start and _opening_key(start) == key)
+        ]
+
+
+def _opening_key(wording: Wording) -> int:
+    return hash((wording.title_key, *wording.opening))
+
+
+def finding_of_refusal(verdict: AccessOutcome) -> Finding | None:
+    """Return what the verdict on a URL that cannot exist shows, or None if it is a page."""
+    final = verdict.final_url or ""
+    if verdict.reason == Reason.NOT_FOUND:
+        return Finding.HONEST_404
+    if verdict.is_wall or looks_like_sign_in(final) or _LEADS_BACK.search(query_of(final)):
+        return Finding.WALL_FOR_MISSING
+    return None if verdict.ok else Finding.INCONCLUSIVE
+
+
+@dataclass(frozen=True)
+class MissingAnswer:
+    """The page that a section gives for URLs that cannot exist."""
+
+    pattern: Pattern
+    directory: str
+    """The place of the section's own index."""
+    landing: str | None = None
+    """The place that such URLs are redirected to."""
+    canonical: str | None = None
+    """The place of the page that it says it is."""
+    is_home: bool = False
+    is_app: bool = False
+    """It came over http, and its scripts may draw another page for each URL."""
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        fields: dict[str, Any] = data | {"pattern": Pattern(**data["pattern"])}
+        return cls(**fields)
+
+    def stands_in_for(self, page: Visit) -> bool:
+        """Say whether a page is this answer, at a URL that is not the answer's own."""
+        if self.landing is not None and (
+            not page.landing or place_of(page.landing) != self.landing
+        ):
+            return False
+        return self.pattern.fits(page.wording) and not self._belongs_at(page)
+
+    def _belongs_at(self, page: Visit) -> bool:
+        place = place_of(page.url)
+        if is_home(page.url) or place in (self.landing, self.canonical):
+            return True
+        if self.is_home:
+            return page.is_seed or has_home_path(page.url) or self._is_index(place)
+        return page.is_named_by_its_url or (self._is_index(place) and not query_of(page.url))
+
+    def _is_index(self, place: str) -> bool:
+        return f"{self.directory}/".startswith(f"{place}/")
+
+
+def verdict_by_answers(page: Visit, checks: Iterable[Check]) -> tuple[AccessOutcome, Check] | None:
+    """Return a page's verdict if it is some section's answer, and the check that shows so."""
+    for check in checks:
+        if check.finding not in SOFT:
+            continue
+        answer = MissingAnswer.from_json(check.evidence["answer"])
+        if answer.stands_in_for(page):
+            reason = Reason.JS_SHELL if answer.is_app else Reason.NOT_FOUND
+            return _overruled(page.verdict, reason, _AS_MISSING), check
+    return None
+
+
+def has_title_of(page: Wording, check: Check) -> bool:
+    """Say whether a page may be a check's answer, by what is known without reading its text."""
+    return MissingAnswer.from_json(check.evidence["answer"]).pattern.has_title_of(page)
+
+
+def verdict_if_led_home(page: Visit, check: Check) -> AccessOutcome | None:
+    """Return `not_found` for a deep link that led home, unless a wall may have sent it there."""
+    if page.was_led_home and not page.is_seed and check.finding not in UNSETTLED:
+        return _overruled(page.verdict, Reason.NOT_FOUND, _LED_HOME)
+    return None
+
+
+def _overruled(verdict: AccessOutcome, reason: Reason, marker: str) -> AccessOutcome:
+    return replace(
+        verdict,
+        outcome=reason.outcome,
+        reason=reason,
+        detected_markers=(marker,),
+        signals=(marker,),
+        confidence=None,
+    )
+
+
+def has_room(suspicion: Suspicion, checks: Sequence[Check]) -> bool:
+    """Say whether a suspicion is worth asking about one more section, after some checks."""
+    limit = LIMITS[suspicion]
+    honest = sum(check.finding is Finding.HONEST_404 for check in checks)
+    return len(checks) < limit.sections and honest < limit.honest_sections
+
+
+def way_of_asking(session: str | None, rung: Strategy, *, has_secrets: bool) -> str:
+    """Return what a finding depends on, apart from the section. It starts the check's subject."""
+    visitor = f"session {session}" if session else "no session"
+    credentials = " with the seed's credentials" if has_secrets else ""
+    return f"{'browser' if rung.uses_browser else 'http'}, {visitor}{credentials}: "
