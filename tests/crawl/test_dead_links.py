@@ -6,8 +6,11 @@ from itertools import count
 import pytest
 from pytest_twisted import ensureDeferred
 
+import occam_crawler
+from tests.lab import servers
 from tests.support import pages
 from tests.support.crawling import OK, label
+from tests.support.system import run
 from tests.support.web import redirect, tagged, text
 
 NOT_FOUND = "unknown_failure/not_found"
@@ -250,11 +253,12 @@ async def test_in_a_refresh_a_page_is_gone_and_an_outage_loses_nothing(web, plac
     assert failures(out, site) == {"/real/ropes": NOT_FOUND}
 
     saved = {path: path.read_bytes() for path in out.files("pages")}
-    for outage in (pages.long_notice(), NOTICE, home(*REAL)):
+    for outage in (lambda hit: pages.long_notice(hit.path), NOTICE, home(*REAL)):
         site.routes = {"**": outage}
         out = await place.refresh(out)
         assert {"/real/sails", "/real/masts"} <= out.held_back.keys()
-        assert not {"gone", "changed", "new"} & set(out.changes.values())
+        assert out.changes["/real/sails"] == out.changes["/real/masts"] == "unreachable"
+        assert not {"changed", "new"} & set(out.changes.values())
         assert {path: path.read_bytes() for path in out.files("pages")} == saved
 
 
@@ -292,3 +296,61 @@ async def test_an_apps_catch_all_route_is_found_in_the_browser(web, place, brows
     out = await place.crawl(site.url())
     assert failures(out, site) == {dead: NOT_FOUND}
     assert out.markdown(site.url(dead.replace("gone", "ropes"))).startswith("# ropes")
+
+
+@pytest.mark.slow
+@pytest.mark.server
+@pytest.mark.parametrize("rule", ["try_files $uri $uri/ /index.html;", "error_page 404 =302 /;"])
+@ensureDeferred
+async def test_nginx_that_sends_dead_links_home(place, rule):
+    front = home("index.html", "ropes.html", "old/gone.html", "gone/")
+    files = {"/index.html": front, "/ropes.html": pages.distinct("ropes")}
+    with servers.nginx(files, f"location / {{ {rule} }}") as site:
+        out = await place.crawl(site.url(), max_depth=1)
+    lost = {line["url"]: label(line) for line in out.lines if label(line) != OK}
+    assert lost == {site.url("/old/gone.html"): NOT_FOUND, site.url("/gone/"): NOT_FOUND}
+
+
+@pytest.mark.slow
+def test_a_fleet_takes_back_what_it_had_saved(web, place, postgres):
+    dead = ["/gone/a", "/gone/b", "/gone/c"]
+    site = web({"/": home(*dead, *REAL), "**": lambda hit: pages.long_notice(hit.path)} | REAL)
+    settings = {"OCCAM_FRONTIER_URL": postgres.url} | ONE_AT_A_TIME
+    command, out = place.crawl_command(site.url(), settings, crawl_id="dead-links")
+    place.scrapy(*command)
+    assert failures(out, site) == dict.fromkeys(dead, NOT_FOUND)
+    assert findings(out, site) == ["soft_404"]
+
+
+@pytest.mark.slow
+def test_a_reader_checks_where_it_pays_and_remembers_for_the_same_visitor(web, place):
+    unsure = short("<p>Ua pau.</p>")
+    sent_home = web({"/": home(), "**": redirect("/")} | REAL)
+    soft = web({"/": home(), "/sale": short("<p>Ropes are half price.</p>"), "**": unsure})
+    urls = [sent_home.url(path) for path in ("/real/ropes", "/a/gone", "/b/gone", "/", "/home")]
+    urls += [soft.url("/gone"), soft.url("/sale")]
+
+    async def read(**settings):
+        settings |= {"OCCAM_ALLOW_PRIVATE": "127.0.0.0/8"}
+        async with occam_crawler.Reader(place.settings(settings)) as reader:
+            results = [await reader.read(url, backend_policy="http") for url in urls]
+        return [result.failure and result.failure.code for result in results]
+
+    expected = [None, "not_found", "not_found", None, None, "not_found", None]
+    assert run(read()) == run(read()) == expected
+    assert len(sent_home.made_up) == len(soft.made_up) == 2
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_finding_does_not_pass_to_a_visitor_who_is_signed_in(web, place):
+    def answer(hit):
+        return None if hit.cookie else NOTICE
+
+    copies = ["/a", "/b"]
+    site = web({"/": home(*copies), "**": answer} | dict.fromkeys(copies, NOTICE))
+    assert failures(await place.crawl(site.url()), site) == dict.fromkeys(copies, NOT_FOUND)
+    access = {"settings": {"DEFAULT_REQUEST_HEADERS": {"Cookie": "sid=8f2c1a9b77d04e3f"}}}
+    out = await place.crawl(site.url(), access=access)
+    assert not failures(out, site)
+    assert findings(out, site) == ["honest_404"]
