@@ -49,7 +49,7 @@ class LadderServices:
         self.workers = config.new_workers()
         self.judge = Judge(self.workers, self.sessions, mode.detail)
         self.sites = mode.site_accounts(self.hosts)
-        checker = Checker(crawler, self.hosts, is_enabled=mode.makes_checks)
+        checker = Checker(crawler, self.hosts, self.sessions, is_enabled=mode.makes_checks)
         self.controller = mode.controller(
             crawler, config, self.hosts, self.sites, self.judge, checker
         )

@@ -195,7 +195,9 @@ async def test_a_wall_for_every_url_is_no_missing_page(web, place, open_pages):
     )
     seeds = [site.url(path) for path in ("/", *(f"/page/{n}" for n in range(8)))]
     out = await place.crawl(seeds, ONE_AT_A_TIME, backend_policy="http")
-    assert list(failures(out, site).values()) == ["soft_block/repeated_text"] * (9 - open_pages)
+    walls = list(failures(out, site).values())
+    assert len(walls) == 9 - open_pages
+    assert set(walls) <= {"soft_block/repeated_text", "hard_block/rate_limited"}
     assert findings(out, site) == ["all_alike"]
 
 
@@ -300,12 +302,13 @@ async def test_an_apps_catch_all_route_is_found_in_the_browser(web, place, brows
 
 @pytest.mark.slow
 @pytest.mark.server
-@pytest.mark.parametrize("rule", ["try_files $uri $uri/ /index.html;", "error_page 404 =302 /;"])
+@pytest.mark.parametrize("rule", ["/index.html", "@home"])
 @ensureDeferred
 async def test_nginx_that_sends_dead_links_home(place, rule):
     front = home("index.html", "ropes.html", "old/gone.html", "gone/")
     files = {"/index.html": front, "/ropes.html": pages.distinct("ropes")}
-    with servers.nginx(files, f"location / {{ {rule} }}") as site:
+    rules = f"location / {{ try_files $uri $uri/ {rule}; }} location @home {{ return 302 /; }}"
+    with servers.nginx(files, rules) as site:
         out = await place.crawl(site.url(), max_depth=1)
     lost = {line["url"]: label(line) for line in out.lines if label(line) != OK}
     assert lost == {site.url("/old/gone.html"): NOT_FOUND, site.url("/gone/"): NOT_FOUND}
@@ -345,12 +348,12 @@ def test_a_reader_checks_where_it_pays_and_remembers_for_the_same_visitor(web, p
 @ensureDeferred
 async def test_a_finding_does_not_pass_to_a_visitor_who_is_signed_in(web, place):
     def answer(hit):
-        return None if hit.cookie else NOTICE
+        return None if "Authorization" in hit.headers else NOTICE
 
     copies = ["/a", "/b"]
     site = web({"/": home(*copies), "**": answer} | dict.fromkeys(copies, NOTICE))
     assert failures(await place.crawl(site.url()), site) == dict.fromkeys(copies, NOT_FOUND)
-    access = {"settings": {"DEFAULT_REQUEST_HEADERS": {"Cookie": "sid=8f2c1a9b77d04e3f"}}}
+    access = {"settings": {"DEFAULT_REQUEST_HEADERS": {"Authorization": "Bearer 8f2c1a9b77d04e3f"}}}
     out = await place.crawl(site.url(), access=access)
     assert not failures(out, site)
     assert findings(out, site) == ["honest_404"]

@@ -24,6 +24,7 @@ from occam_crawler.urls.parsing import server_of
 class DeadLinks:
     def __init__(self, crawl: Crawl) -> None:
         self._crawl = crawl
+        self._missing_pages = crawl.services.controller.missing_pages
         self._checks: dict[str, dict[str, Check]] = {}
         """For each site, by subject, those that found a page in the place of missing ones."""
         self._due_sites: set[str] = set()
@@ -53,11 +54,9 @@ class DeadLinks:
 
     async def recall_home_pages(self, sites: Sequence[str]) -> None:
         """Tell the check what the home pages said. A resume or a 304 would not show it again."""
-        services = self._crawl.services
         for stored in await self._crawl.corpus.texts.first_pages(sites):
             if page := await self._visit(stored):
-                session = services.plans.for_url(page.url).session
-                services.controller.missing_pages.saw_earlier(page, session)
+                self._missing_pages.saw_earlier(page, self._visitor(stored))
 
     async def found(self) -> list[Notice]:
         """Return the pages of this pass that match the new findings, each with its verdict."""
@@ -84,8 +83,7 @@ class DeadLinks:
         plan = self._crawl.services.plans.for_url(line.url)
         if not (rung and plan.allows_checks) or rung.needs_person:
             return None
-        has_secrets = bool(secrets_in(line.seed["url"]))
-        way = way_of_asking(plan.session, rung, has_secrets=has_secrets)
+        way = way_of_asking(self._visitor(stored), rung)
         title = Wording(line.url, line.title or "", "")
         checks = [
             check
@@ -99,6 +97,11 @@ class DeadLinks:
             return None
         match = verdict_by_answers(page, checks)
         return (stored, match[0]) if match else None
+
+    def _visitor(self, stored: StoredEntry) -> str:
+        line = stored.entry.line
+        plan = self._crawl.services.plans.for_url(line.url)
+        return self._missing_pages.visitor(plan, secrets_in(line.seed["url"]))
 
     async def _visit(self, stored: StoredEntry) -> Visit | None:
         capture = stored.entry.standing

@@ -10,6 +10,7 @@ from scrapy.http.request import NO_CALLBACK
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.hosts.pacing import retry_after_of
 from occam_crawler.fetch.hosts.registry import HostRegistry
+from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.activities import under_way
 from occam_crawler.fetch.ladder.climb import CLIMB, Climb, Target
 from occam_crawler.fetch.ladder.faults import as_fault
@@ -33,9 +34,12 @@ class CheckAnswer(NamedTuple):
 
 
 class Checker:
-    def __init__(self, crawler: Crawler, hosts: HostRegistry, *, is_enabled: bool) -> None:
+    def __init__(
+        self, crawler: Crawler, hosts: HostRegistry, sessions: Sessions, *, is_enabled: bool
+    ) -> None:
         self._crawler = crawler
         self._hosts = hosts
+        self.sessions = sessions
         self.is_enabled = is_enabled
 
     def may_check(self, climb: Climb) -> bool:

@@ -4,6 +4,7 @@ import asyncio
 import random
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from string import ascii_lowercase
 
@@ -19,6 +20,7 @@ from occam_crawler.policy.checks import missing_page as rules
 from occam_crawler.policy.checks.findings import Check, CheckKind, Finding
 from occam_crawler.policy.checks.missing_page import MissingAnswer, SeenPages, Suspicion, Visit
 from occam_crawler.policy.checks.wording import Pattern, Wording
+from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.store.keys import digest
 from occam_crawler.urls.actions import acts
 from occam_crawler.urls.parsing import host_of, is_app_route, origin_of, server_of
@@ -36,7 +38,7 @@ _AN_APP = re.compile(
 
 @dataclass
 class _Server:
-    """What is kept of a server for one session, or for none."""
+    """What is kept of a server for one visitor."""
 
     seen: SeenPages = field(default_factory=SeenPages)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -50,13 +52,19 @@ class MissingPages:
         self._hosts = hosts
         self._checker = checker
         self._started_at = time.time()
-        self._servers: dict[str, dict[tuple[str, str | None], _Server]] = {}
-        """By host, and then by server and session."""
+        self._servers: dict[str, dict[tuple[str, str], _Server]] = {}
+        """By host, and then by server and visitor."""
         crawler.signals.connect(self._forget, host_evicted)
 
-    def saw_earlier(self, page: Visit, session: str | None) -> None:
+    def visitor(self, plan: AccessPlan, secrets: Sequence[str]) -> str:
+        """Return who asks, as far as a server may answer otherwise for it."""
+        if plan.session:
+            return f"session {plan.session}"
+        return "signed in" if self._checker.sessions.is_signed_in(plan, secrets) else "no session"
+
+    def saw_earlier(self, page: Visit, visitor: str) -> None:
         """Take note of a page that an earlier run of the crawl has saved."""
-        self._server(page.url, session).seen.add(page)
+        self._server(page.url, visitor).seen.add(page)
 
     async def judged(self, climb: Climb, analysis: PageAnalysis) -> PageAnalysis:
         """Return a page's analysis, or `not_found` if it only stands in for a missing page."""
@@ -64,7 +72,7 @@ class MissingPages:
             return replace(analysis, short_text=None)  # It is no copy of a repeated text.
         if not (self._checker.may_check(climb) and _can_be_compared(climb, analysis)):
             return analysis
-        server = self._server(climb.url, climb.plan.session)
+        server = self._server(climb.url, self.visitor(climb.plan, climb.target.secrets))
         if analysis.markdown is None:  # It has not changed since the last pass.
             server.seen.add_other(climb.url, climb.strategy)
             return analysis
@@ -77,7 +85,7 @@ class MissingPages:
                 encoding=analysis.encoding,
                 has_scripts=analysis.has_scripts,
             )
-        server.seen.add(page)
+        server.seen.add(page, renews_home=climb.target.is_users_own)
         await self._check_waiting(server)
         return analysis
 
@@ -111,7 +119,8 @@ class MissingPages:
 
     def _go_by(self, climb: Climb, check: Check) -> None:
         """Have a finding from site memory shown in this crawl's summary too."""
-        self._signals.send_catch_log(check_made, site=climb.site, check=check)
+        if check.checked_at < self._started_at:
+            self._signals.send_catch_log(check_made, site=climb.site, check=check)
 
     def _is_due(self, climb: Climb, suspicion: Suspicion) -> bool:
         """Say whether to ask about a suspect's section, for the first time or again."""
@@ -137,10 +146,16 @@ class MissingPages:
     def _checks(self, climb: Climb) -> list[Check]:
         """Return the findings that were made with a climb's session, on its kind of rung."""
         checks = self._hosts.server(climb.url).checks.of_kind(_KIND)
-        return [check for check in checks if check.subject.startswith(_way_of_asking(climb))]
+        return [check for check in checks if check.subject.startswith(self._way_of_asking(climb))]
+
+    def _way_of_asking(self, climb: Climb) -> str:
+        return rules.way_of_asking(self.visitor(climb.plan, climb.target.secrets), climb.strategy)
+
+    def _subject(self, climb: Climb) -> str:
+        return self._way_of_asking(climb) + mask_urls(section_of(climb.url).url_for("*"))
 
     def _own_check(self, climb: Climb) -> Check | None:
-        return self._hosts.server(climb.url).checks.of(_KIND, _subject(climb))
+        return self._hosts.server(climb.url).checks.of(_KIND, self._subject(climb))
 
     async def _check(self, climb: Climb, suspect: Visit, server: _Server) -> None:
         inquiry = _Inquiry(self._checker, climb, suspect, server.seen)
@@ -149,7 +164,7 @@ class MissingPages:
         if answer:
             evidence = {"answer": asdict(answer), "template": digest(climb.target.template)}
         url = mask_urls(inquiry.first_url)
-        check = Check(_KIND, url, finding, _subject(climb), time.time(), evidence)
+        check = Check(_KIND, url, finding, self._subject(climb), time.time(), evidence)
         self._checker.record(climb, check)
         if inquiry.lacked_other_page:
             later = Climb(climb.target, climb.url)
@@ -166,9 +181,9 @@ class MissingPages:
                     if self._may_ask(climb) and not self._by_known_answers(climb, suspect):
                         await self._check(climb, suspect, server)
 
-    def _server(self, url: str, session: str | None) -> _Server:
+    def _server(self, url: str, visitor: str) -> _Server:
         servers = self._servers.setdefault(host_of(url), {})
-        key = server_of(url), session
+        key = server_of(url), visitor
         if key not in servers:
             servers[key] = _Server()
         return servers[key]
@@ -242,7 +257,9 @@ class _Inquiry:
 
     def _is_real_home(self, answer: Visit, got: CheckAnswer, *, was_home: bool) -> bool:
         """Say whether the one page that a site has shown is its home page, and so no wall."""
-        if self._climb.target.last_capture or (self._seen.homes and not was_home):
+        target = self._climb.target
+        has_changed = self._seen.homes and not (was_home or target.is_users_own)
+        if target.last_capture or has_changed:
             return was_home  # It is what the home page was before.
         if answer.was_led_home:
             return True
@@ -291,12 +308,3 @@ def _is_app(answer: CheckAnswer) -> bool:
 
 def _made_up_url(section: Section) -> str:
     return section.url_for("occam" + "".join(random.choices(ascii_lowercase, k=12)))
-
-
-def _way_of_asking(climb: Climb) -> str:
-    has_secrets = bool(climb.target.secrets)
-    return rules.way_of_asking(climb.plan.session, climb.strategy, has_secrets=has_secrets)
-
-
-def _subject(climb: Climb) -> str:
-    return _way_of_asking(climb) + mask_urls(section_of(climb.url).url_for("*"))

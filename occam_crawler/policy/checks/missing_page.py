@@ -124,12 +124,14 @@ class SeenPages:
     def is_like_home(self, wording: Wording) -> bool:
         return any(wording.is_mostly(home.wording) for home in self.homes.values())
 
-    def add(self, page: Visit) -> None:
-        """Take note of a page that stands."""
+    def add(self, page: Visit, *, renews_home: bool = False) -> None:
+        """Take note of a page that stands. A crawl keeps the first home page, to tell an outage."""
         route = route_of(page.url)
         is_directory = route.endswith("/") or place_of(page.url) != route.lower()
         if not (is_home(page.url) or (page.is_seed and is_directory)):
             self.add_other(page.url, page.rung, page.wording)
+        elif renews_home and place_of(page.url) in self.homes:
+            self.homes[place_of(page.url)] = page
         elif len(self.homes) < _MAX_HOMES:
             for url in (page.url, page.landing or page.url):
                 self.homes.setdefault(place_of(url), page)
@@ -245,8 +247,6 @@ def has_room(suspicion: Suspicion, checks: Sequence[Check]) -> bool:
     return len(checks) < limit.sections and honest < limit.honest_sections
 
 
-def way_of_asking(session: str | None, rung: Strategy, *, has_secrets: bool) -> str:
+def way_of_asking(visitor: str, rung: Strategy) -> str:
     """Return what a finding depends on, apart from the section. It starts the check's subject."""
-    visitor = f"session {session}" if session else "no session"
-    credentials = " with the seed's credentials" if has_secrets else ""
-    return f"{'browser' if rung.uses_browser else 'http'}, {visitor}{credentials}: "
+    return f"{'browser' if rung.uses_browser else 'http'}, {visitor}: "
