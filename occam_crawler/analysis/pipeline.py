@@ -95,6 +95,7 @@ def _with_verdict(page: Page, verdict: AccessOutcome, hints: Hints) -> PageAnaly
         refresh_seconds=markup.refresh[0] if markup.refresh else None,
         forwards_to=page.forwards_to,
         is_loading=page.response.rendered and verdict.ok and is_loading(page),
+        has_consent_dialog=page.content.has_consent_dialog,
         has_sign_in_box=verdict.is_wall and has_sign_in_box(page, hints.markers),
     )
 

@@ -41,6 +41,7 @@ class PageAnalysis:
     """The URL that the page is only a signpost to."""
     is_loading: bool = False
     """A browser's page that has content, and also a part that its scripts have yet to fill."""
+    has_consent_dialog: bool = False
     has_sign_in_box: bool = False
     """It offers a sign-in, but its title and its first heading name something else."""
     short_text: ShortText | None = None

@@ -58,6 +58,7 @@ class Content:
     """The type of page that its generator makes, if that is a known one."""
     set_aside: Sequence[Element] = ()
     """The main content's menus and dialogs, and later stories. A refresh compares their text."""
+    has_consent_dialog: bool = False
 
     def with_margins(self) -> Element:
         """Return a copy of the root amid its margins. MARKED selects each of them in it."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element
 
+from occam_crawler.page.consent import FLOATING, consent_dialogs
 from occam_crawler.page.content import (
     MENUS,
     OWN_CONTENT,
@@ -87,7 +88,13 @@ def extract_content(
             generated_as=generated_as,
             set_aside=markup.later_stories,
         )
-    taken = _take_boilerplate(body, inventory, has_one_heading=len(top_headings) == 1)
+    suspects, dialogs = _suspects_and_consent_dialogs(body, inventory)
+    for dialog in dialogs:
+        dialog.extract()
+    if dialogs:
+        top_headings = body.select("h1")
+    taken = _take_boilerplate(body, suspects, has_one_heading=len(top_headings) == 1)
+    taken.boilerplate.extend(dialogs)
     root = _narrow(body)
     return Content(
         root,
@@ -98,7 +105,20 @@ def extract_content(
         outside=None if root is body else body,
         generated_as=generated_as,
         set_aside=seen.dialogs + taken.set_aside + markup.later_stories,
+        has_consent_dialog=bool(dialogs),
     )
+
+
+def _suspects_and_consent_dialogs(
+    body: Element, inventory: Inventory
+) -> tuple[list[Element], list[Element]]:
+    """Return what is marked as boilerplate, outside the consent dialogs, and those dialogs."""
+    marked = ", ".join((_LANDMARK_SELECTOR, *_named_as_boilerplate(inventory)))
+    found = body.select(f"{marked}, {FLOATING}")
+    dialogs = consent_dialogs(found)
+    gone = {each for dialog in dialogs for each in (dialog, *dialog.select("*"))}
+    only_floating = {each for each in found if each.matches(FLOATING) and not each.matches(marked)}
+    return [each for each in found if each not in gone and each not in only_floating], dialogs
 
 
 def _chosen_by_user(document: Document, body: Element, selector: str) -> list[Element]:
@@ -122,8 +142,9 @@ class _Taken(NamedTuple):
     set_aside: list[Element]
 
 
-def _take_boilerplate(body: Element, inventory: Inventory, *, has_one_heading: bool) -> _Taken:
-    suspects = body.select(", ".join((_LANDMARK_SELECTOR, *_named_as_boilerplate(inventory))))
+def _take_boilerplate(
+    body: Element, suspects: Sequence[Element], *, has_one_heading: bool
+) -> _Taken:
     taken = _Taken(_outermost_boilerplate(suspects, cache(lambda: _prose_size(body))), [], [])
     for element in taken.boilerplate:
         is_margin = _is_margin(element)

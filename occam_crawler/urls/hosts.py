@@ -2,9 +2,14 @@
 
 import re
 from collections.abc import Container
+from functools import cache
 from ipaddress import ip_address
+from typing import TYPE_CHECKING
 
 from occam_crawler.urls.parsing import host_of, resolve
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
 
 _NAME = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
 
@@ -51,3 +56,19 @@ def same_site(url: str, other: str) -> bool:
     """Say whether one URL's host is the other's or lies under it, www. apart."""
     first, second = (host_of(each).removeprefix("www.") for each in (url, other))
     return bool(covering_domain(first, {second}) or covering_domain(second, {first}))
+
+
+def same_owner(url: str, other: str) -> bool:
+    """Say whether two hosts lie under one registered domain, as api.a.org and app.a.org do."""
+    if same_site(url, other):
+        return True
+    first, second = (bundled_suffix_list()(host_of(each)) for each in (url, other))
+    return (first.domain, first.suffix) == (second.domain, second.suffix)
+
+
+@cache
+def bundled_suffix_list() -> "TLDExtract":
+    """Return a splitter of host names that never downloads the Public Suffix List."""
+    from tldextract import TLDExtract  # It is slow to import.
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

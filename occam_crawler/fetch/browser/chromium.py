@@ -16,6 +16,7 @@ from occam_crawler.fetch.browser.cookies import ContextCookies
 from occam_crawler.fetch.browser.request_guard import RequestGuard
 from occam_crawler.fetch.browser.sandbox import launch_in_sandbox
 from occam_crawler.fetch.browser.socks_proxy import GuardProxy
+from occam_crawler.fetch.browser.streams import StreamMemory
 from occam_crawler.fetch.download.address_guard import AddressGuard
 from occam_crawler.fetch.internals.playwright import playwright_handler
 
@@ -84,6 +85,7 @@ class Chromium:
         self._port = 0
         self.proxy = GuardProxy(addresses)
         self.handler, self._own_options = playwright_handler(crawler, self)
+        self.streams = StreamMemory()
         self.cookies = cookies
         self.has_route = bool(crawler.settings["PLAYWRIGHT_ABORT_REQUEST"])
         """The project has a use for scrapy-playwright's route."""

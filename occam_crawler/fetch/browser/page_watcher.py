@@ -14,13 +14,28 @@ from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.browser.actions import locate, perform
 from occam_crawler.fetch.browser.frames import copy_frames
 from occam_crawler.fetch.browser.probe import Probe
-from occam_crawler.fetch.browser.settling import MAX_WAIT, QUIET, Activity, is_at_rest, is_settled
+from occam_crawler.fetch.browser.settling import (
+    MAX_STREAMING,
+    MAX_WAIT,
+    QUIET,
+    Activity,
+    is_at_rest,
+    is_long,
+    is_settled,
+)
+from occam_crawler.fetch.browser.streams import StreamMemory, Streams
 from occam_crawler.fetch.browser.visit import MAX_LOADS, Visit
 from occam_crawler.fetch.ladder.climb import BrowserResult
 from occam_crawler.fetch.ladder.judging import RENDERED, options_for, raw_of
 from occam_crawler.policy.plan import EscalationMode
 from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.parsing import is_web
+from occam_crawler.verdict.browser_evidence import (
+    BrowserEvidence,
+    Exchange,
+    is_open_to_evidence,
+    ruling_on,
+)
 from occam_crawler.verdict.outcomes import AccessOutcome, Reason
 from occam_crawler.verdict.reasons import Move
 
@@ -47,11 +62,16 @@ class _Look:
 
 
 class PageWatcher:
-    def __init__(self, visit: Visit, page: BrowserPage, probe: Probe) -> None:
+    def __init__(self, visit: Visit, page: BrowserPage, probe: Probe, memory: StreamMemory) -> None:
         self._visit = visit
         self._climb = visit.climb
         self._page = page
         self._probe = probe
+        self._memory = memory
+        self._streams = Streams()
+        self._has_timer = False
+        self._worked_at = 0.0
+        """When a widget was last seen at work."""
         self._last: _Look | None = None
         self._awaits_actions = bool(visit.climb.plan.actions) and not visit.is_watched
         self._patience = 1 if visit.is_watched else visit.climb.plan.patience(visit.climb.strategy)
@@ -66,7 +86,9 @@ class PageWatcher:
                 return file
             if self._has_actions_for(look.verdict):
                 look = await self._look_after_actions(end)
-            return await self._response(look)
+            ran_out = time.monotonic() - look.since >= MAX_STREAMING * self._patience
+            self._memory.learn(self._streams, ran_out=ran_out)
+            return await self._response(await self._with_evidence(look))
         except PlaywrightError:
             # Closing the window on real content is a person's way to say that they are done.
             last = self._last
@@ -78,6 +100,37 @@ class PageWatcher:
         """Say whether to run the actions. They never run on a challenge, sign-in or paywall."""
         is_open = verdict.has_links_to_follow or verdict.reason == Reason.CONSENT_WALL
         return self._awaits_actions and is_open
+
+    async def _with_evidence(self, look: _Look) -> _Look:
+        """Judge a short page again by what happened to it: a failed request, say."""
+        visit, page = self._visit, look.analysis
+        if visit.is_watched or not is_open_to_evidence(look.verdict):
+            return look
+        if not (visit.log.has_trouble or self._has_timer or page.has_consent_dialog):
+            return look
+        texts, boxes = await self._probe.shown()
+        evidence = BrowserEvidence(
+            look.response.url,
+            texts,
+            boxes,
+            await visit.log.exchanges(),
+            visit.log.thrown(),
+            has_timer=self._has_timer,
+            has_placeholder=page.is_loading,
+            has_consent_dialog=page.has_consent_dialog,
+        )
+        ruling = ruling_on(look.verdict, evidence)
+        if ruling is None:
+            return look
+        if ruling.request:
+            response = _with_status_of(ruling.request, look.response)
+            look = replace(look, response=response, analysis=await self._analyse(response))
+        verdict = ruling.applied_to(look.verdict)
+        links = page.links if verdict.has_links_to_follow else []
+        judged = PageAnalysis(
+            verdict, page.title, links=links, content_type=page.content_type, encoding=page.encoding
+        )
+        return replace(look, analysis=judged)
 
     async def _look_after_actions(self, end: float) -> _Look:
         await self._show()
@@ -115,6 +168,7 @@ class PageWatcher:
             if not state or not state["parsed"]:
                 continue
             now, version = time.monotonic(), state.pop("version")
+            await self._note_work(look)
             activity = self._activity(state, now)
             is_due = now >= min(end, (look.at if look else started) + _LOOK_AT_LEAST_EVERY)
             if not is_due:
@@ -124,10 +178,28 @@ class PageWatcher:
                 if self._is_still_waiting(look, version, activity):
                     continue
             look = await self._look(version, look)
-            if look and (now >= end or self._is_done(look, activity)):
+            if look and (now >= end or await self._is_last(look, activity)):
                 return look
             if not self._visit.is_watched:
                 await self._show()
+
+    async def _is_last(self, look: _Look, activity: Activity) -> bool:
+        """Say whether a page is done. A wall may have begun to give way while it was judged."""
+        if not self._is_done(look, activity):
+            return False
+        if not look.verdict.is_wall:
+            return True
+        await self._note_work(look)
+        state = await self._probe.state()
+        if not state or state["version"].partition(":")[0] != look.version.partition(":")[0]:
+            return False
+        return self._is_done(look, self._activity(state, time.monotonic()))
+
+    async def _note_work(self, look: _Look | None) -> None:
+        """Take note of a CAPTCHA's widget that is working without having been touched."""
+        if look and look.verdict.reason == Reason.CAPTCHA and await self._probe.is_working():
+            self._worked_at = time.monotonic()
+            self._visit.saw_check = True
 
     def _is_still_waiting(self, look: _Look | None, version: str, activity: Activity) -> bool:
         """Say whether the page is as it was at the last look, and is not done yet."""
@@ -140,11 +212,15 @@ class PageWatcher:
 
     def _activity(self, state: dict[str, Any], now: float) -> Activity:
         requests, active_at = self._visit.activity
+        self._streams = Streams(**state["streams"])
+        self._has_timer = state["next_timer"] is not None
         return Activity(
             next_timer=state["next_timer"],
             has_interval=state["has_interval"],
-            requests=requests + len(self._page.workers),
-            idle_for=min(state["quiet_for"], now - active_at),
+            requests=requests,
+            idle_for=min(state["quiet_for"], now - max(active_at, self._worked_at)),
+            stream_quiet_for=self._streams.quiet_for if self._streams.addresses else None,
+            workers=len(self._page.workers),
         )
 
     def _is_done(self, look: _Look, activity: Activity) -> bool:
@@ -168,12 +244,16 @@ class PageWatcher:
 
     def _has_settled(self, look: _Look, activity: Activity) -> bool:
         """Say whether no refresh, script or request is likely to change the page any more."""
-        verdict, page, waited = look.verdict, look.analysis, time.monotonic() - look.since
+        verdict, page = look.verdict, look.analysis
+        waited = time.monotonic() - max(look.since, self._worked_at)
         if page.refresh_seconds is not None and (not verdict.ok or page.forwards_to):
             activity = replace(activity, next_timer=max(0.0, page.refresh_seconds - waited))
         elif not (page.has_scripts or activity.requests or activity.next_timer):
             return True
         is_loading = page.is_loading or (verdict.ok and self._shows_no_more(verdict))
+        is_whole = is_long(verdict) and not is_loading
+        if is_whole and not self._memory.are_worth_waiting_for(self._streams):
+            activity = replace(activity, stream_quiet_for=None)
         return is_settled(verdict, activity, waited, self._patience, is_loading=is_loading)
 
     def _shows_no_more(self, verdict: AccessOutcome) -> bool:
@@ -198,9 +278,7 @@ class PageWatcher:
         response = HtmlResponse(
             url, document.status, headers, body, encoding="utf-8", flags=[RENDERED]
         )
-        analysis = await visit.analyse(
-            raw_of(response, self._climb), options_for(response, self._climb)
-        )
+        analysis = await self._analyse(response)
         verdict = analysis.outcome
         visit.saw_check |= verdict.reason == Reason.JS_CHALLENGE
         if verdict.is_wall and not visit.prompt.is_shown:
@@ -210,6 +288,10 @@ class PageWatcher:
         since = last.since if last and last.verdict.label == verdict.label else now
         self._last = _Look(response, analysis, version, has_awaited_element, now, since)
         return self._last
+
+    async def _analyse(self, response: Response) -> PageAnalysis:
+        climb = self._climb
+        return await self._visit.analyse(raw_of(response, climb), options_for(response, climb))
 
     async def _screenshot(self) -> bytes | None:
         page = self._page
@@ -250,6 +332,14 @@ class PageWatcher:
         return look.response
 
 
+def _with_status_of(request: Exchange, page: Response) -> Response:
+    """Give a page its failed request's status, so that pacing and retries go by that too."""
+    headers = page.headers.copy()
+    if request.retry_after is not None:
+        headers["Retry-After"] = request.retry_after
+    return page.replace(status=request.status, headers=headers)
+
+
 def _pause_after(look: _Look | None) -> float:
     """Return the seconds between two polls. A page without content is polled half as often."""
     return QUIET if look is None or look.verdict.ok else 2 * QUIET
@@ -257,7 +347,7 @@ def _pause_after(look: _Look | None) -> float:
 
 def _seconds_until_rest(activity: Activity, *, is_inert: bool) -> float:
     """Return how soon a busy page may be worth a look, or 0 if it is at rest."""
-    if activity.requests:
+    if activity.requests or activity.workers:
         return QUIET
     return 0.0 if is_inert else max(0.0, QUIET - activity.idle_for)
 

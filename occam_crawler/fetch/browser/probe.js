@@ -1,5 +1,5 @@
 // Runs before a page's own scripts, and keeps what settling needs to know: when the DOM last
-// changed, and which of the page's timers are still to fire.
+// changed, which of the page's timers are still to fire, and what its streams and workers are doing.
 (() => {
   const now = performance.now.bind(performance);
   const later = window.setTimeout.bind(window);
@@ -17,10 +17,15 @@
     }
   };
 
-  new MutationObserver(() => {
+  const addedAt = new WeakMap();
+  new MutationObserver((records) => {
     dropSpeculation();
     changes += 1;
     changedAt = now();
+    if (document.readyState === "loading") return;
+    for (const { type, target, addedNodes } of records) {
+      for (const node of type === "childList" ? addedNodes : [target]) addedAt.set(node, changedAt);
+    }
   }).observe(document, { subtree: true, childList: true, characterData: true });
 
   const watch = (name, after) => {
@@ -41,6 +46,86 @@
   watch("clearTimeout", forget);
   watch("clearInterval", forget);
 
+  // A stream delivers while its messages make the text longer. A heartbeat changes no text, and
+  // a ticker only replaces some.
+  const HOT_RELOAD = /hmr|hot-?reload|live-?reload|browser-sync|sockjs-node|ng-cli-ws|vite-ping|\/esbuild\b/i;
+  const A_FEW_WORDS = 15; // In letters.
+  const streams = new Map(); // The address of each that is open.
+  const addresses = new Set();
+  let streamedAt = 0;
+  let hasStreamed = false;
+  let mostLetters = null;
+  const letters = () => document.body?.textContent.replace(/\P{L}+/gu, "").length ?? 0;
+  const follow = (stream, protocols) => {
+    if (HOT_RELOAD.test(`${stream.url} ${protocols}`)) return;
+    const { host, pathname } = new URL(stream.url);
+    const address = host + pathname.replace(/[^/]*\d[^/]*/g, "*");
+    streams.set(stream, address);
+    if (!addresses.has(address)) streamedAt = now();
+    stream.addEventListener("open", () => {
+      streams.set(stream, address);
+      if (!addresses.has(address)) streamedAt = now();
+      addresses.add(address);
+    });
+    // An event stream's messages can have any name, so its text is counted from the opening.
+    stream.addEventListener("send" in stream ? "message" : "open", () => (mostLetters ??= letters()));
+    for (const end of ["close", "error"]) {
+      stream.addEventListener(end, () => streams.delete(stream) && addresses.add(address));
+    }
+  };
+  for (const name of ["WebSocket", "EventSource"]) {
+    window[name] = new Proxy(window[name], {
+      construct(original, args, target) {
+        const stream = Reflect.construct(original, args, target);
+        follow(stream, args[1]);
+        return stream;
+      },
+    });
+  }
+  const streaming = () => {
+    for (const stream of streams.keys()) if (stream.readyState >= 2) streams.delete(stream);
+    const count = streams.size && mostLetters !== null ? letters() : 0;
+    if (count >= mostLetters + A_FEW_WORDS) [mostLetters, streamedAt, hasStreamed] = [count, changedAt, true];
+    return {
+      addresses: [...new Set(streams.values())],
+      quiet_for: (now() - streamedAt) / 1000,
+      has_delivered: hasStreamed,
+    };
+  };
+
+  // A worker is busy from a message to it until it answers or is ended.
+  const busy = new Set();
+  const watchWorkers = (name, after) => {
+    Worker.prototype[name] = new Proxy(Worker.prototype[name], {
+      apply(original, worker, args) {
+        const result = Reflect.apply(original, worker, args);
+        after(worker);
+        return result;
+      },
+    });
+  };
+  const release = ({ target }) => busy.delete(target);
+  watchWorkers("postMessage", (worker) => {
+    busy.add(worker);
+    for (const end of ["message", "error"]) worker.addEventListener(end, release);
+  });
+  watchWorkers("terminate", (worker) => busy.delete(worker));
+
+  const withShadowRoots = () => {
+    const roots = [document];
+    for (const root of roots) {
+      for (const element of root.querySelectorAll("*")) {
+        if (element.shadowRoot) roots.push(element.shadowRoot);
+      }
+    }
+    return roots;
+  };
+
+  const AT_WORK = ["verifying", "solving", "computing", "checking"]
+    .map((state) => `[data-state=${state}], [state=${state}]`)
+    .join();
+  const isWorking = () => busy.size > 0 || withShadowRoots().some((root) => root.querySelector(AT_WORK));
+
   const state = () => {
     const time = now();
     let nextTimer = null;
@@ -55,6 +140,7 @@
       next_timer: nextTimer,
       has_interval: intervals.size > 0,
       is_inert: isInert(),
+      streams: streaming(),
     };
   };
 
@@ -76,21 +162,67 @@
       check();
     });
 
-  // Unlike outerHTML, this includes what web components have drawn in open shadow roots.
-  const html = () => {
-    const shadowRoots = [];
-    for (const root of (function* () { yield document; yield* shadowRoots; })()) {
-      for (const element of root.querySelectorAll("*")) {
-        if (element.shadowRoot) shadowRoots.push(element.shadowRoot);
+  const shownAt = (node) => (node ? Math.max(addedAt.get(node) ?? 0, shownAt(node.parentNode ?? node.host)) : 0);
+  const AROUND_CONTENT = "nav, footer, aside, a[href], button, select, script, style, noscript";
+  const BOXES = "main, tbody, :is(div, section, article, ul, ol, p)[id], main :is(div, section, ul)[class]";
+  const isEmptyBox = (box) =>
+    !box.textContent.trim() &&
+    !box.closest(`${AROUND_CONTENT}, header, form`) &&
+    !box.querySelector("img, svg, canvas, video, iframe, input") &&
+    box.checkVisibility();
+
+  // Gives each text of a short page with the time at which it came, and names its empty boxes.
+  const shown = () => {
+    const texts = [];
+    for (const root of withShadowRoots()) {
+      const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+      for (let node; (node = walker.nextNode()) && texts.length < 500; ) {
+        const [text, parent] = [node.data.trim(), node.parentElement];
+        if (!text || !parent?.checkVisibility() || parent.closest(AROUND_CONTENT)) continue;
+        if (parent.closest("[aria-hidden=true], [role*=dialog], [class*=cookie i], [id*=consent i]")) continue;
+        const at = (performance.timeOrigin + shownAt(node)) / 1000;
+        texts.push([text.slice(0, 2000), at, parent.closest("h1, h2, h3") !== null]);
       }
     }
-    const top = document.documentElement;
-    if (!top) return "";
+    const boxes = [...document.querySelectorAll(BOXES)].filter(isEmptyBox).slice(0, 50);
+    return { texts, boxes: boxes.map((box) => `${box.getAttribute("id") ?? ""} ${box.className}`) };
+  };
+
+  // Only the browser knows what style sheets do. These are the attributes that tell page/ of it:
+  // a notice that waits out of sight for its turn is hidden, and a box of buttons floats.
+  const marks = (roots) => {
+    const isFixed = (element) => /fixed|sticky/.test(getComputedStyle(element).position);
+    const all = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]).slice(0, 300);
+    const unseen = all(":is(div, section, aside):is([aria-hidden=true], [role=alert]):not([hidden])").filter(
+      (each) => isFixed(each) && !each.checkVisibility({ opacityProperty: true, visibilityProperty: true }),
+    );
+    const [passed, floating] = [new Set(), []];
+    for (let element of all("button, [role=button], input[type=button], a[href='#'], a[onclick]")) {
+      while ((element = element.parentElement ?? element.parentNode?.host) && !passed.has(element)) {
+        passed.add(element);
+        if (isFixed(element)) floating.push(element);
+      }
+    }
+    return [...unseen.map((each) => [each, "hidden"]), ...floating.map((each) => [each, "data-occam-floats"])];
+  };
+
+  // Unlike outerHTML, this includes what web components have drawn in open shadow roots.
+  const serialise = (top, shadowRoots) => {
     const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
     if (!shadowRoots.length || !top.getHTML) return doctype + top.outerHTML;
     const start = top.cloneNode(false).outerHTML.replace(/<\/html>$/, "");
     return `${doctype}${start}${top.getHTML({ shadowRoots })}</html>`;
   };
 
-  Object.defineProperty(window, Symbol.for("probe"), { value: { state, rest, html } });
+  const html = () => {
+    if (!document.documentElement) return "";
+    const roots = withShadowRoots();
+    const marked = marks(roots);
+    for (const [element, name] of marked) element.setAttribute(name, "");
+    const text = serialise(document.documentElement, roots.slice(1));
+    for (const [element, name] of marked) element.removeAttribute(name);
+    return text;
+  };
+
+  Object.defineProperty(window, Symbol.for("probe"), { value: { state, rest, html, shown, isWorking } });
 })();

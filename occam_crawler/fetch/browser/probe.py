@@ -7,6 +7,8 @@ from typing import Any
 from playwright.async_api import CDPSession
 from playwright.async_api import Error as PlaywrightError
 
+from occam_crawler.verdict.browser_evidence import ShownText
+
 SCRIPT = files(__package__).joinpath("probe.js").read_text()
 
 _PROBE = "window[Symbol.for('probe')]"
@@ -35,6 +37,15 @@ class Probe:
         """Return the page's URL and HTML, or None if it is between two documents."""
         url, html = await self._evaluate(f"[location.href, {_PROBE}?.html()]") or ("", None)
         return None if html is None else (url, html)
+
+    async def is_working(self) -> bool:
+        """Say whether a widget says that it is at work, or a worker has a task to finish."""
+        return bool(await self._evaluate(f"{_PROBE}?.isWorking()"))
+
+    async def shown(self) -> tuple[list[ShownText], list[str]]:
+        """Return the texts that the page shows outside its menus, and its empty boxes' names."""
+        shown = await self._evaluate(f"{_PROBE}?.shown()") or {"texts": [], "boxes": []}
+        return [ShownText(*each) for each in shown["texts"]], shown["boxes"]
 
     async def _evaluate(self, expression: str) -> Any:
         try:

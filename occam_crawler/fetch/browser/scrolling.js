@@ -34,24 +34,49 @@
     }
   };
 
+  let added = []; // The elements that the page has gained since the last descent began.
+  const observer = new MutationObserver((records) => {
+    for (const record of records) added.push(record.addedNodes);
+  });
+  observer.observe(document.body, { subtree: true, childList: true });
+
+  // Under a tall footer, the end of a list that has grown is above the screen, where nothing asks
+  // for more. So a descent starts again just above the new rows of the list that grew most.
+  const backToNewRows = (scroller, elements) => {
+    const gains = new Map();
+    for (const element of elements.filter((each) => scroller.contains(each))) {
+      const { top, height } = element.getBoundingClientRect();
+      const gain = gains.get(element.parentNode) ?? { top, height: 0 };
+      if (height) gains.set(element.parentNode, { top: Math.min(top, gain.top), height: gain.height + height });
+    }
+    const [most] = [...gains.values()].sort((a, b) => b.height - a.height);
+    if (!most) return false;
+    const edge = scroller === document.scrollingElement ? 0 : scroller.getBoundingClientRect().top;
+    const distance = most.top - edge - scroller.clientHeight;
+    if (distance < 0) scroller.scrollBy({ top: distance, behavior: "instant" });
+    return distance < 0;
+  };
+
   return {
     async toTheBottom() {
+      const elements = added.flatMap((nodes) => [...nodes]).filter((node) => node instanceof Element);
+      added = [];
+      this.height = height();
       for (const scroller of scrollers) {
         const bottom = overflow(scroller);
+        remember();
+        if (backToNewRows(scroller, elements)) await pause();
         for (let screen = 0; screen < MAX_SCREENS; screen++) {
           remember();
           const before = scroller.scrollTop;
           const step = screen < MAX_SCREENS - 1 ? 0.9 * scroller.clientHeight : bottom;
-          this.height = height();
           scroller.scrollTo({ top: Math.min(bottom, before + step), behavior: "instant" });
           if (scroller.scrollTop >= bottom - 1 || scroller.scrollTop <= before) break;
           await pause();
         }
       }
-      const reached = this.height;
       await pause();
       remember();
-      this.height = reached;
     },
 
     hasGrown() {
@@ -60,6 +85,7 @@
 
     // A row that is gone from a place that another now has was only edited, like a clock.
     putRowsBack() {
+      observer.disconnect();
       remember();
       for (const [list, rows] of [...lists].reverse()) {
         const now = rowsOf(list);

@@ -91,9 +91,8 @@ class Tab:
                 await asyncio.wait([visit.interrupted], timeout=1)
                 raise
         assert self._page and self._probe
-        response = await PageWatcher(visit, self._page, self._probe).until_settled(
-            seconds - (time.monotonic() - started)
-        )
+        watcher = PageWatcher(visit, self._page, self._probe, self.chromium.streams)
+        response = await watcher.until_settled(seconds - (time.monotonic() - started))
         analysis = visit.result.analysis
         if not (visit.is_watched or (analysis and analysis.outcome.is_wall)):
             await self.chromium.cookies.after(self._page.context, visit.climb.plan.session)
@@ -135,6 +134,7 @@ class Tab:
         page.on("requestfinished", self._to_visit(Visit.on_request_ended))
         page.on("requestfailed", self._to_visit(Visit.on_request_ended))
         page.on("response", self._to_visit(Visit.on_response))
+        page.on("pageerror", self._to_visit(Visit.on_page_error))
         page.on("crash", self._to_visit(_on_crash))
         if not self.context.window:
             page.on("popup", _close_popup)

@@ -16,6 +16,7 @@ from occam_crawler.analysis.options import AnalysisOptions, Detail
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.browser.basic_auth import BasicAuthPrompt
 from occam_crawler.fetch.browser.cookies import cookies_of
+from occam_crawler.fetch.browser.page_log import PageLog
 from occam_crawler.fetch.ladder.climb import BrowserResult, Clearance, Climb
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.ladder.judging import RENDERED, STOPPED, Judge
@@ -30,7 +31,7 @@ MAX_LOADS = 6
 
 _CARRIES_CONTENT = frozenset({"document", "script", "xhr", "fetch"})
 _MAX_FAILURES = 20
-_REFUSALS = frozenset({401, 403, 429, 503})
+_REFUSALS = frozenset({401, 403, 503})
 # Chromium shows a page of its own for these, though the server did answer.
 _ANSWERED = ("ERR_HTTP_RESPONSE_CODE_FAILURE", "ERR_INVALID_AUTH_CREDENTIALS")
 
@@ -62,6 +63,7 @@ class Visit:
         """Done when there is no page to wait for: with an error, or for a bodiless answer."""
         self.document: BrowserResponse | None = None
         """The last navigation's response. Its status and headers are the ones to judge."""
+        self.log = PageLog(request.url)
         self.max_size = max_size
         self.saw_check = any(a.outcome.reason == Reason.JS_CHALLENGE for a in climb.attempts)
         self.walls_seen: set[Outcome] = set()
@@ -95,6 +97,7 @@ class Visit:
     def on_request(self, request: BrowserRequest) -> None:
         if request.resource_type in _CARRIES_CONTENT:
             self._pending.add(request)
+            self.log.on_request(request)
         if self.awaits_wall and _is_navigation(request):
             # A sign-in can be over before the page has been looked at.
             self.awaits_wall = request.method == "GET" and not looks_like_sign_in(request.url)
@@ -115,10 +118,7 @@ class Visit:
     def on_response(self, response: BrowserResponse) -> None:
         status, headers = response.status, response.headers
         if not _is_navigation(response.request):
-            refused = status in _REFUSALS and response.request.resource_type in _CARRIES_CONTENT
-            self._request_refused |= refused
-            if status >= 400:
-                self._note_failure(response.request)
+            self._on_resource(response)
             return
         self._on_answer()
         if status in REDIRECT_STATUSES and "location" in headers:
@@ -129,6 +129,7 @@ class Visit:
         self._pending = {response.request}
         self._first = self._first or response
         self.document, self._as_served = response, None
+        self.log = PageLog(response.url)
         length = headers.get("content-length", "")
         is_download = headers.get("content-disposition", "").lower().startswith("attachment")
         if is_file(headers.get("content-type")) or is_download or status in (204, 205):
@@ -136,6 +137,20 @@ class Visit:
                 self.interrupt()
         elif length.isdecimal() and int(length) > self.max_size > 0:
             self.interrupt(self.too_large())
+
+    def _on_resource(self, response: BrowserResponse) -> None:
+        self.log.on_response(response)
+        request = response.request
+        if response.status < 400 or request not in self._pending:
+            return
+        self._request_refused |= response.status in _REFUSALS
+        self._note_failure(request)
+        # A page seldom reads an error's body, and until it does the request may not end.
+        self._pending.remove(request)
+        self._active_at = time.monotonic()
+
+    def on_page_error(self, error: PlaywrightError) -> None:
+        self.log.on_error(error)
 
     def _note_failure(self, request: BrowserRequest) -> None:
         if request.resource_type in _CARRIES_CONTENT and len(self.failed_requests) < _MAX_FAILURES:

@@ -12,6 +12,8 @@ from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
 from scrapy.http import Request, Response
 from scrapy.utils.misc import load_object
 
+from occam_crawler.urls.hosts import bundled_suffix_list
+
 _COOKIES = "scrapy.downloadermiddlewares.cookies.CookiesMiddleware"
 
 
@@ -19,11 +21,8 @@ _COOKIES = "scrapy.downloadermiddlewares.cookies.CookiesMiddleware"
 def use_bundled_suffix_list() -> None:
     """Keep the first cookie from downloading the Public Suffix List, with the reactor blocked."""
     from scrapy.downloadermiddlewares import cookies
-    from tldextract import TLDExtract
 
-    cookies._split_domain = TLDExtract(
-        suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True
-    )
+    cookies._split_domain = bundled_suffix_list()
 
 
 def _cookies_middleware(crawler: Crawler) -> Any:
