@@ -93,7 +93,8 @@ class BrowserEvidence:
     """The id and classes of each."""
     exchanges: Sequence[Exchange] = ()
     thrown: Sequence[Thrown] = ()
-    has_timer: bool = False
+    has_late_timer: bool = False
+    """One of its own scripts is to go on within two minutes."""
     has_placeholder: bool = False
     has_consent_dialog: bool = False
 
@@ -144,7 +145,16 @@ def is_open_to_evidence(verdict: AccessOutcome) -> bool:
     """Say whether a page is short, and neither its status nor a wall's machinery has decided."""
     if verdict.word_count_estimate > SHORT or not 200 <= (verdict.http_status or 0) < 300:
         return False
-    return verdict.has_links_to_follow or verdict.reason in (*_BY_WORDING, Reason.CONSENT_WALL)
+    is_by_wording = verdict.reason in (*_BY_WORDING, Reason.CONSENT_WALL) or is_guess(verdict)
+    return verdict.has_links_to_follow or is_by_wording
+
+
+def is_guess(verdict: AccessOutcome) -> bool:
+    """Say whether a page is refused only for what its text seems to mean.
+
+    "Your request is being processed" sounds like a wall, and is as often a placeholder.
+    """
+    return any(marker.startswith("meaning:") for marker in verdict.detected_markers[:1])
 
 
 def ruling_on(verdict: AccessOutcome, evidence: BrowserEvidence) -> Ruling | None:
@@ -271,15 +281,14 @@ def _shows_error(text: str, request: Exchange) -> bool:
 
 def _by_late_content(verdict: AccessOutcome, evidence: BrowserEvidence) -> Ruling | None:
     """Find a page that was still waiting for its content when time ran out."""
-    if _is_empty(verdict) or not _is_waiting(evidence):
+    awaits_data = _awaits_data(evidence)
+    if not (awaits_data or evidence.has_late_timer) or _body_words(evidence.texts) > _A_LEAD:
         return None
-    is_guess = verdict.reason == Reason.REFUSAL and "meaning:block" in verdict.detected_markers
-    is_unfilled = verdict.ok and evidence.has_placeholder and _body_words(evidence.texts) <= _A_LEAD
-    return Ruling("browser:still_loading", Reason.JS_SHELL) if is_guess or is_unfilled else None
-
-
-def _is_waiting(evidence: BrowserEvidence) -> bool:
-    return evidence.has_timer or _awaits_data(evidence)
+    trails_off = any(each.text.endswith(("...", "…")) for each in evidence.texts)
+    has_room = evidence.has_placeholder or trails_off or (awaits_data and _has_gap(evidence))
+    if is_guess(verdict) or (verdict.ok and has_room):
+        return Ruling("browser:still_loading", Reason.JS_SHELL)
+    return None
 
 
 def _awaits_data(evidence: BrowserEvidence) -> bool:
@@ -288,8 +297,9 @@ def _awaits_data(evidence: BrowserEvidence) -> bool:
 
 
 def _by_consent_dialog(verdict: AccessOutcome, evidence: BrowserEvidence) -> Ruling | None:
-    """Find a consent dialog over an app that shows nothing, and has asked for nothing."""
-    if _is_empty(verdict) and evidence.has_consent_dialog and not _awaits_data(evidence):
+    """Find a consent dialog over an app that shows nothing, and is waiting for nothing else."""
+    is_loading = _awaits_data(evidence) or (evidence.has_late_timer and evidence.texts)
+    if _is_empty(verdict) and evidence.has_consent_dialog and not is_loading:
         return Ruling("browser:consent_dialog", Reason.CONSENT_WALL)
     return None
 

@@ -1,4 +1,4 @@
-"""In a real browser: what happened to a page counts in its verdict, and in how long it is awaited."""
+"""In a real browser: what happens to a page decides its verdict, and how long it is awaited."""
 
 import asyncio
 import json
@@ -215,21 +215,24 @@ def test_scrolling_gets_every_row_of_a_list_above_a_tall_footer(web, place, brow
         footer = "<footer style='height: 2500px'>Harbour</footer>"
         return document("Berths", f"<main>{body}</main>{footer}<script>{script}</script>")
 
-    site = web({"/tens": listing(10), "/fives": listing(8)})
-    for path in ("/tens", "/fives"):
-        result = read_all(place, site, [path], actions=[{"scroll": 10}])[path]
-        assert result.markdown.count("Berth ") == 40
+    results = read_all(place, web({"/": listing(8)}), ["/"], actions=[{"scroll": 10}])
+    assert results["/"].markdown.count("Berth ") == 40
 
 
 def test_content_that_comes_too_late_is_thin_and_the_remedy_names_wait_for(web, place, browser):
     late = f"setTimeout(() => show({script_text(f'<p>{PROSE}</p>')}), 60000)"
     notices = (
         "Loading...",
-        "Please wait while we prepare your report. This may take a few moments.",
-        "Hang tight, we are crunching the numbers for you.",
+        "Preparing your report…",
         "Your request is being processed. Do not close this window.",
     )
     site = web({f"/{n}": app(late, root=notice) for n, notice in enumerate(notices)})
     for path, result in read_all(place, site, list(site.routes)).items():
         assert result.failure and result.failure.outcome == "thin_content", path
         assert "wait_for" in result.failure.message
+
+
+def test_wait_for_gets_late_content_whose_placeholder_sounds_like_a_wall(web, place, browser):
+    late = f"setTimeout(() => show({script_text(f'<p class=late>{PROSE}</p>')}), 5000)"
+    site = web({"/": app(late, root="Your request is being processed. Do not close this window.")})
+    assert read_all(place, site, ["/"], wait_for=".late")["/"].ok

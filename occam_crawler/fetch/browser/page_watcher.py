@@ -33,6 +33,7 @@ from occam_crawler.urls.parsing import is_web
 from occam_crawler.verdict.browser_evidence import (
     BrowserEvidence,
     Exchange,
+    is_guess,
     is_open_to_evidence,
     ruling_on,
 )
@@ -69,7 +70,7 @@ class PageWatcher:
         self._probe = probe
         self._memory = memory
         self._streams = Streams()
-        self._has_timer = False
+        self._has_late_timer = False
         self._worked_at = 0.0
         """When a widget was last seen at work."""
         self._last: _Look | None = None
@@ -106,7 +107,7 @@ class PageWatcher:
         visit, page = self._visit, look.analysis
         if visit.is_watched or not is_open_to_evidence(look.verdict):
             return look
-        if not (visit.log.has_trouble or self._has_timer or page.has_consent_dialog):
+        if not (visit.log.has_trouble or self._has_late_timer or page.has_consent_dialog):
             return look
         texts, boxes = await self._probe.shown()
         evidence = BrowserEvidence(
@@ -115,7 +116,7 @@ class PageWatcher:
             boxes,
             await visit.log.exchanges(),
             visit.log.thrown(),
-            has_timer=self._has_timer,
+            has_late_timer=self._has_late_timer,
             has_placeholder=page.is_loading,
             has_consent_dialog=page.has_consent_dialog,
         )
@@ -213,7 +214,7 @@ class PageWatcher:
     def _activity(self, state: dict[str, Any], now: float) -> Activity:
         requests, active_at = self._visit.activity
         self._streams = Streams(**state["streams"])
-        self._has_timer = state["next_timer"] is not None
+        self._has_late_timer = state["has_late_timer"]
         return Activity(
             next_timer=state["next_timer"],
             has_interval=state["has_interval"],
@@ -233,7 +234,7 @@ class PageWatcher:
         if self._awaits_actions:
             # The actions are what is to bring an element that is missing.
             return verdict.reason == Reason.EXPECTED_MISSING or self._has_settled(look, activity)
-        if verdict.has_links_to_follow and not look.has_awaited_element:
+        if (verdict.has_links_to_follow or is_guess(verdict)) and not look.has_awaited_element:
             return False
         return self._has_settled(look, activity)
 

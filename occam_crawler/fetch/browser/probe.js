@@ -41,7 +41,17 @@
     timers.delete(id);
     intervals.delete(id);
   };
-  watch("setTimeout", (id, [, delay]) => timers.set(id, now() + (Number(delay) || 0)));
+  // A late timer may bring content: the page's own script set it, and not to leave the page.
+  const lateTimers = new Set();
+  const isLate = (callback, delay) =>
+    delay > 3000 &&
+    delay <= 120000 &&
+    !/location|reload|submit/.test(callback) &&
+    (new Error().stack?.match(/https?:\/\/[^/]+/)?.[0] ?? location.origin) === location.origin;
+  watch("setTimeout", (id, [callback, delay]) => {
+    timers.set(id, now() + (Number(delay) || 0));
+    if (isLate(callback, delay)) lateTimers.add(id);
+  });
   watch("setInterval", (id) => intervals.add(id));
   watch("clearTimeout", forget);
   watch("clearInterval", forget);
@@ -133,11 +143,13 @@
       if (due < time) timers.delete(id);
       else nextTimer = Math.min(nextTimer ?? Infinity, (due - time) / 1000);
     }
+    for (const id of lateTimers) if (!timers.has(id)) lateTimers.delete(id);
     return {
       version: `${performance.timeOrigin}:${changes}`,
       parsed: document.readyState !== "loading",
       quiet_for: (time - changedAt) / 1000,
       next_timer: nextTimer,
+      has_late_timer: lateTimers.size > 0,
       has_interval: intervals.size > 0,
       is_inert: isInert(),
       streams: streaming(),

@@ -35,9 +35,10 @@ class StreamMemory:
         self._endings: Counter[tuple[str, _Ending]] = Counter()
 
     def are_worth_waiting_for(self, streams: Streams) -> bool:
-        in_vain = _Ending.ENDLESS if streams.has_delivered else _Ending.SILENT
+        in_vain = [_Ending.ENDLESS] if streams.has_delivered else [_Ending.ENDLESS, _Ending.SILENT]
         return any(
-            self._endings[address, _Ending.USEFUL] or self._endings[address, in_vain] < _TRIES
+            self._endings[address, _Ending.USEFUL]
+            or sum(self._endings[address, ending] for ending in in_vain) < _TRIES
             for address in streams.addresses
         )
 
