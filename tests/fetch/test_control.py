@@ -1,6 +1,6 @@
 """The control check: a path's own refusal, a rate limit and an outage are told apart."""
 
-from contextlib import closing
+import asyncio
 
 import pytest
 from pytest_twisted import ensureDeferred
@@ -223,8 +223,12 @@ async def test_a_later_run_that_starts_in_a_ban_knows_what_worked(web, place, re
 def test_a_warm_reader_waits_out_a_ban(web, place):
     site = web({"*": Ban(DENIED, after=1, refusals=3)})
     settings = place.settings(playbooks={"127.0.0.1": {"delay_seconds": 0.05}})
-    with closing(Reader(settings)) as reader:
-        results = [reader.read(site.url(path)) for path in PATHS[:2]]
+
+    async def read_two():
+        async with Reader(settings) as reader:
+            return [await reader.read(site.url(path)) for path in PATHS[:2]]
+
+    results = asyncio.run(read_two())
     assert all(result.ok for result in results) and not had_browser(site)
 
 
