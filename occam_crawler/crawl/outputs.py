@@ -104,6 +104,7 @@ async def _write_sites(
             _write_json(corpus.folder, f"sites/{host_name(summary['site'])}.json", summary)
             totals.add(summary)
             report.add_summary(summary)
+            report.cuts.add(summary)
             await _add_samples(corpus.counts, summary, samples)
         lines = samples.run("SELECT line FROM scratch ORDER BY rowid")
         corpus.folder.write_text(FILTERED, (f"{line}\n" for (line,) in lines))

@@ -12,7 +12,6 @@ from occam_crawler.store.folder import DATABASE, MANIFEST, read_about
 from occam_crawler.store.formats import CRAWL_DB
 from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import ManifestLine
-from occam_crawler.store.seeds import Seeds
 from occam_crawler.store.sql.database import Database, SQLite, open_postgres
 from occam_crawler.store.sql.scratch import ScratchTable
 
@@ -43,7 +42,7 @@ async def stored_lines(
         crawl_id = _crawl_id(folder)
         if crawl_id in read_whole:
             continue
-        if _has_database(folder, options, crawl_id):
+        if has_database(folder, options):
             if crawl_id:
                 read_whole.add(crawl_id)
             with closing(open_crawl_database(folder, options, crawl_id)) as database:
@@ -56,23 +55,13 @@ async def stored_lines(
     seen.close()
 
 
-async def stored_seeds(folders: Sequence[Path], options: Options) -> AsyncIterator[str]:
-    """Yield the URLs that some crawls were given. Without a database, those that were fetched."""
-    for folder in one_of_each_crawl(folders):
-        crawl_id = _crawl_id(folder)
-        if _has_database(folder, options, crawl_id):
-            with closing(open_crawl_database(folder, options, crawl_id)) as database:
-                async for _, seed in Seeds(database).all():
-                    yield seed.url
-            continue
-        workers = [each for each in folders if crawl_id and _crawl_id(each) == crawl_id]
-        async for line, _ in stored_lines(workers or [folder], options):
-            if line.url == line.seed["url"]:
-                yield line.url
+def has_database(folder: Path, options: Options) -> bool:
+    """Say whether a crawl's database can be read: it may be deleted, or a fleet's and not set."""
+    return bool(options.frontier_url) if _crawl_id(folder) else (folder / DATABASE).is_file()
 
 
-def _has_database(folder: Path, options: Options, crawl_id: str | None) -> bool:
-    return bool(options.frontier_url) if crawl_id else (folder / DATABASE).is_file()
+def stored_database(folder: Path, options: Options) -> Database:
+    return open_crawl_database(folder, options, _crawl_id(folder))
 
 
 def one_of_each_crawl(folders: Sequence[Path]) -> list[Path]:

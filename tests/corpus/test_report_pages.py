@@ -71,9 +71,8 @@ def captured(name, confidence=0.99, words=300, site="a.test", depth=1, **fields)
     return replace(line, **fields)
 
 
-def summary(site="a.test", allowed=("all",), checks=(), cuts=()):
-    known = {"site": site, "urls": 1, "filtered_counts": {}, "cuts": list(cuts)}
-    return known | ({"checks_allowed": allowed, "checks": checks} if allowed else {})
+def summary(site="a.test", checks=(), cuts=()):
+    return {"site": site, "filtered_counts": {}, "cuts": cuts, "checks": checks}
 
 
 def check(finding, kind="render", url="http://a.test/x"):
@@ -87,6 +86,7 @@ def renderings(folder, lines=(), summaries=()):
         report.add(line, folder)
     for each in summaries:
         report.add_summary(each)
+        report.cuts.add(each)
     data = report.to_json()
     show_report(Screen(terminal), report, data)
     return data, Shown(render_html(report, data, folder), folder), terminal.getvalue()
@@ -100,21 +100,23 @@ def renderings(folder, lines=(), summaries=()):
         ([["all", "none"]], "No check was made. Checks were off for this site"),
         ([["all"], ["none"]], "No check was made. Checks were off for 1 of 2 sites"),
         ([["without_browser"]], "No check was made. No browser was allowed for this site"),
-        ([None], "No check was made. A release without checks crawled this site"),
-        ([], "The checks are listed when a run ends"),
+        ([[]], "No check was made. A release without checks crawled this site"),
+        ([], "No check is on record"),
     ],
 )
 def test_it_says_why_there_was_no_check(allowances, said):
     checks = Checks()
     for allowed in allowances:
-        checks.add(summary(allowed=allowed))
+        checks.add("a.test", [], allowed)
     assert checks.overview().startswith(said)
 
 
 def test_every_finding_is_told_in_words_and_a_common_one_hides_no_rare_one(tmp_path):
     common = [summary(f"{n}.test", checks=[check("inconclusive")]) for n in range(300)]
     rare = [check(each, kind) for each in (*Finding, "of_a_later_release") for kind in CheckKind]
-    data, page, terminal = renderings(tmp_path, [], [*common, summary(checks=rare)])
+    summaries = [*common, summary(checks=rare)]
+    lines = [captured("x", site=each["site"]) for each in summaries]
+    data, page, terminal = renderings(tmp_path, lines, summaries)
     for words in (*(each.meaning for each in Finding), "of_a_later_release"):
         assert words.replace("`", "") in page.words and words in terminal
         assert words in [each["meaning"] for each in data["checks"]]
@@ -139,9 +141,11 @@ def test_a_large_crawl_lists_the_pages_nearest_its_seeds_and_says_so(tmp_path, m
     monkeypatch.setattr(listed_pages, "MAX_PAGES", 70)
     homes = [captured(f"home{n}", site=f"{n}.test", depth=0) for n in range(60)]
     cuts = [summary(f"{n}.test", cuts=[cut_of(CutKind.MAX_PAGES, 5)]) for n in range(60)]
-    data, page, terminal = renderings(tmp_path, [*map(captured, map(str, range(99))), *homes], cuts)
-    assert [each["title"] for each in data["pages"]][59:] == ["home59", *map(str, range(10))]
-    assert "the 70 of 159 that are nearest to a seed" in page.words
+    data, page, terminal = renderings(
+        tmp_path, [*map(captured, map(str, range(99, 9, -1))), *homes], cuts
+    )
+    assert [each["title"] for each in data["pages"]][59:] == ["home9", *map(str, range(10, 20))]
+    assert "the 70 of 150 that are nearest to a seed" in page.words
     assert "The max_pages limit left out 300 URLs" in page.words
     assert "--json has all 61 sites" in terminal
 
@@ -212,7 +216,11 @@ def test_a_report_made_later_is_the_same_and_its_page_can_be_anywhere(web, place
     assert set(page.links.values()) == {out.path / line["markdown_path"] for line in out.lines}
     assert TOKEN not in page.words + json.dumps(data)
 
+    # As if the run had been killed, and then as if only its files had been copied.
+    (out.path / "sites").rename(place.path / "sites")
+    assert place.json("report", out.path) == data
+    (place.path / "sites").rename(out.path / "sites")
     (out.path / "crawl.db").unlink()
-    assert sorted(place.json("report", out.path)["seeds"]) == sorted(data["seeds"])
+    assert place.json("report", out.path) == data
     for wrong in ("missing/all.html", out.path / "manifest.jsonl"):
         assert "--html" in place.scrapy("report", out.path, "--html", wrong, status=2).stderr

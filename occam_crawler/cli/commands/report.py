@@ -3,22 +3,20 @@
 import argparse
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.files import local_path
-from occam_crawler.config.options import Options
 from occam_crawler.config.seeds import parse_seed
-from occam_crawler.corpus.report.cuts import stored_summaries
-from occam_crawler.corpus.report.documents import DOCUMENT_CUTS
+from occam_crawler.corpus.report.from_folders import report_of
 from occam_crawler.corpus.report.html import render_html
 from occam_crawler.corpus.report.metrics import Report
 from occam_crawler.corpus.report.text import percent, show_report, show_story
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import mask_urls
-from occam_crawler.store.crawls import one_of_each_crawl, stored_lines, stored_seeds
+from occam_crawler.store.crawls import stored_lines
 from occam_crawler.store.keys import url_key
 from occam_crawler.store.lines import ManifestLine
 
@@ -55,7 +53,7 @@ class Command(OccamCommand):
         if self.opts.url:
             asyncio.run(self._tell_story(stored_lines(folders, self.options)))
             return
-        report = asyncio.run(_report(folders, self.options))
+        report = asyncio.run(report_of(folders, self.options))
         data = report.to_json()
         if self.opts.html:
             _write_page(local_path(self.opts.html), report, data)
@@ -84,21 +82,6 @@ class Command(OccamCommand):
             )
         for line in asked or reached:
             self.print_json(vars(line)) if self.opts.json else show_story(self.screen, line)
-
-
-async def _report(folders: Sequence[Path], options: Options) -> Report:
-    report = Report()
-    async for line, folder in stored_lines(folders, options):
-        report.add(line, folder)
-    async for url in stored_seeds(folders, options):
-        report.origins.add_seed(url)
-    for folder in one_of_each_crawl(folders):
-        report.changes.add(folder)
-        for summary in stored_summaries(folder):
-            report.add_summary(summary, but_cuts=DOCUMENT_CUTS)  # A rebuild may have changed those.
-    for site, cut in report.documents:
-        report.cuts.add_cut(site, cut)
-    return report
 
 
 def _write_page(path: Path, report: Report, data: Mapping[str, Any]) -> None:

@@ -1,7 +1,7 @@
 """The checks that some crawls went by, grouped by what they found."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +9,7 @@ from occam_crawler.masking import mask_urls
 from occam_crawler.messages import plural
 from occam_crawler.policy.checks.allowed import AllowedChecks
 from occam_crawler.policy.checks.findings import CheckKind, Finding
-from occam_crawler.store.lines import SiteSummary
+from occam_crawler.store.lines import CheckSummary
 
 MAX_OF_A_FINDING = 200
 """The checks that are listed for each finding, so that a common one crowds out no rare one."""
@@ -49,22 +49,19 @@ class FindingGroup:
 class Checks:
     def __init__(self) -> None:
         self._groups: dict[tuple[str, str], FindingGroup] = {}
-        self.has_summaries = False
         self._sites = 0
-        """Those of which a URL was fetched."""
         self._sites_by_allowance: Counter[str] = Counter()
 
-    def add(self, summary: SiteSummary) -> None:
-        self.has_summaries = True
-        if summary["urls"]:
-            self._sites += 1
-            self._sites_by_allowance.update(summary.get("checks_allowed") or [_UNRECORDED])
-        for check in summary.get("checks", ()):
+    def add(self, site: str, checks: Iterable[CheckSummary], allowed: Sequence[str]) -> None:
+        """Take in a site of which some URL was fetched."""
+        self._sites += 1
+        self._sites_by_allowance.update(allowed or [_UNRECORDED])
+        for check in checks:
             key = check["kind"], check["finding"]
             group = self._groups.setdefault(key, FindingGroup(*key))
             group.count += 1
             if len(group.listed) < MAX_OF_A_FINDING:
-                group.listed.append((summary["site"], mask_urls(check["url"])))
+                group.listed.append((site, mask_urls(check["url"])))
 
     @property
     def groups(self) -> list[FindingGroup]:
@@ -76,8 +73,8 @@ class Checks:
 
     def overview(self) -> str:
         """Say how many checks there were, and where there could be none."""
-        if not self.has_summaries:
-            return "The checks are listed when a run ends, and none has ended."
+        if not self._sites:
+            return "No check is on record."
         return " ".join([self._headline(), *self._caveats()])
 
     def _headline(self) -> str:

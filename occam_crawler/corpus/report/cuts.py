@@ -68,8 +68,11 @@ class Cuts:
         self.counts: Counter[str] = Counter()
         """What all of them left out, by kind."""
         self.number = 0
+        self.are_known = False
+        """Only a run that ends works them out."""
 
     def add(self, summary: SiteSummary, but: Container[str] = ()) -> None:
+        self.are_known = True
         cuts = summary["cuts"] if "cuts" in summary else cuts_of_links(summary)  # 0.2.0 wrote none.
         for cut in cuts:
             if cut["kind"] not in but:

@@ -15,7 +15,7 @@ from jinja2 import Environment, StrictUndefined
 from occam_crawler.corpus.report.metrics import Report, label
 from occam_crawler.corpus.report.pages import SavedMarkdown
 from occam_crawler.corpus.report.remedies import remedy_for
-from occam_crawler.corpus.report.text import as_confidence, percent
+from occam_crawler.corpus.report.text import PLAYBOOK_LINES, as_confidence, percent
 from occam_crawler.masking import mask_urls
 from occam_crawler.messages import plural
 from occam_crawler.page.page import Page
@@ -32,7 +32,6 @@ _MAX_EXCERPTS = 200
 _EVIDENCE_BYTES = 2**20
 _MAX_SITES = 50
 _URL_LENGTH = 300
-_PLAYBOOK_LINES = 40
 
 
 def render_html(report: Report, data: Mapping[str, Any], home: Path) -> str:
@@ -65,7 +64,7 @@ def render_html(report: Report, data: Mapping[str, Any], home: Path) -> str:
             for index, (line, folder) in enumerate(report.failures)
         ],
         failure_count=total.urls - total.captured - total.files_left_out,
-        playbook_lines=_PLAYBOOK_LINES,
+        playbook_lines=PLAYBOOK_LINES,
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )

@@ -1,7 +1,7 @@
 """The figures of the access report. docs/output.md defines each."""
 
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from heapq import nsmallest
@@ -20,7 +20,7 @@ from occam_crawler.corpus.report.remedies import Remedies
 from occam_crawler.policy.attempts import OutcomeJson
 from occam_crawler.policy.strategies import Strategy, climbs
 from occam_crawler.store.formats import REPORT
-from occam_crawler.store.lines import ManifestLine, QueueItem, SiteSummary
+from occam_crawler.store.lines import CheckSummary, ManifestLine, QueueItem, SiteSummary
 from occam_crawler.verdict.outcomes import Outcome, Reason
 from occam_crawler.verdict.payment import price_in
 from occam_crawler.verdict.reasons import Row, row_of
@@ -158,6 +158,9 @@ class Tallies(Mapping[K, Tally]):
     def __getitem__(self, key: K) -> Tally:
         return Tally.of(self._endings[key])
 
+    def __contains__(self, key: object) -> bool:
+        return key in self._endings
+
     def __iter__(self) -> Iterator[K]:
         return iter(sorted(self._endings))
 
@@ -209,10 +212,21 @@ class Report:
         else:
             self._add_failure(line, folder, needs_person=ending.row.queues)
 
-    def add_summary(self, summary: SiteSummary, but_cuts: Container[str] = ()) -> None:
-        self.cuts.add(summary, but_cuts)
-        self.checks.add(summary)
-        self.filtered.update(summary["filtered_counts"])
+    def add_summary(self, summary: SiteSummary) -> None:
+        """Take in a site's checks and filtered links. Earlier releases wrote no checks."""
+        checks, allowed = summary.get("checks", []), summary.get("checks_allowed", [])
+        self.add_site(summary["site"], checks, allowed, summary["filtered_counts"])
+
+    def add_site(
+        self,
+        site: str,
+        checks: Iterable[CheckSummary],
+        allowed: Sequence[str],
+        filtered: Mapping[str, int],
+    ) -> None:
+        self.filtered.update(filtered)
+        if site in self.sites:
+            self.checks.add(site, checks, allowed)
 
     def _count_markers(self, line: ManifestLine) -> None:
         verdicts = [attempt["outcome"] for attempt in line.attempts]

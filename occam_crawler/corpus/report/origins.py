@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from occam_crawler.corpus.report.lowest import Lowest
 from occam_crawler.masking import mask_urls
 from occam_crawler.store.lines import ManifestLine
 
@@ -11,16 +12,19 @@ MAX_SEEDS = 200
 
 class Origins:
     def __init__(self) -> None:
-        self.seeds: list[str] = []
-        """The first MAX_SEEDS."""
+        self._seeds = Lowest[str](MAX_SEEDS)
         self.seed_count = 0
         self._first: str | None = None
         self._last: str | None = None
 
     def add_seed(self, url: str) -> None:
         self.seed_count += 1
-        if len(self.seeds) < MAX_SEEDS:
-            self.seeds.append(mask_urls(url))
+        self._seeds.offer((url,), lambda: mask_urls(url))
+
+    @property
+    def seeds(self) -> list[str]:
+        """The first MAX_SEEDS, in alphabetical order."""
+        return self._seeds.in_order()
 
     def add(self, line: ManifestLine) -> None:
         """Widen the period. Timestamps are all in UTC, so they compare as text."""

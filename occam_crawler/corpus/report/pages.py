@@ -1,13 +1,12 @@
 """The captured pages that a report lists, and the way to their files."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import sha256
-from heapq import heappush, heapreplace
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
+from occam_crawler.corpus.report.lowest import Lowest
 from occam_crawler.masking import mask_saved_text, mask_urls
 from occam_crawler.page.words import printable
 from occam_crawler.store.lines import ManifestLine
@@ -19,8 +18,6 @@ _TITLE_LENGTH, _OPENING_LENGTH = 200, 240
 _OPENING_READ = 4000
 _MARKUP = re.compile(r"^#+ |!?\[|\]\(\S*\)", re.MULTILINE)
 """Of headings and links, whose URLs would fill an opening."""
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,41 +105,21 @@ def _as_one_line(text: str, line: ManifestLine, length: int) -> str:
     return words if len(words) <= length else f"{words[:length]}…"
 
 
-class _Lowest(Generic[T]):
-    """The items of lowest rank among all that are offered. Of equals, the first stay."""
-
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._offered = 0
-        self._heap: list[tuple[tuple[float, ...], T]] = []
-
-    def offer(self, rank: tuple[float, ...], make: Callable[[], T]) -> None:
-        self._offered += 1
-        key = tuple(-part for part in (*rank, self._offered))
-        if len(self._heap) < self._size:
-            heappush(self._heap, (key, make()))
-        elif key > self._heap[0][0]:
-            heapreplace(self._heap, (key, make()))
-
-    def in_order(self) -> list[T]:
-        return [item for _, item in sorted(self._heap, reverse=True)]
-
-
 class Pages:
     def __init__(self) -> None:
-        self._nearest = _Lowest[CapturedPage](MAX_PAGES)
-        self._least_certain = _Lowest[tuple[ManifestLine, Path]](LEAST_CERTAIN)
+        self._nearest = Lowest[CapturedPage](MAX_PAGES)
+        self._least_certain = Lowest[tuple[ManifestLine, Path]](LEAST_CERTAIN)
         self.without_confidence = 0
         """The first releases stored none."""
 
     def add(self, line: ManifestLine, folder: Path) -> None:
-        self._nearest.offer((line.depth,), lambda: CapturedPage.of(line, folder))
+        self._nearest.offer((line.depth, line.url), lambda: CapturedPage.of(line, folder))
         verdict = line.final_access_outcome
         confidence = verdict.get("confidence")
         if confidence is None:
             self.without_confidence += 1
         else:
-            rank = confidence, verdict["word_count_estimate"]
+            rank = confidence, verdict["word_count_estimate"], line.url
             self._least_certain.offer(rank, lambda: (line, folder))
 
     @property

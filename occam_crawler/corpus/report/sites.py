@@ -9,7 +9,7 @@ from occam_crawler.policy.checks.findings import Check
 from occam_crawler.store.counts import Backlog, Counts
 from occam_crawler.store.cuts import CutKind, cut_of, cuts_in
 from occam_crawler.store.formats import SITE_SUMMARY
-from occam_crawler.store.lines import Cut, SiteSummary
+from occam_crawler.store.lines import CheckSummary, Cut, SiteSummary
 from occam_crawler.store.links import Limits
 from occam_crawler.store.notes import Note, NoteKind, Notes
 
@@ -17,6 +17,21 @@ from occam_crawler.store.notes import Note, NoteKind, Notes
 async def site_summaries(
     report: Report, counts: Counts, site_notes: Notes, limits: Limits, blocked: Container[str]
 ) -> AsyncIterator[SiteSummary]:
+    async for backlog, filtered, notes in stored_sites(counts, site_notes):
+        site = backlog.site
+        summary = _summary(backlog, report.sites.get(site) or Tally(), limits, site in blocked)
+        summary["filtered_counts"] = filtered
+        _add_notes(summary, notes)
+        summary["cuts"] = _cuts(summary, backlog, notes, limits)
+        summary["cuts"] += cuts_of_failures(summary, report.prices.get(site))
+        summary["cuts"] += report.documents.of(site)
+        yield summary
+
+
+async def stored_sites(
+    counts: Counts, site_notes: Notes
+) -> AsyncIterator[tuple[Backlog, dict[str, int], list[Note]]]:
+    """Yield each site's backlog, its counts of filtered links, and its notes."""
     async for backlogs in counts.backlogs():
         sites = [backlog.site for backlog in backlogs]
         filtered = await counts.filtered(sites)
@@ -24,29 +39,26 @@ async def site_summaries(
         for note in await site_notes.of_sites(sites):
             notes[note.site].append(note)
         for backlog in backlogs:
-            site = backlog.site
-            summary = _summary(backlog, report.sites.get(site) or Tally(), limits, site in blocked)
-            summary["filtered_counts"] = filtered.get(site, {})
-            _add_notes(summary, notes[site])
-            summary["cuts"] = _cuts(summary, backlog, notes[site], limits)
-            summary["cuts"] += cuts_of_failures(summary, report.prices.get(site))
-            summary["cuts"] += report.documents.of(site)
-            yield summary
+            yield backlog, filtered.get(backlog.site, {}), notes[backlog.site]
 
 
-def _add_notes(summary: SiteSummary, notes: Sequence[Note]) -> None:
-    for note in notes:
-        if note.kind is NoteKind.RECON:
-            summary["recon"] = note.value
-        elif note.kind is NoteKind.LOGIN_RULE:
-            summary["login_deny_rules"].append(note.name)
-        elif note.kind is NoteKind.CHECKS_ALLOWED:
-            summary["checks_allowed"].append(note.name)
+def checks_in(notes: Sequence[Note]) -> list[CheckSummary]:
     checks = (Check.from_json(note.value) for note in notes if note.kind is NoteKind.CHECK)
-    summary["checks"] = [
+    return [
         {"kind": check.kind.value, "url": mask_urls(check.url), "finding": check.finding.value}
         for check in sorted(checks, key=lambda check: check.checked_at)
     ]
+
+
+def names_of(kind: NoteKind, notes: Sequence[Note]) -> list[str]:
+    return [note.name for note in notes if note.kind is kind]
+
+
+def _add_notes(summary: SiteSummary, notes: Sequence[Note]) -> None:
+    summary["recon"] = next((note.value for note in notes if note.kind is NoteKind.RECON), None)
+    summary["login_deny_rules"] = names_of(NoteKind.LOGIN_RULE, notes)
+    summary["checks"] = checks_in(notes)
+    summary["checks_allowed"] = names_of(NoteKind.CHECKS_ALLOWED, notes)
 
 
 def _cuts(

@@ -25,6 +25,7 @@ from occam_crawler.policy.attempts import AttemptJson, DecisionJson, OutcomeJson
 from occam_crawler.store.lines import ManifestLine, SiteSummary
 from occam_crawler.urls.scope import Filter
 
+PLAYBOOK_LINES = 40
 _PIPE_WIDTH = 400
 _SEEDS_SHOWN, _PAGES_SHOWN, _SITES_SHOWN, _ROWS_SHOWN = 5, 5, 50, 20
 _CHANGES_SHOWN, _EDITS_SHOWN, _EDIT_LENGTH = 20, 4, 100
@@ -161,7 +162,10 @@ def show_report(screen: Screen, report: Report, data: Mapping[str, Any]) -> None
         screen.table(("Worker", "Pages held"), data["pages_by_worker"].items())
     if data["suggested_playbooks"]:
         screen.say("\n# To save attempts, add this to the file that OCCAM_PLAYBOOKS names:", "bold")
-        screen.say(data["suggested_playbooks"])
+        lines = data["suggested_playbooks"].splitlines()
+        screen.say("\n".join(lines[:PLAYBOOK_LINES]))
+        if len(lines) > PLAYBOOK_LINES:
+            screen.say("# --json has the rest, under suggested_playbooks.")
 
 
 def _show_origins(screen: Screen, origins: Origins) -> None:
