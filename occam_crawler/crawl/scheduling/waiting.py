@@ -17,7 +17,8 @@ def waiting_for(crawl: Crawl, hosts: HostRegistry, now: float) -> str | None:
     paused = hosts.paused(now)
     if paused:
         host = min(paused, key=paused.__getitem__)
-        return f"the rate limit of {host} (Retry-After or backoff), {ceil(paused[host])} s more"
+        cause = "outage" if hosts.pace(host).is_down else "rate limit"
+        return f"the {cause} of {host} to pass, {ceil(paused[host])} s more"
     if activities_of(crawl.services.crawler):
         return None  # The progress line names those itself.
     if leased:
