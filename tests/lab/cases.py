@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from tests.lab import applications, servers
-from tests.lab.applications import altcha, cookieconsent, django, vite_app
+from tests.lab.applications import altcha, cookieconsent, django, klaro, vite_app
 from tests.lab.content import as_html, site
 from tests.lab.servers import apache, files, nginx, varnish
 from tests.lab.trial import Case
@@ -128,10 +128,40 @@ RATE_LIMITS = [
 OUTAGES = []
 
 APPS = [
+    Case(
+        "react-errors",
+        ("react", "vite"),
+        "An empty shell, whose API answers 200, 404, 401 or 500",
+        react_with_failing_api,
+        real(FEW) | {"/old-fares": NOT_FOUND, "/orders": LOGIN, "/fares": "network_error/http_500"},
+    ),
     Case("vue", ("vue",), "An empty shell", partial(vite_app, "vue", site(FEW)), real(FEW)),
+    Case(
+        "nicegui",
+        ("nicegui",),
+        "The text comes over a WebSocket after a second",
+        partial(applications.nicegui, site(FEW)),
+        real(FEW),
+        not_content=("Connection lost",),
+    ),
 ]
 
 WIDGETS = [
+    Case(
+        "klaro-wall",
+        ("klaro",),
+        "Its dialog over an app that waits for consent",
+        partial(vite_app, "react", site([]), edit=partial(klaro, holds_app=True)),
+        {"/": "soft_block/consent_wall"},
+    ),
+    Case(
+        "klaro-short-page",
+        ("klaro",),
+        "Its dialog over short pages",
+        partial(vite_app, "react", site(FEW, paragraphs=0), edit=klaro),
+        real(FEW),
+        not_content=("Services we would like to use", "Accept", "Klaro"),
+    ),
     Case(
         "cookieconsent",
         ("vanilla-cookieconsent",),
@@ -139,6 +169,13 @@ WIDGETS = [
         partial(vite_app, "react", site(FEW, paragraphs=0), edit=cookieconsent),
         real(FEW),
         not_content=("cookies",),
+    ),
+    Case(
+        "altcha-automatic",
+        ("altcha",),
+        '`auto="onload"`, which asks nothing of a person',
+        partial(altcha, site(FEW), auto="onload"),
+        real(FEW),
     ),
     Case(
         "altcha-manual",
@@ -157,6 +194,27 @@ WIDGETS = [
 ]
 
 NO_PAGES = [
+    Case(
+        "nginx-try-files",
+        ("nginx",),
+        "`try_files` gives dead links the home page",
+        partial(nginx_with_dead_links, "try_files $uri /index.html;"),
+        real(FEW) | each(DEAD, NOT_FOUND),
+    ),
+    Case(
+        "nginx-redirect-home",
+        ("nginx",),
+        "Dead links redirect to `/`",
+        partial(nginx_with_dead_links, "error_page 404 = @home; location @home { return 302 /; }"),
+        real(FEW) | each(DEAD, NOT_FOUND),
+    ),
+    Case(
+        "angular-wildcard",
+        ("@angular/core",),
+        "The `**` route gives dead links the home page",
+        partial(vite_app, "angular", site(FEW, DEAD)),
+        real(FEW) | each(DEAD, NOT_FOUND),
+    ),
     Case(
         "pdf-js",
         ("libjs-pdf",),
