@@ -32,7 +32,11 @@ with sync_playwright() as playwright:
     counts.append(rows.count())
     rows.locator("summary").click()
     bars = [page.locator(f"#{chart} .bar").count() for chart in ("by-site", "by-rung")]
-    print(json.dumps([page.title(), requests, errors, counts, bars, rows.inner_text()]))
+    facts = [page.title(), requests[:], errors, counts, bars, rows.inner_text()]
+    page.get_by_label("Search the pages").fill("127.0.0.1 /A")
+    page.locator("#pages a:visible").click()
+    page.wait_for_url("**/*.md")
+    print(json.dumps([*facts, page.inner_text("body")]))
 """
 
 
@@ -97,6 +101,7 @@ def test_the_figures_the_story_the_advice_and_the_page(web, place, browser):
         [sys.executable, "-c", IN_CHROMIUM, browser, url, str(nowhere.port)], capture_output=True
     )
     assert run.returncode == 0, run.stderr
-    *facts, row = json.loads(run.stdout)
+    *facts, row, markdown = json.loads(run.stdout)
     assert facts == ["Access report: 2 sites", [url], [], [4, 1, 1], [2, 3]]
     assert HOSTILE in row
+    assert markdown.strip() == out.markdown(first.url("/a")).strip()

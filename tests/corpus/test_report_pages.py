@@ -24,6 +24,7 @@ from occam_crawler.store.cuts import CutKind, cut_of
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.verdict.outcomes import AccessOutcome, Outcome
 from tests.support import pages
+from tests.support.releases import RELEASES, unpack
 from tests.support.web import text
 
 TOKEN = "Zx81kQ7pLm42vRt9Yw35nBc6"
@@ -224,3 +225,15 @@ def test_a_report_made_later_is_the_same_and_its_page_can_be_anywhere(web, place
     assert place.json("report", out.path) == data
     for wrong in ("missing/all.html", out.path / "manifest.jsonl"):
         assert "--html" in place.scrapy("report", out.path, "--html", wrong, status=2).stderr
+
+
+@pytest.mark.slow
+def test_the_first_releases_folder_has_a_report_that_claims_no_check(web, place):
+    site = web({"/": pages.distinct("Home", links=["/gone"])})
+    command, out = place.crawl_command(site.url())
+    place.scrapy(*command, env=unpack(RELEASES[0], place.path / "release"))
+    said = place.scrapy("report", out.path, "--html", "old.html").stdout
+    page = page_in(place.path / "old.html")
+    for words in (said, page.words):
+        assert site.url() in words and "A release without checks crawled this site" in words
+    assert page.links["Home"].read_text() == out.markdown(site.url())

@@ -79,7 +79,7 @@ class Checks:
 
     def _headline(self) -> str:
         if self.count:
-            return f"The crawl went by {plural(self.count, 'check')}."
+            return f"The crawl relied on {plural(self.count, 'check')}."
         if self._sites_by_allowance.keys() == {AllowedChecks.ALL}:
             return "No check was needed: no response called for one."
         return "No check was made."

@@ -12,7 +12,7 @@ from occam_crawler.page.words import printable
 from occam_crawler.store.lines import ManifestLine
 
 MAX_PAGES = 10_000
-"""The most that a report lists, which makes about 3 MB of HTML."""
+"""The most that a report lists, which keeps report.html to a few megabytes."""
 LEAST_CERTAIN = 10
 _TITLE_LENGTH, _OPENING_LENGTH = 200, 240
 _OPENING_READ = 4000

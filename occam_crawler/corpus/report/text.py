@@ -77,7 +77,7 @@ def as_confidence(confidence: float | None) -> str:
 
 def show_checks_in_brief(screen: Screen, checks: Checks) -> None:
     found = ", ".join(f"{group.count:,} {group.finding}" for group in checks.groups)
-    details = f" They found: {found}. The report says what that means." if found else ""
+    details = f" Found: {found}. The report explains each." if found else ""
     screen.say(checks.overview() + details)
 
 
