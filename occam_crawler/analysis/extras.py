@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from occam_crawler.page.shown import ShownPage
 from occam_crawler.records.schema import Record, Schema
 
 
@@ -13,6 +14,7 @@ class WantedExtras:
     fragment: str = ""
     """That of a URL, whose section is wanted."""
     link_labels: bool = False
+    shown: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,9 @@ class Extras:
     """The Markdown of the part whose id the fragment names."""
     link_labels: Mapping[str, str] = field(default_factory=dict)
     """By URL."""
+    shown: ShownPage | None = None
+    """What a render check compares."""
+    says_it_is_loading: bool = False
 
 
 NOTHING_WANTED, NO_EXTRAS = WantedExtras(), Extras()

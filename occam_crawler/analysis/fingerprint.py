@@ -19,12 +19,15 @@ DECIDES_NOTHING = frozenset(
     {
         "analysis/fingerprint.py",
         "analysis/judge_page.py",
+        "analysis/layouts.py",
         "markdown/comparison.py",
         "markdown/plain_html.py",
         "page/action_links.py",
         "page/embedded_data.py",
+        "page/layouts.py",
         "page/link_scores.py",
         "page/queries.py",
+        "page/shown.py",
         "verdict/reasons.py",
     }
 )

@@ -32,12 +32,16 @@ class AnalysisOptions:
     extras: WantedExtras = NOTHING_WANTED
     is_trusted: bool = False
     """The response is ours, as a saved page is, and so always content."""
+    layout_scope: str | None = None
+    """If its layout is wanted: what else, such as a session, keeps two layouts apart."""
+    is_whole: bool = False
+    """A browser adds nothing to such a page, so it is no shell and is not partial."""
 
     @property
     def needs_document(self) -> bool:
         """Whether the whole tree is wanted too, once the content has been cut out of it."""
         reads_links = self.query or self.extras.link_labels or self.detail is Detail.ACTION_LINKS
-        return bool(reads_links or self.extras.schemas)
+        return bool(reads_links or self.extras.schemas or self.extras.shown)
 
     @property
     def needs_visible(self) -> bool:

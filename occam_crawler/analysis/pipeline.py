@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from occam_crawler.analysis.documents import analyse_document, document_type_of, truly_labelled
 from occam_crawler.analysis.extras import NOTHING_WANTED, Extras, WantedExtras
+from occam_crawler.analysis.layouts import Layout, doubt_about, layout_key
 from occam_crawler.analysis.notices import notice_in, notice_in_template
 from occam_crawler.analysis.options import AnalysisOptions, Detail
 from occam_crawler.analysis.result import PageAnalysis, ShortText
@@ -19,11 +20,12 @@ from occam_crawler.page.metadata import Metadata, declared_directives
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.short_texts import alias_group, fingerprint
+from occam_crawler.page.shown import shown_page
 from occam_crawler.records.schema import Record, Schema
 from occam_crawler.verdict.classifier import Hints, classify
 from occam_crawler.verdict.evidence import has_sign_in_box
 from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
-from occam_crawler.verdict.unfilled import is_loading
+from occam_crawler.verdict.unfilled import is_loading, may_be_whole, says_it_is_loading
 
 
 def analyse(
@@ -49,14 +51,19 @@ def analyse(
     )
     if not response.is_html or page.limit_passed:
         return _analyse_file(page, kind, options, hints or Hints())
+    key = layout_key(page, options.layout_scope) if options.layout_scope else None
     analysis = _analyse_page(page, options.without_records() if hold else options, hints or Hints())
     if hold and analysis.outcome.ok:
         hold(page)
+    if key and (doubt := doubt_about(page, analysis.outcome, analysis.extras)):
+        return replace(analysis, layout=Layout(key, doubt))
     return analysis
 
 
 def _analyse_page(page: Page, options: AnalysisOptions, hints: Hints) -> PageAnalysis:
     verdict = _trusted(page) if options.is_trusted else classify(page, hints)
+    if options.is_whole and may_be_whole(page, verdict):
+        verdict = _as_whole(verdict)
     extractor = Extractor(page, options.template, keeps_tree=options.extras.main_html)
     notice = None
     if options.template and verdict.ok:
@@ -80,6 +87,17 @@ def _trusted(page: Page) -> AccessOutcome:
         http_status=page.response.status,
         word_count_estimate=page.content.words,
         final_url=page.response.url,
+    )
+
+
+def _as_whole(verdict: AccessOutcome) -> AccessOutcome:
+    return replace(
+        verdict,
+        outcome=Outcome.SUCCESS,
+        reason=None,
+        detected_markers=(),
+        confidence=1.0,
+        signals=("render:adds_nothing",),
     )
 
 
@@ -149,6 +167,8 @@ def _extras(
         main_html=extractor.html() if is_content and wanted.main_html else None,
         section=extractor.section(wanted.fragment) if is_content and wanted.fragment else None,
         link_labels=page.link_labels() if wanted.link_labels else {},
+        shown=shown_page(page) if wanted.shown else None,
+        says_it_is_loading=wanted.shown and says_it_is_loading(page),
     )
 
 

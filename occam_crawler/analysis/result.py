@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from occam_crawler.analysis.extras import NO_EXTRAS, Extras
+from occam_crawler.analysis.layouts import Layout
 from occam_crawler.page.metadata import Metadata, no_metadata
 from occam_crawler.verdict.outcomes import AccessOutcome
 
@@ -44,6 +45,8 @@ class PageAnalysis:
     has_consent_dialog: bool = False
     has_sign_in_box: bool = False
     """It offers a sign-in, but its title and its first heading name something else."""
+    layout: Layout | None = None
+    """Of a page that came over http, if a render check could tell something about it."""
     short_text: ShortText | None = None
     sign_out_links: Sequence[str] = ()
     action_links: Sequence[str] = ()

@@ -18,6 +18,7 @@ from occam_crawler.page.encoding import declared_charset
 from occam_crawler.page.frames import inline_frames
 from occam_crawler.page.landmarks import extract_content
 from occam_crawler.page.large_trees import LARGE_PAGE, mark_bulky
+from occam_crawler.page.layouts import structure_of
 from occam_crawler.page.links import next_in_header, with_legacy_query
 from occam_crawler.page.markup import Markup, read_markup
 from occam_crawler.page.metadata import Metadata, Subject
@@ -94,6 +95,11 @@ class Page:
     def markup(self) -> Markup:
         declared, encoding = self.declared, (self._first_tree.encoding or "utf-8").lower()
         return read_markup(self._working_tree, declared, encoding, self.response, self.selectors)
+
+    def structure(self) -> list[str]:
+        """Return what it shares with its template's other pages. Ask before `content` is cut."""
+        assert "_seen" not in vars(self)
+        return structure_of(self._working_tree, self.markup)
 
     @cached_property
     def _seen(self) -> tuple[SeenBody, Element | None]:

@@ -1,7 +1,7 @@
 """What an inline script seems to do, going by its source. None is ever run here."""
 
 import re
-from zlib import crc32
+from itertools import islice
 
 from occam_crawler.page.words import count_words
 
@@ -14,7 +14,7 @@ _CONDITION = re.compile("click|change|submit|if")
 _SETS_COOKIE = re.compile(r"""document(\.cookie|\[["']cookie["']\])\s*=(?!=)""")
 _FILLS = re.compile(
     r"innerHTML|insertAdjacent|\.append\w*\(|replaceChildren|\.html\(|\.load\(|\.mount\(|render\w*\("
-    r"|textContent ?=|innerText ?=|insertRow|DataTable\("
+    r"|textContent ?=|innerText ?=|\.text\([^)]|insertRow|DataTable\("
 )
 _BUILDS = re.compile(r"""insertAdjacentHTML|createElement\(["'](?:a|p|li|tr|h\d|article)["']""")
 _WRITES = re.compile(r"document\.write(?:ln)?\(")
@@ -25,8 +25,13 @@ _EXTRAS = re.compile(
     r"(?i)<(?:scr|ifr|link|style|object|embed)|%3Cscr|(?<![a-z])ads?(?![a-z])|advert|adserv|sponsor"
     r"|banner|doubleclick|counter|mailto|Date\(|Year\(|fromCharCode"
 )
-_VARYING = re.compile(r"""(["']).*?(\1|$)|\d+|\s+""")
-_DIGITS_AS_LETTERS = str.maketrans("0123456789", "abcdefghij")
+_ASKS_FOR_DATA = re.compile(r"\bfetch ?\(|XMLHttpRequest|\$\.(?:get|ajax)|axios|\.load\(")
+_AWAITS_A_PERSON = re.compile(r"(?i)click|submit|(?<!state)change\b|key(?:up|down)|['\".]input\b")
+_UP_TO_A_NAME = re.compile(
+    r"""(?:[^a-zA-Z_"'`]++|"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`[^`]*+`"""
+    r"|true|false|null|\w*\d\w*+)*+(\w*)"
+)
+_OPENING_NAMES = 6
 
 
 def navigates(script: str) -> bool:
@@ -80,7 +85,16 @@ def words_in_strings(script: str) -> int:
     return count_words(_TAG_OR_CODE.sub(" ", strings))
 
 
-def label_of(script: str) -> str:
-    """Return six letters that are the same for a template's script on each of its pages."""
-    number = crc32(_VARYING.sub("", script[:60]).encode(errors="replace"))
-    return str(number)[-6:].translate(_DIGITS_AS_LETTERS)
+def asks_for_data(script: str) -> bool:
+    return bool(_ASKS_FOR_DATA.search(script))
+
+
+def awaits_a_person(script: str) -> bool:
+    """Say whether it handles a click, a key or a form, and so may do nothing by itself."""
+    return bool(_AWAITS_A_PERSON.search(script))
+
+
+def opening_names(script: str) -> str:
+    """Return its first names, which are the same on each page: `var n = "Oban"` gives "var n"."""
+    found = islice(_UP_TO_A_NAME.finditer(script, 0, _MAX_READ), _OPENING_NAMES)
+    return " ".join(each[1] for each in found).rstrip()

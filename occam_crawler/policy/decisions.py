@@ -28,15 +28,13 @@ class Budget:
     display: bool = False
     jitter: float = 0.0
     """A random number from 0 to 1."""
-    browser_adds_nothing: bool = False
-    """The last attempt was partial, and a sibling has since shown that its signs mean nothing."""
 
 
 def decide(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -> Decision:
     """Return what follows the last of a URL's attempts.
 
-    The next rung is never a lower one, except after a probe that failed. A URL gets at most
-    `max_attempts` attempts, plus those that it waits out, plus one in a window.
+    The next rung is never a lower one. A URL gets at most `max_attempts` attempts, plus those that
+    it waits out, plus one in a window.
     """
     last = attempts[-1]
     if last.outcome.ok:
@@ -50,8 +48,8 @@ def decide(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) 
 def _step(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -> Decision:
     """Decide what follows a failure, short of asking a person. The first rule to apply wins."""
     last, move = attempts[-1], _move(attempts)
-    if cause := _why_back_to_http(move, attempts, plan, budget):
-        return Decision(Action.RETRY, cause, Strategy.HTTP)
+    if budget.clearance and _may_repeat_http(attempts, plan):
+        return Decision(Action.RETRY, "a browser has got past the site's wall", Strategy.HTTP)
     if move is Move.FINAL:
         return Decision(Action.STOP, f"{last.outcome.label} is final")
     if plan.escalation_mode is EscalationMode.STATIC:
@@ -65,19 +63,6 @@ def _step(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -
     if budget.known_wall:
         return _give_up("a sibling met the same wall, and no rung got past it")
     return _repeat_or_climb(move, attempts, plan, budget)
-
-
-def _why_back_to_http(
-    move: Move, attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget
-) -> str | None:
-    """Return why a plain request would now get the page, or None if there is no such reason."""
-    if budget.clearance and _may_repeat_http(attempts, plan):
-        return "a browser has got past the site's wall"
-    if budget.browser_adds_nothing and _may_repeat_http(attempts, plan):
-        return "a browser adds nothing to such pages"
-    if plan.allows_probes and _is_failed_probe(attempts) and move is not Move.WAIT:
-        return "the page will do without a browser"
-    return None
 
 
 def _repeat_or_climb(
@@ -200,13 +185,6 @@ def _may_repeat_http(attempts: Sequence[AccessAttempt], plan: AccessPlan) -> boo
     """Say whether a second try on http would still leave an attempt for the browser."""
     is_first = len(attempts) == 1 and attempts[0].strategy is Strategy.HTTP
     return is_first and plan.max_attempts > 2 and plan.escalation_mode is EscalationMode.ADAPTIVE
-
-
-def _is_failed_probe(attempts: Sequence[AccessAttempt]) -> bool:
-    """Say whether a page that would pass as it is went to a browser, and failed there."""
-    first, *later = attempts
-    is_probe = first.strategy is Strategy.HTTP and Flag.PROBE in first.outcome.detected_markers
-    return is_probe and bool(later) and all(attempt.strategy.uses_browser for attempt in later)
 
 
 def _lost_a_rung(attempts: Sequence[AccessAttempt]) -> bool:

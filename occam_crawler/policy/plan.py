@@ -139,15 +139,19 @@ class AccessPlan:
         return self.checks and self.escalation_mode is EscalationMode.ADAPTIVE
 
     @property
-    def allows_probes(self) -> bool:
-        """Whether a page may go to a browser and, if that fails, still be fetched once more."""
+    def may_climb_to_browser(self) -> bool:
+        """Whether a page that came over http may be fetched again in a browser."""
         return (
             self.escalation_mode is EscalationMode.ADAPTIVE
             and self.rungs[-1].uses_browser
-            and self.max_attempts > 2
+            and self.max_attempts > 1
             and self.max_escalations > 0
             and not self.public_reference
         )
+
+    @property
+    def allows_render_checks(self) -> bool:
+        return self.checks and self.may_climb_to_browser
 
     def rung_for(self, wanted: Strategy) -> Strategy:
         """Return the first permitted rung at or above `wanted`, or else the highest."""

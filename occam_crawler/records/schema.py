@@ -1,6 +1,6 @@
 """A schema, as plain data. config/schemas.py reads one from a file."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -61,6 +61,15 @@ class Schema:
     @property
     def needs_markdown(self) -> bool:
         return self.built_in in ("article", "job")
+
+    @property
+    def required(self) -> tuple[str, ...]:
+        """The fields without which a record's page gets a render check."""
+        return ("price",) if self.built_in == "product" else ()
+
+    def lacks_required(self, records: Sequence[Record]) -> bool:
+        """Say whether a page gave no record, or one without a required field."""
+        return not records or any(r[name] is None for r in records for name in self.required)
 
     def record(self, url: str, found: Mapping[str, Found | None]) -> Record:
         """A field that is named `url` takes the place of the page's, if it is found."""

@@ -68,6 +68,8 @@ class Capture:
     """A hash of the headers that bear on how its bytes are read."""
     heading_ids: str | None = None
     """The dumped `HeadingIds` of a page. Before format 7 of crawl.db, captures had none."""
+    layout: str | None = None
+    """The key of its layout, if it came over http and has scripts. It is kept since format 8."""
 
 
 @dataclass(frozen=True)

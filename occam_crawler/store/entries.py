@@ -47,6 +47,14 @@ class Entries:
         """Yield the entries whose captures are marked `is_unsent`."""
         return entries_by_key(self._database, "capture LIKE ?", ['%"is_unsent": %'])
 
+    async def of_layout(self, site: str, layout: str) -> list[StoredEntry]:
+        """Return the finished URLs whose captures have a layout."""
+        condition = (
+            "site = ? AND capture LIKE ? AND EXISTS"
+            " (SELECT 1 FROM urls WHERE urls.key = entries.key AND state = 'done')"
+        )
+        return await entries_where(self._database, condition, [site, f'%"layout": "{layout}"%'])
+
     async def of_seeds(self, site: str) -> list[StoredEntry]:
         condition = "key IN (SELECT key FROM seeds WHERE site = ?)"
         return await entries_where(self._database, condition, [site])

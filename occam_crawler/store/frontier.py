@@ -137,6 +137,7 @@ class Frontier:
         def work(transaction: Transaction) -> None:
             for each in withdrawals:
                 history.take_back(transaction, each.wrong, each.markdown, each.before)
+                transaction.run("DELETE FROM suspects WHERE key = ?", [each.wrong.key])
                 _reopen(transaction, each.wrong.key, each.progress)
 
         await self._database.transact(work)

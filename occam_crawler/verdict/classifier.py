@@ -1,6 +1,6 @@
 """The verdict on a response."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ from occam_crawler.verdict.statuses import (
 )
 from occam_crawler.verdict.teaser import teaser_notice
 from occam_crawler.verdict.thin import thin_reason
-from occam_crawler.verdict.unfilled import signs_of_more
+from occam_crawler.verdict.unfilled import unfilled_parts
 
 WALL_ABOVE = 0.5
 _MAX_MARKERS = 12
@@ -47,10 +47,6 @@ class Hints:
     request_refused: bool = False
     """A browser was refused a script or data that the page asked for."""
     markers: Markers = field(default_factory=bundled_markers)
-    idle_signs: Collection[str] = ()
-    """The signs of more to come that, on this site, a browser has shown to mean nothing."""
-    probes: bool = False
-    """A weak sign of more is worth a browser's look too."""
 
 
 class _Finding(NamedTuple):
@@ -219,7 +215,7 @@ def _find(page: Page, hints: Hints, evidence: Evidence, case: Case | None) -> _F
         return _if_teaser(page) or finding
     if finding.reason:
         return finding
-    return _if_teaser(page) or _if_not_whole(page, hints) or finding
+    return _if_teaser(page) or _if_not_whole(page) or finding
 
 
 def _by_rules(page: Page, hints: Hints, evidence: Evidence, case: Case | None) -> _Finding | None:
@@ -276,18 +272,12 @@ def _if_teaser(page: Page) -> _Finding | None:
     return _Finding(Reason.PAYWALL, chance, ["teaser"], Case(Wall.PAYWALL, markers=[text]))
 
 
-def _if_not_whole(page: Page, hints: Hints) -> _Finding | None:
+def _if_not_whole(page: Page) -> _Finding | None:
     """Find that real content lacks what the user expects, or that more of it is to come."""
     if not page.markup.has_expected:
         return _Finding(Reason.EXPECTED_MISSING, 1.0, [f"expect:{page.selectors.expect}"])
-    signs = [] if page.response.rendered else signs_of_more(page, weak_too=hints.probes)
-    signs = [sign for sign in signs if sign.name not in hints.idle_signs]
-    if not signs:
-        return None
-    names = [sign.name for sign in signs]
-    if signs[0].is_strong:
-        return _Finding(Reason.PARTIAL, _BY_THINNESS, names)
-    return _Finding(Reason.PARTIAL, 0.5, [*names, Flag.PROBE])
+    parts = [] if page.response.rendered else unfilled_parts(page)
+    return _Finding(Reason.PARTIAL, _BY_THINNESS, parts) if parts else None
 
 
 def _wall(evidence: Evidence) -> Case | None:

@@ -26,8 +26,8 @@ class Flag(StrEnum):
     """The refusal is an API's, in JSON, or is of a picture. It is not worth a browser."""
     EMPTY = "fetch:empty"
     """The refusal is only an unusual status, with no text. To a project it may be an answer."""
-    PROBE = "fetch:probe"
-    """The page would pass as it is. It climbs only to learn whether a browser adds to it."""
+    NEEDS_RENDERING = "fetch:needs_rendering"
+    """A render check has shown that a browser adds to this page, or to those of its layout."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +75,11 @@ class AccessOutcome:
     def is_unfilled(self) -> bool:
         """Whether it is a page that a browser may add to."""
         return self.reason == Reason.PARTIAL and not self.is_part_of_document
+
+    @property
+    def needs_rendering(self) -> bool:
+        """Whether it needs a browser for its layout's sake, which its neighbours may not."""
+        return self.is_unfilled or Flag.NEEDS_RENDERING in self.detected_markers
 
     @property
     def needs_ocr(self) -> bool:

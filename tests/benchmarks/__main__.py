@@ -28,7 +28,7 @@ from tests.benchmarks.running import (
     peer,
     spider_rs,
 )
-from tests.benchmarks.sites import BroadSites, MixedSites, OpenSites, RealSites
+from tests.benchmarks.sites import BroadSites, MixedSites, OpenSites, RealSites, ScriptedSite
 from tests.benchmarks.template_losses import template_losses
 from tests.support import corpus
 from tests.support.postgres import postgres_server
@@ -67,12 +67,10 @@ def real_pages():
     if not REAL_PAGES:
         print("  skipped: set WCXB")
         return
-    # No browser, since these pages would call their own hosts. One attempt, as the peer makes.
-    limits = "-amax_depth=1", "-abackend_policy=http", "-aaccess_max_attempts=1"
     with closing(RealSites(Path(REAL_PAGES), 1000)) as sites:
         own, *others = compare(
             {
-                "occam_crawler": lambda: ours(sites, *limits),
+                "occam_crawler": lambda: ours(sites, *sites.ARGUMENTS),
                 "Scrapy with Trafilatura": lambda: peer("scrapy", sites, "markdown", limit=600),
                 "Crawlee with html-to-markdown": lambda: peer("crawlee", sites, limit=600),
                 "spider-rs with html-to-markdown": lambda: spider_rs(sites),
@@ -83,6 +81,24 @@ def real_pages():
             f"  {other.wall / own.wall:.2f} times the speed,"
             f" at {own.cpu / other.cpu:.2f} of the CPU"
         )
+
+
+def checks():
+    """A static site of 1,000 pages that have scripts, with checks and without"""
+    requests = {}
+
+    def crawl(allowed):
+        site.page_requests = 0
+        run = ours(site, f"-aaccess_checks={allowed}")
+        requests[allowed] = max(requests.get(allowed, 0), site.page_requests)
+        return run
+
+    with closing(ScriptedSite(1000)) as site:
+        on, off = compare({f"checks: {each}": partial(crawl, each) for each in ("true", "false")})
+    print(
+        f"  {requests['true']} requests for pages beside {requests['false']},"
+        f" and {on.cpu / off.cpu - 1:.0%} more CPU"
+    )
 
 
 def start():
@@ -190,6 +206,7 @@ BENCHMARKS = {
         start,
         real_pages,
         open_pages,
+        checks,
         mixed,
         mixed_in_shell,
         mixed_scrapling,

@@ -82,15 +82,14 @@ def learnt_records():
 
 def records_cost():
     """The CPU of a crawl with `extract=product`, beside one without"""
-    limits = "-amax_depth=1", "-abackend_policy=http", "-aaccess_max_attempts=1"
     if "WCXB" not in os.environ:
         print("  skipped: set WCXB")
         return
     with closing(RealSites(Path(os.environ["WCXB"]), 1000)) as sites:
         plain, with_records = compare(
             {
-                "without": lambda: ours(sites, *limits),
-                "extract=product": lambda: ours(sites, *limits, "-aextract=product"),
+                "without": lambda: ours(sites, *sites.ARGUMENTS),
+                "extract=product": lambda: ours(sites, *sites.ARGUMENTS, "-aextract=product"),
             }
         )
     print(f"  {with_records.cpu / plain.cpu - 1:.0%} more")

@@ -107,6 +107,35 @@ class OpenSites(LightServer):
         self.seeds = [f"http://{address}:{self.port}/p/0" for address in addresses(hosts)]
 
 
+class ScriptedSite(LightServer):
+    """A static site of three layouts, whose script adds one line of advertising to each page."""
+
+    LAYOUTS = ("note", "note", "note", "guide", "index")
+    SCRIPT = (
+        b"document.querySelector('main').insertAdjacentHTML('beforeend',"
+        b" '<p>Sponsored: Acme ropes hold in any weather.</p>')"
+    )
+
+    def __init__(self, count):
+        address = addresses(1)[0]
+        self._pages = {f"/p/{n}": self._document(address, n, count) for n in range(count)}
+        self.tokens = {token(address, n) for n in range(count)}
+        self.page_requests = 0
+        super().__init__([address], self._answer)
+        self.seeds = [f"http://{address}:{self.port}/p/0"]
+
+    def _document(self, address, number, count):
+        layout = self.LAYOUTS[number % len(self.LAYOUTS)]
+        content = f"<div class={layout}>{body(address, number, count)}</div>"
+        return pages.document(f"Notes {number}", f"{content}<script src=/ad.js></script>").encode()
+
+    def _answer(self, address, path):
+        if path == "/ad.js":
+            return self.SCRIPT
+        self.page_requests += path not in ("/robots.txt", "/sitemap.xml", "/favicon.ico")
+        return self._pages.get(path)
+
+
 class BroadSites(LightServer):
     """Many hosts under .localhost, each with a home page and one more."""
 
@@ -125,6 +154,9 @@ class BroadSites(LightServer):
 
 class RealSites(LightServer):
     """Saved pages on 8 hosts, each with a token added, under an index that links to them."""
+
+    ARGUMENTS = "-amax_depth=1", "-abackend_policy=http", "-aaccess_max_attempts=1"
+    """No browser, since these pages would call their own hosts. One attempt, as the peers make."""
 
     def __init__(self, folder, count):
         served, self.tokens = {}, set()

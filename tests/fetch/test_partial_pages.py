@@ -84,11 +84,12 @@ async def test_a_site_that_needs_its_scripts_is_learnt(web, place, browser):
 
 @pytest.mark.slow
 @ensureDeferred
-async def test_a_page_is_kept_though_its_probe_fails(web, place, browser):
+async def test_a_page_is_kept_though_its_check_fails(web, place, browser):
     whole = page(filled(""), PROSE * 6)
     site = web({"/": lambda hit: Reply(pages.FORBIDDEN, 403) if hit.from_browser else whole})
     out = await place.crawl(site.url())
-    assert (out.verdict(site.url()), out.rungs(site.url())) == (OK, ["http", "playwright", "http"])
+    assert (out.verdict(site.url()), out.rungs(site.url())) == (OK, ["http"])
+    assert len(rendered(site)) == 1 and out.monkey == []
 
 
 @ensureDeferred

@@ -1,7 +1,5 @@
 """The policy's table, its ceilings, and what holds for any outcomes under any plan."""
 
-from itertools import pairwise
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -216,9 +214,7 @@ def test_any_climb_is_deterministic_never_steps_down_and_ends_within_its_budget(
     waits = sum(attempt.outcome.reason in waited_out for attempt in automatic)
     was_hosts = any(Flag.WHOLE_HOST in attempt.outcome.detected_markers for attempt in attempts)
 
-    steps_down = [after for before, after in pairwise(heights) if after < before]
-    was_probe = Flag.PROBE in attempts[0].outcome.detected_markers
-    assert steps_down in ([], [0] * was_probe), "only a failed probe goes back, once, to http"
+    assert heights == sorted(heights)
     assert len(attempts) - len(automatic) <= plan.allow_visible
     assert len(automatic) - waits <= plan.max_attempts
     assert len(automatic) <= plan.max_attempts + plan.max_rate_limit_waits * (2 if was_hosts else 1)

@@ -32,9 +32,10 @@ async def test_what_a_fast_clock_stored_has_expired(tmp_path):
     memory, then = SiteMemory(database), 30 * DAY
     rungs = {"a.test": {"/": Strategy.STEALTH}}
     await memory.remember(rungs, {"a.test": recon(OPEN, 2, then)}, then)
-    await memory.remember_idle([("a.test", "frame")], then)
-    assert await memory.idle_signs("a.test", then, 9) == ["frame"]
-    assert await memory.idle_signs("a.test", 0, 9) == []
+    check = Check(CheckKind.RENDER, "http://a.test/", Finding.ADDS_NOTHING, "list", then)
+    await memory.remember_checks([("a.test", check)])
+    assert await memory.checks("a.test", then, 9) == [check]
+    assert await memory.checks("a.test", 0, 9) == []
     assert await memory.recall("a.test", 0) == ({}, None)
     database.close()
 

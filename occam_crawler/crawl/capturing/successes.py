@@ -92,6 +92,7 @@ class Successes:
             is_gone=False,
             failed_requests=_failed_requests(leased),
             rewording=comparison.rewording,
+            layout=fetched.analysis.layout.key if fetched.analysis.layout else None,
             **_validators(leased, fetched),
             **vars(rules),
         )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from occam_crawler.crawl.scheduling.dead_links import DeadLinks
+from occam_crawler.crawl.scheduling.moved_layouts import MovedLayouts
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.crawl.templating import Notice, Templates
 from occam_crawler.fetch.hosts.sites import SiteState
@@ -29,6 +30,7 @@ class Rejudging:
         self._templates = Templates(crawl.corpus, crawl.services.plans, crawl.services.workers)
         self._to_learn: set[str] = set()
         self.dead_links = DeadLinks(crawl)
+        self._layouts = MovedLayouts(crawl)
 
     def add(self, site: str, text: str) -> None:
         self._due.add((site, text))
@@ -36,6 +38,7 @@ class Rejudging:
     def saw_entry(self, site: str, entry: Entry) -> None:
         """Take note of an entry that has just been stored."""
         self.dead_links.saw_entry(entry.line.url)
+        self._layouts.saw_entry(site, entry)
         if entry.capture and entry.capture.outline:
             self._saw_outline(site)
         if entry.fingerprint and entry.alias is not None:
@@ -49,6 +52,7 @@ class Rejudging:
 
     async def restore(self, sites: Sequence[str]) -> None:
         await self.dead_links.recall_home_pages(sites)
+        await self._layouts.restore(sites)
         pages = await self._crawl.corpus.texts.short_pages(sites, MAX_TEXTS)
         for site, text, alias in pages:
             self._saw_short_page(site, text, alias)
@@ -56,8 +60,9 @@ class Rejudging:
             self._sites[site].repeats.is_complete = count < MAX_TEXTS
 
     async def reopen_copies(self) -> set[str]:
-        """Reopen the pages that turned out to be dead links or repeats. Return their sites."""
-        sites = await self._reopen_dead_links()
+        """Reopen the pages that proved incomplete, dead links or repeats. Return their sites."""
+        sites = await self._reopen_incomplete()
+        sites |= await self._reopen_dead_links()
         due, self._due = self._due, set()
         for site, text in due:
             if not await self._is_repeat(site, text):
@@ -68,6 +73,11 @@ class Rejudging:
                 await self._take_back(list(zip(copies, map(as_repeat, verdicts), strict=True)))
                 sites.add(site)
         return sites
+
+    async def _reopen_incomplete(self) -> set[str]:
+        found = await self._layouts.incomplete_pages()
+        await self._take_back(found)
+        return {stored.entry.line.site for stored, _ in found}
 
     async def _reopen_dead_links(self) -> set[str]:
         found = await self.dead_links.found()
@@ -88,6 +98,9 @@ class Rejudging:
 
     async def settle_templates(self) -> set[str]:
         """Apply the final templates. Return the sites that have pages to be fetched again."""
+        self._layouts.look_again()
+        if incomplete := await self._reopen_incomplete():
+            return incomplete
         corpus = self._crawl.corpus
         notices = await self._templates.settle()
         if self._templates.rewritten and (await corpus.history.latest()).number == 1:
@@ -130,9 +143,12 @@ class Rejudging:
         corpus, entry = self._crawl.corpus, wrong.entry
         text = await corpus.markdown(wrong)
         assert entry.capture
-        is_dead_link = progress.attempts[-1].outcome.reason == Reason.NOT_FOUND
-        if is_dead_link and entry.line.change == Change.UNCHANGED:
-            return Withdrawal(wrong, text, Earlier(entry, text), progress)  # It goes as a 404 does.
+        verdict = progress.attempts[-1].outcome
+        was_real = verdict.reason == Reason.NOT_FOUND or verdict.needs_rendering
+        if was_real and entry.line.change == Change.UNCHANGED:
+            # It stands until its next attempt ends, whose files may then replace these.
+            corpus.files.restore(entry.saved)
+            return Withdrawal(wrong, text, Earlier(entry, text), progress)
         walled, before = entry.capture.text_key, Earlier(None)
         for earlier in await corpus.history.of(wrong.key):
             capture = earlier.entry.capture if earlier.entry else None

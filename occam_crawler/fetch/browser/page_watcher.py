@@ -258,10 +258,14 @@ class PageWatcher:
         return is_settled(verdict, activity, waited, self._patience, is_loading=is_loading)
 
     def _shows_no_more(self, verdict: AccessOutcome) -> bool:
-        """Say whether the page came here as a partial one, and has not grown yet."""
-        plain = self._climb.attempts[0].outcome if self._climb.attempts else verdict
-        has_grown = verdict.word_count_estimate > plain.word_count_estimate
-        return plain.reason == Reason.PARTIAL and not has_grown
+        """Say whether the page is thought to have more than it shows so far."""
+        climb, words = self._climb, verdict.word_count_estimate
+        if climb.target.is_check:
+            return True
+        if climb.attempts and climb.attempts[0].outcome.needs_rendering:
+            return words <= climb.attempts[0].outcome.word_count_estimate
+        last = climb.target.last_capture
+        return last is not None and words < last.verdict.word_count_estimate
 
     async def _look(self, version: str, last: _Look | None) -> _Look | None:
         """Judge what the page shows now. Return None if it is between two documents."""

@@ -1,6 +1,7 @@
 """What every kind of check does: make one guarded request, and record what it showed."""
 
 import logging
+from collections.abc import Collection
 from typing import NamedTuple
 
 from scrapy import Request
@@ -31,6 +32,8 @@ class CheckAnswer(NamedTuple):
     """None if no response was judged, as when robots.txt forbids the URL."""
     raw: RawResponse | None = None
     retry_after: float | None = None
+    failed_requests: Collection[str] = ()
+    """The scripts and data that a browser could not load."""
 
 
 class Checker:
@@ -65,9 +68,8 @@ class Checker:
         if current.analysis is None:
             assert current.error
             return CheckAnswer(current.error.verdict)
-        return CheckAnswer(
-            current.analysis.outcome, current.analysis, current.raw, retry_after_of(response)
-        )
+        wait, failed = retry_after_of(response), current.browser.failed_requests
+        return CheckAnswer(current.analysis.outcome, current.analysis, current.raw, wait, failed)
 
     def record(self, climb: Climb, check: Check) -> None:
         """Put a finding in site memory, and announce it."""
@@ -78,13 +80,14 @@ class Checker:
 
 def _target_for(page: Target, url: str, rung: Strategy) -> Target:
     """Return a check's target, which keeps the page's session, secrets, template and schemas."""
-    is_same = url == page.url
+    is_same = url in (page.url, *page.fallbacks)
     return Target(
         url,
         page.site,
         on_one_rung(page.plan, rung),
         is_check=True,
         is_seed=page.is_seed and is_same,
+        extends_scope=page.extends_scope and is_same,
         is_users_own=page.is_users_own and is_same,
         is_article=page.is_article and is_same,
         secrets=page.secrets,

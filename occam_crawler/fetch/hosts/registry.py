@@ -18,7 +18,6 @@ from occam_crawler.policy.checks.findings import Check
 from occam_crawler.policy.checks.server_checks import MAX_KNOWN, ServerChecks
 from occam_crawler.policy.sites.cheapest_rungs import MAX_PARTS, HostHabits
 from occam_crawler.policy.sites.pace import Pace
-from occam_crawler.policy.sites.probes import MAX_SIGNS, Probes
 from occam_crawler.store.state.clearances import ClearanceStore
 from occam_crawler.store.state.memory import BufferedSiteMemory
 from occam_crawler.urls.parsing import host_of, part_of, server_of
@@ -71,13 +70,8 @@ class HostRegistry:
         host, server = host_of(url), server_of(url)
         if server not in self._host(host).servers:
             rungs, recon = await self._memory.recall(server, time.time(), MAX_PARTS)
-            idle = (
-                await self._memory.idle_signs(server, time.time(), MAX_SIGNS)
-                if rungs or recon
-                else ()
-            )
             checks = await self._memory.checks(server, time.time(), MAX_KNOWN)
-            known = ServerKnowledge(HostHabits(rungs), recon, Probes(idle), ServerChecks(checks))
+            known = ServerKnowledge(HostHabits(rungs), recon, ServerChecks(checks))
             if kept := self._clearances.load(server, time.time()):
                 known.clearance = Clearance(server, *kept, is_restored=True)
             self._host(host).servers.setdefault(server, known)
@@ -85,10 +79,6 @@ class HostRegistry:
     def remember_check(self, url: str, check: Check) -> None:
         self.server(url).checks.add(check)
         self._memory.remember_check_soon(server_of(url), check)
-
-    def compare_with_plain(self, climb: Climb) -> None:
-        if idle := self.server(climb.url).compare_with_plain(climb):
-            self._memory.remember_soon(server_of(climb.url), {}, None, idle)
 
     def learn(self, climb: Climb, attempt: AccessAttempt) -> None:
         server = self.server(climb.url)

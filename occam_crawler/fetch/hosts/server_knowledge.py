@@ -2,13 +2,14 @@
 
 import time
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from occam_crawler.fetch.ladder.climb import Clearance, Climb
 from occam_crawler.policy.attempts import AccessAttempt
+from occam_crawler.policy.checks.render import Layouts, NumberedPages
 from occam_crawler.policy.checks.server_checks import ServerChecks
 from occam_crawler.policy.plan import AccessPlan, EscalationMode
 from occam_crawler.policy.sites.cheapest_rungs import HostHabits
-from occam_crawler.policy.sites.probes import Probes
 from occam_crawler.policy.sites.recon import Recon, recon
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import is_app_route, part_of
@@ -22,12 +23,16 @@ _NEEDS_MORE = (Move.RENDER, Move.CLIMB, Move.LEAP)
 class ServerKnowledge:
     habits: HostHabits = field(default_factory=HostHabits)
     recon: Recon | None = None
-    probes: Probes = field(default_factory=Probes)
     checks: ServerChecks = field(default_factory=ServerChecks)
     recon_is_new: bool = False
     clearance: Clearance | None = None
     _clearance_worked: bool = False
     _rejects_clearance: bool = False
+    _numbered: NumberedPages = field(default_factory=NumberedPages)
+
+    @cached_property
+    def layouts(self) -> Layouts:
+        return Layouts(self.checks)
 
     def clearance_for(self, climb: Climb) -> Clearance | None:
         """Return the clearance for a plan. One from a signed-in browser needs that same session."""
@@ -51,10 +56,16 @@ class ServerKnowledge:
         if is_open and last and last.rung and not last.rung.needs_person:
             wanted.append(last.rung)  # On another, the same page might come out otherwise.
         elif is_open and _adapts(plan) and not self.clearance_for(climb):
-            defended = self.recon and self.recon.needs_browser and not self.recon_is_new
-            guess = Strategy.PLAYWRIGHT if defended else Strategy.HTTP
-            wanted.append(self.habits.start(part_of(climb.url), guess))
+            wanted.append(self._learnt_start(climb))
         return plan.rung_for(max(wanted, key=lambda strategy: strategy.height))
+
+    def _learnt_start(self, climb: Climb) -> Strategy:
+        defended = self.recon and self.recon.needs_browser and not self.recon_is_new
+        guess = Strategy.PLAYWRIGHT if defended else Strategy.HTTP
+        rung = self.habits.start(part_of(climb.url), guess)
+        if rung is Strategy.HTTP and self._numbered.starts_in_browser(climb.url):
+            return Strategy.PLAYWRIGHT
+        return rung
 
     def learn(self, climb: Climb, attempt: AccessAttempt) -> tuple[Recon | None, Strategy | None]:
         """Take in an attempt that reached the server, or tried to.
@@ -67,32 +78,18 @@ class ServerKnowledge:
             self.recon_is_new = True
         return found, attempt.strategy if self._confirms_rung(climb, attempt) else None
 
-    def compare_with_plain(self, climb: Climb) -> frozenset[str]:
-        """Learn from a partial page and its next attempt. Return the signs that proved idle."""
-        first, last = climb.attempts[0], climb.attempts[-1]
-        page, idle = climb.current.analysis, self.probes.idle
-        if not first.outcome.is_unfilled:
-            return frozenset()
-        if last is first:
-            self.probes.saw_partial(climb.url, page.links if page else ())
-        elif last.strategy.uses_browser and self.probes.saw_rendered(
-            climb.url, first, last.outcome, page
-        ):
-            self.habits.missed(part_of(climb.url), first.strategy)
-        # A browser that failed has shown nothing that a later crawl should go by.
-        return self.probes.idle - idle if last.outcome.ok else frozenset()
-
     def _confirms_rung(self, climb: Climb, attempt: AccessAttempt) -> bool:
         verdict, part = attempt.outcome, part_of(climb.url)
         if Flag.ROBOTS_TXT in verdict.detected_markers or not _adapts(climb.plan):
             return False
         if self._track_clearance(climb, attempt) or is_app_route(climb.url):
             return False
+        if attempt.strategy is Strategy.HTTP and (verdict.ok or verdict.needs_rendering):
+            self._numbered.saw(climb.url, is_whole=verdict.ok)
         if _needed_more(attempt):
             self.habits.missed(part, attempt.strategy)
         elif verdict.ok and not attempt.strategy.needs_person:
             climbed = any(map(_needed_more, climb.attempts))
-            climbed |= self.probes.is_useful(climb.attempts[0].outcome)
             return self.habits.worked(part, attempt.strategy, climbed=climbed)
         return False
 
@@ -119,8 +116,8 @@ class ServerKnowledge:
 
 
 def _needed_more(attempt: AccessAttempt) -> bool:
-    """Say whether an attempt needed a higher rung. For a partial page, only a browser tells."""
-    return attempt.outcome.row.move in _NEEDS_MORE and not attempt.outcome.is_unfilled
+    """Say whether an attempt shows that its directory needs a higher rung."""
+    return attempt.outcome.row.move in _NEEDS_MORE and not attempt.outcome.needs_rendering
 
 
 def _adapts(plan: AccessPlan) -> bool:

@@ -73,7 +73,6 @@ class SiteAccounts:
             clearance=may_pass and not last.with_clearance,
             display=self._has_display,
             jitter=random.random(),
-            browser_adds_nothing=server.probes.is_idle(last.outcome),
         )
         return decide(climb.attempts, climb.plan, budget)
 
@@ -85,15 +84,8 @@ class SiteAccounts:
         """Say whether the URL may make another attempt now, or must wait for its directory."""
         site = self._budget(climb)
         last = climb.attempts[-1]
-        is_free = last.outcome.is_unfilled or self._is_trial(climb)
+        is_free = last.outcome.needs_rendering or self._is_trial(climb)
         return not site or is_free or site.take_turn(climb.url, last)
-
-    def take_probes_turn(self, climb: Climb) -> bool:
-        """Say whether the URL may go to a browser now, or must wait for another URL's probe."""
-        verdict = climb.attempts[-1].outcome
-        if not verdict.is_unfilled or self._is_trial(climb):
-            return True
-        return self._hosts.server(climb.url).probes.take_turn(climb.url, verdict, clock.steady())
 
     def beside_other_pages(self, climb: Climb, analysis: PageAnalysis) -> PageAnalysis:
         """Call a page a wall if the site gives its short text, or its status, for every page."""
@@ -109,7 +101,6 @@ class SiteAccounts:
     def charge(self, climb: Climb) -> None:
         """Tell the site's budget, pace and memory of the last attempt, if it was sent."""
         attempt, sent_at = climb.attempts[-1], climb.current.started_at
-        self._hosts.compare_with_plain(climb)
         verdict = attempt.outcome
         was_sent = sent_at is not None or Flag.ROBOTS_TXT in verdict.detected_markers
         is_our_fault = verdict.row.move is Move.REPEAT or verdict.reason == Reason.PROXY_ERROR
@@ -134,7 +125,6 @@ class SiteAccounts:
 
     def settle(self, climb: Climb) -> None:
         """Take note that a URL has ended."""
-        self._hosts.server(climb.url).probes.end_turn(climb.url)
         if climb.is_cancelled:
             return
         if site := self._budget(climb):

@@ -20,6 +20,7 @@ from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.checks.checker import Checker
 from occam_crawler.fetch.checks.control import ControlChecks
 from occam_crawler.fetch.checks.missing_page import MissingPages
+from occam_crawler.fetch.checks.render import RenderChecks
 from occam_crawler.fetch.hosts.pacing import check_pace, retry_after_of
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sites import SiteAccounts
@@ -67,7 +68,6 @@ from occam_crawler.verdict.outcomes import UNREACHABLE, Outcome, Reason
 
 logger = logging.getLogger(__name__)
 
-_PROBE_PAUSE = 0.3
 _NO_ANSWER = (*UNREACHABLE, Reason.DEADLINE, Reason.CONNECTION_RESET)
 
 
@@ -89,6 +89,7 @@ class LadderController:
         self._checker = checker
         self.controls = ControlChecks(crawler, hosts, checker)
         self.missing_pages = MissingPages(crawler, hosts, checker)
+        self._renders = RenderChecks(hosts, checker, judge)
         self._scans = WaitingScans(crawler)
         self.downloads = StoppableDownloads()
         self.has_browser = False
@@ -144,10 +145,6 @@ class LadderController:
         if planned is None or decision.next_strategy is not planned.next_strategy:
             last.decision = replace(decision, delay_seconds=planned.delay_seconds if planned else 0)
             logger.debug("%s: %s (%s)", climb.url, decision.action, decision.cause)
-        if decision.next_strategy.uses_browser and not self._sites.take_probes_turn(climb):
-            raise NotYet(
-                clock.steady() + _PROBE_PAUSE, "a sibling is finding out what a browser adds"
-            )
         if not self._sites.take_turn(climb):
             raise NotYet(clock.steady(), "a sibling is climbing")
         return decision.next_strategy
@@ -214,19 +211,16 @@ class LadderController:
 
     async def judge_response(self, request: Request, climb: Climb, response: Response) -> None:
         current, raw = climb.current, saved_if_unmodified(raw_of(response, climb), climb)
-        options = options_for(response, climb)
+        options = self._renders.with_layout(climb, options_for(response, climb))
         await self._hosts.recall(climb.url)  # It may have been evicted, after a redirect.
         try:
             if current.error:
                 raise current.error
             check_proxy(request, raw)
             analysis = current.browser.analysis or await self._judge.analyse(
-                climb,
-                raw,
-                options,
-                redirected=current.redirected,
-                probes=self._hosts.server(climb.url).probes,
+                climb, raw, options, redirected=current.redirected
             )
+            analysis = await self._renders.judged(climb, raw, options, analysis)
             analysis = await self._judge.with_deferred_records(climb, raw, analysis)
             if self._judge.workers.can_improve(analysis):
                 with self._scans.aside(len(raw.body)) as current.is_aside:

@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from scrapy.http import Response
 
+from occam_crawler.analysis.extras import WantedExtras
 from occam_crawler.analysis.options import AnalysisOptions, Detail
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.hosts.sessions import Sessions
@@ -13,9 +14,8 @@ from occam_crawler.fetch.workers.worker_process import AnalysisJob
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.masking import secrets_in, secrets_in_links
 from occam_crawler.page.response import RawResponse, plain_headers
-from occam_crawler.policy.sites.probes import Probes
 from occam_crawler.store.keys import digest
-from occam_crawler.urls.parsing import without_credentials
+from occam_crawler.urls.parsing import server_of, without_credentials
 from occam_crawler.verdict.document_gaps import LEFT_OUT
 from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
@@ -78,10 +78,10 @@ def is_unmodified(verdict: AccessOutcome) -> bool:
     return verdict.signals[:1] in (_BY_STATUS, _BY_BYTES)
 
 
-def _unmodified(last: LastCapture, status: int, sign: tuple[str]) -> PageAnalysis:
+def _unmodified(last: LastCapture, status: int, signal: tuple[str]) -> PageAnalysis:
     """Repeat the last verdict. What a document's Markdown left out then, it still does."""
     kept = (each for each in last.verdict.signals if each.startswith(LEFT_OUT))
-    return PageAnalysis(replace(last.verdict, http_status=status, signals=(*sign, *kept)))
+    return PageAnalysis(replace(last.verdict, http_status=status, signals=(*signal, *kept)))
 
 
 def header_hash(raw: RawResponse) -> str:
@@ -110,7 +110,6 @@ class Judge:
         *,
         redirected: bool = False,
         request_refused: bool = False,
-        probes: Probes | None = None,
     ) -> PageAnalysis:
         """Return a response's analysis. Raise a Fault if the worker dies, hangs or fails."""
         last = climb.target.last_capture
@@ -124,11 +123,20 @@ class Judge:
         options = replace(options, detail=self._detail_for(climb, options.detail))
         job = AnalysisJob(raw, options, climb.plan.block_markers, redirected, request_refused)
         job.defers_records = raw.rendered and bool(options.extras.schemas)
-        if probes:
-            is_first_look = options.detail > Detail.VERDICT and not (climb.attempts or last)
-            job.idle_signs = probes.idle
-            job.probes = is_first_look and climb.plan.allows_probes and probes.wants_weak_signs
         return await self.workers.analyse(job)
+
+    async def as_shown(self, raw: RawResponse, options: AnalysisOptions) -> PageAnalysis:
+        """Analyse a page for a render check, whatever its verdict. Raise a Fault."""
+        extras = WantedExtras(options.extras.schemas, shown=True)
+        wanted = AnalysisOptions(selectors=options.selectors, extras=extras, is_trusted=True)
+        return await self.workers.analyse(AnalysisJob(raw, wanted))
+
+    def way_of_asking(self, climb: Climb) -> str:
+        """Return a hash of what, beside its structure, decides what a browser adds to a page."""
+        plan = climb.plan
+        is_signed_in = self._sessions.is_signed_in(plan, climb.target.secrets)
+        reading = plan.content_selector, plan.skip_selectors, plan.wait_for, plan.extract
+        return digest(repr((server_of(climb.url), plan.session, is_signed_in, reading)))
 
     async def with_deferred_records(
         self, climb: Climb, raw: RawResponse, analysis: PageAnalysis

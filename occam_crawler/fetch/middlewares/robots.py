@@ -145,7 +145,7 @@ class RobotsMiddleware:
         while wall := (answer := await self._answer(origin, meta)).wall:
             clearance = self._hosts.server(climb.url).clearance_for(climb)
             means = _Means(climb.strategy, climb.plan.session, clearance)
-            is_check = wall.reason == Reason.JS_CHALLENGE and climb.plan.allows_probes
+            is_check = wall.reason == Reason.JS_CHALLENGE and climb.plan.may_climb_to_browser
             if is_check and means == _Means():
                 means = _Means(climb.plan.rung_for(Strategy.PLAYWRIGHT))
             if is_check and answer.fault and means in answer.tried:  # No page will climb for it.

@@ -27,7 +27,6 @@ class PassthroughSiteAccounts(SiteAccounts):
 
     def release(self, climb: Climb) -> None:
         """Release the other URLs in a directory, without learning anything."""
-        self._hosts.server(climb.url).probes.end_turn(climb.url)
         if site := self._budget(climb):
             site.release(climb.url)
 

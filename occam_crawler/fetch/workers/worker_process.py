@@ -7,7 +7,7 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from math import ceil
@@ -38,21 +38,12 @@ class AnalysisJob:
     block_markers: Sequence[str] = ()
     redirected: bool = False
     request_refused: bool = False
-    idle_signs: Collection[str] = ()
-    probes: bool = False
     defers_records: bool = False
     """The worker is to hold the page for a `RecordsJob`."""
 
     def run(self, markers: Markers, held: HeldPages) -> PageAnalysis | str:
         """Return the analysis, or else what went wrong."""
-        hints = Hints(
-            self.block_markers,
-            self.redirected,
-            self.request_refused,
-            markers,
-            self.idle_signs,
-            self.probes,
-        )
+        hints = Hints(self.block_markers, self.redirected, self.request_refused, markers)
         hold = held.hold if self.defers_records else None
         try:
             return analyse(self.raw, self.options, hints, hold)

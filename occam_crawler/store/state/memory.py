@@ -19,14 +19,8 @@ from occam_crawler.store.sql.database import Database, Transaction
 logger = logging.getLogger(__name__)
 
 RUNG_LIFETIME = 30 * DAY
-_IDLE_SIGN_LIFETIME = 7 * DAY
 _SECONDS_BETWEEN_WRITES = 0.1
-_LIFETIMES = {
-    "rungs": RUNG_LIFETIME,
-    "recon": RECON_LIFETIME,
-    "idle_signs": _IDLE_SIGN_LIFETIME,
-    "checks": CHECK_LIFETIME,
-}
+_LIFETIMES = {"rungs": RUNG_LIFETIME, "recon": RECON_LIFETIME, "checks": CHECK_LIFETIME}
 _IS_FRESH = "expires_at BETWEEN ? AND ?"
 
 Recalled = tuple[dict[str, Strategy], Recon | None]
@@ -83,21 +77,6 @@ class SiteMemory:
 
         await self._database.transact(work)
 
-    async def idle_signs(self, server: str, now: float, limit: int) -> list[str]:
-        query = f"SELECT sign FROM idle_signs WHERE server = ? AND {_IS_FRESH} LIMIT ?"
-        parameters = [server, *_span("idle_signs", now), limit]
-        rows = await self._database.transact(lambda t: t.run(query, parameters))
-        return [sign for (sign,) in rows]
-
-    async def remember_idle(self, signs: Iterable[tuple[str, str]], now: float) -> None:
-        """Store pairs of a server and a sign."""
-        statement = (
-            "INSERT INTO idle_signs VALUES (?, ?, ?) ON CONFLICT (server, sign)"
-            " DO UPDATE SET expires_at = excluded.expires_at"
-        )
-        rows = sorted((server, sign, now + _IDLE_SIGN_LIFETIME) for server, sign in signs)
-        await self._database.transact(lambda t: t.run_many(statement, rows))
-
     async def checks(self, server: str, now: float, limit: int) -> list[Check]:
         """Return a server's latest findings, the oldest first."""
         query = (
@@ -136,7 +115,6 @@ class BufferedSiteMemory(SiteMemory):
         super().__init__(database)
         self._rungs: dict[str, dict[str, Strategy]] = {}
         self._recon: dict[str, Recon] = {}
-        self._idle: set[tuple[str, str]] = set()
         self._checks: list[tuple[str, Check]] = []
         self._writer: asyncio.Future[None] | None = None
         self._has_failed = False
@@ -147,13 +125,8 @@ class BufferedSiteMemory(SiteMemory):
         return await super().recall(server, now, max_parts)
 
     def remember_soon(
-        self,
-        server: str,
-        rungs: Mapping[str, Strategy],
-        recon: Recon | None,
-        idle: Iterable[str] = (),
+        self, server: str, rungs: Mapping[str, Strategy], recon: Recon | None
     ) -> None:
-        self._idle.update((server, sign) for sign in idle)
         self._rungs.setdefault(server, {}).update(rungs)
         if recon:
             self._recon[server] = recon
@@ -167,13 +140,10 @@ class BufferedSiteMemory(SiteMemory):
     async def flush(self) -> None:
         checks, self._checks = self._checks, []
         rungs, recon, self._rungs, self._recon = self._rungs, self._recon, {}, {}
-        idle, self._idle = self._idle, set()
         if rungs:
             await self._warn_if_failing(self.remember(rungs, recon, time.time()))
         if checks:
             await self._warn_if_failing(self.remember_checks(checks))
-        if idle:
-            await self._warn_if_failing(self.remember_idle(idle, time.time()))
 
     async def close(self) -> None:
         await self.flush()

@@ -1,2 +1,2 @@
--- A capture may have `left_out`, which earlier releases cannot load.
+-- A capture may have `left_out` and `layout`, which earlier releases cannot load.
 SELECT 1;

@@ -6,3 +6,6 @@ CREATE TABLE checks (
     expires_at DOUBLE PRECISION NOT NULL,
     PRIMARY KEY (server, key)
 );
+
+-- Render checks have taken the place of these.
+DROP TABLE idle_signs;

@@ -1,0 +1,189 @@
+"""When a page is compared with a browser's, and what follows for the pages of its layout."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import NamedTuple
+
+from occam_crawler.analysis.layouts import Doubt, Layout
+from occam_crawler.policy.checks.findings import Check, CheckKind, Finding
+from occam_crawler.policy.checks.server_checks import ServerChecks
+from occam_crawler.urls.parsing import path_of
+from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
+
+MOVES_LAYOUT = (Finding.ADDS_CONTENT, Finding.ADDS_VALUE, Finding.ADDS_LINKS)
+
+_PAGES_PER_CHECK = 40
+"""So many pages earn their server one more check, which keeps a large site's under 3%."""
+_MAX_FAILURES_OF_LAYOUT, _MAX_FAILURES_IN_A_ROW = 2, 4
+_MAX_HELD = 5000
+"""The most layouts, and the most patterns of URLs, that are counted for one server."""
+_RUN, _TRY_HTTP_EVERY = 3, 4
+_NUMBER = re.compile(r"\d+")
+
+
+class _Rule(NamedTuple):
+    question: str
+    """Doubts that have the same one share a finding."""
+    is_for_one_page: bool
+    """It pays for a single page, and so a Reader acts on it too."""
+    layouts_pages: int = 1
+    """The check waits until the layout has had so many."""
+    allowance: int = 10
+    """It is made only while the server has had fewer checks, or its pages have earned more."""
+    agreeing: int = 1
+    """So many pages must gain nothing before the others are believed. One may be an empty list."""
+
+
+_RULES = {
+    Doubt.UNFINISHED: _Rule("unfinished", is_for_one_page=True, agreeing=2),
+    Doubt.LACKS_FIELD: _Rule("field", is_for_one_page=True, agreeing=2),
+    Doubt.SHORT: _Rule("page", is_for_one_page=True),
+    Doubt.WRITTEN_TO: _Rule("page", is_for_one_page=True),
+    Doubt.HAS_RECORDS: _Rule("page", is_for_one_page=False),
+    Doubt.EMPTY_BOX: _Rule("page", is_for_one_page=False, allowance=2),
+    Doubt.SCRIPTS: _Rule("page", is_for_one_page=False, layouts_pages=5),
+}
+_QUESTIONS = tuple(dict.fromkeys(rule.question for rule in _RULES.values()))
+
+
+class Step(Enum):
+    CHECK = auto()
+    RENDER = auto()
+    """The page goes to a browser."""
+    BELIEVE = auto()
+    """The page is whole, whatever it was called."""
+    LEAVE = auto()
+    """Nothing is known, so the page's verdict stands."""
+
+
+def subject_of(layout: Layout) -> str:
+    return f"{layout.key} {_RULES[layout.doubt].question}"
+
+
+def moved_layout(check: Check) -> str | None:
+    """Return the key of the layout that a check has moved to the browser, if it has moved one."""
+    return check.subject.partition(" ")[0] if check.finding in MOVES_LAYOUT else None
+
+
+def as_unrendered(verdict: AccessOutcome) -> AccessOutcome:
+    """Return the verdict on a page, as it came over http, to which a browser is known to add."""
+    markers = (*verdict.detected_markers, Flag.NEEDS_RENDERING.value)
+    if not verdict.ok:
+        return replace(verdict, detected_markers=markers)
+    return replace(
+        verdict,
+        outcome=Outcome.THIN_CONTENT,
+        reason=Reason.PARTIAL,
+        detected_markers=markers,
+        confidence=1.0,
+        signals=("render:adds_to_it",),
+    )
+
+
+class Layouts:
+    """The layouts of one server."""
+
+    def __init__(self, checks: ServerChecks) -> None:
+        self._checks = checks
+        self._pages = 0
+        self._pages_of: Counter[str] = Counter()
+        self._failures_of: Counter[str] = Counter()
+        self._failures_in_a_row = 0
+
+    def count_page(self, layout: Layout) -> None:
+        self._pages += 1
+        if layout.key in self._pages_of or len(self._pages_of) < _MAX_HELD:
+            self._pages_of[layout.key] += 1
+
+    def count_check(self, layout: Layout, finding: Finding) -> None:
+        has_failed = finding is Finding.INCONCLUSIVE
+        self._failures_in_a_row = self._failures_in_a_row + 1 if has_failed else 0
+        if has_failed:
+            self._failures_of[layout.key] += 1
+
+    def finding_for(self, layout: Layout, url: str) -> Check | None:
+        """Return the check that settles a page: one that moved its layout, or else its own."""
+        made = self._made(layout)
+        if moved := next((check for check in made if check.finding in MOVES_LAYOUT), None):
+            return moved
+        rule = _RULES[layout.doubt]
+        own = self._checks.of(CheckKind.RENDER, subject_of(layout))
+        if own and own.url == url and own.finding is not Finding.INCONCLUSIVE:
+            return own
+        # A graver doubt's answer settles the usual one too.
+        for check in made:
+            is_enough = check.evidence.get("agreeing", 0) >= rule.agreeing
+            if is_enough and (check is own or rule.question == "page"):
+                return check
+        return None
+
+    def step_for(self, layout: Layout, url: str, *, is_read_alone: bool) -> Step:
+        """Decide what becomes of a page. The first rule to apply wins."""
+        if known := self.finding_for(layout, url):
+            return Step.BELIEVE if known.finding is Finding.ADDS_NOTHING else Step.RENDER
+        rule = _RULES[layout.doubt]
+        if (is_read_alone and not rule.is_for_one_page) or self._keeps_failing(layout):
+            return Step.LEAVE
+        if self._can_pay(layout, is_read_alone=is_read_alone):
+            return Step.CHECK
+        return Step.RENDER if rule.is_for_one_page and self._mostly_needs_browser() else Step.LEAVE
+
+    def _made(self, layout: Layout) -> list[Check]:
+        found = (self._checks.of(CheckKind.RENDER, f"{layout.key} {each}") for each in _QUESTIONS)
+        return [check for check in found if check]
+
+    def _keeps_failing(self, layout: Layout) -> bool:
+        failures = self._failures_of[layout.key]
+        is_small = self._pages_of[layout.key] < _PAGES_PER_CHECK
+        return failures >= _MAX_FAILURES_OF_LAYOUT or (
+            is_small and self._failures_in_a_row >= _MAX_FAILURES_IN_A_ROW
+        )
+
+    def _can_pay(self, layout: Layout, *, is_read_alone: bool) -> bool:
+        """Say whether there is room for a check: by the page's doubt, or by its layout's size."""
+        made, pages = self._checks.requests[CheckKind.RENDER], self._pages_of[layout.key]
+        rules = [_RULES[layout.doubt]]
+        if not is_read_alone:
+            rules.append(_RULES[Doubt.SCRIPTS])
+            if pages and pages % _PAGES_PER_CHECK == 0:
+                return True  # Small layouts may have used up what this one has earned.
+        earned = self._pages // _PAGES_PER_CHECK
+        return any(pages >= r.layouts_pages and made < max(r.allowance, earned) for r in rules)
+
+    def _mostly_needs_browser(self) -> bool:
+        findings = [check.finding for check in self._checks.of_kind(CheckKind.RENDER)]
+        return 2 * sum(finding in MOVES_LAYOUT for finding in findings) > len(findings)
+
+
+@dataclass
+class _Run:
+    unfilled: int = 0
+    is_mixed: bool = False
+    starts: int = 0
+
+
+class NumberedPages:
+    """Spares the http request for URLs that differ only in their numbers, and all need a browser.
+
+    A layout shows only in a response. So `/ports/9` starts in a browser if `/ports/1` to `/ports/3`
+    needed one and no such URL was whole over http. Every fourth still starts on http.
+    """
+
+    def __init__(self) -> None:
+        self._runs: dict[str, _Run] = {}
+
+    def saw(self, url: str, *, is_whole: bool) -> None:
+        pattern = _NUMBER.sub("0", url)
+        if pattern in self._runs or (_NUMBER.search(path_of(url)) and len(self._runs) < _MAX_HELD):
+            run = self._runs.setdefault(pattern, _Run())
+            run.is_mixed |= is_whole
+            run.unfilled += 1
+
+    def starts_in_browser(self, url: str) -> bool:
+        run = self._runs.get(_NUMBER.sub("0", url))
+        if run is None or run.is_mixed or run.unfilled < _RUN:
+            return False
+        run.starts += 1
+        return run.starts % _TRY_HTTP_EVERY != 0
