@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 from pytest_twisted import ensureDeferred
+from twisted.internet.threads import deferToThread
 
 from occam_crawler import Reader
 from occam_crawler.verdict.reasons import next_step
@@ -68,7 +69,7 @@ def had_browser(site):
         Ban(Reply(pages.SOFT_BLOCK)),
         Ban(Reply(pages.CAPTCHA, 403)),
         Ban(Reply("Enhance your calm", 420)),
-        Ban(RESET),
+        Ban(RESET, refusals=12),  # Twisted itself repeats a request on a reused connection.
     ],
     ids=["403", "200", "captcha", "420", "dropped"],
 )
@@ -220,7 +221,8 @@ async def test_a_later_run_that_starts_in_a_ban_knows_what_worked(web, place, re
 
 
 @pytest.mark.slow
-def test_a_warm_reader_waits_out_a_ban(web, place):
+@ensureDeferred
+async def test_a_warm_reader_waits_out_a_ban(web, place):
     site = web({"*": Ban(DENIED, after=1, refusals=3)})
     settings = place.settings(playbooks={"127.0.0.1": {"delay_seconds": 0.05}})
 
@@ -228,7 +230,7 @@ def test_a_warm_reader_waits_out_a_ban(web, place):
         async with Reader(settings) as reader:
             return [await reader.read(site.url(path)) for path in PATHS[:2]]
 
-    results = asyncio.run(read_two())
+    results = await deferToThread(asyncio.run, read_two())
     assert all(result.ok for result in results) and not had_browser(site)
 
 
@@ -267,3 +269,21 @@ async def test_only_the_nearest_proxys_refusal_is_a_proxy_error(
 async def test_a_site_behind_its_own_squid_is_not_the_users_proxy(web, place):
     site = web({"/": Reply(DENIED.body, 403, SQUID)})
     assert labels(await place.crawl(site.url(), backend_policy="http")) == {FORBIDDEN}
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_new_crawl_that_starts_in_a_remembered_ban_does_not_climb(web, place):
+    site = web({"*": Ban(DENIED, after=1, refusals=99)})
+    await place.crawl(site.url(), access=BRIEF)
+    out = await place.crawl(site.url(PATHS[0]), access=BRIEF)
+    assert labels(out) == {LIMITED} and findings(out) == {"rate_limit"} and not had_browser(site)
+
+
+@ensureDeferred
+async def test_a_cached_site_that_refuses_every_query_is_not_taken_to_be_limited(web, place):
+    home = Reply(pages.article(links=["/list?sort=up", "/a"]), 200, {"Age": "9"})
+    other = Reply(pages.distinct("a"), 200, {"Age": "9"})
+    site = web({"*": lambda hit: DENIED if "?" in hit.path else {"/": home}.get(hit.path, other)})
+    out = await place.crawl(site.url(), backend_policy="http")
+    assert labels(out) == {OK, FORBIDDEN} and findings(out) == {"own_refusal"}

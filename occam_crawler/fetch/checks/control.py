@@ -8,6 +8,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from secrets import token_hex
 
 from scrapy.crawler import Crawler
@@ -22,13 +23,15 @@ from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.ladder.exceptions import NotYet
 from occam_crawler.fetch.ladder.signals import host_evicted
 from occam_crawler.page.intermediaries import is_from_cache
+from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.backoff import backoff
 from occam_crawler.policy.checks import control
-from occam_crawler.policy.checks.control import Step
+from occam_crawler.policy.checks.control import Step, Symptom
 from occam_crawler.policy.checks.findings import Check, CheckKind, Finding
 from occam_crawler.policy.checks.server_health import Failure, ServerHealth, Spell
 from occam_crawler.policy.checks.witnesses import Witness
 from occam_crawler.policy.sites.pace import Pace
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import host_of, server_of
 from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Reason
 
@@ -42,7 +45,7 @@ _CACHE_BUSTER = "occam_check"
 class _Server:
     health: ServerHealth = field(default_factory=ServerHealth)
     checking: asyncio.Lock = field(default_factory=asyncio.Lock)
-    has_read_store: bool = False
+    has_recalled: bool = False
 
 
 class ControlChecks:
@@ -83,12 +86,12 @@ class ControlChecks:
 
     async def _check_named_wait(self, climb: Climb, server: _Server) -> bool:
         """Say whether a 403 that keeps naming a wait is the path's own, and so no rate limit."""
-        last, pace = climb.attempts[-1], self._pace(climb)
+        last, pace, health = climb.attempts[-1], self._pace(climb), server.health
         failure = Failure(
-            climb.url, last.strategy, climb.plan.session, last.outcome, clock.steady()
+            climb.url, last.strategy, climb.plan.session, last.outcome, _sent_at(last)
         )
-        is_known = server.health.refuses_some(failure)
-        if not control.is_due_after_wait(climb.attempts, climb.plan, is_known=is_known):
+        is_doubted = health.refuses_some(failure) or health.is_waited_for_in_vain
+        if not control.is_due_after_wait(climb.attempts, climb.plan, is_doubted=is_doubted):
             return False
         async with server.checking:
             if pace.is_holding(clock.steady()):
@@ -124,7 +127,7 @@ class ControlChecks:
         if verdict.has_links_to_follow:
             health.serve(_witness_of(climb, verdict), was_down=_was_down(climb))
         symptom = control.symptom_of(verdict)
-        health.count(symptom)
+        health.count(symptom, climb.current.started_at, now)
         if symptom is None:
             return verdict
         failure = Failure(climb.url, climb.strategy, climb.plan.session, verdict, now)
@@ -175,7 +178,7 @@ class ControlChecks:
             return finding
         if health.is_walled(failure) and not climb.attempts:
             return Finding.OWN_REFUSAL
-        await self._read_store(climb, server)
+        await self._recall_witnesses(climb, server)
         witness = health.witness_for(failure)
         if witness is None or not health.may_spend(failure):
             return Finding.OWN_REFUSAL if health.refuses_some(failure) else Finding.INCONCLUSIVE
@@ -186,7 +189,8 @@ class ControlChecks:
         if finding is Finding.INCONCLUSIVE:
             health.witnesses.discard(witness)
         elif finding in control.REASONS:
-            self._give_way(climb, finding)
+            if finding is not Finding.OUTAGE:
+                self._slow_down(climb, failure, finding)
             if step is Step.CONTROL:
                 health.spell = Spell(finding, witness, failure, clock.steady())
                 self._pause(climb, health, health.spell)
@@ -233,23 +237,38 @@ class ControlChecks:
         finding, answer = await ask(witness.url)
         if finding is not Finding.OWN_REFUSAL or answer.raw is None:
             return finding
-        # nginx's cache gives no sign of itself, and matters most when the backend is down.
-        if not (is_from_cache(answer.raw.headers) or control.is_unavailable(failure.verdict)):
+        is_cached = is_from_cache(answer.raw.headers)
+        if not control.may_bust_cache(failure.url, failure.verdict, is_cached=is_cached):
             return finding
-        uncached, _ = await ask(add_or_replace_parameter(witness.url, _CACHE_BUSTER, token_hex(4)))
-        return finding if uncached is Finding.INCONCLUSIVE else uncached
+        past_cache, answer = await ask(
+            add_or_replace_parameter(witness.url, _CACHE_BUSTER, token_hex(4))
+        )
+        # Any other refusal may only be of the parameter.
+        is_same = answer.verdict.http_status in (failure.verdict.http_status, 429)
+        is_proof = past_cache is Finding.OUTAGE or (past_cache is Finding.RATE_LIMIT and is_same)
+        return past_cache if is_proof else finding
 
-    async def _read_store(self, climb: Climb, server: _Server) -> None:
-        if self.stored_witnesses and not (server.has_read_store or server.health.has_served):
-            server.has_read_store = True
-            for witness in await self.stored_witnesses(climb):
-                server.health.witnesses.add(witness)
+    async def _recall_witnesses(self, climb: Climb, server: _Server) -> None:
+        """Take in what worked for earlier runs, if the server has served this one nothing."""
+        if server.has_recalled or server.health.has_served:
+            return
+        server.has_recalled = True
+        remembered = self._hosts.server(climb.url).checks.of_kind(CheckKind.CONTROL)
+        stored = await self.stored_witnesses(climb) if self.stored_witnesses else []
+        limits = [check for check in remembered if check.finding is Finding.RATE_LIMIT]
+        for witness in (*map(_witness_in, limits), *stored):
+            server.health.witnesses.add(witness)
 
-    def _give_way(self, climb: Climb, finding: Finding) -> None:
-        """Slow a host down for a rate limit."""
-        if finding is not Finding.OUTAGE:
-            present = self._slots.delay(host_of(climb.url))
-            self._pace(climb).stay_slower(present, is_sure=finding is Finding.RATE_LIMIT)
+    def _slow_down(self, climb: Climb, failure: Failure, finding: Finding) -> None:
+        """Slow a host down. A server that is only unsteady is to get its pace back soon."""
+        pace, now = self._pace(climb), clock.steady()
+        is_deliberate = failure.symptom in (*control.WALLS, Symptom.NAMED_WAIT)
+        is_dropping_all = failure.symptom is Symptom.DROPPED and finding is Finding.RATE_LIMIT
+        if is_deliberate or is_dropping_all:
+            is_sure = is_deliberate and finding is Finding.RATE_LIMIT
+            pace.stay_slower(self._slots.delay(host_of(climb.url)), is_sure=is_sure)
+        else:
+            pace.slow_down(now, now)
 
     def _pause(self, climb: Climb, health: ServerHealth, spell: Spell) -> None:
         """Leave the host alone for the spell's next wait, or close it if they are used up."""
@@ -265,7 +284,8 @@ class ControlChecks:
 
     def _record(self, climb: Climb, witness: Witness, failure: Failure, finding: Finding) -> None:
         subject = str(finding) if finding in control.REASONS else failure.subject(witness)
-        check = Check(CheckKind.CONTROL, witness.url, finding, subject, time.time())
+        evidence = {"rung": str(witness.rung), "session": witness.session}
+        check = Check(CheckKind.CONTROL, witness.url, finding, subject, time.time(), evidence)
         self._checker.record(climb, check)
 
     def _server(self, climb: Climb) -> _Server:
@@ -291,6 +311,19 @@ def _witness_of(climb: Climb, verdict: AccessOutcome) -> Witness:
         is_seed=climb.target.is_seed,
         had_clearance=bool(current.clearance or current.browser.clearance or climb.plan.session),
     )
+
+
+def _witness_in(check: Check) -> Witness:
+    served_at = clock.steady() - (time.time() - check.checked_at)
+    rung, session = Strategy(check.evidence["rung"]), check.evidence["session"]
+    return Witness(check.url, rung, session, served_at, is_stored=True)
+
+
+def _sent_at(attempt: AccessAttempt) -> float:
+    """Return by `clock.steady` when an attempt began, which may have been in an earlier run."""
+    now = clock.steady()
+    age = clock.as_shown(now) - datetime.fromisoformat(attempt.started_at).timestamp()
+    return now - max(age, 0.0)
 
 
 def _was_down(climb: Climb) -> bool:

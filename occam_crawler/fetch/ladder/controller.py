@@ -60,6 +60,7 @@ from occam_crawler.fetch.ladder.signals import climb_ended
 from occam_crawler.fetch.ladder.stopping import StoppableDownloads
 from occam_crawler.page.response import RawResponse
 from occam_crawler.policy.attempts import AccessAttempt, Action, Decision, timestamp
+from occam_crawler.policy.checks.control import named_a_wait
 from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.policy.sources.base import SourceError
 from occam_crawler.policy.strategies import Strategy
@@ -120,9 +121,11 @@ class LadderController:
         check_pace(self._hosts, request.url)
 
     def _take_for_a_wall(self, climb: Climb) -> None:
-        """Correct the last attempt, a 403 whose Retry-After has proved to mean nothing."""
-        last = climb.attempts[-1]
-        last.outcome = replace(last.outcome, reason=Reason.FORBIDDEN)
+        """Correct the attempts that got a 403 whose Retry-After has proved to mean nothing."""
+        for attempt in climb.attempts:
+            verdict = attempt.outcome
+            if verdict.http_status == 403 and named_a_wait(attempt):
+                attempt.outcome = replace(verdict, reason=Reason.FORBIDDEN)
         self._sites.charge_wall(climb)
 
     def _is_for_a_component(self, request: Request) -> bool:

@@ -279,6 +279,7 @@ class RobotsMiddleware:
             wait = min(max(plan.delay_seconds, _REST_FACTOR * seconds), _FAILURE_LIFETIME)
         wait = max(wait, asked)
         message = f"not requested: {origin}/robots.txt failed: {cause}"
+        self._hosts.pace(host_of(origin)).is_down |= is_outage
         reason = Reason.OUTAGE if is_outage else cause.reason
         fault = Fault(reason, message, markers=(Flag.ROBOTS_TXT,))
         return Answer(

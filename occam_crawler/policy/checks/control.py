@@ -117,21 +117,29 @@ def is_due_now(
 
 
 def is_due_after_wait(
-    attempts: Sequence[AccessAttempt], plan: AccessPlan, *, is_known: bool
+    attempts: Sequence[AccessAttempt], plan: AccessPlan, *, is_doubted: bool
 ) -> bool:
     """Say whether a Retry-After has proved untrue, so that a check comes before the next attempt.
 
-    That takes two in a row, or one where its directory `is_known` to refuse some paths so.
+    That takes two in a row, or one where other URLs have shown the server's to be untrue.
     """
-    needed = 1 if is_known else min(2, max(plan.max_rate_limit_waits, 1))
-    return len(attempts) >= needed and all(map(_named_a_wait, attempts[-needed:]))
+    needed = 1 if is_doubted else min(2, max(plan.max_rate_limit_waits, 1))
+    return len(attempts) >= needed and all(map(named_a_wait, attempts[-needed:]))
 
 
-def _named_a_wait(attempt: AccessAttempt) -> bool:
+def named_a_wait(attempt: AccessAttempt) -> bool:
+    """Say whether an attempt got a 403 or 503 with Retry-After, which no check has explained."""
     verdict = attempt.outcome
     is_unexplained = Flag.WHOLE_HOST not in verdict.detected_markers
     is_named = symptom_of(verdict) is Symptom.NAMED_WAIT and attempt.retry_after is not None
     return is_named and is_unexplained and verdict.http_status != 429
+
+
+def may_bust_cache(failed_url: str, failure: AccessOutcome, *, is_cached: bool) -> bool:
+    """Say whether a control that answered is sent again with a parameter that no cache knows."""
+    if is_unavailable(failure):
+        return True  # nginx's cache gives no sign of itself, and hides a backend that is down.
+    return is_cached and "?" not in failed_url  # Some sites refuse every URL with a query.
 
 
 def read_control(control: AccessOutcome, failure: AccessOutcome, *, had_clearance: bool) -> Finding:

@@ -70,6 +70,8 @@ class ServerHealth:
         self.has_served = False
         self.drops = 0
         """The connections that it has dropped in a row."""
+        self._waits_named = 0
+        self._failed_at = 0.0
         self._requests_left = float(MAX_REQUESTS)
         self._own_refusals: dict[str, float] = {}
         """When each subject was last found to be some paths' own."""
@@ -89,8 +91,23 @@ class ServerHealth:
         if was_down:
             self._recovered_at = witness.served_at
 
-    def count(self, symptom: Symptom | None) -> None:
-        self.drops = self.drops + 1 if symptom is Symptom.DROPPED else 0
+    def count(self, symptom: Symptom | None, sent_at: float, now: float) -> None:
+        """Count the failures in a row. An answer to an earlier request does not end the row."""
+        is_later = sent_at > self._failed_at
+        if symptom is Symptom.DROPPED:
+            self.drops += 1
+        elif is_later:
+            self.drops = 0
+        if is_later:
+            names_wait = symptom is Symptom.NAMED_WAIT
+            self._waits_named = self._waits_named + 1 if names_wait else 0
+        if symptom:
+            self._failed_at = now
+
+    @property
+    def is_waited_for_in_vain(self) -> bool:
+        """Whether its Retry-After was kept, and the next request got another."""
+        return self._waits_named > 1
 
     def recover(self, now: float) -> None:
         if self.spell and self.spell.finding is Finding.OUTAGE:
