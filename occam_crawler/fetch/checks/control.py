@@ -139,7 +139,7 @@ class ControlChecks:
             health.count_own(failure)
         if finding in control.REASONS:
             return _as(verdict, control.REASONS[finding], Flag.WHOLE_HOST)
-        if finding is Finding.INCONCLUSIVE and control.is_unavailable(verdict):
+        if finding is Finding.INCONCLUSIVE and verdict.http_status == 503:
             return self._by_status(climb, health, failure)
         return verdict
 
@@ -156,13 +156,14 @@ class ControlChecks:
         )
 
     def _by_status(self, climb: Climb, health: ServerHealth, failure: Failure) -> AccessOutcome:
-        """Call a 502, 503 or 504 an outage if it names a wait, or if nothing has ever worked."""
+        """Call a 503 an outage if it names a wait, or if nothing has ever worked."""
         verdict, pace, now = failure.verdict, self._pace(climb), clock.steady()
         if verdict.reason == Reason.RATE_LIMITED:
             pace.is_down = health.interpret(Finding.OUTAGE, now) is Finding.OUTAGE
             return _as(verdict, Reason.OUTAGE) if pace.is_down else verdict
         is_lasting = pace.is_down or control.has_failed_before(climb.attempts)
-        if health.has_served or not is_lasting or climb.target.is_sitemap:
+        is_notice = control.is_unavailable(verdict) and not climb.target.is_sitemap
+        if health.has_served or not (is_lasting and is_notice):
             return verdict
         waits = sum(attempt.outcome.reason == Reason.OUTAGE for attempt in climb.attempts)
         pace.pause(backoff(climb.plan.delay_seconds, waits + 1), now, fresh_url=not waits)

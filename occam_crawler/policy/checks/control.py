@@ -54,7 +54,7 @@ _SYMPTOMS: dict[str | None, Symptom] = {
     Reason.DEADLINE: Symptom.TIMEOUT,
     **{f"http_{status}": Symptom.ERROR for status in (408, *range(500, 600))},
     **{f"http_{status}": Symptom.REFUSAL for status in FIREWALL_STATUSES},
-    **{f"http_{status}": Symptom.UNAVAILABLE for status in GATEWAY_STATUSES},
+    "http_503": Symptom.UNAVAILABLE,
 }
 WALLS = (Symptom.REFUSAL, Symptom.CHALLENGE)
 _OF_AN_OUTAGE = (Symptom.UNAVAILABLE, Symptom.ERROR, Symptom.TIMEOUT)
