@@ -103,7 +103,7 @@ async def test_soft_404s_in_any_words_also_those_saved_before(web, place, answer
 
 @ensureDeferred
 async def test_long_distinct_pages_cost_no_check_and_honest_404s_a_few(web, place):
-    site = web({"/": home(*REAL, "/moved"), "/moved": redirect("/new")} | REAL)
+    site = web({"/": home(*REAL, "/moved", "/new"), "/moved": redirect("/new")} | REAL)
     site.routes["/new"] = pages.distinct("successor")
     assert not failures(await place.crawl(site.url()), site)
     assert not site.made_up
@@ -113,7 +113,23 @@ async def test_long_distinct_pages_cost_no_check_and_honest_404s_a_few(web, plac
     out = await place.crawl(site.url())
     assert not failures(out, site)
     assert findings(out, site) == ["honest_404"] * len(site.made_up)
-    assert 1 <= len(site.made_up) <= 4
+    assert 1 <= len(site.made_up) <= 3
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_with_honest_404s_a_link_led_home_is_dead_and_one_led_to_a_successor_is_not(
+    web, place
+):
+    blog = web({"/": pages.distinct("blog")}, "127.0.0.2")
+    moves = {"/television": "/tv/", "/first-steps": "/start", "/blog": blog.url(), "/home": "/"}
+    dead = {"/news/old": "/", "/alt": "/de/"}
+    routes = {path: redirect(target) for path, target in (moves | dead).items()}
+    routes |= {"/tv/": pages.distinct("tv"), "/start": pages.distinct("start")}
+    routes["/de/"] = pages.distinct("Hafen").replace("<html>", "<html lang='de-AT'>")
+    site = web({"/": home(*moves, *dead, "/tv/")} | routes)
+    out = await place.crawl([site.url(), blog.url()])
+    assert failures(out, site) == dict.fromkeys(dead, NOT_FOUND)
 
 
 def question(hit):

@@ -107,7 +107,7 @@ class MissingPages:
         if check is None:
             return None
         self._go_by(climb, check)
-        return rules.verdict_if_led_home(page, check)
+        return rules.verdict_if_led_home(page, check, server.seen)
 
     def _by_known_answers(self, climb: Climb, page: Visit) -> AccessOutcome | None:
         found = rules.verdict_by_answers(page, self._checks(climb))
@@ -131,11 +131,8 @@ class MissingPages:
             checks = self._checks(climb)
             counted = [x for x in checks if x.finding is Finding.HONEST_404 or self._is_recent(x)]
             return rules.has_room(suspicion, counted)
-        if check.finding in rules.SOFT and suspicion is Suspicion.STRONG:
-            # A home page changes, and so does its Markdown once the site's template is learnt.
-            is_read_alike = check.evidence["template"] == digest(climb.target.template)
-            return not (is_read_alike and self._is_recent(check))
-        return check.finding in rules.UNSETTLED and not self._is_recent(check)
+        is_recent, template = self._is_recent(check), digest(climb.target.template)
+        return rules.is_outdated(check, suspicion, is_recent=is_recent, template=template)
 
     def _may_ask(self, climb: Climb) -> bool:
         return self._hosts.server(climb.url).checks.requests[_KIND] < rules.MAX_REQUESTS
@@ -296,7 +293,8 @@ def _other_page(seen: SeenPages, answer: Wording, suspect: Visit) -> str | None:
 def _visit(climb: Climb, url: str, analysis: PageAnalysis) -> Visit:
     wording = Wording(url, analysis.title or "", analysis.markdown or "")
     is_seed = climb.target.is_seed and url == climb.url
-    return Visit(wording, analysis.outcome, climb.strategy, analysis.metadata["canonical"], is_seed)
+    canonical, language = analysis.metadata["canonical"], analysis.metadata["language"]
+    return Visit(wording, analysis.outcome, climb.strategy, canonical, is_seed, language)
 
 
 def _is_app(answer: CheckAnswer) -> bool:

@@ -12,7 +12,7 @@ from occam_crawler.policy.checks.findings import Check, Finding
 from occam_crawler.policy.checks.wording import Pattern, Wording
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.login import looks_like_sign_in
-from occam_crawler.urls.parsing import is_app_route, query_of
+from occam_crawler.urls.parsing import host_of, is_app_route, query_of
 from occam_crawler.urls.sections import has_home_path, is_home, name_of, place_of, route_of
 from occam_crawler.verdict.outcomes import AccessOutcome, Reason
 
@@ -21,6 +21,7 @@ _FEW_WORDS, _SURE = 150, 0.98
 _MAX_OPENINGS, _MAX_HOMES, _MAX_OTHERS = 2000, 4, 8
 
 _NAMES_AN_ERROR = re.compile(r"\b404\b|not.?found", re.IGNORECASE)
+_INDEX_NAME = re.compile(r"/(index|default)(\.\w+)?$")
 _LEADS_BACK = re.compile(r"(^|&)\w*(next|return|redirect|continue|back|dest)\w*=", re.IGNORECASE)
 _AS_MISSING, _LED_HOME = MARKERS = "site:same_as_missing_page", "site:led_to_home_page"
 
@@ -33,17 +34,26 @@ UNSETTLED = (Finding.INCONCLUSIVE, Finding.ALL_ALIKE, Finding.WALL_FOR_MISSING)
 class Suspicion(Enum):
     WEAK = auto()
     """The page is short and its verdict unsure, or it has shrunk."""
-    STRONG = auto()
+    COPY = auto()
     """It starts as another page does, or its URL led to the home page or to an error's."""
+    COPY_NEARBY = auto()
+    """It starts as another page of its directory does."""
+    COPY_OF_HOME = auto()
+    """It has the home page's text, at a URL of its own."""
 
 
 class Limit(NamedTuple):
     sections: int
-    honest_sections: int
+    refusing_sections: int
 
 
-LIMITS = {Suspicion.WEAK: Limit(6, 2), Suspicion.STRONG: Limit(12, 4)}
-"""No further section of a server is asked about after so many, or so many with real 404s."""
+LIMITS = {
+    Suspicion.WEAK: Limit(6, 2),
+    Suspicion.COPY: Limit(12, 3),
+    Suspicion.COPY_NEARBY: Limit(12, 5),
+    Suspicion.COPY_OF_HOME: Limit(12, 5),
+}
+"""No further section of a server is asked about after so many, or so many that refused."""
 MAX_REQUESTS = 60
 """For one server, in one process."""
 
@@ -57,6 +67,7 @@ class Visit:
     rung: Strategy
     canonical: str | None = None
     is_seed: bool = False
+    language: str | None = None
 
     @property
     def url(self) -> str:
@@ -76,8 +87,10 @@ class Visit:
 
     @property
     def was_led_home(self) -> bool:
-        """Whether a deep URL led to the home page, and not to a part of it such as `/#prices`."""
+        """Whether a deep URL led to its own host's home page, and not to a part such as `/#map`."""
         if not self.landing or has_home_path(self.url):
+            return False
+        if len({host_of(url).removeprefix("www.") for url in (self.url, self.landing)}) > 1:
             return False
         names_a_part = self.landing.partition("#")[2].strip("!/") != ""
         return is_home(self.landing) and (is_app_route(self.landing) or not names_a_part)
@@ -91,7 +104,8 @@ class Visit:
         """Whether its title or first line has all the words of its URL's last segment."""
         name = set(split_words(name_of(self.url)))
         title = self.wording.title.replace(route_of(self.url), "")
-        return bool(name) and name <= set(split_words(" ".join([title, *self.wording.opening[:1]])))
+        heading = "".join(each.text for each in self.wording.opening[:1])
+        return bool(name) and name <= set(split_words(f"{title} {heading}"))
 
 
 class SeenPages:
@@ -108,18 +122,42 @@ class SeenPages:
         """Say how much reason there is to think that a page stands in for a missing one."""
         if is_home(page.url) or (page.is_seed and page.was_led_home):
             return None
-        place = place_of(page.url)
-        is_copy = self._places.setdefault(_opening_key(page.wording), place) != place
-        if len(self._places) > _MAX_OPENINGS:
-            del self._places[next(iter(self._places))]
-        if place in self.homes and not query_of(page.url):
+        place, twin = place_of(page.url), self._first_place_of(page)
+        if place in self.homes:
             return None
-        is_error = _NAMES_AN_ERROR.search(page.landing or "")
-        is_like_home = self.is_like_home(page.wording) and place not in self.homes
-        if is_copy or is_error or is_like_home or page.was_led_home or page.claims_to_be_home:
-            return Suspicion.STRONG
+        if not page.landing and self.is_like_home(page.wording):
+            return Suspicion.COPY_OF_HOME
+        if twin != place:
+            is_nearby = twin.rpartition("/")[0] == place.rpartition("/")[0]
+            return Suspicion.COPY_NEARBY if is_nearby and not page.landing else Suspicion.COPY
+        if self._may_be_elsewhere(page):
+            return Suspicion.COPY
         has_shrunk = last and 2 * page.verdict.word_count_estimate < last.word_count_estimate
         return Suspicion.WEAK if page.is_doubtful or has_shrunk else None
+
+    def _first_place_of(self, page: Visit) -> str:
+        """Return where a page's opening was first seen. One old URL may lead to a page as well."""
+        key = hash((_opening_key(page.wording), page.landing is None))
+        place = self._places.setdefault(key, place_of(page.url))
+        if len(self._places) > _MAX_OPENINGS:
+            del self._places[next(iter(self._places))]
+        return place
+
+    def _may_be_elsewhere(self, page: Visit) -> bool:
+        """Say whether a redirect or a canonical link points to the home page or to an error."""
+        if page.landing is None:
+            return page.claims_to_be_home and not self.homes
+        is_error = _NAMES_AN_ERROR.search(route_of(page.landing)) is not None
+        return is_error or page.was_led_home or self.is_like_home(page.wording)
+
+    def is_front_page(self, page: Visit) -> bool:
+        """Say whether a redirect's end is really a home page. `/start` and `/tv/` may not be."""
+        route = route_of(page.landing or page.url).lower()
+        directory = _INDEX_NAME.sub("", route).strip("/")
+        is_in_its_language = _language_in(directory) == _language_in(page.language or "")
+        root = self.homes.get("")
+        is_like_root = root is not None and page.wording.is_mostly(root.wording)
+        return not directory or is_like_root or is_in_its_language
 
     def is_like_home(self, wording: Wording) -> bool:
         return any(wording.is_mostly(home.wording) for home in self.homes.values())
@@ -152,7 +190,11 @@ class SeenPages:
 
 
 def _opening_key(wording: Wording) -> int:
-    return hash((wording.title_key, *wording.opening))
+    return hash((wording.title_key, *(each.without_numbers for each in wording.opening)))
+
+
+def _language_in(tag: str) -> str:
+    return tag.lower().replace("_", "-").partition("-")[0]
 
 
 def finding_of_refusal(verdict: AccessOutcome) -> Finding | None:
@@ -222,9 +264,10 @@ def has_title_of(page: Wording, check: Check) -> bool:
     return MissingAnswer.from_json(check.evidence["answer"]).pattern.has_title_of(page)
 
 
-def verdict_if_led_home(page: Visit, check: Check) -> AccessOutcome | None:
+def verdict_if_led_home(page: Visit, check: Check, seen: SeenPages) -> AccessOutcome | None:
     """Return `not_found` for a deep link that led home, unless a wall may have sent it there."""
-    if page.was_led_home and not page.is_seed and check.finding not in UNSETTLED:
+    is_dead = page.was_led_home and not page.is_seed and seen.is_front_page(page)
+    if is_dead and check.finding not in UNSETTLED:
         return _overruled(page.verdict, Reason.NOT_FOUND, _LED_HOME)
     return None
 
@@ -243,8 +286,16 @@ def _overruled(verdict: AccessOutcome, reason: Reason, marker: str) -> AccessOut
 def has_room(suspicion: Suspicion, checks: Sequence[Check]) -> bool:
     """Say whether a suspicion is worth asking about one more section, after some checks."""
     limit = LIMITS[suspicion]
-    honest = sum(check.finding is Finding.HONEST_404 for check in checks)
-    return len(checks) < limit.sections and honest < limit.honest_sections
+    refusals = sum(x.finding in (Finding.HONEST_404, Finding.WALL_FOR_MISSING) for x in checks)
+    return len(checks) < limit.sections and refusals < limit.refusing_sections
+
+
+def is_outdated(check: Check, suspicion: Suspicion, *, is_recent: bool, template: str) -> bool:
+    """Say whether to ask about a section again, for a suspect that its finding does not explain."""
+    if check.finding in SOFT and suspicion is not Suspicion.WEAK:
+        # A home page changes, and so does its Markdown once the site's template is learnt.
+        return not is_recent or check.evidence["template"] != template
+    return not is_recent and (check.finding in UNSETTLED or suspicion is Suspicion.COPY_OF_HOME)
 
 
 def way_of_asking(visitor: str, rung: Strategy) -> str:

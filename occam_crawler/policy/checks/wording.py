@@ -60,10 +60,10 @@ class Wording:
         return _hash(self._plain(self.title) or self.title)
 
     @cached_property
-    def opening(self) -> list[str]:
+    def opening(self) -> list[Sentence]:
         """Its first two sentences, which are cheap to find."""
         lines = [line for line in self.markdown[:_OPENING_CHARS].split("\n") if line.strip()]
-        return [sentence.text for line in lines[:2] for sentence in self._cut(line)][:2]
+        return [sentence for line in lines[:2] for sentence in self._cut(line)][:2]
 
     @cached_property
     def sentences(self) -> list[Sentence]:
