@@ -13,7 +13,7 @@ from scrapy.crawler import Crawler
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.checks.checker import CheckAnswer, Checker
 from occam_crawler.fetch.hosts.registry import HostRegistry
-from occam_crawler.fetch.ladder.climb import Climb
+from occam_crawler.fetch.ladder.climb import AttemptState, Climb
 from occam_crawler.fetch.ladder.signals import check_made, host_evicted
 from occam_crawler.masking import mask_urls
 from occam_crawler.policy.checks import missing_page as rules
@@ -164,8 +164,7 @@ class MissingPages:
         check = Check(_KIND, url, finding, self._subject(climb), time.time(), evidence)
         self._checker.record(climb, check)
         if inquiry.lacked_other_page:
-            later = Climb(climb.target, climb.url)
-            later.current.strategy = suspect.rung
+            later = Climb(climb.target, climb.url, current=AttemptState(suspect.rung))
             server.waiting.append((later, suspect))
 
     async def _check_waiting(self, server: _Server) -> None:
