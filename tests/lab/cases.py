@@ -7,7 +7,7 @@ from functools import partial
 from tests.lab import applications, servers
 from tests.lab.applications import altcha, cookieconsent, django, klaro, vite_app
 from tests.lab.content import as_html, site
-from tests.lab.servers import apache, files, nginx, varnish
+from tests.lab.servers import apache, files, haproxy, nginx, varnish
 from tests.lab.trial import Case
 from tests.support import documents
 from tests.support.crawling import OK
@@ -85,6 +85,18 @@ def pdf_viewers():
 
 REFUSALS = [
     Case(
+        "varnish-denies",
+        ("varnish",),
+        "Denies 3 URLs, with the `Retry-After: 5` of its error page",
+        partial(
+            before_files,
+            varnish,
+            WITH_STAFF,
+            f'if (req.url ~ "{IS_STAFF}") {{ return (synth(403)); }}',
+        ),
+        real(MANY) | each(STAFF, FORBIDDEN),
+    ),
+    Case(
         "nginx-denies",
         ("nginx",),
         "`deny all` for 3 URLs",
@@ -97,6 +109,18 @@ REFUSALS = [
         "The Core Rule Set refuses a link that ends in `.bak`",
         lambda: apache(as_html(site(["/tides.html", "/fares.bak"])), servers.mod_security()),
         real(["/tides.html"]) | {"/fares.bak": FORBIDDEN},
+    ),
+    Case(
+        "squid-denies",
+        ("squid",),
+        "Your own proxy refuses a URL",
+        partial(
+            through_squid,
+            as_html(site([*FEW, STAFF[0]])),
+            f"acl staff urlpath_regex {IS_STAFF}\nhttp_access deny staff",
+        ),
+        real(FEW) | {STAFF[0]: "network_error/proxy_error"},
+        allows_stealth=False,
     ),
     Case(
         "nginx-password",
@@ -116,6 +140,30 @@ REFUSALS = [
 
 RATE_LIMITS = [
     Case(
+        "mod-evasive",
+        ("apache2", "libapache2-mod-evasive"),
+        "403 above 1 request a second, and then a ban of 10 s",
+        lambda: apache(as_html(site(MANY)), servers.mod_evasive(1)),
+        real(MANY),
+        is_rate_limit=True,
+    ),
+    Case(
+        "haproxy-rate",
+        ("haproxy",),
+        "403 above 6 requests in 3 s",
+        partial(before_files, haproxy, as_html(site(MANY)), servers.haproxy_rate_limit(6, 3)),
+        real(MANY),
+        is_rate_limit=True,
+    ),
+    Case(
+        "django-ratelimit",
+        ("django-ratelimit",),
+        "403 above 5 requests in 3 s",
+        partial(django, site(MANY), rate="5/3s"),
+        real(MANY),
+        is_rate_limit=True,
+    ),
+    Case(
         "nginx-limit-req",
         ("nginx",),
         "`limit_req`: 503 above 2 requests a second",
@@ -125,7 +173,32 @@ RATE_LIMITS = [
     ),
 ]
 
-OUTAGES = []
+OUTAGES = [
+    Case(
+        "wordpress-maintenance",
+        ("wordpress",),
+        "In maintenance, as during an update",
+        partial(applications.wordpress_in_maintenance, {"/robots.txt": ""}),
+        {"/": OUTAGE},
+        allows_stealth=False,
+    ),
+    Case(
+        "django-maintenance",
+        ("django-maintenance-mode",),
+        "Maintenance starts after the home page",
+        partial(django, site(FEW), maintenance_after="/"),
+        {"/": OK} | each(FEW, OUTAGE),
+        allows_stealth=False,
+    ),
+    Case(
+        "varnish-dead-backend",
+        ("varnish",),
+        "Its backend is down",
+        varnish_without_backend,
+        {"/": OUTAGE},
+        allows_stealth=False,
+    ),
+]
 
 APPS = [
     Case(
