@@ -224,14 +224,16 @@ async def test_a_later_run_that_starts_in_a_ban_knows_what_worked(web, place, re
 @ensureDeferred
 async def test_a_warm_reader_waits_out_a_ban(web, place):
     site = web({"*": Ban(DENIED, after=1, refusals=3)})
-    settings = place.settings(playbooks={"127.0.0.1": {"delay_seconds": 0.05}})
+    playbooks = {"127.0.0.1": {"delay_seconds": 0.05}}
+    settings = place.settings({"OCCAM_ALLOW_PRIVATE": "127.0.0.1"}, playbooks)
 
     async def read_two():
         async with Reader(settings) as reader:
             return [await reader.read(site.url(path)) for path in PATHS[:2]]
 
     results = await deferToThread(asyncio.run, read_two())
-    assert all(result.ok for result in results) and not had_browser(site)
+    assert [result.ok for result in results] == [True, True]
+    assert not had_browser(site)
 
 
 SQUID = {"X-Squid-Error": "ERR_ACCESS_DENIED 0", "Via": "1.1 gate (squid/5.7)"}
