@@ -126,6 +126,8 @@ class ControlChecks:
         health = server.health
         if verdict.has_links_to_follow:
             health.serve(_witness_of(climb, verdict), was_down=_was_down(climb))
+        elif verdict.reason == Reason.REPEATED_TEXT and (text := _short_text_of(climb)):
+            health.witnesses.discard_copies(text)
         symptom = control.symptom_of(verdict)
         health.count(symptom, climb.current.started_at, now)
         if symptom is None:
@@ -311,7 +313,13 @@ def _witness_of(climb: Climb, verdict: AccessOutcome) -> Witness:
         clock.steady(),
         is_seed=climb.target.is_seed,
         had_clearance=bool(current.clearance or current.browser.clearance or climb.plan.session),
+        short_text=_short_text_of(climb),
     )
+
+
+def _short_text_of(climb: Climb) -> str | None:
+    analysis = climb.current.analysis
+    return analysis.short_text.fingerprint if analysis and analysis.short_text else None
 
 
 def _witness_in(check: Check) -> Witness:

@@ -25,6 +25,8 @@ class Witness:
     had_clearance: bool = False
     is_stored: bool = False
     """It was served to an earlier run."""
+    short_text: str | None = None
+    """Its fingerprint, in case that proves to be a wall's."""
 
 
 def may_repeat(url: str) -> bool:
@@ -40,13 +42,21 @@ class Witnesses:
 
     def add(self, witness: Witness) -> None:
         key = (part_of(witness.url), witness.rung, witness.session)
-        self._groups[key] = [*self._groups.pop(key, [])[-1:], witness]
+        earlier = self._groups.pop(key, [])
+        if witness.short_text:  # Copies of one text must not push out a real page.
+            earlier = [each for each in earlier if each.short_text != witness.short_text]
+        self._groups[key] = [*earlier[-1:], witness]
         if len(self._groups) > _MAX_GROUPS:
             del self._groups[next(iter(self._groups))]
 
     def discard(self, witness: Witness) -> None:
         for group in self._groups.values():
             group[:] = [each for each in group if each.url != witness.url]
+
+    def discard_copies(self, short_text: str) -> None:
+        """Forget the URLs that gave a repeated text, since they never worked."""
+        for group in self._groups.values():
+            group[:] = [each for each in group if each.short_text != short_text]
 
     def best_for(self, url: str, rung: Strategy, session: str | None, now: float) -> Witness | None:
         """Return the one most like a refused URL, since a limit may cover only some of a site.
