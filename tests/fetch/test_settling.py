@@ -15,13 +15,13 @@ def verdict(reason, status=200):
 
 
 def seconds_waited(
-    seen, patience=1, timer=None, interval=False, requests=0, changing=False, **more
+    seen, patience=1, timer=None, interval=False, requests=0, changing=False, stream=None, **more
 ):
     """Return when a page that keeps doing the same is left, to a tenth of a second."""
     for waited in (tenths / 10 for tenths in range(1000)):
-        stream = {"silent": waited, "delivering": 0}.get(more.get("stream"))
+        quiet_for = {"silent": waited, "delivering": 0}.get(stream)
         idle_for = 0 if changing else waited
-        activity = Activity(timer, interval, requests, idle_for, stream, more.get("workers", 0))
+        activity = Activity(timer, interval, requests, idle_for, quiet_for, **more)
         if is_settled(seen, activity, waited, patience):
             return waited
     return None
@@ -47,6 +47,8 @@ def seconds_waited(
         (verdict(Reason.JS_CHALLENGE), {"timer": 1, "patience": 3}, 3 * MAX_WAIT),
         (verdict(Reason.JS_CHALLENGE), {"workers": 1}, MAX_WAIT),
         (verdict(Reason.CAPTCHA), {}, 0.5),
+        (verdict(Reason.CAPTCHA), {"has_frames": True}, 3),
+        (verdict(Reason.CAPTCHA), {"timer": 3}, 5),
         (verdict(Reason.CAPTCHA), {"workers": 4, "stream": "silent"}, 0.5),
         (verdict(Reason.CAPTCHA), {"requests": 1}, 5),
         (LONG, {"stream": "silent"}, 1.6),

@@ -222,6 +222,7 @@ class PageWatcher:
             idle_for=min(state["quiet_for"], now - max(active_at, self._worked_at)),
             stream_quiet_for=self._streams.quiet_for if self._streams.addresses else None,
             workers=len(self._page.workers),
+            has_frames=len(self._page.frames) > 1,
         )
 
     def _is_done(self, look: _Look, activity: Activity) -> bool:

@@ -103,8 +103,10 @@
     };
   };
 
-  // A worker is busy from a message to it until it answers or is ended.
+  // A worker is busy from a message to it until it answers or is ended. An answer may only
+  // report progress, so it counts for another second.
   const busy = new Set();
+  let answeredAt = -Infinity;
   const watchWorkers = (name, after) => {
     Worker.prototype[name] = new Proxy(Worker.prototype[name], {
       apply(original, worker, args) {
@@ -114,7 +116,10 @@
       },
     });
   };
-  const release = ({ target }) => busy.delete(target);
+  const release = ({ target }) => {
+    busy.delete(target);
+    answeredAt = now();
+  };
   watchWorkers("postMessage", (worker) => {
     busy.add(worker);
     for (const end of ["message", "error"]) worker.addEventListener(end, release);
@@ -134,7 +139,9 @@
   const AT_WORK = ["verifying", "solving", "computing", "checking"]
     .map((state) => `[data-state=${state}], [state=${state}]`)
     .join();
-  const isWorking = () => busy.size > 0 || withShadowRoots().some((root) => root.querySelector(AT_WORK));
+  const isAtWork = (root) =>
+    root.querySelector(AT_WORK) || [...root.querySelectorAll("[aria-busy=true]")].some((each) => each.checkVisibility());
+  const isWorking = () => busy.size > 0 || now() - answeredAt < 1000 || withShadowRoots().some(isAtWork);
 
   const state = () => {
     const time = now();
@@ -175,7 +182,8 @@
     });
 
   const shownAt = (node) => (node ? Math.max(addedAt.get(node) ?? 0, shownAt(node.parentNode ?? node.host)) : 0);
-  const AROUND_CONTENT = "nav, footer, aside, a[href], button, select, script, style, noscript";
+  const AROUND_CONTENT =
+    "nav, footer, aside, header:not(main *, article *), .navbar, .sidebar, .footer, a[href], button, select";
   const BOXES = "main, tbody, :is(div, section, article, ul, ol, p)[id], main :is(div, section, ul)[class]";
   const isEmptyBox = (box) =>
     !box.textContent.trim() &&

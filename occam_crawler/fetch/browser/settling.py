@@ -1,6 +1,6 @@
 """Deciding when a page in the browser has finished loading."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
@@ -27,6 +27,7 @@ class Activity:
     stream_quiet_for: float | None = None
     """Since a WebSocket or event stream opened or added text. None if there is none to wait for."""
     workers: int = 0
+    has_frames: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,11 @@ _SHELL = _Wait(timers=10, requests=MAX_WAIT, churn=12, idle=1.5, stream_gap=6)
 _CHECK = _Wait(timers=MAX_WAIT, requests=MAX_WAIT, churn=MAX_WAIT, idle=4)
 # Time for a widget to start by itself, or to hand in its result. One that awaits a click may keep
 # idle workers.
-_WIDGET = _Wait(timers=1, requests=5, churn=2, idle=0.5, stream_gap=0, awaits_workers=False)
+_WIDGET = _Wait(timers=4, requests=5, churn=5, idle=0.5, stream_gap=0, awaits_workers=False)
+_FRAMED_WIDGET = replace(_WIDGET, idle=3)
+"""What a widget does inside a frame cannot be seen."""
 _BY_REASON: dict[str | None, _Wait | None] = {
     Reason.JS_CHALLENGE: _CHECK,
-    Reason.CAPTCHA: _WIDGET,
     Reason.RATE_LIMITED: None,
     Reason.LEGAL: None,
     Reason.PAYMENT_REQUIRED: None,
@@ -69,7 +71,7 @@ def is_settled(
     is_loading: bool = False,
 ) -> bool:
     """Say whether to stop waiting, `waited` seconds after the page first had this verdict."""
-    wait = _MAY_CHANGE if is_loading else _wait_for(verdict)
+    wait = _MAY_CHANGE if is_loading else _wait_for(verdict, activity)
     if wait is None:
         return True
     is_busy = activity.requests or (activity.workers and wait.awaits_workers)
@@ -101,11 +103,13 @@ def _is_within(seconds: float | None, limit: float) -> bool:
     return seconds is not None and seconds <= limit
 
 
-def _wait_for(verdict: AccessOutcome) -> _Wait | None:
+def _wait_for(verdict: AccessOutcome, activity: Activity) -> _Wait | None:
     if verdict.ok:
         return _CONTENT if is_long(verdict) else _MAY_CHANGE
     if verdict.outcome is Outcome.THIN_CONTENT:
         return _SHELL
+    if verdict.reason == Reason.CAPTCHA:
+        return _FRAMED_WIDGET if activity.has_frames else _WIDGET
     if verdict.reason in _BY_REASON:
         return _BY_REASON[verdict.reason]
     # A script can still put content in the place of a refusal, or of an app's "not found".
