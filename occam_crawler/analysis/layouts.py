@@ -41,12 +41,16 @@ def layout_key(page: Page, scope: str) -> str | None:
     return blake2b(features.encode(errors="replace"), digest_size=8).hexdigest()
 
 
-def doubt_about(page: Page, verdict: AccessOutcome, extras: Extras) -> Doubt | None:
+def doubt_about(
+    page: Page, verdict: AccessOutcome, extras: Extras, *, is_settled: bool
+) -> Doubt | None:
     """Return the gravest doubt, or None for a page that no render check could make a success."""
     if not verdict.ok:
         return Doubt.UNFINISHED if unfilled.may_be_whole(page, verdict) else None
     if any(schema.lacks_required(records) for schema, records in extras.records.items()):
         return Doubt.LACKS_FIELD
+    if is_settled:
+        return Doubt.SCRIPTS
     if unfilled.is_short(page):
         return Doubt.SHORT
     if unfilled.is_written_to(page):

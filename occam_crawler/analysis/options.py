@@ -1,6 +1,6 @@
 """What an analysis is asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Self
@@ -34,6 +34,8 @@ class AnalysisOptions:
     """The response is ours, as a saved page is, and so always content."""
     layout_scope: str | None = None
     """If its layout is wanted: what else, such as a session, keeps two layouts apart."""
+    settled_layouts: Collection[str] = ()
+    """The keys of those that have a finding, whose pages need not be searched for hints."""
     is_whole: bool = False
     """A browser adds nothing to such a page, so it is no shell and is not partial."""
 

@@ -55,9 +55,11 @@ def analyse(
     analysis = _analyse_page(page, options.without_records() if hold else options, hints or Hints())
     if hold and analysis.outcome.ok:
         hold(page)
-    if key and (doubt := doubt_about(page, analysis.outcome, analysis.extras)):
-        return replace(analysis, layout=Layout(key, doubt))
-    return analysis
+    if key is None:
+        return analysis
+    is_settled = key in options.settled_layouts
+    doubt = doubt_about(page, analysis.outcome, analysis.extras, is_settled=is_settled)
+    return replace(analysis, layout=Layout(key, doubt) if doubt else None)
 
 
 def _analyse_page(page: Page, options: AnalysisOptions, hints: Hints) -> PageAnalysis:

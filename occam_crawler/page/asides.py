@@ -11,7 +11,7 @@ from occam_crawler.page.words import count_words
 _NAME = re.compile(
     r"ads?|adv|advert\w*|ad(?:sbygoogle|slot|box|unit|sense)|reklam\w*|werbung|sponsor\w*|promo"
     r"|banners?|gpt|dfp|taboola|outbrain|cookies?|consent|gdpr|captcha|modal|popup|toast|chat"
-    r"|share|social|facebook|twitter|disqus|newsletter|related|weather|clock|timer|countdown"
+    r"|share|social|facebook|fb|twitter|disqus|newsletter|related|weather|clock|timer|countdown"
     r"|counter|hits|views|visits|visitors?|ago|timeago"
 )
 _NAME_OF_A_VALUE = re.compile(r"prices?|stock|availability")

@@ -61,6 +61,10 @@ def builds_content(script: str) -> bool:
     return bool(_BUILDS.search(script))
 
 
+def changes_page(script: str) -> bool:
+    return fills_element(script) or writes(script) or builds_content(script)
+
+
 def names_id(script: str, element_id: str) -> bool:
     """Say whether it has an id in quotes, or at the end of a selector."""
     return any(f"{start}{element_id}{end}" in script for start in "\"'#" for end in "\"'")

@@ -28,7 +28,8 @@ _LOADING = re.compile(
 )
 _NO_PRICE_YET = re.compile(r"[$€£¥] ?0[.,]00?(?!\d)|(?<![\d.,])0[.,]00\s?[$€£]")
 _BOXES = "div, section, main, article, ul, ol, dl, table, tbody, p[id], pre[id], span[id]"
-_FOLLOWS_THE_PAGE = re.compile(r"(?i)comment|more")
+_OPTIONAL = re.compile(r"(?i)comment|more|notice|message|error")
+"""In the name of a part without which a page is whole."""
 
 
 def unfilled_parts(page: Page) -> list[str]:
@@ -78,13 +79,17 @@ def is_written_to(page: Page) -> bool:
         return False
     if has_own_frame(page) or _NO_PRICE_YET.search(content.text) or any(_placeholders(page)):
         return True
-    inline = [script for script in _inline(page) if not scripts.makes_an_extra(script)]
+    working = [script for script in _inline(page) if scripts.changes_page(script)]
+    inline = [script for script in working if not scripts.makes_an_extra(script)]
     if any(scripts.writes(script) or scripts.builds_content(script) for script in inline):
         return True
-    filling = "\n".join(filter(scripts.fills_element, inline))
-    ids = content.attributes("[id]", "id")[:_MAX_IDS] if filling else []
-    names = [*(f"#{each}" for each in ids), *(_empty_boxes(page) if filling else ())]
-    return any(_is_named_in(filling, name) and not is_name_of_aside(name) for name in names)
+    return bool(inline) and _sets_an_element(page, "\n".join(inline))
+
+
+def _sets_an_element(page: Page, script: str) -> bool:
+    ids = page.content.attributes("[id]", "id")[:_MAX_IDS]
+    names = [*(f"#{each}" for each in ids), *_empty_boxes(page)]
+    return any(_is_named_in(script, name) and not is_name_of_aside(name) for name in names)
 
 
 def has_empty_box(page: Page) -> bool:
@@ -126,7 +131,7 @@ def _empty_boxes(page: Page) -> Iterator[str]:
 
 
 def _may_hold_content(name: str) -> bool:
-    return not (is_name_of_aside(name) or _FOLLOWS_THE_PAGE.search(name))
+    return not (is_name_of_aside(name) or _OPTIONAL.search(name))
 
 
 def _inline(page: Page) -> list[str]:

@@ -89,7 +89,8 @@ def checks():
 
     def crawl(allowed):
         site.page_requests = 0
-        run = ours(site, f"-aaccess_checks={allowed}")
+        (config := new_folder().with_suffix(".yaml")).write_text(f"access: {{checks: {allowed}}}")
+        run = ours(site, f"-aconfig={config}")
         requests[allowed] = max(requests.get(allowed, 0), site.page_requests)
         return run
 

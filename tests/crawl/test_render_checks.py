@@ -167,6 +167,20 @@ async def test_a_refresh_fetches_again_the_pages_that_answer_304(web, place, bro
     assert (await place.refresh(out)).changes == {}
 
 
+@ensureDeferred
+async def test_a_menu_that_scripts_make_is_read_once_in_each_crawl(web, place, browser):
+    def page(path):
+        return long_page(path).replace("<main>", "<nav id=menu></nav><main>")
+
+    paths = slugs(7)
+    site = site_with_notes(web, paths, page)
+    site.routes["/"] = page("/home")
+    site.routes["/site.js"] = text(f"menu.innerHTML = {script_text(pages.anchors(paths))}", SCRIPT)
+    for _ in range(2):
+        out = await place.crawl(site.url())
+        assert {tuple(out.rungs(site.url(path))) for path in paths} == {("http",)}
+
+
 def test_in_a_fleet(web, place, browser, postgres):
     paths = slugs(8)
     site = site_with_notes(web, paths)

@@ -46,7 +46,8 @@ class RenderChecks:
         may_check = self._checker.may_check(climb) and climb.plan.allows_render_checks
         if not may_check or climb.strategy is not Strategy.HTTP:
             return options
-        return replace(options, layout_scope=self._judge.way_of_asking(climb))
+        scope, layouts = self._judge.way_of_asking(climb), self._hosts.server(climb.url).layouts
+        return replace(options, layout_scope=scope, settled_layouts=layouts.settled)
 
     async def judged(
         self, climb: Climb, raw: RawResponse, options: AnalysisOptions, analysis: PageAnalysis
@@ -97,10 +98,10 @@ class RenderChecks:
         except Fault:
             found = _NO_PROOF
         await self._hosts.recall(climb.url)
-        self._hosts.server(climb.url).layouts.count_check(layout, found.finding)
         evidence = _evidence(found, known)
         check = Check(CheckKind.RENDER, url, found.finding, subject, time.time(), evidence)
         self._checker.record(climb, check)
+        self._hosts.server(climb.url).layouts.count_check(layout, found.finding)
 
     async def _compare(
         self,
@@ -166,5 +167,5 @@ def _evidence(found: Additions, earlier: dict[str, Any]) -> dict[str, Any]:
     if found.finding is Finding.ADDS_NOTHING:
         return earlier | {"agreeing": earlier.get("agreeing", 0) + 1}
     if found.finding is Finding.ADDS_A_LITTLE:
-        return {"seen": list(found.seen)}
+        return {"seen": list(found.seen), "has_menu": found.has_links}
     return earlier if found.finding is Finding.INCONCLUSIVE else {}

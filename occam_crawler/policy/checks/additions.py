@@ -24,6 +24,7 @@ class Additions(NamedTuple):
     finding: Finding
     seen: Collection[int] = ()
     """For ADDS_A_LITTLE: checksums of what was added, and of the page's other links."""
+    has_links: bool = False
 
 
 def additions(plain: PageAnalysis, rendered: PageAnalysis, seen: Collection[int]) -> Additions:
@@ -49,7 +50,7 @@ def additions(plain: PageAnalysis, rendered: PageAnalysis, seen: Collection[int]
     if seen:
         return Additions(Finding.ADDS_CONTENT if lines else Finding.ADDS_LINKS)
     others = _checksums([plain.outcome.final_url or "", *before.own_links])
-    return Additions(Finding.ADDS_A_LITTLE, [*added, *others][:_MAX_KEPT])
+    return Additions(Finding.ADDS_A_LITTLE, [*added, *others][:_MAX_KEPT], bool(links))
 
 
 def _new_lines(before: ShownPage, after: ShownPage) -> list[str]:

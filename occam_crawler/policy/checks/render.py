@@ -64,7 +64,11 @@ def subject_of(layout: Layout) -> str:
 
 def moved_layout(check: Check) -> str | None:
     """Return the key of the layout that a check has moved to the browser, if it has moved one."""
-    return check.subject.partition(" ")[0] if check.finding in MOVES_LAYOUT else None
+    return _layout_of(check) if check.finding in MOVES_LAYOUT else None
+
+
+def _layout_of(check: Check) -> str:
+    return check.subject.partition(" ")[0]
 
 
 def as_unrendered(verdict: AccessOutcome) -> AccessOutcome:
@@ -91,6 +95,13 @@ class Layouts:
         self._pages_of: Counter[str] = Counter()
         self._failures_of: Counter[str] = Counter()
         self._failures_in_a_row = 0
+        self.settled = self._settled()
+        """The keys of the layouts that have moved, or to which a browser adds nothing."""
+
+    def _settled(self) -> frozenset[str]:
+        final = (*MOVES_LAYOUT, Finding.ADDS_NOTHING)
+        checks = self._checks.of_kind(CheckKind.RENDER)
+        return frozenset(_layout_of(check) for check in checks if check.finding in final)
 
     def count_page(self, layout: Layout) -> None:
         self._pages += 1
@@ -98,6 +109,8 @@ class Layouts:
             self._pages_of[layout.key] += 1
 
     def count_check(self, layout: Layout, finding: Finding) -> None:
+        """Take note of a check that has just been recorded."""
+        self.settled = self._settled()
         has_failed = finding is Finding.INCONCLUSIVE
         self._failures_in_a_row = self._failures_in_a_row + 1 if has_failed else 0
         if has_failed:
@@ -115,14 +128,19 @@ class Layouts:
         # A graver doubt's answer settles the usual one too.
         for check in made:
             is_enough = check.evidence.get("agreeing", 0) >= rule.agreeing
-            if is_enough and (check is own or rule.question == "page"):
+            applies = check is own or rule.question == "page"
+            if check.finding is Finding.ADDS_NOTHING and is_enough and applies:
                 return check
         return None
 
     def step_for(self, layout: Layout, url: str, *, is_read_alone: bool) -> Step:
         """Decide what becomes of a page. The first rule to apply wins."""
         if known := self.finding_for(layout, url):
-            return Step.BELIEVE if known.finding is Finding.ADDS_NOTHING else Step.RENDER
+            if known.finding is not Finding.ADDS_NOTHING:
+                return Step.RENDER
+            # Each crawl needs a menu that scripts make, but only from one page.
+            wants_menu = known.evidence.get("has_menu") and not is_read_alone
+            return Step.RENDER if wants_menu and self._pages_of[layout.key] == 1 else Step.BELIEVE
         rule = _RULES[layout.doubt]
         if (is_read_alone and not rule.is_for_one_page) or self._keeps_failing(layout):
             return Step.LEAVE
