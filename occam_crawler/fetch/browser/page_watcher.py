@@ -188,7 +188,7 @@ class PageWatcher:
         """Say whether a page is done. A wall may have begun to give way while it was judged."""
         if not self._is_done(look, activity):
             return False
-        if not look.verdict.is_wall:
+        if not (look.verdict.is_wall and look.analysis.has_scripts):
             return True
         await self._note_work(look)
         state = await self._probe.state()

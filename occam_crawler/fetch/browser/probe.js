@@ -65,7 +65,8 @@
   let streamedAt = 0;
   let hasStreamed = false;
   let mostLetters = null;
-  const letters = () => document.body?.textContent.replace(/\P{L}+/gu, "").length ?? 0;
+  // Not \p{L}, which would be looked up as every document parses this script.
+  const letters = () => document.body?.textContent.replace(/[\s!-@]+/g, "").length ?? 0;
   const follow = (stream, protocols) => {
     if (HOT_RELOAD.test(`${stream.url} ${protocols}`)) return;
     const { host, pathname } = new URL(stream.url);
