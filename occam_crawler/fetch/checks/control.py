@@ -10,9 +10,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from secrets import token_hex
+from urllib.parse import urlsplit
 
 from scrapy.crawler import Crawler
-from w3lib.url import add_or_replace_parameter
 
 from occam_crawler import clock
 from occam_crawler.analysis.extras import NOTHING_WANTED
@@ -243,9 +243,7 @@ class ControlChecks:
         is_cached = is_from_cache(answer.raw.headers)
         if not control.may_bust_cache(failure.url, failure.verdict, is_cached=is_cached):
             return finding
-        past_cache, answer = await ask(
-            add_or_replace_parameter(witness.url, _CACHE_BUSTER, token_hex(4))
-        )
+        past_cache, answer = await ask(_with_cache_buster(witness.url))
         # Any other refusal may only be of the parameter.
         is_same = answer.verdict.http_status in (failure.verdict.http_status, 429)
         is_proof = past_cache is Finding.OUTAGE or (past_cache is Finding.RATE_LIMIT and is_same)
@@ -320,6 +318,12 @@ def _witness_of(climb: Climb, verdict: AccessOutcome) -> Witness:
 def _short_text_of(climb: Climb) -> str | None:
     analysis = climb.current.analysis
     return analysis.short_text.fingerprint if analysis and analysis.short_text else None
+
+
+def _with_cache_buster(url: str) -> str:
+    parts = urlsplit(url)
+    parameters = filter(None, (parts.query, f"{_CACHE_BUSTER}={token_hex(4)}"))
+    return parts._replace(query="&".join(parameters)).geturl()
 
 
 def _witness_in(check: Check) -> Witness:
