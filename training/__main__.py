@@ -11,14 +11,23 @@ import torch
 
 from occam_crawler.markdown.content_model import LEGEND, ContentModel
 from occam_crawler.models import load_model
-from training import content, content_scores, examples, scores, verdict, words
-from training.labelled import CAPTURED, CRAWLED, LabelledPage, labelled_pages
+from training import content, content_scores, examples, scores, verdict, verdict_scores, words
+from training.judged import Judged
+from training.labelled import CAPTURED, CRAWLED, NOTICES, LabelledPage, labelled_pages
 from training.prose import honest_lines
 from training.saving import save_model
-from training.texts import written_texts
+from training.texts import WrittenText, written_texts
+from training.verdict_data import Part, split
 from training.wcxb import FOLDS, Sample, fold_of, samples
 
 _STEPS = ("words", "content", "verdict", "scores")
+_MANUALS = (
+    "debian-handbook",
+    "ghc-doc",
+    "libcommons-lang3-java-doc",
+    "libjsoncpp-doc",
+    "octave-doc",
+)
 _NOT_TRAINED_ON = "pages to score; no model learns from them, but rules were tuned on half"
 
 
@@ -36,35 +45,37 @@ def rebuild_content(pages: list[Sample], crawled: list[LabelledPage]) -> None:
 def rebuild_verdict(
     pages: list[Sample], crawled: list[LabelledPage], options: argparse.Namespace
 ) -> None:
-    others = labelled_pages(CAPTURED, options.pages)
-    sites = {each.site for each in others}
-    unseen = [each for each in crawled if fold_of(each.site, 2) and each.site not in sites]
-    seen = [*others, *(each for each in crawled if not fold_of(each.site, 2) or each.site in sites)]
+    notices = labelled_pages(NOTICES, filter(None, [options.notices]))
+    whole = Part([*crawled, *notices], pages, [options.manuals / name for name in _MANUALS])
+    kept, held = split(whole, labelled_pages(CAPTURED, options.pages))
     texts, vectors = written_texts(), load_model("words")
-    kept, held = [each for each in pages if each.fold], [each for each in pages if not each.fold]
-    real, lines = list(verdict.real_pages(seen, kept)), honest_lines(kept, options.handbook)
+    lines = honest_lines(kept.samples, options.manuals / "debian-handbook/html")
 
-    def train(*data: object) -> None:
-        for name, arrays in verdict.train(vectors, *data, lines)[0].items():
+    def train(texts: list[WrittenText], saved: list[Judged]) -> None:
+        for name, arrays in verdict.train(vectors, texts, saved, lines).items():
             save_model(name, arrays, verdict.LEGENDS[name])
 
-    train([text for text in texts if text.fold], real)
-    scores.report_verdicts(unseen, held, [text for text in texts if not text.fold])
-    train(texts, [*real, *verdict.real_pages(unseen, held)])
+    seen = kept.judged()
+    train([text for text in texts if text.fold], seen)
+    verdict_scores.report(held, [text for text in texts if not text.fold], seen)
+    train(texts, [*seen, *held.judged()])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m training", description=__doc__)
     parser.add_argument("--wcxb", type=Path, required=True, help="truth.jsonl.gz and html/")
     parser.add_argument("--crawled", type=Path, required=True, help="the pages of crawled.tsv")
+    parser.add_argument("--notices", type=Path, help="those of notices.tsv")
     parser.add_argument("--pages", type=Path, nargs="+", default=[], help="those of captured.tsv")
     parser.add_argument("--news", type=Path, help=_NOT_TRAINED_ON)
     parser.add_argument("--products", type=Path, help=_NOT_TRAINED_ON)
-    parser.add_argument("--handbook", type=Path, default="/usr/share/doc/debian-handbook/html")
+    parser.add_argument("--manuals", type=Path, default="/usr/share/doc", help=", ".join(_MANUALS))
     parser.add_argument("--only", choices=_STEPS, nargs="+", default=_STEPS)
     options = parser.parse_args()
     needed = [options.wcxb, options.crawled, *options.pages, options.news, options.products]
-    for folder in filter(None, needed + [options.handbook] * ("verdict" in options.only)):
+    if "verdict" in options.only:
+        needed += [options.notices, *(options.manuals / name for name in _MANUALS)]
+    for folder in filter(None, needed):
         if not folder.is_dir():
             parser.error(f"{folder} is not a folder")
     torch.set_num_threads(1)  # So that the sums come out the same on any number of cores.

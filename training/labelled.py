@@ -20,9 +20,11 @@ from occam_crawler.verdict.markers import Wall
 
 LABELS = Path(__file__).with_name("labels")
 CRAWLED, CAPTURED = LABELS / "crawled.tsv", LABELS / "captured.tsv"
+NOTICES = LABELS / "notices.tsv"
 
 _OTHER_NAMES = {"content": None, "server_error": Wall.ERROR}
 _UNSURE = "unsure"
+_ROBOTS_TXT = re.compile(rb"robots[._ -]?txt", re.IGNORECASE)
 _ADDRESS = re.compile(
     rb"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+"
     rb"|(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}"
@@ -49,10 +51,15 @@ class LabelledPage:
     kind: Wall | None
     """None for real content."""
     site: str
+    labels: str
+    """The name of the file that labels it."""
 
     def page(self) -> Page:
-        headers = {"content-type": "text/html"}
-        return Page(RawResponse("http://saved.invalid/", _body_of(self.path), headers=headers))
+        return _page_of(_body_of(self.path))
+
+    def masked_page(self) -> Page:
+        """Return it without the name robots.txt, for which most of the notices were sent."""
+        return _page_of(_ROBOTS_TXT.sub(b"page", _body_of(self.path)))
 
 
 def read_labels(file: Path) -> list[Label]:
@@ -73,10 +80,14 @@ def labelled_pages(labels: Path, folders: Iterable[Path]) -> list[LabelledPage]:
     """Return the pages of a label file that are in some folders, less those labelled `unsure`."""
     files = files_by_hash(folders)
     return [
-        LabelledPage(files[row.sha256], _kind(row.label), row.site)
+        LabelledPage(files[row.sha256], _kind(row.label), row.site, labels.name)
         for row in read_labels(labels)
         if row.label != _UNSURE and row.sha256 in files
     ]
+
+
+def _page_of(body: bytes) -> Page:
+    return Page(RawResponse("http://saved.invalid/", body, headers={"content-type": "text/html"}))
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

@@ -95,7 +95,8 @@ class Trainer:
                     parts.append(chance.choice(self._lines if is_long else self._short_lines))
                 yield [token for part in parts if part for token in part + self._stop][:-1], kind
         for tokens, kind in real:
-            for _ in range(3 if kind else 1):
+            # Half of the real walls say "not found", which would otherwise name any doubtful one.
+            for _ in range(1 if kind in (None, Wall.NOT_FOUND) else 3):
                 yield tokens[: chance.randint(40 if kind else 12, 2 * MAX_TOKENS)], kind
         for _ in range(3000):
             lines = chance.choices(self._lines, k=chance.choice((1, 1, 1, 2, 3)))

@@ -1,52 +1,13 @@
-"""Scoring verdicts and metadata on pages that were held out."""
+"""Scoring metadata on pages that were held out."""
 
-import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import trafilatura
 
-from occam_crawler.verdict.classifier import classify
-from occam_crawler.verdict.outcomes import AccessOutcome, Reason
-from training.labelled import LabelledPage
-from training.saving import SEED
-from training.texts import WrittenText
-from training.verdict import shows_its_content
 from training.wcxb import Sample, score, words_of
-from training.written_pages import page_of
-
-_BANDS = (0.5, 0.7, 0.9, 0.98, 1.001)
-
-
-def report_verdicts(
-    labelled: Sequence[LabelledPage], samples: Sequence[Sample], written: Sequence[WrittenText]
-) -> None:
-    chance = random.Random(SEED)
-    honest = (page for each in samples if shows_its_content(each, page := each.page()))
-    groups: dict[str, list[tuple[bool, AccessOutcome]]] = {
-        "labelled pages": [(each.kind is None, classify(each.page())) for each in labelled],
-        "WCXB": [(True, classify(page)) for page in honest],
-        "written texts": [(t.kind is None, classify(page_of(t, chance))) for t in written],
-    }
-    for name, judged in groups.items():
-        walls = [verdict.ok for is_real, verdict in judged if not is_real]
-        real = [verdict for is_real, verdict in judged if is_real]
-        partial = sum(verdict.reason == Reason.PARTIAL for verdict in real)
-        refused = sum(not verdict.ok for verdict in real) - partial
-        print(
-            f"Verdicts on {name}: {sum(walls)} of {len(walls)} walls called a success, "
-            f"{refused} of {len(real)} honest pages refused, and {partial} called partial"
-        )
-    pairs = [(v.confidence or 0, v.ok == real) for real, v in groups["labelled pages"]]
-    for low, high in pairwise(_BANDS):
-        if band := [pair for pair in pairs if low <= pair[0] < high]:
-            said, right = np.mean(band, 0)
-            print(
-                f"  {len(band):4} verdicts with a mean confidence of {said:.2f}: {right:.2f} right"
-            )
 
 
 def report_metadata(samples: Sequence[Sample]) -> None:

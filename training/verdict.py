@@ -1,185 +1,107 @@
-"""Training the meaning networks, and the weights that turn a page's features into its verdict.
+"""Training the models of text, and the trees that turn a page's features into its verdict.
 
-Each network leaves a quarter of the sites and texts out. The weights are fitted to what it says of
-that quarter, so that they trust it no more than it deserves on new pages.
+The models of text are trained four times, each without a quarter of the sites and texts. The trees
+are fitted to what they say of that quarter, and so trust them only as far as new pages allow.
 """
 
 import random
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import torch
-from torch.nn.functional import binary_cross_entropy_with_logits
+from sklearn.linear_model import LogisticRegression
 
-from occam_crawler.page.page import Page
-from occam_crawler.verdict.evidence import Evidence
-from occam_crawler.verdict.features import (
-    VERDICT_LEGEND,
-    WALLS,
-    Features,
-    features_of,
-    is_doubtful,
-    is_settled,
-    meaning_of,
-    text_of,
-)
-from occam_crawler.verdict.markers import Wall, bundled_markers
+from occam_crawler.verdict.features import VERDICT_LEGEND
+from occam_crawler.verdict.markers import Wall
 from occam_crawler.verdict.meaning import KNOWN_TEXTS_LEGEND, MEANING_LEGEND, MeaningModel
-from occam_crawler.verdict.thin import thin_reason
-from training import known_texts
-from training.labelled import LabelledPage
+from occam_crawler.verdict.trees import tree_odds
+from occam_crawler.verdict.weighing import features_of
+from training import grams, known_texts, trees
+from training.judged import LINES_FOR_PAGES, QUARTERS, Judged, Source, quarter_of, written_pages
 from training.meaning import Trainer
 from training.saving import SEED
 from training.texts import WrittenText
-from training.wcxb import Sample, fold_of, score, words_of
-from training.written_pages import padded, page_of, quoting
 
 LEGENDS = {"meaning": MEANING_LEGEND, "known_texts": KNOWN_TEXTS_LEGEND, "verdict": VERDICT_LEGEND}
 
-_NETWORKS = 4
-_REAL_WEIGHT = 3.0
-_PLAIN_PAGES, _PLAIN_WEIGHT = 1000, 1.8
-"""Short pages of ordinary prose. Without them, to be short would count as a sign of a wall."""
-_QUOTING_SHARE = 0.15
-_PENALTY = 1.5
+Arrays = Mapping[str, Any]
 
-
-@dataclass
-class Judged:
-    """A page with a known kind. It keeps its tree only if the model would be asked about it."""
-
-    group: str
-    kind: Wall | None
-    text: str
-    weight: float
-    doubtful: tuple[Page, Evidence] | None
-
-    @property
-    def quarter(self) -> int:
-        return fold_of(f"quarter {self.group}", _NETWORKS)
-
-
-def judged(page: Page, group: str, kind: Wall | None, weight: float) -> Judged:
-    evidence = Evidence(page, bundled_markers())
-    case = evidence.strongest(WALLS)
-    by_rule = (case and is_settled(page, case, evidence)) or thin_reason(
-        page, evidence.cases[Wall.SHELL]
-    )
-    is_asked = not by_rule and is_doubtful(page, evidence)
-    if case and kind:
-        weight = _REAL_WEIGHT  # Look-alikes that good are far rarer than among the written texts.
-    return Judged(group, kind, text_of(page), weight, (page, evidence) if is_asked else None)
-
-
-def shows_its_content(sample: Sample, page: Page) -> bool:
-    """Some of WCXB's pages are walls or shells, though their annotations are of the real page."""
-    return bool(sample.text) and score(words_of(page.content.text), words_of(sample.text))[1] > 0.5
-
-
-def real_pages(labelled: Sequence[LabelledPage], samples: Sequence[Sample]) -> Iterator[Judged]:
-    for each in labelled:
-        yield judged(each.page(), each.site, each.kind, _REAL_WEIGHT)
-    for sample in samples:
-        if shows_its_content(sample, page := sample.page()):
-            yield judged(page, sample.site, None, _REAL_WEIGHT)
+_WEIGHTS = {Source.SAVED: 1.0, Source.WRITTEN: 0.5, Source.SMALL: 0.35, Source.MIXED: 0.5}
+"""More weight on written pages costs accuracy on saved ones, in cross-validation."""
 
 
 def train(
-    words: Mapping[str, Any],
-    written: Sequence[WrittenText],
-    real: Sequence[Judged],
-    lines: Sequence[str],
-) -> tuple[dict[str, dict[str, Any]], list[tuple[Judged, float]]]:
-    """Return the models by name, and each doubtful page's chance of being a wall."""
-    chance = random.Random(SEED)
-    lines = chance.sample(lines, len(lines))
-    trainer = Trainer(words, lines[2 * _PLAIN_PAGES :])
-    made = [judged(page_of(each, chance), each.text, each.kind, 1.0) for each in written]
-    plain = [
-        WrittenText("", None, " ".join(title.split()[:4]), text)
-        for title, text in zip(lines[:_PLAIN_PAGES], lines[_PLAIN_PAGES:], strict=False)
-    ]
-    others = [judged(page_of(each, chance), each.text, None, _PLAIN_WEIGHT) for each in plain]
-    mixed = [*_mixed_pages(written, lines, chance), *_longer_pages(written, made, chance)]
-    # A shell's few words say nothing of what it is.
-    telling = [page for page in real if page.kind is not Wall.SHELL]
-    known = [*telling, *made, *others]
-    vectors = np.array([*map(MeaningModel(words, {}).mean_vector, (page.text for page in known))])
-    kinds = np.array([page.kind for page in known], object)
-    heads, asked, rows = [], [], []
-    for quarter in range(_NETWORKS):
-        texts = [text for text, page in zip(written, made, strict=True) if page.quarter != quarter]
-        pages = [(page.text, page.kind) for page in telling if page.quarter != quarter]
-        heads.append(trainer.train(texts, pages, SEED + quarter))
-        rest = np.array([page.quarter != quarter for page in known])
-        second = known_texts.fit(vectors[rest], kinds[rest])
-        model = MeaningModel(words, _stacked(heads[-1:]), second)
-        for page in (*real, *made, *others, *mixed):
-            if page.quarter == quarter and page.doubtful:
-                asked.append(page)
-                parsed, evidence = page.doubtful
-                rows.append(features_of(parsed, evidence, meaning_of(parsed, model)))
-    verdict, chances = _fit(rows, asked)
-    models = {
-        "meaning": _stacked(heads),
-        "known_texts": known_texts.fit(vectors, kinds),
-        "verdict": verdict,
+    words: Arrays, texts: Sequence[WrittenText], saved: Sequence[Judged], lines: Sequence[str]
+) -> dict[str, Arrays]:
+    """Return the models by name."""
+    lines = random.Random(SEED).sample(lines, len(lines))
+    networks = _networks(Trainer(words, lines[LINES_FOR_PAGES:]), texts, saved)
+    pages = [*saved, *written_pages(texts, lines[:LINES_FOR_PAGES])]
+    rows = _unseen_features(words, networks, pages)
+    return {
+        "meaning": _stacked(networks),
+        "known_texts": _known_texts(words, pages),
+        "verdict": _grams(pages) | _calibrated_trees(rows, pages),
     }
-    return models, list(zip(asked, chances, strict=True))
 
 
-def _stacked(heads: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    return {name: np.stack([head[name] for head in heads]) for name in heads[0]}
+def _calibrated_trees(rows: Any, pages: Sequence[Judged]) -> dict[str, Any]:
+    """Fit the trees, and scale their odds to what those of unseen saved pages turn out to be."""
+    is_wall, weights = _targets(pages)
+    quarters, odds = np.array([page.quarter for page in pages]), np.zeros(len(pages))
+    for quarter in range(QUARTERS):
+        rest = quarters != quarter
+        fitted = trees.fit(rows[rest], is_wall[rest], weights[rest])
+        odds[~rest] = [tree_odds(fitted, row)[0] for row in rows[~rest]]
+    is_saved = np.array([page.source is Source.SAVED for page in pages])
+    scale = LogisticRegression(fit_intercept=False).fit(odds[is_saved, None], is_wall[is_saved])
+    fitted = trees.fit(rows, is_wall, weights)
+    return fitted | {"odds": fitted["odds"] * np.float32(scale.coef_.item())}
 
 
-def _mixed_pages(
-    written: Sequence[WrittenText], lines: Sequence[str], chance: random.Random
-) -> Iterator[Judged]:
-    """Yield pages that are part wall and part prose. They teach only the final weights."""
-    for wall in (each for each in written if each.kind not in (None, Wall.SHELL)):
-        if chance.random() < _QUOTING_SHARE:
-            yield judged(quoting(wall, chance.choice(lines), chance), wall.text, None, 1.0)
-        page = padded(wall, chance.sample(lines, 3), chance)
-        if Evidence(page, bundled_markers()).strongest(WALLS):
-            yield judged(page, wall.text, wall.kind, 1.0)
+def _networks(
+    trainer: Trainer, texts: Sequence[WrittenText], saved: Sequence[Judged]
+) -> list[Arrays]:
+    """Return, for each quarter, a network that has not seen it."""
+    # A shell's few words say nothing of what it is.
+    telling = [page for page in saved if page.kind is not Wall.SHELL]
+    return [
+        trainer.train(
+            [text for text in texts if quarter_of(text.text) != quarter],
+            [(page.text, page.kind) for page in telling if page.quarter != quarter],
+            SEED + quarter,
+        )
+        for quarter in range(QUARTERS)
+    ]
 
 
-def _longer_pages(
-    written: Sequence[WrittenText], made: Sequence[Judged], chance: random.Random
-) -> Iterator[Judged]:
-    """Yield pages of several texts of one kind, all from the same quarter."""
-    alike = defaultdict(list)
-    for text, page in zip(written, made, strict=True):
-        alike[text.kind, text.language, page.quarter].append(text)
-    for texts in alike.values():
-        for first in texts[::3] if len(texts) > 4 else ():
-            more = " ".join(each.text for each in chance.sample(texts, chance.randint(2, 4)))
-            page = page_of(replace(first, text=f"{first.text} {more}"), chance)
-            yield judged(page, first.text, first.kind, 1.0)
+def _unseen_features(words: Arrays, networks: Sequence[Arrays], pages: Sequence[Judged]) -> Any:
+    """Return each page's features, by models of text that have not seen its quarter."""
+    models = []
+    for quarter, network in enumerate(networks):
+        rest = [page for page in pages if page.quarter != quarter]
+        meaning = MeaningModel(words, _stacked([network]), _known_texts(words, rest))
+        models.append((_grams(rest), meaning))
+    return np.array([features_of(page.described, *models[page.quarter]) for page in pages], float)
 
 
-def _fit(rows: list[Features], pages: list[Judged]) -> tuple[dict[str, Any], list[float]]:
-    """Logistic regression, with no weight below zero: each feature has a known side."""
-    features = torch.tensor([list(map(float, astuple(row))) for row in rows])
-    is_wall = torch.tensor([float(page.kind is not None) for page in pages])
-    importance = torch.tensor([page.weight for page in pages])
-    roots = torch.full(features.shape[1:], 0.5, requires_grad=True)
-    bias = torch.zeros((), requires_grad=True)
-    optimiser = torch.optim.LBFGS([roots, bias], max_iter=300, line_search_fn="strong_wolfe")
+def _known_texts(words: Arrays, pages: Sequence[Judged]) -> Arrays:
+    whole = (page for page in pages if page.source in (Source.SAVED, Source.WRITTEN))
+    known = [page for page in whole if page.described.shape.doubtful]
+    vectors = np.array([*map(MeaningModel(words, {}).mean_vector, (page.text for page in known))])
+    return known_texts.fit(vectors, [page.kind for page in known])
 
-    def loss() -> Any:
-        optimiser.zero_grad()
-        weights = roots**2
-        odds = features @ weights + bias
-        total = binary_cross_entropy_with_logits(odds, is_wall, importance, reduction="sum")
-        total = total + _PENALTY * weights @ weights
-        total.backward()
-        return total
 
-    optimiser.step(loss)
-    weights = roots**2
-    arrays = {"weights": weights.detach().numpy(), "bias": bias.detach().numpy()}
-    return arrays, (features @ weights + bias).sigmoid().tolist()
+def _grams(pages: Sequence[Judged]) -> dict[str, Any]:
+    telling = [page for page in pages if page.source is not Source.MIXED]
+    return grams.fit([page.described.wording for page in telling], *_targets(telling))
+
+
+def _targets(pages: Sequence[Judged]) -> tuple[Any, Any]:
+    """Return whether each page is a wall, and how much it counts."""
+    is_wall = np.array([page.kind is not None for page in pages])
+    return is_wall, np.array([_WEIGHTS[page.source] for page in pages])
+
+
+def _stacked(networks: Sequence[Arrays]) -> dict[str, Any]:
+    return {name: np.stack([each[name] for each in networks]) for name in networks[0]}

@@ -1,4 +1,4 @@
-"""Pages that say "nothing found" or "unavailable" as their content, and are no walls."""
+"""Pages that say "nothing found", "unavailable" or "moved" as their content, and are no walls."""
 
 import re
 
@@ -25,11 +25,13 @@ _OUT_OF_STOCK = re.compile(
 )
 _STATUS = re.compile(r"(?<![\w.:/-])(40[0134589]|41[03]|42[29]|50[0-4])(?![\w.:/-]\w)\b")
 _SEVERAL = 3
+_MOVED = re.compile(r"(?i)\bthis \w+ (has been|has|was) (moved|renamed|merged) (to|into) (the )?")
+_WITHIN_THE_SITE = "a[href]:not([href*='//'], [href='/'], [href^='#'])"
 _ITEM = re.compile(r"(?i)\b(item|product|stock|notify me|wish ?list|artikel|produit|producto)\b")
 
 
 def is_an_answer(page: Page, wall: Wall | None) -> bool:
-    """Say whether a page only reports on a search or on stock, or explains a program's errors.
+    """Say whether a page only reports on a search, on stock or on a move, or explains errors.
 
     `wall` is the one whose phrases it has, if any.
     """
@@ -39,9 +41,19 @@ def is_an_answer(page: Page, wall: Wall | None) -> bool:
         return True
     if wall not in (None, Wall.NOT_FOUND, Wall.ERROR) or _OF_THE_PAGE.search(f"{title} {text}"):
         return False
-    if _NO_MATCH.search(text):
+    if _NO_MATCH.search(text) or _names_its_new_place(page, text):
         return True
     if _SEARCH_URL.search(page.response.url) or _SEARCH_TITLE.search(title):
         return wall is Wall.NOT_FOUND or bool(_OUT_OF_STOCK.search(text))
     is_product = "product" in page.subject.kinds.lower() or has_price(text) or _ITEM.search(text)
     return bool(is_product and _OUT_OF_STOCK.search(text))
+
+
+def _names_its_new_place(page: Page, text: str) -> bool:
+    """Say whether it reads like "This chapter has moved to LINK", with a link into its own site."""
+    text = " ".join(text.split())
+    moved = _MOVED.search(text)
+    if moved is None:
+        return False
+    labels = (" ".join(label.split()) for label in page.content.texts(_WITHIN_THE_SITE))
+    return text.startswith(tuple(filter(None, labels)), moved.end())

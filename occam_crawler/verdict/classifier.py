@@ -13,7 +13,7 @@ from occam_crawler.urls.parsing import is_app_route, is_named_like_media
 from occam_crawler.verdict.answers import is_an_answer
 from occam_crawler.verdict.basic_auth import basic_auth_marker
 from occam_crawler.verdict.evidence import Case, Evidence
-from occam_crawler.verdict.features import WALLS, is_doubtful, is_settled
+from occam_crawler.verdict.features import WALLS
 from occam_crawler.verdict.markers import Markers, Wall, bundled_markers
 from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.verdict.payment import price_marker
@@ -25,16 +25,14 @@ from occam_crawler.verdict.statuses import (
     verdict_of,
 )
 from occam_crawler.verdict.teaser import teaser_notice
-from occam_crawler.verdict.thin import thin_reason
+from occam_crawler.verdict.thin import Thinness, thinness
 from occam_crawler.verdict.unfilled import unfilled_parts
 
-WALL_ABOVE = 0.5
 _MAX_MARKERS = 12
 _SIGN_IN_PAGE_WORDS = 80
 _KEEP_OUT = (Wall.BLOCK, Wall.CAPTCHA, Wall.CHALLENGE, Wall.LOGIN, Wall.PAYWALL)
 _REFUSALS = (Outcome.SOFT_BLOCK, Outcome.CHALLENGE, Outcome.HARD_BLOCK)
-# How often each rule is right, on the labelled pages: see docs/models.md.
-_BY_RULE, _BY_LENGTH, _BY_THINNESS = 0.99, 0.99, 0.9
+_CERTAIN, _LIKELY, _TOSS_UP = 1.0, 0.9, 0.5
 
 
 @dataclass(frozen=True)
@@ -58,13 +56,9 @@ class _Finding(NamedTuple):
 
     @property
     def is_sure_refusal(self) -> bool:
-        if self.case is None or self.reason is None or self.confidence < _BY_THINNESS:
+        if self.case is None or self.reason is None or self.confidence < _LIKELY:
             return False
         return self.case.wall in _KEEP_OUT and self.reason.outcome in _REFUSALS
-
-
-_AN_ANSWER = _Finding(None, _BY_THINNESS, ["answer"])
-"""A page that has a wall's words only because it reports on a search or on stock."""
 
 
 def classify(page: Page, hints: Hints | None = None) -> AccessOutcome:
@@ -176,9 +170,9 @@ def _wall_under_404(
     if page.response.status not in (404, 410):
         return None
     if _was_sent_to_sign_in(page, hints):
-        return _Finding(Reason.LOGIN_REQUIRED, _BY_RULE, ["redirect:sign_in"], case)
+        return _Finding(Reason.LOGIN_REQUIRED, _CERTAIN, ["redirect:sign_in"], case)
     if case and (case.is_users or case.vendor) and case.wall in _KEEP_OUT:
-        return _Finding(WALL_REASONS[case.wall], _BY_RULE, case.markers[:3], case)
+        return _Finding(WALL_REASONS[case.wall], _CERTAIN, case.markers[:3], case)
     if evidence.strongest([Wall.NOT_FOUND]) or not page.content.words:
         return None
     finding = _find(page, hints, evidence, case)
@@ -202,62 +196,86 @@ def _words(page: Page) -> str:
 
 
 def _find(page: Page, hints: Hints, evidence: Evidence, case: Case | None) -> _Finding:
-    """Judge a page whose status promises content: by the rules, and then by the model."""
-    if case and not case.is_rule and is_an_answer(page, case.wall):
-        return _AN_ANSWER
-    if finding := _by_rules(page, hints, evidence, case):
-        return finding
-    if is_doubtful(page, evidence):
-        finding = _by_model(page, evidence, case)
-    else:
-        finding = _Finding(None, _BY_LENGTH, [_words(page)])
-    if finding.reason is Reason.LOGIN_REQUIRED:
+    """Judge a page whose status promises content: by what is certain, or else by the model."""
+    thin = thinness(page, evidence.cases[Wall.SHELL])
+    if case and case.wall is Wall.CONSENT and thin and thin.reason is Reason.JS_SHELL:
+        case = None  # It is an app's cookie banner, and the app is still to come.
+    if certain := _if_certain(page, hints, evidence, case, thin):
+        return certain
+    finding = _by_model(page, evidence, case, thin)
+    if finding.reason is Reason.LOGIN_REQUIRED and not (case and case.is_beyond_wording):
         return _if_teaser(page) or finding
     if finding.reason:
         return finding
     return _if_teaser(page) or _if_not_whole(page) or finding
 
 
-def _by_rules(page: Page, hints: Hints, evidence: Evidence, case: Case | None) -> _Finding | None:
-    """Judge a page that needs no model: a proven wall, a sign-in, an app's route or a thin one."""
-    shell = evidence.cases[Wall.SHELL]
-    thin = thin_reason(page, shell)
-    if case and _is_wall_by_rule(page, case, evidence, thin):
-        return _Finding(WALL_REASONS[case.wall], _BY_RULE, case.markers[:4], case)
-    if _was_sent_to_sign_in(page, hints) and _could_be_sign_in(page, evidence, thin):
-        return _Finding(Reason.LOGIN_REQUIRED, _BY_RULE, ["redirect:sign_in"], case)
-    if is_app_route(page.response.url) and not page.response.rendered:
-        return _Finding(Reason.JS_SHELL, _BY_RULE, ["url:app_route"])
-    if thin:
-        return _Finding(thin, _BY_THINNESS, [_words(page), *shell.markers[:3]], case)
+def _if_certain(
+    page: Page, hints: Hints, evidence: Evidence, case: Case | None, thin: Thinness | None
+) -> _Finding | None:
+    """Judge a page by what the model cannot know: a user's markers, a vendor's, or its URL."""
+    if case and case.is_certain:
+        return _Finding(WALL_REASONS[case.wall], _CERTAIN, case.markers[:4], case)
+    # A wall that is this plain says more than the URL does.
+    plain = case.wall if case and (thin or case.is_beyond_wording) else None
+    is_at_sign_in = plain in (None, Wall.LOGIN) and _was_sent_to_sign_in(page, hints)
+    if is_at_sign_in and (plain or _could_be_sign_in(page, evidence, thin)):
+        return _Finding(Reason.LOGIN_REQUIRED, _CERTAIN, ["redirect:sign_in"], case)
+    if not plain and is_app_route(page.response.url) and not page.response.rendered:
+        return _Finding(Reason.JS_SHELL, _CERTAIN, ["url:app_route"])
     return None
-
-
-def _is_wall_by_rule(page: Page, case: Case, evidence: Evidence, thin: Reason | None) -> bool:
-    if case.wall is Wall.CONSENT and thin is Reason.JS_SHELL:
-        return False  # It is an app's cookie banner, and the app is still to come.
-    return thin is not None or is_settled(page, case, evidence)
 
 
 def _was_sent_to_sign_in(page: Page, hints: Hints) -> bool:
     return hints.redirected and looks_like_sign_in(page.response.url)
 
 
-def _by_model(page: Page, evidence: Evidence, case: Case | None) -> _Finding:
+def _by_model(page: Page, evidence: Evidence, case: Case | None, thin: Thinness | None) -> _Finding:
+    """Weigh a page. Where a rule overrules the model, the confidence is that of a toss-up."""
     # NumPy is slow to import, and the process of a crawl with workers never needs it.
     from occam_crawler.verdict.weighing import weigh
 
-    weighing = weigh(page, evidence)
-    if weighing.chance <= WALL_ABOVE:
-        return _Finding(None, 1 - weighing.chance, weighing.signals)
-    if case is None:  # No phrase backs the model, so rule out what only sounds like a wall.
-        if is_an_answer(page, Wall.NOT_FOUND if weighing.wall is Wall.NOT_FOUND else None):
-            return _AN_ANSWER
-        if weighing.wall is Wall.CONSENT and _only_tells_of_cookies(page):
-            return _Finding(None, _BY_THINNESS, ["cookies:no_button"])
-    if case is None or weighing.wall is Wall.PAYWALL:
-        case = Case(weighing.wall, markers=[f"meaning:{weighing.wall}"])
-    return _Finding(WALL_REASONS[case.wall], weighing.chance, weighing.signals, case)
+    weighing = weigh(page, evidence, thin)
+    if thin and (weighing.wall or thin.is_certain):
+        finding = _as_thin(page, evidence, case, thin, max(weighing.chance, _TOSS_UP))
+    elif weighing.wall:
+        finding = _as_wall(case, weighing.wall, weighing.chance, weighing.signals)
+    else:
+        return _Finding(None, 1 - weighing.chance, [_words(page), *weighing.signals])
+    excuse = _why_no_wall(page, finding.case) if finding.case else None
+    return _Finding(None, _TOSS_UP, [excuse]) if excuse else finding
+
+
+def _as_thin(
+    page: Page, evidence: Evidence, case: Case | None, thin: Thinness, chance: float
+) -> _Finding:
+    """Name a page that has next to nothing of its own: by a proven wall, or else as thin."""
+    if case:
+        return _Finding(WALL_REASONS[case.wall], chance, case.markers[:4], case)
+    return _Finding(thin.reason, chance, [_words(page), *evidence.cases[Wall.SHELL].markers[:3]])
+
+
+def _as_wall(case: Case | None, meant: Wall, chance: float, signals: Sequence[str]) -> _Finding:
+    """Name a wall by its proven case, or else by what its text means."""
+    if case and case.is_beyond_wording:
+        signals = case.markers[:4]
+    elif case is None or meant is Wall.PAYWALL:  # A paywall has a sign-in's phrases too.
+        case = Case(meant, markers=[f"meaning:{meant}"])
+    return _Finding(WALL_REASONS[case.wall], chance, signals, case)
+
+
+def _why_no_wall(page: Page, case: Case) -> str | None:
+    """Return a signal if a page only sounds like a wall, as an empty search does."""
+    if case.is_beyond_wording:
+        return None
+    is_backed = case.points > 0
+    if is_an_answer(page, case.wall if is_backed or case.wall is Wall.NOT_FOUND else None):
+        return "answer"
+    if is_backed:
+        return None
+    if case.wall is Wall.CONSENT and _only_tells_of_cookies(page):
+        return "cookies:no_button"
+    return "rendered" if case.wall is Wall.SHELL and page.response.rendered else None
 
 
 def _only_tells_of_cookies(page: Page) -> bool:
@@ -277,7 +295,7 @@ def _if_not_whole(page: Page) -> _Finding | None:
     if not page.markup.has_expected:
         return _Finding(Reason.EXPECTED_MISSING, 1.0, [f"expect:{page.selectors.expect}"])
     parts = [] if page.response.rendered else unfilled_parts(page)
-    return _Finding(Reason.PARTIAL, _BY_THINNESS, parts) if parts else None
+    return _Finding(Reason.PARTIAL, _LIKELY, parts) if parts else None
 
 
 def _wall(evidence: Evidence) -> Case | None:
@@ -305,7 +323,7 @@ def _own_marker(page: Page, hints: Hints) -> Case | None:
     return Case(Wall.BLOCK, markers=found, is_users=True) if found else None
 
 
-def _could_be_sign_in(page: Page, evidence: Evidence, thin: Reason | None) -> bool:
+def _could_be_sign_in(page: Page, evidence: Evidence, thin: Thinness | None) -> bool:
     is_short = page.content.prose_words <= _SIGN_IN_PAGE_WORDS
     has_signals = evidence.cases[Wall.LOGIN].points > 0 or page.content.has("form")
     return bool(thin) or page.content.has(PASSWORD) or (is_short and has_signals)

@@ -1,7 +1,8 @@
 """Collecting the evidence for each kind of wall.
 
 Each signal earns points. The more prose a page has of its own, and the more it is shaped like an
-article, the more points a case needs. Only machinery and users' markers prove one outright.
+article, the more points a case needs. The model then weighs a case that has them, unless it rests
+on a vendor's machinery or a user's markers.
 """
 
 from collections.abc import Iterable
@@ -62,11 +63,15 @@ class Case:
     """The page's title calls it a sign-in."""
 
     @property
-    def is_rule(self) -> bool:
-        """Whether the case needs no model. A password field needs one, unless titled as such."""
-        is_sure = self.wall is not Wall.LOGIN or self.is_titled
-        is_machinery = self.structural and is_sure
-        return self.is_users or self.vendor is not None or is_machinery
+    def is_certain(self) -> bool:
+        """Whether the case needs no model: it rests on a user's phrase or a vendor's machinery."""
+        return self.is_users or self.vendor is not None
+
+    @property
+    def is_beyond_wording(self) -> bool:
+        """Whether more than words proves it. A password field does only on a page titled so."""
+        is_machinery = self.structural and (self.wall is not Wall.LOGIN or self.is_titled)
+        return self.is_certain or is_machinery
 
     def add(self, signal: Signal) -> None:
         self.points += signal.points

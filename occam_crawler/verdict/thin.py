@@ -1,9 +1,12 @@
 """Detecting an empty app shell, or a page with only boilerplate."""
 
 import re
+from typing import NamedTuple
 
 from occam_crawler.page import scripts
+from occam_crawler.page.content import unlinked_text
 from occam_crawler.page.page import Page
+from occam_crawler.page.words import count_words
 from occam_crawler.verdict.evidence import Case
 from occam_crawler.verdict.outcomes import Reason
 from occam_crawler.verdict.signals import SIGNATURE, STRONG
@@ -14,16 +17,55 @@ MOUNT_POINTS = (
 )
 PLACEHOLDERS = "[aria-busy=true], [class*=skeleton i], [class*=spinner i], [role=progressbar]"
 _UNFILLED_TEMPLATE = re.compile(r"\{\{[^{}]{1,60}\}\}")
+_CONTAINERS = ":is(div, section, article, ul, tbody, main, p)[id]"
 _A_FEW_TILES = 6
 # Words.
 _STRAY, _A_SENTENCE, _A_FEW_SENTENCES, _A_NOTICE, _A_PARAGRAPH = 4, 8, 25, 35, 60
 
 
-def thin_reason(page: Page, shell: Case) -> Reason | None:
-    """Return why the page has nothing of its own to show, or None if it has something.
+class Thinness(NamedTuple):
+    reason: Reason
+    is_certain: bool = False
+    """There is nothing to save, whatever the model thinks."""
+    is_guess: bool = False
+    """Small real pages often look the same."""
+
+
+def thinness(page: Page, shell: Case) -> Thinness | None:
+    """Return why the page seems to have nothing of its own to show, or None if it has something.
 
     `shell` holds the wording that asks for scripts or promises content to come.
     """
+    reason = _thin_reason(page, shell)
+    if reason is None:
+        return Thinness(Reason.JS_SHELL, is_guess=True) if _may_be_filled(page) else None
+    # The model learnt from no rendered page, so it cannot tell better than these rules there.
+    return Thinness(reason, is_certain=page.response.rendered or _has_nothing_to_save(page))
+
+
+def margin_text(page: Page) -> str:
+    """Return what the page says beside its main content, as in an <aside>, less its links."""
+    return " ".join(map(unlinked_text, page.content.margins))
+
+
+def _has_nothing_to_save(page: Page) -> bool:
+    content = page.content
+    if page.markup.is_viewer or content.is_all_controls or page.forwards_to:
+        return True
+    return content.words == 0 and count_words(margin_text(page)) <= _A_FEW_SENTENCES
+
+
+def _may_be_filled(page: Page) -> bool:
+    """Say whether a page of a few words has a bare container, and a script that cannot be seen."""
+    content = page.content
+    if page.response.rendered or content.words > 2 * _A_PARAGRAPH or not page.loads_scripts:
+        return False
+    if content.body_words >= _A_SENTENCE:
+        return False
+    return not _is_whole_in_few_words(page) and bool(content.ids_of_empty(_CONTAINERS))
+
+
+def _thin_reason(page: Page, shell: Case) -> Reason | None:
     content = page.content
     has_scripts = bool(page.markup.scripts)
     if page.markup.is_viewer:
@@ -74,7 +116,7 @@ def _if_no_body(page: Page) -> Reason | None:
     leads_nowhere = is_all_links and not content.has("a[href]:not([href^='#'])")
     if content.body_words > 0 and not leads_nowhere:
         return None
-    if content.boilerplate_text.strip():
+    if content.boilerplate_text.strip() and not _may_be_filled(page):
         return Reason.BOILERPLATE_ONLY
     if page.markup.scripts:
         return Reason.JS_SHELL
@@ -123,8 +165,7 @@ def _has_room_for_content(page: Page) -> bool:
         return True
     if content.words == 0 and (content.tag != "body" or content.has("div")):
         return True
-    # A contact form and a wall of tiles are whole pages of few words, with room kept for messages.
-    if content.has("form textarea") or _has_tiles(page):
+    if _is_whole_in_few_words(page):
         return False
     if words <= _A_FEW_SENTENCES and (content.has(PLACEHOLDERS) or _script_fills_element(page)):
         return True
@@ -135,14 +176,16 @@ def _has_room_for_content(page: Page) -> bool:
     return words < _STRAY or (is_a_menu and page.loads_scripts)
 
 
+def _is_whole_in_few_words(page: Page) -> bool:
+    """Say whether it is a contact form or a wall of tiles, which keep room for messages."""
+    return page.content.has("form textarea") or _has_tiles(page)
+
+
 def _has_tiles(page: Page) -> bool:
     return page.content.count("a[href] img") >= _A_FEW_TILES
 
 
 def _script_fills_element(page: Page) -> bool:
     """Say whether a script names an element that is all but empty."""
-    ids = page.content.ids_of_empty(":is(div, section, article, ul, tbody, main, p)[id]")
-    if any(scripts.names_id(page.inline_script, each) for each in ids[:20]):
-        return True
-    # What an outside script does cannot be seen, but a bare container is there to be filled.
-    return page.loads_scripts and bool(ids) and page.content.body_words < _A_SENTENCE
+    ids = page.content.ids_of_empty(_CONTAINERS)
+    return any(scripts.names_id(page.inline_script, each) for each in ids[:20])

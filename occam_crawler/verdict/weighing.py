@@ -1,10 +1,11 @@
-"""The verdict model: the chance that a page is a wall, from its meaning and its other signals."""
+"""The verdict model: the chance that a page is not content, from its wording and other signs."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from math import copysign, exp
+from math import exp, log
+from typing import Any
 
 from occam_crawler.models import load_model
 from occam_crawler.page.page import Page
@@ -12,59 +13,85 @@ from occam_crawler.verdict.evidence import Evidence
 from occam_crawler.verdict.features import (
     FEATURE_NAMES,
     VERDICT_LEGEND,
-    Meaning,
-    features_of,
-    meaning_of,
+    Description,
+    Opinions,
+    describe,
+    text_of,
 )
+from occam_crawler.verdict.grams import gram_odds
 from occam_crawler.verdict.markers import Wall
-from occam_crawler.verdict.meaning import bundled_meaning
+from occam_crawler.verdict.meaning import MeaningModel, bundled_meaning
+from occam_crawler.verdict.thin import Thinness
+from occam_crawler.verdict.trees import tree_odds
 
 _SHOWN, _WORTH_SHOWING = 4, 0.05
+_OF_THE_TEXT = frozenset(Opinions._fields) - {"headline"}
 
 
 @dataclass(frozen=True)
 class Weighing:
     chance: float
-    wall: Wall
-    """The likeliest kind, if it is a wall."""
+    wall: Wall | None
+    """The likeliest kind, or None if it is more likely content."""
     signals: tuple[str, ...]
     """The features that weigh most on the likelier side, with their log odds of a wall."""
 
 
-def weigh(page: Page, evidence: Evidence) -> Weighing:
-    meaning = meaning_of(page, bundled_meaning())
-    weights, bias = _bundled_weights()
-    features = vars(features_of(page, evidence, meaning))
-    terms = {name: weights[name] * value for name, value in features.items()}
-    odds = bias + sum(terms.values())
-    chance = 1 / (1 + exp(-odds))
-    return Weighing(chance, _likeliest_wall(meaning, evidence), _deciding(terms, odds, meaning))
+def weigh(page: Page, evidence: Evidence, thin: Thinness | None) -> Weighing:
+    described, model = describe(page, evidence, thin), bundled_verdict()
+    meaning = bundled_meaning() if described.shape.doubtful else None
+    odds, moved = tree_odds(model, features_of(described, model, meaning))
+    wall = _likeliest_wall(page, evidence) if odds > 0 else None
+    return Weighing(1 / (1 + exp(-odds)), wall, _deciding(moved, wall))
 
 
-def _likeliest_wall(meaning: Meaning, evidence: Evidence) -> Wall:
-    """Add the two opinions on a text's meaning, and double that for each point of evidence."""
+def features_of(
+    described: Description, grams: Mapping[str, Any], meaning: MeaningModel | None
+) -> tuple[float, ...]:
+    """Return the values of `FEATURE_NAMES`. Only a doubtful page needs a model of `meaning`."""
+    wording = described.wording
+    opinions = Opinions(gram_odds(wording, "headline", grams))
+    if meaning and described.shape.doubtful:
+        likeness = meaning.likeness(wording.said).values()
+        opinions = opinions._replace(
+            wording=gram_odds(wording, "wording", grams),
+            meaning=_odds_against(meaning.chances(wording.said)[None]),
+            meaning_of_start=_odds_against(meaning.chances(wording.start)[None]),
+            like_known_walls=sum(likeness),
+            like_one_kind=max(likeness),
+        )
+    return (*described.glance, *described.shape, *opinions)
+
+
+def _likeliest_wall(page: Page, evidence: Evidence) -> Wall:
+    """Name a page that is not content, by its meaning. Each point of evidence doubles a score."""
+    meaning, text = bundled_meaning(), text_of(page)
+    chances, likeness = meaning.chances(text), meaning.likeness(text)
+    if page.markup.scripts:
+        # If its words are a real page's, what is wrong with it is that the rest has yet to come.
+        chances[Wall.SHELL] += chances[None] / 2
 
     def score(wall: Wall) -> float:
-        opinions = meaning.chances[wall] + max(0, meaning.likeness[wall])
-        return opinions * 2.0 ** min(evidence.cases[wall].points, 8)
+        return (chances[wall] + max(0, likeness[wall])) * 2.0 ** min(evidence.cases[wall].points, 8)
 
     return max(Wall, key=score)
 
 
-def _deciding(terms: Mapping[str, float], odds: float, meaning: Meaning) -> tuple[str, ...]:
-    """Name the largest terms on the winning side. Those of the meaning are shown as one."""
-    meant = max(meaning.chances, key=meaning.chances.__getitem__) or "content"
-    shown: defaultdict[str, float] = defaultdict(float)
-    for name, term in terms.items():
-        shown[f"meaning:{meant}" if name.startswith("meaning") else name] += term
-    side = copysign(1, odds)
-    deciding = [name for name, term in shown.items() if term * side >= _WORTH_SHOWING]
-    deciding.sort(key=lambda name: -abs(shown[name]))
-    return tuple(f"{name} {shown[name]:+.1f}" for name in deciding[:_SHOWN])
+def _odds_against(chance: float) -> float:
+    return log((1 - chance + 1e-9) / (chance + 1e-9))
+
+
+def _deciding(moved: Sequence[float], wall: Wall | None) -> tuple[str, ...]:
+    """Name the largest terms on the winning side. The opinions on its text are shown as one."""
+    terms: defaultdict[str, float] = defaultdict(float)
+    for name, term in zip(FEATURE_NAMES, moved, strict=True):
+        terms[f"meaning:{wall or 'content'}" if name in _OF_THE_TEXT else name] += term
+    side = 1 if wall else -1
+    deciding = [name for name, term in terms.items() if term * side >= _WORTH_SHOWING]
+    deciding.sort(key=lambda name: -abs(terms[name]))
+    return tuple(f"{name} {terms[name]:+.1f}" for name in deciding[:_SHOWN])
 
 
 @cache
-def _bundled_weights() -> tuple[Mapping[str, float], float]:
-    arrays = load_model("verdict", VERDICT_LEGEND)
-    weights = zip(FEATURE_NAMES, arrays["weights"].tolist(), strict=True)
-    return dict(weights), float(arrays["bias"])
+def bundled_verdict() -> Mapping[str, Any]:
+    return load_model("verdict", VERDICT_LEGEND)

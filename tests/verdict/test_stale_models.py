@@ -5,7 +5,7 @@ import pytest
 from occam_crawler.models import StaleModelError
 from occam_crawler.verdict import features, meaning, weighing
 
-LOADERS = {"meaning": meaning.bundled_meaning, "verdict": weighing._bundled_weights}
+LOADERS = {"meaning": meaning.bundled_meaning, "verdict": weighing.bundled_verdict}
 CHANGES = {
     "added": lambda names: [*names, "age_gate"],
     "renamed": lambda names: ["age_gate", *names[1:]],

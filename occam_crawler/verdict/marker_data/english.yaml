@@ -242,6 +242,7 @@ languages:
         - (domain (is )?(for sale|parked|expired)|parked domain)
         - account suspended
         - welcome to nginx
+        - it works
         - apache2? [a-z]+ default page
         - default web ?site page
         - (web ?site|site) (coming soon|expired|suspended)
@@ -251,6 +252,7 @@ languages:
         - related searches
     error:
       says:
+        - there (was|were) (a problem|an error|errors) (with|in|sending|submitting) your (form|submission|message)
         - (site|website|service|server|page|system|store) is (currently |temporarily )+(unavailable|down|offline|not available|overloaded|undergoing)
         - (down|offline|closed|unavailable) for (scheduled |planned |routine )?maintenance
         - (we are|we're|is) (currently )?(undergoing|performing|doing) (some )?(scheduled |planned |routine )?maintenance
@@ -277,7 +279,7 @@ languages:
         - (error|http|http status) 5[0-9][0-9]
         - something went wrong
         - (database|application|runtime|unexpected) error
-        - (site |website )?(under|down for) (maintenance|construction)
+        - (site |website )?(under|down for) maintenance
         - maintenance mode
         - we('ll| will) be (right )?back( soon| shortly)?
         - temporarily unavailable

@@ -142,7 +142,7 @@ languages:
         - (en cours de|pour|opération de) maintenance
         - (problème|incident) technique
       titles:
-        - site en (maintenance|construction)
+        - site en maintenance
         - erreur (interne du )?serveur
         - service indisponible
         - page d'erreur
@@ -219,7 +219,7 @@ languages:
         - (estamos|se encuentra|está)~ (en|de) mantenimiento
         - (algo (salió|ha salido|ha ido) mal|problemas técnicos)
       titles:
-        - (sitio )?en (mantenimiento|construcción)
+        - (sitio )?en mantenimiento
         - error (interno )?del servidor
         - servicio no disponible
         - página de error
@@ -349,7 +349,7 @@ languages:
         - si è verificato un errore
         - qualcosa è andato storto
       titles:
-        - sito in (manutenzione|costruzione)
+        - sito in manutenzione
         - errore (interno )?del server
         - pagina di errore
       hints:
