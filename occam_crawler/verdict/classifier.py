@@ -275,7 +275,13 @@ def _why_no_wall(page: Page, case: Case) -> str | None:
         return None
     if case.wall is Wall.CONSENT and _only_tells_of_cookies(page):
         return "cookies:no_button"
-    return "rendered" if case.wall is Wall.SHELL and page.response.rendered else None
+    return "nothing_to_come" if case.wall is Wall.SHELL and not _may_change(page) else None
+
+
+def _may_change(page: Page) -> bool:
+    """Say whether a browser could show more than this response does."""
+    markup = page.markup
+    return not page.response.rendered and bool(markup.scripts or markup.frames or markup.refresh)
 
 
 def _only_tells_of_cookies(page: Page) -> bool:

@@ -70,7 +70,10 @@ REAL = {
     ),
     "a wiki's user": document(
         "User:Admin - Quay Wiki",
-        f"{NAV}<main><h1>User:Admin</h1><p>I run this wiki. Ask me for an account.</p></main>",
+        f"{NAV}<main><h1>User:Admin</h1><p>There is currently no text in this page. You can "
+        "<a href=/s>search for this page title</a> in other pages, <a href=/l>search the related "
+        "logs</a>, or <a href=/e>create this page</a>.</p></main>",
+        "<meta name=generator content='MediaWiki 1.39'>",
     ),
     "a registrar's own page": document(
         "Domain names | Quay Names",
