@@ -76,6 +76,12 @@ async def test_a_heading_a_sentence_and_an_empty_box(web, place, browser):
 
     paths = slugs(6)
     site = site_with_notes(web, paths, app)
+    # As React does, it starts up in steps that set no timer and change nothing.
+    start_up = """
+        const channel = new MessageChannel(), end = Date.now() + 400;
+        channel.port1.onmessage = () => Date.now() < end ? channel.port2.postMessage(0) : fill();
+        channel.port2.postMessage(0);"""
+    site.routes["/notes.js"] = text(f"function fill() {{{ADD_NOTES}}}{start_up}", SCRIPT)
     out = await place.crawl(site.url())
     assert has_notes(out, site, paths) and findings(out, site) == ["adds_content"]
     assert len(in_browser(site, paths)) == len(paths) + 1

@@ -265,6 +265,8 @@ class PageWatcher:
             return True
         if climb.attempts and climb.attempts[0].outcome.needs_rendering:
             return words <= climb.attempts[0].outcome.word_count_estimate
+        if climb.current.is_filled_by_scripts and not climb.attempts:
+            return True
         last = climb.target.last_capture
         return last is not None and words < last.verdict.word_count_estimate
 

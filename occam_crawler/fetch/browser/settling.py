@@ -47,6 +47,8 @@ class _Wait:
 
 _CONTENT = _Wait(timers=0.3, requests=5, churn=1.5, stream_gap=1.5)
 _MAY_CHANGE = _Wait(timers=3, requests=8, churn=4)
+_UNFILLED = replace(_MAY_CHANGE, idle=1)
+"""A framework such as React starts up in silence, and only then asks for the page's data."""
 _SHELL = _Wait(timers=10, requests=MAX_WAIT, churn=12, idle=1.5, stream_gap=6)
 _CHECK = _Wait(timers=MAX_WAIT, requests=MAX_WAIT, churn=MAX_WAIT, idle=4)
 # Time for a widget to start by itself, or to hand in its result. One that awaits a click may keep
@@ -71,7 +73,7 @@ def is_settled(
     is_loading: bool = False,
 ) -> bool:
     """Say whether to stop waiting, `waited` seconds after the page first had this verdict."""
-    wait = _MAY_CHANGE if is_loading else _wait_for(verdict, activity)
+    wait = _UNFILLED if is_loading else _wait_for(verdict, activity)
     if wait is None:
         return True
     is_busy = activity.requests or (activity.workers and wait.awaits_workers)

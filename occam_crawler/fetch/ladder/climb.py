@@ -158,6 +158,8 @@ class AttemptState:
     """Spent downloading. Waiting for a turn does not count."""
     is_aside: bool = False
     """It waits for OCR, and takes no place among the downloads."""
+    is_filled_by_scripts: bool = False
+    """Render checks have found that of some of its server's pages."""
     redirected: bool = False
     hops: list[RawResponse] = field(default_factory=list, repr=False)
     """The responses that redirected."""

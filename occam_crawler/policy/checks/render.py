@@ -95,13 +95,17 @@ class Layouts:
         self._pages_of: Counter[str] = Counter()
         self._failures_of: Counter[str] = Counter()
         self._failures_in_a_row = 0
-        self.settled = self._settled()
+        self.settled: frozenset[str] = frozenset()
         """The keys of the layouts that have moved, or to which a browser adds nothing."""
+        self.has_moved = False
+        """Whether any layout has moved."""
+        self._take_stock()
 
-    def _settled(self) -> frozenset[str]:
+    def _take_stock(self) -> None:
         final = (*MOVES_LAYOUT, Finding.ADDS_NOTHING)
         checks = self._checks.of_kind(CheckKind.RENDER)
-        return frozenset(_layout_of(check) for check in checks if check.finding in final)
+        self.settled = frozenset(_layout_of(check) for check in checks if check.finding in final)
+        self.has_moved = any(map(moved_layout, checks))
 
     def count_page(self, layout: Layout) -> None:
         self._pages += 1
@@ -110,7 +114,7 @@ class Layouts:
 
     def count_check(self, layout: Layout, finding: Finding) -> None:
         """Take note of a check that has just been recorded."""
-        self.settled = self._settled()
+        self._take_stock()
         has_failed = finding is Finding.INCONCLUSIVE
         self._failures_in_a_row = self._failures_in_a_row + 1 if has_failed else 0
         if has_failed:
