@@ -23,8 +23,11 @@ MANY = [f"/berth-{number}.html" for number in range(13)]
 STAFF = ["/rota.html", "/wages.html", "/keys.html"]
 DEAD = ["/old-fares", "/news/regatta"]
 GUIDES = ["/guide/tides", "/guide/boats", "/guide/nets"]
-VIEWER = "/pdf/web/viewer.html"
-VIEWER_WITH_FILE = f"{VIEWER}?file=%2Fchart.pdf"
+VIEWERS = {
+    "/pdf/web/viewer.html?file=": "thin_content/boilerplate_only",
+    "/pdf/web/viewer.html?file=%2Fchart.pdf": "non_html/application/pdf",
+    "/pdf/web/viewer.html": NOT_FOUND,  # It asks for a sample file, which Debian leaves out.
+}
 # The three paths that are denied come early, so a crawler that gives up then misses pages.
 WITH_STAFF = as_html(site([MANY[0], *STAFF, *MANY[1:]]))
 IS_STAFF = "^/(rota|wages|keys)"
@@ -79,7 +82,7 @@ def nginx_with_dead_links(rules):
 
 
 def pdf_viewers():
-    home = as_html(site([], [VIEWER, VIEWER_WITH_FILE]))
+    home = as_html(site([], VIEWERS))
     return applications.pdf_js(home | {"/chart.pdf": documents.pdf("A chart of the harbour")})
 
 
@@ -202,6 +205,13 @@ OUTAGES = [
 
 APPS = [
     Case(
+        "next",
+        ("next",),
+        "A heading, a sentence and an empty box, which the browser fills",
+        partial(applications.next_js, site(GUIDES)),
+        real(GUIDES),
+    ),
+    Case(
         "react-errors",
         ("react", "vite"),
         "An empty shell, whose API answers 200, 404, 401 or 500",
@@ -289,15 +299,18 @@ NO_PAGES = [
         real(FEW) | each(DEAD, NOT_FOUND),
     ),
     Case(
+        "apache-default-page",
+        ("apache2",),
+        "Debian's default page",
+        lambda: apache({"/": servers.apache_default_page()}),
+        {"/": "unknown_failure/parked_domain"},
+    ),
+    Case(
         "pdf-js",
         ("libjs-pdf",),
-        "PDF.js's viewer, with and without a file",
+        "PDF.js's viewer with no file, a file and a missing file",
         pdf_viewers,
-        {
-            "/": OK,
-            VIEWER: "thin_content/boilerplate_only",
-            VIEWER_WITH_FILE: "non_html/application/pdf",
-        },
+        {"/": OK} | VIEWERS,
     ),
 ]
 

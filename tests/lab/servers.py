@@ -162,6 +162,7 @@ def haproxy(backend_port, frontend=""):
             f"""global
                 maxconn 100
                 log stdout format raw local0
+            resolvers default  # Empty, in place of the system's name servers.
             defaults
                 mode http
                 timeout connect 5s
