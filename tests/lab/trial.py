@@ -4,10 +4,13 @@ import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from itertools import chain
 
 from tests.lab.content import token
 from tests.lab.servers import Request, Server
 from tests.support.crawling import OK, Output, label
+
+_FOR_A_PERSON = ("captcha", "login_required", "outage")
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,8 @@ class Trial:
         return self.out.site("127.0.0.1")["checks"]
 
     def mistakes(self):
-        return [*self._wrong_verdicts(), *self._wrong_pages(), *self._bad_manners()]
+        found = (self._wrong_verdicts(), self._wrong_pages(), self._unqueued(), self._bad_manners())
+        return list(chain(*found))
 
     def _wrong_verdicts(self):
         found = {path: label(line) for path, line in self.lines.items()}
@@ -64,6 +68,15 @@ class Trial:
             for phrase in self.case.not_content:
                 if phrase in markdown:
                     yield f"{path} was saved with {phrase!r}"
+
+    def _unqueued(self):
+        queued = {item["url"] for item in self.out.monkey}
+        for path, line in self.lines.items():
+            if (
+                line["final_access_outcome"]["reason"] in _FOR_A_PERSON
+                and line["url"] not in queued
+            ):
+                yield f"{path} is not in the monkey queue"
 
     def _bad_manners(self):
         disguised = [request.path for request in self.requests if request.is_disguised]
