@@ -243,6 +243,7 @@ languages:
         - account suspended
         - welcome to nginx
         - it works
+        - (site |website )?under construction
         - apache2? [a-z]+ default page
         - default web ?site page
         - (web ?site|site) (coming soon|expired|suspended)

@@ -135,6 +135,8 @@ languages:
     parked:
       says:
         - domaine~ (à vendre|en vente)
+      titles:
+        - site en construction
     error:
       says:
         - (temporairement|momentanément|actuellement) (indisponible|inaccessible|en maintenance)
@@ -211,6 +213,8 @@ languages:
     parked:
       says:
         - dominio~ (en venta|a la venta)
+      titles:
+        - (sitio |página )?en construcción
     error:
       says:
         - (temporalmente|momentáneamente) (no disponible|fuera de servicio)
@@ -343,6 +347,8 @@ languages:
     parked:
       says:
         - dominio~ in vendita
+      titles:
+        - sito in costruzione
     error:
       says:
         - (temporaneamente|momentaneamente) non (disponibile|raggiungibile)
