@@ -6,12 +6,12 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-from occam_crawler.verdict.features import FEATURE_NAMES, Opinions
+from occam_crawler.verdict.features import FEATURE_NAMES, OPINION_NAMES
 from occam_crawler.verdict.trees import DEPTH
 from training.saving import SEED
 
 _OF_A_WALL = {
-    *Opinions._fields,
+    *OPINION_NAMES,
     *("phrases", "phrases_suffice", "phrases_address_the_visitor", "machinery", "amid_teasers"),
     *("not_found_phrases", "parked_phrases", "login_phrases", "shell_phrases"),
     *("noindex", "thin", "surely_thin"),

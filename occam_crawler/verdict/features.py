@@ -113,7 +113,8 @@ class Description(NamedTuple):
     shape: Shape
 
 
-FEATURE_NAMES = [*Glance._fields, *Shape._fields, *Opinions._fields]
+OPINION_NAMES = list(Opinions.__annotations__)
+FEATURE_NAMES = [*Glance.__annotations__, *Shape.__annotations__, *OPINION_NAMES]
 VERDICT_LEGEND = {"features": FEATURE_NAMES, "features version": ["2"]}
 """Raise the version when a feature or a hash is worked out in another way, and train again."""
 

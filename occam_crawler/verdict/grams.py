@@ -20,6 +20,8 @@ _SHARES = {"title": 0.6, "heading": 0.6, "names": 0.4, "said": 1.0, "start": 0.7
 _DAMPING = 20
 """Added to a part's number of runs, so that one short word does not count as a whole text."""
 
+_SALTS = {part: number for number, part in enumerate(_SHARES)}
+
 HEADLINE = ("title", "heading", "names")
 PARTS = {"headline": HEADLINE, "wording": tuple(_SHARES)}
 """The parts of a `Wording` that each of the two models reads."""
@@ -27,7 +29,7 @@ PARTS = {"headline": HEADLINE, "wording": tuple(_SHARES)}
 
 def grams_of(wording: Wording, parts: tuple[str, ...]) -> tuple[Any, Any]:
     """Return the buckets of the runs in some parts of a wording, and how much each counts."""
-    buckets = [_buckets(getattr(wording, part), Wording._fields.index(part)) for part in parts]
+    buckets = [_buckets(getattr(wording, part), _SALTS[part]) for part in parts]
     sizes = np.array([len(each) for each in buckets])
     shares = np.array([_SHARES[part] for part in parts]) / np.sqrt(sizes + _DAMPING)
     return np.concatenate(buckets), shares.repeat(sizes)

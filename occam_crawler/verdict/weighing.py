@@ -12,6 +12,7 @@ from occam_crawler.page.page import Page
 from occam_crawler.verdict.evidence import Evidence
 from occam_crawler.verdict.features import (
     FEATURE_NAMES,
+    OPINION_NAMES,
     VERDICT_LEGEND,
     Description,
     Opinions,
@@ -25,7 +26,7 @@ from occam_crawler.verdict.thin import Thinness
 from occam_crawler.verdict.trees import tree_odds
 
 _SHOWN, _WORTH_SHOWING = 4, 0.05
-_OF_THE_TEXT = frozenset(Opinions._fields) - {"headline"}
+_OF_THE_TEXT = frozenset(OPINION_NAMES) - {"headline"}
 
 
 @dataclass(frozen=True)
