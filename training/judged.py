@@ -91,6 +91,7 @@ def written_pages(texts: Sequence[WrittenText], lines: Sequence[str]) -> list[Ju
         *_walls_with_prose(walls, lines, chance),
         *_prose_with_walls(walls, lines, chance),
         *_pages_of_few_words(lines, chance),
+        *_entries(walls, lines, chance),
     ]
 
 
@@ -137,6 +138,17 @@ def _prose_with_walls(
         page = written.reporting([wall, *chance.sample(walls, 2)], lines, chance)
         each = judged(page, wall.text, None, Source.MIXED)
         if each.described.glance.phrases_quoted and not each.described.glance.phrases_suffice:
+            yield each
+
+
+def _entries(
+    walls: Sequence[WrittenText], lines: Sequence[str], chance: random.Random
+) -> Iterator[Judged]:
+    """Yield real pages that define a word which is also a wall's title, such as "Blocked"."""
+    for wall in [each for each in walls if len(each.title.split()) == 1] * 3:
+        each = judged(written.entry(wall.title, lines, chance), wall.text, None, Source.MIXED)
+        glance = each.described.glance
+        if glance.phrases and not glance.phrases_address_the_visitor:
             yield each
 
 

@@ -93,6 +93,15 @@ def article(lines: Sequence[str], chance: random.Random) -> Page:
     return _page(title, chance.choice((body, f"<article>{body}</article>", _framed(body, ""))))
 
 
+def entry(word: str, lines: Sequence[str], chance: random.Random) -> Page:
+    """Return a real page that lists the senses of a word, as a dictionary or a glossary does."""
+    senses = "".join(f"<li>{escape(line)}" for line in chance.sample(lines, chance.randint(2, 5)))
+    before, after = (escape(_some_words(lines, most, chance)) for most in (2, 8))
+    body = f"<h1>{escape(word)}</h1><p>{before}</p><ol>{senses}</ol><p>{after}</p>"
+    title = f"{word} - {chance.choice(('Glossary', 'Definition', *_SITES[:3]))}"
+    return _page(title, chance.choice((_framed(body, ""), f"<nav><a href=/>A-Z</a></nav>{body}")))
+
+
 def default_page(parked: WrittenText, lines: Sequence[str], chance: random.Random) -> Page:
     """Return a placeholder that goes on at length, as a server's does on how to set it up."""
     sample = "<pre>/etc/server/sites</pre>" * (chance.random() < 0.5)
@@ -145,7 +154,8 @@ def small_page(lines: Sequence[str], chance: random.Random, beside: str = "") ->
     heading = f"<h1>{name}</h1>" * (chance.random() < 0.6)
     body = heading + "".join(chance.sample(parts, chance.choice((1, 1, 2)))) + beside
     body = chance.choice((body, body, f"<main>{body}</main>", _framed(body, words(2))))
-    title = chance.choice((unescape(name), unescape(name), chance.choice(_SITES), ""))
+    path = "/" + _some_words(lines, 1, chance).lower()
+    title = chance.choice((*[unescape(name)] * 4, *chance.choices(_SITES, k=2), "", path))
     return _page(title, body + _COUNTER * (chance.random() < 0.25))
 
 
