@@ -19,7 +19,8 @@ _WORDING = re.compile(
     r"(?i)\b(?:ads?|advert\w*|sponsor\w*|promot\w*|brought to you|buy|shop now|order now"
     r"|sale|deals?|discounts?|(?:special|limited) offer|free trial|try \w+(?: \w+)? (?:free|today)"
     r"|subscribe|newsletter|sign up|cookies|chat|share (?:this|on)|follow us|back to top"
-    r"|visitor (?:number|no)|viewed)\b|\d visitors\b|\bvisitor\W+\d|\d ?% off\b|\bsave (?:up to )?\W?\d|\b\d?\d:\d\d:\d\d\b"
+    r"|visitor (?:number|no)|viewed)\b|\d visitors\b|\bvisitor\W+\d"
+    r"|\d ?% off\b|\bsave (?:up to )?\W?\d|\b\d?\d:\d\d:\d\d\b"
 )
 _A_LABEL, _A_LINE = 5, 30
 """In words."""

@@ -101,7 +101,11 @@ async def test_a_crawl_for_records_parses_each_page_once(web, place, parsed):
     site = web(routes())
     out = await place.crawl(site.url(), IN_THIS_PROCESS, extract="product", backend_policy="http")
     assert len(out.jsonl("records.jsonl")) == len(NAMES)
-    assert len(parsed) == len(set(parsed)) == len(out.lines)
+    # The answer to each check for a missing page is a response of its own.
+    checks = out.crawler.stats.get_value("access/checks/missing_page")
+    assert parsed.count(b"<h1>Not Found</h1>") == checks
+    own = [body for body in parsed if body != b"<h1>Not Found</h1>"]
+    assert len(own) == len(set(own)) == len(out.lines)
 
     parsed.clear()
     site.routes |= routes(changes={2: {"price": "19.99"}})

@@ -103,8 +103,8 @@ async def test_a_block_that_pages_gain_or_lose_is_a_change(web, place, after, ch
 @ensureDeferred
 async def test_a_price_and_a_comment_are_changes_but_clocks_and_teasers_are_not(web, place):
     def sidebar(seen, by="Ann"):
-        card = "<div class=card><h3><a href=/1>News</a></h3><p>{}</p></div>"
-        teasers = "".join(card.format(prose((seen, n), 8)) for n in range(2))
+        card = "<div class=card><h3><a href=/{}>News</a></h3><p>{}</p></div>"
+        teasers = "".join(card.format(n + 1, prose((seen, n), 8)) for n in range(2))
         comment = saying(f"{by} liked it", f"Seen {seen} hours ago")
         return f"<div>{comment}</div><div class=related>{teasers}</div>"
 

@@ -25,7 +25,7 @@ class TimedJob:
     forks: bool = False
     """It leaves a process that holds the worker's pipes, until the log is deleted."""
 
-    def run(self, markers):
+    def run(self, markers, held):
         with self.log.open("a") as log:
             log.write(f"{self.name} {os.getpid()}\n")
         if self.forks and os.fork() == 0:
