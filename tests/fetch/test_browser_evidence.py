@@ -236,3 +236,25 @@ def test_wait_for_gets_late_content_whose_placeholder_sounds_like_a_wall(web, pl
     late = f"setTimeout(() => show({script_text(f'<p class=late>{PROSE}</p>')}), 5000)"
     site = web({"/": app(late, root="Your request is being processed. Do not close this window.")})
     assert read_all(place, site, ["/"], wait_for=".late")["/"].ok
+
+
+def test_an_app_is_awaited_while_it_starts_without_a_change_or_a_timer(web, place, browser):
+    load = loading("/api/text", "error.message")
+    spin = "const spin = (ms) => { const end = Date.now() + ms; while (Date.now() < end); };"
+    in_slices = f"""{spin} const tasks = new MessageChannel(); let left = 100;
+        tasks.port1.onmessage = () => {{
+            spin(20);
+            if (--left) tasks.port2.postMessage(0); else {{ {load} }}
+        }};
+        tasks.port2.postMessage(0);"""
+    intro = f"<p>{HOURS}</p>"
+    site = web(
+        {
+            "/inline": app(in_slices, intro),
+            "/bundle": app("", f"{intro}<script async src=/app.js></script>"),
+            "/app.js": text(in_slices, "text/javascript"),
+            "/api/text": data(text=f"<p>{PROSE}</p>"),
+        }
+    )
+    for path, result in read_all(place, site, ["/inline", "/bundle"]).items():
+        assert PROSE.strip() in result.markdown, path

@@ -56,6 +56,37 @@
   watch("clearTimeout", forget);
   watch("clearInterval", forget);
 
+  // A framework can start up for a long while with no change, request or timer to show for it. It
+  // is at work until its scripts have run, while it posts itself tasks, as React does, and as it
+  // asks for its data.
+  let workedAt = 0;
+  const scriptsRun = new WeakSet();
+  for (const end of ["load", "error"]) {
+    document.addEventListener(
+      end,
+      ({ target }) => {
+        if (target.localName !== "script") return;
+        scriptsRun.add(target);
+        workedAt = now();
+      },
+      true,
+    );
+  }
+  const isYetToRun = (script) =>
+    script.src && !script.noModule && /^$|module|javascript/i.test(script.type) && !scriptsRun.has(script);
+  for (const [owner, name] of [[MessagePort.prototype, "postMessage"], [XMLHttpRequest.prototype, "send"], [window, "fetch"]]) {
+    owner[name] = new Proxy(owner[name], {
+      apply(original, self, args) {
+        workedAt = now();
+        return Reflect.apply(original, self, args);
+      },
+    });
+  }
+  const activeAt = () => {
+    const isStarting = document.readyState !== "complete" && [...scripts].some(isYetToRun);
+    return isStarting ? now() : Math.max(changedAt, workedAt);
+  };
+
   // A stream delivers while its messages make the text longer. A heartbeat changes no text, and
   // a ticker only replaces some.
   const HOT_RELOAD = /hmr|hot-?reload|live-?reload|browser-sync|sockjs-node|ng-cli-ws|vite-ping|\/esbuild\b/i;
@@ -155,7 +186,7 @@
     return {
       version: `${performance.timeOrigin}:${changes}`,
       parsed: document.readyState !== "loading",
-      quiet_for: (time - changedAt) / 1000,
+      quiet_for: Math.max(0, time - activeAt()) / 1000,
       next_timer: nextTimer,
       has_late_timer: lateTimers.size > 0,
       has_interval: intervals.size > 0,
@@ -174,7 +205,7 @@
     new Promise((resolve) => {
       const end = now() + limit * 1000;
       const check = () => {
-        const stillAt = document.readyState === "loading" ? now() + 20 : changedAt + quiet * 1000;
+        const stillAt = document.readyState === "loading" ? now() + 20 : activeAt() + quiet * 1000;
         if (isInert() || now() >= Math.min(stillAt, end)) resolve(state());
         else later(check, Math.ceil(Math.min(stillAt, end) - now()));
       };
