@@ -238,6 +238,7 @@ def _keep_running_text(page: Structure, chances: Sequence[float], keep: list[boo
     """Amid the content, drop running text only if the model is sure of it.
 
     That is a paragraph, or any text in a slot where the page has a paragraph that is sure to stay.
+    A short paragraph between two that stay needs no more of a chance in an article than elsewhere.
     """
     layout = page.layout
     is_paragraph = [size >= _PARAGRAPH_WORDS for size in layout.sizes]
@@ -251,6 +252,15 @@ def _keep_running_text(page: Structure, chances: Sequence[float], keep: list[boo
             keep[place] = chances[place] > _SECTION_ABOVE
         elif is_paragraph[place]:
             keep[place] = chances[place] > _PARAGRAPH_ABOVE
+        elif keep[place - 1] and keep[place + 1] and _continues(layout, place):
+            keep[place] = chances[place] > _KEEP_ABOVE
+
+
+def _continues(layout: Layout, place: int) -> bool:
+    """Say whether a block is a paragraph of plain text that follows another in one element."""
+    before, block = layout.blocks[place - 1], layout.blocks[place]
+    is_sibling = block.box.parent is before.box.parent and block.box.tag == before.box.tag == "p"
+    return is_sibling and block.is_plain_text
 
 
 def _span(keep: Sequence[bool]) -> tuple[int, int]:

@@ -202,3 +202,10 @@ def test_a_selector_for_the_body_keeps_the_whole_page(selector):
         Page(RawResponse("http://x.test/", html.encode()), Selectors(selector))
     ).markdown
     assert "Start" in text and "Loose words" in text and prose(1) in text
+
+
+def test_a_short_paragraph_amid_an_articles_own_is_kept():
+    story = templated.story(1, note="<p class=terms>Our terms apply to every berth.</p>")
+    page = story.replace("</main>", "</main><aside><p>4 views</p></aside>")
+    markdown = judge_page(page.encode(), "http://a.test/story/1").markdown
+    assert "Our terms apply" in markdown and "4 views" not in markdown
