@@ -17,6 +17,7 @@ from occam_crawler.verdict.features import WALLS
 from occam_crawler.verdict.markers import Markers, Wall, bundled_markers
 from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.verdict.payment import price_marker
+from occam_crawler.verdict.signals import MEDIUM
 from occam_crawler.verdict.statuses import (
     WALL_REASONS,
     by_status,
@@ -238,12 +239,20 @@ def _by_model(page: Page, evidence: Evidence, case: Case | None, thin: Thinness 
     weighing = weigh(page, evidence, thin)
     if thin and (weighing.wall or thin.is_certain):
         finding = _as_thin(page, evidence, case, thin, max(weighing.chance, _TOSS_UP))
+    elif weighing.wall is Wall.PAYWALL and _is_long_and_asks_nothing(page, evidence):
+        return _Finding(None, _TOSS_UP, [_words(page)])
     elif weighing.wall:
         finding = _as_wall(case, weighing.wall, weighing.chance, weighing.signals)
     else:
         return _Finding(None, 1 - weighing.chance, [_words(page), *weighing.signals])
     excuse = _why_no_wall(page, finding.case) if finding.case else None
     return _Finding(None, _TOSS_UP, [excuse]) if excuse else finding
+
+
+def _is_long_and_asks_nothing(page: Page, evidence: Evidence) -> bool:
+    """Say whether a page is too long to be only a paywall's notice, and has no phrase of one."""
+    asks = evidence.cases[Wall.PAYWALL].points or evidence.cases[Wall.LOGIN].points
+    return page.content.prose_words > MEDIUM and not asks
 
 
 def _as_thin(

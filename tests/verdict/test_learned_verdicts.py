@@ -7,7 +7,8 @@ from importlib.resources import files
 
 import pytest
 
-from tests.support.pages import PROSE, anchors, document
+from occam_crawler import judge_page
+from tests.support.pages import PROSE, anchors, distinct, document
 from tests.verdict.test_classifier import FOOTER, NAV, verdict
 
 TEASER = f"<article><h1>Tides</h1><p>{PROSE}</p><p>{PROSE}</p>{{}}</article>"
@@ -114,3 +115,7 @@ def test_the_names_in_a_folders_listing_say_nothing_of_a_wall():
     names = ["../", "browser/", "address_guard.py", "handler.py", "http.py", "send_turns.py"]
     body = f"<h2>/src/download</h2><ul>{anchors(names)}</ul>"
     assert verdict(document("/src/download", body)).ok
+
+
+def test_a_long_page_that_asks_for_nothing_is_no_paywall():
+    assert judge_page(distinct("/404").encode(), "http://a.test/404").outcome.ok
