@@ -142,7 +142,8 @@ def _wait(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -
     if sum(map(_is_waited_out, attempts)) > most:
         return _give_up(f"max_rate_limit_waits ({plan.max_rate_limit_waits}) reached")
     if last.retry_after is None and is_hosts:  # The host's own pause holds the URL back.
-        return Decision(Action.RETRY, last.outcome.label, last.strategy, plan.delay_seconds)
+        delay = backoff(plan.delay_seconds, failures=1)
+        return Decision(Action.RETRY, last.outcome.label, last.strategy, delay)
     if last.retry_after is None:
         return _try_on(last.strategy, attempts, plan, budget)
     if last.retry_after > plan.max_wait_seconds:
