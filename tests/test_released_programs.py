@@ -35,13 +35,17 @@ def test_a_program_that_uses_every_documented_name(web, place, release):
 
     def output(name, environment):
         command = [sys.executable, "-P", program, site.origin, place.path / name]
-        done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+        state = {"OCCAM_STATE_DIR": f"{place.path}/{name}/state"}
+        done = subprocess.run(
+            command, env=os.environ | environment | state, capture_output=True, text=True
+        )
         dropped = f"WARNING: Dropped {site.url('/reports/')}: "
         assert done.returncode == 0, done.stderr
         assert [line for line in done.stderr.splitlines() if dropped not in line] == []
-        queue = place.json("monkey", "list", env={"OCCAM_STATE_DIR": f"{place.path}/{name}/state"})
+        queue = place.json("monkey", "list", env=state)
         for attempt in (attempt for item in queue for attempt in item["attempts"]):
             del attempt["started_at"], attempt["duration_ms"]
+            attempt["outcome"] = without_weights(attempt["outcome"])
         return json.loads(done.stdout.splitlines()[-1], object_hook=without_weights) | {
             "queue": queue
         }

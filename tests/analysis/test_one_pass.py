@@ -146,7 +146,8 @@ async def test_a_worker_holds_a_rendered_page_for_its_records(web, place, monkey
         site.url(), {"OCCAM_WORKERS": 2}, backend_policy="browser", extract="product"
     )
     assert len(out.jsonl("records.jsonl")) == len(NAMES)
-    assert set(Counter(log.read_text().splitlines()).values()) == {1}
+    own = [body for body in log.read_text().splitlines() if "Not Found" not in body]
+    assert set(Counter(own).values()) == {1}
 
 
 @pytest.mark.slow

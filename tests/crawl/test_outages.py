@@ -152,15 +152,10 @@ def test_a_fleet_holds_back_one_site_and_believes_another(web, place, postgres):
         Reply("<h1>Session expired</h1><p>Your session has expired. Please log in again.</p>", 404),
         text("Access denied. Your IP address has been blocked.", status=404),
         redirect("/login"),
-        pages.document(
-            "/p1 [Wiki]",
-            "<h1>This topic does not exist yet</h1><p>You followed a link to a topic that nobody "
-            "has written. If you have the right to, you may create it with the pencil.</p>",
-        ),
         pages.document("/p1", "<h1>/p1</h1><p>The ferry office is being painted this week.</p>"),
         pages.long_notice().replace("<h1>The works", "<h1>Down for maintenance"),
     ],
-    ids=["block", "form", "expired", "text", "sign-in is 404", "wiki", "short", "long"],
+    ids=["block", "form", "expired", "text", "sign-in is 404", "short", "long"],
 )
 @ensureDeferred
 async def test_a_notice_at_one_url_leaves_the_copy(web, place, reply):
@@ -170,6 +165,21 @@ async def test_a_notice_at_one_url_leaves_the_copy(web, place, reply):
     site.routes["/p1"] = reply
     await place.refresh(out)
     assert out.changes == {"/p1": "unreachable"} and contents(out) == files
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_page_that_a_wiki_has_deleted_is_gone(web, place):
+    site = harbour(web)
+    out = await place.crawl(site.url(), access=HTTP_ONLY)
+    site.routes["/p1"] = pages.document(
+        "/p1 [Wiki]",
+        "<h1>This topic does not exist yet</h1><p>You followed a link to a topic that nobody "
+        "has written. If you have the right to, you may create it with the pencil.</p>",
+    )
+    await place.refresh(out)
+    assert out.changes == {"/p1": "gone"}
+    assert out.verdict(site.url("/p1")) == "unknown_failure/not_found"
 
 
 @pytest.mark.slow

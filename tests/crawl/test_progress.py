@@ -35,7 +35,8 @@ def test_it_names_slow_steps_and_keeps_time_while_the_event_loop_stands(web, pla
     command, _ = place.crawl_command(site.url(), {"OCCAM_BROWSER_PATH": slow_browser})
     controller, terminal = os.openpty()
     program = (sys.executable, place.write("slow_ending.py", SLOW_ENDING))
-    crawl = place.start(*command, program=program, stderr=terminal, env={"TERM": "xterm"})
+    wide = {"TERM": "xterm", "COLUMNS": "200"}  # So that no line is wrapped.
+    crawl = place.start(*command, program=program, stderr=terminal, env=wide)
     os.close(terminal)
     shown = subprocess.run(["cat"], stdin=controller, capture_output=True, text=True).stdout
     os.close(controller)

@@ -71,8 +71,9 @@ async def test_new_rules_take_effect_behind_a_304(web, place):
     await place.refresh(out, {"OCCAM_WARC": 1})
     assert {url for kind, url, _ in out.warc() if kind == "response"} == out.captured()
     site.log.clear()
-    await place.refresh(out, full="1")
-    assert conditional(site) == [] and len(site.hits()) == 4
+    full = await place.refresh(out, full="1")
+    controls = full.crawler.stats.get_value("access/checks/control")
+    assert conditional(site) == [] and len(site.hits()) == 4 + controls
     await place.refresh(out, deny_paths="/blog/**", older_than="7d")
     assert out.changes == {"/blog/d": "gone"}
 
