@@ -25,6 +25,11 @@ def as_shown(moment: float) -> float:
     return moment + time.time() - steady()
 
 
+def as_steady(moment: float) -> float:
+    """Return a past time, which the system's clock has shown, as a `steady` one."""
+    return steady() - max(time.time() - moment, 0.0)
+
+
 def horizon(longest: float = 0.0) -> float:
     """Return the latest that a wait of some length can end, if a sound clock has stored it."""
     return steady() + longest + SKEW

@@ -1,6 +1,7 @@
 """The control check: a path's own refusal, a rate limit and an outage are told apart."""
 
 import asyncio
+import time
 
 import pytest
 from pytest_twisted import ensureDeferred
@@ -218,6 +219,20 @@ async def test_a_later_run_that_starts_in_a_ban_knows_what_worked(web, place, re
         out = await place.crawl(site.url(), settings, out=out.path, **named)
     assert labels(out) == {OK} and len(out.lines) == 7 and not had_browser(site)
     assert findings(out) == {"rate_limit"}
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_wall_that_went_up_since_last_night_is_climbed(web, place, browser, monkeypatch):
+    site = web({"*": page})
+    with monkeypatch.context() as yesterday:
+        now = time.time
+        yesterday.setattr(time, "time", lambda: now() - 24 * 3600)
+        out = await place.crawl(site.url())
+    site.routes["*"] = lambda hit: page(hit) if hit.from_browser else DENIED
+    out = await place.refresh(out)
+    assert labels(out) == {OK} and len(out.lines) == 7
+    assert "rate_limit" not in findings(out)
 
 
 @pytest.mark.slow

@@ -327,16 +327,13 @@ def _with_cache_buster(url: str) -> str:
 
 
 def _witness_in(check: Check) -> Witness:
-    served_at = clock.steady() - (time.time() - check.checked_at)
     rung, session = Strategy(check.evidence["rung"]), check.evidence["session"]
-    return Witness(check.url, rung, session, served_at, is_stored=True)
+    return Witness(check.url, rung, session, clock.as_steady(check.checked_at), is_stored=True)
 
 
 def _sent_at(attempt: AccessAttempt) -> float:
     """Return by `clock.steady` when an attempt began, which may have been in an earlier run."""
-    now = clock.steady()
-    age = clock.as_shown(now) - datetime.fromisoformat(attempt.started_at).timestamp()
-    return now - max(age, 0.0)
+    return clock.as_steady(datetime.fromisoformat(attempt.started_at).timestamp())
 
 
 def _was_down(climb: Climb) -> bool:

@@ -19,6 +19,8 @@ _EARNED_BY_A_PAGE = 0.1
 _PLENTY = 22
 _KEPT_FOR_WALLS = 15
 """A site's broken pages may not use up the checks that keep stealth out of a rate limit."""
+_LONGEST_BAN = 3600.0
+"""A server that last served us longer ago does not refuse for our pace. It has put up a wall."""
 _RELAPSE_SECONDS = 60.0
 _WAITS_TO_BE_AN_OUTAGE = 3
 _OWN_TO_BE_WALLED = 3
@@ -149,9 +151,9 @@ class ServerHealth:
 
     def witness_for(self, failure: Failure) -> Witness | None:
         """Return the URL to ask for. One that had a clearance shows nothing about a challenge."""
-        witness = self.witnesses.best_for(
-            failure.url, failure.rung, failure.session, failure.seen_at
-        )
+        is_wall = failure.symptom in control.WALLS
+        since = failure.seen_at - _LONGEST_BAN if is_wall else 0.0
+        witness = self.witnesses.best_for(failure.url, failure.rung, failure.session, since)
         may_have_expired = witness is not None and (witness.had_clearance or witness.is_stored)
         return None if may_have_expired and failure.symptom is Symptom.CHALLENGE else witness
 

@@ -10,8 +10,6 @@ from occam_crawler.urls.parsing import part_of, path_of
 from occam_crawler.urls.sign_outs import signs_out
 
 _MAX_GROUPS = 32
-_LIFETIME = 3600.0
-"""A Reader can live for days, and a site that served it long ago may have a wall by now."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +56,9 @@ class Witnesses:
         for group in self._groups.values():
             group[:] = [each for each in group if each.short_text != short_text]
 
-    def best_for(self, url: str, rung: Strategy, session: str | None, now: float) -> Witness | None:
+    def best_for(
+        self, url: str, rung: Strategy, session: str | None, served_since: float
+    ) -> Witness | None:
         """Return the one most like a refused URL, since a limit may cover only some of a site.
 
         It is on the cheapest rung that has one, and never under a name that the URL did not use.
@@ -68,7 +68,7 @@ class Witnesses:
             for group in self._groups.values()
             for each in group
             if each.session == session
-            and now - each.served_at < _LIFETIME
+            and each.served_at >= served_since
             and (rung.is_stealth or not each.rung.is_stealth)
             and may_repeat(each.url)
         ]
