@@ -9,9 +9,9 @@ from occam_crawler.fetch.checks.checker import Checker
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.internals.engine import attachments
-from occam_crawler.fetch.ladder.browser_checks import BrowserCheck
 from occam_crawler.fetch.ladder.config import LadderConfig
 from occam_crawler.fetch.ladder.judging import Judge
+from occam_crawler.fetch.ladder.load_rules import LoadRule
 from occam_crawler.fetch.ladder.signals import host_evicted
 from occam_crawler.fetch.mode import Mode
 from occam_crawler.store.state.clearances import ClearanceStore
@@ -41,7 +41,7 @@ class LadderServices:
         self._memory = BufferedSiteMemory(self._state)
         self.monkey = MonkeyQueue(self._state)
         self.addresses = AddressRules(self.options.allow_private)
-        self.browser_checks: list[BrowserCheck] = []
+        self.load_rules: list[LoadRule] = []
         headers = crawler.settings.getdict("DEFAULT_REQUEST_HEADERS")
         self.sessions = Sessions(SessionStore(self.options.state_dir), headers)
         clearances = ClearanceStore(self.options.state_dir)

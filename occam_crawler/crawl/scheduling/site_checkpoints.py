@@ -133,7 +133,7 @@ class SiteCheckpoints:
         value = [
             pace.paused_until,
             pace.closed_until,
-            max(pace.slowdown, pace.lasting),
+            max(pace.slowdown, pace.after_ban),
             clock.steady(),
         ]
         self._note(site, NoteKind.PAUSE, host, value)

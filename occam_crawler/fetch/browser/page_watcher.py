@@ -200,7 +200,7 @@ class PageWatcher:
         """Take note of a CAPTCHA's widget that is working without having been touched."""
         if look and look.verdict.reason == Reason.CAPTCHA and await self._probe.is_working():
             self._worked_at = time.monotonic()
-            self._visit.saw_check = True
+            self._visit.saw_challenge = True
 
     def _is_still_waiting(self, look: _Look | None, version: str, activity: Activity) -> bool:
         """Say whether the page is as it was at the last look, and is not done yet."""
@@ -288,7 +288,7 @@ class PageWatcher:
         )
         analysis = await self._analyse(response)
         verdict = analysis.outcome
-        visit.saw_check |= verdict.reason == Reason.JS_CHALLENGE
+        visit.saw_challenge |= verdict.reason == Reason.JS_CHALLENGE
         if verdict.is_wall and not visit.prompt.is_shown:
             visit.walls_seen.add(verdict.outcome)
         self._visit.awaits_wall &= verdict.has_links_to_follow

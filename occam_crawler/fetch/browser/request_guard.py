@@ -15,9 +15,9 @@ from occam_crawler.fetch.browser.basic_auth import FORM_URL
 from occam_crawler.fetch.browser.files import is_wanted_file, take_file
 from occam_crawler.fetch.browser.visit import MAX_LOADS, Visit
 from occam_crawler.fetch.download.address_guard import AddressGuard
-from occam_crawler.fetch.ladder.browser_checks import BrowserCheck, Load
 from occam_crawler.fetch.ladder.exceptions import Fault, NotYet
 from occam_crawler.fetch.ladder.faults import describe
+from occam_crawler.fetch.ladder.load_rules import Load, LoadRule
 from occam_crawler.fetch.signing.signatures import Signer
 from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.parsing import is_web, origin_of, server_of
@@ -48,7 +48,7 @@ class RequestGuard:
     def __init__(
         self,
         addresses: AddressGuard,
-        checks: Sequence[BrowserCheck],
+        load_rules: Sequence[LoadRule],
         signer: Signer | None,
         scope: Scope | None,
         session: CDPSession,
@@ -56,7 +56,7 @@ class RequestGuard:
         self._scope = scope
         self._signer = signer
         self._addresses = addresses
-        self._checks = checks
+        self._load_rules = load_rules
         self._session = session
         self._tasks: set[asyncio.Task[None]] = set()
         self.tabs: dict[str, Visit | None] = {}
@@ -185,12 +185,12 @@ class RequestGuard:
         if visit.is_watched:
             return  # Where a person goes is their own affair.
         try:
-            for check in self._checks:
-                await check(visit.climb, url, load)
+            for rule in self._load_rules:
+                await rule(visit.climb, url, load)
         except (Fault, NotYet):
-            if load is not Load.RESOURCE or not await visit.is_check():
+            if load is not Load.RESOURCE or not await visit.is_challenge():
                 raise
-            await self._check(visit, url, Load.PART_OF_CHECK)
+            await self._check(visit, url, Load.PART_OF_CHALLENGE)
 
 
 async def _is_needed(visit: Visit, event: Mapping[str, Any], load: Load) -> bool:

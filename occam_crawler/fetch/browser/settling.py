@@ -50,14 +50,14 @@ _MAY_CHANGE = _Wait(timers=3, requests=8, churn=4)
 _UNFILLED = replace(_MAY_CHANGE, idle=1)
 """A framework such as React starts up in silence, and only then asks for the page's data."""
 _SHELL = _Wait(timers=10, requests=MAX_WAIT, churn=12, idle=1.5, stream_gap=6)
-_CHECK = _Wait(timers=MAX_WAIT, requests=MAX_WAIT, churn=MAX_WAIT, idle=4)
+_CHALLENGE = _Wait(timers=MAX_WAIT, requests=MAX_WAIT, churn=MAX_WAIT, idle=4)
 # Time for a widget to start by itself, or to hand in its result. One that awaits a click may keep
 # idle workers.
 _WIDGET = _Wait(timers=4, requests=5, churn=5, idle=0.5, stream_gap=0, awaits_workers=False)
 _FRAMED_WIDGET = replace(_WIDGET, idle=3)
 """What a widget does inside a frame cannot be seen."""
 _BY_REASON: dict[str | None, _Wait | None] = {
-    Reason.JS_CHALLENGE: _CHECK,
+    Reason.JS_CHALLENGE: _CHALLENGE,
     Reason.RATE_LIMITED: None,
     Reason.LEGAL: None,
     Reason.PAYMENT_REQUIRED: None,

@@ -65,7 +65,7 @@ class Visit:
         """The last navigation's response. Its status and headers are the ones to judge."""
         self.log = PageLog(request.url)
         self.max_size = max_size
-        self.saw_check = any(a.outcome.reason == Reason.JS_CHALLENGE for a in climb.attempts)
+        self.saw_challenge = any(a.outcome.reason == Reason.JS_CHALLENGE for a in climb.attempts)
         self.walls_seen: set[Outcome] = set()
         self.prompt = BasicAuthPrompt()
         self._file: tuple[Response, str] | None = None
@@ -159,14 +159,14 @@ class Visit:
     def on_file(self, response: Response, agent: str) -> None:
         self._on_answer()
         self.redirected |= response.url != self.request.url
-        self.saw_check |= self.loads > 1
+        self.saw_challenge |= self.loads > 1
         self._file = response, agent
         self.interrupt()
 
     async def keep_clearance(self, context: BrowserContext, url: str, agent: str) -> None:
         """Add to the result what the browser was given on its way past a wall."""
-        # A check can come and go between two looks, and then shows as a reload.
-        if not (self.saw_check or self._was_reloaded or self.is_watched):
+        # A challenge can come and go between two looks, and then shows as a reload.
+        if not (self.saw_challenge or self._was_reloaded or self.is_watched):
             return
         credentials = self.prompt.credentials
         # A sign-in can be over before the page has been looked at, so no wall at all may mean one.
@@ -202,7 +202,7 @@ class Visit:
             request_refused=self._request_refused,
         )
 
-    async def is_check(self) -> bool:
+    async def is_challenge(self) -> bool:
         """Say whether the current document was served as a JavaScript challenge."""
         verdict = await self._verdict_as_served()
         return verdict is not None and verdict.reason == Reason.JS_CHALLENGE

@@ -28,7 +28,7 @@ from occam_crawler.policy.backoff import backoff
 from occam_crawler.policy.checks import control
 from occam_crawler.policy.checks.control import Step, Symptom
 from occam_crawler.policy.checks.findings import Check, CheckKind, Finding
-from occam_crawler.policy.checks.server_health import Failure, ServerHealth, Spell
+from occam_crawler.policy.checks.server_health import Failure, ServerHealth, Stoppage
 from occam_crawler.policy.checks.witnesses import Witness
 from occam_crawler.policy.sites.pace import Pace
 from occam_crawler.policy.strategies import Strategy
@@ -69,10 +69,10 @@ class ControlChecks:
         if climb.target.is_unrecorded or not self._checker.is_enabled:
             return False
         server, pace = self._server(climb), self._pace(climb)
-        if server.checking.locked() or server.health.spell:
+        if server.checking.locked() or server.health.stoppage:
             async with server.checking:
-                if server.health.spell and not pace.is_holding(clock.steady()):
-                    await self._see_if_over(climb, server.health, server.health.spell)
+                if server.health.stoppage and not pace.is_holding(clock.steady()):
+                    await self._see_if_over(climb, server.health, server.health.stoppage)
         if not (climb.attempts and self._checker.may_check(climb)):
             return False
         return await self._check_named_wait(climb, server)
@@ -81,7 +81,7 @@ class ControlChecks:
         """Raise NotYet for a request that was already in its slot's queue when a check began."""
         if self._checker.is_enabled and not climb.target.is_unrecorded:
             server = self._server(climb)
-            if server.checking.locked() or server.health.spell:
+            if server.checking.locked() or server.health.stoppage:
                 raise NotYet(clock.steady() + _LOOK_AGAIN, "a control check is under way")
 
     async def _check_named_wait(self, climb: Climb, server: _Server) -> bool:
@@ -102,15 +102,15 @@ class ControlChecks:
         pace.forgive()
         return last.outcome.http_status == 403
 
-    async def _see_if_over(self, climb: Climb, health: ServerHealth, spell: Spell) -> None:
+    async def _see_if_over(self, climb: Climb, health: ServerHealth, stoppage: Stoppage) -> None:
         """After a pause, send one control, and pause again if it is refused."""
-        finding = await self._ask_witness(climb, spell.witness, spell.failure)
+        finding = await self._ask_witness(climb, stoppage.witness, stoppage.failure)
         if finding in (Finding.RATE_LIMIT, Finding.OUTAGE):
             finding = health.interpret(finding, clock.steady())
-            if finding is not spell.finding:
-                spell.finding = finding
-                self._record(climb, spell.witness, spell.failure, finding)
-            self._pause(climb, health, spell)
+            if finding is not stoppage.finding:
+                stoppage.finding = finding
+                self._record(climb, stoppage.witness, stoppage.failure, finding)
+            self._pause(climb, health, stoppage)
         elif not self._pace(climb).is_closed(clock.steady()):
             health.recover(clock.steady())
 
@@ -150,7 +150,7 @@ class ControlChecks:
             return False
         if verdict.reason == Reason.REPEATED_TEXT and climb.target.last_capture:
             return False  # The refresh holds it back, and judges it beside the site's other pages.
-        return bool(server.health.spell) or control.is_due_now(
+        return bool(server.health.stoppage) or control.is_due_now(
             verdict,
             climb.attempts,
             by_browser=climb.strategy.uses_browser,
@@ -195,8 +195,8 @@ class ControlChecks:
             if finding is not Finding.OUTAGE:
                 self._slow_down(climb, failure, finding)
             if step is Step.CONTROL:
-                health.spell = Spell(finding, witness, failure, clock.steady())
-                self._pause(climb, health, health.spell)
+                health.stoppage = Stoppage(finding, witness, failure, clock.steady())
+                self._pause(climb, health, health.stoppage)
         return finding
 
     async def _run(
@@ -271,15 +271,15 @@ class ControlChecks:
         else:
             pace.slow_down(now, now)
 
-    def _pause(self, climb: Climb, health: ServerHealth, spell: Spell) -> None:
-        """Leave the host alone for the spell's next wait, or close it if they are used up."""
+    def _pause(self, climb: Climb, health: ServerHealth, stoppage: Stoppage) -> None:
+        """Leave the host alone for the stoppage's next wait, or close it if they are used up."""
         pace, now = self._pace(climb), clock.steady()
-        pace.is_down = spell.finding is Finding.OUTAGE
-        wait = control.next_wait(spell.finding, climb.plan, spell.waits, now - spell.since)
-        spell.waits += 1
+        pace.is_down = stoppage.finding is Finding.OUTAGE
+        wait = control.next_wait(stoppage.finding, climb.plan, stoppage.waits, now - stoppage.since)
+        stoppage.waits += 1
         if wait is None or pace.is_closed(now):
             pace.close(now)
-            health.spell = None
+            health.stoppage = None
         else:
             pace.paused_until = max(pace.paused_until, now + wait)
 

@@ -18,7 +18,7 @@ from occam_crawler.masking import mask_urls
 from occam_crawler.page.response import RawResponse
 from occam_crawler.policy.checks.additions import Additions, additions
 from occam_crawler.policy.checks.findings import Check, CheckKind, Finding
-from occam_crawler.policy.checks.render import Step, as_unrendered, subject_of
+from occam_crawler.policy.checks.render import Handling, as_unrendered, subject_of
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.actions import acts
 from occam_crawler.urls.hosts import same_site
@@ -46,7 +46,7 @@ class RenderChecks:
         may_check = self._checker.may_check(climb) and climb.plan.allows_render_checks
         if not may_check or climb.strategy is not Strategy.HTTP:
             return options
-        scope, layouts = self._judge.way_of_asking(climb), self._hosts.server(climb.url).layouts
+        scope, layouts = self._judge.layout_scope(climb), self._hosts.server(climb.url).layouts
         return replace(options, layout_scope=scope, settled_layouts=layouts.settled)
 
     async def judged(
@@ -59,15 +59,15 @@ class RenderChecks:
         self._hosts.server(climb.url).layouts.count_page(layout)
         async with self._turns.setdefault(layout.key, asyncio.Lock()):
             await self._hosts.recall(climb.url)
-            step = self._step(climb, layout)
-            if step is Step.CHECK and _is_worth_asking(climb, analysis):
+            handling = self._handling(climb, layout)
+            if handling is Handling.CHECK and _is_worth_asking(climb, analysis):
                 await self._check(climb, raw, options, layout)
-                step = self._step(climb, layout)
+                handling = self._handling(climb, layout)
         if known := self._hosts.server(climb.url).layouts.finding_for(layout, mask_urls(climb.url)):
             self._go_by(climb, known)
-        if step is Step.RENDER:
+        if handling is Handling.RENDER:
             return _as_thin(analysis)
-        if step is Step.BELIEVE and not analysis.outcome.ok:
+        if handling is Handling.BELIEVE and not analysis.outcome.ok:
             whole = replace(options, is_whole=True)
             return await self._judge.analyse(climb, raw, whole, redirected=climb.current.redirected)
         return analysis
@@ -81,9 +81,9 @@ class RenderChecks:
             self._announced.add(key)
             self._checker.record(climb, check)
 
-    def _step(self, climb: Climb, layout: Layout) -> Step:
+    def _handling(self, climb: Climb, layout: Layout) -> Handling:
         layouts, url = self._hosts.server(climb.url).layouts, mask_urls(climb.url)
-        return layouts.step_for(layout, url, is_read_alone=climb.target.is_users_own)
+        return layouts.handling_of(layout, url, is_read_alone=climb.target.is_users_own)
 
     async def _check(
         self, climb: Climb, raw: RawResponse, options: AnalysisOptions, layout: Layout

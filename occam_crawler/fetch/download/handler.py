@@ -17,11 +17,11 @@ from occam_crawler.fetch.download.projects_browser import ProjectsBrowser
 from occam_crawler.fetch.download.send_turns import SendTurns
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.internals.engine import DownloadSlots, attachments
-from occam_crawler.fetch.ladder.browser_checks import BrowserCheck
 from occam_crawler.fetch.ladder.climb import TRUSTED_HOST, Climb, climb_of
 from occam_crawler.fetch.ladder.config import LadderConfig
 from occam_crawler.fetch.ladder.controller import LadderController
 from occam_crawler.fetch.ladder.judging import Judge
+from occam_crawler.fetch.ladder.load_rules import LoadRule
 from occam_crawler.fetch.ladder.requests import is_for_own_browser
 from occam_crawler.fetch.mode import Mode
 from occam_crawler.fetch.services import services_of
@@ -52,7 +52,7 @@ class LadderDownloadHandler:
                 services.sessions,
                 services.scope,
                 services.addresses,
-                services.browser_checks,
+                services.load_rules,
             )
         handler: Self = made[cls]
         return handler
@@ -67,7 +67,7 @@ class LadderDownloadHandler:
         sessions: Sessions,
         scope: Scope | None,
         addresses: AddressRules,
-        browser_checks: list[BrowserCheck],
+        load_rules: list[LoadRule],
     ) -> None:
         self._crawler = crawler
         self._config = config
@@ -75,7 +75,7 @@ class LadderDownloadHandler:
         self._controller.has_browser = True
         self._judge = judge
         self._sessions = sessions
-        self._mode, self._scope, self._checks = mode, scope, browser_checks
+        self._mode, self._scope, self._load_rules = mode, scope, load_rules
         self._guard = AddressGuard(addresses)
         self._no_guard = AddressGuard(AddressRules(["0.0.0.0/0", "::/0"]))
         self._slots = DownloadSlots(crawler)
@@ -138,7 +138,9 @@ class LadderDownloadHandler:
         from occam_crawler.fetch.browser.pool import BrowserPool
         from occam_crawler.fetch.browser.request_guard import RequestGuard
 
-        guard = partial(RequestGuard, self._guard, self._checks, self._config.signer, self._scope)
+        guard = partial(
+            RequestGuard, self._guard, self._load_rules, self._config.signer, self._scope
+        )
         cookies = partial(ContextCookies, self._sessions, with_jar=self._mode.spider_owns_cookies)
         return BrowserPool(
             self._crawler,

@@ -6,10 +6,11 @@ from functools import cached_property
 
 from occam_crawler.fetch.ladder.climb import Clearance, Climb
 from occam_crawler.policy.attempts import AccessAttempt
-from occam_crawler.policy.checks.render import Layouts, NumberedPages
+from occam_crawler.policy.checks.render import Layouts
 from occam_crawler.policy.checks.server_checks import ServerChecks
 from occam_crawler.policy.plan import AccessPlan, EscalationMode
 from occam_crawler.policy.sites.cheapest_rungs import HostHabits
+from occam_crawler.policy.sites.numbered_pages import NumberedPages
 from occam_crawler.policy.sites.recon import Recon, recon
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import is_app_route, part_of

@@ -131,7 +131,7 @@ class Judge:
         wanted = AnalysisOptions(selectors=options.selectors, extras=extras, is_trusted=True)
         return await self.workers.analyse(AnalysisJob(raw, wanted))
 
-    def way_of_asking(self, climb: Climb) -> str:
+    def layout_scope(self, climb: Climb) -> str:
         """Return a hash of what, beside its structure, decides what a browser adds to a page."""
         plan = climb.plan
         is_signed_in = self._sessions.is_signed_in(plan, climb.target.secrets)

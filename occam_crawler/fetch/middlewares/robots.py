@@ -20,11 +20,11 @@ from occam_crawler.config.layers import Plans
 from occam_crawler.errors import StorageError
 from occam_crawler.fetch.hosts.pacing import check_pace
 from occam_crawler.fetch.hosts.registry import HostRegistry
-from occam_crawler.fetch.ladder.browser_checks import BrowserCheck, Load
 from occam_crawler.fetch.ladder.climb import TRUSTED_HOST, Clearance, Climb, climb_of
 from occam_crawler.fetch.ladder.exceptions import Fault, NotYet
 from occam_crawler.fetch.ladder.faults import as_fault
 from occam_crawler.fetch.ladder.judging import Judge
+from occam_crawler.fetch.ladder.load_rules import Load, LoadRule
 from occam_crawler.fetch.ladder.robots_files import (
     RobotsFile,
     RobotsFiles,
@@ -103,7 +103,7 @@ class RobotsMiddleware:
             services.hosts,
             services.scope,
             services.judge,
-            services.browser_checks,
+            services.load_rules,
         )
 
     def __init__(
@@ -113,7 +113,7 @@ class RobotsMiddleware:
         hosts: HostRegistry,
         scope: Scope | None,
         judge: Judge,
-        browser_checks: list[BrowserCheck],
+        load_rules: list[LoadRule],
     ) -> None:
         if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
             raise NotConfigured
@@ -127,7 +127,7 @@ class RobotsMiddleware:
         self._files = ScratchTable("origin TEXT PRIMARY KEY, expires_at REAL, body BLOB")
         """So that a host which comes back after its eviction is not asked again."""
         self._loading: dict[str, asyncio.Task[Answer]] = {}
-        browser_checks.append(self._check_browser)
+        load_rules.append(self._check_browser)
         crawler.signals.connect(self._forget, host_evicted)
         crawler.signals.connect(self._files.close, signals.engine_stopped)
 
@@ -145,10 +145,12 @@ class RobotsMiddleware:
         while wall := (answer := await self._answer(origin, meta)).wall:
             clearance = self._hosts.server(climb.url).clearance_for(climb)
             means = _Means(climb.strategy, climb.plan.session, clearance)
-            is_check = wall.reason == Reason.JS_CHALLENGE and climb.plan.may_climb_to_browser
-            if is_check and means == _Means():
+            is_challenge = wall.reason == Reason.JS_CHALLENGE and climb.plan.may_climb_to_browser
+            if is_challenge and means == _Means():
                 means = _Means(climb.plan.rung_for(Strategy.PLAYWRIGHT))
-            if is_check and answer.fault and means in answer.tried:  # No page will climb for it.
+            if (
+                is_challenge and answer.fault and means in answer.tried
+            ):  # No page will climb for it.
                 means = _Means(climb.plan.rung_for(Strategy.STEALTH), *means[1:])
             if origin not in self._loading:
                 if means in answer.tried or means.rung.needs_person:
@@ -163,7 +165,7 @@ class RobotsMiddleware:
         scope = self._scope
         is_own = same_site(url, climb.fetch_url) or (scope and scope.site_of(url))
         # Sites disallow their check's own scripts, and then demand that they be run.
-        if load is Load.PART_OF_CHECK or (load is Load.RESOURCE and not is_own):
+        if load is Load.PART_OF_CHALLENGE or (load is Load.RESOURCE and not is_own):
             return
         # The page holds its host's download slot, and may hold the only place in it.
         await self._check(url, climb, {"download_slot": f"robots.txt of {host_of(url)}"})

@@ -7,9 +7,9 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
 
 from occam_crawler.fetch.hosts.sessions import Sessions
-from occam_crawler.fetch.ladder.browser_checks import BrowserCheck, Load
 from occam_crawler.fetch.ladder.climb import Climb, climb_of
 from occam_crawler.fetch.ladder.exceptions import Fault
+from occam_crawler.fetch.ladder.load_rules import Load, LoadRule
 from occam_crawler.fetch.mode import Mode
 from occam_crawler.fetch.services import services_of
 from occam_crawler.urls.actions import acts, names_a_command
@@ -23,9 +23,7 @@ class ScopeMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         services = services_of(crawler)
-        return cls(
-            crawler, services.mode, services.scope, services.sessions, services.browser_checks
-        )
+        return cls(crawler, services.mode, services.scope, services.sessions, services.load_rules)
 
     def __init__(
         self,
@@ -33,13 +31,13 @@ class ScopeMiddleware:
         mode: Mode,
         scope: Scope | None,
         sessions: Sessions,
-        browser_checks: list[BrowserCheck],
+        load_rules: list[LoadRule],
     ) -> None:
         self.crawler = crawler
         self._is_addon = mode.spider_owns_cookies
         self._scope = scope
         self._sessions = sessions
-        browser_checks.append(self._check_browser)
+        load_rules.append(self._check_browser)
 
     def process_request(self, request: Request) -> None:
         climb = climb_of(request)

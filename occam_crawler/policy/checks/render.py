@@ -1,15 +1,13 @@
 """When a page is compared with a browser's, and what follows for the pages of its layout."""
 
-import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
 from occam_crawler.analysis.layouts import Doubt, Layout
 from occam_crawler.policy.checks.findings import Check, CheckKind, Finding
 from occam_crawler.policy.checks.server_checks import ServerChecks
-from occam_crawler.urls.parsing import path_of
 from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
 
 MOVES_LAYOUT = (Finding.ADDS_CONTENT, Finding.ADDS_VALUE, Finding.ADDS_LINKS)
@@ -18,9 +16,7 @@ _PAGES_PER_CHECK = 40
 """So many pages earn their server one more check, which keeps a large site's under 3%."""
 _MAX_FAILURES_OF_LAYOUT, _MAX_FAILURES_IN_A_ROW = 2, 4
 _MAX_HELD = 5000
-"""The most layouts, and the most patterns of URLs, that are counted for one server."""
-_RUN, _TRY_HTTP_EVERY = 3, 4
-_NUMBER = re.compile(r"\d+")
+"""The most layouts that are counted for one server."""
 
 
 class _Rule(NamedTuple):
@@ -48,7 +44,7 @@ _RULES = {
 _QUESTIONS = tuple(dict.fromkeys(rule.question for rule in _RULES.values()))
 
 
-class Step(Enum):
+class Handling(Enum):
     CHECK = auto()
     RENDER = auto()
     """The page goes to a browser."""
@@ -137,20 +133,28 @@ class Layouts:
                 return check
         return None
 
-    def step_for(self, layout: Layout, url: str, *, is_read_alone: bool) -> Step:
+    def handling_of(self, layout: Layout, url: str, *, is_read_alone: bool) -> Handling:
         """Decide what becomes of a page. The first rule to apply wins."""
         if known := self.finding_for(layout, url):
             if known.finding is not Finding.ADDS_NOTHING:
-                return Step.RENDER
+                return Handling.RENDER
             # Each crawl needs a menu that scripts make, but only from one page.
             wants_menu = known.evidence.get("has_menu") and not is_read_alone
-            return Step.RENDER if wants_menu and self._pages_of[layout.key] == 1 else Step.BELIEVE
+            return (
+                Handling.RENDER
+                if wants_menu and self._pages_of[layout.key] == 1
+                else Handling.BELIEVE
+            )
         rule = _RULES[layout.doubt]
         if (is_read_alone and not rule.is_for_one_page) or self._keeps_failing(layout):
-            return Step.LEAVE
+            return Handling.LEAVE
         if self._can_pay(layout, is_read_alone=is_read_alone):
-            return Step.CHECK
-        return Step.RENDER if rule.is_for_one_page and self._mostly_needs_browser() else Step.LEAVE
+            return Handling.CHECK
+        return (
+            Handling.RENDER
+            if rule.is_for_one_page and self._mostly_needs_browser()
+            else Handling.LEAVE
+        )
 
     def _made(self, layout: Layout) -> list[Check]:
         found = (self._checks.of(CheckKind.RENDER, f"{layout.key} {each}") for each in _QUESTIONS)
@@ -177,35 +181,3 @@ class Layouts:
     def _mostly_needs_browser(self) -> bool:
         findings = [check.finding for check in self._checks.of_kind(CheckKind.RENDER)]
         return 2 * sum(finding in MOVES_LAYOUT for finding in findings) > len(findings)
-
-
-@dataclass
-class _Run:
-    unfilled: int = 0
-    is_mixed: bool = False
-    starts: int = 0
-
-
-class NumberedPages:
-    """Spares the http request for URLs that differ only in their numbers, and all need a browser.
-
-    A layout shows only in a response. So `/ports/9` starts in a browser if `/ports/1` to `/ports/3`
-    needed one and no such URL was whole over http. Every fourth still starts on http.
-    """
-
-    def __init__(self) -> None:
-        self._runs: dict[str, _Run] = {}
-
-    def saw(self, url: str, *, is_whole: bool) -> None:
-        pattern = _NUMBER.sub("0", url)
-        if pattern in self._runs or (_NUMBER.search(path_of(url)) and len(self._runs) < _MAX_HELD):
-            run = self._runs.setdefault(pattern, _Run())
-            run.is_mixed |= is_whole
-            run.unfilled += 1
-
-    def starts_in_browser(self, url: str) -> bool:
-        run = self._runs.get(_NUMBER.sub("0", url))
-        if run is None or run.is_mixed or run.unfilled < _RUN:
-            return False
-        run.starts += 1
-        return run.starts % _TRY_HTTP_EVERY != 0

@@ -13,10 +13,10 @@ from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import part_of
 from occam_crawler.verdict.outcomes import AccessOutcome
 
-MAX_REQUESTS = 30
+_MAX_FRUITLESS_REQUESTS = 30
 """For checks that find nothing wrong with a server. Every ten pages served earn one back."""
 _EARNED_BY_A_PAGE = 0.1
-_PLENTY = 22
+_ENOUGH_FOR_ALL_STEPS = 22
 _KEPT_FOR_WALLS = 15
 """A site's broken pages may not use up the checks that keep stealth out of a rate limit."""
 _LONGEST_BAN = 3600.0
@@ -55,7 +55,7 @@ class Failure:
 
 
 @dataclass
-class Spell:
+class Stoppage:
     """A rate limit or an outage that is being waited out."""
 
     finding: Finding
@@ -68,13 +68,13 @@ class Spell:
 class ServerHealth:
     def __init__(self) -> None:
         self.witnesses = Witnesses()
-        self.spell: Spell | None = None
+        self.stoppage: Stoppage | None = None
         self.has_served = False
         self.drops = 0
         """The connections that it has dropped in a row."""
         self._waits_named = 0
         self._failed_at = 0.0
-        self._requests_left = float(MAX_REQUESTS)
+        self._requests_left = float(_MAX_FRUITLESS_REQUESTS)
         self._own_refusals: dict[str, float] = {}
         """When each subject was last found to be some paths' own."""
         self._own_kinds: set[str] = set()
@@ -89,7 +89,7 @@ class ServerHealth:
             self.witnesses.add(witness)
         self.has_served = True
         self._own_in_a_row.pop(part_of(witness.url), None)
-        self._requests_left = min(self._requests_left + _EARNED_BY_A_PAGE, MAX_REQUESTS)
+        self._requests_left = min(self._requests_left + _EARNED_BY_A_PAGE, _MAX_FRUITLESS_REQUESTS)
         if was_down:
             self._recovered_at = witness.served_at
 
@@ -112,22 +112,22 @@ class ServerHealth:
         return self._waits_named > 1
 
     def recover(self, now: float) -> None:
-        if self.spell and self.spell.finding is Finding.OUTAGE:
+        if self.stoppage and self.stoppage.finding is Finding.OUTAGE:
             self._recovered_at = now
-        self.spell, self.drops = None, 0
+        self.stoppage, self.drops = None, 0
 
     def interpret(self, finding: Finding, now: float) -> Finding:
         """Take an outage that comes and goes for a rate limit, as nginx's `limit_req` is."""
         is_relapse = self._recovered_at is not None and now - self._recovered_at < _RELAPSE_SECONDS
-        is_lasting = self.spell is not None and self.spell.waits >= _WAITS_TO_BE_AN_OUTAGE
+        is_lasting = self.stoppage is not None and self.stoppage.waits >= _WAITS_TO_BE_AN_OUTAGE
         if finding is Finding.OUTAGE and is_relapse and not is_lasting:
             return Finding.RATE_LIMIT
         return finding
 
     def known_finding(self, failure: Failure) -> Finding | None:
-        """Return the finding of a spell, or of a check that has ended since a failure."""
-        if self.spell:
-            return self.spell.finding
+        """Return the finding of a stoppage, or of a check that has ended since a failure."""
+        if self.stoppage:
+            return self.stoppage.finding
         if self._last_trouble and self._last_trouble[1] >= failure.seen_at:
             return self._last_trouble[0]
         witness = self.witness_for(failure)
@@ -170,16 +170,16 @@ class ServerHealth:
         """Return a check's steps. One control does where the refusal is already well shown."""
         has_met_wall = any(attempt.outcome.row.wall for attempt in earlier)
         is_costly = failure.rung.uses_browser or not may_repeat(failure.url)
-        if has_met_wall or is_costly or self._is_usual(failure, witness):
+        if has_met_wall or is_costly or self._is_known_to_refuse(failure, witness):
             return control.ONE_CONTROL
         return control.STEPS[failure.symptom]
 
-    def _is_usual(self, failure: Failure, witness: Witness) -> bool:
+    def _is_known_to_refuse(self, failure: Failure, witness: Witness) -> bool:
         """Say whether a server that has never limited us is known to refuse such paths."""
         if self._last_trouble or not self.refuses_some(failure):
             return False
         has_no_open_sibling = part_of(witness.url) != part_of(failure.url)
-        return has_no_open_sibling or self._requests_left < _PLENTY
+        return has_no_open_sibling or self._requests_left < _ENOUGH_FOR_ALL_STEPS
 
     def conclude(self, failure: Failure, witness: Witness, finding: Finding, now: float) -> Finding:
         """Take in a check's finding, and return it in the light of the server's past."""
@@ -193,5 +193,5 @@ class ServerHealth:
             self._last_trouble = finding, now
             self._own_in_a_row.clear()
             self._requests_left += len(control.STEPS[failure.symptom])  # Waits bound these.
-            self._requests_left = min(self._requests_left, MAX_REQUESTS)
+            self._requests_left = min(self._requests_left, _MAX_FRUITLESS_REQUESTS)
         return finding

@@ -8,9 +8,9 @@ _ANSWERS_TO_SPEED_UP = 10
 _GIVEN_UP_TO_CLOSE = 2
 _MAX_FOR_FIRST_FAILURES = 0.4
 _EASED_BY_AN_ANSWER = 0.9
-_FIRST_LASTING = 0.5
+_FIRST_AFTER_BAN = 0.5
 """Twice the default DOWNLOAD_DELAY."""
-_ANSWERS_TO_EASE_LASTING = 100
+_ANSWERS_TO_EASE_AFTER_BAN = 100
 _ANSWERS_BETWEEN_FLUKES = 20
 
 
@@ -24,7 +24,7 @@ class Pace:
     """Seconds between requests: doubled by each rate limit, and eased by good answers."""
     trouble: float = 0.0
     """The same for a 503 that names no wait. Every good answer eases it."""
-    lasting: float = 0.0
+    after_ban: float = 0.0
     """The same for a rate limit that a check found. A ban costs minutes, so it eases slowly."""
     is_down: bool = False
     """The present pause or closure is for an outage."""
@@ -40,7 +40,7 @@ class Pace:
     @property
     def delay(self) -> float:
         asked = self.crawl_delay if self.crawl_delay <= self.max_wait else 0.0
-        return max(self.slowdown, self.trouble, self.lasting, asked)
+        return max(self.slowdown, self.trouble, self.after_ban, asked)
 
     def is_closed(self, now: float) -> bool:
         return now < self.closed_until or self.crawl_delay > self.max_wait
@@ -58,9 +58,9 @@ class Pace:
 
     def stay_slower(self, present_delay: float, *, is_sure: bool) -> None:
         """Halve the pace. A lone refusal after many good answers may be a fluke, and does not."""
-        if is_sure or not self.lasting or self._answers < _ANSWERS_BETWEEN_FLUKES:
-            doubled = min(2 * max(present_delay, self.lasting), _MAX_SLOWDOWN)
-            self.lasting = max(doubled, _FIRST_LASTING)
+        if is_sure or not self.after_ban or self._answers < _ANSWERS_BETWEEN_FLUKES:
+            doubled = min(2 * max(present_delay, self.after_ban), _MAX_SLOWDOWN)
+            self.after_ban = max(doubled, _FIRST_AFTER_BAN)
         self._answers = 0
 
     def forgive(self) -> None:
@@ -100,8 +100,8 @@ class Pace:
     def answered(self) -> None:
         self._limited_since, self._given_up = None, 0
         self._answers += 1
-        if self._answers % _ANSWERS_TO_EASE_LASTING == 0:
-            self.lasting *= _EASED_BY_AN_ANSWER
+        if self._answers % _ANSWERS_TO_EASE_AFTER_BAN == 0:
+            self.after_ban *= _EASED_BY_AN_ANSWER
         self.trouble *= _EASED_BY_AN_ANSWER
         if self.trouble < _FIRST_SLOWDOWN / 4:
             self.trouble, self._fails_again = 0.0, False

@@ -12,9 +12,9 @@ class Load(Enum):
     PAGE = auto()
     FRAME = auto()
     RESOURCE = auto()
-    PART_OF_CHECK = auto()
+    PART_OF_CHALLENGE = auto()
     """A resource that a JavaScript challenge demands."""
 
 
-BrowserCheck = Callable[[Climb, str, Load], Awaitable[None]]
+LoadRule = Callable[[Climb, str, Load], Awaitable[None]]
 """Raises a Fault if the browser may not load a URL on a climb's behalf."""
