@@ -32,6 +32,7 @@ class CutKind(StrEnum):
     DOCUMENT_EXTRAS = "document_extras"
     BUDGET = "site_budget"
     RATE_LIMIT = "rate_limit"
+    OUTAGE = "outage"
     PAYMENT = "payment"
     PAGE_LIMIT = "page_limit"
     TRAP = "trap"
@@ -113,6 +114,9 @@ _WORDING = {
         "URL",
         "The site's rate limit kept the crawl from fetching {}",
         "Refresh later, with a larger DOWNLOAD_DELAY or max_wait_seconds in its playbook.",
+    ),
+    CutKind.OUTAGE: _Wording(
+        "URL", "The site was down, so the crawl could not fetch {}", "Refresh when it is back."
     ),
     CutKind.PAYMENT: _Wording(
         "URL", "The site asks to be paid for {}", "The crawler never pays. Ask the site for access."

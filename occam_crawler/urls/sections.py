@@ -16,6 +16,34 @@ _INDEX_FILE = re.compile(rf"/{_INDEX}/*$", re.IGNORECASE)
 _CHOOSES_NO_PAGE = re.compile(r"lang(uage)?|locale|hl|l|ref|from|source", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|do)$", re.IGNORECASE)
 _AN_ID = re.compile(r"(?!v\d+(?:\.\d+)*$).*\d")
+_THING = r"(?:page|post|product|item|article|news|doc|topic|thread)"
+_NAMING_PARAMETER = re.compile(
+    rf"[?&](?P<name>(?:{_THING}[_-]?)?id|{_THING}|p|title|name|slug|sku)=(?P<value>[^&]+)",
+    re.IGNORECASE,
+)
+_A_PAGE_NUMBER = re.compile(r"page=\d+|p=[01]", re.IGNORECASE)
+
+
+class NamingParameter(NamedTuple):
+    """A query parameter whose value says which page a script shows, cut out of its URL."""
+
+    before: str
+    value: str
+    after: str
+
+
+def naming_parameter(url: str) -> NamingParameter | None:
+    """Return the last parameter that names a page: `id` in `/item.php?cat=2&id=9&lang=de`.
+
+    A list's page number names none, and neither does a home page's name, as in `?page=home`.
+    """
+    if "?" not in url or is_app_route(url):
+        return None
+    url = url.partition("#")[0]
+    for found in reversed(list(_NAMING_PARAMETER.finditer(url, url.find("?")))):
+        if not (_A_PAGE_NUMBER.fullmatch(found[0][1:]) or _INDEX_FILE.match("/" + found["value"])):
+            return NamingParameter(url[: found.start("value")], found["value"], url[found.end() :])
+    return None
 
 
 def route_of(url: str) -> str:
@@ -27,7 +55,7 @@ def route_of(url: str) -> str:
 
 def has_home_path(url: str) -> bool:
     """Say whether the route is a home page's, as `/`, `/index.php` and `/en-gb/home` are."""
-    return _HOME.fullmatch(route_of(url)) is not None
+    return _HOME.fullmatch(route_of(url)) is not None and not naming_parameter(url)
 
 
 def is_home(url: str) -> bool:
@@ -40,11 +68,14 @@ def is_home(url: str) -> bool:
 
 def place_of(url: str) -> str:
     """Return the route that a page's aliases share: `/docs` for `/Docs/index.html?sort=1`."""
-    return _INDEX_FILE.sub("", route_of(url)).rstrip("/").lower()
+    place, parameter = _INDEX_FILE.sub("", route_of(url)).rstrip("/"), naming_parameter(url)
+    return (f"{place}/?{parameter.value}" if parameter else place).lower()
 
 
 def name_of(url: str) -> str:
-    """Return the last segment of a URL's route, without its extension."""
+    """Return the last segment of a URL's route, without its extension, or what its query names."""
+    if parameter := naming_parameter(url):
+        return parameter.value
     return _EXTENSION.sub("", route_of(url).rstrip("/").rpartition("/")[2])
 
 
@@ -61,8 +92,11 @@ class Section(NamedTuple):
 def section_of(url: str) -> Section:
     """Return a URL's section. It starts above any id, since a server may ignore what follows one.
 
-    So `/docs/a.html` lies in `/docs/*.html`, and `/questions/123/a-slug` in `/questions/*`.
+    So `/docs/a.html` lies in `/docs/*.html`, and `/questions/123/a-slug` in `/questions/*`. Where
+    a query names the page, `/item.php?id=9` lies in `/item.php?id=*`.
     """
+    if parameter := naming_parameter(url):
+        return Section(parameter.before, parameter.after)
     route = route_of(url)
     *directories, name = route.rstrip("/").split("/")[1:] or [""]
     prefix = origin_of(url) + "/"

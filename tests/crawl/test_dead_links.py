@@ -11,7 +11,7 @@ from tests.lab import servers
 from tests.support import pages
 from tests.support.crawling import OK, label
 from tests.support.system import run
-from tests.support.web import redirect, tagged, text
+from tests.support.web import MADE_UP, RESET, Reply, redirect, tagged, text
 
 NOT_FOUND = "unknown_failure/not_found"
 ONE_AT_A_TIME = {"OCCAM_MAX_IN_FLIGHT": 1}
@@ -172,8 +172,62 @@ async def test_real_pages_stay_where_any_url_gets_one(web, place, paths, answer,
     monkeypatch.setattr("occam_crawler.policy.checks.missing_page._SURE", 2)
     site = web({"/": home(*paths, *REAL), "**": answer} | REAL)
     out = await place.crawl(site.url(), backend_policy="http")
-    assert site.made_up or answer is by_query
+    assert site.made_up
     assert not failures(out, site)
+
+
+@pytest.mark.parametrize("script", ["/index.php?page=", "/item.php?cat=2&id=", "/?p="])
+@pytest.mark.parametrize("answer", ["notice", pytest.param("home", marks=pytest.mark.slow)])
+@ensureDeferred
+async def test_dead_links_that_a_query_names(web, place, script, answer):
+    dead = [script + name for name in ("a7", "b8")]
+    real = {script + name: pages.distinct(name) for name in ("ropes", "sails")}
+    front = home(*dead, *real)
+    site = web({"/": front, "**": NOTICE if answer == "notice" else front} | real)
+    out = await place.crawl(site.url(), ONE_AT_A_TIME, backend_policy="http")
+    assert failures(out, site) == dict.fromkeys(dead, NOT_FOUND)
+    assert all(hit.path.startswith(script) for hit in site.made_up)
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_page_stays_if_its_parameter_is_ignored_or_it_is_the_default_item(
+    web, place, monkeypatch
+):
+    monkeypatch.setattr("occam_crawler.policy.checks.missing_page._SURE", 2)
+    items = {"/item?id=8": pages.distinct("sails"), "/item?id=9": short("<p>A spare mast.</p>")}
+    by_path = {"/item": pages.distinct("ropes"), "/about": short("<p>We sell ropes.</p>")}
+    front = home("/item?id=7", *items, "/about?name=menu", "/about?name=footer")
+    site = web({"/": front, "**": lambda hit: by_path.get(hit.path.partition("?")[0])} | items)
+    out = await place.crawl(site.url(), ONE_AT_A_TIME, backend_policy="http")
+    assert not failures(out, site)
+    assert findings(out, site) == ["page_for_any_url"]
+
+
+@pytest.mark.parametrize("mishap", [Reply("Oops", 500), Reply(pages.FORBIDDEN, 403)])
+@ensureDeferred
+async def test_a_check_that_fails_once_is_made_again(web, place, mishap):
+    mishaps, dead = [mishap], ["/gone-a", "/gone-b", "/gone-c"]
+
+    def answer(hit):
+        return mishaps.pop() if mishaps and MADE_UP.search(hit.path) else front
+
+    front = home(*REAL, *dead)
+    site = web({"/": front, "**": answer} | REAL)
+    out = await place.crawl(site.url(), ONE_AT_A_TIME, backend_policy="http")
+    assert failures(out, site) == dict.fromkeys(dead, NOT_FOUND)
+
+
+@pytest.mark.parametrize("cause", ["dropped", "out of scope"])
+@ensureDeferred
+async def test_a_check_that_gets_no_response_loses_no_page(web, place, cause):
+    copies = dict.fromkeys(["/docs/a", "/docs/b"], pages.distinct("copy"))
+    site = web({"/": home(*copies), "**": RESET} | copies)
+    scope = {"allow": "/docs/[ab]$"} if cause == "out of scope" else {}
+    out = await place.crawl(site.url(), backend_policy="http", **scope)
+    assert not failures(out, site) and len(out.lines) == 3
+    assert findings(out, site) == ["inconclusive"]
+    assert bool(site.made_up) == (cause == "dropped")
 
 
 @pytest.mark.slow

@@ -70,14 +70,15 @@ def had_browser(site):
         Ban(Reply(pages.SOFT_BLOCK)),
         Ban(Reply(pages.CAPTCHA, 403)),
         Ban(Reply("Enhance your calm", 420)),
-        Ban(RESET, refusals=12),  # Twisted itself repeats a request on a reused connection.
+        Ban(RESET, refusals=7),  # Twisted itself repeats a request on a reused connection.
     ],
     ids=["403", "200", "captcha", "420", "dropped"],
 )
 @ensureDeferred
 async def test_a_ban_is_waited_out_under_the_same_name_and_slows_the_host(web, place, ban):
     site = web({"*": ban})
-    out = await place.crawl(site.url())
+    # How many dropped requests are repeated depends on how many connections were open.
+    out = await place.crawl(site.url(), {"OCCAM_MAX_IN_FLIGHT": 1} if ban.refusal is RESET else {})
     assert labels(out) == {OK} and len(out.lines) == 7 and not had_browser(site)
     assert findings(out) == {"rate_limit"} and pace_of(out).delay >= 0.5
 
@@ -164,6 +165,56 @@ async def test_an_outage_that_begins_during_a_crawl_queues_the_rest(web, place, 
     site = web({"*": Ban(Reply(NOTICE, 503, headers), after=1, refusals=99)})
     out = await place.crawl(site.url(), access=BRIEF)
     assert labels(out) == {OK, OUTAGE} and len(out.monkey) == 6 and not had_browser(site)
+    assert [(cut["kind"], cut["count"]) for cut in out.site("127.0.0.1")["cuts"]] == [("outage", 6)]
+
+
+@ensureDeferred
+async def test_a_resume_keeps_to_the_wait_that_an_outage_named(web, place):
+    down = Reply(NOTICE, 503, {"Retry-After": "600"})
+    site = web({"*": (ban := Ban(down, after=1, refusals=99))})
+    out = await place.crawl(site.url(), max_pages=2)
+    out = await place.crawl(site.url(), out=out.path)
+    assert labels(out) == {OK, OUTAGE} and len(out.lines) == 7 and len(ban.refused) == 1
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_clearance_that_expires_into_a_plain_403_is_earned_again(web, place, browser):
+    cookie = {"value": "first"}
+
+    def gate(hit):
+        if hit.path == PATHS[3]:
+            cookie["value"] = "second"
+        if f"cleared={cookie['value']}" in hit.cookie:
+            return page(hit)
+        challenge = pages.script_check().replace("=yes", f"={cookie['value']}")
+        return Reply(challenge, 403) if hit.from_browser else DENIED
+
+    site = web({"*": gate})
+    out = await place.crawl(site.url(), {"OCCAM_MAX_IN_FLIGHT": 1}, access=BRIEF)
+    assert out.rungs(site.url(PATHS[2])) == ["http"]
+    assert labels(out) == {OK} and "rate_limit" not in findings(out)
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_an_api_that_limits_with_403_is_waited_for(web, place, browser):
+    ban = Ban(Reply("{}", 403), after=2, refusals=3)
+
+    def api(hit):
+        return answer if (answer := ban(hit)) is ban.refusal else text(pages.prose(hit.path, 200))
+
+    script = (
+        "fetch('/api' + location.pathname).then(async r => document.querySelector('main')"
+        ".textContent = r.ok ? await r.text() : 'Request failed with status code ' + r.status)"
+    )
+    shell = pages.document("App", f"<main id=root></main><script>{script}</script>")
+    paths = ["/ropes", "/sails", "/masts"]
+    routes = dict.fromkeys(paths, shell) | {f"/api{path}": api for path in paths}
+    site = web({"/": pages.article(links=paths)} | routes)
+    out = await place.crawl(site.url(), {"OCCAM_MAX_IN_FLIGHT": 1})
+    assert labels(out) == {OK} and findings(out) == {"rate_limit"}
+    assert not any(hit.from_desktop for hit in site.log)
 
 
 @pytest.mark.slow

@@ -73,6 +73,9 @@ def test_the_home_pages_aliases():
         ("/questions/123/a-slug", "/questions/*"),
         ("/v2/guide/a", "/v2/guide/*"),
         ("/app/#/users/ann", "/app/#/users/*"),
+        ("/item.php?cat=2&id=9&lang=de", "/item.php?cat=2&id=*&lang=de"),
+        ("/?page=ropes", "/?page=*"),
+        ("/news/list?page=2&sort=up", "/news/*"),
     ],
 )
 def test_a_url_is_made_up_beside_the_suspect_and_above_any_id(path, beside):

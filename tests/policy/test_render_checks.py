@@ -3,12 +3,15 @@
 import pytest
 
 from occam_crawler.analysis.extras import WantedExtras
+from occam_crawler.analysis.layouts import Doubt, Layout
 from occam_crawler.analysis.options import AnalysisOptions
 from occam_crawler.analysis.pipeline import analyse
 from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
 from occam_crawler.policy.attempts import outcome_from_json
 from occam_crawler.policy.checks.additions import additions
-from occam_crawler.policy.checks.findings import Finding
+from occam_crawler.policy.checks.findings import Check, CheckKind, Finding
+from occam_crawler.policy.checks.render import Handling, Layouts, subject_of
+from occam_crawler.policy.checks.server_checks import ServerChecks
 from tests.support.pages import anchors, document, prose
 
 TEXT = "".join(f"<p>{prose(n)}</p>" for n in range(3))
@@ -118,3 +121,47 @@ def test_an_attempt_that_an_earlier_release_stored_as_a_probe_still_needs_a_brow
         "final_url": "http://a.test/",
     }
     assert outcome_from_json(stored).needs_rendering
+
+
+def handlings(pages, finding, *, is_read_alone=False):
+    """Return what first becomes of each page, where every check has one finding."""
+    checks = ServerChecks()
+    layouts, decided = Layouts(checks), []
+    for number, page in enumerate(pages):
+        layouts.count_page(page)
+        decided.append(layouts.handling_of(page, f"/{number}", is_read_alone=is_read_alone))
+        if decided[-1] is Handling.CHECK:
+            checks.requests[CheckKind.RENDER] += 1
+            subject = subject_of(page)
+            checks.add(Check(CheckKind.RENDER, f"/{number}", finding, subject, 0, {"agreeing": 1}))
+            layouts.count_check(page, finding)
+    return decided
+
+
+@pytest.mark.parametrize(
+    ("doubt", "finding", "is_read_alone", "expected"),
+    [
+        (Doubt.SHORT, Finding.ADDS_NOTHING, False, "CHECK BELIEVE BELIEVE"),
+        (Doubt.SHORT, Finding.ADDS_CONTENT, True, "CHECK RENDER RENDER"),
+        (Doubt.SHORT, Finding.INCONCLUSIVE, False, "CHECK CHECK LEAVE"),
+        (Doubt.HAS_RECORDS, Finding.ADDS_VALUE, True, "LEAVE LEAVE"),
+        (Doubt.SCRIPTS, Finding.ADDS_LINKS, False, "LEAVE LEAVE LEAVE LEAVE CHECK RENDER"),
+    ],
+)
+def test_what_becomes_of_a_layouts_pages(doubt, finding, is_read_alone, expected):
+    pages = [Layout("a", doubt)] * len(expected.split())
+    decided = handlings(pages, finding, is_read_alone=is_read_alone)
+    assert [each.name for each in decided] == expected.split()
+
+
+@pytest.mark.parametrize("pages_of_each", [1, 5, 40, 80])
+def test_a_large_site_of_any_layouts_gets_checks_for_at_most_three_pages_in_a_hundred(
+    pages_of_each,
+):
+    pages = [Layout(str(n // pages_of_each), Doubt.SHORT) for n in range(2000)]
+    assert 25 <= handlings(pages, Finding.ADDS_NOTHING).count(Handling.CHECK) <= 60
+
+
+def test_small_layouts_leave_room_for_a_large_one():
+    pages = [Layout(str(n), Doubt.SHORT) for n in range(30)] + [Layout("a", Doubt.SCRIPTS)] * 40
+    assert handlings(pages, Finding.ADDS_NOTHING)[-1] is Handling.CHECK

@@ -21,7 +21,7 @@ class Reply:
 
 
 RESET = object()
-MADE_UP = re.compile(r"/occam[a-z]{12}\b")
+MADE_UP = re.compile(r"[/=]occam[a-z]{12}\b")
 """In the URLs that the `missing_page` check asks for."""
 
 

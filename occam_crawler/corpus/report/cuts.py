@@ -25,6 +25,7 @@ _OF_DEFAULT_RULES = {
 _OF_REASONS: dict[str, CutKind] = {
     Reason.SITE_BUDGET_EXHAUSTED: CutKind.BUDGET,
     Reason.RATE_LIMITED: CutKind.RATE_LIMIT,
+    Reason.OUTAGE: CutKind.OUTAGE,
     Reason.PAYMENT_REQUIRED: CutKind.PAYMENT,
     Reason.TOO_LARGE: CutKind.PAGE_LIMIT,
     Reason.TOO_DEEP: CutKind.PAGE_LIMIT,

@@ -1,5 +1,6 @@
 """Finding the saved pages that a later check shows to be their site's answer to a dead link."""
 
+import time
 from collections.abc import AsyncIterator, Sequence
 
 from occam_crawler.crawl.capturing.reanalysis import rung_of
@@ -33,11 +34,13 @@ class DeadLinks:
         self._due_urls: set[str] = set()
 
     def saw_check(self, site: str, check: Check) -> None:
-        if check.finding in SOFT:
-            self._checks.setdefault(site, {})[check.subject] = check
-            self._due_sites.add(site)
-            links = (leased.lease.link for leased in self._crawl.leased_urls)
-            self._under_way |= {link.url for link in links if link.site == site}
+        if check.finding not in SOFT or check.has_expired(time.time()):
+            self._checks.get(site, {}).pop(check.subject, None)
+            return
+        self._checks.setdefault(site, {})[check.subject] = check
+        self._due_sites.add(site)
+        links = (leased.lease.link for leased in self._crawl.leased_urls)
+        self._under_way |= {link.url for link in links if link.site == site}
 
     def saw_entry(self, url: str) -> None:
         if url in self._under_way:

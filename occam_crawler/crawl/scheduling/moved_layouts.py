@@ -1,13 +1,14 @@
 """Finding the saved pages of layouts that a render check has since moved to the browser."""
 
+import time
 from collections.abc import Sequence
 
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.crawl.templating import Notice
 from occam_crawler.fetch.ladder.signals import check_made
 from occam_crawler.policy.attempts import outcome_from_json
-from occam_crawler.policy.checks.findings import Check
-from occam_crawler.policy.checks.render import as_unrendered, moved_layout
+from occam_crawler.policy.checks.findings import Check, Finding
+from occam_crawler.policy.checks.render import MOVES_LAYOUT, as_unrendered, layout_of
 from occam_crawler.store.captures import Entry, StoredEntry
 from occam_crawler.store.notes import NoteKind
 
@@ -24,8 +25,9 @@ class MovedLayouts:
     async def restore(self, sites: Sequence[str]) -> None:
         """Look again after a resume: the last run may have stopped before it had done so."""
         for note in await self._crawl.corpus.notes.of_sites(sites):
-            if note.kind is NoteKind.CHECK:
-                self._on_check(note.site, Check.from_json(note.value))
+            check = Check.from_json(note.value) if note.kind is NoteKind.CHECK else None
+            if check and check.finding in MOVES_LAYOUT and not check.has_expired(time.time()):
+                self._on_check(note.site, check)
 
     def saw_entry(self, site: str, entry: Entry) -> None:
         """Take note of a page that was judged before the finding, or was found unchanged."""
@@ -53,7 +55,9 @@ class MovedLayouts:
         return stored.is_of_latest_pass and line.is_captured and plan.allows_render_checks
 
     def _on_check(self, site: str, check: Check) -> None:
-        layout = moved_layout(check)
-        if layout and (site, layout) not in self._moved:
-            self._moved.add((site, layout))
-            self._due.add((site, layout))
+        key = site, layout_of(check)
+        if check.finding is Finding.ADDS_NOTHING:  # It was checked again, so its move has expired.
+            self._moved.discard(key)
+        elif check.finding in MOVES_LAYOUT and key not in self._moved:
+            self._moved.add(key)
+            self._due.add(key)

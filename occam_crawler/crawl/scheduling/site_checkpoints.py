@@ -26,6 +26,7 @@ from occam_crawler.store.unit_of_work import UnitOfWork
 from occam_crawler.urls.login import LoginRule, looks_like_sign_in
 from occam_crawler.urls.parsing import host_of, origin_of
 from occam_crawler.verdict.outcomes import Reason
+from occam_crawler.verdict.reasons import Move
 
 
 class SiteCheckpoints:
@@ -95,14 +96,20 @@ class SiteCheckpoints:
             self._restore_pace(note.name, *note.value)
 
     def _restore_pace(
-        self, host: str, paused: float, closed: float, slowdown: float, asked_at: float = 0.0
+        self,
+        host: str,
+        paused: float,
+        closed: float,
+        slowdown: float,
+        asked_at: float = 0.0,
+        is_down: bool = False,
     ) -> None:
         """Go on with a wait that a host asked for within the last day, by a sound clock."""
         pace = self._hosts.pace(host)
         pace.slowdown = slowdown
         asked_at = asked_at or max(paused, closed) - pace.max_wait  # Older notes lack it.
         if clock.steady() - DAY < asked_at <= clock.horizon():
-            pace.paused_until, pace.closed_until = paused, closed
+            pace.paused_until, pace.closed_until, pace.is_down = paused, closed, is_down
 
     def _on_attempt(self, request: Request, climb: Climb, attempt: AccessAttempt) -> None:
         """Note what an attempt has shown about its site."""
@@ -110,7 +117,7 @@ class SiteCheckpoints:
         if LEASED_URL not in request.meta or site not in self._sites:
             return
         url = verdict.final_url or climb.url
-        if verdict.reason == Reason.RATE_LIMITED:
+        if verdict.row.move is Move.WAIT:
             self._note_pause(site, host_of(url))
         # A control check may have found that the repeated text is a rate limit's.
         if climb.current.analysis and climb.current.analysis.outcome.reason == Reason.REPEATED_TEXT:
@@ -135,6 +142,7 @@ class SiteCheckpoints:
             pace.closed_until,
             max(pace.slowdown, pace.after_ban),
             clock.steady(),
+            pace.is_down,
         ]
         self._note(site, NoteKind.PAUSE, host, value)
 

@@ -95,6 +95,9 @@ class PageLog:
 
 async def _strings_of(response: BrowserResponse) -> list[str]:
     """Return the values in a JSON body, or else the whole body."""
+    length = response.headers.get("content-length", "")
+    if length.isdecimal() and int(length) > _MAX_BODY:
+        return []
     try:
         text = (await response.body())[:_MAX_BODY].decode(errors="replace")
     except PlaywrightError:

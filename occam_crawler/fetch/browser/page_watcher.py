@@ -261,7 +261,7 @@ class PageWatcher:
     def _shows_no_more(self, verdict: AccessOutcome) -> bool:
         """Say whether the page is thought to have more than it shows so far."""
         climb, words = self._climb, verdict.word_count_estimate
-        if climb.target.is_check:
+        if climb.target.check:
             return True
         if climb.attempts and climb.attempts[0].outcome.needs_rendering:
             return words <= climb.attempts[0].outcome.word_count_estimate

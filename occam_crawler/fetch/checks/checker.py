@@ -25,6 +25,8 @@ from occam_crawler.verdict.outcomes import AccessOutcome
 
 logger = logging.getLogger(__name__)
 
+_MAX_ANNOUNCED = 10_000
+
 
 class CheckAnswer(NamedTuple):
     verdict: AccessOutcome
@@ -44,6 +46,7 @@ class Checker:
         self._hosts = hosts
         self.sessions = sessions
         self.is_enabled = is_enabled
+        self._announced: set[tuple[str, str, float]] = set()
 
     def may_check(self, climb: Climb) -> bool:
         """Say whether a URL's answer may lead to a check."""
@@ -51,11 +54,11 @@ class Checker:
         is_page = not (target.is_unrecorded or target.is_sitemap or target.window)
         return self.is_enabled and is_page and climb.plan.allows_checks
 
-    async def fetch(self, kind: CheckKind, climb: Climb, url: str, rung: Strategy) -> CheckAnswer:
-        """Make one attempt at a URL on a climb's behalf. It passes every middleware, as a page."""
-        own = Climb(_target_for(climb.target, url, rung), url)
+    async def fetch(self, kind: CheckKind, page: Target, url: str, rung: Strategy) -> CheckAnswer:
+        """Make one attempt at a URL on a page's behalf. It passes every middleware, as pages do."""
+        own = Climb(_target_for(kind, page, url, rung), url)
         request = Request(url, NO_CALLBACK, meta={CLIMB: own, "dont_cache": True}, dont_filter=True)
-        self._hosts.server(climb.url).checks.requests[kind] += 1
+        self._hosts.server(page.url).checks.requests[kind] += 1
         self._crawler.stats.inc_value(f"access/checks/{kind}")
         try:
             with under_way(self._crawler, f"{kind} check of {host_of(url)}"):
@@ -63,7 +66,7 @@ class Checker:
         except Exception as error:
             return CheckAnswer(as_fault(error).verdict)
         finally:
-            await self._hosts.recall(climb.url)  # It may have been evicted meanwhile.
+            await self._hosts.recall(page.url)  # It may have been evicted meanwhile.
         current = own.current
         if current.analysis is None:
             assert current.error
@@ -75,17 +78,27 @@ class Checker:
         """Put a finding in site memory, and announce it."""
         logger.debug("%s check of %s: %s", check.kind, check.url, check.finding)
         self._hosts.remember_check(climb.url, check)
+        self.announce(climb, check)
+
+    def announce(self, climb: Climb, check: Check) -> None:
+        """Have a finding shown once in a site's summary, also one that another crawl made."""
+        key = climb.site, check.subject, check.checked_at
+        if key in self._announced:
+            return
+        if len(self._announced) >= _MAX_ANNOUNCED:
+            self._announced.clear()
+        self._announced.add(key)
         self._crawler.signals.send_catch_log(check_made, site=climb.site, check=check)
 
 
-def _target_for(page: Target, url: str, rung: Strategy) -> Target:
+def _target_for(kind: CheckKind, page: Target, url: str, rung: Strategy) -> Target:
     """Return a check's target, which keeps the page's session, secrets, template and schemas."""
     is_same = url in (page.url, *page.fallbacks)
     return Target(
         url,
         page.site,
         on_one_rung(page.plan, rung),
-        is_check=True,
+        check=kind,
         is_seed=page.is_seed and is_same,
         extends_scope=page.extends_scope and is_same,
         is_users_own=page.is_users_own and is_same,

@@ -6,23 +6,20 @@ host, and after each pause one control is sent before any page is.
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from secrets import token_hex
-from urllib.parse import urlsplit
 
 from scrapy.crawler import Crawler
 
 from occam_crawler import clock
-from occam_crawler.analysis.extras import NOTHING_WANTED
-from occam_crawler.fetch.checks.checker import CheckAnswer, Checker
+from occam_crawler.fetch.checks.checker import Checker
+from occam_crawler.fetch.checks.control_requests import ControlRequests
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.internals.engine import DownloadSlots
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.ladder.exceptions import NotYet
 from occam_crawler.fetch.ladder.signals import host_evicted
-from occam_crawler.page.intermediaries import is_from_cache
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.backoff import backoff
 from occam_crawler.policy.checks import control
@@ -35,10 +32,7 @@ from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import host_of, server_of
 from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Reason
 
-_LONGEST_REST = 1.0
-"""Seconds before a refused URL is asked for again. Many limits count by the second."""
 _LOOK_AGAIN = 0.1
-_CACHE_BUSTER = "occam_check"
 
 
 @dataclass
@@ -52,6 +46,7 @@ class ControlChecks:
     def __init__(self, crawler: Crawler, hosts: HostRegistry, checker: Checker) -> None:
         self._hosts = hosts
         self._checker = checker
+        self._requests = ControlRequests(checker)
         self._slots = DownloadSlots(crawler)
         self._servers: dict[str, dict[str, _Server]] = {}
         """By host, and then by the host with its port."""
@@ -61,31 +56,32 @@ class ControlChecks:
 
     # Before an attempt.
 
-    async def before_attempt(self, climb: Climb) -> bool:
-        """Wait for a check that is under way, and make one that waited for a pause to end.
-
-        Return whether the URL's last attempt has turned out to be a wall.
-        """
-        if climb.target.is_unrecorded or not self._checker.is_enabled:
-            return False
-        server, pace = self._server(climb), self._pace(climb)
-        if server.checking.locked() or server.health.stoppage:
-            async with server.checking:
-                if server.health.stoppage and not pace.is_holding(clock.steady()):
-                    await self._see_if_over(climb, server.health, server.health.stoppage)
-        if not (climb.attempts and self._checker.may_check(climb)):
-            return False
-        return await self._check_named_wait(climb, server)
+    async def wait_for_check(self, climb: Climb) -> None:
+        """Wait for a check that is under way, and make one that waited for a pause to end."""
+        if not self._is_held(climb):
+            return
+        server = self._server(climb)
+        async with server.checking:
+            stoppage = server.health.stoppage
+            if stoppage and not self._pace(climb).is_holding(clock.steady()):
+                await self._see_if_over(climb, server.health, stoppage)
 
     def hold_back(self, climb: Climb) -> None:
         """Raise NotYet for a request that was already in its slot's queue when a check began."""
-        if self._checker.is_enabled and not climb.target.is_unrecorded:
-            server = self._server(climb)
-            if server.checking.locked() or server.health.stoppage:
-                raise NotYet(clock.steady() + _LOOK_AGAIN, "a control check is under way")
+        if self._is_held(climb):
+            raise NotYet(clock.steady() + _LOOK_AGAIN, "a control check is under way")
 
-    async def _check_named_wait(self, climb: Climb, server: _Server) -> bool:
+    def _is_held(self, climb: Climb) -> bool:
+        if not (self._checker.is_enabled and climb.target.waits_for_controls):
+            return False
+        server = self._server(climb)
+        return server.checking.locked() or server.health.stoppage is not None
+
+    async def is_wait_a_wall(self, climb: Climb) -> bool:
         """Say whether a 403 that keeps naming a wait is the path's own, and so no rate limit."""
+        if not (climb.attempts and self._checker.may_check(climb)):
+            return False
+        server = self._server(climb)
         last, pace, health = climb.attempts[-1], self._pace(climb), server.health
         failure = Failure(
             climb.url, last.strategy, climb.plan.session, last.outcome, _sent_at(last)
@@ -104,7 +100,7 @@ class ControlChecks:
 
     async def _see_if_over(self, climb: Climb, health: ServerHealth, stoppage: Stoppage) -> None:
         """After a pause, send one control, and pause again if it is refused."""
-        finding = await self._ask_witness(climb, stoppage.witness, stoppage.failure)
+        finding = await self._requests.ask_witness(climb.target, stoppage.witness, stoppage.failure)
         if finding in (Finding.RATE_LIMIT, Finding.OUTAGE):
             finding = health.interpret(finding, clock.steady())
             if finding is not stoppage.finding:
@@ -124,10 +120,7 @@ class ControlChecks:
             return verdict
         server, now = self._server(climb), clock.steady()
         health = server.health
-        if verdict.has_links_to_follow:
-            health.serve(_witness_of(climb, verdict), was_down=_was_down(climb))
-        elif verdict.reason == Reason.REPEATED_TEXT and (text := _short_text_of(climb)):
-            health.witnesses.discard_copies(text)
+        _update_witnesses(health, climb, verdict)
         symptom = control.symptom_of(verdict)
         health.count(symptom, climb.current.started_at, now)
         if symptom is None:
@@ -186,7 +179,8 @@ class ControlChecks:
         if witness is None or not health.may_spend(failure):
             return Finding.OWN_REFUSAL if health.refuses_some(failure) else Finding.INCONCLUSIVE
         steps = health.steps_for(failure, witness, climb.attempts)
-        finding, step = await self._run(climb, health, failure, witness, steps)
+        finding, taken = await self._requests.take(steps, climb.target, witness, failure)
+        health.spend(len(taken))
         finding = health.conclude(failure, witness, finding, clock.steady())
         self._record(climb, witness, failure, finding)
         if finding is Finding.INCONCLUSIVE:
@@ -194,60 +188,10 @@ class ControlChecks:
         elif finding in control.REASONS:
             if finding is not Finding.OUTAGE:
                 self._slow_down(climb, failure, finding)
-            if step is Step.CONTROL:
+            if taken[-1] is Step.CONTROL:
                 health.stoppage = Stoppage(finding, witness, failure, clock.steady())
                 self._pause(climb, health, health.stoppage)
         return finding
-
-    async def _run(
-        self,
-        climb: Climb,
-        health: ServerHealth,
-        failure: Failure,
-        witness: Witness,
-        steps: Sequence[Step],
-    ) -> tuple[Finding, Step]:
-        """Take the steps until one shows that the refusal is not the path's own."""
-        for step in steps:
-            health.spend()
-            if step is Step.CONTROL:
-                finding = await self._ask_witness(climb, witness, failure)
-            else:
-                await asyncio.sleep(min(climb.plan.delay_seconds, _LONGEST_REST))
-                again = await self._checker.fetch(CheckKind.CONTROL, climb, climb.url, failure.rung)
-                finding = control.read_repeat(again.verdict, failure.verdict)
-            if finding is not Finding.OWN_REFUSAL:
-                break
-        return finding, step
-
-    async def _ask_witness(self, climb: Climb, witness: Witness, failure: Failure) -> Finding:
-        """Ask for a URL that worked, and past the cache too if one may have answered."""
-
-        async def ask(url: str) -> tuple[Finding, CheckAnswer]:
-            plan = replace(climb.plan, expect=None, wait_for=None)
-            target = replace(
-                climb.target, url=url, plan=plan, is_seed=witness.is_seed, extras=NOTHING_WANTED
-            )
-            answer = await self._checker.fetch(
-                CheckKind.CONTROL, Climb(target, url), url, witness.rung
-            )
-            verdict = answer.verdict
-            had_clearance = witness.had_clearance or witness.is_stored
-            return control.read_control(
-                verdict, failure.verdict, had_clearance=had_clearance
-            ), answer
-
-        finding, answer = await ask(witness.url)
-        if finding is not Finding.OWN_REFUSAL or answer.raw is None:
-            return finding
-        is_cached = is_from_cache(answer.raw.headers)
-        if not control.may_bust_cache(failure.url, failure.verdict, is_cached=is_cached):
-            return finding
-        past_cache, answer = await ask(_with_cache_buster(witness.url))
-        # Any other refusal may only be of the parameter.
-        is_same = answer.verdict.http_status in (failure.verdict.http_status, 429)
-        is_proof = past_cache is Finding.OUTAGE or (past_cache is Finding.RATE_LIMIT and is_same)
-        return past_cache if is_proof else finding
 
     async def _recall_witnesses(self, climb: Climb, server: _Server) -> None:
         """Take in what worked for earlier runs, if the server has served this one nothing."""
@@ -302,6 +246,15 @@ class ControlChecks:
         self._servers.pop(host, None)
 
 
+def _update_witnesses(health: ServerHealth, climb: Climb, verdict: AccessOutcome) -> None:
+    if verdict.has_links_to_follow:
+        health.serve(_witness_of(climb, verdict), was_down=_was_down(climb))
+        if climb.current.browser.clearance:
+            health.cleared(climb.attempts)
+    elif verdict.reason == Reason.REPEATED_TEXT and (text := _short_text_of(climb)):
+        health.witnesses.discard_copies(text)
+
+
 def _witness_of(climb: Climb, verdict: AccessOutcome) -> Witness:
     current = climb.current
     return Witness(
@@ -318,12 +271,6 @@ def _witness_of(climb: Climb, verdict: AccessOutcome) -> Witness:
 def _short_text_of(climb: Climb) -> str | None:
     analysis = climb.current.analysis
     return analysis.short_text.fingerprint if analysis and analysis.short_text else None
-
-
-def _with_cache_buster(url: str) -> str:
-    parts = urlsplit(url)
-    parameters = filter(None, (parts.query, f"{_CACHE_BUSTER}={token_hex(4)}"))
-    return parts._replace(query="&".join(parameters)).geturl()
 
 
 def _witness_in(check: Check) -> Witness:

@@ -4,8 +4,10 @@ import asyncio
 import random
 import re
 import time
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from string import ascii_lowercase
 
 from scrapy.crawler import Crawler
@@ -14,23 +16,23 @@ from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.checks.checker import CheckAnswer, Checker
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.ladder.climb import AttemptState, Climb
-from occam_crawler.fetch.ladder.signals import check_made, host_evicted
+from occam_crawler.fetch.ladder.signals import host_evicted
 from occam_crawler.masking import mask_urls
 from occam_crawler.policy.checks import missing_page as rules
+from occam_crawler.policy.checks.control import is_transient
 from occam_crawler.policy.checks.findings import Check, CheckKind, Finding
 from occam_crawler.policy.checks.missing_page import MissingAnswer, SeenPages, Suspicion, Visit
+from occam_crawler.policy.checks.witnesses import may_repeat
 from occam_crawler.policy.checks.wording import Pattern, Wording
 from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.store.keys import digest
-from occam_crawler.urls.actions import acts
 from occam_crawler.urls.parsing import host_of, is_app_route, origin_of, server_of
-from occam_crawler.urls.sections import Section, name_of, place_of, section_of
-from occam_crawler.urls.sign_outs import signs_out
+from occam_crawler.urls.sections import Section, name_of, naming_parameter, place_of, section_of
 from occam_crawler.verdict.outcomes import AccessOutcome
 
 _KIND = CheckKind.MISSING_PAGE
 _MADE_UP_NAME = re.compile(r"occam[a-z]{12}")
-_RECENT_SECONDS = 3600
+_RECENT_SECONDS, _MAX_WAITING = 3600, 12
 _AN_APP = re.compile(
     rb"""\bid=["']?(root|app|__next|__nuxt|___gatsby)\b(?!-)|<app-root|location\.pathname"""
 )
@@ -44,11 +46,12 @@ class _Server:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     waiting: list[tuple[Climb, Visit]] = field(default_factory=list)
     """The suspects whose check had no other page of the site to compare its answer with."""
+    unanswered: deque[Check] = field(default_factory=lambda: deque(maxlen=rules.MAX_REQUESTS))
+    """The latest checks that met an error or a wall."""
 
 
 class MissingPages:
     def __init__(self, crawler: Crawler, hosts: HostRegistry, checker: Checker) -> None:
-        self._signals = crawler.signals
         self._hosts = hosts
         self._checker = checker
         self._started_at = time.time()
@@ -68,7 +71,7 @@ class MissingPages:
 
     async def judged(self, climb: Climb, analysis: PageAnalysis) -> PageAnalysis:
         """Return a page's analysis, or `not_found` if it only stands in for a missing page."""
-        if climb.target.is_check and _MADE_UP_NAME.fullmatch(name_of(climb.url)):
+        if climb.target.check is _KIND and _MADE_UP_NAME.fullmatch(name_of(climb.url)):
             return replace(analysis, short_text=None)  # It is no copy of a repeated text.
         if not (self._checker.may_check(climb) and _can_be_compared(climb, analysis)):
             return analysis
@@ -97,7 +100,7 @@ class MissingPages:
             return verdict
         async with server.lock:
             is_known = self._by_known_answers(climb, page) is not None
-            if not is_known and self._is_due(climb, suspicion):
+            if not is_known and self._is_due(climb, suspicion, server):
                 await self._check(climb, page, server)
         if verdict := self._by_known_answers(climb, page):
             return verdict
@@ -106,7 +109,7 @@ class MissingPages:
         check = self._own_check(climb) or next(iter(checks), None)
         if check is None:
             return None
-        self._go_by(climb, check)
+        self._checker.announce(climb, check)
         return rules.verdict_if_led_home(page, check, server.seen)
 
     def _by_known_answers(self, climb: Climb, page: Visit) -> AccessOutcome | None:
@@ -114,19 +117,16 @@ class MissingPages:
         if found is None:
             return None
         verdict, check = found
-        self._go_by(climb, check)
+        self._checker.announce(climb, check)
         return verdict
 
-    def _go_by(self, climb: Climb, check: Check) -> None:
-        """Have a finding from site memory shown in this crawl's summary too."""
-        if check.checked_at < self._started_at:
-            self._signals.send_catch_log(check_made, site=climb.site, check=check)
-
-    def _is_due(self, climb: Climb, suspicion: Suspicion) -> bool:
+    def _is_due(self, climb: Climb, suspicion: Suspicion, server: _Server) -> bool:
         """Say whether to ask about a suspect's section, for the first time or again."""
         if not self._may_ask(climb):
             return False
-        check = self._own_check(climb)
+        check, subject = self._own_check(climb), self._subject(climb)
+        if tries := sum(x.subject == subject and self._is_recent(x) for x in server.unanswered):
+            return tries < rules.MAX_UNANSWERED
         if check is None:
             checks = self._checks(climb)
             counted = [x for x in checks if x.finding is Finding.HONEST_404 or self._is_recent(x)]
@@ -155,6 +155,9 @@ class MissingPages:
         return self._hosts.server(climb.url).checks.of(_KIND, self._subject(climb))
 
     async def _check(self, climb: Climb, suspect: Visit, server: _Server) -> None:
+        if naming_parameter(suspect.url) and not _other_page(server.seen, suspect.wording, suspect):
+            _put_off(climb, suspect, server)  # The server may just ignore the parameter.
+            return
         inquiry = _Inquiry(self._checker, climb, suspect, server.seen)
         finding, answer = await inquiry.run()
         evidence = {}
@@ -162,10 +165,21 @@ class MissingPages:
             evidence = {"answer": asdict(answer), "template": digest(climb.target.template)}
         url = mask_urls(inquiry.first_url)
         check = Check(_KIND, url, finding, self._subject(climb), time.time(), evidence)
-        self._checker.record(climb, check)
+        self._record(climb, check, server)
         if inquiry.lacked_other_page:
-            later = Climb(climb.target, climb.url, current=AttemptState(suspect.rung))
-            server.waiting.append((later, suspect))
+            _put_off(climb, suspect, server)
+
+    def _record(self, climb: Climb, check: Check, server: _Server) -> None:
+        """Record a finding, unless it shows nothing and would replace a known answer."""
+        known = self._own_check(climb)
+        if check.finding in rules.UNANSWERED:
+            server.unanswered.append(check)
+            if known and known.finding in rules.SOFT:
+                return
+        else:
+            for earlier in [x for x in server.unanswered if x.subject == check.subject]:
+                server.unanswered.remove(earlier)
+        self._checker.record(climb, check)
 
     async def _check_waiting(self, server: _Server) -> None:
         """Check again, once the site has shown that it does not answer every URL alike."""
@@ -201,7 +215,7 @@ class _Inquiry:
         self.lacked_other_page = False
 
     async def run(self) -> tuple[Finding, MissingAnswer | None]:
-        if acts(self.first_url) or signs_out(self.first_url):
+        if not may_repeat(self.first_url):
             return Finding.INCONCLUSIVE, None
         pages = []
         for url in (self.first_url, _made_up_url(self._section)):
@@ -219,6 +233,8 @@ class _Inquiry:
         finding = await self._compare_with_site(pattern, first, got)
         if finding not in rules.SOFT:
             return finding, None
+        if finding is Finding.SOFT_404 and first.may_be_default_item:
+            return Finding.PAGE_FOR_ANY_URL, None
         is_home = finding is Finding.HOME_FOR_MISSING
         return finding, MissingAnswer(
             pattern,
@@ -226,6 +242,7 @@ class _Inquiry:
             landing=place_of(first.landing) if first.landing else None,
             canonical=place_of(first.canonical) if first.canonical else None,
             is_home=is_home,
+            is_by_query=naming_parameter(first.url) is not None,
             is_app=is_home and not first.landing and _is_app(got),
         )
 
@@ -266,7 +283,10 @@ class _Inquiry:
         )
 
     async def _fetch(self, url: str) -> CheckAnswer:
-        return await self._checker.fetch(_KIND, self._climb, url, self._suspect.rung)
+        """Ask for a URL, and once more after an error or a wait."""
+        ask = partial(self._checker.fetch, _KIND, self._climb.target, url, self._suspect.rung)
+        got = await ask()
+        return await ask() if is_transient(got.verdict) else got
 
 
 def _can_be_compared(climb: Climb, analysis: PageAnalysis) -> bool:
@@ -284,9 +304,20 @@ def _was_led_to_a_part(climb: Climb) -> bool:
     return any(location.partition("#")[2][:1].isalnum() for location in locations)
 
 
+def _put_off(climb: Climb, suspect: Visit, server: _Server) -> None:
+    """Keep one suspect of a section until the site has shown a page to compare it with."""
+    sections = [section_of(each.url) for _, each in server.waiting]
+    if section_of(suspect.url) not in sections:
+        later = Climb(climb.target, climb.url, current=AttemptState(suspect.rung))
+        server.waiting = [*server.waiting[-_MAX_WAITING:], (later, suspect)]
+
+
 def _other_page(seen: SeenPages, answer: Wording, suspect: Visit) -> str | None:
-    urls = seen.unlike(answer, suspect.rung)
-    return next((x for x in urls if x != suspect.url and not (acts(x) or signs_out(x))), None)
+    """Return a URL that gave another page. If a query names the suspect, it differs only there."""
+    urls = [x for x in seen.unlike(answer, suspect.rung) if x != suspect.url and may_repeat(x)]
+    if naming_parameter(suspect.url):
+        urls = [x for x in urls if section_of(x) == section_of(suspect.url)]
+    return next(iter(urls), None)
 
 
 def _visit(climb: Climb, url: str, analysis: PageAnalysis) -> Visit:

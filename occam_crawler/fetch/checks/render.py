@@ -26,7 +26,6 @@ from occam_crawler.urls.sign_outs import signs_out
 from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
 _MAY_LACK_MOST = (Doubt.UNFINISHED, Doubt.SHORT)
-_MAX_ANNOUNCED = 10_000
 _SEEN_BY_BROWSER = ("request:", "browser:")
 """They start the signal of a verdict that rests on what happened to the page in the browser."""
 _NO_PROOF = Additions(Finding.INCONCLUSIVE)
@@ -39,7 +38,6 @@ class RenderChecks:
         self._judge = judge
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         """For each layout, whose pages wait while one of them is checked."""
-        self._announced: set[tuple[str, str, float]] = set()
 
     def with_layout(self, climb: Climb, options: AnalysisOptions) -> AnalysisOptions:
         """Ask for the layout of a page that a render check may be made of."""
@@ -64,22 +62,13 @@ class RenderChecks:
                 await self._check(climb, raw, options, layout)
                 handling = self._handling(climb, layout)
         if known := self._hosts.server(climb.url).layouts.finding_for(layout, mask_urls(climb.url)):
-            self._go_by(climb, known)
+            self._checker.announce(climb, known)
         if handling is Handling.RENDER:
             return _as_thin(analysis)
         if handling is Handling.BELIEVE and not analysis.outcome.ok:
             whole = replace(options, is_whole=True)
             return await self._judge.analyse(climb, raw, whole, redirected=climb.current.redirected)
         return analysis
-
-    def _go_by(self, climb: Climb, check: Check) -> None:
-        """Announce a finding once for a site, as it may be remembered from another crawl."""
-        key = climb.site, check.subject, check.checked_at
-        if key not in self._announced:
-            if len(self._announced) >= _MAX_ANNOUNCED:
-                self._announced.clear()
-            self._announced.add(key)
-            self._checker.record(climb, check)
 
     def _handling(self, climb: Climb, layout: Layout) -> Handling:
         layouts, url = self._hosts.server(climb.url).layouts, mask_urls(climb.url)
@@ -92,7 +81,7 @@ class RenderChecks:
         earlier = self._hosts.server(climb.url).checks.of(CheckKind.RENDER, subject)
         known = earlier.evidence if earlier else {}
         rung = climb.plan.rung_for(Strategy.PLAYWRIGHT)
-        answer = await self._checker.fetch(CheckKind.RENDER, climb, climb.fetch_url, rung)
+        answer = await self._checker.fetch(CheckKind.RENDER, climb.target, climb.fetch_url, rung)
         try:
             found = await self._compare(raw, answer, options, layout, known.get("seen", ()))
         except Fault:

@@ -18,6 +18,7 @@ from occam_crawler.policy.checks.findings import Check
 from occam_crawler.policy.checks.server_checks import MAX_KNOWN, ServerChecks
 from occam_crawler.policy.sites.cheapest_rungs import MAX_PARTS, HostHabits
 from occam_crawler.policy.sites.pace import Pace
+from occam_crawler.policy.sites.recon import DAY
 from occam_crawler.store.state.clearances import ClearanceStore
 from occam_crawler.store.state.memory import BufferedSiteMemory
 from occam_crawler.urls.parsing import host_of, part_of, server_of
@@ -66,15 +67,25 @@ class HostRegistry:
         return self._host(host_of(url)).servers.get(server_of(url)) or ServerKnowledge()
 
     async def recall(self, url: str) -> None:
-        """Load what site memory has on a URL's server, unless that is done."""
+        """Load what site memory has on a URL's server, unless that is done.
+
+        A process that runs for days, as a server does, loads the checks' findings again each day.
+        """
         host, server = host_of(url), server_of(url)
-        if server not in self._host(host).servers:
+        known = self._host(host).servers.get(server)
+        if known is None:
             rungs, recon = await self._memory.recall(server, time.time(), MAX_PARTS)
-            checks = await self._memory.checks(server, time.time(), MAX_KNOWN)
-            known = ServerKnowledge(HostHabits(rungs), recon, ServerChecks(checks))
+            known = ServerKnowledge(HostHabits(rungs), recon, await self._read_checks(server))
             if kept := self._clearances.load(server, time.time()):
                 known.clearance = Clearance(server, *kept, is_restored=True)
             self._host(host).servers.setdefault(server, known)
+        elif time.time() > known.checks_read_at + DAY:
+            known.checks_read_at = time.time()
+            await self._memory.flush()
+            known.renew_checks(await self._read_checks(server))
+
+    async def _read_checks(self, server: str) -> ServerChecks:
+        return ServerChecks(await self._memory.checks(server, time.time(), MAX_KNOWN))
 
     def remember_check(self, url: str, check: Check) -> None:
         self.server(url).checks.add(check)

@@ -25,6 +25,7 @@ class ServerKnowledge:
     habits: HostHabits = field(default_factory=HostHabits)
     recon: Recon | None = None
     checks: ServerChecks = field(default_factory=ServerChecks)
+    checks_read_at: float = field(default_factory=time.time)
     recon_is_new: bool = False
     clearance: Clearance | None = None
     _clearance_worked: bool = False
@@ -34,6 +35,10 @@ class ServerKnowledge:
     @cached_property
     def layouts(self) -> Layouts:
         return Layouts(self.checks)
+
+    def renew_checks(self, checks: ServerChecks) -> None:
+        """Start again from the findings that have not expired, with a new allowance of checks."""
+        self.checks, self.layouts = checks, Layouts(checks)
 
     def clearance_for(self, climb: Climb) -> Clearance | None:
         """Return the clearance for a plan. One from a signed-in browser needs that same session."""

@@ -12,6 +12,7 @@ from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.page.response import RawResponse
 from occam_crawler.policy.attempts import AccessAttempt
+from occam_crawler.policy.checks.findings import CheckKind
 from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.verdict.outcomes import AccessOutcome
@@ -77,7 +78,8 @@ class Target:
     is_sitemap: bool = False
     is_robots: bool = False
     """A robots.txt behind a wall."""
-    is_check: bool = False
+    check: CheckKind | None = None
+    """The check that it is asked for by."""
     wants_file: bool = False
     """The body is wanted even if it is no web page."""
     fallbacks: tuple[str, ...] = ()
@@ -97,7 +99,12 @@ class Target:
     @property
     def is_unrecorded(self) -> bool:
         """Whether it is the crawler's own request, whose one attempt is judged and not recorded."""
-        return self.is_robots or self.is_check
+        return self.is_robots or self.check is not None
+
+    @property
+    def waits_for_controls(self) -> bool:
+        """Whether it is held back during a control check, which needs only robots.txt itself."""
+        return not self.is_robots and self.check is not CheckKind.CONTROL
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,8 @@ class LadderController:
         request.dont_filter = climb.original.dont_filter
         await self._hosts.recall(climb.url)
         if climb.current.strategy is None:
-            if await self.controls.before_attempt(climb):
+            await self.controls.wait_for_check(climb)
+            if await self.controls.is_wait_a_wall(climb):
                 self._take_for_a_wall(climb)
             rung = climb.current.strategy = self._choose_rung(request, climb)
             request.meta[STRATEGY] = rung.value

@@ -66,7 +66,7 @@ class PacingMiddleware:
             earlier = sum(attempt.outcome.row.move is Move.WAIT for attempt in attempts)
             base = climb.plan.delay_seconds * climb.plan.patience(climb.strategy)
             wait = backoff(base, earlier + 1) if wait is None else wait
-            is_check = climb.target.is_check
+            is_check = climb.target.check is not None
             pace.pause(wait, now, fresh_url=not (earlier or is_check))
             pace.is_down = self._tells_outages and response.status == 503
             if not is_check:

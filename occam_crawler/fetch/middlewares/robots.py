@@ -148,9 +148,8 @@ class RobotsMiddleware:
             is_challenge = wall.reason == Reason.JS_CHALLENGE and climb.plan.may_climb_to_browser
             if is_challenge and means == _Means():
                 means = _Means(climb.plan.rung_for(Strategy.PLAYWRIGHT))
-            if (
-                is_challenge and answer.fault and means in answer.tried
-            ):  # No page will climb for it.
+            if is_challenge and answer.fault and means in answer.tried:
+                # No page will climb for it.
                 means = _Means(climb.plan.rung_for(Strategy.STEALTH), *means[1:])
             if origin not in self._loading:
                 if means in answer.tried or means.rung.needs_person:

@@ -90,14 +90,19 @@ def symptom_of(verdict: AccessOutcome) -> Symptom | None:
     return _SYMPTOMS.get(verdict.reason)
 
 
+def is_transient(verdict: AccessOutcome) -> bool:
+    """Say whether a failure is an error or a named wait, which the next request may not meet."""
+    return symptom_of(verdict) not in (None, *WALLS)
+
+
 def is_unavailable(verdict: AccessOutcome) -> bool:
     """Say whether a status, with no wall in its body, says that the site cannot answer now."""
-    return verdict.http_status in GATEWAY_STATUSES and symptom_of(verdict) not in (None, *WALLS)
+    return verdict.http_status in GATEWAY_STATUSES and is_transient(verdict)
 
 
 def has_failed_before(earlier: Sequence[AccessAttempt]) -> bool:
     """Say whether a URL's last attempt was an error, or has been waited out."""
-    return bool(earlier) and symptom_of(earlier[-1].outcome) not in (None, *WALLS)
+    return bool(earlier) and is_transient(earlier[-1].outcome)
 
 
 def is_due_now(
@@ -154,6 +159,16 @@ def read_control(control: AccessOutcome, failure: AccessOutcome, *, had_clearanc
         return Finding.INCONCLUSIVE
     is_outage = symptom in _OF_AN_OUTAGE or is_unavailable(control)
     return Finding.OUTAGE if is_outage else Finding.RATE_LIMIT
+
+
+def read_past_cache(
+    control: AccessOutcome, failure: AccessOutcome, *, had_clearance: bool
+) -> Finding:
+    """Return what a control with a new parameter shows. A new refusal may be of that parameter."""
+    finding = read_control(control, failure, had_clearance=had_clearance)
+    is_same = control.http_status in (failure.http_status, 429)
+    is_proof = finding is Finding.OUTAGE or (finding is Finding.RATE_LIMIT and is_same)
+    return finding if is_proof else Finding.OWN_REFUSAL
 
 
 def read_repeat(repeat: AccessOutcome, failure: AccessOutcome) -> Finding:

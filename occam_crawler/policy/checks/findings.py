@@ -92,6 +92,9 @@ class Check:
     evidence: dict[str, Any] = field(default_factory=dict)
     """What other pages are compared with, as JSON holds it."""
 
+    def has_expired(self, now: float) -> bool:
+        return now > self.checked_at + CHECK_LIFETIME
+
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         named = {"kind": CheckKind(data["kind"]), "finding": Finding(data["finding"])}

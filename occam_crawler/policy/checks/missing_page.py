@@ -13,7 +13,14 @@ from occam_crawler.policy.checks.wording import Pattern, Wording
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.login import looks_like_sign_in
 from occam_crawler.urls.parsing import host_of, is_app_route, query_of
-from occam_crawler.urls.sections import has_home_path, is_home, name_of, place_of, route_of
+from occam_crawler.urls.sections import (
+    has_home_path,
+    is_home,
+    name_of,
+    naming_parameter,
+    place_of,
+    route_of,
+)
 from occam_crawler.verdict.outcomes import AccessOutcome, Reason
 
 # On saved real pages, 6% of the successes were so short and unsure, and 8 of the 9 false ones.
@@ -27,8 +34,11 @@ _AS_MISSING, _LED_HOME = MARKERS = "site:same_as_missing_page", "site:led_to_hom
 
 SOFT = (Finding.SOFT_404, Finding.HOME_FOR_MISSING)
 """The findings that come with a `MissingAnswer`."""
-UNSETTLED = (Finding.INCONCLUSIVE, Finding.ALL_ALIKE, Finding.WALL_FOR_MISSING)
+UNANSWERED = (Finding.INCONCLUSIVE, Finding.WALL_FOR_MISSING)
+UNSETTLED = (*UNANSWERED, Finding.ALL_ALIKE)
 """Those that may be otherwise in an hour."""
+MAX_UNANSWERED = 2
+"""For one section, in an hour."""
 
 
 class Suspicion(Enum):
@@ -55,7 +65,7 @@ LIMITS = {
 }
 """No further section of a server is asked about after so many, or so many that refused."""
 MAX_REQUESTS = 60
-"""For one server, in one process."""
+"""For one server, in one process and one day."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +108,12 @@ class Visit:
     @property
     def claims_to_be_home(self) -> bool:
         return bool(self.canonical and is_home(self.canonical)) and not is_home(self.url)
+
+    @property
+    def may_be_default_item(self) -> bool:
+        """Whether it is too long for a notice, at a script that may show a real item for any id."""
+        is_long = self.verdict.word_count_estimate > _FEW_WORDS
+        return is_long and naming_parameter(self.url) is not None
 
     @property
     def is_named_by_its_url(self) -> bool:
@@ -165,7 +181,8 @@ class SeenPages:
     def add(self, page: Visit, *, renews_home: bool = False) -> None:
         """Take note of a page that stands. A crawl keeps the first home page, to tell an outage."""
         route = route_of(page.url)
-        is_directory = route.endswith("/") or place_of(page.url) != route.lower()
+        is_index = route.endswith("/") or place_of(page.url) != route.lower()
+        is_directory = is_index and not naming_parameter(page.url)
         if not (is_home(page.url) or (page.is_seed and is_directory)):
             self.add_other(page.url, page.rung, page.wording)
         elif renews_home and place_of(page.url) in self.homes:
@@ -199,12 +216,15 @@ def _language_in(tag: str) -> str:
 
 def finding_of_refusal(verdict: AccessOutcome) -> Finding | None:
     """Return what the verdict on a URL that cannot exist shows, or None if it is a page."""
-    final = verdict.final_url or ""
     if verdict.reason == Reason.NOT_FOUND:
         return Finding.HONEST_404
-    if verdict.is_wall or looks_like_sign_in(final) or _LEADS_BACK.search(query_of(final)):
+    if verdict.is_wall or (verdict.final_url and _is_sign_in(verdict.final_url)):
         return Finding.WALL_FOR_MISSING
     return None if verdict.ok else Finding.INCONCLUSIVE
+
+
+def _is_sign_in(url: str) -> bool:
+    return looks_like_sign_in(url) or _LEADS_BACK.search(query_of(url)) is not None
 
 
 @dataclass(frozen=True)
@@ -221,6 +241,8 @@ class MissingAnswer:
     is_home: bool = False
     is_app: bool = False
     """It came over http, and its scripts may draw another page for each URL."""
+    is_by_query: bool = False
+    """It was asked for by a made-up value of a parameter, and not by a made-up path."""
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -239,9 +261,12 @@ class MissingAnswer:
         place = place_of(page.url)
         if is_home(page.url) or place in (self.landing, self.canonical):
             return True
-        if self.is_home:
-            return page.is_seed or has_home_path(page.url) or self._is_index(place)
-        return page.is_named_by_its_url or (self._is_index(place) and not query_of(page.url))
+        if not self.is_home:
+            return page.is_named_by_its_url or (self._is_index(place) and not query_of(page.url))
+        if self.is_by_query and page.is_named_by_its_url:
+            return True  # It is the page that the script shows by default.
+        url = page.url if self.is_by_query else page.url.partition("?")[0]
+        return page.is_seed or has_home_path(url) or self._is_index(place_of(url))
 
     def _is_index(self, place: str) -> bool:
         return f"{self.directory}/".startswith(f"{place}/")

@@ -12,8 +12,6 @@ from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
 
 MOVES_LAYOUT = (Finding.ADDS_CONTENT, Finding.ADDS_VALUE, Finding.ADDS_LINKS)
 
-_PAGES_PER_CHECK = 40
-"""So many pages earn their server one more check, which keeps a large site's under 3%."""
 _MAX_FAILURES_OF_LAYOUT, _MAX_FAILURES_IN_A_ROW = 2, 4
 _MAX_HELD = 5000
 """The most layouts that are counted for one server."""
@@ -28,6 +26,8 @@ class _Rule(NamedTuple):
     """The check waits until the layout has had so many."""
     allowance: int = 10
     """It is made only while the server has had fewer checks, or its pages have earned more."""
+    pages_per_check: int = 50
+    """So many of the server's pages earn one check."""
     agreeing: int = 1
     """So many pages must gain nothing before the others are believed. One may be an empty list."""
 
@@ -41,6 +41,10 @@ _RULES = {
     Doubt.EMPTY_BOX: _Rule("page", is_for_one_page=False, allowance=2),
     Doubt.SCRIPTS: _Rule("page", is_for_one_page=False, layouts_pages=5),
 }
+_LARGE_LAYOUT = _Rule(
+    "page", is_for_one_page=False, layouts_pages=40, allowance=15, pages_per_check=34
+)
+"""Small layouts cannot use up this one's room. 1 in 34 keeps a large site's checks under 3%."""
 _QUESTIONS = tuple(dict.fromkeys(rule.question for rule in _RULES.values()))
 
 
@@ -58,12 +62,8 @@ def subject_of(layout: Layout) -> str:
     return f"{layout.key} {_RULES[layout.doubt].question}"
 
 
-def moved_layout(check: Check) -> str | None:
-    """Return the key of the layout that a check has moved to the browser, if it has moved one."""
-    return _layout_of(check) if check.finding in MOVES_LAYOUT else None
-
-
-def _layout_of(check: Check) -> str:
+def layout_of(check: Check) -> str:
+    """Return the key of the layout that a render check is about."""
     return check.subject.partition(" ")[0]
 
 
@@ -100,8 +100,8 @@ class Layouts:
     def _take_stock(self) -> None:
         final = (*MOVES_LAYOUT, Finding.ADDS_NOTHING)
         checks = self._checks.of_kind(CheckKind.RENDER)
-        self.settled = frozenset(_layout_of(check) for check in checks if check.finding in final)
-        self.has_moved = any(map(moved_layout, checks))
+        self.settled = frozenset(layout_of(check) for check in checks if check.finding in final)
+        self.has_moved = any(check.finding in MOVES_LAYOUT for check in checks)
 
     def count_page(self, layout: Layout) -> None:
         self._pages += 1
@@ -162,7 +162,7 @@ class Layouts:
 
     def _keeps_failing(self, layout: Layout) -> bool:
         failures = self._failures_of[layout.key]
-        is_small = self._pages_of[layout.key] < _PAGES_PER_CHECK
+        is_small = self._pages_of[layout.key] < _LARGE_LAYOUT.layouts_pages
         return failures >= _MAX_FAILURES_OF_LAYOUT or (
             is_small and self._failures_in_a_row >= _MAX_FAILURES_IN_A_ROW
         )
@@ -172,11 +172,12 @@ class Layouts:
         made, pages = self._checks.requests[CheckKind.RENDER], self._pages_of[layout.key]
         rules = [_RULES[layout.doubt]]
         if not is_read_alone:
-            rules.append(_RULES[Doubt.SCRIPTS])
-            if pages and pages % _PAGES_PER_CHECK == 0:
-                return True  # Small layouts may have used up what this one has earned.
-        earned = self._pages // _PAGES_PER_CHECK
-        return any(pages >= r.layouts_pages and made < max(r.allowance, earned) for r in rules)
+            rules += [_RULES[Doubt.SCRIPTS], _LARGE_LAYOUT]
+        return any(
+            pages >= rule.layouts_pages
+            and made < max(rule.allowance, self._pages // rule.pages_per_check)
+            for rule in rules
+        )
 
     def _mostly_needs_browser(self) -> bool:
         findings = [check.finding for check in self._checks.of_kind(CheckKind.RENDER)]

@@ -17,6 +17,7 @@ _MAX_FRUITLESS_REQUESTS = 30
 """For checks that find nothing wrong with a server. Every ten pages served earn one back."""
 _EARNED_BY_A_PAGE = 0.1
 _ENOUGH_FOR_ALL_STEPS = 22
+"""With fewer requests left, a refusal of a known kind gets one control instead of three."""
 _KEPT_FOR_WALLS = 15
 """A site's broken pages may not use up the checks that keep stealth out of a rate limit."""
 _LONGEST_BAN = 3600.0
@@ -49,6 +50,11 @@ class Failure:
         signed_in = f" as {self.session}" if self.session else ""
         return f"{self.verdict.http_status or self.verdict.reason}{signed_in}"
 
+    @property
+    def is_of_pages_data(self) -> bool:
+        """Whether a request of the page's scripts failed. Only a browser makes those."""
+        return any(signal.startswith("request:") for signal in self.verdict.signals)
+
     def subject(self, witness: Witness) -> str:
         """Return a name for the failures that one check explains."""
         return f"{self.kind} beside {part_of(witness.url)}"
@@ -80,6 +86,11 @@ class ServerHealth:
         self._own_kinds: set[str] = set()
         self._own_in_a_row: dict[str, Counter[str]] = {}
         """By directory and kind, since the directory last served a page."""
+        self._walls_in_a_row = 0
+        self._control_due_at = _OWN_TO_BE_WALLED
+        """So many walls in a row get a control, whatever is known and whatever is left."""
+        self._cleared_walls: set[str] = set()
+        """The labels of the walls that a browser passed, and was given a clearance for."""
         self._last_trouble: tuple[Finding, float] | None = None
         self._recovered_at: float | None = None
 
@@ -88,10 +99,15 @@ class ServerHealth:
         if not witness.rung.needs_person:
             self.witnesses.add(witness)
         self.has_served = True
+        self._walls_in_a_row, self._control_due_at = 0, _OWN_TO_BE_WALLED
         self._own_in_a_row.pop(part_of(witness.url), None)
         self._requests_left = min(self._requests_left + _EARNED_BY_A_PAGE, _MAX_FRUITLESS_REQUESTS)
         if was_down:
             self._recovered_at = witness.served_at
+
+    def cleared(self, earlier: Sequence[AccessAttempt]) -> None:
+        """Take note of the walls that a URL met before a browser earned a clearance."""
+        self._cleared_walls.update(each.outcome.label for each in earlier if each.outcome.row.wall)
 
     def count(self, symptom: Symptom | None, sent_at: float, now: float) -> None:
         """Count the failures in a row. An answer to an earlier request does not end the row."""
@@ -103,6 +119,7 @@ class ServerHealth:
         if is_later:
             names_wait = symptom is Symptom.NAMED_WAIT
             self._waits_named = self._waits_named + 1 if names_wait else 0
+        self._walls_in_a_row += symptom in control.WALLS
         if symptom:
             self._failed_at = now
 
@@ -142,27 +159,43 @@ class ServerHealth:
 
     def is_walled(self, failure: Failure) -> bool:
         """Say whether a directory refuses every URL so, and more checks would only add load."""
-        own = self._own_in_a_row.get(part_of(failure.url), Counter())
-        return failure.symptom in control.WALLS and own[failure.kind] >= _OWN_TO_BE_WALLED
+        if failure.symptom not in control.WALLS or self._is_control_overdue:
+            return False
+        own = self._own_in_a_row.get(part_of(failure.url), Counter())[failure.kind]
+        return own >= _OWN_TO_BE_WALLED and not self.witnesses.has_sibling_of(failure.url)
+
+    @property
+    def _is_control_overdue(self) -> bool:
+        """Whether the walls in a row have doubled since the last check, as they do in a ban."""
+        return self._walls_in_a_row >= self._control_due_at
 
     def refuses_some(self, failure: Failure) -> bool:
         """Say whether such a failure has been found to be a path's own."""
         return failure.kind in self._own_kinds
 
     def witness_for(self, failure: Failure) -> Witness | None:
-        """Return the URL to ask for. One that had a clearance shows nothing about a challenge."""
-        is_wall = failure.symptom in control.WALLS
-        since = failure.seen_at - _LONGEST_BAN if is_wall else 0.0
-        witness = self.witnesses.best_for(failure.url, failure.rung, failure.session, since)
-        may_have_expired = witness is not None and (witness.had_clearance or witness.is_stored)
-        return None if may_have_expired and failure.symptom is Symptom.CHALLENGE else witness
+        """Return the URL to ask for, or None if none could show anything."""
+        since = failure.seen_at - _LONGEST_BAN if failure.symptom in control.WALLS else 0.0
+        witness = self.witnesses.best_for(
+            failure.url, failure.rung, failure.session, since, in_browser=failure.is_of_pages_data
+        )
+        return None if witness and self._may_have_expired(witness, failure) else witness
+
+    def _may_have_expired(self, witness: Witness, failure: Failure) -> bool:
+        """Say whether a wall may only mean that the clearance which a witness had has ended."""
+        if failure.symptom is Symptom.CHALLENGE:
+            return witness.had_clearance or witness.is_stored
+        is_known_wall = failure.verdict.label in self._cleared_walls
+        return witness.had_clearance and is_known_wall and not failure.rung.uses_browser
 
     def may_spend(self, failure: Failure) -> bool:
-        kept = 0 if failure.symptom in control.WALLS else _KEPT_FOR_WALLS
-        return self._requests_left >= kept + len(control.STEPS[failure.symptom])
+        needed = len(control.STEPS[failure.symptom])
+        if failure.symptom in control.WALLS:
+            return self._requests_left >= needed or self._is_control_overdue
+        return self._requests_left >= _KEPT_FOR_WALLS + needed
 
-    def spend(self) -> None:
-        self._requests_left -= 1
+    def spend(self, requests: int) -> None:
+        self._requests_left = max(self._requests_left - requests, 0)
 
     def steps_for(
         self, failure: Failure, witness: Witness, earlier: Sequence[AccessAttempt]
@@ -184,6 +217,7 @@ class ServerHealth:
     def conclude(self, failure: Failure, witness: Witness, finding: Finding, now: float) -> Finding:
         """Take in a check's finding, and return it in the light of the server's past."""
         finding = self.interpret(finding, now)
+        self._control_due_at = max(2 * self._walls_in_a_row, _OWN_TO_BE_WALLED)
         if finding is Finding.OWN_REFUSAL:
             self._own_kinds.add(failure.kind)
             self._own_refusals[failure.subject(witness)] = now

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from occam_crawler.masking import secrets_in
+from occam_crawler.masking import mask_urls
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.actions import acts
 from occam_crawler.urls.parsing import part_of, path_of
@@ -28,8 +28,8 @@ class Witness:
 
 
 def may_repeat(url: str) -> bool:
-    """Say whether the crawler may ask for a URL of its own accord."""
-    return not (acts(url) or signs_out(url) or secrets_in(url))
+    """Say whether the crawler may ask for a URL of its own accord, and note it in site memory."""
+    return not (acts(url) or signs_out(url)) and mask_urls(url) == url
 
 
 class Witnesses:
@@ -56,8 +56,18 @@ class Witnesses:
         for group in self._groups.values():
             group[:] = [each for each in group if each.short_text != short_text]
 
+    def has_sibling_of(self, url: str) -> bool:
+        """Say whether another URL of the same first directory has worked."""
+        return any(part == part_of(url) and group for (part, _, _), group in self._groups.items())
+
     def best_for(
-        self, url: str, rung: Strategy, session: str | None, served_since: float
+        self,
+        url: str,
+        rung: Strategy,
+        session: str | None,
+        served_since: float,
+        *,
+        in_browser: bool,
     ) -> Witness | None:
         """Return the one most like a refused URL, since a limit may cover only some of a site.
 
@@ -70,6 +80,7 @@ class Witnesses:
             if each.session == session
             and each.served_at >= served_since
             and (rung.is_stealth or not each.rung.is_stealth)
+            and (each.rung.uses_browser or not in_browser)
             and may_repeat(each.url)
         ]
 
@@ -83,4 +94,4 @@ class Witnesses:
 
 
 def _folders(url: str) -> set[PurePosixPath]:
-    return set(PurePosixPath(path_of(url).partition("?")[0]).parents)
+    return set(PurePosixPath(path_of(url)).parents)
