@@ -122,6 +122,21 @@ def cookieconsent(shell):
     return shell.replace("</body>", f"{scripts}</body>")
 
 
+def static_pages(articles, edit):
+    """Serve pages that are whole without scripts, after `edit` has added some to each."""
+    pages = {path: edit(html) for path, html in content.as_html(articles).items()}
+    return nginx(pages, npm_files())
+
+
+def vue_price(page):
+    """Add a fare of $0.00 to a page, and a Vue component that puts the real one in its place."""
+    component = "{data: () => ({fare: 12.5}), template: 'The fare is ${{ fare.toFixed(2) }}'}"
+    scripts = f"""<script src="/npm/vue/dist/vue.global.prod.js"></script>
+        <script>Vue.createApp({component}).mount("#fare")</script>"""
+    page = page.replace("</h1>", '</h1><p id="fare">The fare is $0.00</p>')
+    return page.replace("</body>", f"{scripts}</body>")
+
+
 @contextmanager
 def wordpress_in_maintenance(pages=None):
     """WordPress as it is during an update, when it needs no database. nginx serves `pages`."""

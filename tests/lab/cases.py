@@ -11,6 +11,7 @@ from tests.lab.servers import apache, files, haproxy, nginx, varnish
 from tests.lab.trial import Case
 from tests.support import documents
 from tests.support.crawling import OK
+from tests.support.pages import document
 from tests.support.web import free_port
 
 FORBIDDEN = "hard_block/forbidden"
@@ -79,6 +80,11 @@ def nginx_with_limit_req():
 
 def nginx_with_dead_links(rules):
     return nginx(as_html(site(FEW, DEAD)), rules)
+
+
+def nginx_with_notice():
+    notice = document("Wps", "<h1>Wps</h1><p>Mae'r dudalen hon wedi hwylio i ffwrdd am byth.</p>")
+    return nginx(as_html(site(FEW, DEAD)) | {"/wps": notice}, "error_page 404 =200 /wps;")
 
 
 def pdf_viewers():
@@ -194,6 +200,15 @@ OUTAGES = [
         allows_stealth=False,
     ),
     Case(
+        "django-database",
+        ("django",),
+        "Every page is a 500 for 10 s after the home page",
+        partial(django, site(FEW), down_seconds=10),
+        real(FEW),
+        allows_stealth=False,
+        finding="outage",
+    ),
+    Case(
         "varnish-dead-backend",
         ("varnish",),
         "Its backend is down",
@@ -217,6 +232,15 @@ APPS = [
         "An empty shell, whose API answers 200, 404, 401 or 500",
         react_with_failing_api,
         real(FEW) | {"/old-fares": NOT_FOUND, "/orders": LOGIN, "/fares": "network_error/http_500"},
+    ),
+    Case(
+        "vue-price",
+        ("vue",),
+        "A component replaces the `$0.00` of a whole page",
+        partial(applications.static_pages, site(FEW), applications.vue_price),
+        real(FEW),
+        not_content=("$0.00",),
+        finding="adds_value",
     ),
     Case("vue", ("vue",), "An empty shell", partial(vite_app, "vue", site(FEW)), real(FEW)),
     Case(
@@ -252,6 +276,15 @@ WIDGETS = [
         partial(vite_app, "react", site(FEW, paragraphs=0), edit=cookieconsent),
         real(FEW),
         not_content=("cookies",),
+    ),
+    Case(
+        "cookieconsent-static",
+        ("vanilla-cookieconsent",),
+        "Its dialog over pages that need no browser",
+        partial(applications.static_pages, site(MANY), cookieconsent),
+        real(MANY),
+        not_content=("cookies",),
+        finding="adds_nothing",
     ),
     Case(
         "altcha-automatic",
@@ -290,6 +323,14 @@ NO_PAGES = [
         "Dead links redirect to `/`",
         partial(nginx_with_dead_links, "error_page 404 = @home; location @home { return 302 /; }"),
         real(FEW) | each(DEAD, NOT_FOUND),
+    ),
+    Case(
+        "nginx-error-page",
+        ("nginx",),
+        "`error_page` gives dead links a notice in Welsh, with status 200",
+        nginx_with_notice,
+        real(FEW) | each(DEAD, NOT_FOUND),
+        finding="soft_404",
     ),
     Case(
         "angular-wildcard",

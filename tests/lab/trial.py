@@ -27,6 +27,8 @@ class Case:
     allows_stealth: bool = True
     not_content: tuple[str, ...] = ()
     """Phrases that no saved page may have."""
+    finding: str | None = None
+    """What a check must have found."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,12 @@ class Trial:
         return self.out.site("127.0.0.1")["checks"]
 
     def mistakes(self):
-        found = (self._wrong_verdicts(), self._wrong_pages(), self._unqueued(), self._bad_manners())
-        return list(chain(*found))
+        results = self._wrong_verdicts(), self._wrong_pages(), self._unqueued()
+        return list(chain(*results, self._missing_finding(), self._bad_manners()))
+
+    def _missing_finding(self):
+        if self.case.finding and self.case.finding not in [x["finding"] for x in self.checks]:
+            yield f"no check found {self.case.finding}"
 
     def _wrong_verdicts(self):
         found = {path: label(line) for path, line in self.lines.items()}

@@ -1,12 +1,14 @@
 """A Django site with its admin and allauth. Arguments: PORT PAGES_AS_JSON OPTIONS_AS_JSON.
 
 Options: `rate` is django-ratelimit's limit for all pages together, as in "4/2s". Maintenance mode
-starts once the page `maintenance_after` has been served. Pages under /members/ need a sign-in.
+starts once the page `maintenance_after` has been served. The database is lost for `down_seconds`
+after the first page. Pages under /members/ need a sign-in.
 """
 
 import json
 import secrets
 import sys
+import time
 
 import django
 from django.conf import settings
@@ -56,13 +58,19 @@ def routes():
     # These modules need the settings.
     from django.contrib import admin
     from django.contrib.auth.decorators import login_required
+    from django.db import OperationalError
     from django.http import HttpResponse
     from django.urls import include, path
     from django_ratelimit.decorators import ratelimit
     from maintenance_mode.core import set_maintenance_mode
 
+    served_at = []
+
     @ratelimit(group="pages", key="ip", rate=options.get("rate"))
     def page(request):
+        if served_at and time.time() < served_at[0] + options.get("down_seconds", 0):
+            raise OperationalError("database is locked")
+        served_at.append(time.time())
         if request.path == options.get("maintenance_after"):
             set_maintenance_mode(True)
         return HttpResponse(pages[request.path])
