@@ -7,16 +7,18 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from turbohtml import Document
+from turbohtml import Document, Element
 from turbohtml.extract import MicrodataItem
 
 from occam_crawler.about import NAME
 from occam_crawler.page.linked_data import DECODER, values_in
+from occam_crawler.page.usage import directives_in
 
 _ASSIGNED = re.compile(r'=\s*(?=\{\s*"|\[\s*\{\s*")')
 _VARIABLE = re.compile(r"""([\w$]+)["']?\]?\s*$""")
 _WRAPPING = re.compile(r"\A(?:\s+|//|/\*|\*/|<!--|<!\[CDATA\[)*+")
 """The comment or the CDATA that old templates put around a script's JSON."""
+_A_CRAWLER = re.compile(r"bot\b")
 _OPEN_ENDED = 20
 
 
@@ -52,10 +54,11 @@ class Declared:
         return [*self.every_meta.get("robots", ()), *self.every_meta.get(NAME, ())]
 
     @property
-    def is_noindex(self) -> bool:
-        """It asks all crawlers, or one such as `googlebot`, to keep it out of their indexes."""
-        said = (each for name, every in self.every_meta.items() if "bot" in name for each in every)
-        return any("noindex" in content.lower() for content in said)
+    def directives_to_any_crawler(self) -> list[str]:
+        """The directives for all crawlers, for this one, and for another such as `googlebot`."""
+        others = filter(_A_CRAWLER.search, self.every_meta)
+        said = [*self.robots, *(content for name in others for content in self.every_meta[name])]
+        return [directive for content in said for directive in directives_in(content)]
 
     @property
     def generators(self) -> list[str]:
@@ -165,14 +168,18 @@ def _meta_tags(document: Document) -> dict[str, list[str]]:
     """A tag may have two names, as in `<meta name=title property=og:title>`."""
     found: dict[str, list[str]] = {}
     for tag in document.select("meta[content]"):
-        name, other = tag.attr("name"), tag.attr("property")
-        name = (name or other or tag.attr("itemprop") or tag.attr("http-equiv") or "").lower()
-        content = tag.attr("content") or ""
+        name, other = _name_in(tag, "name"), _name_in(tag, "property")
+        name = name or other or _name_in(tag, "itemprop") or _name_in(tag, "http-equiv")
+        content = (tag.attr("content") or "").strip()
         if name:
             found.setdefault(name, []).append(content)
-        if other and other.lower() != name:
-            found.setdefault(other.lower(), []).append(content)
+        if other and other != name:
+            found.setdefault(other, []).append(content)
     return found
+
+
+def _name_in(tag: Element, attribute: str) -> str:
+    return (tag.attr(attribute) or "").strip().lower()
 
 
 def _objects_in(values: list[Any]) -> list[tuple[dict[str, Any], str]]:

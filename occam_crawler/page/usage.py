@@ -27,6 +27,8 @@ _DIRECTIVES = {
     "noimageai": (),
 }
 _WITH_A_VALUE = ("max-", "unavailable_after")
+_A_LIMIT = re.compile(r"max-[\w-]+\s*:\s*[\w-]*")
+"""The `none` of `max-image-preview: none` is no directive."""
 _SIGNAL = re.compile(rf"(?<![\w-])({'|'.join(PURPOSES)})\s*=\s*(yes|no)\b", re.IGNORECASE)
 
 
@@ -68,6 +70,10 @@ def directives_in(text: str) -> Iterator[str]:
     return (word for word in robots_words(text) if word in _DIRECTIVES)
 
 
+def says_noindex(directives: Iterable[str]) -> bool:
+    return any(each in ("noindex", "none") for each in directives)
+
+
 def robots_words(text: str) -> Iterator[str]:
     """Read a <meta> tag's content or a header, in which `NAME:` starts one crawler's own."""
     for header in text.lower().split("\n"):
@@ -81,7 +87,7 @@ def _words_in_one(text: str) -> Iterator[str]:
         if colon and not agent.startswith(_WITH_A_VALUE) and " " not in agent:
             is_ours, part = agent in (NAME, "*", "robots"), rest
         if is_ours:
-            yield from part.split()
+            yield from _A_LIMIT.sub("", part).replace(";", " ").split()
 
 
 def directives_in_headers(headers: Mapping[str, str]) -> list[str]:

@@ -12,6 +12,7 @@ from itertools import islice
 
 from occam_crawler.page.forms import PASSWORD
 from occam_crawler.page.page import Page
+from occam_crawler.page.usage import says_noindex
 from occam_crawler.page.words import count_words, fold, printable
 from occam_crawler.verdict.form_signals import has_form_to_fill, sign_in_signals
 from occam_crawler.verdict.markers import Markers, Wall
@@ -216,7 +217,7 @@ class Evidence:
         captcha = self.cases[Wall.CAPTCHA]
         if captcha.points and not captcha.structural and has_form_to_fill(self._content):
             captcha.points = 0  # It guards that form.
-        self.is_noindex = self._page.declared.is_noindex
+        self.is_noindex = says_noindex(self._page.declared.directives_to_any_crawler)
         if self.is_noindex:
             for case in self.cases.values():
                 if case.points >= WEAK and case.wall is not Wall.SHELL:

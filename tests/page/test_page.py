@@ -7,6 +7,7 @@ from occam_crawler.page import normalising
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.selectors import Selectors
+from occam_crawler.page.usage import says_noindex
 from tests.support.pages import PROSE, document, prose
 
 URL = "http://a.test/kettle"
@@ -74,6 +75,11 @@ def test_a_generator_is_known_by_what_the_page_declares(head, generated_as):
     [
         ('<meta name=ROBOTS content="NOINDEX,nofollow">', True),
         ("<meta name=googlebot content=noindex>", True),
+        ('<meta name=" Robots " content=" NONE ">', True),
+        ('<meta name=robots content="noindex;follow">', True),
+        ('<meta name=robots content="index, max-image-preview: none">', False),
+        ('<meta name=robots content="max-image-preview:none noindex">', True),
+        ("<meta name=bottom-banner content=none>", False),
         (f'<meta data-id="{"x" * 90}" name=robots content=noindex>', True),
         ('<meta name=description content="When to use noindex">', False),
         ("<!-- <meta name=robots content=noindex> -->", False),
@@ -81,4 +87,12 @@ def test_a_generator_is_known_by_what_the_page_declares(head, generated_as):
 )
 def test_only_a_tag_for_crawlers_says_noindex(head, is_noindex):
     page = Page(RawResponse(URL, document("Kettle", SHOP, head).encode()))
-    assert page.declared.is_noindex is is_noindex
+    assert says_noindex(page.declared.directives_to_any_crawler) is is_noindex
+
+
+def test_the_space_around_a_meta_tags_name_and_content_is_no_part_of_them():
+    head = """<meta name=" " property=" og:type " content=" product "><meta name=author content=" ">
+        <meta name="author " content="Ann Roe"><meta name=tdm-reservation content=" 1">"""
+    declared = Page(RawResponse(URL, document("Kettle", SHOP, head).encode())).declared
+    assert (declared.kinds, declared.meta["author"]) == (["product"], "Ann Roe")
+    assert declared.meta["tdm-reservation"] == "1"

@@ -3,10 +3,10 @@
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.crawl.leased_urls import LeasedUrl
 from occam_crawler.crawl.standings import ORIGINS
-from occam_crawler.page.usage import directives_in_headers
+from occam_crawler.page.usage import directives_in_headers, says_noindex
 from occam_crawler.policy.traps.novelty import Finding, Novelty
 from occam_crawler.policy.traps.trials import Trials, is_miss
-from occam_crawler.policy.traps.views import disowned_by, lines_of, says_noindex
+from occam_crawler.policy.traps.views import disowned_by, lines_of
 from occam_crawler.store.links import Origin
 from occam_crawler.store.notes import Note, NoteKind
 from occam_crawler.urls.traps import (

@@ -7,6 +7,7 @@ it has been seen on another page.
 from collections.abc import Collection
 
 from occam_crawler.analysis.result import PageAnalysis
+from occam_crawler.page.usage import says_noindex
 from occam_crawler.policy.traps.page_lines import PageLines
 from occam_crawler.urls.parsing import identity
 
@@ -14,10 +15,6 @@ from occam_crawler.urls.parsing import identity
 def lines_of(url: str, page: PageAnalysis) -> PageLines:
     is_listing = page.metadata["page_type"] == "listing"
     return PageLines(url, page.title, page.markdown or "", page.links, is_listing)
-
-
-def says_noindex(directives: Collection[str]) -> bool:
-    return "noindex" in directives or "none" in directives
 
 
 def disowned_by(url: str, page: PageAnalysis, directives: Collection[str]) -> str | None:
