@@ -2,11 +2,9 @@
 
 import copy
 from collections.abc import Sequence
-from contextlib import suppress
 from enum import StrEnum
-from functools import cache, cached_property, partial
+from functools import cached_property
 
-import turbohtml
 from turbohtml import Document, Element
 
 from occam_crawler.masking import mask_text, mask_values, secrets_of_page
@@ -14,10 +12,7 @@ from occam_crawler.page import scripts
 from occam_crawler.page.content import Content
 from occam_crawler.page.declared import Declared
 from occam_crawler.page.embedded_files import file_in
-from occam_crawler.page.encoding import declared_charset
-from occam_crawler.page.frames import inline_frames
 from occam_crawler.page.landmarks import extract_content
-from occam_crawler.page.large_trees import LARGE_PAGE, mark_bulky
 from occam_crawler.page.layouts import structure_of
 from occam_crawler.page.links import next_in_header, with_legacy_query
 from occam_crawler.page.markup import Markup, read_markup
@@ -25,6 +20,7 @@ from occam_crawler.page.metadata import Metadata, Subject
 from occam_crawler.page.normalising import SeenBody, normalise_body
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.selectors import NO_SELECTORS, Selectors
+from occam_crawler.page.trees import Trees
 from occam_crawler.page.visible import VisiblePage, visible_body
 from occam_crawler.page.words import printable
 from occam_crawler.urls.hosts import same_site
@@ -63,54 +59,39 @@ class Page:
     ) -> None:
         self.response = response
         self.selectors = selectors
-        self._keeps_document, self._keeps_visible = keeps_document, keeps_visible
-        # Not a method, as `declared` holds it and a cycle would keep the tree until a collection.
-        self._whole = cache(partial(_parse, response))
+        self._trees = Trees(response, keeps_whole=keeps_document)
+        self._keeps_visible = keeps_visible
+        self._spare_body: Element | None = None
+        """A copy for `visible`, which is made before the content is cut out."""
 
-    @cached_property
+    @property
     def document(self) -> Document:
         """The whole tree, with its scripts and hidden parts. It is not to be changed."""
-        self._keeps_document = True  # From now on, a copy is quicker than another parse.
-        return self._whole()
+        return self._trees.whole()
 
     @cached_property
     def declared(self) -> Declared:
-        return Declared(self._first_tree, self._whole)
-
-    @cached_property
-    def _first_tree(self) -> Document:
-        """The tree that `declared` reads, before anything changes it."""
-        return self.document if self._keeps_document else _parse(self.response)
-
-    @cached_property
-    def _working_tree(self) -> Document:
-        """The tree that `markup` reads, `_seen` then normalises, and `content` uses up."""
-        tree = copy.copy(self._first_tree) if self._keeps_document else self._first_tree
-        inline_frames(tree)
-        if len(self.response.body) > LARGE_PAGE:
-            mark_bulky(tree)
-        return tree
+        return Declared(self._trees.first, self._trees.whole)
 
     @cached_property
     def markup(self) -> Markup:
-        declared, encoding = self.declared, (self._first_tree.encoding or "utf-8").lower()
-        return read_markup(self._working_tree, declared, encoding, self.response, self.selectors)
+        declared, encoding = self.declared, (self._trees.first.encoding or "utf-8").lower()
+        return read_markup(self._trees.working, declared, encoding, self.response, self.selectors)
 
     def structure(self) -> list[str]:
         """Return what it shares with its template's other pages. Ask before `content` is cut."""
         assert "_seen" not in vars(self)
-        return structure_of(self._working_tree, self.markup)
+        return structure_of(self._trees.working, self.markup)
 
     @cached_property
-    def _seen(self) -> tuple[SeenBody, Element | None]:
-        """The normalised body, and a copy for `visible` unless a part of the page is left out."""
-        markup, skip = self.markup, self.selectors.skip
-        seen = normalise_body(
-            self._working_tree, markup.inventory, rendered=self.response.rendered, skip=skip
+    def _seen(self) -> SeenBody:
+        """The working tree's body, once what a reader cannot see has been taken out of it."""
+        inventory, rendered, skip = (
+            self.markup.inventory,
+            self.response.rendered,
+            self.selectors.skip,
         )
-        if not self._keeps_visible or skip or markup.later_stories:
-            return seen, None
-        return seen, copy.copy(self._working_tree).select_one("body")
+        return normalise_body(self._trees.working, inventory, rendered=rendered, skip=skip)
 
     @cached_property
     def limit_passed(self) -> Limit | None:
@@ -123,16 +104,26 @@ class Page:
 
     @cached_property
     def content(self) -> Content:
-        seen, _ = self._seen
-        return extract_content(self._working_tree, seen, self.markup, self.selectors.content)
+        if self._keeps_visible:
+            self._spare_body = self._copy_of_seen_body()
+        return extract_content(self._trees.working, self._seen, self.markup, self.selectors.content)
 
     @cached_property
     def visible(self) -> VisiblePage:
         """All that a reader sees, whatever the selectors pick or skip."""
-        self._keeps_visible = True  # It is in time, unless the content has been cut out.
-        _, shared = self._seen
-        body = shared or visible_body(self.document, rendered=self.response.rendered)
+        is_cut = "content" in vars(self)
+        body = self._spare_body if is_cut else self._copy_of_seen_body()
+        if body is None:
+            body = visible_body(self.document, rendered=self.response.rendered)
         return VisiblePage(body, self.metadata["headline"] or "")
+
+    def _copy_of_seen_body(self) -> Element | None:
+        """Return None if that body lacks something that a reader sees."""
+        if self.selectors.skip or self.markup.later_stories:
+            return None
+        if self._seen.body.parent is None:  # It stands in for the body that a frameset lacks.
+            return None
+        return copy.copy(self._trees.working).select_one("body")
 
     @property
     def title(self) -> str | None:
@@ -245,20 +236,3 @@ class Page:
             path_of(self.response.url),
             headline or markup.title,
         )
-
-
-def _parse(response: RawResponse) -> Document:
-    charset = declared_charset(response.headers.get("content-type", ""))
-    with suppress(LookupError):  # The HTML standard has an unknown label ignored.
-        return _parse_as(response.body, "utf-8" if response.rendered else charset)
-    return _parse_as(response.body, None)
-
-
-def _parse_as(body: bytes, encoding: str | None) -> Document:
-    return turbohtml.parse(
-        body,
-        encoding=encoding,
-        detect_encoding=encoding is None,
-        positions=False,
-        allow_declarative_shadow_roots=False,
-    )

@@ -8,8 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from occam_crawler import judge_page
-from occam_crawler.page import large_trees
-from occam_crawler.page import page as parsing
+from occam_crawler.page import large_trees, trees
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.urls.parsing import normalise, normalise_links
@@ -131,7 +130,7 @@ BULK = {
 def test_a_page_that_is_read_in_pieces_gives_the_same(monkeypatch, bulk):
     body = f"<nav>Menu</nav><main><h1>Log</h1><aside>Aside</aside><script>x</script>{BULK[bulk]}"
     whole = judge_page(body, "http://a.test/")
-    monkeypatch.setattr(parsing, "LARGE_PAGE", 0)
+    monkeypatch.setattr(trees, "LARGE_PAGE", 0)
     monkeypatch.setattr(large_trees, "_SUBTREE_SIZE", 1000)
     in_pieces = judge_page(body, "http://a.test/")
     assert (in_pieces.markdown, in_pieces.links) == (whole.markdown, whole.links)
