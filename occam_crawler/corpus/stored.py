@@ -16,10 +16,10 @@ from occam_crawler.store.extracted import Extractions
 from occam_crawler.store.folder import DATABASE, CrawlFolder, read_about
 from occam_crawler.store.history import History
 from occam_crawler.store.lines import About
-from occam_crawler.store.main_html import remove_old_main_html
 from occam_crawler.store.notes import Notes
 from occam_crawler.store.outlines import Outlines
 from occam_crawler.store.page_files import PageFiles
+from occam_crawler.store.saved_extras import remove_old_extras
 from occam_crawler.store.seeds import Seeds
 from occam_crawler.store.sql.database import Database
 from occam_crawler.store.sql.reading import BATCH
@@ -58,7 +58,7 @@ class Corpus:
     async def rewrite_manifest(self) -> None:
         """Make the manifest and the saved files agree with the entries."""
         await self.folder.rewrite_manifest(stored.json async for stored in self.entries.all())
-        await remove_old_main_html(
+        await remove_old_extras(
             self.folder, (each.entry.saved async for each in self.entries.all())
         )
         # A process may have saved a page, and died before it could store its entry.

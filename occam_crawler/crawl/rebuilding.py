@@ -9,7 +9,7 @@ from occam_crawler.corpus.upkeep import check_files, conclude
 from occam_crawler.crawl.capturing.reanalysis import rewritten
 from occam_crawler.crawl.capturing.reconverting import first_text, ocr_once_read_more, rejudged
 from occam_crawler.crawl.concurrency import for_each
-from occam_crawler.crawl.rereading import reread
+from occam_crawler.crawl.rereading import analyse_saved_page
 from occam_crawler.crawl.saved_views import unmark_own_pages
 from occam_crawler.crawl.templating import Templates
 from occam_crawler.fetch.ladder.config import LadderConfig
@@ -65,7 +65,7 @@ async def _rebuild_one(
     line = capture.line
     if line.worker != corpus.worker and not corpus.files.is_intact(line):
         return "elsewhere"
-    new = await reread(corpus, config.plans, workers, capture)
+    new = await analyse_saved_page(corpus, config.plans, workers, capture)
     if not new:
         return "failed"
     if not new.outcome.ok and ocr_once_read_more(line.final_access_outcome, new.outcome):

@@ -8,7 +8,7 @@ from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.store.captures import Capture
 
 
-async def reread(
+async def analyse_saved_page(
     corpus: Corpus,
     plans: Plans,
     workers: Workers,
@@ -17,9 +17,10 @@ async def reread(
     *,
     with_records: bool = False,
 ) -> PageAnalysis | None:
-    """Return None if its file is lost or gives no Markdown. `template` defaults to its site's.
+    """Return a saved page's analysis, or None if its file is lost or gives no Markdown.
 
-    `with_records` asks for the records too, if they quote the Markdown and so change with it.
+    `template` defaults to its site's. `with_records` asks for the records too, if they quote the
+    Markdown and so change with it.
     """
     line = capture.line
     source = corpus.files.source_of(line)

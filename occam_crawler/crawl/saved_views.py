@@ -2,7 +2,7 @@
 
 from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.stored import Corpus
-from occam_crawler.crawl.rereading import reread
+from occam_crawler.crawl.rereading import analyse_saved_page
 from occam_crawler.crawl.seen_pages import remember
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.policy.traps.novelty import Novelty
@@ -17,19 +17,31 @@ async def unmark_own_pages(corpus: Corpus, plans: Plans, workers: Workers) -> No
     marked = [stored.key async for stored in corpus.entries.all() if _is_marked(stored)]
     if not marked:
         return
+    novelty = await _what_unmarked_pages_say(corpus)
+    for key in marked:
+        stored = await corpus.entries.get(key)
+        if not (stored and stored.entry.capture):
+            continue
+        analysis = await analyse_saved_page(corpus, plans, workers, stored.entry.capture)
+        if analysis is None:
+            continue
+        line = stored.entry.saved
+        seen = novelty.see(lines_of(own_url(line), analysis), line.url)
+        if not seen.is_view:
+            await _unmark(corpus, stored)
+
+
+async def _what_unmarked_pages_say(corpus: Corpus) -> Novelty:
     novelty = Novelty()
     async for stored in corpus.entries.all():
         if stored.entry.standing and not _is_marked(stored):
             await remember(novelty, corpus, stored)
-    for key in marked:
-        each = await corpus.entries.get(key)
-        if not (each and each.entry.capture):
-            continue
-        line = each.entry.saved
-        page = await reread(corpus, plans, workers, each.entry.capture)
-        if page and not novelty.see(lines_of(own_url(line), page), line.url).is_view:
-            entry = each.entry.with_saved(trap=None)
-            await corpus.history.amend([Amendment(each, entry, earlier=Earlier(each.entry))])
+    return novelty
+
+
+async def _unmark(corpus: Corpus, stored: StoredEntry) -> None:
+    unmarked = stored.entry.with_saved(trap=None)
+    await corpus.history.amend([Amendment(stored, unmarked, earlier=Earlier(stored.entry))])
 
 
 def _is_marked(stored: StoredEntry) -> bool:

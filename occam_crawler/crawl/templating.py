@@ -20,7 +20,7 @@ from occam_crawler.crawl.capturing.reanalysis import rewritten
 from occam_crawler.crawl.capturing.rewording import take_back_changes
 from occam_crawler.crawl.concurrency import for_each
 from occam_crawler.crawl.records.keeping import RecordKeeper
-from occam_crawler.crawl.rereading import reread
+from occam_crawler.crawl.rereading import analyse_saved_page
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.markdown.templates.from_outlines import (
     LEAST_PAGES,
@@ -147,7 +147,7 @@ class Templates:
         edits = load_template(template).edits(outline)
         if edits.checksum == checksum:
             return False
-        if edits.give_markdown_of(checksum) and not _may_be_notice(stored, template):
+        if edits.change_same_items_as(checksum) and not _may_be_notice(stored, template):
             return False
         capture = stored.entry.capture
         assert capture
@@ -185,7 +185,7 @@ class Templates:
         async def read(capture: Capture | None) -> PageAnalysis | None:
             if not capture:
                 return None
-            return await reread(
+            return await analyse_saved_page(
                 self._corpus, self._plans, self._workers, capture, template, with_records=True
             )
 

@@ -77,7 +77,12 @@ CLEARANCE = JsonFormat()
 DELAYED_REQUESTS = JsonFormat([lambda requests: requests])
 """In version 2 each request has a JOBDIR_META. store/jobdir.py reads those of version 1."""
 JOBDIR_META = JsonFormat()
-MAIN_HTML = JsonFormat([lambda main: {**main, "records": [], "records_failure": None}])
+SAVED_EXTRAS = JsonFormat(
+    [
+        lambda saved: {**saved, "records": [], "records_failure": None},
+        lambda saved: {**saved, "records": {}},  # Version 2 did not say whose records they were.
+    ]
+)
 JOBDIR_OBJECT = JsonFormat()
 JOBDIR_SEEDS = JsonFormat()
 # These two are made anew from crawl.db at the end of every run, so their steps only number them.

@@ -1,4 +1,7 @@
-"""Whether a page says what it said at its last capture."""
+"""Whether a page says what it said at its last capture.
+
+What a page says is its Markdown and the rest: the text that was left out of that.
+"""
 
 import asyncio
 from collections.abc import Sequence
@@ -42,46 +45,60 @@ async def compare(
     corpus: Corpus, workers: Workers, leased: LeasedUrl, fetched: Fetched, extracted_with: str
 ) -> Comparison:
     """Compare the new text with the saved page's under today's rules, to ignore our changes."""
-    old, stored, analysis = leased.lease.capture, leased.lease.previous, fetched.analysis
+    old, stored, new = leased.lease.capture, leased.lease.previous, fetched.analysis
     if not (old and stored):
         return Comparison()
-    is_rest_same = left_out_hash(analysis) == old.left_out_hash
-    if is_rest_same and analysis.text_hash == old.line.text_hash:
+    is_rest_same = left_out_hash(new) == old.left_out_hash
+    if is_rest_same and new.text_hash == old.line.text_hash:
         return Comparison(is_same=True)
     saved = await corpus.markdown(stored)
-    if (is_rest_same and analysis.text_hash == old.equal_hash) or fetched.has_bytes_of(old.line):
-        return Comparison(True, saved)
-    target, is_extracted_alike = leased.climb.target, old.extracted_with == extracted_with
-    before = _as_kept(stored, saved, target.template) if is_extracted_alike else None
-    if not before and (source := corpus.files.source_of(old.line)):
-        before = await reanalyse(workers, old, source, target.plan, target.template)
+    is_known_as_equal = is_rest_same and new.text_hash == old.equal_hash
+    if is_known_as_equal or fetched.has_bytes_of(old.line):
+        return Comparison(is_same=True, saved_text=saved)
+
+    target, has_same_rules = leased.climb.target, old.extracted_with == extracted_with
+    before = _kept_analysis(stored, saved, target.template) if has_same_rules else None
+    before = before or await _analyse_again(corpus, workers, old, target)
     if before:
-        found = await asyncio.to_thread(_compare_pages, before, analysis, target, old)
-        return replace(found, saved_text=saved)
-    # The saved page is lost, or is with another worker. Of its other text there is only a hash.
-    is_rest_same |= not is_extracted_alike
-    return await _compare_markdown(old, saved, analysis, target.url, is_rest_same=is_rest_same)
+        found = await asyncio.to_thread(_compare_pages, before, new, target, old)
+    else:
+        # The saved page is lost, or is with another worker. Of the text outside its Markdown there
+        # is only a hash, which shows nothing if other rules made it.
+        has_rest_changed = has_same_rules and not is_rest_same
+        found = await _compare_markdown(old, saved, new, target.url, has_rest_changed)
+    return replace(found, saved_text=saved)
+
+
+async def _analyse_again(
+    corpus: Corpus, workers: Workers, old: Capture, target: Target
+) -> PageAnalysis | None:
+    source = corpus.files.source_of(old.line)
+    return await reanalyse(workers, old, source, target.plan, target.template) if source else None
 
 
 async def _compare_markdown(
-    old: Capture, saved: str | None, new: PageAnalysis, url: str, *, is_rest_same: bool
+    old: Capture, saved: str | None, new: PageAnalysis, url: str, has_rest_changed: bool
 ) -> Comparison:
     if saved is None:
-        return Comparison(is_same=is_rest_same and new.text_hash == old.line.text_hash)
-    rest = new.left_out if is_rest_same else [_UNKNOWN]
-    texts = saved, rest, new.markdown or "", new.left_out
-    return replace(await asyncio.to_thread(_compare_texts, *texts, url), saved_text=saved)
+        return Comparison(is_same=not has_rest_changed and new.text_hash == old.line.text_hash)
+    old_rest = [_UNKNOWN] if has_rest_changed else new.left_out
+    after = new.markdown or ""
+    return await asyncio.to_thread(_compare_texts, saved, old_rest, after, new.left_out, url)
 
 
-def _as_kept(stored: StoredEntry, markdown: str | None, template: str) -> PageAnalysis | None:
+def _kept_analysis(stored: StoredEntry, markdown: str | None, template: str) -> PageAnalysis | None:
     """Return what was kept of a web page's analysis, if it is all there and the template fits it.
 
     A document's text depends on OCR too, which may have been set up otherwise then.
     """
-    old, (outline, edits) = stored.entry.capture, stored.templating
-    if not (old and old.left_out and markdown) or old.is_edited or old.line.document_path:
+    old = stored.entry.capture
+    if not (old and old.left_out and markdown):
         return None
-    if not load_template(template).edits(outline).give_markdown_of(edits):
+    if old.is_edited or old.line.document_path:
+        return None
+    outline, checksum_of_edits = stored.templating
+    todays_edits = load_template(template).edits(outline)
+    if not todays_edits.change_same_items_as(checksum_of_edits):
         return None
     verdict, left_out = AccessOutcome(Outcome.SUCCESS), load_left_out(old.left_out)
     return PageAnalysis(verdict, markdown=markdown, outline=old.outline, left_out=left_out)
@@ -108,4 +125,6 @@ def _compare_texts(
         text if is_rest_same else text + _OUTSIDE + "\n".join(rest)
         for text, rest in ((before, old_rest), (after, new_rest))
     ]
-    return Comparison(False, None, diff_of(shown[0], shown[1], url), difference(before, after, url))
+    return Comparison(
+        diff=diff_of(shown[0], shown[1], url), difference=difference(before, after, url)
+    )

@@ -21,7 +21,7 @@ from occam_crawler.records.schema import Schema
 from occam_crawler.store.captures import Capture, Earlier, StoredEntry
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.keys import digest
-from occam_crawler.store.main_html import save_main_html
+from occam_crawler.store.saved_extras import save_extras
 
 
 def rung_of(capture: Capture) -> Strategy | None:
@@ -115,7 +115,7 @@ async def rewritten(
         extracted_with=extracted_with(plan),
         **extraction_fields(new),
     )
-    save_main_html(corpus.folder, entry.saved, new, plan.save_records)
+    save_extras(corpus.folder, entry.saved, new, plan.save_records)
     is_news = not is_same or (new.title, new.metadata) != (line.title, line.metadata)
     earlier = Earlier(old, before) if is_news else None
     return Amendment(stored, entry, corpus.worker and new.markdown, earlier)

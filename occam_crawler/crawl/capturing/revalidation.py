@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from scrapy.settings import BaseSettings
 
+from occam_crawler.analysis.fingerprint import records_fingerprint
 from occam_crawler.config.files import read_text
 from occam_crawler.config.options import Options
 from occam_crawler.crawl.capturing.reanalysis import (
@@ -62,9 +63,12 @@ class Revalidation:
         headers = sorted(own.default_request_headers.items())
         extracting = extraction_rules(plan)
         following = plan.documents, plan.url_rules, plan.avoid_traps
+        records_code = records_fingerprint() if plan.save_records else None
+        saving = plan.save_main_html, plan.save_records, records_code
+        judging = self._judging, extracting, plan.expect, plan.block_markers, following, saving
         return Rules(
             _hash(repr((self._asking, session and session.key, own.user_agent, headers))),
-            _hash(repr((self._judging, extracting, plan.expect, plan.block_markers, following))),
+            _hash(repr(judging)),
             extracted_with(plan),
         )
 

@@ -13,8 +13,8 @@ from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.store.captures import Capture, Entry, Result
 from occam_crawler.store.lines import ManifestLine
-from occam_crawler.store.main_html import save_main_html
 from occam_crawler.store.names import files_key, page_stem
+from occam_crawler.store.saved_extras import save_extras
 from occam_crawler.urls.parsing import normalise_landing
 
 
@@ -58,7 +58,7 @@ class Fetched:
                 self._url, source, markdown, document_type=kind, may_replace=may_replace
             )
         line = replace(line, **fields)
-        save_main_html(crawl.corpus.folder, line, analysis, self._leased.climb.plan.save_records)
+        self.save_extras(line)
         size = len(source) + len((markdown or "").encode(errors="replace"))
         if not is_first:
             size = files.size_of(line)
@@ -74,6 +74,10 @@ class Fetched:
             capture = replace(capture, **extraction_fields(analysis))
         warc = self._warc(line, has_page=is_first) if crawl.services.options.warc else None
         return Result(Entry(line, capture=capture), None, crawl.corpus.worker and markdown, warc)
+
+    def save_extras(self, line: ManifestLine) -> None:
+        schemas = self._leased.climb.plan.save_records
+        save_extras(self._crawl.corpus.folder, line, self.analysis, schemas)
 
     def _warc(self, line: ManifestLine, *, has_page: bool) -> bytes:
         from occam_crawler.store.warc import warc_records  # warcio is slow to import.

@@ -130,6 +130,7 @@ def _may_keep_files(leased: LeasedUrl, old: Capture, fetched: Fetched, rules: Ru
 def _with_old_files(line: ManifestLine, old: Capture, fetched: Fetched, rules: Rules) -> Result:
     analysis = fetched.analysis
     line = line.with_fields_of(old.line, *_OF_THE_FILES)
+    fetched.save_extras(line)  # The links may differ, and so may the schemas that are asked for.
     capture = replace(
         old,
         equal_hash=analysis.text_hash if analysis.text_hash != line.text_hash else None,

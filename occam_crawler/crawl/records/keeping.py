@@ -18,7 +18,7 @@ from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.capturing.reanalysis import extras_to_save
 from occam_crawler.crawl.records.kept_values import with_kept_values
 from occam_crawler.crawl.records.repairing import Repair
-from occam_crawler.crawl.records.saved import SavedPages, key_of
+from occam_crawler.crawl.records.saved import SavedPages
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.masking import mask_data
 from occam_crawler.policy.plan import AccessPlan
@@ -26,7 +26,7 @@ from occam_crawler.records.schema import Record, Schema
 from occam_crawler.store.captures import Capture
 from occam_crawler.store.extracted import Extraction
 from occam_crawler.store.history import Amendment
-from occam_crawler.store.keys import digest
+from occam_crawler.store.keys import digest, schema_key
 from occam_crawler.store.lines import Change, ManifestLine
 
 
@@ -155,7 +155,7 @@ class RecordKeeper:
         if own is None:
             return None
         schema, lost = await self._pages.schema_for(line.site, own), broken.get((line.site, own))
-        new = Extraction([], line.content_hash, key_of(own), _made_with(schema, line), number)
+        new = Extraction([], line.content_hash, schema_key(own), _made_with(schema, line), number)
         if (key, schema) in self._failed or (lost is None and _is_current(old, new)):
             return None
         new = _after(old, new)
@@ -181,7 +181,7 @@ class RecordKeeper:
             if own and not own.built_in and is_read and line.worker == self._corpus.worker:
                 if (line.site, own) not in repairs:
                     schema = await self._pages.schema_for(line.site, own)
-                    repairs[line.site, own] = Repair(line.site, key_of(own), schema)
+                    repairs[line.site, own] = Repair(line.site, schema_key(own), schema)
                 is_compared = extraction.number == number and extraction.is_comparable
                 before = (
                     extraction.before

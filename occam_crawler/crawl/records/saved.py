@@ -21,15 +21,11 @@ from occam_crawler.page.page import Page
 from occam_crawler.policy.attempts import outcome_from_json
 from occam_crawler.records.schema import Record, Schema
 from occam_crawler.store.captures import Capture, StoredEntry
-from occam_crawler.store.keys import digest
+from occam_crawler.store.keys import schema_key
 
 logger = logging.getLogger(__name__)
 
 _SITES_HELD = 1000
-
-
-def key_of(schema: Schema) -> str:
-    return digest(repr(schema))
 
 
 class SavedPages:
@@ -46,7 +42,7 @@ class SavedPages:
 
             if len(self.repairs) > _SITES_HELD:
                 self.repairs.clear()
-            text = await self._corpus.notes.repair(site, key_of(schema))
+            text = await self._corpus.notes.repair(site, schema_key(schema))
             stored = load_schema(parse_yaml(text, site)) if text else schema
             # Only its rules count: an earlier release stored a `min_fields` of its own with them.
             self.repairs[site, schema] = replace(schema, fields=stored.fields, each=stored.each)

@@ -36,7 +36,7 @@ class Edits(NamedTuple):
         """The same whenever a page's Markdown would be, and 0 for no edits."""
         return crc32(repr(self).encode()) if any(self) else 0
 
-    def give_markdown_of(self, checksum: int) -> bool:
+    def change_same_items_as(self, checksum: int) -> bool:
         """Say whether they drop and add the same items as the edits that had a checksum."""
         return any(self._replace(is_bare=each).checksum == checksum for each in (False, True))
 

@@ -13,7 +13,7 @@ from occam_crawler.servers.firecrawl.documents import Captured
 from occam_crawler.servers.firecrawl.formats import Format
 from occam_crawler.servers.firecrawl.options import PageOptions
 from occam_crawler.store.lines import ManifestLine
-from occam_crawler.store.main_html import MainHtml, read_main_html
+from occam_crawler.store.saved_extras import SavedExtras, read_extras
 
 
 def captured_in(folder: Path, line: ManifestLine, url: str, options: PageOptions) -> Captured:
@@ -29,17 +29,16 @@ def captured_in(folder: Path, line: ManifestLine, url: str, options: PageOptions
     schemas = options.extras.schemas
     if not (options.wants(Format.HTML) or options.wants(Format.LINKS) or schemas):
         return captured
-    main = read_main_html(folder, line)
-    if not main or len(main.records) != len(schemas):
-        return _made_again(captured, _response(path, line), options, main)
-    records = dict(zip(schemas, main.records, strict=True))
-    return replace(
-        captured, links=main.links, extras=Extras(records, main.records_failure, main.html)
-    )
+    kept = read_extras(folder, line)
+    records = kept.records_for(schemas) if kept else None
+    if kept is None or records is None:
+        return _made_again(captured, _response(path, line), options, kept)
+    extras = Extras(records, kept.records_failure, kept.html)
+    return replace(captured, links=kept.links, extras=extras)
 
 
 def _made_again(
-    captured: Captured, saved: RawResponse, options: PageOptions, main: MainHtml | None
+    captured: Captured, saved: RawResponse, options: PageOptions, kept: SavedExtras | None
 ) -> Captured:
     """Analyse a page whose job, as one from an earlier version, did not save all that is wanted."""
     keys = Playbook.parse(options.access, "options")
@@ -49,7 +48,7 @@ def _made_again(
         is_trusted=True,
     )
     analysis = analyse(saved, asked)
-    extras = replace(analysis.extras, main_html=main.html) if main else analysis.extras
+    extras = replace(analysis.extras, main_html=kept.html) if kept else analysis.extras
     return replace(captured, links=analysis.links, extras=extras)
 
 
