@@ -13,7 +13,7 @@ from turbohtml import Element
 
 from occam_crawler.markdown.block_features import BlockFeatures, block_features
 from occam_crawler.markdown.page_types import PageType
-from occam_crawler.page.blocks import Layout, cut_into_blocks
+from occam_crawler.page.blocks import BlockTree, cut_into_blocks
 from occam_crawler.page.content import Content, text_of
 from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.page import Page
@@ -83,9 +83,9 @@ def _dated(page: Page, text: str, site: str, kind: PageType, share: float) -> It
 
 def _shorten(body: Element, text: str) -> str:
     """Cut an article off after 50 to 350 words, at times without its <p>, and return the rest."""
-    layout, chance = cut_into_blocks(body), random.Random(text)
-    words, hits = _align(layout, words_of(text))
-    article = list(compress(layout.blocks, 2 * hits > words))
+    tree, chance = cut_into_blocks(body), random.Random(text)
+    words, hits = _align(tree, words_of(text))
+    article = list(compress(tree.blocks, 2 * hits > words))
     words_so_far = np.cumsum([len(words_of(block.text)) for block in article])
     end = words_so_far.searchsorted(chance.randint(50, 350)) + 1
     for block in article[end:]:
@@ -105,15 +105,15 @@ def _visible(page: Page) -> Element:
 def _example(
     page: Page, content: Content, text: str, site: str, kind: PageType, share: float
 ) -> Iterator[Example]:
-    layout, truth = cut_into_blocks(content.with_margins()), words_of(text)
-    if truth and 3 <= len(layout.blocks) <= _MAX_BLOCKS:
-        features = block_features(layout, page.subject)
-        yield Example(site, kind, share, features, *_align(layout, truth), len(truth))
+    tree, truth = cut_into_blocks(content.with_margins()), words_of(text)
+    if truth and 3 <= len(tree.blocks) <= _MAX_BLOCKS:
+        features = block_features(tree, page.subject)
+        yield Example(site, kind, share, features, *_align(tree, truth), len(truth))
 
 
-def _align(layout: Layout, truth: list[str]) -> tuple[Any, Any]:
+def _align(tree: BlockTree, truth: list[str]) -> tuple[Any, Any]:
     """Count the words of each block that the truth has in a run of three, using each run once."""
-    blocks = [words_of(block.text) for block in layout.blocks]
+    blocks = [words_of(block.text) for block in tree.blocks]
     words = [word for block in blocks for word in block]
     owner = np.repeat(np.arange(len(blocks)), list(map(len, blocks)))
     unused = Counter(truth)

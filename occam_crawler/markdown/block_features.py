@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from occam_crawler.markdown.word_bags import Bags, bags_of, ids_in, vocabulary_of
-from occam_crawler.page.blocks import HEADINGS, Box, Layout
+from occam_crawler.page.blocks import HEADINGS, BlockTree, Box
 from occam_crawler.page.element_names import name_words
 from occam_crawler.page.metadata import Subject
 
@@ -72,17 +72,17 @@ class BlockFeatures:
 class _Boxes:
     """The tree of boxes, as arrays."""
 
-    def __init__(self, layout: Layout) -> None:
-        pack, root = _OF_A_BOX.pack, layout.boxes[0]
+    def __init__(self, tree: BlockTree) -> None:
+        pack, root = _OF_A_BOX.pack, tree.boxes[0]
         table = _table(
             [
                 pack((box.parent or root).index, box.start, box.end, box.name_hash)
-                for box in layout.boxes
+                for box in tree.boxes
             ]
         )
         self.parent, self.starts, self.ends, self.name_hash = table
         self.extent, self.count = table[1:3], self.ends - self.starts
-        self.index = np.arange(len(layout.boxes))
+        self.index = np.arange(len(tree.boxes))
         # The boxes before one are either its ancestors, or have ended.
         self.depth = self.index - np.sort(self.ends).searchsorted(self.starts, "right")
 
@@ -99,7 +99,7 @@ class _Boxes:
 class _Blocks:
     """What the walk has counted in each block, as arrays."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, tree: BlockTree) -> None:
         pack = _OF_A_BLOCK.pack
         table = _table(
             [
@@ -108,7 +108,7 @@ class _Blocks:
                     b.links, len(b.text), b.pictures, b.controls, b.link_chars,
                     b.stressed_chars,
                 )
-                for b in layout.blocks
+                for b in tree.blocks
             ]
         )  # fmt: skip
         self.box, self.slot, self.in_margin, kind, self.size, self.links, self.chars = table[:7]
@@ -120,18 +120,18 @@ class _Blocks:
         self.kinds = kind == _KIND_NUMBERS
         self.is_title = self.kinds[_KIND_OF["h1"] - 1]
         self.has_price = np.zeros(len(kind))
-        self.has_price[layout.priced] = 1
+        self.has_price[tree.priced] = 1
 
 
-def block_features(layout: Layout, subject: Subject) -> BlockFeatures:
-    blocks, boxes = _Blocks(layout), _Boxes(layout)
-    texts = [block.text for block in layout.blocks]
+def block_features(tree: BlockTree, subject: Subject) -> BlockFeatures:
+    blocks, boxes = _Blocks(tree), _Boxes(tree)
+    texts = [block.text for block in tree.blocks]
     words, of_words = _first_words(texts, subject)
-    names, naming = _names(layout, subject)
+    names, naming = _names(tree, subject)
     around, depth = boxes.at_scales().take(blocks.box, 1), boxes.depth[blocks.box]
     of_boxes = _box_numbers(blocks, boxes)
     commas, of_texts = _text_numbers(texts)
-    densest = _densest_prose(layout, blocks, around[0], boxes.parent, commas)
+    densest = _densest_prose(tree, blocks, around[0], boxes.parent, commas)
     tables = (
         _own_numbers(blocks),
         of_texts,
@@ -217,14 +217,14 @@ def _sums_in(rows: Sequence[Any], starts: Any, ends: Any) -> Any:
     return sums.take(ends, 1) - sums.take(starts, 1)
 
 
-def _names(layout: Layout, subject: Subject) -> tuple[Bags, Any]:
+def _names(tree: BlockTree, subject: Subject) -> tuple[Bags, Any]:
     """Return the root's names and the others' distinct ones, and which of them each box has."""
     kinds = list(dict.fromkeys(name_words(subject.kinds)))[:_MAX_PAGE_NAMES]
     steps = list(dict.fromkeys(name_words(subject.path)))[:_MAX_PATH_WORDS]
     of_page = [f"@{kind}" for kind in kinds] + [f"/{step}" for step in steps]
-    distinct = [(*layout.boxes[0].names, *of_page), *layout.boxes_by_names]
-    naming = [0] * len(layout.boxes)
-    for number, alike in enumerate(layout.boxes_by_names.values(), 1):
+    distinct = [(*tree.boxes[0].names, *of_page), *tree.boxes_by_names]
+    naming = [0] * len(tree.boxes)
+    for number, alike in enumerate(tree.boxes_by_names.values(), 1):
         for box in alike:
             naming[box.index] = number
     return bags_of("\n".join(map(" ".join, distinct)).encode(errors="replace")), np.array(naming)
@@ -264,7 +264,7 @@ def _main_text_numbers(blocks: _Blocks, densest: Box) -> Any:
     return table
 
 
-def _densest_prose(layout: Layout, blocks: _Blocks, holder: Any, parent: Any, commas: Any) -> Box:
+def _densest_prose(tree: BlockTree, blocks: _Blocks, holder: Any, parent: Any, commas: Any) -> Box:
     """Return the box with the most running text, by Readability's heuristic.
 
     A block earns points for its commas and its length. They go to its `holder`, and half as many to
@@ -275,7 +275,7 @@ def _densest_prose(layout: Layout, blocks: _Blocks, holder: Any, parent: Any, co
     own = np.bincount(holder, points, len(parent))
     scores = own + np.bincount(parent[1:], own[1:], len(parent)) / 2
     finalists: list[Box] = [
-        layout.boxes[index] for index in np.argsort(-scores, kind="stable")[:_FINALISTS]
+        tree.boxes[index] for index in np.argsort(-scores, kind="stable")[:_FINALISTS]
     ]
     return max(finalists, key=lambda box: scores[box.index] + _name_points(box, scores[box.index]))
 

@@ -10,7 +10,7 @@ from occam_crawler.markdown.block_features import FEATURES_VERSION, block_featur
 from occam_crawler.markdown.block_network import inputs_for, scores
 from occam_crawler.markdown.page_types import PageType
 from occam_crawler.models import Legend, load_model
-from occam_crawler.page.blocks import Layout
+from occam_crawler.page.blocks import BlockTree
 from occam_crawler.page.metadata import Subject
 
 _TYPES = list(PageType)
@@ -21,9 +21,9 @@ class ContentModel:
     def __init__(self, arrays: Mapping[str, Any]) -> None:
         self._arrays = arrays
 
-    def score(self, layout: Layout, subject: Subject) -> tuple[list[float], dict[PageType, float]]:
+    def score(self, tree: BlockTree, subject: Subject) -> tuple[list[float], dict[PageType, float]]:
         """Return each block's chance of being content, and the log odds of each type of page."""
-        features = block_features(layout, subject)
+        features = block_features(tree, subject)
         given = inputs_for(features, self._arrays["words"], self._arrays["names"])
         odds, types = scores(self._arrays, given)
         chances = (

@@ -17,7 +17,7 @@ from occam_crawler.markdown.selection import (
 )
 from occam_crawler.markdown.templates.outline import MAX_ITEMS, TITLE, Outline
 from occam_crawler.markdown.templates.template import Edits, Template
-from occam_crawler.page.blocks import Layout
+from occam_crawler.page.blocks import BlockTree
 from occam_crawler.page.content import Content, unlinked_text
 from occam_crawler.page.fields import unwritten_values
 from occam_crawler.page.metadata import Subject
@@ -57,7 +57,7 @@ class MainContent:
         dropped = list(map(page.text, self.edits.left_out(page.outline)))
         if self.edits.is_bare:
             self.own = _own_texts(page, template)
-        self.root = _pruned(selection.structure.layout, _edited(selection, page, self.edits))
+        self.root = _pruned(selection.structure.tree, _edited(selection, page, self.edits))
         self.left_out = dropped + _set_aside(content, self.root)
 
 
@@ -90,15 +90,15 @@ def _edited(selection: Selection, page: OutlinedPage, edits: Edits) -> list[bool
     return keep
 
 
-def _pruned(layout: Layout, keep: Sequence[bool]) -> Element:
+def _pruned(tree: BlockTree, keep: Sequence[bool]) -> Element:
     """Take out the outermost boxes that keep nothing, and the dropped blocks of the others."""
     kept = [0, *accumulate(keep)]
-    empty = {box for box in layout.boxes if kept[box.end] == kept[box.start]}
+    empty = {box for box in tree.boxes if kept[box.end] == kept[box.start]}
     for box in empty:
         if box.parent and box.parent not in empty:
             box.outer.extract()
-    for block in compress(layout.blocks, map(not_, keep)):
+    for block in compress(tree.blocks, map(not_, keep)):
         if block.box not in empty:
             for node in block.nodes:
                 node.extract()
-    return layout.boxes[0].element
+    return tree.boxes[0].element

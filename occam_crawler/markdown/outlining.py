@@ -40,7 +40,7 @@ class OutlinedPage:
 
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
-        self._structure, self._layout = selection.structure, selection.structure.layout
+        self._structure, self._tree = selection.structure, selection.structure.tree
         self._markup_flags = _markup_flags(self._structure)
         self._is_link = _links_to_other_pages(selection)
         self.spans = list(self._spans())
@@ -49,11 +49,11 @@ class OutlinedPage:
 
     def text(self, item: int) -> str:
         start, end = self.spans[item]
-        return " ".join([block.text for block in self._layout.blocks[start:end]])
+        return " ".join([block.text for block in self._tree.blocks[start:end]])
 
     def _spans(self) -> Iterator[tuple[int, int]]:
         """Make one item of each table or list, and of each run of dropped links and pictures."""
-        blocks, keep = self._layout.blocks, self._selection.keep
+        blocks, keep = self._tree.blocks, self._selection.keep
         # A table or a list that is kept in part is no whole, since the rest has to be compared.
         wholes = (box for box in self._structure.wholes if len({*keep[box.start : box.end]}) == 1)
         ends = {box.start: box.end for box in wholes}
@@ -71,13 +71,13 @@ class OutlinedPage:
             start = end
 
     def _item(self, start: int, end: int) -> OutlineItem:
-        selection, layout = self._selection, self._layout
-        first = layout.blocks[start]
+        selection, tree = self._selection, self._tree
+        first = tree.blocks[start]
         if end - start == 1:
             text, size = first.text, first.size
         else:
-            text = " ".join([block.text for block in layout.blocks[start:end]])
-            size = sum(layout.sizes[start:end])
+            text = " ".join([block.text for block in tree.blocks[start:end]])
+            size = sum(tree.sizes[start:end])
         if selection.keep[start]:
             flags = KEPT | TITLE if start == self._structure.title else KEPT
             if selection.firm and not selection.firm.isdisjoint(range(start, end)):
@@ -101,7 +101,7 @@ class OutlinedPage:
         """Say whether some blocks are mostly links, none of which a refresh has to compare."""
         if end - start == 1:
             return self._is_link[start]
-        blocks = self._layout.blocks[start:end]
+        blocks = self._tree.blocks[start:end]
         if 2 * sum([block.link_chars for block in blocks]) <= len(text) - len(blocks):
             return False
         return self._is_link[start:end] == [block.is_link for block in blocks]
@@ -109,12 +109,12 @@ class OutlinedPage:
     def _is_teaser(self, place: int) -> bool:
         """Say whether a block is in a card for another page, in a sidebar or a "related" box."""
         page = self._structure
-        return page.in_card[place] and (page.layout.in_margin[place] or page.in_promotion[place])
+        return page.in_card[place] and (page.tree.in_margin[place] or page.in_promotion[place])
 
     def _could_be_content(self, place: int) -> bool:
         """Say whether a template may add a block, should its text differ from page to page."""
         page, selection = self._structure, self._selection
-        block = page.layout.blocks[place]
+        block = page.tree.blocks[place]
         if block.is_link or block.controls or page.is_about_another_page(place):
             return False
         if selection.page_type is not PageType.ARTICLE:
@@ -133,12 +133,12 @@ def _links_to_other_pages(selection: Selection) -> list[bool]:
     A number to call or a file's label is compared, as is a link amid the content but for a teaser.
     """
     page, keep = selection.structure, selection.keep
-    layout = page.layout
-    found = [block.is_link for block in layout.blocks]
-    own = [n for n in compress(range(len(keep)), keep) if not layout.in_margin[n]]
+    tree = page.tree
+    found = [block.is_link for block in tree.blocks]
+    own = [n for n in compress(range(len(keep)), keep) if not tree.in_margin[n]]
     amid = range(own[0], own[-1]) if own else range(0)
     for place in compress(amid, found[amid.start :]):
-        if not (keep[place] or layout.in_margin[place]):
+        if not (keep[place] or tree.in_margin[place]):
             found[place] = page.is_about_another_page(place)
     for place in page.links_to_no_page:
         found[place] = False
@@ -147,7 +147,7 @@ def _links_to_other_pages(selection: Selection) -> list[bool]:
 
 def _markup_flags(page: Structure) -> list[int]:
     """Return for each block the flags that its markup gives it: TRIMMING and MARGIN."""
-    flags = [MARGIN if in_margin else 0 for in_margin in page.layout.in_margin]
+    flags = [MARGIN if in_margin else 0 for in_margin in page.tree.in_margin]
     for place in compress(range(len(flags)), _in_trimmings(page)):
         flags[place] |= TRIMMING
     return flags
@@ -158,7 +158,7 @@ def _in_trimmings(page: Structure) -> list[bool]:
     sidebars = [
         box
         for box in page.named(_SIDEBARS)
-        if all(page.layout.in_margin[box.start : box.end]) and not box.outer.closest(OWN_CONTENT)
+        if all(page.tree.in_margin[box.start : box.end]) and not box.outer.closest(OWN_CONTENT)
     ]
     found = page.covered(page.named(_TRIMMINGS) + sidebars)
     for box in page.named(WARNINGS):

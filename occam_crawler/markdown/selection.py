@@ -15,7 +15,7 @@ from occam_crawler.markdown.page_types import (
     likeliest_types,
     type_by_shape,
 )
-from occam_crawler.page.blocks import HEADINGS, Box, Layout, cut_into_blocks
+from occam_crawler.page.blocks import HEADINGS, BlockTree, Box, cut_into_blocks
 from occam_crawler.page.content import Content
 from occam_crawler.page.metadata import Subject
 from occam_crawler.page.structure import Structure
@@ -65,10 +65,10 @@ def select_blocks(
     """Choose among the blocks of a copy of the content, by the bundled model unless given one."""
     page = Structure(cut_into_blocks(content.with_margins()))
     declared = declared_type(content, subject)
-    if _needs_the_model(content, page.layout):
+    if _needs_the_model(content, page.tree):
         selection = _by_model(page, subject, declared, model)
     else:
-        keep = [not in_margin for in_margin in page.layout.in_margin]
+        keep = [not in_margin for in_margin in page.tree.in_margin]
         page_type = declared or type_by_shape(content, subject)
         selection = Selection(page, list(map(float, keep)), keep, page_type)
     thread = (
@@ -80,8 +80,8 @@ def select_blocks(
     return selection
 
 
-def _needs_the_model(content: Content, layout: Layout) -> bool:
-    return content.words > _ALL_KEPT_WORDS and len(layout.blocks) > 2 and content.has(_CONTAINERS)
+def _needs_the_model(content: Content, tree: BlockTree) -> bool:
+    return content.words > _ALL_KEPT_WORDS and len(tree.blocks) > 2 and content.has(_CONTAINERS)
 
 
 def _by_model(
@@ -90,13 +90,13 @@ def _by_model(
     # NumPy is slow to import, and the process of a crawl with workers never needs it.
     from occam_crawler.markdown.content_model import bundled_model
 
-    chances, odds = (model or bundled_model()).score(page.layout, subject)
+    chances, odds = (model or bundled_model()).score(page.tree, subject)
     page_type = declared or _first_possible(
         page, likeliest_types(odds, subject, _share_in_cards(page, chances), _most_cards(page))
     )
     threshold = _KEEP_IN_AN_ARTICLE_ABOVE if page_type is PageType.ARTICLE else _KEEP_ABOVE
     keep = _by_chance(page, chances, threshold)
-    _drop_counters(page.layout, keep)
+    _drop_counters(page.tree, keep)
     return Selection(page, chances, keep, page_type)
 
 
@@ -104,7 +104,7 @@ def _share_in_cards(page: Structure, chances: Sequence[float]) -> float:
     """Return the share of the likely content's words that are in cards."""
     if not page.cards:
         return 0
-    likely = list(map(mul, page.layout.sizes, chances))
+    likely = list(map(mul, page.tree.sizes, chances))
     return sum(compress(likely, page.in_card)) / (sum(likely) + 1)
 
 
@@ -120,24 +120,22 @@ def _first_possible(page: Structure, likely_types: Sequence[PageType]) -> PageTy
     for page_type in likely_types:
         if page_type is PageType.FORUM and not posts.has_posts(page):
             continue
-        if page_type is PageType.PRODUCT and not _may_sell(page.layout):
+        if page_type is PageType.PRODUCT and not _may_sell(page.tree):
             continue
         return page_type
     return PageType.OTHER
 
 
-def _may_sell(layout: Layout) -> bool:
+def _may_sell(tree: BlockTree) -> bool:
     """Say whether a page has a price or, as a script may yet add that, a control."""
-    return bool(layout.priced) or any(block.controls for block in layout.blocks)
+    return bool(tree.priced) or any(block.controls for block in tree.blocks)
 
 
 def _apply_keep_rules(selection: Selection, thread: Sequence[Box], headline: str) -> None:
     page, keep, page_type = selection.structure, selection.keep, selection.page_type
     prices = Prices(page, page_type)
     facts = list(listings.figures_and_definitions(page, _near_the_content(keep, page_type)))
-    selection.firm.update(
-        prices.offer(), listings.code(page.layout), filter(keep.__getitem__, facts)
-    )
+    selection.firm.update(prices.offer(), listings.code(page.tree), filter(keep.__getitem__, facts))
     if all(keep):
         return
     places = (  # Every rule sees the model's choice, and not what another rule has added.
@@ -145,7 +143,7 @@ def _apply_keep_rules(selection: Selection, thread: Sequence[Box], headline: str
         *facts,
         *prices.others(keep),
         *posts.replies(page, keep, page_type, thread),
-        *listings.rows(page.layout, keep),
+        *listings.rows(page.tree, keep),
         *listings.other_cards(page, keep, page_type),
         *listings.menus_without_links(page),
         *notes.warnings(page),
@@ -161,11 +159,11 @@ def _apply_keep_rules(selection: Selection, thread: Sequence[Box], headline: str
     keep_what_belongs(page, keep)
 
 
-def _drop_counters(layout: Layout, keep: list[bool]) -> None:
+def _drop_counters(tree: BlockTree, keep: list[bool]) -> None:
     """Drop a margin's lines such as "307 views", which would change the Markdown every day."""
-    for place in compress(range(len(keep)), map(and_, keep, layout.in_margin)):
-        text = layout.blocks[place].text
-        if layout.sizes[place] <= _A_COUNTER and ticks(text):
+    for place in compress(range(len(keep)), map(and_, keep, tree.in_margin)):
+        text = tree.blocks[place].text
+        if tree.sizes[place] <= _A_COUNTER and ticks(text):
             keep[place] = False
 
 
@@ -178,9 +176,9 @@ def _near_the_content(keep: Sequence[bool], page_type: PageType) -> range:
 
 def keep_what_belongs(page: Structure, keep: list[bool]) -> None:
     """Keep the title, each section's heading, and each picture that is amid the content."""
-    texts = list(compress(range(len(keep)), page.layout.sizes))
+    texts = list(compress(range(len(keep)), page.tree.sizes))
     _keep_headings(page, texts, keep)
-    _keep_pictures(page.layout, texts, keep)
+    _keep_pictures(page.tree, texts, keep)
 
 
 def _keep_headings(page: Structure, texts: Sequence[int], keep: list[bool]) -> None:
@@ -188,7 +186,7 @@ def _keep_headings(page: Structure, texts: Sequence[int], keep: list[bool]) -> N
     for heading in reversed(page.headings):
         after = bisect_left(texts, heading.end)
         if after < len(texts) and keep[texts[after]]:
-            follower = page.layout.blocks[texts[after]].box.tag
+            follower = page.tree.blocks[texts[after]].box.tag
             if not (follower in HEADINGS and follower <= heading.tag):
                 heading.fill(keep, True)
     titles = [box for box in page.headings if box.tag == "h1"]
@@ -196,25 +194,25 @@ def _keep_headings(page: Structure, texts: Sequence[int], keep: list[bool]) -> N
         titles[0].fill(keep, True)
 
 
-def _keep_pictures(layout: Layout, texts: Sequence[int], keep: list[bool]) -> None:
+def _keep_pictures(tree: BlockTree, texts: Sequence[int], keep: list[bool]) -> None:
     """Keep a picture outside the margins if the texts on both sides of it are kept."""
-    texts = [place for place in texts if not layout.in_margin[place]]
+    texts = [place for place in texts if not tree.in_margin[place]]
     if not texts:
         return
-    for place in filterfalse(layout.sizes.__getitem__, range(len(keep))):
+    for place in filterfalse(tree.sizes.__getitem__, range(len(keep))):
         after = bisect_left(texts, place)
         above, below = texts[max(after - 1, 0)], texts[min(after, len(texts) - 1)]
-        keep[place] = keep[above] and keep[below] and not layout.in_margin[place]
+        keep[place] = keep[above] and keep[below] and not tree.in_margin[place]
 
 
 def _by_chance(page: Structure, chances: list[float], threshold: float) -> list[bool]:
     """Keep the likely blocks, the running text amid them, and whole tables and lists."""
-    layout, sizes = page.layout, page.layout.sizes
+    tree, sizes = page.tree, page.tree.sizes
     for box in page.wholes:
         _share_chances(box, sizes, chances)
     keep = [chance > threshold for chance in chances]
     if sum(compress(sizes, keep)) < max(_LEAST_WORDS, _LEAST_SHARE * sum(sizes)):
-        return [kept or not outside for kept, outside in zip(keep, layout.in_margin, strict=True)]
+        return [kept or not outside for kept, outside in zip(keep, tree.in_margin, strict=True)]
     first, last = _span(keep)
     _keep_running_text(page, chances, keep)
     for box in page.wholes:
@@ -240,25 +238,25 @@ def _keep_running_text(page: Structure, chances: Sequence[float], keep: list[boo
     That is a paragraph, or any text in a slot where the page has a paragraph that is sure to stay.
     A short paragraph between two that stay needs no more of a chance in an article than elsewhere.
     """
-    layout = page.layout
-    is_paragraph = [size >= _PARAGRAPH_WORDS for size in layout.sizes]
+    tree = page.tree
+    is_paragraph = [size >= _PARAGRAPH_WORDS for size in tree.sizes]
     for box in page.wholes:
         if any(is_paragraph[box.start : box.end]):
             box.fill(is_paragraph, True)
-    paragraphs = compress(zip(layout.slots, chances, strict=True), is_paragraph)
+    paragraphs = compress(zip(tree.slots, chances, strict=True), is_paragraph)
     slots_of_text = {slot for slot, chance in paragraphs if chance > _SURE}
     for place in filterfalse(keep.__getitem__, range(*_span(keep))):
-        if layout.slots[place] in slots_of_text and not layout.blocks[place].is_link:
+        if tree.slots[place] in slots_of_text and not tree.blocks[place].is_link:
             keep[place] = chances[place] > _SECTION_ABOVE
         elif is_paragraph[place]:
             keep[place] = chances[place] > _PARAGRAPH_ABOVE
-        elif keep[place - 1] and keep[place + 1] and _continues(layout, place):
+        elif keep[place - 1] and keep[place + 1] and _continues(tree, place):
             keep[place] = chances[place] > _KEEP_ABOVE
 
 
-def _continues(layout: Layout, place: int) -> bool:
+def _continues(tree: BlockTree, place: int) -> bool:
     """Say whether a block is a paragraph of plain text that follows another in one element."""
-    before, block = layout.blocks[place - 1], layout.blocks[place]
+    before, block = tree.blocks[place - 1], tree.blocks[place]
     is_sibling = block.box.parent is before.box.parent and block.box.tag == before.box.tag == "p"
     return is_sibling and block.is_plain_text
 

@@ -1,7 +1,7 @@
 """The main content cut into blocks of text, with the boxes that enclose them.
 
 One walk gathers what the model, the keep rules and the template's outline need. They refer to a
-block by its place, which is its index in `Layout.blocks`.
+block by its place, which is its index in `BlockTree.blocks`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -67,7 +67,7 @@ class Box:
     end: int
     """It holds the blocks from `start` up to this one."""
     index: int = 0
-    """In `Layout.boxes`."""
+    """In `BlockTree.boxes`."""
 
     @property
     def places(self) -> range:
@@ -108,7 +108,7 @@ class Block:
         return bool(self.text) and not (self.is_link or self.controls)
 
 
-class Layout:
+class BlockTree:
     """The boxes and the blocks in the order of the document. The first box is the root."""
 
     def __init__(self, boxes: list[Box], blocks: list[Block]) -> None:
@@ -125,9 +125,9 @@ class Layout:
             self.boxes_by_names.setdefault(box.names, []).append(box)
 
 
-def cut_into_blocks(root: Element) -> Layout:
+def cut_into_blocks(root: Element) -> BlockTree:
     """Split content into blocks. A plain row, a plain list and a code block are one each."""
-    return _Walk(root).layout()
+    return _Walk(root).tree()
 
 
 class _Walk:
@@ -142,7 +142,7 @@ class _Walk:
         # Few elements have a role, and the parser finds those faster than each can be asked.
         self._roles = {each: _role(each) for each in root.select("[itemprop], [role]")}
 
-    def layout(self) -> Layout:
+    def tree(self) -> BlockTree:
         boxes = self._boxes
         boxes.append(_root_box(self._root))
         open_boxes = [(0, iter(self._root))]
@@ -155,7 +155,7 @@ class _Walk:
             else:
                 open_boxes.append((len(boxes), iter(holder)))
                 boxes.append(self._new_box(holder, boxes[index]))
-        return Layout(boxes, self._blocks)
+        return BlockTree(boxes, self._blocks)
 
     def _read_up_to_holder(self, box: Box, children: Iterator[Node]) -> Element | None:
         """Add the blocks among a box's children, until one of them holds blocks of its own."""

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from turbohtml import Element, Node
 
-from occam_crawler.page.blocks import HEADINGS, Box, Layout
+from occam_crawler.page.blocks import HEADINGS, BlockTree, Box
 from occam_crawler.page.cards import NAMES_OF_NO_CONTENT, Cards
 from occam_crawler.page.tables import is_layout
 
@@ -29,13 +29,13 @@ _COMMENTS = frozenset({"comment", "comments", "commentlist", "respond", "disqus"
 
 
 class Structure:
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        self.headings = [box for box in layout.boxes if box.tag in _HEADINGS]
+    def __init__(self, tree: BlockTree) -> None:
+        self.tree = tree
+        self.headings = [box for box in tree.boxes if box.tag in _HEADINGS]
         self.title = next((box.start for box in self.headings if box.tag == "h1"), None)
         """The place of the first top heading."""
-        self._large_boxes = [box for box in layout.boxes if box.end - box.start > 1]
-        self._names = set(chain.from_iterable(layout.boxes_by_names))
+        self._large_boxes = [box for box in tree.boxes if box.end - box.start > 1]
+        self._names = set(chain.from_iterable(tree.boxes_by_names))
 
     @cached_property
     def wholes(self) -> list[Box]:
@@ -58,9 +58,9 @@ class Structure:
     @cached_property
     def cards(self) -> list[list[Box]]:
         """The groups of cards. They are looked for among the twins that show off a link."""
-        sizes = self.layout.sizes
+        sizes = self.tree.sizes
         boxes = {box.outer: box for box in chain(*self.twins)}
-        heading = None if self.title is None else self.layout.blocks[self.title].box.element
+        heading = None if self.title is None else self.tree.blocks[self.title].box.element
         cards = Cards(heading, lambda each: sum(sizes[boxes[each].start : boxes[each].end]))
         groups = cards.among(boxes, lambda each: self._shows_off_a_link(boxes[each]))
         return [[boxes[card] for card in group] for group in groups]
@@ -81,13 +81,13 @@ class Structure:
     @cached_property
     def links_to_no_page(self) -> dict[int, Element]:
         """The blocks with a link to a number, a mailbox or a file, each with that link."""
-        links = self.layout.boxes[0].element.select(_TO_NO_PAGE)
+        links = self.tree.boxes[0].element.select(_TO_NO_PAGE)
         if not links:
             return {}
         holders: dict[Node, Element] = {n: link for link in links for n in (link, *link.ancestors)}
         return {
             place: holders[node]
-            for place, block in enumerate(self.layout.blocks)
+            for place, block in enumerate(self.tree.blocks)
             if block.links
             for node in block.nodes
             if node in holders
@@ -95,7 +95,7 @@ class Structure:
 
     def named(self, words: frozenset[str]) -> list[Box]:
         """Return the boxes that have one of some names, but not one that wraps the whole page."""
-        present, by_names = words & self._names, self.layout.boxes_by_names
+        present, by_names = words & self._names, self.tree.boxes_by_names
         if not present:
             return []
         groups = map(by_names.__getitem__, filterfalse(present.isdisjoint, by_names))
@@ -106,21 +106,21 @@ class Structure:
 
     def is_main(self, place: int) -> bool:
         """Say whether a block is neither in a margin nor in a promotion."""
-        return not (self.layout.in_margin[place] or self.in_promotion[place])
+        return not (self.tree.in_margin[place] or self.in_promotion[place])
 
     def is_about_another_page(self, place: int) -> bool:
         return self.in_card[place] or self.in_promotion[place]
 
     def link_share(self, box: Box) -> float:
         linked = chars = 0
-        for block in self.layout.blocks[box.start : box.end]:
+        for block in self.tree.blocks[box.start : box.end]:
             linked += block.link_chars
             chars += len(block.text)
         return linked / (chars + 1)
 
     def covered(self, boxes: Iterable[Box]) -> list[bool]:
         """Say for each block whether it is in one of some boxes."""
-        found = [False] * len(self.layout.blocks)
+        found = [False] * len(self.tree.blocks)
         for box in boxes:
             box.fill(found, True)
         return found

@@ -11,7 +11,7 @@ from occam_crawler.page.declared import Thing, listed
 from occam_crawler.page.metadata import Metadata
 from occam_crawler.page.texts import line_of
 from occam_crawler.page.words import count_words
-from occam_crawler.records.schema import FieldType, Found, first
+from occam_crawler.records.schema import FieldType, Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.values import text_in
 from occam_crawler.records.visible_values import name_of
@@ -21,10 +21,8 @@ _TEASER_HEADINGS = ":is(h2, h3, h4):has(a), a :is(h2, h3, h4)"
 _BETWEEN_AUTHORS = re.compile(r", (?!Jr|Ph|M\.?D)| and | & ")
 _LEAST_UNSIGNED_WORDS = 120
 
-Fields = dict[str, Found | None]
 
-
-def articles(page: ScrapedPage, markdown: str | None) -> list[Fields]:
+def articles(page: ScrapedPage, markdown: str | None) -> list[FoundFields]:
     """Return a record for each teaser of a listing, or one for a page that is an article."""
     things = page.declared.of_type(*_ARTICLES)
     declares_one = len({text_in(thing.data.get("headline")) for thing in things}) == 1
@@ -45,7 +43,7 @@ def _is_article(metadata: Metadata, markdown: str, declares_one: bool) -> bool:
     return is_signed or count_words(markdown) > _LEAST_UNSIGNED_WORDS
 
 
-def _article(page: ScrapedPage, things: Sequence[Thing], markdown: str) -> Fields:
+def _article(page: ScrapedPage, things: Sequence[Thing], markdown: str) -> FoundFields:
     metadata, values = page.metadata, page.values
     picture = page.declared.meta.get("og:image") or text_in(page.declared.at("image")[:1])
     fields = {
@@ -73,13 +71,13 @@ def _authors(page: ScrapedPage, things: Sequence[Thing]) -> Found:
     return Found(list(filter(None, byline)), "the byline")
 
 
-def _teasers(page: ScrapedPage) -> list[Fields]:
+def _teasers(page: ScrapedPage) -> list[FoundFields]:
     headings = page.visible.main_list(page.visible.body.select(_TEASER_HEADINGS))
     details = cache(partial(_details, page))  # One <article> may hold every teaser.
     return [_teaser(page, each) | details(each.closest("article, li") or each) for each in headings]
 
 
-def _teaser(page: ScrapedPage, heading: Element) -> Fields:
+def _teaser(page: ScrapedPage, heading: Element) -> FoundFields:
     url = page.values.typed(link_of(heading) or "", FieldType.URL)
     return {
         "url": first([Found(url, f"listed on {page.url}")]),
@@ -87,7 +85,7 @@ def _teaser(page: ScrapedPage, heading: Element) -> Fields:
     }
 
 
-def _details(page: ScrapedPage, card: Element) -> Fields:
+def _details(page: ScrapedPage, card: Element) -> FoundFields:
     time, summary = card.select_one("time"), card.select_one("p")
     day = time and page.values.date(time.attr("datetime") or line_of(time))
     return {

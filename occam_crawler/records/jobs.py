@@ -13,12 +13,10 @@ from occam_crawler.page.prices import NUMBER, price_spans
 from occam_crawler.page.texts import line_of
 from occam_crawler.page.visible import likeness
 from occam_crawler.records.currencies import currency_of, sign_in
-from occam_crawler.records.schema import FieldType, Found, first
+from occam_crawler.records.schema import FieldType, Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.values import decimal_text, text_in
 from occam_crawler.records.visible_values import labelled, name_of
-
-Fields = dict[str, Found | None]
 
 _LABELS = {
     name: re.compile(labels)
@@ -54,7 +52,7 @@ _SAME_TITLE = 0.6
 _ENOUGH_SIGNS = 3
 
 
-def jobs(page: ScrapedPage, markdown: str | None) -> list[Fields]:
+def jobs(page: ScrapedPage, markdown: str | None) -> list[FoundFields]:
     """Return the page's own job, or else those that it lists."""
     heading = page.visible.heading
     title = line_of(heading) if heading else page.metadata["headline"] or ""
@@ -71,7 +69,7 @@ def jobs(page: ScrapedPage, markdown: str | None) -> list[Fields]:
     return [_job(page, {}, shown, title, markdown)] if _is_a_job(page, shown) else []
 
 
-def _is_a_job(page: ScrapedPage, shown: Fields) -> bool:
+def _is_a_job(page: ScrapedPage, shown: FoundFields) -> bool:
     """Count the signs of a posting: each labelled field, its URL, and a way to apply."""
     controls = page.visible.body.select("a, button, h2, h3")
     can_apply = any(_APPLY.search(each.text[:_A_LINE]) for each in controls)
@@ -80,8 +78,8 @@ def _is_a_job(page: ScrapedPage, shown: Fields) -> bool:
 
 
 def _job(
-    page: ScrapedPage, declared: Fields, shown: Fields, title: str, markdown: str | None
-) -> Fields:
+    page: ScrapedPage, declared: FoundFields, shown: FoundFields, title: str, markdown: str | None
+) -> FoundFields:
     """A declared value wins over a shown one, except for the salary."""
     shown = shown | {
         "jobTitle": Found(title, "the heading"),
@@ -98,7 +96,7 @@ def _cards(page: ScrapedPage) -> list[Element]:
     return page.visible.main_list([link.closest(_CARDS) or link for link in to_jobs])
 
 
-def _labelled(page: ScrapedPage) -> Fields:
+def _labelled(page: ScrapedPage) -> FoundFields:
     fields = {
         name: first(labelled(page.visible, label, lambda text: len(text) <= _A_LINE))
         for name, label in (_LABELS | {"salary": _SALARY}).items()
@@ -120,7 +118,7 @@ def _by_class(page: ScrapedPage, root: Element, name: str) -> Found | None:
     return first(Found(text, f"shown as its {word}") for text in texts if len(text) <= _A_LINE)
 
 
-def _salary(page: ScrapedPage, said: Found | None) -> Fields:
+def _salary(page: ScrapedPage, said: Found | None) -> FoundFields:
     """Read a text such as "£30k - 35k a year". One without a currency's sign gives nothing."""
     if said is None:
         return {}
@@ -154,7 +152,7 @@ def _period_in(text: str) -> str | None:
     return next((name for name, words in _PERIODS.items() if re.search(words, text, re.I)), None)
 
 
-def _declared(page: ScrapedPage, thing: Thing, *, with_url: bool) -> Fields:
+def _declared(page: ScrapedPage, thing: Thing, *, with_url: bool) -> FoundFields:
     data, part = thing.data, partial(_part, page)
 
     def read(value: Any, key: str, kind: FieldType = FieldType.TEXT) -> Found | None:
@@ -197,7 +195,7 @@ def _part(page: ScrapedPage, holder: Any, key: str) -> Any:
     return page.declared.resolved(one.get(key)) if isinstance(one, dict) else None
 
 
-def _card(page: ScrapedPage, card: Element) -> Fields:
+def _card(page: ScrapedPage, card: Element) -> FoundFields:
     url = page.values.typed(link_of(card) or "", FieldType.URL)
     return {
         "url": first([Found(url, f"listed on {page.url}")]),

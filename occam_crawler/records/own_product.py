@@ -17,7 +17,7 @@ from occam_crawler.records.offers import (
 )
 from occam_crawler.records.price_fields import price_fields
 from occam_crawler.records.price_tags import LIKELY, POSSIBLE, SURE, PriceTags
-from occam_crawler.records.schema import Fields, FieldType, Found, first
+from occam_crawler.records.schema import FieldType, Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.stock import IN_STOCK, OUT_OF_STOCK, Stock
 from occam_crawler.records.values import text_in
@@ -55,7 +55,7 @@ class OwnProduct:
         is_unlikely = kind in (*PROSE_TYPES, "listing") or len(self._tags.listed) > 2
         return [*signs, score >= POSSIBLE].count(True) >= (3 if is_unlikely else 2)
 
-    def fields(self) -> Fields:
+    def fields(self) -> FoundFields:
         name = self._name()
         thing, offers = self._thing_and_offers(name.value or "")
         offer, tag = self._agreed(offers)
@@ -69,7 +69,7 @@ class OwnProduct:
         fields["sku"] = self._sku(fields.get("sku"))
         return fields | self._prices(offer, tag, offers) | {"availability": availability}
 
-    def _declared_fields(self, thing: Thing, offer: Offer | None) -> Fields:
+    def _declared_fields(self, thing: Thing, offer: Offer | None) -> FoundFields:
         """Return a thing's fields, and what its SKU's declaration in another syntax adds."""
         fields = declared_fields(self._page, thing, offer)
         sku = text_in(thing.data.get("sku"))
@@ -146,7 +146,7 @@ class OwnProduct:
         best = min(stating, key=lambda each: each.stock != IN_STOCK, default=None)
         return Found(best.stock, best.evidence.replace("price", "availability")) if best else None
 
-    def _shown_fields(self) -> Fields:
+    def _shown_fields(self) -> FoundFields:
         page = self._page
         gtins = labelled(self._visible, identifiers.GTIN)
         picture = page.values.typed(page.declared.meta.get("og:image", ""), FieldType.URL)
@@ -173,7 +173,9 @@ class OwnProduct:
         )
         return declared if is_shown else self._shown_sku or declared
 
-    def _prices(self, offer: Offer | None, tag: PriceTag | None, offers: Sequence[Offer]) -> Fields:
+    def _prices(
+        self, offer: Offer | None, tag: PriceTag | None, offers: Sequence[Offer]
+    ) -> FoundFields:
         nearby = [each for each in self._tags.own if tag and abs(each.place - tag.place) < _NEAR]
         with_currency = next((each for each in (offer, *offers) if each and each.currency), None)
         return price_fields(self._page, offer, tag, nearby, with_currency)

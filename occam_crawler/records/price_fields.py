@@ -9,7 +9,7 @@ from occam_crawler.records.currencies import currency_of, sign_in
 from occam_crawler.records.offers import (
     Offer,
 )
-from occam_crawler.records.schema import Fields, Found, first
+from occam_crawler.records.schema import Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.values import decimal_text
 
@@ -20,7 +20,7 @@ def price_fields(
     tag: PriceTag | None,
     nearby: Sequence[PriceTag],
     with_currency: Offer | None,
-) -> Fields:
+) -> FoundFields:
     """An old price is looked for among the `nearby` tags, and then in the offer."""
     offered = offer.amount if offer else None
     amount = tag.amount if tag else offered

@@ -18,14 +18,14 @@ from occam_crawler.records.offers import (
 from occam_crawler.records.own_product import PROSE_TYPES, OwnProduct
 from occam_crawler.records.price_fields import price_fields
 from occam_crawler.records.price_tags import PriceTags
-from occam_crawler.records.schema import Fields, FieldType, Found, first
+from occam_crawler.records.schema import FieldType, Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.stock import Stock, stock_in
 from occam_crawler.records.values import text_in
 from occam_crawler.records.visible_values import name_of
 
 
-def products(page: ScrapedPage) -> list[Fields]:
+def products(page: ScrapedPage) -> list[FoundFields]:
     things = products_in(page)
     if not (things or _may_sell(page)):
         return []
@@ -53,7 +53,7 @@ def _may_sell(page: ScrapedPage) -> bool:
     return Stock(visible).is_shown or first(identifiers.shown_skus(visible)) is not None
 
 
-def _listed(page: ScrapedPage, things: Sequence[Thing], tags: PriceTags) -> list[Fields]:
+def _listed(page: ScrapedPage, things: Sequence[Thing], tags: PriceTags) -> list[FoundFields]:
     """Return the cards, with what is declared about each, unless more products are declared."""
     declared = [_declared_item(page, thing) for thing in things]
     cards = [_card(page, tags, card) for card in tags.listed] if len(tags.listed) > 1 else []
@@ -68,7 +68,7 @@ def _listed(page: ScrapedPage, things: Sequence[Thing], tags: PriceTags) -> list
     return cards
 
 
-def _drop_shared_name(cards: Sequence[Fields]) -> None:
+def _drop_shared_name(cards: Sequence[FoundFields]) -> None:
     """A link's text that each of several cards has, such as "Quick view", is no name."""
     names = {card["name"].value if card["name"] else None for card in cards}
     if len(cards) > 2 and len(names) == 1:
@@ -76,7 +76,7 @@ def _drop_shared_name(cards: Sequence[Fields]) -> None:
             card["name"] = None
 
 
-def _declared_item(page: ScrapedPage, thing: Thing) -> Fields:
+def _declared_item(page: ScrapedPage, thing: Thing) -> FoundFields:
     offer = next((each for each in offers_of(page, thing) if each.amount), None)
     address = thing.data.get("url")
     if not address and offer and offer.identifiers:
@@ -90,7 +90,7 @@ def _declared_item(page: ScrapedPage, thing: Thing) -> Fields:
     }
 
 
-def _card(page: ScrapedPage, tags: PriceTags, card: Element) -> Fields:
+def _card(page: ScrapedPage, tags: PriceTags, card: Element) -> FoundFields:
     own = tags.within(card)
     tag = next((each for each in own if each.is_current), None)
     url = page.values.typed(link_of(card) or "", FieldType.URL)
@@ -109,6 +109,6 @@ def _picture_in(card: Element) -> str:
     return (picture.attr("data-src") or picture.attr("src") or "") if picture else ""
 
 
-def _url_of(fields: Fields) -> str | None:
+def _url_of(fields: FoundFields) -> str | None:
     found = fields["url"]
     return found.value if found else None

@@ -42,7 +42,8 @@ class Found(NamedTuple):
     evidence: str
 
 
-Fields = dict[str, Found | None]
+FoundFields = dict[str, Found | None]
+"""What a page gave for one record, by the name of the field."""
 
 
 @dataclass(frozen=True)

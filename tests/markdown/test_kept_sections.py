@@ -18,14 +18,14 @@ class Doubter:
     def __init__(self, page_type):
         self.types = dict.fromkeys(PageType, 0) | {page_type: 20, PageType.OTHER: 9}
 
-    def score(self, layout, _):
-        return [float("Doubted" not in block.text) for block in layout.blocks], self.types
+    def score(self, tree, _):
+        return [float("Doubted" not in block.text) for block in tree.blocks], self.types
 
 
 def keeps(body, text=DOUBTED, page_type=PageType.ARTICLE, title="Tides", frame="<div>{}</div>"):
     page = Page(RawResponse("http://a.test/", document(title, frame.format(body)).encode()))
     chosen = select_blocks(page.content, page.subject, Doubter(page_type))
-    blocks = chosen.structure.layout.blocks
+    blocks = chosen.structure.tree.blocks
     return any(kept and block.text == text for block, kept in zip(blocks, chosen.keep, strict=True))
 
 

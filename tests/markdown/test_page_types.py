@@ -21,8 +21,8 @@ HOW_TO = "".join(
 class SaysForum:
     """The bundled model, had a page's words misled it."""
 
-    def score(self, layout, subject):
-        chances, _ = bundled_model().score(layout, subject)
+    def score(self, tree, subject):
+        chances, _ = bundled_model().score(tree, subject)
         return chances, dict.fromkeys(PageType, 0) | {PageType.FORUM: 20, PageType.DOCUMENTATION: 9}
 
 
@@ -72,8 +72,8 @@ class Leans:
     def __init__(self, page_type, doubted=()):
         self.page_type, self.doubted = page_type, doubted
 
-    def score(self, layout, subject):
-        chances = [0.0 if block.text in self.doubted else 1.0 for block in layout.blocks]
+    def score(self, tree, subject):
+        chances = [0.0 if block.text in self.doubted else 1.0 for block in tree.blocks]
         return chances, dict.fromkeys(PageType, 0) | {PageType.LISTING: 1, self.page_type: 2.5}
 
 
@@ -121,7 +121,7 @@ def test_a_long_list_is_no_product_for_being_declared_one():
 def test_a_listing_keeps_its_last_cards_as_it_does_the_others():
     doubted = {"Compare", "Lamp 4", "Lamp 5", prose(4, 30), prose(5, 30)}
     selection = selected(CARDS, Leans(PageType.LISTING, doubted))
-    blocks = selection.structure.layout.blocks
+    blocks = selection.structure.tree.blocks
     assert {b.text for b, kept in zip(blocks, selection.keep, strict=True) if not kept} == {
         "Compare"
     }

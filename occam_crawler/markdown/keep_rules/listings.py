@@ -6,7 +6,7 @@ from itertools import compress, pairwise
 from operator import ne
 
 from occam_crawler.markdown.page_types import PageType
-from occam_crawler.page.blocks import Box, Layout
+from occam_crawler.page.blocks import BlockTree, Box
 from occam_crawler.page.content import OWN_CONTENT
 from occam_crawler.page.element_names import words_of_element
 from occam_crawler.page.icons import CROSS, EMPTY_BOX, TICK, TICKED_BOX
@@ -22,16 +22,16 @@ _OPERATED = "a[href], nav, [role=menu], [role=listbox], [class*=dropdown i]"
 _LEAST_WORDS_IN_A_MENU = 8
 
 
-def code(layout: Layout) -> list[int]:
-    return [box.start for box in layout.boxes if box.tag == "pre" and not box.in_margin]
+def code(tree: BlockTree) -> list[int]:
+    return [box.start for box in tree.boxes if box.tag == "pre" and not box.in_margin]
 
 
-def rows(layout: Layout, keep: Sequence[bool]) -> Iterator[int]:
+def rows(tree: BlockTree, keep: Sequence[bool]) -> Iterator[int]:
     """Yield the rest of a long run of like lines, several of which are kept."""
-    kinds = [(block.box.slot, block.box.parent) for block in layout.blocks]
+    kinds = [(block.box.slot, block.box.parent) for block in tree.blocks]
     changes = compress(range(1, len(kinds)), map(ne, kinds, kinds[1:]))
     for start, end in pairwise([0, *changes, len(kinds)]):
-        is_rows = end - start >= _A_LONG_RUN and layout.blocks[start].box.tag != "p"
+        is_rows = end - start >= _A_LONG_RUN and tree.blocks[start].box.tag != "p"
         if is_rows and 2 * sum(keep[start:end]) >= _A_LONG_RUN:
             yield from range(start, end)
 
@@ -43,7 +43,7 @@ def other_cards(page: Structure, keep: Sequence[bool], page_type: PageType) -> I
     """
     if page_type is not PageType.LISTING:
         return
-    slots = page.layout.slots
+    slots = page.tree.slots
     for group in page.cards:
         dropped = [box for box in group if not any(keep[box.start : box.end])]
         if dropped and 3 * len(dropped) <= 2 * len(group):
@@ -59,7 +59,7 @@ def figures_and_definitions(page: Structure, near: range) -> Iterator[int]:
 
 
 def _has_facts(page: Structure, box: Box) -> bool:
-    blocks = page.layout.blocks[box.start : box.end]
+    blocks = page.tree.blocks[box.start : box.end]
     if not page.is_main(box.start) or page.link_share(box) >= MANY_LINKS:
         return False
     if any(block.controls for block in blocks):
@@ -71,12 +71,12 @@ def _has_facts(page: Structure, box: Box) -> bool:
 
 def menus_without_links(page: Structure) -> Iterator[int]:
     """Yield each box that is named a menu but has no links, such as a list of dishes."""
-    layout, end = page.layout, 0
+    tree, end = page.tree, 0
     for box in page.named(_MENU):
         if box.start < end or page.link_share(box) > FEW_LINKS:
             continue
-        said = [place for place in box.places if not layout.blocks[place].controls]
-        words = sum(layout.sizes[place] for place in said)
+        said = [place for place in box.places if not tree.blocks[place].controls]
+        words = sum(tree.sizes[place] for place in said)
         if words >= _LEAST_WORDS_IN_A_MENU and _is_a_section(page, box):
             end = box.end
             yield from said
@@ -90,5 +90,5 @@ def _is_a_section(page: Structure, box: Box) -> bool:
         return False
     if box.element.closest(OWN_CONTENT):
         return True
-    is_priced = any(place in box.places for place in page.layout.priced)
+    is_priced = any(place in box.places for place in page.tree.priced)
     return is_priced or box.outer.select_one("h2, h3") is not None

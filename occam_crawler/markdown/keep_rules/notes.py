@@ -22,7 +22,7 @@ def warnings(page: Structure) -> Iterator[int]:
     A site's announcements are named "alert" too, so that name counts only within the main content.
     """
     for box in page.named(_WARNINGS_AND_ALERTS):
-        blocks = page.layout.blocks[box.start : box.end]
+        blocks = page.tree.blocks[box.start : box.end]
         if len(blocks) > _BLOCKS_IN_A_WARNING or any(block.controls for block in blocks):
             continue
         if page.is_main(box.start) or _is_named_warning(box):
@@ -37,11 +37,11 @@ def _is_named_warning(box: Box) -> bool:
 
 def own_notes(page: Structure) -> Iterator[int]:
     """Yield the sentences in the page's own header, and in its article's footer."""
-    layout = page.layout
+    tree = page.tree
     for box in page.named(_HEADERS_AND_FOOTERS):
-        if sum(layout.sizes[box.start : box.end]) > _A_NOTE or not _is_this_pages(page, box):
+        if sum(tree.sizes[box.start : box.end]) > _A_NOTE or not _is_this_pages(page, box):
             continue
-        for place, block in enumerate(layout.blocks[box.start : box.end], box.start):
+        for place, block in enumerate(tree.blocks[box.start : box.end], box.start):
             is_sentence = block.size >= _LEAST_WORDS_IN_A_SENTENCE and block.is_plain_text
             if is_sentence and not (page.is_about_another_page(place) or page.in_comments[place]):
                 yield place

@@ -23,24 +23,24 @@ def find_thread(page: Structure, keep: Sequence[bool]) -> list[Box]:
 
     Each post has a byline and a text in the same slot as the longest, and is no teaser.
     """
-    layout = page.layout
-    longest = max(compress(range(len(keep)), keep), key=layout.sizes.__getitem__, default=None)
+    tree = page.tree
+    longest = max(compress(range(len(keep)), keep), key=tree.sizes.__getitem__, default=None)
     if longest is None:
         return []
-    around = list(layout.blocks[longest].box.and_ancestors())
+    around = list(tree.blocks[longest].box.and_ancestors())
     if all(_POSTS.isdisjoint(box.names) for box in islice(around, _LEVELS_IN_A_POST)):
         return []
     enclosing = set(around)
     for group in reversed(page.twins):
         if not enclosing.isdisjoint(group):
-            posts = [box for box in group if _is_post(page, box, layout.slots[longest])]
+            posts = [box for box in group if _is_post(page, box, tree.slots[longest])]
             if len(posts) > 1:
                 return posts
     return []
 
 
 def _is_post(page: Structure, box: Box, slot_of_text: int) -> bool:
-    if slot_of_text not in page.layout.slots[box.start : box.end]:
+    if slot_of_text not in page.tree.slots[box.start : box.end]:
         return False
     return not box.outer.select_one(LINKED_HEADING) and _has_byline(box)
 
@@ -63,18 +63,18 @@ def replies(
     page: Structure, keep: Sequence[bool], page_type: PageType, thread: Sequence[Box]
 ) -> Iterator[int]:
     """Yield the text of each post: what is in the slots of the kept texts, or else all of it."""
-    layout = page.layout
+    tree = page.tree
     posts = _outermost_posts(page, page_type, thread)
     if not posts:
         return
-    kept = compress(zip(layout.slots, layout.sizes, strict=True), keep)
+    kept = compress(zip(tree.slots, tree.sizes, strict=True), keep)
     slots_of_text = {slot for slot, size in kept if size > _A_CAPTION}
     for post in posts:
-        said = [n for n in post.places if layout.blocks[n].is_plain_text and page.is_main(n)]
-        texts = [n for n in said if layout.slots[n] in slots_of_text]
+        said = [n for n in post.places if tree.blocks[n].is_plain_text and page.is_main(n)]
+        texts = [n for n in said if tree.slots[n] in slots_of_text]
         if texts:
             yield from texts
-        elif not any(keep[n] and layout.sizes[n] > _A_NAME for n in said):
+        elif not any(keep[n] and tree.sizes[n] > _A_NAME for n in said):
             yield from said
 
 

@@ -21,10 +21,10 @@ _STOCK_NAMES = frozenset({"stock", "availability", "instock", "inventory"})
 
 class Prices:
     def __init__(self, page: Structure, page_type: PageType) -> None:
-        self._page, self._layout = page, page.layout
+        self._page, self._tree = page, page.tree
         self._is_product = page_type is PageType.PRODUCT
         self._title = page.title or 0
-        self._tags = [n for n in page.layout.priced if page.layout.sizes[n] <= _A_LONG_PRICE_TAG]
+        self._tags = [n for n in page.tree.priced if page.tree.sizes[n] <= _A_LONG_PRICE_TAG]
         self._cards = list(chain(*self._with_prices(page.cards))) if self._tags else []
         self._in_priced_card = page.covered(self._cards)
 
@@ -42,7 +42,7 @@ class Prices:
     def others(self, keep: Sequence[bool]) -> Iterator[int]:
         """Yield the prices in kept cards and those that stand alone, and each whole plan."""
         in_kept_card = self._page.covered(b for b in self._cards if any(keep[b.start : b.end]))
-        for place in self._layout.priced:
+        for place in self._tree.priced:
             is_wanted = self._is_short(place) or not self._is_aside(place)
             if in_kept_card[place] or (is_wanted and self._stands_alone(place)):
                 yield place
@@ -53,7 +53,7 @@ class Prices:
 
     def _terms(self, price: int) -> Iterator[int]:
         """Yield the short lines near a price that share its small box, or tell of stock."""
-        blocks = self._layout.blocks
+        blocks = self._tree.blocks
         boxes = (box.places for box in blocks[price].box.and_ancestors())
         small = [places for places in boxes if len(places) <= _BLOCKS_IN_AN_OFFER]
         own_box = small[-1] if small else range(0)
@@ -89,16 +89,16 @@ class Prices:
         return max(place - self._title, _ABOVE_THE_NAME * (self._title - place))
 
     def _is_short(self, place: int) -> bool:
-        return self._layout.sizes[place] <= _A_PRICE_TAG
+        return self._tree.sizes[place] <= _A_PRICE_TAG
 
     def _stands_alone(self, place: int) -> bool:
         """Say whether a price is no link, and is in no list of products and no promotion."""
-        is_link = self._layout.blocks[place].is_link
+        is_link = self._tree.blocks[place].is_link
         return not (is_link or self._in_priced_card[place] or self._page.in_promotion[place])
 
     def _is_aside(self, place: int) -> bool:
         page = self._page
-        return self._layout.in_margin[place] or page.in_card[place] or page.in_comments[place]
+        return self._tree.in_margin[place] or page.in_card[place] or page.in_comments[place]
 
 
 def _tells_of_stock(block: Block) -> bool:

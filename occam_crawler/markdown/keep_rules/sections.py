@@ -45,13 +45,13 @@ def _section_of(page: Structure, heading: Box) -> Box | None:
 
 
 def _is_mostly_kept(page: Structure, box: Box, keep: Sequence[bool]) -> bool:
-    sizes = page.layout.sizes[box.start : box.end]
+    sizes = page.tree.sizes[box.start : box.end]
     return 2 * sum(compress(sizes, keep[box.start : box.end])) > sum(sizes)
 
 
 def title(page: Structure, keep: Sequence[bool], headline: str) -> list[int]:
     """Return the line that says the page's headline, even if it is not marked as a heading."""
-    blocks = page.layout.blocks
+    blocks = page.tree.blocks
     places = [place for place, block in enumerate(blocks) if block.text == headline]
     if any(keep[place] for place in places):
         return []
@@ -64,7 +64,7 @@ def sentences(page: Structure, keep: Sequence[bool], page_type: PageType) -> Ite
     Those right below the title count even in a header, as the NAME line of a man page does. From
     the first kept text on, so do shorter lines, lists and code.
     """
-    blocks = page.layout.blocks
+    blocks = page.tree.blocks
     if not _is_manual(page, page_type):
         return
     kept = [n for n in compress(range(len(keep)), keep) if blocks[n].box.tag in _OF_TEXT]
@@ -84,7 +84,7 @@ def sentences(page: Structure, keep: Sequence[bool], page_type: PageType) -> Ite
 def _is_manual(page: Structure, page_type: PageType) -> bool:
     """The model calls many of a manual's short pages "other". Code shows what they are."""
     if page_type is PageType.OTHER:
-        return page.layout.boxes[0].element.select_one("pre, code") is not None
+        return page.tree.boxes[0].element.select_one("pre, code") is not None
     return page_type is PageType.DOCUMENTATION
 
 
@@ -93,17 +93,17 @@ def loose_text(page: Structure, keep: Sequence[bool]) -> Iterator[int]:
 
     Boilerplate comes in containers. This applies only if most of the page's text has none.
     """
-    layout = page.layout
-    root = layout.boxes[0]
+    tree = page.tree
+    root = tree.boxes[0]
     if root.tag != "body":
         return
-    loose = [box for box in layout.boxes if box.parent is root and box.outer.tag in _OF_TEXT]
+    loose = [box for box in tree.boxes if box.parent is root and box.outer.tag in _OF_TEXT]
     places = [place for box in loose for place in box.places]
-    places += [place for place, block in enumerate(layout.blocks) if block.box is root]
-    if 2 * sum(layout.sizes[place] for place in places) <= sum(layout.sizes):
+    places += [place for place, block in enumerate(tree.blocks) if block.box is root]
+    if 2 * sum(tree.sizes[place] for place in places) <= sum(tree.sizes):
         return
     for place in places:
-        if not (keep[place] or _is_only_links(layout.blocks[place])) and _is_own_text(page, place):
+        if not (keep[place] or _is_only_links(tree.blocks[place])) and _is_own_text(page, place):
             yield place
 
 
@@ -120,10 +120,10 @@ def _is_sentence(block: Block) -> bool:
 
 def _is_in_the_titles_header(page: Structure, place: int) -> bool:
     """Say whether a block is in the margin that directly follows the title."""
-    return page.title is not None and all(page.layout.in_margin[page.title + 1 : place + 1])
+    return page.title is not None and all(page.tree.in_margin[page.title + 1 : place + 1])
 
 
 def _is_own_text(page: Structure, place: int) -> bool:
-    block = page.layout.blocks[place]
+    block = page.tree.blocks[place]
     is_elsewhere = page.in_card[place] or page.in_comments[place] or not page.is_main(place)
     return bool(block.text) and not (is_elsewhere or block.controls)
