@@ -5,7 +5,6 @@ are trained on everything, and left in the package.
 """
 
 import argparse
-from pathlib import Path
 
 import torch
 
@@ -14,21 +13,12 @@ from occam_crawler.models import load_model
 from training import content, content_scores, examples, scores, verdict, verdict_scores, words
 from training.judged import Judged
 from training.labelled import CAPTURED, CRAWLED, NOTICES, LabelledPage, labelled_pages
+from training.options import MANUALS, read_options
 from training.prose import honest_lines
 from training.saving import save_model
 from training.texts import WrittenText, written_texts
 from training.verdict_data import Part, split
 from training.wcxb import FOLDS, Sample, fold_of, samples
-
-_STEPS = ("words", "content", "verdict", "scores")
-_MANUALS = (
-    "debian-handbook",
-    "ghc-doc",
-    "libcommons-lang3-java-doc",
-    "libjsoncpp-doc",
-    "octave-doc",
-)
-_NOT_TRAINED_ON = "pages to score; no model learns from them, but rules were tuned on half"
 
 
 def rebuild_content(pages: list[Sample], crawled: list[LabelledPage]) -> None:
@@ -45,8 +35,8 @@ def rebuild_content(pages: list[Sample], crawled: list[LabelledPage]) -> None:
 def rebuild_verdict(
     pages: list[Sample], crawled: list[LabelledPage], options: argparse.Namespace
 ) -> None:
-    notices = labelled_pages(NOTICES, filter(None, [options.notices]))
-    whole = Part([*crawled, *notices], pages, [options.manuals / name for name in _MANUALS])
+    notices = labelled_pages(NOTICES, [options.notices])
+    whole = Part([*crawled, *notices], pages, [options.manuals / name for name in MANUALS])
     kept, held = split(whole, labelled_pages(CAPTURED, options.pages))
     texts, vectors = written_texts(), load_model("words")
     lines = honest_lines(kept.samples, options.manuals / "debian-handbook/html")
@@ -62,22 +52,7 @@ def rebuild_verdict(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser("python -m training", description=__doc__)
-    parser.add_argument("--wcxb", type=Path, required=True, help="truth.jsonl.gz and html/")
-    parser.add_argument("--crawled", type=Path, required=True, help="the pages of crawled.tsv")
-    parser.add_argument("--notices", type=Path, help="those of notices.tsv")
-    parser.add_argument("--pages", type=Path, nargs="+", default=[], help="those of captured.tsv")
-    parser.add_argument("--news", type=Path, help=_NOT_TRAINED_ON)
-    parser.add_argument("--products", type=Path, help=_NOT_TRAINED_ON)
-    parser.add_argument("--manuals", type=Path, default="/usr/share/doc", help=", ".join(_MANUALS))
-    parser.add_argument("--only", choices=_STEPS, nargs="+", default=_STEPS)
-    options = parser.parse_args()
-    needed = [options.wcxb, options.crawled, *options.pages, options.news, options.products]
-    if "verdict" in options.only:
-        needed += [options.notices, *(options.manuals / name for name in _MANUALS)]
-    for folder in filter(None, needed):
-        if not folder.is_dir():
-            parser.error(f"{folder} is not a folder")
+    options = read_options(__doc__)
     torch.set_num_threads(1)  # So that the sums come out the same on any number of cores.
     pages, crawled = samples(options.wcxb), labelled_pages(CRAWLED, [options.crawled])
     print(f"{len(pages)} pages of WCXB, and {len(crawled)} crawled pages")

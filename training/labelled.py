@@ -7,6 +7,7 @@ hash, so their files can have any names, and can be gzipped.
 import csv
 import gzip
 import re
+import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -79,10 +80,16 @@ def files_by_hash(folders: Iterable[Path]) -> dict[str, Path]:
 def labelled_pages(labels: Path, folders: Iterable[Path]) -> list[LabelledPage]:
     """Return the pages of a label file that are in some folders, less those labelled `unsure`."""
     files = files_by_hash(folders)
+    rows = [row for row in read_labels(labels) if row.label != _UNSURE]
+    found = [row for row in rows if row.sha256 in files]
+    if len(found) < len(rows):
+        print(
+            f"{len(rows) - len(found)} of the {len(rows)} pages of {labels.name} were not found, "
+            "so the models may be worse. `python -m training.check` names them",
+            file=sys.stderr,
+        )
     return [
-        LabelledPage(files[row.sha256], _kind(row.label), row.site, labels.name)
-        for row in read_labels(labels)
-        if row.label != _UNSURE and row.sha256 in files
+        LabelledPage(files[row.sha256], _kind(row.label), row.site, labels.name) for row in found
     ]
 
 
