@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from enum import StrEnum
 
+from occam_crawler.page.cards import TEASER
 from occam_crawler.page.content import Content
 from occam_crawler.page.metadata import Subject
 from occam_crawler.page.prices import has_price
@@ -36,8 +37,10 @@ _DECLARED = (
 _LISTING_PATH = re.compile(
     r"/(tags?|category|categories|authors?)/[^/]+/?$|/(19|20)\d\d/(\d\d/){0,2}(page/\d+/?)?$"
 )
-_TEASERS = "article:has(:is(h1, h2, h3, h4) a[href])"
-_AN_ARTICLE, _A_LONG_LIST = 80, 30
+_AN_ARTICLE = 80
+"""Words of prose. It is a guess, at two short paragraphs."""
+_A_LONG_LIST = 30
+"""Cards in one group. It was chosen with the weights in `likeliest_types`."""
 _PRODUCT_KINDS = frozenset({"product", "productgroup", "og:product", "product.item"})
 _PRODUCT_PATH = re.compile(r"/(products?|dp|item)/[^/]")
 _CATALOGUE_PATH = re.compile(r"/(collections?|c|category|categories|shop)(/|$)")
@@ -55,7 +58,7 @@ def declared_type(content: Content, subject: Subject) -> PageType | None:
     if {"blog", "hfeed"} <= kinds or {"blog", "home"} <= kinds:
         return PageType.LISTING
     is_indexed = _LISTING_PATH.search(subject.path)
-    if is_indexed and (content.has(_TEASERS) or 5 * content.link_words > content.words):
+    if is_indexed and (content.has(TEASER) or 5 * content.link_words > content.words):
         return PageType.LISTING
     return None
 
@@ -94,7 +97,7 @@ def likeliest_types(
 def type_by_shape(content: Content, subject: Subject) -> PageType:
     """Return the type of a page that is too plain or too large for the model."""
     kinds = subject.kinds.lower().split()
-    if content.count(_TEASERS) > 1 or 2 * content.link_words > content.words:
+    if content.count(TEASER) > 1 or 2 * content.link_words > content.words:
         return PageType.LISTING
     is_on_sale = content.has("button, input[type=submit]") and has_price(content.text)
     if "product" in kinds or is_on_sale:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from turbohtml import Element, Node
 
-from occam_crawler.page.cards import kind_of
+from occam_crawler.page.cards import are_alike
 from occam_crawler.page.fields import STOCK
 from occam_crawler.page.prices import has_price
 from occam_crawler.page.texts import names_of, short_text
@@ -83,7 +83,7 @@ def continues_a_list(element: Element) -> bool:
     """Say whether an element is one more linked item or card, as a list shows only its first."""
     if not (element.tag == "li" or element.select_one("img, h2, h3, h4")):
         return False
-    like = [each for each in _neighbours(element) if kind_of(each) == kind_of(element)]
+    like = [each for each in _neighbours(element) if are_alike(each, element)]
     return bool(like) and all(each.matches("a, :has(a)") for each in (element, like[0]))
 
 

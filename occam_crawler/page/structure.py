@@ -3,26 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain, filterfalse
+from itertools import chain, filterfalse, pairwise
 from operator import attrgetter
 
 from turbohtml import Element, Node
 
 from occam_crawler.page.blocks import HEADINGS, BlockTree, Box
-from occam_crawler.page.cards import NAMES_OF_NO_CONTENT, Cards
+from occam_crawler.page.cards import Cards, are_alike
+from occam_crawler.page.promotions import NAMES_OF_NO_CONTENT, is_named_as_no_content
 from occam_crawler.page.tables import is_layout
+from occam_crawler.page.texts import parent_of
 
-LINKED_HEADING = "a[href] :is(h2, h3, h4), :is(h2, h3, h4) a[href]:not([href*='#'])"
-"""It names another page, as a post's link to itself does not."""
 FEW_LINKS, MANY_LINKS = 0.1, 0.3
-"""Shares of a box's text, as `Structure.link_share` gives them."""
+"""Shares of a box's text, as `Structure.link_share` gives them. They are round guesses."""
 
 _TO_NO_PAGE = (
     "a:is([href^='tel:'], [href^='mailto:'], [download], "
     "[href$='.pdf'], [href$='.zip'], [href$='.docx'], [href$='.xlsx'])"
 )
 _BLOCKS_IN_AN_ITEM = 3
-_CARD_LINK = f"{LINKED_HEADING}, a[href] img"
+"""A guess: an item with more than a picture, a name and a line is laid out as a card."""
 _HEADINGS = frozenset(HEADINGS)
 _MAY_BE_WHOLE = frozenset(("table", "ul", "ol", "dl", "blockquote", *HEADINGS))
 _COMMENTS = frozenset({"comment", "comments", "commentlist", "respond", "disqus"})
@@ -57,12 +57,12 @@ class Structure:
 
     @cached_property
     def cards(self) -> list[list[Box]]:
-        """The groups of cards. They are looked for among the twins that show off a link."""
+        """The groups of cards. They are looked for among the boxes that have a like sibling."""
         sizes = self.tree.sizes
-        boxes = {box.outer: box for box in chain(*self.twins)}
+        boxes = {box.outer: box for box in self._with_like_siblings()}
         heading = None if self.title is None else self.tree.blocks[self.title].box.element
         cards = Cards(heading, lambda each: sum(sizes[boxes[each].start : boxes[each].end]))
-        groups = cards.among(boxes, lambda each: self._shows_off_a_link(boxes[each]))
+        groups = cards.among(boxes, lambda each: self.link_share(boxes[each]) > MANY_LINKS)
         return [[boxes[card] for card in group] for group in groups]
 
     @cached_property
@@ -72,7 +72,7 @@ class Structure:
     @cached_property
     def in_promotion(self) -> list[bool]:
         """For each block, whether its markup says that it is about something else."""
-        return self.covered(self.named(NAMES_OF_NO_CONTENT))
+        return self.covered(filter(_is_promotion, self.named(NAMES_OF_NO_CONTENT)))
 
     @cached_property
     def in_comments(self) -> list[bool]:
@@ -125,11 +125,25 @@ class Structure:
             box.fill(found, True)
         return found
 
-    def _shows_off_a_link(self, box: Box) -> bool:
-        """Say whether a box is largely links, or has a linked heading or picture."""
-        if box.outer.tag == "a" or self.link_share(box) > MANY_LINKS:
-            return True
-        return box.outer.select_one(_CARD_LINK) is not None
+    def _with_like_siblings(self) -> list[Box]:
+        """Return the twins, and the boxes that are twins but for the order of their names."""
+        twins = set(chain(*self.twins))
+        siblings = defaultdict(list)
+        for box in self._large_boxes:
+            siblings[box.parent, box.names[0]].append(box)
+        for group in siblings.values():
+            for one, other in pairwise(group):
+                if not (one in twins and other in twins) and are_alike(one.outer, other.outer):
+                    twins |= {one, other}
+        return [box for box in self._large_boxes if box in twins]
+
+
+def _is_promotion(box: Box) -> bool:
+    """Ask each of the elements that were merged into a box."""
+    element = box.element
+    while element != box.outer and not is_named_as_no_content(element):
+        element = parent_of(element)
+    return is_named_as_no_content(element)
 
 
 def _only_lays_out(box: Box) -> bool:

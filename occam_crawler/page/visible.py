@@ -2,18 +2,19 @@
 
 import copy
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, compress
 from typing import Self
 
 from turbohtml import Document, Element, Node, Text
 
-from occam_crawler.page.cards import Cards, is_named_as_elsewhere
+from occam_crawler.page.cards import Cards, kind_of
 from occam_crawler.page.frames import inline_frames
 from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.labels import Labels
 from occam_crawler.page.normalising import normalise_body
+from occam_crawler.page.promotions import is_named_as_elsewhere
 from occam_crawler.page.texts import parent_of, texts_in
 from occam_crawler.page.words import split_words
 
@@ -66,6 +67,7 @@ class VisiblePage:
             elements = self.body.select(selector)[:150]
             named = [(likeness(each.text[:400], self._headline), each) for each in elements]
             own = [pair for pair in named if pair[0] >= 0.5 and not pair[1].closest("a, nav, li")]
+            own = _without_titles_of_cards(own, elements)
             if own:
                 return max(own, key=lambda pair: pair[0])[1]
         return next((each for each in tops if not each.closest("header:not(main *), a")), None)
@@ -77,8 +79,8 @@ class VisiblePage:
         return self.places.get(own[0], 0) if own else 0
 
     @cached_property
-    def around_heading(self) -> set[Node]:
-        return {self.heading, *self.heading.ancestors} if self.heading else {self.body}
+    def cards(self) -> Cards:
+        return Cards(self.heading)
 
     def is_elsewhere(self, element: Element) -> bool:
         """Say whether an element is in a part of the page that is named as about other things."""
@@ -88,7 +90,7 @@ class VisiblePage:
             if each in self._elsewhere:
                 found = self._elsewhere[each]
                 break
-            if not isinstance(each, Element) or each in self.around_heading or each.tag == "body":
+            if not isinstance(each, Element) or self.cards.holds_the_page(each):
                 break
             unknown.append(each)
             if found := is_named_as_elsewhere(each):
@@ -102,24 +104,9 @@ class VisiblePage:
         view._elsewhere = dict.fromkeys(elements, True)
         return view
 
-    def cards(self, marks: Iterable[Element]) -> list[list[Element]]:
-        """Return the groups of like elements that each hold a mark and link to another page."""
-        return self._cards.among(self._cards.candidates_around(marks))
-
-    def main_list(self, marks: Collection[Element]) -> list[Element]:
-        """Return the largest group of the page's own cards, with all of their siblings.
-
-        So `li.odd`, `li.even` and `li.featured` in one `ul` are one list.
-        """
-        groups = ([c for c in group if not self.is_elsewhere(c)] for group in self.cards(marks))
-        places = {(card.tag, card.parent) for card in max(groups, key=len, default=[])}
-        candidates = self._cards.candidates_around(marks)
-        cards = (card for card in candidates if (card.tag, card.parent) in places)
-        return [card for card in cards if not self.is_elsewhere(card)]
-
-    @cached_property
-    def _cards(self) -> Cards:
-        return Cards(self.heading)
+    def main_list(self, marks: Sequence[Element]) -> list[Element]:
+        """Return the cards of the page's own list, among those that hold a mark."""
+        return self.cards.main_list(marks, self.is_elsewhere)
 
     @cached_property
     def _labels(self) -> Labels:
@@ -131,6 +118,18 @@ class VisiblePage:
             for node, (value, *_) in self._labels.beside(name):
                 if not self.is_elsewhere(parent_of(node)):
                     yield name, value
+
+
+def _without_titles_of_cards(
+    named: list[tuple[float, Element]], elements: Sequence[Element]
+) -> list[tuple[float, Element]]:
+    """On a page called "Brass lamps", the card of the "Brass lamp" does not hold the heading."""
+    kinds = {kind_of(each) for _, each in named if each.select_one("a[href]")}
+    if not kinds:
+        return named
+    groups = Cards(None).around(each for each in elements if kind_of(each) in kinds)
+    titles = set(chain(*groups))
+    return [pair for pair in named if pair[1] not in titles]
 
 
 def likeness(one: str, other: str) -> float:

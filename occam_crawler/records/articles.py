@@ -6,7 +6,8 @@ from functools import cache, partial
 
 from turbohtml import Element
 
-from occam_crawler.page.cards import link_of
+from occam_crawler.page.card_links import link_of
+from occam_crawler.page.cards import TEASER_HEADING
 from occam_crawler.page.declared import Thing, listed
 from occam_crawler.page.metadata import Metadata
 from occam_crawler.page.texts import line_of
@@ -17,7 +18,6 @@ from occam_crawler.records.values import text_in
 from occam_crawler.records.visible_values import name_of
 
 _ARTICLES = ("Article", "NewsArticle", "BlogPosting", "TechArticle", "ScholarlyArticle", "Report")
-_TEASER_HEADINGS = ":is(h2, h3, h4):has(a), a :is(h2, h3, h4)"
 _BETWEEN_AUTHORS = re.compile(r", (?!Jr|Ph|M\.?D)| and | & ")
 _LEAST_UNSIGNED_WORDS = 120
 
@@ -72,7 +72,7 @@ def _authors(page: ScrapedPage, things: Sequence[Thing]) -> Found:
 
 
 def _teasers(page: ScrapedPage) -> list[FoundFields]:
-    headings = page.visible.main_list(page.visible.body.select(_TEASER_HEADINGS))
+    headings = page.visible.main_list(page.visible.body.select(TEASER_HEADING))
     details = cache(partial(_details, page))  # One <article> may hold every teaser.
     return [_teaser(page, each) | details(each.closest("article, li") or each) for each in headings]
 

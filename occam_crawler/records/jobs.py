@@ -7,7 +7,7 @@ from typing import Any
 
 from turbohtml import Element
 
-from occam_crawler.page.cards import link_of
+from occam_crawler.page.card_links import link_of
 from occam_crawler.page.declared import Thing, listed
 from occam_crawler.page.prices import NUMBER, price_spans
 from occam_crawler.page.texts import line_of

@@ -35,7 +35,7 @@ class OwnProduct:
     def __init__(self, page: ScrapedPage, things: Sequence[Thing], tags: PriceTags) -> None:
         self._page, self._tags = page, tags
         self._things, self._thing = things, _main_thing(page, things)
-        self._visible = page.visible.apart_from(card for group in tags.cards for card in group)
+        self._visible = page.visible.apart_from(tags.cards)
         self._stock = Stock(self._visible)
         self._shown_sku = first(identifiers.shown_skus(self._visible))
 

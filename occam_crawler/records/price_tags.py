@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain, takewhile
 from math import log1p
 
 from turbohtml import Element, Node
@@ -30,10 +30,11 @@ class PriceTags:
     def __init__(self, visible: VisiblePage, amounts: Amounts) -> None:
         self._visible = visible
         self.all = list(shown_prices(visible, amounts))
-        marks = dict.fromkeys(tag.element for tag in self.all)
-        self.cards = visible.cards(marks)
+        marks = list(dict.fromkeys(tag.element for tag in self.all))
         self.listed = visible.main_list(marks)
-        self._in_cards = {card for group in self.cards for card in group}
+        linked = [*chain(*visible.cards.around(marks)), *self.listed]
+        self.cards = {*linked, *visible.cards.unlinked_beside(linked)}
+        """All that stand for other products."""
         nearest = sorted(filter(self._is_own, self.all), key=self._distance)[:_SCORED]
         self.own = sorted(nearest, key=lambda tag: tag.place)
         """Those that are not in a card or a promotion."""
@@ -62,9 +63,9 @@ class PriceTags:
         return abs(tag.place - self._visible.start)
 
     def _is_own(self, tag: PriceTag) -> bool:
-        if not self._in_cards.isdisjoint((tag.element, *tag.element.ancestors)):
+        if not self.cards.isdisjoint((tag.element, *tag.element.ancestors)):
             return False
-        # `price--compare` names an old price, and not a comparison with other products.
+        # An old price may have a promotion's name, such as `recommended-price`.
         struck = tag.element.closest(STRUCK_BY_STYLE)
         return not self._visible.is_elsewhere(parent_of(struck) if struck else tag.element)
 
@@ -97,7 +98,9 @@ class PriceTags:
 
     def _levels_to_heading(self, tag: PriceTag) -> int:
         """Count the elements around a price that do not hold the heading too."""
-        apart = takewhile(lambda e: e not in self._visible.around_heading, tag.element.ancestors)
+        apart = takewhile(
+            lambda e: e not in self._visible.cards.around_heading, tag.element.ancestors
+        )
         return len(list(apart))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from turbohtml import Element
 
-from occam_crawler.page.cards import link_of
+from occam_crawler.page.card_links import link_of
 from occam_crawler.page.declared import Thing
 from occam_crawler.page.prices import has_price
 from occam_crawler.page.texts import texts_in
@@ -57,6 +57,8 @@ def _listed(page: ScrapedPage, things: Sequence[Thing], tags: PriceTags) -> list
     """Return the cards, with what is declared about each, unless more products are declared."""
     declared = [_declared_item(page, thing) for thing in things]
     cards = [_card(page, tags, card) for card in tags.listed] if len(tags.listed) > 1 else []
+    if all(map(_is_only_a_sum, tags.listed)):
+        cards = []
     if len(cards) < len(declared):
         return [each for each in declared if each["name"]]
     if not any(card.select_one(NAMES) for card in tags.listed):
@@ -66,6 +68,13 @@ def _listed(page: ScrapedPage, things: Sequence[Thing], tags: PriceTags) -> list
         known = by_url.get(_url_of(card), {})
         card |= {name: found for name, found in known.items() if not card.get(name)}
     return cards
+
+
+def _is_only_a_sum(card: Element) -> bool:
+    """Say whether a card has no picture, title or link with a text, as "$6M saved" has none."""
+    if card.select_one("img") or name_of(card):
+        return False
+    return card.tag != "a" and not any(link.text.strip() for link in card.select("a"))
 
 
 def _drop_shared_name(cards: Sequence[FoundFields]) -> None:

@@ -5,7 +5,8 @@ from itertools import compress, islice
 
 from occam_crawler.markdown.page_types import PageType
 from occam_crawler.page.blocks import Box
-from occam_crawler.page.structure import LINKED_HEADING, Structure
+from occam_crawler.page.cards import LINKED_HEADING
+from occam_crawler.page.structure import Structure
 
 _REPLIES = frozenset({"reply", "answer"})
 _POSTS = _REPLIES | {"post", "message", "comment", "response"}
