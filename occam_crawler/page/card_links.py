@@ -64,7 +64,11 @@ def link_of(card: Element) -> str | None:
 
     A link to its brand or category comes last. Of equals, the one that it repeats wins.
     """
-    signs = [(_sign_of(link, card), _href(link)) for link in _links_in(card)]
+    links = _links_in(card)
+    if len(set(map(_href, links))) == 1:  # As in most cards, there is nothing to rank.
+        only = _href(links[0])
+        return only if not _leads_to_no_page(only) and any(map(_sign_by_content, links)) else None
+    signs = [(_sign_of(link, card), _href(link)) for link in links]
     uses = Counter(href for _, href in signs)
     sign, href = max(signs, key=lambda each: (each[0], uses[each[1]]), default=(_Sign.NONE, ""))
     return href if sign else None
