@@ -16,12 +16,18 @@ _NAME = re.compile(
 )
 _NAME_OF_A_VALUE = re.compile(r"prices?|stock|availability")
 _WORDING = re.compile(
-    r"(?i)\b(?:ads?|advert\w*|sponsor\w*|promot\w*|brought to you|buy|shop now|order now"
-    r"|sale|deals?|discounts?|(?:special|limited) offer|free trial|try \w+(?: \w+)? (?:free|today)"
-    r"|subscribe|newsletter|sign up|cookies|chat|share (?:this|on)|follow us|back to top"
-    r"|visitor (?:number|no)|viewed)\b|\d visitors\b|\bvisitor\W+\d"
-    r"|\d ?% off\b|\bsave (?:up to )?\W?\d|\b\d?\d:\d\d:\d\d\b"
+    r"(?i)\b(?:advert\w*|sponsored|brought to you|shop now|order now|buy now"
+    r"|(?:special|limited) offer"
+    r"|free trial|try \w+(?: \w+)? (?:free|today)|subscribe|newsletter|sign up|share (?:this|on)"
+    r"|follow us|back to top|visitor (?:number|no)|recently viewed|viewed \d+|(?:live |to )chat"
+    r"|(?:uses?|accept|allow)(?: all)? cookies)\b|\d visitors\b|\bvisitor\W+\d"
+    r"|\d ?% off\b|\b\d?\d:\d\d:\d\d\b"
 )
+_A_PITCH = re.compile(
+    r"(?i)\W*(?:(?:buy|chat|save (?:up to )?\W?\d+)\b"
+    r"|(?:\w+ )?(?:ads?|sale|deals?|discounts?|promo\w*|sponsors?) ?(?:[:!|–—-]|$))"
+)
+"""Words that prose uses too. Only an advert starts with them, as an order or as a label."""
 _A_LABEL, _A_LINE = 5, 30
 """In words."""
 
@@ -42,4 +48,4 @@ def reads_as_aside(line: str) -> bool:
     words = count_words(line)
     if words > _A_LINE or (words <= _A_LABEL and has_price(line)):
         return False
-    return _WORDING.search(line) is not None
+    return bool(_WORDING.search(line) or _A_PITCH.match(line))

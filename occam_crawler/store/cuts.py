@@ -30,6 +30,8 @@ class CutKind(StrEnum):
     DOCUMENT_OCR = "document_ocr"
     DOCUMENT_LIMIT = "document_limit"
     DOCUMENT_EXTRAS = "document_extras"
+    PAGE_INCOMPLETE = "page_incomplete"
+    PAGE_UNCHECKED = "page_unchecked"
     BUDGET = "site_budget"
     RATE_LIMIT = "rate_limit"
     OUTAGE = "outage"
@@ -103,6 +105,18 @@ _WORDING = {
         "document",
         "Hidden text or extras, such as comments, were left out of {}",
         "The manifest's `left_out:` signals say what. The original files are under documents/.",
+    ),
+    CutKind.PAGE_INCOMPLETE: _Wording(
+        "page",
+        "Content may be missing from {}, whose scripts could not finish",
+        "The manifest's `incomplete:` signals say why. A refresh tries again. For content that "
+        "comes late or on scrolling, set `wait_for` or `actions` in the site's playbook.",
+    ),
+    CutKind.PAGE_UNCHECKED: _Wording(
+        "page",
+        "No render check could show whether scripts add to {}",
+        "The manifest's `unchecked:` signals say why. A refresh tries again. To load every page "
+        "in a browser, set `preferred_start_strategy: playwright` in the site's playbook.",
     ),
     CutKind.BUDGET: _Wording(
         "URL",

@@ -10,14 +10,14 @@ The sizes here are judgements, and were not fitted to data.
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from typing import NamedTuple
-from urllib.parse import parse_qsl, urlsplit
 
 from occam_crawler.page.words import count_words
 from occam_crawler.urls.parsing import path_of
+from occam_crawler.verdict.exchanges import Exchange, Role, failures_in, is_name_of_extra, role_of
 from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 from occam_crawler.verdict.signals import NEAR_EMPTY, SHORT, TINY
+from occam_crawler.verdict.unfilled import reads_as_loading
 
 _A_NOTICE, _A_LEAD = 30, 25
 """The most words of an error message, and of the text above a box that was never filled."""
@@ -26,55 +26,12 @@ _TELLING = 12
 _TOO_MANY_REQUESTS = 429
 _BY_WORDING = (Reason.REFUSAL, Reason.ERROR_PAGE, Reason.NOT_FOUND)
 
-# Words in the name of a request, a script or a box that a page can do without.
-_EXTRAS = frozenset(
-    """
-    ad ads adserver adsbygoogle advert adverts advertising sponsor promo promos banner banners
-    analytics beacon collect gtag gtm matomo metrics pageview pixel rum sentry telemetry track
-    tracker tracking views visit hit counter ping heartbeat health favicon manifest consent cookie
-    cookies flags experiments config settings i18n locale locales translations geo geoip version
-    cart basket wishlist notifications comments likes recommendations related newsletter chat
-    widget share social modal portal popup overlay toast tooltip announcer spacer divider icon map
-    """.split()  # noqa: SIM905
-)
-_REPORTS = frozenset({"event", "events", "log", "logs", "stats", "errors", "report"})
-"""These are extras when something is posted to them."""
-_WHO_AM_I = re.compile(
-    r"/(me|self|who-?am-?i|(current[-_]?)?(user|session|customer)|current|user-?info|viewer|profile"
-    r"|account|identity|csrf|token|refresh|login|auth(/.*)?)(\.\w+)?/?$"
-)
-_NAME_WORD = re.compile(r"[a-z0-9]+")
-
 
 class ShownText(NamedTuple):
     text: str
     at: float
     """When it came, in seconds since the epoch."""
     is_heading: bool = False
-
-
-@dataclass(frozen=True)
-class Exchange:
-    """A request of the page's for data or a script, and how it has ended."""
-
-    url: str
-    at: float
-    """When it was answered, or else sent."""
-    status: int | None = None
-    is_own: bool = True
-    """It went to the page's own site."""
-    method: str = "GET"
-    is_script: bool = False
-    is_pending: bool = False
-    is_aborted: bool = False
-    """The page cancelled it, or the crawler did not allow it."""
-    retry_after: str | None = None
-    strings: Sequence[str] = ()
-    """The texts in its body."""
-
-    @property
-    def has_succeeded(self) -> bool:
-        return self.status is not None and self.status < 400
 
 
 class Thrown(NamedTuple):
@@ -97,6 +54,21 @@ class BrowserEvidence:
     """One of its own scripts is to go on within two minutes."""
     has_placeholder: bool = False
     has_consent_dialog: bool = False
+    is_streaming: bool = False
+    """A WebSocket or an event stream was still adding text."""
+
+    @property
+    def has_gap(self) -> bool:
+        """Whether it has a placeholder, or an empty box that may be meant for content."""
+        return self.has_placeholder or not all(map(is_name_of_extra, self.empty_boxes))
+
+    @property
+    def says_it_is_loading(self) -> bool:
+        return any(reads_as_loading(each.text) for each in self.texts)
+
+    def has_notice_after(self, request: Exchange) -> bool:
+        """Say whether some text has come since a request ended, but only a few words."""
+        return 0 < _body_words(each for each in self.texts if each.at >= request.at) <= _A_NOTICE
 
 
 class Ruling(NamedTuple):
@@ -112,16 +84,6 @@ class Ruling(NamedTuple):
         return replace(verdict, signals=(self.signal,), detected_markers=markers)
 
 
-class _Role(Enum):
-    """What a request is to its page, as far as its URL tells."""
-
-    NAMESAKE = auto()
-    """It names the page, as /api/items/7 does /items/7."""
-    DATA = auto()
-    OPTIONAL = auto()
-    """An advert, analytics, "who am I", or anything else from another site."""
-
-
 class _Limits(NamedTuple):
     """The most words of its own with which a page takes a failed request's verdict, if it shows:"""
 
@@ -131,13 +93,17 @@ class _Limits(NamedTuple):
     """Some other short text, which came after the failure."""
     a_gap: int
     """A placeholder or an empty box."""
+    loading: int
+    """The word that it is still loading."""
 
 
 _NEVER = -1
 _LIMITS = {
-    _Role.NAMESAKE: _Limits(the_error=SHORT, a_notice=TINY, a_gap=_A_LEAD),
-    _Role.DATA: _Limits(the_error=TINY, a_notice=NEAR_EMPTY, a_gap=NEAR_EMPTY),
-    _Role.OPTIONAL: _Limits(the_error=NEAR_EMPTY // 2, a_notice=_NEVER, a_gap=_NEVER),
+    Role.NAMESAKE: _Limits(the_error=SHORT, a_notice=TINY, a_gap=_A_LEAD, loading=TINY),
+    Role.DATA: _Limits(the_error=TINY, a_notice=NEAR_EMPTY, a_gap=NEAR_EMPTY, loading=TINY),
+    Role.OPTIONAL: _Limits(
+        the_error=NEAR_EMPTY // 2, a_notice=_NEVER, a_gap=_NEVER, loading=_NEVER
+    ),
 }
 
 
@@ -165,25 +131,18 @@ def ruling_on(verdict: AccessOutcome, evidence: BrowserEvidence) -> Ruling | Non
     return next(filter(None, (rule(verdict, evidence) for rule in rules)), None)
 
 
-def failures_in(exchanges: Sequence[Exchange]) -> list[Exchange]:
-    """Return the requests that failed, less those that were made again and then succeeded."""
-    mended = {_resource(each): each.at for each in exchanges if each.has_succeeded}
-    failed = (each for each in exchanges if not (each.has_succeeded or each.is_pending))
-    return [each for each in failed if mended.get(_resource(each), 0) < each.at]
-
-
-def _resource(request: Exchange) -> str:
-    return request.url.partition("?")[0]
-
-
 def _by_failed_request(verdict: AccessOutcome, evidence: BrowserEvidence) -> Ruling | None:
     failures = [
         each for each in failures_in(evidence.exchanges) if _is_fatal(each, verdict, evidence)
     ]
     if not failures:
         return None
-    request = min(failures, key=lambda each: _precedence(each, evidence.url))
-    signal = f"request:{request.status or 'failed'} {path_of(request.url)[:80]}"
+    return ruling_by(min(failures, key=lambda each: _precedence(each, evidence.url)))
+
+
+def ruling_by(request: Exchange) -> Ruling:
+    """Return the ruling on a page that stands or falls with a failed request."""
+    signal = request.signal
     if request.is_aborted:
         return Ruling(signal, Reason.JS_SHELL)
     if request.status is None:
@@ -193,16 +152,16 @@ def _by_failed_request(verdict: AccessOutcome, evidence: BrowserEvidence) -> Rul
 
 def _precedence(request: Exchange, url: str) -> tuple[bool, int, float]:
     """Put a rate limit first, which must be waited out, and then the page's nearest and latest."""
-    return request.status != _TOO_MANY_REQUESTS, _role(request, url).value, -request.at
+    return request.status != _TOO_MANY_REQUESTS, role_of(request, url).value, -request.at
 
 
 def _is_fatal(request: Exchange, verdict: AccessOutcome, evidence: BrowserEvidence) -> bool:
     """Say whether a failed request is why the page shows no more than it does."""
-    role = _role(request, evidence.url)
+    role = role_of(request, evidence.url)
     if _is_empty(verdict):
         # A script that is missing does not show that the page is.
         tells = not request.is_script or request.status == _TOO_MANY_REQUESTS
-        return tells and role is not _Role.OPTIONAL and not request.is_aborted
+        return tells and role is not Role.OPTIONAL and not request.is_aborted
     return not request.is_script and _page_shows_failure(request, _LIMITS[role], verdict, evidence)
 
 
@@ -220,38 +179,12 @@ def _page_shows_failure(
         return own_words <= limits.the_error
     if _body_words(delivered):
         return False
+    if evidence.says_it_is_loading and own_words <= limits.loading:
+        return True
     if not notice:
-        return _has_gap(evidence) and own_words <= limits.a_gap
+        return evidence.has_gap and own_words <= limits.a_gap
     is_notice = verdict.reason in _BY_WORDING or _body_words(notice) <= _A_NOTICE
     return is_notice and own_words <= limits.a_notice
-
-
-def _role(request: Exchange, page_url: str) -> _Role:
-    path = path_of(request.url).lower()
-    words = _words_in(path) - _words_in(path_of(page_url))
-    is_report = request.method != "GET" and not words.isdisjoint(_REPORTS)
-    if is_report or not words.isdisjoint(_EXTRAS):
-        return _Role.OPTIONAL
-    if not _subjects(request.url).isdisjoint(_subjects(page_url)):
-        # Another site's analytics are told the page's name too, but in their query.
-        is_named = request.is_own or _last_part(path) in _subjects(page_url)
-        return _Role.NAMESAKE if is_named else _Role.OPTIONAL
-    return _Role.DATA if request.is_own and not _WHO_AM_I.search(path) else _Role.OPTIONAL
-
-
-def _subjects(url: str) -> set[str]:
-    """Return what a URL may be about: the last part of its path or route, and its `id`."""
-    parts = urlsplit(url.lower())
-    ids = (value for name, value in parse_qsl(parts.query) if name.endswith(("id", "slug")))
-    return {_last_part(parts.path), _last_part(parts.fragment), *ids} - {"", "index"}
-
-
-def _last_part(path: str) -> str:
-    return path.rstrip("/").rpartition("/")[2].partition(".")[0]
-
-
-def _words_in(name: str) -> set[str]:
-    return set(_NAME_WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def _delivered(evidence: BrowserEvidence) -> list[ShownText]:
@@ -259,7 +192,7 @@ def _delivered(evidence: BrowserEvidence) -> list[ShownText]:
     sources = [
         each.strings
         for each in evidence.exchanges
-        if each.has_succeeded and _words_in(path_of(each.url)).isdisjoint(_EXTRAS)
+        if each.has_succeeded and not is_name_of_extra(path_of(each.url))
     ]
     return [each for each in evidence.texts if any(_is_from(each.text, s) for s in sources)]
 
@@ -285,7 +218,7 @@ def _by_late_content(verdict: AccessOutcome, evidence: BrowserEvidence) -> Rulin
     if not (awaits_data or evidence.has_late_timer) or _body_words(evidence.texts) > _A_LEAD:
         return None
     trails_off = any(each.text.endswith(("...", "…")) for each in evidence.texts)
-    has_room = evidence.has_placeholder or trails_off or (awaits_data and _has_gap(evidence))
+    has_room = evidence.has_placeholder or trails_off or (awaits_data and evidence.has_gap)
     if is_guess(verdict) or (verdict.ok and has_room):
         return Ruling("browser:still_loading", Reason.JS_SHELL)
     return None
@@ -293,7 +226,7 @@ def _by_late_content(verdict: AccessOutcome, evidence: BrowserEvidence) -> Rulin
 
 def _awaits_data(evidence: BrowserEvidence) -> bool:
     pending = (each for each in evidence.exchanges if each.is_pending)
-    return any(_role(each, evidence.url) is not _Role.OPTIONAL for each in pending)
+    return any(role_of(each, evidence.url) is not Role.OPTIONAL for each in pending)
 
 
 def _by_consent_dialog(verdict: AccessOutcome, evidence: BrowserEvidence) -> Ruling | None:
@@ -311,9 +244,9 @@ def _by_exception(verdict: AccessOutcome, evidence: BrowserEvidence) -> Ruling |
     if any(each.is_aborted for each in failures_in(evidence.exchanges)):
         return None  # A request that the crawler did not allow is no error of the site's.
     words = _body_words(evidence.texts)
-    is_unfilled = _is_empty(verdict) or (words <= NEAR_EMPTY and _has_gap(evidence))
+    is_unfilled = _is_empty(verdict) or (words <= NEAR_EMPTY and evidence.has_gap)
     for thrown in evidence.thrown:
-        if not (thrown.is_own and _words_in(path_of(thrown.script)).isdisjoint(_EXTRAS)):
+        if not thrown.is_own or is_name_of_extra(path_of(thrown.script)):
             continue
         is_shown = any(_is_from(each.text, [thrown.message]) for each in evidence.texts)
         if is_unfilled or (is_shown and words <= TINY):
@@ -323,11 +256,6 @@ def _by_exception(verdict: AccessOutcome, evidence: BrowserEvidence) -> Ruling |
 
 def _is_empty(verdict: AccessOutcome) -> bool:
     return verdict.outcome is Outcome.THIN_CONTENT and verdict.reason != Reason.EXPECTED_MISSING
-
-
-def _has_gap(evidence: BrowserEvidence) -> bool:
-    boxes = map(_words_in, evidence.empty_boxes)
-    return evidence.has_placeholder or any(names.isdisjoint(_EXTRAS) for names in boxes)
 
 
 def _body_words(texts: Iterable[ShownText]) -> int:

@@ -27,6 +27,9 @@ _LOADING = re.compile(
     r"|(?:正在)?(?:加载|載入)中?|読み込み中|로딩 ?중|جاري التحميل)\W*"
 )
 _NO_PRICE_YET = re.compile(r"[$€£¥] ?0[.,]00?(?!\d)|(?<![\d.,])0[.,]00\s?[$€£]")
+_A_TEMPLATES_FIELD = re.compile(r"\{\{ ?[\w$][^{}]{0,60}\}\}")
+_BOUND = "[x-html], [x-text], [v-html], [v-text], [ng-bind], [ng-bind-html], [data-bind]"
+"""The elements that Alpine, Vue, AngularJS or Knockout fills."""
 _BOXES = "div, section, main, article, ul, ol, dl, table, tbody, p[id], pre[id], span[id]"
 _OPTIONAL = re.compile(r"(?i)comment|more|notice|message|error")
 """In the name of a part without which a page is whole."""
@@ -58,6 +61,10 @@ def says_it_is_loading(page: Page) -> bool:
     return page.content.words <= _LONGEST and any(_placeholders(page))
 
 
+def reads_as_loading(text: str) -> bool:
+    return _LOADING.fullmatch(text) is not None
+
+
 def may_be_whole(page: Page, verdict: AccessOutcome) -> bool:
     """Say whether a page that was called unfinished has something to save, if no more comes."""
     if verdict.reason != Reason.JS_SHELL:
@@ -72,18 +79,26 @@ def may_be_whole(page: Page, verdict: AccessOutcome) -> bool:
 def is_written_to(page: Page) -> bool:
     """Say whether a page of any length shows that a script or a frame supplies a part of it.
 
-    It has a frame of its own, a placeholder such as "$0.00", or a script that sets an element.
+    It has a frame of its own, a placeholder such as "$0.00" or "{{ price }}", or a script that
+    sets an element.
     """
     content = page.content
     if content.words > _LONGEST:
         return False
-    if has_own_frame(page) or _NO_PRICE_YET.search(content.text) or any(_placeholders(page)):
+    if has_own_frame(page) or _has_blanks(page) or any(_placeholders(page)):
         return True
     working = [script for script in _inline(page) if scripts.changes_page(script)]
     inline = [script for script in working if not scripts.makes_an_extra(script)]
     if any(scripts.writes(script) or scripts.builds_content(script) for script in inline):
         return True
     return bool(inline) and _sets_an_element(page, "\n".join(inline))
+
+
+def _has_blanks(page: Page) -> bool:
+    content = page.content
+    if _NO_PRICE_YET.search(content.text) or _A_TEMPLATES_FIELD.search(content.text):
+        return True
+    return not all(map(is_name_of_aside, content.names_of_empty(_BOUND)))
 
 
 def _sets_an_element(page: Page, script: str) -> bool:

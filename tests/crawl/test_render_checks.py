@@ -2,8 +2,11 @@
 
 import asyncio
 import json
+import re
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from pytest_twisted import ensureDeferred
@@ -12,12 +15,13 @@ from occam_crawler import Reader
 from tests.support import pages
 from tests.support.crawling import OK, finish
 from tests.support.pages import document, prose, script_text
-from tests.support.web import Reply, tagged, text
+from tests.support.web import Reply, in_turn, tagged, text
 
 pytestmark = pytest.mark.slow
 
 ONE_AT_A_TIME = {"CONCURRENT_REQUESTS_PER_DOMAIN": 1}
 SCRIPT = "text/javascript"
+ONLY_IF_OK = "(answer.ok ? answer.text() : '')"
 ADD_NOTES = """
 fetch("/data" + location.pathname).then((answer) => answer.text()).then((html) => {
     document.querySelector("main").insertAdjacentHTML("beforeend", html);
@@ -223,6 +227,7 @@ async def test_a_site_of_many_structures_gets_few_checks(web, place, browser):
     site = site_with_notes(web, paths, own)
     out = await place.crawl(site.url())
     assert len(out.captured()) == 41 and len(in_browser(site, paths)) == 10
+    assert cuts(out, site) == {"page_unchecked": 30}
 
 
 @pytest.mark.parametrize(
@@ -259,3 +264,84 @@ def test_a_reader_checks_only_what_pays_for_one_page(web, place, browser):
         *long_ones, short = thread.submit(asyncio.run, read()).result()
     assert all(each.ok for each in long_ones) and in_browser(site, paths) == []
     assert notes("/short") in short.markdown
+
+
+def site_with_boxes(web, paths):
+    """Its pages have an empty box, for the notes that a script sends for."""
+    page = partial(long_page, extra="<div id=notes></div>", script="/notes.js")
+    site = site_with_notes(web, paths, page)
+    site.routes["/notes.js"] = text(ADD_NOTES.replace("answer.text()", ONLY_IF_OK), SCRIPT)
+    return site
+
+
+def cuts(out, site):
+    return {cut["kind"]: cut["count"] for cut in out.site(site.host)["cuts"]}
+
+
+@ensureDeferred
+async def test_a_long_page_whose_data_fails_is_loaded_again_or_counted(web, place, browser):
+    paths = slugs(5)
+    site = site_with_boxes(web, paths)
+    mishaps = {paths[2]: Reply("", 429, {"Retry-After": "0.2"}), paths[3]: Reply("", 500)}
+    for path, mishap in mishaps.items():
+        site.routes[f"/data{path}"] = in_turn(mishap, site.routes[f"/data{path}"])
+    site.routes[f"/data{paths[4]}"] = Reply("", 500)
+    out = await place.crawl(site.url(), {"OCCAM_MAX_IN_FLIGHT": 1})
+    assert has_notes(out, site, paths[:4]) and out.verdict(site.url(paths[4])) == OK
+    assert cuts(out, site) == {"page_incomplete": 1}
+
+
+@ensureDeferred
+async def test_data_that_robots_txt_forbids_is_no_proof_until_a_refresh_gets_it(
+    web, place, browser
+):
+    paths = slugs(3)
+    site = site_with_boxes(web, paths)
+    site.routes["/robots.txt"] = text("User-agent: *\nDisallow: /data/")
+    out = await place.crawl(site.url())
+    assert findings(out, site) == ["inconclusive"] and cuts(out, site) == {"page_unchecked": 3}
+    assert not any(path.startswith("/data") for path in site.paths)
+
+    del site.routes["/robots.txt"]
+    await place.refresh(out, {"OCCAM_STATE_DIR": str(place.path / "other")})
+    assert has_notes(out, site, paths) and cuts(out, site) == {}
+
+
+@ensureDeferred
+async def test_one_page_without_notes_does_not_speak_for_its_layout(web, place, browser):
+    paths = slugs(6)
+    site = site_with_boxes(web, paths)
+    site.routes[f"/data{paths[0]}"] = text("")
+    out = await place.crawl(site.url(), {"OCCAM_MAX_IN_FLIGHT": 1})
+    assert has_notes(out, site, paths[1:])
+
+
+@ensureDeferred
+async def test_a_refresh_renews_an_expired_finding_though_no_page_has_changed(
+    web, place, browser, monkeypatch
+):
+    paths = slugs(6)
+    site = site_with_notes(web, paths, long_page)
+    with monkeypatch.context() as last_month:
+        now = time.time
+        last_month.setattr(time, "time", lambda: now() - 30 * 24 * 3600)
+        out = await place.crawl(site.url())
+    assert findings(out, site) == ["adds_nothing"]
+    site.routes["/site.js"] = text(ADD_NOTES, SCRIPT)
+    await place.refresh(out)
+    assert has_notes(out, site, paths)
+
+
+@ensureDeferred
+async def test_the_rows_that_a_pager_takes_out_are_kept(web, place, browser):
+    rows = "".join(f"<tr><td>Berth {n}</td><td>{n + 3} m</td></tr>" for n in range(30))
+    pager = """const body = document.querySelector("tbody"), rows = [...body.rows];
+        body.replaceChildren(); body.append(...rows.slice(0, 10));"""
+    replacer = "document.querySelector('tbody').innerHTML = '<tr><td>Closed<td>0 m'.repeat(6)"
+    page = partial(long_page, extra=f"<table><tbody>{rows}</tbody></table>")
+    site = web({f"/{each}": page(f"/{each}", script=f"/{each}.js") for each in ("paged", "new")})
+    site.routes |= {"/paged.js": text(pager, SCRIPT), "/new.js": text(replacer, SCRIPT)}
+    seeds = [site.url("/paged"), site.url("/new")]
+    out = await place.crawl(seeds, access={"preferred_start_strategy": "playwright"})
+    paged, replaced = (re.findall(r"Berth (\d+)", out.markdown(url)) for url in seeds)
+    assert paged == list(map(str, range(30))) and replaced == []

@@ -90,6 +90,24 @@ def test_a_second_page_tells_a_slogan_from_a_sentence_of_a_pages_own():
     assert compared("", own, first.seen).finding is Finding.ADDS_CONTENT
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Birch has been withdrawn from sale and can no longer be ordered.",
+        "The sale of plot 4 was completed in March.",
+        "These cookies keep for a week in a tin.",
+        "The council agreed to buy the quay, in a deal worth millions.",
+    ],
+)
+def test_prose_with_an_adverts_word_is_no_advert(sentence):
+    assert compared("", f"<p>{sentence}</p>").finding is Finding.ADDS_A_LITTLE
+
+
+@pytest.mark.parametrize("blank", ["<p>Price: {{ price }}</p>", "<section x-html=h></section>"])
+def test_a_templates_blank_is_a_reason_for_a_check(blank):
+    assert layout(post(1, TEXT + blank)).doubt is Doubt.WRITTEN_TO
+
+
 def post(number, text=TEXT, kind="post", script="/app.js", box=""):
     data = f'<script>var page = {{"id": {number}, "title": "{prose(number, number)}"}}</script>'
     article = f'<article class="{kind} post-{number}"><h1>Tides</h1>{text}{box}</article>'

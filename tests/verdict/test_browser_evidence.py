@@ -5,11 +5,11 @@ import pytest
 from occam_crawler.urls.hosts import same_owner
 from occam_crawler.verdict.browser_evidence import (
     BrowserEvidence,
-    Exchange,
     ShownText,
     Thrown,
     ruling_on,
 )
+from occam_crawler.verdict.exchanges import Exchange
 from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
 SITE = "https://shop.test"

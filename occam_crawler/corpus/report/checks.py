@@ -78,6 +78,11 @@ class Checks:
         return " ".join([self._headline(), *self._caveats()])
 
     def _headline(self) -> str:
+        failed = sum(each.count for each in self.groups if each.finding == Finding.INCONCLUSIVE)
+        if failed:
+            return (
+                f"The crawl made {plural(self.count, 'check')}, of which {failed:,} showed nothing."
+            )
         if self.count:
             return f"The crawl relied on {plural(self.count, 'check')}."
         if self._sites_by_allowance.keys() == {AllowedChecks.ALL}:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from occam_crawler.config.options import Options
 from occam_crawler.corpus.report.cuts import stored_summaries
-from occam_crawler.corpus.report.documents import DOCUMENT_CUTS
+from occam_crawler.corpus.report.line_cuts import LINE_CUTS
 from occam_crawler.corpus.report.metrics import Report
 from occam_crawler.corpus.report.sites import checks_in, names_of, stored_sites
 from occam_crawler.store.counts import Counts
@@ -35,10 +35,10 @@ async def report_of(folders: Sequence[Path], options: Options) -> Report:
             with closing(stored_database(folder, options)) as database:
                 await _add_database(report, database)
         for summary in stored_summaries(folder):
-            report.cuts.add(summary, but=DOCUMENT_CUTS)  # A rebuild may have changed those.
+            report.cuts.add(summary, but=LINE_CUTS)  # A rebuild may have changed those.
             if folder not in with_database:
                 report.add_summary(summary)
-    for site, cut in report.documents:
+    for site, cut in report.line_cuts:
         report.cuts.add_cut(site, cut)
     return report
 

@@ -12,8 +12,8 @@ from occam_crawler.corpus.report.advice import Advice
 from occam_crawler.corpus.report.changes import Changes
 from occam_crawler.corpus.report.checks import Checks
 from occam_crawler.corpus.report.cuts import Cuts
-from occam_crawler.corpus.report.documents import DocumentCuts
 from occam_crawler.corpus.report.held_back import HeldBack
+from occam_crawler.corpus.report.line_cuts import LineCuts
 from occam_crawler.corpus.report.origins import Origins
 from occam_crawler.corpus.report.pages import Pages
 from occam_crawler.corpus.report.remedies import Remedies
@@ -185,7 +185,7 @@ class Report:
         self.remedies = Remedies()
         self.filtered: Counter[str] = Counter()
         """The links that were not followed, by rule."""
-        self.documents = DocumentCuts()
+        self.line_cuts = LineCuts()
         self.prices: dict[str, str] = {}
         """The first price that each site asked for a page."""
         self.dead_links: list[dict[str, str | None]] = []
@@ -201,7 +201,7 @@ class Report:
         self.sites.add(line.site, ending)
         self.tiers.add(line.tier, ending)
         self.advice.add(line)
-        self.documents.add(line)
+        self.line_cuts.add(line)
         self.held_back.add(line, folder)
         if line.worker and line.html_path:
             self.workers[line.worker] += 1

@@ -24,7 +24,7 @@ async def site_summaries(
         _add_notes(summary, notes)
         summary["cuts"] = _cuts(summary, backlog, notes, limits)
         summary["cuts"] += cuts_of_failures(summary, report.prices.get(site))
-        summary["cuts"] += report.documents.of(site)
+        summary["cuts"] += report.line_cuts.of(site)
         yield summary
 
 

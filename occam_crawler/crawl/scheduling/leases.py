@@ -8,14 +8,18 @@ from occam_crawler.config.seeds import Seed
 from occam_crawler.crawl.commits import CommitQueue
 from occam_crawler.crawl.leased_urls import LEASED_URL, LeasedUrl, LeasedUrls
 from occam_crawler.crawl.state import Crawl
-from occam_crawler.fetch.ladder.climb import CLIMB, AttemptState, Climb, Target
+from occam_crawler.fetch.hosts.sites import SiteState
+from occam_crawler.fetch.ladder.climb import CLIMB, AttemptState, Climb, LastCapture, Target
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.masking import secrets_in
+from occam_crawler.policy.plan import AccessPlan
+from occam_crawler.store.captures import Capture
 from occam_crawler.store.leases import Lease
 from occam_crawler.store.links import Origin
 from occam_crawler.store.unit_of_work import UnitOfWork
 from occam_crawler.urls import sitemaps
 from occam_crawler.verdict.outcomes import Reason
+from occam_crawler.verdict.shortfalls import is_unchecked
 
 _EXPIRED = "the lease ran out: the process died, or took longer than OCCAM_LEASE_SECONDS"
 
@@ -73,8 +77,21 @@ async def _target_of(crawl: Crawl, lease: Lease, seed: Seed) -> Target:
         query=crawl.goal.query,
         template=site.template if site else "",
         extras=await crawl.keeper.extras_for(link.site, plan),
-        last_capture=crawl.revalidation.last_capture(capture, plan) if capture else None,
+        last_capture=_last_capture(crawl, capture, plan, site) if capture else None,
     )
+
+
+def _last_capture(
+    crawl: Crawl, capture: Capture, plan: AccessPlan, site: SiteState | None
+) -> LastCapture:
+    """Return what a refresh compares with. A render check needs the page's body, and no 304."""
+    last = crawl.revalidation.last_capture(capture, plan)
+    is_due = is_unchecked(last.verdict) or (
+        site and capture.layout in site.checks_to_renew.values()
+    )
+    if is_due and plan.allows_render_checks:
+        return LastCapture(last.verdict, last.rung, conditions={})
+    return last
 
 
 def _request(crawl: Crawl, leased: LeasedUrl) -> Request:

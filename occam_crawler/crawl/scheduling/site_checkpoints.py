@@ -1,5 +1,6 @@
 """What a crawl learns about its sites: noted as it happens, and restored on a resume."""
 
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import partial
@@ -19,6 +20,7 @@ from occam_crawler.fetch.ladder.signals import attempt_finished, check_made, cli
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.checks.allowed import checks_allowed_by
 from occam_crawler.policy.checks.findings import Check
+from occam_crawler.policy.checks.render import layout_of, wants_renewing
 from occam_crawler.policy.sites.budget import SiteBudget
 from occam_crawler.policy.sites.recon import DAY
 from occam_crawler.store.notes import Note, NoteKind
@@ -81,7 +83,7 @@ class SiteCheckpoints:
             self._sites[note.site].repeats.condemned.add(note.name)
             self._rejudging.add(note.site, note.name)
         elif note.kind is NoteKind.CHECK:
-            self._rejudging.dead_links.saw_check(note.site, Check.from_json(note.value))
+            self._take_in(note.site, Check.from_json(note.value))
         elif note.kind is NoteKind.TEMPLATE:
             self._sites[note.site].template = note.value
         elif note.kind is NoteKind.RUN:
@@ -133,7 +135,15 @@ class SiteCheckpoints:
     def _on_check(self, site: str, check: Check) -> None:
         name = f"{check.kind} {check.subject}"
         if site in self._sites and self._note(site, NoteKind.CHECK, name, asdict(check)):
-            self._rejudging.dead_links.saw_check(site, check)
+            self._take_in(site, check)
+
+    def _take_in(self, site: str, check: Check) -> None:
+        self._rejudging.dead_links.saw_check(site, check)
+        to_renew = self._sites[site].checks_to_renew
+        if wants_renewing(check, time.time()):
+            to_renew[check.subject] = layout_of(check)
+        else:
+            to_renew.pop(check.subject, None)
 
     def _note_pause(self, site: str, host: str) -> None:
         pace = self._hosts.pace(host)

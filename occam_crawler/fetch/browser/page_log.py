@@ -13,7 +13,8 @@ from playwright.async_api import Request as BrowserRequest
 from playwright.async_api import Response as BrowserResponse
 
 from occam_crawler.urls.hosts import same_owner
-from occam_crawler.verdict.browser_evidence import Exchange, Thrown, failures_in
+from occam_crawler.verdict.browser_evidence import Thrown
+from occam_crawler.verdict.exchanges import Exchange, failures_in
 
 _KINDS = frozenset({"script", "xhr", "fetch"})
 _MAX_REQUESTS, _MAX_THROWN, _MAX_BODIES = 500, 20, 20
@@ -27,6 +28,7 @@ class PageLog:
         self._sent_at: dict[BrowserRequest, float] = {}
         self._responses: dict[BrowserRequest, BrowserResponse] = {}
         self._errors: list[PlaywrightError] = []
+        self._forbidden: set[str] = set()
 
     def on_request(self, request: BrowserRequest) -> None:
         if request.resource_type in _KINDS and len(self._sent_at) < _MAX_REQUESTS:
@@ -37,6 +39,10 @@ class PageLog:
     def on_response(self, response: BrowserResponse) -> None:
         if response.request in self._sent_at:
             self._responses[response.request] = response
+
+    def on_forbidden(self, url: str) -> None:
+        if len(self._forbidden) < _MAX_REQUESTS:
+            self._forbidden.add(url)
 
     def on_error(self, error: PlaywrightError) -> None:
         if len(self._errors) < _MAX_THROWN:
@@ -56,11 +62,11 @@ class PageLog:
             thrown.append(Thrown(error.message, script, same_owner(script, self._url)))
         return thrown
 
-    async def exchanges(self) -> list[Exchange]:
-        """Return the requests so far. If one has failed, the latest data comes with its texts."""
+    async def exchanges(self, *, with_texts: bool) -> list[Exchange]:
+        """Return the requests so far. If one has failed, the latest may come with their texts."""
         # A redirect's hop ends as the request that it leads to does.
         found = {each: self._exchange(each) for each in self._sent_at if not each.redirected_to}
-        if not failures_in(list(found.values())):
+        if not (with_texts and failures_in(list(found.values()))):
             return list(found.values())
         data = [each for each in found if each in self._responses and not found[each].is_script]
         reads = {
@@ -81,6 +87,7 @@ class PageLog:
             is_own=same_owner(request.url, self._url),
             method=request.method,
             is_script=request.resource_type == "script",
+            is_forbidden=request.url in self._forbidden,
         )
         response, failure = self._responses.get(request), request.failure
         if response is None:

@@ -28,17 +28,25 @@ from occam_crawler.fetch.browser.visit import MAX_LOADS, Visit
 from occam_crawler.fetch.ladder.climb import BrowserResult
 from occam_crawler.fetch.ladder.judging import RENDERED, options_for, raw_of
 from occam_crawler.policy.plan import EscalationMode
+from occam_crawler.policy.second_tries import second_try_for
 from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.parsing import is_web
 from occam_crawler.verdict.browser_evidence import (
     BrowserEvidence,
-    Exchange,
+    Ruling,
     is_guess,
     is_open_to_evidence,
     ruling_on,
 )
+from occam_crawler.verdict.exchanges import Exchange
 from occam_crawler.verdict.outcomes import AccessOutcome, Reason
 from occam_crawler.verdict.reasons import Move
+from occam_crawler.verdict.shortfalls import (
+    INCOMPLETE,
+    asks_for_its_data,
+    shortfall_in,
+    with_signal,
+)
 
 # Not every change is a mutation that the probe hears of, and some pages are never quiet.
 _LOOK_AT_LEAST_EVERY = 1.0
@@ -71,6 +79,7 @@ class PageWatcher:
         self._memory = memory
         self._streams = Streams()
         self._has_late_timer = False
+        self._asks_for_its_data = False
         self._worked_at = 0.0
         """When a widget was last seen at work."""
         self._last: _Look | None = None
@@ -103,26 +112,45 @@ class PageWatcher:
         return self._awaits_actions and is_open
 
     async def _with_evidence(self, look: _Look) -> _Look:
-        """Judge a short page again by what happened to it: a failed request, say."""
-        visit, page = self._visit, look.analysis
-        if visit.is_watched or not is_open_to_evidence(look.verdict):
+        """Judge a page again by what happened to it: a failed request, say."""
+        evidence = await self._evidence(look)
+        if evidence is None:
             return look
-        if not (visit.log.has_trouble or self._has_late_timer or page.has_consent_dialog):
+        self._asks_for_its_data = asks_for_its_data(evidence)
+        if ruling := ruling_on(look.verdict, evidence):
+            return await self._overruled(look, ruling)
+        shortfall = shortfall_in(evidence) if look.verdict.ok else None
+        if shortfall is None:
             return look
+        if ruling := second_try_for(shortfall, self._climb.attempts, self._climb.plan):
+            return await self._overruled(look, ruling)
+        verdict = with_signal(look.verdict, INCOMPLETE, shortfall.cause)
+        return replace(look, analysis=replace(look.analysis, outcome=verdict))
+
+    async def _evidence(self, look: _Look) -> BrowserEvidence | None:
+        """Ask the page what happened to it, unless nothing has that could change its verdict."""
+        visit, page, is_short = self._visit, look.analysis, is_open_to_evidence(look.verdict)
+        if visit.is_watched or not (is_short or look.verdict.ok):
+            return None
+        is_unfinished = visit.log.has_trouble or page.is_loading or self._streams.are_delivering
+        is_held_up = is_short and (self._has_late_timer or page.has_consent_dialog)
+        if not (is_unfinished or is_held_up or self._climb.target.check):
+            return None
         texts, boxes = await self._probe.shown()
-        evidence = BrowserEvidence(
+        return BrowserEvidence(
             look.response.url,
             texts,
             boxes,
-            await visit.log.exchanges(),
+            await visit.log.exchanges(with_texts=is_short),
             visit.log.thrown(),
             has_late_timer=self._has_late_timer,
             has_placeholder=page.is_loading,
             has_consent_dialog=page.has_consent_dialog,
+            is_streaming=self._streams.are_delivering,
         )
-        ruling = ruling_on(look.verdict, evidence)
-        if ruling is None:
-            return look
+
+    async def _overruled(self, look: _Look, ruling: Ruling) -> _Look:
+        page = look.analysis
         if ruling.request:
             response = _with_status_of(ruling.request, look.response)
             look = replace(look, response=response, analysis=await self._analyse(response))
@@ -330,7 +358,10 @@ class PageWatcher:
             with suppress(PlaywrightError):
                 picture = await self._page.screenshot(timeout=_WALL_SCREENSHOT_MS)
         visit.result = BrowserResult(
-            look.analysis, screenshot=picture, failed_requests=visit.failed_requests
+            look.analysis,
+            screenshot=picture,
+            failed_requests=visit.failed_requests,
+            asks_for_its_data=self._asks_for_its_data,
         )
         # Someone else's spider may have come for the form, and has yet to send it.
         is_form = look.verdict.reason == Reason.LOGIN_REQUIRED and self._climb.target.wants_file

@@ -17,16 +17,31 @@
     }
   };
 
+  // A pager, such as DataTables, takes all of a table's rows out and puts the first few back.
+  const rowsTakenOut = new WeakMap();
+  const noteRowsTakenOut = ({ target, removedNodes }) => {
+    if (target.localName !== "tbody") return;
+    if (!rowsTakenOut.has(target)) rowsTakenOut.set(target, new Set());
+    for (const node of removedNodes) if (node.localName === "tr") rowsTakenOut.get(target).add(node);
+  };
+  const rowsOnLaterPages = (body) => {
+    const rows = rowsTakenOut.get(body);
+    const isPaged = rows && body.rows.length >= 5 && [...body.rows].every((row) => rows.has(row));
+    return isPaged ? [...rows].filter((row) => !row.parentNode) : [];
+  };
+
   const addedAt = new WeakMap();
-  new MutationObserver((records) => {
+  const observer = new MutationObserver((records) => {
     dropSpeculation();
+    records.forEach(noteRowsTakenOut);
     changes += 1;
     changedAt = now();
     if (document.readyState === "loading") return;
     for (const { type, target, addedNodes } of records) {
       for (const node of type === "childList" ? addedNodes : [target]) addedAt.set(node, changedAt);
     }
-  }).observe(document, { subtree: true, childList: true, characterData: true });
+  });
+  observer.observe(document, { subtree: true, childList: true, characterData: true });
 
   const watch = (name, after) => {
     window[name] = new Proxy(window[name], {
@@ -271,7 +286,11 @@
     const roots = withShadowRoots();
     const marked = marks(roots);
     for (const [element, name] of marked) element.setAttribute(name, "");
+    const paged = [...document.getElementsByTagName("tbody")].map((body) => [body, rowsOnLaterPages(body)]);
+    for (const [body, rows] of paged) for (const row of rows) body.append(row);
     const text = serialise(document.documentElement, roots.slice(1));
+    for (const [, rows] of paged) for (const row of rows) row.remove();
+    observer.takeRecords();
     for (const [element, name] of marked) element.removeAttribute(name);
     return text;
   };

@@ -176,6 +176,8 @@ class RequestGuard:
             logger.debug("The browser may not load %s: %s", url, refusal)
             if load is Load.PAGE:
                 visit.interrupt(refusal)
+            elif isinstance(refusal, Fault):
+                visit.log.on_forbidden(request["url"])
             return False
         if load is Load.PAGE:
             visit.on_sent()

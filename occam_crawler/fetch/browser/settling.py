@@ -10,6 +10,8 @@ MAX_WAIT = 20.0
 """The most seconds that any page is waited for, before a patient plan multiplies it."""
 MAX_STREAMING = 10.0
 """Likewise for a stream that goes on adding text, as a live feed does for ever."""
+LEAST_STREAM_GAP = 1.5
+"""Seconds without new text after which a long page's stream has delivered."""
 
 _SHORT_PAGE_WORDS = 60
 
@@ -45,7 +47,7 @@ class _Wait:
     awaits_workers: bool = True
 
 
-_CONTENT = _Wait(timers=0.3, requests=5, churn=1.5, stream_gap=1.5)
+_CONTENT = _Wait(timers=0.3, requests=5, churn=1.5, stream_gap=LEAST_STREAM_GAP)
 _MAY_CHANGE = _Wait(timers=3, requests=8, churn=4)
 _UNFILLED = replace(_MAY_CHANGE, idle=1)
 """A framework such as React starts up in silence, and only then asks for the page's data."""

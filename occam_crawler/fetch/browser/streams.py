@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from occam_crawler.fetch.browser.settling import LEAST_STREAM_GAP
+
 _TRIES = 2
 _MAX_REMEMBERED = 10_000
 
@@ -18,6 +20,10 @@ class Streams:
     """The seconds since one opened or added text."""
     has_delivered: bool = False
     """They have added text to this page."""
+
+    @property
+    def are_delivering(self) -> bool:
+        return bool(self.addresses) and self.has_delivered and self.quiet_for < LEAST_STREAM_GAP
 
 
 class _Ending(Enum):

@@ -1,7 +1,6 @@
 """What every kind of check does: make one guarded request, and record what it showed."""
 
 import logging
-from collections.abc import Collection
 from typing import NamedTuple
 
 from scrapy import Request
@@ -9,11 +8,10 @@ from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 
 from occam_crawler.analysis.result import PageAnalysis
-from occam_crawler.fetch.hosts.pacing import retry_after_of
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.activities import under_way
-from occam_crawler.fetch.ladder.climb import CLIMB, Climb, Target
+from occam_crawler.fetch.ladder.climb import CLIMB, BrowserResult, Climb, Target
 from occam_crawler.fetch.ladder.faults import as_fault
 from occam_crawler.fetch.ladder.requests import on_one_rung
 from occam_crawler.fetch.ladder.signals import check_made
@@ -33,9 +31,7 @@ class CheckAnswer(NamedTuple):
     analysis: PageAnalysis | None = None
     """None if no response was judged, as when robots.txt forbids the URL."""
     raw: RawResponse | None = None
-    retry_after: float | None = None
-    failed_requests: Collection[str] = ()
-    """The scripts and data that a browser could not load."""
+    browser: BrowserResult = BrowserResult()
 
 
 class Checker:
@@ -62,7 +58,7 @@ class Checker:
         self._crawler.stats.inc_value(f"access/checks/{kind}")
         try:
             with under_way(self._crawler, f"{kind} check of {host_of(url)}"):
-                response = await self._crawler.engine.download_async(request)
+                await self._crawler.engine.download_async(request)
         except Exception as error:
             return CheckAnswer(as_fault(error).verdict)
         finally:
@@ -71,8 +67,7 @@ class Checker:
         if current.analysis is None:
             assert current.error
             return CheckAnswer(current.error.verdict)
-        wait, failed = retry_after_of(response), current.browser.failed_requests
-        return CheckAnswer(current.analysis.outcome, current.analysis, current.raw, wait, failed)
+        return CheckAnswer(current.analysis.outcome, current.analysis, current.raw, current.browser)
 
     def record(self, climb: Climb, check: Check) -> None:
         """Put a finding in site memory, and announce it."""

@@ -18,17 +18,20 @@ from occam_crawler.masking import mask_urls
 from occam_crawler.page.response import RawResponse
 from occam_crawler.policy.checks.additions import Additions, additions
 from occam_crawler.policy.checks.findings import Check, CheckKind, Finding
-from occam_crawler.policy.checks.render import Handling, as_unrendered, subject_of
+from occam_crawler.policy.checks.render import MOVES_LAYOUT, Handling, as_unrendered, subject_of
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.actions import acts
 from occam_crawler.urls.hosts import same_site
+from occam_crawler.urls.parsing import path_of
 from occam_crawler.urls.sign_outs import signs_out
+from occam_crawler.verdict.document_gaps import named_after
+from occam_crawler.verdict.exchanges import REQUEST
 from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
+from occam_crawler.verdict.shortfalls import INCOMPLETE, UNCHECKED, with_signal
 
 _MAY_LACK_MOST = (Doubt.UNFINISHED, Doubt.SHORT)
-_SEEN_BY_BROWSER = ("request:", "browser:")
+_SEEN_BY_BROWSER = (REQUEST, "browser:")
 """They start the signal of a verdict that rests on what happened to the page in the browser."""
-_NO_PROOF = Additions(Finding.INCONCLUSIVE)
 
 
 class RenderChecks:
@@ -68,7 +71,15 @@ class RenderChecks:
         if handling is Handling.BELIEVE and not analysis.outcome.ok:
             whole = replace(options, is_whole=True)
             return await self._judge.analyse(climb, raw, whole, redirected=climb.current.redirected)
-        return analysis
+        return analysis if handling is Handling.BELIEVE else self._left_as_it_is(climb, analysis)
+
+    def _left_as_it_is(self, climb: Climb, analysis: PageAnalysis) -> PageAnalysis:
+        """Have an accepted page's signals say so if it needed a check that it could not have."""
+        assert analysis.layout
+        cause = self._hosts.server(climb.url).layouts.why_unchecked(analysis.layout)
+        if not (cause and analysis.outcome.ok):
+            return analysis
+        return replace(analysis, outcome=with_signal(analysis.outcome, UNCHECKED, cause))
 
     def _handling(self, climb: Climb, layout: Layout) -> Handling:
         layouts, url = self._hosts.server(climb.url).layouts, mask_urls(climb.url)
@@ -84,10 +95,10 @@ class RenderChecks:
         answer = await self._checker.fetch(CheckKind.RENDER, climb.target, climb.fetch_url, rung)
         try:
             found = await self._compare(raw, answer, options, layout, known.get("seen", ()))
-        except Fault:
-            found = _NO_PROOF
+        except Fault as fault:
+            found = _no_proof(fault.verdict.label)
         await self._hosts.recall(climb.url)
-        evidence = _evidence(found, known)
+        evidence = _evidence(found, known, asks_for_data=answer.browser.asks_for_its_data)
         check = Check(CheckKind.RENDER, url, found.finding, subject, time.time(), evidence)
         self._checker.record(climb, check)
         self._hosts.server(climb.url).layouts.count_check(layout, found.finding)
@@ -101,20 +112,36 @@ class RenderChecks:
         seen: list[int],
     ) -> Additions:
         """Say what the browser added. A page that it could not load whole proves no absence."""
+        verdict = answer.verdict
         if not (answer.raw and answer.raw.is_html and answer.analysis):
-            return _NO_PROOF
-        if not (answer.verdict.ok or _is_only_tiny(answer.verdict)):
-            is_pages_own = layout.doubt in _MAY_LACK_MOST and _has_failed_by_itself(answer.verdict)
-            return Additions(Finding.ADDS_A_LITTLE, seen) if is_pages_own else _NO_PROOF
+            return _no_proof(verdict.label)
+        if not (verdict.ok or _is_only_tiny(verdict)):
+            is_pages_own = layout.doubt in _MAY_LACK_MOST and _has_failed_by_itself(verdict)
+            return Additions(Finding.FAILS_IN_BROWSER) if is_pages_own else _no_proof(verdict.label)
         plain = await self._judge.as_shown(raw, options)
         rendered = await self._judge.as_shown(answer.raw, options)
         found = additions(plain, rendered, seen)
         if found.finding is not Finding.ADDS_NOTHING:
-            return found if answer.verdict.ok else _NO_PROOF
-        failed = answer.failed_requests
-        if layout.doubt in _MAY_LACK_MOST:
-            return _NO_PROOF if failed or rendered.extras.says_it_is_loading else found
-        return _NO_PROOF if any(same_site(url, raw.url) for url in failed) else found
+            return found if verdict.ok else _no_proof(verdict.label)
+        cause = _why_unfinished(answer, rendered, layout)
+        return _no_proof(cause) if cause else found
+
+
+def _no_proof(cause: str) -> Additions:
+    return Additions(Finding.INCONCLUSIVE, cause=cause)
+
+
+def _why_unfinished(answer: CheckAnswer, rendered: PageAnalysis, layout: Layout) -> str | None:
+    """Return what may have kept a browser from adding to a page. A short one needs less reason."""
+    assert answer.raw
+    if shortfall := named_after(INCOMPLETE, answer.verdict.signals):
+        return shortfall
+    is_short = layout.doubt in _MAY_LACK_MOST
+    if is_short and rendered.extras.says_it_is_loading:
+        return "browser:still_loading"
+    failed = sorted(answer.browser.failed_requests)
+    needed = [url for url in failed if is_short or same_site(url, answer.raw.url)]
+    return f"{REQUEST}failed {path_of(needed[0])[:80]}" if needed else None
 
 
 def _as_thin(analysis: PageAnalysis) -> PageAnalysis:
@@ -151,10 +178,14 @@ def _rests_on_what_happened(verdict: AccessOutcome) -> bool:
     return any(signal.startswith(_SEEN_BY_BROWSER) for signal in verdict.signals)
 
 
-def _evidence(found: Additions, earlier: dict[str, Any]) -> dict[str, Any]:
+def _evidence(found: Additions, earlier: dict[str, Any], *, asks_for_data: bool) -> dict[str, Any]:
     """Return what the layout's next check goes by."""
     if found.finding is Finding.ADDS_NOTHING:
-        return earlier | {"agreeing": earlier.get("agreeing", 0) + 1}
+        asks_for_data |= earlier.get("asks_for_data", False)
+        return earlier | {
+            "agreeing": earlier.get("agreeing", 0) + 1,
+            "asks_for_data": asks_for_data,
+        }
     if found.finding is Finding.ADDS_A_LITTLE:
         return {"seen": list(found.seen), "has_menu": found.has_links}
-    return earlier if found.finding is Finding.INCONCLUSIVE else {}
+    return {} if found.finding in MOVES_LAYOUT else earlier | {"cause": found.cause}

@@ -29,6 +29,8 @@ class SiteState:
     new_outlines: int = 0
     """The pages that have been captured since the site was opened."""
     trials: Trials = field(default_factory=Trials)
+    checks_to_renew: dict[str, str] = field(default_factory=dict)
+    """The layout of each render check that has expired or showed nothing, by its subject."""
 
 
 class SiteAccounts:

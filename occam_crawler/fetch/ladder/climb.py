@@ -149,6 +149,8 @@ class BrowserResult:
     screenshot: bytes | None = field(default=None, repr=False)
     failed_requests: Collection[str] = ()
     """The scripts and data that could not be loaded, each URL without its query."""
+    asks_for_its_data: bool = False
+    """In a check, the page sent for data that on another page may be content."""
 
 
 @dataclass(eq=False)

@@ -141,7 +141,8 @@ class LadderController:
         last = climb.attempts[-1]
         planned = last.decision
         if climb.current.error:
-            return planned.next_strategy if planned and planned.next_strategy else last.strategy
+            # A page that was taken back has no decision stored.
+            return (planned or self._sites.decide(climb)).next_strategy or last.strategy
         # While the URL waited, a sibling may have got through or been given up.
         decision = self._sites.decide(climb)
         if decision.next_strategy is None:

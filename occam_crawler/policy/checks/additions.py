@@ -25,6 +25,8 @@ class Additions(NamedTuple):
     seen: Collection[int] = ()
     """For ADDS_A_LITTLE: checksums of what was added, and of the page's other links."""
     has_links: bool = False
+    cause: str = ""
+    """For INCONCLUSIVE: what kept the browser from showing the whole page."""
 
 
 def additions(plain: PageAnalysis, rendered: PageAnalysis, seen: Collection[int]) -> Additions:

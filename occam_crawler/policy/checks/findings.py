@@ -72,6 +72,10 @@ class Finding(StrEnum):
     # Of a render check.
     ADDS_NOTHING = "adds_nothing", "A browser shows no more content, so such pages need none."
     ADDS_A_LITTLE = "adds_a_little", "A browser adds a little to this page, so it was given one."
+    FAILS_IN_BROWSER = (
+        "fails_in_browser",
+        "This page's own data or script failed in a browser, so it was judged there.",
+    )
     ADDS_CONTENT = "adds_content", "A browser shows more text, so such pages are given one."
     ADDS_VALUE = "adds_value", "A script sets a value, so such pages are given a browser."
     ADDS_LINKS = "adds_links", "Scripts add links to more pages, so such pages are given a browser."

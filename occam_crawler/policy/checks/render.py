@@ -13,6 +13,8 @@ from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
 MOVES_LAYOUT = (Finding.ADDS_CONTENT, Finding.ADDS_VALUE, Finding.ADDS_LINKS)
 
 _MAX_FAILURES_OF_LAYOUT, _MAX_FAILURES_IN_A_ROW = 2, 4
+_AGREEING_WITH_DATA = 3
+"""For pages that send for data. The first may have no reviews, or be in stock as it says."""
 _MAX_HELD = 5000
 """The most layouts that are counted for one server."""
 
@@ -65,6 +67,12 @@ def subject_of(layout: Layout) -> str:
 def layout_of(check: Check) -> str:
     """Return the key of the layout that a render check is about."""
     return check.subject.partition(" ")[0]
+
+
+def wants_renewing(check: Check, now: float) -> bool:
+    """Say whether a layout is to be checked again, though its pages may not have changed."""
+    is_too_old = check.finding is Finding.ADDS_NOTHING and check.has_expired(now)
+    return check.kind is CheckKind.RENDER and (is_too_old or check.finding is Finding.INCONCLUSIVE)
 
 
 def as_unrendered(verdict: AccessOutcome) -> AccessOutcome:
@@ -127,7 +135,8 @@ class Layouts:
             return own
         # A graver doubt's answer settles the usual one too.
         for check in made:
-            is_enough = check.evidence.get("agreeing", 0) >= rule.agreeing
+            needed = _AGREEING_WITH_DATA if check.evidence.get("asks_for_data") else rule.agreeing
+            is_enough = check.evidence.get("agreeing", 0) >= needed
             applies = check is own or rule.question == "page"
             if check.finding is Finding.ADDS_NOTHING and is_enough and applies:
                 return check
@@ -155,6 +164,16 @@ class Layouts:
             if rule.is_for_one_page and self._mostly_needs_browser()
             else Handling.LEAVE
         )
+
+    def why_unchecked(self, layout: Layout) -> str | None:
+        """Return why no check settles a page, if one was tried or the page itself calls for one."""
+        made = self._made(layout)
+        failed = [check for check in made if check.finding is Finding.INCONCLUSIVE]
+        if failed:
+            return failed[0].evidence.get("cause") or str(Finding.INCONCLUSIVE)
+        if made or not _RULES[layout.doubt].is_for_one_page:
+            return None
+        return "other checks kept failing" if self._keeps_failing(layout) else "no check was left"
 
     def _made(self, layout: Layout) -> list[Check]:
         found = (self._checks.of(CheckKind.RENDER, f"{layout.key} {each}") for each in _QUESTIONS)

@@ -11,6 +11,7 @@ from occam_crawler.policy.checks.findings import Finding
 from occam_crawler.policy.checks.witnesses import Witness, Witnesses, may_repeat
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import part_of
+from occam_crawler.verdict.exchanges import REQUEST
 from occam_crawler.verdict.outcomes import AccessOutcome
 
 _MAX_FRUITLESS_REQUESTS = 30
@@ -53,7 +54,7 @@ class Failure:
     @property
     def is_of_pages_data(self) -> bool:
         """Whether a request of the page's scripts failed. Only a browser makes those."""
-        return any(signal.startswith("request:") for signal in self.verdict.signals)
+        return any(signal.startswith(REQUEST) for signal in self.verdict.signals)
 
     def subject(self, witness: Witness) -> str:
         """Return a name for the failures that one check explains."""

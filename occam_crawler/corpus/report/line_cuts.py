@@ -1,4 +1,4 @@
-"""The cuts in a crawl's documents, as their manifest lines show them."""
+"""The cuts within single pages and documents, as their manifest lines show them."""
 
 from collections.abc import Iterator
 
@@ -15,22 +15,23 @@ from occam_crawler.verdict.document_gaps import (
     named_after,
 )
 from occam_crawler.verdict.outcomes import Reason
+from occam_crawler.verdict.shortfalls import INCOMPLETE, UNCHECKED
 
-DOCUMENT_CUTS = frozenset(kind for kind in CutKind if kind.startswith("document_"))
+_OF_SIGNALS = {INCOMPLETE: CutKind.PAGE_INCOMPLETE, UNCHECKED: CutKind.PAGE_UNCHECKED}
+LINE_CUTS = frozenset((*_OF_SIGNALS.values(), *(x for x in CutKind if x.startswith("document_"))))
 _LIMITS = (Reason.DOCUMENT_TOO_LARGE, Reason.CONVERSION_FAILED)
 _NO_LOSS = LEFT_OUT + Extra.RUNNING_HEADERS
 
 
-class DocumentCuts:
+class LineCuts:
     def __init__(self) -> None:
         self._sites: dict[str, dict[CutKind, tuple[int, str]]] = {}
-        """How many documents have each kind of cut, and the first of them."""
+        """How many lines have each kind of cut, and the first of them."""
 
     def add(self, line: ManifestLine) -> None:
         verdict = line.final_access_outcome
-        if not (line.document_path or line.last_good or verdict["reason"] in _LIMITS):
-            return
-        for kind, cause in _cuts_in(verdict):
+        is_document = line.document_path or line.last_good or verdict["reason"] in _LIMITS
+        for kind, cause in (_cuts_of_document if is_document else _cuts_of_page)(verdict):
             own = self._sites.setdefault(line.site, {})
             count, example = own.get(kind) or (0, mask_urls(f"{line.url} ({cause})"))
             own[kind] = count + 1, example
@@ -42,7 +43,13 @@ class DocumentCuts:
         return ((site, cut) for site in self._sites for cut in self.of(site))
 
 
-def _cuts_in(verdict: OutcomeJson) -> Iterator[tuple[CutKind, str]]:
+def _cuts_of_page(verdict: OutcomeJson) -> Iterator[tuple[CutKind, str]]:
+    for prefix, kind in _OF_SIGNALS.items():
+        if cause := named_after(prefix, verdict.get("signals", ())):
+            yield kind, cause
+
+
+def _cuts_of_document(verdict: OutcomeJson) -> Iterator[tuple[CutKind, str]]:
     markers = verdict["detected_markers"]
     if verdict["reason"] in _LIMITS:
         yield CutKind.DOCUMENT_LIMIT, verdict["reason"]
