@@ -88,6 +88,13 @@ class Section(NamedTuple):
     def url_for(self, name: str) -> str:
         return self.prefix + name + self.ending
 
+    @property
+    def parent(self) -> "Section | None":
+        """The directories that lie beside its own. None at the root, or for a parameter."""
+        if not self.prefix.endswith("/") or route_of(self.prefix) == "/":
+            return None
+        return Section(self.prefix[:-1].rpartition("/")[0] + "/", "/")
+
 
 def section_of(url: str) -> Section:
     """Return a URL's section. It starts above any id, since a server may ignore what follows one.

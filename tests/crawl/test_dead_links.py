@@ -95,8 +95,8 @@ async def test_soft_404s_in_any_words_also_those_saved_before(web, place, answer
 
     assert failures(out, site) == dict.fromkeys(dead, NOT_FOUND)
     assert findings(out, site) == ["soft_404"]
-    assert len(site.made_up) == 2
-    assert all(len(site.hits(path)) == 1 for path in dead)
+    assert len(site.made_up) == 3
+    assert all(len(site.hits(path)) <= 3 for path in dead)
     assert len(out.files("pages")) == 2 * len(out.captured())
     assert not out.monkey
 
@@ -228,6 +228,54 @@ async def test_a_check_that_gets_no_response_loses_no_page(web, place, cause):
     assert not failures(out, site) and len(out.lines) == 3
     assert findings(out, site) == ["inconclusive"]
     assert bool(site.made_up) == (cause == "dropped")
+
+
+@pytest.mark.parametrize(
+    ("answer", "refusals"),
+    [(redirect("/"), 1), (redirect("/"), 5), (redirect("/"), 9), (NOTICE, 5), (NOTICE, 9)],
+    ids=["home-1", "home-5", "home-9", "notice-5", "notice-9"],
+)
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_rate_limit_that_looks_like_a_dead_link_costs_no_page(
+    web, place, answer, refusals, monkeypatch
+):
+    monkeypatch.setattr("occam_crawler.policy.checks.missing_page._SURE", 2)
+    real, served = [f"/real/{name}" for name in "abcdefg"], count()
+
+    def limited(hit):
+        if 3 <= next(served) < 3 + refusals:
+            return answer
+        return pages.distinct(hit.path) if hit.path.partition("?")[0] in real else None
+
+    site = web({"/": home(*real), "**": limited})
+    out = await place.crawl(site.url(), ONE_AT_A_TIME, backend_policy="http")
+    assert not failures(out, site)
+    assert all(path in out.markdown(site.url(path)) for path in real)
+
+
+@ensureDeferred
+async def test_a_page_whose_slug_is_ignored_is_not_its_own_soft_404(web, place):
+    people = {name: pages.distinct(name) for name in ("ann", "bob")}
+    paths = [f"/people/{name}/{slug}" for name in people for slug in ("profile", "old-title")]
+    site = web({"/": home(*paths), "**": lambda hit: people.get([*hit.path.split("/"), ""][2])})
+    out = await place.crawl(site.url(), backend_policy="http")
+    assert not failures(out, site) and set(findings(out, site)) == {"page_for_any_url"}
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_dead_links_that_get_a_home_page_which_is_mostly_new_each_time(web, place):
+    dead, visits = ["/gone/a", "/gone/b"], count()
+
+    def front(hit):
+        welcome = "<p>Welcome aboard. Here is the news from our quay.</p>"
+        news = f"<p>{pages.prose(next(visits), 200)}</p><ul>{pages.anchors([*REAL, *dead])}</ul>"
+        return short(welcome + news, "Harbour")
+
+    site = web({"**": front} | REAL)
+    out = await place.crawl(site.url(), ONE_AT_A_TIME, backend_policy="http")
+    assert failures(out, site) == dict.fromkeys(dead, NOT_FOUND)
 
 
 @pytest.mark.slow

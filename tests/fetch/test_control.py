@@ -103,7 +103,11 @@ async def test_a_limit_on_one_view_is_found_though_the_home_page_answers(web, pl
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("refusal", "headers", "finding"),
-    [(DENIED, {"Age": "9"}, "rate_limit"), (Reply(NOTICE, 503), {}, "outage")],
+    [
+        (DENIED, {"Age": "9"}, "rate_limit"),
+        (DENIED, {}, "rate_limit"),
+        (Reply(NOTICE, 503), {}, "outage"),
+    ],
 )
 @ensureDeferred
 async def test_a_control_from_a_cache_does_not_clear_the_server(
@@ -166,6 +170,18 @@ async def test_an_outage_that_begins_during_a_crawl_queues_the_rest(web, place, 
     out = await place.crawl(site.url(), access=BRIEF)
     assert labels(out) == {OK, OUTAGE} and len(out.monkey) == 6 and not had_browser(site)
     assert [(cut["kind"], cut["count"]) for cut in out.site("127.0.0.1")["cuts"]] == [("outage", 6)]
+
+
+@pytest.mark.parametrize(("refusal", "verdict"), [(DENIED, LIMITED), (Reply(NOTICE, 502), OUTAGE)])
+@ensureDeferred
+async def test_a_directory_that_stays_closed_costs_no_other(web, place, refusal, verdict):
+    shop, docs = ([f"/{part}{path}" for path in PATHS[:4]] for part in ("shop", "docs"))
+    closed = Ban(refusal, after=1, refusals=99)
+    home = pages.article(links=[*shop, *docs])
+    site = web({"/": home, "*": lambda hit: (closed if "shop" in hit.path else page)(hit)})
+    out = await place.crawl(site.url(), {"OCCAM_MAX_IN_FLIGHT": 1}, access=BRIEF)
+    assert [out.verdict(site.url(path)) for path in shop + docs] == [OK, *[verdict] * 3, *[OK] * 4]
+    assert not had_browser(site)
 
 
 @ensureDeferred

@@ -16,7 +16,7 @@ MAX_PAGES = 10_000
 LEAST_CERTAIN = 10
 _TITLE_LENGTH, _OPENING_LENGTH = 200, 240
 _OPENING_READ = 4000
-_MARKUP = re.compile(r"^#+ |!?\[|\]\(\S*\)", re.MULTILINE)
+_MARKUP = re.compile(r"^#+ |!?\[|\]\(\S*\)|\\(?=\W)|[\u202a-\u202e\u2066-\u2069]", re.MULTILINE)
 """Of headings and links, whose URLs would fill an opening."""
 
 

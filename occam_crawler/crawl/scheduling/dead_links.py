@@ -32,6 +32,7 @@ class DeadLinks:
         self._under_way: set[str] = set()
         """The URLs that may have been judged before a finding, and were not stored by then."""
         self._due_urls: set[str] = set()
+        self._asked_again: set[str] = set()
 
     def saw_check(self, site: str, check: Check) -> None:
         if check.finding not in SOFT or check.has_expired(time.time()):
@@ -46,6 +47,12 @@ class DeadLinks:
         if url in self._under_way:
             self._under_way.remove(url)
             self._due_urls.add(url)
+
+    def may_ask_again(self, url: str) -> bool:
+        """Say whether a match is fetched once more. It may have been saved during a rate limit."""
+        is_first = url not in self._asked_again
+        self._asked_again.add(url)
+        return is_first
 
     def look_again(self) -> None:
         """Have every site's pages compared again, as their Markdown has been rewritten."""

@@ -1,7 +1,7 @@
 """Judging saved pages again by the site's others: its repeated texts, dead links and template."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from occam_crawler.crawl.scheduling.dead_links import DeadLinks
@@ -81,7 +81,7 @@ class Rejudging:
 
     async def _reopen_dead_links(self) -> set[str]:
         found = await self.dead_links.found()
-        await self._take_back(found)
+        await self._take_back(found, starts_anew=self.dead_links.may_ask_again)
         return {stored.entry.line.site for stored, _ in found}
 
     def _saw_outline(self, site: str) -> None:
@@ -123,13 +123,21 @@ class Rejudging:
         if state := self._sites.get(site):
             state.template = template
 
-    async def _take_back(self, walls: Sequence[Notice]) -> None:
+    async def _take_back(
+        self, walls: Sequence[Notice], starts_anew: Callable[[str], bool] | None = None
+    ) -> None:
+        """Give saved pages their true verdicts, or for the URLs that start anew, no attempt."""
+        if not walls:
+            return
         # Copies can share their files, so the evidence is taken before any is touched.
         rejected = [(each, self._rejected(each.entry.line, verdict)) for each, verdict in walls]
-        if rejected:
-            keys = {each.key for each, _ in walls}
-            await self._crawl.frontier.take_back([await self._withdraw(*x, keys) for x in rejected])
-            self._crawl.corpus.folder.is_manifest_stale = True
+        keys, withdrawals = {each.key for each, _ in walls}, []
+        for stored, progress in rejected:
+            withdrawal = await self._withdraw(stored, progress, keys)
+            is_anew = starts_anew and starts_anew(stored.entry.line.url)
+            withdrawals.append(replace(withdrawal, progress=Progress()) if is_anew else withdrawal)
+        await self._crawl.frontier.take_back(withdrawals)
+        self._crawl.corpus.folder.is_manifest_stale = True
 
     async def _is_repeat(self, site: str, text: str) -> bool:
         state = self._sites.get(site)

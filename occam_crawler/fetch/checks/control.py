@@ -18,7 +18,7 @@ from occam_crawler.fetch.checks.control_requests import ControlRequests
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.internals.engine import DownloadSlots
 from occam_crawler.fetch.ladder.climb import Climb
-from occam_crawler.fetch.ladder.exceptions import NotYet
+from occam_crawler.fetch.ladder.exceptions import Fault, NotYet
 from occam_crawler.fetch.ladder.signals import host_evicted
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.backoff import backoff
@@ -29,7 +29,7 @@ from occam_crawler.policy.checks.server_health import Failure, ServerHealth, Sto
 from occam_crawler.policy.checks.witnesses import Witness
 from occam_crawler.policy.sites.pace import Pace
 from occam_crawler.policy.strategies import Strategy
-from occam_crawler.urls.parsing import host_of, server_of
+from occam_crawler.urls.parsing import host_of, part_of, server_of
 from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Reason
 
 _LOOK_AGAIN = 0.1
@@ -66,6 +66,15 @@ class ControlChecks:
             if stoppage and not self._pace(climb).is_holding(clock.steady()):
                 await self._see_if_over(climb, server.health, stoppage)
 
+    def check_part(self, climb: Climb) -> None:
+        """Raise a Fault for a URL whose first directory has been given up."""
+        if not self._checker.may_check(climb):
+            return
+        if finding := self._server(climb).health.closure_of(climb.url, clock.steady()):
+            state = "down" if finding is Finding.OUTAGE else "rate-limited"
+            message = f"not requested: {part_of(climb.url)} stays {state}"
+            raise Fault(control.REASONS[finding], message, markers=(Flag.HOST_CLOSED,))
+
     def hold_back(self, climb: Climb) -> None:
         """Raise NotYet for a request that was already in its slot's queue when a check began."""
         if self._is_held(climb):
@@ -79,7 +88,8 @@ class ControlChecks:
 
     async def is_wait_a_wall(self, climb: Climb) -> bool:
         """Say whether a 403 that keeps naming a wait is the path's own, and so no rate limit."""
-        if not (climb.attempts and self._checker.may_check(climb)):
+        has_waited = climb.attempts and control.named_a_wait(climb.attempts[-1])
+        if not (has_waited and self._checker.may_check(climb)):
             return False
         server = self._server(climb)
         last, pace, health = climb.attempts[-1], self._pace(climb), server.health
@@ -106,7 +116,7 @@ class ControlChecks:
             if finding is not stoppage.finding:
                 stoppage.finding = finding
                 self._record(climb, stoppage.witness, stoppage.failure, finding)
-            self._pause(climb, health, stoppage)
+            await self._pause(climb, health, stoppage)
         elif not self._pace(climb).is_closed(clock.steady()):
             health.recover(clock.steady())
 
@@ -125,7 +135,9 @@ class ControlChecks:
         health.count(symptom, climb.current.started_at, now)
         if symptom is None:
             return verdict
-        failure = Failure(climb.url, climb.strategy, climb.plan.session, verdict, now)
+        failure = Failure(
+            climb.url, climb.strategy, climb.plan.session, verdict, now, _title_of(climb)
+        )
         finding = Finding.INCONCLUSIVE
         if self._is_due(climb, server, verdict):
             async with server.checking:
@@ -141,7 +153,8 @@ class ControlChecks:
     def _is_due(self, climb: Climb, server: _Server, verdict: AccessOutcome) -> bool:
         if not self._checker.may_check(climb) or verdict.http_status == 429:
             return False
-        if verdict.reason == Reason.REPEATED_TEXT and climb.target.last_capture:
+        is_from_the_start = climb.target.last_capture and not server.health.has_served
+        if verdict.reason == Reason.REPEATED_TEXT and is_from_the_start:
             return False  # The refresh holds it back, and judges it beside the site's other pages.
         return bool(server.health.stoppage) or control.is_due_now(
             verdict,
@@ -182,7 +195,9 @@ class ControlChecks:
         finding, taken = await self._requests.take(steps, climb.target, witness, failure)
         health.spend(len(taken))
         finding = health.conclude(failure, witness, finding, clock.steady())
-        self._record(climb, witness, failure, finding)
+        # For a dead link that stays one, the `missing_page` check is what the summary shows.
+        if failure.symptom is not Symptom.STAND_IN or finding in control.REASONS:
+            self._record(climb, witness, failure, finding)
         if finding is Finding.INCONCLUSIVE:
             health.witnesses.discard(witness)
         elif finding in control.REASONS:
@@ -190,7 +205,7 @@ class ControlChecks:
                 self._slow_down(climb, failure, finding)
             if taken[-1] is Step.CONTROL:
                 health.stoppage = Stoppage(finding, witness, failure, clock.steady())
-                self._pause(climb, health, health.stoppage)
+                await self._pause(climb, health, health.stoppage)
         return finding
 
     async def _recall_witnesses(self, climb: Climb, server: _Server) -> None:
@@ -215,17 +230,30 @@ class ControlChecks:
         else:
             pace.slow_down(now, now)
 
-    def _pause(self, climb: Climb, health: ServerHealth, stoppage: Stoppage) -> None:
-        """Leave the host alone for the stoppage's next wait, or close it if they are used up."""
+    async def _pause(self, climb: Climb, health: ServerHealth, stoppage: Stoppage) -> None:
+        """Leave the host alone for the stoppage's next wait, or give up if they are used up."""
         pace, now = self._pace(climb), clock.steady()
         pace.is_down = stoppage.finding is Finding.OUTAGE
         wait = control.next_wait(stoppage.finding, climb.plan, stoppage.waits, now - stoppage.since)
         stoppage.waits += 1
-        if wait is None or pace.is_closed(now):
-            pace.close(now)
-            health.stoppage = None
-        else:
+        if wait is not None and not pace.is_closed(now):
             pace.paused_until = max(pace.paused_until, now + wait)
+            return
+        if await self._answers_elsewhere(climb, health, stoppage):
+            until = now + climb.plan.max_wait_seconds
+            health.closed_parts[part_of(stoppage.failure.url)] = stoppage.finding, until
+        else:
+            pace.close(now)
+        health.stoppage = None
+
+    async def _answers_elsewhere(
+        self, climb: Climb, health: ServerHealth, stoppage: Stoppage
+    ) -> bool:
+        witness = health.witness_elsewhere(stoppage)
+        if witness is None:
+            return False
+        finding = await self._requests.ask_witness(climb.target, witness, stoppage.failure)
+        return finding is Finding.OWN_REFUSAL
 
     def _record(self, climb: Climb, witness: Witness, failure: Failure, finding: Finding) -> None:
         subject = str(finding) if finding in control.REASONS else failure.subject(witness)
@@ -265,7 +293,12 @@ def _witness_of(climb: Climb, verdict: AccessOutcome) -> Witness:
         is_seed=climb.target.is_seed,
         had_clearance=bool(current.clearance or current.browser.clearance or climb.plan.session),
         short_text=_short_text_of(climb),
+        title=_title_of(climb),
     )
+
+
+def _title_of(climb: Climb) -> str | None:
+    return climb.current.analysis.title if climb.current.analysis else None
 
 
 def _short_text_of(climb: Climb) -> str | None:

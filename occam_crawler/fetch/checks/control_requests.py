@@ -15,6 +15,7 @@ from occam_crawler.policy.checks.control import Step
 from occam_crawler.policy.checks.findings import CheckKind, Finding
 from occam_crawler.policy.checks.server_health import Failure
 from occam_crawler.policy.checks.witnesses import Witness
+from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
 _LONGEST_REST = 1.0
 """Seconds before a refused URL is asked for again. Many limits count by the second."""
@@ -31,24 +32,29 @@ class ControlRequests:
         """Take steps until one shows that a refusal is not the path's own. Return those taken."""
         for number, step in enumerate(steps, 1):
             if step is Step.CONTROL:
-                finding = await self.ask_witness(page, witness, failure)
+                finding = await self.ask_witness(page, witness, failure, is_repeat=number > 1)
             else:
                 finding = await self._ask_again(page, failure)
             if finding is not Finding.OWN_REFUSAL:
                 return finding, steps[:number]
         return Finding.OWN_REFUSAL, steps
 
-    async def ask_witness(self, page: Target, witness: Witness, failure: Failure) -> Finding:
-        """Ask for a URL that worked, and past the cache too if one may have answered."""
+    async def ask_witness(
+        self, page: Target, witness: Witness, failure: Failure, *, is_repeat: bool = False
+    ) -> Finding:
+        """Ask for a URL that worked, and then past any cache. A cache's answer shows nothing."""
         had_clearance = witness.had_clearance or witness.is_stored
         answer = await self._fetch_as(witness, witness.url, page)
         finding = control.read_control(answer.verdict, failure.verdict, had_clearance=had_clearance)
-        if finding is not Finding.OWN_REFUSAL or answer.raw is None:
+        if finding is not Finding.OWN_REFUSAL:
             return finding
-        is_cached = is_from_cache(answer.raw.headers)
-        if not control.may_bust_cache(failure.url, failure.verdict, is_cached=is_cached):
+        is_cached = _is_cached(answer)
+        is_worth_it = is_cached or not (is_repeat or witness.rung.uses_browser)
+        if not (is_worth_it and control.may_bust_cache(failure.url, failure.verdict)):
             return finding
         answer = await self._fetch_as(witness, _with_cache_buster(witness.url), page)
+        if is_cached and (_is_cached(answer) or _was_not_sent(answer.verdict)):
+            return Finding.INCONCLUSIVE
         return control.read_past_cache(answer.verdict, failure.verdict, had_clearance=had_clearance)
 
     async def _ask_again(self, page: Target, failure: Failure) -> Finding:
@@ -61,6 +67,14 @@ class ControlRequests:
         plan = replace(page.plan, expect=None, wait_for=None)
         target = replace(page, url=url, plan=plan, is_seed=witness.is_seed, extras=NOTHING_WANTED)
         return await self._checker.fetch(CheckKind.CONTROL, target, url, witness.rung)
+
+
+def _is_cached(answer: CheckAnswer) -> bool:
+    return answer.raw is not None and is_from_cache(answer.raw.headers)
+
+
+def _was_not_sent(verdict: AccessOutcome) -> bool:
+    return verdict.outcome is Outcome.ROBOTS_DENIED or verdict.reason == Reason.OUT_OF_SCOPE
 
 
 def _with_cache_buster(url: str) -> str:

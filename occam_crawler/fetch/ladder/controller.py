@@ -120,6 +120,7 @@ class LadderController:
             request.meta[STRATEGY] = rung.value
             climb.current.is_filled_by_scripts = self._hosts.server(climb.url).layouts.has_moved
             self._check_may_start(request, climb)
+            self.controls.check_part(climb)
         check_pace(self._hosts, request.url)
 
     def _take_for_a_wall(self, climb: Climb) -> None:

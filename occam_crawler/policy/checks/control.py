@@ -7,6 +7,7 @@ from math import ceil
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.backoff import backoff
 from occam_crawler.policy.checks.findings import Finding
+from occam_crawler.policy.checks.missing_page import is_stand_in
 from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Reason
 from occam_crawler.verdict.statuses import FIREWALL_STATUSES, GATEWAY_STATUSES
@@ -24,6 +25,8 @@ class Symptom(Enum):
 
     REFUSAL = auto()
     CHALLENGE = auto()
+    STAND_IN = auto()
+    """The site's answer to a dead link, which a limiter may send too."""
     NAMED_WAIT = auto()
     """403 or 503 with Retry-After."""
     DROPPED = auto()
@@ -56,7 +59,7 @@ _SYMPTOMS: dict[str | None, Symptom] = {
     **{f"http_{status}": Symptom.REFUSAL for status in FIREWALL_STATUSES},
     "http_503": Symptom.UNAVAILABLE,
 }
-WALLS = (Symptom.REFUSAL, Symptom.CHALLENGE)
+WALLS = (Symptom.REFUSAL, Symptom.CHALLENGE, Symptom.STAND_IN)
 _OF_AN_OUTAGE = (Symptom.UNAVAILABLE, Symptom.ERROR, Symptom.TIMEOUT)
 
 # A ban can lapse just before a control, so one answer shows little. A limiter that refuses a
@@ -64,10 +67,11 @@ _OF_AN_OUTAGE = (Symptom.UNAVAILABLE, Symptom.ERROR, Symptom.TIMEOUT)
 # follow, so there both controls come first.
 _AROUND = (Step.CONTROL, Step.REFUSED, Step.CONTROL)
 _BEFORE = (Step.CONTROL, Step.CONTROL, Step.REFUSED)
-ONE_CONTROL = (Step.CONTROL,)
+ONE_CONTROL, ONE_REPEAT = (Step.CONTROL,), (Step.REFUSED,)
 STEPS = {
     Symptom.REFUSAL: _AROUND,
     Symptom.CHALLENGE: _AROUND,
+    Symptom.STAND_IN: _AROUND,
     Symptom.NAMED_WAIT: _BEFORE,
     Symptom.DROPPED: _AROUND,
     Symptom.UNAVAILABLE: _AROUND,
@@ -87,7 +91,7 @@ def symptom_of(verdict: AccessOutcome) -> Symptom | None:
     """Return how a request failed, if it was sent and a control could explain the failure."""
     if {Flag.ROBOTS_TXT, Flag.HOST_CLOSED} & set(verdict.detected_markers):
         return None
-    return _SYMPTOMS.get(verdict.reason)
+    return Symptom.STAND_IN if is_stand_in(verdict) else _SYMPTOMS.get(verdict.reason)
 
 
 def is_transient(verdict: AccessOutcome) -> bool:
@@ -140,11 +144,15 @@ def named_a_wait(attempt: AccessAttempt) -> bool:
     return is_named and is_unexplained and verdict.http_status != 429
 
 
-def may_bust_cache(failed_url: str, failure: AccessOutcome, *, is_cached: bool) -> bool:
-    """Say whether a control that answered is sent again with a parameter that no cache knows."""
+def may_bust_cache(failed_url: str, failure: AccessOutcome) -> bool:
+    """Say whether a control that answered is sent again with a parameter that no cache knows.
+
+    It need not look cached, since nginx's cache gives no sign of itself.
+    """
     if is_unavailable(failure):
-        return True  # nginx's cache gives no sign of itself, and hides a backend that is down.
-    return is_cached and "?" not in failed_url  # Some sites refuse every URL with a query.
+        return True
+    # Some sites refuse every URL with a query.
+    return "?" not in failed_url and symptom_of(failure) is not Symptom.STAND_IN
 
 
 def read_control(control: AccessOutcome, failure: AccessOutcome, *, had_clearance: bool) -> Finding:
@@ -153,6 +161,8 @@ def read_control(control: AccessOutcome, failure: AccessOutcome, *, had_clearanc
     if symptom is None:
         is_answer = control.http_status and control.reason != Reason.PROXY_ERROR
         return Finding.OWN_REFUSAL if is_answer else Finding.INCONCLUSIVE
+    if symptom is Symptom.STAND_IN and symptom_of(failure) is not symptom:
+        return Finding.OWN_REFUSAL  # The witness was a dead link, and the server still says so.
     if symptom is Symptom.CHALLENGE and had_clearance:
         return Finding.INCONCLUSIVE  # The clearance may only have expired.
     if symptom is Symptom.TIMEOUT and symptom_of(failure) in WALLS:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from occam_crawler.page.words import split_words
 from occam_crawler.policy.checks.findings import Check, Finding
+from occam_crawler.policy.checks.witnesses import may_repeat
 from occam_crawler.policy.checks.wording import Pattern, Wording
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.login import looks_like_sign_in
@@ -20,6 +21,7 @@ from occam_crawler.urls.sections import (
     naming_parameter,
     place_of,
     route_of,
+    section_of,
 )
 from occam_crawler.verdict.outcomes import AccessOutcome, Reason
 
@@ -31,9 +33,10 @@ _NAMES_AN_ERROR = re.compile(r"\b404\b|not.?found", re.IGNORECASE)
 _INDEX_NAME = re.compile(r"/(index|default)(\.\w+)?$")
 _LEADS_BACK = re.compile(r"(^|&)\w*(next|return|redirect|continue|back|dest)\w*=", re.IGNORECASE)
 _AS_MISSING, _LED_HOME = MARKERS = "site:same_as_missing_page", "site:led_to_home_page"
+_AS_EVERY_URL = "site:same_as_every_url"
 
 SOFT = (Finding.SOFT_404, Finding.HOME_FOR_MISSING)
-"""The findings that come with a `MissingAnswer`."""
+"""The findings whose `MissingAnswer` is a dead link's. That of ALL_ALIKE is a wall's."""
 UNANSWERED = (Finding.INCONCLUSIVE, Finding.WALL_FOR_MISSING)
 UNSETTLED = (*UNANSWERED, Finding.ALL_ALIKE)
 """Those that may be otherwise in an hour."""
@@ -50,6 +53,14 @@ class Suspicion(Enum):
     """It starts as another page of its directory does."""
     COPY_OF_HOME = auto()
     """It has the home page's text, at a URL of its own."""
+
+
+class Comparand(Enum):
+    """A page that shows that a site does not answer every URL alike."""
+
+    ANY_PAGE = auto()
+    SIBLING = auto()
+    """One of the suspect's own section."""
 
 
 class Limit(NamedTuple):
@@ -178,6 +189,11 @@ class SeenPages:
     def is_like_home(self, wording: Wording) -> bool:
         return any(wording.is_mostly(home.wording) for home in self.homes.values())
 
+    def starts_as_home(self, wording: Wording) -> bool:
+        """Say whether a page has the home page's title and opening, whatever has changed below."""
+        key = _opening_key(wording)
+        return any(key == _opening_key(home.wording) for home in self.homes.values())
+
     def add(self, page: Visit, *, renews_home: bool = False) -> None:
         """Take note of a page that stands. A crawl keeps the first home page, to tell an outage."""
         route = route_of(page.url)
@@ -196,14 +212,15 @@ class SeenPages:
             start = wording and Wording(url, wording.title, wording.markdown[:1000])
             self._others.append((url, rung, start))
 
-    def unlike(self, answer: Wording, rung: Strategy) -> list[str]:
-        """Return the URLs that gave something else than an answer, the latest first."""
-        key = _opening_key(answer)
-        return [
-            url
-            for url, needed, start in reversed(self._others)
-            if needed.height <= rung.height and not (start and _opening_key(start) == key)
-        ]
+    def other_page(self, kind: Comparand, answer: Wording, suspect: Visit) -> str | None:
+        """Return the latest URL that gave something else than an answer, and may be asked again."""
+        key, section = _opening_key(answer), section_of(suspect.url)
+        for url, needed, start in reversed(self._others):
+            is_unlike = url != suspect.url and not (start and _opening_key(start) == key)
+            is_near = kind is Comparand.ANY_PAGE or section_of(url).prefix == section.prefix
+            if is_unlike and is_near and needed.height <= suspect.rung.height and may_repeat(url):
+                return url
+        return None
 
 
 def _opening_key(wording: Wording) -> int:
@@ -275,10 +292,12 @@ class MissingAnswer:
 def verdict_by_answers(page: Visit, checks: Iterable[Check]) -> tuple[AccessOutcome, Check] | None:
     """Return a page's verdict if it is some section's answer, and the check that shows so."""
     for check in checks:
-        if check.finding not in SOFT:
+        if "answer" not in check.evidence:
             continue
         answer = MissingAnswer.from_json(check.evidence["answer"])
         if answer.stands_in_for(page):
+            if check.finding is Finding.ALL_ALIKE:
+                return _overruled(page.verdict, Reason.REPEATED_TEXT, _AS_EVERY_URL), check
             reason = Reason.JS_SHELL if answer.is_app else Reason.NOT_FOUND
             return _overruled(page.verdict, reason, _AS_MISSING), check
     return None
@@ -289,12 +308,17 @@ def has_title_of(page: Wording, check: Check) -> bool:
     return MissingAnswer.from_json(check.evidence["answer"]).pattern.has_title_of(page)
 
 
-def verdict_if_led_home(page: Visit, check: Check, seen: SeenPages) -> AccessOutcome | None:
+def verdict_if_led_home(page: Visit, check: Check | None, seen: SeenPages) -> AccessOutcome | None:
     """Return `not_found` for a deep link that led home, unless a wall may have sent it there."""
     is_dead = page.was_led_home and not page.is_seed and seen.is_front_page(page)
-    if is_dead and check.finding not in UNSETTLED:
+    if is_dead and not (check and check.finding in UNSETTLED):
         return _overruled(page.verdict, Reason.NOT_FOUND, _LED_HOME)
     return None
+
+
+def is_stand_in(verdict: AccessOutcome) -> bool:
+    """Say whether a page with status 200 has been found to stand in for a missing one."""
+    return verdict.reason == Reason.NOT_FOUND and not set(MARKERS).isdisjoint(verdict.signals)
 
 
 def _overruled(verdict: AccessOutcome, reason: Reason, marker: str) -> AccessOutcome:

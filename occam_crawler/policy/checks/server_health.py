@@ -9,6 +9,7 @@ from occam_crawler.policy.checks import control
 from occam_crawler.policy.checks.control import Step, Symptom
 from occam_crawler.policy.checks.findings import Finding
 from occam_crawler.policy.checks.witnesses import Witness, Witnesses, may_repeat
+from occam_crawler.policy.checks.wording import Wording
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import part_of
 from occam_crawler.verdict.exchanges import REQUEST
@@ -26,6 +27,8 @@ _LONGEST_BAN = 3600.0
 _RELAPSE_SECONDS = 60.0
 _WAITS_TO_BE_AN_OUTAGE = 3
 _OWN_TO_BE_WALLED = 3
+_MAX_CLOSED_PARTS = 3
+"""Each has been waited for in full, so with more the whole server is given up."""
 _MAX_SUBJECTS = 200
 
 
@@ -39,6 +42,7 @@ class Failure:
     verdict: AccessOutcome
     seen_at: float
     """By `clock.steady`, as are this module's other times."""
+    title: str | None = None
 
     @property
     def symptom(self) -> Symptom:
@@ -49,12 +53,24 @@ class Failure:
     @property
     def kind(self) -> str:
         signed_in = f" as {self.session}" if self.session else ""
-        return f"{self.verdict.http_status or self.verdict.reason}{signed_in}"
+        status = None if self.symptom is Symptom.STAND_IN else self.verdict.http_status
+        return f"{status or self.verdict.reason}{signed_in}"
 
     @property
     def is_of_pages_data(self) -> bool:
         """Whether a request of the page's scripts failed. Only a browser makes those."""
         return any(signal.startswith(REQUEST) for signal in self.verdict.signals)
+
+    def could_be_explained_by(self, witness: Witness) -> bool:
+        if self.symptom in control.WALLS and witness.served_at < self.seen_at - _LONGEST_BAN:
+            return False
+        if self.symptom is Symptom.STAND_IN:  # It must not be a dead link that was accepted.
+            own = Wording(self.url, self.title or "", "").title_key
+            return (
+                witness.title is not None
+                and Wording(witness.url, witness.title, "").title_key != own
+            )
+        return witness.rung.uses_browser or not self.is_of_pages_data
 
     def subject(self, witness: Witness) -> str:
         """Return a name for the failures that one check explains."""
@@ -76,6 +92,8 @@ class ServerHealth:
     def __init__(self) -> None:
         self.witnesses = Witnesses()
         self.stoppage: Stoppage | None = None
+        self.closed_parts: dict[str, tuple[Finding, float]] = {}
+        """The first directories that stayed limited or down by themselves, and until when."""
         self.has_served = False
         self.drops = 0
         """The connections that it has dropped in a row."""
@@ -134,6 +152,12 @@ class ServerHealth:
             self._recovered_at = now
         self.stoppage, self.drops = None, 0
 
+    def closure_of(self, url: str, now: float) -> Finding | None:
+        """Return why a URL's first directory has been given up, if it has."""
+        self.closed_parts = {part: x for part, x in self.closed_parts.items() if x[1] > now}
+        closure = self.closed_parts.get(part_of(url))
+        return closure[0] if closure else None
+
     def interpret(self, finding: Finding, now: float) -> Finding:
         """Take an outage that comes and goes for a rate limit, as nginx's `limit_req` is."""
         is_relapse = self._recovered_at is not None and now - self._recovered_at < _RELAPSE_SECONDS
@@ -176,11 +200,21 @@ class ServerHealth:
 
     def witness_for(self, failure: Failure) -> Witness | None:
         """Return the URL to ask for, or None if none could show anything."""
-        since = failure.seen_at - _LONGEST_BAN if failure.symptom in control.WALLS else 0.0
-        witness = self.witnesses.best_for(
-            failure.url, failure.rung, failure.session, since, in_browser=failure.is_of_pages_data
-        )
+        url, rung, session = failure.url, failure.rung, failure.session
+        witness = self.witnesses.best_for(url, rung, session, failure.could_be_explained_by)
+        if witness is None and failure.symptom is Symptom.STAND_IN and may_repeat(url):
+            return Witness(url, rung, session, failure.seen_at)  # It is only asked for again.
         return None if witness and self._may_have_expired(witness, failure) else witness
+
+    def witness_elsewhere(self, stoppage: Stoppage) -> Witness | None:
+        """Return a URL that can show that a stoppage is only that of its own first directory."""
+        failure, part = stoppage.failure, part_of(stoppage.failure.url)
+        if part != part_of(stoppage.witness.url) or len(self.closed_parts) >= _MAX_CLOSED_PARTS:
+            return None
+        closed = {part, *self.closed_parts}
+        return self.witnesses.best_for(
+            failure.url, failure.rung, failure.session, lambda x: part_of(x.url) not in closed
+        )
 
     def _may_have_expired(self, witness: Witness, failure: Failure) -> bool:
         """Say whether a wall may only mean that the clearance which a witness had has ended."""
@@ -191,9 +225,10 @@ class ServerHealth:
 
     def may_spend(self, failure: Failure) -> bool:
         needed = len(control.STEPS[failure.symptom])
-        if failure.symptom in control.WALLS:
-            return self._requests_left >= needed or self._is_control_overdue
-        return self._requests_left >= _KEPT_FOR_WALLS + needed
+        if failure.symptom in control.WALLS and self._is_control_overdue:
+            return True
+        may_lead_to_stealth = failure.symptom in (Symptom.REFUSAL, Symptom.CHALLENGE)
+        return self._requests_left >= needed + (0 if may_lead_to_stealth else _KEPT_FOR_WALLS)
 
     def spend(self, requests: int) -> None:
         self._requests_left = max(self._requests_left - requests, 0)
@@ -202,6 +237,9 @@ class ServerHealth:
         self, failure: Failure, witness: Witness, earlier: Sequence[AccessAttempt]
     ) -> Sequence[Step]:
         """Return a check's steps. One control does where the refusal is already well shown."""
+        if failure.symptom is Symptom.STAND_IN and may_repeat(failure.url):
+            is_alone = witness.url == failure.url or failure.rung.uses_browser
+            return control.ONE_REPEAT if is_alone else control.STEPS[failure.symptom]
         has_met_wall = any(attempt.outcome.row.wall for attempt in earlier)
         is_costly = failure.rung.uses_browser or not may_repeat(failure.url)
         if has_met_wall or is_costly or self._is_known_to_refuse(failure, witness):

@@ -1,5 +1,6 @@
 """The URLs of one server that have worked, of which a control check asks for one again."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -25,6 +26,7 @@ class Witness:
     """It was served to an earlier run."""
     short_text: str | None = None
     """Its fingerprint, in case that proves to be a wall's."""
+    title: str | None = None
 
 
 def may_repeat(url: str) -> bool:
@@ -61,13 +63,7 @@ class Witnesses:
         return any(part == part_of(url) and group for (part, _, _), group in self._groups.items())
 
     def best_for(
-        self,
-        url: str,
-        rung: Strategy,
-        session: str | None,
-        served_since: float,
-        *,
-        in_browser: bool,
+        self, url: str, rung: Strategy, session: str | None, suits: Callable[[Witness], bool]
     ) -> Witness | None:
         """Return the one most like a refused URL, since a limit may cover only some of a site.
 
@@ -78,9 +74,8 @@ class Witnesses:
             for group in self._groups.values()
             for each in group
             if each.session == session
-            and each.served_at >= served_since
             and (rung.is_stealth or not each.rung.is_stealth)
-            and (each.rung.uses_browser or not in_browser)
+            and suits(each)
             and may_repeat(each.url)
         ]
 

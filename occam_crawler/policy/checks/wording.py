@@ -132,8 +132,11 @@ class Pattern:
     varying_words: int = 0
 
     @classmethod
-    def of(cls, first: Wording, second: Wording) -> Self | None:
-        """Return the pattern of two answers, or None if they are two different pages."""
+    def of(cls, first: Wording, second: Wording, *, is_one_page: bool = False) -> Self | None:
+        """Return the pattern of two answers, or None if they are two different pages.
+
+        With `is_one_page`, most of their text may differ, as a home page's teasers do.
+        """
         if first.title_key != second.title_key:
             return None
         keys = _shared_keys(first.sentences, second.sentences)
@@ -141,13 +144,14 @@ class Pattern:
         teasers = _teasers(first.sentences, {each.shape for each in changed})
         fixed = {each: key for each, key in keys.items() if each not in teasers}
         prose = [each for each in changed if each not in teasers]
-        if changed and (len(fixed) < 2 or _words(prose) > _words(list(fixed))):
+        is_mostly_new = _words(prose) > _words(list(fixed)) and not is_one_page
+        if changed and (len(fixed) < 2 or is_mostly_new):
             return None
         pattern = cls(first.title_key, sorted(set(fixed.values())))
         rests = [pattern._rest(each) for each in (first, second)]
         most = max(map(len, rests))
         # Teasers differ in their length, and in how many sentences each has.
-        varying = 2 * most if teasers else most
+        varying = 2 * most if teasers or is_one_page else most
         return cls(pattern.title, pattern.fixed, varying, 3 * max(map(_words, rests)))
 
     def has_title_of(self, page: Wording) -> bool:
