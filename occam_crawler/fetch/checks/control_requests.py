@@ -32,16 +32,14 @@ class ControlRequests:
         """Take steps until one shows that a refusal is not the path's own. Return those taken."""
         for number, step in enumerate(steps, 1):
             if step is Step.CONTROL:
-                finding = await self.ask_witness(page, witness, failure, is_repeat=number > 1)
+                finding = await self.ask_witness(page, witness, failure)
             else:
                 finding = await self._ask_again(page, failure)
             if finding is not Finding.OWN_REFUSAL:
                 return finding, steps[:number]
         return Finding.OWN_REFUSAL, steps
 
-    async def ask_witness(
-        self, page: Target, witness: Witness, failure: Failure, *, is_repeat: bool = False
-    ) -> Finding:
+    async def ask_witness(self, page: Target, witness: Witness, failure: Failure) -> Finding:
         """Ask for a URL that worked, and then past any cache. A cache's answer shows nothing."""
         had_clearance = witness.had_clearance or witness.is_stored
         answer = await self._fetch_as(witness, witness.url, page)
@@ -49,7 +47,7 @@ class ControlRequests:
         if finding is not Finding.OWN_REFUSAL:
             return finding
         is_cached = _is_cached(answer)
-        is_worth_it = is_cached or not (is_repeat or witness.rung.uses_browser)
+        is_worth_it = is_cached or not witness.rung.uses_browser
         if not (is_worth_it and control.may_bust_cache(failure.url, failure.verdict)):
             return finding
         answer = await self._fetch_as(witness, _with_cache_buster(witness.url), page)
