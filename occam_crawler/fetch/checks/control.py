@@ -46,7 +46,6 @@ class ControlChecks:
     def __init__(self, crawler: Crawler, hosts: HostRegistry, checker: Checker) -> None:
         self._hosts = hosts
         self._checker = checker
-        self._requests = ControlRequests(checker)
         self._slots = DownloadSlots(crawler)
         self._servers: dict[str, dict[str, _Server]] = {}
         """By host, and then by the host with its port."""
@@ -110,7 +109,7 @@ class ControlChecks:
 
     async def _see_if_over(self, climb: Climb, health: ServerHealth, stoppage: Stoppage) -> None:
         """After a pause, send one control, and pause again if it is refused."""
-        finding = await self._requests.ask_witness(climb.target, stoppage.witness, stoppage.failure)
+        finding = await self._requests(climb, stoppage.witness, stoppage.failure).ask_witness()
         if finding in (Finding.RATE_LIMIT, Finding.OUTAGE):
             finding = health.interpret(finding, clock.steady())
             if finding is not stoppage.finding:
@@ -192,7 +191,7 @@ class ControlChecks:
         if witness is None or not health.may_spend(failure):
             return Finding.OWN_REFUSAL if health.refuses_some(failure) else Finding.INCONCLUSIVE
         steps = health.steps_for(failure, witness, climb.attempts)
-        finding, taken = await self._requests.take(steps, climb.target, witness, failure)
+        finding, taken = await self._requests(climb, witness, failure).take(steps)
         health.spend(len(taken))
         finding = health.conclude(failure, witness, finding, clock.steady())
         # For a dead link that stays one, the `missing_page` check is what the summary shows.
@@ -252,8 +251,11 @@ class ControlChecks:
         witness = health.witness_elsewhere(stoppage)
         if witness is None:
             return False
-        finding = await self._requests.ask_witness(climb.target, witness, stoppage.failure)
+        finding = await self._requests(climb, witness, stoppage.failure).ask_witness()
         return finding is Finding.OWN_REFUSAL
+
+    def _requests(self, climb: Climb, witness: Witness, failure: Failure) -> ControlRequests:
+        return ControlRequests(self._checker, climb.target, witness, failure)
 
     def _record(self, climb: Climb, witness: Witness, failure: Failure, finding: Finding) -> None:
         subject = str(finding) if finding in control.REASONS else failure.subject(witness)

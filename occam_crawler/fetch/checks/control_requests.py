@@ -23,45 +23,57 @@ _CACHE_BUSTER = "occam_check"
 
 
 class ControlRequests:
-    def __init__(self, checker: Checker) -> None:
-        self._checker = checker
+    """Those about one failure."""
 
-    async def take(
-        self, steps: Sequence[Step], page: Target, witness: Witness, failure: Failure
-    ) -> tuple[Finding, Sequence[Step]]:
+    def __init__(self, checker: Checker, page: Target, witness: Witness, failure: Failure) -> None:
+        self._checker = checker
+        self._page = page
+        self._witness = witness
+        self._failure = failure
+        self._had_clearance = witness.had_clearance or witness.is_stored
+        self._takes_buster = False
+        """The server has served the witness with a parameter that no cache knows."""
+
+    async def take(self, steps: Sequence[Step]) -> tuple[Finding, Sequence[Step]]:
         """Take steps until one shows that a refusal is not the path's own. Return those taken."""
         for number, step in enumerate(steps, 1):
-            if step is Step.CONTROL:
-                finding = await self.ask_witness(page, witness, failure)
-            else:
-                finding = await self._ask_again(page, failure)
+            finding = await (self.ask_witness() if step is Step.CONTROL else self._ask_again())
             if finding is not Finding.OWN_REFUSAL:
                 return finding, steps[:number]
         return Finding.OWN_REFUSAL, steps
 
-    async def ask_witness(self, page: Target, witness: Witness, failure: Failure) -> Finding:
+    async def ask_witness(self) -> Finding:
         """Ask for a URL that worked, and then past any cache. A cache's answer shows nothing."""
-        had_clearance = witness.had_clearance or witness.is_stored
-        answer = await self._fetch_as(witness, witness.url, page)
-        finding = control.read_control(answer.verdict, failure.verdict, had_clearance=had_clearance)
-        if finding is not Finding.OWN_REFUSAL:
-            return finding
-        is_cached = _is_cached(answer)
-        is_worth_it = is_cached or not witness.rung.uses_browser
-        if not (is_worth_it and control.may_bust_cache(failure.url, failure.verdict)):
-            return finding
-        answer = await self._fetch_as(witness, _with_cache_buster(witness.url), page)
+        if self._takes_buster:  # A request that a cache answers would give a limiter a rest.
+            return await self._ask_past_cache(is_cached=False)
+        failure, answer = self._failure, await self._fetch_as_witness(self._witness.url)
+        finding = control.read_control(
+            answer.verdict, failure.verdict, had_clearance=self._had_clearance
+        )
+        may_be_cached = _is_cached(answer) or not self._witness.rung.uses_browser
+        is_in_doubt = finding is Finding.OWN_REFUSAL and may_be_cached
+        if is_in_doubt and control.may_bust_cache(failure.url, failure.verdict):
+            return await self._ask_past_cache(is_cached=_is_cached(answer))
+        return finding
+
+    async def _ask_past_cache(self, *, is_cached: bool) -> Finding:
+        answer = await self._fetch_as_witness(_with_cache_buster(self._witness.url))
         if is_cached and (_is_cached(answer) or _was_not_sent(answer.verdict)):
             return Finding.INCONCLUSIVE
-        return control.read_past_cache(answer.verdict, failure.verdict, had_clearance=had_clearance)
+        self._takes_buster = answer.verdict.has_links_to_follow
+        return control.read_past_cache(
+            answer.verdict, self._failure.verdict, had_clearance=self._had_clearance
+        )
 
-    async def _ask_again(self, page: Target, failure: Failure) -> Finding:
+    async def _ask_again(self) -> Finding:
+        page, failure = self._page, self._failure
         await asyncio.sleep(min(page.plan.delay_seconds, _LONGEST_REST))
         again = await self._checker.fetch(CheckKind.CONTROL, page, page.url, failure.rung)
         return control.read_repeat(again.verdict, failure.verdict)
 
-    async def _fetch_as(self, witness: Witness, url: str, page: Target) -> CheckAnswer:
+    async def _fetch_as_witness(self, url: str) -> CheckAnswer:
         """Ask for a URL as the witness was asked for, without what the refused page expects."""
+        page, witness = self._page, self._witness
         plan = replace(page.plan, expect=None, wait_for=None)
         target = replace(page, url=url, plan=plan, is_seed=witness.is_seed, extras=NOTHING_WANTED)
         return await self._checker.fetch(CheckKind.CONTROL, target, url, witness.rung)
