@@ -4,6 +4,7 @@ That needs no vocabulary, so it reads any language, and names such as `coming-so
 """
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ PARTS = {"headline": HEADLINE, "wording": tuple(_SHARES)}
 
 def grams_of(wording: Wording, parts: tuple[str, ...]) -> tuple[Any, Any]:
     """Return the buckets of the runs in some parts of a wording, and how much each counts."""
-    buckets = [_buckets(getattr(wording, part), _SALTS[part]) for part in parts]
+    buckets = [_buckets(getattr(wording, part)[:600], _SALTS[part]) for part in parts]
     sizes = np.array([len(each) for each in buckets])
     shares = np.array([_SHARES[part] for part in parts]) / np.sqrt(sizes + _DAMPING)
     return np.concatenate(buckets), shares.repeat(sizes)
@@ -41,9 +42,10 @@ def gram_odds(wording: Wording, name: str, model: Mapping[str, Any]) -> float:
     return float(model[name][buckets] @ shares + model[f"{name}_bias"])
 
 
+@lru_cache(maxsize=32)  # Both models read the headline, and a site's pages share their names.
 def _buckets(text: str, salt: int) -> Any:
     """Hash each distinct run. The salt keeps a title's runs apart from the same ones in a text."""
-    spelling = f" {fold(text[:600])} ".encode("utf-32-le", "replace")
+    spelling = f" {fold(text)} ".encode("utf-32-le", "replace")
     characters = np.frombuffer(spelling, np.uint32).astype(np.uint64)
     runs = [characters + np.uint64(salt << 21)]
     for more in range(1, _LONGEST_RUN):

@@ -67,6 +67,8 @@ _OF_AN_OUTAGE = (Symptom.UNAVAILABLE, Symptom.ERROR, Symptom.TIMEOUT)
 # follow, so there both controls come first.
 _AROUND = (Step.CONTROL, Step.REFUSED, Step.CONTROL)
 _BEFORE = (Step.CONTROL, Step.CONTROL, Step.REFUSED)
+AFTER_A_LIMIT = (Step.CONTROL, *_AROUND)
+"""Near a limiter's pace it refuses every second request, which may always be the same URL."""
 ONE_CONTROL, ONE_REPEAT = (Step.CONTROL,), (Step.REFUSED,)
 STEPS = {
     Symptom.REFUSAL: _AROUND,

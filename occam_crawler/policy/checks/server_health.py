@@ -244,6 +244,8 @@ class ServerHealth:
         is_costly = failure.rung.uses_browser or not may_repeat(failure.url)
         if has_met_wall or is_costly or self._is_known_to_refuse(failure, witness):
             return control.ONE_CONTROL
+        if self._last_trouble and failure.symptom is Symptom.REFUSAL:
+            return control.AFTER_A_LIMIT
         return control.STEPS[failure.symptom]
 
     def _is_known_to_refuse(self, failure: Failure, witness: Witness) -> bool:

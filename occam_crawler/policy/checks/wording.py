@@ -105,15 +105,20 @@ class Wording:
 
     def _plain(self, text: str) -> str:
         text = fold(text.replace("\\", "").replace("`", ""))
-        return without_incidentals(self._echo.sub("", text) if self._echo else text, self.url)
+        if any(spelling in text for spelling in self._routes):  # The pattern is slow to compile.
+            text = self._echo.sub("", text)
+        return without_incidentals(text, self.url)
 
     @cached_property
-    def _echo(self) -> re.Pattern[str] | None:
-        """Match its URL or its path. A bare name is no echo: a tag's page is about its name."""
+    def _routes(self) -> set[str]:
+        """The ways to write its route. A home page has none."""
         route = route_of(self.url).strip("/").lower()
-        if not route:
-            return None
-        spellings = "|".join(map(re.escape, {route, fold(unquote(route))}))
+        return {route, fold(unquote(route))} if route else set()
+
+    @cached_property
+    def _echo(self) -> re.Pattern[str]:
+        """Match its URL or its path. A bare name is no echo: a tag's page is about its name."""
+        route, spellings = min(self._routes), "|".join(map(re.escape, self._routes))
         host = re.escape(origin_of(self.url).partition("//")[2].lower())
         slash = "/?" if "/" in route or "." in route else "/"
         start = rf"(?:(?:https?://)?{host})?(?:/?#!?)?{slash}"
