@@ -1,6 +1,7 @@
 """The files that are made from a crawl's entries, which are read a batch at a time."""
 
 import json
+from collections.abc import Mapping
 from contextlib import closing
 from typing import Any
 
@@ -23,6 +24,8 @@ from occam_crawler.store.names import host_name
 from occam_crawler.store.sql.scratch import ScratchTable
 from occam_crawler.store.state.monkey import is_wholly_blocked
 from occam_crawler.store.state.walls import is_walled, wall_of
+
+_A_LONG_LIST = 50
 
 
 async def write_outputs(crawl: Crawl) -> Totals:
@@ -127,5 +130,17 @@ def _write_queue(folder: CrawlFolder, queue: ScratchTable, blocked: set[str]) ->
     folder.write_text(QUEUE, (f"{to_json(item)}\n" for item in items))
 
 
-def _write_json(folder: CrawlFolder, name: str, data: Any) -> None:
-    folder.write_text(name, [json.dumps(data, indent=2), "\n"])
+def _write_json(folder: CrawlFolder, name: str, data: Mapping[str, Any]) -> None:
+    folder.write_text(name, [_indented(data), "\n"])
+
+
+def _indented(data: Mapping[str, Any]) -> str:
+    """Indent an object, but give each item of a long list one line, which is far faster."""
+    members = []
+    for key, value in data.items():
+        if isinstance(value, list) and len(value) > _A_LONG_LIST:
+            text = "[\n  " + ",\n  ".join(map(json.dumps, value)) + "\n]"
+        else:
+            text = json.dumps(value, indent=2)
+        members.append(f"{json.dumps(key)}: {text}")
+    return "{\n  " + ",\n".join(members).replace("\n", "\n  ") + "\n}"

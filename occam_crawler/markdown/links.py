@@ -98,7 +98,7 @@ def _tidy_target(link: Element, href: str) -> None:
 def _move_around_code(link: Element, label: str) -> None:
     """Turn <code><a> into <a><code>. Markdown has no link within code."""
     code = link.parent
-    if not (isinstance(code, Element) and code.matches("* > code")):
+    if not (isinstance(code, Element) and code.tag == "code" and code.parent is not None):
         return
     if code.text.strip() == label and link.attr("href"):
         code.wrap(Element("a", {"href": link.attr("href")}))

@@ -1,6 +1,7 @@
 """Where a URL lies in its site: at a home page, or in a section with URLs that cannot exist."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
@@ -22,6 +23,9 @@ _NAMING_PARAMETER = re.compile(
     re.IGNORECASE,
 )
 _A_PAGE_NUMBER = re.compile(r"page=\d+|p=[01]", re.IGNORECASE)
+
+_of_recent_urls = lru_cache(maxsize=64)
+"""Each page's URL is asked about many times in a row."""
 
 
 class NamingParameter(NamedTuple):
@@ -46,6 +50,7 @@ def naming_parameter(url: str) -> NamingParameter | None:
     return None
 
 
+@_of_recent_urls
 def route_of(url: str) -> str:
     """Return a URL's path, or the one in its fragment: `/a` for `/app#/a?tab=2`."""
     if not is_app_route(url):
@@ -58,6 +63,7 @@ def has_home_path(url: str) -> bool:
     return _HOME.fullmatch(route_of(url)) is not None and not naming_parameter(url)
 
 
+@_of_recent_urls
 def is_home(url: str) -> bool:
     """Say whether a URL is a home page's: `/en/?utm_source=x` is, and `/?page=about` is not."""
     if not has_home_path(url):
@@ -66,6 +72,7 @@ def is_home(url: str) -> bool:
     return all(_CHOOSES_NO_PAGE.fullmatch(name) for name, _ in parameters)
 
 
+@_of_recent_urls
 def place_of(url: str) -> str:
     """Return the route that a page's aliases share: `/docs` for `/Docs/index.html?sort=1`."""
     place, parameter = _INDEX_FILE.sub("", route_of(url)).rstrip("/"), naming_parameter(url)

@@ -93,12 +93,13 @@ class Template:
 
     def _is_bare(self, outline: Outline) -> bool:
         """Say whether a page has only a few lines of its own, and no price, table or code."""
-        own = [item for item in outline.items if self.is_own(item)]
-        if any(item.flags & FIRM for item in outline.items):
-            return False
-        words = sum([item.size for item in own if not item.flags & TITLE])
-        shared = sum([item.size for item in outline.items if item.key in self.frame])
-        return words <= NOTICE_WORDS and words < shared
+        words = 0
+        for item in outline.items:
+            if self.is_own(item) and not item.flags & TITLE:
+                words += item.size
+            if item.flags & FIRM or words > NOTICE_WORDS:
+                return False
+        return words < sum(item.size for item in outline.items if item.key in self.frame)
 
 
 def _may_be_dropped(item: OutlineItem) -> bool:

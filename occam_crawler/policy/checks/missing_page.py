@@ -5,7 +5,8 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Any, NamedTuple, Self
+from functools import cached_property
+from typing import Any, NamedTuple, Self, TypeVar
 
 from occam_crawler.page.words import split_words
 from occam_crawler.policy.checks.findings import Check, Finding
@@ -24,6 +25,9 @@ from occam_crawler.urls.sections import (
     section_of,
 )
 from occam_crawler.verdict.outcomes import AccessOutcome, Reason
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 # On saved real pages, 6% of the successes were so short and unsure, and 8 of the 9 false ones.
 _FEW_WORDS, _SURE = 150, 0.98
@@ -94,7 +98,7 @@ class Visit:
     def url(self) -> str:
         return self.wording.url
 
-    @property
+    @cached_property
     def landing(self) -> str | None:
         """The other page that its URL led to. Gaining a slash or a language leads to none."""
         final = self.verdict.final_url or self.url
@@ -139,7 +143,9 @@ class SeenPages:
     """What one visitor has been shown by a server, as far as it bears on a suspicion."""
 
     def __init__(self) -> None:
-        self._places: dict[int, str] = {}
+        self._first_with_title: dict[tuple[str, bool], Wording | None] = {}
+        """The start of each title's first page, until a second has that title."""
+        self._places: dict[tuple[int, bool], str] = {}
         """Where each title and opening was first seen."""
         self.homes: dict[str, Visit] = {}
         """By place, each as it was first seen. A seed that is a directory counts as one."""
@@ -164,10 +170,16 @@ class SeenPages:
 
     def _first_place_of(self, page: Visit) -> str:
         """Return where a page's opening was first seen. One old URL may lead to a page as well."""
-        key = hash((_opening_key(page.wording), page.landing is None))
-        place = self._places.setdefault(key, place_of(page.url))
-        if len(self._places) > _MAX_OPENINGS:
-            del self._places[next(iter(self._places))]
+        was_led = page.landing is not None
+        titled = page.wording.title_key, was_led
+        if titled not in self._first_with_title:  # Most titles are new, and spare the comparison.
+            _add_bounded(self._first_with_title, titled, page.wording.start())
+            return place_of(page.url)
+        for wording in filter(None, (self._first_with_title[titled], page.wording)):
+            place = _add_bounded(
+                self._places, (_opening_key(wording), was_led), place_of(wording.url)
+            )
+        self._first_with_title[titled] = None
         return place
 
     def _may_be_elsewhere(self, page: Visit) -> bool:
@@ -209,7 +221,7 @@ class SeenPages:
 
     def add_other(self, url: str, rung: Strategy, wording: Wording | None = None) -> None:
         if not is_home(url):
-            start = wording and Wording(url, wording.title, wording.markdown[:1000])
+            start = wording.start() if wording else None
             self._others.append((url, rung, start))
 
     def other_page(self, kind: Comparand, answer: Wording, suspect: Visit) -> str | None:
@@ -221,6 +233,14 @@ class SeenPages:
             if is_unlike and is_near and needed.height <= suspect.rung.height and may_repeat(url):
                 return url
         return None
+
+
+def _add_bounded(held: dict[K, V], key: K, value: V) -> V:
+    """Return the first value that a key was given. The oldest key makes room."""
+    first = held.setdefault(key, value)
+    if len(held) > _MAX_OPENINGS:
+        del held[next(iter(held))]
+    return first
 
 
 def _opening_key(wording: Wording) -> int:

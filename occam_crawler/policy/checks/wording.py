@@ -19,7 +19,7 @@ from occam_crawler.urls.sections import name_of, route_of
 
 _MAX_CHARS = 100_000
 """A longer page is compared by this much of its start, and as much of its end."""
-_OPENING_CHARS = 1000
+_OPENING_CHARS = 400
 _NO_NAME = "%00"
 
 _TARGET = re.compile(r"\]\(<?([^\s()<>]*+(?:\([^\s()]*+\)[^\s()<>]*+)*+)>?\)")
@@ -76,6 +76,10 @@ class Wording:
     def verbatim(self) -> "Wording":
         """The same with its URL left in. A home page's link to a dead URL is no echo of it."""
         return Wording(f"{origin_of(self.url)}/{_NO_NAME}", self.title, self.markdown)
+
+    def start(self) -> "Wording":
+        """Return as much of it as its title and opening need."""
+        return Wording(self.url, self.title, self.markdown[:_OPENING_CHARS])
 
     def mentions(self, word: str) -> bool:
         texts = (self._plain(self.title), *(sentence.text for sentence in self.sentences))
