@@ -371,3 +371,10 @@ async def test_a_cached_site_that_refuses_every_query_is_not_taken_to_be_limited
     site = web({"*": lambda hit: DENIED if "?" in hit.path else {"/": home}.get(hit.path, other)})
     out = await place.crawl(site.url(), backend_policy="http")
     assert labels(out) == {OK, FORBIDDEN} and findings(out) == {"own_refusal"}
+
+
+@ensureDeferred
+async def test_a_site_that_refuses_one_path_and_every_query_is_not_given_up(web, place):
+    site = web({"*": lambda hit: DENIED if "?" in hit.path or hit.path == PATHS[1] else page(hit)})
+    out = await place.crawl(site.url(), access=BRIEF, backend_policy="http")
+    assert [out.verdict(site.url(path)) for path in PATHS] == [OK, FORBIDDEN, *[OK] * 4]

@@ -89,7 +89,7 @@ async def test_one_status_on_every_page_spends_the_budget(web, place, status, bo
     site = web({"/": pages.article(links=PATHS), "*": Reply(body, status)})
     out = await place.crawl(site.url(), backend_policy="http")
     checks = out.crawler.stats.get_value("access/checks/control")
-    assert checks <= 7
+    assert checks <= 12  # Three whole checks, since the home page in their directory is open.
     assert len(site.hits()) - checks <= 16 and FORBIDDEN in set(map(label, out.lines))
     assert len(out.monkey) >= len(PATHS) - 2
 

@@ -23,7 +23,7 @@ from occam_crawler.fetch.ladder.signals import host_evicted
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.backoff import backoff
 from occam_crawler.policy.checks import control
-from occam_crawler.policy.checks.control import Step, Symptom
+from occam_crawler.policy.checks.control import Buster, Step, Symptom
 from occam_crawler.policy.checks.findings import Check, CheckKind, Finding
 from occam_crawler.policy.checks.server_health import Failure, ServerHealth, Stoppage
 from occam_crawler.policy.checks.witnesses import Witness
@@ -238,7 +238,9 @@ class ControlChecks:
         if wait is not None and not pace.is_closed(now):
             pace.paused_until = max(pace.paused_until, now + wait)
             return
-        if await self._answers_elsewhere(climb, health, stoppage):
+        if health.buster is Buster.IN_DOUBT:
+            health.buster = Buster.REFUSED
+        elif await self._answers_elsewhere(climb, health, stoppage):
             until = now + climb.plan.max_wait_seconds
             health.closed_parts[part_of(stoppage.failure.url)] = stoppage.finding, until
         else:
@@ -255,7 +257,9 @@ class ControlChecks:
         return finding is Finding.OWN_REFUSAL
 
     def _requests(self, climb: Climb, witness: Witness, failure: Failure) -> ControlRequests:
-        return ControlRequests(self._checker, climb.target, witness, failure)
+        return ControlRequests(
+            self._checker, self._server(climb).health, climb.target, witness, failure
+        )
 
     def _record(self, climb: Climb, witness: Witness, failure: Failure, finding: Finding) -> None:
         subject = str(finding) if finding in control.REASONS else failure.subject(witness)

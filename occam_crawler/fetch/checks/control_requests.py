@@ -11,9 +11,9 @@ from occam_crawler.fetch.checks.checker import CheckAnswer, Checker
 from occam_crawler.fetch.ladder.climb import Target
 from occam_crawler.page.intermediaries import is_from_cache
 from occam_crawler.policy.checks import control
-from occam_crawler.policy.checks.control import Step
+from occam_crawler.policy.checks.control import Buster, Step
 from occam_crawler.policy.checks.findings import CheckKind, Finding
-from occam_crawler.policy.checks.server_health import Failure
+from occam_crawler.policy.checks.server_health import Failure, ServerHealth
 from occam_crawler.policy.checks.witnesses import Witness
 from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
@@ -25,14 +25,20 @@ _CACHE_BUSTER = "occam_check"
 class ControlRequests:
     """Those about one failure."""
 
-    def __init__(self, checker: Checker, page: Target, witness: Witness, failure: Failure) -> None:
+    def __init__(
+        self,
+        checker: Checker,
+        health: ServerHealth,
+        page: Target,
+        witness: Witness,
+        failure: Failure,
+    ) -> None:
         self._checker = checker
         self._page = page
         self._witness = witness
         self._failure = failure
         self._had_clearance = witness.had_clearance or witness.is_stored
-        self._takes_buster = False
-        """The server has served the witness with a parameter that no cache knows."""
+        self._health = health
 
     async def take(self, steps: Sequence[Step]) -> tuple[Finding, Sequence[Step]]:
         """Take steps until one shows that a refusal is not the path's own. Return those taken."""
@@ -44,26 +50,35 @@ class ControlRequests:
 
     async def ask_witness(self) -> Finding:
         """Ask for a URL that worked, and then past any cache. A cache's answer shows nothing."""
-        if self._takes_buster:  # A request that a cache answers would give a limiter a rest.
-            return await self._ask_past_cache(is_cached=False)
-        failure, answer = self._failure, await self._fetch_as_witness(self._witness.url)
-        finding = control.read_control(
-            answer.verdict, failure.verdict, had_clearance=self._had_clearance
+        failure, buster = self._failure, self._health.buster
+        may_bust = buster is not Buster.REFUSED and control.may_bust_cache(
+            failure.url, failure.verdict
         )
+        if may_bust and buster is Buster.SERVED:  # A cache's answer would give a limiter a rest.
+            return self._read(await self._fetch_as_witness(_with_cache_buster(self._witness.url)))
+        answer = await self._fetch_as_witness(self._witness.url)
+        finding = self._read(answer)
         may_be_cached = _is_cached(answer) or not self._witness.rung.uses_browser
-        is_in_doubt = finding is Finding.OWN_REFUSAL and may_be_cached
-        if is_in_doubt and control.may_bust_cache(failure.url, failure.verdict):
+        if finding is Finding.OWN_REFUSAL and may_be_cached and may_bust:
             return await self._ask_past_cache(is_cached=_is_cached(answer))
         return finding
+
+    def _read(self, answer: CheckAnswer) -> Finding:
+        failed = self._failure.verdict
+        return control.read_control(answer.verdict, failed, had_clearance=self._had_clearance)
 
     async def _ask_past_cache(self, *, is_cached: bool) -> Finding:
         answer = await self._fetch_as_witness(_with_cache_buster(self._witness.url))
         if is_cached and (_is_cached(answer) or _was_not_sent(answer.verdict)):
             return Finding.INCONCLUSIVE
-        self._takes_buster = answer.verdict.has_links_to_follow
-        return control.read_past_cache(
+        finding = control.read_past_cache(
             answer.verdict, self._failure.verdict, had_clearance=self._had_clearance
         )
+        if self._read(answer) is Finding.OWN_REFUSAL and not _is_cached(answer):
+            self._health.buster = Buster.SERVED
+        elif finding is Finding.RATE_LIMIT and not is_cached:
+            self._health.buster = Buster.IN_DOUBT
+        return finding
 
     async def _ask_again(self) -> Finding:
         page, failure = self._page, self._failure

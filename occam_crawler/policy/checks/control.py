@@ -42,6 +42,17 @@ class Step(Enum):
     """After a rest, ask for the URL that was refused."""
 
 
+class Buster(Enum):
+    """What a server makes of the parameter that takes a control past its caches."""
+
+    UNTRIED = auto()
+    SERVED = auto()
+    IN_DOUBT = auto()
+    """It has been refused where the plain URL was not, and no header showed a cache."""
+    REFUSED = auto()
+    """That outlasted every wait, so it is the parameter that the server refuses."""
+
+
 _SYMPTOMS: dict[str | None, Symptom] = {
     Reason.FORBIDDEN: Symptom.REFUSAL,
     Reason.REFUSAL: Symptom.REFUSAL,

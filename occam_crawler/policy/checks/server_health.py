@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.checks import control
-from occam_crawler.policy.checks.control import Step, Symptom
+from occam_crawler.policy.checks.control import Buster, Step, Symptom
 from occam_crawler.policy.checks.findings import Finding
 from occam_crawler.policy.checks.witnesses import Witness, Witnesses, may_repeat
 from occam_crawler.policy.checks.wording import Wording
@@ -94,6 +94,7 @@ class ServerHealth:
         self.stoppage: Stoppage | None = None
         self.closed_parts: dict[str, tuple[Finding, float]] = {}
         """The first directories that stayed limited or down by themselves, and until when."""
+        self.buster = Buster.UNTRIED
         self.has_served = False
         self.drops = 0
         """The connections that it has dropped in a row."""
