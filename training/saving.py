@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,14 @@ from occam_crawler import models
 SEED = 0
 
 
-def save_model(name: str, arrays: Mapping[str, Any], legend: models.Legend | None = None) -> None:
+def save_model(
+    name: str,
+    arrays: Mapping[str, Any],
+    legend: models.Legend | None = None,
+    package: ModuleType = models,
+) -> None:
     """Replace a bundled model. `load_model` will have to be given the same legend."""
-    path = Path(models.__file__).with_name(f"{name}.npz")
+    path = Path(str(package.__file__)).with_name(f"{name}.npz")
     header = {"format_version": models.FORMAT_VERSION, "legend": json.dumps(legend or {})}
     np.savez_compressed(path, **{**arrays, **header})
 

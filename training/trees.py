@@ -43,6 +43,11 @@ _SETTINGS = {
 def fit(rows: Any, is_wall: Any, weights: Any) -> dict[str, Any]:
     """Return the arrays that `tree_odds` reads."""
     model = lightgbm.train(_SETTINGS, lightgbm.Dataset(rows, is_wall, weight=weights), _TREES)
+    return as_arrays(model)
+
+
+def as_arrays(model: lightgbm.Booster) -> dict[str, Any]:
+    """Return an entry for each node. A leaf is its own two children."""
     nodes: list[tuple[int, float, float, int, int]] = []
     roots = [_add(tree["tree_structure"], nodes) for tree in model.dump_model()["tree_info"]]
     features, thresholds, odds, *children = map(np.array, zip(*nodes, strict=True))

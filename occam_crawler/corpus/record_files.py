@@ -61,6 +61,7 @@ async def _records_as_parquet(
         FieldType.PRICE: pyarrow.decimal128(28, 6),
         FieldType.DATE: pyarrow.date32(),
         FieldType.LIST: pyarrow.list_(text),
+        FieldType.OBJECTS: pyarrow.list_(pyarrow.map_(text, text)),
     }
     evidence = pyarrow.struct([(name, text) for name in types])
     schema = pyarrow.schema(

@@ -23,9 +23,11 @@ class StaleModelError(ValueError):
     """The code has changed since a model was trained."""
 
 
-def load_model(name: str, legend: Legend | None = None) -> Mapping[str, Any]:
+def load_model(
+    name: str, legend: Legend | None = None, package: str = __name__
+) -> Mapping[str, Any]:
     """Return a bundled model's arrays, if it was saved with the legend that the caller expects."""
-    data = files(__package__).joinpath(f"{name}.npz").read_bytes()
+    data = files(package).joinpath(f"{name}.npz").read_bytes()
     with np.load(BytesIO(data), allow_pickle=False) as stored:
         arrays = dict(stored)
     if arrays["format_version"] != FORMAT_VERSION:

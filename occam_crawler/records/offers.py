@@ -1,14 +1,13 @@
 """What a page's structured data and embedded JSON say of a product."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from occam_crawler.page.declared import Thing, listed, nodes_in
 from occam_crawler.page.visible import likeness
-from occam_crawler.records.identifiers import as_gtin
-from occam_crawler.records.schema import FieldType, Found, first
+from occam_crawler.records.schema import FieldType, Found
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.stock import IN_STOCK, OUT_OF_STOCK, declared_stock
 from occam_crawler.records.values import text_in
@@ -22,14 +21,14 @@ _OF_OTHERS = (
     "hasVariant",
     "isVariantOf",
 )
-_GTINS = ("gtin", "gtin13", "gtin12", "gtin14", "gtin8", "isbn", "ean", "barcode")
+
 _OLD_PRICE = re.compile(r"Strikethrough|ListPrice|MSRP|SRP")
-_UNFILLED = re.compile(r"(?i)null|none|undefined|n/a|\$[a-z_]+|\$?\{.*\}")
+
 _STATE_PRICES = ("salePrice", "sale_price", "currentPrice", "finalPrice", "price")
 _STATE_OLD_PRICES = ("regularPrice", "listPrice", "originalPrice", "compare_at_price", "wasPrice")
 _SAME_NAME = 0.8
 
-_Object = dict[str, Any]
+Object = dict[str, Any]
 
 
 class Offer(NamedTuple):
@@ -59,24 +58,24 @@ def offers_of(page: ScrapedPage, product: Thing) -> Iterator[Offer]:
         yield _declared_offer(page, offer, product.syntax)._replace(identifiers=identifiers)
 
 
-def _offers_with_holders(page: ScrapedPage, product: Thing) -> Iterator[tuple[_Object, _Object]]:
+def _offers_with_holders(page: ScrapedPage, product: Thing) -> Iterator[tuple[Object, Object]]:
     """Yield each offer after the product or the variant that it is for."""
-    for holder in (product.data, *_objects(page, product.data.get("hasVariant"))):
+    for holder in (product.data, *objects_in(page, product.data.get("hasVariant"))):
         # Without an offer, the price may be on the product itself.
-        for offer in _objects(page, holder.get("offers") or holder.get("Offers")) or [holder]:
+        for offer in objects_in(page, holder.get("offers") or holder.get("Offers")) or [holder]:
             yield holder, offer
-            for within in _objects(page, offer.get("offers")):
+            for within in objects_in(page, offer.get("offers")):
                 yield holder, within
 
 
-def _is_asked_for(page: ScrapedPage, objects: Iterable[_Object]) -> bool:
+def _is_asked_for(page: ScrapedPage, objects: Iterable[Object]) -> bool:
     """Say whether the page's URL has a query, such as `?variant=2`, and is one of theirs."""
     urls = (page.values.typed(text_in(each.get("url")), FieldType.URL) for each in objects)
     return "?" in page.url and page.url in urls
 
 
-def _declared_offer(page: ScrapedPage, offer: _Object, syntax: str) -> Offer:
-    prices = _objects(page, offer.get("priceSpecification"))
+def _declared_offer(page: ScrapedPage, offer: Object, syntax: str) -> Offer:
+    prices = objects_in(page, offer.get("priceSpecification"))
     old = [each for each in prices if _OLD_PRICE.search(text_in(each.get("priceType")))]
     current = [each for each in prices if each not in old and "referenceQuantity" not in each]
     amounts = (each.get(key) for each in (offer, *current) for key in ("price", "lowPrice"))
@@ -117,7 +116,7 @@ def embedded_product(page: ScrapedPage, name: str) -> tuple[Thing, Offer] | None
     return None
 
 
-def _embedded_offer(page: ScrapedPage, node: _Object, evidence: str) -> Offer:
+def _embedded_offer(page: ScrapedPage, node: Object, evidence: str) -> Offer:
     """Read a price that is a number, a text, or an object with its amount and currency."""
     price, details = next(node[key] for key in _STATE_PRICES if key in node), node
     if isinstance(price, dict):
@@ -136,53 +135,7 @@ def _embedded_offer(page: ScrapedPage, node: _Object, evidence: str) -> Offer:
     )
 
 
-def declared_fields(
-    page: ScrapedPage, product: Thing, offer: Offer | None
-) -> dict[str, Found | None]:
-    """Return a product's fields other than price and stock, with its offer's identifiers."""
-    data = dict(product.data)
-    if offer and offer.identifiers:
-        data |= offer.identifiers
-    data |= {key: product.data[key] for key in ("name", "description") if product.data.get(key)}
-    rating = next(iter(_objects(page, data.get("aggregateRating"))), {})
-
-    def read(holder: _Object, *keys: str, kind: FieldType = FieldType.TEXT) -> Found | None:
-        texts = ((key, text_in(page.declared.resolved(holder.get(key)))) for key in keys)
-        return first(
-            Found(page.values.typed(text, kind, is_declared=True), f"{product.syntax} {key}")
-            for key, text in texts
-            if not _UNFILLED.fullmatch(text)
-        )
-
-    codes = filter(None, (read(data, key) for key in _GTINS))
-    return {
-        "name": read(data, "name"),
-        "sku": read(data, "sku", "productID"),
-        "gtin": first(Found(as_gtin(code.value), code.evidence) for code in codes),
-        "mpn": read(data, "mpn"),
-        "brand": _as_brand(read(data, "brand", "manufacturer", "vendor")),
-        "description": read(data, "description"),
-        "mainImage": first([Found(_picture(page, data.get("image")), f"{product.syntax} image")]),
-        "ratingValue": read(rating, "ratingValue", kind=FieldType.NUMBER),
-        "reviewCount": read(rating, "reviewCount", "ratingCount", kind=FieldType.NUMBER),
-    }
-
-
-def _as_brand(found: Found | None) -> Found | None:
-    """Take off a label such as "Brand: ". A URL is no brand."""
-    if found is None:
-        return None
-    name = found.value.rpartition(": ")[2]
-    return None if name.startswith(("http:", "https:")) else Found(name, found.evidence)
-
-
-def _picture(page: ScrapedPage, value: Any) -> Any:
-    one = next(iter(listed(value)), None)
-    address = (one.get("url") or one.get("contentUrl")) if isinstance(one, dict) else one
-    return page.values.typed(text_in(address), FieldType.URL)
-
-
-def _objects(page: ScrapedPage, value: Any) -> list[_Object]:
+def objects_in(page: ScrapedPage, value: Any) -> list[Object]:
     return [each for each in map(page.declared.resolved, listed(value)) if isinstance(each, dict)]
 
 
@@ -192,3 +145,12 @@ def _first_amount(page: ScrapedPage, values: Iterable[Any]) -> Decimal | None:
 
 def _amount(page: ScrapedPage, value: Any) -> Decimal | None:
     return page.values.price(text_in(value), is_declared=True) or None
+
+
+def stock_offered(url: str, offer: Offer | None, offers: Sequence[Offer]) -> Found | None:
+    asked = [offer] if offer and offer.stock else list(offers)
+    if offer and "?" not in url:  # One size that is sold out does not end the product.
+        asked += [each for each in offers if each.evidence == offer.evidence]
+    stating = (each for each in asked if each.stock)
+    best = min(stating, key=lambda each: each.stock != IN_STOCK, default=None)
+    return Found(best.stock, best.evidence.replace("price", "availability")) if best else None

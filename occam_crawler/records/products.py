@@ -11,13 +11,14 @@ from occam_crawler.page.texts import texts_in
 from occam_crawler.page.visible import NAMES
 from occam_crawler.records import identifiers
 from occam_crawler.records.offers import (
-    declared_fields,
     offers_of,
     products_in,
 )
-from occam_crawler.records.own_product import PROSE_TYPES, OwnProduct
+from occam_crawler.records.own_product import OwnProduct
 from occam_crawler.records.price_fields import price_fields
 from occam_crawler.records.price_tags import PriceTags
+from occam_crawler.records.product_details import declared_fields
+from occam_crawler.records.product_pages import PROSE_TYPES, ProductPage
 from occam_crawler.records.schema import FieldType, Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.stock import Stock, stock_in
@@ -31,7 +32,7 @@ def products(page: ScrapedPage) -> list[FoundFields]:
         return []
     tags = PriceTags(page.visible, page.values)
     own = OwnProduct(page, things, tags)
-    if own.exists():
+    if ProductPage(page, own, tags).exists():
         return [own.fields()]
     has_pictures = any(card.select_one("img") for card in tags.listed)
     if page.metadata["page_type"] in PROSE_TYPES and not (things or has_pictures):

@@ -15,6 +15,8 @@ class FieldType(StrEnum):
     DATE = "date"
     URL = "url"
     LIST = "list"
+    OBJECTS = "objects"
+    """A list of small records, such as a product's variants. Only built-in fields have it."""
 
 
 class Rule(NamedTuple):
@@ -97,7 +99,8 @@ BUILT_IN = {
     name: _built_in(name, fields)
     for name, fields in {
         "product": "name price:price regularPrice:price currency currencyRaw availability sku gtin"
-        " mpn brand description mainImage:url ratingValue:number reviewCount:number",
+        " mpn brand description mainImage:url ratingValue:number reviewCount:number"
+        " variants:objects images:list breadcrumbs:objects additionalProperties:objects",
         "article": "headline datePublished:date dateModified:date authors:list inLanguage"
         " description mainImage:url articleBody",
         "job": "jobTitle hiringOrganization jobLocation employmentType baseSalary:price"

@@ -1,0 +1,1 @@
+"""The choosers' trained arrays, which `python -m training.records` rebuilds."""
