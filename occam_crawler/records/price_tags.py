@@ -2,8 +2,8 @@
 
 import re
 from functools import cached_property
-from itertools import chain, takewhile
-from math import log1p
+from itertools import takewhile
+from math import exp, log1p
 
 from turbohtml import Element, Node
 
@@ -13,6 +13,7 @@ from occam_crawler.page.shown_prices import PriceTag, shown_prices
 from occam_crawler.page.struck_prices import STRUCK_BY_STYLE
 from occam_crawler.page.texts import parent_of
 from occam_crawler.page.visible import VisiblePage
+from occam_crawler.records.other_products import other_products
 
 LIKELY, POSSIBLE = 1.0, -1.5
 """The scores from which a price is taken on the page's word alone, and confirms a declared one."""
@@ -30,11 +31,7 @@ class PriceTags:
     def __init__(self, visible: VisiblePage, amounts: Amounts) -> None:
         self._visible = visible
         self.all = list(shown_prices(visible, amounts))
-        marks = list(dict.fromkeys(tag.element for tag in self.all))
-        self.listed = visible.main_list(marks)
-        linked = [*chain(*visible.cards.around(marks)), *self.listed]
-        self.cards = {*linked, *visible.cards.unlinked_beside(linked)}
-        """All that stand for other products."""
+        self.listed, self.cards = other_products(visible, self.all)
         nearest = sorted(filter(self._is_own, self.all), key=self._distance)[:_SCORED]
         self.own = sorted(nearest, key=lambda tag: tag.place)
         """Those that are not in a card or a promotion."""
@@ -46,6 +43,11 @@ class PriceTags:
     @property
     def best(self) -> PriceTag | None:
         return max(self.current, key=self.scores.__getitem__, default=None)
+
+    @property
+    def best_chance(self) -> float:
+        """The chance that the best tag is the price of a product that the page is about."""
+        return 1 / (1 + exp(-self.scores[self.best])) if self.best else 0.0
 
     def within(self, card: Element) -> list[PriceTag]:
         return self._by_card.get(card, [])

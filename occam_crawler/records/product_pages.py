@@ -4,11 +4,12 @@ from occam_crawler.records.offers import (
     tagged_offers,
 )
 from occam_crawler.records.own_product import OwnProduct
-from occam_crawler.records.price_tags import LIKELY, POSSIBLE, SURE, PriceTags
+from occam_crawler.records.price_tags import PriceTags
 from occam_crawler.records.scraped_page import ScrapedPage
 
 PROSE_TYPES = ("article", "forum", "documentation")
 
+_POSSIBLE, _LIKELY, _SURE = 0.18, 0.73, 0.95
 _DETAILS = ("offers", "Offers", "sku", "hasVariant")
 
 
@@ -22,16 +23,16 @@ class ProductPage:
         if self._is_declared():
             return True
         kind, has_cards = self._page.metadata["page_type"], bool(self._tags.listed)
-        score = self._tags.scores[self._tags.best] if self._tags.best else POSSIBLE - 1
+        chance = self._tags.best_chance
         signs = self._signs()
-        if score >= LIKELY:
-            return any(signs) or (score >= SURE and kind not in PROSE_TYPES and not has_cards)
-        if self._shown_sku and (self._stock.is_shown or score >= POSSIBLE):
+        if chance >= _LIKELY:
+            return any(signs) or (chance >= _SURE and kind not in PROSE_TYPES and not has_cards)
+        if self._shown_sku and (self._stock.is_shown or chance >= _POSSIBLE):
             return True
         if self._stock.button and any(offer.amount for offer in tagged_offers(self._page)):
             return True
         is_unlikely = kind in (*PROSE_TYPES, "listing") or len(self._tags.listed) > 2
-        return [*signs, score >= POSSIBLE].count(True) >= (3 if is_unlikely else 2)
+        return [*signs, chance >= _POSSIBLE].count(True) >= (3 if is_unlikely else 2)
 
     def _is_declared(self) -> bool:
         """Say whether the declared product is enough. A range of offers may be a category's."""

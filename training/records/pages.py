@@ -82,6 +82,8 @@ def shops(folder: Path) -> Iterator[RecordPage]:
 def products(folder: Path) -> Iterator[RecordPage]:
     for row in _truth_in(folder):
         name, url = str(row.pop("id")), row.pop("url")
+        if "currency" in row:
+            row["currencyRaw"] = row.pop("currency")  # It is labelled as the page shows it.
         path, expected = folder / f"html/{name}.html.gz", {k: tuple(v) for k, v in row.items()}
         yield RecordPage("products", name, url, _site_of(url), "product", path, expected)
 
