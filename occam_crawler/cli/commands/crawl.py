@@ -14,6 +14,7 @@ from occam_crawler.crawl.extensions.log_file import to_log_file
 from occam_crawler.crawl.state import Crawl
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.fetch.internals.deprecation import quick_deprecated_classes
+from occam_crawler.memory import tune_memory
 
 
 class Command(crawl.Command):
@@ -59,7 +60,7 @@ class Command(crawl.Command):
         deferred.addErrback(failures.append)
         # What has been imported stays, so the collector need not go through it again and again.
         gc.freeze()
-        gc.set_threshold(20_000)
+        tune_memory()
         gc.enable()
         process.start()
         if failures:

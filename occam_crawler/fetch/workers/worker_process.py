@@ -21,6 +21,7 @@ from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.workers.child import Parent
 from occam_crawler.fetch.workers.held_pages import HeldPages
 from occam_crawler.fetch.workers.tickets import take_tickets
+from occam_crawler.memory import tune_memory
 from occam_crawler.page.metadata import Metadata
 from occam_crawler.page.response import RawResponse
 from occam_crawler.verdict.classifier import Hints
@@ -94,7 +95,7 @@ def main() -> None:
     own, seconds, tickets = parent.receive() or os._exit(0)
     markers, held = own + bundled, HeldPages()
     gc.freeze()
-    gc.set_threshold(50_000)
+    tune_memory()
     gc.enable()
     parent.send("ready")
     while job := parent.receive():
