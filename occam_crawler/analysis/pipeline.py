@@ -59,7 +59,7 @@ def analyse(
         return analysis
     is_settled = key in options.settled_layouts
     doubt = doubt_about(page, analysis.outcome, analysis.extras, is_settled=is_settled)
-    return replace(analysis, layout=Layout(key, doubt) if doubt else None)
+    return replace(analysis, layout=Layout(key, doubt)) if doubt else analysis
 
 
 def _analyse_page(page: Page, options: AnalysisOptions, hints: Hints) -> PageAnalysis:
@@ -77,7 +77,7 @@ def _analyse_page(page: Page, options: AnalysisOptions, hints: Hints) -> PageAna
         return analysis
     analysis = _with_links(analysis, page, options)
     if verdict.ok:
-        analysis = replace(_with_content(analysis, page, extractor), notice=notice)
+        analysis = _with_content(analysis, page, extractor, notice)
     if options.extras == NOTHING_WANTED:
         return analysis
     return replace(analysis, extras=_extras(analysis, page, extractor, options.extras))
@@ -142,7 +142,9 @@ def _with_links(analysis: PageAnalysis, page: Page, options: AnalysisOptions) ->
     )
 
 
-def _with_content(analysis: PageAnalysis, page: Page, extractor: Extractor) -> PageAnalysis:
+def _with_content(
+    analysis: PageAnalysis, page: Page, extractor: Extractor, notice: AccessOutcome | None
+) -> PageAnalysis:
     """Add what only real content has: its Markdown, and what a crawl compares it by."""
     url, main, markdown = page.response.url, extractor.main, extractor.markdown
     short = None if analysis.forwards_to else fingerprint(page)
@@ -157,6 +159,7 @@ def _with_content(analysis: PageAnalysis, page: Page, extractor: Extractor) -> P
         heading_ids=extractor.heading_ids,
         edits=main.edits.checksum,
         left_out=[page.masked(text) for text in main.left_out],
+        notice=notice,
     )
 
 

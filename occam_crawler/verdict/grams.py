@@ -52,4 +52,4 @@ def _buckets(text: str, salt: int) -> Any:
         runs.append(runs[-1][:-1] * _PRIME + characters[more:])
     hashes = np.concatenate(runs[1:]) * _GOLDEN_RATIO >> np.uint64(64 - _BITS)
     hashes.sort()
-    return hashes[np.append(True, hashes[1:] != hashes[:-1])].astype(np.intp)
+    return np.concatenate((hashes[:1], hashes[1:][hashes[1:] != hashes[:-1]])).astype(np.intp)

@@ -14,10 +14,12 @@ def tree_odds(trees: Mapping[str, Any], values: Sequence[float]) -> tuple[float,
     All trees take each step at once. Both of a leaf's children are the leaf itself.
     """
     row, nodes = np.array(values), trees["roots"]
-    moved = np.zeros(len(row))
+    path, asked = [nodes], []
     for _ in range(DEPTH):
         features = trees["features"][nodes]
-        children = trees["children"][2 * nodes + (row[features] > trees["thresholds"][nodes])]
-        moved += np.bincount(features, trees["odds"][children] - trees["odds"][nodes], len(row))
-        nodes = children
-    return float(trees["odds"][nodes].sum()), moved.tolist()
+        nodes = trees["children"][nodes + nodes + (row[features] > trees["thresholds"][nodes])]
+        path.append(nodes)
+        asked.append(features)
+    odds = trees["odds"][np.array(path)]
+    moved = np.bincount(np.concatenate(asked), (odds[1:] - odds[:-1]).ravel(), len(row))
+    return float(odds[-1].sum()), moved.tolist()

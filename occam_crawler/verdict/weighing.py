@@ -1,6 +1,5 @@
 """The verdict model: the chance that a page is not content, from its wording and other signs."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -26,7 +25,7 @@ from occam_crawler.verdict.thin import Thinness
 from occam_crawler.verdict.trees import tree_odds
 
 _SHOWN, _WORTH_SHOWING = 4, 0.05
-_OF_THE_TEXT = frozenset(OPINION_NAMES) - {"headline"}
+_OF_THE_TEXT = [name for name in OPINION_NAMES if name != "headline"]
 
 
 @dataclass(frozen=True)
@@ -84,9 +83,8 @@ def _odds_against(chance: float) -> float:
 
 def _deciding(moved: Sequence[float], wall: Wall | None) -> tuple[str, ...]:
     """Name the largest terms on the winning side. The opinions on its text are shown as one."""
-    terms: defaultdict[str, float] = defaultdict(float)
-    for name, term in zip(FEATURE_NAMES, moved, strict=True):
-        terms[f"meaning:{wall or 'content'}" if name in _OF_THE_TEXT else name] += term
+    terms = dict(zip(FEATURE_NAMES, moved, strict=True))
+    terms[f"meaning:{wall or 'content'}"] = sum(map(terms.pop, _OF_THE_TEXT))
     side = 1 if wall else -1
     deciding = [name for name, term in terms.items() if term * side >= _WORTH_SHOWING]
     deciding.sort(key=lambda name: -abs(terms[name]))
