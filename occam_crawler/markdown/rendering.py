@@ -79,7 +79,7 @@ def _render(root: Element, base_url: str) -> str:
     text = printable(text)
     if "&#" in text:
         text = _with_spaces_as_such(text, root.text)
-    if "\\." in text:
+    if _ESCAPED_POINT.search(text):
         text = _with_plain_decimals(text, root.text)
     if "\n\n\n" in text:
         text = _GAP_OR_CODE.sub(lambda found: "\n\n" if found[1] is None else found[0], text)

@@ -46,7 +46,7 @@ class Names:
     def spellings_with(self, parts: Iterable[str]) -> list[str]:
         """Return the page's spellings of the names whose bare form has one of some parts."""
         places: set[int] = set()
-        for part in parts:
+        for part in filter(self.text.__contains__, parts):
             # A name's place is the number of spaces before it.
             places.update(accumulate(before.count(" ") for before in self.text.split(part)[:-1]))
         return [self._spellings[place] for place in places]

@@ -21,9 +21,14 @@ _WRITES = re.compile(r"document\.write(?:ln)?\(")
 _TAG_OR_CODE = re.compile(r"<[^<>]*>|\\.")
 _STRING = re.compile(r""""((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`([^`]*)`""")
 _LOOP_OF_ROWS = re.compile(r"(?s)(?:\bfor ?\(|\.forEach\(|\.map\().{0,300}<(?:p|li|tr|div|a|h\d)\b")
+_SIGNS_OF_EXTRAS = """
+    <scr <ifr <link <style <object <embed %3Cscr advert adserv sponsor banner doubleclick counter
+    mailto Date( Year( fromCharCode
+    """.split()  # noqa: SIM905
+_FIRSTS, _SECONDS = ("".join(sign[n] for sign in _SIGNS_OF_EXTRAS) for n in (0, 1))
 _EXTRAS = re.compile(
-    r"(?i)<(?:scr|ifr|link|style|object|embed)|%3Cscr|(?<![a-z])ads?(?![a-z])|advert|adserv|sponsor"
-    r"|banner|doubleclick|counter|mailto|Date\(|Year\(|fromCharCode"
+    rf"(?i)(?=[{_FIRSTS}][{_SECONDS}])"  # This turns down most places with one test.
+    rf"(?:{'|'.join(map(re.escape, _SIGNS_OF_EXTRAS))}|(?<![a-z])ads?(?![a-z]))"
 )
 _ASKS_FOR_DATA = re.compile(r"\bfetch ?\(|XMLHttpRequest|\$\.(?:get|ajax)|axios|\.load\(")
 _AWAITS_A_PERSON = re.compile(r"(?i)click|submit|(?<!state)change\b|key(?:up|down)|['\".]input\b")
@@ -67,6 +72,8 @@ def changes_page(script: str) -> bool:
 
 def names_id(script: str, element_id: str) -> bool:
     """Say whether it has an id in quotes, or at the end of a selector."""
+    if element_id not in script:
+        return False
     return any(f"{start}{element_id}{end}" in script for start in "\"'#" for end in "\"'")
 
 

@@ -26,7 +26,9 @@ _LOADING = re.compile(
     r"|ładowanie|načítání|yükleniyor|загрузка|завантаження)(?:(?: \w+){0,3} ?(?:\.\.+|…))?"
     r"|(?:正在)?(?:加载|載入)中?|読み込み中|로딩 ?중|جاري التحميل)\W*"
 )
-_NO_PRICE_YET = re.compile(r"[$€£¥] ?0[.,]00?(?!\d)|(?<![\d.,])0[.,]00\s?[$€£]")
+_NO_PRICE_YET = re.compile(  # It starts at the zero, which lets the search skip to it.
+    r"0(?:(?:(?<=[$€£¥]0)|(?<=[$€£¥] 0))[.,]00?(?!\d)|(?<![\d.,]0)[.,]00\s?[$€£])"
+)
 _A_TEMPLATES_FIELD = re.compile(r"\{\{ ?[\w$][^{}]{0,60}\}\}")
 _BOUND = "[x-html], [x-text], [v-html], [v-text], [ng-bind], [ng-bind-html], [data-bind]"
 """The elements that Alpine, Vue, AngularJS or Knockout fills."""

@@ -11,6 +11,7 @@ from scrapy.downloadermiddlewares import cookies
 from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
 from scrapy.utils.test import get_crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from twisted.internet.endpoints import HostnameEndpoint
 from twisted.web.client import HTTPConnectionPool
 
 from occam_crawler.fetch.internals.middlewares import use_bundled_suffix_list
@@ -25,6 +26,7 @@ def test_scrapy_still_has_the_private_names():
         HTTPConnectionPool
     ).keys()
     assert callable(handler._contextFactory.creatorForNetloc(b"a.test", 443)._createConnection)
+    assert HostnameEndpoint._hostAsBytesAndText("a.test") == (False, b"a.test", "a.test")
     assert {"active", "concurrency", "delay", "jitter", "lastseen"} <= set(Slot.__slots__)
     assert {"active", "slots", "per_slot_settings"} <= set(Downloader.__init__.__code__.co_names)
     assert cookies.CookiesMiddleware().jars[None].jar._cookies == {}

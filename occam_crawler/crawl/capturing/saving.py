@@ -67,11 +67,17 @@ class Fetched:
                 key = text_key(markdown, self.raw.url)
         charset = kind and known_charset(self.raw.headers.get("content-type", ""))
         is_behind = not (is_first and source is self._served) and not self.has_bytes_of(line)
+        extracted = extraction_fields(analysis) if line.text_hash == analysis.text_hash else {}
         capture = Capture(
-            line, key, {}, charset, size, crawl.services.options.warc, is_behind=is_behind
+            line,
+            key,
+            {},
+            charset,
+            size,
+            crawl.services.options.warc,
+            is_behind=is_behind,
+            **extracted,
         )
-        if line.text_hash == analysis.text_hash:
-            capture = replace(capture, **extraction_fields(analysis))
         warc = self._warc(line, has_page=is_first) if crawl.services.options.warc else None
         return Result(Entry(line, capture=capture), None, crawl.corpus.worker and markdown, warc)
 

@@ -99,8 +99,9 @@ class Successes:
         if leased.previous and _leads_to_another_page(suspect, comparison):
             own = leased.previous.before_redirect or leased.previous
             entry = entry.with_capture(before_redirect=own.dump())
-        fingerprint, alias = fetched.analysis.short_text or (None, None)
-        return replace(result, entry=replace(entry, fingerprint=fingerprint, alias=alias))
+        if short := fetched.analysis.short_text:
+            entry = replace(entry, fingerprint=short.fingerprint, alias=short.alias_group)
+        return replace(result, entry=entry)
 
     def _usage(
         self, leased: LeasedUrl, raw: RawResponse, directives: Iterable[str]

@@ -9,6 +9,7 @@ from typing import Any, cast
 
 from scrapy.core.downloader.handlers import DownloadHandlerProtocol
 from scrapy.crawler import Crawler
+from twisted.internet.endpoints import HostnameEndpoint
 from twisted.internet.error import ConnectionLost
 from twisted.internet.interfaces import ISSLTransport
 from twisted.web.client import HTTPConnectionPool
@@ -32,6 +33,7 @@ def http_handler(
     Scrapy has one certificate setting for all hosts, no limit on idle connections, and no hook
     between resolving a name and dialling the answer, which is where an address has to be judged.
     """
+    _cache_host_encodings()
     handler = _http11().HTTP11DownloadHandler(crawler)
     policy = handler._contextFactory
     policy._verify_certificates = verify
@@ -45,6 +47,13 @@ def http_handler(
 def _http11() -> ModuleType:
     """Import the handler on first use, since it installs a reactor if there is none."""
     return import_module("scrapy.core.downloader.handlers.http11")
+
+
+@cache
+def _cache_host_encodings() -> None:
+    """Spare Twisted from encoding the host by IDNA for each request, even on an open connection."""
+    endpoint: Any = HostnameEndpoint
+    endpoint._hostAsBytesAndText = staticmethod(lru_cache(1024)(endpoint._hostAsBytesAndText))
 
 
 @cache

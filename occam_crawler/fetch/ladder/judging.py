@@ -120,7 +120,9 @@ class Judge:
         if raw.status == 404 and climb.target.is_sitemap:  # It is not worth starting a worker.
             seen = AccessOutcome(Outcome.UNKNOWN_FAILURE, Reason.NOT_FOUND, 404, final_url=raw.url)
             return PageAnalysis(seen)
-        options = replace(options, detail=self._detail_for(climb, options.detail))
+        detail = self._detail_for(climb, options.detail)
+        if detail is not options.detail:
+            options = replace(options, detail=detail)
         job = AnalysisJob(raw, options, climb.plan.block_markers, redirected, request_refused)
         job.defers_records = raw.rendered and bool(options.extras.schemas)
         return await self.workers.analyse(job)
