@@ -14,6 +14,7 @@ _MACHINE = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _THREE_DIGITS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _CENTS = re.compile(r"\d([.,])\d\d(?![\d.,])")
 IN_THOUSANDTHS = re.compile(r"KWD|BHD|OMR|JOD|TND|\b[KB]D\b")
+_POUNDS = re.compile("£|GBP")
 _POINT_LANGUAGES = ("en", "ja", "zh", "ko", "th", "he", "hi")
 _NEGATIVE = re.compile(r"(?<![\w)])[-−]\W?$")
 _MAX_DIGITS = 18
@@ -51,11 +52,17 @@ class Amounts:
         three = _THREE_DIGITS.fullmatch(digits)
         if not three:
             return None
+        if three[1] == "." and IN_THOUSANDTHS.search(context):
+            return "."
         sign = self._sign_before_cents
-        has_cents = any(price_spans(context)) and not IN_THOUSANDTHS.search(context)
-        if sign is None and not has_cents:
+        if sign is None and not _may_be_written_either_way(context):
             sign = self._usual_sign
         return sign if sign == three[1] else None
+
+    @property
+    def has_decimal_point(self) -> bool:
+        """Whether the page's prices, or else its language, put a point before a fraction."""
+        return (self._sign_before_cents or self._usual_sign) == "."
 
     @cached_property
     def _sign_before_cents(self) -> str | None:
@@ -67,3 +74,12 @@ class Amounts:
     @property
     def _usual_sign(self) -> str:
         return "." if not self._language or self._language.startswith(_POINT_LANGUAGES) else ","
+
+
+def _may_be_written_either_way(text: str) -> bool:
+    """Say whether a text has a price whose page's language does not tell how it is written.
+
+    Shops in Chile and Germany write $19.990 and €1.299 on pages that claim to be in English. No
+    country that pays in pounds does so.
+    """
+    return any(price_spans(text)) and not (IN_THOUSANDTHS.search(text) or _POUNDS.search(text))

@@ -7,7 +7,10 @@ _SIGNS = "$€£¥￥₹₽₩₪₫₴₦₱฿₺"
 _CODES = (
     "USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|RMB|INR|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|UAH|TRY|BRL|MXN"
     "|ZAR|AED|SAR|QAR|KWD|EGP|ILS|SGD|HKD|TWD|KRW|THB|MYR|IDR|PHP|VND|PKR|BDT|NGN|KES|CLP|COP|ARS"
+    "|BHD|OMR|JOD|TND|BGN|ISK|RSD|LKR|KZT"
 )
+_COUNTRIES = "US|CA|CAN|CDN|AU|AUS|NZ|HK|SG|NT|MX|MEX|R"
+"""As in "US $5". Other capitals before a sign are a word, as in "RRP $5" and "NOW $5"."""
 _BEFORE = (f"[{_SIGNS}]", _CODES, "Rs|Rp|RM|kr|Tk", r"Rs\.|Rp\.|kr\.|Fr\.|S/\.")
 _AFTER = "zł|kr|Kč|Ft|lei|лв|руб|грн|р\\.|TL|đ|kn|Dhs|ريال|درهم|تومان|جنيه|บาท|[Ee]uros?"
 _CURRENCY_BEFORE = "|".join(rf"(?<=(?:{each})\d)|(?<=(?:{each}) \d)" for each in _BEFORE)
@@ -18,7 +21,7 @@ _PRICE, _ASCII_PRICE = (re.compile(digit + _AFTER_A_DIGIT) for digit in (r"\d", 
 _AMOUNT = r"\d+(?:[., '’]\d{3}(?!\d)|,\d\d(?=,\d\d))*(?:[.,]\d+)?"
 _WHOLE_PRICE = re.compile(
     rf"(?=[\dA-Zk{_SIGNS}])(?:"  # This turns down most characters with one test.
-    rf"(?:(?:\b[A-Z]{{1,3}} ?)?[{_SIGNS}]|\b(?:{_CODES}"
+    rf"(?:(?:\b(?:{_COUNTRIES}|{_CODES}) ?|\b[A-Z]{{1,2}})?[{_SIGNS}]|\b(?:{_CODES}"
     rf"|(?:Rs|Rp|kr)\.?|RM|Tk|Fr\.|S/\.)) ?{_AMOUNT}"
     rf"|(?<![\d.,]){_AMOUNT}(?: ?(?:[{_SIGNS}円元원](?! ?\d+[.,]\d)|(?:{_CODES}|{_AFTER})(?!\w))"
     r"|[,:]-(?!\d)))"
@@ -47,6 +50,13 @@ _OTHER_AFTER = re.compile(
     r"|versand|discount|rabatt|de (r[ée]duction|livraison|descuento|env[ií]o)|cashback|mtl|monthly"
     r"|ex(cl)?\.? (vat|tax)|in \d+ (interest|instal|pay))"
 )
+_OLD_BEFORE = re.compile(
+    r"(?i)(?:\b(was|were|rrp|msrp|srp|uvp|pvp|m\.?r\.?p|list( price)?|reg|originally|previously"
+    r"|(regular|original|old|retail|normal|previous) price|compare at|statt|vorher|bisher|antes"
+    r"|avant|au lieu de|prix conseillé|listino|prima|voorheen|adviesprijs)"
+    r"|定価|原價|市價|建議售價|原价|정가)\W{0,4}$"
+)
+_OLD_AFTER = re.compile(r"(?i)\W{0,2}(rrp|msrp|uvp)[\s)*]*$")
 
 NUMBER = re.compile(r"\d+(?:[., '’\u202f\xa0]\d{3}(?!\d)|,\d\d(?=,\d\d))*(?:[.,]\d+)?")
 BARE_NUMBER = re.compile(rf"\D{{0,6}}?({NUMBER.pattern})[^\d%]{{0,6}}")
@@ -72,6 +82,12 @@ def has_price(text: str) -> bool:
     """Say whether a text has an amount of money. An empty basket's "$0.00" is none."""
     price = _ASCII_PRICE if text.isascii() else _PRICE
     return price.search(text) is not None and _NOT_ZERO.search(text) is not None
+
+
+def is_called_old(before: str, after: str) -> bool:
+    """Say whether an amount's words make it a former or a list price: "Was £45", "£45 (RRP)"."""
+    is_called_so_after = "(" in after and _OLD_AFTER.match(after) is not None
+    return is_called_so_after or _OLD_BEFORE.search(before) is not None
 
 
 def is_other_amount(before: str, after: str, names: str) -> bool:

@@ -18,6 +18,7 @@ from occam_crawler.page.prices import (
     PRICE_NAME,
     PRICE_TAG_LENGTH,
     has_price,
+    is_called_old,
     is_other_amount,
     price_spans,
 )
@@ -25,12 +26,6 @@ from occam_crawler.page.struck_prices import is_struck
 from occam_crawler.page.texts import are_on_different_lines, names_of, parent_of, texts_in
 from occam_crawler.page.visible import VisiblePage
 
-_OLD_BEFORE = re.compile(
-    r"(?i)\b(was|were|rrp|msrp|srp|uvp|pvp|m\.?r\.?p"
-    r"|list( price)?|(regular|original|old|retail|normal)"
-    r" price|reg|originally|compare at|statt|vorher|bisher|antes|avant|au lieu de|prix conseillé"
-    r"|listino|prima|voorheen|adviesprijs|定価|原價|市價|建議售價|原价|정가)\W{0,4}$"
-)
 _ENDS_WITHOUT_CENTS = re.compile(r"(?<![.,\d])\d+(?:[., ]\d{3})*[.,€]?$")
 _A_PARAGRAPH, _A_BOX = 600, 640
 
@@ -50,7 +45,7 @@ class PriceTag:
 
     @cached_property
     def is_old(self) -> bool:
-        return self.is_struck or _OLD_BEFORE.search(self.before) is not None
+        return self.is_struck or is_called_old(self.before, self.after)
 
     @cached_property
     def is_other(self) -> bool:

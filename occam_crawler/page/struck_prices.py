@@ -56,6 +56,12 @@ def is_struck(node: Node) -> bool:
     return isinstance(element, Element) and element.closest(_STRUCK) is not None
 
 
+def is_named_as_old(element: Element) -> bool:
+    """Say whether a class or an id says that an element has a former or a list price."""
+    names = names_of(element).split()
+    return any(_is_struck_name(name) or _is_list_price_name(name) for name in names)
+
+
 def mark_struck(root: Element, inventory: Inventory, styles: Styles) -> None:
     """Give a `line-through` style to what a class strikes out, or names as an old price."""
     selector = inventory.possible(".a-price[data-a-strike=true]")
