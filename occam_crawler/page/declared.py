@@ -135,14 +135,21 @@ class Declared:
         return [thing for thing in self.things if not thing.types.isdisjoint(names)]
 
     def resolved(self, value: Any) -> Any:
-        """Return the object that a bare `@id` stands for."""
-        if not (isinstance(value, dict) and value.keys() == {"@id"}):
+        """Return the object that an `@id` stands for, if it has at most a type beside it."""
+        if not (isinstance(value, dict) and "@id" in value and value.keys() <= {"@id", "@type"}):
             return value
         return self._by_id.get(str(value["@id"]), value)
 
+    def objects(self, value: Any) -> list[dict[str, Any]]:
+        """Return the objects that a property holds, or names by their `@id`."""
+        named = (self._by_id.get(each) if isinstance(each, str) else each for each in listed(value))
+        return [each for each in map(self.resolved, named) if isinstance(each, dict)]
+
     @cached_property
     def _by_id(self) -> dict[str, dict[str, Any]]:
-        return {str(t.data["@id"]): t.data for t in reversed(self.things) if "@id" in t.data}
+        """Of several objects with one `@id`, the first of those that say most."""
+        named = [thing.data for thing in reversed(self.things) if "@id" in thing.data]
+        return {str(node["@id"]): node for node in sorted(named, key=len)}
 
     def at(self, path: str) -> list[Any]:
         """Return the values at a dotted path, which may leave its root out."""

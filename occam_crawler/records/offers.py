@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 from occam_crawler.page.declared import Thing, listed, nodes_in
 from occam_crawler.page.visible import likeness
+from occam_crawler.records.product_groups import IDENTIFIERS, Object, joined, offers_in
 from occam_crawler.records.schema import FieldType, Found
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.stock import IN_STOCK, OUT_OF_STOCK, declared_stock
 from occam_crawler.records.values import text_in
+from occam_crawler.records.variant_urls import VariantAddress, asked_for
 
 _PRODUCTS = ("Product", "ProductGroup", "ProductModel", "IndividualProduct", "Vehicle", "Car")
 _SOLD_TOO = ("Book", "SoftwareApplication", "VideoGame", "MusicAlbum", "Movie")
@@ -22,13 +24,16 @@ _OF_OTHERS = (
     "isVariantOf",
 )
 
-_OLD_PRICE = re.compile(r"Strikethrough|ListPrice|MSRP|SRP")
+_OLD_PRICE = re.compile(r"Strikethrough|ListPrice|RegularPrice|MSRP|SRP")
+_CONDITIONS = ("validForMemberTier", "billingDuration", "billingIncrement", "referenceQuantity")
+_OTHER_CHARGE = re.compile(
+    r"(?i)DeliveryCharge|PaymentCharge|Install?ment|Downpayment|Subscription|Fee\b"
+    r"|InvoicePrice|MinimumAdvertised|member|loyalty|shipping|delivery|monthly"
+)
 
 _STATE_PRICES = ("salePrice", "sale_price", "currentPrice", "finalPrice", "price")
 _STATE_OLD_PRICES = ("regularPrice", "listPrice", "originalPrice", "compare_at_price", "wasPrice")
 _SAME_NAME = 0.8
-
-Object = dict[str, Any]
 
 
 class Offer(NamedTuple):
@@ -40,60 +45,134 @@ class Offer(NamedTuple):
     identifiers: dict[str, Any] | None = None
     """The object that names its variant."""
     may_be_cents: bool = False
+    is_variant: bool = False
+    """Whether it is one of several, so that its values go together and with no other's."""
+    is_asked_for: bool = False
+    """Whether the page's URL names its variant. If so, the record is this offer's."""
+
+
+class _Listing(NamedTuple):
+    """An offer as it is declared."""
+
+    offer: Object
+    variant: Object
+    """The variant that it is for. It is empty if only the offer itself says."""
+    around: Object
+    """The `AggregateOffer` that holds it, if any."""
+
+    @property
+    def own(self) -> Object:
+        """What is said of this variant alone."""
+        return self.offer | self.variant
 
 
 def products_in(page: ScrapedPage) -> list[Thing]:
+    """Return the declared products. The variants of one group are one product."""
     declared = page.declared
     sold = [thing for thing in declared.of_type(*_SOLD_TOO) if thing.data.get("offers")]
-    return [t for t in (*declared.of_type(*_PRODUCTS), *sold) if t.under not in _OF_OTHERS]
+    things = (*declared.of_type(*_PRODUCTS), *sold)
+    return joined(declared, [thing for thing in things if thing.under not in _OF_OTHERS])
 
 
 def offers_of(page: ScrapedPage, product: Thing) -> Iterator[Offer]:
-    """Yield its own offers and its variants'. The one that the page's URL names comes first."""
-    pairs = list(_offers_with_holders(page, product))
-    asked_for = [_is_asked_for(page, pair) for pair in pairs]
-    for place in sorted(range(len(pairs)), key=asked_for.__getitem__, reverse=True):
-        holder, offer = pairs[place]
-        identifiers = holder | offer if asked_for[place] else offer | holder
-        yield _declared_offer(page, offer, product.syntax)._replace(identifiers=identifiers)
+    """Yield its variants' offers, and then those for the product as a whole.
+
+    The variant that the page's URL asks for comes first, and one that is sold out last.
+    """
+    variants, wholes = _listings(page, product.data)
+    yield from sorted(_variant_offers(page, product, variants), key=_precedence)
+    for listing in wholes:
+        offer = _declared_offer(page, listing, product.syntax)
+        yield offer._replace(identifiers=listing.offer | product.data | listing.variant)
 
 
-def _offers_with_holders(page: ScrapedPage, product: Thing) -> Iterator[tuple[Object, Object]]:
-    """Yield each offer after the product or the variant that it is for."""
-    for holder in (product.data, *objects_in(page, product.data.get("hasVariant"))):
-        # Without an offer, the price may be on the product itself.
-        for offer in objects_in(page, holder.get("offers") or holder.get("Offers")) or [holder]:
-            yield holder, offer
-            for within in objects_in(page, offer.get("offers")):
-                yield holder, within
+def variant_offers(page: ScrapedPage, product: Thing) -> list[Offer]:
+    """Return the offers of a product that has several, in the order of the page."""
+    return _variant_offers(page, product, _listings(page, product.data)[0])
 
 
-def _is_asked_for(page: ScrapedPage, objects: Iterable[Object]) -> bool:
-    """Say whether the page's URL has a query, such as `?variant=2`, and is one of theirs."""
-    urls = (page.values.typed(text_in(each.get("url")), FieldType.URL) for each in objects)
-    return "?" in page.url and page.url in urls
+def _precedence(offer: Offer) -> tuple[bool, bool]:
+    return not offer.is_asked_for, offer.stock == OUT_OF_STOCK
 
 
-def _declared_offer(page: ScrapedPage, offer: Object, syntax: str) -> Offer:
-    prices = objects_in(page, offer.get("priceSpecification"))
+def _listings(page: ScrapedPage, product: Object) -> tuple[list[_Listing], list[_Listing]]:
+    """Return the offers that are one of several, and those that stand for the whole product."""
+    variants = page.declared.objects(product.get("hasVariant"))
+    # Without an offer, the price may be on the product itself.
+    own = list(_listings_in(page, offers_in(page.declared, product) or [product], {}))
+    of_variants = [
+        listing
+        for variant in variants
+        for listing in _listings_in(page, offers_in(page.declared, variant) or [variant], variant)
+    ]
+    if len(of_variants) > 1:
+        return of_variants, own
+    single = [each for each in own if not offers_in(page.declared, each.offer)]
+    if len(single) > 1:
+        return single, [each for each in own if offers_in(page.declared, each.offer)]
+    return [], [*of_variants, *own]
+
+
+def _listings_in(
+    page: ScrapedPage, offers: Sequence[Object], variant: Object
+) -> Iterator[_Listing]:
+    """Yield the offers that anyone can take. An `AggregateOffer` follows those that it holds."""
+    for outer in offers:
+        inner = [(offer, outer) for offer in offers_in(page.declared, outer)]
+        for offer, around in (*inner, (outer, {})):
+            items = page.declared.objects(offer.get("itemOffered"))
+            item = next((each for each in items if not offers_in(page.declared, each)), {})
+            if "validForMemberTier" not in offer:
+                yield _Listing(offer, variant or item, around)
+
+
+def _variant_offers(page: ScrapedPage, product: Thing, listings: Sequence[_Listing]) -> list[Offer]:
+    offers = [_declared_offer(page, listing, product.syntax) for listing in listings]
+    asked = asked_for(page.url, [_address_of(page, listing) for listing in listings])
+    return [
+        offer._replace(identifiers=listing.own, is_variant=True, is_asked_for=is_asked)
+        for offer, listing, is_asked in zip(offers, listings, asked, strict=True)
+    ]
+
+
+def _address_of(page: ScrapedPage, listing: _Listing) -> VariantAddress:
+    texts = (text_in(each.get("url")) for each in (listing.offer, listing.variant))
+    urls = [page.values.typed(text, FieldType.URL) for text in texts]
+    own = listing.own
+    return VariantAddress(filter(None, urls), [text_in(own[k]) for k in IDENTIFIERS if k in own])
+
+
+def _declared_offer(page: ScrapedPage, listing: _Listing, syntax: str) -> Offer:
+    offer = listing.offer
+    every = page.declared.objects(offer.get("priceSpecification"))
+    prices = [each for each in every if _is_for_one_item(each)]
     old = [each for each in prices if _OLD_PRICE.search(text_in(each.get("priceType")))]
-    current = [each for each in prices if each not in old and "referenceQuantity" not in each]
+    current = [each for each in prices if each not in old]
     amounts = (each.get(key) for each in (offer, *current) for key in ("price", "lowPrice"))
-    currencies = (text_in(each.get("priceCurrency")) for each in (offer, *prices))
     return Offer(
         amount=_first_amount(page, amounts),
         evidence=f"{syntax} offers.price",
-        currency=next(filter(None, currencies), ""),
+        currency=text_in([each.get("priceCurrency") for each in (offer, *every, listing.around)]),
         stock=declared_stock(text_in(offer.get("availability"))),
-        regular=_amount(page, old[0].get("price")) if old else None,
+        regular=_first_amount(page, (each.get("price") for each in old)),
     )
+
+
+def _is_for_one_item(specification: Object) -> bool:
+    """Say whether anyone pays it for one item: it is no member's, bulk, unit or monthly price."""
+    if any(key in specification for key in _CONDITIONS):
+        return False
+    quantities = listed(specification.get("eligibleQuantity"))
+    least = text_in([each.get("minValue") for each in quantities if isinstance(each, dict)])
+    keys = ("@type", "priceType", "priceComponentType", "eligibleCustomerType", "name")
+    kinds = " ".join(text_in(specification.get(key)) for key in keys)
+    return least in ("", "0", "1") and not _OTHER_CHARGE.search(kinds)
 
 
 def tagged_offers(page: ScrapedPage) -> Iterator[Offer]:
     """Yield what Open Graph says, and an offer that belongs to no product."""
-    for thing in page.declared.of_type("Offer", "AggregateOffer"):
-        if not thing.under:
-            yield from offers_of(page, thing)
+    for thing in _offers_of_no_product(page):
+        yield from offers_of(page, thing)
     meta = page.declared.meta
     stock = declared_stock(meta.get("product:availability") or meta.get("og:availability", ""))
     for name in ("product:sale_price", "product:price", "og:price"):
@@ -101,6 +180,17 @@ def tagged_offers(page: ScrapedPage) -> Iterator[Offer]:
             yield Offer(amount, f"Open Graph {name}", meta.get(f"{name}:currency", ""), stock)
     if stock:
         yield Offer(None, "Open Graph", stock=stock)
+
+
+def _offers_of_no_product(page: ScrapedPage) -> list[Thing]:
+    """Return the offers that stand alone, which no `@id` links to a product."""
+    declared = page.declared
+    alone = [thing for thing in declared.of_type("Offer", "AggregateOffer") if not thing.under]
+    if not alone:
+        return []
+    holders = (each.data for each in (*declared.things, *products_in(page)))
+    held = {id(offer) for holder in holders for offer in offers_in(declared, holder)}
+    return [thing for thing in alone if id(thing.data) not in held]
 
 
 def embedded_product(page: ScrapedPage, name: str) -> tuple[Thing, Offer] | None:
@@ -135,10 +225,6 @@ def _embedded_offer(page: ScrapedPage, node: Object, evidence: str) -> Offer:
     )
 
 
-def objects_in(page: ScrapedPage, value: Any) -> list[Object]:
-    return [each for each in map(page.declared.resolved, listed(value)) if isinstance(each, dict)]
-
-
 def _first_amount(page: ScrapedPage, values: Iterable[Any]) -> Decimal | None:
     return next(filter(None, (_amount(page, value) for value in values)), None)
 
@@ -148,9 +234,15 @@ def _amount(page: ScrapedPage, value: Any) -> Decimal | None:
 
 
 def stock_offered(url: str, offer: Offer | None, offers: Sequence[Offer]) -> Found | None:
-    asked = [offer] if offer and offer.stock else list(offers)
-    if offer and "?" not in url:  # One size that is sold out does not end the product.
-        asked += [each for each in offers if each.evidence == offer.evidence]
-    stating = (each for each in asked if each.stock)
+    """Return the stock of the record's offer, or else the product's, but no other variant's.
+
+    Without an offer of its own, the product is in stock if any variant is.
+    """
+    own = offer or next((each for each in offers if each.is_asked_for), None)
+    if own and own.stock:
+        offers = [own]
+    elif own and own.is_variant:
+        offers = [each for each in offers if not each.is_variant]
+    stating = (each for each in offers if each.stock)
     best = min(stating, key=lambda each: each.stock != IN_STOCK, default=None)
     return Found(best.stock, best.evidence.replace("price", "availability")) if best else None

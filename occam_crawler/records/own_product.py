@@ -70,6 +70,8 @@ class OwnProduct:
         least = max(POSSIBLE, scores[best] - SURE) if best else POSSIBLE
         tags = [tag for tag, score in scores.items() if score >= least]
         pairs = [(offer, tag) for offer in offers for tag in tags if _says_the_same(offer, tag)]
+        if pairs and offers[0].is_asked_for:  # The page may show another until its scripts run.
+            return offers[0], next((tag for each, tag in pairs if each is offers[0]), None)
         if pairs:
             return max(pairs, key=lambda pair: scores[pair[1]])
         offer = next((each for each in offers if each.amount and not each.may_be_cents), None)

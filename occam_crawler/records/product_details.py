@@ -8,11 +8,8 @@ from occam_crawler.page.declared import Thing, listed
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records import identifiers
 from occam_crawler.records.identifiers import as_gtin
-from occam_crawler.records.offers import (
-    Object,
-    Offer,
-    objects_in,
-)
+from occam_crawler.records.offers import Offer
+from occam_crawler.records.product_groups import IDENTIFIERS, Object
 from occam_crawler.records.schema import FieldType, Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.values import text_in
@@ -78,11 +75,8 @@ def declared_fields(
     page: ScrapedPage, product: Thing, offer: Offer | None
 ) -> dict[str, Found | None]:
     """Return a product's fields other than price and stock, with its offer's identifiers."""
-    data = dict(product.data)
-    if offer and offer.identifiers:
-        data |= offer.identifiers
-    data |= {key: product.data[key] for key in ("name", "description") if product.data.get(key)}
-    rating = next(iter(objects_in(page, data.get("aggregateRating"))), {})
+    data = _with_variant(product.data, offer)
+    rating = next(iter(page.declared.objects(data.get("aggregateRating"))), {})
 
     def read(holder: Object, *keys: str, kind: FieldType = FieldType.TEXT) -> Found | None:
         texts = ((key, text_in(page.declared.resolved(holder.get(key)))) for key in keys)
@@ -104,6 +98,15 @@ def declared_fields(
         "ratingValue": read(rating, "ratingValue", kind=FieldType.NUMBER),
         "reviewCount": read(rating, "reviewCount", "ratingCount", kind=FieldType.NUMBER),
     }
+
+
+def _with_variant(product: Object, offer: Offer | None) -> Object:
+    """Return a product's data with its offer's. A variant that has identifiers takes no others."""
+    own = offer.identifiers if offer and offer.identifiers else {}
+    shared = {key: product[key] for key in ("name", "description") if product.get(key)}
+    if offer and offer.is_variant and any(map(own.get, IDENTIFIERS)):
+        product = {key: value for key, value in product.items() if key not in IDENTIFIERS}
+    return product | own | shared
 
 
 def _as_brand(found: Found | None) -> Found | None:
