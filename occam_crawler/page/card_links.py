@@ -67,7 +67,7 @@ def link_of(card: Element) -> str | None:
     links = _links_in(card)
     if len(set(map(_href, links))) == 1:  # As in most cards, there is nothing to rank.
         only = _href(links[0])
-        return only if not _leads_to_no_page(only) and any(map(_sign_by_content, links)) else None
+        return only if not leads_to_no_page(only) and any(map(_sign_by_content, links)) else None
     signs = [(_sign_of(link, card), _href(link)) for link in links]
     uses = Counter(href for _, href in signs)
     sign, href = max(signs, key=lambda each: (each[0], uses[each[1]]), default=(_Sign.NONE, ""))
@@ -100,7 +100,7 @@ def _links_in(card: Element) -> list[Element]:
 
 
 def _sign_of(link: Element, card: Element) -> _Sign:
-    if _leads_to_no_page(_href(link)):
+    if leads_to_no_page(_href(link)):
         return _Sign.NONE
     sign = _sign_by_content(link)
     if not (sign and names_a_group(link, card)):
@@ -137,7 +137,7 @@ def _href(link: Element) -> str:
     return (link.attr("href") or "").strip()
 
 
-def _leads_to_no_page(href: str) -> bool:
+def leads_to_no_page(href: str) -> bool:
     """Say whether a link stays on its page, runs a script, or is to a cart or a wish list."""
     if _NO_PAGE.match(href):
         return True

@@ -101,7 +101,7 @@ class Cards:
         return not self.holds_the_page(element) and self._words(element) <= _MAX_WORDS
 
     def _groups(self, candidates: Iterable[Element]) -> list[list[Element]]:
-        return list(filter(self._lead_to_several_pages, _alike(list(candidates))))
+        return list(filter(self._lead_to_several_pages, alike_groups(list(candidates))))
 
     def _lead_to_several_pages(self, group: Sequence[Element]) -> bool:
         if len(group) < 2:
@@ -157,7 +157,7 @@ def are_alike(one: Element, other: Element) -> bool:
     return not set(_other_kinds(one)).isdisjoint(_other_kinds(other))
 
 
-def _alike(elements: Sequence[Element]) -> list[list[Element]]:
+def alike_groups(elements: Sequence[Element]) -> list[list[Element]]:
     """Group elements that are of one kind, as are their parents and grandparents.
 
     Groups are then joined if they differ only as `li.odd.item` and `li.even.item` do.
