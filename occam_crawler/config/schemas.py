@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,24 @@ from occam_crawler.config.files import local_path, parse_yaml, read_text
 from occam_crawler.errors import BadInput, nearest
 from occam_crawler.page.selectors import check_selector
 from occam_crawler.records.rules import check_rule
-from occam_crawler.records.schema import BUILT_IN, Field, FieldType, Rule, Schema
+from occam_crawler.records.schema import BUILT_IN, Field, FieldType, Paging, Rule, Schema
 
 VERSION = 1
 _KINDS = ("css", "xpath", "label", "path")
 _RULE_KEYS = (*_KINDS, "pattern")
+_TOP_KEYS = (
+    "fields",
+    "extends",
+    "each",
+    "next",
+    "key",
+    "required",
+    "min_fields",
+    "name",
+    "version",
+)
+_EACH_KEYS = ("css", "path", "from")
+_TYPES = tuple(kind for kind in FieldType if kind is not FieldType.OBJECTS)
 _MAX_FIELDS = 200
 
 Place = tuple[Any, ...]
@@ -55,52 +69,126 @@ def dump_schema(schema: Schema) -> str:
 
 def schema_data(schema: Schema) -> dict[str, Any]:
     """Return what the file of a schema that is not built in holds."""
-    fields = {}
-    for field in schema.fields:
-        rule, *others = (
-            {each.kind: each.query} | ({"pattern": each.pattern} if each.pattern else {})
-            for each in field.rules
-        )
-        fields[field.name] = {
-            "type": field.type.value,
-            **rule,
-            **({"or": others} if others else {}),
-        }
+    base, paging = BUILT_IN.get(schema.built_in or "", Schema(())), schema.paging
     data = {
         "version": VERSION,
-        "each": schema.each,
+        "extends": schema.built_in,
+        "key": list(schema.key),
+        "required": None if schema.required == base.required else list(schema.required),
+        "each": _each_data(schema),
+        "next": paging and _given({**_rules_data(paging.rules), "parameter": paging.parameter}),
         "min_fields": schema.min_fields,
-        "fields": fields,
+        "fields": {
+            field.name: {"type": field.type.value, **_rules_data(field.rules)}
+            for field in schema.own_fields
+        },
     }
+    return _given(data) | ({"required": []} if data["required"] == [] else {})
+
+
+def _each_data(schema: Schema) -> object:
+    if not schema.each_paths:
+        return schema.each
+    paths = list(schema.each_paths) if len(schema.each_paths) > 1 else schema.each_paths[0]
+    return _given({"css": schema.each, "path": paths, "from": schema.each_from})
+
+
+def _rules_data(rules: Sequence[Rule]) -> dict[str, Any]:
+    first, *others = (_given({rule.kind: rule.query, "pattern": rule.pattern}) for rule in rules)
+    return _given({**first, "or": others})
+
+
+def _given(data: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in data.items() if value}
 
 
 def _schema(data: object) -> Schema:
-    top = _mapping(data, (), ("fields", "each", "min_fields", "name", "version"))
+    top = _mapping(data, (), _TOP_KEYS)
     if str(top.get("version", VERSION)) != str(VERSION):
         raise _Fault(("version",), f"this release reads version {VERSION}; upgrade occam_crawler")
-    named = top.get("fields")
+    schema = _with_each(_base(top.get("extends")), top.get("each"))
+    schema = replace(schema, fields=_fields(top.get("fields"), schema))
+    least, most = top.get("min_fields", 1), len(schema.fields)
+    if str(least).strip() not in map(str, range(1, most + 1)):
+        raise _Fault(("min_fields",), f"expected a number from 1 to {most}")
+    return replace(
+        schema,
+        min_fields=int(least),
+        key=_names(top.get("key", []), "key", schema),
+        required=_names(top.get("required", list(schema.required)), "required", schema),
+        paging=_paging(top["next"], schema) if "next" in top else None,
+    )
+
+
+def _base(name: object) -> Schema:
+    if name is None:
+        return Schema(())
+    if str(name).strip().lower() not in BUILT_IN:
+        raise _Fault(("extends",), f"{name!r} is not one of {', '.join(BUILT_IN)}")
+    return BUILT_IN[str(name).strip().lower()]
+
+
+def _with_each(schema: Schema, data: object) -> Schema:
+    if data is None:
+        return schema
+    place = ("each",)
+    keys = _mapping(data if isinstance(data, Mapping) else {"css": data}, place, _EACH_KEYS)
+    paths = tuple(_text(path, (*place, "path")) for path in _many(keys.get("path", [])))
+    if not paths and keys.keys() != {"css"}:
+        raise _Fault(place, "expected a selector, or a path as in {path: results}")
+    try:
+        selector = check_selector(_text(keys["css"], place)) if "css" in keys else None
+    except ValueError as error:
+        raise _Fault(place, str(error)) from error
+    part_of_url = _text(keys["from"], (*place, "from")) if "from" in keys else None
+    return replace(schema, each=selector, each_paths=paths, each_from=part_of_url)
+
+
+def _fields(named: object, schema: Schema) -> tuple[Field, ...]:
+    """Return a schema's fields and its file's own. One that replaces another takes its place."""
+    if schema.built_in and not named:
+        return schema.fields
     if not (isinstance(named, Mapping) and 0 < len(named) <= _MAX_FIELDS):
         raise _Fault(("fields",), f"expected `fields`, with 1 to {_MAX_FIELDS} `name: rule` lines")
-    each, least = top.get("each"), top.get("min_fields", 1)
-    try:
-        each = each if each is None else check_selector(_text(each, ("each",)))
-    except ValueError as error:
-        raise _Fault(("each",), str(error)) from error
-    if str(least).strip() not in map(str, range(1, len(named) + 1)):
-        raise _Fault(("min_fields",), f"expected a number from 1 to {len(named)}")
-    return Schema(tuple(_field(name, keys) for name, keys in named.items()), None, each, int(least))
+    own = (_field(name, keys, schema) for name, keys in named.items())
+    return tuple({field.name: field for field in (*schema.fields, *own)}.values())
 
 
-def _field(name: object, data: object) -> Field:
+def _field(name: object, data: object, schema: Schema) -> Field:
     place = ("fields", name)
     if not isinstance(name, str) or name == "evidence" or not name.strip():
         raise _Fault(place, "a field's name must be text other than `evidence`; put it in quotes")
-    keys = {"css": data} if isinstance(data, str | list) else data
-    keys = _mapping(keys, place, (*_RULE_KEYS, "type", "or"))
-    kind = str(keys.get("type", "url" if name == "url" else "text")).strip().lower()
-    if kind not in tuple(FieldType):
-        raise _Fault((*place, "type"), f"{kind!r} is not one of {', '.join(FieldType)}")
+    keys = _mapping(_in_full(data, schema), place, (*_RULE_KEYS, "type", "or"))
+    kind = str(keys.get("type", schema.columns.get(name, "text"))).strip().lower()
+    if kind not in _TYPES:
+        raise _Fault((*place, "type"), f"{kind!r} is not one of {', '.join(_TYPES)}")
+    return Field(name, FieldType(kind), _all_rules(keys, place))
+
+
+def _paging(data: object, schema: Schema) -> Paging:
+    place = ("next",)
+    keys = _mapping(_in_full(data, schema), place, (*_RULE_KEYS, "parameter", "or"))
+    parameter = _text(keys["parameter"], (*place, "parameter")) if "parameter" in keys else None
+    return Paging(_all_rules(keys, place), parameter)
+
+
+def _names(data: object, key: str, schema: Schema) -> tuple[str, ...]:
+    """Return the fields that `key` or `required` names."""
+    names = tuple(_text(name, (key,)) for name in _many(data))
+    for name in names:
+        if name not in schema.columns:
+            meant = nearest(name, list(schema.columns))
+            raise _Fault((key,), f"there is no field {name!r}; did you mean {meant!r}?")
+    return names
+
+
+def _in_full(data: object, schema: Schema) -> object:
+    """A bare rule is a path if the schema's items are JSON, and otherwise a selector."""
+    kind = "path" if schema.each_paths and not schema.each else "css"
+    return {kind: data} if isinstance(data, str | list) else data
+
+
+def _all_rules(keys: Mapping[str, Any], place: Place) -> tuple[Rule, ...]:
     rules = list(_rules(keys, place))
     for number, other in enumerate(_many(keys.get("or", []))):
         own = (*place, "or", number)
@@ -108,7 +196,7 @@ def _field(name: object, data: object) -> Field:
     if not rules:
         advice = "put quotes around a selector that starts with #"
         raise _Fault(place, f"expected one of {', '.join(_KINDS)}; {advice}")
-    return Field(name, FieldType(kind), tuple(rules))
+    return tuple(rules)
 
 
 def _rules(keys: Mapping[str, Any], place: Place) -> Iterator[Rule]:

@@ -1,12 +1,11 @@
-"""From a page that is real content to its records."""
+"""From a page that is real content, or a JSON response, to its records."""
 
 import json
 
 from occam_crawler.page.metadata import Metadata
 from occam_crawler.page.page import Page
-from occam_crawler.records.articles import articles
-from occam_crawler.records.jobs import jobs
-from occam_crawler.records.products import products
+from occam_crawler.records.extending import extended
+from occam_crawler.records.joining import joined_by
 from occam_crawler.records.rules import by_rules
 from occam_crawler.records.schema import Record, Schema
 from occam_crawler.records.scraped_page import ScrapedPage
@@ -16,14 +15,10 @@ def records_of(
     page: Page, schema: Schema, metadata: Metadata, markdown: str | None
 ) -> list[Record]:
     scraped = ScrapedPage(page, metadata)
-    if schema.built_in is None:
-        records = by_rules(scraped, schema)
+    if schema.built_in:
+        records = [schema.record(scraped.url, each) for each in extended(scraped, schema, markdown)]
     else:
-        if schema.built_in == "product":
-            found = products(scraped)
-        else:
-            found = (articles if schema.built_in == "article" else jobs)(scraped, markdown)
-        records = [schema.record(scraped.url, fields) for fields in found]
-    text = json.dumps([each for each in records if schema.is_enough(each)], ensure_ascii=False)
-    masked: list[Record] = json.loads(page.masked(text))
+        records = by_rules(scraped, schema)
+    kept = joined_by(schema.key, list(filter(schema.is_enough, records)))
+    masked: list[Record] = json.loads(page.masked(json.dumps(kept, ensure_ascii=False)))
     return masked

@@ -12,6 +12,7 @@ from occam_crawler.page.labels import Labels
 from occam_crawler.page.normalising import with_whole_prices
 from occam_crawler.page.selectors import as_xpath, check_selector, select
 from occam_crawler.page.texts import clean, line_of
+from occam_crawler.records.json_items import Item, items_of
 from occam_crawler.records.schema import Field, FieldType, Found, Record, Rule, Schema, first
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.values import text_in
@@ -19,23 +20,36 @@ from occam_crawler.records.values import text_in
 _PSEUDO = re.compile(r"(?s)(.*?)(?:::(text)|::attr\(\s*([^\s()]+)\s*\))?")
 _PREDICATE = re.compile(r"\[[^\[\]]*\]")
 _FROM_THE_ROOT = re.compile(r"/(?:[\w/@*.:-]|\(\))*")
-_HOLDERS = {FieldType.URL: ("href", "src", "data-src"), FieldType.DATE: ("datetime",)}
+_NOT_A_DIGIT = re.compile(r"\D")
+_HOLDERS = {
+    FieldType.URL: ("href", "src", "data-src"),
+    FieldType.DATE: ("datetime",),
+    FieldType.DURATION: ("datetime", "content"),
+}
 
 
 class Scope:
-    """The page, or one of its repeated elements."""
+    """The page, one of its repeated elements, or an item of its JSON."""
 
     def __init__(
-        self, scraped: ScrapedPage, element: Element | None = None, page: "Scope | None" = None
+        self,
+        scraped: ScrapedPage,
+        element: Element | None = None,
+        page: "Scope | None" = None,
+        item: Item | None = None,
     ) -> None:
-        """The elements that share a `page` apply a rule for the whole of it only once."""
-        self.scraped, self.element, self._page = scraped, element, page
+        """The scopes that share a `page` apply a rule for the whole of it only once."""
+        self.scraped, self.element, self._page, self.item = scraped, element, page, item
         self._values: dict[tuple[Rule, FieldType], Any] = {}
         self._under: dict[str, dict[Node, list[Element]]] = {}
 
     @property
     def node(self) -> Node:
         return self.element or self.scraped.document
+
+    @property
+    def is_web_page(self) -> bool:
+        return self.element is None and self.item is None
 
     @cached_property
     def labels(self) -> Labels:
@@ -45,12 +59,16 @@ class Scope:
         return first(Found(self.value(rule, field.type), str(rule)) for rule in field.rules)
 
     def value(self, rule: Rule, kind: FieldType) -> Any:
-        if not (self._page and _reads_whole_page(rule)):
+        is_shared = rule.kind != "path" if self.item else _reads_whole_page(rule)
+        if not (self._page and is_shared):
             return self._read(rule, kind)
         known = self._page._values
         if (rule, kind) not in known:
-            known[rule, kind] = self._read(rule, kind)
+            known[rule, kind] = self._page._read(rule, kind)
         return known[rule, kind]
+
+    def at(self, path: str) -> list[Any]:
+        return self.item.at(path) if self.item else self.scraped.at(path)
 
     def _read(self, rule: Rule, kind: FieldType) -> Any:
         texts = self.texts(rule, kind)
@@ -62,7 +80,7 @@ class Scope:
 
     def texts(self, rule: Rule, kind: FieldType) -> Iterator[str]:
         if rule.kind == "path":
-            yield from map(text_in, self.scraped.declared.at(rule.query))
+            yield from map(text_in, self.at(rule.query))
         elif rule.kind == "label":
             yield from self._labelled(rule.query, kind)
         elif rule.kind == "xpath":
@@ -91,7 +109,7 @@ class Scope:
             elements = sorted(elements, key=self.scraped.visibility.is_hidden)
         for element in elements:
             if is_text:
-                yield from (line_of(node) for node in element if type(node) is Text)
+                yield from (_held(node, kind) for node in element if type(node) is Text)
             elif attribute:
                 yield clean(element.attr(attribute) or "")
             else:
@@ -111,12 +129,19 @@ class Scope:
 
 
 def by_rules(scraped: ScrapedPage, schema: Schema) -> list[Record]:
+    return [_record(scope, schema) for scope in scopes_of(scraped, schema)]
+
+
+def scopes_of(scraped: ScrapedPage, schema: Schema) -> list[Scope]:
+    """Return the parts of a page that are one record each, which may be the whole of it."""
     page = Scope(scraped)
-    if not schema.each:
-        return [_record(page, schema)]
-    return [
-        _record(Scope(scraped, each, page), schema) for each in matching(page.node, schema.each)
-    ]
+    if not (schema.each or schema.each_paths):
+        return [Scope(scraped, item=Item(scraped.data, scraped.data)) if scraped.is_json else page]
+    elements = matching(page.node, schema.each) if schema.each else []
+    if elements or not schema.each_paths:
+        return [Scope(scraped, element, page) for element in elements]
+    items = items_of(scraped, schema.each_paths, schema.each_from) or []
+    return [Scope(scraped, page=page, item=item) for item in items]
 
 
 def _record(scope: Scope, schema: Schema) -> Record:
@@ -164,9 +189,23 @@ def _parts(query: str) -> tuple[str, str | None, str | None]:
 def _held(node: Node, kind: FieldType) -> str:
     """Return the attribute in which an element keeps a value of some type, or else its text."""
     if not isinstance(node, Element):
-        return line_of(node)
+        return _with_its_cents(node) if kind is FieldType.PRICE else line_of(node)
+    if kind is FieldType.BOOLEAN and node.attr("type") == "checkbox":
+        return str("checked" in node.attrs)
     names = (*_HOLDERS.get(kind, ()), *{"meta": ["content"], "input": ["value"]}.get(node.tag, ()))
     return clean(next(filter(None, map(node.attr, names)), "")) or text_for(node, kind)
+
+
+def _with_its_cents(node: Node) -> str:
+    """Return a text node's price with the cents that stand beside it, as in `$19<sup>99</sup>`."""
+    text, parent = line_of(node), node.parent
+    digits = _NOT_A_DIGIT.sub("", text)
+    if not (digits and isinstance(parent, Element)):
+        return text
+    joined = [line_of(each) for each in with_whole_prices(parent) if type(each) is Text]
+    if text in joined:
+        return text
+    return next((each for each in joined if _NOT_A_DIGIT.sub("", each).startswith(digits)), text)
 
 
 def text_for(element: Element, kind: FieldType) -> str:

@@ -15,6 +15,10 @@ class FieldType(StrEnum):
     DATE = "date"
     URL = "url"
     LIST = "list"
+    INTEGER = "integer"
+    BOOLEAN = "boolean"
+    DURATION = "duration"
+    """In seconds."""
     OBJECTS = "objects"
     """A list of small records, such as a product's variants. Only built-in fields have it."""
 
@@ -48,14 +52,56 @@ FoundFields = dict[str, Found | None]
 """What a page gave for one record, by the name of the field."""
 
 
-@dataclass(frozen=True)
+class Paging(NamedTuple):
+    """Where a page names the next one."""
+
+    rules: tuple[Rule, ...]
+    parameter: str | None = None
+    """If the value is a cursor or a number and not a URL, the parameter that it is sent in."""
+
+
+_FIRST_MEMBERS = ("fields", "built_in", "each", "min_fields")
+
+
+@dataclass(frozen=True, repr=False)
 class Schema:
     fields: tuple[Field, ...]
     built_in: str | None = None
+    """The built-in schema that it is or extends, which gives the fields that have no rules."""
     each: str | None = None
     """The selector of the element that holds one record, on a page of many."""
     min_fields: int = 1
     """With fewer values than this, there is no record."""
+    each_paths: tuple[str, ...] = ()
+    """Where JSON has the items that are one record each. The first path that is there counts."""
+    each_from: str | None = None
+    """A part of the URL of the responses that `each_paths` are for."""
+    key: tuple[str, ...] = ()
+    """Records that have the same values in these fields are one record."""
+    required: tuple[str, ...] = ()
+    """The fields without which a record's page gets a render check."""
+    paging: Paging | None = None
+
+    def __repr__(self) -> str:
+        """Name later members only if they are used, as crawls store a hash of this as its key."""
+        usual = vars(BUILT_IN.get(self.built_in or "", Schema(())))
+        members = (
+            f"{name}={value!r}"
+            for name, value in vars(self).items()
+            if name in _FIRST_MEMBERS or value != usual[name]
+        )
+        return f"Schema({', '.join(members)})"
+
+    @property
+    def own_fields(self) -> tuple[Field, ...]:
+        """Those that rules find, and not a built-in schema."""
+        return tuple(field for field in self.fields if field.rules)
+
+    @property
+    def is_for_json(self) -> bool:
+        """Whether it is written for JSON: its items are at a path, or each of its fields is."""
+        has_path = (any(rule.kind == "path" for rule in field.rules) for field in self.fields)
+        return bool(self.each_paths) or all(has_path)
 
     @property
     def columns(self) -> dict[str, FieldType]:
@@ -64,11 +110,6 @@ class Schema:
     @property
     def needs_markdown(self) -> bool:
         return self.built_in in ("article", "job")
-
-    @property
-    def required(self) -> tuple[str, ...]:
-        """The fields without which a record's page gets a render check."""
-        return ("price",) if self.built_in == "product" else ()
 
     def lacks_required(self, records: Sequence[Record]) -> bool:
         """Say whether a page gave no record, or one without a required field."""
@@ -91,7 +132,8 @@ def first(candidates: Iterable[Found | None]) -> Found | None:
 
 def _built_in(name: str, fields: str) -> Schema:
     pairs = (field.partition(":") for field in fields.split())
-    return Schema(tuple(Field(own, FieldType(kind or "text")) for own, _, kind in pairs), name)
+    typed = tuple(Field(own, FieldType(kind or "text")) for own, _, kind in pairs)
+    return Schema(typed, name, required=("price",) if name == "product" else ())
 
 
 # The names are those of zyte-common-items, with its nested objects made flat.

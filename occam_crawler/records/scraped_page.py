@@ -1,26 +1,39 @@
 """A page from which records are taken."""
 
 from functools import cached_property, partial
+from typing import Any
 
 from turbohtml import Element
 
 from occam_crawler.page.dates import PageDates
+from occam_crawler.page.encoding import as_text, known_charset
 from occam_crawler.page.labels import Labels
 from occam_crawler.page.links import base_url_of
 from occam_crawler.page.metadata import Metadata
 from occam_crawler.page.page import Page
+from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
 from occam_crawler.page.texts import line_of
 from occam_crawler.page.visibility import Visibility
 from occam_crawler.page.visible import VisiblePage
+from occam_crawler.records.fetched_json import JsonResponse, fetched_in
+from occam_crawler.records.json_paths import parse_json, values_at
 from occam_crawler.records.values import Conventions
 from occam_crawler.urls.parsing import without_credentials
 
 
 class ScrapedPage:
-    """What a schema may read. `document` and `body` are whole, with scripts and hidden parts."""
+    """What a schema may read. `document` and `body` are whole, with scripts and hidden parts.
+
+    A JSON response is a page with an empty `document`, whose paths lead into its `data`.
+    """
 
     def __init__(self, page: Page, metadata: Metadata | None = None) -> None:
         """Pass the analysis's `metadata` for a built-in schema, which needs the page's type."""
+        response = page.response
+        self.is_json = not response.is_html
+        self.data = _json_in(response) if self.is_json else None
+        if self.is_json:
+            page = Page(RawResponse(response.url, b"", headers=HTML_IN_UTF8))
         self._page, self._metadata = page, metadata
         self.document, self.url = page.document, without_credentials(page.response.url)
         self.declared = page.declared
@@ -32,6 +45,15 @@ class ScrapedPage:
             PageDates(self.document, self.language),
             partial(line_of, self.body),  # A cycle would keep the tree until the next collection.
         )
+
+    def at(self, path: str) -> list[Any]:
+        """Return the values at a path: in a JSON response, or else in what the page declares."""
+        return values_at(self.data, path) if self.is_json else self.declared.at(path)
+
+    @cached_property
+    def responses(self) -> list[JsonResponse]:
+        """The JSON response that it is, or those that it fetched in a browser."""
+        return [JsonResponse(self.url, self.data)] if self.is_json else fetched_in(self.document)
 
     @property
     def metadata(self) -> Metadata:
@@ -48,3 +70,8 @@ class ScrapedPage:
     @cached_property
     def labels(self) -> Labels:
         return Labels(self.body)
+
+
+def _json_in(response: RawResponse) -> Any:
+    charset = known_charset(response.headers.get("content-type", ""))
+    return parse_json(as_text(response.body, charset))

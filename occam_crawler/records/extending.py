@@ -1,0 +1,87 @@
+"""A built-in schema's records, with the fields that a schema adds to it or replaces."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from turbohtml import Element
+
+from occam_crawler.records.articles import articles
+from occam_crawler.records.jobs import jobs
+from occam_crawler.records.products import products
+from occam_crawler.records.rules import Scope, scopes_of
+from occam_crawler.records.schema import Field, FieldType, Found, FoundFields, Rule, Schema
+from occam_crawler.records.scraped_page import ScrapedPage
+from occam_crawler.urls.parsing import normalise
+
+_STOCK = r"\b(InStock|OutOfStock)$"
+
+
+def extended(scraped: ScrapedPage, schema: Schema, markdown: str | None) -> list[FoundFields]:
+    """Return the items that `each` finds or, if there are none, the built-in schema's records."""
+    items = [scope for scope in scopes_of(scraped, schema) if not scope.is_web_page]
+    if not items or not (schema.own_fields or schema.each_paths):
+        return _of_the_page(Scope(scraped), schema, markdown)
+    return [{field.name: _in_item(item, field) for field in schema.fields} for item in items]
+
+
+def _of_the_page(page: Scope, schema: Schema, markdown: str | None) -> list[FoundFields]:
+    """On a listing, the rules apply to each item's card.
+
+    Where the built-in schema sees nothing, there is a record if rules find all that is required.
+    """
+    found = _built_in(page.scraped, schema.built_in, markdown)
+    if not schema.own_fields:
+        return found
+    if not found:
+        own = _by_rules(page, schema)
+        return [own] if schema.required and all(map(own.get, schema.required)) else []
+    urls = [_url_in(fields) for fields in found]
+    if urls in ([None], [normalise(page.scraped.url)]):
+        return [found[0] | _by_rules(page, schema)]
+    cards = _cards(page.scraped, set(filter(None, urls)))
+    scopes = (Scope(page.scraped, cards.get(url or "", Element("div")), page) for url in urls)
+    return [fields | _by_rules(scope, schema) for fields, scope in zip(found, scopes, strict=True)]
+
+
+def _in_item(scope: Scope, field: Field) -> Found | None:
+    """A built-in field is the member of the same name, if the item is JSON and has one."""
+    if field.rules:
+        return scope.find(field)
+    if scope.item is None or field.type is FieldType.OBJECTS:
+        return None
+    rule = Rule("path", field.name, _STOCK if field.name == "availability" else None)
+    return scope.find(field._replace(rules=(rule,)))
+
+
+def _built_in(scraped: ScrapedPage, name: str | None, markdown: str | None) -> list[FoundFields]:
+    if scraped.is_json:
+        return []
+    if name == "product":
+        return list(products(scraped))
+    return list((articles if name == "article" else jobs)(scraped, markdown))
+
+
+def _by_rules(scope: Scope, schema: Schema) -> FoundFields:
+    return {field.name: scope.find(field) for field in schema.own_fields}
+
+
+def _url_in(fields: FoundFields) -> str | None:
+    url = fields.get("url")
+    return normalise(url.value) if url else None
+
+
+def _cards(scraped: ScrapedPage, urls: Collection[str]) -> dict[str, Element]:
+    """Return, for each listed URL, the largest element that links to it and to no other."""
+    leads_to: dict[object, set[str]] = defaultdict(set)
+    for link in scraped.body.select("a[href]"):
+        url = normalise(scraped.values.typed(link.attr("href") or "", FieldType.URL) or "")
+        if url and url in urls:
+            for holder in (link, *link.ancestors):
+                leads_to[holder].add(url)
+    cards: dict[str, Element] = {}
+    for node, (url, *others) in leads_to.items():
+        if others or not isinstance(node, Element):
+            continue
+        if url not in cards or len(node.text) >= len(cards[url].text):
+            cards[url] = node
+    return cards

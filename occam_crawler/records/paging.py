@@ -1,0 +1,45 @@
+"""The URL of a list's next page, as a schema's `next` finds it."""
+
+from urllib.parse import quote, unquote
+
+from occam_crawler.records.json_items import Item
+from occam_crawler.records.json_paths import items_at
+from occam_crawler.records.rules import Scope
+from occam_crawler.records.schema import Field, FieldType, Paging, Schema
+from occam_crawler.records.scraped_page import ScrapedPage
+from occam_crawler.urls.parsing import Keep, normalise, query_of
+
+_NO_MORE = ("false", "null", "0", "-1")
+"""What APIs give as the next page of their last one, beside null and an empty text."""
+
+
+def next_page(scraped: ScrapedPage, schema: Schema) -> str | None:
+    """Return the page after this one, or after the last response with items that it fetched."""
+    if schema.paging is None:
+        return None
+    with_items = [
+        response
+        for response in scraped.responses
+        if items_at(response.data, schema.each_paths) is not None
+    ]
+    if not with_items:
+        return _named_in(Scope(scraped), scraped.url, schema.paging)
+    url, data = with_items[-1]
+    return _named_in(Scope(scraped, item=Item(data, data)), url, schema.paging)
+
+
+def _named_in(scope: Scope, url: str, paging: Paging) -> str | None:
+    for rule in paging.rules:
+        is_link = rule.kind != "path" and not paging.parameter
+        found = scope.find(Field("next", FieldType.URL if is_link else FieldType.TEXT, (rule,)))
+        if found and found.value not in _NO_MORE:
+            name = paging.parameter
+            href = _query_with(url, name, found.value) if name else found.value
+            return normalise(href, url, keeps=Keep.SESSION_IDS)
+    return None
+
+
+def _query_with(url: str, name: str, value: str) -> str:
+    pairs = filter(None, query_of(url).split("&"))
+    others = [pair for pair in pairs if unquote(pair.partition("=")[0]) != name]
+    return "?" + "&".join((*others, f"{quote(name, safe='[]$')}={quote(value, safe='')}"))
