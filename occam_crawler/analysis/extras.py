@@ -1,10 +1,11 @@
 """What only some callers want of a page, beside its verdict, links and Markdown."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from occam_crawler.page.shown import ShownPage
 from occam_crawler.records.schema import Record, Schema
+from occam_crawler.records.stamps import with_currency
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,12 @@ class Extras:
 
 
 NOTHING_WANTED, NO_EXTRAS = WantedExtras(), Extras()
+
+
+def with_currencies(extras: Extras, code: str | None) -> Extras:
+    """Give a playbook's currency to those of a page's records that need it."""
+    records = {
+        schema: [with_currency(each, schema, code) for each in found]
+        for schema, found in extras.records.items()
+    }
+    return replace(extras, records=records)

@@ -1,6 +1,6 @@
 """The four layers, weakest first: defaults, domain playbook, run config, command line."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 
 from occam_crawler.config.playbooks import Playbook
@@ -20,7 +20,7 @@ class Plans:
     ) -> None:
         self._playbooks = playbooks
         self._overrides = overrides or Playbook()
-        self._resolved: dict[str | None, tuple[AccessPlan, PathPatterns]] = {}
+        self._resolved: dict[str | None, _DomainPlans] = {}
 
     def under(self, stronger: Playbook) -> "Plans":
         return Plans(self._playbooks, stronger.over(self._overrides))
@@ -42,29 +42,66 @@ class Plans:
 
     @property
     def extract_records(self) -> bool:
-        return any(each.extract for each in (self._overrides, *self._playbooks.values()))
+        layers = (self._overrides, *self._playbooks.values())
+        of_paths = (keys for layer in layers for _, keys in layer.paths)
+        return any(each.extract for each in (*layers, *of_paths))
 
-    def for_url(self, url: str) -> AccessPlan:
-        plan, public = self._resolve(host_of(url))
-        is_public = public.match_every_reading(path_of(url))
+    def for_url(self, url: str, final_url: str | None = None) -> AccessPlan:
+        """Return a URL's plan. If it has redirected, the `paths` of its `final_url` apply too."""
+        plans, paths = self._of_host(host_of(url)), [path_of(url)]
+        if final_url and plans.has_paths and self._of_host(host_of(final_url)) is plans:
+            paths.append(path_of(final_url))
+        plan, public = plans.resolve(paths)
+        is_public = public.match_every_reading(paths[0])
         return replace(plan, public_reference=True) if is_public else plan
 
     def for_host(self, host: str) -> AccessPlan:
-        return self._resolve(host)[0]
+        return self._of_host(host).resolve([])[0]
 
-    def _resolve(self, host: str) -> tuple[AccessPlan, PathPatterns]:
+    def _of_host(self, host: str) -> "_DomainPlans":
         domain = covering_domain(host, self._playbooks)
         if domain not in self._resolved:
-            keys = self._overrides.over(self._playbooks[domain] if domain else Playbook()).given()
-            public = PathPatterns(keys.pop("public_reference", ()))
-            # A wall has not asked for a wait, so there is one only where the user has.
-            keys.setdefault("backoff_before_climb", "delay_seconds" in keys)
-            if "settings" in keys:
-                keys["settings"] = HostSettings(**keys["settings"].given())
-                remember_secret_headers(keys["settings"].default_request_headers)
-            keys["actions"] = tuple(step.action() for step in keys.get("actions", ()))
-            keys["url_rules"] = UrlRules(*(keys.pop(each.name, ()) for each in fields(UrlRules)))
-            if "source" in keys:
-                keys["source"] = PublicSource(**keys["source"].given())
-            self._resolved[domain] = AccessPlan(**keys), public
+            own = self._playbooks[domain] if domain else Playbook()
+            self._resolved[domain] = _DomainPlans(self._overrides.over(own))
         return self._resolved[domain]
+
+
+class _DomainPlans:
+    """One domain's plans: one for each set of its `paths` that some URL matches."""
+
+    def __init__(self, playbook: Playbook) -> None:
+        self._playbook = playbook
+        self._patterns = [PathPatterns([pattern]) for pattern, _ in playbook.paths]
+        self._resolved: dict[tuple[int, ...], tuple[AccessPlan, PathPatterns]] = {}
+        self.has_paths = bool(self._patterns)
+
+    def resolve(self, paths: Sequence[str]) -> tuple[AccessPlan, PathPatterns]:
+        """Return the plan of a URL that has had these paths in turn, and its `public_reference`."""
+        matching = tuple(
+            place
+            for path in paths
+            for place, pattern in enumerate(self._patterns)
+            if pattern.match_every_reading(path)
+        )
+        if matching not in self._resolved:
+            playbook = self._playbook
+            for place in matching:
+                playbook = self._playbook.paths[place][1].over(playbook)
+            self._resolved[matching] = _plan_of(playbook)
+        return self._resolved[matching]
+
+
+def _plan_of(playbook: Playbook) -> tuple[AccessPlan, PathPatterns]:
+    keys = playbook.given()
+    keys.pop("paths", None)
+    public = PathPatterns(keys.pop("public_reference", ()))
+    # A wall has not asked for a wait, so there is one only where the user has.
+    keys.setdefault("backoff_before_climb", "delay_seconds" in keys)
+    if "settings" in keys:
+        keys["settings"] = HostSettings(**keys["settings"].given())
+        remember_secret_headers(keys["settings"].default_request_headers)
+    keys["actions"] = tuple(step.action() for step in keys.get("actions", ()))
+    keys["url_rules"] = UrlRules(*(keys.pop(each.name, ()) for each in fields(UrlRules)))
+    if "source" in keys:
+        keys["source"] = PublicSource(**keys["source"].given())
+    return AccessPlan(**keys), public

@@ -50,6 +50,20 @@ BUNDLED = "access_playbooks.yaml"
 MAX_ACTIONS = 20
 MAX_REPEATS = 50
 
+_OF_A_HOST = {
+    "settings": "a host has one pace and one set of headers",
+    "proxy": "all of a host's requests take one route",
+    "session": "a host's pages share their cookies",
+    "max_wait_seconds": "a host's rate limit holds for all of its pages",
+    "part_budget": "a site's budgets count the blocks on all of its pages",
+    "site_budget": "a site's budgets count the blocks on all of its pages",
+    "allow": "it is matched against every link to the host",
+    "deny": "it is matched against every link to the host",
+    "drop_parameters": "it is applied to every link to the host",
+    "paths": "each pattern is matched against the whole path",
+}
+"""The keys that cannot differ from path to path, each with the reason."""
+
 
 def _header_name(name: str) -> str:
     if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
@@ -119,6 +133,47 @@ def _schema(value: Any, info: ValidationInfo) -> Schema:
     from occam_crawler.config.schemas import load_schema  # Few crawls need its libraries.
 
     return load_schema(value, info.context.parent if isinstance(info.context, Path) else None)
+
+
+def _schema_or_none(value: Any, info: ValidationInfo) -> Schema | None:
+    is_off = value is False or str(value).strip().lower() == "none"
+    return None if is_off else _schema(value, info)
+
+
+def _currency(value: Any) -> str:
+    code = str(value).strip().upper()
+    if not (isinstance(value, str) and re.fullmatch("[A-Z]{3}", code)):
+        raise ValueError(f"expected a code of three letters, as in USD or EUR, not {value!r}")
+    return code
+
+
+def _keys_of_a_path(keys: Any) -> Any:
+    for name in keys if isinstance(keys, Mapping) else ():
+        if name in _OF_A_HOST:
+            raise ValueError(
+                f"`{name}` cannot be under `paths`, because {_OF_A_HOST[name]}; "
+                "move it up, beside `paths`"
+            )
+    return keys
+
+
+def _path_entries(value: Any) -> Any:
+    if not isinstance(value, Mapping):
+        raise ValueError("expected path patterns as its keys, as in `/blog/**: {extract: article}`")
+    return value
+
+
+def _shortest_first(paths: Mapping[str, "Playbook"]) -> "tuple[tuple[str, Playbook], ...]":
+    """Order the patterns so that the one that says most is laid on last: `/**`, `/a/*`, `/a/b`."""
+
+    def exactness(pattern: str) -> tuple[int, int]:
+        return len(pattern.replace("*", "").rstrip("/")), -pattern.count("*")
+
+    return tuple((pattern, paths[pattern]) for pattern in sorted(paths, key=exactness))
+
+
+def _paths(value: Any, info: ValidationInfo) -> "tuple[tuple[str, Playbook], ...]":
+    return _shortest_first(_PATHS.validate_python(_path_entries(value), context=info.context))
 
 
 Extract = Annotated[Schema, PlainValidator(_schema)]
@@ -220,12 +275,15 @@ class Playbook(UrlKeys):
     skip_selectors: Many[Selector] | None = None
     block_markers: Many[Text] | None = None
     documents: Documents | None = None
-    extract: Extract | None = None
+    extract: Annotated[Schema | None, PlainValidator(_schema_or_none)] = None
+    currency: Annotated[str, PlainValidator(_currency)] | None = None
     save_records: Many[Extract] | None = None
     session: Text | None = None
     proxy: Annotated[str, BeforeValidator(_proxy)] | None = Field(default=None, repr=False)
     source: SourceKeys | None = None
     settings: ScrapySettings | None = None
+    paths: Annotated[tuple[tuple[str, "Playbook"], ...], PlainValidator(_paths)] = ()
+    """Path patterns with their keys, weakest first."""
 
     def over(self, weaker: "Playbook") -> "Playbook":
         """Lay this layer over a weaker one, key by key, also within settings and headers."""
@@ -242,9 +300,21 @@ class Playbook(UrlKeys):
                 weaker.settings.default_request_headers or {}
             ) | (self.settings.default_request_headers or {})
             keys["settings"] = ScrapySettings().model_copy(update=settings)
+        if weaker.paths:
+            keys["paths"] = self._over_paths_of(weaker) + self.paths
         return Playbook().model_copy(update=keys)
 
+    def _over_paths_of(self, weaker: "Playbook") -> "tuple[tuple[str, Playbook], ...]":
+        """A key that this layer gives for every path also beats the weaker one's `paths`."""
+        own = {name: value for name, value in self.given().items() if name not in _OF_A_HOST}
+        everywhere = Playbook().model_copy(update=own)
+        return tuple((pattern, everywhere.over(keys)) for pattern, keys in weaker.paths)
 
+
+_PATHS: TypeAdapter[dict[str, Playbook]] = TypeAdapter(
+    dict[PathPattern, Annotated[Playbook, BeforeValidator(_keys_of_a_path)]],
+    config=ConfigDict(defer_build=True),
+)
 _FILE: TypeAdapter[dict[str, Playbook]] = TypeAdapter(
     Annotated[dict[str, Playbook], BeforeValidator(by_domain)]
 )

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import AsyncIterable, Mapping
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
 from io import TextIOWrapper
@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 from occam_crawler.corpus.writers import Writer, jsonl, parquet
 from occam_crawler.errors import BadInput, require_extra
 from occam_crawler.records.schema import FieldType, Record
+from occam_crawler.records.stamps import FETCHED_AT
 from occam_crawler.store.lines import to_json
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
@@ -64,11 +65,18 @@ async def _records_as_parquet(
         FieldType.OBJECTS: pyarrow.list_(pyarrow.map_(text, text)),
     }
     evidence = pyarrow.struct([(name, text) for name in types])
+    times = [] if FETCHED_AT in types else [FETCHED_AT]
     schema = pyarrow.schema(
-        [*((n, own.get(kind, text)) for n, kind in types.items()), ("evidence", evidence)]
+        [
+            *((n, own.get(kind, text)) for n, kind in types.items()),
+            ("evidence", evidence),
+            *((name, pyarrow.timestamp("ms", "UTC")) for name in times),
+        ]
     )
     rows = (
-        record | {name: _native(record[name], kind) for name, kind in types.items()}
+        record
+        | {name: _native(record[name], kind) for name, kind in types.items()}
+        | {name: datetime.fromisoformat(record[name]) for name in times if record.get(name)}
         async for record in records
     )
     await parquet(rows, file, schema)

@@ -1,16 +1,31 @@
 """A crawl's typed records, as they are stored."""
 
+from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, field, replace
 
+from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.distinct_records import PageRecords, distinct
-from occam_crawler.corpus.stale_records import RecordCuts, marked, why_stale
+from occam_crawler.corpus.fill_rates import FillRates
+from occam_crawler.corpus.stale_records import (
+    RecordCuts,
+    is_confirmed,
+    last_seen,
+    marked,
+    why_stale,
+)
 from occam_crawler.corpus.stored import Corpus
+from occam_crawler.policy.plan import AccessPlan
+from occam_crawler.records.schema import Record
+from occam_crawler.records.stamps import with_currency, with_fetch_time
 from occam_crawler.store.captures import Capture, StoredEntry
 from occam_crawler.store.extracted import Extraction
 from occam_crawler.store.folder import RECORDS
-from occam_crawler.store.lines import to_json
+from occam_crawler.store.lines import ManifestLine, to_json
 
 BATCH = 64
+TAG = ""
+"""A key that no field can have, under which a fact travels with a record through `distinct`."""
 
 
 def has_records(capture: Capture) -> bool:
@@ -33,17 +48,61 @@ async def stored_extractions(corpus: Corpus) -> AsyncIterator[tuple[StoredEntry,
                 yield page, extractions[page.key]
 
 
-async def write_records(corpus: Corpus, cuts: RecordCuts) -> int:
-    """Write the folder's file of records, note their `cuts`, and return how many it has."""
+def plan_for_records(plans: Plans, line: ManifestLine) -> AccessPlan:
+    """Return the plan by which a page gives records, which goes by where its URL has led too."""
+    return plans.for_url(line.url, line.final_url)
+
+
+def stamped(record: Record, plan: AccessPlan, fetched_at: str | None) -> Record:
+    assert plan.extract
+    return with_fetch_time(with_currency(record, plan.extract, plan.currency), fetched_at)
+
+
+def handed_out(page: StoredEntry, extraction: Extraction, plans: Plans) -> list[Record]:
+    """Return a page's stored records as users get them, unless its plan no longer has a schema."""
+    plan = plan_for_records(plans, page.entry.saved)
+    if plan.extract is None:
+        return []
+    records = [
+        stamped(each, plan, last_seen(each, page, extraction)) for each in extraction.records
+    ]
+    return marked(records, why_stale(page, extraction))
+
+
+@dataclass
+class WrittenRecords:
+    cuts: RecordCuts = field(default_factory=RecordCuts)
+    in_all: FillRates = field(default_factory=FillRates)
+    by_site: dict[str, FillRates] = field(default_factory=lambda: defaultdict(FillRates))
+
+
+async def write_records(corpus: Corpus, plans: Plans) -> WrittenRecords:
+    """Write the folder's file of records."""
+    written = WrittenRecords()
 
     async def of_each_page() -> AsyncIterator[PageRecords]:
         async for page, extraction in stored_extractions(corpus):
-            cuts.see(page, extraction)
-            yield page.entry.line.url, marked(extraction.records, why_stale(page, extraction))
+            line = page.entry.line
+            if plan_for_records(plans, page.entry.saved).extract:
+                written.cuts.see(page, extraction)
+                records = handed_out(page, extraction, plans)
+                yield line.url, [record | {TAG: line.site} for record in records]
 
-    count = 0
     with corpus.folder.replacing(RECORDS) as file:
         async for record in distinct(of_each_page()):
+            written.by_site[record.pop(TAG)].add(record)
+            written.in_all.add(record)
             file.write(f"{to_json(record)}\n".encode(errors="replace"))
-            count += 1
-    return count
+    return written
+
+
+async def note_confirmations(corpus: Corpus) -> None:
+    """Before a pass, store when each page's values were last seen, in case they turn stale."""
+    changed: dict[str, Extraction] = {}
+    async for page, extraction in stored_extractions(corpus):
+        if extraction.records and is_confirmed(page, extraction):
+            changed[page.key] = replace(extraction, confirmed_at=page.entry.saved.fetched_at)
+        if len(changed) == BATCH:
+            await corpus.extractions.put(changed)
+            changed = {}
+    await corpus.extractions.put(changed)

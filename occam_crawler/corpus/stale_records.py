@@ -48,6 +48,30 @@ def marked(records: list[Record], cause: str | None) -> list[Record]:
     ]
 
 
+def last_seen(record: Record, page: StoredEntry, extraction: Extraction) -> str | None:
+    """Return when all of a stored record's values were last seen on its page.
+
+    A 304 renews the time of a page's saved copy, and a failure or a held-back result does not.
+    """
+    saved = page.entry.saved
+    if broken_fields([record]) or extraction.source != saved.content_hash:
+        return extraction.confirmed_at
+    if extraction.failure:
+        return extraction.confirmed_at or saved.fetched_at
+    return saved.fetched_at
+
+
+def is_confirmed(page: StoredEntry, extraction: Extraction) -> bool:
+    """Say whether all of an extraction's values were read from the page's saved copy."""
+    is_of_copy = extraction.source == page.entry.saved.content_hash and not extraction.failure
+    return is_of_copy and not broken_fields(extraction.records)
+
+
+def is_kept(evidence: str) -> bool:
+    """Say whether a record's evidence, as it is handed out, is of a broken field's old value."""
+    return evidence == _STALE + KEPT
+
+
 def broken_fields(records: list[Record]) -> list[str]:
     """Return the fields in which some stored records have kept an old value."""
     return sorted({name for r in records for name, each in r["evidence"].items() if each == KEPT})
@@ -67,10 +91,15 @@ class RecordCuts:
     def __init__(self) -> None:
         self._counts: dict[str, Counter[CutKind]] = defaultdict(Counter)
         self._examples: dict[tuple[str, CutKind], str] = {}
+        self._matched: set[tuple[str, str]] = set()
+        """Each site with the key of each schema that gave it a record."""
+        self._empty_pages: dict[str, dict[str, tuple[int, str]]] = defaultdict(dict)
+        """By site and schema: how many pages gave no record, and the first of them."""
 
     def see(self, page: StoredEntry, extraction: Extraction) -> None:
         if extraction.failure:
             self._add(page, CutKind.RECORDS_UNREAD, extraction.failure)
+        self._count_match(page, extraction)
         cause, broken = why_stale(page, extraction), broken_fields(extraction.records)
         if cause and extraction.records:
             self._add(page, CutKind.RECORDS_STALE, cause.partition(" (")[0])
@@ -78,12 +107,24 @@ class RecordCuts:
             self._add(page, CutKind.RECORDS_STALE, f"broken: {', '.join(broken)}")
 
     def sentences(self) -> Iterator[str]:
-        for site in self._counts:
+        for site in dict.fromkeys((*self._counts, *self._empty_pages)):
             yield from (f"{site}: {cut['message']} {cut['remedy']}" for cut in self.of(site))
 
     def of(self, site: str) -> list[Cut]:
         counts = self._counts.get(site, Counter())
-        return [cut_of(kind, count, self._examples[site, kind]) for kind, count in counts.items()]
+        cuts = [cut_of(kind, count, self._examples[site, kind]) for kind, count in counts.items()]
+        for schema, (pages, example) in self._empty_pages.get(site, {}).items():
+            if (site, schema) not in self._matched:
+                cuts.append(cut_of(CutKind.RECORDS_UNMATCHED, pages, mask_urls(example)))
+        return cuts
+
+    def _count_match(self, page: StoredEntry, extraction: Extraction) -> None:
+        line, schema = page.entry.line, extraction.schema
+        if extraction.records:
+            self._matched.add((line.site, schema))
+        elif not extraction.failure:
+            pages, example = self._empty_pages[line.site].get(schema, (0, line.url))
+            self._empty_pages[line.site][schema] = pages + 1, example
 
     def _add(self, page: StoredEntry, kind: CutKind, cause: str) -> None:
         line = page.entry.line

@@ -6,11 +6,10 @@ from contextlib import closing
 from typing import Any
 
 from occam_crawler.corpus.change_lists import write_changes
-from occam_crawler.corpus.records import write_records
+from occam_crawler.corpus.records import WrittenRecords, write_records
 from occam_crawler.corpus.report.html import render_html
 from occam_crawler.corpus.report.metrics import Report
 from occam_crawler.corpus.report.sites import site_summaries
-from occam_crawler.corpus.stale_records import RecordCuts
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.upkeep import conclude
 from occam_crawler.corpus.warc_file import write_warc
@@ -51,9 +50,10 @@ async def write_outputs(crawl: Crawl) -> Totals:
     totals.pass_number = (await corpus.history.latest()).number
     totals.unchanged = await corpus.counts.unchanged(totals.pass_number)
     await write_changes(corpus, totals.pass_number)
-    record_cuts = RecordCuts()
+    records = WrittenRecords()
     if crawl.services.plans.extract_records:
-        totals.records = await write_records(corpus, record_cuts)
+        records = await write_records(corpus, crawl.services.plans)
+        totals.fill_rates = report.fill_rates = records.in_all
     report.changes.add(folder.path)
     async for _, seed in corpus.seeds.all():
         report.origins.add_seed(seed.url)
@@ -63,7 +63,7 @@ async def write_outputs(crawl: Crawl) -> Totals:
         await crawl.services.monkey.flag(report.sites.keys(), blocked)
         _write_queue(folder, queue, blocked)
 
-    await _write_sites(crawl, report, totals, record_cuts, blocked)
+    await _write_sites(crawl, report, totals, records, blocked)
     data = report.to_json()
     _write_json(folder, "report.json", data)
     folder.write_text("report.html", [render_html(report, data, folder.path)])
@@ -96,14 +96,14 @@ def _wholly_blocked(report: Report, queue: ScratchTable) -> set[str]:
 
 
 async def _write_sites(
-    crawl: Crawl, report: Report, totals: Totals, record_cuts: RecordCuts, blocked: set[str]
+    crawl: Crawl, report: Report, totals: Totals, records: WrittenRecords, blocked: set[str]
 ) -> None:
     """Write each site's summary and its sample of filtered links, and add it to the totals."""
     corpus = crawl.corpus
     summaries = site_summaries(report, corpus.counts, corpus.notes, crawl.goal.limits, blocked)
     with closing(ScratchTable("line")) as samples:
         async for summary in summaries:
-            summary["cuts"] += record_cuts.of(summary["site"])
+            _add_records(summary, records)
             _write_json(corpus.folder, f"sites/{host_name(summary['site'])}.json", summary)
             totals.add(summary)
             report.add_summary(summary)
@@ -111,6 +111,13 @@ async def _write_sites(
             await _add_samples(corpus.counts, summary, samples)
         lines = samples.run("SELECT line FROM scratch ORDER BY rowid")
         corpus.folder.write_text(FILTERED, (f"{line}\n" for (line,) in lines))
+
+
+def _add_records(summary: SiteSummary, records: WrittenRecords) -> None:
+    site = summary["site"]
+    summary["cuts"] += records.cuts.of(site)
+    if own := records.by_site.get(site):
+        summary["records"], summary["fill_rates"] = own.records, own.to_json()
 
 
 async def _add_samples(counts: Counts, summary: SiteSummary, samples: ScratchTable) -> None:

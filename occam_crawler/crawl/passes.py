@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from occam_crawler.corpus.brake import is_accepted
 from occam_crawler.corpus.change_lists import list_name, write_changes
+from occam_crawler.corpus.records import note_confirmations
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.corpus.upkeep import check_files, conclude
 from occam_crawler.crawl.state import Crawl
@@ -66,6 +67,8 @@ async def _close_pass(corpus: Corpus, last: Pass) -> None:
 
 async def _begin_pass(crawl: Crawl, last: Pass, refresh_age: float) -> None:
     await _drop_lapsed_aliases(crawl.corpus)
+    if crawl.services.plans.extract_records:
+        await note_confirmations(crawl.corpus)
     await crawl.corpus.history.begin_after(last, refresh_age)
     if refresh_age:  # Without an age, every URL has just been queued.
         await crawl.frontier.reopen(

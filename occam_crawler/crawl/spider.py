@@ -9,6 +9,7 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
+from occam_crawler.corpus.records import plan_for_records
 from occam_crawler.corpus.settling import settled_lines
 from occam_crawler.crawl.launch import launch
 from occam_crawler.crawl.leased_urls import LEASED_URL, LeasedUrl
@@ -77,7 +78,7 @@ class SiteSpider(Spider):
         try:
             if not self.crawl.failure:
                 async for line in settled_lines(self.crawl.corpus):
-                    if not self.crawl.services.plans.for_url(line.url).extract:
+                    if not plan_for_records(self.crawl.services.plans, line).extract:
                         yield SettledLine(**mask_data(vars(line)))
                 async for record in self.crawl.keeper.undelivered():
                     yield record

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from occam_crawler.corpus.fill_rates import FillRates
 from occam_crawler.corpus.report.changes import Changes
 from occam_crawler.corpus.report.checks import Checks
 from occam_crawler.corpus.report.cuts import Cuts
@@ -20,7 +21,8 @@ class Totals:
     queued: int = 0
     unfinished: int = 0
     files_left_out: int = 0
-    records: int | None = None
+    fill_rates: FillRates | None = None
+    """None if the crawl extracts no records."""
     filtered: Counter[str] = field(default_factory=Counter)
     pass_number: int = 1
     unchanged: int = 0

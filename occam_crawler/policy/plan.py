@@ -92,6 +92,8 @@ class AccessPlan:
     documents: tuple[str, ...] = ()
     """The types of file to keep, as keys of `documents.types.DOCUMENT_TYPES`."""
     extract: Schema | None = None
+    currency: str | None = None
+    """The code for records whose page does not say."""
     url_rules: UrlRules = field(default_factory=UrlRules)
     avoid_traps: bool = True
     save_main_html: bool = False

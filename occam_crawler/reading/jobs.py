@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Literal
 from urllib.parse import quote
 
-from occam_crawler.analysis.extras import Extras
+from occam_crawler.analysis.extras import Extras, with_currencies
 from occam_crawler.analysis.options import AnalysisOptions
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.config.playbooks import Playbook
@@ -37,6 +37,7 @@ from occam_crawler.reading.results import (
 )
 from occam_crawler.reading.spider import ReadingSpider
 from occam_crawler.records.schema import Schema
+from occam_crawler.records.stamps import with_fetch_time
 from occam_crawler.urls.parsing import Keep, is_app_route
 from occam_crawler.verdict.reasons import Outcome, Reason, next_step
 
@@ -90,8 +91,10 @@ async def run(spider: ReadingSpider, job: ReadJob, climb: Climb) -> ReadResult:
         analysis = await _with_records(spider, raw, analysis, climb.target.extras.schemas)
     except Fault as fault:
         return _without_records(result, climb.url, fault)
+    analysis = replace(analysis, extras=with_currencies(analysis.extras, climb.plan.currency))
     if job.schema:
-        result = replace(result, records=analysis.extras.records[job.schema])
+        fetched_at, records = climb.attempts[-1].started_at, analysis.extras.records[job.schema]
+        result = replace(result, records=[with_fetch_time(each, fetched_at) for each in records])
     return await _narrowed(spider, job, raw, analysis, _with_content(result, raw, analysis))
 
 

@@ -27,6 +27,7 @@ _SHARED = {
     "rs": _table("in INR pk PKR lk LKR np NPR"),
     "fr": _table("ch CHF"),
 }
+_BY_COUNTRY = ", on a page of that country"
 
 
 def sign_in(price: str) -> str | None:
@@ -43,4 +44,10 @@ def currency_of(sign: str | None, url: str = "", language: str = "") -> Found | 
     code = _SIGNS.get(plain.lower()) or next(filter(None, map(shared.get, countries)), None)
     if not code and re.fullmatch(r"[A-Z]{3}\W?", plain):
         code = plain[:3]
-    return Found(code, f"shown as {sign!r}") if code else None
+    guess = _BY_COUNTRY if shared else ""
+    return Found(code, f"shown as {sign!r}{guess}") if code else None
+
+
+def is_guessed(evidence: str) -> bool:
+    """Say whether a currency is only that of the page's country, so that a playbook's beats it."""
+    return evidence.endswith(_BY_COUNTRY)

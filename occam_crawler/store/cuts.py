@@ -44,6 +44,7 @@ class CutKind(StrEnum):
     URL_TOO_LONG = "url_too_long"
     RECORDS_UNREAD = "records_unread"
     RECORDS_STALE = "records_stale"
+    RECORDS_UNMATCHED = "records_unmatched"
 
 
 class _Wording(NamedTuple):
@@ -164,6 +165,12 @@ _WORDING = {
         "page",
         "The records of {} have stale values, kept from an earlier pass",
         "Their evidence starts with `stale:` and says why. A refresh tries again.",
+    ),
+    CutKind.RECORDS_UNMATCHED: _Wording(
+        "page",
+        "The schema matched nothing, and gave no records from {}",
+        "Try it on a page with `scrapy read URL --extract SCHEMA`, or learn one from examples with "
+        "`scrapy learn`.",
     ),
     CutKind.URL_TOO_LONG: _Wording(
         "URL", "URLLENGTH_LIMIT left out {}", "Raise that setting, and refresh."

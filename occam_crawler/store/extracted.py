@@ -29,6 +29,12 @@ class Extraction:
     """The last pass in which the page's own records were yielded as items."""
     failure: str | None = None
     """Why the last extraction failed. The rest of the extraction is as it was before that."""
+    extractor: str = ""
+    """A hash of our own code alone."""
+    confirmed_at: str | None = None
+    """When all of the page's values were last seen, as of the start of the latest pass."""
+    uncompared: Sequence[str] = ()
+    """Fields that did not change in that pass, and that newer code has read again since."""
 
     def changes(self, number: int) -> dict[str, list[Any]]:
         """Return the old and the new value of each field that changed in a pass.
@@ -38,12 +44,13 @@ class Extraction:
         if self.number != number or self.before is None:
             return {}
         is_many = len(self.before) > 1 or len(self.records) > 1
-        ignored = ("evidence",) if is_many else ("evidence", "url")
+        ignored = ("evidence", *self.uncompared, *(() if is_many else ("url",)))
         changes = {}
         for name in _fields_of_all([*self.before, *self.records]):
-            old, new = (_values(name, side, is_many) for side in (self.before, self.records))
-            if name not in ignored and old != new:
-                changes[name] = [old, new]
+            if name not in ignored and _differs(name, self.before, self.records):
+                changes[name] = [
+                    _values(name, side, is_many) for side in (self.before, self.records)
+                ]
         return changes
 
 
@@ -51,6 +58,20 @@ def _fields_of_all(records: Sequence[Record]) -> list[str]:
     if not records:
         return []
     return [name for name in records[0] if all(name in record for record in records)]
+
+
+def _differs(name: str, before: Sequence[Record], now: Sequence[Record]) -> bool:
+    """Say whether a field's values differ. The order of a product's variants does not count."""
+
+    def values(records: Sequence[Record]) -> list[Any]:
+        found = [record[name] for record in records] or [None]
+        return list(map(_in_any_order, found)) if name == "variants" else found
+
+    return values(before) != values(now)
+
+
+def _in_any_order(value: Any) -> Any:
+    return sorted(value, key=repr) if isinstance(value, list) else value
 
 
 def _values(name: str, records: Sequence[Record], as_list: bool) -> Any:

@@ -198,6 +198,8 @@ class SiteSummary(TypedDict):
     urls_unfinished: int
     files_left_out: int
     cuts: list[Cut]
+    records: int
+    fill_rates: dict[str, float]
 
 
 class About(TypedDict):

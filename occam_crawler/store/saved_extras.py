@@ -8,8 +8,10 @@ from collections.abc import AsyncIterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from occam_crawler.analysis.extras import with_currencies
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.masking import mask_data, mask_urls
+from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.records.schema import Record, Schema
 from occam_crawler.store.folder import CrawlFolder
 from occam_crawler.store.formats import SAVED_EXTRAS
@@ -37,10 +39,10 @@ class SavedExtras:
 
 
 def save_extras(
-    folder: CrawlFolder, line: ManifestLine, analysis: PageAnalysis, schemas: Sequence[Schema]
+    folder: CrawlFolder, line: ManifestLine, analysis: PageAnalysis, plan: AccessPlan
 ) -> None:
     """Save what an analysis has, if the line's Markdown is that analysis's."""
-    extras = analysis.extras
+    extras, schemas = with_currencies(analysis.extras, plan.currency), plan.save_records
     if extras.main_html is not None and line.text_hash == analysis.text_hash:
         saved = SavedExtras(
             mask_urls(line.url),

@@ -126,7 +126,8 @@ def test_records_that_other_code_cut_are_restored_from_an_unchanged_page(web, pl
     as_other_code_left_them(out, "json_remove(json_extract(extraction, '$.records'), '$[7]')")
     (out.path / "records.jsonl").write_text("")
     place.scrapy(name, out.path)
-    assert len(records) == 8 and out.jsonl("records.jsonl") == records
+    fetched = {"fetched_at": out.line(site.url())["fetched_at"]}
+    assert len(records) == 8 and out.jsonl("records.jsonl") == [r | fetched for r in records]
 
 
 @ensureDeferred

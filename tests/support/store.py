@@ -72,3 +72,15 @@ def routes(design=first_design, changes=None):
 
 def linked_data(data):
     return f'<script type="application/ld+json">{json.dumps(data)}</script>'
+
+
+def smock(prices):
+    """A page that shows the price of size M, and only declares those of the other sizes."""
+    offer = {"@type": "Offer", "priceCurrency": "GBP", "availability": "InStock"}
+    sizes = [
+        {"@type": "Product", "name": size, "sku": f"SM-{size}", "offers": offer | {"price": price}}
+        for size, price in prices.items()
+    ]
+    group = {"@type": "ProductGroup", "name": "Smock", "hasVariant": sizes}
+    body = first_design("Smock", prices["M"], "SM-M", "Marlow")
+    return tagged(page("Smock", body, linked_data(group)))

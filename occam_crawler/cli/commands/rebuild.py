@@ -8,7 +8,6 @@ from scrapy.utils.conf import arglist_to_dict
 from occam_crawler.cli.base import OccamCommand
 from occam_crawler.config.files import local_path
 from occam_crawler.config.run import load_run
-from occam_crawler.corpus.stale_records import RecordCuts
 from occam_crawler.corpus.stored import open_corpus, require_about
 from occam_crawler.crawl.rebuilding import rebuild
 from occam_crawler.crawl.records.rebuilding import rebuild_records
@@ -49,13 +48,13 @@ class Command(OccamCommand):
         run = load_run(about["arguments"] | arglist_to_dict(self.opts.arguments), has_seeds=True)
         config = LadderConfig.read(self.settings, run.access)
         with open_corpus(folder, config.options) as corpus:
-            counts, cuts = asyncio.run(rebuild(corpus, config)), RecordCuts()
-            records = asyncio.run(rebuild_records(corpus, config, cuts))
+            counts = asyncio.run(rebuild(corpus, config))
+            records = asyncio.run(rebuild_records(corpus, config))
         result = {name: counts[name] for name in ("different", "same", "failed", "elsewhere")}
         if records is not None:
-            result["records"] = records
+            result["records"] = records.in_all.records
         self.tell(result, _summary(result))
-        for sentence in cuts.sentences():
+        for sentence in records.cuts.sentences() if records else ():
             self.warn(sentence)
 
 

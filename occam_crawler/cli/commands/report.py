@@ -2,8 +2,9 @@
 
 import argparse
 import asyncio
+import re
 import sys
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,14 @@ from occam_crawler.config.seeds import parse_seed
 from occam_crawler.corpus.report.from_folders import report_of
 from occam_crawler.corpus.report.html import render_html
 from occam_crawler.corpus.report.metrics import Report
-from occam_crawler.corpus.report.text import percent, show_report, show_story
+from occam_crawler.corpus.report.text import as_share, percent, show_report, show_story
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import mask_urls
 from occam_crawler.store.crawls import stored_lines
 from occam_crawler.store.keys import url_key
 from occam_crawler.store.lines import ManifestLine
+
+_BEFORE_A_FIELD = re.compile(r",(?=[^,=]+=)")
 
 
 class Command(OccamCommand):
@@ -27,18 +30,22 @@ class Command(OccamCommand):
     Examples:
       scrapy report crawls/20260102-030405-example.org
       scrapy report crawls/* --fail-under 0.95
+      scrapy report crawls/shop --fail-under price=0.95 --fail-under name=1
       scrapy report crawls/* --html all.html
       scrapy report crawls/x --url https://example.org/pricing
     """
 
-    usage = "DIR... [--json] [--html FILE] [--fail-under RATE] [--url URL]"
+    usage = "DIR... [--json] [--html FILE] [--fail-under [FIELD=]RATE] [--url URL]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument(
             "--fail-under",
-            metavar="RATE",
-            help="exit with 1 if the effective success rate is below this (0.95 or 95%%)",
+            action="append",
+            default=[],
+            metavar="[FIELD=]RATE",
+            help="exit with 1 if the effective success rate, or a field's fill rate, is below "
+            "this (0.95, 95%% or price=0.95); may be repeated",
         )
         parser.add_argument("--html", metavar="FILE", help="also write the report as a web page")
         parser.add_argument("--url", help="show each attempt, verdict and decision for this URL")
@@ -46,7 +53,7 @@ class Command(OccamCommand):
     def execute(self, args: list[str]) -> None:
         if not args:
             raise BadInput("name a crawl's output folder, as in `scrapy report crawls/NAME`")
-        floor = None if self.opts.fail_under is None else _rate(self.opts.fail_under)
+        floors = _floors(self.opts.fail_under)
         folders = [local_path(arg) for arg in args]
         if self.opts.url and self.opts.html:
             raise BadInput("--html writes the report of whole crawls, so it cannot go with --url")
@@ -61,10 +68,10 @@ class Command(OccamCommand):
             self.print_json(data)
         else:
             show_report(self.screen, report, data)
-        rate = data["access_effective_success_rate"]
-        if floor is not None and (rate or 0) < floor:
-            print(f"The success rate, {percent(rate)}, is under {percent(floor)}.", file=sys.stderr)
-            self.exitcode = 1
+        for name, floor in floors.items():
+            if shortfall := _shortfall(data, name, floor):
+                print(shortfall, file=sys.stderr)
+                self.exitcode = 1
 
     async def _tell_story(self, lines: AsyncIterator[tuple[ManifestLine, Path]]) -> None:
         seed = parse_seed(self.opts.url, "--url")
@@ -94,11 +101,37 @@ def _write_page(path: Path, report: Report, data: Mapping[str, Any]) -> None:
         raise BadInput(f"--html: {path} cannot be written: {error.strerror}") from error
 
 
-def _rate(text: str) -> float:
+def _shortfall(data: Mapping[str, Any], name: str, floor: float) -> str | None:
+    """Say how a field's fill rate, or with no name the success rate, is under its floor."""
+    rate = data["fill_rates"].get(name) if name else data["access_effective_success_rate"]
+    if (rate or 0) >= floor:
+        return None
+    if not name:
+        return f"The success rate, {percent(rate)}, is under {percent(floor)}."
+    if rate is not None:
+        return f"The fill rate of {name}, {as_share(rate)}, is under {as_share(floor)}."
+    if not data["records"]:
+        return f"There are no records, so the fill rate of {name} is under {as_share(floor)}."
+    return f"No record has a field {name!r}. They have {', '.join(data['fill_rates'])}."
+
+
+def _floors(given: Sequence[str]) -> dict[str, float]:
+    """Return each field's lowest rate. The success rate's is under the empty name."""
+    floors = {}
+    for text in (part for each in given for part in _BEFORE_A_FIELD.split(each)):
+        name, _, rate = text.rpartition("=")
+        floors[name.strip()] = _rate(rate.strip(), text)
+    return floors
+
+
+def _rate(text: str, given: str) -> float:
     try:
         rate = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
     except ValueError:
         rate = -1
     if not 0 <= rate <= 1:
-        raise BadInput(f"--fail-under takes a rate from 0 to 1, as in 0.95 or 95%, not {text!r}")
+        raise BadInput(
+            "--fail-under takes a rate from 0 to 1, as in 0.95 or 95%, or a field's, as in "
+            f"price=0.95, not {given!r}"
+        )
     return rate

@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from occam_crawler.corpus.change_lists import read_changes
 from occam_crawler.page.words import printable
@@ -12,7 +12,7 @@ from occam_crawler.store.lines import Change, ChangeLine
 
 MAX_SHOWN = 200
 """Of each kind."""
-_DIFF_LINES, _LINE_LENGTH = 80, 2000
+_DIFF_LINES, _LINE_LENGTH, _VALUE_LENGTH = 80, 2000, 80
 
 
 class ShownChange(NamedTuple):
@@ -28,6 +28,30 @@ class ShownChange(NamedTuple):
                 shown = [printable(line[:_LINE_LENGTH].rstrip("\n")) for line in lines]
                 return [*shown[:_DIFF_LINES], "…"] if len(lines) > _DIFF_LINES else shown
         return []
+
+    def fields(self) -> list[str]:
+        """Return a line for each field of its records that changed, as in `price: 9.00 -> 8.00`."""
+        return [
+            f"{name}: {_in_brief(old, new)} -> {_in_brief(new, old)}"
+            for name, (old, new) in self.line.get("fields", {}).items()
+        ]
+
+
+def _in_brief(value: Any, other: Any) -> str:
+    """Write a value on one short line. Of a list, give only the items that the other lacks."""
+    if isinstance(value, list) and isinstance(other, list):
+        shared = set(map(repr, other))
+        value = [item for item in value if repr(item) not in shared] or value
+    text = printable(" ".join(_words(value).split())) or "none"
+    return text if len(text) <= _VALUE_LENGTH else f"{text[:_VALUE_LENGTH]}…"
+
+
+def _words(value: Any) -> str:
+    if isinstance(value, dict):
+        return " ".join(map(_words, value.values()))
+    if isinstance(value, list):
+        return ", ".join(map(_words, value))
+    return "" if value is None else str(value)
 
 
 class Changes:

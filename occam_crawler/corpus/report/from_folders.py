@@ -31,6 +31,7 @@ async def report_of(folders: Sequence[Path], options: Options) -> Report:
             report.origins.add_seed(line.url)
     for folder in one_of_each_crawl(folders):
         report.changes.add(folder)
+        report.fill_rates.add_folder(folder)
         if folder in with_database:
             with closing(stored_database(folder, options)) as database:
                 await _add_database(report, database)

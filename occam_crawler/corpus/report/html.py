@@ -15,7 +15,7 @@ from jinja2 import Environment, StrictUndefined
 from occam_crawler.corpus.report.metrics import Report, label
 from occam_crawler.corpus.report.pages import SavedMarkdown
 from occam_crawler.corpus.report.remedies import remedy_for
-from occam_crawler.corpus.report.text import PLAYBOOK_LINES, as_confidence, percent
+from occam_crawler.corpus.report.text import PLAYBOOK_LINES, as_confidence, as_share, percent
 from occam_crawler.masking import mask_urls
 from occam_crawler.messages import plural
 from occam_crawler.page.page import Page
@@ -42,6 +42,7 @@ def render_html(report: Report, data: Mapping[str, Any], home: Path) -> str:
     way_to = lru_cache(maxsize=None)(partial(_way, home))
     environment.filters.update(
         percent=percent,
+        share=as_share,
         label=label,
         plural=plural,
         confidence=as_confidence,

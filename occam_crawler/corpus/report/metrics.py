@@ -8,6 +8,7 @@ from heapq import nsmallest
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
+from occam_crawler.corpus.fill_rates import FillRates
 from occam_crawler.corpus.report.advice import Advice
 from occam_crawler.corpus.report.changes import Changes
 from occam_crawler.corpus.report.checks import Checks
@@ -183,6 +184,7 @@ class Report:
         self.origins = Origins()
         self.pages = Pages()
         self.remedies = Remedies()
+        self.fill_rates = FillRates()
         self.filtered: Counter[str] = Counter()
         """The links that were not followed, by rule."""
         self.line_cuts = LineCuts()
@@ -286,6 +288,8 @@ class Report:
             "files_left_out": self.total.files_left_out,
             "cuts": self.cuts.to_json(),
             "cut_counts": dict(self.cuts.counts),
+            "records": self.fill_rates.records,
+            "fill_rates": self.fill_rates.to_json(),
             "dead_links": self.dead_links,
             "change_counts": self.changes.counts,
             "held_back": {site: dict(counts) for site, counts in self.held_back.counts.items()},

@@ -103,4 +103,6 @@ def _summary(backlog: Backlog, tally: Tally, limits: Limits, is_blocked: bool) -
         "urls_unfinished": backlog.unfinished,
         "files_left_out": tally.files_left_out,
         "cuts": [],
+        "records": 0,
+        "fill_rates": {},
     }

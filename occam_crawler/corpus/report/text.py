@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from occam_crawler.corpus.diffs import equal_start
+from occam_crawler.corpus.fill_rates import FillRates
 from occam_crawler.corpus.report.changes import Changes
 from occam_crawler.corpus.report.checks import Checks
 from occam_crawler.corpus.report.cuts import Cuts
@@ -75,6 +76,19 @@ def as_confidence(confidence: float | None) -> str:
     return "-" if confidence is None else f"{floor(confidence * 1000 + 1e-6) / 1000:.3f}"
 
 
+def as_share(rate: float) -> str:
+    """Round so that only all is 100%, and only none is 0%."""
+    return percent(rate if rate in (0, 1) else min(max(rate, 0.001), 0.999)).replace(".0%", "%")
+
+
+def show_fill_rates(screen: Screen, fill_rates: FillRates) -> None:
+    rates = fill_rates.to_json()
+    if filled := [f"{name} {as_share(rate)}" for name, rate in rates.items() if rate]:
+        screen.say(f"Fill rates: {', '.join(filled)}.")
+    if empty := [name for name, rate in rates.items() if not rate]:
+        screen.say(f"Found in no record (0%): {', '.join(empty)}.")
+
+
 def show_checks_in_brief(screen: Screen, checks: Checks) -> None:
     found = ", ".join(f"{group.count:,} {group.finding}" for group in checks.groups)
     details = f" Found: {found}. The report explains each." if found else ""
@@ -119,6 +133,8 @@ def show_changes(screen: Screen, changes: Changes) -> None:
         edits = [text for text in each.diff() if text.startswith(("+", "-")) and text[1:].strip()]
         for text in _where_they_differ(edits[:_EDITS_SHOWN]):
             screen.say(f"      {text}", "green" if text.startswith("+") else "red")
+        for text in each.fields()[:_EDITS_SHOWN]:
+            screen.say(f"      {text}")
         if each.line["diff_path"]:
             screen.say(f"      {each.line['diff_path']}", "dim")
     if (more := sum(changes.counts.values()) - _CHANGES_SHOWN) > 0:
@@ -145,6 +161,9 @@ def show_report(screen: Screen, report: Report, data: Mapping[str, Any]) -> None
     _show_origins(screen, report.origins)
     show_held_back(screen, report.held_back)
     _show_figures(screen, report, data)
+    if report.fill_rates.records:
+        screen.say(f"\n{plural(report.fill_rates.records, 'record')}", "bold")
+        show_fill_rates(screen, report.fill_rates)
     _show_checks(screen, report.checks)
     if report.cuts.kept or report.filtered.keys() - {Filter.OFFSITE}:
         screen.say("\nWhat was left out", "bold")

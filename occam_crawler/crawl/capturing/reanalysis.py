@@ -115,7 +115,7 @@ async def rewritten(
         extracted_with=extracted_with(plan),
         **extraction_fields(new),
     )
-    save_extras(corpus.folder, entry.saved, new, plan.save_records)
+    save_extras(corpus.folder, entry.saved, new, plan)
     is_news = not is_same or (new.title, new.metadata) != (line.title, line.metadata)
     earlier = Earlier(old, before) if is_news else None
     return Amendment(stored, entry, corpus.worker and new.markdown, earlier)

@@ -63,7 +63,7 @@ class Revalidation:
         headers = sorted(own.default_request_headers.items())
         extracting = extraction_rules(plan)
         following = plan.documents, plan.url_rules, plan.avoid_traps
-        records_code = records_fingerprint() if plan.save_records else None
+        records_code = (records_fingerprint(), plan.currency) if plan.save_records else None
         saving = plan.save_main_html, plan.save_records, records_code
         judging = self._judging, extracting, plan.expect, plan.block_markers, following, saving
         return Rules(

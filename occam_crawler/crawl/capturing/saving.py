@@ -82,8 +82,7 @@ class Fetched:
         return Result(Entry(line, capture=capture), None, crawl.corpus.worker and markdown, warc)
 
     def save_extras(self, line: ManifestLine) -> None:
-        schemas = self._leased.climb.plan.save_records
-        save_extras(self._crawl.corpus.folder, line, self.analysis, schemas)
+        save_extras(self._crawl.corpus.folder, line, self.analysis, self._leased.climb.plan)
 
     def _warc(self, line: ManifestLine, *, has_page: bool) -> bytes:
         from occam_crawler.store.warc import warc_records  # warcio is slow to import.

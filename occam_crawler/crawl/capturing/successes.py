@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from occam_crawler.corpus.records import plan_for_records
 from occam_crawler.crawl.capturing.comparing import Comparison
 from occam_crawler.crawl.capturing.left_out import left_out_hash
 from occam_crawler.crawl.capturing.outages import (
@@ -21,6 +22,7 @@ from occam_crawler.fetch.hosts.sessions import Sessions
 from occam_crawler.fetch.ladder.judging import header_hash
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.usage import Usage, directives_in_headers, signals_behind, usage_of
+from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.store.captures import Capture, Earlier, Entry, Result, Suspect
 from occam_crawler.store.keys import digest
 from occam_crawler.store.lines import Change, Loss, ManifestLine
@@ -83,7 +85,8 @@ class Successes:
         old = leased.lease.capture
         line = _with_change(leased, line, is_same=comparison.is_same)
         line.usage = self._usage(leased, fetched.raw, fetched.analysis.directives)
-        if old and comparison.is_same and _may_keep_files(leased, old, fetched, rules):
+        plan = plan_for_records(self._crawl.services.plans, line)
+        if old and comparison.is_same and _may_keep_files(plan, old, fetched, rules):
             result = _with_old_files(line, old, fetched, rules)
         else:
             result = _with_new_files(leased, line, fetched, comparison, is_staged=bool(suspect))
@@ -116,10 +119,9 @@ class Successes:
         return usage_of(signals, path_of(raw.url), all_directives)
 
 
-def _may_keep_files(leased: LeasedUrl, old: Capture, fetched: Fetched, rules: Rules) -> bool:
+def _may_keep_files(plan: AccessPlan, old: Capture, fetched: Fetched, rules: Rules) -> bool:
     """Say whether an unchanged page's saved files still give the same result."""
     analysis = fetched.analysis
-    plan = leased.climb.plan
     if (plan.extract or plan.save_records) and not fetched.has_bytes_of(old.line):
         return False  # Records are read from the saved HTML, of which the Markdown is only a part.
     is_same_text = analysis.text_hash == (old.equal_hash if old.is_edited else old.line.text_hash)

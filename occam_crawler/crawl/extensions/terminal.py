@@ -12,6 +12,7 @@ from occam_crawler.corpus.report.text import (
     show_changes,
     show_checks_in_brief,
     show_cuts,
+    show_fill_rates,
     show_filtered,
     show_held_back,
     show_sites,
@@ -71,8 +72,9 @@ class Terminal(CrawlComponent):
                 f"Skipped {plural(totals.files_left_out, 'file')}. To keep documents (PDF, Office, "
                 "text, CSV, JSON), add -a documents=all to a new crawl or to `scrapy refresh`."
             )
-        if totals.records is not None:
-            screen.say(f"records.jsonl has {plural(totals.records, 'record')}.")
+        if totals.fill_rates:
+            screen.say(f"records.jsonl has {plural(totals.fill_rates.records, 'record')}.")
+            show_fill_rates(screen, totals.fill_rates)
         for notice in crawl.keeper.notices:
             screen.say(notice, "yellow")
         if totals.queued:

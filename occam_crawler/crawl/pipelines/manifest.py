@@ -7,7 +7,7 @@ from scrapy import Request
 from scrapy.exceptions import DropItem
 
 from occam_crawler.analysis.extras import NO_EXTRAS
-from occam_crawler.corpus.records import has_records
+from occam_crawler.corpus.records import has_records, plan_for_records
 from occam_crawler.crawl.capturing.entry_writer import EntryWriter
 from occam_crawler.crawl.leased_urls import LEASED_URL, LeasedUrl
 from occam_crawler.crawl.pipelines.base import Pipeline, late
@@ -39,7 +39,7 @@ class ManifestPipeline(Pipeline):
             raise late()
         if unit.suspect:
             raise DropItem("its result waits for the end of the pass", log_level="DEBUG")
-        if leased.climb.plan.extract:
+        if plan_for_records(self.crawl.services.plans, unit.entry.line).extract:
             await self._yield_records(leased)
             raise DropItem("its records are the items", log_level="DEBUG")
         has_secrets = mask_urls(unit.entry.json) != unit.entry.json

@@ -12,13 +12,22 @@ from occam_crawler.analysis.extras import NO_EXTRAS, Extras, WantedExtras
 from occam_crawler.analysis.fingerprint import records_fingerprint
 from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.distinct_records import PageRecords, distinct, is_listed
-from occam_crawler.corpus.records import BATCH, capture_with_records, stored_extractions
-from occam_crawler.corpus.stale_records import broken_fields, marked, why_stale
+from occam_crawler.corpus.records import (
+    BATCH,
+    TAG,
+    capture_with_records,
+    handed_out,
+    plan_for_records,
+    stamped,
+    stored_extractions,
+)
+from occam_crawler.corpus.stale_records import broken_fields
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.capturing.reanalysis import extras_to_save
 from occam_crawler.crawl.records.kept_values import with_kept_values
 from occam_crawler.crawl.records.repairing import Repair
 from occam_crawler.crawl.records.saved import SavedPages
+from occam_crawler.crawl.records.upgrading import as_read_today, todays_extractor, uncompared_fields
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.masking import mask_data
 from occam_crawler.policy.plan import AccessPlan
@@ -32,7 +41,7 @@ from occam_crawler.store.lines import Change, ManifestLine
 
 class RecordKeeper:
     def __init__(self, corpus: Corpus, plans: Plans, workers: Workers) -> None:
-        self._corpus, self._plans = corpus, plans
+        self._corpus, self._plans, self._workers = corpus, plans, workers
         self._pages = SavedPages(corpus, workers)
         self._adding: set[str] = set()
         self._failed: set[tuple[str, Schema]] = set()
@@ -69,7 +78,12 @@ class RecordKeeper:
             await self._corpus.extractions.put({key: new})
             return []
         await self._corpus.extractions.put({key: replace(new, delivered_in=number)})
-        return [mask_data(record) for record in new.records if not is_listed(record)]
+        plan = plan_for_records(self._plans, capture.line)
+        return [
+            mask_data(stamped(record, plan, capture.line.fetched_at))
+            for record in new.records
+            if not is_listed(record)
+        ]
 
     async def rebuild(self) -> None:
         """Extract again what other code or another schema extracted, and repair nothing."""
@@ -115,13 +129,13 @@ class RecordKeeper:
             async for page, extraction in stored_extractions(self._corpus):
                 is_new = extraction.delivered_in != number
                 records = [
-                    record | {"": page.is_of_latest_pass and (is_new or is_listed(record))}
-                    for record in marked(extraction.records, why_stale(page, extraction))
+                    record | {TAG: page.is_of_latest_pass and (is_new or is_listed(record))}
+                    for record in handed_out(page, extraction, self._plans)
                 ]
                 yield page.entry.line.url, records
 
         async for record in distinct(flagged()):
-            if record.pop(""):
+            if record.pop(TAG):
                 yield record
 
     async def _update(self, number: int, broken: dict[tuple[str, Schema], list[str]]) -> None:
@@ -151,14 +165,18 @@ class RecordKeeper:
         `broken` has each site's fields that keep their old values. If it has none, none do.
         """
         line = capture.line
-        own = self._plans.for_url(line.url).extract
+        plan = plan_for_records(self._plans, line)
+        own = plan.extract
         if own is None:
             return None
         schema, lost = await self._pages.schema_for(line.site, own), broken.get((line.site, own))
         new = Extraction([], line.content_hash, schema_key(own), _made_with(schema, line), number)
         if (key, schema) in self._failed or (lost is None and _is_current(old, new)):
             return None
-        new = _after(old, new)
+        new = replace(new, extractor=todays_extractor())
+        if old and _needs_rereading(old, new, own):
+            old = await as_read_today(self._corpus, self._workers, old, capture, plan, schema)
+        new = _after(old, new, schema)
         earlier, lost = _to_keep(old, new, lost)
         # A page whose fields are broken may have too few for a record.
         lenient = replace(schema, min_fields=0) if lost else schema
@@ -174,7 +192,7 @@ class RecordKeeper:
         repairs: dict[tuple[str, Schema], Repair] = {}
         async for page, extraction in stored_extractions(self._corpus):
             line = page.entry.saved
-            own = self._plans.for_url(line.url).extract
+            own = plan_for_records(self._plans, line).extract
             is_read = (
                 page.is_of_latest_pass and page.entry.line.is_captured and not extraction.failure
             )
@@ -217,13 +235,30 @@ def _is_current(old: Extraction | None, new: Extraction) -> bool:
     return (old.source, old.made_with) == (new.source, new.made_with)
 
 
-def _after(old: Extraction | None, new: Extraction) -> Extraction:
+def _needs_rereading(old: Extraction, new: Extraction, schema: Schema) -> bool:
+    """Say whether a page has a new copy, and other code has read the last one by this schema.
+
+    A built-in schema's key changes whenever it gains a field.
+    """
+    if old.extractor == new.extractor or old.source == new.source:
+        return False
+    return old.schema == new.schema or bool(schema.built_in)
+
+
+def _after(old: Extraction | None, new: Extraction, schema: Schema) -> Extraction:
     """Give a new extraction the records that its changes are counted from."""
-    if old and old.number == new.number:
+    if old is None:
+        return new
+    new = replace(new, confirmed_at=old.confirmed_at)
+    if old.number == new.number:
         return replace(
-            new, before=old.before, is_comparable=old.is_comparable, delivered_in=old.delivered_in
+            new,
+            before=old.before,
+            is_comparable=old.is_comparable,
+            delivered_in=old.delivered_in,
+            uncompared=uncompared_fields(old, new, schema),
         )
-    if old and old.source != new.source:
+    if old.source != new.source:
         return replace(new, before=old.records, is_comparable=old.schema == new.schema)
     return new
 

@@ -9,8 +9,9 @@ from dataclasses import replace
 from occam_crawler.analysis.extras import NO_EXTRAS, Extras
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.config.files import parse_yaml
+from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.distinct_records import PageRecords, distinct
-from occam_crawler.corpus.records import BATCH, capture_with_records
+from occam_crawler.corpus.records import BATCH, capture_with_records, plan_for_records, stamped
 from occam_crawler.corpus.stale_records import marked, why_stale
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.capturing.reanalysis import saved_response
@@ -73,8 +74,14 @@ class SavedPages:
             logger.warning("%s gave no records: %s", line.url, fault)
             return str(fault)
 
-    def all(self, schema: Schema, counts: Counter[str]) -> AsyncIterator[Record]:
-        """Yield every page's records, and count the `pages`, the `unread` and the `stale` ones."""
+    def all(
+        self, schema: Schema, counts: Counter[str], plans: Plans | None = None
+    ) -> AsyncIterator[Record]:
+        """Yield every page's records, and count the `pages`, the `unread` and the `stale` ones.
+
+        `plans` give the currency of prices that do not say.
+        """
+        plans = plans or Plans({})
 
         async def of_page(page: StoredEntry) -> list[Record]:
             capture = capture_with_records(page)
@@ -86,7 +93,8 @@ class SavedPages:
                 return []
             cause = why_stale(page)
             counts.update(pages=1, stale=int(bool(cause and records)))
-            return marked(records, cause)
+            plan = replace(plan_for_records(plans, capture.line), extract=schema)
+            return marked([stamped(each, plan, capture.line.fetched_at) for each in records], cause)
 
         async def of_each_page() -> AsyncIterator[PageRecords]:
             async for batch in self._corpus.entries.batches(BATCH):
