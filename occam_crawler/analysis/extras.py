@@ -32,6 +32,8 @@ class Extras:
     shown: ShownPage | None = None
     """What a render check compares."""
     says_it_is_loading: bool = False
+    next_pages: tuple[str, ...] = ()
+    """The URLs at which the schemas say that the page's list goes on."""
 
 
 NOTHING_WANTED, NO_EXTRAS = WantedExtras(), Extras()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from occam_crawler.analysis.documents import analyse_document, document_type_of, truly_labelled
-from occam_crawler.analysis.extras import NOTHING_WANTED, Extras, WantedExtras
+from occam_crawler.analysis.extras import NO_EXTRAS, NOTHING_WANTED, Extras, WantedExtras
 from occam_crawler.analysis.layouts import Layout, doubt_about, layout_key
 from occam_crawler.analysis.notices import notice_in, notice_in_template
 from occam_crawler.analysis.options import AnalysisOptions, Detail
@@ -21,7 +21,7 @@ from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.short_texts import alias_group, fingerprint
 from occam_crawler.page.shown import shown_page
-from occam_crawler.records.schema import Record, Schema
+from occam_crawler.records.schema import Schema
 from occam_crawler.verdict.classifier import Hints, classify
 from occam_crawler.verdict.evidence import has_sign_in_box
 from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
@@ -167,8 +167,8 @@ def _extras(
     analysis: PageAnalysis, page: Page, extractor: Extractor, wanted: WantedExtras
 ) -> Extras:
     is_content = analysis.outcome.ok
-    return Extras(
-        records=records_by_schema(page, wanted.schemas, analysis.metadata, analysis.markdown),
+    return replace(
+        found_by_schemas(page, wanted.schemas, analysis.metadata, analysis.markdown),
         main_html=extractor.html() if is_content and wanted.main_html else None,
         section=extractor.section(wanted.fragment) if is_content and wanted.fragment else None,
         link_labels=page.link_labels() if wanted.link_labels else {},
@@ -177,14 +177,19 @@ def _extras(
     )
 
 
-def records_by_schema(
+def found_by_schemas(
     page: Page, schemas: Sequence[Schema], metadata: Metadata, markdown: str | None
-) -> dict[Schema, list[Record]]:
+) -> Extras:
+    """Return a page's records, and where its list goes on."""
     if not schemas:
-        return {}
-    from occam_crawler.records.extracting import records_of  # It is slow to import.
+        return NO_EXTRAS
+    from occam_crawler.records.extracting import extracted  # It is slow to import.
 
-    return {schema: records_of(page, schema, metadata, markdown) for schema in schemas}
+    found = {schema: extracted(page, schema, metadata, markdown) for schema in schemas}
+    return Extras(
+        {schema: each.records for schema, each in found.items()},
+        next_pages=tuple(each.next_page for each in found.values() if each.next_page),
+    )
 
 
 def _analyse_file(
@@ -202,4 +207,8 @@ def _analyse_file(
     if damage := cut_short(page):
         cut = replace(verdict, outcome=Outcome.NETWORK_ERROR, reason=Reason.BAD_RESPONSE)
         return PageAnalysis(replace(cut, detected_markers=(Flag.DAMAGED,), signals=(damage,)))
-    return analyse_document(page, kind, verdict, options.ocr)
+    analysis = analyse_document(page, kind, verdict, options.ocr)
+    if not (analysis.is_json and analysis.outcome.ok):
+        return analysis
+    found = found_by_schemas(page, options.extras.schemas, analysis.metadata, None)
+    return replace(analysis, extras=found)

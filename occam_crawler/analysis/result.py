@@ -76,3 +76,8 @@ class PageAnalysis:
     extras: Extras = field(default=NO_EXTRAS, repr=False)
     notice: AccessOutcome | None = None
     """For a saved page: the wall that it turns out to be, once its template is taken away."""
+
+    @property
+    def is_json(self) -> bool:
+        """Whether it is a JSON response that is kept, and so can have records."""
+        return self.document_type == "json"

@@ -29,9 +29,10 @@ TAG = ""
 
 
 def has_records(capture: Capture) -> bool:
-    """Say whether a capture is of a web page that is no copy or view of another."""
+    """Say whether a capture is of a web page or JSON, and is no copy or view of another."""
     line = capture.line
-    return bool(line.html_path) and not (line.duplicate_of or line.trap)
+    is_readable = line.html_path or (line.document_path or "").endswith(".json")
+    return bool(is_readable) and not (line.duplicate_of or line.trap)
 
 
 def capture_with_records(stored: StoredEntry) -> Capture | None:

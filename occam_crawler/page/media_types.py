@@ -40,6 +40,10 @@ def is_html(media: str) -> bool:
     return media in _HTML_TYPES
 
 
+def is_labelled_json(content_type: str | None) -> bool:
+    return (declared_type(content_type) or "").endswith(("/json", "+json"))
+
+
 def is_xml(content_type: str | None) -> bool:
     return declared_type(content_type) in _XML_TYPES
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-from occam_crawler.page.media_types import is_html, media_type
+from occam_crawler.page.media_types import is_html, is_json, is_labelled_json, media_type
 
 HTML_IN_UTF8 = {"content-type": "text/html; charset=utf-8"}
 """The headers of a page that we saved or made."""
@@ -30,6 +30,11 @@ class RawResponse:
     @property
     def is_html(self) -> bool:
         return is_html(self.media_type)
+
+    @property
+    def is_json(self) -> bool:
+        """Whether it is labelled as JSON, or is JSON under another label."""
+        return is_labelled_json(self.media_type) or (not self.is_html and is_json(self.body))
 
     @cached_property
     def header_lines(self) -> str:

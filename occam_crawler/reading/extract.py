@@ -19,11 +19,13 @@ def extract(
     status: int = 200,
     headers: Mapping[Any, Any] | None = None,
 ) -> list[dict[str, Any]]:
-    """Return a page's records. A wall or an error has none.
+    """Return the records of a page or a JSON response. A wall or an error has none.
 
     `schema` is "product", "article", "job", a schema file's path, or what such a file holds. The
     rest is as for `judge_page`. Raise BadInput for an argument that cannot be used.
     """
     wanted, response = load_schema(schema), response_from(body, url, status, headers)
-    analysis = analyse(response, AnalysisOptions(extras=WantedExtras((wanted,))))
+    documents = ("json",) if response.is_json else ()
+    options = AnalysisOptions(documents=documents, extras=WantedExtras((wanted,)))
+    analysis = analyse(response, options)
     return analysis.extras.records.get(wanted, [])

@@ -4,7 +4,9 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from occam_crawler.records.fetched_json import JsonResponse
 from occam_crawler.records.json_paths import is_from_the_top, items_at, values_at
+from occam_crawler.records.schema import Schema
 from occam_crawler.records.scraped_page import ScrapedPage
 
 
@@ -55,3 +57,13 @@ def _embedded(scraped: ScrapedPage, paths: Sequence[str]) -> Iterator[list[Item]
         if found is not None:
             yield [Item(declared.resolved(each), top) for each in found]
             return
+
+
+def has_items(response: JsonResponse, schema: Schema) -> bool:
+    """Say whether a response is one that a schema's `each` is for, and gives any of its fields."""
+    if (schema.each_from or "") not in response.url:
+        return False
+    items = items_at(response.data, schema.each_paths) or []
+    paths = [r.query for field in schema.fields for r in field.rules if r.kind == "path"]
+    paths += (field.name for field in schema.fields if not field.rules)
+    return any(values_at(item, path) for item in items for path in paths)

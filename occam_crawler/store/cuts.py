@@ -41,6 +41,7 @@ class CutKind(StrEnum):
     NOFOLLOW = "nofollow"
     ACTION = "action"
     SIGN_OUT = "sign_out"
+    NEXT_PAGE = "next_page"
     URL_TOO_LONG = "url_too_long"
     RECORDS_UNREAD = "records_unread"
     RECORDS_STALE = "records_stale"
@@ -155,6 +156,11 @@ _WORDING = {
         "The crawl was signed in, so it did not follow {} that may sign it out",
         "filtered.jsonl has a sample. If a link is safe to follow, give it as a seed. If its URL "
         "looks like a sign-out, crawl it without the session.",
+    ),
+    CutKind.NEXT_PAGE: _Wording(
+        "page",
+        "Records may be missing, because the list's next page was not followed from {}",
+        "If it is outside the scope, allow its domain or its path, and refresh.",
     ),
     CutKind.RECORDS_UNREAD: _Wording(
         "page",

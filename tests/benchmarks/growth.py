@@ -16,7 +16,7 @@ from occam_crawler.markdown.comparison import difference, without_noise
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.ticking import steady_lines
-from occam_crawler.records.extracting import records_of
+from occam_crawler.records.extracting import extracted
 from occam_crawler.records.learning import Lesson, relearnt
 from occam_crawler.records.rules import by_rules
 from occam_crawler.records.scraped_page import ScrapedPage
@@ -103,7 +103,7 @@ def _extraction(schema, kind, size, is_declared=False):
     saved = _page(_listing(kind, size), _declared(size) if is_declared else "")
     known = analyse(saved.response, AnalysisOptions())
     known = replace(known, metadata=known.metadata | {"page_type": "listing"})
-    return partial(records_of, saved, load_schema(schema), known.metadata, known.markdown)
+    return partial(extracted, saved, load_schema(schema), known.metadata, known.markdown)
 
 
 def _relearning(size):

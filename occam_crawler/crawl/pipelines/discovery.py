@@ -46,9 +46,9 @@ class DiscoveryPipeline(Pipeline):
 
     def _traps(self, leased: LeasedUrl) -> PageTraps | None:
         site = self.crawl.services.sites.open.get(leased.climb.site)
-        if not (site and leased.climb.plan.avoid_traps):
-            return None
         analysis = leased.climb.current.analysis or PageAnalysis(leased.climb.attempts[-1].outcome)
+        if not (site and leased.climb.plan.avoid_traps) or _is_data(leased, analysis):
+            return None
         return PageTraps(leased, analysis, site.trials)
 
     def _on_attempt(
@@ -76,7 +76,28 @@ class DiscoveryPipeline(Pipeline):
         has_query = link.depth > 0 and "?" in link.url
         if has_query and canonical and origin_of(canonical) == origin_of(link.url):
             links = [canonical, *links]
+        links = [*links, *_pages_of_items(analysis)]
         self._offer(leased, links, link.depth + 1, Origin.LINK, traps)
+        if analysis.extras.records:
+            self._offer_next_pages(leased, analysis.extras.next_pages)
+
+    def _offer_next_pages(self, leased: LeasedUrl, urls: Sequence[str]) -> None:
+        """Queue the rest of a list, or note why not. The user has asked for it, so it is no trap.
+
+        It is as deep as the list's first page, or 1 deep, since only seeds are exempt from limits.
+        """
+        scope, source, unit = self.crawl.scope, leased.lease.link, leased.unit
+        action_in, refused = self.crawl.actions.for_links_of(leased.climb), ""
+        for url in map(scope.without_dropped_parameters, urls):
+            if why := scope.filter(url) or action_in(url):
+                unit.filtered.append((source.site, url, why.value))
+                refused = f"{why}: {url}"
+            elif site := scope.site_of(url):
+                depth = max(source.depth, 1)
+                unit.links.append(Link(url, site, source.seed, depth, Origin.LINK, source.url))
+        if refused or leased.lease.previous:
+            count = int(bool(refused))
+            unit.notes.append(cut_note(source.site, CutKind.NEXT_PAGE, source.url, count, refused))
 
     def _offer_sitemap(self, leased: LeasedUrl, raw: RawResponse) -> None:
         sitemap, link, scope = read_sitemap(raw.body), leased.lease.link, self.crawl.scope
@@ -129,6 +150,19 @@ class DiscoveryPipeline(Pipeline):
         if origin is Origin.LINK and analysis:
             return analysis.link_scores
         return {url: score for url in urls if (score := url_score(url, wanted))}
+
+
+def _is_data(leased: LeasedUrl, analysis: PageAnalysis) -> bool:
+    """Say whether it is an API's response, whose pages all look alike to the trap rules."""
+    return analysis.is_json and leased.climb.plan.extract is not None
+
+
+def _pages_of_items(analysis: PageAnalysis) -> list[str]:
+    """Return the `url` of each item of JSON, if a `key` can join that page's record to the item."""
+    found = analysis.extras.records.items()
+    items = (item for schema, items in found if schema.key and schema.each_paths for item in items)
+    urls = [item["url"] for item in items if "url" in item["evidence"]]
+    return normalise_links(urls, analysis.outcome.final_url or "") if urls else []
 
 
 def _nofollow(traps: PageTraps | None, link: str, url: str, source: Link) -> Filter | None:

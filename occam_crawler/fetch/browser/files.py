@@ -35,7 +35,7 @@ async def take_file(
             is_whole = piece["eof"]
             if len(body) > visit.max_size > 0:
                 raise document_too_large(visit.max_size)
-            wanted = visit.climb.plan.documents
+            wanted = visit.climb.target.documents()
             is_in_doubt = is_first and is_file(content_type) and not visit.climb.target.wants_file
             is_enough = len(body) > visit.request.meta.get(FIRST_BYTES, len(body))
             if is_enough or (

@@ -29,8 +29,9 @@ from occam_crawler.fetch.ladder.climb import BrowserResult
 from occam_crawler.fetch.ladder.judging import RENDERED, options_for, raw_of
 from occam_crawler.policy.plan import EscalationMode
 from occam_crawler.policy.second_tries import second_try_for
+from occam_crawler.records.fetched_json import with_fetched
 from occam_crawler.urls.hosts import same_site
-from occam_crawler.urls.parsing import is_web
+from occam_crawler.urls.parsing import is_web, path_of
 from occam_crawler.verdict.browser_evidence import (
     BrowserEvidence,
     Ruling,
@@ -38,7 +39,7 @@ from occam_crawler.verdict.browser_evidence import (
     is_open_to_evidence,
     ruling_on,
 )
-from occam_crawler.verdict.exchanges import Exchange
+from occam_crawler.verdict.exchanges import REQUEST, Exchange
 from occam_crawler.verdict.outcomes import AccessOutcome, Reason
 from occam_crawler.verdict.reasons import Move
 from occam_crawler.verdict.shortfalls import (
@@ -98,7 +99,8 @@ class PageWatcher:
                 look = await self._look_after_actions(end)
             ran_out = time.monotonic() - look.since >= MAX_STREAMING * self._patience
             self._memory.learn(self._streams, ran_out=ran_out)
-            return await self._response(await self._with_evidence(look))
+            look = await self._with_evidence(look)
+            return await self._response(await self._with_fetched_data(look))
         except PlaywrightError:
             # Closing the window on real content is a person's way to say that they are done.
             last = self._last
@@ -126,6 +128,22 @@ class PageWatcher:
             return await self._overruled(look, ruling)
         verdict = with_signal(look.verdict, INCOMPLETE, shortfall.cause)
         return replace(look, analysis=replace(look.analysis, outcome=verdict))
+
+    async def _with_fetched_data(self, look: _Look) -> _Look:
+        """Put in a page the responses that its schemas read, so that they are saved with it."""
+        if not look.verdict.has_links_to_follow:
+            return look
+        texts, unread = await self._visit.fetched.read()
+        if unread and look.verdict.ok:
+            cause = f"{REQUEST}unread {path_of(unread[0])[:80]}"
+            verdict = with_signal(look.verdict, INCOMPLETE, cause)
+            look = replace(look, analysis=replace(look.analysis, outcome=verdict))
+        if not texts:
+            return look
+        body = with_fetched(look.response.body, texts)
+        if len(body) > self._visit.max_size > 0:
+            raise self._visit.too_large()
+        return replace(look, response=look.response.replace(body=body))
 
     async def _evidence(self, look: _Look) -> BrowserEvidence | None:
         """Ask the page what happened to it, unless nothing has that could change its verdict."""

@@ -16,6 +16,7 @@ from occam_crawler.analysis.options import AnalysisOptions, Detail
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.browser.basic_auth import BasicAuthPrompt
 from occam_crawler.fetch.browser.cookies import cookies_of
+from occam_crawler.fetch.browser.fetched_data import FetchedData
 from occam_crawler.fetch.browser.page_log import PageLog
 from occam_crawler.fetch.ladder.climb import BrowserResult, Clearance, Climb
 from occam_crawler.fetch.ladder.exceptions import Fault
@@ -64,6 +65,7 @@ class Visit:
         self.document: BrowserResponse | None = None
         """The last navigation's response. Its status and headers are the ones to judge."""
         self.log = PageLog(request.url)
+        self.fetched = FetchedData(climb.target.extras.schemas)
         self.max_size = max_size
         self.saw_challenge = any(a.outcome.reason == Reason.JS_CHALLENGE for a in climb.attempts)
         self.walls_seen: set[Outcome] = set()
@@ -81,7 +83,7 @@ class Visit:
 
     @property
     def takes_files(self) -> bool:
-        return self.climb.target.wants_file or bool(self.climb.plan.documents)
+        return self.climb.target.wants_file or bool(self.climb.target.documents())
 
     @property
     def latency(self) -> float:
@@ -130,6 +132,7 @@ class Visit:
         self._first = self._first or response
         self.document, self._as_served = response, None
         self.log = PageLog(response.url)
+        self.fetched.clear()
         length = headers.get("content-length", "")
         is_download = headers.get("content-disposition", "").lower().startswith("attachment")
         if is_file(headers.get("content-type")) or is_download or status in (204, 205):
@@ -140,6 +143,7 @@ class Visit:
 
     def _on_resource(self, response: BrowserResponse) -> None:
         self.log.on_response(response)
+        self.fetched.on_response(response)
         request = response.request
         if response.status < 400 or request not in self._pending:
             return

@@ -96,6 +96,15 @@ class Target:
     wants_wall_screenshot: bool = False
     """For the person who gets the URL, if it ends at a wall."""
 
+    def documents(self, *, is_json: bool = False) -> tuple[str, ...]:
+        """Return the types of file to keep, for a response that `is_json` or may be anything.
+
+        Beside the plan's, that is JSON if the schema is written for it, and a seed that is JSON.
+        """
+        schema, named = self.plan.extract, self.plan.documents
+        keeps_json = (schema is not None and schema.is_for_json) or (self.is_seed and is_json)
+        return (*named, "json") if keeps_json and not self.wants_file else named
+
     @property
     def is_unrecorded(self) -> bool:
         """Whether it is the crawler's own request, whose one attempt is judged and not recorded."""

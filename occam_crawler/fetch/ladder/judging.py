@@ -13,6 +13,7 @@ from occam_crawler.fetch.ladder.climb import Climb, LastCapture
 from occam_crawler.fetch.workers.worker_process import AnalysisJob
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.masking import secrets_in, secrets_in_links
+from occam_crawler.page.media_types import is_json, is_labelled_json
 from occam_crawler.page.response import RawResponse, plain_headers
 from occam_crawler.store.keys import digest
 from occam_crawler.urls.parsing import server_of, without_credentials
@@ -50,9 +51,11 @@ def raw_of(response: Response, climb: Climb) -> RawResponse:
 
 def options_for(response: Response, climb: Climb) -> AnalysisOptions:
     """Return what a URL's plan asks of its response. A body that was cut off is no document."""
+    label = (response.headers.get("Content-Type") or b"").decode("latin-1")
+    is_json_seed = climb.target.is_seed and (is_labelled_json(label) or is_json(response.body))
     return AnalysisOptions(
         selectors=climb.plan.selectors,
-        documents=() if STOPPED in response.flags else climb.plan.documents,
+        documents=() if STOPPED in response.flags else climb.target.documents(is_json=is_json_seed),
         query=climb.target.query,
         template=climb.target.template,
         extras=climb.target.extras,

@@ -11,7 +11,7 @@ from occam_crawler.documents.types import likely_type, may_be_document, may_star
 from occam_crawler.fetch.ladder.climb import FIRST_BYTES, Climb, climb_of
 from occam_crawler.fetch.ladder.controller import LadderController
 from occam_crawler.fetch.ladder.faults import document_too_large
-from occam_crawler.page.media_types import is_file, is_xml
+from occam_crawler.page.media_types import is_file, is_labelled_json, is_xml
 
 # Reading a small file to its end costs less than a new connection does.
 _SMALL_FILE = 64 * 1024
@@ -47,7 +47,7 @@ class UnwantedFiles:
         may_be_sitemap = climb.target.is_seed and is_xml(content_type)
         if not is_file(content_type) or is_small or may_be_sitemap:
             return
-        if not (climb.plan.documents and may_be_document(content_type)):
+        if not (_wanted(climb, content_type) and may_be_document(content_type)):
             raise StopDownload(fail=False)
         if length is not None and length > self._max_size > 0:
             self._stop_too_large(climb, content_type)
@@ -57,7 +57,9 @@ class UnwantedFiles:
             self._signals.connect(self._on_bytes, signals.bytes_received)
 
     def _stop_too_large(self, climb: Climb, content_type: str) -> None:
-        if (kind := likely_type(content_type, climb.url)) and kind.name in climb.plan.documents:
+        if (kind := likely_type(content_type, climb.url)) and kind.name in _wanted(
+            climb, content_type
+        ):
             self._controller.note_fault(climb, document_too_large(self._max_size))
         raise StopDownload(fail=False)
 
@@ -70,6 +72,10 @@ class UnwantedFiles:
         if (
             content_type
             and climb
-            and not may_start_document(data, content_type, climb.plan.documents)
+            and not may_start_document(data, content_type, _wanted(climb, content_type))
         ):
             raise StopDownload(fail=False)
+
+
+def _wanted(climb: Climb, content_type: str) -> tuple[str, ...]:
+    return climb.target.documents(is_json=is_labelled_json(content_type))

@@ -83,7 +83,7 @@ class AnalysisWorkers:
         """Analyse a page in a worker. Raise a Fault if the worker dies, hangs or fails."""
         result, loop = None, asyncio.get_running_loop()
         # A file that is not to be kept is judged by its headers alone.
-        if self._limit and (job.options.documents or job.raw.is_html):
+        if self._limit and (job.options.documents or job.raw.is_html or _reads_json(job)):
             pending = Pending(job, loop.create_future())
             self._waiting.append(pending)
             self._dispatch()
@@ -197,3 +197,7 @@ class AnalysisWorkers:
         if self._limit and not self._workers:
             logger.warning("No analysis worker could be started; going on as with OCCAM_WORKERS=0")
             self._limit = 0
+
+
+def _reads_json(job: Job) -> bool:
+    return bool(job.options.extras.schemas) and job.raw.is_json

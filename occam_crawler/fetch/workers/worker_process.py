@@ -14,9 +14,8 @@ from math import ceil
 from typing import Any, ClassVar, Protocol
 
 from occam_crawler.analysis.documents import document_type_of
-from occam_crawler.analysis.extras import Extras
 from occam_crawler.analysis.options import AnalysisOptions
-from occam_crawler.analysis.pipeline import analyse, records_by_schema
+from occam_crawler.analysis.pipeline import analyse, found_by_schemas
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.workers.child import Parent
 from occam_crawler.fetch.workers.held_pages import HeldPages
@@ -64,10 +63,10 @@ class RecordsJob:
     def run(self, markers: Markers, held: HeldPages) -> PageAnalysis | str:
         page, schemas = held.take(self.raw), self.options.extras.schemas
         try:
-            records = records_by_schema(page, schemas, self.metadata, self.markdown)
+            found = found_by_schemas(page, schemas, self.metadata, self.markdown)
         except Exception as error:
             return f"{type(error).__name__}: {error}"
-        return PageAnalysis(AccessOutcome(Outcome.SUCCESS), extras=Extras(records))
+        return PageAnalysis(AccessOutcome(Outcome.SUCCESS), extras=found)
 
 
 class Job(Protocol):

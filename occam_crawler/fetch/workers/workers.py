@@ -52,7 +52,8 @@ class Workers(AnalysisWorkers):
         """Add to the analysis of real content the records that it lacks, or why there are none."""
         extras = analysis.extras
         lacking = tuple(schema for schema in schemas if schema not in extras.records)
-        if not lacking or extras.records_failure or analysis.document_type or not raw.is_html:
+        is_page = raw.is_html and not analysis.document_type
+        if not lacking or extras.records_failure or not (is_page or raw.is_json):
             return analysis
         options = AnalysisOptions(extras=WantedExtras(lacking))
         markdown = analysis.markdown if any(each.needs_markdown for each in lacking) else None
@@ -60,8 +61,12 @@ class Workers(AnalysisWorkers):
             found = await self.run(RecordsJob(raw, options, analysis.metadata, markdown))
         except Fault as fault:
             return _with_failure(analysis, fault)
-        records = {**extras.records, **found.extras.records}
-        return replace(analysis, extras=replace(extras, records=records))
+        extras = replace(
+            extras,
+            records={**extras.records, **found.extras.records},
+            next_pages=extras.next_pages + found.extras.next_pages,
+        )
+        return replace(analysis, extras=extras)
 
     async def records(
         self, raw: RawResponse, schema: Schema, analysis: PageAnalysis

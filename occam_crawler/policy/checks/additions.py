@@ -17,7 +17,7 @@ from occam_crawler.urls.parsing import path_of
 _A_VALUE, _A_SENTENCE, _SHORT_PAGE = 5, 25, 120
 _MAX_KEPT = 1000
 """The most lines and links that one page's check leaves for the next to compare with."""
-_NUMERIC = (FieldType.PRICE, FieldType.NUMBER)
+_NUMERIC = (FieldType.PRICE, FieldType.NUMBER, FieldType.INTEGER, FieldType.DURATION)
 
 
 class Additions(NamedTuple):
