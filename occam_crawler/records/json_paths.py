@@ -26,7 +26,10 @@ def parse_json(text: str) -> Any:
 
 def values_at(data: Any, path: str) -> list[Any]:
     """Return the values at a path. A list gives its members."""
-    return [each for value in _reached(data, _steps(path)) for each in listed(value)]
+    steps = _steps(path)
+    if steps[-1:] == ("*",):
+        return list(_reached(data, steps))
+    return [each for value in _reached(data, steps) for each in listed(value)]
 
 
 def items_at(data: Any, paths: Sequence[str]) -> list[Any] | None:

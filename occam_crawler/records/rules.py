@@ -8,10 +8,12 @@ from typing import Any
 
 from turbohtml import Element, Node, Text
 
+from occam_crawler.page.declared import listed
 from occam_crawler.page.labels import Labels
 from occam_crawler.page.normalising import with_whole_prices
 from occam_crawler.page.selectors import as_xpath, check_selector, select
 from occam_crawler.page.texts import clean, line_of
+from occam_crawler.records.cents import with_its_cents
 from occam_crawler.records.json_items import Item, items_of
 from occam_crawler.records.schema import Field, FieldType, Found, Record, Rule, Schema, first
 from occam_crawler.records.scraped_page import ScrapedPage
@@ -20,7 +22,6 @@ from occam_crawler.records.values import text_in
 _PSEUDO = re.compile(r"(?s)(.*?)(?:::(text)|::attr\(\s*([^\s()]+)\s*\))?")
 _PREDICATE = re.compile(r"\[[^\[\]]*\]")
 _FROM_THE_ROOT = re.compile(r"/(?:[\w/@*.:-]|\(\))*")
-_NOT_A_DIGIT = re.compile(r"\D")
 _HOLDERS = {
     FieldType.URL: ("href", "src", "data-src"),
     FieldType.DATE: ("datetime",),
@@ -84,11 +85,23 @@ class Scope:
         elif rule.kind == "label":
             yield from self._labelled(rule.query, kind)
         elif rule.kind == "xpath":
-            found = self.node.xpath(rule.query)
-            for each in found if isinstance(found, list) else [found]:
-                yield _held(each, kind) if isinstance(each, Node) else clean(_plain(each))
+            yield from self._by_xpath(rule.query, kind)
         else:
             yield from self._selected(rule.query, kind)
+
+    def _by_xpath(self, query: str, kind: FieldType) -> Iterator[str]:
+        found = self.node.xpath(query)
+        is_price_in_text = kind is FieldType.PRICE and isinstance(found, list) and "text()" in query
+        nodes = self._text_nodes(query) if is_price_in_text else {}
+        for each in found if isinstance(found, list) else [found]:
+            node = nodes.get(each, each) if isinstance(each, str) else each
+            yield _held(node, kind) if isinstance(node, Node) else clean(_plain(node))
+
+    def _text_nodes(self, query: str) -> dict[str, Text]:
+        """Return, by their text, the nodes that an XPath gives only as strings."""
+        parents = listed(self.node.xpath(f"({query})/.."))
+        nodes = [node for parent in parents for node in parent if type(node) is Text]
+        return {node.data: node for node in reversed(nodes)}
 
     def _labelled(self, label: str, kind: FieldType) -> Iterator[str]:
         labels = self._labels_of_prices if kind is FieldType.PRICE else self.labels
@@ -189,23 +202,11 @@ def _parts(query: str) -> tuple[str, str | None, str | None]:
 def _held(node: Node, kind: FieldType) -> str:
     """Return the attribute in which an element keeps a value of some type, or else its text."""
     if not isinstance(node, Element):
-        return _with_its_cents(node) if kind is FieldType.PRICE else line_of(node)
+        return with_its_cents(node) if kind is FieldType.PRICE else line_of(node)
     if kind is FieldType.BOOLEAN and node.attr("type") == "checkbox":
         return str("checked" in node.attrs)
     names = (*_HOLDERS.get(kind, ()), *{"meta": ["content"], "input": ["value"]}.get(node.tag, ()))
     return clean(next(filter(None, map(node.attr, names)), "")) or text_for(node, kind)
-
-
-def _with_its_cents(node: Node) -> str:
-    """Return a text node's price with the cents that stand beside it, as in `$19<sup>99</sup>`."""
-    text, parent = line_of(node), node.parent
-    digits = _NOT_A_DIGIT.sub("", text)
-    if not (digits and isinstance(parent, Element)):
-        return text
-    joined = [line_of(each) for each in with_whole_prices(parent) if type(each) is Text]
-    if text in joined:
-        return text
-    return next((each for each in joined if _NOT_A_DIGIT.sub("", each).startswith(digits)), text)
 
 
 def text_for(element: Element, kind: FieldType) -> str:

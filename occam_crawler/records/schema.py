@@ -150,3 +150,12 @@ BUILT_IN = {
         " requisitionId description",
     }.items()
 }
+OBJECT_MEMBERS = {
+    name: {field.name: field.type for field in _built_in(name, members).fields}
+    for name, members in {
+        "variants": "sku name price:price regularPrice:price availability",
+        "breadcrumbs": "name url:url",
+        "additionalProperties": "name value",
+    }.items()
+}
+"""What each object has, in the built-in fields whose type is `objects`."""

@@ -99,8 +99,10 @@ async def test_a_refresh_follows_a_next_that_the_schema_has_gained(web, place):
 
 
 @pytest.mark.slow
-def test_a_read_gives_the_records_of_a_json_response(web):
-    result = read(web(api(2)).url("/api?page=2"), extract=SCHEMA)
+def test_a_read_gives_the_records_of_a_json_response(web, place):
+    site = web(api(2))
+    settings = place.settings({"OCCAM_ALLOW_PRIVATE": site.host})
+    result = read(site.url("/api?page=2"), extract=SCHEMA, settings=settings)
     assert [record["sku"] for record in result.records] == ["S3", "S4"]
 
 

@@ -59,7 +59,7 @@ def shown(html, kind, **rule):
         ("date", "１９８９年７月３１日", "1989-07-31"),
         ("date", "July 1989", None),
         ("date", "February 30, 1989", None),
-        ("date", "01/02/1989", None),
+        ("date", "01/02/1989", "1989-02-01"),
         ("number", "PT4H50M", None),
         ("number", "PT45M", None),
         ("number", "4 h 50 min", None),

@@ -68,7 +68,7 @@ class Revalidation:
         judging = self._judging, extracting, plan.expect, plan.block_markers, following, saving
         return Rules(
             _hash(repr((self._asking, session and session.key, own.user_agent, headers))),
-            _hash(repr(judging)),
+            _hash(repr(judging) + _schema_that_leads_on(plan)),
             extracted_with(plan),
         )
 
@@ -105,6 +105,12 @@ class Revalidation:
         headers = {_VALIDATORS[name]: value for name, value in capture.conditions.items()}
         headers["x-robots-tag"] = ", ".join((capture.line.usage or {}).get("directives", ()))
         return replace(raw, headers={**raw.headers, **headers})
+
+
+def _schema_that_leads_on(plan: AccessPlan) -> str:
+    """Return the plan's schema if it decides which URLs a page leads to."""
+    schema = plan.extract
+    return repr(schema) if schema and (schema.paging or schema.is_for_json) else ""
 
 
 def conditions_in(headers: Mapping[str, str]) -> dict[str, str]:
