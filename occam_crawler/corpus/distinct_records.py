@@ -1,23 +1,32 @@
 """Giving each thing once, though listings and its own page all have a record of it.
 
-Only what a built-in schema found on a listing is ever merged.
+Only records that have one `key`, and what a built-in schema found on a listing, are ever merged.
 """
 
 import json
 from collections import Counter
 from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import closing
+from typing import NamedTuple
 
+from occam_crawler.corpus.keyed_records import KeyedRecords
 from occam_crawler.corpus.stale_records import is_stale, original_evidence
 from occam_crawler.masking import mask_data
 from occam_crawler.page.words import fold
+from occam_crawler.records.joining import key_of
 from occam_crawler.records.schema import Record
 from occam_crawler.store.lines import to_json
 from occam_crawler.store.sql.scratch import ScratchTable
 from occam_crawler.urls.parsing import normalise
 
-PageRecords = tuple[str, list[Record]]
-"""The URL that was asked for, to which a listing links even if it redirects, and its records."""
+
+class PageRecords(NamedTuple):
+    asked: str
+    """The URL that was asked for, to which a listing links even if it redirects."""
+    records: list[Record]
+    key: tuple[str, ...] = ()
+    """That of the page's schema."""
+
 
 _NAMES = "name", "headline", "jobTitle"
 _TELLING = *_NAMES, "url", "sku", "price", "jobLocation", "baseSalary"
@@ -44,7 +53,7 @@ def is_listed(record: Record) -> bool:
 
 
 async def distinct(pages: AsyncIterable[PageRecords]) -> AsyncIterator[Record]:
-    """Yield the pages' own records, and then each listed thing whose page gave none.
+    """Yield the pages' own records, one for each key, and each listed thing whose page gave none.
 
     Listed records are of one thing if they have one URL and one name, which may be missing or cut
     short by an ellipsis. The first fresh one is kept. Where a listing has several different items
@@ -53,15 +62,29 @@ async def distinct(pages: AsyncIterable[PageRecords]) -> AsyncIterator[Record]:
     columns = "url, variant, name, is_cut, is_stale, record, UNIQUE (url, variant, name)"
     with closing(ScratchTable(columns)) as seen:
         seen.run("CREATE TABLE own (url PRIMARY KEY)")
-        async for asked, records in pages:
-            own = [record for record in records if not is_listed(record)]
-            for url in {url for record in own for url in (record["url"], asked)}:
-                seen.run("INSERT OR IGNORE INTO own VALUES (?)", [normalise(url) or url])
-            for record in own:
+        keyed = KeyedRecords(seen)
+        async for page in pages:
+            for record in _set_aside(page, seen, keyed):
                 yield mask_data(record)
-            _add_listed(seen, list(filter(is_listed, records)))
+        for record in keyed.joined():
+            yield mask_data(record)
         for (text,) in seen.run(_LISTED):
             yield mask_data(json.loads(text))
+
+
+def _set_aside(page: PageRecords, seen: ScratchTable, keyed: KeyedRecords) -> list[Record]:
+    """Hold the records of a page that others may be merged with, and return the rest."""
+    own = [record for record in page.records if not is_listed(record)]
+    for url in {url for record in own for url in (record["url"], page.asked)}:
+        seen.run("INSERT OR IGNORE INTO own VALUES (?)", [normalise(url) or url])
+    without_key = []
+    for record in page.records:
+        if key := key_of(record, page.key):
+            keyed.add(key, record, page.asked, is_alone=len(page.records) == len(own) == 1)
+        else:
+            without_key.append(record)
+    _add_listed(seen, list(filter(is_listed, without_key)))
+    return [record for record in without_key if not is_listed(record)]
 
 
 def _add_listed(seen: ScratchTable, records: list[Record]) -> None:

@@ -84,10 +84,11 @@ async def write_records(corpus: Corpus, plans: Plans) -> WrittenRecords:
     async def of_each_page() -> AsyncIterator[PageRecords]:
         async for page, extraction in stored_extractions(corpus):
             line = page.entry.line
-            if plan_for_records(plans, page.entry.saved).extract:
+            if schema := plan_for_records(plans, page.entry.saved).extract:
                 written.cuts.see(page, extraction)
                 records = handed_out(page, extraction, plans)
-                yield line.url, [record | {TAG: line.site} for record in records]
+                tagged = [record | {TAG: line.site} for record in records]
+                yield PageRecords(line.url, tagged, schema.key)
 
     with corpus.folder.replacing(RECORDS) as file:
         async for record in distinct(of_each_page()):

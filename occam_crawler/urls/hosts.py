@@ -60,10 +60,12 @@ def same_site(url: str, other: str) -> bool:
 
 def same_owner(url: str, other: str) -> bool:
     """Say whether two hosts lie under one registered domain, as api.a.org and app.a.org do."""
-    if same_site(url, other):
-        return True
-    first, second = (bundled_suffix_list()(host_of(each)) for each in (url, other))
-    return (first.domain, first.suffix) == (second.domain, second.suffix)
+    return same_site(url, other) or registered_domain(url) == registered_domain(other)
+
+
+def registered_domain(url: str) -> str:
+    parts = bundled_suffix_list()(host_of(url))
+    return f"{parts.domain}.{parts.suffix}".rstrip(".")
 
 
 @cache

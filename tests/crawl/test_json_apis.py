@@ -98,6 +98,69 @@ async def test_a_refresh_follows_a_next_that_the_schema_has_gained(web, place):
     assert skus(out) == [1, 2, 3, 4]
 
 
+@ensureDeferred
+async def test_a_list_and_its_items_pages_join_by_their_key(web, place):
+    listed = [item(number) | {"href": f"/items/{number}", "stars": 4} for number in (1, 2, 3)]
+    site = web(
+        {
+            "/api?page=1": as_json({"results": listed[:2], "next": "?page=2"}),
+            "/api?page=2": as_json({"results": listed[1:]}),
+            "/items/1": as_json(item(1, 6) | {"wood": "Oak"}),
+            "/items/2": as_json(item(2, 7) | {"wood": "Ash"}),
+        }
+    )
+    other_shop = web({"/api": as_json({"results": [item(1, 99)]})}, "127.0.0.2")
+    fields = SCHEMA["fields"] | {"url": "href", "wood": "wood", "stars": "stars"}
+    schema = SCHEMA | {"each": {"path": ["results", "$"]}, "key": "sku", "fields": fields}
+    feed = place.path / "feed.jsonl"
+    settings = {"FEEDS": {str(feed): {"format": "jsonlines", "overwrite": True}}}
+    seeds = [site.url("/api?page=1"), other_shop.url("/api")]
+    out = await place.crawl(seeds, settings, extract=place.write("s.yaml", schema))
+
+    def joined():
+        records = sorted(out.jsonl("records.jsonl"), key=lambda r: (r["sku"], r["price"]))
+        items = list(map(json.loads, feed.read_text().splitlines()))
+        assert sorted(items, key=lambda r: (r["sku"], r["price"])) == records
+        return records
+
+    assert [(r["sku"], r["price"], r["wood"], r["stars"]) for r in joined()] == [
+        ("S1", "6.00", "Oak", "4"),
+        ("S1", "99.00", None, None),
+        ("S2", "7.00", "Ash", "4"),
+        ("S3", "5.00", None, "4"),
+    ]
+    assert joined()[0]["evidence"]["stars"] == f"path stars, on {seeds[0]}"
+
+    site.routes["/items/1"] = Reply(pages.CAPTCHA)
+    await place.refresh(out, settings, backend_policy="http")
+    first = joined()[0]
+    assert (first["price"], first["wood"]) == ("5.00", "Oak")
+    assert [name for name, why in first["evidence"].items() if "stale" in why] == ["wood"]
+    assert first["fetched_at"] < out.line(seeds[0])["fetched_at"]
+
+
+@ensureDeferred
+async def test_a_list_that_has_shrunk_loses_its_last_records(web, place):
+    site = web(api(3))
+    out = await crawl(place, site)
+    site.routes |= api(1) | {"/api?page=2": as_json({"results": []}), "/api?page=3": None}
+    await place.refresh(out)
+    assert skus(out) == [1, 2]
+
+
+@pytest.mark.slow
+def test_a_page_without_a_required_field_gets_a_render_check(web, place, browser):
+    late = "<b></b><script>document.querySelector('b').dataset.stock = 3</script></body>"
+    site = web({"/": pages.article().replace("</body>", late)})
+    fields = {"title": "h1", "stock": {"type": "integer", "css": "b::attr(data-stock)"}}
+    settings = place.settings({"OCCAM_ALLOW_PRIVATE": site.host})
+    for required, stock in ([], None), (["stock"], 3):
+        result = read(
+            site.url(), extract={"required": required, "fields": fields}, settings=settings
+        )
+        assert result.records[0]["stock"] == stock
+
+
 @pytest.mark.slow
 def test_a_read_gives_the_records_of_a_json_response(web, place):
     site = web(api(2))

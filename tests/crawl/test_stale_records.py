@@ -6,7 +6,7 @@ import sqlite3
 import pytest
 from pytest_twisted import ensureDeferred
 
-from occam_crawler.corpus.distinct_records import distinct
+from occam_crawler.corpus.distinct_records import PageRecords, distinct
 from occam_crawler.corpus.stale_records import KEPT, marked
 from occam_crawler.crawl.records.kept_values import with_kept_values
 from tests.support import pages
@@ -198,7 +198,7 @@ LAMP, SMALL, LARGE = listed("Lamp"), listed("Lamp", price="1.00"), listed("Lamp"
 def test_only_records_of_one_thing_are_merged(of_each_page, kept):
     async def each():
         for records in of_each_page:
-            yield "http://a.test/", records
+            yield PageRecords("http://a.test/", records)
 
     async def merged():
         return [one async for one in distinct(each())]

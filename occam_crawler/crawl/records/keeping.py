@@ -74,11 +74,11 @@ class RecordKeeper:
         new = await self._renewed(key, capture, old, number, {}, extras)
         if new is None:
             return []
-        if new.failure or not is_first_visit:
+        plan = plan_for_records(self._plans, capture.line)
+        if new.failure or not is_first_visit or _key_of(plan):  # Later pages may add to a key.
             await self._corpus.extractions.put({key: new})
             return []
         await self._corpus.extractions.put({key: replace(new, delivered_in=number)})
-        plan = plan_for_records(self._plans, capture.line)
         return [
             mask_data(stamped(record, plan, capture.line.fetched_at))
             for record in new.records
@@ -127,15 +127,16 @@ class RecordKeeper:
 
         async def flagged() -> AsyncIterator[PageRecords]:
             async for page, extraction in stored_extractions(self._corpus):
-                is_new = extraction.delivered_in != number
+                is_due, is_new = page.is_of_latest_pass, extraction.delivered_in != number
                 records = [
-                    record | {TAG: page.is_of_latest_pass and (is_new or is_listed(record))}
+                    record | {TAG: True} if is_due and (is_new or is_listed(record)) else record
                     for record in handed_out(page, extraction, self._plans)
                 ]
-                yield page.entry.line.url, records
+                key = _key_of(plan_for_records(self._plans, page.entry.saved))
+                yield PageRecords(page.entry.line.url, records, key)
 
         async for record in distinct(flagged()):
-            if record.pop(TAG):
+            if record.pop(TAG, False):
                 yield record
 
     async def _update(self, number: int, broken: dict[tuple[str, Schema], list[str]]) -> None:
@@ -196,7 +197,7 @@ class RecordKeeper:
             is_read = (
                 page.is_of_latest_pass and page.entry.line.is_captured and not extraction.failure
             )
-            if own and not own.built_in and is_read and line.worker == self._corpus.worker:
+            if own and own.own_fields and is_read and line.worker == self._corpus.worker:
                 if (line.site, own) not in repairs:
                     schema = await self._pages.schema_for(line.site, own)
                     repairs[line.site, own] = Repair(line.site, schema_key(own), schema)
@@ -222,6 +223,10 @@ class RecordKeeper:
             ):
                 new = page.entry.with_saved(change=Change.CHANGED.value, changed_at=line.fetched_at)
                 await self._corpus.history.amend([Amendment(page, new)])
+
+
+def _key_of(plan: AccessPlan) -> tuple[str, ...]:
+    return plan.extract.key if plan.extract else ()
 
 
 def _made_with(schema: Schema, line: ManifestLine) -> str:

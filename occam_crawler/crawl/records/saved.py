@@ -36,7 +36,7 @@ class SavedPages:
 
     async def schema_for(self, site: str, schema: Schema) -> Schema:
         """Return a schema with the repairs that this site has needed."""
-        if schema.built_in:
+        if not schema.own_fields:
             return schema
         if (site, schema) not in self.repairs:
             from occam_crawler.config.schemas import load_schema
@@ -46,7 +46,9 @@ class SavedPages:
             text = await self._corpus.notes.repair(site, schema_key(schema))
             stored = load_schema(parse_yaml(text, site)) if text else schema
             # Only its rules count: an earlier release stored a `min_fields` of its own with them.
-            self.repairs[site, schema] = replace(schema, fields=stored.fields, each=stored.each)
+            self.repairs[site, schema] = replace(
+                schema, fields=stored.fields, each=stored.each, each_paths=stored.each_paths
+            )
         return self.repairs[site, schema]
 
     async def records(
@@ -100,7 +102,7 @@ class SavedPages:
             async for batch in self._corpus.entries.batches(BATCH):
                 found = await asyncio.gather(*map(of_page, batch))
                 for page, records in zip(batch, found, strict=True):
-                    yield page.entry.line.url, records
+                    yield PageRecords(page.entry.line.url, records, schema.key)
 
         return distinct(of_each_page())
 
