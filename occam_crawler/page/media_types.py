@@ -21,6 +21,7 @@ _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _XML_TYPES = ("application/xml", "text/xml", "application/rss+xml", "application/atom+xml")
 _MEDIA_TYPE = re.compile(r"\s*([a-z0-9][\w.+-]{0,60}/[\w.+-]{1,100})", re.ASCII)
 _HTML_START = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<[a-z!]", re.IGNORECASE)
+_JSON_START = re.compile(rb"(\xef\xbb\xbf)?\s*[{\[]")
 _SIGNATURES = {
     b"%PDF-": "application/pdf",
     b"\x89PNG": "image/png",
@@ -70,7 +71,7 @@ def media_type(content_type: str | None, body: bytes) -> str:
 
 
 def is_json(body: bytes) -> bool:
-    if body[:1] not in (b"{", b"["):
+    if not _JSON_START.match(body):
         return False
     try:
         json.loads(body)

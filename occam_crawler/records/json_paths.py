@@ -1,7 +1,7 @@
 """Dotted paths into JSON, such as `data.items.0.name`.
 
-A name applies to each member of a list, a number picks one member, and `*` stands for all the
-members of a list or an object. `$` and `@` alone are the data itself.
+A name applies to each member of a list, a number picks one (-1 is the last), and `*` stands for all
+the members of a list or an object. `$` and `@` alone are the data itself.
 """
 
 import re
@@ -74,7 +74,7 @@ def _in_object(node: dict[str, Any], steps: tuple[str, ...]) -> Iterator[Any]:
 
 def _in_list(node: list[Any], steps: tuple[str, ...]) -> Iterator[Any]:
     members, rest = node, steps
-    if steps[0].isdecimal():
+    if steps[0].removeprefix("-").isdecimal():
         members, rest = node[int(steps[0]) :][:1], steps[1:]
     elif steps[0] == "*":
         rest = steps[1:]

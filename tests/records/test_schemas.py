@@ -154,6 +154,13 @@ def test_each_item_at_a_path_is_a_record(data, each, path):
     assert column(records, "name") == ["a", "b"]
 
 
+@pytest.mark.parametrize("start", ["", "\n  ", "\ufeff"])
+@pytest.mark.parametrize("label", ["text/html", "text/plain", "application/vnd.api+json"])
+def test_json_is_read_whatever_its_label(label, start):
+    body, schema = f'{start}{{"n": "Café"}}'.encode(), {"fields": {"name": {"path": "n"}}}
+    assert column(extract(body, URL, schema, headers={"Content-Type": label}), "name") == ["Café"]
+
+
 def test_an_empty_list_is_not_passed_over_for_the_next_path():
     schema = {"each": {"path": ["hits", "$"]}, "fields": {"name": "n"}}
     assert from_json({"n": "top", "hits": []}, schema) == []
@@ -231,6 +238,7 @@ def test_records_without_their_key_are_all_kept():
         ({"path": "c", "parameter": "after"}, {"c": "a+b="}, f"{URL}&after=a%2Bb%3D"),
         ({"path": "c", "parameter": "limit"}, {"c": 4}, "http://shop.test/api/items?limit=4"),
         ({"path": "c", "parameter": "after"}, {"c": "x", "hits": []}, None),
+        ({"path": "ids.-1", "parameter": "after"}, {"ids": [7, 8]}, f"{URL}&after=8"),
         ("next", {"next": None}, None),
         ("next", {"next": False}, None),
         ("next", {"next": "javascript:more()"}, None),
