@@ -11,7 +11,7 @@ from turbohtml import Element, Node
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 # These bound the work on a page that inlines a whole framework.
-_LONGEST_RULE, _MAX_RULES = 2000, 50
+_LONGEST_RULE, _MAX_RULES, _MAX_CLASSES = 2000, 50, 6
 
 
 class StyleRule(NamedTuple):
@@ -24,6 +24,11 @@ class StyleRule(NamedTuple):
         with suppress(ValueError):
             return root.select(self.selectors)
         return []
+
+    def applies_to(self, element: Element) -> bool:
+        with suppress(ValueError):
+            return element.matches(self.selectors)
+        return False
 
 
 class Styles:
@@ -41,6 +46,22 @@ class Styles:
             # What stands before the selectors is an at-rule, such as `@media print {`.
             if selectors := re.split("[{;]", head)[-1].strip():
                 yield StyleRule(selectors, "".join(declarations.lower().split()))
+
+    def hides(self, element: Element) -> bool:
+        """Say whether a rule for a class hides an element or its parent, and no other shows it."""
+        parent = element.parent
+        return self._hides(element) or (isinstance(parent, Element) and self._hides(parent))
+
+    def _hides(self, element: Element) -> bool:
+        names = (element.attr("class") or "").split()[:_MAX_CLASSES]
+        rules = (rule for name in names for rule in self.rules_with(f".{name}"))
+        displaying = [r for r in rules if "display:" in r.declarations and r.applies_to(element)]
+        return bool(displaying) and all(map(self._hides_always, displaying))
+
+    def _hides_always(self, rule: StyleRule) -> bool:
+        """A rule within `@media` may hide only on a phone, or on paper."""
+        before = self._css.partition(rule.selectors)[0]
+        return "display:none" in rule.declarations and before.count("{") == before.count("}")
 
     @cached_property
     def _css(self) -> str:

@@ -10,7 +10,14 @@ from occam_crawler.page.visible import likeness
 from occam_crawler.records.product_groups import IDENTIFIERS, Object, joined, offers_in
 from occam_crawler.records.schema import FieldType, Found
 from occam_crawler.records.scraped_page import ScrapedPage
-from occam_crawler.records.stock import IN_STOCK, OUT_OF_STOCK, declared_stock
+from occam_crawler.records.stock import (
+    IN_STOCK,
+    OUT_OF_STOCK,
+    Claim,
+    DeclaredStock,
+    declared_stock,
+    is_promise,
+)
 from occam_crawler.records.values import text_in
 from occam_crawler.records.variant_urls import VariantAddress, asked_for
 
@@ -45,6 +52,8 @@ class Offer(NamedTuple):
     identifiers: dict[str, Any] | None = None
     """The object that names its variant."""
     may_be_cents: bool = False
+    is_promised: bool = False
+    """Whether its `InStock` only means that it can be ordered for later."""
     is_variant: bool = False
     """Whether it is one of several, so that its values go together and with no other's."""
     is_asked_for: bool = False
@@ -149,11 +158,14 @@ def _declared_offer(page: ScrapedPage, listing: _Listing, syntax: str) -> Offer:
     old = [each for each in prices if _OLD_PRICE.search(text_in(each.get("priceType")))]
     current = [each for each in prices if each not in old]
     amounts = (each.get(key) for each in (offer, *current) for key in ("price", "lowPrice"))
+    stated = offer.get("availability")
+    availability = text_in(stated.get("@id", stated) if isinstance(stated, dict) else stated)
     return Offer(
         amount=_first_amount(page, amounts),
         evidence=f"{syntax} offers.price",
         currency=text_in([each.get("priceCurrency") for each in (offer, *every, listing.around)]),
-        stock=declared_stock(text_in(offer.get("availability"))),
+        stock=declared_stock(availability),
+        is_promised=is_promise(availability),
         regular=_first_amount(page, (each.get("price") for each in old)),
     )
 
@@ -233,16 +245,26 @@ def _amount(page: ScrapedPage, value: Any) -> Decimal | None:
     return page.values.price(text_in(value), is_declared=True) or None
 
 
-def stock_offered(url: str, offer: Offer | None, offers: Sequence[Offer]) -> Found | None:
+def stock_offered(url: str, offer: Offer | None, offers: Sequence[Offer]) -> DeclaredStock | None:
     """Return the stock of the record's offer, or else the product's, but no other variant's.
 
     Without an offer of its own, the product is in stock if any variant is.
     """
     own = offer or next((each for each in offers if each.is_asked_for), None)
     if own and own.stock:
-        offers = [own]
-    elif own and own.is_variant:
+        is_apart = own.is_variant and any(
+            each.stock not in (None, own.stock) for each in offers if each.is_variant
+        )
+        return _stock_of(own, is_apart=is_apart)
+    if own and own.is_variant:
         offers = [each for each in offers if not each.is_variant]
     stating = (each for each in offers if each.stock)
     best = min(stating, key=lambda each: each.stock != IN_STOCK, default=None)
-    return Found(best.stock, best.evidence.replace("price", "availability")) if best else None
+    return _stock_of(best, is_apart=False) if best else None
+
+
+def _stock_of(offer: Offer, *, is_apart: bool) -> DeclaredStock:
+    found = Found(offer.stock, offer.evidence.replace("price", "availability"))
+    if offer.is_promised:
+        return DeclaredStock(found, Claim.PROMISE)
+    return DeclaredStock(found, Claim.VARIANT if is_apart else Claim.PRODUCT)

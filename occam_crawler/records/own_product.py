@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from occam_crawler.page.declared import Thing
 from occam_crawler.page.shown_prices import PriceTag
+from occam_crawler.page.styles import Styles
 from occam_crawler.page.texts import line_of
 from occam_crawler.page.visible import likeness
 from occam_crawler.records.offers import (
@@ -30,7 +31,7 @@ class OwnProduct:
         self._page, self._tags = page, tags
         self.thing = _main_thing(page, things)
         self._visible = page.visible.apart_from(tags.cards)
-        self.stock = Stock(self._visible)
+        self.stock = Stock(self._visible, Styles(page.document))
         self.details = ProductDetails(page, things, self._visible)
 
     def fields(self) -> FoundFields:

@@ -50,16 +50,31 @@ def _variants_offered(declared: Declared, products: Sequence[Thing]) -> set[int]
 def _groups_by_member(declared: Declared, products: Sequence[Thing]) -> dict[int, Object]:
     """Return each variant's group, by the `id()` of the variant's data."""
     by_name = {_group_name(each.data): each.data for each in products if _is_group(each)}
-    groups = {}
+    groups, shared = {}, _shared_names(products)
     for product in products:
         for variant in declared.objects(product.data.get("hasVariant")):
             groups[id(variant)] = product.data
         number = product.data.get("inProductGroupWithID")
         group = next(iter(declared.objects(product.data.get("isVariantOf"))), None)
-        name = _group_name(group) if group else text_in(number)
+        name = _group_name(group) if group else text_in(number) or shared.get(id(product.data))
         if name:
             groups.setdefault(id(product.data), by_name.setdefault(name, group or {"@id": name}))
     return groups
+
+
+def _shared_names(products: Sequence[Thing]) -> dict[int, str]:
+    """Find the variants that no group joins: products of one name and URL, with different SKUs."""
+    alike: dict[str, list[Object]] = defaultdict(list)
+    for product in products:
+        name, url = (text_in(product.data.get(key)) for key in ("name", "url"))
+        if name and product.data.get("sku"):
+            alike[f"{product.syntax} {name} {url.partition('?')[0]}"].append(product.data)
+    return {
+        id(member): name
+        for name, members in alike.items()
+        if len({text_in(each["sku"]) for each in members}) > 1
+        for member in members
+    }
 
 
 def _is_group(product: Thing) -> bool:
@@ -98,7 +113,14 @@ def _as_one(
     if len(members) == 1:
         data = data | {key: value for key, value in members[0].items() if key != "offers"}
     elif members:
-        data = {"name": members[0].get("name")} | data
+        data = _shared_by(members) | data
     if variants:
         data = data | {"hasVariant": list(map(with_offers, variants.values()))}
     return head._replace(data=data)
+
+
+def _shared_by(variants: Sequence[Object]) -> Object:
+    """Return the first variant's name, and whatever else they all agree on, such as the brand."""
+    first, *others = variants
+    shared = {k: value for k, value in first.items() if all(e.get(k) == value for e in others)}
+    return {"name": first.get("name")} | shared

@@ -1,135 +1,163 @@
-"""Whether a page shows its product as one that can be bought."""
+"""Whether a page's product can be bought. Without evidence there is no answer."""
 
 import re
-from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
+from collections.abc import Iterable
+from enum import Enum, auto
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 from turbohtml import Element, Text
 
-from occam_crawler.page.texts import names_of, parent_of
+from occam_crawler.page.styles import Styles
 from occam_crawler.page.visible import VisiblePage
-from occam_crawler.page.words import fold
 from occam_crawler.records.schema import Found
+from occam_crawler.records.stock_features import CHOOSER, features_of
+from occam_crawler.records.stock_signs import Sign, buttons_in, is_about_a_part, statements_in
+from occam_crawler.records.stock_wording import Meaning, wording_of
 
 IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
 
+_VALUES = {Meaning.IN_STOCK: IN_STOCK, Meaning.BUY: IN_STOCK, Meaning.OUT_OF_STOCK: OUT_OF_STOCK}
 _DECLARED = {
-    IN_STOCK: re.compile(
-        r"instock|limited|preorder|presale|backorder|onlineonly|instoreonly|^available"
-    ),
-    OUT_OF_STOCK: re.compile(r"outofstock|soldout|discontinued|^oos$|unavailable"),
+    **dict.fromkeys(("instock", "limitedavailability", "onlineonly", "instoreonly"), IN_STOCK),
+    **dict.fromkeys(("preorder", "presale", "backorder", "madetoorder"), IN_STOCK),
+    **dict.fromkeys(("outofstock", "soldout", "discontinued", "reserved", "oos"), OUT_OF_STOCK),
 }
-# The patterns below are for folded text: one that ignores case is several times as slow.
-_OUT = re.compile(
-    r"out of stock|sold ?out|(currently|temporarily)"
-    r" (un|not )available|no longer (available|sold)"
-    r"|not in stock|^unavailable|^sold\W*$|^discontinued|(listing|auction|ad) has (ended|expired)"
-    r"|ausverkauft|nicht (mehr )?(verfügbar|lieferbar|vorrätig|auf lager)|rupture de stock|épuisé"
-    r"|indisponible|plus disponible|agotado|no (está )?disponible|sin (stock|existencias)|esaurito"
-    r"|non (è )?disponibile|esgotado|indisponível|uitverkocht|niet (meer )?(op voorraad|leverbaar)"
-    r"|slutsåld|slut i lager|udsolgt|utsolgt|loppuunmyyty|niedostępny|vyprodáno|tükendi|stokta yok"
-    r"|нет в наличии|немає в наявності|在庫切れ"
-    r"|売り切れ|品切れ|품절|缺货|缺貨|售罄|售完|无货|hết hàng"
-)
-_IN = re.compile(
-    r"in stock|^available\b|ready to ship|\d+ (left|available)|auf lager|lieferbar|vorrätig"
-    r"|en stock|^disponib|^disponível|em estoque|op voorraad|[ip]å? lager|varastossa|w magazynie"
-    r"|skladem|stokta|в наличии|в наявності|在庫あり|有货|現貨|现货|laos"
-)
-_CONDITION = re.compile(r"\b(if|when|some|back|notify|wenn|si|se|store|filiale|size|colou?r)\b")
-_BUY = re.compile(
-    r"add.{0,12}(cart|bag|basket|trolley)|\bbuy|order now|pre-?order|place (a )?bid|start order"
-    r"|contact (the )?(seller|supplier)|chat with seller|warenkorb|kaufen|ajouter au panier|acheter"
-    r"|(añadir|agregar|adicionar) a\w* (la )?(carr|cesta"
-    r"|bolsa|saco)|comprar|aggiungi al carr|acquista"
-    r"|winkel(wagen|mand)|bestel|do koszyka|do košíku|sepete ekle|(varu|kund)korg|kurv|ostoskori"
-    r"|ostukorvi|в корзину|купи|кошик|カートに"
-    r"|購入|장바구니|구매하기|加入購物車|加入购物车|立即購買|立即购买"
-)
-_BUY_NAME = re.compile(r"add.?(to|2).?(cart|bag|basket)|buy.?(now|button|btn)|btn.?(buy|cart)")
-_CONTROLS = (
-    "button, input[type=submit], input[type=button], input[type=image], [role=button], "
-    "a[class*=btn i], a[class*=button i], a[class*=cart i], a[class*=buy i], a[href*='add' i]"
-)
-_OF_ONE_VARIANT = "option, select, label, li:has(input), [class*=swatch i], [class*=size i]"
-_BEFORE, _AFTER = 15, 90
-_A_LINE = 90
+"""The values of schema.org's `ItemAvailability`, and of Open Graph."""
+_PROMISE = re.compile(r"(?i)(pre|back|to)[ _-]?(order|sale)")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+_BEFORE, _AFTER = 60, 200
+"""How many texts around the heading are read."""
+_MOST_SIGNS = 60
+LIKELY = 0.5
+
+
+class Claim(Enum):
+    """What a declared stock is about, which decides how it fares against the visible page."""
+
+    PRODUCT = auto()
+    PROMISE = auto()
+    """It can be ordered for later, as with `BackOrder`."""
+    VARIANT = auto()
+    """Other variants' stock differs, so the visible page may speak of one of those."""
+
+
+class DeclaredStock(NamedTuple):
+    found: Found
+    claim: Claim
+
+
+def is_promise(text: str) -> bool:
+    return _PROMISE.search(text) is not None
 
 
 def declared_stock(text: str) -> str | None:
-    word = re.sub(r"[\W_]", "", text.lower().rpartition("/")[2])
-    return next((stock for stock, names in _DECLARED.items() if names.search(word)), None)
+    """Read a declared availability, which may also be free text such as "Not in stock"."""
+    name = text.rstrip("/").rpartition("/")[2].removeprefix("schema:")
+    known = _DECLARED.get(re.sub(r"[\W_]", "", name.lower()))
+    return known or _VALUES.get(wording_of(_HUMP.sub(" ", name)).meaning)
 
 
 class Stock:
-    def __init__(self, visible: VisiblePage) -> None:
-        self._visible = visible
+    def __init__(self, visible: VisiblePage, styles: Styles | None = None) -> None:
+        self._visible, self._styles = visible, styles
+
+    @cached_property
+    def signs(self) -> list[Sign]:
+        """The signs that may be about the page's own product."""
+        visible = self._visible
+        texts = visible.texts[max(0, visible.start - _BEFORE) : visible.start + _AFTER]
+        found = {
+            sign.element: sign for sign in chain(statements_in(texts), buttons_in(visible.body))
+        }
+        return _without_idle_badges(list(filter(self._is_own, found.values()))[:_MOST_SIGNS])
 
     @cached_property
     def said(self) -> Found | None:
-        start = self._visible.start
-        return said_in(self._visible.texts[max(0, start - _BEFORE) : start + _AFTER], self._is_own)
+        """What the page says of its product's stock."""
+        return self._likeliest(Meaning.OUT_OF_STOCK, Meaning.IN_STOCK)
 
     @cached_property
     def button(self) -> Found | None:
-        return buy_button(self._visible.body.select(_CONTROLS), self._is_own)
+        """The enabled button that buys its product."""
+        return self._likeliest(Meaning.BUY)
 
     @property
     def is_shown(self) -> bool:
         """Whether the page has a button to buy, or says what its stock is."""
         return bool(self.button or self.said)
 
-    def over(self, declared: Found | None) -> Found | None:
-        """Check what is declared against what is visible, which is what a buyer goes by."""
-        said, button = self.said, self.button
-        if said and said.value == OUT_OF_STOCK:
-            return declared if button and declared else said
-        if declared and declared.value == OUT_OF_STOCK:
-            return said if said and button else declared
-        return declared or said or button
+    def over(self, declared: DeclaredStock | None) -> Found | None:
+        """Check what is declared against what is visible, which is what a buyer goes by.
 
-    def _is_own(self, element: Element) -> bool:
-        return not self._visible.is_elsewhere(element)
+        Where the statement and the button disagree, the declaration decides between them.
+        """
+        if declared is None:
+            return self.said or self.button
+        found, claim = declared
+        if claim is Claim.VARIANT or self.said is None or self.said.value == found.value:
+            return found
+        is_backed = _can_buy(self.signs) if found.value == IN_STOCK else self.button is None
+        return found if is_backed and claim is Claim.PRODUCT else self.said
+
+    @cached_property
+    def chances(self) -> dict[Sign, float]:
+        """For each sign that states a stock, the chance that it is true of the product."""
+        if not any(map(value_of, self.signs)):
+            return {}
+        chances = CHOOSER.chances(features_of(self._visible, self.signs))
+        return {sign: p for sign, p in zip(self.signs, chances, strict=True) if value_of(sign)}
+
+    def _likeliest(self, *meanings: Meaning) -> Found | None:
+        signs = (sign for sign in self.chances if sign.wording.meaning in meanings)
+        best = max(signs, key=self.chances.__getitem__, default=None)
+        return _as_found(best) if best and self.chances[best] >= LIKELY else None
+
+    def _is_own(self, sign: Sign) -> bool:
+        element = sign.element
+        if self._visible.is_elsewhere(element) or is_about_a_part(sign):
+            return False
+        if element.tag == "a" and element.closest("header, nav"):
+            return False
+        says_out = sign.wording.meaning is Meaning.OUT_OF_STOCK
+        return not (says_out and self._styles and self._styles.hides(element))
 
 
 def stock_in(card: Element, texts: Iterable[Text]) -> Found | None:
-    return said_in(texts) or buy_button(card.select(_CONTROLS))
+    """Return what a card says of its stock, or else what its button implies."""
+    signs = [sign for sign in chain(statements_in(texts), buttons_in(card)) if value_of(sign)]
+    own = (sign for sign in signs if not is_about_a_part(sign))
+    best = min(own, key=lambda sign: sign.wording.meaning is Meaning.BUY, default=None)
+    return _as_found(best) if best else None
 
 
-def said_in(texts: Iterable[Text], is_own: Callable[[Element], object] = id) -> Found | None:
-    for node in texts:
-        text = " ".join(node.data.split())
-        stock = _stock_named(text) if len(text) < _A_LINE else None
-        if stock and is_own(parent_of(node)) and not parent_of(node).closest(_OF_ONE_VARIANT):
-            return Found(stock, f"shown as {text!r}")
-    return None
+def _without_idle_badges(signs: list[Sign]) -> list[Sign]:
+    """Drop a "Sold out" badge if the button to buy is enabled.
+
+    Themes put that badge on every page, and leave it to a linked style sheet to hide it.
+    """
+    if not _can_buy(signs):
+        return signs
+    return [s for s in signs if not (s.wording.meaning is Meaning.OUT_OF_STOCK and s.is_badge)]
 
 
-def buy_button(
-    controls: Iterable[Element], is_own: Callable[[Element], object] = id
-) -> Found | None:
-    for control in controls:
-        label = " ".join((control.text.strip() or control.attr("value") or "").split())[:_A_LINE]
-        if _offers_to_buy(label, f"{names_of(control)} {control.attr('name') or ''}"):
-            is_basket = control.tag == "a" and control.closest("header, nav")
-            if is_own(control) and not (is_basket or "disabled" in control.attrs):
-                return Found(IN_STOCK, f"the button {label or 'to buy it'!r}")
-    return None
+def _can_buy(signs: Iterable[Sign]) -> bool:
+    """Say whether the first button that is labelled to buy is enabled, whatever else is said."""
+    buttons = (
+        each for each in signs if each.wording.meaning is Meaning.BUY and each.wording.chance
+    )
+    button = next(buttons, None)
+    return button is not None and not button.is_disabled
 
 
-# A shop's pages share most of their short texts.
-@lru_cache(maxsize=8192)
-def _stock_named(text: str) -> str | None:
-    """Return the stock that a text states. "Notify me when in stock" states none."""
-    text = fold(text)
-    for stock, wording in ((OUT_OF_STOCK, _OUT), (IN_STOCK, _IN)):
-        if wording.search(text):
-            return None if _CONDITION.search(text) else stock
-    return None
+def value_of(sign: Sign) -> str | None:
+    """A disabled button states nothing: it may only wait for a size to be chosen."""
+    is_waiting = sign.wording.meaning is Meaning.BUY and sign.is_disabled
+    return None if is_waiting else _VALUES.get(sign.wording.meaning)
 
 
-@lru_cache(maxsize=8192)
-def _offers_to_buy(label: str, names: str) -> bool:
-    label = fold(label)
-    is_offered = _BUY.search(label) or _BUY_NAME.search(names.lower())
-    return bool(is_offered) and "disabled" not in names.split() and not _OUT.search(label)
+def _as_found(sign: Sign) -> Found:
+    if sign.wording.meaning is Meaning.BUY:
+        return Found(IN_STOCK, f"the button {sign.text or 'to buy it'!r}")
+    return Found(value_of(sign), f"shown as {sign.text!r}")

@@ -59,6 +59,10 @@ def as_variants_of_copies(urls):
     return [each | {"isVariantOf": group} for each in as_group(urls)["hasVariant"]]
 
 
+def as_namesakes(urls):
+    return as_group(urls)["hasVariant"]
+
+
 def as_graph(urls):
     offers = [each | {"@id": f"#{each['sku']}"} for each in as_offers(urls)["offers"]]
     named = [{"@id": each["@id"], "@type": "Offer"} for each in offers]
@@ -66,7 +70,7 @@ def as_graph(urls):
 
 
 SHAPES = [as_offers, as_aggregate, as_items_offered, as_group, as_graph]
-SHAPES += [as_variants_of, as_variants_of_copies]
+SHAPES += [as_variants_of, as_variants_of_copies, as_namesakes]
 BY_QUERY = {SMALL: "/p/tee?size=s", MEDIUM: "/p/tee?size=m"}
 
 
@@ -136,3 +140,8 @@ def test_a_price_with_a_condition_or_for_something_else_is_no_price(other):
     for prices, price in (([other, plain], "21.00"), ([other], None)):
         record = tee(product(offers={"@type": "Offer", "priceSpecification": prices}))
         assert (record["price"], record["regularPrice"]) == (price, None)
+
+
+def test_what_the_page_shows_of_another_variants_stock_is_not_taken():
+    shown = "<p class=price>£21.00</p><p>In stock</p><button>Add to cart</button>"
+    assert values(tee(as_offers(BY_QUERY), shown, f"{URL}?size=s")) == SMALL

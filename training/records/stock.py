@@ -1,0 +1,95 @@
+"""Training the two stock models: what a text means, and whether it is true of the product."""
+
+import csv
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from occam_crawler.page.styles import Styles
+from occam_crawler.page.visible import VisiblePage
+from occam_crawler.records import models
+from occam_crawler.records.offers import offers_of, products_in
+from occam_crawler.records.scraped_page import ScrapedPage
+from occam_crawler.records.stock import IN_STOCK, LIKELY, OUT_OF_STOCK, Stock, value_of
+from occam_crawler.records.stock_features import CHOOSER, features_of
+from occam_crawler.records.stock_wording import A_LINE, LEGEND, MODEL
+from training.records import stock_wording
+from training.records.choosers import Example, cross_validated, train
+from training.records.pages import RecordPage
+from training.records.stock_pages import as_sold_out, made_up_pages
+from training.saving import SEED, save_model
+
+_LABELS = Path(__file__).parents[1] / "labels/stock.tsv"
+_MADE_UP_PAGES, _MADE_UP_SITES = 1200, 150
+_MADE_UP = "made up"
+
+
+def rebuild(pages: Sequence[RecordPage]) -> None:
+    real = [(page, page.scraped()) for page in pages if page.kind == "product"]
+    real = [(page, scraped) for page, scraped in real if scraped]
+    texts = (text for _, scraped in real for text in scraped.visible.strings)
+    short = {text for text in map(str.strip, texts) if len(text) < A_LINE}
+    save_model(MODEL, stock_wording.fit(short), LEGEND, models)
+    examples = [*_real_examples(real), *_made_up_examples()]
+    train(CHOOSER, examples)
+    _report(examples, cross_validated(examples))
+
+
+def _real_examples(pages: Sequence[tuple[RecordPage, ScrapedPage]]) -> Iterator[Example]:
+    with _LABELS.open(encoding="utf-8") as file:
+        labels = {row["id"]: row["label"] for row in csv.DictReader(file, delimiter="\t")}
+    chance = random.Random(SEED)
+    for page, scraped in pages:
+        stock = Stock(scraped.visible, Styles(scraped.document))
+        truth = labels.get(page.id) or _labelled(page) or _evident(scraped, stock)
+        if truth:
+            yield from _examples(page.site, page.id, scraped.visible, stock, truth)
+        changed = as_sold_out(scraped.visible, chance) if truth == IN_STOCK else None
+        if changed and chance.random() < 0.5:
+            name = f"{_MADE_UP} {page.id}"
+            yield from _examples(page.site, name, changed, Stock(changed), OUT_OF_STOCK)
+
+
+def _labelled(page: RecordPage) -> str | None:
+    label = page.expected.get("availability")
+    return label[0] if isinstance(label, tuple) else label
+
+
+def _evident(page: ScrapedPage, stock: Stock) -> str | None:
+    """Return the declared stock if a sign confirms it, or `InStock` if every sign says so."""
+    offers = (offer for thing in products_in(page) for offer in offers_of(page, thing))
+    declared = {offer.stock for offer in offers if offer.stock}
+    shown = set(filter(None, map(value_of, stock.signs)))
+    if not declared:
+        return IN_STOCK if shown == {IN_STOCK} else None
+    agreed = declared & shown
+    return agreed.pop() if len(agreed) == 1 else None
+
+
+def _made_up_examples() -> Iterator[Example]:
+    for number, (visible, truth) in enumerate(made_up_pages(_MADE_UP_PAGES)):
+        site, name = f"{_MADE_UP} {number % _MADE_UP_SITES}", f"{_MADE_UP} {number}"
+        yield from _examples(site, name, visible, Stock(visible), truth)
+
+
+def _examples(
+    site: str, name: str, visible: VisiblePage, stock: Stock, truth: str
+) -> Iterator[Example]:
+    for sign, features in zip(stock.signs, features_of(visible, stock.signs), strict=True):
+        if value_of(sign):
+            yield Example(site, name, features, value_of(sign) == truth)
+
+
+def _report(examples: Sequence[Example], chances: Sequence[float]) -> None:
+    """Print how the real pages' signs are judged. The wording's model has seen these pages."""
+    counts: dict[tuple[str, bool], Counter[bool]] = defaultdict(Counter)
+    for example, chance in zip(examples, chances, strict=True):
+        if not example.page.startswith(_MADE_UP):
+            says = OUT_OF_STOCK if example.features.numbers[0] else IN_STOCK
+            counts[says, example.is_right][chance >= LIKELY] += 1
+    print("Signs of stock on real pages, cross-validated by site:")
+    for (says, is_true), own in sorted(counts.items()):
+        print(
+            f"  {says:11}{'true' if is_true else 'false':6}{own[True]:4} of {own.total()} believed"
+        )
