@@ -7,6 +7,7 @@ from typing import Self
 
 from occam_crawler.analysis.extras import NOTHING_WANTED, WantedExtras
 from occam_crawler.documents.ocr import Ocr
+from occam_crawler.page.more_items import MoreKind
 from occam_crawler.page.selectors import NO_SELECTORS, Selectors
 
 
@@ -38,6 +39,8 @@ class AnalysisOptions:
     """The keys of those that have a finding, whose pages need not be searched for hints."""
     is_whole: bool = False
     """A browser adds nothing to such a page, so it is no shell and is not partial."""
+    more_kinds: Collection[MoreKind] = ()
+    """The ways to continue a list that the verdict's signals are to name."""
 
     @property
     def needs_document(self) -> bool:

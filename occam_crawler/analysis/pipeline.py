@@ -11,12 +11,14 @@ from occam_crawler.analysis.options import AnalysisOptions, Detail
 from occam_crawler.analysis.result import PageAnalysis, ShortText
 from occam_crawler.documents.types import DOCUMENT_TYPES, DocumentType
 from occam_crawler.markdown.extractor import Extractor
+from occam_crawler.markdown.page_types import PageType
 from occam_crawler.markdown.text_hashes import text_hash, text_key
 from occam_crawler.page.action_links import action_links
 from occam_crawler.page.damage import cut_short
 from occam_crawler.page.link_scores import link_scores
 from occam_crawler.page.links import is_nofollow, wiki_program
 from occam_crawler.page.metadata import Metadata, declared_directives
+from occam_crawler.page.more_items import MoreItems
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.short_texts import alias_group, fingerprint
@@ -24,6 +26,7 @@ from occam_crawler.page.shown import shown_page
 from occam_crawler.records.schema import Schema
 from occam_crawler.verdict.classifier import Hints, classify
 from occam_crawler.verdict.evidence import has_sign_in_box
+from occam_crawler.verdict.long_lists import signal_of
 from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.verdict.unfilled import is_loading, may_be_whole, says_it_is_loading
 
@@ -52,7 +55,10 @@ def analyse(
     if not response.is_html or page.limit_passed:
         return _analyse_file(page, kind, options, hints or Hints())
     key = layout_key(page, options.layout_scope) if options.layout_scope else None
+    more = _more_items_of(page, options)
     analysis = _analyse_page(page, options.without_records() if hold else options, hints or Hints())
+    if more:
+        analysis = _with_more_items(analysis, more)
     if hold and analysis.outcome.ok:
         hold(page)
     if key is None:
@@ -81,6 +87,21 @@ def _analyse_page(page: Page, options: AnalysisOptions, hints: Hints) -> PageAna
     if options.extras == NOTHING_WANTED:
         return analysis
     return replace(analysis, extras=_extras(analysis, page, extractor, options.extras))
+
+
+def _more_items_of(page: Page, options: AnalysisOptions) -> MoreItems | None:
+    if options.detail is Detail.VERDICT or not options.more_kinds:
+        return None
+    more = page.more_items()
+    return more if more and more.kind in options.more_kinds else None
+
+
+def _with_more_items(analysis: PageAnalysis, more: MoreItems) -> PageAnalysis:
+    """Signal a list that goes on, unless it is only the other stories under a dated article."""
+    verdict, metadata = analysis.outcome, analysis.metadata
+    if not verdict.ok or (metadata["page_type"] == PageType.ARTICLE and metadata["published"]):
+        return analysis
+    return replace(analysis, outcome=replace(verdict, signals=(*verdict.signals, signal_of(more))))
 
 
 def _trusted(page: Page) -> AccessOutcome:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from enum import StrEnum
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from turbohtml import Element
 
 from occam_crawler.page.card_links import leads_to_no_page
+from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.repeated_cards import repeated_cards
 from occam_crawler.page.texts import parent_of, short_text, texts_in
 from occam_crawler.page.visible import VisiblePage
@@ -27,7 +28,10 @@ class MoreItems(NamedTuple):
     """The control to click. For an infinite scroll, the element that marks it."""
 
 
-_CONTROLS = "button, a, [role=button], input[type=button], [onclick], [class*=more i]"
+_CONTROLS = (
+    "button, a:not([href^='/'], [href^=http]), [role=button], input[type=button], [onclick], "
+    "[class*=more i]"
+)
 _PAGERS = "[class*=pagin i], [class*=pager i], [class*=paging i], [id*=pagin i], nav:has(button)"
 _SCROLLERS = (
     "[class*=infinite i], [id*=infinite i], [class*=endless i], [class*=sentinel i], "
@@ -72,6 +76,16 @@ def more_items(visible: VisiblePage) -> MoreItems | None:
     return None
 
 
+def may_have_more(body: Element, inventory: Inventory) -> bool:
+    """Say, without a copy of the page or a search for its cards, whether it has any such sign."""
+    signs = chain(
+        _buttons(body),
+        _pagers(body, inventory.possible(_PAGERS)),
+        _scrollers(body, inventory.possible(_SCROLLERS)),
+    )
+    return next(signs, None) is not None
+
+
 def _buttons(body: Element) -> Iterator[tuple[MoreKind, Element]]:
     for control in body.select(_CONTROLS):
         label = None if _is_a_link(control) else short_text(control, _LONGEST_LABEL)
@@ -84,9 +98,9 @@ def _buttons(body: Element) -> Iterator[tuple[MoreKind, Element]]:
             yield MoreKind.LOAD_MORE, control
 
 
-def _pagers(body: Element) -> Iterator[tuple[MoreKind, Element]]:
+def _pagers(body: Element, selector: str = _PAGERS) -> Iterator[tuple[MoreKind, Element]]:
     """Yield a pager's control for the next page, or else that for its second."""
-    for pager in body.select(_PAGERS):
+    for pager in body.select(selector):
         controls = pager.select("a, button, [role=button], [onclick], [data-page]")
         if any(map(_is_a_link, controls)) or _SLIDES.search(_names(pager)):
             continue
@@ -96,8 +110,8 @@ def _pagers(body: Element) -> Iterator[tuple[MoreKind, Element]]:
             yield MoreKind.PAGER, control
 
 
-def _scrollers(body: Element) -> Iterator[tuple[MoreKind, Element]]:
-    for element in body.select(_SCROLLERS):
+def _scrollers(body: Element, selector: str = _SCROLLERS) -> Iterator[tuple[MoreKind, Element]]:
+    for element in body.select(selector):
         if not _SLIDES.search(_names(element)):
             yield MoreKind.INFINITE_SCROLL, element
 

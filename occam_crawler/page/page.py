@@ -17,6 +17,7 @@ from occam_crawler.page.layouts import structure_of
 from occam_crawler.page.links import next_in_header, with_legacy_query
 from occam_crawler.page.markup import Markup, read_markup
 from occam_crawler.page.metadata import Metadata, Subject
+from occam_crawler.page.more_items import MoreItems, may_have_more, more_items
 from occam_crawler.page.normalising import SeenBody, normalise_body
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.selectors import NO_SELECTORS, Selectors
@@ -104,7 +105,7 @@ class Page:
 
     @cached_property
     def content(self) -> Content:
-        if self._keeps_visible:
+        if self._keeps_visible and "visible" not in vars(self):
             self._spare_body = self._copy_of_seen_body()
         return extract_content(self._trees.working, self._seen, self.markup, self.selectors.content)
 
@@ -116,6 +117,12 @@ class Page:
         if body is None:
             body = visible_body(self.document, rendered=self.response.rendered)
         return VisiblePage(body, self.metadata["headline"] or "")
+
+    def more_items(self) -> MoreItems | None:
+        """Return how scripts continue its list, if they do. Ask before `content` is cut."""
+        if self.markup.scripts and may_have_more(self._seen.body, self.markup.inventory):
+            return more_items(self.visible)
+        return None
 
     def _copy_of_seen_body(self) -> Element | None:
         """Return None if that body lacks something that a reader sees."""

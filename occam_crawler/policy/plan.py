@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
+from occam_crawler.page.more_items import MoreKind
 from occam_crawler.page.selectors import Selectors
 from occam_crawler.policy.backoff import MAX_BACKOFF
 from occam_crawler.policy.strategies import Strategy
@@ -135,6 +136,17 @@ class AccessPlan:
     @property
     def selectors(self) -> Selectors:
         return Selectors(self.content_selector, self.skip_selectors, self.expect)
+
+    @property
+    def unfetched_kinds(self) -> tuple[MoreKind, ...]:
+        """The ways to continue a list for which this plan has no action."""
+        clicks = any(action.click and action.repeat > 1 for action in self.actions)
+        scrolls = any(action.scroll for action in self.actions)
+        return tuple(
+            kind
+            for kind in MoreKind
+            if not (scrolls if kind is MoreKind.INFINITE_SCROLL else clicks)
+        )
 
     @property
     def allows_checks(self) -> bool:

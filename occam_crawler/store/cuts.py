@@ -32,6 +32,7 @@ class CutKind(StrEnum):
     DOCUMENT_EXTRAS = "document_extras"
     PAGE_INCOMPLETE = "page_incomplete"
     PAGE_UNCHECKED = "page_unchecked"
+    MORE_ITEMS = "more_items"
     BUDGET = "site_budget"
     RATE_LIMIT = "rate_limit"
     OUTAGE = "outage"
@@ -119,6 +120,11 @@ _WORDING = {
         "No render check could show whether scripts add to {}",
         "The manifest's `unchecked:` signals say why. A refresh tries again. To load every page "
         "in a browser, set `preferred_start_strategy: playwright` in the site's playbook.",
+    ),
+    CutKind.MORE_ITEMS: _Wording(
+        "list",
+        "There are more items in {} than the crawl saw, behind a button, a pager or scrolling",
+        "To fetch them, add `actions` to the site's playbook, and refresh.",
     ),
     CutKind.BUDGET: _Wording(
         "URL",

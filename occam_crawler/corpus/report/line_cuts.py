@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from occam_crawler.corpus.report.long_lists import LongLists
 from occam_crawler.masking import mask_urls
 from occam_crawler.policy.attempts import OutcomeJson
 from occam_crawler.store.cuts import CutKind, cut_of
@@ -18,7 +19,8 @@ from occam_crawler.verdict.outcomes import Reason
 from occam_crawler.verdict.shortfalls import INCOMPLETE, UNCHECKED
 
 _OF_SIGNALS = {INCOMPLETE: CutKind.PAGE_INCOMPLETE, UNCHECKED: CutKind.PAGE_UNCHECKED}
-LINE_CUTS = frozenset((*_OF_SIGNALS.values(), *(x for x in CutKind if x.startswith("document_"))))
+_OF_DOCUMENTS = [kind for kind in CutKind if kind.startswith("document_")]
+LINE_CUTS = frozenset((*_OF_SIGNALS.values(), *_OF_DOCUMENTS, CutKind.MORE_ITEMS))
 _LIMITS = (Reason.DOCUMENT_TOO_LARGE, Reason.CONVERSION_FAILED)
 _NO_LOSS = LEFT_OUT + Extra.RUNNING_HEADERS
 
@@ -27,8 +29,10 @@ class LineCuts:
     def __init__(self) -> None:
         self._sites: dict[str, dict[CutKind, tuple[int, str]]] = {}
         """How many lines have each kind of cut, and the first of them."""
+        self._long_lists = LongLists()
 
     def add(self, line: ManifestLine) -> None:
+        self._long_lists.add(line)
         verdict = line.final_access_outcome
         is_document = line.document_path or line.last_good or verdict["reason"] in _LIMITS
         for kind, cause in (_cuts_of_document if is_document else _cuts_of_page)(verdict):
@@ -37,10 +41,12 @@ class LineCuts:
             own[kind] = count + 1, example
 
     def of(self, site: str) -> list[Cut]:
-        return [cut_of(kind, *found) for kind, found in self._sites.get(site, {}).items()]
+        cuts = [cut_of(kind, *found) for kind, found in self._sites.get(site, {}).items()]
+        return cuts + self._long_lists.of(site)
 
     def __iter__(self) -> Iterator[tuple[str, Cut]]:
-        return ((site, cut) for site in self._sites for cut in self.of(site))
+        sites = dict.fromkeys((*self._sites, *self._long_lists.sites))
+        return ((site, cut) for site in sites for cut in self.of(site))
 
 
 def _cuts_of_page(verdict: OutcomeJson) -> Iterator[tuple[CutKind, str]]:

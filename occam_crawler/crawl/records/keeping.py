@@ -247,7 +247,7 @@ def _needs_rereading(old: Extraction, new: Extraction, schema: Schema) -> bool:
     """
     if old.extractor == new.extractor or old.source == new.source:
         return False
-    return old.schema == new.schema or bool(schema.built_in)
+    return old.schema == new.schema or not schema.own_fields
 
 
 def _after(old: Extraction | None, new: Extraction, schema: Schema) -> Extraction:

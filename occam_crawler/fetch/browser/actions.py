@@ -20,6 +20,7 @@ _CLICK_MS = 3000
 _WAIT_MS = 10_000
 _GROWTH_MS = 1500
 _SCROLLER = files(__package__).joinpath("scrolling.js").read_text("utf-8")
+_TURNER = files(__package__).joinpath("turning.js").read_text("utf-8")
 _RESTORE_SECONDS = 2
 
 
@@ -51,13 +52,38 @@ async def _perform(
         await locate(page, action.wait_for).first.wait_for(state="attached", timeout=_WAIT_MS)
     if action.scroll:
         await _scroll(page, action.scroll, until_quiet)
-    for _ in range(action.repeat if action.click else 0):
-        assert action.click
-        shown = locate(page, action.click).filter(visible=True)
-        if not await shown.count():
-            return
-        await shown.first.click(timeout=_CLICK_MS)
-        await until_quiet()
+    if action.click and action.repeat > 1:
+        await _click_through(page, action.click, action.repeat, until_quiet)
+    elif action.click:
+        await _click(page, action.click, until_quiet)
+
+
+async def _click(
+    page: BrowserPage, selector: str, until_quiet: Callable[[], Awaitable[None]]
+) -> bool:
+    """Say whether there was anything to click."""
+    shown = locate(page, selector).filter(visible=True)
+    if not await shown.count():
+        return False
+    await shown.first.click(timeout=_CLICK_MS)
+    await until_quiet()
+    return True
+
+
+async def _click_through(
+    page: BrowserPage, selector: str, times: int, until_quiet: Callable[[], Awaitable[None]]
+) -> None:
+    """Click again and again, and keep the rows that the clicks replace."""
+    turner = await page.evaluate_handle(_TURNER)
+    try:
+        for _ in range(times):
+            with suppress(PlaywrightError):  # A click has loaded another document.
+                await turner.evaluate("turner => turner.beforeClick()")
+            if not await _click(page, selector, until_quiet):
+                return
+    finally:
+        async with asyncio.timeout(_RESTORE_SECONDS):
+            await turner.evaluate("turner => turner.putRowsBack()")
 
 
 async def _scroll(

@@ -18,6 +18,7 @@ from occam_crawler.page.response import RawResponse, plain_headers
 from occam_crawler.store.keys import digest
 from occam_crawler.urls.parsing import server_of, without_credentials
 from occam_crawler.verdict.document_gaps import LEFT_OUT
+from occam_crawler.verdict.long_lists import MORE_ITEMS
 from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
 NOT_MODIFIED = 304
@@ -58,6 +59,7 @@ def options_for(response: Response, climb: Climb) -> AnalysisOptions:
         documents=() if STOPPED in response.flags else climb.target.documents(is_json=is_json_seed),
         query=climb.target.query,
         template=climb.target.template,
+        more_kinds=() if climb.target.is_users_own else climb.plan.unfetched_kinds,
         extras=climb.target.extras,
     )
 
@@ -82,8 +84,8 @@ def is_unmodified(verdict: AccessOutcome) -> bool:
 
 
 def _unmodified(last: LastCapture, status: int, signal: tuple[str]) -> PageAnalysis:
-    """Repeat the last verdict. What a document's Markdown left out then, it still does."""
-    kept = (each for each in last.verdict.signals if each.startswith(LEFT_OUT))
+    """Repeat the last verdict. What a document or a list left out then, it still does."""
+    kept = (each for each in last.verdict.signals if each.startswith((LEFT_OUT, MORE_ITEMS)))
     return PageAnalysis(replace(last.verdict, http_status=status, signals=(*signal, *kept)))
 
 
