@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 
 from turbohtml import Element
 
@@ -29,7 +30,7 @@ def _of_the_page(page: Scope, schema: Schema, markdown: str | None) -> list[Foun
 
     Where the built-in schema sees nothing, there is a record if rules find all that is required.
     """
-    found = _built_in(page.scraped, schema.built_in, markdown)
+    found, schema = _built_in(page.scraped, schema.built_in, markdown), _for_web_pages(schema)
     if not schema.own_fields:
         return found
     if not found:
@@ -41,6 +42,17 @@ def _of_the_page(page: Scope, schema: Schema, markdown: str | None) -> list[Foun
     cards = _cards(page.scraped, set(filter(None, urls)))
     scopes = (Scope(page.scraped, cards.get(url or "", Element("div")), page) for url in urls)
     return [fields | _by_rules(scope, schema) for fields, scope in zip(found, scopes, strict=True)]
+
+
+def _for_web_pages(schema: Schema) -> Schema:
+    """Leave out the paths that are for items of JSON, so that the built-in fields stand."""
+    if not schema.each_paths:
+        return schema
+    fields = (
+        field._replace(rules=tuple(rule for rule in field.rules if rule.kind != "path"))
+        for field in schema.fields
+    )
+    return replace(schema, fields=tuple(fields))
 
 
 def _in_item(scope: Scope, field: Field) -> Found | None:

@@ -191,6 +191,10 @@ async def test_what_a_page_fetched_is_saved_with_it_and_nothing_else_is(web, pla
     assert [line["fields"] for line in out.jsonl("changes.jsonl")] == [{"price": ["7.00", "8.00"]}]
 
     site.log.clear()
+    (out.path / "records.jsonl").unlink()
+    place.write("s.yaml", SCHEMA | {"key": "sku"})
+    place.scrapy("rebuild", out.path)
+    assert skus(out) == [1, 3, 4]
     place.scrapy("extract", out.path, "--schema", "s.yaml", "--to", "again.jsonl")
     again = map(json.loads, (place.path / "again.jsonl").read_text().splitlines())
     assert ({r["sku"]: r["price"] for r in again}["S1"], site.log) == ("8.00", [])

@@ -205,6 +205,7 @@ def test_one_schema_reads_an_api_and_a_products_page():
     body = "<p>£39.00</p><p>Trade: <b class=ours>31.00</b></p><p class=time>20 min</p>"
     (record,) = extract(shop_page(body, head), URL, schema)
     assert [record[name] for name in ("sku", "price", "cooking_time")] == ["DL-7", "31.00", 1200]
+    assert column(extract(shop_page(body, head), URL, yaml.safe_load(WHOLE)), "price") == ["39.00"]
     assert list(record) == [*load_schema("product").columns, "cooking_time", "evidence"]
 
 
