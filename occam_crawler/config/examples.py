@@ -72,8 +72,8 @@ def _example(place: str, row: dict[str, Any]) -> ExampleRow:
     if not (isinstance(address, str) and values):
         raise BadInput(f"{place}: expected a url, and the value of at least one field")
     for name, value in values.items():
-        if isinstance(value, dict | bool):
-            raise BadInput(f"{place}: {name}: expected text, a number or a list")
+        if isinstance(value, dict):
+            raise BadInput(f"{place}: {name}: expected text, a number, true, false or a list")
         if _SHORTENED.fullmatch(str(value)):
             raise BadInput(
                 f"{place}: {name}: a spreadsheet has shortened it to {value}; format the column as "

@@ -2,27 +2,38 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from heapq import nlargest, nsmallest
+from itertools import islice
 from statistics import mean
 from typing import Any, NamedTuple
 
 from turbohtml import Element
 
+from occam_crawler.page.declared import nodes_in
+from occam_crawler.page.element_names import name_words
+from occam_crawler.page.price_roles import role_of
+from occam_crawler.page.texts import parent_of
 from occam_crawler.records.candidates import (
     Candidate,
     candidates,
-    holders,
     is_same,
-    selectors_of,
 )
+from occam_crawler.records.charged_prices import role_named
 from occam_crawler.records.rules import Scope, matching
-from occam_crawler.records.schema import FieldType, Rule
+from occam_crawler.records.schema import Field, FieldType, Rule
 from occam_crawler.records.scraped_page import ScrapedPage
 
 _ALIKE = 0.5
-_MAX_CANDIDATES = 250
+_MAX_CANDIDATES, _MAX_RULES = 250, 3
+_ANOTHER_NAME, _ANOTHER_ROLE = 0.01, 0.3
+"""The first only settles a tie. The second outweighs the cost of any selector."""
 _OFTEN = 0.4
+_LANDMARKS = "[class], [id], h1, h2, table, dl, form"
+_OPTIONAL_PARTS, _JSON_NODES = 3, 2000
+_TELLING_PAGES = 8
+"""With this many other pages to try it on, a rule's cost counts half as much as with none."""
 
 
 class Example(NamedTuple):
@@ -33,52 +44,91 @@ class Example(NamedTuple):
 def of_one_template(
     examples: Sequence[ScrapedPage], others: Iterable[ScrapedPage]
 ) -> Iterable[ScrapedPage]:
-    """Yield the pages that are built of much the same elements as one of the examples."""
-    known = list(map(_skeleton, examples))
+    """Yield the pages that are built of much the same elements as one of the examples.
+
+    A page may lack one part of the example, however many elements that has, as reviews do.
+    """
+    known = [each for example in examples for each in _skeletons(example)]
     for scraped in others:
-        own = _skeleton(scraped)
+        own = next(_skeletons(scraped))
         if any(len(own & each) >= _ALIKE * len(own | each) for each in known):
             yield scraped
 
 
 def learn_rules(
-    kind: FieldType,
-    examples: Sequence[Example],
-    others: Sequence[Scope],
-    *,
-    most: int = 3,
-    empty: Sequence[Scope] = (),
+    field: Field, examples: Sequence[Example], others: Sequence[Scope]
 ) -> tuple[tuple[Rule, ...], list[Example]]:
-    """Return up to `most` rules, and the examples that these do not reproduce.
-
-    `empty` are places that hold no record, where a rule had better find nothing.
-    """
-    found: dict[Rule, Candidate] = {}
-    for scope, value in examples:
-        for each in candidates(scope, value, kind):
-            found.setdefault(each.rule, each)
+    """Return a few rules for a field, and the examples that these do not reproduce."""
+    kind = field.type
+    found = unique((c for scope, value in examples for c in candidates(scope, value, kind)), field)
     fits = {
-        rule: {
-            n for n, (s, value) in enumerate(examples) if is_same(s.value(rule, kind), value, kind)
-        }
-        for rule in found
+        each: {example for example in range(len(examples)) if _fits(each, kind, examples[example])}
+        for each in found
     }
     rules: list[Rule] = []
     left = set(range(len(examples)))
-    while (
-        left
-        and len(rules) < most
-        and (best := max((len(f & left) for f in fits.values()), default=0))
-    ):
-        able = sorted((c for c in found.values() if len(fits[c.rule] & left) == best), key=_cost)
-        able = _strictest(able[:_MAX_CANDIDATES], kind, empty)
-        rules.append(max(able, key=_Trial(able, kind, examples, others).score).rule)
+    while len(rules) < _MAX_RULES:
+        most = max((len(own & left) for own in fits.values()), default=0)
+        if not most:
+            break
+        able = [each for each in found if len(fits[each] & left) == most]
+        rules.append(ranked(able, field, examples, others)[0].rule)
         # An example on which this rule finds something else is beyond a later one's reach.
         left = {n for n in left if examples[n].scope.value(rules[-1], kind) is None}
-    return tuple(rules), missed_by(rules, kind, examples)
+    return tuple(rules), _missed_by(rules, kind, examples)
 
 
-def missed_by(rules: Sequence[Rule], kind: FieldType, examples: Sequence[Example]) -> list[Example]:
+def unique(every: Iterable[Candidate], field: Field) -> list[Candidate]:
+    """Return one candidate for each rule, with its cost for a field."""
+    found: dict[Rule, Candidate] = {}
+    for each in every:
+        found.setdefault(each.rule, each)
+    return [each._replace(cost=each.cost + _misfit(each, field)) for each in found.values()]
+
+
+def ranked(
+    able: Sequence[Candidate],
+    field: Field,
+    examples: Sequence[Example],
+    others: Sequence[Scope],
+    empty: Sequence[Scope] = (),
+) -> list[Candidate]:
+    """Order some rules that fit the examples by how they do elsewhere, the best first.
+
+    `empty` are places that lack the field, where a rule had better find nothing.
+    """
+    cheapest = nsmallest(_MAX_CANDIDATES, able, key=_cost)
+    trial = _Trial(cheapest, field.type, examples, others)
+
+    def rank(candidate: Candidate) -> tuple[int, float]:
+        strays = sum(scope.value(candidate.rule, field.type) is not None for scope in empty)
+        return strays, -trial.score(candidate)
+
+    return sorted(cheapest, key=rank)
+
+
+def _fits(candidate: Candidate, kind: FieldType, example: Example) -> bool:
+    return is_same(example.scope.value(candidate.rule, kind), example.value, kind)
+
+
+def _misfit(candidate: Candidate, field: Field) -> float:
+    """Return a cost for a place whose name is not the field's.
+
+    In JSON, many members are `true`, and `price` may equal `list_price`.
+    """
+    rule, origin = candidate.rule, candidate.origin
+    name = " ".join(rule.query.split(".")[-2:])
+    if field.type is FieldType.PRICE:
+        role = role_of(origin) if isinstance(origin, Element) else role_named(name)
+        if role is not role_named(field.name):
+            return _ANOTHER_ROLE
+    is_namesake = not set(name_words(name)).isdisjoint(name_words(field.name))
+    return _ANOTHER_NAME if rule.kind == "path" and not is_namesake else 0.0
+
+
+def _missed_by(
+    rules: Sequence[Rule], kind: FieldType, examples: Sequence[Example]
+) -> list[Example]:
     answers = (
         (e, next((v for r in rules if (v := e.scope.value(r, kind)) is not None), None))
         for e in examples
@@ -86,62 +136,8 @@ def missed_by(rules: Sequence[Rule], kind: FieldType, examples: Sequence[Example
     return [each for each, value in answers if not is_same(value, each.value, kind)]
 
 
-def learn_each(
-    scraped: ScrapedPage, rows: Sequence[Mapping[str, Any]], kinds: Mapping[str, FieldType]
-) -> str | None:
-    """Return the selector of the elements that each hold one of a page's rows."""
-    page = Scope(scraped)
-    values = [(v, kinds[name]) for row in rows[:2] for name, v in row.items()]
-    around = (
-        element
-        for value, kind in values
-        for holder in holders(page, value, kind)[:3]
-        for element in (holder, *holder.ancestors)
-        if isinstance(element, Element)
-    )
-    costs = {
-        s: cost for e in dict.fromkeys(around) for s, cost in selectors_of(e) if ":nth" not in s
-    }
-
-    def merit(selector: str) -> tuple[float, ...]:
-        elements = matching(scraped.document, selector)[:300]
-        placed = [best_element(scraped, elements, row, kinds) for row in rows[:3]]
-        is_apart = len({element for element, _ in placed}) == len(placed)
-        size = (
-            mean(len(element.text) for element, _ in placed if element is not None)
-            if elements
-            else 0
-        )
-        return is_apart, sum(count for _, count in placed), -costs[selector], -size
-
-    best = max(costs, key=merit, default=None)
-    return best if best and all(merit(best)[:2]) else None
-
-
-def best_element(
-    scraped: ScrapedPage,
-    elements: Sequence[Element],
-    row: Mapping[str, Any],
-    kinds: Mapping[str, FieldType],
-) -> tuple[Element | None, int]:
-    """Return the element that has the most of a row's values, and how many that is."""
-
-    def count(element: Element) -> int:
-        scope = Scope(scraped, element)
-        return sum(bool(holders(scope, value, kinds[name])) for name, value in row.items())
-
-    return max(((e, count(e)) for e in elements), key=lambda pair: pair[1], default=(None, 0))
-
-
 def _cost(candidate: Candidate) -> float:
     return candidate.cost + len(candidate.rule.query) / 5000
-
-
-def _strictest(able: list[Candidate], kind: FieldType, empty: Sequence[Scope]) -> list[Candidate]:
-    """Keep the rules that find a value in the fewest places that should have none."""
-    strays = [sum(scope.value(c.rule, kind) is not None for scope in empty) for c in able]
-    fewest = min(strays)
-    return [candidate for candidate, count in zip(able, strays, strict=True) if count == fewest]
 
 
 class _Trial:
@@ -154,7 +150,7 @@ class _Trial:
         examples: Sequence[Example],
         others: Sequence[Scope],
     ) -> None:
-        self._able, self._pages = able, range(len(others))
+        self._able, self._others, self._pages = able, others, range(len(others))
         self._examples = [_text(example.value) for example in examples]
         self._values = {
             c.rule: [_text(scope.value(c.rule, kind)) for scope in others] for c in able
@@ -165,15 +161,19 @@ class _Trial:
     def score(self, candidate: Candidate) -> float:
         """Prefer a rule whose values are found often, look like the examples, and are confirmed."""
         values = self._values[candidate.rule]
-        merits = (self._merit(candidate.rule, page) for page in self._pages if values[page])
-        score = sum(merits) / (len(values) or 1) - _cost(candidate)
+        merits = (self._merit(candidate, page) for page in self._pages if values[page])
+        cost = _cost(candidate) * _TELLING_PAGES / (_TELLING_PAGES + len(values))
+        score = sum(merits) / (len(values) or 1) - cost
         is_stuck = self._varies and len(values) > 3 and _distinct(values) <= 1
         return score - 0.6 if is_stuck else score
 
-    def _merit(self, rule: Rule, page: int) -> float:
+    def _merit(self, candidate: Candidate, page: int) -> float:
         """Rate the value that a rule finds on one page, from -0.5 to 1."""
+        rule = candidate.rule
         # Where a usual label is absent, what stands in its place is another field's value.
         if ":nth" in rule.query and page in self._unlabelled:
+            return -0.5
+        if _finds_a_neighbour(candidate, self._others[page]):
             return -0.5
         value, votes = self._values[rule][page], self._votes[page]
         likeness = max(_likeness(value, example) for example in self._examples)
@@ -203,6 +203,20 @@ class _Trial:
         return {page for page in self._pages if usual and not any(each[page] for each in usual)}
 
 
+def _finds_a_neighbour(candidate: Candidate, scope: Scope) -> bool:
+    """Say whether a rule finds, in place of the example's element, one that stood beside that.
+
+    `p` finds `<p class=format>` on a page that lacks the `<p class=series>` above it.
+    """
+    rule, origin = candidate.rule, candidate.origin
+    if rule.kind != "css" or not isinstance(origin, Element):
+        return False
+    found = next(iter(matching(scope.node, rule.query.partition("::")[0])), None)
+    if found is None or _kind_of(found) in (_kind_of(origin), _kind_of(parent_of(origin))):
+        return False
+    return _kind_of(found) in _skeleton(parent_of(origin).select(":scope > *"))
+
+
 def _distinct(values: Sequence[str]) -> int:
     return len(set(values) - {""})
 
@@ -225,7 +239,25 @@ def _likeness(one: str, other: str) -> float:
     return (1 - abs(digits[0] - digits[1])) * length * (0.85 if signs[0] - signs[1] else 1)
 
 
-def _skeleton(scraped: ScrapedPage) -> set[str]:
-    named = scraped.body.select("[class], [id], h1, h2, table, dl, form")
-    names = (f"{e.tag} {e.attr('class') or e.attr('id')}" for e in named)
-    return {re.sub(r"\d+", "", name) for name in names}
+def _skeletons(scraped: ScrapedPage) -> Iterator[set[str]]:
+    """Yield a page's skeleton, and then that without each of the largest parts beside its title."""
+    if scraped.is_json:
+        paths = (path for path, _ in islice(nodes_in(scraped.data), _JSON_NODES))
+        yield {re.sub(r"\d+", "", ".".join(path)) for path in paths}
+        return
+    marks = scraped.body.select(_LANDMARKS)
+    yield _skeleton(marks)
+    heading = scraped.body.select_one("h1") or scraped.body.select_one("h2")
+    around = [heading, *heading.ancestors] if heading else []
+    beside = (each for node in around for each in (*node.previous_siblings, *node.next_siblings))
+    parts = [{each, *each.select(_LANDMARKS)} for each in beside if isinstance(each, Element)]
+    for part in nlargest(_OPTIONAL_PARTS, parts, key=len):
+        yield _skeleton(each for each in marks if each not in part)
+
+
+def _skeleton(elements: Iterable[Element]) -> set[str]:
+    return set(map(_kind_of, elements))
+
+
+def _kind_of(element: Element) -> str:
+    return re.sub(r"\d+", "", f"{element.tag} {element.attr('class') or element.attr('id')}")

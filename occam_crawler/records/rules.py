@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -11,13 +12,16 @@ from turbohtml import Element, Node, Text
 from occam_crawler.page.declared import listed
 from occam_crawler.page.labels import Labels
 from occam_crawler.page.normalising import with_whole_prices
+from occam_crawler.page.prices import NUMBER
 from occam_crawler.page.selectors import as_xpath, check_selector, select
-from occam_crawler.page.texts import clean, line_of
+from occam_crawler.page.shown_prices import PriceTag
+from occam_crawler.page.texts import clean, line_of, parent_of
 from occam_crawler.records.cents import with_its_cents
+from occam_crawler.records.charged_prices import charged_instead, is_the_price
 from occam_crawler.records.json_items import Item, items_of
 from occam_crawler.records.schema import Field, FieldType, Found, Record, Rule, Schema, first
 from occam_crawler.records.scraped_page import ScrapedPage
-from occam_crawler.records.values import text_in
+from occam_crawler.records.values import decimal_text, text_in
 
 _PSEUDO = re.compile(r"(?s)(.*?)(?:::(text)|::attr\(\s*([^\s()]+)\s*\))?")
 _PREDICATE = re.compile(r"\[[^\[\]]*\]")
@@ -57,7 +61,32 @@ class Scope:
         return Labels(self.element) if self.element else self.scraped.labels
 
     def find(self, field: Field) -> Found | None:
-        return first(Found(self.value(rule, field.type), str(rule)) for rule in field.rules)
+        return first(self._found(rule, field) for rule in field.rules)
+
+    def _found(self, rule: Rule, field: Field) -> Found:
+        value = self.value(rule, field.type)
+        tag = self.charged_instead(rule, value) if value and is_the_price(field) else None
+        if tag:
+            return Found(decimal_text(tag.amount), f"{rule}, beside the old price {value}")
+        return Found(value, str(rule))
+
+    def charged_instead(self, rule: Rule, price: str) -> PriceTag | None:
+        """Return the price that is charged, if the one that a rule read is shown as old."""
+        holder = None if rule.pattern else self.holder(rule)
+        if holder is None:
+            return None
+        return charged_instead(self.scraped, holder, Decimal(price), self.element)
+
+    def holder(self, rule: Rule) -> Element | None:
+        """Return the element in whose text a selector or a label finds its price."""
+        if rule.kind == "label":
+            labels = (parent_of(node) for node, _ in self.labels.beside(rule.query))
+            around = (each for label in labels for each in (label, parent_of(label)))
+        elif rule.kind == "css" and not _parts(rule.query)[2]:
+            around = (each for each in self._in_order(_parts(rule.query)[0], FieldType.PRICE))
+        else:
+            return None
+        return next((each for each in around if NUMBER.search(each.text)), None)
 
     def value(self, rule: Rule, kind: FieldType) -> Any:
         is_shared = rule.kind != "path" if self.item else _reads_whole_page(rule)
@@ -117,16 +146,19 @@ class Scope:
 
     def _selected(self, query: str, kind: FieldType) -> Iterator[str]:
         selector, is_text, attribute = _parts(query)
-        elements = self._matching(selector)
-        if kind is FieldType.PRICE and len(elements) > 1:  # The one that is charged is shown.
-            elements = sorted(elements, key=self.scraped.visibility.is_hidden)
-        for element in elements:
+        for element in self._in_order(selector, kind):
             if is_text:
                 yield from (_held(node, kind) for node in element if type(node) is Text)
             elif attribute:
                 yield clean(element.attr(attribute) or "")
             else:
                 yield _held(element, kind)
+
+    def _in_order(self, selector: str, kind: FieldType) -> list[Element]:
+        elements = self._matching(selector)
+        if kind is FieldType.PRICE and len(elements) > 1:  # The one that is charged is shown.
+            return sorted(elements, key=self.scraped.visibility.is_hidden)
+        return elements
 
     def _matching(self, selector: str) -> list[Element]:
         """A selector in parsel's dialect searches the whole page, so its matches are shared out."""

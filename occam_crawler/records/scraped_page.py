@@ -11,6 +11,7 @@ from occam_crawler.page.labels import Labels
 from occam_crawler.page.links import base_url_of
 from occam_crawler.page.metadata import Metadata
 from occam_crawler.page.page import Page
+from occam_crawler.page.placed_prices import PlacedPrices
 from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
 from occam_crawler.page.texts import line_of
 from occam_crawler.page.visibility import Visibility
@@ -66,6 +67,11 @@ class ScrapedPage:
     @cached_property
     def visibility(self) -> Visibility:
         return Visibility.of(self.document)
+
+    @cached_property
+    def placed_prices(self) -> PlacedPrices:
+        headline, rendered = self.metadata["headline"] or "", self._page.response.rendered
+        return PlacedPrices(self.document, self.values, headline, rendered=rendered)
 
     @cached_property
     def labels(self) -> Labels:

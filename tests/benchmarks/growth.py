@@ -17,7 +17,8 @@ from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.ticking import steady_lines
 from occam_crawler.records.extracting import extracted
-from occam_crawler.records.learning import Lesson, relearnt
+from occam_crawler.records.relearning import relearnt
+from occam_crawler.records.repeats import Lesson
 from occam_crawler.records.rules import by_rules
 from occam_crawler.records.scraped_page import ScrapedPage
 from tests.benchmarks.measure import measure

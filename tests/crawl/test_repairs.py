@@ -8,7 +8,9 @@ import yaml
 from pytest_twisted import ensureDeferred
 
 from tests.support import pages
-from tests.support.store import NAMES, described, page, routes
+from tests.support.redesigns import Redesign
+from tests.support.store import NAMES, described, first_design, page, product, routes, second_design
+from tests.support.web import text
 
 SCHEMA = {"each": "tr.r", "fields": {"name": ".n", "price": {"type": "price", "css": ".p"}}}
 
@@ -97,3 +99,101 @@ async def test_a_new_rule_makes_no_record_of_a_page_that_had_none(web, place):
     site.routes["/gift"] = page("Gift card", plain_design("Gift card", ""))
     await place.refresh(out)
     assert {record["name"] for record in out.jsonl("records.jsonl")} == {*NAMES, "Gift card"}
+
+
+def sources_of(pages_of_shop):
+    own = {f"/{number}": html for number, (html, _) in enumerate(pages_of_shop)}
+    return own | {"/": pages.distinct("Home", links=list(own))}
+
+
+def summary(capsys):
+    return " ".join(capsys.readouterr().out.split())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(6))
+@ensureDeferred
+async def test_a_stored_price_is_the_one_charged_or_is_marked_as_kept(web, place, seed):
+    shop = Redesign(seed)
+    site = web(sources_of(shop.first_pages()))
+    out = await place.crawl(site.url(), extract=place.write("schema.yaml", shop.schema))
+    site.routes |= sources_of(shop.pages(shop.after))
+    await place.refresh(out)
+    records = {record["name"]: record for record in out.jsonl("records.jsonl")}
+    for name, usual, price in shop.after:
+        is_kept = records[name]["evidence"]["price"].startswith("stale")
+        assert records[name]["price"] == f"{usual if is_kept else price}.00"
+
+
+@ensureDeferred
+async def test_a_failed_repair_breaks_only_its_own_field(web, place, capsys):
+    fields = {"name": "h1", "price": {"type": "price", "css": "p.price"}, "maker": ".maker"}
+    schema = place.write("schema.yaml", {"fields": fields, "min_fields": 3})
+    site = web(routes())
+    out = await place.crawl(site.url(), extract=schema)
+    site.routes |= routes(lambda **f: first_design(**f | {"maker": ""}), {2: {"price": "19.99"}})
+    await place.refresh(out)
+    said = summary(capsys)
+    assert "keep their old values: maker." in said and "repaired" not in said
+    (cleat,) = (record for record in out.jsonl("records.jsonl") if record["name"] == "Cleat")
+    assert (cleat["price"], cleat["maker"]) == ("19.99", "Seasure")
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_values_that_collapse_to_one_are_kept_until_the_loss_is_accepted(web, place, capsys):
+    def with_one_code(night):
+        return routes(lambda **f: first_design(**f | {"sku": "SPRING"}) + f"<p>Day {night}</p>")
+
+    def codes():
+        return {record["sku"] for record in out.jsonl("records.jsonl")}
+
+    site = web(routes())
+    out = await place.crawl(site.url(), extract=place.write("s.yaml", {"fields": {"sku": ".sku"}}))
+    before = codes()
+    for night in (1, 1, 2):
+        site.routes |= with_one_code(night)
+        await place.refresh(out)
+        assert codes() == before and "keep their old values: sku." in summary(capsys)
+    await place.refresh(out, accept_loss=site.host)
+    assert codes() == {"SPRING"}
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_only_the_added_fields_of_a_built_in_schema_are_repaired(web, place, capsys):
+    schema = {"extends": "product", "key": "name", "fields": {"maker": ".maker"}}
+    site = web(routes())
+    out = await place.crawl(site.url(), extract=place.write("schema.yaml", schema))
+    site.routes |= routes(second_design)
+    await place.refresh(out)
+    assert "repaired from their stored values: maker." in summary(capsys)
+    [copy] = (out.path / "schemas").iterdir()
+    repaired = yaml.safe_load(copy.read_text())
+    assert (repaired["extends"], repaired["key"]) == ("product", ["name"])
+    assert list(repaired["fields"]) == ["maker"]
+    makers = {record["name"]: record["maker"] for record in out.jsonl("records.jsonl")}
+    assert makers == {each["name"]: each["maker"] for each in map(product, range(8))}
+
+
+@pytest.mark.slow
+def test_a_schema_is_learnt_from_an_api_and_repaired_when_that_changes(web, place):
+    def api(member):
+        items = [{"title": each["name"], member: each["price"]} for each in map(product, range(8))]
+        bodies = {f"/api/{n}": json.dumps({"results": items[4 * n :][:4]}) for n in (0, 1)}
+        return {path: text(body, "application/json") for path, body in bodies.items()}
+
+    site = web(api("cost"))
+    seeds = f"{site.url('/api/0')},{site.url('/api/1')}"
+    command, out = place.crawl_command(seeds, documents="all")
+    place.scrapy(*command)
+    place.write("examples.csv", f"url,name,price\n{site.url('/api/0')},Buoy,19.50\n")
+    said = place.json("learn", out.path, "--examples", "examples.csv", "--to", "learnt.yaml")
+    assert said["fields"] == {"name": 2, "price": 2}
+
+    place.scrapy(*command, "-a", "extract=learnt.yaml")
+    site.routes |= api("amount")
+    place.scrapy("refresh", out.path)
+    records = out.jsonl("records.jsonl")
+    assert counts(records) == (8, 8)
+    assert {record["evidence"]["price"] for record in records} == {"path amount"}

@@ -3,6 +3,9 @@
 import json
 from html import escape
 
+from occam_crawler.page.page import Page
+from occam_crawler.page.response import RawResponse
+from occam_crawler.records.scraped_page import ScrapedPage
 from tests.support.web import tagged
 
 NAMES = ["Anchor", "Buoy", "Cleat", "Dinghy oar", "Fender", "Grab rail", "Hatch", "Jib sheet"]
@@ -24,6 +27,11 @@ def page(title, body, head=""):
         '<a href="/">Chandlery</a> <a href="/about">About</a></nav><p>Free delivery over £50</p>'
         f"</header><main>{body}</main><footer>The Chandlery, Oban</footer>"
     )
+
+
+def scraped(text, media_type="text/html"):
+    headers = {"content-type": f"{media_type}; charset=utf-8"}
+    return ScrapedPage(Page(RawResponse("http://shop.test/p/lamp", text.encode(), headers=headers)))
 
 
 def described(name):

@@ -5,16 +5,17 @@ from heapq import nsmallest
 from itertools import islice
 
 from occam_crawler.config.examples import ExampleRow
-from occam_crawler.corpus.records import capture_with_records
+from occam_crawler.corpus.records import capture_with_records, has_records
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.records.saved import saved_page
 from occam_crawler.errors import BadInput
-from occam_crawler.records.learning import Lesson, learn_schema
+from occam_crawler.records.learning import learn_schema
+from occam_crawler.records.repeats import Lesson
 from occam_crawler.records.rule_choice import of_one_template
 from occam_crawler.records.schema import Schema
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.store.captures import Capture
-from occam_crawler.store.keys import url_key
+from occam_crawler.store.keys import digest, url_key
 from occam_crawler.store.lines import own_url
 
 _LOOKED_AT, _COMPARED = 200, 40
@@ -28,7 +29,8 @@ async def learn(corpus: Corpus, examples: Sequence[ExampleRow]) -> Schema:
     lessons, places, known = [], {}, []
     for url, rows in by_url.items():
         capture = await _capture_at(corpus, url)
-        if not (capture and capture.line.html_path and (page := saved_page(corpus, capture))):
+        is_readable = capture and (capture.line.html_path or has_records(capture))
+        if not (capture and is_readable and (page := saved_page(corpus, capture))):
             raise BadInput(f"{rows[0].place}: the crawl has no saved page at {url}")
         lessons.append(Lesson(source := ScrapedPage(page), [row.values for row in rows]))
         places[source.url] = rows[0].place
@@ -56,7 +58,10 @@ async def _capture_at(corpus: Corpus, url: str) -> Capture | None:
 
 
 async def _likeliest(corpus: Corpus, known: Sequence[Capture]) -> list[Capture]:
-    """Return some of the sites' pages, first those whose URLs are shaped like the examples'."""
+    """Return some of the sites' pages, first those whose URLs are shaped like the examples'.
+
+    Among those, the order is a hash's, so that they are not all of one category.
+    """
     sites, urls = {each.line.site for each in known}, [each.line.url.split("/") for each in known]
     found: list[tuple[int, str, Capture]] = []
     async for batch in corpus.entries.batches(_LOOKED_AT):
@@ -64,6 +69,6 @@ async def _likeliest(corpus: Corpus, known: Sequence[Capture]) -> list[Capture]:
             if (capture := capture_with_records(stored)) and capture.line.site in sites:
                 own = capture.line.url.split("/")
                 apart = min((len(own) != len(url)) + (own[:4] != url[:4]) for url in urls)
-                found.append((apart, stored.key, capture))
+                found.append((apart, digest(stored.key), capture))
         found = nsmallest(_LOOKED_AT, found)
     return [capture for *_, capture in found]

@@ -24,7 +24,7 @@ from occam_crawler.corpus.records import (
 from occam_crawler.corpus.stale_records import broken_fields
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.capturing.reanalysis import extras_to_save
-from occam_crawler.crawl.records.kept_values import with_kept_values
+from occam_crawler.crawl.records.kept_values import with_kept_values, without_fields
 from occam_crawler.crawl.records.repairing import Repair
 from occam_crawler.crawl.records.saved import SavedPages
 from occam_crawler.crawl.records.upgrading import as_read_today, todays_extractor, uncompared_fields
@@ -37,6 +37,9 @@ from occam_crawler.store.extracted import Extraction
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.keys import digest, schema_key
 from occam_crawler.store.lines import Change, ManifestLine
+
+Repairs = dict[tuple[str, Schema], Repair]
+"""By the site, and the schema as the user wrote it."""
 
 
 class RecordKeeper:
@@ -100,24 +103,32 @@ class RecordKeeper:
         await self._update(number, {})
         if number == 1:
             return
-        repairs = {key: each for key, each in (await self._losses(number)).items() if each.lost}
+        await self._repair(number, accepted_sites)
+        await self._mark_changes(number)
+
+    async def _repair(self, number: int, accepted_sites: set[str]) -> None:
+        """Repair the fields that a redesign has broken, and let the rest keep their old values."""
+        repairs = {
+            key: each for key, each in (await self._losses(number)).items() if each.is_needed
+        }
+        if not repairs:
+            return
         for (site, schema), repair in repairs.items():
             self._pages.repairs[site, schema] = await repair.run(self._corpus)
-        if repairs:
-            await self._update(number, {})
-            left = {
-                key: each.lost for key, each in (await self._losses(number)).items() if each.lost
-            }
-            await self._update(
-                number, {k: [] if k[0] in accepted_sites else v for k, v in left.items()}
-            )
-            self.notices = [
-                notice
-                for key, repair in repairs.items()
-                if key[0] not in accepted_sites
-                for notice in repair.notices(left.get(key, []))
-            ]
-        await self._mark_changes(number)
+            if site in accepted_sites:
+                repair.accept_loss()
+        await self._update(number, repairs)
+        # A rule that was learnt from some of the pages may yet fail on most.
+        failed: Repairs = {}
+        for key, after in (await self._losses(number)).items():
+            if key in repairs and key[0] not in accepted_sites:
+                still_lost = [name for name in after.lost if name not in repairs[key].broken]
+                repairs[key].broken += still_lost
+                if still_lost:
+                    failed[key] = repairs[key]
+        if failed:
+            await self._update(number, failed)
+        self.notices = [notice for repair in repairs.values() for notice in repair.notices()]
 
     async def undelivered(self) -> AsyncIterator[Record]:
         """Yield the records of this pass's pages that have not been items yet."""
@@ -139,13 +150,13 @@ class RecordKeeper:
             if record.pop(TAG, False):
                 yield record
 
-    async def _update(self, number: int, broken: dict[tuple[str, Schema], list[str]]) -> None:
+    async def _update(self, number: int, repairs: Repairs) -> None:
         async for batch in self._corpus.entries.batches(BATCH):
             captures = {page.key: own for page in batch if (own := capture_with_records(page))}
             old = await self._corpus.extractions.of([page.key for page in batch])
             made = await asyncio.gather(
                 *(
-                    self._renewed(key, capture, old.get(key), number, broken)
+                    self._renewed(key, capture, old.get(key), number, repairs)
                     for key, capture in captures.items()
                 )
             )
@@ -158,27 +169,27 @@ class RecordKeeper:
         capture: Capture,
         old: Extraction | None,
         number: int,
-        broken: dict[tuple[str, Schema], list[str]],
+        repairs: Repairs,
         extras: Extras = NO_EXTRAS,
     ) -> Extraction | None:
         """Return a page's new extraction, or None if the old one stands.
 
-        `broken` has each site's fields that keep their old values. If it has none, none do.
+        `repairs` say which of a site's fields keep their old values.
         """
         line = capture.line
         plan = plan_for_records(self._plans, line)
         own = plan.extract
         if own is None:
             return None
-        schema, lost = await self._pages.schema_for(line.site, own), broken.get((line.site, own))
+        schema, repair = await self._pages.schema_for(line.site, own), repairs.get((line.site, own))
         new = Extraction([], line.content_hash, schema_key(own), _made_with(schema, line), number)
-        if (key, schema) in self._failed or (lost is None and _is_current(old, new)):
+        if (key, schema) in self._failed or (repair is None and _is_current(old, new)):
             return None
         new = replace(new, extractor=todays_extractor())
         if old and _needs_rereading(old, new, own):
             old = await as_read_today(self._corpus, self._workers, old, capture, plan, schema)
         new = _after(old, new, schema)
-        earlier, lost = _to_keep(old, new, lost)
+        earlier, lost = _to_keep(old, new, repair.broken if repair else None)
         # A page whose fields are broken may have too few for a record.
         lenient = replace(schema, min_fields=0) if lost else schema
         found = await self._pages.records(capture, lenient, extras)
@@ -186,11 +197,12 @@ class RecordKeeper:
             self._failed.add((key, schema))
             is_ours = line.worker == self._corpus.worker
             return replace(old or new, failure=found) if is_ours else None
-        records = with_kept_values(found, earlier, lost)
+        trusted = without_fields(found, repair.misread if repair else lost)
+        records = with_kept_values(trusted, earlier, lost)
         return replace(new, records=list(filter(schema.is_enough, records)))
 
-    async def _losses(self, number: int) -> dict[tuple[str, Schema], Repair]:
-        repairs: dict[tuple[str, Schema], Repair] = {}
+    async def _losses(self, number: int) -> Repairs:
+        repairs: Repairs = {}
         async for page, extraction in stored_extractions(self._corpus):
             line = page.entry.saved
             own = plan_for_records(self._plans, line).extract

@@ -24,6 +24,19 @@ def with_kept_values(
     ]
 
 
+def without_fields(records: list[Record], names: Sequence[str]) -> list[Record]:
+    """Return records that have no value in some fields. A record always has a `url`."""
+    if not names:
+        return records
+    nulls = {name: None for name in names if name != "url"}
+
+    def emptied(record: Record) -> Record:
+        evidence = {name: each for name, each in record["evidence"].items() if name not in names}
+        return record | nulls | {"evidence": evidence}
+
+    return list(map(emptied, records))
+
+
 def _blank(old: Record) -> Record:
     return dict.fromkeys(old) | {"url": old["url"], "evidence": {}}
 

@@ -1,8 +1,8 @@
 """Noticing that a site was redesigned, and learning its fields again from their stored values."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 from occam_crawler.corpus.stale_records import KEPT
 from occam_crawler.corpus.stored import Corpus
@@ -14,41 +14,88 @@ from occam_crawler.store.names import host_name
 from occam_crawler.store.notes import Note, NoteKind
 from occam_crawler.store.unit_of_work import UnitOfWork
 
-_LESSONS, _EMPTY_PAGES = 8, 40
+_LESSONS, _LESSONS_OF_A_LOSS, _EMPTY_PAGES = 24, 4, 40
+_VARIED = 3
+"""A field that had fewer values than this, such as the stock, may well come to have only one."""
+
+
+@dataclass
+class _Tally:
+    """What became of one field. The numbers count pages."""
+
+    had: int = 0
+    lost: int = 0
+    differs: int = 0
+    was_broken: int = 0
+    old_values: set[str] = field(default_factory=set)
+    new_values: set[str] = field(default_factory=set)
+    """Only the first few of each are kept."""
+
+    def see(self, name: str, before: list[Record], now: list[Record]) -> None:
+        old = [record[name] for record in before if name in record["evidence"]]
+        new = [record[name] for record in now if record["evidence"].get(name, KEPT) != KEPT]
+        self.had += 1
+        self.lost += not new
+        self.differs += new != old
+        self.was_broken += any(record["evidence"].get(name) == KEPT for record in before)
+        for seen, values in ((self.old_values, old), (self.new_values, new)):
+            if len(seen) < _VARIED:
+                seen.update(map(repr, values))
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether most of its pages no longer have it. One page alone proves nothing."""
+        return self.lost > max(1, self.had / 2)
+
+    @property
+    def is_suspect(self) -> bool:
+        """After a redesign, a rule that still matches may have found another element."""
+        return 2 * max(self.differs, self.was_broken) > self.had
+
+    @property
+    def needs_repair(self) -> bool:
+        has_collapsed = len(self.new_values) == 1 and len(self.old_values) >= _VARIED
+        return self.is_lost or (self.is_suspect and (has_collapsed or self.was_broken > 0))
 
 
 class Repair:
-    """One site's fields, as a pass has found them."""
+    """One site's fields, as a pass has found them. A built-in schema's own are left alone."""
 
     def __init__(self, site: str, key: str, schema: Schema) -> None:
         self._site, self._key, self._schema = site, key, schema
-        self._had, self._lost, self._differs = Counter[str](), Counter[str](), Counter[str]()
+        self._tallies = {field.name: _Tally() for field in schema.own_fields}
         self._lessons: dict[str, list[Record]] = {}
-        self._relearnt: list[str] = []
         self._empty: list[str] = []
         """Some pages that had no record."""
+        self._repaired: list[str] = []
+        self.broken: list[str] = []
+        """After `run`, the fields that are to keep their old values."""
+        self.misread: list[str] = []
+        """Those of them whose rules still find values, which are not to be stored."""
 
     def see(self, key: str, before: list[Record], now: list[Record]) -> None:
         if not (before or now) and len(self._empty) < _EMPTY_PAGES:
             self._empty.append(key)
-        for name in {name for record in before for name in record["evidence"]}:
-            values = [record[name] for record in now if record["evidence"].get(name, KEPT) != KEPT]
-            self._had[name] += 1
-            self._lost[name] += (is_lost := not values)
-            self._differs[name] += values != [r[name] for r in before if name in r["evidence"]]
-            if is_lost and (len(self._lessons) < _LESSONS or self._lost[name] < _LESSONS / 2):
+        for name in self._tallies.keys() & {name for each in before for name in each["evidence"]}:
+            tally = self._tallies[name]
+            lost = tally.lost
+            tally.see(name, before, now)
+            if len(self._lessons) < _LESSONS or lost < tally.lost <= _LESSONS_OF_A_LOSS:
                 self._lessons[key] = before
 
     @property
+    def is_needed(self) -> bool:
+        return any(tally.needs_repair for tally in self._tallies.values())
+
+    @property
     def lost(self) -> list[str]:
-        """The fields that most of their pages no longer have. One page alone proves nothing."""
-        names = (field.name for field in self._schema.fields)
-        return [name for name in names if self._lost[name] > max(1, self._had[name] / 2)]
+        return [name for name, tally in self._tallies.items() if tally.is_lost]
 
     async def run(self, corpus: Corpus) -> Schema:
         """Return the schema with what could be repaired, and store that."""
         from occam_crawler.config.schemas import dump_schema
-        from occam_crawler.records.learning import Lesson, relearnt
+        from occam_crawler.records.relearning import State, relearnt
+        from occam_crawler.records.repeats import Lesson
         from occam_crawler.records.scraped_page import ScrapedPage
 
         lessons = []
@@ -56,25 +103,28 @@ class Repair:
             rows = [{n: r[n] for n in r["evidence"]} for r in self._lessons[key]]
             lessons.append(Lesson(ScrapedPage(page), rows))
         empty = list(map(ScrapedPage, (await _saved(corpus, self._empty)).values()))
-        # After a redesign, a rule that still matches may have found another element.
-        suspect = [name for name, pages in self._had.items() if 2 * self._differs[name] > pages]
-        old = self._schema
-        new = await asyncio.to_thread(relearnt, old, suspect, lessons, empty) if lessons else old
-        self._relearnt = [one.name for one in new.fields if one not in old.fields]
-        if new != old:
+        suspect = [name for name, tally in self._tallies.items() if tally.is_suspect]
+        new, states = await asyncio.to_thread(relearnt, self._schema, suspect, lessons, empty)
+        self._repaired = [name for name in states if states[name] is State.REPAIRED]
+        self.misread = [name for name in states if states[name] is State.MISREAD]
+        missing = [name for name in self.lost if states[name] is State.MISSING]
+        self.broken = [*missing, *self.misread]
+        if new != self._schema:
             note = Note(self._site, NoteKind.REPAIR, self._key, dump_schema(new))
             await Frontier(corpus.database).commit([UnitOfWork(notes=[note])])
             corpus.folder.write_text(self._file, [note.value])
         return new
 
-    def notices(self, broken: Sequence[str]) -> Iterator[str]:
-        if mended := [n for n in dict.fromkeys((*self.lost, *self._relearnt)) if n not in broken]:
+    def accept_loss(self) -> None:
+        self._repaired, self.broken, self.misread = [], [], []
+
+    def notices(self) -> Iterator[str]:
+        if repaired := [name for name in self._repaired if name not in self.broken]:
             yield (
-                f"{self._site} was redesigned. These fields"
-                f" were repaired from their stored values: "
-                f"{', '.join(mended)}. The new rules are in {self._file}."
+                f"{self._site} was redesigned. These fields were repaired from their stored "
+                f"values: {', '.join(repaired)}. The new rules are in {self._file}."
             )
-        if broken:
+        if broken := [name for name in self._tallies if name in self.broken]:
             yield (
                 f"{self._site}: these fields are broken, and keep their old values: "
                 f"{', '.join(broken)}. Run `scrapy learn` again or, if the site has dropped them, "

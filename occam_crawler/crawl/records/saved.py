@@ -46,9 +46,8 @@ class SavedPages:
             text = await self._corpus.notes.repair(site, schema_key(schema))
             stored = load_schema(parse_yaml(text, site)) if text else schema
             # Only its rules count: an earlier release stored a `min_fields` of its own with them.
-            self.repairs[site, schema] = replace(
-                schema, fields=stored.fields, each=stored.each, each_paths=stored.each_paths
-            )
+            rules = ("fields", "each", "each_paths", "each_from")
+            self.repairs[site, schema] = replace(schema, **{n: getattr(stored, n) for n in rules})
         return self.repairs[site, schema]
 
     async def records(

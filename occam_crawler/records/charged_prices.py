@@ -1,0 +1,87 @@
+"""Keeping a rule for the price from reading the old one, when a product goes on sale."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import lru_cache
+from itertools import islice
+
+from turbohtml import Element, Text
+
+from occam_crawler.page.element_names import name_words
+from occam_crawler.page.price_roles import PriceRole, role_of
+from occam_crawler.page.prices import PRICE_NAME, PRICE_TAG_LENGTH, price_spans
+from occam_crawler.page.shown_prices import PriceTag
+from occam_crawler.page.texts import short_text
+from occam_crawler.records.schema import Field, FieldType
+from occam_crawler.records.scraped_page import ScrapedPage
+
+_THE_PRICE = re.compile(
+    rf"(?i)(?:(?:current|sale|final|our|product)[-_ ]?)?(?:{PRICE_NAME.pattern}|cost|amount)"
+)
+_LEVELS, _A_BOX = 3, 4 * PRICE_TAG_LENGTH
+"""An old price and its successor are this few elements apart, in a text that is this short."""
+
+
+def is_the_price(field: Field) -> bool:
+    """Say whether a field's name leaves no doubt that it is for the price that is charged."""
+    return field.type is FieldType.PRICE and _THE_PRICE.fullmatch(field.name) is not None
+
+
+@lru_cache(maxsize=1024)
+def role_named(name: str) -> PriceRole:
+    """Say what a field or a member of JSON is for, as a page's label or class of that name is."""
+    words = name_words(name) or [name]
+    element = Element("span")
+    element.attrs["class"] = "-".join(words)
+    element.append(Text(f"{' '.join(words)}: $1"))
+    return role_of(element)
+
+
+def charged_instead(
+    scraped: ScrapedPage, holder: Element, amount: Decimal, record: Element | None
+) -> PriceTag | None:
+    """Return the price that is charged, if an element's amount is an old price beside that.
+
+    `record` is the repeated element that the holder is in, if any.
+    """
+    boxes = list(_boxes(holder, record))
+    if not (boxes and _has_less(scraped, boxes[-1], amount)):
+        return None  # As for most prices, the page need not be read any closer.
+    prices = scraped.placed_prices
+    old = prices.read_from(holder, amount)
+    if old is None or not old.is_old:
+        return None
+    for box in boxes:
+        if current := [tag for tag in prices.within(box) if tag.is_current]:
+            return current[0] if _succeeds(current[0], old, is_inside=box == holder) else None
+    return None
+
+
+def _succeeds(tag: PriceTag, old: PriceTag, *, is_inside: bool) -> bool:
+    """Some shops call their only price "Regular price", and a far lower one is then an add-on's."""
+    is_sure = is_inside or old.is_struck
+    return tag.amount < old.amount if is_sure else is_like_a_sale(tag, old)
+
+
+def is_like_a_sale(tag: PriceTag, old: PriceTag) -> bool:
+    """Few sales take off more than three quarters."""
+    return old.amount / 4 < tag.amount < old.amount
+
+
+def _boxes(holder: Element, record: Element | None) -> Iterator[Element]:
+    """Yield an element, and the small ones around it."""
+    yield holder
+    inner = holder
+    for each in islice(holder.ancestors, _LEVELS):
+        if inner == record or not isinstance(each, Element) or not short_text(each, _A_BOX):
+            return
+        yield (inner := each)
+
+
+def _has_less(scraped: ScrapedPage, box: Element, amount: Decimal) -> bool:
+    text = " ".join(" ".join(box.stripped_strings).split())
+    spans = list(price_spans(text))
+    if len(spans) < 2:
+        return False
+    return any((scraped.values.price(text[start:end]) or amount) < amount for start, end in spans)

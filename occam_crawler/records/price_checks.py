@@ -1,0 +1,168 @@
+"""Whether a rule reads the amount that a price field is for, on a site that was redesigned."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
+
+from occam_crawler.page.price_roles import PriceRole, role_of
+from occam_crawler.page.shown_prices import PriceTag
+from occam_crawler.records.charged_prices import is_like_a_sale, role_named
+from occam_crawler.records.other_products import other_products
+from occam_crawler.records.rule_choice import Example
+from occam_crawler.records.rules import Scope
+from occam_crawler.records.schema import Field, Rule
+
+_BESIDE = 12
+"""Two prices that are at most this many texts apart may be for one thing."""
+
+
+class _Reading(NamedTuple):
+    rule: Rule
+    amount: Decimal
+    tag: PriceTag | None
+    """None if the page does not show the amount there as a price."""
+
+
+class PriceChecks:
+    """What some pages show that a field's rules have to agree with."""
+
+    def __init__(
+        self,
+        name: str,
+        scopes: Sequence[Scope],
+        examples: Sequence[Example],
+        known: Collection[Decimal],
+    ) -> None:
+        """`known` are the stored amounts of the schema's other fields."""
+        self._role, self._examples = role_named(name), examples
+        self._scopes = [*(example.scope for example in examples), *scopes]
+        self._own = cache(_own_prices)
+        self._explained = {*known, *self._fees(scopes)}
+
+    def misreads(self, field: Field) -> bool:
+        """Say whether a field's rules read, anywhere, what is or may be another amount."""
+        readings = ((scope, _reading(scope, field)) for scope in self._scopes)
+        if any(self._is_wrong(scope, reading) for scope, reading in readings if reading):
+            return True
+        return any(self._passes_over(example, field) for example in self._examples)
+
+    def is_undercut(self, field: Field) -> bool:
+        """Say whether a price that a field reads may be an old one, whose markup we do not know."""
+        if self._role is not PriceRole.CHARGED:
+            return False
+        readings = ((scope, _reading(scope, field)) for scope in self._scopes)
+        return any(
+            _undercuts(tag, reading.tag) and is_like_a_sale(tag, reading.tag)
+            for scope, reading in readings
+            if reading and reading.tag
+            for tag in self._unexplained(scope)
+        )
+
+    def leaves_doubt(self, field: Field) -> bool:
+        """Say whether new rules miss a price that is shown, or read one of two that are equal.
+
+        A list price that equals the price tonight may be under a label that we do not know.
+        """
+        if self._role is not PriceRole.CHARGED:
+            return False
+        readings = [(scope, own) for scope, _ in self._examples if (own := _reading(scope, field))]
+        if any(_is_twin(tag, reading) for scope, reading in readings for tag in self._own(scope)):
+            return True
+        if all(_is_outside(scope, reading) for scope, reading in readings):
+            return True
+        unread = (scope for scope in self._scopes if not scope.find(field))
+        return any(self._unexplained(scope) for scope in unread)
+
+    def is_shown(self, field: Field) -> bool:
+        """Say whether a field's rules read a price that the pages show as one."""
+        readings = (_reading(example.scope, field) for example in self._examples)
+        return any(reading and reading.tag for reading in readings)
+
+    def _is_wrong(self, scope: Scope, reading: _Reading) -> bool:
+        role = _role_of(scope, reading)
+        if self._role is not PriceRole.CHARGED:
+            return role is not self._role
+        others = [tag for tag in self._unexplained(scope) if tag is not reading.tag]
+        if reading.tag is None:
+            is_contradicted = any(tag.amount != reading.amount for tag in others)
+            return role is not PriceRole.CHARGED or is_contradicted
+        if role is PriceRole.OTHER:  # "£9 a month" is the price, where there is no other.
+            return bool(others)
+        if role is PriceRole.OLD or reading.tag not in self._own(scope):
+            return True
+        return any(_undercuts(tag, reading.tag) for tag in others)
+
+    def _passes_over(self, example: Example, field: Field) -> bool:
+        """Say whether the stored price is still shown, as current, beside the one that is read."""
+        reading, stored = _reading(example.scope, field), Decimal(example.value)
+        if not reading or reading.amount == stored or self._role is not PriceRole.CHARGED:
+            return False
+        return any(tag.amount == stored for tag in self._unexplained(example.scope))
+
+    def _unexplained(self, scope: Scope) -> list[PriceTag]:
+        return [tag for tag in self._own(scope) if tag.amount not in self._explained]
+
+    def _fees(self, scopes: Sequence[Scope]) -> set[Decimal]:
+        """Return the amounts that most records show, though the prices differ between them."""
+        if len({example.value for example in self._examples}) < 2:
+            return set()
+        shown = Counter(amount for each in scopes for amount in {t.amount for t in self._own(each)})
+        usual = {amount for amount, count in shown.items() if count > max(1, len(scopes) / 2)}
+        # One that is a record's only amount is its price, as in a sale of everything at £5.
+        alone = (own[0].amount for own in map(self._own, scopes) if len(own) == 1)
+        return usual.difference(alone)
+
+
+def _reading(scope: Scope, field: Field) -> _Reading | None:
+    """Return what the first rule that finds an amount reads."""
+    for rule in field.rules:
+        found, holder = scope.find(field._replace(rules=(rule,))), scope.holder(rule)
+        if found is None:
+            continue
+        amount, read = Decimal(found.value), scope.value(rule, field.type)
+        if found.value != read:
+            return _Reading(rule, amount, scope.charged_instead(rule, read))
+        tag = scope.scraped.placed_prices.read_from(holder, amount) if holder else None
+        return _Reading(rule, amount, tag)
+    return None
+
+
+def _role_of(scope: Scope, reading: _Reading) -> PriceRole:
+    if reading.tag and reading.tag.is_old:
+        return PriceRole.OLD
+    if reading.tag:
+        return PriceRole.OTHER if reading.tag.is_other else PriceRole.CHARGED
+    if holder := scope.holder(reading.rule):
+        return role_of(holder)
+    return role_named(" ".join(reading.rule.query.split(".")[-2:]))
+
+
+def _own_prices(scope: Scope) -> list[PriceTag]:
+    """Return the current prices that a record shows. Those of other products are left out."""
+    if scope.item:
+        return []
+    prices = scope.scraped.placed_prices
+    if scope.element:
+        return [tag for tag in prices.within(scope.element) if tag.is_current]
+    cards = other_products(prices.visible, prices.all).cards
+    own = (tag for tag in prices.all if cards.isdisjoint((tag.element, *tag.element.ancestors)))
+    return [tag for tag in own if tag.is_current and not prices.visible.is_elsewhere(tag.element)]
+
+
+def _undercuts(tag: PriceTag, read: PriceTag) -> bool:
+    return tag.amount < read.amount and abs(tag.place - read.place) <= _BESIDE
+
+
+def _is_outside(scope: Scope, reading: _Reading) -> bool:
+    """Say whether a rule selects only an old price, and would find nothing after the sale."""
+    holder = scope.holder(reading.rule)
+    tags = scope.scraped.placed_prices.within(holder) if holder else []
+    return bool(tags) and reading.tag not in tags
+
+
+def _is_twin(tag: PriceTag, reading: _Reading) -> bool:
+    """A button that repeats the price is no second place for it."""
+    is_other_place = tag is not reading.tag and not tag.element.closest("button")
+    return is_other_place and tag.amount == reading.amount

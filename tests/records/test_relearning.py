@@ -1,0 +1,176 @@
+"""A repair gives a field the right rule, or none."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from occam_crawler.config.schemas import load_schema
+from occam_crawler.records.relearning import State, relearnt
+from occam_crawler.records.repeats import Lesson
+from occam_crawler.records.rules import by_rules
+from tests.support.redesigns import SCHEMA, Redesign
+from tests.support.store import NAMES, page, scraped
+
+SEEDS = 80
+BROKEN = (State.MISSING, State.MISREAD)
+USUAL = [100 + 10 * n for n in range(8)]
+
+
+def repair(schema, sources, rows):
+    """`rows` are the stored records of each page."""
+    schema = load_schema(schema)
+    lessons = list(map(Lesson, sources, rows))
+    return relearnt(schema, [field.name for field in schema.fields], lessons)
+
+
+def values(name, sources, schema):
+    return [record[name] for source in sources for record in by_rules(source, schema)]
+
+
+def test_after_any_redesign_a_price_is_the_one_charged_or_is_broken():
+    counts, wrong = Counter(), []
+    for seed in range(SEEDS):
+        shop = Redesign(seed)
+        sources = [scraped(html) for html, _ in shop.pages(shop.after)]
+        rows = [
+            [{"name": each.name, "price": f"{each.price}.00"} for each in products]
+            for _, products in shop.first_pages()
+        ]
+        schema, states = repair(shop.schema, sources, rows)
+        counts[states["price"]] += 1
+        charged = [f"{each.price}.00" for each in shop.after]
+        if states["price"] not in BROKEN and values("price", sources, schema) != charged:
+            wrong.append(seed)
+        assert values("name", sources, schema) == NAMES, seed
+    assert wrong == []
+    assert counts[State.REPAIRED] > counts[State.MISSING] + counts[State.MISREAD]
+
+
+def shop(offer, prices=USUAL):
+    bodies = (offer.format(usual=u, price=p) for u, p in zip(USUAL, prices, strict=True))
+    return [scraped(page(n, f"<h1>{n}</h1>{body}")) for n, body in zip(NAMES, bodies, strict=True)]
+
+
+def stored(name="price"):
+    return [[{"name": n, name: f"{u}.00"}] for n, u in zip(NAMES, USUAL, strict=True)]
+
+
+SALE = [usual - 20 for usual in USUAL]
+ON_SALE = [f"{price}.00" for price in SALE]
+
+
+def test_a_sale_on_the_night_of_a_redesign_gives_the_price_charged():
+    sources = shop("<p class=buy><del>${usual}</del> <span>${price}</span></p>", SALE)
+    schema, states = repair(SCHEMA, sources, stored())
+    assert states["price"] is State.REPAIRED and values("price", sources, schema) == ON_SALE
+
+
+@pytest.mark.parametrize(
+    "offer",
+    [
+        "<p class=a>RRP ${usual}</p><p class=b>${price}</p>",
+        "<p class=rrp>${usual}</p><p class=b>${price}</p>",
+        "<table><tr><th>List price<td>${usual}<tr><th>Price<td>${price}</table>",
+    ],
+)
+def test_a_list_price_that_equals_the_price_is_not_learnt(offer):
+    schema, _ = repair(SCHEMA, shop(offer), stored())
+    assert values("price", shop(offer, SALE), schema) == ON_SALE
+
+
+@pytest.mark.parametrize(
+    "offer",
+    [
+        "<p class=a>${usual}</p><p class=b>${price}</p>",
+        "<p class=a>{usual}</p><p class=b>{price}</p>",
+        '<script id=s type=application/json>{{"base": {usual}, "net": {price}}}</script>',
+        "<p>Delivery ${usual}</p><p class=b>$9{price}</p>",
+    ],
+)
+def test_a_price_is_broken_if_two_rules_fit_or_only_another_amount_does(offer):
+    assert repair(SCHEMA, shop(offer), stored()).states["price"] is State.MISSING
+
+
+@pytest.mark.parametrize(
+    ("name", "offer"),
+    [
+        ("regularPrice", "<p><del>${usual}</del> <span>${price}</span></p>"),
+        ("old_price", "<p><span>${price}</span></p><p>Was <b>${usual}</b></p>"),
+        ("shipping", "<p><span>${price}</span></p><p>Delivery <b>${usual}</b></p>"),
+        ("price", "<p><b>${usual}</b> per month</p>"),
+    ],
+)
+def test_a_field_for_another_amount_is_repaired_to_that(name, offer):
+    sources, fields = shop(offer, SALE), {"name": "h1", name: {"type": "price", "css": ".gone"}}
+    schema, _ = repair({"fields": fields}, sources, stored(name))
+    assert values(name, sources, schema) == [f"{usual}.00" for usual in USUAL]
+
+
+def test_a_sound_price_that_changed_everywhere_is_left_alone():
+    sources = shop("<p class=price>${price}</p><p>Was <b>${usual}</b></p>", SALE)
+    assert repair(SCHEMA, sources, stored()).states["price"] is State.SOUND
+
+
+def test_a_rule_that_gives_every_page_one_value_is_replaced_or_broken():
+    fields = {"name": "h1", "code": ".code"}
+    rows = [[{"name": n, "code": f"K{u}"}] for n, u in zip(NAMES, USUAL, strict=True)]
+    states = repair({"fields": fields}, shop("<p class=code>SPRING</p>"), rows).states
+    assert states == {"name": State.SOUND, "code": State.MISREAD}
+    schema, _ = repair({"fields": fields}, shop("<p class=code>SPRING</p><i>K{usual}</i>"), rows)
+    assert values("code", shop("<p class=code>SPRING</p>"), schema) == [None] * 8
+
+
+def test_two_rules_that_fit_and_disagree_break_a_number():
+    fields = {"name": "h1", "stock": {"type": "integer", "css": ".gone"}}
+    rows = [[{"name": n, "stock": u}] for n, u in zip(NAMES, USUAL, strict=True)]
+    sources = shop("<p class=a>{usual}</p><p class=b>{price}</p>", [3, 4, *USUAL[2:]])
+    assert repair({"fields": fields}, sources, rows).states["stock"] is State.MISSING
+
+
+@pytest.mark.parametrize(
+    ("name", "rule", "offer", "wanted"),
+    [
+        ("price", ".p", "<p class=p><del>$100</del> <span>$80</span></p>", "80.00"),
+        ("price", ".p", "<p><span class='p old'>$100</span> <span class=p>$80</span></p>", "80.00"),
+        ("price", ".p", "<div><s class=p>$100</s><b>$80</b></div>", "80.00"),
+        ("price", ".p", "<p class=p>Was $100, now $80</p>", "80.00"),
+        ("price", ".p", "<div><p class=p>$100</p><p>Members: $80</p></div>", "100.00"),
+        ("price", ".p", "<div><p class=p>Regular price $100</p><p>Wrap $3</p></div>", "100.00"),
+        ("price", ".p", "<p class=p><del>$100</del> Delivery $5</p>", "100.00"),
+        ("before", "del", "<p><del>$100</del> <span>$80</span></p>", "100.00"),
+    ],
+)
+def test_a_rule_for_the_price_passes_over_an_old_one(name, rule, offer, wanted):
+    schema = load_schema({"fields": {name: {"type": "price", "css": rule}}})
+    assert values(name, [scraped(page("Lamp", offer))], schema) == [wanted]
+
+
+def test_a_changed_api_keeps_the_rest_of_its_schema():
+    def item(n):
+        cost = {"list_price": USUAL[n], "amount": USUAL[n]}
+        return {"id": n, "label": NAMES[n], "cost": cost, "new": True, "sold": n % 3 == 0}
+
+    fields = {
+        "id": {"type": "integer", "path": "id"},
+        "name": "name",
+        "price": {"type": "price", "path": "price"},
+        "sold": {"type": "boolean", "path": "is_sold"},
+    }
+    given = {"each": {"path": "results"}, "key": "id", "next": "next", "fields": fields}
+    halves = range(4), range(4, 8)
+    texts = [json.dumps({"data": {"items": list(map(item, half))}}) for half in halves]
+    sources = [scraped(text, "application/json") for text in texts]
+    rows = [
+        [{"id": n, "name": NAMES[n], "price": f"{USUAL[n]}.00", "sold": n % 3 == 0} for n in half]
+        for half in halves
+    ]
+    schema, _ = repair(given, sources, rows)
+    assert [field.rules[0].query for field in schema.fields] == [
+        "id",
+        "label",
+        "cost.amount",
+        "sold",
+    ]
+    assert schema.each_paths == ("data.items", "results")
+    assert (schema.key, schema.paging) == (("id",), load_schema(given).paging)
