@@ -54,9 +54,9 @@ class PriceChecks:
             return False
         readings = ((scope, _reading(scope, field)) for scope in self._scopes)
         return any(
-            _undercuts(tag, reading.tag) and is_like_a_sale(tag, reading.tag)
+            _may_succeed(tag, scope, reading)
             for scope, reading in readings
-            if reading and reading.tag
+            if reading
             for tag in self._unexplained(scope)
         )
 
@@ -153,6 +153,18 @@ def _own_prices(scope: Scope) -> list[PriceTag]:
 
 def _undercuts(tag: PriceTag, read: PriceTag) -> bool:
     return tag.amount < read.amount and abs(tag.place - read.place) <= _BESIDE
+
+
+def _may_succeed(tag: PriceTag, scope: Scope, reading: _Reading) -> bool:
+    """Say whether a lower price is in the element that a rule selects, or beside it with no label.
+
+    One with a label of its own is mostly an instalment or the price without tax.
+    """
+    if not (reading.tag and _undercuts(tag, reading.tag) and is_like_a_sale(tag, reading.tag)):
+        return False
+    holder = scope.holder(reading.rule) if reading.rule.kind == "css" else None
+    is_inside = holder is not None and tag in scope.scraped.placed_prices.within(holder)
+    return is_inside or not any(map(str.isalpha, tag.before))
 
 
 def _is_outside(scope: Scope, reading: _Reading) -> bool:

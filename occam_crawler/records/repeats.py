@@ -11,7 +11,7 @@ from turbohtml import Element
 
 from occam_crawler.records.candidates import elements_with, paths_to, selectors_of
 from occam_crawler.records.rule_choice import Example
-from occam_crawler.records.rules import Scope, scopes_of
+from occam_crawler.records.rules import Scope, matching, scopes_of
 from occam_crawler.records.schema import Field, FieldType, Schema
 from occam_crawler.records.scraped_page import ScrapedPage
 
@@ -52,7 +52,7 @@ def with_repeat(schema: Schema, lesson: Lesson) -> Schema:
     values = [(value, schema.columns[name]) for row in rows[:2] for name, value in row.items()]
     costs = dict(_json_repeats(scraped, values))
     if len(rows) > 1:
-        costs |= dict(_element_repeats(scraped, values))
+        costs |= _cheapest_selectors(scraped, dict(_element_repeats(scraped, values)))
     tried = {replace(schema, **repeat._asdict()): cost for repeat, cost in costs.items()}
 
     def merit(each: Schema) -> tuple[float, ...]:
@@ -126,6 +126,18 @@ def _element_repeats(
     for element in dict.fromkeys(around):
         selectors = (pair for pair in selectors_of(element) if ":nth" not in pair[0])
         yield from ((_Repeat(each=selector), cost) for selector, cost in selectors)
+
+
+def _cheapest_selectors(
+    scraped: ScrapedPage, costs: Mapping[_Repeat, float]
+) -> dict[_Repeat, float]:
+    """Keep one of the selectors that find the same elements, and none that finds only one."""
+    cheapest: dict[tuple[Element, ...], _Repeat] = {}
+    for repeat in sorted(costs, key=costs.__getitem__):
+        elements = tuple(matching(scraped.document, repeat.each or ""))
+        if len(elements) > 1:
+            cheapest.setdefault(elements, repeat)
+    return {repeat: costs[repeat] for repeat in cheapest.values()}
 
 
 def _json_repeats(

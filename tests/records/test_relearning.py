@@ -112,6 +112,17 @@ def test_a_sound_price_that_changed_everywhere_is_left_alone():
     assert repair(SCHEMA, sources, stored()).states["price"] is State.SOUND
 
 
+@pytest.mark.parametrize(
+    ("offer", "state"),
+    [
+        ("<p class=price>${usual}</p><p>Netto: ${price}</p>", State.SOUND),
+        ("<p class=price>${usual}</p><p class=k9>${price}</p>", State.MISREAD),
+    ],
+)
+def test_an_unchanged_price_is_doubted_only_beside_what_looks_like_a_sale(offer, state):
+    assert repair(SCHEMA, shop(offer, SALE), stored()).states["price"] is state
+
+
 def test_a_rule_that_gives_every_page_one_value_is_replaced_or_broken():
     fields = {"name": "h1", "code": ".code"}
     rows = [[{"name": n, "code": f"K{u}"}] for n, u in zip(NAMES, USUAL, strict=True)]
