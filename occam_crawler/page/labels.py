@@ -29,7 +29,8 @@ class Labels:
     def beside(self, label: str) -> Iterator[tuple[Text, list[str]]]:
         """Yield each place that has a label, with the pieces of its value."""
         for node, rest in self.by_name.get(label_key(label), ()):
-            if pieces := [clean(rest)] if rest.strip() else self._below(node) or self._after(node):
+            has_value = rest.strip().strip("\u200e\u200f")
+            if pieces := [clean(rest)] if has_value else self._below(node) or self._after(node):
                 yield node, pieces
 
     def _below(self, label: Text) -> list[str]:

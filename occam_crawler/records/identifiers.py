@@ -1,13 +1,16 @@
 """A product's SKU, GTIN, part number and brand, as its page labels them."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from urllib.parse import urlsplit
 
-from occam_crawler.page.texts import parent_of
+from turbohtml import Element, Text
+
+from occam_crawler.page.blocks import BLOCK_TAGS
+from occam_crawler.page.texts import line_of, names_of, parent_of, short_text
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records.schema import Found
-from occam_crawler.records.visible_values import labelled
 
 _NUMBER = r"(?:#|no\.?|nr\.?|n[°º]\.?|num(?:ber|mer)?|code|id)"
 _SKU = (
@@ -33,22 +36,116 @@ BRAND = re.compile(
 MAKER = re.compile(r"manufacturer|hersteller|fabricant|fabricante|produttore|производитель")
 
 _CODE = re.compile(r"#? ?((?=\S*\d)[A-Za-z0-9][\w./-]{2,39}(?<![./-])|[A-Z][A-Z_-]{3,30}\b)")
-_IN_A_LINE = re.compile(rf"(?i)(?:^|[|(〈] ?|\s)(?:{_SKU})(?:[\s:：#]+|(?<=#))(?=\S*\d)")
+_IN_A_LINE = re.compile(rf"(?i)(?:^|[|(〈] ?|\s)({_SKU})(?:[\s:：#]+|(?<=#))(?=\S*\d)")
 _A_LINE = 60
+_MOST_LABELS = 30
+_ANY_CODE = re.compile(r"(?i)code|c[óo]d(?:\.|igo|ice)?|k[oó]d|код")
+"""Alone, these label a coupon or a postcode as readily as a product."""
+_OF_A_COUPON = re.compile(
+    r"(?i)\d ?%|coupon|promo|discount|voucher|checkout|\b(off|save)\b|gutschein|rabat|réduction"
+    r"|descuento|cup[oó][nm]|sconto|korting|скидк"
+)
+_LABEL_IN_A_VALUE = re.compile(
+    rf"(?i)(?:{_SKU}|item)(?:\s*[:：#][\s:：#]*|(?<=#)|(?<=[#.])\s+)(?=\w)"
+)
+_LABEL_OF_A_BRAND = re.compile(rf"(?i)(?:{BRAND.pattern}|{MAKER.pattern})\s*[:：]\s*")
+_NAMED_AS_SKU = "[class*=sku i], [id*=sku i]"
+_NAMED_AS_BRAND = (
+    "[class*=brand i], [class*=vendor i], [class*=manufacturer i], a[href*='/brand' i], "
+    "a[href*='/vendors' i], a[href*='/manufacturer' i]"
+)
+_NO_LETTER_OR_DIGIT = re.compile(r"[\W_]")
+_A_LONG_NUMBER = re.compile(r"\d{6}")
+_BEFORE, _AFTER = 3, 30
+"""How many texts around the heading may be a code or a brand that has no label."""
 
 
 def shown_skus(visible: VisiblePage) -> Iterator[Found]:
     """Yield those with a label of their own, and then those in a line such as "Item #418295"."""
-    for text, evidence in chain(labelled(visible, _SURELY), labelled(visible, SKU)):
+    labelled = chain(visible.labelled(_SURELY), visible.labelled(SKU))
+    for label, text in islice(labelled, _MOST_LABELS):
         code = _CODE.match(text)
-        if code and len(text.split()) <= 4:
-            yield Found(code[1], evidence)
+        if code and len(text.split()) <= 4 and not _is_another_code(visible.texts, label, code[1]):
+            yield Found(code[1], f"shown beside {label!r}")
+    yield from _skus_in_lines(visible)
+
+
+def _skus_in_lines(visible: VisiblePage) -> Iterator[Found]:
     for node in visible.numeric:
         line = " ".join(node.data[: 4 * _A_LINE].split())
         label = _IN_A_LINE.search(line) if len(line) < _A_LINE else None
         code = _CODE.match(line, label.end()) if label else None
-        if code and not visible.is_elsewhere(parent_of(node)):
+        if not (label and code) or visible.is_elsewhere(parent_of(node)):
+            continue
+        if not _is_another_code([node], label[1], code[1]):
             yield Found(code[1], f"shown as {line!r}")
+
+
+def _is_another_code(texts: Iterable[Text], label: str, code: str) -> bool:
+    """Say whether a bare "code" ends a phrase, as in "Use code", or stands in a discount's line."""
+    if not _ANY_CODE.fullmatch(label):
+        return False
+    node = next((each for each in texts if code in each.data), None)
+    if node is None:
+        return False
+    block = _block_around(node)
+    line = line_of(block if short_text(block, 5 * _A_LINE) else node)
+    around = short_text(parent_of(block), 2 * _A_LINE) or ""
+    is_in_a_phrase = re.search(rf"(?i)[^\W\d]\s+{re.escape(label)}\W*{re.escape(code)}", line)
+    names = f"{names_of(block)} {names_of(parent_of(block))}"
+    return bool(is_in_a_phrase or _OF_A_COUPON.search(f"{line} {around} {names}"))
+
+
+def _block_around(node: Text) -> Element:
+    blocks = (e for e in node.ancestors if isinstance(e, Element) and e.tag in BLOCK_TAGS)
+    return next(blocks, parent_of(node))
+
+
+def unlabelled_skus(visible: VisiblePage, url: str) -> Iterator[Found]:
+    """Yield the codes near the heading that the page's URL has too, or that are marked as SKUs."""
+    path = _NO_LETTER_OR_DIGIT.sub("", urlsplit(url).path).lower()
+    for node in _near_the_heading(visible):
+        code = _CODE.fullmatch(node.data.strip())
+        if code is None or not any(map(str.isdigit, code[1])):
+            continue
+        plain = _NO_LETTER_OR_DIGIT.sub("", code[1]).lower()
+        if _A_LONG_NUMBER.search(plain) and plain in path:
+            yield Found(code[1], "shown near the heading, and in the URL")
+        elif parent_of(node).matches(_NAMED_AS_SKU) and not node.data.replace(".", "").isdigit():
+            yield Found(code[1], "shown in an element that is named as the SKU")
+
+
+def unlabelled_brands(visible: VisiblePage) -> Iterator[Found]:
+    """Yield the texts near the heading that are marked as a brand, or link to a brand's page."""
+    for node in _near_the_heading(visible):
+        element, text = parent_of(node), " ".join(node.data.split())
+        holder = element.closest(_NAMED_AS_BRAND)
+        is_all = holder is not None and short_text(holder, _A_LINE) == text
+        if is_all and len(text.split()) <= 3 and not element.closest("header:not(main *), nav"):
+            name = brand_in(text)
+            is_label = SKU.fullmatch(text.lower()) or BRAND.match(text.lower())
+            if name and not is_label and not text.endswith(":"):
+                yield Found(name, "shown as its brand, near the heading")
+
+
+def _near_the_heading(visible: VisiblePage) -> list[Text]:
+    start = visible.start
+    texts = visible.texts[max(0, start - _BEFORE) : start + _AFTER] if visible.heading else []
+    return [node for node in texts if not visible.is_elsewhere(parent_of(node))]
+
+
+def sku_in(text: str) -> str:
+    """Take off a label such as "Item # ". In "SKU-7" there is none."""
+    label = _LABEL_IN_A_VALUE.match(text)
+    return text[label.end() :] if label else text
+
+
+def brand_in(text: str) -> str | None:
+    """Take off a label such as "Brand: ", but nothing of "Magic: The Gathering"."""
+    label = _LABEL_OF_A_BRAND.match(text)
+    name = text[label.end() if label else 0 :].strip(" \u200e\u200f")
+    is_a_name = any(map(str.isalnum, name)) and not name.startswith(("http:", "https:"))
+    return name if is_a_name else None
 
 
 def as_gtin(text: str) -> str | None:

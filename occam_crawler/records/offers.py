@@ -38,9 +38,13 @@ _OTHER_CHARGE = re.compile(
     r"|InvoicePrice|MinimumAdvertised|member|loyalty|shipping|delivery|monthly"
 )
 
-_STATE_PRICES = ("salePrice", "sale_price", "currentPrice", "finalPrice", "price")
-_STATE_OLD_PRICES = ("regularPrice", "listPrice", "originalPrice", "compare_at_price", "wasPrice")
-_SAME_NAME = 0.8
+_STATE_PRICES = ("salePrice", "sale_price", "currentPrice", "finalPrice", "display_price", "price")
+_STATE_OLD_PRICES = (
+    *("regularPrice", "regular_price", "display_regular_price", "listPrice", "originalPrice"),
+    *("compare_at_price", "compareAtPrice", "wasPrice"),
+)
+_STATE_STOCK = ("inStock", "is_in_stock", "in_stock", "available", "availableForSale")
+SAME_NAME = 0.8
 
 
 class Offer(NamedTuple):
@@ -208,23 +212,27 @@ def _offers_of_no_product(page: ScrapedPage) -> list[Thing]:
 def embedded_product(page: ScrapedPage, name: str) -> tuple[Thing, Offer] | None:
     """Find in an app's state the object that has a product's name and a price."""
     for path, node in nodes_in(page.declared.embedded):
-        if not (isinstance(node, dict) and any(key in node for key in _STATE_PRICES)):
+        if not (isinstance(node, dict) and has_state_price(node)):
             continue
         own = text_in(node.get("name") or node.get("title") or node.get("productName"))
-        if likeness(own, name) >= _SAME_NAME:
+        if likeness(own, name) >= SAME_NAME:
             evidence = f"embedded JSON {'.'.join(path)}"[:200]
             product = Thing(frozenset(), node | {"name": own}, evidence, "")
-            return product, _embedded_offer(page, node, evidence)
+            return product, embedded_offer(page, node, evidence)
     return None
 
 
-def _embedded_offer(page: ScrapedPage, node: Object, evidence: str) -> Offer:
+def has_state_price(node: Object) -> bool:
+    return any(key in node for key in _STATE_PRICES)
+
+
+def embedded_offer(page: ScrapedPage, node: Object, evidence: str) -> Offer:
     """Read a price that is a number, a text, or an object with its amount and currency."""
-    price, details = next(node[key] for key in _STATE_PRICES if key in node), node
+    price, details = next(filter(None, map(node.get, _STATE_PRICES)), None), node
     if isinstance(price, dict):
         details = node | price
         price = next(filter(None, map(price.get, ("value", "amount", "current"))), None)
-    is_there = node.get("inStock", node.get("available"))
+    is_there = next((node[key] for key in _STATE_STOCK if key in node), None)
     stock = IN_STOCK if is_there else OUT_OF_STOCK
     return Offer(
         amount=_amount(page, price),
@@ -242,7 +250,8 @@ def _first_amount(page: ScrapedPage, values: Iterable[Any]) -> Decimal | None:
 
 
 def _amount(page: ScrapedPage, value: Any) -> Decimal | None:
-    return page.values.price(text_in(value), is_declared=True) or None
+    amount = value.get("amount", value) if isinstance(value, dict) else value
+    return page.values.price(text_in(amount), is_declared=True) or None
 
 
 def stock_offered(url: str, offer: Offer | None, offers: Sequence[Offer]) -> DeclaredStock | None:

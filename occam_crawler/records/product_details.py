@@ -1,18 +1,22 @@
-"""A product's identifiers, brand, pictures and ratings: all but its name, price and stock."""
+"""A product's identifiers, brand, pictures and variants: all but its name, price and stock."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
-from occam_crawler.page.declared import Thing, listed
+from occam_crawler.page.declared import Thing
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records import identifiers
+from occam_crawler.records.breadcrumbs import breadcrumbs
 from occam_crawler.records.identifiers import as_gtin
 from occam_crawler.records.offers import Offer
 from occam_crawler.records.product_groups import IDENTIFIERS, Object
+from occam_crawler.records.product_images import declared_images, images
+from occam_crawler.records.product_properties import properties
 from occam_crawler.records.schema import FieldType, Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
+from occam_crawler.records.stock import OUT_OF_STOCK
 from occam_crawler.records.values import text_in
+from occam_crawler.records.variants import Variants
 from occam_crawler.records.visible_values import labelled
 
 _A_NAME = 60
@@ -28,15 +32,28 @@ class ProductDetails:
 
     def fields(self, thing: Thing | None, offer: Offer | None) -> FoundFields:
         """Return what is declared, with the offer's identifiers, or else what is shown."""
-        fields = self._declared_fields(thing, offer) if thing else {}
+        variants = Variants(self._page, thing)
+        variant = offer if _is_one_variants(offer, variants) else None
+        if offer and offer.is_variant and not variant and _has_own_sku(thing, variants):
+            offer = None
+        fields = self._declared_fields(thing, offer)
         for key, found in self._shown_fields().items():
             fields[key] = first([fields.get(key), found])
-        return fields | {"sku": self._sku(fields.get("sku"))}
+        fields["sku"] = self._sku(fields.get("sku"), variant, variants)
+        return fields | {
+            "variants": variants.found,
+            "images": images(self._page, fields.get("images"), fields["mainImage"]),
+            "breadcrumbs": breadcrumbs(self._page),
+            "additionalProperties": properties(self._page, thing, self._visible),
+        }
 
-    def _declared_fields(self, thing: Thing, offer: Offer | None) -> FoundFields:
+    def _declared_fields(self, thing: Thing | None, offer: Offer | None) -> FoundFields:
         """Return a thing's fields, and what its SKU's declaration in another syntax adds."""
+        if thing is None and not (offer and offer.is_variant):
+            return {}
+        thing = thing or Thing(frozenset(), {}, "embedded JSON", "")
         fields = declared_fields(self._page, thing, offer)
-        sku = text_in(thing.data.get("sku"))
+        sku = text_in(_with_variant(thing.data, offer).get("sku"))
         for other in self._things:
             if sku and other.syntax != thing.syntax and text_in(other.data.get("sku")) == sku:
                 more = declared_fields(self._page, other, None)
@@ -59,16 +76,38 @@ class ProductDetails:
         for name in ("product:brand", "og:brand"):
             yield Found(text_in(self._page.declared.meta.get(name)), f"Open Graph {name}")
         for label in (identifiers.BRAND, identifiers.MAKER):
-            yield from labelled(self._visible, label, _is_short)
+            for text, where in labelled(self._visible, label, _is_short):
+                yield Found(identifiers.brand_in(text), where)
+        yield from identifiers.unlabelled_brands(self._visible)
 
-    def _sku(self, declared: Found | None) -> Found | None:
-        """Prefer the SKU that the page labels to a declared one that it shows nowhere."""
-        if declared is None:
-            return self.shown_sku
-        is_shown = re.search(
-            rf"(?<![\w-]){re.escape(declared.value)}(?![\w/-])", self._visible.text
-        )
-        return declared if is_shown else self.shown_sku or declared
+    def _sku(
+        self, declared: Found | None, variant: Offer | None, variants: Variants
+    ) -> Found | None:
+        """Prefer the SKU that the page shows to a declared one that it shows nowhere.
+
+        A variant never takes another's, and one that the URL asks for keeps its own.
+        """
+        if declared and ((variant and variant.is_asked_for) or self._is_shown(declared.value)):
+            return declared
+        shown = self.shown_sku or first(identifiers.unlabelled_skus(self._visible, self._page.url))
+        is_anothers = shown and variant and shown.value in variants.skus
+        return declared if is_anothers else shown or declared
+
+    def _is_shown(self, code: str) -> bool:
+        text = self._visible.text
+        return code in text and bool(re.search(rf"(?<![\w-]){re.escape(code)}(?![\w/-])", text))
+
+
+def _is_one_variants(offer: Offer | None, variants: Variants) -> bool:
+    """Say whether the record is about one variant. If all cost the same, it is about them all."""
+    if offer is None or not offer.is_variant:
+        return False
+    return offer.is_asked_for or offer.stock == OUT_OF_STOCK or variants.differ_in_price
+
+
+def _has_own_sku(product: Thing | None, variants: Variants) -> bool:
+    sku = text_in(product.data.get("sku")) if product else ""
+    return bool(sku) and sku not in variants.skus
 
 
 def declared_fields(
@@ -86,15 +125,17 @@ def declared_fields(
             if not _UNFILLED.fullmatch(text)
         )
 
+    pictures = declared_images(page, data.get("image"))
     codes = filter(None, (read(data, key) for key in _GTINS))
     return {
         "name": read(data, "name"),
-        "sku": read(data, "sku", "productID"),
+        "sku": _tidied(read(data, "sku", "productID"), identifiers.sku_in),
         "gtin": first(Found(as_gtin(code.value), code.evidence) for code in codes),
         "mpn": read(data, "mpn"),
-        "brand": _as_brand(read(data, "brand", "manufacturer", "vendor")),
+        "brand": _tidied(read(data, "brand", "manufacturer", "vendor"), identifiers.brand_in),
         "description": read(data, "description"),
-        "mainImage": first([Found(_picture(page, data.get("image")), f"{product.syntax} image")]),
+        "mainImage": first(Found(each, f"{product.syntax} image") for each in pictures),
+        "images": first([Found(pictures, f"{product.syntax} image")]),
         "ratingValue": read(rating, "ratingValue", kind=FieldType.NUMBER),
         "reviewCount": read(rating, "reviewCount", "ratingCount", kind=FieldType.NUMBER),
     }
@@ -102,25 +143,17 @@ def declared_fields(
 
 def _with_variant(product: Object, offer: Offer | None) -> Object:
     """Return a product's data with its offer's. A variant that has identifiers takes no others."""
-    own = offer.identifiers if offer and offer.identifiers else {}
+    own = {key: value for key, value in (offer.identifiers or {}).items() if value} if offer else {}
     shared = {key: product[key] for key in ("name", "description") if product.get(key)}
+    if offer and offer.is_variant:
+        own.pop("name", None)  # It may be no more than "XL".
     if offer and offer.is_variant and any(map(own.get, IDENTIFIERS)):
         product = {key: value for key, value in product.items() if key not in IDENTIFIERS}
     return product | own | shared
 
 
-def _as_brand(found: Found | None) -> Found | None:
-    """Take off a label such as "Brand: ". A URL is no brand."""
-    if found is None:
-        return None
-    name = found.value.rpartition(": ")[2]
-    return None if name.startswith(("http:", "https:")) else Found(name, found.evidence)
-
-
-def _picture(page: ScrapedPage, value: Any) -> Any:
-    one = next(iter(listed(value)), None)
-    address = (one.get("url") or one.get("contentUrl")) if isinstance(one, dict) else one
-    return page.values.typed(text_in(address), FieldType.URL)
+def _tidied(found: Found | None, tidy: Callable[[str], str | None]) -> Found | None:
+    return first([Found(tidy(found.value), found.evidence)]) if found else None
 
 
 def _is_short(text: str) -> bool:

@@ -27,7 +27,7 @@ _DECLARED = {
 """The values of schema.org's `ItemAvailability`, and of Open Graph."""
 _PROMISE = re.compile(r"(?i)(pre|back|to)[ _-]?(order|sale)")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
-_BEFORE, _AFTER = 60, 200
+_BEFORE, _AFTER = 40, 130
 """How many texts around the heading are read."""
 _MOST_SIGNS = 60
 LIKELY = 0.5

@@ -22,7 +22,10 @@ _DISABLED = "[disabled], [aria-disabled=true], .disabled, .is-disabled, [class$=
 _NO_SIGN = (Meaning.OTHER, Meaning.LABEL)
 _A_LABEL = 30
 _CHOICES = ("option", "select", "label")
-_NAMED_AS_A_CHOICE = re.compile(r"(?i)swatch|(?<!font-)(?<!text-)size|variant|option")
+_NAMED_AS_A_CHOICE = re.compile(
+    r"(?i)swatch|variant|option|(?<!font-)(?<!text-)size(?!-(small|medium|large|base))"
+)
+"""But not a size of type, such as `font-size-2` or `a-size-medium`."""
 
 
 class Sign(NamedTuple):

@@ -19,6 +19,8 @@ A_LINE = 90
 _NUMBER = re.compile(r"[1-9]\d*(?:[.,]\d+)*|0[.,]?\d+")
 _PIECE = 5
 _A_WORD = 24
+_LEAST_PULL = 1.0
+"""Most texts' words add less than this to the odds of any meaning, and are not weighed further."""
 
 
 class Meaning(IntEnum):
@@ -40,9 +42,12 @@ class Wording(NamedTuple):
     chance: float
 
 
+_NOTHING = Wording(Meaning.OTHER, 1.0)
+
+
 def wording_of(text: str) -> Wording:
     line = " ".join(text[: 20 * A_LINE].split())
-    return _wording_of(line) if 0 < len(line) < A_LINE else Wording(Meaning.OTHER, 1.0)
+    return _wording_of(line) if 0 < len(line) < A_LINE else _NOTHING
 
 
 # A shop's pages share most of their short texts.
@@ -82,9 +87,12 @@ class WordingModel:
         )
         self._bias: list[float] = arrays["bias"].tolist()
         self._of_word = lru_cache(maxsize=32768)(self._weigh_word)
+        self._pull_of = lru_cache(maxsize=32768)(lambda word: max([0.0, *self._of_word(word)]))
 
     def read(self, text: str) -> Wording:
         words = words_of(text)
+        if sum(map(self._pull_of, words)) < _LEAST_PULL:
+            return _NOTHING
         of_pairs = filter(None, map(self._weights.get, _pairs_in(words)))
         odds = _summed([self._bias, *of_pairs, *filter(None, map(self._of_word, words))])
         best = max(odds)

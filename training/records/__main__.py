@@ -5,7 +5,7 @@ from importlib import import_module
 
 from training.records.pages import add_folder_options, all_pages
 
-_STEPS = ("prices", "names", "stock", "skus", "jobs", "lists")
+_STEPS = ("prices", "names", "stock", "jobs", "lists")
 """Each is a module with `rebuild(pages)`, which also prints its cross-validated scores."""
 
 
