@@ -10,19 +10,30 @@ from contextlib import chdir, closing
 import pytest
 
 from tests.support.crawling import BIN, ROOT
-from tests.support.store import page, routes
+from tests.support.store import page, routes, smock
 from tests.support.web import redirect
 
 GUIDE = (ROOT / "docs/prices.md").read_text()
 SCRIPT = re.search(r"(?s)```python\n(.*?)```", GUIDE)[1]
+FULL_DISK = "CREATE TRIGGER full_disk BEFORE INSERT ON latest BEGIN SELECT raise(FAIL, 'full'); END"
+"""It stops a load after the night's rows have been inserted."""
+
+
+def rows_where(folder, condition):
+    sql = f"SELECT trim(name || ' ' || variant), old, new FROM prices WHERE {condition}"
+    with closing(sqlite3.connect(folder / "prices.db")) as database:
+        return database.execute(f"{sql} ORDER BY name, variant, at").fetchall()
 
 
 def changes(folder):
-    with closing(sqlite3.connect(folder / "prices.db")) as database:
-        return database.execute("SELECT name, old, new FROM changes ORDER BY name, at").fetchall()
+    return rows_where(folder, "old IS NOT NULL")
 
 
-def shop(prices, last_chair="11.00"):
+def starting_prices(folder):
+    return {name: price for name, _, price in rows_where(folder, "old IS NULL")}
+
+
+def shop(prices, last_chair="11.00", extra_large="25.00"):
     """A shop with a listing of chairs that have no pages of their own."""
     chairs = "".join(
         f"<li class=card><a href=https://partner.example/{n}><img src=/{n}.png><h2>Chair {n}</h2>"
@@ -30,37 +41,46 @@ def shop(prices, last_chair="11.00"):
         for n, price in enumerate(["5.00", "6.00", "7.00", last_chair])
     )
     listing = page("Chairs", f"<h1>Chairs</h1><ul>{chairs}</ul>")
-    return routes(changes={n: {"price": p} for n, p in prices.items()}) | {"/about": listing}
+    others = {"/about": listing, "/p/7": smock({"M": "21.00", "XL": extra_large})}
+    return routes(changes={n: {"price": p} for n, p in prices.items()}) | others
 
 
 @pytest.mark.slow
 def test_the_guide_leads_to_a_table_of_price_changes(web, place):
     site = web(shop({}))
     guide = GUIDE.replace("https://shop.example.org/", site.url())
-    first, nightly = re.findall(r"(?s)```sh\n(.*?)```", guide)
+    crawl, keeping, start, nightly = re.findall(r"(?s)```sh\n(.*?)```", guide)
     place.write("log_prices.py", SCRIPT)
+    place.write("keep_prices.sh", keeping)
     own = {"PATH": f"{BIN}:{os.environ['PATH']}", "OCCAM_STATE_DIR": str(place.state)}
 
     def run(commands):
-        subprocess.run(["bash", "-ec", commands], cwd=place.path, env=os.environ | own, check=True)
+        return subprocess.run(
+            ["sh", "-c", commands], cwd=place.path, env=os.environ | own
+        ).returncode
 
-    run(first)
-    without_script = nightly.replace("python log_prices.py", "")
+    assert run(crawl) == run(start) == 0
+    first = starting_prices(place.path)
+    assert (len(first), first["Anchor"], first["Smock SM-XL"]) == (13, "12.50", "25.00")
+
     moved = {"/p/4": redirect("/fender"), "/fender": shop({4: "14.00"})["/p/4"]}
-    site.routes |= shop({2: "19.99"}, "99.00") | moved | {"/p/1": None}
-    run(without_script)
-    assert (place.path / "shop/records.jsonl").read_text().count('"Fender"') == 1
-    site.routes |= shop({1: "22.00"}, "99.00") | moved
-    run(without_script)
-    site.routes |= shop({1: "22.00", 2: "21.00"}, "99.00") | moved
-    run(nightly * 2)
+    site.routes |= shop({2: "19.99"}, "99.00", "15.00") | moved | {"/p/1": None}
+    with closing(sqlite3.connect(place.path / "prices.db")) as database:
+        database.execute(FULL_DISK)
+        assert run(nightly) == 1 and changes(place.path) == []
+        database.execute("DROP TRIGGER full_disk")
+    assert (place.path / "shop/records.jsonl").read_text().count('"name": "Fender"') == 1
+
+    site.routes |= shop({1: "22.00"}, "99.00", "15.00") | moved
+    assert run(nightly) == run(start) == 0
+    assert starting_prices(place.path) == first
     assert changes(place.path) == [
         ("Buoy", "19.50", "22.00"),
         ("Chair 3", "11.00", "99.00"),
         ("Cleat", "26.50", "19.99"),
         ("Cleat", "19.99", "26.50"),
-        ("Cleat", "26.50", "21.00"),
         ("Fender", "40.50", "14.00"),
+        ("Smock SM-XL", "25.00", "15.00"),
     ]
 
 

@@ -109,7 +109,7 @@ def test_an_agent_reads_in_parts_and_searches_a_crawl(web, place, transport):
             assert part["markdown"].startswith("## Part 17")
             schema = {"fields": {"name": {"css": "h1"}}}
             records = (await call(client, "read", url=site.url("/long"), extract=schema))["records"]
-            assert records[0]["name"] == "Manual"
+            assert records[0]["name"] == "Manual" and records[0]["fetched_at"]
             assert await refusal(client, "read", url=site.url("/long"), extract="schema.yaml")
 
             name = (await call(client, "crawl", seeds=[site.url()], allow_paths=["/docs/**"]))["id"]
