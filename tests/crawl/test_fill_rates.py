@@ -5,8 +5,9 @@ import json
 import pytest
 from pytest_twisted import ensureDeferred
 
+from occam_crawler.config.schemas import load_schema
 from tests.crawl.test_records import RULES
-from tests.support.store import first_design, linked_data, page, routes
+from tests.support.store import first_design, linked_data, page, routes, second_design
 from tests.support.web import redirect
 
 
@@ -72,6 +73,21 @@ async def test_each_schema_of_a_site_reads_its_own_paths_and_has_its_own_rates(w
 
     await place.refresh(out, playbooks={site.host: {"paths": paths | {"/new/*": {}}}})
     assert len(out.jsonl("records.jsonl")) == 7
+
+
+@ensureDeferred
+async def test_each_schema_of_a_site_is_repaired_into_a_file_of_its_own(web, place):
+    site = web(routes())
+    named, made = (
+        {"fields": {name: RULES[name] for name in ("name", x)}} for x in ("sku", "maker")
+    )
+    paths = {f"/p/{number}": {"extract": made} for number in range(4)}
+    out = await place.crawl(site.url(), playbooks={site.host: {"extract": named, "paths": paths}})
+    site.routes |= routes(second_design)
+    await place.refresh(out)
+    fields = {path.name: set(load_schema(path).columns) for path in out.files("schemas")}
+    assert fields.pop(f"{site.host}.yaml") == {"url", "name", "sku"}
+    assert list(fields.values()) == [{"url", "name", "maker"}]
 
 
 @pytest.mark.slow

@@ -37,6 +37,7 @@ from occam_crawler.store.extracted import Extraction
 from occam_crawler.store.history import Amendment
 from occam_crawler.store.keys import digest, schema_key
 from occam_crawler.store.lines import Change, ManifestLine
+from occam_crawler.urls.parsing import host_of
 
 Repairs = dict[tuple[str, Schema], Repair]
 """By the site, and the schema as the user wrote it."""
@@ -211,8 +212,7 @@ class RecordKeeper:
             )
             if own and own.own_fields and is_read and line.worker == self._corpus.worker:
                 if (line.site, own) not in repairs:
-                    schema = await self._pages.schema_for(line.site, own)
-                    repairs[line.site, own] = Repair(line.site, schema_key(own), schema)
+                    repairs[line.site, own] = await self._new_repair(line, own)
                 is_compared = extraction.number == number and extraction.is_comparable
                 before = (
                     extraction.before
@@ -223,6 +223,11 @@ class RecordKeeper:
                 if before or page.entry.line.change != Change.NEW:
                     repairs[line.site, own].see(page.key, before, extraction.records)
         return repairs
+
+    async def _new_repair(self, line: ManifestLine, own: Schema) -> Repair:
+        schema = await self._pages.schema_for(line.site, own)
+        is_of_paths = own != self._plans.for_host(host_of(line.url)).extract
+        return Repair(line.site, schema_key(own), schema, is_of_paths=is_of_paths)
 
     async def _mark_changes(self, number: int) -> None:
         """A value can change where the page's text does not, as in its structured data."""

@@ -61,8 +61,11 @@ class _Tally:
 class Repair:
     """One site's fields, as a pass has found them. A built-in schema's own are left alone."""
 
-    def __init__(self, site: str, key: str, schema: Schema) -> None:
+    def __init__(self, site: str, key: str, schema: Schema, *, is_of_paths: bool = False) -> None:
+        """`is_of_paths` says that the schema is only some paths', so the site may have others."""
         self._site, self._key, self._schema = site, key, schema
+        suffix = f"-{key[:8]}" if is_of_paths else ""
+        self._file = f"schemas/{host_name(site)}{suffix}.yaml"
         self._tallies = {field.name: _Tally() for field in schema.own_fields}
         self._lessons: dict[str, list[Record]] = {}
         self._empty: list[str] = []
@@ -130,10 +133,6 @@ class Repair:
                 f"{', '.join(broken)}. Run `scrapy learn` again or, if the site has dropped them, "
                 f"refresh with --accept-loss {self._site}."
             )
-
-    @property
-    def _file(self) -> str:
-        return f"schemas/{host_name(self._site)}.yaml"
 
 
 async def _saved(corpus: Corpus, keys: Sequence[str]) -> dict[str, Page]:

@@ -7,7 +7,7 @@ from occam_crawler.analysis.fingerprint import extractor_fingerprint, records_fi
 from occam_crawler.corpus.stale_records import broken_fields
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.capturing.reanalysis import reanalyse
-from occam_crawler.crawl.records.kept_values import with_kept_values
+from occam_crawler.crawl.records.kept_values import with_kept_values, without_fields
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.records.schema import Schema
@@ -40,7 +40,8 @@ async def as_read_today(
     analysis = await reanalyse(workers, capture, source, plan, template, WantedExtras((lenient,)))
     if analysis is None or lenient not in analysis.extras.records:
         return old
-    records = with_kept_values(analysis.extras.records[lenient], old.records, broken)
+    trusted = without_fields(analysis.extras.records[lenient], broken)
+    records = with_kept_values(trusted, old.records, broken)
     return replace(old, records=list(filter(schema.is_enough, records)))
 
 
