@@ -13,7 +13,7 @@ from occam_crawler.page.prices import NUMBER, price_spans
 _MACHINE = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _THREE_DIGITS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _CENTS = re.compile(r"\d([.,])\d\d(?![\d.,])")
-IN_THOUSANDTHS = re.compile(r"KWD|BHD|OMR|JOD|TND|\b[KB]D\b")
+IN_THOUSANDTHS = re.compile(r"KWD|BHD|OMR|JOD|TND|\b[KB]D\b|(?<![A-Z])DT\b")
 _POUNDS = re.compile("£|GBP")
 _POINT_LANGUAGES = ("en", "ja", "zh", "ko", "th", "he", "hi")
 _NEGATIVE = re.compile(r"(?<![\w)])[-−]\W?$")

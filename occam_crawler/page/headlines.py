@@ -35,6 +35,11 @@ def headline_of(
     return text if is_alike or not _says_more(title, names) else title, heading
 
 
+def title_parts(title: str) -> list[str]:
+    """Return a title's texts, with a separator between each two."""
+    return _SEPARATOR.split(title)
+
+
 def _best_title(titles: Sequence[str], names: Collection[str]) -> str:
     """Return the first title that is more than the site's name, without that name."""
     bare = [_without_site(title, names) for title in dict.fromkeys(titles) if title]
@@ -52,7 +57,7 @@ def _likeness(words: Sequence[str], said: Collection[str]) -> float:
 
 def _without_site(title: str, names: Collection[str]) -> str:
     """Take the site's name off either end. If it is not known, it is a short last part."""
-    whole = _SEPARATOR.split(title)  # Texts, with a separator between each two.
+    whole = title_parts(title)
     parts = _without_names(whole, names)
     if len(parts) == 1:
         return parts[0].strip()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-_SIGNS = "$€£¥￥₹₽₩₪₫₴₦₱฿₺"
+_SIGNS = "$€£¥￥₹₽₩₪₫₴₦₱฿₺₸₾֏৳₡₲＄￡"
 _CODES = (
     "USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|RMB|INR|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|UAH|TRY|BRL|MXN"
     "|ZAR|AED|SAR|QAR|KWD|EGP|ILS|SGD|HKD|TWD|KRW|THB|MYR|IDR|PHP|VND|PKR|BDT|NGN|KES|CLP|COP|ARS"
@@ -13,6 +13,7 @@ _COUNTRIES = "US|CA|CAN|CDN|AU|AUS|NZ|HK|SG|NT|MX|MEX|R"
 """As in "US $5". Other capitals before a sign are a word, as in "RRP $5" and "NOW $5"."""
 _BEFORE = (f"[{_SIGNS}]", _CODES, "Rs|Rp|RM|kr|Tk", r"Rs\.|Rp\.|kr\.|Fr\.|S/\.")
 _AFTER = "zł|kr|Kč|Ft|lei|лв|руб|грн|р\\.|TL|đ|kn|Dhs|ريال|درهم|تومان|جنيه|บาท|[Ee]uros?"
+_AFTER += "|DT|Lei|LEI|Kr|VNĐ|тг|сум|ر\\.س|د\\.إ|ج\\.م"
 _CURRENCY_BEFORE = "|".join(rf"(?<=(?:{each})\d)|(?<=(?:{each}) \d)" for each in _BEFORE)
 _CURRENCY_AFTER = rf" ?(?:[{_SIGNS}円元원]|(?:{_CODES}|{_AFTER})(?!\w)|[,:]-(?!\d))"
 # Starting at a digit lets the search skip nearly all of a text. Only a number's ends are tested.
@@ -33,7 +34,7 @@ _REST_OF_A_RATE = re.compile(r"[^()/]{0,12}/[^()]{1,12}\)")
 _DIGIT = re.compile(r"\d")
 _OTHER_NAME = re.compile(
     r"(?i)ship|deliver|versand|saving|(?<![a-z])save|instal+ment|financ|month|per-?unit|unit-?price"
-    r"|base-?price|ppu|subscri|coupon|voucher|reward|points|subtotal|cart-?total|ex(cl)?[-_]?(vat|tax)"
+    r"|base[-_]price|ppu|subscri|coupon|voucher|reward|points|subtotal|cart-?total|ex(cl)?[-_]?(vat|tax)"
 )
 _OTHER_BEFORE = re.compile(
     r"(?i)(?:\b(sav(e|ings?)|shipping|delivery|postage|over|above|spend|worth|deposit|total|fees?|tax"
@@ -55,6 +56,10 @@ _OLD_BEFORE = re.compile(
     r"|(regular|original|old|retail|normal|previous) price|compare at|statt|vorher|bisher|antes"
     r"|avant|au lieu de|prix conseillé|listino|prima|voorheen|adviesprijs)"
     r"|定価|原價|市價|建議售價|原价|정가)\W{0,4}$"
+)
+_BEFORE_TAX = re.compile(
+    r"(?i)netto|\bnet\b|\bHT\b|hors tax|(ex[ck]?l?|without|zzgl|ohne|sin|sem|bez|plus)\W{0,2}"
+    r"(\d+ ?% ?)?(vat|tax|gst|mwst|ust|iva|btw|moms|dph)"
 )
 _OLD_AFTER = re.compile(r"(?i)\W{0,2}(rrp|msrp|uvp)[\s)*]*$")
 
@@ -88,6 +93,11 @@ def is_called_old(before: str, after: str) -> bool:
     """Say whether an amount's words make it a former or a list price: "Was £45", "£45 (RRP)"."""
     is_called_so_after = "(" in after and _OLD_AFTER.match(after) is not None
     return is_called_so_after or _OLD_BEFORE.search(before) is not None
+
+
+def is_before_tax(before: str, after: str, names: str) -> bool:
+    """Say whether an amount's words or names say that it lacks VAT."""
+    return _BEFORE_TAX.search(f"{before[-20:]} {after[:20]} {names}") is not None
 
 
 def is_other_amount(before: str, after: str, names: str) -> bool:

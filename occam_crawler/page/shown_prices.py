@@ -1,7 +1,7 @@
 """The prices that a page shows, each with the words and names that say what it is for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, cached_property
@@ -18,7 +18,9 @@ from occam_crawler.page.prices import (
     PRICE_NAME,
     PRICE_TAG_LENGTH,
     has_price,
+    is_before_tax,
     is_called_old,
+    is_currency,
     is_other_amount,
     price_spans,
 )
@@ -27,6 +29,10 @@ from occam_crawler.page.texts import are_on_different_lines, names_of, parent_of
 from occam_crawler.page.visible import VisiblePage
 
 _ENDS_WITHOUT_CENTS = re.compile(r"(?<![.,\d])\d+(?:[., ]\d{3})*[.,€]?$")
+_WITH_CENTS = re.compile(r"\d[\d.,'’ ]*[.,](?:\d\d|[-–—])")
+_ABOVE_THE_HEADING, _BELOW_THE_HEADING = 10, 40
+"""In texts. A number with neither a currency nor a name is only looked for this near."""
+_BEST_RATING = 5
 _A_PARAGRAPH, _A_BOX = 600, 640
 
 
@@ -51,6 +57,10 @@ class PriceTag:
     def is_other(self) -> bool:
         return is_other_amount(self.before, self.after, self.names)
 
+    @cached_property
+    def is_before_tax(self) -> bool:
+        return is_before_tax(self.before, self.after, self.names)
+
     @property
     def is_current(self) -> bool:
         return not (self.is_old or self.is_other)
@@ -58,6 +68,20 @@ class PriceTag:
 
 def shown_prices(visible: VisiblePage, amounts: Amounts) -> Iterator[PriceTag]:
     return _Finder(visible, amounts).tags()
+
+
+def unmarked_prices(
+    visible: VisiblePage, amounts: Amounts, known: Iterable[PriceTag]
+) -> Iterator[PriceTag]:
+    """Yield the numbers near the heading that only their cents mark as prices, as in "162,92"."""
+    first = max(0, visible.start - _ABOVE_THE_HEADING)
+    taken = {tag.place for tag in known}
+    for place, node in enumerate(visible.texts[first : visible.start + _BELOW_THE_HEADING], first):
+        text = _line(node.data)
+        if place not in taken and _WITH_CENTS.fullmatch(text):
+            reading = _Reading(parent_of(node), text, [(0, len(text))])
+            tags = _Finder(visible, amounts).tags_in(reading, node, [node])
+            yield from (tag for tag in tags if tag.amount > _BEST_RATING)
 
 
 class _Reading(NamedTuple):
@@ -80,12 +104,14 @@ class _Finder:
             if node in done or not self._may_be_price(self._visible.places[node]):
                 continue
             reading = self._read(node)
+            parts = [node] if reading.text == _line(node.data) else texts_in(reading.element)
+            if not (reading.spans and has_price(reading.text)):
+                reading, parts = self._read_after_a_sign(node) or (reading, parts)
             if reading.spans:
-                parts = [node] if reading.text == _line(node.data) else texts_in(reading.element)
                 done.update(parts)
-                yield from self._tags_in(reading, node, parts)
+                yield from self.tags_in(reading, node, parts)
 
-    def _tags_in(self, reading: _Reading, node: Text, parts: list[Text]) -> Iterator[PriceTag]:
+    def tags_in(self, reading: _Reading, node: Text, parts: list[Text]) -> Iterator[PriceTag]:
         """Yield a reading's prices. One with no words beside it gets its neighbours' words."""
         (element, text, spans), places = reading, self._visible.places
         place = places[node]
@@ -95,7 +121,7 @@ class _Finder:
             if number and before.strip() in ("-", "–"):
                 return  # A range is taken at its start.
             amount = self._amounts.price(text[start:end])
-            if not amount:
+            if not amount or (after.lstrip().startswith("%") and not has_price(text)):
                 continue
             if number == 0 and not before.strip():
                 before = self._beside(element, places.get(parts[0], place) - 1)
@@ -128,15 +154,30 @@ class _Finder:
         own = _Reading(parent_of(node), text, list(price_spans(text)))
         if own.spans and not _may_go_on(text):
             return own
-        bare = own
+        best = bare = own
         for wider in self._small_elements_around(node):
             is_one = len(wider.spans) == 1 or (wider.spans and wider.element == own.element)
-            if is_one and (_goes_on(own, wider) if own.spans else _is_part_of(node, wider)):
-                return wider
+            if is_one and (_goes_on(best, wider) if best.spans else _is_part_of(node, wider)):
+                best = wider
+                if not _may_go_on(wider.text):
+                    break
             number = BARE_NUMBER.fullmatch(wider.text)
             if number and _is_named_as_price(wider.element):
                 bare = wider._replace(spans=[number.span(1)])
-        return own if own.spans else bare
+        return best if best.spans else bare
+
+    def _read_after_a_sign(self, node: Text) -> tuple[_Reading, list[Text]] | None:
+        """Read "$", "39.", "99" as one price, though no element holds only those texts."""
+        texts, place = self._visible.texts, self._visible.places[node]
+        if not place or not _line(texts[place - 1].data).endswith(("$", "£")):
+            return None
+        parts = texts[place - 1 : place + (2 if node.data.strip().endswith(".") else 1)]
+        text = _joined_text(parts)
+        if len(text) > PRICE_TAG_LENGTH or are_on_different_lines(parts[0], parts[-1]):
+            return None
+        spans = list(price_spans(text))
+        is_one = len(spans) == 1 and spans[0][1] == len(text)
+        return (_Reading(parent_of(node), text, spans), parts) if is_one else None
 
     def _small_elements_around(self, node: Text) -> Iterator[_Reading]:
         for inner, each in pairwise((node, *islice(node.ancestors, 3))):
@@ -165,6 +206,8 @@ class _Finder:
             return ""
         text = _line((node := self._visible.texts[place]).data)
         if len(text) > PRICE_TAG_LENGTH or any(price_spans(text)):
+            return ""
+        if is_currency(text) or NUMBER.fullmatch(text):  # It is a part of the next price.
             return ""
         line = next((e for e in (element, *element.ancestors) if _is_line(e)), None)
         is_label = text.endswith(":")

@@ -17,6 +17,7 @@ _SIGNS = _table(
     " ₦ NGN ₱ PHP ฿ THB บาท THB ₺ TRY tl TRY zł PLN"
     " kč CZK ft HUF lei RON лв BGN 円 JPY rp IDR rm MYR"
     " r$ BRL us$ USD ca$ CAD cdn$ CAD a$ AUD au$ AUD nz$ NZD hk$ HKD s$ SGD nt$ TWD mx$ MXN rmb CNY"
+    " ₸ KZT тг KZT ₾ GEL ֏ AMD ৳ BDT ₡ CRC ₲ PYG ￡ GBP dt TND vnđ VND ر.س SAR د.إ AED ج.م EGP"
 )
 # Several countries share each of these, so the page's own country decides.
 _SHARED = {
@@ -37,7 +38,7 @@ def sign_in(price: str) -> str | None:
 
 def currency_of(sign: str | None, url: str = "", language: str = "") -> Found | None:
     """A sign that several countries share, such as $, needs the page's URL or language."""
-    plain = (sign or "").replace(" ", "").replace("￥", "¥").rstrip(".")
+    plain = (sign or "").replace(" ", "").replace("￥", "¥").replace("＄", "$").rstrip(".")
     ending = host_of(url).rpartition(".")[2] if url else ""
     countries = ending, *reversed(re.split("[-_]", language.lower()))
     shared = _SHARED.get(plain.lower(), {})

@@ -1,6 +1,8 @@
 """The product that a page is about: what is declared, checked against what is shown."""
 
+import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from occam_crawler.page.declared import Thing
 from occam_crawler.page.shown_prices import PriceTag
@@ -15,15 +17,23 @@ from occam_crawler.records.offers import (
     tagged_offers,
 )
 from occam_crawler.records.price_fields import price_fields
-from occam_crawler.records.price_tags import LIKELY, POSSIBLE, SURE, PriceTags
+from occam_crawler.records.price_tags import PriceTags
 from occam_crawler.records.product_details import ProductDetails
-from occam_crawler.records.schema import FieldType, Found, FoundFields, first
+from occam_crawler.records.product_names import shown_name
+from occam_crawler.records.rivals import best_of
+from occam_crawler.records.schema import FieldType, Found, FoundFields
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.stock import OUT_OF_STOCK, Stock
+from occam_crawler.records.unshown_prices import unshown_offer
 from occam_crawler.records.values import text_in
 
-_NEAR = 12
-"""How many texts may stand between a price and its old price."""
+# The least chances of a shown price, set by cross-validation so that wrong prices are rare.
+LIKELY = 0.65
+"""To be taken on the page's word alone."""
+SURE = 0.75
+"""To overrule a declared price, or to be the price of what is sold out."""
+POSSIBLE = 0.25
+"""To replace a declared price that is struck out."""
 
 
 class OwnProduct:
@@ -35,62 +45,103 @@ class OwnProduct:
         self.details = ProductDetails(page, things, self._visible)
 
     def fields(self) -> FoundFields:
-        name = self._name()
-        thing, offers = self._thing_and_offers(name.value or "")
+        thing, offers = self._thing_and_offers()
         offer, tag = self._agreed(offers)
         availability = self.stock.over(stock_offered(self._page.url, offer, offers))
         is_out = availability is not None and availability.value == OUT_OF_STOCK
-        if is_out and tag and not offer and self._tags.scores[tag] < SURE:
+        if is_out and tag and not offer and self._tags.chances[tag] < SURE:
             tag = None  # What is sold out often has no price, so this may be another product's.
+        if not (is_out or tag or offer):
+            offer = self._unshown_offer()
         fields = self.details.fields(thing, offer)
-        fields["name"] = first([fields.get("name"), name])
+        fields["name"] = self._name(fields.get("name"))
         return fields | self._prices(offer, tag, offers) | {"availability": availability}
 
-    def _name(self) -> Found:
-        heading = line_of(self._visible.heading) if self._visible.heading else ""
-        if heading:
-            return Found(heading, "the heading")
-        return Found(self._page.metadata["headline"], "the title")
+    def _name(self, declared: Found | None) -> Found | None:
+        """A declared name wins, unless it is a garbled spelling of the one that is shown."""
+        if declared is None:
+            return self._shown_name
+        if declared.value in self._page.visible.text or self._shown_name is None:
+            return declared
+        is_garbled = _plain_letters(declared.value) == _plain_letters(self._shown_name.value)
+        return self._shown_name if is_garbled and _plain_letters(declared.value) else declared
 
-    def _thing_and_offers(self, name: str) -> tuple[Thing | None, list[Offer]]:
+    @cached_property
+    def _shown_name(self) -> Found | None:
+        return shown_name(self._page, self._tags)
+
+    def _thing_and_offers(self) -> tuple[Thing | None, list[Offer]]:
         """Return what is declared. The app's embedded state is only asked if that has no price."""
         offers = list(offers_of(self._page, self.thing)) if self.thing else []
         offers += tagged_offers(self._page)
-        is_priced = any(offer.amount for offer in offers)
-        embedded = None if is_priced else embedded_product(self._page, name)
+        if any(offer.amount for offer in offers) or self._shown_name is None:
+            return self.thing, offers
+        embedded = embedded_product(self._page, self._shown_name.value)
         if embedded is None:
             return self.thing, offers
         thing, offer = embedded
         return self.thing or thing, [*offers, offer]
 
     def _agreed(self, offers: Sequence[Offer]) -> tuple[Offer | None, PriceTag | None]:
-        """Return the offer and the tag that give the price. A tag wins if they disagree."""
-        scores, best = self._tags.scores, self._tags.best
-        if best and scores[best] < LIKELY:
-            best = None
-        least = max(POSSIBLE, scores[best] - SURE) if best else POSSIBLE
-        tags = [tag for tag, score in scores.items() if score >= least]
-        pairs = [(offer, tag) for offer in offers for tag in tags if _says_the_same(offer, tag)]
-        if pairs and offers[0].is_asked_for:  # The page may show another until its scripts run.
-            return offers[0], next((tag for each, tag in pairs if each is offers[0]), None)
-        if pairs:
-            return max(pairs, key=lambda pair: scores[pair[1]])
+        """Return the offer that the record is about, and the tag that shows its price.
+
+        A declared price that is also shown wins. Otherwise a tag wins if it is clearly the price.
+        """
+        asked_for = [offer for offer in offers if offer.is_asked_for]
+        if shown := self._shown_offer(asked_for or offers):
+            return shown
+        best = best_of(self._tags.chances, LIKELY)
+        if asked_for:
+            return asked_for[0], self._tag_of_variant(asked_for[0], best, offers)
         offer = next((each for each in offers if each.amount and not each.may_be_cents), None)
         if offer is None or (best and self._overrules(best, offer)):
             return None, best
+        if self._is_struck_out(offer):
+            return None, best_of(self._tags.chances, POSSIBLE)
         return offer, None
+
+    def _is_struck_out(self, offer: Offer) -> bool:
+        """Say whether an offer's price is struck out, and a lower one is shown."""
+        struck = any(tag.is_struck and tag.amount == offer.amount for tag in self._tags.own)
+        best = self._tags.best
+        return struck and best is not None and best.amount < (offer.amount or 0)
+
+    def _unshown_offer(self) -> Offer | None:
+        return unshown_offer(self._tags, self._page.metadata["headline"] or "")
+
+    def _shown_offer(self, offers: Sequence[Offer]) -> tuple[Offer, PriceTag] | None:
+        """Return the offer whose price is shown. Of several, the model says which is on show."""
+        pairs = [
+            (offer, tag)
+            for offer in offers
+            for tag in self._tags.own
+            if not tag.is_struck and _says_the_same(offer, tag)
+            if tag.is_current or self._tags.chances[tag] >= LIKELY
+        ]
+        if len(pairs) == 1:
+            return pairs[0]
+        return min(pairs, key=lambda pair: list(self._tags.chances).index(pair[1]), default=None)
+
+    def _tag_of_variant(
+        self, variant: Offer, best: PriceTag | None, offers: Sequence[Offer]
+    ) -> PriceTag | None:
+        """A page often shows its first variant's price until a script has read the URL."""
+        if best is None or any(each.is_variant and _says_the_same(each, best) for each in offers):
+            return None
+        return best if self._overrules(best, variant) else None
 
     def _overrules(self, tag: PriceTag, offer: Offer) -> bool:
         """Say whether a tag is clearly the price, or the declared price is shown as an old one."""
         is_stale = any(each.is_old and each.amount == offer.amount for each in self._tags.own)
-        return is_stale or self._tags.scores[tag] >= LIKELY + 1
+        return is_stale or self._tags.chances[tag] >= SURE
 
     def _prices(
         self, offer: Offer | None, tag: PriceTag | None, offers: Sequence[Offer]
     ) -> FoundFields:
-        nearby = [each for each in self._tags.own if tag and abs(each.place - tag.place) < _NEAR]
         with_currency = next((each for each in (offer, *offers) if each and each.currency), None)
-        return price_fields(self._page, offer, tag, nearby, with_currency)
+        if offer and tag and not _says_the_same(offer, tag):
+            offer = None
+        return price_fields(self._page, offer, tag, self._tags.own, with_currency)
 
 
 def _main_thing(page: ScrapedPage, things: Sequence[Thing]) -> Thing | None:
@@ -112,6 +163,12 @@ def _main_thing(page: ScrapedPage, things: Sequence[Thing]) -> Thing | None:
     if len({text_in(thing.data.get("name")) for thing in things}) > 1:
         return None
     return best if fit(best) >= 0.2 or not (heading and text_in(best.data.get("name"))) else None
+
+
+def _plain_letters(name: str) -> str:
+    """Return what a wrong encoding or a careless escape leaves of a name, if that is most of it."""
+    plain = re.sub("[^a-z0-9]", "", name.lower())
+    return plain if 2 * len(plain) > len(name) else ""
 
 
 def _says_the_same(offer: Offer, tag: PriceTag) -> bool:

@@ -15,7 +15,7 @@ from occam_crawler.records.offers import (
     products_in,
 )
 from occam_crawler.records.own_product import OwnProduct
-from occam_crawler.records.price_fields import price_fields
+from occam_crawler.records.price_fields import card_price_fields, price_fields
 from occam_crawler.records.price_tags import PriceTags
 from occam_crawler.records.product_details import declared_fields
 from occam_crawler.records.product_pages import PROSE_TYPES, ProductPage
@@ -30,7 +30,7 @@ def products(page: ScrapedPage) -> list[FoundFields]:
     things = products_in(page)
     if not (things or _may_sell(page)):
         return []
-    tags = PriceTags(page.visible, page.values)
+    tags = PriceTags(page)
     own = OwnProduct(page, things, tags)
     if ProductPage(page, own, tags).exists():
         return [own.fields()]
@@ -101,8 +101,6 @@ def _declared_item(page: ScrapedPage, thing: Thing) -> FoundFields:
 
 
 def _card(page: ScrapedPage, tags: PriceTags, card: Element) -> FoundFields:
-    own = tags.within(card)
-    tag = next((each for each in own if each.is_current), None)
     url = page.values.typed(link_of(card) or "", FieldType.URL)
     picture = page.values.typed(_picture_in(card), FieldType.URL)
     return {
@@ -110,7 +108,7 @@ def _card(page: ScrapedPage, tags: PriceTags, card: Element) -> FoundFields:
         "name": first([name_of(card)]),
         "availability": stock_in(card, texts_in(card)),
         "mainImage": first([Found(picture, "its picture")]),
-        **price_fields(page, None, tag, own, None),
+        **card_price_fields(page, tags.within(card)),
     }
 
 
