@@ -73,6 +73,7 @@ class PriceDescriber:
         """`tags` are in the page's order. `listed` counts the cards of its main list."""
         self._visible, self._tags, self._listed = visible, tags, listed
         self._in_title = {_digits(number) for number in NUMBER.findall(title)}
+        self._name = line_of(visible.heading) if visible.heading else ""
         self._stated = Counter(each.amount for each in stated)
         self._current = [tag for tag in tags if tag.is_current and not tag.is_before_tax]
 
@@ -168,16 +169,15 @@ class PriceDescriber:
             yield from (f"around:{word}" for word in words_of_element(each)[:8])
         earlier = self._visible.strings[max(0, tag.place - 3) : tag.place][::-1]
         above = next((text for text in earlier if _WORD.search(text)), "")
-        if len(above) < PRICE_TAG_LENGTH and not has_price(above):
+        is_label = len(above) < PRICE_TAG_LENGTH and not has_price(above)
+        if is_label and above.strip() not in self._name:
             yield from (f"above:{word}" for word in _plain_words(above)[-3:])
 
     @cached_property
     def _places_of_name(self) -> list[int]:
         """Where the heading's words stand, as they do again in a box for buying."""
-        visible = self._visible
-        name = line_of(visible.heading) if visible.heading else None
-        again = (place for place, text in enumerate(visible.strings) if text.strip() == name)
-        return [visible.start, *again]
+        texts = enumerate(self._visible.strings)
+        return [self._visible.start, *(n for n, text in texts if text.strip() == self._name)]
 
     @cached_property
     def _breaks(self) -> list[list[int]]:

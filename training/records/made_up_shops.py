@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 from random import Random
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from occam_crawler.page.page import Page
@@ -213,11 +214,12 @@ class _PageMaker:
     def _other_product(self) -> str:
         price = self._line("{}", self._amount(0.3, 3), _PRICE_NAMES)
         designs = (
-            "<h2>Try this</h2><div><a href=/oar><img src=o.png>Oar</a>{}</div>"
-            "|<div><h3><a href=/oar>Oar</a></h3>{}</div>"
-            "|<aside><a href=/oar><img src=o.png><b>Oar</b>{}</a></aside>"
+            "<h2>Try this</h2><div><a href=/oar><img src=o.png>{name}</a>{}</div>"
+            "|<div><h3><a href=/oar>{name}</a></h3>{}</div>"
+            "|<aside><a href=/oar><img src=o.png><b>{name}</b>{}</a></aside>"
         )
-        return self._one_of(designs).format(price)
+        name = "".join(self._chance.choices(ascii_lowercase, k=7))  # No name is to be learnt.
+        return self._one_of(designs).format(price, name=name)
 
     def _related(self) -> str:
         cards = (
