@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from occam_crawler.page.declared import Thing
+from occam_crawler.page.prices import PRICE_NAME
 from occam_crawler.page.shown_prices import PriceTag
 from occam_crawler.page.styles import Styles
 from occam_crawler.page.texts import line_of
@@ -49,7 +50,7 @@ class OwnProduct:
         offer, tag = self._agreed(offers)
         availability = self.stock.over(stock_offered(self._page.url, offer, offers))
         is_out = availability is not None and availability.value == OUT_OF_STOCK
-        if is_out and tag and not offer and self._tags.chances[tag] < SURE:
+        if is_out and tag and not offer and not self._is_beyond_doubt(tag):
             tag = None  # What is sold out often has no price, so this may be another product's.
         if not (is_out or tag or offer):
             offer = self._unshown_offer()
@@ -105,6 +106,12 @@ class OwnProduct:
         struck = any(tag.is_struck and tag.amount == offer.amount for tag in self._tags.own)
         best = self._tags.best
         return struck and best is not None and best.amount < (offer.amount or 0)
+
+    def _is_beyond_doubt(self, tag: PriceTag) -> bool:
+        """Say whether the model is sure of a likely price, or the page names it and no other."""
+        current = {each.amount for each in self._tags.own if each.is_current}
+        is_sole = len(current) == 1 and PRICE_NAME.search(tag.names) is not None
+        return self._tags.chances[tag] >= SURE or (is_sole and not tag.before.strip())
 
     def _unshown_offer(self) -> Offer | None:
         return unshown_offer(self._tags, self._page.metadata["headline"] or "")

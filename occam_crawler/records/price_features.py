@@ -11,6 +11,7 @@ from itertools import chain, islice
 
 from turbohtml import Element, Node
 
+from occam_crawler.page.cards import LINKED_HEADING
 from occam_crawler.page.element_names import name_words, words_of_element
 from occam_crawler.page.prices import (
     NUMBER,
@@ -33,7 +34,7 @@ PRICE_NUMBERS = """
     is_in_link is_in_choice is_in_margin is_in_row is_stressed
     lower_beside higher_beside is_beside_old is_undercut
     texts_from_button levels_to_button
-    share_of_stated rank_of_stated has_heading listed
+    share_of_stated rank_of_stated has_heading listed is_in_teaser is_first rivals_nearby
     """.split()  # noqa: SIM905
 OLD_PRICE_NUMBERS = """
     texts_from_price levels_up levels_down ratio is_struck is_called_old is_other is_named_alike
@@ -42,6 +43,7 @@ OLD_PRICE_NUMBERS = """
     """.split()  # noqa: SIM905
 
 _LINK = "a[href]:not([href^='#'], [href^=javascript])"
+_TEASING = f"{_LINK} img, {LINKED_HEADING}"
 _CHOICE = "option, label, li button, [role=radio], [role=option]"
 _MARGIN = "header:not(main *), nav, aside"
 _STRESSED = "b, strong, ins, big, h1, h2, h3, h4"
@@ -52,11 +54,11 @@ _TO_BUY = (
 )
 _CENTS = re.compile(r"[.,]\d\d(?!\d)")
 _WORD = re.compile(r"[^\W\d]{2}")
-_BESIDE = 5
+_BESIDE, _JUST_BELOW = 5, 15
 """In texts."""
 _FAR = 1000
 """The distance to what a page does not have."""
-_LEVELS_NAMED, _MOST_LANDMARKS = 5, 200
+_LEVELS_NAMED, _LEVELS_OF_A_TEASER, _MOST_LANDMARKS = 5, 3, 200
 
 
 class PriceDescriber:
@@ -89,6 +91,9 @@ class PriceDescriber:
             *self._as_stated(tag),
             self._visible.heading is not None,
             self._listed,
+            self._is_in_teaser(tag),
+            tag in self._plain[:1],
+            _count_amounts(each for each in self._plain if each.amount != tag.amount),
         )
         return Features(numbers, {*_words_of(labelled), *self._words_around(tag)})
 
@@ -153,6 +158,22 @@ class PriceDescriber:
             return _FAR, _FAR
         place, button = min(self._buttons, key=lambda each: abs(each[0] - tag.place))
         return tag.place - place, _levels_between(tag.element, button)[0]
+
+    def _is_in_teaser(self, tag: PriceTag) -> bool:
+        """Say whether a tag is in a box with a linked picture or title, as a lone card is."""
+        for each in islice((tag.element, *tag.element.ancestors), _LEVELS_OF_A_TEASER):
+            if not isinstance(each, Element) or self._visible.cards.holds_the_page(each):
+                break
+            if each.select_one(_TEASING):
+                return True
+        return False
+
+    @cached_property
+    def _plain(self) -> list[PriceTag]:
+        """The current prices just below the heading that are in no link, choice or teaser."""
+        near = (tag for tag in self._current if 0 <= tag.place - self._visible.start <= _JUST_BELOW)
+        unlinked = (tag for tag in near if not _is_in(tag, f"{_LINK}, {_CHOICE}"))
+        return [tag for tag in unlinked if not self._is_in_teaser(tag)]
 
     def _as_stated(self, tag: PriceTag) -> tuple[float, int]:
         """Return how often and how early the scripts state its amount, which may be in cents."""

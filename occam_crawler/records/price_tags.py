@@ -9,6 +9,7 @@ from occam_crawler.page.stated_prices import StatedPrice, stated_prices
 from occam_crawler.page.struck_prices import STRUCK_BY_STYLE
 from occam_crawler.page.texts import parent_of
 from occam_crawler.records.choosing import Chooser, Features
+from occam_crawler.records.old_prices import old_price_of
 from occam_crawler.records.other_products import other_products
 from occam_crawler.records.price_features import PRICE_NUMBERS, PriceDescriber
 from occam_crawler.records.rivals import ranked
@@ -18,6 +19,8 @@ PRICE = Chooser("price", PRICE_NUMBERS)
 
 _SCORED = 40
 """It bounds the work on a page of many prices. Those nearest the heading are kept."""
+_A_RIVAL = 0.25
+"""The chance from which a second amount is a serious candidate."""
 
 
 class PriceTags:
@@ -59,7 +62,20 @@ class PriceTags:
     @cached_property
     def chances(self) -> dict[PriceTag, float]:
         """The chance that each candidate has the price of the page's product, the best first."""
-        return ranked(PRICE, self.candidates(), lambda tag: tag.amount)
+        return self._with_pair_settled(ranked(PRICE, self.candidates(), lambda tag: tag.amount))
+
+    def _with_pair_settled(self, chances: dict[PriceTag, float]) -> dict[PriceTag, float]:
+        """Where the choice is between a price and what would be its old price, take the lower."""
+        first_of_each = {tag.amount: tag for tag in reversed(chances) if chances[tag] >= _A_RIVAL}
+        if len(first_of_each) != 2:
+            return chances
+        low, high = (first_of_each[amount] for amount in sorted(first_of_each))
+        old = old_price_of(low, self.own, self._visible.strings)
+        if low.is_before_tax or old is None or old.amount != high.amount:
+            return chances
+        settled = {low.amount: chances[low] + chances[high], high.amount: 0.0}
+        pairs = ((tag, settled.get(tag.amount, chance)) for tag, chance in chances.items())
+        return dict(sorted(pairs, key=lambda pair: -pair[1]))
 
     @property
     def best(self) -> PriceTag | None:

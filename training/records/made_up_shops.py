@@ -10,7 +10,7 @@ from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.records.scraped_page import ScrapedPage
 
-_SITES, _PAGES_OF_A_SITE = 50, 20
+_SITES, _PAGES_OF_A_SITE = 70, 16
 
 
 class _Wording(NamedTuple):
@@ -105,7 +105,7 @@ _OLD_NAMES = "||price|regular|regular-price|muted|price-standard|k2|cross|price-
 _SALE_NAMES = "sale-price|price-sales|special-price|price-final|offer-price|reduced|promo-price"
 _OTHER_NAMES = "|||note|price|info|small"
 _OFFER_NAMES = "|price|price|option|addon|service-price|extra|sale-price"
-_SIZES = "Large {}|Mini {}|Pack of five {}|Box of 12 {}|Size 38 {}|500 ml {}|Paperback {}|{} a pair"
+_SIZES = "Large {}|Mini {}|Pack of five {}|Box of 12 {}|Set of 3 {}|Size 38 {}|500 ml {}|Paperback {}|{} a pair"
 _SIZES += "|{} a metre|{} a m2|{} per set|1 kg bag {}|Blue {}"
 _WRAPPERS = "<ul><li>{}</ul>|<table><tr><td>{}</table>|<div><div>{}</div></div>|<h2>{}</h2>"
 _FILLERS = (
@@ -145,8 +145,10 @@ class _PageMaker:
         self.old_price = self._amount(1.1, most) if self.price and self._happens(0.4) else None
 
     def html(self) -> str:
-        offer = self._offer() if self.price else f"<p>{self._one_of(self._words.sold_out)}</p>"
-        parts = [*self._extras(0.2), offer, *self._extras(0.45), self._button()]
+        sold_out = f"<p>{self._one_of(self._words.sold_out)}</p>"
+        offer = self._offer() + sold_out * self._happens(0.15) if self.price else sold_out
+        clutter = self._chance.random()
+        parts = [*self._extras(0.3 * clutter), offer, *self._extras(0.7 * clutter), self._button()]
         if self._happens(0.3):
             parts = [f"<div>{''.join(parts)}</div>"]
         parts.insert(self._happens(0.05), "<h1>Deck lamp</h1>")
@@ -164,8 +166,8 @@ class _PageMaker:
     def _offer(self) -> str:
         assert self.price
         wording = self._words.now if self._happens(0.4) else "{}"
-        if self._happens(0.08):
-            wording = _SIZES
+        if self._happens(0.2):
+            wording = _SIZES if self._happens(0.6) else "{}*|{}.|{0} – {0}|({})|{} !"
         if self._words.language == "en" and not self.old_price and self._happens(0.08):
             wording = "Regular price {}"
         tag = self._one_of("p|div|span|span|b")
@@ -186,7 +188,8 @@ class _PageMaker:
         kind = self._chance.random()
         if kind < 0.45:
             return f"<del>{self._written(amount)}</del>"
-        return self._line(self._words.was if kind < 0.75 else "{}", amount, _OLD_NAMES, tag)
+        names = _OLD_NAMES if self._happens(0.6) else ""
+        return self._line(self._words.was if kind < 0.72 else "{}", amount, names, tag)
 
     def _extras(self, share: float) -> list[str]:
         extras = [

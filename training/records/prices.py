@@ -29,10 +29,10 @@ _OF_NO_PRODUCT = ("product_list", "collection", "listing", "article")
 _PRICE = Trainer(
     PRICE,
     more="is_named has_currency has_cents is_in_title is_stressed is_beside_old share_of_stated "
-    "repeats has_heading",
+    "repeats has_heading is_first",
     less="levels_up levels_down headings_between pictures_between rank_below_heading amounts alike "
     "rank_by_distance is_called_old is_other is_before_tax before after is_in_link is_in_choice "
-    "is_in_margin is_in_row levels_to_button listed is_undercut",
+    "is_in_margin is_in_row levels_to_button listed is_undercut is_in_teaser rivals_nearby",
 )
 _OLD_PRICE = Trainer(
     old_prices.OLD_PRICE,
