@@ -254,7 +254,7 @@ def _amount(page: ScrapedPage, value: Any) -> Decimal | None:
     return page.values.price(text_in(amount), is_declared=True) or None
 
 
-def stock_offered(url: str, offer: Offer | None, offers: Sequence[Offer]) -> DeclaredStock | None:
+def stock_offered(offer: Offer | None, offers: Sequence[Offer]) -> DeclaredStock | None:
     """Return the stock of the record's offer, or else the product's, but no other variant's.
 
     Without an offer of its own, the product is in stock if any variant is.

@@ -27,6 +27,7 @@ from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.stock import OUT_OF_STOCK, Stock
 from occam_crawler.records.unshown_prices import unshown_offer
 from occam_crawler.records.values import text_in
+from occam_crawler.records.variants import offers_for_the_url
 
 # The least chances of a shown price, set by cross-validation so that wrong prices are rare.
 LIKELY = 0.65
@@ -48,7 +49,7 @@ class OwnProduct:
     def fields(self) -> FoundFields:
         thing, offers = self._thing_and_offers()
         offer, tag = self._agreed(offers)
-        availability = self.stock.over(stock_offered(self._page.url, offer, offers))
+        availability = self.stock.over(stock_offered(offer, offers))
         is_out = availability is not None and availability.value == OUT_OF_STOCK
         if is_out and tag and not offer and not self._is_beyond_doubt(tag):
             tag = None  # What is sold out often has no price, so this may be another product's.
@@ -74,7 +75,7 @@ class OwnProduct:
     def _thing_and_offers(self) -> tuple[Thing | None, list[Offer]]:
         """Return what is declared. The app's embedded state is only asked if that has no price."""
         offers = list(offers_of(self._page, self.thing)) if self.thing else []
-        offers += tagged_offers(self._page)
+        offers += [*offers_for_the_url(self._page, offers), *tagged_offers(self._page)]
         if any(offer.amount for offer in offers) or self._shown_name is None:
             return self.thing, offers
         embedded = embedded_product(self._page, self._shown_name.value)

@@ -37,7 +37,10 @@ class ProductDetails:
         if offer and offer.is_variant and not variant and _has_own_sku(thing, variants):
             offer = None
         fields = self._declared_fields(thing, offer)
-        for key, found in self._shown_fields().items():
+        shown = self._shown_fields()
+        if variant and not self._is_on_show(variant):
+            del shown["gtin"], shown["mpn"]  # They may be those of the variant that is.
+        for key, found in shown.items():
             fields[key] = first([fields.get(key), found])
         fields["sku"] = self._sku(fields.get("sku"), variant, variants)
         return fields | {
@@ -92,6 +95,10 @@ class ProductDetails:
         shown = self.shown_sku or first(identifiers.unlabelled_skus(self._visible, self._page.url))
         is_anothers = shown and variant and shown.value in variants.skus
         return declared if is_anothers else shown or declared
+
+    def _is_on_show(self, variant: Offer) -> bool:
+        sku = text_in((variant.identifiers or {}).get("sku"))
+        return self._is_shown(sku) if sku else not variant.is_asked_for
 
     def _is_shown(self, code: str) -> bool:
         text = self._visible.text

@@ -59,6 +59,15 @@ def test_variants_are_read_alike_from_each_source(markup):
     assert tee(markup)["variants"] == VARIANTS
 
 
+@pytest.mark.parametrize(
+    ("markup", "query"), [(shopify(), "variant=4002"), (woocommerce(), "attribute_size=M")]
+)
+@pytest.mark.parametrize("head", ["", declared(sku="TEE-S")])
+def test_the_url_may_ask_for_a_variant_that_is_only_embedded(markup, query, head):
+    record = tee(markup, head, f"{URL}?{query}")
+    assert {key: record[key] for key in KEYS} == VARIANTS[1] | {"name": "Sailing tee"}
+
+
 def test_embedded_state_adds_what_the_declared_variants_lack():
     bare = [{"price": 19, "url": "?variant=4001"}, {"price": 21, "url": "?variant=4002"}]
     assert tee(declared(offers=bare) + shopify())["variants"] == VARIANTS
@@ -98,6 +107,12 @@ def test_a_record_keeps_the_products_sku_if_all_variants_cost_the_same(price, sk
 
 def test_a_variant_does_not_take_the_sku_that_is_shown_for_another():
     assert tee("<p>SKU: TEE-M</p>", declared(offers=offers()))["sku"] == "TEE-S"
+
+
+@pytest.mark.parametrize(("shown", "gtin"), [("TEE-S", "4006381333931"), ("TEE-M", None)])
+def test_a_variant_takes_a_shown_barcode_only_with_its_sku(shown, gtin):
+    facts = f"<p>SKU: {shown}</p><p>EAN: 4006381333931</p>"
+    assert tee(facts, declared(offers=offers()))["gtin"] == gtin
 
 
 GALLERY = """<div class=product-gallery><a href=/a.jpg><img src=/a-small.jpg></a>

@@ -1,10 +1,8 @@
 """Training the two stock models: what a text means, and whether it is true of the product."""
 
-import csv
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from occam_crawler.page.styles import Styles
 from occam_crawler.page.visible import VisiblePage
@@ -14,13 +12,13 @@ from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.stock import IN_STOCK, LIKELY, OUT_OF_STOCK, Stock, value_of
 from occam_crawler.records.stock_features import CHOOSER, features_of
 from occam_crawler.records.stock_wording import A_LINE, LEGEND, MODEL
+from training.labelled import LABELS, hash_of, read_labels
 from training.records import stock_wording
 from training.records.choosers import Example, cross_validated, train
 from training.records.pages import RecordPage
 from training.records.stock_pages import as_sold_out, made_up_pages
 from training.saving import SEED, save_model
 
-_LABELS = Path(__file__).parents[1] / "labels/stock.tsv"
 _MADE_UP_PAGES, _MADE_UP_SITES = 1200, 150
 _MADE_UP = "made up"
 
@@ -37,12 +35,11 @@ def rebuild(pages: Sequence[RecordPage]) -> None:
 
 
 def _real_examples(pages: Sequence[tuple[RecordPage, ScrapedPage]]) -> Iterator[Example]:
-    with _LABELS.open(encoding="utf-8") as file:
-        labels = {row["id"]: row["label"] for row in csv.DictReader(file, delimiter="\t")}
+    labels = {row.sha256: row.label for row in read_labels(LABELS / "stock.tsv")}
     chance = random.Random(SEED)
     for page, scraped in pages:
         stock = Stock(scraped.visible, Styles(scraped.document))
-        truth = labels.get(page.id) or _labelled(page) or _evident(scraped, stock)
+        truth = labels.get(hash_of(page.path)) or _labelled(page) or _evident(scraped, stock)
         if truth:
             yield from _examples(page.site, page.id, scraped.visible, stock, truth)
         changed = as_sold_out(scraped.visible, chance) if truth == IN_STOCK else None
