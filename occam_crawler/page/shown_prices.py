@@ -97,6 +97,7 @@ class _Finder:
         self._visible, self._amounts = visible, amounts
         # An element that holds a whole list is asked about once for each of its prices.
         self._size, self._line_of = cache(_size), cache(_line_of)
+        self._has_several_prices = cache(_has_several_prices)
 
     def tags(self) -> Iterator[PriceTag]:
         done = set[Node]()
@@ -195,7 +196,7 @@ class _Finder:
         for each in islice(element.ancestors, 3):
             if not isinstance(each, Element) or len(self._line_of(each)) > most:
                 break
-            is_shared = len(list(islice(price_spans(self._line_of(each)), 2))) > 1
+            is_shared = self._has_several_prices(self._line_of(each))
             own = names_of(each)
             names.append(" ".join(PRICE_NAME.findall(own)) if is_shared else own)
         return " ".join(names)
@@ -213,6 +214,10 @@ class _Finder:
         is_label = text.endswith(":")
         is_beside = line is not None and line in node.ancestors
         return f"{text} " if is_beside or (is_label and _precedes(node, element)) else ""
+
+
+def _has_several_prices(text: str) -> bool:
+    return len(list(islice(price_spans(text), 2))) > 1
 
 
 def _is_line(node: Node) -> bool:

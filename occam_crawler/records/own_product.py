@@ -37,6 +37,9 @@ SURE = 0.75
 POSSIBLE = 0.25
 """To replace a declared price that is struck out."""
 
+_MISENCODED = re.compile("[ÂÃ][\xa0-\xbfŒœŸ]|â€")
+"""UTF-8 that was read as Windows-1252 or Latin-9, as in "CafÃ©"."""
+
 
 class OwnProduct:
     def __init__(self, page: ScrapedPage, things: Sequence[Thing], tags: PriceTags) -> None:
@@ -60,13 +63,10 @@ class OwnProduct:
         return fields | self._prices(offer, tag, offers) | {"availability": availability}
 
     def _name(self, declared: Found | None) -> Found | None:
-        """A declared name wins, unless it is a garbled spelling of the one that is shown."""
-        if declared is None:
-            return self._shown_name
-        if declared.value in self._page.visible.text or self._shown_name is None:
-            return declared
-        is_garbled = _plain_letters(declared.value) == _plain_letters(self._shown_name.value)
-        return self._shown_name if is_garbled and _plain_letters(declared.value) else declared
+        """A declared name wins, unless it was written in the wrong encoding."""
+        if declared is None or _MISENCODED.search(declared.value):
+            return self._shown_name or declared
+        return declared
 
     @cached_property
     def _shown_name(self) -> Found | None:
@@ -104,9 +104,10 @@ class OwnProduct:
 
     def _is_struck_out(self, offer: Offer) -> bool:
         """Say whether an offer's price is struck out, and a lower one is shown."""
-        struck = any(tag.is_struck and tag.amount == offer.amount for tag in self._tags.own)
+        if not any(tag.is_struck and tag.amount == offer.amount for tag in self._tags.own):
+            return False
         best = self._tags.best
-        return struck and best is not None and best.amount < (offer.amount or 0)
+        return best is not None and best.amount < (offer.amount or 0)
 
     def _is_beyond_doubt(self, tag: PriceTag) -> bool:
         """Say whether the model is sure of a likely price, or the page names it and no other."""
@@ -119,16 +120,23 @@ class OwnProduct:
 
     def _shown_offer(self, offers: Sequence[Offer]) -> tuple[Offer, PriceTag] | None:
         """Return the offer whose price is shown. Of several, the model says which is on show."""
+        nearest = sorted(self._tags.own, key=self._tags.distance)
         pairs = [
             (offer, tag)
+            for tag in nearest
             for offer in offers
-            for tag in self._tags.own
-            if not tag.is_struck and _says_the_same(offer, tag)
-            if tag.is_current or self._tags.chances[tag] >= LIKELY
+            if _says_the_same(offer, tag) and self._confirms(tag, offer)
         ]
-        if len(pairs) == 1:
-            return pairs[0]
-        return min(pairs, key=lambda pair: list(self._tags.chances).index(pair[1]), default=None)
+        if len({tag.amount for _, tag in pairs}) > 1:
+            order = list(self._tags.chances)
+            pairs.sort(key=lambda pair: order.index(pair[1]))
+        return next(iter(pairs), None)
+
+    def _confirms(self, tag: PriceTag, offer: Offer) -> bool:
+        """Say whether a tag with an offer's amount shows it as the price, and not as a fee."""
+        if tag.is_struck or self._is_struck_out(offer):
+            return False
+        return tag.is_current or self._tags.chances[tag] >= LIKELY
 
     def _tag_of_variant(
         self, variant: Offer, best: PriceTag | None, offers: Sequence[Offer]
@@ -171,12 +179,6 @@ def _main_thing(page: ScrapedPage, things: Sequence[Thing]) -> Thing | None:
     if len({text_in(thing.data.get("name")) for thing in things}) > 1:
         return None
     return best if fit(best) >= 0.2 or not (heading and text_in(best.data.get("name"))) else None
-
-
-def _plain_letters(name: str) -> str:
-    """Return what a wrong encoding or a careless escape leaves of a name, if that is most of it."""
-    plain = re.sub("[^a-z0-9]", "", name.lower())
-    return plain if 2 * len(plain) > len(name) else ""
 
 
 def _says_the_same(offer: Offer, tag: PriceTag) -> bool:

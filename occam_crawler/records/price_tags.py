@@ -35,7 +35,7 @@ class PriceTags:
     def own(self) -> list[PriceTag]:
         """Those that are not in a card or a promotion, in the page's order."""
         tags = (*self.all, *unmarked_prices(self._visible, self._page.values, self.all))
-        nearest = sorted(filter(self._is_own, tags), key=self._distance)[:_SCORED]
+        nearest = sorted(filter(self._is_own, tags), key=self.distance)[:_SCORED]
         return sorted(nearest, key=lambda tag: tag.place)
 
     @cached_property
@@ -98,7 +98,8 @@ class PriceTags:
                 found.setdefault(card, []).append(tag)
         return found
 
-    def _distance(self, tag: PriceTag) -> int:
+    def distance(self, tag: PriceTag) -> int:
+        """Count the texts between a tag and the heading."""
         return abs(tag.place - self._visible.start)
 
     def _is_own(self, tag: PriceTag) -> bool:

@@ -106,7 +106,7 @@ class Names:
             *self._as_shown(name, holders),
             *self._as_titled(name, words),
             self._pictures[name.lower()],
-            sum(self._tags.source.count(f"{mark}{name}{mark}") for mark in "\"'"),
+            self._tags.source.count(f'"{name}"'),
             len(words),
             has_price(name),
             self._texts_to_price(holders),

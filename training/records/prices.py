@@ -22,7 +22,10 @@ from training.records.pages import RecordPage
 from training.records.rivals import Choice, Trainer
 
 _LABELS = LABELS / "records" / "prices.tsv"
-"""They are model-labelled. `?` is unknown, and `none` says that the page has no such price."""
+"""They are model-labelled, and name pages of the sets by their URL and hash.
+
+`?` is unknown, and `none` says that the page has no such price.
+"""
 _HAS_PRICE_TAG = re.compile(rb'class="[^"]*[pP]rice')
 _OF_NO_PRODUCT = ("product_list", "collection", "listing", "article")
 
