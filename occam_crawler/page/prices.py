@@ -12,8 +12,10 @@ _CODES = (
 _COUNTRIES = "US|CA|CAN|CDN|AU|AUS|NZ|HK|SG|NT|MX|MEX|R"
 """As in "US $5". Other capitals before a sign are a word, as in "RRP $5" and "NOW $5"."""
 _BEFORE = (f"[{_SIGNS}]", _CODES, "Rs|Rp|RM|kr|Tk", r"Rs\.|Rp\.|kr\.|Fr\.|S/\.")
-_AFTER = "zł|kr|Kč|Ft|lei|лв|руб|грн|р\\.|TL|đ|kn|Dhs|ريال|درهم|تومان|جنيه|บาท|[Ee]uros?"
-_AFTER += "|DT|Lei|LEI|Kr|VNĐ|тг|сум|ر\\.س|د\\.إ|ج\\.م"
+_AFTER = (
+    "zł|kr|Kč|Ft|lei|лв|руб|грн|р\\.|TL|đ|kn|Dhs|ريال|درهم|تومان|جنيه|บาท|[Ee]uros?"
+    "|DT|Lei|LEI|Kr|VNĐ|тг|сум|ر\\.س|د\\.إ|ج\\.م"
+)
 _CURRENCY_BEFORE = "|".join(rf"(?<=(?:{each})\d)|(?<=(?:{each}) \d)" for each in _BEFORE)
 _CURRENCY_AFTER = rf" ?(?:[{_SIGNS}円元원]|(?:{_CODES}|{_AFTER})(?!\w)|[,:]-(?!\d))"
 # Starting at a digit lets the search skip nearly all of a text. Only a number's ends are tested.

@@ -51,7 +51,7 @@ class Names:
     def __init__(self, page: ScrapedPage, tags: PriceTags) -> None:
         self._page, self._visible, self._tags = page, page.visible, tags
         title = page.document.select_one("title")
-        self._title = clean(title.text) if title else ""
+        self._title = clean(title.text)[: 2 * _LONGEST] if title else ""
         self._headline = page.metadata["headline"] or ""
         self._heading = line_of(page.visible.heading) if page.visible.heading else ""
         self._title_words = set(split_words(f"{self._title} {self._headline}"))

@@ -105,8 +105,10 @@ _OLD_NAMES = "||price|regular|regular-price|muted|price-standard|k2|cross|price-
 _SALE_NAMES = "sale-price|price-sales|special-price|price-final|offer-price|reduced|promo-price"
 _OTHER_NAMES = "|||note|price|info|small"
 _OFFER_NAMES = "|price|price|option|addon|service-price|extra|sale-price"
-_SIZES = "Large {}|Mini {}|Pack of five {}|Box of 12 {}|Set of 3 {}|Size 38 {}|500 ml {}|Paperback {}|{} a pair"
-_SIZES += "|{} a metre|{} a m2|{} per set|1 kg bag {}|Blue {}"
+_SIZES = (
+    "Large {}|Mini {}|Pack of five {}|Box of 12 {}|Set of 3 {}|Size 38 {}|500 ml {}|Paperback {}"
+    "|{} a pair|{} a metre|{} a m2|{} per set|1 kg bag {}|Blue {}"
+)
 _WRAPPERS = "<ul><li>{}</ul>|<table><tr><td>{}</table>|<div><div>{}</div></div>|<h2>{}</h2>"
 _FILLERS = (
     "Made by Holt|12 reviews|4.5|4.75|Colour: blue|Model 2019|Size|42|SKU: HB-41|25 sold|★★★★"
