@@ -30,7 +30,7 @@ _IN_A_CATALOGUE = re.compile(
 )
 """As in `/products/basket`."""
 
-_GROUPS = r"(?:brand|vendor|manufacturer|author|categor(?:y|ie)|tag|company|employer)s?"
+_GROUPS = r"(?:brand|vendor|manufacturer|author|categor(?:y|ie)|tag|compan(?:y|ie)|employer)s?"
 _PATH_OF_A_GROUP = re.compile(rf"(?i)/{_GROUPS}(?:/[^/?#]+/?(?:$|[?#])|\?)")
 _CLASS_OF_A_GROUP = re.compile(
     rf"(?i)(?<![a-z])(?<!has-)(?<!with-)(?!(?:tag|category)[-_]*title)"

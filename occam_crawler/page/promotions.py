@@ -43,12 +43,14 @@ _KIND_OF_PRODUCT = re.compile(
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
-def is_named_as_elsewhere(element: Element) -> bool:
+def is_named_as_elsewhere(element: Element, but: re.Pattern[str] | None = None) -> bool:
     """Say whether an element's tag, class or id says that its values are not the page's own.
 
     `related-products` and `accessories` do, but `product_cat-accessories` and `has-bundle` do not.
+    A word that `but` matches does not count.
     """
-    return _names_elsewhere(f"{element.tag} {names_of(element)}")
+    names = f"{element.tag} {names_of(element)}"
+    return _names_elsewhere(but.sub("", names) if but else names)
 
 
 @lru_cache(maxsize=8192)

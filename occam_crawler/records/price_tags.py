@@ -2,8 +2,6 @@
 
 from functools import cached_property
 
-from turbohtml import Element, Node
-
 from occam_crawler.page.shown_prices import PriceTag, shown_prices, unmarked_prices
 from occam_crawler.page.stated_prices import StatedPrice, stated_prices
 from occam_crawler.page.struck_prices import STRUCK_BY_STYLE
@@ -80,23 +78,6 @@ class PriceTags:
     @property
     def best(self) -> PriceTag | None:
         return next(iter(self.chances), None)
-
-    @property
-    def best_chance(self) -> float:
-        """The chance that the best tag is the price of a product that the page is about."""
-        return max(self.chances.values(), default=0.0)
-
-    def within(self, card: Element) -> list[PriceTag]:
-        return self._by_card.get(card, [])
-
-    @cached_property
-    def _by_card(self) -> dict[Node, list[PriceTag]]:
-        found: dict[Node, list[PriceTag]] = {}
-        listed = set(self.listed)
-        for tag in self.all:
-            for card in listed.intersection((tag.element, *tag.element.ancestors)):
-                found.setdefault(card, []).append(tag)
-        return found
 
     def distance(self, tag: PriceTag) -> int:
         """Count the texts between a tag and the heading."""

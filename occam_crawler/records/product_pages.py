@@ -1,55 +1,255 @@
 """Whether a page is about one product, and is no list or article that names some."""
 
-from occam_crawler.records.offers import (
-    tagged_offers,
-)
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from math import log1p
+from urllib.parse import urlsplit
+
+from occam_crawler.page.element_names import name_words, words_of_element
+from occam_crawler.page.prices import PRICE_NAME, has_price
+from occam_crawler.page.shown_prices import PriceTag
+from occam_crawler.page.texts import parent_of
+from occam_crawler.page.visible import VisiblePage
+from occam_crawler.page.words import split_words
+from occam_crawler.records import identifiers
+from occam_crawler.records.choosing import Chooser, Features
+from occam_crawler.records.offers import tagged_offers
 from occam_crawler.records.own_product import OwnProduct
 from occam_crawler.records.price_tags import PriceTags
+from occam_crawler.records.product_lists import CardGroups, signed_log
+from occam_crawler.records.schema import first
 from occam_crawler.records.scraped_page import ScrapedPage
+from occam_crawler.records.stock import OUT_OF_STOCK, Stock
 
-PROSE_TYPES = ("article", "forum", "documentation")
-
-_POSSIBLE, _LIKELY, _SURE = 0.18, 0.73, 0.95
+_PROSE_TYPES = ("article", "forum", "documentation")
+_OF_A_SHOP = (
+    "[class*=price i], [id*=price i], [class*=product i] img, "
+    "a:is([href*='/product'], [href*='/p/']) img"
+)
 _DETAILS = ("offers", "Offers", "sku", "hasVariant")
+_QUANTITY = "input:is([name*=qty i], [name*=quantity i], [type=number]), [class*=quantity i]"
+_PARTS = {
+    "sorting": "[class*=sort i], select:is([name*=sort i], [name*=order i], [id*=sort i])",
+    "paging": "[class*=pagin i], [class*=pager i], a[rel~=next], a[href*='page=2']",
+    "description": "[id*=descri i], [role=tabpanel], [class*=gallery i], [class*=zoom i]",
+}
+_POSSIBLE, _FAIRLY_LIKELY, _LIKELY = 0.15, 0.33, 0.5
+"""They were set by cross-validation."""
+_NEAR, _FAR = 40, 5000
+"""In texts from the heading: the extent of a product's own box, and where nothing is."""
+_A_LABEL = 30
+
+CHOOSER = Chooser(
+    "product_pages",
+    (
+        *("declared", "declared range", "tagged product", "tagged offer", "tagged article"),
+        *("button", "stock", "sold out", "sku", "quantity", "like buttons"),
+        *(
+            "own prices",
+            "near amounts",
+            "titled boxes",
+            "to the price",
+            "price's words",
+            "price is named",
+        ),
+        *("price is in a card", "price has twins", "price is an old one's", "other amounts"),
+        *("priced cards", "to the priced list", "list before price", "to any list", "its cards"),
+        *("has a heading", "heading's words", "prose", "texts", "path's steps", "path's digits"),
+        *("listed share", *_PARTS),
+    ),
+)
+
+
+def may_sell(page: ScrapedPage) -> bool:
+    """Say whether a page may be a shop's. An article that only names a sum of money is not."""
+    kind, visible = page.metadata["page_type"], page.visible
+    if kind == "product" or "product" in page.declared.meta.get("og:type", ""):
+        return True
+    if visible.body.select_one(_OF_A_SHOP):
+        return True
+    if not has_price(" ".join(visible.body.text.split())):
+        return kind not in _PROSE_TYPES[1:] and Stock(visible).said is not None
+    if kind not in _PROSE_TYPES or _has_several_price_tags(visible):
+        return True
+    return Stock(visible).is_shown or first(identifiers.shown_skus(visible)) is not None
+
+
+def _has_several_price_tags(visible: VisiblePage) -> bool:
+    texts = (node.data.strip() for node in visible.numeric)
+    return sum(len(text) < _A_LABEL and has_price(text) for text in texts) > 1
 
 
 class ProductPage:
-    def __init__(self, page: ScrapedPage, own: OwnProduct, tags: PriceTags) -> None:
-        self._page, self._tags = page, tags
-        self._thing, self._stock, self._shown_sku = own.thing, own.stock, own.details.shown_sku
+    def __init__(
+        self, page: ScrapedPage, own: OwnProduct, tags: PriceTags, groups: CardGroups
+    ) -> None:
+        self._page, self._own, self._tags, self._groups = page, own, tags, groups
+        self._visible = page.visible
+        marked = set(tags.all)
+        self._prices = [tag for tag in tags.own if tag in marked]
+        """The page's own amounts that have a currency, or are named as prices."""
 
     def exists(self) -> bool:
         """Say whether the page is about one product, and is no list or article that names some."""
         if self._is_declared():
             return True
-        kind, has_cards = self._page.metadata["page_type"], bool(self._tags.listed)
-        chance = self._tags.best_chance
-        signs = self._signs()
-        if chance >= _LIKELY:
-            return any(signs) or (chance >= _SURE and kind not in PROSE_TYPES and not has_cards)
-        if self._shown_sku and (self._stock.is_shown or chance >= _POSSIBLE):
+        if self._page.declared.of_type("JobPosting"):
+            return False
+        return self.has_a_sign() and CHOOSER.chances([self.features()])[0] >= self._least_chance()
+
+    def _least_chance(self) -> float:
+        """Weigh the page's type, which the model does not see. What is sold out has few signs."""
+        kind = self._page.metadata["page_type"]
+        if kind == "listing":
+            return _LIKELY
+        return _POSSIBLE if kind == "product" or self._is_sold_out() else _FAIRLY_LIKELY
+
+    def _is_sold_out(self) -> bool:
+        said = self._own.stock.said
+        return said is not None and said.value == OUT_OF_STOCK
+
+    def has_a_sign(self) -> bool:
+        """Say whether the page has a price, a stock, a SKU or a declared product of its own."""
+        own = self._own
+        if own.thing or not all(tag.is_other for tag in self._prices):
             return True
-        if self._stock.button and any(offer.amount for offer in tagged_offers(self._page)):
+        if own.stock.is_shown or own.details.shown_sku:
             return True
-        is_unlikely = kind in (*PROSE_TYPES, "listing") or len(self._tags.listed) > 2
-        return [*signs, chance >= _POSSIBLE].count(True) >= (3 if is_unlikely else 2)
+        return "product" in self._page.declared.meta.get("og:type", "")
 
     def _is_declared(self) -> bool:
-        """Say whether the declared product is enough. A range of offers may be a category's."""
-        if not self._thing or "AggregateOffer" in str(self._thing.data.get("offers"))[:200]:
+        """Say whether the declared product is enough. Some shops declare a category as one."""
+        thing = self._own.thing
+        if not (thing and any(key in thing.data for key in _DETAILS)):
             return False
-        if any(key in self._thing.data for key in _DETAILS):
+        if not self._tags.listed:
             return True
-        kind = self._page.metadata["page_type"]
-        return kind not in (*PROSE_TYPES, "listing") and not self._tags.listed
+        return not self._declares_a_range() and self._has_price_before_list()
 
-    def _signs(self) -> list[bool]:
-        """Return the signs of a product's page, other than its price."""
-        og_type = self._page.declared.meta.get("og:type", "")
-        is_tagged = "product" in og_type.replace("product.group", "")
-        return [
-            self._stock.is_shown,
-            self._shown_sku is not None,
-            self._thing is not None or is_tagged,
-            self._page.metadata["page_type"] == "product",
+    def _has_price_before_list(self) -> bool:
+        end = self._groups.place_of(self._tags.listed[0])
+        current = (tag for tag in self._prices if tag.is_current)
+        return any(abs(self._distance(tag)) < min(_NEAR, abs(end)) for tag in current)
+
+    def _declares_a_range(self) -> bool:
+        thing = self._own.thing
+        return thing is not None and "AggregateOffer" in str(thing.data.get("offers"))[:200]
+
+    def features(self) -> Features:
+        current = [tag for tag in self._prices if tag.is_current]
+        price = min(current, key=self._remoteness, default=None)
+        numbers = [
+            *self._of_declarations(),
+            *self._of_buying(),
+            *self._of_prices(current, price),
+            *self._of_lists(price),
+            *self._of_the_page(),
         ]
+        return Features(numbers, set(self._words()))
+
+    def _of_declarations(self) -> list[float]:
+        og_type = self._page.declared.meta.get("og:type", "")
+        return [
+            self._own.thing is not None,
+            self._declares_a_range(),
+            "product" in og_type.replace("product.group", ""),
+            any(offer.amount for offer in tagged_offers(self._page)),
+            og_type == "article",
+        ]
+
+    def _of_buying(self) -> list[float]:
+        stock = self._own.stock
+        return [
+            stock.button is not None,
+            stock.said is not None,
+            self._is_sold_out(),
+            self._own.details.shown_sku is not None,
+            min(3, len(self._visible.body.select(_QUANTITY))),
+            self._count_like_buttons(),
+        ]
+
+    def _count_like_buttons(self) -> int:
+        """Count the commonest button near the heading. Each item of a list has the same one."""
+        near = self._visible.texts[self._visible.start : self._visible.start + _NEAR]
+        own = (node for node in near if self._tags.cards.isdisjoint(node.ancestors))
+        labels = Counter(node.data for node in own if parent_of(node).closest("button"))
+        return max(labels.values(), default=0)
+
+    def _of_prices(self, current: Sequence[PriceTag], price: PriceTag | None) -> list[float]:
+        """Describe the page's own prices, and most of all the one nearest to its heading."""
+        near = [tag for tag in self._prices if abs(self._distance(tag)) < _NEAR]
+        amounts = {tag.amount for tag in near if tag.is_current}
+        counts = [log1p(len(current)), len(amounts), self._count_titled_boxes(near)]
+        others = sum(tag.is_other for tag in near)
+        if price is None:
+            return [*counts, signed_log(_FAR), -1, 0, 0, 0, 0, others]
+        around = (price.element, *price.element.ancestors)
+        alike = (tag for tag in self._tags.all if tag.names == price.names)
+        return [
+            *counts,
+            signed_log(self._distance(price)),
+            log1p(len(price.before) + len(price.after)),
+            PRICE_NAME.search(price.names) is not None,
+            not set(chain(*self._groups.priced)).isdisjoint(around),
+            log1p(len({tag.amount for tag in alike})),
+            any(tag.is_old and abs(tag.place - price.place) < 5 for tag in near),
+            others,
+        ]
+
+    def _count_titled_boxes(self, tags: Sequence[PriceTag]) -> int:
+        """Count like siblings with a price and a heading of their own: cards without a link."""
+        around = (tag.element.closest(":has(h2, h3, h4, h5)") for tag in tags)
+        boxes = {box for box in around if box and not self._visible.cards.holds_the_page(box)}
+        return max(Counter((box.parent, box.tag) for box in boxes).values(), default=0)
+
+    def _of_lists(self, price: PriceTag | None) -> list[float]:
+        groups = self._groups
+        priced = max([*groups.priced, self._tags.listed], key=len)
+        to_priced = groups.place_of(priced[0]) if priced else _FAR
+        pictured = (cards for cards in groups.all if cards[0].select_one("img"))
+        longest = max(pictured, key=len, default=[])
+        return [
+            log1p(len(priced)),
+            signed_log(to_priced),
+            to_priced <= (self._distance(price) if price else _FAR - 1),
+            signed_log(groups.place_of(longest[0]) if longest else _FAR),
+            log1p(len(longest)),
+        ]
+
+    def _of_the_page(self) -> list[float]:
+        heading, path = self._visible.heading, urlsplit(self._page.url).path
+        return [
+            heading is not None,
+            len(split_words(heading.text[:200])) if heading else 0,
+            log1p(self._groups.prose),
+            log1p(len(self._visible.texts)),
+            len([step for step in path.split("/") if step]),
+            sum(map(str.isdigit, path)),
+            max(map(self._groups.share_of_texts, self._groups.priced), default=0),
+            *(self._visible.body.select_one(part) is not None for part in _PARTS.values()),
+        ]
+
+    def _words(self) -> Iterator[str]:
+        """Yield the words of the URL, of the names around the heading, and of labels near it."""
+        visible = self._visible
+        for step in urlsplit(self._page.url).path.lower().split("/")[1:-1]:
+            yield from (f"path:{word}" for word in name_words(step) or [step])
+        holder = visible.heading or visible.body
+        for _ in range(4):
+            yield from (f"heading:{word}" for word in words_of_element(holder)[:8])
+            holder = parent_of(holder)
+        for node in visible.texts[visible.start : visible.start + _NEAR]:
+            if not self._tags.cards.isdisjoint(node.ancestors):
+                continue
+            yield from (f"near:{word}" for word in words_of_element(parent_of(node))[:4])
+            if len(node.data.strip()) < _A_LABEL:
+                yield from (f"says:{word}" for word in split_words(node.data) if word.isalpha())
+
+    def _distance(self, tag: PriceTag) -> int:
+        return tag.place - self._visible.start
+
+    def _remoteness(self, tag: PriceTag) -> int:
+        """A price above the heading is less often the product's than one as far below it."""
+        distance = self._distance(tag)
+        return max(distance, -4 * distance)

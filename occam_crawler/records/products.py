@@ -1,15 +1,13 @@
 """The `product` schema: a page's own product, or those that it lists."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from turbohtml import Element
 
-from occam_crawler.page.card_links import link_of
 from occam_crawler.page.declared import Thing
-from occam_crawler.page.prices import has_price
-from occam_crawler.page.texts import texts_in
-from occam_crawler.page.visible import NAMES
-from occam_crawler.records import identifiers
+from occam_crawler.page.shown_prices import PriceTag
+from occam_crawler.page.texts import line_of, texts_in
+from occam_crawler.records.card_names import NamedCard, named_cards
 from occam_crawler.records.offers import (
     offers_of,
     products_in,
@@ -18,72 +16,65 @@ from occam_crawler.records.own_product import OwnProduct
 from occam_crawler.records.price_fields import card_price_fields, price_fields
 from occam_crawler.records.price_tags import PriceTags
 from occam_crawler.records.product_details import declared_fields
-from occam_crawler.records.product_pages import PROSE_TYPES, ProductPage
+from occam_crawler.records.product_lists import CardGroups
+from occam_crawler.records.product_pages import ProductPage, may_sell
 from occam_crawler.records.schema import FieldType, Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
-from occam_crawler.records.stock import Stock, stock_in
+from occam_crawler.records.stock import stock_in
 from occam_crawler.records.values import text_in
-from occam_crawler.records.visible_values import name_of
 
 
 def products(page: ScrapedPage) -> list[FoundFields]:
     things = products_in(page)
-    if not (things or _may_sell(page)):
+    if not (things or may_sell(page)):
         return []
     tags = PriceTags(page)
     own = OwnProduct(page, things, tags)
-    if ProductPage(page, own, tags).exists():
+    groups = CardGroups(page.visible, tags.all, tags.listed)
+    if ProductPage(page, own, tags, groups).exists():
         return [own.fields()]
-    has_pictures = any(card.select_one("img") for card in tags.listed)
-    if page.metadata["page_type"] in PROSE_TYPES and not (things or has_pictures):
-        return []
-    return _listed(page, things, tags)
+    declared = [_declared_item(page, thing) for thing in things if thing is not own.thing]
+    return _joined(_shown_items(page, groups), declared)
 
 
-def _may_sell(page: ScrapedPage) -> bool:
-    """Say whether a page may be a shop's. An article that only names a sum of money is not."""
-    kind, visible = page.metadata["page_type"], page.visible
-    if kind == "product" or "product" in page.declared.meta.get("og:type", ""):
-        return True
-    if visible.body.select_one("[class*=price i], [id*=price i]"):
-        return True
-    if not has_price(" ".join(visible.body.text.split())):
+def _shown_items(page: ScrapedPage, groups: CardGroups) -> list[FoundFields]:
+    """Return each card's fields. A product that is shown twice, as in two lists, is given once."""
+    items: dict[Hashable, FoundFields] = {}
+    for cards in groups.of_products(is_a_listing=page.metadata["page_type"] == "listing"):
+        for card, named in zip(cards, named_cards(cards), strict=True):
+            fields = _card(page, card, named, _apart_from_name(groups.tags_in(card), named.name))
+            if _is_a_product(fields):
+                key = tuple(_value(fields, name) for name in ("url", "name", "price"))
+                items.setdefault(key, fields)
+    return list(items.values())
+
+
+def _apart_from_name(tags: Sequence[PriceTag], name: Found | None) -> Sequence[PriceTag]:
+    """The amount in "Gift card £50" is its price only if the card shows no other."""
+    if name is None:
+        return tags
+    own = (tag for tag in tags if tag.text not in name.value or line_of(tag.element) != name.value)
+    return list(own) or tags
+
+
+def _is_a_product(fields: FoundFields) -> bool:
+    """Say whether a card has a link and a name, or at least a price and a picture."""
+    if not fields["url"]:
         return False
-    if kind not in PROSE_TYPES:
-        return True
-    return Stock(visible).is_shown or first(identifiers.shown_skus(visible)) is not None
+    return bool(fields["name"] or (fields.get("price") and fields["mainImage"]))
 
 
-def _listed(page: ScrapedPage, things: Sequence[Thing], tags: PriceTags) -> list[FoundFields]:
+def _joined(cards: list[FoundFields], declared: Sequence[FoundFields]) -> list[FoundFields]:
     """Return the cards, with what is declared about each, unless more products are declared."""
-    declared = [_declared_item(page, thing) for thing in things]
-    cards = [_card(page, tags, card) for card in tags.listed] if len(tags.listed) > 1 else []
-    if all(map(_is_only_a_sum, tags.listed)):
-        cards = []
-    if len(cards) < len(declared):
-        return [each for each in declared if each["name"]]
-    if not any(card.select_one(NAMES) for card in tags.listed):
-        _drop_shared_name(cards)
-    by_url = {_url_of(each): each for each in declared if each["url"]}
+    named = [each for each in declared if each["name"]]
+    if len(cards) < len({(_value(each, "url"), _value(each, "name")) for each in named}):
+        return named
+    by_url = {_value(each, "url"): each for each in declared if each["url"]}
+    by_name = {_value(each, "name"): each for each in named if not each["url"]}
     for card in cards:
-        known = by_url.get(_url_of(card), {})
+        known = by_url.get(_value(card, "url")) or by_name.get(_value(card, "name"), {})
         card |= {name: found for name, found in known.items() if not card.get(name)}
     return cards
-
-
-def _is_only_a_sum(card: Element) -> bool:
-    """Say whether a card has no picture, title or link with a text, as "$6M saved" has none."""
-    if card.select_one("img") or name_of(card):
-        return False
-    return card.tag != "a" and not any(link.text.strip() for link in card.select("a"))
-
-
-def _drop_shared_name(cards: Sequence[FoundFields]) -> None:
-    """A link's text that each of several cards has, such as "Quick view", is no name."""
-    names = {card["name"].value if card["name"] else None for card in cards}
-    if len(cards) > 2 and len(names) == 1:
-        for card in cards:
-            card["name"] = None
 
 
 def _declared_item(page: ScrapedPage, thing: Thing) -> FoundFields:
@@ -100,15 +91,17 @@ def _declared_item(page: ScrapedPage, thing: Thing) -> FoundFields:
     }
 
 
-def _card(page: ScrapedPage, tags: PriceTags, card: Element) -> FoundFields:
-    url = page.values.typed(link_of(card) or "", FieldType.URL)
+def _card(
+    page: ScrapedPage, card: Element, named: NamedCard, own: Sequence[PriceTag]
+) -> FoundFields:
+    url = page.values.typed(named.link or "", FieldType.URL)
     picture = page.values.typed(_picture_in(card), FieldType.URL)
     return {
         "url": first([Found(url, f"listed on {page.url}")]),
-        "name": first([name_of(card)]),
+        "name": named.name,
         "availability": stock_in(card, texts_in(card)),
         "mainImage": first([Found(picture, "its picture")]),
-        **card_price_fields(page, tags.within(card)),
+        **card_price_fields(page, own),
     }
 
 
@@ -117,6 +110,6 @@ def _picture_in(card: Element) -> str:
     return (picture.attr("data-src") or picture.attr("src") or "") if picture else ""
 
 
-def _url_of(fields: FoundFields) -> str | None:
-    found = fields["url"]
+def _value(fields: FoundFields, name: str) -> str | None:
+    found = fields.get(name)
     return found.value if found else None

@@ -24,7 +24,7 @@ def name_of(card: Element) -> Found | None:
     """Return a card's title, or else what its picture or link is called, or else its brand."""
     group = None
     for element, text in _titles_in(card):
-        found = Found(_uncut(text, element), "shown in its card")
+        found = Found(uncut(text, element), "shown in its card")
         if not names_a_group(element, card) or _has_link_of(element, card):
             return found
         group = group or found
@@ -50,7 +50,7 @@ def _is_linked(element: Element) -> bool:
     return element.closest("a[href]") is not None or element.select_one("a[href]") is not None
 
 
-def _uncut(text: str, element: Element) -> str:
+def uncut(text: str, element: Element) -> str:
     """Return the whole of a name that ends in dots, if a `title` has it."""
     whole = (element.select_one("a[title]") or element).attr("title") or ""
     is_cut = text.endswith(("...", "…")) and whole.startswith(text.rstrip(".… "))

@@ -1,0 +1,261 @@
+"""Which of a card's texts is its product's name, chosen for a whole list at once.
+
+The texts that have the same place in like cards make a slot. A slot says more than one text does:
+"Quick view" is the same in every card, and names differ and are like their links.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from math import log1p
+from statistics import fmean
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from turbohtml import Element
+
+from occam_crawler.page.card_links import leads_to_no_page, link_of, names_a_group
+from occam_crawler.page.cards import Kind, kind_of
+from occam_crawler.page.element_names import words_of_element
+from occam_crawler.page.prices import has_price, price_spans
+from occam_crawler.page.texts import clean, line_of, parent_of, texts_in
+from occam_crawler.page.visible import NAMES
+from occam_crawler.page.words import split_words
+from occam_crawler.records.choosing import Chooser, Features
+from occam_crawler.records.schema import Found
+from occam_crawler.records.visible_values import uncut
+
+SHOWN = "shown in its card"
+_JOINED = "shown in its card, in parts"
+_LABELS = (
+    ("img", "alt", "its picture"),
+    ("a", "title", "its link's title"),
+    ("a", "aria-label", "its link's label"),
+)
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
+_MOST_TEXTS, _LONGEST_NAME, _SAMPLE = 30, 250, 6
+"""They bound the work on a card, and on a slot."""
+_LIKELY, _POSSIBLE = 0.25, 0.1
+"""The chances from which a shown text beats a label, and from which a text is a name at all."""
+_SEPARATORS = re.compile(r"[-_+/.]")
+
+_OF_A_TEXT = (
+    *("words", "letters", "digits", "capitals", "has a price", "in a heading", "in a link"),
+    *("in the card's link", "in a control", "names a group", "place", "is cut"),
+    *("like its link", "covers its link", "like a label", "like a shown text"),
+)
+_OF_A_SLOT = ("fill", "distinct", "is shown", "is joined", "rivals", "longer rivals", "headings")
+CHOOSER = Chooser("card_names", (*_OF_A_TEXT, *_OF_A_SLOT))
+
+Slot = tuple[str, Kind, Kind | None, int]
+
+
+class CardText(NamedTuple):
+    text: str
+    element: Element
+    source: str
+
+    @property
+    def is_shown(self) -> bool:
+        return self.source in (SHOWN, _JOINED)
+
+
+class NamedCard(NamedTuple):
+    name: Found | None
+    link: str | None
+
+
+def named_cards(cards: Sequence[Element]) -> list[NamedCard]:
+    """Return the name and the link of each of some like cards. An unsure name is None."""
+    slots = Slots(cards)
+    features = slots.features()
+    chances = dict(zip(features, CHOOSER.chances(list(features.values())), strict=True))
+    pairs = zip(cards, slots.texts, strict=True)
+    return [_named(card, _best_text(card, texts, chances)) for card, texts in pairs]
+
+
+def _best_text(
+    card: Element, texts: dict[Slot, CardText], chances: dict[Slot, float]
+) -> CardText | None:
+    """Return the likeliest text. A likely one that is shown beats a picture's or a link's label."""
+    possible = [slot for slot in texts if chances[slot] >= _POSSIBLE]
+    if len(possible) > 1:
+        possible = [slot for slot in possible if not _leads_to_a_group(texts[slot], card)]
+    shown = [slot for slot in possible if texts[slot].is_shown and chances[slot] >= _LIKELY]
+    best = max(shown or possible, key=chances.__getitem__, default=None)
+    return texts[best] if best else None
+
+
+def _leads_to_a_group(text: CardText, card: Element) -> bool:
+    """Say whether a text is a link to the card's brand, seller or category."""
+    element = text.element
+    return names_a_group(element, card) and _link_around(element) not in (None, link_of(card))
+
+
+def _named(card: Element, name: CardText | None) -> NamedCard:
+    """A card leads where its name does, or else where its picture does."""
+    if name is None:
+        return NamedCard(None, _link_of_picture(card))
+    link = _link_around(name.element) if name.is_shown else None
+    evidence = SHOWN if name.is_shown else name.source
+    text = _without_price(uncut(name.text, name.element), card)
+    return NamedCard(Found(text, evidence), link or _link_of_picture(card))
+
+
+def _without_price(name: str, card: Element) -> str:
+    """Cut "Spade £20" to "Spade", unless the card shows another price, as a gift card's does."""
+    start, end = next(price_spans(name), (0, 0))
+    if start and end == len(name) and len(list(price_spans(line_of(card)))) == 1:
+        return name[:start].rstrip(" -–:,|")
+    return name
+
+
+def _link_of_picture(card: Element) -> str | None:
+    """Prefer it to a link with a text, which is not the name's and may be "Quick view"."""
+    pictured = (link for link in card.select("a[href]:has(img)") if not names_a_group(link, card))
+    links = list(filter(None, map(_link_around, pictured)))
+    usual = link_of(card)
+    return links[0] if links and usual not in links else usual
+
+
+class Slots:
+    def __init__(self, cards: Sequence[Element]) -> None:
+        self._cards = cards
+        self.texts = list(map(_texts_by_slot, cards))
+        """For each card, its texts."""
+        self._filled: dict[Slot, list[int]] = defaultdict(list)
+        for number, texts in enumerate(self.texts):
+            for slot in texts:
+                self._filled[slot].append(number)
+        self._readings: dict[int, _CardReading] = {}
+
+    def features(self) -> dict[Slot, Features]:
+        return {slot: self._features_of(slot, numbers) for slot, numbers in self._filled.items()}
+
+    def _features_of(self, slot: Slot, numbers: list[int]) -> Features:
+        sample = [(self._reading(each), self.texts[each][slot]) for each in numbers[:_SAMPLE]]
+        rows = [reading.numbers_of(text) for reading, text in sample]
+        reading, first = sample[0]
+        distinct = {self.texts[each][slot].text for each in numbers}
+        of_slot = (
+            len(numbers) / len(self._cards),
+            len(distinct) / len(numbers),
+            first.is_shown,
+            first.source == _JOINED,
+            len(reading.shown),
+            sum(len(each.text) > len(first.text) for each in reading.shown),
+            reading.has_heading,
+        )
+        shared = set.intersection(*(set(split_words(text.text)) for _, text in sample))
+        words = [*_names_around(first, reading.card), *(f"says:{word}" for word in shared)]
+        return Features([*map(fmean, zip(*rows, strict=True)), *of_slot], words)
+
+    def _reading(self, number: int) -> "_CardReading":
+        if number not in self._readings:
+            texts = list(self.texts[number].values())
+            self._readings[number] = _CardReading(self._cards[number], texts)
+        return self._readings[number]
+
+
+class _CardReading:
+    """One card's texts, for comparing each with the others and with the card's link."""
+
+    def __init__(self, card: Element, texts: Sequence[CardText]) -> None:
+        self.card, self._link = card, link_of(card)
+        self.shown = [each for each in texts if each.source == SHOWN]
+        self.has_heading = card.select_one(_HEADINGS) is not None
+        self._words = {each: set(split_words(each.text)) for each in texts}
+        self._link_words = words_of_link(self._link or "")
+
+    def numbers_of(self, own: CardText) -> list[float]:
+        text, element, words = own.text, own.element, self._words[own]
+        link = _link_around(element)
+        others = [each for each in self._words if each.element != element]
+        earlier = self.shown.index(own) if own in self.shown else -1
+        return [
+            log1p(len(words)),
+            log1p(sum(map(str.isalpha, text))),
+            sum(map(str.isdigit, text)) / len(text),
+            sum(map(str.isupper, text)) / len(text),
+            has_price(text),
+            bool(element.closest(_HEADINGS) or element.select_one(_HEADINGS)),
+            link is not None,
+            link is not None and link == self._link,
+            element.closest("button, label, select, [role=button]") is not None,
+            names_a_group(element, self.card),
+            earlier,
+            text.endswith(("...", "…")),
+            len(words & self._link_words) / max(1, len(words)),
+            len(words & self._link_words) / max(1, len(self._link_words)),
+            self._likeness(words, [each for each in others if not each.is_shown]),
+            self._likeness(words, [] if own.is_shown else self.shown),
+        ]
+
+    def _likeness(self, words: set[str], others: Sequence[CardText]) -> float:
+        theirs = (self._words[each] for each in others)
+        return max((len(words & each) / max(1, len(words | each)) for each in theirs), default=-1)
+
+
+def words_of_link(href: str) -> set[str]:
+    """Return the words of the wordiest step of a link's path."""
+    steps = unquote(href.partition("?")[0]).split("/")[3 if "//" in href else 0 :]
+    words = (set(split_words(_SEPARATORS.sub(" ", step))) for step in reversed(steps))
+    return max(words, key=len, default=set()) - {"html"}
+
+
+def _texts_by_slot(card: Element) -> dict[Slot, CardText]:
+    found: dict[Slot, CardText] = {}
+    seen: Counter[object] = Counter()
+    for each in _texts_of(card):
+        if _may_be_a_name(each.text):
+            place = each.source, *_kinds(each.element, card)
+            found[*place, seen[place]] = each
+            seen[place] += 1
+    return found
+
+
+def _kinds(element: Element, card: Element) -> tuple[Kind, Kind | None]:
+    """Return the kinds of an element and its parent. Like cards' own classes may differ."""
+    if element == card:
+        return (card.tag, ""), None
+    parent = parent_of(element)
+    return kind_of(element), None if parent == card else kind_of(parent)
+
+
+def _texts_of(card: Element) -> Iterator[CardText]:
+    for node in texts_in(card)[:_MOST_TEXTS]:
+        yield CardText(clean(node.data), parent_of(node), SHOWN)
+    for element in card.select(f"{NAMES}, a")[:_MOST_TEXTS]:
+        if 1 < len(list(element.stripped_strings)) <= 5:
+            yield CardText(line_of(element), element, _JOINED)
+    for tag, attribute, source in _LABELS:
+        holders = [card] if card.tag == tag else card.select(f"{tag}[{attribute}]")[:2]
+        for element in holders:
+            yield CardText(clean(element.attr(attribute) or ""), element, source)
+
+
+def _may_be_a_name(text: str) -> bool:
+    """A price alone is none, but a number such as "1984" may be."""
+    if not 1 < len(text) <= _LONGEST_NAME or (0, len(text)) in price_spans(text):
+        return False
+    return text.isdecimal() or any(map(str.isalpha, text))
+
+
+def _link_around(element: Element) -> str | None:
+    link = element.closest("a[href]") or element.select_one("a[href]")
+    href = (link.attr("href") or "").strip() if link else ""
+    return None if leads_to_no_page(href) else href
+
+
+def _names_around(text: CardText, card: Element) -> Iterator[str]:
+    yield f"source:{text.source}"
+    element = text.element
+    steps = (_link_around(element) or "").partition("?")[0].lower().split("/")
+    yield from (f"link:{step}" for step in steps[:-1] if step.isalpha())
+    for level in ("own", "parent", "parent"):
+        if element == card:
+            return
+        yield f"{level} tag:{element.tag}"
+        for word in words_of_element(element)[:8]:
+            yield from (f"{level}:{word}", f"near:{word}")
+        element = parent_of(element)

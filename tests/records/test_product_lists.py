@@ -1,0 +1,128 @@
+"""A list's records, and whether a page is one product, a list or neither."""
+
+import pytest
+
+from occam_crawler import extract
+from tests.support.store import described, linked_data, page
+
+SITE = "http://shop.test"
+GOODS = [("Brass cleat", 12), ("Folding anchor 4 kg", 48), ("Dry bag, yellow", 19), ("Bailer", 5)]
+TITLE = "<h3><a href=/p/{n}>{name}</a></h3>"
+PRICE = "<span class=price>£{price}</span>"
+PICTURE = "<a href=/p/{n}><img src=/{n}.jpg></a>"
+LISTED = [(f"/p/{n}", name, f"{price}.00") for n, (name, price) in enumerate(GOODS)]
+
+
+def grid(design=PICTURE + TITLE + PRICE, goods=GOODS, kind="product", start=0):
+    cards = (design.format(n=n, name=name, price=p) for n, (name, p) in enumerate(goods, start))
+    return f"<ul>{''.join(f'<li class={kind}>{card}</li>' for card in cards)}</ul>"
+
+
+def found(title, body, head=""):
+    records = extract(page(title, f"<h1>{title}</h1>{body}", head), f"{SITE}/here", "product")
+    return [(each["url"].removeprefix(SITE), each["name"], each["price"]) for each in records]
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        PICTURE + "<a href=/quick/{n}>QUICK VIEW</a><a href=/p/{n}>{name}</a>" + PRICE,
+        PICTURE + "<h4><a href=/quick/{n}>Aperçu rapide</a></h4><p>{name}</p>" + PRICE,
+        PICTURE + "<b class=title>Rating 4.{n} out of 5</b><a href=/p/{n}>{name}</a>" + PRICE,
+        "<a href=/companies/{n}>Maker {n} Ltd</a><a href=/p/{n}>{name}</a>" + PRICE,
+        PICTURE + "<h3 class=brand>Acme</h3><a href=/p/{n}>{name}</a> <span>£{price}</span>",
+        "<a href=/p/{n}>{name}</a> £{price}",
+        "<a href=/p/{n}><img src=a.jpg><span>Sale</span><div>{name}</div>" + PRICE + "</a>",
+        "<a href=/p/{n}><img src=a.jpg alt='{name}'></a><a href=/p/{n}>Details</a>" + PRICE,
+    ],
+    ids=["quick view", "French", "rating", "company", "brand", "plain", "one link", "picture"],
+)
+def test_a_card_has_its_products_name_and_link(design):
+    assert found("Deck gear", grid(design)) == LISTED
+
+
+def test_a_list_needs_no_prices():
+    assert found("Deck gear", grid(PICTURE + TITLE)) == [(*each[:2], None) for each in LISTED]
+
+
+def test_every_list_of_a_page_is_read_and_a_product_is_given_once():
+    more = grid("<a href=/p/{n}><img src=a.jpg><b>{name}</b></a>" + PRICE, GOODS[2:], "tile", 2)
+    body = f"{grid(goods=GOODS[:3])}<h2>New</h2><div class=carousel>{more}</div>"
+    assert found("Deck gear", body) == LISTED
+
+
+def test_related_products_are_not_of_the_list():
+    related = grid(goods=[("Oar", 30), ("Rowlock", 9)], start=7)
+    assert found("Deck gear", f"{grid()}<div class=related>{related}</div>") == LISTED
+
+
+def test_a_short_list_with_one_long_description_gives_its_records():
+    long = f"£12</span><p>{'It holds in any weather, and is easy to fit. ' * 40}</p>"
+    assert found("Deck gear", grid(goods=GOODS[:2]).replace("£12</span>", long)) == LISTED[:2]
+
+
+def test_an_amount_in_a_name_is_not_the_price():
+    goods = [("£50 gift card", 45), ("£20 gift card", 19)]
+    assert [price for *_, price in found("Gifts", grid(goods=goods))] == ["45.00", "19.00"]
+
+
+def test_a_price_in_the_same_text_is_not_part_of_the_name():
+    assert found("Deck gear", grid("<a href=/p/{n}><img src=a.jpg>{name} £{price}</a>")) == LISTED
+
+
+@pytest.mark.parametrize("design", ["<h3>{name}</h3>" + PRICE, TITLE])
+def test_a_category_with_a_button_for_each_item_is_no_product(design):
+    records = found("Deck gear", grid(design + "<button>Add to cart</button>"))
+    assert "Deck gear" not in [name for _, name, _ in records]
+
+
+@pytest.mark.parametrize(
+    "offers", [{"@type": "AggregateOffer", "lowPrice": 5}, {"@type": "Offer", "price": 5}]
+)
+def test_a_category_that_is_declared_as_a_product_is_a_list(offers):
+    head = linked_data({"@type": "Product", "name": "Deck gear", "offers": offers})
+    assert found("Deck gear", described("range") + grid(), head) == LISTED
+
+
+@pytest.mark.parametrize("others", ["", f"<h2>Try these</h2>{grid()}"])
+@pytest.mark.parametrize("notice", ["<p>Sold out</p>", "<button disabled>Out of stock</button>"])
+def test_a_sold_out_product_without_a_price_gives_a_record(notice, others):
+    html = page("Boat hook", f"<h1>Boat hook</h1>{notice}{described('Boat hook')}{others}")
+    (record,) = extract(html, f"{SITE}/boat-hook", "product")
+    assert (record["name"], record["price"]) == ("Boat hook", None)
+    assert record["availability"] == "OutOfStock"
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        (
+            "Mooring fees go up",
+            "<article><p>By Iain Moss</p>"
+            + "<p>The trust said that a berth will cost £420 from May, and all are sold out.</p>"
+            * 9
+            + "</article>",
+        ),
+        (
+            "Rigger",
+            "<p>Oban</p><p>Salary: £31,000</p><p>You will step masts and splice lines in our yard."
+            "</p><button>Apply</button>",
+        ),
+        (
+            "Plans",
+            grid(
+                "<h3>{name}</h3><p class=price>£{price} a month</p><a href=/join/{n}>Try it</a>",
+                [("Solo", 9), ("Crew", 29), ("Fleet", 99)],
+                "plan",
+            ),
+        ),
+        (
+            "Departments",
+            grid("<a href=/category/{n}><img src=a.jpg><h3>{name}</h3></a>", kind="category")
+            + "<p class=price>Gifts from £5</p>",
+        ),
+    ],
+    ids=["article", "job", "pricing", "categories"],
+)
+def test_a_page_that_sells_no_product_gives_none(title, body):
+    assert found(title, body) == []
