@@ -6,7 +6,7 @@ The texts that have the same place in like cards make a slot. A slot says more t
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import log1p
 from statistics import fmean
 from typing import NamedTuple
@@ -35,7 +35,7 @@ _LABELS = (
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _MOST_TEXTS, _LONGEST_NAME, _SAMPLE = 30, 250, 6
 """They bound the work on a card, and on a slot."""
-_LIKELY, _POSSIBLE = 0.25, 0.1
+_LIKELY, _POSSIBLE = 0.25, 0.04
 """The chances from which a shown text beats a label, and from which a text is a name at all."""
 _SEPARATORS = re.compile(r"[-_+/.]")
 
@@ -83,7 +83,15 @@ def _best_text(
         possible = [slot for slot in possible if not _leads_to_a_group(texts[slot], card)]
     shown = [slot for slot in possible if texts[slot].is_shown and chances[slot] >= _LIKELY]
     best = max(shown or possible, key=chances.__getitem__, default=None)
-    return texts[best] if best else None
+    return _as_shown(texts[best], texts.values()) if best else None
+
+
+def _as_shown(name: CardText, texts: Iterable[CardText]) -> CardText:
+    """Prefer the shown text that is most of a label, as "Oak stool" is of "Oak stool | Shop"."""
+    if name.is_shown:
+        return name
+    parts = (each for each in texts if each.is_shown and each.text in name.text)
+    return next((each for each in parts if 2 * len(each.text) > len(name.text)), name)
 
 
 def _leads_to_a_group(text: CardText, card: Element) -> bool:
