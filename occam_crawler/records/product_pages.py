@@ -23,10 +23,9 @@ from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.stock import OUT_OF_STOCK, Stock
 
 _PROSE_TYPES = ("article", "forum", "documentation")
-_OF_A_SHOP = (
-    "[class*=price i], [id*=price i], [class*=product i] img, "
-    "a:is([href*='/product'], [href*='/p/']) img"
-)
+_PICTURE_OF_A_PRODUCT = "[class*=product i] img, a:is([href*='/product'], [href*='/p/']) img"
+_A_SHORT_PAGE = 4000
+"""In characters. A longer article is only read for products if it has prices."""
 _DETAILS = ("offers", "Offers", "sku", "hasVariant")
 _QUANTITY = "input:is([name*=qty i], [name*=quantity i], [type=number]), [class*=quantity i]"
 _PARTS = {
@@ -66,10 +65,14 @@ def may_sell(page: ScrapedPage) -> bool:
     kind, visible = page.metadata["page_type"], page.visible
     if kind == "product" or "product" in page.declared.meta.get("og:type", ""):
         return True
-    if visible.body.select_one(_OF_A_SHOP):
+    if visible.body.select_one("[class*=price i], [id*=price i]"):
         return True
-    if not has_price(" ".join(visible.body.text.split())):
-        return kind not in _PROSE_TYPES[1:] and Stock(visible).said is not None
+    text = " ".join(visible.body.text.split())
+    is_long_prose = kind in _PROSE_TYPES and len(text) > _A_SHORT_PAGE
+    if not is_long_prose and visible.body.select_one(_PICTURE_OF_A_PRODUCT):
+        return True
+    if not has_price(text):
+        return not is_long_prose and Stock(visible).said is not None
     if kind not in _PROSE_TYPES or _has_several_price_tags(visible):
         return True
     return Stock(visible).is_shown or first(identifiers.shown_skus(visible)) is not None
