@@ -8,14 +8,14 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from training.labelled import LABELS, files_by_hash, hash_of, read_labels
+from training.labelled import LABELS, files_by_hash, hash_of, read_sources
 
 
 def check(folders: Sequence[Path], label_files: Sequence[Path]) -> bool:
     """Print the pages that are missing, and say whether none is."""
     found, is_whole = files_by_hash(folders), True
     for file in label_files:
-        labels = read_labels(file)
+        labels = read_sources(file)
         missing = [row for row in labels if row.sha256 not in found]
         for row in missing:
             print(row.repository, row.commit, row.path, sep="\t")
@@ -36,7 +36,7 @@ def main() -> None:
     try:
         if options.hash:
             print(*(f"{hash_of(path)}\t{path}" for path in options.paths), sep="\n")
-        elif not check(options.paths, options.labels or sorted(LABELS.glob("*.tsv"))):
+        elif not check(options.paths, options.labels or sorted(LABELS.rglob("*.tsv"))):
             sys.exit(1)
     except OSError as error:
         parser.error(str(error))

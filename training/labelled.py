@@ -34,6 +34,13 @@ _ADDRESS = re.compile(
 """For e-mail, IPv4 or IPv6."""
 
 
+class Source(NamedTuple):
+    repository: str
+    commit: str
+    path: str
+    sha256: str
+
+
 class Label(NamedTuple):
     """A row of a label file."""
 
@@ -66,6 +73,13 @@ class LabelledPage:
 def read_labels(file: Path) -> list[Label]:
     with file.open(encoding="utf-8", newline="") as rows:
         return [Label(**row) for row in csv.DictReader(rows, delimiter="\t")]
+
+
+def read_sources(file: Path) -> list[Source]:
+    """Return where the pages of any label file are published, whatever its other columns."""
+    with file.open(encoding="utf-8", newline="") as rows:
+        named = csv.DictReader(rows, delimiter="\t")
+        return [Source(*(row[column] for column in Source._fields)) for row in named]
 
 
 def hash_of(file: Path) -> str:

@@ -48,7 +48,7 @@ _OF_A_COUPON = re.compile(
 _LABEL_IN_A_VALUE = re.compile(
     rf"(?i)(?:{_SKU}|item)(?:\s*[:：#][\s:：#]*|(?<=#)|(?<=[#.])\s+)(?=\w)"
 )
-_LABEL_OF_A_BRAND = re.compile(rf"(?i)(?:{BRAND.pattern}|{MAKER.pattern})\s*[:：]\s*")
+_LABEL_OF_A_BRAND = re.compile(rf"(?i)(?:[^:：]*\s)?(?:{BRAND.pattern}|{MAKER.pattern})\s*[:：]\s*")
 _NAMED_AS_SKU = "[class*=sku i], [id*=sku i]"
 _NAMED_AS_BRAND = (
     "[class*=brand i], [class*=vendor i], [class*=manufacturer i], a[href*='/brand' i], "

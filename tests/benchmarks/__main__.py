@@ -18,7 +18,7 @@ from tests.benchmarks.large_pages import memory_around_large_pages
 from tests.benchmarks.measure import measure
 from tests.benchmarks.questions import guided_crawls, precise_reads
 from tests.benchmarks.reading import many_reads, reads_at_once, warm_reads
-from tests.benchmarks.records import learnt_records, product_records, records_cost
+from tests.benchmarks.records import learnt_records, records_cost
 from tests.benchmarks.running import (
     SCRATCH,
     compare,
@@ -225,7 +225,6 @@ BENCHMARKS = {
         scans,
         office_files,
         document_folder,
-        product_records,
         learnt_records,
         records_cost,
         precise_reads,

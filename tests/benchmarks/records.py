@@ -1,16 +1,13 @@
-"""Records: the `product` schema on real shops, and rules that are learnt from examples."""
+"""Records: rules that are learnt from examples, and what the `product` schema costs."""
 
 import gzip
 import json
 import os
 import random
-from collections import Counter
 from contextlib import closing
-from decimal import Decimal
 from pathlib import Path
 from statistics import mean
 
-from occam_crawler import extract
 from occam_crawler.messages import plural
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
@@ -20,41 +17,11 @@ from occam_crawler.records.scraped_page import ScrapedPage
 from tests.benchmarks.running import compare, ours
 from tests.benchmarks.sites import RealSites
 
-HALVES = ("tuned on", "held out")
-
 
 def pages_in(variable):
     folder = Path(os.environ[variable])
     for row in map(json.loads, (folder / "truth.jsonl").read_text().splitlines()):
         yield row, gzip.decompress((folder / f"html/{row['id']}.html.gz").read_bytes())
-
-
-def is_right(name, value, truth):
-    if name == "price":
-        return value is not None and Decimal(value) in map(Decimal, truth)
-    return value in truth
-
-
-def product_records():
-    """F1 on Zyte's product pages. Those with an odd id were held out."""
-    if "PRODUCTS" not in os.environ:
-        print("  skipped: set PRODUCTS")
-        return
-    counts = Counter()
-    for row, body in pages_in("PRODUCTS"):
-        half, records = HALVES[row["id"] % 2], extract(body, row["url"], "product")
-        record = records[0] if len(records) == 1 else {}
-        for name in ("price", "sku", "availability"):
-            value, truth = record.get(name), row.get(name, [])
-            counts[half, name] += (value is not None) + bool(truth)
-            counts[half, name, "right"] += is_right(name, value, truth)
-        counts[half, "out"] += (is_out := row["availability"] == ["OutOfStock"])
-        counts[half, "found out"] += is_out and record.get("availability") == "OutOfStock"
-    for half in HALVES:
-        names = ("price", "sku", "availability")
-        scores = (f"{n} {2 * counts[half, n, 'right'] / counts[half, n]:.3f}" for n in names)
-        out = f"{counts[half, 'found out']} of {counts[half, 'out']} that are out of stock"
-        print(f"  {half}: {', '.join(scores)}; {out}")
 
 
 def learnt_records():

@@ -212,6 +212,7 @@ def test_the_sku(markup, sku):
         (declared(brand={"name": "Magic: The Gathering"}), "Magic: The Gathering"),
         (declared(brand="Brand: Magic: The Gathering"), "Magic: The Gathering"),
         ("<p>Brand: Magic: The Gathering</p>", "Magic: The Gathering"),
+        (declared(brand="Mais artigos da marca: Lumen"), "Lumen"),
         ("<p><b>Marke \u200f : \u200e</b><span>Lumen</span></p>", "Lumen"),
         ("<p class=product__vendor>Lumen</p>", "Lumen"),
         (declared(brand="https://shop.test/lumen"), None),

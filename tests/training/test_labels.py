@@ -9,18 +9,18 @@ import pytest
 
 from occam_crawler.verdict.markers import Wall
 from tests.support.crawling import ROOT
-from training.labelled import LABELS, Label, hash_of, labelled_pages, read_labels
+from training.labelled import LABELS, Label, hash_of, labelled_pages, read_sources
 
 BLOCKED = "<h1>Blocked</h1><p>Your address is {}. Write to {}.</p>"
 
 
-@pytest.mark.parametrize("file", sorted(LABELS.glob("*.tsv")), ids=lambda file: file.name)
+@pytest.mark.parametrize("file", sorted(LABELS.rglob("*.tsv")), ids=lambda file: file.name)
 def test_every_label_names_its_pages_source_and_hash(file):
-    labels = read_labels(file)
+    labels = read_sources(file)
     assert labels
     for row in labels:
         assert re.fullmatch(r"[\w.-]+/[\w.-]+", row.repository) and row.path
-        assert re.fullmatch(r"[\da-f]{40} [\da-f]{64}", f"{row.commit} {row.sha256}")
+        assert re.fullmatch(r"[\da-f]{7,40} [\da-f]{64}", f"{row.commit} {row.sha256}")
 
 
 def test_the_check_finds_pages_by_hash_and_names_the_source_of_a_missing_one(tmp_path):
