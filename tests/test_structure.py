@@ -47,7 +47,7 @@ def test_only_internals_uses_other_libraries_private_names(nodes):
         or (
             re.fullmatch(r"_[a-zA-Z]\w*", node.attr)
             and (path, node.attr) not in own
-            and node.attr != "_replace"  # A named tuple's, which is public.
+            and node.attr not in ("_replace", "_asdict", "_fields")  # Public, on a named tuple.
             and ast.unparse(node) not in (f"self.{node.attr}", f"super().{node.attr}", "os._exit")
         )
     }
