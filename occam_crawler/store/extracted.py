@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from occam_crawler.records.schema import Record
@@ -33,7 +33,7 @@ class Extraction:
     """A hash of our own code alone."""
     confirmed_at: str | None = None
     """When all of the page's values were last seen, as of the start of the latest pass."""
-    uncompared: Sequence[str] = ()
+    uncompared: list[str] = field(default_factory=list)
     """Fields that did not change in that pass, and that newer code has read again since."""
 
     def changes(self, number: int) -> dict[str, list[Any]]:
