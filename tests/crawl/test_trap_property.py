@@ -20,6 +20,7 @@ ADDRESSES = (
     "/{name}/2021/{n}/",
     "/index.php?view={name}&year=20{n:02}",
 )
+NO_DETAILS = "Details are to follow."
 EXTRAS = ("ref={}", "sort=k{}", "print={}", "replytocom={}", "currency=c{}")
 
 
@@ -48,15 +49,18 @@ class Site:
             links = views + paths[n + 1 : n + 2] * is_chain
             title, fact = self.text_of(name, own_share)
             self.pages[path] = mazes.short(title, fact, links=links, head=pick(heads))
+            # One short text at many paths is taken for a wall, whose links are not followed.
+            may_be_wall = fact == NO_DETAILS and "?" not in path
             for view in views:
-                more = self.own_text("Note {}.") if self.random.random() < 0.1 else ""
+                has_note = self.random.random() < 0.1 and not may_be_wall
+                more = self.own_text("Note {}.") if has_note else ""
                 self.pages[view] = mazes.short(title, fact, more, links=links, head=pick(heads))
         self.entrances += paths[:1] if is_chain else paths
 
     def text_of(self, name, own_share):
         """Return a title and a line, of which one may be the page's alone."""
         if self.random.random() > own_share:
-            return name, "Details are to follow."
+            return name, NO_DETAILS
         return self.random.choice(
             [
                 lambda: (self.own_text("Model {}"), "In stock."),
