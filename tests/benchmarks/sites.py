@@ -193,7 +193,7 @@ class MixedSites:
 
     def _site(self, kind, host):
         def answer(hit):
-            number = int(hit.path.rpartition("/")[2] or 0)
+            number = int(hit.path.partition("?")[0].rpartition("/")[2] or 0)
             content = body(host, number, MIXED_PAGES).replace('"/p/0"', '"/"')
             if number == 0:
                 content += pages.anchors(f"/p/{n}" for n in range(1, MIXED_PAGES))

@@ -58,6 +58,20 @@ def test_what_asking_again_shows(answer, failure, finding):
     assert control.read_repeat(answer, failure) is finding
 
 
+@pytest.mark.parametrize(
+    ("answer", "failure", "finding"),
+    [
+        (DENIED, DENIED, Finding.RATE_LIMIT),
+        (DOWN, DENIED, Finding.OUTAGE),
+        (DENIED, DOWN, Finding.OWN_REFUSAL),
+        (AccessOutcome(Outcome.NETWORK_ERROR, "http_500", 500), DENIED, Finding.OWN_REFUSAL),
+        (verdict(Reason.CONNECTION_RESET), DENIED, Finding.OWN_REFUSAL),
+    ],
+)
+def test_a_server_that_only_breaks_on_the_parameter_is_not_down(answer, failure, finding):
+    assert control.read_past_cache(answer, failure, had_clearance=False) is finding
+
+
 def having_served(*paths, rung=Strategy.HTTP):
     health = ServerHealth()
     for path in paths:

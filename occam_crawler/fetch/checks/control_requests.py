@@ -76,7 +76,9 @@ class ControlRequests:
         )
         if self._read(answer) is Finding.OWN_REFUSAL and not _is_cached(answer):
             self._health.buster = Buster.SERVED
-        elif finding is Finding.RATE_LIMIT and not is_cached:
+        elif finding in control.REASONS and not (
+            is_cached or control.is_unavailable(answer.verdict)
+        ):
             self._health.buster = Buster.IN_DOUBT
         return finding
 

@@ -187,10 +187,12 @@ def read_control(control: AccessOutcome, failure: AccessOutcome, *, had_clearanc
 def read_past_cache(
     control: AccessOutcome, failure: AccessOutcome, *, had_clearance: bool
 ) -> Finding:
-    """Return what a control with a new parameter shows. A new refusal may be of that parameter."""
+    """Return what a control with a new parameter shows. A new failure may be of that parameter."""
     finding = read_control(control, failure, had_clearance=had_clearance)
     is_same = control.http_status in (failure.http_status, 429)
-    is_proof = finding is Finding.OUTAGE or (finding is Finding.RATE_LIMIT and is_same)
+    is_proof = finding in (Finding.RATE_LIMIT, Finding.OUTAGE) and (
+        is_same or is_unavailable(control)
+    )
     return finding if is_proof else Finding.OWN_REFUSAL
 
 
