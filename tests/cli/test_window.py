@@ -64,6 +64,7 @@ def answer_basic_auth(display, user):
         xdotool(display, "type", "--delay", "30", f"{user}\t{password}\n")
 
 
+@pytest.mark.slow
 def test_a_person_solves_a_wall_and_the_queued_pages_are_captured(web, place, display):
     site = members_site(web)
     command, out = place.crawl_command(site.url())

@@ -78,6 +78,7 @@ def test_three_workers_share_a_crawl_and_one_is_killed(web, place, postgres):
     ]
 
 
+@pytest.mark.slow
 def test_a_late_worker_gets_its_share_and_each_site_keeps_one_pace(web, place, postgres):
     sites = serve(web, 4)
     options = {"CONCURRENT_REQUESTS": 8, "DOWNLOAD_DELAY": 0.3, "DOWNLOAD_DELAY_JITTER": 0}

@@ -102,6 +102,7 @@ async def test_an_outage_that_ends_while_the_pass_is_stopped_replaces_nothing(we
     assert out.changes == {} and out.held_back == {}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_notice_that_comes_back_on_one_page_stays_out_until_it_is_accepted(web, place):
     site = harbour(web)

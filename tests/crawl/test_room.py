@@ -14,6 +14,7 @@ def publish(site, links):
     site.routes |= {path: pages.distinct(path) for path in links if path.startswith("/news")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", ["path", pytest.param("query", marks=pytest.mark.slow)])
 @ensureDeferred
 async def test_an_empty_calendar_leaves_room(web, place, style):

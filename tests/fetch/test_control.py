@@ -373,6 +373,7 @@ async def test_a_cached_site_that_refuses_every_query_is_not_taken_to_be_limited
     assert labels(out) == {OK, FORBIDDEN} and findings(out) == {"own_refusal"}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_site_that_refuses_one_path_and_every_query_is_not_given_up(web, place):
     site = web({"*": lambda hit: DENIED if "?" in hit.path or hit.path == PATHS[1] else page(hit)})

@@ -121,6 +121,7 @@ async def test_expect_climbs_until_its_selector_matches(web, place, browser):
     assert out.rungs(site.url("/never"))[-1] == "stealth"
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_actions_click_scroll_and_wait(web, place, browser):
     script = """

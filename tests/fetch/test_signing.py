@@ -38,6 +38,7 @@ def verify(place):
     return run
 
 
+@pytest.mark.slow
 def test_every_request_of_every_rung_is_signed_for_its_own_host(web, place, browser, verify):
     key = Path(place.json("identity", "create", "key.pem")["path"])
     directory = json.loads(place.scrapy("identity", "directory", key).stdout)

@@ -14,6 +14,7 @@ def sitemap(urls, outer="urlset", inner="url"):
     return text(gzip.compress(f"<{outer}>{entries}</{outer}>".encode()), "application/gzip")
 
 
+@pytest.mark.slow
 def test_nested_sitemaps_are_listed_with_few_pages_fetched(web, place):
     private = web({"*": sitemap([])}, "127.0.0.2")
     site = web({"*": pages.article("Home", ["/linked", "/hidden/a", "http://other.test/"])})
@@ -54,6 +55,7 @@ def test_a_limit_and_an_unread_sitemap_are_said(web, place):
     assert len(done.stdout.split()) == 2 and "more URLs than the limit of 2" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_site_that_gives_nothing_says_why(place):
     ran = place.scrapy("map", f"http://127.0.0.1:{free_port()}/", *place.flags(), status=1)
     assert "connection_refused" in ran.stderr and not ran.stdout

@@ -60,6 +60,7 @@ def test_the_function_does_the_same_and_trusts_no_private_address(web, place):
         occam_crawler.read("file:///etc/hostname", settings=place.settings())
 
 
+@pytest.mark.slow
 def test_npm_permalinks_come_from_the_registry(web, place):
     site = web({"*": Reply(pages.FORBIDDEN, 403)})
     routes = {

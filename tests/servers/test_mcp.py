@@ -133,6 +133,7 @@ def test_an_agent_reads_in_parts_and_searches_a_crawl(web, place, transport):
     assert site.hits("/shop") == []
 
 
+@pytest.mark.slow
 def test_an_agent_maps_a_site_and_stops_a_guided_crawl(web, place):
     links = [*(f"/news/{n}" for n in range(200)), "/ferry/timetable"]
     site = web(
