@@ -28,6 +28,7 @@ from occam_crawler.verdict.classifier import Hints, classify
 from occam_crawler.verdict.evidence import has_sign_in_box
 from occam_crawler.verdict.long_lists import signal_of
 from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
+from occam_crawler.verdict.shortfalls import with_signal
 from occam_crawler.verdict.unfilled import is_loading, may_be_whole, says_it_is_loading
 
 
@@ -101,7 +102,7 @@ def _with_more_items(analysis: PageAnalysis, more: MoreItems) -> PageAnalysis:
     verdict, metadata = analysis.outcome, analysis.metadata
     if not verdict.ok or (metadata["page_type"] == PageType.ARTICLE and metadata["published"]):
         return analysis
-    return replace(analysis, outcome=replace(verdict, signals=(*verdict.signals, signal_of(more))))
+    return replace(analysis, outcome=with_signal(verdict, signal_of(more)))
 
 
 def _trusted(page: Page) -> AccessOutcome:

@@ -69,8 +69,8 @@ def _for_data(exchanges: Iterable[Exchange]) -> list[Exchange]:
     return [each for each in exchanges if not each.is_script]
 
 
-def with_signal(verdict: AccessOutcome, prefix: str, cause: str) -> AccessOutcome:
-    return replace(verdict, signals=(*verdict.signals, prefix + cause))
+def with_signal(verdict: AccessOutcome, signal: str) -> AccessOutcome:
+    return replace(verdict, signals=(*verdict.signals, signal))
 
 
 def is_unchecked(verdict: AccessOutcome) -> bool:

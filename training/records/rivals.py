@@ -10,18 +10,17 @@ from typing import Any, NamedTuple
 
 import lightgbm
 import numpy as np
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression
 
 from occam_crawler.records import models
 from occam_crawler.records.choosing import DEPTH, ChoiceModel, Chooser, Features
 from occam_crawler.records.rivals import pooled
-from training.saving import SEED, as_lines, save_model
+from training.records.words import fit_words
+from training.saving import SEED, save_model
 from training.trees import as_arrays
 from training.wcxb import FOLDS, fold_of
 
 # Chosen by cross-validation.
-_TREES, _LEAST_SITES, _WORD_FREEDOM = 400, 3, 1
+_TREES, _WORD_FREEDOM = 400, 1
 _SETTINGS = {
     "learning_rate": 0.1,
     "max_depth": DEPTH,
@@ -79,11 +78,14 @@ class Trainer:
 
     def _fit(self, choices: Sequence[Choice]) -> Mapping[str, Any]:
         table = _Table(choices)
-        words, word_weights, word_odds = table.word_model()
-        rows = np.column_stack([[each.numbers for each in table.candidates], word_odds])
+        words = fit_words(
+            table.candidates, table.sites, table.is_right, table.weights, _WORD_FREEDOM
+        )
         settings = {"objective": table.slopes, "monotone_constraints": [*self._sides, 1]}
-        trees = lightgbm.train(_SETTINGS | settings, lightgbm.Dataset(rows, table.is_right), _TREES)
-        return as_arrays(trees) | {"words": as_lines(words), "word_weights": word_weights}
+        trees = lightgbm.train(
+            _SETTINGS | settings, lightgbm.Dataset(words.rows, table.is_right), _TREES
+        )
+        return as_arrays(trees) | words.arrays
 
 
 class _Table:
@@ -93,9 +95,9 @@ class _Table:
         self.candidates = [each for choice in choices for each in choice.candidates]
         self.is_right = np.array([value in each.right for each in choices for value in each.values])
         self._choices = np.repeat(np.arange(len(choices)), [len(each.values) for each in choices])
-        self._sites = [choices[number].site for number in self._choices]
+        self.sites = [choices[number].site for number in self._choices]
         of_site = Counter(each.site for each in choices)
-        self._weights = np.array([of_site[site] ** -0.5 for site in self._sites])
+        self.weights = np.array([of_site[site] ** -0.5 for site in self.sites])
 
     def slopes(self, scores: Any, _: lightgbm.Dataset) -> tuple[Any, Any]:
         """Return the two derivatives of the loss: minus the log of the right value's share."""
@@ -103,22 +105,4 @@ class _Table:
         share = odds / (1 + np.bincount(self._choices, odds))[self._choices]
         of_right = np.bincount(self._choices, odds * self.is_right)[self._choices]
         due = np.divide(odds, of_right, out=np.zeros_like(odds), where=self.is_right)
-        return self._weights * (share - due), self._weights * np.maximum(share * (1 - share), 1e-4)
-
-    def word_model(self) -> tuple[list[str], Any, Any]:
-        """Return the words that sites share, their weights, and odds fitted on other sites."""
-        rows = zip(self._sites, self.candidates, strict=True)
-        uses = Counter(word for _, word in {(site, w) for site, each in rows for w in each.words})
-        words = sorted(word for word, sites in uses.items() if sites >= _LEAST_SITES)
-        counter = CountVectorizer(analyzer=set, vocabulary=words, binary=True)
-        has_word = counter.transform(each.words for each in self.candidates)
-
-        def weights(own: Any) -> Any:
-            model = LogisticRegression(C=_WORD_FREEDOM, solver="liblinear", random_state=SEED)
-            return model.fit(has_word[own], self.is_right[own], self._weights[own]).coef_[0]
-
-        folds = np.array([fold_of(f"words {site}") for site in self._sites])
-        odds = np.zeros(len(folds))
-        for fold in range(FOLDS):
-            odds[folds == fold] = has_word[folds == fold] @ weights(folds != fold)
-        return words, weights(slice(None)).astype(np.float32), odds
+        return self.weights * (share - due), self.weights * np.maximum(share * (1 - share), 1e-4)

@@ -70,6 +70,10 @@ class _Look:
     def verdict(self) -> AccessOutcome:
         return self.analysis.outcome
 
+    def as_incomplete(self, cause: str) -> "_Look":
+        verdict = with_signal(self.verdict, INCOMPLETE + cause)
+        return replace(self, analysis=replace(self.analysis, outcome=verdict))
+
 
 class PageWatcher:
     def __init__(self, visit: Visit, page: BrowserPage, probe: Probe, memory: StreamMemory) -> None:
@@ -126,8 +130,7 @@ class PageWatcher:
             return look
         if ruling := second_try_for(shortfall, self._climb.attempts, self._climb.plan):
             return await self._overruled(look, ruling)
-        verdict = with_signal(look.verdict, INCOMPLETE, shortfall.cause)
-        return replace(look, analysis=replace(look.analysis, outcome=verdict))
+        return look.as_incomplete(shortfall.cause)
 
     async def _with_fetched_data(self, look: _Look) -> _Look:
         """Put in a page the responses that its schemas read, so that they are saved with it."""
@@ -135,9 +138,7 @@ class PageWatcher:
             return look
         texts, unread = await self._visit.fetched.read()
         if unread and look.verdict.ok:
-            cause = f"{REQUEST}unread {path_of(unread[0])[:80]}"
-            verdict = with_signal(look.verdict, INCOMPLETE, cause)
-            look = replace(look, analysis=replace(look.analysis, outcome=verdict))
+            look = look.as_incomplete(f"{REQUEST}unread {path_of(unread[0])[:80]}")
         if not texts:
             return look
         body = with_fetched(look.response.body, texts)

@@ -56,8 +56,8 @@ class Inquiry:
             if pages[-1].wording.mentions(name_of(url)):
                 return Finding.PAGE_FOR_ANY_URL, None
         first, second = pages
-        is_home = all(self._seen.starts_as_home(each.wording) for each in pages)
-        pattern = Pattern.of(first.wording, second.wording, is_one_page=is_home)
+        start_as_home = all(self._seen.starts_as_home(each.wording) for each in pages)
+        pattern = Pattern.of(first.wording, second.wording, is_one_page=start_as_home)
         if pattern is None:
             return Finding.PAGE_FOR_ANY_URL, None
         finding = await self._compare_with_site(pattern, first, got)

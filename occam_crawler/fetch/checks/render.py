@@ -79,7 +79,7 @@ class RenderChecks:
         cause = self._hosts.server(climb.url).layouts.why_unchecked(analysis.layout)
         if not (cause and analysis.outcome.ok):
             return analysis
-        return replace(analysis, outcome=with_signal(analysis.outcome, UNCHECKED, cause))
+        return replace(analysis, outcome=with_signal(analysis.outcome, UNCHECKED + cause))
 
     def _handling(self, climb: Climb, layout: Layout) -> Handling:
         layouts, url = self._hosts.server(climb.url).layouts, mask_urls(climb.url)
