@@ -379,3 +379,27 @@ async def test_a_site_that_refuses_one_path_and_every_query_is_not_given_up(web,
     site = web({"*": lambda hit: DENIED if "?" in hit.path or hit.path == PATHS[1] else page(hit)})
     out = await place.crawl(site.url(), access=BRIEF, backend_policy="http")
     assert [out.verdict(site.url(path)) for path in PATHS] == [OK, FORBIDDEN, *[OK] * 4]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("on_query", [RESET, DENIED], ids=["dropped", "denied"])
+@ensureDeferred
+async def test_a_directory_that_takes_no_query_is_not_given_up_on_a_site_that_does(
+    web, place, on_query
+):
+    links = {"/": ["/closed", "/api/a"], "/api/a": ["/api/closed", "/api/b"], "/api/b": ["/api/c"]}
+
+    def serve(hit):
+        path, _, query = hit.path.partition("?")
+        if path.endswith("closed"):
+            return DENIED
+        if query and path.startswith("/api/"):
+            return on_query
+        return pages.distinct(path, links=links.get(path, ()))
+
+    site = web({"*": serve})
+    out = await place.crawl(
+        site.url(), {"OCCAM_MAX_IN_FLIGHT": 1}, access=BRIEF, backend_policy="http"
+    )
+    assert [out.verdict(site.url(f"/api/{name}")) for name in "abc"] == [OK] * 3
+    assert out.verdict(site.url("/closed")) == FORBIDDEN

@@ -15,6 +15,7 @@ from occam_crawler.policy.checks.control import Buster, Step
 from occam_crawler.policy.checks.findings import CheckKind, Finding
 from occam_crawler.policy.checks.server_health import Failure, ServerHealth
 from occam_crawler.policy.checks.witnesses import Witness
+from occam_crawler.urls.parsing import part_of
 from occam_crawler.verdict.outcomes import AccessOutcome, Outcome, Reason
 
 _LONGEST_REST = 1.0
@@ -55,7 +56,7 @@ class ControlRequests:
             failure.url, failure.verdict
         )
         if may_bust and buster is Buster.SERVED:  # A cache's answer would give a limiter a rest.
-            return self._read(await self._fetch_as_witness(_with_cache_buster(self._witness.url)))
+            return await self._ask_past_cache_first()
         answer = await self._fetch_as_witness(self._witness.url)
         finding = self._read(answer)
         may_be_cached = _is_cached(answer) or not self._witness.rung.uses_browser
@@ -67,15 +68,31 @@ class ControlRequests:
         failed = self._failure.verdict
         return control.read_control(answer.verdict, failed, had_clearance=self._had_clearance)
 
+    def _read_past_cache(self, answer: CheckAnswer) -> Finding:
+        failed = self._failure.verdict
+        return control.read_past_cache(answer.verdict, failed, had_clearance=self._had_clearance)
+
+    async def _ask_past_cache_first(self) -> Finding:
+        """Ask a server that has served the parameter. Some of its URLs may still not take it."""
+        url, health = self._witness.url, self._health
+        answer = await self._fetch_as_witness(_with_cache_buster(url))
+        finding = self._read(answer)
+        if finding not in control.REASONS:
+            return finding
+        if self._read_past_cache(answer) is Finding.OWN_REFUSAL:
+            return self._read(await self._fetch_as_witness(url))
+        if part_of(url) != health.buster_served_in and not control.is_unavailable(answer.verdict):
+            health.buster = Buster.IN_DOUBT
+        return finding
+
     async def _ask_past_cache(self, *, is_cached: bool) -> Finding:
         answer = await self._fetch_as_witness(_with_cache_buster(self._witness.url))
         if is_cached and (_is_cached(answer) or _was_not_sent(answer.verdict)):
             return Finding.INCONCLUSIVE
-        finding = control.read_past_cache(
-            answer.verdict, self._failure.verdict, had_clearance=self._had_clearance
-        )
+        finding = self._read_past_cache(answer)
         if self._read(answer) is Finding.OWN_REFUSAL and not _is_cached(answer):
             self._health.buster = Buster.SERVED
+            self._health.buster_served_in = part_of(self._witness.url)
         elif finding in control.REASONS and not (
             is_cached or control.is_unavailable(answer.verdict)
         ):

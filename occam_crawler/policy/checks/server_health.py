@@ -95,6 +95,8 @@ class ServerHealth:
         self.closed_parts: dict[str, tuple[Finding, float]] = {}
         """The first directories that stayed limited or down by themselves, and until when."""
         self.buster = Buster.UNTRIED
+        self.buster_served_in: str | None = None
+        """The first directory in which that parameter was served."""
         self.has_served = False
         self.drops = 0
         """The connections that it has dropped in a row."""
