@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from occam_crawler.page.shown import ShownPage
+from occam_crawler.records.places import Places
 from occam_crawler.records.schema import Record, Schema
 from occam_crawler.records.stamps import with_currency
 
@@ -34,6 +35,8 @@ class Extras:
     says_it_is_loading: bool = False
     next_pages: tuple[str, ...] = ()
     """The URLs at which the schemas say that the page's list goes on."""
+    places: Mapping[Schema, Places] = field(default_factory=dict)
+    """Where a product's page has its values, to compare with its site's other pages."""
 
 
 NOTHING_WANTED, NO_EXTRAS = WantedExtras(), Extras()

@@ -211,6 +211,7 @@ def found_by_schemas(
     return Extras(
         {schema: each.records for schema, each in found.items()},
         next_pages=tuple(each.next_page for each in found.values() if each.next_page),
+        places={schema: each.places for schema, each in found.items()},
     )
 
 

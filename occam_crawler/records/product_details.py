@@ -68,7 +68,7 @@ class ProductDetails:
         gtins = labelled(self._visible, identifiers.GTIN)
         picture = page.values.typed(page.declared.meta.get("og:image", ""), FieldType.URL)
         return {
-            "gtin": first(Found(identifiers.as_gtin(text), where) for text, where in gtins),
+            "gtin": first(Found(identifiers.as_gtin(text), where) for text, where, _ in gtins),
             "mpn": first(labelled(self._visible, identifiers.MPN, _is_short)),
             "brand": first(self._brands()),
             "description": Found(page.metadata["description"], "the page's description"),
@@ -79,7 +79,7 @@ class ProductDetails:
         for name in ("product:brand", "og:brand"):
             yield Found(text_in(self._page.declared.meta.get(name)), f"Open Graph {name}")
         for label in (identifiers.BRAND, identifiers.MAKER):
-            for text, where in labelled(self._visible, label, _is_short):
+            for text, where, _ in labelled(self._visible, label, _is_short):
                 yield Found(identifiers.brand_in(text), where)
         yield from identifiers.unlabelled_brands(self._visible)
 

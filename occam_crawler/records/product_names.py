@@ -41,8 +41,9 @@ _NOT_A_LETTER = re.compile(r"[\W_]")
 def shown_name(page: ScrapedPage, tags: PriceTags) -> Found | None:
     """Return the name of the page's own product, unless the model is unsure of it."""
     names = Names(page, tags)
-    best = best_of(ranked(NAME, names.candidates(), str.casefold), LIKELY)
-    return Found(best, names.evidence(best)) if best else None
+    chances = ranked(NAME, names.candidates(), str.casefold)
+    best = best_of(chances, LIKELY)
+    return Found(best, names.evidence(best), chances[best]) if best else None
 
 
 class Names:

@@ -18,6 +18,7 @@ from occam_crawler.records.price_tags import PriceTags
 from occam_crawler.records.product_details import declared_fields
 from occam_crawler.records.product_lists import CardGroups
 from occam_crawler.records.product_pages import ProductPage, may_sell
+from occam_crawler.records.product_places import with_places
 from occam_crawler.records.schema import FieldType, Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.stock import stock_in
@@ -32,7 +33,7 @@ def products(page: ScrapedPage) -> list[FoundFields]:
     own = OwnProduct(page, things, tags)
     groups = CardGroups(page.visible, tags.all, tags.listed)
     if ProductPage(page, own, tags, groups).exists():
-        return [own.fields()]
+        return [with_places(own.fields(), page, tags, own.thing)]
     declared = [_declared_item(page, thing) for thing in things if thing is not own.thing]
     return _joined(_shown_items(page, groups), declared)
 

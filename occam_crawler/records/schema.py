@@ -46,6 +46,8 @@ class Field(NamedTuple):
 class Found(NamedTuple):
     value: Any
     evidence: str
+    chance: float = 1.0
+    """That it is right, if a model chose it and says so."""
 
 
 FoundFields = dict[str, Found | None]

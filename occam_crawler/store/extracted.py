@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from occam_crawler.records.places import Places
 from occam_crawler.records.schema import Record
 from occam_crawler.store.lines import to_json
 from occam_crawler.store.sql.database import Database, marks
@@ -35,6 +36,10 @@ class Extraction:
     """When all of the page's values were last seen, as of the start of the latest pass."""
     uncompared: list[str] = field(default_factory=list)
     """Fields that did not change in that pass, and that newer code has read again since."""
+    places: Places = field(default_factory=Places)
+    """Where the page has its values. Its `records` may have some by its site's other pages."""
+    places_before: Places = field(default_factory=Places)
+    """Those of the copy that gave `before`."""
 
     def changes(self, number: int) -> dict[str, list[Any]]:
         """Return the old and the new value of each field that changed in a pass.

@@ -25,6 +25,7 @@ from occam_crawler.corpus.stale_records import broken_fields
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.capturing.reanalysis import extras_to_save
 from occam_crawler.crawl.records.kept_values import with_kept_values, without_fields
+from occam_crawler.crawl.records.placing import place_values
 from occam_crawler.crawl.records.repairing import Repair
 from occam_crawler.crawl.records.saved import SavedPages
 from occam_crawler.crawl.records.upgrading import as_read_today, todays_extractor, uncompared_fields
@@ -79,7 +80,8 @@ class RecordKeeper:
         if new is None:
             return []
         plan = plan_for_records(self._plans, capture.line)
-        if new.failure or not is_first_visit or _key_of(plan):  # Later pages may add to a key.
+        # Later pages may add to a key, or settle a doubt.
+        if new.failure or not is_first_visit or _key_of(plan) or new.places.get("doubts"):
             await self._corpus.extractions.put({key: new})
             return []
         await self._corpus.extractions.put({key: replace(new, delivered_in=number)})
@@ -92,6 +94,7 @@ class RecordKeeper:
     async def rebuild(self) -> None:
         """Extract again what other code or another schema extracted, and repair nothing."""
         await self._update((await self._corpus.history.latest()).number, {})
+        await place_values(self._corpus)
 
     async def settle(self, accepted_sites: set[str]) -> None:
         """Bring every page's records up to date. On `accepted_sites` a lost field stays lost."""
@@ -102,10 +105,11 @@ class RecordKeeper:
             await asyncio.sleep(0.01)
         number = (await self._corpus.history.latest()).number
         await self._update(number, {})
-        if number == 1:
-            return
-        await self._repair(number, accepted_sites)
-        await self._mark_changes(number)
+        if number > 1:
+            await self._repair(number, accepted_sites)
+        await place_values(self._corpus)
+        if number > 1:
+            await self._mark_changes(number)
 
     async def _repair(self, number: int, accepted_sites: set[str]) -> None:
         """Repair the fields that a redesign has broken, and let the rest keep their old values."""
@@ -193,14 +197,14 @@ class RecordKeeper:
         earlier, lost = _to_keep(old, new, repair.broken if repair else None)
         # A page whose fields are broken may have too few for a record.
         lenient = replace(schema, min_fields=0) if lost else schema
-        found = await self._pages.records(capture, lenient, extras)
+        found = await self._pages.read(capture, lenient, extras)
         if isinstance(found, str):
             self._failed.add((key, schema))
             is_ours = line.worker == self._corpus.worker
             return replace(old or new, failure=found) if is_ours else None
-        trusted = without_fields(found, repair.misread if repair else lost)
+        trusted = without_fields(found.records, repair.misread if repair else lost)
         records = with_kept_values(trusted, earlier, lost)
-        return replace(new, records=list(filter(schema.is_enough, records)))
+        return replace(new, records=list(filter(schema.is_enough, records)), places=found.places)
 
     async def _losses(self, number: int) -> Repairs:
         repairs: Repairs = {}
@@ -276,12 +280,16 @@ def _after(old: Extraction | None, new: Extraction, schema: Schema) -> Extractio
         return replace(
             new,
             before=old.before,
+            places_before=old.places_before,
             is_comparable=old.is_comparable,
             delivered_in=old.delivered_in,
             uncompared=uncompared_fields(old, new, schema),
         )
     if old.source != new.source:
-        return replace(new, before=old.records, is_comparable=old.schema == new.schema)
+        is_comparable = old.schema == new.schema
+        return replace(
+            new, before=old.records, places_before=old.places, is_comparable=is_comparable
+        )
     return new
 
 

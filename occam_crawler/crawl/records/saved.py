@@ -2,9 +2,12 @@
 
 import asyncio
 import logging
+import pickle
 from collections import Counter
 from collections.abc import AsyncIterator
+from contextlib import closing
 from dataclasses import replace
+from typing import NamedTuple
 
 from occam_crawler.analysis.extras import NO_EXTRAS, Extras
 from occam_crawler.analysis.result import PageAnalysis
@@ -12,21 +15,33 @@ from occam_crawler.config.files import parse_yaml
 from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.distinct_records import PageRecords, distinct
 from occam_crawler.corpus.records import BATCH, capture_with_records, plan_for_records, stamped
+from occam_crawler.corpus.site_places import SitePlaces
 from occam_crawler.corpus.stale_records import marked, why_stale
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.capturing.reanalysis import saved_response
-from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.page.metadata import no_metadata
 from occam_crawler.page.page import Page
 from occam_crawler.policy.attempts import outcome_from_json
+from occam_crawler.records.places import Places, placed
 from occam_crawler.records.schema import Record, Schema
 from occam_crawler.store.captures import Capture, StoredEntry
 from occam_crawler.store.keys import schema_key
+from occam_crawler.store.sql.scratch import ScratchTable
 
 logger = logging.getLogger(__name__)
 
 _SITES_HELD = 1000
+
+
+class Read(NamedTuple):
+    """What one page gives by itself."""
+
+    records: list[Record]
+    places: Places
+
+
+_ReadPages = AsyncIterator[tuple[StoredEntry, Read]]
 
 
 class SavedPages:
@@ -50,15 +65,15 @@ class SavedPages:
             self.repairs[site, schema] = replace(schema, **{n: getattr(stored, n) for n in rules})
         return self.repairs[site, schema]
 
-    async def records(
+    async def read(
         self, capture: Capture, schema: Schema, extras: Extras = NO_EXTRAS
-    ) -> list[Record] | str:
+    ) -> Read | str:
         """Return a page's records, or else what went wrong.
 
         `extras` are those of the page's analysis, if that has just been made.
         """
         if schema in extras.records:
-            return extras.records[schema]
+            return Read(extras.records[schema], extras.places.get(schema, {}))
         line, files = capture.line, self._corpus.files
         source = files.source_of(line)
         if not source:
@@ -69,11 +84,12 @@ class SavedPages:
             metadata=no_metadata() | (line.metadata or no_metadata()),
             extras=extras,
         )
-        try:
-            return await self._workers.records(saved_response(capture, source), schema, known)
-        except Fault as fault:
-            logger.warning("%s gave no records: %s", line.url, fault)
-            return str(fault)
+        raw = saved_response(capture, source)
+        found = (await self._workers.with_records(raw, [schema], known)).extras
+        if found.records_failure:
+            logger.warning("%s gave no records: %s", line.url, found.records_failure)
+            return found.records_failure
+        return Read(found.records.get(schema, []), found.places.get(schema, {}))
 
     def all(
         self, schema: Schema, counts: Counter[str], plans: Plans | None = None
@@ -84,26 +100,40 @@ class SavedPages:
         """
         plans = plans or Plans({})
 
-        async def of_page(page: StoredEntry) -> list[Record]:
-            capture = capture_with_records(page)
-            if capture is None:
-                return []
-            records = await self.records(capture, await self.schema_for(capture.line.site, schema))
-            if isinstance(records, str):
-                counts["unread"] += 1
-                return []
-            cause = why_stale(page)
-            counts.update(pages=1, stale=int(bool(cause and records)))
-            plan = replace(plan_for_records(plans, capture.line), extract=schema)
-            return marked([stamped(each, plan, capture.line.fetched_at) for each in records], cause)
-
         async def of_each_page() -> AsyncIterator[PageRecords]:
-            async for batch in self._corpus.entries.batches(BATCH):
-                found = await asyncio.gather(*map(of_page, batch))
-                for page, records in zip(batch, found, strict=True):
-                    yield PageRecords(page.entry.line.url, records, schema.key)
+            pages = self._read_all(schema, counts)
+            async for page, read in _placed(pages) if schema.built_in == "product" else pages:
+                line, cause = page.entry.saved, why_stale(page)
+                counts.update(pages=1, stale=int(bool(cause and read.records)))
+                plan = replace(plan_for_records(plans, line), extract=schema)
+                records = [stamped(each, plan, line.fetched_at) for each in read.records]
+                yield PageRecords(page.entry.line.url, marked(records, cause), schema.key)
 
         return distinct(of_each_page())
+
+    async def _read_all(self, schema: Schema, counts: Counter[str]) -> _ReadPages:
+        async def of_page(capture: Capture) -> Read | str:
+            return await self.read(capture, await self.schema_for(capture.line.site, schema))
+
+        async for batch in self._corpus.entries.batches(BATCH):
+            pages = [(page, own) for page in batch if (own := capture_with_records(page))]
+            found = await asyncio.gather(*(of_page(capture) for _, capture in pages))
+            for (page, _), read in zip(pages, found, strict=True):
+                if isinstance(read, str):
+                    counts["unread"] += 1
+                else:
+                    yield page, read
+
+
+async def _placed(pages: _ReadPages) -> _ReadPages:
+    """Hold pages back until all have voted, and yield them with their doubts settled."""
+    with closing(SitePlaces()) as sites, closing(ScratchTable("page")) as held:
+        async for page, read in pages:
+            sites.add(page.entry.line.site, read.places)
+            held.run("INSERT INTO scratch VALUES (?)", [pickle.dumps((page, read))])
+        for (data,) in held.run("SELECT page FROM scratch ORDER BY rowid"):
+            page, (records, places) = pickle.loads(data)
+            yield page, Read(placed(records, places, sites.of(page.entry.line.site)), places)
 
 
 def saved_page(corpus: Corpus, capture: Capture) -> Page | None:

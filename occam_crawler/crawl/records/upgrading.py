@@ -42,7 +42,8 @@ async def as_read_today(
         return old
     trusted = without_fields(analysis.extras.records[lenient], broken)
     records = with_kept_values(trusted, old.records, broken)
-    return replace(old, records=list(filter(schema.is_enough, records)))
+    places = analysis.extras.places[lenient]
+    return replace(old, records=list(filter(schema.is_enough, records)), places=places)
 
 
 def uncompared_fields(old: Extraction, new: Extraction, schema: Schema) -> list[str]:

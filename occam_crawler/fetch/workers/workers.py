@@ -65,6 +65,7 @@ class Workers(AnalysisWorkers):
             extras,
             records={**extras.records, **found.extras.records},
             next_pages=extras.next_pages + found.extras.next_pages,
+            places={**extras.places, **found.extras.places},
         )
         return replace(analysis, extras=extras)
 
