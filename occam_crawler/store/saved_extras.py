@@ -13,6 +13,7 @@ from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.masking import mask_data, mask_urls
 from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.records.schema import Record, Schema
+from occam_crawler.records.stamps import with_fetch_time
 from occam_crawler.store.folder import CrawlFolder
 from occam_crawler.store.formats import SAVED_EXTRAS
 from occam_crawler.store.keys import digest, schema_key
@@ -48,11 +49,15 @@ def save_extras(
             mask_urls(line.url),
             extras.main_html,
             list(map(mask_urls, analysis.links)),
-            {schema_key(each): mask_data(extras.records.get(each, [])) for each in schemas},
+            {schema_key(each): _handed_out(extras.records.get(each, []), line) for each in schemas},
             extras.records_failure if schemas else None,
         )
         text = to_json(SAVED_EXTRAS.stamp(vars(saved)))
         folder.write(_path_of(line), text.encode(errors="replace"))
+
+
+def _handed_out(records: list[Record], line: ManifestLine) -> list[Record]:
+    return [mask_data(with_fetch_time(record, line.fetched_at)) for record in records]
 
 
 def read_extras(folder: Path, line: ManifestLine) -> SavedExtras | None:

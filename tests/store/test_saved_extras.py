@@ -65,6 +65,7 @@ async def test_a_refresh_saves_a_value_that_changed_outside_the_text(web, place)
     site.routes["/"] = page(3)
     await place.refresh(out, playbooks=saving(site, schema))
     assert values_in(out, schema, "stock") == ["3"]
+    assert values_in(out, schema, "fetched_at") == [out.line(site.url())["fetched_at"]]
 
 
 @ensureDeferred
