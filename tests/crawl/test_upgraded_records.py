@@ -9,7 +9,16 @@ import pytest
 from occam_crawler.config.schemas import load_schema
 from occam_crawler.store.keys import schema_key
 from tests.crawl.test_records import RULES, field_changes
-from tests.support.store import first_design, routes, second_design
+from tests.support.store import (
+    described,
+    first_design,
+    linked_data,
+    page,
+    routes,
+    second_design,
+    smock,
+)
+from tests.support.web import tagged
 
 with_the_last_release = pytest.mark.parametrize("release", ["6675c72"], indirect=True)
 
@@ -86,3 +95,63 @@ def test_a_schema_has_the_key_under_which_the_last_release_stored_its_repairs():
     price = {"type": "price", "css": "b", "pattern": r"\d+", "or": [{"path": "Offer.price"}]}
     schema = load_schema({"each": "li", "min_fields": 2, "fields": {"name": "h2", "price": price}})
     assert schema_key(schema) == "c23ce3ec0115001fb45eb128"
+
+
+def posting(yard, night, places):
+    data = {
+        "@type": "JobPosting",
+        "title": "Rigger",
+        "hiringOrganization": {"@type": "Organization", "name": "Chandlery"},
+        "employmentType": ["FULL_TIME", "PART_TIME"],
+        "jobLocation": [{"address": {"addressLocality": place}} for place in places],
+    }
+    body = f"<h1>Rigger</h1>{described('Job')}{described(yard)}<!-- {night} -->"
+    return tagged(page("Rigger", body, linked_data(data)))
+
+
+@pytest.mark.slow
+@with_the_last_release
+def test_a_jobs_places_and_types_that_are_now_joined_are_no_change(web, place, release):
+    site = web(
+        {
+            "/same": posting("Slip", 1, ["Oban", "Leith"]),
+            "/token": posting("Quay", 1, ["Oban", "Ayr"]),
+        }
+    )
+    site.routes["/moved"] = posting("Loft", 1, ["Oban", "Wick"])
+    seeds = ",".join(map(site.url, ("/same", "/token", "/moved")))
+    command, out = place.crawl_command(seeds, extract="job")
+    place.scrapy(*command, env=release)
+    assert {r["employmentType"] for r in out.jsonl("records.jsonl")} == {"FULL_TIME"}
+
+    site.routes |= {
+        "/token": posting("Quay", 2, ["Oban", "Ayr"]),
+        "/moved": posting("Loft", 2, ["Oban", "Troon"]),
+    }
+    place.scrapy("refresh", out.path)
+    assert out.changes == {"/moved": "changed"}
+    assert field_changes(out) == {"moved": {"jobLocation": ["Oban; Wick", "Oban; Troon"]}}
+    records = out.jsonl("records.jsonl")
+    assert [r["employmentType"] for r in records] == ["FULL_TIME, PART_TIME"] * 3
+
+
+@pytest.mark.slow
+@with_the_last_release
+def test_variants_that_a_product_gains_are_no_change(web, place, release):
+    def smocks(night, last_price):
+        sizes = {"/same": "25", "/token": "26", "/cheaper": last_price}
+        return {
+            path: smock({"M": "21.00", "XL": price}, f"<p>Sewn for {path[1:]}.<!-- {night} -->")
+            for path, price in sizes.items()
+        }
+
+    site = web(smocks(1, "27"))
+    command, out = place.crawl_command(",".join(map(site.url, smocks(1, ""))), extract="product")
+    place.scrapy(*command, env=release)
+    assert ["variants" in record for record in out.jsonl("records.jsonl")] == [False] * 3
+
+    site.routes |= smocks(2, "15") | {"/same": site.routes["/same"]}
+    place.scrapy("refresh", out.path)
+    assert out.changes == {"/cheaper": "changed"}
+    assert list(field_changes(out)["cheaper"]) == ["variants"]
+    assert [len(record["variants"]) for record in out.jsonl("records.jsonl")] == [2] * 3

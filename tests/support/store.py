@@ -82,7 +82,7 @@ def linked_data(data):
     return f'<script type="application/ld+json">{json.dumps(data)}</script>'
 
 
-def smock(prices):
+def smock(prices, text=""):
     """A page that shows the price of size M, and only declares those of the other sizes."""
     offer = {"@type": "Offer", "priceCurrency": "GBP", "availability": "InStock"}
     sizes = [
@@ -91,4 +91,4 @@ def smock(prices):
     ]
     group = {"@type": "ProductGroup", "name": "Smock", "hasVariant": sizes}
     body = first_design("Smock", prices["M"], "SM-M", "Marlow")
-    return tagged(page("Smock", body, linked_data(group)))
+    return tagged(page("Smock", body + text, linked_data(group)))
