@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from occam_crawler.page.shown import ShownPage
 from occam_crawler.records.places import Places
-from occam_crawler.records.schema import Record, Schema
+from occam_crawler.records.schema import ListPage, Record, Schema
 from occam_crawler.records.stamps import with_currency
 
 
@@ -33,10 +33,14 @@ class Extras:
     shown: ShownPage | None = None
     """What a render check compares."""
     says_it_is_loading: bool = False
-    next_pages: tuple[str, ...] = ()
-    """The URLs at which the schemas say that the page's list goes on."""
+    list_pages: Mapping[Schema, ListPage] = field(default_factory=dict)
     places: Mapping[Schema, Places] = field(default_factory=dict)
     """Where a product's page has its values, to compare with its site's other pages."""
+
+    @property
+    def next_pages(self) -> list[str]:
+        """The URLs at which the schemas say that the page's list goes on."""
+        return [each["next"] for each in self.list_pages.values() if "next" in each]
 
 
 NOTHING_WANTED, NO_EXTRAS = WantedExtras(), Extras()

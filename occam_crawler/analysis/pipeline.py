@@ -210,7 +210,7 @@ def found_by_schemas(
     found = {schema: extracted(page, schema, metadata, markdown) for schema in schemas}
     return Extras(
         {schema: each.records for schema, each in found.items()},
-        next_pages=tuple(each.next_page for each in found.values() if each.next_page),
+        list_pages={schema: each.list_page for schema, each in found.items()},
         places={schema: each.places for schema, each in found.items()},
     )
 

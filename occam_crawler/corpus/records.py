@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.distinct_records import PageRecords, distinct
 from occam_crawler.corpus.fill_rates import FillRates
+from occam_crawler.corpus.list_ends import ListEnds
 from occam_crawler.corpus.stale_records import (
     RecordCuts,
     is_confirmed,
@@ -79,13 +80,14 @@ class WrittenRecords:
 
 async def write_records(corpus: Corpus, plans: Plans) -> WrittenRecords:
     """Write the folder's file of records."""
-    written = WrittenRecords()
+    written, lists = WrittenRecords(), ListEnds()
 
     async def of_each_page() -> AsyncIterator[PageRecords]:
         async for page, extraction in stored_extractions(corpus):
             line = page.entry.line
             if schema := plan_for_records(plans, page.entry.saved).extract:
                 written.cuts.see(page, extraction)
+                lists.see(page, extraction)
                 records = handed_out(page, extraction, plans)
                 tagged = [record | {TAG: line.site} for record in records]
                 yield PageRecords(line.url, tagged, schema.key)
@@ -95,6 +97,7 @@ async def write_records(corpus: Corpus, plans: Plans) -> WrittenRecords:
             written.by_site[record.pop(TAG)].add(record)
             written.in_all.add(record)
             file.write(f"{to_json(record)}\n".encode(errors="replace"))
+    await lists.report(corpus, written.cuts)
     return written
 
 

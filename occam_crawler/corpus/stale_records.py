@@ -126,7 +126,9 @@ class RecordCuts:
             pages, example = self._empty_pages[line.site].get(schema, (0, line.url))
             self._empty_pages[line.site][schema] = pages + 1, example
 
+    def add(self, site: str, kind: CutKind, url: str, cause: str) -> None:
+        self._counts[site][kind] += 1
+        self._examples.setdefault((site, kind), mask_urls(f"{url} ({cause})"))
+
     def _add(self, page: StoredEntry, kind: CutKind, cause: str) -> None:
-        line = page.entry.line
-        self._counts[line.site][kind] += 1
-        self._examples.setdefault((line.site, kind), mask_urls(f"{line.url} ({cause})"))
+        self.add(page.entry.line.site, kind, page.entry.line.url, cause)

@@ -7,16 +7,16 @@ from occam_crawler.page.metadata import Metadata
 from occam_crawler.page.page import Page
 from occam_crawler.records.extending import extended
 from occam_crawler.records.joining import joined_by
-from occam_crawler.records.paging import next_page
+from occam_crawler.records.paging import list_page
 from occam_crawler.records.places import PLACES, Places, without_doubts_of
 from occam_crawler.records.rules import by_rules
-from occam_crawler.records.schema import Record, Schema
+from occam_crawler.records.schema import ListPage, Record, Schema
 from occam_crawler.records.scraped_page import ScrapedPage
 
 
 class Extracted(NamedTuple):
     records: list[Record]
-    next_page: str | None
+    list_page: ListPage
     places: Places
 
 
@@ -31,8 +31,8 @@ def extracted(page: Page, schema: Schema, metadata: Metadata, markdown: str | No
     else:
         records = by_rules(scraped, schema)
     kept = joined_by(schema.key, list(filter(schema.is_enough, records)))
-    following = next_page(scraped, schema, page.response.headers.get("link", ""))
-    return Extracted(_masked(page, kept), following, _masked(page, places if kept else {}))
+    in_list = list_page(scraped, schema, page.response.headers.get("link", ""))
+    return Extracted(_masked(page, kept), in_list, _masked(page, places if kept else {}))
 
 
 def _masked(page: Page, data: Any) -> Any:

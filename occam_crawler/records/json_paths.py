@@ -40,6 +40,18 @@ def items_at(data: Any, paths: Sequence[str]) -> list[Any] | None:
     return None
 
 
+def has_path(data: Any, path: str) -> bool:
+    """Say whether a path is there, if only as null."""
+    return any(True for _ in _reached(data, _steps(path)))
+
+
+def paths_in(data: Any, depth: int) -> Iterator[str]:
+    """Yield the paths of an object's members, and to some depth those of the objects in it."""
+    for name, member in data.items() if isinstance(data, dict) else ():
+        inner = list(paths_in(member, depth - 1)) if depth > 1 else []
+        yield from [f"{name}.{path}" for path in inner] or [name]
+
+
 def is_from_the_top(path: str) -> bool:
     """Say whether a field's path starts at the top of the JSON and not at its item."""
     return path == "$" or path.startswith(("$.", "$["))

@@ -1,20 +1,47 @@
-"""The URL of a list's next page, as a schema's `next` finds it."""
+"""The URL of a list's next page, as a schema's `next` finds it, or why there is none."""
 
 import re
+from typing import Any
 from urllib.parse import quote, unquote
 
 from occam_crawler.records.json_items import Item
+from occam_crawler.records.json_paths import has_path, paths_in
 from occam_crawler.records.rules import Scope, scopes_of
-from occam_crawler.records.schema import Field, FieldType, Paging, Schema
+from occam_crawler.records.schema import Field, FieldType, ListPage, Paging, Schema
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.urls.parsing import Keep, normalise, query_of
 
 _IN_HEADER = re.compile(r"""(?i)<([^<>]*)>[^<]*?;\s*rel="?next\b""")
 _NO_MORE = ("false", "null", "0", "-1")
 """What APIs give as the next page of their last one, beside null and an empty text."""
+_MOST_KEYS, _KEY_DEPTH = 20, 3
+"""They keep the summary's line short."""
 
 
-def next_page(scraped: ScrapedPage, schema: Schema, link_header: str) -> str | None:
+def list_page(scraped: ScrapedPage, schema: Schema, link_header: str) -> ListPage:
+    """Return where a list goes on or, for JSON that names no next page, which paths it lacks."""
+    if following := _next_page(scraped, schema, link_header):
+        return ListPage(next=following, has_next_path=True)
+    if not ((schema.paging or schema.each_paths) and scraped.responses):
+        return ListPage()
+    data, page = scraped.responses[-1].data, ListPage()
+    if schema.paging and all(rule.kind == "path" for rule in schema.paging.rules):
+        page["has_next_path"] = any(has_path(data, rule.query) for rule in schema.paging.rules)
+    if schema.each_paths and not any(has_path(data, path) for path in schema.each_paths):
+        page["lacks_items_path"] = True
+    if page.get("lacks_items_path") or page.get("has_next_path") is False:
+        page["keys"] = _keys_of(data)
+    return page
+
+
+def _keys_of(data: Any) -> str:
+    """Name the shallowest keys first, as an object of items by their ids may have thousands."""
+    paths = sorted(paths_in(data, _KEY_DEPTH), key=lambda path: path.count("."))
+    rest = ["and more"] if len(paths) > _MOST_KEYS else []
+    return ", ".join((*paths[:_MOST_KEYS], *rest)) or "none"
+
+
+def _next_page(scraped: ScrapedPage, schema: Schema, link_header: str) -> str | None:
     """Return the page after this one, or after the last response with items that it fetched.
 
     Without `next` in the schema, a JSON response's Link header may name it.

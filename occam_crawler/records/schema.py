@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 Record = dict[str, Any]
 
@@ -60,6 +60,18 @@ class Paging(NamedTuple):
     rules: tuple[Rule, ...]
     parameter: str | None = None
     """If the value is a cursor or a number and not a URL, the parameter that it is sent in."""
+
+
+class ListPage(TypedDict, total=False):
+    """What a response says of the paged list that it may be a part of."""
+
+    next: str
+    """The URL at which the list goes on."""
+    has_next_path: bool
+    """Whether JSON has the path of `next`, if only as null."""
+    lacks_items_path: bool
+    keys: str
+    """Those that JSON has, if it lacks either path."""
 
 
 _FIRST_MEMBERS = ("fields", "built_in", "each", "min_fields")

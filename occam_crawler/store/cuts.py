@@ -43,6 +43,8 @@ class CutKind(StrEnum):
     ACTION = "action"
     SIGN_OUT = "sign_out"
     NEXT_PAGE = "next_page"
+    NEXT_UNMATCHED = "next_unmatched"
+    LIST_ENDED = "list_ended"
     URL_TOO_LONG = "url_too_long"
     RECORDS_UNREAD = "records_unread"
     RECORDS_STALE = "records_stale"
@@ -167,6 +169,17 @@ _WORDING = {
         "page",
         "Records may be missing, because the list's next page was not followed from {}",
         "If it is outside the scope, allow its domain or its path, and refresh.",
+    ),
+    CutKind.NEXT_UNMATCHED: _Wording(
+        "response",
+        "Records may be missing, because the path of the schema's `next` is not in {}",
+        "If the list has more pages, correct the path, and refresh.",
+    ),
+    CutKind.LIST_ENDED: _Wording(
+        "list",
+        "Records may be missing, because {} broke off",
+        "A refresh tries a failed page again. If a page repeats, check the schema's `next` and "
+        "its `parameter`.",
     ),
     CutKind.RECORDS_UNREAD: _Wording(
         "page",

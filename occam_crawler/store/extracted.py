@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from occam_crawler.records.places import Places
-from occam_crawler.records.schema import Record
+from occam_crawler.records.schema import ListPage, Record
 from occam_crawler.store.lines import to_json
 from occam_crawler.store.sql.database import Database, marks
 
@@ -40,6 +40,7 @@ class Extraction:
     """Where the page has its values. Its `records` may have some by its site's other pages."""
     places_before: Places = field(default_factory=Places)
     """Those of the copy that gave `before`."""
+    list_page: ListPage = field(default_factory=ListPage)
 
     def changes(self, number: int) -> dict[str, list[Any]]:
         """Return the old and the new value of each field that changed in a pass.

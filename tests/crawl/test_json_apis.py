@@ -74,11 +74,56 @@ async def test_a_next_page_outside_the_scope_is_a_cut(web, place):
 
 
 @ensureDeferred
+async def test_a_mistyped_next_is_said_with_the_keys_that_are_there(web, place, capsys):
+    first = {"results": [item(1)], "links": {"next": "?page=2"}, "count": 2}
+    site = web({"/api?page=1": as_json(first), "/api?page=2": as_json({"results": [item(2)]})})
+    out = await crawl(place, site)
+    assert (skus(out), cuts(out)) == ([1], {"next_unmatched": 1})
+    assert "its keys are: results, count, links.next" in " ".join(capsys.readouterr().out.split())
+    place.write("s.yaml", SCHEMA | {"next": {"path": "links.next"}})
+    await place.refresh(out)
+    assert (skus(out), cuts(out)) == ([1, 2], {})
+
+
+@pytest.mark.parametrize(
+    ("second", "cause"),
+    [
+        (None, "could not be fetched: not_found"),
+        (Reply("<h1>Sorry</h1>", 410), "could not be fetched"),
+        (as_json({"total": 9, "took": 1}), "its keys are: total, took"),
+        (as_json({"results": [item(3)], "next": "/api?page=2"}), "was read before"),
+        (as_json({"results": [item(3)], "next": "/api?page=1"}), "was read before"),
+    ],
+)
+@ensureDeferred
+async def test_a_list_that_breaks_off_is_a_cut(web, place, second, cause):
+    out = await crawl(place, web(api(3) | {"/api?page=2": second}))
+    (cut,) = out.site("127.0.0.1")["cuts"]
+    assert cut["kind"] == "list_ended"
+    assert "/api?page=2 (" in cut["message"] and cause in cut["message"]
+
+
+@ensureDeferred
+async def test_a_parameter_that_the_api_ignores_is_a_cut(web, place):
+    same = as_json({"results": [item(1)], "next": "abc"})
+    site = web({"/api?page=1": same, "/api?page=1&curser=abc": same})
+    out = await crawl(place, site, SCHEMA | {"next": {"path": "next", "parameter": "curser"}})
+    assert cuts(out) == {"list_ended": 1}
+
+
+@pytest.mark.parametrize("last", [{"results": [item(3)]}, {"results": [], "next": "/api?page=2"}])
+@ensureDeferred
+async def test_a_last_page_without_next_or_without_items_is_no_cut(web, place, last):
+    assert cuts(await crawl(place, web(api(2) | {"/api?page=2": as_json(last)}))) == {}
+
+
+@ensureDeferred
 async def test_paging_obeys_robots_txt(web, place):
     site = web(api(3) | {"/robots.txt": text("User-agent: *\nDisallow: /api?page=2")})
     out = await crawl(place, site)
     assert site.paths == ["/api?page=1"]
     assert "robots" in out.verdict(site.url("/api?page=2"))
+    assert cuts(out) == {"list_ended": 1}
 
 
 @ensureDeferred

@@ -250,7 +250,7 @@ def test_the_next_page(paging, data, url):
     schema = load_schema({"each": {"path": "hits"}, "next": paging, "fields": {"name": "n"}})
     headers = {"link": '</1>; rel="prev", </3>; rel="next"'}
     response = RawResponse(URL, json.dumps({"hits": [{"n": "a"}]} | data).encode(), 200, headers)
-    assert extracted(Page(response), schema, no_metadata(), None).next_page == url
+    assert extracted(Page(response), schema, no_metadata(), None).list_page.get("next") == url
 
 
 @pytest.mark.parametrize(

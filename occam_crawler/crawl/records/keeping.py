@@ -204,7 +204,8 @@ class RecordKeeper:
             return replace(old or new, failure=found) if is_ours else None
         trusted = without_fields(found.records, repair.misread if repair else lost)
         records = with_kept_values(trusted, earlier, lost)
-        return replace(new, records=list(filter(schema.is_enough, records)), places=found.places)
+        records = list(filter(schema.is_enough, records))
+        return replace(new, records=records, places=found.places, list_page=found.list_page)
 
     async def _losses(self, number: int) -> Repairs:
         repairs: Repairs = {}

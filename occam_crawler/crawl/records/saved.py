@@ -24,7 +24,7 @@ from occam_crawler.page.metadata import no_metadata
 from occam_crawler.page.page import Page
 from occam_crawler.policy.attempts import outcome_from_json
 from occam_crawler.records.places import Places, placed
-from occam_crawler.records.schema import Record, Schema
+from occam_crawler.records.schema import ListPage, Record, Schema
 from occam_crawler.store.captures import Capture, StoredEntry
 from occam_crawler.store.keys import schema_key
 from occam_crawler.store.sql.scratch import ScratchTable
@@ -39,6 +39,12 @@ class Read(NamedTuple):
 
     records: list[Record]
     places: Places
+    list_page: ListPage
+
+    @classmethod
+    def of(cls, extras: Extras, schema: Schema) -> "Read":
+        records = extras.records.get(schema, [])
+        return cls(records, extras.places.get(schema, {}), extras.list_pages.get(schema, {}))
 
 
 _ReadPages = AsyncIterator[tuple[StoredEntry, Read]]
@@ -73,7 +79,7 @@ class SavedPages:
         `extras` are those of the page's analysis, if that has just been made.
         """
         if schema in extras.records:
-            return Read(extras.records[schema], extras.places.get(schema, {}))
+            return Read.of(extras, schema)
         line, files = capture.line, self._corpus.files
         source = files.source_of(line)
         if not source:
@@ -89,7 +95,7 @@ class SavedPages:
         if found.records_failure:
             logger.warning("%s gave no records: %s", line.url, found.records_failure)
             return found.records_failure
-        return Read(found.records.get(schema, []), found.places.get(schema, {}))
+        return Read.of(found, schema)
 
     def all(
         self, schema: Schema, counts: Counter[str], plans: Plans | None = None
@@ -132,8 +138,9 @@ async def _placed(pages: _ReadPages) -> _ReadPages:
             sites.add(page.entry.line.site, read.places)
             held.run("INSERT INTO scratch VALUES (?)", [pickle.dumps((page, read))])
         for (data,) in held.run("SELECT page FROM scratch ORDER BY rowid"):
-            page, (records, places) = pickle.loads(data)
-            yield page, Read(placed(records, places, sites.of(page.entry.line.site)), places)
+            page, read = pickle.loads(data)
+            records = placed(read.records, read.places, sites.of(page.entry.line.site))
+            yield page, read._replace(records=records)
 
 
 def saved_page(corpus: Corpus, capture: Capture) -> Page | None:

@@ -64,7 +64,7 @@ class Workers(AnalysisWorkers):
         extras = replace(
             extras,
             records={**extras.records, **found.extras.records},
-            next_pages=extras.next_pages + found.extras.next_pages,
+            list_pages={**extras.list_pages, **found.extras.list_pages},
             places={**extras.places, **found.extras.places},
         )
         return replace(analysis, extras=extras)
