@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Callable
 from decimal import Decimal
 from functools import cached_property
+from math import prod
 
 from price_parser.parser import parse_number
 
-from occam_crawler.page.prices import NUMBER, price_spans
+from occam_crawler.page.prices import MULTIPLES, NUMBER, price_spans
 
 _MACHINE = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _THREE_DIGITS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
@@ -18,6 +19,11 @@ _POUNDS = re.compile("£|GBP")
 _POINT_LANGUAGES = ("en", "ja", "zh", "ko", "th", "he", "hi")
 _NEGATIVE = re.compile(r"(?<![\w)])[-−]\W?$")
 _MAX_DIGITS = 18
+_NO_PART = re.compile(r"[^\d.,]")
+_PLAIN_SEPARATORS = str.maketrans("，．٬٫", ",.,.")
+_MULTIPLE = "|".join(MULTIPLES)
+_TERM = re.compile(rf"({NUMBER.pattern}) ?({_MULTIPLE})?({_MULTIPLE})?")
+_KOPECKS = re.compile(r"(\d\d) коп")
 
 
 class Amounts:
@@ -28,7 +34,22 @@ class Amounts:
     def price(self, text: str, *, is_declared: bool = False) -> Decimal | None:
         """Return the first amount that has a currency beside it, or else the first number."""
         start, end = next(price_spans(text), (0, len(text)))
-        return self._amount(text[start:end], text, is_declared=is_declared)
+        own = text[start:end]
+        amount = self._amount(own, text, is_declared=is_declared)
+        if amount is None:
+            return None
+        if kopecks := _KOPECKS.search(own):
+            return amount + Decimal(kopecks[1]) / 100
+        first = _TERM.search(own)
+        return self._sum_of_terms(own) if first and first[2] else amount
+
+    def _sum_of_terms(self, text: str) -> Decimal:
+        """Read a number that is partly in words: 1万2800 is 12,800, and 5천만 is 50,000,000."""
+        total = Decimal(0)
+        for number, *words in _TERM.findall(text):
+            term = self._amount(number, text, is_declared=False) or Decimal(0)
+            total += term * prod(MULTIPLES.get(word, 1) for word in words)
+        return total
 
     def number(self, text: str, *, is_declared: bool = False) -> Decimal | None:
         """Return the first number, with its sign."""
@@ -37,10 +58,10 @@ class Amounts:
 
     def _amount(self, text: str, context: str, *, is_declared: bool) -> Decimal | None:
         found = NUMBER.search(text)
-        digits = re.sub(r"[^\d.,]", "", found[0]) if found else ""
+        digits = _NO_PART.sub("", found[0].translate(_PLAIN_SEPARATORS)) if found else ""
         if not 0 < len(digits) <= _MAX_DIGITS:
             return None
-        if is_declared and _MACHINE.fullmatch(text):
+        if digits.isdecimal() or (is_declared and _MACHINE.fullmatch(text)):
             return Decimal(digits)
         amount: Decimal | None = parse_number(digits, self._decimal_sign(digits, context))
         return amount

@@ -6,13 +6,8 @@ from itertools import islice
 
 from turbohtml import Element, Node, Text
 
-from occam_crawler.page.prices import (
-    NUMBER,
-    PRICE_TAG_LENGTH,
-    is_called_old,
-    is_other_amount,
-    price_spans,
-)
+from occam_crawler.page.price_wording import Tax, is_called_old, is_other_amount, tax_in
+from occam_crawler.page.prices import NUMBER, PRICE_TAG_LENGTH, price_spans
 from occam_crawler.page.struck_prices import is_named_as_old, is_struck
 from occam_crawler.page.texts import line_of, names_of, parent_of, short_text, texts_in
 
@@ -26,7 +21,7 @@ class PriceRole(Enum):
     OLD = "old"
     """A struck-out, former, list or recommended price."""
     OTHER = "other"
-    """A delivery cost, a saving, an instalment or a rate."""
+    """A delivery cost, a saving, an instalment, a rate or a price before tax."""
 
 
 def role_of(element: Element) -> PriceRole:
@@ -36,7 +31,8 @@ def role_of(element: Element) -> PriceRole:
     before, after = _words_around(node, holders[-1]) if node else ("", "")
     if is_struck(holders[0]) or any(map(is_named_as_old, holders)) or is_called_old(before, after):
         return PriceRole.OLD
-    is_other = is_other_amount(before, after, " ".join(map(names_of, holders)))
+    names = " ".join(map(names_of, holders))
+    is_other = is_other_amount(before, after, names) or tax_in(before, after, names) is Tax.EXCLUDED
     return PriceRole.OTHER if is_other else PriceRole.CHARGED
 
 

@@ -12,25 +12,38 @@ from turbohtml import Element, Node, Text
 
 from occam_crawler.page.amounts import Amounts
 from occam_crawler.page.blocks import BLOCK_TAGS
+from occam_crawler.page.price_wording import (
+    Tax,
+    is_called_old,
+    is_called_the_price,
+    is_other_amount,
+    tax_in,
+)
 from occam_crawler.page.prices import (
     BARE_NUMBER,
     NUMBER,
     PRICE_NAME,
     PRICE_TAG_LENGTH,
     has_price,
-    is_before_tax,
-    is_called_old,
     is_currency,
-    is_other_amount,
     price_spans,
 )
 from occam_crawler.page.struck_prices import is_struck
 from occam_crawler.page.texts import are_on_different_lines, names_of, parent_of, texts_in
 from occam_crawler.page.visible import VisiblePage
 
+STRESSED = "b, strong, ins, big, h1, h2, h3, h4"
+
 _ENDS_WITHOUT_CENTS = re.compile(r"(?<![.,\d])\d+(?:[., ]\d{3})*[.,€]?$")
 _WITH_CENTS = re.compile(r"\d[\d.,'’ ]*[.,](?:\d\d|[-–—])")
-_ABOVE_THE_HEADING, _BELOW_THE_HEADING = 10, 40
+_LIKE_A_PRICE = re.compile(
+    rf"(?:[A-Z][A-Za-z]{{0,2}}\.? ?)?(?P<number>{NUMBER.pattern})"
+    r"(?P<end>[.,/][-–—]| ?[^\W\d]{1,4}\.?)?"
+)
+"""A number, with at most a currency that we do not know."""
+_IN_THOUSANDS = re.compile(r"\d{1,3}([., ]\d{3})+([.,]\d\d)?")
+_NO_PRICE_AFTER = re.compile(r"(?i)\s*(%|stars?\b)")
+_ABOVE_THE_HEADING, _BELOW_THE_HEADING = 20, 40
 """In texts. A number with neither a currency nor a name is only looked for this near."""
 _BEST_RATING = 5
 _A_PARAGRAPH, _A_BOX = 600, 640
@@ -58,12 +71,28 @@ class PriceTag:
         return is_other_amount(self.before, self.after, self.names)
 
     @cached_property
+    def tax(self) -> Tax | None:
+        return tax_in(self.before, self.after, self.names)
+
+    @property
     def is_before_tax(self) -> bool:
-        return is_before_tax(self.before, self.after, self.names)
+        return self.tax is Tax.EXCLUDED
+
+    @cached_property
+    def is_named(self) -> bool:
+        """Whether its names or its label have a word for "price"."""
+        return PRICE_NAME.search(self.names) is not None or is_called_the_price(
+            self.before.rstrip()
+        )
 
     @property
     def is_current(self) -> bool:
         return not (self.is_old or self.is_other)
+
+    @property
+    def is_charged(self) -> bool:
+        """Whether nothing says that a buyer pays another amount."""
+        return self.is_current and not self.is_before_tax
 
 
 def shown_prices(visible: VisiblePage, amounts: Amounts) -> Iterator[PriceTag]:
@@ -73,15 +102,33 @@ def shown_prices(visible: VisiblePage, amounts: Amounts) -> Iterator[PriceTag]:
 def unmarked_prices(
     visible: VisiblePage, amounts: Amounts, known: Iterable[PriceTag]
 ) -> Iterator[PriceTag]:
-    """Yield the numbers near the heading that only their cents mark as prices, as in "162,92"."""
+    """Yield the numbers near the heading that have no currency that we know, and no price's name.
+
+    They have a label, cents, or letters before thousands: "Price: 1299", "162,92", "R 1,299".
+    """
     first = max(0, visible.start - _ABOVE_THE_HEADING)
-    taken = {tag.place for tag in known}
+    finder, taken = _Finder(visible, amounts), {tag.place for tag in known}
     for place, node in enumerate(visible.texts[first : visible.start + _BELOW_THE_HEADING], first):
         text = _line(node.data)
-        if place not in taken and _WITH_CENTS.fullmatch(text):
-            reading = _Reading(parent_of(node), text, [(0, len(text))])
-            tags = _Finder(visible, amounts).tags_in(reading, node, [node])
+        if place in taken or len(text) > PRICE_TAG_LENGTH:
+            continue
+        if span := _unmarked_span(text, visible.strings[place - 1] if place else ""):
+            tags = finder.tags_in(_Reading(parent_of(node), text, [span]), node, [node])
             yield from (tag for tag in tags if tag.amount > _BEST_RATING)
+
+
+def _unmarked_span(text: str, previous: str) -> tuple[int, int] | None:
+    """Return where a text has a number that may be a price. `previous` may be its label."""
+    if _WITH_CENTS.fullmatch(text):
+        return 0, len(text)
+    found = _LIKE_A_PRICE.search(text)
+    if found is None or found.end() < len(text):
+        return None
+    if is_called_the_price(text[: found.start()].rstrip() or previous.rstrip()):
+        return found.span("number")
+    has_letters_before = found.start() == 0 < found.start("number")
+    is_plain = has_letters_before and not found["end"] and _IN_THOUSANDS.fullmatch(found["number"])
+    return found.span("number") if is_plain else None
 
 
 class _Reading(NamedTuple):
@@ -122,12 +169,12 @@ class _Finder:
             if number and before.strip() in ("-", "–"):
                 return  # A range is taken at its start.
             amount = self._amounts.price(text[start:end])
-            if not amount or (after.lstrip().startswith("%") and not has_price(text)):
+            if end == len(text):
+                after = self._beside(element, places.get(parts[-1], place) + 1)
+            if not amount or _counts_something(text[start:end], after):
                 continue
             if number == 0 and not before.strip():
                 before = self._beside(element, places.get(parts[0], place) - 1)
-            if end == len(text):
-                after = self._beside(element, places.get(parts[-1], place) + 1)
             names = self._names_around(element)
             yield PriceTag(
                 amount, text[start:end], element, place, before, after, names, is_struck(node)
@@ -137,14 +184,18 @@ class _Finder:
         texts = self._visible.strings
         if len(text := texts[place].strip()) > PRICE_TAG_LENGTH:
             return len(text) < _A_PARAGRAPH and has_price(_line(text))
+        if has_price(text):
+            return True
         before = " ".join(texts[max(0, place - 2) : place]).rstrip()[-PRICE_TAG_LENGTH:]
         after = " ".join(texts[place + 1 : place + 3]).lstrip()[:PRICE_TAG_LENGTH]
         around = _line(f"{before} {text} {after}")
         if has_price(around.replace(" , ", ",").replace(" . ", ".")):
             return True
+        if not BARE_NUMBER.fullmatch(text):
+            return False
         holder = parent_of(self._visible.texts[place])
         names = f"{names_of(holder)} {holder.attr('itemprop')} {names_of(parent_of(holder))}"
-        return bool(BARE_NUMBER.fullmatch(text) and PRICE_NAME.search(names))
+        return PRICE_NAME.search(names) is not None
 
     def _read(self, node: Text) -> _Reading:
         """Read a number in the least element that has its cents and its currency.
@@ -214,6 +265,11 @@ class _Finder:
         is_label = text.endswith(":")
         is_beside = line is not None and line in node.ancestors
         return f"{text} " if is_beside or (is_label and _precedes(node, element)) else ""
+
+
+def _counts_something(text: str, after: str) -> bool:
+    """Say whether a number without a currency is a percentage or a rating."""
+    return _NO_PRICE_AFTER.match(after) is not None and not has_price(text)
 
 
 def _has_several_prices(text: str) -> bool:

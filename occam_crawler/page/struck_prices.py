@@ -10,13 +10,8 @@ from turbohtml import Element, Node, Text
 
 from occam_crawler.page.amounts import Amounts
 from occam_crawler.page.inventory import Inventory
-from occam_crawler.page.prices import (
-    BARE_NUMBER,
-    PRICE_NAME,
-    PRICE_TAG_LENGTH,
-    is_other_amount,
-    price_spans,
-)
+from occam_crawler.page.price_wording import is_other_amount
+from occam_crawler.page.prices import BARE_NUMBER, PRICE_NAME, PRICE_TAG_LENGTH, price_spans
 from occam_crawler.page.styles import Styles
 from occam_crawler.page.texts import line_of, names_of
 
@@ -64,10 +59,10 @@ def is_named_as_old(element: Element) -> bool:
 
 def mark_struck(root: Element, inventory: Inventory, styles: Styles) -> None:
     """Give a `line-through` style to what a class strikes out, or names as an old price."""
-    selector = inventory.possible(".a-price[data-a-strike=true]")
-    named = _selectors(inventory, _PARTS_OF_NAMES, _is_struck_name)
-    selector = ", ".join(filter(None, (selector, *named)))
-    struck = list(filter(_takes_the_line, root.select(selector))) if selector else []
+    selector = ", ".join(_selectors(inventory, _PARTS_OF_NAMES, _is_struck_name))
+    named = root.select(selector) if selector else []
+    flagged = filter(_is_flagged_as_struck, inventory.select(root, "[class*=price]"))
+    struck = list(filter(_takes_the_line, (*named, *flagged)))
     for rule in styles.rules_with("line-through"):
         if ":line-through" in rule.declarations:
             struck += filter(_is_one_price, rule.select(root))
@@ -86,6 +81,11 @@ def mark_list_prices(root: Element, inventory: Inventory) -> None:
     listed = {each: amount for each, amount in amounts.items() if amount}
     for element in [each for each in listed if _is_undercut(each, listed)]:
         _strike(element)
+
+
+def _is_flagged_as_struck(element: Element) -> bool:
+    """Say whether an element has an attribute such as `data-strike="true"`."""
+    return any("strike" in name and element.attr(name) == "true" for name in element.attrs)
 
 
 def _strike(element: Element) -> None:

@@ -53,7 +53,7 @@ def charged_instead(
     if old is None or not old.is_old:
         return None
     for box in boxes:
-        if current := [tag for tag in prices.within(box) if tag.is_current]:
+        if current := [tag for tag in prices.within(box) if tag.is_charged]:
             return current[0] if _succeeds(current[0], old, is_inside=box == holder) else None
     return None
 

@@ -2,7 +2,7 @@
 
 import re
 
-from occam_crawler.page.prices import NUMBER
+from occam_crawler.page.prices import MULTIPLES, NUMBER
 from occam_crawler.records.schema import Found
 from occam_crawler.urls.parsing import host_of
 
@@ -18,6 +18,8 @@ _SIGNS = _table(
     " kč CZK ft HUF lei RON лв BGN 円 JPY rp IDR rm MYR"
     " r$ BRL us$ USD ca$ CAD cdn$ CAD a$ AUD au$ AUD nz$ NZD hk$ HKD s$ SGD nt$ TWD mx$ MXN rmb CNY"
     " ₸ KZT тг KZT ₾ GEL ֏ AMD ৳ BDT ₡ CRC ₲ PYG ￡ GBP dt TND vnđ VND ر.س SAR د.إ AED ج.م EGP"
+    " ₼ AZN ₮ MNT ₭ LAK ៛ KHR ₵ GHS ￦ KRW yen JPY đồng VND ntd TWD ksh KES s/ PEN lekë ALL"
+    " рублей RUB рубля RUB рубль RUB б.р BYN дин RSD ден MKD тенге KZT so'm UZS ש\"ח ILS ש״ח ILS"
 )
 # Several countries share each of these, so the page's own country decides.
 _SHARED = {
@@ -28,17 +30,26 @@ _SHARED = {
     "rs": _table("in INR pk PKR lk LKR np NPR"),
     "fr": _table("ch CHF"),
 }
+_PART_OF_AMOUNT = re.compile(rf"\.? \d\d коп|{NUMBER.pattern}|(?:{'|'.join(MULTIPLES)})[s.]?")
 _BY_COUNTRY = ", on a page of that country"
 
 
 def sign_in(price: str) -> str | None:
-    sign = NUMBER.sub(" ", price, count=1).strip(" ,:-")
+    """Return what a price has besides its amount: "円" for "1万2800円"."""
+    sign = _PART_OF_AMOUNT.sub(" ", price).strip(" ,:-–").removeprefix(".-").strip()
     return sign or None
 
 
 def currency_of(sign: str | None, url: str = "", language: str = "") -> Found | None:
     """A sign that several countries share, such as $, needs the page's URL or language."""
-    plain = (sign or "").replace(" ", "").replace("￥", "¥").replace("＄", "$").rstrip(".")
+    plain = (
+        (sign or "")
+        .replace(" ", "")
+        .replace("￥", "¥")
+        .replace("＄", "$")
+        .replace("₨", "rs")
+        .rstrip(".")
+    )
     ending = host_of(url).rpartition(".")[2] if url else ""
     countries = ending, *reversed(re.split("[-_]", language.lower()))
     shared = _SHARED.get(plain.lower(), {})

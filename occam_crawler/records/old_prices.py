@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from occam_crawler.page.shown_prices import PriceTag
+from occam_crawler.page.taxed_prices import with_tax_added
 from occam_crawler.records.choosing import Chooser, Features
 from occam_crawler.records.price_features import OLD_PRICE_NUMBERS, link_around, old_price_features
 from occam_crawler.records.rivals import best_of, ranked
@@ -29,7 +30,8 @@ def old_candidates(
 ) -> dict[PriceTag, Features]:
     """Describe the higher amounts near a price. One in a link of its own is another page's."""
     near = [tag for tag in tags if abs(tag.place - price.place) < _NEAR]
-    higher = (tag for tag in near if tag.amount > price.amount)
+    taxed = with_tax_added(price, near)
+    higher = (tag for tag in near if tag.amount > price.amount and tag.amount not in taxed)
     return {
         tag: old_price_features(tag, price, near, texts)
         for tag in higher

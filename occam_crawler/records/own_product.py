@@ -20,6 +20,7 @@ from occam_crawler.records.offers import (
 from occam_crawler.records.price_fields import price_fields
 from occam_crawler.records.price_tags import PriceTags
 from occam_crawler.records.product_details import ProductDetails
+from occam_crawler.records.product_groups import IDENTIFIERS
 from occam_crawler.records.product_names import shown_name
 from occam_crawler.records.rivals import best_of
 from occam_crawler.records.schema import FieldType, Found, FoundFields
@@ -35,8 +36,11 @@ LIKELY = 0.65
 SURE = 0.75
 """To overrule a declared price, or to be the price of what is sold out."""
 POSSIBLE = 0.25
-"""To replace a declared price that is struck out."""
+"""To replace a declared price that is struck out, or to be taken if it has no rival."""
+_UNRIVALLED = 3
+"""A price has no rival if it is this many times as likely as all other amounts together."""
 
+_OF_A_VARIANT = (*IDENTIFIERS, "url", "name", "size", "color")
 _MISENCODED = re.compile("[ÂÃ][\xa0-\xbfŒœŸ]|â€")
 """UTF-8 that was read as Windows-1252 or Latin-9, as in "CafÃ©"."""
 
@@ -92,7 +96,7 @@ class OwnProduct:
         asked_for = [offer for offer in offers if offer.is_asked_for]
         if shown := self._shown_offer(asked_for or offers):
             return shown
-        best = best_of(self._tags.chances, LIKELY)
+        best = best_of(self._tags.chances, LIKELY) or self._unrivalled()
         if asked_for:
             return asked_for[0], self._tag_of_variant(asked_for[0], best, offers)
         offer = next((each for each in offers if each.amount and not each.may_be_cents), None)
@@ -100,7 +104,24 @@ class OwnProduct:
             return None, best
         if self._is_struck_out(offer):
             return None, best_of(self._tags.chances, POSSIBLE)
-        return offer, None
+        whole = self._with_cents(offer)
+        return (None, whole) if whole else (offer, None)
+
+    def _unrivalled(self) -> PriceTag | None:
+        """Return a possible price that the page calls one, if little speaks for another amount."""
+        best = best_of(self._tags.chances, POSSIBLE)
+        if best is None or not (best.is_current and best.is_named):
+            return None
+        by_amount = {tag.amount: chance for tag, chance in self._tags.chances.items()}
+        own = by_amount.pop(best.amount)
+        return best if own >= _UNRIVALLED * sum(by_amount.values()) else None
+
+    def _with_cents(self, offer: Offer) -> PriceTag | None:
+        """Return the tag with $37.30 for a declared 37, whose markup left out the cents."""
+        possible = (tag for tag, chance in self._tags.chances.items() if chance >= POSSIBLE)
+        return next(
+            (tag for tag in possible if int(tag.amount) == offer.amount != tag.amount), None
+        )
 
     def _is_struck_out(self, offer: Offer) -> bool:
         """Say whether an offer's price is struck out, and a lower one is shown."""
@@ -119,7 +140,7 @@ class OwnProduct:
         return unshown_offer(self._tags, self._page.metadata["headline"] or "")
 
     def _shown_offer(self, offers: Sequence[Offer]) -> tuple[Offer, PriceTag] | None:
-        """Return the offer whose price is shown. Of several, the model says which is on show."""
+        """Return the offer whose price is shown. Of several, the likeliest or else the nearest."""
         nearest = sorted(self._tags.own, key=self._tags.distance)
         pairs = [
             (offer, tag)
@@ -128,21 +149,22 @@ class OwnProduct:
             if _says_the_same(offer, tag) and self._confirms(tag, offer)
         ]
         if len({tag.amount for _, tag in pairs}) > 1:
-            order = list(self._tags.chances)
-            pairs.sort(key=lambda pair: order.index(pair[1]))
+            chances = self._tags.chances
+            possible = [pair for pair in pairs if chances.get(pair[1], 0) >= POSSIBLE]
+            pairs = sorted(possible, key=lambda pair: -chances[pair[1]]) or pairs
         return next(iter(pairs), None)
 
     def _confirms(self, tag: PriceTag, offer: Offer) -> bool:
         """Say whether a tag with an offer's amount shows it as the price, and not as a fee."""
         if tag.is_struck or self._is_struck_out(offer):
             return False
-        return tag.is_current or self._tags.chances[tag] >= LIKELY
+        return tag.is_current or self._tags.chances.get(tag, 0) >= LIKELY
 
     def _tag_of_variant(
         self, variant: Offer, best: PriceTag | None, offers: Sequence[Offer]
     ) -> PriceTag | None:
         """A page often shows its first variant's price until a script has read the URL."""
-        if best is None or any(each.is_variant and _says_the_same(each, best) for each in offers):
+        if best is None or any(_says_the_same(each, best) for each in offers if _is_named(each)):
             return None
         return best if self._overrules(best, variant) else None
 
@@ -181,6 +203,13 @@ def _main_thing(page: ScrapedPage, things: Sequence[Thing]) -> Thing | None:
     return best if fit(best) >= 0.2 or not (heading and text_in(best.data.get("name"))) else None
 
 
+def _is_named(offer: Offer) -> bool:
+    """Say whether an offer is for a variant that can be told from the others."""
+    return offer.is_variant and any(map((offer.identifiers or {}).get, _OF_A_VARIANT))
+
+
 def _says_the_same(offer: Offer, tag: PriceTag) -> bool:
     """An offer may be in cents, and a tag's three decimals may have been read as thousands."""
-    return offer.amount in (tag.amount, 100 * tag.amount, tag.amount / 1000)
+    if offer.amount and offer.amount == 100 * tag.amount:
+        return offer.amount.as_tuple().exponent == 0  # 2698.00 is not in cents.
+    return offer.amount in (tag.amount, tag.amount / 1000)

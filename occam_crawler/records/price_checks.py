@@ -133,7 +133,7 @@ def _role_of(scope: Scope, reading: _Reading) -> PriceRole:
     if reading.tag and reading.tag.is_old:
         return PriceRole.OLD
     if reading.tag:
-        return PriceRole.OTHER if reading.tag.is_other else PriceRole.CHARGED
+        return PriceRole.CHARGED if reading.tag.is_charged else PriceRole.OTHER
     if holder := scope.holder(reading.rule):
         return role_of(holder)
     return role_named(" ".join(reading.rule.query.split(".")[-2:]))
@@ -145,10 +145,10 @@ def _own_prices(scope: Scope) -> list[PriceTag]:
         return []
     prices = scope.scraped.placed_prices
     if scope.element:
-        return [tag for tag in prices.within(scope.element) if tag.is_current]
+        return [tag for tag in prices.within(scope.element) if tag.is_charged]
     cards = other_products(prices.visible, prices.all).cards
     own = (tag for tag in prices.all if cards.isdisjoint((tag.element, *tag.element.ancestors)))
-    return [tag for tag in own if tag.is_current and not prices.visible.is_elsewhere(tag.element)]
+    return [tag for tag in own if tag.is_charged and not prices.visible.is_elsewhere(tag.element)]
 
 
 def _undercuts(tag: PriceTag, read: PriceTag) -> bool:

@@ -13,14 +13,9 @@ from turbohtml import Element, Node
 
 from occam_crawler.page.cards import LINKED_HEADING
 from occam_crawler.page.element_names import name_words, words_of_element
-from occam_crawler.page.prices import (
-    NUMBER,
-    PRICE_NAME,
-    PRICE_TAG_LENGTH,
-    has_price,
-    is_called_old,
-)
-from occam_crawler.page.shown_prices import PriceTag
+from occam_crawler.page.price_wording import is_called_old, is_called_the_price
+from occam_crawler.page.prices import NUMBER, PRICE_NAME, PRICE_TAG_LENGTH, has_price
+from occam_crawler.page.shown_prices import STRESSED, PriceTag
 from occam_crawler.page.stated_prices import StatedPrice
 from occam_crawler.page.texts import line_of
 from occam_crawler.page.visible import VisiblePage
@@ -30,7 +25,7 @@ from occam_crawler.records.choosing import Features
 PRICE_NUMBERS = """
     texts_from_heading texts_from_name levels_up levels_down headings_between pictures_between
     rank_below_heading rank_by_distance repeats amounts alike share_of_highest
-    is_called_old is_other is_before_tax is_named has_currency has_cents is_in_title before after
+    is_called_old is_other is_labelled is_named has_currency has_cents is_in_title before after
     is_in_link is_in_choice is_in_margin is_in_row is_stressed
     lower_beside higher_beside is_beside_old is_undercut
     texts_from_button levels_to_button
@@ -46,7 +41,6 @@ _LINK = "a[href]:not([href^='#'], [href^=javascript])"
 _TEASING = f"{_LINK} img, {LINKED_HEADING}"
 _CHOICE = "option, label, li button, [role=radio], [role=option]"
 _MARGIN = "header:not(main *), nav, aside"
-_STRESSED = "b, strong, ins, big, h1, h2, h3, h4"
 _TO_BUY = (
     ":is(button, input, a):is([class*=cart i], [id*=cart i], [name*=cart i], [class*=basket i], "
     "[class*=bag i], [class*=buy i], [id*=buy i], [name=add], [name*=qty i], [name*=quantity i]), "
@@ -77,7 +71,7 @@ class PriceDescriber:
         self._in_title = {_digits(number) for number in NUMBER.findall(title)}
         self._name = line_of(visible.heading) if visible.heading else ""
         self._stated = Counter(each.amount for each in stated)
-        self._current = [tag for tag in tags if tag.is_current and not tag.is_before_tax]
+        self._current = [tag for tag in tags if tag.is_current]
 
     def features(self, tag: PriceTag) -> Features:
         labelled = self._with_label(tag)
@@ -85,7 +79,7 @@ class PriceDescriber:
             *self._place(tag),
             *self._among_the_others(tag),
             *self._wording(labelled),
-            *(_is_in(tag, each) for each in (_LINK, _CHOICE, _MARGIN, "li, tr", _STRESSED)),
+            *(_is_in(tag, each) for each in (_LINK, _CHOICE, _MARGIN, "li, tr", STRESSED)),
             *self._neighbours(tag),
             *self._nearest_button(tag),
             *self._as_stated(tag),
@@ -131,7 +125,7 @@ class PriceDescriber:
         return (
             tag.is_old,
             tag.is_other,
-            tag.is_before_tax,
+            is_called_the_price(tag.before.rstrip()),
             PRICE_NAME.search(f"{tag.names} {tag.before[-20:]}") is not None,
             has_price(tag.text),
             _CENTS.search(tag.text) is not None,

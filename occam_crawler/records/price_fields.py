@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+from occam_crawler.page.price_wording import is_called_regular
 from occam_crawler.page.shown_prices import PriceTag
+from occam_crawler.page.taxed_prices import without_second_prices
 from occam_crawler.records.currencies import currency_of, sign_in
 from occam_crawler.records.offers import (
     Offer,
@@ -13,8 +15,6 @@ from occam_crawler.records.old_prices import old_price_of
 from occam_crawler.records.schema import Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.values import decimal_text
-
-_REGULAR = re.compile(r"(?i)(regular|normal) price")
 
 
 def card_price_fields(page: ScrapedPage, tags: Sequence[PriceTag]) -> FoundFields:
@@ -25,11 +25,10 @@ def card_price_fields(page: ScrapedPage, tags: Sequence[PriceTag]) -> FoundField
 def charged_among(tags: Sequence[PriceTag]) -> PriceTag | None:
     """Return the tag with the price that is charged, of those in one card.
 
-    It is the first that is no old price, rate or fee, and no price before VAT beside one with it.
+    It is the first that is no old price, rate or fee. Of two with and without tax, the main one.
     """
     current = [tag for tag in tags if tag.is_current] or list(filter(_is_called_regular, tags))
-    taxed = [tag for tag in current if not tag.is_before_tax]
-    if not (charged := taxed or current):
+    if not (charged := without_second_prices(current)):
         return None
     is_reduced = len(charged) > 1 and old_price_of(charged[1], tags, ()) is charged[0]
     return charged[1] if is_reduced else charged[0]
@@ -37,7 +36,7 @@ def charged_among(tags: Sequence[PriceTag]) -> PriceTag | None:
 
 def _is_called_regular(tag: PriceTag) -> bool:
     """Shops label a price "Regular price" whether or not a lower one follows."""
-    return not (tag.is_struck or tag.is_other) and _REGULAR.search(tag.before) is not None
+    return not (tag.is_struck or tag.is_other) and is_called_regular(tag.before)
 
 
 def price_fields(

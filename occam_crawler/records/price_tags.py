@@ -5,6 +5,7 @@ from functools import cached_property
 from occam_crawler.page.shown_prices import PriceTag, shown_prices, unmarked_prices
 from occam_crawler.page.stated_prices import StatedPrice, stated_prices
 from occam_crawler.page.struck_prices import STRUCK_BY_STYLE
+from occam_crawler.page.taxed_prices import without_second_prices
 from occam_crawler.page.texts import parent_of
 from occam_crawler.records.choosing import Chooser, Features
 from occam_crawler.records.old_prices import old_price_of
@@ -17,7 +18,7 @@ PRICE = Chooser("price", PRICE_NUMBERS)
 
 _SCORED = 40
 """It bounds the work on a page of many prices. Those nearest the heading are kept."""
-_A_RIVAL = 0.25
+_A_RIVAL = 0.15
 """The chance from which a second amount is a serious candidate."""
 
 
@@ -40,20 +41,19 @@ class PriceTags:
     def stated(self) -> list[StatedPrice]:
         return stated_prices(self.source)
 
-    @cached_property
+    @property
     def source(self) -> str:
-        """The page's HTML, with its scripts."""
-        root = self._page.document.root
-        return root.html if root else ""
+        return self._page.source
 
     def candidates(self) -> dict[PriceTag, Features]:
-        """Describe each of its own tags that is not struck out."""
-        tags = [tag for tag in self.own if not tag.is_struck]
+        """Describe its own tags, but none that is struck out or only adds or takes off tax."""
+        main = without_second_prices(self.own)
+        tags = [tag for tag in main if not tag.is_struck]
         if not tags:
             return {}
         title = self._page.document.select_one("title")
         describer = PriceDescriber(
-            self._visible, self.own, self.stated, title.text if title else "", len(self.listed)
+            self._visible, main, self.stated, title.text if title else "", len(self.listed)
         )
         return {tag: describer.features(tag) for tag in tags}
 
@@ -69,7 +69,7 @@ class PriceTags:
             return chances
         low, high = (first_of_each[amount] for amount in sorted(first_of_each))
         old = old_price_of(low, self.own, self._visible.strings)
-        if low.is_before_tax or old is None or old.amount != high.amount:
+        if old is None or old.amount != high.amount:
             return chances
         settled = {low.amount: chances[low] + chances[high], high.amount: 0.0}
         pairs = ((tag, settled.get(tag.amount, chance)) for tag, chance in chances.items())

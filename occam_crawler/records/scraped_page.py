@@ -56,6 +56,11 @@ class ScrapedPage:
         """The JSON response that it is, or those that it fetched in a browser."""
         return [JsonResponse(self.url, self.data)] if self.is_json else fetched_in(self.document)
 
+    @cached_property
+    def source(self) -> str:
+        """Its HTML, as it was sent."""
+        return as_text(self._page.response.body, self.document.encoding)
+
     @property
     def metadata(self) -> Metadata:
         return self._metadata or self._page.metadata

@@ -134,6 +134,76 @@ def test_prices_that_are_hard_to_find(offer, price):
     assert lamp(f"{offer}<p>SKU: DL-7</p>{BUY}", "<meta name=x class=price>")["price"] == price
 
 
+@pytest.mark.parametrize(
+    ("language", "shown", "expected"),
+    [
+        ("ja", "１２，８００円", ("12800.00", "JPY")),
+        ("ja", "1万2800円", ("12800.00", "JPY")),
+        ("ja", "1,980円（税抜 1,800円）", ("1980.00", "JPY")),
+        ("zh-CN", "售价：12.98万元", ("129800.00", "CNY")),
+        ("ko", "3만 9,000원", ("39000.00", "KRW")),
+        ("ko", "5천만원", ("50000000.00", "KRW")),
+        ("ko", "정가 45,000원 판매가 39,000원", ("39000.00", "KRW")),
+        ("en-IN", "₹12.5 Lakh", ("1250000.00", "INR")),
+        ("th", "๑,๒๙๐ บาท", ("1290.00", "THB")),
+        ("ar", "١٢٩٫٥٠ ر.س", ("129.50", "SAR")),
+        ("ru", "12 990 рублей", ("12990.00", "RUB")),
+        ("ru", "1,2 млн ₽", ("1200000.00", "RUB")),
+        ("ru", "12 тыс. руб.", ("12000.00", "RUB")),
+        ("ru", "129 руб. 50 коп.", ("129.50", "RUB")),
+        ("cs", "1.299,- Kč", ("1299.00", "CZK")),
+        ("de", "1.299,– €", ("1299.00", "EUR")),
+        ("sr", "12.990,00 дин", ("12990.00", "RSD")),
+        ("ru", "Цена: 12 990", ("12990.00", None)),
+        ("ko", "판매가 39,000", ("39000.00", None)),
+        ("en", "Price: 1,299/-", ("1299.00", None)),
+        ("en", "<b>Price:</b> 1299", ("1299.00", None)),
+    ],
+)
+def test_notations(language, shown, expected):
+    offer = f"<p>{shown}</p><p>SKU: DL-7</p><p>In stock</p>{BUY}"
+    record = lamp(offer, declared(), language=language)
+    assert (record["price"], record["currency"]) == expected
+
+
+@pytest.mark.parametrize(
+    "other", ["Weight: 1,290", "Model 1299", "4,500 sold", "<b class=price>20</b>% VAT"]
+)
+def test_a_number_that_nothing_calls_a_price_is_none(other):
+    assert lamp(f"<p>{other}</p><p>SKU: DL-7</p>{BUY}", declared())["price"] is None
+
+
+@pytest.mark.parametrize(
+    ("shown", "offered", "price"),
+    [
+        ("£100.00 ex VAT (£120.00 inc VAT)", None, "100.00"),
+        ("£120.00 inc VAT (£100.00 ex VAT)", None, "120.00"),
+        ("<small>£120.00 inc VAT</small><br>£100.00 + VAT", None, "100.00"),
+        ("100,00 € netto<br><b>119,00 €</b> brutto", None, "119.00"),
+        ("100,00 € HT<br>120,00 € TTC", None, "100.00"),
+        ("£100.00 ex VAT", None, "100.00"),
+        ("£120.00 inc VAT (£100.00 ex VAT)", "100", "100.00"),
+        ("£100.00 ex VAT (£120.00 inc VAT)", "120", "120.00"),
+    ],
+)
+def test_of_prices_with_and_without_tax_the_main_one_is_taken(shown, offered, price):
+    head = declared({"price": offered}) if offered else ""
+    record = lamp(f"<p class=price>{shown}</p>{BUY}", head)
+    assert (record["price"], record["regularPrice"]) == (price, None)
+
+
+@pytest.mark.parametrize(
+    ("shown", "offered", "price"),
+    [
+        ("<p class=price>$37.30</p><p class=price>Other sellers: $50.51</p>", "37", "37.30"),
+        ("<p>$26.98 cashback</p><p>Case: $26.98</p><p>$2,698.00</p>", "2698.00", "2698.00"),
+        ("<p class=price>$26.98</p>", "2698", "26.98"),
+    ],
+)
+def test_a_declared_price_that_lacks_its_cents_or_is_in_cents(shown, offered, price):
+    assert lamp(shown + BUY, declared({"price": offered}))["price"] == price
+
+
 def test_a_price_that_a_script_will_show_is_read_from_its_attribute():
     offer = "<p class=price data-name='Deck lamp' data-product-price=39.95 data-price=39.95></p>"
     record = lamp(f"{offer}<p>SKU: DL-7</p>{BUY}")
@@ -151,6 +221,7 @@ def test_a_price_that_only_an_analytics_script_has_is_not_taken():
         ("<p>Regular price £{0}.00</p>", "20.00", None),
         ("<p>Regular price £{0}9.00</p><p>Sale price £{0}.00</p>", "20.00", "209.00"),
         ("<p>£1{0}.00 ex. VAT</p><p>£2{0}.00</p>", "220.00", None),
+        ("<p>£{0}.00 ex. VAT <small>£{0}.99 inc. VAT</small></p>", "20.00", None),
         ("<p><s>£{0}.90</s> £{0}.00</p><p>£4 delivery</p>", "20.00", "20.90"),
     ],
 )

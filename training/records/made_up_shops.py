@@ -10,7 +10,7 @@ from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.records.scraped_page import ScrapedPage
 
-_SITES, _PAGES_OF_A_SITE = 70, 16
+_SITES, _PAGES_OF_A_SITE = 70, 24
 
 
 class _Wording(NamedTuple):
@@ -98,8 +98,64 @@ _WORDINGS = [
         "Do koszyka",
         "Niedostępny",
     ),
+    _Wording(
+        "ru",
+        "{} ₽|{} руб.|{} р.|{} грн",
+        "Цена: {}|Цена от {}|от {}|Стоимость {}|{} за шт.|Новая цена {}",
+        "Старая цена: {}|Было {}",
+        "{} без НДС",
+        "Доставка {}|Экономия {}|{} в месяц|Бесплатная доставка от {}|Кешбэк {}|В кредит от {}",
+        "Дополнительная гарантия {}|Установка {}|Сборка {}",
+        "В корзину|Купить",
+        "Нет в наличии",
+    ),
+    _Wording(
+        "cs",
+        "{} Kč",
+        "Cena: {}|Naše cena {}|{} s DPH|Cena s DPH: {}",
+        "Původní cena {}|Běžná cena: {}",
+        "{} bez DPH|Cena bez DPH: {}",
+        "Doprava od {}|Ušetříte {}|{} měsíčně|Doprava zdarma nad {}",
+        "Prodloužená záruka {}|Pojištění {}",
+        "Do košíku|Koupit",
+        "Vyprodáno",
+    ),
+    _Wording(
+        "ja",
+        "{}円|¥{}|￥{}",
+        "価格：{}|販売価格 {}|{}（税込）|{} 税込|特価 {}",
+        "定価 {}|通常価格：{}|参考価格 {}",
+        "{}（税抜）|税別 {}",
+        "送料 {}|{}以上で送料無料|月々 {}|{}引き|代引手数料 {}",
+        "延長保証 {}|ギフト包装 {}|中古 {}",
+        "カートに入れる|購入する",
+        "売り切れ|在庫なし",
+    ),
+    _Wording(
+        "zh",
+        "¥{}|{}元|NT${}",
+        "售价：{}|价格 {}|促销价 {}|網路價 {}|特價 {}|售價：{}|{}起",
+        "原价 {}|市场价：{}|原價 {}|建議售價 {}",
+        "{} 未稅",
+        "运费 {}|運費：{}|满{}包邮|立省 {}|每期 {}|优惠券 {}",
+        "延保服务 {}|加購 {}|安装费 {}",
+        "加入购物车|立即購買",
+        "已售完|缺货",
+    ),
+    _Wording(
+        "ko",
+        "{}원|₩{}",
+        "판매가 {}|가격 {}|할인가 {}",
+        "정가 {}|소비자가 {}",
+        "{} excl. VAT",
+        "배송비 {}|적립금 {}|{} 이상 무료배송|월 {}|{} 할인 쿠폰",
+        "선물 포장 {}|추가 상품 {}",
+        "장바구니|구매하기",
+        "품절",
+    ),
 ]
-_ENGLISH_SHARE = 0.5
+_ENGLISH_SHARE = 0.4
+_WITHOUT_CENTS = ("ru", "cs", "ja", "zh", "ko")
 _PRICE_NAMES = "||||price|price|price|product-price|amount|price-now|current-price|cost|x9|money"
 _OLD_NAMES = "||price|regular|regular-price|muted|price-standard|k2|cross|price-full|non-sale"
 _SALE_NAMES = "sale-price|price-sales|special-price|price-final|offer-price|reduced|promo-price"
@@ -140,7 +196,10 @@ class _PageMaker:
         self._chance = chance
         self._words = _WORDINGS[0] if self._happens(_ENGLISH_SHARE) else chance.choice(_WORDINGS)
         self._money = self._one_of(self._words.money)
-        self._unit = Decimal(1) if self._happens(0.35) else Decimal("0.01")
+        is_whole = self._words.language in _WITHOUT_CENTS or self._happens(0.35)
+        self._unit = Decimal(1) if is_whole else Decimal("0.01")
+        if self._happens(0.08):
+            self._money = "{}"  # A picture or a style sheet may show the currency.
         self._base = Decimal(10 ** chance.uniform(1, 3.2))
         self.price = self._amount(1, 1) if self._happens(0.8) else None
         most = 2 if self._happens(0.85) else 12
@@ -172,6 +231,8 @@ class _PageMaker:
             wording = _SIZES if self._happens(0.6) else "{}*|{}.|{0} – {0}|({})|{} !"
         if self._words.language == "en" and not self.old_price and self._happens(0.08):
             wording = "Regular price {}"
+        elif not self.old_price and self._happens(0.05):
+            wording = self._words.net
         tag = self._one_of("p|div|span|span|b")
         names = _SALE_NAMES if self.old_price and self._happens(0.4) else _PRICE_NAMES
         parts = [self._line(wording, self.price, names, tag)]
@@ -180,7 +241,7 @@ class _PageMaker:
         if self.old_price:
             parts.insert(self._chance.randrange(2), self._old_price(self.old_price, tag))
         elif self._happens(0.1):
-            net = self._line(self._words.net, self._amount(0.8, 0.85), _PRICE_NAMES, tag)
+            net = self._line(self._words.net, self._amount(0.8, 0.85), _PRICE_NAMES, "small")
             parts.insert(self._chance.randrange(2), net)
         if self._happens(0.5):
             return " ".join(parts)

@@ -27,14 +27,17 @@ _LABELS = LABELS / "records" / "prices.tsv"
 `?` is unknown, and `none` says that the page has no such price.
 """
 _HAS_PRICE_TAG = re.compile(rb'class="[^"]*[pP]rice')
+_DECLARES_A_PRODUCT = re.compile(rb'["/]Product"')
 _OF_NO_PRODUCT = ("product_list", "collection", "listing", "article")
+_WEIGHTS = {"product": 1, "made up": 0.6, "other": 0.25}
+"""By a page's kind. Another model has mostly ruled out lists and articles before these are asked."""
 
 _PRICE = Trainer(
     PRICE,
     more="is_named has_currency has_cents is_in_title is_stressed is_beside_old share_of_stated "
-    "repeats has_heading is_first",
+    "repeats has_heading is_first is_labelled",
     less="levels_up levels_down headings_between pictures_between rank_below_heading amounts alike "
-    "rank_by_distance is_called_old is_other is_before_tax before after is_in_link is_in_choice "
+    "rank_by_distance is_called_old is_other before after is_in_link is_in_choice "
     "is_in_margin is_in_row levels_to_button listed is_undercut is_in_teaser rivals_nearby",
 )
 _OLD_PRICE = Trainer(
@@ -80,6 +83,8 @@ def _real_pages(pages: Sequence[RecordPage]) -> Iterator[PricedPage]:
     for page in pages:
         if page.kind == "product":
             yield from _product_page(page, labels.get(hash_of(page.path), {}))
+        elif page.kind is None and _DECLARES_A_PRODUCT.search(page.body()):
+            yield from _product_page(page, {})
         elif page.kind in _OF_NO_PRODUCT:
             yield from _other_page(page)
 
@@ -146,7 +151,8 @@ def _choice(
     page: PricedPage, candidates: Mapping[Any, Features], right: Amounts, is_scored: bool
 ) -> Choice:
     amounts = [each.amount for each in candidates]
-    return Choice(page.site, page.id, list(candidates.values()), amounts, right, is_scored)
+    features = list(candidates.values())
+    return Choice(page.site, page.id, features, amounts, right, is_scored, _WEIGHTS[page.kind])
 
 
 def _shown_choices(page: PricedPage) -> Iterator[Choice]:

@@ -44,6 +44,7 @@ class Choice(NamedTuple):
     values: Sequence[Hashable]
     right: Collection[Hashable]
     is_scored: bool = True
+    weight: float = 1
 
 
 class Trainer:
@@ -97,7 +98,8 @@ class _Table:
         self._choices = np.repeat(np.arange(len(choices)), [len(each.values) for each in choices])
         self.sites = [choices[number].site for number in self._choices]
         of_site = Counter(each.site for each in choices)
-        self.weights = np.array([of_site[site] ** -0.5 for site in self.sites])
+        weights = np.array([each.weight * of_site[each.site] ** -0.5 for each in choices])
+        self.weights = weights[self._choices]
 
     def slopes(self, scores: Any, _: lightgbm.Dataset) -> tuple[Any, Any]:
         """Return the two derivatives of the loss: minus the log of the right value's share."""
