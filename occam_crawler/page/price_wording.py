@@ -50,11 +50,13 @@ _END_OF_A_NUMBER = re.compile(r"\d.{0,7}$")
 
 _TAX = r"[\W_]{0,2}(\d+ ?% ?)?(vat|tax|gst|mwst|ust\b|iva|btw|moms|dph|tva|áfa|kdv|ндс|пдв|ддс)"
 _TAX_WORDS = re.compile(
-    r"(?i)(?P<excluded>nett[oó]|\bnet\b|\bHT\b|hors tax|税抜|税別|未稅|不含税|kdv hariç|iva esclusa"
+    r"(?i)(?P<excluded>nett[oó]|^ \(?net\b(?!:)|\bHT\b|hors tax|税抜|税別|未稅|不含税"
+    r"|kdv hariç|iva esclusa"
     rf"|((?<![a-z])(ex[ck]?l?|excluding|without|zzgl|ohne|sin|sem|bez|без|fără|plus)|\+){_TAX})"
     r"|brutt[oó]|\bgross\b|\bTTC\b|税込|含[稅税]|kdv dahil|iva incl"
     rf"|\b(in[ck]l?|including|with|mit|con|com|s|z|с|з|cu|vč){_TAX}"
 )
+"""As a label or a name, "net" may mean after a discount. It only counts after an amount."""
 _TAX_REACH = 20
 
 _PRICE_LABEL = re.compile(

@@ -220,7 +220,7 @@ def test_a_price_that_only_an_analytics_script_has_is_not_taken():
     [
         ("<p>Regular price £{0}.00</p>", "20.00", None),
         ("<p>Regular price £{0}9.00</p><p>Sale price £{0}.00</p>", "20.00", "209.00"),
-        ("<p>£1{0}.00 ex. VAT</p><p>£2{0}.00</p>", "220.00", None),
+        ("<p>£{0}.00 ex. VAT</p><p>£{0}.99</p>", "20.99", None),
         ("<p>£{0}.00 ex. VAT <small>£{0}.99 inc. VAT</small></p>", "20.00", None),
         ("<p><s>£{0}.90</s> £{0}.00</p><p>£4 delivery</p>", "20.00", "20.90"),
     ],

@@ -30,7 +30,7 @@ _HAS_PRICE_TAG = re.compile(rb'class="[^"]*[pP]rice')
 _DECLARES_A_PRODUCT = re.compile(rb'["/]Product"')
 _OF_NO_PRODUCT = ("product_list", "collection", "listing", "article")
 _WEIGHTS = {"product": 1, "made up": 0.6, "other": 0.25}
-"""By a page's kind. Another model has mostly ruled out lists and articles before these are asked."""
+"""By a page's kind. Another model rules out most lists and articles before these are asked."""
 
 _PRICE = Trainer(
     PRICE,
