@@ -17,7 +17,7 @@ from occam_crawler.page.layouts import structure_of
 from occam_crawler.page.links import next_in_header, with_legacy_query
 from occam_crawler.page.markup import Markup, read_markup
 from occam_crawler.page.metadata import Metadata, Subject
-from occam_crawler.page.more_items import MoreItems, may_have_more, more_items
+from occam_crawler.page.more_items import MoreItems, more_items
 from occam_crawler.page.normalising import SeenBody, normalise_body
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.selectors import NO_SELECTORS, Selectors
@@ -120,9 +120,10 @@ class Page:
 
     def more_items(self) -> MoreItems | None:
         """Return how scripts continue its list, if they do. Ask before `content` is cut."""
-        if self.markup.scripts and may_have_more(self._seen.body, self.markup.inventory):
-            return more_items(self.visible)
-        return None
+        if not self.markup.scripts:
+            return None
+        seen = VisiblePage(self._seen.body, self.markup.metadata["headline"] or "")
+        return more_items(seen, self.markup.inventory)
 
     def _copy_of_seen_body(self) -> Element | None:
         """Return None if that body lacks something that a reader sees."""

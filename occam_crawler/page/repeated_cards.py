@@ -53,7 +53,7 @@ def _columns(links: Iterable[Element]) -> Iterator[list[Element]]:
     ranks: dict[Hashable, int] = defaultdict(int)
     for link in links:
         parent, rank = parent_of(link), 0
-        if not _is_more_than_a_link(link):  # A card's brand and its title may look the same.
+        if not is_more_than_a_link(link):  # A card's brand and its title may look the same.
             ranks[parent, kind_of(link)] += 1
             rank = ranks[parent, kind_of(link)]
         by_place[_path_of(parent, paths), rank].append(link)
@@ -89,10 +89,10 @@ def _cards_around(column: list[Element]) -> list[Element]:
 
 def _are_more_than_links(cards: Sequence[Element]) -> bool:
     sample = cards[:10]
-    return 2 * sum(map(_is_more_than_a_link, sample)) >= len(sample)
+    return 2 * sum(map(is_more_than_a_link, sample)) >= len(sample)
 
 
-def _is_more_than_a_link(element: Element) -> bool:
+def is_more_than_a_link(element: Element) -> bool:
     """Say whether an element has a picture, a heading or a second text."""
     if element.select_one(_FACE):
         return True

@@ -139,12 +139,7 @@ class AccessPlan:
 
     @property
     def unfetched_kinds(self) -> tuple[MoreKind, ...]:
-        """The ways to continue a list for which this plan has no action.
-
-        Looking for them costs a twentieth of an analysis, so only a plan with a schema does.
-        """
-        if not self.extract:
-            return ()
+        """The ways to continue a list for which this plan has no action."""
         clicks = any(action.click and action.repeat > 1 for action in self.actions)
         scrolls = any(action.scroll for action in self.actions)
         return tuple(

@@ -86,9 +86,7 @@ async def test_it_is_said_without_a_schema_and_after_a_304_but_not_of_an_article
     article = f"<body class=single-post><article><h1>Knots</h1>{text}</article>"
     story = page("Knots", article + ropes("button"), dated)
     site = web(chandlery("button") | {"/about": story})
-    out = await place.crawl(
-        site.url(), backend_policy="http", access={"checks": False}, extract="product"
-    )
+    out = await place.crawl(site.url(), backend_policy="http", access={"checks": False})
     (cut,) = out.site(site.host)["cuts"]
     assert (cut["kind"], cut["count"]) == ("more_items", 1)
     await place.refresh(out)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.more_items import more_items
 from occam_crawler.page.page import Page
 from occam_crawler.page.repeated_cards import repeated_cards
@@ -14,6 +15,11 @@ CARD = "<div class=card><h3><a href=/p/{0}>Item {0}</a></h3><p>In Oban</p></div>
 def visible(body):
     html = page("Items", f"<h1>Items</h1>{body}").encode()
     return Page(RawResponse("http://a.test/", html, headers={"content-type": "text/html"})).visible
+
+
+def more_in(body):
+    page = visible(body)
+    return more_items(page, Inventory(page.body))
 
 
 def cards(numbers=range(5), design=CARD):
@@ -39,6 +45,21 @@ def test_each_card_is_found_whole(body):
     assert all(f"Item {number}" in card.text for number, card in enumerate(group))
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        cards(),
+        "".join(f"<div class=row>{cards(row)}</div>" for row in ((0, 1), (2, 3), (4,))),
+        cards(design="<a class=card href=/p/{0}><b>Item {0}</b><i>In Oban</i></a>"),
+        f"<table>{cards(design='<tr class=card><td><a href=/p/{0}>Item {0}</a><td>Oban')}</table>",
+        cards().replace("</p>", "</p>" + "<b>More text</b>" * 12),
+    ],
+    ids=["siblings", "rows", "links", "table", "wordy"],
+)
+def test_a_button_is_found_after_any_kind_of_card(body):
+    assert more_in(f"{body}<button id=go>Load more</button>") == ("load_more", "#go")
+
+
 def test_a_menu_is_no_group_of_cards():
     assert repeated_cards(visible(cards(design="<li><a href=/p/{0}>Item {0}</a>"))) == []
 
@@ -53,6 +74,7 @@ def test_a_menu_is_no_group_of_cards():
             "load_more",
             "p.end > button:nth-of-type(1)",
         ),
+        ("<div class=loadMore><b>Rohkem</b></div>", "load_more", "div.loadMore"),
         ("<div id=scroll-sentinel></div>", "infinite_scroll", "#scroll-sentinel"),
         (
             "<p class=pagination><button>1</button><button aria-label=Next>›</button></p>",
@@ -62,7 +84,7 @@ def test_a_menu_is_no_group_of_cards():
     ],
 )
 def test_a_list_that_has_more(after, kind, selector):
-    assert more_items(visible(f"<div>{cards()}</div>{after}")) == (kind, selector)
+    assert more_in(f"<div>{cards()}</div>{after}") == (kind, selector)
 
 
 @pytest.mark.parametrize(
@@ -82,4 +104,4 @@ def test_a_list_that_has_more(after, kind, selector):
     ],
 )
 def test_a_list_that_is_whole_or_goes_on_by_a_link(body):
-    assert more_items(visible(body)) is None
+    assert more_in(body) is None
