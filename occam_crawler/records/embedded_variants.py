@@ -11,6 +11,7 @@ from occam_crawler.page.linked_data import values_in
 from occam_crawler.page.prices import price_spans
 from occam_crawler.page.texts import line_of
 from occam_crawler.page.visible import likeness
+from occam_crawler.records.configured_variants import configured_variants
 from occam_crawler.records.offers import SAME_NAME, Offer, embedded_offer, has_state_price
 from occam_crawler.records.product_groups import Object
 from occam_crawler.records.scraped_page import ScrapedPage
@@ -31,7 +32,7 @@ class _State(NamedTuple):
 
 def embedded_variants(page: ScrapedPage) -> list[Offer]:
     """Return the offers of the page's own product, if it has several."""
-    state = next(_in_forms(page), None) or _in_scripts(page)
+    state = next(_in_forms(page), None) or _configured(page) or _in_scripts(page)
     if state is None:
         return []
     offers = [embedded_offer(page, each, state.evidence) for each in state.variants]
@@ -51,6 +52,11 @@ def _in_forms(page: ScrapedPage) -> Iterator[_State]:
         variants = _variants_in(next(iter(values_in(form.attr(_FORM_DATA) or "")), None))
         if variants and not (page.visible.is_elsewhere(form) or form.closest("li")):
             yield _State(variants, f"embedded JSON {_FORM_DATA}")
+
+
+def _configured(page: ScrapedPage) -> _State | None:
+    variants = _variants_in(configured_variants(page))
+    return _State(variants, "embedded JSON optionPrices") if variants else None
 
 
 def _in_scripts(page: ScrapedPage) -> _State | None:

@@ -1,4 +1,4 @@
-"""A product's SKU, GTIN, part number and brand, as its page labels them."""
+"""A product's SKU, GTIN and part number, as its page labels them."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,6 +11,7 @@ from occam_crawler.page.blocks import BLOCK_TAGS
 from occam_crawler.page.texts import line_of, names_of, parent_of, short_text
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records.schema import Found
+from occam_crawler.records.scraped_page import ScrapedPage
 
 _NUMBER = r"(?:#|no\.?|nr\.?|n[°º]\.?|num(?:ber|mer)?|code|id)"
 _SKU = (
@@ -19,6 +20,11 @@ _SKU = (
     r"(?:nummer|nr\.?|numero|code|kod)|r[ée]f(?:\.|[ée]rence|er[êe]ncia)?(?: produit)?|art\.?|code"
     r"|c[óo]d(?:\.|igo|ice)?(?: d[eo]l?)?(?: (?:produ[ct]+o|prodotto|articolo|art[ií]culo))?"
     r"|code (?:produit|article)|id produ\w+|tootekood|kod(?: produktu)?|kód(?: produktu| zboží)?"
+    r"|num[ée]ro d(?:['’]article|e produit|e référence)|n[úu]mero de(?:l)? (?:art[ií]culo|producto)"
+    r"|c[óo]d\.? item|codice art\.?|art\.?[ -]?n[or]\.?|best\.?[ -]?nr\.?|varenr\.?|artikelnr\.?"
+    r"|(?:nr|numer) (?:katalogowy|produktu|artykułu)|indeks|katalogové číslo|cikkszám|cod produs"
+    r"|šifra(?: proizvoda| artikla)?|prekės kodas|preces kods|κωδικός(?: προϊόντος)?|stok kodu"
+    r"|mã (?:sản phẩm|sp)|kode produk|รหัสสินค้า|מק.ט|رمز المنتج|کد (?:کالا|محصول)|арт\.?"
     r"|ürün kodu|артикул|код(?: товара| товару)?"
     r"|商品(?:番号|コード|編號|编号)|品番|貨號|货号|상품번호|상품코드|딜번호"
 )
@@ -30,10 +36,6 @@ MPN = re.compile(
     rf" {_NUMBER}|manufacturer (?:reference|{_NUMBER})"
     r"|modellnummer|hersteller-?(?:nummer|referenz)|numéro du modèle.*|numero modello.*|型番"
 )
-BRAND = re.compile(
-    r"brand(?: name)?|marke|marque|marca|merk|märke|marka|бренд|ブランド|品牌|브랜드"
-)
-MAKER = re.compile(r"manufacturer|hersteller|fabricant|fabricante|produttore|производитель")
 
 _CODE = re.compile(r"#? ?((?=\S*\d)[A-Za-z0-9][\w./-]{2,39}(?<![./-])|[A-Z][A-Z_-]{3,30}\b)")
 _IN_A_LINE = re.compile(rf"(?i)(?:^|[|(〈] ?|\s)({_SKU})(?:[\s:：#]+|(?<=#))(?=\S*\d)")
@@ -48,12 +50,15 @@ _OF_A_COUPON = re.compile(
 _LABEL_IN_A_VALUE = re.compile(
     rf"(?i)(?:{_SKU}|item)(?:\s*[:：#][\s:：#]*|(?<=#)|(?<=[#.])\s+)(?=\w)"
 )
-_LABEL_OF_A_BRAND = re.compile(rf"(?i)(?:[^:：]*\s)?(?:{BRAND.pattern}|{MAKER.pattern})\s*[:：]\s*")
 _NAMED_AS_SKU = "[class*=sku i], [id*=sku i]"
-_NAMED_AS_BRAND = (
-    "[class*=brand i], [class*=vendor i], [class*=manufacturer i], a[href*='/brand' i], "
-    "a[href*='/vendors' i], a[href*='/manufacturer' i]"
+_NAMES_IN_THE_MARKUP = (
+    r"sku(?:[_-]?(?:id|code|number))?",
+    r"prod(?:uct)?[_-]?(?:id|code|no|number|ean)",
+    r"item[_-]?(?:id|code|no|number)",
+    r"article[_-]?(?:id|code|no|number)",
+    "asin",
 )
+_A_CODE_IN_A_URL = re.compile(r"(?=.*\d{3})[A-Za-z\d][\w.-]{4,29}")
 _NO_LETTER_OR_DIGIT = re.compile(r"[\W_]")
 _A_LONG_NUMBER = re.compile(r"\d{6}")
 _BEFORE, _AFTER = 3, 30
@@ -104,7 +109,7 @@ def _block_around(node: Text) -> Element:
 def unlabelled_skus(visible: VisiblePage, url: str) -> Iterator[Found]:
     """Yield the codes near the heading that the page's URL has too, or that are marked as SKUs."""
     path = _NO_LETTER_OR_DIGIT.sub("", urlsplit(url).path).lower()
-    for node in _near_the_heading(visible):
+    for node in near_the_heading(visible):
         code = _CODE.fullmatch(node.data.strip())
         if code is None or not any(map(str.isdigit, code[1])):
             continue
@@ -115,20 +120,18 @@ def unlabelled_skus(visible: VisiblePage, url: str) -> Iterator[Found]:
             yield Found(code[1], "shown in an element that is named as the SKU")
 
 
-def unlabelled_brands(visible: VisiblePage) -> Iterator[Found]:
-    """Yield the texts near the heading that are marked as a brand, or link to a brand's page."""
-    for node in _near_the_heading(visible):
-        element, text = parent_of(node), " ".join(node.data.split())
-        holder = element.closest(_NAMED_AS_BRAND)
-        is_all = holder is not None and short_text(holder, _A_LINE) == text
-        if is_all and len(text.split()) <= 3 and not element.closest("header:not(main *), nav"):
-            name = brand_in(text)
-            is_label = SKU.fullmatch(text.lower()) or BRAND.match(text.lower())
-            if name and not is_label and not text.endswith(":"):
-                yield Found(name, "shown as its brand, near the heading")
+def marked_skus(page: ScrapedPage) -> Iterator[Found]:
+    """Yield the codes in the URL that scripts or attributes name as a product's."""
+    parts = urlsplit(page.url)
+    address = f"{parts.path}?{parts.query}"
+    if not re.search(r"\d{3}", address):
+        return
+    for code in filter(_A_CODE_IN_A_URL.fullmatch, page.named_values.named(*_NAMES_IN_THE_MARKUP)):
+        if re.search(rf"(?i)(?<!\d)(?<!variant=){re.escape(code)}(?![a-z\d])", address):
+            yield Found(code, "named as the product's code in the markup, and in the URL")
 
 
-def _near_the_heading(visible: VisiblePage) -> list[Text]:
+def near_the_heading(visible: VisiblePage) -> list[Text]:
     start = visible.start
     texts = visible.texts[max(0, start - _BEFORE) : start + _AFTER] if visible.heading else []
     return [node for node in texts if not visible.is_elsewhere(parent_of(node))]
@@ -138,14 +141,6 @@ def sku_in(text: str) -> str:
     """Take off a label such as "Item # ". In "SKU-7" there is none."""
     label = _LABEL_IN_A_VALUE.match(text)
     return text[label.end() :] if label else text
-
-
-def brand_in(text: str) -> str | None:
-    """Take off a label such as "Brand: ", but nothing of "Magic: The Gathering"."""
-    label = _LABEL_OF_A_BRAND.match(text)
-    name = text[label.end() if label else 0 :].strip(" \u200e\u200f")
-    is_a_name = any(map(str.isalnum, name)) and not name.startswith(("http:", "https:"))
-    return name if is_a_name else None
 
 
 def as_gtin(text: str) -> str | None:

@@ -25,7 +25,7 @@ from occam_crawler.records.product_names import shown_name
 from occam_crawler.records.rivals import best_of
 from occam_crawler.records.schema import FieldType, Found, FoundFields
 from occam_crawler.records.scraped_page import ScrapedPage
-from occam_crawler.records.stock import OUT_OF_STOCK, Stock
+from occam_crawler.records.stock import OUT_OF_STOCK, Stock, with_variants
 from occam_crawler.records.unshown_prices import unshown_offer
 from occam_crawler.records.values import text_in
 from occam_crawler.records.variants import offers_for_the_url
@@ -62,9 +62,10 @@ class OwnProduct:
             tag = None  # What is sold out often has no price, so this may be another product's.
         if not (is_out or tag or offer):
             offer = self._unshown_offer()
-        fields = self.details.fields(thing, offer)
+        prices = self._prices(offer, tag, offers)
+        fields = self.details.fields(thing, offer, prices.get("price"))
         fields["name"] = self._name(fields.get("name"))
-        return fields | self._prices(offer, tag, offers) | {"availability": availability}
+        return fields | prices | {"availability": with_variants(availability, fields["variants"])}
 
     def _name(self, declared: Found | None) -> Found | None:
         """A declared name wins, unless it was written in the wrong encoding."""

@@ -7,7 +7,7 @@ from decimal import Decimal
 from occam_crawler.page.price_wording import is_called_regular
 from occam_crawler.page.shown_prices import PriceTag
 from occam_crawler.page.taxed_prices import without_second_prices
-from occam_crawler.records.currencies import currency_of, sign_in
+from occam_crawler.records.currencies import currency_of, currency_on, sign_in
 from occam_crawler.records.offers import (
     Offer,
 )
@@ -92,4 +92,4 @@ def _currencies(page: ScrapedPage, sign: str | None, offer: Offer | None) -> Ite
     code = offer.currency.upper() if offer else ""
     if offer and re.fullmatch("[A-Z]{3}", code):
         yield Found(code, offer.evidence)
-    yield currency_of(sign or code, page.url, page.language)
+    yield currency_on(page, sign or code)

@@ -1,11 +1,13 @@
 """A product's identifiers, brand, pictures and variants: all but its name, price and stock."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from decimal import Decimal
 
 from occam_crawler.page.declared import Thing
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records import identifiers
+from occam_crawler.records.brands import brand_in, brands_of
 from occam_crawler.records.breadcrumbs import breadcrumbs
 from occam_crawler.records.identifiers import as_gtin
 from occam_crawler.records.offers import Offer
@@ -30,9 +32,9 @@ class ProductDetails:
         self._page, self._things, self._visible = page, things, visible
         self.shown_sku = first(identifiers.shown_skus(visible))
 
-    def fields(self, thing: Thing | None, offer: Offer | None) -> FoundFields:
+    def fields(self, thing: Thing | None, offer: Offer | None, price: Found | None) -> FoundFields:
         """Return what is declared, with the offer's identifiers, or else what is shown."""
-        variants = Variants(self._page, thing)
+        variants = Variants(self._page, thing, Decimal(price.value) if price else None)
         variant = offer if _is_one_variants(offer, variants) else None
         if offer and offer.is_variant and not variant and _has_own_sku(thing, variants):
             offer = None
@@ -42,6 +44,7 @@ class ProductDetails:
             del shown["gtin"], shown["mpn"]  # They may be those of the variant that is.
         for key, found in shown.items():
             fields[key] = first([fields.get(key), found])
+        fields["brand"] = fields.get("brand") or first(brands_of(self._page, self._visible))
         fields["sku"] = self._sku(fields.get("sku"), variant, variants)
         return fields | {
             "variants": variants.found,
@@ -70,18 +73,9 @@ class ProductDetails:
         return {
             "gtin": first(Found(identifiers.as_gtin(text), where) for text, where, _ in gtins),
             "mpn": first(labelled(self._visible, identifiers.MPN, _is_short)),
-            "brand": first(self._brands()),
             "description": Found(page.metadata["description"], "the page's description"),
             "mainImage": Found(picture, "Open Graph og:image"),
         }
-
-    def _brands(self) -> Iterator[Found]:
-        for name in ("product:brand", "og:brand"):
-            yield Found(text_in(self._page.declared.meta.get(name)), f"Open Graph {name}")
-        for label in (identifiers.BRAND, identifiers.MAKER):
-            for text, where, _ in labelled(self._visible, label, _is_short):
-                yield Found(identifiers.brand_in(text), where)
-        yield from identifiers.unlabelled_brands(self._visible)
 
     def _sku(
         self, declared: Found | None, variant: Offer | None, variants: Variants
@@ -94,7 +88,11 @@ class ProductDetails:
             return declared
         shown = self.shown_sku or first(identifiers.unlabelled_skus(self._visible, self._page.url))
         is_anothers = shown and variant and shown.value in variants.skus
-        return declared if is_anothers else shown or declared
+        if is_anothers:
+            return declared
+        return (
+            shown or declared or (None if variant else first(identifiers.marked_skus(self._page)))
+        )
 
     def _is_on_show(self, variant: Offer) -> bool:
         sku = text_in((variant.identifiers or {}).get("sku"))
@@ -139,7 +137,7 @@ def declared_fields(
         "sku": _tidied(read(data, "sku", "productID"), identifiers.sku_in),
         "gtin": first(Found(as_gtin(code.value), code.evidence) for code in codes),
         "mpn": read(data, "mpn"),
-        "brand": _tidied(read(data, "brand", "manufacturer", "vendor"), identifiers.brand_in),
+        "brand": _tidied(read(data, "brand", "manufacturer", "vendor"), brand_in),
         "description": read(data, "description"),
         "mainImage": first(Found(each, f"{product.syntax} image") for each in pictures),
         "images": first([Found(pictures, f"{product.syntax} image")]),

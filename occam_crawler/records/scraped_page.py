@@ -18,6 +18,7 @@ from occam_crawler.page.visibility import Visibility
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records.fetched_json import JsonResponse, fetched_in
 from occam_crawler.records.json_paths import parse_json, values_at
+from occam_crawler.records.named_values import NamedValues
 from occam_crawler.records.values import Conventions
 from occam_crawler.urls.parsing import without_credentials
 
@@ -77,6 +78,10 @@ class ScrapedPage:
     def placed_prices(self) -> PlacedPrices:
         headline, rendered = self.metadata["headline"] or "", self._page.response.rendered
         return PlacedPrices(self.document, self.values, headline, rendered=rendered)
+
+    @cached_property
+    def named_values(self) -> NamedValues:
+        return NamedValues(self.document)
 
     @cached_property
     def labels(self) -> Labels:

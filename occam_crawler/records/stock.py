@@ -29,8 +29,12 @@ _PROMISE = re.compile(r"(?i)(pre|back|to)[ _-]?(order|sale)")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _BEFORE, _AFTER = 40, 130
 """How many texts around the heading are read."""
+_BY_A_BUTTON = "the button"
 _MOST_SIGNS = 60
 LIKELY = 0.5
+_POSSIBLE = 0.15
+_IN_DOUBT = (0.3, 0.7)
+"""A notice of "Sold out" with such a chance can neither outweigh a button nor be passed over."""
 
 
 class Claim(Enum):
@@ -92,14 +96,37 @@ class Stock:
         """Check what is declared against what is visible, which is what a buyer goes by.
 
         Where the statement and the button disagree, the declaration decides between them.
+        Without one, a page that contradicts itself has no answer.
         """
         if declared is None:
-            return self.said or self.button
+            return None if self._is_in_conflict else self.said or self.button or self._unopposed
         found, claim = declared
         if claim is Claim.VARIANT or self.said is None or self.said.value == found.value:
             return found
+        if self._is_in_conflict and claim is Claim.PRODUCT:
+            return found
         is_backed = _can_buy(self.signs) if found.value == IN_STOCK else self.button is None
         return found if is_backed and claim is Claim.PRODUCT else self.said
+
+    @property
+    def _unopposed(self) -> Found | None:
+        """The likeliest sign, if every sign on the page says that the product can be bought."""
+        if any(value_of(sign) != IN_STOCK for sign in self.signs):
+            return None
+        return self._likeliest(Meaning.BUY, Meaning.IN_STOCK, least=_POSSIBLE)
+
+    @property
+    def _is_in_conflict(self) -> bool:
+        """Say whether both stocks are stated, or a doubtful "Sold out" stands by a button."""
+        out = self._chance_of(Meaning.OUT_OF_STOCK)
+        if min(out, self._chance_of(Meaning.IN_STOCK)) >= LIKELY:
+            return True
+        least, most = _IN_DOUBT
+        return least <= out < most and _can_buy(self.signs)
+
+    def _chance_of(self, meaning: Meaning) -> float:
+        own = (chance for sign, chance in self.chances.items() if sign.wording.meaning is meaning)
+        return max(own, default=0.0)
 
     @cached_property
     def chances(self) -> dict[Sign, float]:
@@ -109,10 +136,10 @@ class Stock:
         chances = CHOOSER.chances(features_of(self._visible, self.signs))
         return {sign: p for sign, p in zip(self.signs, chances, strict=True) if value_of(sign)}
 
-    def _likeliest(self, *meanings: Meaning) -> Found | None:
+    def _likeliest(self, *meanings: Meaning, least: float = LIKELY) -> Found | None:
         signs = (sign for sign in self.chances if sign.wording.meaning in meanings)
         best = max(signs, key=self.chances.__getitem__, default=None)
-        return _as_found(best) if best and self.chances[best] >= LIKELY else None
+        return _as_found(best) if best and self.chances[best] >= least else None
 
     def _is_own(self, sign: Sign) -> bool:
         element = sign.element
@@ -122,6 +149,14 @@ class Stock:
             return False
         says_out = sign.wording.meaning is Meaning.OUT_OF_STOCK
         return not (says_out and self._styles and self._styles.hides(element))
+
+
+def with_variants(stock: Found | None, variants: Found | None) -> Found | None:
+    """A button says nothing if every variant is sold out: it is there before one is chosen."""
+    is_stated = stock is not None and not stock.evidence.startswith(_BY_A_BUTTON)
+    if is_stated or not variants or any(v["availability"] != OUT_OF_STOCK for v in variants.value):
+        return stock
+    return Found(OUT_OF_STOCK, f"every variant is sold out: {variants.evidence}")
 
 
 def stock_in(card: Element, texts: Iterable[Text]) -> Found | None:
@@ -159,5 +194,5 @@ def value_of(sign: Sign) -> str | None:
 
 def _as_found(sign: Sign) -> Found:
     if sign.wording.meaning is Meaning.BUY:
-        return Found(IN_STOCK, f"the button {sign.text or 'to buy it'!r}")
+        return Found(IN_STOCK, f"{_BY_A_BUTTON} {sign.text or 'to buy it'!r}")
     return Found(value_of(sign), f"shown as {sign.text!r}")

@@ -8,6 +8,7 @@ from turbohtml import Element
 from occam_crawler.page.element_names import words_of_element
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records.choosing import Chooser, Features
+from occam_crawler.records.stock_settings import SETTINGS, settings_of
 from occam_crawler.records.stock_signs import Sign, around
 from occam_crawler.records.stock_wording import Meaning, wording_of, words_of
 
@@ -18,6 +19,8 @@ CHOOSER = Chooser(
         *("texts from the heading", "texts from a price", "rank among its like", "its like"),
         *("is a button", "is a link", "is disabled", "in a form", "in a list", "in a badge"),
         *("to an enabled button", "to a disabled button", "to an in", "to an out", "to a wait"),
+        *SETTINGS,
+        "settings",
     ),
 )
 _FAR = 300
@@ -44,6 +47,7 @@ class _SignsOfAPage:
         meaning, like = sign.wording.meaning, self._by_kind[_kind_of(sign)]
         before = self._visible.strings[place - 1][:60] if place else ""
         names = {word for each in around(element, 3) for word in words_of_element(each)}
+        settings = settings_of(element)
         numbers = (
             meaning is Meaning.OUT_OF_STOCK,
             meaning is Meaning.BUY,
@@ -61,6 +65,8 @@ class _SignsOfAPage:
             any(each.tag in ("li", "td") for each in around(element, 4)),
             sign.is_badge,
             *(_distance(place, self._others(sign, kind)) for kind in _KINDS),
+            *settings,
+            sum(settings),
         )
         words = [f"{meaning.name} class:{name}" for name in names]
         if not sign.wording.chance:

@@ -19,6 +19,7 @@ _CLICKABLE = f"{_CONTROLS}, a, [onclick], [class*=btn i], [class*=button i]"
 _NAMED_TO_BUY = re.compile(r"add.?(to|2).?(cart|bag|basket)|buy.?(now|button|btn)|btn.?(buy|cart)")
 _CART_FORM = "form[action*='cart/add' i], form[action*='add-to-cart' i], form[action*=addtocart i]"
 _DISABLED = "[disabled], [aria-disabled=true], .disabled, .is-disabled, [class$='--disabled']"
+_NAMED_AS_OUT = re.compile(r"(?i)sold.?out|out.?of.?stock|unavailable")
 _NO_SIGN = (Meaning.OTHER, Meaning.LABEL)
 _A_LABEL = 30
 _CHOICES = ("option", "select", "label")
@@ -52,7 +53,18 @@ def statements_in(texts: Iterable[Text]) -> Iterator[Sign]:
         wording = wording_of(line)
         is_inert = wording.meaning is Meaning.BUY and not element.closest(_CLICKABLE)
         if wording.meaning not in _NO_SIGN and not is_inert:
-            yield Sign(element.closest(_CONTROLS) or element, line, wording)
+            control = element.closest(_CONTROLS)
+            yield (control and _by_its_state(control)) or Sign(control or element, line, wording)
+
+
+def _by_its_state(control: Element) -> Sign | None:
+    """Read a button that holds both "Add to cart" and "Sold out", of which a style hides one."""
+    labels = {wording_of(text).meaning: text for text in islice(control.stripped_strings, 8)}
+    if Meaning.BUY not in labels or Meaning.OUT_OF_STOCK not in labels:
+        return None
+    is_out = _NAMED_AS_OUT.search(names_of(control)) is not None
+    label = labels[Meaning.OUT_OF_STOCK if is_out else Meaning.BUY]
+    return Sign(control, label, wording_of(label))
 
 
 def _line_around(node: Text) -> tuple[Element, str]:
@@ -72,7 +84,9 @@ def buttons_in(root: Element) -> Iterator[Sign]:
     for control in root.select(_CONTROLS):
         label = _label_of(control)
         wording = wording_of(label)
-        if wording.meaning in _NO_SIGN:
+        if wording.meaning is not Meaning.OTHER and (sign := _by_its_state(control)):
+            yield sign
+        elif wording.meaning in _NO_SIGN:
             if _is_marked_to_buy(control):
                 yield Sign(control, label, Wording(Meaning.BUY, 0.0))
         elif wording.meaning is Meaning.BUY or control.tag == "input":

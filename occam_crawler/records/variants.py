@@ -1,11 +1,14 @@
-"""A product's variants, from its structured data and its embedded state together."""
+"""A product's variants, from its structured data, its embedded state and its menus together."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 from functools import cached_property
+from itertools import chain
 
 from occam_crawler.page.declared import Thing
 from occam_crawler.records.embedded_variants import embedded_variants
+from occam_crawler.records.menu_variants import menu_variants
 from occam_crawler.records.offers import Offer, variant_offers
 from occam_crawler.records.schema import Found
 from occam_crawler.records.scraped_page import ScrapedPage
@@ -15,30 +18,27 @@ Variant = dict[str, str | None]
 
 
 class Variants:
-    def __init__(self, page: ScrapedPage, product: Thing | None) -> None:
-        self._declared = variant_offers(page, product) if product else []
-        self._embedded = embedded_variants(page)
+    def __init__(self, page: ScrapedPage, product: Thing | None, price: Decimal | None) -> None:
+        """`price` is the record's, to which a menu's surcharges are added."""
+        declared = variant_offers(page, product) if product else []
+        data = [list(filter(_names_a_variant, declared)), embedded_variants(page)]
+        self._sources = [*sorted(data, key=len, reverse=True), menu_variants(page, price)]
 
     @cached_property
-    def listed(self) -> list[Variant]:
-        """Each variant, in the order of the page. What one source lacks, the other adds."""
-        declared = list(filter(_names_a_variant, self._declared))
-        main, other = (self._embedded, declared)
-        if len(declared) >= len(main):
-            main, other = other, main
-        by_code = {code: offer for offer in other for code in _codes_of(offer)}
-        variants = []
-        for offer in main:
-            same = next(filter(None, map(by_code.get, _codes_of(offer))), offer)
-            more = _as_variant(same)
-            variants.append({key: value or more[key] for key, value in _as_variant(offer).items()})
-        return variants if _can_be_told_apart(variants) else []
+    def found(self) -> Found | None:
+        """Each variant, in the order of the page. What one source lacks, the others add."""
+        for main in self._sources:
+            others = [_by_code(each) for each in self._sources if each is not main]
+            alike = [[offer, *_same_in(others, offer)] for offer in main]
+            variants = list(map(_merged, alike))
+            if _can_be_told_apart(variants):
+                sources = (each.evidence.removesuffix(".price") for each in chain(*alike))
+                return Found(variants, " and ".join(dict.fromkeys(sources)))
+        return None
 
     @property
-    def found(self) -> Found | None:
-        sources = (offers[0].evidence for offers in (self._declared, self._embedded) if offers)
-        evidence = " and ".join(each.removesuffix(".price") for each in sources)
-        return Found(self.listed, evidence) if self.listed else None
+    def listed(self) -> list[Variant]:
+        return self.found.value if self.found else []
 
     @property
     def skus(self) -> set[str]:
@@ -50,11 +50,26 @@ class Variants:
 
 
 def offers_for_the_url(page: ScrapedPage, declared: Sequence[Offer]) -> list[Offer]:
-    """Return the embedded variants if the URL asks for one that is not declared."""
+    """Return the variants that are embedded or in a menu, if the URL asks for one of those."""
     if "?" not in page.url or any(offer.is_asked_for for offer in declared):
         return []
-    offers = embedded_variants(page)
+    offers = embedded_variants(page) or [each for each in menu_variants(page, None) if each.amount]
     return offers if any(offer.is_asked_for for offer in offers) else []
+
+
+def _by_code(offers: Sequence[Offer]) -> dict[str, Offer]:
+    return {code: offer for offer in offers for code in _codes_of(offer)}
+
+
+def _same_in(sources: Sequence[Mapping[str, Offer]], offer: Offer) -> Iterator[Offer]:
+    for by_code in sources:
+        yield from [by_code[code] for code in _codes_of(offer) if code in by_code][:1]
+
+
+def _merged(alike: Sequence[Offer]) -> Variant:
+    """Return one variant's values, each from the first source that has it."""
+    variants = list(map(_as_variant, alike))
+    return {key: next((each[key] for each in variants if each[key]), None) for key in variants[0]}
 
 
 def _own(offer: Offer, key: str) -> str:
@@ -67,7 +82,7 @@ def _names_a_variant(offer: Offer) -> bool:
 
 
 def _codes_of(offer: Offer) -> list[str]:
-    """Return what identifies a variant in both sources: its SKU, and the number in its URL."""
+    """Return what identifies a variant in each source: its SKU, and the number in its URL."""
     in_url = re.findall(r"[?&]variant=(\d+)", _own(offer, "url"))
     return list(filter(None, (*in_url, _own(offer, "id"), _own(offer, "sku"))))
 

@@ -145,3 +145,28 @@ def test_a_promise_yields_to_what_the_page_says(declared, button):
 def test_the_declaration_decides_between_a_statement_and_a_button():
     shown = f"<p>Out of stock</p>{BUY}"
     assert [stock_of(html_of(shown, declared)) for declared in (IN, OUT, None)] == [IN, OUT, OUT]
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "<div class=popup><p>Sorry, sold out</p></div>",
+        "<p v-if=gone>Out of stock</p>",
+        "<form><p>Out of stock</p><input type=email><button>Notify me</button></form>",
+        "<div class=store-stock><b>Oban</b><p>Out of stock</p></div>",
+        "<button><span>Add to cart</span><span>Sold out</span></button>",
+    ],
+)
+def test_a_notice_that_is_kept_ready_or_is_a_branchs_does_not_outweigh_a_button(notice):
+    assert stock_of(html_of(notice + BUY)) == IN
+
+
+def test_a_back_in_stock_form_counts_without_a_button_to_buy():
+    form = "<form><p>Out of stock</p><input type=email><button>Notify me</button></form>"
+    assert stock_of(html_of(form)) == OUT
+
+
+def test_a_page_that_states_both_is_not_taken_for_sold_out():
+    shown = f"<p>In stock</p><p>Out of stock</p>{BUY}"
+    assert stock_of(html_of(shown)) != OUT
+    assert stock_of(html_of(shown, IN)) == IN

@@ -16,11 +16,13 @@ from training.labelled import LABELS, hash_of, read_labels
 from training.records import stock_wording
 from training.records.choosers import Example, cross_validated, train
 from training.records.pages import RecordPage
-from training.records.stock_pages import as_sold_out, made_up_pages
+from training.records.stock_pages import as_sold_out, made_up_pages, with_an_idle_notice
 from training.saving import SEED, save_model
 
-_MADE_UP_PAGES, _MADE_UP_SITES = 1200, 150
+_MADE_UP_PAGES, _MADE_UP_SITES = 2400, 300
 _MADE_UP = "made up"
+_CHANGES = ((as_sold_out, OUT_OF_STOCK), (with_an_idle_notice, IN_STOCK))
+"""Each real page that is in stock is also learnt from with one of these changes."""
 
 
 def rebuild(pages: Sequence[RecordPage]) -> None:
@@ -42,10 +44,12 @@ def _real_examples(pages: Sequence[tuple[RecordPage, ScrapedPage]]) -> Iterator[
         truth = labels.get(hash_of(page.path)) or _labelled(page) or _evident(scraped, stock)
         if truth:
             yield from _examples(page.site, page.id, scraped.visible, stock, truth)
-        changed = as_sold_out(scraped.visible, chance) if truth == IN_STOCK else None
-        if changed and chance.random() < 0.5:
-            name = f"{_MADE_UP} {page.id}"
-            yield from _examples(page.site, name, changed, Stock(changed), OUT_OF_STOCK)
+        if truth == IN_STOCK:
+            change, truth = chance.choice(_CHANGES)
+            if changed := change(scraped.visible, chance):
+                yield from _examples(
+                    page.site, f"{_MADE_UP} {page.id}", changed, Stock(changed), truth
+                )
 
 
 def _labelled(page: RecordPage) -> str | None:

@@ -7,8 +7,9 @@ from html import escape
 import turbohtml
 from turbohtml import Element
 
+from occam_crawler.page.texts import parent_of
 from occam_crawler.page.visible import VisiblePage
-from occam_crawler.records.stock import IN_STOCK, OUT_OF_STOCK, Stock
+from occam_crawler.records.stock import IN_STOCK, OUT_OF_STOCK, Stock, value_of
 from occam_crawler.records.stock_wording import Meaning
 from training.records.stock_wording import phrases
 from training.saving import SEED
@@ -20,6 +21,10 @@ _OF_IN = [*_PLAIN, "stock in-stock", "available", "text-success"]
 _BADGES = ["badge badge--sold-out", "badge price__badge-sold-out", "badge soldout", "badge"]
 _BUTTONS = ["", "", "btn", "btn btn-primary", "button add-to-cart", "product-form__submit", "buy"]
 _OTHERS = ["pickup", "store-stock", "delivery-option", "modal", "tooltip", "legend", "review"]
+_DIALOGS = ["modal", "popup", "cart-drawer", "tooltip", "toast", "overlay", "dialog-box"]
+_BINDINGS = ["v-if=gone", "x-show=gone", "ng-show=gone", "aria-hidden=true", "x-cloak", "v-else"]
+_REMINDERS = ["back-in-stock", "notify-me", "restock-form", "waitlist", "stock-alert"]
+_BRANCHES = ["pickup-availability", "store-stock", "branch", "filiale", "click-collect"]
 _UNKNOWN_LABELS = ["Í körfu", "Shto në shportë", "Ychwanegu", "Weka", "Səbətə at", "", "+"]
 
 
@@ -63,6 +68,9 @@ class _Writer:
             [badge, button],
             [badge + self._filler(3, 20) + button],
             [said, button, aside],
+            *([self.idle_notice(), button] for _ in range(7)),
+            [self.idle_notice(), said, button],
+            [self._of_others("out"), said],
         ]
         return [*plain, *plain, *misleading, [foreign], [self._filler(40, 250) + button]]
 
@@ -76,7 +84,44 @@ class _Writer:
         plain = [[said], [said], [said, off], [said, waiting], [relabelled], [said, relabelled]]
         row = f"<table><tr><td>{self._say('label')}</td><td>{self._say('out')}</td></tr></table>"
         badged = [[badge], [badge, off], [badge, relabelled]]
-        return [*plain, *badged, [row], [said, wish], *[still_on] * 3]
+        reminders = [[self._reminder()], [self._reminder(), off], [said, self._reminder()]]
+        bound = self._bound(said)
+        others = [[said, self._of_others("in")], [relabelled, self._of_others("in")], [bound]]
+        return [*plain, *badged, [row], [said, wish], *[still_on] * 3, *reminders, *others]
+
+    def idle_notice(self) -> str:
+        """Return a "Sold out" that is hidden by a style sheet or a script, or is another's."""
+        pick, said = self._chance.choice, self._statement("out", _OF_OUT)
+        dialog = f"<div class='{pick(_DIALOGS)}'>{said}{self._filler(0, 2)}</div>"
+        others = [self._of_others("out"), self._of_others("out")]
+        both = self._bound(dialog)
+        return pick([dialog, both, self._bound(said), self._bound(said), self._reminder(), *others])
+
+    def _bound(self, notice: str) -> str:
+        binding = self._chance.choice(_BINDINGS)
+        alone = f"<p {binding}>{self._say('out')}</p>"
+        return self._chance.choice([f"<div {binding}>{notice}</div>", alone])
+
+    def _reminder(self) -> str:
+        pick, said = self._chance.choice, self._statement("out", _OF_OUT)
+        waiting = pick([self._button("wait"), "<button>OK</button>"])
+        form = f"<form class='{pick(['', *_REMINDERS])}'>{said}<input type=email>{waiting}</form>"
+        button = f"<div class='{pick(_REMINDERS)}'>{self._button('out')}</div>"
+        return pick([form, form, button, f"<div class='{pick(_REMINDERS)}'>{said}{waiting}</div>"])
+
+    def _of_others(self, kind: str) -> str:
+        """Return the stock of shops nearby, of other variants or of other products."""
+        pick, said = self._chance.choice, self._statement(kind, _PLAIN)
+        branch = f"<div class='{pick(_BRANCHES)}'><b>Leeds</b>{said}</div>"
+        titled = (
+            f"<div><p>{pick(['Your store: Leeds', 'Filiale Ulm', 'En magasin'])}</p>{said}</div>"
+        )
+        tag, picture = pick(["li", "div"]), pick(["", "<a href=/p><img src=p.jpg></a>"])
+        stocks = [said, *(self._statement(pick(["in", "out", "other"]), _PLAIN) for _ in "ab")]
+        self._chance.shuffle(stocks)
+        rows = "".join(f"<{tag}>{picture}<b>Leeds</b>{each}</{tag}>" for each in stocks)
+        tile = f"<div><a href=/p><img src=p.jpg></a><p>Stool</p>{said}</div>"
+        return pick([branch, titled, f"<ul>{rows}</ul>", f"<ul>{rows}</ul>", tile])
 
     def _earlier_sign(self, stock: str) -> str:
         """Return what may stand long before the heading: a template's text, or the box to buy."""
@@ -118,6 +163,20 @@ def as_sold_out(visible: VisiblePage, chance: random.Random) -> VisiblePage | No
         if sign.wording.meaning is Meaning.BUY:
             sign.element.attrs["disabled"] = ""
         sign.element.text = wording if sign is near[0] else ""
+    return VisiblePage(visible.body, visible.heading.text)
+
+
+def with_an_idle_notice(visible: VisiblePage, chance: random.Random) -> VisiblePage | None:
+    """Add a false "Sold out" to a real page that shows that it is in stock. Its tree is changed."""
+    if not (visible.heading and any(map(value_of, Stock(visible).signs))):
+        return None
+    writer = _Writer(chance, phrases()[chance.choice(["en", *phrases()])])
+    notice = turbohtml.parse(f"<div>{writer.idle_notice()}</div>").select_one("div")
+    near = visible.texts[max(0, visible.start - 30) : visible.start + 60]
+    place = parent_of(chance.choice(near))
+    if place.closest("a, button, select, h1") or place.tag == "body":
+        return None
+    place.insert_after(notice)
     return VisiblePage(visible.body, visible.heading.text)
 
 
