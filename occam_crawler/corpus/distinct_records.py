@@ -15,7 +15,7 @@ from occam_crawler.masking import mask_data
 from occam_crawler.page.words import fold
 from occam_crawler.records.joining import key_of
 from occam_crawler.records.schema import Record
-from occam_crawler.store.lines import to_json
+from occam_crawler.store.lines import ManifestLine, to_json
 from occam_crawler.store.sql.scratch import ScratchTable
 from occam_crawler.urls.parsing import normalise
 
@@ -26,6 +26,12 @@ class PageRecords(NamedTuple):
     records: list[Record]
     key: tuple[str, ...] = ()
     """That of the page's schema."""
+    canonical: str | None = None
+    """The page's canonical URL, which a listing may declare in place of its link."""
+
+    @classmethod
+    def of(cls, line: ManifestLine, records: list[Record], key: tuple[str, ...]) -> "PageRecords":
+        return cls(line.url, records, key, line.metadata["canonical"] if line.metadata else None)
 
 
 _NAMES = "name", "headline", "jobTitle"
@@ -75,7 +81,9 @@ async def distinct(pages: AsyncIterable[PageRecords]) -> AsyncIterator[Record]:
 def _set_aside(page: PageRecords, seen: ScratchTable, keyed: KeyedRecords) -> list[Record]:
     """Hold the records of a page that others may be merged with, and return the rest."""
     own = [record for record in page.records if not is_listed(record)]
-    for url in {url for record in own for url in (record["url"], page.asked)}:
+    for url in {
+        url for record in own for url in (record["url"], page.asked, page.canonical) if url
+    }:
         seen.run("INSERT OR IGNORE INTO own VALUES (?)", [normalise(url) or url])
     without_key = []
     for record in page.records:

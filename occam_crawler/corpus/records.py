@@ -90,7 +90,7 @@ async def write_records(corpus: Corpus, plans: Plans) -> WrittenRecords:
                 lists.see(page, extraction)
                 records = handed_out(page, extraction, plans)
                 tagged = [record | {TAG: line.site} for record in records]
-                yield PageRecords(line.url, tagged, schema.key)
+                yield PageRecords.of(line, tagged, schema.key)
 
     with corpus.folder.replacing(RECORDS) as file:
         async for record in distinct(of_each_page()):

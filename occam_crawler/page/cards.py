@@ -22,7 +22,7 @@ TEASER_HEADING = ":is(h2, h3, h4):has(a), a :is(h2, h3, h4)"
 # These three are bounds that were set by judgement, and not fitted to any pages.
 _MAX_WORDS = 180
 """A title and a summary of two paragraphs."""
-_MAX_LEVELS = 9
+_MAX_LEVELS = 14
 """From a price up to the link of its card."""
 _LEVELS_TO_A_CLEAR_LINK = 3
 
@@ -53,6 +53,7 @@ class Cards:
         # An element that holds a whole list is asked about once for each of its items.
         self._link_of, self._has_clear_link = cache(link_of), cache(has_clear_link)
         self._linked_by_mark: dict[Element, Element | None] = {}
+        self._groups_among: dict[tuple[Element, ...], list[list[Element]]] = {}
 
     def holds_the_page(self, element: Element) -> bool:
         return element in self.around_heading or element.tag == "body"
@@ -66,13 +67,16 @@ class Cards:
         """
         return self._groups(
             box
-            for box in filter(self._may_be_a_card, boxes)
+            for box in filter(self.may_be_a_card, boxes)
             if box.tag == "a" or is_largely_links(box) or box.select_one(_SHOWN_OFF)
         )
 
     def around(self, marks: Iterable[Element]) -> list[list[Element]]:
         """Return the groups of cards that each hold a mark, such as a price."""
-        return self._groups(filter(self._may_be_a_card, self._linked_around(marks)))
+        linked = tuple(self.linked_around(marks))
+        if linked not in self._groups_among:
+            self._groups_among[linked] = self._groups(filter(self.may_be_a_card, linked))
+        return self._groups_among[linked]
 
     def main_list(
         self, marks: Sequence[Element], is_elsewhere: Callable[[Element], bool]
@@ -83,7 +87,7 @@ class Cards:
         """
         groups = ([c for c in group if not is_elsewhere(c)] for group in self.around(marks))
         places = {(card.tag, card.parent) for card in max(groups, key=len, default=[])}
-        cards = (each for each in self._linked_around(marks) if (each.tag, each.parent) in places)
+        cards = (each for each in self.linked_around(marks) if (each.tag, each.parent) in places)
         return [card for card in cards if not is_elsewhere(card)]
 
     def unlinked_beside(self, cards: Iterable[Element]) -> list[Element]:
@@ -94,10 +98,10 @@ class Cards:
             each
             for each in siblings
             if isinstance(each, Element) and (each.parent, kind_of(each)) in kinds
-            if not self._link_of(each) and self._may_be_a_card(each) and each.select_one(_FACE)
+            if not self._link_of(each) and self.may_be_a_card(each) and each.select_one(_FACE)
         ]
 
-    def _may_be_a_card(self, element: Element) -> bool:
+    def may_be_a_card(self, element: Element) -> bool:
         return not self.holds_the_page(element) and self._words(element) <= _MAX_WORDS
 
     def _groups(self, candidates: Iterable[Element]) -> list[list[Element]]:
@@ -110,7 +114,7 @@ class Cards:
         first = next(links, None)
         return any(link != first for link in links)
 
-    def _linked_around(self, marks: Iterable[Element]) -> list[Element]:
+    def linked_around(self, marks: Iterable[Element]) -> list[Element]:
         """Return, for each mark, the least element around it that has a link."""
         known, linked = self._linked_by_mark, []
         for mark in marks:

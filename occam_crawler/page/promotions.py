@@ -40,6 +40,15 @@ _KIND_OF_PRODUCT = re.compile(
     r"|bundle[-_]product(?!s)|compare[-_]*(at(?![a-z])|price(?!s))|price[-_]*compare"
 )
 """An add-on's word that only describes the product itself, or names its old price."""
+_TITLE_OF_OTHERS = re.compile(
+    r"(?i)\b(?:related|similar) (?:products|items)|\balso (?:like|love|bought|viewed|need)"
+    r"|\b(?:may|might) (?:like|be interested)|recently viewed|bought together|goes well with"
+    r"|ähnliche (?:artikel|produkte)|kauften auch|auch (?:gefallen|interessieren)|zuletzt angesehen"
+    r"|(?:produits|articles) (?:similaires|associés|apparentés)|aimerez (?:peut-être )?aussi"
+    r"|produ[ct]+os (?:relacionados|similares|semelhantes)|también te puede"
+    r"|prodotti (?:correlati|simili)|(?:gerelateerde|vergelijkbare) producten|podobne produkty"
+    r"|(?:похожие|сопутствующие) товары|с этим товаром|関連商品|相关商品|相關商品|관련 ?상품"
+)
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -60,6 +69,11 @@ def _names_elsewhere(names: str) -> bool:
         return False
     own = _without_terms_and_states(names)
     return bool(_ELSEWHERE.search(own) or _ADD_ON.search(_KIND_OF_PRODUCT.sub(" ", own)))
+
+
+def is_title_of_others(text: str) -> bool:
+    """Say whether a text brings in other products than a page's own, as "You may also like"."""
+    return _TITLE_OF_OTHERS.search(text) is not None
 
 
 def is_named_as_no_content(element: Element) -> bool:

@@ -7,6 +7,8 @@ The texts that have the same place in like cards make a slot. A slot says more t
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
 from math import log1p
 from statistics import fmean
 from typing import NamedTuple
@@ -33,10 +35,11 @@ _LABELS = (
     ("a", "aria-label", "its link's label"),
 )
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
-_MOST_TEXTS, _LONGEST_NAME, _SAMPLE = 30, 250, 6
+_MOST_TEXTS, _MOST_PARTS, _LONGEST_NAME, _SAMPLE = 30, 5, 400, 4
 """They bound the work on a card, and on a slot."""
 _LIKELY, _POSSIBLE = 0.25, 0.04
 """The chances from which a shown text beats a label, and from which a text is a name at all."""
+_DOTS = ("...", "…")
 _SEPARATORS = re.compile(r"[-_+/.]")
 
 _OF_A_TEXT = (
@@ -70,8 +73,18 @@ def named_cards(cards: Sequence[Element]) -> list[NamedCard]:
     slots = Slots(cards)
     features = slots.features()
     chances = dict(zip(features, CHOOSER.chances(list(features.values())), strict=True))
+    for slot in features:
+        if _is_a_linked_title(features[slot]):
+            chances[slot] = max(chances[slot], _LIKELY)
     pairs = zip(cards, slots.texts, strict=True)
     return [_named(card, _best_text(card, texts, chances)) for card, texts in pairs]
+
+
+def _is_a_linked_title(features: Features) -> bool:
+    """Say whether a slot has headings that the cards' links spell out, however odd they look."""
+    slot = dict(zip(CHOOSER.legend["numbers"], features.numbers, strict=True))
+    signs = ("is shown", "in a heading", "in the card's link", "like its link", "fill")
+    return min(slot[sign] for sign in signs) > 0.7 and not slot["names a group"]
 
 
 def _best_text(
@@ -81,17 +94,30 @@ def _best_text(
     possible = [slot for slot in texts if chances[slot] >= _POSSIBLE]
     if len(possible) > 1:
         possible = [slot for slot in possible if not _leads_to_a_group(texts[slot], card)]
-    shown = [slot for slot in possible if texts[slot].is_shown and chances[slot] >= _LIKELY]
-    best = max(shown or possible, key=chances.__getitem__, default=None)
-    return _as_shown(texts[best], texts.values()) if best else None
+    best = max(possible, key=chances.__getitem__, default=None)
+    if best is None or texts[best].is_shown:
+        return texts[best] if best else None
+    label = texts[best]
+    shown = [
+        slot
+        for slot in possible
+        if texts[slot].is_shown and (chances[slot] >= _LIKELY or _is_named_by(label, texts[slot]))
+    ]
+    if shown:
+        return texts[max(shown, key=chances.__getitem__)]
+    return _as_shown(label, texts.values())
 
 
-def _as_shown(name: CardText, texts: Iterable[CardText]) -> CardText:
+def _is_named_by(label: CardText, shown: CardText) -> bool:
+    """Say whether a label only describes a title, as "A green Oak stool by a window" does."""
+    is_a_title = shown.element.closest(_HEADINGS) or len(shown.text.split()) > 2
+    return bool(is_a_title) and shown.text.casefold() in label.text.casefold()
+
+
+def _as_shown(label: CardText, texts: Iterable[CardText]) -> CardText:
     """Prefer the shown text that is most of a label, as "Oak stool" is of "Oak stool | Shop"."""
-    if name.is_shown:
-        return name
-    parts = (each for each in texts if each.is_shown and each.text in name.text)
-    return next((each for each in parts if 2 * len(each.text) > len(name.text)), name)
+    parts = (each for each in texts if each.is_shown and each.text in label.text)
+    return next((each for each in parts if 2 * len(each.text) > len(label.text)), label)
 
 
 def _leads_to_a_group(text: CardText, card: Element) -> bool:
@@ -106,8 +132,18 @@ def _named(card: Element, name: CardText | None) -> NamedCard:
         return NamedCard(None, _link_of_picture(card))
     link = _link_around(name.element) if name.is_shown else None
     evidence = SHOWN if name.is_shown else name.source
-    text = _without_price(uncut(name.text, name.element), card)
+    text = _without_price(_whole(name, card), card)
     return NamedCard(Found(text, evidence), link or _link_of_picture(card))
+
+
+def _whole(name: CardText, card: Element) -> str:
+    """Return the whole of a name that ends in dots, if a title or a picture has it."""
+    text = uncut(name.text, name.element)
+    if not text.endswith(_DOTS):
+        return text
+    start = text.rstrip(".… ").casefold()
+    labels = (each.text for each in _labels_of(card) if not each.text.endswith(_DOTS))
+    return next((label for label in labels if label.casefold().startswith(start)), text)
 
 
 def _without_price(name: str, card: Element) -> str:
@@ -192,7 +228,7 @@ class _CardReading:
             element.closest("button, label, select, [role=button]") is not None,
             names_a_group(element, self.card),
             earlier,
-            text.endswith(("...", "…")),
+            text.endswith(_DOTS),
             len(words & self._link_words) / max(1, len(words)),
             len(words & self._link_words) / max(1, len(self._link_words)),
             self._likeness(words, [each for each in others if not each.is_shown]),
@@ -231,17 +267,25 @@ def _kinds(element: Element, card: Element) -> tuple[Kind, Kind | None]:
 
 
 def _texts_of(card: Element) -> Iterator[CardText]:
-    for node in texts_in(card)[:_MOST_TEXTS]:
+    nodes = texts_in(card)[:_MOST_TEXTS]
+    for node in nodes:
         yield CardText(clean(node.data), parent_of(node), SHOWN)
-    for element in card.select(f"{NAMES}, a")[:_MOST_TEXTS]:
-        if 1 < len(list(element.stripped_strings)) <= 5:
+    # A text with elements beside it is part of a line, as in `<p><b>Acme</b> Oak stool</p>`.
+    lines = (parent for parent in map(parent_of, nodes) if len(parent) > 1 and parent != card)
+    for element in dict.fromkeys((*card.select(f"{NAMES}, a")[:_MOST_TEXTS], *lines)):
+        if 1 < len(list(islice(element.stripped_strings, _MOST_PARTS + 1))) <= _MOST_PARTS:
             yield CardText(line_of(element), element, _JOINED)
+    yield from _labels_of(card)
+
+
+def _labels_of(card: Element) -> Iterator[CardText]:
     for tag, attribute, source in _LABELS:
         holders = [card] if card.tag == tag else card.select(f"{tag}[{attribute}]")[:2]
         for element in holders:
             yield CardText(clean(element.attr(attribute) or ""), element, source)
 
 
+@lru_cache(maxsize=1024)
 def _may_be_a_name(text: str) -> bool:
     """A price alone is none, but a number such as "1984" may be."""
     if not 1 < len(text) <= _LONGEST_NAME or (0, len(text)) in price_spans(text):

@@ -17,11 +17,6 @@ from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.values import decimal_text
 
 
-def card_price_fields(page: ScrapedPage, tags: Sequence[PriceTag]) -> FoundFields:
-    """Return the price, the old price and the currency of the card that shows some tags."""
-    return price_fields(page, None, charged_among(tags), tags, None)
-
-
 def charged_among(tags: Sequence[PriceTag]) -> PriceTag | None:
     """Return the tag with the price that is charged, of those in one card.
 

@@ -13,26 +13,31 @@ from turbohtml import Element, Node
 from occam_crawler.page.card_links import link_of
 from occam_crawler.page.element_names import name_words, words_of_element
 from occam_crawler.page.prices import PRICE_NAME
-from occam_crawler.page.promotions import is_named_as_elsewhere
+from occam_crawler.page.promotions import is_named_as_elsewhere, is_title_of_others
 from occam_crawler.page.repeated_cards import repeated_cards
 from occam_crawler.page.shown_prices import PriceTag
 from occam_crawler.page.texts import texts_in
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.page.words import split_words
 from occam_crawler.records.card_names import words_of_link
+from occam_crawler.records.card_prices import is_a_price_tag
 from occam_crawler.records.choosing import Chooser, Features
 
-_LEAST_CHANCE = {(True, True): 0.05, (True, False): 0.7, (False, True): 0.5, (False, False): 0.9}
+_LEAST_CHANCE = {(True, True): 0.05, (True, False): 0.8, (False, True): 0.5, (False, False): 0.9}
 """By whether the page is a listing, and whether the cards have prices.
 
 The model does not see the page's type. Without prices, tiles of categories look like products.
 Those for cards with prices were set by cross-validation.
 """
+_LEAST_CHANCE_ALONE = 0.2
 _MOST_GROUPS, _SAMPLE, _MOST_PARTS = 20, 5, 40
 """They bound the work on a page, on a group and on a card."""
 _A_PARAGRAPH = 150
-_A_LABEL = 25
+_A_LABEL, _A_TITLE = 25, 80
+_TO_THE_TITLE = 3
+"""In texts. A carousel's "Previous" and "Next" may stand between a list and its title."""
 _MARGINS = "header, aside, [class*=menu i]:not(body, html)"
+_WARES = "img, picture, button, input, [class*=product i]"
 _CAROUSEL = re.compile(r"(?i)carousel")
 
 _OF_A_CARD = (
@@ -69,7 +74,7 @@ class CardGroups:
         return [cards for cards in self.all if self._priced_share(cards) > 0.5]
 
     def tags_in(self, card: Element) -> list[PriceTag]:
-        return self._tags_by_card.get(card, [])
+        return self._tags_by_element.get(card, [])
 
     def place_of(self, card: Element) -> int:
         """Return how many texts a card comes after the heading. One with no text is given 0."""
@@ -81,20 +86,31 @@ class CardGroups:
         """Return the lists of products in the page's order.
 
         Promotions, such as `related`, are left out, unless they are all that a listing has.
+        What follows "You may also like" always is.
         """
-        lists = self._likely_lists(is_a_listing)
+        likely = self._likely_lists(is_a_listing)
+        lists = [cards for cards in likely if not self.is_titled_as_others(cards)]
         own = ([card for card in cards if not self._is_promoted(card)] for cards in lists)
         kept = list(filter(None, own))
         if is_a_listing and not kept:
             kept = [cards for cards in lists if cards[0].closest(_MARGINS) is None]
         return sorted(kept, key=lambda cards: self.place_of(cards[0]))
 
+    def is_a_product_alone(self, card: Element) -> bool:
+        """Say whether a card is a product's, and has no others like it."""
+        if not set(chain(*self.all)).isdisjoint((card, *card.ancestors)):
+            return False
+        if self.is_titled_as_others([card]):
+            return False
+        return CHOOSER.chances([self.features([card])])[0] >= _LEAST_CHANCE_ALONE
+
     def _likely_lists(self, is_a_listing: bool) -> list[list[Element]]:
         """Return the groups that are likely to be of products, with no card within another."""
-        chances = CHOOSER.chances([self.features(cards) for cards in self.all])
+        groups = [cards for cards in self.all if self._may_be_products(cards)]
+        chances = CHOOSER.chances(list(map(self.features, groups)))
         lists: list[list[Element]] = []
         taken, holders = set[Node](), set[Node]()
-        for chance, cards in sorted(zip(chances, self.all, strict=True), key=self._rank):
+        for chance, cards in sorted(zip(chances, groups, strict=True), key=self._rank):
             if chance < _LEAST_CHANCE[is_a_listing, self._are_for_sale(cards)]:
                 continue
             own = [c for c in cards if c not in holders and taken.isdisjoint(c.ancestors)]
@@ -104,10 +120,14 @@ class CardGroups:
                 holders.update(own, *(card.ancestors for card in own))
         return lists
 
+    def _may_be_products(self, cards: list[Element]) -> bool:
+        """Spare the model the groups, such as menus, that have no price, picture or button."""
+        return any(self.tags_in(card) or card.select_one(_WARES) for card in cards[:_SAMPLE])
+
     def _are_for_sale(self, cards: list[Element]) -> bool:
         """Say whether cards have prices, and not only rates or savings, as a service's plans do."""
-        tags = chain(*map(self.tags_in, cards))
-        return cards in self.priced and not all(tag.is_other for tag in tags)
+        has_a_tag = [any(map(is_a_price_tag, self.tags_in(card))) for card in cards]
+        return 2 * sum(has_a_tag) > len(cards)
 
     def _rank(self, scored: tuple[float, list[Element]]) -> tuple[bool, int, float]:
         """Of groups that overlap, the one with the most priced cards wins, and so no row does."""
@@ -122,16 +142,23 @@ class CardGroups:
         boxes = (each for each in around if not self._visible.cards.holds_the_page(each))
         return any(is_named_as_elsewhere(box, but=_CAROUSEL) for box in boxes)
 
+    def is_titled_as_others(self, cards: Sequence[Element]) -> bool:
+        """Say whether some cards follow a title such as "Customers also bought"."""
+        start = self._visible.start
+        end = start + self.place_of(cards[0])
+        texts = self._visible.strings[max(start + 1, end - _TO_THE_TITLE) : end]
+        return any(len(text.strip()) < _A_TITLE and is_title_of_others(text) for text in texts)
+
     @cached_property
-    def _tags_by_card(self) -> dict[Node, list[PriceTag]]:
-        found, cards = defaultdict[Node, list[PriceTag]](list), set(chain(*self.all))
+    def _tags_by_element(self) -> dict[Node, list[PriceTag]]:
+        found = defaultdict[Node, list[PriceTag]](list)
         for tag in self._tags:
-            for card in cards.intersection((tag.element, *tag.element.ancestors)):
-                found[card].append(tag)
+            for element in (tag.element, *tag.element.ancestors):
+                found[element].append(tag)
         return found
 
     def _priced_share(self, cards: Sequence[Element]) -> float:
-        return fmean(card in self._tags_by_card for card in cards)
+        return sum(card in self._tags_by_element for card in cards) / len(cards)
 
     @cached_property
     def prose(self) -> int:

@@ -2,18 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import chain
 from math import log1p
 from urllib.parse import urlsplit
 
+from turbohtml import Element
+
 from occam_crawler.page.element_names import name_words, words_of_element
 from occam_crawler.page.prices import PRICE_NAME, has_price
 from occam_crawler.page.shown_prices import PriceTag
-from occam_crawler.page.texts import parent_of
+from occam_crawler.page.texts import parent_of, texts_in
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.page.words import split_words
 from occam_crawler.records import identifiers
+from occam_crawler.records.card_prices import is_a_price_tag
 from occam_crawler.records.choosing import Chooser, Features
+from occam_crawler.records.lone_cards import lone_card
 from occam_crawler.records.offers import tagged_offers
 from occam_crawler.records.own_product import OwnProduct
 from occam_crawler.records.price_tags import PriceTags
@@ -26,8 +31,12 @@ _PROSE_TYPES = ("article", "forum", "documentation")
 _PICTURE_OF_A_PRODUCT = "[class*=product i] img, a:is([href*='/product'], [href*='/p/']) img"
 _A_SHORT_PAGE = 4000
 """In characters. A longer article is only read for products if it has prices."""
+_STORIES = ("Article", "BlogPosting", "ReviewNewsArticle", "TechArticle", "DiscussionForumPosting")
+_MUCH_PROSE = 3000
+"""In characters. The shops' pages that were taken for articles had up to 2,000."""
 _DETAILS = ("offers", "Offers", "sku", "hasVariant")
 _QUANTITY = "input:is([name*=qty i], [name*=quantity i], [type=number]), [class*=quantity i]"
+_FILTERS = "[class*=filter i], [id*=filter i], [class*=facet i], [class*=refine i]"
 _PARTS = {
     "sorting": "[class*=sort i], select:is([name*=sort i], [name*=order i], [id*=sort i])",
     "paging": "[class*=pagin i], [class*=pager i], a[rel~=next], a[href*='page=2']",
@@ -37,6 +46,10 @@ _POSSIBLE, _FAIRLY_LIKELY, _LIKELY = 0.15, 0.33, 0.5
 """They were set by cross-validation."""
 _NEAR, _FAR = 40, 5000
 """In texts from the heading: the extent of a product's own box, and where nothing is."""
+_FIRST_CARD = 120
+"""In texts from the heading. A category's filters may come before it."""
+_A_PLAIN_CARD = 10
+"""In texts. A product's own box has more, with its options and its delivery."""
 _A_LABEL = 30
 
 CHOOSER = Chooser(
@@ -54,6 +67,7 @@ CHOOSER = Chooser(
         ),
         *("price is in a card", "price has twins", "price is an old one's", "other amounts"),
         *("priced cards", "to the priced list", "list before price", "to any list", "its cards"),
+        "titled as others",
         *("has a heading", "heading's words", "prose", "texts", "path's steps", "path's digits"),
         *("listed share", *_PARTS),
     ),
@@ -78,9 +92,27 @@ def may_sell(page: ScrapedPage) -> bool:
     return Stock(visible).is_shown or first(identifiers.shown_skus(visible)) is not None
 
 
+def is_a_story(page: ScrapedPage, groups: CardGroups) -> bool:
+    """Say whether a page is there to be read, so that the products in it are only mentioned.
+
+    A category with a long text for search engines has no date and no author.
+    """
+    metadata, declared = page.metadata, page.declared
+    if metadata["page_type"] not in _PROSE_TYPES:
+        return False
+    if declared.of_type("NewsArticle"):
+        return True
+    is_signed = metadata["published"] or metadata["author"] or declared.of_type(*_STORIES)
+    return bool(is_signed) and groups.prose > _MUCH_PROSE
+
+
 def _has_several_price_tags(visible: VisiblePage) -> bool:
     texts = (node.data.strip() for node in visible.numeric)
     return sum(len(text) < _A_LABEL and has_price(text) for text in texts) > 1
+
+
+def _says_sold_out(stock: Stock) -> bool:
+    return stock.said is not None and stock.said.value == OUT_OF_STOCK
 
 
 class ProductPage:
@@ -90,8 +122,12 @@ class ProductPage:
         self._page, self._own, self._tags, self._groups = page, own, tags, groups
         self._visible = page.visible
         marked = set(tags.all)
-        self._prices = [tag for tag in tags.own if tag in marked]
+        self._prices = [tag for tag in tags.own if tag in marked and not self._is_a_filter(tag)]
         """The page's own amounts that have a currency, or are named as prices."""
+
+    def _is_a_filter(self, tag: PriceTag) -> bool:
+        box = tag.element.closest(_FILTERS)
+        return box is not None and not self._visible.cards.holds_the_page(box)
 
     def exists(self) -> bool:
         """Say whether the page is about one product, and is no list or article that names some."""
@@ -99,18 +135,86 @@ class ProductPage:
             return True
         if self._page.declared.of_type("JobPosting"):
             return False
-        return self.has_a_sign() and CHOOSER.chances([self.features()])[0] >= self._least_chance()
+        if self.only_card or self._is_plainly_no_product() or not self.has_a_sign():
+            return False
+        if self._leads_other_products():
+            return True
+        return CHOOSER.chances([self.features()])[0] >= self._least_chance()
+
+    @cached_property
+    def only_card(self) -> Element | None:
+        """The card of a category that has one product. Nothing else on its page is for sale."""
+        current = [tag for tag in self._prices if tag.is_current and is_a_price_tag(tag)]
+        card = None if self._tags.listed else lone_card(self._page, current)
+        if card is None or not self._is_all_there_is(card, current):
+            return None
+        if not self._groups.is_a_product_alone(card):
+            return None
+        stock = Stock(self._visible.apart_from([card, *self._tags.cards]))
+        return None if stock.button or _says_sold_out(stock) else card
+
+    def _is_all_there_is(self, card: Element, prices: Sequence[PriceTag]) -> bool:
+        """Say whether a card stands where a list would, and is not a product's own box."""
+        kind = self._page.metadata["page_type"]
+        if kind == "listing":
+            return True
+        if kind == "product" and (self._groups.prose or len(texts_in(card)) > _A_PLAIN_CARD):
+            return False
+        beside = (tag for tag in prices if tag not in self._groups.tags_in(card))
+        if any(0 <= self._distance(tag) < _NEAR for tag in beside):
+            return False
+        return self._groups.place_of(card) < _FIRST_CARD
+
+    def _is_plainly_no_product(self) -> bool:
+        """Say whether all its prices are items', or a listing or a story has none by its heading.
+
+        What is sold out may have none either, and is easily taken for a listing of other products.
+        """
+        if self._own.thing:
+            return False
+        if self._has_a_price():
+            return self._are_all_prices_of_items()
+        if self._page.metadata["page_type"] == "listing":
+            return not self._is_sold_out()
+        return is_a_story(self._page, self._groups)
+
+    def _leads_other_products(self) -> bool:
+        """Say whether a price is under the heading, and what is listed after it is only related."""
+        if not (self._tags.listed and self._has_price_before_list()):
+            return False
+        if self._page.metadata["page_type"] == "product":
+            return True
+        is_related = self._groups.is_titled_as_others(self._tags.listed)
+        return is_related and self._own.stock.button is not None
 
     def _least_chance(self) -> float:
         """Weigh the page's type, which the model does not see. What is sold out has few signs."""
         kind = self._page.metadata["page_type"]
         if kind == "listing":
             return _LIKELY
-        return _POSSIBLE if kind == "product" or self._is_sold_out() else _FAIRLY_LIKELY
+        if kind == "product" or self._is_sold_out():
+            return _POSSIBLE
+        return _POSSIBLE if self._own.stock.button and self._has_a_price() else _FAIRLY_LIKELY
+
+    def _has_a_price(self) -> bool:
+        return any(map(is_a_price_tag, self._near))
+
+    @cached_property
+    def _near(self) -> list[PriceTag]:
+        return [tag for tag in self._prices if abs(self._distance(tag)) < _NEAR]
+
+    def _are_all_prices_of_items(self) -> bool:
+        """Say whether each price has a box with a title and a button, as cards without links do."""
+        boxes = {self._titled_box(tag) for tag in self._near if tag.is_current}
+        items = [box for box in boxes if box and box.select_one("button")]
+        return len(items) == len(boxes) > 2 and len({box.parent for box in items}) == 1
+
+    def _titled_box(self, tag: PriceTag) -> Element | None:
+        box = tag.element.closest(":has(h2, h3, h4, h5)")
+        return None if box is None or self._visible.cards.holds_the_page(box) else box
 
     def _is_sold_out(self) -> bool:
-        said = self._own.stock.said
-        return said is not None and said.value == OUT_OF_STOCK
+        return _says_sold_out(self._own.stock)
 
     def has_a_sign(self) -> bool:
         """Say whether the page has a price, a stock, a SKU or a declared product of its own."""
@@ -181,7 +285,7 @@ class ProductPage:
 
     def _of_prices(self, current: Sequence[PriceTag], price: PriceTag | None) -> list[float]:
         """Describe the page's own prices, and most of all the one nearest to its heading."""
-        near = [tag for tag in self._prices if abs(self._distance(tag)) < _NEAR]
+        near = self._near
         amounts = {tag.amount for tag in near if tag.is_current}
         counts = [log1p(len(current)), len(amounts), self._count_titled_boxes(near)]
         others = sum(tag.is_other for tag in near)
@@ -202,8 +306,7 @@ class ProductPage:
 
     def _count_titled_boxes(self, tags: Sequence[PriceTag]) -> int:
         """Count like siblings with a price and a heading of their own: cards without a link."""
-        around = (tag.element.closest(":has(h2, h3, h4, h5)") for tag in tags)
-        boxes = {box for box in around if box and not self._visible.cards.holds_the_page(box)}
+        boxes = set(filter(None, map(self._titled_box, tags)))
         return max(Counter((box.parent, box.tag) for box in boxes).values(), default=0)
 
     def _of_lists(self, price: PriceTag | None) -> list[float]:
@@ -218,6 +321,7 @@ class ProductPage:
             to_priced <= (self._distance(price) if price else _FAR - 1),
             signed_log(groups.place_of(longest[0]) if longest else _FAR),
             log1p(len(longest)),
+            any(groups.is_titled_as_others(cards) for cards in (priced, longest) if cards),
         ]
 
     def _of_the_page(self) -> list[float]:

@@ -204,3 +204,16 @@ def test_only_records_of_one_thing_are_merged(of_each_page, kept):
         return [one async for one in distinct(each())]
 
     assert run(merged()) == kept
+
+
+def test_a_listed_record_gives_way_to_a_page_that_has_its_url_as_canonical():
+    own = OWN | {"url": "http://a.test/sale/p"}
+
+    async def each():
+        yield PageRecords("http://a.test/", [LAMP])
+        yield PageRecords(own["url"], [own], canonical=LAMP["url"])
+
+    async def merged():
+        return [one async for one in distinct(each())]
+
+    assert run(merged()) == [own]

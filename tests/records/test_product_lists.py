@@ -126,3 +126,142 @@ def test_a_sold_out_product_without_a_price_gives_a_record(notice, others):
 )
 def test_a_page_that_sells_no_product_gives_none(title, body):
     assert found(title, body) == []
+
+
+def item_list(entries):
+    listed = [{"@type": "ListItem", **each} for each in entries]
+    return linked_data({"@type": "ItemList", "itemListElement": listed})
+
+
+def linked_to(href):
+    return grid(f"<a href='{href}'><img src=/{{n}}.jpg><h3>{{name}}</h3></a>{PRICE}")
+
+
+@pytest.mark.parametrize(
+    "href",
+    [
+        "/p/{n}?utm_source=list",
+        "/ads/click?id=a{n}&url=%2Fp%2F{n}",
+        "http://ads.test/r?from=http%3A%2F%2Fshop.test%2Fhere&to=http%3A%2F%2Fshop.test%2Fp%2F{n}",
+    ],
+)
+def test_a_cards_url_is_without_its_tracker(href):
+    assert found("Deck gear", linked_to(href)) == LISTED
+
+
+def test_a_link_that_only_names_the_way_back_is_kept():
+    urls = [url for url, *_ in found("Deck gear", linked_to("/p/{n}?back=/deck"))]
+    assert urls == [f"{url}?back=/deck" for url, *_ in LISTED]
+
+
+@pytest.mark.parametrize("href", ["/sale/p/{n}", "/p/{n}?position=1{n}"])
+def test_a_declared_url_replaces_another_form_of_it(href):
+    head = item_list({"url": url} for url, *_ in reversed(LISTED))
+    assert found("Deck gear", linked_to(href), head) == LISTED
+
+
+def test_a_declared_url_replaces_a_redirect_that_hides_it():
+    head = item_list({"item": {"@id": url, "url": url, "name": name}} for url, name, _ in LISTED)
+    assert found("Deck gear", linked_to("http://ads.test/c/x{n}"), head) == LISTED
+    card = (
+        "<div itemscope itemtype=https://schema.org/Product><link itemprop=url href=/p/{n}>"
+        "<a href=/r/x{n}><img src=a.jpg><h3 itemprop=name>{name}</h3></a>" + PRICE + "</div>"
+    )
+    assert found("Deck gear", grid(card)) == LISTED
+
+
+@pytest.mark.parametrize("url", ["/here", "/shop", "http://staging.invalid/p/{n}"])
+def test_a_declared_url_that_is_not_the_products_is_not_taken(url):
+    entries = ({"url": url.format(n=n), "name": name} for n, (name, _) in enumerate(GOODS))
+    assert found("Deck gear", grid(), item_list(entries)) == LISTED
+
+
+def test_the_variants_of_one_declared_product_keep_their_links_and_names():
+    head = item_list([{"url": "/p/rope", "name": "Rope"}])
+    expected = [(f"/p/rope?size={n}", *each[1:]) for n, each in enumerate(LISTED)]
+    assert found("Deck gear", linked_to("/p/rope?size={n}"), head) == expected
+
+
+def test_a_list_that_declares_more_than_it_shows_keeps_its_shown_prices():
+    more = [*LISTED, ("/p/9", "Oar", None)]
+    head = item_list({"item": {"@type": "Product", "url": u, "name": n}} for u, n, _ in more)
+    assert found("Deck gear", grid(), head) == more
+
+
+@pytest.mark.parametrize(
+    "price",
+    [
+        "<p>Extra 10% off £200 with code TEN</p><p>£{price}</p>",
+        "<p>Take home two from £99 this week</p>" + PRICE,
+        "<p class=price-note>1{n}</p><div>" + PRICE + "</div>",
+        "<span class='price shipping-taxable'>£{price}</span>",
+    ],
+    ids=["coupon", "slogan", "bare number", "misleading class"],
+)
+def test_a_cards_price_is_chosen_for_the_whole_list(price):
+    assert found("Deck gear", grid(PICTURE + TITLE + price)) == LISTED
+
+
+@pytest.mark.parametrize("price", ["<del>£{price}</del>", "<p>RRP £{price}</p>"])
+def test_a_list_that_shows_only_old_prices_gives_no_price(price):
+    assert found("Deck gear", grid(PICTURE + TITLE + price)) == [(*e[:2], None) for e in LISTED]
+
+
+def test_a_name_is_not_a_pictures_caption_and_is_not_cut():
+    captioned = (
+        "<a href=/p/{n}><img src=a.jpg alt='Our {name} on a sunny deck, seen from above'></a>"
+    )
+    assert found("Deck gear", grid(captioned + TITLE + PRICE)) == LISTED
+    cut = "<a href=/p/{n}><img src=a.jpg alt='{name}'></a><h3>{name:.5}…</h3>"
+    assert found("Deck gear", grid(cut + PRICE)) == LISTED
+
+
+@pytest.mark.parametrize("length", [1, 2])
+@pytest.mark.parametrize("button", ["", "<button>Add to cart</button>"])
+@pytest.mark.parametrize(
+    "design", [PICTURE + TITLE, TITLE, "<a href=/p/{n}><img src=a.jpg>{name}</a>"]
+)
+def test_a_category_of_one_or_two_products_is_a_list(length, button, design):
+    assert found("Cleats", grid(design + PRICE + button, GOODS[:length])) == LISTED[:length]
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "<a href=/big.jpg><img src=a.jpg></a>",
+        "<a href=/brands/acme><img src=acme.png></a>",
+        "<a href=/sizes>Size guide</a>",
+        "<a href=/here><img src=a.jpg></a>",
+    ],
+)
+def test_a_link_beside_a_products_price_makes_no_card_of_it(link):
+    body = f"<div>{link}<p class=price>£30</p><button>Add to cart</button></div>{described('hook')}"
+    assert [record[:2] for record in found("Boat hook", body)] == [("/here", "Boat hook")]
+
+
+@pytest.mark.parametrize("title", ["Customers also bought", "Ähnliche Produkte", "Try these"])
+def test_a_long_row_of_related_products_makes_no_list_of_a_product(title):
+    others = grid(goods=[(f"Shackle {n} mm", n) for n in range(4, 34)])
+    body = f"<p class=price>£30</p><button>Add to cart</button><h2>{title}</h2>{others}"
+    assert found("Boat hook", body) == [("/here", "Boat hook", "30.00")]
+
+
+def test_a_price_filter_is_not_a_categorys_price():
+    ends = "<div class=filters><span class=price>£5</span> to <span class=price>£48</span></div>"
+    assert found("Deck gear", ends + grid()) == LISTED
+
+
+LONG_TEXT = (
+    f"<p>{'A cleat has to be bolted through the deck, with a plate below it. ' * 4}</p>" * 16
+)
+
+
+def test_an_article_that_shows_some_products_is_no_list():
+    head = linked_data({"@type": "BlogPosting", "datePublished": "2024-05-03", "author": "Iain"})
+    assert found("How to fit out a dinghy", f"<article>{LONG_TEXT}{grid()}</article>", head) == []
+
+
+def test_a_category_with_a_long_text_is_still_a_list():
+    assert (
+        found("Deck gear", grid() + LONG_TEXT, "<meta property=og:type content=article>") == LISTED
+    )

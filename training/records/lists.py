@@ -38,6 +38,8 @@ from training.records.pages import RecordPage
 from training.wcxb import fold_of
 
 _MADE_UP, _MADE_UP_SITE = 1600, "made up"
+_MADE_UP_SITES = 40
+"""A site of many pages counts for less, so this keeps them from outweighing the real ones."""
 _LISTS = ("product_list", "collection")
 _AGREEMENTS = ("like its link", "covers its link", "like a label")
 _MOST_CARDS, _SOLD_OUT_ONE_IN = 12, 3
@@ -99,6 +101,9 @@ def real_lessons(pages: Iterable[RecordPage]) -> Iterator[Lesson]:
         tags, groups = _learn_page(lesson, saved)
         if page.kind == "product" and tags.own and fold_of(page.id, _SOLD_OUT_ONE_IN) == 0:
             _learn_page(lesson, _sold_out(saved))
+        if page.kind in _LISTS and groups.priced:
+            for length in (1, 2):
+                _learn_page(lesson, cut_short(saved, length))
         _learn_cards(lesson, saved, tags, groups)
         yield lesson
 
@@ -106,7 +111,9 @@ def real_lessons(pages: Iterable[RecordPage]) -> Iterator[Lesson]:
 def made_up_lessons() -> Iterator[Lesson]:
     for number, page in enumerate(made_up_pages(_MADE_UP)):
         scraped = _scraped(page.url, page.html)
-        lesson = Lesson(f"{_MADE_UP_SITE} {number // 3}", f"made up {number}", page.kind)
+        lesson = Lesson(
+            f"{_MADE_UP_SITE} {number % _MADE_UP_SITES}", f"made up {number}", page.kind
+        )
         lesson.names = set(map(_words, page.names))
         _learn_cards(lesson, scraped, *_learn_page(lesson, scraped))
         yield lesson
@@ -123,8 +130,7 @@ def _learn_page(lesson: Lesson, page: ScrapedPage) -> tuple[PriceTags, CardGroup
 
 def _sold_out(page: ScrapedPage) -> ScrapedPage:
     """Return a product's page without its own prices and buttons, and with "Out of stock"."""
-    title = Element("title", children=[Text(page.metadata["headline"] or "")]).html
-    copy = _scraped(page.url, title + page.visible.body.html, page.metadata)
+    copy = _shown_again(page)
     body, heading = copy.visible.body, copy.visible.heading
     for tag in PriceTags(copy).own:
         if heading is None or tag.element not in (heading, *heading.ancestors):
@@ -132,7 +138,25 @@ def _sold_out(page: ScrapedPage) -> ScrapedPage:
     body.remove("button, input, a[class*=cart i]")
     if heading is not None:
         heading.insert_after(Element("p", children=[Text("Out of stock")]))
-    return _scraped(page.url, title + body.html, page.metadata)
+    return _shown_again(copy)
+
+
+def cut_short(page: ScrapedPage, length: int) -> ScrapedPage:
+    """Return a list's page with only its first few products."""
+    copy = _shown_again(page)
+    longest, *others = CardGroups(copy.visible, PriceTags(copy).all).priced or [[]]
+    kept = set(longest[:length])
+    around = {each for card in kept for each in card.ancestors}
+    for card in chain(longest, *others):
+        if card not in around and kept.isdisjoint((card, *card.ancestors)):
+            card.extract()
+    return _shown_again(copy)
+
+
+def _shown_again(page: ScrapedPage) -> ScrapedPage:
+    """Return a new page of what one shows, as its tree is now."""
+    title = Element("title", children=[Text(page.metadata["headline"] or "")]).html
+    return _scraped(page.url, title + page.visible.body.html, page.metadata)
 
 
 def _scraped(url: str, html: str, metadata: Metadata | None = None) -> ScrapedPage:
@@ -148,11 +172,20 @@ def _learn_cards(lesson: Lesson, page: ScrapedPage, tags: PriceTags, groups: Car
     if lesson.kind != "product":
         lesson.of_lists += [lesson.example(groups.features(cards), True) for cards in lists]
         lesson.of_lists += [lesson.example(groups.features(cards), False) for cards in others]
+        lesson.of_lists += _lone_examples(lesson, groups, lists[:1], others[:1])
     pictured = [cards for cards in lists if cards[0].select_one("img")]
     if pictured and not lesson.site.startswith(_MADE_UP_SITE):
         bare = CardGroups(_without_prices(page, tags.all, [*chain(*groups.all)]), [])
         lesson.of_lists += [lesson.example(bare.features(cards), True) for cards in pictured]
         lesson.of_lists += [lesson.example(bare.features(cards), False) for cards in others]
+
+
+def _lone_examples(
+    lesson: Lesson, groups: CardGroups, lists: list[list[Element]], others: list[list[Element]]
+) -> Iterator[Example]:
+    """Yield each group's first card as if it were the only one."""
+    for cards in (*lists, *others):
+        yield lesson.example(groups.features(cards[:1]), cards in lists)
 
 
 def _are_products(lesson: Lesson, cards: list[Element], groups: CardGroups) -> bool:

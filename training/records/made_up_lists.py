@@ -36,6 +36,13 @@ _JOB_NOTES = (
 )
 _BRANDS = ("Norda", "Hale & Sons", "Kivi", "Brisa", "Tamber Works", "Old Mill Supply", "Ferro")
 _BUY = ("Add to cart", "Add to basket", "Buy now", "In den Warenkorb", "Ajouter au panier", "Osta")
+_MORE = (
+    "You may also like",
+    "Related products",
+    "Kunden kauften auch",
+    "More from us",
+    "Try these",
+)
 _SOLD_OUT = ("Sold out", "Out of stock", "Currently unavailable", "Ausverkauft", "Agotado")
 _NOTICES = ("This item is no longer available", "Rupture de stock", "Нет в наличии", "在庫切れ")
 _EXTRAS = (
@@ -54,6 +61,8 @@ _EXTRAS = (
     "<a href='{href}'>Schnellansicht</a>",
     "<h5><a href='{href}?modal'>Vista rápida</a></h5>",
     "<p>{n} colours</p>",
+    "<img src=stars.png alt='{n}2 Reviews'>",
+    "<p>Ships in {n} days from our own warehouse, and comes with a guarantee of two years.</p>",
     "<button>{buy}</button>",
     "<p>In stock</p>",
 )
@@ -69,6 +78,16 @@ _TITLES = (
     "<a href='{href}'><img src=a.jpg alt='{name}'></a>",
     "<a href='{href}' aria-label='{name}'></a><img src=a.jpg>",
 )
+_CAPTIONS = (
+    "A tall {name} on a table in a bright room, with plants and books.",
+    "Photo of {name} by {brand}, seen from the front",
+    "{brand} - {name} | Buy online",
+    "Product image: {name}",
+    "Model wearing look {n} outdoors",
+    "IMG_20{n}4_final",
+    "{n}7 ratings",
+)
+"""What a picture's `alt` says when it is not the name."""
 _PLAIN_DESIGNS = (
     "<a href='{href}'>{name}</a> {price}",
     "<h3>{name}</h3>{price}<a href='{href}'>More</a>",
@@ -153,7 +172,7 @@ class _Site:
         self._random.shuffle(parts)
         if self._random.random() < 0.2:
             self._declare(name, self._one(("Offer", "AggregateOffer")))
-        others = self._maybe(self._maybe("<h2>You may also like</h2>") + self._cards(4), 0.5)
+        others = self._maybe(self._maybe(f"<h2>{self._one(_MORE)}</h2>") + self._cards(4), 0.5)
         return name, "".join(parts) + others
 
     def _list(self) -> tuple[str, str]:
@@ -191,6 +210,8 @@ class _Site:
         parts.append("{price}" if is_priced else "")
         self._random.shuffle(parts)
         picture = self._one(("<img src=a.jpg>", "<a href='{href}'><img src=a.jpg alt=''></a>"))
+        if self._random.random() < 0.3 and not any("='{name}'" in part for part in parts):
+            picture = f"<a href='{{href}}'><img src=a.jpg alt='{self._one(_CAPTIONS)}'></a>"
         if is_priced:
             return self._maybe(picture) + "".join(parts)
         return "".join(self._one(([picture, *parts], [*parts, "<button>{buy}</button>"])))

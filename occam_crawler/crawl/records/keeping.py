@@ -149,7 +149,7 @@ class RecordKeeper:
                     for record in handed_out(page, extraction, self._plans)
                 ]
                 key = _key_of(plan_for_records(self._plans, page.entry.saved))
-                yield PageRecords(page.entry.line.url, records, key)
+                yield PageRecords.of(page.entry.line, records, key)
 
         async for record in distinct(flagged()):
             if record.pop(TAG, False):

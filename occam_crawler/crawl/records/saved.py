@@ -113,7 +113,7 @@ class SavedPages:
                 counts.update(pages=1, stale=int(bool(cause and read.records)))
                 plan = replace(plan_for_records(plans, line), extract=schema)
                 records = [stamped(each, plan, line.fetched_at) for each in read.records]
-                yield PageRecords(page.entry.line.url, marked(records, cause), schema.key)
+                yield PageRecords.of(page.entry.line, marked(records, cause), schema.key)
 
         return distinct(of_each_page())
 

@@ -1,0 +1,88 @@
+"""Which of a card's amounts is its price, chosen for a whole list at once."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from occam_crawler.page.price_wording import is_called_old, is_other_amount
+from occam_crawler.page.prices import PRICE_NAME, has_price
+from occam_crawler.page.shown_prices import PriceTag
+from occam_crawler.page.struck_prices import is_named_as_old
+from occam_crawler.page.texts import line_of
+from occam_crawler.records.price_fields import charged_among, price_fields
+from occam_crawler.records.schema import Found, FoundFields
+from occam_crawler.records.scraped_page import ScrapedPage
+
+_A_LABEL = 25
+"""In characters, as in "Now only" with "incl. VAT"."""
+
+_Wording = tuple[str, str, str]
+
+
+def card_prices(
+    page: ScrapedPage, tags: Sequence[Sequence[PriceTag]], names: Sequence[Found | None]
+) -> list[FoundFields]:
+    """Return the price, the old price and the currency of each card, given its tags and name."""
+    slogans = _slogans(tags)
+    candidates = [_candidates(own, name, slogans) for own, name in zip(tags, names, strict=True)]
+    charged = list(map(charged_among, candidates))
+    if 2 * sum(map(bool, charged)) < sum(map(bool, candidates)):
+        # A list does not show only fees or old prices, so its class names were misread.
+        charged = [tag or _sole_price(own) for tag, own in zip(charged, candidates, strict=True)]
+    pairs = zip(charged, tags, strict=True)
+    return [price_fields(page, None, tag, own, None) for tag, own in pairs]
+
+
+def is_a_price_tag(tag: PriceTag) -> bool:
+    """Say whether an amount stands as a price does, and is no fee, rate or sum in a sentence."""
+    if _is_worded_as_other(tag):
+        return False
+    after = tag.after.strip()
+    is_apart = not after or len(tag.before) + len(after) < _A_LABEL
+    return is_apart or PRICE_NAME.search(tag.names) is not None
+
+
+def _is_worded_as_other(tag: PriceTag) -> bool:
+    return tag.is_other and is_other_amount(tag.before, tag.after, "")
+
+
+def _candidates(
+    tags: Sequence[PriceTag], name: Found | None, slogans: set[_Wording]
+) -> Sequence[PriceTag]:
+    """Leave out the amounts that are a price only if the card shows no other.
+
+    They are those in its name ("Gift card £50"), in a slogan, or without a currency.
+    """
+    if len(tags) < 2:
+        return tags
+    tags = [tag for tag in tags if not _is_in_name(tag, name)] or tags
+    plain = [tag for tag in tags if has_price(tag.text) and _wording(tag) not in slogans]
+    return plain if any(tag.is_current for tag in plain) else tags
+
+
+def _is_in_name(tag: PriceTag, name: Found | None) -> bool:
+    return name is not None and tag.text in name.value and line_of(tag.element) == name.value
+
+
+def _slogans(tags: Sequence[Sequence[PriceTag]]) -> set[_Wording]:
+    """Return what several cards say word for word, as "Extra 10% off $200 with code TEN"."""
+    uses = Counter(each for own in tags for each in set(map(_wording, filter(_is_in_words, own))))
+    return {wording for wording, count in uses.items() if count > 1}
+
+
+def _is_in_words(tag: PriceTag) -> bool:
+    """A price's label, such as "Now only" or "incl. VAT", is shorter or on one side of it."""
+    return bool(tag.after.strip()) and len(tag.before.split()) > 2
+
+
+def _wording(tag: PriceTag) -> _Wording:
+    return tag.before, tag.text, tag.after
+
+
+def _sole_price(tags: Sequence[PriceTag]) -> PriceTag | None:
+    """Return a card's one amount, unless its own words or markup say that it is not charged."""
+    tags = [tag for tag in tags if not _is_worded_as_other(tag)]
+    if len({tag.amount for tag in tags}) != 1:
+        return None
+    tag = tags[0]
+    is_marked = tag.element.closest("del, s, strike") or is_named_as_old(tag.element)
+    return None if is_marked or is_called_old(tag.before, tag.after) else tag
