@@ -5,15 +5,19 @@ from collections import Counter
 from collections.abc import Callable
 from decimal import Decimal
 from functools import cached_property
+from itertools import islice
 from math import prod
 
 from price_parser.parser import parse_number
 
-from occam_crawler.page.prices import MULTIPLES, NUMBER, price_spans
+from occam_crawler.page.prices import MULTIPLES, NUMBER, has_price, price_spans
 
 _MACHINE = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _THREE_DIGITS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
-_CENTS = re.compile(r"\d([.,])\d\d(?![\d.,])")
+_CENTS = re.compile(r"([.,])(?<=\d.)\d\d(?![\d.,])")
+_MOST_COUNTED, _REACH = 100, 20
+"""How many numbers with cents are looked at, and how many characters on each side."""
+_PLAIN = re.compile(r"\d+(?:\.\d\d)?")
 IN_THOUSANDTHS = re.compile(r"KWD|BHD|OMR|JOD|TND|\b[KB]D\b|(?<![A-Z])DT\b")
 _POUNDS = re.compile("£|GBP")
 _POINT_LANGUAGES = ("en", "ja", "zh", "ko", "th", "he", "hi")
@@ -22,6 +26,7 @@ _MAX_DIGITS = 18
 _NO_PART = re.compile(r"[^\d.,]")
 _PLAIN_SEPARATORS = str.maketrans("，．٬٫", ",.,.")
 _MULTIPLE = "|".join(MULTIPLES)
+_ANY_MULTIPLE = re.compile(rf"\d ?(?:{_MULTIPLE})")
 _TERM = re.compile(rf"({NUMBER.pattern}) ?({_MULTIPLE})?({_MULTIPLE})?")
 _KOPECKS = re.compile(r"(\d\d) коп")
 
@@ -40,8 +45,7 @@ class Amounts:
             return None
         if kopecks := _KOPECKS.search(own):
             return amount + Decimal(kopecks[1]) / 100
-        first = _TERM.search(own)
-        return self._sum_of_terms(own) if first and first[2] else amount
+        return self._sum_of_terms(own) if _ANY_MULTIPLE.search(own) and has_price(own) else amount
 
     def _sum_of_terms(self, text: str) -> Decimal:
         """Read a number that is partly in words: 1万2800 is 12,800, and 5천만 is 50,000,000."""
@@ -61,7 +65,7 @@ class Amounts:
         digits = _NO_PART.sub("", found[0].translate(_PLAIN_SEPARATORS)) if found else ""
         if not 0 < len(digits) <= _MAX_DIGITS:
             return None
-        if digits.isdecimal() or (is_declared and _MACHINE.fullmatch(text)):
+        if _PLAIN.fullmatch(digits) or (is_declared and _MACHINE.fullmatch(text)):
             return Decimal(digits)
         amount: Decimal | None = parse_number(digits, self._decimal_sign(digits, context))
         return amount
@@ -89,12 +93,21 @@ class Amounts:
     def _sign_before_cents(self) -> str | None:
         """The sign before the cents in most of the page's prices."""
         text = self._text()
-        signs = Counter(m[1] for a, b in price_spans(text) if (m := _CENTS.search(text[a:b])))
+        numbers = islice(_CENTS.finditer(text), _MOST_COUNTED)
+        signs = Counter(found[1] for found in numbers if _is_in_a_price(found))
         return signs.most_common(1)[0][0] if signs else None
 
     @property
     def _usual_sign(self) -> str:
         return "." if not self._language or self._language.startswith(_POINT_LANGUAGES) else ","
+
+
+def _is_in_a_price(found: re.Match[str]) -> bool:
+    """Say whether a currency stands beside the number that some digits are a part of."""
+    whole, point = found.string, found.start()
+    before = " ".join(whole[max(0, point - _REACH) : point].split())
+    text = before + " ".join(whole[point : point + _REACH].split())
+    return any(start < len(before) < end for start, end in price_spans(text))
 
 
 def _may_be_written_either_way(text: str) -> bool:

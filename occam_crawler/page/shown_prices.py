@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, cached_property
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
@@ -42,6 +42,7 @@ _LIKE_A_PRICE = re.compile(
 )
 """A number, with at most a currency that we do not know."""
 _IN_THOUSANDS = re.compile(r"\d{1,3}([., ]\d{3})+([.,]\d\d)?")
+_AT_AN_END = re.compile(r"^\W{0,2}\d|\d\W{0,2}$")
 _NO_PRICE_AFTER = re.compile(r"(?i)\s*(%|stars?\b)")
 _ABOVE_THE_HEADING, _BELOW_THE_HEADING = 20, 40
 """In texts. A number with neither a currency nor a name is only looked for this near."""
@@ -110,7 +111,7 @@ def unmarked_prices(
     finder, taken = _Finder(visible, amounts), {tag.place for tag in known}
     for place, node in enumerate(visible.texts[first : visible.start + _BELOW_THE_HEADING], first):
         text = _line(node.data)
-        if place in taken or len(text) > PRICE_TAG_LENGTH:
+        if place in taken or len(text) > PRICE_TAG_LENGTH or not NUMBER.search(text):
             continue
         if span := _unmarked_span(text, visible.strings[place - 1] if place else ""):
             tags = finder.tags_in(_Reading(parent_of(node), text, [span]), node, [node])
@@ -186,6 +187,8 @@ class _Finder:
             return len(text) < _A_PARAGRAPH and has_price(_line(text))
         if has_price(text):
             return True
+        if not _AT_AN_END.search(text) and not BARE_NUMBER.fullmatch(text):
+            return False  # No neighbour's currency can reach its numbers.
         before = " ".join(texts[max(0, place - 2) : place]).rstrip()[-PRICE_TAG_LENGTH:]
         after = " ".join(texts[place + 1 : place + 3]).lstrip()[:PRICE_TAG_LENGTH]
         around = _line(f"{before} {text} {after}")
@@ -261,7 +264,7 @@ class _Finder:
             return ""
         if is_currency(text) or NUMBER.fullmatch(text):  # It is a part of the next price.
             return ""
-        line = next((e for e in (element, *element.ancestors) if _is_line(e)), None)
+        line = next(filter(_is_line, chain([element], element.ancestors)), None)
         is_label = text.endswith(":")
         is_beside = line is not None and line in node.ancestors
         return f"{text} " if is_beside or (is_label and _precedes(node, element)) else ""

@@ -37,6 +37,11 @@ def line_of(node: Node) -> str:
     return clean(node.text)
 
 
+def spaced_text(element: Element) -> str:
+    """Return an element's texts with a space between each two, which is faster than `line_of`."""
+    return " ".join(copy.copy(element).remove(_NO_TEXT).stripped_strings)
+
+
 def short_text(element: Element, most: int) -> str | None:
     """Return an element's text in one line, or None if it is longer, without reading it all."""
     size = 0

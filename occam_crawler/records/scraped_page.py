@@ -13,7 +13,7 @@ from occam_crawler.page.metadata import Metadata
 from occam_crawler.page.page import Page
 from occam_crawler.page.placed_prices import PlacedPrices
 from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
-from occam_crawler.page.texts import line_of
+from occam_crawler.page.texts import spaced_text
 from occam_crawler.page.visibility import Visibility
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records.fetched_json import JsonResponse, fetched_in
@@ -45,7 +45,7 @@ class ScrapedPage:
             base_url_of(self.document, self.url),
             self.language,
             PageDates(self.document, self.language),
-            partial(line_of, self.body),  # A cycle would keep the tree until the next collection.
+            partial(spaced_text, self.body),  # A cycle would keep the tree until the next collection.
         )
 
     def at(self, path: str) -> list[Any]:
@@ -60,7 +60,9 @@ class ScrapedPage:
     @cached_property
     def source(self) -> str:
         """Its HTML, as it was sent."""
-        return as_text(self._page.response.body, self.document.encoding)
+        encoding = (self.document.encoding or "utf-8").lower()
+        codec = encoding if encoding == "utf-8" else f"whatwg-{encoding}"
+        return self._page.response.body.decode(codec, "replace")
 
     @property
     def metadata(self) -> Metadata:
