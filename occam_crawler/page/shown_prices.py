@@ -183,11 +183,12 @@ class _Finder:
 
     def _may_be_price(self, place: int) -> bool:
         texts = self._visible.strings
-        if len(text := texts[place].strip()) > PRICE_TAG_LENGTH:
-            return len(text) < _A_PARAGRAPH and has_price(_line(text))
-        if has_price(text):
+        text = texts[place].strip()
+        if len(text) < _A_PARAGRAPH and has_price(_line(text)):
             return True
-        if not _AT_AN_END.search(text) and not BARE_NUMBER.fullmatch(text):
+        if len(text) > PRICE_TAG_LENGTH:
+            return False
+        if not (_AT_AN_END.search(text) or BARE_NUMBER.fullmatch(text)):
             return False  # No neighbour's currency can reach its numbers.
         before = " ".join(texts[max(0, place - 2) : place]).rstrip()[-PRICE_TAG_LENGTH:]
         after = " ".join(texts[place + 1 : place + 3]).lstrip()[:PRICE_TAG_LENGTH]

@@ -36,7 +36,9 @@ LIKELY = 0.65
 SURE = 0.75
 """To overrule a declared price, or to be the price of what is sold out."""
 POSSIBLE = 0.25
-"""To replace a declared price that is struck out, or to be taken if it has no rival."""
+"""To replace a declared price that is struck out, or to be taken if named and without a rival."""
+EVEN = 0.5
+"""To be taken if it has no rival."""
 _UNRIVALLED = 3
 """A price has no rival if it is this many times as likely as all other amounts together."""
 
@@ -109,9 +111,11 @@ class OwnProduct:
         return (None, whole) if whole else (offer, None)
 
     def _unrivalled(self) -> PriceTag | None:
-        """Return a possible price that the page calls one, if little speaks for another amount."""
+        """Return a price that the model half believes, if little speaks for another amount."""
         best = best_of(self._tags.chances, POSSIBLE)
-        if best is None or not (best.is_current and best.is_named):
+        if best is None or not best.is_current:
+            return None
+        if not best.is_named and self._tags.chances[best] < EVEN:
             return None
         by_amount = {tag.amount: chance for tag, chance in self._tags.chances.items()}
         own = by_amount.pop(best.amount)

@@ -45,7 +45,9 @@ class ScrapedPage:
             base_url_of(self.document, self.url),
             self.language,
             PageDates(self.document, self.language),
-            partial(spaced_text, self.body),  # A cycle would keep the tree until the next collection.
+            partial(
+                spaced_text, self.body
+            ),  # A cycle would keep the tree until the next collection.
         )
 
     def at(self, path: str) -> list[Any]:

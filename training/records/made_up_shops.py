@@ -39,7 +39,8 @@ _WORDINGS = [
         "Delivery: {}|+ {} shipping|You save {}|4 payments of {}|From {}/month|{} / kg|Deposit {}"
         "|Free delivery over {}|{} off your first order|Earn {} in rewards|or {} a month",
         "Add a 2-year warranty for {}|Protection plan {}|Gift wrap {}|Assembly service: {}"
-        "|Members pay {}|Add a case for {}|Used from {}|Extended cover {}",
+        "|Members pay {}|Add a case for {}|Used from {}|Refurbished from {}"
+        "|Other sellers from {}|Extended cover {}",
         "Add to basket|Add to cart|Buy now",
         "Sold out|Out of stock|Currently unavailable",
     ),
@@ -212,7 +213,7 @@ class _PageMaker:
         parts = [*self._extras(0.3 * clutter), offer, *self._extras(0.7 * clutter), self._button()]
         if self._happens(0.3):
             parts = [f"<div>{''.join(parts)}</div>"]
-        parts.insert(self._happens(0.05), "<h1>Deck lamp</h1>")
+        parts.insert(self._place_of_heading(parts, offer), "<h1>Deck lamp</h1>")
         parts.insert(1 if self._happens(0.15) else len(parts), _PROSE * self._chance.randint(1, 4))
         if self._happens(0.25 if self.price else 0.6):
             parts.append(self._other_product())
@@ -223,6 +224,11 @@ class _PageMaker:
             f"<html lang={self._words.language}><title>Deck lamp | Shop</title>"
             f"<header><nav><a href=/>Shop</a></nav>{banner}</header><main>{''.join(parts)}</main>"
         )
+
+    def _place_of_heading(self, parts: list[str], offer: str) -> int:
+        """Some pages show the price above the name."""
+        is_below_price = offer in parts and self._happens(0.12)
+        return parts.index(offer) + 1 if is_below_price else self._happens(0.05)
 
     def _offer(self) -> str:
         assert self.price
