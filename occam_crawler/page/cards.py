@@ -92,13 +92,15 @@ class Cards:
 
     def unlinked_beside(self, cards: Iterable[Element]) -> list[Element]:
         """Return the siblings that would be cards if they had a link, as one that is sold out."""
-        kinds = {(card.parent, kind_of(card)): parent_of(card) for card in cards}
-        siblings = (each for parent in dict.fromkeys(kinds.values()) for each in parent)
+        known = dict.fromkeys(cards)
+        kinds = {(card.parent, kind_of(card)) for card in known}
+        siblings = (each for parent in dict.fromkeys(map(parent_of, known)) for each in parent)
         return [
             each
             for each in siblings
-            if isinstance(each, Element) and (each.parent, kind_of(each)) in kinds
-            if not self._link_of(each) and self.may_be_a_card(each) and each.select_one(_FACE)
+            if isinstance(each, Element) and each not in known
+            if (each.parent, kind_of(each)) in kinds and not self._link_of(each)
+            if self.may_be_a_card(each) and each.select_one(_FACE)
         ]
 
     def may_be_a_card(self, element: Element) -> bool:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import groupby, islice
 
-from turbohtml import Element, Node
+from turbohtml import Element, Node, Text
 
 from occam_crawler.page.card_links import leads_to_no_page
 from occam_crawler.page.cards import alike_groups, are_alike, kind_of
@@ -82,9 +82,13 @@ def _cards_around(column: list[Element]) -> list[Element]:
         wider = list(dict.fromkeys(map(parent_of, cards)))
         if len(wider) < _LEAST_APART * len(column) or wider[0].tag == "body":
             return cards
-        if all(len(" ".join(each.text.split())) > _LONGEST_CARD for each in wider):
+        if all(_is_too_long(each.text) for each in wider):
             return cards
         cards = wider
+
+
+def _is_too_long(text: str) -> bool:
+    return len(text) > _LONGEST_CARD and len(" ".join(text.split())) > _LONGEST_CARD
 
 
 def _are_more_than_links(cards: Sequence[Element]) -> bool:
@@ -94,6 +98,8 @@ def _are_more_than_links(cards: Sequence[Element]) -> bool:
 
 def is_more_than_a_link(element: Element) -> bool:
     """Say whether an element has a picture, a heading or a second text."""
+    if len(element) == 1 and type(next(iter(element))) is Text:  # As most links are.
+        return False
     if element.select_one(_FACE):
         return True
     return len(list(islice(element.stripped_strings, 2))) == 2

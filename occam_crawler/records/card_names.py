@@ -5,7 +5,7 @@ The texts that have the same place in like cards make a slot. A slot says more t
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -249,12 +249,12 @@ def words_of_link(href: str) -> set[str]:
 
 def _texts_by_slot(card: Element) -> dict[Slot, CardText]:
     found: dict[Slot, CardText] = {}
-    seen: Counter[object] = Counter()
+    seen: dict[object, int] = {}
     for each in _texts_of(card):
         if _may_be_a_name(each.text):
             place = each.source, *_kinds(each.element, card)
+            seen[place] = seen.get(place, -1) + 1
             found[*place, seen[place]] = each
-            seen[place] += 1
     return found
 
 

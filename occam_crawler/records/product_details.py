@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from functools import cached_property
 
 from occam_crawler.page.declared import Thing
 from occam_crawler.page.visible import VisiblePage
@@ -30,7 +31,10 @@ class ProductDetails:
     def __init__(self, page: ScrapedPage, things: Sequence[Thing], visible: VisiblePage) -> None:
         """`visible` is the page without the cards of other products."""
         self._page, self._things, self._visible = page, things, visible
-        self.shown_sku = first(identifiers.shown_skus(visible))
+
+    @cached_property
+    def shown_sku(self) -> Found | None:
+        return first(identifiers.shown_skus(self._visible))
 
     def fields(self, thing: Thing | None, offer: Offer | None, price: Found | None) -> FoundFields:
         """Return what is declared, with the offer's identifiers, or else what is shown."""

@@ -79,12 +79,16 @@ def may_sell(page: ScrapedPage) -> bool:
     kind, visible = page.metadata["page_type"], page.visible
     if kind == "product" or "product" in page.declared.meta.get("og:type", ""):
         return True
+    if _is_news(page):
+        return False
     if visible.body.select_one("[class*=price i], [id*=price i]"):
         return True
     text = " ".join(visible.body.text.split())
     is_long_prose = kind in _PROSE_TYPES and len(text) > _A_SHORT_PAGE
     if not is_long_prose and visible.body.select_one(_PICTURE_OF_A_PRODUCT):
         return True
+    if is_long_prose and page.declared.of_type(*_STORIES):
+        return False
     if not has_price(text):
         return not is_long_prose and Stock(visible).said is not None
     if kind not in _PROSE_TYPES or _has_several_price_tags(visible):
@@ -100,10 +104,15 @@ def is_a_story(page: ScrapedPage, groups: CardGroups) -> bool:
     metadata, declared = page.metadata, page.declared
     if metadata["page_type"] not in _PROSE_TYPES:
         return False
-    if declared.of_type("NewsArticle"):
+    if _is_news(page):
         return True
     is_signed = metadata["published"] or metadata["author"] or declared.of_type(*_STORIES)
     return bool(is_signed) and groups.prose > _MUCH_PROSE
+
+
+def _is_news(page: ScrapedPage) -> bool:
+    is_prose = page.metadata["page_type"] in _PROSE_TYPES
+    return is_prose and bool(page.declared.of_type("NewsArticle"))
 
 
 def _has_several_price_tags(visible: VisiblePage) -> bool:
