@@ -13,7 +13,7 @@ from occam_crawler.records.values import text_in
 
 Crumb = dict[str, str | None]
 
-_TRAILS = "[class*=crumb i], [id*=crumb i], [aria-label*=breadcrumb i], [data-testid*=breadcrumb i]"
+TRAILS = "[class*=crumb i], [id*=crumb i], [aria-label*=breadcrumb i], [data-testid*=breadcrumb i]"
 _SEPARATORS = " /|>»›→\\·•-–:"
 _MOST_CRUMBS = 12
 """An element with more texts is a page or a menu, which only has the word in its class."""
@@ -45,7 +45,7 @@ def _declared_crumb(page: ScrapedPage, step: Object) -> Crumb:
 
 
 def _shown(page: ScrapedPage) -> Iterator[Found]:
-    for named in page.visible.body.select(_TRAILS)[:20]:
+    for named in page.visible.body.select(TRAILS)[:20]:
         if named.select_one("h1 ~ *, button ~ button"):
             continue
         trail = named.select_one(":is(ol, ul):has(a)") or named

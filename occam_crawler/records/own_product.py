@@ -1,6 +1,5 @@
 """The product that a page is about: what is declared, checked against what is shown."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -10,6 +9,7 @@ from occam_crawler.page.shown_prices import PriceTag
 from occam_crawler.page.styles import Styles
 from occam_crawler.page.texts import line_of
 from occam_crawler.page.visible import likeness
+from occam_crawler.records.name_candidates import MISENCODED
 from occam_crawler.records.offers import (
     Offer,
     embedded_product,
@@ -43,8 +43,6 @@ _UNRIVALLED = 3
 """A price has no rival if it is this many times as likely as all other amounts together."""
 
 _OF_A_VARIANT = (*IDENTIFIERS, "url", "name", "size", "color")
-_MISENCODED = re.compile("[ÂÃ][\xa0-\xbfŒœŸ]|â€")
-"""UTF-8 that was read as Windows-1252 or Latin-9, as in "CafÃ©"."""
 
 
 class OwnProduct:
@@ -71,7 +69,7 @@ class OwnProduct:
 
     def _name(self, declared: Found | None) -> Found | None:
         """A declared name wins, unless it was written in the wrong encoding."""
-        if declared is None or _MISENCODED.search(declared.value):
+        if declared is None or MISENCODED.search(declared.value):
             return self._shown_name or declared
         return declared
 

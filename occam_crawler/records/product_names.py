@@ -1,41 +1,52 @@
-"""A product's name, chosen among a page's headings and the parts of its title."""
+"""A product's name, chosen by where a page shows a text and by how many places agree on it."""
 
+import json
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
-from turbohtml import Element
+from turbohtml import Document, Element
 
 from occam_crawler.page.element_names import words_of_element
-from occam_crawler.page.headlines import title_parts
 from occam_crawler.page.prices import has_price
-from occam_crawler.page.texts import clean, line_of, parent_of, texts_in
+from occam_crawler.page.texts import line_of, parent_of
 from occam_crawler.page.words import split_words
+from occam_crawler.records.breadcrumbs import TRAILS
 from occam_crawler.records.choosing import Chooser, Features
+from occam_crawler.records.name_candidates import (
+    HEADINGS,
+    NameCandidates,
+    Reading,
+    key_of,
+    share_of,
+)
 from occam_crawler.records.price_tags import PriceTags
 from occam_crawler.records.rivals import best_of, ranked
 from occam_crawler.records.schema import Found
 from occam_crawler.records.scraped_page import ScrapedPage
 
 _NUMBERS = """
-    is_heading is_in_heading holds_heading heading_level is_part_of_element is_only_in_links
-    times_shown is_headline is_part_of_title starts_title share_in_title share_of_title
-    share_in_path share_of_path share_of_site pictures times_quoted words has_price
-    texts_to_price top_headings
+    is_heading is_in_heading holds_heading heading_level is_only_in_links leads_home times_shown
+    is_in_trail is_elsewhere texts_to_price is_above_price
+    is_part_of_element share_left_out leaves_out_a_link leaves_out_digits leaves_out_title
+    is_headline is_part_of_title starts_title ends_title share_in_title share_of_title
+    share_in_path share_of_path share_of_site
+    pictures times_in_attributes times_quoted agreement
+    words share_of_digits share_in_heading has_price defies_heading is_brand top_headings
+    agreement_behind_best agreement_of_longer agreement_of_shorter
     """.split()  # noqa: SIM905
 NAME = Chooser("name", _NUMBERS)
 
 LIKELY = 0.3
 """It was chosen by cross-validation."""
 
-_LEVELS = {"h1": 1, "h2": 2, "h3": 3}
-_NO_LEVEL, _FAR = 4, 1000
-_SHORTEST, _LONGEST = 2, 300
-_MOST_HEADINGS, _MOST_TEXTS, _MOST_CANDIDATES = 40, 6, 16
-"""They bound the work on a large page."""
-_NOT_A_LETTER = re.compile(r"[\W_]")
+_NO_LEVEL, _FAR = 5, 1000
+_MOST_INSIDE = 8
+_HOME = re.compile(r"(?:(?:https?:)?//[^/]+/?|/)(?:index\.\w+)?")
+_NAMING = ("title", "value", "data-name", "data-title", "data-product-name", "data-product-title")
+_NOT_A_LETTER = re.compile(r"[^\w ]")
 
 
 def shown_name(page: ScrapedPage, tags: PriceTags) -> Found | None:
@@ -47,125 +58,185 @@ def shown_name(page: ScrapedPage, tags: PriceTags) -> Found | None:
 
 
 class Names:
-    """The texts that may be the name of a page's product."""
+    """What the model knows of each text that may be the name of a page's product."""
 
     def __init__(self, page: ScrapedPage, tags: PriceTags) -> None:
-        self._page, self._visible, self._tags = page, page.visible, tags
-        title = page.document.select_one("title")
-        self._title = clean(title.text)[: 2 * _LONGEST] if title else ""
-        self._headline = page.metadata["headline"] or ""
-        self._heading = line_of(page.visible.heading) if page.visible.heading else ""
-        self._title_words = set(split_words(f"{self._title} {self._headline}"))
+        self._page, self._visible = page, page.visible
+        self._price_at = tags.best.place if tags.best else None
+        self._found = NameCandidates(page, self._price_at)
+        self._readings = self._found.by_key()
+        self._heading = key_of(line_of(page.visible.heading)) if page.visible.heading else ""
+        self._title = key_of(self._found.title)
+        self._title_parts = set(map(key_of, self._found.title_parts))
 
     def candidates(self) -> dict[str, Features]:
-        texts = dict.fromkeys((self._heading, self._headline, *self._title_parts, *self._holders))
-        names = [text for text in texts if _SHORTEST <= len(text) <= _LONGEST]
-        return {name: self._features(name) for name in names[:_MOST_CANDIDATES]}
+        return {own[0].text: self._features(key, own) for key, own in self._readings.items()}
 
     def evidence(self, name: str) -> str:
-        holders = self._holders.get(name)
+        holders = _holders(self._readings[key_of(name)])
         if not holders:
             return "the title"
-        is_heading = name in self._heading or any(each.tag in _LEVELS for each in holders)
-        return "the heading" if is_heading else "the title, also shown"
+        if any(each == self._visible.heading or each.closest(HEADINGS) for each in holders):
+            return "the heading"
+        return "the title, also shown" if key_of(name) in self._title else "named as the product"
 
-    @cached_property
-    def _title_parts(self) -> list[str]:
-        """Its parts, and what is left as they are taken off its end."""
-        parts = title_parts(self._title)
-        starts = ("".join(parts[:end]).strip() for end in range(3, len(parts) + 1, 2))
-        return [*(part.strip() for part in parts[::2][:2]), *starts]
-
-    @cached_property
-    def _holders(self) -> dict[str, list[Element]]:
-        """The texts that are shown, each with the elements that show it."""
-        found = defaultdict(list)
-        for heading in self._headings():
-            for text in dict.fromkeys(_readings(heading)):
-                found[text].append(heading)
-        title = f"{self._title} {self._headline}".lower()
-        for node, string in zip(self._visible.texts, self._visible.strings, strict=True):
-            text = string.strip()
-            is_much = 5 * len(text) >= min(len(self._title), _LONGEST // 4)
-            if is_much and text.lower() in title:
-                found[clean(text)].append(parent_of(node))
-        return dict(found)
-
-    def _headings(self) -> Iterator[Element]:
-        """Yield the heading, the top headings, and lesser ones that share the title's words."""
-        if self._visible.heading:
-            yield self._visible.heading
-        for each in self._visible.body.select("h1, h2, h3")[:_MOST_HEADINGS]:
-            if each == self._visible.heading:
-                continue
-            if each.tag == "h1" or _share(set(split_words(each.text)), self._title_words) >= 0.5:
-                yield each
-
-    def _features(self, name: str) -> Features:
-        holders, words = self._holders.get(name, []), set(split_words(name))
+    def _features(self, key: str, readings: Sequence[Reading]) -> Features:
+        best = readings[0]
         numbers = (
-            *self._as_shown(name, holders),
-            *self._as_titled(name, words),
-            self._pictures[name.lower()],
-            self._tags.source.count(f'"{name}"'),
-            len(words),
-            has_price(name),
-            self._texts_to_price(holders),
-            len(self._visible.body.select("h1")),
+            *self._as_shown(key, _holders(readings)),
+            *self._as_cut(best),
+            *self._as_titled(key),
+            *self._echoes[key],
+            self._agreement[key],
+            len(key.split()),
+            sum(map(str.isdigit, key)) / len(key),
+            share_of(set(key.split()), set(self._heading.split())),
+            has_price(best.text),
+            self._backing_of_heading * set(key.split()).isdisjoint(self._heading.split()),
+            self._is_brand(key),
+            self._top_headings,
+            *self._against_rivals(key),
         )
-        named = (each for holder in holders[:3] for each in (holder, parent_of(holder)))
-        own = {f"class:{word}" for each in named for word in words_of_element(each)}
-        own |= {f"mark:{mark}" for mark in _NOT_A_LETTER.findall(name)}
-        return Features(numbers, own | {f"word:{word}" for word in words})
+        return Features(numbers, set(_words_of(readings)))
 
-    def _as_shown(self, name: str, holders: list[Element]) -> tuple[int, ...]:
-        around = (each.closest("h1, h2, h3") for each in holders)
+    def _as_shown(self, key: str, holders: Sequence[Element]) -> tuple[float, ...]:
+        headings = filter(None, (each.closest(HEADINGS) for each in holders))
         return (
-            name == self._heading,
-            name in self._heading,
-            bool(self._heading) and self._heading in name,
-            min((_LEVELS[each.tag] for each in around if each), default=_NO_LEVEL),
-            bool(holders) and all(line_of(each) != name for each in holders[:3]),
+            key == self._heading,
+            key in self._heading,
+            bool(self._heading) and self._heading in key,
+            min((int(each.tag[1]) for each in headings), default=_NO_LEVEL),
             bool(holders) and all(each.closest("a, nav, footer") for each in holders),
-            len(set(holders)),
+            any(map(_leads_home, holders)),
+            len(holders),
+            any(each.closest(TRAILS) and not each.closest("a") for each in holders),
+            bool(holders) and all(map(self._visible.is_elsewhere, holders)),
+            *self._from_the_price(holders),
         )
 
-    def _as_titled(self, name: str, words: set[str]) -> tuple[float, ...]:
-        url = urlsplit(self._page.url)
-        path = {word for word in split_words(unquote(url.path)) if not word.isdigit()}
-        site = f"{url.hostname} {self._page.metadata['site_name'] or ''}".lower()
+    def _from_the_price(self, holders: Sequence[Element]) -> tuple[int, bool]:
+        if self._price_at is None:
+            return _FAR, False
+        places = (at for at in map(self._found.place_of, holders) if at is not None)
+        distance = min((self._price_at - at for at in places), key=abs, default=-_FAR)
+        return abs(distance), distance >= 0
+
+    def _as_cut(self, reading: Reading) -> tuple[float, ...]:
+        """Describe what a reading leaves out of its heading."""
+        rest = " ".join(node.data.strip() for node in reading.left_out)
         return (
-            name == self._headline,
-            name in self._title_parts,
-            self._title.lower().startswith(name.lower()),
-            _share(words, self._title_words),
-            _share(self._title_words, words),
-            _share(words, path),
-            _share(path, words),
-            _share(words, {word for word in words if len(word) > 2 and word in site}),
+            bool(rest),
+            len(rest) / (len(rest) + len(reading.text)),
+            any(parent_of(node).closest("a, button") for node in reading.left_out),
+            sum(map(str.isdigit, rest)),
+            share_of(set(split_words(rest)), self._found.title_words),
         )
 
-    def _texts_to_price(self, holders: list[Element]) -> int:
-        price, places = self._tags.best, self._visible.places
-        starts = (node for each in holders for node in texts_in(each)[:1] if node in places)
-        return min((abs(price.place - places[node]) for node in starts if price), default=_FAR)
+    def _as_titled(self, key: str) -> tuple[float, ...]:
+        found, words = self._found, set(key.split())
+        return (
+            key == key_of(found.headline),
+            key in self._title_parts,
+            self._title.startswith(key) and not self._is_brand(key),
+            self._title.endswith(key) and key != self._title,
+            share_of(words, found.title_words),
+            share_of(found.title_words, words),
+            share_of(words, found.path_words),
+            share_of(found.path_words, words),
+            self._share_of_site(words),
+        )
+
+    def _is_brand(self, key: str) -> bool:
+        """Say whether it runs on into the heading, as "Holt" in the title "Holt Deck lamp"."""
+        if not self._heading or self._share_of_site(set(self._heading.split())) == 1:
+            return False
+        return key not in self._title_parts and f"{key} {self._heading}" in self._title
+
+    def _share_of_site(self, words: set[str]) -> float:
+        return share_of(words, {word for word in words if len(word) > 2 and word in self._site})
 
     @cached_property
-    def _pictures(self) -> Counter[str]:
-        """How many pictures have each text."""
-        pictures = self._visible.body.select("img[alt]")
-        return Counter((each.attr("alt") or "").strip().lower() for each in pictures)
+    def _backing_of_heading(self) -> float:
+        """How far the title repeats a heading that is the page's headline, and not its logo."""
+        heading, words = self._visible.heading, set(self._heading.split())
+        if not heading or _leads_home(heading) or self._heading != key_of(self._found.headline):
+            return 0.0
+        return share_of(words, set(self._title.split())) * (1 - self._share_of_site(words))
+
+    def _against_rivals(self, key: str) -> tuple[int, int, int]:
+        """Compare its agreement with the best, and with that of its longer and shorter forms."""
+        own = self._agreement[key]
+        others = {other: count for other, count in self._agreement.items() if other != key}
+        return (
+            max(others.values(), default=0) - own,
+            max((count for other, count in others.items() if key in other), default=0),
+            max((count for other, count in others.items() if other in key), default=0),
+        )
+
+    @cached_property
+    def _agreement(self) -> dict[str, int]:
+        """For each candidate, the kinds of place that have just that text."""
+        counts = {}
+        for key, readings in self._readings.items():
+            holders = _holders(readings)
+            in_headings = [each.closest(HEADINGS) is not None for each in holders]
+            places = (key in self._title_parts, any(in_headings), not all(in_headings))
+            counts[key] = sum(map(bool, (*places, *self._echoes[key])))
+        return counts
+
+    @cached_property
+    def _echoes(self) -> dict[str, tuple[int, int, int]]:
+        """How many pictures, other attributes and scripts' strings have each candidate."""
+        document = self._page.document
+        pictures, attributes = (_values_of(document, names) for names in (["alt"], _NAMING))
+        counts = {}
+        for key, readings in self._readings.items():
+            texts = {each.text for each in readings}
+            lowered = {text.lower() for text in texts}
+            quoted = {form for text in texts for form in (f'"{text}"', json.dumps(text))}
+            counts[key] = (
+                sum(pictures[text] for text in lowered),
+                sum(attributes[text] for text in lowered),
+                sum(map(self._found.scripts.count, quoted)),
+            )
+        return counts
+
+    @cached_property
+    def _top_headings(self) -> int:
+        return len(self._visible.body.select("h1"))
+
+    @cached_property
+    def _site(self) -> str:
+        host = urlsplit(self._page.url).hostname
+        return f"{host} {self._page.metadata['site_name'] or ''}".lower()
 
 
-def _readings(heading: Element) -> Iterator[str]:
-    """Yield a heading whole, and without a brand, a price or a code that has its own element."""
-    yield line_of(heading)
-    texts = [clean(node.data) for node in texts_in(heading)]
-    if 1 < len(texts) <= _MOST_TEXTS:
-        yield from (" ".join(texts[:end]) for end in range(1, len(texts) + 1))
-        yield " ".join(texts[1:])
-        yield max(texts, key=len)
+def _holders(readings: Sequence[Reading]) -> list[Element]:
+    return list(dict.fromkeys(each.element for each in readings if each.element))
 
 
-def _share(words: set[str], among: set[str]) -> float:
-    return len(words & among) / len(words) if words else 0.0
+def _leads_home(element: Element) -> bool:
+    """Say whether an element is a link to the site's first page, as its logo is."""
+    link = element.closest("a[href]") or element.select_one("a[href]")
+    return link is not None and _HOME.fullmatch(link.attr("href") or "") is not None
+
+
+def _values_of(document: Document, attributes: Sequence[str]) -> Counter[str]:
+    values = (each.attr(name) for name in attributes for each in document.select(f"[{name}]"))
+    return Counter(value.strip().lower() for value in values if value)
+
+
+def _words_of(readings: Sequence[Reading]) -> Iterator[str]:
+    """Yield its own words and signs, and what the markup calls it and what it leaves out."""
+    best = readings[0]
+    yield from (f"word:{word}" for word in split_words(best.text))
+    yield from (f"mark:{mark}" for mark in _NOT_A_LETTER.findall(best.text))
+    for holder in _holders(readings)[:3]:
+        for each in (holder, parent_of(holder)):
+            yield from (f"class:{word}" for word in words_of_element(each))
+    if best.element is None:
+        return
+    for inner in best.element.select("*")[:_MOST_INSIDE]:
+        is_left_out = any(inner in node.ancestors for node in best.left_out)
+        where = "left out" if is_left_out else "inside"
+        yield from (f"{where}:{word}" for word in (inner.tag, *words_of_element(inner)))
