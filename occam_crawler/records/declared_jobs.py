@@ -1,7 +1,9 @@
 """The values of a schema.org JobPosting."""
 
+import re
 from collections.abc import Iterable
 from decimal import Decimal
+from itertools import filterfalse
 from typing import Any
 
 from occam_crawler.page.declared import Thing, listed
@@ -14,22 +16,28 @@ BETWEEN_PLACES = "; "
 """A place has commas of its own."""
 BETWEEN_TYPES = ", "
 _ADDRESS = ("addressLocality", "addressRegion", "addressCountry")
+_NO_VALUE = re.compile(r"(?i)-*|unavailable|n/a|null|undefined|unknown|not specified")
+_A_LINK = re.compile(r"(https?:|\.{0,2})/\S*")
 
 
 class DeclaredJob:
     def __init__(self, page: ScrapedPage, thing: Thing) -> None:
         self._page, self._data, self._syntax = page, thing.data, thing.syntax
-        self.title = text_in(thing.data.get("title") or thing.data.get("name"))
+        employer = _name_in(thing.data.get("hiringOrganization"))
+        titles = (_name_in(thing.data.get(key)) for key in ("title", "name"))
+        # In microdata, an employer that is no item of its own gives its `name` to the posting.
+        self.title = next((each for each in titles if each and each != employer), "")
         self.url = self._read("url", FieldType.URL)
 
     @property
     def fields(self) -> FoundFields:
         """All but its URL and its salary."""
         identifier = self._part(self._data.get("identifier"), "value")
+        employer = _name_in(self._part(self._data, "hiringOrganization"))
         types = map(text_in, listed(self._data.get("employmentType")))
         return {
             "jobTitle": self._found(self.title, "title"),
-            "hiringOrganization": self._found(self._employer(), "hiringOrganization"),
+            "hiringOrganization": self._found(employer, "hiringOrganization"),
             "jobLocation": self._found(self._places(), "jobLocation"),
             "employmentType": self._found(joined(types, BETWEEN_TYPES), "employmentType"),
             "datePublished": self._read("datePosted", FieldType.DATE),
@@ -55,11 +63,6 @@ class DeclaredJob:
     def _amount(self, value: Any) -> Decimal | None:
         return self._page.values.price(text_in(value), is_declared=True) or None
 
-    def _employer(self) -> str:
-        """Microdata on a link gives the link's URL, which is no name."""
-        name = text_in(self._part(self._data, "hiringOrganization"))
-        return "" if name.startswith(("http://", "https://", "/")) else name
-
     def _places(self) -> str:
         places = map(self._page.declared.resolved, listed(self._data.get("jobLocation")))
         addresses = (
@@ -74,7 +77,7 @@ class DeclaredJob:
     def _place(self, address: Any) -> str:
         """Return "Leeds, GB" from an address's parts, or else the address as it is written."""
         parts = (text_in(self._part(address, step)) for step in _ADDRESS)
-        return ", ".join(part for part in parts if part.strip("-")) or text_in(address)
+        return ", ".join(filterfalse(_NO_VALUE.fullmatch, parts)) or text_in(address)
 
     def _read(self, key: str, kind: FieldType = FieldType.TEXT) -> Found | None:
         text = text_in(self._data.get(key))
@@ -88,6 +91,12 @@ class DeclaredJob:
         resolved = self._page.declared.resolved
         one = resolved(next(iter(listed(holder)), None))
         return resolved(one.get(key)) if isinstance(one, dict) else None
+
+
+def _name_in(value: Any) -> str:
+    """Microdata on a link gives the link's URL, which is no name. Some sites escape "&" twice."""
+    name = text_in(text_in(value))
+    return "" if _A_LINK.fullmatch(name) or _NO_VALUE.fullmatch(name) else name
 
 
 def declared_jobs(page: ScrapedPage) -> list[DeclaredJob]:

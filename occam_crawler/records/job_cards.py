@@ -1,13 +1,14 @@
 """The cards of a list of jobs.
 
 Like texts of like cards make a column. A column is judged as a whole, so one of titles is known by
-the roles that many of them name, and gives the titles that name none too.
+the roles that many of them name, and gives the titles that name none too. In a language or a trade
+whose roles are unknown, the cards' links and other texts have to show that they are of postings.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from turbohtml import Element
@@ -17,6 +18,7 @@ from occam_crawler.page.cards import kind_of
 from occam_crawler.page.repeated_cards import repeated_cards
 from occam_crawler.page.texts import clean, line_of, names_of, parent_of, short_text, texts_in
 from occam_crawler.records import job_words
+from occam_crawler.records.job_card_signs import MOST, SAMPLE, CardSigns, lines_in
 from occam_crawler.records.job_mentions import HEADINGS, LONGEST
 from occam_crawler.records.salaries import salary_in
 from occam_crawler.records.schema import FieldType, Found, FoundFields
@@ -36,10 +38,8 @@ _NAMED_TITLE = re.compile(r"(?i)title|position")
 _TOWN_AND_STATE = re.compile(r"[a-z], [A-Z]{2}\b")
 _FOLDER = re.compile(r"(?s)^((?:https?://[^/]+)?/?[^/?\d]*).*")
 _COUNTED = re.compile(r"\(\d[\d,.]*\)$")
-# These two were set by judgement, and not fitted to any pages.
-_MANY, _MOST = 0.3, 0.6
-_SAMPLE = 30
-"""The cards by which a column is judged."""
+_MANY = 0.3
+"""A share of a list's cards, set by judgement."""
 _A_LINE, _A_CARD = 80, 400
 """In characters."""
 
@@ -61,7 +61,7 @@ class JobCard(NamedTuple):
     place: str | None
 
     def fields(self, page: ScrapedPage) -> FoundFields:
-        lines = [text for text in _lines_in(self.element) if text != self.title]
+        lines = [text for text in lines_in(self.element) if text != self.title]
         kind = next(filter(job_words.EMPLOYMENT_TYPE.match, lines), None)
         salaries = (salary_in(page, text) for text in lines if len(text) <= _A_LINE)
         salary = next(filter(None, salaries), None)
@@ -78,25 +78,29 @@ class JobCard(NamedTuple):
         }
 
 
-def job_cards(page: ScrapedPage, *, is_of_jobs: bool) -> list[JobCard]:
+def job_cards(page: ScrapedPage, *, is_of_jobs: bool, is_a_list: bool) -> list[JobCard]:
     """Return the page's largest group of cards that each name a job and link to its posting.
 
     Unless the page `is_of_jobs` by its title or URL, the links have to say that they are to jobs.
+    Only where it `is_a_list` of jobs by its heading may the titles name no known role.
     """
     visible = page.visible
-    if cards := _largest(page, repeated_cards(visible), is_of_jobs):
+    repeated = repeated_cards(visible)
+    if cards := _largest(_with_roles(page, group, is_of_jobs) for group in repeated):
         return cards
     links = [
         link
         for link in visible.body.select("a[href]:not(nav *, footer *)")
         if _leads_to_a_job(_href(link), page) or (is_of_jobs and job_words.ROLE.are_in(link.text))
     ]
-    cards = _largest(page, visible.cards.around(links), is_of_jobs)
+    around = visible.cards.around(links)
+    cards = _largest(_with_roles(page, group, is_of_jobs) for group in around)
+    if is_a_list and not cards:
+        cards = _largest(_without_roles(page, group) for group in (*repeated, *around))
     return cards or list(islice(_lone_cards(page, links), 1))
 
 
-def _largest(page: ScrapedPage, groups: Sequence[list[Element]], is_of_jobs: bool) -> list[JobCard]:
-    lists = (_cards_of(page, _with_their_rows(group), is_of_jobs) for group in groups)
+def _largest(lists: Iterable[list[JobCard]]) -> list[JobCard]:
     return max(lists, key=len, default=[])
 
 
@@ -115,7 +119,7 @@ def _lone_cards(page: ScrapedPage, links: Sequence[Element]) -> Iterator[JobCard
         if card is None or page.visible.cards.holds_the_page(card) or not _is_a_role(title):
             continue
         url = _posting_url(page, card, link)
-        if url and _leads_to_a_job(url, page):
+        if url and _leads_to_a_job(url, page) and not CardSigns({card: url}).are_of_other_things:
             yield JobCard(card, url, title, None, None)
 
 
@@ -131,16 +135,65 @@ def _is_a_role(text: str) -> bool:
     return job_words.ROLE.are_in(text) and not is_other
 
 
-def _cards_of(page: ScrapedPage, group: Sequence[Element], is_of_jobs: bool) -> list[JobCard]:
-    if not job_words.ROLE.are_in(" ".join(line_of(card)[:LONGEST] for card in group[:_SAMPLE])):
+def _with_roles(page: ScrapedPage, group: list[Element], is_of_jobs: bool) -> list[JobCard]:
+    """Return a group's cards if many of their titles name a role."""
+    group = _with_their_rows(group)
+    if not job_words.ROLE.are_in(" ".join(line_of(card)[:LONGEST] for card in group[:SAMPLE])):
         return []
     columns = _columns_of(group)
     titles = max(columns, key=_worth_as_titles, default={})
     if not _worth_as_titles(titles):
         return []
-    urls = {card: _posting_url(page, card, cell.element) for card, cell in titles.items()}
+    urls = _urls_of(page, titles)
     if not (_lead_to_postings([*urls.values()], page) or (is_of_jobs and _are_titles(titles))):
         return []
+    return [] if CardSigns(urls).are_of_other_things else _cards_of(columns, titles, urls)
+
+
+def _without_roles(page: ScrapedPage, group: list[Element]) -> list[JobCard]:
+    """Return a group's cards if they lead to numbered postings, or state terms and places."""
+    if group[0].closest("nav, footer"):
+        return []
+    columns = _columns_of(_with_their_rows(group))
+    likely = [each for each in columns if _may_be_titles(each)]
+    headed = (each for each in likely if _share(each, _is_in_a_heading) >= MOST)
+    titles = next(chain(headed, likely), {})
+    urls = _urls_of(page, titles)
+    signs = CardSigns(urls)
+    are_postings = signs.lead_to_numbered_postings or (signs.state_terms and signs.name_places)
+    return (
+        _cards_of(columns, titles, urls) if are_postings and not signs.are_of_other_things else []
+    )
+
+
+def _may_be_titles(column: _Column) -> bool:
+    """Say whether a column has linked or headed texts that differ, and are nothing else known."""
+    if len({cell.text for cell in column.values()}) < MOST * len(column):
+        return False
+    if _share(column, lambda cell: cell.element.closest(f"a, {_HEADINGS}")) < MOST:
+        return False
+    return _share(column, _is_something_else) < _MANY
+
+
+def _is_something_else(cell: _Cell) -> bool:
+    kinds = (job_words.PLACE, job_words.FIELD_OF_WORK, job_words.EMPLOYMENT_TYPE, job_words.CONTROL)
+    if any(kind.match(cell.text) for kind in kinds) or cell.text[0].isdigit():
+        return True
+    is_a_place = _NAMED_PLACE.search(names_of(cell.element))
+    return bool(is_a_place) or _is_no_title(cell) or _is_an_employer(cell)
+
+
+def _is_in_a_heading(cell: _Cell) -> bool:
+    return cell.element.closest(_HEADINGS) is not None
+
+
+def _urls_of(page: ScrapedPage, titles: _Column) -> dict[Element, str]:
+    return {card: _posting_url(page, card, cell.element) for card, cell in titles.items()}
+
+
+def _cards_of(
+    columns: Sequence[_Column], titles: _Column, urls: dict[Element, str]
+) -> list[JobCard]:
     employers, places = _employers_and_places([each for each in columns if each is not titles])
     cards = {
         urls[card]: JobCard(card, urls[card], _uncut(cell), employers.get(card), places.get(card))
@@ -158,7 +211,11 @@ def _posting_url(page: ScrapedPage, card: Element, title: Element) -> str:
 def _employers_and_places(columns: Sequence[_Column]) -> list[dict[Element, str]]:
     places = _best_column(columns, _is_a_place)
     employers = _best_column([each for each in columns if each is not places], _is_an_employer)
-    return [{card: cell.text for card, cell in each.items()} for each in (employers, places)]
+    place_of = {card: cell.text for card, cell in places.items()}
+    employer_of = {
+        card: cell.text.removesuffix(f" - {place_of.get(card)}") for card, cell in employers.items()
+    }
+    return [employer_of, place_of]
 
 
 def _columns_of(cards: Sequence[Element]) -> list[_Column]:
@@ -199,13 +256,8 @@ def _is_running_text(element: Element) -> bool:
     return is_title and all(each.tag in _EMPHASIS for each in element.select("*"))
 
 
-def _lines_in(card: Element) -> list[str]:
-    texts = (clean(node.data) for node in texts_in(card))
-    return [part for text in texts for part in re.split(r" [|·•] ", text)]
-
-
 def _share(column: _Column, test: Callable[[_Cell], object]) -> float:
-    cells = list(column.values())[:_SAMPLE]
+    cells = list(column.values())[:SAMPLE]
     return sum(bool(test(cell)) for cell in cells) / max(1, len(cells))
 
 
@@ -243,7 +295,7 @@ def _lead_to_postings(hrefs: Sequence[str], page: ScrapedPage) -> bool:
     """Say whether most links are to jobs, and lie side by side as a site's sections do not."""
     to_jobs = [href for href in hrefs if _leads_to_a_job(href, page)]
     folders = Counter(_FOLDER.sub(r"\1", href) for href in to_jobs)
-    return len(to_jobs) >= _MOST * len(hrefs) and max(folders.values(), default=0) > 1
+    return len(to_jobs) >= MOST * len(hrefs) and max(folders.values(), default=0) > 1
 
 
 def _are_titles(titles: _Column) -> bool:
@@ -251,7 +303,7 @@ def _are_titles(titles: _Column) -> bool:
     roles = sum(job_words.ROLE.are_in(cell.text) for cell in titles.values())
     return (
         roles >= max(2, len(titles) / 2.5)
-        and _share(titles, lambda cell: cell.element.closest(f"a, {_HEADINGS}")) >= _MOST
+        and _share(titles, lambda cell: cell.element.closest(f"a, {_HEADINGS}")) >= MOST
     )
 
 
@@ -281,7 +333,7 @@ def _uncut(cell: _Cell) -> str:
 
 
 def _best_column(columns: Sequence[_Column], test: Callable[[_Cell], bool]) -> _Column:
-    short = [each for each in columns if _share(each, _may_be_a_fact) >= _MOST]
+    short = [each for each in columns if _share(each, _may_be_a_fact) >= MOST]
     best = max(short, key=lambda column: len(column) * _share(column, test), default={})
     return best if _share(best, test) >= _MANY else {}
 
@@ -298,10 +350,19 @@ def _is_a_place(cell: _Cell) -> bool:
         return False
     if _NAMED_PLACE.search(_names_of(cell)) or _TOWN_AND_STATE.search(cell.text):
         return True
+    if job_words.PLACE_LABEL.match(_label_before(cell.element)):
+        return True
     return job_words.PLACE.are_in(cell.text) and not job_words.LEGAL_FORM.are_in(cell.text)
 
 
+def _label_before(element: Element) -> str:
+    before = (each for each in element.previous_siblings if isinstance(each, Element))
+    return "".join(short_text(each, _A_LINE) or "" for each in islice(before, 1)).rstrip(" :：")
+
+
 def _is_an_employer(cell: _Cell) -> bool:
+    if job_words.EMPLOYER_LABEL.match(_label_before(cell.element)):
+        return True
     return _is_named_employer(cell) or job_words.LEGAL_FORM.are_in(cell.text)
 
 

@@ -37,13 +37,14 @@ _NAMES = {
 """What an element's class, id, test id or link may call it."""
 NUMBER_NAMES = (
     *("words", "capitals", "digits", "commas", "parts", "has_region", "ends_a_sentence"),
+    "is_for_any_gender",
     *(f"has_{each.kind}" for each in _IN_TEXT),
     *("is_a_label", "is_a_field_of_work", "common_words", "in_prose", "in_path", "in_host"),
     *("in_head_title", "on_a_board", "page_labels_employer", "page_labels_place"),
     *(f"from_{origin.name.lower()}" for origin in Origin),
     *("starts_title", "ends_title", "after_at", "after_in", "after_about", "before_jobs"),
     *("shown", "shown_whole", "heading_level", "linked", "in_menu", "in_list", "in_aside"),
-    "in_button",
+    *("in_button", "in_bold"),
     *(f"after_{each.kind}" for each in _LABELS),
     "after_other_label",
     *(f"named_{name}" for name in _NAMES),
@@ -52,13 +53,16 @@ NUMBER_NAMES = (
 )
 _REGION = re.compile(r"[^\W\d], [A-Z]{2,3}\b(?! [a-z])|^\d{4,5} [A-ZÄÖÜ]")
 """As in "Tulsa, OK" and "24103 Kiel"."""
+_ANY_GENDER = re.compile(r"(?i)\b[mwfhkv] ?/ ?[mwfhkv]\b|\w[/*:]-?(in|a)\b")
+"""As in "(m/w/d)", "H/F" and "Gärtner/in"."""
 _PART = re.compile(r" [-–—−@] |[|·•:]| (?:at|in|bei|chez|en) ")
 _AT = frozenset({"at", "@", "bei", "chez", "bij", "presso", "hos", "job at", "by", "posted by"})
 _IN = frozenset({"in", "job in", "jobs in", "en", "em", "à"})
-_ABOUT = frozenset({"about", "über", "why", "join", "careers at", "jobs at"})
+_ABOUT = frozenset({"about", "über", "om", "why", "join", "careers at", "jobs at"})
 _NAMING = ("class", "id", "data-testid", "data-test", "data-automation", "data-ui", "data-qa")
 _A_PARAGRAPH = 100
 """In characters."""
+_AN_ABBREVIATION = 4
 _MOST_LINKS = 300
 _A_LABEL, _FACTS_AFTER = 30, 5
 _FAR = 60
@@ -233,7 +237,8 @@ def _is_in_the_head(candidate: Candidate) -> bool:
 def _may_be_a_title(candidate: Candidate) -> bool:
     if any(kind.match(candidate.text) for kind in (*_NO_TITLES, *_LABELS)):
         return False
-    if job_words.MANY_JOBS.are_in(candidate.text) and not job_words.ROLE.are_in(candidate.text):
+    is_other = job_words.MANY_JOBS.are_in(candidate.text) or _ends_as_a_company(candidate.text)
+    if is_other and not job_words.ROLE.are_in(candidate.text):
         return False
     if candidate.share_in("button") == 1 and not _is_in_the_head(candidate):
         return False
@@ -242,6 +247,12 @@ def _may_be_a_title(candidate: Candidate) -> bool:
     return (
         candidate.is_a_line and len(candidate.words) <= 10 and job_words.ROLE.are_in(candidate.text)
     )
+
+
+def _ends_as_a_company(text: str) -> bool:
+    """Say whether it ends like "Ltd" or "GmbH". A title may end like "Services"."""
+    last = text.split()[-1].rstrip(".")
+    return len(last) <= _AN_ABBREVIATION and job_words.LEGAL_FORM.match(last)
 
 
 def _may_be_a_fact(candidate: Candidate, title_at: int) -> bool:
@@ -273,6 +284,7 @@ def _of_text(candidate: Candidate) -> tuple[float, ...]:
         len(_PART.findall(text)),
         _REGION.search(text) is not None,
         text.endswith((".", "!", "?")),
+        _ANY_GENDER.search(text) is not None,
         *(kind.are_in(text) for kind in _IN_TEXT),
         any(kind.match(text) for kind in (*_LABELS, job_words.TYPE_LABEL, job_words.PAY)),
         job_words.FIELD_OF_WORK.match(text),
@@ -299,7 +311,7 @@ def _of_markup(candidate: Candidate) -> tuple[float, ...]:
         candidate.is_a_line,
         _heading_level(candidate.best),
         *map(candidate.share_in, ("a", "nav, header:not(main *, article *)", "li", "aside")),
-        candidate.share_in("button"),
+        *map(candidate.share_in, ("button", "b, strong")),
         *candidate.labels,
         has_label and not any(candidate.labels),
         *candidate.names,

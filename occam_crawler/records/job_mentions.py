@@ -25,7 +25,8 @@ _CONTROLS = "select, textarea, title"
 _JOINT = re.compile(
     r"((?:^| )[-–—−/»›>@]+(?: |$)| ?[|｜·•] ?|: |： ?| ?\((?=[^()]*\)$)|(?<=\S)\)$"
     r"|(?:^| )(?:[Jj]obs? )?(?:at|in|bei|chez|bij|en|em|à|presso|hos) "
-    r"|^(?:Job Application for|Apply for|About|Über|Why|Join|Posted by|by|Logo|Careers at|Jobs at) "
+    r"|^(?:Job Application for|Apply for|About|Über|Om|Why|Join|Posted by|by|Logo"
+    r"|Careers at|Jobs at) "
     r"| (?:is )?hiring:? (?:an? )?| (?:Jobs?|Careers?|Karriere|[Ll]ogo)(?: Opening)?(?=$| [-–|]))"
 )
 _COPYRIGHT = re.compile(r"(?:©|Copyright)[\s©\d,–-]*(.{2,60}?)(?:\.? All |\. |,? \d{4}| [-|]|\.?$)")

@@ -1,20 +1,20 @@
-"""A page that may be one job's posting, and the models that read it."""
+"""A page that may be one job's posting, and the model that says whether it is."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, takewhile
 
 from turbohtml import Element
 
-from occam_crawler.page.cards import kind_of
 from occam_crawler.page.heading_ids import letters_of
 from occam_crawler.page.texts import line_of, parent_of, short_text
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records import job_words
 from occam_crawler.records.choosing import Chooser, Features
-from occam_crawler.records.declared_jobs import BETWEEN_PLACES, DeclaredJob, joined
+from occam_crawler.records.declared_jobs import DeclaredJob
 from occam_crawler.records.job_cards import JobCard, job_cards
-from occam_crawler.records.job_features import NUMBER_NAMES, Candidate, JobCandidates
+from occam_crawler.records.job_choices import employer_and_place_among, title_among
+from occam_crawler.records.job_features import JobCandidates
 from occam_crawler.records.job_mentions import HEADINGS
 from occam_crawler.records.schema import Found
 from occam_crawler.records.scraped_page import ScrapedPage
@@ -27,21 +27,14 @@ _FACTS = (
 _SIGNS = (
     *("can_apply", "sections", "hiring", "facts", "shows_type", "url_of_jobs", "title_of_jobs"),
     *("role", "many_jobs", "editorial", "cards", "cards_share", "has_title", "is_long"),
-    *("title_is_headline", "labels_pay"),
+    *("title_is_headline", "labels_pay", "can_buy"),
 )
-TITLE = Chooser("job_title", NUMBER_NAMES)
-EMPLOYER = Chooser("job_employer", NUMBER_NAMES)
-PLACE = Chooser("job_place", NUMBER_NAMES)
 POSTING = Chooser("job_posting", _SIGNS)
-SURE = 0.5
-"""A value is given if it is likelier right than wrong."""
 LIKELY_A_POSTING = 0.4
 """It made the fewest errors on the real pages, in cross-validation."""
 MAINLY_A_LIST = 0.5
 """Of `cards_share`."""
 
-_NO_TITLE = 0.1
-"""The weight of the chance that no candidate is the title, set by judgement."""
 _A_LABEL = 45
 """The most characters in a label or a section's heading."""
 _MOST_IN_A_SECTION = 50
@@ -68,7 +61,7 @@ class JobPage:
         """A cheap test that every posting and list passes, and that spares most other pages."""
         if self._is_named_for_jobs or job_words.JOBS.are_in(self.page.url):
             return True
-        if job_words.ROLE.are_in(f"{self.heading} {self._head_title}") or self._can_apply:
+        if job_words.ROLE.are_in(f"{self.heading} {self._head_title}") or self._ways_to_apply:
             return True
         body = self.page.visible.body
         headings = " | ".join(each.text for each in body.select("h2, h3, h4"))
@@ -85,7 +78,8 @@ class JobPage:
 
     @cached_property
     def cards(self) -> list[JobCard]:
-        return job_cards(self.page, is_of_jobs=self._is_named_for_jobs or self._has_url_of_jobs)
+        is_of_jobs = self._is_named_for_jobs or self._has_url_of_jobs
+        return job_cards(self.page, is_of_jobs=is_of_jobs, is_a_list=self.is_headed_as_a_list)
 
     def has_card_of(self, job: DeclaredJob) -> bool:
         keys = (job.url and job.url.value, letters_of(job.title))
@@ -127,15 +121,10 @@ class JobPage:
 
     @cached_property
     def title(self) -> Found | None:
-        """A posting has one title, so a candidate is surer where the others are unlikely."""
-        chances = _chances(TITLE, self.candidates.for_title())
-        best = max(chances.values(), default=0.0)
-        scale = min(1.0, sum(chances.values()) + _NO_TITLE) if best < SURE else 1.0
-        return best_of({each: chance / scale for each, chance in chances.items()})
+        return title_among(self.candidates.for_title())
 
     def employer_and_place(self, title: str) -> tuple[Found | None, Found | None]:
-        facts = self.candidates.around(title, self.place_of(title))
-        return best_of(_chances(EMPLOYER, facts)), places_among(_chances(PLACE, facts))
+        return employer_and_place_among(self.candidates.around(title, self.place_of(title)))
 
     def place_of(self, title: str) -> int:
         """Return where a title is shown, as a place among the page's texts. A heading is best."""
@@ -178,7 +167,7 @@ class JobPage:
         prose = " ".join(self.own_texts)[:_MOST_CHARACTERS]
         name = self.title.value if self.title else self.heading
         numbers = (
-            self._can_apply,
+            any(not self.own.is_elsewhere(each) for each in self._ways_to_apply),
             min(4, len(set(job_words.SECTION.found_in(" | ".join(labels))))),
             min(5, len(set(job_words.HIRING.found_in(prose)))),
             min(3, sum(any(map(kind.match, labels)) for kind in _FACTS)),
@@ -194,6 +183,7 @@ class JobPage:
             len(prose) == _MOST_CHARACTERS,
             letters_of(name) in letters_of(f"{self.heading} {self._head_title}"),
             any(map(job_words.PAY.match, labels)),
+            job_words.BUYING.are_in(" | ".join(self._controls.values())),
         )
         counts = zip(_SIGNS, map(int, numbers), strict=True)
         words = [f"{sign}:{level}" for sign, count in counts for level in range(count)]
@@ -216,10 +206,23 @@ class JobPage:
         return job_words.JOBS.are_in(self.page.url.replace("_", " "))
 
     @cached_property
-    def _can_apply(self) -> bool:
-        texts = (each.attr("value") or each.text for each in self.page.visible.body.select(_LINKS))
-        labels = (text for text in texts if len(text.split(maxsplit=_A_BUTTON)) <= _A_BUTTON)
-        return job_words.APPLY.are_in(" | ".join(labels))
+    def _controls(self) -> dict[Element, str]:
+        """The links, buttons and lesser headings that have a short label."""
+        texts = {
+            each: each.attr("value") or each.text for each in self.page.visible.body.select(_LINKS)
+        }
+        return {
+            each: text
+            for each, text in texts.items()
+            if len(text.split(maxsplit=_A_BUTTON)) <= _A_BUTTON
+        }
+
+    @cached_property
+    def _ways_to_apply(self) -> list[Element]:
+        labels = self._controls
+        if not job_words.APPLY.are_in(" | ".join(labels.values())):  # One search spares many.
+            return []
+        return [each for each, label in labels.items() if job_words.APPLY.are_in(label)]
 
 
 def _under_headings_of_others(visible: VisiblePage) -> Iterator[Element]:
@@ -254,39 +257,3 @@ def _section_under(heading: Element, visible: VisiblePage) -> list[Element]:
         return []
     after = (each for each in heading.next_siblings if isinstance(each, Element))
     return list(takewhile(goes_on, islice(after, _MOST_IN_A_SECTION)))
-
-
-def _chances(chooser: Chooser, candidates: Mapping[Candidate, Features]) -> dict[Candidate, float]:
-    return dict(zip(candidates, chooser.chances(list(candidates.values())), strict=True))
-
-
-def best_of(chances: Mapping[Candidate, float]) -> Found | None:
-    best = max(chances, key=chances.__getitem__, default=None)
-    return Found(best.text, best.best.evidence) if best and chances[best] >= SURE else None
-
-
-def places_among(chances: Mapping[Candidate, float]) -> Found | None:
-    """Return the likeliest place in its fullest form, with those that are listed beside it."""
-    likeliest = best_of(chances)
-    if likeliest is None:
-        return None
-    sure = [each for each, chance in chances.items() if chance >= SURE]
-    fullest = max(
-        (each for each in sure if likeliest.value in each.text), key=lambda x: len(x.text)
-    )
-    listed = (each for each in chances if each is fullest or _are_listed_together(each, fullest))
-    return Found(joined((each.text for each in listed), BETWEEN_PLACES), fullest.best.evidence)
-
-
-def _are_listed_together(other: Candidate, place: Candidate) -> bool:
-    """Say whether two texts are like items of something that holds only places."""
-    one, two = other.best.element, place.best.element
-    if one is None or two is None or one == two or not other.best.is_whole:
-        return False
-    if one.parent != two.parent or kind_of(one) != kind_of(two) or other.text in place.text:
-        return False
-    holder = parent_of(one)
-    labels = [*holder.stripped_strings][:1]
-    first = min(other, place, key=lambda each: each.best.at or 0)
-    is_labelled_list = one.tag == "li" and first.labels[2] and labels == [first.text]
-    return is_labelled_list or "location" in (one.attr("class") or "").lower()

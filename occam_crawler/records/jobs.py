@@ -86,13 +86,19 @@ def _job(page: JobPage, declared: DeclaredJob | None, markdown: str | None) -> F
 
 
 def _title(page: JobPage, declared: Found | None) -> Found | None:
-    """Microdata runs all the lines of an element together, such as a title and its salary."""
+    """A declared title wins, unless it is the shown one with words that are no part of a title.
+
+    Microdata runs all the lines of an element together, such as a title and its salary. Some sites
+    declare the page's title, as in "Barista job in Bath | Crumb".
+    """
     if declared is None:
         return page.title
-    if declared.evidence.startswith("microdata") and declared.value not in page.own.text:
-        shown = page.title
-        return shown if shown and declared.value.startswith(shown.value) else declared
-    return declared
+    if declared.value in page.own.text or not page.title:
+        return declared
+    before, shown, after = declared.value.partition(page.title.value)
+    is_run_together = declared.evidence.startswith("microdata") and not before
+    is_of_the_page = "|" in before + after or job_words.JOBS.are_in(f"{before} {after}")
+    return page.title if shown and (is_run_together or is_of_the_page) else declared
 
 
 def _labelled(page: JobPage) -> FoundFields:

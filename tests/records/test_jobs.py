@@ -285,3 +285,85 @@ def test_a_page_that_is_no_job_gives_no_record(heading, path, body):
     html = page(f"<h1>{heading}</h1>{body}", heading)
     assert judge_page(html, SITE + path).outcome.ok
     assert extract(html, SITE + path, "job") == []
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("Harbour Pilot job in Oban | Seajobs", "Harbour Pilot"),
+        ("Harbour Pilot (Nights)", "Harbour Pilot (Nights)"),
+        ("Pilot &amp;amp; Coxswain", "Pilot & Coxswain"),
+        ("/jobs/harbour-pilot-71", "Harbour Pilot"),
+    ],
+)
+def test_a_declared_title_wins_unless_it_is_the_pages_or_a_link(title, expected):
+    assert posting(head=declared(title))["jobTitle"] == expected
+
+
+def test_an_employers_name_in_microdata_is_not_the_title():
+    employer = "<p itemprop=hiringOrganization><span itemprop=name>Clyde Ports</span></p>"
+    item = "<div itemscope itemtype=https://schema.org/JobPosting><h1>Harbour Pilot</h1>"
+    (record,) = records(f"{item}{employer}{DESCRIPTION}</div>")
+    assert (record["jobTitle"], record["hiringOrganization"]) == ("Harbour Pilot", "Clyde Ports")
+
+
+def test_a_placeholder_is_no_part_of_a_place():
+    address = {"addressLocality": "Oban", "addressRegion": "UNAVAILABLE", "addressCountry": "GB"}
+    assert posting(head=declared(jobLocation={"address": address}))["jobLocation"] == "Oban, GB"
+
+
+@pytest.mark.parametrize(
+    ("title", "path", "label", "section", "apply"),
+    [
+        ("Nuohooja", "/tyopaikat/1877", "Sijainti", "Tarjoamme", "Hae paikkaa"),
+        ("Targoncavezető", "/allas/2211", "Munkavégzés helye", "Elvárások", "Jelentkezem"),
+        ("Depo Görevlisi", "/is-ilani/331", "Konum", "İş Tanımı", "Başvur"),
+    ],
+)
+def test_a_posting_whose_role_is_unknown(title, path, label, section, apply):
+    body = f"<h1>{title}</h1><p>{label}: Oban</p><h2>{section}</h2>{PROSE}<a href=/a>{apply}</a>"
+    (record,) = records(body, f"{title} | Seajobs", path=path)
+    assert (record["jobTitle"], record["jobLocation"]) == (title, "Oban")
+
+
+def listing(heading, folder, titles, beside):
+    items = (
+        f"<li><h3><a href={folder}/{4100 + n}>{title}</a></h3>{beside}</li>"
+        for n, title in enumerate(titles.split("|"))
+    )
+    return page(f"<h1>{heading}</h1><ul>{''.join(items)}</ul>{PROSE}", heading)
+
+
+@pytest.mark.parametrize(
+    ("heading", "folder", "titles", "beside"),
+    [
+        ("Avoimet työpaikat", "/tyopaikat", "Kokki|Hitsaaja|Myyjä", "<p>Oulu</p>"),
+        ("Állások", "/allas", "Szakács|Hegesztő|Eladó", ""),
+        ("Vacancies", "/vacancies", "Shipwright|Caulker|Farrier", "<p>2 positions<p>Permanent"),
+        ("求人一覧", "/detail", "調理師|溶接工|保育士", "<p>勤務地: 大阪府<p>正社員"),
+        ("Vacancies", "/news", "Night Porter|Sous Chef|Cleaner", "<p>Full-time</p>"),
+    ],
+)  # fmt: skip
+def test_a_list_in_any_trade_or_language(heading, folder, titles, beside):
+    found = extract(listing(heading, folder, titles, beside), f"{SITE}/list", "job")
+    expected = [(f"{folder}/{4100 + n}", title) for n, title in enumerate(titles.split("|"))]
+    assert links_and_titles(found) == expected
+
+
+@pytest.mark.parametrize(
+    ("heading", "folder", "titles", "beside"),
+    [
+        ("Careers", "/careers", "Our values|Pensions|Life at the yard", "<p>Read more</p>"),
+        ("Jobs by town", "/jobs/in", "Oban|Troon|Wick", "<p>12 open</p>"),
+        ("Browse jobs", "/jobs", "Nurse|Driver|Teacher", "<p>120 jobs</p>"),
+        ("Careers", "/careers/stories", "Ann Lee, Engineer|Bo Chan, Designer|Cy Ross, Cook", ""),
+        ("Steve Jobs", "/b", "The Designer|The Programmer|The Manager", "<button>Buy</button>"),
+        ("Leadership roles", "/people", "Chief Executive|Finance Director|Head of Sales", ""),
+        ("Karriere", "/berufe", "Altenpfleger|Busfahrer|Erzieher", ""),
+        ("Jobs and work", "/jobs/blog", "Pay is rising|Summer is here|Rest well", "<p>3 May</p>"),
+    ],
+)
+def test_a_list_of_other_things_gives_no_jobs(heading, folder, titles, beside):
+    html = listing(heading, folder, titles, beside)
+    assert judge_page(html, f"{SITE}/list").outcome.ok
+    assert extract(html, f"{SITE}/list", "job") == []

@@ -99,3 +99,43 @@ nl:
   joints: bij|in|About|Jobs
   lists: Vacatures in {place}|Onze vacatures
   articles: Wat doet een {title}?|Over ons
+pl:
+  titles: Specjalista ds. kadr|Operator wózka widłowego|Kierowca C+E|Księgowa|Programista Java|Elektryk
+  tails: praca zmianowa|z językiem niemieckim
+  places: Warszawa|Kraków, małopolskie|Opole|{town}
+  forms: "| Sp. z o.o.| S.A."
+  title_label: Stanowisko
+  employer_label: Pracodawca|Firma
+  place_label: Lokalizacja|Miejsce pracy
+  facts: Umowa=umowa o pracę|Wymiar=pełny etat|Ważna=jeszcze 9 dni|Poziom=specjalista|Tryb=stacjonarna
+  pay: "Wynagrodzenie: 6 200 zł"
+  apply: Aplikuj|Aplikuj teraz
+  controls: Zapisz|Udostępnij|Drukuj|O nas
+  menu: Start|Oferty pracy|Porady|Kontakt
+  banners: Oferta pracy|Kariera|Dołącz do nas
+  sections: Zakres obowiązków|Wymagania|Oferujemy|Benefity
+  prose: Poszukujemy osoby, która dołączy do naszego zespołu i pomoże nam w codziennej obsłudze zamówień z całego kraju.|{employer} to rodzinna firma, która od trzydziestu lat dostarcza swoje wyroby klientom w całej Europie.
+  others: Podobne oferty
+  joints: w|w|O|Kariera
+  lists: Oferty pracy {place}|Aktualne oferty
+  articles: Jak zostać {title}?|Nasz zespół
+it:
+  titles: Addetto vendite|Impiegata amministrativa|Saldatore a filo|Cameriere di sala|Sviluppatore Java|Manutentore elettrico
+  tails: categorie protette|su tre turni
+  places: Milano|Treviso (TV)|Bari, Puglia|{town}
+  forms: "| Srl| S.p.A."
+  title_label: Posizione
+  employer_label: Azienda
+  place_label: Sede|Luogo di lavoro
+  facts: Contratto=Tempo indeterminato|Orario=Tempo pieno|Settore=Logistica|Pubblicata=2 giorni fa|Riferimento=4471
+  pay: "RAL: 28.000 €"
+  apply: Candidati|Invia candidatura
+  controls: Salva|Condividi|Stampa|Descrizione
+  menu: Home|Offerte|Aziende|Contatti
+  banners: Offerta di lavoro|Lavora con noi
+  sections: Mansioni|Requisiti|Cosa offriamo|Chi siamo
+  prose: Cerchiamo una persona da inserire subito nel nostro gruppo, che segue ogni giorno clienti di tutta la regione.|{employer} è una realtà di famiglia che da oltre quarant'anni produce e vende in Italia e all'estero.
+  others: Offerte simili
+  joints: presso|a|About|Jobs
+  lists: Offerte di lavoro a {place}|Posizioni aperte
+  articles: Come diventare {title}?|Chi siamo

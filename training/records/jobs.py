@@ -1,11 +1,11 @@
 """Train the models that know a job's posting, and choose its title, employer and place.
 
-In labels/jobs.tsv, the employers and places are model-labelled, as are the crawled pages' titles.
-An empty cell is unknown, and `||` parts values of which any is right.
+In labels/records/jobs.tsv, the employers and places are model-labelled, as are the crawled
+pages' titles. An empty cell is unknown, and `||` parts values of which any is right.
 """
 
 import csv
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -13,24 +13,43 @@ from typing import NamedTuple
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.words import split_words
+from occam_crawler.records import job_choices
 from occam_crawler.records.choosing import Features
 from occam_crawler.records.job_features import Candidate
-from occam_crawler.records.job_pages import (
-    EMPLOYER,
-    LIKELY_A_POSTING,
-    PLACE,
-    POSTING,
-    SURE,
-    TITLE,
-    JobPage,
-)
+from occam_crawler.records.job_pages import LIKELY_A_POSTING, POSTING, JobPage
 from occam_crawler.records.scraped_page import ScrapedPage
 from training.records.choosers import Example, cross_validated, train
 from training.records.pages import RecordPage
+from training.records.rivals import Choice, Trainer
 from training.records.written_jobs import written_pages
 
-_LABELS = Path(__file__).parents[1] / "labels/jobs.tsv"
-_CHOOSERS = {"jobTitle": TITLE, "hiringOrganization": EMPLOYER, "jobLocation": PLACE}
+_LABELS = Path(__file__).parents[1] / "labels/records/jobs.tsv"
+_TITLE = Trainer(
+    job_choices.TITLE,
+    more="has_role is_for_any_gender in_path in_head_title from_title from_social_title "
+    "starts_title shown_whole after_title_label named_title before_facts in_bold",
+    less="heading_level has_many_jobs has_section has_apply is_a_label in_host in_menu in_button "
+    "has_legal_form from_site_name from_logo from_copyright named_employer named_site "
+    "after_employer_label after_place_label after_other_label",
+)
+_EMPLOYER = Trainer(
+    job_choices.EMPLOYER,
+    more="has_legal_form in_prose from_logo from_prose from_copyright after_at after_about "
+    "after_employer_label named_employer in_head_title",
+    less="has_control has_section has_apply is_a_label is_a_field_of_work after_place_label "
+    "after_other_label named_place has_region common_words",
+)
+_PLACE = Trainer(
+    job_choices.PLACE,
+    more="has_place has_region has_remote after_in after_place_label named_place",
+    less="has_role has_control has_section has_apply has_legal_form is_a_label is_a_field_of_work "
+    "after_employer_label after_other_label in_menu",
+)
+_FIELDS = {
+    "jobTitle": (_TITLE, job_choices.LIKELY_TITLE),
+    "hiringOrganization": (_EMPLOYER, job_choices.LIKELY_EMPLOYER),
+    "jobLocation": (_PLACE, job_choices.LIKELY_PLACE),
+}
 _WRITTEN_POSTINGS, _WRITTEN_OTHERS = 1800, 800
 _WRITTEN = "written"
 _PAGES_OF_A_WRITTEN_SITE = 6
@@ -50,16 +69,14 @@ class Lesson(NamedTuple):
 
 def rebuild(pages: Sequence[RecordPage]) -> None:
     lessons = [*real_lessons(pages), *written_lessons()]
-    for name, chooser in _CHOOSERS.items():
-        examples = [each for lesson in lessons for each in examples_of(name, lesson)]
-        report(name, examples)
-        train(chooser, examples)
+    for name, (trainer, least) in _FIELDS.items():
+        trainer.rebuild(list(_choices(name, lessons)), least)
     examples = [
         Example(each.site, each.name, each.page.signs, each.values is not None)
         for each in _balanced(lessons)
         if each.page.is_about_jobs
     ]
-    report("is a posting", examples, LIKELY_A_POSTING)
+    _report_postings(examples)
     train(POSTING, examples)
 
 
@@ -75,7 +92,7 @@ def real_lessons(pages: Sequence[RecordPage]) -> Iterator[Lesson]:
         labels = {row["id"]: row for row in csv.DictReader(lines, delimiter="\t")}
     for page in pages:
         row = labels.get(page.id)
-        values = row and {name: tuple(row[name].split(" || ")) for name in _CHOOSERS if row[name]}
+        values = row and {name: tuple(row[name].split(" || ")) for name in _FIELDS if row[name]}
         if not (row or (page.kind != "job" and _speaks_of_work(page))):
             continue
         versions = [page, page.without_declared_data()] if row else [page.without_declared_data()]
@@ -97,14 +114,21 @@ def written_lessons() -> Iterator[Lesson]:
         yield Lesson(site, str(number), JobPage(ScrapedPage(Page(response))), each.values)
 
 
-def examples_of(name: str, lesson: Lesson) -> Iterator[Example]:
-    if lesson.values and name in lesson.values:
-        for candidate, features in candidates_for(name, lesson).items():
-            is_right = any(_says(name, candidate.text, each) for each in lesson.values[name])
-            yield Example(lesson.site, lesson.name, features, is_right)
+def _choices(name: str, lessons: Sequence[Lesson]) -> Iterator[Choice]:
+    """Of a place's right forms, only the fullest is learnt. Only real pages are scored."""
+    for lesson in lessons:
+        if not (lesson.values and name in lesson.values):
+            continue
+        candidates = _candidates_for(name, lesson)
+        texts = [each.text for each in candidates]
+        right = {text for text in texts for each in lesson.values[name] if _says(name, text, each)}
+        if name == "jobLocation":
+            right = {text for text in right if not any(text in each for each in right - {text})}
+        is_real = not lesson.site.startswith(_WRITTEN)
+        yield Choice(lesson.site, lesson.name, list(candidates.values()), texts, right, is_real)
 
 
-def candidates_for(name: str, lesson: Lesson) -> dict[Candidate, Features]:
+def _candidates_for(name: str, lesson: Lesson) -> dict[Candidate, Features]:
     page = lesson.page
     if name == "jobTitle":
         return page.candidates.for_title()
@@ -120,16 +144,13 @@ def _says(name: str, text: str, value: str) -> bool:
     return words == wanted[: len(words)] and len(words) >= len(split_words(value.split(",")[0]))
 
 
-def report(name: str, examples: Sequence[Example], least: float = SURE) -> None:
-    """Print how often a page's likeliest candidate is right, by models that have not seen it."""
-    by_page = defaultdict(list)
-    for example, chance in zip(examples, cross_validated(examples), strict=True):
-        kind = _WRITTEN if example.site.startswith(_WRITTEN) else "real"
-        by_page[kind, example.page].append((chance, example.is_right))
-    results: dict[str, Counter[str]] = defaultdict(Counter)
-    for (kind, _), own in by_page.items():
-        chance, is_right = max(own)
-        unsure = "missed" if any(right for _, right in own) else "rightly null"
-        results[kind][unsure if chance < least else "right" if is_right else "wrong"] += 1
-    for kind, counts in results.items():
-        print(f"{name}, {kind} pages: {dict(counts)}")
+def _report_postings(examples: Sequence[Example]) -> None:
+    """Print how many real pages are taken for postings, by models that have not seen them."""
+    counts = Counter(
+        (example.is_right, chance >= LIKELY_A_POSTING)
+        for example, chance in zip(examples, cross_validated(examples), strict=True)
+        if not example.site.startswith(_WRITTEN)
+    )
+    for is_posting, kind in ((True, "postings"), (False, "other pages")):
+        taken, left = counts[is_posting, True], counts[is_posting, False]
+        print(f"{POSTING.name}: {taken} of {taken + left} {kind} are taken for postings")

@@ -11,7 +11,7 @@ import yaml
 
 from training.saving import SEED
 
-_LANGUAGES = ("en",) * 9 + ("de", "de", "fr", "es", "nl")
+_LANGUAGES = ("en",) * 9 + ("de", "de", "de", "fr", "es", "nl", "pl", "it")
 _SYLLABLES = re.findall("...", "bardelfinkorlummarnexorvpelquarivsoltanvelwinzenashbroclatre")
 _NAME_WORDS = ("Harbour", "Blue Sky", "Bristol", "Open", "North", "Texas", "Data", "Care", "3D")
 _CLASSES = {
@@ -20,6 +20,7 @@ _CLASSES = {
     "place": "location job-location city jobLocation place meta-item",
     "other": "meta tag job-info detail badge department job-type posted category",
 }
+_UNKNOWN_PLACES = ("{town}", "{town}", "{town}, {town}", "{town} - RS", "{town} ({town})")
 _MEANINGLESS = ("", "", "text-sm", "css-1x9", "mb-2 font-bold", "col", "item", "value")
 _HEAD_TITLES = (
     *("{title} | {site}", "{title} - {site}", "{title}", "{site} - {title}", "{site}"),
@@ -33,6 +34,8 @@ _HEAD_TITLES = (
     *("", "", "{banner} - {title} (88104)", "{title} - {fact} - {banner} - {site}", "{site}"),
     *("{title} - {place} - {site}", "{employer} - {title}", "{title} | {fact} | {site}"),
     *("{title} {banner} {at} {site}", "{title} {employer} {place}", "{title} - {employer}"),
+    *("{banner} {title} {in_} {place} - {site}", "{banner} {title}, {employer}, {place}"),
+    *("{employer} {title} {banner} - {site}", "{banner} | {title}"),
 )
 _LABELLED = (
     ("<dl>{}</dl>", "<dt>{label}</dt><dd{named}>{value}</dd>"),
@@ -76,6 +79,7 @@ class _Site:
     def __init__(self, dice: random.Random, texts: dict[str, str]) -> None:
         self._dice, self._texts = dice, texts
         self._is_board, self._has_names = self._maybe(0.5), self._maybe(0.55)
+        self._has_unknown_roles = self._maybe(0.3)
         self._title, self._employer, self._place = self._some_job()
         self._names_employer = self._maybe(0.6)
         if self._maybe(0.12):
@@ -114,6 +118,8 @@ class _Site:
             pay = f"<p>{self._texts['pay']}</p>" * self._maybe(0.5)
             parts.insert(2, pay)
             folder = folder if pay else "jobs"
+        if not self._is_board and self._maybe(0.25):  # An applicant-tracking system hosts it.
+            folder = f"{_slug(self._employer)}/{folder}"
         slug = self._dice.choice(["48213", _slug(self._title), f"{_slug(self._title)}-771"])
         values = {
             "jobTitle": (self._title,),
@@ -123,7 +129,7 @@ class _Site:
         return self._page(f"{folder}/{slug}", head, "".join(parts), values)
 
     def listing(self) -> WrittenPage:
-        heading = self._filled(self._pick("lists"))
+        heading = self._filled(self._pick("lists") if self._maybe(0.8) else "{name}")
         filters = "".join(f"<h4>{self._pick(kind)}</h4>" for kind in ("place_label", "controls"))
         parts = [filters * self._maybe(0.5), self._cards(self._dice.randint(2, 14))]
         if heading != self._title and self._maybe(0.4):
@@ -146,6 +152,7 @@ class _Site:
         body = (
             f"<h1>{heading}</h1>{place}{section}{self._plain()}{self._apply() * self._maybe(0.7)}"
         )
+        body += "<button>Add to cart</button>" * self._maybe(0.2)
         folder = self._dice.choice(["courses", "study", "events", "people", "p", "services"])
         return self._page(f"{folder}/{_slug(heading)}", f"{heading} | {self._name()}", body)
 
@@ -200,10 +207,18 @@ class _Site:
             self._dice.choice(["h1"] * 9 + ["h2", "h2", "h2", "h3", "div", "span"]),
         )
         banner = f"<h1>{self._pick('banners')}</h1>" * self._maybe(0.15 if tag == "h1" else 0.6)
+        if banner and not self._is_board and self._maybe(0.25):
+            banner = f"<h1>Careers at {escape(self._employer)}</h1>"
         if self._maybe(0.12):
             holder, row = self._dice.choice(_LABELLED)
             line = row.format(label=self._pick("title_label"), value=title, named="")
             return holder.format(line), banner or f"<h1>{self._pick('banners')}</h1>"
+        if self._maybe(0.06):  # A small employer writes it into a sentence.
+            opening = f"<p>{self._filled(self._pick('prose'))[:60]}</p>"
+            return f"{opening}<p><strong>{title}</strong></p>", f"<h1>{self._pick('banners')}</h1>"
+        if self._maybe(0.04):
+            byline = f"<a href=/company/7>{escape(self._employer)}</a>"
+            return f"<{tag}><span>{title}</span>{byline}</{tag}>", banner
         if self._maybe(0.06):
             title = title.replace(" ", " <br>", 1)
         if self._maybe(0.1):
@@ -296,8 +311,15 @@ class _Site:
             word = self._dice.choice(_NAME_WORDS)
             name = self._dice.choice([word, f"{name} {word}", f"{word} {name}", name.upper()])
             name = self._dice.choice([name, name, name, f"{name}'s"])
-        place = re.sub("{town}", lambda _: self._name(), self._pick("places"))
-        return self._pick("titles"), (name + self._pick("forms")).strip(), place
+        shape = self._dice.choice(_UNKNOWN_PLACES) if self._maybe(0.2) else self._pick("places")
+        place = re.sub("{town}", lambda _: self._name(), shape)
+        title = self._unknown_role() if self._has_unknown_roles else self._pick("titles")
+        return title, (name + self._pick("forms")).strip(), place
+
+    def _unknown_role(self) -> str:
+        """Return a title in a language or a trade that the vocabulary lacks."""
+        more = (self._name() for _ in range(self._dice.choice([0, 1, 1, 2, 3])))
+        return " ".join([self._name(), *map(self._dice.choice([str.lower, str.title]), more)])
 
     def _filled(self, text: str) -> str:
         employer = self._employer if self._names_employer else "Our firm"
