@@ -235,13 +235,18 @@ def _is_in_the_head(candidate: Candidate) -> bool:
 
 
 def _may_be_a_title(candidate: Candidate) -> bool:
+    if not _stands_out(candidate):
+        return False
     if any(kind.match(candidate.text) for kind in (*_NO_TITLES, *_LABELS)):
         return False
     is_other = job_words.MANY_JOBS.are_in(candidate.text) or _ends_as_a_company(candidate.text)
     if is_other and not job_words.ROLE.are_in(candidate.text):
         return False
-    if candidate.share_in("button") == 1 and not _is_in_the_head(candidate):
-        return False
+    return candidate.share_in("button") < 1 or _is_in_the_head(candidate)
+
+
+def _stands_out(candidate: Candidate) -> bool:
+    """Say whether a text is in the page's title or a heading, is labelled, or names a role."""
     if _is_in_the_head(candidate) or _heading_level(candidate.best) <= 3 or candidate.labels[0]:
         return True
     return (

@@ -78,7 +78,7 @@ def mentions_on(page: ScrapedPage, own: VisiblePage) -> list[Mention]:
     """Return each line and its parts, but none from a form's field or from another job's card."""
     lines = [*_said_in_the_head(page), *_logos(own), *_shown(own)]
     parts = [part for line in lines for part in parts_of(line)]
-    return [*parts, *_copyrights(own)]
+    return [*parts, *(each for each in _copyrights(own) if _may_be_a_name(each.text))]
 
 
 def _said_in_the_head(page: ScrapedPage) -> Iterator[Mention]:

@@ -367,3 +367,7 @@ def test_a_list_of_other_things_gives_no_jobs(heading, folder, titles, beside):
     html = listing(heading, folder, titles, beside)
     assert judge_page(html, f"{SITE}/list").outcome.ok
     assert extract(html, f"{SITE}/list", "job") == []
+
+
+def test_a_copyright_line_without_a_name():
+    assert posting(after="<p>Copyright ©\xa0\xa0</p>")["jobTitle"] == "Harbour Pilot"
