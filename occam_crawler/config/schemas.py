@@ -1,6 +1,7 @@
 """Schema files: reading one, with errors that name its line and field, and writing one."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -31,6 +32,8 @@ _TOP_KEYS = (
 _EACH_KEYS = ("css", "path", "from")
 _TYPES = tuple(kind for kind in FieldType if kind is not FieldType.OBJECTS)
 _MAX_FIELDS = 200
+_IN_CURLY_QUOTES = re.compile("[“‘„].*[”’“]")
+_CURLY_QUOTE, _QUOTED = re.compile("[“”‘’„]"), re.compile(r"""'[^']*'|"[^"]*\"""")
 
 Place = tuple[Any, ...]
 
@@ -114,7 +117,7 @@ def _schema(data: object) -> Schema:
     return replace(
         schema,
         min_fields=int(least),
-        key=_names(top.get("key", []), "key", schema),
+        key=_key(top.get("key", []), schema),
         required=_names(top.get("required", list(schema.required)), "required", schema),
         paging=_paging(top["next"], schema) if "next" in top else None,
     )
@@ -137,7 +140,7 @@ def _with_each(schema: Schema, data: object) -> Schema:
     if not paths and keys.keys() != {"css"}:
         raise _Fault(place, "expected a selector, or a path as in {path: results}")
     try:
-        selector = check_selector(_text(keys["css"], place)) if "css" in keys else None
+        selector = check_selector(_query("css", keys["css"], place)) if "css" in keys else None
     except ValueError as error:
         raise _Fault(place, str(error)) from error
     part_of_url = _text(keys["from"], (*place, "from")) if "from" in keys else None
@@ -172,6 +175,13 @@ def _paging(data: object, schema: Schema) -> Paging:
     return Paging(_all_rules(keys, place), parameter)
 
 
+def _key(data: object, schema: Schema) -> tuple[str, ...]:
+    names, kind = _names(data, "key", schema), schema.columns["url"]
+    if "url" in names and kind not in (FieldType.URL, FieldType.TEXT):
+        raise _Fault(("key",), f"as a key, the field `url` must have the type url, and not {kind}")
+    return names
+
+
 def _names(data: object, key: str, schema: Schema) -> tuple[str, ...]:
     """Return the fields that `key` or `required` names."""
     names = tuple(_text(name, (key,)) for name in _many(data))
@@ -203,7 +213,7 @@ def _rules(keys: Mapping[str, Any], place: Place) -> Iterator[Rule]:
     pattern = _text(keys["pattern"], (*place, "pattern")) if "pattern" in keys else None
     for kind in (key for key in keys if key in _KINDS):
         for query in _many(keys[kind]):
-            rule = Rule(kind, _text(query, (*place, kind)), pattern)
+            rule = Rule(kind, _query(kind, query, (*place, kind)), pattern)
             for part, key in ((Rule(rule.kind, rule.query), kind), (rule, "pattern")):
                 try:
                     check_rule(part)
@@ -228,7 +238,17 @@ def _many(value: object) -> list[Any]:
 def _text(value: object, place: Place) -> str:
     if not (isinstance(value, str) and value.strip()):
         raise _Fault(place, "expected text; put quotes around it")
+    if _IN_CURLY_QUOTES.fullmatch(value.strip()):
+        raise _Fault(place, f"{value} is in curly quotes; replace them with straight ones")
     return value
+
+
+def _query(kind: str, value: object, place: Place) -> str:
+    """A selector would read a curly quote as part of a name, and silently match nothing."""
+    query = _text(value, place)
+    if kind in ("css", "xpath") and _CURLY_QUOTE.search(_QUOTED.sub("", query)):
+        raise _Fault(place, f"{query} has curly quotes; replace them with straight ones")
+    return query
 
 
 def _line_of(text: str, place: Place) -> int:

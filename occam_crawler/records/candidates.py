@@ -148,12 +148,17 @@ def _holders_of_number(
         if kind is not FieldType.BOOLEAN and not re.search(r"\d", node.data):
             continue
         for element in (parent_of(node), parent_of(parent_of(node))):
-            if len(line_of(element)) >= _LONGEST_VALUE or is_struck(element):
+            if len(line_of(element)) >= _LONGEST_VALUE or _is_cancelled(element, kind):
                 continue
             text = text_for(element, kind)
             if is_same(scope.scraped.values.typed(text, kind), wanted, kind):
                 excess.setdefault(element, len(text) // 20)
     return excess
+
+
+def _is_cancelled(element: Element, kind: FieldType) -> bool:
+    """A struck-out price may be what a field such as `regularPrice` is for."""
+    return kind is not FieldType.PRICE and is_struck(element)
 
 
 def selectors_of(element: Element, within: Element | None = None) -> Iterator[tuple[str, float]]:

@@ -13,14 +13,24 @@ from occam_crawler.page.price_roles import PriceRole, role_of
 from occam_crawler.page.prices import PRICE_NAME, PRICE_TAG_LENGTH, price_spans
 from occam_crawler.page.shown_prices import PriceTag
 from occam_crawler.page.texts import short_text
+from occam_crawler.records.price_fields import charged_among
 from occam_crawler.records.schema import Field, FieldType
 from occam_crawler.records.scraped_page import ScrapedPage
+from occam_crawler.records.stray_prices import own_price
 
 _THE_PRICE = re.compile(
     rf"(?i)(?:(?:current|sale|final|our|product)[-_ ]?)?(?:{PRICE_NAME.pattern}|cost|amount)"
 )
 _LEVELS, _A_BOX = 3, 4 * PRICE_TAG_LENGTH
 """An old price and its successor are this few elements apart, in a text that is this short."""
+_NOW = re.compile(
+    r"(?i)\W*(now|today|(on )?sale|special|offer|deal|current|reduced|jetzt|nur|angebot"
+    r"|maintenant|ahora|oferta|ora|agora|nu|teraz|nyní|сейчас)( (only|price|nur|noch))*\W*"
+)
+_NAMED_NOW = re.compile(r"(?i)(?<![a-z])(now|sale|special|deal|current|final|reduced)(?![a-z])")
+_JUST_PRICE = re.compile(rf"(?i)^\W*(our )?(?:{PRICE_NAME.pattern})\W*$")
+_NEXT_TO = 3
+"""In texts. Between two prices there may be a space and a label."""
 
 
 def is_the_price(field: Field) -> bool:
@@ -50,12 +60,62 @@ def charged_instead(
         return None  # As for most prices, the page need not be read any closer.
     prices = scraped.placed_prices
     old = prices.read_from(holder, amount)
-    if old is None or not old.is_old:
+    if old is None:
         return None
+    if not old.is_old:
+        return _successor(scraped, old, holder, boxes[-1], record)
     for box in boxes:
         if current := [tag for tag in prices.within(box) if tag.is_charged]:
             return current[0] if _succeeds(current[0], old, is_inside=box == holder) else None
     return None
+
+
+def _successor(
+    scraped: ScrapedPage, read: PriceTag, holder: Element, box: Element, record: Element | None
+) -> PriceTag | None:
+    """Return the lower price that has taken over from one that nothing marks as old.
+
+    It is called the current one, as in "$64 Now $40". Or it has no label, and either the rule's
+    own element holds it or the built-in schema takes it for the price.
+    """
+    prices = scraped.placed_prices
+    tags = prices.within(box)
+    lower = next((tag for tag in tags if _may_replace(tag, read)), None)
+    if lower is None or _is_called_current(read, lower):
+        return None
+    if _is_called_current(lower, read):
+        return lower
+    is_labelled = _has_words(_JUST_PRICE.sub("", lower.before) + lower.after) and lower.tax is None
+    if is_labelled or not is_like_a_sale(lower, read):
+        return None
+    if lower in prices.within(holder) and lower.tax is None:
+        return lower
+    is_chosen = charged_among(tags) is lower if record else own_price(scraped) == lower.amount
+    return lower if is_chosen else None
+
+
+def _may_replace(tag: PriceTag, read: PriceTag) -> bool:
+    """Say whether a price is lower, in the same currency, and next to another in one item."""
+    if not (tag.is_charged and tag.amount < read.amount):
+        return False
+    signs = {re.sub(r"[\d\s.,'-]", "", each.text) for each in (tag, read)}
+    items = {each.element.closest("a, li, tr, label, option, button") for each in (tag, read)}
+    return len(signs) == len(items) == 1 and abs(tag.place - read.place) <= _NEXT_TO
+
+
+def _is_called_current(tag: PriceTag, other: PriceTag) -> bool:
+    """Say whether a price's label, or else markup that the other lacks, calls it current."""
+    if _has_words(tag.before):
+        return _NOW.fullmatch(tag.before.strip()) is not None
+    return _is_marked_current(tag) and not _is_marked_current(other) and not _has_words(tag.after)
+
+
+def _is_marked_current(tag: PriceTag) -> bool:
+    return bool(_NAMED_NOW.search(tag.names) or tag.element.closest("ins"))
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalpha, text))
 
 
 def _succeeds(tag: PriceTag, old: PriceTag, *, is_inside: bool) -> bool:

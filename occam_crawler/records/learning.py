@@ -1,15 +1,16 @@
 """A whole schema from the values that a user wants of some pages."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import starmap
 from typing import Any, NamedTuple
 
 from turbohtml import Element
 
+from occam_crawler.page.element_names import name_words
 from occam_crawler.page.prices import PRICE_NAME, has_price
-from occam_crawler.records.candidates import candidates, paths_to
+from occam_crawler.records.candidates import candidates, is_same, paths_to
 from occam_crawler.records.repeats import (
     Kinds,
     Lesson,
@@ -23,11 +24,15 @@ from occam_crawler.records.repeats import (
 )
 from occam_crawler.records.rule_choice import learn_rules
 from occam_crawler.records.rules import Scope
-from occam_crawler.records.schema import Field, FieldType, Schema
+from occam_crawler.records.schema import Field, FieldType, Found, Schema
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.values import with_plain_digits
 
-_MONEY = re.compile(r"(?i)cost|salary|amount|fee|total")
+_MONEY = re.compile(r"(.* )?(costs?|salary|fees?)( (min|max|from|to|per .*))?")
+_MAY_BE_MONEY = re.compile(r"(.* )?(amount|(sub)?total)")
+"""Both are for a name's words. `shipping_fee` is money, and `total_pages` is not."""
+_BARE_AMOUNT = re.compile(r"\d[\d., ']*")
+_WITH_CENTS = re.compile(r".*[.,]\d\d")
 _CODE = re.compile(
     r"(?i)(^|[\W_])id\b|_id|sku|isbn|code|zip|phone|ean|upc|gtin|ref|model|name|title"
 )
@@ -47,15 +52,20 @@ _ROWS_OF_A_PAGE = 4
 
 
 class Miss(NamedTuple):
+    """An example's value that the learnt schema does not give."""
+
     field: str
     value: Any
+    """None if the example leaves it blank."""
     url: str
+    found: Found | None
+    """What the schema gives instead."""
 
 
 def learn_schema(
     lessons: Sequence[Lesson], others: Sequence[ScrapedPage]
 ) -> tuple[Schema, list[Miss]]:
-    """Learn from values as a person types them. A miss is one that no rule finds on its page."""
+    """Learn from values as a person types them. A field that a row lacks is blank there."""
     names = dict.fromkeys(name for _, rows in lessons for row in rows for name in row)
     bare = Schema(tuple(Field(name, _type_of(name, lessons)) for name in names))
     typed = [
@@ -67,7 +77,8 @@ def learn_schema(
     if len(longest.rows) > 1 or is_one_of_many(longest, repeated):
         return _with_rules(repeated, typed, others)
     schema, misses = _with_rules(bare, typed, others)
-    if misses and repeated.each_from:  # The values may be in a response that the page fetched.
+    is_unfound = any(miss.found is None for miss in misses)
+    if is_unfound and repeated.each_from:  # The values may be in a response that the page fetched.
         return min((schema, misses), _with_rules(repeated, typed, others), key=lambda x: len(x[1]))
     return schema, misses
 
@@ -79,11 +90,24 @@ def _with_rules(
     scopes = some_scopes(others, schema)
     fields, misses = [], list[Miss]()
     for field in schema.fields:
-        rules, missed = learn_rules(field, examples_of(field, rows), scopes)
-        fields.append(_narrowed(field._replace(rules=rules), scopes))
-        misses += (Miss(field.name, each.value, each.scope.scraped.url) for each in missed)
+        blank = [each.scope for each in rows if field.name not in each.row]
+        learnt = field._replace(rules=learn_rules(field, examples_of(field, rows), scopes, blank))
+        fields.append(_narrowed(learnt, scopes))
+        misses += _misses(learnt, rows)
     least = min(len(fields) // 2 + 1, *(len(each.row) for each in rows))
     return replace(schema, fields=tuple(fields), min_fields=least), misses
+
+
+def _misses(field: Field, rows: Sequence[Placed]) -> Iterator[Miss]:
+    """Apply a finished field to the examples, as a crawl would."""
+    for scope, row, _ in rows:
+        found, wanted = scope.find(field), row.get(field.name)
+        if found is None or wanted is None:
+            agrees = found is None and wanted is None
+        else:
+            agrees = is_same(found.value, wanted, field.type)
+        if not agrees:
+            yield Miss(field.name, wanted, scope.scraped.url, found)
 
 
 def _unplaced(lesson: Lesson) -> list[Placed]:
@@ -115,7 +139,14 @@ def _type_of(name: str, lessons: Sequence[Lesson]) -> FieldType:
 def _are_prices(name: str, texts: Sequence[str]) -> bool:
     if not all(map(_AMOUNT.fullmatch, texts)):
         return False
-    return bool(PRICE_NAME.search(name) or _MONEY.search(name)) or all(map(has_price, texts))
+    if PRICE_NAME.search(name) or all(map(has_price, texts)):
+        return True
+    if not all(has_price(text) or _BARE_AMOUNT.fullmatch(text) for text in texts):
+        return False  # It has a unit, as "45 min" does.
+    words = " ".join(name_words(name)).lower()
+    if _MAY_BE_MONEY.fullmatch(words):
+        return any(has_price(text) or _WITH_CENTS.fullmatch(text) for text in texts)
+    return _MONEY.fullmatch(words) is not None
 
 
 def _is_shown_as_typed(scraped: ScrapedPage, value: Any) -> bool:

@@ -1,21 +1,27 @@
 """Whether a rule reads the amount that a price field is for, on a site that was redesigned."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from decimal import Decimal
 from functools import cache
+from itertools import starmap
 from typing import NamedTuple
 
 from occam_crawler.page.price_roles import PriceRole, role_of
 from occam_crawler.page.shown_prices import PriceTag
+from occam_crawler.records.candidates import paths_to
 from occam_crawler.records.charged_prices import is_like_a_sale, role_named
 from occam_crawler.records.other_products import other_products
 from occam_crawler.records.rule_choice import Example
 from occam_crawler.records.rules import Scope
 from occam_crawler.records.schema import Field, Rule
+from occam_crawler.records.stray_prices import is_in_a_card
 
 _BESIDE = 12
 """Two prices that are at most this many texts apart may be for one thing."""
+_UNIT_PRICE = re.compile(r"(?i)(.*\.)?(unit_?price|price_?per_?unit)(\.(amount|value))?")
+"""A page's "unit price" is by weight or volume. In JSON it is mostly the price of one item."""
 
 
 class _Reading(NamedTuple):
@@ -43,8 +49,8 @@ class PriceChecks:
 
     def misreads(self, field: Field) -> bool:
         """Say whether a field's rules read, anywhere, what is or may be another amount."""
-        readings = ((scope, _reading(scope, field)) for scope in self._scopes)
-        if any(self._is_wrong(scope, reading) for scope, reading in readings if reading):
+        readings = [(scope, own) for scope in self._scopes if (own := _reading(scope, field))]
+        if any(starmap(self._is_wrong, readings)) or _reads_a_bare_number(readings):
             return True
         return any(self._passes_over(example, field) for example in self._examples)
 
@@ -87,18 +93,37 @@ class PriceChecks:
         others = [tag for tag in self._unexplained(scope) if tag is not reading.tag]
         if reading.tag is None:
             is_contradicted = any(tag.amount != reading.amount for tag in others)
-            return role is not PriceRole.CHARGED or is_contradicted
+            is_of_one_item = reading.rule.kind == "path" and _UNIT_PRICE.fullmatch(
+                reading.rule.query
+            )
+            return is_contradicted or not (role is PriceRole.CHARGED or is_of_one_item)
         if role is PriceRole.OTHER:  # "£9 a month" is the price, where there is no other.
             return bool(others)
-        if role is PriceRole.OLD or reading.tag not in self._own(scope):
+        if role is PriceRole.OLD:
             return True
+        if reading.tag not in self._own(scope):
+            return not self._is_on_a_listing(scope, reading)
         return any(_undercuts(tag, reading.tag) for tag in others)
+
+    def _is_on_a_listing(self, scope: Scope, reading: _Reading) -> bool:
+        """Say whether a rule that reads most pages' own prices has met a page with only cards.
+
+        Its evidence says so there, and a refresh drops such a price unless the page had one.
+        """
+        if self._own(scope) or not scope.is_stray(reading.rule):
+            return False
+        strays = sum(example.scope.is_stray(reading.rule) for example in self._examples)
+        return 2 * strays < len(self._examples)
 
     def _passes_over(self, example: Example, field: Field) -> bool:
         """Say whether the stored price is still shown, as current, beside the one that is read."""
         reading, stored = _reading(example.scope, field), Decimal(example.value)
         if not reading or reading.amount == stored or self._role is not PriceRole.CHARGED:
             return False
+        if item := example.scope.item:
+            paths = paths_to(item.data, example.scope, example.value, field.type)
+            is_lower = stored < reading.amount
+            return is_lower and any(_role_at(".".join(p)) is PriceRole.CHARGED for p in paths)
         return any(tag.amount == stored for tag in self._unexplained(example.scope))
 
     def _unexplained(self, scope: Scope) -> list[PriceTag]:
@@ -129,6 +154,17 @@ def _reading(scope: Scope, field: Field) -> _Reading | None:
     return None
 
 
+def _reads_a_bare_number(readings: Sequence[tuple[Scope, _Reading]]) -> bool:
+    """Say whether a rule that mostly reads shown prices also finds, say, a rating or a quantity."""
+    shown = Counter(reading.rule for _, reading in readings if reading.tag)
+    bare = Counter(
+        reading.rule
+        for scope, reading in readings
+        if not (reading.tag or scope.is_stray(reading.rule))
+    )
+    return any(count < shown[rule] for rule, count in bare.items())
+
+
 def _role_of(scope: Scope, reading: _Reading) -> PriceRole:
     if reading.tag and reading.tag.is_old:
         return PriceRole.OLD
@@ -136,7 +172,11 @@ def _role_of(scope: Scope, reading: _Reading) -> PriceRole:
         return PriceRole.CHARGED if reading.tag.is_charged else PriceRole.OTHER
     if holder := scope.holder(reading.rule):
         return role_of(holder)
-    return role_named(" ".join(reading.rule.query.split(".")[-2:]))
+    return _role_at(reading.rule.query)
+
+
+def _role_at(path: str) -> PriceRole:
+    return role_named(" ".join(path.split(".")[-2:]))
 
 
 def _own_prices(scope: Scope) -> list[PriceTag]:
@@ -148,7 +188,12 @@ def _own_prices(scope: Scope) -> list[PriceTag]:
         return [tag for tag in prices.within(scope.element) if tag.is_charged]
     cards = other_products(prices.visible, prices.all).cards
     own = (tag for tag in prices.all if cards.isdisjoint((tag.element, *tag.element.ancestors)))
-    return [tag for tag in own if tag.is_charged and not prices.visible.is_elsewhere(tag.element)]
+    return [
+        tag
+        for tag in own
+        if tag.is_charged and not prices.visible.is_elsewhere(tag.element)
+        if not (tag in prices.elements and is_in_a_card(scope.scraped, prices.elements[tag]))
+    ]
 
 
 def _undercuts(tag: PriceTag, read: PriceTag) -> bool:

@@ -47,6 +47,8 @@ class State(Enum):
 class Relearnt(NamedTuple):
     schema: Schema
     states: dict[str, State]
+    reasons: dict[str, str]
+    """Why each field that is missing or misread got no new rule."""
 
 
 def relearnt(
@@ -63,14 +65,17 @@ def relearnt(
     new = _with_repaired_each(schema, lessons)
     rows = list(_placed_rows(lessons, new))
     pages = list(dict.fromkeys(each.scope.scraped for each in rows))
-    fields, states = {field.name: field for field in schema.fields}, {}
+    fields, states, reasons = {field.name: field for field in schema.fields}, {}, {}
     # A rule that still gives last night's prices may have come to read the old price of a sale.
     for field in (f for f in schema.own_fields if f.name in names or f.type is FieldType.PRICE):
-        fields[field.name], state = _Mending(field, new, rows, pages, empty).outcome()
+        mending = _Mending(field, new, rows, pages, empty)
+        fields[field.name], state = mending.outcome()
+        if state in (State.MISSING, State.MISREAD):
+            reasons[field.name] = mending.obstacle()
         states[field.name] = State.REPAIRED if state is State.SOUND and new != schema else state
     if State.REPAIRED not in states.values():
-        return Relearnt(schema, states)
-    return Relearnt(replace(new, fields=tuple(fields.values())), states)
+        return Relearnt(schema, states, reasons)
+    return Relearnt(replace(new, fields=tuple(fields.values())), states, reasons)
 
 
 def _with_own_fields(lesson: Lesson, schema: Schema) -> Lesson:
@@ -130,7 +135,7 @@ class _Mending:
         field = self._field
         if self._still_works():
             return field, State.SOUND
-        fitting = self._fitting()
+        fitting = self._fitting
         best = next((each for each in fitting if self._is_safe(each.rule)), None)
         if best and not self._has_rival(best, fitting):
             return self._with(best.rule), State.REPAIRED
@@ -138,6 +143,16 @@ class _Mending:
         if self._misreads(field) or (best and is_found):
             return field, State.MISREAD
         return field, State.SOUND if is_found else State.MISSING
+
+    def obstacle(self) -> str:
+        """Say in a few words why no new rule was taken."""
+        if not self._fitting:
+            return "none gives back half of its stored values"
+        if any(self._is_safe(each.rule) for each in self._fitting):
+            return "two places on the pages fit its stored values"
+        if self._prices and not self._collapses(self._with(self._fitting[0].rule)):
+            return "each that fits may read another amount on some page"
+        return "each that fits gives every record one value"
 
     def _still_works(self) -> bool:
         """Say whether the field's own rules give its stored values, or the prices now charged."""
@@ -164,6 +179,7 @@ class _Mending:
     def _missed_by(self, field: Field) -> list[Example]:
         return [example for example in self._examples if not _gives(field, example)]
 
+    @cached_property
     def _fitting(self) -> list[Candidate]:
         """Return the rules that give back enough of the stored values, the best first.
 

@@ -56,11 +56,15 @@ def of_one_template(
 
 
 def learn_rules(
-    field: Field, examples: Sequence[Example], others: Sequence[Scope]
-) -> tuple[tuple[Rule, ...], list[Example]]:
-    """Return a few rules for a field, and the examples that these do not reproduce."""
+    field: Field, examples: Sequence[Example], others: Sequence[Scope], empty: Sequence[Scope]
+) -> tuple[Rule, ...]:
+    """Return a few rules for a field. `empty` are the examples that leave it blank."""
     kind = field.type
     found = unique((c for scope, value in examples for c in candidates(scope, value, kind)), field)
+    if empty:
+        found = [
+            each for each in found if not _is_lone_label(each, kind, examples, others)
+        ] or found
     fits = {
         each: {example for example in range(len(examples)) if _fits(each, kind, examples[example])}
         for each in found
@@ -72,10 +76,10 @@ def learn_rules(
         if not most:
             break
         able = [each for each in found if len(fits[each] & left) == most]
-        rules.append(ranked(able, field, examples, others)[0].rule)
+        rules.append(ranked(able, field, examples, others, empty)[0].rule)
         # An example on which this rule finds something else is beyond a later one's reach.
         left = {n for n in left if examples[n].scope.value(rules[-1], kind) is None}
-    return tuple(rules), _missed_by(rules, kind, examples)
+    return tuple(rules)
 
 
 def unique(every: Iterable[Candidate], field: Field) -> list[Candidate]:
@@ -107,6 +111,19 @@ def ranked(
     return sorted(cheapest, key=rank)
 
 
+def _is_lone_label(
+    candidate: Candidate, kind: FieldType, examples: Sequence[Example], others: Sequence[Scope]
+) -> bool:
+    """Say whether a label is on only one page, as a product's name above its price is.
+
+    It would respect any blank example, and find nothing else.
+    """
+    if candidate.rule.kind != "label":
+        return False
+    scopes = (*(example.scope for example in examples), *others)
+    return len({_text(scope.value(candidate.rule, kind)) for scope in scopes} - {""}) < 2
+
+
 def _fits(candidate: Candidate, kind: FieldType, example: Example) -> bool:
     return is_same(example.scope.value(candidate.rule, kind), example.value, kind)
 
@@ -124,16 +141,6 @@ def _misfit(candidate: Candidate, field: Field) -> float:
             return _ANOTHER_ROLE
     is_namesake = not set(name_words(name)).isdisjoint(name_words(field.name))
     return _ANOTHER_NAME if rule.kind == "path" and not is_namesake else 0.0
-
-
-def _missed_by(
-    rules: Sequence[Rule], kind: FieldType, examples: Sequence[Example]
-) -> list[Example]:
-    answers = (
-        (e, next((v for r in rules if (v := e.scope.value(r, kind)) is not None), None))
-        for e in examples
-    )
-    return [each for each, value in answers if not is_same(value, each.value, kind)]
 
 
 def _cost(candidate: Candidate) -> float:
@@ -155,6 +162,12 @@ class _Trial:
         self._values = {
             c.rule: [_text(scope.value(c.rule, kind)) for scope in others] for c in able
         }
+        self._own_prices = {
+            each.rule
+            for each in able
+            if kind is FieldType.PRICE and not any(e.scope.is_stray(each.rule) for e in examples)
+        }
+        """The rules that find the examples' prices in no card, and so should not elsewhere."""
         self._varies = any(_distinct(values) > 1 for values in self._values.values())
         self._links = [self._values[each.rule] for each in able if _is_one_link(each)]
 
@@ -174,6 +187,8 @@ class _Trial:
         if ":nth" in rule.query and page in self._unlabelled:
             return -0.5
         if _finds_a_neighbour(candidate, self._others[page]):
+            return -0.5
+        if rule in self._own_prices and self._others[page].is_stray(rule):
             return -0.5
         value, votes = self._values[rule][page], self._votes[page]
         likeness = max(_likeness(value, example) for example in self._examples)

@@ -19,8 +19,9 @@ from occam_crawler.page.texts import clean, line_of, parent_of
 from occam_crawler.records.cents import with_its_cents
 from occam_crawler.records.charged_prices import charged_instead, is_the_price
 from occam_crawler.records.json_items import Item, items_of
-from occam_crawler.records.schema import Field, FieldType, Found, Record, Rule, Schema, first
+from occam_crawler.records.schema import STRAY, Field, FieldType, Found, Record, Rule, Schema, first
 from occam_crawler.records.scraped_page import ScrapedPage
+from occam_crawler.records.stray_prices import is_in_a_card, own_price
 from occam_crawler.records.values import decimal_text, text_in
 
 _PSEUDO = re.compile(r"(?s)(.*?)(?:::(text)|::attr\(\s*([^\s()]+)\s*\))?")
@@ -46,6 +47,7 @@ class Scope:
         """The scopes that share a `page` apply a rule for the whole of it only once."""
         self.scraped, self.element, self._page, self.item = scraped, element, page, item
         self._values: dict[tuple[Rule, FieldType], Any] = {}
+        self._strays: dict[Element, bool] = {}
         self._under: dict[str, dict[Node, list[Element]]] = {}
 
     @property
@@ -65,10 +67,34 @@ class Scope:
 
     def _found(self, rule: Rule, field: Field) -> Found:
         value = self.value(rule, field.type)
-        tag = self.charged_instead(rule, value) if value and is_the_price(field) else None
-        if tag:
-            return Found(decimal_text(tag.amount), f"{rule}, beside the old price {value}")
-        return Found(value, str(rule))
+        if not (value and is_the_price(field)):
+            return Found(value, str(rule))
+        found = Found(value, str(rule))
+        if tag := self.charged_instead(rule, value):
+            found = Found(decimal_text(tag.amount), f"{rule}, beside the old price {value}")
+        return self._if_own(found, rule) if self.is_stray(rule) else found
+
+    def is_stray(self, rule: Rule) -> bool:
+        """Say whether a rule for a whole page finds its price in a hidden element or in a card."""
+        holder = self.holder(rule) if self.is_web_page else None
+        if holder is None:
+            return False
+        if holder not in self._strays:
+            is_hidden = self.scraped.visibility.is_hidden(holder)
+            self._strays[holder] = is_hidden or is_in_a_card(self.scraped, holder)
+        return self._strays[holder]
+
+    def _if_own(self, stray: Found, rule: Rule) -> Found:
+        """Check a stray price against the page's own, which a later match of the rule may have."""
+        own = own_price(self.scraped)
+        if own is None:
+            return Found(stray.value, stray.evidence + STRAY)
+        if own == Decimal(stray.value):
+            return stray
+        is_matched = any(
+            self.scraped.values.price(text) == own for text in self.texts(rule, FieldType.PRICE)
+        )
+        return Found(decimal_text(own) if is_matched else None, str(rule))
 
     def charged_instead(self, rule: Rule, price: str) -> PriceTag | None:
         """Return the price that is charged, if the one that a rule read is shown as old."""

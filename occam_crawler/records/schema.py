@@ -50,6 +50,9 @@ class Found(NamedTuple):
     """That it is right, if a model chose it and says so."""
 
 
+STRAY = ", in a hidden element or a card that links elsewhere"
+"""The end of the evidence for a price that may not be the page's own."""
+
 FoundFields = dict[str, Found | None]
 """What a page gave for one record, by the name of the field."""
 

@@ -9,7 +9,16 @@ from pytest_twisted import ensureDeferred
 
 from tests.support import pages
 from tests.support.redesigns import Redesign
-from tests.support.store import NAMES, described, first_design, page, product, routes, second_design
+from tests.support.store import (
+    NAMES,
+    cards,
+    described,
+    first_design,
+    page,
+    product,
+    routes,
+    second_design,
+)
 from tests.support.web import text
 
 SCHEMA = {"each": "tr.r", "fields": {"name": ".n", "price": {"type": "price", "css": ".p"}}}
@@ -56,6 +65,7 @@ async def test_a_site_that_drops_its_prices_keeps_its_names(web, place, capsys):
     await place.refresh(out)
     summary = " ".join(capsys.readouterr().out.split())
     assert "keep their old values: price." in summary and "repaired" not in summary
+    assert "no new rule for price, as none gives back half of its stored values." in summary
     assert counts(out.jsonl("records.jsonl")) == (15, 12)
     assert not (out.path / "schemas").exists()
 
@@ -123,6 +133,42 @@ async def test_a_stored_price_is_the_one_charged_or_is_marked_as_kept(web, place
     for name, usual, price in shop.after:
         is_kept = records[name]["evidence"]["price"].startswith("stale")
         assert records[name]["price"] == f"{usual if is_kept else price}.00"
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_few_pages_that_lose_their_price_keep_their_records(web, place):
+    def design(night):
+        def shown(name, price, **_):
+            offer = f"<p class=price>£{price}</p>"
+            if night and name in NAMES[:2]:
+                offer = f"<p>Back in {night} days</p>"
+            related = f"<ul>{cards([7])}</ul>" * (name == NAMES[0])
+            return f"<h1 class=title>{name}</h1>{offer}{described(name)}{related}"
+
+        return routes(shown)
+
+    fields = {"name": "h1.title", "price": {"type": "price", "css": ".price"}}
+    schema = place.write("schema.yaml", {"fields": fields, "min_fields": 2})
+    site = web(design(0))
+    out = await place.crawl(site.url(), extract=schema)
+    wanted = {each["name"]: each["price"] for each in map(product, range(8))}
+    for night, lost in ((2, NAMES[:2]), (3, NAMES[:2]), (0, [])):
+        site.routes |= design(night)
+        await place.refresh(out)
+        prices = {record["name"]: record["price"] for record in out.jsonl("records.jsonl")}
+        assert prices == wanted | dict.fromkeys(lost)
+
+
+@pytest.mark.slow
+@ensureDeferred
+async def test_a_row_that_loses_its_price_keeps_its_record(web, place):
+    site = web(price_lists("p", has_unpriced_row=True))
+    schema = place.write("schema.yaml", SCHEMA | {"min_fields": 2})
+    out = await place.crawl(site.url(), extract=schema)
+    site.routes["/0"] = site.routes["/0"].replace("<td class=p>£2.00", "<td>Sold")
+    await place.refresh(out)
+    assert counts(out.jsonl("records.jsonl")) == (12, 11)
 
 
 @ensureDeferred
@@ -197,3 +243,16 @@ def test_a_schema_is_learnt_from_an_api_and_repaired_when_that_changes(web, plac
     records = out.jsonl("records.jsonl")
     assert counts(records) == (8, 8)
     assert {record["evidence"]["price"] for record in records} == {"path amount"}
+
+
+@pytest.mark.slow
+def test_learning_reports_what_differs_from_the_examples(web, place):
+    site = web(routes())
+    command, out = place.crawl_command(site.url())
+    place.scrapy(*command)
+    rows = f"{site.url('/p/0')},Anchor,12.50\n{site.url('/p/2')},Cleat,\n"
+    place.write("examples.csv", f"url,name,price\n{rows}")
+    said = place.scrapy("learn", out.path, "--examples", "examples.csv", "--to", "s.yaml").stderr
+    said = " ".join(said.split())
+    assert "line 3: price: it is blank, but the best rule gives '26.50'" in said
+    assert "gave a record without being like the examples" in said

@@ -103,6 +103,64 @@ def test_full_width_digits_are_a_price(shown, name, typed):
     assert by_rules(item, schema)[0][name] == "1980.00"
 
 
+@pytest.mark.parametrize(
+    ("name", "typed", "is_price"),
+    [
+        ("total_time", "45 min", False),
+        ("total_pages", "312", False),
+        ("length_feet", "12.50", False),
+        ("coffee_weight", "250 g", False),
+        ("amount", "250 ml", False),
+        ("total", "312", False),
+        ("orderTotal", "45.00", True),
+        ("shipping_fee", "5", True),
+        ("salary_min", "40000", True),
+        ("total_due", "£45", True),
+    ],
+)
+def test_a_field_is_a_price_by_its_name_s_words_and_its_unit(name, typed, is_price):
+    source = scraped(page("Lamp", f"<h1>Lamp</h1><p class=v>{typed}</p>"))
+    schema, misses = learn_schema([Lesson(source, [{name: typed}])], [source])
+    assert misses == [] and (schema.columns[name] is FieldType.PRICE) == is_price
+
+
+def offer(number, old="<span class=k7>£99.00</span>"):
+    """Every third product is on sale."""
+    prices = f"{old * (number % 3 == 1)} <span class=price>£{number + 20}.00</span>"
+    return scraped(page("Shop", f"<h1>{NAMES[number]}</h1><p class=buy>{prices}</p>"))
+
+
+@pytest.mark.parametrize("old", ["<span class=k7>£99.00</span>", "<del>£99.00</del>"])
+def test_a_rule_finds_nothing_where_an_example_is_blank(old):
+    site = [offer(number, old) for number in range(8)]
+    rows = {"price": "20.00"}, {"price": "21.00", "regularPrice": "99.00"}
+    schema, misses = learn_schema([Lesson(site[n], [rows[n]]) for n in (0, 1)], site)
+    found = [by_rules(each, schema)[0]["regularPrice"] for each in site[:5]]
+    assert misses == [] and found == [None, "99.00", None, None, "99.00"]
+
+
+def test_a_blank_that_no_rule_respects_is_a_miss():
+    lessons = [
+        Lesson(offer(0), [{"name": NAMES[0], "price": "20.00"}]),
+        Lesson(offer(2), [{"name": NAMES[2]}]),
+    ]
+    _, (miss,) = learn_schema(lessons, [])
+    assert (miss.field, miss.value, miss.found.value) == ("price", None, "22.00")
+
+
+def test_an_old_price_that_is_given_as_the_price_is_a_miss():
+    source = offer(1, "<del>£99.00</del>")
+    _, (miss,) = learn_schema([Lesson(source, [{"price": "99.00"}])], [source])
+    assert (miss.value, miss.found.value) == ("99.00", "21.00")
+
+
+def test_a_rule_for_the_price_does_not_match_a_category_s_cards():
+    site = list(map(offer, (0, 2, 3, 5)))
+    listing = scraped(page("All", f"<h1>All</h1><ul>{cards(range(8))}</ul>"))
+    schema, _ = learn_schema([Lesson(site[0], [{"price": "20.00"}])], [*site, listing])
+    assert [by_rules(each, schema)[0]["price"] for each in (site[1], listing)] == ["22.00", None]
+
+
 def item(n):
     return {
         "id": 70 + n,

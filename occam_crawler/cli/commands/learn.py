@@ -43,7 +43,7 @@ class Command(OccamCommand):
             raise BadInput(f"--to takes a file that ends in .yaml, not {str(path)!r}")
         examples = read_examples(local_path(self.opts.examples))
         with open_corpus(local_path(args[0]), self.options) as corpus:
-            schema, found, total = asyncio.run(self._learn(corpus, examples))
+            schema, warnings, found, total = asyncio.run(self._learn(corpus, examples))
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(dump_schema(schema), "utf-8")
@@ -54,6 +54,8 @@ class Command(OccamCommand):
         lines = [f"{name}: found on {count:,} of {pages}" for name, count in counts.items()]
         result = {"file": str(path), "pages": total, "fields": counts}
         self.tell(result, "\n".join((*lines, f"Wrote {path}.")))
+        for warning in warnings:
+            self.warn(warning)
         most, taught = max(counts.values()), len({example.url for example in examples})
         for name, count in counts.items():
             if 2 * count < most or count <= taught < total - 1:
@@ -61,12 +63,13 @@ class Command(OccamCommand):
 
     async def _learn(
         self, corpus: Corpus, examples: list[ExampleRow]
-    ) -> tuple[Schema, Counter[str], int]:
+    ) -> tuple[Schema, list[str], Counter[str], int]:
         from occam_crawler.crawl.records.from_examples import learn
 
         assert self.settings
         await make_ready(corpus)
-        schema, counts, found = await learn(corpus, examples), Counter[str](), Counter[str]()
+        schema, warnings = await learn(corpus, examples)
+        counts, found = Counter[str](), Counter[str]()
         page, names = None, set[str]()
         with closing(LadderConfig.read(self.settings).new_workers()) as workers:
             async for record in SavedPages(corpus, workers).all(schema, counts):
@@ -74,4 +77,4 @@ class Command(OccamCommand):
                     page, names = record["url"], set()
                 found.update(record["evidence"].keys() - names)
                 names |= record["evidence"].keys()
-        return schema, found, counts["pages"]
+        return schema, warnings, found, counts["pages"]

@@ -1,18 +1,21 @@
 """Learning a schema from a user's examples and a stored crawl."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from itertools import islice
+from typing import NamedTuple
 
 from occam_crawler.config.examples import ExampleRow
 from occam_crawler.corpus.records import capture_with_records, has_records
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.records.saved import saved_page
 from occam_crawler.errors import BadInput
-from occam_crawler.records.learning import learn_schema
+from occam_crawler.messages import plural
+from occam_crawler.records.learning import Miss, learn_schema
 from occam_crawler.records.repeats import Lesson
 from occam_crawler.records.rule_choice import of_one_template
-from occam_crawler.records.schema import Schema
+from occam_crawler.records.rules import by_rules
+from occam_crawler.records.schema import STRAY, Schema
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.store.captures import Capture
 from occam_crawler.store.keys import digest, url_key
@@ -21,7 +24,12 @@ from occam_crawler.store.lines import own_url
 _LOOKED_AT, _COMPARED = 200, 40
 
 
-async def learn(corpus: Corpus, examples: Sequence[ExampleRow]) -> Schema:
+class Learnt(NamedTuple):
+    schema: Schema
+    warnings: list[str]
+
+
+async def learn(corpus: Corpus, examples: Sequence[ExampleRow]) -> Learnt:
     """Raise BadInput for an example whose page is not in the crawl, or does not have its value."""
     by_url: dict[str, list[ExampleRow]] = {}
     for example in examples:
@@ -36,15 +44,44 @@ async def learn(corpus: Corpus, examples: Sequence[ExampleRow]) -> Schema:
         places[source.url] = rows[0].place
         known.append(capture)
     sources = [lesson.scraped for lesson in lessons]
-    pages = (saved_page(corpus, capture) for capture in await _likeliest(corpus, known))
-    others = of_one_template(sources, map(ScrapedPage, filter(None, pages)))
+    captures = await _likeliest(corpus, known)
+    others = of_one_template(sources, _pages(corpus, captures))
     schema, misses = learn_schema(lessons, list(islice(others, _COMPARED)))
-    if misses:
-        said = (
-            f"{places[url]}: {name}: {value!r} is not on {url}" for name, value, url in misses[:5]
+    said = [(miss, f"{places[miss.url]}: {miss.field}: {_fault(miss)}") for miss in misses]
+    if errors := [text for miss, text in said if miss.value is not None]:
+        raise BadInput(f"{'; '.join(errors[:5])}; copy each value as the saved page shows it")
+    least_alike = list(_pages(corpus, captures[-_COMPARED:]))
+    return Learnt(schema, [*(text for _, text in said), *_strangers(schema, sources, least_alike)])
+
+
+def _pages(corpus: Corpus, captures: Sequence[Capture]) -> Iterator[ScrapedPage]:
+    return map(ScrapedPage, filter(None, (saved_page(corpus, each) for each in captures)))
+
+
+def _fault(miss: Miss) -> str:
+    if miss.found is None:
+        return f"{miss.value!r} is not on {miss.url}"
+    given = f"gives {miss.found.value!r} on {miss.url} ({miss.found.evidence})"
+    if miss.value is None:
+        return f"it is blank, but the best rule {given}. Fill it in, or edit the rule."
+    return f"the best rule {given}, and not {miss.value!r}"
+
+
+def _strangers(
+    schema: Schema, examples: Sequence[ScrapedPage], pages: Sequence[ScrapedPage]
+) -> Iterator[str]:
+    """Warn of the pages that give a record though they are of another kind, as a category is."""
+    alike, urls = set(of_one_template(examples, pages)), []
+    for page in pages:
+        records = filter(schema.is_enough, by_rules(page, schema))
+        evidence = [text for record in records for text in record["evidence"].values()]
+        if evidence and (page not in alike or any(text.endswith(STRAY) for text in evidence)):
+            urls.append(page.url)
+    if urls:
+        yield (
+            f"In a sample of {plural(len(pages), 'page')}, {len(urls)} gave a record without being "
+            f"like the examples, such as {urls[0]}. If that is wrong, narrow a rule or add a field."
         )
-        raise BadInput(f"{'; '.join(said)}; copy each value as the saved page shows it")
-    return schema
 
 
 async def _capture_at(corpus: Corpus, url: str) -> Capture | None:

@@ -24,10 +24,16 @@ from occam_crawler.corpus.records import (
 from occam_crawler.corpus.stale_records import broken_fields
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.capturing.reanalysis import extras_to_save
-from occam_crawler.crawl.records.kept_values import with_kept_values, without_fields
+from occam_crawler.crawl.records.kept_values import (
+    enough_or_known,
+    lacks_any,
+    with_kept_values,
+    without_fields,
+    without_new_strays,
+)
 from occam_crawler.crawl.records.placing import place_values
 from occam_crawler.crawl.records.repairing import Repair
-from occam_crawler.crawl.records.saved import SavedPages
+from occam_crawler.crawl.records.saved import Read, SavedPages
 from occam_crawler.crawl.records.upgrading import as_read_today, todays_extractor, uncompared_fields
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.masking import mask_data
@@ -191,21 +197,37 @@ class RecordKeeper:
         if (key, schema) in self._failed or (repair is None and _is_current(old, new)):
             return None
         new = replace(new, extractor=todays_extractor())
+        is_same_code = old is not None and old.extractor == new.extractor
         if old and _needs_rereading(old, new, own):
             old = await as_read_today(self._corpus, self._workers, old, capture, plan, schema)
         new = _after(old, new, schema)
         earlier, lost = _to_keep(old, new, repair.broken if repair else None)
-        # A page whose fields are broken may have too few for a record.
-        lenient = replace(schema, min_fields=0) if lost else schema
-        found = await self._pages.read(capture, lenient, extras)
+        found = await self._read(capture, schema, extras, earlier, lost)
         if isinstance(found, str):
             self._failed.add((key, schema))
             is_ours = line.worker == self._corpus.worker
             return replace(old or new, failure=found) if is_ours else None
         trusted = without_fields(found.records, repair.misread if repair else lost)
-        records = with_kept_values(trusted, earlier, lost)
-        records = list(filter(schema.is_enough, records))
+        trusted = without_new_strays(trusted, earlier, is_same_code=is_same_code)
+        records = enough_or_known(with_kept_values(trusted, earlier, lost), earlier, schema)
         return replace(new, records=records, places=found.places, list_page=found.list_page)
+
+    async def _read(
+        self,
+        capture: Capture,
+        schema: Schema,
+        extras: Extras,
+        earlier: list[Record],
+        lost: list[str],
+    ) -> Read | str:
+        """Read a page. If it has lost fields or records, include those with too few values."""
+        if not lost:
+            found = await self._pages.read(capture, schema, extras)
+            if isinstance(found, str) or not (
+                schema.own_fields and lacks_any(found.records, earlier)
+            ):
+                return found
+        return await self._pages.read(capture, replace(schema, min_fields=0), extras)
 
     async def _losses(self, number: int) -> Repairs:
         repairs: Repairs = {}

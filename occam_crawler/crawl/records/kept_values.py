@@ -1,10 +1,10 @@
-"""Giving records the old values of their broken fields."""
+"""What a page's new records take from its earlier ones, such as the values of broken fields."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from occam_crawler.corpus.stale_records import KEPT
-from occam_crawler.records.schema import Record
+from occam_crawler.records.schema import STRAY, Record, Schema
 
 _RIVALS = 16
 """A value that more of a list's items have than this does not tell which item is which."""
@@ -22,6 +22,38 @@ def with_kept_values(
         _filled(record, earlier[pairs[place]], lost) if place in pairs else record
         for place, record in enumerate(found)
     ]
+
+
+def lacks_any(found: list[Record], earlier: list[Record]) -> bool:
+    """Say whether one of a page's earlier records has no successor."""
+    return len(_paired(found, earlier)) < len(earlier)
+
+
+def enough_or_known(found: list[Record], earlier: list[Record], schema: Schema) -> list[Record]:
+    """Return the records that have `min_fields` values, and those that were records before."""
+    if all(map(schema.is_enough, found)):
+        return found
+    known = _paired(found, earlier)
+    return [each for place, each in enumerate(found) if schema.is_enough(each) or place in known]
+
+
+def without_new_strays(
+    found: list[Record], earlier: list[Record], *, is_same_code: bool
+) -> list[Record]:
+    """Drop a page's price if its rule has moved to a hidden element or to another product's card.
+
+    Evidence that other code wrote may not say where a price was, so an equal price then stays.
+    """
+    if not len(found) == len(earlier) == 1:
+        return found
+    (record,), (old,) = found, earlier
+    moved = [
+        name
+        for name, evidence in record["evidence"].items()
+        if evidence.endswith(STRAY) and not old["evidence"].get(name, "").endswith(STRAY)
+        if is_same_code or record[name] != old.get(name)
+    ]
+    return without_fields(found, moved)
 
 
 def without_fields(records: list[Record], names: Sequence[str]) -> list[Record]:

@@ -17,6 +17,7 @@ from occam_crawler.store.unit_of_work import UnitOfWork
 _LESSONS, _LESSONS_OF_A_LOSS, _EMPTY_PAGES = 24, 4, 40
 _VARIED = 3
 """A field that had fewer values than this, such as the stock, may well come to have only one."""
+_FAILED = "the rule that fitted some pages finds nothing on most"
 
 
 @dataclass
@@ -71,6 +72,7 @@ class Repair:
         self._empty: list[str] = []
         """Some pages that had no record."""
         self._repaired: list[str] = []
+        self._reasons: dict[str, str] = {}
         self.broken: list[str] = []
         """After `run`, the fields that are to keep their old values."""
         self.misread: list[str] = []
@@ -107,7 +109,9 @@ class Repair:
             lessons.append(Lesson(ScrapedPage(page), rows))
         empty = list(map(ScrapedPage, (await _saved(corpus, self._empty)).values()))
         suspect = [name for name, tally in self._tallies.items() if tally.is_suspect]
-        new, states = await asyncio.to_thread(relearnt, self._schema, suspect, lessons, empty)
+        new, states, self._reasons = await asyncio.to_thread(
+            relearnt, self._schema, suspect, lessons, empty
+        )
         self._repaired = [name for name in states if states[name] is State.REPAIRED]
         self.misread = [name for name in states if states[name] is State.MISREAD]
         missing = [name for name in self.lost if states[name] is State.MISSING]
@@ -128,9 +132,11 @@ class Repair:
                 f"values: {', '.join(repaired)}. The new rules are in {self._file}."
             )
         if broken := [name for name in self._tallies if name in self.broken]:
+            reasons = (f"{name}, as {self._reasons.get(name, _FAILED)}" for name in broken)
             yield (
                 f"{self._site}: these fields are broken, and keep their old values: "
-                f"{', '.join(broken)}. Run `scrapy learn` again or, if the site has dropped them, "
+                f"{', '.join(broken)}. There is no new rule for {'; or for '.join(reasons)}. "
+                f"Run `scrapy learn` again or, if the site has dropped them, "
                 f"refresh with --accept-loss {self._site}."
             )
 

@@ -7,7 +7,12 @@ from occam_crawler.analysis.fingerprint import extractor_fingerprint, records_fi
 from occam_crawler.corpus.stale_records import broken_fields
 from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.capturing.reanalysis import reanalyse
-from occam_crawler.crawl.records.kept_values import with_kept_values, without_fields
+from occam_crawler.crawl.records.kept_values import (
+    enough_or_known,
+    with_kept_values,
+    without_fields,
+    without_new_strays,
+)
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.records.schema import Schema
@@ -35,15 +40,16 @@ async def as_read_today(
     source = corpus.files.source_of(replace(line, content_hash=old.source))
     if source is None:
         return old
-    lenient = replace(schema, min_fields=0) if broken else schema
+    lenient = replace(schema, min_fields=0) if schema.own_fields else schema
     template = await corpus.notes.template(line.site)
     analysis = await reanalyse(workers, capture, source, plan, template, WantedExtras((lenient,)))
     if analysis is None or lenient not in analysis.extras.records:
         return old
     trusted = without_fields(analysis.extras.records[lenient], broken)
+    trusted = without_new_strays(trusted, old.records, is_same_code=False)
     records = with_kept_values(trusted, old.records, broken)
     places = analysis.extras.places[lenient]
-    return replace(old, records=list(filter(schema.is_enough, records)), places=places)
+    return replace(old, records=enough_or_known(records, old.records, schema), places=places)
 
 
 def uncompared_fields(old: Extraction, new: Extraction, schema: Schema) -> list[str]:
