@@ -247,7 +247,9 @@ def test_a_schema_is_learnt_from_an_api_and_repaired_when_that_changes(web, plac
 
 @pytest.mark.slow
 def test_learning_reports_what_differs_from_the_examples(web, place):
-    site = web(routes())
+    about = f"<div class=story><h1 class=title>About us</h1>{described('Counter')}</div>"
+    site = web(routes(lambda **f: first_design(**f).replace("product>", "story>", 1)))
+    site.routes["/about"] = page("About", f"{about}<table class=a></table><dl class=b></dl>")
     command, out = place.crawl_command(site.url())
     place.scrapy(*command)
     rows = f"{site.url('/p/0')},Anchor,12.50\n{site.url('/p/2')},Cleat,\n"
