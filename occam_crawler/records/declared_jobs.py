@@ -23,10 +23,9 @@ _A_LINK = re.compile(r"(https?:|\.{0,2})/\S*")
 class DeclaredJob:
     def __init__(self, page: ScrapedPage, thing: Thing) -> None:
         self._page, self._data, self._syntax = page, thing.data, thing.syntax
-        employer = _name_in(thing.data.get("hiringOrganization"))
-        titles = (_name_in(thing.data.get(key)) for key in ("title", "name"))
+        title = _name_in(thing.data.get("title") or thing.data.get("name"))
         # In microdata, an employer that is no item of its own gives its `name` to the posting.
-        self.title = next((each for each in titles if each and each != employer), "")
+        self.title = "" if title == _name_in(thing.data.get("hiringOrganization")) else title
         self.url = self._read("url", FieldType.URL)
 
     @property
