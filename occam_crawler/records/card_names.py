@@ -37,6 +37,8 @@ _LABELS = (
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _MOST_TEXTS, _MOST_PARTS, _LONGEST_NAME, _SAMPLE = 30, 5, 400, 4
 """They bound the work on a card, and on a slot."""
+MOST_CARDS = 12
+"""The model is trained on this many cards of a list, and chooses by as many."""
 _LIKELY, _POSSIBLE = 0.25, 0.04
 """The chances from which a shown text beats a label, and from which a text is a name at all."""
 _DOTS = ("...", "…")
@@ -63,6 +65,11 @@ class CardText(NamedTuple):
         return self.source in (SHOWN, _JOINED)
 
 
+class _Name(NamedTuple):
+    slot: Slot | None
+    text: CardText | None
+
+
 class NamedCard(NamedTuple):
     name: Found | None
     link: str | None
@@ -70,14 +77,42 @@ class NamedCard(NamedTuple):
 
 def named_cards(cards: Sequence[Element]) -> list[NamedCard]:
     """Return the name and the link of each of some like cards. An unsure name is None."""
+    sample, others = cards[:MOST_CARDS], cards[MOST_CARDS:]
+    names = _names_of(sample)
+    if others:
+        names |= _names_like(names, others)
+    if odd := [card for card in others if card not in names]:
+        names = _names_of([*sample, *odd]) | names
+    return [_named(card, names[card].text) for card in cards]
+
+
+def _names_of(cards: Sequence[Element]) -> dict[Element, _Name]:
     slots = Slots(cards)
     features = slots.features()
     chances = dict(zip(features, CHOOSER.chances(list(features.values())), strict=True))
     for slot in features:
         if _is_a_linked_title(features[slot]):
             chances[slot] = max(chances[slot], _LIKELY)
-    pairs = zip(cards, slots.texts, strict=True)
-    return [_named(card, _best_text(card, texts, chances)) for card, texts in pairs]
+    names = {}
+    for card, texts in zip(cards, slots.texts, strict=True):
+        best = _best_text(card, texts, chances)
+        names[card] = _Name(next((slot for slot in texts if texts[slot] is best), None), best)
+    return names
+
+
+def _names_like(known: dict[Element, _Name], cards: Sequence[Element]) -> dict[Element, _Name]:
+    """Read only the shown texts of a long list's later cards, if the first all agree on one."""
+    slot, *others = {name.slot for name in known.values()}
+    if others or slot is None or slot[0] != SHOWN:
+        return {}
+    texts = {card: _by_slot(card, _shown_texts(card)).get(slot) for card in cards}
+    return {
+        card: _Name(slot, text) for card, text in texts.items() if text and _is_whole_line(text)
+    }
+
+
+def _is_whole_line(shown: CardText) -> bool:
+    return len(shown.element) == 1 or line_of(shown.element) == shown.text
 
 
 def _is_a_linked_title(features: Features) -> bool:
@@ -91,7 +126,7 @@ def _best_text(
     card: Element, texts: dict[Slot, CardText], chances: dict[Slot, float]
 ) -> CardText | None:
     """Return the likeliest text. A likely one that is shown beats a picture's or a link's label."""
-    possible = [slot for slot in texts if chances[slot] >= _POSSIBLE]
+    possible = [slot for slot in texts if chances.get(slot, 0) >= _POSSIBLE]
     if len(possible) > 1:
         possible = [slot for slot in possible if not _leads_to_a_group(texts[slot], card)]
     best = max(possible, key=chances.__getitem__, default=None)
@@ -165,7 +200,7 @@ def _link_of_picture(card: Element) -> str | None:
 class Slots:
     def __init__(self, cards: Sequence[Element]) -> None:
         self._cards = cards
-        self.texts = list(map(_texts_by_slot, cards))
+        self.texts = [_by_slot(card, _texts_of(card)) for card in cards]
         """For each card, its texts."""
         self._filled: dict[Slot, list[int]] = defaultdict(list)
         for number, texts in enumerate(self.texts):
@@ -174,7 +209,15 @@ class Slots:
         self._readings: dict[int, _CardReading] = {}
 
     def features(self) -> dict[Slot, Features]:
-        return {slot: self._features_of(slot, numbers) for slot, numbers in self._filled.items()}
+        varied = (pair for pair in self._filled.items() if not self._is_boilerplate(*pair))
+        return {slot: self._features_of(slot, numbers) for slot, numbers in varied}
+
+    def _is_boilerplate(self, slot: Slot, numbers: list[int]) -> bool:
+        """Say whether many cards say the same, as "Add to cart". A product's colours may, too."""
+        first, *others = (self.texts[each][slot] for each in numbers)
+        if len(numbers) <= _SAMPLE or any(each.text != first.text for each in others):
+            return False
+        return first.element.closest(NAMES) is None and first.element.closest("a:has(img)") is None
 
     def _features_of(self, slot: Slot, numbers: list[int]) -> Features:
         sample = [(self._reading(each), self.texts[each][slot]) for each in numbers[:_SAMPLE]]
@@ -247,10 +290,10 @@ def words_of_link(href: str) -> set[str]:
     return max(words, key=len, default=set()) - {"html"}
 
 
-def _texts_by_slot(card: Element) -> dict[Slot, CardText]:
+def _by_slot(card: Element, texts: Iterable[CardText]) -> dict[Slot, CardText]:
     found: dict[Slot, CardText] = {}
     seen: dict[object, int] = {}
-    for each in _texts_of(card):
+    for each in texts:
         if _may_be_a_name(each.text):
             place = each.source, *_kinds(each.element, card)
             seen[place] = seen.get(place, -1) + 1
@@ -266,12 +309,16 @@ def _kinds(element: Element, card: Element) -> tuple[Kind, Kind | None]:
     return kind_of(element), None if parent == card else kind_of(parent)
 
 
-def _texts_of(card: Element) -> Iterator[CardText]:
+def _shown_texts(card: Element) -> list[CardText]:
     nodes = texts_in(card)[:_MOST_TEXTS]
-    for node in nodes:
-        yield CardText(clean(node.data), parent_of(node), SHOWN)
+    return [CardText(clean(node.data), parent_of(node), SHOWN) for node in nodes]
+
+
+def _texts_of(card: Element) -> Iterator[CardText]:
+    shown = _shown_texts(card)
+    yield from shown
     # A text with elements beside it is part of a line, as in `<p><b>Acme</b> Oak stool</p>`.
-    lines = (parent for parent in map(parent_of, nodes) if len(parent) > 1 and parent != card)
+    lines = (each.element for each in shown if len(each.element) > 1 and each.element != card)
     for element in dict.fromkeys((*card.select(f"{NAMES}, a")[:_MOST_TEXTS], *lines)):
         if 1 < len(list(islice(element.stripped_strings, _MOST_PARTS + 1))) <= _MOST_PARTS:
             yield CardText(line_of(element), element, _JOINED)

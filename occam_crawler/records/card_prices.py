@@ -15,6 +15,9 @@ from occam_crawler.records.scraped_page import ScrapedPage
 _A_LABEL = 25
 """In characters, as in "Now only" with "incl. VAT"."""
 
+_DEEPEST_CUT = 4
+"""A shop that cuts a price to under a quarter strikes the old one out."""
+
 _Wording = tuple[str, str, str]
 
 
@@ -56,7 +59,13 @@ def _candidates(
         return tags
     tags = [tag for tag in tags if not _is_in_name(tag, name)] or tags
     plain = [tag for tag in tags if has_price(tag.text) and _wording(tag) not in slogans]
-    return plain if any(tag.is_current for tag in plain) else tags
+    return _without_extras(plain if any(tag.is_current for tag in plain) else tags)
+
+
+def _without_extras(tags: Sequence[PriceTag]) -> Sequence[PriceTag]:
+    """Drop what is too small to be a reduced price, as "Cashback €30" is after "€249"."""
+    price = next((tag.amount for tag in tags if tag.is_current), 0)
+    return [tag for tag in tags if _DEEPEST_CUT * tag.amount >= price]
 
 
 def _is_in_name(tag: PriceTag, name: Found | None) -> bool:

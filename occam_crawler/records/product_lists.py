@@ -23,7 +23,7 @@ from occam_crawler.records.card_names import words_of_link
 from occam_crawler.records.card_prices import is_a_price_tag
 from occam_crawler.records.choosing import Chooser, Features
 
-_LEAST_CHANCE = {(True, True): 0.05, (True, False): 0.8, (False, True): 0.5, (False, False): 0.9}
+_LEAST_CHANCE = {(True, True): 0.05, (True, False): 0.88, (False, True): 0.5, (False, False): 0.9}
 """By whether the page is a listing, and whether the cards have prices.
 
 The model does not see the page's type. Without prices, tiles of categories look like products.
@@ -121,8 +121,11 @@ class CardGroups:
         return lists
 
     def _may_be_products(self, cards: list[Element]) -> bool:
-        """Spare the model the groups, such as menus, that have no price, picture or button."""
-        return any(self.tags_in(card) or card.select_one(_WARES) for card in cards[:_SAMPLE])
+        """Spare the model menus, and the groups that have no price, picture or button."""
+        if any(map(self.tags_in, cards)):
+            return True
+        has_wares = any(card.select_one(_WARES) for card in cards[:_SAMPLE])
+        return has_wares and cards[0].closest("header, [role=menu]") is None
 
     def _are_for_sale(self, cards: list[Element]) -> bool:
         """Say whether cards have prices, and not only rates or savings, as a service's plans do."""

@@ -7,7 +7,7 @@ from itertools import chain
 from math import log1p
 from urllib.parse import urlsplit
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from occam_crawler.page.element_names import name_words, words_of_element
 from occam_crawler.page.prices import PRICE_NAME, has_price
@@ -26,6 +26,7 @@ from occam_crawler.records.product_lists import CardGroups, signed_log
 from occam_crawler.records.schema import first
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.stock import OUT_OF_STOCK, Stock
+from occam_crawler.records.stock_signs import statements_in
 
 _PROSE_TYPES = ("article", "forum", "documentation")
 _PICTURE_OF_A_PRODUCT = "[class*=product i] img, a:is([href*='/product'], [href*='/p/']) img"
@@ -130,9 +131,12 @@ class ProductPage:
     ) -> None:
         self._page, self._own, self._tags, self._groups = page, own, tags, groups
         self._visible = page.visible
-        marked = set(tags.all)
-        self._prices = [tag for tag in tags.own if tag in marked and not self._is_a_filter(tag)]
+
+    @cached_property
+    def _prices(self) -> list[PriceTag]:
         """The page's own amounts that have a currency, or are named as prices."""
+        marked = set(self._tags.all)
+        return [tag for tag in self._tags.own if tag in marked and not self._is_a_filter(tag)]
 
     def _is_a_filter(self, tag: PriceTag) -> bool:
         box = tag.element.closest(_FILTERS)
@@ -183,8 +187,9 @@ class ProductPage:
             return False
         if self._has_a_price():
             return self._are_all_prices_of_items()
-        if self._page.metadata["page_type"] == "listing":
-            return not self._is_sold_out()
+        has_only_buttons = not self._prices and self._count_like_buttons() > 2
+        if has_only_buttons or self._page.metadata["page_type"] == "listing":
+            return not (self._mentions_stock() and self._is_sold_out())
         return is_a_story(self._page, self._groups)
 
     def _leads_other_products(self) -> bool:
@@ -206,7 +211,8 @@ class ProductPage:
         return _POSSIBLE if self._own.stock.button and self._has_a_price() else _FAIRLY_LIKELY
 
     def _has_a_price(self) -> bool:
-        return any(map(is_a_price_tag, self._near))
+        """Say whether a price is near the heading, and not in it as in "Kettles under £50"."""
+        return any(is_a_price_tag(tag) for tag in self._near if self._distance(tag))
 
     @cached_property
     def _near(self) -> list[PriceTag]:
@@ -221,6 +227,16 @@ class ProductPage:
     def _titled_box(self, tag: PriceTag) -> Element | None:
         box = tag.element.closest(":has(h2, h3, h4, h5)")
         return None if box is None or self._visible.cards.holds_the_page(box) else box
+
+    def _mentions_stock(self) -> bool:
+        """It spares a listing the search for every button of every card."""
+        return any(statements_in(self._near_texts))
+
+    @cached_property
+    def _near_texts(self) -> list[Text]:
+        """The texts that follow the heading, other than those of cards."""
+        near = self._visible.texts[self._visible.start : self._visible.start + _NEAR]
+        return [node for node in near if self._tags.cards.isdisjoint(node.ancestors)]
 
     def _is_sold_out(self) -> bool:
         return _says_sold_out(self._own.stock)
@@ -287,8 +303,7 @@ class ProductPage:
 
     def _count_like_buttons(self) -> int:
         """Count the commonest button near the heading. Each item of a list has the same one."""
-        near = self._visible.texts[self._visible.start : self._visible.start + _NEAR]
-        own = (node for node in near if self._tags.cards.isdisjoint(node.ancestors))
+        own = self._near_texts
         labels = Counter(node.data for node in own if parent_of(node).closest("button"))
         return max(labels.values(), default=0)
 
@@ -355,9 +370,7 @@ class ProductPage:
         for _ in range(4):
             yield from (f"heading:{word}" for word in words_of_element(holder)[:8])
             holder = parent_of(holder)
-        for node in visible.texts[visible.start : visible.start + _NEAR]:
-            if not self._tags.cards.isdisjoint(node.ancestors):
-                continue
+        for node in self._near_texts:
             yield from (f"near:{word}" for word in words_of_element(parent_of(node))[:4])
             if len(node.data.strip()) < _A_LABEL:
                 yield from (f"says:{word}" for word in split_words(node.data) if word.isalpha())

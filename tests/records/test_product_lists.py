@@ -194,9 +194,10 @@ def test_a_list_that_declares_more_than_it_shows_keeps_its_shown_prices():
         "<p>Extra 10% off £200 with code TEN</p><p>£{price}</p>",
         "<p>Take home two from £99 this week</p>" + PRICE,
         "<p class=price-note>1{n}</p><div>" + PRICE + "</div>",
+        PRICE + "<p>Bonus £1</p>",
         "<span class='price shipping-taxable'>£{price}</span>",
     ],
-    ids=["coupon", "slogan", "bare number", "misleading class"],
+    ids=["coupon", "slogan", "bare number", "extra", "misleading class"],
 )
 def test_a_cards_price_is_chosen_for_the_whole_list(price):
     assert found("Deck gear", grid(PICTURE + TITLE + price)) == LISTED
@@ -265,3 +266,10 @@ def test_a_category_with_a_long_text_is_still_a_list():
     assert (
         found("Deck gear", grid() + LONG_TEXT, "<meta property=og:type content=article>") == LISTED
     )
+
+
+def test_a_later_card_of_another_design_has_its_name_too():
+    goods = [(f"Shackle {n} mm", n) for n in range(4, 24)]
+    usual = TITLE.format(n=17, name="Shackle 21 mm")
+    body = grid(goods=goods).replace(usual, "<h2><a href=/p/17><b>Shackle 21 mm</b></a></h2>")
+    assert [name for _, name, _ in found("Deck gear", body)] == [name for name, _ in goods]

@@ -42,7 +42,7 @@ _MADE_UP_SITES = 40
 """A site of many pages counts for less, so this keeps them from outweighing the real ones."""
 _LISTS = ("product_list", "collection")
 _AGREEMENTS = ("like its link", "covers its link", "like a label")
-_MOST_CARDS, _SOLD_OUT_ONE_IN = 12, 3
+_SOLD_OUT_ONE_IN = 3
 
 Words = tuple[str, ...]
 
@@ -167,7 +167,7 @@ def _scraped(url: str, html: str, metadata: Metadata | None = None) -> ScrapedPa
 def _learn_cards(lesson: Lesson, page: ScrapedPage, tags: PriceTags, groups: CardGroups) -> None:
     lists = [cards for cards in groups.all if _are_products(lesson, cards, groups)]
     for cards in lists[:2]:
-        lesson.of_names += _name_examples(lesson, cards[:_MOST_CARDS])
+        lesson.of_names += _name_examples(lesson, cards[: card_names.MOST_CARDS])
     others = _other_groups(lesson.kind, groups, lists)
     if lesson.kind != "product":
         lesson.of_lists += [lesson.example(groups.features(cards), True) for cards in lists]
