@@ -19,11 +19,17 @@ from occam_crawler.records.schema import Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.values import decimal_text
 
-_THOUSANDS = re.compile(rf"({NUMBER.pattern}) ?[kK]\b")
+_THOUSANDS = re.compile(rf"({NUMBER.pattern})(?<!\b401) ?[kK]\b")
+"""401k is a pension plan."""
 _TO = r"(?:,-)? ?(?:[-–—~]|to|and|bis|und|à|et|a|y|tot|en|do) ?"
 _UPPER_END = re.compile(rf"{_TO}(?:[A-Z]{{0,3}} ?[^\w\s(]? ?)({NUMBER.pattern})(?![\d%]| ?%)")
 _LOWER_END = re.compile(rf"(?<![\d.,])({NUMBER.pattern}){_TO}$")
 _RATE_BEFORE_UPPER_END = re.compile(r" ?(?:/ ?|per |an? )[a-z]+(?= ?(?:[-–—]|to) ?\D{1,3}\d)")
+_COUNTED = re.compile(
+    r"(?i) ?(?:\(?k\b|(?:hours?|hrs|days|weeks|months?|years|stunden|tage|heures|jours|horas"
+    r"|días|uur|dagen)\b)"
+)
+"""After a number, these make it a count of hours or holidays. A rate has "per" before them."""
 _CODE = re.compile(r" ?\(?(USD|CAD|AUD|NZD|SGD|HKD|MXN)\b")
 _SHIFT = re.compile(r"(?i)\bday(?= shift| off)")
 _MILLIONS = re.compile(r"(?i) ?(m|mm|bn?|million|billion|mio|mrd)\b")
@@ -34,6 +40,7 @@ _OF_OTHER_PAGES = "a[href]:not([href^='#']), select"
 # These bounds were set by judgement, and not fitted to any pages.
 _A_PARAGRAPH, _A_SENTENCE, _A_LINE, _A_CLAUSE = 1200, 200, 80, 30
 """In characters."""
+_TIMES_FOR_ANOTHER_PERIOD = 8
 _UNDER_THE_TITLE = 25
 """The texts after a title that may be its facts, which need no label."""
 
@@ -64,7 +71,7 @@ def one_salary(declared: Salary | None, shown: Salary | None) -> FoundFields:
     if declared is None or shown is None:
         only = declared or shown
         return only.fields if only else {}
-    if declared.period and shown.period and declared.period != shown.period:
+    if _are_for_other_periods(declared, shown):
         return declared.fields
     if {shown.low, shown.high} - {None} <= {declared.low, declared.high}:
         currency = declared.currency or shown.currency
@@ -72,6 +79,16 @@ def one_salary(declared: Salary | None, shown: Salary | None) -> FoundFields:
     if shown.low == declared.low:
         shown = shown._replace(period=shown.period or declared.period)
     return shown._replace(currency=shown.currency or declared.currency).fields
+
+
+def _are_for_other_periods(declared: Salary, shown: Salary) -> bool:
+    """Where a period is not said, it shows in the size: a year has 12 months."""
+    if not declared.period:
+        return False
+    if shown.period:
+        return declared.period != shown.period
+    less, more = sorted(each.low or each.high or Decimal(0) for each in (declared, shown))
+    return 0 < _TIMES_FOR_ANOTHER_PERIOD * less <= more
 
 
 def shown_salary(page: ScrapedPage, visible: VisiblePage, title_at: int) -> Salary | None:
@@ -152,7 +169,11 @@ def _upper_end(page: ScrapedPage, price: str, after: str) -> re.Match[str] | Non
     """Find the end of the range that a price starts. "£30,000 - 37 hours a week" has none."""
     rate = _RATE_BEFORE_UPPER_END.match(after)
     upper = _UPPER_END.match(after, rate.end() if rate else 0)
-    high = page.values.price(f"${upper[1]}") if upper else None
+    if upper is None:
+        return None
+    if _COUNTED.match(after, upper.end()) and not any(price_spans(upper[0])):
+        return None
+    high = page.values.price(f"${upper[1]}")
     return upper if high and high >= (page.values.price(price) or 0) else None
 
 
