@@ -187,8 +187,7 @@ class ProductPage:
             return False
         if self._has_a_price():
             return self._are_all_prices_of_items()
-        has_only_buttons = not self._prices and self._count_like_buttons() > 2
-        if has_only_buttons or self._page.metadata["page_type"] == "listing":
+        if self._page.metadata["page_type"] == "listing" or self._are_all_buttons_of_items():
             return not (self._mentions_stock() and self._is_sold_out())
         return is_a_story(self._page, self._groups)
 
@@ -223,6 +222,14 @@ class ProductPage:
         boxes = {self._titled_box(tag) for tag in self._near if tag.is_current}
         items = [box for box in boxes if box and box.select_one("button")]
         return len(items) == len(boxes) > 2 and len({box.parent for box in items}) == 1
+
+    def _are_all_buttons_of_items(self) -> bool:
+        """Say whether the buttons after the heading are several, and are all in cards."""
+        if self._count_like_buttons() < 3:
+            return False
+        cards = set(chain(*self._groups.all))
+        labels = (node for node in self._near_texts if parent_of(node).closest("button"))
+        return not any(cards.isdisjoint(node.ancestors) for node in labels)
 
     def _titled_box(self, tag: PriceTag) -> Element | None:
         box = tag.element.closest(":has(h2, h3, h4, h5)")
