@@ -42,6 +42,10 @@ class Extras:
         """The URLs at which the schemas say that the page's list goes on."""
         return [each["next"] for each in self.list_pages.values() if "next" in each]
 
+    @property
+    def is_empty_list(self) -> bool:
+        return any(each.get("is_empty") for each in self.list_pages.values())
+
 
 NOTHING_WANTED, NO_EXTRAS = WantedExtras(), Extras()
 

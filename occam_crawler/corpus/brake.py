@@ -32,7 +32,7 @@ def held_back(found: SitePass) -> dict[str, str]:
     """Return the keys of the suspect results to hold back, each with its `Loss`."""
     suspects = {
         key: suspect
-        for key, suspect in found.suspects.items()
+        for key, suspect in _without_ends_of_lists(found.suspects).items()
         if not is_accepted(suspect.url, found.site, found.accepted_hosts)
     }
     known = {key: suspect for key, suspect in suspects.items() if suspect.old_text}
@@ -43,6 +43,13 @@ def held_back(found: SitePass) -> dict[str, str]:
         if suspect.is_certain or not notices.isdisjoint((suspect.notice, suspect.fingerprint)):
             held.setdefault(key, suspect.loss)
     return held
+
+
+def _without_ends_of_lists(suspects: Mapping[str, Suspect]) -> Mapping[str, Suspect]:
+    """An API's later pages are empty because its list is shorter, unless its first is empty too."""
+    if any(suspect.is_empty_list and suspect.is_seed for suspect in suspects.values()):
+        return suspects
+    return {key: suspect for key, suspect in suspects.items() if not suspect.is_empty_list}
 
 
 def _losses_to_hold(found: SitePass, known: Mapping[str, Suspect]) -> dict[str, str]:

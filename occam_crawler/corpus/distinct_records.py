@@ -9,7 +9,7 @@ from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import closing
 from typing import NamedTuple
 
-from occam_crawler.corpus.keyed_records import KeyedRecords
+from occam_crawler.corpus.keyed_records import KeyedRecords, OnSharedKey
 from occam_crawler.corpus.stale_records import is_stale, original_evidence
 from occam_crawler.masking import mask_data
 from occam_crawler.page.words import fold
@@ -26,12 +26,17 @@ class PageRecords(NamedTuple):
     records: list[Record]
     key: tuple[str, ...] = ()
     """That of the page's schema."""
+    in_list: str = ""
+    """What it shares with the other pages of its list, if it has any."""
     canonical: str | None = None
     """The page's canonical URL, which a listing may declare in place of its link."""
 
     @classmethod
-    def of(cls, line: ManifestLine, records: list[Record], key: tuple[str, ...]) -> "PageRecords":
-        return cls(line.url, records, key, line.metadata["canonical"] if line.metadata else None)
+    def of(
+        cls, line: ManifestLine, records: list[Record], key: tuple[str, ...], in_list: str
+    ) -> "PageRecords":
+        canonical = line.metadata["canonical"] if line.metadata else None
+        return cls(line.url, records, key, in_list, canonical)
 
 
 _NAMES = "name", "headline", "jobTitle"
@@ -58,7 +63,9 @@ def is_listed(record: Record) -> bool:
     return evidence.startswith(("listed on", "JSON-LD", "microdata"))
 
 
-async def distinct(pages: AsyncIterable[PageRecords]) -> AsyncIterator[Record]:
+async def distinct(
+    pages: AsyncIterable[PageRecords], on_shared_key: OnSharedKey = lambda *_: None
+) -> AsyncIterator[Record]:
     """Yield the pages' own records, one for each key, and each listed thing whose page gave none.
 
     Listed records are of one thing if they have one URL and one name, which may be missing or cut
@@ -72,7 +79,7 @@ async def distinct(pages: AsyncIterable[PageRecords]) -> AsyncIterator[Record]:
         async for page in pages:
             for record in _set_aside(page, seen, keyed):
                 yield mask_data(record)
-        for record in keyed.joined():
+        for record in keyed.joined(on_shared_key):
             yield mask_data(record)
         for (text,) in seen.run(_LISTED):
             yield mask_data(json.loads(text))
@@ -85,10 +92,10 @@ def _set_aside(page: PageRecords, seen: ScratchTable, keyed: KeyedRecords) -> li
         url for record in own for url in (record["url"], page.asked, page.canonical) if url
     }:
         seen.run("INSERT OR IGNORE INTO own VALUES (?)", [normalise(url) or url])
-    without_key = []
+    without_key, is_alone = [], len(page.records) == len(own) == 1
     for record in page.records:
         if key := key_of(record, page.key):
-            keyed.add(key, record, page.asked, is_alone=len(page.records) == len(own) == 1)
+            keyed.add(key, record, page.asked, page.in_list or page.asked, is_alone=is_alone)
         else:
             without_key.append(record)
     _add_listed(seen, list(filter(is_listed, without_key)))

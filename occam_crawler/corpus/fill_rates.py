@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from occam_crawler.corpus.stale_records import is_kept
+from occam_crawler.corpus.stale_records import is_of_stale_value
 from occam_crawler.records.schema import Record
 from occam_crawler.records.stamps import FETCHED_AT
 from occam_crawler.store.folder import RECORDS
@@ -21,13 +21,13 @@ class FillRates:
         self._filled = Counter[str]()
 
     def add(self, record: Record) -> None:
-        """Count a record as it is handed out. A broken field's old value fills nothing."""
+        """Count a record as it is handed out. A stale value fills nothing."""
         self.records += 1
         for name, value in record.items():
             if name not in _OF_EVERY_RECORD:
-                is_empty = value in (None, "", []) or is_kept(record["evidence"].get(name, ""))
+                is_stale = is_of_stale_value(record["evidence"].get(name, ""))
                 self._asked[name] += 1
-                self._filled[name] += not is_empty
+                self._filled[name] += not (is_stale or value in (None, "", []))
 
     def add_folder(self, folder: Path) -> None:
         with suppress(OSError, ValueError), (folder / RECORDS).open("rb") as file:

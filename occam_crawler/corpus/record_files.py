@@ -1,6 +1,7 @@
 """Writing typed records as JSON Lines, CSV or Parquet."""
 
 import csv
+import re
 from collections.abc import AsyncIterable, Mapping
 from datetime import date, datetime
 from decimal import Decimal
@@ -15,7 +16,8 @@ from occam_crawler.records.schema import OBJECT_MEMBERS, FieldType, Record
 from occam_crawler.records.stamps import FETCHED_AT
 from occam_crawler.store.lines import to_json
 
-_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_LIKE_A_FORMULA = re.compile(r"[=+@\t\r]|-(?!\d+\.\d+\Z)")
+"""A negative price is none."""
 _PLACES = Decimal("0.000001")
 _INT64 = range(-(2**63), 2**63)
 
@@ -24,7 +26,7 @@ def as_cell(value: Any) -> Any:
     """Write nested values and booleans as JSON, and put ' before a text that is like a formula."""
     if isinstance(value, dict | list | bool):
         return to_json(value)
-    return f"'{value}" if isinstance(value, str) and value.startswith(_STARTS_A_FORMULA) else value
+    return f"'{value}" if isinstance(value, str) and _LIKE_A_FORMULA.match(value) else value
 
 
 def record_writer(path: Path, types: Mapping[str, FieldType]) -> Writer:

@@ -8,6 +8,7 @@ from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.distinct_records import PageRecords, distinct
 from occam_crawler.corpus.fill_rates import FillRates
 from occam_crawler.corpus.list_ends import ListEnds
+from occam_crawler.corpus.paged_lists import paged_lists
 from occam_crawler.corpus.stale_records import (
     RecordCuts,
     is_confirmed,
@@ -20,6 +21,7 @@ from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.records.schema import Record
 from occam_crawler.records.stamps import with_currency, with_fetch_time
 from occam_crawler.store.captures import Capture, StoredEntry
+from occam_crawler.store.cuts import CutKind
 from occam_crawler.store.extracted import Extraction
 from occam_crawler.store.folder import RECORDS
 from occam_crawler.store.lines import ManifestLine, to_json
@@ -48,6 +50,14 @@ async def stored_extractions(corpus: Corpus) -> AsyncIterator[tuple[StoredEntry,
         for page in pages:
             if page.key in extractions:
                 yield page, extractions[page.key]
+
+
+async def current_extractions(corpus: Corpus) -> AsyncIterator[tuple[StoredEntry, Extraction, str]]:
+    """Yield each page that no list has left behind, with its extraction and its list's name."""
+    lists = await paged_lists(corpus)
+    async for page, extraction in stored_extractions(corpus):
+        if page.key not in lists.left_behind:
+            yield page, extraction, lists.list_of(page)
 
 
 def plan_for_records(plans: Plans, line: ManifestLine) -> AccessPlan:
@@ -83,17 +93,20 @@ async def write_records(corpus: Corpus, plans: Plans) -> WrittenRecords:
     written, lists = WrittenRecords(), ListEnds()
 
     async def of_each_page() -> AsyncIterator[PageRecords]:
-        async for page, extraction in stored_extractions(corpus):
+        async for page, extraction, in_list in current_extractions(corpus):
             line = page.entry.line
             if schema := plan_for_records(plans, page.entry.saved).extract:
                 written.cuts.see(page, extraction)
                 lists.see(page, extraction)
                 records = handed_out(page, extraction, plans)
                 tagged = [record | {TAG: line.site} for record in records]
-                yield PageRecords.of(line, tagged, schema.key)
+                yield PageRecords.of(line, tagged, schema.key, in_list)
+
+    def count_shared_key(record: Record, key: str, page: str) -> None:
+        written.cuts.add(record[TAG], CutKind.KEY_NOT_UNIQUE, page, key)
 
     with corpus.folder.replacing(RECORDS) as file:
-        async for record in distinct(of_each_page()):
+        async for record in distinct(of_each_page(), count_shared_key):
             written.by_site[record.pop(TAG)].add(record)
             written.in_all.add(record)
             file.write(f"{to_json(record)}\n".encode(errors="replace"))

@@ -67,9 +67,8 @@ def is_confirmed(page: StoredEntry, extraction: Extraction) -> bool:
     return is_of_copy and not broken_fields(extraction.records)
 
 
-def is_kept(evidence: str) -> bool:
-    """Say whether a record's evidence, as it is handed out, is of a broken field's old value."""
-    return evidence == _STALE + KEPT
+def is_of_stale_value(evidence: str) -> bool:
+    return evidence.startswith(_STALE)
 
 
 def broken_fields(records: list[Record]) -> list[str]:
@@ -78,11 +77,11 @@ def broken_fields(records: list[Record]) -> list[str]:
 
 
 def is_stale(record: Record) -> bool:
-    return any(each.startswith(_STALE) for each in record["evidence"].values())
+    return any(map(is_of_stale_value, record["evidence"].values()))
 
 
 def original_evidence(evidence: str) -> str:
-    return evidence.partition(_ORIGINAL)[2] if evidence.startswith(_STALE) else evidence
+    return evidence.partition(_ORIGINAL)[2] if is_of_stale_value(evidence) else evidence
 
 
 class RecordCuts:

@@ -24,9 +24,7 @@ def with_declared(
 ) -> list[FoundFields]:
     """Return the cards with what is declared about each, or the declared products if more."""
     products = _distinct(_declared_item(page, thing) for thing in things)
-    known = {value_of(each, "url") for each in products}
-    entries = _distinct(each for each in _entries(page) if value_of(each, "url") not in known)
-    items = [*products, *entries]
+    items = _with_entries(page, products)
     matches = _matches(cards, items)
     joined = _joined(page, cards, items, matches)
     named = {number: each for number, each in enumerate(products) if each["name"]}
@@ -34,6 +32,20 @@ def with_declared(
         return joined
     shown = {item: joined[card] for card, item in matches.items()}
     return [shown.get(number, each) for number, each in named.items()]
+
+
+def joined_with_declared(
+    page: ScrapedPage, cards: list[FoundFields], things: Sequence[Thing]
+) -> list[FoundFields]:
+    """Return just these cards, with what is declared about each."""
+    items = _with_entries(page, _distinct(_declared_item(page, thing) for thing in things))
+    return _joined(page, cards, items, _matches(cards, items))
+
+
+def _with_entries(page: ScrapedPage, products: Sequence[FoundFields]) -> list[FoundFields]:
+    known = {value_of(each, "url") for each in products}
+    entries = _distinct(each for each in _entries(page) if value_of(each, "url") not in known)
+    return [*products, *entries]
 
 
 def value_of(fields: FoundFields, name: str) -> str | None:

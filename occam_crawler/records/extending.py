@@ -7,22 +7,35 @@ from dataclasses import replace
 from turbohtml import Element
 
 from occam_crawler.records.articles import articles
+from occam_crawler.records.chosen_cards import as_listed, as_products
 from occam_crawler.records.jobs import jobs
 from occam_crawler.records.products import products
 from occam_crawler.records.rules import Scope, scopes_of
 from occam_crawler.records.schema import Field, FieldType, Found, FoundFields, Rule, Schema
 from occam_crawler.records.scraped_page import ScrapedPage
+from occam_crawler.records.stock import IN_STOCK, OUT_OF_STOCK, declared_stock
 from occam_crawler.urls.parsing import normalise
 
-_STOCK = r"\b(InStock|OutOfStock)$"
+_STOCK_OF_A_FLAG = {"true": IN_STOCK, "false": OUT_OF_STOCK}
 
 
 def extended(scraped: ScrapedPage, schema: Schema, markdown: str | None) -> list[FoundFields]:
     """Return the items that `each` finds or, if there are none, the built-in schema's records."""
     items = [scope for scope in scopes_of(scraped, schema) if not scope.is_web_page]
+    if cards := [item.element for item in items if item.element]:
+        found = _on_cards(scraped, schema, cards, markdown)
+        return [own | _by_rules(item, schema) for own, item in zip(found, items, strict=True)]
     if not items or not (schema.own_fields or schema.each_paths):
         return _of_the_page(Scope(scraped), schema, markdown)
     return [{field.name: _in_item(item, field) for field in schema.fields} for item in items]
+
+
+def _on_cards(
+    scraped: ScrapedPage, schema: Schema, cards: list[Element], markdown: str | None
+) -> list[FoundFields]:
+    if schema.each and schema.built_in == "product":
+        return as_products(scraped, schema.each)
+    return as_listed(scraped, cards, _built_in(scraped, schema.built_in, markdown))
 
 
 def _of_the_page(page: Scope, schema: Schema, markdown: str | None) -> list[FoundFields]:
@@ -55,14 +68,18 @@ def _for_web_pages(schema: Schema) -> Schema:
     return replace(schema, fields=tuple(fields))
 
 
-def _in_item(scope: Scope, field: Field) -> Found | None:
-    """A built-in field is the member of the same name, if the item is JSON and has one."""
+def _in_item(item: Scope, field: Field) -> Found | None:
+    """In an item of JSON, a built-in field is the member of the same name."""
     if field.rules:
-        return scope.find(field)
-    if scope.item is None or field.type is FieldType.OBJECTS:
+        return item.find(field)
+    if field.type is FieldType.OBJECTS:
         return None
-    rule = Rule("path", field.name, _STOCK if field.name == "availability" else None)
-    return scope.find(field._replace(rules=(rule,)))
+    found = item.find(field._replace(rules=(Rule("path", field.name),)))
+    if found and field.name == "availability":
+        stock = _STOCK_OF_A_FLAG.get(found.value) or declared_stock(found.value)
+        return found._replace(value=stock) if stock else None
+    is_negative = found and field.type is FieldType.PRICE and found.value.startswith("-")
+    return None if is_negative else found
 
 
 def _built_in(scraped: ScrapedPage, name: str | None, markdown: str | None) -> list[FoundFields]:

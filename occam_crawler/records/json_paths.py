@@ -87,7 +87,8 @@ def _in_object(node: dict[str, Any], steps: tuple[str, ...]) -> Iterator[Any]:
 def _in_list(node: list[Any], steps: tuple[str, ...]) -> Iterator[Any]:
     members, rest = node, steps
     if steps[0].removeprefix("-").isdecimal():
-        members, rest = node[int(steps[0]) :][:1], steps[1:]
+        place, rest = int(steps[0]), steps[1:]
+        members = [node[place]] if -len(node) <= place < len(node) else []
     elif steps[0] == "*":
         rest = steps[1:]
     for member in members:

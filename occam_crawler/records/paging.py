@@ -2,10 +2,10 @@
 
 import re
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import parse_qsl, quote, unquote
 
 from occam_crawler.records.json_items import Item
-from occam_crawler.records.json_paths import has_path, paths_in
+from occam_crawler.records.json_paths import has_path, items_at, paths_in
 from occam_crawler.records.rules import Scope, scopes_of
 from occam_crawler.records.schema import Field, FieldType, ListPage, Paging, Schema
 from occam_crawler.records.scraped_page import ScrapedPage
@@ -14,12 +14,20 @@ from occam_crawler.urls.parsing import Keep, normalise, query_of
 _IN_HEADER = re.compile(r"""(?i)<([^<>]*)>[^<]*?;\s*rel="?next\b""")
 _NO_MORE = ("false", "null", "0", "-1")
 """What APIs give as the next page of their last one, beside null and an empty text."""
+_WHOLE_NUMBER = re.compile(r"-?\d{1,40}")
 _MOST_KEYS, _KEY_DEPTH = 20, 3
 """They keep the summary's line short."""
 
 
 def list_page(scraped: ScrapedPage, schema: Schema, link_header: str) -> ListPage:
     """Return where a list goes on or, for JSON that names no next page, which paths it lacks."""
+    page = _going_on(scraped, schema, link_header)
+    if scraped.is_json and items_at(scraped.data, schema.each_paths) == []:
+        page["is_empty"] = True
+    return page
+
+
+def _going_on(scraped: ScrapedPage, schema: Schema, link_header: str) -> ListPage:
     if following := _next_page(scraped, schema, link_header):
         return ListPage(next=following, has_next_path=True)
     if not ((schema.paging or schema.each_paths) and scraped.responses):
@@ -66,11 +74,22 @@ def _named_in(scope: Scope, url: str, paging: Paging) -> str | None:
     for rule in paging.rules:
         is_link = rule.kind != "path" and not paging.parameter
         found = scope.find(Field("next", FieldType.URL if is_link else FieldType.TEXT, (rule,)))
-        if found and found.value not in _NO_MORE:
-            name = paging.parameter
-            href = _query_with(url, name, found.value) if name else found.value
+        if found is None:
+            continue
+        value, name = found.value, paging.parameter
+        is_a_string = rule.kind == "path" and value in scope.at(rule.query)
+        if value not in _NO_MORE or (is_a_string and _is_a_cursor(value, url, name)):
+            href = _query_with(url, name, value) if name else value
             return normalise(href, url, keeps=Keep.SESSION_IDS)
     return None
+
+
+def _is_a_cursor(value: str, url: str, parameter: str | None) -> bool:
+    """Say whether the string "0" or "-1" is an item's id. After a higher number it is the end."""
+    if not (parameter and _WHOLE_NUMBER.fullmatch(value)):
+        return False
+    last = dict(parse_qsl(query_of(url))).get(parameter, "")
+    return not _WHOLE_NUMBER.fullmatch(last) or int(last) < int(value)
 
 
 def _query_with(url: str, name: str, value: str) -> str:

@@ -41,13 +41,18 @@ def products(page: ScrapedPage) -> list[FoundFields]:
 
 
 def _items_of(page: ScrapedPage, groups: CardGroups, cards: Sequence[Element]) -> list[FoundFields]:
+    return list(filter(_is_a_product, fields_of_cards(page, groups, cards)))
+
+
+def fields_of_cards(
+    page: ScrapedPage, groups: CardGroups, cards: Sequence[Element]
+) -> list[FoundFields]:
     named = named_cards(cards)
     prices = card_prices(page, list(map(groups.tags_in, cards)), [each.name for each in named])
-    items = (
+    return [
         _fields_of(page, card, name) | price
         for card, name, price in zip(cards, named, prices, strict=True)
-    )
-    return list(filter(_is_a_product, items))
+    ]
 
 
 def _each_once(lists: Sequence[list[FoundFields]]) -> list[FoundFields]:

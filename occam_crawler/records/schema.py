@@ -70,6 +70,10 @@ class ListPage(TypedDict, total=False):
 
     next: str
     """The URL at which the list goes on."""
+    earlier_next: list[str]
+    """Those at which it went on in earlier passes. Only a stored page has them."""
+    is_empty: bool
+    """Whether it is JSON that has the list, with no item in it."""
     has_next_path: bool
     """Whether JSON has the path of `next`, if only as null."""
     lacks_items_path: bool
@@ -119,6 +123,11 @@ class Schema:
         """Whether it is written for JSON: its items are at a path, or each of its fields is."""
         has_path = (any(rule.kind == "path" for rule in field.rules) for field in self.fields)
         return bool(self.each_paths) or all(has_path)
+
+    @property
+    def prefers_json(self) -> bool:
+        """Whether it is for an API: only paths find its items, and no part of it needs a page."""
+        return bool(self.each_paths) and not (self.each or self.each_from or self.built_in)
 
     @property
     def columns(self) -> dict[str, FieldType]:

@@ -38,7 +38,7 @@ class ScrapedPage:
             page = Page(RawResponse(response.url, b"", headers=HTML_IN_UTF8))
         self._page, self._metadata = page, metadata
         self.document, self.url = page.document, without_credentials(page.response.url)
-        self.declared = page.declared
+        self.declared, self.is_rendered = page.declared, page.response.rendered
         self.body = self.document.select_one("body") or Element("body")
         self.language = self.declared.language
         self.values = Conventions(
@@ -80,8 +80,8 @@ class ScrapedPage:
 
     @cached_property
     def placed_prices(self) -> PlacedPrices:
-        headline, rendered = self.metadata["headline"] or "", self._page.response.rendered
-        return PlacedPrices(self.document, self.values, headline, rendered=rendered)
+        headline = self.metadata["headline"] or ""
+        return PlacedPrices(self.document, self.values, headline, rendered=self.is_rendered)
 
     @cached_property
     def named_values(self) -> NamedValues:

@@ -5,27 +5,26 @@ import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, date, datetime
-from decimal import Decimal
-from html import unescape
+from decimal import Context, Decimal
 from typing import Any
 
 from occam_crawler.page.amounts import Amounts
 from occam_crawler.page.dates import PageDates
 from occam_crawler.page.texts import clean
 from occam_crawler.records.durations import is_no_one_number, seconds_in
+from occam_crawler.records.markup import without_markup
 from occam_crawler.records.schema import FieldType
 from occam_crawler.records.written_dates import written_date
 from occam_crawler.urls.parsing import resolve, without_credentials
 
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-_MARKUP = re.compile(r"(?i)</[a-z]|/>|<(?:br|hr|img|p|li|ul|div|span|a|b|strong)[\s>]")
-"""Without any of these, angle brackets are text, as in `Vec<u8>`."""
-_ENTITY = re.compile(r"&#?\w+;|&#\d+|&nbsp")
-"""HTML also knows some without their semicolon, which would spoil a URL's `&region=`."""
 _OTHER_FORM = re.compile(r"[\uff01-\uff5e\uffe0-\uffe6]|(?![0-9])\d")
 _EXPONENT = re.compile(r"-?\d+(?:\.\d+)?[eE][-+]?\d{1,2}")
 _MACHINE_NUMBER = re.compile(r"-?\d{1,19}(?:\.\d{1,40})?")
 """A 64-bit id and a double both have more digits than an amount on a page can."""
+_AS_A_DOUBLE = Context(prec=15)
+"""A double's further digits are noise, as in 0.30000000000000004."""
+_SIGNED = re.compile(r"[-−](?![\s-])")
+_SIGNED_NUMBER = re.compile(r"[-−]\d[\d.,]*")
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 """In seconds or milliseconds, from 1973 on."""
 _YES = (
@@ -47,13 +46,11 @@ def text_in(value: Any) -> str:
             value = next(filter(None, value), None)
         if isinstance(value, dict):
             keys = ("name", "@value", "value", "url", "contentUrl")
-            value = next(filter(None, map(value.get, keys)), None)
+            zero = value.get("value", value.get("@value"))
+            value = next(filter(None, map(value.get, keys)), zero)
     if isinstance(value, bool):
         return str(value).lower()
-    text = str(value) if isinstance(value, str | int) else ""
-    if "&" in text:
-        text = _ENTITY.sub(lambda entity: unescape(entity[0]), text)
-    return clean(_TAG.sub(" ", text) if _MARKUP.search(text) else text)
+    return clean(without_markup(str(value))) if isinstance(value, str | int) else ""
 
 
 def with_plain_digits(text: str) -> str:
@@ -97,12 +94,26 @@ class Conventions(Amounts):
         if is_declared and _EXPONENT.fullmatch(text):
             text = f"{Decimal(text):f}"
         if kind is FieldType.PRICE:
-            return self.price(text, is_declared=is_declared)
+            return self._signed_price(text, is_declared=is_declared)
         if _ISO.fullmatch(text) or is_no_one_number(text):
             return None
         if is_declared and _MACHINE_NUMBER.fullmatch(text):
             return Decimal(text)
         return self.number(text, is_declared=is_declared)
+
+    def price(self, text: str, *, is_declared: bool = False) -> Decimal | None:
+        """Return what something costs. A declared -1 stands for no price."""
+        if not (is_declared and _MACHINE_NUMBER.fullmatch(text)):
+            return super().price(text, is_declared=is_declared)
+        if text.startswith("-"):
+            return None
+        return _AS_A_DOUBLE.create_decimal(text) if "." in text else Decimal(text)
+
+    def _signed_price(self, text: str, *, is_declared: bool) -> Decimal | None:
+        """On a page only a bare number has a sign, as the dash of "- $5" is none."""
+        is_signed = _SIGNED.match(text) if is_declared else _SIGNED_NUMBER.fullmatch(text)
+        amount = self.price(text[1:] if is_signed else text, is_declared=is_declared)
+        return -amount if amount and is_signed else amount
 
     def date(self, text: str) -> str | None:
         text = text[:200]

@@ -174,6 +174,9 @@ class Suspect:
     fingerprint: str | None = None
     is_certain: bool = False
     """It is held back whatever the other pages show."""
+    is_empty_list: bool = False
+    """It is an API's valid answer, with no items."""
+    is_seed: bool = False
 
 
 @dataclass(frozen=True)

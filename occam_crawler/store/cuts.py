@@ -49,6 +49,7 @@ class CutKind(StrEnum):
     RECORDS_UNREAD = "records_unread"
     RECORDS_STALE = "records_stale"
     RECORDS_UNMATCHED = "records_unmatched"
+    KEY_NOT_UNIQUE = "key_not_unique"
 
 
 class _Wording(NamedTuple):
@@ -196,6 +197,11 @@ _WORDING = {
         "The schema matched nothing, and gave no records from {}",
         "Try it on a page with `scrapy read URL --extract SCHEMA`, or learn one from examples with "
         "`scrapy learn`.",
+    ),
+    CutKind.KEY_NOT_UNIQUE: _Wording(
+        "record",
+        "The schema's `key` is not unique, so {} with different values were not joined",
+        "All are kept. Choose a `key` of one or more fields that no two items share.",
     ),
     CutKind.URL_TOO_LONG: _Wording(
         "URL", "URLLENGTH_LIMIT left out {}", "Raise that setting, and refresh."

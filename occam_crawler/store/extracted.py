@@ -95,6 +95,12 @@ class Extractions:
         rows = await self._database.transact(lambda transaction: transaction.run(sql, keys))
         return {key: Extraction(**json.loads(extraction)) for key, extraction in rows}
 
+    async def keys_of_list_pages(self) -> list[str]:
+        """Return the keys of all pages that name or once named a next page, and a few others."""
+        sql = """SELECT key FROM extracted WHERE extraction LIKE '%next":%'"""
+        rows = await self._database.transact(lambda transaction: transaction.run(sql))
+        return [key for (key,) in rows]
+
     async def put(self, extractions: Mapping[str, Extraction]) -> None:
         sql = (
             "INSERT INTO extracted VALUES (?, ?) ON CONFLICT"

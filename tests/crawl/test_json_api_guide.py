@@ -51,6 +51,16 @@ def test_the_guide_leads_to_a_table_that_follows_the_api(web, place):
     prices = [(row["sku"], row["price"]) for row in table_after(nightly)]
     assert prices == [("B", "1.50"), ("C", "3.00"), ("DL-7", "39.50")]
 
+    table = (place.path / "products.csv").read_text()
+    for path, reply in list(site.routes.items()):
+        site.routes[path] = text(
+            reply.body.replace("amount", "sum").replace(".5", ".7"), "application/json"
+        )
+    site.routes["/products?page=2"] = as_json({"results": [item("C", None)], "next": "?page=3"})
+    with pytest.raises(subprocess.CalledProcessError):
+        table_after(nightly)
+    assert (place.path / "products.csv").read_text() == table
+
 
 @ensureDeferred
 async def test_the_second_schema_joins_an_items_own_response(web, place):

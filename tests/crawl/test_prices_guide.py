@@ -22,7 +22,7 @@ FULL_DISK = "CREATE TRIGGER full_disk BEFORE INSERT ON latest BEGIN SELECT raise
 def rows_where(folder, condition):
     sql = f"SELECT trim(name || ' ' || variant), old, new FROM prices WHERE {condition}"
     with closing(sqlite3.connect(folder / "prices.db")) as database:
-        return database.execute(f"{sql} ORDER BY name, variant, at").fetchall()
+        return database.execute(f"{sql} ORDER BY name, variant, rowid").fetchall()
 
 
 def changes(folder):
@@ -82,6 +82,19 @@ def test_the_guide_leads_to_a_table_of_price_changes(web, place):
         ("Fender", "40.50", "14.00"),
         ("Smock SM-XL", "25.00", "15.00"),
     ]
+
+
+@pytest.mark.slow
+def test_a_waiting_night_is_not_overwritten_in_the_same_second(place):
+    keeping = re.findall(r"(?s)```sh\n(.*?)```", GUIDE)[1]
+    (place.path / "shop").mkdir()
+    # The clock moves only in a sleep, and the load leaves every night waiting.
+    stubs = "now=1; date() { echo $now; }; sleep() { now=2; }; python() { :; }\n"
+    for night in "first", "second":
+        (place.path / "shop/records.jsonl").write_text(night)
+        subprocess.run(["sh", "-c", stubs + keeping], cwd=place.path, check=True)
+    waiting = sorted((place.path / "nights").iterdir())
+    assert [path.read_text() for path in waiting] == ["first", "second"]
 
 
 @pytest.mark.parametrize(

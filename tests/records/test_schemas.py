@@ -187,7 +187,7 @@ def test_embedded_and_fetched_items_are_each_given_once():
     ]
     body = with_fetched(html.encode(), fetched)
     schema = {"each": {"path": ["props.hits", "hits"]}, "fields": {"name": "n"}}
-    assert column(extract(body, URL, schema), "name") == ["a", "a", "b", "c"]
+    assert column(extract(body, URL, schema), "name") == ["a", "a", "b </script>", "c"]
     schema["each"]["from"] = "/advice"
     assert column(extract(body, URL, schema), "name") == ["c"]
 

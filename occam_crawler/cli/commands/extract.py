@@ -35,6 +35,7 @@ _LOSSES = {
         "extraction timed out, simplify the schema's `pattern` or raise OCCAM_FETCH_TIMEOUT.",
     ),
     "stale": ("page", "The last refresh missed {}, whose records are stale."),
+    "shared_key": ("record", "The schema's `key` is not unique, so {} were not joined."),
     "rounded": (
         "record",
         "In {}, Parquet's types dropped a time of day or rounded a number. "

@@ -61,6 +61,8 @@ class Revalidation:
     def rules_for(self, plan: AccessPlan) -> Rules:
         session, own = self._sessions.get(plan.session), plan.settings
         headers = sorted(own.default_request_headers.items())
+        if plan.extract and plan.extract.prefers_json:
+            headers.append(("Accept", "JSON first"))
         extracting = extraction_rules(plan)
         following = plan.documents, plan.url_rules, plan.avoid_traps
         records_code = (records_fingerprint(), plan.currency) if plan.save_records else None

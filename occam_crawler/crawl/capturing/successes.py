@@ -68,9 +68,12 @@ class Successes:
         if standing and has_lost_session(leased, self._sessions):
             return Suspect(line.url, Loss.SESSION, standing.text_key, is_certain=True)
         has_new_failure = bool(old and set(_failed_requests(leased)) - set(old.failed_requests))
-        return suspect_of_page(
+        suspect = suspect_of_page(
             line, fetched.analysis, standing, comparison.difference, has_new_failure=has_new_failure
         )
+        if suspect and fetched.analysis.extras.is_empty_list:
+            return replace(suspect, is_empty_list=True, is_seed=line.depth == 0)
+        return suspect
 
     def result(
         self,

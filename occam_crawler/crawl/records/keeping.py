@@ -12,10 +12,12 @@ from occam_crawler.analysis.extras import NO_EXTRAS, Extras, WantedExtras
 from occam_crawler.analysis.fingerprint import records_fingerprint
 from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.distinct_records import PageRecords, distinct, is_listed
+from occam_crawler.corpus.paged_lists import with_earlier_next
 from occam_crawler.corpus.records import (
     BATCH,
     TAG,
     capture_with_records,
+    current_extractions,
     handed_out,
     plan_for_records,
     stamped,
@@ -38,7 +40,7 @@ from occam_crawler.crawl.records.upgrading import as_read_today, todays_extracto
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.masking import mask_data
 from occam_crawler.policy.plan import AccessPlan
-from occam_crawler.records.schema import Record, Schema
+from occam_crawler.records.schema import ListPage, Record, Schema
 from occam_crawler.store.captures import Capture
 from occam_crawler.store.extracted import Extraction
 from occam_crawler.store.history import Amendment
@@ -148,14 +150,14 @@ class RecordKeeper:
         number = (await self._corpus.history.latest()).number
 
         async def flagged() -> AsyncIterator[PageRecords]:
-            async for page, extraction in stored_extractions(self._corpus):
+            async for page, extraction, in_list in current_extractions(self._corpus):
                 is_due, is_new = page.is_of_latest_pass, extraction.delivered_in != number
                 records = [
                     record | {TAG: True} if is_due and (is_new or is_listed(record)) else record
                     for record in handed_out(page, extraction, self._plans)
                 ]
                 key = _key_of(plan_for_records(self._plans, page.entry.saved))
-                yield PageRecords.of(page.entry.line, records, key)
+                yield PageRecords.of(page.entry.line, records, key, in_list)
 
         async for record in distinct(flagged()):
             if record.pop(TAG, False):
@@ -209,8 +211,11 @@ class RecordKeeper:
             return replace(old or new, failure=found) if is_ours else None
         trusted = without_fields(found.records, repair.misread if repair else lost)
         trusted = without_new_strays(trusted, earlier, is_same_code=is_same_code)
+        if _is_past_the_end(line, found.list_page):
+            earlier = []
         records = enough_or_known(with_kept_values(trusted, earlier, lost), earlier, schema)
-        return replace(new, records=records, places=found.places, list_page=found.list_page)
+        in_list = with_earlier_next(found.list_page, old)
+        return replace(new, records=records, places=found.places, list_page=in_list)
 
     async def _read(
         self,
@@ -231,8 +236,10 @@ class RecordKeeper:
 
     async def _losses(self, number: int) -> Repairs:
         repairs: Repairs = {}
-        async for page, extraction in stored_extractions(self._corpus):
+        async for page, extraction, _ in current_extractions(self._corpus):
             line = page.entry.saved
+            if _is_past_the_end(line, extraction.list_page):
+                continue
             own = plan_for_records(self._plans, line).extract
             is_read = (
                 page.is_of_latest_pass and page.entry.line.is_captured and not extraction.failure
@@ -267,6 +274,11 @@ class RecordKeeper:
             ):
                 new = page.entry.with_saved(change=Change.CHANGED.value, changed_at=line.fetched_at)
                 await self._corpus.history.amend([Amendment(page, new)])
+
+
+def _is_past_the_end(line: ManifestLine, said: ListPage) -> bool:
+    """Say whether a list has become too short for a page, whose fields are then not broken."""
+    return line.depth > 0 and said.get("is_empty", False)
 
 
 def _key_of(plan: AccessPlan) -> tuple[str, ...]:

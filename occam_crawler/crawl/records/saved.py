@@ -14,6 +14,7 @@ from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.config.files import parse_yaml
 from occam_crawler.config.layers import Plans
 from occam_crawler.corpus.distinct_records import PageRecords, distinct
+from occam_crawler.corpus.paged_lists import paged_lists
 from occam_crawler.corpus.records import BATCH, capture_with_records, plan_for_records, stamped
 from occam_crawler.corpus.site_places import SitePlaces
 from occam_crawler.corpus.stale_records import marked, why_stale
@@ -102,27 +103,33 @@ class SavedPages:
     ) -> AsyncIterator[Record]:
         """Yield every page's records, and count the `pages`, the `unread` and the `stale` ones.
 
+        Records whose key is not unique are counted as `shared_key`.
         `plans` give the currency of prices that do not say.
         """
         plans = plans or Plans({})
 
         async def of_each_page() -> AsyncIterator[PageRecords]:
-            pages = self._read_all(schema, counts)
+            lists = await paged_lists(self._corpus)
+            pages = self._read_all(schema, counts, lists.left_behind)
             async for page, read in _placed(pages) if schema.built_in == "product" else pages:
                 line, cause = page.entry.saved, why_stale(page)
                 counts.update(pages=1, stale=int(bool(cause and read.records)))
                 plan = replace(plan_for_records(plans, line), extract=schema)
                 records = [stamped(each, plan, line.fetched_at) for each in read.records]
-                yield PageRecords.of(page.entry.line, marked(records, cause), schema.key)
+                own = marked(records, cause)
+                yield PageRecords.of(page.entry.line, own, schema.key, lists.list_of(page))
 
-        return distinct(of_each_page())
+        return distinct(of_each_page(), lambda *_: counts.update(shared_key=1))
 
-    async def _read_all(self, schema: Schema, counts: Counter[str]) -> _ReadPages:
+    async def _read_all(
+        self, schema: Schema, counts: Counter[str], left_out: set[str]
+    ) -> _ReadPages:
         async def of_page(capture: Capture) -> Read | str:
             return await self.read(capture, await self.schema_for(capture.line.site, schema))
 
         async for batch in self._corpus.entries.batches(BATCH):
-            pages = [(page, own) for page in batch if (own := capture_with_records(page))]
+            wanted = (page for page in batch if page.key not in left_out)
+            pages = [(page, own) for page in wanted if (own := capture_with_records(page))]
             found = await asyncio.gather(*(of_page(capture) for _, capture in pages))
             for (page, _), read in zip(pages, found, strict=True):
                 if isinstance(read, str):

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Headers
+from scrapy.settings import default_settings
 
 from occam_crawler.config.identity import with_contact
 from occam_crawler.config.layers import Plans
@@ -31,6 +32,8 @@ logger = logging.getLogger(__name__)
 
 HOST_HEADERS = "access_host_headers"
 """The headers that were set for one host, and must not follow a redirect to another."""
+_JSON_FIRST = "application/json,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8"
+"""It accepts HTML too, as a schema's items may be embedded in a web page."""
 
 
 class IdentityMiddleware:
@@ -62,6 +65,9 @@ class IdentityMiddleware:
         """By jar and session."""
         self._cleared_jars: WeakKeyDictionary[Clearance, set[Any]] = WeakKeyDictionary()
         remember_secret_headers(crawler.settings.getdict("DEFAULT_REQUEST_HEADERS"))
+        accept = Headers(crawler.settings.getdict("DEFAULT_REQUEST_HEADERS")).get("Accept")
+        usual = default_settings.DEFAULT_REQUEST_HEADERS["Accept"].encode()
+        self._has_users_accept = accept not in (None, usual)
         self._plans = plans
         self._contact = options.contact
         self._controller = controller
@@ -81,6 +87,8 @@ class IdentityMiddleware:
         headers = dict(settings.default_request_headers)
         if settings.user_agent:
             headers["User-Agent"] = settings.user_agent
+        if climb and self._asks_for_json(climb, headers):
+            headers["Accept"] = _JSON_FIRST
         if climb:
             headers = {
                 name: value for name, value in headers.items() if name not in climb.original.headers
@@ -98,6 +106,14 @@ class IdentityMiddleware:
             request.meta[HOST_HEADERS] = list(headers)
         if settings.download_timeout:
             request.meta.setdefault("download_timeout", settings.download_timeout)
+
+    def _asks_for_json(self, climb: Climb, playbooks_headers: dict[str, str]) -> bool:
+        """An API may answer Scrapy's usual Accept with a page for people to browse."""
+        if self._has_users_accept or "accept" in map(str.lower, playbooks_headers):
+            return False
+        if climb.strategy.uses_browser or climb.target.wants_file:
+            return False
+        return climb.plan.extract is not None and climb.plan.extract.prefers_json
 
     def _agent(self, request: Request, climb: Climb | None, headers: dict[str, str]) -> str:
         """Return the User-Agent that the request would go out with."""
