@@ -102,6 +102,11 @@ class Amounts:
         return "." if not self._language or self._language.startswith(_POINT_LANGUAGES) else ","
 
 
+def is_whole(amount: Decimal) -> bool:
+    """Say whether an amount is written without decimals, and so may be in cents: not 2698.00."""
+    return amount.as_tuple().exponent == 0
+
+
 def _is_in_a_price(found: re.Match[str]) -> bool:
     """Say whether a currency stands beside the number that some digits are a part of."""
     whole, point = found.string, found.start()

@@ -1,7 +1,9 @@
 """Whether the amount in an element is what a buyer pays, on a page that is as it was sent."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from itertools import islice
 
 from turbohtml import Element, Node, Text
@@ -24,16 +26,56 @@ class PriceRole(Enum):
     """A delivery cost, a saving, an instalment, a rate or a price before tax."""
 
 
+@dataclass(eq=False, kw_only=True)
+class PriceContext:
+    """The words and the markup around an amount, which say what it is for."""
+
+    before: str
+    after: str
+    names: str
+    """The classes and ids of the elements that hold it, and little else."""
+    is_struck: bool
+
+    @cached_property
+    def is_old(self) -> bool:
+        return self.is_struck or is_called_old(self.before, self.after)
+
+    @cached_property
+    def is_other(self) -> bool:
+        return is_other_amount(self.before, self.after, self.names)
+
+    @cached_property
+    def tax(self) -> Tax | None:
+        return tax_in(self.before, self.after, self.names)
+
+    @property
+    def is_before_tax(self) -> bool:
+        return self.tax is Tax.EXCLUDED
+
+    @property
+    def is_current(self) -> bool:
+        return not (self.is_old or self.is_other)
+
+    @property
+    def is_charged(self) -> bool:
+        """Whether nothing says that a buyer pays another amount."""
+        return self.is_current and not self.is_before_tax
+
+    @property
+    def role(self) -> PriceRole:
+        if self.is_old:
+            return PriceRole.OLD
+        return PriceRole.CHARGED if self.is_charged else PriceRole.OTHER
+
+
 def role_of(element: Element) -> PriceRole:
     """Say what the first amount in an element is for, by its markup, its names and its words."""
     node = next((each for each in texts_in(element) if NUMBER.search(each.data)), None)
     holders = list(_holders_of_one_amount(parent_of(node) if node else element))
     before, after = _words_around(node, holders[-1]) if node else ("", "")
-    if is_struck(holders[0]) or any(map(is_named_as_old, holders)) or is_called_old(before, after):
-        return PriceRole.OLD
+    is_marked = is_struck(holders[0]) or any(map(is_named_as_old, holders))
     names = " ".join(map(names_of, holders))
-    is_other = is_other_amount(before, after, names) or tax_in(before, after, names) is Tax.EXCLUDED
-    return PriceRole.OTHER if is_other else PriceRole.CHARGED
+    return PriceContext(before=before, after=after, names=names, is_struck=is_marked).role
 
 
 def _holders_of_one_amount(element: Element) -> Iterator[Element]:

@@ -12,13 +12,8 @@ from turbohtml import Element, Node, Text
 
 from occam_crawler.page.amounts import Amounts
 from occam_crawler.page.blocks import BLOCK_TAGS
-from occam_crawler.page.price_wording import (
-    Tax,
-    is_called_old,
-    is_called_the_price,
-    is_other_amount,
-    tax_in,
-)
+from occam_crawler.page.price_roles import PriceContext
+from occam_crawler.page.price_wording import is_called_the_price
 from occam_crawler.page.prices import (
     BARE_NUMBER,
     NUMBER,
@@ -51,33 +46,12 @@ _A_PARAGRAPH, _A_BOX = 600, 640
 
 
 @dataclass(eq=False)
-class PriceTag:
+class PriceTag(PriceContext):
     amount: Decimal
     text: str
     """With its currency, if that stands beside it."""
     element: Element
     place: int
-    before: str
-    after: str
-    names: str
-    """The classes and ids of the elements that hold it, and little else."""
-    is_struck: bool
-
-    @cached_property
-    def is_old(self) -> bool:
-        return self.is_struck or is_called_old(self.before, self.after)
-
-    @cached_property
-    def is_other(self) -> bool:
-        return is_other_amount(self.before, self.after, self.names)
-
-    @cached_property
-    def tax(self) -> Tax | None:
-        return tax_in(self.before, self.after, self.names)
-
-    @property
-    def is_before_tax(self) -> bool:
-        return self.tax is Tax.EXCLUDED
 
     @cached_property
     def is_named(self) -> bool:
@@ -85,15 +59,6 @@ class PriceTag:
         return PRICE_NAME.search(self.names) is not None or is_called_the_price(
             self.before.rstrip()
         )
-
-    @property
-    def is_current(self) -> bool:
-        return not (self.is_old or self.is_other)
-
-    @property
-    def is_charged(self) -> bool:
-        """Whether nothing says that a buyer pays another amount."""
-        return self.is_current and not self.is_before_tax
 
 
 def shown_prices(visible: VisiblePage, amounts: Amounts) -> Iterator[PriceTag]:
@@ -178,7 +143,14 @@ class _Finder:
                 before = self._beside(element, places.get(parts[0], place) - 1)
             names = self._names_around(element)
             yield PriceTag(
-                amount, text[start:end], element, place, before, after, names, is_struck(node)
+                amount,
+                text[start:end],
+                element,
+                place,
+                before=before,
+                after=after,
+                names=names,
+                is_struck=is_struck(node),
             )
 
     def _may_be_price(self, place: int) -> bool:

@@ -15,7 +15,7 @@ from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.labels import Labels
 from occam_crawler.page.normalising import normalise_body
 from occam_crawler.page.promotions import is_named_as_elsewhere
-from occam_crawler.page.texts import parent_of, texts_in
+from occam_crawler.page.texts import clean, parent_of, texts_in
 from occam_crawler.page.words import split_words
 
 NAMES = "h1, h2, h3, h4, h5, [class*=name i], [class*=title i], [itemprop=name]"
@@ -71,6 +71,12 @@ class VisiblePage:
             if own:
                 return max(own, key=lambda pair: pair[0])[1]
         return next((each for each in tops if not each.closest("header:not(main *), a")), None)
+
+    @cached_property
+    def name(self) -> str:
+        """The heading's longest text, without a badge or a price in an element of its own."""
+        texts = texts_in(self.heading) if self.heading else []
+        return max((clean(node.data) for node in texts), key=len, default="")
 
     @cached_property
     def start(self) -> int:

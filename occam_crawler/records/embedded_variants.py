@@ -12,7 +12,8 @@ from occam_crawler.page.prices import price_spans
 from occam_crawler.page.texts import line_of
 from occam_crawler.page.visible import likeness
 from occam_crawler.records.configured_variants import configured_variants
-from occam_crawler.records.offers import SAME_NAME, Offer, embedded_offer, has_state_price
+from occam_crawler.records.embedded_offers import SAME_NAME, embedded_offer, has_state_price
+from occam_crawler.records.offers import Offer
 from occam_crawler.records.product_groups import Object
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.values import text_in

@@ -15,8 +15,8 @@ from occam_crawler.records.scraped_page import ScrapedPage
 
 _NUMBER = r"(?:#|no\.?|nr\.?|n[°º]\.?|num(?:ber|mer)?|code|id)"
 _SKU = (
-    rf"sku(?: {_NUMBER})?|asin|(?:item|product|article|art\.?|stock|style|catalog(?:ue)?|cat\.?|ad"
-    rf"|listing|order|web|internet|lot)[ -]?{_NUMBER}|(?:artikel|bestell|produkt|vare|tuote)-?"
+    rf"sku(?: {_NUMBER})?|asin|(?:item|product|article|art\.?|stock|style|catalog(?:ue)?|cat\.?"
+    rf"|listing|order|web|lot)[ -]?{_NUMBER}|(?:artikel|bestell|produkt|vare|tuote)-?"
     r"(?:nummer|nr\.?|numero|code|kod)|r[ée]f(?:\.|[ée]rence|er[êe]ncia)?(?: produit)?|art\.?|code"
     r"|c[óo]d(?:\.|igo|ice)?(?: d[eo]l?)?(?: (?:produ[ct]+o|prodotto|articolo|art[ií]culo))?"
     r"|code (?:produit|article)|id produ\w+|tootekood|kod(?: produktu)?|kód(?: produktu| zboží)?"
@@ -26,9 +26,9 @@ _SKU = (
     r"|šifra(?: proizvoda| artikla)?|prekės kodas|preces kods|κωδικός(?: προϊόντος)?|stok kodu"
     r"|mã (?:sản phẩm|sp)|kode produk|รหัสสินค้า|מק.ט|رمز المنتج|کد (?:کالا|محصول)|арт\.?"
     r"|ürün kodu|артикул|код(?: товара| товару)?"
-    r"|商品(?:番号|コード|編號|编号)|品番|貨號|货号|상품번호|상품코드|딜번호"
+    r"|商品(?:番号|コード|編號|编号)|品番|貨號|货号|상품번호|상품코드"
 )
-SKU = re.compile(f"(?:{_SKU})|item|ad")
+SKU = re.compile(f"(?:{_SKU})|item")
 _SURELY = re.compile("sku|asin")
 GTIN = re.compile(r"gtin(?:-?\d+)?|ean(?:-?13)?(?: code)?|upc(?: code)?|isbn(?:-?13)?|barcode|jan")
 MPN = re.compile(
@@ -65,34 +65,42 @@ _BEFORE, _AFTER = 3, 30
 """How many texts around the heading may be a code or a brand that has no label."""
 
 
-def shown_skus(visible: VisiblePage) -> Iterator[Found]:
-    """Yield those with a label of their own, and then those in a line such as "Item #418295"."""
+def shown_skus(visible: VisiblePage, *, after_words: bool = True) -> Iterator[Found]:
+    """Yield those with a label of their own, and then those in a line such as "Item #418295".
+
+    `after_words` allows other words before the label, as in "Deck Lamp Ref 4471".
+    """
     labelled = chain(visible.labelled(_SURELY), visible.labelled(SKU))
     for label, text in islice(labelled, _MOST_LABELS):
         code = _CODE.match(text)
         if code and len(text.split()) <= 4 and not _is_another_code(visible.texts, label, code[1]):
             yield Found(code[1], f"shown beside {label!r}")
-    yield from _skus_in_lines(visible)
+    yield from _skus_in_lines(visible, after_words=after_words)
 
 
-def _skus_in_lines(visible: VisiblePage) -> Iterator[Found]:
+def _skus_in_lines(visible: VisiblePage, *, after_words: bool) -> Iterator[Found]:
     for node in visible.numeric:
         line = " ".join(node.data[: 4 * _A_LINE].split())
         label = _IN_A_LINE.search(line) if len(line) < _A_LINE else None
         code = _CODE.match(line, label.end()) if label else None
         if not (label and code) or visible.is_elsewhere(parent_of(node)):
             continue
+        follows_words = line[: label.start(1)].rstrip()[-1:].isalpha()
+        if follows_words and (label[1].islower() or not after_words):
+            continue  # It is in a sentence, such as "Fits bulb ref 4471".
         if not _is_another_code([node], label[1], code[1]):
             yield Found(code[1], f"shown as {line!r}")
 
 
 def _is_another_code(texts: Iterable[Text], label: str, code: str) -> bool:
-    """Say whether a bare "code" ends a phrase, as in "Use code", or stands in a discount's line."""
-    if not _ANY_CODE.fullmatch(label):
+    """Say whether a bare "code" ends a phrase, as in "Use code", or a code is a discount's."""
+    if not _ANY_CODE.search(label):
         return False
     node = next((each for each in texts if code in each.data), None)
     if node is None:
         return False
+    if not _ANY_CODE.fullmatch(label):
+        return any(code in part and _OF_A_COUPON.search(part) for part in node.data.split("|"))
     block = _block_around(node)
     line = line_of(block if short_text(block, 5 * _A_LINE) else node)
     around = short_text(parent_of(block), 2 * _A_LINE) or ""

@@ -1,12 +1,11 @@
-"""What a page's structured data and embedded JSON say of a product."""
+"""What a page's structured data says of a product's offers."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from occam_crawler.page.declared import Thing, listed, nodes_in
-from occam_crawler.page.visible import likeness
+from occam_crawler.page.declared import Thing, listed
 from occam_crawler.records.product_groups import IDENTIFIERS, Object, joined, offers_in
 from occam_crawler.records.schema import FieldType, Found
 from occam_crawler.records.scraped_page import ScrapedPage
@@ -32,19 +31,14 @@ _OF_OTHERS = (
 )
 
 _OLD_PRICE = re.compile(r"Strikethrough|ListPrice|RegularPrice|MSRP|SRP")
-_CONDITIONS = ("validForMemberTier", "billingDuration", "billingIncrement", "referenceQuantity")
+_CONDITIONS = ("validForMemberTier", "billingDuration", "billingIncrement")
+_A_PIECE = re.compile(r"(?i)|C62|H87|EA|each|(piece|pc|item|unit)s?|st(ück|k)\.?")
+"""The UN/CEFACT codes and the words for one item. No unit means the same."""
 _OTHER_CHARGE = re.compile(
-    r"(?i)DeliveryCharge|PaymentCharge|Install?ment|Downpayment|Subscription|Fee\b"
-    r"|InvoicePrice|MinimumAdvertised|member|loyalty|shipping|delivery|monthly"
+    r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:PaymentCharge|Install?ment|Downpayment|Subscription|Fees?\b"
+    r"|InvoicePrice|MinimumAdvertised|member|loyalty|shipping|delivery|monthly)"
 )
-
-_STATE_PRICES = ("salePrice", "sale_price", "currentPrice", "finalPrice", "display_price", "price")
-_STATE_OLD_PRICES = (
-    *("regularPrice", "regular_price", "display_regular_price", "listPrice", "originalPrice"),
-    *("compare_at_price", "compareAtPrice", "wasPrice"),
-)
-_STATE_STOCK = ("inStock", "is_in_stock", "in_stock", "available", "availableForSale")
-SAME_NAME = 0.8
+"""At the start of a word, or of a part of one such as `CleaningFee`."""
 
 
 class Offer(NamedTuple):
@@ -165,12 +159,12 @@ def _declared_offer(page: ScrapedPage, listing: _Listing, syntax: str) -> Offer:
     stated = offer.get("availability")
     availability = text_in(stated.get("@id", stated) if isinstance(stated, dict) else stated)
     return Offer(
-        amount=_first_amount(page, amounts),
+        amount=first_amount(page, amounts),
         evidence=f"{syntax} offers.price",
         currency=text_in([each.get("priceCurrency") for each in (offer, *every, listing.around)]),
         stock=declared_stock(availability),
         is_promised=is_promise(availability),
-        regular=_first_amount(page, (each.get("price") for each in old)),
+        regular=first_amount(page, (each.get("price") for each in old)),
     )
 
 
@@ -178,11 +172,19 @@ def _is_for_one_item(specification: Object) -> bool:
     """Say whether anyone pays it for one item: it is no member's, bulk, unit or monthly price."""
     if any(key in specification for key in _CONDITIONS):
         return False
+    if not all(map(_is_one_piece, listed(specification.get("referenceQuantity")))):
+        return False
     quantities = listed(specification.get("eligibleQuantity"))
     least = text_in([each.get("minValue") for each in quantities if isinstance(each, dict)])
     keys = ("@type", "priceType", "priceComponentType", "eligibleCustomerType", "name")
     kinds = " ".join(text_in(specification.get(key)) for key in keys)
     return least in ("", "0", "1") and not _OTHER_CHARGE.search(kinds)
+
+
+def _is_one_piece(quantity: Any) -> bool:
+    own = quantity if isinstance(quantity, dict) else {"value": quantity}
+    unit = text_in([own.get("unitCode"), own.get("unitText")])
+    return text_in(own.get("value")) in ("1", "1.0", "1.00") and bool(_A_PIECE.fullmatch(unit))
 
 
 def tagged_offers(page: ScrapedPage) -> Iterator[Offer]:
@@ -192,7 +194,7 @@ def tagged_offers(page: ScrapedPage) -> Iterator[Offer]:
     meta = page.declared.meta
     stock = declared_stock(meta.get("product:availability") or meta.get("og:availability", ""))
     for name in ("product:sale_price", "product:price", "og:price"):
-        if amount := _amount(page, meta.get(f"{name}:amount")):
+        if amount := first_amount(page, [meta.get(f"{name}:amount")]):
             yield Offer(amount, f"Open Graph {name}", meta.get(f"{name}:currency", ""), stock)
     if stock:
         yield Offer(None, "Open Graph", stock=stock)
@@ -209,43 +211,7 @@ def _offers_of_no_product(page: ScrapedPage) -> list[Thing]:
     return [thing for thing in alone if id(thing.data) not in held]
 
 
-def embedded_product(page: ScrapedPage, name: str) -> tuple[Thing, Offer] | None:
-    """Find in an app's state the object that has a product's name and a price."""
-    for path, node in nodes_in(page.declared.embedded):
-        if not (isinstance(node, dict) and has_state_price(node)):
-            continue
-        own = text_in(node.get("name") or node.get("title") or node.get("productName"))
-        if likeness(own, name) >= SAME_NAME:
-            evidence = f"embedded JSON {'.'.join(path)}"[:200]
-            product = Thing(frozenset(), node | {"name": own}, evidence, "")
-            return product, embedded_offer(page, node, evidence)
-    return None
-
-
-def has_state_price(node: Object) -> bool:
-    return any(key in node for key in _STATE_PRICES)
-
-
-def embedded_offer(page: ScrapedPage, node: Object, evidence: str) -> Offer:
-    """Read a price that is a number, a text, or an object with its amount and currency."""
-    price, details = next(filter(None, map(node.get, _STATE_PRICES)), None), node
-    if isinstance(price, dict):
-        details = node | price
-        price = next(filter(None, map(price.get, ("value", "amount", "current"))), None)
-    is_there = next((node[key] for key in _STATE_STOCK if key in node), None)
-    stock = IN_STOCK if is_there else OUT_OF_STOCK
-    return Offer(
-        amount=_amount(page, price),
-        evidence=evidence,
-        currency=text_in(details.get("currency") or details.get("currencyCode")),
-        stock=stock if isinstance(is_there, bool) else None,
-        regular=_first_amount(page, map(node.get, _STATE_OLD_PRICES)),
-        identifiers=node,
-        may_be_cents=isinstance(price, int) and price >= 100,
-    )
-
-
-def _first_amount(page: ScrapedPage, values: Iterable[Any]) -> Decimal | None:
+def first_amount(page: ScrapedPage, values: Iterable[Any]) -> Decimal | None:
     return next(filter(None, (_amount(page, value) for value in values)), None)
 
 

@@ -2,21 +2,18 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
+from occam_crawler.page.amounts import is_whole
 from occam_crawler.page.declared import Thing
 from occam_crawler.page.prices import PRICE_NAME
 from occam_crawler.page.shown_prices import PriceTag
 from occam_crawler.page.styles import Styles
 from occam_crawler.page.texts import line_of
 from occam_crawler.page.visible import likeness
+from occam_crawler.records.embedded_offers import embedded_product
 from occam_crawler.records.name_candidates import MISENCODED
-from occam_crawler.records.offers import (
-    Offer,
-    embedded_product,
-    offers_of,
-    stock_offered,
-    tagged_offers,
-)
+from occam_crawler.records.offers import Offer, offers_of, stock_offered, tagged_offers
 from occam_crawler.records.price_fields import price_fields
 from occam_crawler.records.price_tags import PriceTags
 from occam_crawler.records.product_details import ProductDetails
@@ -41,6 +38,9 @@ EVEN = 0.5
 """To be taken if it has no rival."""
 _UNRIVALLED = 3
 """A price has no rival if it is this many times as likely as all other amounts together."""
+
+_MOST_WORDS, _SOME_WORDS = 0.6, 0.2
+"""The shares of their words that a declared name and the page's have in common."""
 
 _OF_A_VARIANT = (*IDENTIFIERS, "url", "name", "size", "color")
 
@@ -151,6 +151,7 @@ class OwnProduct:
             for offer in offers
             if _says_the_same(offer, tag) and self._confirms(tag, offer)
         ]
+        pairs = [(offer, tag) for offer, tag in pairs if not _is_in_cents(offer, tag)] or pairs
         if len({tag.amount for _, tag in pairs}) > 1:
             chances = self._tags.chances
             possible = [pair for pair in pairs if chances.get(pair[1], 0) >= POSSIBLE]
@@ -185,25 +186,42 @@ class OwnProduct:
         return price_fields(self._page, offer, tag, self._tags.own, with_currency)
 
 
+class _Fit(NamedTuple):
+    """What speaks for a declared product being the page's own, the strongest evidence first."""
+
+    is_named_alike: bool
+    is_at_this_url: bool
+    likeness: float
+    has_offers: bool
+
+
+def _fit_of(page: ScrapedPage, thing: Thing) -> _Fit:
+    heading = page.visible.heading
+    titles = [page.metadata["headline"] or "", line_of(heading) if heading else ""]
+    name, url = (text_in(thing.data.get(key)) for key in ("name", "url"))
+    shared = max(likeness(name, each) for each in titles)
+    is_here = page.values.typed(url, FieldType.URL) == page.url
+    is_named_alike = shared >= (_SOME_WORDS if is_here else _MOST_WORDS)
+    return _Fit(is_named_alike, is_here, shared, "offers" in thing.data)
+
+
 def _main_thing(page: ScrapedPage, things: Sequence[Thing]) -> Thing | None:
-    """Return the declared product that the page is named after."""
+    """Return the declared product that the page is named after.
+
+    The only one that it declares needs less: to be at its URL, or not to be named quite otherwise.
+    """
     alone = [thing for thing in things if thing.under not in ("itemListElement", "item")]
     if not alone:
         return None
-    heading = page.visible.heading
-    names = [page.metadata["headline"] or "", line_of(heading) if heading else ""]
-
-    def fit(thing: Thing) -> float:
-        name, url = (text_in(thing.data.get(key)) for key in ("name", "url"))
-        is_here = page.values.typed(url, FieldType.URL) == page.url
-        return max(likeness(name, each) for each in names) + (0.3 if is_here else 0)
-
-    best = max(alone, key=lambda thing: fit(thing) + (0.1 if "offers" in thing.data else 0))
-    if fit(best) >= 0.6:
+    best = max(alone, key=lambda thing: _fit_of(page, thing))
+    fit = _fit_of(page, best)
+    if fit.is_named_alike:
         return best
     if len({text_in(thing.data.get("name")) for thing in things}) > 1:
         return None
-    return best if fit(best) >= 0.2 or not (heading and text_in(best.data.get("name"))) else None
+    has_two_names = page.visible.heading and text_in(best.data.get("name"))
+    is_named_otherwise = has_two_names and fit.likeness < _SOME_WORDS
+    return best if fit.is_at_this_url or not is_named_otherwise else None
 
 
 def _is_named(offer: Offer) -> bool:
@@ -213,6 +231,9 @@ def _is_named(offer: Offer) -> bool:
 
 def _says_the_same(offer: Offer, tag: PriceTag) -> bool:
     """An offer may be in cents, and a tag's three decimals may have been read as thousands."""
-    if offer.amount and offer.amount == 100 * tag.amount:
-        return offer.amount.as_tuple().exponent == 0  # 2698.00 is not in cents.
-    return offer.amount in (tag.amount, tag.amount / 1000)
+    return _is_in_cents(offer, tag) or offer.amount in (tag.amount, tag.amount / 1000)
+
+
+def _is_in_cents(offer: Offer, tag: PriceTag) -> bool:
+    """Say whether an offer has 2698 for a shown 26.98. One with 2698.00 does not."""
+    return offer.amount is not None and is_whole(offer.amount) and offer.amount == 100 * tag.amount

@@ -166,10 +166,8 @@ def _reads_a_bare_number(readings: Sequence[tuple[Scope, _Reading]]) -> bool:
 
 
 def _role_of(scope: Scope, reading: _Reading) -> PriceRole:
-    if reading.tag and reading.tag.is_old:
-        return PriceRole.OLD
     if reading.tag:
-        return PriceRole.CHARGED if reading.tag.is_charged else PriceRole.OTHER
+        return reading.tag.role
     if holder := scope.holder(reading.rule):
         return role_of(holder)
     return _role_at(reading.rule.query)

@@ -11,6 +11,7 @@ from itertools import chain, islice
 
 from turbohtml import Element, Node
 
+from occam_crawler.page.amounts import is_whole
 from occam_crawler.page.cards import LINKED_HEADING
 from occam_crawler.page.element_names import name_words, words_of_element
 from occam_crawler.page.price_wording import is_called_old, is_called_the_price
@@ -71,6 +72,7 @@ class PriceDescriber:
         self._in_title = {_digits(number) for number in NUMBER.findall(title)}
         self._name = line_of(visible.heading) if visible.heading else ""
         self._stated = Counter(each.amount for each in stated)
+        self._stated_whole = {each.amount for each in stated if is_whole(each.amount)}
         self._current = [tag for tag in tags if tag.is_current]
 
     def features(self, tag: PriceTag) -> Features:
@@ -173,7 +175,7 @@ class PriceDescriber:
         """Return how often and how early the scripts state its amount, which may be in cents."""
         if not self._stated:
             return -1, -1
-        forms = tag.amount, 100 * tag.amount
+        forms = {tag.amount} | ({100 * tag.amount} & self._stated_whole)
         rank = next((n for n, amount in enumerate(self._stated) if amount in forms), _FAR)
         return sum(self._stated[each] for each in forms) / self._stated.total(), rank
 

@@ -6,7 +6,7 @@ from occam_crawler.page.shown_prices import PriceTag, shown_prices, unmarked_pri
 from occam_crawler.page.stated_prices import StatedPrice, stated_prices
 from occam_crawler.page.struck_prices import STRUCK_BY_STYLE
 from occam_crawler.page.taxed_prices import without_second_prices
-from occam_crawler.page.texts import parent_of
+from occam_crawler.page.texts import clean, parent_of
 from occam_crawler.records.choosing import Chooser, Features
 from occam_crawler.records.old_prices import old_price_of
 from occam_crawler.records.other_products import other_products
@@ -35,7 +35,16 @@ class PriceTags:
         """Those that are not in a card or a promotion, in the page's order."""
         tags = (*self.all, *unmarked_prices(self._visible, self._page.values, self.all))
         nearest = sorted(filter(self._is_own, tags), key=self.distance)[:_SCORED]
-        return sorted(nearest, key=lambda tag: tag.place)
+        return sorted(self._without_the_name(nearest), key=lambda tag: tag.place)
+
+    def _without_the_name(self, tags: list[PriceTag]) -> list[PriceTag]:
+        """Leave out the amount in a name such as "Gift Card $50", if a price stands by itself."""
+        visible = self._visible
+        name = visible.name
+        named = [t for t in tags if t.text in name and name in clean(visible.strings[t.place])]
+        others = [tag for tag in tags if tag not in named]
+        is_worded = all(tag.before.strip() or tag.after.strip() for tag in named)
+        return others if is_worded and any(map(_stands_by_itself, others)) else tags
 
     @cached_property
     def stated(self) -> list[StatedPrice]:
@@ -89,3 +98,7 @@ class PriceTags:
         # An old price may have a promotion's name, such as `recommended-price`.
         struck = tag.element.closest(STRUCK_BY_STYLE)
         return not self._visible.is_elsewhere(parent_of(struck) if struck else tag.element)
+
+
+def _stands_by_itself(tag: PriceTag) -> bool:
+    return tag.is_current and (tag.is_named or not (tag.before + tag.after).strip())

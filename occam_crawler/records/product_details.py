@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain
 
 from occam_crawler.page.declared import Thing
 from occam_crawler.page.visible import VisiblePage
@@ -50,9 +51,12 @@ class ProductDetails:
             fields[key] = first([fields.get(key), found])
         fields["brand"] = fields.get("brand") or first(brands_of(self._page, self._visible))
         fields["sku"] = self._sku(fields.get("sku"), variant, variants)
+        pictures = images(self._page, fields.get("images"), fields["mainImage"])
+        if pictures and not fields["mainImage"]:
+            fields["mainImage"] = Found(pictures.value[0], pictures.evidence)
         return fields | {
             "variants": variants.found,
-            "images": images(self._page, fields.get("images"), fields["mainImage"]),
+            "images": pictures,
             "breadcrumbs": breadcrumbs(self._page),
             "additionalProperties": properties(self._page, thing, self._visible),
         }
@@ -90,7 +94,9 @@ class ProductDetails:
         """
         if declared and ((variant and variant.is_asked_for) or self._is_shown(declared.value)):
             return declared
-        shown = self.shown_sku or first(identifiers.unlabelled_skus(self._visible, self._page.url))
+        labelled_skus = identifiers.shown_skus(self._visible, after_words=declared is None)
+        unlabelled = identifiers.unlabelled_skus(self._visible, self._page.url)
+        shown = first(chain(labelled_skus, unlabelled))
         is_anothers = shown and variant and shown.value in variants.skus
         if is_anothers:
             return declared

@@ -13,7 +13,13 @@ from occam_crawler.page.styles import Styles
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records.schema import Found
 from occam_crawler.records.stock_features import CHOOSER, features_of
-from occam_crawler.records.stock_signs import Sign, buttons_in, is_about_a_part, statements_in
+from occam_crawler.records.stock_signs import (
+    Sign,
+    buttons_in,
+    is_about_a_part,
+    is_only_the_name,
+    statements_in,
+)
 from occam_crawler.records.stock_wording import Meaning, wording_of
 
 IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
@@ -75,7 +81,8 @@ class Stock:
         found = {
             sign.element: sign for sign in chain(statements_in(texts), buttons_in(visible.body))
         }
-        return _without_idle_badges(list(filter(self._is_own, found.values()))[:_MOST_SIGNS])
+        own = list(filter(self._is_own, found.values()))[:_MOST_SIGNS]
+        return _without_idle_badges(_without_the_name(own, visible))
 
     @cached_property
     def said(self) -> Found | None:
@@ -165,6 +172,12 @@ def stock_in(card: Element, texts: Iterable[Text]) -> Found | None:
     own = (sign for sign in signs if not is_about_a_part(sign))
     best = min(own, key=lambda sign: sign.wording.meaning is Meaning.BUY, default=None)
     return _as_found(best) if best else None
+
+
+def _without_the_name(signs: list[Sign], visible: VisiblePage) -> list[Sign]:
+    """Drop a name such as "Sold Out Tour Poster", if anything else tells of stock."""
+    others = [sign for sign in signs if not is_only_the_name(sign, visible)]
+    return others if any(map(value_of, others)) else signs
 
 
 def _without_idle_badges(signs: list[Sign]) -> list[Sign]:

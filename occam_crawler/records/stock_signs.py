@@ -9,6 +9,7 @@ from turbohtml import Element, Text
 
 from occam_crawler.page.blocks import BLOCK_TAGS
 from occam_crawler.page.texts import names_of, parent_of, short_text
+from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records.stock_wording import A_LINE, Meaning, Wording, wording_of
 
 _CONTROLS = (
@@ -22,6 +23,9 @@ _DISABLED = "[disabled], [aria-disabled=true], .disabled, .is-disabled, [class$=
 _NAMED_AS_OUT = re.compile(r"(?i)sold.?out|out.?of.?stock|unavailable")
 _NO_SIGN = (Meaning.OTHER, Meaning.LABEL)
 _A_LABEL = 30
+_SET_OFF = re.compile(r"\s[-–—/]\s|[|:*!()\[\]【】]")
+_A_NOTICE = 3
+"""In words, as "out of stock"."""
 _CHOICES = ("option", "select", "label")
 _NAMED_AS_A_CHOICE = re.compile(
     r"(?i)swatch|variant|option|(?<!font-)(?<!text-)size(?!-(small|medium|large|base))"
@@ -106,6 +110,20 @@ def _is_marked_to_buy(control: Element) -> bool:
     if _NAMED_TO_BUY.search(f"{names_of(control)} {control.attr('name') or ''}".lower()):
         return True
     return control.attr("type") == "submit" and control.closest(_CART_FORM) is not None
+
+
+def is_only_the_name(sign: Sign, visible: VisiblePage) -> bool:
+    """Say whether a statement's words on stock are just a part of the product's name.
+
+    Those that are set off in the heading, as in "Deck lamp (sold out)", are a notice.
+    """
+    name, meaning = visible.name, sign.wording.meaning
+    if visible.heading is None or name not in sign.text or meaning is Meaning.BUY:
+        return False
+    parts = [part for text in visible.heading.stripped_strings for part in _SET_OFF.split(text)]
+    notices = [part for part in parts if len(part.split()) <= _A_NOTICE] if len(parts) > 1 else []
+    beside = sign.text.replace(name, " ")
+    return all(wording_of(text).meaning is not meaning for text in (*notices, beside))
 
 
 def is_about_a_part(sign: Sign) -> bool:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+from occam_crawler.page.amounts import is_whole
 from occam_crawler.page.element_names import name_words
 from occam_crawler.page.stated_prices import StatedPrice
 from occam_crawler.records.choosing import Chooser, Features
@@ -74,8 +75,8 @@ def stated_candidates(stated: Sequence[StatedPrice], name: str) -> dict[StatedPr
 def _may_be_cents(own: Sequence[StatedPrice], amounts: dict[Decimal, list[StatedPrice]]) -> bool:
     """Say whether an amount is only ever a whole number, such as 1999, which may mean 19.99."""
     amount = own[0].amount
-    is_whole = all(each.amount.as_tuple().exponent == 0 for each in own)
-    return is_whole and amount >= 100 and 100 * amount not in amounts
+    are_whole = all(is_whole(each.amount) for each in own)
+    return are_whole and amount >= 100 and 100 * amount not in amounts
 
 
 def _is_beside(name: str, stated: StatedPrice) -> bool:

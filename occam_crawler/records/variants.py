@@ -5,16 +5,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
 from itertools import chain
+from urllib.parse import SplitResult, unquote, urlsplit
 
 from occam_crawler.page.declared import Thing
 from occam_crawler.records.embedded_variants import embedded_variants
+from occam_crawler.records.hidden_variants import hidden_variants
 from occam_crawler.records.menu_variants import menu_variants
 from occam_crawler.records.offers import Offer, variant_offers
+from occam_crawler.records.product_groups import IDENTIFIERS
 from occam_crawler.records.schema import Found
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.records.values import decimal_text, text_in
 
 Variant = dict[str, str | None]
+
+_CHOICES = ("color", "size", "material", "pattern")
 
 
 class Variants:
@@ -22,7 +27,8 @@ class Variants:
         """`price` is the record's, to which a menu's surcharges are added."""
         declared = variant_offers(page, product) if product else []
         data = [list(filter(_names_a_variant, declared)), embedded_variants(page)]
-        self._sources = [*sorted(data, key=len, reverse=True), menu_variants(page, price)]
+        shown = [hidden_variants(page, price), menu_variants(page, price)]
+        self._sources = [*sorted(data, key=len, reverse=True), *shown]
 
     @cached_property
     def found(self) -> Found | None:
@@ -30,7 +36,7 @@ class Variants:
         for main in self._sources:
             others = [_by_code(each) for each in self._sources if each is not main]
             alike = [[offer, *_same_in(others, offer)] for offer in main]
-            variants = list(map(_merged, alike))
+            variants = _named_apart(list(map(_merged, alike)), main)
             if _can_be_told_apart(variants):
                 sources = (each.evidence.removesuffix(".price") for each in chain(*alike))
                 return Found(variants, " and ".join(dict.fromkeys(sources)))
@@ -89,14 +95,55 @@ def _codes_of(offer: Offer) -> list[str]:
 
 def _as_variant(offer: Offer) -> Variant:
     amount, regular = offer.amount, offer.regular
-    choices = " / ".join(filter(None, (_own(offer, "color"), _own(offer, "size"))))
     return {
         "sku": _own(offer, "sku") or None,
-        "name": _own(offer, "name") or choices or None,
+        "name": _own(offer, "name") or _choices_of(offer) or None,
         "price": decimal_text(amount) if amount else None,
         "regularPrice": decimal_text(regular) if amount and regular and regular > amount else None,
         "availability": offer.stock,
     }
+
+
+def _named_apart(variants: list[Variant], offers: Sequence[Offer]) -> list[Variant]:
+    """Add to the names of variants that look the same what they differ in, as in "Tee / XL"."""
+    if _can_be_told_apart(variants) or not _are_of_one_shop(offers):
+        return variants
+    for read in (_choices_of, _identifier_of, _address_of):
+        marks = list(map(read, offers))
+        if len(set(marks)) > 1:
+            return [
+                each | {"name": " / ".join(filter(None, (each["name"], mark))) or None}
+                for each, mark in zip(variants, marks, strict=True)
+            ]
+    return variants
+
+
+def _are_of_one_shop(offers: Sequence[Offer]) -> bool:
+    """Offers by several sellers or in several currencies have their own URLs too."""
+    hosts = {_url_of(offer).netloc for offer in offers} - {""}
+    terms = {(_own(offer, "seller"), offer.currency) for offer in offers}
+    return len(hosts) <= 1 and len(terms) == 1
+
+
+def _choices_of(offer: Offer) -> str:
+    return " / ".join(filter(None, (_own(offer, key) for key in _CHOICES)))
+
+
+def _identifier_of(offer: Offer) -> str:
+    return next(filter(None, (_own(offer, key) for key in IDENTIFIERS)), "")
+
+
+def _address_of(offer: Offer) -> str:
+    """Return the end of its URL, such as `size=xl`."""
+    url = _url_of(offer)
+    return unquote(url.query or url.fragment or url.path.rstrip("/").rpartition("/")[2])
+
+
+def _url_of(offer: Offer) -> SplitResult:
+    try:
+        return urlsplit(_own(offer, "url"))
+    except ValueError:
+        return urlsplit("")
 
 
 def _can_be_told_apart(variants: Sequence[Variant]) -> bool:

@@ -1,9 +1,11 @@
 """Pages that say "nothing found", "unavailable" or "moved" as their content, and are no walls."""
 
 import re
+from collections.abc import Sequence
 
 from occam_crawler.page.page import Page
 from occam_crawler.page.prices import has_price
+from occam_crawler.page.words import fold
 from occam_crawler.verdict.markers import Wall
 
 _SEARCH_URL = re.compile(r"(?i)[?&](q|s|query|search\w*|keywords?|term)=|/(search|suche)\b")
@@ -27,6 +29,12 @@ _STATUS = re.compile(r"(?<![\w.:/-])(40[0134589]|41[03]|42[29]|50[0-4])(?![\w.:/
 _SEVERAL = 3
 _MOVED = re.compile(r"(?i)\bthis \w+ (has been|has|was) (moved|renamed|merged) (to|into) (the )?")
 _WITHIN_THE_SITE = "a[href]:not([href*='//'], [href='/'], [href^='#'])"
+_POPUP = ", ".join(
+    f"[{attribute}*={name} i]"
+    for attribute in ("class", "id")
+    for name in ("popup", "pop-up", "popover", "modal", "dialog", "toast", "lightbox")
+)
+_ENABLED_BUTTON = f":is(button, input[type=submit i]):not([disabled], :is({_POPUP}) *)"
 _ITEM = re.compile(r"(?i)\b(item|product|stock|notify me|wish ?list|artikel|produit|producto)\b")
 
 
@@ -47,6 +55,20 @@ def is_an_answer(page: Page, wall: Wall | None) -> bool:
         return wall is Wall.NOT_FOUND or bool(_OUT_OF_STOCK.search(text))
     is_product = "product" in page.subject.kinds.lower() or has_price(text) or _ITEM.search(text)
     return bool(is_product and _OUT_OF_STOCK.search(text))
+
+
+def is_a_spare_popup(page: Page, phrases: Sequence[str]) -> bool:
+    """Say whether only a popup has some phrases, on a page that has a price and a button.
+
+    Shops keep "This item is no longer available" in one, and a linked style sheet hides it.
+    """
+    content = page.content
+    rest = " ".join(content.text.split())
+    for popup in content.texts(_POPUP):
+        rest = rest.replace(" ".join(popup.split()), " ", 1)
+    said, said_outside = fold(content.text), fold(f"{page.markup.title} {rest}")
+    is_only_there = all(each in said and each not in said_outside for each in phrases)
+    return is_only_there and has_price(rest) and content.has(_ENABLED_BUTTON)
 
 
 def _names_its_new_place(page: Page, text: str) -> bool:

@@ -10,7 +10,7 @@ from occam_crawler.page.page import Page
 from occam_crawler.page.words import fold
 from occam_crawler.urls.login import looks_like_sign_in
 from occam_crawler.urls.parsing import is_app_route, is_named_like_media
-from occam_crawler.verdict.answers import is_an_answer
+from occam_crawler.verdict.answers import is_a_spare_popup, is_an_answer
 from occam_crawler.verdict.basic_auth import basic_auth_marker
 from occam_crawler.verdict.evidence import Case, Evidence
 from occam_crawler.verdict.features import WALLS
@@ -281,7 +281,8 @@ def _why_no_wall(page: Page, case: Case) -> str | None:
     if is_an_answer(page, case.wall if is_backed or case.wall is Wall.NOT_FOUND else None):
         return "answer"
     if is_backed:
-        return None
+        is_spare = case.wall is Wall.NOT_FOUND and is_a_spare_popup(page, case.markers)
+        return "popup" if is_spare else None
     if case.wall is Wall.CONSENT and _only_tells_of_cookies(page):
         return "cookies:no_button"
     return "nothing_to_come" if case.wall is Wall.SHELL and not _may_change(page) else None

@@ -15,6 +15,8 @@ NAMED = '<script>shop.currency = {"active": "CAD"}</script>'
         ("shop.com/p", "en-US", "", "USD"),
         ("shop.com/en-au/p", "en", "", "AUD"),
         ("shop.com/ar/p", "ar", "", None),
+        ("shop.com/p", "ca", "", None),
+        ("shop.com/p", "en-US", " CAD", "CAD"),
         ("shop.co/p", "en", "", None),
         ("shop.com.co/p", "es", "", "COP"),
         ("shop.com/p", "en-US", NAMED, "CAD"),
