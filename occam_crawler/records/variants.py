@@ -110,9 +110,9 @@ def _named_apart(variants: list[Variant], offers: Sequence[Offer]) -> list[Varia
         return variants
     for read in (_choices_of, _identifier_of, _address_of):
         marks = list(map(read, offers))
-        if len(set(marks)) > 1:
+        if all(marks) and len(set(marks)) > 1:
             return [
-                each | {"name": " / ".join(filter(None, (each["name"], mark))) or None}
+                each | {"name": " / ".join(filter(None, (each["name"], mark)))}
                 for each, mark in zip(variants, marks, strict=True)
             ]
     return variants

@@ -146,3 +146,8 @@ def test_a_sign_with_its_country():
 def test_the_main_image_is_the_gallerys_first():
     gallery = "<div class=gallery><img src=/front.jpg><img src=/back.jpg></div>"
     assert record_of(gallery + PRICE + BUY)["mainImage"] == "http://shop.test/front.jpg"
+
+
+def test_an_offer_that_is_repeated_without_its_url_is_no_variant():
+    offers = [offer("19.00", url="/p/lamp"), offer("19.00")]
+    assert record_of(PRICE, {"offers": offers})["variants"] is None
