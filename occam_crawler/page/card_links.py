@@ -65,10 +65,10 @@ def link_of(card: Element) -> str | None:
     A link to its brand or category comes last. Of equals, the one that it repeats wins.
     """
     links = _links_in(card)
-    if len(set(map(_href, links))) == 1:  # As in most cards, there is nothing to rank.
-        only = _href(links[0])
+    if len(set(map(href_of, links))) == 1:  # As in most cards, there is nothing to rank.
+        only = href_of(links[0])
         return only if not leads_to_no_page(only) and any(map(_sign_by_content, links)) else None
-    signs = [(_sign_of(link, card), _href(link)) for link in links]
+    signs = [(_sign_of(link, card), href_of(link)) for link in links]
     uses = Counter(href for _, href in signs)
     sign, href = max(signs, key=lambda each: (each[0], uses[each[1]]), default=(_Sign.NONE, ""))
     return href if sign else None
@@ -82,7 +82,7 @@ def has_clear_link(card: Element) -> bool:
 def names_a_group(element: Element, card: Element) -> bool:
     """Say whether a part of a card names its brand, category or author, and not the card."""
     link = element if element.tag == "a" else element.select_one("a")
-    if link is not None and _PATH_OF_A_GROUP.search(_href(link)):
+    if link is not None and _PATH_OF_A_GROUP.search(href_of(link)):
         return True
     parts = (each for each in (element, parent_of(element)) if card not in (element, each))
     return any(_is_class_of_a_group(each.attr("class") or "") for each in parts)
@@ -100,12 +100,12 @@ def _links_in(card: Element) -> list[Element]:
 
 
 def _sign_of(link: Element, card: Element) -> _Sign:
-    if leads_to_no_page(_href(link)):
+    if leads_to_no_page(href_of(link)):
         return _Sign.NONE
     sign = _sign_by_content(link)
     if not (sign and names_a_group(link, card)):
         return sign
-    if sign is _Sign.TITLE and _PATH_OF_A_CATEGORY.search(_href(link)):
+    if sign is _Sign.TITLE and _PATH_OF_A_CATEGORY.search(href_of(link)):
         return _Sign.CATEGORY_AS_TITLE
     return _Sign.GROUP
 
@@ -133,7 +133,7 @@ def _is_a_title(link: Element, classes: str) -> bool:
     return bool(_CLASS_OF_A_TITLE.search(f"{classes} {parent_of(link).attr('class') or ''}"))
 
 
-def _href(link: Element) -> str:
+def href_of(link: Element) -> str:
     return (link.attr("href") or "").strip()
 
 

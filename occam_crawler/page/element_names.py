@@ -8,6 +8,7 @@ from turbohtml import Element
 
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}")
 _LOWER_CASE_WORD = re.compile(r"[a-z][a-z]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _MAX_WORDS, _MAX_CHARS = 12, 200
 """They bound the work on an element that has dozens of utility classes."""
 
@@ -31,6 +32,11 @@ def names_and_hash(
 def words_of_element(element: Element) -> list[str]:
     """Return all the words in an element's class and id."""
     return name_words(f"{element.attr('class') or ''} {element.attr('id') or ''}")
+
+
+def split_humps(name: str, separator: str) -> str:
+    """Part the words of a name in camel case: "oldPrice" gives "old-Price" with a hyphen."""
+    return _HUMP.sub(separator, name)
 
 
 def name_words(text: str) -> list[str]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from turbohtml import Element
 
-from occam_crawler.page.element_names import name_words
+from occam_crawler.page.element_names import name_words, split_humps
 from occam_crawler.page.texts import names_of
 
 _PROMOTIONS = """
@@ -49,7 +49,6 @@ _TITLE_OF_OTHERS = re.compile(
     r"|prodotti (?:correlati|simili)|(?:gerelateerde|vergelijkbare) producten|podobne produkty"
     r"|(?:похожие|сопутствующие) товары|с этим товаром|関連商品|相关商品|相關商品|관련 ?상품"
 )
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def is_named_as_elsewhere(element: Element, but: re.Pattern[str] | None = None) -> bool:
@@ -89,5 +88,5 @@ def _names_no_content(names: str) -> bool:
 
 def _without_terms_and_states(names: str) -> str:
     """Return the names that say what an element is, in lower case and with hyphens for humps."""
-    own = _STATE.sub(" ", _SHOP_TERM.sub(" ", _HUMP.sub("-", names).lower()))
+    own = _STATE.sub(" ", _SHOP_TERM.sub(" ", split_humps(names, "-").lower()))
     return _POST_TERM.sub(" ", own) if _POST.search(own) else own

@@ -10,7 +10,7 @@ from itertools import groupby, islice
 
 from turbohtml import Element, Node, Text
 
-from occam_crawler.page.card_links import leads_to_no_page
+from occam_crawler.page.card_links import href_of, leads_to_no_page
 from occam_crawler.page.cards import alike_groups, are_alike, kind_of
 from occam_crawler.page.texts import parent_of
 from occam_crawler.page.visible import VisiblePage
@@ -43,7 +43,7 @@ def _links_outside_menus(visible: VisiblePage) -> list[Element]:
     menus = (each for each in visible.body.select(_MENUS) if not visible.cards.holds_the_page(each))
     in_menus = {link for menu in menus for link in menu.select("a")}
     links = (link for link in visible.body.select("a[href]") if link not in in_menus)
-    return [link for link in links if not leads_to_no_page(_href(link).strip())]
+    return [link for link in links if not leads_to_no_page(href_of(link))]
 
 
 def _columns(links: Iterable[Element]) -> Iterator[list[Element]]:
@@ -59,8 +59,8 @@ def _columns(links: Iterable[Element]) -> Iterator[list[Element]]:
         by_place[_path_of(parent, paths), rank].append(link)
     for placed in by_place.values():
         for column in alike_groups(placed) if len(placed) > 1 else ():
-            if len(set(map(_href, column))) > 1:
-                yield [next(repeats) for _, repeats in groupby(column, _href)]
+            if len(set(map(href_of, column))) > 1:
+                yield [next(repeats) for _, repeats in groupby(column, href_of)]
 
 
 def _path_of(element: Element, known: dict[Node, int]) -> int:
@@ -138,7 +138,3 @@ def _is_like(element: Element, card: Element) -> bool:
 
 def _parts_of(element: Element) -> list[Hashable]:
     return [kind_of(each) for each in element.select("*")[:6]]
-
-
-def _href(link: Element) -> str:
-    return link.attr("href") or ""

@@ -9,6 +9,7 @@ from itertools import islice, takewhile
 from turbohtml import Element, Node, Text
 
 from occam_crawler.page.amounts import Amounts
+from occam_crawler.page.element_names import split_humps
 from occam_crawler.page.inventory import Inventory
 from occam_crawler.page.price_wording import is_other_amount
 from occam_crawler.page.prices import BARE_NUMBER, PRICE_NAME, PRICE_TAG_LENGTH, price_spans
@@ -42,7 +43,6 @@ _NOT_ITSELF = re.compile(r"(?<![a-z])(no|not|has|with|without|show|hide)[-_]")
 """As in `has-old-price` on the current price."""
 _AMOUNTS = Amounts("", str)
 """Two prices side by side are written alike, so comparing them needs no more of the page."""
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def is_struck(node: Node) -> bool:
@@ -178,5 +178,5 @@ def _is_list_price_name(name: str) -> bool:
 
 def _own_words(name: str) -> str:
     """Return a name in lower case, or nothing if it is about a state or another element."""
-    words = _HUMP.sub("-", name).lower()
+    words = split_humps(name, "-").lower()
     return words if _PLAIN_NAME.fullmatch(name) and not _NOT_ITSELF.search(words) else ""

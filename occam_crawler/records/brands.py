@@ -133,8 +133,7 @@ def _named_in_the_markup(page: ScrapedPage, visible: VisiblePage, heading: str) 
     brand that is named may also be a part of the title, as in "Lamp | Acme", or of the host.
     """
     names = [n for n in page.named_values.named(*_IN_THE_MARKUP) if any(map(str.isalpha, n))]
-    element = page.document.select_one("title")
-    title = element.text if element else ""
+    title = page.title
     parts = set(map(_words, _IN_A_TITLE.split(title)))
     own = {part.replace(" ", "") for part in (*parts, *host_of(page.url).split("."))}
     near = {_words(node.data) for node in near_the_heading(visible)} - {heading}

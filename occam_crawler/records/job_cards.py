@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-from occam_crawler.page.card_links import leads_to_no_page
+from occam_crawler.page.card_links import href_of, leads_to_no_page
 from occam_crawler.page.cards import kind_of
 from occam_crawler.page.repeated_cards import repeated_cards
 from occam_crawler.page.texts import clean, line_of, names_of, parent_of, short_text, texts_in
@@ -91,7 +91,7 @@ def job_cards(page: ScrapedPage, *, is_of_jobs: bool, is_a_list: bool) -> list[J
     links = [
         link
         for link in visible.body.select("a[href]:not(nav *, footer *)")
-        if _leads_to_a_job(_href(link), page) or (is_of_jobs and job_words.ROLE.are_in(link.text))
+        if _leads_to_a_job(href_of(link), page) or (is_of_jobs and job_words.ROLE.are_in(link.text))
     ]
     around = visible.cards.around(links)
     cards = _largest(_with_roles(page, group, is_of_jobs) for group in around)
@@ -310,7 +310,7 @@ def _are_titles(titles: _Column) -> bool:
 def _link_to_posting(card: Element, title: Element) -> str:
     """Return the title's link, or else the card's likeliest one. A company's is never taken."""
     own = title.closest("a[href]")
-    hrefs = [_href(link) for link in ([own] if own else card.select("a[href]"))]
+    hrefs = [href_of(link) for link in ([own] if own else card.select("a[href]"))]
     hrefs = [each for each in hrefs if not (leads_to_no_page(each) or _OF_A_COMPANY.search(each))]
     hrefs = [each for each in hrefs if not each.startswith(("mailto:", "tel:"))]
     words = set(re.findall(r"\w+", title.text.lower()))
@@ -320,10 +320,6 @@ def _link_to_posting(card: Element, title: Element) -> str:
         return len(shared), any(map(str.isdigit, href)), job_words.JOBS.are_in(href)
 
     return max(hrefs, key=likeness, default="")
-
-
-def _href(link: Element) -> str:
-    return (link.attr("href") or "").strip()
 
 
 def _uncut(cell: _Cell) -> str:
@@ -367,7 +363,7 @@ def _is_an_employer(cell: _Cell) -> bool:
 
 
 def _is_named_employer(cell: _Cell) -> bool:
-    is_linked = _OF_A_COMPANY.search(_href(cell.element))
+    is_linked = _OF_A_COMPANY.search(href_of(cell.element))
     return bool(is_linked or _NAMED_EMPLOYER.search(_names_of(cell)))
 
 

@@ -200,8 +200,7 @@ class JobCandidates:
 
     @cached_property
     def _head_title(self) -> str:
-        title = self._page.document.select_one("title")
-        return f" {' '.join(split_words(title.text if title else ''))} "
+        return f" {' '.join(split_words(self._page.title))} "
 
     @cached_property
     def _heading(self) -> str:

@@ -82,8 +82,7 @@ def mentions_on(page: ScrapedPage, own: VisiblePage) -> list[Mention]:
 
 
 def _said_in_the_head(page: ScrapedPage) -> Iterator[Mention]:
-    title = page.document.select_one("title")
-    yield Mention(clean(title.text) if title else "", Origin.TITLE)
+    yield Mention(clean(page.title), Origin.TITLE)
     yield Mention(clean(page.declared.meta.get("og:title", "")), Origin.SOCIAL_TITLE)
     yield Mention(page.metadata["site_name"] or "", Origin.SITE_NAME)
 

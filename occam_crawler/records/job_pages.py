@@ -61,7 +61,7 @@ class JobPage:
         """A cheap test that every posting and list passes, and that spares most other pages."""
         if self._is_named_for_jobs or job_words.JOBS.are_in(self.page.url):
             return True
-        if job_words.ROLE.are_in(f"{self.heading} {self._head_title}") or self._ways_to_apply:
+        if job_words.ROLE.are_in(f"{self.heading} {self.page.title}") or self._ways_to_apply:
             return True
         body = self.page.visible.body
         headings = " | ".join(each.text for each in body.select("h2, h3, h4"))
@@ -181,7 +181,7 @@ class JobPage:
             int(4 * self.cards_share),
             self.title is not None,
             len(prose) == _MOST_CHARACTERS,
-            letters_of(name) in letters_of(f"{self.heading} {self._head_title}"),
+            letters_of(name) in letters_of(f"{self.heading} {self.page.title}"),
             any(map(job_words.PAY.match, labels)),
             job_words.BUYING.are_in(" | ".join(self._controls.values())),
         )
@@ -192,13 +192,8 @@ class JobPage:
         return Features(tuple(map(float, numbers)), [*words, *in_context])
 
     @cached_property
-    def _head_title(self) -> str:
-        title = self.page.document.select_one("title")
-        return title.text if title else ""
-
-    @cached_property
     def _is_named_for_jobs(self) -> bool:
-        names = f"{self.heading} {self._head_title}"
+        names = f"{self.heading} {self.page.title}"
         return job_words.JOBS.are_in(names) or self.is_headed_as_a_list
 
     @cached_property

@@ -52,8 +52,7 @@ class NameCandidates:
     def __init__(self, page: ScrapedPage, price_at: int | None) -> None:
         """`price_at` is the place of the likeliest price among the page's texts."""
         self._document, self._visible, self._price_at = page.document, page.visible, price_at
-        title = page.document.select_one("title")
-        self.title = clean(title.text)[: 2 * _LONGEST] if title else ""
+        self.title = clean(page.title)[: 2 * _LONGEST]
         self.headline = page.metadata["headline"] or ""
         self.title_words = set(split_words(f"{self.title} {self.headline}"))
         path = split_words(unquote(urlsplit(page.url).path))

@@ -60,9 +60,8 @@ class PriceTags:
         tags = [tag for tag in main if not tag.is_struck]
         if not tags:
             return {}
-        title = self._page.document.select_one("title")
         describer = PriceDescriber(
-            self._visible, main, self.stated, title.text if title else "", len(self.listed)
+            self._visible, main, self.stated, self._page.title, len(self.listed)
         )
         return {tag: describer.features(tag) for tag in tags}
 

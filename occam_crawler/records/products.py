@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from turbohtml import Element
 
-from occam_crawler.page.texts import texts_in
+from occam_crawler.records.card_details import card_details
 from occam_crawler.records.card_names import NamedCard, named_cards
 from occam_crawler.records.card_prices import card_prices
 from occam_crawler.records.card_urls import product_url
@@ -17,7 +17,6 @@ from occam_crawler.records.product_pages import ProductPage, is_a_story, may_sel
 from occam_crawler.records.product_places import with_places
 from occam_crawler.records.schema import FieldType, Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
-from occam_crawler.records.stock import stock_in
 
 
 def products(page: ScrapedPage) -> list[FoundFields]:
@@ -48,10 +47,12 @@ def fields_of_cards(
     page: ScrapedPage, groups: CardGroups, cards: Sequence[Element]
 ) -> list[FoundFields]:
     named = named_cards(cards)
-    prices = card_prices(page, list(map(groups.tags_in, cards)), [each.name for each in named])
+    names = [each.name for each in named]
+    prices = card_prices(page, list(map(groups.tags_in, cards)), names)
+    details = card_details(page, cards, names)
     return [
-        _fields_of(page, card, name) | price
-        for card, name, price in zip(cards, named, prices, strict=True)
+        _fields_of(page, card, name) | price | detail
+        for card, name, price, detail in zip(cards, named, prices, details, strict=True)
     ]
 
 
@@ -84,7 +85,6 @@ def _fields_of(page: ScrapedPage, card: Element, named: NamedCard) -> FoundField
     return {
         "url": first([Found(product_url(page, named.link or ""), f"listed on {page.url}")]),
         "name": named.name,
-        "availability": stock_in(card, texts_in(card)),
         "mainImage": first([Found(picture, "its picture")]),
     }
 

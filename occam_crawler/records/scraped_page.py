@@ -66,6 +66,12 @@ class ScrapedPage:
         codec = encoding if encoding == "utf-8" else f"whatwg-{encoding}"
         return self._page.response.body.decode(codec, "replace")
 
+    @cached_property
+    def title(self) -> str:
+        """The text of its `<title>`, as it is written."""
+        element = self.document.select_one("title")
+        return element.text if element else ""
+
     @property
     def metadata(self) -> Metadata:
         return self._metadata or self._page.metadata

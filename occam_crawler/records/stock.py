@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from turbohtml import Element, Text
 
+from occam_crawler.page.element_names import split_humps
 from occam_crawler.page.styles import Styles
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records.schema import Found
@@ -32,7 +33,6 @@ _DECLARED = {
 }
 """The values of schema.org's `ItemAvailability`, and of Open Graph."""
 _PROMISE = re.compile(r"(?i)(pre|back|to)[ _-]?(order|sale)")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _BEFORE, _AFTER = 40, 130
 """How many texts around the heading are read."""
 _BY_A_BUTTON = "the button"
@@ -66,7 +66,7 @@ def declared_stock(text: str) -> str | None:
     """Read a declared availability, which may also be free text such as "Not in stock"."""
     name = text.rstrip("/").rpartition("/")[2].removeprefix("schema:")
     known = _DECLARED.get(re.sub(r"[\W_]", "", name.lower()))
-    return known or _VALUES.get(wording_of(_HUMP.sub(" ", name)).meaning)
+    return known or _VALUES.get(wording_of(split_humps(name, " ").replace("_", " ")).meaning)
 
 
 class Stock:
@@ -154,8 +154,11 @@ class Stock:
             return False
         if element.tag == "a" and element.closest("header, nav"):
             return False
-        says_out = sign.wording.meaning is Meaning.OUT_OF_STOCK
-        return not (says_out and self._styles and self._styles.hides(element))
+        return not (self._styles and _is_a_hidden_notice(sign, self._styles))
+
+
+def _is_a_hidden_notice(sign: Sign, styles: Styles) -> bool:
+    return sign.wording.meaning is Meaning.OUT_OF_STOCK and styles.hides(sign.element)
 
 
 def with_variants(stock: Found | None, variants: Found | None) -> Found | None:
@@ -166,10 +169,11 @@ def with_variants(stock: Found | None, variants: Found | None) -> Found | None:
     return Found(OUT_OF_STOCK, f"every variant is sold out: {variants.evidence}")
 
 
-def stock_in(card: Element, texts: Iterable[Text]) -> Found | None:
+def stock_in(card: Element, texts: Iterable[Text], styles: Styles) -> Found | None:
     """Return what a card says of its stock, or else what its button implies."""
     signs = [sign for sign in chain(statements_in(texts), buttons_in(card)) if value_of(sign)]
-    own = (sign for sign in signs if not is_about_a_part(sign))
+    shown = (sign for sign in signs if not _is_a_hidden_notice(sign, styles))
+    own = _without_idle_badges([sign for sign in shown if not is_about_a_part(sign)])
     best = min(own, key=lambda sign: sign.wording.meaning is Meaning.BUY, default=None)
     return _as_found(best) if best else None
 
