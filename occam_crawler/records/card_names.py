@@ -184,9 +184,11 @@ def _whole(name: CardText, card: Element) -> str:
 def _without_price(name: str, card: Element) -> str:
     """Cut "Spade £20" to "Spade", unless the card shows another price, as a gift card's does."""
     start, end = next(price_spans(name), (0, 0))
-    if start and end == len(name) and len(list(price_spans(line_of(card)))) == 1:
-        return name[:start].rstrip(" -–:,|")
-    return name
+    if not start or end < len(name):
+        return name
+    line = line_of(card)
+    rest = line.replace(name if name in line else name[start:], "", 1)
+    return name if has_price(rest) else name[:start].rstrip(" -–:,|")
 
 
 def _link_of_picture(card: Element) -> str | None:

@@ -1,5 +1,6 @@
 """Which of a card's amounts is its price, chosen for a whole list at once."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -18,6 +19,16 @@ _A_LABEL = 25
 _DEEPEST_CUT = 4
 """A shop that cuts a price to under a quarter strikes the old one out."""
 
+_FOR_SOME_BUYERS = re.compile(
+    r"(?i)(?<!non-)(?<!non )(?<!nicht-)\b(members?|club(card)?|loyalty|subscribers?|students?"
+    r"|mitglied\w*|membres?|adhérents?|socios?|soci|leden\w*|medlem\w*)\b|по карте|会員|会员|회원"
+)
+_ADDED = re.compile(
+    r"(?i)^\W*add\b(?! to\b)|warranty|insurance|protection plan|gift.?wrap|engraving"
+    r"|garant[ií]|garanzia|versicherung|assurance|гаранти"
+)
+_A_SUFFIX = re.compile(r"(?i)\s*\(?(for|with|für|pour|para|per)\b")
+
 _Wording = tuple[str, str, str]
 
 
@@ -26,7 +37,8 @@ def card_prices(
 ) -> list[FoundFields]:
     """Return the price, the old price and the currency of each card, given its tags and name."""
     slogans = _slogans(tags)
-    candidates = [_candidates(own, name, slogans) for own, name in zip(tags, names, strict=True)]
+    tags = [_of_the_product(own, name) for own, name in zip(tags, names, strict=True)]
+    candidates = [_candidates(own, slogans) for own in tags]
     charged = list(map(charged_among, candidates))
     if 2 * sum(map(bool, charged)) < sum(map(bool, candidates)):
         # A list does not show only fees or old prices, so its class names were misread.
@@ -48,16 +60,26 @@ def _is_worded_as_other(tag: PriceTag) -> bool:
     return tag.is_other and is_other_amount(tag.before, tag.after, "")
 
 
-def _candidates(
-    tags: Sequence[PriceTag], name: Found | None, slogans: set[_Wording]
-) -> Sequence[PriceTag]:
-    """Leave out the amounts that are a price only if the card shows no other.
-
-    They are those in its name ("Gift card £50"), in a slogan, or without a currency.
-    """
+def _of_the_product(tags: Sequence[PriceTag], name: Found | None) -> Sequence[PriceTag]:
+    """Leave out an amount in a card's name, a members' price and an add-on's, if it has another."""
     if len(tags) < 2:
         return tags
     tags = [tag for tag in tags if not _is_in_name(tag, name)] or tags
+    for_anyone = [tag for tag in tags if not _has_a_condition(tag, name)]
+    return for_anyone if charged_among(for_anyone) else tags
+
+
+def _has_a_condition(tag: PriceTag, name: Found | None) -> bool:
+    """Say whether it is like "Members £10", "£10 for members" or "Add a warranty for £8"."""
+    before = tag.before.replace(name.value, "") if name else tag.before
+    after = tag.after if _A_SUFFIX.match(tag.after) else ""
+    return bool(_FOR_SOME_BUYERS.search(f"{before} {after}") or _ADDED.search(before))
+
+
+def _candidates(tags: Sequence[PriceTag], slogans: set[_Wording]) -> Sequence[PriceTag]:
+    """Leave out the amounts in a slogan or without a currency, unless the card shows no other."""
+    if len(tags) < 2:
+        return tags
     plain = [tag for tag in tags if has_price(tag.text) and _wording(tag) not in slogans]
     return _without_extras(plain if any(tag.is_current for tag in plain) else tags)
 

@@ -2,15 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from decimal import Decimal
+from typing import NamedTuple
 
 from occam_crawler.page.declared import Thing
 from occam_crawler.page.words import split_words
 from occam_crawler.records.card_urls import is_form_of, last_step, product_url
-from occam_crawler.records.offers import offers_of
+from occam_crawler.records.offers import Offer, offers_of, stock_offered
 from occam_crawler.records.price_fields import price_fields
 from occam_crawler.records.product_details import declared_fields
 from occam_crawler.records.schema import Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
+from occam_crawler.records.stock import Claim
 from occam_crawler.records.values import text_in
 from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.parsing import normalise
@@ -19,14 +22,17 @@ _Matches = dict[int, int]
 """For the number of a card, that of its declared item."""
 
 
+class _Join(NamedTuple):
+    products: list[FoundFields]
+    matches: _Matches
+    cards: list[FoundFields]
+
+
 def with_declared(
     page: ScrapedPage, cards: list[FoundFields], things: Sequence[Thing]
 ) -> list[FoundFields]:
     """Return the cards with what is declared about each, or the declared products if more."""
-    products = _distinct(_declared_item(page, thing) for thing in things)
-    items = _with_entries(page, products)
-    matches = _matches(cards, items)
-    joined = _joined(page, cards, items, matches)
+    products, matches, joined = _join(page, cards, things)
     named = {number: each for number, each in enumerate(products) if each["name"]}
     if len(cards) >= len(named):
         return joined
@@ -38,8 +44,20 @@ def joined_with_declared(
     page: ScrapedPage, cards: list[FoundFields], things: Sequence[Thing]
 ) -> list[FoundFields]:
     """Return just these cards, with what is declared about each."""
-    items = _with_entries(page, _distinct(_declared_item(page, thing) for thing in things))
-    return _joined(page, cards, items, _matches(cards, items))
+    return _join(page, cards, things).cards
+
+
+def _join(page: ScrapedPage, cards: Sequence[FoundFields], things: Sequence[Thing]) -> _Join:
+    declared = [(_declared_item(page, thing), thing) for thing in things]
+    products = _distinct(item for item, _ in declared)
+    items = _with_entries(page, products)
+    matches = _matches(cards, items)
+    things_by_key = {_key(item): thing for item, thing in reversed(declared)}
+    filled = list(cards)
+    for card, item in matches.items():
+        thing = things_by_key.get(_key(items[item]))
+        filled[card] = _with_item(page, cards[card], items[item], thing)
+    return _Join(products, matches, _renamed(page, filled, items, matches))
 
 
 def _with_entries(page: ScrapedPage, products: Sequence[FoundFields]) -> list[FoundFields]:
@@ -57,17 +75,45 @@ def _distinct(items: Iterable[FoundFields]) -> list[FoundFields]:
     """A product may be declared twice, in two syntaxes or in two lists."""
     found: dict[Hashable, FoundFields] = {}
     for item in items:
-        key = tuple(value_of(item, name) for name in ("url", "name", "price"))
+        key = _key(item)
         found[key] = _filled(found.get(key, {}), item)
     return list(found.values())
+
+
+def _key(item: FoundFields) -> Hashable:
+    return tuple(value_of(item, name) for name in ("url", "name", "price"))
 
 
 def _filled(fields: FoundFields, other: FoundFields) -> FoundFields:
     return fields | {name: found for name, found in other.items() if not fields.get(name)}
 
 
+def _with_item(
+    page: ScrapedPage, card: FoundFields, item: FoundFields, thing: Thing | None
+) -> FoundFields:
+    """Fill a card's gaps from the variant whose price it shows, and from no other."""
+    price = value_of(card, "price")
+    if thing is None or price is None or value_of(item, "price") in (None, price):
+        return _filled(card, item)
+    offers = list(offers_of(page, thing))
+    if not any(each.is_variant for each in offers):
+        return _filled(card, item | {"regularPrice": None})
+    offer = next((each for each in offers if each.amount == Decimal(price)), None)
+    variant = _item_offered(page, thing, offer) | {"currency": item.get("currency")}
+    stock = stock_offered(offer, offers)
+    if stock is None:
+        return _filled(card, variant)
+    if stock.claim is Claim.VARIANT or not card["availability"]:
+        card = card | {"availability": stock.found}  # Its button may be for another variant.
+    return _filled(card, variant)
+
+
 def _declared_item(page: ScrapedPage, thing: Thing) -> FoundFields:
     offer = next((each for each in offers_of(page, thing) if each.amount), None)
+    return _item_offered(page, thing, offer)
+
+
+def _item_offered(page: ScrapedPage, thing: Thing, offer: Offer | None) -> FoundFields:
     address = thing.data.get("url")
     if not address and offer and offer.identifiers:
         address = offer.identifiers.get("url")
@@ -147,7 +193,7 @@ def _picture(item: FoundFields) -> str:
     return value_of(item, "mainImage") or ""
 
 
-def _joined(
+def _renamed(
     page: ScrapedPage, cards: Sequence[FoundFields], items: Sequence[FoundFields], matches: _Matches
 ) -> list[FoundFields]:
     """A declared name and URL win, as on a product's own page, unless several cards have them."""
@@ -156,7 +202,7 @@ def _joined(
     cards_at = Counter(_url(items[item]) for item in matches.values())
     for number, match in matches.items():
         item = items[match]
-        card = joined[number] = _filled(cards[number], item)
+        card = joined[number] = dict(cards[number])
         if uses[match] == 1 and _is_whole(value_of(item, "name")):
             card["name"] = item["name"]
         if cards_at[_url(item)] == 1 and _is_better(_url(item), _url(card), page):

@@ -9,9 +9,11 @@ from urllib.parse import urlsplit
 
 from turbohtml import Element, Text
 
+from occam_crawler.page.declared import Thing
 from occam_crawler.page.element_names import name_words, words_of_element
+from occam_crawler.page.price_wording import is_called_the_price
 from occam_crawler.page.prices import PRICE_NAME, has_price
-from occam_crawler.page.shown_prices import PriceTag
+from occam_crawler.page.shown_prices import PriceTag, unmarked_prices
 from occam_crawler.page.texts import parent_of, texts_in
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.page.words import split_words
@@ -19,8 +21,8 @@ from occam_crawler.records import identifiers
 from occam_crawler.records.card_prices import is_a_price_tag
 from occam_crawler.records.choosing import Chooser, Features
 from occam_crawler.records.lone_cards import lone_card
-from occam_crawler.records.offers import tagged_offers
-from occam_crawler.records.own_product import OwnProduct
+from occam_crawler.records.offers import offers_of, tagged_offers
+from occam_crawler.records.own_product import SURE, OwnProduct
 from occam_crawler.records.price_tags import PriceTags
 from occam_crawler.records.product_lists import CardGroups, signed_log
 from occam_crawler.records.schema import first
@@ -91,7 +93,7 @@ def may_sell(page: ScrapedPage) -> bool:
     if is_long_prose and page.declared.of_type(*_STORIES):
         return False
     if not has_price(text):
-        return not is_long_prose and Stock(visible).said is not None
+        return not is_long_prose and _has_a_label_of_a_product(page)
     if kind not in _PROSE_TYPES or _has_several_price_tags(visible):
         return True
     return Stock(visible).is_shown or first(identifiers.shown_skus(visible)) is not None
@@ -116,6 +118,13 @@ def _is_news(page: ScrapedPage) -> bool:
     return is_prose and bool(page.declared.of_type("NewsArticle"))
 
 
+def _has_a_label_of_a_product(page: ScrapedPage) -> bool:
+    """Say whether a page calls a bare number its price, or says what its stock is."""
+    if any(tag.is_named for tag in unmarked_prices(page.visible, page.values, ())):
+        return True
+    return Stock(page.visible).said is not None
+
+
 def _has_several_price_tags(visible: VisiblePage) -> bool:
     texts = (node.data.strip() for node in visible.numeric)
     return sum(len(text) < _A_LABEL and has_price(text) for text in texts) > 1
@@ -134,9 +143,10 @@ class ProductPage:
 
     @cached_property
     def _prices(self) -> list[PriceTag]:
-        """The page's own amounts that have a currency, or are named as prices."""
+        """The page's own amounts that have a currency, or are named or labelled as prices."""
         marked = set(self._tags.all)
-        return [tag for tag in self._tags.own if tag in marked and not self._is_a_filter(tag)]
+        prices = (tag for tag in self._tags.own if tag in marked or tag.is_named)
+        return [tag for tag in prices if not self._is_a_filter(tag)]
 
     def _is_a_filter(self, tag: PriceTag) -> bool:
         box = tag.element.closest(_FILTERS)
@@ -150,7 +160,7 @@ class ProductPage:
             return False
         if self.only_card or self._is_plainly_no_product() or not self.has_a_sign():
             return False
-        if self._leads_other_products():
+        if self._leads_other_products() or self._offers_one_thing():
             return True
         return CHOOSER.chances([self.features()])[0] >= self._least_chance()
 
@@ -188,8 +198,34 @@ class ProductPage:
         if self._has_a_price():
             return self._are_all_prices_of_items()
         if self._page.metadata["page_type"] == "listing" or self._are_all_buttons_of_items():
-            return not (self._mentions_stock() and self._is_sold_out())
+            is_sold_out = self._mentions_stock() and self._is_sold_out()
+            return not (is_sold_out or self._sells_before_its_list())
         return is_a_story(self._page, self._groups)
+
+    def _sells_before_its_list(self) -> bool:
+        """Say whether a sure price, however far from the heading, has a button and no card."""
+        end = self._groups.place_of(self._tags.listed[0]) if self._tags.listed else 0
+        early = [tag for tag in self._prices if tag.is_current and 0 < self._distance(tag) < end]
+        if not any(self._tags.chances.get(tag, 0) >= SURE for tag in early):
+            return False
+        return self._own.stock.button is not None
+
+    def _offers_one_thing(self) -> bool:
+        """Say whether a page that lists nothing has one price, which is under its heading.
+
+        On a product's page it needs a button. Elsewhere a label must call it the price.
+        """
+        kind = self._page.metadata["page_type"]
+        current = [tag for tag in self._near if tag.is_current and self._distance(tag) > 0]
+        if self._tags.listed or kind == "listing" or len({tag.amount for tag in current}) != 1:
+            return False
+        if kind == "product" and self._own.stock.button:
+            return self._has_a_price() and self._count_like_buttons() < 2
+        is_short = self._groups.prose < _MUCH_PROSE and self._visible.heading is not None
+        is_labelled = is_called_the_price(current[0].before.rstrip())
+        is_first = self._distance(current[0]) < _A_PLAIN_CARD
+        is_sole = sum(tag.is_current for tag in self._prices) == 1
+        return is_short and is_labelled and is_first and is_sole
 
     def _leads_other_products(self) -> bool:
         """Say whether a price is under the heading, and what is listed after it is only related."""
@@ -264,7 +300,16 @@ class ProductPage:
             return False
         if not self._tags.listed:
             return True
-        return not self._declares_a_range() and self._has_price_before_list()
+        if self._declares_a_range():
+            return False
+        return self._has_price_before_list() or self._shows_a_price_of(thing)
+
+    def _shows_a_price_of(self, thing: Thing) -> bool:
+        """Say whether a declared price is shown outside the cards, and is not just a card's."""
+        declared = {offer.amount for offer in offers_of(self._page, thing)}
+        shown = (tag for tag in self._prices if tag.amount in declared and tag.is_current)
+        cards = set(chain(*self._groups.priced))
+        return any(cards.isdisjoint((tag.element, *tag.element.ancestors)) for tag in shown)
 
     def _has_price_before_list(self) -> bool:
         end = self._groups.place_of(self._tags.listed[0])

@@ -17,6 +17,7 @@ from occam_crawler.records.product_pages import ProductPage, is_a_story, may_sel
 from occam_crawler.records.product_places import with_places
 from occam_crawler.records.schema import FieldType, Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
+from occam_crawler.records.side_pages import is_a_side_page
 
 
 def products(page: ScrapedPage) -> list[FoundFields]:
@@ -28,6 +29,8 @@ def products(page: ScrapedPage) -> list[FoundFields]:
     groups = CardGroups(page.visible, tags.all, tags.listed)
     product = ProductPage(page, own, tags, groups)
     if product.exists():
+        if is_a_side_page(page, own.stock):
+            return []
         return [with_places(own.fields(), page, tags, own.thing)]
     if is_a_story(page, groups):
         return []

@@ -70,10 +70,18 @@ def test_a_price_in_the_same_text_is_not_part_of_the_name():
     assert found("Deck gear", grid("<a href=/p/{n}><img src=a.jpg>{name} £{price}</a>")) == LISTED
 
 
-@pytest.mark.parametrize("design", ["<h3>{name}</h3>" + PRICE, TITLE])
-def test_a_category_with_a_button_for_each_item_is_no_product(design):
-    records = found("Deck gear", grid(design + "<button>Add to cart</button>"))
-    assert "Deck gear" not in [name for _, name, _ in records]
+@pytest.mark.parametrize(
+    ("design", "items"),
+    [
+        (TITLE + PRICE, LISTED),
+        (TITLE, [(url, name, None) for url, name, _ in LISTED]),
+        (PICTURE + "<p class=price>£{price}</p>", [(url, None, price) for url, _, price in LISTED]),
+        ("<h3>{name}</h3>" + PRICE, []),
+    ],
+    ids=["whole", "no prices", "no names", "no links"],
+)
+def test_a_category_with_a_button_for_each_item_is_no_product(design, items):
+    assert found("Deck gear", grid(design + "<button>Add to cart</button>")) == items
 
 
 @pytest.mark.parametrize(
