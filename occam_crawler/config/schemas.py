@@ -12,7 +12,7 @@ import yaml
 from occam_crawler.config.files import local_path, parse_yaml, read_text
 from occam_crawler.errors import BadInput, nearest
 from occam_crawler.page.selectors import check_selector
-from occam_crawler.records.rules import check_rule
+from occam_crawler.records.rules.scopes import check_rule
 from occam_crawler.records.schema import BUILT_IN, Field, FieldType, Paging, Rule, Schema
 
 VERSION = 1

@@ -14,7 +14,7 @@ from occam_crawler.page.texts import line_of
 from occam_crawler.page.words import count_words
 from occam_crawler.records.schema import FieldType, Found, FoundFields, first
 from occam_crawler.records.scraped_page import ScrapedPage
-from occam_crawler.records.values import text_in
+from occam_crawler.records.values.conventions import text_in
 from occam_crawler.records.visible_values import name_of
 
 _ARTICLES = ("Article", "NewsArticle", "BlogPosting", "TechArticle", "ScholarlyArticle", "Report")

@@ -7,13 +7,13 @@ from dataclasses import replace
 from turbohtml import Element
 
 from occam_crawler.records.articles import articles
-from occam_crawler.records.chosen_cards import as_listed, as_products
-from occam_crawler.records.jobs import jobs
-from occam_crawler.records.products import products
-from occam_crawler.records.rules import Scope, scopes_of
+from occam_crawler.records.jobs.postings import jobs
+from occam_crawler.records.products.lists.chosen_cards import as_listed, as_products
+from occam_crawler.records.products.of_page import products
+from occam_crawler.records.products.stock.availability import IN_STOCK, OUT_OF_STOCK, declared_stock
+from occam_crawler.records.rules.scopes import Scope, scopes_of
 from occam_crawler.records.schema import Field, FieldType, Found, FoundFields, Rule, Schema
 from occam_crawler.records.scraped_page import ScrapedPage
-from occam_crawler.records.stock import IN_STOCK, OUT_OF_STOCK, declared_stock
 from occam_crawler.urls.parsing import normalise
 
 _STOCK_OF_A_FLAG = {"true": IN_STOCK, "false": OUT_OF_STOCK}

@@ -7,9 +7,9 @@ from occam_crawler.page.metadata import Metadata
 from occam_crawler.page.page import Page
 from occam_crawler.records.extending import extended
 from occam_crawler.records.joining import joined_by
-from occam_crawler.records.paging import list_page
 from occam_crawler.records.places import PLACES, Places, without_doubts_of
-from occam_crawler.records.rules import by_rules
+from occam_crawler.records.rules.paging import list_page
+from occam_crawler.records.rules.scopes import by_rules
 from occam_crawler.records.schema import ListPage, Record, Schema
 from occam_crawler.records.scraped_page import ScrapedPage
 

@@ -16,10 +16,10 @@ from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
 from occam_crawler.page.texts import spaced_text
 from occam_crawler.page.visibility import Visibility
 from occam_crawler.page.visible import VisiblePage
-from occam_crawler.records.fetched_json import JsonResponse, fetched_in
-from occam_crawler.records.json_paths import parse_json, values_at
-from occam_crawler.records.named_values import NamedValues
-from occam_crawler.records.values import Conventions
+from occam_crawler.records.products.named_values import NamedValues
+from occam_crawler.records.rules.fetched_json import JsonResponse, fetched_in
+from occam_crawler.records.rules.json_paths import parse_json, values_at
+from occam_crawler.records.values.conventions import Conventions
 from occam_crawler.urls.parsing import without_credentials
 
 

@@ -1,7 +1,7 @@
 """What a record gains as it is handed out, which is never stored with it or compared."""
 
-from occam_crawler.records.currencies import is_guessed
 from occam_crawler.records.schema import FieldType, Record, Schema
+from occam_crawler.records.values.currencies import is_guessed
 
 FETCHED_AT = "fetched_at"
 

@@ -17,9 +17,9 @@ from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.ticking import steady_lines
 from occam_crawler.records.extracting import extracted
-from occam_crawler.records.relearning import relearnt
-from occam_crawler.records.repeats import Lesson
-from occam_crawler.records.rules import by_rules
+from occam_crawler.records.learning.relearning import relearnt
+from occam_crawler.records.learning.repeats import Lesson
+from occam_crawler.records.rules.scopes import by_rules
 from occam_crawler.records.scraped_page import ScrapedPage
 from tests.benchmarks.measure import measure
 from tests.benchmarks.running import SCRATCH, new_folder, our_command

@@ -11,8 +11,8 @@ from statistics import mean
 from occam_crawler.messages import plural
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
-from occam_crawler.records.learning import Lesson, learn_schema
-from occam_crawler.records.rules import by_rules
+from occam_crawler.records.learning.schemas import Lesson, learn_schema
+from occam_crawler.records.rules.scopes import by_rules
 from occam_crawler.records.scraped_page import ScrapedPage
 from tests.benchmarks.running import compare, ours
 from tests.benchmarks.sites import RealSites

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from occam_crawler.config.schemas import load_schema, schema_data
-from occam_crawler.records.fetched_json import with_fetched
-from occam_crawler.records.learning import Lesson, learn_schema
-from occam_crawler.records.rule_choice import of_one_template
-from occam_crawler.records.rules import by_rules
+from occam_crawler.records.learning.rule_choice import of_one_template
+from occam_crawler.records.learning.schemas import Lesson, learn_schema
+from occam_crawler.records.rules.fetched_json import with_fetched
+from occam_crawler.records.rules.scopes import by_rules
 from occam_crawler.records.schema import FieldType
 from tests.support.store import NAMES, cards, described, page, scraped
 

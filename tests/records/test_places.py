@@ -7,8 +7,8 @@ import pytest
 
 from occam_crawler.corpus.site_places import SitePlaces
 from occam_crawler.records.places import PLACES, placed
-from occam_crawler.records.price_tags import PriceTags
-from occam_crawler.records.product_places import with_places
+from occam_crawler.records.products.places import with_places
+from occam_crawler.records.products.prices.tags import PriceTags
 from occam_crawler.records.schema import BUILT_IN, Found
 from tests.support.store import NAMES, cards, described, page, scraped
 

@@ -9,8 +9,8 @@ from occam_crawler.config.examples import read_examples
 from occam_crawler.config.schemas import dump_schema, load_schema
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
-from occam_crawler.records.learning import Lesson, learn_schema
-from occam_crawler.records.rules import by_rules
+from occam_crawler.records.learning.schemas import Lesson, learn_schema
+from occam_crawler.records.rules.scopes import by_rules
 from occam_crawler.records.scraped_page import ScrapedPage
 from tests.support import pages
 from tests.support.store import NAMES, cards, described, linked_data, page

@@ -6,9 +6,9 @@ from collections import Counter
 import pytest
 
 from occam_crawler.config.schemas import load_schema
-from occam_crawler.records.relearning import State, relearnt
-from occam_crawler.records.repeats import Lesson
-from occam_crawler.records.rules import by_rules
+from occam_crawler.records.learning.relearning import State, relearnt
+from occam_crawler.records.learning.repeats import Lesson
+from occam_crawler.records.rules.scopes import by_rules
 from occam_crawler.records.schema import STRAY
 from tests.support.redesigns import SCHEMA, Redesign
 from tests.support.store import NAMES, cards, page, scraped

@@ -4,7 +4,7 @@ import pytest
 
 from occam_crawler.config.schemas import load_schema
 from occam_crawler.errors import BadInput
-from occam_crawler.records.rules import by_rules
+from occam_crawler.records.rules.scopes import by_rules
 from tests.support.store import page, scraped
 
 

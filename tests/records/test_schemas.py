@@ -11,7 +11,7 @@ from occam_crawler.page.metadata import no_metadata
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.records.extracting import extracted
-from occam_crawler.records.fetched_json import with_fetched
+from occam_crawler.records.rules.fetched_json import with_fetched
 from occam_crawler.store.keys import digest, schema_key
 from tests.support import pages
 from tests.support.store import described, linked_data, page

@@ -13,10 +13,10 @@ from typing import NamedTuple
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
 from occam_crawler.page.words import split_words
-from occam_crawler.records import job_choices
 from occam_crawler.records.choosing import Features
-from occam_crawler.records.job_features import Candidate
-from occam_crawler.records.job_pages import LIKELY_A_POSTING, POSTING, JobPage
+from occam_crawler.records.jobs import choices as job_choices
+from occam_crawler.records.jobs.features import Candidate
+from occam_crawler.records.jobs.pages import LIKELY_A_POSTING, POSTING, JobPage
 from occam_crawler.records.scraped_page import ScrapedPage
 from training.records.choosers import Example, cross_validated, train
 from training.records.pages import RecordPage

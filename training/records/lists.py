@@ -22,16 +22,18 @@ from occam_crawler.page.response import RawResponse
 from occam_crawler.page.shown_prices import PriceTag
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.page.words import split_words
-from occam_crawler.records import card_names, product_lists, product_pages
-from occam_crawler.records.card_names import CardText, Slots, words_of_link
 from occam_crawler.records.choosing import Chooser, Features
-from occam_crawler.records.offers import products_in
-from occam_crawler.records.own_product import OwnProduct
-from occam_crawler.records.price_tags import PriceTags
-from occam_crawler.records.product_lists import CardGroups
-from occam_crawler.records.product_pages import ProductPage, may_sell
+from occam_crawler.records.products import pages as product_pages
+from occam_crawler.records.products.lists import card_names
+from occam_crawler.records.products.lists import groups as product_lists
+from occam_crawler.records.products.lists.card_names import CardText, Slots, words_of_link
+from occam_crawler.records.products.lists.groups import CardGroups
+from occam_crawler.records.products.offers import products_in
+from occam_crawler.records.products.own_product import OwnProduct
+from occam_crawler.records.products.pages import ProductPage, may_sell
+from occam_crawler.records.products.prices.tags import PriceTags
 from occam_crawler.records.scraped_page import ScrapedPage
-from occam_crawler.records.values import text_in
+from occam_crawler.records.values.conventions import text_in
 from training.records.choosers import Example, cross_validated, train
 from training.records.made_up_lists import made_up_pages
 from training.records.pages import RecordPage

@@ -10,11 +10,11 @@ from typing import Any
 
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
-from occam_crawler.records.offers import products_in
-from occam_crawler.records.price_tags import PriceTags
-from occam_crawler.records.product_names import LIKELY, NAME, Names
+from occam_crawler.records.products.names import LIKELY, NAME, Names
+from occam_crawler.records.products.offers import products_in
+from occam_crawler.records.products.prices.tags import PriceTags
 from occam_crawler.records.scraped_page import ScrapedPage
-from occam_crawler.records.values import text_in
+from occam_crawler.records.values.conventions import text_in
 from training.records.made_up_names import named_pages
 from training.records.pages import RecordPage
 from training.records.rivals import Choice, Trainer

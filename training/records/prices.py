@@ -11,10 +11,12 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from occam_crawler.records import old_prices, own_product, unshown_prices
 from occam_crawler.records.choosing import Features
-from occam_crawler.records.offers import offers_of, products_in, tagged_offers
-from occam_crawler.records.price_tags import PRICE, PriceTags
+from occam_crawler.records.products import own_product
+from occam_crawler.records.products.offers import offers_of, products_in, tagged_offers
+from occam_crawler.records.products.prices import old as old_prices
+from occam_crawler.records.products.prices import unshown as unshown_prices
+from occam_crawler.records.products.prices.tags import PRICE, PriceTags
 from occam_crawler.records.scraped_page import ScrapedPage
 from training.labelled import LABELS, hash_of
 from training.records.made_up_shops import made_up_pages

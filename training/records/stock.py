@@ -7,11 +7,17 @@ from collections.abc import Iterator, Sequence
 from occam_crawler.page.styles import Styles
 from occam_crawler.page.visible import VisiblePage
 from occam_crawler.records import models
-from occam_crawler.records.offers import offers_of, products_in
+from occam_crawler.records.products.offers import offers_of, products_in
+from occam_crawler.records.products.stock.availability import (
+    IN_STOCK,
+    LIKELY,
+    OUT_OF_STOCK,
+    Stock,
+    value_of,
+)
+from occam_crawler.records.products.stock.features import CHOOSER, features_of
+from occam_crawler.records.products.stock.wording import A_LINE, LEGEND, MODEL
 from occam_crawler.records.scraped_page import ScrapedPage
-from occam_crawler.records.stock import IN_STOCK, LIKELY, OUT_OF_STOCK, Stock, value_of
-from occam_crawler.records.stock_features import CHOOSER, features_of
-from occam_crawler.records.stock_wording import A_LINE, LEGEND, MODEL
 from training.labelled import LABELS, hash_of, read_labels
 from training.records import stock_wording
 from training.records.choosers import Example, cross_validated, train

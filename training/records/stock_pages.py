@@ -9,8 +9,13 @@ from turbohtml import Element
 
 from occam_crawler.page.texts import parent_of
 from occam_crawler.page.visible import VisiblePage
-from occam_crawler.records.stock import IN_STOCK, OUT_OF_STOCK, Stock, value_of
-from occam_crawler.records.stock_wording import Meaning
+from occam_crawler.records.products.stock.availability import (
+    IN_STOCK,
+    OUT_OF_STOCK,
+    Stock,
+    value_of,
+)
+from occam_crawler.records.products.stock.wording import Meaning
 from training.records.stock_wording import phrases
 from training.saving import SEED
 

@@ -11,7 +11,7 @@ import yaml
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from occam_crawler.records.stock_wording import Meaning, terms_of, words_of
+from occam_crawler.records.products.stock.wording import Meaning, terms_of, words_of
 from training.saving import SEED, as_lines
 
 _MEANINGS = {

@@ -11,10 +11,10 @@ from occam_crawler.corpus.stored import Corpus
 from occam_crawler.crawl.records.saved import saved_page
 from occam_crawler.errors import BadInput
 from occam_crawler.messages import plural
-from occam_crawler.records.learning import Miss, learn_schema
-from occam_crawler.records.repeats import Lesson
-from occam_crawler.records.rule_choice import of_one_template
-from occam_crawler.records.rules import by_rules
+from occam_crawler.records.learning.repeats import Lesson
+from occam_crawler.records.learning.rule_choice import of_one_template
+from occam_crawler.records.learning.schemas import Miss, learn_schema
+from occam_crawler.records.rules.scopes import by_rules
 from occam_crawler.records.schema import STRAY, Schema
 from occam_crawler.records.scraped_page import ScrapedPage
 from occam_crawler.store.captures import Capture

@@ -99,8 +99,8 @@ class Repair:
     async def run(self, corpus: Corpus) -> Schema:
         """Return the schema with what could be repaired, and store that."""
         from occam_crawler.config.schemas import dump_schema
-        from occam_crawler.records.relearning import State, relearnt
-        from occam_crawler.records.repeats import Lesson
+        from occam_crawler.records.learning.relearning import State, relearnt
+        from occam_crawler.records.learning.repeats import Lesson
         from occam_crawler.records.scraped_page import ScrapedPage
 
         lessons = []

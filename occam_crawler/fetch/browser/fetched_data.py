@@ -10,8 +10,8 @@ from playwright.async_api import Response as BrowserResponse
 from occam_crawler.masking import mask_urls
 from occam_crawler.page.encoding import as_text, known_charset
 from occam_crawler.page.media_types import declared_type, is_labelled_json
-from occam_crawler.records.fetched_json import JsonResponse
-from occam_crawler.records.json_paths import parse_json
+from occam_crawler.records.rules.fetched_json import JsonResponse
+from occam_crawler.records.rules.json_paths import parse_json
 from occam_crawler.records.schema import Schema
 from occam_crawler.urls.parsing import without_credentials
 
@@ -61,7 +61,7 @@ class FetchedData:
         return fetched
 
     def _has_items(self, url: str, text: str) -> bool:
-        from occam_crawler.records.json_items import has_items  # It is slow to import.
+        from occam_crawler.records.rules.json_items import has_items  # It is slow to import.
 
         response = JsonResponse(url, parse_json(text))
         return any(has_items(response, schema) for schema in self._schemas)

@@ -29,7 +29,7 @@ from occam_crawler.fetch.ladder.climb import BrowserResult
 from occam_crawler.fetch.ladder.judging import RENDERED, options_for, raw_of
 from occam_crawler.policy.plan import EscalationMode
 from occam_crawler.policy.second_tries import second_try_for
-from occam_crawler.records.fetched_json import with_fetched
+from occam_crawler.records.rules.fetched_json import with_fetched
 from occam_crawler.urls.hosts import same_site
 from occam_crawler.urls.parsing import is_web, path_of
 from occam_crawler.verdict.browser_evidence import (

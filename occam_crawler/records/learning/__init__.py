@@ -1,0 +1,1 @@
+"""Learning a schema's rules from examples, and again after a redesign."""

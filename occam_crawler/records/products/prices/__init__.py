@@ -1,0 +1,1 @@
+"""A product's price and old price."""

@@ -1,0 +1,1 @@
+"""Whether a product can be bought."""

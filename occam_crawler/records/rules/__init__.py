@@ -1,0 +1,1 @@
+"""Applying a schema's own rules to a page or to JSON."""
