@@ -1,4 +1,4 @@
-"""Rebuild the models that choose a record's values."""
+"""Rebuild the models that choose a record's values, from the sites that are not held out."""
 
 import argparse
 from importlib import import_module
@@ -13,9 +13,8 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m training.records", description=__doc__)
     add_folder_options(parser)
     parser.add_argument("--only", choices=_STEPS, nargs="+", default=_STEPS)
-    parser.add_argument("--hold-out", action="store_true", help="the sites that `scores` scores")
     options = parser.parse_args()
-    pages = [page for page in all_pages(options) if not (options.hold_out and page.is_held_out)]
+    pages = [page for page in all_pages(options) if not page.is_held_out]
     for step in options.only:
         import_module(f"training.records.{step}").rebuild(pages)
 

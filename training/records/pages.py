@@ -42,7 +42,7 @@ class RecordPage:
 
     @property
     def is_held_out(self) -> bool:
-        """Whether its site is kept for scoring. Nothing is tuned on it."""
+        """Whether its site is only scored. No model learns from it, and nothing is tuned on it."""
         return fold_of(f"records {self.site}", _HELD_OUT_ONE_IN) == 0
 
     def without_declared_data(self) -> "RecordPage":
