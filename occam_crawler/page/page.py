@@ -120,9 +120,11 @@ class Page:
 
     def more_items(self) -> MoreItems | None:
         """Return how scripts continue its list, if they do. Ask before `content` is cut."""
-        if not self.markup.scripts:
+        said = self.markup.metadata
+        is_story = said["published"] and said["author"]  # Its lists are of other stories.
+        if is_story or not self.markup.scripts:
             return None
-        seen = VisiblePage(self._seen.body, self.markup.metadata["headline"] or "")
+        seen = VisiblePage(self._seen.body, said["headline"] or "")
         return more_items(seen, self.markup.inventory)
 
     def _copy_of_seen_body(self) -> Element | None:
