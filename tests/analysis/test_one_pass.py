@@ -15,7 +15,7 @@ from occam_crawler.fetch.workers import child
 from occam_crawler.page.large_trees import LARGE_PAGE
 from occam_crawler.page.response import RawResponse
 from occam_crawler.servers.firecrawl.documents import document_of
-from occam_crawler.servers.firecrawl.options import PageOptions
+from occam_crawler.servers.firecrawl.page_options import PageOptions
 from occam_crawler.servers.firecrawl.saved_pages import captured_in
 from occam_crawler.store.lines import ManifestLine
 from tests.support import pages, templated

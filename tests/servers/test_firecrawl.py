@@ -10,7 +10,7 @@ import psutil
 import pytest
 import requests
 
-from occam_crawler.servers.firecrawl.options import CrawlRequest
+from occam_crawler.servers.firecrawl.crawl_options import CrawlRequest
 from occam_crawler.servers.firecrawl.reads import MAX_READS
 from tests.support import documents, pages, templated
 from tests.support.crawling import Workplace

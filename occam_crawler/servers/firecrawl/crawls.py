@@ -13,8 +13,9 @@ from occam_crawler.masking import mask_urls
 from occam_crawler.messages import plural
 from occam_crawler.policy.attempts import timestamp
 from occam_crawler.servers.firecrawl.bodies import good, json_body
+from occam_crawler.servers.firecrawl.crawl_options import BatchRequest, CrawlRequest
 from occam_crawler.servers.firecrawl.documents import document_of
-from occam_crawler.servers.firecrawl.options import BatchRequest, CrawlRequest, PageOptions
+from occam_crawler.servers.firecrawl.page_options import PageOptions
 from occam_crawler.servers.firecrawl.saved_pages import captured_in
 from occam_crawler.servers.job_manifest import JobManifest
 from occam_crawler.servers.jobs import CrawlJob, CrawlJobs

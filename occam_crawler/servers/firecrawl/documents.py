@@ -8,7 +8,7 @@ from occam_crawler.analysis.extras import NO_EXTRAS, Extras
 from occam_crawler.masking import mask_urls
 from occam_crawler.policy.results import PageResult
 from occam_crawler.servers.firecrawl.formats import OF_WEB_PAGES_ONLY, Format
-from occam_crawler.servers.firecrawl.options import PageOptions
+from occam_crawler.servers.firecrawl.page_options import PageOptions
 from occam_crawler.verdict.outcomes import Outcome
 
 Document = dict[str, Any]

@@ -17,14 +17,10 @@ from occam_crawler.reading.reader import new_job, read_through
 from occam_crawler.reading.results import FileJob, MapJob, MapResult, ReadFailure, ReadResult
 from occam_crawler.servers.busy import AtOnce
 from occam_crawler.servers.firecrawl.bodies import good, json_body, parsed, within
+from occam_crawler.servers.firecrawl.crawl_options import MapRequest, folder_of
 from occam_crawler.servers.firecrawl.documents import Captured, document_of
 from occam_crawler.servers.firecrawl.formats import Format
-from occam_crawler.servers.firecrawl.options import (
-    MapRequest,
-    PageOptions,
-    ScrapeRequest,
-    folder_of,
-)
+from occam_crawler.servers.firecrawl.page_options import PageOptions, ScrapeRequest
 from occam_crawler.servers.guards import error_response
 from occam_crawler.verdict.outcomes import Outcome, Reason
 

@@ -11,7 +11,7 @@ from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
 from occam_crawler.page.selectors import Selectors
 from occam_crawler.servers.firecrawl.documents import Captured
 from occam_crawler.servers.firecrawl.formats import Format
-from occam_crawler.servers.firecrawl.options import PageOptions
+from occam_crawler.servers.firecrawl.page_options import PageOptions
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.saved_extras import SavedExtras, read_extras
 
