@@ -1,4 +1,4 @@
-"""What all requests' bodies share. An option that is not listed here is refused, unless it is off."""
+"""What all requests share. An option that a request does not list is refused, unless it is off."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
