@@ -4,6 +4,7 @@ import asyncio
 import time
 from base64 import b64encode
 from dataclasses import replace
+from typing import Any
 
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
@@ -39,12 +40,16 @@ class Reads:
 
     async def scrape(self, request: Request) -> Response:
         asked = ScrapeRequest.parse(await json_body(request))
+        return _answer(await self.document(asked.url, asked))
+
+    async def document(self, url: str, asked: PageOptions) -> dict[str, Any] | ReadFailure:
+        """Scrape a URL, and return its document or why there is none. Raise BadInput or Busy."""
         seconds = (asked.timeout or _MILLISECONDS) / 1000
-        job = new_job(asked.url, None, self._session, asked.wants(Format.SCREENSHOT), seconds)
+        job = new_job(url, None, self._session, asked.wants(Format.SCREENSHOT), seconds)
         # A client gets the whole page, whatever the URL's fragment is.
         job = replace(job, access=asked.access, wants_section=False, extras=asked.extras)
         with self._one_more:
-            return await _answer(asked, await read_through(self._engine, job))
+            return await _document_or_failure(asked, await read_through(self._engine, job))
 
     async def map(self, request: Request) -> Response:
         asked = MapRequest.parse(await json_body(request))
@@ -82,12 +87,14 @@ class Reads:
                 job = FileJob(name, await file.read(), kind, asked.access, asked.extras)
                 async with asyncio.timeout(asked.timeout and asked.timeout / 1000):
                     result = await asyncio.wrap_future(self._engine.submit(job))
-                return await _answer(asked, result)
+                return _answer(await _document_or_failure(asked, result))
 
 
-async def _answer(asked: PageOptions, result: ReadResult) -> Response:
+async def _document_or_failure(
+    asked: PageOptions, result: ReadResult
+) -> dict[str, Any] | ReadFailure:
     if result.failure:
-        return _failed(result.failure)
+        return result.failure
     captured = Captured(
         result,
         result.requested_url,
@@ -101,7 +108,11 @@ async def _answer(asked: PageOptions, result: ReadResult) -> Response:
     document = await asyncio.to_thread(document_of, asked, captured)
     if result.screenshot:
         document["screenshot"] = f"data:image/png;base64,{b64encode(result.screenshot).decode()}"
-    return good(data=document)
+    return document
+
+
+def _answer(found: dict[str, Any] | ReadFailure) -> Response:
+    return _failed(found) if isinstance(found, ReadFailure) else good(data=found)
 
 
 def _failed(failure: ReadFailure) -> Response:
