@@ -66,6 +66,20 @@ def test_a_scrape_gives_each_format_and_obeys_the_options(web, server):
     assert server.good("scrape", url=url, formats=formats)["data"]["json"]["items"][0]["price"]
 
 
+def test_an_option_that_is_not_honoured_is_named_in_every_answer(web, server):
+    url, abroad = web(ROUTES).url("/docs/a"), {"location": {"country": "DE"}}
+    job = server.good("crawl", url=url, scrapeOptions=abroad)
+    upload = {"files": {"file": ("a.html", ROUTES["/docs/a"])}}
+    for answer in (
+        server.good("scrape", url=url, **abroad)["data"],
+        server.good("map", url=url, **abroad),
+        server.post("/v2/parse", data={"options": json.dumps(abroad)}, **upload).json()["data"],
+        job,
+        server.ended(job),
+    ):
+        assert "The option location is not supported" in answer["warning"]
+
+
 def test_a_jobs_html_loses_the_sites_furniture_as_its_markdown_does(web, server):
     site, options = web(templated.stories(4)), {"formats": ["markdown", "html"]}
     status = server.ended(server.good("crawl", url=site.url(), scrapeOptions=options))
@@ -106,18 +120,14 @@ def test_a_wall_and_an_unsupported_option_are_errors_that_name_the_cause(web, se
         ("summary", "scrape", {"formats": ["summary"]}),
         ("prompt", "scrape", {"formats": [{"type": "json", "prompt": "The price"}]}),
         ("schema", "scrape", {"formats": ["json"]}),
-        ("proxy", "scrape", {"proxy": "stealth"}),
-        ("blockAds", "scrape", {"blockAds": False}),
         ("includeTags", "scrape", {"includeTags": ["p:::"]}),
-        ("location", "map", {"location": {"country": "DE"}}),
-        ("ignoreRobotsTxt", "crawl", {"ignoreRobotsTxt": True}),
         ("includePaths", "crawl", {"includePaths": ["("]}),
-        ("actions", "crawl", {"scrapeOptions": {"actions": [{"type": "wait"}]}}),
+        ("zeroDataRetention", "crawl", {"zeroDataRetention": True}),
         ("screenshot", "crawl", {"scrapeOptions": {"formats": ["screenshot"]}}),
     ):
         assert name in server.refusal(400, route, url=site.url(), **options)
     assert "not an http" in server.refusal(400, "scrape", url="file:///etc/hostname")
-    assert "/v2/search is not supported" in server.refusal(404, "search", query="tides")
+    assert "/v2/monitor is not supported" in server.refusal(404, "monitor")
     for body in (b"{", b"[]", b"[" * 10**5, rb'{"url": "\ud800"}'):
         assert server.post("/v2/scrape", content=body).status_code == 400
     assert server.post("/v2/scrape", content=iter([b" " * 10**6] * 3)).status_code == 413

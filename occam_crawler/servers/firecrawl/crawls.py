@@ -15,6 +15,7 @@ from occam_crawler.policy.attempts import timestamp
 from occam_crawler.servers.firecrawl.bodies import good, json_body
 from occam_crawler.servers.firecrawl.crawl_options import BatchRequest, CrawlRequest
 from occam_crawler.servers.firecrawl.documents import document_of
+from occam_crawler.servers.firecrawl.options import warning_field
 from occam_crawler.servers.firecrawl.page_options import PageOptions
 from occam_crawler.servers.firecrawl.saved_pages import captured_in
 from occam_crawler.servers.job_manifest import JobManifest
@@ -37,9 +38,10 @@ class Crawls:
     async def crawl(self, request: Request) -> Response:
         asked = CrawlRequest.parse(await json_body(request))
         url, most = parse_seed(asked.url, "url").url, self._jobs.limits.pages
-        pages, kept = min(asked.limit or most, most), _kept(asked.scrape_options, {url: asked.url})
+        pages = min(asked.limit or most, most)
+        kept = _kept(asked.scrape_options, {url: asked.url}, asked.warnings)
         job = self._jobs.start([url], pages, asked.arguments(url), asked.config(url), kept)
-        return good(id=job.id, url=f"{request.url.replace(query='')}/{job.id}")
+        return _started(request, job)
 
     async def batch(self, request: Request) -> Response:
         asked = BatchRequest.parse(await json_body(request))
@@ -56,9 +58,9 @@ class Crawls:
             self._jobs.limits.pages,
             {"max_depth": 0, "sitemaps": False},
             {"access": asked.job_access()},
-            _kept(asked, urls),
+            _kept(asked, urls, asked.warnings),
         )
-        return good(id=job.id, url=f"{request.url.replace(query='')}/{job.id}", invalidURLs=invalid)
+        return _started(request, job, invalidURLs=invalid)
 
     def status(self, request: Request) -> Response:
         job = self._jobs.get(request.path_params["id"])
@@ -103,9 +105,14 @@ class Crawls:
         return good(status="cancelled")
 
 
-def _kept(options: PageOptions, urls: dict[str, str]) -> dict[str, Any]:
+def _started(request: Request, job: CrawlJob, **fields: object) -> Response:
+    url = f"{request.url.replace(query='')}/{job.id}"
+    return good(id=job.id, url=url, **fields, **warning_field(job.info.request["warnings"]))
+
+
+def _kept(options: PageOptions, urls: dict[str, str], warnings: list[str]) -> dict[str, Any]:
     own = options.model_dump(by_alias=True, include=set(PageOptions.model_fields))
-    return {"options": own, "urls": urls}
+    return {"options": own, "urls": urls, "warnings": warnings}
 
 
 def _asked_for(job: CrawlJob) -> dict[str, str]:
@@ -123,12 +130,12 @@ def _number(request: Request, name: str) -> int:
 def _warning(job: CrawlJob, failures: int) -> dict[str, str]:
     if error := job.info.error:
         return {"error": error, "warning": error}
-    notes = job.warnings()
+    notes = [*job.warnings(), *job.info.request.get("warnings", [])]
     if failures:
         notes.insert(
             0, f"{plural(failures, 'URL')} could not be captured. The job's errors say why."
         )
-    return {"warning": " ".join(notes)} if notes else {}
+    return warning_field(notes)
 
 
 def _error(line: ManifestLine) -> dict[str, Any]:

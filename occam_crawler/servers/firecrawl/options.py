@@ -1,12 +1,17 @@
-"""What all requests share. An option that a request does not list is refused, unless it is off."""
+"""What all requests share: an option that is not honoured is ignored, and named in a warning.
 
-from collections.abc import Mapping
+It is ignored in silence if the result is the same or safer, and refused if going on is less safe.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    ModelWrapValidatorHandler,
     ValidationError,
     model_validator,
 )
@@ -14,16 +19,46 @@ from pydantic.alias_generators import to_camel
 
 from occam_crawler.errors import BadInput
 
+_MAX_NAMED = 20
+_PROMISES = {
+    "zeroDataRetention": "this server cannot promise to write nothing to its disk or its log",
+    "lockdown": "there is no cache to answer from, so the site would be contacted",
+    "redactPII": "personal data would be returned as the page has it",
+    "threatProtection": "URLs are not checked against lists of threats",
+    "checkPromptInjection": "pages are not checked for prompt injection",
+}
+"""The safeguards that a client can ask for and that are not kept, with what would happen."""
+
 Milliseconds = Annotated[int, Field(gt=0, le=300_000)]
 
 
 class Options(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, frozen=True)
 
-    harmless: ClassVar[set[str]] = {"origin", "integration"}
-    """Whatever their values, the result is one that the client asked for."""
-    fixed: ClassVar[dict[str, Any]] = {}
-    """What is always done."""
+    harmless: ClassVar[set[str]] = {"origin", "integration", "maxConcurrency", "auditMetadata"}
+    """Whatever their values, the result is one that the client asked for, or a safer one."""
+    fixed: ClassVar[dict[str, tuple[Any, ...]]] = {}
+    """The values that describe what is always done. Any other gets a warning."""
+
+    _ignored: tuple[str, ...] = ()
+
+    @property
+    def warnings(self) -> list[str]:
+        """A sentence for each thing that is not done as asked, here or in nested options."""
+        nested = (warning for options in self._nested() for warning in options.warnings)
+        return list(dict.fromkeys([*self.own_warnings(), *nested]))
+
+    def own_warnings(self) -> Iterator[str]:
+        """Extend this to warn of a field's value."""
+        for option in self._ignored[:_MAX_NAMED]:
+            yield f"The option {option} is not supported, and was ignored."
+        if len(self._ignored) > _MAX_NAMED:
+            yield "So were others."
+
+    def _nested(self) -> Iterator["Options"]:
+        for _, value in self:
+            values = value if isinstance(value, list) else [value]
+            yield from (each for each in values if isinstance(each, Options))
 
     @classmethod
     def parse(cls, data: object) -> Self:
@@ -35,19 +70,45 @@ class Options(BaseModel):
             message = first["msg"].removeprefix("Value error, ")
             raise BadInput(f"{place}: {message}" if place else message) from None
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _refuse_others(cls, data: Any) -> Any:
+    def _note_others(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        if isinstance(data, cls):
+            return data
         if not isinstance(data, Mapping):
             raise ValueError("expected a JSON object")
+        # A form sends a field that was left blank as an empty string.
+        given = {name: value for name, value in data.items() if value not in (None, "")}
+        _refuse_promises(given)
+        options = validate(given)
+        options._ignored = tuple(cls._not_honoured(given))
+        return options
+
+    @classmethod
+    def _not_honoured(cls, given: Mapping[str, Any]) -> Iterator[str]:
         known = {field.alias for field in cls.model_fields.values()} | cls.harmless
-        given = {name: value for name, value in data.items() if value is not None}
         for name, value in given.items():
-            if name in cls.fixed and value != cls.fixed[name]:
-                raise ValueError(f"the option {name}={value!r:.100} is not supported")
-            if value and name not in known and name not in cls.fixed:
-                raise ValueError(f"the option {name[:100]} is not supported")
-        return given
+            if name in cls.fixed:
+                if value not in cls.fixed[name]:
+                    yield f"{name}={json.dumps(value):.100}"
+            elif name not in known and _is_on(value):
+                yield name[:100]
+
+
+def _refuse_promises(given: Mapping[str, Any]) -> None:
+    for name, consequence in _PROMISES.items():
+        if _is_on(given.get(name)):
+            raise ValueError(f"the option {name} is not supported: {consequence}")
+
+
+def _is_on(value: Any) -> bool:
+    return bool(value) and value != {"mode": "off"}
+
+
+def warning_field(warnings: Iterable[str | None]) -> dict[str, str]:
+    """Return an answer's `warning`, or no field if there is nothing to say."""
+    text = " ".join(filter(None, warnings))
+    return {"warning": text} if text else {}
 
 
 def as_object(value: Any) -> Any:

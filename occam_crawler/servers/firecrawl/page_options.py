@@ -1,43 +1,59 @@
 """What a client asks of each page, and the playbook keys that this amounts to."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 from pydantic import (
     BeforeValidator,
-    Field,
 )
 
 from occam_crawler.analysis.extras import WantedExtras
 from occam_crawler.config.schemas import schema_data
 from occam_crawler.config.validation import Selector
 from occam_crawler.errors import BadInput
-from occam_crawler.servers.firecrawl.formats import Format, FormatOptions
+from occam_crawler.servers.firecrawl.formats import Format, FormatOptions, Formats
 from occam_crawler.servers.firecrawl.json_schemas import JsonSchema
 from occam_crawler.servers.firecrawl.options import Milliseconds, Options, as_object
+from occam_crawler.verdict.outcomes import Reason
 
 
 class Parser(Options):
-    fixed = {"mode": "auto"}
+    fixed = {"mode": ("auto", "fast")}
 
-    type: Literal["pdf"]
+    type: Literal["pdf", "image"]
 
 
 class PageOptions(Options):
     # Nothing is cached, so every answer is as fresh as any of these can ask.
     harmless = Options.harmless | {"maxAge", "storeInCache", "fastMode"}
-    fixed = {"removeBase64Images": True, "blockAds": True}
+    fixed = {"removeBase64Images": (True,), "blockAds": (True,), "proxy": ("auto", "basic")}
 
-    formats: list[Annotated[FormatOptions, BeforeValidator(as_object)]] = []
+    formats: Formats = []
     only_main_content: bool = True
     include_tags: list[Selector] = []
     exclude_tags: list[Selector] = []
-    parsers: list[Annotated[Parser, BeforeValidator(as_object)]] | None = Field(
-        default=None, min_length=1
-    )
+    parsers: list[Annotated[Parser, BeforeValidator(as_object)]] | None = None
+    skip_tls_verification: bool = False
+    """Never obeyed. It is mentioned only when a certificate fails."""
     timeout: Milliseconds | None = None
 
+    def own_warnings(self) -> Iterator[str]:
+        yield from super().own_warnings()
+        if self.parsers == []:
+            yield "An empty list of parsers was ignored: a PDF is always given as text."
+
+    def warnings_about(self, reason: str) -> list[str]:
+        """Return what to add to the error of a page that failed for this reason."""
+        if self.skip_tls_verification and reason == Reason.BAD_CERTIFICATE:
+            return ["The option skipTlsVerification is ignored: only a playbook can turn this off."]
+        return []
+
+    @property
+    def given_formats(self) -> list[FormatOptions]:
+        return [each for each in self.formats if not each.why_lacking]
+
     def wants(self, name: Format) -> bool:
-        return name in ([each.type for each in self.formats] or [Format.MARKDOWN])
+        return name in ([each.type for each in self.given_formats] or [Format.MARKDOWN])
 
     @property
     def extras(self) -> WantedExtras:
@@ -48,7 +64,7 @@ class PageOptions(Options):
 
     @property
     def json_schema(self) -> JsonSchema | None:
-        schemas = (each.json_schema for each in self.formats if each.type == Format.JSON)
+        schemas = (each.json_schema for each in self.given_formats if each.type == Format.JSON)
         return next((JsonSchema(schema) for schema in schemas if schema), None)
 
     @property

@@ -21,6 +21,7 @@ from occam_crawler.servers.firecrawl.bodies import good, json_body, parsed, with
 from occam_crawler.servers.firecrawl.crawl_options import MapRequest, folder_of
 from occam_crawler.servers.firecrawl.documents import Captured, document_of
 from occam_crawler.servers.firecrawl.formats import Format
+from occam_crawler.servers.firecrawl.options import warning_field
 from occam_crawler.servers.firecrawl.page_options import PageOptions, ScrapeRequest
 from occam_crawler.servers.guards import error_response
 from occam_crawler.verdict.outcomes import Outcome, Reason
@@ -40,7 +41,7 @@ class Reads:
 
     async def scrape(self, request: Request) -> Response:
         asked = ScrapeRequest.parse(await json_body(request))
-        return _answer(await self.document(asked.url, asked))
+        return _answer(asked, await self.document(asked.url, asked))
 
     async def document(self, url: str, asked: PageOptions) -> dict[str, Any] | ReadFailure:
         """Scrape a URL, and return its document or why there is none. Raise BadInput or Busy."""
@@ -70,7 +71,7 @@ class Reads:
             return _failed(found.failure)
         links = [{k: v for k, v in each.items() if v and k != "source"} for each in found.urls]
         said = [*([found.failure.message] if found.failure else []), *found.warnings]
-        return good(links=links, **({"warning": " ".join(said)} if said else {}))
+        return good(links=links, **warning_field([*said, *asked.warnings]))
 
     async def parse(self, request: Request) -> Response:
         with self._one_more:
@@ -87,7 +88,7 @@ class Reads:
                 job = FileJob(name, await file.read(), kind, asked.access, asked.extras)
                 async with asyncio.timeout(asked.timeout and asked.timeout / 1000):
                     result = await asyncio.wrap_future(self._engine.submit(job))
-                return _answer(await _document_or_failure(asked, result))
+                return _answer(asked, await _document_or_failure(asked, result))
 
 
 async def _document_or_failure(
@@ -111,8 +112,11 @@ async def _document_or_failure(
     return document
 
 
-def _answer(found: dict[str, Any] | ReadFailure) -> Response:
-    return _failed(found) if isinstance(found, ReadFailure) else good(data=found)
+def _answer(asked: PageOptions, found: dict[str, Any] | ReadFailure) -> Response:
+    if isinstance(found, ReadFailure):
+        said = [found.message, *asked.warnings_about(found.code)]
+        return _failed(replace(found, message=" ".join(said)))
+    return good(data=found | warning_field([found.get("warning"), *asked.warnings]))
 
 
 def _failed(failure: ReadFailure) -> Response:
