@@ -12,6 +12,7 @@ from occam_crawler.about import NAME
 from occam_crawler.config.identity import Contact, SignatureAgent
 from occam_crawler.config.validation import Commas, Count, Duration, LocalPath, Model, Positive
 from occam_crawler.urls.addresses import AddressRules
+from occam_crawler.urls.parsing import normalise
 
 _PREFIX = "OCCAM_"
 
@@ -24,6 +25,13 @@ def _private_hosts(entries: tuple[str, ...]) -> tuple[str, ...]:
 def _language_codes(entries: tuple[str, ...]) -> tuple[str, ...]:
     """Tesseract's own way to list them is eng+deu."""
     return tuple(entry.replace("-", "_") for entry in " ".join(entries).replace("+", " ").split())
+
+
+def _search_url(url: SecretStr) -> SecretStr:
+    text = url.get_secret_value().strip()
+    if not (text.startswith(("http://", "https://")) and text.isprintable() and normalise(text)):
+        raise ValueError("expected an http or https URL, such as http://127.0.0.1:8888")
+    return SecretStr(text)
 
 
 class Options(Model):
@@ -46,6 +54,7 @@ class Options(Model):
     ocr_seconds: Duration = 120.0
     trust_seeds: bool = True
     mcp_token: SecretStr | None = None
+    search_url: Annotated[SecretStr, AfterValidator(_search_url)] | None = None
     contact: Contact | None = None
     signing_key: SecretStr | None = None
     """A path. It is held as a secret, in case the key itself was put there."""

@@ -37,4 +37,4 @@ class Command(ServerCommand):
         with ExitStack() as stack:
             engine, jobs = self.start(stack, folder.absolute())
             print(f"Listening at {listener.url}", file=sys.stderr, flush=True)
-            asyncio.run(listener.serve(new_app(engine, jobs, self.opts.session)))
+            asyncio.run(listener.serve(new_app(engine, jobs, self.opts.session, self.options)))

@@ -8,14 +8,17 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from occam_crawler.config.options import Options
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.masking import mask
 from occam_crawler.reading.engine import Engine
 from occam_crawler.servers.busy import Busy
 from occam_crawler.servers.firecrawl.crawls import Crawls
 from occam_crawler.servers.firecrawl.reads import Reads
+from occam_crawler.servers.firecrawl.searches import Searches
 from occam_crawler.servers.guards import error_response
 from occam_crawler.servers.jobs import CrawlJobs, NoSuchJob
+from occam_crawler.servers.web_search import SearchEngine, SearchFailed
 
 _STATUSES = {
     BadInput: 400,
@@ -23,14 +26,17 @@ _STATUSES = {
     TimeoutError: 408,
     Busy: 429,
     Exception: 500,
+    SearchFailed: 503,
     StorageError: 507,
 }
-_SERVED = "/v2/scrape, /v2/map, /v2/crawl, /v2/batch/scrape and /v2/parse"
+_SERVED = "/v2/scrape, /v2/search, /v2/map, /v2/crawl, /v2/batch/scrape and /v2/parse"
 
 
-def new_app(engine: Engine, jobs: CrawlJobs, session: str | None) -> Starlette:
+def new_app(engine: Engine, jobs: CrawlJobs, session: str | None, options: Options) -> Starlette:
     reads, crawls = Reads(engine, session), Crawls(jobs)
+    searches = Searches(SearchEngine(options.search_url), reads)
     routes = [
+        Route("/v2/search", searches.search, methods=["POST"]),
         Route("/v2/scrape", reads.scrape, methods=["POST"]),
         Route("/v2/map", reads.map, methods=["POST"]),
         Route("/v2/parse", reads.parse, methods=["POST"]),
