@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 
 from occam_crawler.config.playbooks import Playbook
-from occam_crawler.masking import remember_secret_headers
+from occam_crawler.masking import remember, remember_secret_headers
 from occam_crawler.policy.plan import AccessPlan, HostSettings, PublicSource
+from occam_crawler.policy.visitor import Visitor
 from occam_crawler.urls.hosts import covering_domain
 from occam_crawler.urls.parsing import host_of, path_of
 from occam_crawler.urls.paths import PathPatterns
@@ -21,6 +22,12 @@ class Plans:
         self._playbooks = playbooks
         self._overrides = overrides or Playbook()
         self._resolved: dict[str | None, _DomainPlans] = {}
+        self._visitor: Visitor | None = None
+
+    def visit_as(self, visitor: Visitor) -> None:
+        """Make every plan a visitor's, in a process that serves nobody else."""
+        remember(visitor.secrets)
+        self._visitor, self._resolved = visitor, {}
 
     def under(self, stronger: Playbook) -> "Plans":
         return Plans(self._playbooks, stronger.over(self._overrides))
@@ -62,15 +69,16 @@ class Plans:
         domain = covering_domain(host, self._playbooks)
         if domain not in self._resolved:
             own = self._playbooks[domain] if domain else Playbook()
-            self._resolved[domain] = _DomainPlans(self._overrides.over(own))
+            self._resolved[domain] = _DomainPlans(self._overrides.over(own), self._visitor)
         return self._resolved[domain]
 
 
 class _DomainPlans:
     """One domain's plans: one for each set of its `paths` that some URL matches."""
 
-    def __init__(self, playbook: Playbook) -> None:
+    def __init__(self, playbook: Playbook, visitor: Visitor | None) -> None:
         self._playbook = playbook
+        self._visitor = visitor
         self._patterns = [PathPatterns([pattern]) for pattern, _ in playbook.paths]
         self._resolved: dict[tuple[int, ...], tuple[AccessPlan, PathPatterns]] = {}
         self.has_paths = bool(self._patterns)
@@ -87,7 +95,8 @@ class _DomainPlans:
             playbook = self._playbook
             for place in matching:
                 playbook = self._playbook.paths[place][1].over(playbook)
-            self._resolved[matching] = _plan_of(playbook)
+            plan, public = _plan_of(playbook)
+            self._resolved[matching] = plan.for_visitor(self._visitor), public
         return self._resolved[matching]
 
 

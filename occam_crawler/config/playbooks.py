@@ -40,7 +40,7 @@ from occam_crawler.config.validation import (
 )
 from occam_crawler.documents.types import BY_EXTENSION, CODE, DOCUMENT_TYPES
 from occam_crawler.errors import BadInput
-from occam_crawler.policy.plan import BackendPolicy, EscalationMode, PageAction
+from occam_crawler.policy.plan import BackendPolicy, CaptureKind, EscalationMode, PageAction
 from occam_crawler.policy.sources.adapters import Adapter
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.records.schema import Schema
@@ -49,6 +49,8 @@ from occam_crawler.urls.parsing import normalise
 BUNDLED = "access_playbooks.yaml"
 MAX_ACTIONS = 20
 MAX_REPEATS = 50
+MAX_WAIT_SECONDS = 30
+"""Actions get three quarters of an attempt's 45 seconds."""
 
 _OF_A_HOST = {
     "settings": "a host has one pace and one set of headers",
@@ -210,19 +212,35 @@ class ActionKeys(Model):
     click: Selector | None = None
     scroll: Times | None = None
     wait_for: Selector | None = None
+    wait: Annotated[Duration, Field(le=MAX_WAIT_SECONDS)] | None = None
+    capture: Annotated[CaptureKind, one_of(CaptureKind)] | None = None
     repeat: Times | None = None
+    all: bool = False
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
-        if len(self.given().keys() - {"repeat"}) != 1:
-            raise ValueError("each action needs exactly one of `click`, `scroll` and `wait_for`")
-        if self.repeat and self.wait_for:
+        if len(self.given().keys() - {"repeat", "all"}) != 1:
+            raise ValueError(
+                "each action needs exactly one of `click`, `scroll`, `wait_for`, `wait` and "
+                "`capture`"
+            )
+        if self.repeat and not (self.click or self.scroll):
             raise ValueError("`repeat` works only with `click` or `scroll`")
+        if self.all and (self.repeat or not self.click):
+            raise ValueError("`all` works only with `click`, and without `repeat`")
         return self
 
     def action(self) -> PageAction:
         scroll = self.scroll and (self.repeat or self.scroll)
-        return PageAction(self.click, scroll or 0, self.wait_for, self.repeat or 1)
+        return PageAction(
+            click=self.click,
+            scroll=scroll or 0,
+            wait_for=self.wait_for,
+            wait=self.wait or 0.0,
+            capture=self.capture,
+            repeat=self.repeat or 1,
+            clicks_all=self.all,
+        )
 
 
 def _actions(value: Any) -> Any:

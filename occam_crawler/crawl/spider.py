@@ -70,6 +70,8 @@ class SiteSpider(Spider):
         arguments = {name: value for name, value in kwargs.items() if name not in private}
         spider.crawl = launch(crawler, arguments, private.get("_job"))
         spider.crawl.current_pass.retry_urls = private.get("_retry", ())
+        if visitor := private.get("_visitor"):  # From a server, and never stored.
+            spider.crawl.services.plans.visit_as(visitor)
         return spider
 
     async def start(self) -> AsyncIterator[ManifestLine | dict[str, Any]]:

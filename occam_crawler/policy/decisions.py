@@ -9,7 +9,7 @@ from occam_crawler.policy.checks.control import most_waits
 from occam_crawler.policy.checks.findings import Finding
 from occam_crawler.policy.plan import AccessPlan, EscalationMode
 from occam_crawler.policy.strategies import Strategy
-from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome
+from occam_crawler.verdict.outcomes import AccessOutcome, Flag, Outcome, Reason
 from occam_crawler.verdict.reasons import Move
 
 
@@ -33,8 +33,8 @@ class Budget:
 def decide(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -> Decision:
     """Return what follows the last of a URL's attempts.
 
-    The next rung is never a lower one. A URL gets at most `max_attempts` attempts, plus those that
-    it waits out, plus one in a window.
+    The next rung is never a lower one, unless there is no browser and the plan can do without. A
+    URL gets at most `max_attempts` attempts, plus those that it waits out, plus one in a window.
     """
     last = attempts[-1]
     if last.outcome.ok:
@@ -50,6 +50,8 @@ def _step(attempts: Sequence[AccessAttempt], plan: AccessPlan, budget: Budget) -
     last, move = attempts[-1], _move(attempts)
     if budget.clearance and _may_repeat_http(attempts, plan):
         return Decision(Action.RETRY, "a browser has got past the site's wall", Strategy.HTTP)
+    if _may_go_without_browser(attempts, plan):
+        return Decision(Action.RETRY, "there is no browser to wait in", Strategy.HTTP)
     if move is Move.FINAL:
         return Decision(Action.STOP, f"{last.outcome.label} is final")
     if plan.escalation_mode is EscalationMode.STATIC:
@@ -186,6 +188,12 @@ def _may_repeat_http(attempts: Sequence[AccessAttempt], plan: AccessPlan) -> boo
     """Say whether a second try on http would still leave an attempt for the browser."""
     is_first = len(attempts) == 1 and attempts[0].strategy is Strategy.HTTP
     return is_first and plan.max_attempts > 2 and plan.escalation_mode is EscalationMode.ADAPTIVE
+
+
+def _may_go_without_browser(attempts: Sequence[AccessAttempt], plan: AccessPlan) -> bool:
+    """Say whether a URL began in a browser only in order to wait there, and found none."""
+    has_none = len(attempts) == 1 and attempts[0].outcome.reason == Reason.BROWSER_UNAVAILABLE
+    return has_none and plan.only_waits and Strategy.HTTP in plan.rungs
 
 
 def _lost_a_rung(attempts: Sequence[AccessAttempt]) -> bool:

@@ -1,7 +1,7 @@
 """The plan for fetching one URL, with every layer of configuration applied."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -9,6 +9,7 @@ from occam_crawler.page.more_items import MoreKind
 from occam_crawler.page.selectors import Selectors
 from occam_crawler.policy.backoff import MAX_BACKOFF
 from occam_crawler.policy.strategies import Strategy
+from occam_crawler.policy.visitor import Visitor
 from occam_crawler.records.schema import Schema
 from occam_crawler.urls.rules import UrlRules
 
@@ -34,16 +35,31 @@ class PublicSource:
     base_url: str | None = None
 
 
+class CaptureKind(StrEnum):
+    HTML = "html"
+    SCREENSHOT = "screenshot"
+    FULL_SCREENSHOT = "full_screenshot"
+
+
 @dataclass(frozen=True)
 class PageAction:
-    """One step that a browser takes before the page is judged. It has one of the first three."""
+    """One step that a browser takes before the page is judged. It has one of the first five."""
 
     click: str | None = None
     scroll: int = 0
     """The most times to scroll to the bottom, for as long as the page grows."""
     wait_for: str | None = None
+    wait: float = 0.0
+    """In seconds."""
+    capture: CaptureKind | None = None
     repeat: int = 1
     """The most times to click, for as long as there is something to."""
+    clicks_all: bool = False
+    """Each element that matches is clicked once."""
+
+    def __str__(self) -> str:
+        kinds = ("click", "scroll", "wait_for", "wait", "capture")
+        return next(f"{kind} {getattr(self, kind)}" for kind in kinds if getattr(self, kind))
 
 
 @dataclass(frozen=True)
@@ -103,6 +119,11 @@ class AccessPlan:
     checks: bool = True
     proxy: str | None = field(default=None, repr=False)
     """Empty for none, and None to leave it to the environment. It may hold a password."""
+    visitor: Visitor | None = field(default=None, repr=False)
+
+    def for_visitor(self, visitor: Visitor | None) -> "AccessPlan":
+        """Return the plan for a visitor. It opens no window, whose cookies would be saved."""
+        return replace(self, visitor=visitor, allow_visible=False) if visitor else self
 
     @cached_property
     def rungs(self) -> list[Strategy]:
@@ -132,6 +153,11 @@ class AccessPlan:
             return Strategy.VISIBLE
         first = Strategy.PLAYWRIGHT if self.actions else Strategy.HTTP
         return self.rung_for(self.preferred_start_strategy or first)
+
+    @property
+    def only_waits(self) -> bool:
+        """Whether its actions only give a page time, so that it can do without a browser."""
+        return bool(self.actions) and all(action.wait for action in self.actions)
 
     @property
     def selectors(self) -> Selectors:

@@ -2,12 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.page.metadata import Metadata
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.ranking import final_attempt
+
+
+class PageCapture(NamedTuple):
+    """What the action `capture` took of a page: its HTML, or a PNG."""
+
+    url: str
+    html: str | None = None
+    screenshot: bytes | None = None
 
 
 @dataclass(kw_only=True)

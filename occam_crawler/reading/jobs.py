@@ -61,7 +61,9 @@ def climb_for(spider: ReadingSpider, job: ReadJob) -> Climb:
     extras = replace(job.extras, fragment=_fragment_of(job))
     if job.schema:
         extras = replace(extras, schemas=(*extras.schemas, job.schema))
-    return spider.new_climb(seed, access, wants_screenshot=job.screenshot, extras=extras)
+    return spider.new_climb(
+        seed, access, wants_screenshot=job.screenshot, extras=extras, visitor=job.visitor
+    )
 
 
 def _fragment_of(job: ReadJob) -> str:
@@ -75,11 +77,15 @@ async def run(spider: ReadingSpider, job: ReadJob, climb: Climb) -> ReadResult:
             await spider.fetch(climb)
     except TimeoutError:
         return timed_out(job.url, list(climb.attempts))
+    finally:
+        if job.visitor:
+            job.visitor.leave()
     raw, analysis = climb.current.raw, climb.current.analysis
     result = ReadResult(
         requested_url=job.url,
         attempts=climb.attempts,
         screenshot=climb.current.browser.screenshot,
+        captures=climb.current.browser.captures,
         records=[] if job.schema else None,
         **result_fields(climb.attempts, analysis),
     )

@@ -9,11 +9,15 @@ from typing import Any, Literal, TypedDict
 from occam_crawler.analysis.extras import NO_EXTRAS, NOTHING_WANTED, Extras, WantedExtras
 from occam_crawler.masking import mask, mask_data
 from occam_crawler.policy.attempts import AccessAttempt, attempt_to_json
-from occam_crawler.policy.results import PageResult
+from occam_crawler.policy.results import PageCapture, PageResult
+from occam_crawler.policy.visitor import Visitor
 from occam_crawler.records.schema import Record, Schema
 from occam_crawler.verdict.outcomes import Outcome, Reason
+from occam_crawler.verdict.shortfalls import failed_actions
 
 Policy = Literal["http_then_browser", "http", "browser"]
+
+_NOT_IN_JSON = ("extras", "captures")
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class ReadJob:
     wants_section: bool = True
     """The URL's fragment picks the part to give."""
     extras: WantedExtras = NOTHING_WANTED
+    visitor: Visitor | None = None
 
 
 @dataclass(frozen=True)
@@ -111,6 +116,13 @@ class ReadResult(PageResult):
     """A PNG."""
     extras: Extras = NO_EXTRAS
     """What a server asked for beside these."""
+    captures: Sequence[PageCapture] = ()
+    """What the actions `capture` took."""
+
+    @property
+    def failed_actions(self) -> list[str]:
+        """The browser's steps that could not be taken, each with the cause."""
+        return failed_actions(self.attempts[-1].outcome.signals) if self.attempts else []
 
     def __repr__(self) -> str:
         said = f"{self.failure.outcome}/{self.failure.code}" if self.failure else "ok"
@@ -125,7 +137,7 @@ class ReadResult(PageResult):
             "attempts": list(map(attempt_to_json, self.attempts)),
             "screenshot": self.screenshot and b64encode(self.screenshot).decode(),
         }
-        own = {name: value for name, value in vars(self).items() if name != "extras"}
+        own = {name: value for name, value in vars(self).items() if name not in _NOT_IN_JSON}
         data: dict[str, Any] = mask_data(own | plain)
         return data
 

@@ -24,6 +24,7 @@ from occam_crawler.fetch.middlewares.robots import robots_agents
 from occam_crawler.fetch.mode import READER
 from occam_crawler.fetch.services import LadderServices
 from occam_crawler.policy.robots import RobotsRules
+from occam_crawler.policy.visitor import Visitor
 from occam_crawler.reading.templates import ReadersTemplates
 from occam_crawler.urls import sitemaps
 from occam_crawler.urls.parsing import host_of, server_of
@@ -75,10 +76,11 @@ class ReadingSpider(Spider):
         window: Window | None = None,
         wants_screenshot: bool = False,
         extras: WantedExtras = NOTHING_WANTED,
+        visitor: Visitor | None = None,
     ) -> Climb:
         """Return a climb. A window's URL is the user's own, and may be private. Raise BadInput."""
         url, host = seed.url, host_of(seed.url)
-        plan = self._plans_under(access or Playbook()).for_url(url)
+        plan = self._plans_under(access or Playbook()).for_url(url).for_visitor(visitor)
         if plan.session:
             self.sessions.reload(plan.session)
         if window:
@@ -139,7 +141,7 @@ class ReadingSpider(Spider):
 
     def _on_end(self, climb: Climb) -> None:
         raw, analysis = climb.current.raw, climb.current.analysis
-        if raw and analysis and analysis.outline:
+        if raw and analysis and analysis.outline and not climb.plan.visitor:
             key = server_of(raw.url), climb.plan.session
             self._templates.add(key, raw.url, analysis.outline)
         if ended := self._ends.pop(climb, None):

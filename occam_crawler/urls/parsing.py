@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from enum import IntEnum
 from functools import lru_cache
 from string import ascii_letters, digits
@@ -198,6 +198,12 @@ def without_credentials(url: str) -> str:
 
 def origin_of(url: str) -> str:
     return "".join(_pieces(url).groups("")[:3])
+
+
+def is_at_origin(url: str, origins: Container[str]) -> bool:
+    """Say whether a URL is at one of some origins, or at the https form of one."""
+    origin = origin_of(url)
+    return origin in origins or origin.replace("https://", "http://", 1) in origins
 
 
 def path_of(url: str) -> str:

@@ -12,6 +12,8 @@ from occam_crawler.verdict.exchanges import Exchange, Role, failures_in, role_of
 from occam_crawler.verdict.outcomes import AccessOutcome
 
 INCOMPLETE, UNCHECKED = "incomplete:", "unchecked:"
+ACTION_FAILED = "action_failed:"
+"""It starts the signal of a browser's step that could not be taken."""
 _THERE_IS_NONE = (404, 410)
 """An API answers so for a product without reviews."""
 
@@ -75,3 +77,8 @@ def with_signal(verdict: AccessOutcome, signal: str) -> AccessOutcome:
 
 def is_unchecked(verdict: AccessOutcome) -> bool:
     return any(signal.startswith(UNCHECKED) for signal in verdict.signals)
+
+
+def failed_actions(signals: Iterable[str]) -> list[str]:
+    """Return each step that could not be taken, with the cause: `click #more: nothing matches`."""
+    return [each.removeprefix(ACTION_FAILED) for each in signals if each.startswith(ACTION_FAILED)]

@@ -163,7 +163,7 @@ class SiteCheckpoints:
             self._rejudging.add(climb.site, text.fingerprint)
 
     def _note_first_recon(self, climb: Climb) -> None:
-        recon = self._hosts.server(climb.url).recon
+        recon = self._hosts.known_to(climb.target).recon
         if recon and (NoteKind.RECON, "") not in self._noted[climb.site]:
             self._note(climb.site, NoteKind.RECON, "", asdict(recon))
 

@@ -3,16 +3,19 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
 
 from playwright.async_api import Error as PlaywrightError
-from playwright.async_api import Locator
+from playwright.async_api import JSHandle, Locator
 from playwright.async_api import Page as BrowserPage
+from playwright.async_api import TimeoutError as PlaywrightTimeout
 
+from occam_crawler.config.playbooks import MAX_REPEATS
 from occam_crawler.page.selectors import as_xpath
-from occam_crawler.policy.plan import PageAction
+from occam_crawler.policy.plan import CaptureKind, PageAction
+from occam_crawler.policy.results import PageCapture
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +25,11 @@ _GROWTH_MS = 1500
 _SCROLLER = files(__package__).joinpath("scrolling.js").read_text("utf-8")
 _TURNER = files(__package__).joinpath("turning.js").read_text("utf-8")
 _RESTORE_SECONDS = 2
+_NO_MATCH = "nothing that is shown matches"
+
+
+class ActionFailed(Exception):
+    """Its message is the cause."""
 
 
 def locate(page: BrowserPage, selector: str) -> Locator:
@@ -29,73 +37,117 @@ def locate(page: BrowserPage, selector: str) -> Locator:
     return page.locator(f"xpath={xpath}" if xpath else f"css={selector}")
 
 
-async def perform(
-    page: BrowserPage,
-    actions: Sequence[PageAction],
-    until_quiet: Callable[[], Awaitable[None]],
-    end: float,
-) -> None:
-    """Take each step that can be taken, until the monotonic time `end`."""
-    with suppress(TimeoutError):
-        async with asyncio.timeout(end - time.monotonic()):
-            for action in actions:
-                try:
-                    await _perform(page, action, until_quiet)
-                except PlaywrightError as error:
-                    logger.debug("%s on %s ended: %s", action, page.url, error.message[:200])
+class Performer:
+    """Takes the steps in one page, and keeps what came of them."""
 
+    def __init__(
+        self,
+        page: BrowserPage,
+        until_quiet: Callable[[], Awaitable[None]],
+        capture: Callable[[CaptureKind], Awaitable[PageCapture]] | None,
+    ) -> None:
+        """Without `capture`, the steps of that kind are passed over."""
+        self._page = page
+        self._until_quiet = until_quiet
+        self._capture = capture
+        self.captures: list[PageCapture] = []
+        self.failures: list[str] = []
+        """Each step that could not be taken, with the cause."""
 
-async def _perform(
-    page: BrowserPage, action: PageAction, until_quiet: Callable[[], Awaitable[None]]
-) -> None:
-    if action.wait_for:
-        await locate(page, action.wait_for).first.wait_for(state="attached", timeout=_WAIT_MS)
-    if action.scroll:
-        await _scroll(page, action.scroll, until_quiet)
-    if action.click and action.repeat > 1:
-        await _click_through(page, action.click, action.repeat, until_quiet)
-    elif action.click:
-        await _click(page, action.click, until_quiet)
+    async def perform(self, actions: Sequence[PageAction], end: float) -> None:
+        """Take each step that can be taken, until the monotonic time `end`."""
+        left = list(actions)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(end - time.monotonic()):
+                while left:
+                    await self._try(left[0])
+                    del left[0]
+        self.failures += (f"{action}: the time for actions ran out" for action in left)
 
+    async def _try(self, action: PageAction) -> None:
+        try:
+            await self._take(action)
+        except ActionFailed as failure:
+            self.failures.append(f"{action}: {failure}")
+        except PlaywrightError as error:
+            logger.debug("%s on %s ended: %s", action, self._page.url, error.message[:200])
+            self.failures.append(f"{action}: the browser could not do it")
 
-async def _click(
-    page: BrowserPage, selector: str, until_quiet: Callable[[], Awaitable[None]]
-) -> bool:
-    """Say whether there was anything to click."""
-    shown = locate(page, selector).filter(visible=True)
-    if not await shown.count():
-        return False
-    await shown.first.click(timeout=_CLICK_MS)
-    await until_quiet()
-    return True
+    async def _take(self, action: PageAction) -> None:
+        if action.wait:
+            await asyncio.sleep(action.wait)
+        elif action.wait_for:
+            await self._wait_for(action.wait_for)
+        elif action.scroll:
+            await self._scroll(action.scroll)
+        elif action.capture and self._capture:
+            self.captures.append(await self._capture(action.capture))
+        elif action.click and action.clicks_all:
+            await self._click_all(action.click)
+        elif action.click and action.repeat > 1:
+            await self._click_through(action.click, action.repeat)
+        elif action.click:
+            await self._click(action.click)
 
+    async def _wait_for(self, selector: str) -> None:
+        try:
+            await locate(self._page, selector).first.wait_for(state="attached", timeout=_WAIT_MS)
+        except PlaywrightTimeout:
+            raise ActionFailed(f"nothing matched within {_WAIT_MS // 1000} s") from None
 
-async def _click_through(
-    page: BrowserPage, selector: str, times: int, until_quiet: Callable[[], Awaitable[None]]
-) -> None:
-    """Click again and again, and keep the rows that the clicks replace."""
-    turner = await page.evaluate_handle(_TURNER)
-    try:
-        for _ in range(times):
-            with suppress(PlaywrightError):  # A click has loaded another document.
-                await turner.evaluate("turner => turner.beforeClick()")
-            if not await _click(page, selector, until_quiet):
-                return
-    finally:
-        async with asyncio.timeout(_RESTORE_SECONDS):
-            await turner.evaluate("turner => turner.putRowsBack()")
+    async def _shown(self, selector: str) -> Locator:
+        shown = locate(self._page, selector).filter(visible=True)
+        if not await shown.count():
+            raise ActionFailed(_NO_MATCH)
+        return shown
 
+    async def _click(self, selector: str) -> None:
+        await (await self._shown(selector)).first.click(timeout=_CLICK_MS)
+        await self._until_quiet()
 
-async def _scroll(
-    page: BrowserPage, times: int, until_quiet: Callable[[], Awaitable[None]]
-) -> None:
-    scroller = await page.evaluate_handle(_SCROLLER)
-    try:
-        for _ in range(times):
-            await scroller.evaluate("scroller => scroller.toTheBottom()")
-            await until_quiet()
-            has_grown = "scroller => scroller.hasGrown()"
-            await page.wait_for_function(has_grown, arg=scroller, timeout=_GROWTH_MS, polling=50)
-    finally:
-        async with asyncio.timeout(_RESTORE_SECONDS):
-            await scroller.evaluate("scroller => scroller.putRowsBack()")
+    async def _click_all(self, selector: str) -> None:
+        """Click the elements that match now, whatever a click makes of the others."""
+        elements = await (await self._shown(selector)).element_handles()
+        clicked = 0
+        for element in elements[:MAX_REPEATS]:
+            with suppress(PlaywrightError):
+                await element.click(timeout=_CLICK_MS)
+                clicked += 1
+        await self._until_quiet()
+        if clicked < len(elements):
+            raise ActionFailed(f"only {clicked} of {len(elements)} were clicked")
+
+    async def _click_through(self, selector: str, times: int) -> None:
+        """Click again and again, and keep the rows that the clicks replace."""
+        async with self._keeping_rows(_TURNER) as turner:
+            await self._turn(turner, selector)
+            with suppress(ActionFailed, PlaywrightError):  # The button is gone, or disabled.
+                for _ in range(times - 1):
+                    await self._turn(turner, selector)
+
+    async def _turn(self, turner: JSHandle, selector: str) -> None:
+        with suppress(PlaywrightError):  # A click has loaded another document.
+            await turner.evaluate("turner => turner.beforeClick()")
+        await self._click(selector)
+
+    async def _scroll(self, times: int) -> None:
+        has_grown = "scroller => scroller.hasGrown()"
+        async with self._keeping_rows(_SCROLLER) as scroller:
+            with suppress(PlaywrightTimeout):  # The page grows no more.
+                for _ in range(times):
+                    await scroller.evaluate("scroller => scroller.toTheBottom()")
+                    await self._until_quiet()
+                    await self._page.wait_for_function(
+                        has_grown, arg=scroller, timeout=_GROWTH_MS, polling=50
+                    )
+
+    @asynccontextmanager
+    async def _keeping_rows(self, script: str) -> AsyncIterator[JSHandle]:
+        """Yield a script's object, and have it put back the rows that the page has dropped."""
+        keeper = await self._page.evaluate_handle(script)
+        try:
+            yield keeper
+        finally:
+            with suppress(PlaywrightError):  # Its document is gone.
+                async with asyncio.timeout(_RESTORE_SECONDS):
+                    await keeper.evaluate("keeper => keeper.putRowsBack()")

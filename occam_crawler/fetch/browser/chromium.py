@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from playwright.async_api import Browser, BrowserContext, CDPSession, Playwright, async_playwright
 from playwright.async_api import Error as PlaywrightError
@@ -18,7 +19,8 @@ from occam_crawler.fetch.browser.sandbox import launch_in_sandbox
 from occam_crawler.fetch.browser.socks_proxy import GuardProxy
 from occam_crawler.fetch.browser.streams import StreamMemory
 from occam_crawler.fetch.download.address_guard import AddressGuard
-from occam_crawler.fetch.internals.playwright import playwright_handler
+from occam_crawler.fetch.internals.playwright import open_contexts, playwright_handler
+from occam_crawler.policy.visitor import Visitor
 
 CLEANUP_SECONDS = 5.0
 
@@ -87,6 +89,8 @@ class Chromium:
         self.handler, self._own_options = playwright_handler(crawler, self)
         self.streams = StreamMemory()
         self.cookies = cookies
+        self.visitors: WeakValueDictionary[str, Visitor] = WeakValueDictionary()
+        """Those who have a context here, by their keys."""
         self.has_route = bool(crawler.settings["PLAYWRIGHT_ABORT_REQUEST"])
         """The project has a use for scrapy-playwright's route."""
 
@@ -132,6 +136,15 @@ class Chromium:
                 )
                 bounds = {"windowId": window["windowId"], "bounds": {"windowState": "fullscreen"}}
                 await self._session.send("Browser.setWindowBounds", bounds)
+
+    async def close_deserted_contexts(self) -> None:
+        """Close the contexts of visitors who have left, with their cookies and caches."""
+        for name, context in open_contexts(self.handler).items():
+            key = name.partition("@")[2]
+            visitor = self.visitors.get(key)
+            if key and (visitor is None or visitor.has_left):
+                with suppress(Exception):
+                    await asyncio.wait_for(context.close(), CLEANUP_SECONDS)
 
     async def is_alive(self) -> bool:
         try:

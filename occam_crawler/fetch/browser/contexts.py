@@ -31,6 +31,7 @@ class Context:
     jar: Any
     session: Session | None = field(compare=False)
     session_key: str | None
+    visitor_key: str | None = None
 
     @classmethod
     def for_request(
@@ -48,11 +49,14 @@ class Context:
             proxy=request.meta.get("proxy"),
             proxy_authorization=request.headers.get("Proxy-Authorization"),
             jar=request.meta.get("cookiejar"),
+            visitor_key=climb.plan.visitor.key if climb.plan.visitor else None,
         )
 
     @property
     def name(self) -> str:
-        return f"{'desktop' if self.desktop else 'plain'}-{hash(self):x}"
+        """It ends in `@` and the key of its visitor, if it has one."""
+        name = f"{'desktop' if self.desktop else 'plain'}-{hash(self):x}"
+        return f"{name}@{self.visitor_key}" if self.visitor_key else name
 
     def options(self, chromium: Chromium) -> dict[str, Any]:
         options: dict[str, Any] = {

@@ -1,7 +1,7 @@
 """Keeping a browser context's cookies in step with a session's, and with a Scrapy jar's."""
 
-from collections import defaultdict
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from playwright.async_api import BrowserContext
 from scrapy import Request
@@ -17,14 +17,13 @@ class ContextCookies:
         """With `with_jar`, also give the browser Scrapy's cookies for each request."""
         self._sessions = sessions
         self._with_jar = with_jar
-        self._held: defaultdict[BrowserContext, Held] = defaultdict(dict)
+        self._held: WeakKeyDictionary[BrowserContext, Held] = WeakKeyDictionary()
         self._given: dict[tuple[BrowserContext, str, str], str] = {}
         """The last value from a jar, by context, origin and name."""
 
     async def before(self, context: BrowserContext, request: Request, session: str | None) -> None:
-        cookies: list[Any] = (
-            self._sessions.news_for(session, self._held[context]) if session else []
-        )
+        held = self._held.setdefault(context, {})
+        cookies: list[Any] = self._sessions.news_for(session, held) if session else []
         if self._with_jar and (sent := cookies_of(request)):
             origin = origin_of(request.url)
             known = {cookie["name"]: cookie for cookie in await context.cookies(request.url)}

@@ -11,7 +11,7 @@ from playwright.async_api import Page as BrowserPage
 from scrapy.http import HtmlResponse, Response
 
 from occam_crawler.analysis.result import PageAnalysis
-from occam_crawler.fetch.browser.actions import locate, perform
+from occam_crawler.fetch.browser.actions import ActionFailed, Performer, locate
 from occam_crawler.fetch.browser.frames import copy_frames
 from occam_crawler.fetch.browser.probe import Probe
 from occam_crawler.fetch.browser.settling import (
@@ -27,7 +27,8 @@ from occam_crawler.fetch.browser.streams import StreamMemory, Streams
 from occam_crawler.fetch.browser.visit import MAX_LOADS, Visit
 from occam_crawler.fetch.ladder.climb import BrowserResult
 from occam_crawler.fetch.ladder.judging import RENDERED, options_for, raw_of
-from occam_crawler.policy.plan import EscalationMode
+from occam_crawler.policy.plan import CaptureKind, EscalationMode
+from occam_crawler.policy.results import PageCapture
 from occam_crawler.policy.second_tries import second_try_for
 from occam_crawler.records.rules.fetched_json import with_fetched
 from occam_crawler.urls.hosts import same_site
@@ -43,6 +44,7 @@ from occam_crawler.verdict.exchanges import REQUEST, Exchange
 from occam_crawler.verdict.outcomes import AccessOutcome, Reason
 from occam_crawler.verdict.reasons import Move
 from occam_crawler.verdict.shortfalls import (
+    ACTION_FAILED,
     INCOMPLETE,
     asks_for_its_data,
     shortfall_in,
@@ -71,7 +73,10 @@ class _Look:
         return self.analysis.outcome
 
     def as_incomplete(self, cause: str) -> "_Look":
-        verdict = with_signal(self.verdict, INCOMPLETE + cause)
+        return self.with_signal(INCOMPLETE + cause)
+
+    def with_signal(self, signal: str) -> "_Look":
+        verdict = with_signal(self.verdict, signal)
         return replace(self, analysis=replace(self.analysis, outcome=verdict))
 
 
@@ -89,6 +94,8 @@ class PageWatcher:
         """When a widget was last seen at work."""
         self._last: _Look | None = None
         self._awaits_actions = bool(visit.climb.plan.actions) and not visit.is_watched
+        capture = self._capture if visit.climb.target.is_users_own else None
+        self._performer = Performer(page, self._until_quiet, capture)
         self._patience = 1 if visit.is_watched else visit.climb.plan.patience(visit.climb.strategy)
 
     async def until_settled(self, seconds: float) -> Response:
@@ -104,6 +111,8 @@ class PageWatcher:
             ran_out = time.monotonic() - look.since >= MAX_STREAMING * self._patience
             self._memory.learn(self._streams, ran_out=ran_out)
             look = await self._with_evidence(look)
+            for failure in self._performer.failures:
+                look = look.with_signal(ACTION_FAILED + failure)
             return await self._response(await self._with_fetched_data(look))
         except PlaywrightError:
             # Closing the window on real content is a person's way to say that they are done.
@@ -183,9 +192,23 @@ class PageWatcher:
     async def _look_after_actions(self, end: float) -> _Look:
         await self._show()
         left = end - time.monotonic()
-        await perform(self._page, self._climb.plan.actions, self._until_quiet, end - left / 4)
+        await self._performer.perform(self._climb.plan.actions, end - left / 4)
         self._awaits_actions = False
         return await self._settled_look(end - time.monotonic())
+
+    async def _capture(self, kind: CaptureKind) -> PageCapture:
+        """Take the page as it is now. Together, the captures may be as large as a page."""
+        url = self._page.url
+        if kind is CaptureKind.HTML:
+            taken = PageCapture(url, html=await self._page.content())
+        elif picture := await self._screenshot(is_whole=kind is CaptureKind.FULL_SCREENSHOT):
+            taken = PageCapture(url, screenshot=picture)
+        else:
+            raise ActionFailed("the browser gave no picture")
+        all_taken = (*self._performer.captures, taken)
+        if sum(len(x.html or x.screenshot or "") for x in all_taken) > self._visit.max_size > 0:
+            raise ActionFailed("the captures are larger than DOWNLOAD_MAXSIZE")
+        return taken
 
     async def _until_quiet(self) -> None:
         end = time.monotonic() + _QUIET_AFTER_ACTION * self._patience
@@ -348,14 +371,14 @@ class PageWatcher:
         climb = self._climb
         return await self._visit.analyse(raw_of(response, climb), options_for(response, climb))
 
-    async def _screenshot(self) -> bytes | None:
+    async def _screenshot(self, *, is_whole: bool = True) -> bytes | None:
         page = self._page
         with suppress(PlaywrightError):  # Then it shows the pictures that have come.
             await page.wait_for_load_state(timeout=2000)
         with suppress(PlaywrightError):
             width = page.viewport_size["width"] if page.viewport_size else _MAX_HEIGHT
             clip: Any = {"x": 0, "y": 0, "width": width, "height": _MAX_HEIGHT}
-            return await page.screenshot(full_page=True, clip=clip, timeout=10_000)
+            return await page.screenshot(full_page=is_whole, clip=clip, timeout=10_000)
         return None
 
     def _may_end_at(self, verdict: AccessOutcome) -> bool:
@@ -379,6 +402,7 @@ class PageWatcher:
         visit.result = BrowserResult(
             look.analysis,
             screenshot=picture,
+            captures=self._performer.captures,
             failed_requests=visit.failed_requests,
             asks_for_its_data=self._asks_for_its_data,
         )

@@ -127,6 +127,8 @@ class BrowserPool:
             async with self._lock:
                 while self._idle and self._idle[0].idle_for > _IDLE_TAB_SECONDS:
                     await self._idle.pop(0).close()
+                for chromium in self._running.values():
+                    await chromium.close_deserted_contexts()
                 if not self._busy and time.monotonic() - self._used_at > idle_seconds:
                     await self._close_browsers()
 

@@ -20,7 +20,7 @@ from occam_crawler.fetch.ladder.faults import describe
 from occam_crawler.fetch.ladder.load_rules import Load, LoadRule
 from occam_crawler.fetch.signing.signatures import Signer
 from occam_crawler.urls.hosts import same_site
-from occam_crawler.urls.parsing import is_web, origin_of, server_of
+from occam_crawler.urls.parsing import is_at_origin, is_web, origin_of, server_of
 from occam_crawler.urls.scope import Scope
 from occam_crawler.verdict.basic_auth import authorization_for
 from occam_crawler.verdict.outcomes import Reason
@@ -87,7 +87,8 @@ class RequestGuard:
         request = event["request"]
         if event["resourceType"] == "Other" and request["url"].endswith("/favicon.ico"):
             return _NOT_FOUND
-        visit = self._visit_for(event)
+        owner = await self._owner_of(event)
+        visit = owner or self._likely_visit(event)
         if visit is None:
             return _REFUSE
         if visit.is_watched and request["url"] == FORM_URL:
@@ -95,7 +96,7 @@ class RequestGuard:
         if not await self._permits(visit, event):
             return _REFUSE
         changes: dict[str, Any] = {"interceptResponse": self._needs_response(visit, event)}
-        if extra := self._extra_headers(visit, event):
+        if extra := self._extra_headers(visit, event, is_its_own=owner is not None):
             headers = {name.title(): v for name, v in (request["headers"] | extra).items()}
             changes["headers"] = [{"name": name, "value": v} for name, v in headers.items()]
         return _CONTINUE, changes
@@ -106,9 +107,14 @@ class RequestGuard:
         may_prompt = visit.is_watched and kind == "Document"
         return kind == "Other" or may_prompt or self._seeks_file(event)
 
-    def _extra_headers(self, visit: Visit, event: Mapping[str, Any]) -> dict[str, str]:
+    def _extra_headers(
+        self, visit: Visit, event: Mapping[str, Any], *, is_its_own: bool
+    ) -> dict[str, str]:
+        """Return the headers to add. A visitor's go only with a request that is surely its own."""
         url = event["request"]["url"]
         extra = _own_headers(visit, url) | authorization_for(visit.prompt.credentials, url)
+        if is_its_own and (visitor := visit.climb.plan.visitor):
+            extra |= visitor.headers_for(url, event["request"]["headers"].get("Cookie", ""))
         if self._signer and self._is_ours(visit, event):
             extra |= self._signer.request_headers(url)
         return extra
@@ -149,10 +155,24 @@ class RequestGuard:
         visit = self.tabs.get(event["frameId"])
         return bool(visit and visit.takes_files) and event["resourceType"] == "Document"
 
-    def _visit_for(self, event: Mapping[str, Any]) -> Visit | None:
-        """Return the visit that a request serves. A frame or worker gives only a referrer."""
+    async def _owner_of(self, event: Mapping[str, Any]) -> Visit | None:
+        """Return the visit whose tab made a request. A frame is traced only for its headers."""
+        frame_id, url = event["frameId"], event["request"]["url"]
+        if frame_id in self.tabs:
+            return self.tabs[frame_id]
+        candidates = {
+            visit: visit.frames
+            for visit in self.tabs.values()
+            if visit and visit.frames and _has_visitors_headers(visit, url)
+        }
+        if not any(frames.knows(frame_id) for frames in candidates.values()):
+            await asyncio.gather(*(frames.renew() for frames in candidates.values()))
+        return next((visit for visit, frames in candidates.items() if frames.knows(frame_id)), None)
+
+    def _likely_visit(self, event: Mapping[str, Any]) -> Visit | None:
+        """Return the visit that a frame or worker seems to serve, by its referrer."""
         if event["frameId"] in self.tabs:
-            return self.tabs[event["frameId"]]
+            return None
         visits = [visit for visit in self.tabs.values() if visit]
         referrer = event["request"]["headers"].get("Referer", "")
         near = [visit for visit in visits if referrer.startswith(origin_of(visit.request.url))]
@@ -214,11 +234,15 @@ def _holds_speculation_rules(response: Mapping[str, Any]) -> bool:
     )
 
 
+def _has_visitors_headers(visit: Visit, url: str) -> bool:
+    visitor = visit.climb.plan.visitor
+    return bool(visitor and visitor.headers_for(url))
+
+
 def _own_headers(visit: Visit, url: str) -> dict[str, str]:
     """Return the Scrapy request's headers, which may be secrets, for its own origin alone."""
     own = visit.request
-    home = origin_of(own.url)
-    if origin_of(url) not in (home, home.replace("http://", "https://", 1)):
+    if not is_at_origin(url, [origin_of(own.url)]):
         return {}
     named = {name.lower() for name in visit.climb.plan.settings.default_request_headers}
     return {

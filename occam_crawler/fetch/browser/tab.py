@@ -16,6 +16,7 @@ from occam_crawler.fetch.browser.contexts import NO_AUTOMATION_FLAG, Context
 from occam_crawler.fetch.browser.page_watcher import PageWatcher
 from occam_crawler.fetch.browser.probe import SCRIPT, Probe
 from occam_crawler.fetch.browser.settling import QUIET
+from occam_crawler.fetch.browser.tab_frames import TabFrames
 from occam_crawler.fetch.browser.visit import NavigationFailed, Visit
 from occam_crawler.fetch.ladder.exceptions import Fault, NotYet
 from occam_crawler.fetch.ladder.faults import as_fault, describe
@@ -35,12 +36,15 @@ class Tab:
         self._page: BrowserPage | None = None
         self._probe: Probe | None = None
         self._frame_id = ""
+        self._frames: TabFrames | None = None
         self._visit: Visit | None = None
         self._began: Callable[[], None] = lambda: None
 
     async def visit(self, began: Callable[[], None], visit: Visit, seconds: float) -> Response:
         """Load a page and wait for it, calling `began` once the tab is open. Raise a Fault."""
         self._visit, self._began, self.is_reusable = visit, began, False
+        if visitor := visit.climb.plan.visitor:
+            self.chromium.visitors[visitor.key] = visitor
         loading = asyncio.create_task(self._load(visit, seconds))
         try:
             await asyncio.wait((loading, visit.interrupted), return_when=asyncio.FIRST_COMPLETED)
@@ -94,7 +98,8 @@ class Tab:
         watcher = PageWatcher(visit, self._page, self._probe, self.chromium.streams)
         response = await watcher.until_settled(seconds - (time.monotonic() - started))
         analysis = visit.result.analysis
-        if not (visit.is_watched or (analysis and analysis.outcome.is_wall)):
+        is_wall = analysis and analysis.outcome.is_wall
+        if not (visit.is_watched or is_wall or visit.climb.plan.visitor):
             await self.chromium.cookies.after(self._page.context, visit.climb.plan.session)
         visit.request.meta["download_latency"] = visit.latency
         return response
@@ -125,6 +130,7 @@ class Tab:
             return
         request = visit.request
         self.chromium.guard.tabs[self._frame_id] = visit
+        visit.frames = self._frames
         self._began()
         await self.chromium.cookies.before(page.context, request, visit.climb.plan.session)
 
@@ -141,7 +147,7 @@ class Tab:
         await page.add_init_script(SCRIPT + (NO_AUTOMATION_FLAG if self.context.desktop else ""))
         session = await page.context.new_cdp_session(page)
         self._frame_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
-        self._probe = Probe(session)
+        self._probe, self._frames = Probe(session), TabFrames(session)
         await self.chromium.hide_toolbars(self._frame_id)
         if not self.chromium.has_route:
             # The guard sees every request already, and a route turns the browser's cache off.

@@ -18,6 +18,7 @@ from occam_crawler.fetch.browser.basic_auth import BasicAuthPrompt
 from occam_crawler.fetch.browser.cookies import cookies_of
 from occam_crawler.fetch.browser.fetched_data import FetchedData
 from occam_crawler.fetch.browser.page_log import PageLog
+from occam_crawler.fetch.browser.tab_frames import TabFrames
 from occam_crawler.fetch.ladder.climb import BrowserResult, Clearance, Climb
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.ladder.judging import RENDERED, STOPPED, Judge
@@ -69,6 +70,8 @@ class Visit:
         self.max_size = max_size
         self.saw_challenge = any(a.outcome.reason == Reason.JS_CHALLENGE for a in climb.attempts)
         self.walls_seen: set[Outcome] = set()
+        self.frames: TabFrames | None = None
+        """Set by its tab."""
         self.prompt = BasicAuthPrompt()
         self._file: tuple[Response, str] | None = None
         self._first: BrowserResponse | None = None
@@ -213,7 +216,7 @@ class Visit:
 
     async def needs_assets(self) -> bool:
         """Say whether the current document may be waiting for a picture or a font."""
-        if self.climb.target.wants_screenshot:
+        if self.climb.target.wants_pictures:
             return True
         verdict = await self._verdict_as_served()
         if verdict is None or verdict.ok or verdict.reason == Reason.CAPTCHA:

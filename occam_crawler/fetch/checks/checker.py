@@ -54,7 +54,7 @@ class Checker:
         """Make one attempt at a URL on a page's behalf. It passes every middleware, as pages do."""
         own = Climb(_target_for(kind, page, url, rung), url)
         request = Request(url, NO_CALLBACK, meta={CLIMB: own, "dont_cache": True}, dont_filter=True)
-        self._hosts.server(page.url).checks.requests[kind] += 1
+        self._hosts.known_to(page).checks.requests[kind] += 1
         self._crawler.stats.inc_value(f"access/checks/{kind}")
         try:
             with under_way(self._crawler, f"{kind} check of {host_of(url)}"):
@@ -72,7 +72,7 @@ class Checker:
     def record(self, climb: Climb, check: Check) -> None:
         """Put a finding in site memory, and announce it."""
         logger.debug("%s check of %s: %s", check.kind, check.url, check.finding)
-        self._hosts.remember_check(climb.url, check)
+        self._hosts.remember_check(climb.target, check)
         self.announce(climb, check)
 
     def announce(self, climb: Climb, check: Check) -> None:

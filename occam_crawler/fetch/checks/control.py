@@ -212,7 +212,7 @@ class ControlChecks:
         if server.has_recalled or server.health.has_served:
             return
         server.has_recalled = True
-        remembered = self._hosts.server(climb.url).checks.of_kind(CheckKind.CONTROL)
+        remembered = self._hosts.known_to(climb.target).checks.of_kind(CheckKind.CONTROL)
         stored = await self.stored_witnesses(climb) if self.stored_witnesses else []
         limits = [check for check in remembered if check.finding is Finding.RATE_LIMIT]
         for witness in (*map(_witness_in, limits), *stored):
@@ -268,6 +268,8 @@ class ControlChecks:
         self._checker.record(climb, check)
 
     def _server(self, climb: Climb) -> _Server:
+        if climb.plan.visitor:
+            return climb.plan.visitor.own(_Server, server_of(climb.url))
         servers, name = self._servers.setdefault(host_of(climb.url), {}), server_of(climb.url)
         if name not in servers:
             servers[name] = _Server()

@@ -80,7 +80,7 @@ class MissingPages:
             (is_control or self._checker.may_check(climb)) and _can_be_compared(climb, analysis)
         ):
             return analysis
-        server = self._server(climb.url, self.visitor(climb.plan, climb.target.secrets))
+        server = self._server_for(climb)
         if analysis.markdown is None:  # It has not changed since the last pass.
             server.seen.add_other(climb.url, climb.strategy)
             return analysis
@@ -138,14 +138,14 @@ class MissingPages:
         return rules.is_outdated(check, suspicion, is_recent=is_recent, template=template)
 
     def _may_ask(self, climb: Climb) -> bool:
-        return self._hosts.server(climb.url).checks.requests[_KIND] < rules.MAX_REQUESTS
+        return self._hosts.known_to(climb.target).checks.requests[_KIND] < rules.MAX_REQUESTS
 
     def _is_recent(self, check: Check) -> bool:
         return check.checked_at >= max(self._started_at, time.time() - _RECENT_SECONDS)
 
     def _checks(self, climb: Climb) -> list[Check]:
         """Return the findings that were made with a climb's session, on its kind of rung."""
-        checks = self._hosts.server(climb.url).checks.of_kind(_KIND)
+        checks = self._hosts.known_to(climb.target).checks.of_kind(_KIND)
         return [check for check in checks if check.subject.startswith(self._way_of_asking(climb))]
 
     def _way_of_asking(self, climb: Climb) -> str:
@@ -155,7 +155,7 @@ class MissingPages:
         return self._way_of_asking(climb) + mask_urls(section_of(climb.url).url_for("*"))
 
     def _own_check(self, climb: Climb) -> Check | None:
-        return self._hosts.server(climb.url).checks.of(_KIND, self._subject(climb))
+        return self._hosts.known_to(climb.target).checks.of(_KIND, self._subject(climb))
 
     async def _check(self, climb: Climb, suspect: Visit, server: _Server) -> None:
         sibling = server.seen.other_page(Comparand.SIBLING, suspect.wording, suspect)
@@ -196,6 +196,11 @@ class MissingPages:
                 async with server.lock:
                     if self._may_ask(climb) and not self._by_known_answers(climb, suspect):
                         await self._check(climb, suspect, server)
+
+    def _server_for(self, climb: Climb) -> _Server:
+        if climb.plan.visitor:
+            return climb.plan.visitor.own(_Server, server_of(climb.url))
+        return self._server(climb.url, self.visitor(climb.plan, climb.target.secrets))
 
     def _server(self, url: str, visitor: str) -> _Server:
         servers = self._servers.setdefault(host_of(url), {})

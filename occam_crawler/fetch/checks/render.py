@@ -47,7 +47,7 @@ class RenderChecks:
         may_check = self._checker.may_check(climb) and climb.plan.allows_render_checks
         if not may_check or climb.strategy is not Strategy.HTTP:
             return options
-        scope, layouts = self._judge.layout_scope(climb), self._hosts.server(climb.url).layouts
+        scope, layouts = self._judge.layout_scope(climb), self._hosts.known_to(climb.target).layouts
         return replace(options, layout_scope=scope, settled_layouts=layouts.settled)
 
     async def judged(
@@ -57,14 +57,16 @@ class RenderChecks:
         layout = analysis.layout
         if layout is None:
             return analysis
-        self._hosts.server(climb.url).layouts.count_page(layout)
+        self._hosts.known_to(climb.target).layouts.count_page(layout)
         async with self._turns.setdefault(layout.key, asyncio.Lock()):
             await self._hosts.recall(climb.url)
             handling = self._handling(climb, layout)
             if handling is Handling.CHECK and _is_worth_asking(climb, analysis):
                 await self._check(climb, raw, options, layout)
                 handling = self._handling(climb, layout)
-        if known := self._hosts.server(climb.url).layouts.finding_for(layout, mask_urls(climb.url)):
+        if known := self._hosts.known_to(climb.target).layouts.finding_for(
+            layout, mask_urls(climb.url)
+        ):
             self._checker.announce(climb, known)
         if handling is Handling.RENDER:
             return _as_thin(analysis)
@@ -76,20 +78,20 @@ class RenderChecks:
     def _left_as_it_is(self, climb: Climb, analysis: PageAnalysis) -> PageAnalysis:
         """Have an accepted page's signals say so if it needed a check that it could not have."""
         assert analysis.layout
-        cause = self._hosts.server(climb.url).layouts.why_unchecked(analysis.layout)
+        cause = self._hosts.known_to(climb.target).layouts.why_unchecked(analysis.layout)
         if not (cause and analysis.outcome.ok):
             return analysis
         return replace(analysis, outcome=with_signal(analysis.outcome, UNCHECKED + cause))
 
     def _handling(self, climb: Climb, layout: Layout) -> Handling:
-        layouts, url = self._hosts.server(climb.url).layouts, mask_urls(climb.url)
+        layouts, url = self._hosts.known_to(climb.target).layouts, mask_urls(climb.url)
         return layouts.handling_of(layout, url, is_read_alone=climb.target.is_users_own)
 
     async def _check(
         self, climb: Climb, raw: RawResponse, options: AnalysisOptions, layout: Layout
     ) -> None:
         subject, url = subject_of(layout), mask_urls(climb.url)
-        earlier = self._hosts.server(climb.url).checks.of(CheckKind.RENDER, subject)
+        earlier = self._hosts.known_to(climb.target).checks.of(CheckKind.RENDER, subject)
         known = earlier.evidence if earlier else {}
         rung = climb.plan.rung_for(Strategy.PLAYWRIGHT)
         answer = await self._checker.fetch(CheckKind.RENDER, climb.target, climb.fetch_url, rung)
@@ -101,7 +103,7 @@ class RenderChecks:
         evidence = _evidence(found, known, asks_for_data=answer.browser.asks_for_its_data)
         check = Check(CheckKind.RENDER, url, found.finding, subject, time.time(), evidence)
         self._checker.record(climb, check)
-        self._hosts.server(climb.url).layouts.count_check(layout, found.finding)
+        self._hosts.known_to(climb.target).layouts.count_check(layout, found.finding)
 
     async def _compare(
         self,

@@ -106,24 +106,21 @@ class LadderDownloadHandler:
         usual = self._controller.deadline_if_unjudged(plan)
         async with self._turns.turn(request.meta.get("download_slot", host)) as on_sent:
             timing = self._controller.downloading(request, climb) if climb else nullcontext(usual)
-            with timing as seconds, self._signed(request):
+            with timing as seconds, _sent_with(request, self._last_headers(request, climb)):
                 if is_for_own_browser(request):
                     on_sent()
                     return await self._own_browser.download(request)
                 download = self._http.download(request, guard, on_sent, verify=self._verifies(plan))
                 return await _within(seconds, download)
 
-    @contextmanager
-    def _signed(self, request: Request) -> Iterator[None]:
-        """Sign a request as it leaves. No copy of it, in a redirect or a cache, has the headers."""
+    def _last_headers(self, request: Request, climb: Climb | None) -> dict[str, str]:
+        """Return the headers that a request gets as it leaves: a visitor's, and the signature."""
+        headers = {}
+        if climb and climb.plan.visitor:
+            cookies = (request.headers.get("Cookie") or b"").decode(errors="replace")
+            headers = climb.plan.visitor.headers_for(request.url, cookies)
         signer = self._config.signer
-        headers = signer.request_headers(request.url) if signer else {}
-        request.headers.update(headers)
-        try:
-            yield
-        finally:
-            for name in headers:
-                request.headers.pop(name, None)
+        return headers | (signer.request_headers(request.url) if signer else {})
 
     async def close(self) -> None:
         browsers, self._browsers = self._browsers, None
@@ -185,6 +182,19 @@ class LadderDownloadHandler:
         return (
             self._crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES") if own is None else own
         )
+
+
+@contextmanager
+def _sent_with(request: Request, headers: dict[str, str]) -> Iterator[None]:
+    """Add headers for the download alone. No copy of it, in a redirect or a cache, has them."""
+    replaced = {name: request.headers.getlist(name) for name in headers if name in request.headers}
+    request.headers.update(headers)
+    try:
+        yield
+    finally:
+        for name in headers:
+            request.headers.pop(name, None)
+        request.headers.update(replaced)
 
 
 async def _within(seconds: float | None, download: Awaitable[Response]) -> Response:

@@ -10,7 +10,7 @@ from occam_crawler import clock
 from occam_crawler.config.layers import Plans
 from occam_crawler.fetch.hosts.server_knowledge import ServerKnowledge
 from occam_crawler.fetch.internals.engine import DownloadSlots
-from occam_crawler.fetch.ladder.climb import Clearance, Climb
+from occam_crawler.fetch.ladder.climb import Clearance, Climb, Target
 from occam_crawler.fetch.ladder.signals import host_evicted
 from occam_crawler.page.usage import ContentSignals
 from occam_crawler.policy.attempts import AccessAttempt
@@ -66,6 +66,12 @@ class HostRegistry:
         """Return what is known of a URL's server, which is nothing until it is recalled."""
         return self._host(host_of(url)).servers.get(server_of(url)) or ServerKnowledge()
 
+    def known_to(self, target: Target) -> ServerKnowledge:
+        """Return what is known of a target's server. A visitor knows only what it has met."""
+        if visitor := target.plan.visitor:
+            return visitor.own(ServerKnowledge, server_of(target.url))
+        return self.server(target.url)
+
     async def recall(self, url: str) -> None:
         """Load what site memory has on a URL's server, unless that is done.
 
@@ -87,14 +93,17 @@ class HostRegistry:
     async def _read_checks(self, server: str) -> ServerChecks:
         return ServerChecks(await self._memory.checks(server, time.time(), MAX_KNOWN))
 
-    def remember_check(self, url: str, check: Check) -> None:
-        self.server(url).checks.add(check)
-        self._memory.remember_check_soon(server_of(url), check)
+    def remember_check(self, target: Target, check: Check) -> None:
+        self.known_to(target).checks.add(check)
+        if not target.plan.visitor:
+            self._memory.remember_check_soon(server_of(target.url), check)
 
     def learn(self, climb: Climb, attempt: AccessAttempt) -> None:
-        server = self.server(climb.url)
+        server = self.known_to(climb.target)
         before = server.clearance
         recon, rung = server.learn(climb, attempt)
+        if climb.plan.visitor:
+            return
         if server.clearance is not before:
             self._store(server.clearance, before)
         if recon or rung:

@@ -64,6 +64,8 @@ class Sessions:
         """Say whether they may act as the user: by a session, a header, or a token in the seed."""
         if self._is_always_signed_in or seeds_secrets or self.has_session(plan):
             return True
+        if plan.visitor and plan.visitor.signs_in:
+            return True
         return _signs_in(plan.settings.default_request_headers)
 
     def news_for(self, name: str, held: Held) -> list[dict[str, Any]]:

@@ -51,14 +51,14 @@ class SiteAccounts:
             return climb.plan.initial_strategy
         if target.is_sitemap or (target.is_seed and target.wants_file):
             return Strategy.HTTP
-        return self._hosts.server(climb.url).first_rung(climb)
+        return self._hosts.known_to(climb.target).first_rung(climb)
 
     def decide(self, climb: Climb) -> Decision:
         """Decide what follows the climb's last attempt, by what is known at this moment."""
         last = climb.attempts[-1]
         if last.outcome.ok:
             return decide(climb.attempts, climb.plan, Budget())
-        site, server = self._budget(climb), self._hosts.server(climb.url)
+        site, server = self._budget(climb), self._hosts.known_to(climb.target)
         known_rung = server.known_rung(climb)
         clearance = server.clearance_for(climb)
         may_pass = clearance is not None and (
@@ -121,7 +121,9 @@ class SiteAccounts:
 
     def charge_wall(self, climb: Climb) -> None:
         """Count the last attempt again, which was taken for a rate limit and is a wall."""
-        self._hosts.server(climb.url).habits.missed(part_of(climb.url), climb.attempts[-1].strategy)
+        self._hosts.known_to(climb.target).habits.missed(
+            part_of(climb.url), climb.attempts[-1].strategy
+        )
         if site := self._budget(climb):
             site.charge(climb.url, climb.attempts[-1])
 
@@ -143,4 +145,4 @@ class SiteAccounts:
         """Say whether the last attempt only tested a rung below the directory's usual one."""
         if len(climb.attempts) != 1 or climb.attempts[0].strategy is not Strategy.HTTP:
             return False
-        return self._hosts.server(climb.url).known_rung(climb) is not Strategy.HTTP
+        return self._hosts.known_to(climb.target).known_rung(climb) is not Strategy.HTTP

@@ -69,6 +69,11 @@ def cookies_in_jar(crawler: Crawler, key: Any) -> Iterable[Cookie]:
     return middleware.jars[key] if middleware else ()
 
 
+def drop_cookie_jar(crawler: Crawler, key: Any) -> None:
+    if middleware := _cookies_middleware(crawler):
+        middleware.jars.pop(key, None)
+
+
 def drop_cookies(crawler: Crawler, domain: str) -> None:
     """Take the cookies of exactly one domain out of the default jar."""
     middleware = _cookies_middleware(crawler)

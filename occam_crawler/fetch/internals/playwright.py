@@ -34,3 +34,8 @@ def playwright_handler(crawler: Crawler, provider: Any) -> tuple[Any, dict[str, 
     handler.config.max_pages_per_context = 10**6
     handler.config.restart_disconnected_browser = False
     return handler, handler.config.launch_options
+
+
+def open_contexts(handler: Any) -> dict[str, Any]:
+    """Return a handler's browser contexts by name."""
+    return {name: wrapper.context for name, wrapper in handler.context_wrappers.items()}

@@ -13,7 +13,8 @@ from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.page.response import RawResponse
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.checks.findings import CheckKind
-from occam_crawler.policy.plan import AccessPlan
+from occam_crawler.policy.plan import AccessPlan, CaptureKind
+from occam_crawler.policy.results import PageCapture
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.verdict.outcomes import AccessOutcome
 
@@ -106,6 +107,12 @@ class Target:
         return (*named, "json") if keeps_json and not self.wants_file else named
 
     @property
+    def wants_pictures(self) -> bool:
+        """Whether a screenshot is to be taken, at the end or by an action."""
+        kinds = {action.capture for action in self.plan.actions} - {None, CaptureKind.HTML}
+        return self.wants_screenshot or (self.is_users_own and bool(kinds))
+
+    @property
     def is_unrecorded(self) -> bool:
         """Whether it is the crawler's own request, whose one attempt is judged and not recorded."""
         return self.is_robots or self.check is not None
@@ -156,6 +163,7 @@ class BrowserResult:
     storage: dict[str, Any] | None = field(default=None, repr=False)
     """The cookies and storage of a window in which a person got through."""
     screenshot: bytes | None = field(default=None, repr=False)
+    captures: Sequence[PageCapture] = field(default=(), repr=False)
     failed_requests: Collection[str] = ()
     """The scripts and data that could not be loaded, each URL without its query."""
     asks_for_its_data: bool = False

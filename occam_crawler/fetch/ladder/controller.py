@@ -118,7 +118,9 @@ class LadderController:
                 self._take_for_a_wall(climb)
             rung = climb.current.strategy = self._choose_rung(request, climb)
             request.meta[STRATEGY] = rung.value
-            climb.current.is_filled_by_scripts = self._hosts.server(climb.url).layouts.has_moved
+            climb.current.is_filled_by_scripts = self._hosts.known_to(
+                climb.target
+            ).layouts.has_moved
             self._check_may_start(request, climb)
             self.controls.check_part(climb)
         check_pace(self._hosts, request.url)

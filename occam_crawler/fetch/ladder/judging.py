@@ -35,7 +35,8 @@ STOPPED = "download_stopped"
 
 
 def raw_of(response: Response, climb: Climb) -> RawResponse:
-    target = climb.target
+    target, visitor = climb.target, climb.plan.visitor
+    is_saved = not target.is_users_own
     return RawResponse(
         url=without_credentials(response.url),
         body=response.body,
@@ -44,6 +45,7 @@ def raw_of(response: Response, climb: Climb) -> RawResponse:
         rendered=RENDERED in response.flags,
         secrets=(
             *target.secrets,
+            *(visitor.secrets if visitor and is_saved else ()),
             *(secrets_in(climb.url) if target.is_seed or target.is_users_own else ()),
             *secrets_in_links(climb.url, response.url),
         ),

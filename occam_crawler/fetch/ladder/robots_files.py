@@ -97,7 +97,9 @@ class RobotsFiles:
     ) -> RobotsFile:
         """Fetch robots.txt. With a rung, use the plan's session and the server's clearance."""
         url = f"{origin}/robots.txt"
-        plan = replace(on_one_rung(plan, rung or Strategy.HTTP), expect=None, wait_for=None)
+        # The file is for all who ask the host, so it is not fetched in one visitor's name.
+        plan = replace(plan, expect=None, wait_for=None, visitor=None)
+        plan = on_one_rung(plan, rung or Strategy.HTTP)
         target = Target(
             url, host_of(url), replace(plan, documents=()), is_robots=True, wants_file=True
         )

@@ -38,6 +38,8 @@ class JudgedStorage:
             climb.attempts or climb.strategy.needs_person or climb.target.wants_screenshot
         ):
             return None
+        if climb and any(action.wait or action.capture for action in climb.plan.actions):
+            return None
         cached = self._storage.retrieve_response(spider, request)
         needs_browser = climb and climb.strategy.uses_browser and not is_for_own_browser(request)
         return None if cached and needs_browser and RENDERED not in cached.flags else cached

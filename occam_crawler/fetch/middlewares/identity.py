@@ -2,7 +2,7 @@
 
 import logging
 from typing import Any, Self
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, finalize
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -15,7 +15,12 @@ from occam_crawler.config.options import Options
 from occam_crawler.fetch.hosts.cookies import for_jar, from_jar, jar_domain, suits_a_browser
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.hosts.sessions import Held, Sessions
-from occam_crawler.fetch.internals.middlewares import cookies_in_jar, drop_cookies, fill_cookie_jar
+from occam_crawler.fetch.internals.middlewares import (
+    cookies_in_jar,
+    drop_cookie_jar,
+    drop_cookies,
+    fill_cookie_jar,
+)
 from occam_crawler.fetch.ladder.climb import Clearance, Climb, climb_of
 from occam_crawler.fetch.ladder.controller import LadderController
 from occam_crawler.fetch.ladder.signals import attempt_finished, host_evicted
@@ -24,6 +29,7 @@ from occam_crawler.fetch.services import services_of
 from occam_crawler.masking import remember, remember_secret_headers
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.strategies import Strategy
+from occam_crawler.policy.visitor import Visitor
 from occam_crawler.store.state.sessions import cookie_key
 from occam_crawler.urls.parsing import host_of, is_web, server_of
 from occam_crawler.verdict.basic_auth import authorization_for
@@ -63,6 +69,7 @@ class IdentityMiddleware:
         self.crawler = crawler
         self._held: dict[tuple[Any, str], Held] = {}
         """By jar and session."""
+        self._visitors_jars: set[str] = set()
         self._cleared_jars: WeakKeyDictionary[Clearance, set[Any]] = WeakKeyDictionary()
         remember_secret_headers(crawler.settings.getdict("DEFAULT_REQUEST_HEADERS"))
         accept = Headers(crawler.settings.getdict("DEFAULT_REQUEST_HEADERS")).get("Accept")
@@ -98,6 +105,7 @@ class IdentityMiddleware:
                 self._agent(request, climb, headers), self._contact
             )
         if climb:
+            self._keep_apart(request, climb.plan.visitor)
             headers |= self._session(request, climb) | self._clearance(request, climb)
             if last := climb.target.last_capture:
                 headers |= last.conditions_for(request.url, climb.strategy)
@@ -106,6 +114,21 @@ class IdentityMiddleware:
             request.meta[HOST_HEADERS] = list(headers)
         if settings.download_timeout:
             request.meta.setdefault("download_timeout", settings.download_timeout)
+
+    def _keep_apart(self, request: Request, visitor: Visitor | None) -> None:
+        """Give a visitor's request its own jar, and no cache. Its headers join it as it leaves."""
+        if visitor is None:
+            return
+        request.meta.update(cookiejar=visitor.key, dont_cache=True)
+        if visitor.key not in self._visitors_jars:
+            self._visitors_jars.add(visitor.key)
+            # Not when it leaves: a response that is still on its way would make the jar again.
+            finalize(visitor, self._drop_jar, visitor.key).atexit = False
+
+    def _drop_jar(self, jar: str) -> None:
+        self._visitors_jars.discard(jar)
+        self._held = {key: held for key, held in list(self._held.items()) if key[0] != jar}
+        drop_cookie_jar(self.crawler, jar)
 
     def _asks_for_json(self, climb: Climb, playbooks_headers: dict[str, str]) -> bool:
         """An API may answer Scrapy's usual Accept with a page for people to browse."""
@@ -157,7 +180,7 @@ class IdentityMiddleware:
 
     def _clearance(self, request: Request, climb: Climb) -> dict[str, str]:
         """Put the cookies of a browser that passed the site's check in the request's jar."""
-        clearance = self._hosts.server(climb.url).clearance_for(climb)
+        clearance = self._hosts.known_to(climb.target).clearance_for(climb)
         if (
             not clearance
             or clearance.server != server_of(request.url)

@@ -1,0 +1,61 @@
+"""A server's client, for as long as one of its requests or jobs is being fetched."""
+
+import re
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from secrets import token_hex
+from typing import Any, TypeVar
+
+from occam_crawler.credentials import is_unmistakable
+from occam_crawler.masking import is_secret
+from occam_crawler.urls.parsing import is_at_origin
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False, repr=False)
+class Visitor:
+    """Someone whom a site may answer as it answers nobody else.
+
+    A visitor has a cookie jar and browser contexts of its own, and uses no HTTP cache. What its
+    answers teach is kept here, and so reaches neither another request nor the state folder.
+    """
+
+    headers: Mapping[str, str] = field(default_factory=dict)
+    origins: frozenset[str] = frozenset()
+    """Those that are sent the headers."""
+    key: str = field(default_factory=lambda: f"visitor-{token_hex(8)}")
+    has_left: bool = False
+    _memory: dict[Hashable, Any] = field(default_factory=dict)
+
+    def headers_for(self, url: str, cookies: str = "") -> dict[str, str]:
+        """Return the headers for a URL. A cookie in `cookies` replaces its own of that name."""
+        if not is_at_origin(url, self.origins):
+            return {}
+        headers = dict(self.headers)
+        if cookies and "Cookie" in headers:
+            pairs = filter(None, map(str.strip, f"{headers['Cookie']};{cookies}".split(";")))
+            headers["Cookie"] = "; ".join({x.partition("=")[0]: x for x in pairs}.values())
+        return headers
+
+    @cached_property
+    def signs_in(self) -> bool:
+        return any(is_secret(name, value) for name, value in self.headers.items())
+
+    @cached_property
+    def secrets(self) -> tuple[str, ...]:
+        """The parts of its credentials that can be looked for in a page which repeats them."""
+        values = " ".join(value for name, value in self.headers.items() if is_secret(name, value))
+        return tuple(filter(is_unmistakable, re.findall(r"""[^\s;,="]+""", values)))
+
+    def own(self, kind: Callable[[], T], server: str) -> T:
+        """Return its own object of a kind that is otherwise shared by all who ask a server."""
+        if (kind, server) not in self._memory:
+            self._memory[kind, server] = kind()
+        kept: T = self._memory[kind, server]
+        return kept
+
+    def leave(self) -> None:
+        self.has_left = True
+        self._memory.clear()
