@@ -9,6 +9,7 @@ from occam_crawler.analysis.layouts import Layout, doubt_about, layout_key
 from occam_crawler.analysis.notices import notice_in, notice_in_template
 from occam_crawler.analysis.options import AnalysisOptions, Detail
 from occam_crawler.analysis.result import PageAnalysis, ShortText
+from occam_crawler.analysis.selections import classify_selected
 from occam_crawler.documents.types import DOCUMENT_TYPES, DocumentType
 from occam_crawler.markdown.extractor import Extractor
 from occam_crawler.markdown.page_types import PageType
@@ -70,7 +71,7 @@ def analyse(
 
 
 def _analyse_page(page: Page, options: AnalysisOptions, hints: Hints) -> PageAnalysis:
-    verdict = _trusted(page) if options.is_trusted else classify(page, hints)
+    verdict = _trusted(page) if options.is_trusted else classify_selected(page, hints)
     if options.is_whole and may_be_whole(page, verdict):
         verdict = _as_whole(verdict)
     extractor = Extractor(page, options.template, keeps_tree=options.extras.main_html)

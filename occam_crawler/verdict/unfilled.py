@@ -74,8 +74,12 @@ def may_be_whole(page: Page, verdict: AccessOutcome) -> bool:
     content = page.content
     if content.is_all_controls or page.forwards_to or not page.markup.has_expected:
         return False
-    shows_a_wait = says_it_is_loading(page) or content.has(PLACEHOLDERS) or "{{" in content.text
-    return content.words > content.link_words and not shows_a_wait
+    return content.words > content.link_words and not shows_a_wait(page)
+
+
+def shows_a_wait(page: Page) -> bool:
+    """Say whether the content has a word, a spinner or a template that stands in for more."""
+    return says_it_is_loading(page) or page.content.has(PLACEHOLDERS) or "{{" in page.content.text
 
 
 def is_written_to(page: Page) -> bool:
