@@ -80,6 +80,49 @@ def test_an_option_that_is_not_honoured_is_named_in_every_answer(web, server):
         assert "The option location is not supported" in answer["warning"]
 
 
+@pytest.mark.slow
+def test_a_short_selection_has_the_whole_pages_verdict_and_metadata(web, server):
+    head = "<meta property=og:image content=/pier.png><meta name=keywords content='tides, piers'>"
+    routes = {f"/{name}": pages.distinct(name, "<img src=a.png>", head=head) for name in "ABCDEF"}
+    site = web(routes | {"/wall": pages.LOGIN})
+    options = {"includeTags": ["h1"], "formats": ["markdown", "images"]}
+    urls = list(map(site.url, site.routes))
+    saved = server.ended(server.good("batch/scrape", urls=urls, **options))["data"]
+    found = [server.good("scrape", url=urls[0], **options)["data"], *saved]
+    assert sorted(page["markdown"].strip() for page in found) == [f"# {n}" for n in "AABCDEF"]
+    for page in found:
+        assert page["metadata"]["ogImage"] == site.url("/pier.png")
+        assert page["metadata"]["keywords"] == "tides, piers"
+        assert page["images"] == [site.url("/a.png")]
+    assert "login_required" in server.refusal(403, "scrape", url=site.url("/wall"), **options)
+
+
+@pytest.mark.slow
+def test_version_1_pages_through_a_job_and_gives_its_own_shapes(web, server):
+    site = web(ROUTES)
+    asked = {"url": site.url("/docs/"), "allowBackwardLinks": True, "ignoreSitemap": True}
+    job = server.post("/v1/crawl", json=asked).json()
+    server.ended(job)
+    first = server.get(job["url"], params={"limit": 3}).json()
+    last = server.get(first["next"]).json()
+    assert "/v1/crawl/" in first["next"] and "next" not in last
+    assert "/shop/kettle" in paths(site, {"data": first["data"] + last["data"]})
+    for ask in (server.get, server.delete):
+        assert ask(f"{job['url']}/errors").json()["robotsBlocked"] == [site.url("/docs/private")]
+    extract = {"formats": ["extract"], "extract": {"schema": {"properties": {"price": {}}}}}
+    page = server.post("/v1/scrape", json={"url": site.url("/shop/kettle"), **extract}).json()
+    assert page["data"]["extract"] == {"price": "24.50"}
+    assert server.post("/v1/scrape", json={"url": site.url("/docs/wall")}).status_code == 403
+    for body in ([], {"maxDepth": 1}, asked | {"maxDepth": "x"}, asked | {"scrapeOptions": 1}):
+        assert server.post("/v1/crawl", json=body).status_code == 400
+
+
+def test_a_key_can_be_tested_and_a_route_that_needs_a_model_says_so(server):
+    assert server.get("/v2/team/credit-usage").json()["data"]["remainingCredits"] > 10**6
+    assert server.get("/v1/team/credit-usage").json()["data"]["remaining_credits"] > 10**6
+    assert "language model" in server.refusal(404, "extract", prompt="The prices")
+
+
 def test_a_jobs_html_loses_the_sites_furniture_as_its_markdown_does(web, server):
     site, options = web(templated.stories(4)), {"formats": ["markdown", "html"]}
     status = server.ended(server.good("crawl", url=site.url(), scrapeOptions=options))

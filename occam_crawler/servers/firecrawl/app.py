@@ -1,5 +1,6 @@
 """The routes, and the status that each kind of error gets."""
 
+import re
 from functools import partial
 
 from starlette.applications import Starlette
@@ -13,9 +14,12 @@ from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.masking import mask
 from occam_crawler.reading.engine import Engine
 from occam_crawler.servers.busy import Busy
+from occam_crawler.servers.firecrawl.account import account_routes
 from occam_crawler.servers.firecrawl.crawls import Crawls
+from occam_crawler.servers.firecrawl.formats import NEEDS_A_MODEL
 from occam_crawler.servers.firecrawl.reads import Reads
 from occam_crawler.servers.firecrawl.searches import Searches
+from occam_crawler.servers.firecrawl.version_1 import version_1_routes
 from occam_crawler.servers.guards import error_response
 from occam_crawler.servers.jobs import CrawlJobs, NoSuchJob
 from occam_crawler.servers.web_search import SearchEngine, SearchFailed
@@ -30,6 +34,8 @@ _STATUSES = {
     StorageError: 507,
 }
 _SERVED = "/v2/scrape, /v2/search, /v2/map, /v2/crawl, /v2/batch/scrape and /v2/parse"
+_NEEDS_A_MODEL = re.compile(r"/v[12]/(extract|agent|deep-research|llmstxt|crawl/params-preview)\b")
+_USE_A_SCHEMA = f"it {NEEDS_A_MODEL}. For a page's data, scrape it with a json format and a schema"
 
 
 def new_app(engine: Engine, jobs: CrawlJobs, session: str | None, options: Options) -> Starlette:
@@ -48,6 +54,7 @@ def new_app(engine: Engine, jobs: CrawlJobs, session: str | None, options: Optio
             Route(path + "/{id}", crawls.cancel, methods=["DELETE"]),
             Route(path + "/{id}/errors", crawls.errors, methods=["GET"]),
         ]
+    routes += [*version_1_routes(routes), *account_routes()]
     app = Starlette(routes=routes)
     app.add_exception_handler(HTTPException, _refused)
     for kind, status in _STATUSES.items():
@@ -64,4 +71,6 @@ def _refused(request: Request, error: Exception) -> Response:
     if error.status_code not in (404, 405):
         return error_response(error.status_code, error.detail)
     route = f"{request.method} {request.url.path[:100]}"
+    if _NEEDS_A_MODEL.match(request.url.path):
+        return error_response(error.status_code, f"{route} is not supported: {_USE_A_SCHEMA}")
     return error_response(error.status_code, f"{route} is not supported; use {_SERVED}")

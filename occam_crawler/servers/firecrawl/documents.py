@@ -9,6 +9,7 @@ from occam_crawler.masking import mask_urls
 from occam_crawler.policy.results import PageResult
 from occam_crawler.servers.firecrawl.formats import OF_WEB_PAGES_ONLY, Format
 from occam_crawler.servers.firecrawl.page_options import PageOptions
+from occam_crawler.servers.firecrawl.page_tags import declared_in, images_in
 from occam_crawler.verdict.outcomes import Outcome
 
 Document = dict[str, Any]
@@ -28,6 +29,10 @@ class Captured:
     links: Sequence[str] = ()
     extras: Extras = NO_EXTRAS
 
+    @property
+    def final_url(self) -> str:
+        return self.result.final_url or self.url
+
 
 def document_of(options: PageOptions, captured: Captured) -> Document:
     """Return the formats that were asked for. A file has no HTML, and gives only its text."""
@@ -37,6 +42,8 @@ def document_of(options: PageOptions, captured: Captured) -> Document:
     }
     if captured.is_web_page:
         values |= {Format.RAW_HTML: captured.raw_html, Format.HTML: captured.extras.main_html}
+    if captured.raw_html is not None and options.wants(Format.IMAGES):
+        values[Format.IMAGES] = images_in(captured.raw_html, captured.final_url)
     document: Document = {"metadata": _metadata(captured)}
     document |= {name.value: value for name, value in values.items() if options.wants(name)}
     if captured.is_web_page:
@@ -57,8 +64,9 @@ def _metadata(captured: Captured) -> dict[str, Any]:
         "publishedTime": about.get("published"),
         "modifiedTime": about.get("modified"),
         "ogSiteName": about.get("site_name"),
+        **(declared_in(captured.raw_html, captured.final_url) if captured.raw_html else {}),
         "sourceURL": mask_urls(captured.url),
-        "url": mask_urls(result.final_url or captured.url),
+        "url": mask_urls(captured.final_url),
         "statusCode": captured.status,
         "contentType": result.content_type,
         "numPages": result.page_count,
@@ -72,7 +80,7 @@ def _add_json(document: Document, options: PageOptions, captured: Captured) -> N
     schema, result = options.json_schema, captured.result
     if schema is None:
         return
-    url = result.final_url or captured.url
+    url = captured.final_url
     values, evidence = schema.fill(captured.extras.records, result.metadata or {}, url)
     document["json"], document["metadata"]["jsonEvidence"] = values, evidence
     if failure := captured.extras.records_failure:

@@ -20,15 +20,16 @@ class Format(StrEnum):
     HTML = "html"
     RAW_HTML = "rawHtml"
     LINKS = "links"
+    IMAGES = "images"
     SCREENSHOT = "screenshot"
     JSON = "json"
 
 
-OF_WEB_PAGES_ONLY = (Format.HTML, Format.RAW_HTML, Format.JSON)
+OF_WEB_PAGES_ONLY = (Format.HTML, Format.RAW_HTML, Format.IMAGES, Format.JSON)
 """A file, such as a PDF, has none of these."""
 
 
-_NEEDS_A_MODEL = "needs a language model, and this server has none"
+NEEDS_A_MODEL = "needs a language model, and this server has none"
 _WRITTEN_BY_A_MODEL = ("summary", "question", "query", "highlights")
 
 
@@ -44,12 +45,12 @@ class FormatOptions(Options):
     def why_lacking(self) -> str | None:
         """Why this format cannot be given, if it cannot."""
         if self.type in _WRITTEN_BY_A_MODEL:
-            return f"the format {self.type} {_NEEDS_A_MODEL}"
+            return f"the format {self.type} {NEEDS_A_MODEL}"
         if self.type not in list(Format):
             return f"the format {self.type[:100]} is not supported; use {', '.join(Format)}"
         if self.type == Format.JSON and (self.prompt or not self.json_schema):
             given = "with a prompt" if self.prompt else "with no schema"
-            return f"the format json {given} {_NEEDS_A_MODEL}; send only a schema"
+            return f"the format json {given} {NEEDS_A_MODEL}; send only a schema"
         return None
 
     def own_warnings(self) -> Iterator[str]:

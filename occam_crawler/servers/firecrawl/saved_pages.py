@@ -24,8 +24,7 @@ def captured_in(folder: Path, line: ManifestLine, url: str, options: PageOptions
     if not line.html_path:
         return captured
     path = folder / line.html_path
-    if options.wants(Format.RAW_HTML):
-        captured = replace(captured, raw_html=_text(path))
+    captured = replace(captured, raw_html=_text(path))
     schemas = options.extras.schemas
     if not (options.wants(Format.HTML) or options.wants(Format.LINKS) or schemas):
         return captured
