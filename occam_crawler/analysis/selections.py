@@ -24,7 +24,8 @@ def classify_selected(page: Page, hints: Hints) -> AccessOutcome:
     if not verdict.ok and _shows_its_own_fault(page, verdict):
         return verdict
     whole = classify(Page(page.response, page.selectors._replace(content=None)), hints)
-    if verdict.ok and not (whole.is_wall and whole.confidence >= _SURE):
+    is_sure = whole.confidence is None or whole.confidence >= _SURE
+    if verdict.ok and not (whole.is_wall and is_sure):
         return verdict
     return replace(whole, word_count_estimate=page.content.words)
 

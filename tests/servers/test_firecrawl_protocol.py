@@ -5,11 +5,12 @@ import re
 import pytest
 
 from occam_crawler.errors import BadInput
+from occam_crawler.page.tags import images_in
 from occam_crawler.servers.firecrawl import version_1
 from occam_crawler.servers.firecrawl.crawl_options import CrawlRequest, MapRequest
 from occam_crawler.servers.firecrawl.formats import Format
 from occam_crawler.servers.firecrawl.page_options import PageOptions
-from occam_crawler.servers.firecrawl.page_tags import declared_in, images_in
+from occam_crawler.servers.firecrawl.page_tags import declared_in
 
 URL = "http://x.test/docs/"
 SCHEMA = {"properties": {"price": {"type": "number"}}}

@@ -6,10 +6,11 @@ from typing import Any
 
 from occam_crawler.analysis.extras import NO_EXTRAS, Extras
 from occam_crawler.masking import mask_urls
+from occam_crawler.page.tags import images_in
 from occam_crawler.policy.results import PageResult
 from occam_crawler.servers.firecrawl.formats import OF_WEB_PAGES_ONLY, Format
 from occam_crawler.servers.firecrawl.page_options import PageOptions
-from occam_crawler.servers.firecrawl.page_tags import declared_in, images_in
+from occam_crawler.servers.firecrawl.page_tags import declared_in
 from occam_crawler.verdict.outcomes import Outcome
 
 Document = dict[str, Any]
@@ -43,7 +44,9 @@ def document_of(options: PageOptions, captured: Captured) -> Document:
     if captured.is_web_page:
         values |= {Format.RAW_HTML: captured.raw_html, Format.HTML: captured.extras.main_html}
     if captured.raw_html is not None and options.wants(Format.IMAGES):
-        values[Format.IMAGES] = images_in(captured.raw_html, captured.final_url)
+        values[Format.IMAGES] = list(
+            map(mask_urls, images_in(captured.raw_html, captured.final_url))
+        )
     document: Document = {"metadata": _metadata(captured)}
     document |= {name.value: value for name, value in values.items() if options.wants(name)}
     if captured.is_web_page:

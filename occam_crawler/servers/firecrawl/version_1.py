@@ -1,11 +1,11 @@
 """Version 1 of the API, as a translation of its requests to version 2 and of the answers back."""
 
+import asyncio
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from inspect import iscoroutinefunction
 from typing import Any, NamedTuple
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -158,10 +158,10 @@ class _Translated(NamedTuple):
         if iscoroutinefunction(self.endpoint):
             response = await self.endpoint(request)
         else:
-            response = await run_in_threadpool(self.endpoint, request)
+            response = await asyncio.to_thread(self.endpoint, request)
         if response.status_code != 200 or not self.translation.answer:
             return response
-        return await run_in_threadpool(_rewritten, response, self.translation.answer)
+        return await asyncio.to_thread(_rewritten, response, self.translation.answer)
 
 
 def _rewritten(response: Response, translate: Callable[[Fields], Fields]) -> Response:
