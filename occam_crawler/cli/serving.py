@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from scrapy.settings import SETTINGS_PRIORITIES
 
 from occam_crawler.cli.base import OccamCommand
-from occam_crawler.errors import BadInput
+from occam_crawler.errors import BadInput, require_extra
 from occam_crawler.fetch.ladder.config import LadderConfig
 from occam_crawler.store.sql.database import require_sqlite
 from occam_crawler.store.state.sessions import SessionStore
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from occam_crawler.reading.engine import Engine
     from occam_crawler.servers.guards import Listener
     from occam_crawler.servers.jobs import CrawlJobs
+    from occam_crawler.servers.monitoring import Monitor
 
 
 class ServerCommand(OccamCommand):
@@ -61,6 +62,7 @@ class ServerCommand(OccamCommand):
             SessionStore(options.state_dir).load(opts.session)
 
     def listen(self) -> "Listener":
+        require_extra("servers", "prometheus_client", "the HTTP server")
         from occam_crawler.servers.guards import listen
 
         token, opts = self.options.mcp_token, self.opts
@@ -84,6 +86,11 @@ class ServerCommand(OccamCommand):
         _on_signals(stack)
         engine.start()
         return engine, jobs
+
+    def monitor(self, engine: "Engine", jobs: "CrawlJobs") -> "Monitor":
+        from occam_crawler.servers.monitoring import Monitor
+
+        return Monitor(engine, jobs)
 
     def _given_settings(self) -> dict[str, Any]:
         settings, least = self.settings, SETTINGS_PRIORITIES["project"]

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import count
 from typing import Any
 
-from occam_crawler.reading.process import START, ScrapyProcess
+from occam_crawler.reading.process import START, STATS, ScrapyProcess
 from occam_crawler.reading.results import Job
 
 _TRIES = 2
@@ -33,11 +33,27 @@ class Engine:
         self._reads: dict[int, _Read] = {}
         self._process: ScrapyProcess | None = None
         self._started: Future[None] = Future()
+        self._stats: Future[dict[str, Any]] | None = None
         self._is_closed = False
 
     @property
     def is_idle(self) -> bool:
         return not self._reads
+
+    @property
+    def reads_under_way(self) -> int:
+        return len(self._reads)
+
+    def stats(self) -> Future[dict[str, Any]]:
+        """Ask the process for its Scrapy stats, and start it if need be. Callers share a future."""
+        with self._lock:
+            if self._stats is None or self._stats.done():
+                self.start()
+                assert self._process
+                self._stats = Future()
+                self._stats.set_running_or_notify_cancel()
+                self._process.send((STATS, None))
+            return self._stats
 
     def start(self) -> Future[None]:
         """Start the process. The future fails with BadInput for a bad setting or file."""
@@ -80,7 +96,9 @@ class Engine:
 
     def _on_message(self, number: int, result: Any) -> None:
         with self._lock:
-            if number != START:
+            if number == STATS:
+                _settle(self._stats, result)
+            elif number != START:
                 if read := self._reads.get(number):
                     _settle(read.result, result)
             elif result is None:
@@ -95,15 +113,19 @@ class Engine:
             if process is self._process:
                 self._process = None
                 _settle(self._started, error)
+                _settle(self._stats, error)
                 for number, read in list(self._reads.items()):
                     self._send(number, read) if read.tries < _TRIES else _settle(read.result, error)
 
     def _fail_all(self, error: Exception) -> None:
         _settle(self._started, error)
+        _settle(self._stats, error)
         for read in list(self._reads.values()):
             _settle(read.result, error)
 
 
-def _settle(future: Future[Any], result: Any) -> None:
+def _settle(future: Future[Any] | None, result: Any) -> None:
+    if future is None:
+        return
     with suppress(InvalidStateError):  # It was cancelled.
         future.set_exception(result) if isinstance(result, Exception) else future.set_result(result)

@@ -19,6 +19,8 @@ from occam_crawler.masking import mask
 START = 0
 """The number of the message that says that it has started, why it could not go on, or why
 its crawl ended."""
+STATS = -1
+"""The number of the message that asks for its Scrapy stats, and of the answer."""
 
 _SECONDS_TO_STOP = 8
 
@@ -49,6 +51,10 @@ class ScrapyProcess:
     def stop(self) -> None:
         """Stop the process, and wait for it to end."""
         self.send(None)
+        self._kill_unless_it_ends()
+
+    def _kill_unless_it_ends(self) -> None:
+        """A process that is inside a slow regular expression cannot even see its input close."""
         self._listener.join(_SECONDS_TO_STOP)
         self._child.kill()
 
@@ -57,6 +63,7 @@ class ScrapyProcess:
             while (message := self._outbox.get()) is not None:
                 pipe.write(encode(message))
                 pipe.flush()
+        self._kill_unless_it_ends()
 
     def _listen(
         self, on_message: Callable[[int, Any], None], on_end: Callable[["ScrapyProcess", str], None]

@@ -19,7 +19,7 @@ from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.fetch.workers.child import Parent
 from occam_crawler.masking import mask
 from occam_crawler.reading import jobs
-from occam_crawler.reading.process import START
+from occam_crawler.reading.process import START, STATS
 from occam_crawler.reading.results import FileJob, Job, MapJob
 from occam_crawler.reading.spider import ReadingSpider
 
@@ -42,6 +42,8 @@ class _Server:
             if job:
                 task = self._reads[number] = asyncio.create_task(self._read(spider, number, job))
                 task.add_done_callback(partial(self._reads.pop, number))
+            elif number == STATS:
+                self.send(STATS, spider.crawler.stats.get_stats())
             elif number in self._reads:
                 self._reads[number].cancel()
         for task in self._reads.values():

@@ -3,8 +3,10 @@
 import socket
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from hmac import compare_digest
 from ipaddress import ip_address
+from typing import TYPE_CHECKING
 
 import uvicorn
 from starlette.datastructures import Headers
@@ -13,6 +15,10 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from occam_crawler.errors import BadInput
+from occam_crawler.servers.disconnects import while_connected
+
+if TYPE_CHECKING:
+    from occam_crawler.servers.monitoring import Monitor
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
@@ -27,15 +33,25 @@ class Listener:
     """What Host and Origin may name."""
     token: str | None
 
-    async def serve(self, app: ASGIApp) -> None:
+    async def serve(self, app: ASGIApp, monitor: "Monitor") -> None:
         async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-            refusal = scope["type"] != "lifespan" and self._refusal(Headers(scope=scope))
-            await (refusal or app)(scope, receive, send)
+            if scope["type"] == "lifespan":
+                await app(scope, receive, send)
+            else:
+                chosen = partial(while_connected, self._choose(scope, app, monitor))
+                await monitor.count(chosen, scope, receive, send)
 
         config = uvicorn.Config(
             guarded, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=1
         )
         await uvicorn.Server(config).serve([self.socket])
+
+    def _choose(self, scope: Scope, app: ASGIApp, monitor: "Monitor") -> ASGIApp:
+        """Return what answers a request. Only the health check is open to anyone."""
+        own = monitor.page_for(scope)
+        if own == monitor.health:
+            return monitor.health
+        return self._refusal(Headers(scope=scope)) or own or app
 
     def _refusal(self, headers: Headers) -> JSONResponse | None:
         if self.token:
@@ -68,6 +84,8 @@ def listen(host: str, port: int, names: Sequence[str], token: str | None) -> Lis
         if not (token or ip_address(address[0]).is_loopback):
             raise BadInput(f"{host} is not loopback, so {_SET_A_TOKEN}")
         opened = socket.create_server(address, family=family)
+        # Connections inherit it. Without it, a response's body waits 40 ms behind its headers.
+        opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     except (OSError, UnicodeError) as error:
         raise BadInput(f"cannot listen on {host}, port {port}: {error}") from error
     own = [f"[{n}]" if n.count(":") > 1 and "[" not in n else n for n in (host, *names)]

@@ -42,4 +42,6 @@ class Command(ServerCommand):
             server = new_server(PageTools(engine, self.opts.session), CrawlTools(jobs))
             if listener:
                 print(f"Listening at {listener.url}/mcp", file=sys.stderr, flush=True)
-            asyncio.run(listener.serve(http_app(server)) if listener else server.run_stdio_async())
+                asyncio.run(listener.serve(http_app(server), self.monitor(engine, jobs)))
+            else:
+                asyncio.run(server.run_stdio_async())

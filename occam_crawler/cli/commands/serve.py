@@ -37,4 +37,5 @@ class Command(ServerCommand):
         with ExitStack() as stack:
             engine, jobs = self.start(stack, folder.absolute())
             print(f"Listening at {listener.url}", file=sys.stderr, flush=True)
-            asyncio.run(listener.serve(new_app(engine, jobs, self.opts.session, self.options)))
+            app = new_app(engine, jobs, self.opts.session, self.options)
+            asyncio.run(listener.serve(app, self.monitor(engine, jobs)))
