@@ -26,6 +26,8 @@ class Mode:
     """Defaults, beyond those in defaults.py."""
     detail: Detail = Detail.CONTENT
     """How much of each page is worked out."""
+    spare_workers: int = 0
+    """How many more analysis workers may start while slow pages hold up the usual ones."""
     makes_checks: bool = True
     spider_owns_cookies: bool = False
     """A browser is given the spider's cookies, and no cookie is dropped to save memory."""
@@ -35,6 +37,7 @@ SITE = Mode()
 """Under the `site` spider, whose scheduler and pipelines are in the package `crawl`."""
 
 READER = Mode(
-    settings={"DOWNLOAD_DELAY": 0, "CONCURRENT_REQUESTS": 64, "HTTPERROR_ALLOW_ALL": True}
+    settings={"DOWNLOAD_DELAY": 0, "CONCURRENT_REQUESTS": 64, "HTTPERROR_ALLOW_ALL": True},
+    spare_workers=4,
 )
 """Under a Reader, `scrapy read` or a person's window, where someone is waiting for the answer."""

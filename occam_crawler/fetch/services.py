@@ -46,7 +46,7 @@ class LadderServices:
         self.sessions = Sessions(SessionStore(self.options.state_dir), headers)
         clearances = ClearanceStore(self.options.state_dir)
         self.hosts = HostRegistry(crawler, self.plans, self._memory, clearances)
-        self.workers = config.new_workers()
+        self.workers = config.new_workers(mode.spare_workers)
         self.judge = Judge(self.workers, self.sessions, mode.detail)
         self.sites = mode.site_accounts(self.hosts)
         checker = Checker(crawler, self.hosts, self.sessions, is_enabled=mode.makes_checks)

@@ -2,9 +2,11 @@
 
 import json
 import os
+import socket
 from contextlib import contextmanager
 
 import httpx2
+from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support import documents, pages
 from tests.support.crawling import BIN
@@ -47,6 +49,22 @@ class Server(httpx2.Client):
         assert (response.status_code, response.json()["success"]) == (status, False), response.text
         return response.json()["error"]
 
+    def abandonable(self, path, body, headers=None):
+        """Send a request, and return its socket, which is to be closed without the answer."""
+        data, address = json.dumps(body), (self.base_url.host, self.base_url.port)
+        more = "".join(f"{name}: {value}\r\n" for name, value in (headers or {}).items())
+        connection = socket.create_connection(address)
+        connection.sendall(
+            f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+            f"{more}Content-Length: {len(data)}\r\n\r\n{data}".encode()
+        )
+        return connection
+
+    def metric(self, name, **labels):
+        families = text_string_to_metric_families(self.get("/metrics").text)
+        samples = (sample for family in families for sample in family.samples)
+        return sum(s.value for s in samples if s.name == name and labels.items() <= s.labels.items())
+
     def ended(self, job):
         """Wait for a job, and return its status with the documents of every page."""
         path = f"/v2/crawl/{job['id']}"
@@ -59,11 +77,11 @@ class Server(httpx2.Client):
 
 
 @contextmanager
-def serving(place, *options, **environment):
+def serving(place, *options, command="serve", **environment):
     port, flags = free_port(), place.flags({"OCCAM_ALLOW_PRIVATE": "127.0.0.1"})
-    command = [BIN / "occam", "serve", "--port", port, *flags, *options]
+    line = [BIN / "occam", command, "--port", port, *flags, *options]
     with (
-        running(command, port, env=os.environ | environment, cwd=place.path) as process,
+        running(line, port, env=os.environ | environment, cwd=place.path) as process,
         Server(base_url=f"http://127.0.0.1:{port}", timeout=90) as server,
     ):
         server.process = process

@@ -13,6 +13,7 @@ from scrapy.http import Response
 from occam_crawler.fetch.browser.chromium import Build, Chromium
 from occam_crawler.fetch.browser.contexts import Context
 from occam_crawler.fetch.browser.launcher import Launcher
+from occam_crawler.fetch.browser.places import Places
 from occam_crawler.fetch.browser.tab import Tab
 from occam_crawler.fetch.browser.tab_queue import TabQueue
 from occam_crawler.fetch.browser.visit import Visit
@@ -37,7 +38,7 @@ class BrowserPool:
         self._launcher = Launcher(config.options.browser_path, new_chromium)
         limit = crawler.settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT")
         self._max_tabs = limit or 2 * _MAX_VISITS
-        self._turns = asyncio.Semaphore(limit or _MAX_VISITS)
+        self._places = Places(limit or _MAX_VISITS, self._max_tabs)
         self._queue_for = lru_cache(_QUEUES_KEPT)(lambda context, host: TabQueue())
         self._window_turn = asyncio.Semaphore(1)
         self._lock = asyncio.Lock()
@@ -56,7 +57,8 @@ class BrowserPool:
         However the visit ends, the tab is then closed, or kept if it is fit for the next.
         """
         queue = self._queue_for(context, host)
-        async with queue.turn() as ticket, self._window_turn if context.window else self._turns:
+        place = self._window_turn if context.window else self._places.one_for(host)
+        async with queue.turn() as ticket, place:
             self._busy += 1
             tab = None
             try:

@@ -15,6 +15,7 @@ from occam_crawler.fetch.ladder.climb import CLIMB, BrowserResult, Climb, Target
 from occam_crawler.fetch.ladder.faults import as_fault
 from occam_crawler.fetch.ladder.requests import on_one_rung
 from occam_crawler.fetch.ladder.signals import check_made
+from occam_crawler.fetch.ladder.stopping import stoppable_of
 from occam_crawler.page.response import RawResponse
 from occam_crawler.policy.checks.findings import Check, CheckKind
 from occam_crawler.policy.strategies import Strategy
@@ -58,7 +59,7 @@ class Checker:
         self._crawler.stats.inc_value(f"access/checks/{kind}")
         try:
             with under_way(self._crawler, f"{kind} check of {host_of(url)}"):
-                await self._crawler.engine.download_async(request)
+                await stoppable_of(self._crawler).download(request, own)
         except Exception as error:
             return CheckAnswer(as_fault(error).verdict)
         finally:

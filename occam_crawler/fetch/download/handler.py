@@ -23,6 +23,7 @@ from occam_crawler.fetch.ladder.controller import LadderController
 from occam_crawler.fetch.ladder.judging import Judge
 from occam_crawler.fetch.ladder.load_rules import LoadRule
 from occam_crawler.fetch.ladder.requests import is_for_own_browser
+from occam_crawler.fetch.ladder.stopping import stopping_climb_of
 from occam_crawler.fetch.mode import Mode
 from occam_crawler.fetch.services import services_of
 from occam_crawler.policy.plan import AccessPlan
@@ -85,11 +86,9 @@ class LadderDownloadHandler:
         self._browsers: BrowserPool | None = None
 
     async def download_request(self, request: Request) -> Response:
-        climb = climb_of(request)
-        if climb is None:
-            return await self._download(request, None)
-        async with self._controller.downloads.of(climb):
-            return await self._download(request, climb)
+        climb = stopping_climb_of(request)
+        async with self._controller.stoppable.step(climb) if climb else nullcontext():
+            return await self._download(request, climb_of(request))
 
     async def _download(self, request: Request, climb: Climb | None) -> Response:
         host = host_of(request.url)

@@ -1,6 +1,6 @@
 """Access to Scrapy's engine and downloader."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from time import monotonic
 from typing import Any
@@ -85,6 +85,14 @@ class DownloadSlots:
     def is_idle(self, key: str) -> bool:
         slot = self._slots.get(key)
         return not slot or not (slot.active or monotonic() < slot.lastseen + slot.delay)
+
+    def withdraw(self, is_unwanted: Callable[[Request], bool], error: Exception) -> None:
+        """Fail requests that are waiting in a slot's queue, where each holds a download place."""
+        queued = [(slot, each) for slot in self._slots.values() for each in slot.queue]
+        for slot, (request, result) in queued:
+            if is_unwanted(request):
+                slot.queue.remove((request, result))
+                result.errback(error)
 
     def restart_delay(self, key: str) -> None:
         if slot := self._slots.get(key):

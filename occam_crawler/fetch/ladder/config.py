@@ -42,10 +42,10 @@ class LadderConfig:
         ocr = find_ocr(options.ocr_languages, options.ocr_seconds) if options.ocr else None
         return cls(options, plans, markers, signer_for(options), ocr)
 
-    def new_workers(self) -> Workers:
+    def new_workers(self, spares: int = 0) -> Workers:
         options = self.options
         count = default_count() if options.workers is None else options.workers
-        return Workers(count, self.own_markers, options.fetch_timeout, self.ocr)
+        return Workers(count, self.own_markers, options.fetch_timeout, self.ocr, spares)
 
     def deadline(self, plan: AccessPlan, strategy: Strategy) -> float:
         """Return the seconds that one attempt may take.

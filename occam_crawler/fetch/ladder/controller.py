@@ -57,7 +57,7 @@ from occam_crawler.fetch.ladder.requests import (
 )
 from occam_crawler.fetch.ladder.scans import WaitingScans
 from occam_crawler.fetch.ladder.signals import climb_ended
-from occam_crawler.fetch.ladder.stopping import StoppableDownloads
+from occam_crawler.fetch.ladder.stopping import stoppable_of
 from occam_crawler.page.response import RawResponse
 from occam_crawler.policy.attempts import AccessAttempt, Action, Decision, timestamp
 from occam_crawler.policy.checks.control import named_a_wait
@@ -65,7 +65,7 @@ from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.policy.sources.base import SourceError
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import is_web
-from occam_crawler.verdict.outcomes import UNREACHABLE, Outcome, Reason
+from occam_crawler.verdict.outcomes import UNREACHABLE, AccessOutcome, Outcome, Reason
 
 logger = logging.getLogger(__name__)
 
@@ -92,7 +92,7 @@ class LadderController:
         self.missing_pages = MissingPages(crawler, hosts, checker)
         self._renders = RenderChecks(hosts, checker, judge)
         self._scans = WaitingScans(crawler)
-        self.downloads = StoppableDownloads()
+        self.stoppable = stoppable_of(crawler)
         self.has_browser = False
         """Set by the ladder's download handler, which a project may have replaced."""
 
@@ -113,9 +113,10 @@ class LadderController:
         request.dont_filter = climb.original.dont_filter
         await self._hosts.recall(climb.url)
         if climb.current.strategy is None:
-            await self.controls.wait_for_check(climb)
-            if await self.controls.is_wait_a_wall(climb):
-                self._take_for_a_wall(climb)
+            async with self.stoppable.step(climb):
+                await self.controls.wait_for_check(climb)
+                if await self.controls.is_wait_a_wall(climb):
+                    self._take_for_a_wall(climb)
             rung = climb.current.strategy = self._choose_rung(request, climb)
             request.meta[STRATEGY] = rung.value
             climb.current.is_filled_by_scripts = self._hosts.known_to(
@@ -272,9 +273,7 @@ class LadderController:
         """Return the response if it is wanted, or the next request. Raise AccessFailed."""
         if climb.target.is_unrecorded:
             return response
-        verdict = request.meta[OUTCOME] = await self.controls.explained(
-            climb, request.meta[OUTCOME]
-        )
+        verdict = await self._explain(request, climb)
         self._add_attempt(request, climb, len(response.body), retry_after_of(response))
         if instead := await self._follow_policy(request, climb):
             return instead
@@ -297,11 +296,18 @@ class LadderController:
             return None
         if self._try_next_spelling(request, climb):
             return self._next_attempt(request, climb, climb.strategy, None)
-        request.meta[OUTCOME] = await self.controls.explained(climb, request.meta[OUTCOME])
+        await self._explain(request, climb)
         self._add_attempt(request, climb)
         if instead := await self._follow_policy(request, climb):
             return instead
         raise self._failure(request, climb) from error
+
+    async def _explain(self, request: Request, climb: Climb) -> AccessOutcome:
+        """Correct an attempt's verdict by what a control check shows, and return it."""
+        async with self.stoppable.step(climb):
+            verdict = await self.controls.explained(climb, request.meta[OUTCOME])
+        request.meta[OUTCOME] = verdict
+        return verdict
 
     def end_unjudged(self, request: Request, climb: Climb, error: BaseException | None) -> None:
         """End a climb whose request a component outside the ladder dropped, or failed on."""
@@ -312,9 +318,8 @@ class LadderController:
         self._end(request, climb)
 
     def cancel(self, climb: Climb) -> None:
-        """Stop a climb's download, and let it make no other. It never ends."""
-        climb.is_cancelled = True
-        self.downloads.stop(climb)
+        """Stop a climb's download, analysis or check. It never ends."""
+        self.stoppable.stop(climb)
         self._sites.settle(climb)
 
     def _try_next_spelling(self, request: Request, climb: Climb) -> bool:

@@ -16,6 +16,7 @@ from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.ladder.faults import check_proxy
 from occam_crawler.fetch.ladder.judging import RENDERED, Judge, raw_of
 from occam_crawler.fetch.ladder.requests import on_one_rung
+from occam_crawler.fetch.ladder.stopping import stoppable_of
 from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.urls.parsing import host_of
@@ -106,7 +107,7 @@ class RobotsFiles:
         climb = Climb(target, url)
         own = _META | meta | ({CLIMB: climb} if rung else {SKIP: True})
         request = Request(url, NO_CALLBACK, meta=own)
-        response = await self._download(request)
+        response = await self._download(request, climb)
         if response is None:
             return RobotsFile(is_refused=True)
         check_proxy(request, raw_of(response, climb))
@@ -115,12 +116,12 @@ class RobotsFiles:
         _check_answered(response)
         return _file_in(response)
 
-    async def _download(self, request: Request) -> Response | None:
+    async def _download(self, request: Request, climb: Climb) -> Response | None:
         """Return the response, or None if the request was dropped or its redirects loop."""
         stats = self._crawler.stats
         stats.inc_value("robotstxt/request_count")
         try:
-            response = await self._crawler.engine.download_async(request)
+            response = await stoppable_of(self._crawler).download(request, climb)
         except IgnoreRequest as error:
             if isinstance(error, Fault) and error.verdict.reason != Reason.REDIRECT_LOOP:
                 raise

@@ -26,7 +26,8 @@ class ClassifierMiddleware:
 
     async def process_response(self, request: Request, response: Response) -> Response:
         if climb := climb_of(request):
-            await self._controller.judge_response(request, climb, response)
+            async with self._controller.stoppable.step(climb):
+                await self._controller.judge_response(request, climb, response)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:

@@ -8,6 +8,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -32,6 +33,7 @@ from occam_crawler.fetch.ladder.robots_files import (
     says_try_later,
 )
 from occam_crawler.fetch.ladder.signals import host_evicted, sitemaps_named
+from occam_crawler.fetch.ladder.stopping import stoppable_of
 from occam_crawler.fetch.services import services_of
 from occam_crawler.policy.backoff import backoff
 from occam_crawler.policy.checks.control import next_wait
@@ -127,6 +129,8 @@ class RobotsMiddleware:
         self._files = ScratchTable("origin TEXT PRIMARY KEY, expires_at REAL, body BLOB")
         """So that a host which comes back after its eviction is not asked again."""
         self._loading: dict[str, asyncio.Task[Answer]] = {}
+        self._waiters: WeakKeyDictionary[asyncio.Task[Answer], int] = WeakKeyDictionary()
+        self._stoppable = stoppable_of(crawler)
         load_rules.append(self._check_browser)
         crawler.signals.connect(self._forget, host_evicted)
         crawler.signals.connect(self._files.close, signals.engine_stopped)
@@ -136,13 +140,17 @@ class RobotsMiddleware:
         if request.meta.get("dont_obey_robotstxt") or not is_web(url):
             return
         way = {key: request.meta[key] for key in ("proxy", TRUSTED_HOST) if request.meta.get(key)}
-        if climb := climb_of(request):
+        climb = climb_of(request)
+        if climb is None:
+            await self._check(url, None, way)
+            return
+        async with self._stoppable.step(climb):
             await self._read_behind_wall(origin_of(url), climb, way)
-        await self._check(url, climb, way)
+            await self._check(url, climb, way)
 
     async def _read_behind_wall(self, origin: str, climb: Climb, meta: dict[str, str]) -> None:
         """Read robots.txt by the means that a page is about to use to pass the same wall."""
-        while wall := (answer := await self._answer(origin, meta)).wall:
+        while wall := (answer := await self._answer(origin, climb, meta)).wall:
             clearance = self._hosts.server(climb.url).clearance_for(climb)
             means = _Means(climb.strategy, climb.plan.session, clearance)
             is_challenge = wall.reason == Reason.JS_CHALLENGE and climb.plan.may_climb_to_browser
@@ -156,7 +164,7 @@ class RobotsMiddleware:
                     return
                 again = self._load_again(origin, meta, climb.plan, means)
                 self._loading[origin] = asyncio.create_task(again)
-            await asyncio.shield(self._loading[origin])
+            await self._loaded(origin, climb)
 
     async def _check_browser(self, climb: Climb, url: str, load: Load) -> None:
         if climb.target.is_robots:
@@ -172,7 +180,7 @@ class RobotsMiddleware:
             check_pace(self._hosts, url)
 
     async def _check(self, url: str, climb: Climb | None, meta: dict[str, str]) -> None:
-        answer = await self._answer(origin_of(url), meta)
+        answer = await self._answer(origin_of(url), climb, meta)
         if fault := answer.fault:
             if climb and answer.is_awaited:
                 raise NotYet(answer.expires_at, str(fault))
@@ -184,13 +192,29 @@ class RobotsMiddleware:
                 raise Fault(Reason.LOGIN_REQUIRED, message, url=url)
             raise Fault(Reason.DISALLOWED, "Forbidden by robots.txt", url=url)
 
-    async def _answer(self, origin: str, meta: dict[str, str]) -> Answer:
+    async def _answer(self, origin: str, climb: Climb | None, meta: dict[str, str]) -> Answer:
         answer = self._known(origin)
         if answer.expires_at > clock.steady():
             return answer
         if origin not in self._loading:
             self._loading[origin] = asyncio.create_task(self._load(origin, meta))
-        return await asyncio.shield(self._loading[origin])
+        return await self._loaded(origin, climb)
+
+    async def _loaded(self, origin: str, climb: Climb | None) -> Answer:
+        """Wait for the file. Its download is stopped if the last URL that waits is cancelled."""
+        loading = self._loading[origin]
+        self._waiters[loading] = self._waiters.get(loading, 0) + 1
+        try:
+            return await asyncio.shield(loading)
+        finally:
+            self._waiters[loading] -= 1
+            if climb and climb.is_cancelled and not self._waiters[loading]:
+                self._end_load(origin, loading)
+                loading.cancel()
+
+    def _end_load(self, origin: str, loading: asyncio.Task[Answer] | None) -> None:
+        if self._loading.get(origin) is loading:
+            del self._loading[origin]
 
     def _agents(self, host: str) -> list[str]:
         return robots_agents(self.crawler.settings, self._plans, host, self.own_names)
@@ -213,7 +237,7 @@ class RobotsMiddleware:
         except Exception as error:
             return self._after_error(origin, error, clock.steady() - started_at)
         finally:
-            del self._loading[origin]
+            self._end_load(origin, asyncio.current_task())
 
     def _after_error(self, origin: str, error: Exception, seconds: float) -> Answer:
         return self._remember(origin, self._failed(origin, as_fault(error), seconds))
@@ -227,7 +251,7 @@ class RobotsMiddleware:
         except Exception:  # Whatever stopped it is for the page's own attempt to meet and report.
             file = RobotsFile(wall=walled.wall)
         finally:
-            del self._loading[origin]
+            self._end_load(origin, asyncio.current_task())
         return self._keep(origin, file, {*walled.tried, means})
 
     def _keep(self, origin: str, file: RobotsFile, tried: set[_Means]) -> Answer:

@@ -2,6 +2,7 @@
 
 Every job ends, and none is run twice. It is either waiting here, or with one worker that must
 answer before a deadline. It comes back from that worker only if it has not been started.
+A slow job that nobody waits for any more is stopped, by killing its worker.
 """
 
 import asyncio
@@ -41,6 +42,9 @@ _JOBS_AHEAD = 8
 """A worker is sent this many, so that it need not wait for the event loop between two."""
 _HELD_UP_SECONDS = 0.25
 """The jobs behind one that has taken this long go to another worker."""
+_SLOW_SECONDS = 0.5
+"""A job that has taken this long is worth the start of a worker, as a spare or a replacement."""
+_SPARE_IDLE_SECONDS = 10.0
 
 
 def default_count() -> int:
@@ -54,10 +58,14 @@ def _cores() -> int:
 class AnalysisWorkers:
     """A pool of worker processes, which grows up to `limit` while pages are waiting."""
 
-    def __init__(self, limit: int, own_markers: Markers, seconds: float) -> None:
-        """Make the pool. A worker that spends over `seconds` on a page counts as hung."""
+    def __init__(self, limit: int, own_markers: Markers, seconds: float, spares: int = 0) -> None:
+        """Make the pool. A worker that spends over `seconds` on a page counts as hung.
+
+        For each worker that is on a slow job, one of the `spares` may be added to the limit.
+        """
         # The event loop that Twisted needs on Windows cannot wait for a pipe.
         self._limit = 0 if sys.platform == "win32" else limit
+        self._spares = spares if self._limit else 0
         self._own_markers = own_markers
         self._seconds = max(seconds, _LEAST_SECONDS)
         self._waiting: deque[Pending] = deque()
@@ -104,7 +112,7 @@ class AnalysisWorkers:
         return result
 
     def close(self) -> None:
-        self._limit = 0
+        self._limit = self._spares = 0
         if self._watch:
             self._watch.cancel()
         for worker in self._workers:
@@ -122,16 +130,30 @@ class AnalysisWorkers:
     def _dispatch(self) -> None:
         if self._waiting and not self._workers:
             self._add_worker()
-        while self._waiting:
-            if not self._limit or self._waiting[0].result.done():
-                self._waiting.popleft().answer(None)
+        while pending := self._next_waiting():
+            if not self._limit or pending.result.done():
+                self._waiting.remove(pending)
+                pending.answer(None)
                 continue
             able = list(filter(self._can_take_more, self._workers))
             if not able:
                 return
-            pending = self._waiting.popleft()
+            self._waiting.remove(pending)
             holders = [worker for worker in able if worker.may_hold_page_of(pending.job)]
             min(holders or able, key=lambda worker: len(worker.sent)).send(pending)
+
+    def _next_waiting(self) -> Pending | None:
+        """Return the first job, passing over a kind that holds up all but half of the spares."""
+        share = self._limit + self._spares // 2
+        held_up = self._on_a_job_for(_HELD_UP_SECONDS) if self._spares else []
+        if not held_up or len(held_up) < share:
+            return next(iter(self._waiting), None)
+        kinds = [worker.sent[0].kind for worker in held_up]
+        allowed = (p for p in self._waiting if p.result.done() or kinds.count(p.kind) < share)
+        return next(allowed, None)
+
+    def _on_a_job_for(self, seconds: float) -> list[WorkerPipe]:
+        return [worker for worker in self._workers if worker.sent and worker.busy_for > seconds]
 
     def _can_take_more(self, worker: WorkerPipe) -> bool:
         if not worker.is_ready or worker.taken_back or worker.largest_page > _HUGE_PAGE:
@@ -161,25 +183,51 @@ class AnalysisWorkers:
     def _tend(self) -> None:
         """Keep the deadlines and share out the work, for as long as there is any."""
         for worker in list(self._workers):
-            is_late = worker.busy_for > (self._seconds if worker.is_ready else _START_SECONDS)
-            if is_late or (not worker.is_busy and worker.status is not None):
+            if self._is_to_end(worker):
                 worker.end()
-            elif worker.busy_for > _HELD_UP_SECONDS and self._limit > 1:
+            elif worker.busy_for > _SLOW_SECONDS and _is_abandoned(worker):
+                self._stop_job(worker)
+            elif worker.busy_for > _HELD_UP_SECONDS and self._limit + self._spares > 1:
                 self._waiting.extendleft(reversed(worker.take_back()))
         self._dispatch()
         self._grow_if_short()
         has_work = self._waiting or any(worker.is_busy for worker in self._workers)
+        goes_on = has_work or len(self._workers) > self._limit
         loop = asyncio.get_running_loop()
-        self._watch = loop.call_later(_WATCH_EVERY, self._tend) if has_work else None
+        self._watch = loop.call_later(_WATCH_EVERY, self._tend) if goes_on else None
+
+    def _is_to_end(self, worker: WorkerPipe) -> bool:
+        """Say whether a worker is past its deadline, has died idle, or is a spare without work."""
+        if worker.is_busy:
+            return worker.busy_for > (self._seconds if worker.is_ready else _START_SECONDS)
+        is_needless = worker.idle_for > _SPARE_IDLE_SECONDS and len(self._workers) > self._allowed
+        return is_needless or worker.status is not None
+
+    def _stop_job(self, worker: WorkerPipe) -> None:
+        """Kill a worker to stop its job, unless it proves to have gone on to the next one."""
+        self._waiting.extendleft(reversed(worker.take_back()))
+        if len(worker.sent) == 1:
+            worker.end()
+            if not self._workers:
+                self._add_worker()
+
+    @property
+    def _allowed(self) -> int:
+        """How many workers there may be now."""
+        return self._limit + min(self._spares, len(self._on_a_job_for(_SLOW_SECONDS)))
 
     def _grow_if_short(self) -> None:
-        is_short = self._waiting and all(worker.is_ready for worker in self._workers)
+        is_short = self._next_waiting() and all(worker.is_ready for worker in self._workers)
         if is_short:
             self._looks_short.append((time.monotonic(), time.process_time()))
         else:
             self._looks_short.clear()
-        if is_short and (self.is_behind or self._would_gain_by_another()):
+        if is_short and (self.is_behind or self._is_stalled or self._would_gain_by_another()):
             self._add_worker()
+
+    @property
+    def _is_stalled(self) -> bool:
+        return self._spares > 0 and len(self._on_a_job_for(_SLOW_SECONDS)) == len(self._workers)
 
     def _would_gain_by_another(self) -> bool:
         if len(self._looks_short) < _LOOKS_BEFORE_ANOTHER:
@@ -188,7 +236,7 @@ class AnalysisWorkers:
         return len(self._workers) + 1 < _cores() or used - used_before < _IDLE_BELOW * (end - start)
 
     def _add_worker(self) -> None:
-        while len(self._workers) < self._limit and self._failed_starts < _START_TRIES:
+        while len(self._workers) < self._allowed and self._failed_starts < _START_TRIES:
             try:
                 self._workers.append(WorkerPipe(self._own_markers, self._seconds, self._on_change))
                 return
@@ -196,7 +244,11 @@ class AnalysisWorkers:
                 self._failed_starts += 1
         if self._limit and not self._workers:
             logger.warning("No analysis worker could be started; going on as with OCCAM_WORKERS=0")
-            self._limit = 0
+            self._limit = self._spares = 0
+
+
+def _is_abandoned(worker: WorkerPipe) -> bool:
+    return bool(worker.sent) and worker.sent[0].result.cancelled()
 
 
 def _reads_json(job: Job) -> bool:

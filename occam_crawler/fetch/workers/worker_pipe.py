@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import cast
 
 from occam_crawler.analysis.result import PageAnalysis
@@ -14,6 +15,8 @@ from occam_crawler.fetch.workers.child import Child, encode
 from occam_crawler.fetch.workers.held_pages import MOST_HELD
 from occam_crawler.fetch.workers.tickets import Tickets, take_tickets
 from occam_crawler.fetch.workers.worker_process import AnalysisJob, Job, defers_records
+from occam_crawler.page.selectors import NO_SELECTORS
+from occam_crawler.urls.parsing import host_of
 from occam_crawler.verdict.markers import Markers
 
 _PIPE_BYTES = 2**20
@@ -24,6 +27,14 @@ class Pending:
     job: Job
     result: asyncio.Future[PageAnalysis | str | None]
     """A string says what went wrong, and None that no worker could be started."""
+
+    @cached_property
+    def kind(self) -> object:
+        """What jobs that are slow for one cause share: their schemas and selectors, or host."""
+        options = self.job.options
+        if options.extras.schemas or options.selectors != NO_SELECTORS:
+            return options.extras.schemas, options.selectors
+        return host_of(self.job.raw.url)
 
     def answer(self, result: PageAnalysis | str | None) -> None:
         if not self.result.done():
@@ -74,6 +85,10 @@ class WorkerPipe(asyncio.Protocol):
     def busy_for(self) -> float:
         """The seconds that it has spent on its first job, or on starting."""
         return time.monotonic() - self._since if self.is_busy else 0.0
+
+    @property
+    def idle_for(self) -> float:
+        return 0.0 if self.is_busy else time.monotonic() - self._since
 
     @property
     def status(self) -> int | None:

@@ -1,8 +1,10 @@
 """What the workers are asked: an analysis, records, and OCR in workers of its own."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from functools import partial
 
 from occam_crawler.analysis.extras import WantedExtras
 from occam_crawler.analysis.options import AnalysisOptions
@@ -18,16 +20,21 @@ from occam_crawler.verdict.document_gaps import NEEDS_OCR, READ_BY_OCR
 from occam_crawler.verdict.markers import Markers
 from occam_crawler.verdict.outcomes import Reason
 
+_SECONDS_FOR_A_SCANNER = 2.0
+"""About what OCR takes for one page, so that only a long scan makes a spare worker start."""
+
 
 class Workers(AnalysisWorkers):
     """The analysis workers, and half as many for OCR, which start when a scan first needs them."""
 
-    def __init__(self, limit: int, own_markers: Markers, seconds: float, ocr: Ocr | None) -> None:
-        super().__init__(limit, own_markers, seconds)
+    def __init__(self, limit: int, own_markers: Markers, seconds: float, ocr: Ocr | None, spares: int = 0) -> None:
+        super().__init__(limit, own_markers, seconds, spares)
         self._ocr = ocr
         # OCR stops by itself when its time is up, but only between two pages.
         seconds += ocr.seconds if ocr else 0
-        self._scanners = [AnalysisWorkers(1, own_markers, seconds) for _ in range(limit // 2 or 1)]
+        self._new_scanner = partial(AnalysisWorkers, 1, own_markers, seconds)
+        self._scanners = [self._new_scanner() for _ in range(limit // 2 or 1)]
+        self._most_scanners = len(self._scanners) + spares // 2
         self._idle: asyncio.LifoQueue[AnalysisWorkers] = asyncio.LifoQueue()
         for scanner in self._scanners:
             self._idle.put_nowait(scanner)
@@ -86,11 +93,8 @@ class Workers(AnalysisWorkers):
     ) -> PageAnalysis:
         """Analyse a document again. If OCR passes a limit, the text from `without` is kept."""
         job = AnalysisJob(raw, replace(options, ocr=self._ocr, is_trusted=True))
-        scanner = await self._idle.get()
-        try:
+        async with self._scanner() as scanner:
             analysis = await scanner.run(job)
-        finally:
-            self._idle.put_nowait(scanner)
         if analysis.outcome.reason != Reason.CONVERSION_FAILED:
             return analysis
         markers, signals = (
@@ -100,6 +104,32 @@ class Workers(AnalysisWorkers):
         signals += analysis.outcome.signals[1:]
         verdict = replace(without.outcome, detected_markers=markers, signals=signals)
         return replace(without, outcome=verdict)
+
+    @asynccontextmanager
+    async def _scanner(self) -> AsyncIterator[AnalysisWorkers]:
+        """Yield an idle worker for OCR or, after a wait, a spare one that lasts for one scan."""
+        usual = await self._idle_scanner()
+        scanner = usual or self._new_scanner()
+        if not usual:
+            self._scanners.append(scanner)
+        try:
+            yield scanner
+        finally:
+            if usual:
+                self._idle.put_nowait(scanner)
+            else:
+                self._scanners.remove(scanner)
+                scanner.close()
+
+    async def _idle_scanner(self) -> AnalysisWorkers | None:
+        """Wait for one. Return None if the wait is long and there is room for a spare."""
+        if len(self._scanners) < self._most_scanners:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_SECONDS_FOR_A_SCANNER):
+                    return await self._idle.get()
+            if len(self._scanners) < self._most_scanners:
+                return None
+        return await self._idle.get()
 
     def close(self) -> None:
         super().close()

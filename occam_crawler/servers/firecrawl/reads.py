@@ -3,6 +3,7 @@
 import asyncio
 import time
 from base64 import b64encode
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -29,6 +30,7 @@ from occam_crawler.verdict.outcomes import Outcome, Reason
 MAX_READS = 128
 MAX_FILE_BYTES = 50 * 10**6
 _FILES_AT_ONCE = 4
+_SMALL_FILE_BYTES = 2 * 10**6
 _MILLISECONDS = 60_000
 _REFUSALS = Outcome.SOFT_BLOCK, Outcome.CHALLENGE, Outcome.HARD_BLOCK, Outcome.ROBOTS_DENIED
 
@@ -76,7 +78,7 @@ class Reads:
     async def parse(self, request: Request) -> Response:
         with self._one_more:
             upload = within(request, MAX_FILE_BYTES)
-            async with self._files, upload.form(max_files=2, max_fields=10) as form:
+            async with self._turn_for_upload(request), upload.form(max_files=2, max_fields=10) as form:
                 file, text = form.get("file"), form.get("options") or "{}"
                 if not isinstance(file, UploadFile):
                     raise BadInput("expected multipart form data with a file named `file`")
@@ -89,6 +91,11 @@ class Reads:
                 async with asyncio.timeout(asked.timeout and asked.timeout / 1000):
                     result = await asyncio.wrap_future(self._engine.submit(job))
                 return _answer(asked, await _document_or_failure(asked, result))
+
+    def _turn_for_upload(self, request: Request) -> AbstractAsyncContextManager[None]:
+        """Have large files take turns, to bound memory. A small one waits for none of them."""
+        size = int(request.headers.get("content-length", MAX_FILE_BYTES))
+        return self._files if size > _SMALL_FILE_BYTES else nullcontext()
 
 
 async def _document_or_failure(
