@@ -234,9 +234,6 @@ class CrawlJobs:
     def all(self) -> list[CrawlJob]:
         return list(self._jobs.values())
 
-    def states(self) -> list[State]:
-        return [job.info.state for job in self._all()]
-
     def close(self) -> None:
         self._is_closed.set()
         for job in self.all():

@@ -12,7 +12,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from occam_crawler.crawl.metrics import LadderMetrics
 from occam_crawler.reading.engine import Engine
-from occam_crawler.servers.jobs import CrawlJobs, State
+from occam_crawler.servers.job_info import State
+from occam_crawler.servers.jobs import CrawlJobs
 
 _HEALTH, _METRICS = "/health", "/metrics"
 _CLIENT_LEFT = 499
@@ -59,7 +60,7 @@ class Monitor:
     async def metrics(self, scope: Scope, receive: Receive, send: Send) -> None:
         self._up.set(await self._ask_reader())
         self._reads.set(self._engine.reads_under_way)
-        states = self._jobs.states()
+        states = [job.info.state for job in self._jobs.all()]
         for state in get_args(State):
             self._by_state.labels(state).set(states.count(state))
         text = generate_latest(self._registry)

@@ -91,7 +91,12 @@ def admitted(places, hosts):
 
 @pytest.mark.parametrize(
     ("most", "hosts", "expected"),
-    [(8, "aaaaaa", "aaaa"), (8, "abcdef", "abcd"), (8, "aaaaabbcde", "aaaabcd"), (4, "aaaab", "aaaa")],
+    [
+        (8, "aaaaaa", "aaaa"),
+        (8, "abcdef", "abcd"),
+        (8, "aaaaabbcde", "aaaabcd"),
+        (4, "aaaab", "aaaa"),
+    ],
 )
 def test_a_host_with_no_place_gets_one_beside_a_host_that_has_several(most, hosts, expected):
     places = Places(4, most)

@@ -63,7 +63,9 @@ class Server(httpx2.Client):
     def metric(self, name, **labels):
         families = text_string_to_metric_families(self.get("/metrics").text)
         samples = (sample for family in families for sample in family.samples)
-        return sum(s.value for s in samples if s.name == name and labels.items() <= s.labels.items())
+        return sum(
+            s.value for s in samples if s.name == name and labels.items() <= s.labels.items()
+        )
 
     def ended(self, job):
         """Wait for a job, and return its status with the documents of every page."""

@@ -27,7 +27,9 @@ _SECONDS_FOR_A_SCANNER = 2.0
 class Workers(AnalysisWorkers):
     """The analysis workers, and half as many for OCR, which start when a scan first needs them."""
 
-    def __init__(self, limit: int, own_markers: Markers, seconds: float, ocr: Ocr | None, spares: int = 0) -> None:
+    def __init__(
+        self, limit: int, own_markers: Markers, seconds: float, ocr: Ocr | None, spares: int = 0
+    ) -> None:
         super().__init__(limit, own_markers, seconds, spares)
         self._ocr = ocr
         # OCR stops by itself when its time is up, but only between two pages.

@@ -78,7 +78,10 @@ class Reads:
     async def parse(self, request: Request) -> Response:
         with self._one_more:
             upload = within(request, MAX_FILE_BYTES)
-            async with self._turn_for_upload(request), upload.form(max_files=2, max_fields=10) as form:
+            async with (
+                self._turn_for_upload(request),
+                upload.form(max_files=2, max_fields=10) as form,
+            ):
                 file, text = form.get("file"), form.get("options") or "{}"
                 if not isinstance(file, UploadFile):
                     raise BadInput("expected multipart form data with a file named `file`")
