@@ -13,7 +13,7 @@ from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.store.atomic import FileMode, Sync, write_file
 from occam_crawler.store.formats import check_version
 
-JOB, VERSION = "job.json", 1
+JOB, VERSION = "job.json", 2
 
 State = Literal["running", "finished", "failed", "cancelled"]
 
@@ -27,6 +27,8 @@ class JobInfo:
     state: State = "running"
     error: str | None = None
     ended_at: FiniteFloat | None = None
+    has_headers: bool = False
+    """Its client gave headers, which only the memory of the server that took them holds."""
     version: int = VERSION
 
     def save(self, folder: Path) -> None:

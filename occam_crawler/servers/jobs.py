@@ -20,6 +20,7 @@ from occam_crawler.config.run import Arguments, RunFile
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.corpus.report.cuts import Cuts
 from occam_crawler.errors import BadInput, StorageError
+from occam_crawler.policy.visitor import Visitor
 from occam_crawler.servers.busy import Busy
 from occam_crawler.servers.job_info import JOB, JobInfo, State
 from occam_crawler.servers.job_run import JobRun
@@ -35,6 +36,10 @@ KEPT_SECONDS = 24 * 3600
 _RUN_CONFIG = "run.yaml"
 _TEND_SECONDS = 2
 _JOB_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_HEADERS_ARE_GONE = (
+    "The server was restarted, and the job cannot go on without its headers, which are never "
+    "stored. Its pages so far are kept. Start it again for the rest."
+)
 
 Listener = Callable[["CrawlJob"], None]
 
@@ -51,6 +56,8 @@ class CrawlJob:
         self.id, self.info, self.out = folder.name, info, folder / "crawl"
         self.folder = folder
         self.size = 0
+        self.visitor: Visitor | None = None
+        """It is handed to the job's process, and never stored."""
         self._settings, self._on_end = settings, on_end
         self._run: JobRun | None = None
         self._lock = threading.Lock()
@@ -69,8 +76,13 @@ class CrawlJob:
         return (self.info.ended_at or time.time()) + KEPT_SECONDS
 
     def start(self) -> None:
+        if self.info.has_headers and not self.visitor:
+            self.end("failed", _HEADERS_ARE_GONE)
+            self._on_end(self)
+            return
         paths = {"out": str(self.out), "config": str(self.folder / _RUN_CONFIG)}
-        self._run = JobRun(self._settings, self.info.arguments | paths, self._after_run)
+        arguments = self.info.arguments | paths | {"_visitor": self.visitor}
+        self._run = JobRun(self._settings, arguments, self._after_run)
         self._run.start()
 
     def end(self, state: State, error: str | None = None) -> None:
@@ -163,16 +175,20 @@ class CrawlJobs:
         arguments: Mapping[str, Any],
         config: Mapping[str, Any] | None = None,
         request: dict[str, Any] | None = None,
+        visitor: Visitor | None = None,
     ) -> CrawlJob:
         """Start a crawl, with the spider's arguments and a run config. Raise BadInput."""
         # With a scheme, none can be taken for a file's name.
         urls = list(dict.fromkeys(parse_seed(seed, "seeds").url for seed in seeds))
         each = _pages_for_each_site(urls, max_pages)
         own = {"seeds": urls, "max_pages": each, "documents": "all", "session": self._session}
-        info = JobInfo({**arguments, **own}, request or {})
+        info = JobInfo(
+            {**arguments, **own}, request or {}, has_headers=bool(visitor and visitor.headers)
+        )
         Arguments.parse(info.arguments, "crawl")
         RunFile.parse(config or {}, "crawl")
         job = CrawlJob(self._folder / str(uuid.uuid4()), info, self._settings, self._announce)
+        job.visitor = visitor
         with self._changing:
             self._make_room(job)
             _store(job, config or {})
@@ -195,7 +211,7 @@ class CrawlJobs:
             Arguments.parse(arguments, "refresh")
             job.wait()
             self._make_room(job)
-            info = JobInfo(arguments, job.info.request)
+            info = JobInfo(arguments, job.info.request, has_headers=job.info.has_headers)
             try:
                 info.save(job.folder)
             except OSError as error:

@@ -40,7 +40,8 @@ class Crawls:
         url, most = parse_seed(asked.url, "url").url, self._jobs.limits.pages
         pages = min(asked.limit or most, most)
         kept = _kept(asked.scrape_options, {url: asked.url}, asked.warnings)
-        job = self._jobs.start([url], pages, asked.arguments(url), asked.config(url), kept)
+        visitor = asked.scrape_options.visitor([asked.url])
+        job = self._jobs.start([url], pages, asked.arguments(url), asked.config(url), kept, visitor)
         return _started(request, job)
 
     async def batch(self, request: Request) -> Response:
@@ -59,6 +60,7 @@ class Crawls:
             {"max_depth": 0, "sitemaps": False},
             {"access": asked.job_access()},
             _kept(asked, urls, asked.warnings),
+            asked.visitor(urls),
         )
         return _started(request, job, invalidURLs=invalid)
 

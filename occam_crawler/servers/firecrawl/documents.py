@@ -1,16 +1,20 @@
 """A page that was captured, as the document that a client expects."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from occam_crawler.analysis.extras import NO_EXTRAS, Extras
 from occam_crawler.masking import mask_urls
 from occam_crawler.page.tags import images_in
-from occam_crawler.policy.results import PageResult
+from occam_crawler.policy.results import PageCapture, PageResult
+from occam_crawler.policy.strategies import Strategy
+from occam_crawler.servers.firecrawl.actions import results_of
 from occam_crawler.servers.firecrawl.formats import OF_WEB_PAGES_ONLY, Format
+from occam_crawler.servers.firecrawl.options import warning_field
 from occam_crawler.servers.firecrawl.page_options import PageOptions
 from occam_crawler.servers.firecrawl.page_tags import declared_in
+from occam_crawler.urls.parsing import origin_of
 from occam_crawler.verdict.outcomes import Outcome
 
 Document = dict[str, Any]
@@ -29,6 +33,9 @@ class Captured:
     raw_html: str | None = None
     links: Sequence[str] = ()
     extras: Extras = NO_EXTRAS
+    failed_actions: Sequence[str] = ()
+    captures: Sequence[PageCapture] | None = None
+    """None in a job, which keeps none."""
 
     @property
     def final_url(self) -> str:
@@ -53,7 +60,26 @@ def document_of(options: PageOptions, captured: Captured) -> Document:
         _add_json(document, options, captured)
     elif lacking := list(filter(options.wants, OF_WEB_PAGES_ONLY)):
         document["warning"] = f"This is a file, not a web page, so it has no {', '.join(lacking)}."
-    return document
+    if options.actions:
+        document["actions"] = results_of(captured.captures or ())
+    return document | warning_field([document.get("warning"), *_about_the_visit(options, captured)])
+
+
+def _about_the_visit(options: PageOptions, captured: Captured) -> Iterator[str]:
+    """Say what was asked of the browser, or of the request, and was not done."""
+    final_url = captured.result.final_url
+    visitor = options.visitor([captured.url]) if options.headers and final_url else None
+    if final_url and visitor and visitor.headers and not visitor.headers_for(final_url):
+        yield f"The page came from {origin_of(final_url)}, which was not sent the headers."
+    if not options.steps:
+        return
+    in_browser = captured.result.backend in [rung for rung in Strategy if rung.uses_browser]
+    if not (in_browser and captured.is_web_page):
+        yield "waitFor and actions were left out, since this was not shown in a browser."
+    for failure in captured.failed_actions:
+        yield f"An action failed: {failure}."
+    if captured.captures is None and any(action.captures for action in options.actions):
+        yield "The actions screenshot and scrape were left out: a crawl or a batch keeps neither."
 
 
 def _metadata(captured: Captured) -> dict[str, Any]:

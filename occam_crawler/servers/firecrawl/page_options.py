@@ -1,16 +1,32 @@
 """What a client asks of each page, and the playbook keys that this amounts to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Literal
 
 from pydantic import (
     BeforeValidator,
+    Field,
 )
 
 from occam_crawler.analysis.extras import WantedExtras
+from occam_crawler.config.playbooks import MAX_ACTIONS
 from occam_crawler.config.schemas import schema_data
 from occam_crawler.config.validation import Selector
 from occam_crawler.errors import BadInput
+from occam_crawler.policy.visitor import Visitor
+from occam_crawler.servers.firecrawl.actions import (
+    Action,
+    Step,
+    WaitMilliseconds,
+    steps_to_wait,
+    warnings_about_wait,
+)
+from occam_crawler.servers.firecrawl.client_headers import (
+    ClientHeaders,
+    origins_of,
+    sendable,
+    warnings_about_headers,
+)
 from occam_crawler.servers.firecrawl.formats import Format, FormatOptions, Formats
 from occam_crawler.servers.firecrawl.json_schemas import JsonSchema
 from occam_crawler.servers.firecrawl.options import Milliseconds, Options, as_object
@@ -36,9 +52,15 @@ class PageOptions(Options):
     skip_tls_verification: bool = False
     """Never obeyed. It is mentioned only when a certificate fails."""
     timeout: Milliseconds | None = None
+    wait_for: WaitMilliseconds = 0
+    actions: list[Action] = Field([], max_length=MAX_ACTIONS)
+    headers: ClientHeaders = Field({}, exclude=True, repr=False)
+    """No dump has them, so that they are never stored."""
 
     def own_warnings(self) -> Iterator[str]:
         yield from super().own_warnings()
+        yield from warnings_about_wait(self.wait_for)
+        yield from warnings_about_headers(self.headers)
         if self.parsers == []:
             yield "An empty list of parsers was ignored: a PDF is always given as text."
 
@@ -71,8 +93,28 @@ class PageOptions(Options):
     def access(self) -> dict[str, Any]:
         """As a playbook's keys."""
         selector = ", ".join(self.include_tags) or (None if self.only_main_content else "body")
-        keys = {"content_selector": selector, "skip_selectors": self.exclude_tags}
+        keys = {
+            "content_selector": selector,
+            "skip_selectors": self.exclude_tags,
+            "actions": self.steps,
+        }
         return {name: value for name, value in keys.items() if value}
+
+    @property
+    def steps(self) -> list[Step]:
+        """`waitFor` and then `actions`, as a playbook's actions."""
+        of_actions = (step for action in self.actions for step in action.steps())
+        return [*steps_to_wait(self.wait_for), *of_actions]
+
+    def visitor(self, urls: Iterable[str]) -> Visitor | None:
+        """Return who asks for these URLs, if headers or actions may change what a site remembers.
+
+        Raise BadInput.
+        """
+        headers = sendable(self.headers)
+        if headers or any(action.type != "wait" for action in self.actions):
+            return Visitor(headers, origins_of(urls))
+        return None
 
     def refuse_screenshot(self) -> None:
         if self.wants(Format.SCREENSHOT):

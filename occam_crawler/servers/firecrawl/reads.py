@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from base64 import b64encode
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
@@ -18,6 +17,7 @@ from occam_crawler.reading.engine import Engine
 from occam_crawler.reading.reader import new_job, read_through
 from occam_crawler.reading.results import FileJob, MapJob, MapResult, ReadFailure, ReadResult
 from occam_crawler.servers.busy import AtOnce
+from occam_crawler.servers.firecrawl.actions import as_data_url
 from occam_crawler.servers.firecrawl.bodies import good, json_body, parsed, within
 from occam_crawler.servers.firecrawl.crawl_options import MapRequest, folder_of
 from occam_crawler.servers.firecrawl.documents import Captured, document_of
@@ -50,7 +50,13 @@ class Reads:
         seconds = (asked.timeout or _MILLISECONDS) / 1000
         job = new_job(url, None, self._session, asked.wants(Format.SCREENSHOT), seconds)
         # A client gets the whole page, whatever the URL's fragment is.
-        job = replace(job, access=asked.access, wants_section=False, extras=asked.extras)
+        job = replace(
+            job,
+            access=asked.access,
+            wants_section=False,
+            extras=asked.extras,
+            visitor=asked.visitor([url]),
+        )
         with self._one_more:
             return await _document_or_failure(asked, await read_through(self._engine, job))
 
@@ -115,10 +121,12 @@ async def _document_or_failure(
         raw_html=result.html,
         links=result.links,
         extras=result.extras,
+        failed_actions=result.failed_actions,
+        captures=result.captures,
     )
     document = await asyncio.to_thread(document_of, asked, captured)
     if result.screenshot:
-        document["screenshot"] = f"data:image/png;base64,{b64encode(result.screenshot).decode()}"
+        document["screenshot"] = as_data_url(result.screenshot)
     return document
 
 

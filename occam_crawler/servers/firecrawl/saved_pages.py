@@ -14,13 +14,17 @@ from occam_crawler.servers.firecrawl.formats import Format
 from occam_crawler.servers.firecrawl.page_options import PageOptions
 from occam_crawler.store.lines import ManifestLine
 from occam_crawler.store.saved_extras import SavedExtras, read_extras
+from occam_crawler.verdict.shortfalls import failed_actions
 
 
 def captured_in(folder: Path, line: ManifestLine, url: str, options: PageOptions) -> Captured:
     """Read only the files that the formats need. Raise FileNotFoundError."""
     status = line.final_access_outcome["http_status"]
+    failed = failed_actions(line.final_access_outcome.get("signals", ()))
     markdown = _text(folder / str(line.markdown_path))
-    captured = Captured(line, url, status, markdown, is_web_page=bool(line.html_path))
+    captured = Captured(
+        line, url, status, markdown, is_web_page=bool(line.html_path), failed_actions=failed
+    )
     if not line.html_path:
         return captured
     path = folder / line.html_path

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from occam_crawler.credentials import is_secret_name
 from occam_crawler.errors import BadInput
 from occam_crawler.servers.firecrawl.options import Milliseconds, Options, as_object
 from occam_crawler.servers.firecrawl.page_options import PageOptions
@@ -55,7 +56,16 @@ class SearchRequest(Options):
     def page_options(self) -> PageOptions | None:
         """How to scrape the results. A client that names no format wants none scraped."""
         options = self.scrape_options
-        return options if options and options.formats else None
+        if not (options and options.formats):
+            return None
+        public = {k: v for k, v in options.headers.items() if k not in self._credentials}
+        return options.model_copy(update={"headers": public})
+
+    @property
+    def _credentials(self) -> list[str]:
+        """The names of the headers that are not for whichever site turns up as a result."""
+        headers = self.scrape_options.headers if self.scrape_options else {}
+        return list(filter(is_secret_name, headers))
 
     def queries(self) -> dict[str, Query]:
         """Return a query for each source that SearXNG has. Raise BadInput if it has none."""
@@ -82,6 +92,8 @@ class SearchRequest(Options):
     def own_warnings(self) -> Iterator[str]:
         """Name each value that SearXNG has nothing for."""
         yield from super().own_warnings()
+        for name in self._credentials:
+            yield f"The header {name[:100]} was not sent: a result can be on anyone's site."
         ignored = [f"The source {s.type}" for s in self.sources if s.type not in _CATEGORIES]
         ignored += [f"The category {c.type}" for c in self.categories if c.type not in _OPERATORS]
         if self.tbs and self.tbs not in _TIME_RANGES:
