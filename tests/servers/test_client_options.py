@@ -1,0 +1,101 @@
+"""A client's `waitFor`, `actions` and `headers`, as options: what they become, and what is said."""
+
+import pytest
+
+from occam_crawler.config.playbooks import Playbook
+from occam_crawler.errors import BadInput
+from occam_crawler.policy.visitor import Visitor
+from occam_crawler.servers.firecrawl.page_options import PageOptions
+from occam_crawler.servers.firecrawl.search_options import SearchRequest
+
+URL = "https://shop.example.org/a"
+
+
+def test_waits_and_actions_become_a_playbooks_actions():
+    actions = [
+        {"type": "wait", "selector": "#a"},
+        {"type": "wait", "milliseconds": 90_000},
+        {"type": "click", "selector": ".more", "all": True},
+        {"type": "scroll", "direction": "down"},
+        {"type": "scroll", "direction": "up"},
+        {"type": "screenshot", "fullPage": True},
+        {"type": "scrape"},
+        {"type": "pdf"},
+    ]
+    options = PageOptions.parse({"waitFor": 1500, "actions": actions})
+    assert [str(step.action()) for step in Playbook.parse(options.access, "test").actions] == [
+        *("wait 1.5", "wait_for #a", "wait 30.0", "click .more", "scroll 1"),
+        *("capture full_screenshot", "capture html"),
+    ]
+    cut, up, pdf = options.warnings
+    assert "30 seconds" in cut and "Scrolling up" in up and "pdf" in pdf
+
+
+def test_the_values_that_clients_send_by_default_ask_for_nothing():
+    options = PageOptions.parse({"waitFor": 0, "headers": {}, "actions": []})
+    assert (options.access, options.warnings, options.visitor([URL])) == ({}, [], None)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"actions": [{"type": "executeJavascript", "script": "1"}]}, "runs no script"),
+        ({"actions": [{"type": "write", "text": "a"}]}, "sends no form"),
+        ({"actions": [{"type": "press", "key": "Enter"}]}, "sends no form"),
+        ({"actions": [{"type": "click"}]}, "needs a selector"),
+        ({"actions": [{"type": "wait"}]}, "needs milliseconds"),
+        ({"actions": [{"type": "click", "selector": "a >> text=b"}]}, "selector"),
+        ({"actions": [{"type": "scrape"}] * 21}, "at most 20"),
+        ({"waitFor": -1}, "waitFor"),
+        ({"headers": {"X-Key": "hush\r\nHost: b"}}, "one line"),
+        ({"headers": {"X Key": "hush"}}, "not a header name"),
+        ({"headers": {"X-Key": "hush" * 10_000}}, "at most"),
+    ],
+)
+def test_what_cannot_be_done_is_refused_without_quoting_a_header(options, message):
+    with pytest.raises(BadInput, match=message) as refusal:
+        PageOptions.parse(options)
+    assert "hush" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "step", [{"wait": 31}, {"wait": 0}, {"wait": 1, "repeat": 2}, {"scroll": 1, "all": True}]
+)
+def test_a_playbooks_new_steps_are_bounded(step):
+    with pytest.raises(BadInput, match="actions"):
+        Playbook.parse({"actions": [step]}, "test")
+
+
+def test_reserved_headers_are_named_and_not_sent_and_no_dump_has_any():
+    reserved = ["Host", "Connection", "Content-Length", "Transfer-Encoding", "Te", "Range"]
+    reserved += ["User-Agent", "Signature", "Signature-Agent", "Proxy-Authorization"]
+    reserved += ["X-Forwarded-For", "X_Original_Url", "If-None-Match"]
+    kept = ["Accept", "Accept-Language", "Authorization", "Cookie", "Referer", "X-Tenant", "Team"]
+    options = PageOptions.parse({"headers": {name.lower(): "hush" for name in reserved + kept}})
+    assert list(options.visitor([URL]).headers) == kept
+    assert [warning.split()[2] for warning in options.warnings] == reserved
+    shown = options, options.model_dump(), options.warnings, options.visitor([URL])
+    assert "hush" not in repr(shown)
+
+
+@pytest.mark.parametrize(
+    ("asked", "url", "is_sent"),
+    [
+        ("https://a.org", "https://a.org/b", True),
+        ("http://a.org", "https://a.org/b", True),
+        ("https://a.org", "http://a.org/b", False),
+        ("https://a.org", "https://www.a.org/", False),
+        ("https://a.org", "https://a.org:8443/", False),
+        ("https://a.org", "https://a.org.example.com/", False),
+    ],
+)
+def test_headers_are_for_the_origin_that_was_asked_for(asked, url, is_sent):
+    assert bool(Visitor({"X-Key": "1"}, frozenset([asked])).headers_for(url)) == is_sent
+
+
+def test_a_search_sends_no_credential_to_its_results():
+    headers = {"Cookie": "a=1", "Authorization": "b", "X-Api-Key": "c", "Accept-Language": "de"}
+    options = {"formats": ["markdown"], "headers": headers}
+    asked = SearchRequest.parse({"query": "tides", "scrapeOptions": options})
+    assert asked.page_options.headers == {"Accept-Language": "de"}
+    assert len(asked.warnings) == 3
