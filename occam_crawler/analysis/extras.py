@@ -1,12 +1,20 @@
 """What only some callers want of a page, beside its verdict, links and Markdown."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypedDict
 
 from occam_crawler.page.shown import ShownPage
 from occam_crawler.records.places import Places
 from occam_crawler.records.schema import ListPage, Record, Schema
 from occam_crawler.records.stamps import with_currency
+
+
+class Heading(TypedDict):
+    offset: int
+    """Where it starts in the Markdown, in characters."""
+    level: int
+    text: str
 
 
 @dataclass(frozen=True)
@@ -17,6 +25,9 @@ class WantedExtras:
     """That of a URL, whose section is wanted."""
     link_labels: bool = False
     shown: bool = False
+    is_selected: bool = False
+    awaited: str | None = None
+    """A selector to look for in the whole page."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,11 @@ class Extras:
     shown: ShownPage | None = None
     """What a render check compares."""
     says_it_is_loading: bool = False
+    is_selected: bool = False
+    """The content selector matched, and so chose the content."""
+    has_awaited: bool = False
+    outline: Sequence[Heading] = ()
+    """The headings of a text in which a query found nothing."""
     list_pages: Mapping[Schema, ListPage] = field(default_factory=dict)
     places: Mapping[Schema, Places] = field(default_factory=dict)
     """Where a product's page has its values, to compare with its site's other pages."""

@@ -22,6 +22,7 @@ from occam_crawler.page.metadata import Metadata, declared_directives
 from occam_crawler.page.more_items import MoreItems
 from occam_crawler.page.page import Page
 from occam_crawler.page.response import RawResponse
+from occam_crawler.page.selectors import select
 from occam_crawler.page.short_texts import alias_group, fingerprint
 from occam_crawler.page.shown import shown_page
 from occam_crawler.records.schema import Schema
@@ -197,6 +198,8 @@ def _extras(
         link_labels=page.link_labels() if wanted.link_labels else {},
         shown=shown_page(page) if wanted.shown else None,
         says_it_is_loading=wanted.shown and says_it_is_loading(page),
+        is_selected=wanted.is_selected and page.content.is_selected,
+        has_awaited=bool(wanted.awaited and select(page.document, wanted.awaited)),
     )
 
 

@@ -93,7 +93,8 @@ def matching_passages(markdown: str, page_count: int | None, query: str, size: i
 
 
 def _best_of_page(markdown: str, page_count: int | None, query: str) -> list[Passage]:
-    chunks = chunks_of(without_links(markdown), PASSAGE_CHARS - 300, page_count)
+    """Return the best passages with their links, whose URLs take no part in the matching."""
+    chunks = list(chunks_of(markdown, PASSAGE_CHARS - 300, page_count))
     with closing(sqlite3.connect(":memory:")) as connection:
         index = Passages(connection)
         index.add(
@@ -104,11 +105,12 @@ def _best_of_page(markdown: str, page_count: int | None, query: str) -> list[Pas
                 headings=[*chunk.headings],
                 anchor=None,
                 page=chunk.page,
-                markdown=chunk.text,
+                markdown=without_links(chunk.text),
             )
             for number, chunk in enumerate(chunks)
         )
-        return index.best(query, 20)
+        best = index.best(query, 20)
+    return [each | {"markdown": chunks[each["chunk_index"]].text} for each in best]
 
 
 def _heading_for(passage: Passage) -> str:

@@ -50,6 +50,8 @@ class Content:
     inventory: Inventory
     is_exact: bool = False
     """The user or the page's generator has said where the content is."""
+    is_selected: bool = False
+    """It was the user, with a selector."""
     margins: Sequence[Element] = ()
     """The boilerplate that can hold content, such as a sidebar. Each has left a HOLE."""
     outside: Element | None = None

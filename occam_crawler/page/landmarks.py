@@ -72,9 +72,9 @@ def extract_content(
 ) -> Content:
     """Cut a document's normalised body into its main content and its boilerplate."""
     body, inventory = seen.body, markup.inventory
-    chosen = _chosen_by_user(document, body, selector) if selector else []
+    selected = _chosen_by_user(document, body, selector) if selector else []
     generated, generated_as = rewrite_generated(document, body, markup.generator, inventory)
-    chosen = chosen or outermost(generated)
+    chosen = selected or outermost(generated)
     top_headings = body.select("h1")
     if chosen:
         root = Element("div", children=chosen)
@@ -85,6 +85,7 @@ def extract_content(
             headings,
             inventory,
             is_exact=True,
+            is_selected=bool(selected),
             generated_as=generated_as,
             set_aside=markup.later_stories,
         )

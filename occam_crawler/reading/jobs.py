@@ -3,12 +3,10 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from typing import Literal
 from urllib.parse import quote
 
-from occam_crawler.analysis.extras import Extras, with_currencies
+from occam_crawler.analysis.extras import with_currencies
 from occam_crawler.analysis.options import AnalysisOptions
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.config.playbooks import Playbook
@@ -26,6 +24,7 @@ from occam_crawler.policy.ranking import final_attempt
 from occam_crawler.policy.results import result_fields
 from occam_crawler.policy.strategies import Strategy
 from occam_crawler.reading.mapping import SiteMap
+from occam_crawler.reading.narrowing import narrowed, with_unmatched_selectors
 from occam_crawler.reading.results import (
     FileJob,
     MapJob,
@@ -58,7 +57,12 @@ def climb_for(spider: ReadingSpider, job: ReadJob) -> Climb:
         keys | ({"backend_policy": "browser"} if job.screenshot else {}), "read"
     )
     seed = parse_seed(job.url, "read", Keep.EVERY_PARAMETER)
-    extras = replace(job.extras, fragment=_fragment_of(job))
+    extras = replace(
+        job.extras,
+        fragment=_fragment_of(job),
+        is_selected=bool(access.content_selector),
+        awaited=access.wait_for,
+    )
     if job.schema:
         extras = replace(extras, schemas=(*extras.schemas, job.schema))
     return spider.new_climb(
@@ -101,7 +105,8 @@ async def run(spider: ReadingSpider, job: ReadJob, climb: Climb) -> ReadResult:
     if job.schema:
         fetched_at, records = climb.attempts[-1].started_at, analysis.extras.records[job.schema]
         result = replace(result, records=[with_fetch_time(each, fetched_at) for each in records])
-    return await _narrowed(spider, job, raw, analysis, _with_content(result, raw, analysis))
+    result = with_unmatched_selectors(_with_content(result, raw, analysis), climb)
+    return await narrowed(spider, raw, result, _fragment_of(job), job.query)
 
 
 async def convert(spider: ReadingSpider, job: FileJob) -> ReadResult:
@@ -177,35 +182,6 @@ def _with_content(result: ReadResult, raw: RawResponse, analysis: PageAnalysis) 
         links=analysis.links,
         extras=analysis.extras,
     )
-
-
-async def _narrowed(
-    spider: ReadingSpider,
-    job: ReadJob,
-    raw: RawResponse,
-    analysis: PageAnalysis,
-    result: ReadResult,
-) -> ReadResult:
-    """Cut a result down to the fragment's section, or to the query's passages."""
-    fragment = _fragment_of(job)
-    if not (fragment or job.query):
-        return result
-    from occam_crawler.reading.excerpts import ExcerptJob  # It needs the Markdown parser.
-
-    whole = PageAnalysis(
-        analysis.outcome,
-        markdown=analysis.markdown,
-        page_count=analysis.page_count,
-        extras=Extras(section=analysis.extras.section),
-    )
-    with suppress(Fault):  # The whole page has the answer too.
-        part = await spider.workers.run(
-            ExcerptJob(raw, AnalysisOptions(), whole, fragment, job.query)
-        )
-        if part.markdown is not None:
-            excerpt: Literal["passages", "section"] = "passages" if job.query else "section"
-            return replace(result, markdown=part.markdown, excerpt=excerpt)
-    return result
 
 
 def failure_of(url: str, attempts: Sequence[AccessAttempt]) -> ReadFailure:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, TypedDict
 
-from occam_crawler.analysis.extras import NO_EXTRAS, NOTHING_WANTED, Extras, WantedExtras
+from occam_crawler.analysis.extras import NO_EXTRAS, NOTHING_WANTED, Extras, Heading, WantedExtras
 from occam_crawler.masking import mask, mask_data
 from occam_crawler.policy.attempts import AccessAttempt, attempt_to_json
 from occam_crawler.policy.results import PageCapture, PageResult
@@ -105,6 +105,10 @@ class ReadResult(PageResult):
     markdown: str | None = None
     excerpt: Literal["section", "passages"] | None = None
     """What `markdown` is, if it is not the whole page."""
+    warnings: list[str] = field(default_factory=list)
+    """What was asked for and not found, such as a fragment's section."""
+    outline: list[Heading] = field(default_factory=list)
+    """If a query matched nothing: the headings of the text that the read gives without it."""
     failure: ReadFailure | None = None
     attempts: list[AccessAttempt] = field(default_factory=list)
     html: str | None = field(default=None, repr=False)

@@ -82,6 +82,9 @@ def test_an_agent_reads_in_parts_and_searches_a_crawl(web, place, transport):
             }
             assert tools["read"].input_schema["properties"].keys() == {
                 "url",
+                "urls",
+                "selector",
+                "wait_for",
                 "offset",
                 "max_chars",
                 "query",

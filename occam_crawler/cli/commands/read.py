@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import re
 import sys
 from dataclasses import asdict
 from typing import Any
@@ -88,20 +87,19 @@ class Command(OccamCommand):
             self.print_json(_as_json(result, is_full=self.opts.full))
         elif result.failure:
             self.warn(result.failure.message)
-        if result.ok:
-            self._warn_if_unmatched(result)
+        self._print_warnings(result)
         if not as_json:
             self._print_content(result, with_url=is_one_of_many)
         sys.stdout.flush()
         if self.opts.screenshot:
             self._save_screenshot(result.screenshot)
 
-    def _warn_if_unmatched(self, result: ReadResult) -> None:
-        """Warn if the query, or the URL's fragment, matched nothing in the page."""
-        if not result.markdown:
-            self.warn(f"No passage of {result.final_url} has any of those words.")
-        elif not result.excerpt and re.search("#[^/!]", result.requested_url):
-            self.warn(f"{result.requested_url} names no section, so this is the whole page.")
+    def _print_warnings(self, result: ReadResult) -> None:
+        """Say what was not found in the page, with its outline if a query matched nothing."""
+        for warning in result.warnings:
+            self.warn(f"{result.requested_url}: {warning}")
+        for heading in result.outline:
+            print("#" * heading["level"], heading["text"], file=sys.stderr)
 
     def _print_content(self, result: ReadResult, *, with_url: bool) -> None:
         """Print the records if a schema was given, and otherwise the Markdown."""
@@ -135,6 +133,8 @@ def _as_json(result: ReadResult, *, is_full: bool) -> dict[str, Any]:
         data |= {name: getattr(result, name) for name in _FULL_FIELDS}
     if result.records is not None:
         data["records"] = result.records
+    if result.warnings:
+        data |= {"warnings": result.warnings, "outline": result.outline}
     data["backend"] = result.backend
     data["url"] = {"requested": result.requested_url, "finalUrl": result.final_url}
     data["attempts"] = list(map(attempt_to_json, result.attempts))

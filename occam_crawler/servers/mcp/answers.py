@@ -57,9 +57,23 @@ def refusing() -> Iterator[None]:
 
 
 def as_json(data: dict[str, Any], *, is_error: bool = False) -> CallToolResult:
-    return answer(json.dumps(data, ensure_ascii=False), data, is_error=is_error)
+    return answer(json_text(data), data, is_error=is_error)
+
+
+def json_text(data: dict[str, Any]) -> str:
+    return json.dumps(data, ensure_ascii=False)
 
 
 def answer(text: str, data: dict[str, Any], *, is_error: bool = False) -> CallToolResult:
     content: list[Any] = [TextContent(type="text", text=text)]
     return CallToolResult(content=content, structured_content=data, is_error=is_error)
+
+
+def with_warning(result: CallToolResult, warning: str) -> CallToolResult:
+    """Add a warning to both forms of an answer, since a client may show a model only one."""
+    (content,), data = result.content, result.structured_content
+    assert isinstance(content, TextContent)
+    warned = data | {"warnings": [warning, *data.get("warnings", ())]}
+    if content.text == json_text(data):
+        return as_json(warned, is_error=result.is_error)
+    return answer(f"Warning: {warning}\n{content.text}", warned, is_error=result.is_error)

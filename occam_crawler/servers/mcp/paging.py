@@ -2,25 +2,26 @@
 
 import time
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from occam_crawler.corpus.blocks import Block, blocks_of, plain_text
+from occam_crawler.corpus.blocks import Block, blocks_of
 from occam_crawler.masking import mask_urls
+from occam_crawler.reading.outlines import headings_of, line_starts
 from occam_crawler.reading.results import ReadResult
 
 _KEPT_CHARS = 40_000_000
 _KEPT_TEXTS = 200
 _KEPT_SECONDS, _FRESH_SECONDS = 1800, 60
-_HEADING_CHARS = 80
-_LINE_OVERHEAD = 16
 
 
-class Heading(NamedTuple):
-    offset: int
-    level: int
-    text: str
+class Asked(NamedTuple):
+    """All that decides the text of a read."""
+
+    url: str
+    query: str = ""
+    selector: str = ""
+    wait_for: str = ""
 
 
 class LongText:
@@ -28,14 +29,11 @@ class LongText:
         self.url = mask_urls(result.final_url or "")
         self.title, self.text = result.title, result.markdown or ""
         self.excerpt = result.excerpt
+        self.warnings = result.warnings
+        self.outline_without_query = result.outline
         self.read_at = time.monotonic()
-        starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
-        blocks = blocks_of(self.text)
-        self._headings = [
-            Heading(starts[block.start], block.level, plain_text(block.source)[:_HEADING_CHARS])
-            for block in blocks
-            if block.level
-        ]
+        starts, blocks = line_starts(self.text), blocks_of(self.text)
+        self.headings = headings_of(blocks, starts)
         # The best places for a cut come first. None is right after a heading.
         tops = [b for a, b in zip(blocks, blocks[1:], strict=False) if not a.level]  # noqa: RUF007
         self._cuts = [
@@ -54,30 +52,21 @@ class LongText:
                 return cuts[place - 1]
         return self.text.rfind(" ", offset + size // 4, end) + 1 or end
 
-    def outline(self, size: int) -> list[Heading]:
-        """Return as many levels of headings as fit in a size, or else some of the highest."""
-        levels = sorted({heading.level for heading in self._headings})
-        shown = self._headings
-        while len(levels) > 2 and _size(shown) > size:
-            deepest = levels.pop()
-            shown = [heading for heading in shown if heading.level < deepest]
-        return shown[:: _size(shown) // (size + 1) + 1]
-
 
 class LongTexts:
     def __init__(self) -> None:
-        self._texts: dict[str, LongText] = {}
+        self._texts: dict[Asked, LongText] = {}
 
-    def get(self, url: str, offset: int) -> LongText | None:
+    def get(self, asked: Asked, offset: int) -> LongText | None:
         """Return a page's text: fetched again for the first part, and cached for later ones."""
-        text = self._texts.pop(url, None)
+        text = self._texts.pop(asked, None)
         if text and time.monotonic() - text.read_at < (_KEPT_SECONDS if offset else _FRESH_SECONDS):
-            return self._texts.setdefault(url, text)
+            return self._texts.setdefault(asked, text)
         return None
 
-    def keep(self, url: str, text: LongText) -> None:
+    def keep(self, asked: Asked, text: LongText) -> None:
         texts = self._texts
-        texts[url] = text
+        texts[asked] = text
         while len(texts) > 1 and (
             len(texts) > _KEPT_TEXTS or sum(len(each.text) for each in texts.values()) > _KEPT_CHARS
         ):
@@ -91,5 +80,14 @@ def _inner(blocks: Iterable[Block]) -> Iterator[Block]:
             yield from _inner([child])
 
 
-def _size(headings: Iterable[Heading]) -> int:
-    return sum(len(heading.text) + _LINE_OVERHEAD for heading in headings)
+def fair_shares(sizes: Sequence[int], budget: int) -> list[int]:
+    """Share out a budget equally, and what the small ones leave among the others.
+
+    Sizes of 10, 500 and 900 get 10, 295 and 295 of 600.
+    """
+    shares = [0] * len(sizes)
+    smallest_first = sorted(range(len(sizes)), key=sizes.__getitem__)
+    for served, place in enumerate(smallest_first):
+        shares[place] = min(sizes[place], budget // (len(sizes) - served))
+        budget -= shares[place]
+    return shares

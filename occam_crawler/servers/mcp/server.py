@@ -8,6 +8,7 @@ from mcp.types import ToolAnnotations
 from starlette.types import ASGIApp
 
 from occam_crawler.about import NAME, VERSION
+from occam_crawler.servers.mcp.calls import ToolServer, noting_ends
 from occam_crawler.servers.mcp.crawl_tools import CrawlTools
 from occam_crawler.servers.mcp.page_tools import PageTools
 
@@ -20,7 +21,7 @@ _MAX_REQUEST_BYTES = 2**18
 
 
 def new_server(pages: PageTools, crawls: CrawlTools) -> MCPServer:
-    server = MCPServer(NAME, instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
+    server = ToolServer(NAME, instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
     fetching = pages.read, pages.map, crawls.crawl
     local = crawls.crawl_status, crawls.crawl_search, crawls.crawl_pages, crawls.crawl_cancel
     for tool in (*fetching, *local):
@@ -33,9 +34,11 @@ def new_server(pages: PageTools, crawls: CrawlTools) -> MCPServer:
     return server
 
 
-def http_app(server: MCPServer) -> ASGIApp:
+def http_app(server: MCPServer, idle_seconds: int) -> ASGIApp:
     """Return the app for a Listener, which checks Host and Origin."""
-    return server.streamable_http_app(
+    app = server.streamable_http_app(
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
         max_request_body_size=_MAX_REQUEST_BYTES,
+        session_idle_timeout=idle_seconds,
     )
+    return noting_ends(app)
