@@ -15,7 +15,7 @@ MANUAL = pages.document(
     f"<h2 id=café>Lunch</h2><p>Soup is served at noon.</p><h2>Other things</h2>"
     "<dl><dt id=zip>zip(*a)</dt><dd>Pairs them.</dd><dt id=sum>sum(a)</dt><dd>Adds them.</dd></dl>"
     + "".join(f"<h2>Part {n}</h2><p>{pages.prose(n, 200)}</p>" for n in range(30))
-    + "<h2>Mooring</h2><p>Hang the fenders first.</p></main>",
+    + "<h2>Mooring</h2><p>Hang the <a href=/buoys>fenders</a> first.</p></main>",
 )
 FEED = (
     "<?xml version='1.0'?><rss version='2.0'><channel><title>Notices</title><item><title>Buoy moved"
@@ -49,7 +49,14 @@ def test_a_fragment_or_a_query_gives_only_its_part(reading):
     assert whole.excerpt is None and whole.markdown == get("/").markdown
     answer = get("/", query="When do I hang (the) fenders?")
     assert answer.excerpt == "passages" and answer.markdown.startswith("## Mooring")
-    assert get("/", query="zeppelin").markdown == ""
+    assert f"[fenders]({answer.final_url}buoys)" in answer.markdown and not answer.warnings
+    for query in ("zeppelin", "buoys"):  # The second is only in a link's URL.
+        nothing = get("/", query=query)
+        assert nothing.markdown == "" and "No passage" in nothing.warnings[0]
+    assert whole.markdown[nothing.outline[-1]["offset"] :].startswith("## Mooring")
+    assert "names no section" in whole.warnings[0]
+    assert get("/#nothing", query="fenders").warnings == whole.warnings
+    assert [each["text"] for each in get("/#tides", query="soup").outline] == ["Tides", "Neaps"]
 
     assert len(repr(whole)) < 200
     assert json.loads(json.dumps(whole.to_dict()))["markdown"] == whole.markdown

@@ -3,60 +3,19 @@
 import asyncio
 import os
 import re
-import sys
-from contextlib import asynccontextmanager
 
 import httpx2
 import pytest
-from mcp import Client, StdioServerParameters
-from mcp.client.stdio import stdio_client
-from mcp.client.streamable_http import streamable_http_client
 
 from occam_crawler.servers.mcp.answers import failure
 from occam_crawler.verdict.reasons import Outcome, Reason
 from tests.support import documents, pages
-from tests.support.crawling import BIN
-from tests.support.system import descendants, run, running, wait_until
+from tests.support.agents import TOKEN, call, command, connected, refusal
+from tests.support.system import run, running
 from tests.support.web import free_port, redirect, slow, text
 
-TOKEN = "a-long-secret"
 SECTIONS = "".join(f"<h2>Part {n}</h2>" + f"<p>{n}. {pages.PROSE}</p>" * 5 for n in range(30))
 LONG = pages.document("Manual", f"<main><h1>Manual</h1>{SECTIONS}</main>")
-
-
-def command(place, *options):
-    flags = place.flags({"OCCAM_ALLOW_PRIVATE": "127.0.0.1"})
-    return [str(BIN / "occam"), "mcp", *flags, *map(str, options)]
-
-
-@asynccontextmanager
-async def connected(place, transport, *options):
-    before = descendants().keys()
-    if transport == "stdio":
-        program, *arguments = command(place, *options)
-        server = StdioServerParameters(command=program, args=arguments, cwd=place.path)
-        async with Client(stdio_client(server, sys.__stderr__)) as client:
-            yield client
-    else:
-        port, env = free_port(), os.environ | {"OCCAM_MCP_TOKEN": TOKEN}
-        with running(command(place, "--http", "--port", port, *options), port, env=env):
-            http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {TOKEN}"}, timeout=60)
-            url = f"http://127.0.0.1:{port}/mcp"
-            async with http, Client(streamable_http_client(url, http_client=http)) as client:
-                yield client
-    wait_until(lambda: descendants().keys() <= before, 10)
-
-
-async def call(client, tool, **arguments):
-    result = await client.call_tool(tool, arguments)
-    assert not result.is_error, result.content
-    return result.structured_content
-
-
-async def refusal(client, tool, **arguments):
-    result = await client.call_tool(tool, arguments)
-    assert result.is_error
-    return result.content[0].text
 
 
 @pytest.mark.parametrize("transport", ["stdio", pytest.param("http", marks=pytest.mark.slow)])
@@ -77,8 +36,12 @@ def test_an_agent_reads_in_parts_and_searches_a_crawl(web, place, transport):
             assert tools.keys() == {
                 "read",
                 "map",
+                "search",
                 "crawl",
-                *(f"crawl_{n}" for n in ("status", "search", "pages", "cancel")),
+                *(
+                    f"crawl_{n}"
+                    for n in ("status", "search", "pages", "cancel", "refresh", "changes")
+                ),
             }
             assert tools["read"].input_schema["properties"].keys() == {
                 "url",
@@ -114,6 +77,11 @@ def test_an_agent_reads_in_parts_and_searches_a_crawl(web, place, transport):
             records = (await call(client, "read", url=site.url("/long"), extract=schema))["records"]
             assert records[0]["name"] == "Manual" and records[0]["fetched_at"]
             assert await refusal(client, "read", url=site.url("/long"), extract="schema.yaml")
+
+            assert "OCCAM_SEARCH_URL=" in await refusal(client, "search", query="ferries")
+            both = await call(client, "read", urls=[site.url("/"), site.url("/docs/wall")], depth=1)
+            assert [each["ok"] for each in both["results"]] == [True, False]
+            assert "ignored: depth." in both["warnings"][0]
 
             name = (await call(client, "crawl", seeds=[site.url()], allow_paths=["/docs/**"]))["id"]
             assert (await call(client, "crawl_search", id=name, query="zeppelin"))["passages"] == []

@@ -41,7 +41,9 @@ class Command(ServerCommand):
         from occam_crawler.servers.mcp.crawl_tools import CrawlTools
         from occam_crawler.servers.mcp.page_tools import PageTools
         from occam_crawler.servers.mcp.reads import Reads
+        from occam_crawler.servers.mcp.search_tools import SearchTools
         from occam_crawler.servers.mcp.server import http_app, new_server
+        from occam_crawler.servers.web_search import SearchEngine
 
         self.check(args)
         if self.opts.max_idle < 1:
@@ -50,7 +52,9 @@ class Command(ServerCommand):
         with ExitStack() as stack:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="occam-mcp-"))
             engine, jobs = self.start(stack, Path(folder), _CRAWLS_KEPT, _CRAWL_SECONDS)
-            server = new_server(PageTools(Reads(engine, self.opts.session)), CrawlTools(jobs))
+            reads = Reads(engine, self.opts.session)
+            web = SearchTools(SearchEngine(self.options.search_url), reads)
+            server = new_server(PageTools(reads), web, CrawlTools(jobs))
             if listener:
                 print(f"Listening at {listener.url}/mcp", file=sys.stderr, flush=True)
                 app = http_app(server, self.opts.max_idle)

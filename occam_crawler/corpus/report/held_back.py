@@ -9,7 +9,7 @@ from occam_crawler.messages import plural
 from occam_crawler.store.lines import Loss, ManifestLine
 
 _SITES_SHOWN = 20
-_WHAT_HAPPENED = {
+WHAT_HAPPENED = {
     Loss.GONE: "not found or disallowed",
     Loss.SAME_TEXT: "showing the same text",
     Loss.REDIRECT: "redirected elsewhere",
@@ -33,9 +33,7 @@ class HeldBack:
     def sentences(self) -> Iterator[str]:
         largest = sorted(self.counts.items(), key=lambda item: (-item[1].total(), item[0]))
         for site, counts in largest[:_SITES_SHOWN]:
-            what = "; ".join(
-                f"{n} {_WHAT_HAPPENED[Loss(loss)]}" for loss, n in counts.most_common()
-            )
+            what = "; ".join(f"{n} {WHAT_HAPPENED[Loss(loss)]}" for loss, n in counts.most_common())
             yield (
                 f"{site}: {plural(counts.total(), 'page')} held back as a likely outage ({what}). "
                 "The last good copies are kept, and no export deletes them. If the loss is real, "

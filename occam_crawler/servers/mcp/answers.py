@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from occam_crawler.errors import BadInput, StorageError
 from occam_crawler.urls.scope import MAX_URL_LENGTH
@@ -15,6 +15,14 @@ from occam_crawler.verdict.reasons import Outcome, Reason
 
 Url = Annotated[str, Field(max_length=MAX_URL_LENGTH)]
 Words = Annotated[str, Field(max_length=1000)]
+Extract = Literal["product", "article", "job"] | dict[str, Any] | None
+
+MAX_CHARS, DEFAULT_CHARS = 100_000, 20_000
+MaxChars = Annotated[
+    int,
+    Field(ge=1, description=f"The most text to return in all, up to {MAX_CHARS}"),
+    AfterValidator(lambda size: min(size, MAX_CHARS)),
+]
 
 _ELSEWHERE = "Do not retry: use another source, or ask the user to open it and paste the text."
 _OPERATOR = "Tell the user; only whoever runs this server can change that."

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult
@@ -11,14 +11,21 @@ from pydantic import AfterValidator, Field
 from occam_crawler.page.selectors import check_selector
 from occam_crawler.reading.reader import schema_of
 from occam_crawler.reading.results import MapJob, MapResult
-from occam_crawler.servers.mcp.answers import Url, Words, answer, as_json, failure, refusing
+from occam_crawler.servers.mcp.answers import (
+    DEFAULT_CHARS,
+    Extract,
+    MaxChars,
+    Url,
+    Words,
+    answer,
+    as_json,
+    failure,
+    refusing,
+)
 from occam_crawler.servers.mcp.paging import Asked
 from occam_crawler.servers.mcp.parts import joined
-from occam_crawler.servers.mcp.reads import READ_SECONDS, Reads
+from occam_crawler.servers.mcp.reads import MAX_PAGES, READ_SECONDS, Reads
 
-MAX_CHARS = 100_000
-MAX_PAGES = 10
-"""Of one call."""
 _MAX_URLS = 1000
 
 _Selector = Annotated[
@@ -47,9 +54,7 @@ class PageTools:
                 description="Where to start in one `url`: a `next_offset`, or a heading's offset",
             ),
         ] = 0,
-        max_chars: Annotated[
-            int, Field(ge=1, description=f"The most text to return in all, up to {MAX_CHARS}")
-        ] = 20_000,
+        max_chars: MaxChars = DEFAULT_CHARS,
         query: Annotated[
             Words, Field(description="A question or key words, for only the passages that match")
         ] = "",
@@ -68,7 +73,7 @@ class PageTools:
             ),
         ] = "",
         extract: Annotated[
-            Literal["product", "article", "job"] | dict[str, Any] | None,
+            Extract,
             Field(
                 description="For records in place of text: a kind, or a schema such as "
                 '{"fields": {"isbn": {"label": "ISBN"}, "title": {"css": "h1"}}}'
@@ -93,15 +98,15 @@ class PageTools:
             raise ToolError("Give either `url` or `urls`.")
         if urls and offset:
             raise ToolError("An `offset` is a place in one page, so give its `url` alone.")
-        size, asked = min(max_chars, MAX_CHARS), Asked(url, query, selector, wait_for)
+        asked = Asked(url, query, selector, wait_for)
         with refusing():
             schema = schema_of(extract)
             if url:
-                part = await self._reads.one(asked, schema, offset, size)
+                part = await self._reads.one(asked, schema, offset, max_chars)
             else:
                 distinct = list(dict.fromkeys(urls))
                 pages = [asked._replace(url=each) for each in distinct]
-                part = joined(distinct, await self._reads.several(pages, schema, size))
+                part = joined(distinct, await self._reads.several(pages, schema, max_chars))
         return answer(part.text, part.data, is_error=part.is_error)
 
     async def map(

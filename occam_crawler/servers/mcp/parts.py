@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from occam_crawler.analysis.extras import Heading
 from occam_crawler.masking import mask_data, mask_urls
+from occam_crawler.messages import plural
 from occam_crawler.reading.outlines import outline_of
 from occam_crawler.reading.results import ReadResult
 from occam_crawler.servers.mcp.answers import json_text
@@ -77,14 +78,19 @@ def joined(urls: Sequence[str], parts: Sequence[Part]) -> Part:
         state = "could not be read" if part.is_error else "was read"
         shown.append(f"[Page {number} of {len(parts)}, {url}, {state}]\n{part.text}")
         results.append({"requested_url": url, "ok": not part.is_error, **part.data})
-    warnings = []
-    if cut := sum(part.data.get("next_offset") is not None for part in parts):
-        warnings.append(
-            f"There was no room for all of {cut} of these pages. For more of one, `read` its "
-            "`url` alone, with its `next_offset` as `offset`."
-        )
+    warnings = about_cuts(parts)
     text = "\n\n".join([*(f"Warning: {each}" for each in warnings), *shown])
     return Part(text, {"results": results, "warnings": warnings}, all(p.is_error for p in parts))
+
+
+def about_cuts(parts: Sequence[Part]) -> list[str]:
+    """Return a warning if some of the pages that share an answer did not fit in it."""
+    cut = sum(part.data.get("next_offset") is not None for part in parts)
+    warning = (
+        f"Only the start of {plural(cut, 'page')} fits in this answer. For the rest of one, `read` "
+        "the same URL alone, with its `next_offset` as `offset`."
+    )
+    return [warning] if cut else []
 
 
 def _notes(text: LongText) -> list[str]:

@@ -15,8 +15,11 @@ from occam_crawler.servers.mcp.paging import Asked, LongText, LongTexts, fair_sh
 from occam_crawler.servers.mcp.parts import MAX_RECORDS, Part, failed_part, records_part, text_part
 
 MAX_READS = 32
+MAX_PAGES = 10
+"""Of one call."""
 READ_SECONDS = 55
 """Clients commonly give up on a call after a minute."""
+_OF_THE_WHOLE_PAGE = "The records are those of the whole page, whatever the #fragment or `query`."
 
 _Found = LongText | ReadResult | Part
 """A page's text, the result that has its records, or the answer that says why it has neither."""
@@ -64,13 +67,16 @@ class Reads:
         if not schema and (cached := self._texts.get(asked, offset)):
             return cached
         job = new_job(asked.url, None, self.session, False, seconds, schema, asked.query)
-        # Records are those of the whole page.
-        job = replace(job, access=_playbook_keys(asked), wants_section=not schema)
+        job = replace(job, access=_playbook_keys(asked))
         with self.one_more:
             result = await read_through(self.engine, job)
         if result.failure:
             return failed_part(failure(result.failure.outcome, result.failure.code))
-        return result if schema else await asyncio.to_thread(LongText, result)
+        if schema is None:
+            return await asyncio.to_thread(LongText, result)
+        if result.excerpt:
+            return replace(result, warnings=[*result.warnings, _OF_THE_WHOLE_PAGE])
+        return result
 
     def _part(self, asked: Asked, found: _Found, offset: int, size: int) -> Part:
         """Cut out a part, and cache a text of which more may be asked for."""
