@@ -39,6 +39,7 @@ from occam_crawler.records.schema import Schema
 from occam_crawler.records.stamps import with_fetch_time
 from occam_crawler.urls.parsing import Keep, is_app_route
 from occam_crawler.verdict.reasons import Outcome, Reason, next_step
+from occam_crawler.verdict.shortfalls import failed_actions
 
 _NO_DOCUMENT = "It is neither a page nor a document. Download it with another tool."
 
@@ -186,7 +187,8 @@ def _with_content(result: ReadResult, raw: RawResponse, analysis: PageAnalysis) 
 
 def failure_of(url: str, attempts: Sequence[AccessAttempt]) -> ReadFailure:
     verdict = final_attempt(attempts).outcome
-    errors = dict.fromkeys(filter(None, (attempt.capture_error for attempt in attempts)))
+    errors = list(dict.fromkeys(filter(None, (attempt.capture_error for attempt in attempts))))
+    errors += failed_actions(verdict.signals)
     cause = f" ({'; '.join(errors)})" if errors else ""
     advice = next_step(url, verdict.outcome, verdict.reason, verdict.detected_markers)
     advice = _NO_DOCUMENT if advice == Outcome.NON_HTML.remedy else advice

@@ -1,6 +1,7 @@
 """A client's `waitFor`, `actions` and `headers`, through `occam serve`."""
 
 import gzip
+import re
 from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
@@ -169,6 +170,12 @@ def test_actions_give_their_results_and_say_what_failed(web, server, browser):
     (before,), (picture,) = data["actions"]["scrapes"], data["actions"]["screenshots"]
     assert before["url"] == site.url() and before["html"].count("<button") == 2
     assert b64decode(picture.partition(",")[2]).startswith(b"\x89PNG")
+
+    def count(event):
+        log = (server.place.path / "debug.log").read_text()
+        return len(re.findall(rf"Browser context {event}: '\S+@visitor-", log))
+
+    wait_until(lambda: 0 < count("started") == count("closed"))
 
 
 @pytest.mark.parametrize("target", ["/private", "/logout"])

@@ -2,11 +2,17 @@
 
 import pytest
 
+from occam_crawler.config.layers import Plans
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.errors import BadInput
+from occam_crawler.fetch.ladder.exceptions import Fault
+from occam_crawler.policy.attempts import AccessAttempt
+from occam_crawler.policy.decisions import Budget, decide
+from occam_crawler.policy.strategies import Strategy
 from occam_crawler.policy.visitor import Visitor
 from occam_crawler.servers.firecrawl.page_options import PageOptions
 from occam_crawler.servers.firecrawl.search_options import SearchRequest
+from occam_crawler.verdict.outcomes import Reason
 
 URL = "https://shop.example.org/a"
 
@@ -99,3 +105,14 @@ def test_a_search_sends_no_credential_to_its_results():
     asked = SearchRequest.parse({"query": "tides", "scrapeOptions": options})
     assert asked.page_options.headers == {"Accept-Language": "de"}
     assert len(asked.warnings) == 3
+
+
+@pytest.mark.parametrize(("step", "rung"), [({"wait": 1}, Strategy.HTTP), ({"click": "a"}, None)])
+def test_only_a_wait_goes_on_without_a_browser(step, rung):
+    keys = {"actions": [step], "max_attempts": 1}
+    plan = Plans({}, Playbook.parse(keys, "test")).for_url(URL)
+    verdict = Fault(Reason.BROWSER_UNAVAILABLE, "none").verdict
+    attempt = AccessAttempt(1, plan.initial_strategy, "", 0, verdict)
+    assert decide([attempt], plan, Budget()).next_strategy is rung
+    on_http = Plans({}, Playbook.parse(keys | {"backend_policy": "http"}, "test")).for_url(URL)
+    assert on_http.initial_strategy is Strategy.HTTP

@@ -53,8 +53,8 @@ class PageOptions(Options):
     """Never obeyed. It is mentioned only when a certificate fails."""
     timeout: Milliseconds | None = None
     wait_for: WaitMilliseconds = 0
-    actions: list[Action] = Field([], max_length=MAX_ACTIONS)
-    headers: ClientHeaders = Field({}, exclude=True, repr=False)
+    actions: list[Action] = Field(default=[], max_length=MAX_ACTIONS)
+    headers: ClientHeaders = Field(default={}, exclude=True, repr=False)
     """No dump has them, so that they are never stored."""
 
     def own_warnings(self) -> Iterator[str]:
