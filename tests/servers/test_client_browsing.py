@@ -152,6 +152,15 @@ def test_a_clearance_that_one_client_earned_is_not_stored_or_lent(web, server, b
     assert not files_with(EARNED, server.place)
 
 
+def test_a_wait_is_for_one_request_alone(web, server, browser):
+    site = web({"/": page("Home")})
+    for options, backend in ((IN_BROWSER, "playwright"), ({}, "http"), (IN_BROWSER, "playwright")):
+        site.log.clear()
+        data = server.good("scrape", url=site.url(), **options)["data"]
+        assert data["metadata"]["backend"] == backend and "warning" not in data
+        assert site.hits("/")[0].from_browser == bool(options)
+
+
 def test_actions_give_their_results_and_say_what_failed(web, server, browser):
     opens = "<button class=open onclick=\"this.outerHTML = '<p>Opened ' + {} + '.</p>'\">+</button>"
     shop = pages.distinct("Shop").replace("</h1>", f"</h1>{opens.format(1)}{opens.format(2)}")

@@ -38,7 +38,7 @@ class JudgedStorage:
             climb.attempts or climb.strategy.needs_person or climb.target.wants_screenshot
         ):
             return None
-        if climb and any(action.wait or action.capture for action in climb.plan.actions):
+        if _is_for_this_visit(climb):
             return None
         cached = self._storage.retrieve_response(spider, request)
         needs_browser = climb and climb.strategy.uses_browser and not is_for_own_browser(request)
@@ -46,6 +46,8 @@ class JudgedStorage:
 
     def store_response(self, spider: Spider, request: Request, response: Response) -> None:
         climb = climb_of(request)
+        if _is_for_this_visit(climb):
+            return
         if (climb is None or self._skips_verdict(response)) and CLIMBED not in response.flags:
             self._store(request, response)
         elif climb and not climb.strategy.needs_person and STOPPED not in response.flags:
@@ -89,6 +91,11 @@ class CacheMiddleware(httpcache.HttpCacheMiddleware):
         middleware = super().from_crawler(crawler)
         wrap_cache_storage(middleware, lambda storage: cls.wrapper(storage, crawler))
         return middleware
+
+
+def _is_for_this_visit(climb: Climb | None) -> bool:
+    """Say whether a page is waited for or captured, so that it stands for no other visit."""
+    return climb is not None and any(step.wait or step.capture for step in climb.plan.actions)
 
 
 def _public(headers: Headers) -> Headers:
