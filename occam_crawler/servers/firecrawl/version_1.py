@@ -2,9 +2,9 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from inspect import iscoroutinefunction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -154,14 +154,15 @@ class _Translated(NamedTuple):
             if not isinstance(body, dict):
                 raise BadInput("expected a JSON object")
             request = _with_body(request, self.translation.request(body))
-        response: Response
-        if iscoroutinefunction(self.endpoint):
-            response = await self.endpoint(request)
-        else:
-            response = await asyncio.to_thread(self.endpoint, request)
+        response = await self._in_version_2(request)
         if response.status_code != 200 or not self.translation.answer:
             return response
         return await asyncio.to_thread(_rewritten, response, self.translation.answer)
+
+    def _in_version_2(self, request: Request) -> Awaitable[Response]:
+        if iscoroutinefunction(self.endpoint):
+            return cast("Awaitable[Response]", self.endpoint(request))
+        return asyncio.to_thread(self.endpoint, request)
 
 
 def _rewritten(response: Response, translate: Callable[[Fields], Fields]) -> Response:
