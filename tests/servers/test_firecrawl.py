@@ -117,6 +117,31 @@ def test_version_1_pages_through_a_job_and_gives_its_own_shapes(web, server):
         assert server.post("/v1/crawl", json=body).status_code == 400
 
 
+FILLED_IN = {"skipTlsVerification": True, "blockAds": True, "maxAge": 10**7, "mobile": False}
+LEFT_BLANK = {"includeTags": [], "headers": {}, "waitFor": 0, "proxy": "auto"}
+SWITCHED_OFF = dict.fromkeys(["allowExternalLinks", "ignoreRobotsTxt", "zeroDataRetention"], False)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("route", "options"),
+    [
+        ("/v2/scrape", FILLED_IN | LEFT_BLANK | {"origin": "a library"}),
+        ("/v1/scrape", {"formats": ["markdown"], "integration": "a workflow", "timeout": 30_000}),
+        ("/v2/map", {"includeSubdomains": False, "ignoreQueryParameters": False, "limit": 5000}),
+        ("/v2/crawl", SWITCHED_OFF | {"scrapeOptions": FILLED_IN, "maxDiscoveryDepth": 2}),
+        ("/v2/crawl", {"prompt": "", "maxConcurrency": 100, "limit": 500}),
+    ],
+)
+def test_what_a_tool_sends_by_default_is_served_with_no_warning(web, server, route, options):
+    url = web({"/": pages.article()}).url()
+    answer = server.post(route, json={"url": url, **options}).json()
+    if "id" in answer:
+        answer = server.ended(answer)
+    assert answer["success"] and url in json.dumps(answer.get("data") or answer["links"])
+    assert '"warning"' not in json.dumps(answer)
+
+
 def test_a_key_can_be_tested_and_a_route_that_needs_a_model_says_so(server):
     assert server.get("/v2/team/credit-usage").json()["data"]["remainingCredits"] > 10**6
     assert server.get("/v1/team/credit-usage").json()["data"]["remaining_credits"] > 10**6

@@ -51,9 +51,8 @@ def document_of(options: PageOptions, captured: Captured) -> Document:
     if captured.is_web_page:
         values |= {Format.RAW_HTML: captured.raw_html, Format.HTML: captured.extras.main_html}
     if captured.raw_html is not None and options.wants(Format.IMAGES):
-        values[Format.IMAGES] = list(
-            map(mask_urls, images_in(captured.raw_html, captured.final_url))
-        )
+        images = images_in(captured.raw_html, captured.final_url)
+        values[Format.IMAGES] = list(map(mask_urls, images))
     document: Document = {"metadata": _metadata(captured)}
     document |= {name.value: value for name, value in values.items() if options.wants(name)}
     if captured.is_web_page:
