@@ -106,6 +106,9 @@ def test_a_selector_picks_the_text_or_is_said_to_match_nothing(web, as_agent):
         for path, selector in (("/", "#absent"), ("/", "#z"), ("/t.pdf", "main")):
             part = await call(client, "read", url=site.url(path), selector=selector)
             assert part["markdown"] and f"{selector!r} matches nothing" in part["warnings"][0]
+        assert (await call(client, "read", url=site.url(), selector="h1"))[
+            "markdown"
+        ] == "# Boxes\n"
         assert "not a CSS selector" in await refusal(client, "read", url=site.url(), selector="p[")
 
     as_agent(act)
@@ -127,14 +130,15 @@ def test_wait_for_gets_what_a_script_adds(web, browser, as_agent):
 
 
 @pytest.mark.slow
-def test_wait_for_is_said_not_to_have_come_and_overrules_no_playbook(web, place):
-    site = web({"/": pages.distinct("Tides")})
+def test_where_no_browser_is_allowed_an_absent_or_empty_element_is_said(web, place):
+    site = web({"/": pages.distinct("Tides", "<i></i>")})
     playbooks = place.write("playbooks.yaml", {"127.0.0.1": {"backend_policy": "http"}})
 
     async def main():
         async with connected(place, "stdio", "-s", f"OCCAM_PLAYBOOKS={playbooks}") as client:
             part = await call(client, "read", url=site.url(), wait_for="#late")
             assert "Nothing matching '#late' appeared" in part["warnings"][0]
+            assert "may be empty" in await refusal(client, "read", url=site.url(), selector="i")
 
     run(main())
     assert not any(hit.from_browser for hit in site.log)

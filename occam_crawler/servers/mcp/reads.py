@@ -7,18 +7,20 @@ from dataclasses import replace
 from occam_crawler.errors import BadInput
 from occam_crawler.reading.engine import Engine
 from occam_crawler.reading.reader import new_job, read_through
-from occam_crawler.reading.results import ReadResult
+from occam_crawler.reading.results import ReadFailure, ReadResult
 from occam_crawler.records.schema import Schema
 from occam_crawler.servers.busy import AtOnce
 from occam_crawler.servers.mcp.answers import failure
 from occam_crawler.servers.mcp.paging import Asked, LongText, LongTexts, fair_shares
 from occam_crawler.servers.mcp.parts import MAX_RECORDS, Part, failed_part, records_part, text_part
+from occam_crawler.verdict.outcomes import Outcome
 
 MAX_READS = 32
 MAX_PAGES = 10
 """Of one call."""
 READ_SECONDS = 55
 """Clients commonly give up on a call after a minute."""
+_OF_A_THIN_SELECTION = "What `selector` matches may be empty. Leave it out, or try another."
 _OF_THE_WHOLE_PAGE = "The records are those of the whole page, whatever the #fragment or `query`."
 
 _Found = LongText | ReadResult | Part
@@ -71,7 +73,7 @@ class Reads:
         with self.one_more:
             result = await read_through(self.engine, job)
         if result.failure:
-            return failed_part(failure(result.failure.outcome, result.failure.code))
+            return _failed(asked, result.failure)
         if schema is None:
             return await asyncio.to_thread(LongText, result)
         if result.excerpt:
@@ -87,6 +89,13 @@ class Reads:
         if offset or len(found.text) > size:
             self._texts.keep(asked, found)
         return text_part(found, offset, size)
+
+
+def _failed(asked: Asked, why: ReadFailure) -> Part:
+    data = failure(why.outcome, why.code)
+    if asked.selector and why.outcome == Outcome.THIN_CONTENT:
+        data["remedy"] = _OF_A_THIN_SELECTION
+    return failed_part(data)
 
 
 def _playbook_keys(asked: Asked) -> dict[str, str]:
