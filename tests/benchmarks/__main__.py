@@ -28,6 +28,7 @@ from tests.benchmarks.running import (
     peer,
     spider_rs,
 )
+from tests.benchmarks.serving import many_requests, serving
 from tests.benchmarks.sites import BroadSites, MixedSites, OpenSites, RealSites, ScriptedSite
 from tests.benchmarks.template_losses import template_losses
 from tests.support import corpus
@@ -232,6 +233,8 @@ BENCHMARKS = {
         warm_reads,
         reads_at_once,
         many_reads,
+        serving,
+        many_requests,
     )
 }
 
