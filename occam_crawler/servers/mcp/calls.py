@@ -51,9 +51,9 @@ def noting_ends(app: ASGIApp) -> ASGIApp:
     """
 
     async def noting(scope: Scope, receive: Receive, send: Send) -> None:
-        ended = asyncio.get_running_loop().create_future()
+        ended = scope[_REQUEST_ENDED] = asyncio.get_running_loop().create_future()
         try:
-            await app({**scope, _REQUEST_ENDED: ended}, receive, send)
+            await app(scope, receive, send)
         finally:
             ended.set_result(None)
 
