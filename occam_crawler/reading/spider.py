@@ -23,6 +23,7 @@ from occam_crawler.fetch.ladder.signals import climb_ended
 from occam_crawler.fetch.middlewares.robots import robots_agents
 from occam_crawler.fetch.mode import READER
 from occam_crawler.fetch.services import LadderServices
+from occam_crawler.page.selectors import NO_SELECTORS
 from occam_crawler.policy.robots import RobotsRules
 from occam_crawler.policy.visitor import Visitor
 from occam_crawler.reading.templates import ReadersTemplates
@@ -55,7 +56,7 @@ class ReadingSpider(Spider):
         self._controller, self.addresses = services.controller, services.addresses
         self.sessions, self.workers = services.sessions, services.workers
         self._per_host = 2 * crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
-        self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[object, asyncio.Semaphore] = WeakValueDictionary()
         self._templates = ReadersTemplates()
         self._ends: dict[Climb, asyncio.Event] = {}
         self.done: asyncio.Future[Any] | None = None
@@ -120,7 +121,7 @@ class ReadingSpider(Spider):
     async def fetch(self, climb: Climb) -> None:
         """Return when the climb has ended. Cancelling this stops it."""
         # Waiting here, and not in Scrapy's slot, leaves the downloads to the other hosts.
-        async with self._turns.setdefault(climb.site, asyncio.Semaphore(self._per_host)):
+        async with self._turns.setdefault(_queue_of(climb), asyncio.Semaphore(self._per_host)):
             ended = self._ends[climb] = asyncio.Event()
             meta: dict[str, Any] = {
                 CLIMB: climb,
@@ -150,3 +151,8 @@ class ReadingSpider(Spider):
     def _failed(self, failure: Failure) -> None:
         if (climb := climb_of(request := request_of(failure))) and not climb.is_cancelled:
             self._controller.end_unjudged(request, climb, failure.value)
+
+
+def _queue_of(climb: Climb) -> tuple[str, bool]:
+    """A host has two queues, so that no plain read waits behind slow schemas or selectors."""
+    return climb.site, bool(climb.target.extras.schemas) or climb.plan.selectors != NO_SELECTORS

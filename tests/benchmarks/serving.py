@@ -114,13 +114,17 @@ class _Mix:
 
     def batch(self):
         shares = {self.wall: 50, self.bad: 50, self.parse: 40, self.disconnect: 40}
-        shares |= {self.map: 16, self.browser_page: 3, self.job: 1}
+        shares |= {self.own_options: 60, self.map: 16, self.browser_page: 4, self.job: 1}
         shares[self.scrape] = _BATCH - sum(shares.values())
         return list(Counter(shares).elements())
 
     def scrape(self, n):
         formats = ["markdown", "html", "links"][: n % 3 + 1]
         self._server.good("scrape", url=self._open[n % 8].url(f"/{n}"), formats=formats)
+
+    def own_options(self, n):
+        options = {"headers": {"Cookie": f"client={n}"}, "excludeTags": [f".c{n}"]}
+        self._server.good("scrape", url=self._open[n % 8].url(f"/{n}"), **options)
 
     def wall(self, n):
         assert self._server.post("/v2/scrape", json={"url": self._walled.url(f"/{n}")}).is_error
@@ -142,7 +146,8 @@ class _Mix:
         assert self._server.good("map", url=self._open[n % 8].url())["links"]
 
     def browser_page(self, n):
-        self._server.good("scrape", url=self._scripted.url(f"/{n}"))
+        options = {"headers": {"Cookie": f"client={n}"}} if n % 2 else {}
+        self._server.good("scrape", url=self._scripted.url(f"/{n}"), **options)
 
     def job(self, n):
         job = self._server.good("crawl", url=self._open[n % 8].url(), limit=3)

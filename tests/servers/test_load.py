@@ -139,7 +139,7 @@ def mcp_read(**arguments):
 
 
 def test_slow_patterns_delay_no_other_read_and_stop_when_their_clients_leave(mcp, web):
-    slow = web({"*": pages.noted("Slow", f"<b class=code>{'a' * 60}b</b>")}, "127.0.0.2")
+    slow = web({**ROUTES, "*": pages.noted("Slow", f"<b class=code>{'a' * 60}b</b>")})
     schema = {"fields": {"code": {"css": ".code", "pattern": SLOW_PATTERN}}}
     headers = mcp_session(mcp)
 
@@ -150,13 +150,13 @@ def test_slow_patterns_delay_no_other_read_and_stop_when_their_clients_leave(mcp
         return set()
 
     with ExitStack() as clients:
-        for n in range(2):
+        for n in range(12):
             call = mcp_read(url=slow.url(f"/{n}"), extract=schema)
             clients.enter_context(mcp.abandonable("/mcp", call, headers))
-        wait_until(lambda: len(spinning()) == 2)
-        held = spinning()
-        answer = mcp.post("/mcp", json=mcp_read(url=web(ROUTES).url("/docs/a")), headers=headers)
-        assert "Caf" in answer.text and under_way(mcp) == 2
+        wait_for_reads(mcp, 12)
+        held = wait_until(spinning)
+        answer = mcp.post("/mcp", json=mcp_read(url=slow.url("/docs/a")), headers=headers)
+        assert "Caf" in answer.text and under_way(mcp) == 12
     wait_for_reads(mcp, 0)
     wait_until(lambda: not held & processes(mcp, "worker_process"))
     assert mcp.metric("occam_http_requests_total", route="/mcp", status="200")

@@ -30,11 +30,11 @@ class Pending:
 
     @cached_property
     def kind(self) -> object:
-        """What jobs that are slow for one cause share: their schemas and selectors, or host."""
+        """What jobs that are slow for one cause share: their rules, or else their source."""
         options = self.job.options
         if options.extras.schemas or options.selectors != NO_SELECTORS:
             return options.extras.schemas, options.selectors
-        return host_of(self.job.raw.url)
+        return host_of(self.job.raw.url), self.job.raw.is_html
 
     def answer(self, result: PageAnalysis | str | None) -> None:
         if not self.result.done():

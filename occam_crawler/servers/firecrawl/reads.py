@@ -104,7 +104,8 @@ class Reads:
     def _turn_for_upload(self, request: Request) -> AbstractAsyncContextManager[None]:
         """Have large files take turns, to bound memory. A small one waits for none of them."""
         size = int(request.headers.get("content-length", MAX_FILE_BYTES))
-        return self._files if size > _SMALL_FILE_BYTES else nullcontext()
+        is_small = size <= _SMALL_FILE_BYTES and "transfer-encoding" not in request.headers
+        return nullcontext() if is_small else self._files
 
 
 async def _document_or_failure(
