@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -19,6 +19,7 @@ from occam_crawler.config.validation import (
     Many,
     PathPattern,
     Positive,
+    Seconds,
     Text,
     by_domain,
 )
@@ -74,7 +75,13 @@ class Arguments(DomainRules):
     documents: Documents | None = None
     extract: Extract | None = None
     query: Text | None = None
-    sitemaps: bool = True
+    sitemaps: bool | Literal["only"] = True
+    stay_below: bool = False
+    subdomains: bool = False
+    ignore_queries: bool = False
+    spare_pages: Count = 0
+    min_delay: Seconds = 0.0
+    max_concurrency: Positive | None = None
     refresh: bool = False
     older_than: Age | None = None
     full: bool = False
@@ -102,10 +109,22 @@ class RunConfig:
     full: bool = False
     accept_loss: tuple[str, ...] = ()
     query: str = ""
-    sitemaps: bool = True
+    sitemaps: bool | Literal["only"] = True
+    stay_below: bool = False
+    subdomains: bool = False
+    ignore_queries: bool = False
+    spare_pages: int = 0
+    min_delay: float = 0.0
+    max_concurrency: int | None = None
 
     def scope(self, max_url_length: int) -> Scope:
-        return Scope(self.domains, self.rules, max_url_length)
+        return Scope(
+            self.domains,
+            self.rules,
+            max_url_length,
+            stays_below=self.stay_below,
+            has_subdomains=self.subdomains,
+        )
 
 
 def is_refresh(arguments: Mapping[str, Any]) -> bool:
@@ -142,6 +161,12 @@ def load_run(arguments: Mapping[str, Any], *, has_seeds: bool = False) -> RunCon
         accept_loss=given.accept_loss,
         query=given.query or "",
         sitemaps=given.sitemaps,
+        stay_below=given.stay_below,
+        subdomains=given.subdomains,
+        ignore_queries=given.ignore_queries,
+        spare_pages=given.spare_pages,
+        min_delay=given.min_delay,
+        max_concurrency=given.max_concurrency,
     )
 
 

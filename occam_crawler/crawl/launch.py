@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
 
 from occam_crawler.config.files import local_path
 from occam_crawler.config.run import RunConfig, is_refresh, load_run
@@ -41,8 +42,11 @@ def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> C
         require_secrets(crawler.settings, about)
         recall(crawler.settings, about)
     config = load_run(arguments, has_seeds=about is not None and not has_own_seeds)
+    if config.max_concurrency:
+        _limit_concurrency(crawler.settings, config.max_concurrency)
     scope = config.scope(crawler.settings.getint("URLLENGTH_LIMIT"))
     services = LadderServices(crawler, SITE, config.access, scope)
+    services.min_delay = config.min_delay
     services.plans.add_domains(config.domain_keys)
     scope.url_rules = lru_cache(1024)(lambda host: services.plans.for_host(host).url_rules)
     _check(config, services.config, services.sessions, about)
@@ -62,6 +66,13 @@ def launch(crawler: Crawler, arguments: Mapping[str, Any], job: str | None) -> C
         services.workers.warm_up()
     corpus = Corpus(folder, database, is_shared=options.frontier_url is not None)
     return Crawl(services, config, scope, corpus)
+
+
+def _limit_concurrency(settings: BaseSettings, most: int) -> None:
+    """Lower the settings that allow more."""
+    for name in ("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN"):
+        if not 0 < settings.getint(name) <= most:
+            settings.set(name, most, settings.getpriority(name) or 0)
 
 
 def _check(

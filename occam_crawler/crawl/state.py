@@ -24,6 +24,7 @@ from occam_crawler.fetch.services import LadderServices
 from occam_crawler.page.usage import ContentSignals
 from occam_crawler.store.frontier import Frontier
 from occam_crawler.store.links import Limits
+from occam_crawler.urls.queries import OneQueryPerPath
 from occam_crawler.urls.scope import Scope
 
 
@@ -34,6 +35,7 @@ class Goal:
     query: str
     reads_sitemaps: bool
     limits: Limits
+    follows_links: bool
 
 
 class Crawl:
@@ -44,8 +46,8 @@ class Crawl:
     ) -> None:
         crawler, options = services.crawler, services.options
         self.services, self.scope, self.corpus = services, scope, corpus
-        limits = Limits(config.max_pages, config.max_depth, is_guided=bool(config.query))
-        self.goal = Goal(config.query, config.sitemaps, limits)
+        limits = Limits(config.max_pages, config.max_depth, bool(config.query), config.spare_pages)
+        self.goal = Goal(config.query, bool(config.sitemaps), limits, config.sitemaps != "only")
         refresh_age = config.older_than if config.refresh else None
         self.current_pass = CurrentPass(refresh_age, config.accept_loss)
         trust = services.addresses.trust_seed if options.trust_seeds else None
@@ -55,6 +57,7 @@ class Crawl:
         self.commits = CommitQueue()
         self.leased_urls = LeasedUrls(self.commits)
         self.stored_links = StoredLinks()
+        self.one_per_path = OneQueryPerPath() if config.ignore_queries else None
 
         self.keeper = RecordKeeper(corpus, services.plans, services.workers)
         self.revalidation = Revalidation(

@@ -10,8 +10,14 @@ from occam_crawler.store.unit_of_work import UnitOfWork
 from occam_crawler.urls.scope import Filter
 
 _UNLINKED = (Origin.LISTED, Origin.SITEMAP)
-# An offsite host may yet join the scope, as the one that a seed redirects to.
-_MAY_YET_BE_FOLLOWED = (Filter.OFFSITE, Filter.NOFOLLOW, Filter.ACTION, Filter.SIGN_OUT)
+# A host or a folder may yet join the scope, as the one that a seed redirects to.
+_MAY_YET_BE_FOLLOWED = (
+    Filter.OFFSITE,
+    Filter.NOT_BELOW,
+    Filter.NOFOLLOW,
+    Filter.ACTION,
+    Filter.SIGN_OUT,
+)
 _BITS = 19
 _LOW = 2**_BITS - 1
 assert sys.hash_info.width >= 64, "a shorter hash could take one link for another"

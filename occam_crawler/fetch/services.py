@@ -41,6 +41,8 @@ class LadderServices:
         self._memory = BufferedSiteMemory(self._state)
         self.monkey = MonkeyQueue(self._state)
         self.addresses = AddressRules(self.options.allow_private)
+        self.min_delay = 0.0
+        """The least seconds between two requests to a host, whatever else allows."""
         self.load_rules: list[LoadRule] = []
         headers = crawler.settings.getdict("DEFAULT_REQUEST_HEADERS")
         self.sessions = Sessions(SessionStore(self.options.state_dir), headers)

@@ -21,6 +21,7 @@ from occam_crawler.reading.spider import ReadingSpider
 from occam_crawler.store.admission import MAX_SITEMAPS
 from occam_crawler.store.cuts import CutKind, cut_of
 from occam_crawler.urls.actions import acts
+from occam_crawler.urls.folders import Folders
 from occam_crawler.urls.parsing import (
     is_named_like_media,
     normalise,
@@ -29,6 +30,7 @@ from occam_crawler.urls.parsing import (
     path_of,
     server_of,
 )
+from occam_crawler.urls.queries import OneQueryPerPath
 from occam_crawler.urls.sign_outs import signs_out
 from occam_crawler.urls.sitemaps import Sitemap, is_named_like_sitemap, read_sitemap
 from occam_crawler.verdict.outcomes import Reason
@@ -55,8 +57,14 @@ class SiteMap:
         self._servers = {server_of(self.seed.url).removeprefix("www.")}
         self._robots: RobotsRules | None = None
         self._is_at_limit = False
-        self._with_queries: set[int] = set()
-        """The URLs whose queries were left out."""
+        self._folders = Folders()
+        self._folders.add(self.seed.url)
+        self._one_per_path = OneQueryPerPath()
+        self._same_paths = 0
+        """The URLs that were left out for differing from another only in their queries."""
+        self._elsewhere = 0
+        """The site's URLs that lie outside the folders."""
+        self._listed_urls = 0
         self._unread: list[str] = []
         """Sitemaps, each with the cause."""
         self._sitemaps_left = 0
@@ -75,10 +83,15 @@ class SiteMap:
         if self._sitemaps_left:
             cut = cut_of(CutKind.SITEMAP_LIMIT, self._sitemaps_left)
             said.append(f"{cut['message']} Map each of those sitemaps separately.")
-        if self._with_queries:
+        if self._same_paths:
             said.append(
-                f"The query string was removed from {plural(len(self._with_queries), 'URL')}, "
-                "which may merge pages. Set ignoreQueryParameters to false to list them."
+                f"ignoreQueryParameters left out {plural(self._same_paths, 'URL')} with the path "
+                "of another. Set it to false to list them."
+            )
+        if self._elsewhere and self._listed_urls <= 1:
+            said.append(
+                f"The site has {plural(self._elsewhere, 'URL')} outside this URL's folder. "
+                "Map a URL higher up to list them."
             )
         return said
 
@@ -109,6 +122,7 @@ class SiteMap:
             return
         origin = origin_of(final.final_url or first.fetch_url)
         self._servers.add(server_of(origin).removeprefix("www."))
+        self._folders.add(_root_of(first, origin))
         robots = self._spider.robots_rules(await self._body(f"{origin}/robots.txt"), origin)
         self._robots = robots
         async with aclosing(self._sources(first, origin, robots)) as sources:
@@ -202,19 +216,21 @@ class SiteMap:
         return [(normalise(raw.url) or raw.url, analysis.title), *links]
 
     def _new(self, links: Iterable[Link], source: str) -> Iterator[MappedUrl]:
-        for link, title in links:
-            url = link and (link if self._job.keeps_queries else link.partition("?")[0])
-            if url and url != link and self._is_own(url) and self._is_below(url):
-                self._with_queries.add(hash(link))
-            if url and hash(url) not in self._seen and self._is_own(url):
-                self._seen.add(hash(url))
-                if self._is_below(url):
-                    yield MappedUrl(
-                        url=mask_urls(url), title=title and printable(title), source=source
-                    )
-
-    def _is_below(self, url: str) -> bool:
-        return f"{path_of(url)}/".startswith(self._job.below)
+        new = ((url, title) for url, title in links if url and hash(url) not in self._seen)
+        own = [(url, title) for url, title in new if self._is_own(url)]
+        if not self._job.keeps_queries:
+            self._one_per_path.prefer_plain(url for url, _ in own)
+        for url, title in own:
+            if hash(url) in self._seen:
+                continue
+            self._seen.add(hash(url))
+            if self._job.stays_below and not self._folders.hold(url):
+                self._elsewhere += 1
+            elif self._job.keeps_queries or self._one_per_path.keeps(url):
+                self._listed_urls += 1
+                yield MappedUrl(url=mask_urls(url), title=title and printable(title), source=source)
+            else:
+                self._same_paths += 1
 
     def _is_own(self, url: str) -> bool:
         server = server_of(url).removeprefix("www.")
@@ -222,3 +238,11 @@ class SiteMap:
             return self._job.subdomains and server.endswith(tuple(f".{s}" for s in self._servers))
         obeys = self._spider.settings.getbool("ROBOTSTXT_OBEY") and self._robots
         return not is_named_like_media(url) and (not obeys or obeys.allows(url))
+
+
+def _root_of(first: Climb, origin: str) -> str:
+    """Return where a map's URL landed. Of a sign-in page or an error, only the host counts."""
+    final = first.attempts[-1].outcome
+    if final.has_links_to_follow and final.final_url:
+        return final.final_url
+    return origin + path_of(first.url)

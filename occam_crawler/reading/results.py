@@ -59,7 +59,8 @@ class MapJob:
     """Or `skip`, or `only`."""
     subdomains: bool = False
     keeps_queries: bool = True
-    below: str = "/"
+    stays_below: bool = False
+    """Keep to the folder of the URL, and of the page that it redirects to."""
     deadline: float | None = None
 
 

@@ -115,17 +115,15 @@ class CrawlJob:
         self.size = size
 
     def cuts(self) -> Cuts:
-        """Return what was left out, which is known once the crawl has finished."""
+        """Return what was left out, which is known once the crawl has ended."""
         cuts = Cuts()
-        if self.info.state == "finished":
+        if not self.is_running:
             cuts.add_folder(self.out)
         return cuts
 
     def warnings(self) -> list[str]:
         """Say what was left out, with the remedies that a client has."""
-        if self.info.state == "cancelled":
-            return ["The job was cancelled, so it has only the pages that were fetched until then."]
-        return warnings_of(self.cuts(), self.info.arguments)
+        return warnings_of(self.cuts(), self.info)
 
     def _after_run(self, run: JobRun) -> None:
         self.measure()
@@ -287,19 +285,19 @@ class CrawlJobs:
             raise Busy(f"no more crawls may run at once; wait for {which} to end")
         if self.limits.kept:
             self._delete_oldest(others, self.limits.kept - 1)
-        if self._is_full:
+        if self.is_full:
             raise Busy(f"{self._disk_limit}; delete some, or wait for them to expire")
 
     def _delete_oldest(self, jobs: list[CrawlJob], kept: int) -> None:
         """Delete those that have ended, until at most `kept` are left and the disk has room."""
         ended = [job for job in jobs if not job.is_running]
         for deleted, job in enumerate(ended):
-            if len(jobs) - deleted <= kept and not self._is_full:
+            if len(jobs) - deleted <= kept and not self.is_full:
                 return
             self.delete(job)
 
     @property
-    def _is_full(self) -> bool:
+    def is_full(self) -> bool:
         return sum(job.size for job in self.all()) >= self.limits.megabytes * 10**6
 
     @property
@@ -311,7 +309,7 @@ class CrawlJobs:
             for job in self.all():
                 if job.is_running:
                     job.measure()
-                    if self._is_full:
+                    if self.is_full:
                         job.end("failed", self._disk_limit)
                 with self._changing:
                     if job.expires_at < time.time():

@@ -1,9 +1,9 @@
 """From found to queued: which of a site's URLs its limits let in, and in what order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from occam_crawler.store.links import Limits, Origin
-from occam_crawler.store.room import queue_postponed
+from occam_crawler.store.room import queue_postponed, refund_fruitless
 from occam_crawler.store.sql.database import Transaction
 from occam_crawler.urls.traps import RUN
 
@@ -28,6 +28,9 @@ def admit(transaction: Transaction, site: str, limits: Limits) -> set[str]:
         return set()
     admission = _Admission(transaction, site, limits, *rows[0])
     busy = admission.least_depth(_UNFINISHED)
+    if limits.spare_pages and busy is None and admission.room <= 0:
+        refunded = refund_fruitless(transaction, site, admission.admitted, limits.spare_pages)
+        admission = replace(admission, refunded=refunded)
     hosts = admission.admit_next(busy)
     if hosts or busy is not None:
         return hosts

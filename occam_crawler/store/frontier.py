@@ -7,7 +7,7 @@ that stores its entry and its links, so at any instant it is either still to do 
 import secrets
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
 from occam_crawler.config.seeds import Seed
@@ -19,6 +19,7 @@ from occam_crawler.store.lines import Change, to_json
 from occam_crawler.store.links import Limits, Link, Origin
 from occam_crawler.store.notes import store_notes
 from occam_crawler.store.sql.database import Database, Row, Transaction, marks
+from occam_crawler.store.sql.reading import batches
 from occam_crawler.store.unit_of_work import UnitOfWork, Withdrawal
 
 _COLUMNS = "key, url, site, seed, depth, origin, referrer, shape, progress, is_barren, part"
@@ -67,6 +68,14 @@ class Frontier:
                 for host in admission.admit(transaction, site, limits)
             }
         )
+
+    async def pages(self) -> AsyncIterator[str]:
+        """Yield every URL that has been found, but for sitemaps."""
+        condition = f"origin <> {Origin.SITEMAP:d}"
+        sql = f"SELECT key, url FROM urls WHERE key > ? AND {condition} ORDER BY key"
+        async for rows in batches(self._database, sql):
+            for _, url in rows:
+                yield url
 
     async def refund(self) -> bool:
         """Give spent URLs' places to others, and say whether any URL may now be admitted."""

@@ -46,3 +46,5 @@ class Limits:
     max_depth: int | None = None
     is_guided: bool = False
     """The URLs with the highest scores go first, whatever their depth."""
+    spare_pages: int = 0
+    """How many of a site's URLs may fail or prove to be copies without using up `max_pages`."""

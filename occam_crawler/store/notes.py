@@ -15,6 +15,8 @@ from occam_crawler.store.sql.reading import select
 class NoteKind(StrEnum):
     ALIAS = "alias"
     """A host that a seed redirected to."""
+    LANDING = "landing"
+    """The page that a seed redirected to, in a crawl that stays below its seeds."""
     RECON = "recon"
     PAUSE = "pause"
     BUDGET = "budget"
@@ -65,8 +67,9 @@ class Notes:
         return await self._where(f"site IN {marks(sites)}", sites)
 
     async def of_scope(self) -> list[Note]:
-        """Return every site's aliases and sign-in pages."""
-        return await self._where(f"kind IN ('{NoteKind.ALIAS}', '{NoteKind.LOGIN_RULE}')")
+        """Return every site's aliases, landings and sign-in pages."""
+        kinds = f"'{NoteKind.ALIAS}', '{NoteKind.LANDING}', '{NoteKind.LOGIN_RULE}'"
+        return await self._where(f"kind IN ({kinds})")
 
     async def has(self, note: Note) -> bool:
         return note in await self._where("site = ? AND kind = ?", [note.site, note.kind.value])

@@ -2,7 +2,8 @@
 
 A URL is spent if it is gone or barren: a dead link, a copy, or an empty page of a calendar. In the
 first pass it counts like any other, so that `max_pages` bounds a crawl's requests. From then on
-its place is refunded, and it is asked for after everything else.
+its place is refunded, and it is asked for after everything else. With `spare_pages`, some places
+are refunded in the first pass too.
 """
 
 from occam_crawler.store.lines import Change
@@ -25,6 +26,19 @@ def refund(transaction: Transaction) -> bool:
     gained = [[site] for site in changed if spent.get(site, 0) > before.get(site, 0)]
     sql = "UPDATE sites SET settled = 0 WHERE site = ? AND known > admitted + sitemaps"
     return bool(gained and transaction.run_many(sql, gained))
+
+
+def refund_fruitless(transaction: Transaction, site: str, admitted: int, most: int) -> int:
+    """Refund an idle site's URLs that gave no page of their own. Return all that it is refunded."""
+    ((pages,),) = transaction.run(
+        "SELECT count(*) FROM entries WHERE text_key IS NOT NULL AND site = ?"
+        " AND duplicate_of IS NULL AND line NOT LIKE ?",
+        [site, '%"trap": "%'],
+    )
+    places = min(admitted - pages, most)
+    sql = "UPDATE sites SET refunded = ? WHERE site = ? AND refunded < ?"
+    transaction.run(sql, [places, site, places])
+    return int(transaction.run("SELECT refunded FROM sites WHERE site = ?", [site])[0][0])
 
 
 def postpone_spent(transaction: Transaction) -> None:

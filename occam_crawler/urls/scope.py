@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from enum import StrEnum
 
+from occam_crawler.urls.folders import Folders
 from occam_crawler.urls.hosts import covering_domain
 from occam_crawler.urls.login import LoginRule
 from occam_crawler.urls.parsing import host_of, path_of
@@ -21,6 +22,8 @@ class Filter(StrEnum):
     NOT_ALLOWED = "allow_paths"
     DENY = "deny"
     ALLOW = "allow"
+    NOT_BELOW = "stay_below"
+    SAME_PATH = "ignore_queries"
     NOFOLLOW = "nofollow"
     TRAP = "trap"
     LOGIN_TRAP = "login_trap"
@@ -40,7 +43,14 @@ class Scope:
         domains: Mapping[str, PathRules],
         rules: PathRules,
         max_url_length: int = MAX_URL_LENGTH,
+        *,
+        stays_below: bool = False,
+        has_subdomains: bool = False,
     ) -> None:
+        self.stays_below = stays_below
+        """Only what lies below a seed, or below the page that it led to, is in scope."""
+        self._has_subdomains = has_subdomains
+        self._folders = Folders()
         self._domains = domains
         self._rules = rules
         self._max_url_length = max_url_length
@@ -63,6 +73,8 @@ class Scope:
     def add_seed(self, url: str, site: str | None = None) -> str:
         """Take in a seed's host, or with `site` the host that it led to. Return the site."""
         host = host_of(url)
+        if self.stays_below:
+            self._folders.add(url)
         domain = covering_domain(host, self._domains)
         return domain or self._seed_sites.setdefault(host.removeprefix("www."), site or host)
 
@@ -82,6 +94,8 @@ class Scope:
             return Filter.OFFSITE
         if not self.url_rules(host).allows(url):
             return Filter.ALLOW
+        if self.stays_below and not self._folders.hold(url):
+            return Filter.NOT_BELOW
         rules = self._domains.get(site, self._rules)
         return None if rules.is_empty or rules.allows(path_of(url)) else Filter.NOT_ALLOWED
 
@@ -108,6 +122,8 @@ class Scope:
     def _site_of_host(self, host: str) -> str | None:
         if self._domains:
             return covering_domain(host, self._domains)
+        if self._has_subdomains:
+            host = covering_domain(host, self._seed_sites) or host
         return self._seed_sites.get(host.removeprefix("www."))
 
     def _forbids(self, url: str, host: str, site: str | None) -> Filter | None:

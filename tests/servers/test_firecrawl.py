@@ -223,9 +223,8 @@ def test_map_crawl_batch_and_parse(web, server):
     site = web(ROUTES)
     mapped = server.good("map", url=site.url("/docs/"))
     links = mapped["links"]
-    assert "The query string was removed from 1 URL" in mapped["warning"]
     assert "limit of 2" in server.good("map", url=site.url("/docs/"), limit=2)["warning"]
-    names = "", "a", "b", "t.pdf", "wall"
+    names = "", "a", "b?x=1", "t.pdf", "wall"
     assert [each["url"] for each in links] == [site.url(f"/docs/{name}") for name in names]
 
     options = {"formats": ["markdown", "html", "links"]}
@@ -266,7 +265,7 @@ def test_map_crawl_batch_and_parse(web, server):
 )
 def test_a_path_expression_sees_only_the_path(pattern):
     asked = CrawlRequest.parse({"url": "x.test", "includePaths": [pattern]})
-    (whole,) = asked.config("http://x.test/")["allow"]
+    (whole,) = asked.config()["allow"]
     for path in ("/", "/blog", "/blog/1", "/a/blog/1", "/a/b", "/blog/1/c"):
         for query in ("", "?x=/blog/1"):
             found = re.search(whole, f"http://blog.x.test:80{path}{query}")

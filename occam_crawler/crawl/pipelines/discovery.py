@@ -69,11 +69,11 @@ class DiscoveryPipeline(Pipeline):
 
     def _offer_links(self, leased: LeasedUrl, traps: PageTraps | None) -> None:
         analysis, link = leased.climb.current.analysis, leased.lease.link
-        if analysis is None:
+        if analysis is None or not self.crawl.goal.follows_links:
             return
         links, canonical = analysis.links, analysis.metadata["canonical"]
         # The page may be cited by its canonical URL, once that is seen to have the same text.
-        has_query = link.depth > 0 and "?" in link.url
+        has_query = link.depth > 0 and "?" in link.url and not self.crawl.one_per_path
         if has_query and canonical and origin_of(canonical) == origin_of(link.url):
             links = [canonical, *links]
         links = [*links, *_pages_of_items(analysis)]
@@ -126,10 +126,12 @@ class DiscoveryPipeline(Pipeline):
         urls = [scope.without_dropped_parameters(x) if "?" in x else x for x in links]
         new, filtered = set(crawl.stored_links.others(urls, depth)), []
         action_in = crawl.actions.for_links_of(leased.climb)
+        self._prefer_plain(urls)
         for link, url in zip(links, urls, strict=True):
             if url not in new and link not in scores:
                 continue
             why = scope.filter(url) or action_in(url) or _nofollow(traps, link, url, source)
+            why = self._or_same_path(why, url)
             if why:
                 named = as_one_sign_out(url) if why is Filter.SIGN_OUT else url
                 filtered.append((source.site, named, why.value))
@@ -142,6 +144,18 @@ class DiscoveryPipeline(Pipeline):
                     Link(url, site, source.seed, depth, place, source.url, shape, score)
                 )
         unit.filtered += crawl.stored_links.others(filtered)
+
+    def _prefer_plain(self, urls: Sequence[str]) -> None:
+        paths, scope = self.crawl.one_per_path, self.crawl.scope
+        if paths:
+            paths.prefer_plain(url for url in urls if not scope.filter(url))
+
+    def _or_same_path(self, why: Filter | None, url: str) -> Filter | None:
+        """Apply `ignore_queries` last: only a link that is followed may stand for its path."""
+        paths = self.crawl.one_per_path
+        if why or paths is None or paths.keeps(url):
+            return why
+        return Filter.SAME_PATH
 
     def _scores(
         self, leased: LeasedUrl, urls: Sequence[str], origin: Origin

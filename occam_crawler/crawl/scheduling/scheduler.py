@@ -202,6 +202,9 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
             await crawl.seeds.add_new(crawl.frontier)
             await begin_run(crawl)
         await self._checkpoints.restore_scope()
+        if crawl.one_per_path:
+            async for url in crawl.frontier.pages():
+                crawl.one_per_path.keeps(url)
 
     async def _round(self) -> None:
         await self._commit()

@@ -48,9 +48,9 @@ class SiteCheckpoints:
         controls.stored_witnesses = partial(stored_witnesses, crawl.corpus.entries)
 
     async def restore_scope(self) -> None:
-        """Take in the hosts that seeds led to, and the sign-in pages, of every site."""
+        """Take in the places that seeds led to, and the sign-in pages, of every site."""
         for note in await self._crawl.corpus.notes.of_scope():
-            if note.kind is NoteKind.ALIAS:
+            if note.kind in (NoteKind.ALIAS, NoteKind.LANDING):
                 self._crawl.scope.add_seed(note.value, note.site)
             else:
                 host, path, parameters = note.value.values()
@@ -127,7 +127,7 @@ class SiteCheckpoints:
         elif verdict.reason == Reason.LOGIN_REQUIRED and url != climb.fetch_url:
             self._deny_sign_in_page(climb, attempt, url)
         elif climb.target.is_seed and verdict.has_links_to_follow and not attempt.source:
-            self._follow_seed(site, url)
+            self._follow_seed(site, climb.url, url)
         self._note_content_signals(site, origin_of(url))
         self._note_first_recon(climb)
         self._note(site, NoteKind.CHECKS_ALLOWED, checks_allowed_by(climb.plan).value, True)
@@ -174,11 +174,14 @@ class SiteCheckpoints:
             known[origin] = signals
             self._note(site, NoteKind.CONTENT_SIGNALS, origin, [list(each) for each in signals])
 
-    def _follow_seed(self, site: str, final_url: str) -> None:
+    def _follow_seed(self, site: str, seed_url: str, final_url: str) -> None:
         scope = self._crawl.scope
         if scope.follows_seeds and scope.site_of(final_url) is None:
             scope.add_seed(final_url, site)
             self._note(site, NoteKind.ALIAS, host_of(final_url), final_url)
+        if scope.stays_below and final_url != seed_url and scope.site_of(final_url):
+            scope.add_seed(final_url, site)
+            self._note(site, NoteKind.LANDING, seed_url, final_url)
 
     def _on_end(self, climb: Climb) -> None:
         state = self._sites.get(climb.site)

@@ -36,9 +36,12 @@ class PacingMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         services = services_of(crawler)
-        return cls(crawler, services.mode, services.plans, services.hosts)
+        return cls(crawler, services.mode, services.plans, services.hosts, services.min_delay)
 
-    def __init__(self, crawler: Crawler, mode: Mode, plans: Plans, hosts: HostRegistry) -> None:
+    def __init__(
+        self, crawler: Crawler, mode: Mode, plans: Plans, hosts: HostRegistry, min_delay: float
+    ) -> None:
+        self._min_delay = min_delay
         self.crawler = crawler
         self._tells_outages = mode.makes_checks
         self._plans = plans
@@ -77,7 +80,7 @@ class PacingMiddleware:
         self._apply(host)
 
     def _apply(self, host: str) -> None:
-        asked = self._hosts.pace(host).delay
+        asked = max(self._hosts.pace(host).delay, self._min_delay)
         if host not in self._settings:
             own = self._slots.configured(host)
             self._settings[host] = _SlotSettings(own, self._from_playbook(host) | dict(own))

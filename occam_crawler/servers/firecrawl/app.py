@@ -46,6 +46,7 @@ def new_app(engine: Engine, jobs: CrawlJobs, session: str | None, options: Optio
         Route("/v2/scrape", reads.scrape, methods=["POST"]),
         Route("/v2/map", reads.map, methods=["POST"]),
         Route("/v2/parse", reads.parse, methods=["POST"]),
+        Route("/v2/crawl/active", crawls.active, methods=["GET"]),
     ]
     for path, start in (("/v2/crawl", crawls.crawl), ("/v2/batch/scrape", crawls.batch)):
         routes += [

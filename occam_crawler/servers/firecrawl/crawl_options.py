@@ -1,24 +1,43 @@
 """The requests for many pages: a batch, a map and a crawl."""
 
 import re
-from typing import Any, Literal
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
 
-from pydantic import (
-    Field,
-)
+from pydantic import BeforeValidator, Field
 
 from occam_crawler.config.validation import Expression
+from occam_crawler.servers.firecrawl.formats import Format
 from occam_crawler.servers.firecrawl.options import Milliseconds, Options
 from occam_crawler.servers.firecrawl.page_options import PageOptions
-from occam_crawler.urls.parsing import host_of, path_of
 
 _ANCHORS = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|[$^]")
 _IN_A_PATH = {"^": "(?(passed)(?!))", "$": "(?=[?#]|$)"}
+_SITEMAPS = {"include": True, "skip": False, "only": "only"}
+
+
+def _without_blanks(patterns: Any) -> Any:
+    """A form that was left blank sends [""], which as an expression would match every path."""
+    if not isinstance(patterns, list):
+        return patterns
+    return [each for each in patterns if not isinstance(each, str) or each.strip()]
+
+
+Expressions = Annotated[list[Expression], BeforeValidator(_without_blanks)]
 
 
 class BatchRequest(PageOptions):
     urls: list[str] = Field(min_length=1)
     ignore_invalid_urls: bool = Field(True, alias="ignoreInvalidURLs")
+    max_concurrency: int = Field(0, ge=0)
+
+    def own_warnings(self) -> Iterator[str]:
+        yield from super().own_warnings()
+        yield from _warnings_in_a_job(self)
+
+    def arguments(self) -> dict[str, Any]:
+        """Return the spider's arguments."""
+        return {"max_depth": 0, "sitemaps": False, "max_concurrency": self.max_concurrency or None}
 
 
 class MapRequest(Options):
@@ -38,42 +57,46 @@ class CrawlRequest(Options):
 
     url: str
     limit: int | None = Field(None, ge=1)
-    include_paths: list[Expression] = []
-    exclude_paths: list[Expression] = []
+    include_paths: Expressions = []
+    exclude_paths: Expressions = []
     regex_on_full_url: bool = Field(False, alias="regexOnFullURL")
     max_discovery_depth: int | None = Field(None, ge=0)
-    sitemap: Literal["include", "skip"] = "include"
+    sitemap: Literal["include", "skip", "only"] = "include"
     ignore_query_parameters: bool = False
     crawl_entire_domain: bool = False
     allow_subdomains: bool = False
     delay: float | None = Field(None, ge=0, le=3600)
+    max_concurrency: int = Field(0, ge=0)
     scrape_options: PageOptions = PageOptions()
 
-    def arguments(self, url: str) -> dict[str, Any]:
-        """Return the spider's arguments, for the URL as it was normalised."""
-        below = "" if self.crawl_entire_domain else folder_of(url)
+    def own_warnings(self) -> Iterator[str]:
+        yield from super().own_warnings()
+        yield from _warnings_in_a_job(self.scrape_options)
+
+    def arguments(self) -> dict[str, Any]:
+        """Return the spider's arguments."""
         return {
-            "allow_paths": [f"{below}/**"] if below else [],
+            "stay_below": not self.crawl_entire_domain,
+            "subdomains": self.allow_subdomains,
+            "ignore_queries": self.ignore_query_parameters,
             "max_depth": self.max_discovery_depth,
-            "sitemaps": self.sitemap == "include",
+            "sitemaps": _SITEMAPS[self.sitemap],
+            "min_delay": self.delay,
+            "max_concurrency": self.max_concurrency or None,
         }
 
-    def config(self, url: str) -> dict[str, Any]:
+    def config(self) -> dict[str, Any]:
         of_url = str if self.regex_on_full_url else _on_the_path
-        domains = [host_of(url).removeprefix("www.")] if self.allow_subdomains else []
         return {
-            "allowed_domains": {name: {} for name in domains},
             "allow": list(map(of_url, self.include_paths)) or None,
             "deny": list(map(of_url, self.exclude_paths)) or None,
-            "drop_parameters": ["*"] if self.ignore_query_parameters else None,
-            "access": self.scrape_options.job_access(self.delay),
+            "access": self.scrape_options.job_access(),
         }
 
 
-def folder_of(url: str) -> str:
-    """Return the path that the pages below a URL start with, with no slash at its end."""
-    parent, _, name = (path := path_of(url)).rpartition("/")
-    return parent if re.search(r"\.[a-z]{2,5}$", name, re.IGNORECASE) else path.rstrip("/")
+def _warnings_in_a_job(options: PageOptions) -> Iterator[str]:
+    if options.wants(Format.SCREENSHOT):
+        yield "The format screenshot was left out: only a scrape gives one."
 
 
 def _on_the_path(pattern: str) -> str:

@@ -1,8 +1,8 @@
 """The routes of crawls and batches, which run as jobs."""
 
-from contextlib import suppress
 from typing import Any
 
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -10,14 +10,12 @@ from starlette.responses import Response
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import mask_urls
-from occam_crawler.messages import plural
 from occam_crawler.policy.attempts import timestamp
 from occam_crawler.servers.firecrawl.bodies import good, json_body
 from occam_crawler.servers.firecrawl.crawl_options import BatchRequest, CrawlRequest
-from occam_crawler.servers.firecrawl.documents import document_of
+from occam_crawler.servers.firecrawl.job_results import JobResults
 from occam_crawler.servers.firecrawl.options import warning_field
 from occam_crawler.servers.firecrawl.page_options import PageOptions
-from occam_crawler.servers.firecrawl.saved_pages import captured_in
 from occam_crawler.servers.job_manifest import JobManifest
 from occam_crawler.servers.jobs import CrawlJob, CrawlJobs
 from occam_crawler.store.keys import digest
@@ -25,7 +23,9 @@ from occam_crawler.store.lines import ManifestLine
 from occam_crawler.verdict.outcomes import Reason
 from occam_crawler.verdict.reasons import next_step
 
-_DOCUMENTS_IN_A_PAGE, _CHARS_IN_A_PAGE = 100, 8 * 10**6
+_DOCUMENTS_IN_A_PAGE = 100
+_LEAST_SPARE_PAGES = 50
+"""`limit` counts documents. As many URLs again may fail or be copies, and at least this many."""
 _STATUSES = {"running": "scraping", "finished": "completed"}
 
 
@@ -36,16 +36,77 @@ class Crawls:
         self._jobs = jobs
 
     async def crawl(self, request: Request) -> Response:
-        asked = CrawlRequest.parse(await json_body(request))
-        url, most = parse_seed(asked.url, "url").url, self._jobs.limits.pages
-        pages = min(asked.limit or most, most)
-        kept = _kept(asked.scrape_options, {url: asked.url}, asked.warnings)
-        visitor = asked.scrape_options.visitor([asked.url])
-        job = self._jobs.start([url], pages, asked.arguments(url), asked.config(url), kept, visitor)
-        return _started(request, job)
+        return await run_in_threadpool(self._start_crawl, request, await json_body(request))
 
     async def batch(self, request: Request) -> Response:
-        asked = BatchRequest.parse(await json_body(request))
+        return await run_in_threadpool(self._start_batch, request, await json_body(request))
+
+    def status(self, request: Request) -> Response:
+        job = self._jobs.get(request.path_params["id"])
+        results, start = JobResults(job), _number(request, "skip")
+        if "after" in request.query_params:
+            start = results.place_after(request.query_params["after"], start)
+        most = min(_number(request, "limit") or _DOCUMENTS_IN_A_PAGE, _DOCUMENTS_IN_A_PAGE)
+        documents, end = results.documents(start, most)
+        # Older clients follow `next` without a pause, so it never leads to pages that are to come.
+        following = None
+        if end < len(results.pages):
+            cursor = results.cursor_before(end)
+            following = str(request.url.include_query_params(skip=end, after=cursor))
+        return good(
+            status=_STATUSES.get(results.state, results.state),
+            completed=len(results.pages),
+            total=results.total,
+            creditsUsed=0,
+            expiresAt=timestamp(job.expires_at),
+            next=following,
+            data=documents,
+            **results.remarks(),
+        )
+
+    def active(self, request: Request) -> Response:
+        """List the running crawls. A batch is not one."""
+        listed = (job for job in self._jobs.all() if job.info.request.get("is_listed"))
+        return good(crawls=[_summary(job) for job in listed if job.is_running])
+
+    def errors(self, request: Request) -> Response:
+        manifest = JobManifest(self._jobs.get(request.path_params["id"]).out)
+        failed = list(map(manifest.line, manifest.failed))
+        blocked = {e.url for e in failed if e.final_access_outcome["reason"] == Reason.DISALLOWED}
+        errors = [_error(line) for line in failed if line.url not in blocked]
+        return good(errors=errors, robotsBlocked=sorted(blocked))
+
+    def cancel(self, request: Request) -> Response:
+        """Stop a running job, which keeps its pages, or delete one that has ended.
+
+        A client's cancel may come just too late, and must not then cost it a whole crawl.
+        """
+        job = self._jobs.get(request.path_params["id"])
+        must_go = request.query_params.get("delete") == "true"
+        if job.is_running and not must_go:
+            job.end("cancelled")
+            job.wait()
+        elif must_go or self._jobs.is_full or job.info.state != "finished":
+            self._jobs.delete(job)
+        else:
+            raise HTTPException(409, "The job has already finished. To delete it, add ?delete=true")
+        return good(status="cancelled")
+
+    def _start_crawl(self, request: Request, body: object) -> Response:
+        asked = CrawlRequest.parse(body)
+        url, most = parse_seed(asked.url, "url").url, self._jobs.limits.pages
+        pages = min(asked.limit or most, most)
+        spare = min(max(pages, _LEAST_SPARE_PAGES), most - pages)
+        kept = _kept(asked.scrape_options, {url: asked.url}, asked.warnings)
+        visitor = asked.scrape_options.visitor([asked.url])
+        # A job's id gives its pages away, so one that may be signed in is not shown to others.
+        kept["is_listed"] = visitor is None and mask_urls(asked.url) == asked.url
+        arguments = asked.arguments() | {"spare_pages": spare}
+        job = self._jobs.start([url], pages, arguments, asked.config(), kept, visitor)
+        return _started(request, job)
+
+    def _start_batch(self, request: Request, body: object) -> Response:
+        asked = BatchRequest.parse(body)
         urls, invalid = {}, []
         for given in asked.urls:
             try:
@@ -57,54 +118,12 @@ class Crawls:
         job = self._jobs.start(
             list(urls),
             self._jobs.limits.pages,
-            {"max_depth": 0, "sitemaps": False},
+            asked.arguments(),
             {"access": asked.job_access()},
             _kept(asked, urls, asked.warnings),
             asked.visitor(urls),
         )
         return _started(request, job, invalidURLs=invalid)
-
-    def status(self, request: Request) -> Response:
-        job = self._jobs.get(request.path_params["id"])
-        skip = _number(request, "skip")
-        most = min(_number(request, "limit") or _DOCUMENTS_IN_A_PAGE, _DOCUMENTS_IN_A_PAGE)
-        state = job.info.state  # Before the lines, so that a completed job lacks none.
-        manifest, asked = JobManifest(job.out), _asked_for(job)
-        pages = [page for page in manifest.captured if page.url in asked or not page.is_copy]
-        options, documents, size = PageOptions.parse(job.info.request["options"]), [], 0
-        for line in map(manifest.line, pages[skip : skip + most]):
-            with suppress(FileNotFoundError):  # A running crawl has found it to be a wall.
-                captured = captured_in(job.out, line, asked.get(line.url, line.url), options)
-                documents.append(document_of(options, captured))
-                size += sum(len(text) for text in documents[-1].values() if isinstance(text, str))
-            skip += 1
-            if size > _CHARS_IN_A_PAGE:
-                break
-        return good(
-            status=_STATUSES.get(state, state),
-            completed=len(pages),
-            total=max(len(pages), len(asked)) if state == "running" else len(pages),
-            creditsUsed=0,
-            expiresAt=timestamp(job.expires_at),
-            next=str(request.url.include_query_params(skip=skip)) if skip < len(pages) else None,
-            data=documents,
-            **_warning(job, len(manifest.failed)),
-        )
-
-    def errors(self, request: Request) -> Response:
-        manifest = JobManifest(self._jobs.get(request.path_params["id"]).out)
-        failed = list(map(manifest.line, manifest.failed))
-        blocked = {e.url for e in failed if e.final_access_outcome["reason"] == Reason.DISALLOWED}
-        errors = [_error(line) for line in failed if line.url not in blocked]
-        return good(errors=errors, robotsBlocked=sorted(blocked))
-
-    def cancel(self, request: Request) -> Response:
-        job = self._jobs.get(request.path_params["id"])
-        job.end("cancelled")
-        if job.info.state != "cancelled":
-            raise HTTPException(409, f"The job has already {job.info.state}")
-        job.wait()
-        return good(status="cancelled")
 
 
 def _started(request: Request, job: CrawlJob, **fields: object) -> Response:
@@ -117,9 +136,10 @@ def _kept(options: PageOptions, urls: dict[str, str], warnings: list[str]) -> di
     return {"options": own, "urls": urls, "warnings": warnings}
 
 
-def _asked_for(job: CrawlJob) -> dict[str, str]:
-    """Return the URLs as the client gave them, by their spelling in the manifest."""
-    return {mask_urls(url): given for url, given in job.info.request["urls"].items()}
+def _summary(job: CrawlJob) -> dict[str, Any]:
+    (url,) = job.info.request["urls"].values()
+    options = {"limit": job.info.arguments["max_pages"]}
+    return {"id": job.id, "teamId": "local", "url": url, "options": options}
 
 
 def _number(request: Request, name: str) -> int:
@@ -127,17 +147,6 @@ def _number(request: Request, name: str) -> int:
     if not (text.isdecimal() and len(text) < 12):
         raise BadInput(f"{name}: expected a whole number")
     return int(text)
-
-
-def _warning(job: CrawlJob, failures: int) -> dict[str, str]:
-    if error := job.info.error:
-        return {"error": error, "warning": error}
-    notes = [*job.warnings(), *job.info.request.get("warnings", [])]
-    if failures:
-        notes.insert(
-            0, f"{plural(failures, 'URL')} could not be captured. The job's errors say why."
-        )
-    return warning_field(notes)
 
 
 def _error(line: ManifestLine) -> dict[str, Any]:

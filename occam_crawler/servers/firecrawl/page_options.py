@@ -120,13 +120,13 @@ class PageOptions(Options):
         if self.wants(Format.SCREENSHOT):
             raise BadInput("the format screenshot is supported only by /v2/scrape")
 
-    def job_access(self, delay: float | None = None) -> dict[str, Any]:
-        self.refuse_screenshot()
+    def job_access(self) -> dict[str, Any]:
+        if len(self.given_formats) == 1:  # Beside another format, it only gets a warning.
+            self.refuse_screenshot()
         timeout = {"DOWNLOAD_TIMEOUT": self.timeout / 1000} if self.timeout else {}
         schemas = [each.built_in or schema_data(each) for each in self.extras.schemas]
         return self.access | {
             "settings": timeout or None,
-            "delay_seconds": delay or None,
             "save_main_html": self.wants(Format.HTML) or self.wants(Format.LINKS) or None,
             "save_records": schemas or None,
         }

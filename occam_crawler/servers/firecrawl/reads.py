@@ -10,7 +10,6 @@ from starlette.datastructures import UploadFile
 from starlette.requests import Request
 from starlette.responses import Response
 
-from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
 from occam_crawler.policy.ranking import final_attempt
 from occam_crawler.reading.engine import Engine
@@ -19,7 +18,7 @@ from occam_crawler.reading.results import FileJob, MapJob, MapResult, ReadFailur
 from occam_crawler.servers.busy import AtOnce
 from occam_crawler.servers.firecrawl.actions import as_data_url
 from occam_crawler.servers.firecrawl.bodies import good, json_body, parsed, within
-from occam_crawler.servers.firecrawl.crawl_options import MapRequest, folder_of
+from occam_crawler.servers.firecrawl.crawl_options import MapRequest
 from occam_crawler.servers.firecrawl.documents import Captured, document_of
 from occam_crawler.servers.firecrawl.formats import Format
 from occam_crawler.servers.firecrawl.options import warning_field
@@ -70,7 +69,7 @@ class Reads:
             asked.sitemap,
             asked.include_subdomains,
             keeps_queries=not asked.ignore_query_parameters,
-            below=folder_of(parse_seed(asked.url, "url").url) + "/",
+            stays_below=True,
             deadline=time.time() + (asked.timeout or _MILLISECONDS) / 1000,
         )
         with self._one_more:
