@@ -58,12 +58,7 @@ def test_only_page_markdown_and_records_touch_a_tree(nodes):
     names = {"root", "select", "select_one", "attr", "xpath"}
     users = {path for path, node in attributes(nodes) if node.attr in names}
     users.discard("urls/sitemaps.py")  # Its tree is no page's.
-    assert {path.rpartition("/")[0] for path in users} == {
-        "page",
-        "markdown",
-        "markdown/keep_rules",
-        "records",
-    }
+    assert {path.partition("/")[0] for path in users} == {"page", "markdown", "records"}
 
 
 def test_all_that_is_imported_is_declared(nodes):
