@@ -11,6 +11,7 @@ from pydantic import SecretStr
 from occam_crawler.config.options import Options
 from occam_crawler.errors import BadInput
 from occam_crawler.servers.firecrawl.search_options import SearchRequest
+from occam_crawler.servers.firecrawl.searches import Searches
 from occam_crawler.servers.web_search import Query, SearchEngine, SearchFailed
 from tests.support.crawling import Workplace
 from tests.support.searching import searching
@@ -130,6 +131,17 @@ def test_a_later_failure_keeps_the_results_so_far(web):
     found = search(web({"/search": in_turn(first, Reply("", 429))}).url("/search"))
     assert [result.url for result in found.results] == ["https://a.test/"]
     assert "b (CAPTCHA)" in found.warnings[0] and "status 429" in found.warnings[1]
+
+
+def test_a_source_that_fails_costs_no_other_its_results(web):
+    def answer(hit):
+        return Reply("", 500) if "categories=news" in hit.path else page_of("https://a.test/")
+
+    searches = Searches(SearchEngine(SecretStr(web({"/search": answer}).url())), reads=None)
+    asked = SearchRequest.parse({"query": "tides", "sources": ["news", "web"]})
+    data, [warning] = run(searches.results(asked))
+    assert not data["news"] and data["web"][0]["url"] == "https://a.test/"
+    assert "The source news failed" in warning
 
 
 def test_the_options_reach_the_engine_and_domains_are_enforced(web):

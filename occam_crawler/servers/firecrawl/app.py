@@ -15,14 +15,18 @@ from occam_crawler.masking import mask
 from occam_crawler.reading.engine import Engine
 from occam_crawler.servers.busy import Busy
 from occam_crawler.servers.firecrawl.account import account_routes
+from occam_crawler.servers.firecrawl.change_tracking import ChangeTracker
 from occam_crawler.servers.firecrawl.crawls import Crawls
+from occam_crawler.servers.firecrawl.follow_ups import FollowUps
 from occam_crawler.servers.firecrawl.formats import NEEDS_A_MODEL
 from occam_crawler.servers.firecrawl.reads import Reads
 from occam_crawler.servers.firecrawl.searches import Searches
 from occam_crawler.servers.firecrawl.version_1 import version_1_routes
 from occam_crawler.servers.guards import error_response
 from occam_crawler.servers.jobs import CrawlJobs, NoSuchJob
+from occam_crawler.servers.page_copies import PageCopies
 from occam_crawler.servers.web_search import SearchEngine, SearchFailed
+from occam_crawler.urls.addresses import AddressRules
 
 _STATUSES = {
     BadInput: 400,
@@ -39,7 +43,9 @@ _USE_A_SCHEMA = f"it {NEEDS_A_MODEL}. For a page's data, scrape it with a json f
 
 
 def new_app(engine: Engine, jobs: CrawlJobs, session: str | None, options: Options) -> Starlette:
-    reads, crawls = Reads(engine, session), Crawls(jobs)
+    tracker = ChangeTracker(PageCopies(options.state_dir / "changes.db"), session)
+    follow_ups = FollowUps(jobs, tracker, AddressRules(options.allow_private))
+    reads, crawls = Reads(engine, session, tracker), Crawls(jobs, follow_ups)
     searches = Searches(SearchEngine(options.search_url), reads)
     routes = [
         Route("/v2/search", searches.search, methods=["POST"]),

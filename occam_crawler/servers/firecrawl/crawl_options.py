@@ -10,6 +10,7 @@ from occam_crawler.config.validation import Expression
 from occam_crawler.servers.firecrawl.formats import Format
 from occam_crawler.servers.firecrawl.options import Milliseconds, Options
 from occam_crawler.servers.firecrawl.page_options import PageOptions
+from occam_crawler.servers.firecrawl.webhook_options import Webhook
 
 _ANCHORS = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|[$^]")
 _IN_A_PATH = {"^": "(?(passed)(?!))", "$": "(?=[?#]|$)"}
@@ -30,6 +31,7 @@ class BatchRequest(PageOptions):
     urls: list[str] = Field(min_length=1)
     ignore_invalid_urls: bool = Field(True, alias="ignoreInvalidURLs")
     max_concurrency: int = Field(0, ge=0)
+    webhook: Webhook = None
 
     def own_warnings(self) -> Iterator[str]:
         yield from super().own_warnings()
@@ -68,6 +70,7 @@ class CrawlRequest(Options):
     delay: float | None = Field(None, ge=0, le=3600)
     max_concurrency: int = Field(0, ge=0)
     scrape_options: PageOptions = PageOptions()
+    webhook: Webhook = None
 
     def own_warnings(self) -> Iterator[str]:
         yield from super().own_warnings()

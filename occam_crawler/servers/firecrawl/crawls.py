@@ -13,6 +13,7 @@ from occam_crawler.masking import mask_urls
 from occam_crawler.policy.attempts import timestamp
 from occam_crawler.servers.firecrawl.bodies import good, json_body
 from occam_crawler.servers.firecrawl.crawl_options import BatchRequest, CrawlRequest
+from occam_crawler.servers.firecrawl.follow_ups import FollowUps
 from occam_crawler.servers.firecrawl.job_results import JobResults
 from occam_crawler.servers.firecrawl.options import warning_field
 from occam_crawler.servers.firecrawl.page_options import PageOptions
@@ -32,8 +33,8 @@ _STATUSES = {"running": "scraping", "finished": "completed"}
 class Crawls:
     """Starlette runs the methods that are not async in threads."""
 
-    def __init__(self, jobs: CrawlJobs) -> None:
-        self._jobs = jobs
+    def __init__(self, jobs: CrawlJobs, follow_ups: FollowUps) -> None:
+        self._jobs, self._follow_ups = jobs, follow_ups
 
     async def crawl(self, request: Request) -> Response:
         return await run_in_threadpool(self._start_crawl, request, await json_body(request))
@@ -94,6 +95,7 @@ class Crawls:
 
     def _start_crawl(self, request: Request, body: object) -> Response:
         asked = CrawlRequest.parse(body)
+        self._follow_ups.check(asked.webhook)
         url, most = parse_seed(asked.url, "url").url, self._jobs.limits.pages
         pages = min(asked.limit or most, most)
         spare = min(max(pages, _LEAST_SPARE_PAGES), most - pages)
@@ -103,10 +105,12 @@ class Crawls:
         kept["is_listed"] = visitor is None and mask_urls(asked.url) == asked.url
         arguments = asked.arguments() | {"spare_pages": spare}
         job = self._jobs.start([url], pages, arguments, asked.config(), kept, visitor)
+        self._follow_ups.begin(job, "crawl", asked.webhook)
         return _started(request, job)
 
     def _start_batch(self, request: Request, body: object) -> Response:
         asked = BatchRequest.parse(body)
+        self._follow_ups.check(asked.webhook)
         urls, invalid = {}, []
         for given in asked.urls:
             try:
@@ -123,6 +127,7 @@ class Crawls:
             _kept(asked, urls, asked.warnings),
             asked.visitor(urls),
         )
+        self._follow_ups.begin(job, "batch_scrape", asked.webhook)
         return _started(request, job, invalidURLs=invalid)
 
 
@@ -133,7 +138,8 @@ def _started(request: Request, job: CrawlJob, **fields: object) -> Response:
 
 def _kept(options: PageOptions, urls: dict[str, str], warnings: list[str]) -> dict[str, Any]:
     own = options.model_dump(by_alias=True, include=set(PageOptions.model_fields))
-    return {"options": own, "urls": urls, "warnings": warnings}
+    is_tracked = options.change_tracking is not None
+    return {"options": own, "urls": urls, "warnings": warnings, "tracks_changes": is_tracked}
 
 
 def _summary(job: CrawlJob) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -23,6 +23,7 @@ class Format(StrEnum):
     IMAGES = "images"
     SCREENSHOT = "screenshot"
     JSON = "json"
+    CHANGE_TRACKING = "changeTracking"
 
 
 OF_WEB_PAGES_ONLY = (Format.HTML, Format.RAW_HTML, Format.IMAGES, Format.JSON)
@@ -40,6 +41,13 @@ class FormatOptions(Options):
     type: str
     json_schema: dict[str, Any] | None = Field(None, alias="schema")
     prompt: str | None = None
+    modes: list[Literal["git-diff", "json"]] = []
+    tag: str | None = Field(None, max_length=1000)
+
+    @property
+    def tracked_schema(self) -> JsonSchema | None:
+        """The values that changeTracking compares, in its json mode."""
+        return JsonSchema(self.json_schema) if "json" in self.modes and self.json_schema else None
 
     @property
     def why_lacking(self) -> str | None:
@@ -58,10 +66,13 @@ class FormatOptions(Options):
             yield f"A format was left out: {self.why_lacking}."
         else:
             yield from super().own_warnings()
+        if "json" in self.modes and (self.prompt or not self.json_schema):
+            yield f"The json mode of changeTracking uses only a schema: a prompt {NEEDS_A_MODEL}."
 
     @model_validator(mode="after")
     def _check_schema(self) -> Self:
-        if self.type == Format.JSON and not self.why_lacking:
+        is_json = self.type == Format.JSON and not self.why_lacking
+        if is_json or ("json" in self.modes and self.json_schema):
             JsonSchema(self.json_schema or {})
         return self
 

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from occam_crawler.corpus.report.cuts import stored_summaries
 from occam_crawler.masking import mask_urls
 from occam_crawler.messages import plural
-from occam_crawler.servers.firecrawl.documents import document_of
+from occam_crawler.servers.firecrawl.change_tracking import removed_document, with_changes
+from occam_crawler.servers.firecrawl.documents import Document, document_of
+from occam_crawler.servers.firecrawl.job_changes import JobChanges
 from occam_crawler.servers.firecrawl.options import warning_field
 from occam_crawler.servers.firecrawl.page_options import PageOptions
 from occam_crawler.servers.firecrawl.saved_pages import captured_in
+from occam_crawler.servers.firecrawl.webhook_records import delivery_failures
 from occam_crawler.servers.job_backlog import pages_to_do
 from occam_crawler.servers.job_manifest import JobManifest, LineSpan
 from occam_crawler.servers.jobs import CrawlJob
@@ -26,13 +30,15 @@ class JobResults:
         self._job = job
         # These come before the lines, so that a completed job lacks none and `total` misses none.
         self._info = info = job.info
-        self.state = info.state
+        self._changes = JobChanges(job)
+        self.state = "running" if self._changes.are_due else info.state
         is_running = info.state == "running"
         self._to_do = pages_to_do(job.out, info.arguments.get("max_depth")) if is_running else 0
         self._manifest = JobManifest(job.out)
         self._asked = {mask_urls(url): given for url, given in info.request.get("urls", {}).items()}
         """The URLs as the client gave them, by their spelling in the manifest."""
-        self.pages = self._distinct_pages()
+        removed = self._changes.removed_urls()
+        self.pages = self._distinct_pages() + [p for p in self._manifest.failed if p.url in removed]
 
     @property
     def total(self) -> int:
@@ -55,24 +61,37 @@ class JobResults:
 
     def documents(self, start: int, most: int) -> tuple[list[dict[str, Any]], int]:
         """Return as many as fit into one answer, and the place at which the next one starts."""
-        options = PageOptions.parse(self._info.request.get("options", {}))
         documents: list[dict[str, Any]] = []
         size, place = 0, start
         while place < len(self.pages) and len(documents) < most and size <= _CHARS_IN_A_PAGE:
-            line = self._manifest.line(self.pages[place])
+            page = self.pages[place]
             place += 1
             with suppress(FileNotFoundError):  # A running crawl has found it to be a wall.
-                url = self._asked.get(line.url, line.url)
-                document = document_of(options, captured_in(self._job.out, line, url, options))
+                document = self.document(page)
                 documents.append(document)
                 size += sum(len(text) for text in document.values() if isinstance(text, str))
         return documents, place
 
+    def document(self, page: LineSpan) -> Document:
+        """Raise FileNotFoundError."""
+        line, options = self._manifest.line(page), self._options
+        url = self._asked.get(line.url, line.url)
+        if line.is_captured:
+            document = document_of(options, captured_in(self._job.out, line, url, options))
+        else:
+            document = removed_document(url, line.final_access_outcome["http_status"])
+        return with_changes(document, self._changes.of(line.url))
+
+    @cached_property
+    def _options(self) -> PageOptions:
+        return PageOptions.parse(self._info.request.get("options", {}))
+
     def remarks(self) -> dict[str, str]:
         """Return the answer's `error` and `warning`, where there is something to say."""
+        undelivered = delivery_failures(self._job)
         if self._info.error:
-            return {"error": self._info.error, "warning": self._info.error}
-        return warning_field(self._warnings())
+            return {"error": self._info.error, **warning_field([self._info.error, *undelivered])}
+        return warning_field([*self._warnings(), *undelivered])
 
     def _distinct_pages(self) -> list[LineSpan]:
         """Return the pages that were asked for by URL, and one of each other text."""
@@ -90,6 +109,7 @@ class JobResults:
         if failures:
             yield f"{plural(failures, 'URL')} could not be captured. The job's errors say why."
         yield from self._job.warnings()
+        yield from self._changes.warnings()
         if self.state == "finished" and len(self.pages) == 1:
             yield from self._why_one_page()
         yield from self._info.request.get("warnings", [])

@@ -61,6 +61,8 @@ class PageOptions(Options):
         yield from super().own_warnings()
         yield from warnings_about_wait(self.wait_for)
         yield from warnings_about_headers(self.headers)
+        if self.wants(Format.CHANGE_TRACKING) and not self.change_tracking:
+            yield "Changes are not tracked with headers or actions, as the page may be private."
         if self.parsers == []:
             yield "An empty list of parsers was ignored: a PDF is always given as text."
 
@@ -76,6 +78,13 @@ class PageOptions(Options):
 
     def wants(self, name: Format) -> bool:
         return name in ([each.type for each in self.given_formats] or [Format.MARKDOWN])
+
+    @property
+    def change_tracking(self) -> FormatOptions | None:
+        """None also for a visitor, whose pages may be private and so are never kept."""
+        if self.visitor([]):
+            return None
+        return next((f for f in self.given_formats if f.type == Format.CHANGE_TRACKING), None)
 
     @property
     def extras(self) -> WantedExtras:

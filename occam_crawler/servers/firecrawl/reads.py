@@ -18,6 +18,7 @@ from occam_crawler.reading.results import FileJob, MapJob, MapResult, ReadFailur
 from occam_crawler.servers.busy import AtOnce
 from occam_crawler.servers.firecrawl.actions import as_data_url
 from occam_crawler.servers.firecrawl.bodies import good, json_body, parsed, within
+from occam_crawler.servers.firecrawl.change_tracking import ChangeTracker
 from occam_crawler.servers.firecrawl.crawl_options import MapRequest
 from occam_crawler.servers.firecrawl.documents import Captured, document_of
 from occam_crawler.servers.firecrawl.formats import Format
@@ -35,8 +36,8 @@ _REFUSALS = Outcome.SOFT_BLOCK, Outcome.CHALLENGE, Outcome.HARD_BLOCK, Outcome.R
 
 
 class Reads:
-    def __init__(self, engine: Engine, session: str | None) -> None:
-        self._engine, self._session = engine, session
+    def __init__(self, engine: Engine, session: str | None, tracker: ChangeTracker) -> None:
+        self._engine, self._session, self._tracker = engine, session, tracker
         self._one_more = AtOnce(MAX_READS, "requests")
         self._files = asyncio.Semaphore(_FILES_AT_ONCE)
 
@@ -57,7 +58,11 @@ class Reads:
             visitor=asked.visitor([url]),
         )
         with self._one_more:
-            return await _document_or_failure(asked, await read_through(self._engine, job))
+            result = await read_through(self._engine, job)
+            found = await _document_or_failure(asked, result)
+            if asked.change_tracking:
+                return await asyncio.to_thread(self._tracker.track_scrape, asked, result, found)
+            return found
 
     async def map(self, request: Request) -> Response:
         asked = MapRequest.parse(await json_body(request))

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from occam_crawler.analysis.extras import Extras
+from occam_crawler.analysis.extras import Extras, WantedExtras
 from occam_crawler.analysis.options import AnalysisOptions
 from occam_crawler.analysis.pipeline import analyse
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
 from occam_crawler.page.selectors import Selectors
@@ -21,14 +22,14 @@ def captured_in(folder: Path, line: ManifestLine, url: str, options: PageOptions
     """Read only the files that the formats need. Raise FileNotFoundError."""
     status = line.final_access_outcome["http_status"]
     failed = failed_actions(line.final_access_outcome.get("signals", ()))
-    markdown = _text(folder / str(line.markdown_path))
+    markdown = text_of(folder / str(line.markdown_path))
     captured = Captured(
         line, url, status, markdown, is_web_page=bool(line.html_path), failed_actions=failed
     )
     if not line.html_path:
         return captured
     path = folder / line.html_path
-    captured = replace(captured, raw_html=_text(path))
+    captured = replace(captured, raw_html=text_of(path))
     schemas = options.extras.schemas
     if not (options.wants(Format.HTML) or options.wants(Format.LINKS) or schemas):
         return captured
@@ -44,20 +45,25 @@ def _made_again(
     captured: Captured, saved: RawResponse, options: PageOptions, kept: SavedExtras | None
 ) -> Captured:
     """Analyse a page whose job, as one from an earlier version, did not save all that is wanted."""
+    analysis = analysis_of(saved, options, replace(options.extras, main_html=True))
+    extras = replace(analysis.extras, main_html=kept.html) if kept else analysis.extras
+    return replace(captured, links=analysis.links, extras=extras)
+
+
+def analysis_of(saved: RawResponse, options: PageOptions, wanted: WantedExtras) -> PageAnalysis:
+    """Analyse a page that has been accepted, under a client's options."""
     keys = Playbook.parse(options.access, "options")
     asked = AnalysisOptions(
         selectors=Selectors(keys.content_selector, keys.skip_selectors or ()),
-        extras=replace(options.extras, main_html=True),
+        extras=wanted,
         is_trusted=True,
     )
-    analysis = analyse(saved, asked)
-    extras = replace(analysis.extras, main_html=kept.html) if kept else analysis.extras
-    return replace(captured, links=analysis.links, extras=extras)
+    return analyse(saved, asked)
 
 
 def _response(path: Path, line: ManifestLine) -> RawResponse:
     return RawResponse(line.final_url or line.url, path.read_bytes(), headers=HTML_IN_UTF8)
 
 
-def _text(path: Path) -> str:
+def text_of(path: Path) -> str:
     return path.read_bytes().decode("utf-8-sig", "replace")

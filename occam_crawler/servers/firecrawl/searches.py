@@ -18,7 +18,7 @@ from occam_crawler.servers.firecrawl.options import warning_field
 from occam_crawler.servers.firecrawl.page_options import PageOptions
 from occam_crawler.servers.firecrawl.reads import Reads
 from occam_crawler.servers.firecrawl.search_options import SearchRequest
-from occam_crawler.servers.web_search import SearchEngine, SearchResult
+from occam_crawler.servers.web_search import Found, SearchEngine, SearchFailed, SearchResult
 
 MAX_SEARCHES = 32
 _SCRAPES_AT_ONCE = 10
@@ -44,8 +44,7 @@ class Searches:
         data: dict[str, list[Entry]] = {}
         warnings = asked.warnings
         with self._one_more:
-            for source, query in asked.queries().items():
-                found = await self._engine.search(query, max(0, deadline - time.monotonic()))
+            for source, found in (await self._search_each(asked)).items():
                 kept = [r for r in found.results if not asked.ignore_invalid_urls or _is_valid(r)]
                 data[source] = [_entry(source, r, position) for position, r in enumerate(kept, 1)]
                 warnings += found.warnings
@@ -53,6 +52,22 @@ class Searches:
                 pages = [*data.get("web", []), *data.get("news", [])]
                 warnings += await self._add_documents(pages, options, deadline - _RESERVE_SECONDS)
         return data, list(dict.fromkeys(warnings))
+
+    async def _search_each(self, asked: SearchRequest) -> dict[str, Found]:
+        """Search the sources at once. One that fails is only a warning if another has results."""
+        queries = asked.queries()
+        searches = (self._engine.search(query, asked.timeout / 1000) for query in queries.values())
+        answers = await asyncio.gather(*searches, return_exceptions=True)
+        has_results = any(isinstance(answer, Found) and answer.results for answer in answers)
+        found = {}
+        for source, answer in zip(queries, answers, strict=True):
+            if isinstance(answer, Found):
+                found[source] = answer
+            elif has_results and isinstance(answer, SearchFailed | TimeoutError):
+                found[source] = Found(warnings=[f"The source {source} failed. {answer}."])
+            else:
+                raise answer
+        return found
 
     async def _add_documents(
         self, entries: list[Entry], options: PageOptions, deadline: float
