@@ -52,7 +52,9 @@ class JobInfo:
         with suppress(OSError):  # Earlier releases let others read its URLs.
             folder.chmod(0o700)
             (folder / JOB).chmod(0o600)
-        if info.state != "running" and info.ended_at is None:
+        if info.state == "running":
+            info.ended_at = None
+        elif info.ended_at is None or not 0 < info.ended_at <= time.time():
             info.ended_at = _changed_at(folder)
         return info
 

@@ -61,6 +61,13 @@ def test_the_limit_counts_documents(web, server):
     assert (status["completed"], status["total"]) == (3, 3) and not site.hits("/c")
 
 
+def test_a_seed_that_is_a_copy_of_another_page_gives_one_document(web, server):
+    home = pages.distinct("Home", links=["/", "/a"], head='<link rel="canonical" href="/">')
+    site = web({"/": home, "/index.html": home} | each_its_own("/a"))
+    status = server.ended(server.good("crawl", url=site.url("/index.html")))
+    assert paths(site, status["data"]) == ["/a", "/index.html"] and site.hits("/")
+
+
 def test_ignoring_queries_only_deduplicates(web, server):
     links = ["/item?id=1", "/item?id=2", "/list?sort=up", "/list"]
     site = web({"/": pages.distinct("Home", links=links), **each_its_own(*links)})

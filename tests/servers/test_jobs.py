@@ -1,6 +1,7 @@
 """The jobs that both servers run."""
 
 import json
+import time
 import uuid
 from contextlib import closing
 from queue import SimpleQueue
@@ -41,7 +42,7 @@ def test_a_job_is_refreshed_and_a_listener_hears_of_each_end(web, place):
         assert not job.folder.exists() and ends.empty()
 
 
-_WHOLE = {"arguments": {"seeds": []}, "request": {}, "state": "finished", "version": 1}
+_WHOLE = {"arguments": {"seeds": []}, "state": "finished", "ended_at": 1e300, "version": 1}
 _DAMAGED = [b"", b'{"arguments": {', b"\xff\xfe\x00", b"[]", b"null", b"[" * 10**5]
 _WRONG = [{"version": 99}, {"state": "x"}, {"ended_at": "x"}, {"request": 1}, {"arguments": None}]
 
@@ -62,6 +63,6 @@ def test_a_job_whose_file_cannot_be_read_says_so_and_others_open(place, stored):
     with jobs_in(place) as jobs:
         assert {job.id: job.info.state for job in jobs.all()} == {lost: "failed", whole: "finished"}
         assert "job.json" in jobs.get(lost).info.error
-        assert all(job.info.ended_at for job in jobs.all())
+        assert all(job.info.ended_at <= time.time() for job in jobs.all())
         with pytest.raises(BadInput, match="lost"):
             jobs.refresh(lost)
