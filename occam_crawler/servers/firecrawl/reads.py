@@ -99,6 +99,8 @@ class Reads:
                     parsed(text if isinstance(text, str) else await text.read())
                 )
                 asked.refuse_screenshot()
+                if asked.wants(Format.CHANGE_TRACKING):
+                    raise BadInput("the format changeTracking needs a URL, and a file has none")
                 name, kind = file.filename or "file", file.content_type or ""
                 job = FileJob(name, await file.read(), kind, asked.access, asked.extras)
                 async with asyncio.timeout(asked.timeout and asked.timeout / 1000):
