@@ -173,7 +173,7 @@ def _used_by(pid):
         part = "server" if each == pid else next(named, "browser")
         with suppress(psutil.Error):
             process = psutil.Process(each)
-            memory[part] += process.memory_full_info().pss / 2**20
+            memory[part] += process.memory_info().rss / 2**20
             descriptors[part] += process.num_fds()
     return memory, descriptors
 

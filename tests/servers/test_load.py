@@ -13,7 +13,7 @@ from occam_crawler.verdict.outcomes import Outcome
 from tests.support import pages
 from tests.support.crawling import Workplace
 from tests.support.serving import ROUTES, serving
-from tests.support.system import descendants, wait_until
+from tests.support.system import descendants, require_browser, wait_until
 
 pytestmark = [pytest.mark.server, pytest.mark.slow]
 
@@ -206,3 +206,17 @@ def test_health_tells_of_a_reading_process_that_has_stopped_and_replaces_a_dead_
     assert (answer.status_code, answer.json()["reader"]) == (503, "down")
     wait_until(lambda: server.get("/health").is_success)
     assert server.metric("occam_reader_up") == 1
+
+
+@pytest.mark.browser
+def test_a_hanging_host_leaves_the_browser_to_others(server, web, hang):
+    require_browser()
+    site, other = web({"*": hang}, "127.0.0.5"), web(ROUTES)
+    with ExitStack() as clients:
+        for n in range(6):
+            body = {"url": site.url(f"/{n}"), "formats": ["screenshot"], **PATIENT}
+            clients.enter_context(server.abandonable("/v2/scrape", body))
+        wait_until(lambda: site.active == 4)
+        page = server.good("scrape", url=other.url("/docs/a"), formats=["screenshot"])["data"]
+        assert page["screenshot"] and under_way(server) == 6
+    wait_until(lambda: not connections_to(site, server))
