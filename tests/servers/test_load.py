@@ -219,4 +219,6 @@ def test_a_hanging_host_leaves_the_browser_to_others(server, web, hang):
         wait_until(lambda: site.active == 4)
         page = server.good("scrape", url=other.url("/docs/a"), formats=["screenshot"])["data"]
         assert page["screenshot"] and under_way(server) == 6
-    wait_until(lambda: not connections_to(site, server))
+        # Chromium may also have opened some in advance, which carry no request.
+        unused = len(connections_to(site, server)) - 4
+    wait_until(lambda: len(connections_to(site, server)) <= unused)
