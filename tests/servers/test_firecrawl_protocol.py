@@ -27,6 +27,7 @@ def crawl_of(options):
         {"proxy": "basic", "maxConcurrency": 100, "prompt": "", "timeout": ""},
         {"zeroDataRetention": False, "mobile": False, "location": {}, "somethingNew": 0},
         {"formats": [{"type": "json", "schema": SCHEMA, "prompt": ""}]},
+        {"includeTags": [""], "excludeTags": [" "]},
         {"threatProtection": {"mode": "off"}},
     ],
 )

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from occam_crawler.config.validation import Expression
 from occam_crawler.servers.firecrawl.formats import Format
-from occam_crawler.servers.firecrawl.options import Milliseconds, Options
+from occam_crawler.servers.firecrawl.options import Milliseconds, Options, without_blanks
 from occam_crawler.servers.firecrawl.page_options import PageOptions
 from occam_crawler.servers.firecrawl.webhook_options import Webhook
 
@@ -17,14 +17,7 @@ _IN_A_PATH = {"^": "(?(passed)(?!))", "$": "(?=[?#]|$)"}
 _SITEMAPS = {"include": True, "skip": False, "only": "only"}
 
 
-def _without_blanks(patterns: Any) -> Any:
-    """A form that was left blank sends [""], which as an expression would match every path."""
-    if not isinstance(patterns, list):
-        return patterns
-    return [each for each in patterns if not isinstance(each, str) or each.strip()]
-
-
-Expressions = Annotated[list[Expression], BeforeValidator(_without_blanks)]
+Expressions = Annotated[list[Expression], BeforeValidator(without_blanks)]
 
 
 class BatchRequest(PageOptions):

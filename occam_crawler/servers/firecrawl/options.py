@@ -113,3 +113,10 @@ def warning_field(warnings: Iterable[str | None]) -> dict[str, str]:
 
 def as_object(value: Any) -> Any:
     return {"type": value} if isinstance(value, str) else value
+
+
+def without_blanks(values: Any) -> Any:
+    """A form that was left blank sends [""]: no selector, and an expression that matches all."""
+    if not isinstance(values, list):
+        return values
+    return [each for each in values if not isinstance(each, str) or each.strip()]

@@ -29,8 +29,10 @@ from occam_crawler.servers.firecrawl.client_headers import (
 )
 from occam_crawler.servers.firecrawl.formats import Format, FormatOptions, Formats
 from occam_crawler.servers.firecrawl.json_schemas import JsonSchema
-from occam_crawler.servers.firecrawl.options import Milliseconds, Options, as_object
+from occam_crawler.servers.firecrawl.options import Milliseconds, Options, as_object, without_blanks
 from occam_crawler.verdict.outcomes import Reason
+
+Tags = Annotated[list[Selector], BeforeValidator(without_blanks)]
 
 
 class Parser(Options):
@@ -46,8 +48,8 @@ class PageOptions(Options):
 
     formats: Formats = []
     only_main_content: bool = True
-    include_tags: list[Selector] = []
-    exclude_tags: list[Selector] = []
+    include_tags: Tags = []
+    exclude_tags: Tags = []
     parsers: list[Annotated[Parser, BeforeValidator(as_object)]] | None = None
     skip_tls_verification: bool = False
     """Never obeyed. It is mentioned only when a certificate fails."""
