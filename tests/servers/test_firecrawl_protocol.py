@@ -96,7 +96,7 @@ def test_version_1_names_its_options_otherwise():
 @pytest.mark.parametrize("on_full_url", [False, True])
 def test_max_depth_counts_the_parts_of_a_path_beyond_the_start(on_full_url):
     given = {"url": URL, "maxDepth": 1, "regexOnFullURL": on_full_url}
-    (denied,) = CrawlRequest.parse(version_1.crawl_options(given)).config(URL)["deny"]
+    (denied,) = CrawlRequest.parse(version_1.crawl_options(given)).config()["deny"]
     paths = ["", "a", "a/", "a?next=/b/c", "a/b", "a/b/c/"]
     assert [path for path in paths if re.search(denied, URL + path)] == ["a/b", "a/b/c/"]
 
