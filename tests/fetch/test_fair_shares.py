@@ -6,10 +6,13 @@ from contextlib import closing
 import pytest
 
 from occam_crawler.analysis.options import AnalysisOptions
+from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.fetch.browser.places import Places
 from occam_crawler.fetch.workers import pool
+from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.page.response import RawResponse
 from occam_crawler.verdict.markers import Markers
+from occam_crawler.verdict.outcomes import AccessOutcome, Outcome
 from tests.support.jobs import TimedJob
 from tests.support.system import analysis_workers, run
 
@@ -64,6 +67,31 @@ def test_slow_jobs_of_one_kind_leave_spare_workers_to_others_which_end_when_idle
                 each.cancel()
             await until(lambda: len(analysis_workers()) - others == 1)
             assert (await submit(workers, log, "last")).title == "last"
+
+    run(trial())
+
+
+@pytest.mark.parametrize(("spares", "at_once"), [(0, 1), (4, 3)])
+def test_long_scans_get_a_bounded_number_of_spare_workers(monkeypatch, spares, at_once):
+    monkeypatch.setattr("occam_crawler.fetch.workers.workers._SECONDS_FOR_A_SCANNER", 0)
+    analysis, raw = PageAnalysis(AccessOutcome(Outcome.SUCCESS)), RawResponse("http://a.test/", b"")
+
+    async def trial():
+        scanners, released = [], asyncio.Event()
+
+        async def scan(scanner, job):
+            scanners.append(scanner)
+            await released.wait()
+            return analysis
+
+        monkeypatch.setattr(pool.AnalysisWorkers, "run", scan)
+        with closing(Workers(2, Markers(), FOREVER, None, spares)) as workers:
+            scans = [workers.with_ocr(raw, AnalysisOptions(), analysis) for _ in range(6)]
+            ended = asyncio.gather(*scans)
+            await until(lambda: len(scanners) == at_once)
+            released.set()
+            assert await ended == [analysis] * 6
+        assert len(set(scanners)) == at_once
 
     run(trial())
 
