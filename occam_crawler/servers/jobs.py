@@ -41,7 +41,7 @@ _HEADERS_ARE_GONE = (
     "stored. Its pages so far are kept. Start it again for the rest."
 )
 
-Listener = Callable[["CrawlJob"], None]
+OnEnd = Callable[["CrawlJob"], None]
 
 
 class NoSuchJob(BadInput):
@@ -51,7 +51,7 @@ class NoSuchJob(BadInput):
 
 class CrawlJob:
     def __init__(
-        self, folder: Path, info: JobInfo, settings: Mapping[str, Any], on_end: Listener
+        self, folder: Path, info: JobInfo, settings: Mapping[str, Any], on_end: OnEnd
     ) -> None:
         self.id, self.info, self.out = folder.name, info, folder / "crawl"
         self.folder = folder
@@ -154,7 +154,7 @@ class CrawlJobs:
         self._folder_lock = _lock_folder(folder)
         self._changing = threading.RLock()
         self._listening = threading.Lock()
-        self._listeners: list[Listener] = []
+        self._listeners: list[OnEnd] = []
         self._ended: set[str] = set()
         """The ids of the jobs that have ended under this server."""
         loaded = map(self._load, sorted(folder.glob("*/")))
@@ -194,10 +194,10 @@ class CrawlJobs:
             self._jobs[job.id] = job
         return job
 
-    def refresh(self, name: str, older_than: str | None = None) -> CrawlJob:
+    def refresh(self, name: str) -> CrawlJob:
         """Run a job that has ended again, as `scrapy refresh` would. Raise BadInput or Busy.
 
-        It keeps its id and its folder. `older_than` is an age, such as `12h`.
+        It keeps its id and its folder.
         """
         with self._changing:
             job = self.get(name)
@@ -205,7 +205,7 @@ class CrawlJobs:
                 raise BadInput("the crawl is still running; wait for it to end")
             if not job.info.arguments:
                 raise BadInput(job.info.error)
-            arguments = job.info.arguments | {"refresh": True, "older_than": older_than}
+            arguments = job.info.arguments | {"refresh": True}
             Arguments.parse(arguments, "refresh")
             job.wait()
             self._make_room(job)
@@ -228,7 +228,7 @@ class CrawlJobs:
             self._ended.discard(job.id)
             shutil.rmtree(job.folder, ignore_errors=True)
 
-    def on_end(self, listener: Listener) -> None:
+    def on_end(self, listener: OnEnd) -> None:
         """Call `listener` once for each run that finishes, fails or is cancelled under this server.
 
         By then the job's files are final. It is called on the job's thread, and must not block.

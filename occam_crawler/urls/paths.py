@@ -38,10 +38,10 @@ class PathPatterns:
         return self._regex is not None
 
     def match_some_reading(self, path: str) -> bool:
-        return bool(self) and any(map(self._match, _readings(path)))
+        return bool(self) and any(map(self._match, readings_of(path)))
 
     def match_every_reading(self, path: str) -> bool:
-        return bool(self) and all(map(self._match, _readings(path)))
+        return bool(self) and all(map(self._match, readings_of(path)))
 
     def _match(self, path: str) -> bool:
         assert self._regex
@@ -72,7 +72,7 @@ def _translate(pattern: str) -> str:
     )
 
 
-def _readings(path: str) -> set[str]:
+def readings_of(path: str) -> set[str]:
     """Return each path that a server could take this one for.
 
     Servers differ on escaped slashes, backslashes, doubled slashes, `;parameters` and double

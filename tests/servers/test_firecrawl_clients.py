@@ -22,7 +22,7 @@ from tests.support.web import slow
 pytestmark = [pytest.mark.slow, pytest.mark.server]
 
 PYTHON = """
-import json, sys
+import json, sys, time
 from firecrawl import Firecrawl
 from firecrawl.v2.types import ScrapeOptions
 from langchain_community.document_loaders import FireCrawlLoader
@@ -48,6 +48,8 @@ job = client.start_crawl(f"{site}/docs/", scrape_options=ScrapeOptions(formats=[
 crawl = client.crawl(f"{site}/docs/", limit=50, poll_interval=1)
 batch = client.batch_scrape([f"{site}/docs/a", f"{site}/docs/wall"], poll_interval=1)
 stopped = client.start_crawl(f"{site}/slow")
+while client.get_crawl_status(job.id).status == "scraping":
+    time.sleep(0.2)
 assert [len(loaded(mode)) for mode in ("scrape", "crawl", "map")] == [1, 4, 5]
 assert loaded("scrape")[0].page_content.startswith("# Docs")
 print(json.dumps({
@@ -77,6 +79,9 @@ const formats = [{ type: "json", schema }];
 const job = await client.startCrawl(`${site}/docs/`, { scrapeOptions: { formats: ["html"] } });
 const crawl = await client.crawl(`${site}/docs/`, { limit: 50, pollInterval: 1 });
 const batch = await client.batchScrape([`${site}/docs/a`, `${site}/docs/wall`]);
+while ((await client.getCrawlStatus(job.id)).status === "scraping") {
+    await new Promise((resolve) => setTimeout(resolve, 200));
+}
 const { id } = await client.startCrawl(`${site}/slow`);
 const file = { data: readFileSync("tides.docx"), filename: "tides.docx" };
 console.log(JSON.stringify({
@@ -203,7 +208,7 @@ class Stage:
 @pytest.fixture
 def stage(web, place):
     page = pages.distinct("A", head='<meta property="og:title" content="The letter A">')
-    site = web(ROUTES | {"/docs/a": page, "/slow": slow(60, "")})
+    site = web(ROUTES | {"/docs/a": page, "/slow": slow(200, "")})
     (place.path / "tides.docx").write_bytes(documents.word("Tide table"))
     with (
         searching(place) as searx,

@@ -118,6 +118,8 @@ def test_a_running_crawl_is_counted_listed_paged_cancelled_and_deleted(web, serv
     assert "cancelled" in status["warning"] and "limit" not in status["warning"]
     assert server.get("/v2/crawl/active").json()["crawls"] == []
     assert server.delete(job["url"]).status_code == 200
+    assert len(server.get(job["url"]).json()["data"]) == 3
+    assert server.delete(job["url"], params={"delete": "true"}).status_code == 200
     assert server.get(job["url"]).status_code == 404
 
 

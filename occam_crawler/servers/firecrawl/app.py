@@ -58,7 +58,7 @@ def new_app(engine: Engine, jobs: CrawlJobs, session: str | None, options: Optio
         routes += [
             Route(path, start, methods=["POST"]),
             Route(path + "/{id}", crawls.status, methods=["GET"]),
-            Route(path + "/{id}", crawls.cancel, methods=["DELETE"]),
+            Route(path + "/{id}", crawls.cancel_or_delete, methods=["DELETE"]),
             Route(path + "/{id}/errors", crawls.errors, methods=["GET"]),
         ]
     routes += [*version_1_routes(routes), *account_routes()]

@@ -77,20 +77,21 @@ class Crawls:
         errors = [_error(line) for line in failed if line.url not in blocked]
         return good(errors=errors, robotsBlocked=sorted(blocked))
 
-    def cancel(self, request: Request) -> Response:
-        """Stop a running job, which keeps its pages, or delete one that has ended.
+    def cancel_or_delete(self, request: Request) -> Response:
+        """Stop a running job, which keeps its pages. Delete one if asked to, or to make room.
 
-        A client's cancel may come just too late, and must not then cost it a whole crawl.
+        A client's cancel may come twice or just too late, and must not then cost it a whole crawl.
         """
         job = self._jobs.get(request.path_params["id"])
-        must_go = request.query_params.get("delete") == "true"
-        if job.is_running and not must_go:
-            job.end("cancelled")
-            job.wait()
-        elif must_go or self._jobs.is_full or job.info.state != "finished":
+        is_in_the_way = self._jobs.is_full and not job.is_running
+        if request.query_params.get("delete") == "true" or is_in_the_way:
             self._jobs.delete(job)
-        else:
-            raise HTTPException(409, "The job has already finished. To delete it, add ?delete=true")
+            return good(status="cancelled")
+        job.end("cancelled")
+        if job.info.state != "cancelled":
+            advice = "To delete it, add ?delete=true"
+            raise HTTPException(409, f"The job has already {job.info.state}. {advice}")
+        job.wait()
         return good(status="cancelled")
 
     def _start_crawl(self, request: Request, body: object) -> Response:
