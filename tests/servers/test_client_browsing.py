@@ -1,6 +1,5 @@
 """A client's `waitFor`, `actions` and `headers`, through `occam serve`."""
 
-import gzip
 import re
 from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ import pytest
 
 from tests.support import pages
 from tests.support.crawling import Workplace
+from tests.support.files import files_with
 from tests.support.serving import serving
 from tests.support.system import descendants, wait_until
 from tests.support.web import Reply, redirect, text
@@ -53,13 +53,6 @@ def has_headers(hit):
 
 def is_clean(hit):
     return not any(value in str(hit.headers) for value in (PLANTED, EARNED))
-
-
-def files_with(value, place):
-    files = [path for path in place.path.rglob("*") if path.is_file()]
-    assert any(path.name == "state.db" for path in files)
-    unpacked = {".gz": gzip.decompress}
-    return [f for f in files if value.encode() in unpacked.get(f.suffix, bytes)(f.read_bytes())]
 
 
 def earning(body):

@@ -16,6 +16,7 @@ from occam_crawler.servers.webhook_posts import NotDelivered, Receiver
 from occam_crawler.urls.addresses import AddressRules
 from tests.support import pages
 from tests.support.crawling import Workplace
+from tests.support.files import files_with
 from tests.support.serving import ROUTES, serving
 from tests.support.system import run, wait_until
 from tests.support.web import RESET, Reply, in_turn, redirect
@@ -66,9 +67,7 @@ def test_a_slow_receiver_delays_no_job_and_gets_its_documents(web, home, server)
         (e["id"], e["metadata"], e["success"]) == (job["id"], {"n": "1"}, True) for e in events
     )
     assert {hit.headers["X-Own"] for hit in receiver.log} == {PLANTED}
-    files = [path for path in home.path.rglob("*") if path.is_file()]
-    assert {"webhook.json", "log"} <= {path.name for path in files}
-    assert not [path for path in files if PLANTED.encode() in path.read_bytes()]
+    assert not files_with(PLANTED, home, among=("webhook.json", "log"))
 
 
 @pytest.mark.slow
