@@ -28,6 +28,8 @@ class Mode:
     """How much of each page is worked out."""
     spare_workers: int = 0
     """How many more analysis workers may start while slow pages hold up the usual ones."""
+    spare_tabs: int = 0
+    """How many more tabs may open while slow pages of other hosts hold the usual ones."""
     makes_checks: bool = True
     spider_owns_cookies: bool = False
     """A browser is given the spider's cookies, and no cookie is dropped to save memory."""
@@ -36,8 +38,16 @@ class Mode:
 SITE = Mode()
 """Under the `site` spider, whose scheduler and pipelines are in the package `crawl`."""
 
+_READERS_REQUESTS = 320
+"""A server takes 128 reads at once, and each may be waiting for a robots.txt or a check."""
+
 READER = Mode(
-    settings={"DOWNLOAD_DELAY": 0, "CONCURRENT_REQUESTS": 64, "HTTPERROR_ALLOW_ALL": True},
+    settings={
+        "DOWNLOAD_DELAY": 0,
+        "CONCURRENT_REQUESTS": _READERS_REQUESTS,
+        "HTTPERROR_ALLOW_ALL": True,
+    },
     spare_workers=4,
+    spare_tabs=12,
 )
 """Under a Reader, `scrapy read` or a person's window, where someone is waiting for the answer."""

@@ -132,6 +132,36 @@ def test_a_host_with_no_place_gets_one_beside_a_host_that_has_several(most, host
     assert admitted(places, hosts) == expected, "a cancelled visit kept its place"
 
 
+@pytest.mark.parametrize(
+    ("spare", "hosts", "expected"),
+    [
+        (0, "abcde", "abcd"),
+        (2, "abcdefgh", "abcdef"),
+        (2, "aaaaaab", "aaaab"),
+        (4, "aaaabcdefgh", "aaaabcde"),
+    ],
+)
+def test_slow_visits_make_room_for_other_hosts_within_a_bound(spare, hosts, expected):
+    async def trial():
+        places, inside = Places(4, 8, spare, slow_seconds=0), []
+
+        async def visit(host):
+            async with places.one_for(host):
+                inside.append(host)
+                await asyncio.Event().wait()
+
+        visits = [asyncio.create_task(visit(host)) for host in hosts]
+        for _ in range(5 * len(hosts)):  # Enough turns of the loop for each to come in and be slow.
+            await asyncio.sleep(0)
+        seen = "".join(inside)
+        for each in visits:
+            each.cancel()
+        await asyncio.wait(visits)
+        return seen
+
+    assert run(trial()) == expected
+
+
 def test_a_place_that_is_freed_goes_to_the_first_that_waits():
     async def trial():
         places, order = Places(1, 2), []

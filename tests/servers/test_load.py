@@ -100,6 +100,18 @@ def test_a_hanging_host_takes_no_places_from_others(server, web, hang, hanging):
     wait_for_reads(server, 0)
 
 
+def test_many_hanging_hosts_leave_a_download_for_the_last_read(server, web, hang):
+    sites = [web({"*": hang}, f"127.0.1.{n + 1}") for n in range(MAX_READS // 8)]
+    urls = [site.url(f"/{n}") for site in sites for n in range(8)][1:]
+    with ExitStack() as clients:
+        for url in urls:
+            clients.enter_context(server.abandonable("/v2/scrape", {"url": url, **PATIENT}))
+        wait_until(lambda: sum(site.active for site in sites) == len(urls))
+        server.good("scrape", url=web(ROUTES).url("/docs/a"))
+        assert under_way(server) == len(urls)
+    wait_for_reads(server, 0)
+
+
 def test_a_map_is_cancelled_too(server, web, hang):
     site = web({"*": hang}, "127.0.0.4")
     with server.abandonable("/v2/map", {"url": site.url(), **PATIENT}):
@@ -206,6 +218,21 @@ def test_health_tells_of_a_reading_process_that_has_stopped_and_replaces_a_dead_
     assert (answer.status_code, answer.json()["reader"]) == (503, "down")
     wait_until(lambda: server.get("/health").is_success)
     assert server.metric("occam_reader_up") == 1
+
+
+@pytest.mark.browser
+def test_tabs_that_wait_on_many_hosts_leave_the_browser_to_others(server, web):
+    require_browser()
+    sites = [web({"/": pages.article()}, f"127.0.2.{n + 1}") for n in range(4)]
+    waits = [{"type": "wait", "milliseconds": 30_000}] * 9
+    with ExitStack() as clients:
+        for site in sites:
+            body = {"url": site.url(), "actions": waits, **PATIENT}
+            clients.enter_context(server.abandonable("/v2/scrape", body))
+        wait_until(lambda: all(site.hits("/") for site in sites))
+        page = server.good("scrape", url=web(ROUTES).url("/docs/a"), waitFor=1)["data"]
+        assert page["metadata"]["backend"] == "playwright" and under_way(server) == 4
+    wait_for_reads(server, 0)
 
 
 @pytest.mark.browser

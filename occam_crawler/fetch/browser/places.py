@@ -4,42 +4,63 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+_SLOW_SECONDS = 3.0
+"""A visit that lasts longer is mostly waiting: for its site, for an element or as it was told."""
+
+
+@dataclass(eq=False)
+class _Place:
+    host: str
+    admitted: asyncio.Event = field(default_factory=asyncio.Event)
+    is_slow: bool = False
 
 
 class Places:
     """Lets in `usual` visits at once, in order, and keeps a slow host from shutting others out.
 
     While fewer than `usual` hosts hold the places, a host that has none is let in beside them,
-    up to `most` visits in all.
+    up to `most` visits. Up to `spare` slow visits do not count against other hosts, so there are
+    never more than `most` + `spare` in all.
     """
 
-    def __init__(self, usual: int, most: int) -> None:
-        self._usual, self._most = usual, most
-        self._held: Counter[str] = Counter()
-        self._waiting: dict[asyncio.Event, str] = {}
+    def __init__(
+        self, usual: int, most: int, spare: int = 0, slow_seconds: float = _SLOW_SECONDS
+    ) -> None:
+        self._usual, self._most, self._spare = usual, most, spare
+        self._slow_seconds = slow_seconds
+        self._held: list[_Place] = []
+        self._waiting: list[_Place] = []
 
     @asynccontextmanager
     async def one_for(self, host: str) -> AsyncIterator[None]:
-        admitted = asyncio.Event()
-        self._waiting[admitted] = host
+        place, timer = _Place(host), None
+        self._waiting.append(place)
         self._admit()
         try:
-            await admitted.wait()
+            await place.admitted.wait()
+            timer = asyncio.get_running_loop().call_later(self._slow_seconds, self._on_slow, place)
             yield
         finally:
-            if admitted.is_set():
-                self._held -= Counter([host])
-            else:
-                del self._waiting[admitted]
+            if timer:
+                timer.cancel()
+            (self._held if place.admitted.is_set() else self._waiting).remove(place)
             self._admit()
 
+    def _on_slow(self, place: _Place) -> None:
+        place.is_slow = True
+        self._admit()
+
     def _admit(self) -> None:
-        for admitted, host in list(self._waiting.items()):
-            if self._has_room_for(host):
-                del self._waiting[admitted]
-                self._held[host] += 1
-                admitted.set()
+        for place in list(self._waiting):
+            if self._has_room_for(place.host):
+                self._waiting.remove(place)
+                self._held.append(place)
+                place.admitted.set()
 
     def _has_room_for(self, host: str) -> bool:
-        is_shut_out = host not in self._held and len(self._held) < self._usual
-        return self._held.total() < (self._most if is_shut_out else self._usual)
+        slow = [place for place in self._held if place.is_slow and place.host != host]
+        counted = Counter(place.host for place in self._held if place not in slow[: self._spare])
+        is_shut_out = host not in counted and len(counted) < self._usual
+        return counted.total() < (self._most if is_shut_out else self._usual)

@@ -31,14 +31,18 @@ _LEFT_SECONDS = 1
 
 class BrowserPool:
     def __init__(
-        self, crawler: Crawler, config: LadderConfig, new_chromium: Callable[[Build], Chromium]
+        self,
+        crawler: Crawler,
+        config: LadderConfig,
+        new_chromium: Callable[[Build], Chromium],
+        spare_tabs: int,
     ) -> None:
         self._crawler = crawler
         self._config = config
         self._launcher = Launcher(config.options.browser_path, new_chromium)
         limit = crawler.settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT")
         self._max_tabs = limit or 2 * _MAX_VISITS
-        self._places = Places(limit or _MAX_VISITS, self._max_tabs)
+        self._places = Places(limit or _MAX_VISITS, self._max_tabs, 0 if limit else spare_tabs)
         self._queue_for = lru_cache(_QUEUES_KEPT)(lambda context, host: TabQueue())
         self._window_turn = asyncio.Semaphore(1)
         self._lock = asyncio.Lock()

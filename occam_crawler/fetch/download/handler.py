@@ -142,6 +142,7 @@ class LadderDownloadHandler:
             self._crawler,
             self._config,
             lambda build: Chromium(self._crawler, self._guard, guard, cookies(), build),
+            self._mode.spare_tabs,
         )
 
     async def _render(self, request: Request, climb: Climb) -> Response:
