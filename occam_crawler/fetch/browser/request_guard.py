@@ -13,6 +13,7 @@ from playwright.async_api import CDPSession
 
 from occam_crawler.fetch.browser.basic_auth import FORM_URL
 from occam_crawler.fetch.browser.files import is_wanted_file, take_file
+from occam_crawler.fetch.browser.tab_frames import tab_of
 from occam_crawler.fetch.browser.visit import MAX_LOADS, Visit
 from occam_crawler.fetch.download.address_guard import AddressGuard
 from occam_crawler.fetch.ladder.exceptions import Fault, NotYet
@@ -160,14 +161,12 @@ class RequestGuard:
         frame_id, url = event["frameId"], event["request"]["url"]
         if frame_id in self.tabs:
             return self.tabs[frame_id]
-        candidates = {
-            visit: visit.frames
-            for visit in self.tabs.values()
-            if visit and visit.frames and _has_visitors_headers(visit, url)
-        }
-        if not any(frames.knows(frame_id) for frames in candidates.values()):
-            await asyncio.gather(*(frames.renew() for frames in candidates.values()))
-        return next((visit for visit, frames in candidates.items() if frames.knows(frame_id)), None)
+        visits = {visit.frames: visit for visit in self.tabs.values() if visit and visit.frames}
+        candidates = [tab for tab, visit in visits.items() if _has_visitors_headers(visit, url)]
+        if not candidates:
+            return None
+        tab = await tab_of(frame_id, visits, candidates)
+        return visits[tab] if tab else None
 
     def _likely_visit(self, event: Mapping[str, Any]) -> Visit | None:
         """Return the visit that a frame or worker seems to serve, by its referrer."""

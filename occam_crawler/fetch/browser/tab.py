@@ -130,6 +130,8 @@ class Tab:
             return
         request = visit.request
         self.chromium.guard.tabs[self._frame_id] = visit
+        assert self._frames
+        self._frames.forget()
         visit.frames = self._frames
         self._began()
         await self.chromium.cookies.before(page.context, request, visit.climb.plan.session)
@@ -148,6 +150,7 @@ class Tab:
         session = await page.context.new_cdp_session(page)
         self._frame_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
         self._probe, self._frames = Probe(session), TabFrames(session)
+        await self._frames.start()
         await self.chromium.hide_toolbars(self._frame_id)
         if not self.chromium.has_route:
             # The guard sees every request already, and a route turns the browser's cache off.
