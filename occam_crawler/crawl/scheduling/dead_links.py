@@ -66,7 +66,7 @@ class DeadLinks:
         """Tell the check what the home pages said. A resume or a 304 would not show it again."""
         for stored in await self._crawl.corpus.texts.first_pages(sites):
             if page := await self._visit(stored):
-                self._missing_pages.saw_earlier(page, self._visitor(stored))
+                self._missing_pages.saw_earlier(page, self._sign_in_state(stored))
 
     async def found(self) -> list[Notice]:
         """Return the pages of this pass that match the new findings, each with its verdict."""
@@ -93,7 +93,7 @@ class DeadLinks:
         plan = self._crawl.services.plans.for_url(line.url)
         if not (rung and plan.allows_checks) or rung.needs_person:
             return None
-        way = way_of_asking(self._visitor(stored), rung)
+        way = way_of_asking(self._sign_in_state(stored), rung)
         title = Wording(line.url, line.title or "", "")
         checks = [
             check
@@ -108,10 +108,10 @@ class DeadLinks:
         match = verdict_by_answers(page, checks)
         return (stored, match[0]) if match else None
 
-    def _visitor(self, stored: StoredEntry) -> str:
+    def _sign_in_state(self, stored: StoredEntry) -> str:
         line = stored.entry.line
         plan = self._crawl.services.plans.for_url(line.url)
-        return self._missing_pages.visitor(plan, secrets_in(line.seed["url"]))
+        return self._missing_pages.sign_in_state(plan, secrets_in(line.seed["url"]))
 
     async def _visit(self, stored: StoredEntry) -> Visit | None:
         capture = stored.entry.standing

@@ -42,7 +42,7 @@ class _Waiting(NamedTuple):
 
 @dataclass
 class _Server:
-    """What is kept of a server for one visitor."""
+    """What is kept of a server for one sign-in state, or one visitor."""
 
     seen: SeenPages = field(default_factory=SeenPages)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -58,18 +58,18 @@ class MissingPages:
         self._checker = checker
         self._started_at = time.time()
         self._servers: dict[str, dict[tuple[str, str], _Server]] = {}
-        """By host, and then by server and visitor."""
+        """By host, and then by server and sign-in state."""
         crawler.signals.connect(self._forget, host_evicted)
 
-    def visitor(self, plan: AccessPlan, secrets: Sequence[str]) -> str:
+    def sign_in_state(self, plan: AccessPlan, secrets: Sequence[str]) -> str:
         """Return who asks, as far as a server may answer otherwise for it."""
         if plan.session:
             return f"session {plan.session}"
         return "signed in" if self._checker.sessions.is_signed_in(plan, secrets) else "no session"
 
-    def saw_earlier(self, page: Visit, visitor: str) -> None:
+    def saw_earlier(self, page: Visit, sign_in_state: str) -> None:
         """Take note of a page that an earlier run of the crawl has saved."""
-        self._server(page.url, visitor).seen.add(page)
+        self._server(page.url, sign_in_state).seen.add(page)
 
     async def judged(self, climb: Climb, analysis: PageAnalysis) -> PageAnalysis:
         """Return a page's analysis, or `not_found` if it only stands in for a missing page."""
@@ -149,7 +149,9 @@ class MissingPages:
         return [check for check in checks if check.subject.startswith(self._way_of_asking(climb))]
 
     def _way_of_asking(self, climb: Climb) -> str:
-        return rules.way_of_asking(self.visitor(climb.plan, climb.target.secrets), climb.strategy)
+        return rules.way_of_asking(
+            self.sign_in_state(climb.plan, climb.target.secrets), climb.strategy
+        )
 
     def _subject(self, climb: Climb) -> str:
         return self._way_of_asking(climb) + mask_urls(section_of(climb.url).url_for("*"))
@@ -200,11 +202,11 @@ class MissingPages:
     def _server_for(self, climb: Climb) -> _Server:
         if climb.plan.visitor:
             return climb.plan.visitor.own(_Server, server_of(climb.url))
-        return self._server(climb.url, self.visitor(climb.plan, climb.target.secrets))
+        return self._server(climb.url, self.sign_in_state(climb.plan, climb.target.secrets))
 
-    def _server(self, url: str, visitor: str) -> _Server:
+    def _server(self, url: str, sign_in_state: str) -> _Server:
         servers = self._servers.setdefault(host_of(url), {})
-        key = server_of(url), visitor
+        key = server_of(url), sign_in_state
         if key not in servers:
             servers[key] = _Server()
         return servers[key]

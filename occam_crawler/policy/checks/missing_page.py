@@ -367,6 +367,6 @@ def is_outdated(check: Check, suspicion: Suspicion, *, is_recent: bool, template
     return not is_recent and (check.finding in UNSETTLED or suspicion is Suspicion.COPY_OF_HOME)
 
 
-def way_of_asking(visitor: str, rung: Strategy) -> str:
+def way_of_asking(sign_in_state: str, rung: Strategy) -> str:
     """Return what a finding depends on, apart from the section. It starts the check's subject."""
-    return f"{'browser' if rung.uses_browser else 'http'}, {visitor}: "
+    return f"{'browser' if rung.uses_browser else 'http'}, {sign_in_state}: "
