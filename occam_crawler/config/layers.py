@@ -22,12 +22,12 @@ class Plans:
         self._playbooks = playbooks
         self._overrides = overrides or Playbook()
         self._resolved: dict[str | None, _DomainPlans] = {}
-        self._visitor: Visitor | None = None
+        self.sole_visitor: Visitor | None = None
 
     def visit_as(self, visitor: Visitor) -> None:
         """Make every plan a visitor's, in a process that serves nobody else."""
         remember(visitor.secrets)
-        self._visitor, self._resolved = visitor, {}
+        self.sole_visitor, self._resolved = visitor, {}
 
     def under(self, stronger: Playbook) -> "Plans":
         return Plans(self._playbooks, stronger.over(self._overrides))
@@ -69,7 +69,7 @@ class Plans:
         domain = covering_domain(host, self._playbooks)
         if domain not in self._resolved:
             own = self._playbooks[domain] if domain else Playbook()
-            self._resolved[domain] = _DomainPlans(self._overrides.over(own), self._visitor)
+            self._resolved[domain] = _DomainPlans(self._overrides.over(own), self.sole_visitor)
         return self._resolved[domain]
 
 
@@ -109,7 +109,8 @@ def _plan_of(playbook: Playbook) -> tuple[AccessPlan, PathPatterns]:
     if "settings" in keys:
         keys["settings"] = HostSettings(**keys["settings"].given())
         remember_secret_headers(keys["settings"].default_request_headers)
-    keys["actions"] = tuple(step.action() for step in keys.get("actions", ()))
+    steps = (*keys.get("actions", ()), *keys.pop("more_actions", ()))
+    keys["actions"] = tuple(step.action() for step in steps)
     keys["url_rules"] = UrlRules(*(keys.pop(each.name, ()) for each in fields(UrlRules)))
     if "source" in keys:
         keys["source"] = PublicSource(**keys["source"].given())

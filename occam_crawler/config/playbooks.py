@@ -250,6 +250,9 @@ def _actions(value: Any) -> Any:
     return [{"scroll": True} if step in ("scroll", {"scroll": None}) else step for step in steps]
 
 
+Actions = Annotated[tuple[ActionKeys, ...], BeforeValidator(_actions)]
+
+
 class UrlKeys(Model):
     allow: Many[Expression] | None = None
     deny: Many[Expression] | None = None
@@ -288,7 +291,9 @@ class Playbook(UrlKeys):
     tier: Tier | None = None
     wait_for: Selector | None = None
     expect: Selector | None = None
-    actions: Annotated[tuple[ActionKeys, ...], BeforeValidator(_actions)] | None = None
+    actions: Actions | None = None
+    more_actions: Actions | None = None
+    """They follow `actions`, so a stronger layer can add steps to a weaker one's."""
     content_selector: Selector | None = None
     skip_selectors: Many[Selector] | None = None
     block_markers: Many[Text] | None = None

@@ -39,6 +39,11 @@ class Visitor:
             headers["Cookie"] = "; ".join({x.partition("=")[0]: x for x in pairs}.values())
         return headers
 
+    @property
+    def origins_with_headers(self) -> list[str]:
+        """Empty if it has no headers. Unlike the headers, these are no secret."""
+        return sorted(self.origins) if self.headers else []
+
     @cached_property
     def signs_in(self) -> bool:
         return any(is_secret(name, value) for name, value in self.headers.items())
@@ -49,10 +54,10 @@ class Visitor:
         values = " ".join(value for name, value in self.headers.items() if is_secret(name, value))
         return tuple(filter(is_unmistakable, re.findall(r"""[^\s;,="]+""", values)))
 
-    def own(self, kind: Callable[[], T], server: str) -> T:
+    def own(self, kind: Callable[..., T], server: str, *arguments: object) -> T:
         """Return its own object of a kind that is otherwise shared by all who ask a server."""
         if (kind, server) not in self._memory:
-            self._memory[kind, server] = kind()
+            self._memory[kind, server] = kind(*arguments)
         kept: T = self._memory[kind, server]
         return kept
 

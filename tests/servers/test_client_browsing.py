@@ -154,6 +154,46 @@ def test_a_wait_is_for_one_request_alone(web, server, browser):
         assert site.hits("/")[0].from_browser == bool(options)
 
 
+def test_a_wait_gets_what_a_script_adds_late(web, server, browser):
+    """The page's timer starts before the longer wait does, so it is due first on any machine."""
+    site = web({"/": pages.late(3000)})
+    assert (
+        pages.LATE_TEXT in server.good("scrape", url=site.url(), waitFor=4000)["data"]["markdown"]
+    )
+
+
+def test_a_frame_of_a_busy_page_gets_the_headers(web, server, browser):
+    """The page can answer nothing until the request of its frame has arrived."""
+    has_arrived = Event()
+    script = (
+        "<iframe src=/frame></iframe><script>const request = new XMLHttpRequest();"
+        "request.open('GET', '/held', false); request.send()</script>"
+    )
+    site = web(
+        {
+            "/": page("Members", script),
+            "/held": lambda hit: (has_arrived.wait(30), text("{}", "application/json"))[1],
+            "/frame": lambda hit: (has_arrived.set(), page("Frame"))[1],
+        }
+    )
+    server.good("scrape", url=site.url(), headers=HEADERS, **IN_BROWSER)
+    assert has_headers(site.hits("/frame")[0])
+
+
+@pytest.mark.parametrize("route", ["crawl", "batch/scrape"])
+def test_a_job_says_which_pages_were_not_sent_its_headers(web, server, route):
+    other = web({"/": page("Guests")})
+    site = web({"/": redirect(other.url()), "/own": page("Members")})
+    asked = {
+        "crawl": {"url": site.url(), "scrapeOptions": {"headers": HEADERS}},
+        "batch/scrape": {"urls": [site.url(), site.url("/own")], "headers": HEADERS},
+    }
+    documents = server.ended(server.good(route, **asked[route]))["data"]
+    warnings = {each["metadata"]["url"]: each.get("warning") for each in documents}
+    assert f"{other.origin}, which was not sent the headers" in warnings.pop(other.url())
+    assert warnings == ({} if route == "crawl" else {site.url("/own"): None})
+
+
 def test_actions_give_their_results_and_say_what_failed(web, server, browser):
     opens = "<button class=open onclick=\"this.outerHTML = '<p>Opened ' + {} + '.</p>'\">+</button>"
     shop = pages.distinct("Shop").replace("</h1>", f"</h1>{opens.format(1)}{opens.format(2)}")

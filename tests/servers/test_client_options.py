@@ -29,12 +29,23 @@ def test_waits_and_actions_become_a_playbooks_actions():
         {"type": "pdf"},
     ]
     options = PageOptions.parse({"waitFor": 1500, "actions": actions})
-    assert [str(step.action()) for step in Playbook.parse(options.access, "test").actions] == [
+    plan = Plans({}, Playbook.parse(options.access, "test")).for_url(URL)
+    assert list(map(str, plan.actions)) == [
         *("wait 1.5", "wait_for #a", "wait 30.0", "click .more", "scroll 1"),
         *("capture full_screenshot", "capture html"),
     ]
     cut, up, pdf = options.warnings
     assert "30 seconds" in cut and "Scrolling up" in up and "pdf" in pdf
+
+
+@pytest.mark.parametrize(("path", "first"), [("/", "click #accept"), ("/list", "click #more")])
+def test_a_clients_steps_follow_the_playbooks(path, first):
+    keys = {"actions": [{"click": "#accept"}], "paths": {"/list": {"actions": {"click": "#more"}}}}
+    options = PageOptions.parse({"waitFor": 500, "actions": [{"type": "scrape"}] * 19})
+    plans = Plans({"a.org": Playbook.parse(keys, "test")})
+    for access in (options.access, options.job_access()):
+        plan = plans.under(Playbook.parse(access, "test")).for_url(f"https://a.org{path}")
+        assert list(map(str, plan.actions)) == [first, "wait 0.5", *["capture html"] * 19]
 
 
 def test_the_values_that_clients_send_by_default_ask_for_nothing():
@@ -52,6 +63,8 @@ def test_the_values_that_clients_send_by_default_ask_for_nothing():
         ({"actions": [{"type": "wait"}]}, "needs milliseconds"),
         ({"actions": [{"type": "click", "selector": "a >> text=b"}]}, "selector"),
         ({"actions": [{"type": "scrape"}] * 21}, "at most 20"),
+        ({"actions": [{"type": "scrape"}] * 20, "waitFor": 1}, "^waitFor and actions .* not 21"),
+        ({"actions": [{"type": "scroll", "selector": "p"}] * 11}, "^waitFor and .* not 22"),
         ({"waitFor": -1}, "waitFor"),
         ({"headers": {"X-Key": "hush\r\nHost: b"}}, "one line"),
         ({"headers": {"X Key": "hush"}}, "not a header name"),

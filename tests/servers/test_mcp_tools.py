@@ -115,15 +115,13 @@ def test_a_selector_picks_the_text_or_is_said_to_match_nothing(web, as_agent):
 
 
 @pytest.mark.slow
-def test_wait_for_gets_what_a_script_adds(web, browser, as_agent):
-    script = "<script>note.innerHTML = '<b id=late>High tide' + ' is at six.</b>'</script></body>"
-    page = pages.distinct("Tides", "<span id=note></span>").replace("</body>", script)
-    site = web({"/": page})
+def test_wait_for_gets_what_a_script_adds_late(web, browser, as_agent):
+    site = web({"/": pages.late(4000)})
 
     async def act(client):
         await call(client, "read", url=site.url(), max_chars=100)
         part = await call(client, "read", url=site.url(), wait_for="#late")
-        assert "High tide is at six." in part["markdown"] and not part["warnings"]
+        assert pages.LATE_TEXT in part["markdown"] and not part["warnings"]
         assert site.hits("/")[-1].from_browser
 
     as_agent(act)

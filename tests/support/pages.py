@@ -4,6 +4,7 @@ import json
 import random
 from html import escape
 
+LATE_TEXT = "High tide is at six."
 PROSE = (
     "The harbour keeps its own calendar, set by tides and by the boats that come in before dawn. "
     "Nets are mended on the quay, crates are stacked by weight, and the auction begins when the "
@@ -74,6 +75,13 @@ def shell(title="Harbour", links=(), delay_ms=0):
     return document(
         "App", f"<div id=root></div><script>setTimeout(() => {{{draw}}}, {delay_ms})</script>"
     )
+
+
+def late(delay_ms):
+    """A page that looks complete and idle until a script adds LATE_TEXT, as `#late`."""
+    adding = f"note.innerHTML = '<b id=late>{LATE_TEXT[:4]}' + '{LATE_TEXT[4:]}</b>'"
+    script = f"<script>setTimeout(() => {{ {adding} }}, {delay_ms})</script>"
+    return distinct("Tides", "<span id=note></span>").replace("</body>", f"{script}</body>")
 
 
 def script_check(delay_ms=50):

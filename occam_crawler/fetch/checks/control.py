@@ -62,7 +62,7 @@ class ControlChecks:
         server = self._server(climb)
         async with server.checking:
             stoppage = server.health.stoppage
-            if stoppage and not self._pace(climb).is_holding(clock.steady()):
+            if stoppage and not self._is_holding(climb):
                 await self._see_if_over(climb, server.health, stoppage)
 
     def check_part(self, climb: Climb) -> None:
@@ -91,7 +91,7 @@ class ControlChecks:
         if not (has_waited and self._checker.may_check(climb)):
             return False
         server = self._server(climb)
-        last, pace, health = climb.attempts[-1], self._pace(climb), server.health
+        last, health = climb.attempts[-1], server.health
         failure = Failure(
             climb.url, last.strategy, climb.plan.session, last.outcome, _sent_at(last)
         )
@@ -99,12 +99,12 @@ class ControlChecks:
         if not control.is_due_after_wait(climb.attempts, climb.plan, is_doubted=is_doubted):
             return False
         async with server.checking:
-            if pace.is_holding(clock.steady()):
+            if self._is_holding(climb):
                 return False
             finding = await self._explain(climb, server, failure)
         if finding is not Finding.OWN_REFUSAL:
             return False
-        pace.forgive()
+        self._shared_pace(climb).forgive()
         return last.outcome.http_status == 403
 
     async def _see_if_over(self, climb: Climb, health: ServerHealth, stoppage: Stoppage) -> None:
@@ -116,7 +116,7 @@ class ControlChecks:
                 stoppage.finding = finding
                 self._record(climb, stoppage.witness, stoppage.failure, finding)
             await self._pause(climb, health, stoppage)
-        elif not self._pace(climb).is_closed(clock.steady()):
+        elif not self._is_closed(climb):
             health.recover(clock.steady())
 
     # After an attempt.
@@ -164,10 +164,12 @@ class ControlChecks:
 
     def _by_status(self, climb: Climb, health: ServerHealth, failure: Failure) -> AccessOutcome:
         """Call a 503 an outage if it names a wait, or if nothing has ever worked."""
-        verdict, pace, now = failure.verdict, self._pace(climb), clock.steady()
+        verdict, now = failure.verdict, clock.steady()
         if verdict.reason == Reason.RATE_LIMITED:
-            pace.is_down = health.interpret(Finding.OUTAGE, now) is Finding.OUTAGE
-            return _as(verdict, Reason.OUTAGE) if pace.is_down else verdict
+            shared = self._shared_pace(climb)
+            shared.is_down = health.interpret(Finding.OUTAGE, now) is Finding.OUTAGE
+            return _as(verdict, Reason.OUTAGE) if shared.is_down else verdict
+        pace = self._own_pace(climb)
         is_lasting = pace.is_down or control.has_failed_before(climb.attempts)
         is_notice = control.is_unavailable(verdict) and not climb.target.is_sitemap
         if health.has_served or not (is_lasting and is_notice):
@@ -220,7 +222,7 @@ class ControlChecks:
 
     def _slow_down(self, climb: Climb, failure: Failure, finding: Finding) -> None:
         """Slow a host down. A server that is only unsteady is to get its pace back soon."""
-        pace, now = self._pace(climb), clock.steady()
+        pace, now = self._own_pace(climb), clock.steady()
         is_deliberate = failure.symptom in (*control.WALLS, Symptom.NAMED_WAIT)
         is_dropping_all = failure.symptom is Symptom.DROPPED and finding is Finding.RATE_LIMIT
         if is_deliberate or is_dropping_all:
@@ -231,11 +233,11 @@ class ControlChecks:
 
     async def _pause(self, climb: Climb, health: ServerHealth, stoppage: Stoppage) -> None:
         """Leave the host alone for the stoppage's next wait, or give up if they are used up."""
-        pace, now = self._pace(climb), clock.steady()
+        pace, now = self._own_pace(climb), clock.steady()
         pace.is_down = stoppage.finding is Finding.OUTAGE
         wait = control.next_wait(stoppage.finding, climb.plan, stoppage.waits, now - stoppage.since)
         stoppage.waits += 1
-        if wait is not None and not pace.is_closed(now):
+        if wait is not None and not self._is_closed(climb):
             pace.paused_until = max(pace.paused_until, now + wait)
             return
         if health.buster is Buster.IN_DOUBT:
@@ -275,8 +277,19 @@ class ControlChecks:
             servers[name] = _Server()
         return servers[name]
 
-    def _pace(self, climb: Climb) -> Pace:
+    def _shared_pace(self, climb: Climb) -> Pace:
         return self._hosts.pace(host_of(climb.url))
+
+    def _own_pace(self, climb: Climb) -> Pace:
+        return self._hosts.own_pace(host_of(climb.url), climb.plan)
+
+    def _is_holding(self, climb: Climb) -> bool:
+        paces = self._hosts.paces(host_of(climb.url), climb.plan)
+        return any(pace.is_holding(clock.steady()) for pace in paces)
+
+    def _is_closed(self, climb: Climb) -> bool:
+        paces = self._hosts.paces(host_of(climb.url), climb.plan)
+        return any(pace.is_closed(clock.steady()) for pace in paces)
 
     def _forget(self, host: str) -> None:
         self._servers.pop(host, None)

@@ -8,23 +8,26 @@ from occam_crawler import clock
 from occam_crawler.fetch.hosts.registry import HostRegistry
 from occam_crawler.fetch.ladder.exceptions import Fault, NotYet
 from occam_crawler.policy.backoff import parse_retry_after
+from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.urls.parsing import host_of
 from occam_crawler.verdict.outcomes import Flag, Reason
 
 
-def check_pace(hosts: HostRegistry, url: str) -> None:
+def check_pace(hosts: HostRegistry, url: str, plan: AccessPlan) -> None:
     """Raise NotYet while the URL's host is paused, and a Fault while it is closed."""
     host, now = host_of(url), clock.steady()
-    pace = hosts.pace(host)
-    if pace.is_closed(now):
-        raise Fault(
-            Reason.OUTAGE if pace.is_down else Reason.RATE_LIMITED,
-            f"not requested: {host} asks for a longer wait than max_wait_seconds "
-            f"({pace.max_wait:g}), or stays {'down' if pace.is_down else 'rate-limited'}",
-            markers=(Flag.HOST_CLOSED,),
-        )
-    if now < pace.paused_until:
-        raise NotYet(pace.paused_until, f"{host} is paused")
+    paces = hosts.paces(host, plan)
+    for pace in paces:
+        if pace.is_closed(now):
+            raise Fault(
+                Reason.OUTAGE if pace.is_down else Reason.RATE_LIMITED,
+                f"not requested: {host} asks for a longer wait than max_wait_seconds "
+                f"({pace.max_wait:g}), or stays {'down' if pace.is_down else 'rate-limited'}",
+                markers=(Flag.HOST_CLOSED,),
+            )
+    paused_until = max(pace.paused_until for pace in paces)
+    if now < paused_until:
+        raise NotYet(paused_until, f"{host} is paused")
 
 
 def retry_after_of(response: Response) -> float | None:

@@ -16,6 +16,7 @@ from occam_crawler.page.usage import ContentSignals
 from occam_crawler.policy.attempts import AccessAttempt
 from occam_crawler.policy.checks.findings import Check
 from occam_crawler.policy.checks.server_checks import MAX_KNOWN, ServerChecks
+from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.policy.sites.cheapest_rungs import MAX_PARTS, HostHabits
 from occam_crawler.policy.sites.pace import Pace
 from occam_crawler.policy.sites.recon import DAY
@@ -58,6 +59,20 @@ class HostRegistry:
 
     def pace(self, host: str) -> Pace:
         return self._host(host).pace
+
+    def own_pace(self, host: str, plan: AccessPlan) -> Pace:
+        """Return the pace for a ban or an outage, which may be one visitor's alone.
+
+        A wait that the host names may be for our address, and belongs in `pace`.
+        """
+        shared, visitor = self.pace(host), plan.visitor
+        if visitor is None or visitor is self._plans.sole_visitor:
+            return shared
+        return visitor.own(Pace, host, shared.max_wait)
+
+    def paces(self, host: str, plan: AccessPlan) -> tuple[Pace, Pace]:
+        """Return the paces that a request keeps to. They are the same one, but for a visitor."""
+        return self.pace(host), self.own_pace(host, plan)
 
     def content_signals(self, host: str) -> dict[str, ContentSignals]:
         return self._host(host).content_signals

@@ -115,7 +115,7 @@ class SiteAccounts:
             self._hosts.learn(climb, attempt)
         if verdict.reason == "http_503" and sent_at:
             # It names no wait, but it is how nginx says "too fast" unless told otherwise.
-            pace = self._hosts.pace(host_of(verdict.final_url or climb.url))
+            pace = self._hosts.own_pace(host_of(verdict.final_url or climb.url), climb.plan)
             is_retry = any(each.outcome.reason == "http_503" for each in climb.attempts[:-1])
             pace.failed(sent_at, clock.steady(), is_retry=is_retry)
 
@@ -135,7 +135,7 @@ class SiteAccounts:
             site.settle(climb.url, climb.attempts)
         verdict = climb.attempts[-1].outcome
         if verdict.row.move is Move.WAIT and verdict.http_status:
-            self._hosts.pace(host_of(verdict.final_url or climb.url)).gave_up()
+            self._hosts.own_pace(host_of(verdict.final_url or climb.url), climb.plan).gave_up()
 
     def _budget(self, climb: Climb) -> SiteBudget | None:
         site = self.open.get(climb.site)

@@ -124,7 +124,7 @@ class LadderController:
             ).layouts.has_moved
             self._check_may_start(request, climb)
             self.controls.check_part(climb)
-        check_pace(self._hosts, request.url)
+        check_pace(self._hosts, request.url, climb.plan)
 
     def _take_for_a_wall(self, climb: Climb) -> None:
         """Correct the attempts that got a 403 whose Retry-After has proved to mean nothing."""
@@ -180,7 +180,7 @@ class LadderController:
     def downloading(self, request: Request, climb: Climb) -> Iterator[float]:
         """Time one hop of an attempt, and yield the seconds that are left to it."""
         # A request can sit in its slot's queue while a sibling is told to back off.
-        check_pace(self._hosts, request.url)
+        check_pace(self._hosts, request.url, climb.plan)
         self.controls.hold_back(climb)
         current, now = climb.current, clock.steady()
         current.hop_started_at, current.started_at = now, current.started_at or now

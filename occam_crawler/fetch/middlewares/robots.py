@@ -177,7 +177,7 @@ class RobotsMiddleware:
         # The page holds its host's download slot, and may hold the only place in it.
         await self._check(url, climb, {"download_slot": f"robots.txt of {host_of(url)}"})
         if load is Load.PAGE:
-            check_pace(self._hosts, url)
+            check_pace(self._hosts, url, climb.plan)
 
     async def _check(self, url: str, climb: Climb | None, meta: dict[str, str]) -> None:
         answer = await self._answer(origin_of(url), climb, meta)

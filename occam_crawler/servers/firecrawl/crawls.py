@@ -11,6 +11,7 @@ from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
 from occam_crawler.masking import mask_urls
 from occam_crawler.policy.attempts import timestamp
+from occam_crawler.policy.visitor import Visitor
 from occam_crawler.servers.firecrawl.bodies import good, json_body
 from occam_crawler.servers.firecrawl.crawl_options import BatchRequest, CrawlRequest
 from occam_crawler.servers.firecrawl.follow_ups import FollowUps
@@ -100,8 +101,8 @@ class Crawls:
         url, most = parse_seed(asked.url, "url").url, self._jobs.limits.pages
         pages = min(asked.limit or most, most)
         spare = min(max(pages, _LEAST_SPARE_PAGES), most - pages)
-        kept = _kept(asked.scrape_options, {url: asked.url}, asked.warnings)
         visitor = asked.scrape_options.visitor([asked.url])
+        kept = _kept(asked.scrape_options, {url: asked.url}, asked.warnings, visitor)
         # A job's id gives its pages away, so one that may be signed in is not shown to others.
         kept["is_listed"] = visitor is None and mask_urls(asked.url) == asked.url
         arguments = asked.arguments() | {"spare_pages": spare}
@@ -120,13 +121,14 @@ class Crawls:
                 invalid.append(given)
                 if not asked.ignore_invalid_urls or len(invalid) == len(asked.urls):
                     raise
+        visitor = asked.visitor(urls)
         job = self._jobs.start(
             list(urls),
             self._jobs.limits.pages,
             asked.arguments(),
             {"access": asked.job_access()},
-            _kept(asked, urls, asked.warnings),
-            asked.visitor(urls),
+            _kept(asked, urls, asked.warnings, visitor),
+            visitor,
         )
         self._follow_ups.begin(job, "batch_scrape", asked.webhook)
         return _started(request, job, invalidURLs=invalid)
@@ -137,10 +139,17 @@ def _started(request: Request, job: CrawlJob, **fields: object) -> Response:
     return good(id=job.id, url=url, **fields, **warning_field(job.info.request["warnings"]))
 
 
-def _kept(options: PageOptions, urls: dict[str, str], warnings: list[str]) -> dict[str, Any]:
+def _kept(
+    options: PageOptions, urls: dict[str, str], warnings: list[str], visitor: Visitor | None
+) -> dict[str, Any]:
     own = options.model_dump(by_alias=True, include=set(PageOptions.model_fields))
-    is_tracked = options.change_tracking is not None
-    return {"options": own, "urls": urls, "warnings": warnings, "tracks_changes": is_tracked}
+    return {
+        "options": own,
+        "urls": urls,
+        "warnings": warnings,
+        "tracks_changes": options.change_tracking is not None,
+        "origins_with_headers": visitor.origins_with_headers if visitor else [],
+    }
 
 
 def _summary(job: CrawlJob) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from occam_crawler.servers.firecrawl.formats import OF_WEB_PAGES_ONLY, Format
 from occam_crawler.servers.firecrawl.options import warning_field
 from occam_crawler.servers.firecrawl.page_options import PageOptions
 from occam_crawler.servers.firecrawl.page_tags import declared_in
-from occam_crawler.urls.parsing import origin_of
+from occam_crawler.urls.parsing import is_at_origin, origin_of
 from occam_crawler.verdict.outcomes import Outcome
 
 Document = dict[str, Any]
@@ -36,6 +36,8 @@ class Captured:
     failed_actions: Sequence[str] = ()
     captures: Sequence[PageCapture] | None = None
     """None in a job, which keeps none."""
+    origins_with_headers: Sequence[str] = ()
+    """Those that were sent the client's headers, if it gave any."""
 
     @property
     def final_url(self) -> str:
@@ -66,9 +68,8 @@ def document_of(options: PageOptions, captured: Captured) -> Document:
 
 def _about_the_visit(options: PageOptions, captured: Captured) -> Iterator[str]:
     """Say what was asked of the browser, or of the request, and was not done."""
-    final_url = captured.result.final_url
-    visitor = options.visitor([captured.url]) if options.headers and final_url else None
-    if final_url and visitor and visitor.headers and not visitor.headers_for(final_url):
+    final_url, origins = captured.result.final_url, captured.origins_with_headers
+    if final_url and origins and not is_at_origin(final_url, origins):
         yield f"The page came from {origin_of(final_url)}, which was not sent the headers."
     if not options.steps:
         return

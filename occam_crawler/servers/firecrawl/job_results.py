@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -77,7 +78,9 @@ class JobResults:
         line, options = self._manifest.line(page), self._options
         url = self._asked.get(line.url, line.url)
         if line.is_captured:
-            document = document_of(options, captured_in(self._job.out, line, url, options))
+            captured = captured_in(self._job.out, line, url, options)
+            origins = self._info.request.get("origins_with_headers", ())
+            document = document_of(options, replace(captured, origins_with_headers=origins))
         else:
             document = removed_document(url, line.final_access_outcome["http_status"])
         return with_changes(document, self._changes.of(line.url))

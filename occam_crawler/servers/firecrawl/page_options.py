@@ -1,12 +1,9 @@
 """What a client asks of each page, and the playbook keys that this amounts to."""
 
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-)
+from pydantic import BeforeValidator, Field, model_validator
 
 from occam_crawler.analysis.extras import WantedExtras
 from occam_crawler.config.playbooks import MAX_ACTIONS
@@ -59,6 +56,16 @@ class PageOptions(Options):
     headers: ClientHeaders = Field(default={}, exclude=True, repr=False)
     """No dump has them, so that they are never stored."""
 
+    @model_validator(mode="after")
+    def _check_steps(self) -> Self:
+        if len(self.steps) > MAX_ACTIONS:
+            raise ValueError(
+                f"waitFor and actions may take at most {MAX_ACTIONS} steps together, not "
+                f"{len(self.steps)}. waitFor is one step. A scroll with a selector is two, and so "
+                "is a wait with both a selector and milliseconds"
+            )
+        return self
+
     def own_warnings(self) -> Iterator[str]:
         yield from super().own_warnings()
         yield from warnings_about_wait(self.wait_for)
@@ -107,7 +114,7 @@ class PageOptions(Options):
         keys = {
             "content_selector": selector,
             "skip_selectors": self.exclude_tags,
-            "actions": self.steps,
+            "more_actions": self.steps,
         }
         return {name: value for name, value in keys.items() if value}
 

@@ -12,6 +12,7 @@ from starlette.responses import Response
 
 from occam_crawler.errors import BadInput
 from occam_crawler.policy.ranking import final_attempt
+from occam_crawler.policy.visitor import Visitor
 from occam_crawler.reading.engine import Engine
 from occam_crawler.reading.reader import new_job, read_through
 from occam_crawler.reading.results import FileJob, MapJob, MapResult, ReadFailure, ReadResult
@@ -59,7 +60,7 @@ class Reads:
         )
         with self._one_more:
             result = await read_through(self._engine, job)
-            found = await _document_or_failure(asked, result)
+            found = await _document_or_failure(asked, result, job.visitor)
             if asked.change_tracking:
                 return await asyncio.to_thread(self._tracker.track_scrape, asked, result, found)
             return found
@@ -115,7 +116,7 @@ class Reads:
 
 
 async def _document_or_failure(
-    asked: PageOptions, result: ReadResult
+    asked: PageOptions, result: ReadResult, visitor: Visitor | None = None
 ) -> dict[str, Any] | ReadFailure:
     if result.failure:
         return result.failure
@@ -130,6 +131,7 @@ async def _document_or_failure(
         extras=result.extras,
         failed_actions=result.failed_actions,
         captures=result.captures,
+        origins_with_headers=visitor.origins_with_headers if visitor else (),
     )
     document = await asyncio.to_thread(document_of, asked, captured)
     if result.screenshot:
