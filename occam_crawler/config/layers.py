@@ -109,6 +109,8 @@ def _plan_of(playbook: Playbook) -> tuple[AccessPlan, PathPatterns]:
     if "settings" in keys:
         keys["settings"] = HostSettings(**keys["settings"].given())
         remember_secret_headers(keys["settings"].default_request_headers)
+    keys.pop("more_skip_selectors", None)
+    keys["skip_selectors"] = playbook.all_skip_selectors
     steps = (*keys.get("actions", ()), *keys.pop("more_actions", ()))
     keys["actions"] = tuple(step.action() for step in steps)
     keys["url_rules"] = UrlRules(*(keys.pop(each.name, ()) for each in fields(UrlRules)))

@@ -296,6 +296,7 @@ class Playbook(UrlKeys):
     """They follow `actions`, so a stronger layer can add steps to a weaker one's."""
     content_selector: Selector | None = None
     skip_selectors: Many[Selector] | None = None
+    more_skip_selectors: Many[Selector] | None = None
     block_markers: Many[Text] | None = None
     documents: Documents | None = None
     extract: Annotated[Schema | None, PlainValidator(_schema_or_none)] = None
@@ -307,6 +308,10 @@ class Playbook(UrlKeys):
     settings: ScrapySettings | None = None
     paths: Annotated[tuple[tuple[str, "Playbook"], ...], PlainValidator(_paths)] = ()
     """Path patterns with their keys, weakest first."""
+
+    @property
+    def all_skip_selectors(self) -> tuple[str, ...]:
+        return (*(self.skip_selectors or ()), *(self.more_skip_selectors or ()))
 
     def over(self, weaker: "Playbook") -> "Playbook":
         """Lay this layer over a weaker one, key by key, also within settings and headers."""

@@ -118,7 +118,7 @@ async def convert(spider: ReadingSpider, job: FileJob) -> ReadResult:
         job.body,
         headers={"content-type": job.content_type},
     )
-    selectors = Selectors(keys.content_selector, keys.skip_selectors or ())
+    selectors = Selectors(keys.content_selector, keys.all_skip_selectors)
     options = AnalysisOptions(
         selectors=selectors, documents=tuple(DOCUMENT_TYPES), extras=job.extras
     )

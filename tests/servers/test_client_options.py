@@ -48,6 +48,12 @@ def test_a_clients_steps_follow_the_playbooks(path, first):
         assert list(map(str, plan.actions)) == [first, "wait 0.5", *["capture html"] * 19]
 
 
+def test_a_clients_excluded_tags_add_to_the_playbooks():
+    plans = Plans({"example.org": Playbook.parse({"skip_selectors": [".ad"]}, "test")})
+    access = Playbook.parse(PageOptions.parse({"excludeTags": ["nav"]}).access, "test")
+    assert plans.under(access).for_url(URL).skip_selectors == (".ad", "nav")
+
+
 def test_the_values_that_clients_send_by_default_ask_for_nothing():
     options = PageOptions.parse({"waitFor": 0, "headers": {}, "actions": []})
     assert (options.access, options.warnings, options.visitor([URL])) == ({}, [], None)

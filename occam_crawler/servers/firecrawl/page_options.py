@@ -113,7 +113,7 @@ class PageOptions(Options):
         selector = ", ".join(self.include_tags) or (None if self.only_main_content else "body")
         keys = {
             "content_selector": selector,
-            "skip_selectors": self.exclude_tags,
+            "more_skip_selectors": self.exclude_tags,
             "more_actions": self.steps,
         }
         return {name: value for name, value in keys.items() if value}

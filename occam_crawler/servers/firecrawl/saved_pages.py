@@ -54,7 +54,7 @@ def analysis_of(saved: RawResponse, options: PageOptions, wanted: WantedExtras) 
     """Analyse a page that has been accepted, under a client's options."""
     keys = Playbook.parse(options.access, "options")
     asked = AnalysisOptions(
-        selectors=Selectors(keys.content_selector, keys.skip_selectors or ()),
+        selectors=Selectors(keys.content_selector, keys.all_skip_selectors),
         extras=wanted,
         is_trusted=True,
     )
