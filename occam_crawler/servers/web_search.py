@@ -94,10 +94,6 @@ class SearchEngine:
         """Take the value of OCCAM_SEARCH_URL."""
         self._url = url
 
-    @property
-    def is_set(self) -> bool:
-        return self._url is not None
-
     async def search(self, query: Query, seconds: float) -> Found:
         """Return the best results. Raise BadInput, SearchFailed or TimeoutError.
 

@@ -82,7 +82,7 @@ class Receiver:
 
     async def _send_to(self, address: str, body: bytes) -> int:
         """Dial the address that was checked, so that a second look-up cannot give another."""
-        url, headers = httpx2.URL(self._url), httpx2.Headers(self._headers)
+        url, headers = httpx2.URL(self._url), httpx2.Headers(self._headers, "utf-8")
         headers.update({"Host": url.netloc.decode(), "Content-Type": "application/json"})
         async with (
             new_client() as client,

@@ -44,8 +44,8 @@ def warning_of(server, job):
     return server.get(f"/v2/crawl/{job['id']}").json().get("warning", "")
 
 
-def post(url):
-    receiver = Receiver(url, {}, AddressRules(["127.0.0.1"]), pauses=(0, 0))
+def post(url, headers=None):
+    receiver = Receiver(url, headers or {}, AddressRules(["127.0.0.1"]), pauses=(0, 0))
     run(asyncio.to_thread(receiver.post, b"{}"))
 
 
@@ -116,6 +116,22 @@ def test_after_a_restart_only_a_webhook_without_headers_goes_on(web, tmp_path):
         assert "headers are not stored" in server.ended(job)["warning"] and len(signed.log) == 1
 
 
+@pytest.mark.parametrize(
+    "target",
+    [
+        "/in?z=1&utm_source=x&fbclid=y&a=%2f&b=%7E+c&&d=&sig=AbC%3D",
+        "/%7Eann//in;jsessionid=0123456789abcdef?sid=0123456789abcdef0123456789abcdef",
+    ],
+)
+def test_a_signed_url_is_sent_as_it_was_given(web, target):
+    receiver = web({"*": "Thanks"})
+    webhook = {"url": receiver.origin + target, "headers": {"x-own": " Zoë ", "Host": "b.test"}}
+    asked = BatchRequest.parse({"urls": ["a.test"], "webhook": webhook}).webhook
+    post(asked.url, asked.headers)
+    [hit] = receiver.log
+    assert hit.path == target and hit.headers["X-Own"].encode("latin-1").decode() == "Zoë"
+
+
 def test_a_post_is_tried_again_after_a_passing_failure(web):
     receiver = web({"/": in_turn(RESET, Reply("", 503), "Thanks")})
     post(receiver.url())
@@ -167,6 +183,8 @@ def test_a_certificate_is_checked_against_the_name_and_not_the_address(web, monk
         f"ftp://a.test/{PLANTED}",
         f"https://me:{PLANTED}@a.test/",
         {"url": "https://a.test/", "headers": {"X-Own": f"{PLANTED}\r\nOther: 1"}},
+        {"url": "https://a.test/", "headers": {f"X-Own: {PLANTED}": ""}},
+        f"https://a.test/{PLANTED}\nmore",
     ],
 )
 def test_a_bad_webhook_is_refused_without_its_secret(webhook):

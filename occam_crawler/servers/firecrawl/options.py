@@ -66,7 +66,9 @@ class Options(BaseModel):
             return cls.model_validate(data)
         except ValidationError as error:
             first = error.errors()[0]
-            place = ".".join(str(step)[:100] for step in first["loc"] if isinstance(step, str))
+            # A key that is not valid is not quoted: a mistyped header's name may hold its secret.
+            steps = first["loc"][:-2] if first["loc"][-1:] == ("[key]",) else first["loc"]
+            place = ".".join(str(step)[:100] for step in steps if isinstance(step, str))
             message = first["msg"].removeprefix("Value error, ")
             raise BadInput(f"{place}: {message}" if place else message) from None
 

@@ -6,34 +6,41 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from occam_crawler.config.seeds import parse_seed
+from occam_crawler.config.seeds import INVISIBLE, SCHEME, parse_seed
 from occam_crawler.errors import BadInput
+from occam_crawler.servers.firecrawl.client_headers import ClientHeaders
 from occam_crawler.servers.firecrawl.options import Options
+from occam_crawler.urls.parsing import origin_of
 
 EVENTS = ("started", "page", "completed", "failed")
 
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_AUTHORITY = re.compile(r"^/*[^/?#]*")
 _OF_THE_CONNECTION = {"host", "connection", "content-length", "transfer-encoding", "upgrade"}
 
 
 def _web_url(url: str) -> str:
-    """No error quotes the URL, whose path is often a secret."""
+    """Return a URL with its path and query as they were given, since they may be signed.
+
+    No error quotes the URL, whose path is often a secret.
+    """
+    url = INVISIBLE.sub("", url).strip()
     try:
-        return parse_seed(url, "webhook").url
+        origin = origin_of(parse_seed(url, "webhook").url)
     except BadInput:
         raise ValueError("expected an http or https URL with no user name") from None
+    if not url.isprintable():
+        raise ValueError("expected a URL on one line")
+    scheme = SCHEME.match(url)
+    return origin + _AUTHORITY.sub("", url[scheme.end() :] if scheme else url)
 
 
 def _sendable(headers: dict[str, str]) -> dict[str, str]:
-    for name, value in headers.items():
-        if not (_HEADER_NAME.fullmatch(name) and value.isascii() and value.isprintable()):
-            raise ValueError("a header's name or value has a character that cannot be sent")
-    return {n: value.strip() for n, value in headers.items() if n.lower() not in _OF_THE_CONNECTION}
+    return {n: value for n, value in headers.items() if n.lower() not in _OF_THE_CONNECTION}
 
 
 class WebhookOptions(Options):
     url: Annotated[str, Field(max_length=8192), AfterValidator(_web_url)]
-    headers: Annotated[dict[str, str], AfterValidator(_sendable)] = Field({}, repr=False)
+    headers: Annotated[ClientHeaders, AfterValidator(_sendable)] = Field({}, repr=False)
     metadata: dict[str, Any] = {}
     events: list[str] = Field([], max_length=20)
 
