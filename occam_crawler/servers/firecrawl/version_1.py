@@ -1,11 +1,11 @@
 """Version 1 of the API, as a translation of its requests to version 2 and of the answers back."""
 
-import asyncio
 import json
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from inspect import iscoroutinefunction
 from typing import Any, NamedTuple, cast
 
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -157,12 +157,12 @@ class _Translated(NamedTuple):
         response = await self._in_version_2(request)
         if response.status_code != 200 or not self.translation.answer:
             return response
-        return await asyncio.to_thread(_rewritten, response, self.translation.answer)
+        return await run_in_threadpool(_rewritten, response, self.translation.answer)
 
     def _in_version_2(self, request: Request) -> Awaitable[Response]:
         if iscoroutinefunction(self.endpoint):
             return cast("Awaitable[Response]", self.endpoint(request))
-        return asyncio.to_thread(self.endpoint, request)
+        return run_in_threadpool(self.endpoint, request)
 
 
 def _rewritten(response: Response, translate: Callable[[Fields], Fields]) -> Response:
