@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from occam_crawler.analysis.extras import NO_EXTRAS, Extras
 from occam_crawler.analysis.layouts import Layout
+from occam_crawler.markdown.comparison import PageText
 from occam_crawler.page.metadata import Metadata, no_metadata
 from occam_crawler.verdict.outcomes import AccessOutcome
 
@@ -76,6 +77,10 @@ class PageAnalysis:
     extras: Extras = field(default=NO_EXTRAS, repr=False)
     notice: AccessOutcome | None = None
     """For a saved page: the wall that it turns out to be, once its template is taken away."""
+
+    @property
+    def text(self) -> PageText:
+        return PageText(self.markdown or "", self.left_out)
 
     @property
     def is_json(self) -> bool:

@@ -2,13 +2,16 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from operator import itemgetter
+from typing import NamedTuple
 
 from occam_crawler.markdown.text_hashes import text_hash
 from occam_crawler.page.short_texts import without_incidentals
+from occam_crawler.page.ticking import steady_lines
 from occam_crawler.page.words import count_words, fold, split_words
 
 _TARGET = re.compile(r"(!\[[^\]\n]*\]|\])\((<[^<>\n]*>|(?:\\.|[^\s()]|\([^\s()]*\))*+)\)")
@@ -30,6 +33,7 @@ _LONGEST_JUDGED = 200
 _IN_A_PATH = re.compile(r"/\(S\(\w+\)\)|/s--[\w-]{8,}--")
 
 _JSON_BLOCK = "```json\n", "\n```\n"
+_OUTSIDE = "\n<!-- Outside the main content: -->\n"
 
 _COMPARED_CHARS = 200_000
 _RUN = 3
@@ -41,6 +45,37 @@ _TROUBLE = re.compile(
     r"unavailable|maintenance|(not|n't) exist|no longer available|failed to|went wrong|try again"
     r"|could not be (loaded|found)|an error|be back"
 )
+
+
+class PageText(NamedTuple):
+    """What a page says."""
+
+    markdown: str
+    left_out: Sequence[str] = ()
+    """The visible texts that are not in the Markdown."""
+
+
+def is_same_text(old: PageText, new: PageText) -> bool:
+    """Say whether a page says what it said.
+
+    Clocks and counters are ignored only outside the Markdown. In it, "30 days ago" is content.
+    """
+    if not _is_rest_same(old, new):
+        return False
+    before, after = old.markdown, new.markdown
+    return before == after or without_noise(before) == without_noise(after)
+
+
+def texts_to_diff(old: PageText, new: PageText) -> tuple[str, str]:
+    """Return both Markdown texts, each followed by what it leaves out if that has changed."""
+    if _is_rest_same(old, new):
+        return old.markdown, new.markdown
+    before, after = (each.markdown + _OUTSIDE + "\n".join(each.left_out) for each in (old, new))
+    return before, after
+
+
+def _is_rest_same(old: PageText, new: PageText) -> bool:
+    return steady_lines(old.left_out) == steady_lines(new.left_out)
 
 
 def without_noise(markdown: str) -> str:

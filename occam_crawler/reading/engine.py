@@ -41,6 +41,10 @@ class Engine:
         return not self._reads
 
     @property
+    def is_closed(self) -> bool:
+        return self._is_closed
+
+    @property
     def reads_under_way(self) -> int:
         return len(self._reads)
 

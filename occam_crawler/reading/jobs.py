@@ -17,7 +17,7 @@ from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.workers.worker_process import AnalysisJob
 from occam_crawler.page.encoding import as_utf8
-from occam_crawler.page.response import RawResponse
+from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
 from occam_crawler.page.selectors import Selectors
 from occam_crawler.policy.attempts import AccessAttempt, timestamp
 from occam_crawler.policy.ranking import final_attempt
@@ -32,6 +32,7 @@ from occam_crawler.reading.results import (
     ReadFailure,
     ReadJob,
     ReadResult,
+    SavedPageJob,
     timed_out,
 )
 from occam_crawler.reading.spider import ReadingSpider
@@ -139,6 +140,17 @@ async def convert(spider: ReadingSpider, job: FileJob) -> ReadResult:
     except Fault as fault:
         return _without_records(result, job.name, fault)
     return _with_content(result, raw, analysis)
+
+
+async def analyse_saved(spider: ReadingSpider, job: SavedPageJob) -> PageAnalysis | None:
+    """Return None if the page or its records stalled or killed a worker. Raise BadInput."""
+    plan = spider.plan_for(job.url, Playbook.parse(job.access, "options"))
+    raw = RawResponse(job.url, job.html.encode(), headers=HTML_IN_UTF8)
+    options = AnalysisOptions(selectors=plan.selectors, extras=job.extras, is_trusted=True)
+    try:
+        return await spider.workers.run(AnalysisJob(raw, options))
+    except Fault:
+        return None
 
 
 async def map_site(spider: ReadingSpider, job: MapJob) -> MapResult:

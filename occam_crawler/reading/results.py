@@ -50,6 +50,16 @@ class FileJob:
 
 
 @dataclass(frozen=True)
+class SavedPageJob:
+    """A web page that was accepted earlier, to analyse under today's rules."""
+
+    url: str
+    html: str
+    access: Mapping[str, Any]
+    extras: WantedExtras = NOTHING_WANTED
+
+
+@dataclass(frozen=True)
 class MapJob:
     url: str
     search: str = ""
@@ -64,7 +74,7 @@ class MapJob:
     deadline: float | None = None
 
 
-Job = ReadJob | FileJob | MapJob
+Job = ReadJob | FileJob | SavedPageJob | MapJob
 
 
 class MappedUrl(TypedDict):

@@ -20,7 +20,7 @@ from occam_crawler.fetch.workers.child import Parent
 from occam_crawler.masking import mask
 from occam_crawler.reading import jobs
 from occam_crawler.reading.process import START, STATS
-from occam_crawler.reading.results import FileJob, Job, MapJob
+from occam_crawler.reading.results import FileJob, Job, MapJob, SavedPageJob
 from occam_crawler.reading.spider import ReadingSpider
 
 _SECONDS_TO_STOP = 4
@@ -58,6 +58,8 @@ class _Server:
                 self.send(number, await jobs.map_site(spider, job))
             elif isinstance(job, FileJob):
                 self.send(number, await jobs.convert(spider, job))
+            elif isinstance(job, SavedPageJob):
+                self.send(number, await jobs.analyse_saved(spider, job))
             else:
                 self.send(number, await jobs.run(spider, job, jobs.climb_for(spider, job)))
         except Exception as error:

@@ -24,6 +24,7 @@ from occam_crawler.fetch.middlewares.robots import robots_agents
 from occam_crawler.fetch.mode import READER
 from occam_crawler.fetch.services import LadderServices
 from occam_crawler.page.selectors import NO_SELECTORS
+from occam_crawler.policy.plan import AccessPlan
 from occam_crawler.policy.robots import RobotsRules
 from occam_crawler.policy.visitor import Visitor
 from occam_crawler.reading.templates import ReadersTemplates
@@ -69,6 +70,9 @@ class ReadingSpider(Spider):
         return
         yield
 
+    def plan_for(self, url: str, access: Playbook) -> AccessPlan:
+        return self._plans_under(access).for_url(url)
+
     def new_climb(
         self,
         seed: Seed,
@@ -81,7 +85,7 @@ class ReadingSpider(Spider):
     ) -> Climb:
         """Return a climb. A window's URL is the user's own, and may be private. Raise BadInput."""
         url, host = seed.url, host_of(seed.url)
-        plan = self._plans_under(access or Playbook()).for_url(url).for_visitor(visitor)
+        plan = self.plan_for(url, access or Playbook()).for_visitor(visitor)
         if plan.session:
             self.sessions.reload(plan.session)
         if window:

@@ -39,6 +39,12 @@ class PageCopy:
     markdown: str | None
     """None if the site said that there is no such page."""
     html: str | None = None
+    removed_at: str | None = None
+    """When the page was found to be gone. The other fields are then those of its last capture."""
+
+    @property
+    def seen_at(self) -> str:
+        return self.removed_at or self.fetched_at
 
 
 class PageCopies:

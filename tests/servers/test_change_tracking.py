@@ -1,19 +1,23 @@
 """The format changeTracking, and the copies that it compares."""
 
+import asyncio
 import os
 import sqlite3
+from concurrent.futures import Future
 from contextlib import closing
 
 import pytest
 
+from occam_crawler.reading.engine import Engine
 from occam_crawler.servers.firecrawl.change_tracking import ChangeTracker
 from occam_crawler.servers.firecrawl.git_diffs import git_diff
 from occam_crawler.servers.firecrawl.page_options import PageOptions
-from occam_crawler.servers.page_changes import is_same_text
 from occam_crawler.servers.page_copies import PageCopies, PageCopy
 from tests.support import pages
 from tests.support.crawling import Workplace
 from tests.support.serving import KETTLE, serving
+from tests.support.system import run
+from tests.support.web import redirect
 
 URL = "https://shop.test/kettle"
 PRICE = {"type": "object", "properties": {"price": {"type": "number"}, "sku": {"type": "string"}}}
@@ -27,15 +31,36 @@ def server(tmp_path_factory):
         yield server
 
 
+class StalledEngine:
+    """Its workers never answer."""
+
+    def __init__(self):
+        self.results = []
+
+    def submit(self, job):
+        self.results.append(Future())
+        return self.results[-1]
+
+
+@pytest.fixture(scope="module")
+def engine(tmp_path_factory):
+    with closing(Engine({"OCCAM_STATE_DIR": str(tmp_path_factory.mktemp("state"))})) as engine:
+        yield engine
+
+
+def statuses(status):
+    return [page.get("changeTracking", {}).get("changeStatus") for page in status["data"]]
+
+
 @pytest.fixture
-def track(tmp_path):
+def track(tmp_path, engine):
     """Each call opens the store anew, as a server that was restarted would."""
 
     def track(markdown, html=None, tag=None, session=None, at="2026-01-01", **options):
         formats = [{"type": "changeTracking", "tag": tag}]
         asked = PageOptions.parse({"formats": formats, **options})
-        tracker = ChangeTracker(PageCopies(tmp_path / "changes.db"), session)
-        tracked = tracker.track(asked, URL, PageCopy(URL, at, markdown, html))
+        tracker = ChangeTracker(PageCopies(tmp_path / "changes.db"), engine, session)
+        tracked = run(tracker.track(asked, URL, PageCopy(URL, at, markdown, html), None))
         return tracked.get("warning") or tracked["changeTracking"]["changeStatus"]
 
     return track
@@ -62,7 +87,31 @@ def test_a_scrape_tells_new_same_changed_and_removed_and_a_wall_is_none_of_them(
     assert changed["json"] == {"price": {"previous": 24.5, "current": 26.0}}
     assert changes(None)["changeStatus"] == "removed"
     server.refusal(422, "scrape", url=site.url("/kettle"), formats=FORMATS)
-    assert changes(DEARER) == first
+    returned = changes(KETTLE)
+    assert returned["json"] == {"price": {"previous": 26.0, "current": 24.5}}
+    beside = changes(KETTLE.replace("</main>", "</main><p>We no longer deliver abroad.</p>"))
+    assert beside["changeStatus"] == "changed" and "+We no longer" in beside["diff"]["text"]
+    assert changes(None)["changeStatus"] == "removed"
+
+
+@pytest.mark.slow
+def test_an_outage_is_held_back_and_a_few_deleted_pages_are_not(web, server):
+    before = {f"/{number}": pages.distinct(f"Page {number}") for number in range(8)}
+    site = web(before | {"/other": pages.distinct("Other")})
+
+    def batch():
+        urls = list(map(site.url, before))
+        return server.ended(server.good("batch/scrape", urls=urls, formats=FORMATS))
+
+    assert statuses(batch()) == ["new"] * 8
+    for in_their_place in (None, redirect("/other"), pages.distinct("Other")):
+        site.routes |= dict.fromkeys(before, in_their_place)
+        down = batch()
+        assert not any(statuses(down)) and "held back for 8 pages" in down["warning"]
+    site.routes |= before | {"/0": None, "/1": None, "/2": pages.distinct("Rewritten")}
+    up = batch()
+    assert sorted(statuses(up)) == ["changed", *["removed"] * 2, *["same"] * 5]
+    assert "held back" not in up["warning"]
 
 
 @pytest.mark.slow
@@ -115,6 +164,7 @@ def test_a_notice_in_a_pages_place_is_no_change(track):
     assert track(text) == "same"
 
 
+@pytest.mark.slow
 def test_other_markdown_of_the_same_page_is_no_change(track):
     track("# Kettle\n\nAs an earlier release wrote it", KETTLE + "<!-- 1 -->")
     assert track("# Kettle\n\nAs it is written now", KETTLE + "<!-- 2 -->") == "same"
@@ -126,24 +176,58 @@ def test_an_older_copy_does_not_replace_a_newer(track):
     assert track("Newer", at="2026-03-01") == "same"
 
 
+@pytest.mark.parametrize("is_web_page", [False, pytest.param(True, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
-    ("before", "after", "is_same"),
+    ("before", "after"),
     [
-        ("By Ann 3 hours ago", "By Ann 4 hours ago", True),
-        ("1,204 views", "1,311 views", True),
-        ("Current time: 10:15:02", "Current time: 10:16:40", True),
-        ("[Cart](/c?PHPSESSID=1a2b)", "[Cart](/c?PHPSESSID=9f8e)", True),
-        ("By Ann 3 hours ago", "By Bob 4 hours ago", False),
-        ("3 left in stock", "2 left in stock", False),
-        ("Opens at 10:15", "Opens at 10:45", False),
-        ("- 10:15:00", "- 10:45:00", False),
-        ("| Video | 12 views |", "| Video | 13 views |", False),
-        ("```\n10:15:00\n```", "```\n10:45:00\n```", False),
-        ("9f86d081884c7d659a2feaa0c55ad015", "60303ae22b998861bce3b28f33eec1be", False),
+        (
+            "Your plan includes 10,000 page views a month",
+            "Your plan includes 500 page views a month",
+        ),
+        ("Backups are kept from 30 days ago", "Backups are kept from 7 days ago"),
+        ("© 2024 Acme. Licensed under MIT.", "© 2024 Acme. All use is forbidden."),
+        ("18:00:00", "20:30:00"),
+        ("3 left in stock", "2 left in stock"),
+        ("9f86d081884c7d659a2feaa0c55ad015", "60303ae22b998861bce3b28f33eec1be"),
     ],
 )
-def test_clocks_and_counters_are_no_change_but_data_is(before, after, is_same):
-    assert is_same_text(f"# Title\n\n{before}\n", f"# Title\n\n{after}\n") == is_same
+def test_content_that_looks_like_a_clock_or_a_counter_is_content(track, before, after, is_web_page):
+    def copy(line):
+        texts = [pages.prose(1), line, pages.prose(2)]
+        body = "".join(f"<p>{text}</p>" for text in texts)
+        html = pages.document("Terms", f"<main><h1>Terms</h1>{body}</main>")
+        return "\n\n".join(texts), html if is_web_page else None
+
+    assert [track(*copy(before)), track(*copy(after))] == ["new", "changed"]
+
+
+def test_a_session_id_is_no_change(track):
+    track("[Cart](/c?PHPSESSID=1a2b)")
+    assert track("[Cart](/c?PHPSESSID=9f8e)") == "same"
+
+
+def test_a_page_that_returns_is_compared_with_its_last_text(track):
+    assert [track("One"), track(None), track("One")] == ["new", "removed", "same"]
+    assert [track(None), track("Two")] == ["removed", "changed"]
+
+
+def test_a_timeout_or_a_cancel_stops_the_analysis_and_keeps_the_last_copy(tmp_path):
+    engine, asked = StalledEngine(), PageOptions.parse({"formats": FORMATS})
+    tracker = ChangeTracker(PageCopies(tmp_path / "changes.db"), engine, None)
+    first, second = PageCopy(URL, "1", "One", KETTLE), PageCopy(URL, "2", "Two", DEARER)
+
+    async def time_out_and_cancel():
+        await tracker.track(asked, URL, first, None)
+        assert "before the timeout" in (await tracker.track(asked, URL, second, 0))["warning"]
+        task = asyncio.create_task(tracker.track(asked, URL, second, None))
+        while len(engine.results) < 2 and not task.done():
+            await asyncio.sleep(0.01)
+        task.cancel()
+        await asyncio.wait([task])
+
+    run(time_out_and_cancel())
+    assert [result.cancelled() for result in engine.results] == [True, True]
+    assert tracker.last_copy(asked, URL) == first
 
 
 def test_a_diff_numbers_its_lines():

@@ -4,7 +4,6 @@ What a page says is its Markdown and the rest: the text that was left out of tha
 """
 
 import asyncio
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from occam_crawler.analysis.result import PageAnalysis
@@ -19,15 +18,15 @@ from occam_crawler.fetch.ladder.climb import Target
 from occam_crawler.fetch.workers.workers import Workers
 from occam_crawler.markdown.comparison import (
     Difference,
+    PageText,
     difference,
-    without_noise,
+    is_same_text,
+    texts_to_diff,
 )
 from occam_crawler.markdown.templates.template import load_template
-from occam_crawler.page.ticking import steady_lines
 from occam_crawler.store.captures import Capture, Rewording, StoredEntry
 from occam_crawler.verdict.outcomes import AccessOutcome, Outcome
 
-_OUTSIDE = "\n<!-- Outside the main content: -->\n"
 _UNKNOWN = "<!-- The earlier text is not at hand. -->"
 
 
@@ -82,8 +81,7 @@ async def _compare_markdown(
     if saved is None:
         return Comparison(is_same=not has_rest_changed and new.text_hash == old.line.text_hash)
     old_rest = [_UNKNOWN] if has_rest_changed else new.left_out
-    after = new.markdown or ""
-    return await asyncio.to_thread(_compare_texts, saved, old_rest, after, new.left_out, url)
+    return await asyncio.to_thread(_compare_texts, PageText(saved, old_rest), new.text, url)
 
 
 def _kept_analysis(stored: StoredEntry, markdown: str | None, template: str) -> PageAnalysis | None:
@@ -107,24 +105,17 @@ def _kept_analysis(stored: StoredEntry, markdown: str | None, template: str) -> 
 def _compare_pages(
     old: PageAnalysis, new: PageAnalysis, target: Target, last: Capture
 ) -> Comparison:
-    before, after = old.markdown or "", new.markdown or ""
-    found = _compare_texts(before, old.left_out, after, new.left_out, target.url)
+    found = _compare_texts(old.text, new.text, target.url)
     template = load_template(target.template)
     if found.is_same or not template.everywhere:
         return found
     return replace(found, rewording=rewording_of(old, new, template, last.line.changed_at))
 
 
-def _compare_texts(
-    before: str, old_rest: Sequence[str], after: str, new_rest: Sequence[str], url: str
-) -> Comparison:
-    is_rest_same = steady_lines(old_rest) == steady_lines(new_rest)
-    if is_rest_same and (before == after or without_noise(before) == without_noise(after)):
+def _compare_texts(old: PageText, new: PageText, url: str) -> Comparison:
+    if is_same_text(old, new):
         return Comparison(is_same=True)
-    shown = [
-        text if is_rest_same else text + _OUTSIDE + "\n".join(rest)
-        for text, rest in ((before, old_rest), (after, new_rest))
-    ]
     return Comparison(
-        diff=diff_of(shown[0], shown[1], url), difference=difference(before, after, url)
+        diff=diff_of(*texts_to_diff(old, new), url),
+        difference=difference(old.markdown, new.markdown, url),
     )

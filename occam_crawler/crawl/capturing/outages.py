@@ -33,6 +33,12 @@ def suspect_of_failure(line: ManifestLine, previous: Entry, *, has_session: bool
         return Suspect(url, Loss.SESSION, text, is_certain=True)
     if loss := GONE_IF_ACCEPTED.get(reason):
         return Suspect(url, loss, text, is_certain=True)
+    return suspect_of_missing(line, text)
+
+
+def suspect_of_missing(line: ManifestLine, text: str | None) -> Suspect | None:
+    """Return the suspect for a URL whose page is gone, if it is. `text` is its old text's key."""
+    url, reason = line.url, line.final_access_outcome["reason"]
     if set(line.final_access_outcome["detected_markers"]) & set(missing_page.MARKERS):
         return Suspect(url, Loss.GONE, text, likeness=Reason.NOT_FOUND.value)
     return Suspect(url, Loss.GONE, text) if reason in (*GONE, Reason.OUT_OF_SCOPE) else None
@@ -55,12 +61,11 @@ def suspect_of_page(
     difference = difference or Difference(kept=0.0, is_notice=False, news=suspect.notice or "")
     if has_new_failure and difference.kept < _NEARLY_ALL:
         return replace(suspect, loss=Loss.REQUEST_FAILED, is_certain=True)
-    if final_url != old.line.final_url:
-        return _as_redirect(suspect, final_url, analysis, difference)
-    if difference.is_notice:
-        return replace(suspect, loss=Loss.SHRUNK, likeness=difference.news, is_certain=True)
-    if difference.kept < MOST:
-        return replace(suspect, likeness=difference.news)
+    redirected_to = final_url if final_url != old.line.final_url else None
+    if replaced := suspect_of_lost_text(suspect, difference, redirected_to):
+        return replaced
+    if redirected_to:
+        return replace(suspect, loss=Loss.REDIRECT, likeness=analysis.text_key)
     if analysis.title != old.line.title:
         return replace(suspect, likeness=analysis.text_key)
     return None
@@ -74,15 +79,18 @@ def _as_same_text(line: ManifestLine, analysis: PageAnalysis, old: Capture | Non
     return Suspect(line.url, Loss.SAME_TEXT, old_text, None, notice, fingerprint)
 
 
-def _as_redirect(
-    suspect: Suspect, final_url: str, analysis: PageAnalysis, difference: Difference
-) -> Suspect:
-    suspect = replace(suspect, loss=Loss.REDIRECT)
+def suspect_of_lost_text(
+    suspect: Suspect, difference: Difference, redirected_to: str | None
+) -> Suspect | None:
+    """Say how a page has lost most of its text, if it has, and what others may share with it."""
     if difference.is_notice:
-        return replace(suspect, likeness=difference.news, is_certain=True)
-    if difference.kept < MOST:
-        return replace(suspect, likeness=final_url.partition("?")[0])
-    return replace(suspect, likeness=analysis.text_key)
+        loss = Loss.REDIRECT if redirected_to else Loss.SHRUNK
+        return replace(suspect, loss=loss, likeness=difference.news, is_certain=True)
+    if difference.kept >= MOST:
+        return None
+    if redirected_to:
+        return replace(suspect, loss=Loss.REDIRECT, likeness=redirected_to.partition("?")[0])
+    return replace(suspect, likeness=difference.news)
 
 
 def has_lost_session(leased: LeasedUrl, sessions: Sessions) -> bool:

@@ -43,7 +43,7 @@ _USE_A_SCHEMA = f"it {NEEDS_A_MODEL}. For a page's data, scrape it with a json f
 
 
 def new_app(engine: Engine, jobs: CrawlJobs, session: str | None, options: Options) -> Starlette:
-    tracker = ChangeTracker(PageCopies(options.state_dir / "changes.db"), session)
+    tracker = ChangeTracker(PageCopies(options.state_dir / "changes.db"), engine, session)
     follow_ups = FollowUps(jobs, tracker, AddressRules(options.allow_private))
     reads, crawls = Reads(engine, session, tracker), Crawls(jobs, follow_ups)
     searches = Searches(SearchEngine(options.search_url), reads)

@@ -67,7 +67,8 @@ class FollowUps:
 
     def _compare(self, job: CrawlJob) -> None:
         JobChanges(job).work_out(self._tracker)
-        self._settle(job)
+        if not self._tracker.has_stopped:  # Or else the next start compares the rest.
+            self._settle(job)
 
     def _settle(self, job: CrawlJob) -> None:
         with self._progress:

@@ -14,7 +14,7 @@ from occam_crawler.errors import BadInput
 from occam_crawler.policy.ranking import final_attempt
 from occam_crawler.policy.visitor import Visitor
 from occam_crawler.reading.engine import Engine
-from occam_crawler.reading.reader import new_job, read_through
+from occam_crawler.reading.reader import new_job, read_through, seconds_for
 from occam_crawler.reading.results import FileJob, MapJob, MapResult, ReadFailure, ReadResult
 from occam_crawler.servers.busy import AtOnce
 from occam_crawler.servers.firecrawl.actions import as_data_url
@@ -62,7 +62,7 @@ class Reads:
             result = await read_through(self._engine, job)
             found = await _document_or_failure(asked, result, job.visitor)
             if asked.change_tracking:
-                return await asyncio.to_thread(self._tracker.track_scrape, asked, result, found)
+                return await self._tracker.track_scrape(asked, result, found, seconds_for(job))
             return found
 
     async def map(self, request: Request) -> Response:

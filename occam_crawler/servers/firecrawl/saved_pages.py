@@ -45,12 +45,12 @@ def _made_again(
     captured: Captured, saved: RawResponse, options: PageOptions, kept: SavedExtras | None
 ) -> Captured:
     """Analyse a page whose job, as one from an earlier version, did not save all that is wanted."""
-    analysis = analysis_of(saved, options, replace(options.extras, main_html=True))
+    analysis = _analysis_of(saved, options, replace(options.extras, main_html=True))
     extras = replace(analysis.extras, main_html=kept.html) if kept else analysis.extras
     return replace(captured, links=analysis.links, extras=extras)
 
 
-def analysis_of(saved: RawResponse, options: PageOptions, wanted: WantedExtras) -> PageAnalysis:
+def _analysis_of(saved: RawResponse, options: PageOptions, wanted: WantedExtras) -> PageAnalysis:
     """Analyse a page that has been accepted, under a client's options."""
     keys = Playbook.parse(options.access, "options")
     asked = AnalysisOptions(
