@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+_KEEP_ALIVE_SECONDS = 75
+"""Longer than clients keep an idle connection, or one could be closed just as it is used again."""
 _SET_A_TOKEN = "set a bearer token in OCCAM_MCP_TOKEN"
 
 
@@ -42,7 +44,12 @@ class Listener:
                 await monitor.count(chosen, scope, receive, send)
 
         config = uvicorn.Config(
-            guarded, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=1
+            guarded,
+            log_config=None,
+            access_log=False,
+            ws="none",
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=1,
         )
         await uvicorn.Server(config).serve([self.socket])
 
