@@ -87,6 +87,10 @@ def remembered() -> list[str]:
     return list(_remembered)
 
 
+def has_credential(url: str) -> bool:
+    return mask_urls(url) != url
+
+
 def secrets_in(*urls: str) -> tuple[str, ...]:
     """Return those credentials of some URLs that `mask_values` can safely look for in a page."""
     return _secrets(urls, lambda name: True)

@@ -1,14 +1,14 @@
 """A server's client, for as long as one of its requests or jobs is being fetched."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from secrets import token_hex
 from typing import Any, TypeVar
 
 from occam_crawler.credentials import is_unmistakable
-from occam_crawler.masking import is_secret
+from occam_crawler.masking import has_credential, is_secret
 from occam_crawler.urls.parsing import is_at_origin
 
 T = TypeVar("T")
@@ -64,3 +64,8 @@ class Visitor:
     def leave(self) -> None:
         self.has_left = True
         self._memory.clear()
+
+
+def visitor_by_url(urls: Iterable[str]) -> Visitor | None:
+    """Return a new visitor if one of the URLs holds a credential, and so may sign it in."""
+    return Visitor() if any(map(has_credential, urls)) else None

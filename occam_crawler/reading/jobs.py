@@ -162,6 +162,9 @@ async def map_site(spider: ReadingSpider, job: MapJob) -> MapResult:
                 urls.append(each)
     except TimeoutError:
         return MapResult(urls, timed_out(job.url, []).failure, site.warnings())
+    finally:
+        if job.visitor:
+            job.visitor.leave()
     return MapResult(urls, None if urls else why_empty(site), site.warnings())
 
 

@@ -52,7 +52,8 @@ class SiteMap:
         self.seed = parse_seed(job.url, "map")
         self.first: Climb | None = None
         """The request for the URL itself, which tells why a map is empty."""
-        self._get = partial(spider.get, access=Playbook.parse({"session": job.session}, "map"))
+        access = Playbook.parse({"session": job.session}, "map")
+        self._get = partial(spider.get, access=access, visitor=job.visitor)
         self._seen: set[int] = set()
         self._servers = {server_of(self.seed.url).removeprefix("www.")}
         self._robots: RobotsRules | None = None

@@ -72,6 +72,7 @@ class MapJob:
     stays_below: bool = False
     """Keep to the folder of the URL, and of the page that it redirects to."""
     deadline: float | None = None
+    visitor: Visitor | None = None
 
 
 Job = ReadJob | FileJob | SavedPageJob | MapJob

@@ -103,9 +103,11 @@ class ReadingSpider(Spider):
         )
         return Climb(target, url)
 
-    async def get(self, seed: Seed, access: Playbook, *, as_file: bool = False) -> Climb:
+    async def get(
+        self, seed: Seed, access: Playbook, *, as_file: bool = False, visitor: Visitor | None = None
+    ) -> Climb:
         """Fetch a page for its links or, with no browser, a file for its bytes."""
-        climb = self.new_climb(seed, access, extras=WantedExtras(link_labels=True))
+        climb = self.new_climb(seed, access, extras=WantedExtras(link_labels=True), visitor=visitor)
         plan = replace(
             climb.plan,
             documents=(),

@@ -20,7 +20,7 @@ from occam_crawler.config.run import Arguments, RunFile
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.corpus.report.cuts import Cuts
 from occam_crawler.errors import BadInput, StorageError
-from occam_crawler.policy.visitor import Visitor
+from occam_crawler.policy.visitor import Visitor, visitor_by_url
 from occam_crawler.servers.busy import Busy
 from occam_crawler.servers.job_info import JOB, JobInfo, State
 from occam_crawler.servers.job_run import JobRun
@@ -81,7 +81,8 @@ class CrawlJob:
             self._on_end(self)
             return
         paths = {"out": str(self.out), "config": str(self.folder / _RUN_CONFIG)}
-        arguments = self.info.arguments | paths | {"_visitor": self.visitor}
+        visitor = self.visitor or visitor_by_url(self.info.arguments.get("seeds", ()))
+        arguments = self.info.arguments | paths | {"_visitor": visitor}
         self._run = JobRun(self._settings, arguments, self._after_run)
         self._run.start()
 

@@ -282,3 +282,32 @@ def test_a_restart_fails_a_job_with_headers_and_a_wait_needs_no_browser(web, pla
         data = server.good("scrape", url=site.url(), waitFor=1000)["data"]
         assert data["metadata"]["backend"] == "http" and "not shown in a browser" in data["warning"]
     assert not files_with(PLANTED, place)
+
+
+@pytest.mark.parametrize("route", ["scrape", "map", "crawl", "batch/scrape"])
+def test_a_sign_in_by_url_signs_in_no_other_client(web, server, route):
+    site = web(
+        {
+            "/login": redirect("/home", **{"Set-Cookie": f"earned={EARNED}"}),
+            "/home": lambda hit: page("Guests" if is_clean(hit) else "Members"),
+        }
+    )
+    url, tracked = (
+        site.url("/login?access_token=k8Jd93hFk2Lq0ZxP7vB"),
+        ["markdown", "changeTracking"],
+    )
+    asked = {
+        "scrape": {"url": url, "formats": tracked},
+        "map": {"url": url},
+        "crawl": {"url": url, "scrapeOptions": {"formats": tracked}},
+        "batch/scrape": {"urls": [url], "formats": tracked},
+    }
+    answer = server.good(route, **asked[route])
+    if "id" in answer:
+        answer = server.ended(answer)
+    assert EARNED in site.hits("/home")[0].cookie
+    assert ("Changes are not tracked" in str(answer)) == (route != "map")
+    assert "changeStatus" not in str(answer)
+
+    theirs = server.good("scrape", url=site.url("/home"), formats=tracked)["data"]
+    assert "Guests" in theirs["markdown"] and theirs["changeTracking"]["changeStatus"] == "new"

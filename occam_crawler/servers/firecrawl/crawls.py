@@ -9,7 +9,6 @@ from starlette.responses import Response
 
 from occam_crawler.config.seeds import parse_seed
 from occam_crawler.errors import BadInput
-from occam_crawler.masking import mask_urls
 from occam_crawler.policy.attempts import timestamp
 from occam_crawler.policy.visitor import Visitor
 from occam_crawler.servers.firecrawl.bodies import good, json_body
@@ -104,7 +103,7 @@ class Crawls:
         visitor = asked.scrape_options.visitor([asked.url])
         kept = _kept(asked.scrape_options, {url: asked.url}, asked.warnings, visitor)
         # A job's id gives its pages away, so one that may be signed in is not shown to others.
-        kept["is_listed"] = visitor is None and mask_urls(asked.url) == asked.url
+        kept["is_listed"] = visitor is None
         arguments = asked.arguments() | {"spare_pages": spare}
         job = self._jobs.start([url], pages, arguments, asked.config(), kept, visitor)
         self._follow_ups.begin(job, "crawl", asked.webhook)
@@ -146,8 +145,8 @@ def _kept(
     return {
         "options": own,
         "urls": urls,
-        "warnings": warnings,
-        "tracks_changes": options.change_tracking is not None,
+        "warnings": [*warnings, *options.warnings_about_visitor(visitor)],
+        "tracks_changes": options.change_tracking is not None and visitor is None,
         "origins_with_headers": visitor.origins_with_headers if visitor else [],
     }
 

@@ -1,6 +1,6 @@
 """What a client asks of each page, and the playbook keys that this amounts to."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -10,7 +10,7 @@ from occam_crawler.config.playbooks import MAX_ACTIONS
 from occam_crawler.config.schemas import schema_data
 from occam_crawler.config.validation import Selector
 from occam_crawler.errors import BadInput
-from occam_crawler.policy.visitor import Visitor
+from occam_crawler.policy.visitor import Visitor, visitor_by_url
 from occam_crawler.servers.firecrawl.actions import (
     Action,
     Step,
@@ -124,15 +124,20 @@ class PageOptions(Options):
         of_actions = (step for action in self.actions for step in action.steps())
         return [*steps_to_wait(self.wait_for), *of_actions]
 
-    def visitor(self, urls: Iterable[str]) -> Visitor | None:
-        """Return who asks for these URLs, if headers or actions may change what a site remembers.
+    def visitor(self, urls: Collection[str]) -> Visitor | None:
+        """Return who asks for these URLs, if they, headers or actions may change what a site keeps.
 
         Raise BadInput.
         """
         headers = sendable(self.headers)
         if headers or any(action.type != "wait" for action in self.actions):
             return Visitor(headers, origins_of(urls))
-        return None
+        return visitor_by_url(urls)
+
+    def warnings_about_visitor(self, visitor: Visitor | None) -> list[str]:
+        if visitor and self.change_tracking:
+            return ["Changes are not tracked for a URL with a credential, as it may be private."]
+        return []
 
     def refuse_screenshot(self) -> None:
         if self.wants(Format.SCREENSHOT):

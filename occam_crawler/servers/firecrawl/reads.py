@@ -12,7 +12,7 @@ from starlette.responses import Response
 
 from occam_crawler.errors import BadInput
 from occam_crawler.policy.ranking import final_attempt
-from occam_crawler.policy.visitor import Visitor
+from occam_crawler.policy.visitor import Visitor, visitor_by_url
 from occam_crawler.reading.engine import Engine
 from occam_crawler.reading.reader import new_job, read_through, seconds_for
 from occam_crawler.reading.results import FileJob, MapJob, MapResult, ReadFailure, ReadResult
@@ -61,7 +61,7 @@ class Reads:
         with self._one_more:
             result = await read_through(self._engine, job)
             found = await _document_or_failure(asked, result, job.visitor)
-            if asked.change_tracking:
+            if asked.change_tracking and not job.visitor:
                 return await self._tracker.track_scrape(asked, result, found, seconds_for(job))
             return found
 
@@ -77,6 +77,7 @@ class Reads:
             keeps_queries=not asked.ignore_query_parameters,
             stays_below=True,
             deadline=time.time() + (asked.timeout or _MILLISECONDS) / 1000,
+            visitor=visitor_by_url([asked.url]),
         )
         with self._one_more:
             found: MapResult = await asyncio.wrap_future(self._engine.submit(job))
@@ -134,6 +135,8 @@ async def _document_or_failure(
         origins_with_headers=visitor.origins_with_headers if visitor else (),
     )
     document = await asyncio.to_thread(document_of, asked, captured)
+    if untracked := asked.warnings_about_visitor(visitor):
+        document |= warning_field([document.get("warning"), *untracked])
     if result.screenshot:
         document["screenshot"] = as_data_url(result.screenshot)
     return document
