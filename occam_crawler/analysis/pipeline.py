@@ -198,7 +198,7 @@ def _extras(
         link_labels=page.link_labels() if wanted.link_labels else {},
         shown=shown_page(page) if wanted.shown else None,
         says_it_is_loading=wanted.shown and says_it_is_loading(page),
-        is_selected=wanted.is_selected and page.content.is_selected,
+        is_selected=bool(wanted.is_selected or wanted.fragment) and page.content.is_selected,
         has_awaited=bool(wanted.awaited and select(page.document, wanted.awaited)),
     )
 

@@ -60,10 +60,14 @@ class Extractor:
         return self._page.masked(to_html(self.main.root, self._base_url))
 
     def section(self, fragment: str) -> str | None:
-        """Return the Markdown of the part that a fragment names, even outside the main content."""
+        """Return the Markdown of the part that a fragment names, even outside the main content.
+
+        What a content selector has left out is not searched, as it lacks the selected elements.
+        """
         name, content = unquote(fragment), self._page.content
+        parts = [content.root] if content.is_selected else [content.root, *content.boilerplate]
         for element_id in (name, fragment, f"user-content-{name}"):  # The last is GitHub's.
-            for part in (content.root, *content.boilerplate):
+            for part in parts:
                 found = section_at(part, element_id)
                 text = to_markdown(found, self._base_url, may_change=True) if found else ""
                 if text.strip():

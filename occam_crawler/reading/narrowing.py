@@ -13,6 +13,10 @@ from occam_crawler.reading.results import ReadResult
 from occam_crawler.reading.spider import ReadingSpider
 
 _NO_SECTION = "The URL's #fragment names no section, so the whole page was read."
+_NOT_IN_SELECTION = (
+    "The URL's #fragment names no section within what the selector matches, so all that it "
+    "matches was read."
+)
 _NO_PASSAGE = "No passage has any of the query's words."
 _LONG_QUERY = "The query is too long, so its last words were ignored."
 _NOT_NARROWED = "The part that was asked for could not be picked out, so this is the whole page."
@@ -47,7 +51,7 @@ async def narrowed(
         part = await spider.workers.run(ExcerptJob(raw, AnalysisOptions(), whole, fragment, query))
     except Fault:
         return _warned(result, [_NOT_NARROWED])
-    result = _warned(result, _warnings_about(part, fragment, query))
+    result = _warned(result, _warnings_about(part, fragment, query, result.extras.is_selected))
     if query:
         outline = list(part.extras.outline)
         return replace(result, markdown=part.markdown, excerpt="passages", outline=outline)
@@ -56,9 +60,10 @@ async def narrowed(
     return result
 
 
-def _warnings_about(part: PageAnalysis, fragment: str, query: str) -> list[str]:
+def _warnings_about(part: PageAnalysis, fragment: str, query: str, is_selected: bool) -> list[str]:
+    no_section = _NOT_IN_SELECTION if is_selected else _NO_SECTION
     applies = {
-        _NO_SECTION: fragment and not part.extras.section,
+        no_section: fragment and not part.extras.section,
         _LONG_QUERY: is_too_long(query),
         _NO_PASSAGE: query and not part.markdown,
     }

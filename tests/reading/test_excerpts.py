@@ -62,6 +62,27 @@ def test_a_fragment_or_a_query_gives_only_its_part(reading):
     assert json.loads(json.dumps(whole.to_dict()))["markdown"] == whole.markdown
 
 
+@pytest.mark.slow
+def test_a_fragment_is_looked_for_within_what_a_selector_matches(web, place):
+    offers = (
+        "<h2 id=a>A</h2><p>Prose about roses.</p><p class=price>45 dollars</p>"
+        "<h2 id=b>B</h2><p>Other prose.</p><p class=price>99 dollars</p>"
+    )
+    page = pages.distinct("Offers").replace("</body>", f"{offers}</body>")
+    url, playbooks = web({"/": page}).url("/#b"), place.path / "playbooks.yaml"
+    settings = place.settings({"OCCAM_ALLOW_PRIVATE": "127.0.0.1", "OCCAM_PLAYBOOKS": playbooks})
+
+    def read_selected(selector):
+        playbooks.write_text(json.dumps({"127.0.0.1": {"content_selector": selector}}))
+        return read(url, settings=settings)
+
+    prices = read_selected(".price")
+    assert "99 dollars" in prices.markdown and "Other prose" not in prices.markdown
+    assert prices.excerpt is None and "within what the selector matches" in prices.warnings[0]
+    section = read_selected("h2, .price")
+    assert section.markdown == "## B\n\n99 dollars\n" and not section.warnings
+
+
 def test_feeds_and_code_are_read_as_text_and_a_read_has_a_timeout(reading):
     files = {
         "/feed": (FEED, "application/rss+xml", "Buoy moved"),
