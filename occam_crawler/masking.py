@@ -13,10 +13,11 @@ differ stay different. A password gets no hash. credentials.py says what a crede
 import logging
 import re
 import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from hashlib import blake2b
 from typing import Any, AnyStr
 from urllib.parse import unquote
+from weakref import finalize
 
 from occam_crawler.credentials import (
     JWT,
@@ -62,6 +63,8 @@ _COOKIE_NAME = re.compile(r"(set-)?cookie", re.IGNORECASE)
 _CONTENT_FIELDS = ("markdown", "text")
 
 _remembered: dict[str, None] = {}
+_kept_from_logs: dict[int, Sequence[str]] = {}
+"""By the id of their owner."""
 _masked_loggers: set[str] = set()
 
 
@@ -77,6 +80,12 @@ def remember(values: Iterable[str]) -> None:
             _remembered[part] = None
     while len(_remembered) > _MAX_REMEMBERED:
         del _remembered[next(iter(_remembered))]
+
+
+def keep_from_logs(values: Sequence[str], owner: object) -> None:
+    """Mask values in logs while their owner exists. They displace none that is remembered."""
+    _kept_from_logs[id(owner)] = values
+    finalize(owner, _kept_from_logs.pop, id(owner), None).atexit = False
 
 
 def remember_secret_headers(headers: Mapping[str, Any]) -> None:
@@ -210,12 +219,18 @@ def _masked_record(record: logging.LogRecord) -> logging.LogRecord:
             message = record.getMessage()
         except (TypeError, ValueError, KeyError):  # The handler reports a broken format.
             return record
-        if (masked := mask(message)) != message:
+        if (masked := _mask_for_log(message)) != message:
             record.msg, record.args = masked, ()
         if record.exc_info and record.exc_info[1]:
             lines = "".join(traceback.format_exception(*record.exc_info))
-            record.exc_text = mask(lines.removesuffix("\n"))
+            record.exc_text = _mask_for_log(lines.removesuffix("\n"))
     return record
+
+
+def _mask_for_log(message: str) -> str:
+    for values in list(_kept_from_logs.values()):
+        message = mask_values(message, values)
+    return mask(message)
 
 
 def _is_secret_line(name: str, value: str) -> bool:

@@ -106,8 +106,9 @@ class SiteSpider(Spider):
         if climb.target.is_sitemap:
             self.crawl.commits.add(leased.unit)
             return None
-        final, seed = final_attempt(climb.attempts), leased.seed
-        attempts = list(map(attempt_to_json, climb.attempts))
+        stored = climb.stored_attempts()
+        final, seed = final_attempt(stored), leased.seed
+        attempts = list(map(attempt_to_json, stored))
         return ManifestLine(
             url=link.url,
             site=link.site,
@@ -119,5 +120,5 @@ class SiteSpider(Spider):
             worker=self.crawl.corpus.worker,
             fetched_at=climb.attempts[-1].started_at,
             referrer=link.referrer,
-            **result_fields(climb.attempts, climb.current.analysis),
+            **result_fields(stored, climb.current.analysis),
         )

@@ -6,12 +6,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from secrets import token_hex
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from occam_crawler.credentials import is_unmistakable
-from occam_crawler.masking import has_credential, is_secret
+from occam_crawler.masking import has_credential, is_secret, mask_values
 from occam_crawler.urls.parsing import is_at_origin
 
 T = TypeVar("T")
+
+_UP_TO_PATH = re.compile(r"(?:https?:)?//[^/?#]*")
 
 
 @dataclass(eq=False, repr=False)
@@ -50,9 +53,17 @@ class Visitor:
 
     @cached_property
     def secrets(self) -> tuple[str, ...]:
-        """The parts of its credentials that can be looked for in a page which repeats them."""
+        """The parts of its credentials that can be looked for in a page or a URL."""
         values = " ".join(value for name, value in self.headers.items() if is_secret(name, value))
-        return tuple(filter(is_unmistakable, re.findall(r"""[^\s;,="]+""", values)))
+        parts = filter(is_unmistakable, re.findall(r"""[^\s;,="]+""", values))
+        spellings = (each for part in parts for each in (part, quote(part), quote(part, safe="")))
+        return tuple(dict.fromkeys(spellings))
+
+    def masked_landing(self, url: str, asked: str) -> str:
+        """Mask the secrets that a redirect from `asked` has put into a URL, but for its host."""
+        host_end = found.end() if (found := _UP_TO_PATH.match(url)) else 0
+        added = (each for each in self.secrets if each not in asked)
+        return url[:host_end] + mask_values(url[host_end:], added)
 
     def own(self, kind: Callable[..., T], server: str, *arguments: object) -> T:
         """Return its own object of a kind that is otherwise shared by all who ask a server."""

@@ -16,6 +16,7 @@ from occam_crawler.errors import BadInput
 from occam_crawler.fetch.ladder.climb import Climb
 from occam_crawler.fetch.ladder.exceptions import Fault
 from occam_crawler.fetch.workers.worker_process import AnalysisJob
+from occam_crawler.masking import keep_from_logs
 from occam_crawler.page.encoding import as_utf8
 from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
 from occam_crawler.page.selectors import Selectors
@@ -67,6 +68,8 @@ def climb_for(spider: ReadingSpider, job: ReadJob) -> Climb:
     )
     if job.schema:
         extras = replace(extras, schemas=(*extras.schemas, job.schema))
+    if job.visitor:
+        keep_from_logs(job.visitor.secrets, job.visitor)
     return spider.new_climb(
         seed, access, wants_screenshot=job.screenshot, extras=extras, visitor=job.visitor
     )

@@ -311,3 +311,29 @@ def test_a_sign_in_by_url_signs_in_no_other_client(web, server, route):
 
     theirs = server.good("scrape", url=site.url("/home"), formats=tracked)["data"]
     assert "Guests" in theirs["markdown"] and theirs["changeTracking"]["changeStatus"] == "new"
+
+
+@pytest.mark.parametrize("route", ["scrape", "crawl", "batch/scrape"])
+def test_a_cookie_that_a_redirect_repeats_is_not_logged_or_stored(web, server, route):
+    site = web(
+        {
+            "/in": redirect(f"/home?u={PLANTED}c"),
+            "/path": redirect(f"/{PLANTED}c/page"),
+            "/wall": redirect(f"/denied?u={PLANTED}c"),
+            "/denied": Reply("<h1>Unauthorized</h1>", 401),
+            "/home": pages.distinct("Home", links=["path", "wall"]),
+            f"/{PLANTED}c/page": page("Members"),
+        }
+    )
+    urls = [site.url(path) for path in ("/in", "/path", "/wall")]
+    asked = {
+        "scrape": {"url": urls[0], "headers": HEADERS},
+        "crawl": {"url": urls[0], "crawlEntireDomain": True, "scrapeOptions": {"headers": HEADERS}},
+        "batch/scrape": {"urls": urls, "headers": HEADERS},
+    }
+    answer = server.good(route, **asked[route])
+    if route != "scrape":
+        status = server.ended(answer)
+        assert status["completed"] == 2 and PLANTED not in str(status)
+    assert "/home?u=***" in (server.place.path / "debug.log").read_text()
+    assert not files_with(PLANTED, server.place)

@@ -30,7 +30,7 @@ class Fetched:
         self.raw = raw
         self.analysis = analysis
         self._served = as_utf8(raw.body, analysis.encoding) if analysis.encoding else raw.body
-        self._url = normalise_landing(raw.url, leased.climb.url)
+        self._url = normalise_landing(leased.climb.as_stored(raw.url), leased.climb.url)
 
     def has_bytes_of(self, line: ManifestLine) -> bool:
         return sha256(self._served).hexdigest() == line.content_hash
@@ -87,4 +87,10 @@ class Fetched:
     def _warc(self, line: ManifestLine, *, has_page: bool) -> bytes:
         from occam_crawler.store.warc import warc_records  # warcio is slow to import.
 
-        return warc_records(self._leased.climb.current.hops, self.raw if has_page else None, line)
+        hops = map(self._as_stored, self._leased.climb.current.hops)
+        return warc_records(hops, self._as_stored(self.raw) if has_page else None, line)
+
+    def _as_stored(self, raw: RawResponse) -> RawResponse:
+        as_stored = self._leased.climb.as_stored
+        headers = {name: as_stored(value) for name, value in raw.headers.items()}
+        return replace(raw, url=as_stored(raw.url), headers=headers)

@@ -10,7 +10,7 @@ from occam_crawler.store.state.monkey import queue_item
 
 class MonkeyPipeline(Pipeline):
     async def process(self, leased: LeasedUrl, line: ManifestLine) -> None:
-        url, attempts = line.url, leased.climb.attempts
+        url, attempts = line.url, leased.climb.stored_attempts()
         leased.monkey = queue_item(url, line.site, line.tier, line.depth, attempts)
         # The queue that outlives the crawl comes first: if the process dies, this is done again.
         with self.storing():

@@ -127,7 +127,7 @@ class SiteCheckpoints:
         elif verdict.reason == Reason.LOGIN_REQUIRED and url != climb.fetch_url:
             self._deny_sign_in_page(climb, attempt, url)
         elif climb.target.is_seed and verdict.has_links_to_follow and not attempt.source:
-            self._follow_seed(site, climb.url, url)
+            self._follow_seed(climb, url)
         self._note_content_signals(site, origin_of(url))
         self._note_first_recon(climb)
         self._note(site, NoteKind.CHECKS_ALLOWED, checks_allowed_by(climb.plan).value, True)
@@ -174,14 +174,14 @@ class SiteCheckpoints:
             known[origin] = signals
             self._note(site, NoteKind.CONTENT_SIGNALS, origin, [list(each) for each in signals])
 
-    def _follow_seed(self, site: str, seed_url: str, final_url: str) -> None:
-        scope = self._crawl.scope
+    def _follow_seed(self, climb: Climb, final_url: str) -> None:
+        scope, site, seed_url = self._crawl.scope, climb.site, climb.url
         if scope.follows_seeds and scope.site_of(final_url) is None:
             scope.add_seed(final_url, site)
-            self._note(site, NoteKind.ALIAS, host_of(final_url), final_url)
+            self._note(site, NoteKind.ALIAS, host_of(final_url), climb.as_stored(final_url))
         if scope.stays_below and final_url != seed_url and scope.site_of(final_url):
             scope.add_seed(final_url, site)
-            self._note(site, NoteKind.LANDING, seed_url, final_url)
+            self._note(site, NoteKind.LANDING, seed_url, climb.as_stored(final_url))
 
     def _on_end(self, climb: Climb) -> None:
         state = self._sites.get(climb.site)

@@ -1,7 +1,7 @@
 """One URL's way up the ladder, and the meta keys that carry it. Only the controller changes it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from scrapy import Request
@@ -218,6 +218,20 @@ class Climb:
     @property
     def site(self) -> str:
         return self.target.site
+
+    def as_stored(self, landing: str) -> str:
+        """Return a URL that it was redirected to, without the secrets of a visitor's headers."""
+        visitor = self.plan.visitor
+        return visitor.masked_landing(landing, self.url) if visitor else landing
+
+    def stored_attempts(self) -> list[AccessAttempt]:
+        """Return the attempts, each with its final URL as it is stored."""
+        return list(map(self._stored, self.attempts)) if self.plan.visitor else self.attempts
+
+    def _stored(self, attempt: AccessAttempt) -> AccessAttempt:
+        verdict = attempt.outcome
+        final_url = verdict.final_url and self.as_stored(verdict.final_url)
+        return replace(attempt, outcome=replace(verdict, final_url=final_url))
 
     @property
     def plan(self) -> AccessPlan:
