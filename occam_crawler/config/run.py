@@ -24,6 +24,7 @@ from occam_crawler.config.validation import (
     by_domain,
 )
 from occam_crawler.errors import BadInput
+from occam_crawler.urls.parsing import Keep
 from occam_crawler.urls.paths import PathRules
 from occam_crawler.urls.scope import Scope
 
@@ -63,6 +64,7 @@ class Arguments(DomainRules):
     key_noun = "argument"
 
     seeds: Any = None
+    exact_seeds: bool = False
     config: LocalPath | None = None
     out: LocalPath | None = None
     max_pages: Positive | None = None
@@ -187,7 +189,8 @@ def _read_run_file(path: Path | None) -> RunFile:
 def _seeds_in_argument(given: Arguments) -> list[Seed]:
     if isinstance(given.seeds, Path):
         return read_seeds(str(given.seeds))
-    return read_seeds(given.seeds or ())
+    keeps = Keep.EVERY_PARAMETER if given.exact_seeds else Keep.SESSION_IDS
+    return read_seeds(given.seeds or (), keeps=keeps)
 
 
 def _seeds_in_file(file: RunFile, path: Path | None) -> list[Seed]:

@@ -6,12 +6,15 @@ from pathlib import Path
 
 from occam_crawler.config.seed_files import read_seed_file
 from occam_crawler.config.seeds import SCHEME, Seed, parse_seed
+from occam_crawler.urls.parsing import Keep
 
 _FILE_NAME = re.compile(r"\.(csv|tsv|txt|lst|xlsx?|ods|jsonl?|ya?ml|html?|php|aspx?)$", re.I)
 _PATH_START = ("/", "./", "../", "~", "\\", ".\\")
 
 
-def read_seeds(entries: str | Sequence[str], folder: Path = Path()) -> list[Seed]:
+def read_seeds(
+    entries: str | Sequence[str], folder: Path = Path(), keeps: Keep = Keep.SESSION_IDS
+) -> list[Seed]:
     """Return the seeds that some URLs, domains and files stand for. Files are under `folder`."""
     if isinstance(entries, str):
         entries = [entries] if _is_file(entries, folder) else _split(entries)
@@ -21,7 +24,7 @@ def read_seeds(entries: str | Sequence[str], folder: Path = Path()) -> list[Seed
         for seed in (
             read_seed_file(folder / Path(entry).expanduser())
             if is_file
-            else [parse_seed(entry, "seeds")]
+            else [parse_seed(entry, "seeds", keeps)]
         ):
             seeds.setdefault(seed.url, seed)
     return list(seeds.values())

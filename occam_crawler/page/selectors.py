@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from turbohtml import Element, Node
+from turbohtml import Element, Node, parse
 
 
 class Selectors(NamedTuple):
@@ -42,6 +42,10 @@ def as_xpath(selector: str) -> str | None:
             raise ValueError(f"{selector!r} is not a CSS selector ({error})") from error
         return xpath
     return None
+
+
+def is_in_html(selector: str, html: str) -> bool:
+    return bool(select(parse(html), selector))
 
 
 def select(root: Node, selector: str) -> list[Element]:

@@ -1,11 +1,13 @@
-"""Listing a site's URLs from its sitemaps, its llms.txt and a few of its pages."""
+"""Listing a site's URLs from its sitemaps, its llms.txt and the links of its pages."""
 
 import asyncio
 import re
+import time
 from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator
 from contextlib import aclosing
 from functools import partial
-from heapq import nlargest
+from heapq import nlargest, nsmallest
+from mimetypes import MimeTypes
 
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.config.seeds import Seed, parse_seed
@@ -37,6 +39,9 @@ from occam_crawler.verdict.outcomes import Reason
 
 MAX_URLS = 2_000_000
 _MORE_PAGES, _AT_ONCE = 4, 4
+_PAGES_WITHOUT_SITEMAP, _SECONDS_WITHOUT_SITEMAP = 100, 20
+"""A map is for someone who waits. Past these, a crawl is the tool."""
+_FILE_TYPES = MimeTypes()
 _IN_LLMS_TXT = re.compile(r"\[([^\[\]\n]{0,300})\]\(<?([^\s()<>]+)")
 
 _LONGEST_LABEL = 200
@@ -69,6 +74,15 @@ class SiteMap:
         self._unread: list[str] = []
         """Sitemaps, each with the cause."""
         self._sitemaps_left = 0
+        self._has_sitemap = False
+        """Whether a sitemap has listed a URL that belongs in the map."""
+        self._linked: list[str] = []
+        """The listed pages that links led to."""
+        self._read = {self.seed.url}
+        self._refused: set[str] = set()
+        """The pages that were asked for, and whose links a wall or a fault hid."""
+        self._acting: set[str] = set()
+        """The links that would change something in the user's name."""
 
     def warnings(self) -> list[str]:
         """Say what the URLs that were yielded leave out."""
@@ -84,6 +98,13 @@ class SiteMap:
         if self._sitemaps_left:
             cut = cut_of(CutKind.SITEMAP_LIMIT, self._sitemaps_left)
             said.append(f"{cut['message']} Map each of those sitemaps separately.")
+        is_full = self._is_at_limit and not self._job.search
+        unread = len(self._pages_to_read()) + len(self._refused)
+        if unread and not (self._has_sitemap or is_full):
+            said.append(
+                f"URLs may be missing, because no sitemap was used and {plural(unread, 'page')} "
+                "went unread. Crawl the site to find the rest."
+            )
         if self._same_paths:
             said.append(
                 f"ignoreQueryParameters left out {plural(self._same_paths, 'URL')} with the path "
@@ -116,7 +137,7 @@ class SiteMap:
             yield each
 
     async def _found(self) -> AsyncGenerator[MappedUrl, None]:
-        """Yield the URLs of the first page's links, the sitemaps, llms.txt and a few more pages."""
+        """Yield the URLs of the first page's links, the sitemaps, llms.txt and more pages."""
         self.first = first = await self._get(self.seed, as_file=self._is_sitemap)
         final = first.attempts[-1].outcome
         if not (final.http_status or final.is_wall or final.reason == Reason.DISALLOWED):
@@ -144,11 +165,45 @@ class SiteMap:
             )
             async with aclosing(self._listed(named, f"{origin}/sitemap.xml")) as listed:
                 async for urls in listed:
+                    self._has_sitemap = self._has_sitemap or any(map(self._belongs, urls))
                     yield "sitemap", ((url, None) for url in urls)
         if use != "only":
             yield "llms.txt", await self._in_llms_txt(origin)
-            for url in self._likely_indexes(links[1:], first):
-                yield "link", self._links(await self._get(Seed(url)))
+            own = (url for url, _ in links[1:] if url and self._is_own(url))
+            for url in self._likely_indexes(own, _MORE_PAGES):
+                yield "link", await self._links_at(url)
+            async with aclosing(self._further_links()) as further:
+                async for links in further:
+                    yield "link", links
+
+    async def _further_links(self) -> AsyncGenerator[list[Link], None]:
+        """Without a sitemap, yield the links of the listed pages, and leave time to answer."""
+        end = time.time() + _SECONDS_WITHOUT_SITEMAP
+        if self._job.deadline:
+            end = min(end, (time.time() + self._job.deadline) / 2)
+        left = 0 if self._has_sitemap else _PAGES_WITHOUT_SITEMAP
+        while some := self._likely_indexes(self._pages_to_read(), min(left, _AT_ONCE)):
+            left -= len(some)
+            try:
+                async with asyncio.timeout(end - time.time()):
+                    found = await asyncio.gather(*map(self._links_at, some))
+            except TimeoutError:
+                self._read.difference_update(some)
+                self._refused.difference_update(some)
+                return
+            for links in found:
+                yield links
+
+    def _pages_to_read(self) -> list[str]:
+        return [url for url in self._linked if url not in self._read and url not in self._acting]
+
+    async def _links_at(self, url: str) -> list[Link]:
+        climb = await self._get(Seed(url))
+        self._read.add(url)
+        final = climb.attempts[-1].outcome
+        if final.is_wall or not final.http_status or final.http_status >= 429:
+            self._refused.add(url)
+        return self._links(climb)
 
     @property
     def _is_sitemap(self) -> bool:
@@ -160,11 +215,10 @@ class SiteMap:
             return []
         return [(normalise(href, origin), label) for label, href in _IN_LLMS_TXT.findall(text)]
 
-    def _likely_indexes(self, links: Iterable[Link], first: Climb) -> list[str]:
+    def _likely_indexes(self, urls: Iterable[str], most: int) -> list[str]:
         """Return the few pages that are worth fetching for more links: those with short paths."""
-        own = (url for url, _ in links if url and self._is_own(url) and "?" not in url)
-        harmless = dict.fromkeys(url for url in own if not self._would_act(url, first))
-        return sorted(harmless, key=lambda url: (url[-1] != "/", len(url)))[:_MORE_PAGES]
+        harmless = dict.fromkeys(url for url in urls if "?" not in url and url not in self._acting)
+        return nsmallest(most, harmless, key=lambda url: (url[-1] != "/", len(url)))
 
     def _would_act(self, url: str, climb: Climb) -> bool:
         """Say whether fetching a link of a page would change something in the user's name."""
@@ -214,7 +268,10 @@ class SiteMap:
             return []
         labels = analysis.extras.link_labels
         links = [(url, labels.get(url, "")[:_LONGEST_LABEL] or None) for url in analysis.links]
-        return [(normalise(raw.url) or raw.url, analysis.title), *links]
+        landing = normalise(raw.url) or raw.url
+        self._read.add(landing)
+        self._acting.update(url for url in analysis.links if self._would_act(url, climb))
+        return [(landing, analysis.title), *links]
 
     def _new(self, links: Iterable[Link], source: str) -> Iterator[MappedUrl]:
         new = ((url, title) for url, title in links if url and hash(url) not in self._seen)
@@ -225,13 +282,21 @@ class SiteMap:
             if hash(url) in self._seen:
                 continue
             self._seen.add(hash(url))
-            if self._job.stays_below and not self._folders.hold(url):
+            if not self._is_in_folder(url):
                 self._elsewhere += 1
             elif self._job.keeps_queries or self._one_per_path.keeps(url):
                 self._listed_urls += 1
+                if source == "link" and _is_named_like_page(url):
+                    self._linked.append(url)
                 yield MappedUrl(url=mask_urls(url), title=title and printable(title), source=source)
             else:
                 self._same_paths += 1
+
+    def _belongs(self, url: str) -> bool:
+        return self._is_own(url) and self._is_in_folder(url)
+
+    def _is_in_folder(self, url: str) -> bool:
+        return not self._job.stays_below or self._folders.hold(url)
 
     def _is_own(self, url: str) -> bool:
         server = server_of(url).removeprefix("www.")
@@ -239,6 +304,11 @@ class SiteMap:
             return self._job.subdomains and server.endswith(tuple(f".{s}" for s in self._servers))
         obeys = self._spider.settings.getbool("ROBOTSTXT_OBEY") and self._robots
         return not is_named_like_media(url) and (not obeys or obeys.allows(url))
+
+
+def _is_named_like_page(url: str) -> bool:
+    kind, compression = _FILE_TYPES.guess_type(path_of(url))
+    return not compression and (kind is None or "html" in kind)
 
 
 def _root_of(first: Climb, origin: str) -> str:

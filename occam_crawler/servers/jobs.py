@@ -27,7 +27,7 @@ from occam_crawler.servers.job_run import JobRun
 from occam_crawler.servers.job_warnings import warnings_of
 from occam_crawler.store.atomic import FileMode, Sync, write_file
 from occam_crawler.store.folder import LOCK
-from occam_crawler.urls.parsing import host_of
+from occam_crawler.urls.parsing import Keep, host_of
 
 logger = logging.getLogger(__name__)
 
@@ -178,7 +178,8 @@ class CrawlJobs:
     ) -> CrawlJob:
         """Start a crawl, with the spider's arguments and a run config. Raise BadInput."""
         # With a scheme, none can be taken for a file's name.
-        urls = list(dict.fromkeys(parse_seed(seed, "seeds").url for seed in seeds))
+        parsed = (parse_seed(seed, "seeds", Keep.EVERY_PARAMETER) for seed in seeds)
+        urls = list(dict.fromkeys(seed.url for seed in parsed))
         each = _pages_for_each_site(urls, max_pages)
         own = {"seeds": urls, "max_pages": each, "documents": "all", "session": self._session}
         info = JobInfo(

@@ -94,7 +94,10 @@ def normalise_landing(url: str, asked: str) -> str:
 
     What looks like a session id is kept if it may name the page: when it was asked for, or when
     it is all the query of another address, as in a redirect from /go/7 to /story?sid=HASH.
+    Tracking parameters are kept if some were asked for.
     """
+    if "?" in asked and normalise(asked, keeps=Keep.SESSION_IDS) != asked:
+        return normalise(url, keeps=Keep.EVERY_PARAMETER) or url
     plain = normalise(url) or url
     is_only_id = plain != asked and "?" not in plain and _SESSION_OR_PAGE.search(url)
     if is_only_id or normalise(asked) != asked:

@@ -32,7 +32,12 @@ class BatchRequest(PageOptions):
 
     def arguments(self) -> dict[str, Any]:
         """Return the spider's arguments."""
-        return {"max_depth": 0, "sitemaps": False, "max_concurrency": self.max_concurrency or None}
+        return {
+            "exact_seeds": True,
+            "max_depth": 0,
+            "sitemaps": False,
+            "max_concurrency": self.max_concurrency or None,
+        }
 
 
 class MapRequest(Options):

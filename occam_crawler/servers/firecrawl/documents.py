@@ -63,7 +63,10 @@ def document_of(options: PageOptions, captured: Captured) -> Document:
         document["warning"] = f"This is a file, not a web page, so it has no {', '.join(lacking)}."
     if options.actions:
         document["actions"] = results_of(captured.captures or ())
-    return document | warning_field([document.get("warning"), *_about_the_visit(options, captured)])
+    said = [document.get("warning"), *_about_the_visit(options, captured)]
+    if options.include_tags and not captured.extras.is_selected:
+        said.append("includeTags matches nothing visible, so it was ignored.")
+    return document | warning_field(said)
 
 
 def _about_the_visit(options: PageOptions, captured: Captured) -> Iterator[str]:

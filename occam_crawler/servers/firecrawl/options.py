@@ -29,7 +29,8 @@ _PROMISES = {
 }
 """The safeguards that a client can ask for and that are not kept, with what would happen."""
 
-Milliseconds = Annotated[int, Field(gt=0, le=300_000)]
+_LONGEST_TIMEOUT = 300_000
+Milliseconds = Annotated[int, Field(gt=0, le=_LONGEST_TIMEOUT)]
 
 
 class Options(BaseModel):
@@ -41,6 +42,7 @@ class Options(BaseModel):
     """The values that describe what is always done. Any other gets a warning."""
 
     _ignored: tuple[str, ...] = ()
+    _is_timeout_cut: bool = False
 
     @property
     def warnings(self) -> list[str]:
@@ -54,6 +56,8 @@ class Options(BaseModel):
             yield f"The option {option} is not supported, and was ignored."
         if len(self._ignored) > _MAX_NAMED:
             yield "So were others."
+        if self._is_timeout_cut:
+            yield f"The timeout was cut to {_LONGEST_TIMEOUT:,} ms, which is the longest allowed."
 
     def _nested(self) -> Iterator["Options"]:
         for _, value in self:
@@ -82,7 +86,14 @@ class Options(BaseModel):
         # A form sends a field that was left blank as an empty string.
         given = {name: value for name, value in data.items() if value not in (None, "")}
         _refuse_promises(given)
+        timeout = given.get("timeout") if "timeout" in cls.model_fields else None
+        is_too_long = isinstance(timeout, int | float) and timeout > _LONGEST_TIMEOUT
+        if is_too_long:
+            given["timeout"] = _LONGEST_TIMEOUT
+        elif timeout == 0:
+            del given["timeout"]
         options = validate(given)
+        options._is_timeout_cut = is_too_long
         options._ignored = tuple(cls._not_honoured(given))
         return options
 

@@ -100,7 +100,9 @@ class PageOptions(Options):
         """What the formats need of a page's analysis."""
         json_schema = self.json_schema
         schemas = json_schema.record_schemas() if json_schema else ()
-        return WantedExtras(schemas, main_html=self.wants(Format.HTML))
+        return WantedExtras(
+            schemas, main_html=self.wants(Format.HTML), is_selected=bool(self.include_tags)
+        )
 
     @property
     def json_schema(self) -> JsonSchema | None:

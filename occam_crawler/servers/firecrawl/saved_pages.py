@@ -9,7 +9,7 @@ from occam_crawler.analysis.pipeline import analyse
 from occam_crawler.analysis.result import PageAnalysis
 from occam_crawler.config.playbooks import Playbook
 from occam_crawler.page.response import HTML_IN_UTF8, RawResponse
-from occam_crawler.page.selectors import Selectors
+from occam_crawler.page.selectors import Selectors, is_in_html
 from occam_crawler.servers.firecrawl.documents import Captured
 from occam_crawler.servers.firecrawl.formats import Format
 from occam_crawler.servers.firecrawl.page_options import PageOptions
@@ -29,7 +29,9 @@ def captured_in(folder: Path, line: ManifestLine, url: str, options: PageOptions
     if not line.html_path:
         return captured
     path = folder / line.html_path
-    captured = replace(captured, raw_html=text_of(path))
+    html = text_of(path)
+    is_selected = bool(options.include_tags) and is_in_html(", ".join(options.include_tags), html)
+    captured = replace(captured, raw_html=html, extras=Extras(is_selected=is_selected))
     schemas = options.extras.schemas
     if not (options.wants(Format.HTML) or options.wants(Format.LINKS) or schemas):
         return captured
@@ -37,7 +39,7 @@ def captured_in(folder: Path, line: ManifestLine, url: str, options: PageOptions
     records = kept.records_for(schemas) if kept else None
     if kept is None or records is None:
         return _made_again(captured, _response(path, line), options, kept)
-    extras = Extras(records, kept.records_failure, kept.html)
+    extras = Extras(records, kept.records_failure, kept.html, is_selected=is_selected)
     return replace(captured, links=kept.links, extras=extras)
 
 
