@@ -28,6 +28,7 @@ def fingerprints(folder):
     return subprocess.check_output(command, cwd=folder, env=env, text=True).split()
 
 
+@pytest.mark.slow
 def test_only_a_change_to_deciding_code_changes_a_fingerprint(tmp_path):
     copy = tmp_path / "occam_crawler"
     shutil.copytree(PACKAGE, copy, ignore=shutil.ignore_patterns("__pycache__"))

@@ -96,6 +96,7 @@ def test_the_html_and_the_markdown_have_the_same_content(markup, shown, left_out
         assert "Menu" not in text
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_crawl_for_records_parses_each_page_once(web, place, parsed):
     site = web(routes())

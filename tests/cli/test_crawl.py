@@ -120,6 +120,7 @@ def test_a_crawl_that_is_killed_again_and_again_ends_as_an_unbroken_one(web, pla
     assert_pages_are_whole(out)
 
 
+@pytest.mark.slow
 def test_ctrl_c_costs_no_attempt_and_a_second_process_is_refused(web, place):
     site = web({"*": binary_tree(60, 0.02)})
     site.routes["/3"] = lambda hit: wait_until(lambda: released) and binary_tree(60)
@@ -208,6 +209,7 @@ def test_progress_is_live_on_a_terminal_and_plain_in_a_pipe(web, place):
     assert status in lines and "rungs: 1 http | 0 walls" in lines and "\x1b" not in lines
 
 
+@pytest.mark.slow
 def test_classify_judges_saved_pages(place):
     files = [
         place.write(name, page)

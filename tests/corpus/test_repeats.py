@@ -200,6 +200,7 @@ def book(names, **more):
     return {f"/{name}": None for name in NAMES} | routes | {"/": home}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_search_finds_each_passage_once_and_needs_no_html(web, place):
     site = web(book(NAMES))
@@ -263,6 +264,7 @@ def test_a_capture_without_ids_gets_its_anchors_from_its_html(web, place):
     assert place.export(out, "--chunk-chars=600") == rows
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_since_replaces_the_rows_that_another_release_gave(web, place, monkeypatch):
     site = web(book(NAMES))

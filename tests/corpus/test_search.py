@@ -19,6 +19,7 @@ NOTES = {
 }
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_question_finds_passages_and_the_index_follows_a_refresh(web, place):
     site = web({path: pages.distinct(path, note) for path, note in NOTES.items()})

@@ -51,6 +51,7 @@ def assert_only_read(site, also=()):
     assert set(site.paths) - {"/robots.txt", "/sitemap.xml", IN_A_MANUAL} == pages_only
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_links_that_act_are_counted_and_not_followed(web, place):
     site = account(web)

@@ -21,6 +21,7 @@ def site_of(web, files, **others):
     return web({"/": pages.article("Home", files)} | files | others)
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_documents_are_known_by_their_content_and_kept_as_they_came(web, place):
     bodies = {

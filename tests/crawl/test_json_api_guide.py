@@ -62,6 +62,7 @@ def test_the_guide_leads_to_a_table_that_follows_the_api(web, place):
     assert (place.path / "products.csv").read_text() == table
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_the_second_schema_joins_an_items_own_response(web, place):
     own = {"sku": "A", "href": "/products/a", "description": "Bright."}
@@ -72,6 +73,7 @@ async def test_the_second_schema_joins_an_items_own_response(web, place):
     assert (record["url"], record["description"]) == (site.url("/products/a"), "Bright.")
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_with_extends_it_joins_an_items_web_page(web, place):
     wanted = product(0)

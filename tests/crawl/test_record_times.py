@@ -42,6 +42,7 @@ async def test_a_304_confirms_a_record_and_a_wall_does_not(web, place):
     assert times(out.jsonl("records.jsonl")) == times(out.jsonl(feed)) == wanted
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_record_with_a_broken_field_keeps_the_time_at_which_that_was_seen(web, place):
     site = web(routes())

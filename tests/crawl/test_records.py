@@ -81,6 +81,7 @@ async def test_a_redesign_is_repaired_in_one_refresh(web, place, capsys):
     assert field_changes(out) == {"2": {"price": ["19.99", "26.50"]}}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_field_that_cannot_be_repaired_keeps_its_values(web, place, capsys):
     site, schema = web(routes()), place.write("schema.yaml", {"fields": RULES})

@@ -45,6 +45,7 @@ async def test_a_calendar_with_a_number_of_its_own_on_each_page_does_not_grow(we
     assert len(out.lines) < 30
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_pages_that_have_gone_leave_room_on_the_same_night(web, place):
     site = web({})

@@ -263,6 +263,7 @@ def test_a_bad_rule_is_named(arguments, cause):
         load_run({"seeds": "a.test"} | arguments)
 
 
+@pytest.mark.slow
 def test_rows_cite_a_pages_own_url_and_listings_can_be_left_out(web, place):
     teasers = "".join(
         f"<article><h2><a href=/post>Post</a></h2><p>{pages.prose(n)}</article>" for n in range(3)

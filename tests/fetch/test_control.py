@@ -172,6 +172,7 @@ async def test_an_outage_that_begins_during_a_crawl_queues_the_rest(web, place, 
     assert [(cut["kind"], cut["count"]) for cut in out.site("127.0.0.1")["cuts"]] == [("outage", 6)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("refusal", "verdict"), [(DENIED, LIMITED), (Reply(NOTICE, 502), OUTAGE)])
 @ensureDeferred
 async def test_a_directory_that_stays_closed_costs_no_other(web, place, refusal, verdict):

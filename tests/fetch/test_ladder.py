@@ -87,6 +87,7 @@ async def test_stealth_alone_hides_the_automation_flag(web, place, browser):
     )
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_captcha_exhausts_the_ladder_and_reaches_the_monkey_queue(web, place, browser):
     site = web({"/": pages.CAPTCHA.replace("</form>", '</form><a href="/trap">Help</a>')})

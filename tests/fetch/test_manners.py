@@ -214,6 +214,7 @@ async def test_a_redirect_to_a_sign_in_provider_is_a_login_wall(web, place):
     assert out.verdict(site.url("/a")) == "hard_block/login_required"
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_walled_part_costs_a_dozen_requests_and_the_rest_is_crawled(web, place, browser):
     def links(part, count):

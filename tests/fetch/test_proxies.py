@@ -19,6 +19,7 @@ def proxy():
         yield running
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_each_host_goes_by_its_own_playbook_on_every_rung(
     web, place, tls, trusting_browser, proxy, caplog

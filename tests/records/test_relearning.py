@@ -13,7 +13,7 @@ from occam_crawler.records.schema import STRAY
 from tests.support.redesigns import SCHEMA, Redesign
 from tests.support.store import NAMES, cards, page, scraped
 
-SEEDS = 80
+QUICK_SEEDS, SEEDS = 20, 80
 BROKEN = (State.MISSING, State.MISREAD)
 USUAL = [100 + 10 * n for n in range(8)]
 
@@ -29,9 +29,12 @@ def values(name, sources, schema):
     return [record[name] for source in sources for record in by_rules(source, schema)]
 
 
-def test_after_any_redesign_a_price_is_the_one_charged_or_is_broken():
+@pytest.mark.parametrize(
+    "seeds", [range(QUICK_SEEDS), pytest.param(range(QUICK_SEEDS, SEEDS), marks=pytest.mark.slow)]
+)
+def test_after_any_redesign_a_price_is_the_one_charged_or_is_broken(seeds):
     counts, wrong = Counter(), []
-    for seed in range(SEEDS):
+    for seed in seeds:
         shop = Redesign(seed)
         sources = [scraped(html) for html, _ in shop.pages(shop.after)]
         rows = [
