@@ -193,6 +193,7 @@ def beside(*lines, note=""):
     return templated.stories(3) | {"/story/1": story}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("after", "in_diff"),
     [

@@ -57,6 +57,7 @@ async def test_an_index_that_another_release_made_is_made_again(web, place, monk
     assert len(search(out.path, "سفينة", 5)) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [("nowhere", "tides"), ("nowhere",)])
 def test_a_search_needs_a_crawl_and_words(place, arguments):
     assert "error:" in place.scrapy("search", *arguments, status=2).stderr

@@ -20,6 +20,7 @@ def cuts(out, site):
     return {cut["kind"]: cut for cut in out.site(site.host)["cuts"]}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_sitemap_is_read_however_it_is_served_or_else_is_named(web, place):
     site = web({"*": lambda hit: pages.distinct(hit.path)})

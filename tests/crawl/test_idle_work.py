@@ -67,6 +67,7 @@ async def test_the_links_of_a_menu_are_stored_once(web, place, monkeypatch):
     assert {offered[url] for url in (*map(site.url, names), "http://elsewhere.test/")} == {1}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_template_is_learnt_again_only_if_a_page_has_changed(web, place, monkeypatch):
     names, learnt = [f"/{n}" for n in range(4)], []
@@ -88,6 +89,7 @@ def _cancelled_timers():
     return sum(type(each) is DelayedCall and each.cancelled for each in gc.get_objects())
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_the_timers_of_finished_downloads_are_not_kept(web, place, monkeypatch):
     monkeypatch.setattr(http, "_DOWNLOADS_PER_SWEEP", 10)

@@ -22,6 +22,7 @@ def fetch_times(out):
     return times(line for line in out.lines if "/p/" in line["url"])
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_304_confirms_a_record_and_a_wall_does_not(web, place):
     site, feed = web(routes()), place.write("feed.jsonl", "")

@@ -57,6 +57,7 @@ async def test_a_row_without_a_price_is_a_record_after_a_repair(web, place, firs
     assert counts(out.jsonl("records.jsonl")) == (15, 12)
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_site_that_drops_its_prices_keeps_its_names(web, place, capsys):
     site = web(price_lists("p"))

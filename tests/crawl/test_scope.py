@@ -92,6 +92,7 @@ async def test_a_browser_keeps_to_the_filters_and_to_robots(web, place, browser)
         assert set(site.paths) == {"/a", "/b", "/hop", "/c", "/rules.json"} | pictures
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_script_check_gets_past_robots_txt_and_not_past_deny_paths(web, place, browser):
     check = pages.document(
@@ -170,6 +171,7 @@ async def test_a_bare_domain_tries_www_and_then_http(web, place, names, tls):
     assert out.verdict("https://dead.test/") == "network_error/dns_failure"
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_pages_are_admitted_breadth_first_and_a_higher_limit_goes_on(web, place, capsys):
     def tree(hit):

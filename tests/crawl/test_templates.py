@@ -22,6 +22,7 @@ def texts(out):
     return {line["url"]: out.markdown(line["url"]) for line in out.lines if line["html_path"]}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_every_page_ends_up_alike_however_it_was_fetched(web, place):
     site = web(stories(14))
@@ -170,6 +171,7 @@ def hashes(lines):
     return {line["url"]: line["text_hash"] for line in lines}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_feeds_last_item_for_a_url_matches_the_files(web, place):
     site, feed = web(stories(4)), place.path / "items.jsonl"

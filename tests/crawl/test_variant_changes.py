@@ -1,5 +1,6 @@
 """A variant's change is a change, though the page shows only another variant."""
 
+import pytest
 from pytest_twisted import ensureDeferred
 
 from tests.support.store import smock
@@ -9,6 +10,7 @@ def prices(variants):
     return {variant["sku"]: variant["price"] for variant in variants}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_size_that_falls_in_price_changes_its_page(web, place, capsys):
     site = web({"/": smock({"M": "21.00", "XL": "25.00"})})

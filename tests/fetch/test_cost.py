@@ -42,6 +42,7 @@ async def test_script_only_pages_teach_their_part_and_the_next_crawl(web, place,
     assert [line["backend"] for line in out.lines].count("http") >= 14
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_one_odd_page_does_not_send_its_part_to_the_browser(web, place, browser):
     site = web({"/": hub("/", 20), "/5": pages.shell(), "*": lambda hit: pages.article(hit.path)})
@@ -49,6 +50,7 @@ async def test_one_odd_page_does_not_send_its_part_to_the_browser(web, place, br
     assert [line["url"] for line in out.lines if line["backend"] != "http"] == [site.url("/5")]
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_new_part_starts_from_its_hosts_rung(web, place, browser):
     site = web({"/": pages.shell(links=["/new/page"]), "*": pages.shell("New")})
@@ -65,6 +67,7 @@ def behind_a_check(accepts):
     return page
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_clearance_goes_back_to_http(web, place, browser):
     site = web({"/": hub("/in/", 30), "*": behind_a_check(lambda hit: "Chrome/" in hit.agent)})

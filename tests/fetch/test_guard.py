@@ -122,6 +122,7 @@ async def test_a_users_own_proxy_is_used_on_every_rung(
     assert set(proxy.paths) == set(routes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", ["http", "browser"])
 @ensureDeferred
 async def test_a_proxys_credentials_are_sent_on_every_rung(

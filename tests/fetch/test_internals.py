@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import pytest
 from scrapy import Spider
 from scrapy.core.downloader import Downloader, Slot
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
@@ -49,6 +50,7 @@ def test_cookies_use_the_bundled_suffix_list():
     assert cookies._is_public_domain("co.uk")
 
 
+@pytest.mark.slow
 def test_a_crawl_does_not_import_the_listeners_that_are_off():
     check = (
         "import sys; from scrapy.crawler import CrawlerRunner;"

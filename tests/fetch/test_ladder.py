@@ -180,6 +180,7 @@ async def test_the_browser_gives_the_same_verdicts(web, place, browser):
         }
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_errors_get_the_same_rung_once_and_then_the_next(web, place, browser):
     error = Reply("<h1>Oh no</h1>", 502)

@@ -60,6 +60,7 @@ async def test_a_varied_project_gets_the_same_with_it_and_without(web, place, ca
         assert now == then
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_no_wall_reaches_a_callback_and_each_drop_is_logged(web, place, browser, caplog):
     saw = []
@@ -173,6 +174,7 @@ async def test_scrapy_playwrights_meta_works_beside_the_ladder(web, place, brows
     }
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_rendered_page_is_cached_and_a_wall_is_not(web, place, browser):
     site = web({"/a/": redirect("/a/app"), "/a/app": pages.shell(), "/b/": pages.LOGIN})

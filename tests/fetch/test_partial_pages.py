@@ -92,6 +92,7 @@ async def test_a_page_is_kept_though_its_check_fails(web, place, browser):
     assert len(rendered(site)) == 1 and out.monkey == []
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_links_and_redirects_that_only_scripts_make(web, place, browser):
     menu = "menu.innerHTML = '<a href=/drawn>Drawn</a>'"

@@ -36,6 +36,7 @@ def endless(place):
     return {"OCCAM_MARKERS": str(place.write("markers.yaml", ENDLESS_MARKER))}
 
 
+@pytest.mark.slow
 @ensureDeferred
 async def test_a_worker_that_dies_costs_one_attempt_and_other_hosts_go_on(web, place, endless):
     def while_the_other_page_is_judged(hit):
